@@ -1,0 +1,1 @@
+"""Experiments in text classification and word-sense disambiguation."""

@@ -1,0 +1,1 @@
+"""Corpora, features, learners and their evaluation. Nothing here imports Qt."""

@@ -1,0 +1,1 @@
+"""What can be computed from a run: scores, curves, planes, explanations and comparisons."""

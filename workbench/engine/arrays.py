@@ -1,0 +1,22 @@
+"""Names for the array types that cross the engine's interfaces."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+# Positions of documents in a corpus.
+Rows: TypeAlias = NDArray[np.integer[Any]]
+# A scipy.sparse.csr_matrix of documents by features, with float32 values and int32 indices.
+Matrix: TypeAlias = Any
+# What is saved of a fitted object: strict JSON, and plain numeric arrays by name.
+Saved: TypeAlias = tuple[dict[str, Any], dict[str, Array]]
+
+
+def softmax(scores: Array) -> Array:
+    """Rows of probabilities. Infinite scores are allowed: those equal to the row's best share it all."""
+    best = scores.max(axis=1, keepdims=True)
+    with np.errstate(invalid="ignore"):
+        odds = np.exp(np.where(scores == best, 0.0, scores - best))
+    return odds / odds.sum(axis=1, keepdims=True)

@@ -1,0 +1,1 @@
+"""Corpora: what they hold, how they are read, mended and split."""

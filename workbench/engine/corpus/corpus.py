@@ -1,0 +1,178 @@
+"""The documents of an experiment."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from workbench.engine.arrays import Array, Matrix, Rows
+from workbench.engine.corpus.marks import Span, unmark
+from workbench.engine.errors import WorkbenchError
+
+Kind = Literal["texts", "senses", "tokens", "numbers"]
+# The (start, end, part-of-speech tag) of each tagged word of a text.
+Tags = Sequence[tuple[int, int, str]]
+
+# The attributes that hold one value for each document, with the value that means "none".
+PER_DOCUMENT: dict[str, Any] = {
+    "texts": "", "labels": (), "ids": "", "targets": None, "tasks": "", "groups": "", "parts": "",
+    "tags": (), "strata": "",
+}  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """Numeric columns: a sparse float64 matrix of documents by `names`, with NaN for a missing value."""
+
+    names: tuple[str, ...]
+    values: Matrix
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    """Texts and their labels. A corpus never changes: an edit makes a new one that shares what it can."""
+
+    texts: Sequence[str]
+    # Each document's right answers, of which the first is learnt. Empty when it is unlabelled.
+    labels: Sequence[tuple[str, ...]]
+    ids: Sequence[str]
+    targets: Sequence[Span | None] | None = None
+    # The target word, such as "serve.v", when there are several: each gets a model of its own.
+    tasks: Sequence[str] | None = None
+    # Documents with the same non-empty group stay on one side of every split.
+    groups: Sequence[str] | None = None
+    # The corpus's own split: "train", "dev" or "test".
+    parts: Sequence[str] | None = None
+    tags: Sequence[Tags] | None = None
+    # The labels as first read, set by the first edit, so that mending labels never reshuffles a split.
+    strata: Sequence[str] | None = None
+    fields: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    numbers: Numbers | None = None
+    # A table's cells as they were read, by column and in order, to be written back beside predictions.
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Each token is a document whose text is its sentence; a sentence's tokens are adjacent and share a group.
+    token_labelling: bool = False
+    name: str = "corpus"
+    format: str = "texts"
+    # What reading guessed, and what it found amiss.
+    assumptions: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def from_texts(
+        cls,
+        texts: Iterable[str],
+        labels: Iterable[object] | None = None,
+        *,
+        fields: Mapping[str, Iterable[object]] | None = None,
+    ) -> "Corpus":
+        """A corpus of strings, in which [[word]] marks a target. A label of None or "" means unlabelled."""
+        given = _checked_texts(texts)
+        answers = [()] * len(given) if labels is None else [_answers(label) for label in labels]
+        named = {
+            name: ["" if cell is None else str(cell) for cell in cells]
+            for name, cells in (fields or {}).items()
+        }
+        for name, cells in {"labels": answers, **named}.items():
+            if len(cells) != len(given):
+                raise WorkbenchError(
+                    f"There are {len(given)} texts but {len(cells)} {name}: give one for each."
+                )
+        unmarked = [unmark(text) for text in given]
+        targets = [target for _, target in unmarked]
+        # A stray [[link]] among many texts is part of its text.
+        marked = 2 * sum(target is not None for target in targets) >= max(len(given), 1)
+        return cls(
+            texts=[text for text, _ in unmarked] if marked else given,
+            labels=answers,
+            ids=[str(number) for number in range(1, len(given) + 1)],
+            targets=targets if marked else None,
+            fields=named,
+        )
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.name!r}: {len(self)} documents, {len(self.classes)} classes>"
+
+    @cached_property
+    def kind(self) -> Kind:
+        if self.token_labelling:
+            return "tokens"
+        if self.targets is not None:
+            return "senses"
+        return "numbers" if self.numbers is not None and not any(self.texts) else "texts"
+
+    @cached_property
+    def class_counts(self) -> dict[str, int]:
+        """Documents by their first label, in code-point order."""
+        return dict(sorted(Counter(answers[0] for answers in self.labels if answers).items()))
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(self.class_counts)
+
+    @cached_property
+    def y(self) -> Array:
+        """Each document's place in `classes`, or -1 when it is unlabelled."""
+        place = {name: index for index, name in enumerate(self.classes)}
+        return np.array([place[answers[0]] if answers else -1 for answers in self.labels], dtype=np.int32)
+
+    @cached_property
+    def labelled(self) -> Rows:
+        return np.flatnonzero(self.y >= 0)
+
+    @cached_property
+    def task_names(self) -> tuple[str, ...]:
+        """The target words, or ("",) for a corpus with one task."""
+        return tuple(sorted(set(self.tasks))) if self.tasks else ("",)
+
+    @cached_property
+    def _task_codes(self) -> Array:
+        place = {name: index for index, name in enumerate(self.task_names)}
+        return np.array([place[task] for task in self.tasks or ()], dtype=np.int32)
+
+    def in_task(self, task: str, rows: Rows) -> Array:
+        """Which of these rows belong to a task, as a mask."""
+        if not self.tasks:
+            return np.ones(len(rows), dtype=bool)
+        return self._task_codes[rows] == self.task_names.index(task)
+
+    def target(self, row: int) -> Span | None:
+        return None if self.targets is None else self.targets[row]
+
+    def take(self, rows: Rows | Sequence[int]) -> "Corpus":
+        """A corpus of some of these documents."""
+        chosen = np.asarray(rows, dtype=np.intp).tolist()
+
+        def pick(values: Sequence[Any]) -> list[Any]:
+            return [values[row] for row in chosen]
+
+        present = {name: getattr(self, name) for name in PER_DOCUMENT if getattr(self, name) is not None}
+        changes: dict[str, Any] = {name: pick(values) for name, values in present.items()}
+        return replace(
+            self,
+            fields={name: pick(values) for name, values in self.fields.items()},
+            columns={name: pick(values) for name, values in self.columns.items()},
+            numbers=self.numbers and Numbers(self.numbers.names, self.numbers.values[chosen]),
+            **changes,
+        )
+
+
+def _checked_texts(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str):
+        raise WorkbenchError("Give a list of texts, not one string.")
+    given = list(texts)
+    for number, text in enumerate(given, 1):
+        if not isinstance(text, str):
+            raise WorkbenchError(f'Text {number} is {text!r:.40}, not a string. Use "" for a missing text.')
+    return given
+
+
+def _answers(label: object) -> tuple[str, ...]:
+    missing = label is None or (isinstance(label, float | np.floating) and np.isnan(label)) or label == ""
+    return () if missing else (str(label),)

@@ -1,0 +1,90 @@
+"""`@kernel`: a cached, GIL-free numba function that imports numba only when first called.
+
+numba's cache misses edits to a kernel called from another file, so kernels that call each other share a file.
+A kernel cannot be interrupted: give it a bounded slice of work and check `Progress` between calls.
+"""
+
+import functools
+import os
+import threading
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from workbench.engine.paths import user_folder
+
+# Lets sums vectorise while infinities and NaN keep their meaning.
+_FAST_SUMS = {"reassoc", "contract", "nsz", "arcp"}
+_lock = threading.RLock()
+
+
+@functools.cache
+def _numba() -> ModuleType:
+    import numba
+
+    if "NUMBA_CACHE_DIR" not in os.environ:
+        numba.config.CACHE_DIR = str(user_folder("cache") / "kernels")
+    return numba
+
+
+class _Deferred:
+    """Stands in a module for a numba object until one of that module's kernels is called."""
+
+    def __init__(self, build: Callable[[], Any], namespace: dict[str, Any]) -> None:
+        self._build = functools.cache(build)
+        self._namespace = namespace
+        self._ready: Any = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        if self._ready is None:
+            with _lock:
+                for name, value in list(self._namespace.items()):
+                    if isinstance(value, _Deferred):
+                        self._namespace[name] = value._build()
+                self._ready = self._build()
+        return self._ready(*arguments)
+
+
+def _defer(function: Callable[..., Any], **flags: Any) -> Callable[..., Any]:
+    def build() -> Any:
+        return _numba().njit(nogil=True, cache=True, fastmath=_FAST_SUMS, error_model="numpy", **flags)(
+            function
+        )
+
+    return _Deferred(build, function.__globals__)
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    return _defer(function)
+
+
+def inline_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A small step of other kernels in the same file, compiled into each of them."""
+    return _defer(function, inline="always")
+
+
+def _build_prefetch() -> Any:
+    _numba()
+    from llvmlite import ir
+    from numba import types
+    from numba.core import cgutils
+    from numba.extending import intrinsic
+
+    @intrinsic
+    def hint(_: Any, array: Any, offset: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+            address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+            word = ir.IntType(32)
+            kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+            call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            builder.call(call, [address, word(0), word(3), word(1)])
+            return context.get_dummy_value()
+
+        return types.void(array, types.intp), generate
+
+    return hint
+
+
+# Inside a kernel, prefetch(array, offset) asks for the cache line of array.flat[offset]. It never faults.
+prefetch: Callable[..., Any] = _Deferred(_build_prefetch, {})

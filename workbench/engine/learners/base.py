@@ -1,0 +1,113 @@
+"""What every learner is given, and what it gives back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from workbench.engine.arrays import Array, Matrix, Saved
+from workbench.engine.options import Configurable
+from workbench.engine.progress import Progress
+
+Namer = Callable[[Sequence[int]], list[str]]
+
+
+def _numbered(columns: Sequence[int]) -> list[str]:
+    return [f"x{column + 1}" for column in columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Training data. Every class has at least one row."""
+
+    X: Matrix
+    # int32 places in `classes`, which are in code-point order. Of two classes, the second is the positive one.
+    y: Array
+    classes: tuple[str, ...]
+    seed: int = 0
+    # Gives each row's group; copies of a text share one, and stay together when a learner holds rows out.
+    groups: Callable[[], Array] | None = None
+    # A table of numbers or points in a plane, where the bias should be free of the penalty.
+    numeric: bool = False
+    feature_names: Namer = _numbered
+
+
+class Parameters(ABC):
+    """What a learner learnt. It holds no training data."""
+
+    # Names the subclass in a model file.
+    kind: ClassVar[str]
+
+    @abstractmethod
+    def scores(self, X: Matrix) -> Array:
+        """float64 documents by classes, never NaN. Two classes score -s and +s."""
+
+    def decide(self, scores: Array) -> Array:
+        """The class with the highest score; a tie goes to the first."""
+        return np.argmax(scores, axis=1)
+
+    @abstractmethod
+    def class_weights(self) -> Array:
+        """Features by classes: how much each feature speaks for each class. Both columns for two classes."""
+
+    @abstractmethod
+    def explain(self, x: Matrix) -> tuple[Array, Array]:
+        """For a one-row matrix, the bias by class and the contributions by (`x.indices`, class).
+
+        They add up to the scores.
+        """
+
+    @abstractmethod
+    def to_saved(self) -> Saved: ...
+
+    @classmethod
+    @abstractmethod
+    def from_saved(cls, saved: Saved, features: int, classes: int) -> "Parameters":
+        """Rebuild from a file. Raises ValueError on any wrong shape or index, since kernels check none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Training so far. The last one that `fit` yields holds the result."""
+
+    epoch: int
+    # Builds the weights as they stand. Call it before asking for the next snapshot.
+    parameters: Callable[[], Parameters]
+    # Computes the objective as it stands, on the same terms; None for a learner that has none.
+    objective: Callable[[], float] | None = None
+    mistakes: int | None = None
+    # The epoch whose weights early stopping would keep.
+    best_epoch: int | None = None
+    # Options that were left to "auto", with the values chosen.
+    chosen: Mapping[str, Any] = field(default_factory=dict)
+    # Figures for the user by plain name, such as "margin" and "support vectors".
+    facts: Mapping[str, float] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Learner(Configurable, ABC):
+    """A learning method with its options. Its docstring states its objective."""
+
+    title: ClassVar[str]
+    default_weighting: ClassVar[str] = "tfidf"
+    # Whether each score is a weighted sum of the features and a bias.
+    linear: ClassVar[bool] = True
+    # What `Parameters.class_weights` holds, for an axis label.
+    weight_label: ClassVar[str] = "weight"
+
+    @property
+    def probabilistic(self) -> bool:
+        """Whether the softmax of the scores is a probability as it is. Other learners are calibrated."""
+        return False
+
+    @abstractmethod
+    def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
+        """Train, yielding after each epoch, or once for a method without epochs."""
+
+    def solve(self, problem: Problem, progress: Progress) -> Parameters:
+        """Train to the end."""
+        *_, last = self.fit(problem, progress)
+        return last.parameters()

@@ -1,0 +1,1 @@
+"""Files that Workbench writes: models, projects and tables."""
