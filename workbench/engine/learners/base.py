@@ -1,13 +1,15 @@
 """What every learner is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix, Saved
+from workbench.engine.arrays import Array, Matrix, Rows, Saved
+from workbench.engine.errors import WorkbenchError
 from workbench.engine.options import Configurable
 from workbench.engine.progress import Progress
 
@@ -33,12 +35,52 @@ class Problem:
     numeric: bool = False
     feature_names: Namer = _numbered
 
+    def subset(self, rows: Rows) -> "Problem":
+        """These rows alone. They must include every class."""
+        groups = self.groups
+        return replace(self, X=self.X[rows], y=self.y[rows], groups=groups and (lambda: groups()[rows]))
+
+    def class_sizes(self) -> Array:
+        return np.bincount(self.y, minlength=len(self.classes))
+
+    def row_weights(self, class_weight: str) -> Array:
+        """Ones, or when "balanced" weights of mean 1 that give every class the same total."""
+        if class_weight == "balanced":
+            return len(self.y) / (len(self.classes) * self.class_sizes()[self.y])
+        return np.ones(len(self.y))
+
+    def refuse_negative_values(self, method: str, cure: str) -> None:
+        if self.X.nnz and self.X.data.min() < 0:
+            (name,) = self.feature_names([int(self.X.indices[self.X.data.argmin()])])
+            raise WorkbenchError(
+                f'{method} cannot use negative values, and the feature "{name}" has some. '
+                f"Switch off the template that makes it, or {cure}."
+            )
+
+
+def saved_array(saved: Saved, name: str, dtype: Any, shape: tuple[int | None, ...]) -> Array:
+    """A finite array from a model file, as kernels take it. None in `shape` allows any length."""
+    array = saved[1].get(name)
+    if array is None or array.dtype != dtype or array.ndim != len(shape):
+        raise ValueError(f'the array "{name}" is missing or of the wrong kind')
+    if any(wanted not in (None, found) for wanted, found in zip(shape, array.shape, strict=True)):
+        raise ValueError(f'the array "{name}" has the wrong shape')
+    if not np.isfinite(array).all():
+        raise ValueError(f'the array "{name}" holds a value that is not finite')
+    return np.require(array, requirements=["C", "A", "W"])
+
 
 class Parameters(ABC):
     """What a learner learnt. It holds no training data."""
 
     # Names the subclass in a model file.
     kind: ClassVar[str]
+    # Every subclass that names a kind, so that a new learner's files load with no further registration.
+    kinds: ClassVar[dict[str, type["Parameters"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            Parameters.kinds[cls.kind] = cls
 
     @abstractmethod
     def scores(self, X: Matrix) -> Array:
@@ -109,5 +151,4 @@ class Learner(Configurable, ABC):
 
     def solve(self, problem: Problem, progress: Progress) -> Parameters:
         """Train to the end."""
-        *_, last = self.fit(problem, progress)
-        return last.parameters()
+        return deque(self.fit(problem, progress), maxlen=1)[0].parameters()

@@ -1,0 +1,25 @@
+"""The learners by name, and what they learn by the kind written in a model file."""
+
+from workbench.engine.arrays import Saved
+from workbench.engine.learners.base import Learner, Parameters
+from workbench.engine.learners.majority import Majority
+from workbench.engine.learners.maxent import MaxEnt
+from workbench.engine.learners.naive_bayes import NaiveBayes
+from workbench.engine.learners.perceptron import Perceptron
+from workbench.engine.learners.svm import SVM
+from workbench.engine.registry import Registry
+
+LEARNERS: Registry[type[Learner]] = Registry(
+    "learner",
+    [SVM, MaxEnt, NaiveBayes, Perceptron, Majority],
+    "workbench.learners",
+)
+
+
+def parameters_from_saved(kind: str, saved: Saved, features: int, classes: int) -> Parameters:
+    """Rebuild what a learner learnt. Raises ValueError when the kind is unknown or the arrays are wrong."""
+    if kind not in Parameters.kinds:
+        LEARNERS.names()  # Loads the plug-ins, which may bring the kind.
+    if kind not in Parameters.kinds:
+        raise ValueError(f'no installed learner makes parameters of the kind "{kind}"')
+    return Parameters.kinds[kind].from_saved(saved, features, classes)

@@ -1,0 +1,44 @@
+"""Probabilities for learners whose scores are margins: softmax(scale × scores)."""
+
+import numpy as np
+
+from workbench.engine.arrays import Array, softmax
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.learners.base import Learner, Problem
+from workbench.engine.learners.holdout import held_out_scores
+from workbench.engine.progress import Progress
+
+_MOST_ROWS = 5000
+# The scale times the typical size of a score stays within these.
+_FLATTEST, _SHARPEST = 1e-2, 1e3
+
+
+def calibrate(learner: Learner, problem: Problem, progress: Progress) -> float:
+    """The scale that gives held-out rows the least log loss. It is positive, so no prediction changes."""
+    if learner.probabilistic:
+        return 1.0
+    try:
+        scores, rows = held_out_scores(learner, problem, progress)
+    except WorkbenchError:
+        # The model itself trained, so it must stay usable when a part of its data does not train.
+        return 1.0
+    usable = np.flatnonzero(np.isfinite(scores).all(axis=1))
+    usable = usable[:: 1 + len(usable) // _MOST_ROWS]
+    return fit_scale(scores[usable], problem.y[rows[usable]])
+
+
+def fit_scale(scores: Array, y: Array) -> float:
+    """Minimise the log loss against targets softened as by Platt, so that separable scores stay modest."""
+    rows, classes = scores.shape
+    centred = scores - scores.mean(axis=1, keepdims=True)
+    if not centred.any():
+        return 1.0
+    size = np.abs(centred).mean()
+    doubt = 1 / (rows + 2)
+    target = (1 - doubt * classes / (classes - 1)) * centred[np.arange(rows), y].sum()
+    low, high = _FLATTEST / size, _SHARPEST / size
+    # The loss is convex in the scale, so bisect on the sign of its slope.
+    for _ in range(16):
+        scale = np.sqrt(low * high)
+        low, high = (low, scale) if (softmax(scale * centred) * centred).sum() > target else (scale, high)
+    return float(scale)

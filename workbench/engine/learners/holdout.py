@@ -1,0 +1,117 @@
+"""Rows held out from the training data, for calibration, early stopping and options left to "auto"."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from workbench.engine.arrays import Array, Rows
+from workbench.engine.learners.base import Learner, Parameters, Problem, Snapshot
+from workbench.engine.parallel import map_threads
+from workbench.engine.progress import Progress
+
+FOLDS = 5
+# Folds are held out in turn until this many rows have been scored.
+_ENOUGH_ROWS = 1500
+_PATIENCE = 5
+_PATIENCE_ROWS = 5000
+
+
+def deal(problem: Problem, folds: int) -> Array:
+    """Each row's fold: stratified, with groups whole. A class that fills only one fold gets -1 instead."""
+    groups = problem.groups() if problem.groups else np.arange(len(problem.y))
+    _, firsts, group_of = np.unique(groups, return_index=True, return_inverse=True)
+    shuffled = np.random.default_rng(problem.seed).permutation(len(firsts))
+    by_class = shuffled[np.argsort(problem.y[firsts[shuffled]], kind="stable")]
+    fold_of = np.empty(len(firsts), np.intp)
+    fold_of[by_class] = np.arange(len(firsts)) % folds
+    filled = np.zeros((len(problem.classes), folds), bool)
+    filled[problem.y, fold_of[group_of]] = True
+    fold_of[group_of[filled.sum(axis=1)[problem.y] == 1]] = -1
+    return fold_of[group_of]
+
+
+def inner_splits(problem: Problem, folds: int = FOLDS) -> list[tuple[Rows, Rows]]:
+    """Pairs of training and held-out rows: every fold of small data, one of large, none of the tiniest."""
+    fold_of = deal(problem, folds)
+    splits: list[tuple[Rows, Rows]] = []
+    for fold in np.unique(fold_of[fold_of >= 0]):
+        splits.append((np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)))
+        if sum(len(held) for _, held in splits) >= _ENOUGH_ROWS:
+            break
+    return splits
+
+
+def held_out_scores(learner: Learner, problem: Problem, progress: Progress) -> tuple[Array, Rows]:
+    """Scores by models that never saw the rows scored, and those rows."""
+    splits = inner_splits(problem)
+    if not splits:
+        return np.empty((0, len(problem.classes))), np.empty(0, np.intp)
+
+    def score(split: tuple[Rows, Rows], progress: Progress) -> Array:
+        return learner.solve(problem.subset(split[0]), progress).scores(problem.X[split[1]])
+
+    scores = map_threads(score, splits, progress, "Held-out fold")
+    return np.concatenate(scores), np.concatenate([held for _, held in splits])
+
+
+def fit_choosing(
+    learner: Learner, name: str, candidates: Sequence[Any], problem: Problem, progress: Progress
+) -> Iterator[Snapshot]:
+    """Fit with the value of one option that is right most often on held-out rows. Ties go to the earlier."""
+    weights = problem.row_weights(getattr(learner, "class_weight", "none"))
+    right = []
+    for index, value in enumerate(candidates):
+        progress.update(f"Choosing {name}: trying {value:g}", 0.8 * index / len(candidates))
+        scores, rows = held_out_scores(learner.with_values({name: value}), problem, progress.quiet())
+        right.append(weights[rows][scores.argmax(axis=1) == problem.y[rows]].sum())
+    chosen = {name: candidates[int(np.argmax(right))]}
+    for snapshot in learner.with_values(chosen).fit(problem, progress.part(0.8, 1.0)):
+        yield replace(snapshot, chosen={**snapshot.chosen, **chosen})
+
+
+def costs_around(usual: float) -> list[float]:
+    """Values of C to choose among, nearest the usual one first."""
+    return [float(f"{usual * factor:g}") for factor in (1, 0.3, 3, 0.1, 10, 0.01)]
+
+
+def stop_early(
+    train: Callable[[Problem], Iterator[Snapshot]], problem: Problem, class_weight: str
+) -> Iterator[Snapshot]:
+    """Train on most rows until accuracy on the rest stops rising. The last snapshot has the best weights."""
+    splits = inner_splits(problem, FOLDS if len(problem.y) < _ENOUGH_ROWS else 2 * FOLDS)
+    if not splits:
+        warning = "There are too few examples to hold any out, so training did not stop early."
+        for snapshot in train(problem):
+            yield replace(snapshot, warnings=(*snapshot.warnings, warning))
+        return
+    kept, held = splits[0]
+    X, y, weights = problem.X[held], problem.y[held], problem.row_weights(class_weight)[held]
+    # An epoch of little data is a small step, so more of them must pass without gain.
+    patience = max(_PATIENCE, _PATIENCE_ROWS // len(kept))
+    best_accuracy, best_epoch = -1.0, 0
+    waiting = None
+    for snapshot in train(problem.subset(kept)):
+        if waiting:
+            yield waiting
+        now = snapshot.parameters()
+        accuracy = float(np.average(now.decide(now.scores(X)) == y, weights=weights))
+        if accuracy > best_accuracy:
+            best, best_accuracy, best_epoch = now, accuracy, snapshot.epoch
+        # It is yielded an epoch late, when it is known not to be the last, so its figures are taken now.
+        waiting = replace(
+            snapshot,
+            parameters=_constant(now),
+            objective=snapshot.objective and _constant(snapshot.objective()),
+            best_epoch=best_epoch,
+            facts={**snapshot.facts, "held-out accuracy": best_accuracy},
+        )
+        if snapshot.epoch - best_epoch >= patience:
+            break
+    assert waiting
+    yield replace(waiting, parameters=_constant(best))
+
+
+def _constant(value: Parameters | float) -> Callable[[], Any]:
+    return lambda: value

@@ -1,0 +1,85 @@
+"""A weight for each feature and class, and a bias for each class."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from workbench.engine.arrays import Array, Matrix, Saved
+from workbench.engine.kernels import kernel
+from workbench.engine.learners.base import Parameters, saved_array
+from workbench.engine.learners.rows import Sparse, sparse
+
+
+@kernel
+def _add_products(X: Sparse, weights: Array, scores: Array) -> None:
+    starts, columns, values = X
+    for row in range(len(scores)):
+        for at in range(starts[row], starts[row + 1]):
+            value, column = np.float64(values[at]), np.uint64(columns[at])
+            # A weight may be infinite, and a stored zero times that is not a number.
+            if value != 0:
+                for label in range(scores.shape[1]):
+                    scores[row, label] += value * weights[column, label]
+
+
+def linear_scores(X: Matrix, weights: Array, bias: Array) -> Array:
+    """X times the weights, plus the bias, summed in float64 and row by row."""
+    if X.shape[1] != len(weights):
+        raise ValueError(f"the matrix has {X.shape[1]} features and the model {len(weights)}")
+    scores = np.empty((X.shape[0], weights.shape[1]))
+    scores[:] = bias
+    _add_products(sparse(X), weights, scores)
+    return scores
+
+
+def columns_for(classes: int) -> int:
+    """Two classes need one weight vector."""
+    return 1 if classes == 2 else classes
+
+
+def signs(y: Array, classes: int) -> Array:
+    """Rows by weight vectors: +1 where the row belongs to that vector's class, else -1."""
+    own = np.arange(classes)[-columns_for(classes) :]
+    return np.where(y[:, None] == own, 1.0, -1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Linear(Parameters):
+    kind = "linear"
+
+    # float32, features by classes.
+    weights: Array
+    # float64, by class.
+    bias: Array
+
+    @classmethod
+    def from_table(cls, table: Array, classes: int, scale: float = 1.0) -> Self:
+        """Copy weights whose last row is the bias. Of two classes, the table holds only the second."""
+        weights = np.empty((len(table), classes), np.float32)
+        if classes == 2:
+            np.multiply(table[:, 0], scale, out=weights[:, 1])
+            np.subtract(0, weights[:, 1], out=weights[:, 0])
+        else:
+            np.multiply(table[:, :classes], scale, out=weights)
+        return cls(weights[:-1], weights[-1].astype(np.float64))
+
+    def scores(self, X: Matrix) -> Array:
+        return linear_scores(X, self.weights, self.bias)
+
+    def class_weights(self) -> Array:
+        return self.weights
+
+    def explain(self, x: Matrix) -> tuple[Array, Array]:
+        values = x.data.astype(np.float64)[:, None]
+        return self.bias, values * np.where(values == 0, 0, self.weights[x.indices])
+
+    def to_saved(self) -> Saved:
+        return {}, {"weights": self.weights, "bias": self.bias}
+
+    @classmethod
+    def from_saved(cls, saved: Saved, features: int, classes: int) -> Self:
+        return cls(
+            saved_array(saved, "weights", np.float32, (features, classes)),
+            saved_array(saved, "bias", np.float64, (classes,)),
+        )

@@ -1,0 +1,80 @@
+"""Walking the rows of a sparse matrix from kernels, in slices short enough to cancel between.
+
+A *table* holds weights under training: float32, one row for each feature and a last row for the bias, with its
+columns padded to whole vectors.
+"""
+
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from workbench.engine.arrays import Array, Matrix
+from workbench.engine.kernels import _Deferred
+from workbench.engine.progress import Progress
+
+# A matrix as kernels take it: where each row starts, the columns, the values.
+Sparse: TypeAlias = tuple[Array, Array, Array]
+
+LANES = 8
+_CACHE_LINE = 16
+# Multiplications in one slice: some hundredths of a second.
+_SLICE_WORK = 30_000_000
+# What visiting a row costs beside its values, counted in values.
+_ROW_COST = 40
+
+
+def _from_lanes(name: str) -> Callable[..., Any]:
+    return _Deferred(lambda: getattr(import_module(f"{__package__}.lanes"), name), {})
+
+
+# Inside a kernel, score_row(X, row, table, scores) sets scores to the row times the table, plus the bias.
+score_row = _from_lanes("score_row")
+# Inside a kernel, update_row(X, row, table, step, bias) adds the outer product of (the row, bias) and step.
+update_row = _from_lanes("update_row")
+
+
+def sparse(X: Matrix) -> Sparse:
+    return X.indptr, X.indices, X.data
+
+
+def new_table(features: int, columns: int) -> Array:
+    """A table of zeros that starts on a cache line."""
+    width = 1 if columns == 1 else -(-columns // LANES) * LANES
+    size = (features + 1) * width
+    memory = np.zeros(size + _CACHE_LINE, np.float32)
+    skip = -(memory.ctypes.data // memory.itemsize) % _CACHE_LINE
+    return memory[skip : skip + size].reshape(features + 1, width)
+
+
+def slices(X: Matrix, width: int, progress: Progress | None = None, row_work: int = 0) -> Iterator[slice]:
+    """Cut the rows into stretches of bounded work, with a cancel point before each."""
+    rows = X.shape[0]
+    work = (X.nnz + _ROW_COST * rows) * max(width, LANES) + row_work * rows
+    length = max(1, rows * _SLICE_WORK // max(work, 1))
+    for start in range(0, rows, length):
+        if progress:
+            progress.check()
+        yield slice(start, min(start + length, rows))
+
+
+def squared_lengths(X: Matrix, progress: Progress) -> Array:
+    lengths = np.zeros(X.shape[0])
+    for part in slices(X, 1, progress):
+        starts = X.indptr[part.start : part.stop + 1]
+        filled = np.flatnonzero(np.diff(starts))
+        squares = np.square(X.data[starts[0] : starts[-1]], dtype=np.float64)
+        lengths[part][filled] = np.add.reduceat(squares, starts[filled] - starts[0])
+    return lengths
+
+
+def class_totals(X: Matrix, y: Array, classes: int, progress: Progress, presence: bool = False) -> Array:
+    """Features by classes: the sum of the values, or with `presence` the rows whose value is above zero."""
+    totals = np.zeros(X.shape[1] * classes)
+    for part in slices(X, 32, progress):
+        starts = X.indptr[part.start : part.stop + 1]
+        span = slice(starts[0], starts[-1])
+        cells = X.indices[span].astype(np.intp) * classes + np.repeat(y[part], np.diff(starts))
+        np.add.at(totals, cells, (X.data[span] > 0 if presence else X.data[span]).astype(np.float64))
+    return totals.reshape(-1, classes)
