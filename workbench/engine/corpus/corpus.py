@@ -53,6 +53,8 @@ class Corpus:
     numbers: Numbers | None = None
     # A table's cells as they were read, by column and in order, to be written back beside predictions.
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # What each of those columns was used for, so that a second file can be read in the same way.
+    roles: Mapping[str, str] = field(default_factory=dict)
     # Each token is a document whose text is its sentence; a sentence's tokens are adjacent and share a group.
     token_labelling: bool = False
     name: str = "corpus"
@@ -105,7 +107,8 @@ class Corpus:
             return "tokens"
         if self.targets is not None:
             return "senses"
-        return "numbers" if self.numbers is not None and not any(self.texts) else "texts"
+        has_columns = self.numbers is not None or (bool(self.fields) and "text" not in self.roles.values())
+        return "numbers" if has_columns and not any(self.texts) else "texts"
 
     @cached_property
     def class_counts(self) -> dict[str, int]:

@@ -1,0 +1,99 @@
+"""Several corpora as one."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from workbench.engine.corpus.corpus import PER_DOCUMENT, Corpus, Numbers
+from workbench.engine.corpus.labels import spelt_like
+from workbench.engine.errors import WorkbenchError
+
+
+def unique(names: Iterable[str]) -> list[str]:
+    """The names, with #2, #3 and so on after any that is repeated."""
+    given = list(names)
+    taken = set(given)
+    if len(taken) == len(given):
+        return given
+    uses: dict[str, int] = {}
+    for place, name in enumerate(given):
+        uses[name] = uses.get(name, 0) + 1
+        if uses[name] > 1:
+            while f"{name}#{uses[name]}" in taken:
+                uses[name] += 1
+            given[place] = f"{name}#{uses[name]}"
+            taken.add(given[place])
+    return given
+
+
+def concatenate(corpora: Sequence[Corpus], parts: Sequence[str] | None = None) -> Corpus:
+    """The documents in order, with labels spelt as in the first corpus. `parts` names each one's part."""
+    first = corpora[0]
+    for other in corpora:
+        if other.token_labelling != first.token_labelling:
+            raise WorkbenchError(
+                f"Only one of {first.name} and {other.name} labels each token. Open them one at a time."
+            )
+    corpora = [first, *(spelt_like(corpus, first.classes) for corpus in corpora[1:])]
+    if parts is not None:
+        corpora = [replace(one, parts=[part] * len(one)) for one, part in zip(corpora, parts, strict=True)]
+    if first.token_labelling:
+        # Each file numbers its sentences from 1.
+        corpora = [_own_groups(corpus, number) for number, corpus in enumerate(corpora)]
+
+    def joined(values: Iterable[Sequence[Any] | None], blank: Any) -> list[Any]:
+        found: list[Any] = []
+        for corpus, cells in zip(corpora, values, strict=True):
+            found.extend([blank] * len(corpus) if cells is None else cells)
+        return found
+
+    def by_name(tables: list[Mapping[str, Sequence[str]]]) -> dict[str, Sequence[str]]:
+        names = dict.fromkeys(name for table in tables for name in table)
+        return {name: joined((table.get(name) for table in tables), "") for name in names}
+
+    blanks = PER_DOCUMENT | {"parts": "train"}
+    present = [name for name in blanks if any(getattr(corpus, name) is not None for corpus in corpora)]
+    changes: dict[str, Any] = {
+        name: joined((getattr(corpus, name) for corpus in corpora), blanks[name]) for name in present
+    }
+    changes["ids"] = unique(changes["ids"])
+    return replace(
+        first,
+        fields=by_name([corpus.fields for corpus in corpora]),
+        columns=by_name([corpus.columns for corpus in corpora]),
+        numbers=_numbers(corpora),
+        assumptions=tuple(dict.fromkeys(line for corpus in corpora for line in corpus.assumptions)),
+        warnings=tuple(dict.fromkeys(line for corpus in corpora for line in corpus.warnings)),
+        **changes,
+    )
+
+
+def _own_groups(corpus: Corpus, number: int) -> Corpus:
+    if not number or corpus.groups is None:
+        return corpus
+    renamed = {group: f"{number + 1}/{group}" for group in set(corpus.groups)}
+    return replace(corpus, groups=[renamed[group] for group in corpus.groups])
+
+
+def _numbers(corpora: Sequence[Corpus]) -> Numbers | None:
+    names = tuple(
+        dict.fromkeys(name for corpus in corpora if corpus.numbers for name in corpus.numbers.names)
+    )
+    if not names:
+        return None
+    place = {name: index for index, name in enumerate(names)}
+    blocks = []
+    for corpus in corpora:
+        shape = (len(corpus), len(names))
+        if corpus.numbers is None:
+            blocks.append(scipy.sparse.csr_matrix(shape))
+            continue
+        values = corpus.numbers.values.tocsr()
+        moved = np.array([place[name] for name in corpus.numbers.names], dtype=np.int32)
+        blocks.append(
+            scipy.sparse.csr_matrix((values.data, moved[values.indices], values.indptr), shape=shape)
+        )
+    return Numbers(names, scipy.sparse.vstack(blocks, format="csr").sorted_indices())

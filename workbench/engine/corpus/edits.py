@@ -1,0 +1,126 @@
+"""Mending a corpus. Each edit gives a new one with the same ids, so undoing is going back to the old."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from workbench.engine.corpus.combine import concatenate
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels import renamed, tidy
+from workbench.engine.corpus.marks import unmark
+from workbench.engine.corpus.session import checked, counted, listed, quoted
+from workbench.engine.corpus.targets import find_target, inflections
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.progress import Progress
+
+
+def _editable(corpus: Corpus) -> Corpus:
+    if corpus.strata is not None:
+        return corpus
+    return replace(corpus, strata=[answers[0] if answers else "" for answers in corpus.labels])
+
+
+def _check_classes(corpus: Corpus, names: Iterable[str]) -> None:
+    if absent := [name for name in names if name not in corpus.class_counts]:
+        raise WorkbenchError(f"There is no class {quoted(absent)}. Choose from: {quoted(corpus.classes)}.")
+
+
+def rename_classes(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
+    """Old names to new. Classes that get the same name are merged."""
+    _check_classes(corpus, names)
+    if not all(map(tidy, names.values())):
+        raise WorkbenchError("A class needs a name. Type one, or drop the class instead.")
+    return renamed(_editable(corpus), {old: tidy(new) for old, new in names.items()})
+
+
+def merge_classes(corpus: Corpus, names: Iterable[str], into: str) -> Corpus:
+    return rename_classes(corpus, dict.fromkeys(names, into))
+
+
+def drop_classes(corpus: Corpus, names: Iterable[str]) -> Corpus:
+    """Without these classes' documents. Tokens lose their label instead, so that sentences stay whole."""
+    dropped = dict.fromkeys(names, "")
+    _check_classes(corpus, dropped)
+    if len(dropped) == len(corpus.classes):
+        raise WorkbenchError("That would drop every class. Keep at least one.")
+    kept = [row for row, answers in enumerate(corpus.labels) if not answers or answers[0] not in dropped]
+    return renamed(_editable(corpus) if corpus.token_labelling else _editable(corpus).take(kept), dropped)
+
+
+def relabel(corpus: Corpus, rows: Iterable[int], label: str | None) -> Corpus:
+    """With a new label for some documents. None or "" leaves them unlabelled."""
+    answers = (name,) if (name := tidy(label or "")) else ()
+    labels = list(corpus.labels)
+    for row in rows:
+        labels[row] = answers
+    return replace(_editable(corpus), labels=labels)
+
+
+def add_documents(corpus: Corpus, added: Corpus) -> Corpus:
+    """With more documents at the end, such as those of `read_pasted` or `Corpus.from_texts`."""
+    if (corpus.kind == "numbers") != (
+        added.kind == "numbers"
+    ) or corpus.token_labelling != added.token_labelling:
+        raise WorkbenchError(
+            f"{corpus.name} holds {corpus.kind}, and these are {added.kind}. Add the same kind."
+        )
+    added = _with_targets_of(corpus, added) if corpus.kind == "senses" else added
+    taken, ids, number = set(corpus.ids), [], 0
+    while len(ids) < len(added):
+        number += 1
+        if f"added-{number}" not in taken:
+            ids.append(f"added-{number}")
+    groups = added.groups and [group and f"{ids[0]}/{group}" for group in added.groups]
+    added = replace(
+        added,
+        ids=ids,
+        strata=[""] * len(added),
+        groups=groups if added.token_labelling else added.groups,
+        targets=None if corpus.targets is None else added.targets,
+        tasks=added.tasks if corpus.tasks else None,
+        parts=None,
+        assumptions=(),
+    )
+    return concatenate([_editable(corpus), added])
+
+
+def _with_targets_of(corpus: Corpus, added: Corpus) -> Corpus:
+    """Find the corpus's target words in new texts, and the task that each belongs to."""
+    task_of = {form: task for task in corpus.task_names for form in inflections(task)}
+    for row, text in enumerate(corpus.texts):
+        if span := corpus.target(row):
+            task_of[text[slice(*span)].lower()] = corpus.tasks[row] if corpus.tasks else ""
+    texts, targets, tasks = [], [], []
+    for row, given in enumerate(added.texts):
+        text, span = (given, added.target(row)) if added.target(row) else unmark(given)
+        span = span or find_target(text, task_of)
+        if span is None or (corpus.tasks and text[slice(*span)].lower() not in task_of):
+            raise WorkbenchError(f'"{text:.60}" has none of the target words. Mark one, as in [[word]].')
+        texts.append(text)
+        targets.append(span)
+        tasks.append(task_of.get(text[slice(*span)].lower(), ""))
+    return replace(added, texts=texts, targets=targets, tasks=tasks)
+
+
+def name_target(corpus: Corpus, word: str, progress: Progress | None = None) -> Corpus:
+    """As a word-sense task on a word and its inflections. Documents without the word are left out."""
+    return with_target(_editable(corpus), word, progress or Progress())
+
+
+def with_target(corpus: Corpus, word: str, progress: Progress, keep_all: bool = False) -> Corpus:
+    forms = frozenset(inflections(word))
+    targets = []
+    for row, text in checked(enumerate(corpus.texts), progress):
+        marked = corpus.target(row)
+        if marked and text[slice(*marked)].lower() in forms:
+            targets.append(marked)
+        else:
+            targets.append(None if corpus.token_labelling else find_target(text, forms))
+    found: Sequence[int] = [row for row, target in enumerate(targets) if target]
+    if not found and not keep_all:
+        raise WorkbenchError(f'No text in {corpus.name} has the word "{word}". Name another --target.')
+    senses = replace(corpus, targets=targets, tasks=None, token_labelling=False)
+    if keep_all or len(found) == len(corpus):
+        return senses
+    absent = [name for name, target in zip(corpus.ids, targets, strict=True) if not target]
+    warning = f'Left out {counted(len(absent), "document")} without the word "{word}": {listed(absent)}.'
+    return replace(senses.take(found), warnings=(*corpus.warnings, warning))

@@ -1,0 +1,121 @@
+"""Tidying labels as they are read."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.read_options import Ambiguous
+from workbench.engine.corpus.session import Session, counted, listed, quoted
+from workbench.engine.errors import WorkbenchError
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+_WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
+
+
+def tidy(label: str) -> str:
+    return unicodedata.normalize("NFC", label.translate(_INVISIBLE).strip())
+
+
+def spelling_key(label: str) -> str:
+    """The same for labels that differ only in case, spaces, or as 1 and 1.0."""
+    key = " ".join(tidy(label).casefold().split())
+    number = _WHOLE_NUMBER.fullmatch(key)
+    return number[1] if number else key
+
+
+def renamed(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
+    """With new names for some labels. A label renamed to "" is removed."""
+    if all(old == new for old, new in names.items()):
+        return corpus
+    new_answers = {
+        answers: tuple(dict.fromkeys(filter(None, (names.get(label, label) for label in answers))))
+        for answers in set(corpus.labels)
+    }
+    return replace(corpus, labels=[new_answers[answers] for answers in corpus.labels])
+
+
+def label_counts(corpus: Corpus) -> Counter[str]:
+    """How often each label is one of a document's answers."""
+    counts: Counter[str] = Counter()
+    for answers, count in Counter(corpus.labels).items():
+        for label in answers:
+            counts[label] += count
+    return counts
+
+
+def spelt_like(corpus: Corpus, classes: Iterable[str]) -> Corpus:
+    known = set(classes)
+    spelling = {spelling_key(label): label for label in sorted(known)}
+    strange = set(label_counts(corpus)) - known
+    return renamed(corpus, {label: spelling.get(spelling_key(label), label) for label in strange})
+
+
+def merge_spellings(corpus: Corpus, session: Session) -> Corpus:
+    counts = label_counts(corpus)
+    families: dict[str, list[str]] = defaultdict(list)
+    for label in counts:
+        families[spelling_key(label)].append(label)
+    names, merges = {}, []
+    for key, family in families.items():
+        uses: Counter[str] = Counter()
+        for label in family:
+            uses[tidy(label)] += counts[label]
+        commonest = uses.most_common(1)[0][0]
+        names |= dict.fromkeys(family, commonest)
+        if key and len(family) > 1:
+            merges.append(f'{quoted(label for label in family if label != commonest)} into "{commonest}"')
+    if merges:
+        session.warn(f"Merged labels that differ only in case, spaces or form: {listed(merges)}.")
+    return renamed(corpus, names)
+
+
+def map_labels(corpus: Corpus, session: Session) -> Corpus:
+    wanted = session.options.map_label
+    if not wanted:
+        return corpus
+    by_key = {spelling_key(old): tidy(new) for old, new in wanted.items()}
+    present = {spelling_key(label): label for label in label_counts(corpus)}
+    absent = [old for old in wanted if spelling_key(old) not in present]
+    if absent and present and session.labelled and session.like is None:
+        session.warn(
+            f"--map-label names {quoted(absent)}, but the labels are {quoted(sorted(present.values()))}."
+        )
+    return renamed(corpus, {label: by_key[key] for key, label in present.items() if key in by_key})
+
+
+def choose_one_label(corpus: Corpus, session: Session) -> Corpus:
+    """Apply the user's choice for texts that have several labels, or ask for it."""
+    choice = session.options.multi_label
+    several = (
+        [] if corpus.format == "senseval" else [answers for answers in corpus.labels if len(answers) > 1]
+    )
+    counts = label_counts(corpus)
+    if several:
+        session.settle(label_choices=tuple(label for label, _ in counts.most_common()))
+    if choice is None:
+        if several and session.labelled:
+            raise Ambiguous(
+                f"{corpus.name} has {counted(len(several), 'text')} with several labels, such as "
+                f"{quoted(several[0])}. Give --multi-label first to keep the first of each, or --multi-label "
+                f'LABEL to set one label, such as "{counts.most_common(1)[0][0]}", against the rest.'
+            )
+        return corpus
+    if choice == "first":
+        if several:
+            session.warn(f"Kept only the first label of {counted(len(several), 'text')} with several.")
+        return replace(corpus, labels=[answers[:1] for answers in corpus.labels]) if several else corpus
+    chosen = next((label for label in counts if spelling_key(label) == spelling_key(choice)), None)
+    if chosen is None and session.labelled and session.like is None:
+        raise WorkbenchError(
+            f'No text in {corpus.name} has the label "{choice}". Give --multi-label first, or one of '
+            f"{quoted(label for label, _ in counts.most_common())}."
+        )
+    chosen = chosen or choice
+    yes, no = (chosen,), (f"not {chosen}",)
+    session.assume(f'"{chosen}" is set against all the other labels.')
+    return replace(
+        corpus, labels=[answers and (yes if chosen in answers else no) for answers in corpus.labels]
+    )

@@ -1,0 +1,19 @@
+"""What a reader of one file format provides."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.source import Source
+from workbench.engine.corpus.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Reader:
+    # As given to --format.
+    name: str
+    title: str
+    # For file dialogs. It is the content that decides.
+    suffixes: tuple[str, ...]
+    recognises: Callable[[Source], bool]
+    read: Callable[[Source], Corpus | Table]

@@ -1,0 +1,1 @@
+"""From rows and columns to a corpus, for every format that is a table."""

@@ -1,0 +1,138 @@
+"""Turning a table's columns into a corpus."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import scipy.sparse
+
+from workbench.engine.corpus import limits
+from workbench.engine.corpus.corpus import Corpus, Numbers
+from workbench.engine.corpus.session import Session, checked
+from workbench.engine.corpus.tables.mending import fitted_records
+from workbench.engine.corpus.tables.names import part_named, words_of
+from workbench.engine.corpus.tables.profile import Profile, decimal_mark, to_number
+from workbench.engine.corpus.tables.roles import assign_roles
+from workbench.engine.corpus.tables.senses import with_marked_targets, with_target_column
+from workbench.engine.corpus.tables.table import Several, Table
+from workbench.engine.errors import WorkbenchError
+
+_LIST = re.compile(r"""\[\s*(("[^"]*"|'[^']*'|-?\d+)\s*,?\s*)*\]""")
+
+
+def table_to_corpus(table: Table, session: Session) -> Corpus:
+    if session.table is None:
+        session.table = table
+    if not table.records:
+        raise WorkbenchError(f"{table.source_name} has a header but no rows. Add a row for each document.")
+    assign_roles(table, session)
+    return build(table, session)
+
+
+def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
+    """The corpus of a table whose roles are settled."""
+    records = table.records if table.numbers else fitted_records(table, session)
+    lines = [line for line, _ in records]
+    columns = {
+        name: [cells[column] for _, cells in records]
+        for column, name in checked(enumerate(table.names), session.progress)
+    }
+
+    def having(role: str) -> list[str]:
+        return [name for name in table.names if table.roles[name] == role]
+
+    def stripped(role: str) -> list[str] | None:
+        return next(([cell.strip() for cell in columns[name]] for name in having(role)), None)
+
+    texts = _texts([columns[name] for name in having("text")], len(records))
+    for line, text in zip(lines, texts, strict=True):
+        if len(text) > limits.DOCUMENT_CHARACTERS:
+            raise limits.too_long(f"{table.source_name}, {table.place(line)}")
+        if not text.strip() and "text" in table.roles.values():
+            session.tally(f"{table.source_name}: the text is empty in <count>", "row", table.place(line))
+    numeric = {}
+    for name in having("field"):
+        session.progress.check()
+        if (values := _numbers(table, name, columns[name], lines, session)) is not None:
+            numeric[name] = values
+    numbers = table.numbers
+    if numeric:
+        numbers = Numbers(tuple(numeric), scipy.sparse.csr_matrix(np.column_stack(list(numeric.values()))))
+    ids, parts = stripped("id") or [""] * len(records), stripped("part")
+    corpus = Corpus(
+        texts=texts,
+        labels=next((_labels(columns[name]) for name in having("label")), [()] * len(records)),
+        ids=[given or str(number) for number, given in enumerate(ids, first_id)],
+        groups=stripped("group"),
+        parts=parts and [part_named(cell) or "train" for cell in parts],
+        fields={
+            name: [cell.strip() for cell in columns[name]] for name in having("field") if name not in numeric
+        },
+        numbers=numbers,
+        columns=columns,
+        roles=dict(table.roles),
+    )
+    if not having("text") and not corpus.fields and not numbers:
+        raise WorkbenchError(
+            f"{table.source_name} has nothing to learn from. Name the text with --text-column."
+        )
+    corpus = with_marked_targets(corpus, session)
+    if words := stripped("target"):
+        senses = any("sense" in words_of(name) for name in having("label")) or having("target") == ["lexelt"]
+        corpus = with_target_column(corpus, words, senses, session)
+    return replace(corpus, name=table.source_name)
+
+
+def _texts(columns: list[list[str]], count: int) -> list[str]:
+    if len(columns) == 1:
+        return [" ".join(cell.items) if isinstance(cell, Several) else cell for cell in columns[0]]
+    return ["\n".join(filter(None, cells)) for cells in zip(*columns, strict=True)] or [""] * count
+
+
+def _labels(cells: Sequence[str]) -> list[tuple[str, ...]]:
+    distinct = set(cells)
+    alone = {cell.strip() for cell in distinct}
+    answers = {cell: _answers(cell, alone) for cell in distinct}
+    return [cell.items if isinstance(cell, Several) else answers[cell] for cell in cells]
+
+
+def _answers(cell: str, alone: set[str]) -> tuple[str, ...]:
+    """A cell's labels: several if it is written as a list, or joins labels that also stand alone."""
+    if _LIST.fullmatch(cell.strip()[:1000]):
+        return tuple("".join(item) for item in re.findall(r""""([^"]+)"|'([^']+)'|(-?\d+)""", cell))
+    pieces = [piece.strip() for piece in re.split(r"[,;|#]", cell)]
+    decimal = re.fullmatch(r"-?\d+,[05]0?", cell.strip())
+    if len(pieces) > 1 and all(pieces) and not decimal and sum(piece in alone for piece in pieces) > 1:
+        return tuple(dict.fromkeys(pieces))
+    return (cell,) if cell.strip() else ()
+
+
+def _numbers(
+    table: Table, name: str, cells: list[str], lines: list[int], session: Session
+) -> np.ndarray | None:
+    """A column as numbers, or None when it is not numeric."""
+    like = session.like
+    if name in table.categorical or (like and name in like.fields):
+        return None
+    expected = bool(like and like.numbers and name in like.numbers.names)
+    if not expected:
+        profile = Profile(table.records, table.names.index(name))
+        # Postcodes and telephone numbers are names, not amounts.
+        if not profile.numeric or any(re.match(r"0\d+$|\+\d{8}", cell) for cell in profile.cells):
+            return None
+    spread = cells[:: max(1, len(cells) // 5000)]
+    mark = decimal_mark(spread)
+    if mark is None and not expected:
+        return None
+    if mark not in (".", ","):
+        commas = any("," in cell for cell in spread)
+        mark = "," if commas and table.delimiter == ";" else "."
+        if commas:
+            meaning = "a decimal mark" if mark == "," else "dividing thousands"
+            session.warn(f'{table.source_name}: the comma in "{name}" was read as {meaning}.')
+    values = [to_number(cell, mark) for cell in checked(cells, session.progress)]
+    for line in [line for line, value in zip(lines, values, strict=True) if value is None]:
+        sentence = f'{table.source_name}: "{name}" is not a number in <count>, and counts as missing'
+        session.tally(sentence, "row", table.place(line))
+    return np.array(values, dtype=np.float64)

@@ -1,0 +1,88 @@
+"""What a column's name says about its role."""
+
+import re
+from functools import lru_cache
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Each in order of how surely the name marks the role.
+_TEXT = (
+    _words("text texts texte texto testo tekst текст 文本 テキスト"),
+    _words("""sentence review comment comments message body content tweet document utterance sms post context
+        feedback response abstract article narrative phrase query passage transcript doc msg snippet satz
+        kommentar nachricht commentaire avis comentario mensaje frase commento отзыв 评论 内容 本文"""),
+    _words("description question title headline summary subject email answer input prompt note notes"),
+)
+_LABEL = (
+    _words(
+        "label labels class gold klasse classe clase etiqueta étiquette etichetta метка класс 标签 ラベル"
+    ),
+    _words("""category categories sentiment sense senseid intent target polarity emotion y stance species
+        kategorie catégorie categoria categoría categorie категория 类别 classification annotation cats"""),
+    _words("topic tag tags genre verdict outcome decision vote spam diagnosis newsgroup"),
+    _words("rating stars score type result language lang code output"),
+)
+_ABOUT_A_COLUMN = _words("id confidence conf prob probability count length len date time url predicted pred")
+_OTHERS = {
+    "id": _words("id idx index uid uuid guid no nr row #"),
+    "group": _words("group"),
+    "part": _words("split part partition set subset"),
+    "target": _words("target word lemma lexelt"),
+}
+_PART_WORDS = {
+    "train": "train", "training": "train", "trn": "train", "dev": "dev", "devel": "dev", "development": "dev",
+    "val": "dev", "valid": "dev", "validation": "dev", "test": "test", "testing": "test", "tst": "test",
+    "testa": "dev", "testb": "test",
+}  # fmt: skip
+UNRANKED = 99
+
+
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]).lower()))
+
+
+def _rank(name: str, tiers: tuple[frozenset[str], ...]) -> int:
+    words = words_of(name)
+    if len(words) > 4 or _ABOUT_A_COLUMN & set(words):
+        return UNRANKED
+    for rank, tier in enumerate(tiers):
+        if tier & set(words):
+            return 2 * rank + (len(words) > 1)
+    return UNRANKED
+
+
+def text_rank(name: str) -> int:
+    """Lower for a name that more surely marks the text."""
+    return _rank(name, _TEXT)
+
+
+def label_rank(name: str) -> int:
+    return _rank(re.sub(r"[ _]id$", " code", name, flags=re.IGNORECASE).replace(" code", " of"), _LABEL)
+
+
+def names_role(name: str, role: str) -> bool:
+    words = words_of(name)
+    if role == "id" and (words[-1:] == ("id",) or name.startswith("Unnamed: 0")):
+        return True
+    return (
+        len(words) == 1 + (words[-1:] in (("id",), ("word",)) and len(words) > 1)
+        and words[0] in _OTHERS[role]
+    )
+
+
+def is_usual_name(cell: str) -> bool:
+    """Whether a cell is one of the names that headers usually have."""
+    words = words_of(cell)
+    if len(words) != 1 and (len(words) != 2 or " " in cell.strip()) or re.search(r"[,;|\t]", cell):
+        return False
+    return min(text_rank(cell), label_rank(cell)) < UNRANKED or words[-1] == "id"
+
+
+def part_named(name: str) -> str | None:
+    """The part that a file's, folder's or cell's name speaks of: train, dev or test."""
+    parts = {_PART_WORDS[word] for word in words_of(name) if word in _PART_WORDS}
+    return parts.pop() if len(parts) == 1 else None

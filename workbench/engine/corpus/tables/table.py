@@ -1,0 +1,51 @@
+"""Rows of cells, before it is known what each column is for."""
+
+from dataclasses import dataclass, field
+
+from workbench.engine.corpus.corpus import Numbers
+
+# A row's line in its file, and its cells.
+Record = tuple[int, list[str]]
+
+
+class Several(str):
+    """A cell that holds a list, as a JSON array does."""
+
+    items: tuple[str, ...]
+
+    def __new__(cls, items: tuple[str, ...]) -> "Several":
+        cell = super().__new__(cls, ", ".join(items))
+        cell.items = items
+        return cell
+
+
+@dataclass
+class Table:
+    source_name: str
+    names: list[str]
+    # A row may have fewer cells than there are names, or more.
+    records: list[Record]
+    has_header: bool = True
+    # The roles that the file itself declares, and once they are guessed, all of them.
+    roles: dict[str, str] = field(default_factory=dict)
+    # Columns declared to hold categories, even if they look like numbers.
+    categorical: set[str] = field(default_factory=set)
+    # Numeric columns too many to hold as cells, with a row for each record.
+    numbers: Numbers | None = None
+    # What divided the cells, which tells that a row with too many has a text with that character in it.
+    delimiter: str | None = None
+    place_noun: str = "line"
+
+    def place(self, line: int) -> str:
+        return f"{self.place_noun} {line}"
+
+
+def is_blank(cells: list[str]) -> bool:
+    return not any(map(str.strip, cells))
+
+
+def filled_width(cells: list[str]) -> int:
+    width = len(cells)
+    while width and not cells[width - 1].strip():
+        width -= 1
+    return width
