@@ -1,22 +1,50 @@
 """What every feature template declares."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.marks import Span
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.features.blocks import Block
+from workbench.engine.features.source import Source
+from workbench.engine.features.strings import Strings
 from workbench.engine.options import Configurable
 
 Section = Literal["Whole text", "Around the target", "Syntax"]
 
 
 @dataclass(frozen=True)
-class Template(Configurable):
-    """A way of turning a document into named features."""
+class Template(Configurable, ABC):
+    """A way of turning a document into named features. It sees no label and no other document."""
 
     section: ClassVar[Section] = "Whole text"
     needs_target: ClassVar[bool] = False
     # Raised whenever the same text would give other features, so that older models are not misread.
     version: ClassVar[int] = 1
+    # What stands before the colon in its features' names, if that is not its own name.
+    kind: ClassVar[str] = ""
+    # Whether case, stemming or stop words change its features.
+    follows_wording: ClassVar[bool] = True
+    # Beside other templates under tfidf, its values are multiplied by emphasis / (their length ** evenness).
+    emphasis: ClassVar[float] = 1.0
+    evenness: ClassVar[float] = 0.0
+    # About how many values it gives a document, for a template too slow to try on a sample.
+    entries_each: ClassVar[int] = 0
+
+    @property
+    def prefix(self) -> str:
+        return self.kind or self.name
+
+    @abstractmethod
+    def blocks(self, source: Source) -> list[Block]:
+        """The features of every document. The blocks' kinds and natures are the same for any corpus."""
+
+    def mentions(self, source: Source) -> Iterable[tuple[str, Span]]:
+        """For a corpus of one document, each feature's full name with a stretch of text that gave it."""
+        return ()
 
     def unavailable(self, corpus: Corpus) -> str | None:
         """Why this template cannot serve a corpus, with the cure, as words that follow its name."""
@@ -27,3 +55,28 @@ class Template(Configurable):
     def requirements(self) -> dict[str, str]:
         """The extras and outside models that a saved model with this template needs, each with its cure."""
         return {}
+
+    def needs(self, corpus: Corpus) -> list[str]:
+        """What it reads from a training corpus beside the text, such as the names of fields."""
+        return []
+
+    def cannot_predict(self, corpus: Corpus, needs: list[str]) -> str | None:
+        """Like `unavailable`, for new documents that a model is given."""
+        return None
+
+    def lacks(self, corpus: Corpus, needs: list[str]) -> str | None:
+        """A warning that new documents will give fewer features than the training documents did."""
+        if not self.needs_target:
+            return None
+        count = len(corpus) if corpus.targets is None else sum(target is None for target in corpus.targets)
+        if not count:
+            return None
+        return f"No target word in {count:,} of {len(corpus):,} documents: mark it as [[word]]."
+
+    def with_gaps(self, block: Block, expected: Strings) -> Block:
+        """A block of numbers in which those that a model expects and the corpus lacks are missing, not zero."""
+        return block
+
+    def refuse(self, reason: str | None) -> None:
+        if reason:
+            raise WorkbenchError(f"The template {self.name} {reason}.")

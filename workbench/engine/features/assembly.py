@@ -1,0 +1,117 @@
+"""Weighting the blocks' rows and laying them side by side in one matrix."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from workbench.engine.arrays import Array, Matrix, Rows
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.features.blocks import Block
+from workbench.engine.features.parts import ENTRIES_AT_ONCE, Part
+from workbench.engine.features.strings import running_total
+from workbench.engine.features.tokens import slices_of
+from workbench.engine.features.weighting import LOGARITHM, PRESENCE, RAW, SHARE_OF_MOST, Weighting
+from workbench.engine.kernels import kernel
+from workbench.engine.progress import Progress
+
+# A fitted part, the block that feeds it, and the part's column for each of the block's features, or -1.
+Feed = tuple[Part, Block, Array]
+
+_LOGARITHMS = 1 + np.log(np.maximum(np.arange(256), 1))
+
+
+def assemble(
+    feeds: Sequence[Feed], rows: Rows, weighting: Weighting, progress: Progress, totals: Array | None = None
+) -> Matrix:
+    """The matrix of some rows. Each column's absolute values are added to `totals`."""
+    offsets = running_total([part.size for part, _, _ in feeds]).tolist()
+    room = np.zeros(len(rows), dtype=np.int64)
+    for part, block, _ in feeds:
+        room += part.size if len(part.centre) else np.minimum(block.sizes(rows), part.size)
+    if room.sum() >= 2**31:
+        raise WorkbenchError("These features would not fit in one matrix. Switch off the largest template.")
+    indices, data = np.empty(room.sum(), dtype=np.int32), np.empty(room.sum(), dtype=np.float32)
+    indptr = np.zeros(len(rows) + 1, dtype=np.int32)
+    totals = np.zeros(0) if totals is None else totals
+    for some in slices_of(room + 1, ENTRIES_AT_ONCE):
+        progress.update("Weighting features", some.start / len(rows))
+        starts = running_total(room[some])[:-1] + indptr[some.start]
+        ends, squares = starts.copy(), np.zeros(len(starts))
+        for (part, block, columns), offset in zip(feeds, offsets, strict=False):
+            if part.nature == "counts":
+                balance = (part.emphasis, part.evenness) if weighting.unit_length else (1.0, 0.0)
+                _weigh(
+                    block.bounds, block.ids, block.values, rows[some], columns, part.scale, offset,
+                    weighting.frequency, *balance, _LOGARITHMS, ends, squares, indices, data,
+                )  # fmt: skip
+        counts_end = ends.copy()
+        for (part, block, columns), offset in zip(feeds, offsets, strict=False):
+            if part.nature != "counts":
+                table = part.standardised(block, columns, rows[some])
+                _weigh(
+                    table.indptr.astype(np.int64), table.indices, table.data, np.arange(len(starts)),
+                    np.arange(part.size, dtype=np.int32), np.ones(part.size, dtype=np.float32), offset,
+                    RAW, part.emphasis, 0.0, _LOGARITHMS, ends, np.zeros(len(starts)), indices, data,
+                )  # fmt: skip
+        lengths = (
+            np.sqrt(np.where(squares > 0, squares, 1)) if weighting.unit_length else np.ones(len(starts))
+        )
+        _close_up(
+            starts, counts_end, ends, lengths, indptr[some.start : some.stop + 1], indices, data, totals
+        )
+    indices.resize(indptr[-1], refcheck=False)
+    data.resize(indptr[-1], refcheck=False)
+    return sparse.csr_matrix((data, indices, indptr), shape=(len(rows), offsets[-1]), copy=False)
+
+
+@kernel
+def _weigh(
+    bounds: Array, ids: Array, values: Array, rows: Array, columns: Array, scale: Array, offset: int,
+    frequency: int, emphasis: float, evenness: float, logarithms: Array,
+    ends: Array, squares: Array, indices: Array, data: Array,
+) -> None:  # fmt: skip
+    """Append a block's weighted entries to each row, times emphasis / (their length ** evenness)."""
+    for place in range(len(rows)):
+        first = end = ends[place]
+        total = most = 0.0
+        for at in range(bounds[rows[place]], bounds[rows[place] + 1]):
+            column = columns[ids[at]]
+            if column < 0:
+                continue
+            value = np.float64(values[at])
+            most = max(most, value)
+            if frequency == LOGARITHM:
+                value = logarithms[int(value)] if value < len(logarithms) else 1 + np.log(value)
+            elif frequency == PRESENCE:
+                value = 1.0
+            value *= scale[column]
+            if value != 0:
+                indices[end], data[end] = column + offset, value
+                total += value * value
+                end += 1
+        if end > first:
+            factor = 1 / most if frequency == SHARE_OF_MOST else emphasis / total ** (evenness / 2)
+            if factor != 1:
+                for at in range(first, end):
+                    data[at] *= factor
+            squares[place] += total * factor * factor
+        ends[place] = end
+
+
+@kernel
+def _close_up(
+    starts: Array, counts_end: Array, ends: Array, lengths: Array,
+    indptr: Array, indices: Array, data: Array, totals: Array,
+) -> None:  # fmt: skip
+    """Divide each row's counted features by its length, and close the gaps that unknown features left."""
+    end = np.int64(indptr[0])
+    for place in range(len(starts)):
+        factor = 1 / lengths[place]
+        for at in range(starts[place], ends[place]):
+            column, value = indices[at], data[at] * (factor if at < counts_end[place] else 1.0)
+            indices[end], data[end] = column, value
+            if len(totals):
+                totals[column] += abs(value)
+            end += 1
+        indptr[place + 1] = end

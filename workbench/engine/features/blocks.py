@@ -1,0 +1,117 @@
+"""One template's features for a whole corpus, before anything is fitted."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from workbench.engine.arrays import Array, Matrix, Rows
+from workbench.engine.features.strings import Strings, Vocabulary, running_total
+from workbench.engine.features.tokens import concatenate
+from workbench.engine.kernels import kernel
+
+# Counts are weighted. Numbers are standardised one by one; a vector is too, and is shown as one group.
+Nature = Literal["counts", "numbers", "vector"]
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Sparse rows, one for each document. A row lists its features in the order in which the text gave them."""
+
+    # What stands before the colon in the features' names.
+    kind: str
+    nature: Nature
+    vocabulary: Vocabulary
+    bounds: Array
+    ids: Array
+    # float32 for counts; NaN is a missing number.
+    values: Array
+
+    @classmethod
+    def of_numbers(cls, kind: str, names: list[str], table: Matrix) -> "Block":
+        """From a sparse matrix with a column for each of the distinct, non-empty names."""
+        vocabulary = Vocabulary()
+        ids = vocabulary.add(Strings.of(names))[table.indices]
+        return cls(kind, "numbers", vocabulary, table.indptr.astype(np.int64), ids, table.data)
+
+    @classmethod
+    def of_vectors(cls, kind: str, vectors: Array) -> "Block":
+        count, width = vectors.shape
+        vocabulary = Vocabulary()
+        ids = vocabulary.add(Strings.of([str(place + 1) for place in range(width)]))
+        return cls(
+            kind, "vector", vocabulary, np.arange(count + 1) * width, np.tile(ids, count), vectors.ravel()
+        )
+
+    @property
+    def nbytes(self) -> int:
+        return self.vocabulary.nbytes + self.bounds.nbytes + self.ids.nbytes + self.values.nbytes
+
+    def sizes(self, rows: Rows) -> Array:
+        return self.bounds[rows + 1] - self.bounds[rows]
+
+    def row(self, row: int) -> dict[str, float]:
+        entries = slice(self.bounds[row], self.bounds[row + 1])
+        names = self.vocabulary.strings[self.ids[entries]].tolist()
+        pairs = zip(names, self.values[entries].tolist(), strict=True)
+        return {f"{self.kind}:{name}": value for name, value in pairs if not np.isnan(value)}
+
+
+def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
+    """All the numbers from each start up to its end, in one array, and the bounds of each range in it."""
+    bounds = running_total(ends - starts)
+    return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], ends - starts), bounds
+
+
+class Counter:
+    """Builds a block of counts from the occurrences in one chunk of documents after another."""
+
+    def __init__(self, kind: str, vocabulary: Vocabulary | None = None) -> None:
+        self._kind = kind
+        self._vocabulary = Vocabulary() if vocabulary is None else vocabulary
+        self._sizes: list[Array] = []
+        self._ids: list[Array] = []
+        self._values: list[Array] = []
+        self._entries = 0
+        self._latest = np.zeros(0, dtype=np.int64)
+
+    def add(self, found: Strings | Array, bounds: Array) -> None:
+        """Count names, or numbers in the vocabulary. Empty names and -1 are skipped."""
+        found = self._vocabulary.add(found) if isinstance(found, Strings) else found
+        if len(self._latest) < len(self._vocabulary):
+            self._latest = np.full(len(self._vocabulary) * 3 // 2, -1, dtype=np.int64)
+        sizes = np.empty(len(bounds) - 1, dtype=np.int64)
+        ids, values = np.empty(len(found), dtype=np.int32), np.empty(len(found), dtype=np.float32)
+        count = _count(found, bounds, self._latest, self._entries, sizes, ids, values)
+        self._entries += count
+        self._sizes.append(sizes)
+        self._ids.append(ids[:count].copy())
+        self._values.append(values[:count].copy())
+
+    def block(self) -> Block:
+        bounds = running_total(concatenate(self._sizes, np.int64))
+        ids, values = concatenate(self._ids, np.int32), concatenate(self._values, np.float32)
+        return Block(self._kind, "counts", self._vocabulary, bounds, ids, values)
+
+
+@kernel
+def _count(
+    found: Array, bounds: Array, latest: Array, earlier: int, sizes: Array, ids: Array, values: Array
+) -> int:
+    """`latest` holds each feature's newest entry, counted over this chunk and the `earlier` entries."""
+    count = 0
+    for row in range(len(sizes)):
+        first = count
+        for at in range(bounds[row], bounds[row + 1]):
+            feature = found[at]
+            if feature >= 0:
+                # Written without a branch on whether it is new, which no processor can predict.
+                ids[count], values[count] = feature, 0
+                entry = latest[feature] - earlier
+                new = entry < first
+                entry = count if new else entry
+                latest[feature] = entry + earlier
+                values[entry] += 1
+                count += new
+        sizes[row] = count - first
+    return count

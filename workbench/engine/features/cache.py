@@ -1,0 +1,52 @@
+"""Each template's features for one corpus, made once and reused by every toggle, fold and curve point."""
+
+from dataclasses import dataclass
+
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.features.blocks import Block
+from workbench.engine.features.memo import Memo
+from workbench.engine.features.source import Source
+from workbench.engine.features.templates.base import Template
+from workbench.engine.features.wording import Wording
+from workbench.engine.progress import Progress
+
+BUDGET = 1_500_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class _Blocks:
+    blocks: list[Block]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(block.nbytes for block in self.blocks)
+
+
+class FeatureCache:
+    """Lazy and thread-safe. It never reads labels, so it still serves a corpus whose labels were edited."""
+
+    def __init__(self, corpus: Corpus, budget: int = BUDGET) -> None:
+        self.corpus = corpus
+        self._memo = Memo(budget)
+
+    @property
+    def nbytes(self) -> int:
+        return self._memo.nbytes
+
+    def source(self, wording: Wording, progress: Progress) -> Source:
+        return Source(self.corpus, self._memo, wording, progress)
+
+    def holds(self, template: Template, wording: Wording) -> bool:
+        return _key(template, wording) in self._memo
+
+    def blocks(self, template: Template, wording: Wording, progress: Progress) -> list[Block]:
+        source = self.source(wording, progress)
+        return source.shared(_key(template, wording), lambda: _Blocks(template.blocks(source))).blocks
+
+    def of_one(self, row: int) -> "FeatureCache":
+        """A cache of one document, so that looking at it never featurises the rest."""
+        return self if len(self.corpus) == 1 else FeatureCache(self.corpus.take([row]))
+
+
+def _key(template: Template, wording: Wording) -> tuple[Template, Wording | None]:
+    return template, wording if template.follows_wording else None

@@ -1,0 +1,115 @@
+"""Choosing and scaling features, from the training rows alone."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from workbench.engine.arrays import Array, Rows
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.features.blocks import Block
+from workbench.engine.features.parts import ENTRIES_AT_ONCE, Part, tally
+from workbench.engine.features.settings import FeatureOptions, FeatureSettings
+from workbench.engine.features.strings import Strings, running_total
+from workbench.engine.features.templates.base import Template
+from workbench.engine.features.tokens import slices_of
+from workbench.engine.features.weighting import WEIGHTINGS
+from workbench.engine.progress import Progress
+
+# The length of a row's numbers beside its text, whose length is 1 under tfidf.
+_NUMBERS_BESIDE_TEXT = 0.3
+
+
+def fit_parts(
+    blocks: list[tuple[Template, Block]], settings: FeatureSettings, rows: Rows, y: Array, progress: Progress
+) -> list[tuple[Part, Block]]:
+    """A part for each block that has features left."""
+    options, weighting = settings.options, WEIGHTINGS[settings.weighting]
+    parts = [_candidates(template, block, options, rows, progress) for template, block in blocks]
+    if options.select:
+        parts = _best(parts, [block for _, block in blocks], options.select, rows, y, progress)
+    if not any(part.size for part in parts):
+        raise WorkbenchError(_nothing_left(settings))
+    several = sum(part.size > 0 for part in parts) > 1
+    has_text = any(p.size and p.nature != "numbers" and p.template != "metadata" for p in parts)
+    fitted = []
+    for part, (template, block) in zip(parts, blocks, strict=True):
+        if not part.size:
+            continue
+        if part.nature == "counts":
+            part = replace(
+                part, scale=weighting.rarity(part.document_frequency, len(rows)).astype(np.float32)
+            )
+            if several:
+                part = replace(part, emphasis=template.emphasis, evenness=template.evenness)
+        else:
+            part = part.standardised_on(block, rows, progress)
+            if has_text:
+                length = template.emphasis if part.nature == "vector" else _NUMBERS_BESIDE_TEXT
+                part = replace(part, emphasis=length / max(len(part.centre), 1) ** 0.5)
+        fitted.append((part, block))
+    return fitted
+
+
+def _candidates(
+    template: Template, block: Block, options: FeatureOptions, rows: Rows, progress: Progress
+) -> Part:
+    part = Part(template.name, block.kind, block.nature, block.vocabulary, *tally(block, rows, progress))
+    if block.nature == "counts" and options.min_count > 1:
+        part = part.only(part.document_frequency >= options.min_count)
+    prefix = f"{block.kind}:"
+    banned = [name.strip().removeprefix(prefix) for name in options.banned if name.strip().startswith(prefix)]
+    if banned:
+        part = part.only(~np.isin(part.kept, block.vocabulary.find(Strings.of(banned))))
+    return part
+
+
+def _best(
+    parts: list[Part], blocks: list[Block], count: int, rows: Rows, y: Array, progress: Progress
+) -> list[Part]:
+    """Keep the `count` best counted features. Chi-square is for counts, so numbers and vectors all stay."""
+    counted = [place for place, part in enumerate(parts) if part.nature == "counts"]
+    bounds = running_total([parts[place].size for place in counted])
+    if bounds[-1] <= count:
+        return parts
+    scores = np.concatenate([chi_square(parts[place], blocks[place], rows, y, progress) for place in counted])
+    chosen = np.zeros(len(scores), dtype=bool)
+    chosen[np.argsort(-scores, kind="stable")[:count]] = True
+    masks = dict(zip(counted, np.split(chosen, bounds[1:-1]), strict=True))
+    return [part.only(masks[place]) if place in masks else part for place, part in enumerate(parts)]
+
+
+def chi_square(part: Part, block: Block, rows: Rows, y: Array, progress: Progress) -> Array:
+    """Pearson's statistic for each feature's table of (present, absent) by class."""
+    columns = part.own_columns()
+    class_sizes = np.bincount(y)
+    present = sparse.csr_matrix((len(class_sizes), part.size))
+    for some in slices_of(block.sizes(rows) + 1, ENTRIES_AT_ONCE):
+        progress.update("Selecting features", some.start / len(rows))
+        table = part.raw(block, columns, rows[some])
+        table.data[:] = 1
+        count = table.shape[0]
+        present += (
+            sparse.csr_matrix((np.ones(count), (y[some], np.arange(count))), (len(class_sizes), count))
+            @ table
+        )
+    present.data **= 2
+    share = part.document_frequency / len(rows)
+    spread = present.T @ (1 / np.maximum(class_sizes, 1)) - len(rows) * share**2
+    return np.divide(spread, share * (1 - share), np.zeros(part.size), where=share < 1)
+
+
+def _nothing_left(settings: FeatureSettings) -> str:
+    options = settings.options
+    cures = [
+        cure
+        for cure, applies in (
+            (f"lower min-count from {options.min_count}", options.min_count > 1),
+            ("keep stop words", options.stop_words),
+            ("ban fewer features", options.banned),
+            ("switch on another template", True),
+        )
+        if applies
+    ]
+    names = ", ".join(template.name for template in settings.templates)
+    return f"No features are left in the training documents with {names}: {', or '.join(cures)}."

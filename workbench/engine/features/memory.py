@@ -1,0 +1,76 @@
+"""Refusing a recipe that would not fit in memory, before the memory is taken."""
+
+import contextlib
+import os
+from pathlib import Path
+
+import numpy as np
+
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.features.cache import FeatureCache
+from workbench.engine.features.settings import FeatureSettings
+from workbench.engine.features.templates.base import Template
+from workbench.engine.progress import Progress
+
+# Corpora with fewer characters than this fit anywhere, and larger ones are judged by a sample this size.
+SMALL, _SAMPLE = 5_000_000, 200_000
+# An entry is held in its block and in the matrix; a feature has a name, a slot and its statistics.
+_BYTES_AN_ENTRY, _BYTES_A_FEATURE = 16, 70
+# Weights are float32, and a learner holds a second copy while it hands them over.
+_BYTES_A_WEIGHT = 8
+_FASTEST_GROWTH = 0.85
+
+
+def memory_limit() -> float:
+    """The bytes that one run may take: WORKBENCH_MEMORY_GB, or three quarters of this machine's memory."""
+    with contextlib.suppress(KeyError, ValueError):
+        return float(os.environ["WORKBENCH_MEMORY_GB"]) * 1e9
+    import psutil
+
+    total = psutil.virtual_memory().total
+    # A container may be allowed less than the machine has.
+    with contextlib.suppress(OSError, ValueError):
+        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text(encoding="ascii")))
+    return 0.75 * total
+
+
+def check_blocks_fit(cache: FeatureCache, settings: FeatureSettings, progress: Progress) -> None:
+    source = cache.source(settings.options.wording, progress)
+    if source.lengths.sum() < SMALL or all(cache.holds(each, source.wording) for each in settings.templates):
+        return
+    _check({each.name: _estimate(cache, each, settings, progress) for each in settings.templates}, "")
+
+
+def check_weights_fit(features: dict[str, int], classes: int) -> None:
+    sizes = {name: float(count * classes * _BYTES_A_WEIGHT) for name, count in features.items()}
+    if sum(sizes.values()) > SMALL:
+        _check(sizes, ", raise min-count, set select")
+
+
+def _check(sizes: dict[str, float], other_cures: str) -> None:
+    needed, limit = sum(sizes.values()), memory_limit()
+    if needed > limit:
+        largest = max(sizes, key=lambda name: sizes[name])
+        raise WorkbenchError(
+            f"This recipe would need about {needed / 1e9:.2g} GB of memory, and {limit / 1e9:.2g} GB can be used. "
+            f"Switch off {largest} ({sizes[largest] / 1e9:.2g} GB){other_cures}, or use fewer documents."
+        )
+
+
+def _estimate(
+    cache: FeatureCache, template: Template, settings: FeatureSettings, progress: Progress
+) -> float:
+    """Entries grow in step with the text, and features as a power of it that two samples give (Heaps' law)."""
+    corpus, wording = cache.corpus, settings.options.wording
+    if template.entries_each:
+        return float(template.entries_each * len(corpus) * _BYTES_AN_ENTRY)
+    lengths = cache.source(wording, progress).lengths + 1
+    count = int(np.clip(len(corpus) * _SAMPLE / lengths.sum(), 2, 2000))
+    rows = np.unique(np.linspace(0, len(corpus) - 1, count).astype(np.int64))
+    blocks = FeatureCache(corpus.take(rows)).blocks(template, wording, progress.quiet())
+    times = lengths.sum() / lengths[rows].sum()
+    entries = sum(len(block.ids) for block in blocks)
+    features = sum(len(np.unique(block.ids)) for block in blocks)
+    in_half = sum(len(np.unique(block.ids[: len(block.ids) // 2])) for block in blocks)
+    growth = min(np.log2(max(features, 1) / max(in_half, 1)), _FASTEST_GROWTH)
+    return float(entries * times * _BYTES_AN_ENTRY + features * times**growth * _BYTES_A_FEATURE)

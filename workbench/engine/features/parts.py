@@ -1,0 +1,152 @@
+"""What is fitted to one block: the features that are kept, and how each is scaled."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from workbench.engine.arrays import Array, Matrix, Rows
+from workbench.engine.features.blocks import Block, Nature, ranges
+from workbench.engine.features.strings import Strings, Vocabulary
+from workbench.engine.features.tokens import slices_of
+from workbench.engine.kernels import kernel
+from workbench.engine.progress import Progress
+
+ENTRIES_AT_ONCE = 1_000_000
+# Numbers are centred unless that would fill in a wide, mostly empty table.
+_WIDE, _MOSTLY_EMPTY = 100, 0.2
+# Standard deviations. Far beyond any real value, and well inside float32 when squared and summed.
+_FURTHEST = 1e6
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Columns are in the order in which the training rows gave them, so no other row has any say."""
+
+    template: str
+    kind: str
+    nature: Nature
+    # Shared with the block, and so with every other fold. Only the `kept` features are ever saved.
+    vocabulary: Vocabulary
+    kept: Array
+    document_frequency: Array
+    scale: Array = field(default_factory=lambda: np.zeros(0))
+    # Empty for counts and for sparse numbers.
+    centre: Array = field(default_factory=lambda: np.zeros(0))
+    # A row's entries are multiplied by emphasis / (their length ** evenness).
+    emphasis: float = 1.0
+    evenness: float = 0.0
+
+    @property
+    def size(self) -> int:
+        return len(self.kept)
+
+    def only(self, mask: Array) -> "Part":
+        """Fewer features, before any scale is fitted."""
+        if mask.all():
+            return self
+        return replace(self, kept=self.kept[mask], document_frequency=self.document_frequency[mask])
+
+    def names(self, columns: Array) -> list[str]:
+        return [f"{self.kind}:{name}" for name in self.vocabulary.strings[self.kept[columns]].tolist()]
+
+    def own_columns(self) -> Array:
+        """The column of each feature of the vocabulary, or -1. One more -1 at the end answers for -1."""
+        columns = np.full(len(self.vocabulary) + 1, -1, dtype=np.int32)
+        columns[self.kept] = np.arange(self.size, dtype=np.int32)
+        return columns
+
+    @cached_property
+    def _lasting_columns(self) -> Array:
+        return self.own_columns()
+
+    def find(self, names: Strings) -> Array:
+        """The column of each name, given without its kind, or -1."""
+        return self._lasting_columns[self.vocabulary.find(names)]
+
+    def columns_for(self, block: Block, rows: Rows, progress: Progress) -> Array:
+        """The column of each feature that these rows of a block hold, whichever corpus it came from."""
+        if block.vocabulary is self.vocabulary:
+            return self.own_columns()
+        used, _ = tally(block, rows, progress)
+        columns = np.full(len(block.vocabulary), -1, dtype=np.int32)
+        for start in range(0, len(used), ENTRIES_AT_ONCE):
+            progress.check()
+            some = used[start : start + ENTRIES_AT_ONCE]
+            columns[some] = self.find(block.vocabulary.strings[some])
+        return columns
+
+    def raw(self, block: Block, columns: Array, rows: Rows) -> Matrix:
+        """Rows of the kept features as they are in the block."""
+        entries, bounds = ranges(block.bounds[rows], block.bounds[rows + 1])
+        found = columns[block.ids[entries]]
+        known = found >= 0
+        bounds = np.append(0, np.cumsum(known))[bounds]
+        values = block.values[entries[known]].astype(np.float64)
+        return sparse.csr_matrix((values, found[known], bounds), shape=(len(rows), self.size))
+
+    def standardised(self, block: Block, columns: Array, rows: Rows) -> Matrix:
+        """A missing number becomes 0, which is the training mean if the column is centred."""
+        table = self.raw(block, columns, rows)
+        if len(self.centre):
+            values = (table.toarray() - self.centre).ravel()
+            places = np.tile(np.arange(self.size, dtype=np.int32), len(rows))
+            table = sparse.csr_matrix(
+                (values, places, np.arange(len(rows) + 1) * self.size), shape=table.shape
+            )
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = table.data * self.scale[table.indices]
+        table.data = np.where(np.isfinite(values), values, 0).clip(-_FURTHEST, _FURTHEST).astype(np.float32)
+        return table
+
+    def standardised_on(self, block: Block, rows: Rows, progress: Progress) -> "Part":
+        """With the mean and deviation of the training rows, or for sparse numbers one overall scale."""
+        columns = self.own_columns()
+        sizes = block.sizes(rows)
+        chunks = [rows[some] for some in slices_of(sizes + 1, ENTRIES_AT_ONCE // 4)]
+
+        def summed(centre: Array, power: int) -> tuple[Array, Array]:
+            """Over the stored, finite values: the sum of (value - centre) ** power, and how many there are."""
+            total, count = np.zeros(self.size), np.zeros(self.size)
+            for some in chunks:
+                progress.check()
+                table = self.raw(block, columns, some)
+                finite = np.isfinite(table.data)
+                places = table.indices[finite]
+                total += np.bincount(places, (table.data[finite] - centre[places]) ** power, self.size)
+                count += np.bincount(places, minlength=self.size)
+            return total, count
+
+        with np.errstate(over="ignore", invalid="ignore"):
+            if self.size > _WIDE and sizes.sum() < _MOSTLY_EMPTY * self.size * len(rows):
+                length = np.sqrt(summed(np.zeros(self.size), 2)[0].sum() / len(rows))
+                return replace(self, scale=np.full(self.size, 1 / length if 0 < length < np.inf else 1.0))
+            total, stored = summed(np.zeros(self.size), 1)
+            zeros = len(rows) - self.document_frequency
+            known = np.maximum(stored + zeros, 1)
+            mean = np.nan_to_num(total / known)
+            deviation = np.sqrt((summed(mean, 2)[0] + zeros * mean**2) / known)
+        varies = deviation > 1e-12 * np.abs(mean)
+        return replace(self, centre=mean, scale=np.divide(1, deviation, np.zeros(self.size), where=varies))
+
+
+def tally(block: Block, rows: Rows, progress: Progress) -> tuple[Array, Array]:
+    """The features that some rows hold, in the order met, and the number of rows that hold each."""
+    frequency = np.zeros(len(block.vocabulary), dtype=np.int32)
+    met = np.empty(len(block.vocabulary) + 1, dtype=np.int32)
+    count = 0
+    for some in slices_of(block.sizes(rows) + 1, 4 * ENTRIES_AT_ONCE):
+        progress.check()
+        count = _tally(block.bounds, block.ids, rows[some], frequency, met, count)
+    return met[:count].copy(), frequency[met[:count]]
+
+
+@kernel
+def _tally(bounds: Array, ids: Array, rows: Array, frequency: Array, met: Array, count: int) -> int:
+    for row in rows:
+        for at in range(bounds[row], bounds[row + 1]):
+            met[count] = ids[at]
+            count += frequency[ids[at]] == 0
+            frequency[ids[at]] += 1
+    return count

@@ -1,0 +1,65 @@
+"""A fitted part as strict JSON and plain arrays, holding the training vocabulary alone."""
+
+import math
+from typing import Any, get_args
+
+import numpy as np
+
+from workbench.engine.arrays import Array, Saved
+from workbench.engine.features.blocks import Nature
+from workbench.engine.features.parts import Part
+from workbench.engine.features.strings import SPARE, Strings, Vocabulary, buffer_of, decode, running_total
+
+
+def save_part(part: Part) -> Saved:
+    data, bounds = part.vocabulary.strings.spell(part.kept)
+    facts = {name: getattr(part, name) for name in ("template", "kind", "nature", "emphasis", "evenness")}
+    return facts, {
+        "names": data[:-SPARE],
+        "name-lengths": np.diff(bounds).astype(np.int32),
+        "document-frequency": part.document_frequency,
+        "scale": part.scale,
+        "centre": part.centre,
+    }
+
+
+def load_part(facts: dict[str, Any], arrays: dict[str, Array]) -> Part:
+    """Raises ValueError, KeyError or TypeError on damage. Kernels check nothing, so this checks everything."""
+    lengths = checked(arrays["name-lengths"], np.int32)
+    size, bounds = len(lengths), running_total(lengths)
+    if not size or lengths.min() < 1:
+        raise ValueError("a feature has no name")
+    data = buffer_of(checked(arrays["names"], np.uint8, bounds[-1]).tobytes())
+    decode(data)
+    vocabulary = Vocabulary()
+    kept = vocabulary.add(Strings(data, bounds[:-1], bounds[1:]))
+    if len(vocabulary) != size or ((data[bounds] & 0xC0) == 0x80).any():
+        raise ValueError("the features' names are repeated or cut")
+    nature, emphasis, evenness = facts["nature"], float(facts["emphasis"]), float(facts["evenness"])
+    if nature not in get_args(Nature) or not (0 < emphasis < math.inf and 0 <= evenness <= 1):
+        raise ValueError("a template's scaling is unknown")
+    centred = nature != "counts" and arrays["centre"].size > 0
+    return Part(
+        str(facts["template"]),
+        str(facts["kind"]),
+        nature,
+        vocabulary,
+        kept,
+        checked(arrays["document-frequency"], np.int32, size),
+        checked(arrays["scale"], np.float32 if nature == "counts" else np.float64, size),
+        checked(arrays["centre"], np.float64, size if centred else 0),
+        emphasis,
+        evenness,
+    )
+
+
+def checked(array: Array, dtype: type, size: int | None = None) -> Array:
+    """A writable copy of a finite, one-dimensional array of the given type and size."""
+    if (
+        array.ndim != 1
+        or array.dtype != dtype
+        or size not in (None, len(array))
+        or not np.isfinite(array).all()
+    ):
+        raise ValueError("an array of the features has the wrong shape, type or values")
+    return array.copy()

@@ -1,0 +1,204 @@
+"""The mapping from documents to a sparse matrix, fitted on training documents alone."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from workbench.engine.arrays import Array, Matrix, Rows, Saved
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.marks import Span
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.features.assembly import assemble
+from workbench.engine.features.blocks import Block
+from workbench.engine.features.cache import FeatureCache
+from workbench.engine.features.fitting import fit_parts
+from workbench.engine.features.memory import check_blocks_fit, check_weights_fit
+from workbench.engine.features.parts import Part
+from workbench.engine.features.saving import checked, load_part, save_part
+from workbench.engine.features.settings import FeatureSettings
+from workbench.engine.features.strings import Strings, running_total
+from workbench.engine.features.templates.base import Template
+from workbench.engine.features.weighting import WEIGHTINGS
+from workbench.engine.progress import Progress
+
+_NAMES_AT_ONCE = 50_000
+# The kinds of feature that say whether a word was seen in training, from the widest to the narrowest.
+_WORD_KINDS = ("word", "context")
+
+
+def fit_space(
+    cache: FeatureCache, settings: FeatureSettings, rows: Rows, y: Array, progress: Progress
+) -> tuple["FeatureSpace", Matrix]:
+    """Fit on some rows, whose classes are `y`. Returns the space and those rows' matrix."""
+    if not settings.templates:
+        raise WorkbenchError("No template is switched on. Switch on at least one, such as words.")
+    weighting = WEIGHTINGS[settings.weighting]
+    templates = sorted({each.name: each for each in settings.templates}.values(), key=lambda each: each.name)
+    for template in templates:
+        template.refuse(template.unavailable(cache.corpus))
+    check_blocks_fit(cache, settings, progress)
+    rows = np.array(rows, dtype=np.int64)
+    blocks = list(_blocks(cache, templates, settings, progress.part(0, 0.8)))
+    fitted = fit_parts(blocks, settings, rows, np.asarray(y), progress.part(0.8, 0.85))
+    totals = np.zeros(sum(part.size for part, _ in fitted))
+    needs = {each.name: each.needs(cache.corpus) for each in templates}
+    space = FeatureSpace(settings, [part for part, _ in fitted], totals, needs)
+    check_weights_fit(space.counts, len(np.unique(y)))
+    feeds = [(part, block, part.own_columns()) for part, block in fitted]
+    matrix = assemble(feeds, rows, weighting, progress.part(0.85, 1), totals)
+    space.mean_magnitude = (totals / len(rows)).astype(np.float32)
+    return space, matrix
+
+
+def _blocks(
+    cache: FeatureCache, templates: Sequence[Template], settings: FeatureSettings, progress: Progress
+) -> Iterator[tuple[Template, Block]]:
+    for place, template in enumerate(templates):
+        step = progress.part(place / len(templates), (place + 1) / len(templates))
+        for block in cache.blocks(template, settings.options.wording, step):
+            yield template, block
+
+
+class FeatureSpace:
+    """Named columns. A row of the matrix holds each column at most once, but not in sorted order."""
+
+    def __init__(
+        self, settings: FeatureSettings, parts: list[Part], mean_magnitude: Array, needs: dict[str, list[str]]
+    ) -> None:
+        self.settings = settings
+        # By column, the mean absolute value over all the training rows.
+        self.mean_magnitude = mean_magnitude
+        self._parts = parts
+        self._needs = needs
+        self._bounds = running_total([part.size for part in parts])
+        self.size = int(self._bounds[-1])
+        self._templates = {template.name: template for template in settings.templates}
+        # The columns of each template, and of each set of columns that is shown as one.
+        self.ranges = dict.fromkeys(self._templates, range(0))
+        self.groups: dict[str, range] = {}
+        for part, start in self._placed():
+            earlier = self.ranges[part.template]
+            self.ranges[part.template] = range(earlier.start if earlier else start, start + part.size)
+            if part.nature == "vector":
+                self.groups[part.template] = range(start, start + part.size)
+        self.counts = {name: len(columns) for name, columns in self.ranges.items()}
+
+    def _placed(self) -> Iterator[tuple[Part, int]]:
+        return zip(self._parts, self._bounds.tolist(), strict=False)
+
+    @cached_property
+    def document_frequency(self) -> Array:
+        """By column, the training rows that hold the feature."""
+        return np.concatenate([part.document_frequency for part in self._parts])
+
+    def transform(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Matrix:
+        rows = np.array(rows, dtype=np.int64)
+        templates = [self._templates[name] for name, count in self.counts.items() if count]
+        for template in templates:
+            template.refuse(template.cannot_predict(cache.corpus, self._needs[template.name]))
+        found = _blocks(cache, templates, self.settings, progress.part(0, 0.8))
+        blocks = {(template.name, block.kind, block.nature): block for template, block in found}
+        feeds = []
+        for part in self._parts:
+            block = blocks.get((part.template, part.kind, part.nature))
+            if block is None:
+                raise WorkbenchError(f"The template {part.template} has changed. Train the model again.")
+            if part.nature == "numbers":
+                block = self._templates[part.template].with_gaps(block, part.vocabulary.strings[part.kept])
+            feeds.append((part, block, part.columns_for(block, rows, progress)))
+        return assemble(feeds, rows, WEIGHTINGS[self.settings.weighting], progress.part(0.8, 1))
+
+    def warnings_for(self, corpus: Corpus) -> list[str]:
+        """What a corpus lacks that the features were fitted with."""
+        said = (each.lacks(corpus, self._needs[name]) for name, each in self._templates.items())
+        return list(dict.fromkeys(warning for warning in said if warning))
+
+    def _owners(self, columns: Sequence[int] | Array) -> tuple[Array, Array]:
+        places = np.asarray(columns, dtype=np.int64)
+        if len(places) and not 0 <= places.min() <= places.max() < self.size:
+            raise IndexError("no such column")
+        return places, self._bounds.searchsorted(places, "right") - 1
+
+    def names(self, columns: Sequence[int] | Array) -> list[str]:
+        places, owners = self._owners(columns)
+        names = np.empty(len(places), dtype=object)
+        for owner in np.unique(owners).tolist():
+            own = owners == owner
+            names[own] = self._parts[owner].names(places[own] - self._bounds[owner])
+        return names.tolist()
+
+    def templates_of(self, columns: Sequence[int] | Array) -> list[str]:
+        return [self._parts[owner].template for owner in self._owners(columns)[1].tolist()]
+
+    def column(self, name: str) -> int | None:
+        for part, start in self._placed():
+            if name.startswith(f"{part.kind}:"):
+                column = int(part.find(Strings.of([name[len(part.kind) + 1 :]]))[0])
+                if column >= 0:
+                    return start + column
+        return None
+
+    def search(self, text: str) -> Array:
+        """The columns whose names contain some text, in any case."""
+        found = [np.zeros(0, dtype=np.int64)]
+        for part, start in self._placed():
+            for first in range(0, part.size, _NAMES_AT_ONCE):
+                names = part.vocabulary.strings[part.kept[first : first + _NAMES_AT_ONCE]]
+                found.append(start + first + _containing(names, f"{part.kind}:".lower(), text.lower()))
+        return np.concatenate(found)
+
+    def spans(self, cache: FeatureCache, row: int, columns: Sequence[int] | Array) -> list[list[Span]]:
+        """For each column, the stretches of a document's text that gave it. None, if it has no one place."""
+        source = cache.of_one(row).source(self.settings.options.wording, Progress())
+        places: dict[str, list[Span]] = {}
+        for name in set(self.templates_of(columns)):
+            for feature, span in self._templates[name].mentions(source):
+                places.setdefault(feature, []).append(span)
+        return [places.get(name, []) for name in self.names(columns)]
+
+    def unknown_words(self, cache: FeatureCache, row: int) -> list[Span]:
+        """The words of a document that have no column of their own. None, for a model without a bag of words."""
+        source = cache.of_one(row).source(self.settings.options.wording, Progress())
+        for kind in _WORD_KINDS:
+            for part in self._parts:
+                if part.kind == kind:
+                    mentions = list(self._templates[part.template].mentions(source))
+                    columns = part.find(Strings.of([name[len(kind) + 1 :] for name, _ in mentions]))
+                    return [span for (_, span), column in zip(mentions, columns, strict=True) if column < 0]
+        return []
+
+    def to_saved(self) -> Saved:
+        saved = [save_part(part) for part in self._parts]
+        arrays = {f"{place}-{name}": own[name] for place, (_, own) in enumerate(saved) for name in own}
+        facts = {"parts": [own for own, _ in saved], "needs": self._needs}
+        return facts, {**arrays, "mean-magnitude": self.mean_magnitude}
+
+    @classmethod
+    def from_saved(cls, settings: FeatureSettings, saved: Saved) -> "FeatureSpace":
+        """Raises ValueError on damage."""
+        facts, arrays = saved
+        try:
+            parts = []
+            for place, own in enumerate(facts["parts"]):
+                names = (name for name in arrays if name.startswith(f"{place}-"))
+                parts.append(load_part(own, {name.partition("-")[2]: arrays[name] for name in names}))
+            if not parts:
+                raise ValueError("there are no features")
+            magnitudes = checked(arrays["mean-magnitude"], np.float32, sum(part.size for part in parts))
+            needs = {each.name: list(map(str, facts["needs"][each.name])) for each in settings.templates}
+            return cls(settings, parts, magnitudes, needs)
+        except (KeyError, TypeError, OverflowError) as error:
+            raise ValueError(f"the features are incomplete ({error})") from error
+
+
+def _containing(names: Strings, prefix: str, wanted: str) -> Array:
+    """The places of the names that contain `wanted`, once lower-cased and given their prefix."""
+    if wanted in prefix:
+        return np.arange(len(names))
+    lines = names.lines().lower()
+    if ":" in wanted:
+        lines = prefix + lines.replace("\n", f"\n{prefix}")
+    if wanted not in lines:
+        return np.zeros(0, dtype=np.int64)
+    return np.flatnonzero([wanted in line for line in lines.split("\n")[: len(names)]])

@@ -1,0 +1,33 @@
+"""The feature templates, in the order in which they are shown."""
+
+from dataclasses import dataclass
+
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.features.templates.base import Template
+from workbench.engine.features.templates.collocations import Collocations, TargetForm
+from workbench.engine.features.templates.context import Context, LocalContext
+from workbench.engine.features.templates.words import Bigrams, Trigrams, Words
+from workbench.engine.registry import Registry
+
+TEMPLATES: Registry[type[Template]] = Registry(
+    "template",
+    [Words, Bigrams, Trigrams, Context, LocalContext, Collocations, TargetForm],
+    "workbench.templates",
+)
+
+
+def register_template(template: type[Template]) -> type[Template]:
+    """A class decorator that offers a template to recipes by its name, and makes it a frozen dataclass."""
+    name = getattr(template, "name", "")
+    if not (issubclass(template, Template) and name.replace("-", "_").isidentifier()):
+        raise WorkbenchError(
+            f'{template.__name__} must extend DocumentTemplate and have a name such as name = "first-word".'
+        )
+    if "__dataclass_fields__" not in vars(template):
+        dataclass(frozen=True)(template)
+    for other in TEMPLATES:
+        clash = other.name == name or (other.kind or other.name) == (template.kind or name)
+        # Running a notebook's cell again replaces its template.
+        if clash and (other.name != name or other.__module__.startswith(f"{__name__}.")):
+            raise WorkbenchError(f'The template {other.name} already uses the name "{name}". Choose another.')
+    return TEMPLATES.add(template)

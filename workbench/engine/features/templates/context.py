@@ -1,0 +1,73 @@
+"""The words around a target, as a bag."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.arrays import Array
+from workbench.engine.features.blocks import ranges
+from workbench.engine.features.source import Source
+from workbench.engine.features.strings import Vocabulary
+from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
+from workbench.engine.features.tokens import Forms
+from workbench.engine.options import option
+
+
+@dataclass(frozen=True)
+class _Bag(CountingTemplate):
+    section = "Around the target"
+    needs_target = True
+
+    @abstractmethod
+    def forms(self, source: Source) -> Forms: ...
+
+    @abstractmethod
+    def reach(self, has_target: Array) -> Array:
+        """For each document, the tokens to take on each side."""
+
+    def vocabulary(self, source: Source) -> Vocabulary:
+        return self.forms(source).vocabulary
+
+    def occurrences(self, source: Source, rows: slice) -> Occurrences:
+        tokens = source.tokens
+        left, right = tokens.target_starts[rows], tokens.target_ends[rows]
+        reach = self.reach(left < right)
+        starts = np.column_stack([np.maximum(tokens.starts[rows], left - reach), right])
+        ends = np.column_stack([left, np.minimum(tokens.ends[rows], right + reach)])
+        places, bounds = ranges(starts.ravel(), ends.ravel())
+        found = self.forms(source).ids[tokens.ids[places]]
+        return Occurrences(found, bounds[::2].copy(), lambda: (places, places + 1))
+
+
+@dataclass(frozen=True)
+class Context(_Bag):
+    name = "context"
+    help = "Every word but the target, which tells what the passage is about."
+    example = "context:county"
+
+    window: int = option(
+        0, "Words on each side of the target; 0 takes them all.", low=0, high=1000, usual=(0, 50)
+    )
+
+    def forms(self, source: Source) -> Forms:
+        return source.words(bag=True, punctuation=False)
+
+    def reach(self, has_target: Array) -> Array:
+        everything = np.iinfo(np.int32).max
+        return np.where(has_target, self.window or everything, everything)
+
+
+@dataclass(frozen=True)
+class LocalContext(_Bag):
+    name = "local-context"
+    help = "The words nearest to the target, in any order."
+    example = "local-context:jail"
+
+    window: int = option(3, "Words on each side of the target.", low=1, high=50, usual=(1, 10))
+
+    def forms(self, source: Source) -> Forms:
+        return source.words()
+
+    def reach(self, has_target: Array) -> Array:
+        return has_target * self.window

@@ -1,0 +1,145 @@
+"""The base of templates written in plain Python: one document in, named features out."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.engine.corpus.marks import Span
+from workbench.engine.errors import Cancelled, WorkbenchError
+from workbench.engine.features.blocks import Block, Counter
+from workbench.engine.features.source import CHUNK, Source
+from workbench.engine.features.strings import Strings, Vocabulary, running_total
+from workbench.engine.features.templates.base import Template
+from workbench.engine.features.tokens import concatenate
+
+
+class Feature(NamedTuple):
+    """A feature's name, with the characters to highlight when it is evidence."""
+
+    name: str
+    span: Span
+
+
+# A name is counted each time that it is given. A name with a number is a measurement, which is standardised.
+Found = str | Feature | tuple[str, float]
+
+
+class Document:
+    """One document, as a template sees it. It has no label."""
+
+    def __init__(self, source: Source, row: int) -> None:
+        self._source, self._row = source, row
+        self.text: str = source.corpus.texts[row]
+        # The characters of the target word, as (start, end), or None.
+        self.target: Span | None = source.corpus.target(row)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The tokens, punctuation included, in the recipe's case and stemming."""
+        tokens, forms = self._source.tokens, self._source.words()
+        types = tokens.ids[tokens.starts[self._row] : tokens.ends[self._row]]
+        return forms.vocabulary.strings[forms.ids[types]].tolist()
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        """The characters of each of `words`."""
+        return self._source.token_spans(self._row)
+
+    @property
+    def fields(self) -> dict[str, str]:
+        return {name: cells[self._row] for name, cells in self._source.corpus.fields.items()}
+
+
+@dataclass(frozen=True)
+class DocumentTemplate(Template):
+    """Give a subclass a `name` and a `features` method. Fields made with `option` become its options."""
+
+    @abstractmethod
+    def features(self, document: Document) -> Iterable[Found] | Mapping[str, float]:
+        """Names without their prefix, or (name, number) pairs."""
+
+    def _found(self, source: Source, row: int) -> list[Found]:
+        try:
+            given = self.features(Document(source, row)) or ()
+            return (
+                [given]
+                if isinstance(given, str)
+                else list(given.items() if isinstance(given, Mapping) else given)
+            )
+        except (Cancelled, WorkbenchError, MemoryError):
+            raise
+        except Exception as error:  # A user's code: say where it failed, in place of a traceback.
+            raise WorkbenchError(
+                f"The template {self.name} failed on document {source.corpus.ids[row]}: "
+                f"{type(error).__name__}: {error}. Mend it, or switch it off."
+            ) from error
+
+    def blocks(self, source: Source) -> list[Block]:
+        counter, measures = Counter(self.prefix), _Measures()
+        for rows in source.chunks(f"Finding features: {self.name}", CHUNK // 4):
+            names: list[str] = []
+            bounds = [0]
+            for row in range(rows.start, rows.stop):
+                source.progress.check()
+                numbers = {}
+                for found in self._found(source, row):
+                    if isinstance(found, str | Feature):
+                        names.append(found if isinstance(found, str) else found.name)
+                    else:
+                        numbers.update([self._measurement(found)])
+                bounds.append(len(names))
+                measures.add(numbers)
+            counter.add(Strings.of([one_line(name) for name in names]), np.array(bounds, dtype=np.int64))
+            measures.pack()
+        return [counter.block(), measures.block(self.prefix)]
+
+    def _measurement(self, found: object) -> tuple[str, float]:
+        if (
+            isinstance(found, tuple)
+            and len(found) == 2
+            and found[0] != ""
+            and isinstance(found[1], Real | np.bool_)
+        ):
+            return one_line(str(found[0])), float(found[1])
+        raise WorkbenchError(
+            f"The template {self.name} gave {found!r:.60}. Give a name, or a name and a number."
+        )
+
+    def mentions(self, source: Source) -> Iterator[tuple[str, Span]]:
+        for found in self._found(source, 0):
+            if isinstance(found, Feature):
+                yield f"{self.prefix}:{one_line(found.name)}", found.span
+
+
+def one_line(name: str) -> str:
+    return name if name.isprintable() else " ".join(name.split())
+
+
+class _Measures:
+    """Gathers each document's numbers into a block."""
+
+    def __init__(self) -> None:
+        self._vocabulary = Vocabulary()
+        self._waiting: list[dict[str, float]] = []
+        self._sizes: list[int] = []
+        self._ids: list[np.ndarray] = []
+        self._values: list[np.ndarray] = []
+
+    def add(self, numbers: dict[str, float]) -> None:
+        numbers.pop("", None)
+        self._waiting.append(numbers)
+        self._sizes.append(len(numbers))
+
+    def pack(self) -> None:
+        self._ids.append(self._vocabulary.add(Strings.of([name for row in self._waiting for name in row])))
+        self._values.append(np.array([value for row in self._waiting for value in row.values()]))
+        self._waiting.clear()
+
+    def block(self, kind: str) -> Block:
+        ids, values = concatenate(self._ids, np.int32), concatenate(self._values, np.float64)
+        return Block(kind, "numbers", self._vocabulary, running_total(self._sizes), ids, values)
