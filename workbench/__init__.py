@@ -1,1 +1,44 @@
-"""Experiments in text classification and word-sense disambiguation."""
+"""Experiments in text classification and word-sense disambiguation.
+
+The public API is what this module exports. Everything in its submodules is internal.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from workbench.engine.version import __version__
+
+if TYPE_CHECKING:
+    from workbench.api import evaluate, load_model, read, register_template, train
+    from workbench.engine.corpus.corpus import Corpus
+    from workbench.engine.errors import WorkbenchError
+    from workbench.engine.model import Model
+    from workbench.engine.options import option
+    from workbench.engine.run import Run
+
+__all__ = [
+    "Corpus",
+    "Model",
+    "Run",
+    "WorkbenchError",
+    "__version__",
+    "evaluate",
+    "load_model",
+    "option",
+    "read",
+    "register_template",
+    "train",
+]
+
+# Names load on first use, so that the window can be painted before the engine is imported.
+_HOMES = {"option": "workbench.engine.options"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in {*__all__, *_HOMES}:
+        raise AttributeError(f"module 'workbench' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES.get(name, "workbench.api")), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*__all__, *_HOMES})

@@ -27,7 +27,7 @@ def _numba() -> ModuleType:
     return numba
 
 
-class _Deferred:
+class Deferred:
     """Stands in a module for a numba object until one of that module's kernels is called."""
 
     def __init__(self, build: Callable[[], Any], namespace: dict[str, Any]) -> None:
@@ -39,7 +39,7 @@ class _Deferred:
         if self._ready is None:
             with _lock:
                 for name, value in list(self._namespace.items()):
-                    if isinstance(value, _Deferred):
+                    if isinstance(value, Deferred):
                         self._namespace[name] = value._build()
                 self._ready = self._build()
         return self._ready(*arguments)
@@ -51,7 +51,7 @@ def _defer(function: Callable[..., Any], **flags: Any) -> Callable[..., Any]:
             function
         )
 
-    return _Deferred(build, function.__globals__)
+    return Deferred(build, function.__globals__)
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -87,4 +87,4 @@ def _build_prefetch() -> Any:
 
 
 # Inside a kernel, prefetch(array, offset) asks for the cache line of array.flat[offset]. It never faults.
-prefetch: Callable[..., Any] = _Deferred(_build_prefetch, {})
+prefetch: Callable[..., Any] = Deferred(_build_prefetch, {})

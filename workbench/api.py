@@ -1,0 +1,112 @@
+"""The functions that `workbench` exports."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.reading import ReadOptions, read_corpus
+from workbench.engine.corpus.splits import NO_ROWS
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.experiment import Experiment
+from workbench.engine.features.templates import TEMPLATES
+from workbench.engine.features.templates.base import Template
+from workbench.engine.model import Model
+from workbench.engine.progress import Progress
+from workbench.engine.recipe import Recipe, build_recipe
+from workbench.engine.run import Run, class_warnings
+from workbench.engine.scoring import score_recipe
+from workbench.engine.storage import model_file
+
+_RECIPE_ARGUMENTS = ("learner", "templates", "weighting", "seed", "split")
+
+
+def read(
+    *paths: str | os.PathLike[str],
+    format: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    header: bool | int | None = None,
+    sheet: str | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    group_column: str | None = None,
+    map_label: Mapping[str, str] | None = None,
+    multi_label: str | None = None,
+    target: str | None = None,
+    key: str | os.PathLike[str] | None = None,
+    labelled: bool = True,
+) -> Corpus:
+    """Read files, folders, archives or "sample:spam" as one corpus. Whatever is not given is guessed.
+
+    Pass `labelled=False` for texts that are to be predicted.
+    """
+    given = {
+        name: value
+        for name, value in locals().items()
+        if name not in ("paths", "labelled") and value is not None
+    }
+    return read_corpus([os.fspath(path) for path in paths], ReadOptions(**given), labelled=labelled)
+
+
+def _recipe(corpus: Corpus, saved: Mapping[str, Any] | None, choices: dict[str, Any]) -> Recipe:
+    if not isinstance(corpus, Corpus):
+        raise WorkbenchError(
+            "Give a Corpus, from workbench.read(path) or workbench.Corpus.from_texts(texts, labels)."
+        )
+    named = {name: choices.pop(name) for name in _RECIPE_ARGUMENTS if name in choices}
+    return build_recipe(
+        Recipe.default(corpus) if saved is None else Recipe.from_json(saved), **named, settings=choices
+    )
+
+
+def train(
+    corpus: Corpus,
+    learner: str | None = None,
+    templates: Iterable[str | Template] | None = None,
+    weighting: str | None = None,
+    *,
+    recipe: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Model:
+    """Learn from every labelled document. `options` are `seed` and those of `--set`, with `_` for `-`."""
+    chosen = _recipe(
+        corpus, recipe, {"learner": learner, "templates": templates, "weighting": weighting, **options}
+    )
+    experiment = Experiment(corpus)
+    experiment.check(chosen)
+    model = experiment.fit(chosen, corpus.labelled, Progress())
+    notes = [note for task in model.tasks.values() for note in task.warnings]
+    for note in dict.fromkeys([*class_warnings(corpus, [(corpus.labelled, NO_ROWS)]), *notes]):
+        warnings.warn(note, stacklevel=2)
+    return model
+
+
+def evaluate(
+    corpus: Corpus,
+    learner: str | None = None,
+    templates: Iterable[str | Template] | None = None,
+    weighting: str | None = None,
+    *,
+    cv: int | None = None,
+    test: Corpus | None = None,
+    open_test: bool = False,
+    recipe: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Run:
+    """Score a recipe as `workbench train` does: on dev, by `cv` folds, on a `test` corpus or on the sealed part."""
+    chosen = _recipe(
+        corpus, recipe, {"learner": learner, "templates": templates, "weighting": weighting, **options}
+    )
+    return score_recipe(corpus, chosen, Progress(), test=test, cv=cv, open_test=open_test)
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Read a file that `Model.save`, `workbench train --out` or the window wrote. It runs no code."""
+    return model_file.load_model(path, Progress())
+
+
+def register_template(template: type[Template]) -> type[Template]:
+    """Make a template of your own available by its name. It can be used as a class decorator."""
+    return TEMPLATES.add(template)

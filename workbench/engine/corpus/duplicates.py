@@ -1,0 +1,57 @@
+"""Finding copies of a text, so that no model is scored on what it learnt from."""
+
+import unicodedata
+from collections.abc import Callable, Hashable, Iterable
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from workbench.engine.arrays import Array
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.progress import Progress
+
+_OPENING_WORDS = 24
+_known: WeakKeyDictionary[Corpus, Array] = WeakKeyDictionary()
+
+
+def normalise(text: str, words: int = -1) -> str:
+    """A text, or its first words, without differences of case, spacing or accent encoding."""
+    kept = text.split() if words < 0 else text.split(None, words)[:words]
+    return unicodedata.normalize("NFC", " ".join(kept).casefold())
+
+
+def first_with_same(keys: Iterable[Hashable]) -> Array:
+    """For each key, the position where it first occurs. An empty key matches nothing."""
+    first: dict[Hashable, int] = {}
+    return np.array([first.setdefault(key, at) if key else at for at, key in enumerate(keys)], dtype=np.int64)
+
+
+def text_groups(corpus: Corpus, progress: Progress) -> Array:
+    """For each document, the first row with the same text (or the same numbers). Empty texts stand alone."""
+    if corpus not in _known:
+        _known[corpus] = _group(corpus, progress)
+    return _known[corpus]
+
+
+def _group(corpus: Corpus, progress: Progress) -> Array:
+    def keys(rows: Iterable[int], key: Callable[[int], Hashable]) -> Iterable[Hashable]:
+        for count, row in enumerate(rows):
+            if count % 512 == 0:
+                progress.check()
+            yield key(row)
+
+    if corpus.kind == "numbers" and corpus.numbers:
+        table = corpus.numbers.values
+
+        def cells(row: int) -> bytes:
+            held = slice(table.indptr[row], table.indptr[row + 1])
+            return b"row" + table.indices[held].tobytes() + table.data[held].tobytes()
+
+        return first_with_same(keys(range(len(corpus)), cells))
+    # Most texts differ within their opening, which spares normalising the rest.
+    groups = first_with_same(
+        keys(range(len(corpus)), lambda row: normalise(corpus.texts[row], _OPENING_WORDS))
+    )
+    alike = np.flatnonzero(np.bincount(groups, minlength=len(groups))[groups] > 1)
+    groups[alike] = alike[first_with_same(keys(alike.tolist(), lambda row: normalise(corpus.texts[row])))]
+    return groups

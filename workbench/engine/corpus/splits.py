@@ -1,0 +1,248 @@
+"""Dividing a corpus into the parts that are learnt from, scored on and sealed."""
+
+import zlib
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from workbench.engine.arrays import Array, Rows
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.duplicates import first_with_same, text_groups
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.options import Configurable, option
+from workbench.engine.progress import Progress
+
+FEWEST_TO_SCORE = 10
+FEWEST_FOR_HOLD_OUT = 1000
+NO_ROWS: Rows = np.empty(0, dtype=np.int64)
+METHODS = {
+    "auto": "The corpus's own parts if it has them; else hold-out, or k-fold below 1,000 documents.",
+    "hold-out": "Learn from the training share and score on the dev share.",
+    "k-fold": "Score each unsealed document once, by a model that did not learn from it.",
+    "k-fold-all": "k-fold over every document, with nothing sealed. For benchmarks.",
+    "none": "Learn from every document, with no score and nothing sealed. For worked examples.",
+}
+
+
+@dataclass(frozen=True)
+class Protocol(Configurable):
+    """How a score is obtained."""
+
+    name: ClassVar[str] = "protocol"
+
+    protocol: str = option("auto", "How documents are held out.", choices=tuple(METHODS), label="Method")
+    shares: tuple[int, ...] = option(
+        (70, 15, 15), "Per cent for train, dev and test.", kind="ints", low=0, high=100, label="Shares"
+    )
+    folds: int = option(5, "The number of folds.", low=2, high=1000, usual=(2, 20), label="Folds")
+    group: str = option(
+        "", "A field, such as the author, whose documents stay on one side.", label="Group by"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.shares) != 3 or sum(self.shares) != 100 or not self.shares[0]:
+            raise WorkbenchError(
+                f"The split {'/'.join(map(str, self.shares))} will not do: give train, dev and test shares "
+                "that add up to 100, with some to train on, such as 70/15/15."
+            )
+
+    @property
+    def seals(self) -> bool:
+        return self.protocol not in ("k-fold-all", "none")
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Labelled rows by their use. Under cross-validation `dev` is empty and `folds` divide `train`."""
+
+    train: Rows
+    dev: Rows
+    test: Rows
+    folds: tuple[Rows, ...] = ()
+    # Every row, labelled or not, that must not be shown.
+    sealed: Rows | None = None
+    # The scored rows are a test part that was opened, or a separate test corpus.
+    scores_test: bool = False
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def pairs(self) -> list[tuple[Rows, Rows]]:
+        """The rows learnt from and the rows scored, for each model that the score needs."""
+        if self.folds:
+            return [(np.setdiff1d(self.train, fold, assume_unique=True), fold) for fold in self.folds]
+        return [(self.train, self.dev)] if len(self.dev) else []
+
+    @property
+    def scored_on(self) -> str:
+        """Such as "dev" or "5-fold", to stand before "accuracy"."""
+        return f"{len(self.folds)}-fold" if self.folds else "test" if self.scores_test else "dev"
+
+    def visible(self, documents: int) -> Rows:
+        return np.delete(np.arange(documents), NO_ROWS if self.sealed is None else self.sealed)
+
+    def opened(self) -> "Split":
+        """Learn from all that was unsealed, and score on the test part."""
+        if not len(self.test):
+            raise WorkbenchError(
+                "No test part is sealed. Choose a split with a test share, such as 70/15/15."
+            )
+        return Split(
+            np.union1d(self.train, self.dev), self.test, NO_ROWS, scores_test=True, warnings=self.warnings
+        )
+
+    def describe(self) -> str:
+        parts = [
+            f"{len(self.folds)}-fold on {len(self.train):,}" if self.folds else f"Train {len(self.train):,}"
+        ]
+        if len(self.dev):
+            parts.append(f"{self.scored_on} {len(self.dev):,}")
+        if len(self.test):
+            parts.append(f"test {len(self.test):,} (sealed)")
+        return " / ".join(parts) + ("" if self.folds or len(self.dev) else ", no score")
+
+
+def field_values(corpus: Corpus, name: str, use: str) -> list[str]:
+    if name not in corpus.fields:
+        cure = f"Choose from: {', '.join(corpus.fields)}." if corpus.fields else "It has no fields."
+        raise WorkbenchError(f'{corpus.name} has no field "{name}" to {use}. {cure}')
+    return list(corpus.fields[name])
+
+
+def units(corpus: Corpus, group: str, progress: Progress) -> Array:
+    """For each document, the first row of all that must stay with it: its copies and its groups."""
+    links = [text_groups(corpus, progress)]
+    if corpus.groups is not None:
+        links.append(first_with_same(corpus.groups))
+    if group:
+        links.append(first_with_same(field_values(corpus, group, "group by")))
+    if len(links) == 1:
+        return links[0]
+    from scipy.sparse import coo_matrix, csgraph
+
+    size = len(corpus)
+    ends = (np.tile(np.arange(size), len(links)), np.concatenate(links))
+    _, component = csgraph.connected_components(
+        coo_matrix((np.ones(len(ends[0])), ends), (size, size)), False
+    )
+    return np.unique(component, return_index=True)[1][component]
+
+
+def _uniform(keys: Array, salt: int) -> Array:
+    """A number in [0, 1) for each key, by the SplitMix64 mixer: the same on every machine."""
+    mixed = keys.astype(np.uint64) + np.uint64((salt + 2) * 0x9E3779B97F4A7C15 % 2**64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
+    return (mixed >> np.uint64(11)) / 2.0**53
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode("utf-8", "replace"))
+
+
+class _Lottery:
+    """Orders units by a hash of their ids within each stratum, so that edits leave the draw as it was."""
+
+    _MIXED, _LATE = -1, -2
+
+    def __init__(self, corpus: Corpus, group: str, progress: Progress) -> None:
+        self.unit = units(corpus, group, progress)
+        self._key = np.array([_checksum(name) for name in corpus.ids], dtype=np.int64)
+        progress.check()
+        labels = corpus.strata or [answers[0] if answers else "" for answers in corpus.labels]
+        tasks = corpus.tasks or [""] * len(corpus)
+        codes = {pair: _checksum("\0".join(pair)) for pair in set(zip(tasks, labels, strict=True)) if pair[1]}
+        self._stratum = np.array([codes.get(pair, self._LATE) for pair in zip(tasks, labels, strict=True)])
+
+    def _lineup(self, rows: Rows, salt: int) -> tuple[Array, Array, Array, Array, Array]:
+        """Each row's unit, the units in drawn order, and each unit's stratum, size and luck."""
+        heads, unit_of = np.unique(self.unit[rows], return_inverse=True)
+        early = self._stratum[rows] != self._LATE
+        strata, members = self._stratum[rows][early], unit_of[early]
+        stratum = np.full(len(heads), self._LATE)
+        stratum[members] = strata
+        stratum[members[stratum[members] != strata]] = self._MIXED
+        luck = _uniform(self._key[heads], salt)
+        return unit_of, np.lexsort((luck, stratum)), stratum, np.bincount(members, minlength=len(heads)), luck
+
+    def draw(self, rows: Rows, share: float, salt: int) -> Rows:
+        """About `share` of the rows of each stratum, but never its last unit."""
+        unit_of, order, stratum, size, place = self._lineup(rows, salt)
+        for members in np.split(order, np.flatnonzero(np.diff(stratum[order])) + 1):
+            # Documents labelled after reading go by luck alone, and so displace nobody.
+            if len(members) and stratum[members[0]] != self._LATE:
+                sizes = size[members]
+                # A random phase lets classes too small for a whole share have their chance.
+                phase = _uniform(stratum[members[:1]] - self._LATE, salt)[0]
+                place[members] = (np.cumsum(sizes) - sizes * phase) / sizes.sum()
+                place[members[-1]] = 1.0
+        return rows[place[unit_of] < share]
+
+    def deal(self, rows: Rows, count: int, salt: int) -> list[Rows]:
+        unit_of, order, stratum, _, luck = self._lineup(rows, salt)
+        fold = (luck * count).astype(np.int64)
+        early = order[stratum[order] != self._LATE]
+        fold[early] = np.arange(len(early)) % count
+        return [rows[fold[unit_of] == number] for number in range(count)]
+
+
+def make_split(corpus: Corpus, protocol: Protocol, seed: int, progress: Progress) -> Split:
+    """A stratified split. The test part ignores the seed, so that trying another seed unseals nothing."""
+    method, labelled = protocol.protocol, corpus.labelled
+    own_dev, own_test = (_own_part(corpus, part) for part in ("dev", "test"))
+    supplied = len(own_dev) + len(own_test) > 0
+    if method == "none" or (method == "auto" and len(labelled) < FEWEST_TO_SCORE and not supplied):
+        note = f"With fewer than {FEWEST_TO_SCORE} labelled documents, all are learnt from and there is no score."
+        return Split(labelled, NO_ROWS, NO_ROWS, warnings=(note,) if method == "auto" else ())
+    progress.update("Splitting the corpus")
+    lottery = _Lottery(corpus, protocol.group, progress)
+    train_share, dev_share, test_share = protocol.shares
+    everything = np.arange(len(corpus))
+    if not protocol.seals:
+        sealed = NO_ROWS
+    elif len(own_test):
+        sealed = own_test
+    else:
+        sealed = lottery.draw(np.setdiff1d(everything, own_dev), test_share / 100, salt=-1)
+    rest = np.setdiff1d(everything, sealed)
+    dev = NO_ROWS
+    if method == "auto" and len(own_dev):
+        dev = own_dev
+    elif method == "hold-out" or (method == "auto" and len(labelled) >= FEWEST_FOR_HOLD_OUT):
+        dev = lottery.draw(rest, dev_share / (train_share + dev_share), seed)
+    dev, test = np.intersect1d(dev, labelled), np.intersect1d(sealed, labelled)
+    train = np.setdiff1d(np.intersect1d(rest, labelled), dev)
+    warnings = overlap_warnings(lottery.unit, train, np.union1d(dev, test))
+    if len(dev) or (method == "hold-out" and not dev_share):
+        return Split(train, dev, test, sealed=sealed, warnings=warnings)
+    if method == "hold-out":
+        raise WorkbenchError(
+            f"{corpus.name} has too few documents or groups for a dev part. Use k-fold instead."
+        )
+    dealt = (np.intersect1d(fold, labelled) for fold in lottery.deal(rest, protocol.folds, seed))
+    folds = tuple(fold for fold in dealt if len(fold))
+    if len(folds) < protocol.folds and (method != "auto" or len(folds) < 2):
+        raise WorkbenchError(
+            f"{corpus.name} has only {len(folds)} distinct texts or groups to share among {protocol.folds} folds. "
+            "Use fewer folds, or add documents."
+        )
+    return Split(train, NO_ROWS, test, folds, sealed, warnings=warnings)
+
+
+def _own_part(corpus: Corpus, part: str) -> Rows:
+    if corpus.parts is None:
+        return NO_ROWS
+    rows = corpus.labelled[[corpus.parts[row] == part for row in corpus.labelled.tolist()]]
+    # A file named test.csv, opened alone, is the whole corpus.
+    return rows if any(name != "test" and name != part for name in corpus.parts) else NO_ROWS
+
+
+def overlap_warnings(unit: Array, train: Rows, scored: Rows) -> tuple[str, ...]:
+    """A split that the user supplied is left as it is, and only warned about."""
+    shared = int(np.isin(unit[scored], unit[train]).sum())
+    if not shared:
+        return ()
+    return (
+        f"{shared:,} held-out documents share a text or group with the training part, which flatters the score.",
+    )

@@ -1,0 +1,33 @@
+"""The ways of scoring that the command line and the Python API share."""
+
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.experiment import Experiment
+from workbench.engine.history import OnEpoch
+from workbench.engine.progress import Progress
+from workbench.engine.recipe import Recipe
+from workbench.engine.run import Run, against_test, run_recipe
+
+
+def score_recipe(
+    corpus: Corpus,
+    recipe: Recipe,
+    progress: Progress,
+    *,
+    test: Corpus | None = None,
+    cv: int | None = None,
+    open_test: bool = False,
+    on_epoch: OnEpoch | None = None,
+) -> Run:
+    """Score on a test corpus, by k-fold over everything, on the sealed part, or by the recipe's protocol."""
+    if (test is not None) + (cv is not None) + open_test > 1:
+        raise WorkbenchError("Choose only one of --test, --cv and --open-test.")
+    if test is not None:
+        experiment, split = against_test(corpus, test, progress)
+        return run_recipe(experiment, recipe, progress, split=split, on_epoch=on_epoch)
+    if cv is not None:
+        recipe = recipe.with_settings({"protocol": "k-fold-all", "folds": cv})
+    experiment = Experiment(corpus)
+    experiment.check(recipe)
+    opened = experiment.split(recipe, progress).opened() if open_test else None
+    return run_recipe(experiment, recipe, progress, split=opened, on_epoch=on_epoch)

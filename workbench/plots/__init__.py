@@ -1,0 +1,1 @@
+"""pyqtgraph figures of engine results, and their export."""
