@@ -2,16 +2,21 @@
 
 from workbench.engine.arrays import Saved
 from workbench.engine.learners.base import Learner, Parameters
+from workbench.engine.learners.decision_list import DecisionList
 from workbench.engine.learners.majority import Majority
 from workbench.engine.learners.maxent import MaxEnt
+from workbench.engine.learners.mlp import MLP
+from workbench.engine.learners.multiclass_svm import MulticlassSVM
 from workbench.engine.learners.naive_bayes import NaiveBayes
+from workbench.engine.learners.nbsvm import NBSVM
 from workbench.engine.learners.perceptron import Perceptron
 from workbench.engine.learners.svm import SVM
+from workbench.engine.learners.tree import Tree
 from workbench.engine.registry import Registry
 
 LEARNERS: Registry[type[Learner]] = Registry(
     "learner",
-    [SVM, MaxEnt, NaiveBayes, Perceptron, Majority],
+    [SVM, MaxEnt, NaiveBayes, Perceptron, MulticlassSVM, NBSVM, MLP, Tree, DecisionList, Majority],
     "workbench.learners",
 )
 

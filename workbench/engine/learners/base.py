@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -139,6 +139,8 @@ class Learner(Configurable, ABC):
     linear: ClassVar[bool] = True
     # What `Parameters.class_weights` holds, for an axis label.
     weight_label: ClassVar[str] = "weight"
+    # For an SVM, whether its margins lie between each class and the rest or between rival classes.
+    margin_kind: ClassVar[Literal["one-vs-all", "joint"] | None] = None
 
     @property
     def probabilistic(self) -> bool:
@@ -148,6 +150,10 @@ class Learner(Configurable, ABC):
     @abstractmethod
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
         """Train, yielding after each epoch, or once for a method without epochs."""
+
+    def refuse_conflict(self) -> None:
+        if reason := self.conflict():
+            raise WorkbenchError(reason)
 
     def solve(self, problem: Problem, progress: Progress) -> Parameters:
         """Train to the end."""

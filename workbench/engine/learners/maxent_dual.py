@@ -71,6 +71,7 @@ def sweep(
     duals: Array,
     scores: Array,
     step: Array,
+    bias_share: float,
     joint: bool,
 ) -> tuple[float, float]:
     columns = duals.shape[1]
@@ -88,12 +89,12 @@ def sweep(
             if not joint:
                 work[0, 1], work[1, 1] = -work[0, 0], 1 - work[1, 0]
             right = own if joint else 0 if first == own else 1
-            row_gap, row_value = _settle(work, count, right, half * cost * lengths[row])
+            row_gap, row_value = _settle(work, count, right, half * cost * (lengths[row] + bias_share))
             gap += cost * row_gap
             value += cost * row_value
             for k in range(size):
                 new = cost * ((first + k == own) - work[1, k])
                 step[first + k] = new - duals[row, first + k]
                 duals[row, first + k] = new
-        update_row(X, row, table, step, 1.0)
+        update_row(X, row, table, step, bias_share)
     return gap, value

@@ -11,14 +11,13 @@ from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Problem, Snapshot, saved_array
 from workbench.engine.learners.holdout import inner_splits
 from workbench.engine.learners.linear import Linear, linear_scores
-from workbench.engine.learners.rows import class_totals
+from workbench.engine.learners.rows import blocks, class_totals, with_values
 from workbench.engine.options import option
 from workbench.engine.progress import Progress
 
 VARIANTS = ("multinomial", "bernoulli", "complement")
 # Nearest the middle first, since a tie goes to the earlier.
 _ALPHAS = (0.3, 0.1, 1.0, 0.03, 0.01, 0.001)
-_BLOCK_CELLS = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +86,7 @@ class BayesWeights(Linear):
     def from_counts(cls, counts: Counts, progress: Progress) -> Self:
         weights = np.empty(counts.table.shape, np.float32)
         bias = np.log(counts.prior())
-        length = max(1, _BLOCK_CELLS // len(bias))
-        for start in range(0, len(weights), length):
-            progress.check()
-            block = slice(start, start + length)
+        for block in blocks(weights, progress):
             weights[block], absent = counts.log_odds(block)
             bias += absent
         return cls(weights, bias - bias.mean(), counts)
@@ -99,7 +95,7 @@ class BayesWeights(Linear):
         """The values as the variant reads them, and the bias, which can differ by row."""
         # A numeric column that was never negative in training may be so later; a count cannot be.
         values = X.data > 0 if self.counts.variant == "bernoulli" else X.data.clip(0)
-        X = type(X)((values.astype(np.float32, copy=False), X.indices, X.indptr), shape=X.shape)
+        X = with_values(X, values)
         if self.counts.variant != "bernoulli" or self.counts.alpha > 0:
             return X, self.bias
         always = (self.counts.table == self.counts.documents).astype(np.float32)

@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 
 from workbench.engine.arrays import Array
-from workbench.engine.errors import WorkbenchError
 from workbench.engine.kernels import kernel
 from workbench.engine.learners.base import Problem
 from workbench.engine.learners.linear import columns_for, signs
@@ -115,19 +114,8 @@ class Objective:
                 self.penalised(gradient)[:] += weights
         return float(total)
 
-
-def diverged(rate: float, epoch: int) -> WorkbenchError:
-    return WorkbenchError(
-        f"Training diverged in epoch {epoch}: the learning rate {rate:g} is too large for these data. "
-        f"Lower the rate, to {rate / 10:g} or less."
-    )
-
-
-def unconverged(epochs: int) -> str:
-    return (
-        f"Training stopped at its limit of {epochs:,} epoch{'s' * (epochs != 1)} before it had converged. "
-        "Raise epochs, lower C, or use the tfidf weighting."
-    )
+    def of_step(self, step: "Step", progress: Progress) -> float:
+        return self.value(step.table, progress) if step.value is None else step.value
 
 
 @dataclass(frozen=True)
@@ -140,5 +128,5 @@ class Step:
     warnings: tuple[str, ...] = ()
     # The objective, if the optimiser had to compute it anyway.
     value: float | None = None
-    # Rows by columns, from a dual optimiser: the weights are the sum of the rows times these.
-    duals: Array | None = None
+    # Passes over the data so far, where an epoch can take several.
+    passes: int | None = None

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from workbench.engine.arrays import Array, Matrix
-from workbench.engine.kernels import _Deferred
+from workbench.engine.kernels import Deferred
 from workbench.engine.progress import Progress
 
 # A matrix as kernels take it: where each row starts, the columns, the values.
@@ -23,10 +23,11 @@ _CACHE_LINE = 16
 _SLICE_WORK = 30_000_000
 # What visiting a row costs beside its values, counted in values.
 _ROW_COST = 40
+_BLOCK_CELLS = 60_000
 
 
 def _from_lanes(name: str) -> Callable[..., Any]:
-    return _Deferred(lambda: getattr(import_module(f"{__package__}.lanes"), name), {})
+    return Deferred(lambda: getattr(import_module(f"{__package__}.lanes"), name), {})
 
 
 # Inside a kernel, score_row(X, row, table, scores) sets scores to the row times the table, plus the bias.
@@ -37,6 +38,18 @@ update_row = _from_lanes("update_row")
 
 def sparse(X: Matrix) -> Sparse:
     return X.indptr, X.indices, X.data
+
+
+def row_range(X: Matrix, part: slice) -> Matrix:
+    """Some neighbouring rows, sharing X's memory where scipy allows."""
+    starts = X.indptr[part.start : part.stop + 1]
+    span = slice(starts[0], starts[-1])
+    return type(X)((X.data[span], X.indices[span], starts - starts[0]), shape=(len(starts) - 1, X.shape[1]))
+
+
+def with_values(X: Matrix, values: Array) -> Matrix:
+    """The same cells with other values."""
+    return type(X)((values.astype(np.float32, copy=False), X.indices, X.indptr), shape=X.shape)
 
 
 def new_table(features: int, columns: int) -> Array:
@@ -57,6 +70,15 @@ def slices(X: Matrix, width: int, progress: Progress | None = None, row_work: in
         if progress:
             progress.check()
         yield slice(start, min(start + length, rows))
+
+
+def blocks(table: Array, progress: Progress | None = None) -> Iterator[slice]:
+    """Cut a dense array's rows into stretches that stay in the cache, with a cancel point before each."""
+    length = max(1, _BLOCK_CELLS // table.shape[1])
+    for start in range(0, len(table), length):
+        if progress:
+            progress.check()
+        yield slice(start, start + length)
 
 
 def squared_lengths(X: Matrix, progress: Progress) -> Array:

@@ -1,95 +1,133 @@
 """The support vector machine, with each class against the rest."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import cast
 
 import numpy as np
 
-from workbench.engine.arrays import Array
-from workbench.engine.kernels import kernel
+from workbench.engine.errors import WorkbenchError
 from workbench.engine.learners import shared_options as shared
+from workbench.engine.learners import smo, svm_dual
 from workbench.engine.learners.base import Learner, Problem, Snapshot
 from workbench.engine.learners.dual import solve_dual
 from workbench.engine.learners.holdout import costs_around, fit_choosing
-from workbench.engine.learners.linear import Linear
-from workbench.engine.learners.objective import Loss, Objective
-from workbench.engine.learners.rows import Sparse, score_row, update_row
+from workbench.engine.learners.linear import Linear, linear_scores
+from workbench.engine.learners.margins import margin_facts, support
+from workbench.engine.learners.objective import Objective, Step
+from workbench.engine.learners.stochastic import solve_stochastic
 from workbench.engine.options import option
 from workbench.engine.progress import Progress
 
 
-@kernel
-def _sweep(
-    order: Array,
-    X: Sparse,
-    y: Array,
-    costs: Array,
-    lengths: Array,
-    table: Array,
-    duals: Array,
-    scores: Array,
-    step: Array,
-    squared: bool,
-) -> tuple[float, float]:
-    columns = duals.shape[1]
-    gap = value = 0.0
-    for row in order:
-        score_row(X, row, table, scores)
-        cost = costs[row]
-        ridge = 0.5 / cost if squared else 0.0
-        ceiling = np.inf if squared else cost
-        reach = 1 / (lengths[row] + ridge)
-        own = y[row] - (columns == 1)
-        moved = 0.0
-        for column in range(columns):
-            sign = 1.0 if column == own else -1.0
-            old, margin = sign * duals[row, column], sign * scores[column]
-            slack = 1 - margin if margin < 1 else 0.0
-            loss = cost * slack * (slack if squared else 1.0)
-            gap += loss + old * (margin - 1 + ridge * old / 2)
-            value += loss + old * margin / 2
-            new = old + (1 - margin - ridge * old) * reach
-            new = 0.0 if new < 0 else ceiling if new > ceiling else new
-            duals[row, column] = sign * new
-            step[column] = sign * (new - old)
-            moved += (new - old) * (new - old)
-        if moved > 0:
-            update_row(X, row, table, step, 1.0)
-    return gap, value
-
-
 @dataclass(frozen=True)
 class SVM(Learner):
+    """Minimises ½‖w‖² + C Σ loss(y (w·x + b)) for each class against the rest; λ = 1/C.
+
+    The hinge loss of a margin m is max(0, 1 - m), and the squared hinge is its square. A hard margin minimises
+    ½‖w‖² with every m at least 1. On text the bias is penalised like a weight; with a hard margin, and on
+    numeric tables, it is free.
+    """
+
     name = "svm"
     title = "Support vector machine"
     help = "Finds the boundary that keeps the classes furthest apart, each class against the rest."
     example = "Only the texts near the boundary, the support vectors, decide where it lies."
+    margin_kind = "one-vs-all"
 
     C: float | None = shared.cost_option(1.0)
+    margin: str = option(
+        "soft",
+        "A soft margin lets examples stray at a cost; a hard margin allows none, so needs separable data.",
+        label="Margin",
+        choices=("soft", "hard"),
+        advanced=True,
+    )
     loss: str = option(
         "squared-hinge",
-        "What an example inside the margin costs: its slack, or the square of it.",
+        "What an example inside the margin costs: the square of its slack, or the slack itself.",
         label="Loss",
         choices=("squared-hinge", "hinge"),
     )
+    optimizer: str = option(
+        "dual",
+        "Dual coordinate descent is fast and exact; sub-gradient descent is the simple method, for comparison.",
+        label="Optimiser",
+        choices=("dual", "subgradient"),
+        advanced=True,
+    )
+    rate: float | None = shared.rate_option()
     class_weight: str = shared.class_weight_option()
     epochs: int = shared.epochs_option(1000)
     tolerance: float = shared.tolerance_option()
 
+    def applies(self, name: str) -> bool:
+        if name == "rate":
+            return self.optimizer == "subgradient"
+        return self.margin == "soft" or name not in ("C", "loss", "class-weight")
+
+    def conflict(self) -> str | None:
+        if self.margin == "hard" and self.optimizer == "subgradient":
+            return "A hard margin has no loss to take a sub-gradient of. Use optimizer=dual or margin=soft."
+        return None
+
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
-        if self.C is None:
+        self.refuse_conflict()
+        if self.margin == "hard":
+            objective = Objective(problem, "hinge", np.zeros(len(problem.y)), free_bias=True)
+            steps = self._hard_steps(objective, progress)
+        elif self.C is None:
             yield from fit_choosing(self, "C", costs_around(1.0), problem, progress)
             return
-        costs = self.C * problem.row_weights(self.class_weight)
-        objective = Objective(problem, cast(Loss, self.loss), costs, problem.numeric)
-        for step in solve_dual(
-            objective, _sweep, self.loss != "hinge", self.epochs, self.tolerance, progress
-        ):
-            yield Snapshot(
-                step.epoch,
-                partial(Linear.from_table, step.table, objective.classes),
-                partial(objective.value, step.table, progress),
-                warnings=step.warnings,
+        else:
+            costs = self.C * problem.row_weights(self.class_weight)
+            loss = "hinge" if self.loss == "hinge" else "squared-hinge"
+            objective = Objective(problem, loss, costs, free_bias=problem.numeric)
+            steps = self._steps(objective, self.tolerance, progress)
+        for step in steps:
+            build = partial(Linear.from_table, step.table, objective.classes)
+            value = partial(objective.of_step, step, progress)
+            if not step.last:
+                yield Snapshot(step.epoch, build, value)
+        model = build()
+        found = support(model, problem, progress=progress)
+        if self.margin == "hard" and found.margins.min() <= 0:
+            raise _inseparable(
+                f"after {step.epoch:,} epochs no boundary divides the classes, so any margin is too narrow to find"
             )
+        yield Snapshot(
+            step.epoch, lambda: model, value, facts=margin_facts(model, found), warnings=step.warnings
+        )
+
+    def _steps(self, objective: Objective, tolerance: float, progress: Progress) -> Iterator[Step]:
+        if self.optimizer == "subgradient":
+            return solve_stochastic(objective, self.rate, self.epochs, tolerance, progress)
+        if objective.free_bias and len(objective.costs) <= smo.MOST_ROWS:
+            return smo.solve_pairs(objective, self.epochs, tolerance, progress)
+        squared = objective.loss == "squared-hinge"
+        return solve_dual(objective, svm_dual.sweep, (squared,), self.epochs, tolerance, progress)
+
+    def _hard_steps(self, objective: Objective, progress: Progress) -> Iterator[Step]:
+        problem = objective.problem
+        _refuse_twins(problem)
+        strict = replace(objective, costs=np.full(len(problem.y), np.inf))
+        try:
+            yield from self._steps(strict, self.tolerance / 10, progress)
+        except smo.Inseparable as error:
+            label = problem.classes[error.column + (objective.columns == 1)]
+            raise _inseparable(f'no straight boundary divides "{label}" from the rest') from None
+
+
+def _inseparable(reason: str) -> WorkbenchError:
+    return WorkbenchError(f"The data are not separable by a hard margin: {reason}. Use margin=soft.")
+
+
+def _refuse_twins(problem: Problem) -> None:
+    """Equal rows in different classes are the usual obstacle in text, and one random projection finds them."""
+    direction = np.random.default_rng(0).normal(size=(problem.X.shape[1], 2)).astype(np.float32)
+    places = linear_scores(problem.X, direction, np.zeros(2)).view(np.complex128).ravel()
+    _, firsts, twin_of = np.unique(places, return_index=True, return_inverse=True)
+    others = problem.y[firsts[twin_of]]
+    for row in np.flatnonzero(others != problem.y)[:1]:
+        first, second = problem.classes[others[row]], problem.classes[problem.y[row]]
+        raise _inseparable(f'an example of "{first}" and one of "{second}" have the same features')

@@ -1,0 +1,100 @@
+"""Margins, slack and support vectors of a trained SVM, and the margin that bounds the perceptron."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.arrays import Array
+from workbench.engine.learners.base import Learner, Parameters, Problem
+from workbench.engine.learners.linear import Linear, signs
+from workbench.engine.learners.rows import row_range, slices
+from workbench.engine.progress import Progress
+
+# Training stops just short of the optimum, so a row this near the margin lies on it.
+_ON_THE_MARGIN = 5e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Support:
+    # By row: y·f(x), the least over the one-vs-all problems; in a joint model, the right class's lead.
+    margins: Array
+
+    @property
+    def slack(self) -> Array:
+        return np.maximum(0, 1 - self.margins)
+
+    @property
+    def vectors(self) -> Array:
+        """Whether each row is on the margin or inside it."""
+        return self.margins <= 1 + _ON_THE_MARGIN
+
+
+def support(
+    parameters: Parameters, problem: Problem, joint: bool = False, progress: Progress | None = None
+) -> Support:
+    margins = np.empty(len(problem.y))
+    for part in slices(problem.X, len(problem.classes), progress):
+        scores = parameters.scores(row_range(problem.X, part))
+        own = np.arange(len(scores)), problem.y[part]
+        right = scores[own]
+        scores[own] = -np.inf
+        rival = scores.max(axis=1)
+        margins[part] = right - rival if joint else np.minimum(right, -rival)
+    return Support(margins)
+
+
+def margin_facts(model: Linear, found: Support, joint: bool = False) -> dict[str, float]:
+    """The margin is 1/‖w‖ for the longest weight vector, or for all the weights of a joint model."""
+    squares = np.einsum("ij,ij->j", model.weights, model.weights).astype(np.float64)
+    length = np.sqrt(squares.sum() if joint else squares.max())
+    facts = {"support vectors": int(found.vectors.sum()), "slack": float(found.slack.sum())}
+    return {"margin": float(1 / length), **facts} if length > 0 else facts
+
+
+def support_of(learner: Learner, parameters: Parameters, problem: Problem) -> Support | None:
+    """None for a learner that has no margin."""
+    kind = learner.margin_kind
+    return support(parameters, problem, kind == "joint") if kind else None
+
+
+@dataclass(frozen=True)
+class MistakeBound:
+    """Novikoff's theorem: the perceptron makes at most (radius / margin)² mistakes."""
+
+    radius: float
+    margin: float
+
+    @property
+    def bound(self) -> float:
+        return (self.radius / self.margin) ** 2
+
+
+def mistake_bound(problem: Problem, bias: bool, progress: Progress) -> MistakeBound | None:
+    """For small data, such as points in a plane; None when they are not separable. The bias is a feature of 1.
+
+    With more than two classes it is the joint perceptron's, whose updates are x in one class and -x in another.
+    """
+    from scipy.optimize import nnls
+
+    progress.check()
+    points = problem.X.toarray().astype(np.float64)
+    if bias:
+        points = np.column_stack([points, np.ones(len(points))])
+    classes = len(problem.classes)
+    if classes == 2:
+        updates = points * signs(problem.y, 2)
+    else:
+        rows, rivals = np.nonzero(problem.y[:, None] != np.arange(classes))
+        moves = np.eye(classes)[problem.y[rows]] - np.eye(classes)[rivals]
+        updates = (moves[:, :, None] * points[rows, None, :]).reshape(len(rows), -1)
+    radius = float(np.linalg.norm(updates, axis=1).max())
+    if radius == 0:
+        return None
+    # The widest margin through the origin points at the nearest point of the updates' convex hull.
+    system = np.vstack([updates.T / radius, np.ones(len(updates))])
+    shares, _ = nnls(system, np.append(np.zeros(updates.shape[1]), 1), maxiter=30 * len(updates))
+    direction = shares @ updates
+    least = float((updates @ direction).min())
+    if least <= (1e-7 * radius) ** 2:
+        return None
+    return MistakeBound(radius, least / float(np.linalg.norm(direction)))
