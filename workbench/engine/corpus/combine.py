@@ -12,20 +12,19 @@ from workbench.engine.corpus.labels import spelt_like
 from workbench.engine.errors import WorkbenchError
 
 
-def unique(names: Iterable[str]) -> list[str]:
-    """The names, with #2, #3 and so on after any that is repeated."""
+def unique(names: Iterable[str], earlier: dict[str, int] | None = None) -> list[str]:
+    """The names, with #2, #3 and so on after any that is repeated. `earlier` counts uses across calls."""
     given = list(names)
     taken = set(given)
-    if len(taken) == len(given):
+    if earlier is None and len(taken) == len(given):
         return given
-    uses: dict[str, int] = {}
+    uses = {} if earlier is None else earlier
     for place, name in enumerate(given):
         uses[name] = uses.get(name, 0) + 1
         if uses[name] > 1:
-            while f"{name}#{uses[name]}" in taken:
+            while (new := f"{name}#{uses[name]}") in taken or new in uses:
                 uses[name] += 1
-            given[place] = f"{name}#{uses[name]}"
-            taken.add(given[place])
+            given[place], uses[new] = new, 1
     return given
 
 

@@ -23,6 +23,7 @@ from workbench.engine.errors import WorkbenchError
 _COMPRESSED: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b\x08": gzip.open, b"\xfd7zXZ\0": lzma.open, **{b"BZh%d1AY" % n: bz2.open for n in range(1, 10)},
 }  # fmt: skip
+_ZIPPED = (b"PK\x03\x04", b"PK\x05\x06")
 _ARCHIVE_SUFFIX = re.compile(r"(\.tar)?\.(gz|bz2|xz)$|\.(zip|tar|tgz)$", re.IGNORECASE)
 _HOUSEKEEPING = re.compile(r"\..+|~\$.*|__MACOSX|__pycache__|thumbs\.db|desktop\.ini|Icon\r", re.IGNORECASE)
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
@@ -44,7 +45,7 @@ def gather(path: Path, session: Session) -> list[Source]:
             found.extend(unpacker.files(source) if _ARCHIVE_SUFFIX.search(source.path[-1]) else [source])
             limits.check_file_count(name, len(found))
     elif stat.S_ISREG(status.st_mode):
-        found = list(unpacker.files(Source((name,), status.st_size, partial(open, path, "rb"), session)))
+        found = list(unpacker.files(file_source(path, session)))
     else:
         # A pipe can be read only once.
         pipe = Source((name,), 0, partial(open, path, "rb"), session)
@@ -52,6 +53,14 @@ def gather(path: Path, session: Session) -> list[Source]:
             content = stream.read(limits.FILE_BYTES + 1)
         found = list(unpacker.files(Source.of_bytes((name,), content, session)))
     return sorted(found, key=lambda source: source.path)
+
+
+def file_source(path: Path, session: Session) -> Source:
+    return Source((_printable(path.name),), path.stat().st_size, partial(open, path, "rb"), session)
+
+
+def is_packed(source: Source) -> bool:
+    return source.head.startswith((*_ZIPPED, *_COMPRESSED)) or _is_tar(source.head)
 
 
 def _printable(name: str) -> str:
@@ -92,7 +101,7 @@ def _check_depth(path: tuple[str, ...]) -> None:
         )
 
 
-def check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
+def _check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
     allowed = min(limits.UNPACKED_BYTES, max(limits.ALWAYS_UNPACKED_BYTES, packed * limits.PACKING_RATIO))
     if unpacked > allowed:
         raise WorkbenchError(
@@ -111,8 +120,7 @@ class _Unpacker:
     def files(self, source: Source, depth: int = 0) -> Iterator[Source]:
         head = source.head
         decompress = next((opener for mark, opener in _COMPRESSED.items() if head.startswith(mark)), None)
-        zipped = head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
-        if not (decompress or zipped or _is_tar(head)):
+        if not is_packed(source):
             yield source
             return
         if depth > limits.NESTED_ARCHIVES:
@@ -124,7 +132,7 @@ class _Unpacker:
         path = (*source.path[:-1], _ARCHIVE_SUFFIX.sub("", source.path[-1]) or source.path[-1])
         try:
             with source.opener() as stream:
-                if zipped:
+                if head.startswith(_ZIPPED):
                     members = self._zip(source, stream, path)
                 else:
                     members = self._stream(decompress(stream) if decompress else stream, path)
@@ -144,7 +152,7 @@ class _Unpacker:
             members = archive.infolist()
             declared = sum(member.file_size for member in members)
             limits.check_file_count(self.name, self.members + len(members))
-            check_unpacked_size(self.name, self.unpacked + declared, self.packed)
+            _check_unpacked_size(self.name, self.unpacked + declared, self.packed)
             if _OFFICE_MEMBERS & set(archive.namelist()):
                 yield source
                 return
@@ -181,7 +189,7 @@ class _Unpacker:
         self.unpacked += size
         limits.check_file_count(self.name, self.members)
         limits.check_file_size(f"{name} in {self.name}", size)
-        check_unpacked_size(self.name, self.unpacked, self.packed)
+        _check_unpacked_size(self.name, self.unpacked, self.packed)
         if self.members % 100 == 1:
             self.session.progress.update(f"Unpacking {self.name}")
         steps = tuple(step for step in re.split(r"[/\\]", name) if step not in ("", "."))
@@ -195,7 +203,7 @@ class _Unpacker:
             self.session.progress.check()
             if count:
                 self.unpacked += len(chunk)
-                check_unpacked_size(self.name, self.unpacked, self.packed)
+                _check_unpacked_size(self.name, self.unpacked, self.packed)
             yield chunk
 
 

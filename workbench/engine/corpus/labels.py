@@ -9,6 +9,7 @@ from dataclasses import replace
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.read_options import Ambiguous
 from workbench.engine.corpus.session import Session, counted, listed, quoted
+from workbench.engine.corpus.tables.names import OTHER_ANSWERS
 from workbench.engine.errors import WorkbenchError
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
@@ -89,9 +90,9 @@ def map_labels(corpus: Corpus, session: Session) -> Corpus:
 def choose_one_label(corpus: Corpus, session: Session) -> Corpus:
     """Apply the user's choice for texts that have several labels, or ask for it."""
     choice = session.options.multi_label
-    several = (
-        [] if corpus.format == "senseval" else [answers for answers in corpus.labels if len(answers) > 1]
-    )
+    # A sense-tagged instance may have several right answers, of which any will do.
+    alternatives = corpus.format == "senseval" or OTHER_ANSWERS in corpus.columns
+    several = [] if alternatives else [answers for answers in corpus.labels if len(answers) > 1]
     counts = label_counts(corpus)
     if several:
         session.settle(label_choices=tuple(label for label, _ in counts.most_common()))

@@ -1,7 +1,7 @@
 """Opening a corpus: from files, folders, archives, samples or pasted text."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,18 +10,31 @@ from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import with_target
 from workbench.engine.corpus.folders import CLASS_FILES, FOLDERS, read_files
-from workbench.engine.corpus.gathering import gather
+from workbench.engine.corpus.gathering import file_source, gather, is_packed
 from workbench.engine.corpus.labels import choose_one_label, map_labels, merge_spellings, spelt_like
+from workbench.engine.corpus.previewing import Preview, watch
 from workbench.engine.corpus.read_options import ROLES, Ambiguous, ReadOptions
 from workbench.engine.corpus.readers import READERS
 from workbench.engine.corpus.readers.senseval import read_key, with_key
 from workbench.engine.corpus.samples import PROVENANCE, sample_named
 from workbench.engine.corpus.session import Session, checked, counted, listed
 from workbench.engine.corpus.source import Source
+from workbench.engine.corpus.streaming import batches, can_stream
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress
 
-__all__ = ["ROLES", "Ambiguous", "ReadOptions", "formats", "read_corpus", "read_pasted"]
+__all__ = [
+    "ROLES",
+    "Ambiguous",
+    "Preview",
+    "ReadOptions",
+    "formats",
+    "preview",
+    "preview_pasted",
+    "read_corpus",
+    "read_pasted",
+    "stream_corpus",
+]
 
 GUESS = ReadOptions()
 
@@ -44,17 +57,62 @@ def read_corpus(
 
     Texts to be predicted need no labels: pass `labelled=False`. A test corpus is read `like` its training corpus.
     """
-    return read_paths(paths, Session(options, progress or Progress(), labelled, like))
+    return _read_paths(paths, Session(options, progress or Progress(), labelled, like))
 
 
 def read_pasted(text: str, options: ReadOptions = GUESS, *, labelled: bool = True) -> Corpus:
     """A typed or pasted corpus, in any format that is text."""
-    session = Session(replace(options, encoding=None), labelled=labelled)
+    return _read_text(text, Session(replace(options, encoding=None), labelled=labelled))
+
+
+def preview(
+    paths: Sequence[str | Path],
+    options: ReadOptions = GUESS,
+    progress: Progress | None = None,
+    *,
+    labelled: bool = True,
+) -> Preview:
+    """What `read_corpus` makes of these files, even when it would refuse them."""
+    session = Session(options, progress or Progress(), labelled)
+    return watch(lambda: _read_paths(paths, session), session)
+
+
+def preview_pasted(text: str, options: ReadOptions = GUESS) -> Preview:
+    session = Session(replace(options, encoding=None))
+    return watch(lambda: _read_text(text, session), session)
+
+
+def stream_corpus(
+    path: str | Path,
+    options: ReadOptions = GUESS,
+    progress: Progress | None = None,
+    *,
+    labelled: bool = False,
+    batch: int = 20_000,
+) -> Iterator[Corpus]:
+    """A CSV, TSV or JSON Lines file of any size in batches, or anything else as one.
+
+    Each batch has all the warnings so far.
+    """
+    session = Session(options, progress or Progress(), labelled)
+    place = Path(path)
+    if os.path.isfile(place) and not is_packed(source := file_source(place, session)) and can_stream(source):
+        # Ids from a column could repeat across batches.
+        seen: dict[str, int] = {}
+        for part in batches(source, batch):
+            yield _finish(
+                replace(part, ids=unique(part.ids, seen)) if "id" in part.roles.values() else part, session
+            )
+    else:
+        yield _read_paths([path], session)
+
+
+def _read_text(text: str, session: Session) -> Corpus:
     source = Source.of_bytes(("Pasted text",), text.encode("utf-8", "replace"), session)
-    return finish(replace(read_files([source], session, source.name), name=source.name), session)
+    return _finish(read_files([source], session, source.name), session)
 
 
-def read_paths(paths: Sequence[str | Path], session: Session) -> Corpus:
+def _read_paths(paths: Sequence[str | Path], session: Session) -> Corpus:
     if isinstance(paths, str | Path):
         paths = [paths]
     if not paths or not all(map(str, paths)):
@@ -76,12 +134,13 @@ def read_paths(paths: Sequence[str | Path], session: Session) -> Corpus:
         session.assumptions = [PROVENANCE]
         if sample.paired:
             corpus = replace(corpus, groups=[f"pair {row // 2 + 1}" for row in range(len(corpus))])
-    return finish(replace(corpus, name=name.encode("utf-8", "replace").decode("utf-8")), session)
+    return _finish(replace(corpus, name=name.encode("utf-8", "replace").decode("utf-8")), session)
 
 
-def finish(corpus: Corpus, session: Session) -> Corpus:
+def _finish(corpus: Corpus, session: Session) -> Corpus:
     """The steps that are the same for every format."""
     options, like = session.options, session.like
+    session.unfinished = corpus
     if not len(corpus):
         raise WorkbenchError(
             f"{corpus.name} holds no documents that can be read. {' '.join(session.warnings)}".strip()

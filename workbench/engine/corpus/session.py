@@ -48,6 +48,7 @@ class Session:
     # For the preview: the first file's format, encoding, delimiter and so on, and its table.
     settled: dict[str, Any] = field(default_factory=dict)
     table: "Table | None" = None
+    unfinished: Corpus | None = None
     _warnings: list[str] = field(default_factory=list)
     _tallies: dict[tuple[str, str], tuple[int, list[object]]] = field(default_factory=dict)
 

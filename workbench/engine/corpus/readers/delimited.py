@@ -19,7 +19,7 @@ from workbench.engine.corpus.tables.table import Record, Table, is_blank
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 _SUFFIXES = (".csv", ".tsv")
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-_GUARDED = re.compile(r"'+[-=+@\t\r]")
+_GUARDED = re.compile(r"'([\t\r]|\s*[-=+@])")
 # Stands for the delimiter of a file that has one column.
 _ONE_COLUMN = "\x1f"
 
@@ -141,7 +141,7 @@ def _best_trial(source: Source) -> _Trial:
     options = source.session.options
     lines = list(islice(source.lines(), 300))
     declared = _DECLARED.fullmatch(lines[0]) if lines else None
-    given = options.delimiter or (declared and declared[1])
+    given = options.delimiter or (declared and declared[1]) or (options.format == "tsv" and "\t")
     if declared:
         lines[0] = "\n"
     text = "".join(lines)
@@ -232,7 +232,7 @@ def open_records(source: Source) -> tuple[Iterator[Record], str]:
     return records(), dialect.delimiter
 
 
-def _without_guards(records: list[Record], source: Source) -> list[Record]:
+def without_guards(records: list[Record], source: Source) -> list[Record]:
     """Take off the apostrophes that an export puts before cells that look like formulas."""
     risky = [cell for _, cells in records for cell in cells if cell[:1] in ("'", "=", "+", "-", "@")]
     if not any(map(_GUARDED.match, risky)) or any(cell[0] != "'" and not is_number(cell) for cell in risky):
@@ -245,7 +245,7 @@ def _without_guards(records: list[Record], source: Source) -> list[Record]:
 
 def _read(source: Source) -> Table:
     records, delimiter = open_records(source)
-    return make_table(source.name, _without_guards(list(records), source), source.session, delimiter)
+    return make_table(source.name, without_guards(list(records), source), source.session, delimiter)
 
 
 def _recognises(source: Source) -> bool:
@@ -253,12 +253,5 @@ def _recognises(source: Source) -> bool:
     return source.suffix in _SUFFIXES or bool(options.delimiter) or _best_trial(source).tabular
 
 
-def _read_tabs(source: Source) -> Table:
-    source.session.options = replace(
-        source.session.options, delimiter=source.session.options.delimiter or "\t"
-    )
-    return _read(source)
-
-
 CSV = Reader("csv", "CSV or other delimited text", (".csv", ".txt"), _recognises, _read)
-TSV = Reader("tsv", "Tab-separated text", (".tsv",), lambda source: False, _read_tabs)
+TSV = Reader("tsv", "Tab-separated text", (".tsv",), lambda source: False, _read)

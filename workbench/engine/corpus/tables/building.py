@@ -11,7 +11,7 @@ from workbench.engine.corpus import limits
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.corpus.session import Session, checked
 from workbench.engine.corpus.tables.mending import fitted_records
-from workbench.engine.corpus.tables.names import part_named, words_of
+from workbench.engine.corpus.tables.names import OTHER_ANSWERS, part_named, words_of
 from workbench.engine.corpus.tables.profile import Profile, decimal_mark, to_number
 from workbench.engine.corpus.tables.roles import assign_roles
 from workbench.engine.corpus.tables.senses import with_marked_targets, with_target_column
@@ -76,6 +76,11 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
     if not having("text") and not corpus.fields and not numbers:
         raise WorkbenchError(
             f"{table.source_name} has nothing to learn from. Name the text with --text-column."
+        )
+    if OTHER_ANSWERS in columns:
+        more = [tuple(filter(None, cell.split("|"))) for cell in columns[OTHER_ANSWERS]]
+        corpus = replace(
+            corpus, labels=[own + others for own, others in zip(corpus.labels, more, strict=True)]
         )
     corpus = with_marked_targets(corpus, session)
     if words := stripped("target"):

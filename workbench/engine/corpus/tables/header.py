@@ -4,7 +4,7 @@ from collections import Counter
 
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.labels import spelling_key, tidy
-from workbench.engine.corpus.session import Session, counted
+from workbench.engine.corpus.session import Session, checked, counted
 from workbench.engine.corpus.tables.names import UNRANKED, is_usual_name, label_rank, text_rank
 from workbench.engine.corpus.tables.profile import Profile, is_number, word_count
 from workbench.engine.corpus.tables.table import Record, Table, filled_width, is_blank
@@ -21,7 +21,7 @@ def make_table(
     name: str, records: list[Record], session: Session, delimiter: str | None = None, noun: str = "line"
 ) -> Table:
     """A table of the rows below the header, or of all the rows when there is none."""
-    filled = [record for record in records if not is_blank(record[1])]
+    filled = [record for record in checked(records, session.progress) if not is_blank(record[1])]
     if not filled:
         raise WorkbenchError(f"{name} is empty. Choose a file with a text and a label in each row.")
     place = _header_place(name, filled, session)
@@ -32,30 +32,31 @@ def make_table(
         session.assume("There is no header." if place is None else f"The header is in {noun} {line}.")
     if place:
         session.assume(f"Left out {counted(place, noun)} above the header.")
-    if place is not None and filled_width(cells) > 1:
-        for number in [number for number, row in body if row == cells]:
-            session.skip_row(name, f"{noun} {number}", "the header again")
-        body = [record for record in body if record[1] != cells]
-
+    body = [record for record in body if record[1] != cells]
     names = [" ".join(tidy(cell).split()).removeprefix("# ") for cell in cells[: filled_width(cells)]]
-    widths = Counter(filled_width(row) for _, row in body)
-    if names and _has_row_names(body, len(cells)):
+    if names and body and _has_row_names(body, len(cells)):
         names.insert(0, "")
-    width = _width(body, widths, len(names), delimiter)
-    names += [""] * (width - len(names))
-    if not session.labelled and (width == 1 or delimiter):
-        body = _with_empty_rows(records, body, line, width)
+    names += [""] * (_width(body, len(names), delimiter) - len(names))
     titles = unique(title or unnamed(column) for column, title in enumerate(names))
-    return Table(name, titles, body, has_header=place is not None, delimiter=delimiter, place_noun=noun)
+    table = Table(name, titles, [], has_header=place is not None, delimiter=delimiter, place_noun=noun)
+    table.header_cells = cells
+    first, last = line + 1 if line else filled[0][0], filled[-1][0]
+    table.records = rows_below(table, [record for record in records if first <= record[0] <= last], session)
+    return table
 
 
-def _with_empty_rows(records: list[Record], body: list[Record], header: int, width: int) -> list[Record]:
-    """Predictions must line up with the rows they were made for."""
-    last = body[-1][0] if body else 0
-    empty = [
-        (line, row) for line, row in records if header < line < last and is_blank(row) and (row or width == 1)
-    ]
-    return sorted(body + empty, key=lambda record: record[0])
+def rows_below(table: Table, records: list[Record], session: Session) -> list[Record]:
+    """The rows that are documents. Among texts to be predicted, an empty row keeps its place."""
+    kept = []
+    for line, cells in checked(records, session.progress):
+        if is_blank(cells):
+            if not session.labelled and (cells or len(table.names) == 1):
+                kept.append((line, cells))
+        elif cells == table.header_cells and len(table.names) > 1:
+            session.skip_row(table.source_name, table.place(line), "the header again")
+        else:
+            kept.append((line, cells))
+    return kept
 
 
 def _has_row_names(body: list[Record], header_width: int) -> bool:
@@ -63,8 +64,11 @@ def _has_row_names(body: list[Record], header_width: int) -> bool:
     return all(len(row) == header_width + 1 and row[-1] for _, row in body) and Profile(body, 0).counts_rows
 
 
-def _width(body: list[Record], widths: Counter[int], named: int, delimiter: str | None) -> int:
+def _width(body: list[Record], named: int, delimiter: str | None) -> int:
     """How many columns there are, apart from those into which a few long texts spill."""
+    if not body:
+        return named
+    widths = Counter(filled_width(row) for _, row in body)
     if named:
         reach = [
             width

@@ -38,6 +38,8 @@ _PART_WORDS = {
     "testa": "dev", "testb": "test",
 }  # fmt: skip
 UNRANKED = 99
+# The column in which an export keeps a document's further right answers.
+OTHER_ANSWERS = "also right"
 
 
 @lru_cache(maxsize=4096)

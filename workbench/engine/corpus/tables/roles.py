@@ -3,7 +3,14 @@
 from workbench.engine.corpus.read_options import Ambiguous
 from workbench.engine.corpus.session import Session, checked, quoted
 from workbench.engine.corpus.tables.header import unnamed
-from workbench.engine.corpus.tables.names import UNRANKED, label_rank, names_role, part_named, text_rank
+from workbench.engine.corpus.tables.names import (
+    OTHER_ANSWERS,
+    UNRANKED,
+    label_rank,
+    names_role,
+    part_named,
+    text_rank,
+)
 from workbench.engine.corpus.tables.profile import Profile
 from workbench.engine.corpus.tables.table import Table
 from workbench.engine.errors import WorkbenchError
@@ -104,7 +111,9 @@ class _Guess:
     def _find_bookkeeping(self) -> None:
         for name in self._free():
             profile, first = self.profiles[name], name == self.table.names[0]
-            if not profile.cells:
+            if name == OTHER_ANSWERS:
+                self.roles[name] = "ignored"
+            elif not profile.cells:
                 if min(label_rank(name), text_rank(name)) == UNRANKED:
                     self.roles[name] = "ignored"
             elif names_role(name, "part") and all(map(part_named, profile.counts)) and not self._has("part"):

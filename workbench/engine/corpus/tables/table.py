@@ -26,6 +26,7 @@ class Table:
     # A row may have fewer cells than there are names, or more.
     records: list[Record]
     has_header: bool = True
+    header_cells: list[str] = field(default_factory=list)
     # The roles that the file itself declares, and once they are guessed, all of them.
     roles: dict[str, str] = field(default_factory=dict)
     # Columns declared to hold categories, even if they look like numbers.

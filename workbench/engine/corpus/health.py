@@ -1,0 +1,147 @@
+"""What is amiss in a corpus, found before it misleads an experiment."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.arrays import Array, Rows
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.duplicates import first_with_same, text_groups
+from workbench.engine.corpus.session import checked, counted, quoted
+from workbench.engine.progress import Progress
+
+_RARE = 5
+_LOPSIDED = 0.8
+_MOST_NUMERIC_COLUMNS = 200
+
+
+@dataclass(frozen=True)
+class Finding:
+    # balance, rare-classes, empty, duplicates, conflicts, overlap or giveaway
+    kind: str
+    message: str
+    # The documents to show for it. None of them is sealed.
+    rows: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Health:
+    """Of the documents that may be looked at. `sealed` counts the others."""
+
+    documents: int
+    unlabelled: int
+    sealed: int
+    class_counts: dict[str, int]
+    findings: tuple[Finding, ...]
+
+
+def health(corpus: Corpus, visible_rows: Rows | None = None, progress: Progress | None = None) -> Health:
+    """Rows that are not visible are the sealed test part: their labels are never read, nor their texts listed."""
+    progress = progress or Progress()
+    progress.update("Checking the corpus")
+    rows = (
+        np.arange(len(corpus)) if visible_rows is None else np.unique(np.asarray(visible_rows, dtype=np.intp))
+    )
+    labelled = rows[corpus.y[rows] >= 0]
+    sizes = np.bincount(corpus.y[labelled], minlength=len(corpus.classes)).tolist()
+    counts = {name: size for name, size in zip(corpus.classes, sizes, strict=True) if size}
+    copies = _copies(corpus, progress)
+    findings = (
+        *_giveaways(corpus, labelled, progress),
+        *_overlap(corpus, rows, copies),
+        *_repeats(corpus, rows, copies),
+        *_empty(corpus, rows),
+        *_balance(corpus, labelled, counts),
+    )
+    return Health(len(rows), len(rows) - len(labelled), len(corpus) - len(rows), counts, findings)
+
+
+def _copies(corpus: Corpus, progress: Progress) -> Array:
+    """For each document, the first that is the same. Two targets in one text are different documents."""
+    groups = text_groups(corpus, progress)
+    if corpus.targets is None:
+        return groups
+    return first_with_same(checked(zip(groups.tolist(), corpus.targets, strict=True), progress))
+
+
+def _balance(corpus: Corpus, labelled: Rows, counts: dict[str, int]) -> Iterator[Finding]:
+    largest = max(counts, key=counts.__getitem__, default="")
+    if largest and (share := counts[largest] / len(labelled)) >= _LOPSIDED:
+        yield Finding(
+            "balance",
+            f'"{largest}" has {share:.0%} of the documents, so always answering it scores {share:.0%}. '
+            "Judge by macro F1 as well as accuracy.",
+        )
+    if rare := [name for name, count in counts.items() if count < _RARE]:
+        rows = labelled[np.isin(corpus.y[labelled], np.flatnonzero(np.isin(corpus.classes, rare)))]
+        message = f"Fewer than {_RARE} documents, too few to learn or score well, are in {quoted(rare)}."
+        yield Finding("rare-classes", message, tuple(rows.tolist()))
+
+
+def _empty(corpus: Corpus, rows: Rows) -> Iterator[Finding]:
+    empty = tuple(row for row in rows.tolist() if not corpus.texts[row] or corpus.texts[row].isspace())
+    if empty and corpus.kind != "numbers":
+        yield Finding("empty", f"The text is empty in {counted(len(empty), 'document')}.", empty)
+
+
+def _repeats(corpus: Corpus, rows: Rows, copies: Array) -> Iterator[Finding]:
+    families = defaultdict(list)
+    for row in rows[np.bincount(copies[rows], minlength=len(corpus))[copies[rows]] > 1].tolist():
+        families[copies[row]].append(row)
+    if conflicts := [
+        family for family in families.values() if len(set(corpus.y[family].tolist()) - {-1}) > 1
+    ]:
+        shown = tuple(row for family in conflicts for row in family)
+        message = f"Copies of {counted(len(conflicts), 'text')} have different labels. No model can get them all right."
+        yield Finding("conflicts", message, shown)
+    if shown := tuple(row for family in families.values() for row in family):
+        message = (
+            f"Found {counted(len(shown) - len(families), 'duplicate')} of {counted(len(families), 'text')}."
+        )
+        yield Finding("duplicates", message, shown)
+
+
+def _overlap(corpus: Corpus, rows: Rows, copies: Array) -> Iterator[Finding]:
+    in_test = np.ones(len(corpus), dtype=bool)
+    in_test[rows] = False
+    anything_sealed = in_test.any()
+    if corpus.parts is not None:
+        in_test |= np.array([part == "test" for part in corpus.parts])
+    if count := int(np.isin(copies[in_test], copies[~in_test]).sum()):
+        # Listing the copies would show sealed texts.
+        shared = np.isin(copies, np.intersect1d(copies[in_test], copies[~in_test])) & ~anything_sealed
+        message = f"The rest of the corpus has a copy of {counted(count, 'test document')}, which flatters the score."
+        yield Finding("overlap", message, tuple(np.flatnonzero(shared).tolist()))
+
+
+def _giveaways(corpus: Corpus, labelled: Rows, progress: Progress) -> Iterator[Finding]:
+    rows, y = labelled.tolist(), corpus.y[labelled].tolist()
+    if len(set(y)) < 2 or len(y) < 10:
+        return
+    columns: dict[str, Sequence[Hashable]] = {
+        name: [cells[row] for row in rows] for name, cells in checked(corpus.fields.items(), progress)
+    }
+    if corpus.numbers and len(corpus.numbers.names) <= _MOST_NUMERIC_COLUMNS:
+        for column, name in enumerate(corpus.numbers.names):
+            columns[name] = corpus.numbers.values[:, column].toarray()[labelled, 0].tolist()
+    by_chance = Counter(y).most_common(1)[0][1] / len(y)
+    for name, cells in columns.items():
+        progress.check()
+        share = _foretold(cells, y)
+        if share >= 0.95 and 1 - share <= (1 - by_chance) / 5:
+            yield Finding(
+                "giveaway",
+                f'"{name}" alone gives the label of {share:.0%} of the documents. Unless new documents will '
+                "have it too, leave it out.",
+            )
+
+
+def _foretold(cells: Sequence[Hashable], y: Sequence[int]) -> float:
+    """The share of labels that the other documents with the same value would vote for. A unique id scores 0."""
+    votes: dict[Hashable, list[int]] = defaultdict(list)
+    for (cell, _), count in Counter(zip(cells, y, strict=True)).items():
+        votes[cell].append(count)
+    ranked = ([*sorted(counts, reverse=True), 0] for counts in votes.values())
+    return sum(counts[0] for counts in ranked if counts[0] - 1 > counts[1]) / len(y)
