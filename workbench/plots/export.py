@@ -1,0 +1,160 @@
+"""A figure as a PNG, SVG or PDF with its title and caption, or as a table of its numbers."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import shiboken6
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication
+
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.storage.atomic import replacing
+from workbench.engine.storage.tables import write_table
+from workbench.plots.choices import Page, plot_format
+from workbench.plots.figure import Figure
+from workbench.plots.style import DARK, LIGHT
+from workbench.plots.svg import portable
+from workbench.plots.text import one_line, paint_text
+
+MARGIN = 12
+DOTS_PER_INCH = 96
+MOST_PIXELS = 120_000_000
+
+
+def ensure_application() -> None:
+    """Figures are widgets, so a program without a window needs an application that wants no display."""
+    if QApplication.instance() is None:
+        QApplication(["workbench", "-platform", "offscreen"])
+
+
+def usual_size(figure: Figure) -> tuple[int, int]:
+    width, height = figure.usual_size
+    return width, max(height, figure.height_needed(width - 2 * MARGIN) + 100)
+
+
+def save(figure: Figure, path: str | os.PathLike[str], page: Page | None = None) -> None:
+    """Write in the format that the suffix names."""
+    kind = plot_format(path)
+    if kind == "csv":
+        write_table(path, *figure.table())
+    else:
+        content = render(figure, kind, page)
+        with replacing(Path(path)) as draft:
+            draft.write_bytes(content)
+
+
+def render(figure: Figure, kind: str, page: Page | None = None) -> bytes:
+    """The content of a "png", "svg" or "pdf" file."""
+    page = page or Page()
+    if kind == "png":
+        return png_bytes(to_image(figure, page))
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    size, title = QSize(*(page.size or usual_size(figure))), one_line(figure.title())
+    device: QSvgGenerator | QPdfWriter
+    if kind == "svg":
+        device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+        device.setOutputDevice(buffer)
+        device.setSize(size)
+        device.setViewBox(QRectF(0, 0, size.width(), size.height()))
+        device.setDescription(one_line(figure.caption(), 2000))
+    else:
+        device = QPdfWriter(buffer)
+        points = QSizeF(size) * 72 / DOTS_PER_INCH
+        device.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
+        device.setPageMargins(QMarginsF())
+        device.setCreator("Workbench")
+    device.setResolution(DOTS_PER_INCH)
+    device.setTitle(title)
+    with QPainter(device) as painter:
+        _paint_page(painter, figure, size, page, 1)
+    content = bytes(buffer.data().data())
+    return portable(content, QFontInfo(figure.font()).family()) if kind == "svg" else content
+
+
+def to_image(figure: Figure, page: Page) -> QImage:
+    size = QSize(*(page.size or usual_size(figure)))
+    pixels = size * page.scale
+    if pixels.width() * pixels.height() > MOST_PIXELS or max(pixels.width(), pixels.height()) > 32_000:
+        raise WorkbenchError(
+            f"A picture of {pixels.width():,} by {pixels.height():,} pixels is too large. "
+            "Choose a smaller size or scale, or SVG or PDF."
+        )
+    image = QImage(pixels, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(page.scale)
+    with QPainter(image) as painter:
+        _paint_page(painter, figure, size, page, page.scale)
+    image.setDevicePixelRatio(1)
+    image.setDotsPerMeterX(round(page.scale * DOTS_PER_INCH / 0.0254))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
+    return image
+
+
+def png_bytes(image: QImage) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def _paint_page(painter: QPainter, figure: Figure, size: QSize, page: Page, pen_scale: float) -> None:
+    theme = DARK if page.dark else LIGHT
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+    painter.fillRect(QRectF(0, 0, size.width(), size.height()), QColor(theme.card))
+    room = QRectF(MARGIN, MARGIN, size.width() - 2 * MARGIN, size.height() - 2 * MARGIN)
+    # Sizes in pixels and no hinting make text as wide in every format.
+    font = QFont(QFontInfo(figure.font()).family())
+    font.setPixelSize(13)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    if page.captioned:
+        heading = QFont(font)
+        heading.setPixelSize(15)
+        heading.setBold(True)
+        painter.setFont(heading)
+        paint_text(painter, QRectF(room.left() + 2, room.top(), room.width(), 20), figure.title(), theme.text)
+        room.setTop(room.top() + 26)
+        small = QFont(font)
+        small.setPixelSize(12)
+        painter.setFont(small)
+        lines = _wrapped(figure.caption(), small, room.width() - 2, int(room.height() / 3 / 16))
+        room.setBottom(room.bottom() - 16 * len(lines) - 4 * bool(lines))
+        for place, line in enumerate(lines):
+            box = QRectF(room.left() + 2, room.bottom() + 4 + 16 * place, room.width() - 2, 16)
+            paint_text(painter, box, line, theme.muted)
+    with _twin(figure, type(figure)(theme, pen_scale=pen_scale), font, room.size().toSize()) as twin:
+        twin.scene().render(painter, room, QRectF(0, 0, room.width(), room.height()))
+
+
+def _wrapped(text: str, font: QFont, width: float, most: int) -> list[str]:
+    metrics, lines = QFontMetricsF(font), list[str]()
+    for word in text.split():
+        if lines and (len(lines) >= most or metrics.horizontalAdvance(f"{lines[-1]} {word}") <= width):
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
+@contextmanager
+def _twin(figure: Figure, twin: Figure, font: QFont, size: QSize) -> Iterator[Figure]:
+    """The same data laid out at another size, zoomed as the user has zoomed it."""
+    try:
+        twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        twin.setFont(font)
+        twin.setFixedSize(size)
+        twin.show()
+        twin.set_data(figure.data)
+        for ours, theirs in zip(twin.plots(), figure.plots(), strict=False):
+            if any(theirs.vb.mouseEnabled()):
+                ours.setRange(theirs.vb.targetRect(), padding=0)
+        twin.settle()
+        for item in twin.scene().items():
+            if hasattr(item, "setExportMode"):
+                item.setExportMode(True, {"antialias": True})
+        yield twin
+    finally:
+        shiboken6.delete(twin)

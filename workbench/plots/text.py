@@ -1,0 +1,34 @@
+"""Keeping users' text as text wherever Qt would read it as HTML."""
+
+import html
+import re
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+
+
+def one_line(text: str, most: int = 300) -> str:
+    """Text that is safe to paint and to write into XML, cut short with an ellipsis."""
+    return _UNPRINTABLE.sub(" ", text if len(text) <= most else f"{text[: most - 1]}…")
+
+
+def as_html(text: str) -> str:
+    """For a tooltip, or anything else that insists on HTML."""
+    return f"<qt>{'<br>'.join(html.escape(one_line(line, 600)) for line in text.splitlines())}</qt>"
+
+
+def number(value: float) -> str:
+    """Four significant figures at most, with commas and a true minus sign."""
+    text = f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value + 0.0:.4g}"
+    return re.sub(r"e\+?(-?)0?", r"e\1", text).replace("-", "−")
+
+
+def paint_text(painter: QPainter, box: QRectF, text: str, colour: str, align: float = 0) -> None:
+    """One line, centred in the box's height and elided to its width. `align` runs from 0, left, to 1."""
+    metrics = QFontMetricsF(painter.font())
+    shown = metrics.elidedText(one_line(text), Qt.TextElideMode.ElideRight, box.width() + 1)
+    left = box.left() + align * (box.width() - metrics.horizontalAdvance(shown))
+    painter.setPen(QColor(colour))
+    painter.drawText(QPointF(left, box.center().y() + (metrics.ascent() - metrics.descent()) / 2), shown)
