@@ -3,10 +3,32 @@
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.templates.base import Template
+from workbench.engine.features.templates.tags import Conjunctions
+
+# Characters. Beyond this mean length, single words say nearly all, and phrases only cost time.
+_SHORT_TEXT = 400
+# Characters in the whole corpus, beyond which a template costs more memory than it is worth.
+_MOST_FOR_CHARACTERS, _MOST_FOR_PAIRS = 5_000_000, 100_000_000
 
 
 def default_templates(corpus: Corpus) -> tuple[Template, ...]:
-    names = (
-        ["words"] if corpus.targets is None else ["context", "local-context", "collocations", "target-form"]
-    )
+    """None needs a download or a tagger, so a model made with them predicts raw text anywhere."""
+    if corpus.kind == "tokens":
+        return (
+            *_named("local-context", "collocations", "target-form", "target-shape"),
+            Conjunctions(tags=False),
+        )
+    if corpus.kind == "senses":
+        return _named("context", "local-context", "collocations", "target-form", "subcat", "object-head")
+    if corpus.kind == "numbers":
+        return _named("metadata")
+    characters = sum(map(len, corpus.texts))
+    if characters > _SHORT_TEXT * len(corpus) or characters > _MOST_FOR_PAIRS:
+        return _named("words")
+    if characters > _MOST_FOR_CHARACTERS:
+        return _named("words", "bigrams")
+    return _named("words", "bigrams", "char-ngrams", "patterns")
+
+
+def _named(*names: str) -> tuple[Template, ...]:
     return tuple(TEMPLATES[name]() for name in names)

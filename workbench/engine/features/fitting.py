@@ -59,7 +59,7 @@ def _candidates(
         part = part.only(part.document_frequency >= options.min_count)
     prefix = f"{block.kind}:"
     banned = [name.strip().removeprefix(prefix) for name in options.banned if name.strip().startswith(prefix)]
-    if banned:
+    if banned and block.nature != "vector":
         part = part.only(~np.isin(part.kept, block.vocabulary.find(Strings.of(banned))))
     return part
 

@@ -77,6 +77,11 @@ class Part:
             columns[some] = self.find(block.vocabulary.strings[some])
         return columns
 
+    def without_absent(self, block: Block) -> "Part":
+        """With no say for the numbers that a block has no column for."""
+        present = block.vocabulary.find(self.vocabulary.strings[self.kept]) >= 0
+        return self if present.all() else replace(self, scale=self.scale * present)
+
     def raw(self, block: Block, columns: Array, rows: Rows) -> Matrix:
         """Rows of the kept features as they are in the block."""
         entries, bounds = ranges(block.bounds[rows], block.bounds[rows + 1])

@@ -102,10 +102,10 @@ class FeatureSpace:
         feeds = []
         for part in self._parts:
             block = blocks.get((part.template, part.kind, part.nature))
-            if block is None:
+            if block is None or (part.nature == "vector" and len(block.vocabulary) != part.size):
                 raise WorkbenchError(f"The template {part.template} has changed. Train the model again.")
-            if part.nature == "numbers":
-                block = self._templates[part.template].with_gaps(block, part.vocabulary.strings[part.kept])
+            if part.nature == "numbers" and self._templates[part.template].absent_is_missing:
+                part = part.without_absent(block)
             feeds.append((part, block, part.columns_for(block, rows, progress)))
         return assemble(feeds, rows, WEIGHTINGS[self.settings.weighting], progress.part(0.8, 1))
 

@@ -2,17 +2,13 @@
 
 from dataclasses import dataclass
 
+from workbench.engine.features.english import STOP_WORDS
 from workbench.engine.features.tokeniser import normalise
 
 STEMMER_LANGUAGES = (
     "english", "arabic", "danish", "dutch", "finnish", "french", "german", "greek", "hindi", "hungarian",
     "indonesian", "italian", "norwegian", "portuguese", "romanian", "russian", "spanish", "swedish", "turkish",
 )  # fmt: skip
-
-# English function words. Negations are not among them, since they often decide a label.
-STOP_WORDS = frozenset(
-    ["a", "about", "above", "after", "again", "against", "all", "also", "am", "among", "an", "and", "another", "any", "are", "as", "at", "be", "because", "been", "before", "being", "below", "between", "both", "but", "by", "can", "could", "did", "do", "does", "doing", "down", "during", "each", "either", "few", "for", "from", "had", "has", "have", "having", "he", "he's", "her", "here", "hers", "herself", "him", "himself", "his", "how", "i", "i'd", "i'll", "i'm", "i've", "if", "in", "into", "is", "it", "it's", "its", "itself", "just", "may", "me", "might", "mine", "more", "most", "must", "my", "myself", "of", "off", "on", "once", "only", "onto", "or", "other", "our", "ours", "ourselves", "out", "over", "own", "same", "shall", "she", "she's", "should", "since", "so", "some", "such", "than", "that", "that's", "the", "their", "theirs", "them", "themselves", "then", "there", "there's", "these", "they", "they're", "this", "those", "though", "through", "to", "too", "under", "until", "up", "upon", "us", "very", "was", "we", "we're", "we've", "were", "what", "when", "where", "whether", "which", "while", "who", "whom", "whose", "why", "will", "with", "would", "you", "you're", "you've", "your", "yours", "yourself", "yourselves"]
-)
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,30 @@ from dataclasses import dataclass
 
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.templates.base import Template
+from workbench.engine.features.templates.characters import CharacterRuns
 from workbench.engine.features.templates.collocations import Collocations, TargetForm
 from workbench.engine.features.templates.context import Context, LocalContext
+from workbench.engine.features.templates.embedding import Embedding, TargetEmbedding
+from workbench.engine.features.templates.layout import Layout, Length
+from workbench.engine.features.templates.lexicon import Lexicon
+from workbench.engine.features.templates.metadata import Metadata
+from workbench.engine.features.templates.negation import Negation
+from workbench.engine.features.templates.patterns import Patterns
+from workbench.engine.features.templates.shapes import TargetShape
+from workbench.engine.features.templates.syntax import Dependencies, ObjectHead, Subcat
+from workbench.engine.features.templates.tags import Conjunctions, PartsOfSpeech
 from workbench.engine.features.templates.words import Bigrams, Trigrams, Words
 from workbench.engine.registry import Registry
 
 TEMPLATES: Registry[type[Template]] = Registry(
     "template",
-    [Words, Bigrams, Trigrams, Context, LocalContext, Collocations, TargetForm],
+    [
+        Words, Bigrams, Trigrams, CharacterRuns, Patterns, Length, Layout, Metadata, Negation, Lexicon, Embedding,
+        Context, LocalContext, Collocations, TargetForm, TargetShape, TargetEmbedding,
+        Subcat, ObjectHead, PartsOfSpeech, Conjunctions, Dependencies,
+    ],
     "workbench.templates",
-)
+)  # fmt: skip
 
 
 def register_template(template: type[Template]) -> type[Template]:

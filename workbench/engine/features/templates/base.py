@@ -10,7 +10,6 @@ from workbench.engine.corpus.marks import Span
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.blocks import Block
 from workbench.engine.features.source import Source
-from workbench.engine.features.strings import Strings
 from workbench.engine.options import Configurable
 
 Section = Literal["Whole text", "Around the target", "Syntax"]
@@ -33,6 +32,8 @@ class Template(Configurable, ABC):
     evenness: ClassVar[float] = 0.0
     # About how many values it gives a document, for a template too slow to try on a sample.
     entries_each: ClassVar[int] = 0
+    # Whether a number that a corpus lacks altogether is missing, not zero.
+    absent_is_missing: ClassVar[bool] = False
 
     @property
     def prefix(self) -> str:
@@ -72,10 +73,6 @@ class Template(Configurable, ABC):
         if not count:
             return None
         return f"No target word in {count:,} of {len(corpus):,} documents: mark it as [[word]]."
-
-    def with_gaps(self, block: Block, expected: Strings) -> Block:
-        """A block of numbers in which those that a model expects and the corpus lacks are missing, not zero."""
-        return block
 
     def refuse(self, reason: str | None) -> None:
         if reason:

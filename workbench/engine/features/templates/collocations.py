@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from workbench.engine.features.strings import Strings
-from workbench.engine.features.templates.slots import Slot, SlotTemplate, Window, separated, stretches
+from workbench.engine.features.templates.slots import Slot, SlotTemplate, Window, beside, separated, stretches
 from workbench.engine.options import option
 
 
@@ -23,9 +23,9 @@ class Collocations(SlotTemplate):
         words: dict[int, Strings | str] = {at: window.at(at, forms) if at else "_" for at in reach}
         for run in stretches(self.window, max(self.window + 1, 3)):
             yield Slot(separated([words[at] for at in run], " "), run[0], run[-1])
-        for at in range(2, self.window + 1):
-            yield Slot([words[-at], " *" * (at - 1), " _"], -at, -at)
-            yield Slot(["_ ", "* " * (at - 1), words[at]], at, at)
+        for at in reach:
+            if abs(at) > 1:
+                yield beside(window.at(at, forms), at)
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ class Document:
     """One document, as a template sees it. It has no label."""
 
     def __init__(self, source: Source, row: int) -> None:
-        self._source, self._row = source, row
+        self.source, self.row = source, row
         self.text: str = source.corpus.texts[row]
         # The characters of the target word, as (start, end), or None.
         self.target: Span | None = source.corpus.target(row)
@@ -41,18 +41,18 @@ class Document:
     @cached_property
     def words(self) -> list[str]:
         """The tokens, punctuation included, in the recipe's case and stemming."""
-        tokens, forms = self._source.tokens, self._source.words()
-        types = tokens.ids[tokens.starts[self._row] : tokens.ends[self._row]]
+        tokens, forms = self.source.tokens, self.source.words()
+        types = tokens.ids[tokens.starts[self.row] : tokens.ends[self.row]]
         return forms.vocabulary.strings[forms.ids[types]].tolist()
 
     @cached_property
     def spans(self) -> list[Span]:
         """The characters of each of `words`."""
-        return self._source.token_spans(self._row)
+        return self.source.token_spans(self.row)
 
     @property
     def fields(self) -> dict[str, str]:
-        return {name: cells[self._row] for name, cells in self._source.corpus.fields.items()}
+        return {name: cells[self.row] for name, cells in self.source.corpus.fields.items()}
 
 
 @dataclass(frozen=True)

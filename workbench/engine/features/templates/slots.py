@@ -53,11 +53,23 @@ class Window:
         starts[inside], ends[inside] = bounds[:-1], bounds[1:]
         return Strings(np.concatenate([data[:-SPARE], edge.data]), starts, ends)
 
+    def target_texts(self) -> list[str]:
+        corpus = self.source.corpus
+        spans = [corpus.target(row) or (0, 0) for row in range(self.rows.start, self.rows.stop)]
+        return [text[start:end] for text, (start, end) in zip(corpus.texts[self.rows], spans, strict=True)]
+
     def _target(self, forms: Forms) -> Strings:
         places, bounds = ranges(self._left, self._right)
         data, offsets = forms.vocabulary.strings.spell(forms.ids[self._tokens.ids[places]], " ")
         starts = offsets[bounds[:-1]]
         return Strings(data, starts, np.maximum(offsets[bounds[1:]] - 1, starts))
+
+
+def beside(signs: Strings, distance: int) -> Slot:
+    """One token's place is shown by _ for the target and * for each word between: "_ * meals"."""
+    if distance < 0:
+        return Slot([signs, " *" * (-distance - 1) + " _"], distance, distance)
+    return Slot(["_ " + "* " * (distance - 1), signs] if distance else [signs], distance, distance)
 
 
 def separated(pieces: Sequence[Strings | str], separator: str) -> list[Strings | str]:

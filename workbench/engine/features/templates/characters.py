@@ -1,0 +1,105 @@
+"""Runs of characters."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.arrays import Array
+from workbench.engine.corpus.marks import Span
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.features.blocks import Block, Counter
+from workbench.engine.features.source import CHUNK, Source
+from workbench.engine.features.strings import SPARE, Strings
+from workbench.engine.features.templates.base import Template
+from workbench.engine.features.tokeniser import character_spans, normalise
+from workbench.engine.kernels import kernel
+from workbench.engine.options import option
+
+_SPACE = "_"
+
+
+@dataclass(frozen=True)
+class CharacterRuns(Template):
+    name = "char-ngrams"
+    kind = "char"
+    help = (
+        "Each short run of characters, with _ for a space, which sees through misspellings and inflections."
+    )
+    example = "char:_fre"
+
+    shortest: int = option(2, "The fewest characters in a run.", low=1, high=10)
+    longest: int = option(5, "The most characters in a run.", low=1, high=10)
+    across_words: bool = option(False, "Let a run go on from one word into the next.")
+
+    def conflict(self) -> str | None:
+        if self.shortest > self.longest:
+            return f"The shortest run of characters ({self.shortest}) must not exceed the longest ({self.longest})."
+        return None
+
+    def _runs(self, spelt: list[str]) -> tuple[Strings, Array]:
+        if conflict := self.conflict():
+            raise WorkbenchError(conflict)
+        texts = Strings.of(spelt)
+        room = (len(texts.data) - SPARE) * (self.longest - self.shortest + 1)
+        starts, ends = np.empty((2, room), dtype=np.int64)
+        bounds = np.empty(len(texts) + 1, dtype=np.int64)
+        barrier = -1 if self.across_words else ord(_SPACE)
+        _slice(texts.data, texts.ends, self.shortest, self.longest, barrier, starts, ends, bounds)
+        return Strings(texts.data, starts[: bounds[-1]], ends[: bounds[-1]]), bounds
+
+    def blocks(self, source: Source) -> list[Block]:
+        counter = Counter(self.prefix)
+        for rows in source.chunks(f"Finding features: {self.name}", CHUNK // 4):
+            counter.add(
+                *self._runs([_spelt(text, source.wording.lower) for text in source.corpus.texts[rows]])
+            )
+        return [counter.block()]
+
+    def mentions(self, source: Source) -> Iterator[tuple[str, Span]]:
+        text, lower = source.corpus.texts[0], source.wording.lower
+        # Where each character of the spelt text starts and ends in the real one.
+        places: list[Span] = []
+        for word in re.finditer(r"\S+", text):
+            start, end = word.span()
+            size = len(normalise(word[0], lower))
+            places.append((start, start))
+            places += (
+                [(at, at + 1) for at in range(start, end)] if size == end - start else [word.span()] * size
+            )
+        places += [(places[-1][1],) * 2] if places else []
+        runs, _ = self._runs([_spelt(text, lower)])
+        for name, (first, after) in zip(runs.tolist(), character_spans(runs).tolist(), strict=True):
+            yield f"{self.prefix}:{name}", (places[first][0], places[after - 1][1])
+
+
+def _spelt(text: str, lower: bool) -> str:
+    words = text.split()
+    return normalise(_SPACE.join(["", *words, ""]), lower) if words else ""
+
+
+@kernel
+def _slice(
+    data: Array, text_ends: Array, shortest: int, longest: int, barrier: int,
+    starts: Array, ends: Array, bounds: Array,
+) -> None:  # fmt: skip
+    """Every run in each text of UTF-8. The `barrier` byte may start or end a run, but not stand inside it."""
+    count = start = 0
+    for text in range(len(text_ends)):
+        bounds[text] = count
+        stop = text_ends[text]
+        while start < stop:
+            end = following = start
+            for length in range(1, longest + 1):
+                last = data[end]
+                end += 1 + (last >= 0xC0) + (last >= 0xE0) + (last >= 0xF0)
+                if length == 1:
+                    following = end
+                if length >= shortest:
+                    starts[count], ends[count] = start, end
+                    count += 1
+                if end >= stop or (length > 1 and last == barrier):
+                    break
+            start = following
+    bounds[len(text_ends)] = count

@@ -1,0 +1,87 @@
+"""The user's own word lists."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.features.source import Source
+from workbench.engine.features.strings import Strings
+from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
+from workbench.engine.features.templates.words import token_types
+from workbench.engine.features.tokeniser import normalise, tokenise
+from workbench.engine.features.wording import Wording
+from workbench.engine.options import option
+
+
+@dataclass(frozen=True)
+class Lexicon(CountingTemplate):
+    name = "lexicon"
+    help = "How many of the text's words and phrases are in each of your own lists."
+    example = "lexicon:food"
+    follows_wording = False
+
+    lists: tuple[str, ...] = option(
+        (),
+        "One list a line, as NAME: ENTRY, ENTRY. A final * stands for any ending. food: soup, ice cream, bak*",
+        label="Your lists",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for line in self.lists:
+            name, colon, entries = line.partition(":")
+            if not (name.strip() and colon and entries.strip(" ,*")):
+                raise WorkbenchError(
+                    f'Write the list "{line:.60}" as NAME: ENTRY, ENTRY, such as food: soup, rice.'
+                )
+
+    @cached_property
+    def _entries(self) -> dict[str, list[tuple[str, list[str]]]]:
+        """By first word, the list's name and the words of each entry. A prefix keeps its star."""
+        entries: dict[str, list[tuple[str, list[str]]]] = {}
+        for line in self.lists:
+            name, _, listed = line.partition(":")
+            written = [entry.strip() for entry in normalise(listed, True).replace("，", ",").split(",")]
+            tokens, bounds, _ = tokenise([entry.removesuffix("*") for entry in written])
+            spelt = tokens.tolist()
+            for entry, start, end in zip(written, bounds.tolist(), bounds[1:].tolist(), strict=False):
+                if words := spelt[start:end]:
+                    words[-1] += "*" * entry.endswith("*")
+                    entries.setdefault(words[0], []).append((name.strip(), words))
+        return entries
+
+    def _matches(self, words: list[str]) -> Iterator[tuple[str, int, int]]:
+        """Each list's name, once for each word at which one of its entries starts."""
+        candidates: dict[str, list[tuple[str, list[str]]]] = {}
+        for start, word in enumerate(words):
+            if word not in candidates:
+                keys = [word, *(word[:length] + "*" for length in range(1, min(len(word), 40) + 1))]
+                candidates[word] = [entry for key in keys for entry in self._entries.get(key, ())]
+            if candidates[word]:
+                found = {
+                    name: start + len(entry)
+                    for name, entry in candidates[word]
+                    if _same(entry, words[start : start + len(entry)])
+                }
+                yield from ((name, start, end) for name, end in found.items())
+
+    def occurrences(self, source: Source, rows: slice) -> Occurrences:
+        types, bounds = token_types(source, rows)
+        forms = source.respelt(Wording(), Wording().apply)
+        distinct, places = np.unique(forms.ids[types], return_inverse=True)
+        words = np.array(forms.vocabulary.strings[distinct].tolist(), dtype=object)[places]
+        # An empty word between documents stops a phrase running on.
+        gapped = bounds + np.arange(len(bounds))
+        matches = list(self._matches(np.insert(words, bounds[1:], "").tolist()))
+        starts, ends = (np.array([match[place] for match in matches], dtype=np.int64) for place in (1, 2))
+        names = Strings.of([name for name, _, _ in matches])
+        return Occurrences(names, starts.searchsorted(gapped), lambda: (starts, ends))
+
+
+def _same(entry: list[str], words: list[str]) -> bool:
+    if len(entry) != len(words) or entry[:-1] != words[:-1]:
+        return False
+    return entry[-1] == words[-1] or (entry[-1][1:].endswith("*") and words[-1].startswith(entry[-1][:-1]))

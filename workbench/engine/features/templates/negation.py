@@ -1,0 +1,45 @@
+"""Words in the scope of an English negation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.features import english
+from workbench.engine.features.source import Source
+from workbench.engine.features.strings import Strings, Vocabulary
+from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
+from workbench.engine.features.templates.words import token_types
+from workbench.engine.features.tokeniser import normalise
+from workbench.engine.features.tokens import each_line
+from workbench.engine.options import option
+
+
+def _role(token: str) -> str:
+    word = normalise(token, True)
+    if word in english.NEGATIONS or word.endswith("n't"):
+        return "opens"
+    return "closes" if word in ("but", "however", "although") or word[0] in ".,;:!?()…" else "neither"
+
+
+@dataclass(frozen=True)
+class Negation(CountingTemplate):
+    name = "negation"
+    help = 'The words that follow "not", "never" and the like, up to the end of the clause.'
+    example = "negation:good"
+
+    window: int = option(5, "The most words that a negation reaches.", low=1, high=50, usual=(1, 15))
+
+    def vocabulary(self, source: Source) -> Vocabulary:
+        return source.words(bag=True, punctuation=False).vocabulary
+
+    def occurrences(self, source: Source, rows: slice) -> Occurrences:
+        types, bounds = token_types(source, rows)
+        roles = source.respelt(_role, each_line(_role))
+        opens, closes = roles.ids[types] == roles.vocabulary.find(Strings.of(["opens", "closes"]))[:, None]
+        places = np.arange(len(types))
+        opened = np.maximum.accumulate(np.where(opens, places, -1))
+        closed = np.maximum.accumulate(np.where(closes, places, -1))
+        own_text = opened >= np.repeat(bounds[:-1], np.diff(bounds))
+        negated = own_text & (opened > closed) & ~opens & (places - opened <= self.window)
+        words = source.words(bag=True, punctuation=False).ids[types]
+        return Occurrences(np.where(negated, words, np.int32(-1)), bounds, lambda: (places, places + 1))

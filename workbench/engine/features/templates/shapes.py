@@ -1,0 +1,53 @@
+"""What words look like, which tells something even of a word never seen before."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from workbench.engine.features.strings import Strings
+from workbench.engine.features.templates.slots import Slot, SlotTemplate, Window, beside
+from workbench.engine.features.tokeniser import MARK, kind_of, normalise
+from workbench.engine.features.tokens import each_line
+from workbench.engine.options import option
+
+
+@lru_cache(maxsize=4096)
+def _sign(character: str) -> str:
+    if character.isalpha():
+        return "X" if character.isupper() else "x"
+    return "d" if character.isdigit() else "" if kind_of(character) == MARK else character
+
+
+def shape(word: str) -> str:
+    """Xx for "Paris", X for "NATO", d,d for "11,166"."""
+    return "".join([sign for sign, _ in itertools.groupby(filter(None, map(_sign, normalise(word, False))))])
+
+
+def _ending(word: str) -> str:
+    return "-" + normalise(word, True)[-3:]
+
+
+@dataclass(frozen=True)
+class TargetShape(SlotTemplate):
+    name = "target-shape"
+    help = "Capitals, digits, prefixes and suffixes of the target and its neighbours."
+    example = "target-shape:Xx"
+    follows_wording = False
+
+    window: int = option(1, "Neighbours on each side of the target.", low=0, high=5)
+    affixes: int = option(4, "The longest prefix and suffix of the target, in letters.", low=0, high=8)
+
+    def slots(self, window: Window) -> Iterator[Slot]:
+        source = window.source
+        written = [" ".join(text.split()) for text in window.target_texts()]
+        shapes = {word: shape(word) for word in set(written)}
+        yield Slot([Strings.of([shapes[word] for word in written])], 0, 0)
+        lower = [normalise(word, True) for word in written]
+        for length in range(1, self.affixes + 1):
+            yield Slot([Strings.of([word[:length] + "-" if word[length:] else "" for word in lower])], 0, 0)
+            yield Slot([Strings.of(["-" + word[-length:] if word[length:] else "" for word in lower])], 0, 0)
+        for distance in range(-self.window, self.window + 1):
+            if distance:
+                for describe in (shape, _ending):
+                    yield beside(window.at(distance, source.respelt(describe, each_line(describe))), distance)

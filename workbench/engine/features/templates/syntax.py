@@ -1,0 +1,106 @@
+"""The target's place in its sentence's structure."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.features.frames import Frame, frame_by_rules, frame_from_parse
+from workbench.engine.features.parser import REQUIREMENTS, Word, missing_parser, parses
+from workbench.engine.features.templates.document import Document, DocumentTemplate, Feature
+from workbench.engine.options import option
+
+
+def _parsed(document: Document) -> tuple[list[Word], int | None]:
+    """The words around the target, and its place among them."""
+    words = list(parses(document.source)[document.row])
+    start, end = document.target or (0, 0)
+    return words, next((at for at, word in enumerate(words) if word.end > start and word.start < end), None)
+
+
+@dataclass(frozen=True)
+class _Syntax(DocumentTemplate):
+    section = "Syntax"
+    needs_target = True
+
+    @property
+    def parses(self) -> bool:
+        return True
+
+    def unavailable(self, corpus: Corpus) -> str | None:
+        return super().unavailable(corpus) or self.cannot_predict(corpus, [])
+
+    def cannot_predict(self, corpus: Corpus, needs: list[str]) -> str | None:
+        return missing_parser() if self.parses else None
+
+    def requirements(self) -> dict[str, str]:
+        return REQUIREMENTS if self.parses else {}
+
+
+@dataclass(frozen=True)
+class _FromFrame(_Syntax):
+    parser: str = option(
+        "rules", "Rules for English, which need no download, or spaCy's parser.", choices=("rules", "spacy")
+    )
+
+    @property
+    def parses(self) -> bool:
+        return self.parser == "spacy"
+
+    def frame(self, document: Document) -> Frame | None:
+        if not self.parses:
+            return document.target and frame_by_rules(document.text, document.target)
+        words, verb = _parsed(document)
+        return None if verb is None else frame_from_parse(words, verb)
+
+
+@dataclass(frozen=True)
+class Subcat(_FromFrame):
+    name = "subcat"
+    help = "What follows a target verb: an object (NP), a preposition (PP), an infinitive (VP) or nothing."
+    example = "subcat:PP[as]"
+    follows_wording = False
+
+    def features(self, document: Document) -> Iterator[Feature]:
+        if document.target and (frame := self.frame(document)):
+            yield Feature(frame.name, document.target)
+
+
+@dataclass(frozen=True)
+class ObjectHead(_FromFrame):
+    name = "object-head"
+    help = "The main noun of a target verb's object."
+    example = "object-head:meals"
+
+    def features(self, document: Document) -> Iterator[Feature]:
+        if (frame := self.frame(document)) and (span := frame.object_head):
+            yield Feature(
+                replace(document.source.wording, drop_stop_words=False).apply(
+                    document.text[span[0] : span[1]]
+                ),
+                span,
+            )
+
+
+@dataclass(frozen=True)
+class Dependencies(_Syntax):
+    name = "dependencies"
+    kind = "dependency"
+    help = "The target's head and dependants in spaCy's parse, with their relations."
+    example = "dependency:nsubj=jail"
+    follows_wording = False
+
+    def features(self, document: Document) -> Iterator[Feature]:
+        words, place = _parsed(document)
+        if place is None:
+            return
+        target, head = words[place], words[words[place].head]
+        yield Feature(f"is {target.relation}", (target.start, target.end))
+        if target.head != place:
+            yield Feature(f"is {target.relation} of {head.lemma}", (head.start, head.end))
+        for at, word in enumerate(words):
+            span = (word.start, word.end)
+            if word.head == place and at != place and word.relation != "punct":
+                yield Feature(f"has {word.relation}", span)
+                yield Feature(f"{word.relation}={word.lemma}", span)
+            elif word.relation == "pobj" and words[word.head].head == place and word.head != place:
+                yield Feature(f"{words[word.head].lemma}={word.lemma}", span)

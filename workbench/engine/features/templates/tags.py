@@ -1,0 +1,125 @@
+"""Parts of speech around the target, alone and in runs."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+
+from workbench.engine.corpus.corpus import Corpus, Tags
+from workbench.engine.features.parser import REQUIREMENTS, missing_parser, parses
+from workbench.engine.features.source import Source
+from workbench.engine.features.strings import Strings
+from workbench.engine.features.templates.shapes import shape
+from workbench.engine.features.templates.slots import (
+    AFTER_TEXT,
+    BEFORE_TEXT,
+    Slot,
+    SlotTemplate,
+    Window,
+    beside,
+    separated,
+    stretches,
+)
+from workbench.engine.features.tokens import each_line
+from workbench.engine.options import option
+
+_TAGS, _OTHER_TAGSET = "tags", "tags other than the Penn Treebank's"
+
+
+def _tags_around(window: Window, reach: int) -> dict[int, Strings]:
+    """By distance from the target: the corpus's own tags, or else spaCy's."""
+    source, corpus = window.source, window.source.corpus
+    found = []
+    for row in range(window.rows.start, window.rows.stop):
+        tags = _tags_of(source, row)
+        place = bisect_right(tags, (corpus.target(row) or (0, 0))[0], key=itemgetter(1))
+        found.append(
+            [
+                BEFORE_TEXT if at < 0 else AFTER_TEXT if at >= len(tags) else tags[at][2]
+                for at in range(place - reach, place + reach + 1)
+            ]
+        )
+    return {at - reach: Strings.of(column) for at, column in enumerate(zip(*found, strict=True))}
+
+
+def _tags_of(source: Source, row: int) -> Tags | Sequence[tuple[int, int, str, str, int, str]]:
+    own = source.corpus.tags
+    if own is not None:
+        return own[row]
+    return parses(source)[row]
+
+
+def _has_tags(corpus: Corpus) -> bool:
+    return corpus.tags is not None or not missing_parser()
+
+
+@dataclass(frozen=True)
+class _Tagged(SlotTemplate):
+    follows_wording = False
+
+    def uses_tags(self, corpus: Corpus) -> bool:
+        return True
+
+    def needs(self, corpus: Corpus) -> list[str]:
+        if not self.uses_tags(corpus):
+            return []
+        penn = corpus.tags is None or any(tag in ("NN", "NNS") for tags in corpus.tags for _, _, tag in tags)
+        return [_TAGS] if penn else [_TAGS, _OTHER_TAGSET]
+
+    def cannot_predict(self, corpus: Corpus, needs: list[str]) -> str | None:
+        if _TAGS in needs and not _has_tags(corpus):
+            return f"has no tags to read in this text, so it {missing_parser()}"
+        return None
+
+    def lacks(self, corpus: Corpus, needs: list[str]) -> str | None:
+        if _OTHER_TAGSET in needs and corpus.tags is None:
+            return f"The model learnt from {_OTHER_TAGSET}, which spaCy cannot give. Use text tagged the same way."
+        return super().lacks(corpus, needs)
+
+
+@dataclass(frozen=True)
+class PartsOfSpeech(_Tagged):
+    name = "pos"
+    section = "Syntax"
+    help = "The parts of speech of the target and its neighbours: the corpus's own tags, or else spaCy's."
+    example = "pos:_ IN"
+
+    window: int = option(2, "Words on each side of the target.", low=0, high=5)
+
+    def slots(self, window: Window) -> Iterator[Slot]:
+        for distance, tags in _tags_around(window, self.window).items():
+            yield beside(tags, distance)
+
+    def unavailable(self, corpus: Corpus) -> str | None:
+        return super().unavailable(corpus) or self.cannot_predict(corpus, [_TAGS])
+
+    def requirements(self) -> dict[str, str]:
+        return REQUIREMENTS
+
+
+@dataclass(frozen=True)
+class Conjunctions(_Tagged):
+    name = "conjunctions"
+    kind = "conjunction"
+    section = "Syntax"
+    help = "Runs of two or three shapes or tags that take in the target, whose own stands in brackets."
+    example = "conjunction:x-[Xx]-Xx"
+
+    tags: bool = option(True, "Join tags as well as shapes, if the corpus has tags or spaCy is installed.")
+
+    def uses_tags(self, corpus: Corpus) -> bool:
+        return self.tags and _has_tags(corpus)
+
+    def slots(self, window: Window) -> Iterator[Slot]:
+        shapes = window.source.respelt(shape, each_line(shape))
+        joined = {"-": {distance: window.at(distance, shapes) for distance in range(-2, 3)}}
+        if self.uses_tags(window.source.corpus):
+            joined[" "] = _tags_around(window, 2)
+        for separator, signs in joined.items():
+            for run in stretches(2, 3):
+                pieces = separated([signs[distance] for distance in run], separator)
+                own = 2 * run.index(0)
+                yield Slot([*pieces[:own], "[", pieces[own], "]", *pieces[own + 1 :]], run[0], run[-1])
+
+    def requirements(self) -> dict[str, str]:
+        return REQUIREMENTS if self.tags else {}
