@@ -21,6 +21,12 @@ from workbench.engine.learners.rows import (
 from workbench.engine.progress import Progress
 
 _RELU, _TANH, _LOGISTIC = range(3)
+# A row whose squared length is over this many times the mean takes a shorter step, or it could undo an epoch.
+_LONG_ROW = 4.0
+# The first layer's rate, for rows of unit length, as a multiple of the stated rate.
+_FIRST_RATE = 4.0
+# A later layer with more inputs than this takes a shorter step in proportion.
+_FEW_INPUTS = 16
 
 
 @kernel
@@ -104,7 +110,7 @@ def _visit(
     activation: int,
     dropout: float,
     decay: float,
-    longest: Array,
+    damping: Array,
 ) -> tuple[float, float]:
     """The first layer is `scale` times the table. Returns the new scale and the summed loss."""
     units, slopes, pushes = work[0], work[1], work[2]
@@ -127,7 +133,7 @@ def _visit(
         loss += weights[row] * (most + math.log(total) - units[top, y[row]])
         for label in range(classes):
             pushes[top, label] = (
-                weights[row] * longest[row] * ((label == y[row]) - pushes[top, label] / total)
+                weights[row] * damping[row] * ((label == y[row]) - pushes[top, label] / total)
             )
         _backward(pushes, units, slopes, dense, biases, sizes, rates, decay)
         scale /= 1 + rates[0] * decay
@@ -164,8 +170,7 @@ class Training:
         lengths = squared_lengths(X, progress)
         self.length = float(lengths.mean()) or 1.0
         self.typical = float(np.sqrt(lengths.sum() / max(X.nnz, 1))) or 1.0
-        # A very long row takes a shorter step, or one text could undo an epoch.
-        self.damping = LONG * self.length / np.maximum(lengths, LONG * self.length)
+        self.damping = _LONG_ROW * self.length / np.maximum(lengths, _LONG_ROW * self.length)
         self.table, self.scale = new_table(X.shape[1], hidden[0]), 1.0
         width = max(self.table.shape[1], self.sizes.max())
         self.dense = np.zeros((len(hidden), self.sizes[1:].max(), max(hidden)), np.float32)
@@ -176,26 +181,30 @@ class Training:
     def _start(self, progress: Progress) -> None:
         """Small random weights, whatever the size of the values. With few features, the biases differ too."""
         steep = 2.0 if self.activation == "logistic" else 1.0
-        spread = steep * SPREAD / np.sqrt(max(self.problem.X.shape[1], 1))
+        spread = steep * 3 / np.sqrt(max(self.problem.X.shape[1], 1))
         first = self.table[:-1, : self.sizes[0]]
         for block in blocks(first, progress):
             draws = self.random.random(first[block].shape, np.float32) - np.float32(0.5)
             first[block] = draws * np.float32(2 * spread / np.sqrt(self.length))
-        self.biases[0, : self.sizes[0]] = self.random.uniform(-spread, spread, self.sizes[0]) * BIAS
+        self.biases[0, : self.sizes[0]] = self.random.uniform(-spread, spread, self.sizes[0]) / 2
         for layer, (inputs, outputs) in enumerate(zip(self.sizes, self.sizes[1:], strict=False)):
             bound = steep * np.sqrt(6 / (inputs + outputs))
             self.dense[layer, :outputs, :inputs] = self.random.uniform(-bound, bound, (outputs, inputs))
 
+    def rates(self, rate: float) -> Array:
+        """Each layer's own rate, so that one stated rate suits any size of values and of layers."""
+        return rate * np.append(_FIRST_RATE / self.length, np.minimum(1, _FEW_INPUTS / self.sizes[:-1]))
+
     def epoch(self, rate: float, progress: Progress) -> float:
         """Visit every row once. Returns the mean loss on the way, which is not finite after diverging."""
         X, y = self.problem.X, self.problem.y
-        rates = rate * np.append(FIRST / self.length, np.minimum(1, DENSE / self.sizes[:-1]))
+        rates = self.rates(rate)
         state = (self.table, self.dense, self.biases, self.sizes, self.work)
         settings = (ACTIVATIONS.index(self.activation), self.dropout, self.decay, self.damping)
         order, loss = self.random.permutation(len(y)), 0.0
         for part in slices(X, self.sizes[0], progress, row_work=3 * self.dense.size):
             shape = (part.stop - part.start if self.dropout else 1, len(self.dense), self.dense.shape[2])
-            draws = self.random.random(shape, np.float32)
+            draws = self.random.random(shape, np.float32) if self.dropout else np.zeros(shape, np.float32)
             self.scale, more = _visit(
                 order[part], draws, self.scale, rates, rate, sparse(X), y, self.row_weights, *state, *settings
             )
@@ -219,6 +228,3 @@ def _centred(values: Array) -> Array:
     if values.shape[-1] == 2:
         return (values - values[..., ::-1]) / 2
     return values - values.mean(axis=-1, keepdims=True)
-
-
-LONG, SPREAD, BIAS, FIRST, DENSE = 4.0, 3.0, 0.5, 4.0, 16.0

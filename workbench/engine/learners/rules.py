@@ -62,5 +62,6 @@ class RuleModel(Parameters):
         )
 
     def __post_init__(self) -> None:
-        if not len(self.counts) or (self.counts < 0).any() or not self.counts.any(axis=1).all():
+        filled = len(self.counts) and self.counts.any(axis=1).all() and (self.documents > 0).all()
+        if not filled or (self.counts < 0).any():
             raise ValueError("the counts are impossible")

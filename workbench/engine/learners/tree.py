@@ -13,7 +13,7 @@ from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Namer, Problem, Snapshot, saved_array
 from workbench.engine.learners.rows import Sparse, sparse
 from workbench.engine.learners.rules import Rule, RuleModel
-from workbench.engine.learners.tree_splits import Cells, Split, best_split, divide, sorted_cells
+from workbench.engine.learners.tree_splits import PRESENT, Cells, Split, best_split, divide, sorted_cells
 from workbench.engine.options import option
 from workbench.engine.progress import Progress
 
@@ -100,7 +100,7 @@ class Branches(RuleModel):
         def test(parent: int, child: int) -> tuple[int, str]:
             feature, threshold = int(self.features[parent]), self.thresholds[parent]
             above = child > self.children[parent]
-            if threshold == 0:
+            if threshold == PRESENT:
                 return feature, names[feature] if above else f"no {names[feature]}"
             return feature, f"{names[feature]} {'>' if above else '≤'} {threshold:.4g}"
 

@@ -14,6 +14,8 @@ from workbench.engine.progress import Progress
 
 # The column, the row and the value of each cell that is not zero, ordered by column and then by value.
 Cells: TypeAlias = tuple[Array, Array, Array]
+# The threshold that asks whether a feature is there at all: above zero, and below every positive float32.
+PRESENT = 1e-50
 _SORT_CELLS = 150_000
 _SCAN_CELLS = 1_000_000
 
@@ -141,9 +143,8 @@ def best_split(
     gain, feature, inner, outer = max(found, key=lambda split: split[0], default=(0.0, -1, 0.0, 0.0))
     if feature < 0:
         return None
-    # In text, the split just above zero asks whether the feature is there at all.
     presence = inner == 0 and outer > 0 and not numeric
-    return Split(gain, feature, 0.0 if presence else (inner + outer) / 2)
+    return Split(gain, feature, PRESENT if presence else (inner + outer) / 2)
 
 
 @kernel

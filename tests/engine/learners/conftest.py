@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+import scipy.sparse
+
+from workbench.engine.learners import LEARNERS
+from workbench.engine.learners.base import Problem
+from workbench.engine.progress import Progress
+
+
+def _problem_of(rows, y, **details):
+    y = np.asarray(y, np.int32)
+    X = scipy.sparse.csr_matrix(np.asarray(rows, np.float32))
+    return Problem(X, y, tuple(f"c{place:02}" for place in range(y.max() + 1)), **details)
+
+
+@pytest.fixture
+def problem_of():
+    return _problem_of
+
+
+@pytest.fixture
+def noisy():
+    """Sparse values from 0 to 1, in uneven classes that no line separates."""
+
+    def make(classes, rows=240, features=12, seed=0, **details):
+        random = np.random.default_rng(seed)
+        values = random.random((rows, features)) * (random.random((rows, features)) < 0.4)
+        scores = values @ random.normal(0, 1.5, (features, classes)) + random.gumbel(size=(rows, classes))
+        y = scores.argmax(axis=1)
+        y[: 5 * classes] = np.arange(5 * classes) % classes
+        return _problem_of(values, y, **details)
+
+    return make
+
+
+@pytest.fixture
+def fit():
+    """Trains a learner to the end, and gives its last snapshot."""
+
+    def last_snapshot(name, problem, **options):
+        *_, last = LEARNERS[name](**options).fit(problem, Progress())
+        return last
+
+    return last_snapshot
+
+
+@pytest.fixture
+def accuracy():
+    return lambda model, problem: (model.decide(model.scores(problem.X)) == problem.y).mean()
