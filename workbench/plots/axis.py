@@ -24,7 +24,7 @@ def round_values(low: float, high: float, most: float, smallest_step: float = 0)
 
 
 class Axis(pg.AxisItem):
-    """Ticks fall on round numbers, or on the marks given. It paints itself: pyqtgraph's lines are lost in SVG."""
+    """Ticks fall on round numbers, or on the marks given. Its title is plain text."""
 
     def __init__(self, orientation: str) -> None:
         self._marks: dict[float, str] | None = None

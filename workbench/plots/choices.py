@@ -28,6 +28,7 @@ class Choices(Configurable):
     )
     part: str = option("held-out", "The documents drawn as points.", choices=("held-out", "train"))
     classes: tuple[str, ...] = option((), "A class to show. Give the flag once for each.")
+    all_classes: bool = option(False, "Draw every class, even when three would be clearer.")
     features: tuple[str, ...] = option((), "A feature to refit on. Give the flag twice.")
     top: int = option(10, "How many features to show.", low=1, high=100)
     side: str = option("for", "Features for each class, or against it.", choices=("for", "against", "both"))

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import shiboken6
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QImage, QPageSize, QPainter, QPdfWriter, QTransform
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QGraphicsItem, QStyleOptionGraphicsItem
 
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.storage.atomic import replacing
@@ -126,7 +126,25 @@ def _paint_page(painter: QPainter, figure: Figure, size: QSize, page: Page, pen_
             box = QRectF(room.left() + 2, room.bottom() + 4 + 16 * place, room.width() - 2, 16)
             paint_text(painter, box, line, theme.muted)
     with _twin(figure, type(figure)(theme, pen_scale=pen_scale), font, room.size().toSize()) as twin:
-        twin.scene().render(painter, room, QRectF(0, 0, room.width(), room.height()))
+        _paint_scene(painter, twin, room)
+
+
+def _paint_scene(painter: QPainter, figure: Figure, room: QRectF) -> None:
+    """As `QGraphicsScene.render`, but clipping each item afresh: Qt's SVG keeps a clip after `restore`."""
+    onto_page = QTransform.fromTranslate(room.left(), room.top())
+    for item in figure.scene().items(Qt.SortOrder.AscendingOrder):
+        if not item.isVisible() or item.flags() & QGraphicsItem.GraphicsItemFlag.ItemHasNoContents:
+            continue
+        views = (plot.vb for plot in figure.plots() if plot.vb.isAncestorOf(item))
+        clips = [onto_page.mapRect(view.sceneBoundingRect()) for view in views]
+        painter.save()
+        painter.setClipRect(clips[0] if clips else room.adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN))
+        painter.setTransform(QGraphicsItem.deviceTransform(item, onto_page), True)
+        painter.setOpacity(item.effectiveOpacity())
+        style = QStyleOptionGraphicsItem()
+        style.exposedRect = item.boundingRect()
+        item.paint(painter, style, None)
+        painter.restore()
 
 
 def _wrapped(text: str, font: QFont, width: float, most: int) -> list[str]:

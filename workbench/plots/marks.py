@@ -137,7 +137,7 @@ class Grid(Overlay):
 
 
 class Tags(Overlay):
-    """Names at places in a plot, kept inside it. One that would cover an earlier one moves, or is left out."""
+    """Names at places in a plot, kept inside it. One that would cover another moves, or is left out."""
 
     def __init__(self, tags: Sequence[tuple[float, float, str]], font: QFont, colour: str, fill: str) -> None:
         super().__init__()
