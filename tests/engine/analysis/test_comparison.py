@@ -1,0 +1,96 @@
+"""Comparing runs and learners, and finding suspect labels."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+import workbench
+from workbench.engine.analysis.comparison import Comparison, compare, mcnemar, paired_interval
+from workbench.engine.analysis.league import train_all
+from workbench.engine.analysis.suspects import find_suspects
+from workbench.engine.corpus.edits import relabel
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.experiment import Experiment
+from workbench.engine.learners import LEARNERS
+from workbench.engine.progress import Progress
+from workbench.engine.recipe import Recipe
+from workbench.engine.run import run_recipe
+
+
+@pytest.fixture(scope="module")
+def run():
+    corpus = workbench.read("sample:spam")
+    return run_recipe(Experiment(corpus), Recipe.default(corpus).with_templates(["words"]), Progress())
+
+
+@pytest.mark.parametrize(("fixed", "broken"), [(1, 0), (0, 6), (5, 5), (12, 3), (480, 520), (30_000, 29_500)])
+def test_mcnemar_is_the_exact_binomial_test(fixed, broken):
+    assert mcnemar(fixed, broken) == pytest.approx(binomtest(fixed, fixed + broken).pvalue)
+
+
+@pytest.mark.parametrize(("documents", "up", "down"), [(60, 0.1, 0.03), (800, 0.01, 0.005), (800, 0.1, 0.1)])
+def test_the_paired_interval_covers_the_truth_95_times_in_100(documents, up, down):
+    draws = np.random.default_rng(0).multinomial(documents, [up, down, 1 - up - down], 3000)
+    ends = np.array([paired_interval(fixed, broken, documents) for fixed, broken, _ in draws])
+    assert 0.94 < ((ends[:, 0] <= up - down) & (up - down <= ends[:, 1])).mean() < 0.985
+
+
+@pytest.mark.parametrize(
+    ("fixed", "broken", "words"),
+    [
+        (0, 0, "exactly the same documents"),
+        (4, 2, "cannot tell run 2 from run 1. It fixed 4 and broke 2"),
+        (6, 0, "very likely better.*about 1 time in 32"),
+        (3, 40, "very likely worse.*less than 1 time in 1,000"),
+    ],
+)
+def test_the_verdict_in_plain_words(fixed, broken, words):
+    verdict = Comparison(500, np.arange(fixed), np.arange(broken), 0).verdict("Run 2", "run 1")
+    assert re.search(words, verdict)
+
+
+def test_fixed_and_broken_documents_make_the_difference(run):
+    majority = run_recipe(run.experiment, run.recipe.with_learner("majority"), Progress())
+    comparison = compare(run, majority)
+    assert comparison.difference == pytest.approx(run.accuracy - majority.accuracy)
+    assert set(run.evaluation.truth[comparison.fixed]) == {1} and comparison.significant
+
+
+def test_runs_on_other_documents_or_labels_are_not_compared(run):
+    held_out = run_recipe(run.experiment, run.recipe.with_settings({"protocol": "hold-out"}), Progress())
+    with pytest.raises(WorkbenchError, match="another split"):
+        compare(run, held_out)
+    row = int(run.evaluation.rows[run.evaluation.truth == 0][0])
+    edited = run_recipe(Experiment(relabel(run.corpus, [row], "spam")), run.recipe, Progress())
+    with pytest.raises(WorkbenchError, match="edited"):
+        compare(edited, run)
+
+
+def test_every_learner_is_scored_on_the_same_documents():
+    corpus = workbench.read("sample:word-order")
+    experiment = Experiment(corpus)
+    entries = list(train_all(experiment, Recipe.default(corpus).with_templates(["words"]), Progress()))
+    assert [entry.recipe.learner.name for entry in entries] == LEARNERS.names()
+    assert all(
+        entry.run.comparable(entries[0].run) and entry.run.experiment is experiment for entry in entries
+    )
+    sizes = {entry.recipe.learner.name: entry.size for entry in entries}
+    assert sizes["majority"] <= sizes["svm"] < sizes["mlp"]
+
+
+def test_flipped_labels_top_the_suspects_and_sealed_ones_never_appear(run):
+    flipped = np.random.default_rng(0).choice(len(run.corpus), 24, replace=False)
+    labels = [(run.corpus.classes[1 - y if row in flipped else y],) for row, y in enumerate(run.corpus.y)]
+    experiment = Experiment(replace(run.corpus, labels=labels))
+    split = experiment.split(run.recipe, Progress())
+    visible = np.setdiff1d(flipped, split.test)
+    assert len(visible) < len(flipped)
+    for each in (split, split.opened()):
+        suspects = find_suspects(experiment, run.recipe, each, Progress())
+        assert not np.isin(suspects.rows, split.test).any()
+        # Chance would find 6 in 100.
+        assert np.isin(suspects.rows[: len(visible)], visible).mean() > 0.4
+        assert (suspects.suggested != experiment.corpus.y[suspects.rows]).all()

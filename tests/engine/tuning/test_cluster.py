@@ -1,0 +1,109 @@
+"""Trials on a real Dask cluster of two worker processes, on the loopback interface."""
+
+import socket
+import time
+from contextlib import closing
+
+import numpy as np
+import psutil
+import pytest
+from scipy import sparse
+
+import workbench
+from workbench.engine.corpus.corpus import Corpus, Numbers
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.progress import Progress
+from workbench.engine.recipe import Recipe
+from workbench.engine.tuning.trials import Trial
+from workbench.engine.tuning.tune import open_executor
+
+distributed = pytest.importorskip("distributed")
+from workbench.engine.tuning import cluster  # noqa: E402
+
+CORPUS = workbench.read("sample:spam")
+FOLDS = [np.arange(start, len(CORPUS), 3) for start in range(3)]
+WORDS = Recipe.default(CORPUS).with_templates(["words"])
+RECIPES = (WORDS, WORDS.with_templates(["words", "bigrams"]), WORDS.with_learner("naive-bayes"))
+TRIALS = [Trial(recipe, fold) for recipe in RECIPES for fold in range(3)]
+
+
+def local_cluster(workers):
+    return distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        silence_logs=50,
+    )
+
+
+@pytest.fixture(scope="module")
+def lab():
+    with local_cluster(2) as running:
+        yield running
+
+
+def results(futures):
+    return [future.result(timeout=120).correct for future in futures]
+
+
+@pytest.fixture(scope="module")
+def by_threads():
+    with closing(open_executor(CORPUS, FOLDS, "", Progress())) as threads:
+        return results([threads.submit(trial, 120) for trial in TRIALS])
+
+
+def test_the_same_scores_as_threads_with_the_corpus_sent_once(lab, by_threads, monkeypatch):
+    sent = []
+    monkeypatch.setattr(cluster._Delivery, "__reduce_ex__", counting(sent), raising=False)
+    with closing(open_executor(CORPUS, FOLDS, lab.scheduler_address, Progress())) as executor:
+        assert executor.slots == 2
+        assert results([executor.submit(trial, 120) for trial in TRIALS]) == by_threads
+        assert len(set(by_threads)) > 3 and len(sent) == 1
+        assert CORPUS.texts[0] not in repr([task.run_spec for task in lab.scheduler.tasks.values()])
+        assert any(name.startswith("workbench") for name in lab.scheduler.worker_plugins)
+    assert not any(name.startswith("workbench") for name in lab.scheduler.worker_plugins)
+
+
+def counting(calls):
+    def reduce(self, protocol):
+        calls.append(self)
+        return object.__reduce_ex__(self, protocol)
+
+    return reduce
+
+
+def test_a_killed_worker_loses_no_trial(lab, by_threads):
+    slow = Trial(WORDS.with_settings({"tolerance": 0, "epochs": 10**6, "optimizer": "subgradient"}), 0)
+    with closing(open_executor(CORPUS, FOLDS, lab.scheduler_address, Progress())) as executor:
+        busy = [executor.submit(slow, 1) for _ in range(2)]
+        futures = [executor.submit(trial, 120) for trial in TRIALS]
+        victim = next(iter(lab.workers.values()))
+        while not lab.scheduler.workers[victim.worker_address].processing:
+            time.sleep(0.01)
+        (process,) = (child for child in psutil.Process().children() if child.pid == victim.pid)
+        process.kill()
+        assert results(futures) == by_threads
+        assert all("Too slow" in future.result(timeout=120).problem for future in busy)
+        assert any(task.suspicious for task in lab.scheduler.tasks.values())
+
+
+def test_a_closed_port_a_bad_address_and_an_empty_cluster_are_clear_errors(monkeypatch):
+    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 0.3)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        for address in (f"tcp://127.0.0.1:{unused.getsockname()[1]}", "tcp://127.0.0.1:port"):
+            with pytest.raises(WorkbenchError, match="No Dask scheduler answers at"):
+                open_executor(CORPUS, FOLDS, address, Progress())
+    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 2)
+    with local_cluster(0) as empty, pytest.raises(WorkbenchError, match="has no workers"):
+        open_executor(CORPUS, FOLDS, empty.scheduler_address, Progress())
+
+
+def test_a_table_of_numbers_survives_as_plain_data():
+    numbers = Numbers(("x", "y"), sparse.csr_matrix([[1.5, 0], [0, 0]]))
+    back = cluster.from_plain(
+        cluster.to_plain(Corpus(["", ""], [("a",), ("b",)], ["1", "2"], numbers=numbers))
+    )
+    assert (back.numbers.names, back.numbers.values.toarray().tolist()) == (("x", "y"), [[1.5, 0], [0, 0]])

@@ -1,0 +1,105 @@
+"""Whether one run is really better than another."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.analysis.metrics import Z_95
+from workbench.engine.arrays import Array
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.run import Run
+
+SIGNIFICANT = 0.05
+
+
+def mcnemar(fixed: int, broken: int) -> float:
+    """The exact two-sided p: the chance of so uneven a division if each change were a coin's toss."""
+    changes, fewer = fixed + broken, min(fixed, broken)
+    # The binomial tail, summed from its largest term by the ratios of neighbours.
+    top = math.lgamma(changes + 1) - math.lgamma(fewer + 1) - math.lgamma(changes - fewer + 1)
+    steps = np.arange(fewer, 0, -1)
+    tail = math.exp(top - changes * math.log(2)) * (1 + np.cumprod(steps / (changes - steps + 1)).sum())
+    return min(1.0, 2 * float(tail))
+
+
+def paired_interval(fixed: int, broken: int, documents: int) -> tuple[float, float]:
+    """The 95% interval of a difference in accuracy: Wald's, with one added to each kind of change."""
+    up, down = (fixed + 1) / (documents + 2), (broken + 1) / (documents + 2)
+    half = Z_95 * math.sqrt((up + down - (up - down) ** 2) / (documents + 2))
+    return max(-1.0, up - down - half), min(1.0, up - down + half)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """A run against a reference that was scored on the same documents."""
+
+    documents: int
+    # Positions in either evaluation: right only in the run, and right only in the reference.
+    fixed: Array
+    broken: Array
+    macro_f1_difference: float
+
+    @property
+    def difference(self) -> float:
+        return (len(self.fixed) - len(self.broken)) / self.documents
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return paired_interval(len(self.fixed), len(self.broken), self.documents)
+
+    @property
+    def p(self) -> float:
+        return mcnemar(len(self.fixed), len(self.broken))
+
+    @property
+    def significant(self) -> bool:
+        return self.p < SIGNIFICANT
+
+    def verdict(self, name: str, reference: str) -> str:
+        """McNemar's test in plain words, for runs called such as "Run 4" and "run 1"."""
+        if not len(self.fixed) + len(self.broken):
+            return f"{name} and {reference} are right and wrong on exactly the same documents."
+        p = self.p
+        odds = (
+            "less than 1 time in 1,000"
+            if p < 0.001
+            else f"about 1 time in {1 / p:,.0f}"
+            if p < 0.1
+            else f"about {round(10 * p)} times in 10"
+        )
+        if self.significant:
+            opening = (
+                f"{name} is very likely {'better' if self.difference > 0 else 'worse'} than {reference}."
+            )
+        else:
+            opening = f"These documents cannot tell {name[0].lower()}{name[1:]} from {reference}."
+        figure = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+        return (
+            f"{opening} It fixed {len(self.fixed):,} and broke {len(self.broken):,}; if both were equally "
+            f"good, luck would give a gap at least this wide {odds} (McNemar's exact test, {figure})."
+        )
+
+
+def compare(run: Run, reference: Run) -> Comparison:
+    """Raises, saying why, unless both were scored on the same documents with the same right answers."""
+    ours, theirs = run.evaluation, reference.evaluation
+    if ours is None or theirs is None:
+        raise WorkbenchError("One of these runs has no score. Train it with a dev part or folds.")
+    if not run.comparable(reference):
+        cause = (
+            "the corpus was edited between them"
+            if run.corpus is not reference.corpus
+            else f"{len(ours):,} {run.split.scored_on} documents against "
+            f"{len(theirs):,} {reference.split.scored_on} documents, from another split or seed"
+        )
+        raise WorkbenchError(
+            f"These runs were not scored on the same documents and labels ({cause}), so the gap between "
+            "their scores says nothing about their recipes. Train both on one corpus, split and seed."
+        )
+    return Comparison(
+        len(ours),
+        np.flatnonzero(ours.correct & ~theirs.correct),
+        np.flatnonzero(~ours.correct & theirs.correct),
+        ours.macro_f1 - theirs.macro_f1,
+    )

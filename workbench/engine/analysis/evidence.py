@@ -1,0 +1,98 @@
+"""An explanation laid back over the words of its document."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.engine.analysis.explanation import Explanation, explain_vector
+from workbench.engine.analysis.held_out import model_that_scored
+from workbench.engine.arrays import Array
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.marks import Span
+from workbench.engine.features.cache import FeatureCache
+from workbench.engine.features.listing import word_spans
+from workbench.engine.model import Model, TaskModel
+from workbench.engine.progress import Progress
+from workbench.engine.run import Run
+
+# Features are traced back to the words of only this much of a text. All of it is scored.
+SHADED_CHARACTERS = 20_000
+
+
+class Shade(NamedTuple):
+    start: int
+    end: int
+    # Above zero for the predicted class, below for its rival.
+    weight: float
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Why one document got its label rather than a rival's."""
+
+    text: str
+    target: Span | None
+    task: TaskModel
+    # By `task.classes`.
+    scores: Array
+    label: str
+    rival: str
+    explanation: Explanation
+    # For each of the explanation's features, its contribution to the label less that to the rival.
+    weights: Array
+    shades: list[Shade]
+    unknown: list[Span]
+
+    def strongest(self, count: int) -> list[tuple[str, float]]:
+        order = np.argsort(-np.abs(self.weights), kind="stable")[:count]
+        return [(self.explanation.features[at], float(self.weights[at])) for at in order if self.weights[at]]
+
+
+def weigh(model: Model, document: Corpus, progress: Progress, rival: str = "") -> Evidence | None:
+    """For a corpus of one document. The rival is the runner-up unless named. None if no task claims it."""
+    found = model.apply(document, progress)
+    if not found.by_task:
+        return None
+    task, document = model.tasks[next(iter(found.by_task))], found.cache.corpus
+    scores = found.scores[0, [model.classes.index(name) for name in task.classes]]
+    label = found.labels[0]
+    if rival == label or rival not in task.classes:
+        ranked = (task.classes[place] for place in np.argsort(-scores, kind="stable"))
+        rival = next((name for name in ranked if name != label), label)
+    explanation = explain_vector(task, task.space.transform(found.cache, found.rows, progress))
+    own, other = (explanation.contributions[:, task.classes.index(name)] for name in (label, rival))
+    with np.errstate(invalid="ignore"):
+        weights = np.where(own == other, 0.0, own - other)
+    text, target = document.texts[0], document.target(0)
+    cache = found.cache
+    if len(text) > SHADED_CHARACTERS:
+        kept = target if target and target[1] <= SHADED_CHARACTERS else None
+        cache = FeatureCache(Corpus([text[:SHADED_CHARACTERS]], [()], ["1"], document.targets and [kept]))
+    progress.check()
+    shades = _shades(task, cache, explanation.columns, weights) if text else []
+    unknown = task.space.unknown_words(cache, 0) if text else []
+    return Evidence(text, target, task, scores, label, rival, explanation, weights, shades, unknown)
+
+
+def _shades(task: TaskModel, cache: FeatureCache, columns: Array, weights: Array) -> list[Shade]:
+    """Each feature's weight is shared equally among its mentions, and each mention's among its words."""
+    words = word_spans(cache.corpus.texts[0])
+    starts, ends = np.array(words, dtype=np.int64).reshape(-1, 2).T
+    placed = (columns >= 0) & (weights != 0)
+    # An infinite weight, from Naive Bayes without smoothing, is shown as the strongest.
+    reach = np.abs(weights[np.isfinite(weights)]).max(initial=0.0) + 1
+    totals = np.zeros(len(words))
+    mentions = task.space.spans(cache, 0, columns[placed])
+    for spans, weight in zip(mentions, weights[placed].clip(-reach, reach).tolist(), strict=True):
+        for start, end in spans:
+            first, last = ends.searchsorted(start, "right"), starts.searchsorted(end)
+            totals[first:last] += weight / len(spans) / max(last - first, 1)
+    return [Shade(*span, total) for span, total in zip(words, totals.tolist(), strict=True) if total]
+
+
+def held_out_evidence(run: Run, row: int, progress: Progress) -> Evidence | None:
+    """From the very model that scored the row, against the document's own label when it chose another."""
+    answers = run.corpus.labels[row]
+    model = model_that_scored(run, row, progress)
+    return weigh(model, run.corpus.take([row]), progress, answers[0] if answers else "")

@@ -1,0 +1,51 @@
+"""Every learner on the same features and documents."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.experiment import Experiment
+from workbench.engine.learners import LEARNERS
+from workbench.engine.model import Model
+from workbench.engine.progress import Progress
+from workbench.engine.recipe import Recipe
+from workbench.engine.run import Run, run_recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One learner's run and the size of what it learnt, or why it could not be trained."""
+
+    recipe: Recipe
+    run: Run | None = None
+    size: int = 0
+    problem: str = ""
+
+
+def parameter_bytes(model: Model) -> int:
+    return sum(
+        array.nbytes for task in model.tasks.values() for array in task.parameters.to_saved()[1].values()
+    )
+
+
+def train_all(experiment: Experiment, recipe: Recipe, progress: Progress) -> Iterator[Entry]:
+    """The recipe's own learner keeps its options; the others have their defaults."""
+    # A threshold is on one learner's scale.
+    recipe = recipe.with_settings({"threshold": None})
+    experiment.check(recipe.with_learner("majority"))
+    split = experiment.split(recipe, progress.quiet())
+    progress.update("Making the features")
+    # Sharing features made beforehand, but no remembered model, keeps the times comparable.
+    experiment.fit(recipe.with_learner("majority"), split.train, progress.quiet())
+    names = LEARNERS.names()
+    for number, name in enumerate(names):
+        own = recipe.with_learner(name)
+        progress.update(f"Training {own.learner.title}: {number + 1} of {len(names)}", number / len(names))
+        fresh = Experiment(experiment.corpus, experiment)
+        try:
+            run = run_recipe(fresh, own, progress.quiet(), split=split)
+            size = parameter_bytes(fresh.model(own, run.first_pair()[0], progress.quiet()))
+        except WorkbenchError as error:
+            yield Entry(own, problem=str(error))
+        else:
+            yield Entry(own, replace(run, experiment=experiment), size)

@@ -1,0 +1,44 @@
+"""Labels that are probably wrong, ranked by models that never learnt from them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.engine.analysis.held_out import fold_split, lead
+from workbench.engine.arrays import Array, Rows
+from workbench.engine.corpus.splits import Split
+from workbench.engine.decision import Decision
+from workbench.engine.experiment import Experiment
+from workbench.engine.progress import Progress
+from workbench.engine.recipe import Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Suspects:
+    """The documents whose label was contradicted, the most firmly first."""
+
+    rows: Rows
+    # Places in `corpus.classes`.
+    suggested: Array
+    # How far the suggested class scored above the given one.
+    doubt: Array
+    examined: int
+
+
+def judge_of(experiment: Experiment, recipe: Recipe) -> Recipe:
+    """A recipe's features under the default learner, whose margins compare well between documents."""
+    default = Recipe.default(experiment.corpus)
+    return replace(recipe, learner=default.learner, weighting=default.weighting, decision=Decision())
+
+
+def find_suspects(experiment: Experiment, recipe: Recipe, split: Split, progress: Progress) -> Suspects:
+    """Cross-validate over the train and dev parts. A test part, sealed or opened, is left alone."""
+    corpus = experiment.corpus
+    rows = split.train if split.scores_test else np.union1d(split.train, split.dev)
+    judge = judge_of(experiment, recipe)
+    found = experiment.held_out(judge, fold_split(corpus, rows, judge, progress), progress)
+    doubt = -lead(found.scores, found.truth)
+    # A class that the fold's model never met has no score, which says nothing against the label.
+    wrong = np.flatnonzero(~found.correct & np.isfinite(doubt) & (found.predicted >= 0))
+    order = wrong[np.argsort(-doubt[wrong], kind="stable")]
+    return Suspects(found.rows[order], found.predicted[order], doubt[order], len(found))

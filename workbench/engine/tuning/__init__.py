@@ -1,0 +1,1 @@
+"""Searching for a better recipe by cross-validation within the training part."""

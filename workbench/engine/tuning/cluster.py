@@ -1,0 +1,144 @@
+"""Trials on a Dask cluster. Import this only when the `cluster` extra is installed."""
+
+import contextlib
+import dataclasses
+import uuid
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any
+
+import distributed
+import numpy as np
+from scipy import sparse
+
+from workbench.engine.arrays import Rows
+from workbench.engine.corpus.corpus import Corpus, Numbers
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.progress import Progress
+from workbench.engine.recipe import Recipe
+from workbench.engine.tuning.trials import Bench, Executor, Outcome, Trial
+from workbench.engine.version import __version__
+
+PATIENCE_SECONDS = 5.0
+_WITHOUT = "or leave the scheduler out to use this computer"
+
+
+def to_plain(corpus: Corpus) -> dict[str, Any]:
+    """Lists, strings and arrays. A table's cells are left behind, since no trial reads them."""
+    plain = {field.name: getattr(corpus, field.name) for field in dataclasses.fields(corpus)}
+    if corpus.numbers:
+        values = corpus.numbers.values.tocsr()
+        plain["numbers"] = (corpus.numbers.names, (values.data, values.indices, values.indptr), values.shape)
+    return plain | {"columns": {}}
+
+
+def from_plain(plain: dict[str, Any]) -> Corpus:
+    numbers = plain["numbers"] and Numbers(plain["numbers"][0], sparse.csr_matrix(*plain["numbers"][1:]))
+    return Corpus(**plain | {"numbers": numbers})
+
+
+class _Delivery(distributed.WorkerPlugin):
+    """The scheduler keeps this and hands it to each worker, also to one that joins or restarts later."""
+
+    def __init__(self, corpus: Corpus, folds: Sequence[Rows]) -> None:
+        self._corpus, self._folds, self._version = (
+            to_plain(corpus),
+            [fold.tolist() for fold in folds],
+            __version__,
+        )
+
+    def setup(self, worker: Any) -> None:
+        if self._version != __version__:
+            raise WorkbenchError(f"a worker has Workbench {__version__}, not {self._version}")
+        self.bench = Bench(from_plain(self._corpus), [np.array(fold) for fold in self._folds])
+
+    def teardown(self, worker: Any) -> None:
+        if hasattr(self, "bench"):
+            self.bench.stop()
+
+
+def _run_trial(delivery: str, recipe: dict[str, Any], fold: int, limit: float) -> tuple[bytes, float, str]:
+    try:
+        trial = Trial(Recipe.from_json(recipe), fold)
+    except WorkbenchError as error:
+        return b"", 0.0, f"On the cluster: {error}"
+    return tuple(distributed.get_worker().plugins[delivery].bench.run(trial, limit))
+
+
+class Cluster(Executor):
+    def __init__(self, address: str, corpus: Corpus, folds: Sequence[Rows], progress: Progress) -> None:
+        self._address, self._name = address, f"workbench-{uuid.uuid4().hex}"
+        self._client: Any = None
+        self._submitted: list[Any] = []
+        # Dask's calls block, so they are made on a thread while this one watches for a cancel.
+        self._caller = ThreadPoolExecutor(1, thread_name_prefix="workbench-cluster")
+        try:
+            opening = self._caller.submit(self._open, _Delivery(corpus, folds))
+            while not wait([opening], timeout=0.1).done:
+                progress.update(f"Connecting to {address}")
+            opening.result()
+        except BaseException:
+            self._caller.submit(self._leave)
+            self._caller.shutdown(wait=False)
+            raise
+
+    def _open(self, delivery: _Delivery) -> None:
+        try:
+            self._client = distributed.Client(self._address, timeout=PATIENCE_SECONDS, set_as_default=False)
+        except Exception as error:  # Dask raises many kinds, for a bad address as for a silent one.
+            raise WorkbenchError(
+                f'No Dask scheduler answers at "{self._address}". Check that it is running and that the '
+                f"address is like tcp://HOST:8786, {_WITHOUT}."
+            ) from error
+        try:
+            self._client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
+        except TimeoutError as error:
+            raise WorkbenchError(
+                f"The scheduler at {self._address} has no workers. Start some with `dask worker`, {_WITHOUT}."
+            ) from error
+        try:
+            self._client.register_plugin(delivery, name=self._name)
+            self.slots = max(1, sum(self._client.nthreads().values()))
+        except Exception as error:
+            raise self._failure(error) from error
+
+    def _failure(self, error: BaseException) -> WorkbenchError:
+        cause = str(error).partition("\n")[0][:200] or type(error).__name__
+        return WorkbenchError(
+            f"The cluster at {self._address} failed ({cause}). Check that its scheduler and workers are "
+            f"running and have Workbench {__version__}, {_WITHOUT}."
+        )
+
+    def submit(self, trial: Trial, limit: float) -> "Future[Outcome]":
+        outcome: Future[Outcome] = Future()
+
+        def finish(remote: Any) -> None:
+            try:
+                outcome.set_result(Outcome(*remote.result()))
+            except distributed.KilledWorker:
+                outcome.set_result(Outcome(b"", 0.0, "It stopped every worker that tried it."))
+            except BaseException as error:  # A lost scheduler cancels futures, which is no Exception.
+                outcome.set_exception(self._failure(error))
+
+        try:
+            arguments = (self._name, trial.recipe.to_json(), trial.fold, limit)
+            self._submitted.append(self._client.submit(_run_trial, *arguments, pure=False, retries=1))
+            self._submitted[-1].add_done_callback(finish)
+        except Exception as error:
+            outcome.set_exception(self._failure(error))
+        return outcome
+
+    def _leave(self) -> None:
+        if self._client is None:
+            return
+        # A cluster that has gone has nothing left to clear.
+        with contextlib.suppress(Exception):
+            if self._client.status == "running":
+                self._client.cancel(self._submitted)
+                self._client.unregister_worker_plugin(self._name)
+        with contextlib.suppress(Exception):
+            self._client.close(timeout=PATIENCE_SECONDS)
+
+    def close(self) -> None:
+        wait([self._caller.submit(self._leave)], timeout=PATIENCE_SECONDS)
+        self._caller.shutdown(wait=False)

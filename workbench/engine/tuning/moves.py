@@ -1,0 +1,111 @@
+"""The changes that a search tries, the likeliest to help first."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.features.settings import FeatureOptions
+from workbench.engine.features.templates import TEMPLATES
+from workbench.engine.features.templates.embedding import Embedding, TargetEmbedding
+from workbench.engine.learners import LEARNERS
+from workbench.engine.recipe import Recipe
+
+# A move that does not apply gives the recipe back unchanged.
+Move = Callable[[Recipe], Recipe]
+
+# Beyond this mean length, character n-grams cost much and seldom help.
+_LONG_TEXT = 600
+_ON_TEXTS = ("negation", "trigrams", "length", "layout", "bigrams", "patterns", "char-ngrams")
+_ON_TARGETS = (
+    "local-context", "collocations", "subcat", "object-head", "conjunctions", "target-shape", "target-form",
+    "context", "bigrams",
+)  # fmt: skip
+
+
+def moves_for(corpus: Corpus, embed: bool = False) -> list[Move]:
+    """Fields are never switched on, since they often give the label away, and nothing is downloaded."""
+    defaults = [partial(_defaults, Recipe.default(corpus))]
+    strength: list[Move] = [partial(_scale, 1), partial(_scale, -1)]
+
+    def learners(*names: str) -> list[Move]:
+        return [partial(_learner, name) for name in names]
+
+    def toggles(*names: str) -> list[Move]:
+        usable = [name for name in names if not TEMPLATES[name]().unavailable(corpus)]
+        return [partial(_toggle, name) for name in usable]
+
+    if corpus.kind == "numbers":
+        return [*defaults, *strength, *learners("tree", "maxent", "mlp", "naive-bayes", "multiclass-svm")]
+    wording: list[Move] = [
+        partial(_flip, "stemming", False, True),
+        partial(_flip, "case", "lower", "keep"),
+        partial(_flip, "stop-words", False, True),
+        partial(_flip, "min-count", 1, 2),
+        *(partial(_weighting, name) for name in ("tfidf", "binary")),
+    ]
+    rivals = learners(
+        "nbsvm", "naive-bayes", "maxent", *(["multiclass-svm"] if len(corpus.classes) > 2 else [])
+    )
+    vectors = toggles(*_embeddings_at_hand(corpus)) if embed else []
+    if corpus.kind != "texts":
+        return [*defaults, *strength, *vectors, *toggles(*_ON_TARGETS), *rivals, *wording]
+    short = sum(map(len, corpus.texts)) < _LONG_TEXT * len(corpus)
+    phrases = partial(_add, ("bigrams", "char-ngrams") if short else ("bigrams",))
+    return [*defaults, phrases, *strength, *vectors, *rivals, *wording, *toggles(*_ON_TEXTS)]
+
+
+def _embeddings_at_hand(corpus: Corpus) -> list[str]:
+    template = Embedding() if corpus.kind == "texts" else TargetEmbedding()
+    return [] if template.cannot_predict(corpus, []) else [template.name]
+
+
+def _defaults(default: Recipe, recipe: Recipe) -> Recipe:
+    """The default features and learner. What the user ruled out stays out."""
+    return replace(
+        _learner(default.learner.name, recipe, anew=True),
+        templates=default.templates,
+        weighting=default.weighting,
+        options=FeatureOptions(language=recipe.options.language, banned=recipe.options.banned),
+    )
+
+
+def _learner(name: str, recipe: Recipe, anew: bool = False) -> Recipe:
+    if name == recipe.learner.name and not anew:
+        return recipe
+    learner = LEARNERS[name]()
+    # Class weights say what the user cares about, so they go from learner to learner.
+    shared = {"class-weight"} & learner.options().keys() & recipe.learner.options().keys()
+    learner = learner.with_values({key: recipe.learner.values()[key] for key in shared})
+    return replace(recipe, learner=learner, weighting=learner.default_weighting)
+
+
+def _scale(steps: int, recipe: Recipe) -> Recipe:
+    """Weaker or stronger regularisation. An option left to "auto" tunes itself."""
+    options, values = recipe.learner.options(), recipe.learner.values()
+    name = next((name for name in ("C", "alpha") if name in options), "")
+    if not name or not values[name] or not recipe.learner.applies(name):
+        return recipe
+    # Steps fall on 1, 3, 10 and so on, so that going up and down again meets the same recipe.
+    value = float(f"{10 ** ((round(2 * math.log10(values[name])) + steps) / 2):.1g}")
+    low, high = options[name].usual or (options[name].low, options[name].high)
+    return recipe.with_settings({name: value}) if low <= value <= high else recipe
+
+
+def _toggle(name: str, recipe: Recipe) -> Recipe:
+    if recipe.template(name) is None:
+        return _add((name,), recipe)
+    return recipe.without(name) if len(recipe.templates) > 1 else recipe
+
+
+def _add(names: tuple[str, ...], recipe: Recipe) -> Recipe:
+    return recipe.with_templates([*recipe.template_names, *names])
+
+
+def _flip(name: str, one: object, other: object, recipe: Recipe) -> Recipe:
+    return recipe.with_settings({name: other if recipe.options.values()[name] == one else one})
+
+
+def _weighting(name: str, recipe: Recipe) -> Recipe:
+    return replace(recipe, weighting=name)

@@ -1,0 +1,186 @@
+"""A climb from one recipe to its better neighbours, in which each challenger races the leader fold by fold.
+
+Decisions are taken in a fixed order from the trials' results alone. Spare slots run the trials likely to be
+wanted next, so more threads or a cluster get further within the budget but take the same path.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, replace
+from itertools import chain
+from time import monotonic
+
+import numpy as np
+
+from workbench.engine.errors import Cancelled, WorkbenchError
+from workbench.engine.progress import Progress
+from workbench.engine.recipe import Recipe
+from workbench.engine.tuning.moves import Move
+from workbench.engine.tuning.trials import Executor, Outcome, Trial
+
+# Bars for z = (fixed - broken) / sqrt(fixed + broken). A race ends early beyond the first two.
+_HOPELESS, _CERTAIN = -1.0, 3.0
+_TO_LEAD = 0.75
+# The start is given up only for a leader that beats it at the one-sided 5% level.
+_TO_LEAVE_START = 1.645
+# A race between near equals is called once this many documents have been scored.
+_ENOUGH_DOCUMENTS = 4000
+_SLOWEST_TRIAL_SHARE = 0.25
+# The final run, with its features, takes about this many times the slowest trial on the way to it.
+_FINAL_RUN_TRIALS = 2.0
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A challenger's race against the leader of its time."""
+
+    recipe: Recipe
+    change: str
+    # In accuracy, over the documents scored before the race ended.
+    gain: float = 0.0
+    documents: int = 0
+    led: bool = False
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The best so far. Its gain over the start was used to choose it, so it is no honest score."""
+
+    start: Recipe
+    best: Recipe
+    gain: float = 0.0
+    attempts: tuple[Attempt, ...] = ()
+    # "finished", "budget" or "cancelled", or "failed" when the executor did; empty while the search goes on.
+    ended: str = ""
+    warnings: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        if self.best == self.start:
+            return "the starting recipe"
+        return f"{'; '.join(self.best.changes_from(self.start))} ({100 * self.gain:+.1f} in cross-validation)"
+
+
+OnStanding = Callable[[Standing], None]
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+class _ExecutorFailed(Exception):
+    pass
+
+
+class Search:
+    def __init__(
+        self, executor: Executor, folds: int, moves: Sequence[Move], seconds: float, progress: Progress
+    ) -> None:
+        self._executor, self._folds, self._moves, self._progress = executor, folds, moves, progress
+        self._seconds, self._started = seconds, monotonic()
+        self._futures: dict[Trial, Future[Outcome]] = {}
+        self._slowest = 0.0
+
+    def run(self, start: Recipe, on_standing: OnStanding | None = None) -> Standing:
+        """Running out of time or being cancelled ends the search with the best so far."""
+        self._standing = Standing(start, start)
+        try:
+            for standing in self._climb(start):
+                self._standing = standing
+                if on_standing:
+                    on_standing(standing)
+        except _OutOfTime:
+            return replace(self._standing, ended="budget")
+        except Cancelled:
+            return replace(self._standing, ended="cancelled")
+        except _ExecutorFailed as failure:
+            if not self._standing.attempts:
+                raise WorkbenchError(str(failure)) from failure
+            return replace(self._standing, ended="failed", warnings=(str(failure),))
+        return replace(self._standing, ended="finished")
+
+    def _climb(self, start: Recipe) -> Iterator[Standing]:
+        first = self._outcome(Trial(start, 0), self._trials_of(chain([start], self._neighbours(start, 0))))
+        if first.problem:
+            raise _OutOfTime if self._left() <= 0 else WorkbenchError(first.problem)
+        self._slowest = first.seconds
+        leader, tried, place, idle = start, {start}, 0, 0
+        while idle < len(self._moves):
+            challenger = self._moves[place](leader)
+            following = (place + 1) % len(self._moves)
+            if challenger not in tried:
+                tried.add(challenger)
+                later = [each for each in self._neighbours(leader, following) if each not in tried]
+                attempt = self._race(challenger, leader, _TO_LEAD, later)
+                standing = replace(self._standing, attempts=(*self._standing.attempts, attempt))
+                yield standing
+                if attempt.led:
+                    leader, idle = challenger, 0
+                    self._slowest = max(self._slowest, self._cost(leader))
+                    proof = self._race(leader, start, _TO_LEAVE_START, [])
+                    if proof.led:
+                        yield replace(standing, best=leader, gain=proof.gain)
+                    # The same move again, since a step in C that helped may help twice.
+                    continue
+            place, idle = following, idle + 1
+
+    def _neighbours(self, leader: Recipe, first: int) -> Iterator[Recipe]:
+        return (move(leader) for move in (*self._moves[first:], *self._moves[:first]))
+
+    def _trials_of(self, recipes: Iterator[Recipe] | Sequence[Recipe]) -> list[Trial]:
+        return [Trial(recipe, fold) for recipe in recipes for fold in range(self._folds)]
+
+    def _race(self, challenger: Recipe, holder: Recipe, bar: float, later: Sequence[Recipe]) -> Attempt:
+        attempt = Attempt(challenger, "; ".join(challenger.changes_from(holder)))
+        fixed = broken = documents = 0
+        # The next challenger's first fold is surer to be wanted than this one's last.
+        spare = [*(Trial(each, 0) for each in later[:1]), *self._trials_of([challenger, *later])]
+        for fold in range(self._folds):
+            ours = self._outcome(Trial(challenger, fold), [Trial(holder, fold), *spare])
+            theirs = ours if ours.problem else self._outcome(Trial(holder, fold), spare)
+            if theirs.problem:
+                return replace(attempt, problem=theirs.problem)
+            new, old = (np.frombuffer(each.correct, dtype=bool) for each in (ours, theirs))
+            fixed, broken = fixed + int((new & ~old).sum()), broken + int((old & ~new).sum())
+            documents += len(new)
+            z = (fixed - broken) / math.sqrt(max(fixed + broken, 1))
+            enough = documents >= _ENOUGH_DOCUMENTS and (z >= bar or bar == _TO_LEAD)
+            if z < _HOPELESS or z > _CERTAIN or enough:
+                break
+        attempt = replace(attempt, gain=(fixed - broken) / documents, documents=documents)
+        if z >= bar and self._left(self._cost(challenger)) < 0:
+            return replace(attempt, problem="No time was left to train it.")
+        return replace(attempt, led=z >= bar)
+
+    def _cost(self, recipe: Recipe) -> float:
+        return self._futures[Trial(recipe, 0)].result().seconds
+
+    def _left(self, trial_seconds: float = 0.0) -> float:
+        """The time for searching, after setting some aside for the final run."""
+        reserve = _FINAL_RUN_TRIALS * max(self._slowest, trial_seconds)
+        return self._seconds - (monotonic() - self._started) - reserve
+
+    def _outcome(self, wanted: Trial, likely: Sequence[Trial]) -> Outcome:
+        while not (wanted in self._futures and self._futures[wanted].done()):
+            tried = len(self._standing.attempts)
+            self._progress.update(
+                f"Tried {tried} recipes. Best so far: {self._standing.describe()}",
+                min(1.0, (monotonic() - self._started) / max(self._seconds, 1e-9)),
+            )
+            if self._left() <= 0:
+                raise _OutOfTime
+            running = [future for future in self._futures.values() if not future.done()]
+            for trial in (wanted, *likely):
+                if len(running) >= self._executor.slots:
+                    break
+                if trial not in self._futures:
+                    share = 1.0 if trial.recipe == self._standing.start else _SLOWEST_TRIAL_SHARE
+                    limit = max(share * self._seconds, 3 * self._slowest)
+                    self._futures[trial] = self._executor.submit(trial, limit)
+                    running.append(self._futures[trial])
+            wait(running, timeout=0.1, return_when=FIRST_COMPLETED)
+        try:
+            return self._futures[wanted].result()
+        except WorkbenchError as error:
+            raise _ExecutorFailed(str(error)) from error

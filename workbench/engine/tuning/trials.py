@@ -1,0 +1,101 @@
+"""One recipe on one fold, and the interface through which such trials are run."""
+
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.engine.arrays import Rows
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.errors import Cancelled, WorkbenchError
+from workbench.engine.experiment import Experiment
+from workbench.engine.parallel import thread_count
+from workbench.engine.progress import Progress
+from workbench.engine.recipe import Recipe
+
+
+class Trial(NamedTuple):
+    recipe: Recipe
+    fold: int
+
+
+class Outcome(NamedTuple):
+    # A byte for each of the fold's documents, 1 where the prediction was right.
+    correct: bytes
+    seconds: float
+    # Why there is no score.
+    problem: str = ""
+
+
+class Bench:
+    """The documents that a search may see, in folds, with their features kept between trials."""
+
+    def __init__(self, corpus: Corpus, folds: Sequence[Rows]) -> None:
+        self._experiment = Experiment(corpus)
+        self._folds = folds
+        self._running: set[Progress] = set()
+        self._stopped = False
+
+    def run(self, trial: Trial, limit: float) -> Outcome:
+        """Gives up after `limit` seconds."""
+        started, progress = time.perf_counter(), Progress()
+        timer = threading.Timer(min(limit, threading.TIMEOUT_MAX), progress.cancel)
+        self._running.add(progress)
+        if self._stopped:
+            progress.cancel()
+        timer.start()
+        experiment, held = self._experiment, self._folds[trial.fold]
+        correct, problem = b"", ""
+        try:
+            experiment.check(trial.recipe)
+            model = experiment.fit(trial.recipe, np.setdiff1d(experiment.corpus.labelled, held), progress)
+            correct = experiment.evaluate(model, held, progress).correct.tobytes()
+        except Cancelled:
+            problem = "Too slow for this budget."
+        except MemoryError:
+            problem = "Too large for the memory."
+        except WorkbenchError as error:
+            problem = str(error)
+        finally:
+            timer.cancel()
+            timer.join()
+            self._running.discard(progress)
+        return Outcome(correct, time.perf_counter() - started, problem)
+
+    def stop(self) -> None:
+        self._stopped = True
+        for progress in self._running.copy():
+            progress.cancel()
+
+
+class Executor(ABC):
+    """Somewhere to run the trials of one corpus."""
+
+    # How many trials run at once.
+    slots: int
+
+    @abstractmethod
+    def submit(self, trial: Trial, limit: float) -> "Future[Outcome]":
+        """The future raises `WorkbenchError` only when the executor itself has failed."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Stop the trials that are running, and let go of the corpus."""
+
+
+class Threads(Executor):
+    def __init__(self, corpus: Corpus, folds: Sequence[Rows]) -> None:
+        self.slots = thread_count()
+        self._bench = Bench(corpus, folds)
+        self._pool = ThreadPoolExecutor(self.slots, thread_name_prefix="workbench-trial")
+
+    def submit(self, trial: Trial, limit: float) -> "Future[Outcome]":
+        return self._pool.submit(self._bench.run, trial, limit)
+
+    def close(self) -> None:
+        self._bench.stop()
+        self._pool.shutdown(cancel_futures=True)

@@ -1,0 +1,111 @@
+"""From a recipe to a tuned run: what the search may see, where it runs, and how its result is scored."""
+
+import math
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.engine.analysis.held_out import fold_split
+from workbench.engine.arrays import Rows
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.splits import FEWEST_TO_SCORE, Split
+from workbench.engine.errors import WorkbenchError, missing_extra
+from workbench.engine.experiment import Experiment
+from workbench.engine.progress import Progress
+from workbench.engine.recipe import Recipe
+from workbench.engine.run import Run, run_recipe
+from workbench.engine.tuning.moves import moves_for
+from workbench.engine.tuning.search import OnStanding, Search, Standing
+from workbench.engine.tuning.trials import Executor, Threads
+
+DEFAULT_BUDGET = 60.0
+_LEAST_DEV_SHARE = 20
+# Embeddings are tried on at most this many documents for each second of the budget.
+_EMBEDDED_A_SECOND = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Where a search starts. It sees `split.train` alone, and its result is scored on `split.dev`."""
+
+    experiment: Experiment
+    start: Recipe
+    split: Split
+    warnings: tuple[str, ...] = ()
+
+
+def plan_tuning(
+    experiment: Experiment, recipe: Recipe, progress: Progress, split: Split | None = None
+) -> Plan:
+    """Under k-fold every unsealed document would steer the search, so a dev part is held out instead."""
+    experiment.check(recipe)
+    warnings = []
+    if recipe.decision.threshold is not None:
+        recipe = recipe.with_settings({"threshold": None})
+        warnings.append("The threshold was cleared, since it suits only one model's scores. Choose it again.")
+    if len(experiment.corpus.labelled) < FEWEST_TO_SCORE:
+        raise WorkbenchError(
+            f"{experiment.corpus.name} has too few labelled documents to tune on. Add more, or train instead."
+        )
+    split = split or experiment.split(recipe, progress)
+    if not len(split.dev):
+        _, dev, test = recipe.protocol.shares
+        test = test if recipe.protocol.seals else 0
+        dev = max(dev, min(_LEAST_DEV_SHARE, (100 - test) // 2))
+        recipe = recipe.with_settings({"protocol": "hold-out", "shares": (100 - dev - test, dev, test)})
+        split = experiment.split(recipe, progress)
+        warnings.append(
+            f"Folds that steer a search cannot also score it, so {len(split.dev):,} documents were held out "
+            "as a dev part. Compare this score only with runs on that part."
+        )
+    return Plan(experiment, recipe, split, tuple(warnings))
+
+
+def cluster_unavailable() -> str | None:
+    reason = missing_extra("cluster", "distributed")
+    return reason and f"A cluster {reason}."
+
+
+def open_executor(corpus: Corpus, folds: Sequence[Rows], scheduler: str, progress: Progress) -> Executor:
+    if not scheduler.strip():
+        return Threads(corpus, folds)
+    if reason := cluster_unavailable():
+        raise WorkbenchError(reason)
+    from workbench.engine.tuning.cluster import Cluster
+
+    return Cluster(scheduler.strip(), corpus, folds, progress)
+
+
+def check_budget(budget: float) -> None:
+    if not (math.isfinite(budget) and budget > 0):
+        raise WorkbenchError(
+            f"A budget of {budget:g} seconds will not do. Give a number above 0, such as 60."
+        )
+
+
+def search(
+    plan: Plan, budget: float, progress: Progress, scheduler: str = "", on_standing: OnStanding | None = None
+) -> Standing:
+    """Leaves time for `final_run`. Once trials have begun, a cancel gives the best so far."""
+    check_budget(budget)
+    started = time.monotonic()
+    # The search is given a corpus of the training part alone, so it cannot see, or send, anything else.
+    corpus = plan.experiment.corpus.take(plan.split.train)
+    folds = fold_split(corpus, np.arange(len(corpus)), plan.start, progress).folds
+    with closing(open_executor(corpus, folds, scheduler, progress)) as executor:
+        # A cluster's workers would each have to download the pretrained model.
+        moves = moves_for(corpus, embed=not scheduler and len(corpus) <= _EMBEDDED_A_SECOND * budget)
+        left = budget - (time.monotonic() - started)
+        return Search(executor, len(folds), moves, left, progress).run(plan.start, on_standing)
+
+
+def final_run(plan: Plan, standing: Standing, progress: Progress) -> Run:
+    """An ordinary run of the best recipe, scored on documents that the search never saw."""
+    run = run_recipe(plan.experiment, standing.best, progress, split=plan.split)
+    notes = [*plan.warnings, *standing.warnings]
+    if standing.ended == "budget" and not any(attempt.documents for attempt in standing.attempts):
+        notes.append("The budget ran out before any other recipe was scored. Give the search more time.")
+    return replace(run, warnings=(*run.warnings, *notes))
