@@ -19,7 +19,15 @@ def default_templates(corpus: Corpus) -> tuple[Template, ...]:
             Conjunctions(tags=False),
         )
     if corpus.kind == "senses":
-        return _named("context", "local-context", "collocations", "target-form", "subcat", "object-head")
+        return _named(
+            "context",
+            "context-stems",
+            "local-context",
+            "collocations",
+            "target-form",
+            "subcat",
+            "object-head",
+        )
     if corpus.kind == "numbers":
         return _named("metadata")
     characters = sum(map(len, corpus.texts))

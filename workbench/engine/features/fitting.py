@@ -30,7 +30,6 @@ def fit_parts(
         parts = _best(parts, [block for _, block in blocks], options.select, rows, y, progress)
     if not any(part.size for part in parts):
         raise WorkbenchError(_nothing_left(settings))
-    several = sum(part.size > 0 for part in parts) > 1
     has_text = any(p.size and p.nature != "numbers" and p.template != "metadata" for p in parts)
     fitted = []
     for part, (template, block) in zip(parts, blocks, strict=True):
@@ -40,8 +39,7 @@ def fit_parts(
             part = replace(
                 part, scale=weighting.rarity(part.document_frequency, len(rows)).astype(np.float32)
             )
-            if several:
-                part = replace(part, emphasis=template.emphasis, evenness=template.evenness)
+            part = replace(part, emphasis=template.emphasis)
         else:
             part = part.standardised_on(block, rows, progress)
             if has_text:

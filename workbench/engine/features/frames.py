@@ -106,8 +106,7 @@ class _Phrases:
         return not (
             _is_plural(word)
             or word.endswith(("ion", "ity", "ness", "people"))
-            or (_is_plural(following)
-            and word.endswith(("al", "ic", "ous")))
+            or (_is_plural(following) and word.endswith(("al", "ic", "ous")))
         )
 
     def at_clause(self) -> bool:

@@ -34,9 +34,8 @@ class Part:
     scale: Array = field(default_factory=lambda: np.zeros(0))
     # Empty for counts and for sparse numbers.
     centre: Array = field(default_factory=lambda: np.zeros(0))
-    # A row's entries are multiplied by emphasis / (their length ** evenness).
+    # A factor for the whole part, which counts take only under a weighting of unit length.
     emphasis: float = 1.0
-    evenness: float = 0.0
 
     @property
     def size(self) -> int:

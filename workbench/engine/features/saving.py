@@ -13,7 +13,7 @@ from workbench.engine.features.strings import SPARE, Strings, Vocabulary, buffer
 
 def save_part(part: Part) -> Saved:
     data, bounds = part.vocabulary.strings.spell(part.kept)
-    facts = {name: getattr(part, name) for name in ("template", "kind", "nature", "emphasis", "evenness")}
+    facts = {name: getattr(part, name) for name in ("template", "kind", "nature", "emphasis")}
     return facts, {
         "names": data[:-SPARE],
         "name-lengths": np.diff(bounds).astype(np.int32),
@@ -35,8 +35,8 @@ def load_part(facts: dict[str, Any], arrays: dict[str, Array]) -> Part:
     kept = vocabulary.add(Strings(data, bounds[:-1], bounds[1:]))
     if len(vocabulary) != size or ((data[bounds] & 0xC0) == 0x80).any():
         raise ValueError("the features' names are repeated or cut")
-    nature, emphasis, evenness = facts["nature"], float(facts["emphasis"]), float(facts["evenness"])
-    if nature not in get_args(Nature) or not (0 < emphasis < math.inf and 0 <= evenness <= 1):
+    nature, emphasis = facts["nature"], float(facts["emphasis"])
+    if nature not in get_args(Nature) or not 0 < emphasis < math.inf:
         raise ValueError("a template's scaling is unknown")
     centred = nature != "counts" and arrays["centre"].size > 0
     return Part(
@@ -49,7 +49,6 @@ def load_part(facts: dict[str, Any], arrays: dict[str, Array]) -> Part:
         checked(arrays["scale"], np.float32 if nature == "counts" else np.float64, size),
         checked(arrays["centre"], np.float64, size if centred else 0),
         emphasis,
-        evenness,
     )
 
 

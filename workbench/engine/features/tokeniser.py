@@ -102,7 +102,7 @@ def _scan(data: Array, text_ends: Array, kinds: Array, starts: Array, ends: Arra
             start = at
             first, at = _read(data, at)
             kind = kinds[first]
-            if kind == SPACE or kind == MARK:
+            if MARK <= kind <= SPACE:
                 continue
             word = kind <= DIGIT
             previous = first

@@ -6,7 +6,7 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.characters import CharacterRuns
 from workbench.engine.features.templates.collocations import Collocations, TargetForm
-from workbench.engine.features.templates.context import Context, LocalContext
+from workbench.engine.features.templates.context import Context, ContextStems, LocalContext
 from workbench.engine.features.templates.embedding import Embedding, TargetEmbedding
 from workbench.engine.features.templates.layout import Layout, Length
 from workbench.engine.features.templates.lexicon import Lexicon
@@ -23,7 +23,7 @@ TEMPLATES: Registry[type[Template]] = Registry(
     "template",
     [
         Words, Bigrams, Trigrams, CharacterRuns, Patterns, Length, Layout, Metadata, Negation, Lexicon, Embedding,
-        Context, LocalContext, Collocations, TargetForm, TargetShape, TargetEmbedding,
+        Context, ContextStems, LocalContext, Collocations, TargetForm, TargetShape, TargetEmbedding,
         Subcat, ObjectHead, PartsOfSpeech, Conjunctions, Dependencies,
     ],
     "workbench.templates",

@@ -27,9 +27,8 @@ class Template(Configurable, ABC):
     kind: ClassVar[str] = ""
     # Whether case, stemming or stop words change its features.
     follows_wording: ClassVar[bool] = True
-    # Beside other templates under tfidf, its values are multiplied by emphasis / (their length ** evenness).
+    # How much it counts beside other templates under tfidf. A vector's rows have about this length.
     emphasis: ClassVar[float] = 1.0
-    evenness: ClassVar[float] = 0.0
     # About how many values it gives a document, for a template too slow to try on a sample.
     entries_each: ClassVar[int] = 0
     # Whether a number that a corpus lacks altogether is missing, not zero.

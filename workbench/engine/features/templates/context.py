@@ -11,6 +11,7 @@ from workbench.engine.features.source import Source
 from workbench.engine.features.strings import Vocabulary
 from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
 from workbench.engine.features.tokens import Forms
+from workbench.engine.features.wording import Wording
 from workbench.engine.options import option
 
 
@@ -45,6 +46,7 @@ class Context(_Bag):
     name = "context"
     help = "Every word but the target, which tells what the passage is about."
     example = "context:county"
+    emphasis = 0.7
 
     window: int = option(
         0, "Words on each side of the target; 0 takes them all.", low=0, high=1000, usual=(0, 50)
@@ -56,6 +58,21 @@ class Context(_Bag):
     def reach(self, has_target: Array) -> Array:
         everything = np.iinfo(np.int32).max
         return np.where(has_target, self.window or everything, everything)
+
+
+@dataclass(frozen=True)
+class ContextStems(Context):
+    name = "context-stems"
+    kind = "context-stem"
+    help = "The stems of the context's content words, which tell the topic from fewer examples."
+    example = "context-stem:meal"
+    emphasis = 1.2
+
+    def forms(self, source: Source) -> Forms:
+        wording = Wording(
+            True, source.wording.stemmer or "english", drop_stop_words=True, drop_punctuation=True
+        )
+        return source.respelt(wording, wording.apply)
 
 
 @dataclass(frozen=True)
