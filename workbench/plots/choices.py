@@ -22,7 +22,6 @@ class Choices(Configurable):
     word: str = option("", "The target word, in a corpus of several.")
     metric: str = option("accuracy", "What a curve measures.", choices=("accuracy", "macro-f1", "log-loss"))
     vary: str = option("", "The numeric option that a curve varies, such as C or min-count.")
-    against: str = option("pass", "What the optimisers race against.", choices=("pass", "time"))
     view: str = option(
         "auto", "The model's own plane, or the learner refitted in 2D.", choices=("auto", "plane", "refit")
     )

@@ -29,7 +29,12 @@ class Regions:
 
     @classmethod
     def of(
-        cls, x_range: Range, y_range: Range, scores: Array, colours: Sequence[str], probabilities: Array | None
+        cls,
+        x_range: Range,
+        y_range: Range,
+        scores: Array,
+        colours: Sequence[str],
+        probabilities: Array | None,
     ) -> Self:
         """`scores[row, column, class]` lie on a grid whose corners are the ends of the ranges."""
         winner = scores.argmax(axis=2)
@@ -112,9 +117,9 @@ class _Shading(Overlay):
         super().__init__()
         pixels = np.ascontiguousarray(regions.shading[::-1])
         height, width = pixels.shape[:2]
-        self._image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888).convertToFormat(
-            QImage.Format.Format_ARGB32_Premultiplied
-        )
+        self._image = QImage(
+            pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888
+        ).convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
         (left, right), (low, high) = regions.x_range, regions.y_range
         # A grid point is the centre of its pixel.
         dx, dy = (right - left) / (width - 1) / 2, (high - low) / (height - 1) / 2

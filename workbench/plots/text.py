@@ -32,3 +32,13 @@ def paint_text(painter: QPainter, box: QRectF, text: str, colour: str, align: fl
     left = box.left() + align * (box.width() - metrics.horizontalAdvance(shown))
     painter.setPen(QColor(colour))
     painter.drawText(QPointF(left, box.center().y() + (metrics.ascent() - metrics.descent()) / 2), shown)
+
+
+def excerpt(text: str, span: tuple[int, int] | None, reach: int = 90) -> str:
+    """The start of a text, or the words round a span, which is bracketed."""
+    if span is None:
+        return one_line(" ".join(text[: 4 * reach].split()), 2 * reach)
+    start, end = span
+    before, after = text[max(start - reach, 0) : start], text[end : end + reach]
+    words = f"{'…' * (start > reach)}{before}[{text[start:end]}]{after}{'…' * (end + reach < len(text))}"
+    return " ".join(words.split())

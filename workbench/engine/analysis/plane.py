@@ -1,0 +1,205 @@
+"""Documents in a plane of the trained model's scores, where the regions are the model's own."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.analysis.curves import stratified_sample
+from workbench.engine.analysis.directions import main_directions
+from workbench.engine.arrays import Array, Rows, softmax
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.evaluation import Evaluation
+from workbench.engine.learners.margins import support_of
+from workbench.engine.model import TaskModel
+from workbench.engine.progress import Progress
+from workbench.engine.run import Run
+
+MOST_FITTED_ROWS = 3000
+_BATCH = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """Documents as points, and what a classifier says anywhere among them. Classes are places in the corpus's."""
+
+    rows: Rows
+    xy: Array
+    truth: Array
+    predicted: Array
+    # The classes that have regions.
+    places: Array
+    # Points by 2 to points by `places`; the highest score owns the point.
+    scores_at: Callable[[Array], Array]
+    axis_names: tuple[str, str]
+    held_out: bool
+    # Whether the softmax of the scores is the classifier's probability.
+    probabilistic: bool = False
+    # From scores to a number that is 1 on a margin.
+    margin_of: Callable[[Array], Array] | None = None
+    # Which points are support vectors. Only training points can be.
+    support: Array | None = None
+    # The share of points in the region of their predicted class; None where the plane is exact.
+    faithfulness: float | None = None
+
+
+def task_model(run: Run, task: str, progress: Progress) -> TaskModel:
+    model = run.model(progress).tasks.get(task)
+    if model is None:
+        raise WorkbenchError(f'No training document has the target word "{task}". Choose another word.')
+    return model
+
+
+def chosen_places(run: Run, available: Sequence[str], names: Sequence[str]) -> Array:
+    """The places of the classes named, or of all that are available."""
+    if unknown := [name for name in names if name not in available]:
+        raise WorkbenchError(
+            f'There is no class "{unknown[0]}" to draw. Choose from: {", ".join(available)}.'
+        )
+    places = np.unique([run.corpus.classes.index(name) for name in names or available])
+    if len(places) < 2:
+        raise WorkbenchError("A boundary needs two classes or more. Choose another.")
+    return places
+
+
+def most_confused(run: Run, task: str, available: Sequence[str]) -> list[str]:
+    """The pair of classes most often taken for each other, and the class most often mixed up with those."""
+    corpus = run.corpus
+    places = np.array([corpus.classes.index(name) for name in available])
+    mixed = np.zeros((len(corpus.classes),) * 2)
+    if run.evaluation:
+        judged = run.evaluation.for_task(task)
+        np.add.at(mixed, (judged.truth[judged.predicted >= 0], judged.predicted[judged.predicted >= 0]), 1)
+    # Ties go to the commoner classes.
+    sizes = np.bincount(corpus.y[run.split.train], minlength=len(mixed)) / (4 * len(corpus))
+    mixed = (mixed + mixed.T + sizes + sizes[:, None])[np.ix_(places, places)]
+    np.fill_diagonal(mixed, -np.inf)
+    first, second = np.unravel_index(mixed.argmax(), mixed.shape)
+    return [available[at] for at in sorted({first, second, (mixed[first] + mixed[second]).argmax()})]
+
+
+def project(run: Run, model: TaskModel, rows: Rows, directions: Array, progress: Progress) -> Array:
+    """Rows by directions in the feature space."""
+    found = np.empty((len(rows), directions.shape[1]))
+    for start in range(0, len(rows), _BATCH):
+        progress.update("Placing the documents", start / len(rows))
+        batch = slice(start, start + _BATCH)
+        found[batch] = model.space.transform(run.experiment.cache, rows[batch], progress.quiet()) @ directions
+    return found
+
+
+def lead(scores: Array) -> Array:
+    """How far the best class is ahead of the next."""
+    ordered = np.sort(scores, axis=-1)
+    return ordered[..., -1] - ordered[..., -2]
+
+
+def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progress: Progress) -> Plane:
+    """Exact for two or three classes. Under k-fold, each held-out point has the scores of its own fold's model."""
+    corpus, learner = run.corpus, run.recipe.learner
+    model = task_model(run, task, progress.part(0, 0.4))
+    places = chosen_places(run, model.classes, names)
+    train = run.experiment.task_rows(task, run.split.train)
+    judged = run.evaluation.for_task(task) if run.evaluation and held_out else None
+    support, held_out = None, bool(judged)
+    if not judged:
+        judged = run.experiment.evaluate(run.model(progress), train, progress.part(0.4, 0.6))
+        if learner.margin_kind:
+            problem = run.experiment.problem(run.recipe, train, progress.quiet())[1]
+            found = support_of(learner, model.parameters, problem)
+            support = found.vectors if found else None
+    drawn = np.isin(judged.truth, places) if names else np.ones(len(judged), bool)
+    if not drawn.any():
+        raise WorkbenchError("No held-out document has these classes. Draw the training documents instead.")
+    judged = judged.subset(drawn)
+    scores = _finite(judged.scores[:, places])
+    titles = [corpus.classes[place] for place in places]
+    binary, faithfulness = len(model.classes) == 2, None
+    if len(places) == 2:
+        across = _across(run, model, titles, train, judged, progress.part(0.6, 1))
+        xy = np.column_stack([(scores[:, 1] - scores[:, 0]) / (2 if binary else 1), across])
+        back, offset = np.array([[-1.0, 1.0], [0, 0]]) / (1 if binary else 2), np.zeros(2)
+        offset += np.array([1, -1]) * (run.recipe.decision.threshold or 0) * binary
+        x_name = f"score for {titles[1]}" + ("" if binary else f" − score for {titles[0]}")
+        axis_names = (x_name, "main other direction")
+    elif len(places) == 3:
+        xy = np.column_stack([scores[:, 1] - scores[:, 0], scores[:, 2] - scores[:, :2].mean(axis=1)])
+        back, offset = np.array([[-0.5, 0.5, 0], [0, 0, 1]]), np.zeros(3)
+        axis_names = (f"score for {titles[1]} − score for {titles[0]}", f"{titles[2]} − the other two")
+    else:
+        xy, back, offset = _flatten(scores, progress)
+        faithfulness = float(np.mean(places[(xy @ back + offset).argmax(axis=1)] == judged.predicted))
+        axis_names = ("score direction 1", "score direction 2")
+    # One-vs-all margins depend on each score, not on their differences, so they have no place in the plane.
+    width = {"joint": 1, "one-vs-all": 2 * binary}.get(learner.margin_kind or "", 0) * (len(places) <= 3)
+    return Plane(
+        judged.rows,
+        xy,
+        judged.truth,
+        judged.predicted,
+        places,
+        lambda points: points @ back + offset,
+        axis_names,
+        held_out,
+        learner.probabilistic and len(places) <= 3 and not offset.any(),
+        (lambda found: lead(found - offset) / width) if width else None,
+        None if support is None else support[drawn],
+        faithfulness,
+    )
+
+
+def _finite(scores: Array) -> Array:
+    """An infinite score is drawn just beyond the finite ones."""
+    limit = 1.1 * float(np.abs(scores[np.isfinite(scores)]).max(initial=0)) or 1.0
+    return np.clip(scores.astype(np.float64), -limit, limit)
+
+
+def _across(
+    run: Run, model: TaskModel, pair: list[str], train: Rows, judged: Evaluation, progress: Progress
+) -> Array:
+    """Each document's place along the main direction of the training data that the weights ignore."""
+    first, second = (_finite(model.parameters.class_weights()[:, model.classes.index(name)]) for name in pair)
+    own = train[np.isin(run.corpus.y[train], [run.corpus.classes.index(name) for name in pair])]
+    X = model.space.transform(
+        run.experiment.cache, stratified_sample(run, own, MOST_FITTED_ROWS), progress.quiet()
+    )
+    return project(run, model, judged.rows, main_directions(X, 1, progress, second - first), progress)[:, 0]
+
+
+def _flatten(scores: Array, progress: Progress) -> tuple[Array, Array, Array]:
+    """Points in 2D, and the matrix and offset that lead back to scores, fitted to keep each point's winner."""
+    from scipy.optimize import minimize
+
+    centred = scores - scores.mean(axis=1, keepdims=True)
+    centred -= centred.mean(axis=0)
+    centred /= centred.std() or 1
+    sample = np.linspace(0, len(scores) - 1, min(len(scores), MOST_FITTED_ROWS)).astype(np.intp)
+    S, winner, classes = centred[sample], scores[sample].argmax(axis=1), scores.shape[1]
+    principal = np.linalg.eigh(S.T @ S)[1][:, :-3:-1]
+    own = np.arange(len(S)), winner
+    # Enough to keep the map smooth when the winners can be separated perfectly.
+    ridge = 2e-3 / classes
+
+    def unpack(flat: Array) -> tuple[Array, Array, Array]:
+        return (
+            flat[: 2 * classes].reshape(-1, 2),
+            flat[2 * classes : -classes].reshape(2, -1),
+            flat[-classes:],
+        )
+
+    def loss(flat: Array) -> tuple[float, Array]:
+        progress.update("Flattening the scores")
+        forth, back, offset = unpack(flat)
+        points = S @ forth
+        errors = softmax(points @ back + offset)
+        value = -np.log(errors[own] + 1e-300).mean() + ridge * (flat @ flat) / 2
+        errors[own] -= 1
+        slopes = (S.T @ (errors @ back.T), points.T @ errors, errors.sum(axis=0))
+        return value, np.concatenate([each.ravel() for each in slopes]) / len(S) + ridge * flat
+
+    start = np.concatenate([principal.ravel(), principal.T.ravel(), np.zeros(classes)])
+    forth, back, offset = unpack(
+        minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x
+    )
+    spread = np.maximum((centred @ forth).std(axis=0), 1e-9)
+    return centred @ forth / spread, back * spread[:, None], offset

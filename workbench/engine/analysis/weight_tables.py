@@ -1,0 +1,135 @@
+"""A model's weights filtered, ranked and sorted, however many there are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.engine.analysis.top_weights import largest
+from workbench.engine.arrays import Array, Rows
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.features.space import FeatureSpace
+from workbench.engine.learners.maxent import MaxEnt
+from workbench.engine.learners.naive_bayes import BayesWeights
+from workbench.engine.model import TaskModel
+from workbench.engine.progress import Progress
+from workbench.engine.run import Run
+
+_AT_ONCE = 20_000
+_SORTED_BYTES = 48
+
+
+@dataclass(frozen=True)
+class Weight:
+    feature: str
+    value: float
+    # The training documents that have the feature.
+    documents: int
+    # False for a group, such as an embedding, whose value is the length of its weights.
+    single: bool = True
+
+
+def matching_columns(space: FeatureSpace, template: str, search: str) -> Array:
+    if template and template not in space.ranges:
+        raise WorkbenchError(
+            f'The model has no template "{template}". Choose from: {", ".join(space.ranges)}.'
+        )
+    columns = space.search(search) if search else np.arange(space.size)
+    span = space.ranges[template] if template else range(space.size)
+    return columns[(columns >= span.start) & (columns < span.stop)]
+
+
+def ranked_weights(
+    model: TaskModel,
+    label: str,
+    columns: Array,
+    count: int,
+    *,
+    against: bool = False,
+    by_frequency: bool = False,
+) -> list[Weight]:
+    """The strongest weights of one sign. By frequency, each is times its feature's mean value in training."""
+    space, sign = model.space, -1 if against else 1
+    values = model.parameters.class_weights()[columns, model.classes.index(label)]
+    if by_frequency:
+        values = values * space.mean_magnitude[columns]
+    single, found = sign * values > 0, []
+    for name, span in space.groups.items():
+        inside = (columns >= span.start) & (columns < span.stop)
+        single &= ~inside
+        if inside.any() and not against:
+            found.append(Weight(name, float(np.linalg.norm(values[inside])), sum(model.class_counts), False))
+    best = np.flatnonzero(single)[largest(sign * values[single], count)]
+    counts = space.document_frequency[columns[best]].tolist()
+    found += map(Weight, space.names(columns[best]), values[best].tolist(), counts)
+    return sorted(found, key=lambda weight: -sign * weight.value)[:count]
+
+
+@dataclass(frozen=True, eq=False)
+class WeightTable:
+    """Features by numbers. `numbers` are indexed by the model's columns, and `order` lists those shown."""
+
+    space: FeatureSpace
+    numbers: Sequence[tuple[str, Array]]
+    order: Array
+
+    @property
+    def header(self) -> list[str]:
+        return ["feature", *(name for name, _ in self.numbers)]
+
+    def sorted_by(self, place: int, descending: bool, progress: Progress) -> "WeightTable":
+        """By a place in the header."""
+        columns = np.sort(self.order)
+        if place:
+            values = self.numbers[place - 1][1][columns]
+            return replace(self, order=columns[np.argsort(-values if descending else values, kind="stable")])
+        # Sorting a million Python strings would hold the interpreter's lock; an array of bytes does not.
+        keys = np.empty(len(columns), f"S{_SORTED_BYTES}")
+        for start in range(0, len(columns), _AT_ONCE):
+            progress.update("Sorting the features", start / len(columns))
+            names = self.space.names(columns[start : start + _AT_ONCE])
+            keys[start : start + _AT_ONCE] = [name.encode("utf-8", "replace") for name in names]
+        return replace(self, order=columns[np.argsort(keys, kind="stable")][:: -1 if descending else 1])
+
+
+def weight_table(
+    model: TaskModel, columns: Array, label: str, run: Run | None, task: str, progress: Progress
+) -> WeightTable:
+    """A column for each class; or for one class, its weight and what the learner made that from."""
+    space, weights = model.space, model.parameters.class_weights()
+    numbers = [("documents", space.document_frequency.astype(np.int64))]
+    if not label:
+        return WeightTable(space, numbers + list(zip(model.classes, weights.T, strict=True)), columns)
+    place = model.classes.index(label)
+    numbers += [(label, weights[:, place]), ("× frequency", weights[:, place] * space.mean_magnitude)]
+    if isinstance(model.parameters, BayesWeights):
+        counts = model.parameters.counts
+        likelihood = np.empty(space.size)
+        for start in range(0, space.size, _AT_ONCE):
+            progress.check()
+            some = np.arange(start, min(start + _AT_ONCE, space.size))
+            likelihood[some] = counts.likelihood(some)[:, place]
+        given = "q(x|not y)" if counts.variant == "complement" else "q(x|y)"
+        numbers += [("count", counts.table[:, place]), (given, likelihood)]
+    if run and isinstance(run.recipe.learner, MaxEnt) and len(model.classes) > 1:
+        rows = run.experiment.task_rows(task, run.split.train)
+        problem = run.experiment.problem(run.recipe, rows, progress)[1]
+        learner = run.recipe.learner.with_values(model.chosen)
+        found = learner.counts(model.parameters, problem, progress)
+        empirical, expected = found.empirical[:, place].copy(), found.expected[:, place].copy()
+        numbers += [("empirical", empirical), ("expected", expected), ("difference", empirical - expected)]
+        numbers.append(("λ sign(w)" if learner.penalty == "l1" else "λw", found.pull[:, place].copy()))
+    return WeightTable(space, numbers, columns)
+
+
+def rows_with(run: Run, task: str, space: FeatureSpace, feature: str, progress: Progress) -> Rows:
+    """The unsealed documents that have a feature."""
+    column = space.column(feature)
+    rows = run.experiment.task_rows(task, run.split.visible(len(run.corpus)))
+    found = [rows[:0]]
+    for start in range(0, len(rows), _AT_ONCE // 5):
+        progress.update("Finding the feature's uses", start / len(rows))
+        some = rows[start : start + _AT_ONCE // 5]
+        X = space.transform(run.experiment.cache, some, progress.quiet())
+        found.append(some[np.searchsorted(X.indptr, np.flatnonzero(X.indices == column), "right") - 1])
+    return np.concatenate(found)
