@@ -8,9 +8,8 @@ from scipy import sparse
 from workbench.engine.arrays import Array, Matrix, Rows
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.blocks import Block
+from workbench.engine.features.chunks import running_total, slices_of
 from workbench.engine.features.parts import ENTRIES_AT_ONCE, Part
-from workbench.engine.features.strings import running_total
-from workbench.engine.features.tokens import slices_of
 from workbench.engine.features.weighting import LOGARITHM, PRESENCE, RAW, SHARE_OF_MOST, Weighting
 from workbench.engine.kernels import kernel
 from workbench.engine.progress import Progress

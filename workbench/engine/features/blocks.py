@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from workbench.engine.arrays import Array, Matrix, Rows
-from workbench.engine.features.strings import Strings, Vocabulary, running_total
-from workbench.engine.features.tokens import concatenate
+from workbench.engine.features.chunks import Growing, running_total
+from workbench.engine.features.strings import Strings, Vocabulary
 from workbench.engine.kernels import kernel
 
 # Counts are weighted. Numbers are standardised one by one; a vector is too, and is shown as one group.
@@ -57,22 +57,13 @@ class Block:
         return {f"{self.kind}:{name}": value for name, value in pairs if not np.isnan(value)}
 
 
-def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
-    """All the numbers from each start up to its end, in one array, and the bounds of each range in it."""
-    bounds = running_total(ends - starts)
-    return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], ends - starts), bounds
-
-
 class Counter:
     """Builds a block of counts from the occurrences in one chunk of documents after another."""
 
     def __init__(self, kind: str, vocabulary: Vocabulary | None = None) -> None:
         self._kind = kind
         self._vocabulary = Vocabulary() if vocabulary is None else vocabulary
-        self._sizes: list[Array] = []
-        self._ids: list[Array] = []
-        self._values: list[Array] = []
-        self._entries = 0
+        self._sizes, self._ids, self._values = Growing(np.int64), Growing(np.int32), Growing(np.float32)
         self._latest = np.zeros(0, dtype=np.int64)
 
     def add(self, found: Strings | Array, bounds: Array) -> None:
@@ -82,16 +73,16 @@ class Counter:
             self._latest = np.full(len(self._vocabulary) * 3 // 2, -1, dtype=np.int64)
         sizes = np.empty(len(bounds) - 1, dtype=np.int64)
         ids, values = np.empty(len(found), dtype=np.int32), np.empty(len(found), dtype=np.float32)
-        count = _count(found, bounds, self._latest, self._entries, sizes, ids, values)
-        self._entries += count
-        self._sizes.append(sizes)
-        self._ids.append(ids[:count].copy())
-        self._values.append(values[:count].copy())
+        count = _count(found, bounds, self._latest, self._ids.size, sizes, ids, values)
+        self._sizes.extend(sizes)
+        self._ids.extend(ids[:count])
+        self._values.extend(values[:count])
 
     def block(self) -> Block:
-        bounds = running_total(concatenate(self._sizes, np.int64))
-        ids, values = concatenate(self._ids, np.int32), concatenate(self._values, np.float32)
-        return Block(self._kind, "counts", self._vocabulary, bounds, ids, values)
+        bounds = running_total(self._sizes.finish())
+        return Block(
+            self._kind, "counts", self._vocabulary, bounds, self._ids.finish(), self._values.finish()
+        )
 
 
 @kernel

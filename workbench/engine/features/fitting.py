@@ -8,11 +8,11 @@ from scipy import sparse
 from workbench.engine.arrays import Array, Rows
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.blocks import Block
+from workbench.engine.features.chunks import running_total, slices_of
 from workbench.engine.features.parts import ENTRIES_AT_ONCE, Part, tally
 from workbench.engine.features.settings import FeatureOptions, FeatureSettings
-from workbench.engine.features.strings import Strings, running_total
+from workbench.engine.features.strings import Strings
 from workbench.engine.features.templates.base import Template
-from workbench.engine.features.tokens import slices_of
 from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.progress import Progress
 

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from workbench.engine.arrays import Array, Matrix, Rows
-from workbench.engine.features.blocks import Block, Nature, ranges
+from workbench.engine.features.blocks import Block, Nature
+from workbench.engine.features.chunks import ranges, slices_of
 from workbench.engine.features.strings import Strings, Vocabulary
-from workbench.engine.features.tokens import slices_of
 from workbench.engine.kernels import kernel
 from workbench.engine.progress import Progress
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from workbench.engine.arrays import Array, Saved
 from workbench.engine.features.blocks import Nature
+from workbench.engine.features.chunks import running_total
 from workbench.engine.features.parts import Part
-from workbench.engine.features.strings import SPARE, Strings, Vocabulary, buffer_of, decode, running_total
+from workbench.engine.features.strings import SPARE, Strings, Vocabulary, buffer_of, decode
 
 
 def save_part(part: Part) -> Saved:

@@ -8,16 +8,17 @@ import numpy as np
 
 from workbench.engine.arrays import Array
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.features.chunks import slices_of
 from workbench.engine.features.memo import Memo
 from workbench.engine.features.tokeniser import token_spans
-from workbench.engine.features.tokens import Forms, Tokens, pieces_of, read_tokens, respell, slices_of
+from workbench.engine.features.tokens import Forms, Tokens, pieces_of, read_tokens, respell
 from workbench.engine.features.wording import Wording
 from workbench.engine.progress import Progress
 
 Value = TypeVar("Value")
 
 # Characters in a chunk: few enough for a kernel's scratch arrays to stay in the processor's cache.
-CHUNK = 250_000
+CHUNK = 160_000
 # What a document costs beside its characters, so that a chunk of very short ones stays quick too.
 _OVERHEAD = 20
 

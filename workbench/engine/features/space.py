@@ -12,12 +12,13 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.assembly import assemble
 from workbench.engine.features.blocks import Block
 from workbench.engine.features.cache import FeatureCache
+from workbench.engine.features.chunks import running_total
 from workbench.engine.features.fitting import fit_parts
 from workbench.engine.features.memory import check_blocks_fit, check_weights_fit
 from workbench.engine.features.parts import Part
 from workbench.engine.features.saving import checked, load_part, save_part
 from workbench.engine.features.settings import FeatureSettings
-from workbench.engine.features.strings import Strings, running_total
+from workbench.engine.features.strings import Strings
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.progress import Progress
@@ -70,7 +71,8 @@ class FeatureSpace:
         # By column, the mean absolute value over all the training rows.
         self.mean_magnitude = mean_magnitude
         self._parts = parts
-        self._needs = needs
+        # By template, what it read beside the text. For metadata, the names of the fields.
+        self.needs = needs
         self._bounds = running_total([part.size for part in parts])
         self.size = int(self._bounds[-1])
         self._templates = {template.name: template for template in settings.templates}
@@ -96,7 +98,7 @@ class FeatureSpace:
         rows = np.array(rows, dtype=np.int64)
         templates = [self._templates[name] for name, count in self.counts.items() if count]
         for template in templates:
-            template.refuse(template.cannot_predict(cache.corpus, self._needs[template.name]))
+            template.refuse(template.cannot_predict(cache.corpus, self.needs[template.name]))
         found = _blocks(cache, templates, self.settings, progress.part(0, 0.8))
         blocks = {(template.name, block.kind, block.nature): block for template, block in found}
         feeds = []
@@ -111,7 +113,7 @@ class FeatureSpace:
 
     def warnings_for(self, corpus: Corpus) -> list[str]:
         """What a corpus lacks that the features were fitted with."""
-        said = (each.lacks(corpus, self._needs[name]) for name, each in self._templates.items())
+        said = (each.lacks(corpus, self.needs[name]) for name, each in self._templates.items())
         return list(dict.fromkeys(warning for warning in said if warning))
 
     def _owners(self, columns: Sequence[int] | Array) -> tuple[Array, Array]:
@@ -171,7 +173,7 @@ class FeatureSpace:
     def to_saved(self) -> Saved:
         saved = [save_part(part) for part in self._parts]
         arrays = {f"{place}-{name}": own[name] for place, (_, own) in enumerate(saved) for name in own}
-        facts = {"parts": [own for own, _ in saved], "needs": self._needs}
+        facts = {"parts": [own for own, _ in saved], "needs": self.needs}
         return facts, {**arrays, "mean-magnitude": self.mean_magnitude}
 
     @classmethod

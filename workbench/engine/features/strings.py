@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.arrays import Array
+from workbench.engine.features.chunks import running_total
 from workbench.engine.kernels import inline_kernel, kernel, prefetch
 
-# Kernels read and write eight bytes at a time, so every buffer ends with this many spare ones.
-SPARE = 8
+# Kernels read and write eight bytes at a time, so every buffer ends with some spare ones.
+SPARE = 16
 _FULLEST = 0.7
+_OUTGROWS_CACHE = 200_000
 
 
 def encode(text: str) -> bytes:
@@ -23,13 +25,6 @@ def decode(data: Array) -> str:
 
 def buffer_of(data: bytes) -> Array:
     return np.frombuffer(bytearray(data) + bytes(SPARE), dtype=np.uint8)
-
-
-def running_total(sizes: Array | Sequence[int]) -> Array:
-    """The bounds of pieces of these sizes laid end to end, starting with 0."""
-    bounds = np.zeros(len(sizes) + 1, dtype=np.int64)
-    np.cumsum(sizes, out=bounds[1:])
-    return bounds
 
 
 def _wide(data: Array) -> Array:
@@ -86,6 +81,11 @@ class Strings:
                 return data[: bounds[-1] + SPARE], bounds
             data = np.empty(bounds[-1] + SPARE, dtype=np.uint8)
 
+    def compact(self) -> "Strings":
+        """The same strings end to end, in a buffer that holds nothing else."""
+        data, bounds = self.spell(np.arange(len(self)))
+        return Strings(data.copy(), bounds[:-1], bounds[1:])
+
     def lines(self) -> str:
         """The inverse of `of_lines`."""
         return decode(self.spell(np.arange(len(self)), "\n")[0][:-SPARE])
@@ -119,8 +119,7 @@ class Vocabulary:
         self._size = 0
         self._data = np.zeros(1024, dtype=np.uint8)
         self._bounds = np.zeros(1, dtype=np.int64)
-        self._keys = np.zeros(0, dtype=np.uint64)
-        self._ids = np.zeros(0, dtype=np.int32)
+        self._keys = self._ids = np.zeros(0)
         self._widen()
 
     def __len__(self) -> int:
@@ -148,7 +147,7 @@ class Vocabulary:
         while True:
             done, self._size = _look_up(
                 _wide(strings.data), strings.starts, strings.ends, done, found, adding,
-                self._keys, self._ids, _wide(self._data), self._bounds, self._size,
+                self._keys, self._ids, self._data, _wide(self._data), self._bounds, self._size,
             )  # fmt: skip
             if done == len(strings):
                 return found
@@ -159,8 +158,10 @@ class Vocabulary:
                 self._data = _grown(self._data, 2 * needed)
 
     def _widen(self) -> None:
-        slots = max(256, len(self._keys) * (4 if len(self._keys) < 1 << 18 else 2))
-        keys, ids = np.zeros(slots, dtype=np.uint64), np.empty(slots, dtype=np.int32)
+        slots = max(256, len(self._keys) * (4 if len(self._keys) < 1 << 16 else 2))
+        # A key lies beside its number, so that one cache miss fetches both.
+        table = np.zeros(slots, dtype=[("key", np.uint64), ("id", np.int32)])
+        keys, ids = table["key"], table["id"]
         if self._size:
             _rehash(self._keys, self._ids, keys, ids)
         self._keys, self._ids = keys, ids
@@ -212,7 +213,7 @@ def _slot(key: np.uint64, slots: int) -> int:
 @kernel
 def _look_up(
     source: Array, starts: Array, ends: Array, done: int, found: Array, adding: bool,
-    keys: Array, ids: Array, stored: Array, bounds: Array, size: int,
+    keys: Array, ids: Array, text: Array, stored: Array, bounds: Array, size: int,
 ) -> tuple[int, int]:  # fmt: skip
     """Open addressing. Returns how many strings are done, which is not all if room ran out, and the new size.
 
@@ -233,8 +234,13 @@ def _look_up(
                     key = _mix(key ^ source[at])
                 key = _mix(_mix(key) ^ source[end - 8]) | np.uint64(1 << 63)
             batch[place - first] = key
-            prefetch(keys, _slot(key, slots))
-            prefetch(ids, _slot(key, slots))
+            # A slot is as wide as three numbers.
+            prefetch(ids, 3 * _slot(key, slots))
+        if size > _OUTGROWS_CACHE:
+            for place in range(last - first):
+                prefetch(bounds, ids[_slot(batch[place], slots)])
+            for place in range(last - first):
+                prefetch(text, bounds[ids[_slot(batch[place], slots)]])
         for place in range(first, last):
             key, start = batch[place - first], starts[place]
             length = ends[place] - start

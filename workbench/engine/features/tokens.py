@@ -8,6 +8,7 @@ import numpy as np
 from workbench.engine.arrays import Array
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
+from workbench.engine.features.chunks import Growing
 from workbench.engine.features.strings import Strings, Vocabulary, encode
 from workbench.engine.features.tokeniser import tokenise
 from workbench.engine.progress import Progress
@@ -20,7 +21,7 @@ class Tokens:
     """Document d has the tokens `ids[starts[d]:ends[d]]`. Neighbours with the same text share theirs."""
 
     # Each distinct token, as written.
-    types: Vocabulary
+    types: Strings
     ids: Array
     starts: Array
     ends: Array
@@ -30,7 +31,7 @@ class Tokens:
 
     @property
     def nbytes(self) -> int:
-        return self.types.nbytes + self.ids.nbytes + 4 * self.starts.nbytes
+        return self.types.data.nbytes + self.types.starts.nbytes + self.ids.nbytes + 4 * self.starts.nbytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,27 +47,6 @@ class Forms:
         return self.vocabulary.nbytes + self.ids.nbytes
 
 
-def slices_of(sizes: Array, most: int) -> Iterator[slice]:
-    """Consecutive stretches whose sizes add up to about `most`, each of at least one item."""
-    totals = np.cumsum(sizes)
-    start = 0
-    while start < len(sizes):
-        stop = max(start + 1, int(totals.searchsorted(totals[start] - sizes[start] + most, "right")))
-        yield slice(start, stop)
-        start = stop
-
-
-def concatenate(chunks: list[Array], dtype: type) -> Array:
-    """Like `np.concatenate`, but empties the list as it goes, so that the data is never held twice."""
-    at = sum(map(len, chunks))
-    whole: Array = np.empty(at, dtype=dtype)
-    while chunks:
-        chunk = chunks.pop()
-        whole[at - len(chunk) : at] = chunk
-        at -= len(chunk)
-    return whole
-
-
 def pieces_of(text: str, target: Span | None) -> list[str]:
     """The text, cut where needed so that no token runs over an edge of the target."""
     if target is None:
@@ -79,19 +59,17 @@ def pieces_of(text: str, target: Span | None) -> list[str]:
 
 def read_tokens(corpus: Corpus, chunks: Iterator[slice]) -> Tokens:
     types = Vocabulary()
-    ids: list[Array] = []
+    ids = Growing(np.int32)
     places = np.empty((4, len(corpus)), dtype=np.int64)
-    count = 0
     for rows in chunks:
         if corpus.targets is None:
             tokens, bounds, _ = tokenise(list(corpus.texts[rows]))
             places[0, rows], places[1:, rows] = bounds[:-1], bounds[1:]
         else:
             tokens, places[:, rows] = _with_targets(corpus, rows)
-        places[:, rows] += count
-        ids.append(types.add(tokens))
-        count += len(tokens)
-    return Tokens(types, concatenate(ids, np.int32), *places)
+        places[:, rows] += ids.size
+        ids.extend(types.add(tokens))
+    return Tokens(types.strings.compact(), ids.finish(), *places)
 
 
 def _with_targets(corpus: Corpus, rows: slice) -> tuple[Strings, Array]:
@@ -119,14 +97,14 @@ def _with_targets(corpus: Corpus, rows: slice) -> tuple[Strings, Array]:
     return tokens, np.vstack([bounds[first_piece], bounds[after_pieces], targets])
 
 
-def respell(types: Vocabulary, change: Callable[[str], str], progress: Progress) -> Forms:
+def respell(types: Strings, change: Callable[[str], str], progress: Progress) -> Forms:
     """`change` is given many types, each ended by a line feed, and empties the lines that it leaves out."""
     vocabulary = Vocabulary()
     ids = np.empty(len(types), dtype=np.int32)
     for start in range(0, len(types), _TYPES_AT_ONCE):
         progress.check()
         some = slice(start, start + _TYPES_AT_ONCE)
-        ids[some] = vocabulary.add(Strings.of_lines(change(types.strings[some].lines())))
+        ids[some] = vocabulary.add(Strings.of_lines(change(types[some].lines())))
     return Forms(vocabulary, ids)
 
 

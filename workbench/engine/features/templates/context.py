@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.arrays import Array
-from workbench.engine.features.blocks import ranges
+from workbench.engine.features.chunks import ranges
 from workbench.engine.features.source import Source
 from workbench.engine.features.strings import Vocabulary
 from workbench.engine.features.templates.counting import CountingTemplate, Occurrences

@@ -12,10 +12,10 @@ import numpy as np
 from workbench.engine.corpus.marks import Span
 from workbench.engine.errors import Cancelled, WorkbenchError
 from workbench.engine.features.blocks import Block, Counter
+from workbench.engine.features.chunks import Growing, running_total
 from workbench.engine.features.source import CHUNK, Source
-from workbench.engine.features.strings import Strings, Vocabulary, running_total
+from workbench.engine.features.strings import Strings, Vocabulary
 from workbench.engine.features.templates.base import Template
-from workbench.engine.features.tokens import concatenate
 
 
 class Feature(NamedTuple):
@@ -83,26 +83,26 @@ class DocumentTemplate(Template):
         counter, measures = Counter(self.prefix), _Measures()
         for rows in source.chunks(f"Finding features: {self.name}", CHUNK // 4):
             names: list[str] = []
+            numbers: list[dict[str, float]] = []
             bounds = [0]
             for row in range(rows.start, rows.stop):
                 source.progress.check()
-                numbers = {}
+                numbers.append({})
                 for found in self._found(source, row):
                     if isinstance(found, str | Feature):
                         names.append(found if isinstance(found, str) else found.name)
                     else:
-                        numbers.update([self._measurement(found)])
+                        numbers[-1].update([self._measurement(found)])
                 bounds.append(len(names))
-                measures.add(numbers)
             counter.add(Strings.of([one_line(name) for name in names]), np.array(bounds, dtype=np.int64))
-            measures.pack()
+            measures.add(numbers)
         return [counter.block(), measures.block(self.prefix)]
 
     def _measurement(self, found: object) -> tuple[str, float]:
         if (
             isinstance(found, tuple)
             and len(found) == 2
-            and found[0] != ""
+            and one_line(str(found[0]))
             and isinstance(found[1], Real | np.bool_)
         ):
             return one_line(str(found[0])), float(found[1])
@@ -125,21 +125,15 @@ class _Measures:
 
     def __init__(self) -> None:
         self._vocabulary = Vocabulary()
-        self._waiting: list[dict[str, float]] = []
-        self._sizes: list[int] = []
-        self._ids: list[np.ndarray] = []
-        self._values: list[np.ndarray] = []
+        self._sizes, self._ids, self._values = Growing(np.int64), Growing(np.int32), Growing(np.float64)
 
-    def add(self, numbers: dict[str, float]) -> None:
-        numbers.pop("", None)
-        self._waiting.append(numbers)
-        self._sizes.append(len(numbers))
-
-    def pack(self) -> None:
-        self._ids.append(self._vocabulary.add(Strings.of([name for row in self._waiting for name in row])))
-        self._values.append(np.array([value for row in self._waiting for value in row.values()]))
-        self._waiting.clear()
+    def add(self, documents: list[dict[str, float]]) -> None:
+        self._sizes.extend([len(numbers) for numbers in documents])
+        self._ids.extend(
+            self._vocabulary.add(Strings.of([name for numbers in documents for name in numbers]))
+        )
+        self._values.extend([value for numbers in documents for value in numbers.values()])
 
     def block(self, kind: str) -> Block:
-        ids, values = concatenate(self._ids, np.int32), concatenate(self._values, np.float64)
-        return Block(kind, "numbers", self._vocabulary, running_total(self._sizes), ids, values)
+        bounds = running_total(self._sizes.finish())
+        return Block(kind, "numbers", self._vocabulary, bounds, self._ids.finish(), self._values.finish())

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.features.blocks import Block, Counter
+from workbench.engine.features.chunks import running_total
 from workbench.engine.features.source import Source
-from workbench.engine.features.strings import Strings, running_total
+from workbench.engine.features.strings import Strings
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.document import Document, DocumentTemplate, Feature, Found
 from workbench.engine.features.templates.words import token_types

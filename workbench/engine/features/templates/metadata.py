@@ -11,11 +11,11 @@ from scipy import sparse
 from workbench.engine.arrays import Matrix
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.blocks import Block, Counter
+from workbench.engine.features.chunks import slices_of
 from workbench.engine.features.source import Source
 from workbench.engine.features.strings import Strings
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.tokeniser import normalise
-from workbench.engine.features.tokens import slices_of
 from workbench.engine.options import option
 
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@([\w-]+(?:\.[\w-]+)+)")

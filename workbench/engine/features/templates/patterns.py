@@ -11,8 +11,9 @@ import numpy as np
 from workbench.engine.corpus.marks import Span
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.blocks import Block, Counter
+from workbench.engine.features.chunks import running_total
 from workbench.engine.features.source import CHUNK, Source
-from workbench.engine.features.strings import Strings, running_total
+from workbench.engine.features.strings import Strings
 from workbench.engine.features.templates.base import Template
 from workbench.engine.options import option
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.engine.arrays import Array
-from workbench.engine.features.blocks import ranges
+from workbench.engine.features.chunks import ranges
 from workbench.engine.features.source import Source
 from workbench.engine.features.strings import SPARE, Strings, join
 from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
@@ -46,8 +46,7 @@ class Window:
         if distance == 0:
             return self._target(forms)
         inside = (start >= tokens.starts[self.rows]) & (end <= tokens.ends[self.rows])
-        found = forms.vocabulary.strings[forms.ids[tokens.ids[start[inside]]]]
-        data, bounds = found.spell(np.arange(len(found)))
+        data, bounds = forms.vocabulary.strings.spell(forms.ids[tokens.ids[start[inside]]])
         edge = Strings.of([BEFORE_TEXT if distance < 0 else AFTER_TEXT])
         starts, ends = np.full(len(start), bounds[-1]), np.full(len(start), bounds[-1] + edge.ends[0])
         starts[inside], ends[inside] = bounds[:-1], bounds[1:]

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from workbench.engine.arrays import Array
-from workbench.engine.features.blocks import ranges
+from workbench.engine.features.chunks import ranges
 from workbench.engine.features.source import Source
 from workbench.engine.features.strings import Strings, Vocabulary
 from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
