@@ -1,5 +1,6 @@
 """Each template's features for one corpus, made once and reused by every toggle, fold and curve point."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from workbench.engine.corpus.corpus import Corpus
@@ -23,10 +24,14 @@ class _Blocks:
 
 
 class FeatureCache:
-    """Lazy and thread-safe. It never reads labels, so it still serves a corpus whose labels were edited."""
+    """Lazy and thread-safe. It never reads labels, so it still serves a corpus whose labels were edited.
 
-    def __init__(self, corpus: Corpus, budget: int = BUDGET) -> None:
+    A cache for `one_recipe` lets go of the tokens as soon as that recipe's blocks are made.
+    """
+
+    def __init__(self, corpus: Corpus, *, one_recipe: bool = False, budget: int = BUDGET) -> None:
         self.corpus = corpus
+        self._one_recipe = one_recipe
         self._memo = Memo(budget)
 
     @property
@@ -42,6 +47,17 @@ class FeatureCache:
     def blocks(self, template: Template, wording: Wording, progress: Progress) -> list[Block]:
         source = self.source(wording, progress)
         return source.shared(_key(template, wording), lambda: _Blocks(template.blocks(source))).blocks
+
+    def blocks_of(
+        self, templates: Sequence[Template], wording: Wording, progress: Progress
+    ) -> list[tuple[Template, Block]]:
+        found = []
+        for place, template in enumerate(templates):
+            step = progress.part(place / len(templates), (place + 1) / len(templates))
+            found += [(template, block) for block in self.blocks(template, wording, step)]
+        if self._one_recipe:
+            self._memo.keep_only(_Blocks)
+        return found
 
     def of_one(self, row: int) -> "FeatureCache":
         """A cache of one document, so that looking at it never featurises the rest."""

@@ -17,6 +17,8 @@ PREPOSITIONS = word_set(
     beneath beside between beyond by despite during except for from in inside into like near of on onto outside
     over per since through throughout to toward towards under until upon via with within without"""
 )
+# After a noun, these more often belong to the noun than to the verb.
+NOUN_PREPOSITIONS = word_set("of for in on about")
 PARTICLES = word_set("up down out off away back")
 BE = word_set(
     "be am is are was were been being 'm 're isn't aren't wasn't weren't get gets got gotten getting"
@@ -30,7 +32,8 @@ CONJUNCTIONS = word_set("and or but nor so because while when although though un
 ADVERBS = word_set(
     """not n't never also always often still just only even ever already again now then here there today
     yesterday tomorrow tonight too very well soon later once twice together instead rather quite almost
-    sometimes however anyway anymore yet ago home abroad overseas alone else first best right please"""
+    sometimes however anyway anymore yet ago home abroad overseas alone else ahead somewhere anywhere everywhere
+    elsewhere online first best right please"""
 )
 NOUNS_IN_LY = word_set("family supply reply assembly ally rally jelly belly monopoly anomaly italy july fly")
 TIME_MODIFIERS = word_set("last next this every each")

@@ -134,7 +134,8 @@ def frame_by_rules(text: str, target: Span) -> Frame | None:
         return Frame("passive")
     if after.at_clause():
         return Frame("S")
-    head = after.noun_phrase()
+    gerund = after.peek().endswith("ing") and _is_open(after.peek()) and not _is_plural(after.peek(1))
+    head = None if gerund else after.noun_phrase()
     if head is None:
         return Frame(after.oblique() or "intransitive")
     if after.peek() in english.AUXILIARIES:
@@ -148,8 +149,9 @@ def frame_by_rules(text: str, target: Span) -> Frame | None:
     ):
         complements.append("NP")
         head = after.noun_phrase() or head
-    elif (oblique := after.oblique()) and oblique != "PP[of]":
-        complements.append(oblique)
+    elif oblique := after.oblique():
+        if words[head] in english.PRONOUNS or after.peek() not in english.NOUN_PREPOSITIONS:
+            complements.append(oblique)
     return Frame(" ".join(complements), found[head].span())
 
 

@@ -27,6 +27,10 @@ class Memo:
         with self._changed:
             return sum(value.nbytes for value in self._values.values())
 
+    def keep_only(self, kind: type) -> None:
+        with self._changed:
+            self._values = OrderedDict(item for item in self._values.items() if isinstance(item[1], kind))
+
     def get(self, key: Hashable, build: Callable[[], Value], progress: Progress) -> Value:
         with self._changed:
             while key in self._building:

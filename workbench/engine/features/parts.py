@@ -60,14 +60,18 @@ class Part:
     def _lasting_columns(self) -> Array:
         return self.own_columns()
 
+    def _columns(self) -> Array:
+        # Remembered only if that costs little beside the part itself: 57 words by 5 folds add up.
+        return self._lasting_columns if len(self.vocabulary) < 4 * self.size else self.own_columns()
+
     def find(self, names: Strings) -> Array:
         """The column of each name, given without its kind, or -1."""
-        return self._lasting_columns[self.vocabulary.find(names)]
+        return self._columns()[self.vocabulary.find(names)]
 
     def columns_for(self, block: Block, rows: Rows, progress: Progress) -> Array:
         """The column of each feature that these rows of a block hold, whichever corpus it came from."""
         if block.vocabulary is self.vocabulary:
-            return self.own_columns()
+            return self._columns()
         used, _ = tally(block, rows, progress)
         columns = np.full(len(block.vocabulary), -1, dtype=np.int32)
         for start in range(0, len(used), ENTRIES_AT_ONCE):

@@ -1,8 +1,8 @@
 """What a template reads: a corpus, with its tokens and whatever else templates share, each made once."""
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -29,9 +29,13 @@ class Source:
     memo: Memo
     wording: Wording
     progress: Progress
+    # What is in use stays here, even if the memo has to forget it meanwhile.
+    _held: dict[Hashable, Any] = field(default_factory=dict)
 
     def shared(self, key: Hashable, build: Callable[[], Value]) -> Value:
-        return self.memo.get(key, build, self.progress)
+        if key not in self._held:
+            self._held[key] = self.memo.get(key, build, self.progress)
+        return self._held[key]
 
     @property
     def lengths(self) -> Array:

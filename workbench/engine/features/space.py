@@ -10,7 +10,6 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.assembly import assemble
-from workbench.engine.features.blocks import Block
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.chunks import running_total
 from workbench.engine.features.fitting import fit_parts
@@ -19,7 +18,6 @@ from workbench.engine.features.parts import Part
 from workbench.engine.features.saving import checked, load_part, save_part
 from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.strings import Strings
-from workbench.engine.features.templates.base import Template
 from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.progress import Progress
 
@@ -40,7 +38,7 @@ def fit_space(
         template.refuse(template.unavailable(cache.corpus))
     check_blocks_fit(cache, settings, progress)
     rows = np.array(rows, dtype=np.int64)
-    blocks = list(_blocks(cache, templates, settings, progress.part(0, 0.8)))
+    blocks = cache.blocks_of(templates, settings.options.wording, progress.part(0, 0.8))
     fitted = fit_parts(blocks, settings, rows, np.asarray(y), progress.part(0.8, 0.85))
     totals = np.zeros(sum(part.size for part, _ in fitted))
     needs = {each.name: each.needs(cache.corpus) for each in templates}
@@ -50,15 +48,6 @@ def fit_space(
     matrix = assemble(feeds, rows, weighting, progress.part(0.85, 1), totals)
     space.mean_magnitude = (totals / len(rows)).astype(np.float32)
     return space, matrix
-
-
-def _blocks(
-    cache: FeatureCache, templates: Sequence[Template], settings: FeatureSettings, progress: Progress
-) -> Iterator[tuple[Template, Block]]:
-    for place, template in enumerate(templates):
-        step = progress.part(place / len(templates), (place + 1) / len(templates))
-        for block in cache.blocks(template, settings.options.wording, step):
-            yield template, block
 
 
 class FeatureSpace:
@@ -99,7 +88,7 @@ class FeatureSpace:
         templates = [self._templates[name] for name, count in self.counts.items() if count]
         for template in templates:
             template.refuse(template.cannot_predict(cache.corpus, self.needs[template.name]))
-        found = _blocks(cache, templates, self.settings, progress.part(0, 0.8))
+        found = cache.blocks_of(templates, self.settings.options.wording, progress.part(0, 0.8))
         blocks = {(template.name, block.kind, block.nature): block for template, block in found}
         feeds = []
         for part in self._parts:
