@@ -54,7 +54,10 @@ def marked_encoding(head: bytes) -> str | None:
     even, odd = start[::2].count(0), start[1::2].count(0)
     if max(even, odd) > len(start) / 8 and min(even, odd) < max(even, odd) / 20:
         encoding = "utf-16-be" if even > odd else "utf-16-le"
-        if not any(ord(character) in _CONTROLS for character in start.decode(encoding, "ignore")):
+        if not any(
+            character.isascii() and ord(character) in _CONTROLS
+            for character in start.decode(encoding, "ignore")
+        ):
             return encoding
     return None
 
@@ -64,7 +67,7 @@ def is_binary(head: bytes) -> bool:
         return True
     start = head[:4096].rstrip(b"\0") or head[:4096]
     controls = len(start) - len(start.translate(None, _CONTROLS))
-    return controls > max(2, len(start) / 30) and not marked_encoding(head)
+    return controls > max(2, len(start) / 30) and b"\0" in start and not marked_encoding(head)
 
 
 def guess_encoding(chunks: Iterable[bytes]) -> tuple[str, bool]:

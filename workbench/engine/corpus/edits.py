@@ -8,7 +8,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import renamed, tidy
 from workbench.engine.corpus.marks import unmark
 from workbench.engine.corpus.session import checked, counted, listed, quoted
-from workbench.engine.corpus.targets import find_target, inflections
+from workbench.engine.corpus.targets import find_target, inflections, related_forms
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress
 
@@ -89,6 +89,8 @@ def _with_targets_of(corpus: Corpus, added: Corpus) -> Corpus:
     for row, text in enumerate(corpus.texts):
         if span := corpus.target(row):
             task_of[text[slice(*span)].lower()] = corpus.tasks[row] if corpus.tasks else ""
+    for form, task in list(task_of.items()):
+        task_of = dict.fromkeys(related_forms(form), task) | task_of
     texts, targets, tasks = [], [], []
     for row, given in enumerate(added.texts):
         text, span = (given, added.target(row)) if added.target(row) else unmark(given)

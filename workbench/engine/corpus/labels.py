@@ -1,5 +1,6 @@
 """Tidying labels as they are read."""
 
+import difflib
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -13,7 +14,8 @@ from workbench.engine.corpus.tables.names import OTHER_ANSWERS
 from workbench.engine.errors import WorkbenchError
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
-_WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
+_WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?(?:e\+00)?")
+_POINT_ZERO = re.compile(r"-?\d+(\.0+|(\.0+)?[eE]\+00)")
 
 
 def tidy(label: str) -> str:
@@ -21,8 +23,10 @@ def tidy(label: str) -> str:
 
 
 def spelling_key(label: str) -> str:
-    """The same for labels that differ only in case, spaces, or as 1 and 1.0."""
-    key = " ".join(tidy(label).casefold().split())
+    """The same for labels that differ only in case, spaces or a final stop, or as 1 and 1.0."""
+    key = " ".join(unicodedata.normalize("NFKC", tidy(label)).casefold().split())
+    if key.endswith(".") and key[-4:-1].isalpha() and len(key) > 3:
+        key = key[:-1]
     number = _WHOLE_NUMBER.fullmatch(key)
     return number[1] if number else key
 
@@ -70,7 +74,18 @@ def merge_spellings(corpus: Corpus, session: Session) -> Corpus:
             merges.append(f'{quoted(label for label in family if label != commonest)} into "{commonest}"')
     if merges:
         session.warn(f"Merged labels that differ only in case, spaces or form: {listed(merges)}.")
+    # A column of whole numbers with a gap in it is often saved as 1.0, 2.0.
+    if names and all(map(_POINT_ZERO.fullmatch, names.values())):
+        names = {label: spelling_key(label) for label in names}
     return renamed(corpus, names)
+
+
+def warn_of_misspellings(corpus: Corpus, session: Session) -> None:
+    counts = corpus.class_counts
+    common = [name for name, count in counts.items() if count >= 10]
+    for name in [name for name, count in counts.items() if count <= 2 and name.isalpha()][:20]:
+        for likely in difflib.get_close_matches(name, common, n=1, cutoff=0.85):
+            session.warn(f'The rare label "{name}" may be a misspelling of "{likely}". If so, merge them.')
 
 
 def map_labels(corpus: Corpus, session: Session) -> Corpus:

@@ -6,12 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.engine.corpus import limits
+from workbench.engine.corpus.class_files import CLASS_FILES
+from workbench.engine.corpus.class_folders import FOLDERS
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import with_target
-from workbench.engine.corpus.folders import CLASS_FILES, FOLDERS, read_files
+from workbench.engine.corpus.folders import read_files
 from workbench.engine.corpus.gathering import file_source, gather, is_packed
-from workbench.engine.corpus.labels import choose_one_label, map_labels, merge_spellings, spelt_like
+from workbench.engine.corpus.labels import (
+    choose_one_label,
+    map_labels,
+    merge_spellings,
+    spelt_like,
+    warn_of_misspellings,
+)
 from workbench.engine.corpus.previewing import Preview, watch
 from workbench.engine.corpus.read_options import ROLES, Ambiguous, ReadOptions
 from workbench.engine.corpus.readers import READERS
@@ -185,6 +193,8 @@ def _check(corpus: Corpus, session: Session) -> None:
             session.tally("No target word is marked in <count>", "document", corpus.ids[row])
     if not session.labelled:
         return
+    if corpus.kind != "tokens":
+        warn_of_misspellings(corpus, session)
     if len(corpus.classes) > limits.CLASSES:
         raise Ambiguous(
             f"{corpus.name} has {len(corpus.classes):,} classes, over the limit of {limits.CLASSES:,}. "
@@ -193,7 +203,7 @@ def _check(corpus: Corpus, session: Session) -> None:
     if not corpus.classes and corpus.format in ("lines", FOLDERS, "mail") and session.options.format is None:
         raise Ambiguous(
             f"Found no labels in {corpus.name}. Open it with a file or folder for each other class, put a label "
-            "and a tab before each text, or say how it is laid out with --format."
+            "and a tab before each text, or give --format (class-files, if each file is a class)."
         )
     if unlabelled := len(corpus) - len(corpus.labelled):
         cure = " If the answers are in a key file, give --key." if corpus.format == "senseval" else ""

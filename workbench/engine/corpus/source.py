@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import io
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,8 @@ from workbench.engine.corpus.session import Session
 from workbench.engine.errors import WorkbenchError
 
 _HEAD_BYTES = 2**17
+# Around text copied from a chat or a README.
+_FENCE = re.compile(r"```\w*\s*")
 
 
 class Unreadable(WorkbenchError):
@@ -79,7 +82,7 @@ class Source:
         text = self.head.decode(self.encoding, self._errors.replace("strict", "ignore")).lstrip("\ufeff")
         lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
         whole = lines[:-1] if len(self.head) == _HEAD_BYTES and len(lines) > 1 else lines
-        return whole[:1000]
+        return ["" if _FENCE.fullmatch(line) else line for line in whole[:1000]]
 
     @cached_property
     def filled_sample(self) -> list[str]:
@@ -88,7 +91,7 @@ class Source:
     def lines(self, longest: int | None = None) -> Iterator[str]:
         """The lines with their ends. Only CR and LF end one."""
         longest = longest or limits.DOCUMENT_CHARACTERS + 1000
-        encoding, number, unreported = self.encoding, 0, 0
+        encoding, number, unreported, fenced = self.encoding, 0, 0, False
         try:
             with self.open() as stream, io.TextIOWrapper(stream, encoding, self._errors, newline="") as text:
                 while line := text.readline(longest + 1):
@@ -101,7 +104,9 @@ class Source:
                         done = min(stream.tell() / self.size, 1.0) if self.size else None
                         self.session.progress.update(f"Reading {self.path[-1]}", done)
                     # Joined files have a byte-order mark each, and DOS programs end a file with Ctrl-Z.
-                    yield line.lstrip("\ufeff").rstrip("\x1a\0")
+                    line = line.lstrip("\ufeff").rstrip("\x1a\0")
+                    fenced = fenced or (number == 1 and bool(_FENCE.fullmatch(line)))
+                    yield "\n" if fenced and _FENCE.fullmatch(line) else line
         except UnicodeError:
             raise self._wrong_encoding() from None
 
@@ -110,7 +115,12 @@ class Source:
 
     def decode(self, content: bytes) -> str:
         """This file's content as one document. It keeps nothing, since a folder may hold very many."""
-        if content.isascii() and not self.session.options.encoding and b"\0" not in content:
+        if (
+            content.isascii()
+            and not self.session.options.encoding
+            and b"\0" not in content
+            and not is_binary(content)
+        ):
             return content.decode("ascii")
         encoding = self._encoding_of(content, iter([content]))
         try:
@@ -118,11 +128,15 @@ class Source:
         except UnicodeError:
             raise self._wrong_encoding() from None
 
+    def not_text(self) -> Unreadable:
+        return Unreadable(self.name, "it is not text", "Save it as CSV, a spreadsheet or plain text.")
+
     def _encoding_of(self, head: bytes, chunks: Iterator[bytes]) -> str:
         session = self.session
         given = session.options.encoding
-        if not given and is_binary(head):
-            raise Unreadable(self.name, "it is not text", "Save it as CSV, a spreadsheet or plain text.")
+        wide = given and codecs.lookup(given).name.startswith(("utf-16", "utf-32"))
+        if not wide and is_binary(head):
+            raise self.not_text()
         encoding = given or marked_encoding(head)
         if not encoding:
             encoding, stray_bytes = guess_encoding(chunks)
@@ -157,3 +171,7 @@ class Source:
         return WorkbenchError(
             f"{self.name}, line {line}: this is not {encoding}. Give another --encoding, or leave it out."
         )
+
+
+# A file, with those of its folders and name that tell it from the others.
+Placed = tuple[Source, tuple[str, ...]]

@@ -41,6 +41,13 @@ def inflections(word: str) -> set[str]:
     return forms
 
 
+def related_forms(form: str) -> set[str]:
+    """The forms of any word of which this could be one."""
+    bases = {form[:-cut] + ending for cut in range(1, 5) if len(form) - cut > 2 for ending in ("", "e", "y")}
+    families = (inflections(base) for base in bases | _IRREGULAR.keys())
+    return inflections(form).union(*(family for family in families if form in family))
+
+
 def _regular_forms(word: str) -> set[str]:
     if not re.search(r"[a-z]{2}$", word) or word == "be":
         return set()

@@ -42,18 +42,23 @@ def _recognises(source: Source) -> bool:
     width, count = Counter(map(len, rows)).most_common(1)[0]
     if (
         not 2 <= width <= 6
-        or count < 0.95 * len(rows)
+        or count < min(0.95 * len(rows), max(len(rows) - 1, 3))
         or sum(" " in "".join(row) for row in rows) > 0.02 * len(rows)
     ):
         return False
     if all(re.fullmatch(r"O|[BIESLU]-\S+", row[-1]) for row in rows if len(row) == width):
         return True
-    inner = "\n".join(line.strip() for line in source.sample).strip()
-    sentences = len(re.findall(r"\n\n+", inner)) + 1
+    blocks = re.split(r"\n\n+", "\n".join(line.strip() for line in source.sample).strip())
+    # In a sentence the tags vary, and between sentences they recur.
+    varied = sum(len({line.split()[-1] for line in block.split("\n")}) > 1 for block in blocks)
+    tags = {row[-1] for row in rows}
+    tagged = len(tags) <= 0.75 * len(rows) and any(cell.isalpha() for row in rows for cell in row[:-1])
     return (
-        sentences >= 2
-        and 2 <= len(rows) / sentences <= 80
-        and not rows[-1][0].replace(".", "0", 1)[1:].isdigit()
+        len(blocks) > 1
+        and 2 * varied > len(blocks)
+        and len(rows) <= 80 * len(blocks)
+        and tagged
+        and (source.session.labelled or len(rows) > 30)
     )
 
 

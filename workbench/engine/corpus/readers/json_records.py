@@ -8,19 +8,19 @@ from typing import Any
 from workbench.engine.corpus import limits
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.labels import tidy
-from workbench.engine.corpus.read_options import Ambiguous
 from workbench.engine.corpus.readers.annotated import plain_record
 from workbench.engine.corpus.readers.base import Reader
-from workbench.engine.corpus.session import checked, quoted
+from workbench.engine.corpus.readers.json_shapes import rows_in
+from workbench.engine.corpus.session import checked
 from workbench.engine.corpus.source import Source
 from workbench.engine.corpus.tables.header import make_table
-from workbench.engine.corpus.tables.names import is_usual_name, label_rank, part_named
+from workbench.engine.corpus.tables.names import label_rank
 from workbench.engine.corpus.tables.table import Several, Table
 from workbench.engine.errors import WorkbenchError
 
 # Numbers are kept as they are written, since a label is a name.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
-_GAP = re.compile(r"[\s,]*")
+_GAP = re.compile(r"(?:[\s,]+|(?://|#).*)*+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _DEEPEST_KEY = 4
 _MOST_KEYS = 5_000
@@ -79,7 +79,7 @@ def table_of(values: Iterable[Numbered], source: Source, noun: str = "line") -> 
             )
         records.append((number, [cells.get(column, "") for column in range(len(names))]))
     if len(arrays) > len(records):
-        return make_table(source.name, arrays, session, noun=noun)
+        return make_table(source.name, list(enumerate((row for _, row in arrays), 1)), session, noun="item")
     for number, _ in arrays:
         session.skip_row(source.name, f"{noun} {number}", "not an object")
     if not records or not names:
@@ -106,12 +106,16 @@ def _fault(source: Source, error: Exception) -> WorkbenchError:
     return WorkbenchError(f"{source.name} is nested too deeply. Give it a flat object for each document.")
 
 
+def _after_gap(text: str, at: int) -> int:
+    gap = _GAP.match(text, at)
+    return gap.end() if gap else at
+
+
 def _values(text: str, at: int, end: str) -> Iterator[Numbered]:
     """Values in a row, up to the closing mark. Taking them one by one keeps the window alive."""
     line, counted = 1, 0
     while True:
-        gap = _GAP.match(text, at)
-        at = gap.end() if gap else at
+        at = _after_gap(text, at)
         if text[at : at + 1] == end:
             if end and text[at + 1 :].strip():
                 raise json.JSONDecodeError("More after the end", text, at + 1)
@@ -121,71 +125,15 @@ def _values(text: str, at: int, end: str) -> Iterator[Numbered]:
         yield line, value
 
 
-def _rows_in(whole: dict[str, Any], source: Source) -> list[Any]:
-    """The documents of a file that is one object, in any of the shapes that pandas and people write."""
-    lists = {key: value for key, value in whole.items() if isinstance(value, list) and value}
-    objects = {key: value for key, value in whole.items() if isinstance(value, dict)}
-    by_column = any(map(is_usual_name, whole)) and sum(
-        label_rank(key) < 4 or is_usual_name(key) for key in whole
-    ) > ("spam" in whole)
-    if "columns" in lists and isinstance(lists.get("data", [None])[0], list):
-        return [lists["columns"], *lists["data"]]
-    tables = {key: value for key, value in lists.items() if isinstance(value[0], dict | list)}
-    if any(isinstance(value, str) for key, value in whole.items() if key == "text"):
-        return [whole]
-    if len(tables) > 1 and all(map(part_named, tables)):
-        return [
-            (row if isinstance(row, dict) else dict(_numbered_cells(row))) | {"split": key}
-            for key, rows in tables.items()
-            for row in rows
-        ]
-    if tables and not (by_column and len(lists) > len(tables) and len({*map(len, lists.values())}) == 1):
-        wanted = source.session.options.sheet
-        key = wanted if wanted in tables else max(tables, key=lambda key: len(tables[key]))
-        source.session.settle(sheets=tuple(tables), sheet=key)
-        if wanted != key and sum(2 * len(rows) > len(tables[key]) for rows in tables.values()) > 1:
-            raise Ambiguous(f"{source.name} has several lists: {quoted(tables)}. Choose one with --sheet.")
-        source.session.assume(f'The documents are under "{key}".')
-        return tables[key]
-    if lists and by_column:
-        if len({*map(len, lists.values())}) > 1:
-            raise WorkbenchError(
-                f"{source.name}: the lists {quoted(lists)} differ in length. Give each a value a row."
-            )
-        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
-    if len(lists) == len(whole) > 1:
-        source.session.assume("Each key is a class, and holds its texts.")
-        return [{"label": key, "text": text} for key, texts in lists.items() for text in texts]
-    if len(objects) == len(whole) > 1:
-        if by_column and not any(map(is_usual_name, next(iter(objects.values())))):
-            index = dict.fromkeys(key for column in objects.values() for key in column)
-            return [{name: column.get(key) for name, column in objects.items()} for key in index]
-        return [{"id": key} | value for key, value in objects.items()]
-    inner = [
-        value for value in objects.values() if any(isinstance(item, list | dict) for item in value.values())
-    ]
-    if inner and not by_column:
-        return _rows_in(max(inner, key=lambda value: len(str(value))), source)
-    if len(whole) > 3 and not by_column and all(isinstance(value, str) for value in whole.values()):
-        return [list(pair) for pair in whole.items()]
-    return [whole]
-
-
-def _numbered_cells(row: Any) -> Iterator[tuple[str, Any]]:
-    return (
-        (f"column {column}", cell) for column, cell in enumerate(row if isinstance(row, list) else [row], 1)
-    )
-
-
 def _read_json(source: Source) -> Table:
     text = source.text()
-    start = len(text) - len(text.lstrip())
+    start = _after_gap(text, 0)
     try:
         if text[start : start + 1] == "[":
             return table_of(_values(text, start + 1, "]"), source)
         values = list(checked(_values(text, start, ""), source.session.progress))
         if len(values) == 1 and isinstance(values[0][1], dict):
-            return table_of(enumerate(_rows_in(values[0][1], source), 1), source, "item")
+            return table_of(enumerate(rows_in(values[0][1], source), 1), source, "item")
         return table_of(values, source)
     except (json.JSONDecodeError, RecursionError) as error:
         raise _fault(source, error) from None

@@ -56,7 +56,13 @@ def _label_place(source: Source) -> int | None:
             count for word, count in words.items() if re.search(r"\w[:_]\w|^[-+]?\d+$|^[A-Z]{2,}$", word)
         )
         new = sum(count == 1 for count in words.values()) / total
-        if coded == total and (new < 0.5 or all(":" in word for word in words)):
+        if words.keys() == {"+", "-"}:
+            return place
+        # Texts to be predicted may well start with a number or a shout.
+        enough = source.session.labelled or (total >= 20 and len(words) <= total / 5)
+        if coded == total and (
+            (enough and new < 0.5) or all(re.match(r"[A-Z]+:[a-z]", word) for word in words)
+        ):
             return place
         ordinary = sum(count for word, count in words.items() if word.lower() in _OPENING_WORDS)
         sure = source.session.labelled or (total >= 20 and all(word.islower() for word in words))

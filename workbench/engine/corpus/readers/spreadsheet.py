@@ -144,8 +144,9 @@ def _read(source: Source) -> Table:
     promise = {
         name: _promise(name, records, session) if len(sheets) > 1 else 0 for name, records in sheets.items()
     }
-    largest = max(sheets, key=lambda name: (promise[name] > 0, len(sheets[name])))
-    likely = [name for name in sheets if promise[name] >= promise[largest]]
+    best = [name for name in sheets if promise[name] == max(promise.values())]
+    rows = max(len(sheets[name]) for name in best)
+    likely = [name for name in sheets if name in best or (promise[name] and len(sheets[name]) > 3 * rows)]
     if len(likely) > 1 and (table := _as_parts(source, {name: sheets[name] for name in likely})):
         return table
     chosen = likely[0]

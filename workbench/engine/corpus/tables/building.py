@@ -9,15 +9,17 @@ import scipy.sparse
 
 from workbench.engine.corpus import limits
 from workbench.engine.corpus.corpus import Corpus, Numbers
-from workbench.engine.corpus.session import Session, checked
+from workbench.engine.corpus.read_options import Ambiguous
+from workbench.engine.corpus.session import Session, checked, quoted
+from workbench.engine.corpus.source import Unreadable
 from workbench.engine.corpus.tables.mending import fitted_records
 from workbench.engine.corpus.tables.names import OTHER_ANSWERS, part_named, words_of
 from workbench.engine.corpus.tables.profile import Profile, decimal_mark, to_number
 from workbench.engine.corpus.tables.roles import assign_roles
 from workbench.engine.corpus.tables.senses import with_marked_targets, with_target_column
 from workbench.engine.corpus.tables.table import Several, Table
-from workbench.engine.errors import WorkbenchError
 
+_WHOLE = re.compile(r"^(\d+)\.0$")
 _LIST = re.compile(r"""\[\s*(("[^"]*"|'[^']*'|-?\d+)\s*,?\s*)*\]""")
 
 
@@ -25,7 +27,7 @@ def table_to_corpus(table: Table, session: Session) -> Corpus:
     if session.table is None:
         session.table = table
     if not table.records:
-        raise WorkbenchError(f"{table.source_name} has a header but no rows. Add a row for each document.")
+        raise Unreadable(table.source_name, "it has a header but no rows", "Add a row for each document.")
     assign_roles(table, session)
     return build(table, session)
 
@@ -51,6 +53,10 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
             raise limits.too_long(f"{table.source_name}, {table.place(line)}")
         if not text.strip() and "text" in table.roles.values():
             session.tally(f"{table.source_name}: the text is empty in <count>", "row", table.place(line))
+    if having("text") and session.labelled and not any(map(str.strip, texts)):
+        raise Ambiguous(
+            f"{table.source_name}: {quoted(having('text'))} is empty in every row. Name another --text-column."
+        )
     numeric = {}
     for name in having("field"):
         session.progress.check()
@@ -63,7 +69,9 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
     corpus = Corpus(
         texts=texts,
         labels=next((_labels(columns[name]) for name in having("label")), [()] * len(records)),
-        ids=[given or str(number) for number, given in enumerate(ids, first_id)],
+        ids=[
+            _WHOLE.sub(r"\1", given) if given else str(number) for number, given in enumerate(ids, first_id)
+        ],
         groups=stripped("group"),
         parts=parts and [part_named(cell) or "train" for cell in parts],
         fields={
@@ -74,9 +82,7 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
         roles=dict(table.roles),
     )
     if not having("text") and not corpus.fields and not numbers:
-        raise WorkbenchError(
-            f"{table.source_name} has nothing to learn from. Name the text with --text-column."
-        )
+        raise Unreadable(table.source_name, "it has no column of text", "Name one with --text-column.")
     if OTHER_ANSWERS in columns:
         more = [tuple(filter(None, cell.split("|"))) for cell in columns[OTHER_ANSWERS]]
         corpus = replace(
@@ -106,9 +112,14 @@ def _answers(cell: str, alone: set[str]) -> tuple[str, ...]:
     """A cell's labels: several if it is written as a list, or joins labels that also stand alone."""
     if _LIST.fullmatch(cell.strip()[:1000]):
         return tuple("".join(item) for item in re.findall(r""""([^"]+)"|'([^']+)'|(-?\d+)""", cell))
-    pieces = [piece.strip() for piece in re.split(r"[,;|#]", cell)]
+    pieces = [piece.strip() for piece in re.split(r"[,;|]", cell)]
     decimal = re.fullmatch(r"-?\d+,[05]0?", cell.strip())
-    if len(pieces) > 1 and all(pieces) and not decimal and sum(piece in alone for piece in pieces) > 1:
+    if (
+        len(pieces) > 1
+        and all(pieces)
+        and not decimal
+        and sum(piece in alone for piece in pieces) > ("," in cell)
+    ):
         return tuple(dict.fromkeys(pieces))
     return (cell,) if cell.strip() else ()
 

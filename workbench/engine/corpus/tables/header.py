@@ -1,5 +1,6 @@
 """Finding the header among a file's first rows."""
 
+import re
 from collections import Counter
 
 from workbench.engine.corpus.combine import unique
@@ -7,7 +8,7 @@ from workbench.engine.corpus.labels import spelling_key, tidy
 from workbench.engine.corpus.session import Session, checked, counted
 from workbench.engine.corpus.tables.names import UNRANKED, is_usual_name, label_rank, text_rank
 from workbench.engine.corpus.tables.profile import Profile, is_number, word_count
-from workbench.engine.corpus.tables.table import Record, Table, filled_width, is_blank
+from workbench.engine.corpus.tables.table import Record, Table, filled_width, is_blank, is_qualtrics
 from workbench.engine.errors import WorkbenchError
 
 _SEARCHED_ROWS = 30
@@ -41,6 +42,8 @@ def make_table(
     table = Table(name, titles, [], has_header=place is not None, delimiter=delimiter, place_noun=noun)
     table.header_cells = cells
     first, last = line + 1 if line else filled[0][0], filled[-1][0]
+    if len(names) == 1 and delimiter:
+        last = max(number for number, row in records if row)
     table.records = rows_below(table, [record for record in records if first <= record[0] <= last], session)
     return table
 
@@ -104,6 +107,8 @@ def _header_place(name: str, rows: list[Record], session: Session) -> int | None
                 f"{name} ends before row {given}. Give --header the number of an earlier one."
             )
         return place
+    if len(rows) > 2 and is_qualtrics(rows[2]):
+        return 0
     options = session.options
     wanted = [options.text_column, options.label_column, options.group_column, options.target_column]
     known = {column.casefold() for column in wanted if column and not column.isdecimal()}
@@ -168,10 +173,12 @@ def _is_header(cells: list[str], below: list[Record], known: set[str]) -> bool:
             votes += -2 if any(map(str.isdigit, cell)) else 2
         elif spelling_key(cell) in profile.counts and profile.repeats:
             votes -= 2
-        elif profile.repeats and profile.novelty < 0.1:
+        elif profile.repeats and profile.novelty < 0.1 and profile.words < 4:
             votes += 1 if len(profile.cells) < 20 else 1.5
         elif profile.words >= 2.5 and len(cells) > 1:
             short = word_count(cell) <= min(3, profile.words / 2.5)
             votes += 0.6 if short else 0 if cell.rstrip().endswith(("?", ":")) else -1
+            if re.fullmatch(r"\w+", cell, re.ASCII) and min(map(word_count, profile.cells)) >= 3:
+                votes += 0.5
         votes += 0.5 * is_usual_name(cell)
     return votes >= 1

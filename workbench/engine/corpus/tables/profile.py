@@ -2,9 +2,11 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from workbench.engine.corpus.labels import spelling_key
 from workbench.engine.corpus.tables.table import Record, Several
@@ -21,7 +23,7 @@ _COMMA = re.compile(r"[-+]?(\d{1,3}(\.\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?")
 
 
 def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell.strip()))
+    return bool(_NUMBER.fullmatch(unicodedata.normalize("NFKC", cell[:60]).strip()))
 
 
 def word_count(cell: str) -> float:
@@ -30,7 +32,7 @@ def word_count(cell: str) -> float:
 
 
 def _bare(cell: str) -> str:
-    number = re.sub(r"[\s'$€£%]", "", cell).replace("−", "-")
+    number = re.sub(r"[\s'$€£%]", "", unicodedata.normalize("NFKC", cell)).replace("−", "-")
     return "-" + number.strip("()-") if number.startswith("(") or number.endswith("-") else number
 
 
@@ -90,7 +92,7 @@ class Profile:
     @cached_property
     def numeric(self) -> bool:
         present = [cell for cell in self.cells[:300] if cell.strip().lower() not in MISSING]
-        return bool(present) and sum(map(is_number, present)) >= 0.95 * len(present) and not self.moments
+        return bool(present) and sum(map(is_number, present)) >= 0.8 * len(present) and not self.moments
 
     @cached_property
     def moments(self) -> bool:
@@ -123,4 +125,8 @@ class Profile:
         if len(self.cells) < 3 or not all(cell.strip().isdecimal() and len(cell) < 20 for cell in self.cells):
             return False
         numbers = [int(cell) for cell in self.cells]
-        return numbers[0] <= 1 and len(self.counts) == len(numbers) and numbers == sorted(numbers)
+        if numbers[0] <= 1 and len(self.counts) == len(numbers) and numbers == sorted(numbers):
+            return True
+        # The count may start again for each class.
+        steps = sum(later == earlier + 1 for earlier, later in pairwise(numbers))
+        return len(self.counts) > 20 and steps >= 0.9 * len(numbers)

@@ -65,6 +65,8 @@ class _Guess:
             for name in self.table.names
             if self.roles.get(name) == role and name not in given
         ]
+        if not self._has("text"):
+            self.session.assume("No column holds text, so the other columns are learnt from.")
         if said:
             self.session.assume(f"T{'; '.join(said)[1:]}.")
 
@@ -143,7 +145,7 @@ class _Guess:
         wordy = [name for name in wordy if not (label_rank(name) < 2 and profiles[name].repeats)]
         wordy.sort(key=lambda name: (-profiles[name].words, -len(profiles[name].counts)))
         longest = profiles[wordy[0]].words if wordy else 0
-        exact = [name for name in free if text_rank(name) == 0 and profiles[name].cells]
+        exact = [name for name in free if text_rank(name) == 0 and (profiles[name].cells or longest < 3)]
         named = exact or [
             name for name in wordy if text_rank(name) < UNRANKED and profiles[name].words >= longest / 4
         ]
@@ -238,6 +240,8 @@ class _Guess:
 
     def _is_target(self, name: str) -> bool:
         """Whether a column names a word that stands in its row's text."""
+        if name == "lexelt":
+            return True
         if not names_role(name, "target") or not self._has("text") or not self.profiles[name].wordy:
             return False
         text = self.table.names.index(next(other for other, role in self.roles.items() if role == "text"))

@@ -50,3 +50,8 @@ def filled_width(cells: list[str]) -> int:
     while width and not cells[width - 1].strip():
         width -= 1
     return width
+
+
+def is_qualtrics(record: Record) -> bool:
+    """Whether this is the last of the three header rows that Qualtrics exports."""
+    return bool(record[1]) and record[1][0].startswith('{"ImportId"')
