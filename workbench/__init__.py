@@ -9,15 +9,19 @@ from typing import TYPE_CHECKING, Any
 from workbench.engine.version import __version__
 
 if TYPE_CHECKING:
-    from workbench.api import evaluate, load_model, read, register_template, train
+    from workbench.api import evaluate, load_model, read, train
     from workbench.engine.corpus.corpus import Corpus
     from workbench.engine.errors import WorkbenchError
+    from workbench.engine.features.templates import register_template
+    from workbench.engine.features.templates.document import DocumentTemplate, Feature
     from workbench.engine.model import Model
     from workbench.engine.options import option
     from workbench.engine.run import Run
 
 __all__ = [
     "Corpus",
+    "DocumentTemplate",
+    "Feature",
     "Model",
     "Run",
     "WorkbenchError",
@@ -31,14 +35,19 @@ __all__ = [
 ]
 
 # Names load on first use, so that the window can be painted before the engine is imported.
-_HOMES = {"option": "workbench.engine.options"}
+_HOMES = {
+    "DocumentTemplate": "workbench.engine.features.templates.document",
+    "Feature": "workbench.engine.features.templates.document",
+    "option": "workbench.engine.options",
+    "register_template": "workbench.engine.features.templates",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in {*__all__, *_HOMES}:
+    if name not in __all__:
         raise AttributeError(f"module 'workbench' has no attribute {name!r}")
     return getattr(importlib.import_module(_HOMES.get(name, "workbench.api")), name)
 
 
 def __dir__() -> list[str]:
-    return sorted({*__all__, *_HOMES})
+    return sorted(__all__)

@@ -10,7 +10,6 @@ from workbench.engine.corpus.reading import ReadOptions, read_corpus
 from workbench.engine.corpus.splits import NO_ROWS
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.experiment import Experiment
-from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.templates.base import Template
 from workbench.engine.model import Model
 from workbench.engine.progress import Progress
@@ -105,8 +104,3 @@ def evaluate(
 def load_model(path: str | os.PathLike[str]) -> Model:
     """Read a file that `Model.save`, `workbench train --out` or the window wrote. It runs no code."""
     return model_file.load_model(path, Progress())
-
-
-def register_template(template: type[Template]) -> type[Template]:
-    """Make a template of your own available by its name. It can be used as a class decorator."""
-    return TEMPLATES.add(template)

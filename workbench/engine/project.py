@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.experiment import Experiment
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.experiment import Experiment, check_classes
 from workbench.engine.recipe import Recipe
 from workbench.engine.run import Run
 
@@ -52,6 +53,16 @@ class Project:
     sources: tuple[str, ...] = ()
     reading: dict[str, object] = field(default_factory=dict)
 
+    @classmethod
+    def start(
+        cls, corpus: Corpus, sources: tuple[str, ...] = (), reading: dict[str, object] | None = None
+    ) -> "Project":
+        """A new project with the default recipe, or a refusal if nothing could be learnt from the corpus."""
+        check_classes(corpus)
+        if corpus.kind != "numbers" and all(not text or text.isspace() for text in corpus.texts):
+            raise WorkbenchError(f"Every text of {corpus.name} is empty. Choose another column as the text.")
+        return cls(Experiment(corpus), Recipe.default(corpus), sources=sources, reading=reading or {})
+
     @property
     def corpus(self) -> Corpus:
         return self.experiment.corpus
@@ -90,5 +101,7 @@ class Project:
         self._switch(revision.experiment)
 
     def _switch(self, experiment: Experiment) -> None:
+        if experiment.corpus.kind != self.corpus.kind:
+            self.recipe = self.recipe.with_templates(Recipe.default(experiment.corpus).templates)
         self.experiment.release(experiment)
         self.experiment = experiment

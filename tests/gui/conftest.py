@@ -1,0 +1,96 @@
+import threading
+from types import SimpleNamespace
+
+import pytest
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QAction, QDragEnterEvent, QDragMoveEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QFileDialog, QWidget
+
+from workbench.gui.window import MainWindow
+
+# Generous, since the first test to train also compiles.
+PATIENCE_MS = 180_000
+
+
+@pytest.fixture
+def window(qtbot):
+    """The real window, shown. Fails a test that leaves a thread running."""
+    made = MainWindow()
+    made.resize(1280, 720)
+    made.show()
+    qtbot.waitExposed(made)
+    yield made
+    made.close_guards.clear()
+    made.close()
+    made.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert not [thread.name for thread in threading.enumerate() if thread.name == "workbench-job"]
+
+
+@pytest.fixture
+def user(window, qtbot, monkeypatch):
+    """What a person can do to the window, through real events."""
+
+    def settle():
+        quiet = 0
+        while quiet < 3:
+            qtbot.waitUntil(
+                lambda: not (window.state.jobs.busy or window.state.training), timeout=PATIENCE_MS
+            )
+            qtbot.wait(5)
+            quiet = 0 if window.state.jobs.busy or window.state.training else quiet + 1
+
+    def drop(*paths, at=None):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        place = at or window.rect().center()
+        rest = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+        for event in (
+            QDragEnterEvent(place, *rest),
+            QDragMoveEvent(place, *rest),
+            QDropEvent(QPointF(place), *rest),
+        ):
+            QApplication.sendEvent(window.windowHandle(), event)
+
+    def open_corpus(*paths):
+        window.open_paths([str(path) for path in paths])
+        settle()
+
+    def find(name, kind=QWidget):
+        found = window.findChild(kind, name)
+        assert found is not None, f"no {name} in the window"
+        return found
+
+    def click(widget):
+        widget = find(widget) if isinstance(widget, str) else widget
+        place = (
+            QPoint(7, widget.height() // 2) if widget.inherits("QAbstractButton") else widget.rect().center()
+        )
+        qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=place)
+
+    def trigger(name):
+        action = find(name, QAction)
+        assert action.isEnabled(), f"{name} is disabled"
+        action.trigger()
+
+    def dialog():
+        return next(each for each in reversed(window.findChildren(QDialog)) if each.isVisible())
+
+    def will_save(path):
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(path), ""))
+
+    def notices():
+        return " ".join(line for notice in window.notices.shown.values() for line in notice.lines)
+
+    return SimpleNamespace(
+        settle=settle,
+        drop=drop,
+        open=open_corpus,
+        find=find,
+        click=click,
+        toggle=lambda template: click(find(f"template:{template}", QCheckBox)),
+        trigger=trigger,
+        dialog=dialog,
+        will_save=will_save,
+        notices=notices,
+    )

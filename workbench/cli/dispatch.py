@@ -1,0 +1,68 @@
+"""Running a subcommand, and turning a user's error into one message and exit status 2."""
+
+import importlib
+import io
+import re
+import sys
+from typing import Annotated
+
+import typer
+
+from workbench.cli import COMMANDS
+from workbench.engine.errors import Cancelled, WorkbenchError
+from workbench.engine.version import __version__
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"workbench {__version__}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Experiments in text classification and word-sense disambiguation.
+
+    `workbench [PATH...]` opens the window, on a corpus, project or model if one is given.
+    """
+
+
+def _with_header_values(arguments: list[str]) -> list[str]:
+    """Let --header stand alone, which typer cannot declare of an option that also takes a value."""
+    valued = re.compile(r"-?\d+|yes|no|none|true|false|auto", re.IGNORECASE)
+    return [
+        "--header=yes" if this == "--header" and not valued.fullmatch(following) else this
+        for this, following in zip(arguments, [*arguments[1:], ""], strict=True)
+    ]
+
+
+def dispatch(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    app = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_top)
+    first = arguments[0]
+    for name in [first] if first in COMMANDS else () if first == "--version" else COMMANDS:
+        app.command(name)(importlib.import_module(f"workbench.cli.{name}").command)
+    try:
+        app(_with_header_values(arguments), prog_name="workbench")
+    except WorkbenchError as error:
+        print(f"workbench: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("workbench: Out of memory. Switch off a template, or use fewer documents.", file=sys.stderr)
+        return 2
+    except Cancelled:
+        return 130
+    except SystemExit as end:
+        return int(end.code or 0)
+    return 0

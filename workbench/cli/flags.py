@@ -1,0 +1,158 @@
+"""The groups of flags that several subcommands share."""
+
+import dataclasses
+import functools
+import inspect
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.reading import ReadOptions, read_corpus
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.progress import Progress
+from workbench.engine.recipe import Recipe, build_recipe
+
+CorpusPaths = Annotated[
+    list[str],
+    Argument(
+        metavar="CORPUS...", help="Files, a folder, an archive, a project, or a sample such as sample:spam."
+    ),
+]
+ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A saved model.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+TestPath = Annotated[
+    str | None, Option("--test", metavar="CORPUS", help="Learn from all of CORPUS and score on this.")
+]
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Spread each parameter that is a dataclass of flags into those flags, and gather them again for the call."""
+    parameters = list(inspect.signature(command).parameters.values())
+    groups = {each.name: each.annotation for each in parameters if dataclasses.is_dataclass(each.annotation)}
+
+    @functools.wraps(command)
+    def gathered(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{flag.name: given.pop(flag.name) for flag in dataclasses.fields(group)})
+        command(**given)
+
+    spread = [each for each in parameters if each.name not in groups]
+    spread += [flag for group in groups.values() for flag in inspect.signature(group).parameters.values()]
+    spread = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in spread]
+    gathered.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {each.name: each.annotation for each in spread}
+    return gathered
+
+
+def _pairs(flag: str, form: str, given: Sequence[str] | None) -> list[tuple[str, str]]:
+    for each in given or ():
+        if "=" not in each:
+            raise WorkbenchError(f'{flag} takes {form}, not "{each}".')
+    return [(key.strip(), value) for key, _, value in (each.partition("=") for each in given or ())]
+
+
+def _named(metavar: str, help: str, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a corpus is read. Whatever is not given is guessed."""
+
+    format: Annotated[str | None, _named("NAME", "The file format.")] = None
+    encoding: Annotated[str | None, _named("NAME", "Such as utf-8 or cp1252.")] = None
+    delimiter: Annotated[
+        str | None, _named("CHAR", "A character, or tab, comma, semicolon, pipe or space.")
+    ] = None
+    quote: Annotated[str | None, _named("CHAR", "The quote mark, or none.")] = None
+    header: Annotated[str | None, _named("[ROW]", "The header's row from 1, yes, or none.")] = None
+    sheet: Annotated[str | None, _named("NAME", "A workbook's sheet, by name or number.")] = None
+    text_column: Annotated[str | None, _named("NAME", "The column of texts, by name or number from 1.")] = (
+        None
+    )
+    label_column: Annotated[str | None, _named("NAME", "The column of labels.")] = None
+    group_column: Annotated[
+        str | None, _named("NAME", "A column whose documents stay together in a split.")
+    ] = None
+    role: Annotated[list[str] | None, _named("COLUMN=ROLE", "Any column's role, such as notes=ignored.")] = (
+        None
+    )
+    map_label: Annotated[
+        list[str] | None, _named("OLD=NEW", "Rename or merge a class. Repeat as needed.")
+    ] = None
+    multi_label: Annotated[
+        str | None, _named("first|LABEL", "Keep the first label, or one against the rest.")
+    ] = None
+    target: Annotated[
+        str | None, _named("WORD", "Make this a word-sense task for a word and its inflections.")
+    ] = None
+    key: Annotated[str | None, _named("FILE", "A Senseval answer key.")] = None
+
+    @property
+    def options(self) -> ReadOptions:
+        given = dataclasses.asdict(self)
+        given["roles"] = dict(_pairs("--role", "COLUMN=ROLE", given.pop("role")))
+        given["map_label"] = dict(_pairs("--map-label", "OLD=NEW", self.map_label))
+        header = (self.header or "auto").lower()
+        words = {"auto": None, "yes": True, "true": True, "no": False, "none": False, "false": False}
+        given["header"] = int(header) if header.isdecimal() else words.get(header, -1)
+        return ReadOptions(**given)
+
+    def read(self, paths: Sequence[str], progress: Progress, *, labelled: bool = True) -> Corpus:
+        return read_corpus(paths, self.options, progress, labelled=labelled)
+
+    def read_test(self, path: str | None, corpus: Corpus, progress: Progress) -> Corpus | None:
+        return None if path is None else read_corpus([path], self.options, progress, like=corpus)
+
+
+@dataclass(frozen=True)
+class RecipeFlags:
+    learner: Annotated[str | None, _named("NAME", "Such as svm, maxent or naive-bayes.")] = None
+    settings: Annotated[
+        list[str] | None,
+        _named("OPTION=VALUE", "A learner's or feature option, or TEMPLATE.option.", "--set"),
+    ] = None
+    templates: Annotated[
+        str | None, _named("A,B", "The feature templates. The default follows the corpus.")
+    ] = None
+    weighting: Annotated[str | None, _named("NAME", "count, binary, tfidf or tfidf-textbook.")] = None
+    seed: Annotated[int | None, _named("N", "Fixes the dev part, the folds and every shuffle.")] = None
+    split: Annotated[str | None, _named("70/15/15", "Hold out these train, dev and test shares.")] = None
+    recipe: Annotated[Path | None, _named("FILE.json", "Start from a saved recipe.")] = None
+
+    def build(self, corpus: Corpus) -> Recipe:
+        return build_recipe(
+            self._saved(self.recipe) if self.recipe else Recipe.default(corpus),
+            learner=self.learner,
+            templates=self.templates,
+            weighting=self.weighting,
+            seed=self.seed,
+            split=self.split,
+            settings=parse_settings(self.settings),
+        )
+
+    @staticmethod
+    def _saved(path: Path) -> Recipe:
+        try:
+            saved = json.loads(path.read_bytes())
+            # The whole output of `train --json` will do.
+            return Recipe.from_json(saved.get("recipe", saved) if isinstance(saved, dict) else saved)
+        except OSError as error:
+            raise WorkbenchError(
+                f"Cannot open {path}: {(error.strerror or '').lower()}. Check the path."
+            ) from error
+        except WorkbenchError as error:
+            raise WorkbenchError(f"{path}: {error}") from error
+        except (ValueError, RecursionError) as error:
+            raise WorkbenchError(
+                f"{path} is not JSON ({error}). Give the output of `train --json`."
+            ) from error
+
+
+def parse_settings(given: Sequence[str] | None) -> dict[str, str]:
+    return dict(_pairs("--set", "OPTION=VALUE", given))

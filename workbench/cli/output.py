@@ -1,0 +1,60 @@
+"""What subcommands print: results on standard output; progress and warnings on standard error."""
+
+import contextlib
+import json
+import re
+import signal
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from workbench.engine.progress import Progress
+from workbench.engine.storage.strict_json import strict
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+@contextlib.contextmanager
+def showing_progress() -> Iterator[Progress]:
+    """A bar on a terminal, and nothing elsewhere. Ctrl+C cancels every thread of the work."""
+    with contextlib.ExitStack() as stack:
+        progress = Progress()
+        if sys.stderr.isatty():
+            from rich import console
+            from rich import progress as bars
+
+            columns = (bars.BarColumn(20), bars.TextColumn("{task.description}", markup=False))
+            bar = bars.Progress(
+                *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
+            )
+            stack.enter_context(bar)
+            task = bar.add_task("", total=1)
+            progress = Progress(lambda message, done: bar.update(task, description=message, completed=done))
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(
+                signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *_: progress.cancel())
+            )
+        yield progress
+
+
+def print_json(result: Mapping[str, Any]) -> None:
+    print(json.dumps(strict(result), allow_nan=False))
+
+
+def printable(text: object) -> str:
+    """One line, with nothing in it that a terminal would obey."""
+    return _CONTROL.sub(" ", str(text))
+
+
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(f"Warning: {printable(warning)}", file=sys.stderr)
+
+
+def print_rows(rows: Iterable[Sequence[object]], indent: str = "") -> None:
+    """Rows in aligned columns."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print(indent + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

@@ -1,0 +1,102 @@
+"""A run as `train` and `tune` print it."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+from workbench.cli.output import print_rows
+from workbench.engine.evaluation import Evaluation
+from workbench.engine.options import show_value
+from workbench.engine.progress import Progress
+from workbench.engine.run import Run
+from workbench.engine.storage.model_file import save_model
+
+
+def save_run_model(run: Run, path: Path | None, progress: Progress, *, refit: bool = False) -> str:
+    """Save the run's model if there is a path, and say what it learnt from."""
+    if path is None:
+        return ""
+    model = run.full_model(progress) if refit else run.model(progress)
+    save_model(model, path, progress)
+    return f"{path}, which learnt from {model.learnt_from}"
+
+
+def _by_word(run: Run) -> dict[str, Evaluation]:
+    if run.evaluation is None or not run.corpus.tasks:
+        return {}
+    return {word: part for word in run.corpus.task_names if (part := run.evaluation.for_task(word))}
+
+
+def run_json(run: Run) -> dict[str, Any]:
+    scored = run.evaluation
+    result: dict[str, Any] = {
+        "accuracy": run.accuracy,
+        "macro_f1": run.macro_f1,
+        "evaluated": run.evaluated,
+        "features": run.features,
+        "scored_on": run.split.scored_on if scored else None,
+        "interval": scored.interval if scored else None,
+        "baseline": scored.baseline if scored else None,
+        "chosen": run.chosen,
+        "facts": run.facts,
+        "recipe": run.recipe.to_json(),
+        "warnings": run.warnings,
+    }
+    if scored and scored.entity_f1 is not None:
+        result["entity_f1"] = scored.entity_f1
+    if scored and run.recipe.decision.vote:
+        result["accuracy_before_vote"] = scored.accuracy_before_vote
+    if words := _by_word(run):
+        result["words"] = {
+            word: {"accuracy": part.accuracy, "baseline": part.baseline, "evaluated": len(part)}
+            for word, part in words.items()
+        }
+    if run.history:
+        result["history"] = [dataclasses.asdict(epoch) for epoch in run.history]
+    return result
+
+
+def print_run(run: Run, saved: str = "") -> None:
+    if run.history:
+        _print_history(run)
+    if words := _by_word(run):
+        table = [
+            (word, len(part), f"{part.accuracy:.1%}", f"{part.baseline:.1%}") for word, part in words.items()
+        ]
+        print_rows([("word", "scored", "accuracy", "commonest sense"), *table, ("", "", "", "")])
+    lines = [
+        ("Recipe", run.recipe.describe()),
+        ("Split", run.split.describe()),
+        ("Features", f"{run.features:,}"),
+    ]
+    lines += [(f"Chosen {name}", show_value(value)) for name, value in run.chosen.items()]
+    lines += [(name.capitalize(), f"{value:,.6g}") for name, value in run.facts.items()]
+    if scored := run.evaluation:
+        low, high = scored.interval
+        lines += [
+            (
+                "Accuracy",
+                f"{scored.accuracy:.1%} {run.split.scored_on} (95% interval {low:.1%} to {high:.1%})",
+            ),
+            ("Macro-F1", f"{scored.macro_f1:.1%}"),
+            ("Baseline", f"{scored.baseline:.1%} by always choosing the commonest class"),
+        ]
+        if scored.entity_f1 is not None:
+            lines.append(("Entity F1", f"{scored.entity_f1:.1%}"))
+        if run.recipe.decision.vote:
+            lines.append(("Before the vote", f"{scored.accuracy_before_vote:.1%}"))
+    print_rows(lines + ([("Saved", saved)] if saved else []))
+
+
+def _print_history(run: Run) -> None:
+    table = [
+        (
+            each.epoch,
+            "" if each.objective is None else f"{each.objective:.6g}",
+            "" if each.mistakes is None else each.mistakes,
+            f"{each.train.accuracy:.1%}",
+            f"{each.dev.accuracy:.1%}" if each.dev else "",
+        )
+        for each in run.history
+    ]
+    print_rows([("epoch", "objective", "mistakes", "train", "held out"), *table, ("",) * 5])

@@ -1,0 +1,41 @@
+"""`workbench weights`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from workbench.cli.flags import AsJson, ModelPath
+from workbench.cli.output import print_json, print_rows, printable, showing_progress
+from workbench.engine.analysis.top_weights import model_weights
+from workbench.engine.storage.model_file import load_model
+from workbench.engine.storage.tables import write_table
+
+USUAL_TOP = 10
+
+
+def command(
+    model_path: ModelPath,
+    top: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="Features for each class: 10, or all of them with --out or --json."),
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Write a table: .csv, .xlsx or .jsonl.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the features that speak most for each class."""
+    with showing_progress() as progress:
+        model = load_model(model_path, progress)
+        everything = max(task.space.size for task in model.tasks.values())
+        weights = model_weights(model, top or (everything if out or as_json else USUAL_TOP))
+    if out:
+        rows = ((name, *entry) for name, entries in weights.items() for entry in entries)
+        write_table(out, ("class", "feature", "weight"), rows)
+    if as_json:
+        print_json({"weights": weights})
+    elif not out:
+        for name, entries in weights.items():
+            print(printable(name))
+            print_rows(((f"{weight:+.4f}", feature) for feature, weight in entries), "  ")

@@ -1,0 +1,133 @@
+"""The open corpus: its name, its classes and its split."""
+
+from collections import Counter
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from workbench.engine.corpus.corpus import Corpus
+from workbench.gui import theme
+from workbench.gui.actions import Actions
+from workbench.gui.panels.protocol import ask_protocol
+from workbench.gui.state import AppState
+from workbench.gui.widgets import Card, ElidedLabel, button, tip
+from workbench.plots.style import class_colour
+
+_MOST_BARS = 7
+_BARS_OF_MANY = 4
+
+
+def describe(corpus: Corpus) -> str:
+    size, classes = len(corpus), len(corpus.classes)
+    if corpus.kind == "senses" and corpus.tasks:
+        return f"{size:,} uses of {len(corpus.task_names):,} words, {classes:,} senses"
+    if corpus.kind == "senses":
+        spans = ((text, corpus.target(row)) for row, text in enumerate(corpus.texts[:2000]))
+        forms = Counter(text[slice(*span)].lower() for text, span in spans if span)
+        if 0 < len(forms) <= 12:
+            return f"{size:,} uses of “{min((form for form, _ in forms.most_common(4)), key=len)}”, {classes:,} senses"
+    return f"{size:,} { {'tokens': 'tokens', 'numbers': 'rows'}.get(corpus.kind, 'documents') }, {classes:,} classes"
+
+
+class ClassBars(QWidget):
+    """The commonest classes in their colours. A click lists a class's documents."""
+
+    clicked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Classes", cursor=Qt.CursorShape.PointingHandCursor)
+        self._bars: list[tuple[int, str, int]] = []
+        self._others = 0
+        self._line = self.fontMetrics().height() + 2
+
+    def show_classes(self, corpus: Corpus | None, task: str) -> None:
+        self._bars = []
+        if corpus and task in corpus.task_names:
+            counts = np.bincount(corpus.y[corpus.labelled[corpus.in_task(task, corpus.labelled)]])
+            order = np.argsort(-counts, kind="stable").tolist()
+            self._bars = [
+                (place, corpus.classes[place], int(counts[place])) for place in order if counts[place]
+            ]
+        self.setToolTip(tip("\n".join(f"{name}: {count:,}" for _, name, count in self._bars[:30])))
+        self._others = len(self._bars) - _BARS_OF_MANY if len(self._bars) > _MOST_BARS else 0
+        del self._bars[len(self._bars) - self._others :]
+        self.setFixedHeight(self._line * (len(self._bars) + bool(self._others)))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._bars:
+            return
+        colours, metrics, most = theme.current(), self.fontMetrics(), self._bars[0][2]
+        figures = metrics.horizontalAdvance(f"{most:,}") + 8
+        names = min(
+            max(metrics.horizontalAdvance(name) for _, name, _ in self._bars) + 10, int(self.width() * 0.62)
+        )
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for line, (place, name, count) in enumerate(self._bars):
+                box = QRectF(0, line * self._line, self.width(), self._line)
+                painter.setPen(QColor(colours.text))
+                shown = metrics.elidedText(" ".join(name.split()), Qt.TextElideMode.ElideRight, names - 6)
+                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, shown)
+                painter.setPen(QColor(colours.muted))
+                painter.drawText(
+                    box, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, f"{count:,}"
+                )
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(class_colour(place)))
+                length = max(4.0, (self.width() - names - figures) * count / most)
+                painter.drawRoundedRect(QRectF(names, box.center().y() - 4, length, 8), 4, 4)
+            if self._others:
+                painter.setPen(QColor(colours.muted))
+                box = QRectF(0, len(self._bars) * self._line, self.width(), self._line)
+                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, f"and {self._others:,} more")
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        line = int(event.position().y() // self._line)
+        if 0 <= line < len(self._bars):
+            self.clicked.emit(self._bars[line][0])
+
+
+class CorpusPanel(Card):
+    def __init__(self, state: AppState, commands: Actions) -> None:
+        super().__init__("1  Corpus")
+        self._state = state
+        self.header.addWidget(commands.button("open", "Change…"))
+        self._name, self._size = ElidedLabel(), ElidedLabel(role="muted")
+        self._bars = ClassBars()
+        self._bars.clicked.connect(self._list_class)
+        self._split = button("", lambda: ask_protocol(state, self), help="Choose how documents are held out.")
+        self._split.setObjectName("split")
+        self._split.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.body.setSpacing(2)
+        for widget in (self._name, self._size, self._bars, self._split):
+            self.body.addWidget(widget)
+        for signal in (state.corpus_changed, state.run_changed):
+            signal.connect(self._show_corpus)
+        state.split_changed.connect(self._show_split)
+        self._shown: tuple[Corpus | None, str] | None = None
+        self._show_corpus()
+        self._show_split()
+
+    def _show_corpus(self) -> None:
+        corpus, task = self._state.corpus, self._state.task
+        if self._shown != (corpus, task):
+            self._shown = (corpus, task)
+            self._name.setText(corpus.name if corpus else "None yet")
+            self._size.setText(describe(corpus) if corpus else "Drop one, or choose a sample.")
+            self._bars.show_classes(corpus, task)
+
+    def _show_split(self) -> None:
+        split = self._state.split
+        self._split.setVisible(self._state.project is not None)
+        if split:
+            self._split.setText(split.describe())
+            self._split.setToolTip(tip(f"{split.describe()}\nClick to choose how documents are held out."))
+
+    def _list_class(self, place: int) -> None:
+        if corpus := self._state.corpus:
+            self._state.show_documents(
+                np.flatnonzero(corpus.y == place), f"labelled {corpus.classes[place]}", corpus
+            )

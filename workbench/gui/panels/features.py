@@ -1,0 +1,142 @@
+"""Toggling templates, with what each one gives and is worth."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLabel
+
+from workbench.engine.analysis.worth import Worth, template_worths
+from workbench.engine.features.settings import FeatureOptions
+from workbench.engine.features.templates import TEMPLATES
+from workbench.engine.features.weighting import WEIGHTINGS
+from workbench.engine.progress import Progress
+from workbench.engine.run import Run
+from workbench.gui.option_form import OptionForm
+from workbench.gui.panels.template_row import TemplateRow, figure_label
+from workbench.gui.state import SLOWEST_LIVE_SECONDS, AppState
+from workbench.gui.widgets import Card, Choice, button, column, label, row, tip
+
+_SECTIONS = ("Around the target", "Syntax", "Whole text")
+_WORTH_PAUSE_MS = 500
+
+
+class FeaturesPanel(Card):
+    def __init__(self, state: AppState) -> None:
+        super().__init__("2  Features")
+        self._state = state
+        self._measured: Run | None = None
+        self._worths: dict[str, Worth] = {}
+        self._rows = {template.name: TemplateRow(state, template) for template in TEMPLATES}
+        self._headings: dict[str, QLabel] = {}
+        self._add_column_titles()
+        listing = column(spacing=0)
+        for section in dict.fromkeys([*_SECTIONS, *(template.section for template in TEMPLATES)]):
+            self._headings[section] = label(section, "muted")
+            self._headings[section].setContentsMargins(0, 2, 0, 1)
+            listing.addWidget(self._headings[section])
+            for template in TEMPLATES:
+                if template.section == section:
+                    listing.addWidget(self._rows[template.name])
+        self.body.addLayout(listing)
+        self._add_settings()
+        self._worth_pause = QTimer(self, singleShot=True, interval=_WORTH_PAUSE_MS)
+        self._worth_pause.timeout.connect(self._measure_worth)
+        state.recipe_changed.connect(self._show_recipe)
+        state.corpus_changed.connect(self._show_recipe)
+        state.run_changed.connect(self._show_run)
+        state.status_changed.connect(self._give_way)
+        self._show_recipe()
+
+    def _add_column_titles(self) -> None:
+        count, worth = figure_label("count", wide=True), figure_label("worth")
+        count.setToolTip(tip("The number of features that the template gives on the training documents."))
+        worth.setToolTip(tip("Points of held-out accuracy lost without the template. Grey is within noise."))
+        titles = row(count, worth, spacing=2)
+        titles.setContentsMargins(0, 0, 20, 0)
+        self.header.addLayout(titles)
+
+    def _add_settings(self) -> None:
+        state = self._state
+        self._weighting = Choice("Weighting", [(each.title, each.name) for each in WEIGHTINGS]).shrinkable()
+        self._weighting.setObjectName("weighting")
+        self._weighting.currentIndexChanged.connect(
+            lambda: state.change_recipe(
+                lambda recipe: replace(recipe, weighting=self._weighting.currentData())
+            )
+        )
+        self._options = OptionForm(FeatureOptions())
+        self._options.changed.connect(
+            lambda options: state.change_recipe(lambda old: replace(old, options=options))
+        )
+        self._unfold = button("", lambda: self._show_options(self._options.isHidden()), "link")
+        self._measure = button(
+            "Measure worth", self._measure_worth, "link", "Train again without each template."
+        )
+        weighting = row(label("Weighting"), self._weighting)
+        weighting.setStretch(1, 1)
+        self.body.addLayout(
+            column(weighting, row(self._unfold, None, self._measure), self._options, spacing=4)
+        )
+        self._measure.hide()
+        self._show_options(False)
+
+    def _show_options(self, shown: bool) -> None:
+        self._options.setVisible(shown)
+        self._unfold.setText(f"{'Hide options' if shown else 'Case, stemming, selection…'}")
+
+    def _show_recipe(self) -> None:
+        corpus, recipe = self._state.corpus, self._state.recipe
+        for each in self._rows.values():
+            each.show_recipe()
+        for section, heading in self._headings.items():
+            heading.setVisible(
+                any(each.template.section == section and each.offered for each in self._rows.values())
+            )
+        if corpus is None or corpus.targets is None:
+            self._headings["Whole text"].hide()
+        if recipe:
+            self._weighting.show_value(recipe.weighting)
+            self._weighting.setToolTip(tip(WEIGHTINGS[recipe.weighting].help))
+            if self._options.owner != recipe.options:
+                self._options.show_owner(recipe.options)
+                self._show_options(True)
+
+    def _show_run(self) -> None:
+        run = self._state.run
+        if run is not self._measured:
+            self._state.jobs.cancel("worth")
+            self._measured, self._worths = run, {}
+            self._worth_pause.stop()
+            measurable = run is not None and run.evaluation is not None and not run.split.scores_test
+            slow = run is not None and run.seconds > SLOWEST_LIVE_SECONDS
+            self._measure.setVisible(measurable and slow)
+            if measurable and not slow:
+                self._worth_pause.start()
+        self._show_figures()
+
+    def _show_figures(self) -> None:
+        counts = self._measured.feature_counts if self._measured else {}
+        for name, each in self._rows.items():
+            each.show_figures(counts.get(name), self._worths.get(name))
+
+    def _give_way(self) -> None:
+        if self._state.training and (self._worth_pause.isActive() or self._state.jobs.running("worth")):
+            self._worth_pause.stop()
+            self._state.jobs.cancel("worth")
+            self._measure.show()
+
+    def _measure_worth(self) -> None:
+        if (run := self._measured) is None:
+            return
+        send = self._state.jobs.relay("worth", self._add_worth)
+
+        def work(progress: Progress) -> None:
+            for worth in template_worths(run, progress):
+                send(worth)
+
+        self._measure.hide()
+        self._state.jobs.start("worth", "Measuring worth", work, lambda _: None, stopped=self._measure.show)
+
+    def _add_worth(self, worth: Worth) -> None:
+        self._worths[worth.template] = worth
+        self._show_figures()

@@ -1,0 +1,66 @@
+"""Choosing the learner and its options."""
+
+from PySide6.QtCore import Qt
+
+from workbench.engine.learners import LEARNERS
+from workbench.engine.learners.base import Learner
+from workbench.engine.options import show_value
+from workbench.gui.option_form import OptionForm
+from workbench.gui.state import AppState
+from workbench.gui.widgets import Card, Choice, clear, column, label, tip
+
+
+class LearnerPanel(Card):
+    def __init__(self, state: AppState) -> None:
+        super().__init__("3  Model")
+        self._state = state
+        # Each learner's options as they were left, for when it is chosen again.
+        self._left: dict[str, Learner] = {}
+        self._choice = Choice("Learner", [(each.title, each.name) for each in LEARNERS]).shrinkable()
+        self._choice.setObjectName("learner")
+        for index, each in enumerate(LEARNERS):
+            self._choice.setItemData(index, tip(f"{each.help}\n{each.example}"), Qt.ItemDataRole.ToolTipRole)
+        self._choice.currentIndexChanged.connect(self._choose)
+        self._form: OptionForm | None = None
+        self._place = column()
+        self._help = label(role="muted", wrap=True)
+        self.header.takeAt(1)
+        self.header.addWidget(self._choice, 1)
+        self.body.addLayout(self._place)
+        self.body.addWidget(self._help)
+        state.project_changed.connect(self._left.clear)
+        state.recipe_changed.connect(self._show)
+        state.run_changed.connect(self._show)
+        self._show()
+
+    def _choose(self) -> None:
+        name = self._choice.currentData()
+        self._state.change_recipe(lambda recipe: recipe.with_learner(self._left.get(name, name)))
+
+    def _adopt(self, learner: Learner) -> None:
+        self._state.change_recipe(lambda recipe: recipe.with_learner(learner))
+
+    def _show(self) -> None:
+        recipe, run = self._state.recipe, self._state.run
+        learner = recipe.learner if recipe else next(iter(LEARNERS))()
+        self._left[learner.name] = learner
+        self._choice.show_value(learner.name)
+        if self._form is None or type(self._form.owner) is not type(learner):
+            clear(self._place)
+            self._form = OptionForm(learner)
+            self._form.changed.connect(self._adopt)
+            self._place.addWidget(self._form)
+        elif self._form.owner != learner:
+            self._form.show_owner(learner)
+        trained = run if run and run.recipe.learner == learner else None
+        values = learner.values() | dict(trained.chosen if trained else {})
+        figures = (
+            [f"{name} {show_value(value)} chosen" for name, value in trained.chosen.items()]
+            if trained
+            else []
+        )
+        if values.get("C") and learner.applies("C"):
+            figures.append(f"λ = 1/C = {1 / values['C']:.3g}")
+        self._help.setText(f"{learner.help} {'; '.join(figures)}".strip())
+        facts = [f"{name}: {value:,.4g}" for name, value in trained.facts.items()] if trained else []
+        self._help.setToolTip(tip("\n".join([learner.example, *facts])))

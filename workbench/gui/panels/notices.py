@@ -1,0 +1,80 @@
+"""Inline notices: one strip for each topic, dismissed by hand or by what comes next."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from workbench.gui.state import AppState
+from workbench.gui.widgets import ElidedLabel, button, column, label, row
+
+_LONGEST = 700
+_MOST_LINES = 6
+
+
+class Notice(QFrame):
+    """An error is shown whole. Other notices take one line until they are unfolded."""
+
+    def __init__(self, level: str, lines: Sequence[str], dismiss: Callable[[], object]) -> None:
+        super().__init__()
+        self.setProperty("role", level)
+        self.lines = tuple(lines)
+        shown = [line if len(line) <= _LONGEST else f"{line[:_LONGEST]}…" for line in lines[:_MOST_LINES]]
+        shown += [f"And {len(lines) - _MOST_LINES} more."] if len(lines) > _MOST_LINES else []
+        self._brief = ElidedLabel(shown[0])
+        self._whole = label("\n".join(shown), wrap=True)
+        self._whole.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        for text in (self._brief, self._whole):
+            text.setSizePolicy(QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred))
+        policy = self._whole.sizePolicy()
+        policy.setHeightForWidth(True)
+        self._whole.setSizePolicy(policy)
+        self._more = button(f"{len(lines) - 1} more" if len(lines) > 1 else "More", self._unfold, "link")
+        close = button("✕", dismiss, "link")
+        close.setAccessibleName("Dismiss")
+        # Further buttons go in here.
+        self.buttons = row(self._more)
+        layout = row(self._brief, self._whole, self.buttons, close)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        layout.setContentsMargins(10, 3, 6, 3)
+        self.setLayout(layout)
+        self._whole.hide()
+        if level != "warning" or (len(lines) == 1 and len(lines[0]) < 120):
+            self._unfold()
+
+    def _unfold(self) -> None:
+        self._brief.hide()
+        self._more.hide()
+        self._whole.show()
+
+
+class Notices(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(objectName="notices")
+        self.shown: dict[str, Notice] = {}
+        self._dismissed: dict[str, tuple[str, ...]] = {}
+        self._column = column(spacing=3)
+        self.setLayout(self._column)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.hide()
+        state.noticed.connect(self.post)
+        state.project_changed.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._dismissed.clear()
+
+    def post(self, topic: str, level: str, lines: Sequence[str]) -> Notice | None:
+        """Replace a topic's notice. A run's warning that was dismissed does not come back with every run."""
+        if old := self.shown.pop(topic, None):
+            old.hide()
+            old.deleteLater()
+        if lines and not (topic == "run" and self._dismissed.get(topic) == tuple(lines)):
+            self.shown[topic] = Notice(level, lines, lambda: self._dismiss(topic))
+            self._column.addWidget(self.shown[topic])
+        self.setVisible(bool(self.shown))
+        return self.shown.get(topic)
+
+    def _dismiss(self, topic: str) -> None:
+        self._dismissed[topic] = self.shown[topic].lines
+        self.post(topic, "", ())

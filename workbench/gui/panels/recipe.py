@@ -1,0 +1,42 @@
+"""The left column: corpus, features, model, and the Train button."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QWidget
+
+from workbench.gui.actions import Actions
+from workbench.gui.panels.corpus import CorpusPanel
+from workbench.gui.panels.features import FeaturesPanel
+from workbench.gui.panels.learner import LearnerPanel
+from workbench.gui.state import AppState
+from workbench.gui.widgets import column
+
+_WIDTH = 312
+
+
+class RecipePanel(QWidget):
+    def __init__(self, state: AppState, commands: Actions) -> None:
+        super().__init__(minimumWidth=_WIDTH)
+        self._state = state
+        self._features = FeaturesPanel(state)
+        self._learner = LearnerPanel(state)
+        cards = QWidget()
+        cards.setLayout(column(CorpusPanel(state, commands), self._features, None))
+        scroll = QScrollArea(
+            widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus
+        )
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setWidget(cards)
+        self._live = QCheckBox("Retrain on every change", objectName="live")
+        self._live.toggled.connect(lambda live: live != state.live and state.set_live(live))
+        train = commands.button("train", f"Train    {commands['train'].shortcut().toString()}", "primary")
+        # The model stays in view however long the list of templates is.
+        layout = column(scroll, self._learner, self._live, train)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        state.status_changed.connect(self._show_state)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        self._live.setChecked(self._state.live)
+        for panel in (self._features, self._learner):
+            panel.setEnabled(self._state.project is not None)

@@ -1,0 +1,93 @@
+"""The four tiles at the top of the Overview."""
+
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from workbench.engine.evaluation import Evaluation
+from workbench.engine.project import Record
+from workbench.engine.run import Run
+from workbench.gui.state import AppState
+from workbench.gui.widgets import ElidedLabel, column, label, row
+
+# A figure, what it is, and a line beneath.
+Content = tuple[str, str, str]
+_NOTHING = "–"
+
+
+def signed_points(difference: float) -> str:
+    return f"{100 * difference:+.1f}".replace("-0.0", "+0.0").replace("-", "−")
+
+
+def _accuracy(run: Run, scored: Evaluation) -> Content:
+    low, high = scored.interval
+    what = f"{run.split.scored_on} accuracy"
+    return f"{scored.accuracy:.1%}", what, f"95% interval {100 * low:.1f} to {100 * high:.1f}"
+
+
+def _f1(scored: Evaluation) -> Content:
+    if scored.entity_f1 is not None:
+        return f"{100 * scored.entity_f1:.1f}", "entity F1", f"macro-F1 of tokens {100 * scored.macro_f1:.1f}"
+    return f"{100 * scored.macro_f1:.1f}", "macro-F1", f"weakest class: {scored.weakest_class}"
+
+
+def _gain(run: Run, scored: Evaluation, pinned: Record | None) -> Content:
+    guess = "commonest sense" if run.corpus.kind == "senses" else "majority class"
+    baseline = f"{guess} scores {scored.baseline:.1%}"
+    if run.recipe.decision.vote:
+        return signed_points(scored.accuracy - scored.accuracy_before_vote), "from the vote", baseline
+    if pinned and pinned.run is not run and pinned.run.evaluation and run.comparable(pinned.run):
+        return (
+            signed_points(scored.accuracy - pinned.run.evaluation.accuracy),
+            f"against run {pinned.number}",
+            baseline,
+        )
+    return signed_points(scored.accuracy - scored.baseline), "over the baseline", baseline
+
+
+def _features(run: Run) -> Content:
+    count = len(run.recipe.templates)
+    words = f", {len(run.corpus.task_names)} words" if run.corpus.tasks else ""
+    return f"{run.features:,}", "features", f"from {count} template{'s' * (count != 1)}{words}"
+
+
+class _Tile(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.parts = (label(role="figure"), ElidedLabel(), ElidedLabel(role="muted"))
+        top = row(*self.parts[:2], spacing=6)
+        top.setStretch(1, 1)
+        self.setLayout(layout := column(top, self.parts[2], spacing=0))
+        layout.setContentsMargins(12, 4, 8, 6)
+
+
+class ScoreTiles(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(objectName="scores")
+        self._state = state
+        self._tiles = [_Tile() for _ in range(4)]
+        self.setLayout(row(*self._tiles, spacing=6))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        state.run_changed.connect(self._show)
+        state.runs_changed.connect(self._show)
+        state.status_changed.connect(self._show_staleness)
+        self._show()
+
+    def _contents(self) -> list[Content]:
+        run, project = self._state.run, self._state.project
+        why = "nothing was held out" if run else "no run yet"
+        blank = [(_NOTHING, what, why) for what in ("accuracy", "macro-F1", "over the baseline", "features")]
+        if run is None or project is None:
+            return blank
+        if (scored := run.evaluation) is None:
+            return [*blank[:3], _features(run)]
+        return [_accuracy(run, scored), _f1(scored), _gain(run, scored, project.pinned), _features(run)]
+
+    def _show(self) -> None:
+        for tile, content in zip(self._tiles, self._contents(), strict=True):
+            tile.setAccessibleName(" ".join(content))
+            for part, text in zip(tile.parts, content, strict=True):
+                part.setText(text)
+
+    def _show_staleness(self) -> None:
+        self.setEnabled(not self._state.stale)

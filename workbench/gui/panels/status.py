@@ -1,0 +1,49 @@
+"""The status bar: what is running, how far it has come, and Cancel."""
+
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from workbench.gui.actions import Actions
+from workbench.gui.state import AppState
+from workbench.gui.widgets import ElidedLabel
+
+_TICKS = 1000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, state: AppState, commands: Actions) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._state = state
+        self._bar = QProgressBar(maximum=_TICKS, textVisible=False, accessibleName="Progress")
+        self._bar.setFixedSize(160, 8)
+        self._cancel = commands.button("cancel", "Cancel (Esc)")
+        self._message = ElidedLabel(role="muted")
+        self.addPermanentWidget(self._bar)
+        self.addPermanentWidget(self._cancel)
+        self.addPermanentWidget(self._message, 1)
+        self.setContentsMargins(10, 0, 10, 0)
+        self.setFixedHeight(self.fontMetrics().height() + 12)
+        state.jobs.status.connect(self._show_progress)
+        state.status_changed.connect(self._show_state)
+        self._show_state()
+
+    def _show_progress(self, message: str, fraction: float | None) -> None:
+        self._message.setText(message)
+        self._bar.setMaximum(0 if fraction is None else _TICKS)
+        self._bar.setValue(round(_TICKS * min(1.0, max(0.0, fraction or 0))))
+
+    def _show_state(self) -> None:
+        state = self._state
+        for widget in (self._bar, self._cancel):
+            widget.setVisible(state.jobs.busy)
+        if state.jobs.busy:
+            return
+        if state.record is None:
+            self._message.setText(
+                "Press Train." if state.project else "Drop a corpus anywhere on this window."
+            )
+        elif state.stale:
+            self._message.setText(
+                f"Showing run {state.record.number}, which is not of the present recipe or corpus."
+            )
+        else:
+            self._message.setText(f"Run {state.record.number} took {state.record.run.seconds:.2f} s.")

@@ -1,0 +1,160 @@
+"""One template in the features panel: its switch and figures, and, unfolded, its help, options and features."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QToolButton, QWidget
+
+from workbench.engine.analysis.worth import Worth
+from workbench.engine.features.listing import document_features
+from workbench.engine.features.settings import FeatureSettings
+from workbench.engine.features.templates.base import Template
+from workbench.engine.progress import Progress
+from workbench.gui.option_form import OptionForm
+from workbench.gui.state import AppState
+from workbench.gui.widgets import column, label, literal, row, set_role, tip
+
+_MOST_LISTED = 12
+_LONGEST_NAME = 34
+
+
+def figure_label(text: str = "", *, wide: bool = False) -> QLabel:
+    made = label(text, "muted")
+    made.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    made.setFixedWidth(made.fontMetrics().horizontalAdvance("888,888" if wide else "+88.8") + 4)
+    return made
+
+
+def _wrapped(role: str) -> QLabel:
+    made = label(role=role, wrap=True)
+    policy = made.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+    made.setSizePolicy(policy)
+    made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return made
+
+
+class TemplateRow(QWidget):
+    def __init__(self, state: AppState, kind: type[Template]) -> None:
+        super().__init__()
+        self._state = state
+        # Keeps its options while it is switched off.
+        self.template = kind()
+        self.offered = True
+        self._box = QCheckBox(literal(kind.name), objectName=f"template:{kind.name}")
+        self._box.toggled.connect(self._toggle)
+        self._count, self._worth = figure_label(wide=True), figure_label()
+        self._arrow = QToolButton(text="▸", checkable=True, accessibleName=f"Details of {kind.name}")
+        self._arrow.setObjectName(f"details:{kind.name}")
+        self._arrow.setProperty("role", "arrow")
+        self._arrow.setFixedSize(18, self.fontMetrics().height() + 5)
+        self._arrow.toggled.connect(self._unfold)
+        self._details: QWidget | None = None
+        self._column = column(
+            row(self._box, None, self._count, self._worth, self._arrow, spacing=2), spacing=2
+        )
+        self.setLayout(self._column)
+        state.project_changed.connect(self._reset)
+        state.document_selected.connect(self._list_features)
+        state.split_changed.connect(self._list_features)
+
+    def _reset(self) -> None:
+        self.template = type(self.template)()
+
+    def _toggle(self, on: bool) -> None:
+        self._state.change_recipe(
+            lambda recipe: (
+                recipe.with_templates([*recipe.templates, self.template])
+                if on
+                else recipe.without(self.template.name)
+            )
+        )
+
+    def _adopt(self, template: Template) -> None:
+        self.template = template
+        self._toggle(True)
+
+    def _obstacle(self) -> str:
+        reason = self.template.unavailable(self._state.corpus) if self._state.corpus else None
+        return f"{self.template.name} {reason}." if reason else ""
+
+    def show_recipe(self) -> None:
+        corpus, recipe = self._state.corpus, self._state.recipe
+        active = recipe.template(self.template.name) if recipe else None
+        self.template = active or self.template
+        self._box.blockSignals(True)
+        self._box.setChecked(active is not None)
+        self._box.blockSignals(False)
+        obstacle = self._obstacle()
+        self._box.setEnabled(active is not None or not obstacle)
+        self._box.setToolTip(
+            tip("\n".join(filter(None, (self.template.help, self.template.example, obstacle))))
+        )
+        has_targets = corpus is not None and corpus.targets is not None
+        self.offered = active is not None or has_targets or not self.template.needs_target
+        self.setVisible(self.offered)
+        if self._details:
+            if self._form.owner != self.template:
+                self._form.show_owner(self.template)
+            self._list_features()
+
+    def show_figures(self, count: int | None, worth: Worth | None) -> None:
+        self._count.setText(
+            "" if count is None else f"{count:,}" if count < 10**6 else f"{count / 10**6:.1f}M"
+        )
+        self._worth.setText(f"{worth.points:+.1f}".replace("-", "−") if worth else "")
+        if worth:
+            set_role(self._worth, "faint" if worth.within_noise else "good" if worth.points > 0 else "bad")
+            verdict = "That is within noise." if worth.within_noise else "That is more than noise."
+            self._worth.setToolTip(
+                tip(
+                    f"It fixes {worth.fixed:,} and breaks {worth.broken:,} of {worth.scored:,} documents. {verdict}"
+                )
+            )
+
+    def _unfold(self, shown: bool) -> None:
+        self._arrow.setText("▾" if shown else "▸")
+        if self._details is None:
+            self._form = OptionForm(self.template)
+            self._form.changed.connect(self._adopt)
+            self._features, about = _wrapped(""), _wrapped("muted")
+            self._features.setObjectName(f"features:{self.template.name}")
+            about.setText(f"{self.template.help}\n{self.template.example}".strip())
+            self._details = QWidget()
+            self._details.setLayout(layout := column(about, self._form, self._features, spacing=4))
+            layout.setContentsMargins(20, 0, 0, 8)
+            self._column.addWidget(self._details)
+        self._details.setVisible(shown)
+        self._list_features()
+
+    def _list_features(self) -> None:
+        state, template = self._state, self.template
+        project, visible = state.project, state.visible_rows() if self._arrow.isChecked() else ()
+        if project is None or not len(visible):
+            return
+        if obstacle := self._obstacle():
+            self._features.setText(obstacle)
+            return
+        if template.requirements() and not self._box.isChecked():
+            # Listing them could start a download that nobody asked for.
+            self._features.setText("Switch it on to see its features.")
+            return
+        row = int(visible[0]) if state.selected_row is None else state.selected_row
+        cache, settings = (
+            project.experiment.cache,
+            FeatureSettings((template,), options=project.recipe.options),
+        )
+        heading = f"In document {project.corpus.ids[row][-24:]}"
+
+        def work(progress: Progress) -> str:
+            found = document_features(cache, settings, row, progress).get(template.name, {})
+            lines = [
+                (name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…")
+                + ("" if value == 1 else f"  {value:.3g}")
+                for name, value in list(found.items())[:_MOST_LISTED]
+            ]
+            more = [f"and {len(found) - len(lines):,} more"] if len(found) > len(lines) else []
+            return "\n".join([f"{heading}:" if found else f"{heading}: none", *lines, *more])
+
+        show = self._features.setText
+        state.jobs.start(
+            ("features", template.name), "Listing features", work, show, lambda error: show(str(error))
+        )

@@ -1,0 +1,70 @@
+"""What fills the middle before a corpus is open: a drop target, the samples and the recent files."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QSizePolicy
+
+from workbench.engine.corpus.samples import PREFIX, PROVENANCE, SAMPLES, Sample
+from workbench.gui.actions import Actions
+from workbench.gui.settings import recent_files
+from workbench.gui.widgets import button, column, label, row
+
+_COLUMNS = 3
+_CARD_WIDTH = 250
+_RECENT_SHOWN = 4
+
+
+class Welcome(QFrame):
+    def __init__(self, commands: Actions, open_paths: Callable[[Sequence[str]], None]) -> None:
+        super().__init__()
+        self.setProperty("role", "drop")
+        cards = QGridLayout(spacing=10)
+        for place, sample in enumerate(SAMPLES):
+            cards.addWidget(
+                _card(sample, partial(open_paths, [PREFIX + sample.name])), *divmod(place, _COLUMNS)
+            )
+        ways = {"open": "Open…", "open-folder": "Open folder…"}
+        buttons = [
+            commands.button(name, text, "primary" if name == "open" else "") for name, text in ways.items()
+        ]
+        recent = [
+            button(self.fontMetrics().elidedText(Path(path).name, Qt.TextElideMode.ElideMiddle, 170),
+                   partial(open_paths, [path]), "link", path)
+            for path in recent_files()[:_RECENT_SHOWN]
+        ]  # fmt: skip
+        lines = [
+            row(None, label("Drop a corpus here", "title"), None),
+            row(
+                None,
+                label(
+                    "A spreadsheet, a folder for each class, mail, Senseval, an archive and more.", "muted"
+                ),
+                None,
+            ),
+            row(None, *buttons, None),
+            row(None, label("Or try a sample", "heading"), None),
+            row(None, cards, None),
+            row(None, label(PROVENANCE, "muted"), None),
+            *([row(None, label("Recent", "heading"), *recent, None)] if recent else []),
+        ]
+        layout = column(None, *lines, None, spacing=12)
+        layout.insertSpacing(4, 18)
+        self.setLayout(layout)
+
+
+def _card(sample: Sample, clicked: Callable[[], None]) -> QPushButton:
+    card = button("", clicked, "sample")
+    card.setObjectName(PREFIX + sample.name)
+    card.setAccessibleName(sample.title)
+    card.setCursor(Qt.CursorShape.PointingHandCursor)
+    card.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    layout = column(
+        label(sample.title, "heading"), label(sample.description, "muted", wrap=True), None, spacing=3
+    )
+    layout.setContentsMargins(12, 10, 12, 6)
+    card.setLayout(layout)
+    card.setFixedSize(_CARD_WIDTH, 4 * card.fontMetrics().lineSpacing() + 18)
+    return card
