@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QFrame,
@@ -11,14 +11,15 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QStackedLayout,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
+from workbench.gui.export_dialog import ExportDialog
+from workbench.gui.widgets import button, label, tip
 from workbench.plots.figure import Figure
 from workbench.plots.marks import tint
-from workbench.plots.text import as_html, paint_text
+from workbench.plots.text import paint_text
 
 
 class _Caption(QLabel):
@@ -29,7 +30,6 @@ class _Caption(QLabel):
         self._card = card
         self.setProperty("role", "muted")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.setWordWrap(not compact)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.wordWrap():
@@ -42,20 +42,21 @@ class _Caption(QLabel):
 class PlotCard(QFrame):
     """Shows a message until it is given data. `export-plot` offers every card that is in view."""
 
+    # The height that the figure has, before any scrolling.
+    room_changed = Signal(int)
+
     def __init__(self, title: str, figure: Figure, *, compact: bool = False) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.figure = figure
         self.stale = False
-        self.heading = QLabel(title, textFormat=Qt.TextFormat.PlainText)
-        self.heading.setProperty("role", "heading")
-        self.export_button = QToolButton(text="Export", autoRaise=True, enabled=False)
-        self.export_button.setProperty("role", "link")
+        # What the mouse can do here. It follows the caption, but is not exported.
+        self.hint = ""
+        self.heading = label(title, "heading")
+        self.export_button = button("Export", self.export, "link")
         self.export_button.setAccessibleName(f"Export {title}")
-        self.export_button.clicked.connect(self.export)
-        self.message = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.message = label("", "muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.message.setProperty("role", "muted")
         self.caption = _Caption(self, compact)
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFrameShape(QFrame.Shape.NoFrame)
@@ -64,6 +65,7 @@ class PlotCard(QFrame):
         self._scroll.viewport().installEventFilter(self)
         self._veil = _Veil(self)
         self._header = QHBoxLayout()
+        self._header.setSpacing(6)
         self._header.addWidget(self.heading)
         self._header.addStretch()
         self._header.addWidget(self.export_button)
@@ -116,16 +118,14 @@ class PlotCard(QFrame):
         self._veil.raise_()
 
     def export(self) -> None:
-        from workbench.gui.export_dialog import ExportDialog
-
         ExportDialog([self.figure], self).open()
 
     def _refresh(self) -> None:
-        caption = self.figure.caption() if self.has_plot else ""
+        caption = f"{self.figure.caption()} {self.hint}".strip() if self.has_plot else ""
         self._pages.setCurrentIndex(int(self.has_plot))
         self.export_button.setEnabled(self.has_plot)
         self.caption.setText(caption)
-        self.caption.setToolTip(as_html(caption) if caption else "")
+        self.caption.setToolTip(tip(caption))
         self.caption.setVisible(bool(caption))
         self.set_stale(self.stale)
         self._fit()
@@ -135,6 +135,7 @@ class PlotCard(QFrame):
         width = self._scroll.width() - self._scroll.verticalScrollBar().sizeHint().width()
         self.figure.setMinimumHeight(self.figure.height_needed(width) if self.has_plot else 0)
         self._veil.resize(self._scroll.size())
+        self.room_changed.emit(self._scroll.height())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

@@ -74,9 +74,7 @@ def _own_plane(run: Run, task: str, classes: tuple[str, ...], choices: Choices, 
     if strays := int((~np.isin(plane.predicted, plane.places)).sum()):
         notes.append(f"Given a class that has no region here: {strays:,}.")
     if why and share:
-        notes.append(
-            f"A plane of all the classes would place only {int(100 * share)}% of the points rightly."
-        )
+        notes.append(f"A plane of all classes would be only {int(100 * share)}% faithful.")
     if plane.held_out and run.split.folds:
         notes.append("Each is placed by the fold's model that did not learn from it.")
     if run.recipe.decision.vote:

@@ -80,7 +80,7 @@ class BoundaryFigure(Figure):
             self.line(plot, *data.margins, theme.muted, 1, dashed=True)
             keys.append(Key("margin", theme.muted, dashed=True))
         if plane.support is not None:
-            self.markers(plot, *plane.xy[plane.support].T, theme.faint, "s", 12, hollow=True)
+            self.markers(plot, *plane.xy[plane.support].T, theme.faint, "s", 13, hollow=True).setZValue(-5)
             label = f"support vector ({plane.support.sum():,})"
             keys.append(Key(label, theme.faint, "s", line=False, hollow=True))
         wrong = plane.truth != plane.predicted

@@ -8,7 +8,7 @@ from typing import ClassVar
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.options import Configurable, option
 
-FORMATS = ("png", "svg", "pdf", "csv")
+FORMATS = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF document", "csv": "CSV of the numbers"}
 SMALLEST_PAGE = (320, 240)
 LARGEST_SIDE = 20_000
 

@@ -169,16 +169,17 @@ def _wrapped(text: str, font: QFont, width: float, most: int) -> list[str]:
 
 @contextmanager
 def _twin(figure: Figure, twin: Figure, font: QFont, size: QSize) -> Iterator[Figure]:
-    """The same data laid out at another size, zoomed as the user has zoomed it."""
+    """The same data laid out at another size."""
     try:
         twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         twin.setFont(font)
         twin.setFixedSize(size)
         twin.show()
-        twin.set_data(figure.data)
-        for ours, theirs in zip(twin.plots(), figure.plots(), strict=False):
-            if any(theirs.vb.mouseEnabled()):
-                ours.setRange(theirs.vb.targetRect(), padding=0)
+        twin.take_from(figure)
+        if (short := twin.height_needed(size.width()) - size.height()) > 0:
+            raise WorkbenchError(
+                f"This plot does not fit. Make it at least {short + 16:,} pixels taller, or show less in it."
+            )
         twin.settle()
         for item in twin.scene().items():
             if hasattr(item, "setExportMode"):

@@ -118,6 +118,21 @@ class Figure(pg.GraphicsView):
                 self.body.removeItem(self._plots.pop(place))
         self.drawn.emit()
 
+    def copy(self, parent: QWidget) -> "Figure":
+        """A hidden figure that goes on showing what this one shows now."""
+        twin = type(self)()
+        twin.setParent(parent)
+        twin.hide()
+        twin.take_from(self)
+        return twin
+
+    def take_from(self, other: "Figure") -> None:
+        """Show another figure's data, zoomed as the user has zoomed it."""
+        self.set_data(other.data)
+        for ours, theirs in zip(self.plots(), other.plots(), strict=False):
+            if any(theirs.vb.mouseEnabled()):
+                ours.setRange(theirs.vb.targetRect(), padding=0)
+
     def settle(self) -> None:
         """Lay everything out now, as the event loop would."""
         # The ranges follow the sizes, and the axes' widths follow the ranges.
@@ -194,10 +209,12 @@ class Figure(pg.GraphicsView):
         size: float = 7,
         *,
         hollow: bool = False,
-    ) -> None:
+    ) -> Markers:
         """Points of one style. They do not affect the range."""
         xy = np.column_stack([x, y]).astype(float)
-        plot.addItem(Markers(xy, np.zeros(len(xy), np.intp), [(colour, symbol)], size, hollow=hollow))
+        item = Markers(xy, np.zeros(len(xy), np.intp), [(colour, symbol)], size, hollow=hollow)
+        plot.addItem(item)
+        return item
 
     def tags(self, plot: Any, tags: Sequence[tuple[float, float, str]], colour: str = "") -> None:
         """Plain text centred at each (x, y), the most important first."""

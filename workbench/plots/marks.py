@@ -14,6 +14,9 @@ from workbench.engine.arrays import Array
 from workbench.plots.axis import Axis
 from workbench.plots.text import one_line, paint_text
 
+# So that every marker looks about as heavy as a disc.
+_EVEN_WEIGHT = {"s": 0.88, "d": 1.3, "star": 1.4, "+": 1.2} | dict.fromkeys(("t", "t1", "t2", "t3"), 1.15)
+
 
 def tint(colour: str, opacity: float) -> QColor:
     shade = QColor(colour)
@@ -22,6 +25,7 @@ def tint(colour: str, opacity: float) -> QColor:
 
 
 def symbol_path(symbol: str, size: float) -> QPainterPath:
+    size *= _EVEN_WEIGHT.get(symbol, 1)
     return QTransform.fromScale(size, size).map(Symbols[symbol])
 
 
@@ -187,7 +191,7 @@ class Markers(Overlay):
         crowded = len(shown) > self.MOST_SYMBOLS
         size = self._size * (0.6 if crowded else 0.8 if len(shown) > 600 or view.height() < 180 else 1)
         if crowded:
-            cell = size * 0.6 if self._hollow else 2
+            cell = size * 0.6 if self._hollow else 2.5
             cells = ((pixels[shown] - corner) / cell).astype(np.intp)
             owner = np.full((extent / cell).astype(np.intp) + 2, -1)
             owner[cells[:, 0], cells[:, 1]] = shown
@@ -203,7 +207,7 @@ class Markers(Overlay):
     def _paint_dots(self, painter: QPainter, pixels: Array, kind: int) -> None:
         dots = pg.Qt.internals.PrimitiveArray(QRectF, 4)
         dots.resize(len(pixels))
-        dots.ndarray()[:] = np.column_stack([np.round(pixels) - 1, np.full_like(pixels, 2)])
+        dots.ndarray()[:] = np.column_stack([np.round(pixels) - 1, np.full_like(pixels, 3)])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(self._styles[kind][0]))
@@ -231,4 +235,4 @@ class Markers(Overlay):
         colour, symbol = self._styles[kind]
         painter.setPen(QPen(tint(colour, 0.85), 1) if self._hollow else QPen(Qt.PenStyle.NoPen))
         painter.setBrush(tint(colour, 0 if self._hollow else 0.85))
-        return symbol_path(symbol, size * (0.85 if symbol == "s" else 1))
+        return symbol_path(symbol, size)

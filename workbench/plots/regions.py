@@ -38,11 +38,11 @@ class Regions:
     ) -> Self:
         """`scores[row, column, class]` lie on a grid whose corners are the ends of the ranges."""
         winner = scores.argmax(axis=2)
-        palette = np.array([[*bytes.fromhex(colour[1:]), 44] for colour in colours], np.uint8)
+        palette = np.array([[*bytes.fromhex(colour[1:]), 40] for colour in colours], np.uint8)
         shading = palette[winner]
         if probabilities is not None:
             chance = 1 / max(len(colours), 2)
-            shading[..., 3] = 6 + 70 * np.clip((probabilities.max(axis=2) - chance) / (1 - chance), 0, 1)
+            shading[..., 3] = 4 + 54 * np.clip((probabilities.max(axis=2) - chance) / (1 - chance), 0, 1)
         return cls(x_range, y_range, shading, _borders(scores, x_range, y_range))
 
     def add_to(self, figure: Figure, plot: Any) -> None:

@@ -110,7 +110,7 @@ def option_curve(run: Run, task: str, key: str, metric: str, progress: Progress)
         )
     if run.split.scores_test:
         raise WorkbenchError(
-            "Choosing an option by its test score would flatter that score. Draw this curve on dev data or folds."
+            "Choosing an option by its test score would flatter that score. Use dev data or folds."
         )
     option, present = options[key], present_value(run, key)
     low, high = option.usual or (option.low, option.high)

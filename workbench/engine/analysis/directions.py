@@ -10,10 +10,9 @@ _ROUNDS = 10
 
 
 def main_directions(X: Matrix, count: int, progress: Progress, without: Array | None = None) -> Array:
-    """Features by `count`: the leading right singular vectors of the centred rows, at right angles to `without`.
+    """Features by `count`: the centred rows' leading singular vectors at right angles to `without`.
 
-    By subspace iteration (Halko, Martinsson and Tropp, 2011), which unlike ARPACK can be cancelled. A direction
-    that the data do not have is all zeros.
+    By subspace iteration, which can be cancelled between rounds. A direction that the data lack is all zeros.
     """
     used, columns = np.unique(X.indices, return_inverse=True)
     narrow = type(X)((X.data.astype(np.float64), columns, X.indptr), shape=(X.shape[0], len(used)))

@@ -21,7 +21,7 @@ _BATCH = 4096
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """Documents as points, and what a classifier says anywhere among them. Classes are places in the corpus's."""
+    """Documents as points, and a classifier's scores among them. A class is a place in `corpus.classes`."""
 
     rows: Rows
     xy: Array
@@ -95,7 +95,7 @@ def lead(scores: Array) -> Array:
 
 
 def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progress: Progress) -> Plane:
-    """Exact for two or three classes. Under k-fold, each held-out point has the scores of its own fold's model."""
+    """Exact for two or three classes. Under k-fold, a held-out point has its own fold's scores."""
     corpus, learner = run.corpus, run.recipe.learner
     model = task_model(run, task, progress.part(0, 0.4))
     places = chosen_places(run, model.classes, names)
@@ -167,7 +167,7 @@ def _across(
 
 
 def _flatten(scores: Array, progress: Progress) -> tuple[Array, Array, Array]:
-    """Points in 2D, and the matrix and offset that lead back to scores, fitted to keep each point's winner."""
+    """Points in 2D, and the matrix and offset back to scores, fitted to keep each point's winner."""
     from scipy.optimize import minimize
 
     centred = scores - scores.mean(axis=1, keepdims=True)

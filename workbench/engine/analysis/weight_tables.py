@@ -122,8 +122,9 @@ def weight_table(
     return WeightTable(space, numbers, columns)
 
 
-def rows_with(run: Run, task: str, space: FeatureSpace, feature: str, progress: Progress) -> Rows:
+def rows_with(run: Run, task: str, feature: str, progress: Progress) -> Rows:
     """The unsealed documents that have a feature."""
+    space = run.model(progress).tasks[task].space
     column = space.column(feature)
     rows = run.experiment.task_rows(task, run.split.visible(len(run.corpus)))
     found = [rows[:0]]

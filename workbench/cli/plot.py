@@ -1,0 +1,95 @@
+"""`workbench plot`."""
+
+import dataclasses
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from workbench.cli.flags import CorpusPaths, Reading, RecipeFlags, TestPath, with_groups
+from workbench.cli.output import print_warnings, printable, showing_progress
+from workbench.engine import options
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.scoring import score_recipe
+from workbench.plots.choices import LARGEST_SIDE, SMALLEST_PAGE, Choices, Page, plot_format
+
+_REPEATED = {"classes": "class", "features": "feature"}
+
+
+def _flag(name: str) -> str:
+    return f"--{_REPEATED.get(name, name)}"
+
+
+def _field(option: options.Option) -> tuple[str, Any, None]:
+    kind = {"bool": bool, "lines": list[str]}.get(option.kind, str)
+    metavar = "|".join(option.choices) or {"bool": None, "int": "N"}.get(option.kind, "NAME")
+    return (
+        option.field,
+        Annotated[kind | None, Option(_flag(option.name), metavar=metavar, help=option.help)],
+        None,
+    )
+
+
+ChoiceFlags: Any = dataclasses.make_dataclass("ChoiceFlags", map(_field, Choices.options().values()))
+
+
+def _size(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"(\d{1,9})[xX×](\d{1,9})", text)
+    width, height = (int(found[1]), int(found[2])) if found else (0, 0)
+    if width < SMALLEST_PAGE[0] or height < SMALLEST_PAGE[1] or max(width, height) > LARGEST_SIDE:
+        least = "x".join(map(str, SMALLEST_PAGE))
+        raise WorkbenchError(
+            f'"{text}" is no size: give WIDTHxHEIGHT, from {least} up to {LARGEST_SIDE} a side.'
+        )
+    return width, height
+
+
+@with_groups
+def command(
+    paths: CorpusPaths,
+    out: Annotated[Path, Option(metavar="FILE", help="A .png, .svg or .pdf; or a .csv of the numbers.")],
+    flags: ChoiceFlags,
+    recipe_flags: RecipeFlags,
+    reading: Reading,
+    kind: Annotated[
+        str,
+        Option(
+            metavar="NAME", help="Such as learning-curve, boundary or weights. A wrong name lists them all."
+        ),
+    ] = "learning-curve",
+    test: TestPath = None,
+    cv: Annotated[int | None, Option(metavar="K", help="Score every document once, in K folds.")] = None,
+    size: Annotated[
+        str | None, Option(metavar="WxH", help="In pixels of 1/96 inch, such as 800x520.")
+    ] = None,
+    scale: Annotated[
+        float, Option(min=0.25, max=8, metavar="N", help="A PNG's dots to the pixel.")
+    ] = Page.scale,
+    dark: Annotated[bool, Option("--dark", help="Draw on a dark background.")] = False,
+    bare: Annotated[bool, Option("--no-caption", help="Leave out the title and the caption.")] = False,
+) -> None:
+    """Train a model and draw one of its plots. No display is needed."""
+    from workbench.plots.export import ensure_application, save
+    from workbench.plots.registry import PLOTS
+
+    plot_format(out)
+    plot, page = PLOTS[kind], Page(_size(size), scale, dark, not bare)
+    given = {name.replace("_", "-"): value for name, value in vars(flags).items() if value is not None}
+    if unread := [name for name in given if name not in plot.reads]:
+        raise WorkbenchError(
+            f"{_flag(unread[0])} has no effect on {kind}, which takes {', '.join(map(_flag, plot.reads))}."
+        )
+    choices = Choices().with_values(given)
+    with showing_progress() as progress:
+        corpus = reading.read(paths, progress)
+        other = reading.read_test(test, corpus, progress)
+        run = score_recipe(corpus, recipe_flags.build(corpus), progress, test=other, cv=cv)
+        data = plot.compute(run, choices, progress)
+    ensure_application()
+    figure = plot.draw(data)
+    save(figure, out, page)
+    print(printable(f"Saved {out}. {figure.title()}. {figure.caption()}"))
+    print_warnings(dict.fromkeys([*corpus.warnings, *run.warnings]))

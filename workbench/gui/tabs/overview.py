@@ -1,0 +1,111 @@
+"""The scores, and the three plots that say most about a run."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from workbench.engine.analysis.weight_tables import Weight, rows_with
+from workbench.engine.project import Record
+from workbench.gui.panels.scores import ScoreTiles
+from workbench.gui.plot_card import PlotCard
+from workbench.gui.plot_controls import SIDES, ViewChoice, choice
+from workbench.gui.plot_feed import CurveFeed, PlotFeed
+from workbench.gui.state import AppState
+from workbench.plots.boundary import BOUNDARY
+from workbench.plots.boundary_figure import BoundaryFigure, Document
+from workbench.plots.chart import Chart, ChartFigure
+from workbench.plots.choices import Choices
+from workbench.plots.epochs import EPOCHS
+from workbench.plots.learning_curve import LEARNING_CURVE
+from workbench.plots.weights import WEIGHTS, WeightsFigure
+
+MOST_BARS = 12
+
+
+class _ScoreFigure(ChartFigure):
+    """Only a chart's first panel, for which there is room."""
+
+    def set_data(self, data: Chart | None) -> None:
+        super().set_data(data and replace(data, panels=data.panels[:1]))
+
+
+class _FittedBars(WeightsFigure):
+    """Shows as many of each class's bars as its card has room for."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self._whole: Any = None
+        super().__init__(*args, **kwargs)
+
+    def set_data(self, data: Any) -> None:
+        self._whole = data
+        super().set_data(data)
+
+    def fit(self, height: int) -> None:
+        if self._whole is not None:
+            count = max(3, int((height - 4) / (self.fontMetrics().height() + 1) - 1.2))
+            cut = replace(
+                self._whole,
+                classes=[replace(each, weights=each.weights[:count]) for each in self._whole.classes],
+            )
+            if cut != self.data:
+                super().set_data(cut)
+
+
+class OverviewTab(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self.state = state
+        kinds = (("by training size", LEARNING_CURVE), ("by epoch", EPOCHS))
+        self._by = choice("Curve", kinds, lambda: self.curve.set_kind(self._by.currentData()))
+        self._view = ViewChoice()
+        self._side = choice("Side", SIDES[:2], lambda: self.weights.invalidate())
+        self._bars = _FittedBars()
+        cards = (
+            PlotCard("Learning curve", _ScoreFigure(), compact=True),
+            PlotCard("Decision boundary", BoundaryFigure(), compact=True),
+            PlotCard("Top weights per class", self._bars, compact=True),
+        )
+        for card, control in zip(cards, (self._by, self._view, self._side), strict=True):
+            card.add_control(control)
+        self.curve = CurveFeed(state, cards[0], LEARNING_CURVE, Choices, self._pinned)
+        self.boundary = PlotFeed(state, cards[1], BOUNDARY, self._boundary_choices)
+        self.weights = PlotFeed(
+            state, cards[2], WEIGHTS, lambda: Choices(side=self._side.currentData(), top=MOST_BARS)
+        )
+        self._view.currentIndexChanged.connect(self.boundary.invalidate)
+        self.boundary.picked.connect(self._explain)
+        self.weights.picked.connect(self._list_uses)
+        cards[2].room_changed.connect(self._bars.fit)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(6)
+        grid.addWidget(ScoreTiles(state), 0, 0, 1, 2)
+        grid.addWidget(self.curve, 1, 0)
+        grid.addWidget(self.boundary, 1, 1)
+        grid.addWidget(self.weights, 2, 0, 1, 2)
+        for stretch, place in ((8, 1), (5, 2)):
+            grid.setRowStretch(place, stretch)
+            grid.setColumnStretch(place - 1, 1)
+
+    def _pinned(self) -> list[Record]:
+        pinned, run = self.state.project and self.state.project.pinned, self.state.run
+        return [pinned] if pinned and run and run.corpus.ids is pinned.run.corpus.ids else []
+
+    def _boundary_choices(self) -> Choices:
+        self._view.follow(self.state.run)
+        return Choices(view=self._view.currentData())
+
+    def _explain(self, document: Document) -> None:
+        self.state.show_documents([document.row], "Clicked in the boundary plot")
+        self.boundary.select(document)
+
+    def _list_uses(self, weight: Weight) -> None:
+        run, task = self.weights.shown, self.state.task
+        if run:
+            self.weights.compute(
+                "Finding the feature's uses",
+                lambda progress: rows_with(run, task, weight.feature, progress),
+                lambda rows: self.state.show_documents(rows, f"With {weight.feature}", run.corpus),
+                key="uses",
+            )
