@@ -209,7 +209,7 @@ def test_word_order_defeats_words_and_yields_to_bigrams(name):
         assert workbench.train(corpus, name, ["bigrams"]).predict(pair) == ["apples", "oranges"]
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", list(LEARNERS))
 def test_each_learner_explains_itself(learner):
     assert learner.title
     assert all(text.endswith(".") for text in (learner.help, learner.example))

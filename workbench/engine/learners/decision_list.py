@@ -90,7 +90,7 @@ class DecisionList(Learner):
     weight_label = "log-odds of the rule"
 
     alpha: float = option(
-        0.1,
+        0.5,
         "Added to both counts of a rule, so that one seen often outranks one seen once.",
         label="Smoothing α",
         low=1e-9,

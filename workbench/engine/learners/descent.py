@@ -1,6 +1,6 @@
 """Optimisers that see all the data at each step: gradient, conjugate gradient, L-BFGS, iterative scaling.
 
-scipy's cannot be paused after a step, nor do they reach the exact zeros of an L1 penalty. Here that penalty is
+scipy's cannot be paused after a step, nor do they reach the exact zeros of an L1 penalty. That penalty is
 handled orthant by orthant (Andrew and Gao, 2007): a weight that would cross zero stops there.
 """
 

@@ -4,8 +4,8 @@ A learner gives a `sweep` kernel, which visits rows and returns two sums over th
 bounds the distance to the best objective, and the objective itself. Both are taken on the way, at no cost.
 
 The bias is in every row, so left alone it would jerk at each step and slow the rest. It takes only a share of
-each step, and is drawn after each epoch to where its penalty, or the lack of one, wants it. This is the method
-of multipliers, and it changes no optimum.
+each step, and is drawn after each epoch to where its penalty, or the lack of one, wants it. This is the
+method of multipliers, and it changes no optimum.
 """
 
 from collections.abc import Callable, Iterator
@@ -55,7 +55,7 @@ def solve_dual(
         bias[:] = share * totals + (1 if objective.free_bias else 1 - share) * bias
         order = random.permutation(rows)
         sums = [sweep(order[part], *data) for part in slices(X, table.shape[1], progress)]
-        gap, value = map(sum, zip(*sums, strict=True))
+        gap, value = np.sum(sums, axis=0).tolist()
         totals = duals.sum(axis=0)
         if objective.free_bias:
             gap += float(np.abs(totals) @ (np.abs(bias) + share * np.abs(totals)))

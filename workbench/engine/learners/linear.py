@@ -8,7 +8,7 @@ import numpy as np
 from workbench.engine.arrays import Array, Matrix, Saved
 from workbench.engine.kernels import kernel
 from workbench.engine.learners.base import Parameters, saved_array
-from workbench.engine.learners.rows import Sparse, sparse
+from workbench.engine.learners.rows import Sparse, fetch_ahead, sparse
 
 
 @kernel
@@ -16,6 +16,7 @@ def _add_products(X: Sparse, weights: Array, scores: Array) -> None:
     starts, columns, values = X
     for row in range(len(scores)):
         for at in range(starts[row], starts[row + 1]):
+            fetch_ahead(columns, at, weights)
             value, column = np.float64(values[at]), np.uint64(columns[at])
             # A weight may be infinite, and a stored zero times that is not a number.
             if value != 0:

@@ -70,9 +70,9 @@ class MistakeBound:
 
 
 def mistake_bound(problem: Problem, bias: bool, progress: Progress) -> MistakeBound | None:
-    """For small data, such as points in a plane; None when they are not separable. The bias is a feature of 1.
+    """For small data, such as points in a plane; None when they are not separable. A bias is a feature.
 
-    With more than two classes it is the joint perceptron's, whose updates are x in one class and -x in another.
+    With more classes it is the joint perceptron's, whose updates are x in one class and -x in another.
     """
     from scipy.optimize import nnls
 

@@ -42,8 +42,8 @@ class ExpectedCounts:
 class MaxEnt(Learner):
     """Minimises penalty(w) - C Σ log p(y|x), where p(y|x) is the softmax of the scores; λ = 1/C.
 
-    The penalty is ½‖w‖², ‖w‖₁ or nothing. Two classes share one weight vector, whose score is the log-odds, and
-    each class shows half of it. One-vs-all fits such a model for each class. The bias is penalised like a
+    The penalty is ½‖w‖², ‖w‖₁ or nothing. Two classes share one weight vector, whose score is the log-odds,
+    and each class shows half of it. One-vs-all fits such a model for each class. The bias is penalised like a
     weight, except on numeric tables.
     """
 

@@ -1,4 +1,4 @@
-"""Dual coordinate ascent for MaxEnt. A row's duals are its cost times (its true class minus a distribution)."""
+"""Dual coordinate ascent for MaxEnt. A row's duals are its cost × (its class minus a distribution)."""
 
 import math
 

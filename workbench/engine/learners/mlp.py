@@ -28,8 +28,8 @@ _MOST_WEIGHTS = 400_000_000
 class MLP(Learner):
     """Minimises ½‖W‖² - C Σ log p(y|x), where W is every layer's weights but not the biases; λ = 1/C.
 
-    p(y|x) is the softmax of the last layer. Training is stochastic gradient descent, at a rate that falls in a
-    straight line towards zero over the epochs.
+    p(y|x) is the softmax of the last layer. Training is stochastic gradient descent, at a rate that falls in
+    a straight line towards zero over the epochs.
     """
 
     name = "mlp"
@@ -90,8 +90,8 @@ class MLP(Learner):
         self.refuse_conflict()
         if problem.X.shape[1] * self.hidden[0] > _MOST_WEIGHTS:
             raise WorkbenchError(
-                f"{problem.X.shape[1]:,} features by {self.hidden[0]:,} hidden units is too many weights to hold. "
-                "Use fewer units, raise min-count or switch off a template."
+                f"{problem.X.shape[1]:,} features by {self.hidden[0]:,} hidden units is too many weights "
+                "to hold. Use fewer units, raise min-count or switch off a template."
             )
         if self.C is None:
             return fit_choosing(self, "C", costs_around(USUAL_C), problem, progress)
@@ -100,7 +100,7 @@ class MLP(Learner):
 
     def _train(self, problem: Problem, cost: float, progress: Progress) -> Iterator[Snapshot]:
         # Points need many more steps than texts, which are nearly always separable by a line.
-        steps = 100_000 if problem.numeric or problem.X.shape[1] < 100 else 20_000
+        steps = 100_000 if problem.numeric or problem.X.shape[1] < 100 else 50_000
         epochs = self.epochs or int(np.clip(steps // len(problem.y), 5, 500))
         # Under a strong penalty, a longer step would shrink the weights to nothing within an epoch.
         rate = self.rate or min(_RATES[self.activation], cost)

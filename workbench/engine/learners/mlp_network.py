@@ -81,7 +81,7 @@ class Network(Parameters):
         return result
 
     def explain(self, x: Matrix) -> tuple[Array, Array]:
-        """The bias is the empty text's score. Each unit passes on changes at its mean slope between the two."""
+        """The bias is the empty text's score. A unit passes changes on at its mean slope from there."""
         empty, full = self._sums_from(self.biases[0][None]), self._sums(x)
         onward = np.eye(len(self.biases[-1]))
         for layer in reversed(range(1, len(self.weights))):

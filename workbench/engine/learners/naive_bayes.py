@@ -189,8 +189,8 @@ class NaiveBayes(Learner):
         warnings = []
         if alpha == 0 and (zeros := int(np.isinf(weights.weights).sum())):
             warnings.append(
-                f"With alpha = 0, {zeros:,} pairs of a feature and a class have probability zero, so a single "
-                "word can rule a class out. Set alpha above 0 to smooth the counts."
+                f"With alpha = 0, {zeros:,} pairs of a feature and a class have probability zero, so a "
+                "single word can rule a class out. Set alpha above 0 to smooth the counts."
             )
         yield Snapshot(1, lambda: weights, chosen=chosen, warnings=tuple(warnings))
 

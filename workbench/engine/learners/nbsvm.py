@@ -18,14 +18,15 @@ from workbench.engine.learners.svm_dual import scaled_sweep
 from workbench.engine.options import option
 from workbench.engine.progress import Progress
 
-USUAL_C = 1.0
+# The ratios lengthen the rows, so a smaller C than the SVM's serves.
+USUAL_C = 0.1
 
 
 @dataclass(frozen=True)
 class NBSVM(Learner):
     """For each class against the rest, minimises ½‖w‖² + C Σ max(0, 1 - y (w·(r∘x) + b))²; λ = 1/C.
 
-    r = log((p / ‖p‖₁) / (q / ‖q‖₁)), where p and q are α plus the feature counts inside and outside the class.
+    r = log((p / ‖p‖₁) / (q / ‖q‖₁)), where p and q are α plus the counts inside and outside the class.
     The model is then r∘(β w + (1 - β) × the mean of |w|), with the bias β b. The bias is penalised.
     """
 
@@ -55,7 +56,8 @@ class NBSVM(Learner):
     )
     class_weight: str = shared.class_weight_option()
     epochs: int = shared.epochs_option(1000)
-    tolerance: float = shared.tolerance_option()
+    # The blend moves the weights far more than the last digits of the SVM's optimum would.
+    tolerance: float = shared.tolerance_option(1e-2)
 
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
         problem.refuse_negative_values("NBSVM", "choose another learner, such as svm")

@@ -10,7 +10,7 @@ from workbench.engine.arrays import Array
 from workbench.engine.kernels import kernel
 from workbench.engine.learners.base import Problem
 from workbench.engine.learners.linear import columns_for, signs
-from workbench.engine.learners.rows import Sparse, slices, sparse
+from workbench.engine.learners.rows import Sparse, fetch_ahead, slices, sparse
 from workbench.engine.progress import Progress
 
 Loss = Literal["hinge", "squared-hinge", "logistic", "softmax", "crammer-singer"]
@@ -23,6 +23,7 @@ def _multiply(X: Sparse, first: int, table: Array, scores: Array) -> None:
         for label in range(scores.shape[1]):
             scores[row, label] = table[-1, label]
         for at in range(starts[first + row], starts[first + row + 1]):
+            fetch_ahead(columns, at, table)
             value, column = np.float64(values[at]), np.uint64(columns[at])
             for label in range(scores.shape[1]):
                 scores[row, label] += value * table[column, label]
@@ -35,6 +36,7 @@ def _multiply_back(X: Sparse, first: int, slopes: Array, totals: Array) -> None:
         for label in range(slopes.shape[1]):
             totals[-1, label] += slopes[row, label]
         for at in range(starts[first + row], starts[first + row + 1]):
+            fetch_ahead(columns, at, totals)
             value, column = np.float64(values[at]), np.uint64(columns[at])
             for label in range(slopes.shape[1]):
                 totals[column, label] += value * slopes[row, label]

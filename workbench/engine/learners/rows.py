@@ -1,7 +1,7 @@
 """Walking the rows of a sparse matrix from kernels, in slices short enough to cancel between.
 
-A *table* holds weights under training: float32, one row for each feature and a last row for the bias, with its
-columns padded to whole vectors.
+A *table* holds weights under training: float32, one row for each feature and a last row for the bias, with
+its columns padded to whole vectors.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,7 +18,8 @@ from workbench.engine.progress import Progress
 Sparse: TypeAlias = tuple[Array, Array, Array]
 
 LANES = 8
-_CACHE_LINE = 16
+# In float32 values.
+CACHE_LINE = 16
 # Multiplications in one slice: some hundredths of a second.
 _SLICE_WORK = 30_000_000
 # What visiting a row costs beside its values, counted in values.
@@ -30,6 +31,8 @@ def _from_lanes(name: str) -> Callable[..., Any]:
     return Deferred(lambda: getattr(import_module(f"{__package__}.lanes"), name), {})
 
 
+# Inside a kernel, fetch_ahead(columns, at, table) asks for the table's row that a value after `at` needs.
+fetch_ahead = _from_lanes("fetch_ahead")
 # Inside a kernel, score_row(X, row, table, scores) sets scores to the row times the table, plus the bias.
 score_row = _from_lanes("score_row")
 # Inside a kernel, update_row(X, row, table, step, bias) adds the outer product of (the row, bias) and step.
@@ -56,8 +59,8 @@ def new_table(features: int, columns: int) -> Array:
     """A table of zeros that starts on a cache line."""
     width = 1 if columns == 1 else -(-columns // LANES) * LANES
     size = (features + 1) * width
-    memory = np.zeros(size + _CACHE_LINE, np.float32)
-    skip = -(memory.ctypes.data // memory.itemsize) % _CACHE_LINE
+    memory = np.zeros(size + CACHE_LINE, np.float32)
+    skip = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE
     return memory[skip : skip + size].reshape(features + 1, width)
 
 

@@ -42,9 +42,9 @@ def epochs_option(default: int, advanced: bool = True) -> Any:
     )
 
 
-def tolerance_option() -> Any:
+def tolerance_option(default: float = 1e-3) -> Any:
     return option(
-        1e-3,
+        default,
         "Training stops when the objective is within about this share of its best possible value.",
         label="Tolerance",
         low=0.0,

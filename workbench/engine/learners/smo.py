@@ -32,7 +32,7 @@ class Inseparable(Exception):
 def _improve_pairs(
     products: Array, low: Array, high: Array, duals: Array, wanted: Array, pairs: int, tolerance: float
 ) -> tuple[float, float]:
-    """`wanted` is the bias that would put each row on its margin. Returns the worst violation and the bias."""
+    """`wanted` is the bias that puts each row on its margin. Returns the worst violation and the bias."""
     while True:
         up, most, least = 0, -np.inf, np.inf
         for row in range(len(duals)):
@@ -70,7 +70,7 @@ def _row_products(X: Matrix, progress: Progress) -> Array:
 
 
 def solve_pairs(objective: Objective, epochs: int, tolerance: float, progress: Progress) -> Iterator[Step]:
-    """Epoch n improves n² pairs, so that the first moves can be watched. Infinite costs mean a hard margin."""
+    """Epoch n improves n² pairs, so that the first can be watched. Infinite costs mean a hard margin."""
     problem = objective.problem
     products = _row_products(problem.X, progress)
     spread = max(products.diagonal().mean() - products.mean(), 0.0)

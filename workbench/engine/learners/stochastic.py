@@ -75,7 +75,7 @@ def _visit(
 def solve_stochastic(
     objective: Objective, rate: float | None, epochs: int, tolerance: float, progress: Progress
 ) -> Iterator[Step]:
-    """Step t has the rate η / (1 + t × max(ηλ, 1 / ten epochs)), on the objective over the sum of its costs."""
+    """Step t has the rate η / (1 + t × max(ηλ, 1 / ten epochs)), on the objective over its summed costs."""
     problem = objective.problem
     X, rows = problem.X, len(problem.y)
     table = new_table(X.shape[1], objective.columns)

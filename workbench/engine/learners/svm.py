@@ -14,7 +14,7 @@ from workbench.engine.learners.dual import solve_dual
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.linear import Linear, linear_scores
 from workbench.engine.learners.margins import margin_facts, support
-from workbench.engine.learners.objective import Objective, Step
+from workbench.engine.learners.objective import Loss, Objective, Step
 from workbench.engine.learners.stochastic import solve_stochastic
 from workbench.engine.options import option
 from workbench.engine.progress import Progress
@@ -24,9 +24,9 @@ from workbench.engine.progress import Progress
 class SVM(Learner):
     """Minimises ½‖w‖² + C Σ loss(y (w·x + b)) for each class against the rest; λ = 1/C.
 
-    The hinge loss of a margin m is max(0, 1 - m), and the squared hinge is its square. A hard margin minimises
-    ½‖w‖² with every m at least 1. On text the bias is penalised like a weight; with a hard margin, and on
-    numeric tables, it is free.
+    The hinge loss of a margin m is max(0, 1 - m), and the squared hinge is its square. A hard margin
+    minimises ½‖w‖² with every m at least 1. On text the bias is penalised like a weight; with a hard margin,
+    and on numeric tables, it is free.
     """
 
     name = "svm"
@@ -51,7 +51,7 @@ class SVM(Learner):
     )
     optimizer: str = option(
         "dual",
-        "Dual coordinate descent is fast and exact; sub-gradient descent is the simple method, for comparison.",
+        "Dual coordinate descent is fast and exact; sub-gradient descent is the simple method.",
         label="Optimiser",
         choices=("dual", "subgradient"),
         advanced=True,
@@ -81,7 +81,7 @@ class SVM(Learner):
             return
         else:
             costs = self.C * problem.row_weights(self.class_weight)
-            loss = "hinge" if self.loss == "hinge" else "squared-hinge"
+            loss: Loss = "hinge" if self.loss == "hinge" else "squared-hinge"
             objective = Objective(problem, loss, costs, free_bias=problem.numeric)
             steps = self._steps(objective, self.tolerance, progress)
         for step in steps:
@@ -92,9 +92,7 @@ class SVM(Learner):
         model = build()
         found = support(model, problem, progress=progress)
         if self.margin == "hard" and found.margins.min() <= 0:
-            raise _inseparable(
-                f"after {step.epoch:,} epochs no boundary divides the classes, so any margin is too narrow to find"
-            )
+            raise _inseparable(f"{step.epoch:,} epochs found no boundary that divides the classes")
         yield Snapshot(
             step.epoch, lambda: model, value, facts=margin_facts(model, found), warnings=step.warnings
         )
@@ -123,7 +121,7 @@ def _inseparable(reason: str) -> WorkbenchError:
 
 
 def _refuse_twins(problem: Problem) -> None:
-    """Equal rows in different classes are the usual obstacle in text, and one random projection finds them."""
+    """Equal rows in different classes are the usual obstacle in text; a random projection finds them."""
     direction = np.random.default_rng(0).normal(size=(problem.X.shape[1], 2)).astype(np.float32)
     places = linear_scores(problem.X, direction, np.zeros(2)).view(np.complex128).ravel()
     _, firsts, twin_of = np.unique(places, return_index=True, return_inverse=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from workbench.engine.arrays import Array
 from workbench.engine.kernels import inline_kernel, kernel
-from workbench.engine.learners.rows import Sparse, score_row, update_row
+from workbench.engine.learners.rows import Sparse, fetch_ahead, score_row, update_row
 
 
 @inline_kernel
@@ -84,10 +84,12 @@ def scaled_sweep(
             new, its_gap, its_value = _solve(old, sign * scores[column], costs[row], length, True)
             gap += its_gap
             value += its_value
-            if new != old:
-                duals[row, column] = sign * new
-                move = sign * (new - old)
-                table[-1, column] += bias_share * move
-                for at in range(starts[row], starts[row + 1]):
-                    table[features[at], column] += move * values[at] * squares[features[at], column]
+            duals[row, column] = sign * new
+            step[column] = sign * (new - old)
+            table[-1, column] += bias_share * step[column]
+        for at in range(starts[row], starts[row + 1]):
+            fetch_ahead(features, at, squares)
+            feature, size = np.uint64(features[at]), values[at]
+            for column in range(columns):
+                table[feature, column] += step[column] * size * squares[feature, column]
     return gap, value
