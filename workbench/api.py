@@ -73,7 +73,7 @@ def train(
     chosen = _recipe(
         corpus, recipe, {"learner": learner, "templates": templates, "weighting": weighting, **options}
     )
-    experiment = Experiment(corpus)
+    experiment = Experiment(corpus, one_recipe=True)
     experiment.check(chosen)
     model = experiment.fit(chosen, corpus.labelled, Progress())
     notes = [note for task in model.tasks.values() for note in task.warnings]
@@ -94,7 +94,7 @@ def evaluate(
     recipe: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> Run:
-    """Score a recipe as `workbench train` does: on dev, by `cv` folds, on a `test` corpus or on the sealed part."""
+    """Score a recipe on dev, by `cv` folds, on a `test` corpus or on the sealed part."""
     chosen = _recipe(
         corpus, recipe, {"learner": learner, "templates": templates, "weighting": weighting, **options}
     )

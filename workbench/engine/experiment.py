@@ -37,13 +37,20 @@ class _Kept:
 class Experiment:
     """Safe to use from several threads."""
 
-    def __init__(self, corpus: Corpus, earlier: "Experiment | None" = None) -> None:
-        """`earlier` lends its features when only the labels have been edited since."""
+    def __init__(
+        self, corpus: Corpus, earlier: "Experiment | None" = None, *, one_recipe: bool = False
+    ) -> None:
+        """`earlier` lends its features when only the labels have been edited since.
+
+        With `one_recipe`, what only another recipe would need is freed early.
+        """
         self.corpus = corpus
         same = earlier and all(
             getattr(corpus, name) is getattr(earlier.corpus, name) for name in _FEATURE_SOURCES
         )
-        self.cache: FeatureCache = earlier.cache if earlier and same else FeatureCache(corpus)
+        self.cache: FeatureCache = (
+            earlier.cache if earlier and same else FeatureCache(corpus, one_recipe=one_recipe)
+        )
         self._splits: dict[tuple[Protocol, int], Split] = {}
         self._models: OrderedDict[Hashable, _Kept] = OrderedDict()
         self._lock = threading.Lock()

@@ -54,7 +54,7 @@ def record_history(
     progress: Progress,
     on_epoch: OnEpoch | None = None,
 ) -> tuple[Epoch, ...]:
-    """Train on rows of one task, scoring them and the held rows as it goes. The experiment keeps the model."""
+    """Train on rows of one task, scoring them and the held rows as it goes. The model is remembered."""
     corpus, history = experiment.corpus, list[Epoch]()
     samples: list[tuple[Matrix, Rows]] = []
     clock = {"spent": 0.0, "resumed": time.perf_counter()}

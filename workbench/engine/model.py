@@ -25,7 +25,7 @@ _BATCH = 4096
 
 
 class Calibration:
-    """The factor that turns scores into log probabilities. It costs several fits, so it waits until wanted."""
+    """The factor that turns scores into log probabilities. It costs fits, so it waits until wanted."""
 
     def __init__(self, scale: float | Callable[[Progress], float]) -> None:
         self._scale = scale
@@ -127,12 +127,17 @@ class Model:
 
     def apply(self, texts: Iterable[str] | Corpus, progress: Progress) -> Predictions:
         """Score documents that the model has not met, finding their targets where they are not marked."""
-        corpus = texts if isinstance(texts, Corpus) else Corpus.from_texts(texts)
-        if corpus.targets is not None and self.kind == "texts" and isinstance(texts, list | tuple):
-            corpus = replace(corpus, texts=texts, targets=None)
+        if isinstance(texts, Corpus):
+            corpus = texts
+        else:
+            # Marks are read text by text below, so that no prediction depends on its batch.
+            given = texts if isinstance(texts, str) else list(texts)
+            corpus = replace(Corpus.from_texts(given), texts=given, targets=None)
         if self.kind in ("senses", "tokens"):
             corpus = self._with_targets(corpus, progress)
-        found = self.score_rows(FeatureCache(corpus), corpus, np.arange(len(corpus)), progress)
+        found = self.score_rows(
+            FeatureCache(corpus, one_recipe=True), corpus, np.arange(len(corpus)), progress
+        )
         notes = [note for task in found.by_task for note in self.tasks[task].space.warnings_for(corpus)]
         if lost := int((found.predicted < 0).sum()):
             notes.append(f"{lost:,} texts have none of the model's target words, and so get no label.")

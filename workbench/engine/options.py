@@ -88,7 +88,7 @@ class Option:
 
 
 def option(default: Any, help: str, *, kind: Kind | None = None, **details: Any) -> Any:
-    """Declare a field of a `Configurable`. The details are those of `Option`; the kind follows the default."""
+    """Declare a field of a `Configurable`. `details` are those of `Option`; the kind follows the default."""
     if kind is None:
         by_type: dict[type, Kind] = {bool: "bool", int: "int", float: "float", str: "text", tuple: "lines"}
         kind = "choice" if "choices" in details else by_type[type(default)]

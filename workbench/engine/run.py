@@ -170,7 +170,7 @@ def _listed(names: Iterable[str], most: int = 8) -> str:
 
 
 def against_test(corpus: Corpus, test: Corpus, progress: Progress) -> tuple[Experiment, Split]:
-    """Both corpora as one experiment, with the split that learns from all of the first and scores the second."""
+    """Both corpora as one experiment, split so as to learn from all of the first and score the second."""
     if not len(test.labelled):
         raise WorkbenchError(
             f"{test.name} has no labels to score against. If they are in a key file, give --key."
@@ -179,4 +179,6 @@ def against_test(corpus: Corpus, test: Corpus, progress: Progress) -> tuple[Expe
     joined = replace(concatenate([corpus, test], ["train", "test"]), name=corpus.name)
     train, scored = corpus.labelled, test.labelled + len(corpus)
     warnings = overlap_warnings(units(joined, "", progress), train, scored)
-    return Experiment(joined), Split(train, scored, NO_ROWS, scores_test=True, warnings=warnings)
+    return Experiment(joined, one_recipe=True), Split(
+        train, scored, NO_ROWS, scores_test=True, warnings=warnings
+    )

@@ -27,7 +27,7 @@ def score_recipe(
         return run_recipe(experiment, recipe, progress, split=split, on_epoch=on_epoch)
     if cv is not None:
         recipe = recipe.with_settings({"protocol": "k-fold-all", "folds": cv})
-    experiment = Experiment(corpus)
+    experiment = Experiment(corpus, one_recipe=True)
     experiment.check(recipe)
     opened = experiment.split(recipe, progress).opened() if open_test else None
     return run_recipe(experiment, recipe, progress, split=opened, on_epoch=on_epoch)

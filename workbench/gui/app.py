@@ -44,13 +44,17 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
 
     window = MainWindow()
     window.show()
+    window.state.warm_up.start()
     gc.freeze()
     collector = QTimer(window, interval=_COLLECT_MS)
     collector.timeout.connect(_collect)
     collector.start()
     signal.signal(signal.SIGINT, lambda *_: window.close())
     QTimer.singleShot(0, window, lambda: window.open_paths(paths))
-    return app.exec()
+    try:
+        return app.exec()
+    finally:
+        window.state.warm_up.stop()
 
 
 def _application(commands: Sequence[str]) -> Any:

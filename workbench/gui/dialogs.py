@@ -30,7 +30,7 @@ def ask_folder(parent: QWidget, title: str) -> str:
 
 
 def ask_save_path(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
-    """`kinds` maps each suffix, such as ".csv", to its name. A name typed without one gets the chosen kind's."""
+    """`kinds` maps each suffix, such as ".csv", to its name. A missing suffix is added."""
     filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
     first = next(iter(kinds))
     typed, chosen = QFileDialog.getSaveFileName(

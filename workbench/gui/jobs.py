@@ -1,4 +1,4 @@
-"""Slow work on background threads. A new job cancels the one with its key, and a cancelled result never lands."""
+"""Slow work on background threads. A job cancels the last with its key, whose result then never lands."""
 
 import contextlib
 import sys
@@ -38,8 +38,6 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        # Called on the worker before each job.
-        self.prepare: Callable[[Progress], None] = lambda _: None
         self._jobs: dict[Hashable, _Job] = {}
         self._threads: list[threading.Thread] = []
         self._closed = False
@@ -88,7 +86,6 @@ class Jobs(QObject):
         def run() -> None:
             threading.current_thread().job = job  # type: ignore[attr-defined]
             try:
-                self.prepare(job.progress)
                 result = work(job.progress)
             except Cancelled:
                 finish(lambda: None)
@@ -104,7 +101,7 @@ class Jobs(QObject):
         self._announce()
 
     def relay(self, key: Hashable, receive: Callable[[Result], object]) -> Callable[[Result], None]:
-        """For the job just about to start under `key`: a function that passes partial results to the GUI thread."""
+        """A function through which the job under `key` passes partial results to the GUI thread."""
 
         def send(value: Result) -> None:
             job = getattr(threading.current_thread(), "job", None) or self._jobs.get(key)

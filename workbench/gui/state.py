@@ -17,6 +17,7 @@ from workbench.engine.progress import Progress
 from workbench.engine.project import Project, Record
 from workbench.engine.recipe import Recipe
 from workbench.engine.run import Run, run_recipe
+from workbench.engine.warm_up import WarmUp
 from workbench.gui.jobs import Jobs
 
 Level = Literal["info", "warning", "error"]
@@ -50,6 +51,7 @@ class AppState(QObject):
         super().__init__(parent)
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self.complain)
+        self.warm_up = WarmUp()
         self.project: Project | None = None
         # The split of the present corpus and recipe; None while it is being drawn.
         self.split: Split | None = None
@@ -92,7 +94,7 @@ class AppState(QObject):
         return run is not None and (run.recipe != self.recipe or run.corpus is not self.corpus)
 
     def visible_rows(self) -> Rows:
-        """The rows of the present corpus that are not sealed. A run that opened the test set shows them all."""
+        """The unsealed rows of the present corpus. A run that opened the test set shows them all."""
         if self.corpus is None or self.split is None:
             return NO_ROWS
         opened = self.run is not None and self.run.split.scores_test and self.run.corpus is self.corpus
@@ -195,8 +197,8 @@ class AppState(QObject):
         def landed(split: Split) -> None:
             if before is not None and (exposed := len(np.setdiff1d(before.test, split.test))):
                 project.count_opening(len(project.records), f"a new protocol unsealed {exposed:,} documents")
-                self.notify(f"This protocol unseals {exposed:,} test documents, which counts as opening the test set.",
-                            level="warning")  # fmt: skip
+                warning = f"This unseals {exposed:,} test documents, which counts as opening the test set."
+                self.notify(warning, level="warning")
                 self.runs_changed.emit()
             self.split = split
             self.split_changed.emit()
@@ -231,6 +233,7 @@ class AppState(QObject):
         on_epoch = self.jobs.relay("train", self._add_epoch) if self.epoch_watchers else None
 
         def work(progress: Progress) -> Run:
+            self.warm_up.wait(progress)
             return run_recipe(experiment, recipe, progress, on_epoch=on_epoch)
 
         self.jobs.start("train", "Training", work, self._trained)
@@ -269,7 +272,7 @@ class AppState(QObject):
         self.run_changed.emit()
 
     def restore(self, record: Record) -> None:
-        """Make a run's recipe the present one. That run is shown rather than made again, if it still holds."""
+        """Make a run's recipe the present one. If that run still holds, it is shown, not made again."""
         self.set_recipe(record.run.recipe)
         if record.run.corpus is self.corpus:
             self._stop_training()

@@ -193,7 +193,7 @@ def make_split(corpus: Corpus, protocol: Protocol, seed: int, progress: Progress
     own_dev, own_test = (_own_part(corpus, part) for part in ("dev", "test"))
     supplied = len(own_dev) + len(own_test) > 0
     if method == "none" or (method == "auto" and len(labelled) < FEWEST_TO_SCORE and not supplied):
-        note = f"With fewer than {FEWEST_TO_SCORE} labelled documents, all are learnt from and there is no score."
+        note = f"Under {FEWEST_TO_SCORE} labelled documents: all are learnt from, and there is no score."
         return Split(labelled, NO_ROWS, NO_ROWS, warnings=(note,) if method == "auto" else ())
     progress.update("Splitting the corpus")
     lottery = _Lottery(corpus, protocol.group, progress)
@@ -224,7 +224,7 @@ def make_split(corpus: Corpus, protocol: Protocol, seed: int, progress: Progress
     folds = tuple(fold for fold in dealt if len(fold))
     if len(folds) < protocol.folds and (method != "auto" or len(folds) < 2):
         raise WorkbenchError(
-            f"{corpus.name} has only {len(folds)} distinct texts or groups to share among {protocol.folds} folds. "
+            f"{corpus.name} has only {len(folds)} distinct texts or groups for {protocol.folds} folds. "
             "Use fewer folds, or add documents."
         )
     return Split(train, NO_ROWS, test, folds, sealed, warnings=warnings)
@@ -244,5 +244,5 @@ def overlap_warnings(unit: Array, train: Rows, scored: Rows) -> tuple[str, ...]:
     if not shared:
         return ()
     return (
-        f"{shared:,} held-out documents share a text or group with the training part, which flatters the score.",
+        f"{shared:,} held-out documents share a text or group with the training part, flattering the score.",
     )

@@ -1,4 +1,4 @@
-"""Each module here has `install(window)`, which adds its actions. They are imported at launch: keep them light."""
+"""Each module here has `install(window)`, which adds its actions. All load at launch: keep them light."""
 
 import importlib
 import pkgutil

@@ -27,21 +27,38 @@ def install(window: "MainWindow") -> None:
         ("Experiment", 0), "cancel", "&Cancel", state.cancel, "Esc", lambda: state.jobs.busy or state.training
     )
     add(
-        ("Experiment", 2), "pin", "&Pin or unpin this run", pin, None, lambda: state.record,
-        "Measure every other run against this one.",
-    )  # fmt: skip
+        ("Experiment", 2),
+        "pin",
+        "&Pin or unpin this run",
+        pin,
+        enabled=lambda: state.record,
+        help="Measure every other run against this one.",
+    )
     add(
-        ("Experiment", 2), "restore", "&Restore this run's recipe", lambda: state.record and state.restore(state.record),
-        None, lambda: state.run and state.run.recipe != state.recipe, "Set the recipe back to that of this run.",
-    )  # fmt: skip
+        ("Experiment", 2),
+        "restore",
+        "&Restore this run's recipe",
+        lambda: state.record and state.restore(state.record),
+        enabled=lambda: state.run and state.run.recipe != state.recipe,
+        help="Set the recipe back to that of this run.",
+    )
     add(
-        ("Experiment", 3), "open-test", "&Open the test set…", lambda: state.record and _open_test(window, state.record),
-        None, lambda: state.run and len(state.run.split.test), "Score this run on the sealed documents.",
-    )  # fmt: skip
+        ("Experiment", 3),
+        "open-test",
+        "&Open the test set…",
+        lambda: state.record and _open_test(window, state.record),
+        enabled=lambda: state.run and len(state.run.split.test),
+        help="Score this run on the sealed documents.",
+    )
     add(
-        ("File", 3), "export-model", "Export &model…", lambda: state.record and _export_model(window, state.record),
-        "Ctrl+E", lambda: state.record, "Save this run's model as one file that labels raw text.",
-    )  # fmt: skip
+        ("File", 3),
+        "export-model",
+        "Export &model…",
+        lambda: state.record and _export_model(window, state.record),
+        "Ctrl+E",
+        enabled=lambda: state.record,
+        help="Save this run's model as one file that labels raw text.",
+    )
 
 
 def _open_test(window: "MainWindow", record: Record) -> None:
@@ -49,9 +66,9 @@ def _open_test(window: "MainWindow", record: Record) -> None:
     earlier = len(state.project.openings) if state.project else 0
     text = (
         f"Run {record.number} will be refitted on all unsealed documents and scored on the "
-        f"{len(record.run.split.test):,} sealed ones.\n\nDo this once, when you have made your choices: anything that "
-        "you change after seeing the test score makes that score too kind. Each opening is counted and "
-        f"printed in reports ({earlier or 'none'} so far)."
+        f"{len(record.run.split.test):,} sealed ones.\n\nDo this once, when you have made your choices: "
+        "anything that you change after seeing the test score makes that score too kind. Each opening is "
+        f"counted and printed in reports ({earlier or 'none'} so far)."
     )
     Question(window, "Open the test set", text, "Open the test set", lambda: state.open_test(record)).open()
 
@@ -84,7 +101,7 @@ def _export_model(window: "MainWindow", record: Record) -> None:
     if learnt == total:
         export(False)
         return
-    text = f"Run {record.number} learnt from {learnt:,} of the {total:,} labelled documents of {run.corpus.name}."
+    text = f"Run {record.number} learnt from {learnt:,} of the {total:,} labelled documents."
     Question(
         window, "Export model", text, "Export…", lambda: export(refit.isChecked()), as_scored, refit, note
     ).open()

@@ -27,8 +27,10 @@ def describe(corpus: Corpus) -> str:
         spans = ((text, corpus.target(row)) for row, text in enumerate(corpus.texts[:2000]))
         forms = Counter(text[slice(*span)].lower() for text, span in spans if span)
         if 0 < len(forms) <= 12:
-            return f"{size:,} uses of “{min((form for form, _ in forms.most_common(4)), key=len)}”, {classes:,} senses"
-    return f"{size:,} { {'tokens': 'tokens', 'numbers': 'rows'}.get(corpus.kind, 'documents') }, {classes:,} classes"
+            word = min((form for form, _ in forms.most_common(4)), key=len)
+            return f"{size:,} uses of “{word}”, {classes:,} senses"
+    noun = {"tokens": "tokens", "numbers": "rows"}.get(corpus.kind, "documents")
+    return f"{size:,} {noun}, {classes:,} classes"
 
 
 class ClassBars(QWidget):

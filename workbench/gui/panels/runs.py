@@ -70,7 +70,7 @@ class RunsModel(QAbstractTableModel):
             return None
         record = self.records[index.row()]
         if role == _Role.ToolTipRole:
-            about = f"{record.run.recipe.describe()}\n{record.run.split.describe()}\nDouble-click to restore the recipe."
+            about = f"{record.run.recipe.describe()}\n{record.run.split.describe()}\nDouble-click to restore."
             return (
                 tip(record.note or "Double-click to write a note.") if index.column() == _NOTE else tip(about)
             )

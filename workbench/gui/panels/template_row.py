@@ -1,4 +1,4 @@
-"""One template in the features panel: its switch and figures, and, unfolded, its help, options and features."""
+"""One template in the features panel: its switch, figures, help, options and features."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QToolButton, QWidget
@@ -105,9 +105,7 @@ class TemplateRow(QWidget):
             set_role(self._worth, "faint" if worth.within_noise else "good" if worth.points > 0 else "bad")
             verdict = "That is within noise." if worth.within_noise else "That is more than noise."
             self._worth.setToolTip(
-                tip(
-                    f"It fixes {worth.fixed:,} and breaks {worth.broken:,} of {worth.scored:,} documents. {verdict}"
-                )
+                tip(f"It fixes {worth.fixed:,} and breaks {worth.broken:,} of {worth.scored:,}. {verdict}")
             )
 
     def _unfold(self, shown: bool) -> None:

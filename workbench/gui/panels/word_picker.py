@@ -58,7 +58,9 @@ class WordPicker(QWidget):
         view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         view.setMinimumSize(720, 400)
         view.selectRow(0)
-        text = f"Over all words: {scored.accuracy:.1%}, against {scored.baseline:.1%} for each word's commonest sense."
+        text = (
+            f"Over all words: {scored.accuracy:.1%}, against {scored.baseline:.1%} for the commonest sense."
+        )
 
         def choose() -> None:
             self._state.set_task(view.currentIndex().siblingAtColumn(0).data())
