@@ -1,0 +1,1 @@
+"""The widgets and dialogs for opening, reading and mending a corpus."""
