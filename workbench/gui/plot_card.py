@@ -16,14 +16,14 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui.export_dialog import ExportDialog
-from workbench.gui.widgets import button, label, tip
+from workbench.gui.widgets import ElidedLabel, button, label, tip
 from workbench.plots.figure import Figure
 from workbench.plots.marks import tint
 from workbench.plots.text import paint_text
 
 
 class _Caption(QLabel):
-    """Wrapped, or where height is scarce on one line with the rest in a tooltip."""
+    """Wrapped; or, where height is scarce, as many sentences as fit one line, with all in a tooltip."""
 
     def __init__(self, card: "PlotCard", compact: bool) -> None:
         super().__init__(card, textFormat=Qt.TextFormat.PlainText, wordWrap=not compact)
@@ -36,7 +36,10 @@ class _Caption(QLabel):
             super().paintEvent(event)
             return
         with QPainter(self) as painter:
-            paint_text(painter, self.rect().toRectF(), self.text(), self._card.figure.theme.muted)
+            shown = self.text()
+            while ". " in shown and self.fontMetrics().horizontalAdvance(shown) > self.width():
+                shown = shown[: shown.rindex(". ") + 1]
+            paint_text(painter, self.rect().toRectF(), shown, self._card.figure.theme.muted)
 
 
 class PlotCard(QFrame):
@@ -67,6 +70,9 @@ class PlotCard(QFrame):
         self._header = QHBoxLayout()
         self._header.setSpacing(6)
         self._header.addWidget(self.heading)
+        self._more = ElidedLabel("scroll for more", "muted")
+        self._header.addWidget(self._more)
+        self._more.hide()
         self._header.addStretch()
         self._header.addWidget(self.export_button)
         self._pages = QStackedLayout()
@@ -134,6 +140,7 @@ class PlotCard(QFrame):
         # Measured without the scroll bar, whose coming and going would otherwise change the answer.
         width = self._scroll.width() - self._scroll.verticalScrollBar().sizeHint().width()
         self.figure.setMinimumHeight(self.figure.height_needed(width) if self.has_plot else 0)
+        self._more.setVisible(self.figure.minimumHeight() > self._scroll.height())
         self._veil.resize(self._scroll.size())
         self.room_changed.emit(self._scroll.height())
 

@@ -1,6 +1,7 @@
 """Controls that the plots' tabs share."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -53,8 +54,9 @@ class TickList(QPushButton):
 
     changed = Signal()
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, help: str) -> None:
         super().__init__(title, autoDefault=False, objectName=f"plot:{title.lower().replace(' ', '-')}")
+        self.setToolTip(help)
         self._title, self._values = title, list[Any]()
         self.items = QListWidget(accessibleName=title)
         self.items.setMinimumWidth(320)
@@ -64,7 +66,8 @@ class TickList(QPushButton):
         holder = QWidgetAction(menu)
         holder.setDefaultWidget(self.items)
         menu.addAction(holder)
-        menu.addAction("Clear", self.clear_ticks)
+        menu.addAction("Tick all", partial(self.tick_all, True))
+        menu.addAction("Tick none", partial(self.tick_all, False))
         menu.aboutToShow.connect(self.items.setFocus)
         self.setMenu(menu)
 
@@ -77,6 +80,8 @@ class TickList(QPushButton):
     def fill(self, items: Iterable[tuple[str, Any]], ticked: Iterable[Any] | None = None) -> None:
         """Replace the items without a signal, keeping the ticks unless others are given."""
         kept, entries = self.ticked() if ticked is None else list(ticked), list(items)
+        if ticked is None and [value for _, value in entries] == self._values:
+            return
         self.items.clear()
         self._values = [value for _, value in entries]
         for text, value in entries:
@@ -86,8 +91,11 @@ class TickList(QPushButton):
         self.items.setFixedHeight(min(len(entries), 14) * max(self.items.sizeHintForRow(0), 1) + 6)
         self._count()
 
-    def clear_ticks(self) -> None:
-        self.fill([(self.items.item(at).text(), value) for at, value in enumerate(self._values)], ())
+    def tick_all(self, ticked: bool) -> None:
+        self.fill(
+            [(self.items.item(at).text(), value) for at, value in enumerate(self._values)],
+            self._values * ticked,
+        )
         self.changed.emit()
 
     def _ticked(self) -> None:

@@ -14,7 +14,6 @@ from workbench.gui.plot_card import PlotCard
 from workbench.gui.state import AppState
 from workbench.gui.view import RunView
 from workbench.gui.widgets import column
-from workbench.plots.boundary_figure import Document
 from workbench.plots.choices import Choices
 from workbench.plots.epochs import EPOCHS, history_chart
 from workbench.plots.figure import Documents
@@ -80,15 +79,6 @@ class PlotFeed(RunView):
             self.state.show_documents(payload.rows, payload.title, self.shown.corpus)
         else:
             self.picked.emit(payload)
-
-    def select(self, document: Document) -> None:
-        """Make a point's document the selected one, unless an edit has since removed it."""
-        if self.shown and (corpus := self.state.corpus):
-            name = self.shown.corpus.ids[document.row]
-            same = self.shown.corpus.ids is corpus.ids
-            self.state.select_document(
-                document.row if same else corpus.ids.index(name) if name in corpus.ids else None
-            )
 
 
 class CurveFeed(PlotFeed):

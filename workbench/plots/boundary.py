@@ -88,7 +88,8 @@ def _refitted(run: Run, task: str, classes: tuple[str, ...], choices: Choices, p
     found = refit(run, task, names, choices.features, progress)
     scored = found.held or found.train
     plane = scored if choices.part == "held-out" else found.train
-    score = f"{np.mean(scored.truth == scored.predicted):.1%} {held_name(run) if found.held else 'training'} accuracy"
+    part = held_name(run) if found.held else "training"
+    score = f"{np.mean(scored.truth == scored.predicted):.1%} {part} accuracy"
     full = "" if found.full_accuracy is None else f" (the full model: {found.full_accuracy:.1%})"
     fold = ", from the first fold" if run.split.folds else ""
     notes = [f"A refit in 2D, with {score}{full}. Drawn: {_points(run, plane)}{fold}."]

@@ -20,6 +20,8 @@ class PlotKind:
     figure: type[Figure]
     # The names of the `Choices` that it reads.
     reads: tuple[str, ...] = ("word",)
+    # Whether "export all" and the report include it.
+    routine: bool = True
 
     def draw(self, data: Any) -> Figure:
         figure = self.figure()

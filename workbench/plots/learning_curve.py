@@ -27,7 +27,7 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
         scored = f"{len(judged):,} {held.label} documents"
         over = f"{len(curve.shares)} folds" if run.split.folds else f"{REPEATS} draws"
         notes = [
-            f"Scored on {scored}; the band spans {over}. If the line still improves, more data will help."
+            f"Scored on {scored}. The band spans {over}. If the line still improves, more data will help."
         ]
 
     def line_of(other: Run, progress: Progress) -> Series:

@@ -34,11 +34,17 @@ def paint_text(painter: QPainter, box: QRectF, text: str, colour: str, align: fl
     painter.drawText(QPointF(left, box.center().y() + (metrics.ascent() - metrics.descent()) / 2), shown)
 
 
-def excerpt(text: str, span: tuple[int, int] | None, reach: int = 90) -> str:
-    """The start of a text, or the words round a span, which is bracketed."""
-    if span is None:
-        return one_line(" ".join(text[: 4 * reach].split()), 2 * reach)
+def around(text: str, span: tuple[int, int], reach: int) -> tuple[str, str, str]:
+    """A little of what comes before a span, the span, and a little of what follows, on one line."""
     start, end = span
-    before, after = text[max(start - reach, 0) : start], text[end : end + reach]
-    words = f"{'…' * (start > reach)}{before}[{text[start:end]}]{after}{'…' * (end + reach < len(text))}"
-    return " ".join(words.split())
+    before = "…" * (start > reach) + text[max(start - reach, 0) : start]
+    after = text[end : end + reach] + "…" * (end + reach < len(text))
+    first, middle, last = (
+        one_line(re.sub(r"\s+", " ", part), reach + 2) for part in (before, text[start:end], after)
+    )
+    return first, middle, last
+
+
+def excerpt(text: str, target: tuple[int, int] | None, reach: int = 90) -> str:
+    """The start of a text, or the words round its target, which is bracketed."""
+    return "{}[{}]{}".format(*around(text, target, reach)) if target else around(text, (0, 0), 2 * reach)[2]

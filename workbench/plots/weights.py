@@ -24,7 +24,7 @@ from workbench.plots.style import Theme, class_colour, class_symbol
 from workbench.plots.text import number, one_line, paint_text
 
 # In lines of text: the least width of a class's panel, and the gap between panels.
-PANEL_WIDTH = 15.5
+PANEL_WIDTH = 13.5
 GAP = 1.0
 
 
@@ -199,7 +199,7 @@ class _Panels(pg.GraphicsWidget):
             paint_text(painter, QRectF(box.left(), top, box.width(), line), "no such feature", theme.muted)
             return
         # The same in every panel, so that bars can be compared across them.
-        names = min(box.width() * 0.62, self._longest_name)
+        names = min(box.width() * 0.65, self._longest_name)
         scale = (box.width() - names - 6 - self._note) / (self._high - self._low)
         both = self._low < 0 < self._high
         zero = box.left() + names + 6 - self._low * scale * both

@@ -72,6 +72,7 @@ class WeightTable:
     space: FeatureSpace
     numbers: Sequence[tuple[str, Array]]
     order: Array
+    sorted_on: int = -1
 
     @property
     def header(self) -> list[str]:
@@ -82,14 +83,16 @@ class WeightTable:
         columns = np.sort(self.order)
         if place:
             values = self.numbers[place - 1][1][columns]
-            return replace(self, order=columns[np.argsort(-values if descending else values, kind="stable")])
+            order = np.argsort(-values if descending else values, kind="stable")
+            return replace(self, order=columns[order], sorted_on=place)
         # Sorting a million Python strings would hold the interpreter's lock; an array of bytes does not.
         keys = np.empty(len(columns), f"S{_SORTED_BYTES}")
         for start in range(0, len(columns), _AT_ONCE):
             progress.update("Sorting the features", start / len(columns))
             names = self.space.names(columns[start : start + _AT_ONCE])
             keys[start : start + _AT_ONCE] = [name.encode("utf-8", "replace") for name in names]
-        return replace(self, order=columns[np.argsort(keys, kind="stable")][:: -1 if descending else 1])
+        order = np.argsort(keys, kind="stable")[:: -1 if descending else 1]
+        return replace(self, order=columns[order], sorted_on=place)
 
 
 def weight_table(

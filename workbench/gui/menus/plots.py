@@ -63,7 +63,7 @@ class _AllPlots:
 
         self._state, self._run, self._choices = state, run, Choices(word=task)
         self._folder, self._suffix = folder, suffix
-        self._kinds: Iterator[PlotKind] = iter(PLOTS)
+        self._kinds: Iterator[PlotKind] = (kind for kind in PLOTS if kind.routine)
         self._saved, self._skipped = 0, list[str]()
 
     def advance(self) -> None:

@@ -11,9 +11,10 @@ from workbench.gui.panels.scores import ScoreTiles
 from workbench.gui.plot_card import PlotCard
 from workbench.gui.plot_controls import SIDES, ViewChoice, choice
 from workbench.gui.plot_feed import CurveFeed, PlotFeed
+from workbench.gui.point_card import PointCard
 from workbench.gui.state import AppState
 from workbench.plots.boundary import BOUNDARY
-from workbench.plots.boundary_figure import BoundaryFigure, Document
+from workbench.plots.boundary_figure import BoundaryFigure
 from workbench.plots.chart import Chart, ChartFigure
 from workbench.plots.choices import Choices
 from workbench.plots.epochs import EPOCHS
@@ -74,7 +75,7 @@ class OverviewTab(QWidget):
             state, cards[2], WEIGHTS, lambda: Choices(side=self._side.currentData(), top=MOST_BARS)
         )
         self._view.currentIndexChanged.connect(self.boundary.invalidate)
-        self.boundary.picked.connect(self._explain)
+        self.point = PointCard(self.boundary)
         self.weights.picked.connect(self._list_uses)
         cards[2].room_changed.connect(self._bars.fit)
         grid = QGridLayout(self)
@@ -82,6 +83,7 @@ class OverviewTab(QWidget):
         grid.setSpacing(6)
         grid.addWidget(ScoreTiles(state), 0, 0, 1, 2)
         grid.addWidget(self.curve, 1, 0)
+        grid.addWidget(self.point, 1, 0)
         grid.addWidget(self.boundary, 1, 1)
         grid.addWidget(self.weights, 2, 0, 1, 2)
         for stretch, place in ((8, 1), (5, 2)):
@@ -95,10 +97,6 @@ class OverviewTab(QWidget):
     def _boundary_choices(self) -> Choices:
         self._view.follow(self.state.run)
         return Choices(view=self._view.currentData())
-
-    def _explain(self, document: Document) -> None:
-        self.state.show_documents([document.row], "Clicked in the boundary plot")
-        self.boundary.select(document)
 
     def _list_uses(self, weight: Weight) -> None:
         run, task = self.weights.shown, self.state.task

@@ -1,0 +1,103 @@
+"""The decision boundary at full size, with every choice of what it shows."""
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.engine.analysis.plane import task_model
+from workbench.engine.analysis.top_weights import top_weights
+from workbench.engine.progress import Progress
+from workbench.gui.plot_card import PlotCard
+from workbench.gui.plot_controls import TickList, ViewChoice, choice, class_items
+from workbench.gui.plot_feed import PlotFeed
+from workbench.gui.point_card import PointCard
+from workbench.gui.state import AppState
+from workbench.gui.widgets import Choice, label, row
+from workbench.plots.boundary import BOUNDARY
+from workbench.plots.boundary_figure import BoundaryFigure
+from workbench.plots.choices import Choices
+
+SUGGESTED_FEATURES = 60
+_PARTS = (("held-out documents", "held-out"), ("training documents", "train"))
+_HINT = "Click a point to explain it, drag a loop to list documents, scroll to zoom, right-click to reset."
+
+
+class BoundaryTab(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self.state = state
+        card = PlotCard("Decision boundary", BoundaryFigure())
+        card.hint = _HINT
+        self.feed = PlotFeed(state, card, BOUNDARY, self._choices)
+        self._view = ViewChoice()
+        self._view.currentIndexChanged.connect(self.feed.invalidate)
+        self._part = choice("Points", _PARTS, self.feed.invalidate)
+        self._classes = TickList("Classes", "Tick two or three for an exact view, or all of them.")
+        self._classes.changed.connect(self.feed.invalidate)
+        for control in (self._view, self._part, self._classes):
+            card.add_control(control)
+        self._axes = choice(
+            "Axes", (("two SVD components", False), ("two features", True)), self.feed.invalidate
+        )
+        self._features = [self._feature_box(name) for name in ("Across", "Up")]
+        self._refit_row = QWidget()
+        self._refit_row.setLayout(row(label("Refit on", "muted"), self._axes, *self._features, None))
+        self._refit_row.hide()
+        card.column.insertWidget(1, self._refit_row)
+        self.point = PointCard(self.feed)
+        self.point.setFixedWidth(300)
+        self.setLayout(row(self.feed, self.point, spacing=6))
+        state.project_changed.connect(self._forget_features)
+
+    def _feature_box(self, name: str) -> Choice:
+        box = Choice(name).shrinkable(22)
+        box.setObjectName(f"plot:{name.lower()}")
+        box.setEditable(True)
+        box.setInsertPolicy(Choice.InsertPolicy.NoInsert)
+        box.activated.connect(self.feed.invalidate)
+        if edit := box.lineEdit():
+            edit.setPlaceholderText(f"{name}: a feature's name")
+            edit.returnPressed.connect(self.feed.invalidate)
+        return box
+
+    def _forget_features(self) -> None:
+        self._axes.show_value(False)
+        for box in self._features:
+            box.clear()
+
+    def _choices(self) -> Choices:
+        self._view.follow(self.state.run)
+        available = class_items(self.state.run, self.state.task)
+        self._classes.fill(available)
+        self._classes.setVisible(len(available) > 2)
+        refitted = self._view.currentData() == "refit"
+        by_name = refitted and self._axes.currentData()
+        self._refit_row.setVisible(refitted)
+        for box in self._features:
+            box.setVisible(by_name)
+        if by_name and not self._features[0].count():
+            self._suggest()
+        ticked = self._classes.ticked()
+        return Choices(
+            view=self._view.currentData(),
+            part=self._part.currentData(),
+            classes=tuple(ticked),
+            features=tuple(box.currentText() for box in self._features if by_name),
+        )
+
+    def _suggest(self) -> None:
+        run, task = self.state.run, self.state.task
+        assert run is not None
+
+        def work(progress: Progress) -> list[str]:
+            model = task_model(run, task, progress)
+            by_class = top_weights(model, 1 + SUGGESTED_FEATURES // len(model.classes)).values()
+            names = (name for rank in zip(*by_class, strict=False) for name, _ in rank)
+            return list(dict.fromkeys(name for name in names if name not in model.space.groups))
+
+        def offer(names: list[str]) -> None:
+            for at, box in enumerate(self._features):
+                box.fill((name, name) for name in names)
+                box.setCurrentIndex(at)
+            if names:
+                self.feed.invalidate()
+
+        self.feed.compute("Finding features", work, offer, key="features")
