@@ -1,0 +1,61 @@
+from dataclasses import replace
+
+import pytest
+
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.features import parser
+from workbench.engine.features.templates import TEMPLATES
+
+needs_spacy = pytest.mark.skipif(bool(parser.missing_parser()), reason="run scripts/install-spacy-model")
+
+FRAMES = [
+    ("The county jail [[served]] 11,166 meals last month", "NP", "meals"),
+    ("She [[served]] as the mayor of Leeds.", "PP[as]", None),
+    ("The rule [[serves]] to protect the public.", "VP[to]", None),
+    ("They [[served]] hot soup to the guests.", "NP PP[to]", "soup"),
+    ("Dinner was quickly [[served]] at eight.", "passive", None),
+    ("He has [[served]] well.", "intransitive", None),
+    ("She [[gave]] him a cold beer.", "NP NP", "beer"),
+    ("He [[said]] that it was late.", "S", None),
+    ("They [[served]] the city's well-known dish.", "NP", "dish"),
+    ("The [[serve]] was fast.", None, None),
+]
+
+
+@pytest.mark.parametrize("chosen", ["rules", pytest.param("spacy", marks=needs_spacy)])
+@pytest.mark.parametrize(("text", "frame", "head"), FRAMES)
+def test_frames_and_objects(features, chosen, text, frame, head):
+    assert list(features(text, "subcat", {"parser": chosen})) == [frame] * bool(frame)
+    assert list(features(text, "object-head", {"parser": chosen})) == [head] * bool(head)
+
+
+@needs_spacy
+def test_tags_and_dependencies_from_spacy_deep_in_a_long_text(features):
+    text = "Nothing happened here. " * 40 + "The county jail [[served]] meals in May. " + "So it was. " * 40
+    assert {"nsubj=jail", "dobj=meal", "in=may", "is ROOT"} <= set(features(text, "dependencies"))
+    assert {"VBD", "NN _", "_ NNS"} <= set(features(text, "pos"))
+
+
+@pytest.fixture
+def tagged():
+    return replace(Corpus.from_texts(["a [[b]]", "c [[b]]"]), tags=[[(0, 1, "DT"), (2, 3, "NN")]] * 2)
+
+
+def test_without_a_tagger_a_model_of_tags_refuses_raw_text(fit, apply, tagged, monkeypatch):
+    monkeypatch.setattr(parser, "find_spec", lambda _: None)
+    for template in ("pos", "conjunctions"):
+        space, X = fit(tagged, template)
+        assert (apply(space, tagged) == X.toarray()).all()
+        with pytest.raises(WorkbenchError, match="spacy download en_core_web_sm"):
+            apply(space, ["a [[b]]"])
+    shapes_only, _ = fit(["a [[b]]"], "conjunctions")
+    assert apply(shapes_only, ["a [[b]]"]).any()
+    assert "spacy download" in TEMPLATES["subcat"](parser="spacy").unavailable(tagged)
+
+
+def test_a_model_of_another_tagset_warns_of_spacys(fit, tagged):
+    raw = Corpus.from_texts(["a [[b]]"])
+    assert fit(tagged, "pos")[0].warnings_for(raw) == []
+    universal = replace(tagged, tags=[[(0, 1, "DET"), (2, 3, "NOUN")]] * 2)
+    assert "Penn Treebank" in fit(universal, "pos")[0].warnings_for(raw)[0]
