@@ -54,15 +54,15 @@ def _sweep(
         if loss == 0 and duals[row, own] == 0:
             continue
         # Raise the level until the aims above it exceed it by `cost` in all.
-        for _ in range(classes):
+        before = classes + 1
+        while True:
             above, total = 0, -cost
             for k in range(classes):
-                if aims[k] > level:
-                    above += 1
-                    total += aims[k]
-            if total <= level * above:
+                above += aims[k] > level
+                total += aims[k] * (aims[k] > level)
+            if not 0 < above < before:
                 break
-            level = total / above
+            before, level = above, total / above
         others = 0.0
         for k in range(classes):
             if k != own:
