@@ -33,7 +33,9 @@ TestPath = Annotated[
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Spread each parameter that is a dataclass of flags into those flags, and gather them for the call."""
     parameters = list(inspect.signature(command).parameters.values())
-    groups = {each.name: each.annotation for each in parameters if dataclasses.is_dataclass(each.annotation)}
+    groups: dict[str, Any] = {
+        each.name: each.annotation for each in parameters if dataclasses.is_dataclass(each.annotation)
+    }
 
     @functools.wraps(command)
     def gathered(**given: Any) -> None:

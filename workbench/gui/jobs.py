@@ -109,6 +109,12 @@ class Jobs(QObject):
 
         return send
 
+    def reveal(self, key: Hashable) -> None:
+        """Give a silent job that turns out to be slow its progress bar and Cancel."""
+        if job := self._jobs.get(key):
+            job.silent = False
+            self._announce()
+
     def cancel(self, key: Hashable) -> None:
         if job := self._jobs.pop(key, None):
             job.progress.cancel()

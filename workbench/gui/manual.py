@@ -7,7 +7,7 @@ from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextDocument, 
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from workbench.engine.paths import bundled
-from workbench.gui.widgets import row
+from workbench.gui.widgets import having, row
 
 _FIRST_PAGES = (
     "tutorial.md",
@@ -53,12 +53,15 @@ class _Page(QTextBrowser):
 
 class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, objectName="manual-window", windowTitle="Workbench manual")
+        super().__init__(parent)
+        self.setWindowTitle("Workbench manual")
         texts = {path.name: path.read_text(encoding="utf-8") for path in sorted(bundled("docs").glob("*.md"))}
         self._pages = {name: texts[name] for name in (*_FIRST_PAGES, *texts) if name in texts}
-        self._contents = QListWidget(accessibleName="Pages", maximumWidth=230, wordWrap=True, spacing=3)
+        self._contents = having(
+            QListWidget(), accessibleName="Pages", maximumWidth=230, wordWrap=True, spacing=3
+        )
         self._contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._pages.values()])
-        self.page = _Page(openLinks=False, accessibleName="Page")
+        self.page = having(_Page(), openLinks=False, accessibleName="Page")
         self.page.document().setDocumentMargin(16)
         self.page.anchorClicked.connect(self._follow)
         self._contents.currentRowChanged.connect(

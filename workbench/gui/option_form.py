@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit,
 
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.options import AUTO, Configurable, Option, show_value
-from workbench.gui.widgets import Choice, button, column, label, literal, row, tip
+from workbench.gui.widgets import Choice, button, column, having, label, literal, row, tip
 
 _STEPS = 120
 _KEY_PAUSE_MS, _TYPING_PAUSE_MS = 300, 700
@@ -67,7 +67,7 @@ class _Menu(_Editor):
 class _Text(_Editor):
     def __init__(self, option: Option, commit: Commit) -> None:
         super().__init__()
-        self.line = QLineEdit(accessibleName=option_title(option))
+        self.line = having(QLineEdit(), accessibleName=option_title(option))
         self.line.editingFinished.connect(lambda: commit(self.line.text().strip()))
         self.setLayout(row(self.line))
 
@@ -81,8 +81,8 @@ class _Lines(_Editor):
     def __init__(self, option: Option, commit: Commit) -> None:
         super().__init__()
         self._option = option
-        self.text = QPlainTextEdit(
-            accessibleName=option_title(option), tabChangesFocus=True, acceptDrops=False
+        self.text = having(
+            QPlainTextEdit(), accessibleName=option_title(option), tabChangesFocus=True, acceptDrops=False
         )
         self.text.setPlaceholderText(option.help)
         self.text.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 14)
@@ -113,11 +113,17 @@ class _Number(_Editor):
         self._log = option.log and self._low > 0
         title = option_title(option)
         steps = _STEPS if option.kind == "float" or self._log else int(min(_STEPS, self._high - self._low))
-        self.slider = _Slider(Qt.Orientation.Horizontal, maximum=steps, accessibleName=title, minimumWidth=40)
+        self.slider = having(
+            _Slider(Qt.Orientation.Horizontal), maximum=steps, accessibleName=title, minimumWidth=40
+        )
         self.slider.setSingleStep(max(1, steps // 30))
-        self.line = QLineEdit(accessibleName=f"{title} value", alignment=Qt.AlignmentFlag.AlignRight)
+        self.line = having(
+            QLineEdit(), accessibleName=f"{title} value", alignment=Qt.AlignmentFlag.AlignRight
+        )
         self.line.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0001") + 14)
-        self.auto = QCheckBox("Auto", toolTip=tip("Choose this on data held out from the training part."))
+        self.auto = having(
+            QCheckBox("Auto"), toolTip=tip("Choose this on data held out from the training part.")
+        )
         self._pause = QTimer(self, singleShot=True, interval=_KEY_PAUSE_MS)
         for signal in (self._pause.timeout, self.slider.sliderReleased, self.line.editingFinished):
             signal.connect(lambda: commit(self.line.text().strip()))
@@ -167,7 +173,8 @@ class OptionForm(QWidget):
 
     changed = Signal(object)
 
-    def __init__(self, owner: Configurable, only: Sequence[str] | None = None) -> None:
+    def __init__(self, owner: Configurable, only: Sequence[str] | None = None, *, live: bool = False) -> None:
+        """With `live`, every move of a slider is a change."""
         super().__init__()
         self.owner = owner
         self.editors: dict[str, _Editor] = {}
@@ -181,6 +188,8 @@ class OptionForm(QWidget):
         listed = [each for each in owner.options().values() if only is None or each.name in only]
         for line, option in enumerate(sorted(listed, key=lambda each: each.advanced)):
             editor = _editor(option, lambda value, name=option.name: self._commit(name, value))  # type: ignore[misc]
+            if live and isinstance(editor, _Number):
+                editor.slider.valueChanged.connect(editor.line.editingFinished)
             editor.setObjectName(f"option:{option.name}")
             editor.setToolTip(tip(option.help))
             self.editors[option.name] = editor

@@ -2,9 +2,9 @@
 
 import html
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -21,6 +21,16 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+
+Made = TypeVar("Made", bound=QObject)
+
+
+def having(made: Made, **properties: object) -> Made:
+    """Set inherited Qt properties, which the type stubs do not let constructors take."""
+    for name, value in properties.items():
+        if not made.setProperty(name, value):
+            raise AttributeError(f"{type(made).__name__} has no property {name}")
+    return made
 
 
 def tip(text: str) -> str:
@@ -181,7 +191,7 @@ class Card(QFrame):
 
 def table_view(name: str) -> QTableView:
     """A table of whole, selectable rows of one height, which stays quick with a million of them."""
-    view = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName=name)
+    view = having(QTableView(), showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName=name)
     view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
     view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
     view.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)

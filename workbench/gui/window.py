@@ -20,7 +20,7 @@ from workbench.gui.settings import remember_file, settings
 from workbench.gui.state import AppState
 from workbench.gui.tabs import TABS
 from workbench.gui.theme import Themes
-from workbench.gui.widgets import column, row
+from workbench.gui.widgets import column, having, row
 
 _DRAGS = (QEvent.Type.DragEnter, QEvent.Type.DragMove, QEvent.Type.Drop)
 
@@ -58,7 +58,9 @@ class MainWindow(QMainWindow):
             self.restoreGeometry(geometry)
 
     def _lay_out(self) -> None:
-        self.tab_bar = QTabBar(objectName="tabs", drawBase=False, expanding=False, accessibleName="Views")
+        self.tab_bar = having(
+            QTabBar(), objectName="tabs", drawBase=False, expanding=False, accessibleName="Views"
+        )
         for tab in TABS:
             self.tab_bar.addTab(tab.title)
         self.tab_bar.currentChanged.connect(self._show_current_tab)
@@ -67,10 +69,10 @@ class MainWindow(QMainWindow):
         self._stack = QStackedWidget()
         self._stack.addWidget(self._welcome)
         self._runs = RunsPanel(self.state, self.commands)
-        results = self._splitter("results", Qt.Orientation.Vertical, self._stack, self._runs, [760, 150], 0)
+        results = self._splitter("results", Qt.Orientation.Vertical, self._stack, self._runs, [760, 128], 0)
         middle = QWidget()
-        middle.setLayout(column(row(self.tab_bar, None, WordPicker(self.state)), self.notices, results))
-        self._notice_place = middle.layout()
+        self._notice_place = column(row(self.tab_bar, None, WordPicker(self.state)), self.notices, results)
+        middle.setLayout(self._notice_place)
         self.workspace = self._splitter(
             "columns", Qt.Orientation.Horizontal, self._recipe, middle, [312, 1110], 1
         )
@@ -78,8 +80,9 @@ class MainWindow(QMainWindow):
         self.pages.setCurrentIndex(0)
         self.pages.currentChanged.connect(self._move_notices)
         centre = QWidget()
-        centre.setLayout(layout := column(self.pages))
-        layout.setContentsMargins(8, 6, 8, 0)
+        self._outer = column(self.pages)
+        centre.setLayout(self._outer)
+        self._outer.setContentsMargins(8, 6, 8, 0)
         self.setCentralWidget(centre)
         self.setStatusBar(StatusBar(self.state, self.commands))
         self._show_current_tab()
@@ -87,7 +90,7 @@ class MainWindow(QMainWindow):
     def _splitter(
         self, name: str, way: Qt.Orientation, first: QWidget, second: QWidget, sizes: list[int], grows: int
     ) -> QSplitter:
-        splitter = QSplitter(way, objectName=name, handleWidth=6, childrenCollapsible=False)
+        splitter = having(QSplitter(way), objectName=name, handleWidth=6, childrenCollapsible=False)
         splitter.addWidget(first)
         splitter.addWidget(second)
         splitter.setStretchFactor(grows, 1)
@@ -100,8 +103,8 @@ class MainWindow(QMainWindow):
     def _move_notices(self) -> None:
         """Notices stay in view whichever page is shown."""
         at_home = self.pages.currentWidget() is self.workspace
-        place = self._notice_place if at_home else self.centralWidget().layout()
-        place.insertWidget(1 if at_home else 0, self.notices)  # type: ignore[union-attr]
+        place = self._notice_place if at_home else self._outer
+        place.insertWidget(1 if at_home else 0, self.notices)
 
     def open_paths(self, paths: Sequence[str]) -> None:
         """Open whatever was dropped, chosen or named on the command line."""
@@ -118,7 +121,7 @@ class MainWindow(QMainWindow):
     def show_tab(self, name: str) -> QWidget:
         self.pages.setCurrentWidget(self.workspace)
         self.tab_bar.setCurrentIndex([tab.name for tab in TABS].index(name))
-        return self._stack.currentWidget()
+        return self._stack.currentWidget() or self._welcome
 
     def _show_current_tab(self) -> None:
         tab, has_corpus = TABS[self.tab_bar.currentIndex()], self.state.project is not None

@@ -1,5 +1,7 @@
 """Training, and what can be done with the run in view."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +11,7 @@ from workbench.engine.progress import Progress
 from workbench.engine.project import Record
 from workbench.engine.storage.model_file import MODEL_SUFFIX, save_model
 from workbench.gui.dialogs import Question, ask_save_path
-from workbench.gui.widgets import label
+from workbench.gui.widgets import having, label
 
 if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
 
 def install(window: "MainWindow") -> None:
     add, state = window.commands.add, window.state
+
+    def on_run(act: Callable[[Record], None]) -> Callable[[], None]:
+        return lambda: act(state.record) if state.record else None
 
     def pin() -> None:
         if state.project:
@@ -38,7 +43,7 @@ def install(window: "MainWindow") -> None:
         ("Experiment", 2),
         "restore",
         "&Restore this run's recipe",
-        lambda: state.record and state.restore(state.record),
+        on_run(state.restore),
         enabled=lambda: state.run and state.run.recipe != state.recipe,
         help="Set the recipe back to that of this run.",
     )
@@ -46,7 +51,7 @@ def install(window: "MainWindow") -> None:
         ("Experiment", 3),
         "open-test",
         "&Open the test set…",
-        lambda: state.record and _open_test(window, state.record),
+        on_run(partial(_open_test, window)),
         enabled=lambda: state.run and len(state.run.split.test),
         help="Score this run on the sealed documents.",
     )
@@ -54,7 +59,7 @@ def install(window: "MainWindow") -> None:
         ("File", 3),
         "export-model",
         "Export &model…",
-        lambda: state.record and _export_model(window, state.record),
+        on_run(partial(_export_model, window)),
         "Ctrl+E",
         enabled=lambda: state.record,
         help="Save this run's model as one file that labels raw text.",
@@ -76,10 +81,10 @@ def _open_test(window: "MainWindow", record: Record) -> None:
 def _export_model(window: "MainWindow", record: Record) -> None:
     run, state = record.run, window.state
     learnt, total = len(run.split.train), len(run.corpus.labelled)
-    as_scored = QRadioButton(
-        f"As it is: learnt from {learnt:,} documents", checked=True, objectName="as-scored"
+    as_scored = having(
+        QRadioButton(f"As it is: learnt from {learnt:,} documents"), checked=True, objectName="as-scored"
     )
-    refit = QRadioButton(f"Refit on all {total:,} labelled documents", objectName="refit")
+    refit = having(QRadioButton(f"Refit on all {total:,} labelled documents"), objectName="refit")
     note = label(
         "A refit usually does a little better, but nothing is left to score it on.", "muted", wrap=True
     )

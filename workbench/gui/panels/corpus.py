@@ -39,7 +39,9 @@ class ClassBars(QWidget):
     clicked = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Classes", cursor=Qt.CursorShape.PointingHandCursor)
+        super().__init__()
+        self.setAccessibleName("Classes")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._bars: list[tuple[int, str, int]] = []
         self._others = 0
         self._line = self.fontMetrics().height() + 2

@@ -9,6 +9,7 @@ from workbench.engine.analysis.worth import Worth, template_worths
 from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.weighting import WEIGHTINGS
+from workbench.engine.learners.base import Learner
 from workbench.engine.progress import Progress
 from workbench.engine.run import Run
 from workbench.gui.option_form import OptionForm
@@ -59,6 +60,7 @@ class FeaturesPanel(Card):
         state = self._state
         self._weighting = Choice("Weighting", [(each.title, each.name) for each in WEIGHTINGS]).shrinkable()
         self._weighting.setObjectName("weighting")
+        self._weighting.show_value(Learner.default_weighting)
         self._weighting.currentIndexChanged.connect(
             lambda: state.change_recipe(
                 lambda recipe: replace(recipe, weighting=self._weighting.currentData())

@@ -61,6 +61,9 @@ class LearnerPanel(Card):
         )
         if values.get("C") and learner.applies("C"):
             figures.append(f"λ = 1/C = {1 / values['C']:.3g}")
+        figures = [
+            figure.replace(" ", "\N{NO-BREAK SPACE}").replace("/", "/\N{WORD JOINER}") for figure in figures
+        ]
         self._help.setText(f"{learner.help} {'; '.join(figures)}".strip())
         facts = [f"{name}: {value:,.4g}" for name, value in trained.facts.items()] if trained else []
         self._help.setToolTip(tip("\n".join([learner.example, *facts])))

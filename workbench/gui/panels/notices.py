@@ -51,7 +51,8 @@ class Notice(QFrame):
 
 class Notices(QWidget):
     def __init__(self, state: AppState) -> None:
-        super().__init__(objectName="notices")
+        super().__init__()
+        self.setObjectName("notices")
         self.shown: dict[str, Notice] = {}
         self._dismissed: dict[str, tuple[str, ...]] = {}
         self._column = column(spacing=3)

@@ -9,7 +9,7 @@ from workbench.engine.decision import Decision
 from workbench.engine.recipe import SEED, Recipe
 from workbench.gui.dialogs import Question
 from workbench.gui.state import AppState
-from workbench.gui.widgets import Choice, label, row, tip
+from workbench.gui.widgets import Choice, having, label, row, tip
 
 _TITLES = {
     "auto": "Automatic",
@@ -21,8 +21,14 @@ _TITLES = {
 
 
 def _spin(name: str, value: int, low: int, high: int, suffix: str = "") -> QSpinBox:
-    return QSpinBox(
-        objectName=name, accessibleName=name, minimum=low, maximum=high, value=value, suffix=suffix
+    return having(
+        QSpinBox(),
+        objectName=name,
+        accessibleName=name,
+        minimum=low,
+        maximum=high,
+        value=value,
+        suffix=suffix,
     )
 
 

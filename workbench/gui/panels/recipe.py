@@ -8,7 +8,7 @@ from workbench.gui.panels.corpus import CorpusPanel
 from workbench.gui.panels.features import FeaturesPanel
 from workbench.gui.panels.learner import LearnerPanel
 from workbench.gui.state import AppState
-from workbench.gui.widgets import column
+from workbench.gui.widgets import column, having
 
 _WIDTH = 312
 
@@ -21,13 +21,16 @@ class RecipePanel(QWidget):
         self._learner = LearnerPanel(state)
         cards = QWidget()
         cards.setLayout(column(CorpusPanel(state, commands), self._features, None))
-        scroll = QScrollArea(
-            widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus
+        scroll = having(
+            QScrollArea(),
+            widgetResizable=True,
+            frameShape=QFrame.Shape.NoFrame,
+            focusPolicy=Qt.FocusPolicy.NoFocus,
         )
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(cards)
-        self._live = QCheckBox("Retrain on every change", objectName="live")
-        self._live.toggled.connect(lambda live: live != state.live and state.set_live(live))
+        self._live = having(QCheckBox("Retrain on every change"), objectName="live")
+        self._live.toggled.connect(lambda live: state.set_live(live) if live != state.live else None)
         train = commands.button("train", f"Train    {commands['train'].shortcut().toString()}", "primary")
         # The model stays in view however long the list of templates is.
         layout = column(scroll, self._learner, self._live, train)

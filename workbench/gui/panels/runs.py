@@ -37,7 +37,7 @@ class RunsModel(QAbstractTableModel):
     def reload(self) -> None:
         project = self._state.project
         records = project.records[::-1] if project else []
-        reference = project and (project.pinned or next(iter(project.records), None))
+        reference = (project.pinned or next(iter(project.records), None)) if project else None
         if reference is not self._reference:
             self._reference, self._differences = reference, {}
         if records != self.records:

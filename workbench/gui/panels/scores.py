@@ -63,7 +63,8 @@ class _Tile(QFrame):
 
 class ScoreTiles(QWidget):
     def __init__(self, state: AppState) -> None:
-        super().__init__(objectName="scores")
+        super().__init__()
+        self.setObjectName("scores")
         self._state = state
         self._tiles = [_Tile() for _ in range(4)]
         self.setLayout(row(*self._tiles, spacing=6))

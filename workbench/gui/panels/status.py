@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from workbench.gui.actions import Actions
 from workbench.gui.state import AppState
-from workbench.gui.widgets import ElidedLabel
+from workbench.gui.widgets import ElidedLabel, having
 
 _TICKS = 1000
 
@@ -13,7 +13,7 @@ class StatusBar(QStatusBar):
     def __init__(self, state: AppState, commands: Actions) -> None:
         super().__init__(sizeGripEnabled=False)
         self._state = state
-        self._bar = QProgressBar(maximum=_TICKS, textVisible=False, accessibleName="Progress")
+        self._bar = having(QProgressBar(), maximum=_TICKS, textVisible=False, accessibleName="Progress")
         self._bar.setFixedSize(160, 8)
         self._cancel = commands.button("cancel", "Cancel (Esc)")
         self._message = ElidedLabel(role="muted")

@@ -4,13 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QToolButton, QWidget
 
 from workbench.engine.analysis.worth import Worth
+from workbench.engine.corpus.splits import NO_ROWS
 from workbench.engine.features.listing import document_features
 from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.templates.base import Template
 from workbench.engine.progress import Progress
 from workbench.gui.option_form import OptionForm
 from workbench.gui.state import AppState
-from workbench.gui.widgets import column, label, literal, row, set_role, tip
+from workbench.gui.widgets import column, having, label, literal, row, set_role, tip
 
 _MOST_LISTED = 12
 _LONGEST_NAME = 34
@@ -39,10 +40,12 @@ class TemplateRow(QWidget):
         # Keeps its options while it is switched off.
         self.template = kind()
         self.offered = True
-        self._box = QCheckBox(literal(kind.name), objectName=f"template:{kind.name}")
+        self._box = having(QCheckBox(literal(kind.name)), objectName=f"template:{kind.name}")
         self._box.toggled.connect(self._toggle)
         self._count, self._worth = figure_label(wide=True), figure_label()
-        self._arrow = QToolButton(text="▸", checkable=True, accessibleName=f"Details of {kind.name}")
+        self._arrow = having(
+            QToolButton(), text="▸", checkable=True, accessibleName=f"Details of {kind.name}"
+        )
         self._arrow.setObjectName(f"details:{kind.name}")
         self._arrow.setProperty("role", "arrow")
         self._arrow.setFixedSize(18, self.fontMetrics().height() + 5)
@@ -125,7 +128,7 @@ class TemplateRow(QWidget):
 
     def _list_features(self) -> None:
         state, template = self._state, self.template
-        project, visible = state.project, state.visible_rows() if self._arrow.isChecked() else ()
+        project, visible = state.project, state.visible_rows() if self._arrow.isChecked() else NO_ROWS
         if project is None or not len(visible):
             return
         if obstacle := self._obstacle():

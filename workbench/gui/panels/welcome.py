@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QSizePolicy
 from workbench.engine.corpus.samples import PREFIX, PROVENANCE, SAMPLES, Sample
 from workbench.gui.actions import Actions
 from workbench.gui.settings import recent_files
-from workbench.gui.widgets import button, column, label, row
+from workbench.gui.widgets import button, column, having, label, row
 
 _COLUMNS = 3
 _CARD_WIDTH = 250
@@ -21,7 +21,7 @@ class Welcome(QFrame):
     def __init__(self, commands: Actions, open_paths: Callable[[Sequence[str]], None]) -> None:
         super().__init__()
         self.setProperty("role", "drop")
-        cards = QGridLayout(spacing=10)
+        cards = having(QGridLayout(), spacing=10)
         for place, sample in enumerate(SAMPLES):
             cards.addWidget(
                 _card(sample, partial(open_paths, [PREFIX + sample.name])), *divmod(place, _COLUMNS)
