@@ -59,21 +59,44 @@ def opened(request, write, tmp_path):
 @pytest.mark.parametrize(
     ("files", "classes", "parts"),
     [
-        ({"w/a/1.txt": "x", "w/b/deep/2": "y", "w/README.md": "z", "w/a/.DS_Store": "z"}, {"a": 1, "b": 1}, None),
+        (
+            {"w/a/1.txt": "x", "w/b/deep/2": "y", "w/README.md": "z", "w/a/.DS_Store": "z"},
+            {"a": 1, "b": 1},
+            None,
+        ),
         ({"bus/1.txt": "x", "train/1.txt": "y", "test/1.txt": "z"}, {"bus": 1, "test": 1, "train": 1}, None),
         ({"a/2.txt": "x", "a/1.txt": "x", "b/driving-licence.txt": "y"}, {"a": 2, "b": 1}, None),
         (
-            {"train/a/1": "x", "train/b/1": "y", "train/unsup/1": "z", "train/urls.txt": "u", "test/a/1": "w", "vocab": "v"},
+            {
+                "train/a/1": "x",
+                "train/b/1": "y",
+                "train/unsup/1": "z",
+                "train/urls.txt": "u",
+                "test/a/1": "w",
+                "vocab": "v",
+            },
             {"a": 2, "b": 1},
             ["train", "train", "train", "test"],
         ),
         ({"a/train/1": "x", "b/train/1": "y", "a/val/1": "z"}, {"a": 2, "b": 1}, ["train", "train", "dev"]),
-        ({"train/a/1": "x", "train/b/1": "y", "test/1.txt": "z"}, {"a": 1, "b": 1}, ["train", "train", "test"]),
+        (
+            {"train/a/1": "x", "train/b/1": "y", "test/1.txt": "z"},
+            {"a": 1, "b": 1},
+            ["train", "train", "test"],
+        ),
         ({"rt-polarity.pos": LINES, "rt-polarity.neg": LINES}, {"neg": 3, "pos": 3}, None),
         ({"good_reviews.txt": LINES, "bad_reviews.txt": LINES}, {"bad": 3, "good": 3}, None),
         ({"class1.txt": LINES, "class2.txt": LINES}, {"class1": 3, "class2": 3}, None),
-        ({"ask.txt": "Play a song\nPlay it\nStop it\nStop now\n" * 9, "b.txt": LINES}, {"ask": 36, "b": 3}, None),
-        ({"pos_1.txt": "x", "pos_2.txt": "x y", "neg_1.txt": "z", "neg_2.txt": "z"}, {"neg": 2, "pos": 2}, None),
+        (
+            {"ask.txt": "Play a song\nPlay it\nStop it\nStop now\n" * 9, "b.txt": LINES},
+            {"ask": 36, "b": 3},
+            None,
+        ),
+        (
+            {"pos_1.txt": "x", "pos_2.txt": "x y", "neg_1.txt": "z", "neg_2.txt": "z"},
+            {"neg": 2, "pos": 2},
+            None,
+        ),
         (
             {"train_pos.txt": LINES, "train_neg.txt": LINES, "test_pos.txt": LINES},
             {"neg": 3, "pos": 6},
@@ -82,18 +105,34 @@ def opened(request, write, tmp_path):
         ({"Fake.csv": "text\n" + LINES, "True.csv": "text\n" + LINES}, {"Fake": 3, "True": 3}, None),
         ({"ham.mbox": mbox("x", "y"), "spam.mbox": mbox("z")}, {"ham": 2, "spam": 1}, None),
         ({"ham/all": mbox("x", "y"), "spam/1": mbox("z"), "spam/cmds": "mv"}, {"ham": 2, "spam": 1}, None),
-        ({"may.csv": TABLE, "june.csv": TABLE, "notes.txt": LINES, "a.png": b"\x89PNG"}, {"a": 2, "b": 2}, None),
-        ({"data/x.csv": TABLE, "docs/paper.pdf": b"%PDF-1", "docs/notes.md": "n", "run.py": "x = 1"}, {"a": 1, "b": 1}, None),
-        ({"a.csv.gz": gzip.compress(TABLE.encode()), "b.zip": zipped({"c.csv": TABLE})}, {"a": 2, "b": 2}, None),
         (
-            {"train.csv": TABLE, "test.csv": "text\nno label\n", "sample_submission.csv": "id,label\n1,a\n2,a\n"},
+            {"may.csv": TABLE, "june.csv": TABLE, "notes.txt": LINES, "a.png": b"\x89PNG"},
+            {"a": 2, "b": 2},
+            None,
+        ),
+        (
+            {"data/x.csv": TABLE, "docs/paper.pdf": b"%PDF-1", "docs/notes.md": "n", "run.py": "x = 1"},
+            {"a": 1, "b": 1},
+            None,
+        ),
+        (
+            {"a.csv.gz": gzip.compress(TABLE.encode()), "b.zip": zipped({"c.csv": TABLE})},
+            {"a": 2, "b": 2},
+            None,
+        ),
+        (
+            {
+                "train.csv": TABLE,
+                "test.csv": "text\nno label\n",
+                "sample_submission.csv": "id,label\n1,a\n2,a\n",
+            },
             {"a": 1, "b": 1},
             ["train", "train", "test"],
         ),
         ({"train/d.csv": TABLE, "test/d.csv": TABLE}, {"a": 2, "b": 2}, ["train", "train", "test", "test"]),
         ({"train/d.txt": TABLE, "test/d.txt": TABLE}, {"a": 2, "b": 2}, ["train", "train", "test", "test"]),
     ],
-)  # fmt: skip
+)
 def test_layouts(opened, files, classes, parts):
     corpus = opened(files)
     assert (corpus.class_counts, corpus.parts) == (classes, parts)
@@ -102,7 +141,7 @@ def test_layouts(opened, files, classes, parts):
 
 def test_a_column_that_differs_by_file_is_not_taken_for_the_label(opened):
     files = {f"{name}.csv": f"text,desk\none text,{name}1\nmore text,{name}2\n" for name in ("Fake", "True")}
-    with pytest.raises(WorkbenchError, match="--label-column.*--format class-files"):
+    with pytest.raises(WorkbenchError, match=r"--label-column.*--format class-files"):
         opened(files)
     assert opened(files, format="class-files").class_counts == {"Fake": 2, "True": 2}
 

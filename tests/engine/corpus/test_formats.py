@@ -39,6 +39,8 @@ def targets(corpus):
         {"good": TEXTS[:1], "bad": TEXTS[1:]},
         [{"doc": {"text": row["text"]}, "meta": {"label": row["label"]}} for row in ROWS],
         [ROWS[0], {"Text": TEXTS[1], "Label": "bad"}],
+        {"intents": [{"tag": row["label"], "patterns": [row["text"]], "replies": ["hi"]} for row in ROWS]},
+        [ROWS[0], {"text": TEXTS[1], "label": {"choices": ["bad"]}}],
         [{"tokens": row["text"].split(), "label": row["label"]} for row in ROWS],
         [{"id": 1, "data": row["text"], "label": [row["label"]]} for row in ROWS],
         [{"text": row["text"], "cats": {"good": 0.0, "bad": 0.0, row["label"]: 1.0}} for row in ROWS],
@@ -148,7 +150,7 @@ def test_sheets(workbook):
     assert read_corpus(workbook(Codes=codes + codes[1:], Data=TABLE)).texts == TEXTS
     assert read_corpus(workbook(Train=TABLE, Test=TABLE)).parts == ["train", "train", "test", "test"]
     paths = workbook(May=TABLE, June=TABLE + TABLE[1:])
-    with pytest.raises(Ambiguous, match='"May", "June".*--sheet'):
+    with pytest.raises(Ambiguous, match=r'"May", "June".*--sheet'):
         read_corpus(paths)
     assert (preview(paths).sheets, preview(paths).columns) == (("May", "June"), ("text", "label"))
     assert [len(read_corpus(paths, ReadOptions(sheet=sheet))) for sheet in ("june", "1")] == [4, 2]
@@ -167,7 +169,8 @@ def test_a_damaged_workbook_is_refused_by_name(workbook, read):
 def test_arff(read):
     corpus = read(
         "a.arff",
-        "% note\n@RELATION r\n@attribute 'the size' REAL\n@attribute code {1, 2}\n@attribute kind{a,'b c'}\n@data\n"
+        "% note\n@RELATION r\n@attribute 'the size' REAL\n@attribute code {1, 2}\n"
+        "@attribute kind{a,'b c'}\n@data\n"
         "1.5, 2, 'b c' % note\n?,1,?\n{0 3}\n1,2,a,{5}\n1,2\n",
     )
     assert corpus.labels == [("b c",), (), ("a",), ("a",)]
@@ -212,7 +215,8 @@ def test_conllu_skips_ranges_and_takes_any_column_as_label(read):
 
 SENSEVAL = """<!DOCTYPE corpus [<!ENTITY out SYSTEM "other.txt">]>
 <lexelt item="bank.n"><instance id="b1"><answer senseid="U"/><answer senseid='money'/>
-<context>a &out; <wf pos="DT">the</wf> <head> <wf pos="NN">bank</wf></head> &amp; <head>banks</head> 1 < 2</context>
+<context>a &out; <wf pos="DT">the</wf> <head> <wf pos="NN">bank</wf></head>
+&amp; <head>banks</head> 1 < 2</context>
 </instance></lexelt><lexelt item="run.v"><instance id="r1"><context>we <head>ran</head></context></instance>
 <instance id="r2"><context>cut short"""
 
@@ -223,7 +227,7 @@ def test_senseval(read, write):
     assert corpus.texts == ["a &out; the bank & banks 1 < 2", "we ran"]
     assert (corpus.labels, corpus.tasks) == ([("money", "U"), ("move", "U")], ["bank.n", "run.v"])
     assert (corpus.targets[0], corpus.tags[0]) == ((12, 16), [(8, 11, "DT"), (12, 16, "NN")])
-    assert "line 5" in corpus.warnings[0]
+    assert "line 6" in corpus.warnings[0]
 
 
 def test_mail_is_decoded_and_its_attachments_are_not(read):
@@ -235,7 +239,7 @@ def test_mail_is_decoded_and_its_attachments_are_not(read):
         "From: a@example.org\nTo: b@example.org\nSubject: =?utf-8?q?Gr=C3=BC=C3=9Fe?=\n"
         'Content-Type: multipart/mixed; boundary="x"\n\n'
         f"--x\nContent-Type: text/html; charset=iso-8859-1\nContent-Transfer-Encoding: base64\n\n{page}\n"
-        '--x\nContent-Type: text/plain\nContent-Disposition: attachment; filename="a.txt"\n\nprivate\n--x--\n',
+        "--x\nContent-Type: text/plain\nContent-Disposition: attachment\n\nprivate\n--x--\n",
         labelled=False,
     )
     assert (corpus.texts, corpus.fields["from"]) == (["Grüße\n\nCafé & tea\ntoday"], ["a@example.org"])

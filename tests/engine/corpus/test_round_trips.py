@@ -21,7 +21,8 @@ from workbench.engine.corpus.export import export_corpus
 from workbench.engine.corpus.reading import read_corpus, stream_corpus
 
 SEEDS = range(8)
-WORDS = "tea cake Köln naïve 你好 привет 🙂 it's 3.5 NA null a,b x;y p|q 50% #1 <b> & back\\slash {x} =1+1 -- @me".split()
+PLAIN = ["tea", "cake", "Köln", "naïve", "你好", "привет", "🙂", "it's", "3.5", "NA", "null"]
+WORDS = [*PLAIN, "a,b", "x;y", "p|q", "50%", "#1", "<b>", "&", "back\\slash", "{x}", "=1+1", "--", "@me"]
 QUOTES = ['"', '"hi"', "'", "'tis", '""']
 LABELS = ["pos", "neg", "NA", "None", "é", "0", "1", "10", "-1", "spam", "垃圾", "a_b"]
 
@@ -150,8 +151,8 @@ def mboxes(rows, rng, folder):
 BREAKS = [*QUOTES, "two\nlines", "a\ttab"]
 WRITERS = {
     delimited: BREAKS, bare_tabs: QUOTES, json_list: BREAKS, json_lines: BREAKS, xlsx: BREAKS, xls: BREAKS,
-    ods: BREAKS[:-1], fasttext: QUOTES, label_lines: QUOTES, arff: BREAKS, orange: BREAKS, class_folders: BREAKS,
-    class_files: QUOTES, mboxes: BREAKS,
+    ods: BREAKS[:-1], fasttext: QUOTES, label_lines: QUOTES, arff: BREAKS, orange: BREAKS,
+    class_folders: BREAKS, class_files: QUOTES, mboxes: BREAKS,
 }  # fmt: skip
 
 
@@ -218,9 +219,9 @@ def assert_same(found, corpus):
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".xlsx"])
 def test_an_exported_corpus_reads_back_equal(suffix, read, tmp_path):
     senses = (
-        '<lexelt item="a.n"><instance id="1"><answer senseid="x"/><answer senseid="y"/><context>an <head>a</head>'
-        '</context></instance></lexelt><lexelt item="go.v"><instance id="2"><answer senseid="x"/><context>we '
-        "<head>went</head></context></instance></lexelt>"
+        '<lexelt item="a.n"><instance id="1"><answer senseid="x"/><answer senseid="y"/><context>'
+        'an <head>a</head></context></instance></lexelt><lexelt item="go.v"><instance id="2">'
+        '<answer senseid="x"/><context>we <head>went</head></context></instance></lexelt>'
     )
     corpora = [
         *(

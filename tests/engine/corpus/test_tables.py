@@ -220,7 +220,7 @@ def test_columns_are_chosen_by_name_number_or_role(read):
     assert (corpus.texts[0], corpus.labels[0], corpus.groups[0]) == (TEXTS[0] + " too", ("good",), "g1")
     joined = read("a.csv", content, roles={"a": "text", "b": "text", "d": "ignored"})
     assert (joined.texts[0], joined.fields) == (f"{TEXTS[0]}\n{TEXTS[0]} too", {})
-    with pytest.raises(Ambiguous, match='no column "z".*"a", "b"'):
+    with pytest.raises(Ambiguous, match=r'no column "z".*"a", "b"'):
         read("a.csv", content, text_column="z")
 
 
@@ -248,8 +248,9 @@ def test_labels_are_merged_mapped_and_checked(read):
 
 
 @pytest.mark.parametrize("header", ["", "length,width,kind\n"])
-def test_a_numeric_table_trains_on_its_columns(read, header):
-    corpus = read("a.csv", header + rows("{n}.5,-{n},{l}"))
+@pytest.mark.parametrize("joint", [",", "\t", " ", "   "])
+def test_a_numeric_table_trains_on_its_columns(read, header, joint):
+    corpus = read("a.txt", (header + rows("{n}.5,-{n},{l}")).replace(",", joint))
     assert (corpus.kind, corpus.class_counts) == ("numbers", {"bad": 3, "good": 3})
     assert corpus.numbers.values.toarray()[1].tolist() == [2.5, -2]
 
@@ -263,7 +264,8 @@ def test_a_table_of_categories_trains_on_its_fields(read):
     )
 
 
-def test_short_names_are_texts(read):
+def test_short_names_and_addresses_are_texts(read):
+    assert read("b.csv", "url,type\n" + rows("http://example.org/{n},{l}")).texts[0].endswith("/1")
     corpus = read("a.csv", "name,gender\nAda,f\nBob,m\nCleo,f\nDan,m\n")
     assert pairs(corpus)[:2] == [("Ada", "f"), ("Bob", "m")]
 
@@ -318,9 +320,17 @@ def test_a_test_file_follows_its_training_file(read):
         ("a.txt", "What is it\nWhat was it\n" * 20, ["What is it", "What was it"] * 20),
         ("a.txt", '"Quoted" start\nplain\n', ['"Quoted" start', "plain"]),
         ("a.txt", "From: me, with love\n", ["From: me, with love"]),
-        ("a.txt", "10 things to do\n10 ways to win\n3 cheers\n3 more\n", ["10 things to do", "10 ways to win", "3 cheers", "3 more"]),
+        (
+            "a.txt",
+            "10 things to do\n10 ways to win\n3 cheers\n3 more\n",
+            ["10 things to do", "10 ways to win", "3 cheers", "3 more"],
+        ),
         ("a.txt", "one\ntwo words\n\nthree\nfour more\n", ["one", "two words", "", "three", "four more"]),
-        ("a.txt", "call now\nsee you\n\nwin cash\nlove you\n", ["call now", "see you", "", "win cash", "love you"]),
+        (
+            "a.txt",
+            "call now\nsee you\n\nwin cash\nlove you\n",
+            ["call now", "see you", "", "win cash", "love you"],
+        ),
         ("a.txt", "it costs 1,000 now\nover 2,500 came\n", ["it costs 1,000 now", "over 2,500 came"]),
         ("a.txt", "message me later\nok\n", ["message me later", "ok"]),
         ("a.csv", 'text\n"one, two"\n\nthree, four\n', ["one, two", "", "three, four"]),
@@ -328,11 +338,15 @@ def test_a_test_file_follows_its_training_file(read):
         ("a.csv", "hello, you\nWell, no\n", ["hello, you", "Well, no"]),
         ("a.csv", "id,text\n1,first one\n,\n3,third one\n", ["first one", "", "third one"]),
         ("a.csv", "id,text\n1,only one\n", ["only one"]),
-        ("a.csv", "ref,remark\nA1,first of the texts\nB2,second of the texts\n", ["first of the texts", "second of the texts"]),
+        (
+            "a.csv",
+            "ref,remark\nA1,first of the texts\nB2,second of the texts\n",
+            ["first of the texts", "second of the texts"],
+        ),
         ("a.tsv", rows("{l}\t{t}"), TEXTS),
         ("a.jsonl", '"one"\n"two"\n', ["one", "two"]),
     ],
-)  # fmt: skip
+)
 def test_texts_to_predict_keep_their_places(read, name, content, texts):
     assert read(name, content, labelled=False).texts == texts
 
@@ -348,3 +362,9 @@ def test_texts_to_predict_keep_their_cells(read):
 def test_bad_options_are_refused(options):
     with pytest.raises(WorkbenchError):
         ReadOptions(**options)
+
+
+def test_a_test_file_with_no_header_takes_the_training_file_s_names(read):
+    train = read("a.csv", "length,width,kind\n" + rows("{n}.5,-{n},{l}"))
+    assert read("b.csv", rows("{n}.5,-{n},{l}"), like=train).numbers.names == ("length", "width")
+    assert '"width"' in read("c.csv", "length,kind\n" + rows("{n}.5,{l}"), like=train).warnings[0]

@@ -1,8 +1,9 @@
 """Several files that each hold many documents: with their own labels, or all of one class."""
 
-import os
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from workbench.engine.corpus.combine import concatenate, unique
 from workbench.engine.corpus.corpus import Corpus
@@ -16,6 +17,11 @@ from workbench.engine.corpus.tables.roles import NoLabels
 from workbench.engine.errors import WorkbenchError
 
 CLASS_FILES = "class-files"
+
+
+def shared_start(sequences: Iterable[Sequence[str]]) -> int:
+    """How many items at their start all these have in common."""
+    return len(list(takewhile(lambda items: len(set(items)) == 1, zip(*sequences, strict=False))))
 
 
 def read_each(files: list[Placed], session: Session, name: str) -> Corpus:
@@ -116,8 +122,8 @@ def _check_label_columns(read: dict[str, Corpus], name: str, session: Session) -
         and len(set(classes)) == len(classes)
     ):
         raise Ambiguous(
-            f'{name}: the classes could be in "{columns.pop()}" (give --label-column), or in the names of the '
-            f"files (give --format {CLASS_FILES})."
+            f'{name}: the classes could be in "{columns.pop()}" (give --label-column), or in the '
+            f"names of the files (give --format {CLASS_FILES})."
         )
 
 
@@ -145,14 +151,12 @@ def _labelled_by_name(read: dict[str, Corpus], has_parts: bool, session: Session
             for piece in re.split(r"([._ ]|(?<=[^\W_])-)", outermost)
             if not (has_parts and part_named(piece))
         ]
-    start = len(os.path.commonprefix(list(pieces.values())))
-    end = len(os.path.commonprefix([own[start:][::-1] for own in pieces.values()]))
+    start = shared_start(pieces.values())
+    end = shared_start(own[start:][::-1] for own in pieces.values())
     names = {file: _joined(own[start : len(own) - end]) for file, own in pieces.items()}
     if len(set(names.values())) < 2:
         if session.labelled:
-            raise Ambiguous(
-                f"Found no labels in {listed(list(read))}. Name their column with --label-column, or give --format."
-            )
+            raise Ambiguous(f"Found no labels in {listed(list(read))}. Give --label-column or --format.")
         return read
     session.assume("Each file holds one class, named after it.")
     session.settled["format"] = CLASS_FILES

@@ -22,9 +22,10 @@ _BINARY_STARTS = (
 )
 _CONTROLS = bytes([*range(8), *range(14, 26), *range(28, 32)])
 _OTHER_SCRIPTS = [
-    "gb18030", "big5", "cp932", "euc_jp", "cp949", "cp1251", "koi8_r", "cp866", "cp1253", "cp1255", "cp1256", "cp874",
+    "gb18030", "big5", "cp932", "euc_jp", "cp949",
+    "cp1251", "koi8_r", "cp866", "cp1253", "cp1255", "cp1256", "cp874",
 ]  # fmt: skip
-# The accented letters of each language that an encoding serves. The right one explains nearly all of a text's.
+# The accented letters of each language that an encoding serves. The right one explains nearly all.
 _WESTERN = ("àâçéèêëîïôùûüœ", "äöüßé", "áéíóúñü", "áàâãçéêíóôõú", "àèéìòùïç", "åäöé", "æøåé", "áðéíóúýþæö")
 _ALPHABETS = {
     "cp1252": _WESTERN,
@@ -71,7 +72,7 @@ def is_binary(head: bytes) -> bool:
 
 
 def guess_encoding(chunks: Iterable[bytes]) -> tuple[str, bool]:
-    """The likeliest encoding of a file with no mark, and whether it is UTF-8 with stray bytes."""
+    """The likeliest encoding of a file with no mark, and whether some of its bytes fit that badly."""
     decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
     good = bad = 0
     evidence = b""
@@ -88,10 +89,10 @@ def guess_encoding(chunks: Iterable[bytes]) -> tuple[str, bool]:
         bad += len(pending)
     if good >= bad:
         return "utf-8", bad > 0
-    return _legacy_encoding(evidence), False
+    return _legacy_encoding(evidence)
 
 
-def _legacy_encoding(evidence: bytes) -> str:
+def _legacy_encoding(evidence: bytes) -> tuple[str, bool]:
     high = bytes(byte for byte in evidence if byte > 127)
     in_runs = sum(len(run) for run in re.findall(rb"[\x80-\xff]{4,}", evidence) if len(set(run)) > 2)
     if in_runs > 0.3 * len(high):
@@ -99,7 +100,7 @@ def _legacy_encoding(evidence: bytes) -> str:
 
         whole_lines = evidence.rpartition(b"\n")[0] if len(evidence) >= 50_000 else evidence
         if best := from_bytes(whole_lines or evidence, cp_isolation=_OTHER_SCRIPTS).best():
-            return best.encoding
+            return best.encoding, True
 
     # charset-normalizer often takes short Western text for Baltic or Central European.
     def misfits(encoding: str) -> int:
@@ -115,4 +116,5 @@ def _legacy_encoding(evidence: bytes) -> str:
     best_fit = min(scores, key=scores.__getitem__)
     letters = [letter for letter in high.decode(best_fit, "replace") if letter.isalpha()]
     natural = sum(map(str.islower, letters)) >= 0.7 * len(letters)
-    return best_fit if natural and scores["cp1252"] >= 4 + 5 * scores[best_fit] else "cp1252"
+    clearly_better = natural and scores["cp1252"] >= 4 + 5 * scores[best_fit]
+    return best_fit if clearly_better else "cp1252", scores["cp1252"] > 0

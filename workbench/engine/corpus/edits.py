@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import count, islice
 
 from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import renamed, tidy
-from workbench.engine.corpus.marks import unmark
+from workbench.engine.corpus.marks import Span, unmark
 from workbench.engine.corpus.session import checked, counted, listed, quoted
 from workbench.engine.corpus.targets import find_target, inflections, related_forms
 from workbench.engine.errors import WorkbenchError
@@ -64,11 +65,8 @@ def add_documents(corpus: Corpus, added: Corpus) -> Corpus:
             f"{corpus.name} holds {corpus.kind}, and these are {added.kind}. Add the same kind."
         )
     added = _with_targets_of(corpus, added) if corpus.kind == "senses" else added
-    taken, ids, number = set(corpus.ids), [], 0
-    while len(ids) < len(added):
-        number += 1
-        if f"added-{number}" not in taken:
-            ids.append(f"added-{number}")
+    taken = set(corpus.ids)
+    ids = list(islice((name for n in count(1) if (name := f"added-{n}") not in taken), len(added)))
     groups = added.groups and [group and f"{ids[0]}/{group}" for group in added.groups]
     added = replace(
         added,
@@ -110,7 +108,7 @@ def name_target(corpus: Corpus, word: str, progress: Progress | None = None) -> 
 
 def with_target(corpus: Corpus, word: str, progress: Progress, keep_all: bool = False) -> Corpus:
     forms = frozenset(inflections(word))
-    targets = []
+    targets: list[Span | None] = []
     for row, text in checked(enumerate(corpus.texts), progress):
         marked = corpus.target(row)
         if marked and text[slice(*marked)].lower() in forms:

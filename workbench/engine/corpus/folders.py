@@ -1,12 +1,11 @@
 """How the files of a folder or archive, or several opened together, form one corpus."""
 
-import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from statistics import median
 
-from workbench.engine.corpus.class_files import CLASS_FILES, read_each
+from workbench.engine.corpus.class_files import CLASS_FILES, read_each, shared_start
 from workbench.engine.corpus.class_folders import FOLDERS, name_stem, read_documents
 from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
@@ -50,7 +49,7 @@ def read_files(sources: Sequence[Source], session: Session, name: str) -> Corpus
 
 
 def _unwrapped(files: list[Placed]) -> list[Placed]:
-    shared = len(os.path.commonprefix([path[:-1] for _, path in files]))
+    shared = shared_start({path[:-1] for _, path in files})
     return [(source, path[shared:]) for source, path in files]
 
 

@@ -40,23 +40,27 @@ def gather(path: Path, session: Session) -> list[Source]:
         raise WorkbenchError(f"Cannot read {path}: {reason}. Check the name.") from error
     unpacker = _Unpacker(name, session)
     if stat.S_ISDIR(status.st_mode):
-        found = []
+        found: list[Source] = []
         for source in _walk(str(path), (name,), session, set()):
-            found.extend(unpacker.files(source) if _ARCHIVE_SUFFIX.search(source.path[-1]) else [source])
+            found.extend(unpacker.files_among_others(source))
             limits.check_file_count(name, len(found))
     elif stat.S_ISREG(status.st_mode):
         found = list(unpacker.files(file_source(path, session)))
     else:
         # A pipe can be read only once.
-        pipe = Source((name,), 0, partial(open, path, "rb"), session)
+        pipe = Source((name,), 0, partial(_open, path), session)
         with pipe.open() as stream:
             content = stream.read(limits.FILE_BYTES + 1)
         found = list(unpacker.files(Source.of_bytes((name,), content, session)))
     return sorted(found, key=lambda source: source.path)
 
 
+def _open(path: str | Path) -> IO[bytes]:
+    return open(path, "rb")
+
+
 def file_source(path: Path, session: Session) -> Source:
-    return Source((_printable(path.name),), path.stat().st_size, partial(open, path, "rb"), session)
+    return Source((_printable(path.name),), path.stat().st_size, partial(_open, path), session)
 
 
 def is_packed(source: Source) -> bool:
@@ -89,7 +93,7 @@ def _walk(folder: str, path: tuple[str, ...], session: Session, above: set[str])
         if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
             yield from _walk(entry.path, inner, session, above | {real})
         elif os.path.isfile(entry) if entry.is_symlink() else entry.is_file():
-            yield Source(inner, entry.stat().st_size, partial(open, entry.path, "rb"), session)
+            yield Source(inner, entry.stat().st_size, partial(_open, entry.path), session)
         else:
             session.skip_file("/".join(inner), "not an ordinary file")
 
@@ -97,7 +101,7 @@ def _walk(folder: str, path: tuple[str, ...], session: Session, above: set[str])
 def _check_depth(path: tuple[str, ...]) -> None:
     if len(path) > limits.NESTED_FOLDERS:
         raise WorkbenchError(
-            f"{path[0]} has folders nested deeper than the limit of {limits.NESTED_FOLDERS}. Open an inner one."
+            f"{path[0]} nests more folders than the limit of {limits.NESTED_FOLDERS}. Open an inner one."
         )
 
 
@@ -105,7 +109,7 @@ def _check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
     allowed = min(limits.UNPACKED_BYTES, max(limits.ALWAYS_UNPACKED_BYTES, packed * limits.PACKING_RATIO))
     if unpacked > allowed:
         raise WorkbenchError(
-            f"{name} unpacks to more than the limit of {allowed // limits.MEGABYTE:,} MB for an archive of its "
+            f"{name} unpacks to more than the limit of {allowed // limits.MEGABYTE:,} MB for its "
             "size. If you trust it, unpack it yourself and open a part of it."
         )
 
@@ -116,6 +120,16 @@ class _Unpacker:
     def __init__(self, name: str, session: Session) -> None:
         self.name, self.session = name, session
         self.packed = self.unpacked = self.members = 0
+
+    def files_among_others(self, source: Source, depth: int = 0) -> Iterator[Source]:
+        """Of very many files, only those named like archives are looked into."""
+        if not _ARCHIVE_SUFFIX.search(source.path[-1]) and source.suffix not in (".xlsx", ".xlsm", ".ods"):
+            yield source
+            return
+        try:
+            yield from self.files(source, depth)
+        except Unreadable as error:
+            self.session.skip_file(source.name, error.reason)
 
     def files(self, source: Source, depth: int = 0) -> Iterator[Source]:
         head = source.head
@@ -135,23 +149,25 @@ class _Unpacker:
                 if head.startswith(_ZIPPED):
                     members = self._zip(source, stream, path)
                 else:
-                    members = self._stream(decompress(stream) if decompress else stream, path)
+                    members = self._stream(decompress(stream) if decompress else stream, stream, path)
                 # The outer archive is measured whole before an inner one is opened.
                 found = list(members)
         except (*_DAMAGE, RuntimeError) as error:
-            reason = (
-                "it needs a password" if "password" in str(error) else "the archive is damaged or cut short"
-            )
-            raise Unreadable(source.name, reason, "Unpack it yourself, or fetch it again.") from error
+            reason = "it needs a password" if "password" in str(error) else "it is damaged or cut short"
+            raise Unreadable(source.name, reason, "Fetch or save it again.") from error
         for member in found:
-            nested = member is not source and (_ARCHIVE_SUFFIX.search(member.path[-1]) or member.path == path)
-            yield from self.files(member, depth + 1) if nested else [member]
+            if member is source:
+                yield member
+            else:
+                yield from (self.files if member.path == path else self.files_among_others)(member, depth + 1)
 
     def _zip(self, source: Source, stream: IO[bytes], path: tuple[str, ...]) -> Iterator[Source]:
+        # Counting the entries' signatures takes no memory, as listing them would.
+        entries = sum(chunk.count(b"PK\x01\x02") for chunk in source.chunks())
+        limits.check_file_count(self.name, self.members + entries)
         with zipfile.ZipFile(stream) as archive:
             members = archive.infolist()
             declared = sum(member.file_size for member in members)
-            limits.check_file_count(self.name, self.members + len(members))
             _check_unpacked_size(self.name, self.unpacked + declared, self.packed)
             if _OFFICE_MEMBERS & set(archive.namelist()):
                 yield source
@@ -165,12 +181,17 @@ class _Unpacker:
                     with archive.open(member) as content:
                         yield Source.of_bytes(inner, b"".join(self._chunks(content)), self.session)
 
-    def _stream(self, stream: IO[bytes], path: tuple[str, ...]) -> Iterator[Source]:
+    def _stream(self, stream: IO[bytes], packed: IO[bytes], path: tuple[str, ...]) -> Iterator[Source]:
         is_tar = _is_tar(stream.read(512))
         stream.seek(0)
         if not is_tar:
             # Measured first and held after, so that refusing takes no memory.
-            limits.check_file_size(self.name, sum(len(chunk) for chunk in self._chunks(stream, count=True)))
+            size = 0
+            for chunk in self._chunks(stream):
+                size += len(chunk)
+                limits.check_file_size(self.name, size)
+                _check_unpacked_size(self.name, size, packed.tell())
+            self._admit(path, "", size)
             stream.seek(0)
             yield Source.of_bytes(path, b"".join(self._chunks(stream)), self.session)
             return
@@ -198,12 +219,9 @@ class _Unpacker:
         _check_depth(path + steps)
         return path + steps if steps and not any(map(_HOUSEKEEPING.fullmatch, steps)) else None
 
-    def _chunks(self, stream: IO[bytes], count: bool = False) -> Iterator[bytes]:
+    def _chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
         while chunk := stream.read(limits.MEGABYTE):
             self.session.progress.check()
-            if count:
-                self.unpacked += len(chunk)
-                _check_unpacked_size(self.name, self.unpacked, self.packed)
             yield chunk
 
 

@@ -38,7 +38,7 @@ class Health:
 
 
 def health(corpus: Corpus, visible_rows: Rows | None = None, progress: Progress | None = None) -> Health:
-    """Rows that are not visible are the sealed test part: their labels are never read, nor their texts listed."""
+    """Rows that are not visible are sealed: their labels are never read, nor their texts listed."""
     progress = progress or Progress()
     progress.update("Checking the corpus")
     rows = (
@@ -94,7 +94,7 @@ def _repeats(corpus: Corpus, rows: Rows, copies: Array) -> Iterator[Finding]:
         family for family in families.values() if len(set(corpus.y[family].tolist()) - {-1}) > 1
     ]:
         shown = tuple(row for family in conflicts for row in family)
-        message = f"Copies of {counted(len(conflicts), 'text')} have different labels. No model can get them all right."
+        message = f"Copies of {counted(len(conflicts), 'text')} have different labels."
         yield Finding("conflicts", message, shown)
     if shown := tuple(row for family in families.values() for row in family):
         message = (
@@ -112,7 +112,7 @@ def _overlap(corpus: Corpus, rows: Rows, copies: Array) -> Iterator[Finding]:
     if count := int(np.isin(copies[in_test], copies[~in_test]).sum()):
         # Listing the copies would show sealed texts.
         shared = np.isin(copies, np.intersect1d(copies[in_test], copies[~in_test])) & ~anything_sealed
-        message = f"The rest of the corpus has a copy of {counted(count, 'test document')}, which flatters the score."
+        message = f"Copies of {counted(count, 'test document')} are outside the test part too."
         yield Finding("overlap", message, tuple(np.flatnonzero(shared).tolist()))
 
 
@@ -139,7 +139,7 @@ def _giveaways(corpus: Corpus, labelled: Rows, progress: Progress) -> Iterator[F
 
 
 def _foretold(cells: Sequence[Hashable], y: Sequence[int]) -> float:
-    """The share of labels that the other documents with the same value would vote for. A unique id scores 0."""
+    """The share of labels that other documents with the same value vote for. A unique id scores 0."""
     votes: dict[Hashable, list[int]] = defaultdict(list)
     for (cell, _), count in Counter(zip(cells, y, strict=True)).items():
         votes[cell].append(count)

@@ -63,7 +63,8 @@ def merge_spellings(corpus: Corpus, session: Session) -> Corpus:
     families: dict[str, list[str]] = defaultdict(list)
     for label in counts:
         families[spelling_key(label)].append(label)
-    names, merges = {}, []
+    names: dict[str, str] = {}
+    merges = []
     for key, family in families.items():
         uses: Counter[str] = Counter()
         for label in family:

@@ -20,8 +20,7 @@ CLASSES = 5_000
 def check_file_size(name: str, size: int) -> None:
     if size > FILE_BYTES:
         raise WorkbenchError(
-            f"{name} holds {size // MEGABYTE:,} MB, over the limit of {FILE_BYTES // MEGABYTE:,} MB for one "
-            "file. Open a part of it."
+            f"{name} is over the limit of {FILE_BYTES // MEGABYTE:,} MB for one file. Open a part of it."
         )
 
 

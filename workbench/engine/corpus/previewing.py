@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import mark
-from workbench.engine.corpus.session import Session
+from workbench.engine.corpus.session import PREVIEW_ROWS, Session
 from workbench.engine.errors import WorkbenchError
-
-_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -48,12 +46,14 @@ def watch(read: Callable[[], Corpus], session: Session) -> Preview:
     rows: list[list[str]] = []
     if table := session.table:
         roles = {name: table.roles.get(name, "field") for name in table.names}
-        rows = [[*map(str, cells), *[""] * len(roles)][: len(roles)] for _, cells in table.records[:_ROWS]]
+        rows = [
+            [*map(str, cells), *[""] * len(roles)][: len(roles)] for _, cells in table.records[:PREVIEW_ROWS]
+        ]
     elif (shown := corpus or session.unfinished) is not None:
         roles = {"id": "id", "label": "label", "text": "text"}
         rows = [
             [shown.ids[row], ", ".join(shown.labels[row]), mark(shown.texts[row], shown.target(row))]
-            for row in range(min(len(shown), _ROWS))
+            for row in range(min(len(shown), PREVIEW_ROWS))
         ]
     return Preview(
         columns=tuple(roles),

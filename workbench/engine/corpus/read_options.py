@@ -50,7 +50,7 @@ class ReadOptions:
             object.__setattr__(self, "delimiter", delimiter)
         if self.quote == "none":
             object.__setattr__(self, "quote", "")
-        if self.quote and (len(self.quote) != 1 or self.quote in f"\r\n\t ,;|{self.delimiter or ''}"):
+        if self.quote and (len(self.quote) != 1 or self.quote in f"\r\n\t ,;|\\{self.delimiter or ''}"):
             raise WorkbenchError("The quote mark must be one character that is not a delimiter, or none.")
         if self.header is not None and (not isinstance(self.header, int) or self.header < 0):
             raise WorkbenchError("--header takes the number of the header's row, or 0 when there is none.")
@@ -64,7 +64,7 @@ class ReadOptions:
 def _check_encoding(name: str) -> None:
     try:
         codecs.lookup(name)
-        "a".encode(name)
+        "a".encode(name).decode(name, "replace")
     except (LookupError, ValueError):
         raise WorkbenchError(
             f'There is no encoding named "{name}". Give --encoding a name such as utf-8, cp1252 or gb18030.'

@@ -1,7 +1,9 @@
 """Opening a corpus: from files, folders, archives, samples or pasted text."""
 
+import gc
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,7 +27,7 @@ from workbench.engine.corpus.read_options import ROLES, Ambiguous, ReadOptions
 from workbench.engine.corpus.readers import READERS
 from workbench.engine.corpus.readers.senseval import read_key, with_key
 from workbench.engine.corpus.samples import PROVENANCE, sample_named
-from workbench.engine.corpus.session import Session, checked, counted, listed
+from workbench.engine.corpus.session import Session, checked, counted, listed, quoted
 from workbench.engine.corpus.source import Source
 from workbench.engine.corpus.streaming import batches, can_stream
 from workbench.engine.errors import WorkbenchError
@@ -63,7 +65,7 @@ def read_corpus(
 ) -> Corpus:
     """The corpus that these files, folders and archives form together.
 
-    Texts to be predicted need no labels: pass `labelled=False`. A test corpus is read `like` its training corpus.
+    Texts to be predicted are read with `labelled=False`, and a test corpus `like` its training corpus.
     """
     return _read_paths(paths, Session(options, progress or Progress(), labelled, like))
 
@@ -115,11 +117,24 @@ def stream_corpus(
         yield _read_paths([path], session)
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Rows make no cycles, and searching a great many for one stops every thread for a third of a second."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def _read_text(text: str, session: Session) -> Corpus:
     source = Source.of_bytes(("Pasted text",), text.encode("utf-8", "replace"), session)
     return _finish(read_files([source], session, source.name), session)
 
 
+@_without_collection()
 def _read_paths(paths: Sequence[str | Path], session: Session) -> Corpus:
     if isinstance(paths, str | Path):
         paths = [paths]
@@ -164,6 +179,10 @@ def _finish(corpus: Corpus, session: Session) -> Corpus:
         corpus = step(corpus, session)
     if like:
         corpus = spelt_like(corpus, like.classes)
+    if like and like.kind == "numbers" and like.roles:
+        wanted = [name for name, role in like.roles.items() if role == "field"]
+        if absent := [name for name in wanted if name not in corpus.roles]:
+            session.warn(f"{corpus.name} lacks {quoted(absent)}, which {like.name} has.")
     if options.target:
         corpus = with_target(corpus, options.target, session.progress, keep_all=not session.labelled)
     _check(corpus, session)
@@ -189,7 +208,7 @@ def _check(corpus: Corpus, session: Session) -> None:
             raise limits.too_long(f"{corpus.name}, {corpus.ids[row]}")
         if not corpus.roles and corpus.kind != "numbers" and not text.strip():
             session.tally("The text is empty in <count>", "document", corpus.ids[row])
-        elif corpus.targets is not None and corpus.targets[row] is None:
+        elif session.labelled and corpus.targets is not None and corpus.targets[row] is None:
             session.tally("No target word is marked in <count>", "document", corpus.ids[row])
     if not session.labelled:
         return
@@ -202,8 +221,8 @@ def _check(corpus: Corpus, session: Session) -> None:
         )
     if not corpus.classes and corpus.format in ("lines", FOLDERS, "mail") and session.options.format is None:
         raise Ambiguous(
-            f"Found no labels in {corpus.name}. Open it with a file or folder for each other class, put a label "
-            "and a tab before each text, or give --format (class-files, if each file is a class)."
+            f"Found no labels in {corpus.name}. Open it with a file or folder for each other class, "
+            "put a label and a tab before each text, or give --delimiter or --format."
         )
     if unlabelled := len(corpus) - len(corpus.labelled):
         cure = " If the answers are in a key file, give --key." if corpus.format == "senseval" else ""

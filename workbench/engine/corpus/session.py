@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from workbench.engine.corpus.corpus import Corpus
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 _LISTED = 10
+PREVIEW_ROWS = 50
 
 
 def counted(count: int, noun: str) -> str:
@@ -28,12 +30,12 @@ def quoted(names: Iterable[str]) -> str:
     return listed([f'"{name:.60}"' for name in names])
 
 
-def checked(items: Iterable[Item], progress: Progress) -> Iterator[Item]:
+def checked(items: Iterable[Item], progress: Progress, every: int = 256) -> Iterator[Item]:
     """The items, with a cancel point every so often."""
-    for number, item in enumerate(items):
-        if not number % 512:
-            progress.check()
-        yield item
+    unread = iter(items)
+    while batch := list(islice(unread, every)):
+        progress.check()
+        yield from batch
 
 
 @dataclass
@@ -64,7 +66,7 @@ class Session:
         self.settled = found | self.settled
 
     def tally(self, sentence: str, noun: str, place: object) -> None:
-        """Count a fault. In the one warning for all like it, <count> is as "3 rows", and the places follow."""
+        """Count a fault. In the one warning for its kind, <count> is as "3 rows", and places follow."""
         count, places = self._tallies.get((sentence, noun), (0, []))
         self._tallies[sentence, noun] = (count + 1, [*places, place] if count < _LISTED else places)
 

@@ -44,7 +44,7 @@ class Source:
     def name(self) -> str:
         return "/".join(self.path)
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return os.path.splitext(self.path[-1])[1].lower()
 
@@ -139,14 +139,16 @@ class Source:
             raise self.not_text()
         encoding = given or marked_encoding(head)
         if not encoding:
-            encoding, stray_bytes = guess_encoding(chunks)
-            if stray_bytes:
+            encoding, doubtful = guess_encoding(chunks)
+            if doubtful and encoding == "utf-8":
                 session.tally("Stray bytes among the UTF-8 of <count> were read as cp1252", "file", self.name)
-            elif encoding != "utf-8":
+            elif doubtful:
                 sentence = (
                     f"Not UTF-8, so read <count> as {encoding} (if letters look wrong, give --encoding)"
                 )
                 session.tally(sentence, "file", self.name)
+            elif encoding != "utf-8":
+                session.assume(f"Text that is not UTF-8 is read as {encoding}.")
         session.settle(encoding=encoding)
         return encoding
 

@@ -13,19 +13,20 @@ _IRREGULAR_FORMS = """
 be am is are was were been being, have has had, do does did done, go goes went gone, bear bore borne born,
 beat beaten, become became, begin began begun, bend bent, bind bound, bite bit bitten, blow blew blown,
 break broke broken, bring brought, build built, burn burnt, buy bought, catch caught, choose chose chosen,
-come came, deal dealt, dig dug, draw drew drawn, drink drank drunk, drive drove driven, eat ate eaten,
-fall fell fallen, feed fed, feel felt, fight fought, find found, fly flew flown, forget forgot forgotten,
-freeze froze frozen, get got gotten, give gave given, grind ground, grow grew grown, hang hung, hear heard,
-hide hid hidden, hold held, keep kept, know knew known, lay laid, lead led, learn learnt, leave left,
-lend lent, lie lay lain, light lit, lose lost, make made, mean meant, meet met, pay paid, ride rode ridden,
-ring rang rung, rise rose risen, run ran, say said, see saw seen, seek sought, sell sold, send sent,
-shake shook shaken, shoot shot, show shown, sing sang sung, sink sank sunk, sit sat, sleep slept, slide slid,
-smell smelt, speak spoke spoken, spend spent, spin spun, spring sprang sprung, stand stood, steal stole stolen,
-stick stuck, strike struck stricken, swim swam swum, swing swung, take took taken, teach taught, tear tore torn,
-tell told, think thought, throw threw thrown, understand understood, wake woke woken, wear wore worn, win won,
-wind wound, write wrote written, child children, foot feet, tooth teeth, goose geese, mouse mice, man men,
-woman women, person people, leaf leaves, life lives, knife knives, wife wives, half halves, calf calves,
-shelf shelves, wolf wolves, good better best, bad worse worst, hard harder hardest, hot hotter hottest
+come came, deal dealt, dig dug, draw drew drawn, drink drank drunk, drive drove driven, eat ate eaten, fall
+fell fallen, feed fed, feel felt, fight fought, find found, fly flew flown, forget forgot forgotten, freeze
+froze frozen, get got gotten, give gave given, grind ground, grow grew grown, hang hung, hear heard, hide
+hid hidden, hold held, keep kept, know knew known, lay laid, lead led, learn learnt, leave left, lend lent,
+lie lay lain, light lit, lose lost, make made, mean meant, meet met, pay paid, ride rode ridden, ring rang
+rung, rise rose risen, run ran, say said, see saw seen, seek sought, sell sold, send sent, shake shook
+shaken, shoot shot, show shown, sing sang sung, sink sank sunk, sit sat, sleep slept, slide slid, smell
+smelt, speak spoke spoken, spend spent, spin spun, spring sprang sprung, stand stood, steal stole stolen,
+stick stuck, strike struck stricken, swim swam swum, swing swung, take took taken, teach taught, tear tore
+torn, tell told, think thought, throw threw thrown, understand understood, wake woke woken, wear wore worn,
+win won, wind wound, write wrote written, child children, foot feet, tooth teeth, goose geese, mouse mice,
+man men, woman women, person people, leaf leaves, life lives, knife knives, wife wives, half halves, calf
+calves, shelf shelves, wolf wolves, good better best, bad worse worst, hard harder hardest, hot hotter
+hottest
 """
 _IRREGULAR = {forms.split()[0]: forms.split()[1:] for forms in _IRREGULAR_FORMS.split(",")}
 # These scripts put no spaces between words, so a word may touch its neighbours.

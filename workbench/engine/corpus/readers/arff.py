@@ -42,7 +42,7 @@ def _values(line: str) -> list[str]:
 
 
 def _attributes(source: Source, lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
-    found = []
+    found: list[_Attribute] = []
     for number, line in lines:
         if line.lower().startswith("@data") and found:
             return found

@@ -15,13 +15,14 @@ from workbench.engine.corpus.session import checked
 from workbench.engine.corpus.source import Source
 from workbench.engine.corpus.tables.header import make_table
 from workbench.engine.corpus.tables.names import label_rank
-from workbench.engine.corpus.tables.table import Several, Table
+from workbench.engine.corpus.tables.table import Record, Several, Table
 from workbench.engine.errors import WorkbenchError
 
 # Numbers are kept as they are written, since a label is a name.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
 _GAP = re.compile(r"(?:[\s,]+|(?://|#).*)*+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_EXAMPLES = {"patterns", "examples", "utterances", "texts"}
 _DEEPEST_KEY = 4
 _MOST_KEYS = 5_000
 
@@ -41,18 +42,35 @@ def _cell(value: Any) -> str:
 
 def _flattened(record: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
     for key, value in record.items():
-        if isinstance(value, dict) and depth < _DEEPEST_KEY:
+        if isinstance(value, dict) and value.keys() == {"choices"}:
+            yield prefix + key, _cell(value["choices"])  # Label Studio's short export.
+        elif isinstance(value, dict) and depth < _DEEPEST_KEY:
             yield from _flattened(value, f"{prefix}{key}.", depth + 1)
         else:
             yield prefix + key, _cell(value)
 
 
+def _examples_apart(values: Iterable[Numbered]) -> Iterator[Numbered]:
+    """A chatbot's file gives each intent once, with a list of its texts."""
+    for number, value in values:
+        keys = value.keys() & _EXAMPLES if isinstance(value, dict) and "text" not in value else ()
+        examples = next((value[key] for key in sorted(keys) if isinstance(value[key], list)), None)
+        if examples is None:
+            yield number, value
+            continue
+        shared = {key: item for key, item in value.items() if not isinstance(item, list)}
+        for example in examples:
+            yield number, shared | (example if isinstance(example, dict) else {"text": example})
+
+
 def table_of(values: Iterable[Numbered], source: Source, noun: str = "line") -> Table:
     """A table of objects, of arrays, or of bare strings."""
-    session, names, records, arrays = source.session, [], [], []
+    session, arrays = source.session, []
+    names: list[str] = []
+    records: list[Record] = []
     places: dict[str, int] = {}
     folded: dict[str, int] = {}
-    for number, value in checked(values, session.progress):
+    for number, value in checked(_examples_apart(values), session.progress):
         if isinstance(value, list):
             arrays.append((number, [_cell(item) for item in value]))
             continue

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.readers.base import Reader
@@ -11,9 +11,10 @@ from workbench.engine.corpus.tables.names import text_rank
 from workbench.engine.corpus.tables.senses import with_marked_targets
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)[ \t]*")
-_OPENING_WORDS = frozenset(
-    """a an the this that these i i'm it it's we you he she they my our what when where which who why how is are
-    do does can could please if in to there hi hello dear thanks rt very not - * • >""".split()
+_OPENING_WORD = re.compile(
+    r"an?|the|this|that|these|i|i'm|it|it's|we|you|s?he|they|my|our|wh(at|en|ere|ich|o|y)|how|is|are|do|does"
+    r"|can|could|please|if|in|to|there|hi|hello|dear|thanks|rt|very|not|[-*•>]",
+    re.IGNORECASE,
 )
 
 
@@ -22,7 +23,7 @@ def _numbered(source: Source) -> Iterator[tuple[int, str]]:
     return ((number, line.rstrip("\r\n")) for number, line in enumerate(source.lines(), 1) if line.strip())
 
 
-def _corpus(source: Source, rows: list[tuple[str, tuple[str, ...], str]]) -> Corpus:
+def _corpus(source: Source, rows: Sequence[tuple[str, tuple[str, ...], str]]) -> Corpus:
     corpus = Corpus(
         ids=[row[0] for row in rows], labels=[row[1] for row in rows], texts=[row[2] for row in rows]
     )
@@ -64,7 +65,7 @@ def _label_place(source: Source) -> int | None:
             (enough and new < 0.5) or all(re.match(r"[A-Z]+:[a-z]", word) for word in words)
         ):
             return place
-        ordinary = sum(count for word, count in words.items() if word.lower() in _OPENING_WORDS)
+        ordinary = sum(count for word, count in words.items() if _OPENING_WORD.fullmatch(word))
         sure = source.session.labelled or (total >= 20 and all(word.islower() for word in words))
         if sure and len(words) > 1 and new <= (0.1 if total > 20 else 0.4) and ordinary < 0.1 * total:
             return place

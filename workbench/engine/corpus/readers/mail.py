@@ -28,7 +28,7 @@ Mail = tuple[str, dict[str, str]]
 
 
 def is_mail(start: bytes) -> bool:
-    """Whether these bytes begin with the headers of a mail. A news article has none of those that carry one."""
+    """Whether these bytes begin with the headers of a mail, and not of a news article."""
     if not (start.startswith(b"From ") or _HEADER.match(start)):
         return False
     headers = re.split(rb"\r?\n\r?\n", start[:20_000], maxsplit=1)[0]

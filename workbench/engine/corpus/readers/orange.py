@@ -17,7 +17,7 @@ _FLAGS = {"class", "c", "meta", "m", "ignore", "i", "weight", "w"}
 def _read(source: Source) -> Table:
     rows, delimiter = open_records(source)
     records = list(rows)
-    if len(records) < 3:
+    if len(records) < 3 or not records[0][1]:
         raise WorkbenchError(f"{source.name} lacks Orange's three header rows. Give another --format.")
     names = unique(name.strip() or unnamed(column) for column, name in enumerate(records[0][1]))
     table = Table(source.name, names, [], delimiter=delimiter)

@@ -1,4 +1,4 @@
-"""Senseval's lexical-sample files. Few are well-formed XML, so they are scanned, and no entity is ever fetched."""
+"""Senseval's lexical samples. Few are well-formed XML, so they are scanned, and no entity is fetched."""
 
 import html
 import re
@@ -82,7 +82,8 @@ def _context(markup: str, known_tags: dict[str, str]) -> tuple[str, Span | None,
 def _read(source: Source) -> Corpus:
     session, content = source.session, source.text()
     openings = list(_OPENING.finditer(content))
-    texts, labels, ids, targets, tasks, tags, documents = [], [], [], [], [], [], []
+    ids: list[str] = []
+    texts, labels, targets, tasks, tags, documents = [], [], [], [], [], []
     task, line, counted_to = "", 1, 0
     known_tags: dict[str, str] = {}
     for number, opening in enumerate(openings):

@@ -51,7 +51,7 @@ def _check_extent(source: Source, content: bytes) -> None:
             if width * height > limits.SHEET_CELLS:
                 raise WorkbenchError(
                     f"{source.name} has a sheet of {height:,} rows by {width:,} columns, over the limit of "
-                    f"{limits.SHEET_CELLS:,} cells. Delete any stray cells far from the table, or save it as CSV."
+                    f"{limits.SHEET_CELLS:,} cells. Delete stray cells far from the table, or use CSV."
                 )
 
 

@@ -55,7 +55,7 @@ def _read(source: Source) -> Corpus:
         rows.append({places.setdefault(index, len(places)): value for index, value in row.items()})
         if len(places) > limits.NUMERIC_COLUMNS:
             raise WorkbenchError(
-                f"{source.name}, line {number}: over the limit of {limits.NUMERIC_COLUMNS:,} columns. Select fewer."
+                f"{source.name} has over the limit of {limits.NUMERIC_COLUMNS:,} columns. Select fewer."
             )
         labels.append(tuple(filter(None, label.split(","))))
         ids.append(str(number))

@@ -10,7 +10,7 @@ import scipy.sparse
 from workbench.engine.corpus import limits
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.corpus.read_options import Ambiguous
-from workbench.engine.corpus.session import Session, checked, quoted
+from workbench.engine.corpus.session import PREVIEW_ROWS, Session, checked, quoted
 from workbench.engine.corpus.source import Unreadable
 from workbench.engine.corpus.tables.mending import fitted_records
 from workbench.engine.corpus.tables.names import OTHER_ANSWERS, part_named, words_of
@@ -19,16 +19,21 @@ from workbench.engine.corpus.tables.roles import assign_roles
 from workbench.engine.corpus.tables.senses import with_marked_targets, with_target_column
 from workbench.engine.corpus.tables.table import Several, Table
 
-_WHOLE = re.compile(r"^(\d+)\.0$")
-_LIST = re.compile(r"""\[\s*(("[^"]*"|'[^']*'|-?\d+)\s*,?\s*)*\]""")
+_LIST = re.compile(r"""\[\s*(("[^"]*"|'[^']*'|-?\d++)\s*+,?\s*+)*\]""")
 
 
 def table_to_corpus(table: Table, session: Session) -> Corpus:
-    if session.table is None:
-        session.table = table
+    like = session.like
+    if like and not table.has_header and len(like.roles) == len(table.names):
+        table = replace(table, names=list(like.roles), has_header=True)
+    shown = replace(table, records=table.records[:PREVIEW_ROWS])
+    session.table = session.table or shown
     if not table.records:
         raise Unreadable(table.source_name, "it has a header but no rows", "Add a row for each document.")
-    assign_roles(table, session)
+    try:
+        assign_roles(table, session)
+    finally:
+        shown.roles = table.roles
     return build(table, session)
 
 
@@ -38,7 +43,7 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
     lines = [line for line, _ in records]
     columns = {
         name: [cells[column] for _, cells in records]
-        for column, name in checked(enumerate(table.names), session.progress)
+        for column, name in checked(enumerate(table.names), session.progress, every=1)
     }
 
     def having(role: str) -> list[str]:
@@ -54,9 +59,7 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
         if not text.strip() and "text" in table.roles.values():
             session.tally(f"{table.source_name}: the text is empty in <count>", "row", table.place(line))
     if having("text") and session.labelled and not any(map(str.strip, texts)):
-        raise Ambiguous(
-            f"{table.source_name}: {quoted(having('text'))} is empty in every row. Name another --text-column."
-        )
+        raise Ambiguous(f"{table.source_name}: {quoted(having('text'))} is always empty. Give --text-column.")
     numeric = {}
     for name in having("field"):
         session.progress.check()
@@ -66,14 +69,17 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
     if numeric:
         numbers = Numbers(tuple(numeric), scipy.sparse.csr_matrix(np.column_stack(list(numeric.values()))))
     ids, parts = stripped("id") or [""] * len(records), stripped("part")
+    part_of = {cell: part_named(cell) or "train" for cell in set(parts or ())}
+    session.progress.check()
     corpus = Corpus(
         texts=texts,
         labels=next((_labels(columns[name]) for name in having("label")), [()] * len(records)),
         ids=[
-            _WHOLE.sub(r"\1", given) if given else str(number) for number, given in enumerate(ids, first_id)
+            (given[:-2] if given[-2:] == ".0" and given[:-2].isdigit() else given) or str(number)
+            for number, given in enumerate(ids, first_id)
         ],
         groups=stripped("group"),
-        parts=parts and [part_named(cell) or "train" for cell in parts],
+        parts=parts and [part_of[cell] for cell in parts],
         fields={
             name: [cell.strip() for cell in columns[name]] for name in having("field") if name not in numeric
         },
@@ -88,6 +94,7 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
         corpus = replace(
             corpus, labels=[own + others for own, others in zip(corpus.labels, more, strict=True)]
         )
+    session.progress.check()
     corpus = with_marked_targets(corpus, session)
     if words := stripped("target"):
         senses = any("sense" in words_of(name) for name in having("label")) or having("target") == ["lexelt"]
@@ -112,13 +119,13 @@ def _answers(cell: str, alone: set[str]) -> tuple[str, ...]:
     """A cell's labels: several if it is written as a list, or joins labels that also stand alone."""
     if _LIST.fullmatch(cell.strip()[:1000]):
         return tuple("".join(item) for item in re.findall(r""""([^"]+)"|'([^']+)'|(-?\d+)""", cell))
-    pieces = [piece.strip() for piece in re.split(r"[,;|]", cell)]
+    pieces = [piece.strip() for piece in re.split(r"[,;|#]", cell)]
     decimal = re.fullmatch(r"-?\d+,[05]0?", cell.strip())
     if (
         len(pieces) > 1
         and all(pieces)
         and not decimal
-        and sum(piece in alone for piece in pieces) > ("," in cell)
+        and sum(piece in alone for piece in pieces) > ("," in cell or "#" in cell)
     ):
         return tuple(dict.fromkeys(pieces))
     return (cell,) if cell.strip() else ()

@@ -10,7 +10,7 @@ from itertools import islice
 from workbench.engine.corpus import limits
 from workbench.engine.corpus.source import Source
 from workbench.engine.corpus.tables.names import is_usual_name, text_rank
-from workbench.engine.corpus.tables.profile import Profile
+from workbench.engine.corpus.tables.profile import Profile, is_number
 from workbench.engine.corpus.tables.table import Record, is_blank
 
 # In order of preference: running text seldom holds the earlier ones.
@@ -133,7 +133,7 @@ class _Trial:
         if self.divided < 0.8:
             return False
         divided = [record for record in self.rows if len(record[1]) > 1]
-        punctuation = self.dialect.padded or all(
+        punctuation = (self.dialect.padded and self.dialect.delimiter != " ") or all(
             cells[1].startswith(" ") or (cells[0][-1:].isdigit() and re.match(r"\d{3} ", cells[1]))
             for _, cells in divided
         )
@@ -144,6 +144,14 @@ class _Trial:
         return has_labels or self.evenness >= 0.9
 
 
+def _spaced_numbers(lines: list[str]) -> bool:
+    """Whether this is a numeric table in which spaces divide the cells."""
+    rows = [line.split() for line in lines if line.strip()]
+    if len(rows) < 3 or len(set(map(len, rows))) > 1 or len(rows[0]) < 3 or re.search("[\t;|]|, ", lines[-1]):
+        return False
+    return all(sum(map(is_number, row)) >= len(row) - 1 for row in rows[1:])
+
+
 def _best_trial(source: Source) -> _Trial:
     options = source.session.options
     lines = list(islice(source.lines(), 300))
@@ -151,6 +159,7 @@ def _best_trial(source: Source) -> _Trial:
     given = options.delimiter or (declared and declared[1]) or (options.format == "tsv" and "\t")
     if declared:
         lines[0] = "\n"
+    given = given or (_spaced_numbers(lines) and " ")
     text = "".join(lines)
     trials = []
     for delimiter in [given] if given else [mark for mark in _DELIMITERS if mark in text] or [","]:

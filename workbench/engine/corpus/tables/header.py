@@ -178,7 +178,11 @@ def _is_header(cells: list[str], below: list[Record], known: set[str]) -> bool:
         elif profile.words >= 2.5 and len(cells) > 1:
             short = word_count(cell) <= min(3, profile.words / 2.5)
             votes += 0.6 if short else 0 if cell.rstrip().endswith(("?", ":")) else -1
-            if re.fullmatch(r"\w+", cell, re.ASCII) and min(map(word_count, profile.cells)) >= 3:
+            if re.fullmatch(r"\w+", cell, re.ASCII) and _seldom_one_word(profile.cells):
                 votes += 0.5
         votes += 0.5 * is_usual_name(cell)
     return votes >= 1
+
+
+def _seldom_one_word(cells: list[str]) -> bool:
+    return sum(word_count(cell) < 2 for cell in cells[:300]) <= 0.03 * len(cells[:300])

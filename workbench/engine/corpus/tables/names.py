@@ -25,7 +25,9 @@ _LABEL = (
     _words("topic tag tags genre verdict outcome decision vote spam diagnosis newsgroup"),
     _words("rating stars score type result language lang code output"),
 )
-_ABOUT_A_COLUMN = _words("id confidence conf prob probability count length len date time url predicted pred")
+_ABOUT_A_COLUMN = _words(
+    "id confidence conf prob probability count length len date time url predicted pred #"
+)
 _OTHERS = {
     "id": _words("id idx index uid uuid guid no nr row #"),
     "group": _words("group"),
@@ -79,7 +81,7 @@ def names_role(name: str, role: str) -> bool:
 def is_usual_name(cell: str) -> bool:
     """Whether a cell is one of the names that headers usually have."""
     words = words_of(cell)
-    if len(words) != 1 and (len(words) != 2 or " " in cell.strip()) or re.search(r"[,;|\t]", cell):
+    if (len(words) != 1 and (len(words) != 2 or " " in cell.strip())) or re.search(r"[,;|\t]", cell):
         return False
     return min(text_rank(cell), label_rank(cell)) < UNRANKED or words[-1] == "id"
 

@@ -16,7 +16,7 @@ MISSING = frozenset(
     ["", "?", "-", "na", "n/a", "nan", "null", "none", "#n/a", "#div/0!", "#value!", "inf", "-inf"]
 )
 _NUMBER = re.compile(r"[-+−(]?[$€£]?\s?[-−]?(\d[\d.,'\s]{0,30}|[.,]\d+)([eE][-+]?\d+)?\s?[%$€£]?[)-]?")
-_MOMENT = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T,]+\d\d?:.{2,20})?|\d\d?:\d\d(:\d\d)?|https?://\S+")
+_MOMENT = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T,]+\d\d?:.{2,20})?|\d\d?:\d\d(:\d\d)?")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _POINT = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?")
 _COMMA = re.compile(r"[-+]?(\d{1,3}(\.\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?")
@@ -96,7 +96,7 @@ class Profile:
 
     @cached_property
     def moments(self) -> bool:
-        """Whether it holds dates, times or addresses."""
+        """Whether it holds dates or times."""
         return bool(self.cells) and all(_MOMENT.fullmatch(cell.strip()) for cell in self.cells[:50])
 
     @cached_property

@@ -203,7 +203,7 @@ class _Guess:
             choices = choices if sure else []
         elif not choices:
             raise NoLabels(
-                f"{self.table.source_name} has no column that looks like labels among {quoted(self.table.names)}. "
+                f"{self.table.source_name} has no column of labels among {quoted(self.table.names)}. "
                 "Add one, name it with --label-column, or check --delimiter."
             )
         if choices:

@@ -1,6 +1,7 @@
 """Rows of cells, before it is known what each column is for."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from workbench.engine.corpus.corpus import Numbers
 
@@ -17,6 +18,9 @@ class Several(str):
         cell = super().__new__(cls, ", ".join(items))
         cell.items = items
         return cell
+
+    def __getnewargs__(self) -> tuple[Any]:
+        return (self.items,)
 
 
 @dataclass
