@@ -1,4 +1,4 @@
-"""Accuracy with default settings, beside scikit-learn's default pipeline. Prints the tables of docs/accuracy.md.
+"""Accuracy with default settings, beside scikit-learn's default pipeline. Prints docs/accuracy.md's table.
 
     python benchmarks/accuracy.py FOLDER [--newsgroups FOLDER] [--rows serve,trec] [--embeddings]
 
@@ -23,7 +23,7 @@ from workbench.engine.features.defaults import default_templates
 @dataclass(frozen=True)
 class Row:
     title: str
-    # "development": cross-validated, and used to choose the defaults. "test" and "check": never used to choose.
+    # "development" scores helped to choose the defaults. "test" and "check" scores never did.
     use: str
     train: str
     test: str | None = None
@@ -37,10 +37,10 @@ class Row:
 _CONTEXT: dict[str, Any] = {"recipe": {"templates": ["context"]}, "embeddings": False}
 ROWS = {
     "serve": Row("serve, 5-fold", "development", "senses/serve.pos"),
-    "serve-context": Row("serve, 5-fold, `context` alone", "development", "senses/serve.pos", **_CONTEXT),
+    "serve-context": Row("serve, `context` alone", "development", "senses/serve.pos", **_CONTEXT),
     "line": Row("line, 5-fold", "development", "senses/line.pos"),
     "plant": Row("plant, 5-fold, ten seeds", "development", "senses/plant.wsd", seeds=10),
-    "plant-context": Row("plant, likewise, `context` alone", "development", "senses/plant.wsd", seeds=10, **_CONTEXT),
+    "plant-context": Row("plant, `context` alone", "development", "senses/plant.wsd", seeds=10, **_CONTEXT),
     "sms": Row("SMS, 5-fold", "development", "sms/SMSSpamCollection", embeddings=False),
     "waimai": Row("waimai (Chinese), 5-fold", "development", "waimai_10k.csv", embeddings=False),
     "mr": Row(

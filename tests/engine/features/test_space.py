@@ -25,7 +25,8 @@ from workbench.engine.progress import Progress
 
 AWKWARD = [
     "The county jail [[served]] 11,166 meals, NOT $5 soup!!", "", "[[served]]", "no target here", "  \n ",
-    "很好[[吃]]的 😀 İstanbul ǅ cafe\u0301 \ud800 \0", "> He [[serves]] as a judge\n<b>never</b> soup", "a [[\u200b]] b",
+    "很好[[吃]]的 😀 İstanbul ǅ cafe\u0301 \ud800 \0",
+    "> He [[serves]] as a judge\n<b>never</b> soup", "a [[\u200b]] b",
     "She [[served]] soup to them", "un[[serve]]d _ \u0301 \u00ad",
 ]  # fmt: skip
 OWN_OPTIONS = {"lexicon": {"lists": "food: soup, meal*"}, "conjunctions": {"tags": False}}
@@ -153,6 +154,12 @@ def test_selection_keeps_the_best_by_chi_square(fit):
     chosen, _ = fit(texts, y=y, select=10)
     kept = [everything.column(name) for name in chosen.names(range(chosen.size))]
     assert np.sort(scores[kept]) == pytest.approx(np.sort(scores)[-10:])
+
+
+def test_selection_ranks_numbers_by_how_well_they_part_the_classes(fit):
+    values = np.random.default_rng(0).normal(100, [1, 50, 1, 0], (40, 4))
+    values[::2, 2] += 3
+    assert fit(table(values), "metadata", select=1)[0].names([0]) == ["metadata:x2"]
 
 
 def test_selection_on_random_labels_scores_near_chance():

@@ -42,6 +42,13 @@ def tagged():
     return replace(Corpus.from_texts(["a [[b]]", "c [[b]]"]), tags=[[(0, 1, "DT"), (2, 3, "NN")]] * 2)
 
 
+@needs_spacy
+def test_spacy_tags_the_documents_that_a_tagged_corpus_left_untagged(fit, tagged):
+    corpus = replace(tagged, texts=["a b", "I ran"], targets=[(2, 3), (2, 5)], tags=[tagged.tags[0], ()])
+    space, X = fit(corpus, [TEMPLATES["pos"](window=0)])
+    assert [space.names(row.indices) for row in X] == [["pos:NN"], ["pos:VBD"]]
+
+
 def test_without_a_tagger_a_model_of_tags_refuses_raw_text(fit, apply, tagged, monkeypatch):
     monkeypatch.setattr(parser, "find_spec", lambda _: None)
     for template in ("pos", "conjunctions"):

@@ -78,7 +78,8 @@ def test_length_and_layout(features):
         "mean word length 3.5",
     }
     assert set(features("> HI\n> THERE\n\n<b>OK</b>", "layout")) == {
-        "3-4 lines", "20-50% blank lines", "no indented lines", "20-50% quoted lines", "over 50% capitals", "HTML",
+        "3-4 lines", "20-50% blank lines", "no indented lines", "20-50% quoted lines",
+        "over 50% capitals", "HTML",
     }  # fmt: skip
 
 
@@ -154,6 +155,7 @@ def test_defaults_follow_the_kind_and_size_of_corpus():
     with_field = Corpus.from_texts(["short"], fields={"source": ["a"]})
     assert names(with_field) == {"words", "bigrams", "char-ngrams", "patterns"}
     assert names(Corpus.from_texts(["long " * 200])) == {"words"}
+    assert names(Corpus.from_texts(["很长" * 500])) == {"words", "bigrams"}
     assert names(Corpus.from_texts(["many " * 20] * 60_000)) == {"words", "bigrams"}
     assert {"context", "subcat", "object-head"} < names(Corpus.from_texts([JAIL]))
     table = Numbers(("x",), sparse.csr_matrix(np.ones((1, 1))))

@@ -81,7 +81,7 @@ def _weigh(
             column = columns[ids[at]]
             if column < 0:
                 continue
-            value = np.float64(values[at])
+            value: float = np.float64(values[at])
             most = max(most, value)
             if frequency == LOGARITHM:
                 value = logarithms[int(value)] if value < len(logarithms) else 1 + np.log(value)

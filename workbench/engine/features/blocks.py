@@ -16,7 +16,7 @@ Nature = Literal["counts", "numbers", "vector"]
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Sparse rows, one for each document. A row lists its features in the order in which the text gave them."""
+    """Sparse rows, one for each document. A row lists its features in the order that the text gave them."""
 
     # What stands before the colon in the features' names.
     kind: str

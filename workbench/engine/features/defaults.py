@@ -4,6 +4,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.tags import Conjunctions
+from workbench.engine.features.tokeniser import UNSPACED, kinds_in
 
 # Characters. Beyond this mean length, single words say nearly all, and phrases only cost time.
 _SHORT_TEXT = 400
@@ -31,11 +32,18 @@ def default_templates(corpus: Corpus) -> tuple[Template, ...]:
     if corpus.kind == "numbers":
         return _named("metadata")
     characters = sum(map(len, corpus.texts))
-    if characters > _SHORT_TEXT * len(corpus) or characters > _MOST_FOR_PAIRS:
+    long = characters > _SHORT_TEXT * len(corpus)
+    if characters > _MOST_FOR_PAIRS or (long and not _unspaced(corpus)):
         return _named("words")
-    if characters > _MOST_FOR_CHARACTERS:
+    if long or characters > _MOST_FOR_CHARACTERS:
         return _named("words", "bigrams")
     return _named("words", "bigrams", "char-ngrams", "patterns")
+
+
+def _unspaced(corpus: Corpus) -> bool:
+    """Whether much is in a script such as Chinese, where a token is a character and a word needs two."""
+    kinds = kinds_in("".join(text[:1000] for text in corpus.texts[:: len(corpus) // 100 + 1]))
+    return bool((kinds == UNSPACED).mean() > 0.2)
 
 
 def _named(*names: str) -> tuple[Template, ...]:

@@ -65,36 +65,44 @@ def _candidates(
 def _best(
     parts: list[Part], blocks: list[Block], count: int, rows: Rows, y: Array, progress: Progress
 ) -> list[Part]:
-    """Keep the `count` best counted features. Chi-square is for counts, so numbers and vectors all stay."""
-    counted = [place for place, part in enumerate(parts) if part.nature == "counts"]
-    bounds = running_total([parts[place].size for place in counted])
+    """Keep the `count` best features. An embedding stays whole."""
+    competing = [place for place, part in enumerate(parts) if part.size and part.nature != "vector"]
+    bounds = running_total([parts[place].size for place in competing])
     if bounds[-1] <= count:
         return parts
-    scores = np.concatenate([chi_square(parts[place], blocks[place], rows, y, progress) for place in counted])
+    scores = np.concatenate(
+        [chi_square(parts[place], blocks[place], rows, y, progress) for place in competing]
+    )
     chosen = np.zeros(len(scores), dtype=bool)
     chosen[np.argsort(-scores, kind="stable")[:count]] = True
-    masks = dict(zip(counted, np.split(chosen, bounds[1:-1]), strict=True))
+    masks = dict(zip(competing, np.split(chosen, bounds[1:-1]), strict=True))
     return [part.only(masks[place]) if place in masks else part for place, part in enumerate(parts)]
 
 
 def chi_square(part: Part, block: Block, rows: Rows, y: Array, progress: Progress) -> Array:
-    """Pearson's statistic for each feature's table of (present, absent) by class."""
-    columns = part.own_columns()
-    class_sizes = np.bincount(y)
-    present = sparse.csr_matrix((len(class_sizes), part.size))
-    for some in slices_of(block.sizes(rows) + 1, ENTRIES_AT_ONCE):
+    """N times the share of each feature's variance that lies between the classes.
+
+    For a counted feature, taken as present or absent, this is Pearson's statistic for its table by class.
+    """
+    if part.nature == "numbers":
+        part = part.standardised_on(block, rows, progress)
+    columns, class_sizes = part.own_columns(), np.bincount(y)
+    sums, squares = sparse.csr_matrix((len(class_sizes), part.size)), np.zeros(part.size)
+    for some in slices_of(np.maximum(block.sizes(rows), len(part.centre)) + 1, ENTRIES_AT_ONCE):
         progress.update("Selecting features", some.start / len(rows))
-        table = part.raw(block, columns, rows[some])
-        table.data[:] = 1
+        if part.nature == "numbers":
+            table = part.standardised(block, columns, rows[some])
+        else:
+            table = part.raw(block, columns, rows[some])
+            table.data[:] = 1
         count = table.shape[0]
-        present += (
-            sparse.csr_matrix((np.ones(count), (y[some], np.arange(count))), (len(class_sizes), count))
-            @ table
-        )
-    present.data **= 2
-    share = part.document_frequency / len(rows)
-    spread = present.T @ (1 / np.maximum(class_sizes, 1)) - len(rows) * share**2
-    return np.divide(spread, share * (1 - share), np.zeros(part.size), where=share < 1)
+        members = sparse.csr_matrix((np.ones(count), (y[some], np.arange(count))), (len(class_sizes), count))
+        sums += members @ table
+        squares += np.bincount(table.indices, table.data**2, part.size)
+    if_alike = (sums.T @ np.ones(len(class_sizes))) ** 2 / len(rows)
+    sums.data **= 2
+    between, total = sums.T @ (1 / np.maximum(class_sizes, 1)) - if_alike, squares - if_alike
+    return len(rows) * np.divide(between, total, np.zeros(part.size), where=total > 1e-9 * squares)
 
 
 def _nothing_left(settings: FeatureSettings) -> str:

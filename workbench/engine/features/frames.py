@@ -149,9 +149,8 @@ def frame_by_rules(text: str, target: Span) -> Frame | None:
     ):
         complements.append("NP")
         head = after.noun_phrase() or head
-    elif oblique := after.oblique():
-        if words[head] in english.PRONOUNS or after.peek() not in english.NOUN_PREPOSITIONS:
-            complements.append(oblique)
+    elif words[head] in english.PRONOUNS or after.peek() not in english.NOUN_PREPOSITIONS:
+        complements += filter(None, [after.oblique()])
     return Frame(" ".join(complements), found[head].span())
 
 

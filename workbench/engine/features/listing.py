@@ -10,7 +10,7 @@ from workbench.engine.progress import Progress
 def document_features(
     cache: FeatureCache, settings: FeatureSettings, row: int, progress: Progress
 ) -> dict[str, dict[str, float]]:
-    """By template, each feature's value before weighting. Raises for a template that cannot serve the corpus."""
+    """By template, each feature's value before weighting. Raises for an unavailable template."""
     one = cache.of_one(row)
     banned = {name.strip() for name in settings.options.banned}
     listed = {}

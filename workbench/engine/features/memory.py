@@ -19,6 +19,8 @@ _BYTES_AN_ENTRY, _BYTES_A_FEATURE = 16, 70
 # Weights are float32, and a learner holds a second copy while it hands them over.
 _BYTES_A_WEIGHT = 8
 _FASTEST_GROWTH = 0.85
+# Powers and products can turn one number into fifty.
+_CHARACTERS_A_NUMBER = 10
 
 
 def memory_limit() -> float:
@@ -36,7 +38,9 @@ def memory_limit() -> float:
 
 def check_blocks_fit(cache: FeatureCache, settings: FeatureSettings, progress: Progress) -> None:
     source = cache.source(settings.options.wording, progress)
-    if source.lengths.sum() < SMALL or all(cache.holds(each, source.wording) for each in settings.templates):
+    numbers = cache.corpus.numbers
+    size = source.lengths.sum() + (numbers.values.nnz * _CHARACTERS_A_NUMBER if numbers else 0)
+    if size < SMALL or all(cache.holds(each, source.wording) for each in settings.templates):
         return
     _check({each.name: _estimate(cache, each, settings, progress) for each in settings.templates}, "")
 
@@ -52,15 +56,19 @@ def _check(sizes: dict[str, float], other_cures: str) -> None:
     if needed > limit:
         largest = max(sizes, key=lambda name: sizes[name])
         raise WorkbenchError(
-            f"This recipe would need about {needed / 1e9:.2g} GB of memory, and {limit / 1e9:.2g} GB can be used. "
-            f"Switch off {largest} ({sizes[largest] / 1e9:.2g} GB){other_cures}, or use fewer documents."
+            f"This recipe needs about {_gigabytes(needed)} of memory, and {_gigabytes(limit)} can be used. "
+            f"Switch off {largest} ({_gigabytes(sizes[largest])}){other_cures}, or use fewer documents."
         )
+
+
+def _gigabytes(size: float) -> str:
+    return f"{size / 1e9:,.0f} GB" if size >= 1e10 else f"{size / 1e9:.2g} GB"
 
 
 def _estimate(
     cache: FeatureCache, template: Template, settings: FeatureSettings, progress: Progress
 ) -> float:
-    """Entries grow in step with the text, and features as a power of it that two samples give (Heaps' law)."""
+    """Entries grow in step with the text, and features as a power of it that a sample gives (Heaps' law)."""
     corpus, wording = cache.corpus, settings.options.wording
     if template.entries_each:
         return float(template.entries_each * len(corpus) * _BYTES_AN_ENTRY)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
+from workbench.engine.corpus.corpus import Tags
 from workbench.engine.errors import WorkbenchError, missing_extra
 from workbench.engine.features.source import Source
 
@@ -54,17 +55,18 @@ def _pipeline() -> Any:
         raise WorkbenchError(f"Cannot load spaCy's {MODEL} ({error}). Run {_GET_MODEL}.") from error
 
 
-def parses(source: Source) -> list[Sequence[Word]]:
-    return source.shared("parses", lambda: _parse(source)).words
+def parses(source: Source, *, untagged_only: bool = False) -> list[Sequence[Word]]:
+    skipped = source.corpus.tags if untagged_only else None
+    return source.shared(("parses", skipped is None), lambda: _parse(source, skipped)).words
 
 
-def _parse(source: Source) -> Parses:
+def _parse(source: Source, skipped: Sequence[Tags] | None) -> Parses:
     corpus = source.corpus
     # The tokens of one sentence all ask for the same passage.
     wanted: dict[tuple[str, int], list[int]] = {}
     for rows in source.chunks("Preparing to parse"):
         for row in range(rows.start, rows.stop):
-            if target := corpus.target(row):
+            if (target := corpus.target(row)) and not (skipped and skipped[row]):
                 wanted.setdefault(_passage(corpus.texts[row], *target), []).append(row)
     passages = list(wanted)
     words: list[Sequence[Word]] = [()] * len(corpus)
@@ -75,7 +77,7 @@ def _parse(source: Source) -> Parses:
         with _lock:
             parsed = list(_pipeline().pipe(text.encode("utf-8", "replace").decode() for text, _ in some))
         for passage, document in zip(some, parsed, strict=True):
-            found = _words(document, *passage)
+            found = _words(document, passage[1])
             count += len(found)
             for row in wanted[passage]:
                 words[row] = found
@@ -91,7 +93,7 @@ def _passage(text: str, start: int, end: int) -> tuple[str, int]:
     return text[first:last], first
 
 
-def _words(document: Any, _: str, offset: int) -> list[Word]:
+def _words(document: Any, offset: int) -> list[Word]:
     tokens = [token for token in document if not token.is_space]
     places = {token.i: place for place, token in enumerate(tokens)}
     return [

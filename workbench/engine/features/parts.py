@@ -1,5 +1,6 @@
 """What is fitted to one block: the features that are kept, and how each is scaled."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -94,47 +95,48 @@ class Part:
         values = block.values[entries[known]].astype(np.float64)
         return sparse.csr_matrix((values, found[known], bounds), shape=(len(rows), self.size))
 
+    def _dense(self, block: Block, columns: Array, rows: Rows) -> Array:
+        if self.nature == "vector":
+            return block.values.reshape(-1, self.size)[rows].astype(np.float64)
+        return self.raw(block, columns, rows).toarray()
+
     def standardised(self, block: Block, columns: Array, rows: Rows) -> Matrix:
         """A missing number becomes 0, which is the training mean if the column is centred."""
-        table = self.raw(block, columns, rows)
-        if len(self.centre):
-            values = (table.toarray() - self.centre).ravel()
-            places = np.tile(np.arange(self.size, dtype=np.int32), len(rows))
-            table = sparse.csr_matrix(
-                (values, places, np.arange(len(rows) + 1) * self.size), shape=table.shape
-            )
         with np.errstate(over="ignore", invalid="ignore"):
-            values = table.data * self.scale[table.indices]
-        table.data = np.where(np.isfinite(values), values, 0).clip(-_FURTHEST, _FURTHEST).astype(np.float32)
-        return table
+            if len(self.centre):
+                values = ((self._dense(block, columns, rows) - self.centre) * self.scale).ravel()
+                places = np.tile(np.arange(self.size, dtype=np.int32), len(rows))
+                bounds = np.arange(len(rows) + 1) * self.size
+            else:
+                table = self.raw(block, columns, rows)
+                values, places, bounds = table.data * self.scale[table.indices], table.indices, table.indptr
+        values = np.where(np.isfinite(values), values, 0).clip(-_FURTHEST, _FURTHEST).astype(np.float32)
+        return sparse.csr_matrix((values, places, bounds), shape=(len(rows), self.size))
 
     def standardised_on(self, block: Block, rows: Rows, progress: Progress) -> "Part":
         """With the mean and deviation of the training rows, or for sparse numbers one overall scale."""
-        columns = self.own_columns()
-        sizes = block.sizes(rows)
-        chunks = [rows[some] for some in slices_of(sizes + 1, ENTRIES_AT_ONCE // 4)]
-
-        def summed(centre: Array, power: int) -> tuple[Array, Array]:
-            """Over the stored, finite values: the sum of (value - centre) ** power, and how many there are."""
-            total, count = np.zeros(self.size), np.zeros(self.size)
-            for some in chunks:
-                progress.check()
-                table = self.raw(block, columns, some)
-                finite = np.isfinite(table.data)
-                places = table.indices[finite]
-                total += np.bincount(places, (table.data[finite] - centre[places]) ** power, self.size)
-                count += np.bincount(places, minlength=self.size)
-            return total, count
-
+        columns, sizes = self.own_columns(), block.sizes(rows)
         with np.errstate(over="ignore", invalid="ignore"):
             if self.size > _WIDE and sizes.sum() < _MOSTLY_EMPTY * self.size * len(rows):
-                length = np.sqrt(summed(np.zeros(self.size), 2)[0].sum() / len(rows))
-                return replace(self, scale=np.full(self.size, 1 / length if 0 < length < np.inf else 1.0))
-            total, stored = summed(np.zeros(self.size), 1)
-            zeros = len(rows) - self.document_frequency
-            known = np.maximum(stored + zeros, 1)
-            mean = np.nan_to_num(total / known)
-            deviation = np.sqrt((summed(mean, 2)[0] + zeros * mean**2) / known)
+                squares = 0.0
+                for some in slices_of(sizes + 1, ENTRIES_AT_ONCE):
+                    progress.check()
+                    squares += np.nansum(self.raw(block, columns, rows[some]).data ** 2)
+                scale = (len(rows) / squares) ** 0.5 if 0 < squares < np.inf else 1.0
+                return replace(self, scale=np.full(self.size, scale))
+
+            def mean_of(change: Callable[[Array], Array]) -> Array:
+                total, count = np.zeros(self.size), np.zeros(self.size)
+                for some in slices_of(np.full(len(rows), self.size), ENTRIES_AT_ONCE // 4):
+                    progress.check()
+                    values = self._dense(block, columns, rows[some])
+                    known = np.isfinite(values)
+                    total += change(values).sum(axis=0, where=known)
+                    count += known.sum(axis=0)
+                return np.nan_to_num(total / np.maximum(count, 1))
+
+            mean = mean_of(lambda values: values)
+            deviation = np.sqrt(mean_of(lambda values: (values - mean) ** 2))
         varies = deviation > 1e-12 * np.abs(mean)
         return replace(self, centre=mean, scale=np.divide(1, deviation, np.zeros(self.size), where=varies))
 

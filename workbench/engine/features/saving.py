@@ -25,7 +25,7 @@ def save_part(part: Part) -> Saved:
 
 
 def load_part(facts: dict[str, Any], arrays: dict[str, Array]) -> Part:
-    """Raises ValueError, KeyError or TypeError on damage. Kernels check nothing, so this checks everything."""
+    """Raises ValueError, KeyError or TypeError on damage. Kernels check nothing, so this checks all."""
     lengths = checked(arrays["name-lengths"], np.int32)
     size, bounds = len(lengths), running_total(lengths)
     if not size or lengths.min() < 1:

@@ -140,7 +140,7 @@ class FeatureSpace:
         return np.concatenate(found)
 
     def spans(self, cache: FeatureCache, row: int, columns: Sequence[int] | Array) -> list[list[Span]]:
-        """For each column, the stretches of a document's text that gave it. None, if it has no one place."""
+        """For each column, the stretches of a document's text that gave it. Empty if it has no place."""
         source = cache.of_one(row).source(self.settings.options.wording, Progress())
         places: dict[str, list[Span]] = {}
         for name in set(self.templates_of(columns)):
@@ -149,7 +149,7 @@ class FeatureSpace:
         return [places.get(name, []) for name in self.names(columns)]
 
     def unknown_words(self, cache: FeatureCache, row: int) -> list[Span]:
-        """The words of a document that have no column of their own. None, for a model without a bag of words."""
+        """The words of a document that have no column of their own. Empty without a bag of words."""
         source = cache.of_one(row).source(self.settings.options.wording, Progress())
         for kind in _WORD_KINDS:
             for part in self._parts:

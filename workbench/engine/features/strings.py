@@ -1,4 +1,4 @@
-"""Millions of short strings without Python objects: slices of one UTF-8 buffer, and a table that numbers them."""
+"""Millions of short strings without Python objects: slices of a UTF-8 buffer, and a table of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -176,7 +176,8 @@ def _grown(array: Array, size: int) -> Array:
 
 @kernel
 def _spell(
-    source: Array, starts: Array, ends: Array, ids: Array, separator: int, data: Array, wide: Array, bounds: Array
+    source: Array, starts: Array, ends: Array, ids: Array, separator: int,
+    data: Array, wide: Array, bounds: Array,
 ) -> None:  # fmt: skip
     """Fills in all the bounds, and as much of `data` as fits."""
     at = 0

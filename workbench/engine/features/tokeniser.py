@@ -1,11 +1,13 @@
 """Cutting text in any script into words, numbers, emoji and punctuation.
 
-A word is a run of letters, digits and combining marks; "don't", "snake_case" and "11,166" stay whole. In scripts
-written without spaces, each character with its marks is a token. So is each emoji, and each run of one symbol.
+A word is a run of letters, digits and combining marks; "don't", "snake_case" and "11,166" stay whole. In
+scripts written without spaces, each character with its marks is a token. So is each emoji, and each run of
+one symbol.
 """
 
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -52,7 +54,7 @@ def kinds_in(text: str) -> Array:
 
 
 def tokenise(texts: list[str]) -> tuple[Strings, Array, Array]:
-    """All the texts' tokens, the bounds of each text among the tokens, and each text's offset in the buffer."""
+    """All the tokens, each text's bounds among them, and each text's offset in the buffer."""
     kinds_in("".join([text for text in texts if not text.isascii()]))
     source = Strings.of(texts)
     starts, ends = np.empty((2, len(source.data) - SPARE), dtype=np.int64)
@@ -80,7 +82,7 @@ def normalise(text: str, lower: bool) -> str:
 
 
 @inline_kernel
-def _read(data: Array, at: int) -> tuple[int, int]:
+def _read(data: Array, at: int) -> tuple[Any, Any]:
     """The code point at an offset of UTF-8, and the offset after it."""
     code = np.int64(data[at])
     if code < 0x80:

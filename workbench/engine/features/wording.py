@@ -7,7 +7,8 @@ from workbench.engine.features.tokeniser import normalise
 
 STEMMER_LANGUAGES = (
     "english", "arabic", "danish", "dutch", "finnish", "french", "german", "greek", "hindi", "hungarian",
-    "indonesian", "italian", "norwegian", "portuguese", "romanian", "russian", "spanish", "swedish", "turkish",
+    "indonesian", "italian", "norwegian", "portuguese", "romanian", "russian", "spanish", "swedish",
+    "turkish",
 )  # fmt: skip
 
 

@@ -22,7 +22,8 @@ from workbench.engine.registry import Registry
 TEMPLATES: Registry[type[Template]] = Registry(
     "template",
     [
-        Words, Bigrams, Trigrams, CharacterRuns, Patterns, Length, Layout, Metadata, Negation, Lexicon, Embedding,
+        Words, Bigrams, Trigrams, CharacterRuns, Patterns, Length, Layout, Metadata, Negation, Lexicon,
+        Embedding,
         Context, ContextStems, LocalContext, Collocations, TargetForm, TargetShape, TargetEmbedding,
         Subcat, ObjectHead, PartsOfSpeech, Conjunctions, Dependencies,
     ],

@@ -35,7 +35,7 @@ class CharacterRuns(Template):
 
     def conflict(self) -> str | None:
         if self.shortest > self.longest:
-            return f"The shortest run of characters ({self.shortest}) must not exceed the longest ({self.longest})."
+            return f"In char-ngrams, shortest ({self.shortest}) must not exceed longest ({self.longest})."
         return None
 
     def _runs(self, spelt: list[str]) -> tuple[Strings, Array]:

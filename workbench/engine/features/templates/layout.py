@@ -72,7 +72,7 @@ class Layout(DocumentTemplate):
 
     def features(self, document: Document) -> Iterator[Found]:
         lines = document.text.rstrip().splitlines()
-        yield f"{band(len(lines))} lines"
+        yield "1 line" if len(lines) == 1 else f"{band(len(lines))} lines"
         if len(lines) > 1:
             yield f"{share(sum(not line.strip() for line in lines), len(lines))} blank lines"
             yield f"{share(sum(line[:1].isspace() for line in lines), len(lines))} indented lines"

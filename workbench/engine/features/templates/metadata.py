@@ -23,6 +23,8 @@ _WORD = re.compile(r"[^\s,;:<>()\[\]\"=]+")
 # A longer value is seldom met twice, so its words are features instead.
 _LONGEST_VALUE, _LONGEST_READ = 40, 2000
 _MOST_MULTIPLIED = 100
+# Enough names to warn that fields are missing, without a sparse table's million.
+_MOST_REMEMBERED = 1000
 
 
 def _field_features(field: str, cell: str) -> Iterator[str]:
@@ -81,7 +83,7 @@ class Metadata(Template):
         return None
 
     def needs(self, corpus: Corpus) -> list[str]:
-        return self._wanted(corpus)
+        return self._wanted(corpus)[:_MOST_REMEMBERED]
 
     def lacks(self, corpus: Corpus, needs: list[str]) -> str | None:
         present = set(_all_names(corpus))

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from workbench.engine.arrays import Array
 from workbench.engine.features.chunks import ranges
 from workbench.engine.features.source import Source
 from workbench.engine.features.strings import SPARE, Strings, join
+from workbench.engine.features.templates.base import Section
 from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
 from workbench.engine.features.tokens import Forms
 
@@ -18,7 +19,7 @@ BEFORE_TEXT, AFTER_TEXT = "<start>", "<end>"
 
 
 class Slot(NamedTuple):
-    """One feature of each document: the pieces of its name, and the distances from the target that it covers."""
+    """One feature of each document: the pieces of its name, and the distances that it covers."""
 
     pieces: Sequence[Strings | str]
     first: int
@@ -87,7 +88,7 @@ def stretches(window: int, longest: int) -> list[range]:
 
 @dataclass(frozen=True)
 class SlotTemplate(CountingTemplate):
-    section = "Around the target"
+    section: ClassVar[Section] = "Around the target"
     needs_target = True
 
     @abstractmethod

@@ -43,14 +43,14 @@ def _tags_around(window: Window, reach: int) -> dict[int, Strings]:
 
 
 def _tags_of(source: Source, row: int) -> Tags | Sequence[tuple[int, int, str, str, int, str]]:
-    own = source.corpus.tags
-    if own is not None:
-        return own[row]
-    return parses(source)[row]
+    corpus = source.corpus
+    if corpus.tags is not None and corpus.tags[row]:
+        return corpus.tags[row]
+    return parses(source, untagged_only=True)[row] if corpus.target(row) else ()
 
 
-def _has_tags(corpus: Corpus) -> bool:
-    return corpus.tags is not None or not missing_parser()
+def _partly_untagged(corpus: Corpus) -> bool:
+    return corpus.tags is None or any(corpus.target(row) for row, tags in enumerate(corpus.tags) if not tags)
 
 
 @dataclass(frozen=True)
@@ -67,13 +67,13 @@ class _Tagged(SlotTemplate):
         return [_TAGS] if penn else [_TAGS, _OTHER_TAGSET]
 
     def cannot_predict(self, corpus: Corpus, needs: list[str]) -> str | None:
-        if _TAGS in needs and not _has_tags(corpus):
+        if _TAGS in needs and _partly_untagged(corpus) and missing_parser():
             return f"has no tags to read in this text, so it {missing_parser()}"
         return None
 
     def lacks(self, corpus: Corpus, needs: list[str]) -> str | None:
-        if _OTHER_TAGSET in needs and corpus.tags is None:
-            return f"The model learnt from {_OTHER_TAGSET}, which spaCy cannot give. Use text tagged the same way."
+        if _OTHER_TAGSET in needs and _partly_untagged(corpus):
+            return f"The model learnt from {_OTHER_TAGSET}, which spaCy cannot give. Tag texts likewise."
         return super().lacks(corpus, needs)
 
 
@@ -108,7 +108,7 @@ class Conjunctions(_Tagged):
     tags: bool = option(True, "Join tags as well as shapes, if the corpus has tags or spaCy is installed.")
 
     def uses_tags(self, corpus: Corpus) -> bool:
-        return self.tags and _has_tags(corpus)
+        return self.tags and (corpus.tags is not None or not missing_parser())
 
     def slots(self, window: Window) -> Iterator[Slot]:
         shapes = window.source.respelt(shape, each_line(shape))
