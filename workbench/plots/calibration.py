@@ -57,7 +57,7 @@ class CalibrationFigure(Figure):
 
         def describe(at: int) -> Hit:
             rows = self.data.rows[bins.members[at]]
-            found = Documents(rows, f"About {x[at]:.0f}% sure of {name}")
+            found = Documents(rows, f"given about {x[at]:.0f}% for {name}")
             return Hit(f"{len(rows):,} documents\nclaimed {x[at]:.1f}%, and {y[at]:.1f}% were so", found)
 
         self.hover_points(plot, x, y, describe)
@@ -67,8 +67,8 @@ class CalibrationFigure(Figure):
 
     def caption(self) -> str:
         return (
-            f"{len(self.data.rows):,} {self.data.scored_on} documents, in bins with 95% intervals. Below the "
-            "diagonal the model claims too much. "
+            f"{len(self.data.rows):,} documents ({self.data.scored_on}), in bins with 95% intervals. "
+            "Below the diagonal the model claims too much. "
             f"The mean gap is {100 * self.data.reliability.error:.1f} points."
         )
 

@@ -23,7 +23,7 @@ from workbench.plots.style import class_colour
 from workbench.plots.text import one_line
 
 _MOST_SHOWN = 30
-_LARGEST_CELL = (130.0, 80.0)
+_LARGEST_CELL = (150.0, 110.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +72,7 @@ class _Cells(pg.GraphicsWidget):
         cell = QRectF(0, 2 * line, min(wide / len(shown), _LARGEST_CELL[0]), 0)
         cell.setHeight(min(high / len(shown), _LARGEST_CELL[1]))
         cell.moveLeft(left + (wide - cell.width() * len(shown)) / 2)
+        cell.moveTop(2 * line + (high - cell.height() * len(shown)) / 2)
         names = [confusion.classes[at] for at in shown]
         if widest + 6 <= cell.width():
             return shown, names, names, cell
@@ -100,7 +101,8 @@ class _Cells(pg.GraphicsWidget):
         painter.setFont(self.font())
         room = min(max(metrics.horizontalAdvance(one_line(row)) for row in rows), whole.left() - line - 16)
         edge = whole.left() - room - 14
-        paint_text(painter, QRectF(whole.left(), 0, whole.width(), line), "predicted class", theme.muted, 0.5)
+        above = QRectF(whole.left(), whole.top() - 2 * line, whole.width(), line)
+        paint_text(painter, above, "predicted class", theme.muted, 0.5)
         painter.save()
         painter.translate(edge - line - 2, whole.bottom())
         painter.rotate(-90)
@@ -111,7 +113,7 @@ class _Cells(pg.GraphicsWidget):
             paint_text(painter, QRectF(edge, top, room, cell.height()), rows[at], theme.text)
             colour = QColor(class_colour(int(confusion.places[position])))
             painter.fillRect(QRectF(whole.left() - 7, top + 1, 4, cell.height() - 2), colour)
-            box = QRectF(whole.left() + at * cell.width(), line, cell.width(), line)
+            box = QRectF(whole.left() + at * cell.width(), above.bottom(), cell.width(), line)
             paint_text(painter, box, columns[at], theme.text, 0.5)
         if hidden := len(confusion.classes) - len(shown):
             note = f"{len(shown)} of {len(confusion.classes)} classes; {hidden} more are not drawn"
@@ -143,19 +145,19 @@ class ConfusionFigure(Figure):
     selected: Cell | None = None
 
     def draw(self) -> None:
-        self._cells = _Cells(self)
-        self.body.addItem(self._cells, 0, 0)
+        self.cells = _Cells(self)
+        self.body.addItem(self.cells, 0, 0)
         self.hover(self._hit)
 
     def select(self, cell: Cell | None) -> None:
         self.selected = cell
         if self.data is not None:
-            self._cells.selected = cell
-            self._cells.update()
+            self.cells.selected = cell
+            self.cells.update()
 
     def _hit(self, at: QPointF) -> Hit | None:
-        confusion, point = self.data.confusion, self._cells.mapFromScene(at)
-        for (true, said), box in self._cells.boxes().items():
+        confusion, point = self.data.confusion, self.cells.mapFromScene(at)
+        for (true, said), box in self.cells.boxes().items():
             if box.contains(point):
                 cell = (int(confusion.places[true]), int(confusion.places[said]))
                 count = int(confusion.counts[true, said])
@@ -169,7 +171,7 @@ class ConfusionFigure(Figure):
     def caption(self) -> str:
         many = " Where not all classes fit, those of the most confused pairs are shown."
         return (
-            f"{len(self.data.evaluation):,} {self.data.scored_on} documents. Each row shows what became of "
+            f"{len(self.data.evaluation):,} documents ({self.data.scored_on}). Each row shows what became of "
             f"one true class; red cells are errors.{many if len(self.data.confusion.classes) > 6 else ''}"
         )
 

@@ -20,7 +20,7 @@ from workbench.plots.marks import Key
 from workbench.plots.style import class_colour, class_symbol
 from workbench.plots.text import number, one_line
 
-_MOST_CURVES = 6
+_MOST_CURVES = 4
 _MOST_POINTS = 600
 
 
@@ -95,7 +95,7 @@ class _TradeoffFigure(Figure):
         def words(hits: int, alarms: int) -> str:
             return f"finds {hits:,} of {sweep.positives:,}, with {alarms:,} false alarms"
 
-        errors = Documents(evaluation.rows[flagged != own], f"Missed as {name}, or wrongly called it")
+        errors = Documents(evaluation.rows[flagged != own], f"missed or wrongly called {name}")
         self.hover_points(
             plot, at[0], at[1], lambda _: Hit(f"{name}\nthis run {words(hits, alarms)}", errors)
         )
@@ -106,12 +106,12 @@ class _TradeoffFigure(Figure):
             return Hit(f"{name}\nabove {threshold}, {words(sweep.hits[cut], sweep.false_alarms[cut])}")
 
         self.hover_points(plot, x[kept], y[kept], describe)
-        return Key(f"{one_line(name, 24)}: {self.summary(sweep)}", colour, class_symbol(place))
+        return Key(f"{self.summary(sweep)}  {one_line(name, 18)}", colour, class_symbol(place))
 
     def caption(self) -> str:
         which = f", for the {len(self.data.sweeps)} classes with the lowest F1" if self.data.weakest else ""
         return (
-            f"Every threshold on {len(self.data.evaluation):,} {self.data.scored_on} documents{which}. "
+            f"Every threshold on {len(self.data.evaluation):,} documents ({self.data.scored_on}){which}. "
             f"{self.reading} A marker is this run's own decision."
         )
 

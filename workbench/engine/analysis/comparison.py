@@ -8,6 +8,8 @@ import numpy as np
 from workbench.engine.analysis.metrics import Z_95
 from workbench.engine.arrays import Array
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.options import show_value
+from workbench.engine.recipe import Recipe
 from workbench.engine.run import Run
 
 SIGNIFICANT = 0.05
@@ -28,6 +30,14 @@ def paired_interval(fixed: int, broken: int, documents: int) -> tuple[float, flo
     up, down = (fixed + 1) / (documents + 2), (broken + 1) / (documents + 2)
     half = Z_95 * math.sqrt((up + down - (up - down) ** 2) / (documents + 2))
     return max(-1.0, up - down - half), min(1.0, up - down + half)
+
+
+def _how_often(chance: float) -> str:
+    if chance < 0.001:
+        return "less than 1 time in 1,000"
+    if chance < 0.15:
+        return f"about 1 time in {1 / chance:,.0f}"
+    return f"about {round(10 * chance)} times in 10" if chance < 0.95 else "almost every time"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +71,6 @@ class Comparison:
         if not len(self.fixed) + len(self.broken):
             return f"{name} and {reference} are right and wrong on exactly the same documents."
         p = self.p
-        odds = (
-            "less than 1 time in 1,000"
-            if p < 0.001
-            else f"about 1 time in {1 / p:,.0f}"
-            if p < 0.1
-            else f"about {round(10 * p)} times in 10"
-        )
         if self.significant:
             opening = (
                 f"{name} is very likely {'better' if self.difference > 0 else 'worse'} than {reference}."
@@ -77,7 +80,7 @@ class Comparison:
         figure = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
         return (
             f"{opening} It fixed {len(self.fixed):,} and broke {len(self.broken):,}; if both were equally "
-            f"good, luck would give a gap at least this wide {odds} (McNemar's exact test, {figure})."
+            f"good, luck would give a gap at least this wide {_how_often(p)} (McNemar's exact test, {figure})."
         )
 
 
@@ -103,3 +106,24 @@ def compare(run: Run, reference: Run) -> Comparison:
         np.flatnonzero(~ours.correct & theirs.correct),
         ours.macro_f1 - theirs.macro_f1,
     )
+
+
+def recipe_differences(one: Recipe, other: Recipe) -> list[tuple[str, str, str]]:
+    """Each setting that differs, with its value in both. An option that a recipe lacks is a dash."""
+    templates = dict.fromkeys([*one.template_names, *other.template_names])
+    options = {**one.settings(), **other.settings()}
+
+    def option_value(recipe: Recipe, key: str) -> str:
+        try:
+            owner, option = recipe.find_option(key)
+        except WorkbenchError:
+            return "–"
+        return show_value(getattr(owner, option.field)).replace("\n", ", ") or "none"
+
+    def values(recipe: Recipe) -> list[str]:
+        switches = ("on" if recipe.template(name) else "off" for name in templates)
+        chosen = (option_value(recipe, key) for key in options)
+        return [recipe.learner.title, *switches, recipe.weighting, *chosen, str(recipe.seed)]
+
+    names = ["learner", *templates, "weighting", *options, "seed"]
+    return [entry for entry in zip(names, values(one), values(other), strict=True) if entry[1] != entry[2]]

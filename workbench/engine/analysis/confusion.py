@@ -56,11 +56,15 @@ class Confusion:
 def cell_members(evaluation: Evaluation, cell: Cell | None) -> Array:
     """Positions in the evaluation of a cell's documents, or of every error, the most confident first."""
     if cell is None:
-        members = np.flatnonzero(~evaluation.correct)
-    else:
-        members = np.flatnonzero((evaluation.truth == cell[0]) & (evaluation.predicted == cell[1]))
+        return by_confidence(evaluation, np.flatnonzero(~evaluation.correct))
+    inside = (evaluation.truth == cell[0]) & (evaluation.predicted == cell[1])
+    return by_confidence(evaluation, np.flatnonzero(inside))
+
+
+def by_confidence(evaluation: Evaluation, members: Array) -> Array:
+    """Some positions in order: errors before correct documents, and the most confident of each first."""
     confidence = lead(evaluation.scores[members], evaluation.predicted[members])
-    return members[np.argsort(-confidence, kind="stable")]
+    return members[np.lexsort((-confidence, evaluation.correct[members]))]
 
 
 @dataclass(frozen=True)
@@ -80,9 +84,9 @@ def cell_contrast(
     A cell of correct documents is set against that class's errors. Features are ranked by the
     two-proportion z statistic, and must occur twice in a cell that has several documents.
     """
-    own = evaluation.truth == cell[0]
-    inside = evaluation.rows[own & (evaluation.predicted == cell[1])][:_MOST_CONTRASTED]
-    outside = evaluation.rows[own & (evaluation.correct != (cell[0] == cell[1]))][:_MOST_CONTRASTED]
+    in_class = evaluation.truth == cell[0]
+    inside = evaluation.rows[in_class & (evaluation.predicted == cell[1])][:_MOST_CONTRASTED]
+    outside = evaluation.rows[in_class & (evaluation.correct != (cell[0] == cell[1]))][:_MOST_CONTRASTED]
     tasks = run.model(progress).tasks if len(inside) and len(outside) else {}
     if task not in tasks:
         return []
@@ -99,7 +103,13 @@ def cell_contrast(
     gap = here / len(inside) - there / len(outside)
     columns = np.flatnonzero((here >= min(2, len(inside))) & (gap > 0))
     pooled = (here + there)[columns] / (len(inside) + len(outside))
-    best = columns[largest(gap[columns] / np.sqrt(pooled * (1 - pooled)), count)]
+    z = gap[columns] / np.sqrt(pooled * (1 - pooled))
+    # Each template has its turn, or the character n-grams of one word would fill the list.
+    turns = []
+    for span in space.ranges.values():
+        own = np.flatnonzero((columns >= span.start) & (columns < span.stop))
+        turns += [(turn, -z[at], columns[at]) for turn, at in enumerate(own[largest(z[own], count)])]
+    best = [column for *_, column in sorted(turns)[:count]]
     return [
         Contrast(name, float(here[column] / len(inside)), float(there[column] / len(outside)))
         for name, column in zip(space.names(best), best, strict=True)

@@ -17,7 +17,7 @@ from workbench.engine.progress import Progress
 from workbench.engine.run import Run
 
 # Features are traced back to the words of only this much of a text. All of it is scored.
-SHADED_CHARACTERS = 20_000
+SHADED_CHARACTERS = 10_000
 
 
 class Shade(NamedTuple):

@@ -1,8 +1,10 @@
 """Every learner on the same features and documents."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from workbench.engine.arrays import Rows
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.experiment import Experiment
 from workbench.engine.learners import LEARNERS
@@ -10,6 +12,8 @@ from workbench.engine.model import Model
 from workbench.engine.progress import Progress
 from workbench.engine.recipe import Recipe
 from workbench.engine.run import Run, run_recipe
+
+_WARM_UP_ROWS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,14 @@ def parameter_bytes(model: Model) -> int:
     )
 
 
+def _load_kernels(experiment: Experiment, recipe: Recipe, rows: Rows, progress: Progress) -> None:
+    """A learner's first fit also loads its compiled code, which is no part of its speed."""
+    brief = recipe.with_settings({"epochs": 1}) if "epochs" in recipe.learner.options() else recipe
+    few = rows[:: 1 + len(rows) // _WARM_UP_ROWS]
+    with contextlib.suppress(WorkbenchError):
+        experiment.evaluate(experiment.fit(brief, few, progress), few, progress)
+
+
 def train_all(experiment: Experiment, recipe: Recipe, progress: Progress) -> Iterator[Entry]:
     """The recipe's own learner keeps its options; the others have their defaults."""
     # A threshold is on one learner's scale.
@@ -43,6 +55,7 @@ def train_all(experiment: Experiment, recipe: Recipe, progress: Progress) -> Ite
         progress.update(f"Training {own.learner.title}: {number + 1} of {len(names)}", number / len(names))
         fresh = Experiment(experiment.corpus, experiment)
         try:
+            _load_kernels(fresh, own, split.train, progress.quiet())
             run = run_recipe(fresh, own, progress.quiet(), split=split)
             size = parameter_bytes(fresh.model(own, run.first_pair()[0], progress.quiet()))
         except WorkbenchError as error:

@@ -11,6 +11,7 @@ from workbench.engine.decision import Decision
 from workbench.engine.experiment import Experiment
 from workbench.engine.progress import Progress
 from workbench.engine.recipe import Recipe
+from workbench.engine.run import Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,8 @@ class Suspects:
     suggested: Array
     # How far the suggested class scored above the given one.
     doubt: Array
-    examined: int
+    # The cross-validation that found them.
+    run: Run
 
 
 def judge_of(experiment: Experiment, recipe: Recipe) -> Recipe:
@@ -36,9 +38,11 @@ def find_suspects(experiment: Experiment, recipe: Recipe, split: Split, progress
     corpus = experiment.corpus
     rows = split.train if split.scores_test else np.union1d(split.train, split.dev)
     judge = judge_of(experiment, recipe)
-    found = experiment.held_out(judge, fold_split(corpus, rows, judge, progress), progress)
+    folds = fold_split(corpus, rows, judge, progress)
+    found = experiment.held_out(judge, folds, progress)
     doubt = -lead(found.scores, found.truth)
     # A class that the fold's model never met has no score, which says nothing against the label.
     wrong = np.flatnonzero(~found.correct & np.isfinite(doubt) & (found.predicted >= 0))
     order = wrong[np.argsort(-doubt[wrong], kind="stable")]
-    return Suspects(found.rows[order], found.predicted[order], doubt[order], len(found))
+    run = Run(experiment, judge, folds, found, feature_counts={}, seconds=0.0)
+    return Suspects(found.rows[order], found.predicted[order], doubt[order], run)

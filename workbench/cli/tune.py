@@ -1,0 +1,56 @@
+"""`workbench tune`."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from workbench.cli.flags import AsJson, CorpusPaths, Reading, RecipeFlags, TestPath, with_groups
+from workbench.cli.output import print_json, print_warnings, printable, showing_progress
+from workbench.cli.run_summary import print_run, run_json, save_run_model
+from workbench.engine.experiment import Experiment
+from workbench.engine.run import against_test
+from workbench.engine.tuning.tune import DEFAULT_BUDGET, check_budget, final_run, plan_tuning, search
+
+_LEAST_SECONDS = 1e-3
+
+
+@with_groups
+def command(
+    paths: CorpusPaths,
+    choices: RecipeFlags,
+    reading: Reading,
+    test: TestPath = None,
+    budget: Annotated[float, Option(metavar="SECONDS", help="The time to spend.")] = DEFAULT_BUDGET,
+    scheduler: Annotated[
+        str, Option(metavar="ADDRESS", help="Run the trials on this Dask cluster, which you must trust.")
+    ] = "",
+    out: Annotated[Path | None, Option(metavar="MODEL", help="Save the best model.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Search for a better recipe, and score it on documents that the search never saw.
+
+    Ctrl+C stops the search and keeps the best so far.
+    """
+    check_budget(budget)
+    deadline = time.monotonic() + budget
+    with showing_progress() as progress:
+        corpus = reading.read(paths, progress)
+        other = reading.read_test(test, corpus, progress)
+        experiment, split = (
+            (Experiment(corpus), None) if other is None else against_test(corpus, other, progress)
+        )
+        plan = plan_tuning(experiment, choices.build(corpus), progress, split)
+        standing = search(plan, max(deadline - time.monotonic(), _LEAST_SECONDS), progress, scheduler)
+    # A bar of its own, since the first may have been cancelled.
+    with showing_progress() as progress:
+        run = final_run(plan, standing, progress)
+        saved = save_run_model(run, out, progress)
+    warnings = list(dict.fromkeys([*corpus.warnings, *(other.warnings if other else ()), *run.warnings]))
+    if as_json:
+        print_json(run_json(run) | {"warnings": warnings, "tried": len(standing.attempts)})
+    else:
+        print(f"Tried {len(standing.attempts)} recipes. Best: {printable(standing.describe())}\n")
+        print_run(run, saved)
+        print_warnings(warnings)

@@ -1,0 +1,44 @@
+"""The Try it tab: the run's model on whatever is typed."""
+
+from workbench.engine.analysis.typed import field_values_of
+from workbench.gui.state import AppState
+from workbench.gui.trust.tryout import Tryout
+from workbench.gui.view import RunView
+from workbench.gui.widgets import button, column
+
+
+class TryItTab(RunView):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.tryout = Tryout(state.jobs)
+        self._examples_shown = 0
+        self.example = button(
+            "Show an example", self._show_example, "link", "Fill in a document of the corpus."
+        )
+        self.tryout.input_card.header.addWidget(self.example)
+        self.setLayout(column(self.tryout))
+        state.project_changed.connect(self._start_afresh)
+
+    def refresh(self) -> None:
+        run = self.state.run
+        self.example.setEnabled(run is not None)
+        self.show_problem("Getting the model ready…" if run else "Train a model to try it here.")
+        if run:
+            self.compute(
+                "Fitting the model", run.model, lambda model: self.tryout.set_model(model, run.corpus.classes)
+            )
+
+    def show_problem(self, message: str) -> None:
+        self.tryout.set_model(None, waiting=message)
+
+    def _start_afresh(self) -> None:
+        self.tryout.show_document("")
+
+    def _show_example(self) -> None:
+        """A dev document where there are any, since the model has not learnt from those."""
+        if run := self.state.run:
+            rows = run.split.dev if len(run.split.dev) else run.split.train
+            self._examples_shown += 1
+            # A prime stride wanders through a corpus that is sorted by class.
+            row, corpus = int(rows[self._examples_shown * 7919 % len(rows)]), run.corpus
+            self.tryout.show_document(corpus.texts[row], corpus.target(row), field_values_of(corpus, row))

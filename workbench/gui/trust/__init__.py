@@ -1,0 +1,1 @@
+"""The parts of the Errors, Try it and Compare tabs."""
