@@ -21,3 +21,35 @@ def corpora():
     if not (SHARED / "corpora").is_dir():
         pytest.skip("the real corpora are not in ../shared/corpora")
     return SHARED / "corpora"
+
+
+@pytest.fixture(scope="session")
+def toy_run():
+    """Makes a run on 240 seeded texts whose words, such as b3, lean towards the class of their letter."""
+    import functools
+    import random
+
+    import workbench
+    from workbench.engine.progress import Progress
+    from workbench.engine.recipe import Recipe, build_recipe
+    from workbench.engine.scoring import score_recipe
+
+    @functools.cache
+    def make(classes, learner="svm", protocol="hold-out", names=None, **settings):
+        draw, letters = random.Random(classes), "abcdefghijklmnopqrstuvwxyz"[:classes]
+        labels = [letters[at % classes] for at in range(240)]
+        texts = [
+            " ".join(
+                (own if draw.random() < 0.4 else draw.choice(letters)) + str(draw.randrange(6))
+                for _ in range(10)
+            )
+            for own in labels
+        ]
+        corpus = workbench.Corpus.from_texts(
+            texts, [(names or letters)[letters.index(each)] for each in labels]
+        )
+        settings["protocol"] = protocol
+        recipe = build_recipe(Recipe.default(corpus), learner=learner, templates="words", settings=settings)
+        return score_recipe(corpus, recipe, Progress())
+
+    return make

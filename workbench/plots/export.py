@@ -30,7 +30,7 @@ from workbench.plots.style import DARK, LIGHT
 from workbench.plots.svg import portable
 from workbench.plots.text import one_line, paint_text
 
-MARGIN = 12
+MARGIN, HEADING, LINE = 12, 26, 16
 DOTS_PER_INCH = 96
 MOST_PIXELS = 120_000_000
 
@@ -43,7 +43,23 @@ def ensure_application() -> None:
 
 def usual_size(figure: Figure) -> tuple[int, int]:
     width, height = figure.usual_size
-    return width, max(height, figure.height_needed(width - 2 * MARGIN) + 100)
+    if not figure.height_needed(width):
+        return width, height
+    probe = type(figure)(LIGHT)
+    probe.setFont(_page_font(figure))
+    probe.data = figure.data
+    caption = _wrapped(figure.caption(), _page_font(figure, 12), width - 2 * MARGIN - 2, 10)
+    needed = probe.height_needed(width - 2 * MARGIN) + 2 * MARGIN + HEADING + 4 + LINE * len(caption)
+    shiboken6.delete(probe)
+    return width, max(height, needed + 8)
+
+
+def _page_font(figure: Figure, pixels: int = 13) -> QFont:
+    """A size in pixels and no hinting make text as wide in every format."""
+    font = QFont(QFontInfo(figure.font()).family())
+    font.setPixelSize(pixels)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font
 
 
 def save(figure: Figure, path: str | os.PathLike[str], page: Page | None = None) -> None:
@@ -116,24 +132,17 @@ def _paint_page(painter: QPainter, figure: Figure, size: QSize, page: Page, pen_
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
     painter.fillRect(QRectF(0, 0, size.width(), size.height()), QColor(theme.card))
     room = QRectF(MARGIN, MARGIN, size.width() - 2 * MARGIN, size.height() - 2 * MARGIN)
-    # Sizes in pixels and no hinting make text as wide in every format.
-    font = QFont(QFontInfo(figure.font()).family())
-    font.setPixelSize(13)
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    font, heading, small = (_page_font(figure, pixels) for pixels in (13, 15, 12))
     if page.captioned:
-        heading = QFont(font)
-        heading.setPixelSize(15)
         heading.setBold(True)
         painter.setFont(heading)
         paint_text(painter, QRectF(room.left() + 2, room.top(), room.width(), 20), figure.title(), theme.text)
-        room.setTop(room.top() + 26)
-        small = QFont(font)
-        small.setPixelSize(12)
+        room.setTop(room.top() + HEADING)
         painter.setFont(small)
-        lines = _wrapped(figure.caption(), small, room.width() - 2, int(room.height() / 3 / 16))
-        room.setBottom(room.bottom() - 16 * len(lines) - 4 * bool(lines))
+        lines = _wrapped(figure.caption(), small, room.width() - 2, int(room.height() / 3 / LINE))
+        room.setBottom(room.bottom() - LINE * len(lines) - 4 * bool(lines))
         for place, line in enumerate(lines):
-            box = QRectF(room.left() + 2, room.bottom() + 4 + 16 * place, room.width() - 2, 16)
+            box = QRectF(room.left() + 2, room.bottom() + 4 + LINE * place, room.width() - 2, LINE)
             paint_text(painter, box, line, theme.muted)
     with _twin(figure, type(figure)(theme, pen_scale=pen_scale), font, room.size().toSize()) as twin:
         _paint_scene(painter, twin, room)

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from workbench.engine.arrays import Array, Rows
 from workbench.plots.axis import Axis
-from workbench.plots.marks import Grid, Key, Legend, Markers, Tags, mapped, tint
+from workbench.plots.marks import Grid, Heading, Key, Legend, Markers, Tags, mapped, tint
 from workbench.plots.style import DARK, LIGHT, Theme
-from workbench.plots.text import as_html, one_line
+from workbench.plots.text import as_html
 
 Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
 Numbers = Sequence[float] | Array
@@ -151,12 +151,15 @@ class Figure(pg.GraphicsView):
             plot = pg.PlotItem(axisItems=sides, viewBox=self.view_box(), enableMenu=False)
             self._plots[row, column] = plot
             plot.hideButtons()
+            plot.heading = Heading()
+            plot.layout.removeItem(plot.getAxis("top"))
+            plot.layout.addItem(plot.heading, 1, 1)
             plot.layout.setContentsMargins(0, 6, 0, 0)
             self.body.addItem(plot, row, column)
         plot.show()
         for side, label in (("bottom", x), ("left", y)):
             plot.getAxis(side).reset(label, self.font(), self.theme.muted, self.theme.faint)
-        plot.setTitle(as_html(one_line(title, 50)) if title else None, color=self.theme.text)
+        plot.heading.show_text(title, self.font(), self.theme.text)
         plot.setMouseEnabled(False, False)
         plot.enableAutoRange()
         if grid:

@@ -91,6 +91,20 @@ class Legend(pg.GraphicsWidget):
                     painter.fillPath(path, QColor(key.colour))
 
 
+class Heading(pg.GraphicsWidget):
+    """A plot's own title, as plain text that gives way to the plot's width."""
+
+    def show_text(self, text: str, font: QFont, colour: str) -> None:
+        self.text, self._colour = text, colour
+        self.setFont(font)
+        self.setFixedHeight(QFontMetricsF(font).height() + 4 if text else 0)
+        self.update()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setFont(self.font())
+        paint_text(painter, self.rect().adjusted(0, 0, 0, -4), self.text, self._colour, 0.5)
+
+
 def _swatch(key: Key) -> float:
     return 26 if key.line else 15
 
