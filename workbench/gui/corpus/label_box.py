@@ -38,6 +38,13 @@ class LabelBox(Choice):
     def typing(self) -> bool:
         return self.hasFocus() and bool((line := self.lineEdit()) and line.isModified())
 
+    def value(self) -> str:
+        """What is shown, spelt as the class that it names, if there is one."""
+        typed = self.currentText().strip()
+        place = self.findText(typed)
+        place = place if place >= 0 else self.findText(typed, Qt.MatchFlag.MatchFixedString)
+        return self.itemData(place) if place >= 0 else typed
+
     def offer(self, classes: Sequence[str], shown: str, hint: str = "no label") -> None:
         if classes != self._classes:
             self._classes = classes
@@ -56,10 +63,8 @@ class LabelBox(Choice):
             self.showPopup()
         elif event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
-        elif typed := self.currentText().strip():
-            place = self.findText(typed)
-            place = place if place >= 0 else self.findText(typed, Qt.MatchFlag.MatchFixedString)
-            self._choose(self.itemData(place) if place >= 0 else typed)
+        elif self.currentText().strip():
+            self._choose(self.value())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -20,12 +20,12 @@ from workbench.engine.analysis.listing import (
 from workbench.engine.arrays import Array, Rows
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import relabel
-from workbench.engine.corpus.session import counted
 from workbench.engine.progress import Progress
 from workbench.gui.corpus.document_pane import DocumentPane
 from workbench.gui.corpus.document_table import DocumentTable
 from workbench.gui.corpus.editing import start_edit
 from workbench.gui.corpus.swatches import swatch
+from workbench.gui.corpus.wording import documents
 from workbench.gui.state import AppState
 from workbench.gui.widgets import Card, Choice, ElidedLabel, button, column, label, literal, row, tip
 
@@ -204,8 +204,7 @@ class DocumentsTab(QWidget):
         self._afresh = False
         self._follow()
         self._pick()
-        noun = {"tokens": "token", "numbers": "row"}.get(listing.corpus.kind, "document")
-        count = counted(visible, noun)
+        count = documents(listing.corpus, visible)
         count = count if len(listing.rows) == visible else f"{len(listing.rows):,} of {count}"
         count += f", for {wanted.task}" if wanted.task else ""
         sealed = len(listing.corpus) - visible

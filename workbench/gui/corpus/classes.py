@@ -1,0 +1,148 @@
+"""Renaming, merging and dropping classes."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QLineEdit,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.edits import drop_classes, rename_classes
+from workbench.engine.corpus.labels import tidy
+from workbench.engine.corpus.session import counted
+from workbench.engine.progress import Progress
+from workbench.gui import theme
+from workbench.gui.corpus.swatches import swatch
+from workbench.gui.corpus.wording import documents
+from workbench.gui.corpus.work_dialog import WorkDialog
+from workbench.gui.state import AppState
+from workbench.gui.widgets import button, label, row, tip
+
+KEEP, CLASS, COUNT, NAME = range(4)
+_Flag, _Check = Qt.ItemFlag, Qt.CheckState
+_GUIDE = (
+    "Click a new name to change it. Classes with the same new name are merged, and those that are not "
+    "ticked are dropped. Your file is not changed, and Edit > Undo brings them back."
+)
+
+
+class ClassesDialog(WorkDialog):
+    def __init__(self, parent: QWidget, state: AppState, corpus: Corpus) -> None:
+        table = QTableWidget(len(corpus.classes), 4, showGrid=False, wordWrap=False, accessibleName="Classes")
+        into = QLineEdit(placeholderText="one name for them", accessibleName="Name for the selected classes")
+        bar = row()
+        super().__init__(parent, state, "Classes", _GUIDE, "Apply", table, bar)
+        self._corpus, self.table, self.into = corpus, table, into
+        self._selected = label()
+        self.merge, self.drop = button("Merge", self._merge), button("Drop", self._drop)
+        for widget in (self._selected, into, self.merge, self.drop):
+            bar.addWidget(widget)
+        self._fill()
+        table.itemChanged.connect(self._sum_up)
+        table.itemSelectionChanged.connect(self._follow_selection)
+        table.clicked.connect(lambda index: index.column() == NAME and table.edit(index))
+        into.returnPressed.connect(self._merge)
+        self._follow_selection()
+        self._sum_up()
+        self.resize(600, min(270 + 26 * len(corpus.classes), parent.height() - 60))
+
+    def _fill(self) -> None:
+        table = self.table
+        table.setHorizontalHeaderLabels(["keep", "class", "size", "new name"])
+        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        table.setTabKeyNavigation(False)
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        table.horizontalHeader().setHighlightSections(False)
+        table.setColumnWidth(KEEP, 44)
+        table.setColumnWidth(COUNT, 76)
+        for place in (CLASS, NAME):
+            table.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
+        for line, (name, count) in enumerate(self._corpus.class_counts.items()):
+            items = [QTableWidgetItem(text) for text in ("", name, f"{count:,}", name)]
+            extras = {KEEP: _Flag.ItemIsUserCheckable, NAME: _Flag.ItemIsEditable}
+            for place, item in enumerate(items):
+                item.setFlags(
+                    _Flag.ItemIsEnabled | _Flag.ItemIsSelectable | extras.get(place, _Flag.NoItemFlags)
+                )
+                table.setItem(line, place, item)
+            items[KEEP].setCheckState(_Check.Checked)
+            items[CLASS].setIcon(swatch(line))
+            items[CLASS].setToolTip(tip(name))
+            items[NAME].setForeground(QColor(theme.current().accent))
+
+    def cell(self, line: int, place: int) -> QTableWidgetItem:
+        item = self.table.item(line, place)
+        assert item is not None
+        return item
+
+    def _lines(self) -> list[int]:
+        return sorted(index.row() for index in self.table.selectionModel().selectedRows())
+
+    def _follow_selection(self) -> None:
+        count = len(self._lines())
+        self._selected.setText(f"{count:,} selected" if count > 1 else "Select several with Ctrl or Shift")
+        self.into.setEnabled(count > 1)
+        self.merge.setEnabled(count > 1)
+        self.drop.setEnabled(count > 0)
+
+    def _merge(self) -> None:
+        lines = self._lines()
+        name = self.into.text().strip() or self.cell(lines[0], NAME).text()
+        with QSignalBlocker(self.table):
+            for line in lines:
+                self.cell(line, NAME).setText(name)
+                self.cell(line, KEEP).setCheckState(_Check.Checked)
+        self._sum_up()
+
+    def _drop(self) -> None:
+        with QSignalBlocker(self.table):
+            for line in self._lines():
+                self.cell(line, KEEP).setCheckState(_Check.Unchecked)
+        self._sum_up()
+
+    def _new_names(self) -> dict[str, str]:
+        """Of the classes that are kept."""
+        return {
+            name: tidy(self.cell(line, NAME).text())
+            for line, name in enumerate(self._corpus.classes)
+            if self.cell(line, KEEP).checkState() == _Check.Checked
+        }
+
+    def _sum_up(self) -> None:
+        corpus, names = self._corpus, self._new_names()
+        left = len(set(names.values()))
+        if not all(names.values()):
+            self.refuse("A class needs a name. Type one, or untick the class to drop it.")
+        elif names == {name: name for name in corpus.classes}:
+            self.say("Nothing is changed yet.", "muted", ready=False)
+        elif left < 2:
+            self.refuse("A model needs two classes or more. Keep another, or give it a name of its own.")
+        else:
+            lost = sum(count for name, count in corpus.class_counts.items() if name not in names)
+            verb = "Unlabels" if corpus.token_labelling else "Drops"
+            dropped = f" {verb} {documents(corpus, lost)}." if lost else ""
+            self.say(f"Leaves {counted(left, 'class')} of {len(corpus.classes):,}.{dropped}", ready=True)
+
+    def accept(self) -> None:
+        # Enter in the name box merges the selection, and no more.
+        if not self.into.hasFocus():
+            super().accept()
+
+    def submit(self) -> None:
+        corpus, names = self._corpus, self._new_names()
+        dropped = [name for name in corpus.classes if name not in names]
+        changed = {old: new for old, new in names.items() if old != new}
+        verbs = ["merge" if len(set(names.values())) < len(names) else "rename"] if changed else []
+
+        def change(_: Progress) -> Corpus:
+            kept = drop_classes(corpus, dropped) if dropped else corpus
+            return rename_classes(kept, changed) if changed else kept
+
+        self.edit(corpus, " and ".join(verbs + ["drop"] * bool(dropped)) + " classes", change)
