@@ -28,6 +28,8 @@ class CharacterRuns(Template):
         "Each short run of characters, with _ for a space, which sees through misspellings and inflections."
     )
     example = "char:_fre"
+    # As accurate as at 1, and whole words then lead the top weights.
+    emphasis = 0.7
 
     shortest: int = option(2, "The fewest characters in a run.", low=1, high=10)
     longest: int = option(5, "The most characters in a run.", low=1, high=10)

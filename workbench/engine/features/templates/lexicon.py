@@ -25,7 +25,7 @@ class Lexicon(CountingTemplate):
 
     lists: tuple[str, ...] = option(
         (),
-        "One list a line, as NAME: ENTRY, ENTRY. A final * stands for any ending. food: soup, ice cream, bak*",
+        "One named list a line, where a final * stands for any ending. food: soup, ice cream, bak*",
         label="Your lists",
     )
 
