@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from workbench.api import evaluate, load_model, read, train
     from workbench.engine.corpus.corpus import Corpus
     from workbench.engine.errors import WorkbenchError
+    from workbench.engine.estimator import TextClassifier as TextClassifier
     from workbench.engine.features.templates import register_template
     from workbench.engine.features.templates.document import DocumentTemplate, Feature
     from workbench.engine.model import Model
@@ -38,13 +39,15 @@ __all__ = [
 _HOMES = {
     "DocumentTemplate": "workbench.engine.features.templates.document",
     "Feature": "workbench.engine.features.templates.document",
+    # Not in __all__, so that `from workbench import *` works without scikit-learn.
+    "TextClassifier": "workbench.engine.estimator",
     "option": "workbench.engine.options",
     "register_template": "workbench.engine.features.templates",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in __all__ and name not in _HOMES:
         raise AttributeError(f"module 'workbench' has no attribute {name!r}")
     return getattr(importlib.import_module(_HOMES.get(name, "workbench.api")), name)
 

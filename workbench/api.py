@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.reading import ReadOptions, read_corpus
+from workbench.engine.corpus.reading import ReadOptions
 from workbench.engine.corpus.splits import NO_ROWS
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.experiment import Experiment
@@ -17,6 +17,7 @@ from workbench.engine.recipe import Recipe, build_recipe
 from workbench.engine.run import Run, class_warnings
 from workbench.engine.scoring import score_recipe
 from workbench.engine.storage import model_file
+from workbench.engine.storage.project_corpus import open_corpus, starting_recipe
 
 _RECIPE_ARGUMENTS = ("learner", "templates", "weighting", "seed", "split")
 
@@ -26,11 +27,13 @@ def read(
     format: str | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
+    quote: str | None = None,
     header: bool | int | None = None,
     sheet: str | None = None,
     text_column: str | None = None,
     label_column: str | None = None,
     group_column: str | None = None,
+    roles: Mapping[str, str] | None = None,
     map_label: Mapping[str, str] | None = None,
     multi_label: str | None = None,
     target: str | None = None,
@@ -39,6 +42,7 @@ def read(
 ) -> Corpus:
     """Read files, folders, archives or "sample:spam" as one corpus. Whatever is not given is guessed.
 
+    A project gives its corpus, and brings its recipe to `train` and `evaluate`.
     Pass `labelled=False` for texts that are to be predicted.
     """
     given = {
@@ -46,7 +50,9 @@ def read(
         for name, value in locals().items()
         if name not in ("paths", "labelled") and value is not None
     }
-    return read_corpus([os.fspath(path) for path in paths], ReadOptions(**given), labelled=labelled)
+    return open_corpus(
+        [os.fspath(path) for path in paths], ReadOptions(**given), Progress(), labelled=labelled
+    )
 
 
 def _recipe(corpus: Corpus, saved: Mapping[str, Any] | None, choices: dict[str, Any]) -> Recipe:
@@ -56,7 +62,7 @@ def _recipe(corpus: Corpus, saved: Mapping[str, Any] | None, choices: dict[str, 
         )
     named = {name: choices.pop(name) for name in _RECIPE_ARGUMENTS if name in choices}
     return build_recipe(
-        Recipe.default(corpus) if saved is None else Recipe.from_json(saved), **named, settings=choices
+        starting_recipe(corpus) if saved is None else Recipe.from_json(saved), **named, settings=choices
     )
 
 

@@ -43,12 +43,12 @@ def user(window, qtbot, monkeypatch):
     def drop(*paths, at=None):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-        place = at or window.rect().center()
+        place = QPointF(at or window.rect().center())
         rest = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
         for event in (
             QDragEnterEvent(place, *rest),
             QDragMoveEvent(place, *rest),
-            QDropEvent(QPointF(place), *rest),
+            QDropEvent(place, *rest),
         ):
             QApplication.sendEvent(window.windowHandle(), event)
 

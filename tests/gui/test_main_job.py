@@ -39,7 +39,7 @@ def test_the_whole_way(window, user, tmp_path):
     for suffix in (".png", ".svg", ".pdf"):
         user.will_save(tmp_path / f"plot{suffix}")
         user.trigger("export-plot")
-        user.dialog().accept()
+        user.click(user.dialog().save_button)
         user.settle()
     assert not QImage(str(tmp_path / "plot.png")).isNull()
     assert b"<svg" in (tmp_path / "plot.svg").read_bytes()

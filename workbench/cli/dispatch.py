@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from workbench.cli import COMMANDS
+from workbench.engine.crash_log import apology, log_exception
 from workbench.engine.errors import Cancelled, WorkbenchError
 from workbench.engine.version import __version__
 
@@ -65,4 +66,8 @@ def dispatch(arguments: list[str]) -> int:
         return 130
     except SystemExit as end:
         return int(end.code or 0)
+    except Exception as error:
+        details, log = log_exception(error)
+        print(f"workbench: {apology(error, log)}" + ("" if log else f"\n{details}"), file=sys.stderr)
+        return 1
     return 0

@@ -12,10 +12,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.reading import ReadOptions, read_corpus
+from workbench.engine.corpus.reading import ReadOptions
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress
 from workbench.engine.recipe import Recipe, build_recipe
+from workbench.engine.storage.project_corpus import open_corpus, starting_recipe
 
 CorpusPaths = Annotated[
     list[str],
@@ -106,10 +107,10 @@ class Reading:
         return ReadOptions(**given)
 
     def read(self, paths: Sequence[str], progress: Progress, *, labelled: bool = True) -> Corpus:
-        return read_corpus(paths, self.options, progress, labelled=labelled)
+        return open_corpus(paths, self.options, progress, labelled=labelled)
 
     def read_test(self, path: str | None, corpus: Corpus, progress: Progress) -> Corpus | None:
-        return None if path is None else read_corpus([path], self.options, progress, like=corpus)
+        return None if path is None else open_corpus([path], self.options, progress, like=corpus)
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,7 @@ class RecipeFlags:
 
     def build(self, corpus: Corpus) -> Recipe:
         return build_recipe(
-            self._saved(self.recipe) if self.recipe else Recipe.default(corpus),
+            self._saved(self.recipe) if self.recipe else starting_recipe(corpus),
             learner=self.learner,
             templates=self.templates,
             weighting=self.weighting,

@@ -107,7 +107,7 @@ def show_value(value: Any) -> str:
 
 
 @functools.cache
-def _options_of(declaration: Any) -> dict[str, Option]:
+def _options_of(declaration: type[Any]) -> dict[str, Option]:
     found = (
         Option(name=field.name.replace("_", "-"), default=field.default, **field.metadata["option"])
         for field in dataclasses.fields(declaration)
@@ -130,7 +130,7 @@ class Configurable:
 
     @classmethod
     def options(cls) -> dict[str, Option]:
-        return _options_of(cls)
+        return _options_of(cls)  # type: ignore[arg-type]
 
     @classmethod
     def option_named(cls, name: str) -> Option:

@@ -50,6 +50,10 @@ class WarmUp:
         """Whether a default run must still wait. If a child fails, this process compiles for itself."""
         return any(child.poll() is None and not stamp.exists() for child, stamp in self._awaited)
 
+    @property
+    def finished(self) -> bool:
+        return all(child.poll() is not None for child in self._children)
+
     def wait(self, progress: Progress) -> None:
         while self.compiling:
             progress.update(NOTICE)

@@ -37,7 +37,8 @@ class Actions(QObject):
         help: str = "",
     ) -> QAction:
         """`enabled` is asked again whenever the application's state changes."""
-        action = self._named[name] = QAction(text, self._window, objectName=name)
+        action = self._named[name] = QAction(text, self._window)
+        action.setObjectName(name)
         action.setData(help)
         action.triggered.connect(lambda *_: triggered())
         if isinstance(shortcut, str):

@@ -180,7 +180,9 @@ class OptionForm(QWidget):
         self.editors: dict[str, _Editor] = {}
         self._titles: dict[str, QWidget] = {}
         self._expanded = False
-        grid = QGridLayout(verticalSpacing=4, horizontalSpacing=8)
+        grid = QGridLayout()
+        grid.setVerticalSpacing(4)
+        grid.setHorizontalSpacing(8)
         grid.setColumnStretch(1, 1)
         self.problem = label(role="bad", wrap=True)
         self._more = button("More options", self._toggle_more, "link")

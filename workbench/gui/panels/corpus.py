@@ -98,7 +98,9 @@ class CorpusPanel(Card):
     def __init__(self, state: AppState, commands: Actions) -> None:
         super().__init__("1  Corpus")
         self._state = state
-        self.header.addWidget(commands.button("open", "Change…"))
+        self.header.setSpacing(3)
+        for action, text in (("health", "Health"), ("classes", "Classes"), ("open", "Open…")):
+            self.header.addWidget(commands.button(action, text))
         self._name, self._size = ElidedLabel(), ElidedLabel(role="muted")
         self._bars = ClassBars()
         self._bars.clicked.connect(self._list_class)

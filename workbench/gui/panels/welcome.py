@@ -26,7 +26,12 @@ class Welcome(QFrame):
             cards.addWidget(
                 _card(sample, partial(open_paths, [PREFIX + sample.name])), *divmod(place, _COLUMNS)
             )
-        ways = {"open": "Open…", "open-folder": "Open folder…"}
+        ways = {
+            "open": "Open…",
+            "open-folder": "Open folder…",
+            "paste-corpus": "Type or paste…",
+            "get-corpus": "Get a real corpus…",
+        }
         buttons = [
             commands.button(name, text, "primary" if name == "open" else "") for name, text in ways.items()
         ]

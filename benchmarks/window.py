@@ -1,0 +1,281 @@
+"""Drives the real window and prints how quickly it answers.
+
+    python benchmarks/window.py SERVE_POS NEWSGROUPS [MEASURE...]
+
+It needs a display; on a server, put `xvfb-run -a` before it. Each measure runs in a process of its own.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+# A script yields a condition to wait for, or a number of seconds.
+Script = Iterator[Callable[[], object] | float]
+REPEATS = 5
+
+
+def report(**figures: object) -> None:
+    print(json.dumps(figures), flush=True)
+
+
+def idle(window: Any) -> Script:
+    for _ in range(2):
+        yield lambda: not (window.state.jobs.busy or window.state.training)
+        yield 0.6
+
+
+def opened(window: Any, path: str) -> Script:
+    window.open_paths([path])
+    yield lambda: window.state.run
+    yield from idle(window)
+
+
+def paint(window: Any, _: str) -> Script:
+    yield window.windowHandle().isExposed
+    window.repaint()
+    report(at=time.time())
+
+
+def result(window: Any, path: str) -> Script:
+    window.open_paths([path])
+    yield lambda: window.state.run
+    window.repaint()
+    report(at=time.time())
+    # Lets the rest of the kernels compile, so that a later launch finds them.
+    yield lambda: window.state.warm_up.finished
+
+
+def toggle(window: Any, path: str) -> Script:
+    from PySide6.QtWidgets import QCheckBox
+
+    yield from opened(window, path)
+    state, seconds, landed = window.state, [], []
+    state.run_changed.connect(lambda: landed.append(time.perf_counter()))
+    for name in state.recipe.template_names:
+        for _ in range(2):
+            landed.clear()
+            start = time.perf_counter()
+            window.findChild(QCheckBox, f"template:{name}").click()
+            yield lambda: landed
+            seconds.append(landed[0] - start)
+            yield from idle(window)
+    report(ours=statistics.median(seconds), theirs=refit_with_scikit_learn(state.run))
+
+
+def refit_with_scikit_learn(run: Any) -> float:
+    """Fit and score a pipeline that is handed our features ready-made, so that it extracts nothing."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.svm import LinearSVC
+
+    from workbench.engine.progress import Progress
+
+    recipe = run.recipe.with_learner("naive-bayes")
+    space, counts = run.experiment.problem(recipe, run.corpus.labelled, Progress())
+    names = space.names(range(space.size))
+    lists = [
+        [
+            names[column]
+            for column, count in zip(row.indices, row.data, strict=True)
+            for _ in range(int(count))
+        ]
+        for row in counts.X
+    ]
+    seconds = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        pipeline = make_pipeline(TfidfVectorizer(analyzer=list, sublinear_tf=True), LinearSVC())
+        pipeline.fit([lists[row] for row in run.split.train], run.corpus.y[run.split.train])
+        pipeline.predict([lists[row] for row in run.split.dev])
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds)
+
+
+def pauses(window: Any, path: str) -> Script:
+    from PySide6.QtCore import Qt, QTimer
+
+    from workbench.gui.tabs import TABS
+
+    longest: dict[str, float] = {}
+    now = {"doing": "drop and train", "tick": 0.0}
+
+    def tick() -> None:
+        gap, now["tick"] = time.perf_counter() - now["tick"], time.perf_counter()
+        longest[now["doing"]] = max(longest.get(now["doing"], 0), gap)
+
+    yield 1.0
+    now["tick"] = time.perf_counter()
+    timer = QTimer(window, interval=2, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(tick)
+    timer.start()
+    yield from opened(window, path)
+    for tab in TABS:
+        now["doing"] = tab.title
+        window.show_tab(tab.name)
+        yield from idle(window)
+    report(**longest)
+
+
+def cancels(window: Any, path: str) -> Script:
+    from workbench.engine.learners import LEARNERS
+
+    state, longest = window.state, {}
+
+    def working() -> bool:
+        return any(thread.name == "workbench-job" for thread in threading.enumerate())
+
+    def cancelled(
+        name: str, start: Callable[[], object], delays: tuple[float, ...] = (0.3, 0.9, 2.0)
+    ) -> Script:
+        for delay in delays:
+            start()
+            yield delay
+            began = time.perf_counter()
+            state.cancel()
+            yield lambda: not working()
+            longest[name] = max(longest.get(name, 0), time.perf_counter() - began)
+
+    yield from cancelled("open", lambda: window.open_paths([path]))
+    window.show_tab("documents")
+    yield from opened(window, path)
+    state.set_live(False)
+    usual = state.recipe
+    for number, name in enumerate(LEARNERS.names(), 1):
+        state.set_recipe(usual.with_learner(name).with_settings({"min-count": 1 + number % 2}))
+        yield from cancelled(name, state.train)
+    state.set_recipe(usual.with_templates(["char-ngrams", "trigrams"]))
+    yield from cancelled("features", state.train)
+    state.restore(state.project.records[0])
+    for tab in ("overview", "curves", "boundary", "errors"):
+        yield from cancelled(tab, lambda tab=tab: (window.show_tab(tab), state.run_changed.emit()))
+    window.show_tab("documents")
+    for action in ("train-all", "tune"):
+        yield from cancelled(action, lambda action=action: accepted(window, action))
+    report(**longest)
+
+
+def accepted(window: Any, action: str) -> None:
+    from PySide6.QtWidgets import QApplication
+
+    window.commands[action].trigger()
+    if dialog := QApplication.activeModalWidget():
+        dialog.accept()
+
+
+def many_runs(window: Any, path: str) -> Script:
+    import psutil
+
+    yield from opened(window, path)
+    state, megabytes = window.state, {}
+    for number in range(2, 201):
+        state.change_recipe(
+            lambda old, number=number: old.with_settings({"C": 1 + number / 100, "min-count": 1 + number % 3})
+        )
+        yield lambda number=number: len(state.project.records) == number
+        yield 0.1
+        if number % 50 == 0:
+            megabytes[str(number)] = psutil.Process().memory_info().rss / 1e6
+    report(**megabytes)
+
+
+def drive(script: Callable[[Any, str], Script], path: str) -> None:
+    """Start the app as the `workbench` command does, and play a script on its window."""
+    from PySide6.QtCore import QTimer
+    from PySide6.QtWidgets import QApplication
+
+    from workbench.gui.app import launch
+
+    def play(window: Any, steps: Script, awaited: Callable[[], object]) -> None:
+        if not awaited():
+            QTimer.singleShot(5, lambda: play(window, steps, awaited))
+        elif (step := next(steps, None)) is None:
+            window.close_guards.clear()
+            window.close()
+        elif callable(step):
+            play(window, steps, step)
+        else:
+            QTimer.singleShot(int(1000 * step), lambda: play(window, steps, lambda: True))
+
+    def begin() -> None:
+        window = next(each for each in QApplication.topLevelWidgets() if each.inherits("QMainWindow"))
+        play(window, script(window, path), lambda: True)
+
+    app = QApplication([])
+    QTimer.singleShot(0, app, begin)
+    launch([], ())
+
+
+def measure(script: Callable[[Any, str], Script], path: str, cache: str) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as home:
+        folders = {f"WORKBENCH_{kind}_DIR": home for kind in ("CONFIG", "DATA", "LOG")}
+        command = [sys.executable, __file__, "--drive", script.__name__, path]
+        environment = os.environ | folders | {"WORKBENCH_CACHE_DIR": cache}
+        start = time.time()
+        figures = json.loads(
+            subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
+        )
+    return {"seconds": figures["at"] - start} if "at" in figures else figures
+
+
+def bare_import() -> float:
+    start = time.time()
+    program = "import time, PySide6.QtWidgets, pyqtgraph; print(time.time())"
+    return (
+        float(subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout) - start
+    )
+
+
+def worst(figures: dict[str, float]) -> str:
+    return ", ".join(
+        f"{name} {1000 * figures[name]:.0f} ms" for name in sorted(figures, key=figures.get)[::-1][:4]
+    )
+
+
+def main(serve: str, newsgroups: str, *only: str) -> None:
+    bare = statistics.median(bare_import() for _ in range(REPEATS))
+    with tempfile.TemporaryDirectory() as scratch:
+        cache = os.environ.get("WORKBENCH_CACHE_DIR", scratch)
+
+        def launches(script: Callable[[Any, str], Script], repeats: int, folder: str = cache) -> str:
+            seconds = statistics.median(
+                measure(script, "sample:spam", folder)["seconds"] for _ in range(repeats)
+            )
+            return f"{seconds:.2f} s, {seconds / bare:.1f} times the import"
+
+        def toggles() -> str:
+            ours, theirs = measure(toggle, serve, cache).values()
+            return f"{1000 * ours:.0f} ms against {1000 * theirs:.0f} ms: {theirs / ours:.1f} times as fast"
+
+        def memory() -> str:
+            return ", ".join(
+                f"{size:.0f} MB at run {run}" for run, size in measure(many_runs, serve, cache).items()
+            )
+
+        rows = {
+            "first": ("First launch ever, to a sample's result", lambda: launches(result, 1, scratch)),
+            "later": ("A later launch, to a sample's result", lambda: launches(result, REPEATS)),
+            "paint": ("Launch to a painted window", lambda: launches(paint, REPEATS)),
+            "toggle": ("A toggle on serve.pos, to the new score", toggles),
+            "pauses": ("Longest pauses of the event loop", lambda: worst(measure(pauses, newsgroups, cache))),
+            "cancels": ("Slowest cancels", lambda: worst(measure(cancels, newsgroups, cache))),
+            "memory": ("Memory over 200 runs", memory),
+        }
+        print(f"| Measure | Result |\n|---|---|\n| A bare import of PySide6 and pyqtgraph | {bare:.2f} s |")
+        for name in only or rows:
+            print(f"| {rows[name][0]} | {rows[name][1]()} |", flush=True)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--drive"]:
+        drive(globals()[sys.argv[2]], sys.argv[3])
+    elif len(sys.argv) < 3:
+        sys.exit(__doc__)
+    else:
+        main(*sys.argv[1:])
