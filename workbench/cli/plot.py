@@ -11,6 +11,7 @@ from workbench.cli.flags import CorpusPaths, Reading, RecipeFlags, TestPath, wit
 from workbench.cli.output import print_warnings, printable, showing_progress
 from workbench.engine import options
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.playground.sources import preset_corpus
 from workbench.engine.scoring import score_recipe
 from workbench.plots.choices import LARGEST_SIDE, SMALLEST_PAGE, Choices, Page, plot_format
 
@@ -84,7 +85,7 @@ def command(
         )
     choices = Choices().with_values(given)
     with showing_progress() as progress:
-        corpus = reading.read(paths, progress)
+        corpus = preset_corpus(paths) or reading.read(paths, progress)
         other = reading.read_test(test, corpus, progress)
         run = score_recipe(corpus, recipe_flags.build(corpus), progress, test=other, cv=cv)
         data = plot.compute(run, choices, progress)

@@ -78,7 +78,12 @@ class WeightListing(Listing):
     def cell(self, row: int, column: int) -> str:
         if not column:
             return self.feature(row)
-        return number(float(self.table.numbers[column - 1][1][self.table.order[row]]))
+        name, values = self.table.numbers[column - 1]
+        value = values[self.table.order[row]].item()
+        # Probabilities are tiny, so they keep their figures; weights line up on the decimal point.
+        if isinstance(value, int) or name.startswith("q("):
+            return number(value)
+        return f"{value:z,.4f}".replace("-", "−").replace("inf", "∞")
 
 
 class RuleListing(Listing):

@@ -108,6 +108,7 @@ class WeightsTable(_ListingView):
         header.resizeSection(0, 230)
         order = Qt.SortOrder.DescendingOrder if self._order[1] else Qt.SortOrder.AscendingOrder
         header.setSortIndicator(table.sorted_on, order)
+        self.view.scrollToTop()
         self.view.horizontalScrollBar().setValue(across)
 
 
@@ -143,3 +144,5 @@ class RulesTable(_ListingView):
         note = f"{len(rules):,} of {total:,} rules in order, with counts of training documents."
         self._show(RuleListing(rules), note)
         self.view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        for place, width in enumerate((190, 60, 90, 50), 1):
+            self.view.setColumnWidth(place, width)

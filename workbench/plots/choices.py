@@ -36,6 +36,14 @@ class Choices(Configurable):
     )
     template: str = option("", "Only the features of this template.")
     search: str = option("", "Only the features whose names contain this.")
+    degree: int = option(1, "The degree of the playground's polynomial terms.", low=1, high=10)
+    step: int | None = option(
+        None,
+        "The step of training that the playground shows; auto is the last.",
+        kind="int",
+        low=0,
+        auto=True,
+    )
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """What every plot has: a theme, labelled axes, a legend, hover, clicks and its numbers."""
 
+import atexit
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 import pyqtgraph as pg
+import shiboken6
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPalette, QPen
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
@@ -303,3 +305,11 @@ class Figure(pg.GraphicsView):
                 self.theme = theme
                 self.redraw()
         return super().event(event)
+
+
+@atexit.register
+def _delete_windows() -> None:
+    """Left to Qt, a figure is laid out once more after Python has begun to shut down, which crashes."""
+    for window in QApplication.topLevelWidgets():
+        if shiboken6.isValid(window) and (isinstance(window, Figure) or window.findChild(Figure)):
+            shiboken6.delete(window)

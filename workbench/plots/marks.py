@@ -53,9 +53,9 @@ class Legend(pg.GraphicsWidget):
     def arrange(self, width: float, most_rows: int) -> None:
         metrics = QFontMetricsF(self.font())
         line, x, row = metrics.height() + 2, 0.0, 0
-        self._placed = []
+        self._placed, widest = [], width / (2 if most_rows > 1 else 4)
         for place, key in enumerate(self.keys):
-            wide = _swatch(key) + min(metrics.horizontalAdvance(one_line(key.label)), max(width / 2, 60))
+            wide = _swatch(key) + min(metrics.horizontalAdvance(one_line(key.label)), max(widest, 60))
             if x and x + wide > width and row + 1 < most_rows:
                 x, row = 0, row + 1
             reserve = 60 * (row + 1 == most_rows and place + 1 < len(self.keys))

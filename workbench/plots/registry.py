@@ -9,6 +9,7 @@ from workbench.plots.kind import PlotKind
 from workbench.plots.learning_curve import LEARNING_CURVE
 from workbench.plots.optimisers import OPTIMISERS
 from workbench.plots.option_curve import OPTION_CURVE
+from workbench.plots.playground.views import PLAYGROUND_KINDS
 from workbench.plots.tradeoffs import PRECISION_RECALL, ROC
 from workbench.plots.weight_path import WEIGHT_PATH
 from workbench.plots.weights import WEIGHTS
@@ -27,5 +28,6 @@ PLOTS: Registry[PlotKind] = Registry(
         ROC,
         PRECISION_RECALL,
         CALIBRATION,
+        *PLAYGROUND_KINDS,
     ],
 )

@@ -113,19 +113,20 @@ def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progr
         raise WorkbenchError("No held-out document has these classes. Draw the training documents instead.")
     judged = judged.subset(drawn)
     scores = _finite(judged.scores[:, places])
-    titles = [corpus.classes[place] for place in places]
+    drawn_names = [corpus.classes[place] for place in places]
+    titles = [f"score({name if len(name) <= 24 else name[:23] + '…'})" for name in drawn_names]
     binary, faithfulness = len(model.classes) == 2, None
     if len(places) == 2:
-        across = _across(run, model, titles, train, judged, progress.part(0.6, 1))
+        across = _across(run, model, drawn_names, train, judged, progress.part(0.6, 1))
         xy = np.column_stack([(scores[:, 1] - scores[:, 0]) / (2 if binary else 1), across])
         back, offset = np.array([[-1.0, 1.0], [0, 0]]) / (1 if binary else 2), np.zeros(2)
         offset += np.array([1, -1]) * (run.recipe.decision.threshold or 0) * binary
-        x_name = f"score for {titles[1]}" + ("" if binary else f" − score for {titles[0]}")
+        x_name = titles[1] + ("" if binary else f" − {titles[0]}")
         axis_names = (x_name, "main other direction")
     elif len(places) == 3:
         xy = np.column_stack([scores[:, 1] - scores[:, 0], scores[:, 2] - scores[:, :2].mean(axis=1)])
         back, offset = np.array([[-0.5, 0.5, 0], [0, 0, 1]]), np.zeros(3)
-        axis_names = (f"score for {titles[1]} − score for {titles[0]}", f"{titles[2]} − the other two")
+        axis_names = (f"{titles[1]} − {titles[0]}", f"{titles[2]} − their mean")
     else:
         xy, back, offset = _flatten(scores, progress)
         faithfulness = float(np.mean(places[(xy @ back + offset).argmax(axis=1)] == judged.predicted))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from workbench.engine.analysis.weight_tables import Weight, rows_with
 from workbench.engine.project import Record
@@ -76,6 +76,7 @@ class OverviewTab(QWidget):
         )
         self._view.currentIndexChanged.connect(self.boundary.invalidate)
         self.point = PointCard(self.boundary)
+        self.point.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.weights.picked.connect(self._list_uses)
         cards[2].room_changed.connect(self._bars.fit)
         grid = QGridLayout(self)
