@@ -80,6 +80,10 @@ def test_broken_json_is_named_by_line(read):
         read("a.json", "[" * 100_000)
 
 
+def test_a_comma_after_a_line_s_last_key_is_forgiven(read):
+    assert read("a.jsonl", "\n".join(map(json.dumps, ROWS)).replace("}", ", }")).texts == TEXTS
+
+
 def test_half_an_emoji_in_json_is_safe_to_write(read):
     assert read("a.jsonl", '{"text": "cut \\ud83d", "label": true}').texts == ["cut \ufffd"]
 
@@ -228,6 +232,12 @@ def test_senseval(read, write):
     assert (corpus.labels, corpus.tasks) == ([("money", "U"), ("move", "U")], ["bank.n", "run.v"])
     assert (corpus.targets[0], corpus.tags[0]) == ((12, 16), [(8, 11, "DT"), (12, 16, "NN")])
     assert "line 6" in corpus.warnings[0]
+
+
+def test_files_with_no_lexelt_are_a_task_each(write):
+    instance = '<instance id="{0}.1"><answer senseid="x"/><context><head>{0}</head></context></instance>'
+    paths = [write(f"{word}.wsd", instance.format(word)) for word in ("bass", "crane")]
+    assert (read_corpus(paths).tasks, read_corpus(paths[:1]).tasks) == (["bass", "crane"], None)
 
 
 def test_mail_is_decoded_and_its_attachments_are_not(read):

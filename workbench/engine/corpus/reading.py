@@ -105,6 +105,7 @@ def stream_corpus(
     Each batch has all the warnings so far.
     """
     session = Session(options, progress or Progress(), labelled)
+    _check_format(options)
     place = Path(path)
     if os.path.isfile(place) and not is_packed(source := file_source(place, session)) and can_stream(source):
         # Ids from a column could repeat across batches.
@@ -129,7 +130,15 @@ def _without_collection() -> Iterator[None]:
             gc.enable()
 
 
+def _check_format(options: ReadOptions) -> None:
+    if options.format not in (None, *formats()):
+        raise WorkbenchError(
+            f'There is no format named "{options.format}". Choose from: {", ".join(formats())}.'
+        )
+
+
 def _read_text(text: str, session: Session) -> Corpus:
+    _check_format(session.options)
     source = Source.of_bytes(("Pasted text",), text.encode("utf-8", "replace"), session)
     return _finish(read_files([source], session, source.name), session)
 
@@ -140,10 +149,7 @@ def _read_paths(paths: Sequence[str | Path], session: Session) -> Corpus:
         paths = [paths]
     if not paths or not all(map(str, paths)):
         raise WorkbenchError("Choose a file or folder to read.")
-    if session.options.format not in (None, *formats()):
-        raise WorkbenchError(
-            f'There is no format named "{session.options.format}". Choose from: {", ".join(formats())}.'
-        )
+    _check_format(session.options)
     samples = [sample_named(path) for path in paths]
     places = [
         sample.path if sample else Path(path).expanduser()

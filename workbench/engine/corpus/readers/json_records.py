@@ -161,6 +161,7 @@ def line_values(source: Source) -> Iterator[Numbered]:
     """The value on each line, read as it is needed."""
     for number, line in enumerate(source.lines(8 * limits.DOCUMENT_CHARACTERS), 1):
         bare = line.strip().removesuffix(",")
+        bare = bare[:-1].rstrip().removesuffix(",") + "}" if bare.endswith("}") else bare
         try:
             if bare and not bare.startswith(("#", "//")):
                 yield number, _DECODER.decode(bare)

@@ -106,11 +106,14 @@ def _read(source: Source) -> Corpus:
         tags.append(tagged)
         labels.append(_ordered([_attributes(answer).get("senseid", "") for answer in _ANSWER.findall(body)]))
         ids.append(attributes.get("id") or str(len(ids) + 1))
-        # A file with no <lexelt> names its word in each id, as in "plant.1000000".
-        tasks.append(task or (ids[-1].partition(".")[0] if re.match(r"[^\W\d]{2,}\.", ids[-1]) else ""))
+        tasks.append(task)
         documents.append(attributes.get("docsrc", ""))
     if not texts:
         raise WorkbenchError(f"{source.name} has no <instance> with a <context>. Give another --format.")
+    # A file with no <lexelt> may name its one word in each id, as in "plant.1000000".
+    named = {name.partition(".")[0] for name in ids}
+    if not any(tasks) and len(named) == 1 and "." in ids[0]:
+        tasks = [*named] * len(ids)
     return Corpus(
         texts=texts,
         labels=labels,
