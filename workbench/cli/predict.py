@@ -1,13 +1,27 @@
 """`workbench predict`."""
 
-from typing import Annotated
+import json
+from collections import deque
+from collections.abc import Iterator
+from itertools import repeat
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Option
 
 from workbench.cli.flags import AsJson, CorpusPaths, ModelPath, Reading, with_groups
-from workbench.cli.output import print_json, print_rows, print_warnings, showing_progress
+from workbench.cli.output import print_warnings, printable, showing_progress
 from workbench.engine.analysis.explanation import explain_all
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.labelling import Labelling, confidences, from_files, reasons, write_predictions
+from workbench.engine.model import Predictions
+from workbench.engine.progress import Progress
+from workbench.engine.storage.atomic import check_destination
 from workbench.engine.storage.model_file import load_model
+from workbench.engine.storage.strict_json import strict
+from workbench.engine.storage.tables import table_suffix
+
+Batches = Iterator[tuple[Corpus, Predictions]]
 
 
 @with_groups
@@ -16,30 +30,68 @@ def command(
     paths: CorpusPaths,
     reading: Reading,
     explain: Annotated[bool, Option("--explain", help="Give each feature's contribution.")] = False,
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE.csv",
+            help="Write the columns with label and confidence: .csv, .tsv, .xlsx or .jsonl.",
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Label texts with a saved model."""
+    """Label texts with a saved model. A CSV, TSV or JSON Lines file may be larger than memory."""
+    if out:
+        table_suffix(out)
+        check_destination(out, [model_path, *paths])
     with showing_progress() as progress:
         model = load_model(model_path, progress)
-        corpus = reading.read(paths, progress, labelled=False)
-        found = model.apply(corpus, progress)
-        chances = found.probabilities(progress)
-        entries = [
-            {
+        labelling = Labelling(model, from_files(model, paths, reading.options), progress)
+        batches = _printing_json(labelling, explain) if as_json else iter(labelling)
+        if out:
+            write_predictions(out, batches, progress, explain=explain)
+        elif as_json:
+            deque(batches, maxlen=0)
+        else:
+            _print_lines(batches, explain, progress)
+    if as_json:
+        print(f'], "warnings": {json.dumps(labelling.warnings)}}}')
+        return
+    if out:
+        print(f"Labelled {labelling.count:,} documents and saved {printable(out)}.")
+    print_warnings(labelling.warnings)
+
+
+def _print_lines(batches: Batches, explain: bool, progress: Progress) -> None:
+    for corpus, found in batches:
+        sure = ("" if value is None else f"{value:.3f}" for value in confidences(found, progress))
+        why = [map(reasons, explain_all(found, progress), found.labels)] if explain else []
+        for cells in zip(corpus.ids, found.labels, sure, *why, strict=True):
+            print("\t".join(map(printable, cells)))
+
+
+def _printing_json(labelling: Labelling, explain: bool) -> Batches:
+    """Pass the batches on, printing all of the object but its end."""
+    before, classes = '{"predictions": [', labelling.model.classes
+    for corpus, found in labelling:
+        chances = found.probabilities(labelling.progress)
+        whys = explain_all(found, labelling.progress) if explain else repeat(None)
+        for row, (label, why) in enumerate(zip(found.labels, whys, strict=False)):
+            entry: dict[str, Any] = {
                 "id": corpus.ids[row],
                 "label": label,
-                "scores": dict(zip(model.classes, found.scores[row], strict=True)),
-                "probabilities": dict(zip(model.classes, chances[row], strict=True)),
+                "scores": dict(zip(classes, found.scores[row].tolist(), strict=True)),
+                "probabilities": dict(zip(classes, chances[row].tolist(), strict=True)),
             }
-            for row, label in enumerate(found.labels)
-        ]
-        if explain:
-            for entry, why in zip(entries, explain_all(found, progress), strict=True):
-                entry["bias"], entry["contributions"] = (
-                    why.for_class(str(entry["label"])) if why else (None, {})
-                )
-    if as_json:
-        print_json({"predictions": entries, "warnings": found.warnings})
-    else:
-        print_rows((entry["id"], entry["label"]) for entry in entries)
-        print_warnings(found.warnings)
+            if explain:
+                entry["bias"], entry["contributions"] = why.for_class(label) if why else (None, {})
+            print(before + _strict_dump(entry), end="")
+            before = ", "
+        yield corpus, found
+
+
+def _strict_dump(entry: dict[str, Any]) -> str:
+    # Few entries hold an infinity, and looking for one costs more than writing the entry.
+    try:
+        return json.dumps(entry, allow_nan=False)
+    except ValueError:
+        return json.dumps(strict(entry))

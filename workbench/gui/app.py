@@ -40,9 +40,11 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
         return 2
     from PySide6.QtCore import QTimer
 
+    from workbench.gui.unexpected import ExceptionHandler
     from workbench.gui.window import MainWindow
 
     window = MainWindow()
+    ExceptionHandler(window)
     window.show()
     window.state.warm_up.start()
     gc.freeze()

@@ -2,19 +2,21 @@
 
 import math
 import os
-from typing import Any
+from typing import Any, get_args
 
 from workbench.engine.arrays import Array
+from workbench.engine.corpus.corpus import Kind
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners import parameters_from_saved
 from workbench.engine.model import Calibration, Model, TaskModel
 from workbench.engine.parallel import map_threads
 from workbench.engine.progress import Progress
 from workbench.engine.recipe import Recipe
-from workbench.engine.storage.archive import nested, read_archive, within, write_archive
+from workbench.engine.storage.archive import SUFFIXES, nested, read_archive, within, write_archive
+from workbench.engine.storage.requirements import check_requirements, library_versions, requirements
 from workbench.engine.storage.strict_json import strict
 
-MODEL_SUFFIX = ".wbmodel"
+MODEL_SUFFIX = SUFFIXES["model"]
 MODEL_VERSION = 1
 
 
@@ -47,31 +49,32 @@ def save_model(model: Model, path: str | os.PathLike[str], progress: Progress) -
     header = {
         "kind": model.kind,
         "learnt_from": model.learnt_from,
-        "requires": {
-            need: cure for each in model.recipe.templates for need, cure in each.requirements().items()
-        },
+        "requires": requirements(model.recipe),
+        "libraries": library_versions(model.recipe),
         "recipe": model.recipe.to_json(),
         "tasks": tasks,
     }
-    write_archive(path, "model", MODEL_VERSION, (header, arrays), progress.part(0.8, 1))
+    progress.update("Saving the model", 0.9)
+    write_archive(path, "model", MODEL_VERSION, header, arrays.items(), progress)
 
 
 def load_model(path: str | os.PathLike[str], progress: Progress) -> Model:
     with read_archive(path, "model", MODEL_VERSION, progress) as (header, arrays):
+        check_requirements(header["recipe"], header["requires"])
         recipe = Recipe.from_json(header["recipe"])
         tasks = {
             str(saved["name"]): _load_task(recipe, saved, within(f"tasks/{number}", arrays))
             for number, saved in enumerate(header["tasks"])
         }
-        if not tasks:
-            raise ValueError("no task")
+        if not tasks or header["kind"] not in get_args(Kind):
+            raise ValueError("tasks")
         return Model(recipe, tasks, str(header["kind"]), str(header["learnt_from"]))
 
 
 def _load_task(recipe: Recipe, saved: dict[str, Any], arrays: dict[str, Array]) -> TaskModel:
     classes, counts = tuple(map(str, saved["classes"])), tuple(map(int, saved["class_counts"]))
     scale = float(saved["scale"])
-    if not classes or len(counts) != len(classes) or not 0 < scale < math.inf:
+    if not len(set(classes)) == len(classes) == len(counts) > 0 or not 0 < scale < math.inf:
         raise ValueError("classes")
     space = FeatureSpace.from_saved(recipe.features, (saved["features"], within("features", arrays)))
     parameters = parameters_from_saved(

@@ -1,9 +1,11 @@
 """Writing rows as CSV, TSV, xlsx or JSON Lines, in which the user's text stays text."""
 
 import csv
+import itertools
 import json
 import os
 import re
+import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -55,20 +57,25 @@ def _defused(cell: Any) -> Any:
 
 
 def _write_xlsx(draft: Path, header: Sequence[str], rows: Cells, name: str) -> None:
-    import itertools
-
     import xlsxwriter
 
     try:
-        with xlsxwriter.Workbook(draft, {"constant_memory": True, "use_zip64": True}) as book:
+        # XlsxWriter leaves its scratch files behind when it fails, so they get a folder of their own.
+        with (
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+            xlsxwriter.Workbook(
+                draft, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}
+            ) as book,
+        ):
             sheet = book.add_worksheet()
             sheet.freeze_panes(1, 0)
             for line, row in enumerate(itertools.chain([header], rows)):
                 too_long = any(isinstance(cell, str) and len(cell) > XLSX_CELL for cell in row)
                 if too_long or line >= XLSX_ROWS or len(row) > XLSX_COLUMNS:
                     raise WorkbenchError(
-                        f"Cannot write {name}: row {line + 1:,} is beyond what a workbook holds ({XLSX_ROWS:,} rows, "
-                        f"{XLSX_COLUMNS:,} columns, {XLSX_CELL:,} characters in a cell). Use .csv or .jsonl."
+                        f"Cannot write {name}: row {line + 1:,} is beyond what a workbook holds "
+                        f"({XLSX_ROWS:,} rows, {XLSX_COLUMNS:,} columns, {XLSX_CELL:,} characters in a "
+                        "cell). Use .csv or .jsonl."
                     )
                 for column, cell in enumerate(strict(list(row))):
                     if isinstance(cell, str):

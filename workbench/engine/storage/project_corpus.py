@@ -1,0 +1,97 @@
+"""A project where the command line or the Python API expects a corpus."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+
+import numpy as np
+
+from workbench.engine.arrays import Rows
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.reading import GUESS, ReadOptions, read_corpus
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.progress import Progress
+from workbench.engine.project import Project, Record
+from workbench.engine.recipe import Recipe
+from workbench.engine.run import Run
+from workbench.engine.storage.archive import kind_of
+from workbench.engine.storage.project_file import load_project
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ProjectCorpus(Corpus):
+    """A project's corpus, which brings its recipe and so its split."""
+
+    path: str = field(kw_only=True)
+    project: Project = field(kw_only=True)
+    # The run that was named, as in "mail.wbproject:3". Without one, corpus and recipe are the latest.
+    record: Record | None = field(kw_only=True)
+    recipe: Recipe = field(kw_only=True)
+    sealed: Rows = field(kw_only=True)
+
+
+def _file_and_run(path: str) -> tuple[str, int | None]:
+    numbered = None if os.path.exists(path) else re.fullmatch(r"(.+):([0-9]{1,9})", path)
+    return (numbered[1], int(numbered[2])) if numbered else (path, None)
+
+
+def names_project(paths: Sequence[str]) -> bool:
+    return any(kind_of(_file_and_run(path)[0]) == "project" for path in paths)
+
+
+def open_corpus(
+    paths: Sequence[str],
+    options: ReadOptions,
+    progress: Progress,
+    *,
+    labelled: bool = True,
+    like: Corpus | None = None,
+) -> Corpus:
+    """As `read_corpus`, but the path may be that of a project."""
+    for path in paths:
+        if kind_of(path) == "model":
+            raise WorkbenchError(f"{path} is a model, and holds no documents. Give a corpus or a project.")
+    if not names_project(paths):
+        return read_corpus(paths, options, progress, labelled=labelled, like=like)
+    if len(paths) > 1:
+        raise WorkbenchError("A project cannot be joined with other files. Give it alone.")
+    path, number = _file_and_run(paths[0])
+    project, notes = load_project(os.path.expanduser(path), progress)
+    record = next((each for each in project.records if each.number == number), None)
+    if number is not None and record is None:
+        raise WorkbenchError(f"{path} has no run {number}. It holds {len(project.records)}, numbered from 1.")
+    if options != GUESS:
+        notes.append(f"Reading options do not apply to {path}, whose corpus has been read already.")
+    chosen = record.run if record else project
+    split = chosen.experiment.split(chosen.recipe, progress)
+    own = {each.name: getattr(chosen.corpus, each.name) for each in fields(Corpus)}
+    own["warnings"] += tuple(notes)
+    return ProjectCorpus(
+        **own, path=path, project=project, record=record, recipe=chosen.recipe, sealed=split.test
+    )
+
+
+def starting_recipe(corpus: Corpus) -> Recipe:
+    return corpus.recipe if isinstance(corpus, ProjectCorpus) else Recipe.default(corpus)
+
+
+def unsealed(corpus: Corpus, run: Run) -> int:
+    """How many of a project's sealed documents a run on its corpus learnt from or scored."""
+    if not isinstance(corpus, ProjectCorpus):
+        return 0
+    return int(np.isin(corpus.sealed, np.concatenate([run.split.train, run.split.dev])).sum())
+
+
+def uncounted(corpus: Corpus, run: Run) -> tuple[str, ...]:
+    """A warning, if a run has used sealed documents of a project that is not saved afterwards."""
+    if not (isinstance(corpus, ProjectCorpus) and (count := unsealed(corpus, run))):
+        return ()
+    return (
+        f"This used {count:,} sealed documents of {corpus.path}. That file is only read, so this opening "
+        "of its test set is not counted there.",
+    )
+
+
+def warned_of_opening(run: Run) -> Run:
+    return replace(run, warnings=(*run.warnings, *uncounted(run.corpus, run)))

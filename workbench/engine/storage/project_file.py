@@ -1,0 +1,130 @@
+"""Project files. docs/files.md describes the format."""
+
+import json
+import os
+from dataclasses import replace
+from typing import Any
+
+from workbench.engine.corpus.splits import Protocol
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.experiment import Experiment
+from workbench.engine.progress import Progress
+from workbench.engine.project import Opening, Project, Record, Revision
+from workbench.engine.recipe import Recipe
+from workbench.engine.storage.archive import SUFFIXES, read_archive, write_archive
+from workbench.engine.storage.corpus_packing import Packer, Unpacker
+from workbench.engine.storage.requirements import (
+    absent_parts,
+    recipe_with_stand_ins,
+    requirements,
+    without_stand_ins,
+)
+from workbench.engine.storage.run_packing import pack_run, unpack_run
+
+PROJECT_SUFFIX = SUFFIXES["project"]
+PROJECT_VERSION = 1
+
+
+def snapshot(project: Project) -> Project:
+    """A copy that another thread can read while this one goes on changing. Corpora and runs are shared."""
+    copies = {record: replace(record) for record in project.records}
+    return replace(
+        project,
+        records=list(copies.values()),
+        pinned=project.pinned and copies[project.pinned],
+        openings=list(project.openings),
+        undo=list(project.undo),
+        redo=list(project.redo),
+    )
+
+
+def save_project(
+    project: Project, path: str | os.PathLike[str], progress: Progress, *, compressed: bool = True
+) -> None:
+    progress.update("Saving the project", 0)
+    packer, recipe = Packer(progress), _splittable_recipe(project, progress.quiet())
+    used = [project.experiment, *(each.run.experiment for each in project.records)]
+    used += [each.experiment for each in (*project.undo, *project.redo)]
+    place = {experiment: number for number, experiment in enumerate(dict.fromkeys(used))}
+    recipes = dict.fromkeys([recipe, *(each.run.recipe for each in project.records)])
+
+    def edits(revisions: list[Revision]) -> list[dict[str, Any]]:
+        return [{"edit": each.edit, "corpus": place[each.experiment]} for each in revisions]
+
+    header = {
+        "sources": project.sources,
+        "reading": json.loads(json.dumps(project.reading, default=str)),
+        "requires": {need: cure for each in recipes for need, cure in requirements(each).items()},
+        "recipe": recipe.to_json(),
+        "openings": [{"run": each.run, "when": each.when, "how": each.how} for each in project.openings],
+        "pinned": project.pinned and project.pinned.number,
+        "undo": edits(project.undo),
+        "redo": edits(project.redo),
+        "corpora": [packer.corpus(experiment.corpus) for experiment in place],
+        "runs": [
+            {
+                "number": each.number,
+                "title": each.title,
+                "note": each.note,
+                "corpus": place[each.run.experiment],
+                **pack_run(each.run, packer),
+            }
+            for each in project.records
+        ],
+    }
+    members = packer.members(progress)
+    write_archive(path, "project", PROJECT_VERSION, header, members, progress, compressed=compressed)
+
+
+def _splittable_recipe(project: Project, progress: Progress) -> Recipe:
+    """The present recipe, with the latest protocol that works: a project that cannot be split cannot open."""
+    earlier = [each.run.recipe.protocol for each in reversed(project.records)]
+    for protocol in dict.fromkeys([project.recipe.protocol, *earlier, Protocol()]):
+        recipe = replace(project.recipe, protocol=protocol)
+        try:
+            project.experiment.split(recipe, progress)
+        except WorkbenchError:
+            continue
+        return recipe
+    return replace(project.recipe, protocol=Protocol("none"))
+
+
+def load_project(path: str | os.PathLike[str], progress: Progress) -> tuple[Project, list[str]]:
+    """The project, and a warning for each plug-in that it used and that is absent here."""
+    with read_archive(path, "project", PROJECT_VERSION, progress) as (header, arrays):
+        unpacker, requires = Unpacker(arrays, progress), header["requires"]
+        experiments: dict[int, Experiment] = {}
+        for number, corpus in enumerate(header["corpora"]):
+            experiments[number] = Experiment(unpacker.corpus(corpus), experiments.get(0))
+        records = {}
+        for saved in header["runs"]:
+            progress.check()
+            run = unpack_run(saved, experiments[saved["corpus"]], requires, unpacker)
+            records[saved["number"]] = Record(
+                int(saved["number"]), str(saved["title"]), run, str(saved["note"])
+            )
+        undo, redo = (
+            [Revision(str(each["edit"]), experiments[each["corpus"]]) for each in header[name]]
+            for name in ("undo", "redo")
+        )
+        recipe = recipe_with_stand_ins(header["recipe"], requires)
+        project = Project(
+            experiments[0],
+            without_stand_ins(recipe, experiments[0].corpus),
+            records=list(records.values()),
+            pinned=None if header["pinned"] is None else records[header["pinned"]],
+            openings=[
+                Opening(int(each["run"]), str(each["when"]), str(each["how"])) for each in header["openings"]
+            ],
+            undo=undo,
+            redo=redo,
+            sources=tuple(map(str, header["sources"])),
+            reading=dict(header["reading"]),
+        )
+    recipes = [recipe, *(each.run.recipe for each in project.records)]
+    absent = {name: cure for each in recipes for name, cure in absent_parts(each).items()}
+    return project, [
+        f'"{name}" is not installed here, so the recipe goes without it. Its runs keep their scores; '
+        f"to refit them, {cure}."
+        for name, cure in absent.items()
+    ]

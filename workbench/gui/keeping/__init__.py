@@ -1,0 +1,1 @@
+"""Keeping the user's work: saving, autosaves and asking before closing."""
