@@ -20,7 +20,7 @@ from workbench.plots.marks import Key
 from workbench.plots.style import class_colour, class_symbol
 from workbench.plots.text import number, one_line
 
-_MOST_CURVES = 4
+_MOST_CURVES = 5
 _MOST_POINTS = 600
 
 
@@ -106,7 +106,7 @@ class _TradeoffFigure(Figure):
             return Hit(f"{name}\nabove {threshold}, {words(sweep.hits[cut], sweep.false_alarms[cut])}")
 
         self.hover_points(plot, x[kept], y[kept], describe)
-        return Key(f"{self.summary(sweep)}  {one_line(name, 18)}", colour, class_symbol(place))
+        return Key(f"{one_line(name, 18)} {self.summary(sweep)}", colour, class_symbol(place))
 
     def caption(self) -> str:
         which = f", for the {len(self.data.sweeps)} classes with the lowest F1" if self.data.weakest else ""
@@ -126,13 +126,13 @@ class _TradeoffFigure(Figure):
 
 class RocFigure(_TradeoffFigure):
     axis_titles = ("false alarm rate", "recall")
-    reading = "Top left is best."
+    reading = "Top left is best; the legend gives the area under each curve."
 
     def coordinates(self, sweep: Sweep) -> tuple[Array, Array]:
         return sweep.false_alarm_rate, sweep.recall
 
     def summary(self, sweep: Sweep) -> str:
-        return f"area {sweep.area_under_roc:.3f}"
+        return f"{sweep.area_under_roc:.3f}"
 
     def chance(self) -> tuple[float, float]:
         return 0, 100
@@ -143,13 +143,13 @@ class RocFigure(_TradeoffFigure):
 
 class PrecisionRecallFigure(_TradeoffFigure):
     axis_titles = ("recall", "precision")
-    reading = "Top right is best; AP is the average precision."
+    reading = "Top right is best; the legend gives the average precision."
 
     def coordinates(self, sweep: Sweep) -> tuple[Array, Array]:
         return sweep.recall, sweep.precision
 
     def summary(self, sweep: Sweep) -> str:
-        return f"AP {sweep.average_precision:.3f}"
+        return f"{sweep.average_precision:.3f}"
 
     def chance(self) -> tuple[float, float] | None:
         sweep, *others = self.data.sweeps.values()

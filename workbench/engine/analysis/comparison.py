@@ -80,7 +80,7 @@ class Comparison:
         figure = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
         return (
             f"{opening} It fixed {len(self.fixed):,} and broke {len(self.broken):,}; if both were equally "
-            f"good, luck would give a gap at least this wide {_how_often(p)} (McNemar's exact test, {figure})."
+            f"good, luck would give so wide a gap {_how_often(p)} (McNemar's exact test, {figure})."
         )
 
 

@@ -35,9 +35,8 @@ MOST_FOR_MATRIX = 8
 def _headline(run: Run, task: str) -> str:
     evaluation = scored(run, task)
     low, high = evaluation.interval
-    return (
-        f"{evaluation.accuracy:.1%} {run.split.scored_on} accuracy (95%: {100 * low:.1f} to {100 * high:.1f})"
-    )
+    score = f"{evaluation.accuracy:.1%} {run.split.scored_on} accuracy"
+    return f"{f'{task}: ' if task else ''}{score} (95%: {100 * low:.1f} to {100 * high:.1f})"
 
 
 class ErrorsTab(RunView):

@@ -110,6 +110,7 @@ class DocumentPane(RunView):
         self.clear(title)
         self.sheet.hide()
         self._reading = (run, row)
+        self._show_text(run.corpus, row)
 
     def refresh(self) -> None:
         if listing := self._listing:
@@ -161,8 +162,7 @@ class DocumentPane(RunView):
         if self._listing:
             self._read(self._listing.run, int(self._rows[number]))
 
-    def _read(self, run: Run, row: int) -> None:
-        corpus = run.corpus
+    def _show_text(self, corpus: Corpus, row: int) -> None:
         text, target = corpus.texts[row][:SHADED_CHARACTERS], corpus.target(row)
         self._below.show()
         self.reader.show_text(_written_fields(corpus, row, "\n") if corpus.kind == "numbers" else text)
@@ -173,8 +173,11 @@ class DocumentPane(RunView):
             self.reader.centerCursor()
         self.strongest.clear()
         self.key.say("Weighing the evidence…")
+
+    def _read(self, run: Run, row: int) -> None:
+        self._show_text(run.corpus, row)
         work = partial(held_out_evidence, run, row)
-        self.compute("Weighing the evidence", work, partial(self._shade, corpus), "evidence")
+        self.compute("Weighing the evidence", work, partial(self._shade, run.corpus), "evidence")
 
     def _shade(self, corpus: Corpus, evidence: Evidence | None) -> None:
         def colour_of(name: str) -> str:

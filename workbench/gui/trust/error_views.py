@@ -273,7 +273,7 @@ class FieldsView(_TableView):
             for each in slices
         ]
         listings = [
-            _listing(run, evaluation, f"with {each.value}, errors first", each.members.copy)
+            _listing(run, evaluation, f"with {field.strip('()')} {each.value}", each.members.copy)
             for each in slices
         ]
         caption = "A group is really weaker only where its interval lies well below the others."

@@ -1,6 +1,7 @@
 """A text box whose words are shaded by evidence."""
 
 import html
+from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
@@ -9,13 +10,13 @@ from PySide6.QtWidgets import QLabel, QPlainTextEdit, QSizePolicy
 
 from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence
 from workbench.engine.corpus.marks import Span
-from workbench.gui import theme
 from workbench.plots.marks import tint
 from workbench.plots.text import one_line
 
 ColourOf = Callable[[str], str]
 _MOST_MARKS = 300
 _FAINTEST = 0.04
+_NEAREST_HUES, _GREY = 0.1, "#8a8a8a"
 
 
 def qt_offset(text: str, offset: int) -> int:
@@ -27,23 +28,28 @@ def python_offset(text: str, units: int) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")[: 2 * units].decode("utf-16-le", "surrogatepass"))
 
 
+def _colours(evidence: Evidence, colour_of: ColourOf) -> dict[str, str]:
+    """Among many classes two colours may look alike, and then the rival is grey."""
+    own, rival = colour_of(evidence.label), colour_of(evidence.rival)
+    apart = abs(QColor(own).hueF() - QColor(rival).hueF())
+    return {evidence.rival: rival if min(apart, 1 - apart) > _NEAREST_HUES else _GREY, evidence.label: own}
+
+
 def _marks(evidence: Evidence, colour_of: ColourOf) -> list[tuple[Span, QTextCharFormat]]:
-    marks = []
+    looks: dict[Span, QTextCharFormat] = defaultdict(QTextCharFormat)
+    colours = _colours(evidence, colour_of)
     shades = sorted(evidence.shades, key=lambda shade: -abs(shade.weight))[:_MOST_MARKS]
     for start, end, weight in shades:
         if (strength := abs(weight / shades[0].weight)) >= _FAINTEST:
-            look = QTextCharFormat()
-            look.setBackground(
-                tint(colour_of(evidence.label if weight > 0 else evidence.rival), 0.08 + 0.5 * strength)
-            )
-            marks.append(((start, end), look))
-    unknown, target = QTextCharFormat(), QTextCharFormat()
-    unknown.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-    unknown.setUnderlineColor(QColor(theme.current().faint))
-    target.setFontWeight(QFont.Weight.Bold)
-    target.setFontUnderline(True)
-    marks += [(span, unknown) for span in evidence.unknown[:_MOST_MARKS]]
-    return marks + ([(evidence.target, target)] if evidence.target else [])
+            colour = colours[evidence.label if weight > 0 else evidence.rival]
+            looks[start, end].setBackground(tint(colour, 0.08 + 0.5 * strength))
+    for span in evidence.unknown[:_MOST_MARKS]:
+        looks[span].setFontItalic(True)
+        looks[span].setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
+    if evidence.target:
+        looks[evidence.target].setFontWeight(QFont.Weight.Bold)
+        looks[evidence.target].setFontUnderline(True)
+    return list(looks.items())
 
 
 class ShadedText(QPlainTextEdit):
@@ -95,11 +101,11 @@ class ShadingKey(QLabel):
             self.clear()
             return
         parts = [
-            f'<span style="color: {colour_of(name)}">■</span>&nbsp;for {html.escape(one_line(name, 32))}'
-            for name in dict.fromkeys((evidence.label, evidence.rival))
+            f'<span style="color: {colour}">■</span>&nbsp;for {html.escape(one_line(name, 32))}'
+            for name, colour in reversed(_colours(evidence, colour_of).items())
         ]
-        parts += ["wavy: unknown word"] * bool(evidence.unknown)
-        parts += ["bold: the target"] * bool(evidence.target)
+        parts += ["<i>dotted:&nbsp;unknown&nbsp;word</i>"] * bool(evidence.unknown)
+        parts += ["<b>target</b>"] * bool(evidence.target)
         parts += [f"first {SHADED_CHARACTERS:,} characters"] * (len(evidence.text) > SHADED_CHARACTERS)
         self.say_html(" &nbsp; ".join(parts))
 

@@ -99,10 +99,10 @@ class _Marks(QStyledItemDelegate):
             painter.fillRect(QRectF(box.left() + 2, box.top() + 4, 4, box.height() - 8), QColor(cell.colour))
             option = QStyleOptionViewItem(option)
             option.rect = option.rect.adjusted(8, 0, 0, 0)
-        super().paint(painter, option, index)
         if cell.colour and cell.bar:
             filled = QRectF(box.left() + 3, box.top() + 2, (box.width() - 3) * cell.bar, box.height() - 4)
             painter.fillRect(filled, tint(cell.colour, 0.3))
+        super().paint(painter, option, index)
 
 
 class Sheet(QWidget):

@@ -61,7 +61,7 @@ class ThresholdView(ErrorView):
         self.spared = Choice("The class to spare").shrinkable(6)
         self.most.valueChanged.connect(self._find)
         self.spared.currentIndexChanged.connect(self._find)
-        self.find = button("Find", self._find)
+        self.search = button("Find", self._find)
         self.rule, self._low, self._high = ElidedLabel(), ElidedLabel(role="muted"), ElidedLabel(role="muted")
         self.sheet = Sheet("What the threshold loses")
         self.use = button("Use this threshold", lambda: self._apply(self._threshold), "primary")
@@ -70,7 +70,7 @@ class ThresholdView(ErrorView):
         card = Card("Threshold")
         card.body.setSpacing(8)
         card.body.addLayout(
-            row(label("Lose at most"), self.most, self.spared, label("in 1,000"), self.find, None)
+            row(label("Lose at most"), self.most, self.spared, label("in 1,000"), self.search, None)
         )
         card.body.addLayout(column(self.slider, row(self._low, None, self._high), spacing=0))
         card.body.addWidget(self.rule)
@@ -103,7 +103,7 @@ class ThresholdView(ErrorView):
         self.reset.setEnabled(saved is not None)
         vote = " These counts are before the vote." * bool(cuts.run.recipe.decision.vote)
         self.caption.setText(
-            f"A threshold chosen on these {cuts.run.split.scored_on} documents flatters their score: expect "
+            f"A threshold chosen on these held-out documents flatters their score: expect "
             f"new documents to fare worse, up to the top of the interval. It is saved with the model.{vote}"
         )
         self._show_threshold(saved or 0.0)
@@ -139,7 +139,7 @@ class ThresholdView(ErrorView):
             f"accuracy {accuracy:.1%}"
         )
         self.use.setEnabled(threshold != (cuts.run.recipe.decision.threshold or 0.0))
-        answers = {"score": lambda at: Value(number(round(float(cuts.scores[at]), 2)), 0)}
+        answers = {"score": lambda at: Value(number(round(float(cuts.scores[at]), 2)))}
         title = "lost at this threshold"
         self.pane.show_listing(
             Listing(cuts.run, cuts.evaluation, title, partial(cuts.errors, threshold), None, answers)

@@ -25,6 +25,17 @@ _PAUSE_MS = 30
 _MOST_BOXES = 40
 
 
+def _chance(probability: float) -> str:
+    """Rounding must not claim certainty."""
+    return (
+        "> 99.9%"
+        if 0.999 < probability < 1
+        else "< 0.1%"
+        if 0 < probability < 0.001
+        else f"{probability:.1%}"
+    )
+
+
 def signed(number: float) -> str:
     return f"{number:+.3f}".replace("-", "−")
 
@@ -201,7 +212,7 @@ class Tryout(QWidget):
             name, score = evidence.task.classes[place], evidence.scores[place]
             colour = self._colour(name)
             share = (
-                Value("…", 0) if shares is None else Value(f"{shares[place]:.1%}", 0, colour, shares[place])
+                Value("…", 0) if shares is None else Value(_chance(shares[place]), 0, colour, shares[place])
             )
             return Value(name, colour=colour, bold=name == evidence.label), share, Value(signed(score), score)
 

@@ -28,7 +28,7 @@ _INVITATION = (
 def _line(attempt: Attempt) -> Line:
     outcome = attempt.problem or ("took the lead" if attempt.led else "no better")
     gain = Value(points(attempt.gain) if attempt.documents else "–", attempt.gain)
-    return Value(attempt.change, bold=attempt.led), gain, whole(attempt.documents), f"  {outcome}"
+    return Value(attempt.change, bold=attempt.led), outcome, gain, whole(attempt.documents)
 
 
 @dataclass(eq=False)
@@ -103,8 +103,8 @@ class Tuner(QWidget):
         self._search.latest, standing = latest, latest[1]
         self.best.setText(f"Best so far: {standing.describe()}")
         self.best.show()
-        header = ("change to the leader, latest first", "gain", "documents", "  outcome")
-        self.sheet.show_lines(header, [_line(attempt) for attempt in reversed(standing.attempts)], (0, 3))
+        header = ("change to the leader, latest first", "outcome", "gain", "documents")
+        self.sheet.show_lines(header, [_line(attempt) for attempt in reversed(standing.attempts)], (0, 1))
 
     def _conclude(self, result: tuple[Plan, Standing] | None) -> None:
         """With no result the search was stopped, and its latest standing is used."""

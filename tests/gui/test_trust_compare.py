@@ -1,0 +1,80 @@
+"""The Compare tab and its menu actions."""
+
+import socket
+
+import pytest
+from PySide6.QtWidgets import QLineEdit
+
+from workbench.engine.learners import LEARNERS
+from workbench.engine.tuning import tune
+
+
+@pytest.fixture(autouse=True)
+def no_embeddings(monkeypatch):
+    monkeypatch.setattr(tune, "_EMBEDDED_A_SECOND", 0)
+
+
+def change(window, user, how):
+    window.state.change_recipe(how)
+    user.settle()
+
+
+def test_two_runs_are_compared_only_on_the_same_documents(window, user):
+    user.open("sample:topics")
+    view = window.show_tab("compare").two_runs
+    user.settle()
+    assert "nothing to compare" in view.verdict.text()
+    change(window, user, lambda recipe: recipe.with_learner("majority"))
+    first, second = (record.run.evaluation.correct for record in window.state.project.records)
+    assert "Run 2 is very likely worse than run 1" in view.verdict.text()
+    assert view.difference.text() == f"−{100 * (first.mean() - second.mean()):.1f}"
+    assert view.settings.view.model().index(0, 2).data() == LEARNERS["svm"].title
+    view.which.setCurrentIndex(1)
+    user.settle()
+    assert view.pane.sheet.view.model().rowCount() == (first & ~second).sum()
+    change(window, user, lambda recipe: recipe.with_settings({"protocol": "hold-out"}))
+    assert "not scored on the same documents" in view.verdict.text() and not view.difference.isVisible()
+
+
+def test_train_all_fills_the_table_with_runs(window, user):
+    user.open("sample:word-order")
+    user.trigger("train-all")
+    user.settle()
+    league, state = window.tab("compare").league, window.state
+    assert league.isVisible() and league.sheet.view.model().rowCount() == len(LEARNERS.names())
+    league.sheet.view.selectRow(0)
+    user.click(league.use)
+    user.settle()
+    assert state.recipe == state.run.recipe and len(state.project.records) == 1 + len(LEARNERS.names())
+    assert state.run.accuracy == max(record.run.accuracy for record in state.project.records)
+
+
+def test_cancelling_a_search_keeps_the_best_so_far_as_an_ordinary_run(window, user, qtbot):
+    user.open("sample:spam")
+    change(window, user, lambda recipe: recipe.with_learner("majority"))
+    user.trigger("tune")
+    tuner, state = window.tab("compare").tuner, window.state
+    qtbot.waitUntil(lambda: "in cross-validation" in tuner.best.text(), timeout=60_000)
+    assert tuner.best.text().startswith("Best so far")
+    user.trigger("cancel")
+    user.settle()
+    start, tuned = state.project.records[-2:]
+    assert state.record is tuned and tuned.title.startswith("tuned") and not state.stale
+    assert tuned.run.split.scored_on == "dev" and tuned.run.comparable(start.run)
+    assert f"very likely better than run {start.number}" in tuner.caption.text()
+
+
+def test_the_cluster_setting_is_used_and_its_failure_is_a_notice(window, user, qtbot, monkeypatch):
+    cluster = pytest.importorskip("workbench.engine.tuning.cluster")
+    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 0.3)
+    user.open("sample:topics")
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        user.trigger("cluster")
+        qtbot.keyClicks(user.find("scheduler", QLineEdit), address)
+        user.click(user.dialog().accept_button)
+        user.trigger("tune")
+        user.settle()
+    assert f'No Dask scheduler answers at "{address}"' in user.notices()
+    assert len(window.state.project.records) == 1
