@@ -1,9 +1,10 @@
 """Which documents to list, with the part that each is in and what a run predicted for it."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from workbench.engine.progress import Progress
 from workbench.engine.run import Run
 
 UNLABELLED = -1
+# Texts are sorted by this many characters.
+_KEY_LENGTH = 24
+_CHUNK = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +86,53 @@ def _parts(split: Split, documents: int) -> tuple[tuple[str, ...], Array]:
     for place, rows in enumerate(named.values(), 1):
         parts[rows] = place
     return ("", *named), parts
+
+
+@dataclass(frozen=True)
+class Order:
+    # id, label, predicted, part, text, before, target, after, field or number
+    kind: str
+    # Of the field or the number.
+    name: str = ""
+    descending: bool = False
+
+
+def in_order(listing: Listing, order: Order, progress: Progress) -> Listing:
+    """Sorted by one column. As in a concordance, the text before a target goes by its last word first."""
+    corpus, rows = listing.corpus, listing.rows
+    codes = {"label": corpus.y, "predicted": listing.predicted, "part": listing.parts}
+    if order.kind in codes:
+        keys = codes[order.kind][rows]
+    elif order.kind == "number" and corpus.numbers:
+        keys = corpus.numbers.values[:, corpus.numbers.names.index(order.name)].toarray()[rows, 0]
+    else:
+        keys = _text_keys(corpus, rows, order, progress)
+    places = np.argsort(keys, kind="stable")
+    return replace(listing, rows=rows[places[::-1] if order.descending else places])
+
+
+def _text_keys(corpus: Corpus, rows: Rows, order: Order, progress: Progress) -> Array:
+    cells = {"id": corpus.ids, "field": corpus.fields.get(order.name, ())}.get(order.kind, corpus.texts)
+
+    def words(row: int) -> list[str]:
+        start, end = corpus.target(row) or (0, 0)
+        if order.kind == "before":
+            return cells[row][max(0, start - 4 * _KEY_LENGTH) : start].split()[::-1]
+        start = {"target": start, "after": end}.get(order.kind, 0)
+        return cells[row][start : end if order.kind == "target" else start + 4 * _KEY_LENGTH].split()
+
+    keys = np.empty(len(rows), dtype=f"U{_KEY_LENGTH}")
+    numbers: Array | None = np.empty(len(rows))
+    for start in range(0, len(rows), _CHUNK):
+        progress.update("Sorting", start / len(rows))
+        chunk = [" ".join(words(row)).casefold() for row in rows[start : start + _CHUNK].tolist()]
+        keys[start : start + _CHUNK] = chunk
+        try:
+            if numbers is not None:
+                numbers[start : start + _CHUNK] = [float(key) if key else math.nan for key in chunk]
+        except ValueError:
+            numbers = None
+    return keys if numbers is None else numbers
 
 
 def phrase_pattern(phrase: str, flags: int = 0) -> re.Pattern[str]:

@@ -1,7 +1,7 @@
 """Renaming, merging and dropping classes."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
@@ -46,7 +46,7 @@ class ClassesDialog(WorkDialog):
         table.itemChanged.connect(self._sum_up)
         table.itemSelectionChanged.connect(self._follow_selection)
         table.clicked.connect(lambda index: index.column() == NAME and table.edit(index))
-        into.returnPressed.connect(self._merge)
+        into.installEventFilter(self)
         self._follow_selection()
         self._sum_up()
         self.resize(600, min(270 + 26 * len(corpus.classes), parent.height() - 60))
@@ -130,10 +130,12 @@ class ClassesDialog(WorkDialog):
             dropped = f" {verb} {documents(corpus, lost)}." if lost else ""
             self.say(f"Leaves {counted(left, 'class')} of {len(corpus.classes):,}.{dropped}", ready=True)
 
-    def accept(self) -> None:
-        # Enter in the name box merges the selection, and no more.
-        if not self.into.hasFocus():
-            super().accept()
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Enter in the name box merges the selection, and does not go on to apply everything."""
+        entered = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if entered and event.type() == QEvent.Type.KeyPress:
+            self._merge()
+        return entered
 
     def submit(self) -> None:
         corpus, names = self._corpus, self._new_names()

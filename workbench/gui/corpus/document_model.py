@@ -10,7 +10,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QFont
 
-from workbench.engine.analysis.listing import Listing
+from workbench.engine.analysis.listing import Listing, Order
 from workbench.engine.corpus.corpus import Corpus
 from workbench.gui import theme
 from workbench.gui.corpus.swatches import swatch
@@ -37,7 +37,7 @@ def one_line(text: str) -> str:
 @dataclass(frozen=True)
 class Column:
     title: str
-    # id, label, predicted, part, text, before, target, after, field or number
+    # As in `listing.Order`.
     kind: str
     cell: Callable[[int], str]
 
@@ -105,6 +105,7 @@ class DocumentModel(QAbstractTableModel):
         super().__init__()
         self.listing: Listing | None = None
         self.columns: list[Column] = []
+        self.order: Order | None = None
 
     def show(self, listing: Listing | None, sought: re.Pattern[str] | None, *, same_rows: bool) -> None:
         """With the same rows, the view keeps its place, its selection and any open editor."""
@@ -130,10 +131,15 @@ class DocumentModel(QAbstractTableModel):
             return None
         column = self.columns[section]
         if role == _Role.DisplayRole:
-            return one_line(column.title)
+            return one_line(column.title) + self._arrow(column)
         if role == _Role.ToolTipRole:
-            return tip(_HELP.get(column.kind, column.title))
+            return tip(f"{_HELP.get(column.kind, column.title)}\nClick to sort.")
         return _alignment(column.kind) if role == _Role.TextAlignmentRole else None
+
+    def _arrow(self, column: Column) -> str:
+        if self.order and (self.order.kind, self.order.name) == (column.kind, column.title):
+            return " ▾" if self.order.descending else " ▴"
+        return ""
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if (listing := self.listing) is None or not index.isValid():

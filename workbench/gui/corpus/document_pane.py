@@ -41,8 +41,8 @@ class DocumentPane(Card):
         self._page = 0
         self.summary = ElidedLabel(role="muted")
         self._pages = label(role="muted")
-        self._back = button("Previous", lambda: self._turn(-1), "link")
-        self._on = button("Next", lambda: self._turn(1), "link")
+        self.back = button("Previous", lambda: self._turn(-1), "link")
+        self.on = button("Next", lambda: self._turn(1), "link")
         self._caption = label("Label")
         self.labels = LabelBox("Label of the selected documents")
         self.labels.setToolTip(
@@ -51,7 +51,7 @@ class DocumentPane(Card):
         self.text = QPlainTextEdit(readOnly=True, accessibleName="The selected document", minimumHeight=40)
         self.text.setUndoRedoEnabled(False)
         self.text.setStyleSheet("border: none; padding: 0")
-        top = row(self.summary, self._pages, self._back, self._on, self._caption, self.labels)
+        top = row(self.summary, self._pages, self.back, self.on, self._caption, self.labels)
         top.setStretch(0, 1)
         self.body.addLayout(top)
         self.body.addWidget(self.text, 1)
@@ -93,11 +93,11 @@ class DocumentPane(Card):
     def _write(self) -> None:
         self.text.clear()
         pages = -(-len(self._shown[0].texts[self._shown[1]]) // PAGE) if self._shown else 0
-        for widget in (self._pages, self._back, self._on):
+        for widget in (self._pages, self.back, self.on):
             widget.setVisible(pages > 1)
         self._pages.setText(f"Page {self._page + 1:,} of {pages:,}")
-        self._back.setEnabled(self._page > 0)
-        self._on.setEnabled(self._page + 1 < pages)
+        self.back.setEnabled(self._page > 0)
+        self.on.setEnabled(self._page + 1 < pages)
         if self._shown is None:
             return
         corpus, at, sought = self._shown

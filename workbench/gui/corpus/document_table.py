@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.engine.analysis.listing import Listing
+from workbench.engine.analysis.listing import Listing, Order
 from workbench.engine.arrays import Rows
 from workbench.engine.corpus.splits import NO_ROWS
 from workbench.gui.corpus.document_model import DocumentModel, Index
@@ -77,6 +77,8 @@ class DocumentTable(QTableView):
     picked = Signal()
     # The label for the selected rows.
     relabelled = Signal(str)
+    # `documents.order` changed.
+    reordered = Signal()
 
     def __init__(self) -> None:
         super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName="Documents")
@@ -92,7 +94,9 @@ class DocumentTable(QTableView):
         self.setEditTriggers(QAbstractItemView.EditTrigger.DoubleClicked)
         # A header asks about every row of a selection each time that it is drawn, so it gets an empty one.
         self.horizontalHeader().setSelectionModel(QItemSelectionModel(self.documents, self))
-        self.horizontalHeader().setSectionsClickable(False)
+        self.horizontalHeader().sectionPressed.disconnect()
+        self.horizontalHeader().sectionEntered.disconnect()
+        self.horizontalHeader().sectionClicked.connect(self._sort)
         self.selectionModel().selectionChanged.connect(self.picked)
 
     def show_listing(self, listing: Listing | None, sought: re.Pattern[str] | None) -> None:
@@ -110,6 +114,15 @@ class DocumentTable(QTableView):
             self.setColumnHidden(_LABEL_COLUMN + 1, listing.run is None)
             self._stretch()
         self.viewport().update()
+        self.horizontalHeader().viewport().update()
+
+    def _sort(self, place: int) -> None:
+        """Upwards, then downwards, then back to the order of the corpus."""
+        column = self.documents.columns[place]
+        up, down = (Order(column.kind, column.title, descending) for descending in (False, True))
+        after: dict[Order | None, Order | None] = {up: down, down: None}
+        self.documents.order = after.get(self.documents.order, up)
+        self.reordered.emit()
 
     def selected_rows(self) -> Rows:
         """Rows of the corpus."""
@@ -141,7 +154,7 @@ class DocumentTable(QTableView):
         for place, column in enumerate(self.documents.columns):
             self.setColumnHidden(place, False)
             if column.kind not in _STRETCHED:
-                cells = [column.title, known.get(column.kind, "")]
+                cells = [f"{column.title} ▴", known.get(column.kind, "")]
                 cells += [] if column.kind == "predicted" else [column.cell(row)[:60] for row in sample]
                 padding = {"label": 36, "predicted": 30, "target": 24}.get(column.kind, 14)
                 width = max(map(metrics.horizontalAdvance, cells)) + padding

@@ -21,7 +21,8 @@ def start_edit(
     failed: Callable[[WorkbenchError], object] | None = None,
 ) -> None:
     """Replace `corpus` with what `change` makes of it, provided that it is still the open corpus by then."""
-    refuse = failed or state.complain
+    # Not `complain`, whose notice the next run would take away.
+    refuse = failed or (lambda error: state.notify(str(error), level="error"))
 
     def work(progress: Progress) -> Corpus:
         edited = change(progress)

@@ -13,6 +13,7 @@ from workbench.engine.analysis.listing import (
     UNLABELLED,
     Filter,
     Listing,
+    in_order,
     list_documents,
     phrase_pattern,
     search,
@@ -68,6 +69,7 @@ class DocumentsTab(QWidget):
         self.search.returnPressed.connect(self._filter)
         self.classes.activated.connect(self._filter)
         self.errors.clicked.connect(self._filter)
+        self.table.reordered.connect(self._filter)
         self.table.picked.connect(self._pick)
         self.table.relabelled.connect(self._relabel)
         self.pane.labels.chosen.connect(self._relabel)
@@ -88,9 +90,9 @@ class DocumentsTab(QWidget):
         self.count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.chip = button("", self._drop_subset)
         self.chip.setCheckable(True)
-        self._withheld = label(role="muted")
+        self.withheld = label(role="muted")
         self._chip_line = QWidget()
-        self._chip_line.setLayout(row(self.chip, self._withheld, None))
+        self._chip_line.setLayout(row(self.chip, self.withheld, None))
         self._chip_line.hide()
         bar = row(self.search, self.classes, self.errors, self.count)
         bar.setStretch(0, 1)
@@ -114,6 +116,7 @@ class DocumentsTab(QWidget):
 
     def _reset(self, subset: _Subset | None) -> None:
         self._subset, self._last_search = subset, None
+        self.table.documents.order = None
         self.search.clear()
         self.classes.setCurrentIndex(0)
         self.errors.setChecked(False)
@@ -149,14 +152,15 @@ class DocumentsTab(QWidget):
         if corpus is None or split is None or not self.isVisible():
             return
         wanted, phrase = self._wanted(corpus), self.search.text().strip()
-        run, known = state.run, self._last_search
+        run, known, order = state.run, self._last_search, self.table.documents.order
 
         def work(progress: Progress) -> tuple[Listing, _Search | None]:
             made = known if known and known.phrase == phrase and known.texts is corpus.texts else None
             if phrase and made is None:
                 made = _Search(phrase, corpus.texts, search(corpus, phrase, progress))
             narrowed = dataclasses.replace(wanted, found=made.found if made else None)
-            return list_documents(corpus, visible, split, run, narrowed), made
+            listing = list_documents(corpus, visible, split, run, narrowed)
+            return in_order(listing, order, progress) if order else listing, made
 
         def landed(made: tuple[Listing, _Search | None]) -> None:
             listing, self._last_search = made
@@ -201,8 +205,9 @@ class DocumentsTab(QWidget):
             table.updateGeometries()
             table.verticalScrollBar().setValue(0 if self._afresh else top)
             table.go_to(0 if self._afresh else min(max(line, 0), len(listing.rows) - 1))
+        if not (self._afresh and table.documents.order):
+            self._follow()
         self._afresh = False
-        self._follow()
         self._pick()
         count = documents(listing.corpus, visible)
         count = count if len(listing.rows) == visible else f"{len(listing.rows):,} of {count}"
@@ -217,7 +222,7 @@ class DocumentsTab(QWidget):
             self.chip.setChecked(True)
             self.chip.setToolTip(tip(f"{title}\nClick to remove this filter."))
             left_out = f"Left out: {listing.withheld:,} in the sealed test part."
-            self._withheld.setText(left_out if listing.withheld else "")
+            self.withheld.setText(left_out if listing.withheld else "")
 
     def _show_selection(self) -> None:
         table = self.table
