@@ -61,5 +61,9 @@ def read_file(source: Source, reader: Reader | None = None) -> Corpus:
     name = reader.name
     if isinstance(found, Table):
         name = "tsv" if found.delimiter == "\t" and name == "csv" else name
-        found = table_to_corpus(found, session)
+        rows, found = found.records, table_to_corpus(found, session)
+        # Freeing a great many rows in one step would stop every thread.
+        while rows:
+            del rows[-2000:]
+            session.progress.check()
     return replace(found, name=source.path[-1], format=name)

@@ -47,7 +47,7 @@ class _Guess:
         self.roles: dict[str, str] = {}
         self.profiles = {
             name: Profile(table.records, column)
-            for column, name in checked(enumerate(table.names), session.progress)
+            for column, name in checked(enumerate(table.names), session.progress, every=1)
         }
 
     def run(self) -> None:
