@@ -9,6 +9,7 @@ from workbench.cli.flags import AsJson, CorpusPaths, Reading, RecipeFlags, TestP
 from workbench.cli.output import print_json, print_warnings, showing_progress
 from workbench.cli.run_summary import print_run, run_json, save_run_model
 from workbench.engine.scoring import score_recipe
+from workbench.engine.storage.atomic import check_destination
 
 
 @with_groups
@@ -29,6 +30,8 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Train a model and score it on documents that it did not learn from."""
+    if out:
+        check_destination(out, [*paths, *filter(None, [test])])
     with showing_progress() as progress:
         corpus = reading.read(paths, progress)
         other = reading.read_test(test, corpus, progress)

@@ -8,6 +8,8 @@ from typer import Option
 from workbench.cli.flags import AsJson, ModelPath
 from workbench.cli.output import print_json, print_rows, printable, showing_progress
 from workbench.engine.analysis.top_weights import model_weights
+from workbench.engine.storage.atomic import check_destination
+from workbench.engine.storage.exports import write_weights
 from workbench.engine.storage.model_file import load_model
 from workbench.engine.storage.tables import write_table
 
@@ -26,10 +28,15 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """List the features that speak most for each class."""
+    if out:
+        check_destination(out, [model_path])
     with showing_progress() as progress:
         model = load_model(model_path, progress)
+        if out and not (top or as_json):
+            write_weights(model, out, progress)
+            return
         everything = max(task.space.size for task in model.tasks.values())
-        weights = model_weights(model, top or (everything if out or as_json else USUAL_TOP))
+        weights = model_weights(model, top or (everything if as_json else USUAL_TOP))
     if out:
         rows = ((name, *entry) for name, entries in weights.items() for entry in entries)
         write_table(out, ("class", "feature", "weight"), rows)

@@ -19,7 +19,7 @@ _lock = threading.RLock()
 
 
 @functools.cache
-def _numba() -> ModuleType:
+def numba_module() -> ModuleType:
     import numba
 
     if "NUMBA_CACHE_DIR" not in os.environ:
@@ -47,7 +47,7 @@ class Deferred:
 
 def _defer(function: Callable[..., Any], **flags: Any) -> Callable[..., Any]:
     def build() -> Any:
-        return _numba().njit(nogil=True, cache=True, fastmath=_FAST_SUMS, error_model="numpy", **flags)(
+        return numba_module().njit(nogil=True, cache=True, fastmath=_FAST_SUMS, error_model="numpy", **flags)(
             function
         )
 
@@ -64,7 +64,7 @@ def inline_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _build_prefetch() -> Any:
-    _numba()
+    numba_module()
     from llvmlite import ir
     from numba import types
     from numba.core import cgutils

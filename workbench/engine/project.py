@@ -1,11 +1,12 @@
 """A corpus with its edits and every run made on it: what the window shows and a project file holds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.experiment import Experiment, check_classes
+from workbench.engine.progress import Progress
 from workbench.engine.recipe import Recipe
 from workbench.engine.run import Run
 
@@ -89,9 +90,20 @@ class Project:
         self.openings.append(Opening(run, datetime.now(UTC).isoformat(timespec="seconds"), how))
 
     def edit(self, corpus: Corpus, description: str) -> None:
+        if len(corpus) < len(self.corpus):
+            corpus = self._with_the_same_seal(corpus)
         self.undo.append(Revision(description, self.experiment))
         self.redo.clear()
         self._switch(Experiment(corpus, self.experiment))
+
+    def _with_the_same_seal(self, smaller: Corpus) -> Corpus:
+        """A new draw from fewer documents would unseal some, so the test part becomes the corpus's own."""
+        sealed = self.experiment.split(self.recipe, Progress()).sealed
+        if sealed is None or not len(sealed):
+            return smaller
+        names = {self.corpus.ids[row] for row in sealed.tolist()}
+        parts = zip(smaller.ids, smaller.parts or ["train"] * len(smaller), strict=True)
+        return replace(smaller, parts=["test" if name in names else part for name, part in parts])
 
     def step(self, back: bool) -> None:
         """Undo or redo one edit."""

@@ -1,5 +1,7 @@
 """The ways of scoring that the command line and the Python API share."""
 
+from dataclasses import replace
+
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.experiment import Experiment
@@ -7,6 +9,7 @@ from workbench.engine.history import OnEpoch
 from workbench.engine.progress import Progress
 from workbench.engine.recipe import Recipe
 from workbench.engine.run import Run, against_test, run_recipe
+from workbench.engine.storage.project_corpus import uncounted, warned_of_opening
 
 
 def score_recipe(
@@ -24,10 +27,11 @@ def score_recipe(
         raise WorkbenchError("Choose only one of --test, --cv and --open-test.")
     if test is not None:
         experiment, split = against_test(corpus, test, progress)
-        return run_recipe(experiment, recipe, progress, split=split, on_epoch=on_epoch)
+        run = run_recipe(experiment, recipe, progress, split=split, on_epoch=on_epoch)
+        return replace(run, warnings=(*run.warnings, *uncounted(corpus, run)))
     if cv is not None:
         recipe = recipe.with_settings({"protocol": "k-fold-all", "folds": cv})
     experiment = Experiment(corpus, one_recipe=True)
     experiment.check(recipe)
     opened = experiment.split(recipe, progress).opened() if open_test else None
-    return run_recipe(experiment, recipe, progress, split=opened, on_epoch=on_epoch)
+    return warned_of_opening(run_recipe(experiment, recipe, progress, split=opened, on_epoch=on_epoch))

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 _COLLECT_MS = 500
+_IDLE_MS = 200
 
 
 def _refusal(reason: str, commands: Sequence[str]) -> str:
@@ -53,6 +54,7 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
     collector.start()
     signal.signal(signal.SIGINT, lambda *_: window.close())
     QTimer.singleShot(0, window, lambda: window.open_paths(paths))
+    QTimer.singleShot(_IDLE_MS, window, lambda: _import_ahead(window))
     try:
         return app.exec()
     finally:
@@ -80,6 +82,23 @@ def _application(commands: Sequence[str]) -> Any:
     qInstallMessageHandler(None)
     app.setApplicationName("Workbench")
     return app
+
+
+def _import_ahead(window: Any) -> None:
+    """Load what the first result and the other tabs will need, while the user is choosing."""
+    from PySide6.QtCore import QTimer
+
+    from workbench.engine.kernels import numba_module
+    from workbench.gui.tabs import import_tabs
+
+    def work(_: object) -> None:
+        import_tabs()
+        numba_module()
+
+    if window.state.jobs.busy:
+        QTimer.singleShot(_IDLE_MS, window, lambda: _import_ahead(window))
+    else:
+        window.state.jobs.start("imports", "", work, lambda _: gc.freeze(), silent=True)
 
 
 def _collect() -> None:

@@ -43,9 +43,10 @@ def _group(corpus: Corpus, progress: Progress) -> Array:
     if corpus.kind == "numbers" and corpus.numbers:
         table = corpus.numbers.values
 
-        def cells(row: int) -> bytes:
+        def cells(row: int) -> Hashable:
             held = slice(table.indptr[row], table.indptr[row + 1])
-            return b"row" + table.indices[held].tobytes() + table.data[held].tobytes()
+            categories = (values[row] for values in corpus.fields.values())
+            return table.indices[held].tobytes(), table.data[held].tobytes(), *categories
 
         return first_with_same(keys(range(len(corpus)), cells))
     # Most texts differ within their opening, which spares normalising the rest.

@@ -166,8 +166,11 @@ class _Lottery:
         luck = _uniform(self._key[heads], salt)
         return unit_of, np.lexsort((luck, stratum)), stratum, np.bincount(members, minlength=len(heads)), luck
 
-    def draw(self, rows: Rows, share: float, salt: int) -> Rows:
-        """About `share` of the rows of each stratum, but never its last unit."""
+    def draw(self, rows: Rows, share: float, salt: int, *, late: bool = True) -> Rows:
+        """About `share` of each stratum, but never its last unit.
+
+        Without `late`, none is drawn that was typed in or had no label when read: the user has seen those.
+        """
         unit_of, order, stratum, size, place = self._lineup(rows, salt)
         for members in np.split(order, np.flatnonzero(np.diff(stratum[order])) + 1):
             # Documents labelled after reading go by luck alone, and so displace nobody.
@@ -177,6 +180,8 @@ class _Lottery:
                 phase = _uniform(stratum[members[:1]] - self._LATE, salt)[0]
                 place[members] = (np.cumsum(sizes) - sizes * phase) / sizes.sum()
                 place[members[-1]] = 1.0
+        if not late:
+            place[stratum == self._LATE] = 1.0
         return rows[place[unit_of] < share]
 
     def deal(self, rows: Rows, count: int, salt: int) -> list[Rows]:
@@ -204,7 +209,7 @@ def make_split(corpus: Corpus, protocol: Protocol, seed: int, progress: Progress
     elif len(own_test):
         sealed = own_test
     else:
-        sealed = lottery.draw(np.setdiff1d(everything, own_dev), test_share / 100, salt=-1)
+        sealed = lottery.draw(np.setdiff1d(everything, own_dev), test_share / 100, salt=-1, late=False)
     rest = np.setdiff1d(everything, sealed)
     dev = NO_ROWS
     if method == "auto" and len(own_dev):
