@@ -1,0 +1,119 @@
+"""Sets of points, each of which shows one thing. They are the same every time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from workbench.engine.arrays import Array
+from workbench.engine.playground.points import Points
+from workbench.engine.registry import Registry
+
+# One array of points for each class.
+Shape = Callable[[Generator, int], list[Array]]
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    title: str
+    shape: Shape
+    # Points in each class: to learn from, and held out.
+    train: int = 0
+    held: int = 0
+    reach: float = 3.0
+    # A worked example is visited as written, positive class first; other points are shuffled.
+    worked: bool = False
+
+    def points(self) -> Points:
+        random = np.random.default_rng(0)
+        groups = self.shape(random, self.train + self.held)
+        labels = np.concatenate([np.full(len(group), label) for label, group in enumerate(groups)])
+        held = np.concatenate([np.arange(len(group)) >= len(group) - self.held for group in groups])
+        order = random.permutation(len(labels))
+        if self.worked:
+            order = np.argsort(-labels, kind="stable")
+        xy = np.clip(np.vstack(groups).round(2), -0.97 * self.reach, 0.97 * self.reach)
+        return replace(Points.of(self.title, xy[order], labels[order], self.reach), held=held[order])
+
+
+def _polar(radius: Array, angle: Array) -> Array:
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+
+
+def _disc(random: Generator, count: int, centre: tuple[float, float], radius: float) -> Array:
+    return _polar(radius * np.sqrt(random.random(count)), random.uniform(0, 2 * np.pi, count)) + centre
+
+
+def _three_points(*_: object) -> list[Array]:
+    return [np.array([[-1.0, -1.0]]), np.array([[1.0, 1.0], [1.0, -1.0]])]
+
+
+def _four_points(*_: object) -> list[Array]:
+    negative, positive = _three_points()
+    return [np.vstack([negative, (0.25, 0.25)]), positive]
+
+
+def _separable(random: Generator, count: int) -> list[Array]:
+    return [_disc(random, count, (-1.4, -0.9), 1.25), _disc(random, count, (1.4, 0.9), 1.25)]
+
+
+def _overlapping(random: Generator, count: int) -> list[Array]:
+    return [random.normal((side * 0.8, side * 0.5), 0.9, (count, 2)) for side in (-1, 1)]
+
+
+def _outlier(random: Generator, count: int) -> list[Array]:
+    negative, positive = _disc(random, count, (-1.7, -0.6), 1), _disc(random, count, (1.7, 0.6), 1)
+    return [np.vstack([negative, (0.75, -0.3)]), positive]
+
+
+def _bands(random: Generator, count: int) -> list[Array]:
+    """Two lines divide them, but no one line cuts the middle band off from the rest."""
+    return [
+        random.uniform((-2.5, height - 0.4), (2.5, height + 0.4), (share * count, 2))
+        for height, share in ((1.6, 1), (0, 4), (-1.6, 2))
+    ]
+
+
+def _xor(random: Generator, count: int) -> list[Array]:
+    corner = np.where(np.arange(count) % 2, 1.4, -1.4)[:, None]
+    return [_disc(random, count, (0, 0), 0.95) + corner * (1, side) for side in (1, -1)]
+
+
+def _circles(random: Generator, count: int) -> list[Array]:
+    ring = _polar(random.normal(2.3, 0.2, count), random.uniform(0, 2 * np.pi, count))
+    return [ring, _disc(random, count, (0, 0), 1.3)]
+
+
+def _moons(random: Generator, count: int, noise: float = 0.18) -> list[Array]:
+    arcs = (_polar(np.full(count, 1.7), random.uniform(0, np.pi, count)) - (0.85, 0.4) for _ in range(2))
+    return [side * arc + random.normal(0, noise, (count, 2)) for side, arc in zip((1, -1), arcs, strict=True)]
+
+
+def _noisy_moons(random: Generator, count: int) -> list[Array]:
+    return _moons(random, count, 0.55)
+
+
+def _spirals(random: Generator, count: int) -> list[Array]:
+    along = random.permutation(np.linspace(0.02, 1, count)) ** 0.65
+    arm = _polar(2.75 * along, 2.6 * np.pi * along)
+    return [side * arm + random.normal(0, 0.06, (count, 2)) for side in (1, -1)]
+
+
+PRESETS: Registry[Preset] = Registry(
+    "preset",
+    [
+        Preset("three-points", "Perceptron: three points", _three_points, reach=2, worked=True),
+        Preset("four-points", "Perceptron: a fourth point", _four_points, reach=2, worked=True),
+        Preset("separable", "Separable", _separable, 20),
+        Preset("overlapping", "Overlapping", _overlapping, 30, 30),
+        Preset("outlier", "One outlier", _outlier, 15),
+        Preset("three-classes", "Three that defeat one-vs-all", _bands, 14),
+        Preset("xor", "XOR", _xor, 40),
+        Preset("circles", "Circles", _circles, 50, 25),
+        Preset("moons", "Moons", _moons, 50, 25),
+        Preset("noisy-moons", "Noisy moons", _noisy_moons, 30, 75),
+        Preset("spirals", "Spirals", _spirals, 90, 30),
+    ],
+)

@@ -1,0 +1,161 @@
+"""A learner trained on points, with its steps kept so that they can be played again."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from workbench.engine.arrays import Array
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.learners import LEARNERS
+from workbench.engine.learners.base import Learner, Parameters, Problem, Snapshot
+from workbench.engine.learners.margins import MistakeBound, mistake_bound, support
+from workbench.engine.learners.perceptron import Perceptron, PerceptronWeights, Visit
+from workbench.engine.playground.points import Points
+from workbench.engine.playground.terms import HIGHEST_DEGREE, Terms
+from workbench.engine.progress import Progress
+
+MOST_VISITS = 10_000
+# Every early epoch is kept, and later ones each this much further on than the last.
+_THINNING = 1.03
+# Where a learner's defaults, which suit text, would hide what there is to see in a plane.
+_FOR_POINTS: dict[str, dict[str, Any]] = {
+    "perceptron": {"averaged": False, "shuffle": False},
+    "svm": {"loss": "hinge"},
+    "mlp": {"hidden": (12, 8), "activation": "tanh"},
+}
+
+
+@dataclass(frozen=True)
+class Setup:
+    learner: Learner
+    degree: int = 1
+
+    @classmethod
+    def of(cls, learner: str, degree: int = 1, **options: Any) -> "Setup":
+        """A learner as the playground first offers it."""
+        return cls(LEARNERS[learner]().with_values(_FOR_POINTS.get(learner, {}) | options), degree)
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.degree <= HIGHEST_DEGREE:
+            raise WorkbenchError(f"The degree cannot be {self.degree}: give 1 to {HIGHEST_DEGREE}.")
+
+    @property
+    def one_vs_all(self) -> bool:
+        return "one-vs-all" in (self.learner.margin_kind, self.learner.values().get("multiclass"))
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    epoch: int
+    parameters: Parameters
+    # The perceptron's: the example just met, and its mistakes so far.
+    visit: Visit | None = None
+    mistakes: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    points: Points
+    setup: Setup
+    terms: Terms
+    problem: Problem
+    # The label of each of the problem's classes.
+    present: Array
+    steps: list[Step]
+    chosen: Mapping[str, Any]
+    warnings: tuple[str, ...]
+    # For the perceptron, when the points are separable.
+    bound: MistakeBound | None
+
+    @cached_property
+    def rows(self) -> Array:
+        """The point of each of the problem's rows."""
+        return np.flatnonzero(~self.points.held)
+
+    @cached_property
+    def _every_point(self) -> Any:
+        return self.terms.matrix(self.points.xy)
+
+    def clamp(self, step: int | None) -> int:
+        """None is the last step."""
+        return len(self.steps) - 1 if step is None else min(step, len(self.steps) - 1)
+
+    def predicted(self, step: int) -> Array:
+        parameters = self.steps[step].parameters
+        return self.present[parameters.decide(parameters.scores(self._every_point))]
+
+    def errors(self, step: int) -> tuple[float, float]:
+        """The share of training points and of held-out points that are wrong; NaN where there are none."""
+        wrong, held = self.predicted(step) != self.points.labels, self.points.held
+        return float(wrong[~held].mean()), float(wrong[held].mean()) if held.any() else np.nan
+
+    def margins(self, step: int) -> Array:
+        """y·f(x) for each training point, in the units of the learner's own loss."""
+        learner, two = self.setup.learner, len(self.present) == 2
+        # Of two classes, these score -f and +f; the others give each class half of f.
+        whole = learner.margin_kind == "one-vs-all" or isinstance(learner, Perceptron)
+        joint = not (whole if two else self.setup.one_vs_all)
+        with np.errstate(invalid="ignore"):
+            return np.nan_to_num(support(self.steps[step].parameters, self.problem, joint).margins)
+
+    def next_mistake(self, step: int) -> int:
+        """The next step at which the perceptron errs, or else the last."""
+        later = (at for at, each in enumerate(self.steps) if at > step and each.visit and each.visit.mistake)
+        return next(later, len(self.steps) - 1)
+
+
+def train(points: Points, setup: Setup, progress: Progress, *, stepwise: bool = True) -> Training:
+    """Held-out points play no part. Unless `stepwise`, only the last step is kept."""
+    xy = points.xy[~points.held]
+    present, y = np.unique(points.labels[~points.held], return_inverse=True)
+    if len(present) < 2:
+        raise WorkbenchError(
+            "Add training points of at least two classes: choose a class and click the plot."
+        )
+    learner, classes = setup.learner, tuple(points.classes[label] for label in present)
+    learner.refuse_conflict()
+
+    def attempt(terms: Terms) -> Training:
+        problem = Problem(terms.matrix(xy), y.astype(np.int32), classes, numeric=True)
+        steps, last = _epochs(learner.fit(problem, progress), stepwise)
+        bound = None
+        if isinstance(learner, Perceptron) and stepwise and not learner.early_stopping:
+            visits = list(_visits(learner, problem, progress))
+            cut = len(visits) > MOST_VISITS
+            steps = visits + [step for step in steps if cut and step.epoch >= visits[-1].epoch]
+            bound = mistake_bound(problem, learner.bias, progress)
+        return Training(points, setup, terms, problem, present, steps, last.chosen, last.warnings, bound)
+
+    terms = Terms.fitted(xy, setup.degree)
+    try:
+        return attempt(terms)
+    except WorkbenchError as error:
+        if "negative values" not in str(error):
+            raise
+        return attempt(terms.shifted(xy))
+
+
+def _epochs(snapshots: Iterator[Snapshot], stepwise: bool) -> tuple[list[Step], Snapshot]:
+    def step_of(snapshot: Snapshot) -> Step:
+        mistakes = snapshot.facts.get("mistakes in all")
+        return Step(snapshot.epoch, snapshot.parameters(), None, None if mistakes is None else int(mistakes))
+
+    steps: list[Step] = []
+    for snapshot in snapshots:
+        if stepwise and (not steps or snapshot.epoch >= steps[-1].epoch * _THINNING):
+            steps.append(step_of(snapshot))
+    return [*(step for step in steps if step.epoch < snapshot.epoch), step_of(snapshot)], snapshot
+
+
+def _visits(learner: Perceptron, problem: Problem, progress: Progress) -> Iterator[Step]:
+    shape = (problem.X.shape[1], len(problem.classes))
+    yield Step(0, PerceptronWeights(np.zeros(shape, np.float32), np.zeros(shape[1])), mistakes=0)
+    mistakes = 0
+    for visit in islice(learner.trace(problem), MOST_VISITS):
+        progress.check()
+        mistakes += visit.mistake
+        yield Step(visit.epoch, visit.result, visit, mistakes)

@@ -1,0 +1,192 @@
+"""Inside the MLP: what each hidden unit responds to, and where the last hidden layer puts the points."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
+
+from workbench.engine.arrays import Array
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.learners.mlp_network import Network
+from workbench.engine.playground.points import Points
+from workbench.engine.playground.training import Training
+from workbench.engine.progress import Progress
+from workbench.plots.figure import Figure, Table
+from workbench.plots.marks import Key
+from workbench.plots.playground.plane import add_points, class_styles
+from workbench.plots.playground.scene import grid
+from workbench.plots.regions import Regions
+from workbench.plots.style import Theme
+from workbench.plots.text import paint_text
+
+MOST_UNITS = 24
+_SIDE, _GAP = 32, 4
+
+
+def _network(training: Training, step: int) -> Network:
+    network = training.steps[step].parameters
+    if not isinstance(network, Network):
+        raise WorkbenchError("Only the neural network (mlp) has hidden units. Choose it as the learner.")
+    return network
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    points: Points
+    # The x and the y of the grid's lines.
+    ticks: Array
+    # For each layer, the first units' outputs by unit, row and column.
+    responses: list[Array]
+    sizes: list[int]
+    activation: str
+
+
+def units_at(training: Training, step: int, progress: Progress) -> Units:
+    network, reach = _network(training, step), training.points.reach
+    ticks = np.linspace(-reach, reach, _SIDE)
+    layers = network.hidden(training.terms.matrix(grid(ticks, ticks)))
+    responses = [layer[:, :MOST_UNITS].T.reshape(-1, _SIDE, _SIDE) for layer in layers]
+    return Units(training.points, ticks, responses, [layer.shape[1] for layer in layers], network.activation)
+
+
+class UnitsFigure(Figure):
+    data: Units
+
+    def title(self) -> str:
+        return f"Hidden units on {self.data.points.name}"
+
+    def caption(self) -> str:
+        return (
+            "Each square is the plane as one unit sees it. The greener, the higher its output. "
+            "The first layer draws straight edges, which later layers combine."
+        )
+
+    def table(self) -> Table:
+        places = grid(self.data.ticks, self.data.ticks).tolist()
+        rows = (
+            [layer, unit, *place, output]
+            for layer, units in enumerate(self.data.responses, 1)
+            for unit, outputs in enumerate(units, 1)
+            for place, output in zip(places, outputs.ravel().tolist(), strict=True)
+        )
+        return ["layer", "unit", *self.data.points.axes, "output"], rows
+
+    def draw(self) -> None:
+        tiles = _Tiles(self.data, self.theme)
+        tiles.setFont(self.font())
+        self.body.addItem(tiles, 0, 0)
+
+
+class _Tiles(pg.GraphicsWidget):
+    def __init__(self, units: Units, theme: Theme) -> None:
+        super().__init__()
+        self._units, self._theme = units, theme
+
+    def _image(self, outputs: Array) -> QImage:
+        low = -1 if self._units.activation == "tanh" else 0
+        high = max(outputs.max(), 1e-9) if self._units.activation == "relu" else 1
+        ends = np.array([list(bytes.fromhex(each[1:])) for each in (self._theme.window, self._theme.good)])
+        share = (outputs[::-1, :, None] - low) / (high - low)
+        pixels = np.ascontiguousarray(ends[0] + share * (ends[1] - ends[0]), np.uint8)
+        return QImage(pixels.data, _SIDE, _SIDE, 3 * _SIDE, QImage.Format.Format_RGB888).copy()
+
+    def _cell(self, line: float) -> tuple[float, int]:
+        """The largest squares that fit, and how many make a row."""
+        counts, room = [len(layer) for layer in self._units.responses], self.size()
+
+        def side(columns: int) -> float:
+            rows = sum(math.ceil(count / columns) for count in counts)
+            return min(room.width() / columns, (room.height() - line * len(counts)) / rows)
+
+        return max((side(columns), columns) for columns in range(1, max(counts) + 1))
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        line, top = QFontMetricsF(self.font()).height() + 2, 0.0
+        cell, columns = self._cell(line)
+        painter.setFont(self.font())
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for number, (layer, size) in enumerate(zip(self._units.responses, self._units.sizes, strict=True), 1):
+            count = f"first {len(layer)} of {size:,}" if size > len(layer) else size
+            heading = f"Layer {number}: {count} {self._units.activation} unit{'s' * (size > 1)}"
+            paint_text(painter, QRectF(0, top, self.size().width(), line), heading, self._theme.muted)
+            painter.setPen(QColor(self._theme.faint))
+            for unit, outputs in enumerate(layer):
+                down, across = divmod(unit, columns)
+                box = QRectF(1 + across * cell, top + line + down * cell, cell - _GAP, cell - _GAP)
+                painter.drawImage(box, self._image(outputs))
+                painter.drawRect(box)
+            top += line + math.ceil(len(layer) / columns) * cell
+
+
+@dataclass(frozen=True, eq=False)
+class HiddenSpace:
+    points: Points
+    xy: Array
+    axes: tuple[str, str]
+    regions: Regions
+    units: int
+
+
+def hidden_space_at(training: Training, step: int, progress: Progress) -> HiddenSpace:
+    """With more than two units, the plane is one in which two or three classes' borders are exact."""
+    network, points = _network(training, step), training.points
+    outputs = network.hidden(training.terms.matrix(points.xy))[-1]
+    weights, units = network.weights[-1].astype(np.float64), outputs.shape[1]
+    if units <= 2:
+        centre, basis = np.zeros(units), np.eye(units, 2)
+        names = ("unit 1", "unit 2" if units == 2 else "no second unit")
+    else:
+        centre = outputs[training.rows].mean(axis=0)
+        basis = _basis(outputs[training.rows] - centre, weights)
+        names = ("hidden direction 1", "hidden direction 2")
+    xy = (outputs - centre) @ basis
+    room = np.maximum(0.08 * np.ptp(xy, axis=0), 0.05)
+    x_range, y_range = zip(xy.min(axis=0) - room, xy.max(axis=0) + room, strict=True)
+    places = grid(np.linspace(*x_range, 120), np.linspace(*y_range, 60))
+    scores = places @ (basis.T @ weights) + centre @ weights + network.biases[-1]
+    colours = [class_styles(points)[label][0] for label in training.present]
+    regions = Regions.of(x_range, y_range, scores.reshape(60, 120, -1), colours, None)
+    return HiddenSpace(points, xy, names, regions, units)
+
+
+def _basis(centred: Array, weights: Array) -> Array:
+    """The directions that the output layer reads; of two classes, the second is the main one left."""
+    read = np.linalg.svd(weights - weights.mean(axis=1, keepdims=True), full_matrices=False)[0][:, :2]
+    if weights.shape[1] == 2:
+        rest = centred - np.outer(centred @ read[:, 0], read[:, 0])
+        read[:, 1] = np.linalg.svd(rest, full_matrices=False)[2][0]
+    # A singular vector's sign is arbitrary, and would flip from one step to the next.
+    return read * np.where(centred[0] @ read < 0, -1, 1)
+
+
+class HiddenSpaceFigure(Figure):
+    data: HiddenSpace
+
+    def title(self) -> str:
+        return f"{self.data.points.name} in hidden space"
+
+    def caption(self) -> str:
+        data = self.data
+        view = f" Its {data.units} units are seen along two directions." * (data.units > 2)
+        rough = " With over three classes, the borders are approximate."
+        rough *= data.units > 2 and len(np.unique(data.points.labels)) > 3
+        return f"In hidden space every border is straight. This is the last hidden layer.{view}{rough}"
+
+    def table(self) -> Table:
+        points = self.data.points
+        rows = zip(self.data.xy.tolist(), points.labels, strict=True)
+        return [*self.data.axes, "label"], ([*xy, points.classes[label]] for xy, label in rows)
+
+    def draw(self) -> None:
+        data, points = self.data, self.data.points
+        plot = self.axes(*data.axes, grid=False)
+        plot.setRange(xRange=data.regions.x_range, yRange=data.regions.y_range, padding=0)
+        data.regions.add_to(self, plot)
+        add_points(plot, points, data.xy, 8)
+        styles = class_styles(points)
+        self.legend([Key(points.classes[at], *styles[at], line=False) for at in np.unique(points.labels)])

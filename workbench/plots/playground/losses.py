@@ -1,0 +1,85 @@
+"""The usual losses as functions of the margin, with the training points' margins on them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.arrays import Array
+from workbench.engine.playground.training import Training
+from workbench.engine.progress import Progress
+from workbench.plots.figure import Figure, Hit, Table
+from workbench.plots.marks import Key, Markers
+from workbench.plots.playground.plane import class_styles
+from workbench.plots.style import class_colour
+from workbench.plots.text import number
+
+LOSSES: dict[str, Callable[[Array], Array]] = {
+    "0-1": lambda margin: (margin <= 0).astype(float),
+    "hinge": lambda margin: np.maximum(0, 1 - margin),
+    "logistic": lambda margin: np.logaddexp(0, -margin) / np.log(2),
+    "perceptron": lambda margin: np.maximum(0, -margin),
+    "squared hinge": lambda margin: np.maximum(0, 1 - np.maximum(margin, -1e100)) ** 2,
+}
+_OWN_LOSS = {"perceptron": "perceptron", "maxent": "logistic", "mlp": "logistic", "multiclass-svm": "hinge"}
+_LEFT, _RIGHT, _TOP = -3.0, 4.0, 4.2
+
+
+@dataclass(frozen=True, eq=False)
+class Losses:
+    training: Training
+    margins: Array
+    # The loss on whose curve the points are drawn.
+    own: str
+
+
+def losses_at(training: Training, step: int, progress: Progress) -> Losses:
+    learner = training.setup.learner
+    own = _OWN_LOSS.get(learner.name, "0-1")
+    if learner.margin_kind == "one-vs-all":
+        squared = learner.values().get("loss") != "hinge" and learner.values().get("margin") != "hard"
+        own = "squared hinge" if squared else "hinge"
+    return Losses(training, training.margins(step), own)
+
+
+class LossFigure(Figure):
+    data: Losses
+
+    def title(self) -> str:
+        return f"Losses: {self.data.training.setup.learner.title} on {self.data.training.points.name}"
+
+    def caption(self) -> str:
+        return (
+            f"Training points on the {self.data.own} loss. Left of 0 is an error. The logistic loss is "
+            "in bits, and points beyond the plot are drawn at its edge."
+        )
+
+    def table(self) -> Table:
+        problem, margins = self.data.training.problem, self.data.margins
+        values = np.column_stack([margins, *(loss(margins) for loss in LOSSES.values())]).tolist()
+        return ["label", "margin", *LOSSES], (
+            [problem.classes[y], *row] for y, row in zip(problem.y, values, strict=True)
+        )
+
+    def draw(self) -> None:
+        data, theme = self.data, self.theme
+        plot = self.axes("margin y·f(x)", "loss")
+        plot.setRange(xRange=(_LEFT, _RIGHT), yRange=(-0.2, _TOP), padding=0.02)
+        x = np.union1d(np.linspace(_LEFT, _RIGHT, 71), [0, 1e-6, 1])
+        colours = (theme.text, theme.bad, theme.good, class_colour(8), theme.accent)
+        keys = []
+        for (name, loss), colour in zip(LOSSES.items(), colours, strict=True):
+            own = name == data.own
+            if own or name != "squared hinge":
+                self.line(plot, x, loss(x), colour, 2.5 if own else 1.2)
+                keys.append(Key(name, colour))
+        shown = np.clip(data.margins, -1 if data.own == "squared hinge" else _LEFT, _RIGHT)
+        xy, points = np.column_stack([shown, LOSSES[data.own](shown)]), data.training.points
+        plot.addItem(Markers(xy, points.labels[data.training.rows], class_styles(points), 9))
+        self.legend(keys)
+        self.hover_points(plot, *xy.T, self._describe)
+
+    def _describe(self, at: int) -> Hit:
+        margin = self.data.margins[at : at + 1]
+        losses = (f"{name}: {number(loss(margin)[0])}" for name, loss in LOSSES.items())
+        return Hit("\n".join([f"margin: {number(margin[0])}", *losses]))

@@ -1,0 +1,76 @@
+"""The playground's plots by name, for its tab and for `workbench plot`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from workbench.engine.playground.sources import corpus_points
+from workbench.engine.playground.training import Setup, Training, train
+from workbench.engine.progress import Progress
+from workbench.engine.registry import Registry
+from workbench.engine.run import Run
+from workbench.plots.chart import ChartFigure
+from workbench.plots.choices import Choices
+from workbench.plots.figure import Figure
+from workbench.plots.kind import PlotKind, task_of
+from workbench.plots.playground.charts import degree_curve, history_at, lambda_curve
+from workbench.plots.playground.hidden import HiddenSpaceFigure, UnitsFigure, hidden_space_at, units_at
+from workbench.plots.playground.losses import LossFigure, losses_at
+from workbench.plots.playground.plane import Picture, PlaneFigure
+from workbench.plots.playground.scene import scene_of
+
+Compute = Callable[[Training, int, Progress], Any]
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    title: str
+    compute: Compute
+    figure: type[Figure]
+    # Whether it shows one step of training. Otherwise it trains many models, and is slow.
+    stepwise: bool = True
+
+
+VIEWS: Registry[View] = Registry(
+    "view",
+    [
+        View("training", "Course of training", history_at, ChartFigure),
+        View("losses", "Losses", losses_at, LossFigure),
+        View("units", "Hidden units", units_at, UnitsFigure),
+        View("hidden", "Hidden space", hidden_space_at, HiddenSpaceFigure),
+        View("degree", "Error by degree", degree_curve, ChartFigure, stepwise=False),
+        View("lambda", "Error by λ", lambda_curve, ChartFigure, stepwise=False),
+    ],
+)
+
+
+def _picture(training: Training, step: int, progress: Progress) -> Picture:
+    return Picture(training.points, scene_of(training, step))
+
+
+def _from_run(compute: Compute, run: Run, choices: Choices, progress: Progress) -> Any:
+    points = corpus_points(run.experiment, run.recipe, task_of(run, choices), choices.features, progress)
+    training = train(points, Setup(run.recipe.learner, choices.degree), progress)
+    return compute(training, training.clamp(choices.step), progress)
+
+
+def _kind(name: str, help: str, compute: Compute, figure: type[Figure], stepwise: bool = True) -> PlotKind:
+    reads = ("word", "features", "degree", *["step"] * stepwise)
+    return PlotKind(name, help, partial(_from_run, compute), figure, reads, routine=False)
+
+
+PLAYGROUND_KINDS = [
+    _kind("playground", "The learner on points in a plane, such as preset:xor.", _picture, PlaneFigure),
+    *(
+        _kind(
+            f"playground-{view.name}",
+            f"{view.title}, in the playground.",
+            view.compute,
+            view.figure,
+            view.stepwise,
+        )
+        for view in VIEWS
+    ),
+]
