@@ -66,9 +66,9 @@ def test_one_vs_all_is_a_binary_model_for_each_class(optimizer, noisy, fit):
     parts = [oracle(problem, 2, (problem.y == label).astype(int)) for label in range(3)]
     last = fit("maxent", problem, C=2, multiclass="one-vs-all", optimizer=optimizer, tolerance=1e-8)
     assert last.objective() == pytest.approx(sum(part[0] for part in parts), rel=1e-6)
-    assert pytest.approx(
-        np.vstack([part[2][:, :-1] for part in parts]), abs=3e-3
-    ) == last.parameters().weights.T
+    assert (
+        pytest.approx(np.vstack([part[2][:, :-1] for part in parts]), abs=3e-3) == last.parameters().weights.T
+    )
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -3,7 +3,7 @@ import pytest
 from sklearn.svm import SVC, LinearSVC
 
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.learners import LEARNERS, smo
+from workbench.engine.learners import LEARNERS, newton, smo
 from workbench.engine.learners.margins import support_of
 
 
@@ -42,10 +42,25 @@ def test_subgradient_descent_nears_the_same_optimum(loss, numeric, noisy, fit):
     assert best * 0.9999 <= fit("svm", problem, loss=loss, optimizer="subgradient").objective() <= best * 1.01
 
 
-@pytest.mark.parametrize("most_rows", [smo.MOST_ROWS, 0], ids=["pairs", "multipliers"])
+@pytest.mark.parametrize("loss", ["hinge", "squared-hinge"])
+@pytest.mark.parametrize("C", [1e-3, 1e3])
+def test_newton_and_smo_agree(C, loss, noisy, fit, monkeypatch):
+    problem = noisy(3, rows=60, features=4, numeric=True)
+    ours = fit("svm", problem, C=C, loss=loss)
+    monkeypatch.setattr(newton, "MOST_FEATURES", 0)
+    assert ours.objective() == pytest.approx(
+        fit("svm", problem, C=C, loss=loss, tolerance=1e-6).objective(), rel=1e-4
+    )
+    assert ours.epoch < 100
+
+
+@pytest.mark.parametrize(
+    ("features", "rows"), [(99, 0), (0, 999), (0, 0)], ids=["newton", "pairs", "multipliers"]
+)
 @pytest.mark.parametrize("C", [0.05, 5.0])
-def test_a_numeric_table_has_a_free_bias(most_rows, C, noisy, fit, monkeypatch):
-    monkeypatch.setattr(smo, "MOST_ROWS", most_rows)
+def test_a_numeric_table_has_a_free_bias(features, rows, C, noisy, fit, monkeypatch):
+    monkeypatch.setattr(newton, "MOST_FEATURES", features)
+    monkeypatch.setattr(smo, "MOST_ROWS", rows)
     problem = noisy(2, numeric=True)
     theirs = SVC(kernel="linear", C=C, tol=1e-7).fit(problem.X.toarray(), problem.y)
     last = fit("svm", problem, C=C, loss="hinge", tolerance=1e-7, epochs=20_000)

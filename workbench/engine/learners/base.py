@@ -10,6 +10,7 @@ import numpy as np
 
 from workbench.engine.arrays import Array, Matrix, Rows, Saved
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.learners.rows import take_rows
 from workbench.engine.options import Configurable
 from workbench.engine.progress import Progress
 
@@ -35,10 +36,10 @@ class Problem:
     numeric: bool = False
     feature_names: Namer = _numbered
 
-    def subset(self, rows: Rows) -> "Problem":
+    def subset(self, rows: Rows, progress: Progress | None = None) -> "Problem":
         """These rows alone. They must include every class."""
-        groups = self.groups
-        return replace(self, X=self.X[rows], y=self.y[rows], groups=groups and (lambda: groups()[rows]))
+        groups, X = self.groups, take_rows(self.X, rows, progress or Progress())
+        return replace(self, X=X, y=self.y[rows], groups=groups and (lambda: groups()[rows]))
 
     def class_sizes(self) -> Array:
         return np.bincount(self.y, minlength=len(self.classes))

@@ -61,6 +61,7 @@ class _Surface:
     def moved(self, start: _Point, direction: Array, length: float) -> _Point:
         table = direction * length
         table += start.table
+        self.progress.check()
         if self.sparse:
             for new, old, slopes in self._penalised_blocks(table, start.table, start.slope):
                 new *= new * np.where(old == 0, -slopes, old) > 0
@@ -118,6 +119,7 @@ def _lbfgs(surface: _Surface, point: _Point) -> Iterator[_Point]:
     scale = _first_length(point)
     while True:
         direction, shares = -point.slope, []
+        surface.progress.check()
         for step, change, curvature in reversed(memory):
             shares.append(_dot(step, direction) / curvature)
             _add_multiple(direction, -shares[-1], change, surface.progress)
@@ -130,13 +132,17 @@ def _lbfgs(surface: _Surface, point: _Point) -> Iterator[_Point]:
             memory.clear()
             continue
         yield point
-        step, change = point.table - old.table, point.gradient - old.gradient
-        if surface.sparse:
-            # Weights that stay at zero are no part of the problem that is left.
-            change *= step != 0
+        step, change = np.empty_like(direction), np.empty_like(direction)
+        for block in blocks(step, surface.progress):
+            step[block] = point.table[block] - old.table[block]
+            change[block] = point.gradient[block] - old.gradient[block]
+            if surface.sparse:
+                # Weights that stay at zero are no part of the problem that is left.
+                change[block] *= step[block] != 0
         if (curvature := _dot(step, change)) > 0:
             memory.append((step, change, curvature))
             scale = curvature / _dot(change, change)
+        surface.progress.check()
 
 
 def _add_multiple(target: Array, factor: float, source: Array, progress: Progress) -> None:

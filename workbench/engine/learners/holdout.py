@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Rows
+from workbench.engine.arrays import Array, Matrix, Rows
 from workbench.engine.learners.base import Learner, Parameters, Problem, Snapshot
+from workbench.engine.learners.rows import row_range, slices, take_rows
 from workbench.engine.parallel import map_threads
 from workbench.engine.progress import Progress
 
@@ -43,6 +44,10 @@ def inner_splits(problem: Problem, folds: int = FOLDS) -> list[tuple[Rows, Rows]
     return splits
 
 
+def _scores(model: Parameters, X: Matrix, progress: Progress) -> Array:
+    return np.vstack([model.scores(row_range(X, part)) for part in slices(X, 64, progress)])
+
+
 def held_out_scores(learner: Learner, problem: Problem, progress: Progress) -> tuple[Array, Rows]:
     """Scores by models that never saw the rows scored, and those rows."""
     splits = inner_splits(problem)
@@ -50,7 +55,8 @@ def held_out_scores(learner: Learner, problem: Problem, progress: Progress) -> t
         return np.empty((0, len(problem.classes))), np.empty(0, np.intp)
 
     def score(split: tuple[Rows, Rows], progress: Progress) -> Array:
-        return learner.solve(problem.subset(split[0]), progress).scores(problem.X[split[1]])
+        model = learner.solve(problem.subset(split[0], progress), progress)
+        return _scores(model, take_rows(problem.X, split[1], progress), progress)
 
     scores = map_threads(score, splits, progress, "Held-out fold")
     return np.concatenate(scores), np.concatenate([held for _, held in splits])
@@ -77,7 +83,7 @@ def costs_around(usual: float) -> list[float]:
 
 
 def stop_early(
-    train: Callable[[Problem], Iterator[Snapshot]], problem: Problem, class_weight: str
+    train: Callable[[Problem], Iterator[Snapshot]], problem: Problem, class_weight: str, progress: Progress
 ) -> Iterator[Snapshot]:
     """Train on most rows until accuracy on the rest stops rising. The last snapshot has the best weights."""
     splits = inner_splits(problem, FOLDS if len(problem.y) < _ENOUGH_ROWS else 2 * FOLDS)
@@ -92,11 +98,11 @@ def stop_early(
     patience = max(_PATIENCE, _PATIENCE_ROWS // len(kept))
     best_accuracy, best_epoch = -1.0, 0
     waiting = None
-    for snapshot in train(problem.subset(kept)):
+    for snapshot in train(problem.subset(kept, progress)):
         if waiting:
             yield waiting
         now = snapshot.parameters()
-        accuracy = float(np.average(now.decide(now.scores(X)) == y, weights=weights))
+        accuracy = float(np.average(now.decide(_scores(now, X, progress)) == y, weights=weights))
         if accuracy > best_accuracy:
             best, best_accuracy, best_epoch = now, accuracy, snapshot.epoch
         # It is yielded an epoch late, when it is known not to be the last, so its figures are taken now.

@@ -96,7 +96,9 @@ class MLP(Learner):
         if self.C is None:
             return fit_choosing(self, "C", costs_around(USUAL_C), problem, progress)
         train = partial(self._train, cost=self.C, progress=progress)
-        return stop_early(train, problem, self.class_weight) if self.early_stopping else train(problem)
+        if self.early_stopping:
+            return stop_early(train, problem, self.class_weight, progress)
+        return train(problem)
 
     def _train(self, problem: Problem, cost: float, progress: Progress) -> Iterator[Snapshot]:
         # Points need many more steps than texts, which are nearly always separable by a line.

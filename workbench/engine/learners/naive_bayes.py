@@ -11,7 +11,7 @@ from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Problem, Snapshot, saved_array
 from workbench.engine.learners.holdout import inner_splits
 from workbench.engine.learners.linear import Linear, linear_scores
-from workbench.engine.learners.rows import blocks, class_totals, with_values
+from workbench.engine.learners.rows import blocks, class_totals, take_rows, with_values
 from workbench.engine.options import option
 from workbench.engine.progress import Progress
 
@@ -207,10 +207,12 @@ class NaiveBayes(Learner):
         splits = inner_splits(problem)
         for fold, (kept, held) in enumerate(splits):
             progress.update("Choosing alpha", 0.7 * fold / len(splits))
-            part = problem.subset(kept)
+            part = problem.subset(kept, progress)
             table = self._table(part, progress).astype(np.float32)
             known = np.flatnonzero(table.any(axis=1))
-            table, X = table[known], problem.X[held][:, known]
+            table, X = table[known], take_rows(problem.X, held, progress)
+            progress.check()
+            X = X[:, known]
             for index, alpha in enumerate(_ALPHAS):
                 model = BayesWeights.from_counts(self._counts(alpha, part.class_sizes(), table), progress)
                 right[index] += weights[held][model.decide(model.scores(X)) == problem.y[held]].sum()

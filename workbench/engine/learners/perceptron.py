@@ -117,7 +117,7 @@ class Perceptron(Learner):
 
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
         if self.early_stopping:
-            return stop_early(lambda part: self._train(part, progress), problem, self.class_weight)
+            return stop_early(lambda part: self._train(part, progress), problem, self.class_weight, progress)
         return self._train(problem, progress)
 
     def _train(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix
+from workbench.engine.arrays import Array, Matrix, Rows
 from workbench.engine.kernels import Deferred
 from workbench.engine.progress import Progress
 
@@ -48,6 +48,17 @@ def row_range(X: Matrix, part: slice) -> Matrix:
     starts = X.indptr[part.start : part.stop + 1]
     span = slice(starts[0], starts[-1])
     return type(X)((X.data[span], X.indices[span], starts - starts[0]), shape=(len(starts) - 1, X.shape[1]))
+
+
+def take_rows(X: Matrix, rows: Rows, progress: Progress) -> Matrix:
+    """X[rows] for distinct rows, with cancel points."""
+    starts = np.append(0, np.cumsum(np.diff(X.indptr)[rows])).astype(X.indptr.dtype)
+    values, columns = np.empty(starts[-1], X.dtype), np.empty(starts[-1], X.indices.dtype)
+    for part in slices(X, 1, progress):
+        if len(some := rows[part]):
+            taken, span = X[some], slice(starts[part.start], starts[part.start + len(some)])
+            values[span], columns[span] = taken.data, taken.indices
+    return type(X)((values, columns, starts), shape=(len(rows), X.shape[1]))
 
 
 def with_values(X: Matrix, values: Array) -> Matrix:

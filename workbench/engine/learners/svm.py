@@ -7,14 +7,15 @@ from functools import partial
 import numpy as np
 
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.learners import newton, smo, svm_dual
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners import smo, svm_dual
 from workbench.engine.learners.base import Learner, Problem, Snapshot
 from workbench.engine.learners.dual import solve_dual
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.linear import Linear, linear_scores
 from workbench.engine.learners.margins import margin_facts, support
 from workbench.engine.learners.objective import Loss, Objective, Step
+from workbench.engine.learners.rows import row_range, slices
 from workbench.engine.learners.stochastic import solve_stochastic
 from workbench.engine.options import option
 from workbench.engine.progress import Progress
@@ -100,6 +101,8 @@ class SVM(Learner):
     def _steps(self, objective: Objective, tolerance: float, progress: Progress) -> Iterator[Step]:
         if self.optimizer == "subgradient":
             return solve_stochastic(objective, self.rate, self.epochs, tolerance, progress)
+        if objective.free_bias and self.margin == "soft" and newton.is_narrow(objective.problem.X):
+            return newton.solve_newton(objective, self.epochs, tolerance, progress)
         if objective.free_bias and len(objective.costs) <= smo.MOST_ROWS:
             return smo.solve_pairs(objective, self.epochs, tolerance, progress)
         squared = objective.loss == "squared-hinge"
@@ -107,7 +110,7 @@ class SVM(Learner):
 
     def _hard_steps(self, objective: Objective, progress: Progress) -> Iterator[Step]:
         problem = objective.problem
-        _refuse_twins(problem)
+        _refuse_twins(problem, progress)
         strict = replace(objective, costs=np.full(len(problem.y), np.inf))
         try:
             yield from self._steps(strict, self.tolerance / 10, progress)
@@ -120,10 +123,11 @@ def _inseparable(reason: str) -> WorkbenchError:
     return WorkbenchError(f"The data are not separable by a hard margin: {reason}. Use margin=soft.")
 
 
-def _refuse_twins(problem: Problem) -> None:
+def _refuse_twins(problem: Problem, progress: Progress) -> None:
     """Equal rows in different classes are the usual obstacle in text; a random projection finds them."""
     direction = np.random.default_rng(0).normal(size=(problem.X.shape[1], 2)).astype(np.float32)
-    places = linear_scores(problem.X, direction, np.zeros(2)).view(np.complex128).ravel()
+    parts = (row_range(problem.X, part) for part in slices(problem.X, 2, progress))
+    places = np.vstack([linear_scores(X, direction, np.zeros(2)) for X in parts]).view(np.complex128).ravel()
     _, firsts, twin_of = np.unique(places, return_index=True, return_inverse=True)
     others = problem.y[firsts[twin_of]]
     for row in np.flatnonzero(others != problem.y)[:1]:

@@ -56,16 +56,23 @@ def stretch(cells: Cells, start: int, stop: int | None) -> Cells:
 
 def sorted_cells(X: Matrix, progress: Progress) -> Cells:
     sizes = np.zeros(X.shape[1], np.int64)
-    for part in slices(X, 1, progress):
+    for part in slices(X, 32, progress):
         some = row_range(X, part)
         sizes += np.bincount(some.indices[some.data != 0], minlength=len(sizes))
     count, places = sizes.sum(), np.cumsum(sizes) - sizes
     cells = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.float32)
+    # Filing scatters over all this new memory at once, and claiming it would take too long to cancel.
+    for start in range(0, count, _SCAN_CELLS):
+        progress.check()
+        for array in stretch(cells, start, start + _SCAN_CELLS):
+            array[:] = 0
     for part in slices(X, 32, progress):
         _file_by_column(sparse(X), part.start, part.stop, places, cells)
     for columns, rows, values in _whole_columns(cells, _SORT_CELLS, progress):
         if values.min() < values.max():
-            order = np.lexsort((values, columns))
+            # A float's bits, with a negative one's flipped, sort as the float does. lexsort is slower.
+            bits = values.view(np.int32)
+            order = np.argsort((columns.astype(np.int64) << 32) + (bits ^ ((bits >> 31) & 0x7FFFFFFF)))
             rows[:], values[:] = rows[order], values[order]
     return cells
 
