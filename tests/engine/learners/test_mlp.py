@@ -88,6 +88,14 @@ def test_regularisation_holds_back_the_fit(options, noisy, fit, accuracy):
     assert free - 0.05 > held > problem.class_sizes().max() / 240
 
 
+def test_a_very_rare_class_with_balanced_weights_does_not_diverge(problem_of, fit, accuracy):
+    y = np.arange(6000) < 4
+    problem = problem_of(np.random.default_rng(0).normal(size=(6000, 3)) + 3 * y[:, None], y, numeric=True)
+    model = fit("mlp", problem, class_weight="balanced").parameters()
+    assert model.scores(problem.X[:4]).argmax(axis=1).all()
+    assert accuracy(model, problem) > 0.99
+
+
 def test_attribution_finds_the_feature_that_matters(problem_of, fit):
     rows = np.random.default_rng(0).random((200, 6)) < 0.5
     problem = problem_of(rows, rows[:, 4])

@@ -23,6 +23,8 @@ from workbench.engine.progress import Progress
 _RELU, _TANH, _LOGISTIC = range(3)
 # A row whose squared length is over this many times the mean takes a shorter step, or it could undo an epoch.
 _LONG_ROW = 4.0
+# So does a row whose class weight is over this.
+_HEAVY_ROW = 20.0
 # The first layer's rate, for rows of unit length, as a multiple of the stated rate.
 _FIRST_RATE = 4.0
 # A later layer with more inputs than this takes a shorter step in proportion.
@@ -171,6 +173,7 @@ class Training:
         self.length = float(lengths.mean()) or 1.0
         self.typical = float(np.sqrt(lengths.sum() / max(X.nnz, 1))) or 1.0
         self.damping = _LONG_ROW * self.length / np.maximum(lengths, _LONG_ROW * self.length)
+        self.damping *= np.minimum(1, _HEAVY_ROW / row_weights)
         self.table, self.scale = new_table(X.shape[1], hidden[0]), 1.0
         width = max(self.table.shape[1], self.sizes.max())
         self.dense = np.zeros((len(hidden), self.sizes[1:].max(), max(hidden)), np.float32)

@@ -15,7 +15,7 @@ _FAR = 0.03
 def diverged(rate: float, epoch: int) -> WorkbenchError:
     return WorkbenchError(
         f"Training diverged in epoch {epoch}: the learning rate {rate:g} is too large for these data. "
-        f"Lower the rate to {rate / 10:g} or less, or leave it at auto."
+        f"Lower the rate to {rate / 10:g} or less."
     )
 
 
