@@ -93,6 +93,7 @@ def test_a_point_explains_itself_and_a_loop_lists_documents(window, user, state,
     qtbot.mouseClick(figure.viewport(), LEFT, pos=pixel_of(figure, *plane.xy[at]))
     user.settle()
     assert tab.point.text.toPlainText() == text
+    assert window.width() == 1280
     assert tab.point.features.item(0).text().removeprefix("word:") in text.split()
     (_, right), (low, high) = figure.data.regions.x_range, figure.data.regions.y_range
     ordered = np.sort(plane.xy[:, 0])
@@ -181,7 +182,7 @@ def test_the_table_is_searched_and_sorted_and_a_tree_shows_rules(window, user, s
     assert "word:b" in tab.rules.listing.cell(0, 0)
 
 
-def test_the_export_dialog_copies_and_saves_any_plot_in_view(user, state, tmp_path):
+def test_the_export_dialog_copies_and_saves_any_plot_in_view(user, state, tmp_path, qtbot):
     user.trigger("export-plot")
     dialog = user.dialog()
     assert dialog.plot.count() == 3
@@ -192,9 +193,10 @@ def test_the_export_dialog_copies_and_saves_any_plot_in_view(user, state, tmp_pa
     QGuiApplication.clipboard().clear()
     user.will_save(tmp_path / "missing" / "plot.png")
     user.click(dialog.save_button)
-    assert "Cannot write" in dialog.note.text()
+    qtbot.waitUntil(lambda: "Cannot write" in dialog.note.text())
     user.will_save(tmp_path / "plot.png")
-    user.click(dialog.save_button)
+    with qtbot.waitSignal(dialog.accepted, timeout=30_000):
+        user.click(dialog.save_button)
     assert QImage(str(tmp_path / "plot.png")).width() == 1000
 
 

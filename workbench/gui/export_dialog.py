@@ -1,7 +1,6 @@
 """One dialog that saves or copies any plot."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QPixmap
@@ -9,9 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout,
 
 from workbench.engine.errors import WorkbenchError
 from workbench.gui.dialogs import ask_save_path
+from workbench.gui.jobs import Jobs
 from workbench.gui.widgets import Choice, button, column, label, row, set_role
 from workbench.plots.choices import FORMATS, LARGEST_SIDE, SMALLEST_PAGE, Page
-from workbench.plots.export import save, to_image, usual_size
+from workbench.plots.export import to_image, usual_size, writer
 from workbench.plots.figure import Figure
 from workbench.plots.text import one_line
 
@@ -21,9 +21,11 @@ _SCALES = (("96 dpi, for screens", 1), ("192 dpi, for slides", 2), ("300 dpi, fo
 
 class ExportDialog(QDialog):
     def __init__(self, figures: Sequence[Figure], parent: QWidget) -> None:
-        super().__init__(parent.window(), objectName="export-dialog")
+        super().__init__(parent.window())
+        self.setObjectName("export-dialog")
         self.setWindowTitle("Export plot")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.jobs = Jobs(self)
         # Copies, since a run that finishes meanwhile replaces what the window's figures show.
         self._figures = [figure.copy(self) for figure in figures]
         self.plot = Choice(
@@ -31,13 +33,14 @@ class ExportDialog(QDialog):
         ).shrinkable(24)
         self.format = Choice("Format", ((title, kind) for kind, title in FORMATS.items()))
         self.sides = [
-            QSpinBox(minimum=least, maximum=LARGEST_SIDE, singleStep=20, suffix=" px", accessibleName=name)
-            for name, least in zip(("Width", "Height"), SMALLEST_PAGE, strict=True)
+            QSpinBox(minimum=least, maximum=LARGEST_SIDE, singleStep=20, suffix=" px")
+            for least in SMALLEST_PAGE
         ]
         self.scale = Choice("Resolution", _SCALES)
         self.scale.show_value(Page.scale)
-        self.light = QCheckBox("Light background", checked=True)
-        self.captioned = QCheckBox("Title and caption", checked=True)
+        self.light, self.captioned = QCheckBox("Light background"), QCheckBox("Title and caption")
+        self.light.setChecked(True)
+        self.captioned.setChecked(True)
         self.note = label("", "muted", wrap=True)
         self._preview = label()
         self._preview.setFixedSize(PREVIEW)
@@ -103,7 +106,7 @@ class ExportDialog(QDialog):
         try:
             picture = QPixmap.fromImage(to_image(self.figure, self._page(scale)))
         except WorkbenchError as error:
-            self._say(str(error), "bad")
+            self._refuse(error)
             self._preview.clear()
             return
         picture.setDevicePixelRatio(ratio)
@@ -120,7 +123,7 @@ class ExportDialog(QDialog):
             self._soon.stop()
             self._say("Copied, as a picture.")
         except WorkbenchError as error:
-            self._say(str(error), "bad")
+            self._refuse(error)
 
     def _save(self) -> None:
         chosen = self.format.currentData()
@@ -128,11 +131,23 @@ class ExportDialog(QDialog):
         words = "".join(
             each if each.isalnum() else " " for each in self.figure.title().lower().replace("'", "")
         ).split()
-        path: Path | None = ask_save_path(self, "Export plot", "-".join(words[:6]), kinds)
+        path = ask_save_path(self, "Export plot", "-".join(words[:6]), kinds)
+        if path is None:
+            return
         try:
-            if path:
-                save(self.figure, path, self._page())
-                self.accept()
+            write = writer(self.figure, path, self._page())
         except WorkbenchError as error:
-            self._soon.stop()
-            self._say(str(error), "bad")
+            self._refuse(error)
+            return
+        self._soon.stop()
+        self._say("Saving…")
+        self.jobs.start("save", "", lambda _: write(), lambda _: self.accept(), self._refuse)
+
+    def _refuse(self, error: WorkbenchError) -> None:
+        self._soon.stop()
+        self._say(str(error), "bad")
+
+    def done(self, result: int) -> None:
+        # A file that is being written is finished first.
+        self.jobs.shut_down()
+        super().done(result)

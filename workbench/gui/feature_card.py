@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTextEdit
 
 from workbench.engine.analysis.weight_tables import rows_with
 from workbench.engine.arrays import Rows
+from workbench.engine.corpus.splits import NO_ROWS
 from workbench.engine.progress import Progress
 from workbench.engine.recipe import Recipe
 from workbench.engine.run import Run
@@ -52,13 +53,14 @@ class FeatureCard(RunView):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self._feature, self._rows = "", np.empty(0, np.int64)
+        self._feature, self._rows = "", NO_ROWS
         card = Card()
         self.name = ElidedLabel("", "heading")
         card.header.insertWidget(0, self.name, 100)
         card.header.addWidget(button("Close", self.hide, "link"))
         self.summary = label("", "muted", wrap=True)
-        self.uses = QTextEdit(readOnly=True, accessibleName="Uses", tabChangesFocus=True)
+        self.uses = QTextEdit(readOnly=True, tabChangesFocus=True)
+        self.uses.setAccessibleName("Uses")
         self.list_button = button("List all", self._list, help="Show them in the Documents tab.")
         self.ban_button = button("Ban and retrain", self._ban, help="Leave this feature out of the recipe.")
         card.body.addWidget(self.summary)

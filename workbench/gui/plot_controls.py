@@ -11,6 +11,8 @@ from workbench.engine.run import Run
 from workbench.gui.widgets import Choice, literal
 from workbench.plots.text import one_line
 
+# A control gives way to a side card rather than widen the window.
+NARROWEST = 70
 VIEWS = (("the model's own plane", "plane"), ("refitted in 2D", "refit"))
 SIDES = (("for the class", "for"), ("against the class", "against"), ("for and against", "both"))
 
@@ -19,6 +21,7 @@ def choice(name: str, items: Iterable[tuple[str, Any]], changed: Callable[[], ob
     made = Choice(name, items)
     made.setObjectName(f"plot:{name.lower().replace(' ', '-')}")
     made.setToolTip(name)
+    made.setMinimumWidth(NARROWEST)
     made.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
     made.currentIndexChanged.connect(lambda *_: changed())
     return made
@@ -41,6 +44,7 @@ class ViewChoice(Choice):
     def __init__(self) -> None:
         super().__init__("View", VIEWS)
         self.setObjectName("plot:view")
+        self.setMinimumWidth(NARROWEST)
         self._linear = True
 
     def follow(self, run: Run | None) -> None:
@@ -55,10 +59,12 @@ class TickList(QPushButton):
     changed = Signal()
 
     def __init__(self, title: str, help: str) -> None:
-        super().__init__(title, autoDefault=False, objectName=f"plot:{title.lower().replace(' ', '-')}")
+        super().__init__(title, autoDefault=False)
+        self.setObjectName(f"plot:{title.lower().replace(' ', '-')}")
         self.setToolTip(help)
         self._title, self._values = title, list[Any]()
-        self.items = QListWidget(accessibleName=title)
+        self.items = QListWidget()
+        self.items.setAccessibleName(title)
         self.items.setMinimumWidth(320)
         self.items.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.items.itemChanged.connect(self._ticked)

@@ -137,6 +137,10 @@ class CurveFeed(PlotFeed):
         if self._drawing_live():
             self.invalidate()
             self.card.show_data(history_chart(self.state.epochs, self.choices().metric))
+
+    def _dim(self) -> None:
+        super()._dim()
+        if self._drawing_live() and self.shown is None:
             self.card.set_stale(False)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -3,18 +3,19 @@
 from functools import partial
 
 from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QHeaderView, QPlainTextEdit
+from PySide6.QtWidgets import QHeaderView
 
-from workbench.engine.analysis.evidence import Evidence, held_out_evidence, weigh
+from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence, held_out_evidence, weigh
 from workbench.engine.progress import Progress
 from workbench.engine.run import Run
 from workbench.gui.plot_feed import PlotFeed
+from workbench.gui.trust.shading import ShadedText, qt_offset
 from workbench.gui.widgets import Card, button, label, table_view
 from workbench.plots.boundary_figure import Document
-from workbench.plots.text import excerpt, one_line
+from workbench.plots.style import class_colour
+from workbench.plots.text import one_line
 
 MOST_FEATURES = 30
-MOST_CHARACTERS = 2000
 
 
 def _evidence(run: Run, row: int, held_out: bool, progress: Progress) -> Evidence | None:
@@ -32,9 +33,8 @@ class PointCard(Card):
         self.verdict = label("", wrap=True)
         self.header.addWidget(button("Open", self._open, "link", "Show this document in the Documents tab."))
         self.header.addWidget(button("Close", self.hide, "link"))
-        self.text = QPlainTextEdit(
-            readOnly=True, accessibleName="Text", tabChangesFocus=True, minimumHeight=40
-        )
+        self.text = ShadedText("Text")
+        self.text.setReadOnly(True)
         self.features = QStandardItemModel(0, 2, self)
         self._table = table_view("Contributions")
         self._table.setModel(self.features)
@@ -54,16 +54,20 @@ class PointCard(Card):
         assert run is not None
         corpus = run.corpus
         self.verdict.setText(one_line(f"Labelled {corpus.labels[self._row][0]}.", 80))
-        text = excerpt(corpus.texts[self._row], corpus.target(self._row), MOST_CHARACTERS // 2)
-        self.text.setPlainText(text or f"Row {corpus.ids[self._row]}")
+        text = corpus.texts[self._row][:SHADED_CHARACTERS]
+        self.text.show_text(text or f"Row {corpus.ids[self._row]}")
         self.features.setRowCount(0)
         self.features.setHorizontalHeaderLabels(["explaining…", ""])
         self.show()
         self.raise_()
+        if (target := corpus.target(self._row)) and target[0] < len(text):
+            cursor = self.text.textCursor()
+            cursor.setPosition(qt_offset(text, target[0]))
+            self.text.setTextCursor(cursor)
         work = partial(_evidence, run, self._row, self._feed.card.figure.data.plane.held_out)
-        self._feed.compute("Explaining", work, self._show_evidence, key="explain")
+        self._feed.compute("Explaining", work, partial(self._show_evidence, corpus.classes), key="explain")
 
-    def _show_evidence(self, evidence: Evidence | None) -> None:
+    def _show_evidence(self, classes: tuple[str, ...], evidence: Evidence | None) -> None:
         if evidence is None:
             self.features.setHorizontalHeaderLabels(["no model has this word", ""])
             return
@@ -71,6 +75,7 @@ class PointCard(Card):
         self.features.setHorizontalHeaderLabels(
             [one_line(f"{evidence.label} over {evidence.rival}", 60), "lead"]
         )
+        self.text.shade(evidence, lambda name: class_colour(classes.index(name)))
         for feature, weight in evidence.strongest(MOST_FEATURES):
             self.features.appendRow(
                 [QStandardItem(one_line(feature)), QStandardItem(f"{weight:+.3f}".replace("-", "−"))]

@@ -70,7 +70,7 @@ class WeightsTable(_ListingView):
         header = self.view.horizontalHeader()
         header.setSectionsClickable(True)
         header.setSortIndicatorShown(True)
-        header.setDefaultSectionSize(104)
+        header.setDefaultSectionSize(96)
         header.sectionClicked.connect(self._sort)
         # The column's name, and whether it runs from the largest down.
         self._order = ("", True)
@@ -102,10 +102,12 @@ class WeightsTable(_ListingView):
         if not self._choices().classes:
             note += " Choose one class to see more of its figures."
         elif "expected" in table.header:
-            note += " At MaxEnt's optimum, the empirical less the expected count equals the last column."
+            note += " At MaxEnt's optimum, the difference equals the last column."
+            if self.state.run and len(self.state.run.corpus.classes) == 2:
+                note += " Each of two classes shows half of w."
         across, header = self.view.horizontalScrollBar().value(), self.view.horizontalHeader()
         self._show(WeightListing(table), note)
-        header.resizeSection(0, 230)
+        header.resizeSection(0, 220)
         order = Qt.SortOrder.DescendingOrder if self._order[1] else Qt.SortOrder.AscendingOrder
         header.setSortIndicator(table.sorted_on, order)
         self.view.scrollToTop()

@@ -69,7 +69,7 @@ class BoundaryFigure(Figure):
         plot.vb.show_whole(data.regions.x_range, data.regions.y_range)
         data.regions.add_to(self, plot)
         styles = [(class_colour(place), class_symbol(place)) for place in range(len(data.corpus.classes))]
-        keys = []
+        keys, (x, y) = [], plane.xy.T
         if data.backdrop:
             faint = Markers(data.backdrop.xy, data.backdrop.truth, styles, 5)
             faint.setOpacity(0.35)
@@ -80,17 +80,25 @@ class BoundaryFigure(Figure):
             self.line(plot, *data.margins, theme.muted, 1, dashed=True)
             keys.append(Key("margin", theme.muted, dashed=True))
         if plane.support is not None:
-            self.markers(plot, *plane.xy[plane.support].T, theme.faint, "s", 13, hollow=True).setZValue(-5)
+            self.markers(
+                plot, x[plane.support], y[plane.support], theme.faint, "s", 13, hollow=True
+            ).setZValue(-5)
             label = f"support vector ({plane.support.sum():,})"
             keys.append(Key(label, theme.faint, "s", line=False, hollow=True))
         wrong = plane.truth != plane.predicted
-        self.markers(plot, *plane.xy[wrong].T, theme.text, "o", 13, hollow=True)
+        self.markers(plot, x[wrong], y[wrong], theme.text, "o", 13, hollow=True)
         keys.insert(0, Key(f"error ({wrong.sum():,})", theme.text, "o", line=False, hollow=True))
         if len(data.tags) <= MOST_TAGS:
             self.tags(plot, data.tags)
         places = np.union1d(plane.places, np.flatnonzero(np.bincount(plane.truth)))
-        self.legend(keys + [Key(data.corpus.classes[place], *styles[place], line=False) for place in places])
-        self.hover_points(plot, *plane.xy.T, self._describe)
+        self.legend(
+            keys
+            + [
+                Key(data.corpus.classes[place], class_colour(place), class_symbol(place), line=False)
+                for place in places
+            ]
+        )
+        self.hover_points(plot, x, y, self._describe)
         self.hover_area(plot, self._describe_region)
 
     def _describe(self, at: int) -> Hit:

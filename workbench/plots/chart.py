@@ -95,10 +95,10 @@ class ChartFigure(Figure):
         for series in reversed(panel.series):
             x, y, colour = across(series.x), up(series.y), self._colour(series)
             if series.band:
-                low, high = (edge[np.isfinite(y)] for edge in map(up, series.band))
+                below, above = (edge[np.isfinite(y)] for edge in map(up, series.band))
                 edge = x[np.isfinite(y)]
-                self.area(plot, np.r_[edge, edge[::-1]], np.r_[low, high[::-1]], colour)
-                ys += [low, high]
+                self.area(plot, np.r_[edge, edge[::-1]], np.r_[below, above[::-1]], colour)
+                ys += [below, above]
             self.line(plot, x, y, colour, 1.4 if series.dashed else 2, dashed=series.dashed)
             if len(x) == 1 or (series.symbol and len(x) <= MOST_MARKERS):
                 self.markers(plot, x, y, colour, series.symbol or "o", 7, hollow=series.dashed)

@@ -1,9 +1,10 @@
 """A figure as a PNG, SVG or PDF with its title and caption, or as a table of its numbers."""
 
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from functools import partial
 
 import shiboken6
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
@@ -36,9 +37,11 @@ MOST_PIXELS = 120_000_000
 
 
 def ensure_application() -> None:
-    """Figures are widgets, so a program without a window needs an application that wants no display."""
+    """Figures are widgets, so a program without a window needs an application, but no display."""
     if QApplication.instance() is None:
-        QApplication(["workbench", "-platform", "offscreen"])
+        # Windows and macOS always have one, and there the offscreen platform finds no fonts by itself.
+        platform = [] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"]
+        QApplication(["workbench", *platform])
 
 
 def usual_size(figure: Figure) -> tuple[int, int]:
@@ -64,20 +67,31 @@ def _page_font(figure: Figure, pixels: int = 13) -> QFont:
 
 def save(figure: Figure, path: str | os.PathLike[str], page: Page | None = None) -> None:
     """Write in the format that the suffix names."""
+    writer(figure, path, page)()
+
+
+def writer(figure: Figure, path: str | os.PathLike[str], page: Page | None = None) -> Callable[[], None]:
+    """Paint now, on the GUI thread, and return the slower rest of `save`, which any thread may do."""
     kind = plot_format(path)
     if kind == "csv":
-        write_table(path, *figure.table())
-    else:
-        content = render(figure, kind, page)
-        with replacing(Path(path)) as draft:
-            draft.write_bytes(content)
+        return partial(write_table, path, *figure.table())
+    encode = _painted(figure, kind, page or Page())
+
+    def write() -> None:
+        with replacing(path) as draft:
+            draft.write_bytes(encode())
+
+    return write
 
 
 def render(figure: Figure, kind: str, page: Page | None = None) -> bytes:
     """The content of a "png", "svg" or "pdf" file."""
-    page = page or Page()
+    return _painted(figure, kind, page or Page())()
+
+
+def _painted(figure: Figure, kind: str, page: Page) -> Callable[[], bytes]:
     if kind == "png":
-        return png_bytes(to_image(figure, page))
+        return partial(_png_bytes, to_image(figure, page))
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     size, title = QSize(*(page.size or usual_size(figure))), one_line(figure.title())
@@ -99,7 +113,7 @@ def render(figure: Figure, kind: str, page: Page | None = None) -> bytes:
     with QPainter(device) as painter:
         _paint_page(painter, figure, size, page, 1)
     content = bytes(buffer.data().data())
-    return portable(content, QFontInfo(figure.font()).family()) if kind == "svg" else content
+    return partial(portable, content, QFontInfo(figure.font()).family()) if kind == "svg" else lambda: content
 
 
 def to_image(figure: Figure, page: Page) -> QImage:
@@ -120,7 +134,7 @@ def to_image(figure: Figure, page: Page) -> QImage:
     return image
 
 
-def png_bytes(image: QImage) -> bytes:
+def _png_bytes(image: QImage) -> bytes:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     image.save(buffer, "PNG")  # type: ignore[call-overload]

@@ -27,8 +27,8 @@ class Theme:
 
 
 LIGHT = Theme(
-    "light", "#f2f4f8", "#ffffff", "#dde2ea", "#1c2433", "#596579", "#9aa4b5", "#175cd8", "#ffffff", "#e6eefd",
-    "#0a7550", "#bb2d22", "#fff4d6", "#fde7e4",
+    "light", "#f2f4f8", "#ffffff", "#dde2ea", "#1c2433", "#596579", "#9aa4b5", "#175cd8", "#ffffff",
+    "#e6eefd", "#0a7550", "#bb2d22", "#fff4d6", "#fde7e4",
 )  # fmt: skip
 DARK = Theme(
     "dark", "#14171d", "#1e232c", "#343c4a", "#e6eaf1", "#a3adbf", "#6b7689", "#6ba4ff", "#0b1526", "#283855",
@@ -40,10 +40,10 @@ _SYMBOLS = ("o", "t", "s", "d", "t1", "p", "star", "h", "t2", "t3", "+")
 
 
 def class_colour(place: int) -> str:
-    """The colour of the class at this place in `corpus.classes`: Okabe-Ito, then hues a golden angle apart."""
+    """The colour of a class by its place in `corpus.classes`: Okabe-Ito, then hues a golden angle apart."""
     if place < len(_OKABE_ITO):
         return _OKABE_ITO[place]
-    channels = colorsys.hls_to_rgb((0.75 + (place - 8) * 0.381966) % 1, (0.55, 0.42, 0.64)[place % 3], 0.55)
+    channels = colorsys.hls_to_rgb((0.75 + (place - 8) * 0.381966) % 1, (0.57, 0.48, 0.66)[place % 3], 0.55)
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
 

@@ -23,9 +23,10 @@ from workbench.plots.score_series import titled
 from workbench.plots.style import Theme, class_colour, class_symbol
 from workbench.plots.text import number, one_line, paint_text
 
-# In lines of text: the least width of a class's panel, and the gap between panels.
+# In lines of text: a panel's least width, the gap between panels, and the height of a class's name.
 PANEL_WIDTH = 13.5
 GAP = 1.0
+HEADING = 1.2
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,10 @@ class WeightsFigure(Figure):
     def height_needed(self, width: int) -> int:
         return math.ceil(_Grid(self.data, self.font(), width - 16, 0).height) + 4
 
+    def bars_within(self, height: int) -> int:
+        """How many bars one row of panels has room for."""
+        return int((height - 5) / (QFontMetricsF(self.font()).height() + 1) - HEADING)
+
     def draw(self) -> None:
         panels = _Panels(self.data, self.font(), self.theme)
         self.body.addItem(panels, 0, 0)
@@ -130,7 +135,7 @@ class _Grid:
         rows = math.ceil(count / fit)
         self.columns = math.ceil(count / rows)
         self.wide = (width - GAP * self.text * (self.columns - 1)) / self.columns
-        self.lines = 1.2 + max(len(each.weights) for each in bars.classes)
+        self.lines = HEADING + max(len(each.weights) for each in bars.classes)
         lines = rows * self.lines + (rows - 1) * GAP
         self.line = min(max(room / lines, self.text + 1), 1.8 * self.text)
         self.height = lines * self.line
@@ -167,7 +172,7 @@ class _Panels(pg.GraphicsWidget):
         at = self.mapFromScene(at)
         for each, box, line in self._panels():
             if box.contains(at):
-                place = math.floor((at.y() - box.top()) / line - 1.2)
+                place = math.floor((at.y() - box.top()) / line - HEADING)
                 if not 0 <= place < len(each.weights):
                     return Hit(each.label) if place < 0 else None
                 weight = each.weights[place]
@@ -194,7 +199,7 @@ class _Panels(pg.GraphicsWidget):
         painter.setPen(QPen(QColor(theme.border), 1))
         painter.drawLine(QLineF(box.left(), box.top() + line, box.right(), box.top() + line))
         painter.setFont(self.font())
-        top = box.top() + 1.2 * line
+        top = box.top() + HEADING * line
         if not each.weights:
             paint_text(painter, QRectF(box.left(), top, box.width(), line), "no such feature", theme.muted)
             return

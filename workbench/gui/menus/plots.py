@@ -81,7 +81,7 @@ class _AllPlots:
         )
 
     def _save(self, kind: "PlotKind", data: Any) -> None:
-        from workbench.plots.export import save
+        from workbench.plots.export import writer
 
         path, copy = self._folder / f"{kind.name}.{self._suffix}", 1
         while path.exists():
@@ -89,12 +89,17 @@ class _AllPlots:
             path = path.with_stem(f"{kind.name} ({copy})")
         figure = kind.draw(data)
         try:
-            save(figure, path)
+            write = writer(figure, path)
         except WorkbenchError as error:
-            self._state.complain(error)
+            self._skip(kind, error)
             return
         finally:
             figure.deleteLater()
+        self._state.jobs.start(
+            self, f"Saving {path.name}", lambda _: write(), self._count, stopped=self._report
+        )
+
+    def _count(self, _: None) -> None:
         self._saved += 1
         self.advance()
 

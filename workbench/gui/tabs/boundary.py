@@ -6,7 +6,7 @@ from workbench.engine.analysis.plane import task_model
 from workbench.engine.analysis.top_weights import top_weights
 from workbench.engine.progress import Progress
 from workbench.gui.plot_card import PlotCard
-from workbench.gui.plot_controls import TickList, ViewChoice, choice, class_items
+from workbench.gui.plot_controls import NARROWEST, TickList, ViewChoice, choice, class_items
 from workbench.gui.plot_feed import PlotFeed
 from workbench.gui.point_card import PointCard
 from workbench.gui.state import AppState
@@ -51,6 +51,7 @@ class BoundaryTab(QWidget):
         box = Choice(name).shrinkable(22)
         box.setObjectName(f"plot:{name.lower()}")
         box.setEditable(True)
+        box.setMinimumWidth(NARROWEST)
         box.setInsertPolicy(Choice.InsertPolicy.NoInsert)
         box.activated.connect(self.feed.invalidate)
         if edit := box.lineEdit():

@@ -1,7 +1,6 @@
 """The scores, and the three plots that say most about a run."""
 
 from dataclasses import replace
-from typing import Any
 
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
@@ -19,7 +18,7 @@ from workbench.plots.chart import Chart, ChartFigure
 from workbench.plots.choices import Choices
 from workbench.plots.epochs import EPOCHS
 from workbench.plots.learning_curve import LEARNING_CURVE
-from workbench.plots.weights import WEIGHTS, WeightsFigure
+from workbench.plots.weights import WEIGHTS, Bars, WeightsFigure
 
 MOST_BARS = 12
 
@@ -34,23 +33,19 @@ class _ScoreFigure(ChartFigure):
 class _FittedBars(WeightsFigure):
     """Shows as many of each class's bars as its card has room for."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        self._whole: Any = None
-        super().__init__(*args, **kwargs)
+    _whole: Bars | None = None
 
-    def set_data(self, data: Any) -> None:
+    def set_data(self, data: Bars | None) -> None:
         self._whole = data
         super().set_data(data)
 
     def fit(self, height: int) -> None:
-        if self._whole is not None:
-            count = max(3, int((height - 4) / (self.fontMetrics().height() + 1) - 1.2))
-            cut = replace(
-                self._whole,
-                classes=[replace(each, weights=each.weights[:count]) for each in self._whole.classes],
-            )
-            if cut != self.data:
-                super().set_data(cut)
+        if self._whole is None:
+            return
+        count = max(3, self.bars_within(height))
+        classes = [replace(each, weights=each.weights[:count]) for each in self._whole.classes]
+        if classes != self.data.classes:
+            super().set_data(replace(self._whole, classes=classes))
 
 
 class OverviewTab(QWidget):

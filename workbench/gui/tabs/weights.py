@@ -41,7 +41,8 @@ class WeightsTab(QWidget):
         self._search.textChanged.connect(lambda *_: typing.start())
         self._side = choice("Side", SIDES, self.bars.invalidate)
         self._rank = choice("Rank", _RANKS, self.bars.invalidate)
-        self._top = QSpinBox(minimum=1, maximum=100, value=15, prefix="top ", accessibleName="How many")
+        self._top = QSpinBox(minimum=1, maximum=100, value=15, prefix="top ")
+        self._top.setAccessibleName("How many")
         self._top.valueChanged.connect(self.bars.invalidate)
         for control in (self._side, self._rank, self._top):
             card.add_control(control)
