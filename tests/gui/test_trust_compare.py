@@ -10,7 +10,8 @@ from workbench.engine.tuning import tune
 
 
 @pytest.fixture(autouse=True)
-def no_embeddings(monkeypatch):
+def on_the_tab_with_no_embeddings(window, monkeypatch):
+    window.show_tab("compare")
     monkeypatch.setattr(tune, "_EMBEDDED_A_SECOND", 0)
 
 
@@ -38,6 +39,7 @@ def test_two_runs_are_compared_only_on_the_same_documents(window, user):
 
 def test_train_all_fills_the_table_with_runs(window, user):
     user.open("sample:word-order")
+    change(window, user, lambda recipe: recipe.with_templates(["bigrams"]))
     user.trigger("train-all")
     user.settle()
     league, state = window.tab("compare").league, window.state
@@ -45,7 +47,7 @@ def test_train_all_fills_the_table_with_runs(window, user):
     league.sheet.view.selectRow(0)
     user.click(league.use)
     user.settle()
-    assert state.recipe == state.run.recipe and len(state.project.records) == 1 + len(LEARNERS.names())
+    assert state.recipe == state.run.recipe and len(state.project.records) == 2 + len(LEARNERS.names())
     assert state.run.accuracy == max(record.run.accuracy for record in state.project.records)
 
 

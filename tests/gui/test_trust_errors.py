@@ -1,11 +1,14 @@
 """The Errors and Try it tabs, worked as a user would."""
 
+import json
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QLineEdit
 
+from workbench.cli.dispatch import dispatch
 from workbench.engine.progress import Progress
 from workbench.gui.tabs.errors import VIEWS
 from workbench.gui.trust.shading import qt_offset
@@ -38,6 +41,8 @@ def shaded(look):
 
 @pytest.fixture
 def errors(window, user, qtbot):
+    window.show_tab("errors")
+
     def show(title):
         tab = window.show_tab("errors")
         qtbot.mouseClick(tab.bar, LEFT, pos=tab.bar.tabRect(list(VIEWS).index(title)).center())
@@ -123,6 +128,8 @@ def test_views_explain_a_run_with_no_score_and_forget_the_last_corpus(window, us
 
 @pytest.fixture
 def tryout(window, user, qtbot):
+    window.show_tab("try_it")
+
     def open_on(path):
         user.open(path)
         made = window.show_tab("try_it").tryout
@@ -154,6 +161,20 @@ def test_typing_gives_the_models_own_answer_with_marks_that_survive_emoji(window
     assert sum(parts) == pytest.approx(total, abs=0.02)
     made.text.clear()
     qtbot.waitUntil(lambda: made.verdict is None and not cells(made.features))
+
+
+def test_predict_explain_gives_the_same_numbers(window, user, tryout, qtbot, tmp_path, capsys):
+    made, text = tryout("sample:topics"), "The team scored late in the match"
+    made.text.insertPlainText(text)
+    evidence = answered(qtbot, user, made, lambda evidence: evidence.text == text)
+    window.state.run.model(Progress()).save(tmp_path / "m.wbmodel")
+    (tmp_path / "new.csv").write_text(f"text\n{text}\n", encoding="utf-8")
+    assert (
+        dispatch(["predict", str(tmp_path / "m.wbmodel"), str(tmp_path / "new.csv"), "--explain", "--json"])
+        == 0
+    )
+    (printed,) = json.loads(capsys.readouterr().out)["predictions"]
+    assert (printed["bias"], printed["contributions"]) == evidence.explanation.for_class(evidence.label)
 
 
 def test_a_click_or_a_mark_chooses_the_target(user, tryout, qtbot):

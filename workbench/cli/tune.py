@@ -51,6 +51,6 @@ def command(
     if as_json:
         print_json(run_json(run) | {"warnings": warnings, "tried": len(standing.attempts)})
     else:
-        print(f"Tried {len(standing.attempts)} recipes. Best: {printable(standing.describe())}\n")
+        print(f"{standing.tried}. Best: {printable(standing.describe())}\n")
         print_run(run, saved)
         print_warnings(warnings)

@@ -2,9 +2,10 @@
 
 import contextlib
 import dataclasses
+import logging
 import uuid
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from typing import Any
 
 import distributed
@@ -34,7 +35,7 @@ def to_plain(corpus: Corpus) -> dict[str, Any]:
 
 def from_plain(plain: dict[str, Any]) -> Corpus:
     numbers = plain["numbers"] and Numbers(plain["numbers"][0], sparse.csr_matrix(*plain["numbers"][1:]))
-    return Corpus(**plain | {"numbers": numbers})
+    return dataclasses.replace(Corpus(**plain), numbers=numbers)
 
 
 class _Delivery(distributed.WorkerPlugin):
@@ -70,6 +71,8 @@ class Cluster(Executor):
         self._address, self._name = address, f"workbench-{uuid.uuid4().hex}"
         self._client: Any = None
         self._submitted: list[Any] = []
+        # Its client logs tracebacks for failures that are reported here in plain words.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         # Dask's calls block, so they are made on a thread while this one watches for a cancel.
         self._caller = ThreadPoolExecutor(1, thread_name_prefix="workbench-cluster")
         try:
@@ -104,6 +107,8 @@ class Cluster(Executor):
 
     def _failure(self, error: BaseException) -> WorkbenchError:
         cause = str(error).partition("\n")[0][:200] or type(error).__name__
+        if isinstance(error, CancelledError):
+            cause = "the connection was lost"
         return WorkbenchError(
             f"The cluster at {self._address} failed ({cause}). Check that its scheduler and workers are "
             f"running and have Workbench {__version__}, {_WITHOUT}."

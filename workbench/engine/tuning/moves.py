@@ -19,9 +19,11 @@ Move = Callable[[Recipe], Recipe]
 _LONG_TEXT = 600
 _ON_TEXTS = ("negation", "trigrams", "length", "layout", "bigrams", "patterns", "char-ngrams")
 _ON_TARGETS = (
-    "local-context", "collocations", "subcat", "object-head", "conjunctions", "target-shape", "target-form",
-    "context", "bigrams",
+    "target-shape", "bigrams", "local-context", "collocations", "subcat", "object-head", "target-form",
+    "context-stems", "context",
 )  # fmt: skip
+# These may run spaCy, which is slow, so they come last.
+_PARSED = ("conjunctions", "pos", "dependencies")
 
 
 def moves_for(corpus: Corpus, embed: bool = False) -> list[Move]:
@@ -50,7 +52,7 @@ def moves_for(corpus: Corpus, embed: bool = False) -> list[Move]:
     )
     vectors = toggles(*_embeddings_at_hand(corpus)) if embed else []
     if corpus.kind != "texts":
-        return [*defaults, *strength, *vectors, *toggles(*_ON_TARGETS), *rivals, *wording]
+        return [*defaults, *strength, *vectors, *rivals, *toggles(*_ON_TARGETS), *wording, *toggles(*_PARSED)]
     short = sum(map(len, corpus.texts)) < _LONG_TEXT * len(corpus)
     phrases = partial(_add, ("bigrams", "char-ngrams") if short else ("bigrams",))
     return [*defaults, phrases, *strength, *vectors, *rivals, *wording, *toggles(*_ON_TEXTS)]

@@ -56,6 +56,10 @@ class Standing:
     ended: str = ""
     warnings: tuple[str, ...] = ()
 
+    @property
+    def tried(self) -> str:
+        return f"Tried {len(self.attempts)} other recipe{'s' * (len(self.attempts) != 1)}"
+
     def describe(self) -> str:
         if self.best == self.start:
             return "the starting recipe"
@@ -163,9 +167,8 @@ class Search:
 
     def _outcome(self, wanted: Trial, likely: Sequence[Trial]) -> Outcome:
         while not (wanted in self._futures and self._futures[wanted].done()):
-            tried = len(self._standing.attempts)
             self._progress.update(
-                f"Tried {tried} recipes. Best so far: {self._standing.describe()}",
+                f"{self._standing.tried}. Best so far: {self._standing.describe()}",
                 min(1.0, (monotonic() - self._started) / max(self._seconds, 1e-9)),
             )
             if self._left() <= 0:

@@ -46,7 +46,8 @@ class ErrorsTab(RunView):
         self.headline = ElidedLabel(role="heading")
         self._views: dict[str, ErrorView] = {}
         self._stack = QStackedWidget()
-        self.bar = QTabBar(drawBase=False, expanding=False, accessibleName="Views of the errors")
+        self.bar = QTabBar(drawBase=False, expanding=False)
+        self.bar.setAccessibleName("Views of the errors")
         for title in VIEWS:
             self.bar.addTab(title)
         self.bar.currentChanged.connect(self._switch)

@@ -22,7 +22,8 @@ from workbench.gui.widgets import Card, Choice, column, label
 from workbench.plots.calibration import CALIBRATION
 from workbench.plots.choices import Choices
 from workbench.plots.confusion import CONFUSION, ConfusionData, ConfusionFigure, PickedCell
-from workbench.plots.figure import Documents
+from workbench.plots.figure import Documents, Figure
+from workbench.plots.kind import PlotKind
 from workbench.plots.tradeoffs import PRECISION_RECALL, ROC
 
 NO_RUN = "Train a model to see its errors."
@@ -100,19 +101,23 @@ class CurvesView(ErrorView):
     def __init__(self, state: AppState, pane: DocumentPane) -> None:
         super().__init__(state, pane)
         self._kinds = {kind.name: kind for kind in (ROC, PRECISION_RECALL, CALIBRATION)}
-        self._figures = {name: kind.figure() for name, kind in self._kinds.items()}
+        self._figures: dict[str, Figure] = {}
         self.kind = Choice(
             "Curve", zip(("ROC", "Precision and recall", "Calibration"), self._kinds, strict=True)
         )
         self.subject = Choice("Class").shrinkable(10)
-        self.card = PlotCard("Curves", self._figures[ROC.name])
+        self.card = PlotCard("Curves", self._figure(ROC))
         for control in (self.kind, self.subject):
             self.card.add_control(control)
             control.currentIndexChanged.connect(self.invalidate)
-        for figure in self._figures.values():
-            figure.picked.connect(self._pick)
         self.setLayout(column(self.card))
         self._shown: tuple[Run, Evaluation] | None = None
+
+    def _figure(self, kind: PlotKind) -> Figure:
+        if kind.name not in self._figures:
+            self._figures[kind.name] = kind.figure()
+            self._figures[kind.name].picked.connect(self._pick)
+        return self._figures[kind.name]
 
     def say(self, message: str) -> None:
         self.card.show_message(message)
@@ -121,7 +126,7 @@ class CurvesView(ErrorView):
         self.subject.fill([("Usual classes", ""), *((name, name) for name in run.corpus.classes)])
         kind, task = self._kinds[self.kind.currentData()], self.state.task
         choices = Choices(word=task, classes=(self.subject.currentData(),))
-        self.card.set_figure(self._figures[kind.name])
+        self.card.set_figure(self._figure(kind))
         self.say("Working…")
 
         def show(found: tuple[Evaluation, object]) -> None:

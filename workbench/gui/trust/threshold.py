@@ -74,9 +74,11 @@ class ThresholdView(ErrorView):
         )
         card.body.addLayout(column(self.slider, row(self._low, None, self._high), spacing=0))
         card.body.addWidget(self.rule)
-        card.body.addWidget(self.sheet, 1)
+        self.sheet.setFixedHeight(3 * self.sheet.view.verticalHeader().defaultSectionSize() + 8)
+        card.body.addWidget(self.sheet)
         card.body.addWidget(self.caption)
         card.body.addLayout(row(self.use, self.reset, None))
+        card.body.addStretch()
         self.setLayout(column(card))
 
     def say(self, message: str) -> None:
