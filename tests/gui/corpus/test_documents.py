@@ -126,9 +126,12 @@ def test_a_label_is_corrected_in_place_and_undone(tab, window, user, qtbot, revi
 
 
 def test_escape_and_arrow_keys_change_no_label(tab, window, user, qtbot):
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
     qtbot.keyClick(tab.table, Qt.Key.Key_F2)
     box = tab.table.indexWidget(tab.table.currentIndex())
-    qtbot.keyClicks(box, "x")
+    box.lineEdit().setModified(True)
+    box.setEditText("bad" if box.currentText() == "good" else "good")
     qtbot.keyClick(box, Qt.Key.Key_Escape)
     qtbot.keyClick(tab.pane.labels, Qt.Key.Key_Down)
     tab.pane.labels.hidePopup()
@@ -143,6 +146,18 @@ def test_several_rows_are_labelled_at_once(tab, window, qtbot, choose):
     choose(tab.pane.labels, "")
     changed = [row for row in range(120) if window.state.corpus.labels[row] != before.labels[row]]
     assert changed == rows and cells(tab, "label")[1:6] == ["no label"] * 5
+
+
+def test_a_corrected_error_leaves_the_list_before_retraining_and_the_next_is_selected(
+    tab, window, user, choose
+):
+    window.state.set_live(False)
+    user.click(tab.errors)
+    user.settle()
+    errors = listed(tab)
+    choose(tab.pane.labels, cells(tab, "predicted")[0].removeprefix("✗ "))
+    assert listed(tab) == errors[1:] and window.state.selected_row == errors[1]
+    assert BUSY not in user.notices()
 
 
 def test_an_edit_does_not_land_on_a_corpus_that_changed_meanwhile(tab, window, user):

@@ -43,7 +43,9 @@ def test_classes_are_merged_renamed_and_dropped_as_one_edit(window, user, qtbot,
     for name in ("", "ham"):
         dialog.cell(3, NAME).setText(name)
         assert not dialog.accept_button.isEnabled()
-    dialog.cell(3, NAME).setText("junk")
+    place = table.visualItemRect(dialog.cell(3, NAME)).center()
+    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    qtbot.keyClicks(table.indexWidget(table.currentIndex()), "junk")
     assert dialog.outcome.text() == "Leaves 2 classes of 4. Drops 2 documents."
     user.click(dialog.accept_button)
     user.settle()

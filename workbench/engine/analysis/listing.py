@@ -62,6 +62,7 @@ def list_documents(corpus: Corpus, visible: Rows, split: Split, run: Run | None,
     if run and run.evaluation:
         predicted[run.evaluation.rows] = run.evaluation.predicted
         wrong[run.evaluation.rows] = ~run.evaluation.correct
+        _judge_corrected(corpus, run.corpus, predicted, wrong)
     asked = visible if wanted.rows is None else wanted.rows
     rows = asked[np.isin(asked, visible, kind="table")]
     withheld = len(asked) - len(rows)
@@ -77,6 +78,15 @@ def list_documents(corpus: Corpus, visible: Rows, split: Split, run: Run | None,
     return Listing(
         corpus, rows, withheld, names, parts, run if run and run.evaluation else None, predicted, wrong
     )
+
+
+def _judge_corrected(corpus: Corpus, earlier: Corpus, predicted: Array, wrong: Array) -> None:
+    """Judge again the predictions for documents relabelled since the run. Renaming changes nothing."""
+    place = {name: at for at, name in enumerate(corpus.classes)}
+    now = np.array([*(place.get(name, UNLABELLED) for name in earlier.classes), UNLABELLED])
+    was = now[earlier.y]
+    rows = np.flatnonzero((predicted >= 0) & (was != UNLABELLED) & (was != corpus.y))
+    wrong[rows] = (corpus.y[rows] != UNLABELLED) & (now[predicted[rows]] != corpus.y[rows])
 
 
 def _parts(split: Split, documents: int) -> tuple[tuple[str, ...], Array]:

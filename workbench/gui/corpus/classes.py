@@ -6,6 +6,8 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
     QLineEdit,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
@@ -17,11 +19,12 @@ from workbench.engine.corpus.labels import tidy
 from workbench.engine.corpus.session import counted
 from workbench.engine.progress import Progress
 from workbench.gui import theme
+from workbench.gui.corpus.document_model import Index
 from workbench.gui.corpus.swatches import swatch
 from workbench.gui.corpus.wording import documents
 from workbench.gui.corpus.work_dialog import WorkDialog
 from workbench.gui.state import AppState
-from workbench.gui.widgets import button, label, row, tip
+from workbench.gui.widgets import button, having, label, row, tip
 
 KEEP, CLASS, COUNT, NAME = range(4)
 _Flag, _Check = Qt.ItemFlag, Qt.CheckState
@@ -31,10 +34,31 @@ _GUIDE = (
 )
 
 
+class _LiveNames(QStyledItemDelegate):
+    """A name counts as it is typed, so that Apply can be clicked without leaving its cell."""
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor = QLineEdit(index.data(), parent)
+        editor.textEdited.connect(lambda _: self.commitData.emit(editor))
+        return editor
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        if index.sibling(index.row(), KEEP).data(Qt.ItemDataRole.CheckStateRole) == _Check.Unchecked.value:
+            option.text = "(dropped)"
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        """Setting the text again would move the cursor."""
+
+
 class ClassesDialog(WorkDialog):
     def __init__(self, parent: QWidget, state: AppState, corpus: Corpus) -> None:
-        table = QTableWidget(len(corpus.classes), 4, showGrid=False, wordWrap=False, accessibleName="Classes")
-        into = QLineEdit(placeholderText="one name for them", accessibleName="Name for the selected classes")
+        table = having(
+            QTableWidget(len(corpus.classes), 4), showGrid=False, wordWrap=False, accessibleName="Classes"
+        )
+        into = having(
+            QLineEdit(placeholderText="one name for them"), accessibleName="Name for the selected classes"
+        )
         bar = row()
         super().__init__(parent, state, "Classes", _GUIDE, "Apply", table, bar)
         self._corpus, self.table, self.into = corpus, table, into
@@ -49,13 +73,14 @@ class ClassesDialog(WorkDialog):
         into.installEventFilter(self)
         self._follow_selection()
         self._sum_up()
-        self.resize(600, min(270 + 26 * len(corpus.classes), parent.height() - 60))
+        self.resize(680, min(270 + 26 * len(corpus.classes), parent.height() - 60))
 
     def _fill(self) -> None:
         table = self.table
         table.setHorizontalHeaderLabels(["keep", "class", "size", "new name"])
         table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         table.setTabKeyNavigation(False)
+        table.setItemDelegateForColumn(NAME, _LiveNames(table))
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
         table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
@@ -118,6 +143,7 @@ class ClassesDialog(WorkDialog):
     def _sum_up(self) -> None:
         corpus, names = self._corpus, self._new_names()
         left = len(set(names.values()))
+        self.table.viewport().update()
         if not all(names.values()):
             self.refuse("A class needs a name. Type one, or untick the class to drop it.")
         elif names == {name: name for name in corpus.classes}:

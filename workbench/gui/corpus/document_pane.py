@@ -14,7 +14,7 @@ from workbench.engine.corpus.marks import Span
 from workbench.gui import theme
 from workbench.gui.corpus.document_model import number_text, one_line
 from workbench.gui.corpus.label_box import LabelBox
-from workbench.gui.widgets import Card, ElidedLabel, button, label, row, tip
+from workbench.gui.widgets import Card, ElidedLabel, button, having, label, row, tip
 
 # Qt lays out a paragraph in one go, so a longer text is shown a page at a time.
 PAGE = 12_000
@@ -48,7 +48,9 @@ class DocumentPane(Card):
         self.labels.setToolTip(
             tip("Choose a class, or type a new one and press Enter. Your file is not changed.")
         )
-        self.text = QPlainTextEdit(readOnly=True, accessibleName="The selected document", minimumHeight=40)
+        self.text = having(
+            QPlainTextEdit(readOnly=True), accessibleName="The selected document", minimumHeight=40
+        )
         self.text.setUndoRedoEnabled(False)
         self.text.setStyleSheet("border: none; padding: 0")
         top = row(self.summary, self._pages, self.back, self.on, self._caption, self.labels)
@@ -71,7 +73,7 @@ class DocumentPane(Card):
             self._write()
             return
         corpus, predicted = listing.corpus, listing.prediction(at)
-        verdict = predicted and f"predicted {predicted} ({'wrong' if listing.wrong[at] else 'right'})"
+        verdict = predicted and f"predicted {predicted}{', an error' if listing.wrong[at] else ''}"
         self.summary.setText(
             "  ·  ".join(filter(None, (f"Document {corpus.ids[at]}", listing.part(at), verdict)))
         )

@@ -25,6 +25,7 @@ from workbench.engine.arrays import Rows
 from workbench.engine.corpus.splits import NO_ROWS
 from workbench.gui.corpus.document_model import DocumentModel, Index
 from workbench.gui.corpus.label_box import LabelBox
+from workbench.gui.widgets import having
 
 _LABEL_COLUMN = 1
 _ROWS_MEASURED = 60
@@ -42,8 +43,10 @@ class _Cells(QStyledItemDelegate):
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
-        if self._table.documents.columns[index.column()].kind == "before":
-            option.textElideMode = Qt.TextElideMode.ElideLeft
+        cuts = {"before": Qt.TextElideMode.ElideLeft, "id": Qt.TextElideMode.ElideMiddle}
+        option.textElideMode = cuts.get(
+            self._table.documents.columns[index.column()].kind, option.textElideMode
+        )
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         listing, box = self._table.documents.listing, LabelBox("Label")
@@ -57,8 +60,11 @@ class _Cells(QStyledItemDelegate):
             self._table.relabelled.emit(name)
 
         box.chosen.connect(choose)
-        QTimer.singleShot(0, box, lambda: (line := box.lineEdit()) and line.selectAll())
+        QTimer.singleShot(0, box, box.select_text)
         return box
+
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+        editor.setGeometry(option.rect)
 
     def eventFilter(self, editor: object, event: object) -> bool:
         """Enter is left to the box."""
@@ -81,7 +87,8 @@ class DocumentTable(QTableView):
     reordered = Signal()
 
     def __init__(self) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName="Documents")
+        super().__init__()
+        having(self, showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName="Documents")
         self.documents = DocumentModel()
         self.empty_text = ""
         self.setModel(self.documents)

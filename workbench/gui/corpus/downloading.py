@@ -10,7 +10,7 @@ from workbench.engine.corpus import downloads
 from workbench.engine.progress import Progress
 from workbench.gui.corpus.work_dialog import WorkDialog
 from workbench.gui.state import AppState
-from workbench.gui.widgets import column, label, row
+from workbench.gui.widgets import column, having, label, row
 
 _GUIDE = "Public corpora, from their publishers. Workbench uses the network only when you press Download."
 _STEPS = 1000
@@ -18,9 +18,11 @@ _STEPS = 1000
 
 class DownloadDialog(WorkDialog):
     def __init__(self, parent: QWidget, state: AppState) -> None:
-        titles = QListWidget(accessibleName="Corpora", maximumWidth=230, spacing=2)
+        titles = having(QListWidget(), accessibleName="Corpora", maximumWidth=230, spacing=2)
         title, about = label(role="heading", wrap=True), [label(wrap=True) for _ in range(4)]
-        bar = QProgressBar(textVisible=False, visible=False, maximumHeight=8, accessibleName="Download")
+        bar = having(
+            QProgressBar(textVisible=False), visible=False, maximumHeight=8, accessibleName="Download"
+        )
         body = row(titles, column(title, *about, None, spacing=10), spacing=16)
         super().__init__(parent, state, "Get a real corpus", _GUIDE, "Download", body, bar)
         self.titles, self._title, self.about, self.bar = titles, title, about, bar

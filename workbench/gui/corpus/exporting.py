@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.corpus.export import export_corpus
-from workbench.engine.project import Project
 from workbench.gui.corpus.wording import documents
 from workbench.gui.dialogs import Question, ask_save_path
 from workbench.gui.state import AppState
@@ -15,7 +14,9 @@ from workbench.gui.state import AppState
 _KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines"}
 
 
-def ask_export(parent: QWidget, state: AppState, project: Project) -> None:
+def ask_export(parent: QWidget, state: AppState) -> None:
+    if (project := state.project) is None:
+        return
     corpus = project.corpus
     sealed = len(corpus) - len(state.visible_rows())
 

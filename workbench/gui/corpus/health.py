@@ -14,7 +14,7 @@ from workbench.gui.corpus.swatches import swatch
 from workbench.gui.corpus.wording import documents, without_flags
 from workbench.gui.corpus.work_dialog import WorkDialog
 from workbench.gui.state import AppState
-from workbench.gui.widgets import ElidedLabel, button, column, label, row
+from workbench.gui.widgets import ElidedLabel, button, column, having, label, row
 
 _MOST_CLASSES = 100
 _CHECKS = {
@@ -30,7 +30,7 @@ _CHECKS = {
 
 class HealthDialog(WorkDialog):
     def __init__(self, parent: QWidget, state: AppState, corpus: Corpus) -> None:
-        page = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        page = having(QScrollArea(widgetResizable=True), frameShape=QFrame.Shape.NoFrame)
         text = f"What in {corpus.name} could mislead an experiment."
         super().__init__(parent, state, "Corpus health", text, "Close", page)
         self._corpus, self._page, self._visible = corpus, page, state.visible_rows()

@@ -20,9 +20,10 @@ from workbench.gui.corpus.reading_form import ReadingForm
 from workbench.gui.corpus.wording import tally, without_flags
 from workbench.gui.corpus.work_dialog import WorkDialog
 from workbench.gui.state import AppState
-from workbench.gui.widgets import button, label, row
+from workbench.gui.widgets import button, having, label, row
 
 TYPING_MS = 250
+_NOTE_LINE, _MOST_NOTE_LINES = 140, 5
 EXAMPLE = """\
 label, text
 sport, the keeper saved a late penalty
@@ -46,15 +47,15 @@ class _PreviewDialog(WorkDialog):
         *above: QWidget,
     ) -> None:
         form, table = ReadingForm(pasted=not sources), PreviewTable()
-        notes = QPlainTextEdit(readOnly=True, accessibleName="Notes on the reading", visible=False)
+        notes = having(QPlainTextEdit(readOnly=True), accessibleName="Notes on the reading", visible=False)
         loss = label(_what_is_lost(state.project), "bad", wrap=True)
-        accept = "Discard edits and open" if loss.text() else "Open"
+        accept = "Open without the edits" if loss.text() else "Open"
         super().__init__(parent, state, title, text, accept, *above, form, table, notes, loss)
         self.form, self.table, self.notes, self.loss = form, table, notes, loss
         self._sources, self._options = tuple(sources), options
-        self._shown, self._project = Preview(), None
+        self._shown = Preview()
+        self._project: Project | None = None
         loss.setVisible(bool(loss.text()))
-        notes.setFixedHeight(3 * notes.fontMetrics().lineSpacing() + 18)
         self.layout().setStretchFactor(table, 1)  # type: ignore[union-attr]
         self.resize(QSize(980, 620).boundedTo(parent.size() - QSize(40, 40)))
         form.show_options(options, self._shown)
@@ -104,6 +105,8 @@ class _PreviewDialog(WorkDialog):
         ]
         notes = [without_flags(line) for line in (*doubts, *self._shown.warnings)]
         self.notes.setPlainText("\n".join(notes))
+        lines = min(sum(1 + len(note) // _NOTE_LINE for note in notes), _MOST_NOTE_LINES)
+        self.notes.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)
         self.notes.setVisible(bool(notes))
         if isinstance(result, str):
             self.refuse(result)
@@ -134,7 +137,7 @@ def _what_is_lost(project: Project | None) -> str:
         return ""
     edits = f"your {counted(len(project.undo), 'edit')}" if project.undo else "your edits"
     return (
-        f"Opening this discards {edits} of {project.corpus.name}, and its runs. "
+        f"Opening this starts afresh, without {edits} of {project.corpus.name} or its runs. "
         "To keep them, cancel and first save the project or export the corpus."
     )
 
@@ -143,7 +146,7 @@ class ImportDialog(_PreviewDialog):
     def __init__(self, parent: QWidget, state: AppState, paths: Sequence[str], options: ReadOptions) -> None:
         names = listed([Path(path).name for path in paths[:3]], len(paths))
         text = f"How to read {names}. Your files are never changed."
-        project, sealed = state.project, state.split and state.split.sealed
+        project, sealed = state.project, state.split.sealed if state.split else None
         own = None
         if project and project.sources == tuple(paths) and sealed is not None and len(sealed):
             own = (project.corpus, sealed)
@@ -163,7 +166,7 @@ class ImportDialog(_PreviewDialog):
 
 
 def typing_box(name: str, hint: str) -> QPlainTextEdit:
-    box = QPlainTextEdit(accessibleName=name, placeholderText=hint)
+    box = having(QPlainTextEdit(placeholderText=hint), accessibleName=name)
     box.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
     box.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
     return box

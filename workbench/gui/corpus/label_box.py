@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QCompleter
 
@@ -27,16 +27,28 @@ class LabelBox(Choice):
         if completer := self.completer():
             # Completing in the line would make a new class that starts like an old one hard to type.
             completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+        if line := self.lineEdit():
+            # Qt would take leaving the box, even by Escape, as a choice.
+            line.editingFinished.disconnect()
+        # Enter in the completer's list arrives twice.
+        self._choice = ""
+        self._once = QTimer(self, singleShot=True, interval=0)
+        self._once.timeout.connect(lambda: self.chosen.emit(self._choice))
         self.activated.connect(lambda place: self._choose(self.itemData(place)))
 
     def _choose(self, name: str) -> None:
         if line := self.lineEdit():
             line.setModified(False)
-        self.chosen.emit(name)
+        self._choice = name
+        self._once.start()
 
     @property
     def typing(self) -> bool:
         return self.hasFocus() and bool((line := self.lineEdit()) and line.isModified())
+
+    def select_text(self) -> None:
+        if line := self.lineEdit():
+            line.selectAll()
 
     def value(self) -> str:
         """What is shown, spelt as the class that it names, if there is one."""

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
 from workbench.engine.corpus.reading import ROLES, Preview
 from workbench.gui import theme
 from workbench.gui.corpus.document_model import one_line
-from workbench.gui.widgets import Choice, tip
+from workbench.gui.widgets import Choice, having, tip
 
 # Of a wider table, only the columns with a role of their own are added.
 _MOST_COLUMNS = 60
@@ -34,7 +34,8 @@ class PreviewTable(QTableWidget):
     role_chosen = Signal(str, str)
 
     def __init__(self) -> None:
-        super().__init__(wordWrap=False, tabKeyNavigation=False, accessibleName="The first rows")
+        super().__init__()
+        having(self, wordWrap=False, tabKeyNavigation=False, accessibleName="The first rows")
         self.roles: dict[str, Choice] = {}
         self._wanted: list[int] = []
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)

@@ -56,7 +56,7 @@ class ReadingForm(QWidget):
                 self._boxes[name] = QWidget(self)
                 self._boxes[name].setLayout(column(label(caption, "muted"), choice, spacing=2))
         for place in range(_PER_LINE):
-            self._grid.setColumnStretch(place, 2 if place else 3)
+            self._grid.setColumnStretch(place, 3 if place < 2 else 2)
 
     def show_options(self, options: ReadOptions, preview: Preview) -> None:
         against = {name: f"{name} against the rest" for name in preview.label_choices}

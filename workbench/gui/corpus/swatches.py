@@ -11,13 +11,13 @@ from workbench.plots.style import class_colour
 @cache
 def swatch(place: int) -> QIcon:
     """A dot for the class at this place in `corpus.classes`."""
-    picture = QPixmap(32, 32)
+    picture = QPixmap(16, 16)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(class_colour(place)))
-        painter.drawEllipse(6, 6, 20, 20)
+        painter.drawEllipse(3, 3, 10, 10)
     icon = QIcon(picture)
     icon.addPixmap(picture, QIcon.Mode.Selected)
     return icon

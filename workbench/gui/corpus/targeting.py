@@ -10,6 +10,7 @@ from workbench.engine.progress import Progress
 from workbench.gui.corpus.wording import tally
 from workbench.gui.corpus.work_dialog import WorkDialog
 from workbench.gui.state import AppState
+from workbench.gui.widgets import having
 
 _GUIDE = (
     "The labels become the senses of one word, and the features look around it. English inflections are "
@@ -19,7 +20,7 @@ _GUIDE = (
 
 class TargetDialog(WorkDialog):
     def __init__(self, parent: QWidget, state: AppState, corpus: Corpus) -> None:
-        word = QLineEdit(placeholderText="serve", accessibleName="Target word")
+        word = having(QLineEdit(placeholderText="serve"), accessibleName="Target word")
         super().__init__(parent, state, "Name a target word", _GUIDE, "Use this word", word)
         self._corpus, self._senses, self.word = corpus, corpus, word
         self.outcome.setMinimumHeight(5 * self.fontMetrics().lineSpacing())

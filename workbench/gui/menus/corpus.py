@@ -74,7 +74,7 @@ def install(window: "MainWindow") -> None:
         ("Corpus", 2),
         "export-corpus",
         "&Export the corpus…",
-        lambda: state.project and ask_export(window, state, state.project),
+        partial(ask_export, window, state),
         None,
         lambda: state.split,
     )

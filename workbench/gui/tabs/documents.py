@@ -28,7 +28,7 @@ from workbench.gui.corpus.editing import start_edit
 from workbench.gui.corpus.swatches import swatch
 from workbench.gui.corpus.wording import documents
 from workbench.gui.state import AppState
-from workbench.gui.widgets import Card, Choice, ElidedLabel, button, column, label, literal, row, tip
+from workbench.gui.widgets import Card, Choice, ElidedLabel, button, column, having, label, literal, row, tip
 
 _JOB = "list documents"
 _TYPING_MS = 120
@@ -80,7 +80,9 @@ class DocumentsTab(QWidget):
         state.document_selected.connect(self._follow)
 
     def _lay_out(self) -> None:
-        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, accessibleName="Search")
+        self.search = having(
+            QLineEdit(placeholderText="Search", clearButtonEnabled=True), accessibleName="Search"
+        )
         self.search.setToolTip(tip("A word or phrase in the text or a field, in any case, or a whole id."))
         self.search.setMaximumWidth(260)
         self.classes = Choice("Class to list").shrinkable(14)
