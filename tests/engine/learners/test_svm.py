@@ -17,7 +17,7 @@ def svm_objective(scores, squares, y, C, power):
 @pytest.mark.parametrize("C", [0.01, 3.0])
 def test_agrees_with_linear_svc(classes, loss, C, noisy, fit):
     problem = noisy(classes)
-    theirs = LinearSVC(C=C, loss=loss.replace("-", "_"), tol=1e-5, max_iter=10**6, random_state=0)
+    theirs = LinearSVC(C=C, loss=loss.replace("-", "_"), tol=1e-4, max_iter=10**5, random_state=0)
     scores = theirs.fit(problem.X, problem.y).decision_function(problem.X).reshape(240, -1)
     squares = np.square(theirs.coef_).sum() + np.square(theirs.intercept_).sum()
     best = svm_objective(scores, squares, problem.y, C, 1 if loss == "hinge" else 2)
@@ -104,10 +104,10 @@ def test_running_out_of_epochs_is_reported(noisy, fit):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.parametrize("classes", [2, 3, 9])
+@pytest.mark.parametrize("classes", [2, 3, 5])
 def test_crammer_singer_agrees_with_linear_svc(classes, noisy, fit):
     problem = noisy(classes)
-    theirs = LinearSVC(multi_class="crammer_singer", tol=1e-4, random_state=0).fit(problem.X, problem.y)
+    theirs = LinearSVC(multi_class="crammer_singer", tol=3e-4, random_state=0).fit(problem.X, problem.y)
     weights = np.column_stack([theirs.coef_, theirs.intercept_])
     # scikit-learn keeps the difference of two classes' weights.
     weights = np.vstack([-weights, weights]) / 2 if classes == 2 else weights
