@@ -74,6 +74,12 @@ def test_train_predict_and_weights(run, tmp_path):
     assert all(len(top) == 5 and top == sorted(top, key=lambda entry: -entry[1]) for top in weights.values())
 
 
+def test_an_option_without_effect_is_warned_of(run):
+    assert run("train", "sample:topics", "--set", "rate=0.37", "--json")["warnings"][0].startswith(
+        "rate has no"
+    )
+
+
 def test_history_gives_each_epoch(run):
     history = run("train", "sample:topics", "--learner", "perceptron", "--history", "--json")["history"]
     assert [each["epoch"] for each in history] == list(range(1, len(history) + 1))

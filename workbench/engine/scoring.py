@@ -9,7 +9,7 @@ from workbench.engine.history import OnEpoch
 from workbench.engine.progress import Progress
 from workbench.engine.recipe import Recipe
 from workbench.engine.run import Run, against_test, run_recipe
-from workbench.engine.storage.project_corpus import uncounted, warned_of_opening
+from workbench.engine.storage.project_corpus import uncounted
 
 
 def score_recipe(
@@ -27,11 +27,23 @@ def score_recipe(
         raise WorkbenchError("Choose only one of --test, --cv and --open-test.")
     if test is not None:
         experiment, split = against_test(corpus, test, progress)
-        run = run_recipe(experiment, recipe, progress, split=split, on_epoch=on_epoch)
-        return replace(run, warnings=(*run.warnings, *uncounted(corpus, run)))
-    if cv is not None:
-        recipe = recipe.with_settings({"protocol": "k-fold-all", "folds": cv})
-    experiment = Experiment(corpus, one_recipe=True)
-    experiment.check(recipe)
-    opened = experiment.split(recipe, progress).opened() if open_test else None
-    return warned_of_opening(run_recipe(experiment, recipe, progress, split=opened, on_epoch=on_epoch))
+    else:
+        if cv is not None:
+            recipe = recipe.with_settings({"protocol": "k-fold-all", "folds": cv})
+        experiment = Experiment(corpus, one_recipe=True)
+        experiment.check(recipe)
+        split = experiment.split(recipe, progress)
+    run = run_recipe(
+        experiment, recipe, progress, split=split.opened() if open_test else split, on_epoch=on_epoch
+    )
+    return replace(run, warnings=(*_without_effect(recipe), *run.warnings, *uncounted(corpus, run)))
+
+
+def _without_effect(recipe: Recipe) -> list[str]:
+    """The window hides such options; elsewhere they would be ignored in silence."""
+    found = (recipe.find_option(key) for key in recipe.settings())
+    return [
+        f"{option.name} has no effect with the other options of {owner.name}."
+        for owner, option in found
+        if not owner.applies(option.name)
+    ]

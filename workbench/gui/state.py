@@ -14,7 +14,7 @@ from workbench.engine.corpus.splits import NO_ROWS, Split
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.history import Epoch
 from workbench.engine.progress import Progress
-from workbench.engine.project import Project, Record
+from workbench.engine.project import Opening, Project, Record
 from workbench.engine.recipe import Recipe
 from workbench.engine.run import Run, run_recipe
 from workbench.engine.warm_up import WarmUp
@@ -139,6 +139,16 @@ class AppState(QObject):
     def _adopt(self, project: Project, split: Split) -> None:
         self._stop_training()
         self.jobs.cancel("split")
+        if (
+            self.project
+            and project.sources
+            and project.sources == self.project.sources
+            and not project.records
+        ):
+            # Reading a file again does not make its test part unseen.
+            project.openings = [
+                Opening(0, each.when, "before the file was read again") for each in self.project.openings
+            ]
         self.project, self.split, self.selected_row = project, split, None
         self.task = project.corpus.task_names[0]
         self.record = None

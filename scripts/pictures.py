@@ -1,0 +1,95 @@
+"""Draws docs/images from the real window and `workbench plot`. Run it through scripts/pictures."""
+
+import gc
+import os
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QWidget
+
+from workbench.cli.dispatch import dispatch
+from workbench.gui.window import MainWindow
+
+IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
+PLOTS = {
+    "learning-curve": "sample:spam",
+    "epochs": "sample:spam --learner perceptron",
+    "option-curve": "sample:spam --vary C",
+    "path": "sample:spam --templates words,patterns",
+    "optimisers": "sample:spam --templates words",
+    "boundary": "sample:topics",
+    "weights": "sample:plant --templates context,collocations",
+    "confusion": "sample:serve",
+    "roc": "sample:spam",
+    "precision-recall": "sample:spam",
+    "calibration": "sample:spam",
+}
+
+
+def settle(window: MainWindow) -> None:
+    quiet = 0
+    while quiet < 8:
+        loop = QEventLoop()
+        QTimer.singleShot(100, loop.quit)
+        loop.exec()
+        quiet = 0 if window.state.jobs.busy or window.state.training else quiet + 1
+
+
+def draw_window() -> None:
+    window = MainWindow()
+
+    def snap(name: str, tab: str, part: QWidget | None = None) -> None:
+        window.show_tab(tab)
+        settle(window)
+        (part or window).grab().save(str(IMAGES / f"{name}.png"))
+
+    window.themes.choose("light")
+    window.resize(1440, 900)
+    window.show()
+    window.open_paths(["sample:serve"])
+    for _ in range(2):
+        settle(window)
+        window.findChild(QCheckBox, "template:collocations").click()
+    snap("overview", "overview")
+    learner = window.findChild(QComboBox, "learner")
+    learner.setCurrentIndex(learner.findData("naive-bayes"))
+    window.resize(1280, 760)
+    snap("compare", "compare", window.tab("compare"))
+    window.state.restore(window.state.project.records[0])
+    snap("errors", "errors", window.tab("errors"))
+    window.show_tab("try_it")
+    settle(window)
+    window.findChild(QWidget, "try-text").setPlainText("The county jail served 11,166 meals last month")
+    snap("try-it", "try_it", window.tab("try_it"))
+    snap("documents", "documents", window.tab("documents"))
+    snap("playground", "playground", window.tab("playground"))
+    window.close_guards.clear()
+    window.close()
+
+    window = MainWindow()
+    window.themes.choose("dark")
+    window.resize(1440, 900)
+    window.show()
+    window.open_paths(["sample:spam"])
+    snap("overview-dark", "overview")
+    window.themes.choose("light")
+    window.close()
+
+
+def main() -> None:
+    IMAGES.mkdir(exist_ok=True)
+    gc.disable()
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update({f"WORKBENCH_{kind}_DIR": home for kind in ("CONFIG", "DATA", "LOG")})
+        app = QApplication(["pictures", "-platform", "offscreen"])
+        for kind, arguments in PLOTS.items():
+            out = str(IMAGES / f"plot-{kind}.png")
+            if dispatch(["plot", *arguments.split(), "--kind", kind, "--scale", "1", "--out", out]):
+                raise SystemExit(f"The {kind} plot failed.")
+        draw_window()
+        app.quit()
+
+
+if __name__ == "__main__":
+    main()
