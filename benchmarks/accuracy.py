@@ -23,7 +23,7 @@ from workbench.engine.features.defaults import default_templates
 @dataclass(frozen=True)
 class Row:
     title: str
-    # "development" scores helped to choose the defaults. "test" and "check" scores never did.
+    # "development" scores helped to choose the defaults. docs/accuracy.md says how each kind was used.
     use: str
     train: str
     test: str | None = None

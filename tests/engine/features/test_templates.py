@@ -189,6 +189,12 @@ def test_a_fault_in_a_users_template_names_the_document(own_template, fit):
         fit(["a", ""], "opening")
 
 
+def test_a_users_options_are_never_silently_lost():
+    members = {"name": "own", "count": workbench.option(1, "Words."), "features": lambda *_: ()}
+    with pytest.raises(WorkbenchError, match="register_template"):
+        type("Own", (workbench.DocumentTemplate,), members)()
+
+
 @pytest.mark.parametrize("name", ["words", "word", "", "a:b"])
 def test_a_users_template_cannot_take_a_name_in_use(name):
     with pytest.raises(WorkbenchError, match="name"):

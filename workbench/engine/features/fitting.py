@@ -31,6 +31,8 @@ def fit_parts(
     if not any(part.size for part in parts):
         raise WorkbenchError(_nothing_left(settings))
     has_text = any(p.size and p.nature != "numbers" and p.template != "metadata" for p in parts)
+    # Embeddings say much the same as each other, so they share one length.
+    vectors = sum(part.nature == "vector" for part in parts)
     fitted = []
     for part, (template, block) in zip(parts, blocks, strict=True):
         if not part.size:
@@ -43,7 +45,7 @@ def fit_parts(
         else:
             part = part.standardised_on(block, rows, progress)
             if has_text:
-                length = template.emphasis if part.nature == "vector" else _NUMBERS_BESIDE_TEXT
+                length = template.emphasis / vectors**0.5 if part.nature == "vector" else _NUMBERS_BESIDE_TEXT
                 part = replace(part, emphasis=length / max(len(part.centre), 1) ** 0.5)
         fitted.append((part, block))
     return fitted

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import Field, dataclass
 from functools import cached_property
 from numbers import Real
 from typing import NamedTuple
@@ -58,6 +58,13 @@ class Document:
 @dataclass(frozen=True)
 class DocumentTemplate(Template):
     """Give a subclass a `name` and a `features` method. Fields made with `option` become its options."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if any(isinstance(value, Field) for value in vars(type(self)).values()):
+            raise WorkbenchError(
+                f"{type(self).__name__} has options, so it needs @workbench.register_template above it."
+            )
 
     @abstractmethod
     def features(self, document: Document) -> Iterable[Found] | Mapping[str, float]:

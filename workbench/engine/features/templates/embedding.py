@@ -28,7 +28,7 @@ def _missing() -> str | None:
 class _Embedding(Template):
     follows_wording = False
     entries_each = 384
-    emphasis = 0.5
+    emphasis = 0.7
 
     model: str = option(
         "sentence-transformers/all-MiniLM-L6-v2",
