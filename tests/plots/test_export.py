@@ -15,7 +15,7 @@ from workbench.plots.export import render, save
 from workbench.plots.registry import PLOTS
 
 AWKWARD = ("$$", "<b>", "R&D")
-PAGE = Page((720, 480))
+PAGE = Page((640, 400))
 # The most that any patch of 20 by 20 dots may differ, of 255. A missing word or marker is far above it.
 TOLERANCE = 20
 
@@ -38,18 +38,18 @@ def pixels(png):
 
 
 def from_svg(svg):
-    return pixels(resvg_py.svg_to_bytes(svg_string=svg.decode(), width=1440, height=960, dpi=96))
+    return pixels(resvg_py.svg_to_bytes(svg_string=svg.decode(), width=1280, height=800, dpi=96))
 
 
 def from_pdf(pdf):
     with pypdfium2.PdfDocument(pdf) as document:
         return (
-            document[0].render(scale=8 / 3, rev_byteorder=True).to_numpy()[:960, :1440, :3].astype(np.float32)
+            document[0].render(scale=8 / 3, rev_byteorder=True).to_numpy()[:800, :1280, :3].astype(np.float32)
         )
 
 
 def difference(first, second):
-    return np.abs((first - second).reshape(48, 20, 72, 20, 3).sum(axis=1).sum(axis=2)).max() / 400
+    return np.abs((first - second).reshape(40, 20, 64, 20, 3).sum(axis=1).sum(axis=2)).max() / 400
 
 
 @pytest.mark.parametrize("kind", [kind.name for kind in PLOTS if kind.routine])

@@ -140,7 +140,9 @@ class PlotCard(QFrame):
         # Measured without the scroll bar, whose coming and going would otherwise change the answer.
         width = self._scroll.width() - self._scroll.verticalScrollBar().sizeHint().width()
         self.figure.setMinimumHeight(self.figure.height_needed(width) if self.has_plot else 0)
-        self._more.setVisible(self.figure.minimumHeight() > self._scroll.height())
+        self._more.setVisible(
+            not self.caption.wordWrap() and self.figure.minimumHeight() > self._scroll.height()
+        )
         self._veil.resize(self._scroll.size())
         self.room_changed.emit(self._scroll.height())
 

@@ -66,9 +66,14 @@ class TickList(QPushButton):
         self.items = QListWidget()
         self.items.setAccessibleName(title)
         self.items.setMinimumWidth(320)
+        # Fusion's empty box cannot be seen on a dark list.
+        self.items.setStyleSheet(
+            "QListView::indicator:unchecked { border: 1px solid gray; border-radius: 2px }"
+        )
         self.items.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.items.itemChanged.connect(self._ticked)
         menu = QMenu(self)
+        menu.setStyleSheet("QMenu { border: 1px solid palette(mid) }")
         holder = QWidgetAction(menu)
         holder.setDefaultWidget(self.items)
         menu.addAction(holder)

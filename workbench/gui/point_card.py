@@ -10,7 +10,7 @@ from workbench.engine.progress import Progress
 from workbench.engine.run import Run
 from workbench.gui.plot_feed import PlotFeed
 from workbench.gui.trust.shading import ShadedText, qt_offset
-from workbench.gui.widgets import Card, button, label, table_view
+from workbench.gui.widgets import Card, ElidedLabel, button, table_view
 from workbench.plots.boundary_figure import Document
 from workbench.plots.style import class_colour
 from workbench.plots.text import one_line
@@ -30,7 +30,7 @@ class PointCard(Card):
     def __init__(self, feed: PlotFeed) -> None:
         super().__init__("Document")
         self._feed, self._row = feed, 0
-        self.verdict = label("", wrap=True)
+        self.truth, self.verdict = ElidedLabel(), ElidedLabel()
         self.header.addWidget(button("Open", self._open, "link", "Show this document in the Documents tab."))
         self.header.addWidget(button("Close", self.hide, "link"))
         self.text = ShadedText("Text")
@@ -38,10 +38,11 @@ class PointCard(Card):
         self.features = QStandardItemModel(0, 2, self)
         self._table = table_view("Contributions")
         self._table.setModel(self.features)
-        self._table.setMinimumHeight(60)
+        self._table.setMinimumHeight(44)
         self._table.setEditTriggers(self._table.EditTrigger.NoEditTriggers)
         self._table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self._table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.body.addWidget(self.truth)
         self.body.addWidget(self.verdict)
         self.body.addWidget(self.text, 1)
         self.body.addWidget(self._table, 2)
@@ -53,7 +54,8 @@ class PointCard(Card):
         run, self._row = self._feed.shown, document.row
         assert run is not None
         corpus = run.corpus
-        self.verdict.setText(one_line(f"Labelled {corpus.labels[self._row][0]}.", 80))
+        self.truth.setText(f"Labelled {corpus.labels[self._row][0]}")
+        self.verdict.clear()
         text = corpus.texts[self._row][:SHADED_CHARACTERS]
         self.text.show_text(text or f"Row {corpus.ids[self._row]}")
         self.features.setRowCount(0)
@@ -71,7 +73,7 @@ class PointCard(Card):
         if evidence is None:
             self.features.setHorizontalHeaderLabels(["no model has this word", ""])
             return
-        self.verdict.setText(f"{self.verdict.text()} The full model says {one_line(evidence.label, 70)}.")
+        self.verdict.setText(f"The full model says {evidence.label}")
         self.features.setHorizontalHeaderLabels(
             [one_line(f"{evidence.label} over {evidence.rival}", 60), "lead"]
         )

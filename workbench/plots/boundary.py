@@ -48,7 +48,14 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
     if beyond := int(((x < left) | (x > right) | (y < low) | (y > high)).sum()):
         notes.append(f"Far outside the view: {beyond:,}.")
     return Boundary(
-        titled(title, task), " ".join(notes), run.corpus, plane, regions, margins, backdrop, _tags(run, plane)
+        titled(title, task),
+        " ".join(notes),
+        run.corpus,
+        plane,
+        regions,
+        margins,
+        backdrop,
+        [] if choices.features else _tags(run, plane),
     )
 
 
@@ -99,6 +106,8 @@ def _refitted(run: Run, task: str, classes: tuple[str, ...], choices: Choices, p
         )
     if choices.features and run.corpus.kind == "numbers":
         notes.append("Numbers are standardised.")
+    elif choices.features and (neither := int((~plane.xy.any(axis=1)).sum())):
+        notes.append(f"At the origin, with neither feature: {neither:,}.")
     backdrop = found.train if plane is found.held and len(plane.rows) < FEW_POINTS else None
     return f"{run.recipe.learner.title}, refitted in two dimensions", plane, backdrop, notes
 

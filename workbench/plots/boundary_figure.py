@@ -88,7 +88,7 @@ class BoundaryFigure(Figure):
         wrong = plane.truth != plane.predicted
         self.markers(plot, x[wrong], y[wrong], theme.text, "o", 13, hollow=True)
         keys.insert(0, Key(f"error ({wrong.sum():,})", theme.text, "o", line=False, hollow=True))
-        if len(data.tags) <= MOST_TAGS:
+        if 0 < len(data.tags) <= MOST_TAGS:
             self.tags(plot, data.tags)
         places = np.union1d(plane.places, np.flatnonzero(np.bincount(plane.truth)))
         self.legend(

@@ -131,7 +131,9 @@ class _Grid:
 
     def __init__(self, bars: Bars, font: QFont, width: float, room: float) -> None:
         self.text, count = QFontMetricsF(font).height(), len(bars.classes)
-        fit = max(1, min(count, int((width / self.text + GAP) / (PANEL_WIDTH + GAP))))
+        signs = {weight.value > 0 for each in bars.classes for weight in each.weights}
+        least = PANEL_WIDTH * (1.45 if len(signs) > 1 else 1)
+        fit = max(1, min(count, int((width / self.text + GAP) / (least + GAP))))
         rows = math.ceil(count / fit)
         self.columns = math.ceil(count / rows)
         self.wide = (width - GAP * self.text * (self.columns - 1)) / self.columns
@@ -162,7 +164,7 @@ class _Panels(pg.GraphicsWidget):
         metrics = QFontMetricsF(font)
         self._note = metrics.horizontalAdvance(max(map(_brief, values), key=len)) + 5
         names = sorted((weight.feature for each in bars.classes for weight in each.weights), key=len)
-        self._longest_name = max(metrics.horizontalAdvance(one_line(name)) for name in names[-20:])
+        self._longest_name = 1 + max(metrics.horizontalAdvance(one_line(name)) for name in names[-400:])
 
     def _panels(self) -> Iterator[tuple[ClassBars, QRectF, float]]:
         grid = _Grid(self._bars, self.font(), self.size().width(), self.size().height())

@@ -13,7 +13,7 @@ from workbench.gui.widgets import column, row
 from workbench.plots.choices import Choices
 from workbench.plots.weights import WEIGHTS, WeightsFigure
 
-_RANKS = (("by weight", "weight"), ("by weight × frequency", "frequency"))
+_RANKS = (("by weight", "weight"), ("weight × frequency", "frequency"))
 _HAS_RULES = ("tree", "decision-list")
 
 
@@ -21,7 +21,7 @@ class WeightsTab(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self.state = state
-        card = PlotCard("Top weights per class", WeightsFigure())
+        card = PlotCard("Top weights", WeightsFigure())
         card.hint = "Click a bar to see its feature in context, or to ban it."
         self.bars = PlotFeed(state, card, WEIGHTS, self._choices)
         self.table, self.rules = WeightsTable(state, self._choices), RulesTable(state, self._choices)
