@@ -64,11 +64,11 @@ Drawn = tuple[str, Plane, Plane | None, list[str]]
 
 def _own_plane(run: Run, task: str, classes: tuple[str, ...], choices: Choices, progress: Progress) -> Drawn:
     held_out, free = choices.part == "held-out", not (choices.classes or choices.all_classes)
-    plane, why = None, ""
+    plane, why, share = None, "chosen", None
     if not free or len(classes) <= MOST_CLASSES_FLATTENED:
         plane = model_plane(run, task, choices.classes, held_out, progress)
     if plane is None or (free and (plane.faithfulness or 1) < LEAST_FAITHFULNESS):
-        why = " most confused"
+        why = "most confused"
         share = plane and plane.faithfulness
         plane = model_plane(run, task, most_confused(run, task, classes), held_out, progress)
     truth = "Exact:"
@@ -76,11 +76,11 @@ def _own_plane(run: Run, task: str, classes: tuple[str, ...], choices: Choices, 
         # Rounded down, so that 100% means all.
         truth = f"{int(100 * plane.faithfulness)}% lie in their predicted class's region:"
     elif len(plane.places) < len(classes):
-        truth = f"Exact among the {len(plane.places)}{why} of {len(classes)} classes:"
+        truth = f"Exact among the {len(plane.places)} {why} of {len(classes)} classes:"
     notes = [f"{truth} {_points(run, plane)}."]
     if strays := int((~np.isin(plane.predicted, plane.places)).sum()):
         notes.append(f"Given a class that has no region here: {strays:,}.")
-    if why and share:
+    if share:
         notes.append(f"A plane of all classes would be only {int(100 * share)}% faithful.")
     if plane.held_out and run.split.folds:
         notes.append("Each is placed by the fold's model that did not learn from it.")
@@ -92,6 +92,7 @@ def _own_plane(run: Run, task: str, classes: tuple[str, ...], choices: Choices, 
 def _refitted(run: Run, task: str, classes: tuple[str, ...], choices: Choices, progress: Progress) -> Drawn:
     narrowed = len(classes) > MOST_CLASSES_REFITTED and not (choices.classes or choices.all_classes)
     names = most_confused(run, task, classes) if narrowed else choices.classes
+    why = "most confused" if narrowed else "chosen"
     found = refit(run, task, names, choices.features, progress)
     scored = found.held or found.train
     plane = scored if choices.part == "held-out" else found.train
@@ -101,9 +102,7 @@ def _refitted(run: Run, task: str, classes: tuple[str, ...], choices: Choices, p
     fold = ", from the first fold" if run.split.folds else ""
     notes = [f"A refit in 2D, with {score}{full}. Drawn: {_points(run, plane)}{fold}."]
     if len(plane.places) < len(classes):
-        notes.append(
-            f"It learnt only the {len(plane.places)}{' most confused' * narrowed} of {len(classes)} classes."
-        )
+        notes.append(f"It learnt only the {len(plane.places)} {why} of {len(classes)} classes.")
     if choices.features and run.corpus.kind == "numbers":
         notes.append("Numbers are standardised.")
     elif choices.features and (neither := int((~plane.xy.any(axis=1)).sum())):
