@@ -55,7 +55,8 @@ def write_up(
         if same and test is None and cv is None and (record.run.split.scores_test or not open_test):
             return WriteUp(project, record, Reproduction.of(project, record, corpus.path))
     run = score_recipe(experiment.corpus, recipe, progress, test=test, cv=cv, open_test=open_test)
-    record = project.add(replace(run, experiment=experiment) if test is None else run)
+    title = f"test set opened for {recipe.describe()}" if open_test else ""
+    record = project.add(replace(run, experiment=experiment) if test is None else run, title)
     if warning := uncounted(corpus, run):
         project.count_opening(
             record.number, f"run {record.number} used sealed documents, from the command line"

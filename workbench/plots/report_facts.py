@@ -20,7 +20,6 @@ from workbench.engine.run import Run
 from workbench.engine.version import __version__
 from workbench.plots.choices import Choices
 from workbench.plots.style import class_colour
-from workbench.plots.text import number
 from workbench.plots.weights import run_bars
 
 MOST_ERRORS = 12
@@ -70,8 +69,8 @@ def _edits(project: Project, run: Run) -> list[str]:
     return [each.edit for each in (*project.undo, *ahead)][: revisions.index(run.experiment)]
 
 
-def _recipe_rows(run: Run) -> list[tuple[str, str, str]]:
-    """A name, what it does, and its options."""
+def _recipe_rows(run: Run) -> list[tuple[str, str, str, str]]:
+    """A name, what it does, its options and its count of features."""
 
     def options(owner: Configurable) -> str:
         values = {name: value for name, value in owner.values().items() if owner.applies(name)}
@@ -81,14 +80,15 @@ def _recipe_rows(run: Run) -> list[tuple[str, str, str]]:
         return "; ".join(f"{name} = {text}" for name, text in shown.items() if text)
 
     recipe = run.recipe
-    rows = [(recipe.learner.title, recipe.learner.help, options(recipe.learner))]
-    for each in recipe.templates:
-        count = f"{run.feature_counts.get(each.name, 0):,} features"
-        rows.append((each.name, f"{each.help} ({count})".strip(), options(each)))
+    rows = [(recipe.learner.title, recipe.learner.help, options(recipe.learner), "")]
+    rows += [
+        (each.name, each.help, options(each), f"{run.feature_counts.get(each.name, 0):,}")
+        for each in recipe.templates
+    ]
     weighting = WEIGHTINGS[recipe.weighting]
-    rows.append((weighting.title, weighting.help, options(recipe.options)))
+    rows.append((weighting.title, weighting.help, options(recipe.options), ""))
     if recipe.decision.vote or recipe.decision.threshold is not None:
-        rows.append(("Decision", "What happens after scoring.", options(recipe.decision)))
+        rows.append(("Decision", "What happens after scoring.", options(recipe.decision), ""))
     return rows
 
 
@@ -143,7 +143,13 @@ def _weights(run: Run, task: str, progress: Progress) -> dict[str, Any]:
     values = (weight.value for each in bars.classes for weight in each.weights)
     longest = max((value for value in values if np.isfinite(value)), default=1)
     weights = [
-        (each.label, [(one.feature, number(one.value), min(one.value / longest, 1)) for one in each.weights])
+        (
+            each.label,
+            [
+                (one.feature, f"{one.value:#.3g}".rstrip("."), min(one.value / longest, 1))
+                for one in each.weights
+            ],
+        )
         for each in bars.classes
     ]
     return {"weights": weights, "weights_caption": bars.caption}
