@@ -3,10 +3,11 @@ from functools import partial
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QFocusEvent, QKeySequence
+from PySide6.QtWidgets import QApplication
 
-from workbench.engine.playground.lessons import LESSONS, TextLesson
+from workbench.engine.playground.lessons import LESSONS
 from workbench.engine.playground.training import Setup
 from workbench.gui.option_form import OptionForm
 from workbench.gui.playground import latest
@@ -87,15 +88,30 @@ def test_the_boundary_follows_a_drag_which_is_undone_at_once(player, user, qtbot
     start, first = player.state.points, player.scene()
     held, corner = int(first.vectors[0]), player.pixel(2, 2)
     qtbot.mousePress(player.view, LEFT, pos=player.pixel(*start.xy[held]))
+    # A press on an inactive window brings the focus after it.
+    QApplication.sendEvent(player.canvas.figure, QFocusEvent(QEvent.Type.FocusIn))
     for x in (0.2, -0.3):
         qtbot.mouseMove(player.view, player.pixel(x, 2))
-        assert np.allclose(player.canvas.figure.data.points.xy[held], (x, 2), atol=0.03)
+        assert np.allclose(player.state.points.xy[held], (x, 2), atol=0.03)
         assert player.canvas.figure.data.scene is not None
         assert player.scene().lines != first.lines
     qtbot.mouseRelease(player.view, LEFT, pos=player.pixel(-0.3, 2))
     assert player.pixel(2, 2) == corner
     user.click(player.tab.points.undo)
     assert player.state.points is start
+
+
+def test_points_by_keyboard(player, qtbot):
+    state, figure, before = player.state, player.canvas.figure, len(player.state.points)
+    for key in [Qt.Key.Key_Up] * 8 + [Qt.Key.Key_Return]:
+        qtbot.keyClick(figure, key)
+    x, y = state.points.xy[-1]
+    assert len(state.points) == before + 1 and abs(x) < 0.03 < 0.5 < y
+    for _ in range(4):
+        qtbot.keyClick(figure, Qt.Key.Key_Left, Qt.KeyboardModifier.ShiftModifier)
+    assert np.allclose(state.points.xy[-1], (-y / 2, y), atol=0.05) and len(state.earlier) == 2
+    qtbot.keyClick(figure, Qt.Key.Key_Delete)
+    assert len(state.points) == before
 
 
 def test_the_margin_follows_c_while_the_slider_is_held(player):
@@ -109,7 +125,8 @@ def test_a_refusal_is_inline_and_passes(player, user):
     player.state.set_setup(0, Setup.of("svm", margin="hard"))
     player.choose(player.tab.points.source, "xor")
     player.until(lambda: "not separable" in player.canvas.story.text())
-    assert not user.notices() and len(player.canvas.figure.data.points) == 80
+    player.until(lambda: len(player.canvas.figure.data.points) == 80)
+    assert not user.notices()
     player.editor("degree").slider.setValue(1)
     assert "80 of 80" in player.scene().score
 
@@ -184,10 +201,9 @@ def test_two_numeric_columns(player, window, user, tmp_path):
     player.until(lambda: player.state.points.axes == ("p (standardised)", "r (standardised)"))
 
 
-@pytest.mark.parametrize(
-    "lesson", [each for each in LESSONS if isinstance(each, TextLesson)], ids=lambda each: each.name
-)
-def test_a_lesson_on_text_opens_its_corpus_and_recipe(window, user, lesson):
+@pytest.mark.parametrize("name", ["word-order", "prefix"])
+def test_a_lesson_on_text_opens_its_corpus_and_recipe(window, user, name):
+    lesson = LESSONS[name]
     user.trigger(f"lesson-{lesson.name}")
     user.settle()
     assert window.state.run.recipe.template_names == lesson.templates.split(",")

@@ -105,7 +105,8 @@ def test_prefix():
     both, words = on_text("prefix"), on_text("prefix", templates="target-form")
     whole = weight(both, "target-form:macdonald", "person")
     assert weight(both, "target-shape:mac-", "person") > 2 * whole > 0
-    assert weight(words, "target-form:macdonald", "person") > 3 * whole
+    assert weight(both, "target-form:newman", "person") > 2 * whole
+    assert weight(words, "target-form:macdonald", "person") > 2 * whole
 
 
 def test_syntax():

@@ -69,6 +69,12 @@ def test_a_long_trace_goes_on_by_epochs_to_the_true_end(monkeypatch):
     assert np.allclose(cut.steps[-1].parameters.weights, whole.steps[-1].parameters.weights)
 
 
+def test_a_bound_that_would_stall_the_window_is_not_sought():
+    points = Points.of("", np.random.default_rng(0).normal(size=(200, 2)), np.arange(200) % 5)
+    training = train(points, Setup.of("perceptron", 10, epochs=1), Progress())
+    assert training.bound is None and "too many" in narrate(training, 0)[-1]
+
+
 def test_held_out_points_teach_nothing():
     points, setup = PRESETS["moons"].points(), Setup.of("maxent", 3)
     other = points.moved(int(points.held.argmax()), 2.9, 2.9).added(-2, -2, 4, held=True)

@@ -132,9 +132,9 @@ _ON_TEXT = [
     TextLesson(
         "l1-l2",
         "L1 against L2",
-        "The L1 penalty sets most weights to exactly 0, and so picks a short list of words: see how few in "
-        "the table have any weight. Change Penalty to l2. Now every word keeps a small weight, and the "
-        "accuracy is much the same.",
+        "The L1 penalty sets most weights to exactly 0, and so picks a short list of words. Change Bars to "
+        "Table and scroll through the zeros. Then change Penalty to l2. Now every word keeps a small "
+        "weight, and the accuracy is much the same.",
         "sample:spam",
         "maxent",
         "words",
@@ -156,8 +156,9 @@ _ON_TEXT = [
         "A common prefix outweighs a rare word",
         "Search the features for “mac”. The word “macdonald” is surer evidence of a person than the prefix "
         "“mac-”, which Macau has too, yet the prefix has over twice its weight. The penalty charges once "
-        "for each weight, and the prefix's helps ten names where the word's helps one. Untick target-shape, "
-        "and the whole words must carry the weight.",
+        "for each weight, and the prefix's helps ten names where the word's helps one. An exception, such "
+        "as Newman, does need a large weight of its own. Untick target-shape, and the whole words must "
+        "carry the weight.",
         _NAMES,
         "maxent",
         "target-form,target-shape",

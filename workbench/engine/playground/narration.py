@@ -6,7 +6,7 @@ from workbench.engine.arrays import Array
 from workbench.engine.learners.linear import Linear
 from workbench.engine.learners.margins import Support, margin_facts
 from workbench.engine.learners.perceptron import Perceptron, Visit
-from workbench.engine.playground.training import Training
+from workbench.engine.playground.training import Training, boundable
 
 _MOST_SHOWN = 5
 
@@ -70,6 +70,8 @@ def _bound(training: Training) -> str:
         return ""
     if learner.class_weight != "none" or (training.setup.one_vs_all and len(training.present) > 2):
         return "The usual bound does not cover these options."
+    if not boundable(training.problem):
+        return "There are too many points and terms to work out the bound."
     if bound is None:
         return f"No bound: the points are not separable{'' if learner.bias else ' without a bias'}."
     return f"The bound is (R/γ)² = ({bound.radius:.3g}/{bound.margin:.3g})² = {bound.bound:,.1f}."

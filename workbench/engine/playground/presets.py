@@ -104,8 +104,8 @@ def _spirals(random: Generator, count: int) -> list[Array]:
 PRESETS: Registry[Preset] = Registry(
     "preset",
     [
-        Preset("three-points", "Perceptron: three points", _three_points, reach=2, worked=True),
-        Preset("four-points", "Perceptron: a fourth point", _four_points, reach=2, worked=True),
+        Preset("three-points", "Three points (perceptron)", _three_points, reach=2, worked=True),
+        Preset("four-points", "Four points (perceptron)", _four_points, reach=2, worked=True),
         Preset("separable", "Separable", _separable, 20),
         Preset("overlapping", "Overlapping", _overlapping, 30, 30),
         Preset("outlier", "One outlier", _outlier, 15),

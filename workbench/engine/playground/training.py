@@ -19,6 +19,7 @@ from workbench.engine.playground.terms import HIGHEST_DEGREE, Terms
 from workbench.engine.progress import Progress
 
 MOST_VISITS = 10_000
+_MOST_BOUND_CELLS = 60_000
 # Every early epoch is kept, and later ones each this much further on than the last.
 _THINNING = 1.03
 # Where a learner's defaults, which suit text, would hide what there is to see in a plane.
@@ -80,6 +81,11 @@ class Training:
     def _every_point(self) -> Any:
         return self.terms.matrix(self.points.xy)
 
+    @property
+    def by_example(self) -> bool:
+        """Whether the steps are the perceptron's visits, after one for the start."""
+        return self.steps[0].epoch == 0
+
     def clamp(self, step: int | None) -> int:
         """None is the last step."""
         return len(self.steps) - 1 if step is None else min(step, len(self.steps) - 1)
@@ -127,7 +133,7 @@ def train(points: Points, setup: Setup, progress: Progress, *, stepwise: bool = 
             visits = list(_visits(learner, problem, progress))
             cut = len(visits) > MOST_VISITS
             steps = visits + [step for step in steps if cut and step.epoch >= visits[-1].epoch]
-            bound = mistake_bound(problem, learner.bias, progress)
+            bound = mistake_bound(problem, learner.bias, progress) if boundable(problem) else None
         return Training(points, setup, terms, problem, present, steps, last.chosen, last.warnings, bound)
 
     terms = Terms.fitted(xy, setup.degree)
@@ -137,6 +143,12 @@ def train(points: Points, setup: Setup, progress: Progress, *, stepwise: bool = 
         if "negative values" not in str(error):
             raise
         return attempt(terms.shifted(xy))
+
+
+def boundable(problem: Problem) -> bool:
+    """Whether the mistake bound is quick to find. Its solver cannot be cancelled, and stalls the window."""
+    (rows, terms), classes = problem.X.shape, len(problem.classes)
+    return rows * (terms + 1) * (1 if classes == 2 else classes * (classes - 1)) <= _MOST_BOUND_CELLS
 
 
 def _epochs(snapshots: Iterator[Snapshot], stepwise: bool) -> tuple[list[Step], Snapshot]:

@@ -224,15 +224,15 @@ class PlaygroundState(QObject):
 
     def next_mistake(self) -> None:
         """Of the first perceptron in view; from the end of training it starts again."""
-        if training := self.perceptron:
+        found = (self.trainings[side] for side in self.sides)
+        if training := next((each for each in found if each and each.by_example), None):
             self.go_to(
                 training.next_mistake(0 if self.shown_step >= training.clamp(None) else self.shown_step)
             )
 
     @property
-    def perceptron(self) -> Training | None:
-        found = (self.trainings[side] for side in self.sides)
-        return next((each for each in found if each and each.steps[0].epoch == 0), None)
+    def has_perceptron(self) -> bool:
+        return any(self.setups[side].learner.name == "perceptron" for side in self.sides)
 
     def play_or_pause(self) -> None:
         if self.playing:

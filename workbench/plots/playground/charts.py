@@ -26,7 +26,7 @@ def _subject(training: Training) -> str:
 
 
 def history_at(training: Training, step: int, progress: Progress) -> Chart:
-    if training.steps[0].epoch == 0:
+    if training.by_example:
         return _mistakes(training, step)
     places = np.unique(np.linspace(0, len(training.steps) - 1, _MOST_SCORED).round().astype(int))
     epochs = np.array([training.steps[at].epoch for at in places], float)

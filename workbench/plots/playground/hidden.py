@@ -16,8 +16,7 @@ from workbench.engine.playground.points import Points
 from workbench.engine.playground.training import Training
 from workbench.engine.progress import Progress
 from workbench.plots.figure import Figure, Table
-from workbench.plots.marks import Key
-from workbench.plots.playground.plane import add_points, class_styles
+from workbench.plots.playground.plane import add_points, class_key, class_styles
 from workbench.plots.playground.scene import grid
 from workbench.plots.regions import Regions
 from workbench.plots.style import Theme
@@ -188,5 +187,4 @@ class HiddenSpaceFigure(Figure):
         plot.setRange(xRange=data.regions.x_range, yRange=data.regions.y_range, padding=0)
         data.regions.add_to(self, plot)
         add_points(plot, points, data.xy, 8)
-        styles = class_styles(points)
-        self.legend([Key(points.classes[at], *styles[at], line=False) for at in np.unique(points.labels)])
+        self.legend([class_key(points, label) for label in np.unique(points.labels)])

@@ -77,7 +77,7 @@ class LossFigure(Figure):
         xy, points = np.column_stack([shown, LOSSES[data.own](shown)]), data.training.points
         plot.addItem(Markers(xy, points.labels[data.training.rows], class_styles(points), 9))
         self.legend(keys)
-        self.hover_points(plot, *xy.T, self._describe)
+        self.hover_points(plot, xy[:, 0], xy[:, 1], self._describe)
 
     def _describe(self, at: int) -> Hit:
         margin = self.data.margins[at : at + 1]

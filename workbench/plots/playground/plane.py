@@ -28,6 +28,11 @@ def class_styles(points: Points) -> list[tuple[str, str]]:
     return [(class_colour(place), class_symbol(place)) for place in points.styles]
 
 
+def class_key(points: Points, label: int, suffix: str = "") -> Key:
+    colour, symbol = class_styles(points)[label]
+    return Key(points.classes[label] + suffix, colour, symbol, line=False)
+
+
 def add_points(plot: Any, points: Points, xy: Array, size: float) -> None:
     """Each of the points at its place in `xy`; held-out points are hollow."""
     for held in (True, False):
@@ -75,17 +80,14 @@ class PlaneFigure(Figure):
         present = np.unique(points.labels)
         signed = scene is not None and scene.training.steps[scene.step].mistakes is not None
         signs = [" (−1)", " (+1)"] if signed and len(present) == 2 else [""] * len(present)
-        keys = [
-            Key(points.classes[label] + sign, *class_styles(points)[label], line=False)
-            for label, sign in zip(present, signs, strict=True)
-        ]
+        keys = [class_key(points, label, sign) for label, sign in zip(present, signs, strict=True)]
         if points.held.any():
             keys.append(Key("held out", theme.muted, "t", line=False, hollow=True))
         if scene:
             keys += self._draw_lines(plot, scene) + self._draw_marks(plot, scene, size)
         add_points(plot, points, points.xy, size)
         self.legend(keys)
-        self.hover_points(plot, *points.xy.T, self._describe)
+        self.hover_points(plot, points.xy[:, 0], points.xy[:, 1], self._describe)
 
     def _draw_lines(self, plot: Any, scene: Scene) -> list[Key]:
         theme, keys = self.theme, []
@@ -123,13 +125,21 @@ class PlaneFigure(Figure):
         theme, learnt = self.theme, scene.training.points
         # Marks stay on a point that is being dragged.
         xy = self.data.points.xy if self.data.points.labels is learnt.labels else learnt.xy
-        self.markers(plot, *xy[scene.predicted != learnt.labels].T, theme.text, "o", size + 7, hollow=True)
+
+        def mark(which: Any, colour: str, symbol: str, extra: float, hollow: bool = True) -> Markers:
+            x, y = xy[which].T
+            marks = self.markers(plot, x, y, colour, symbol, size + extra, hollow=hollow)
+            # A crowd of marks would hide the points.
+            marks.setOpacity(min(max(50 / max(len(x), 1), 0.25), 1))
+            return marks
+
+        mark(scene.predicted != learnt.labels, theme.text, "o", 7)
         keys = [Key("error", theme.text, "o", line=False, hollow=True)]
         if scene.vectors is not None:
-            self.markers(plot, *xy[scene.vectors].T, theme.muted, "s", size + 11, hollow=True)
+            mark(scene.vectors, theme.muted, "s", 11)
             keys.append(Key("support vector", theme.muted, "s", line=False, hollow=True))
         if scene.visited is not None:
-            self.markers(plot, *xy[[scene.visited]].T, theme.accent, "o", size + 20).setOpacity(0.4)
+            mark([scene.visited], theme.accent, "o", 20, hollow=False).setOpacity(0.4)
         return keys
 
     def _describe(self, at: int) -> Hit:
