@@ -74,6 +74,7 @@ def test_json_and_a_workbook_at_once(model, capsys):
     assert (len(rows), rows[3][1], rows[3][3]) == (61, "=cash prize win", "spam")
 
 
+@pytest.mark.filterwarnings("ignore:With alpha = 0")
 def test_an_infinite_score_is_null(capsys):
     corpus = workbench.Corpus.from_texts(TEXTS * 2, ["spam", "ham"] * 6)
     workbench.train(corpus, "naive-bayes", "words", alpha=0).save("m.wbmodel")

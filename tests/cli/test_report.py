@@ -28,11 +28,15 @@ class Page(HTMLParser):
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
         self.addresses += [value for name, value in attributes if name in ("src", "href")]
-        self._id = dict(attributes).get("id")
+        self._id = dict(attributes).get("id", self._id)
+
+    def handle_endtag(self, tag):
+        if tag == "pre":
+            self._id = None
 
     def handle_data(self, data):
         self.text += data
-        self.by_id.setdefault(self._id, data)
+        self.by_id[self._id] = self.by_id.get(self._id, "") + data
 
 
 @pytest.fixture
@@ -150,6 +154,17 @@ def test_a_look_at_a_projects_test_set_is_counted_or_said_not_to_be(run, project
     assert "not counted" not in run(f"report p.wbproject {look} --out p.wbproject")
     run("report p.wbproject:1 --out r.html")
     assert "opened once" in Page("r.html").text
+
+
+def test_a_report_of_several_words_shows_the_chosen_one(run, no_plots):
+    rows = (
+        f"{word},{word}-{n % 2},a [[{word}]] w{n % 2} x{n}" for word in ("bank", "bass") for n in range(20)
+    )
+    Path("words.csv").write_text("\n".join(["lexelt,sense,text", *rows]))
+    run("report words.csv --templates context --word bass --out r.html")
+    text = Page("r.html").text
+    assert ("2 target words" in text, "bass-1" in text, "bank-1" in text) == (True, True, False)
+    assert "no target word" in run("report words.csv --templates context --word cod --out r.html", 2)
 
 
 def test_the_matrix_and_refusals(run):

@@ -71,8 +71,10 @@ def test_mistakes_are_explained(options, X, words):
 
 
 def test_the_rest_of_the_api_needs_no_scikit_learn():
-    code = "import sys; sys.modules['sklearn'] = None\nfrom workbench import *\nfrom workbench import TextClassifier"
-    error = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
-    assert error.splitlines()[-1].startswith(
+    code = "import sys; sys.modules['sklearn'] = None; from workbench import *; "
+    code += "print(train.__name__); from workbench import TextClassifier"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout == "train\n"
+    assert done.stderr.splitlines()[-1].startswith(
         'ImportError: TextClassifier needs sklearn: run pip install ".[sklearn]"'
     )

@@ -15,6 +15,11 @@ def read_csv(path):
         return list(csv.reader(file))
 
 
+@pytest.fixture(autouse=True)
+def no_plots_in_view(window):
+    window.show_tab("compare")
+
+
 @pytest.fixture
 def mail(tmp_path):
     rows = [f"{('spam', 'ham')[n % 2] if n < 30 else ''},{TEXTS[n % 6]} {n}" for n in range(40)]

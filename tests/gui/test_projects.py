@@ -39,6 +39,11 @@ app.exec()
 
 
 @pytest.fixture(autouse=True)
+def no_plots_in_view(window):
+    window.show_tab("compare")
+
+
+@pytest.fixture(autouse=True)
 def quick_autosaves(monkeypatch):
     monkeypatch.setattr(keeper, "AUTOSAVE_MS", 10)
     monkeypatch.setattr(keeper, "_REST", 0)
@@ -141,6 +146,17 @@ def test_closing_asks_and_can_be_called_off_or_discard(window, user, worked, qtb
     user.click(user.dialog().findChild(QPushButton, "discard"))
     assert not window.isVisible()
     assert not list(autosaves.autosave_folder().iterdir())
+
+
+def test_a_note_that_is_still_being_typed_is_unsaved_work(window, user, qtbot):
+    user.open("sample:word-order")
+    runs = user.find("runs")
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    runs.edit(runs.model().index(0, runs.model().columnCount() - 1))
+    qtbot.keyClicks(window.focusWidget(), "half a thought")
+    assert not window.close()
+    assert window.state.record.note == "half a thought"
 
 
 def test_closing_saves_first_and_stays_open_if_that_fails(window, user, worked, tmp_path):

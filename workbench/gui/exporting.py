@@ -80,7 +80,7 @@ class Exports:
         self._project = snapshot(state.project)
         self._record = self._project.records[state.project.records.index(state.record)]
         self._name = self._project.corpus.name
-        self._how = Reproduction.of(self._project, self._record, keeper.path and str(keeper.path))
+        self._how = Reproduction.of(self._project, self._record, str(keeper.path) if keeper.path else None)
         self._reminder = ""
         if self._how.project_file and (keeper.unsaved or not keeper.path):
             self._reminder = f" To reproduce the run, save the project too, as {self._how.project_file}."

@@ -123,7 +123,8 @@ class LabelledTexts(Card):
         def line(number: int) -> Line:
             name, text, answer, sure = listing.lines[number]
             colour = self._colours.get(answer, "")
-            chance = Value("", 0) if sure is None else Value(f"{sure:.1%}", sure, colour, sure)
+            shown = "" if sure is None else "> 99.9%" if sure > 0.999 else f"{sure:.1%}"
+            chance = Value(shown, sure or 0, colour, sure or 0)
             return name, text, Value(answer or "no label", colour=colour), chance
 
         self._listed, total = listed, listing.counts.total()

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTabBar, QWidget
 
 from workbench.engine.labelling import unlabelled
@@ -16,7 +17,7 @@ from workbench.gui.labelled_texts import LabelledTexts
 from workbench.gui.plot_card import PlotCard
 from workbench.gui.settings import remember_file
 from workbench.gui.trust.tryout import Tryout
-from workbench.gui.widgets import Card, Choice, ElidedLabel, button, column, row
+from workbench.gui.widgets import Card, Choice, ElidedLabel, button, column, having, row
 from workbench.plots.choices import Choices
 from workbench.plots.weights import WeightsFigure, model_bars
 
@@ -29,14 +30,16 @@ _MANY_CLASSES, _TOP_OF_MANY = 4, 8
 
 class ModelPage(QWidget):
     def __init__(self, window: "MainWindow") -> None:
-        super().__init__(objectName="model-page")
+        super().__init__()
+        self.setObjectName("model-page")
         self._window, self._jobs = window, window.state.jobs
         self.model: Model | None = None
         self._classes: Sequence[str] = ()
         self._title, self._about = ElidedLabel(role="title"), ElidedLabel(role="muted")
+        self._recipe = ElidedLabel(role="muted")
         self._word = Choice("Target word").shrinkable(12)
-        self._search = QLineEdit(placeholderText="Search features", clearButtonEnabled=True, maximumWidth=220)
-        self._search.setAccessibleName("Search features")
+        self._search = QLineEdit(placeholderText="Search features", clearButtonEnabled=True)
+        having(self._search, maximumWidth=220, accessibleName="Search features")
         self.weights = PlotCard("Top weights", WeightsFigure())
         self.weights.add_control(self._word)
         self.weights.add_control(self._search)
@@ -48,9 +51,7 @@ class ModelPage(QWidget):
         window.pages.addWidget(self)
 
     def _lay_out(self) -> None:
-        self.tabs = QTabBar(
-            objectName="model-tabs", drawBase=False, expanding=False, accessibleName="Model views"
-        )
+        self.tabs = having(QTabBar(drawBase=False, expanding=False), accessibleName="Model views")
         self._views = QStackedWidget()
         for title, view in {
             "Weights": self.weights,
@@ -63,11 +64,16 @@ class ModelPage(QWidget):
         close = button("Close the model", self._close, help="Go back to the corpus and its runs.")
         close.setObjectName("close-model")
         choose = button("Label texts…", self._choose_files, "primary", "Or drop files on the window.")
-        heading = row(column(self._title, self._about, spacing=0), choose, close)
+        heading = row(column(self._title, self._recipe, self._about, spacing=0), choose, close)
         heading.setStretch(0, 1)
         card = Card()
         card.body.addLayout(heading)
         self.setLayout(column(card, row(self.tabs, None), self._views))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        if not event.spontaneous():
+            self._window.state.notify(topic="labelling")
 
     def _close(self) -> None:
         self._window.pages.setCurrentWidget(self._window.workspace)
@@ -101,9 +107,9 @@ class ModelPage(QWidget):
         features = sum(task.space.size for task in model.tasks.values())
         self._title.setText(name)
         self._about.setText(
-            f"{model.recipe.describe()}. {len(model.classes):,} classes and {features:,} features, "
-            f"learnt from {model.learnt_from}."
+            f"{len(model.classes):,} classes and {features:,} features, learnt from {model.learnt_from}."
         )
+        self._recipe.setText(f"{model.recipe.describe()}.")
         self._word.fill((word, word) for word in model.tasks)
         self._word.setVisible(len(model.tasks) > 1)
         self._search.clear()

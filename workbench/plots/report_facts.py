@@ -34,6 +34,8 @@ def report_facts(
     reference = project.pinned or project.records[0]
     scored = run.evaluation
     words = {word: scored.for_task(word) for word in corpus.task_names} if scored and corpus.tasks else {}
+    visible = run.split.visible(len(corpus))
+    shown = run.experiment.task_rows(task, np.intersect1d(visible, corpus.labelled))
     return {
         "version": __version__,
         "today": date.today().isoformat(),
@@ -43,7 +45,8 @@ def report_facts(
         "scored": scored,
         "task": task,
         "colours": {name: class_colour(place) for place, name in enumerate(corpus.classes)},
-        "health": health(corpus, run.split.visible(len(corpus)), progress.part(0, 0.3)),
+        "health": health(corpus, visible, progress.part(0, 0.3)),
+        "class_sizes": np.bincount(corpus.y[shown], minlength=len(corpus.classes)),
         "edits": _edits(project, run),
         "recipe": _recipe_rows(run),
         "recipe_json": json.dumps(run.recipe.to_json(), ensure_ascii=False),

@@ -74,5 +74,5 @@ def test_the_matrix_is_scikit_learns_and_leaves_out_the_sealed_part(tmp_path):
     for path, rows in ((train, run.split.train), (dev, run.split.dev)):
         X, y = load_svmlight_file(path, n_features=len(words), zero_based=False)
         expected = CountVectorizer(vocabulary=words).transform([texts[row] for row in rows])
-        assert (X != expected).nnz == 0
+        assert (expected != X).nnz == 0
         assert y.tolist() == [row % 3 + 1 for row in rows]

@@ -1,4 +1,4 @@
-"""Files of every released format version open for ever. If one of these fails, mend the code, not the files."""
+"""Files of every released format version open for ever. If a test fails, mend the code, not the files."""
 
 import json
 from pathlib import Path

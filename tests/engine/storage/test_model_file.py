@@ -34,6 +34,7 @@ def assert_identical_in_a_new_process(models, corpus, folder):
         assert np.array_equal(np.load(folder / f"{name}.npy"), expected), name
 
 
+@pytest.mark.filterwarnings("ignore:With alpha = 0")
 def test_every_learner_and_template_scores_identically_in_a_new_process(tmp_path):
     corpus = workbench.read(PROJECT)
     models = {name: workbench.train(corpus, name, ["words", "collocations"]) for name in LEARNERS.names()}

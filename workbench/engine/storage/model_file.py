@@ -25,7 +25,7 @@ def save_model(model: Model, path: str | os.PathLike[str], progress: Progress) -
         return task.calibration.scale(progress)
 
     scales = map_threads(calibrated, list(model.tasks.values()), progress.part(0, 0.8), "Calibrating word")
-    tasks, arrays = [], {}
+    tasks, arrays = [], dict[str, Array]()
     for number, (name, task) in enumerate(model.tasks.items()):
         progress.check()
         space, space_arrays = task.space.to_saved()

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 
@@ -76,22 +76,14 @@ def starting_recipe(corpus: Corpus) -> Recipe:
     return corpus.recipe if isinstance(corpus, ProjectCorpus) else Recipe.default(corpus)
 
 
-def unsealed(corpus: Corpus, run: Run) -> int:
-    """How many of a project's sealed documents a run on its corpus learnt from or scored."""
-    if not isinstance(corpus, ProjectCorpus):
-        return 0
-    return int(np.isin(corpus.sealed, np.concatenate([run.split.train, run.split.dev])).sum())
-
-
 def uncounted(corpus: Corpus, run: Run) -> tuple[str, ...]:
-    """A warning, if a run has used sealed documents of a project that is not saved afterwards."""
-    if not (isinstance(corpus, ProjectCorpus) and (count := unsealed(corpus, run))):
+    """A warning, if a run has learnt from or scored sealed documents of a project that is only read."""
+    if not isinstance(corpus, ProjectCorpus):
+        return ()
+    count = int(np.isin(corpus.sealed, np.concatenate([run.split.train, run.split.dev])).sum())
+    if not count:
         return ()
     return (
         f"This used {count:,} sealed documents of {corpus.path}. That file is only read, so this opening "
         "of its test set is not counted there.",
     )
-
-
-def warned_of_opening(run: Run) -> Run:
-    return replace(run, warnings=(*run.warnings, *uncounted(run.corpus, run)))

@@ -116,7 +116,7 @@ def recipe_with_stand_ins(saved: Mapping[str, Any], requires: Mapping[str, str])
         }
         return type(base.__name__, (base,), details | more)()
 
-    templates = []
+    templates: list[Template] = []
     for name in saved["templates"]:
         try:
             own = {key: saved[key] for key in ("template_options", "template_versions")}

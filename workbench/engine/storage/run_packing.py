@@ -64,7 +64,9 @@ def unpack_run(
             raise ValueError("the predictions differ in length")
         scores = unpacker.array(scored["scores"], np.float32, (len(rows), len(corpus.classes)))
         evaluation = Evaluation(corpus, rows, scores, *labels)
-    history = unpacker.array(saved["history"], np.float64, (-1, _EPOCH_COLUMNS)) if saved["history"] else []
+    history: Any = (
+        unpacker.array(saved["history"], np.float64, (-1, _EPOCH_COLUMNS)) if saved["history"] else []
+    )
     return Run(
         experiment,
         recipe_with_stand_ins(saved["recipe"], requires),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QDialogButtonBox
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
 from workbench.gui.dialogs import Question
 from workbench.gui.keeping.keeper import Keeper
@@ -13,6 +13,12 @@ if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
 
 _RETRY_MS = 50
+
+
+def finish_typing(window: QWidget) -> None:
+    """A note that is being typed is taken only when its box loses the focus."""
+    if isinstance(box := window.focusWidget(), QLineEdit):
+        box.clearFocus()
 
 
 class CloseGuard(QObject):
@@ -31,6 +37,7 @@ class CloseGuard(QObject):
         if keeper.writing:
             QTimer.singleShot(_RETRY_MS, self._window, self._window.close)
             return False
+        finish_typing(self._window)
         state.cancel()
         discarding, self._discarding = self._discarding, False
         if keeper.unsaved and not discarding:

@@ -74,7 +74,7 @@ class Keeper(QObject):
 
     @property
     def path(self) -> Path | None:
-        return self._kept and self._kept.path
+        return self._kept.path if self._kept else None
 
     @property
     def unsaved(self) -> bool:
@@ -87,6 +87,7 @@ class Keeper(QObject):
         return bool(self._writes)
 
     def open(self, path: str) -> None:
+        self._opening = None
         file = Path(os.path.abspath(path))
         autosave = Autosave(file) if file.parent == autosave_folder().absolute() else None
         if autosave and not autosave.claim():

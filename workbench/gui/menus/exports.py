@@ -28,7 +28,7 @@ def install(window: "MainWindow") -> None:
         return Exports(window)
 
     def on_page() -> bool:
-        return window.pages.count() > 1 and window.pages.currentWidget().objectName() == "model-page"
+        return (shown := window.pages.currentWidget()) is not None and shown.objectName() == "model-page"
 
     def has_unlabelled() -> bool:
         return state.corpus is not None and len(state.corpus.labelled) < len(state.corpus)

@@ -12,7 +12,7 @@ from workbench.engine.storage.archive import kind_of
 from workbench.engine.storage.project_file import PROJECT_SUFFIX
 from workbench.gui.dialogs import ask_save_path
 from workbench.gui.keeping.autosaves import left_behind
-from workbench.gui.keeping.closing import CloseGuard
+from workbench.gui.keeping.closing import CloseGuard, finish_typing
 from workbench.gui.keeping.keeper import WHERE, Keeper
 from workbench.gui.widgets import button, literal
 
@@ -30,6 +30,7 @@ def install(window: "MainWindow") -> None:
                 keeper.save(path, then)
 
     def save(then: Callable[[], object] = lambda: None) -> None:
+        finish_typing(window)
         if keeper.path:
             keeper.save(keeper.path, then)
         else:
@@ -60,7 +61,7 @@ def install(window: "MainWindow") -> None:
 
 
 def _install_recovery(window: "MainWindow", keeper: Keeper) -> None:
-    menu = window.commands.add_menu(("File", 2), "Reco&ver unsaved work")
+    menu = window.commands.add_menu(("File", 2), "Recover &unsaved work")
     menu.setObjectName("recover")
 
     def list_autosaves() -> None:
