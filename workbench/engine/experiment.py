@@ -126,7 +126,8 @@ class Experiment:
     def _model(self, recipe: Recipe, rows: Rows, tasks: dict[str, TaskModel]) -> Model:
         total = len(self.corpus.labelled)
         which = f"all {total:,}" if len(rows) == total else f"{len(rows):,} of the {total:,}"
-        return Model(recipe, tasks, self.corpus.kind, f"{which} labelled documents of {self.corpus.name}")
+        learnt_from = f"{which} labelled documents of {self.corpus.name}"
+        return Model(recipe, tasks, self.corpus.kind, learnt_from, self.corpus.roles)
 
     def evaluate(self, model: Model, rows: Rows, progress: Progress) -> Evaluation:
         return Evaluation.of(model.score_rows(self.cache, self.corpus, rows, progress), self.corpus)

@@ -98,6 +98,8 @@ class Model:
     # The kind of corpus that it learnt from, and which of its documents, in words.
     kind: str = "texts"
     learnt_from: str = ""
+    # What each column of its training table was used for.
+    roles: Mapping[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Model: {self.recipe.describe()}; {len(self.classes)} classes>"

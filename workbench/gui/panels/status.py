@@ -39,7 +39,7 @@ class StatusBar(QStatusBar):
             return
         if state.record is None:
             self._message.setText(
-                "Press Train." if state.project else "Drop a corpus anywhere on this window."
+                "Press Train." if state.project else "Drop files anywhere on this window."
             )
         elif state.stale:
             self._message.setText(
