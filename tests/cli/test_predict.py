@@ -50,6 +50,18 @@ def test_columns_and_order_are_kept_across_batches(model):
     )
 
 
+def test_the_text_is_in_the_column_that_was_learnt_from():
+    rows = [[("spam", "ham")[n % 2], TEXTS[n % 6], f"{TEXTS[(n + 1) % 6]} and so on"] for n in range(12)]
+    write_csv("old.csv", ["kind", "title", "text"], rows)
+    write_csv("new.csv", ["text", "title"], [row[:0:-1] for row in rows])
+    workbench.train(
+        workbench.read("old.csv", text_column="title", label_column="kind"), "maxent", "words"
+    ).save("m.wbmodel")
+    for flags, first in (((), "spam"), (("--text-column", "text"), "ham")):
+        assert run("new.csv", "--out", "out.csv", *flags) == 0
+        assert read_csv("out.csv")[1][2] == first
+
+
 def test_predicting_a_prediction_clobbers_nothing():
     assert run("new.csv", "--out", "once.csv") == run("once.csv", "--out", "twice.csv", "--explain") == 0
     header, first, *_ = read_csv("twice.csv")

@@ -13,6 +13,7 @@ from workbench.engine.analysis.explanation import Explanation, explain_all
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import mark
 from workbench.engine.corpus.reading import ReadOptions, stream_corpus
+from workbench.engine.corpus.tables.header import unnamed
 from workbench.engine.decision import vote
 from workbench.engine.model import Model, Predictions
 from workbench.engine.progress import Progress
@@ -27,14 +28,22 @@ _REASONS = 5
 
 
 def from_files(model: Model, paths: Sequence[str], options: ReadOptions) -> Documents:
-    """The documents of some files, with the columns that the model reads taken as fields."""
+    """The documents of some files, with the columns that the model knows used as they were in training."""
     if not names_project(paths):
-        needed = [name for task in model.tasks.values() for name in task.space.needs.get("metadata", ())]
-        roles = dict.fromkeys(filter(None, [*needed, model.recipe.decision.vote]), "field")
-        options = replace(options, roles={**roles, **options.roles})
+        options = replace(options, roles={**_usual_roles(model, options), **options.roles})
         if len(paths) == 1 and not kind_of(paths[0]):
             return lambda progress: stream_corpus(paths[0], options, progress, batch=BATCH)
     return lambda progress: [open_corpus(paths, options, progress, labelled=False)]
+
+
+def _usual_roles(model: Model, options: ReadOptions) -> dict[str, str]:
+    needed = [name for task in model.tasks.values() for name in task.space.needs.get("metadata", ())]
+    roles = dict.fromkeys(filter(None, [*needed, model.recipe.decision.vote]), "field")
+    chosen = {*options.roles.values(), *["text"] * bool(options.text_column)}
+    roles |= {name: role for name, role in model.roles.items() if role in {"text", "target"} - chosen}
+    # Without a header, "column 2" of one file need not be that of another.
+    numbered = set(map(unnamed, range(len(model.roles))))
+    return {name: role for name, role in roles.items() if name not in numbered}
 
 
 def unlabelled(corpus: Corpus) -> Documents:

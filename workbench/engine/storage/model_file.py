@@ -49,6 +49,7 @@ def save_model(model: Model, path: str | os.PathLike[str], progress: Progress) -
     header = {
         "kind": model.kind,
         "learnt_from": model.learnt_from,
+        "roles": dict(model.roles),
         "requires": requirements(model.recipe),
         "libraries": library_versions(model.recipe),
         "recipe": model.recipe.to_json(),
@@ -68,7 +69,8 @@ def load_model(path: str | os.PathLike[str], progress: Progress) -> Model:
         }
         if not tasks or header["kind"] not in get_args(Kind):
             raise ValueError("tasks")
-        return Model(recipe, tasks, str(header["kind"]), str(header["learnt_from"]))
+        roles = {name: str(role) for name, role in header["roles"].items()}
+        return Model(recipe, tasks, str(header["kind"]), str(header["learnt_from"]), roles)
 
 
 def _load_task(recipe: Recipe, saved: dict[str, Any], arrays: dict[str, Array]) -> TaskModel:
