@@ -14,6 +14,13 @@ Matrix: TypeAlias = Any
 Saved: TypeAlias = tuple[dict[str, Any], dict[str, Array]]
 
 
+def scipy_sparse() -> Any:
+    """The module, for code that is imported at launch: it would delay the window by a fifth."""
+    import scipy.sparse
+
+    return scipy.sparse
+
+
 def softmax(scores: Array) -> Array:
     """Rows of probabilities. Infinite scores are allowed: those equal to the row's best share it all."""
     best = scores.max(axis=1, keepdims=True)

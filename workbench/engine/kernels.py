@@ -15,6 +15,8 @@ from workbench.engine.paths import user_folder
 
 # Lets sums vectorise while infinities and NaN keep their meaning.
 _FAST_SUMS = {"reassoc", "contract", "nsz", "arcp"}
+# `_load_lightly` reaches inside numba, so it is used only with releases that it has been tested on.
+_LOADS_LIGHTLY = {(0, 68)}
 _lock = threading.RLock()
 
 
@@ -45,11 +47,27 @@ class Deferred:
         return self._ready(*arguments)
 
 
+def _load_lightly(cache: Any) -> None:
+    """numba loads its whole, slow compiler before reading its cache. A kernel needs only the runtime."""
+    from numba.core.runtime import rtsys
+
+    def load_overload(signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with cache._guard_against_spurious_io_errors():
+            return cache._load_overload(signature, context)
+
+    cache.load_overload = load_overload
+
+
 def _defer(function: Callable[..., Any], **flags: Any) -> Callable[..., Any]:
     def build() -> Any:
-        return numba_module().njit(nogil=True, cache=True, fastmath=_FAST_SUMS, error_model="numpy", **flags)(
+        numba = numba_module()
+        compiled = numba.njit(nogil=True, cache=True, fastmath=_FAST_SUMS, error_model="numpy", **flags)(
             function
         )
+        if numba.version_info.short in _LOADS_LIGHTLY and not numba.config.DISABLE_JIT:
+            _load_lightly(compiled._cache)
+        return compiled
 
     return Deferred(build, function.__globals__)
 

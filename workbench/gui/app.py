@@ -39,6 +39,10 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
             file=sys.stderr,
         )
         return 2
+    from workbench.engine.warm_up import WarmUp
+
+    warm_up = WarmUp()
+    warm_up.start()
     from PySide6.QtCore import QTimer
 
     from workbench.gui.unexpected import ExceptionHandler
@@ -47,7 +51,7 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
     window = MainWindow()
     ExceptionHandler(window)
     window.show()
-    window.state.warm_up.start()
+    window.state.warm_up = warm_up
     gc.freeze()
     collector = QTimer(window, interval=_COLLECT_MS)
     collector.timeout.connect(_collect)
@@ -58,7 +62,7 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
     try:
         return app.exec()
     finally:
-        window.state.warm_up.stop()
+        warm_up.stop()
 
 
 def _application(commands: Sequence[str]) -> Any:

@@ -22,7 +22,8 @@ from workbench.gui.jobs import Jobs
 from workbench.gui.tabs import import_tabs
 
 Level = Literal["info", "warning", "error"]
-PAUSE_MS = 10
+# Long enough to gather the changes of one event. Sliders and text boxes have pauses of their own.
+PAUSE_MS = 0
 SLOWEST_LIVE_SECONDS = 5.0
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 
+from workbench.engine.arrays import scipy_sparse
 from workbench.engine.corpus.corpus import PER_DOCUMENT, Corpus, Numbers
 from workbench.engine.corpus.labels import spelt_like
 from workbench.engine.errors import WorkbenchError
@@ -88,11 +88,11 @@ def _numbers(corpora: Sequence[Corpus]) -> Numbers | None:
     for corpus in corpora:
         shape = (len(corpus), len(names))
         if corpus.numbers is None:
-            blocks.append(scipy.sparse.csr_matrix(shape))
+            blocks.append(scipy_sparse().csr_matrix(shape))
             continue
         values = corpus.numbers.values.tocsr()
         moved = np.array([place[name] for name in corpus.numbers.names], dtype=np.int32)
         blocks.append(
-            scipy.sparse.csr_matrix((values.data, moved[values.indices], values.indptr), shape=shape)
+            scipy_sparse().csr_matrix((values.data, moved[values.indices], values.indptr), shape=shape)
         )
-    return Numbers(names, scipy.sparse.vstack(blocks, format="csr").sorted_indices())
+    return Numbers(names, scipy_sparse().vstack(blocks, format="csr").sorted_indices())

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
 
-from workbench.engine.arrays import Array, Matrix, Rows
+from workbench.engine.arrays import Array, Matrix, Rows, scipy_sparse
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.blocks import Block
 from workbench.engine.features.chunks import running_total, slices_of
@@ -64,7 +63,7 @@ def assemble(
         )
     indices.resize(indptr[-1], refcheck=False)
     data.resize(indptr[-1], refcheck=False)
-    return sparse.csr_matrix((data, indices, indptr), shape=(len(rows), offsets[-1]), copy=False)
+    return scipy_sparse().csr_matrix((data, indices, indptr), shape=(len(rows), offsets[-1]), copy=False)
 
 
 @kernel

@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
-from workbench.engine.arrays import Array, Rows
+from workbench.engine.arrays import Array, Rows, scipy_sparse
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.blocks import Block
 from workbench.engine.features.chunks import running_total, slices_of
@@ -89,7 +88,7 @@ def chi_square(part: Part, block: Block, rows: Rows, y: Array, progress: Progres
     if part.nature == "numbers":
         part = part.standardised_on(block, rows, progress)
     columns, class_sizes = part.own_columns(), np.bincount(y)
-    sums, squares = sparse.csr_matrix((len(class_sizes), part.size)), np.zeros(part.size)
+    sums, squares = scipy_sparse().csr_matrix((len(class_sizes), part.size)), np.zeros(part.size)
     for some in slices_of(np.maximum(block.sizes(rows), len(part.centre)) + 1, ENTRIES_AT_ONCE):
         progress.update("Selecting features", some.start / len(rows))
         if part.nature == "numbers":
@@ -98,7 +97,9 @@ def chi_square(part: Part, block: Block, rows: Rows, y: Array, progress: Progres
             table = part.raw(block, columns, rows[some])
             table.data[:] = 1
         count = table.shape[0]
-        members = sparse.csr_matrix((np.ones(count), (y[some], np.arange(count))), (len(class_sizes), count))
+        members = scipy_sparse().csr_matrix(
+            (np.ones(count), (y[some], np.arange(count))), (len(class_sizes), count)
+        )
         sums += members @ table
         squares += np.bincount(table.indices, table.data**2, part.size)
     if_alike = (sums.T @ np.ones(len(class_sizes))) ** 2 / len(rows)

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
-from workbench.engine.arrays import Array, Matrix, Rows
+from workbench.engine.arrays import Array, Matrix, Rows, scipy_sparse
 from workbench.engine.features.blocks import Block, Nature
 from workbench.engine.features.chunks import ranges, slices_of
 from workbench.engine.features.strings import Strings, Vocabulary
@@ -93,7 +92,7 @@ class Part:
         known = found >= 0
         bounds = np.append(0, np.cumsum(known))[bounds]
         values = block.values[entries[known]].astype(np.float64)
-        return sparse.csr_matrix((values, found[known], bounds), shape=(len(rows), self.size))
+        return scipy_sparse().csr_matrix((values, found[known], bounds), shape=(len(rows), self.size))
 
     def _dense(self, block: Block, columns: Array, rows: Rows) -> Array:
         if self.nature == "vector":
@@ -111,7 +110,7 @@ class Part:
                 table = self.raw(block, columns, rows)
                 values, places, bounds = table.data * self.scale[table.indices], table.indices, table.indptr
         values = np.where(np.isfinite(values), values, 0).clip(-_FURTHEST, _FURTHEST).astype(np.float32)
-        return sparse.csr_matrix((values, places, bounds), shape=(len(rows), self.size))
+        return scipy_sparse().csr_matrix((values, places, bounds), shape=(len(rows), self.size))
 
     def standardised_on(self, block: Block, rows: Rows, progress: Progress) -> "Part":
         """With the mean and deviation of the training rows, or for sparse numbers one overall scale."""

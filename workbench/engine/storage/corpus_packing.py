@@ -5,9 +5,8 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 
-from workbench.engine.arrays import Array
+from workbench.engine.arrays import Array, scipy_sparse
 from workbench.engine.corpus.corpus import Corpus, Numbers, Tags
 from workbench.engine.corpus.marks import Span
 from workbench.engine.corpus.session import checked
@@ -198,7 +197,7 @@ class Unpacker:
         names = tuple(self._column(saved["names"]))
         data = self.array(saved["data"], np.float64, (-1,))
         indices, starts = self.integers(saved["indices"], 0, len(names)), self._arrays[saved["indptr"]]
-        values = scipy.sparse.csr_matrix((data, indices, starts), shape=(len(starts) - 1, len(names)))
+        values = scipy_sparse().csr_matrix((data, indices, starts), shape=(len(starts) - 1, len(names)))
         values.check_format(full_check=True)
         return Numbers(names, values)
 

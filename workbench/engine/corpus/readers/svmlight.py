@@ -6,8 +6,8 @@ from array import array
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import scipy.sparse
 
+from workbench.engine.arrays import scipy_sparse
 from workbench.engine.corpus import limits
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.corpus.readers.base import Reader
@@ -32,7 +32,7 @@ class SparseRows:
 
     def numbers(self, names: Sequence[str]) -> Numbers:
         arrays = tuple(np.array(part) for part in (self.values, self.columns, self.starts))
-        matrix = scipy.sparse.csr_matrix(arrays, shape=(len(self.starts) - 1, len(names)))
+        matrix = scipy_sparse().csr_matrix(arrays, shape=(len(self.starts) - 1, len(names)))
         return Numbers(tuple(names), matrix.sorted_indices())
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import scipy.sparse
 
+from workbench.engine.arrays import scipy_sparse
 from workbench.engine.corpus import limits
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.corpus.read_options import Ambiguous
@@ -67,7 +67,7 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
             numeric[name] = values
     numbers = table.numbers
     if numeric:
-        numbers = Numbers(tuple(numeric), scipy.sparse.csr_matrix(np.column_stack(list(numeric.values()))))
+        numbers = Numbers(tuple(numeric), scipy_sparse().csr_matrix(np.column_stack(list(numeric.values()))))
     ids, parts = stripped("id") or [""] * len(records), stripped("part")
     part_of = {cell: part_named(cell) or "train" for cell in set(parts or ())}
     session.progress.check()

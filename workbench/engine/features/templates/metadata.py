@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from workbench.engine.arrays import Matrix
+from workbench.engine.arrays import Matrix, scipy_sparse
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.blocks import Block, Counter
 from workbench.engine.features.chunks import slices_of
@@ -113,7 +112,7 @@ class Metadata(Template):
     def _numbers(self, source: Source) -> tuple[list[str], Matrix]:
         corpus, places = source.corpus, self._number_places(source.corpus)
         if corpus.numbers is None or not places:
-            return [], sparse.csr_matrix((len(corpus), 0))
+            return [], scipy_sparse().csr_matrix((len(corpus), 0))
         # In order of name, so that a file with its columns in another order gives the same products.
         given = corpus.numbers.names
         places.sort(key=lambda at: (len(given[at]), given[at]))
@@ -130,8 +129,8 @@ class Metadata(Template):
                 dense = table.toarray()
                 for first in range(len(plain) - 1):
                     source.progress.check()
-                    tables.append(sparse.csr_matrix(dense[:, first, None] * dense[:, first + 1 :]))
-        return names, sparse.hstack(tables, format="csr")
+                    tables.append(scipy_sparse().csr_matrix(dense[:, first, None] * dense[:, first + 1 :]))
+        return names, scipy_sparse().hstack(tables, format="csr")
 
 
 def _listed(names: list[str]) -> str:
