@@ -79,9 +79,7 @@ def fit_task(
 
 def _target_forms(corpus: Corpus, rows: Rows) -> tuple[str, ...]:
     """The forms of the target seen in training, and the other inflections of its word."""
-    seen = Counter(
-        corpus.texts[row][slice(*span)].lower() for row in rows.tolist() if (span := corpus.target(row))
-    )
+    seen = Counter(filter(None, corpus.target_words[rows].tolist()))
     if not seen:
         return ()
     commonest = seen.most_common(1)[0][0]

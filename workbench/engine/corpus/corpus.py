@@ -148,6 +148,12 @@ class Corpus:
     def target(self, row: int) -> Span | None:
         return None if self.targets is None else self.targets[row]
 
+    @cached_property
+    def target_words(self) -> Array:
+        """Each document's target in lower case, or ""."""
+        spans = zip(self.texts, self.targets or [None] * len(self), strict=True)
+        return np.array([text[slice(*span)].lower() if span else "" for text, span in spans], dtype=object)
+
     def take(self, rows: Rows | Sequence[int]) -> "Corpus":
         """A corpus of some of these documents."""
         chosen = np.asarray(rows, dtype=np.intp).tolist()

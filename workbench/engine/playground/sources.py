@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from workbench.engine.analysis.directions import main_directions
-from workbench.engine.arrays import Array, Rows
+from workbench.engine.arrays import Array, Rows, scipy_sparse
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.corpus.splits import NO_ROWS
 from workbench.engine.errors import WorkbenchError
@@ -31,7 +30,7 @@ def preset_corpus(paths: Sequence[str]) -> Corpus | None:
         points.texts,
         [(points.classes[label],) for label in points.labels],
         [str(number) for number in range(1, len(points) + 1)],
-        numbers=Numbers(("x1", "x2"), csr_matrix(points.xy)),
+        numbers=Numbers(("x1", "x2"), scipy_sparse().csr_matrix(points.xy)),
         name=paths[0],
         format=_PRESET_FORMAT,
     )

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
-from workbench.engine.arrays import Array, Matrix
+from workbench.engine.arrays import Array, Matrix, scipy_sparse
 
 HIGHEST_DEGREE = 10
 
@@ -45,6 +44,8 @@ class Terms:
         rows, width = values.shape
         columns = np.tile(np.arange(width, dtype=np.int32), rows)
         starts = np.arange(rows + 1, dtype=np.int32) * width
-        X = csr_matrix((values.astype(np.float32).ravel(), columns, starts), shape=values.shape)
+        X = scipy_sparse().csr_matrix(
+            (values.astype(np.float32).ravel(), columns, starts), shape=values.shape
+        )
         X.eliminate_zeros()
         return X
