@@ -110,7 +110,8 @@ def pauses(window: Any, path: str) -> Script:
         gap, now["tick"] = time.perf_counter() - now["tick"], time.perf_counter()
         longest[now["doing"]] = max(longest.get(now["doing"], 0), gap)
 
-    yield 1.0
+    # About as long as it takes to drag a file to the window.
+    yield 2.0
     now["tick"] = time.perf_counter()
     timer = QTimer(window, interval=2, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(tick)

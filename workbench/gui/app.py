@@ -92,17 +92,23 @@ def _import_ahead(window: Any) -> None:
     """Load what the first result and the other tabs will need, while the user is choosing."""
     from PySide6.QtCore import QTimer
 
+    from workbench.engine.arrays import scipy_sparse
     from workbench.engine.kernels import numba_module
-    from workbench.gui.tabs import import_tabs
+    from workbench.gui.tabs import TABS, import_tabs
 
     def work(_: object) -> None:
         import_tabs()
         numba_module()
+        scipy_sparse()
+
+    def done(_: object) -> None:
+        window.tab(TABS[0].name)
+        gc.freeze()
 
     if window.state.jobs.busy:
         QTimer.singleShot(_IDLE_MS, window, lambda: _import_ahead(window))
     else:
-        window.state.jobs.start("imports", "", work, lambda _: gc.freeze(), silent=True)
+        window.state.jobs.start("imports", "", work, done, silent=True)
 
 
 def _collect() -> None:
