@@ -143,6 +143,8 @@ def cancels(window: Any, path: str) -> Script:
             yield lambda: not working()
             longest[name] = max(longest.get(name, 0), time.perf_counter() - began)
 
+    yield lambda: not working()
+    yield 2.0
     yield from cancelled("open", lambda: window.open_paths([path]))
     window.show_tab("documents")
     yield from opened(window, path)

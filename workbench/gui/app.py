@@ -103,7 +103,9 @@ def _import_ahead(window: Any) -> None:
 
     def done(_: object) -> None:
         window.tab(TABS[0].name)
-        gc.freeze()
+        # Frozen objects are never collected, so none of a corpus may be among them.
+        if window.state.project is None and not window.state.jobs.busy:
+            gc.freeze()
 
     if window.state.jobs.busy:
         QTimer.singleShot(_IDLE_MS, window, lambda: _import_ahead(window))
