@@ -7,6 +7,10 @@ class WorkbenchError(ValueError):
     """Something that the user can put right. The message gives the place, the cause and the cure."""
 
 
+class NegativeValues(WorkbenchError):
+    """A learner that takes only counts was given a value below zero."""
+
+
 class Cancelled(Exception):
     """Raised inside slow work whose `Progress` was cancelled."""
 

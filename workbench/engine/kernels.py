@@ -1,13 +1,16 @@
 """`@kernel`: a cached, GIL-free numba function that imports numba only when first called.
 
-numba's cache misses edits to a kernel called from another file, so kernels that call each other share a file.
+numba's cache misses edits to code from another file, so kernels that call each other share a file, and the
+few files that are compiled into others' kernels name the cache's folder.
 A kernel cannot be interrupted: give it a bounded slice of work and check `Progress` between calls.
 """
 
 import functools
 import os
 import threading
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -17,15 +20,21 @@ from workbench.engine.paths import user_folder
 _FAST_SUMS = {"reassoc", "contract", "nsz", "arcp"}
 # `_load_lightly` reaches inside numba, so it is used only with releases that it has been tested on.
 _LOADS_LIGHTLY = {(0, 68)}
+_SHARED_SOURCES = ("kernels.py", "learners/lanes.py", "learners/rows.py", "features/weighting.py")
 _lock = threading.RLock()
+
+
+def cache_folder(engine: Path = Path(__file__).parent) -> Path:
+    root = os.environ.get("NUMBA_CACHE_DIR") or user_folder("cache") / "kernels"
+    shared = b"".join((engine / name).read_bytes() for name in _SHARED_SOURCES)
+    return Path(root, f"{zlib.crc32(shared):08x}")
 
 
 @functools.cache
 def numba_module() -> ModuleType:
     import numba
 
-    if "NUMBA_CACHE_DIR" not in os.environ:
-        numba.config.CACHE_DIR = str(user_folder("cache") / "kernels")
+    numba.config.CACHE_DIR = str(cache_folder())
     return numba
 
 
@@ -62,9 +71,9 @@ def _load_lightly(cache: Any) -> None:
 def _defer(function: Callable[..., Any], **flags: Any) -> Callable[..., Any]:
     def build() -> Any:
         numba = numba_module()
-        compiled = numba.njit(nogil=True, cache=True, fastmath=_FAST_SUMS, error_model="numpy", **flags)(
-            function
-        )
+        compiled = numba.njit(
+            nogil=True, cache=True, fastmath=_FAST_SUMS, error_model="numpy", no_cfunc_wrapper=True, **flags
+        )(function)
         if numba.version_info.short in _LOADS_LIGHTLY and not numba.config.DISABLE_JIT:
             _load_lightly(compiled._cache)
         return compiled
@@ -73,6 +82,12 @@ def _defer(function: Callable[..., Any], **flags: Any) -> Callable[..., Any]:
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """It makes no arrays. Without reference counts for them, it compiles sooner."""
+    return _defer(function, _nrt=False)
+
+
+def allocating_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel that makes scratch arrays of its own."""
     return _defer(function)
 
 

@@ -10,7 +10,7 @@ from workbench.engine.analysis.curves import stratified_sample
 from workbench.engine.analysis.directions import main_directions
 from workbench.engine.analysis.plane import Plane, chosen_places, lead, project
 from workbench.engine.arrays import Array
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.errors import NegativeValues, WorkbenchError
 from workbench.engine.evaluation import Evaluation
 from workbench.engine.learners.base import Problem
 from workbench.engine.learners.margins import support_of
@@ -61,8 +61,7 @@ def refit(run: Run, task: str, names: Sequence[str], features: Sequence[str], pr
     try:
         problem = Problem(inputs(points), y, classes, run.recipe.seed, numeric=True)
         parameters = learner.solve(problem, progress.part(0.4, 0.9))
-    except WorkbenchError:
-        # Some learners take no negative values; any other refusal comes again.
+    except NegativeValues:
         origin = points.min(axis=0)
         problem = Problem(inputs(points), y, classes, run.recipe.seed, numeric=True)
         parameters = learner.solve(problem, progress.part(0.4, 0.9))

@@ -1,10 +1,9 @@
 """What each template adds to a run's held-out score."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from workbench.engine.analysis.metrics import Z_95
+from workbench.engine.analysis.comparison import SIGNIFICANT, mcnemar
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress
 from workbench.engine.run import Run
@@ -24,8 +23,7 @@ class Worth:
 
     @property
     def within_noise(self) -> bool:
-        """By McNemar's test at 5%, with the continuity correction."""
-        return abs(self.fixed - self.broken) - 1 < Z_95 * math.sqrt(self.fixed + self.broken)
+        return mcnemar(self.fixed, self.broken) >= SIGNIFICANT
 
 
 def template_worths(run: Run, progress: Progress) -> Iterator[Worth]:

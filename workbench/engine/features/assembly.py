@@ -81,9 +81,9 @@ def _weigh(
             if column < 0:
                 continue
             value: float = np.float64(values[at])
-            most = max(most, value)
+            most = value if value > most else most
             if frequency == LOGARITHM:
-                value = logarithms[int(value)] if value < len(logarithms) else 1 + np.log(value)
+                value = logarithms[np.int64(value)] if value < len(logarithms) else 1 + np.log(value)
             elif frequency == PRESENCE:
                 value = 1.0
             value *= scale[column]

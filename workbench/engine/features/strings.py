@@ -13,6 +13,7 @@ from workbench.engine.kernels import inline_kernel, kernel, prefetch
 SPARE = 16
 _FULLEST = 0.7
 _OUTGROWS_CACHE = 200_000
+_BATCH = 64
 
 
 def encode(text: str) -> bytes:
@@ -143,10 +144,10 @@ class Vocabulary:
 
     def _number(self, strings: Strings, adding: bool) -> Array:
         found = np.empty(len(strings), dtype=np.int32)
-        done = 0
+        done, batch = 0, np.empty(_BATCH, dtype=np.uint64)
         while True:
             done, self._size = _look_up(
-                _wide(strings.data), strings.starts, strings.ends, done, found, adding,
+                _wide(strings.data), strings.starts, strings.ends, done, found, adding, batch,
                 self._keys, self._ids, self._data, _wide(self._data), self._bounds, self._size,
             )  # fmt: skip
             if done == len(strings):
@@ -207,13 +208,13 @@ def _mix(key: np.uint64) -> np.uint64:
 
 
 @inline_kernel
-def _slot(key: np.uint64, slots: int) -> int:
-    return int(_mix(key) >> np.uint64(24)) & (slots - 1)
+def _slot(key: np.uint64, slots: int) -> np.int64:
+    return np.int64(_mix(key) >> np.uint64(24)) & (slots - 1)
 
 
 @kernel
 def _look_up(
-    source: Array, starts: Array, ends: Array, done: int, found: Array, adding: bool,
+    source: Array, starts: Array, ends: Array, done: int, found: Array, adding: bool, batch: Array,
     keys: Array, ids: Array, text: Array, stored: Array, bounds: Array, size: int,
 ) -> tuple[int, int]:  # fmt: skip
     """Open addressing. Returns how many strings are done, which is not all if room ran out, and the new size.
@@ -221,9 +222,8 @@ def _look_up(
     A string under eight bytes is its own key. A longer one has a hash with the top bit set, and is compared.
     """
     slots = len(keys)
-    batch = np.empty(64, dtype=np.uint64)
-    for first in range(done, len(starts), len(batch)):
-        last = min(first + len(batch), len(starts))
+    for first in range(done, len(starts), _BATCH):
+        last = first + _BATCH if first + _BATCH < len(starts) else len(starts)
         # Hashing a batch first lets its cache misses overlap.
         for place in range(first, last):
             start, end = starts[place], ends[place]

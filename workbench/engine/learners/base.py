@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from workbench.engine.arrays import Array, Matrix, Rows, Saved
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.errors import NegativeValues, WorkbenchError
 from workbench.engine.learners.rows import take_rows
 from workbench.engine.options import Configurable
 from workbench.engine.progress import Progress
@@ -53,9 +53,13 @@ class Problem:
     def refuse_negative_values(self, method: str, cure: str) -> None:
         if self.X.nnz and self.X.data.min() < 0:
             (name,) = self.feature_names([int(self.X.indices[self.X.data.argmin()])])
-            raise WorkbenchError(
-                f'{method} cannot use negative values, and the feature "{name}" has some. '
-                f"Switch off the template that makes it, or {cure}."
+            remedy = (
+                "A table's numbers are centred on their means, which puts some below zero, so"
+                if self.numeric
+                else "Switch off the template that makes it, or"
+            )
+            raise NegativeValues(
+                f'{method} cannot use negative values, and the feature "{name}" has some. {remedy} {cure}.'
             )
 
 

@@ -2,7 +2,7 @@
 
 LLVM vectorises a loop over twenty classes poorly and keeps its sums in memory. Spelt out as LLVM code, the
 sums stay in registers, and the loops run faster and cost next to nothing to compile. This module imports
-numba and is reached only through `rows`. numba's cache does not notice edits here: clear it after one.
+numba and is reached only through `rows`.
 """
 
 from typing import Any

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from workbench.engine.arrays import Array
-from workbench.engine.kernels import kernel
+from workbench.engine.kernels import allocating_kernel, kernel
 from workbench.engine.learners.rows import Sparse, score_row, update_row
 
 _NEWTON_STEPS = 50
@@ -60,7 +60,7 @@ def _settle(work: Array, count: int, own: int, pull: float) -> tuple[float, floa
     return gap, value
 
 
-@kernel
+@allocating_kernel
 def sweep(
     order: Array,
     X: Sparse,

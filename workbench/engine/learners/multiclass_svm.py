@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from workbench.engine.arrays import Array
-from workbench.engine.kernels import kernel
+from workbench.engine.kernels import allocating_kernel
 from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Problem, Snapshot
 from workbench.engine.learners.dual import solve_dual
@@ -19,7 +19,7 @@ from workbench.engine.learners.rows import Sparse, score_row, update_row
 from workbench.engine.progress import Progress
 
 
-@kernel
+@allocating_kernel
 def _sweep(
     order: Array,
     X: Sparse,

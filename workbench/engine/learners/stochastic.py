@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.engine.arrays import Array
-from workbench.engine.kernels import kernel
+from workbench.engine.kernels import allocating_kernel
 from workbench.engine.learners.objective import Objective, Step
 from workbench.engine.learners.rows import (
     Sparse,
@@ -26,7 +26,7 @@ _HINGE, _SQUARED_HINGE, _LOGISTIC, _SOFTMAX = range(4)
 _HALF_LIFE = 10
 
 
-@kernel
+@allocating_kernel
 def _visit(
     order: Array,
     rates: Array,

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from workbench.engine.arrays import Array, Matrix
-from workbench.engine.kernels import inline_kernel, kernel
+from workbench.engine.kernels import allocating_kernel, inline_kernel, kernel
 from workbench.engine.learners.rows import Sparse, row_range, slices, sparse
 from workbench.engine.progress import Progress
 
@@ -90,7 +90,7 @@ def _purity(terms: float, total: float, entropy: bool) -> float:
     return terms - _term(total, True) if entropy else terms / total
 
 
-@kernel
+@allocating_kernel
 def _scan(
     cells: Cells, y: Array, weights: Array, counts: Array, size: int, least: int, entropy: bool
 ) -> tuple[float, int, float, float]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.arrays import Array
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.errors import NegativeValues, WorkbenchError
 from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.base import Learner, Parameters, Problem, Snapshot
 from workbench.engine.learners.margins import MistakeBound, mistake_bound, support
@@ -139,9 +139,7 @@ def train(points: Points, setup: Setup, progress: Progress, *, stepwise: bool = 
     terms = Terms.fitted(xy, setup.degree)
     try:
         return attempt(terms)
-    except WorkbenchError as error:
-        if "negative values" not in str(error):
-            raise
+    except NegativeValues:
         return attempt(terms.shifted(xy))
 
 

@@ -40,7 +40,7 @@ class CharacterRuns(Template):
             return f"In char-ngrams, shortest ({self.shortest}) must not exceed longest ({self.longest})."
         return None
 
-    def _runs(self, spelt: list[str]) -> tuple[Strings, Array]:
+    def runs(self, spelt: list[str]) -> tuple[Strings, Array]:
         if conflict := self.conflict():
             raise WorkbenchError(conflict)
         texts = Strings.of(spelt)
@@ -55,7 +55,7 @@ class CharacterRuns(Template):
         counter = Counter(self.prefix)
         for rows in source.chunks(f"Finding features: {self.name}", CHUNK // 4):
             counter.add(
-                *self._runs([_spelt(text, source.wording.lower) for text in source.corpus.texts[rows]])
+                *self.runs([_spelt(text, source.wording.lower) for text in source.corpus.texts[rows]])
             )
         return [counter.block()]
 
@@ -71,7 +71,7 @@ class CharacterRuns(Template):
                 [(at, at + 1) for at in range(start, end)] if size == end - start else [word.span()] * size
             )
         places += [(places[-1][1],) * 2] if places else []
-        runs, _ = self._runs([_spelt(text, lower)])
+        runs, _ = self.runs([_spelt(text, lower)])
         for name, (first, after) in zip(runs.tolist(), character_spans(runs).tolist(), strict=True):
             yield f"{self.prefix}:{name}", (places[first][0], places[after - 1][1])
 
