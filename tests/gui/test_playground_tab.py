@@ -19,6 +19,7 @@ PATIENCE_MS = 180_000
 class Player:
     def __init__(self, window, qtbot):
         self.tab, self.qtbot = window.show_tab("playground"), qtbot
+        qtbot.waitUntil(lambda: self.tab.built and self.tab.canvases[0].has_plot, timeout=PATIENCE_MS)
         self.state, self.canvas = self.tab.playground, self.tab.canvases[0]
         self.view = self.canvas.figure.viewport()
         self.until = partial(qtbot.waitUntil, timeout=PATIENCE_MS)

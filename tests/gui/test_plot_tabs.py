@@ -66,7 +66,8 @@ def test_the_overview_follows_the_run_and_the_theme(window, user, state):
     user.settle()
     assert not any(card.stale for card in cards)
     assert "refit" in cards[1].caption.text()
-    assert [series.label for series in cards[0].figure.data.panels[0].series][2] == "dev, run 1"
+    labels = [series.label for series in cards[0].figure.data.panels[0].series]
+    assert labels[:3] == ["dev, tree", "train", "dev, svm (run 1)"]
     window.themes.choose("dark")
     user.settle()
     assert all(card.figure.theme is DARK for card in cards)

@@ -60,7 +60,7 @@ def test_every_learners_regions_are_its_predictions(learner):
     columns = np.interp(xy[:, 0], regions.x_range, (0, width - 1)).round().astype(int)
     rows = np.interp(xy[:, 1], regions.y_range, (0, height - 1)).round().astype(int)
     # The blue channel tells the first three classes' colours apart.
-    assert (regions.shading[rows, columns, 2] == np.array([0xB2, 0, 0x73])[scene.predicted]).mean() > 0.9
+    assert (regions.shading[rows, columns, 2] == np.array([0xDC, 0, 0x73])[scene.predicted]).mean() > 0.9
 
 
 def test_losses_are_scikit_learns():

@@ -73,6 +73,8 @@ class _Text(_Editor):
 
     def show_value(self, value: Any, owner: Configurable) -> None:
         self.line.setText(show_value(value))
+        if not self.line.hasFocus():
+            self.line.setCursorPosition(0)
 
 
 class _Lines(_Editor):

@@ -65,6 +65,7 @@ class PlotCard(QFrame):
         self._scroll.setFrameShape(QFrame.Shape.NoFrame)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.setMinimumHeight(60)
+        self._scroll.setAccessibleName(title)
         self._scroll.viewport().installEventFilter(self)
         self._veil = _Veil(self)
         self._header = QHBoxLayout()
@@ -140,9 +141,9 @@ class PlotCard(QFrame):
         # Measured without the scroll bar, whose coming and going would otherwise change the answer.
         width = self._scroll.width() - self._scroll.verticalScrollBar().sizeHint().width()
         self.figure.setMinimumHeight(self.figure.height_needed(width) if self.has_plot else 0)
-        self._more.setVisible(
-            not self.caption.wordWrap() and self.figure.minimumHeight() > self._scroll.height()
-        )
+        scrolls = self.figure.minimumHeight() > self._scroll.height()
+        self._more.setVisible(scrolls and not self.caption.wordWrap())
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.StrongFocus if scrolls else Qt.FocusPolicy.NoFocus)
         self._veil.resize(self._scroll.size())
         self.room_changed.emit(self._scroll.height())
 

@@ -81,6 +81,11 @@ class PlotFeed(RunView):
             self.picked.emit(payload)
 
 
+def _name(other: Record, run: Run) -> str:
+    learner, name = other.run.recipe.learner.name, f"run {other.number}"
+    return name if learner == run.recipe.learner.name else f"{learner} ({name})"
+
+
 class CurveFeed(PlotFeed):
     """Lays other runs over its curve, and draws epochs as they are trained."""
 
@@ -117,9 +122,8 @@ class CurveFeed(PlotFeed):
         if "metric" not in self.kind.reads:
             return super().work(run, choices)
         compute: Any = self.kind.compute
-        return partial(
-            compute, run, choices, others=[(f"run {each.number}", each.run) for each in self._overlaid]
-        )
+        others = [(_name(each, run), each.run) for each in self._overlaid]
+        return partial(compute, run, choices, others=others)
 
     def _watch(self) -> None:
         watchers = self.state.epoch_watchers

@@ -63,8 +63,11 @@ class Listing(QAbstractTableModel):
 class WeightListing(Listing):
     """Names only the features that are scrolled to."""
 
-    def __init__(self, table: WeightTable) -> None:
-        super().__init__(table.header, len(table.order))
+    def __init__(self, table: WeightTable, *, descending: bool) -> None:
+        # The arrow is part of the heading, since Qt's own covers text that is aligned right.
+        header = list(table.header)
+        header[table.sorted_on] = f"{'▾' if descending else '▴'} {header[table.sorted_on]}"
+        super().__init__(header, len(table.order))
         self.table = table
         self._names: dict[int, list[str]] = {}
 

@@ -69,8 +69,6 @@ class WeightsTable(_ListingView):
         super().__init__(state, "Every feature", choices)
         header = self.view.horizontalHeader()
         header.setSectionsClickable(True)
-        header.setSortIndicatorShown(True)
-        header.setDefaultSectionSize(96)
         header.sectionClicked.connect(self._sort)
         # The column's name, and whether it runs from the largest down.
         self._order = ("", True)
@@ -106,10 +104,10 @@ class WeightsTable(_ListingView):
             if self.state.run and len(self.state.run.corpus.classes) == 2:
                 note += " Each of two classes shows half of w."
         across, header = self.view.horizontalScrollBar().value(), self.view.horizontalHeader()
-        self._show(WeightListing(table), note)
+        self._show(WeightListing(table, descending=self._order[1]), note)
         header.resizeSection(0, 220)
-        order = Qt.SortOrder.DescendingOrder if self._order[1] else Qt.SortOrder.AscendingOrder
-        header.setSortIndicator(table.sorted_on, order)
+        for place, name in enumerate(table.header[1:], 1):
+            header.resizeSection(place, min(max(self.fontMetrics().horizontalAdvance(name) + 28, 80), 220))
         self.view.scrollToTop()
         self.view.horizontalScrollBar().setValue(across)
 

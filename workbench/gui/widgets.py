@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QSizePolicy,
+    QStyledItemDelegate,
     QTableView,
     QToolTip,
     QVBoxLayout,
@@ -105,6 +106,8 @@ class Choice(QComboBox):
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMaxVisibleItems(20)
+        # The combo box's own delegate ignores the style sheet's padding.
+        self.setItemDelegate(QStyledItemDelegate(self))
         self.fill(items)
 
     def fill(self, items: Iterable[tuple[str, Any]]) -> None:

@@ -21,6 +21,9 @@ MOST_CLASSES_REFITTED = 8
 MOST_CLASSES_WITH_MARGINS = 4
 FEW_POINTS = 300
 GRID = (180, 280)
+# The grid in blocks about the size of a name, and how much of one a region must fill to be named.
+TAG_BLOCKS = (12, 10)
+LEAST_TAGGED_SHARE = 0.4
 
 
 def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
@@ -55,7 +58,7 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
         regions,
         margins,
         backdrop,
-        [] if choices.features else _tags(run, plane),
+        _tags(run, plane, scores.argmax(axis=2), x_range, y_range),
     )
 
 
@@ -79,7 +82,7 @@ def _own_plane(run: Run, task: str, classes: tuple[str, ...], choices: Choices, 
         truth = f"Exact among the {len(plane.places)} {why} of {len(classes)} classes:"
     notes = [f"{truth} {_points(run, plane)}."]
     if strays := int((~np.isin(plane.predicted, plane.places)).sum()):
-        notes.append(f"Given a class that has no region here: {strays:,}.")
+        notes.append(f"Taken for a class that is not drawn: {strays:,}.")
     if share:
         notes.append(f"A plane of all classes would be only {int(100 * share)}% faithful.")
     if plane.held_out and run.split.folds:
@@ -124,12 +127,24 @@ def _extent(values: Array) -> Range:
     return low - margin, high + margin
 
 
-def _tags(run: Run, plane: Plane) -> list[tuple[float, float, str]]:
-    """Each class's name amid its points, the commonest first."""
-    sizes = np.bincount(plane.truth)
-    present = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    middles = [np.median(plane.xy[plane.truth == place], axis=0) for place in present]
-    return [(x, y, run.corpus.classes[place]) for (x, y), place in zip(middles, present, strict=True)]
+def _tags(
+    run: Run, plane: Plane, winners: Array, x_range: Range, y_range: Range
+) -> list[tuple[float, float, str]]:
+    """Each region's name, in the block of it that hides the fewest points and is nearest to its middle."""
+    (rows, columns), (x, y) = TAG_BLOCKS, plane.xy.T
+    blocks = winners.reshape(rows, GRID[0] // rows, columns, GRID[1] // columns)
+    hidden, ys, xs = np.histogram2d(y, x, TAG_BLOCKS, (y_range, x_range))
+    up, across = np.indices(TAG_BLOCKS)
+    tags = []
+    for at in np.unique(winners):
+        share = (blocks == at).mean(axis=(1, 3))
+        off_middle = np.hypot(up - np.average(up, weights=share), across - np.average(across, weights=share))
+        cost = np.where(share >= 0.9 * share.max(), hidden + off_middle / (rows + columns), np.inf)
+        row, column = divmod(int(cost.argmin()), columns)
+        if share.max() >= LEAST_TAGGED_SHARE:
+            name = run.corpus.classes[plane.places[at]]
+            tags.append((float(xs[column : column + 2].mean()), float(ys[row : row + 2].mean()), name))
+    return tags
 
 
 BOUNDARY = PlotKind(

@@ -12,7 +12,7 @@ from workbench.engine.run import Run
 from workbench.plots.chart import Chart, Panel, Series, WideChartFigure
 from workbench.plots.choices import Choices
 from workbench.plots.kind import PlotKind, task_of
-from workbench.plots.score_series import Others, factor, held_name, overlays, score_panel, titled
+from workbench.plots.score_series import Others, factor, held_name, named, overlays, score_panel, titled
 
 
 def _series(label: str, history: Sequence[Epoch], values: Iterable[float | None]) -> Series:
@@ -72,6 +72,9 @@ def epochs(run: Run, choices: Choices, progress: Progress, others: Others = ()) 
 
     extra = list(overlays(others, line_of, progress.part(share, 1), notes))
     chart = history_chart(history, choices.metric, held_name(run), extra)
+    scores, *rest = chart.panels
+    lines = [*(named(own, run, others) for own in scores.series[:1]), *scores.series[1:]]
+    chart = replace(chart, panels=[replace(scores, series=lines), *rest])
     held = len(run.first_pair(task)[1])
     scored = f"{min(held, MOST_WATCHED_ROWS):,} {held_name(run)} documents"
     where = f"Scored on {scored}{' of the first fold' * bool(run.split.folds)}. {chart.caption}"

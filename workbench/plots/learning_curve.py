@@ -11,7 +11,7 @@ from workbench.plots.chart import Chart, ChartFigure, Series
 from workbench.plots.choices import Choices
 from workbench.plots.figure import Documents
 from workbench.plots.kind import PlotKind, task_of
-from workbench.plots.score_series import Others, curve_series, factor, overlays, score_panel, titled
+from workbench.plots.score_series import Others, curve_series, factor, named, overlays, score_panel, titled
 
 
 def learning_curve(run: Run, choices: Choices, progress: Progress, others: Others = ()) -> Chart:
@@ -38,7 +38,12 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
     baseline = Series(
         "class shares" if metric == "log-loss" else "majority", curve.x, level, "faint", None, True
     )
-    series = [held, train, *overlays(others, line_of, progress.part(share, 1), notes), baseline]
+    series = [
+        named(held, run, others),
+        train,
+        *overlays(others, line_of, progress.part(share, 1), notes),
+        baseline,
+    ]
     panel = replace(score_panel("training documents", metric, series), log_x=True, x_ticks=curve.x.tolist())
     return Chart(titled("Learning curve", task), " ".join(notes), [panel])
 

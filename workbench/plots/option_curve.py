@@ -10,7 +10,7 @@ from workbench.engine.run import Run
 from workbench.plots.chart import Chart, ChartFigure, Series
 from workbench.plots.choices import Choices
 from workbench.plots.kind import PlotKind, task_of
-from workbench.plots.score_series import Others, curve_series, overlays, score_panel, titled
+from workbench.plots.score_series import Others, curve_series, named, overlays, score_panel, titled
 from workbench.plots.text import number
 
 
@@ -42,7 +42,7 @@ def by_option(run: Run, choices: Choices, progress: Progress, others: Others = (
         return curve_series(other, found, metric)[other.evaluation is None]
 
     present, log = present_value(run, key), options[key].log and curve.x[0] > 0
-    series = [held, train, *overlays(others, line_of, progress.part(share, 1), notes)]
+    series = [named(held, run, others), train, *overlays(others, line_of, progress.part(share, 1), notes)]
     panel = replace(
         score_panel("C (λ = 1/C)" if key == "C" else key, metric, series),
         log_x=log,

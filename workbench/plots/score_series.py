@@ -45,6 +45,13 @@ def curve_series(run: Run, curve: Curve, metric: str) -> tuple[Series, Series]:
     )
 
 
+def named(line: Series, run: Run, others: Others) -> Series:
+    """Among the lines of other learners, a run's own says which learner it is of."""
+    learner = run.recipe.learner.name
+    mixed = any(other.recipe.learner.name != learner for _, other in others)
+    return replace(line, label=f"{line.label}, {learner}") if mixed else line
+
+
 def overlays(
     others: Others, line_of: Callable[[Run, Progress], Series], progress: Progress, notes: list[str]
 ) -> Iterator[Series]:

@@ -2,6 +2,7 @@
 
 import colorsys
 from dataclasses import dataclass
+from functools import cache
 
 
 @dataclass(frozen=True)
@@ -35,15 +36,25 @@ DARK = Theme(
     "#56d0a0", "#ff8d82", "#42381a", "#4a2524",
 )  # fmt: skip
 
-_OKABE_ITO = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a900", "#7f7f7f")
+# The first blue is lighter than Okabe and Ito's, to stand out on both themes.
+_OKABE_ITO = ("#2b7bdc", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a900", "#7f7f7f")
+# Neither so dark nor so pale that a theme's background swallows it.
+_LUMINANCES = (0.28, 0.2, 0.38)
 _SYMBOLS = ("o", "t", "s", "d", "t1", "p", "star", "h", "t2", "t3", "+")
 
 
+def _luminance(channels: tuple[float, float, float]) -> float:
+    return sum(share * value**2.2 for share, value in zip((0.2126, 0.7152, 0.0722), channels, strict=True))
+
+
+@cache
 def class_colour(place: int) -> str:
     """The colour of a class by its place in `corpus.classes`: Okabe-Ito, then hues a golden angle apart."""
     if place < len(_OKABE_ITO):
         return _OKABE_ITO[place]
-    channels = colorsys.hls_to_rgb((0.75 + (place - 8) * 0.381966) % 1, (0.57, 0.48, 0.66)[place % 3], 0.55)
+    hue, wanted = (0.75 + (place - 8) * 0.381966) % 1, _LUMINANCES[place % 3]
+    shades = (colorsys.hls_to_rgb(hue, lightness / 50, 0.55) for lightness in range(15, 42))
+    channels = min(shades, key=lambda shade: abs(_luminance(shade) - wanted))
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
 

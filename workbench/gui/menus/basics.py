@@ -1,4 +1,4 @@
-"""Opening, quitting, the theme and the tabs."""
+"""Opening, quitting, the theme, the tabs and the Tab key."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -8,6 +8,7 @@ from PySide6.QtGui import QActionGroup, QKeySequence
 from workbench.engine.corpus.samples import PREFIX, SAMPLES
 from workbench.gui.dialogs import ask_files, ask_folder
 from workbench.gui.settings import recent_files, settings
+from workbench.gui.tab_order import TabOrder
 from workbench.gui.tabs import TABS
 from workbench.gui.theme import CHOICES
 from workbench.gui.widgets import literal
@@ -45,6 +46,7 @@ def install(window: "MainWindow") -> None:
     for number, tab in enumerate(TABS, 1):
         add(("View", 0), f"show-{tab.name}", tab.title, partial(window.show_tab, tab.name), f"Ctrl+{number}")
     _install_themes(window)
+    TabOrder(window)
 
 
 def _install_themes(window: "MainWindow") -> None:

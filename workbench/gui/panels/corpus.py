@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.engine.corpus.corpus import Corpus
@@ -17,6 +17,8 @@ from workbench.plots.style import class_colour
 
 _MOST_BARS = 7
 _BARS_OF_MANY = 4
+# The card's and the button's own, in pixels.
+_SPLIT_MARGINS = 34
 
 
 def describe(corpus: Corpus) -> str:
@@ -121,7 +123,8 @@ class CorpusPanel(Card):
         corpus, task = self._state.corpus, self._state.task
         if self._shown != (corpus, task):
             self._shown = (corpus, task)
-            self._name.setText(corpus.name if corpus else "None yet")
+            name = corpus.name if corpus else "None yet"
+            self._name.setText(f"{name}, showing {task}" if task else name)
             self._size.setText(describe(corpus) if corpus else "Drop one, or choose a sample.")
             self._bars.show_classes(corpus, task)
 
@@ -129,8 +132,15 @@ class CorpusPanel(Card):
         split = self._state.split
         self._split.setVisible(self._state.project is not None)
         if split:
-            self._split.setText(split.describe())
+            text = split.describe()
+            if self._split.fontMetrics().horizontalAdvance(text) > self.width() - _SPLIT_MARGINS:
+                text = "\n".join(text.rsplit(" / ", 1))
+            self._split.setText(text)
             self._split.setToolTip(tip(f"{split.describe()}\nClick to choose how documents are held out."))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show_split()
 
     def _list_class(self, place: int) -> None:
         if corpus := self._state.corpus:

@@ -10,6 +10,11 @@ from workbench.gui.state import AppState
 from workbench.gui.widgets import Card, Choice, clear, column, label, tip
 
 
+def _whole(text: str) -> str:
+    """Keep a figure from being broken across lines."""
+    return text.replace(" ", "\N{NO-BREAK SPACE}").replace("/", "/\N{WORD JOINER}")
+
+
 class LearnerPanel(Card):
     def __init__(self, state: AppState) -> None:
         super().__init__("3  Model")
@@ -54,16 +59,12 @@ class LearnerPanel(Card):
             self._form.show_owner(learner)
         trained = run if run and run.recipe.learner == learner else None
         values = learner.values() | dict(trained.chosen if trained else {})
-        figures = (
-            [f"{name} {show_value(value)} chosen" for name, value in trained.chosen.items()]
-            if trained
-            else []
-        )
+        sentences = [learner.help]
+        if trained and trained.chosen:
+            chosen = (_whole(f"{name} = {show_value(value)}") for name, value in trained.chosen.items())
+            sentences.append(f"Auto chose {', '.join(chosen)}.")
         if values.get("C") and learner.applies("C"):
-            figures.append(f"λ = 1/C = {1 / values['C']:.3g}")
-        figures = [
-            figure.replace(" ", "\N{NO-BREAK SPACE}").replace("/", "/\N{WORD JOINER}") for figure in figures
-        ]
-        self._help.setText(f"{learner.help} {'; '.join(figures)}".strip())
+            sentences.append(_whole(f"λ = 1/C = {1 / values['C']:.3g}"))
+        self._help.setText(" ".join(sentences))
         facts = [f"{name}: {value:,.4g}" for name, value in trained.facts.items()] if trained else []
         self._help.setToolTip(tip("\n".join([learner.example, *facts])))

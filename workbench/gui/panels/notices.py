@@ -10,15 +10,22 @@ from workbench.gui.widgets import ElidedLabel, button, column, label, row
 
 _LONGEST = 700
 _MOST_LINES = 6
+_MOST_NOTICES = 2
 
 
 class Notice(QFrame):
     """An error is shown whole. Other notices take one line until they are unfolded."""
 
-    def __init__(self, level: str, lines: Sequence[str], dismiss: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        level: str,
+        lines: Sequence[str],
+        dismiss: Callable[[], object],
+        show_others: Callable[[], object],
+    ) -> None:
         super().__init__()
         self.setProperty("role", level)
-        self.lines = tuple(lines)
+        self.level, self.lines = level, tuple(lines)
         shown = [line if len(line) <= _LONGEST else f"{line[:_LONGEST]}…" for line in lines[:_MOST_LINES]]
         shown += [f"And {len(lines) - _MOST_LINES} more."] if len(lines) > _MOST_LINES else []
         self._brief = ElidedLabel(shown[0])
@@ -34,7 +41,8 @@ class Notice(QFrame):
         close.setAccessibleName("Dismiss")
         # Further buttons go in here.
         self.buttons = row(self._more)
-        layout = row(self._brief, self._whole, self.buttons, close)
+        self.others = button("", show_others, "link")
+        layout = row(self._brief, self._whole, self.buttons, self.others, close)
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
         layout.setContentsMargins(10, 3, 6, 3)
@@ -55,6 +63,7 @@ class Notices(QWidget):
         self.setObjectName("notices")
         self.shown: dict[str, Notice] = {}
         self._dismissed: dict[str, tuple[str, ...]] = {}
+        self._all_wanted = False
         self._column = column(spacing=3)
         self.setLayout(self._column)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
@@ -64,6 +73,8 @@ class Notices(QWidget):
 
     def _forget(self) -> None:
         self._dismissed.clear()
+        self._all_wanted = False
+        self._fold()
 
     def post(self, topic: str, level: str, lines: Sequence[str]) -> Notice | None:
         """Replace a topic's notice. A run's warning that was dismissed does not come back with every run."""
@@ -71,10 +82,25 @@ class Notices(QWidget):
             old.hide()
             old.deleteLater()
         if lines and not (topic == "run" and self._dismissed.get(topic) == tuple(lines)):
-            self.shown[topic] = Notice(level, lines, lambda: self._dismiss(topic))
+            self.shown[topic] = Notice(level, lines, lambda: self._dismiss(topic), self._show_all)
             self._column.addWidget(self.shown[topic])
+        self._fold()
         self.setVisible(bool(self.shown))
         return self.shown.get(topic)
+
+    def _fold(self) -> None:
+        """The oldest plain information gives its room to the plots. Warnings and a lesson never do."""
+        plain = [each for topic, each in self.shown.items() if each.level == "info" and topic != "lesson"]
+        folded = [] if self._all_wanted else plain[: max(0, len(self.shown) - _MOST_NOTICES)]
+        in_view = [each for each in self.shown.values() if each not in folded]
+        for each in self.shown.values():
+            each.others.setText(f"{len(folded)} other notice{'s' * (len(folded) != 1)}")
+            each.others.setVisible(bool(folded) and each is in_view[-1])
+            each.setVisible(each in in_view)
+
+    def _show_all(self) -> None:
+        self._all_wanted = True
+        self._fold()
 
     def _dismiss(self, topic: str) -> None:
         self._dismissed[topic] = self.shown[topic].lines

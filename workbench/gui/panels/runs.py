@@ -22,7 +22,7 @@ _COLUMNS = {
     "against": 112,
     "note": 130,
 }
-_TITLE, _AGAINST, _NOTE = 1, 5, 6
+_TITLE, _F1, _AGAINST, _NOTE = 1, 4, 5, 6
 _ROOT = QModelIndex()
 
 
@@ -46,7 +46,7 @@ class RunsModel(QAbstractTableModel):
             self.endResetModel()
         elif records:
             self.dataChanged.emit(self.index(0, 0), self.index(len(records) - 1, _NOTE))
-        self.headerDataChanged.emit(Qt.Orientation.Horizontal, _AGAINST, _AGAINST)
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, _F1, _AGAINST)
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.records)
@@ -59,7 +59,11 @@ class RunsModel(QAbstractTableModel):
             return None
         if section == _AGAINST and self._reference:
             return f"against run {self._reference.number}"
-        return list(_COLUMNS)[section]
+        return "entity F1" if section == _F1 and self._of_entities() else list(_COLUMNS)[section]
+
+    def _of_entities(self) -> bool:
+        scored = [record.run.evaluation for record in self.records if record.run.evaluation]
+        return bool(scored) and all(each.entity_f1 is not None for each in scored)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         editable = Qt.ItemFlag.ItemIsEditable if index.column() == _NOTE else Qt.ItemFlag.NoItemFlags
@@ -79,12 +83,15 @@ class RunsModel(QAbstractTableModel):
     def _cell(self, record: Record, column: int) -> str:
         run, project = record.run, self._state.project
         scored = run.evaluation
+        f1 = None
+        if scored and column == _F1:
+            f1 = scored.entity_f1 if self._of_entities() else scored.macro_f1
         return (
             str(record.number),
             record.title + (" (pinned)" if project and record is project.pinned else ""),
             f"{run.features:,}",
             f"{scored.accuracy:.1%} {run.split.scored_on}" if scored else "no score",
-            f"{100 * scored.macro_f1:.1f}" if scored else "",
+            "" if f1 is None else f"{100 * f1:.1f}",
             "",
             record.note,
         )[column]
@@ -117,8 +124,10 @@ class RunsPanel(Card):
             "export-model": "Export model…",
             "open-test": "Open the test set…",
         }
-        for name, text in links.items():
-            self.header.addWidget(commands.button(name, text))
+        self._links = {name: commands.button(name, text) for name, text in links.items()}
+        self._links["pin"].setObjectName("pin-link")
+        for link in self._links.values():
+            self.header.addWidget(link)
         self._model = RunsModel(state)
         self._table = table_view("Runs")
         self._table.setObjectName("runs")
@@ -144,6 +153,8 @@ class RunsPanel(Card):
         self._show_selection()
 
     def _show_selection(self) -> None:
+        project, record = self._state.project, self._state.record
+        self._links["pin"].setText("Unpin" if project and record and record is project.pinned else "Pin")
         if self._state.record in self._model.records:
             place = self._model.records.index(self._state.record)
             if place != self._table.currentIndex().row():

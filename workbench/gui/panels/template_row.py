@@ -12,9 +12,11 @@ from workbench.engine.progress import Progress
 from workbench.gui.option_form import OptionForm
 from workbench.gui.state import AppState
 from workbench.gui.widgets import column, having, label, literal, row, set_role, tip
+from workbench.plots.text import excerpt
 
 _MOST_LISTED = 12
 _LONGEST_NAME = 34
+_QUOTED = 30
 
 
 def figure_label(text: str = "", *, wide: bool = False) -> QLabel:
@@ -75,6 +77,10 @@ class TemplateRow(QWidget):
         self.template = template
         self._toggle(True)
 
+    def _about(self) -> str:
+        example = self.template.example
+        return self.template.help + (f"\nExample: {example}" if example else "")
+
     def _obstacle(self) -> str:
         reason = self.template.unavailable(self._state.corpus) if self._state.corpus else None
         return f"{self.template.name} {reason}." if reason else ""
@@ -88,9 +94,7 @@ class TemplateRow(QWidget):
         self._box.blockSignals(False)
         obstacle = self._obstacle()
         self._box.setEnabled(active is not None or not obstacle)
-        self._box.setToolTip(
-            tip("\n".join(filter(None, (self.template.help, self.template.example, obstacle))))
-        )
+        self._box.setToolTip(tip(f"{self._about()}\n{obstacle}".strip()))
         has_targets = corpus is not None and corpus.targets is not None
         self.offered = active is not None or has_targets or not self.template.needs_target
         self.setVisible(self.offered)
@@ -118,7 +122,7 @@ class TemplateRow(QWidget):
             self._form.changed.connect(self._adopt)
             self._features, about = _wrapped(""), _wrapped("muted")
             self._features.setObjectName(f"features:{self.template.name}")
-            about.setText(f"{self.template.help}\n{self.template.example}".strip())
+            about.setText(self._about())
             self._details = QWidget()
             self._details.setLayout(layout := column(about, self._form, self._features, spacing=4))
             layout.setContentsMargins(20, 0, 0, 8)
@@ -143,13 +147,15 @@ class TemplateRow(QWidget):
             project.experiment.cache,
             FeatureSettings((template,), options=project.recipe.options),
         )
-        heading = f"In document {project.corpus.ids[row][-24:]}"
+        corpus = project.corpus
+        passage = excerpt(corpus.texts[row], corpus.target(row), _QUOTED)
+        heading = f"In “{passage}”" if passage else f"In document {corpus.ids[row][-24:]}"
 
         def work(progress: Progress) -> str:
             found = document_features(cache, settings, row, progress).get(template.name, {})
             lines = [
                 (name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…")
-                + ("" if value == 1 else f"  {value:.3g}")
+                + ("" if value == 1 else f"  ({value:.3g})")
                 for name, value in list(found.items())[:_MOST_LISTED]
             ]
             more = [f"and {len(found) - len(lines):,} more"] if len(found) > len(lines) else []

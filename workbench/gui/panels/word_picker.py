@@ -56,8 +56,8 @@ class WordPicker(QWidget):
         view.setSortingEnabled(True)
         view.sortByColumn(0, Qt.SortOrder.AscendingOrder)
         view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        view.setMinimumSize(720, 400)
-        view.selectRow(0)
+        listed = model.findItems(self._state.task)
+        view.selectRow(listed[0].row() if listed else 0)
         text = (
             f"Over all words: {scored.accuracy:.1%}, against {scored.baseline:.1%} for the commonest sense."
         )
@@ -67,11 +67,12 @@ class WordPicker(QWidget):
 
         dialog = Question(self, "Target words", text, "Show this word", choose, view)
         view.doubleClicked.connect(dialog.accept)
+        dialog.resize(720, 520)
         dialog.open()
 
 
 def _cell(value: object, form: str) -> QStandardItem:
-    item = QStandardItem(format(value, form))
+    item = QStandardItem(format(value, form).replace("-", "−") if form else str(value))
     item.setData(value, _SORT)
     item.setEditable(False)
     return item

@@ -1,6 +1,8 @@
 """The Playground tab: points in a plane, and the real learners at work on them."""
 
-from PySide6.QtCore import QEvent, Qt
+from collections.abc import Iterator
+
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QWidget
 
@@ -18,47 +20,84 @@ _CONTROLS_CHARACTERS = 40
 class PlaygroundTab(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
-        self.playground = playground = PlaygroundState(state, self)
-        self.points = PointsCard(playground)
-        self.learners = [LearnerCard(playground, side) for side in (0, 1)]
-        self.compare = QCheckBox("Compare with a second learner")
-        self.compare.clicked.connect(lambda: playground.set_comparing(self.compare.isChecked()))
-        self.canvases = [Canvas(playground, side) for side in (0, 1)]
-        self.details = [Detail(playground, place) for place in (0, 1)]
-        self.transport = Transport(playground)
+        self.playground = PlaygroundState(state, self)
+        self.learners: list[LearnerCard] = []
+        self.canvases: list[Canvas] = []
+        self.details: list[Detail] = []
+        self.built = False
         self._lay_out()
-        playground.choices_changed.connect(self._arrange)
         for signal in (state.corpus_changed, state.recipe_changed, state.run_changed):
             signal.connect(self._follow_corpus)
-        self._arrange()
+        # All at once, the parts would hold the window for a quarter of a second.
+        self._steps = self._add_parts()
+        self._builder = QTimer(self, interval=1)
+        self._builder.timeout.connect(lambda: next(self._steps, None))
+        self._builder.start()
 
     def _lay_out(self) -> None:
         controls = QWidget()
-        controls.setLayout(column(self.points, self.learners[0], self.compare, self.learners[1], None))
+        self._controls = column(None)
+        controls.setLayout(self._controls)
         scroll = QScrollArea()
         scroll.setWidget(controls)
         scroll.setWidgetResizable(True)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setFixedWidth(_CONTROLS_CHARACTERS * self.fontMetrics().horizontalAdvance("x"))
-        planes = row(*self.canvases, spacing=6)
-        middle = column(planes, self.transport)
-        middle.setStretch(0, 1)
+        self._planes = row(spacing=6)
+        self._middle = column(self._planes)
+        self._middle.setStretch(0, 1)
         self._beside = QWidget()
-        self._beside.setLayout(beside := column(*self.details))
-        self.setLayout(whole := row(scroll, middle, self._beside, spacing=6))
-        for layout in (planes, beside):
-            layout.setStretch(0, 1)
-            layout.setStretch(1, 1)
+        self._details = column()
+        self._beside.setLayout(self._details)
+        self.setLayout(whole := row(scroll, self._middle, self._beside, spacing=6))
         whole.setStretch(1, 64)
         whole.setStretch(2, 36)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
+    def _add_parts(self) -> Iterator[None]:
+        playground = self.playground
+        self.points = PointsCard(playground)
+        self._add_control(self.points)
+        self.transport = Transport(playground)
+        self._middle.addWidget(self.transport)
+        yield
+        self._add_learner()
+        self.compare = QCheckBox("Compare with a second learner")
+        self.compare.clicked.connect(lambda: playground.set_comparing(self.compare.isChecked()))
+        self._add_control(self.compare)
+        yield
+        self._add_canvas()
+        for place in (0, 1):
+            yield
+            self.details.append(Detail(playground, place))
+            self._details.addWidget(self.details[place], 1)
+        yield
+        playground.choices_changed.connect(self._arrange)
+        self._arrange()
+        self._builder.stop()
+        self.built = True
+
+    def _add_control(self, control: QWidget) -> None:
+        self._controls.insertWidget(self._controls.count() - 1, control)
+
+    def _add_learner(self) -> None:
+        self.learners.append(LearnerCard(self.playground, len(self.learners)))
+        self._add_control(self.learners[-1])
+
+    def _add_canvas(self) -> None:
+        self.canvases.append(Canvas(self.playground, len(self.canvases)))
+        self._planes.addWidget(self.canvases[-1], 1)
+
     def _arrange(self) -> None:
         comparing = self.playground.comparing
+        if comparing and len(self.canvases) == 1:
+            self._add_learner()
+            self._add_canvas()
         self.compare.setChecked(comparing)
-        self.learners[1].setVisible(comparing)
-        self.canvases[1].setVisible(comparing)
+        for second in (*self.learners[1:], *self.canvases[1:]):
+            second.setVisible(comparing)
         self._beside.setHidden(comparing)
 
     def _follow_corpus(self) -> None:

@@ -1,0 +1,65 @@
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QComboBox, QPushButton
+
+from workbench.engine.corpus.splits import Split
+
+
+def test_tab_follows_the_layout_even_through_a_form_that_was_made_late(window, user, qtbot):
+    user.open("sample:topics")
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    learner = user.find("learner", QComboBox)
+    learner.setFocus()
+    learner.setCurrentIndex(learner.findData("naive-bayes"))
+    user.settle()
+    stops = []
+    while len(stops) < 200 and (not stops or window.focusWidget() is not learner):
+        qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+        stops.append(window.focusWidget().accessibleName() or window.focusWidget().text())
+    expected = ["Variant", "Retrain on every change", "Views", "Curve", "Export Learning curve", "Runs"]
+    expected += ["Health", "words", "Weighting", "Learner"]
+    assert [stop for stop in stops if stop in expected] == expected
+    assert stops[0] == "Variant"
+
+
+def test_the_pin_link_says_what_a_click_will_do(user):
+    user.open("sample:topics")
+    link = user.find("pin-link", QPushButton)
+    user.click(link)
+    assert link.text() == "Unpin"
+    user.toggle("trigrams")
+    user.settle()
+    assert link.text() == "Pin"
+
+
+def test_a_long_split_takes_two_lines(window, user, monkeypatch):
+    described = "Train 150,399 / dev 110,801 / test 110,800 (sealed)"
+    monkeypatch.setattr(Split, "describe", lambda _: described)
+    user.open("sample:topics")
+    split = user.find("split")
+    assert split.text().splitlines() == ["Train 150,399 / dev 110,801", "test 110,800 (sealed)"]
+    assert split.sizeHint().width() <= split.width()
+
+
+def test_only_plain_information_gives_way_to_other_notices(window, user):
+    levels = {"old": "info", "lesson": "info", "run": "warning", "error": "error"}
+
+    def in_view():
+        QApplication.processEvents()
+        return [topic for topic, notice in window.notices.shown.items() if notice.isVisible()]
+
+    for topic, level in levels.items():
+        window.state.notify(topic, level=level, topic=topic)
+    assert in_view() == ["lesson", "run", "error"]
+    others = window.notices.shown["error"].others
+    assert others.text() == "1 other notice"
+    user.click(others)
+    assert in_view() == list(levels)
+    assert not others.isVisible()
+
+
+def test_runs_of_names_are_listed_by_entity_f1(window, user):
+    user.open("sample:names")
+    runs = user.find("runs").model()
+    assert runs.headerData(4, Qt.Orientation.Horizontal) == "entity F1"
+    assert runs.index(0, 4).data() == f"{100 * window.state.run.evaluation.entity_f1:.1f}"
