@@ -1,11 +1,14 @@
 """Reporting and cancelling slow work, without Qt."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
 
 from workbench.engine.errors import Cancelled
 
 Report = Callable[[str, float | None], None]
+Item = TypeVar("Item")
 
 
 class Progress:
@@ -43,3 +46,11 @@ class Progress:
     def quiet(self) -> "Progress":
         """For a step that is cancelled with this one but reports nothing."""
         return Progress(None, self._stop)
+
+
+def checked(items: Iterable[Item], progress: Progress, every: int = 256) -> Iterator[Item]:
+    """The items, with a cancel point every so often."""
+    unread = iter(items)
+    while batch := list(islice(unread, every)):
+        progress.check()
+        yield from batch

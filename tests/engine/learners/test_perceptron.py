@@ -40,6 +40,13 @@ def test_block_weights(problem_of):
     assert model.scores(problem_of([[1, 0, 1, 0]], [0]).X).tolist() == [[0, 2, -3]]
 
 
+def test_the_bound_of_many_points_is_set_by_the_nearest(problem_of):
+    far = np.random.default_rng(0).uniform([4, -3], [9, 3], (500, 2))
+    points = np.vstack([far, [[3, 4], [-3, 4]], -far])
+    found = mistake_bound(problem_of(points, [1] * 501 + [0] * 501), False, Progress())
+    assert found.margin == pytest.approx(3)
+
+
 def test_the_bound_by_hand(problem_of):
     found = mistake_bound(problem_of([[3, 4], [-3, 4]], [1, 0]), False, Progress())
     assert (found.radius, found.margin, found.bound) == pytest.approx((5, 3, 25 / 9))

@@ -61,3 +61,9 @@ def test_the_decision_list_by_hand(problem_of, fit):
     assert model.explain(asked[0])[1].any(axis=1).tolist() == [True, False]
     # Heavier smoothing trusts the commoner feature more.
     assert fit("decision-list", problem, alpha=5, rules=1).parameters().features.tolist() == [1]
+
+
+def test_a_decision_list_says_what_it_makes_of_measurements(problem_of, fit):
+    (warning,) = fit("decision-list", problem_of([[-1], [1]], [0, 1], numeric=True)).warnings
+    assert "above its mean" in warning
+    assert not fit("decision-list", problem_of([[0], [1]], [0, 1], numeric=True)).warnings

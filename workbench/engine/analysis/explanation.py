@@ -12,7 +12,7 @@ from workbench.engine.progress import Progress
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """A document's active features by the classes of its task. Bias and contributions add up to the scores."""
+    """A document's active features by its task's classes. Bias and contributions add up to the scores."""
 
     classes: tuple[str, ...]
     features: list[str]

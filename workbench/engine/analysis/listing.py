@@ -10,9 +10,8 @@ import numpy as np
 
 from workbench.engine.arrays import Array, Rows
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.session import checked
 from workbench.engine.corpus.splits import Split
-from workbench.engine.progress import Progress
+from workbench.engine.progress import Progress, checked
 from workbench.engine.run import Run
 
 UNLABELLED = -1

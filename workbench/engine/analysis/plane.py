@@ -7,7 +7,8 @@ import numpy as np
 
 from workbench.engine.analysis.curves import stratified_sample
 from workbench.engine.analysis.directions import main_directions
-from workbench.engine.arrays import Array, Rows, softmax
+from workbench.engine.analysis.flattening import MOST_FITTED_ROWS, flatten
+from workbench.engine.arrays import Array, Rows
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.evaluation import Evaluation
 from workbench.engine.learners.margins import support_of
@@ -15,7 +16,6 @@ from workbench.engine.model import TaskModel
 from workbench.engine.progress import Progress
 from workbench.engine.run import Run
 
-MOST_FITTED_ROWS = 3000
 _BATCH = 4096
 
 
@@ -88,7 +88,7 @@ def project(run: Run, model: TaskModel, rows: Rows, directions: Array, progress:
     return found
 
 
-def lead(scores: Array) -> Array:
+def winners_lead(scores: Array) -> Array:
     """How far the best class is ahead of the next."""
     ordered = np.sort(scores, axis=-1)
     return ordered[..., -1] - ordered[..., -2]
@@ -128,7 +128,7 @@ def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progr
         back, offset = np.array([[-0.5, 0.5, 0], [0, 0, 1]]), np.zeros(3)
         axis_names = (f"{titles[1]} − {titles[0]}", f"{titles[2]} − their mean")
     else:
-        xy, back, offset = _flatten(scores, progress)
+        xy, back, offset = flatten(scores, progress)
         faithfulness = float(np.mean(places[(xy @ back + offset).argmax(axis=1)] == judged.predicted))
         axis_names = ("score direction 1", "score direction 2")
     # One-vs-all margins depend on each score, not on their differences, so they have no place in the plane.
@@ -143,7 +143,7 @@ def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progr
         axis_names,
         held_out,
         learner.probabilistic and len(places) <= 3 and not offset.any(),
-        (lambda found: lead(found - offset) / width) if width else None,
+        (lambda found: winners_lead(found - offset) / width) if width else None,
         None if support is None else support[drawn],
         faithfulness,
     )
@@ -165,42 +165,3 @@ def _across(
         run.experiment.cache, stratified_sample(run, own, MOST_FITTED_ROWS), progress.quiet()
     )
     return project(run, model, judged.rows, main_directions(X, 1, progress, second - first), progress)[:, 0]
-
-
-def _flatten(scores: Array, progress: Progress) -> tuple[Array, Array, Array]:
-    """Points in 2D, and the matrix and offset back to scores, fitted to keep each point's winner."""
-    from scipy.optimize import minimize
-
-    centred = scores - scores.mean(axis=1, keepdims=True)
-    centred -= centred.mean(axis=0)
-    centred /= centred.std() or 1
-    sample = np.linspace(0, len(scores) - 1, min(len(scores), MOST_FITTED_ROWS)).astype(np.intp)
-    S, winner, classes = centred[sample], scores[sample].argmax(axis=1), scores.shape[1]
-    principal = np.linalg.eigh(S.T @ S)[1][:, :-3:-1]
-    own = np.arange(len(S)), winner
-    # Enough to keep the map smooth when the winners can be separated perfectly.
-    ridge = 2e-3 / classes
-
-    def unpack(flat: Array) -> tuple[Array, Array, Array]:
-        return (
-            flat[: 2 * classes].reshape(-1, 2),
-            flat[2 * classes : -classes].reshape(2, -1),
-            flat[-classes:],
-        )
-
-    def loss(flat: Array) -> tuple[float, Array]:
-        progress.update("Flattening the scores")
-        forth, back, offset = unpack(flat)
-        points = S @ forth
-        errors = softmax(points @ back + offset)
-        value = -np.log(errors[own] + 1e-300).mean() + ridge * (flat @ flat) / 2
-        errors[own] -= 1
-        slopes = (S.T @ (errors @ back.T), points.T @ errors, errors.sum(axis=0))
-        return value, np.concatenate([each.ravel() for each in slopes]) / len(S) + ridge * flat
-
-    start = np.concatenate([principal.ravel(), principal.T.ravel(), np.zeros(classes)])
-    forth, back, offset = unpack(
-        minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x
-    )
-    spread = np.maximum((centred @ forth).std(axis=0), 1e-9)
-    return centred @ forth / spread, back * spread[:, None], offset

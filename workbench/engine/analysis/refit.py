@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 
 from workbench.engine.analysis.curves import stratified_sample
 from workbench.engine.analysis.directions import main_directions
-from workbench.engine.analysis.plane import Plane, chosen_places, lead, project
+from workbench.engine.analysis.plane import Plane, chosen_places, project, winners_lead
 from workbench.engine.arrays import Array
 from workbench.engine.errors import NegativeValues, WorkbenchError
 from workbench.engine.evaluation import Evaluation
@@ -80,7 +80,7 @@ def refit(run: Run, task: str, names: Sequence[str], features: Sequence[str], pr
             axis_names,
             rows is held,
             learner.probabilistic,
-            (lead if joint else lambda found: found.max(axis=-1)) if learner.margin_kind else None,
+            (winners_lead if joint else lambda found: found.max(axis=-1)) if learner.margin_kind else None,
             support,
         )
 

@@ -17,7 +17,7 @@ def largest(values: Array, count: int) -> Array:
 
 
 def top_weights(task: TaskModel, count: int) -> dict[str, list[tuple[str, float]]]:
-    """For each class, its largest signed weights. A group, such as an embedding, counts once, by its length."""
+    """Each class's largest signed weights. A group, such as an embedding, counts once, by its length."""
     weights, groups = task.parameters.class_weights(), task.space.groups
     single = np.ones(task.space.size, dtype=bool)
     for span in groups.values():

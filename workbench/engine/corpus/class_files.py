@@ -10,11 +10,12 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.files import TABLE_SUFFIXES, read_file
 from workbench.engine.corpus.read_options import Ambiguous
 from workbench.engine.corpus.readers.lines import PLAIN_LINES
-from workbench.engine.corpus.session import Session, listed
+from workbench.engine.corpus.session import Session
 from workbench.engine.corpus.source import Placed, Source, Unreadable
 from workbench.engine.corpus.tables.names import label_rank, part_named
 from workbench.engine.corpus.tables.roles import NoLabels
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.phrases import listed
 
 CLASS_FILES = "class-files"
 

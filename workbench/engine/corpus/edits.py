@@ -8,10 +8,10 @@ from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import renamed, tidy
 from workbench.engine.corpus.marks import Span, unmark
-from workbench.engine.corpus.session import checked, counted, listed, quoted
 from workbench.engine.corpus.targets import find_target, inflections, related_forms
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.progress import Progress
+from workbench.engine.phrases import counted, listed, quoted
+from workbench.engine.progress import Progress, checked
 
 
 def _editable(corpus: Corpus) -> Corpus:

@@ -11,10 +11,11 @@ from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.files import TABLE_SUFFIXES, reader_for
 from workbench.engine.corpus.readers.senseval import read_key, with_key
-from workbench.engine.corpus.session import Session, listed
+from workbench.engine.corpus.session import Session
 from workbench.engine.corpus.source import Placed, Source, Unreadable
 from workbench.engine.corpus.tables.names import part_named
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.phrases import listed
 
 _ABOUT = re.compile(
     r".*README.*|(?i:(readme|licen[cs]e|copying|citation|changelog)(\.\w+)*|cmds|sample_?submission\.csv"

@@ -9,8 +9,8 @@ import numpy as np
 from workbench.engine.arrays import Array, Rows
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.duplicates import first_with_same, text_groups
-from workbench.engine.corpus.session import checked, counted, quoted
-from workbench.engine.progress import Progress
+from workbench.engine.phrases import counted, quoted
+from workbench.engine.progress import Progress, checked
 
 _RARE = 5
 _LOPSIDED = 0.8

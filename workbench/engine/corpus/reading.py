@@ -27,11 +27,12 @@ from workbench.engine.corpus.read_options import ROLES, Ambiguous, ReadOptions
 from workbench.engine.corpus.readers import READERS
 from workbench.engine.corpus.readers.senseval import read_key, with_key
 from workbench.engine.corpus.samples import PROVENANCE, sample_named
-from workbench.engine.corpus.session import Session, checked, counted, listed, quoted
+from workbench.engine.corpus.session import Session
 from workbench.engine.corpus.source import Source
 from workbench.engine.corpus.streaming import batches, can_stream
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.progress import Progress
+from workbench.engine.phrases import counted, listed, quoted
+from workbench.engine.progress import Progress, checked
 
 __all__ = [
     "ROLES",

@@ -1,4 +1,4 @@
-"""Embeddings kept on disk between sessions. A cache that is damaged or cannot be written is only slower."""
+"""Embeddings kept on disk between launches. A cache that is damaged or cannot be written is only slower."""
 
 import contextlib
 import hashlib

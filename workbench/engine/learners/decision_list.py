@@ -14,6 +14,11 @@ from workbench.engine.learners.rules import Rule, RuleModel
 from workbench.engine.options import option
 from workbench.engine.progress import Progress
 
+_ABOVE_ZERO = (
+    "A decision list asks only whether a number is above zero, which in a table means above its mean. "
+    "A tree finds its own thresholds."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class RuleList(RuleModel):
@@ -128,4 +133,5 @@ class DecisionList(Learner):
             np.append(table[kept].sum(axis=1), len(problem.y)).astype(np.int64),
             kept.astype(np.int64),
         )
-        yield Snapshot(1, lambda: model, facts={"rules": model.rule_count})
+        warnings = (_ABOVE_ZERO,) if problem.numeric and problem.X.nnz and problem.X.data.min() < 0 else ()
+        yield Snapshot(1, lambda: model, facts={"rules": model.rule_count}, warnings=warnings)

@@ -12,6 +12,7 @@ from workbench.engine.progress import Progress
 
 # Training stops just short of the optimum, so a row this near the margin lies on it.
 _ON_THE_MARGIN = 5e-3
+_POINTS_A_ROUND = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +75,6 @@ def mistake_bound(problem: Problem, bias: bool, progress: Progress) -> MistakeBo
 
     With more classes it is the joint perceptron's, whose updates are x in one class and -x in another.
     """
-    from scipy.optimize import nnls
-
-    progress.check()
     points = problem.X.toarray().astype(np.float64)
     if bias:
         points = np.column_stack([points, np.ones(len(points))])
@@ -91,10 +89,27 @@ def mistake_bound(problem: Problem, bias: bool, progress: Progress) -> MistakeBo
     if radius == 0:
         return None
     # The widest margin through the origin points at the nearest point of the updates' convex hull.
-    system = np.vstack([updates.T / radius, np.ones(len(updates))])
-    shares, _ = nnls(system, np.append(np.zeros(updates.shape[1]), 1), maxiter=30 * len(updates))
-    direction = shares @ updates
+    direction = radius * _towards_hull(updates / radius, progress)
     least = float((updates @ direction).min())
     if least <= (1e-7 * radius) ** 2:
         return None
     return MistakeBound(radius, least / float(np.linalg.norm(direction)))
+
+
+def _towards_hull(points: Array, progress: Progress) -> Array:
+    """A multiple of the nearest point of the convex hull, for points no longer than 1.
+
+    The solver holds the GIL, so each round gives it only the points in use and the few that are most wrong.
+    """
+    from scipy.optimize import nnls
+
+    wanted = np.append(np.zeros(points.shape[1]), 1)
+    used, direction, miss = np.zeros(0, np.intp), np.zeros(points.shape[1]), np.inf
+    while True:
+        progress.check()
+        tried = np.union1d(used, np.argsort(points @ direction)[: _POINTS_A_ROUND + len(used) // 2])
+        system = np.vstack([points[tried].T, np.ones(len(tried))])
+        shares, new_miss = nnls(system, wanted, maxiter=30 * len(tried))
+        if new_miss >= miss * (1 - 1e-12):
+            return direction
+        used, direction, miss = tried[shares > 0], shares @ points[tried], new_miss

@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.engine.arrays import Array
 from workbench.engine.learners.base import Namer, Parameters
+from workbench.engine.phrases import counted
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,7 @@ class Rule:
 
     def __str__(self) -> str:
         start = f"if {' and '.join(self.conditions)} then" if self.conditions else "otherwise"
-        documents = f"{self.documents:,} document{'s' * (self.documents != 1)}"
-        return f"{start} {self.label} ({self.probability:.0%}, {documents})"
+        return f"{start} {self.label} ({self.probability:.0%}, {counted(self.documents, 'document')})"
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.phrases import counted
 from workbench.engine.progress import Progress
 
 # Epochs over which a gain, or a stay above the starting objective, is judged.
@@ -21,7 +22,7 @@ def diverged(rate: float, epoch: int) -> WorkbenchError:
 
 def unconverged(epochs: int) -> str:
     return (
-        f"Training stopped at its limit of {epochs:,} epoch{'s' * (epochs != 1)} before it had converged. "
+        f"Training stopped at its limit of {counted(epochs, 'epoch')} before it had converged. "
         "Raise epochs or lower C."
     )
 

@@ -144,7 +144,7 @@ def train(points: Points, setup: Setup, progress: Progress, *, stepwise: bool = 
 
 
 def boundable(problem: Problem) -> bool:
-    """Whether the mistake bound is quick to find. Its solver cannot be cancelled, and stalls the window."""
+    """Whether the mistake bound is quick enough to find after every edit."""
     (rows, terms), classes = problem.X.shape, len(problem.classes)
     return rows * (terms + 1) * (1 if classes == 2 else classes * (classes - 1)) <= _MOST_BOUND_CELLS
 

@@ -14,6 +14,7 @@ from time import monotonic
 import numpy as np
 
 from workbench.engine.errors import Cancelled, WorkbenchError
+from workbench.engine.phrases import counted
 from workbench.engine.progress import Progress
 from workbench.engine.recipe import Recipe
 from workbench.engine.tuning.moves import Move
@@ -58,12 +59,13 @@ class Standing:
 
     @property
     def tried(self) -> str:
-        return f"Tried {len(self.attempts)} other recipe{'s' * (len(self.attempts) != 1)}"
+        return f"Tried {counted(len(self.attempts), 'other recipe')}"
 
     def describe(self) -> str:
         if self.best == self.start:
             return "the starting recipe"
-        return f"{'; '.join(self.best.changes_from(self.start))} ({100 * self.gain:+.1f} in cross-validation)"
+        changes = "; ".join(self.best.changes_from(self.start))
+        return f"{changes} ({100 * self.gain:+.1f} in cross-validation)"
 
 
 OnStanding = Callable[[Standing], None]

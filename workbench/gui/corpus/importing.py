@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from workbench.engine.corpus.proposing import Proposal, propose, with_option, with_role, without_sealed
 from workbench.engine.corpus.reading import Preview, ReadOptions, preview, preview_pasted
-from workbench.engine.corpus.session import counted, listed
 from workbench.engine.corpus.splits import FEWEST_TO_SCORE
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.phrases import counted, listed
 from workbench.engine.progress import Progress
 from workbench.engine.project import Project
 from workbench.gui.corpus.preview_table import PreviewTable

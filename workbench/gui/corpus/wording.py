@@ -3,7 +3,7 @@
 import re
 
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.session import counted
+from workbench.engine.phrases import counted
 
 _MOST_CLASSES = 6
 _CONTROLS = {

@@ -11,12 +11,12 @@ from workbench.engine.corpus.labels import tidy
 from workbench.engine.corpus.readers.annotated import plain_record
 from workbench.engine.corpus.readers.base import Reader
 from workbench.engine.corpus.readers.json_shapes import rows_in
-from workbench.engine.corpus.session import checked
 from workbench.engine.corpus.source import Source
 from workbench.engine.corpus.tables.header import make_table
 from workbench.engine.corpus.tables.names import label_rank
 from workbench.engine.corpus.tables.table import Record, Several, Table
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.progress import checked
 
 # Numbers are kept as they are written, since a label is a name.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from workbench.engine.corpus.read_options import Ambiguous
-from workbench.engine.corpus.session import quoted
 from workbench.engine.corpus.source import Source
 from workbench.engine.corpus.tables.names import UNRANKED, is_usual_name, label_rank, part_named, text_rank
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.phrases import quoted
 
 
 def rows_in(whole: dict[str, Any], source: Source) -> list[Any]:

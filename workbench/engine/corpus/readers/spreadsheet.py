@@ -10,13 +10,15 @@ from typing import Any
 from workbench.engine.corpus import limits
 from workbench.engine.corpus.read_options import Ambiguous
 from workbench.engine.corpus.readers.base import Reader
-from workbench.engine.corpus.session import Session, checked, quoted
+from workbench.engine.corpus.session import Session
 from workbench.engine.corpus.source import Source, Unreadable
 from workbench.engine.corpus.tables.header import make_table
 from workbench.engine.corpus.tables.names import UNRANKED, part_named, text_rank
 from workbench.engine.corpus.tables.roles import NoLabels, assign_roles
 from workbench.engine.corpus.tables.table import Record, Table, is_blank
 from workbench.engine.errors import Cancelled, WorkbenchError
+from workbench.engine.phrases import quoted
+from workbench.engine.progress import checked
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 

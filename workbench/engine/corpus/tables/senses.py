@@ -8,8 +8,9 @@ from itertools import groupby
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import unmark
-from workbench.engine.corpus.session import Session, checked
+from workbench.engine.corpus.session import Session
 from workbench.engine.corpus.targets import find_target, inflections
+from workbench.engine.progress import checked
 
 
 def with_marked_targets(corpus: Corpus, session: Session) -> Corpus:

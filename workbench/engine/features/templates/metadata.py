@@ -16,6 +16,7 @@ from workbench.engine.features.strings import Strings
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.tokeniser import normalise
 from workbench.engine.options import option
+from workbench.engine.phrases import listed
 
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@([\w-]+(?:\.[\w-]+)+)")
 _WORD = re.compile(r"[^\s,;:<>()\[\]\"=]+")
@@ -76,7 +77,7 @@ class Metadata(Template):
                 "needs fields or numeric columns, and this corpus has none: give a column the role of field"
             )
         if unknown := sorted(set(self._wanted(corpus)) - set(present)):
-            return f'finds no field "{unknown[0]}": choose from {_listed(present)}'
+            return f'finds no field "{unknown[0]}": choose from {listed(present)}'
         if self.products and (count := len(self._number_places(corpus))) > _MOST_MULTIPLIED:
             return f"cannot multiply {count:,} numbers in pairs: list at most {_MOST_MULTIPLIED} in fields"
         return None
@@ -87,7 +88,7 @@ class Metadata(Template):
     def lacks(self, corpus: Corpus, needs: list[str]) -> str | None:
         present = set(_all_names(corpus))
         if absent := [name for name in needs if name not in present]:
-            return f"The model uses fields that these documents lack ({_listed(absent)}), so it may do worse."
+            return f"The model uses fields that these documents lack ({listed(absent)}), so it may do worse."
         return None
 
     def blocks(self, source: Source) -> list[Block]:
@@ -131,7 +132,3 @@ class Metadata(Template):
                     source.progress.check()
                     tables.append(scipy_sparse().csr_matrix(dense[:, first, None] * dense[:, first + 1 :]))
         return names, scipy_sparse().hstack(tables, format="csr")
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:10]) + (f" and {len(names) - 10:,} more" if len(names) > 10 else "")

@@ -1,0 +1,24 @@
+"""Counts, lists and differences as they are written in messages."""
+
+from collections.abc import Iterable, Sequence
+
+MOST_LISTED = 10
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def listed(items: Sequence[object], total: int | None = None, most: int = MOST_LISTED) -> str:
+    """The first few, and how many more there are. `total` is for items that were already cut short."""
+    more = (total or len(items)) - min(len(items), most)
+    return ", ".join(f"{item!s:.100}" for item in items[:most]) + (f" and {more:,} more" if more else "")
+
+
+def quoted(names: Iterable[str], most: int = MOST_LISTED) -> str:
+    return listed([f'"{name:.60}"' for name in names], most=most)
+
+
+def signed_points(difference: float) -> str:
+    """A difference of two shares in percentage points, with a true minus sign."""
+    return f"{100 * difference:+.1f}".replace("-0.0", "+0.0").replace("-", "−")
