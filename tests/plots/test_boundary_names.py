@@ -4,6 +4,7 @@ import pytest
 from workbench.engine.corpus.reading import ReadOptions, read_corpus
 from workbench.engine.progress import Progress
 from workbench.engine.project import Project
+from workbench.engine.run import run_recipe
 from workbench.plots.boundary import boundary
 from workbench.plots.choices import Choices
 
@@ -11,7 +12,7 @@ from workbench.plots.choices import Choices
 @pytest.mark.parametrize("sample", ["word-order", "topics", "serve"])
 def test_each_name_stands_in_its_own_region(sample):
     project = Project.start(read_corpus([f"sample:{sample}"], ReadOptions(), Progress()))
-    drawn = boundary(project.experiment.run(project.recipe, Progress()), Choices(), Progress())
+    drawn = boundary(run_recipe(project.experiment, project.recipe, Progress()), Choices(), Progress())
     winners = drawn.plane.scores_at(np.array([tag[:2] for tag in drawn.tags])).argmax(axis=1)
     assert len(drawn.tags) >= 2
     assert [tag[2] for tag in drawn.tags] == [drawn.corpus.classes[drawn.plane.places[at]] for at in winners]
