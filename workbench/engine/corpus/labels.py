@@ -9,9 +9,10 @@ from dataclasses import replace
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.read_options import Ambiguous
-from workbench.engine.corpus.session import Session, counted, listed, quoted
+from workbench.engine.corpus.session import Session
 from workbench.engine.corpus.tables.names import OTHER_ANSWERS
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.phrases import counted, listed, quoted
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?(?:e\+00)?")
@@ -83,10 +84,20 @@ def merge_spellings(corpus: Corpus, session: Session) -> Corpus:
 
 def warn_of_misspellings(corpus: Corpus, session: Session) -> None:
     counts = corpus.class_counts
-    common = [name for name, count in counts.items() if count >= 10]
-    for name in [name for name, count in counts.items() if count <= 2 and name.isalpha()][:20]:
-        for likely in difflib.get_close_matches(name, common, n=1, cutoff=0.85):
-            session.warn(f'The rare label "{name}" may be a misspelling of "{likely}". If so, merge them.')
+    for name in sorted(filter(_is_wording, counts), key=counts.__getitem__)[:20]:
+        # Far rarer than its like, or "unhappy" would be taken for "happy".
+        enough = 10 if counts[name] <= 2 else 20 * counts[name]
+        common = {other.casefold(): other for other, count in counts.items() if count >= enough}
+        for likely in difflib.get_close_matches(name.casefold(), common, n=1, cutoff=0.85):
+            if abs(len(likely) - len(name)) <= 1 or counts[name] <= 2:
+                session.warn(
+                    f'The rare label "{name}" may be a misspelling of "{common[likely]}". If so, merge them.'
+                )
+
+
+def _is_wording(label: str) -> bool:
+    """Codes such as SERVE10 and B-LOC differ by a character on purpose."""
+    return label.replace(" ", "").isalpha()
 
 
 def map_labels(corpus: Corpus, session: Session) -> Corpus:

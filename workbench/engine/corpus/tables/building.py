@@ -9,8 +9,9 @@ import numpy as np
 from workbench.engine.arrays import scipy_sparse
 from workbench.engine.corpus import limits
 from workbench.engine.corpus.corpus import Corpus, Numbers
+from workbench.engine.corpus.labels import spelling_key
 from workbench.engine.corpus.read_options import Ambiguous
-from workbench.engine.corpus.session import PREVIEW_ROWS, Session, checked, quoted
+from workbench.engine.corpus.session import PREVIEW_ROWS, Session
 from workbench.engine.corpus.source import Unreadable
 from workbench.engine.corpus.tables.mending import fitted_records
 from workbench.engine.corpus.tables.names import OTHER_ANSWERS, part_named, words_of
@@ -18,6 +19,8 @@ from workbench.engine.corpus.tables.profile import Profile, decimal_mark, to_num
 from workbench.engine.corpus.tables.roles import assign_roles
 from workbench.engine.corpus.tables.senses import with_marked_targets, with_target_column
 from workbench.engine.corpus.tables.table import Several, Table
+from workbench.engine.phrases import quoted
+from workbench.engine.progress import checked
 
 _LIST = re.compile(r"""\[\s*(("[^"]*"|'[^']*'|-?\d++)\s*+,?\s*+)*\]""")
 
@@ -25,7 +28,7 @@ _LIST = re.compile(r"""\[\s*(("[^"]*"|'[^']*'|-?\d++)\s*+,?\s*+)*\]""")
 def table_to_corpus(table: Table, session: Session) -> Corpus:
     like = session.like
     if like and not table.has_header and len(like.roles) == len(table.names):
-        table = replace(table, names=list(like.roles), has_header=True)
+        table = replace(table, names=_names_like(table, like), has_header=True)
     shown = replace(table, records=table.records[:PREVIEW_ROWS])
     session.table = session.table or shown
     if not table.records:
@@ -35,6 +38,26 @@ def table_to_corpus(table: Table, session: Session) -> Corpus:
     finally:
         shown.roles = table.roles
     return build(table, session)
+
+
+def _names_like(table: Table, like: Corpus) -> list[str]:
+    """The other table's names, with its label's moved to the column that holds its labels."""
+    names = list(like.roles)
+    label = next((name for name in names if like.roles[name] == "label" and name in like.columns), None)
+    if label is None:
+        return names
+    known = set(map(spelling_key, set(like.columns[label]))) - {""}
+    rows = [cells for _, cells in table.records[:PREVIEW_ROWS] if len(cells) >= len(names)]
+    ends = {
+        place: sum(spelling_key(cells[place]) in known for cells in rows) for place in (0, len(names) - 1)
+    }
+    best = max(ends, key=ends.__getitem__)
+    if 2 * ends[best] >= len(rows) > 0 and known.isdisjoint(
+        spelling_key(cells[names.index(label)]) for cells in rows
+    ):
+        names.remove(label)
+        names.insert(best, label)
+    return names
 
 
 def build(table: Table, session: Session, first_id: int = 1) -> Corpus:

@@ -5,11 +5,13 @@ from collections import Counter
 
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.labels import spelling_key, tidy
-from workbench.engine.corpus.session import Session, checked, counted
+from workbench.engine.corpus.session import Session
 from workbench.engine.corpus.tables.names import UNRANKED, is_usual_name, label_rank, text_rank
 from workbench.engine.corpus.tables.profile import Profile, is_number, word_count
 from workbench.engine.corpus.tables.table import Record, Table, filled_width, is_blank, is_qualtrics
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.phrases import counted
+from workbench.engine.progress import checked
 
 _SEARCHED_ROWS = 30
 
@@ -29,6 +31,10 @@ def make_table(
     line, cells = (0, []) if place is None else filled[place]
     body = filled if place is None else filled[place + 1 :]
     session.settle(header=line)
+    last_header = line
+    if place is not None and len(body) > 2 and is_qualtrics(body[1]):
+        last_header, body = body[1][0], body[2:]
+        session.assume(f"Left out Qualtrics's two further header {noun}s.")
     if session.options.header is None:
         session.assume("There is no header." if place is None else f"The header is in {noun} {line}.")
     if place:
@@ -41,7 +47,7 @@ def make_table(
     titles = unique(title or unnamed(column) for column, title in enumerate(names))
     table = Table(name, titles, [], has_header=place is not None, delimiter=delimiter, place_noun=noun)
     table.header_cells = cells
-    first, last = line + 1 if line else filled[0][0], filled[-1][0]
+    first, last = last_header + 1 if line else filled[0][0], filled[-1][0]
     if len(names) == 1 and delimiter:
         last = max(number for number, row in records if row)
     table.records = rows_below(table, [record for record in records if first <= record[0] <= last], session)

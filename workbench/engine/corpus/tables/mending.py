@@ -4,8 +4,9 @@ import re
 from collections import Counter
 
 from workbench.engine.corpus.labels import spelling_key
-from workbench.engine.corpus.session import Session, checked
-from workbench.engine.corpus.tables.table import Record, Table, filled_width, is_blank, is_qualtrics
+from workbench.engine.corpus.session import Session
+from workbench.engine.corpus.tables.table import Record, Table, filled_width, is_blank
+from workbench.engine.progress import checked
 
 _TOTAL = re.compile(r"\W*((grand |sub)?totals?|sum|summe|gesamt|average|mean|count)\W*", re.IGNORECASE)
 _RULE = re.compile(r"[-=:+ ]*---[-=:+ ]*")
@@ -48,11 +49,7 @@ class _Mender:
     def without_notes(self) -> list[Record]:
         records = self.table.records
         start, end = 0, len(records)
-        if end > 2 and is_qualtrics(records[1]):
-            start = 2  # Qualtrics has three header rows.
-        elif end > 2 and (
-            _RULE.fullmatch("".join(records[0][1])) or self._is_note(records[0][1], units=True)
-        ):
+        if end > 2 and (_RULE.fullmatch("".join(records[0][1])) or self._is_note(records[0][1], units=True)):
             start = 1
         while end - start > 2 and self._is_note(records[end - 1][1]):
             end -= 1

@@ -28,6 +28,7 @@ _LABEL = (
 _ABOUT_A_COLUMN = _words(
     "id confidence conf prob probability count length len date time url predicted pred #"
 )
+_SERIAL = _words("# no nr num number ref reference key")
 _OTHERS = {
     "id": _words("id idx index uid uuid guid no nr row #"),
     "group": _words("group"),
@@ -76,6 +77,12 @@ def names_role(name: str, role: str) -> bool:
         len(words) == 1 + (words[-1:] in (("id",), ("word",)) and len(words) > 1)
         and words[0] in _OTHERS[role]
     )
+
+
+def names_serial(name: str) -> bool:
+    """Whether it is like "Ticket #" or "Order no.", which marks an id only if no value repeats."""
+    words = words_of(name)
+    return len(words) == 2 and words[-1] in _SERIAL
 
 
 def is_usual_name(cell: str) -> bool:

@@ -120,6 +120,11 @@ class Profile:
         )
 
     @property
+    def names_rows(self) -> bool:
+        """Whether every row has a code of its own."""
+        return len(self.counts) == self.rows >= 10 and self.words == 1 and not self.measures
+
+    @property
     def counts_rows(self) -> bool:
         """Whether it holds rising whole numbers, as a row index does."""
         if len(self.cells) < 3 or not all(cell.strip().isdecimal() and len(cell) < 20 for cell in self.cells):

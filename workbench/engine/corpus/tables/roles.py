@@ -1,19 +1,22 @@
 """Deciding what each column is for."""
 
 from workbench.engine.corpus.read_options import Ambiguous
-from workbench.engine.corpus.session import Session, checked, quoted
+from workbench.engine.corpus.session import Session
 from workbench.engine.corpus.tables.header import unnamed
 from workbench.engine.corpus.tables.names import (
     OTHER_ANSWERS,
     UNRANKED,
     label_rank,
     names_role,
+    names_serial,
     part_named,
     text_rank,
 )
 from workbench.engine.corpus.tables.profile import Profile
 from workbench.engine.corpus.tables.table import Table
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.phrases import quoted
+from workbench.engine.progress import checked
 
 
 class NoLabels(Ambiguous):
@@ -126,6 +129,8 @@ class _Guess:
                 alone = len(self._free()) <= 2 and profile.repeats and self.session.labelled
                 if not alone and (first or profile.novelty > 0.5):
                     self.roles[name] = "ignored" if self._has("id") else "id"
+            elif names_serial(name) and profile.names_rows and len(self._free()) > 2 and not self._has("id"):
+                self.roles[name] = "id"
             elif first and profile.counts_rows and label_rank(name) == UNRANKED:
                 spare = len(self._free()) > 2 or not self.session.labelled
                 if spare and (name == unnamed(0) or len(profile.cells) >= 10):
