@@ -7,6 +7,7 @@ from typing import Any
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.reading import ReadOptions
+from workbench.engine.corpus.sequences import as_cell
 from workbench.engine.corpus.splits import NO_ROWS
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.experiment import Experiment
@@ -50,9 +51,21 @@ def read(
         for name, value in locals().items()
         if name not in ("paths", "labelled") and value is not None
     }
-    return open_corpus(
-        [os.fspath(path) for path in paths], ReadOptions(**given), Progress(), labelled=labelled
-    )
+    for name, value in given.items():
+        if name in ("roles", "map_label"):
+            if not isinstance(value, Mapping):
+                raise WorkbenchError(f"Give {name} as a dictionary, not {value!r:.40}.")
+            given[name] = {as_cell(old): as_cell(new) for old, new in value.items()}
+        elif name != "header":
+            given[name] = str(value)
+    listed = [path for some in paths for path in (some if isinstance(some, list | tuple) else [some])]
+    return open_corpus(list(map(_path, listed)), ReadOptions(**given), Progress(), labelled=labelled)
+
+
+def _path(path: object) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise WorkbenchError(f"Give a file's path, not {path!r:.40}.")
+    return os.fsdecode(path)
 
 
 def _recipe(corpus: Corpus, saved: Mapping[str, Any] | None, choices: dict[str, Any]) -> Recipe:
@@ -104,9 +117,11 @@ def evaluate(
     chosen = _recipe(
         corpus, recipe, {"learner": learner, "templates": templates, "weighting": weighting, **options}
     )
+    if test is not None and not isinstance(test, Corpus):
+        raise WorkbenchError("Give test as a Corpus, such as test=workbench.read(path).")
     return score_recipe(corpus, chosen, Progress(), test=test, cv=cv, open_test=open_test)
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
     """Read a file that `Model.save`, `workbench train --out` or the window wrote. It runs no code."""
-    return model_file.load_model(path, Progress())
+    return model_file.load_model(_path(path), Progress())

@@ -68,3 +68,10 @@ def test_a_wrong_choice_is_refused_with_the_right_ones(choices, words):
 def test_json_that_is_no_recipe_is_refused(saved):
     with pytest.raises(WorkbenchError):
         Recipe.from_json(saved)
+
+
+def test_a_threshold_stays_with_the_learner_whose_scores_it_suits():
+    careful = BASE.with_settings({"threshold": 0.4})
+    assert careful.with_learner(careful.learner.with_values({"C": 2})).decision.threshold == 0.4
+    assert careful.with_learner("naive-bayes").decision.threshold is None
+    assert build_recipe(careful, learner="maxent", settings={"threshold": 1}).decision.threshold == 1

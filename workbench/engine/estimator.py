@@ -1,8 +1,6 @@
 """Workbench as a scikit-learn classifier of raw texts."""
 
-import tempfile
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +13,6 @@ from workbench.engine.features.templates.base import Template
 from workbench.engine.model import Predictions
 from workbench.engine.progress import Progress
 from workbench.engine.recipe import Recipe, build_recipe
-from workbench.engine.storage.model_file import load_model
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -65,7 +62,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         names = [str(label) for label in classes]
         if "" in names:
             raise WorkbenchError("Some labels are empty. Label those texts, or leave them out.")
-        corpus = Corpus.from_texts(_texts(X), [names[place] for place in places])
+        corpus = Corpus.from_texts(X, [names[place] for place in places])
         recipe = build_recipe(
             Recipe.default(corpus) if self.recipe is None else Recipe.from_json(self.recipe),
             learner=self.learner,
@@ -84,7 +81,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     def _apply(self, X: Iterable[str]) -> Predictions:
         check_is_fitted(self)
-        return self.model_.apply(_texts(X), Progress())
+        return self.model_.apply(X, Progress())
 
     def predict(self, X: Iterable[str]) -> Array:
         predicted = self._apply(X).predicted
@@ -102,28 +99,3 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
-
-    def __getstate__(self) -> dict[str, Any]:
-        """scikit-learn copies estimators between processes. A fitted model travels as its file's bytes."""
-        state = dict(super().__getstate__())
-        if "model_" in state:
-            with tempfile.TemporaryDirectory() as folder:
-                self.model_.save(file := Path(folder, "model"))
-                state["model_"] = file.read_bytes()
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if "model_" in state:
-            with tempfile.TemporaryDirectory() as folder:
-                (file := Path(folder, "model")).write_bytes(state["model_"])
-                self.model_ = load_model(file, Progress())
-
-
-def _texts(X: Any) -> Any:
-    """A list from any sequence, or from a table of one column. The texts are checked later."""
-    if getattr(X, "ndim", 1) == 2:
-        if X.shape[1] != 1:
-            raise WorkbenchError(f"X has {X.shape[1]} columns. Give one column of texts.")
-        X = np.asarray(X)[:, 0]
-    return X if isinstance(X, str) else list(X)

@@ -12,11 +12,13 @@ import numpy as np
 from workbench.engine.arrays import Array, Rows, softmax
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import unmark
+from workbench.engine.corpus.sequences import as_texts
 from workbench.engine.corpus.targets import find_target
 from workbench.engine.decision import vote
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Parameters
+from workbench.engine.model_inputs import as_in_training
 from workbench.engine.parallel import map_threads
 from workbench.engine.progress import Progress
 from workbench.engine.recipe import Recipe
@@ -109,6 +111,21 @@ class Model:
         """The labels, in code-point order."""
         return sorted({name for task in self.tasks.values() for name in task.classes})
 
+    @cached_property
+    def fields(self) -> list[str]:
+        """The fields and numeric columns that it reads beside the text."""
+        needs = (task.space.needs.get("metadata", ()) for task in self.tasks.values())
+        return list(dict.fromkeys(name for names in needs for name in names))
+
+    @cached_property
+    def _field_features(self) -> set[str]:
+        spaces = [task.space for task in self.tasks.values()]
+        return {name for space in spaces for name in space.names(space.ranges.get("metadata", ()))}
+
+    def reads_as_number(self, field: str) -> bool:
+        """A number's feature is named after its column alone; a category's has the value too."""
+        return f"metadata:{' '.join(field.split())}" in self._field_features
+
     def predict(self, texts: Iterable[str] | Corpus) -> list[str]:
         """A label for each text."""
         return self.apply(texts, Progress()).labels
@@ -127,14 +144,21 @@ class Model:
 
         save_model(self, path, Progress())
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A script may copy a model or send it to another process. It travels as its file's bytes."""
+        from workbench.engine.storage.model_file import model_from_bytes, model_to_bytes
+
+        return model_from_bytes, (model_to_bytes(self),)
+
     def apply(self, texts: Iterable[str] | Corpus, progress: Progress) -> Predictions:
         """Score documents that the model has not met, finding their targets where they are not marked."""
         if isinstance(texts, Corpus):
             corpus = texts
         else:
             # Marks are read text by text below, so that no prediction depends on its batch.
-            given = texts if isinstance(texts, str) else list(texts)
+            given = as_texts(texts)
             corpus = replace(Corpus.from_texts(given), texts=given, targets=None)
+        corpus = as_in_training(self, corpus, progress)
         if self.kind in ("senses", "tokens"):
             corpus = self._with_targets(corpus, progress)
         found = self.score_rows(

@@ -1,10 +1,12 @@
 """Everything that, with a corpus, determines a run."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.sequences import as_list
 from workbench.engine.corpus.splits import Protocol
 from workbench.engine.decision import Decision
 from workbench.engine.errors import WorkbenchError
@@ -67,8 +69,8 @@ class Recipe:
     def with_templates(self, templates: Iterable[str | Template]) -> "Recipe":
         """Exactly these templates. One given by name keeps the options that it has here."""
         chosen = [
-            (self.template(each) or TEMPLATES[each]()) if isinstance(each, str) else each
-            for each in templates
+            each if isinstance(each, Template) else self.template(each) or TEMPLATES[str(each)]()
+            for each in as_list(templates, "templates")
         ]
         return replace(self, templates=tuple(chosen))
 
@@ -76,12 +78,19 @@ class Recipe:
         return self.with_templates(template for template in self.templates if template.name != name)
 
     def with_learner(self, learner: str | Learner) -> "Recipe":
-        """Another learner, which brings its usual weighting unless the present one was chosen."""
-        if isinstance(learner, str):
-            learner = self.learner if learner == self.learner.name else LEARNERS[learner]()
+        """Another learner, which brings its usual weighting unless the present one was chosen.
+
+        A threshold suits one learner's scores, so it is not carried over.
+        """
+        if not isinstance(learner, Learner):
+            learner = self.learner if learner == self.learner.name else LEARNERS[str(learner)]()
         follows = self.weighting == self.learner.default_weighting
+        same = learner.name == self.learner.name
         return replace(
-            self, learner=learner, weighting=learner.default_weighting if follows else self.weighting
+            self,
+            learner=learner,
+            weighting=learner.default_weighting if follows else self.weighting,
+            decision=self.decision if same else replace(self.decision, threshold=None),
         )
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Recipe":
@@ -210,7 +219,7 @@ def build_recipe(
     templates: Iterable[str | Template] | str | None = None,
     weighting: str | None = None,
     seed: int | None = None,
-    split: str | None = None,
+    split: str | Iterable[int] | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Recipe:
     """Apply the choices that the command line and the Python API share."""
@@ -221,8 +230,19 @@ def build_recipe(
         recipe, weighting=weighting or recipe.weighting, seed=recipe.seed if seed is None else seed
     )
     if split is not None:
-        recipe = recipe.with_settings({"protocol": "hold-out", "shares": split.replace("/", ",")})
+        recipe = recipe.with_settings({"protocol": "hold-out", "shares": _shares(split)})
     return recipe.with_settings(settings or {})
+
+
+def _shares(split: str | Iterable[int]) -> str:
+    listed = (
+        "/".join(map(str, split)) if isinstance(split, Iterable) and not isinstance(split, str) else split
+    )
+    if not re.fullmatch(r"\s*\d+\s*([/,]\s*\d+\s*)*", str(listed)):
+        raise WorkbenchError(
+            f'"{listed}" is no split: give whole percentages for train, dev and test, such as 70/15/15.'
+        )
+    return str(listed).replace("/", ",")
 
 
 def template_names(listed: str) -> list[str]:

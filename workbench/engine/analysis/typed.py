@@ -12,6 +12,7 @@ from workbench.engine.corpus.marks import Span
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.listing import word_spans
 from workbench.engine.model import Model
+from workbench.engine.phrases import listed
 from workbench.engine.progress import Progress
 
 
@@ -21,12 +22,6 @@ class Verdict:
     # The target word whose classifier answered, in a model of several.
     word: str
     warnings: tuple[str, ...]
-
-
-def fields_read(model: Model) -> list[str]:
-    """The fields and numeric columns that a model reads beside the text."""
-    needs = (names for task in model.tasks.values() for names in task.space.needs.values())
-    return list(dict.fromkeys(name for names in needs for name in names))
 
 
 def _number(cell: str) -> float:
@@ -55,9 +50,7 @@ def try_text(
     )
     evidence = weigh(model, document, progress)
     if evidence is None:
-        words = list(model.tasks)
-        more = f" and {len(words) - 12} more" if len(words) > 12 else ""
-        raise WorkbenchError(f"Use one of the model's target words: {', '.join(words[:12])}{more}.")
+        raise WorkbenchError(f"Use one of the model's target words: {listed(list(model.tasks), most=12)}.")
     word = next(name for name, task in model.tasks.items() if task is evidence.task)
     warnings = []
     if model.kind == "senses" and evidence.target is None:

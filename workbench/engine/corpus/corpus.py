@@ -10,6 +10,7 @@ import numpy as np
 
 from workbench.engine.arrays import Array, Matrix, Rows
 from workbench.engine.corpus.marks import Span, unmark
+from workbench.engine.corpus.sequences import as_answers, as_fields, as_texts
 from workbench.engine.errors import WorkbenchError
 
 Kind = Literal["texts", "senses", "tokens", "numbers"]
@@ -72,12 +73,9 @@ class Corpus:
         fields: Mapping[str, Iterable[object]] | None = None,
     ) -> "Corpus":
         """A corpus of strings, in which [[word]] marks a target. A label of None or "" means unlabelled."""
-        given = _checked_texts(texts)
-        answers = [()] * len(given) if labels is None else [_answers(label) for label in labels]
-        named = {
-            name: ["" if cell is None else str(cell) for cell in cells]
-            for name, cells in (fields or {}).items()
-        }
+        given = as_texts(texts)
+        answers: list[tuple[str, ...]] = [()] * len(given) if labels is None else as_answers(labels)
+        named = {} if fields is None else as_fields(fields)
         for name, cells in {"labels": answers, **named}.items():
             if len(cells) != len(given):
                 raise WorkbenchError(
@@ -170,18 +168,3 @@ class Corpus:
             numbers=self.numbers and Numbers(self.numbers.names, self.numbers.values[chosen]),
             **changes,
         )
-
-
-def _checked_texts(texts: Iterable[str]) -> list[str]:
-    if isinstance(texts, str):
-        raise WorkbenchError("Give a list of texts, not one string.")
-    given = list(texts)
-    for number, text in enumerate(given, 1):
-        if not isinstance(text, str):
-            raise WorkbenchError(f'Text {number} is {text!r:.40}, not a string. Use "" for a missing text.')
-    return given
-
-
-def _answers(label: object) -> tuple[str, ...]:
-    missing = label is None or (isinstance(label, float | np.floating) and np.isnan(label)) or label == ""
-    return () if missing else (str(label),)

@@ -2,6 +2,8 @@
 
 import math
 import os
+import tempfile
+from pathlib import Path
 from typing import Any, get_args
 
 from workbench.engine.arrays import Array
@@ -71,6 +73,18 @@ def load_model(path: str | os.PathLike[str], progress: Progress) -> Model:
             raise ValueError("tasks")
         roles = {name: str(role) for name, role in header["roles"].items()}
         return Model(recipe, tasks, str(header["kind"]), str(header["learnt_from"]), roles)
+
+
+def model_to_bytes(model: Model) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        save_model(model, file := Path(folder, "model"), Progress())
+        return file.read_bytes()
+
+
+def model_from_bytes(saved: bytes) -> Model:
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "model")).write_bytes(saved)
+        return load_model(file, Progress())
 
 
 def _load_task(recipe: Recipe, saved: dict[str, Any], arrays: dict[str, Array]) -> TaskModel:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QScrollArea, QSplitter, QWidget
 
 from workbench.engine.analysis.evidence import Evidence
-from workbench.engine.analysis.typed import Verdict, fields_read, try_text
+from workbench.engine.analysis.typed import Verdict, try_text
 from workbench.engine.arrays import softmax
 from workbench.engine.corpus.marks import Span
 from workbench.engine.model import Model, TaskModel
@@ -101,7 +101,7 @@ class Tryout(QWidget):
         hint = " Click a word, or type it as [[word]], to make it the target." * self.text.takes_target
         self.text.setPlaceholderText(f"Type or paste a text.{hint}")
         self.text.setVisible(model.kind != "numbers")
-        self._offer_fields(fields_read(model))
+        self._offer_fields(model.fields)
         self._ask()
 
     def show_document(
