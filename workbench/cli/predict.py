@@ -13,6 +13,7 @@ from workbench.cli.flags import AsJson, CorpusPaths, ModelPath, Reading, with_gr
 from workbench.cli.output import print_warnings, printable, showing_progress
 from workbench.engine.analysis.explanation import explain_all
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.session import counted
 from workbench.engine.labelling import Labelling, confidences, from_files, reasons, write_predictions
 from workbench.engine.model import Predictions
 from workbench.engine.progress import Progress
@@ -57,7 +58,7 @@ def command(
         print(f'], "warnings": {json.dumps(labelling.warnings)}}}')
         return
     if out:
-        print(f"Labelled {labelling.count:,} documents and saved {printable(out)}.")
+        print(f"Labelled {counted(labelling.count, 'document')} and saved {printable(out)}.")
     print_warnings(labelling.warnings)
 
 

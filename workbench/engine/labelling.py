@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.analysis.explanation import Explanation, explain_all
+from workbench.engine.arrays import Rows
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import mark
 from workbench.engine.corpus.reading import ReadOptions, stream_corpus
+from workbench.engine.corpus.session import counted
 from workbench.engine.corpus.tables.header import unnamed
 from workbench.engine.decision import vote
 from workbench.engine.model import Model, Predictions
@@ -37,8 +39,7 @@ def from_files(model: Model, paths: Sequence[str], options: ReadOptions) -> Docu
 
 
 def _usual_roles(model: Model, options: ReadOptions) -> dict[str, str]:
-    needed = [name for task in model.tasks.values() for name in task.space.needs.get("metadata", ())]
-    roles = dict.fromkeys(filter(None, [*needed, model.recipe.decision.vote]), "field")
+    roles = dict.fromkeys(filter(None, [*model.fields, model.recipe.decision.vote]), "field")
     chosen = {*options.roles.values(), *["text"] * bool(options.text_column)}
     roles |= {name: role for name, role in model.roles.items() if role in {"text", "target"} - chosen}
     # Without a header, "column 2" of one file need not be that of another.
@@ -46,8 +47,15 @@ def _usual_roles(model: Model, options: ReadOptions) -> dict[str, str]:
     return {name: role for name, role in roles.items() if name not in numbered}
 
 
-def unlabelled(corpus: Corpus) -> Documents:
-    return lambda _: [corpus.take(np.flatnonzero(corpus.y < 0))]
+def unlabelled(corpus: Corpus, visible: Rows) -> Documents:
+    """A corpus's documents with no label, but for those that were sealed along with a test document."""
+    rows = visible[corpus.y[visible] < 0]
+    sealed = len(corpus) - len(corpus.labelled) - len(rows)
+    note = (
+        f"Left out {counted(sealed, 'unlabelled document')} whose text or group is in the sealed test part. "
+        "To label those too, open the test set."
+    )
+    return lambda _: [replace(corpus.take(rows), warnings=(note,) if sealed else ())]
 
 
 class Labelling:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from workbench.engine.corpus.session import counted
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.labelling import Documents, Labelling, unlabelled, write_predictions
 from workbench.engine.model import Model
@@ -12,6 +13,7 @@ from workbench.engine.reproduction import Reproduction, file_stem
 from workbench.engine.storage.atomic import check_destination, write_text
 from workbench.engine.storage.exports import write_matrix, write_weights
 from workbench.engine.storage.project_file import snapshot
+from workbench.gui.corpus.wording import without_flags
 from workbench.gui.dialogs import ask_save_path
 from workbench.gui.keeping.keeper import Keeper
 
@@ -65,7 +67,8 @@ def export_predictions(
         def work(progress: Progress) -> str:
             labelling = Labelling(model(progress), documents, progress)
             write_predictions(path, labelling, progress)
-            return f"Labelled {labelling.count:,} documents and saved {path}."
+            saved = f"Labelled {counted(labelling.count, 'document')} and saved {path}."
+            return " ".join([saved, *map(without_flags, labelling.warnings)])
 
         _start(window, path, work)
 
@@ -89,7 +92,8 @@ class Exports:
         export_weights(self._window, self._name, self._run.model)
 
     def predictions(self) -> None:
-        export_predictions(self._window, self._name, self._run.model, unlabelled(self._project.corpus))
+        documents = unlabelled(self._project.corpus, self._window.state.visible_rows())
+        export_predictions(self._window, self._name, self._run.model, documents)
 
     def matrix(self) -> None:
         if path := _ask(self._window, "feature matrix", self._name, {".svm": "SVMlight or LIBSVM"}):

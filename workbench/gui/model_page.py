@@ -93,12 +93,13 @@ class ModelPage(QWidget):
         """Show the model of the run in view, and label the corpus's unlabelled documents."""
         record, corpus = self._window.state.record, self._window.state.corpus
         assert record is not None and corpus is not None
+        documents = unlabelled(corpus, self._window.state.visible_rows())
 
         def fitted(model: Model) -> None:
             self._show(model, f"{corpus.name}, run {record.number}", record.run.corpus.classes)
             self.tabs.setCurrentIndex(self._views.indexOf(self.labelled))
             if len(corpus.labelled) < len(corpus):
-                self.labelled.label(corpus.name, unlabelled(corpus))
+                self.labelled.label(corpus.name, documents)
 
         self._jobs.start("open", "Fitting the model", record.run.model, fitted)
 
