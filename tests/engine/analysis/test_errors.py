@@ -159,3 +159,17 @@ def test_a_long_text_is_scored_whole_and_shaded_in_part(spam):
 def test_a_run_with_no_score_says_so():
     with pytest.raises(WorkbenchError, match="held no documents out"):
         scored(run_of(Corpus.from_texts(["a", "b"], "xy")))
+
+
+def test_dates_fall_into_periods_and_a_field_of_unique_values_does_not_come_first():
+    days = [f"2024-{1 + n // 40:02}-{1 + n % 28:02} 10:{n % 60:02}:00" for n in range(120)]
+    corpus = Corpus.from_texts(
+        [f"{'good' if n % 2 else 'bad'} {n}" for n in range(120)],
+        "ab" * 60,
+        fields={"created": ["", *days[1:]], "team": "xyz" * 40},
+    )
+    assert slice_fields(corpus) == ["team", "created", LENGTH]
+    found = run_of(corpus).evaluation
+    periods = scores_by(found, "created", Progress())
+    assert [each.value for each in periods][-3:] == ["2024-01", "2024-02", "2024-03"]
+    assert sum(len(each.members) for each in periods) == len(found)

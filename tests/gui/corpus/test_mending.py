@@ -123,3 +123,15 @@ def test_the_export_says_that_it_holds_sealed_rows_and_spares_the_source(window,
     assert reviews.read_bytes() == source and "Choose another name" in user.notices()
     with (tmp_path / "mended.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [row["text"] for row in csv.DictReader(file)] == window.state.corpus.texts
+
+
+def test_a_name_typed_in_another_case_joins_the_class_that_has_it(window, user, tmp_path):
+    rows = ([name, f"a {name} mail {n}"] for name in ("Biling", "Billing", "Other") for n in "12")
+    user.open(write(tmp_path / "mail.csv", [["label", "text"], *rows]))
+    user.trigger("classes")
+    dialog = user.dialog()
+    dialog.cell(0, NAME).setText("billing")
+    dialog.cell(2, NAME).setText("other")
+    user.click(dialog.accept_button)
+    user.settle()
+    assert window.state.corpus.class_counts == {"Billing": 4, "other": 2}

@@ -1,5 +1,6 @@
 """Scores for each value of a field, to find where a model is weak."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,9 @@ BLANK = "(blank)"
 _RANGES = 5
 _MOST_PLAIN_NUMBERS = 12
 _MOST_SLICES = 200
+_MOST_PERIODS = 36
+_GLANCE = 500
+_DATE = re.compile(r"\d{4}[-/.]\d\d[-/.]\d\d")
 _MOST_NUMERIC_COLUMNS = 200
 
 
@@ -33,16 +37,22 @@ class Slice:
 def slice_fields(corpus: Corpus) -> list[str]:
     """What a corpus's scores can be broken down by."""
     numeric = corpus.numbers.names[:_MOST_NUMERIC_COLUMNS] if corpus.numbers else ()
-    names = [*([TARGET_WORD] if corpus.tasks else []), *corpus.fields, *numeric]
+    # A field whose every value differs, such as an address, says least, so it does not come first.
+    fields = sorted(corpus.fields, key=lambda name: _varied(corpus.fields[name][:_GLANCE]))
+    names = [*([TARGET_WORD] if corpus.tasks else []), *fields, *numeric]
     return list(dict.fromkeys(names + ([] if corpus.kind == "numbers" else [LENGTH])))
 
 
+def _varied(values: Sequence[str]) -> bool:
+    return len(set(values)) > max(_MOST_PLAIN_NUMBERS, len(values) / 4)
+
+
 def scores_by(evaluation: Evaluation, field: str, progress: Progress) -> list[Slice]:
-    """Numbers fall into five ranges in order; other values come commonest first, the rarest pooled."""
+    """Numbers fall into five ranges and dates into periods; other values come commonest first."""
     values = _values(evaluation.corpus, field, evaluation.rows)
     progress.check()
     numbers = _as_numbers(values)
-    parts = _by_value(values) if numbers is None else _by_range(numbers)
+    parts = (_by_period(values) or _by_value(values)) if numbers is None else _by_range(numbers)
     slices = []
     for value, members in parts:
         right = int(evaluation.correct[members].sum())
@@ -83,6 +93,15 @@ def _by_range(numbers: Array) -> list[tuple[str, Array]]:
         ends = dict.fromkeys(f"{end:.10g}" for end in (numbers[members].min(), numbers[members].max()))
         parts.append((" to ".join(ends), members))
     return parts if known.all() else [*parts, (BLANK, np.flatnonzero(~known))]
+
+
+def _by_period(values: Sequence[str]) -> list[tuple[str, Array]]:
+    """Many dates written year first, by day, month or year: the finest that gives few periods."""
+    distinct = set(values) - {""}
+    if len(distinct) <= _MOST_PLAIN_NUMBERS or not all(map(_DATE.match, distinct)):
+        return []
+    length = next((n for n in (10, 7) if len({value[:n] for value in distinct}) <= _MOST_PERIODS), 4)
+    return sorted(_by_value([value[:length] for value in values]), key=lambda part: part[0])
 
 
 def _by_value(values: Sequence[str]) -> list[tuple[str, Array]]:

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import drop_classes, rename_classes
 from workbench.engine.corpus.labels import tidy
-from workbench.engine.corpus.session import counted
+from workbench.engine.phrases import counted
 from workbench.engine.progress import Progress
 from workbench.gui import theme
 from workbench.gui.corpus.document_model import Index
@@ -133,12 +133,16 @@ class ClassesDialog(WorkDialog):
         self._sum_up()
 
     def _new_names(self) -> dict[str, str]:
-        """Of the classes that are kept."""
-        return {
+        """Of the classes that are kept. A name that differs from another only in case joins it."""
+        typed = {
             name: tidy(self.cell(line, NAME).text())
             for line, name in enumerate(self._corpus.classes)
             if self.cell(line, KEEP).checkState() == _Check.Checked
         }
+        spelt = {
+            new.casefold(): new for old, new in sorted(typed.items(), key=lambda pair: pair[0] == pair[1])
+        }
+        return {old: new if new == old else spelt[new.casefold()] for old, new in typed.items()}
 
     def _sum_up(self) -> None:
         corpus, names = self._corpus, self._new_names()

@@ -6,6 +6,7 @@ from workbench.engine.analysis.suspects import Suspects, find_suspects
 from workbench.engine.corpus.edits import relabel
 from workbench.engine.progress import Progress
 from workbench.engine.run import Run
+from workbench.gui.corpus.editing import start_edit
 from workbench.gui.state import AppState
 from workbench.gui.trust.documents import DocumentPane, class_value, snippet
 from workbench.gui.trust.error_views import ErrorView
@@ -118,6 +119,13 @@ class SuspectsView(ErrorView):
         if self._found is None or corpus is None or number is None:
             return
         row, name = int(self._found.rows[number]), self.label.currentData()
-        if corpus.labels[row] != (name,):
-            self.state.edit_corpus(relabel(corpus, [row], name), "correct a label")
-        self.sheet.choose(number + 1)
+
+        def move_on() -> None:
+            if self._found and self.sheet.current == number:
+                self.sheet.choose(number + 1)
+
+        if corpus.labels[row] == (name,):
+            move_on()
+        else:
+            description = f"label document {corpus.ids[row]:.30} as {name:.30}"
+            start_edit(self.state, corpus, description, lambda _: relabel(corpus, [row], name), move_on)
