@@ -10,7 +10,7 @@ from workbench.engine.analysis.top_weights import largest
 from workbench.engine.arrays import Array
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.learners.base import Problem
-from workbench.engine.learners.maxent import MaxEnt
+from workbench.engine.learners.maxent import USUAL_C, MaxEnt
 from workbench.engine.parallel import map_threads
 from workbench.engine.progress import Progress
 from workbench.engine.run import Run
@@ -93,9 +93,7 @@ def race(run: Run, task: str, progress: Progress) -> Race:
     """Every optimiser on one L2 objective, one after another, timed by the processor's clock."""
     problem = _problem(run, task, progress.part(0, 0.1))
     own = run.recipe.learner
-    cost = (run.chosen.get("C") or own.C if isinstance(own, MaxEnt) else None) or MaxEnt.options()[
-        "C"
-    ].default
+    cost = (run.chosen.get("C") or own.C if isinstance(own, MaxEnt) else None) or USUAL_C
     names = [name for name in MaxEnt.options()["optimizer"].choices if name != "auto"]
     laps, absent = [], []
     for at, name in enumerate(names):
