@@ -117,3 +117,8 @@ def test_a_class_that_only_the_test_corpus_has_is_named_once():
     assert run.warnings == (
         '"art", "sky" are missing from the training part, so the model cannot predict them there.',
     )
+
+
+def test_a_learners_warning_is_given_once_and_not_for_each_fold():
+    run = workbench.evaluate(CORPUS, "naive-bayes", alpha=0, cv=5)
+    assert sum("alpha = 0" in warning for warning in run.warnings) == 1

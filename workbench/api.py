@@ -15,7 +15,7 @@ from workbench.engine.features.templates.base import Template
 from workbench.engine.model import Model
 from workbench.engine.progress import Progress
 from workbench.engine.recipe import Recipe, build_recipe
-from workbench.engine.run import Run, class_warnings
+from workbench.engine.run import Run, class_warnings, one_of_each_kind
 from workbench.engine.scoring import score_recipe
 from workbench.engine.storage import model_file
 from workbench.engine.storage.project_corpus import open_corpus, starting_recipe
@@ -96,7 +96,9 @@ def train(
     experiment.check(chosen)
     model = experiment.fit(chosen, corpus.labelled, Progress())
     notes = [note for task in model.tasks.values() for note in task.warnings]
-    for note in dict.fromkeys([*class_warnings(corpus, [(corpus.labelled, NO_ROWS)]), *notes]):
+    for note in dict.fromkeys(
+        [*class_warnings(corpus, [(corpus.labelled, NO_ROWS)]), *one_of_each_kind(notes)]
+    ):
         warnings.warn(note, stacklevel=2)
     return model
 

@@ -6,7 +6,7 @@ import pytest
 
 from workbench import Corpus, WorkbenchError
 from workbench.engine.corpus.duplicates import text_groups
-from workbench.engine.corpus.edits import add_documents, merge_classes, relabel
+from workbench.engine.corpus.edits import add_documents, relabel, rename_classes
 from workbench.engine.corpus.splits import Protocol, make_split
 from workbench.engine.progress import Progress
 from workbench.engine.project import Project
@@ -80,7 +80,7 @@ def test_texts_that_differ_only_after_a_long_opening_are_not_copies():
 def test_edits_reshuffle_nothing(size):
     corpus = numbered(size)
     before = sides(split(corpus))
-    edited = merge_classes(relabel(corpus, range(0, size, 7), "c"), ["a", "b"], "ab")
+    edited = rename_classes(relabel(corpus, range(0, size, 7), "c"), dict.fromkeys("ab", "ab"))
     assert sides(split(edited)) == before
     grown = add_documents(edited, Corpus.from_texts([f"new {n}" for n in range(50)], ["c"] * 50))
     assert split(grown).sealed.max() < size
@@ -128,3 +128,14 @@ def test_a_homework_example_is_all_learnt_from():
 def test_impossible_protocols_are_refused(protocol, words):
     with pytest.raises(WorkbenchError, match=words):
         split(numbered(30), **protocol)
+
+
+@pytest.mark.parametrize(("word", "warned"), [("bank", True), ("plant", False)])
+def test_a_passage_flatters_the_score_only_if_the_same_word_learnt_from_it(word, warned):
+    texts = [f"the bank by plant {n}" for n in (0, 1, 2, 3, 0)]
+    corpus = replace(
+        Corpus.from_texts(texts, "ababa"),
+        tasks=["bank", "bank", "plant", "plant", word],
+        parts=["train"] * 4 + ["dev"],
+    )
+    assert bool(make_split(corpus, Protocol(), 0, Progress()).warnings) == warned

@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu, QPushButton, QSplitt
 
 import workbench
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.playground.lessons import LESSONS, TextLesson
 from workbench.engine.progress import Progress
 from workbench.engine.project import Project
 from workbench.engine.storage.project_file import load_project
 from workbench.gui.keeping import autosaves, keeper
+from workbench.gui.keeping.keeper import Keeper
 from workbench.gui.settings import recent_files
 from workbench.gui.unexpected import ExceptionHandler
 from workbench.gui.window import MainWindow
@@ -256,3 +258,11 @@ def test_an_unexpected_exception_is_shown_logged_and_survived(window, user, qtbo
     qtbot.waitUntil(lambda: "ZeroDivisionError" in user.notices())
     user.open("sample:word-order")
     assert window.state.run.accuracy is not None
+
+
+def test_an_untouched_lesson_is_not_unsaved_work(window, user):
+    for lesson in LESSONS:
+        if isinstance(lesson, TextLesson):
+            user.trigger(f"lesson-{lesson.name}")
+            user.settle()
+            assert not window.findChild(Keeper).unsaved

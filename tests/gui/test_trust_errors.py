@@ -206,3 +206,10 @@ def test_a_table_of_numbers_is_tried_through_its_fields(user, tryout, qtbot, tmp
     qtbot.keyClicks(box, "9")
     answered(qtbot, user, made, lambda evidence: evidence.label == "tall")
     assert not made.text.isVisible()
+
+
+def test_typing_goes_to_the_text_as_soon_as_the_tab_is_shown(window, user):
+    user.open("sample:spam")
+    user.find("learner").setFocus()
+    tab = window.show_tab("try_it")
+    assert window.focusWidget() is tab.tryout.text

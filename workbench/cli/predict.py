@@ -13,9 +13,9 @@ from workbench.cli.flags import AsJson, CorpusPaths, ModelPath, Reading, with_gr
 from workbench.cli.output import print_warnings, printable, showing_progress
 from workbench.engine.analysis.explanation import explain_all
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.session import counted
 from workbench.engine.labelling import Labelling, confidences, from_files, reasons, write_predictions
 from workbench.engine.model import Predictions
+from workbench.engine.phrases import counted
 from workbench.engine.progress import Progress
 from workbench.engine.storage.atomic import check_destination
 from workbench.engine.storage.model_file import load_model

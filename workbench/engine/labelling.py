@@ -14,10 +14,10 @@ from workbench.engine.arrays import Rows
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import mark
 from workbench.engine.corpus.reading import ReadOptions, stream_corpus
-from workbench.engine.corpus.session import counted
 from workbench.engine.corpus.tables.header import unnamed
 from workbench.engine.decision import vote
 from workbench.engine.model import Model, Predictions
+from workbench.engine.phrases import counted
 from workbench.engine.progress import Progress
 from workbench.engine.storage.archive import kind_of
 from workbench.engine.storage.project_corpus import names_project, open_corpus

@@ -53,6 +53,8 @@ class Project:
     # The paths that the corpus was read from, and the reading options that were given.
     sources: tuple[str, ...] = ()
     reading: dict[str, object] = field(default_factory=dict)
+    # A lesson's corpus has no source, but unlike a typed one it can be had again.
+    built_in: bool = False
 
     @classmethod
     def start(

@@ -1,5 +1,6 @@
 """One recipe tried on one corpus: all that plots, tables and reports read."""
 
+import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -18,6 +19,7 @@ from workbench.engine.experiment import Experiment, check_classes
 from workbench.engine.history import Epoch, OnEpoch, record_history
 from workbench.engine.model import Model
 from workbench.engine.parallel import map_threads
+from workbench.engine.phrases import quoted
 from workbench.engine.progress import Progress
 from workbench.engine.recipe import Recipe
 
@@ -133,7 +135,7 @@ def run_recipe(
     warnings = [
         *split.warnings,
         *class_warnings(experiment.corpus, pairs),
-        *(note for some in notes for note in some),
+        *one_of_each_kind(note for some in notes for note in some),
     ]
     lone = first[0].tasks.get("")
     return Run(
@@ -150,6 +152,14 @@ def run_recipe(
     )
 
 
+def one_of_each_kind(warnings: Iterable[str]) -> list[str]:
+    """The first of those that differ only in their figures, as one warning does from fold to fold."""
+    kinds: dict[str, str] = {}
+    for warning in warnings:
+        kinds.setdefault(re.sub(r"\d[\d,.]*", "", warning), warning)
+    return list(kinds.values())
+
+
 def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
     """Name the classes that are too rare to be learnt or scored."""
     unseen = {
@@ -158,18 +168,15 @@ def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
     # A class that only a test part has is named once, as unseen.
     learnt = {corpus.classes[place] for train, _ in pairs for place in np.unique(corpus.y[train]).tolist()}
     lone = [name for name, count in corpus.class_counts.items() if count == 1 and name in learnt]
-    warnings = [f"Only one example of {_listed(lone)}: add more, or merge or drop the class."] if lone else []
+    warnings = (
+        [f"Only one example of {quoted(lone, most=8)}: add more, or merge or drop the class."] if lone else []
+    )
     if unseen:
         where = "the training part" if len(pairs) == 1 else "the training part of a fold"
-        names = _listed(corpus.classes[place] for place in sorted(unseen))
+        names = quoted((corpus.classes[place] for place in sorted(unseen)), most=8)
         verb, them = ("is", "it") if len(unseen) == 1 else ("are", "them")
         warnings.append(f"{names} {verb} missing from {where}, so the model cannot predict {them} there.")
     return warnings
-
-
-def _listed(names: Iterable[str], most: int = 8) -> str:
-    quoted = [f'"{name}"' for name in names]
-    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" if len(quoted) > most else "")
 
 
 def against_test(corpus: Corpus, test: Corpus, progress: Progress) -> tuple[Experiment, Split]:
@@ -181,7 +188,7 @@ def against_test(corpus: Corpus, test: Corpus, progress: Progress) -> tuple[Expe
     check_classes(corpus)
     joined = replace(concatenate([corpus, test], ["train", "test"]), name=corpus.name)
     train, scored = corpus.labelled, test.labelled + len(corpus)
-    warnings = overlap_warnings(units(joined, "", progress), train, scored)
+    warnings = overlap_warnings(joined, units(joined, "", progress), train, scored)
     return Experiment(joined, one_recipe=True), Split(
         train, scored, NO_ROWS, scores_test=True, warnings=warnings
     )

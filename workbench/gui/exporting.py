@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.engine.corpus.session import counted
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.labelling import Documents, Labelling, unlabelled, write_predictions
 from workbench.engine.model import Model
+from workbench.engine.phrases import counted
 from workbench.engine.progress import Progress
 from workbench.engine.reproduction import Reproduction, file_stem
 from workbench.engine.storage.atomic import check_destination, write_text

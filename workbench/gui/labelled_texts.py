@@ -128,7 +128,9 @@ class LabelledTexts(Card):
             return name, text, Value(answer or "no label", colour=colour), chance
 
         self._listed, total = listed, listing.counts.total()
-        shares = ", ".join(f"{name or 'no label'} {count:,}" for name, count in listing.counts.most_common(8))
+        shares = ", ".join(
+            f"{name or 'no label'} ({count:,})" for name, count in listing.counts.most_common(8)
+        )
         some = f", of which the first {MOST_LISTED:,} are listed" if total > MOST_LISTED else ""
         more = " and more" if len(listing.counts) > 8 else ""
         self.summary.setText(f"{total:,} documents of {listed[0]}{some}: {shares}{more}")

@@ -22,7 +22,7 @@ def corpus():
 
 
 def test_label_edits_keep_ids_texts_and_the_first_strata(corpus):
-    edited = edits.relabel(edits.merge_classes(corpus, ["a", "b"], " x "), [2, 3], "y")
+    edited = edits.relabel(edits.rename_classes(corpus, dict.fromkeys("ab", " x ")), [2, 3], "y")
     assert edited.labels == [("x",), ("x",), ("y",), ("y",)]
     assert edited.texts is corpus.texts
     assert (edited.ids, edited.strata) == (corpus.ids, ["a", "b", "c", ""])

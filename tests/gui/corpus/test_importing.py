@@ -46,7 +46,9 @@ def test_an_ambiguous_file_is_settled_in_the_preview(window, user, choose, workb
     choose(dialog.table.roles["What we answered"], "text")
     choose(dialog.table.roles["Team"], "label")
     choose(dialog.table.roles["Mood"], "label")
-    assert dialog.outcome.text() == "Learns “Mood” from “What we answered”. 24 documents: p 8, q 8, r 8."
+    assert (
+        dialog.outcome.text() == "Learns “Mood” from “What we answered”. 24 documents: p (8), q (8), r (8)."
+    )
     choose(dialog.table.roles["What they wrote"], "text")
     assert "“What they wrote” joined with “What we answered”" in dialog.outcome.text()
     choose(dialog.table.roles["What we answered"], "ignored")

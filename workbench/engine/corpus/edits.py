@@ -33,10 +33,6 @@ def rename_classes(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
     return renamed(_editable(corpus), {old: tidy(new) for old, new in names.items()})
 
 
-def merge_classes(corpus: Corpus, names: Iterable[str], into: str) -> Corpus:
-    return rename_classes(corpus, dict.fromkeys(names, into))
-
-
 def drop_classes(corpus: Corpus, names: Iterable[str]) -> Corpus:
     """Without these classes' documents. Tokens lose their label instead, so that sentences stay whole."""
     dropped = dict.fromkeys(names, "")

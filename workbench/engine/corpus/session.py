@@ -1,41 +1,17 @@
 """What the steps of one reading share: the user's options, and what has been guessed and found amiss."""
 
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.read_options import ReadOptions
+from workbench.engine.phrases import MOST_LISTED, counted, listed
 from workbench.engine.progress import Progress
 
 if TYPE_CHECKING:
     from workbench.engine.corpus.tables.table import Table
 
-Item = TypeVar("Item")
-_LISTED = 10
 PREVIEW_ROWS = 50
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
-
-
-def listed(items: Sequence[object], total: int | None = None) -> str:
-    more = (total or len(items)) - min(len(items), _LISTED)
-    return ", ".join(f"{item!s:.100}" for item in items[:_LISTED]) + (f" and {more:,} more" if more else "")
-
-
-def quoted(names: Iterable[str]) -> str:
-    return listed([f'"{name:.60}"' for name in names])
-
-
-def checked(items: Iterable[Item], progress: Progress, every: int = 256) -> Iterator[Item]:
-    """The items, with a cancel point every so often."""
-    unread = iter(items)
-    while batch := list(islice(unread, every)):
-        progress.check()
-        yield from batch
 
 
 @dataclass
@@ -68,7 +44,7 @@ class Session:
     def tally(self, sentence: str, noun: str, place: object) -> None:
         """Count a fault. In the one warning for its kind, <count> is as "3 rows", and places follow."""
         count, places = self._tallies.get((sentence, noun), (0, []))
-        self._tallies[sentence, noun] = (count + 1, [*places, place] if count < _LISTED else places)
+        self._tallies[sentence, noun] = (count + 1, [*places, place] if count < MOST_LISTED else places)
 
     def skip_file(self, name: str, reason: str) -> None:
         self.tally(f"Skipped <count> ({reason})", "file", name)

@@ -218,7 +218,7 @@ def make_split(corpus: Corpus, protocol: Protocol, seed: int, progress: Progress
         dev = lottery.draw(rest, dev_share / (train_share + dev_share), seed)
     dev, test = np.intersect1d(dev, labelled), np.intersect1d(sealed, labelled)
     train = np.setdiff1d(np.intersect1d(rest, labelled), dev)
-    warnings = overlap_warnings(lottery.unit, train, np.union1d(dev, test))
+    warnings = overlap_warnings(corpus, lottery.unit, train, np.union1d(dev, test))
     if len(dev) or (method == "hold-out" and not dev_share):
         return Split(train, dev, test, sealed=sealed, warnings=warnings)
     if method == "hold-out":
@@ -243,9 +243,13 @@ def _own_part(corpus: Corpus, part: str) -> Rows:
     return rows if any(name != "test" and name != part for name in corpus.parts) else NO_ROWS
 
 
-def overlap_warnings(unit: Array, train: Rows, scored: Rows) -> tuple[str, ...]:
+def overlap_warnings(corpus: Corpus, unit: Array, train: Rows, scored: Rows) -> tuple[str, ...]:
     """A split that the user supplied is left as it is, and only warned about."""
-    shared = int(np.isin(unit[scored], unit[train]).sum())
+    shared = 0
+    # Each target word has its own model, which never meets another word's passages.
+    for task in corpus.task_names:
+        learnt, held = (rows[corpus.in_task(task, rows)] for rows in (train, scored))
+        shared += int(np.isin(unit[held], unit[learnt]).sum())
     if not shared:
         return ()
     return (

@@ -36,11 +36,11 @@ def documents(corpus: Corpus, count: int) -> str:
 
 
 def tally(corpus: Corpus) -> str:
-    """Such as "5 documents: ham 3, spam 1, no label 1"."""
+    """Such as "5 documents: ham (3), spam (1), no label (1)"."""
     commonest = sorted(corpus.class_counts.items(), key=lambda item: -item[1])
-    parts = [f"{name:.30} {count:,}" for name, count in commonest[:_MOST_CLASSES]]
+    parts = [f"{name:.30} ({count:,})" for name, count in commonest[:_MOST_CLASSES]]
     if len(commonest) > _MOST_CLASSES:
         parts.append(counted(len(commonest) - _MOST_CLASSES, "more class"))
     if unlabelled := len(corpus) - len(corpus.labelled):
-        parts.append(f"no label {unlabelled:,}")
+        parts.append(f"no label ({unlabelled:,})")
     return f"{documents(corpus, len(corpus))}: {', '.join(parts)}"

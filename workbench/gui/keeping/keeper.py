@@ -120,7 +120,8 @@ class Keeper(QObject):
         if opening and opening[0].project is project:
             self._kept, warnings = opening
         else:
-            self._kept, warnings = _Kept(project, saved=_work_in(project) if project.sources else None), []
+            saved = _work_in(project) if project.sources or project.built_in else None
+            self._kept, warnings = _Kept(project, saved=saved), []
         if self._kept in self._displaced:
             self._displaced.remove(self._kept)
         if self._kept.path:

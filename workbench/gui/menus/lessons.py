@@ -21,6 +21,7 @@ def install(window: "MainWindow") -> None:
 
     def make(lesson: TextLesson, progress: Progress) -> Project:
         opening[project := lesson.project(progress)] = lesson
+        project.built_in = True
         return project
 
     def start(lesson: PointLesson | TextLesson) -> None:

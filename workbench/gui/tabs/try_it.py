@@ -1,5 +1,8 @@
 """The Try it tab: the run's model on whatever is typed."""
 
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QApplication, QTabBar
+
 from workbench.engine.analysis.typed import field_values_of
 from workbench.gui.state import AppState
 from workbench.gui.trust.tryout import Tryout
@@ -18,6 +21,12 @@ class TryItTab(RunView):
         self.tryout.input_card.header.addWidget(self.example)
         self.setLayout(column(self.tryout))
         state.project_changed.connect(self._start_afresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Typing goes to the text, unless the arrow keys are walking along the tabs."""
+        super().showEvent(event)
+        if not event.spontaneous() and not isinstance(QApplication.focusWidget(), QTabBar):
+            self.tryout.text.setFocus()
 
     def refresh(self) -> None:
         run = self.state.run

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from workbench.engine.analysis.comparison import compare
+from workbench.engine.phrases import signed_points
 from workbench.engine.progress import Progress
 from workbench.engine.project import Record
 from workbench.engine.recipe import Recipe
@@ -15,7 +16,6 @@ from workbench.engine.tuning.tune import DEFAULT_BUDGET, Plan, final_run, plan_t
 from workbench.gui.menus.trust import chosen_scheduler
 from workbench.gui.state import AppState
 from workbench.gui.trust.sheet import Line, Sheet, Value, whole
-from workbench.gui.trust.two_runs import points
 from workbench.gui.widgets import Card, button, column, label
 
 JOB = "tune"
@@ -27,7 +27,7 @@ _INVITATION = (
 
 def _line(attempt: Attempt) -> Line:
     outcome = attempt.problem or ("took the lead" if attempt.led else "no better")
-    gain = Value(points(attempt.gain) if attempt.documents else "–", attempt.gain)
+    gain = Value(signed_points(attempt.gain) if attempt.documents else "–", attempt.gain)
     return Value(attempt.change, bold=attempt.led), outcome, gain, whole(attempt.documents)
 
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSplitter
 from workbench.engine.analysis.comparison import Comparison, compare, recipe_differences
 from workbench.engine.analysis.confusion import by_confidence
 from workbench.engine.arrays import Array
+from workbench.engine.phrases import signed_points
 from workbench.engine.project import Record
 from workbench.gui.state import AppState
 from workbench.gui.trust.documents import DocumentPane, Listing, class_value
@@ -14,10 +15,6 @@ from workbench.gui.trust.sheet import Sheet, Value
 from workbench.gui.view import RunView
 from workbench.gui.widgets import Card, Choice, column, label, row
 from workbench.plots.text import one_line
-
-
-def points(share: float) -> str:
-    return f"{100 * share:+.1f}".replace("-", "−")
 
 
 class TwoRuns(RunView):
@@ -100,10 +97,11 @@ class TwoRuns(RunView):
     def _show(self, record: Record, reference: Record, found: Comparison) -> None:
         self._shown = (record, reference, found)
         low, high = found.interval
-        self.difference.setText(points(found.difference))
+        self.difference.setText(signed_points(found.difference))
         self.detail.setText(
             f"points of accuracy: {record.run.accuracy:.1%} against {reference.run.accuracy:.1%}\n"
-            f"95% interval {points(low)} to {points(high)}; macro-F1 {points(found.macro_f1_difference)}"
+            f"95% interval {signed_points(low)} to {signed_points(high)}; "
+            f"macro-F1 {signed_points(found.macro_f1_difference)}"
         )
         self.verdict.setText(found.verdict(f"Run {record.number}", f"run {reference.number}"))
         for part in (self.difference, self.detail, self.which):

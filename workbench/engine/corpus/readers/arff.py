@@ -131,4 +131,4 @@ def _recognises(source: Source) -> bool:
     return source.suffix == ".arff" or bool(re.match(r"@relation\s", first, re.IGNORECASE))
 
 
-ARFF = Reader("arff", "ARFF (Weka)", (".arff",), _recognises, _read)
+ARFF = Reader("arff", "ARFF (Weka)", _recognises, _read)

@@ -13,7 +13,5 @@ class Reader:
     # As given to --format.
     name: str
     title: str
-    # For file dialogs. It is the content that decides.
-    suffixes: tuple[str, ...]
     recognises: Callable[[Source], bool]
     read: Callable[[Source], Corpus | Table]

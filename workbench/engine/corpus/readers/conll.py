@@ -128,4 +128,4 @@ def _read(source: Source) -> Corpus:
     )
 
 
-CONLL = Reader("conll", "CoNLL or CoNLL-U", _SUFFIXES, _recognises, _read)
+CONLL = Reader("conll", "CoNLL or CoNLL-U", _recognises, _read)

@@ -55,5 +55,5 @@ def _recognises(source: Source) -> bool:
     return source.suffix in _SUFFIXES or bool(options.delimiter) or is_delimited(source)
 
 
-CSV = Reader("csv", "CSV or other delimited text", (".csv", ".txt"), _recognises, _read)
-TSV = Reader("tsv", "Tab-separated text", (".tsv",), lambda source: False, _read)
+CSV = Reader("csv", "CSV or other delimited text", _recognises, _read)
+TSV = Reader("tsv", "Tab-separated text", lambda source: False, _read)

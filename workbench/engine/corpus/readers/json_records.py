@@ -197,5 +197,5 @@ def _is_json_lines(source: Source) -> bool:
     )
 
 
-JSON_LINES = Reader("jsonl", "JSON Lines", (".jsonl", ".ndjson"), _is_json_lines, _read_lines)
-JSON = Reader("json", "JSON", (".json",), _is_json, _read_json)
+JSON_LINES = Reader("jsonl", "JSON Lines", _is_json_lines, _read_lines)
+JSON = Reader("json", "JSON", _is_json, _read_json)

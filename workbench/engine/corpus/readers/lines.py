@@ -95,12 +95,11 @@ def _read_plain(source: Source) -> Corpus:
     return _corpus(source, [(str(number), (), line) for number, line in lines])
 
 
-FASTTEXT = Reader("fasttext", "fastText", (".txt", ".train", ".valid"), _is_fasttext, _read_fasttext)
+FASTTEXT = Reader("fasttext", "fastText", _is_fasttext, _read_fasttext)
 LABELLED_LINES = Reader(
     "label-lines",
     "A label, then its text",
-    (".txt", ".label"),
     lambda source: _label_place(source) is not None,
     _read_labelled,
 )
-PLAIN_LINES = Reader("lines", "One text on each line", (".txt",), lambda source: True, _read_plain)
+PLAIN_LINES = Reader("lines", "One text on each line", lambda source: True, _read_plain)

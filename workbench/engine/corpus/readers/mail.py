@@ -133,4 +133,4 @@ def _recognises(source: Source) -> bool:
     return source.suffix == ".eml" or is_mail(source.head)
 
 
-MAIL = Reader("mail", "Mail or mbox", (".eml", ".mbox"), _recognises, _read)
+MAIL = Reader("mail", "Mail or mbox", _recognises, _read)

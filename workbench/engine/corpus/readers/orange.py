@@ -54,4 +54,4 @@ def _recognises(source: Source) -> bool:
     return len(typed) > 1 and all(typed) and flagged and (source.suffix == ".tab" or "class" in words)
 
 
-ORANGE = Reader("orange", "Orange tab file", (".tab",), _recognises, _read)
+ORANGE = Reader("orange", "Orange tab file", _recognises, _read)

@@ -151,4 +151,4 @@ def _recognises(source: Source) -> bool:
     return start.lstrip().startswith("<") and "<instance" in start and "<context" in start
 
 
-SENSEVAL = Reader("senseval", "Senseval", (".xml", ".pos", ".wsd", ".train", ".test"), _recognises, _read)
+SENSEVAL = Reader("senseval", "Senseval", _recognises, _read)

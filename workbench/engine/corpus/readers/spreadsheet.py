@@ -168,6 +168,4 @@ def _recognises(source: Source) -> bool:
     return source.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-SPREADSHEET = Reader(
-    "spreadsheet", "Workbook (xlsx, xls or ods)", (".xlsx", ".xls", ".ods"), _recognises, _read
-)
+SPREADSHEET = Reader("spreadsheet", "Workbook (xlsx, xls or ods)", _recognises, _read)

@@ -73,4 +73,4 @@ def _recognises(source: Source) -> bool:
     return source.suffix != ".csv" and sum(bool(_LINE.fullmatch(line)) for line in lines) > 0.6 * len(lines)
 
 
-SVMLIGHT = Reader("svmlight", "SVMlight or LIBSVM", (".svm", ".libsvm", ".dat"), _recognises, _read)
+SVMLIGHT = Reader("svmlight", "SVMlight or LIBSVM", _recognises, _read)
