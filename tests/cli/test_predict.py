@@ -170,3 +170,11 @@ def test_an_unexpected_exception_is_one_line_and_is_logged(monkeypatch, capsys, 
     assert "ZeroDivisionError" in line
     assert str(tmp_path / "errors.log") in line
     assert "Traceback" in (tmp_path / "errors.log").read_text(encoding="utf-8")
+
+
+def test_listing_a_projects_sealed_documents_says_so(capsys):
+    write_csv("old.csv", ["text", "label"], [[f"{TEXTS[n % 6]} {n}", "ab"[n % 2]] for n in range(40)])
+    assert dispatch(["report", "old.csv", "--out", "p.wbproject"]) == 0
+    for command in ("predict m.wbmodel p.wbproject", "inspect p.wbproject --documents"):
+        assert dispatch(command.split()) == 0
+        assert "6 sealed documents of p.wbproject" in capsys.readouterr().err

@@ -9,6 +9,7 @@ from workbench.cli.output import print_json, print_rows, print_warnings, printab
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.health import health
 from workbench.engine.corpus.marks import mark
+from workbench.engine.storage.project_corpus import with_seal_warning
 
 
 @with_groups
@@ -21,6 +22,7 @@ def command(
     """Show how a corpus is read: its format, classes and health."""
     with showing_progress() as progress:
         corpus = reading.read(paths, progress)
+        corpus = with_seal_warning(corpus) if documents else corpus
         findings = [finding.message for finding in health(corpus, None, progress).findings]
     unlabelled = len(corpus) - len(corpus.labelled)
     if as_json:

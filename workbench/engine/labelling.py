@@ -20,7 +20,7 @@ from workbench.engine.model import Model, Predictions
 from workbench.engine.phrases import counted
 from workbench.engine.progress import Progress
 from workbench.engine.storage.archive import kind_of
-from workbench.engine.storage.project_corpus import names_project, open_corpus
+from workbench.engine.storage.project_corpus import names_project, open_corpus, with_seal_warning
 from workbench.engine.storage.tables import write_table
 
 # Gives the same documents in the same batches each time that it is called.
@@ -35,7 +35,7 @@ def from_files(model: Model, paths: Sequence[str], options: ReadOptions) -> Docu
         options = replace(options, roles={**_usual_roles(model, options), **options.roles})
         if len(paths) == 1 and not kind_of(paths[0]):
             return lambda progress: stream_corpus(paths[0], options, progress, batch=BATCH)
-    return lambda progress: [open_corpus(paths, options, progress, labelled=False)]
+    return lambda progress: [with_seal_warning(open_corpus(paths, options, progress, labelled=False))]
 
 
 def _usual_roles(model: Model, options: ReadOptions) -> dict[str, str]:

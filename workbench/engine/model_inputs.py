@@ -41,7 +41,7 @@ def as_in_training(model: "Model", corpus: Corpus, progress: Progress) -> Corpus
         elif name not in have:
             amounts[name] = _amounts(cells[name], progress)
     # A sparse file names only the columns that it uses.
-    sparse = bool(have) and not corpus.columns
+    sparse = bool(have) and not corpus.columns and not model.roles
     if model.kind == "numbers" and not sparse and {*fields, *have, *amounts}.isdisjoint(model.fields):
         raise WorkbenchError(
             f"This model reads the columns {quoted(model.fields)}, and {corpus.name} has none of them. "

@@ -1,5 +1,8 @@
 """Tables as help desks, survey tools and colleagues send them."""
 
+import io
+
+import openpyxl
 import pytest
 
 
@@ -47,3 +50,11 @@ def test_a_test_file_with_no_header_may_have_its_label_at_either_end(read, first
 def test_a_misspelt_label_is_judged_by_its_share(read, common, rare, count, warned):
     rows = lines(f"some words {{n}},{common}", 200) + lines(f"other words {{n}},{rare}", count)
     assert any("misspelling" in line for line in read("t.csv", "text,label\n" + rows).warnings) == warned
+
+
+def test_a_workbooks_format_may_be_named_by_its_suffix(read):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in (["text", "label"], ["a late goal", "sport"]):
+        book.active.append(row)
+    book.save(saved)
+    assert read("download", saved.getvalue(), format="xlsx").classes == ("sport",)

@@ -9,6 +9,7 @@ from workbench.engine.errors import WorkbenchError
 
 ROLES = ("text", "label", "target", "group", "field", "ignored", "id", "part")
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
+_FORMAT_NAMES = dict.fromkeys(("xlsx", "xls", "ods"), "spreadsheet") | {"mbox": "mail", "conllu": "conll"}
 
 
 class Ambiguous(WorkbenchError):
@@ -41,6 +42,8 @@ class ReadOptions:
     key: str | Path | None = None
 
     def __post_init__(self) -> None:
+        if self.format in _FORMAT_NAMES:
+            object.__setattr__(self, "format", _FORMAT_NAMES[self.format])
         if self.delimiter is not None:
             delimiter = _DELIMITER_NAMES.get(self.delimiter.lower(), self.delimiter)
             if len(delimiter) != 1 or delimiter in '\r\n"':

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from workbench.engine.arrays import Rows
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.reading import GUESS, ReadOptions, read_corpus
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.phrases import counted
 from workbench.engine.progress import Progress
 from workbench.engine.project import Project, Record
 from workbench.engine.recipe import Recipe
@@ -74,6 +75,17 @@ def open_corpus(
 
 def starting_recipe(corpus: Corpus) -> Recipe:
     return corpus.recipe if isinstance(corpus, ProjectCorpus) else Recipe.default(corpus)
+
+
+def with_seal_warning(corpus: Corpus) -> Corpus:
+    """For a command that lists every document, as it does a project's sealed ones."""
+    if not isinstance(corpus, ProjectCorpus) or not len(corpus.sealed):
+        return corpus
+    warning = (
+        f"This includes {counted(len(corpus.sealed), 'sealed document')} of {corpus.path}. "
+        "Reading them makes its test score unfair."
+    )
+    return replace(corpus, warnings=(warning, *corpus.warnings))
 
 
 def uncounted(corpus: Corpus, run: Run) -> tuple[str, ...]:
