@@ -84,7 +84,8 @@ class League(QWidget):
         )
 
     def _add(self, entry: Entry) -> None:
-        record = entry.run and self._state.add_run(entry.run, entry.recipe.learner.title, select=False)
+        title = entry.recipe.learner.title
+        record = self._state.add_run(entry.run, title, select=False) if entry.run else None
         self._entries.append((entry, record))
         self._entries.sort(key=lambda each: -(each[0].run.accuracy or 0) if each[0].run else 1)
         header = ("learner", "accuracy", "95% interval", "macro-F1", "seconds", "size")

@@ -127,7 +127,7 @@ class Sheet(QWidget):
     @property
     def current(self) -> int | None:
         selected = self.view.selectionModel().selection()
-        return self._lines.order[selected[0].top()] if selected.count() else None
+        return self._lines.order[selected.first().top()] if selected.count() else None
 
     def fill(
         self,

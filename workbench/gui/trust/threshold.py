@@ -19,7 +19,7 @@ from workbench.gui.state import AppState
 from workbench.gui.trust.documents import DocumentPane, Listing, class_value
 from workbench.gui.trust.error_views import ErrorView
 from workbench.gui.trust.sheet import Sheet, Value, whole
-from workbench.gui.widgets import Card, Choice, ElidedLabel, button, column, label, row
+from workbench.gui.widgets import Card, Choice, ElidedLabel, button, column, having, label, row
 from workbench.plots.text import number, one_line
 
 
@@ -53,11 +53,15 @@ class ThresholdView(ErrorView):
         super().__init__(state, pane)
         self._cuts: _Cuts | None = None
         self._threshold = 0.0
-        self.slider = QSlider(Qt.Orientation.Horizontal, objectName="threshold", accessibleName="Threshold")
+        self.slider = having(
+            QSlider(Qt.Orientation.Horizontal), objectName="threshold", accessibleName="Threshold"
+        )
         self.slider.setInvertedAppearance(True)
         self.slider.setInvertedControls(True)
         self.slider.valueChanged.connect(self._show_cut)
-        self.most = QDoubleSpinBox(decimals=1, maximum=1000, value=1, accessibleName="Most lost in 1,000")
+        self.most = having(
+            QDoubleSpinBox(decimals=1, maximum=1000, value=1), accessibleName="Most lost in 1,000"
+        )
         self.spared = Choice("The class to spare").shrinkable(6)
         self.most.valueChanged.connect(self._find)
         self.spared.currentIndexChanged.connect(self._find)

@@ -16,7 +16,7 @@ from workbench.engine.tuning.tune import DEFAULT_BUDGET, Plan, final_run, plan_t
 from workbench.gui.menus.trust import chosen_scheduler
 from workbench.gui.state import AppState
 from workbench.gui.trust.sheet import Line, Sheet, Value, whole
-from workbench.gui.widgets import Card, button, column, label
+from workbench.gui.widgets import Card, button, column, having, label
 
 JOB = "tune"
 _INVITATION = (
@@ -44,7 +44,7 @@ class Tuner(QWidget):
     def __init__(self, state: AppState, finished: Callable[[Record], object]) -> None:
         super().__init__()
         self._state, self._finished = state, finished
-        self.budget = QSpinBox(minimum=1, maximum=86_400, suffix=" s", objectName="budget")
+        self.budget = having(QSpinBox(minimum=1, maximum=86_400, suffix=" s"), objectName="budget")
         self.budget.setAccessibleName("Time budget in seconds")
         self.budget.setValue(int(DEFAULT_BUDGET))
         self.go = button("Find the best model", self._start_or_stop, "primary")
