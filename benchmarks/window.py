@@ -59,12 +59,14 @@ def toggle(window: Any, path: str) -> Script:
     state, seconds, landed = window.state, [], []
     state.run_changed.connect(lambda: landed.append(time.perf_counter()))
     for name in state.recipe.template_names:
-        for _ in range(2):
+        for timed in (True, False):
             landed.clear()
             start = time.perf_counter()
             window.findChild(QCheckBox, f"template:{name}").click()
             yield lambda: landed
-            seconds.append(landed[0] - start)
+            # Switching back on finds a remembered model, which would flatter us.
+            if timed:
+                seconds.append(landed[0] - start)
             yield from idle(window)
     report(ours=statistics.median(seconds), theirs=refit_with_scikit_learn(state.run))
 

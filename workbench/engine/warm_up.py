@@ -1,5 +1,6 @@
 """Filling the kernel cache in child processes: a compile cannot be cancelled, and stalls the window."""
 
+import gc
 import hashlib
 import os
 import subprocess
@@ -65,24 +66,20 @@ class WarmUp:
             child.wait()
 
 
-def _compile_features(everything: bool) -> None:
+def _compile_features() -> None:
     from workbench.engine.corpus.reading import read_corpus
     from workbench.engine.experiment import Experiment
     from workbench.engine.recipe import Recipe
 
-    for sample in ("spam", "serve", "names") if everything else ("spam", "serve"):
+    for sample in ("spam", "serve", "names"):
         corpus = read_corpus([f"sample:{sample}"])
         experiment, recipe = Experiment(corpus), Recipe.default(corpus)
-        if everything:
-            recipe = recipe.with_templates(
-                [*recipe.templates, "trigrams", "char-ngrams", "negation", "length"]
-            )
+        recipe = recipe.with_templates([*recipe.templates, "trigrams", "char-ngrams", "negation", "length"])
         space, _ = experiment.problem(recipe, corpus.labelled, Progress())
         space.transform(experiment.cache, corpus.labelled[:5], Progress())
-        if everything:
-            space.transform(Experiment(corpus.take([0])).cache, corpus.labelled[:1], Progress())
-            space.search(space.names([0])[0])
-            space.to_saved()
+        space.transform(Experiment(corpus.take([0])).cache, corpus.labelled[:1], Progress())
+        space.search(space.names([0])[0])
+        space.to_saved()
 
 
 def _compile_learners(everything: bool) -> None:
@@ -102,14 +99,33 @@ def _compile_learners(everything: bool) -> None:
                 LEARNERS[name]().solve(problem, Progress()).scores(X)
 
 
-_SIDES: dict[str, Callable[[bool], None]] = {"features": _compile_features, "learners": _compile_learners}
+def _feature_side(everything: bool) -> None:
+    from workbench.engine.features.priming import prime_strings
+
+    if everything:
+        _compile_features()
+    else:
+        prime_strings()
+
+
+def _learner_side(everything: bool) -> None:
+    """The default learner compiles quickly, so this side takes half of the feature kernels too."""
+    from workbench.engine.features.priming import prime_counts
+
+    _compile_learners(everything)
+    prime_counts()
+
+
+_SIDES: dict[str, Callable[[bool], None]] = {"features": _feature_side, "learners": _learner_side}
 
 
 def _compile(side: str) -> None:
+    gc.disable()
     _SIDES[side](False)
     _stamp(f"{side}-first").touch()
     if hasattr(os, "nice"):
         os.nice(19)
+    gc.enable()
     _SIDES[side](True)
     _stamp(f"{side}-rest").touch()
 

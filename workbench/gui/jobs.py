@@ -66,7 +66,8 @@ class Jobs(QObject):
         """Run `work`, then `done` or `failed`. `stopped` is called instead if the user cancels it."""
         if self._closed:
             return
-        self.cancel(key)
+        if earlier := self._jobs.pop(key, None):
+            earlier.progress.cancel()
 
         def report(message: str, fraction: float | None) -> None:
             job.status = (message, fraction)

@@ -22,8 +22,8 @@ from workbench.gui.jobs import Jobs
 from workbench.gui.tabs import import_tabs
 
 Level = Literal["info", "warning", "error"]
-# Long enough to gather the changes of one event. Sliders and text boxes have pauses of their own.
-PAUSE_MS = 0
+# A run that lands within this time replaces the last without its plots being dimmed first.
+GRACE_MS = 200
 SLOWEST_LIVE_SECONDS = 5.0
 
 
@@ -65,8 +65,8 @@ class AppState(QObject):
         self.epoch_watchers: set[object] = set()
         self.epochs: list[Epoch] = []
         self._live_paused = False
-        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
-        self._pause.timeout.connect(self.train)
+        self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
+        self._grace.timeout.connect(self.status_changed)
         self.jobs.changed.connect(self.status_changed)
         for signal in (self.corpus_changed, self.recipe_changed, self.runs_changed):
             signal.connect(self.modified)
@@ -87,12 +87,14 @@ class AppState(QObject):
 
     @property
     def training(self) -> bool:
-        return self._pause.isActive() or self.jobs.running("train")
+        return self.jobs.running("train")
 
     @property
     def stale(self) -> bool:
         """Whether the run in view is not of the present recipe and corpus."""
         run = self.run
+        if self.training and self._grace.isActive():
+            return False
         return run is not None and (run.recipe != self.recipe or run.corpus is not self.corpus)
 
     def visible_rows(self) -> Rows:
@@ -138,7 +140,7 @@ class AppState(QObject):
         self.jobs.start("open", "Opening", work, lambda made: self._adopt(*made), failed)
 
     def _adopt(self, project: Project, split: Split) -> None:
-        self._stop_training()
+        self.jobs.cancel("train")
         self.jobs.cancel("split")
         if (
             self.project
@@ -184,7 +186,7 @@ class AppState(QObject):
         if project.recipe != recipe:
             self.recipe_changed.emit()
         self._draw_split(project, None)
-        self._retrain_soon()
+        self._retrain_if_live()
 
     def set_recipe(self, recipe: Recipe) -> None:
         project = self.project
@@ -193,7 +195,7 @@ class AppState(QObject):
         before, project.recipe = project.recipe, recipe
         if (recipe.protocol, recipe.seed) != (before.protocol, before.seed):
             self._draw_split(project, self.split)
-        self._retrain_soon()
+        self._retrain_if_live()
         self.recipe_changed.emit()
 
     def change_recipe(self, change: Callable[[Recipe], Recipe]) -> None:
@@ -222,23 +224,17 @@ class AppState(QObject):
         self.live, self._live_paused = live, False
         self.status_changed.emit()
         if live and self.stale:
-            self._retrain_soon()
+            self._retrain_if_live()
 
-    def _retrain_soon(self) -> None:
+    def _retrain_if_live(self) -> None:
         if self.live:
-            self._stop_training()
-            self._pause.start()
-
-    def _stop_training(self) -> None:
-        self._pause.stop()
-        self.jobs.cancel("train")
+            self._grace.start()
+            self.train()
 
     def cancel(self) -> None:
-        self._pause.stop()
         self.jobs.cancel_all()
 
     def train(self) -> None:
-        self._pause.stop()
         if (project := self.project) is None:
             return
         experiment, recipe = project.experiment, project.recipe
@@ -258,13 +254,9 @@ class AppState(QObject):
     def _trained(self, run: Run) -> None:
         self.notify(topic="error")
         self.add_run(run)
-        # A first run also pays for tokenising, so it says little about the next.
-        if (
-            self.live
-            and run.seconds > SLOWEST_LIVE_SECONDS
-            and self.project
-            and len(self.project.records) > 1
-        ):
+        # One slow run may only have paid for tokenising, compiling or embedding, which the next will not.
+        latest = [each.run.seconds for each in self.project.records[-2:]] if self.project else []
+        if self.live and len(latest) == 2 and min(latest) > SLOWEST_LIVE_SECONDS:
             self.set_live(False)
             self._live_paused = True
             self.notify(f"That run took {run.seconds:.0f} seconds, so retraining on every change is now off.")
@@ -288,7 +280,7 @@ class AppState(QObject):
         """Make a run's recipe the present one. If that run still holds, it is shown, not made again."""
         self.set_recipe(record.run.recipe)
         if record.run.corpus is self.corpus:
-            self._stop_training()
+            self.jobs.cancel("train")
             self.notify(topic="error")
             self.select(record)
 
