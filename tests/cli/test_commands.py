@@ -80,6 +80,13 @@ def test_an_option_without_effect_is_warned_of(run):
     )
 
 
+def test_a_split_beside_cv_is_warned_of(run):
+    assert (
+        "no effect"
+        in run("train", "sample:topics", "--split", "60/20/20", "--cv", 3, "--json")["warnings"][0]
+    )
+
+
 def test_history_gives_each_epoch(run):
     history = run("train", "sample:topics", "--learner", "perceptron", "--history", "--json")["history"]
     assert [each["epoch"] for each in history] == list(range(1, len(history) + 1))

@@ -36,7 +36,10 @@ def score_recipe(
     run = run_recipe(
         experiment, recipe, progress, split=split.opened() if open_test else split, on_epoch=on_epoch
     )
-    return replace(run, warnings=(*_without_effect(recipe), *run.warnings, *uncounted(corpus, run)))
+    ignored = _without_effect(recipe)
+    if (test is not None or cv is not None) and "shares" in recipe.settings():
+        ignored.append("The split's shares have no effect with --test or --cv, which use every document.")
+    return replace(run, warnings=(*ignored, *run.warnings, *uncounted(corpus, run)))
 
 
 def _without_effect(recipe: Recipe) -> list[str]:
