@@ -9,6 +9,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QWidget
 
 from workbench.cli.dispatch import dispatch
+from workbench.engine.playground.training import Setup
 from workbench.gui.window import MainWindow
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
@@ -28,8 +29,9 @@ PLOTS = {
 
 
 def settle(window: MainWindow) -> None:
+    # The playground's jobs are silent at first, so a short lull proves nothing.
     quiet = 0
-    while quiet < 8:
+    while quiet < 20:
         loop = QEventLoop()
         QTimer.singleShot(100, loop.quit)
         loop.exec()
@@ -63,7 +65,12 @@ def draw_window() -> None:
     window.findChild(QWidget, "try-text").setPlainText("The county jail served 11,166 meals last month")
     snap("try-it", "try_it", window.tab("try_it"))
     snap("documents", "documents", window.tab("documents"))
+    window.commands["lesson-margin"].trigger()
+    playground = window.tab("playground").playground  # type: ignore[attr-defined]
+    playground.set_setup(0, Setup.of("svm", C=0.1))
     snap("playground", "playground", window.tab("playground"))
+    window.commands["lesson-xor"].trigger()
+    snap("lesson-xor", "playground", window.tab("playground"))
     window.close_guards.clear()
     window.close()
 

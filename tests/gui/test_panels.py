@@ -42,7 +42,7 @@ def test_a_long_split_takes_two_lines(window, user, monkeypatch):
 
 
 def test_only_plain_information_gives_way_to_other_notices(window, user):
-    levels = {"old": "info", "lesson": "info", "run": "warning", "error": "error"}
+    levels = {"old": "info", "lesson": "info", "run": "warning", "error": "error", "saved": "info"}
 
     def in_view():
         QApplication.processEvents()
@@ -50,8 +50,8 @@ def test_only_plain_information_gives_way_to_other_notices(window, user):
 
     for topic, level in levels.items():
         window.state.notify(topic, level=level, topic=topic)
-    assert in_view() == ["lesson", "run", "error"]
-    others = window.notices.shown["error"].others
+    assert in_view() == ["lesson", "run", "error", "saved"]
+    others = window.notices.shown["saved"].others
     assert others.text() == "1 other notice"
     user.click(others)
     assert in_view() == list(levels)

@@ -90,6 +90,11 @@ def test_the_page_has_the_size_and_background_asked_for(drawn):
     assert dark[0, 0].max() < 60
 
 
+def test_a_fractional_scale_leaves_no_dark_edge(drawn):
+    picture = pixels(render(drawn("learning-curve"), "png", Page((760, 660), scale=400 / 660)))
+    assert min(picture[:, -1].min(), picture[-1].min()) == 255
+
+
 def test_bars_that_do_not_fit_are_refused_rather_than_clipped(drawn, tmp_path):
     figure = drawn("weights", 20, None)
     with pytest.raises(WorkbenchError, match="taller"):

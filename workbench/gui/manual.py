@@ -17,6 +17,14 @@ _FIRST_PAGES = (
     "features.md",
     "learners.md",
     "plots.md",
+    "playground.md",
+    "evaluation.md",
+    "tuning.md",
+    "files.md",
+    "command-line.md",
+    "python.md",
+    "accuracy.md",
+    "speed.md",
 )
 _PICTURE_WIDTH = 740
 

@@ -7,14 +7,11 @@ from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
 from workbench.engine.paths import bundled
-from workbench.plots.style import DARK, LIGHT, Theme
+from workbench.plots.style import DARK, LIGHT, Theme, application_theme
 
 CHOICES = ("system", "light", "dark")
 _Role = QPalette.ColorRole
-
-
-def current() -> Theme:
-    return DARK if QGuiApplication.palette().color(_Role.Window).lightness() < 128 else LIGHT
+current = application_theme
 
 
 class Themes(QObject):

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from workbench.plots.text import number, one_line, paint_text
 
 TICK = 4
+SMALLEST_TITLE = 0.78
 
 
 def round_values(low: float, high: float, most: float, smallest_step: float = 0) -> list[float]:
@@ -116,9 +117,13 @@ class Axis(pg.AxisItem):
             painter.save()
             painter.rotate(-90)
             # In a low plot the title may run on, down beside the other axis.
-            length = max(
-                height, min(QFontMetricsF(self.font()).horizontalAdvance(self._title), height + 2 * line)
-            )
+            wanted = QFontMetricsF(self.font()).horizontalAdvance(self._title)
+            length = max(height, min(wanted, height + 2 * line))
+            # It shrinks a little before it is cut.
+            if wanted > length:
+                shrink = max(length / wanted, SMALLEST_TITLE)
+                painter.scale(shrink, shrink)
+                length /= shrink
             paint_text(painter, QRectF(-length, 0, length, line), self._title, ink, 0.5)
             painter.restore()
 

@@ -23,6 +23,7 @@ from workbench.plots.style import class_colour
 from workbench.plots.text import one_line
 
 _MOST_SHOWN = 30
+_ALWAYS_FIT = 8
 _LARGEST_CELL = (150.0, 110.0)
 
 
@@ -170,9 +171,10 @@ class ConfusionFigure(Figure):
 
     def caption(self) -> str:
         many = " Where not all classes fit, those of the most confused pairs are shown."
+        many *= len(self.data.confusion.classes) > _ALWAYS_FIT
         return (
             f"{len(self.data.evaluation):,} documents ({self.data.scored_on}). Each row shows what became of "
-            f"one true class; red cells are errors.{many if len(self.data.confusion.classes) > 6 else ''}"
+            f"one true class; red cells are errors.{many}"
         )
 
     def table(self) -> Table:

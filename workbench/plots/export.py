@@ -125,6 +125,8 @@ def to_image(figure: Figure, page: Page) -> QImage:
             "Choose a smaller size or scale, or SVG or PDF."
         )
     image = QImage(pixels, QImage.Format.Format_RGB32)
+    # At a fractional scale the page does not quite cover the last row and column.
+    image.fill((DARK if page.dark else LIGHT).card)
     image.setDevicePixelRatio(page.scale)
     with QPainter(image) as painter:
         _paint_page(painter, figure, size, page, page.scale)

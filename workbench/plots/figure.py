@@ -9,13 +9,13 @@ import numpy as np
 import pyqtgraph as pg
 import shiboken6
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPalette, QPen
+from PySide6.QtGui import QMouseEvent, QPen
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from workbench.engine.arrays import Array, Rows
 from workbench.plots.axis import Axis
 from workbench.plots.marks import Grid, Heading, Key, Legend, Markers, Tags, mapped, tint
-from workbench.plots.style import DARK, LIGHT, Theme
+from workbench.plots.style import Theme, application_theme
 from workbench.plots.text import as_html
 
 Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
@@ -39,10 +39,6 @@ class Documents:
     title: str
 
 
-def application_theme() -> Theme:
-    return DARK if QApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128 else LIGHT
-
-
 class Figure(pg.GraphicsView):
     """Shows one result. A subclass gives `draw`, `title`, `caption` and `table`, from `self.data` alone.
 
@@ -53,8 +49,8 @@ class Figure(pg.GraphicsView):
     drawn = Signal()
     usual_size: ClassVar[tuple[int, int]] = (800, 520)
 
-    def __init__(self, theme: Theme | None = None, *, pen_scale: float = 1.0) -> None:
-        """With no theme, it follows the application's palette."""
+    def __init__(self, theme: Theme | None = None, *, pen_scale: float | None = None) -> None:
+        """With no theme, it follows the application's palette; with no `pen_scale`, the screen's density."""
         self.data: Any = None
         self._legend: Legend | None = None
         self._fixed_theme = theme
@@ -176,7 +172,7 @@ class Figure(pg.GraphicsView):
 
     def pen(self, colour: str, width: float = 2, *, dashed: bool = False) -> QPen:
         """Make every pen here, or it comes out too thin in a PNG of high resolution."""
-        pen = pg.mkPen(colour, width=width * self._pen_scale)
+        pen = pg.mkPen(colour, width=width * (self._pen_scale or self.devicePixelRatioF()))
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         if dashed:

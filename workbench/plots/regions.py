@@ -50,18 +50,6 @@ class Regions:
         figure.line(plot, *self.borders, figure.theme.muted, 1).setZValue(-10)
 
 
-def add_regions(
-    figure: Figure,
-    plot: Any,
-    x_range: Range,
-    y_range: Range,
-    scores: Array,
-    colours: Sequence[str],
-    probabilities: Array | None = None,
-) -> None:
-    Regions.of(x_range, y_range, scores, colours, probabilities).add_to(figure, plot)
-
-
 def contour(values: Array, x_range: Range, y_range: Range, level: float) -> tuple[Array, Array]:
     """The x and y of the lines where `values[row, column]` cross a level, with NaN between lines."""
     return _borders(np.stack([np.full_like(values, level), values], axis=2), x_range, y_range)

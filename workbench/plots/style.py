@@ -4,6 +4,8 @@ import colorsys
 from dataclasses import dataclass
 from functools import cache
 
+from PySide6.QtGui import QGuiApplication, QPalette
+
 
 @dataclass(frozen=True)
 class Theme:
@@ -41,6 +43,10 @@ _OKABE_ITO = ("#2b7bdc", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", 
 # Neither so dark nor so pale that a theme's background swallows it.
 _LUMINANCES = (0.28, 0.2, 0.38)
 _SYMBOLS = ("o", "t", "s", "d", "t1", "p", "star", "h", "t2", "t3", "+")
+
+
+def application_theme() -> Theme:
+    return DARK if QGuiApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128 else LIGHT
 
 
 def _luminance(channels: tuple[float, float, float]) -> float:

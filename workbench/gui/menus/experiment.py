@@ -60,7 +60,8 @@ def install(window: "MainWindow") -> None:
         "export-model",
         "Export &model…",
         on_run(partial(_export_model, window)),
-        "Ctrl+E",
+        # Under X11, text boxes keep Ctrl+E for themselves.
+        "Ctrl+Shift+M",
         enabled=lambda: state.record,
         help="Save this run's model as one file that labels raw text.",
     )

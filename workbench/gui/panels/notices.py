@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
+from workbench.engine.phrases import counted
 from workbench.gui.state import AppState
 from workbench.gui.widgets import ElidedLabel, button, column, label, row
 
@@ -25,7 +26,7 @@ class Notice(QFrame):
     ) -> None:
         super().__init__()
         self.setProperty("role", level)
-        self.level, self.lines = level, tuple(lines)
+        self.lines = tuple(lines)
         shown = [line if len(line) <= _LONGEST else f"{line[:_LONGEST]}…" for line in lines[:_MOST_LINES]]
         shown += [f"And {len(lines) - _MOST_LINES} more."] if len(lines) > _MOST_LINES else []
         self._brief = ElidedLabel(shown[0])
@@ -89,12 +90,13 @@ class Notices(QWidget):
         return self.shown.get(topic)
 
     def _fold(self) -> None:
-        """The oldest plain information gives its room to the plots. Warnings and a lesson never do."""
-        plain = [each for topic, each in self.shown.items() if each.level == "info" and topic != "lesson"]
+        """The oldest plain information gives its room to the plots. A lesson and the newest never do."""
+        earlier = list(self.shown.items())[:-1]
+        plain = [each for topic, each in earlier if each.property("role") == "info" and topic != "lesson"]
         folded = [] if self._all_wanted else plain[: max(0, len(self.shown) - _MOST_NOTICES)]
         in_view = [each for each in self.shown.values() if each not in folded]
         for each in self.shown.values():
-            each.others.setText(f"{len(folded)} other notice{'s' * (len(folded) != 1)}")
+            each.others.setText(counted(len(folded), "other notice"))
             each.others.setVisible(bool(folded) and each is in_view[-1])
             each.setVisible(each in in_view)
 

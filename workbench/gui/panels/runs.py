@@ -5,9 +5,9 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView
 
+from workbench.engine.phrases import signed_points
 from workbench.engine.project import Record
 from workbench.gui.actions import Actions
-from workbench.gui.panels.scores import signed_points
 from workbench.gui.state import AppState
 from workbench.gui.widgets import Card, label, table_view, tip
 

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from workbench.engine.evaluation import Evaluation
+from workbench.engine.phrases import counted, signed_points
 from workbench.engine.project import Record
 from workbench.engine.run import Run
 from workbench.gui.state import AppState
@@ -11,10 +12,6 @@ from workbench.gui.widgets import ElidedLabel, column, label, row
 # A figure, what it is, and a line beneath.
 Content = tuple[str, str, str]
 _NOTHING = "–"
-
-
-def signed_points(difference: float) -> str:
-    return f"{100 * difference:+.1f}".replace("-0.0", "+0.0").replace("-", "−")
 
 
 def _accuracy(run: Run, scored: Evaluation) -> Content:
@@ -46,7 +43,7 @@ def _gain(run: Run, scored: Evaluation, pinned: Record | None) -> Content:
 def _features(run: Run) -> Content:
     count = len(run.recipe.templates)
     words = f", {len(run.corpus.task_names)} words" if run.corpus.tasks else ""
-    return f"{run.features:,}", "features", f"from {count} template{'s' * (count != 1)}{words}"
+    return f"{run.features:,}", "features", f"from {counted(count, 'template')}{words}"
 
 
 class _Tile(QFrame):

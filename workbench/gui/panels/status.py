@@ -38,9 +38,7 @@ class StatusBar(QStatusBar):
         if state.jobs.busy:
             return
         if state.record is None:
-            self._message.setText(
-                "Press Train." if state.project else "Drop files anywhere on this window."
-            )
+            self._message.setText("Press Train." if state.project else "Drop files anywhere on this window.")
         elif state.stale:
             self._message.setText(
                 f"Showing run {state.record.number}, which is not of the present recipe or corpus."

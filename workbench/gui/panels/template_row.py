@@ -8,6 +8,7 @@ from workbench.engine.corpus.splits import NO_ROWS
 from workbench.engine.features.listing import document_features
 from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.templates.base import Template
+from workbench.engine.phrases import signed_points
 from workbench.engine.progress import Progress
 from workbench.gui.option_form import OptionForm
 from workbench.gui.state import AppState
@@ -107,7 +108,7 @@ class TemplateRow(QWidget):
         self._count.setText(
             "" if count is None else f"{count:,}" if count < 10**6 else f"{count / 10**6:.1f}M"
         )
-        self._worth.setText(f"{worth.points:+.1f}".replace("-", "−") if worth else "")
+        self._worth.setText(signed_points(worth.points / 100) if worth else "")
         if worth:
             set_role(self._worth, "faint" if worth.within_noise else "good" if worth.points > 0 else "bad")
             verdict = "That is within noise." if worth.within_noise else "That is more than noise."
