@@ -76,7 +76,8 @@ class Corpus:
         given = as_texts(texts)
         answers: list[tuple[str, ...]] = [()] * len(given) if labels is None else as_answers(labels)
         named = {} if fields is None else as_fields(fields)
-        for name, cells in {"labels": answers, **named}.items():
+        beside: dict[str, Sequence[object]] = {"labels": answers, **named}
+        for name, cells in beside.items():
             if len(cells) != len(given):
                 raise WorkbenchError(
                     f"There are {len(given)} texts but {len(cells)} {name}: give one for each."

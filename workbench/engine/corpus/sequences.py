@@ -36,7 +36,8 @@ def as_cell(value: Any) -> str:
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     try:
-        missing = value is None or (not getattr(value, "ndim", 0) and bool(value != value))
+        dimensions = getattr(value, "ndim", 0)
+        missing = value is None or (not dimensions and bool(value != value))
     except TypeError:  # pandas's NA is neither equal nor unequal to itself.
         missing = True
     return "" if missing else str(value)

@@ -38,7 +38,8 @@ def _ask_for_cluster(window: "MainWindow") -> None:
     from workbench.engine.tuning.tune import cluster_unavailable
 
     missing = cluster_unavailable()
-    address = QLineEdit(chosen_scheduler(), placeholderText="tcp://HOST:8786", objectName="scheduler")
+    address = QLineEdit(chosen_scheduler(), placeholderText="tcp://HOST:8786")
+    address.setObjectName("scheduler")
     address.setAccessibleName("Scheduler address")
     address.setEnabled(not missing or bool(address.text()))
     warning = (
