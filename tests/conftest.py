@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -6,6 +7,24 @@ import pytest
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def pytest_collection_finish():
+    # As in the app: Qt crashes if the collector happens to run on a worker thread.
+    gc.disable()
+    gc.freeze()
+
+
+@pytest.fixture(autouse=True)
+def collect_young_garbage():
+    yield
+    gc.collect(0)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def collect_all_garbage():
+    yield
+    gc.collect()
 
 
 @pytest.fixture(autouse=True)

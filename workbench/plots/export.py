@@ -1,5 +1,6 @@
 """A figure as a PNG, SVG or PDF with its title and caption, or as a table of its numbers."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -42,6 +43,8 @@ def ensure_application() -> None:
         # Windows and macOS always have one, and there the offscreen platform finds no fonts by itself.
         platform = [] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"]
         QApplication(["workbench", *platform])
+        # A figure collected on a worker thread crashes Qt, and such a program soon ends.
+        gc.disable()
 
 
 def usual_size(figure: Figure) -> tuple[int, int]:

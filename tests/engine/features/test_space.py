@@ -260,13 +260,15 @@ def test_damage_to_a_saved_space_is_noticed(fit):
 def test_a_space_does_not_keep_its_corpus_alive(fit):
     corpus = Corpus.from_texts(["a [[b]] c"])
     alive = weakref.ref(corpus)
+    was_on = gc.isenabled()
     gc.disable()
     try:
         space, _ = fit(corpus, "words collocations subcat")
         del corpus
         assert alive() is None and space.size
     finally:
-        gc.enable()
+        if was_on:
+            gc.enable()
 
 
 def test_threads_share_one_block_and_a_cancel_spoils_nothing(fit, monkeypatch):

@@ -36,11 +36,10 @@ def as_cell(value: Any) -> str:
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     try:
-        dimensions = getattr(value, "ndim", 0)
-        missing = value is None or (not dimensions and bool(value != value))
+        missing = bool(value != value) if getattr(value, "ndim", 0) == 0 else False
     except TypeError:  # pandas's NA is neither equal nor unequal to itself.
         missing = True
-    return "" if missing else str(value)
+    return "" if missing or value is None else str(value)
 
 
 def as_answers(given: Any) -> list[tuple[str, ...]]:
