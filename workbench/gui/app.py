@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 _COLLECT_MS = 500
-_IDLE_MS = 200
+_PAINT_MS = 50
 
 
 def _refusal(reason: str, commands: Sequence[str]) -> str:
@@ -45,6 +45,7 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
     warm_up.start()
     from PySide6.QtCore import QTimer
 
+    from workbench.gui.preload import preload
     from workbench.gui.unexpected import ExceptionHandler
     from workbench.gui.window import MainWindow
 
@@ -58,7 +59,7 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
     collector.start()
     signal.signal(signal.SIGINT, lambda *_: window.close())
     QTimer.singleShot(0, window, lambda: window.open_paths(paths))
-    QTimer.singleShot(_IDLE_MS, window, lambda: _import_ahead(window))
+    QTimer.singleShot(_PAINT_MS, window, lambda: preload(window))
     try:
         return app.exec()
     finally:
@@ -86,31 +87,6 @@ def _application(commands: Sequence[str]) -> Any:
     qInstallMessageHandler(None)
     app.setApplicationName("Workbench")
     return app
-
-
-def _import_ahead(window: Any) -> None:
-    """Load what the first result and the other tabs will need, while the user is choosing."""
-    from PySide6.QtCore import QTimer
-
-    from workbench.engine.arrays import scipy_sparse
-    from workbench.engine.kernels import numba_module
-    from workbench.gui.tabs import TABS, import_tabs
-
-    def work(_: object) -> None:
-        import_tabs()
-        numba_module()
-        scipy_sparse()
-
-    def done(_: object) -> None:
-        window.tab(TABS[0].name)
-        # Frozen objects are never collected, so none of a corpus may be among them.
-        if window.state.project is None and not window.state.jobs.busy:
-            gc.freeze()
-
-    if window.state.jobs.busy:
-        QTimer.singleShot(_IDLE_MS, window, lambda: _import_ahead(window))
-    else:
-        window.state.jobs.start("imports", "", work, done, silent=True)
 
 
 def _collect() -> None:

@@ -19,7 +19,6 @@ from workbench.engine.recipe import Recipe
 from workbench.engine.run import Run, run_recipe
 from workbench.engine.warm_up import WarmUp
 from workbench.gui.jobs import Jobs
-from workbench.gui.tabs import import_tabs
 
 Level = Literal["info", "warning", "error"]
 # A run that lands within this time replaces the last without its plots being dimmed first.
@@ -134,7 +133,6 @@ class AppState(QObject):
 
         def work(progress: Progress) -> tuple[Project, Split]:
             project = make(progress)
-            import_tabs(first_only=True)
             return project, project.experiment.split(project.recipe, progress)
 
         self.jobs.start("open", "Opening", work, lambda made: self._adopt(*made), failed)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+import shiboken6
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLayout, QSplitter, QWidget
@@ -12,8 +13,11 @@ def _laid_out(layout: QLayout) -> Iterator[QWidget]:
     for item in filter(None, map(layout.itemAt, range(layout.count()))):
         if (widget := item.widget()) is not None:
             yield widget
-        elif (inner := item.layout()) is not None:
-            yield from _laid_out(inner)
+        if isinstance(item, QLayout):
+            yield from _laid_out(item)
+        else:
+            # PySide is not told when Qt deletes an item, and would mistake the next object at its address.
+            shiboken6.invalidate(item)
 
 
 def _stops(widget: QWidget) -> Iterator[QWidget]:

@@ -36,7 +36,7 @@ def as_cell(value: Any) -> str:
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     try:
-        missing = bool(value != value) if getattr(value, "ndim", 0) == 0 else False
+        missing = not (hasattr(value, "ndim") and value.ndim) and bool(value != value)
     except TypeError:  # pandas's NA is neither equal nor unequal to itself.
         missing = True
     return "" if missing or value is None else str(value)

@@ -28,9 +28,3 @@ TABS = (
     Tab("compare", "Compare", "CompareTab"),
     Tab("playground", "Playground", "PlaygroundTab", needs_corpus=False),
 )
-
-
-def import_tabs(first_only: bool = False) -> None:
-    """For a worker, so that the GUI thread never pauses to import a plotting library."""
-    for tab in TABS[:1] if first_only else TABS:
-        tab.load()
