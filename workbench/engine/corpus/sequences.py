@@ -36,16 +36,16 @@ def as_cell(value: Any) -> str:
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     try:
-        missing = not (hasattr(value, "ndim") and value.ndim) and bool(value != value)
+        missing = value is None or (not getattr(value, "ndim", 0) and bool(value != value))
     except TypeError:  # pandas's NA is neither equal nor unequal to itself.
         missing = True
-    return "" if missing or value is None else str(value)
+    return "" if missing else str(value)
 
 
 def as_answers(given: Any) -> list[tuple[str, ...]]:
     answers = []
     for number, label in enumerate(as_list(given, "labels"), 1):
-        listed = isinstance(label, list | tuple | set | frozenset) or getattr(label, "ndim", 0)
+        listed = isinstance(label, list | tuple | set | frozenset) or getattr(label, "ndim", 0) > 0
         answers.append(tuple(filter(None, map(as_cell, label if listed else [label]))))
         if len(answers[-1]) > 1:
             raise WorkbenchError(f"Text {number} has several labels, {label!r:.60}. Give one for each text.")

@@ -43,6 +43,8 @@ class TemplateRow(QWidget):
         # Keeps its options while it is switched off.
         self.template = kind()
         self.offered = True
+        self._asked: object = None
+        self._answer = ""
         self._box = having(QCheckBox(literal(kind.name)), objectName=f"template:{kind.name}")
         self._box.toggled.connect(self._toggle)
         self._count, self._worth = figure_label(wide=True), figure_label()
@@ -83,8 +85,12 @@ class TemplateRow(QWidget):
         return self.template.help + (f"\nExample: {example}" if example else "")
 
     def _obstacle(self) -> str:
-        reason = self.template.unavailable(self._state.corpus) if self._state.corpus else None
-        return f"{self.template.name} {reason}." if reason else ""
+        # Remembered, since asking may search the disk for a library.
+        template, corpus = asked = self.template, self._state.corpus
+        if asked != self._asked:
+            reason = template.unavailable(corpus) if corpus else None
+            self._asked, self._answer = asked, f"{template.name} {reason}." if reason else ""
+        return self._answer
 
     def show_recipe(self) -> None:
         corpus, recipe = self._state.corpus, self._state.recipe
