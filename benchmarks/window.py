@@ -38,8 +38,8 @@ def opened(window: Any, path: str) -> Script:
 
 
 def paint(window: Any, _: str) -> Script:
+    # Qt paints a window as it exposes it.
     yield window.windowHandle().isExposed
-    window.repaint()
     report(at=time.time())
 
 
@@ -192,12 +192,11 @@ def many_runs(window: Any, path: str) -> Script:
 
 def drive(script: Callable[[Any, str], Script], path: str) -> None:
     """Start the app as the `workbench` command does, and play a script on its window."""
-    from PySide6.QtCore import QTimer
-    from PySide6.QtWidgets import QApplication
-
-    from workbench.gui.app import launch
+    from workbench.gui import app
 
     def play(window: Any, steps: Script, awaited: Callable[[], object]) -> None:
+        from PySide6.QtCore import QTimer
+
         if not awaited():
             QTimer.singleShot(5, lambda: play(window, steps, awaited))
         elif (step := next(steps, None)) is None:
@@ -208,13 +207,19 @@ def drive(script: Callable[[Any, str], Script], path: str) -> None:
         else:
             QTimer.singleShot(int(1000 * step), lambda: play(window, steps, lambda: True))
 
-    def begin() -> None:
-        window = next(each for each in QApplication.topLevelWidgets() if each.inherits("QMainWindow"))
-        play(window, script(window, path), lambda: True)
+    def application_with_script(commands: Any) -> Any:
+        from PySide6.QtCore import QTimer
 
-    app = QApplication([])
-    QTimer.singleShot(0, app, begin)
-    launch([], ())
+        def begin() -> None:
+            window = next(each for each in made.topLevelWidgets() if each.inherits("QMainWindow"))
+            play(window, script(window, path), lambda: True)
+
+        made = application(commands)
+        QTimer.singleShot(0, made, begin)
+        return made
+
+    application, app._application = app._application, application_with_script
+    app.launch([], ())
 
 
 def measure(script: Callable[[Any, str], Script], path: str, cache: str) -> dict[str, float]:
@@ -244,15 +249,16 @@ def worst(figures: dict[str, float]) -> str:
 
 
 def main(serve: str, newsgroups: str, *only: str) -> None:
-    bare = statistics.median(bare_import() for _ in range(REPEATS))
     with tempfile.TemporaryDirectory() as scratch:
         cache = os.environ.get("WORKBENCH_CACHE_DIR", scratch)
 
         def launches(script: Callable[[Any, str], Script], repeats: int, folder: str = cache) -> str:
-            seconds = statistics.median(
-                measure(script, "sample:spam", folder)["seconds"] for _ in range(repeats)
-            )
-            return f"{seconds:.2f} s, {seconds / bare:.1f} times the import"
+            # Each launch is paired with an import, since a machine's speed drifts.
+            pairs = [
+                (measure(script, "sample:spam", folder)["seconds"], bare_import()) for _ in range(repeats)
+            ]
+            seconds, bare = map(statistics.median, zip(*pairs, strict=True))
+            return f"{seconds:.2f} s against {bare:.2f} s: {seconds / bare:.1f} times the import"
 
         def toggles() -> str:
             ours, theirs = measure(toggle, serve, cache).values()
@@ -272,7 +278,7 @@ def main(serve: str, newsgroups: str, *only: str) -> None:
             "cancels": ("Slowest cancels", lambda: worst(measure(cancels, newsgroups, cache))),
             "memory": ("Memory over 200 runs", memory),
         }
-        print(f"| Measure | Result |\n|---|---|\n| A bare import of PySide6 and pyqtgraph | {bare:.2f} s |")
+        print("| Measure | Result |\n|---|---|")
         for name in only or rows:
             print(f"| {rows[name][0]} | {rows[name][1]()} |", flush=True)
 

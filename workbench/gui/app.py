@@ -31,6 +31,11 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
     gc.disable()
     # Lets the GUI thread take the GIL promptly from a worker that is running Python.
     sys.setswitchinterval(0.001)
+    # PySide reads the source of every module that is imported after it, so the engine goes first.
+    import workbench.engine.corpus.reading
+    import workbench.engine.project  # noqa: F401
+    from workbench.engine.warm_up import WarmUp
+
     try:
         app = _application(commands)
     except ImportError as error:
@@ -39,8 +44,6 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
             file=sys.stderr,
         )
         return 2
-    from workbench.engine.warm_up import WarmUp
-
     warm_up = WarmUp()
     warm_up.start()
     from PySide6.QtCore import QTimer

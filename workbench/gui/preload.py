@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QTimer
 
-from workbench.engine.arrays import scipy_sparse
 from workbench.engine.kernels import numba_module
 from workbench.gui.tabs import TABS
 from workbench.gui.window import MainWindow
@@ -25,6 +24,12 @@ def preload(window: MainWindow) -> None:
             QTimer.singleShot(_STEP_MS, window, step)
 
     QTimer.singleShot(_STEP_MS, window, step)
+
+
+def _import_numerics(_: object) -> None:
+    numba_module()
+    for name in ("scipy.sparse", "scipy.optimize"):
+        importlib.import_module(name)
 
 
 def _steps(window: MainWindow) -> Iterator[bool]:
@@ -51,4 +56,4 @@ def _steps(window: MainWindow) -> Iterator[bool]:
         if state.project is None and not state.jobs.busy:
             gc.freeze()
 
-    state.jobs.start("imports", "", lambda _: (scipy_sparse(), numba_module()), freeze, silent=True)
+    state.jobs.start("imports", "", _import_numerics, freeze, silent=True)

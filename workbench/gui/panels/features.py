@@ -41,7 +41,7 @@ class FeaturesPanel(Card):
         self.body.addLayout(listing)
         self._add_settings()
         self._worth_pause = QTimer(self, singleShot=True, interval=_WORTH_PAUSE_MS)
-        self._worth_pause.timeout.connect(self._measure_worth)
+        self._worth_pause.timeout.connect(self._measure_when_idle)
         state.recipe_changed.connect(self._show_recipe)
         state.corpus_changed.connect(self._show_recipe)
         state.run_changed.connect(self._show_run)
@@ -126,6 +126,13 @@ class FeaturesPanel(Card):
             self._worth_pause.stop()
             self._state.jobs.cancel("worth")
             self._measure.show()
+
+    def _measure_when_idle(self) -> None:
+        """The plots in view come first."""
+        if self._state.jobs.busy:
+            self._worth_pause.start()
+        else:
+            self._measure_worth()
 
     def _measure_worth(self) -> None:
         if (run := self._measured) is None:

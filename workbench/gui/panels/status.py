@@ -1,5 +1,6 @@
 """The status bar: what is running, how far it has come, and Cancel."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from workbench.gui.actions import Actions
@@ -7,6 +8,8 @@ from workbench.gui.state import AppState
 from workbench.gui.widgets import ElidedLabel, having
 
 _TICKS = 1000
+# Work that ends sooner than this shows no bar, which would only flicker.
+_PATIENCE_MS = 120
 
 
 class StatusBar(QStatusBar):
@@ -22,6 +25,9 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self._message, 1)
         self.setContentsMargins(10, 0, 10, 0)
         self.setFixedHeight(self.fontMetrics().height() + 12)
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._bar.show)
+        self._patience.timeout.connect(self._cancel.show)
         state.jobs.status.connect(self._show_progress)
         state.status_changed.connect(self._show_state)
         self._show_state()
@@ -33,10 +39,13 @@ class StatusBar(QStatusBar):
 
     def _show_state(self) -> None:
         state = self._state
-        for widget in (self._bar, self._cancel):
-            widget.setVisible(state.jobs.busy)
         if state.jobs.busy:
+            if self._bar.isHidden() and not self._patience.isActive():
+                self._patience.start()
             return
+        self._patience.stop()
+        self._bar.hide()
+        self._cancel.hide()
         if state.record is None:
             self._message.setText("Press Train." if state.project else "Drop files anywhere on this window.")
         elif state.stale:
