@@ -8,6 +8,7 @@ from PySide6.QtGui import QFocusEvent, QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from workbench.engine.playground.lessons import LESSONS
+from workbench.engine.playground.sources import HOVER_CHARACTERS
 from workbench.engine.playground.training import Setup
 from workbench.gui.option_form import OptionForm
 from workbench.gui.playground import latest
@@ -188,7 +189,7 @@ def test_the_open_corpus_follows_its_split_and_stays_sealed(player, window, user
         player.until(lambda: len(player.state.points) > 0)
         texts = window.state.corpus.texts
         assert set(player.scene().training.points.texts) == {
-            texts[row] for row in window.state.visible_rows()
+            texts[row][:HOVER_CHARACTERS] for row in window.state.visible_rows()
         }
 
 

@@ -15,6 +15,8 @@ from workbench.engine.playground.presets import PRESETS
 from workbench.engine.progress import Progress
 from workbench.engine.recipe import Recipe
 
+HOVER_CHARACTERS = 400
+
 PREFIX = "preset:"
 _PRESET_FORMAT = "preset"
 MOST_TRAINING, MOST_HELD = 400, 200
@@ -84,7 +86,7 @@ def corpus_points(
         xy,
         np.searchsorted(places, corpus.y[rows]),
         is_held,
-        tuple(corpus.texts[row][:400] or corpus.ids[row] for row in rows),
+        tuple(corpus.texts[row][:HOVER_CHARACTERS] or corpus.ids[row] for row in rows),
         tuple(corpus.classes[place] for place in places),
         tuple(places.tolist()),
         (f"{columns[0]} (standardised)", f"{columns[1]} (standardised)"),
