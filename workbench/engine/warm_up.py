@@ -1,5 +1,6 @@
 """Filling the kernel cache in child processes: a compile cannot be cancelled, and stalls the window."""
 
+import functools
 import gc
 import hashlib
 import os
@@ -17,15 +18,19 @@ _ENGINE = Path(__file__).resolve().parent
 _POLL_SECONDS = 0.02
 
 
-def _stamp(stage: str) -> Path:
-    """A file that exists once a stage has been compiled for this code and this Python."""
+@functools.cache
+def _identity() -> str:
+    """Changes with this code and this Python."""
     newest = max(path.stat().st_mtime_ns for path in _ENGINE.rglob("*.py"))
-    identity = hashlib.blake2b(
-        f"{_ENGINE} {newest} {sys.version} {sys.prefix}".encode(errors="replace"), digest_size=8
-    )
+    described = f"{_ENGINE} {newest} {sys.version} {sys.prefix}"
+    return hashlib.blake2b(described.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def _stamp(stage: str) -> Path:
+    """A file that exists once a stage has been compiled."""
     folder = user_folder("cache") / "kernels"
     folder.mkdir(exist_ok=True)
-    return folder / f"{stage}-{identity.hexdigest()}"
+    return folder / f"{stage}-{_identity()}"
 
 
 class WarmUp:

@@ -28,9 +28,7 @@ def install(window: "MainWindow") -> None:
             state.pin(None if state.project.pinned is state.record else state.record)
 
     add(("Experiment", 0), "train", "&Train", state.train, "Ctrl+R", lambda: state.project)
-    add(
-        ("Experiment", 0), "cancel", "&Cancel", state.cancel, "Esc", lambda: state.jobs.busy or state.training
-    )
+    add(("Experiment", 0), "cancel", "&Cancel", state.cancel, "Esc", lambda: state.jobs.busy)
     add(
         ("Experiment", 2),
         "pin",

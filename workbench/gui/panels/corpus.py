@@ -26,8 +26,7 @@ def describe(corpus: Corpus) -> str:
     if corpus.kind == "senses" and corpus.tasks:
         return f"{size:,} uses of {len(corpus.task_names):,} words, {classes:,} senses"
     if corpus.kind == "senses":
-        spans = ((text, corpus.target(row)) for row, text in enumerate(corpus.texts[:2000]))
-        forms = Counter(text[slice(*span)].lower() for text, span in spans if span)
+        forms = Counter(filter(None, corpus.target_words[:2000].tolist()))
         if 0 < len(forms) <= 12:
             word = min((form for form, _ in forms.most_common(4)), key=len)
             return f"{size:,} uses of “{word}”, {classes:,} senses"
