@@ -19,7 +19,7 @@ DOCUMENTS = 72_000
 def made_up_project(_: object) -> Any:
     """Three classes of random words, whose bigrams are nearly all distinct."""
     from workbench import Corpus
-    from workbench.engine.project import Project
+    from workbench.engine.runs.project import Project
 
     random = np.random.default_rng(0)
     words, labels = random.integers(0, 60_000, (DOCUMENTS, 23)), random.integers(0, 3, DOCUMENTS)

@@ -164,9 +164,9 @@ def sklearn_folds(data: Data) -> Result:
 
 
 def _our_snapshots(learner: str, X: Any, y: Any, **options: Any) -> Iterator[Any]:
+    from workbench.engine.base.progress import Progress
     from workbench.engine.learners import LEARNERS
     from workbench.engine.learners.base import Problem
-    from workbench.engine.progress import Progress
 
     problem = Problem(X, y, tuple(f"{place:04}" for place in range(y.max() + 1)))
     return LEARNERS[learner]().with_values(options).fit(problem, Progress())

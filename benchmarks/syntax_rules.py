@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.templates import TEMPLATES
-from workbench.engine.features.wording import Wording
-from workbench.engine.progress import Progress
+from workbench.engine.features.text.wording import Wording
 
 KINDS = ("NP", "NP PP", "NP NP", "PP", "VP[to]", "S", "passive", "intransitive")
 

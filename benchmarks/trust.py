@@ -14,12 +14,12 @@ import numpy as np
 import workbench
 from workbench.engine.analysis.comparison import compare
 from workbench.engine.analysis.suspects import find_suspects
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splits import Split
-from workbench.engine.experiment import Experiment
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe
-from workbench.engine.run import against_test, run_recipe
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.run import against_test, run_recipe
 from workbench.engine.tuning.tune import DEFAULT_BUDGET, final_run, plan_tuning, search
 
 SMS = "sms/SMSSpamCollection"

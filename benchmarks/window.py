@@ -77,7 +77,7 @@ def refit_with_scikit_learn(run: Any) -> float:
     from sklearn.pipeline import make_pipeline
     from sklearn.svm import LinearSVC
 
-    from workbench.engine.progress import Progress
+    from workbench.engine.base.progress import Progress
 
     recipe = run.recipe.with_learner("naive-bayes")
     space, counts = run.experiment.problem(recipe, run.corpus.labelled, Progress())
@@ -192,7 +192,7 @@ def many_runs(window: Any, path: str) -> Script:
 
 def drive(script: Callable[[Any, str], Script], path: str) -> None:
     """Start the app as the `workbench` command does, and play a script on its window."""
-    from workbench.gui import app
+    from workbench.gui.shell import app
 
     def play(window: Any, steps: Script, awaited: Callable[[], object]) -> None:
         from PySide6.QtCore import QTimer

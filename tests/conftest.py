@@ -49,9 +49,9 @@ def toy_run():
     import random
 
     import workbench
-    from workbench.engine.progress import Progress
-    from workbench.engine.recipe import Recipe, build_recipe
-    from workbench.engine.scoring import score_recipe
+    from workbench.engine.base.progress import Progress
+    from workbench.engine.model.recipe import Recipe, build_recipe
+    from workbench.engine.workflows.evaluate import score_recipe
 
     @functools.cache
     def make(classes, learner="svm", protocol="hold-out", names=None, **settings):

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 import workbench
-from workbench.gui.app import launch
+from workbench.gui.shell.app import launch
 
 assert Path(sys.prefix) in Path(workbench.__file__).parents, "this is not the installed package"
 PROJECT = Path("saved.wbproject")

@@ -9,9 +9,9 @@ import pytest
 
 from workbench.cli import COMMANDS
 from workbench.cli.dispatch import dispatch
-from workbench.engine.corpus.readers import READERS
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.learners import LEARNERS
+from workbench.engine.reading.formats import READERS
 from workbench.plots.registry import PLOTS
 
 ROOT = Path(__file__).parents[1]

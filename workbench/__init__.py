@@ -6,18 +6,18 @@ The public API is what this module exports. Everything in its submodules is inte
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from workbench.engine.version import __version__
+from workbench.engine.base.version import __version__
 
 if TYPE_CHECKING:
     from workbench.api import evaluate, load_model, read, train
+    from workbench.engine.base.errors import WorkbenchError
+    from workbench.engine.base.options import option
     from workbench.engine.corpus.corpus import Corpus
-    from workbench.engine.errors import WorkbenchError
-    from workbench.engine.estimator import TextClassifier as TextClassifier
     from workbench.engine.features.templates import register_template
     from workbench.engine.features.templates.document import DocumentTemplate, Feature
-    from workbench.engine.model import Model
-    from workbench.engine.options import option
-    from workbench.engine.run import Run
+    from workbench.engine.model.model import Model
+    from workbench.engine.runs.run import Run
+    from workbench.engine.workflows.estimator import TextClassifier as TextClassifier
 
 __all__ = [
     "Corpus",
@@ -40,8 +40,8 @@ _HOMES = {
     "DocumentTemplate": "workbench.engine.features.templates.document",
     "Feature": "workbench.engine.features.templates.document",
     # Not in __all__, so that `from workbench import *` works without scikit-learn.
-    "TextClassifier": "workbench.engine.estimator",
-    "option": "workbench.engine.options",
+    "TextClassifier": "workbench.engine.workflows.estimator",
+    "option": "workbench.engine.base.options",
     "register_template": "workbench.engine.features.templates",
 }
 

@@ -5,20 +5,20 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.reading import ReadOptions
-from workbench.engine.corpus.sequences import as_cell
+from workbench.engine.corpus.from_python import as_cell
 from workbench.engine.corpus.splits import NO_ROWS
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.experiment import Experiment
 from workbench.engine.features.templates.base import Template
-from workbench.engine.model import Model
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe, build_recipe
-from workbench.engine.run import Run, class_warnings, one_of_each_kind
-from workbench.engine.scoring import score_recipe
-from workbench.engine.storage import model_file
-from workbench.engine.storage.project_corpus import open_corpus, starting_recipe
+from workbench.engine.model import file as model_file
+from workbench.engine.model.model import Model
+from workbench.engine.model.recipe import Recipe, build_recipe
+from workbench.engine.reading.read import ReadOptions
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.run import Run, class_warnings, one_of_each_kind
+from workbench.engine.workflows.evaluate import score_recipe
+from workbench.engine.workflows.project_corpus import open_corpus, starting_recipe
 
 _RECIPE_ARGUMENTS = ("learner", "templates", "weighting", "seed", "split")
 

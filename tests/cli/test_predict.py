@@ -7,7 +7,7 @@ import pytest
 import workbench
 from workbench.cli import predict
 from workbench.cli.dispatch import dispatch
-from workbench.engine import labelling
+from workbench.engine.workflows import predict as labelling
 
 TEXTS = ["win cash now", "lunch at noon", "=cash prize win", "see you at café", "win a prize", "noon it is"]
 

@@ -9,11 +9,11 @@ import pytest
 
 import workbench
 from workbench.cli.dispatch import dispatch
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.edits import relabel
-from workbench.engine.progress import Progress
-from workbench.engine.run import run_recipe
+from workbench.engine.runs.run import run_recipe
 from workbench.engine.storage.project_file import load_project, save_project
-from workbench.plots import report
+from workbench.plots.output import report
 
 MARKUP = '<script>alert("x")</script>'
 

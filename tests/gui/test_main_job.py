@@ -5,11 +5,11 @@ from PySide6.QtGui import QAction, QImage
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSlider
 
 import workbench
-from workbench.engine.corpus.samples import sample_named
-from workbench.engine.progress import Progress
-from workbench.gui import state as state_module
-from workbench.gui.option_form import OptionForm
-from workbench.gui.plot_card import PlotCard
+from workbench.engine.base.progress import Progress
+from workbench.engine.reading.samples import sample_named
+from workbench.gui.state import app_state as state_module
+from workbench.gui.views.plot_card import PlotCard
+from workbench.gui.widgets.option_form import OptionForm
 
 SPAM = sample_named("sample:spam").path
 

@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.engine.corpus.samples import SAMPLES
-from workbench.engine.experiment import Experiment
-from workbench.engine.progress import Progress
-from workbench.engine.run import run_recipe
+from workbench.engine.base.progress import Progress
+from workbench.engine.reading.samples import SAMPLES
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.run import run_recipe
 from workbench.gui.tabs import TABS
 
 FIRST, _, LAST = os.environ.get("STORM_SEEDS", "0-1").partition("-")

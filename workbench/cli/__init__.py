@@ -12,6 +12,6 @@ def main() -> None:
         from workbench.cli.dispatch import dispatch
 
         sys.exit(dispatch(arguments))
-    from workbench.gui.app import launch
+    from workbench.gui.shell.app import launch
 
     sys.exit(launch(arguments, COMMANDS))

@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from workbench.cli import COMMANDS
-from workbench.engine.crash_log import apology, log_exception
-from workbench.engine.errors import Cancelled, WorkbenchError
-from workbench.engine.version import __version__
+from workbench.engine.base.crash_log import apology, log_exception
+from workbench.engine.base.errors import Cancelled, WorkbenchError
+from workbench.engine.base.version import __version__
 
 
 def _show_version(wanted: bool) -> None:

@@ -6,11 +6,11 @@ from typer import Argument, Option
 
 from workbench.cli.flags import AsJson, parse_settings
 from workbench.cli.output import print_json, print_rows, showing_progress
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.cache import FeatureCache
-from workbench.engine.features.listing import document_features
-from workbench.engine.recipe import Recipe, build_recipe
+from workbench.engine.features.of_document import document_features
+from workbench.engine.model.recipe import Recipe, build_recipe
 
 
 def command(

@@ -11,12 +11,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.reading import ReadOptions
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe, build_recipe
-from workbench.engine.storage.project_corpus import open_corpus, starting_recipe
+from workbench.engine.model.recipe import Recipe, build_recipe
+from workbench.engine.reading.read import ReadOptions
+from workbench.engine.workflows.project_corpus import open_corpus, starting_recipe
 
 CorpusPaths = Annotated[
     list[str],

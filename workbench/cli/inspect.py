@@ -9,7 +9,7 @@ from workbench.cli.output import print_json, print_rows, print_warnings, printab
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.health import health
 from workbench.engine.corpus.marks import mark
-from workbench.engine.storage.project_corpus import with_seal_warning
+from workbench.engine.workflows.project_corpus import with_seal_warning
 
 
 @with_groups

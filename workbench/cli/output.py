@@ -9,8 +9,8 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from workbench.engine.progress import Progress
-from workbench.engine.storage.strict_json import strict
+from workbench.engine.base.progress import Progress
+from workbench.engine.writing.strict_json import strict
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 

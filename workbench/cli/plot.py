@@ -9,11 +9,11 @@ from typer import Option
 
 from workbench.cli.flags import CorpusPaths, Reading, RecipeFlags, TestPath, with_groups
 from workbench.cli.output import print_warnings, printable, showing_progress
-from workbench.engine import options
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base import options
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.playground.sources import preset_corpus
-from workbench.engine.scoring import score_recipe
-from workbench.plots.choices import LARGEST_SIDE, SMALLEST_PAGE, Choices, Page, plot_format
+from workbench.engine.workflows.evaluate import score_recipe
+from workbench.plots.canvas.choices import LARGEST_SIDE, SMALLEST_PAGE, Choices, Page, plot_format
 
 _REPEATED = {"classes": "class", "features": "feature"}
 
@@ -73,7 +73,7 @@ def command(
     bare: Annotated[bool, Option("--no-caption", help="Leave out the title and the caption.")] = False,
 ) -> None:
     """Train a model and draw one of its plots. No display is needed."""
-    from workbench.plots.export import ensure_application, save
+    from workbench.plots.output.export import ensure_application, save
     from workbench.plots.registry import PLOTS
 
     plot_format(out)

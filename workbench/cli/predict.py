@@ -12,15 +12,15 @@ from typer import Option
 from workbench.cli.flags import AsJson, CorpusPaths, ModelPath, Reading, with_groups
 from workbench.cli.output import print_warnings, printable, showing_progress
 from workbench.engine.analysis.explanation import explain_all
+from workbench.engine.base.phrases import counted
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.labelling import Labelling, confidences, from_files, reasons, write_predictions
-from workbench.engine.model import Predictions
-from workbench.engine.phrases import counted
-from workbench.engine.progress import Progress
-from workbench.engine.storage.atomic import check_destination
-from workbench.engine.storage.model_file import load_model
-from workbench.engine.storage.strict_json import strict
-from workbench.engine.storage.tables import table_suffix
+from workbench.engine.model.file import load_model
+from workbench.engine.model.model import Predictions
+from workbench.engine.workflows.predict import Labelling, confidences, from_files, reasons, write_predictions
+from workbench.engine.writing.atomic import check_destination
+from workbench.engine.writing.strict_json import strict
+from workbench.engine.writing.tables import table_suffix
 
 Batches = Iterator[tuple[Corpus, Predictions]]
 

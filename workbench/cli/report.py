@@ -8,12 +8,12 @@ from typer import Option
 
 from workbench.cli.flags import CorpusPaths, Reading, RecipeFlags, TestPath, with_groups
 from workbench.cli.output import print_warnings, printable, showing_progress
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.progress import Progress
-from workbench.engine.storage.atomic import check_destination, write_text
-from workbench.engine.storage.exports import write_matrix
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.storage.project_file import PROJECT_SUFFIX, save_project
-from workbench.engine.write_up import Given, WriteUp, write_up
+from workbench.engine.workflows.exports import write_matrix
+from workbench.engine.workflows.report import Given, WriteUp, write_up
+from workbench.engine.writing.atomic import check_destination, write_text
 
 _SUFFIXES = (".html", ".htm", ".py", ".svm", PROJECT_SUFFIX)
 
@@ -67,8 +67,8 @@ def _write(out: Path, made: WriteUp, word: str, progress: Progress) -> list[Path
         case ".wbproject":
             save_project(made.project, out, progress)
         case _:
-            from workbench.plots import report
-            from workbench.plots.export import ensure_application
+            from workbench.plots.output import report
+            from workbench.plots.output.export import ensure_application
 
             gathered = report.gather(made.project, made.record, made.how, word, progress)
             ensure_application()

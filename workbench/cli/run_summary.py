@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from workbench.cli.output import print_rows
-from workbench.engine.evaluation import Evaluation
-from workbench.engine.options import show_value
-from workbench.engine.progress import Progress
-from workbench.engine.run import Run
-from workbench.engine.storage.model_file import save_model
+from workbench.engine.base.options import show_value
+from workbench.engine.base.progress import Progress
+from workbench.engine.model.file import save_model
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.run import Run
 
 
 def save_run_model(run: Run, path: Path | None, progress: Progress, *, refit: bool = False) -> str:

@@ -8,8 +8,8 @@ from typer import Option
 from workbench.cli.flags import AsJson, CorpusPaths, Reading, RecipeFlags, TestPath, with_groups
 from workbench.cli.output import print_json, print_warnings, showing_progress
 from workbench.cli.run_summary import print_run, run_json, save_run_model
-from workbench.engine.scoring import score_recipe
-from workbench.engine.storage.atomic import check_destination
+from workbench.engine.workflows.evaluate import score_recipe
+from workbench.engine.writing.atomic import check_destination
 
 
 @with_groups

@@ -9,8 +9,8 @@ from typer import Option
 from workbench.cli.flags import AsJson, CorpusPaths, Reading, RecipeFlags, TestPath, with_groups
 from workbench.cli.output import print_json, print_warnings, printable, showing_progress
 from workbench.cli.run_summary import print_run, run_json, save_run_model
-from workbench.engine.experiment import Experiment
-from workbench.engine.run import against_test
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.run import against_test
 from workbench.engine.tuning.tune import DEFAULT_BUDGET, check_budget, final_run, plan_tuning, search
 
 _LEAST_SECONDS = 1e-3

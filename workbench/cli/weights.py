@@ -8,10 +8,10 @@ from typer import Option
 from workbench.cli.flags import AsJson, ModelPath
 from workbench.cli.output import print_json, print_rows, printable, showing_progress
 from workbench.engine.analysis.top_weights import model_weights
-from workbench.engine.storage.atomic import check_destination
-from workbench.engine.storage.exports import write_weights
-from workbench.engine.storage.model_file import load_model
-from workbench.engine.storage.tables import write_table
+from workbench.engine.model.file import load_model
+from workbench.engine.workflows.exports import write_weights
+from workbench.engine.writing.atomic import check_destination
+from workbench.engine.writing.tables import write_table
 
 USUAL_TOP = 10
 

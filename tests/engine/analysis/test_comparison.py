@@ -8,16 +8,16 @@ import pytest
 from scipy.stats import binomtest
 
 import workbench
+from workbench.engine.analysis.all_learners import train_all
 from workbench.engine.analysis.comparison import Comparison, compare, mcnemar, paired_interval
-from workbench.engine.analysis.league import train_all
 from workbench.engine.analysis.suspects import find_suspects
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.edits import relabel
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.experiment import Experiment
 from workbench.engine.learners import LEARNERS
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe
-from workbench.engine.run import run_recipe
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.run import run_recipe
 
 
 @pytest.fixture(scope="module")

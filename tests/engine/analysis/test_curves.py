@@ -5,9 +5,9 @@ from sklearn.metrics import log_loss
 import workbench
 from workbench.engine.analysis.curves import numeric_options, option_curve, size_curve, stratified_order
 from workbench.engine.analysis.maxent_studies import race, weight_path
-from workbench.engine.errors import Cancelled, WorkbenchError
-from workbench.engine.progress import Progress
-from workbench.engine.scoring import score_recipe
+from workbench.engine.base.errors import Cancelled, WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.workflows.evaluate import score_recipe
 
 
 def test_every_prefix_of_the_order_is_stratified():

@@ -12,12 +12,12 @@ from workbench.engine.analysis.held_out import held_out_probabilities, model_tha
 from workbench.engine.analysis.reliability import Reliability
 from workbench.engine.analysis.slices import LENGTH, scores_by, slice_fields
 from workbench.engine.analysis.thresholds import Sweep, class_sweep, short_threshold
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.experiment import Experiment
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe
-from workbench.engine.run import run_recipe
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.run import run_recipe
 
 
 def run_of(corpus, **settings):

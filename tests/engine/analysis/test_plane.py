@@ -6,10 +6,10 @@ from sklearn.metrics import confusion_matrix
 from workbench.engine.analysis.directions import main_directions
 from workbench.engine.analysis.plane import model_plane, most_confused
 from workbench.engine.analysis.refit import refit
-from workbench.engine.arrays import softmax
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base.arrays import softmax
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.learners import LEARNERS
-from workbench.engine.progress import Progress
 
 
 def regions(plane):

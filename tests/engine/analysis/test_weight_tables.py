@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from workbench.engine.analysis.weight_tables import matching_columns, ranked_weights, rows_with, weight_table
-from workbench.engine.progress import Progress
+from workbench.engine.base.progress import Progress
 
 
 def parts(run):

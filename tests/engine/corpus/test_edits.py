@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus import edits
 from workbench.engine.corpus.combine import concatenate, unique
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.health import health
-from workbench.engine.corpus.reading import preview, read_pasted
 from workbench.engine.corpus.targets import find_target, inflections
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.reading.read import preview, read_pasted
 
 
 @pytest.fixture

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.cache import FeatureCache
-from workbench.engine.features.listing import document_features
+from workbench.engine.features.of_document import document_features
 from workbench.engine.features.settings import FeatureOptions, FeatureSettings
 from workbench.engine.features.space import fit_space
 from workbench.engine.features.templates import TEMPLATES
-from workbench.engine.progress import Progress
 
 
 def _settings(templates, weighting, options):

@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 
+from workbench.engine.base.errors import Cancelled, WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.errors import Cancelled, WorkbenchError
-from workbench.engine.features import model_files, vector_cache
 from workbench.engine.features.cache import FeatureCache
-from workbench.engine.features.encoder import Encoder
+from workbench.engine.features.embeddings import model_files, vector_cache
+from workbench.engine.features.embeddings.encoder import Encoder
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.features.templates import TEMPLATES
-from workbench.engine.features.wording import Wording
-from workbench.engine.progress import Progress
+from workbench.engine.features.text.wording import Wording
 
 for module in ("onnxruntime", "tokenizers", "huggingface_hub"):
     pytest.importorskip(module)

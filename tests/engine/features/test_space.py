@@ -13,15 +13,16 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.preprocessing import StandardScaler
 
 import workbench
+from workbench.engine.base.errors import Cancelled, WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus, Numbers
-from workbench.engine.errors import Cancelled, WorkbenchError
-from workbench.engine.features import assembly, memory, source
+from workbench.engine.features import assembly, memory
 from workbench.engine.features.cache import FeatureCache
-from workbench.engine.features.listing import word_spans
+from workbench.engine.features.of_document import word_spans
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.templates.words import Words
-from workbench.engine.progress import Progress
+from workbench.engine.features.text import source
 
 AWKWARD = [
     "The county jail [[served]] 11,166 meals, NOT $5 soup!!", "", "[[served]]", "no target here", "  \n ",

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.features import parser
 from workbench.engine.features.templates import TEMPLATES
+from workbench.engine.features.text import parser
 
 needs_spacy = pytest.mark.skipif(bool(parser.missing_parser()), reason="run scripts/install-spacy-model")
 

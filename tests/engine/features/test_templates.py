@@ -8,8 +8,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
 import workbench
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus, Numbers
-from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.defaults import default_templates
 from workbench.engine.features.templates import TEMPLATES
 

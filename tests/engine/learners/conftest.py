@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import scipy.sparse
 
+from workbench.engine.base.progress import Progress
 from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.base import Problem
-from workbench.engine.progress import Progress
 
 
 def _problem_of(rows, y, **details):

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import workbench
-from workbench.engine.errors import Cancelled, WorkbenchError
+from workbench.engine.base.errors import Cancelled, WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.learners import LEARNERS, parameters_from_saved
-from workbench.engine.progress import Progress
 
 WORD_ORDER = Path(__file__).parents[3] / "sample_corpora" / "word-order.csv"
 NAMES = LEARNERS.names()

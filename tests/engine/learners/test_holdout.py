@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
-from workbench.engine.arrays import softmax
-from workbench.engine.learners import LEARNERS, rows
+from workbench.engine.base.arrays import softmax
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit import sparse_rows as rows
+from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.calibration import calibrate, fit_scale
 from workbench.engine.learners.holdout import inner_splits
-from workbench.engine.progress import Progress
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from workbench.engine.arrays import softmax
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base.arrays import softmax
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.learners.maxent import MaxEnt
-from workbench.engine.learners.objective import Objective
-from workbench.engine.progress import Progress
+from workbench.engine.learners.solvers.objective import Objective
 
 OPTIMIZERS = [name for name in MaxEnt.option_named("optimizer").choices if name != "auto"]
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.neural_network import MLPClassifier
 
-from workbench.engine.arrays import softmax
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base.arrays import softmax
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.learners.mlp_network import ACTIVATIONS
-from workbench.engine.learners.mlp_training import Training
-from workbench.engine.progress import Progress
+from workbench.engine.learners.solvers.backpropagation import Training
 
 
 def shape(name):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 
-from workbench.engine.arrays import softmax
+from workbench.engine.base.arrays import softmax
 from workbench.engine.learners import parameters_from_saved
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Perceptron as TheirPerceptron
 
+from workbench.engine.base.progress import Progress
 from workbench.engine.learners.margins import mistake_bound
 from workbench.engine.learners.perceptron import Perceptron, PerceptronWeights
-from workbench.engine.progress import Progress
 
 TEXTBOOK = {"averaged": False, "bias": False, "shuffle": False}
 POINTS = [[1, 1], [1, -1], [-1, -1]]

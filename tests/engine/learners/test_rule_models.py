@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
-from workbench.engine.learners import tree_splits
+from workbench.engine.learners.solvers import tree_splits
 
 NAMES = ("life", "car", "the")
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC, LinearSVC
 
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.learners import LEARNERS, newton, smo
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.margins import support_of
+from workbench.engine.learners.solvers import newton, smo
 
 
 def svm_objective(scores, squares, y, C, power):

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from workbench.engine.base.progress import Progress
+from workbench.engine.model.recipe import build_recipe
 from workbench.engine.playground.lessons import LESSONS
 from workbench.engine.playground.presets import PRESETS
 from workbench.engine.playground.training import Setup, train
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import build_recipe
-from workbench.engine.run import run_recipe
+from workbench.engine.runs.run import run_recipe
 
 
 def on_points(name, side=0, degree=None, points=None, **options):

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
 
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus, Numbers
-from workbench.engine.corpus.reading import ReadOptions, read_corpus
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.experiment import Experiment
+from workbench.engine.model.recipe import Recipe
 from workbench.engine.playground.sources import corpus_points, preset_corpus
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe
+from workbench.engine.reading.read import ReadOptions, read_corpus
+from workbench.engine.runs.experiment import Experiment
 
 
 def placed(corpus, columns=()):

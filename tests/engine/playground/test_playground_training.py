@@ -3,7 +3,8 @@ import pytest
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.svm import SVC
 
-from workbench.engine.errors import Cancelled, WorkbenchError
+from workbench.engine.base.errors import Cancelled, WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.learners import LEARNERS
 from workbench.engine.playground import training as training_module
 from workbench.engine.playground.narration import narrate, position
@@ -12,7 +13,6 @@ from workbench.engine.playground.presets import PRESETS
 from workbench.engine.playground.sweeps import by_degree, by_penalty, sweep
 from workbench.engine.playground.terms import monomials
 from workbench.engine.playground.training import Setup, train
-from workbench.engine.progress import Progress
 
 
 def trained(preset, learner, degree=1, **options):

@@ -13,15 +13,15 @@ from pathlib import Path
 import numpy as np
 import scipy.sparse
 
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.corpus.edits import relabel
-from workbench.engine.experiment import Experiment
 from workbench.engine.features.templates import TEMPLATES
-from workbench.engine.progress import Progress
-from workbench.engine.project import Project
-from workbench.engine.recipe import Recipe, build_recipe
-from workbench.engine.run import run_recipe
-from workbench.engine.storage.model_file import MODEL_VERSION
+from workbench.engine.model.file import MODEL_VERSION
+from workbench.engine.model.recipe import Recipe, build_recipe
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.project import Project
+from workbench.engine.runs.run import run_recipe
 from workbench.engine.storage.project_file import PROJECT_VERSION, save_project
 
 DATA = Path(__file__).parent / "data"

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import workbench
-from workbench.engine.progress import Progress
-from workbench.engine.storage.model_file import MODEL_VERSION
+from workbench.engine.base.progress import Progress
+from workbench.engine.model.file import MODEL_VERSION
 from workbench.engine.storage.project_file import PROJECT_VERSION, load_project
 
 DATA = Path(__file__).parent / "data"

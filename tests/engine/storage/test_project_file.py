@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import workbench
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import add_documents, drop_classes, relabel
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.evaluation import BY_ROW
-from workbench.engine.progress import Progress
-from workbench.engine.run import run_recipe
+from workbench.engine.runs.evaluation import BY_ROW
+from workbench.engine.runs.run import run_recipe
 from workbench.engine.storage import corpus_packing
 from workbench.engine.storage.project_file import load_project, save_project, snapshot
 

@@ -5,11 +5,11 @@ import zipfile
 import numpy as np
 import pytest
 
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.progress import Progress
-from workbench.engine.storage import archive
-from workbench.engine.storage.model_file import load_model
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.model.file import load_model
 from workbench.engine.storage.project_file import load_project, save_project
+from workbench.engine.writing import archive
 
 LOADERS = {"model": load_model, "project": load_project}
 DAMAGED = "damaged or cut short"

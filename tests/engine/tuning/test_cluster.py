@@ -10,10 +10,10 @@ import pytest
 from scipy import sparse
 
 import workbench
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus, Numbers
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe
+from workbench.engine.model.recipe import Recipe
 from workbench.engine.tuning.trials import Trial
 from workbench.engine.tuning.tune import open_executor
 

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import workbench
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.experiment import Experiment
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe
-from workbench.engine.run import run_recipe
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.run import run_recipe
 from workbench.engine.tuning import search as search_module
 from workbench.engine.tuning import tune
 from workbench.engine.tuning.moves import moves_for

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.analysis.metrics import Z_95
-from workbench.engine.arrays import Array
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.options import show_value
-from workbench.engine.recipe import Recipe
-from workbench.engine.run import Run
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import show_value
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.metrics import Z_95
+from workbench.engine.runs.run import Run
 
 SIGNIFICANT = 0.05
 

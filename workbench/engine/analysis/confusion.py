@@ -6,10 +6,10 @@ import numpy as np
 
 from workbench.engine.analysis.held_out import lead
 from workbench.engine.analysis.top_weights import largest
-from workbench.engine.arrays import Array, Rows
-from workbench.engine.evaluation import Evaluation
-from workbench.engine.progress import Progress
-from workbench.engine.run import Run
+from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.progress import Progress
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.run import Run
 
 # A true class and a predicted one, as places in `corpus.classes`.
 Cell = tuple[int, int]

@@ -6,16 +6,16 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from workbench.engine.analysis import metrics
-from workbench.engine.arrays import Array, Rows
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.evaluation import Evaluation
-from workbench.engine.model import Model
-from workbench.engine.options import Configurable, Option
-from workbench.engine.parallel import map_threads
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe
-from workbench.engine.run import Run
+from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import Configurable, Option
+from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.progress import Progress
+from workbench.engine.model.model import Model
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs import metrics
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.run import Run
 
 METRICS = ("accuracy", "macro-f1", "log-loss")
 REPEATS = 3

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix
-from workbench.engine.progress import Progress
+from workbench.engine.base.arrays import Array, Matrix
+from workbench.engine.base.progress import Progress
 
 _SPARE = 6
 _ROUNDS = 10

@@ -7,14 +7,14 @@ import numpy as np
 
 from workbench.engine.analysis.explanation import Explanation, explain_vector
 from workbench.engine.analysis.held_out import model_that_scored
-from workbench.engine.arrays import Array
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.cache import FeatureCache
-from workbench.engine.features.listing import word_spans
-from workbench.engine.model import Model, TaskModel
-from workbench.engine.progress import Progress
-from workbench.engine.run import Run
+from workbench.engine.features.of_document import word_spans
+from workbench.engine.model.model import Model, TaskModel
+from workbench.engine.runs.run import Run
 
 # Features are traced back to the words of only this much of a text. All of it is scored.
 SHADED_CHARACTERS = 10_000

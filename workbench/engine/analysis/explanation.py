@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix
-from workbench.engine.model import Predictions, TaskModel
-from workbench.engine.progress import Progress
+from workbench.engine.base.arrays import Array, Matrix
+from workbench.engine.base.progress import Progress
+from workbench.engine.model.model import Predictions, TaskModel
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from workbench.engine.arrays import Array, softmax
-from workbench.engine.progress import Progress
+from workbench.engine.base.arrays import Array, softmax
+from workbench.engine.base.progress import Progress
 
 MOST_FITTED_ROWS = 3000
 

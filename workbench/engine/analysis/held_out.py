@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Rows, softmax
+from workbench.engine.base.arrays import Array, Rows, softmax
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splits import Split, units
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.evaluation import Evaluation
 from workbench.engine.learners.base import Problem
 from workbench.engine.learners.holdout import FOLDS, deal
-from workbench.engine.model import Model
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe
-from workbench.engine.run import Run
+from workbench.engine.model.model import Model
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.run import Run
 
 
 def scored(run: Run, task: str = "") -> Evaluation:

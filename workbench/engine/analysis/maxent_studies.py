@@ -7,13 +7,13 @@ import numpy as np
 
 from workbench.engine.analysis.curves import stratified_sample
 from workbench.engine.analysis.top_weights import largest
-from workbench.engine.arrays import Array
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.progress import Progress
 from workbench.engine.learners.base import Problem
 from workbench.engine.learners.maxent import USUAL_C, MaxEnt
-from workbench.engine.parallel import map_threads
-from workbench.engine.progress import Progress
-from workbench.engine.run import Run
+from workbench.engine.runs.run import Run
 
 MOST_ROWS = 5000
 PATH_POINTS = 10

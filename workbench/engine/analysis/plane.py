@@ -8,13 +8,13 @@ import numpy as np
 from workbench.engine.analysis.curves import stratified_sample
 from workbench.engine.analysis.directions import main_directions
 from workbench.engine.analysis.flattening import MOST_FITTED_ROWS, flatten
-from workbench.engine.arrays import Array, Rows
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.evaluation import Evaluation
+from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.learners.margins import support_of
-from workbench.engine.model import TaskModel
-from workbench.engine.progress import Progress
-from workbench.engine.run import Run
+from workbench.engine.model.model import TaskModel
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.run import Run
 
 _BATCH = 4096
 

@@ -9,14 +9,14 @@ from scipy.sparse import csr_matrix
 from workbench.engine.analysis.curves import stratified_sample
 from workbench.engine.analysis.directions import main_directions
 from workbench.engine.analysis.plane import Plane, chosen_places, project, winners_lead
-from workbench.engine.arrays import Array
-from workbench.engine.errors import NegativeValues, WorkbenchError
-from workbench.engine.evaluation import Evaluation
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.errors import NegativeValues, WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.learners.base import Problem
 from workbench.engine.learners.margins import support_of
-from workbench.engine.model import TaskModel
-from workbench.engine.progress import Progress
-from workbench.engine.run import Run
+from workbench.engine.model.model import TaskModel
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.run import Run
 
 MOST_ROWS = 4000
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.analysis import metrics
-from workbench.engine.arrays import Array
+from workbench.engine.base.arrays import Array
+from workbench.engine.runs import metrics
 
 BINS = 10
 

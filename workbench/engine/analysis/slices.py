@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.analysis import metrics
-from workbench.engine.arrays import Array, Rows
+from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.evaluation import Evaluation
-from workbench.engine.progress import Progress
+from workbench.engine.runs import metrics
+from workbench.engine.runs.evaluation import Evaluation
 
 LENGTH = "(length in characters)"
 TARGET_WORD = "(target word)"

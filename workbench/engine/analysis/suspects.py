@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.engine.analysis.held_out import fold_split, lead
-from workbench.engine.arrays import Array, Rows
+from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splits import Split
-from workbench.engine.decision import Decision
-from workbench.engine.experiment import Experiment
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe
-from workbench.engine.run import Run
+from workbench.engine.model.decision import Decision
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.run import Run
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.analysis.held_out import lead
-from workbench.engine.arrays import Array
-from workbench.engine.evaluation import Evaluation
+from workbench.engine.base.arrays import Array
+from workbench.engine.runs.evaluation import Evaluation
 
 
 @dataclass(frozen=True, eq=False)

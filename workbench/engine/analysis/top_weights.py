@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from workbench.engine.arrays import Array
-from workbench.engine.model import Model, TaskModel
+from workbench.engine.base.arrays import Array
+from workbench.engine.model.model import Model, TaskModel
 
 
 def largest(values: Array, count: int) -> Array:

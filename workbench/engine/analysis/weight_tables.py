@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.engine.analysis.top_weights import largest
-from workbench.engine.arrays import Array, Rows
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.maxent import MaxEnt
 from workbench.engine.learners.naive_bayes import BayesWeights
-from workbench.engine.model import TaskModel
-from workbench.engine.progress import Progress
-from workbench.engine.run import Run
+from workbench.engine.model.model import TaskModel
+from workbench.engine.runs.run import Run
 
 _AT_ONCE = 20_000
 _SORTED_BYTES = 48

@@ -1,1 +1,1 @@
-"""Corpora: what they hold, how they are read, mended and split."""
+"""What a corpus is: documents, labels, targets, splits, edits and health."""

@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix, Rows
+from workbench.engine.base.arrays import Array, Matrix, Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.corpus.from_python import as_answers, as_fields, as_texts
 from workbench.engine.corpus.marks import Span, unmark
-from workbench.engine.corpus.sequences import as_answers, as_fields, as_texts
-from workbench.engine.errors import WorkbenchError
 
 Kind = Literal["texts", "senses", "tokens", "numbers"]
 # The (start, end, part-of-speech tag) of each tagged word of a text.

@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from workbench.engine.arrays import Array
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.progress import Progress
 
 _OPENING_WORDS = 24
 _known: WeakKeyDictionary[Corpus, Array] = WeakKeyDictionary()

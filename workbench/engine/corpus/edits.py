@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, islice
 
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.phrases import counted, listed, quoted
+from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import renamed, tidy
 from workbench.engine.corpus.marks import Span, unmark
 from workbench.engine.corpus.targets import find_target, inflections, related_forms
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.phrases import counted, listed, quoted
-from workbench.engine.progress import Progress, checked
 
 
 def _editable(corpus: Corpus) -> Corpus:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Rows
+from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.phrases import counted, quoted
+from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.duplicates import first_with_same, text_groups
-from workbench.engine.phrases import counted, quoted
-from workbench.engine.progress import Progress, checked
 
 _RARE = 5
 _LOPSIDED = 0.8

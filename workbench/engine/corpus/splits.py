@@ -6,12 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Rows
+from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import Configurable, option
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.duplicates import first_with_same, text_groups
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.options import Configurable, option
-from workbench.engine.progress import Progress
 
 FEWEST_TO_SCORE = 10
 FEWEST_FOR_HOLD_OUT = 1000

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix, Rows, scipy_sparse
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
+from workbench.engine.base.chunks import running_total, slices_of
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.features.blocks import Block
-from workbench.engine.features.chunks import running_total, slices_of
 from workbench.engine.features.parts import ENTRIES_AT_ONCE, Part
 from workbench.engine.features.weighting import LOGARITHM, PRESENCE, RAW, SHARE_OF_MOST, Weighting
-from workbench.engine.kernels import kernel
-from workbench.engine.progress import Progress
+from workbench.engine.jit.kernels import kernel
 
 # A fitted part, the block that feeds it, and the part's column for each of the block's features, or -1.
 Feed = tuple[Part, Block, Array]

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix, Rows
-from workbench.engine.features.chunks import Growing, running_total
-from workbench.engine.features.strings import Strings, Vocabulary
-from workbench.engine.kernels import kernel
+from workbench.engine.base.arrays import Array, Matrix, Rows
+from workbench.engine.base.chunks import Growing, running_total
+from workbench.engine.features.text.strings import Strings, Vocabulary
+from workbench.engine.jit.kernels import kernel
 
 # Counts are weighted. Numbers are standardised one by one; a vector is too, and is shown as one group.
 Nature = Literal["counts", "numbers", "vector"]

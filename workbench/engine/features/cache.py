@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from workbench.engine.base.memo import Memo
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.blocks import Block
-from workbench.engine.features.memo import Memo
-from workbench.engine.features.source import Source
 from workbench.engine.features.templates.base import Template
-from workbench.engine.features.wording import Wording
-from workbench.engine.progress import Progress
+from workbench.engine.features.text.source import Source
+from workbench.engine.features.text.wording import Wording
 
 BUDGET = 1_500_000_000
 

@@ -4,7 +4,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.tags import Conjunctions
-from workbench.engine.features.tokeniser import UNSPACED, kinds_in
+from workbench.engine.features.text.tokeniser import UNSPACED, kinds_in
 
 # Characters. Beyond this mean length, single words say nearly all, and phrases only cost time.
 _SHORT_TEXT = 400

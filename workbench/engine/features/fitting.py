@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Rows, scipy_sparse
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base.arrays import Array, Rows, scipy_sparse
+from workbench.engine.base.chunks import running_total, slices_of
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.features.blocks import Block
-from workbench.engine.features.chunks import running_total, slices_of
 from workbench.engine.features.parts import ENTRIES_AT_ONCE, Part, tally
 from workbench.engine.features.settings import FeatureOptions, FeatureSettings
-from workbench.engine.features.strings import Strings
 from workbench.engine.features.templates.base import Template
+from workbench.engine.features.text.strings import Strings
 from workbench.engine.features.weighting import WEIGHTINGS
-from workbench.engine.progress import Progress
 
 # The length of a row's numbers beside its text, whose length is 1 under tfidf.
 _NUMBERS_BESIDE_TEXT = 0.3

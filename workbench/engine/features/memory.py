@@ -1,16 +1,13 @@
 """Refusing a recipe that would not fit in memory, before the memory is taken."""
 
-import contextlib
-import os
-from pathlib import Path
-
 import numpy as np
 
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.memory import memory_limit
+from workbench.engine.base.progress import Progress
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.templates.base import Template
-from workbench.engine.progress import Progress
 
 # Corpora with fewer characters than this fit anywhere, and larger ones are judged by a sample this size.
 SMALL, _SAMPLE = 5_000_000, 200_000
@@ -21,19 +18,6 @@ _BYTES_A_WEIGHT = 8
 _FASTEST_GROWTH = 0.85
 # Powers and products can turn one number into fifty.
 _CHARACTERS_A_NUMBER = 10
-
-
-def memory_limit() -> float:
-    """The bytes that one run may take: WORKBENCH_MEMORY_GB, or three quarters of this machine's memory."""
-    with contextlib.suppress(KeyError, ValueError):
-        return float(os.environ["WORKBENCH_MEMORY_GB"]) * 1e9
-    import psutil
-
-    total = psutil.virtual_memory().total
-    # A container may be allowed less than the machine has.
-    with contextlib.suppress(OSError, ValueError):
-        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text(encoding="ascii")))
-    return 0.75 * total
 
 
 def check_blocks_fit(cache: FeatureCache, settings: FeatureSettings, progress: Progress) -> None:

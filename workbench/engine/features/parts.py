@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix, Rows, scipy_sparse
+from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
+from workbench.engine.base.chunks import ranges, slices_of
+from workbench.engine.base.progress import Progress
 from workbench.engine.features.blocks import Block, Nature
-from workbench.engine.features.chunks import ranges, slices_of
-from workbench.engine.features.strings import Strings, Vocabulary
-from workbench.engine.kernels import kernel
-from workbench.engine.progress import Progress
+from workbench.engine.features.text.strings import Strings, Vocabulary
+from workbench.engine.jit.kernels import kernel
 
 ENTRIES_AT_ONCE = 1_000_000
 # Numbers are centred unless that would fill in a wide, mostly empty table.

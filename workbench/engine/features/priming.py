@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.engine.base.progress import Progress
 from workbench.engine.features.assembly import assemble
 from workbench.engine.features.blocks import Counter
 from workbench.engine.features.parts import Part, tally
-from workbench.engine.features.strings import Strings, Vocabulary
 from workbench.engine.features.templates.characters import CharacterRuns
-from workbench.engine.features.tokeniser import tokenise
+from workbench.engine.features.text.strings import Strings, Vocabulary
+from workbench.engine.features.text.tokeniser import tokenise
 from workbench.engine.features.weighting import WEIGHTINGS
-from workbench.engine.progress import Progress
 
 
 def prime_strings() -> None:

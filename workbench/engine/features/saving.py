@@ -5,11 +5,11 @@ from typing import Any, get_args
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Saved
+from workbench.engine.base.arrays import Array, Saved
+from workbench.engine.base.chunks import running_total
 from workbench.engine.features.blocks import Nature
-from workbench.engine.features.chunks import running_total
 from workbench.engine.features.parts import Part
-from workbench.engine.features.strings import SPARE, Strings, Vocabulary, buffer_of, decode
+from workbench.engine.features.text.strings import SPARE, Strings, Vocabulary, buffer_of, decode
 
 
 def save_part(part: Part) -> Saved:

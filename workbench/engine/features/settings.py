@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from workbench.engine.base.options import Configurable, option
 from workbench.engine.features.templates.base import Template
-from workbench.engine.features.wording import STEMMER_LANGUAGES, Wording
-from workbench.engine.options import Configurable, option
+from workbench.engine.features.text.wording import STEMMER_LANGUAGES, Wording
 
 
 @dataclass(frozen=True)

@@ -5,21 +5,21 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix, Rows, Saved
+from workbench.engine.base.arrays import Array, Matrix, Rows, Saved
+from workbench.engine.base.chunks import running_total
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
-from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.assembly import assemble
 from workbench.engine.features.cache import FeatureCache
-from workbench.engine.features.chunks import running_total
 from workbench.engine.features.fitting import fit_parts
 from workbench.engine.features.memory import check_blocks_fit, check_weights_fit
 from workbench.engine.features.parts import Part
 from workbench.engine.features.saving import checked, load_part, save_part
 from workbench.engine.features.settings import FeatureSettings
-from workbench.engine.features.strings import Strings
+from workbench.engine.features.text.strings import Strings
 from workbench.engine.features.weighting import WEIGHTINGS
-from workbench.engine.progress import Progress
 
 _NAMES_AT_ONCE = 50_000
 # The kinds of feature that say whether a word was seen in training, from the widest to the narrowest.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.arrays import Array
-from workbench.engine.registry import Registry
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.registry import Registry
 
 # What is made of a count f: f, 1, 1 + ln f, or f / max f.
 RAW, PRESENCE, LOGARITHM, SHARE_OF_MOST = range(4)

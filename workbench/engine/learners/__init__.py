@@ -1,6 +1,7 @@
 """The learners by name, and what they learn by the kind written in a model file."""
 
-from workbench.engine.arrays import Saved
+from workbench.engine.base.arrays import Saved
+from workbench.engine.base.registry import Registry
 from workbench.engine.learners.base import Learner, Parameters
 from workbench.engine.learners.decision_list import DecisionList
 from workbench.engine.learners.majority import Majority
@@ -12,7 +13,6 @@ from workbench.engine.learners.nbsvm import NBSVM
 from workbench.engine.learners.perceptron import Perceptron
 from workbench.engine.learners.svm import SVM
 from workbench.engine.learners.tree import Tree
-from workbench.engine.registry import Registry
 
 LEARNERS: Registry[type[Learner]] = Registry(
     "learner",

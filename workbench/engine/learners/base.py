@@ -8,11 +8,11 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix, Rows, Saved
-from workbench.engine.errors import NegativeValues, WorkbenchError
-from workbench.engine.learners.rows import take_rows
-from workbench.engine.options import Configurable
-from workbench.engine.progress import Progress
+from workbench.engine.base.arrays import Array, Matrix, Rows, Saved
+from workbench.engine.base.errors import NegativeValues, WorkbenchError
+from workbench.engine.base.options import Configurable
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit.sparse_rows import take_rows
 
 Namer = Callable[[Sequence[int]], list[str]]
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from workbench.engine.arrays import Array, softmax
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base.arrays import Array, softmax
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.learners.base import Learner, Problem
 from workbench.engine.learners.holdout import held_out_scores
-from workbench.engine.progress import Progress
 
 _MOST_ROWS = 5000
 # The scale times the typical size of a score stays within these.

@@ -6,13 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix, Saved
+from workbench.engine.base.arrays import Array, Matrix, Saved
+from workbench.engine.base.options import option
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit.sparse_rows import blocks, class_totals, row_range, slices
 from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Namer, Problem, Snapshot, saved_array
-from workbench.engine.learners.rows import blocks, class_totals, row_range, slices
 from workbench.engine.learners.rules import Rule, RuleModel
-from workbench.engine.options import option
-from workbench.engine.progress import Progress
 
 _ABOVE_ZERO = (
     "A decision list asks only whether a number is above zero, which in a table means above its mean. "

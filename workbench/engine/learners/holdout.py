@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix, Rows
+from workbench.engine.base.arrays import Array, Matrix, Rows
+from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit.sparse_rows import row_range, slices, take_rows
 from workbench.engine.learners.base import Learner, Parameters, Problem, Snapshot
-from workbench.engine.learners.rows import row_range, slices, take_rows
-from workbench.engine.parallel import map_threads
-from workbench.engine.progress import Progress
 
 FOLDS = 5
 # Folds are held out in turn until this many rows have been scored.

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix, Saved
-from workbench.engine.kernels import kernel
+from workbench.engine.base.arrays import Array, Matrix, Saved
+from workbench.engine.jit.kernels import kernel
+from workbench.engine.jit.sparse_rows import Sparse, fetch_ahead, sparse
 from workbench.engine.learners.base import Parameters, saved_array
-from workbench.engine.learners.rows import Sparse, fetch_ahead, sparse
 
 
 @kernel

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.engine.base.progress import Progress
 from workbench.engine.learners.base import Learner, Problem, Snapshot
 from workbench.engine.learners.linear import Linear
-from workbench.engine.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.arrays import Array
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners.base import Learner, Parameters, Problem
 from workbench.engine.learners.linear import Linear, signs
-from workbench.engine.learners.rows import row_range, slices
-from workbench.engine.progress import Progress
 
 # Training stops just short of the optimum, so a row this near the margin lies on it.
 _ON_THE_MARGIN = 5e-3

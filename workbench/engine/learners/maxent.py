@@ -6,19 +6,19 @@ from functools import partial
 
 import numpy as np
 
-from workbench.engine.arrays import Array, softmax
-from workbench.engine.learners import maxent_dual
+from workbench.engine.base.arrays import Array, softmax
+from workbench.engine.base.options import option
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Parameters, Problem, Snapshot
-from workbench.engine.learners.descent import descend
-from workbench.engine.learners.dual import solve_dual
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.linear import Linear
-from workbench.engine.learners.objective import Objective, Step, add_row_totals
-from workbench.engine.learners.rows import row_range, slices
-from workbench.engine.learners.stochastic import solve_stochastic
-from workbench.engine.options import option
-from workbench.engine.progress import Progress
+from workbench.engine.learners.solvers import maxent_dual
+from workbench.engine.learners.solvers.descent import descend
+from workbench.engine.learners.solvers.dual import solve_dual
+from workbench.engine.learners.solvers.objective import Objective, Step, add_row_totals
+from workbench.engine.learners.solvers.stochastic import solve_stochastic
 
 # Rows of unit length need large weights to give confident probabilities.
 USUAL_C = 30.0

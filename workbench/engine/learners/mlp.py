@@ -6,18 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from workbench.engine.arrays import Array
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import option
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Problem, Snapshot
 from workbench.engine.learners.holdout import costs_around, fit_choosing, stop_early
 from workbench.engine.learners.mlp_network import ACTIVATIONS, MOST_HIDDEN_LAYERS
-from workbench.engine.learners.mlp_training import Training
-from workbench.engine.learners.objective import losses_and_slopes
-from workbench.engine.learners.rows import row_range, slices
-from workbench.engine.learners.stopping import diverged
-from workbench.engine.options import option
-from workbench.engine.progress import Progress
+from workbench.engine.learners.solvers.backpropagation import Training
+from workbench.engine.learners.solvers.objective import losses_and_slopes
+from workbench.engine.learners.solvers.stopping import diverged
 
 USUAL_C = 100.0
 _RATES = {"relu": 0.05, "tanh": 0.05, "logistic": 0.3}

@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix, Saved
-from workbench.engine.kernels import kernel
+from workbench.engine.base.arrays import Array, Matrix, Saved
+from workbench.engine.jit.kernels import kernel
+from workbench.engine.jit.sparse_rows import blocks, row_range, slices
 from workbench.engine.learners.base import Parameters, saved_array
 from workbench.engine.learners.linear import linear_scores
-from workbench.engine.learners.rows import blocks, row_range, slices
 
 ACTIVATIONS = ("relu", "tanh", "logistic")
 MOST_HIDDEN_LAYERS = 3

@@ -6,17 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from workbench.engine.arrays import Array
-from workbench.engine.kernels import allocating_kernel
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit.kernels import allocating_kernel
+from workbench.engine.jit.sparse_rows import Sparse, score_row, update_row
 from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Problem, Snapshot
-from workbench.engine.learners.dual import solve_dual
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.linear import Linear
 from workbench.engine.learners.margins import margin_facts, support
-from workbench.engine.learners.objective import Objective
-from workbench.engine.learners.rows import Sparse, score_row, update_row
-from workbench.engine.progress import Progress
+from workbench.engine.learners.solvers.dual import solve_dual
+from workbench.engine.learners.solvers.objective import Objective
 
 
 @allocating_kernel

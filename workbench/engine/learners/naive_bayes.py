@@ -6,14 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix, Rows, Saved
+from workbench.engine.base.arrays import Array, Matrix, Rows, Saved
+from workbench.engine.base.options import option
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit.sparse_rows import blocks, class_totals, take_rows, with_values
 from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Problem, Snapshot, saved_array
 from workbench.engine.learners.holdout import inner_splits
 from workbench.engine.learners.linear import Linear, linear_scores
-from workbench.engine.learners.rows import blocks, class_totals, take_rows, with_values
-from workbench.engine.options import option
-from workbench.engine.progress import Progress
 
 VARIANTS = ("multinomial", "bernoulli", "complement")
 # Nearest the middle first, since a tie goes to the earlier.

@@ -6,17 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from workbench.engine.arrays import Array
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.options import option
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit.sparse_rows import blocks, class_totals, row_range, slices, with_values
 from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Problem, Snapshot
-from workbench.engine.learners.dual import solve_dual
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.linear import Linear, columns_for, linear_scores
-from workbench.engine.learners.objective import Objective
-from workbench.engine.learners.rows import blocks, class_totals, row_range, slices, with_values
-from workbench.engine.learners.svm_dual import scaled_sweep
-from workbench.engine.options import option
-from workbench.engine.progress import Progress
+from workbench.engine.learners.solvers.dual import solve_dual
+from workbench.engine.learners.solvers.objective import Objective
+from workbench.engine.learners.solvers.svm_dual import scaled_sweep
 
 # The ratios lengthen the rows, so a smaller C than the SVM's serves.
 USUAL_C = 0.1

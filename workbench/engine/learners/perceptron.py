@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.arrays import Array
-from workbench.engine.kernels import kernel
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.options import option
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit.kernels import kernel
+from workbench.engine.jit.sparse_rows import Sparse, new_table, score_row, slices, sparse, update_row
 from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Problem, Snapshot
 from workbench.engine.learners.holdout import stop_early
 from workbench.engine.learners.linear import Linear, columns_for
-from workbench.engine.learners.rows import Sparse, new_table, score_row, slices, sparse, update_row
-from workbench.engine.options import option
-from workbench.engine.progress import Progress
 
 
 @kernel

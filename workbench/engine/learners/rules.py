@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.arrays import Array
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.phrases import counted
 from workbench.engine.learners.base import Namer, Parameters
-from workbench.engine.phrases import counted
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from workbench.engine.options import option
+from workbench.engine.base.options import option
 
 
 def cost_option(default: float) -> Any:

@@ -6,19 +6,19 @@ from functools import partial
 
 import numpy as np
 
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.learners import newton, smo, svm_dual
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import option
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Problem, Snapshot
-from workbench.engine.learners.dual import solve_dual
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.linear import Linear, linear_scores
 from workbench.engine.learners.margins import margin_facts, support
-from workbench.engine.learners.objective import Loss, Objective, Step
-from workbench.engine.learners.rows import row_range, slices
-from workbench.engine.learners.stochastic import solve_stochastic
-from workbench.engine.options import option
-from workbench.engine.progress import Progress
+from workbench.engine.learners.solvers import newton, smo, svm_dual
+from workbench.engine.learners.solvers.dual import solve_dual
+from workbench.engine.learners.solvers.objective import Loss, Objective, Step
+from workbench.engine.learners.solvers.stochastic import solve_stochastic
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,22 @@ from typing import Self
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix, Rows, Saved
-from workbench.engine.kernels import kernel
+from workbench.engine.base.arrays import Array, Matrix, Rows, Saved
+from workbench.engine.base.options import option
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit.kernels import kernel
+from workbench.engine.jit.sparse_rows import Sparse, sparse
 from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Namer, Problem, Snapshot, saved_array
-from workbench.engine.learners.rows import Sparse, sparse
 from workbench.engine.learners.rules import Rule, RuleModel
-from workbench.engine.learners.tree_splits import PRESENT, Cells, Split, best_split, divide, sorted_cells
-from workbench.engine.options import option
-from workbench.engine.progress import Progress
+from workbench.engine.learners.solvers.tree_splits import (
+    PRESENT,
+    Cells,
+    Split,
+    best_split,
+    divide,
+    sorted_cells,
+)
 
 
 @kernel

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from workbench.engine.base.progress import Progress
+from workbench.engine.base.registry import Registry
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.reading import ReadOptions, read_corpus
+from workbench.engine.model.recipe import build_recipe
 from workbench.engine.playground.training import Setup
-from workbench.engine.progress import Progress
-from workbench.engine.project import Project
-from workbench.engine.recipe import build_recipe
-from workbench.engine.registry import Registry
+from workbench.engine.reading.read import ReadOptions, read_corpus
+from workbench.engine.runs.project import Project
 
 
 @dataclass(frozen=True)

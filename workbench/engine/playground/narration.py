@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.engine.arrays import Array
+from workbench.engine.base.arrays import Array
 from workbench.engine.learners.linear import Linear
 from workbench.engine.learners.margins import Support, margin_facts
 from workbench.engine.learners.perceptron import Perceptron, Visit

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from workbench.engine.arrays import Array
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.errors import WorkbenchError
 
 MOST_CLASSES = 5
 MOST_POINTS = 1000

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from workbench.engine.arrays import Array
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.registry import Registry
 from workbench.engine.playground.points import Points
-from workbench.engine.registry import Registry
 
 # One array of points for each class.
 Shape = Callable[[Generator, int], list[Array]]

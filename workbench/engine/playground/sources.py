@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.engine.analysis.directions import main_directions
-from workbench.engine.arrays import Array, Rows, scipy_sparse
+from workbench.engine.base.arrays import Array, Rows, scipy_sparse
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.corpus.splits import NO_ROWS
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.experiment import Experiment
+from workbench.engine.model.recipe import Recipe
 from workbench.engine.playground.points import MOST_CLASSES, Points
 from workbench.engine.playground.presets import PRESETS
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
 
 HOVER_CHARACTERS = 400
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.engine.arrays import Array
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.playground.points import Points
 from workbench.engine.playground.terms import HIGHEST_DEGREE
 from workbench.engine.playground.training import Setup, train
-from workbench.engine.progress import Progress
 
 
 def by_degree(setup: Setup) -> dict[float, Setup]:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from workbench.engine.arrays import Array, Matrix, scipy_sparse
+from workbench.engine.base.arrays import Array, Matrix, scipy_sparse
 
 HIGHEST_DEGREE = 10
 

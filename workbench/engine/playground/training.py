@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.arrays import Array
-from workbench.engine.errors import NegativeValues, WorkbenchError
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.errors import NegativeValues, WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.base import Learner, Parameters, Problem, Snapshot
 from workbench.engine.learners.margins import MistakeBound, mistake_bound, support
 from workbench.engine.learners.perceptron import Perceptron, PerceptronWeights, Visit
 from workbench.engine.playground.points import Points
 from workbench.engine.playground.terms import HIGHEST_DEGREE, Terms
-from workbench.engine.progress import Progress
 
 MOST_VISITS = 10_000
 _MOST_BOUND_CELLS = 60_000

@@ -1,1 +1,1 @@
-"""Files that Workbench writes: models, projects and tables."""
+"""Project files."""

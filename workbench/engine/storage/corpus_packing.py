@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.arrays import Array, scipy_sparse
+from workbench.engine.base.arrays import Array, scipy_sparse
+from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus, Numbers, Tags
 from workbench.engine.corpus.marks import Span
-from workbench.engine.progress import Progress, checked
 
 _STRING_COLUMNS = ("texts", "ids", "tasks", "groups", "parts", "strata")
 _BLOCK_CHARACTERS = 2_000_000

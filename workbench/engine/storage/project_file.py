@@ -5,21 +5,21 @@ import os
 from dataclasses import replace
 from typing import Any
 
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splits import Protocol
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.experiment import Experiment
-from workbench.engine.progress import Progress
-from workbench.engine.project import Opening, Project, Record, Revision
-from workbench.engine.recipe import Recipe
-from workbench.engine.storage.archive import SUFFIXES, read_archive, write_archive
-from workbench.engine.storage.corpus_packing import Packer, Unpacker
-from workbench.engine.storage.requirements import (
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.requirements import (
     absent_parts,
     recipe_with_stand_ins,
     requirements,
     without_stand_ins,
 )
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.project import Opening, Project, Record, Revision
+from workbench.engine.storage.corpus_packing import Packer, Unpacker
 from workbench.engine.storage.run_packing import pack_run, unpack_run
+from workbench.engine.writing.archive import SUFFIXES, read_archive, write_archive
 
 PROJECT_SUFFIX = SUFFIXES["project"]
 PROJECT_VERSION = 1

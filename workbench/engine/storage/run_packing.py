@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.corpus.splits import Split
-from workbench.engine.evaluation import Evaluation
-from workbench.engine.experiment import Experiment
-from workbench.engine.history import Epoch, Scores
-from workbench.engine.run import Run
+from workbench.engine.model.requirements import recipe_with_stand_ins
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.history import Epoch, Scores
+from workbench.engine.runs.run import Run
 from workbench.engine.storage.corpus_packing import Packer, Unpacker
-from workbench.engine.storage.requirements import recipe_with_stand_ins
-from workbench.engine.storage.strict_json import strict
+from workbench.engine.writing.strict_json import strict
 
 _PARTS = ("train", "dev", "test")
 _LABELS = ("predicted", "before_vote", "majority")

@@ -12,13 +12,13 @@ import distributed
 import numpy as np
 from scipy import sparse
 
-from workbench.engine.arrays import Rows
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.base.version import __version__
 from workbench.engine.corpus.corpus import Corpus, Numbers
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe
+from workbench.engine.model.recipe import Recipe
 from workbench.engine.tuning.trials import Bench, Executor, Outcome, Trial
-from workbench.engine.version import __version__
 
 PATIENCE_SECONDS = 5.0
 _WITHOUT = "or leave the scheduler out to use this computer"

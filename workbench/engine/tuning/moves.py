@@ -10,7 +10,7 @@ from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.templates.embedding import Embedding, TargetEmbedding
 from workbench.engine.learners import LEARNERS
-from workbench.engine.recipe import Recipe
+from workbench.engine.model.recipe import Recipe
 
 # A move that does not apply gives the recipe back unchanged.
 Move = Callable[[Recipe], Recipe]

@@ -13,10 +13,10 @@ from time import monotonic
 
 import numpy as np
 
-from workbench.engine.errors import Cancelled, WorkbenchError
-from workbench.engine.phrases import counted
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe
+from workbench.engine.base.errors import Cancelled, WorkbenchError
+from workbench.engine.base.phrases import counted
+from workbench.engine.base.progress import Progress
+from workbench.engine.model.recipe import Recipe
 from workbench.engine.tuning.moves import Move
 from workbench.engine.tuning.trials import Executor, Outcome, Trial
 

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.engine.arrays import Rows
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.errors import Cancelled, WorkbenchError
+from workbench.engine.base.parallel import thread_count
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.errors import Cancelled, WorkbenchError
-from workbench.engine.experiment import Experiment
-from workbench.engine.parallel import thread_count
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
 
 
 class Trial(NamedTuple):

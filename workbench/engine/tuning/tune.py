@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.engine.analysis.held_out import fold_split
-from workbench.engine.arrays import Rows
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.errors import WorkbenchError, missing_extra
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splits import FEWEST_TO_SCORE, Split
-from workbench.engine.errors import WorkbenchError, missing_extra
-from workbench.engine.experiment import Experiment
-from workbench.engine.progress import Progress
-from workbench.engine.recipe import Recipe
-from workbench.engine.run import Run, run_recipe
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.run import Run, run_recipe
 from workbench.engine.tuning.moves import moves_for
 from workbench.engine.tuning.search import OnStanding, Search, Standing
 from workbench.engine.tuning.trials import Executor, Threads

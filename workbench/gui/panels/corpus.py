@@ -8,12 +8,12 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEve
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.engine.corpus.corpus import Corpus
-from workbench.gui import theme
-from workbench.gui.actions import Actions
-from workbench.gui.panels.protocol import ask_protocol
-from workbench.gui.state import AppState
-from workbench.gui.widgets import Card, ElidedLabel, button, tip
-from workbench.plots.style import class_colour
+from workbench.gui.dialogs.protocol import ask_protocol
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets import theme
+from workbench.gui.widgets.actions import Actions
+from workbench.gui.widgets.basic import Card, ElidedLabel, button, tip
+from workbench.plots.canvas.style import class_colour
 
 _MOST_BARS = 7
 _BARS_OF_MANY = 4

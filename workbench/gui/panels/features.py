@@ -5,17 +5,17 @@ from dataclasses import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLabel
 
-from workbench.engine.analysis.worth import Worth, template_worths
+from workbench.engine.analysis.ablation import Worth, template_worths
+from workbench.engine.base.progress import Progress
 from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.learners.base import Learner
-from workbench.engine.progress import Progress
-from workbench.engine.run import Run
-from workbench.gui.option_form import OptionForm
+from workbench.engine.runs.run import Run
 from workbench.gui.panels.template_row import TemplateRow, figure_label
-from workbench.gui.state import SLOWEST_LIVE_SECONDS, AppState
-from workbench.gui.widgets import Card, Choice, button, column, label, row, tip
+from workbench.gui.state.app_state import SLOWEST_LIVE_SECONDS, AppState
+from workbench.gui.widgets.basic import Card, Choice, button, column, label, row, tip
+from workbench.gui.widgets.option_form import OptionForm
 
 _SECTIONS = ("Around the target", "Syntax", "Whole text")
 _WORTH_PAUSE_MS = 500

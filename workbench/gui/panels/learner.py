@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import Qt
 
+from workbench.engine.base.options import show_value
 from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.base import Learner
-from workbench.engine.options import show_value
-from workbench.gui.option_form import OptionForm
-from workbench.gui.state import AppState
-from workbench.gui.widgets import Card, Choice, clear, column, label, tip
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import Card, Choice, clear, column, label, tip
+from workbench.gui.widgets.option_form import OptionForm
 
 
 def _whole(text: str) -> str:

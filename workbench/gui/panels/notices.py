@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from workbench.engine.phrases import counted
-from workbench.gui.state import AppState
-from workbench.gui.widgets import ElidedLabel, button, column, label, row
+from workbench.engine.base.phrases import counted
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import ElidedLabel, button, column, label, row
 
 _LONGEST = 700
 _MOST_LINES = 6

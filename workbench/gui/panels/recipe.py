@@ -3,12 +3,12 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QWidget
 
-from workbench.gui.actions import Actions
 from workbench.gui.panels.corpus import CorpusPanel
 from workbench.gui.panels.features import FeaturesPanel
 from workbench.gui.panels.learner import LearnerPanel
-from workbench.gui.state import AppState
-from workbench.gui.widgets import column, having
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.actions import Actions
+from workbench.gui.widgets.basic import column, having
 
 _WIDTH = 312
 

@@ -5,11 +5,11 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView
 
-from workbench.engine.phrases import signed_points
-from workbench.engine.project import Record
-from workbench.gui.actions import Actions
-from workbench.gui.state import AppState
-from workbench.gui.widgets import Card, label, table_view, tip
+from workbench.engine.base.phrases import signed_points
+from workbench.engine.runs.project import Record
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.actions import Actions
+from workbench.gui.widgets.basic import Card, label, table_view, tip
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole

@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from workbench.engine.evaluation import Evaluation
-from workbench.engine.phrases import counted, signed_points
-from workbench.engine.project import Record
-from workbench.engine.run import Run
-from workbench.gui.state import AppState
-from workbench.gui.widgets import ElidedLabel, column, label, row
+from workbench.engine.base.phrases import counted, signed_points
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.project import Record
+from workbench.engine.runs.run import Run
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import ElidedLabel, column, label, row
 
 # A figure, what it is, and a line beneath.
 Content = tuple[str, str, str]

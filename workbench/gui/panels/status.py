@@ -3,9 +3,9 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from workbench.gui.actions import Actions
-from workbench.gui.state import AppState
-from workbench.gui.widgets import ElidedLabel, having
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.actions import Actions
+from workbench.gui.widgets.basic import ElidedLabel, having
 
 _TICKS = 1000
 # Work that ends sooner than this shows no bar, which would only flicker.

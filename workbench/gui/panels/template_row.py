@@ -3,17 +3,17 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QToolButton, QWidget
 
-from workbench.engine.analysis.worth import Worth
+from workbench.engine.analysis.ablation import Worth
+from workbench.engine.base.phrases import signed_points
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splits import NO_ROWS
-from workbench.engine.features.listing import document_features
+from workbench.engine.features.of_document import document_features
 from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.templates.base import Template
-from workbench.engine.phrases import signed_points
-from workbench.engine.progress import Progress
-from workbench.gui.option_form import OptionForm
-from workbench.gui.state import AppState
-from workbench.gui.widgets import column, having, label, literal, row, set_role, tip
-from workbench.plots.text import excerpt
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import column, having, label, literal, row, set_role, tip
+from workbench.gui.widgets.option_form import OptionForm
+from workbench.plots.canvas.text import excerpt
 
 _MOST_LISTED = 12
 _LONGEST_NAME = 34

@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QSizePolicy
 
-from workbench.engine.corpus.samples import PREFIX, PROVENANCE, SAMPLES, Sample
-from workbench.gui.actions import Actions
-from workbench.gui.settings import recent_files
-from workbench.gui.widgets import button, column, having, label, row
+from workbench.engine.reading.samples import PREFIX, PROVENANCE, SAMPLES, Sample
+from workbench.gui.state.settings import recent_files
+from workbench.gui.widgets.actions import Actions
+from workbench.gui.widgets.basic import button, column, having, label, row
 
 _COLUMNS = 3
 _CARD_WIDTH = 250

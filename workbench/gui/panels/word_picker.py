@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from workbench.gui.dialogs import Question
-from workbench.gui.state import AppState
-from workbench.gui.widgets import Choice, button, row, table_view
+from workbench.gui.dialogs.prompts import Question
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import Choice, button, row, table_view
 
 _SORT = Qt.ItemDataRole.UserRole
 

@@ -1,30 +1,30 @@
 """The tabs, each a widget made from the `AppState` when it is first shown."""
 
-import importlib
+import pkgutil
 from dataclasses import dataclass
 from typing import Any
 
 
 @dataclass(frozen=True)
 class Tab:
-    # Also the name of its module in this package.
     name: str
     title: str
+    # Its class within this package, as "module:Class". It is imported when first needed.
     widget: str
     needs_corpus: bool = True
 
     def load(self) -> Any:
-        return getattr(importlib.import_module(f"{__name__}.{self.name}"), self.widget)
+        return pkgutil.resolve_name(f"{__name__}.{self.widget}")
 
 
 TABS = (
-    Tab("overview", "Overview", "OverviewTab"),
-    Tab("documents", "Documents", "DocumentsTab"),
-    Tab("curves", "Curves", "CurvesTab"),
-    Tab("boundary", "Boundary", "BoundaryTab"),
-    Tab("weights", "Weights", "WeightsTab"),
-    Tab("errors", "Errors", "ErrorsTab"),
-    Tab("try_it", "Try it", "TryItTab"),
-    Tab("compare", "Compare", "CompareTab"),
-    Tab("playground", "Playground", "PlaygroundTab", needs_corpus=False),
+    Tab("overview", "Overview", "overview:OverviewTab"),
+    Tab("documents", "Documents", "documents.tab:DocumentsTab"),
+    Tab("curves", "Curves", "curves:CurvesTab"),
+    Tab("boundary", "Boundary", "boundary:BoundaryTab"),
+    Tab("weights", "Weights", "weights.tab:WeightsTab"),
+    Tab("errors", "Errors", "errors.tab:ErrorsTab"),
+    Tab("try_it", "Try it", "try_it:TryItTab"),
+    Tab("compare", "Compare", "compare.tab:CompareTab"),
+    Tab("playground", "Playground", "playground.tab:PlaygroundTab", needs_corpus=False),
 )

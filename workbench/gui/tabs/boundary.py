@@ -4,16 +4,16 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.engine.analysis.plane import task_model
 from workbench.engine.analysis.top_weights import top_weights
-from workbench.engine.progress import Progress
-from workbench.gui.plot_card import PlotCard
-from workbench.gui.plot_controls import NARROWEST, TickList, ViewChoice, choice, class_items
-from workbench.gui.plot_feed import PlotFeed
-from workbench.gui.point_card import PointCard
-from workbench.gui.state import AppState
-from workbench.gui.widgets import Choice, label, row
-from workbench.plots.boundary import BOUNDARY
-from workbench.plots.boundary_figure import BoundaryFigure
-from workbench.plots.choices import Choices
+from workbench.engine.base.progress import Progress
+from workbench.gui.state.app_state import AppState
+from workbench.gui.views.plot_card import PlotCard
+from workbench.gui.views.plot_controls import NARROWEST, TickList, ViewChoice, choice, class_items
+from workbench.gui.views.plot_feed import PlotFeed
+from workbench.gui.views.point_card import PointCard
+from workbench.gui.widgets.basic import Choice, label, row
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.kinds.boundary import BOUNDARY
+from workbench.plots.kinds.boundary_figure import BoundaryFigure
 
 SUGGESTED_FEATURES = 60
 _PARTS = (("held-out documents", "held-out"), ("training documents", "train"))

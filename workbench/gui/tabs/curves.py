@@ -3,19 +3,19 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.analysis.curves import numeric_options
-from workbench.engine.project import Record
-from workbench.gui.plot_card import PlotCard
-from workbench.gui.plot_controls import TickList, choice, class_items
-from workbench.gui.plot_feed import CurveFeed
-from workbench.gui.state import AppState
-from workbench.gui.widgets import column
-from workbench.plots.chart import WideChartFigure
-from workbench.plots.choices import Choices
-from workbench.plots.epochs import EPOCHS
-from workbench.plots.learning_curve import LEARNING_CURVE
-from workbench.plots.optimisers import OPTIMISERS
-from workbench.plots.option_curve import OPTION_CURVE, Setting
-from workbench.plots.weight_path import WEIGHT_PATH
+from workbench.engine.runs.project import Record
+from workbench.gui.state.app_state import AppState
+from workbench.gui.views.plot_card import PlotCard
+from workbench.gui.views.plot_controls import TickList, choice, class_items
+from workbench.gui.views.plot_feed import CurveFeed
+from workbench.gui.widgets.basic import column
+from workbench.plots.canvas.chart import WideChartFigure
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.kinds.epochs import EPOCHS
+from workbench.plots.kinds.learning_curve import LEARNING_CURVE
+from workbench.plots.kinds.optimisers import OPTIMISERS
+from workbench.plots.kinds.option_curve import OPTION_CURVE, Setting
+from workbench.plots.kinds.weight_path import WEIGHT_PATH
 
 _KINDS = (
     ("by training size", LEARNING_CURVE),

@@ -5,20 +5,20 @@ from dataclasses import replace
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from workbench.engine.analysis.weight_tables import Weight, rows_with
-from workbench.engine.project import Record
+from workbench.engine.runs.project import Record
 from workbench.gui.panels.scores import ScoreTiles
-from workbench.gui.plot_card import PlotCard
-from workbench.gui.plot_controls import SIDES, ViewChoice, choice
-from workbench.gui.plot_feed import CurveFeed, PlotFeed
-from workbench.gui.point_card import PointCard
-from workbench.gui.state import AppState
-from workbench.plots.boundary import BOUNDARY
-from workbench.plots.boundary_figure import BoundaryFigure
-from workbench.plots.chart import Chart, ChartFigure
-from workbench.plots.choices import Choices
-from workbench.plots.epochs import EPOCHS
-from workbench.plots.learning_curve import LEARNING_CURVE
-from workbench.plots.weights import WEIGHTS, Bars, WeightsFigure
+from workbench.gui.state.app_state import AppState
+from workbench.gui.views.plot_card import PlotCard
+from workbench.gui.views.plot_controls import SIDES, ViewChoice, choice
+from workbench.gui.views.plot_feed import CurveFeed, PlotFeed
+from workbench.gui.views.point_card import PointCard
+from workbench.plots.canvas.chart import Chart, ChartFigure
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.kinds.boundary import BOUNDARY
+from workbench.plots.kinds.boundary_figure import BoundaryFigure
+from workbench.plots.kinds.epochs import EPOCHS
+from workbench.plots.kinds.learning_curve import LEARNING_CURVE
+from workbench.plots.kinds.weights import WEIGHTS, Bars, WeightsFigure
 
 MOST_BARS = 12
 

@@ -3,11 +3,11 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QTabBar
 
-from workbench.engine.analysis.typed import field_values_of
-from workbench.gui.state import AppState
-from workbench.gui.trust.tryout import Tryout
-from workbench.gui.view import RunView
-from workbench.gui.widgets import button, column
+from workbench.engine.analysis.live_prediction import field_values_of
+from workbench.gui.state.app_state import AppState
+from workbench.gui.views.run_view import RunView
+from workbench.gui.views.tryout import Tryout
+from workbench.gui.widgets.basic import button, column
 
 
 class TryItTab(RunView):

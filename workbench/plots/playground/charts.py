@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from workbench.engine.arrays import Array
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.progress import Progress
 from workbench.engine.playground.sweeps import by_degree, by_penalty, sweep
 from workbench.engine.playground.training import Setup, Training
-from workbench.engine.progress import Progress
-from workbench.plots.chart import Chart, Panel, Series
+from workbench.plots.canvas.chart import Chart, Panel, Series
 
 _MOST_SCORED = 60
 # A bound further than this above the mistakes would flatten them.

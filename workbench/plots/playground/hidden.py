@@ -9,18 +9,18 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
-from workbench.engine.arrays import Array
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.learners.mlp_network import Network
 from workbench.engine.playground.points import Points
 from workbench.engine.playground.training import Training
-from workbench.engine.progress import Progress
-from workbench.plots.figure import Figure, Table
+from workbench.plots.canvas.figure import Figure, Table
+from workbench.plots.canvas.regions import Regions
+from workbench.plots.canvas.style import Theme
+from workbench.plots.canvas.text import paint_text
 from workbench.plots.playground.plane import add_points, class_key, class_styles
 from workbench.plots.playground.scene import grid
-from workbench.plots.regions import Regions
-from workbench.plots.style import Theme
-from workbench.plots.text import paint_text
 
 MOST_UNITS = 24
 _SIDE, _GAP = 32, 4

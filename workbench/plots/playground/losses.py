@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.arrays import Array
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.progress import Progress
 from workbench.engine.playground.training import Training
-from workbench.engine.progress import Progress
-from workbench.plots.figure import Figure, Hit, Table
-from workbench.plots.marks import Key, Markers
+from workbench.plots.canvas.figure import Figure, Hit, Table
+from workbench.plots.canvas.marks import Key, Markers
+from workbench.plots.canvas.style import class_colour
+from workbench.plots.canvas.text import number
 from workbench.plots.playground.plane import class_styles
-from workbench.plots.style import class_colour
-from workbench.plots.text import number
 
 LOSSES: dict[str, Callable[[Array], Array]] = {
     "0-1": lambda margin: (margin <= 0).astype(float),

@@ -8,13 +8,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
-from workbench.engine.arrays import Array
+from workbench.engine.base.arrays import Array
 from workbench.engine.playground.points import Points
-from workbench.plots.figure import Figure, Hit, Table
-from workbench.plots.marks import Key, Markers, Overlay
+from workbench.plots.canvas.figure import Figure, Hit, Table
+from workbench.plots.canvas.marks import Key, Markers, Overlay
+from workbench.plots.canvas.style import class_colour, class_symbol
+from workbench.plots.canvas.text import excerpt, number
 from workbench.plots.playground.scene import Arrows, Scene
-from workbench.plots.style import class_colour, class_symbol
-from workbench.plots.text import excerpt, number
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.arrays import Array, softmax
+from workbench.engine.base.arrays import Array, softmax
 from workbench.engine.learners.linear import Linear
 from workbench.engine.learners.margins import Support
 from workbench.engine.playground.narration import narrate, position, running_weights, scores_line
 from workbench.engine.playground.training import Training
-from workbench.plots.regions import Regions, contour
-from workbench.plots.style import class_colour
+from workbench.plots.canvas.regions import Regions, contour
+from workbench.plots.canvas.style import class_colour
 
 # The axes keep one scale, so a wide or tall plot shows more than the points' reach: this many times as much.
 _WIDE, _TALL = 2.6, 1.6

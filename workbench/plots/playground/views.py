@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from workbench.engine.base.progress import Progress
+from workbench.engine.base.registry import Registry
 from workbench.engine.playground.sources import corpus_points
 from workbench.engine.playground.training import Setup, Training, train
-from workbench.engine.progress import Progress
-from workbench.engine.registry import Registry
-from workbench.engine.run import Run
-from workbench.plots.chart import ChartFigure
-from workbench.plots.choices import Choices
-from workbench.plots.figure import Figure
-from workbench.plots.kind import PlotKind, task_of
+from workbench.engine.runs.run import Run
+from workbench.plots.canvas.chart import ChartFigure
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.canvas.figure import Figure
+from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.playground.charts import degree_curve, history_at, lambda_curve
 from workbench.plots.playground.hidden import HiddenSpaceFigure, UnitsFigure, hidden_space_at, units_at
 from workbench.plots.playground.losses import LossFigure, losses_at

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from workbench.engine.errors import WorkbenchError
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.registry import Registry
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.characters import CharacterRuns
 from workbench.engine.features.templates.collocations import Collocations, TargetForm
@@ -17,7 +18,6 @@ from workbench.engine.features.templates.shapes import TargetShape
 from workbench.engine.features.templates.syntax import Dependencies, ObjectHead, Subcat
 from workbench.engine.features.templates.tags import Conjunctions, PartsOfSpeech
 from workbench.engine.features.templates.words import Bigrams, Trigrams, Words
-from workbench.engine.registry import Registry
 
 TEMPLATES: Registry[type[Template]] = Registry(
     "template",

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import Configurable
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
-from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.blocks import Block
-from workbench.engine.features.source import Source
-from workbench.engine.options import Configurable
+from workbench.engine.features.text.source import Source
 
 Section = Literal["Whole text", "Around the target", "Syntax"]
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.arrays import Array
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import option
 from workbench.engine.corpus.marks import Span
-from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.blocks import Block, Counter
-from workbench.engine.features.source import CHUNK, Source
-from workbench.engine.features.strings import SPARE, Strings
 from workbench.engine.features.templates.base import Template
-from workbench.engine.features.tokeniser import character_spans, normalise
-from workbench.engine.kernels import kernel
-from workbench.engine.options import option
+from workbench.engine.features.text.source import CHUNK, Source
+from workbench.engine.features.text.strings import SPARE, Strings
+from workbench.engine.features.text.tokeniser import character_spans, normalise
+from workbench.engine.jit.kernels import kernel
 
 _SPACE = "_"
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from workbench.engine.features.strings import Strings
+from workbench.engine.base.options import option
 from workbench.engine.features.templates.slots import Slot, SlotTemplate, Window, beside, separated, stretches
-from workbench.engine.options import option
+from workbench.engine.features.text.strings import Strings
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.arrays import Array
-from workbench.engine.features.chunks import ranges
-from workbench.engine.features.source import Source
-from workbench.engine.features.strings import Vocabulary
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.chunks import ranges
+from workbench.engine.base.options import option
 from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
-from workbench.engine.features.tokens import Forms
-from workbench.engine.features.wording import Wording
-from workbench.engine.options import option
+from workbench.engine.features.text.source import Source
+from workbench.engine.features.text.strings import Vocabulary
+from workbench.engine.features.text.tokens import Forms
+from workbench.engine.features.text.wording import Wording
 
 
 @dataclass(frozen=True)

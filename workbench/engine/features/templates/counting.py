@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.engine.arrays import Array
+from workbench.engine.base.arrays import Array
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.blocks import Block, Counter
-from workbench.engine.features.source import Source
-from workbench.engine.features.strings import Strings, Vocabulary
 from workbench.engine.features.templates.base import Template
+from workbench.engine.features.text.source import Source
+from workbench.engine.features.text.strings import Strings, Vocabulary
 
 
 class Occurrences(NamedTuple):

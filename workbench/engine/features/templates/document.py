@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.engine.base.chunks import Growing, running_total
+from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.corpus.marks import Span
-from workbench.engine.errors import Cancelled, WorkbenchError
 from workbench.engine.features.blocks import Block, Counter
-from workbench.engine.features.chunks import Growing, running_total
-from workbench.engine.features.source import CHUNK, Source
-from workbench.engine.features.strings import Strings, Vocabulary
 from workbench.engine.features.templates.base import Template
+from workbench.engine.features.text.source import CHUNK, Source
+from workbench.engine.features.text.strings import Strings, Vocabulary
 
 
 class Feature(NamedTuple):

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.engine.base.errors import missing_extra
+from workbench.engine.base.options import option
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
-from workbench.engine.errors import missing_extra
 from workbench.engine.features.blocks import Block
-from workbench.engine.features.encoder import LONGEST, Passage, encoder_for
-from workbench.engine.features.model_files import fetch_files, local_files
-from workbench.engine.features.source import Source
+from workbench.engine.features.embeddings.encoder import LONGEST, Passage, encoder_for
+from workbench.engine.features.embeddings.model_files import fetch_files, local_files
+from workbench.engine.features.embeddings.vector_cache import embed
 from workbench.engine.features.templates.base import Template
-from workbench.engine.features.vector_cache import embed
-from workbench.engine.options import option
+from workbench.engine.features.text.source import Source
 
 # No word piece is this long, so text cut at this many characters a word loses nothing that would be read.
 _CHARACTERS_A_WORD = 24

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.engine.base.chunks import running_total
 from workbench.engine.features.blocks import Block, Counter
-from workbench.engine.features.chunks import running_total
-from workbench.engine.features.source import Source
-from workbench.engine.features.strings import Strings
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.document import Document, DocumentTemplate, Feature, Found
 from workbench.engine.features.templates.words import token_types
-from workbench.engine.features.tokeniser import normalise
-from workbench.engine.features.tokens import each_line
+from workbench.engine.features.text.source import Source
+from workbench.engine.features.text.strings import Strings
+from workbench.engine.features.text.tokeniser import normalise
+from workbench.engine.features.text.tokens import each_line
 
 _HTML = re.compile(r"</?(?:a|b|br|div|font|h[1-6]|html|i|img|li|p|span|table|td|tr)\b[^<>]{0,500}>", re.I)
 # A text's opening is enough to judge its capitals.

@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.features.source import Source
-from workbench.engine.features.strings import Strings
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import option
 from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
 from workbench.engine.features.templates.words import token_types
-from workbench.engine.features.tokeniser import normalise, tokenise
-from workbench.engine.features.wording import Wording
-from workbench.engine.options import option
+from workbench.engine.features.text.source import Source
+from workbench.engine.features.text.strings import Strings
+from workbench.engine.features.text.tokeniser import normalise, tokenise
+from workbench.engine.features.text.wording import Wording
 
 
 @dataclass(frozen=True)

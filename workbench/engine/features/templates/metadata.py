@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.arrays import Matrix, scipy_sparse
+from workbench.engine.base.arrays import Matrix, scipy_sparse
+from workbench.engine.base.chunks import slices_of
+from workbench.engine.base.options import option
+from workbench.engine.base.phrases import listed
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.blocks import Block, Counter
-from workbench.engine.features.chunks import slices_of
-from workbench.engine.features.source import Source
-from workbench.engine.features.strings import Strings
 from workbench.engine.features.templates.base import Template
-from workbench.engine.features.tokeniser import normalise
-from workbench.engine.options import option
-from workbench.engine.phrases import listed
+from workbench.engine.features.text.source import Source
+from workbench.engine.features.text.strings import Strings
+from workbench.engine.features.text.tokeniser import normalise
 
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@([\w-]+(?:\.[\w-]+)+)")
 _WORD = re.compile(r"[^\s,;:<>()\[\]\"=]+")

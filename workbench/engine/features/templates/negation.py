@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.features import english
-from workbench.engine.features.source import Source
-from workbench.engine.features.strings import Strings, Vocabulary
+from workbench.engine.base.options import option
 from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
 from workbench.engine.features.templates.words import token_types
-from workbench.engine.features.tokeniser import normalise
-from workbench.engine.features.tokens import each_line
-from workbench.engine.options import option
+from workbench.engine.features.text import english
+from workbench.engine.features.text.source import Source
+from workbench.engine.features.text.strings import Strings, Vocabulary
+from workbench.engine.features.text.tokeniser import normalise
+from workbench.engine.features.text.tokens import each_line
 
 
 def _role(token: str) -> str:

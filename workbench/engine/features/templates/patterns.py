@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from workbench.engine.base.chunks import running_total
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import option
 from workbench.engine.corpus.marks import Span
-from workbench.engine.errors import WorkbenchError
 from workbench.engine.features.blocks import Block, Counter
-from workbench.engine.features.chunks import running_total
-from workbench.engine.features.source import CHUNK, Source
-from workbench.engine.features.strings import Strings
 from workbench.engine.features.templates.base import Template
-from workbench.engine.options import option
+from workbench.engine.features.text.source import CHUNK, Source
+from workbench.engine.features.text.strings import Strings
 
 # None crosses a line, so many texts can be searched at once. All take linear time.
 BUILT_IN = {

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from workbench.engine.features.strings import Strings
+from workbench.engine.base.options import option
 from workbench.engine.features.templates.slots import Slot, SlotTemplate, Window, beside
-from workbench.engine.features.tokeniser import MARK, kind_of, normalise
-from workbench.engine.features.tokens import each_line
-from workbench.engine.options import option
+from workbench.engine.features.text.strings import Strings
+from workbench.engine.features.text.tokeniser import MARK, kind_of, normalise
+from workbench.engine.features.text.tokens import each_line
 
 
 @lru_cache(maxsize=4096)

@@ -7,13 +7,13 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from workbench.engine.arrays import Array
-from workbench.engine.features.chunks import ranges
-from workbench.engine.features.source import Source
-from workbench.engine.features.strings import SPARE, Strings, join
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.chunks import ranges
 from workbench.engine.features.templates.base import Section
 from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
-from workbench.engine.features.tokens import Forms
+from workbench.engine.features.text.source import Source
+from workbench.engine.features.text.strings import SPARE, Strings, join
+from workbench.engine.features.text.tokens import Forms
 
 BEFORE_TEXT, AFTER_TEXT = "<start>", "<end>"
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from workbench.engine.base.options import option
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.features.frames import Frame, frame_by_rules, frame_from_parse
-from workbench.engine.features.parser import REQUIREMENTS, Word, missing_parser, parses
 from workbench.engine.features.templates.document import Document, DocumentTemplate, Feature
-from workbench.engine.options import option
+from workbench.engine.features.text.frames import Frame, frame_by_rules, frame_from_parse
+from workbench.engine.features.text.parser import REQUIREMENTS, Word, missing_parser, parses
 
 
 def _parsed(document: Document) -> tuple[list[Word], int | None]:

@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 
+from workbench.engine.base.options import option
 from workbench.engine.corpus.corpus import Corpus, Tags
-from workbench.engine.features.parser import REQUIREMENTS, missing_parser, parses
-from workbench.engine.features.source import Source
-from workbench.engine.features.strings import Strings
 from workbench.engine.features.templates.shapes import shape
 from workbench.engine.features.templates.slots import (
     AFTER_TEXT,
@@ -20,8 +18,10 @@ from workbench.engine.features.templates.slots import (
     separated,
     stretches,
 )
-from workbench.engine.features.tokens import each_line
-from workbench.engine.options import option
+from workbench.engine.features.text.parser import REQUIREMENTS, missing_parser, parses
+from workbench.engine.features.text.source import Source
+from workbench.engine.features.text.strings import Strings
+from workbench.engine.features.text.tokens import each_line
 
 _TAGS, _OTHER_TAGSET = "tags", "tags other than the Penn Treebank's"
 

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from workbench.engine.arrays import Array
-from workbench.engine.features.chunks import ranges
-from workbench.engine.features.source import Source
-from workbench.engine.features.strings import Strings, Vocabulary
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.chunks import ranges
+from workbench.engine.base.options import option
 from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
-from workbench.engine.options import option
+from workbench.engine.features.text.source import Source
+from workbench.engine.features.text.strings import Strings, Vocabulary
 
 
 def token_types(source: Source, rows: slice) -> tuple[Array, Array]:

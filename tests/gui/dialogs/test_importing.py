@@ -1,0 +1,181 @@
+import json
+
+import openpyxl
+import pytest
+from PySide6.QtWidgets import QFileDialog, QPushButton
+
+from workbench.engine.corpus.edits import relabel
+from workbench.engine.reading.samples import PROVENANCE
+from workbench.gui.widgets.wording import without_flags
+
+pytestmark = pytest.mark.usefixtures("documents")
+
+
+def shown_rows(dialog):
+    table = dialog.table
+    return [
+        [table.item(line, place).text() for place in range(table.columnCount())]
+        for line in range(1, table.rowCount())
+    ]
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.title = "North"
+    for sheet in (book.active, book.create_sheet("South")):
+        sheet.append(["Exported tickets"])
+        sheet.append(["What they wrote", "What we answered", "Team", "Mood"])
+        for number in range(24):
+            wrote = f"customer {number} of the {sheet.title} wrote this"
+            sheet.append(
+                [wrote, f"our agent then answered ticket {number} so", "xy"[number % 2], "pqr"[number % 3]]
+            )
+    book.save(tmp_path / "tickets.xlsx")
+    return tmp_path / "tickets.xlsx"
+
+
+def test_an_ambiguous_file_is_settled_in_the_preview(window, user, choose, workbook):
+    user.drop(workbook)
+    user.settle()
+    dialog = user.dialog()
+    assert window.state.corpus is None and not user.notices()
+    assert "several sheets" in dialog.notes.toPlainText() and "--" not in dialog.notes.toPlainText()
+    choose(dialog.form.choices["sheet"], "South")
+    assert shown_rows(dialog)[0][0] == "customer 0 of the South wrote this"
+    choose(dialog.table.roles["What we answered"], "text")
+    choose(dialog.table.roles["Team"], "label")
+    choose(dialog.table.roles["Mood"], "label")
+    assert (
+        dialog.outcome.text() == "Learns “Mood” from “What we answered”. 24 documents: p (8), q (8), r (8)."
+    )
+    choose(dialog.table.roles["What they wrote"], "text")
+    assert "“What they wrote” joined with “What we answered”" in dialog.outcome.text()
+    choose(dialog.table.roles["What we answered"], "ignored")
+    user.click(dialog.accept_button)
+    user.settle()
+    corpus = window.state.corpus
+    assert corpus.texts[1] == "customer 1 of the South wrote this" and list(corpus.fields) == ["Team"]
+    assert corpus.classes == ("p", "q", "r") and window.state.run.accuracy is not None
+
+    user.trigger("import-options")
+    user.settle()
+    assert user.dialog().form.choices["sheet"].currentData() == "South"
+    assert user.dialog().table.roles["What we answered"].currentData() == "ignored"
+
+
+def test_encoding_delimiter_and_header_update_the_rows(window, user, choose, tmp_path, monkeypatch):
+    path = tmp_path / "cyrillic.csv"
+    path.write_bytes("label;text\nда;привет, мир\nнет;пока, мир\nда;снова привет\n".encode("koi8-r"))
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(path)], ""))
+    user.trigger("open-preview")
+    user.settle()
+    dialog = user.dialog()
+    choose(dialog.form.choices["encoding"], "utf-8")
+    assert not dialog.accept_button.isEnabled() and "not utf-8" in dialog.outcome.text()
+    choose(dialog.form.choices["encoding"], "koi8-r")
+    assert shown_rows(dialog)[0] == ["да", "привет, мир"] and dialog.accept_button.isEnabled()
+    choose(dialog.form.choices["header"], 0)
+    assert shown_rows(dialog)[0] == ["label", "text"]
+    choose(dialog.form.choices["delimiter"], ",")
+    assert shown_rows(dialog)[1][0].startswith("да;привет")
+    dialog.reject()
+    user.settle()
+    assert window.state.corpus is None
+
+
+@pytest.mark.parametrize(("choice", "classes"), [("first", ("a", "b")), ("c", ("c", "not c"))])
+def test_several_labels_are_never_cut_without_a_choice(window, user, choose, tmp_path, choice, classes):
+    path = tmp_path / "tags.jsonl"
+    labels = [["a", "c"], ["b"], ["a"], ["b", "c"]]
+    lines = [json.dumps({"text": f"text number {n}", "label": own}) for n, own in enumerate(labels)]
+    path.write_text("\n".join(lines), encoding="utf-8")
+    user.open(path)
+    dialog = user.dialog()
+    assert not dialog.accept_button.isEnabled() and "Several labels" in dialog.outcome.text()
+    choose(dialog.form.choices["multi_label"], choice)
+    user.click(dialog.accept_button)
+    user.settle()
+    assert window.state.corpus.classes == classes
+
+
+def test_a_key_file_answers_a_senseval_file(window, user, choose, tmp_path, monkeypatch):
+    instances = "".join(
+        f'<instance id="bank.{n}"><context>text {n} of a <head>bank</head></context></instance>'
+        for n in range(4)
+    )
+    xml, key = tmp_path / "bank.xml", tmp_path / "answers"
+    xml.write_text(f'<corpus><lexelt item="bank">{instances}</lexelt></corpus>', encoding="utf-8")
+    key.write_text("".join(f"bank bank.{n} sense{n % 2}\n" for n in range(4)), encoding="utf-8")
+    answers = iter((xml, key))
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(next(answers))], ""))
+    user.trigger("open-preview")
+    user.settle()
+    dialog = user.dialog()
+    assert not dialog.accept_button.isEnabled()
+    choose(dialog.form.choices["key"], dialog.form.choices["key"].itemData(1))
+    user.click(dialog.accept_button)
+    user.settle()
+    assert window.state.corpus.class_counts == {"sense0": 2, "sense1": 2}
+
+
+def test_a_confident_load_says_what_it_assumed_and_leads_to_a_preview_without_sealed_rows(
+    window, user, reviews
+):
+    user.open(reviews)
+    state, notice = window.state, window.notices.shown["assumed"]
+    assert notice.lines[0].startswith('The text is in "text"; the label is in "label".')
+    assert notice.height() < 2 * notice.fontMetrics().height() + 4
+    user.click(next(each for each in notice.findChildren(QPushButton) if each.text() == "Import options…"))
+    user.settle()
+    expected = [state.corpus.texts[row] for row in state.visible_rows() if row < 50]
+    assert [cells[1] for cells in shown_rows(user.dialog())] == expected and len(expected) < 50
+    assert not user.dialog().loss.isVisible()
+
+
+def test_reading_again_warns_that_edits_would_be_lost(window, user, reviews):
+    user.open(reviews)
+    window.state.edit_corpus(edited := relabel(window.state.corpus, [0], "odd"), "label")
+    user.settle()
+    user.trigger("import-options")
+    user.settle()
+    dialog = user.dialog()
+    assert "without your 1 edit" in dialog.loss.text() and dialog.accept_button.text() != "Open"
+    dialog.reject()
+    user.settle()
+    assert window.state.corpus is edited
+
+
+def test_a_sample_says_who_wrote_it(user):
+    user.open("sample:topics")
+    assert PROVENANCE in user.notices()
+
+
+def test_a_typed_homework_example_trains_on_all_its_rows_with_no_score(window, user, qtbot):
+    user.trigger("paste-corpus")
+    dialog = user.dialog()
+    assert not dialog.accept_button.isEnabled()
+    dialog.editor.setPlainText("a\tonly one class\na\tstill one")
+    qtbot.waitUntil(lambda: "only one class" in dialog.outcome.text())
+    assert not dialog.accept_button.isEnabled()
+    dialog.editor.clear()
+    user.click(dialog.example)
+    qtbot.waitUntil(dialog.accept_button.isEnabled)
+    user.click(dialog.accept_button)
+    user.settle()
+    run = window.state.run
+    assert run.split.train.tolist() == [0, 1, 2, 3, 4] and run.evaluation is None
+    assert run.corpus.class_counts == {"politics": 2, "sport": 3}
+
+
+@pytest.mark.parametrize(
+    ("message", "said"),
+    [
+        ("Name one with --text-column.", "Give the right column the role “text”."),
+        ("(if letters look wrong, give --encoding)", "(if letters look wrong, set “Encoding”)"),
+        ("Give another --format.", "Give another format."),
+        ('The label "x--key" is rare.', 'The label "x--key" is rare.'),
+    ],
+)
+def test_messages_name_controls_rather_than_flags(message, said):
+    assert without_flags(message) == said

@@ -1,0 +1,137 @@
+import csv
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QLabel
+
+from workbench.gui.dialogs.classes import KEEP, NAME
+
+pytestmark = pytest.mark.usefixtures("documents")
+
+
+def write(path, rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def words_in(dialog):
+    return " ".join(each.text() for each in dialog.findChildren(QLabel))
+
+
+def test_classes_are_merged_renamed_and_dropped_as_one_edit(window, user, qtbot, tmp_path):
+    names = ["easy_ham", "hard_ham", "other", "spam"]
+    user.open(
+        write(
+            tmp_path / "mail.csv",
+            [["label", "text"], *([name, f"a {name} mail {n}"] for name in names for n in "12")],
+        )
+    )
+    before = window.state.corpus
+    user.trigger("classes")
+    dialog = user.dialog()
+    table = dialog.table
+    assert not dialog.accept_button.isEnabled()
+    for line in (0, 1):
+        place = table.visualItemRect(dialog.cell(line, 1)).center()
+        qtbot.mouseClick(
+            table.viewport(), Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier, place
+        )
+    qtbot.keyClicks(dialog.into, "ham")
+    qtbot.keyClick(dialog.into, Qt.Key.Key_Return)
+    dialog.cell(2, KEEP).setCheckState(Qt.CheckState.Unchecked)
+    for name in ("", "ham"):
+        dialog.cell(3, NAME).setText(name)
+        assert not dialog.accept_button.isEnabled()
+    place = table.visualItemRect(dialog.cell(3, NAME)).center()
+    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    qtbot.keyClicks(table.indexWidget(table.currentIndex()), "junk")
+    assert dialog.outcome.text() == "Leaves 2 classes of 4. Drops 2 documents."
+    user.click(dialog.accept_button)
+    user.settle()
+    assert window.state.run.corpus.class_counts == {"ham": 4, "junk": 2}
+    assert window.commands["undo"].text() == "&Undo merge and drop classes"
+    user.trigger("undo")
+    assert window.state.corpus is before
+
+
+def test_typed_lines_and_files_are_added(window, user, qtbot, reviews, tmp_path, monkeypatch):
+    user.open(reviews)
+    user.trigger("add-documents")
+    dialog = user.dialog()
+    dialog.editor.setPlainText("Tasty, and cheap\n\nQuick")
+    qtbot.keyClicks(dialog.labels, "GOOD")
+    qtbot.waitUntil(dialog.accept_button.isEnabled)
+    user.click(dialog.accept_button)
+    user.settle()
+    corpus = window.state.corpus
+    assert corpus.texts[120:] == ["Tasty, and cheap", "Quick"] and corpus.labels[120:] == [("good",)] * 2
+
+    more = write(tmp_path / "more.csv", [["text", "label"], ["So so", "middling"]])
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(more)], ""))
+    user.trigger("add-documents")
+    dialog = user.dialog()
+    user.click(dialog.files)
+    user.settle()
+    assert "New classes: middling" in dialog.outcome.text()
+    user.click(dialog.accept_button)
+    user.settle()
+    assert (window.state.corpus.texts[-1], window.state.corpus.labels[-1]) == ("So so", ("middling",))
+
+
+def test_naming_a_target_makes_a_word_sense_task(window, user, qtbot, reviews):
+    user.open(reviews)
+    user.trigger("name-target")
+    dialog = user.dialog()
+    qtbot.keyClicks(dialog.word, "zebra")
+    user.settle()
+    assert not dialog.accept_button.isEnabled() and "Name another word" in dialog.outcome.text()
+    dialog.word.setText("serve")
+    user.settle()
+    assert "Leaves out the other 60" in dialog.outcome.text()
+    qtbot.keyClick(dialog.word, Qt.Key.Key_Return)
+    user.settle()
+    corpus = window.state.run.corpus
+    assert {text[slice(*span)] for text, span in zip(corpus.texts, corpus.targets, strict=True)} == {
+        "served",
+        "serves",
+    }
+    assert len(corpus) == 60 and "context" in [each.name for each in window.state.recipe.templates]
+
+
+def test_each_health_finding_leads_to_its_documents(window, user, documents, tmp_path):
+    rows = [["a", "the same words"], ["b", "other words"], ["b", "the same words"], ["a", "more of them"]]
+    user.open(write(tmp_path / "copies.csv", [["label", "text"], *rows]))
+    user.trigger("health")
+    user.settle()
+    dialog = user.dialog()
+    assert "different labels" in words_in(dialog) and "50.0%" in words_in(dialog)
+    user.click(dialog.links["conflicts"])
+    user.settle()
+    assert documents.table.documents.listing.rows.tolist() == [0, 2]
+
+
+def test_the_export_says_that_it_holds_sealed_rows_and_spares_the_source(window, user, reviews, tmp_path):
+    user.open(reviews)
+    source, sealed = reviews.read_bytes(), len(window.state.split.sealed)
+    for path in (reviews, tmp_path / "mended.csv"):
+        user.will_save(path)
+        user.trigger("export-corpus")
+        assert f"the {sealed} in the sealed test part" in words_in(user.dialog())
+        user.click(user.dialog().accept_button)
+        user.settle()
+    assert reviews.read_bytes() == source and "Choose another name" in user.notices()
+    with (tmp_path / "mended.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert [row["text"] for row in csv.DictReader(file)] == window.state.corpus.texts
+
+
+def test_a_name_typed_in_another_case_joins_the_class_that_has_it(window, user, tmp_path):
+    rows = ([name, f"a {name} mail {n}"] for name in ("Biling", "Billing", "Other") for n in "12")
+    user.open(write(tmp_path / "mail.csv", [["label", "text"], *rows]))
+    user.trigger("classes")
+    dialog = user.dialog()
+    dialog.cell(0, NAME).setText("billing")
+    dialog.cell(2, NAME).setText("other")
+    user.click(dialog.accept_button)
+    user.settle()
+    assert window.state.corpus.class_counts == {"Billing": 4, "other": 2}

@@ -1,0 +1,64 @@
+import subprocess
+import sys
+
+from workbench.engine.base.progress import Progress
+from workbench.engine.workflows import warm_up
+
+WINDOW = """
+import sys
+from PySide6.QtWidgets import QApplication
+app = QApplication([])
+from workbench.gui.shell.window import MainWindow
+window = MainWindow()
+print(*(name for name in ("numba", "scipy", "pyqtgraph", "spacy", "sklearn") if name in sys.modules))
+"""
+
+CLOSE_MID_RUN = """
+import sys
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from workbench.gui.shell.app import launch
+
+def step():
+    window = next(each for each in QApplication.topLevelWidgets() if each.inherits("QMainWindow"))
+    if window.state.run and not window.state.jobs.busy:
+        timer.stop()
+        window.state.change_recipe(lambda recipe: recipe.with_learner("mlp").with_settings({"epochs": 1000}))
+        QTimer.singleShot(100, lambda: (print(window.state.training), window.close()))
+
+app = QApplication([])
+timer = QTimer(interval=50, timeout=step)
+timer.start()
+sys.exit(launch(["sample:spam"], ()))
+"""
+
+
+def run(program):
+    return subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=300)
+
+
+def test_the_window_is_built_before_any_heavy_library_is_imported():
+    done = run(WINDOW)
+    assert (done.returncode, done.stdout.strip()) == (0, "")
+
+
+def test_closing_mid_run_ends_the_process_cleanly():
+    done = run(CLOSE_MID_RUN)
+    assert (done.returncode, done.stdout.strip()) == (0, "True")
+    assert "Traceback" not in done.stderr
+
+
+def test_a_first_run_waits_with_a_notice_until_the_children_have_compiled(tmp_path, monkeypatch):
+    monkeypatch.setattr(warm_up, "_stamp", lambda stage: tmp_path / stage)
+    waiting, said = warm_up.WarmUp(), []
+    waiting.start()
+
+    def hear(message, _):
+        said.append(message)
+        for side in ("features", "learners"):
+            (tmp_path / f"{side}-first").touch()
+
+    waiting.wait(Progress(hear))
+    waiting.stop()
+    assert said == [warm_up.NOTICE]
+    assert waiting.finished

@@ -1,0 +1,64 @@
+"""Every learner on the same features and documents."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.learners import LEARNERS
+from workbench.engine.model.model import Model
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.run import Run, run_recipe
+
+_WARM_UP_ROWS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One learner's run and the size of what it learnt, or why it could not be trained."""
+
+    recipe: Recipe
+    run: Run | None = None
+    size: int = 0
+    problem: str = ""
+
+
+def parameter_bytes(model: Model) -> int:
+    return sum(
+        array.nbytes for task in model.tasks.values() for array in task.parameters.to_saved()[1].values()
+    )
+
+
+def _load_kernels(experiment: Experiment, recipe: Recipe, rows: Rows, progress: Progress) -> None:
+    """A learner's first fit also loads its compiled code, which is no part of its speed."""
+    brief = recipe.with_settings({"epochs": 1}) if "epochs" in recipe.learner.options() else recipe
+    few = rows[:: 1 + len(rows) // _WARM_UP_ROWS]
+    with contextlib.suppress(WorkbenchError):
+        experiment.evaluate(experiment.fit(brief, few, progress), few, progress)
+
+
+def train_all(experiment: Experiment, recipe: Recipe, progress: Progress) -> Iterator[Entry]:
+    """The recipe's own learner keeps its options; the others have their defaults."""
+    # A threshold is on one learner's scale.
+    recipe = recipe.with_settings({"threshold": None})
+    experiment.check(recipe.with_learner("majority"))
+    split = experiment.split(recipe, progress.quiet())
+    progress.update("Making the features")
+    # Sharing features made beforehand, but no remembered model, keeps the times comparable.
+    experiment.fit(recipe.with_learner("majority"), split.train, progress.quiet())
+    names = LEARNERS.names()
+    for number, name in enumerate(names):
+        own = recipe.with_learner(name)
+        progress.update(f"Training {own.learner.title}: {number + 1} of {len(names)}", number / len(names))
+        fresh = Experiment(experiment.corpus, experiment)
+        try:
+            _load_kernels(fresh, own, split.train, progress.quiet())
+            run = run_recipe(fresh, own, progress.quiet(), split=split)
+            size = parameter_bytes(fresh.model(own, run.first_pair()[0], progress.quiet()))
+        except WorkbenchError as error:
+            yield Entry(own, problem=str(error))
+        else:
+            yield Entry(own, replace(run, experiment=experiment), size)

@@ -1,0 +1,1 @@
+"""What every other folder builds on: errors, progress, options, registries and paths."""

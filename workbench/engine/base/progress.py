@@ -1,0 +1,56 @@
+"""Reporting and cancelling slow work, without Qt."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+from workbench.engine.base.errors import Cancelled
+
+Report = Callable[[str, float | None], None]
+Item = TypeVar("Item")
+
+
+class Progress:
+    """Passed to everything slow, which calls `update` or `check` several times a second."""
+
+    def __init__(self, report: Report | None = None, stop: threading.Event | None = None) -> None:
+        self._report = report
+        self._stop = stop or threading.Event()
+
+    def cancel(self) -> None:
+        self._stop.set()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._stop.is_set()
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise Cancelled
+
+    def update(self, message: str, fraction: float | None = None) -> None:
+        """Say what is happening and, if known, the share that is done. Raises `Cancelled` once cancelled."""
+        self.check()
+        if self._report:
+            self._report(message, fraction)
+
+    def part(self, start: float, end: float) -> "Progress":
+        """For a step that fills the stretch from `start` to `end` of this bar."""
+
+        def report(message: str, fraction: float | None) -> None:
+            self.update(message, start + (end - start) * (fraction or 0.0))
+
+        return Progress(report, self._stop)
+
+    def quiet(self) -> "Progress":
+        """For a step that is cancelled with this one but reports nothing."""
+        return Progress(None, self._stop)
+
+
+def checked(items: Iterable[Item], progress: Progress, every: int = 256) -> Iterator[Item]:
+    """The items, with a cancel point every so often."""
+    unread = iter(items)
+    while batch := list(islice(unread, every)):
+        progress.check()
+        yield from batch

@@ -1,0 +1,1 @@
+"""Text as templates read it: tokens, word forms, string tables and syntax."""

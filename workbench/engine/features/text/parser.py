@@ -1,0 +1,109 @@
+"""Tags and dependencies from spaCy's small English model."""
+
+import functools
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+from workbench.engine.base.errors import WorkbenchError, missing_extra
+from workbench.engine.corpus.corpus import Tags
+from workbench.engine.features.text.source import Source
+
+MODEL = "en_core_web_sm"
+_GET_MODEL = f"python -m spacy download {MODEL}"
+REQUIREMENTS = {"syntax": 'pip install ".[syntax]" in the Workbench folder', MODEL: _GET_MODEL}
+# Characters parsed on each side of the target, in a text too long to be one sentence.
+_REACH = 200
+_AT_ONCE = 16
+_BYTES_A_WORD = 250
+_lock = threading.Lock()
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    tag: str
+    relation: str
+    # A place among the same words. A sentence's root is its own head.
+    head: int
+    lemma: str
+
+
+@dataclass(frozen=True, eq=False)
+class Parses:
+    # For each document, the words around its target.
+    words: list[Sequence[Word]]
+    nbytes: int
+
+
+def missing_parser() -> str | None:
+    """What to install, as words that follow a template's name."""
+    if missing := missing_extra("syntax", "spacy"):
+        return f"{missing}, then {_GET_MODEL}"
+    return None if find_spec(MODEL) else f"needs spaCy's English model: run {_GET_MODEL}"
+
+
+@functools.cache
+def _pipeline() -> Any:
+    try:
+        import spacy
+
+        return spacy.load(MODEL, exclude=["ner"])
+    except (ImportError, OSError, ValueError) as error:
+        raise WorkbenchError(f"Cannot load spaCy's {MODEL} ({error}). Run {_GET_MODEL}.") from error
+
+
+def parses(source: Source, *, untagged_only: bool = False) -> list[Sequence[Word]]:
+    skipped = source.corpus.tags if untagged_only else None
+    return source.shared(("parses", skipped is None), lambda: _parse(source, skipped)).words
+
+
+def _parse(source: Source, skipped: Sequence[Tags] | None) -> Parses:
+    corpus = source.corpus
+    # The tokens of one sentence all ask for the same passage.
+    wanted: dict[tuple[str, int], list[int]] = {}
+    for rows in source.chunks("Preparing to parse"):
+        for row in range(rows.start, rows.stop):
+            if (target := corpus.target(row)) and not (skipped and skipped[row]):
+                wanted.setdefault(_passage(corpus.texts[row], *target), []).append(row)
+    passages = list(wanted)
+    words: list[Sequence[Word]] = [()] * len(corpus)
+    count = 0
+    for first in range(0, len(passages), _AT_ONCE):
+        source.progress.update("Parsing with spaCy", first / len(passages))
+        some = passages[first : first + _AT_ONCE]
+        with _lock:
+            parsed = list(_pipeline().pipe(text.encode("utf-8", "replace").decode() for text, _ in some))
+        for passage, document in zip(some, parsed, strict=True):
+            found = _words(document, passage[1])
+            count += len(found)
+            for row in wanted[passage]:
+                words[row] = found
+    return Parses(words, count * _BYTES_A_WORD)
+
+
+def _passage(text: str, start: int, end: int) -> tuple[str, int]:
+    """The stretch to parse, cut between words, and where it starts."""
+    if len(text) <= 2 * _REACH:
+        return text, 0
+    first = text.find(" ", start - _REACH, start) + 1 or start if start > _REACH else 0
+    last = max(text.rfind(" ", end, end + _REACH), end) if end + _REACH < len(text) else len(text)
+    return text[first:last], first
+
+
+def _words(document: Any, offset: int) -> list[Word]:
+    tokens = [token for token in document if not token.is_space]
+    places = {token.i: place for place, token in enumerate(tokens)}
+    return [
+        Word(
+            offset + token.idx,
+            offset + token.idx + len(token),
+            token.tag_,
+            token.dep_,
+            places.get(token.head.i, place),
+            token.lemma_.lower(),
+        )
+        for place, token in enumerate(tokens)
+    ]

@@ -1,0 +1,75 @@
+"""What a template reads: a corpus, with its tokens and whatever else templates share, each made once."""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.chunks import slices_of
+from workbench.engine.base.memo import Memo
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.features.text.tokeniser import token_spans
+from workbench.engine.features.text.tokens import Forms, Tokens, pieces_of, read_tokens, respell
+from workbench.engine.features.text.wording import Wording
+
+Value = TypeVar("Value")
+
+# Characters in a chunk: few enough for a kernel's scratch arrays to stay in the processor's cache.
+CHUNK = 160_000
+# What a document costs beside its characters, so that a chunk of very short ones stays quick too.
+_OVERHEAD = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    corpus: Corpus
+    memo: Memo
+    wording: Wording
+    progress: Progress
+    # What is in use stays here, even if the memo has to forget it meanwhile.
+    _held: dict[Hashable, Any] = field(default_factory=dict)
+
+    def shared(self, key: Hashable, build: Callable[[], Value]) -> Value:
+        if key not in self._held:
+            self._held[key] = self.memo.get(key, build, self.progress)
+        return self._held[key]
+
+    @property
+    def lengths(self) -> Array:
+        """Characters in each document."""
+        texts = self.corpus.texts
+        return self.shared("lengths", lambda: np.fromiter(map(len, texts), np.int64, len(texts)))
+
+    def chunks(self, message: str, size: int = CHUNK) -> Iterator[slice]:
+        """The documents, some at a time, with a report and a chance to cancel between."""
+        for rows in slices_of(self.lengths + _OVERHEAD, size):
+            self.progress.update(message, rows.start / len(self.corpus))
+            yield rows
+
+    @property
+    def tokens(self) -> Tokens:
+        return self.shared("tokens", lambda: read_tokens(self.corpus, self.chunks("Finding words")))
+
+    def respelt(self, key: Hashable, change: Callable[[str], str]) -> Forms:
+        """Forms made by a function that `tokens.respell` takes."""
+        return self.shared(("forms", key), lambda: respell(self.tokens.types, change, self.progress))
+
+    def words(self, *, bag: bool = False, punctuation: bool = True) -> Forms:
+        """Tokens as the user wants them spelt. Stop words leave only a `bag`: phrases need them."""
+        wording = replace(
+            self.wording,
+            drop_stop_words=bag and self.wording.drop_stop_words,
+            drop_punctuation=not punctuation,
+        )
+        return self.respelt(wording, wording.apply)
+
+    def unstemmed(self) -> Forms:
+        """Tokens in the user's choice of case, and otherwise as written."""
+        wording = Wording(self.wording.lower)
+        return self.respelt(wording, wording.apply)
+
+    def token_spans(self, row: int) -> list[tuple[int, int]]:
+        return token_spans(pieces_of(self.corpus.texts[row], self.corpus.target(row)))

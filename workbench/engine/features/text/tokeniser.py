@@ -1,0 +1,144 @@
+"""Cutting text in any script into words, numbers, emoji and punctuation.
+
+A word is a run of letters, digits and combining marks; "don't", "snake_case" and "11,166" stay whole. In
+scripts written without spaces, each character with its marks is a token. So is each emoji, and each run of
+one symbol.
+"""
+
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array
+from workbench.engine.corpus.marks import Span
+from workbench.engine.features.text.strings import SPARE, Strings
+from workbench.engine.jit.kernels import inline_kernel, kernel
+
+UNSEEN, LETTER, DIGIT, MARK, SPACE, SYMBOL, UNSPACED, EMOJI, FLAG_HALF = range(9)
+_ZERO_WIDTH_JOINER = 0x200D
+_UNSPACED_SCRIPTS = (
+    "CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR",
+    "TAI ", "NEW TAI", "YI ",
+)  # fmt: skip
+# Classifying all of Unicode would slow every launch, so characters are classified as they are met.
+_KINDS = np.zeros(0x110000, dtype=np.uint8)
+
+
+def kind_of(character: str) -> int:
+    code, category = ord(character), unicodedata.category(character)
+    skin_tone_or_tag = 0x1F3FB <= code <= 0x1F3FF or 0xE0020 <= code <= 0xE007F
+    if category[0] == "M" or character in "\u200c\u200d\u00ad" or skin_tone_or_tag:
+        return MARK
+    if 0x1F1E6 <= code <= 0x1F1FF:
+        return FLAG_HALF
+    if 0x1F000 <= code <= 0x1FAFF or (category == "So" and 0x2600 <= code <= 0x2BFF):
+        return EMOJI
+    if category[0] == "L":
+        return UNSPACED if unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS) else LETTER
+    if category[0] == "N":
+        return DIGIT
+    return SPACE if category[0] == "Z" or category in ("Cc", "Cf") else SYMBOL
+
+
+_KINDS[:128] = [kind_of(chr(code)) for code in range(128)]
+
+
+def kinds_in(text: str) -> Array:
+    """The kind of each character."""
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<u4")
+    for code in np.unique(codes[_KINDS[codes] == UNSEEN]).tolist():
+        _KINDS[code] = kind_of(chr(code))
+    return _KINDS[codes]
+
+
+def tokenise(texts: list[str]) -> tuple[Strings, Array, Array]:
+    """All the tokens, each text's bounds among them, and each text's offset in the buffer."""
+    kinds_in("".join([text for text in texts if not text.isascii()]))
+    source = Strings.of(texts)
+    starts, ends = np.empty((2, len(source.data) - SPARE), dtype=np.int64)
+    bounds = np.empty(len(texts) + 1, dtype=np.int64)
+    _scan(source.data, source.ends, _KINDS, starts, ends, bounds)
+    return Strings(source.data, starts[: bounds[-1]], ends[: bounds[-1]]), bounds, source.starts
+
+
+def character_spans(tokens: Strings) -> Array:
+    """Tokens by (start, end), counted in characters from the start of their buffer."""
+    before = np.append(0, np.cumsum((tokens.data & 0xC0) != 0x80))
+    return np.column_stack([before[tokens.starts], before[tokens.ends]])
+
+
+def token_spans(pieces: Iterable[str]) -> list[Span]:
+    """Where the tokens are in a text, given as pieces that no token crosses."""
+    return [(start, end) for start, end in character_spans(tokenise(list(pieces))[0]).tolist()]
+
+
+def normalise(text: str, lower: bool) -> str:
+    """One spelling for what reads the same: composed accents, straight apostrophes and no invisible hints."""
+    if not text.isascii():
+        text = text.replace("\u00ad", "").replace("\ufe0f", "").replace("’", "'")
+    return unicodedata.normalize("NFC", text.lower() if lower else text)
+
+
+@inline_kernel
+def _read(data: Array, at: int) -> tuple[Any, Any]:
+    """The code point at an offset of UTF-8, and the offset after it."""
+    code = np.int64(data[at])
+    if code < 0x80:
+        return code, at + 1
+    length = 2 + (code >= 0xE0) + (code >= 0xF0)
+    code &= 0x7F >> length
+    for step in range(1, length):
+        code = (code << 6) | (data[at + step] & 0x3F)
+    return code, at + length
+
+
+@kernel
+def _scan(data: Array, text_ends: Array, kinds: Array, starts: Array, ends: Array, bounds: Array) -> None:
+    count = at = 0
+    for text in range(len(text_ends)):
+        bounds[text] = count
+        stop = text_ends[text]
+        while at < stop:
+            start = at
+            first, at = _read(data, at)
+            kind = kinds[first]
+            if MARK <= kind <= SPACE:
+                continue
+            word = kind <= DIGIT
+            previous = first
+            while at < stop:
+                if word and data[at] < 0x80 and kinds[data[at]] <= DIGIT:
+                    previous = np.int64(data[at])
+                    at += 1
+                    continue
+                code, after = _read(data, at)
+                met = kinds[code]
+                if met == SPACE:
+                    break
+                if met == MARK:
+                    joins = True
+                elif not word:
+                    joins = (
+                        (kind == SYMBOL and code == first)
+                        or (kind == EMOJI and met == EMOJI and previous == _ZERO_WIDTH_JOINER)
+                        or (kind == FLAG_HALF and met == FLAG_HALF and at == start + 4)
+                    )
+                elif met == SYMBOL and after < stop:
+                    following = kinds[_read(data, after)[0]]
+                    joins = (
+                        ((code == 0x27 or code == 0x2019) and following == LETTER)
+                        or (code == 0x5F and following <= DIGIT)
+                        or (
+                            (code == 0x2C or code == 0x2E) and following == DIGIT and kinds[previous] == DIGIT
+                        )
+                    )
+                else:
+                    joins = met <= DIGIT
+                if not joins:
+                    break
+                previous, at = code, after
+            starts[count], ends[count] = start, at
+            count += 1
+    bounds[len(text_ends)] = count

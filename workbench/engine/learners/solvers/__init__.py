@@ -1,0 +1,1 @@
+"""The optimisers that learners call, each under the objective that it solves."""

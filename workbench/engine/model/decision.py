@@ -1,0 +1,35 @@
+"""From scores to labels: the optional threshold and the one-sense-per-discourse vote."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.options import Configurable, option
+
+
+@dataclass(frozen=True)
+class Decision(Configurable):
+    """What happens after scoring. Neither option changes what is learnt."""
+
+    name: ClassVar[str] = "decision"
+
+    threshold: float | None = option(
+        None, "Of two classes, the second is chosen when its score is above this.", kind="float", auto=True
+    )
+    vote: str = option("", "A field within which documents take the label that most of them were given.")
+
+
+def vote(predicted: Array, discourses: Sequence[Hashable | None]) -> Array:
+    """Give each discourse its commonest prediction. A tie, or a discourse of None, changes nothing."""
+    members = defaultdict(list)
+    for at, discourse in enumerate(discourses):
+        if discourse is not None:
+            members[discourse].append(at)
+    voted = predicted.copy()
+    for places in members.values():
+        (winner, most), *others = Counter(predicted[places].tolist()).most_common(2)
+        if not others or others[0][1] < most:
+            voted[places] = winner
+    return voted

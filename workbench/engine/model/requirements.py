@@ -1,0 +1,147 @@
+"""What a saved recipe needs beyond Workbench itself, and what stands in for a plug-in that is absent."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import Configurable
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.features.blocks import Block
+from workbench.engine.features.templates import TEMPLATES
+from workbench.engine.features.templates.base import Template
+from workbench.engine.features.text.source import Source
+from workbench.engine.learners import LEARNERS
+from workbench.engine.learners.base import Learner, Problem, Snapshot
+from workbench.engine.model.recipe import DEFAULT_LEARNER, Recipe
+
+# The libraries whose versions can change a text's features, by the extra that brings them.
+_LIBRARIES = {"syntax": ("spacy",), "embeddings": ("onnxruntime", "tokenizers")}
+
+
+@dataclass(frozen=True)
+class _Absent(Configurable):
+    """Keeps a missing plug-in's name and options, so that its runs are listed and saved again unchanged."""
+
+    saved: ClassVar[dict[str, Any]]
+    cure: ClassVar[str]
+
+    def values(self) -> dict[str, Any]:
+        return self.saved
+
+
+@dataclass(frozen=True)
+class _AbsentTemplate(_Absent, Template):
+    def unavailable(self, corpus: Corpus) -> str:
+        return f"is not installed here in the version that made this run: {self.cure}"
+
+    def blocks(self, source: Source) -> list[Block]:
+        raise WorkbenchError(f"The template {self.name} {self.unavailable(source.corpus)}.")
+
+
+@dataclass(frozen=True)
+class _AbsentLearner(_Absent, Learner):
+    def conflict(self) -> str:
+        return (
+            f"The learner {self.name} is not installed here in the version that made this run: {self.cure}."
+        )
+
+    def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
+        raise WorkbenchError(self.conflict())
+
+
+def requirements(recipe: Recipe) -> dict[str, str]:
+    """Each extra, outside model and plug-in that the recipe needs, with how to get it."""
+    needs = {need: cure for each in recipe.templates for need, cure in each.requirements().items()}
+    parts: list[Configurable] = [*recipe.templates, recipe.learner]
+    for part in parts:
+        if isinstance(part, _Absent):
+            needs[part.name] = part.cure
+        elif (module := type(part).__module__).partition(".")[0] != "workbench":
+            needs[part.name] = _plug_in_cure(module)
+    return needs
+
+
+def _plug_in_cure(module: str) -> str:
+    from importlib.metadata import entry_points
+
+    for group in ("workbench.templates", "workbench.learners"):
+        for point in entry_points(group=group):
+            if point.dist and point.module.partition(".")[0] == module.partition(".")[0]:
+                return f"install the package {point.dist.name} (version {point.dist.version})"
+    return f"first run the Python code that registers it ({module})"
+
+
+def library_versions(recipe: Recipe) -> dict[str, str]:
+    from importlib.metadata import PackageNotFoundError, version
+
+    names = ["numpy", *["PyStemmer"] * recipe.options.stemming]
+    names += [name for need in requirements(recipe) for name in _LIBRARIES.get(need, (need,))]
+    found = {}
+    for name in names:
+        with contextlib.suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found
+
+
+def _cure(name: str, requires: Mapping[str, str]) -> str:
+    return " ".join(requires.get(name, "upgrade Workbench").split())[:200]
+
+
+def check_requirements(saved: Mapping[str, Any], requires: Mapping[str, str]) -> None:
+    """Refuse a model's recipe, saying what to install, unless this Workbench gives the very same features."""
+    if (name := saved["learner"]) not in LEARNERS:
+        raise WorkbenchError(f"it needs the learner {name:.60}: {_cure(name, requires)}.")
+    for name in saved["templates"]:
+        if name not in TEMPLATES:
+            raise WorkbenchError(f"it needs the template {name:.60}: {_cure(name, requires)}.")
+        if (version := saved["template_versions"][name]) < TEMPLATES[name].version:
+            raise WorkbenchError(
+                f"it needs version {version} of the template {name}, and this is version "
+                f"{TEMPLATES[name].version}. Install the earlier one, or train the model again."
+            )
+
+
+def recipe_with_stand_ins(saved: Mapping[str, Any], requires: Mapping[str, str]) -> Recipe:
+    """A saved recipe in which whatever cannot be made here refuses to run, and says why."""
+
+    def stand_in(base: type, name: str, options: dict[str, Any], **more: Any) -> Any:
+        details = {
+            "name": str(name),
+            "title": str(name),
+            "saved": dict(options),
+            "cure": _cure(name, requires),
+        }
+        return type(base.__name__, (base,), details | more)()
+
+    templates: list[Template] = []
+    for name in saved["templates"]:
+        try:
+            own = {key: saved[key] for key in ("template_options", "template_versions")}
+            templates += Recipe.from_json({"templates": [name], **own}).templates
+        except WorkbenchError:
+            version = int(saved["template_versions"][name])
+            templates.append(
+                stand_in(_AbsentTemplate, name, saved["template_options"][name], version=version)
+            )
+    try:
+        learner = LEARNERS[saved["learner"]]().with_values(saved["learner_options"])
+    except WorkbenchError:
+        learner = stand_in(_AbsentLearner, saved["learner"], saved["learner_options"])
+    rest = Recipe.from_json({**saved, "templates": [], "learner": DEFAULT_LEARNER, "learner_options": {}})
+    return replace(rest, templates=tuple(templates), learner=learner)
+
+
+def absent_parts(recipe: Recipe) -> dict[str, str]:
+    """The names of a recipe's stand-ins, with how to get the real ones."""
+    return {part.name: part.cure for part in (*recipe.templates, recipe.learner) if isinstance(part, _Absent)}
+
+
+def without_stand_ins(recipe: Recipe, corpus: Corpus) -> Recipe:
+    default = Recipe.default(corpus)
+    present = [template for template in recipe.templates if not isinstance(template, _Absent)]
+    if len(present) < len(recipe.templates):
+        recipe = recipe.with_templates(present or default.templates)
+    return replace(recipe, learner=default.learner) if isinstance(recipe.learner, _Absent) else recipe

@@ -1,0 +1,1 @@
+"""How files, folders, archives, samples and downloads become a corpus."""

@@ -1,0 +1,77 @@
+"""Corpora in which each file is a document, and its folder is its class."""
+
+import re
+
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.reading import limits
+from workbench.engine.reading.decoding import is_binary
+from workbench.engine.reading.formats.mail import Mail, header_fields, html_to_text, is_mail, messages
+from workbench.engine.reading.session import Session
+from workbench.engine.reading.source import Placed, Source, Unreadable
+from workbench.engine.reading.tables.senses import with_marked_targets
+
+FOLDERS = "folders"
+_UNLABELLED = {"unsup", "unlabelled", "unlabeled"}
+
+
+def name_stem(name: str) -> str:
+    """What stands before the number in a name such as spam_017.txt."""
+    return re.split(r"\d|\.\w+$", name)[0].strip("._- (").lower()
+
+
+def read_documents(files: list[Placed], session: Session) -> Corpus:
+    session.settle(format=FOLDERS)
+    spread = [source for source, _ in files[:: max(1, len(files) // 40)]]
+    mail = session.options.format == "mail" or 2 * sum(map(_is_mail, spread)) > len(spread)
+    classes = _classes([path for _, path in files], session)
+    texts, labels, ids, headers = [], [], [], []
+    for number, ((source, path), label) in enumerate(zip(files, classes, strict=True)):
+        if not number % 50:
+            session.progress.update(f"Reading {len(files):,} files", number / len(files))
+        try:
+            documents = _documents(source, mail)
+        except Unreadable as error:
+            session.skip_file(source.name, error.reason)
+            continue
+        for text, fields in documents:
+            texts.append(text)
+            headers.append(fields)
+            labels.append((label,) if label and label.lower() not in _UNLABELLED else ())
+            ids.append("/".join(path))
+    if mail:
+        session.assume("A mail's subject and body are its text, and its other headers are fields.")
+    corpus = Corpus(texts, labels, ids, fields=header_fields(headers), format="mail" if mail else FOLDERS)
+    return with_marked_targets(corpus, session)
+
+
+def _classes(paths: list[tuple[str, ...]], session: Session) -> list[str]:
+    if len(paths[0]) > 1:
+        session.assume("Each file is a document, and its folder is its class.")
+        return [path[0] for path in paths]
+    stems = [name_stem(path[-1]) for path in paths]
+    if session.labelled and all(stems) and 2 <= len(set(stems)) <= len(stems) / 2:
+        session.assume("Each file is a document, and the start of its name is its class.")
+        return stems
+    session.assume("Each file is a document.")
+    return [""] * len(paths)
+
+
+def _is_mail(source: Source) -> bool:
+    try:
+        return is_mail(source.head)
+    except Unreadable:
+        return False
+
+
+def _documents(source: Source, mail: bool) -> list[Mail]:
+    if source.size > limits.MEGABYTE and is_binary(source.head):
+        raise source.not_text()
+    mail = mail or source.suffix in (".eml", ".mbox")
+    if not mail and source.size > 4 * limits.DOCUMENT_CHARACTERS:
+        raise limits.too_long(source.name)
+    content = source.content()
+    if source.suffix == ".eml" or (mail and is_mail(content)):
+        return list(messages(source, content))
+    text = source.decode(content)
+    text = text.replace("\r\n", "\n") if "\r" in text else text
+    return [(html_to_text(text) if source.suffix in (".html", ".htm") else text, {})]

@@ -1,0 +1,69 @@
+"""Reading one file in whichever format it has."""
+
+import re
+from codecs import BOM_UTF8
+from dataclasses import replace
+
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.reading import limits
+from workbench.engine.reading.formats import READERS
+from workbench.engine.reading.formats.base import Reader
+from workbench.engine.reading.source import Source, Unreadable
+from workbench.engine.reading.table import Table
+from workbench.engine.reading.tables.building import table_to_corpus
+
+# Files that hold a whole corpus, and are never one document.
+TABLE_SUFFIXES = frozenset(
+    [
+        ".csv",
+        ".tsv",
+        ".tab",
+        ".xlsx",
+        ".xls",
+        ".ods",
+        ".json",
+        ".jsonl",
+        ".ndjson",
+        ".arff",
+        ".conll",
+        ".conllu",
+        ".wsd",
+    ]
+)
+_NOT_CORPORA = {
+    rb"\s*<(\?xml|!doctype|html|table)": "it is HTML, or XML that is not Senseval",
+    rb"\{\\rtf": "it is rich text",
+    rb"version \S+git-lfs": "it is a Git LFS pointer, which stands in for the data",
+    rb"PAR1[\0-\x1f]|ARROW1\0": "Parquet and Arrow are not among the formats",
+}
+
+
+def reader_for(source: Source) -> Reader:
+    if len(source.head) < 10_000 and not source.head.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"):
+        raise Unreadable(source.name, "it is empty", "Choose a file that holds documents.")
+    if (given := source.session.options.format) and given in READERS:
+        return READERS[given]
+    for start, reason in _NOT_CORPORA.items():
+        if (
+            re.match(start, source.head.removeprefix(BOM_UTF8), re.IGNORECASE)
+            and b"<instance" not in source.head
+        ):
+            raise Unreadable(source.name, reason, "Save the corpus as CSV, a spreadsheet or JSON.")
+    return next(reader for reader in READERS if reader.recognises(source))
+
+
+def read_file(source: Source, reader: Reader | None = None) -> Corpus:
+    limits.check_file_size(source.name, source.size)
+    session = source.session
+    reader = reader or reader_for(source)
+    session.settle(format=reader.name)
+    found = reader.read(source)
+    name = reader.name
+    if isinstance(found, Table):
+        name = "tsv" if found.delimiter == "\t" and name == "csv" else name
+        rows, found = found.records, table_to_corpus(found, session)
+        # Freeing a great many rows in one step would stop every thread.
+        while rows:
+            del rows[-2000:]
+            session.progress.check()
+    return replace(found, name=source.path[-1], format=name)

@@ -1,0 +1,34 @@
+"""The readers of single files. The first that recognises a file reads it."""
+
+from workbench.engine.base.registry import Registry
+from workbench.engine.reading.formats.arff import ARFF
+from workbench.engine.reading.formats.base import Reader
+from workbench.engine.reading.formats.conll import CONLL
+from workbench.engine.reading.formats.delimited import CSV, TSV
+from workbench.engine.reading.formats.json_records import JSON, JSON_LINES
+from workbench.engine.reading.formats.lines import FASTTEXT, LABELLED_LINES, PLAIN_LINES
+from workbench.engine.reading.formats.mail import MAIL
+from workbench.engine.reading.formats.orange import ORANGE
+from workbench.engine.reading.formats.senseval import SENSEVAL
+from workbench.engine.reading.formats.spreadsheet import SPREADSHEET
+from workbench.engine.reading.formats.svmlight import SVMLIGHT
+
+READERS: Registry[Reader] = Registry(
+    "format",
+    [
+        SPREADSHEET,
+        MAIL,
+        JSON_LINES,
+        JSON,
+        ARFF,
+        SENSEVAL,
+        ORANGE,
+        FASTTEXT,
+        SVMLIGHT,
+        CONLL,
+        CSV,
+        TSV,
+        LABELLED_LINES,
+        PLAIN_LINES,
+    ],
+)

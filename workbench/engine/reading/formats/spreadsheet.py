@@ -1,0 +1,171 @@
+"""Workbooks: xlsx, xls and ods."""
+
+import datetime
+import io
+import re
+import zipfile
+from dataclasses import replace
+from typing import Any
+
+from workbench.engine.base.errors import Cancelled, WorkbenchError
+from workbench.engine.base.phrases import quoted
+from workbench.engine.base.progress import checked
+from workbench.engine.reading import limits
+from workbench.engine.reading.column_names import UNRANKED, part_named, text_rank
+from workbench.engine.reading.formats.base import Reader
+from workbench.engine.reading.options import Ambiguous
+from workbench.engine.reading.session import Session
+from workbench.engine.reading.source import Source, Unreadable
+from workbench.engine.reading.table import Record, Table, is_blank
+from workbench.engine.reading.tables.header import make_table
+from workbench.engine.reading.tables.roles import NoLabels, assign_roles
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
+
+
+def _cell(value: Any) -> str:
+    """A cell as a spreadsheet shows it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return str(value)
+
+
+def _check_extent(source: Source, content: bytes) -> None:
+    """A sheet is loaded as a full grid, so one cell in its far corner would take all the memory there is."""
+    if not content.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as book:
+        for name in [name for name in book.namelist() if "worksheets/" in name and name.endswith(".xml")]:
+            width, height, tail = 0, 0, b""
+            with book.open(name) as sheet:
+                while chunk := sheet.read(2**18):
+                    source.session.progress.update(f"Reading {source.path[-1]}")
+                    cells = _FILLED_CELL.findall(tail + chunk)
+                    for letters in {letters for letters, _ in cells}:
+                        width = max(width, sum((code - 64) * 26**at for at, code in enumerate(letters[::-1])))
+                    height, tail = max([height, *(int(row) for _, row in cells)]), chunk[-200:]
+            if width * height > limits.SHEET_CELLS:
+                raise WorkbenchError(
+                    f"{source.name} has a sheet of {height:,} rows by {width:,} columns, over the limit of "
+                    f"{limits.SHEET_CELLS:,} cells. Delete stray cells far from the table, or use CSV."
+                )
+
+
+def _records(sheet: Any, session: Session) -> list[Record]:
+    if sheet.start is None:
+        return []
+    top, left = sheet.start
+    rows = [[_cell(value) for value in row] for row in checked(sheet.iter_rows(), session.progress)]
+    # The rows start at the sheet's first, and the columns at the first that is filled.
+    rows = [[] for _ in range(top + sheet.height - len(rows))] + rows
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+        # A label merged down several rows belongs to each of them.
+        if top <= first < len(rows) and 0 <= column - left < len(rows[first]):
+            for row in rows[first + 1 : last + 1]:
+                if not is_blank(row):
+                    row[column - left] = rows[first][column - left]
+    return list(enumerate(rows, 1))
+
+
+def _load(source: Source) -> dict[str, list[Record]]:
+    """The sheet that the user chose, or else all those that are visible and not empty."""
+    import python_calamine as calamine
+
+    session, content = source.session, source.content()
+    try:
+        _check_extent(source, content)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+        names = [sheet.name for sheet in sheets]
+        session.settle(sheets=tuple(names))
+        shown = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
+        wanted = shown if session.options.sheet is None else [_sheet_named(source, names)]
+        loaded = {name: _records(book.get_sheet_by_name(name), session) for name in wanted}
+    except (WorkbenchError, Cancelled, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # A panic in calamine is not an Exception.
+        locked = isinstance(error, calamine.PasswordError)
+        reason = "it needs a password" if locked else "it is damaged, or is not a workbook"
+        raise Unreadable(source.name, reason, "Save it again as a plain .xlsx or CSV file.") from error
+    return {name: records for name, records in loaded.items() if not all(is_blank(row) for _, row in records)}
+
+
+def _sheet_named(source: Source, names: list[str]) -> str:
+    wanted = str(source.session.options.sheet)
+    for name in names:
+        if name.strip().casefold() == wanted.strip().casefold():
+            return name
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise Ambiguous(f'{source.name} has no sheet "{wanted}". Give --sheet one of {quoted(names)}.')
+
+
+def _promise(name: str, records: list[Record], session: Session) -> int:
+    """2 for a sheet that names its text column, 1 for one that could be a corpus, and 0 for notes."""
+    trial = Session(session.options, session.progress, session.labelled, session.like)
+    try:
+        table = make_table(name, records, trial)
+    except WorkbenchError:
+        return 0
+    try:
+        assign_roles(table, trial)
+    except NoLabels:
+        return 0
+    except WorkbenchError:
+        pass
+    named = any(role == "text" and text_rank(column) < UNRANKED for column, role in table.roles.items())
+    return 0 if len(table.records) < 2 else 1 + named
+
+
+def _as_parts(source: Source, sheets: dict[str, list[Record]]) -> Table | None:
+    """Sheets named train and test, with the same columns, as one table."""
+    parts = {name: part_named(name) for name in sheets}
+    if None in parts.values() or "train" not in parts.values() or len(set(parts.values())) < 2:
+        return None
+    tables = [make_table(source.name, records, source.session, noun="row") for records in sheets.values()]
+    if any(table.names != tables[0].names for table in tables) or "sheet" in tables[0].names:
+        return None
+    records = [
+        (line, [name, *cells])
+        for name, table in zip(sheets, tables, strict=True)
+        for line, cells in table.records
+    ]
+    return replace(tables[0], names=["sheet", *tables[0].names], records=records, roles={"sheet": "part"})
+
+
+def _read(source: Source) -> Table:
+    session, sheets = source.session, _load(source)
+    if not sheets:
+        raise Unreadable(source.name, "it is empty", "Choose a workbook, or a --sheet, that holds documents.")
+    promise = {
+        name: _promise(name, records, session) if len(sheets) > 1 else 0 for name, records in sheets.items()
+    }
+    best = [name for name in sheets if promise[name] == max(promise.values())]
+    rows = max(len(sheets[name]) for name in best)
+    likely = [name for name in sheets if name in best or (promise[name] and len(sheets[name]) > 3 * rows)]
+    if len(likely) > 1 and (table := _as_parts(source, {name: sheets[name] for name in likely})):
+        return table
+    chosen = likely[0]
+    session.settle(sheet=chosen)
+    table = make_table(source.name, sheets[chosen], session, noun="row")
+    if len(likely) > 1:
+        session.table = session.table or table
+        raise Ambiguous(f"{source.name} has several sheets: {quoted(likely)}. Choose one with --sheet.")
+    if others := [name for name in sheets if name != chosen]:
+        session.warn(
+            f'{source.name}: read the sheet "{chosen}" and left out {quoted(others)}. --sheet chooses.'
+        )
+    return table
+
+
+def _recognises(source: Source) -> bool:
+    return source.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+SPREADSHEET = Reader("spreadsheet", "Workbook (xlsx, xls or ods)", _recognises, _read)

@@ -1,0 +1,106 @@
+"""Tidying labels as they are read."""
+
+import difflib
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.phrases import counted, listed, quoted
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels import label_counts, renamed, spelling_key, tidy
+from workbench.engine.reading.column_names import OTHER_ANSWERS
+from workbench.engine.reading.options import Ambiguous
+from workbench.engine.reading.session import Session
+
+_POINT_ZERO = re.compile(r"-?\d+(\.0+|(\.0+)?[eE]\+00)")
+
+
+def merge_spellings(corpus: Corpus, session: Session) -> Corpus:
+    counts = label_counts(corpus)
+    families: dict[str, list[str]] = defaultdict(list)
+    for label in counts:
+        families[spelling_key(label)].append(label)
+    names: dict[str, str] = {}
+    merges = []
+    for key, family in families.items():
+        uses: Counter[str] = Counter()
+        for label in family:
+            uses[tidy(label)] += counts[label]
+        commonest = uses.most_common(1)[0][0]
+        names |= dict.fromkeys(family, commonest)
+        if key and len(family) > 1:
+            merges.append(f'{quoted(label for label in family if label != commonest)} into "{commonest}"')
+    if merges:
+        session.warn(f"Merged labels that differ only in case, spaces or form: {listed(merges)}.")
+    # A column of whole numbers with a gap in it is often saved as 1.0, 2.0.
+    if names and all(map(_POINT_ZERO.fullmatch, names.values())):
+        names = {label: spelling_key(label) for label in names}
+    return renamed(corpus, names)
+
+
+def warn_of_misspellings(corpus: Corpus, session: Session) -> None:
+    counts = corpus.class_counts
+    for name in sorted(filter(_is_wording, counts), key=counts.__getitem__)[:20]:
+        # Far rarer than its like, or "unhappy" would be taken for "happy".
+        enough = 10 if counts[name] <= 2 else 20 * counts[name]
+        common = {other.casefold(): other for other, count in counts.items() if count >= enough}
+        for likely in difflib.get_close_matches(name.casefold(), common, n=1, cutoff=0.85):
+            if abs(len(likely) - len(name)) <= 1 or counts[name] <= 2:
+                session.warn(
+                    f'The rare label "{name}" may be a misspelling of "{common[likely]}". If so, merge them.'
+                )
+
+
+def _is_wording(label: str) -> bool:
+    """Codes such as SERVE10 and B-LOC differ by a character on purpose."""
+    return label.replace(" ", "").isalpha()
+
+
+def map_labels(corpus: Corpus, session: Session) -> Corpus:
+    wanted = session.options.map_label
+    if not wanted:
+        return corpus
+    by_key = {spelling_key(old): tidy(new) for old, new in wanted.items()}
+    present = {spelling_key(label): label for label in label_counts(corpus)}
+    absent = [old for old in wanted if spelling_key(old) not in present]
+    if absent and present and session.labelled and session.like is None:
+        session.warn(
+            f"--map-label names {quoted(absent)}, but the labels are {quoted(sorted(present.values()))}."
+        )
+    return renamed(corpus, {label: by_key[key] for key, label in present.items() if key in by_key})
+
+
+def choose_one_label(corpus: Corpus, session: Session) -> Corpus:
+    """Apply the user's choice for texts that have several labels, or ask for it."""
+    choice = session.options.multi_label
+    # A sense-tagged instance may have several right answers, of which any will do.
+    alternatives = corpus.format == "senseval" or OTHER_ANSWERS in corpus.columns
+    several = [] if alternatives else [answers for answers in corpus.labels if len(answers) > 1]
+    counts = label_counts(corpus)
+    if several:
+        session.settle(label_choices=tuple(label for label, _ in counts.most_common()))
+    if choice is None:
+        if several and session.labelled:
+            raise Ambiguous(
+                f"{corpus.name} has {counted(len(several), 'text')} with several labels, such as "
+                f"{quoted(several[0])}. Give --multi-label first to keep the first of each, or --multi-label "
+                f'LABEL to set one label, such as "{counts.most_common(1)[0][0]}", against the rest.'
+            )
+        return corpus
+    if choice == "first":
+        if several:
+            session.warn(f"Kept only the first label of {counted(len(several), 'text')} with several.")
+        return replace(corpus, labels=[answers[:1] for answers in corpus.labels]) if several else corpus
+    chosen = next((label for label in counts if spelling_key(label) == spelling_key(choice)), None)
+    if chosen is None and session.labelled and session.like is None:
+        raise WorkbenchError(
+            f'No text in {corpus.name} has the label "{choice}". Give --multi-label first, or one of '
+            f"{quoted(label for label, _ in counts.most_common())}."
+        )
+    chosen = chosen or choice
+    yes, no = (chosen,), (f"not {chosen}",)
+    session.assume(f'"{chosen}" is set against all the other labels.')
+    return replace(
+        corpus, labels=[answers and (yes if chosen in answers else no) for answers in corpus.labels]
+    )

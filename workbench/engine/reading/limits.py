@@ -1,0 +1,36 @@
+"""The most that is read. Each limit is well above real use, and docs/formats.md lists them."""
+
+from workbench.engine.base.errors import WorkbenchError
+
+MEGABYTE = 2**20
+FILE_BYTES = 1024 * MEGABYTE
+UNPACKED_BYTES = 2048 * MEGABYTE
+# Text packs to about a third, and a table of repeated rows to a hundredth.
+PACKING_RATIO = 500
+ALWAYS_UNPACKED_BYTES = 64 * MEGABYTE
+FILES = 500_000
+NESTED_ARCHIVES = 3
+NESTED_FOLDERS = 32
+DOCUMENT_CHARACTERS = 10_000_000
+SHEET_CELLS = 50_000_000
+NUMERIC_COLUMNS = 5_000_000
+CLASSES = 5_000
+
+
+def check_file_size(name: str, size: int) -> None:
+    if size > FILE_BYTES:
+        raise WorkbenchError(
+            f"{name} is over the limit of {FILE_BYTES // MEGABYTE:,} MB for one file. Open a part of it."
+        )
+
+
+def check_file_count(name: str, count: int) -> None:
+    if count > FILES:
+        raise WorkbenchError(f"{name} holds more than the limit of {FILES:,} files. Open a part of it.")
+
+
+def too_long(place: str) -> WorkbenchError:
+    return WorkbenchError(
+        f"{place}: a document is longer than the limit of {DOCUMENT_CHARACTERS:,} characters. "
+        "Split it into shorter ones."
+    )

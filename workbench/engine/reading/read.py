@@ -1,0 +1,236 @@
+"""Opening a corpus: from files, folders, archives, samples or pasted text."""
+
+import gc
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.phrases import counted, listed, quoted
+from workbench.engine.base.progress import Progress, checked
+from workbench.engine.corpus.combine import unique
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.edits import with_target
+from workbench.engine.corpus.labels import spelt_like
+from workbench.engine.reading import limits
+from workbench.engine.reading.class_files import CLASS_FILES
+from workbench.engine.reading.class_folders import FOLDERS
+from workbench.engine.reading.folders import read_files
+from workbench.engine.reading.formats import READERS
+from workbench.engine.reading.formats.senseval import read_key, with_key
+from workbench.engine.reading.gathering import file_source, gather, is_packed
+from workbench.engine.reading.labels import (
+    choose_one_label,
+    map_labels,
+    merge_spellings,
+    warn_of_misspellings,
+)
+from workbench.engine.reading.options import ROLES, Ambiguous, ReadOptions
+from workbench.engine.reading.previewing import Preview, watch
+from workbench.engine.reading.samples import PROVENANCE, sample_named
+from workbench.engine.reading.session import Session
+from workbench.engine.reading.source import Source
+from workbench.engine.reading.streaming import batches, can_stream
+
+__all__ = [
+    "ROLES",
+    "Ambiguous",
+    "Preview",
+    "ReadOptions",
+    "formats",
+    "preview",
+    "preview_pasted",
+    "read_corpus",
+    "read_pasted",
+    "stream_corpus",
+]
+
+GUESS = ReadOptions()
+
+
+def formats() -> dict[str, str]:
+    """The names that --format takes, with their titles."""
+    layouts = {FOLDERS: "A folder for each class", CLASS_FILES: "A file for each class"}
+    return {reader.name: reader.title for reader in READERS} | layouts
+
+
+def read_corpus(
+    paths: Sequence[str | Path],
+    options: ReadOptions = GUESS,
+    progress: Progress | None = None,
+    *,
+    labelled: bool = True,
+    like: Corpus | None = None,
+) -> Corpus:
+    """The corpus that these files, folders and archives form together.
+
+    Texts to be predicted are read with `labelled=False`, and a test corpus `like` its training corpus.
+    """
+    return _read_paths(paths, Session(options, progress or Progress(), labelled, like))
+
+
+def read_pasted(text: str, options: ReadOptions = GUESS, *, labelled: bool = True) -> Corpus:
+    """A typed or pasted corpus, in any format that is text."""
+    return _read_text(text, Session(replace(options, encoding=None), labelled=labelled))
+
+
+def preview(
+    paths: Sequence[str | Path],
+    options: ReadOptions = GUESS,
+    progress: Progress | None = None,
+    *,
+    labelled: bool = True,
+) -> Preview:
+    """What `read_corpus` makes of these files, even when it would refuse them."""
+    session = Session(options, progress or Progress(), labelled)
+    return watch(lambda: _read_paths(paths, session), session)
+
+
+def preview_pasted(text: str, options: ReadOptions = GUESS) -> Preview:
+    session = Session(replace(options, encoding=None))
+    return watch(lambda: _read_text(text, session), session)
+
+
+def stream_corpus(
+    path: str | Path,
+    options: ReadOptions = GUESS,
+    progress: Progress | None = None,
+    *,
+    labelled: bool = False,
+    batch: int = 20_000,
+) -> Iterator[Corpus]:
+    """A CSV, TSV or JSON Lines file of any size in batches, or anything else as one.
+
+    Each batch has all the warnings so far.
+    """
+    session = Session(options, progress or Progress(), labelled)
+    _check_format(options)
+    place = Path(path)
+    if os.path.isfile(place) and not is_packed(source := file_source(place, session)) and can_stream(source):
+        # Ids from a column could repeat across batches.
+        seen: dict[str, int] = {}
+        for part in batches(source, batch):
+            yield _finish(
+                replace(part, ids=unique(part.ids, seen)) if "id" in part.roles.values() else part, session
+            )
+    else:
+        yield _read_paths([path], session)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Rows make no cycles, and searching a great many for one stops every thread for a third of a second."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _check_format(options: ReadOptions) -> None:
+    if options.format not in (None, *formats()):
+        raise WorkbenchError(
+            f'There is no format named "{options.format}". Choose from: {", ".join(formats())}.'
+        )
+
+
+def _read_text(text: str, session: Session) -> Corpus:
+    _check_format(session.options)
+    source = Source.of_bytes(("Pasted text",), text.encode("utf-8", "replace"), session)
+    return _finish(read_files([source], session, source.name), session)
+
+
+@_without_collection()
+def _read_paths(paths: Sequence[str | Path], session: Session) -> Corpus:
+    if isinstance(paths, str | Path):
+        paths = [paths]
+    if not paths or not all(map(str, paths)):
+        raise WorkbenchError("Choose a file or folder to read.")
+    _check_format(session.options)
+    samples = [sample_named(path) for path in paths]
+    places = [
+        sample.path if sample else Path(path).expanduser()
+        for sample, path in zip(samples, paths, strict=True)
+    ]
+    places = list({os.path.abspath(place): place for place in places}.values())
+    name = listed([Path(os.path.abspath(place)).name for place in places])
+    corpus = read_files([source for place in places for source in gather(place, session)], session, name)
+    if len(samples) == 1 and (sample := samples[0]):
+        name = sample.name
+        session.assumptions = [PROVENANCE]
+        if sample.paired:
+            corpus = replace(corpus, groups=[f"pair {row // 2 + 1}" for row in range(len(corpus))])
+    return _finish(replace(corpus, name=name.encode("utf-8", "replace").decode("utf-8")), session)
+
+
+def _finish(corpus: Corpus, session: Session) -> Corpus:
+    """The steps that are the same for every format."""
+    options, like = session.options, session.like
+    session.unfinished = corpus
+    if not len(corpus):
+        raise WorkbenchError(
+            f"{corpus.name} holds no documents that can be read. {' '.join(session.warnings)}".strip()
+        )
+    if options.key:
+        corpus = _answered(corpus, Path(options.key), session)
+    corpus = replace(corpus, ids=unique(corpus.ids))
+    # One word needs no task, unless it is to be matched with one of another corpus's several.
+    if corpus.tasks and len(corpus.task_names) == 1 and session.labelled and not (like and like.tasks):
+        corpus = replace(corpus, tasks=None)
+    for step in (merge_spellings, map_labels, choose_one_label):
+        session.progress.check()
+        corpus = step(corpus, session)
+    if like:
+        corpus = spelt_like(corpus, like.classes)
+    if like and like.kind == "numbers" and like.roles:
+        wanted = [name for name, role in like.roles.items() if role == "field"]
+        if absent := [name for name in wanted if name not in corpus.roles]:
+            session.warn(f"{corpus.name} lacks {quoted(absent)}, which {like.name} has.")
+    if options.target:
+        corpus = with_target(corpus, options.target, session.progress, keep_all=not session.labelled)
+    _check(corpus, session)
+    return replace(
+        corpus,
+        assumptions=(*session.assumptions, *corpus.assumptions),
+        warnings=(*session.warnings, *corpus.warnings),
+    )
+
+
+def _answered(corpus: Corpus, path: Path, session: Session) -> Corpus:
+    key = {name: senses for source in gather(path, session) for name, senses in read_key(source).items()}
+    if not corpus.classes and session.labelled and key.keys().isdisjoint(corpus.ids):
+        raise WorkbenchError(
+            f"{path.name} names no instance of {corpus.name}. Give --key the file that does."
+        )
+    return with_key(corpus, key)
+
+
+def _check(corpus: Corpus, session: Session) -> None:
+    for row, text in checked(enumerate(corpus.texts), session.progress):
+        if len(text) > limits.DOCUMENT_CHARACTERS:
+            raise limits.too_long(f"{corpus.name}, {corpus.ids[row]}")
+        if not corpus.roles and corpus.kind != "numbers" and not text.strip():
+            session.tally("The text is empty in <count>", "document", corpus.ids[row])
+        elif session.labelled and corpus.targets is not None and corpus.targets[row] is None:
+            session.tally("No target word is marked in <count>", "document", corpus.ids[row])
+    if not session.labelled:
+        return
+    if corpus.kind != "tokens":
+        warn_of_misspellings(corpus, session)
+    if len(corpus.classes) > limits.CLASSES:
+        raise Ambiguous(
+            f"{corpus.name} has {len(corpus.classes):,} classes, over the limit of {limits.CLASSES:,}. "
+            "Check that the right column is the label (--label-column), or merge some."
+        )
+    if not corpus.classes and corpus.format in ("lines", FOLDERS, "mail") and session.options.format is None:
+        raise Ambiguous(
+            f"Found no labels in {corpus.name}. Open it with a file or folder for each other class, "
+            "put a label and a tab before each text, or give --delimiter or --format."
+        )
+    if unlabelled := len(corpus) - len(corpus.labelled):
+        cure = " If the answers are in a key file, give --key." if corpus.format == "senseval" else ""
+        session.warn(f"Kept {counted(unlabelled, 'document')} with no label, to be predicted.{cure}")

@@ -1,0 +1,45 @@
+"""The small corpora that come with Workbench."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.paths import bundled
+
+PREFIX = "sample:"
+PROVENANCE = "The samples are model-written and model-labelled: they show how things work, not how well."
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    title: str
+    description: str
+    file: str
+    # Rows 1 and 2, 3 and 4 and so on mirror each other, and stay on one side of a split.
+    paired: bool = False
+
+    @property
+    def path(self) -> Path:
+        return bundled("sample_corpora") / self.file
+
+
+SAMPLES = (
+    Sample("spam", "Spam or ham", "Short messages, and whether the sender is a contact.", "spam.csv"),
+    Sample("plant", "Senses of “plant”", "A living thing or a factory, told from its context.", "plant.csv"),
+    Sample("serve", "Senses of “serve”", "Seven senses of one verb, where syntax matters.", "serve.csv"),
+    Sample("topics", "Topics", "Sports, politics or something else.", "topics.csv"),
+    Sample("word-order", "Word order", "Pairs with the same words in another order.", "word-order.csv", True),
+    Sample("names", "Names", "Sentences with a label on each token, marking the names.", "names.conll"),
+)
+
+
+def sample_named(path: str | Path) -> Sample | None:
+    """The sample that sample:NAME stands for, or None for any other path."""
+    if not str(path).startswith(PREFIX):
+        return None
+    for sample in SAMPLES:
+        if str(path) == PREFIX + sample.name:
+            return sample
+    choices = ", ".join(PREFIX + sample.name for sample in SAMPLES)
+    raise WorkbenchError(f"There is no {path}. Choose from: {choices}.")

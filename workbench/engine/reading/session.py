@@ -1,0 +1,61 @@
+"""What the steps of one reading share: the user's options, and what has been guessed and found amiss."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from workbench.engine.base.phrases import MOST_LISTED, counted, listed
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.reading.options import ReadOptions
+
+if TYPE_CHECKING:
+    from workbench.engine.reading.table import Table
+
+PREVIEW_ROWS = 50
+
+
+@dataclass
+class Session:
+    options: ReadOptions = field(default_factory=ReadOptions)
+    progress: Progress = field(default_factory=Progress)
+    # False for texts that are to be predicted.
+    labelled: bool = True
+    # A corpus read earlier, whose columns and spelling of labels this one follows.
+    like: Corpus | None = None
+    assumptions: list[str] = field(default_factory=list)
+    # For the preview: the first file's format, encoding, delimiter and so on, and its table.
+    settled: dict[str, Any] = field(default_factory=dict)
+    table: "Table | None" = None
+    unfinished: Corpus | None = None
+    _warnings: list[str] = field(default_factory=list)
+    _tallies: dict[tuple[str, str], tuple[int, list[object]]] = field(default_factory=dict)
+
+    def assume(self, sentence: str) -> None:
+        if sentence not in self.assumptions:
+            self.assumptions.append(sentence)
+
+    def warn(self, sentence: str) -> None:
+        if sentence not in self._warnings:
+            self._warnings.append(sentence)
+
+    def settle(self, **found: Any) -> None:
+        self.settled = found | self.settled
+
+    def tally(self, sentence: str, noun: str, place: object) -> None:
+        """Count a fault. In the one warning for its kind, <count> is as "3 rows", and places follow."""
+        count, places = self._tallies.get((sentence, noun), (0, []))
+        self._tallies[sentence, noun] = (count + 1, [*places, place] if count < MOST_LISTED else places)
+
+    def skip_file(self, name: str, reason: str) -> None:
+        self.tally(f"Skipped <count> ({reason})", "file", name)
+
+    def skip_row(self, name: str, place: str, reason: str) -> None:
+        self.tally(f"{name}: skipped <count> ({reason})", "row", place)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        tallies = [
+            f"{sentence.replace('<count>', counted(count, noun))}: {listed(places, count)}."
+            for (sentence, noun), (count, places) in self._tallies.items()
+        ]
+        return (*self._warnings, *tallies)

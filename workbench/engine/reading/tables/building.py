@@ -1,0 +1,184 @@
+"""Turning a table's columns into a corpus."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.engine.base.arrays import scipy_sparse
+from workbench.engine.base.phrases import quoted
+from workbench.engine.base.progress import checked
+from workbench.engine.corpus.corpus import Corpus, Numbers
+from workbench.engine.corpus.labels import spelling_key
+from workbench.engine.reading import limits
+from workbench.engine.reading.column_names import OTHER_ANSWERS, part_named, words_of
+from workbench.engine.reading.options import Ambiguous
+from workbench.engine.reading.session import PREVIEW_ROWS, Session
+from workbench.engine.reading.source import Unreadable
+from workbench.engine.reading.table import Several, Table
+from workbench.engine.reading.tables.mending import fitted_records
+from workbench.engine.reading.tables.profile import Profile, decimal_mark, to_number
+from workbench.engine.reading.tables.roles import assign_roles
+from workbench.engine.reading.tables.senses import with_marked_targets, with_target_column
+
+_LIST = re.compile(r"""\[\s*(("[^"]*"|'[^']*'|-?\d++)\s*+,?\s*+)*\]""")
+
+
+def table_to_corpus(table: Table, session: Session) -> Corpus:
+    like = session.like
+    if like and not table.has_header and len(like.roles) == len(table.names):
+        table = replace(table, names=_names_like(table, like), has_header=True)
+    shown = replace(table, records=table.records[:PREVIEW_ROWS])
+    session.table = session.table or shown
+    if not table.records:
+        raise Unreadable(table.source_name, "it has a header but no rows", "Add a row for each document.")
+    try:
+        assign_roles(table, session)
+    finally:
+        shown.roles = table.roles
+    return build(table, session)
+
+
+def _names_like(table: Table, like: Corpus) -> list[str]:
+    """The other table's names, with its label's moved to the column that holds its labels."""
+    names = list(like.roles)
+    label = next((name for name in names if like.roles[name] == "label" and name in like.columns), None)
+    if label is None:
+        return names
+    known = set(map(spelling_key, set(like.columns[label]))) - {""}
+    rows = [cells for _, cells in table.records[:PREVIEW_ROWS] if len(cells) >= len(names)]
+    ends = {
+        place: sum(spelling_key(cells[place]) in known for cells in rows) for place in (0, len(names) - 1)
+    }
+    best = max(ends, key=ends.__getitem__)
+    if 2 * ends[best] >= len(rows) > 0 and known.isdisjoint(
+        spelling_key(cells[names.index(label)]) for cells in rows
+    ):
+        names.remove(label)
+        names.insert(best, label)
+    return names
+
+
+def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
+    """The corpus of a table whose roles are settled."""
+    records = table.records if table.numbers else fitted_records(table, session)
+    lines = [line for line, _ in records]
+    columns = {
+        name: [cells[column] for _, cells in records]
+        for column, name in checked(enumerate(table.names), session.progress, every=1)
+    }
+
+    def having(role: str) -> list[str]:
+        return [name for name in table.names if table.roles[name] == role]
+
+    def stripped(role: str) -> list[str] | None:
+        return next(([cell.strip() for cell in columns[name]] for name in having(role)), None)
+
+    texts = _texts([columns[name] for name in having("text")], len(records))
+    for line, text in zip(lines, texts, strict=True):
+        if len(text) > limits.DOCUMENT_CHARACTERS:
+            raise limits.too_long(f"{table.source_name}, {table.place(line)}")
+        if not text.strip() and "text" in table.roles.values():
+            session.tally(f"{table.source_name}: the text is empty in <count>", "row", table.place(line))
+    if having("text") and session.labelled and not any(map(str.strip, texts)):
+        raise Ambiguous(f"{table.source_name}: {quoted(having('text'))} is always empty. Give --text-column.")
+    numeric = {}
+    for name in having("field"):
+        session.progress.check()
+        if (values := _numbers(table, name, columns[name], lines, session)) is not None:
+            numeric[name] = values
+    numbers = table.numbers
+    if numeric:
+        numbers = Numbers(tuple(numeric), scipy_sparse().csr_matrix(np.column_stack(list(numeric.values()))))
+    ids, parts = stripped("id") or [""] * len(records), stripped("part")
+    part_of = {cell: part_named(cell) or "train" for cell in set(parts or ())}
+    session.progress.check()
+    corpus = Corpus(
+        texts=texts,
+        labels=next((_labels(columns[name]) for name in having("label")), [()] * len(records)),
+        ids=[
+            (given[:-2] if given[-2:] == ".0" and given[:-2].isdigit() else given) or str(number)
+            for number, given in enumerate(ids, first_id)
+        ],
+        groups=stripped("group"),
+        parts=parts and [part_of[cell] for cell in parts],
+        fields={
+            name: [cell.strip() for cell in columns[name]] for name in having("field") if name not in numeric
+        },
+        numbers=numbers,
+        columns=columns,
+        roles=dict(table.roles),
+    )
+    if not having("text") and not corpus.fields and not numbers:
+        raise Unreadable(table.source_name, "it has no column of text", "Name one with --text-column.")
+    if OTHER_ANSWERS in columns:
+        more = [tuple(filter(None, cell.split("|"))) for cell in columns[OTHER_ANSWERS]]
+        corpus = replace(
+            corpus, labels=[own + others for own, others in zip(corpus.labels, more, strict=True)]
+        )
+    session.progress.check()
+    corpus = with_marked_targets(corpus, session)
+    if words := stripped("target"):
+        senses = any("sense" in words_of(name) for name in having("label")) or having("target") == ["lexelt"]
+        corpus = with_target_column(corpus, words, senses, session)
+    return replace(corpus, name=table.source_name)
+
+
+def _texts(columns: list[list[str]], count: int) -> list[str]:
+    if len(columns) == 1:
+        return [" ".join(cell.items) if isinstance(cell, Several) else cell for cell in columns[0]]
+    return ["\n".join(filter(None, cells)) for cells in zip(*columns, strict=True)] or [""] * count
+
+
+def _labels(cells: Sequence[str]) -> list[tuple[str, ...]]:
+    distinct = set(cells)
+    alone = {cell.strip() for cell in distinct}
+    answers = {cell: _answers(cell, alone) for cell in distinct}
+    return [cell.items if isinstance(cell, Several) else answers[cell] for cell in cells]
+
+
+def _answers(cell: str, alone: set[str]) -> tuple[str, ...]:
+    """A cell's labels: several if it is written as a list, or joins labels that also stand alone."""
+    if _LIST.fullmatch(cell.strip()[:1000]):
+        return tuple("".join(item) for item in re.findall(r""""([^"]+)"|'([^']+)'|(-?\d+)""", cell))
+    pieces = [piece.strip() for piece in re.split(r"[,;|#]", cell)]
+    decimal = re.fullmatch(r"-?\d+,[05]0?", cell.strip())
+    if (
+        len(pieces) > 1
+        and all(pieces)
+        and not decimal
+        and sum(piece in alone for piece in pieces) > ("," in cell or "#" in cell)
+    ):
+        return tuple(dict.fromkeys(pieces))
+    return (cell,) if cell.strip() else ()
+
+
+def _numbers(
+    table: Table, name: str, cells: list[str], lines: list[int], session: Session
+) -> np.ndarray | None:
+    """A column as numbers, or None when it is not numeric."""
+    like = session.like
+    if name in table.categorical or (like and name in like.fields):
+        return None
+    expected = bool(like and like.numbers and name in like.numbers.names)
+    if not expected:
+        profile = Profile(table.records, table.names.index(name))
+        # Postcodes and telephone numbers are names, not amounts.
+        if not profile.numeric or any(re.match(r"0\d+$|\+\d{8}", cell) for cell in profile.cells):
+            return None
+    spread = cells[:: max(1, len(cells) // 5000)]
+    mark = decimal_mark(spread)
+    if mark is None and not expected:
+        return None
+    if mark not in (".", ","):
+        commas = any("," in cell for cell in spread)
+        mark = "," if commas and table.delimiter == ";" else "."
+        if commas:
+            meaning = "a decimal mark" if mark == "," else "dividing thousands"
+            session.warn(f'{table.source_name}: the comma in "{name}" was read as {meaning}.')
+    values = [to_number(cell, mark) for cell in checked(cells, session.progress)]
+    for line in [line for line, value in zip(lines, values, strict=True) if value is None]:
+        sentence = f'{table.source_name}: "{name}" is not a number in <count>, and counts as missing'
+        session.tally(sentence, "row", table.place(line))
+    return np.array(values, dtype=np.float64)

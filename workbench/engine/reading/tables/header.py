@@ -1,0 +1,194 @@
+"""Finding the header among a file's first rows."""
+
+import re
+from collections import Counter
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.phrases import counted
+from workbench.engine.base.progress import checked
+from workbench.engine.corpus.combine import unique
+from workbench.engine.corpus.labels import spelling_key, tidy
+from workbench.engine.reading.column_names import UNRANKED, is_usual_name, label_rank, text_rank
+from workbench.engine.reading.session import Session
+from workbench.engine.reading.table import Record, Table, filled_width, is_blank, is_qualtrics
+from workbench.engine.reading.tables.profile import Profile, is_number, word_count
+
+_SEARCHED_ROWS = 30
+
+
+def unnamed(column: int) -> str:
+    return f"column {column + 1}"
+
+
+def make_table(
+    name: str, records: list[Record], session: Session, delimiter: str | None = None, noun: str = "line"
+) -> Table:
+    """A table of the rows below the header, or of all the rows when there is none."""
+    filled = [record for record in checked(records, session.progress) if not is_blank(record[1])]
+    if not filled:
+        raise WorkbenchError(f"{name} is empty. Choose a file with a text and a label in each row.")
+    place = _header_place(name, filled, session)
+    line, cells = (0, []) if place is None else filled[place]
+    body = filled if place is None else filled[place + 1 :]
+    session.settle(header=line)
+    last_header = line
+    if place is not None and len(body) > 2 and is_qualtrics(body[1]):
+        last_header, body = body[1][0], body[2:]
+        session.assume(f"Left out Qualtrics's two further header {noun}s.")
+    if session.options.header is None:
+        session.assume("There is no header." if place is None else f"The header is in {noun} {line}.")
+    if place:
+        session.assume(f"Left out {counted(place, noun)} above the header.")
+    body = [record for record in body if record[1] != cells]
+    names = [" ".join(tidy(cell).split()).removeprefix("# ") for cell in cells[: filled_width(cells)]]
+    if names and body and _has_row_names(body, len(cells)):
+        names.insert(0, "")
+    names += [""] * (_width(body, len(names), delimiter) - len(names))
+    titles = unique(title or unnamed(column) for column, title in enumerate(names))
+    table = Table(name, titles, [], has_header=place is not None, delimiter=delimiter, place_noun=noun)
+    table.header_cells = cells
+    first, last = last_header + 1 if line else filled[0][0], filled[-1][0]
+    if len(names) == 1 and delimiter:
+        last = max(number for number, row in records if row)
+    table.records = rows_below(table, [record for record in records if first <= record[0] <= last], session)
+    return table
+
+
+def rows_below(table: Table, records: list[Record], session: Session) -> list[Record]:
+    """The rows that are documents. Among texts to be predicted, an empty row keeps its place."""
+    kept = []
+    for line, cells in checked(records, session.progress):
+        if is_blank(cells):
+            if not session.labelled and (cells or len(table.names) == 1):
+                kept.append((line, cells))
+        elif cells == table.header_cells and len(table.names) > 1:
+            session.skip_row(table.source_name, table.place(line), "the header again")
+        else:
+            kept.append((line, cells))
+    return kept
+
+
+def _has_row_names(body: list[Record], header_width: int) -> bool:
+    # R's write.table gives its row names no heading.
+    return all(len(row) == header_width + 1 and row[-1] for _, row in body) and Profile(body, 0).counts_rows
+
+
+def _width(body: list[Record], named: int, delimiter: str | None) -> int:
+    """How many columns there are, apart from those into which a few long texts spill."""
+    if not body:
+        return named
+    widths = Counter(filled_width(row) for _, row in body)
+    if named:
+        reach = [
+            width
+            for width in widths
+            if sum(n for other, n in widths.items() if other >= width) > len(body) / 2
+        ]
+        widest = max([named, *reach])
+        ragged = delimiter and len({len(row) for _, row in body}) > 1
+        return (
+            named
+            if ragged or (delimiter and len(body[0][1]) > named and body[0][1][named][:1] == " ")
+            else widest
+        )
+    lengths = Counter(len(row) for _, row in body)
+    if len(lengths) == 1 or not delimiter:
+        return max(widths)
+    commonest, count = lengths.most_common(1)[0]
+    if count >= 0.9 * len(body):
+        return commonest
+    return min(
+        (length for length, n in lengths.items() if length > 1 and n >= 0.05 * len(body)), default=commonest
+    )
+
+
+def _header_place(name: str, rows: list[Record], session: Session) -> int | None:
+    given = session.options.header
+    if given is not None and given is not True:
+        if not given:
+            return None
+        place = next((place for place, (line, _) in enumerate(rows) if line >= given), None)
+        if place is None:
+            raise WorkbenchError(
+                f"{name} ends before row {given}. Give --header the number of an earlier one."
+            )
+        return place
+    if len(rows) > 2 and is_qualtrics(rows[2]):
+        return 0
+    options = session.options
+    wanted = [options.text_column, options.label_column, options.group_column, options.target_column]
+    known = {column.casefold() for column in wanted if column and not column.isdecimal()}
+    if session.like:
+        known |= {column.casefold() for column in session.like.roles}
+
+    sizes = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows[:200]]
+    usual = Counter(sizes[len(sizes) // 2 :]).most_common(1)[0][0]
+    # Titles and notes have fewer cells than the table below them.
+    first = next(
+        (place for place, size in enumerate(sizes) if size >= min(usual, max(2, usual / 2 + 0.1))), 0
+    )
+    for place, (_, cells) in enumerate(rows[:_SEARCHED_ROWS]):
+        named = [cell for cell in cells if is_usual_name(cell) or cell.strip().casefold() in known]
+        if len(named) >= 2 and _names_columns(cells, rows[place + 1 :]):
+            apart = (
+                place <= first or rows[place][0] > rows[place - 1][0] + 1 or max(sizes[:place]) < sizes[place]
+            )
+            if apart or (place <= 5 and len(named) == sizes[place]):
+                return place
+    for place in dict.fromkeys([0, first] if sizes[0] > 1 or usual == 1 else [first]):
+        if (place == first or sizes[place] >= usual - 1 or len(rows[place][1]) >= usual) and _is_header(
+            rows[place][1], rows[place + 1 :], known
+        ):
+            return place
+    if sizes[0] == 1 and is_usual_name(rows[0][1][0]) and text_rank(rows[0][1][0]) < UNRANKED:
+        return 0
+    return first if given else None
+
+
+def _names_columns(cells: list[str], below: list[Record]) -> bool:
+    """False when a cell is also a value of its column, as "spam" may be."""
+    others = [row for _, row in below[:5000] if row != cells]
+    return not any(
+        cell.strip() and not is_number(cell) and sum(row[column : column + 1] == [cell] for row in others) > (
+            min(text_rank(cell), label_rank(cell)) < 4
+        )
+        for column, cell in enumerate(cells[:50])
+    )  # fmt: skip
+
+
+def _is_header(cells: list[str], below: list[Record], known: set[str]) -> bool:
+    if any(cell.strip().casefold() in known for cell in cells):
+        return True
+    if not _names_columns(cells, below):
+        return False
+    below = [record for record in below if record[1] != cells]
+    if len(cells) > 1 and cells == [str(number) for number in range(len(cells))]:
+        return True
+    votes = 0.0
+    for column, cell in enumerate(cells[:50]):
+        profile = Profile(below, column)
+        if not cell.strip():
+            continue
+        if is_usual_name(cell) and (min(text_rank(cell), label_rank(cell)) < 4 or len(cells) == 1):
+            votes += 2
+        elif not profile.cells:
+            continue
+        elif profile.numeric:
+            votes += -2 if is_number(cell) else 2
+        elif profile.moments:
+            votes += -2 if any(map(str.isdigit, cell)) else 2
+        elif spelling_key(cell) in profile.counts and profile.repeats:
+            votes -= 2
+        elif profile.repeats and profile.novelty < 0.1 and profile.words < 4:
+            votes += 1 if len(profile.cells) < 20 else 1.5
+        elif profile.words >= 2.5 and len(cells) > 1:
+            short = word_count(cell) <= min(3, profile.words / 2.5)
+            votes += 0.6 if short else 0 if cell.rstrip().endswith(("?", ":")) else -1
+            if re.fullmatch(r"\w+", cell, re.ASCII) and _seldom_one_word(profile.cells):
+                votes += 0.5
+        votes += 0.5 * is_usual_name(cell)
+    return votes >= 1
+
+
+def _seldom_one_word(cells: list[str]) -> bool:
+    return sum(word_count(cell) < 2 for cell in cells[:300]) <= 0.03 * len(cells[:300])

@@ -1,0 +1,1 @@
+"""A recipe tried on a corpus: fitting, scoring, and the project that keeps the runs."""

@@ -1,0 +1,168 @@
+"""A corpus with what has been computed from it, so that the next recipe costs only what changed."""
+
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.splits import Protocol, Split, field_values, make_split
+from workbench.engine.features.cache import FeatureCache
+from workbench.engine.features.space import FeatureSpace
+from workbench.engine.learners.base import Problem
+from workbench.engine.model.model import Model, TaskModel
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.fit import Watch, fit_task, make_problem
+
+MODEL_BUDGET_BYTES = 300_000_000
+MOST_MODELS = 12
+MOST_SPLITS = 8
+_FEATURE_SOURCES = ("texts", "targets", "tags", "fields", "numbers")
+
+
+@dataclass(frozen=True)
+class _Kept:
+    tasks: dict[str, TaskModel]
+    size: int
+
+
+class Experiment:
+    """Safe to use from several threads."""
+
+    def __init__(
+        self, corpus: Corpus, earlier: "Experiment | None" = None, *, one_recipe: bool = False
+    ) -> None:
+        """`earlier` lends its features when only the labels have been edited since.
+
+        With `one_recipe`, what only another recipe would need is freed early.
+        """
+        self.corpus = corpus
+        same = earlier and all(
+            getattr(corpus, name) is getattr(earlier.corpus, name) for name in _FEATURE_SOURCES
+        )
+        self.cache: FeatureCache = (
+            earlier.cache if earlier and same else FeatureCache(corpus, one_recipe=one_recipe)
+        )
+        self._splits: dict[tuple[Protocol, int], Split] = {}
+        self._models: OrderedDict[Hashable, _Kept] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def release(self, current: "Experiment") -> None:
+        """Free what can be computed again, now that another revision of the corpus is in use."""
+        with self._lock:
+            self._models.clear()
+        if self.cache is not current.cache:
+            self.cache = FeatureCache(self.corpus)
+
+    def check(self, recipe: Recipe) -> None:
+        """Refuse what cannot be trained, before any slow work."""
+        corpus = self.corpus
+        check_classes(corpus)
+        if not recipe.templates:
+            raise WorkbenchError("No template is switched on. Switch on at least one, such as words.")
+        if conflict := recipe.learner.conflict():
+            raise WorkbenchError(conflict)
+        if recipe.decision.vote:
+            field_values(corpus, recipe.decision.vote, "vote within")
+        if recipe.decision.threshold is not None and len(corpus.classes) != 2:
+            raise WorkbenchError(
+                f"A threshold needs two classes, not {len(corpus.classes)}. Set threshold to auto."
+            )
+
+    def split(self, recipe: Recipe, progress: Progress) -> Split:
+        key = (recipe.protocol, recipe.seed)
+        split = self._splits.get(key) or make_split(self.corpus, *key, progress)
+        with self._lock:
+            self._splits = dict([*self._splits.items(), (key, split)][-MOST_SPLITS:])
+        return split
+
+    def task_rows(self, task: str, rows: Rows) -> Rows:
+        return rows[self.corpus.in_task(task, rows)]
+
+    def problem(self, recipe: Recipe, rows: Rows, progress: Progress) -> tuple[FeatureSpace, Problem]:
+        """The feature space and training data of some rows of one task."""
+        return make_problem(self.cache, self.corpus, recipe, rows, progress)
+
+    def fit(self, recipe: Recipe, rows: Rows, progress: Progress, watch: Watch | None = None) -> Model:
+        """A new model of these labelled rows, with a classifier for each task that has some."""
+        if not len(rows):
+            raise WorkbenchError(
+                f"No document of {self.corpus.name} is left to learn from. Change the split."
+            )
+        shares = {task: own for task in self.corpus.task_names if len(own := self.task_rows(task, rows))}
+
+        def fit_one(task: str, progress: Progress) -> TaskModel:
+            return fit_task(self.cache, self.corpus, recipe, shares[task], progress, watch)
+
+        fitted = map_threads(fit_one, list(shares), progress, "Training word")
+        return self._model(recipe, rows, dict(zip(shares, fitted, strict=True)))
+
+    def model(self, recipe: Recipe, rows: Rows, progress: Progress, watch: Watch | None = None) -> Model:
+        """As `fit`, but remembered within a budget. A watched fit always takes place."""
+        digest = hashlib.blake2b(rows.astype(np.int64).tobytes()).digest()
+        key = (recipe.features, recipe.learner, recipe.seed, recipe.protocol.group, digest)
+        with self._lock:
+            if watch is None and key in self._models:
+                self._models.move_to_end(key)
+                return self._model(recipe, rows, self._models[key].tasks)
+        model = self.fit(recipe, rows, progress, watch)
+        with self._lock:
+            self._models[key] = _Kept(dict(model.tasks), _bytes_held(model))
+            while len(self._models) > 1 and (
+                len(self._models) > MOST_MODELS
+                or sum(kept.size for kept in self._models.values()) > MODEL_BUDGET_BYTES
+            ):
+                self._models.popitem(last=False)
+        return model
+
+    def _model(self, recipe: Recipe, rows: Rows, tasks: dict[str, TaskModel]) -> Model:
+        total = len(self.corpus.labelled)
+        which = f"all {total:,}" if len(rows) == total else f"{len(rows):,} of the {total:,}"
+        learnt_from = f"{which} labelled documents of {self.corpus.name}"
+        return Model(recipe, tasks, self.corpus.kind, learnt_from, self.corpus.roles)
+
+    def evaluate(self, model: Model, rows: Rows, progress: Progress) -> Evaluation:
+        return Evaluation.of(model.score_rows(self.cache, self.corpus, rows, progress), self.corpus)
+
+    def held_out(self, recipe: Recipe, split: Split, progress: Progress) -> Evaluation:
+        """The pooled score of a recipe over a split that has one, keeping no model."""
+
+        def score(pair: tuple[Rows, Rows], progress: Progress) -> Evaluation:
+            return self.evaluate(
+                self.fit(recipe, pair[0], progress.part(0, 0.9)), pair[1], progress.part(0.9, 1)
+            )
+
+        return Evaluation.pooled(map_threads(score, split.pairs, progress, "Fold"))
+
+
+def check_classes(corpus: Corpus) -> None:
+    if not corpus.classes:
+        raise WorkbenchError(
+            f"{corpus.name} has no labelled documents. Choose its label column, or label some."
+        )
+    if len(corpus.classes) == 1:
+        raise WorkbenchError(
+            f'{corpus.name} has only one class, "{corpus.classes[0]}". Add documents of another, '
+            "or choose a different label column."
+        )
+
+
+def _bytes_held(model: Model) -> int:
+    """An estimate: the parameters' arrays, and a few numbers for each feature."""
+
+    def size(held: object) -> int:
+        if isinstance(held, list | tuple):
+            return sum(map(size, held))
+        return getattr(held, "nbytes", 0)
+
+    return sum(
+        size(list(vars(task.parameters).values())) + 32 * task.space.size for task in model.tasks.values()
+    )

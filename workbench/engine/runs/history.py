@@ -1,0 +1,106 @@
+"""What happened during training, epoch by epoch. Watching changes nothing that is learnt."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array, Matrix, Rows, softmax
+from workbench.engine.base.progress import Progress
+from workbench.engine.features.space import FeatureSpace
+from workbench.engine.learners.base import Parameters, Problem, Snapshot
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs import metrics
+from workbench.engine.runs.experiment import Experiment
+
+# Scoring every row after every epoch would cost more than the training.
+MOST_WATCHED_ROWS = 5000
+EVERY_EPOCH_UNTIL = 40
+
+
+@dataclass(frozen=True)
+class Scores:
+    accuracy: float
+    macro_f1: float
+    # None for a margin model, whose scores are not probabilities until it is calibrated.
+    log_loss: float | None
+
+
+@dataclass(frozen=True)
+class Epoch:
+    epoch: int
+    # Time spent training, without the watching.
+    seconds: float
+    objective: float | None
+    mistakes: int | None
+    best_epoch: int | None
+    train: Scores
+    dev: Scores | None
+
+
+OnEpoch = Callable[[Epoch], None]
+
+
+def _spread(count: int) -> Array:
+    return np.linspace(0, count - 1, min(count, MOST_WATCHED_ROWS)).astype(np.int64)
+
+
+def record_history(
+    experiment: Experiment,
+    recipe: Recipe,
+    train: Rows,
+    held: Rows,
+    progress: Progress,
+    on_epoch: OnEpoch | None = None,
+) -> tuple[Epoch, ...]:
+    """Train on rows of one task, scoring them and the held rows as it goes. The model is remembered."""
+    corpus, history = experiment.corpus, list[Epoch]()
+    samples: list[tuple[Matrix, Rows]] = []
+    clock = {"spent": 0.0, "resumed": time.perf_counter()}
+    skipped: list[tuple[Snapshot, Problem]] = []
+
+    def judge(parameters: Parameters, problem: Problem, X: Matrix, rows: Rows) -> Scores:
+        places = np.array([corpus.classes.index(name) for name in problem.classes])
+        scores = parameters.scores(X)
+        predicted = places[parameters.decide(scores)]
+        right = [
+            corpus.classes[guess] in corpus.labels[row] for guess, row in zip(predicted, rows, strict=True)
+        ]
+        truth = np.where(right, predicted, corpus.y[rows])
+        loss = None
+        if recipe.learner.probabilistic:
+            probabilities = np.zeros((len(rows), len(corpus.classes)))
+            probabilities[:, places] = softmax(scores)
+            loss = metrics.log_loss(probabilities, truth)
+        return Scores(
+            float(np.mean(right)), metrics.class_scores(truth, predicted, len(corpus.classes)).macro_f1, loss
+        )
+
+    def record(snapshot: Snapshot, problem: Problem) -> None:
+        parameters = snapshot.parameters()
+        on_train, *on_dev = (judge(parameters, problem, X, rows) for X, rows in samples)
+        objective = float(snapshot.objective()) if snapshot.objective else None
+        details = (objective, snapshot.mistakes, snapshot.best_epoch, on_train, on_dev[0] if on_dev else None)
+        history.append(Epoch(snapshot.epoch, clock["spent"], *details))
+        if on_epoch:
+            on_epoch(history[-1])
+
+    def watch(snapshot: Snapshot, space: FeatureSpace, problem: Problem) -> None:
+        clock["spent"] += time.perf_counter() - clock["resumed"]
+        if not samples:
+            places, dev = _spread(len(train)), held[_spread(len(held))]
+            samples.append((problem.X[places], train[places]))
+            if len(dev):
+                samples.append((space.transform(experiment.cache, dev, progress.quiet()), dev))
+        skipped.clear()
+        if snapshot.epoch % (1 + snapshot.epoch // EVERY_EPOCH_UNTIL):
+            skipped.append((snapshot, problem))
+        else:
+            record(snapshot, problem)
+        clock["resumed"] = time.perf_counter()
+
+    experiment.model(recipe, train, progress, watch)
+    for last in skipped:
+        record(*last)
+    return tuple(history)

@@ -1,0 +1,84 @@
+"""Scores of predictions against right answers."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array
+
+Z_95 = 1.959963984540054
+
+
+@dataclass(frozen=True, eq=False)
+class ClassScores:
+    """Arrays by class. A ratio of nothing to nothing is 0."""
+
+    precision: Array
+    recall: Array
+    f1: Array
+    support: Array
+    # Whether the class occurs among the answers or the predictions; macro-F1 averages over these.
+    present: Array
+
+    @property
+    def macro_f1(self) -> float:
+        return float(self.f1[self.present].mean())
+
+
+def class_scores(truth: Array, predicted: Array, classes: int) -> ClassScores:
+    """A prediction of -1, which is no label, is wrong and counts for no class."""
+    support = np.bincount(truth, minlength=classes)
+    chosen = np.bincount(predicted[predicted >= 0], minlength=classes)
+    right = np.bincount(truth[truth == predicted], minlength=classes)
+    return ClassScores(
+        precision=right / np.maximum(chosen, 1),
+        recall=right / np.maximum(support, 1),
+        f1=2 * right / np.maximum(support + chosen, 1),
+        support=support,
+        present=support + chosen > 0,
+    )
+
+
+def wilson_interval(right: int, total: int) -> tuple[float, float]:
+    """The 95% interval of a proportion, which stays sensible near 0 and 1."""
+    spread = Z_95**2
+    centre = (right + spread / 2) / (total + spread)
+    half = Z_95 * math.sqrt(right * (total - right) / total + spread / 4) / (total + spread)
+    return max(0.0, centre - half), min(1.0, centre + half)
+
+
+def log_loss(probabilities: Array, truth: Array) -> float:
+    """The mean of -ln p(right class), with p floored so that one impossible answer leaves it finite."""
+    return float(-np.log(np.maximum(probabilities[np.arange(len(truth)), truth], 1e-15)).mean())
+
+
+def is_bio(labels: Sequence[str]) -> bool:
+    return any(label != "O" for label in labels) and all(
+        label == "O" or label.startswith(("B-", "I-")) for label in labels
+    )
+
+
+def entities(labels: Sequence[str], sentences: Sequence[object]) -> set[tuple[int, int, str]]:
+    """The (start, end, type) of each name. As in the CoNLL scorer, a stray I- begins one."""
+    found: list[tuple[int, int, str]] = []
+    for at, label in enumerate(labels):
+        if not label.startswith(("B-", "I-")):
+            continue
+        if (
+            label[0] == "I"
+            and found
+            and found[-1][1:] == (at, label[2:])
+            and sentences[at] == sentences[at - 1]
+        ):
+            found[-1] = (found[-1][0], at + 1, label[2:])
+        else:
+            found.append((at, at + 1, label[2:]))
+    return set(found)
+
+
+def entity_f1(truth: Sequence[str], predicted: Sequence[str], sentences: Sequence[object]) -> float:
+    """F1 over whole names: both ends and the type must be right."""
+    real, claimed = entities(truth, sentences), entities(predicted, sentences)
+    return 2 * len(real & claimed) / max(len(real) + len(claimed), 1)

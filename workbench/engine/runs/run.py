@@ -1,0 +1,194 @@
+"""One recipe tried on one corpus: all that plots, tables and reports read."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.phrases import quoted
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.combine import concatenate
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.splits import NO_ROWS, Split, overlap_warnings, units
+from workbench.engine.model.model import Model
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.experiment import Experiment, check_classes
+from workbench.engine.runs.history import Epoch, OnEpoch, record_history
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """A recipe's held-out score. It keeps predictions but no weights, which are refitted on demand."""
+
+    experiment: Experiment
+    recipe: Recipe
+    split: Split
+    # None when nothing was held out.
+    evaluation: Evaluation | None
+    # Features by template, in a model of the whole training part.
+    feature_counts: Mapping[str, int]
+    seconds: float
+    # Empty unless the training was watched.
+    history: tuple[Epoch, ...] = ()
+    warnings: tuple[str, ...] = ()
+    # Values chosen for "auto" options, and figures such as the margin. Under k-fold, those of the first fold.
+    chosen: Mapping[str, Any] = field(default_factory=dict)
+    facts: Mapping[str, float] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        score = (
+            "no score" if self.accuracy is None else f"{self.split.scored_on} accuracy {self.accuracy:.1%}"
+        )
+        return f"<Run: {self.recipe.describe()}; {score}>"
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.experiment.corpus
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.evaluation.accuracy if self.evaluation else None
+
+    @property
+    def macro_f1(self) -> float | None:
+        return self.evaluation.macro_f1 if self.evaluation else None
+
+    @property
+    def evaluated(self) -> int:
+        return len(self.evaluation or ())
+
+    @property
+    def features(self) -> int:
+        return sum(self.feature_counts.values())
+
+    def model(self, progress: Progress) -> Model:
+        """The model of the training part: under k-fold, of all the folds."""
+        return self.experiment.model(self.recipe, self.split.train, progress)
+
+    def full_model(self, progress: Progress) -> Model:
+        """The same recipe refitted on every labelled row, the sealed ones included."""
+        return self.experiment.model(self.recipe, self.corpus.labelled, progress)
+
+    def first_pair(self, task: str = "") -> tuple[Rows, Rows]:
+        """One task's rows learnt from and held out: train and dev, or those of the first fold."""
+        train, held = _first_pair(self.split)
+        return self.experiment.task_rows(task, train), self.experiment.task_rows(task, held)
+
+    def comparable(self, other: "Run") -> bool:
+        """Whether both were scored on the same documents with the same right answers."""
+        ours, theirs = self.evaluation, other.evaluation
+        if ours is None or theirs is None or len(ours) != len(theirs):
+            return False
+        if self.corpus is other.corpus:
+            return bool(np.array_equal(ours.rows, theirs.rows))
+        return all(
+            (self.corpus.ids[a], self.corpus.labels[a]) == (other.corpus.ids[b], other.corpus.labels[b])
+            and self.corpus.texts[a] == other.corpus.texts[b]
+            for a, b in zip(ours.rows.tolist(), theirs.rows.tolist(), strict=True)
+        )
+
+
+def _first_pair(split: Split) -> tuple[Rows, Rows]:
+    return next(iter(split.pairs), (split.train, NO_ROWS))
+
+
+def run_recipe(
+    experiment: Experiment,
+    recipe: Recipe,
+    progress: Progress,
+    *,
+    split: Split | None = None,
+    on_epoch: OnEpoch | None = None,
+) -> Run:
+    """Train and score on the recipe's own split, or on the one given. `on_epoch` watches the first fit."""
+    started = time.perf_counter()
+    experiment.check(recipe)
+    split = split or experiment.split(recipe, progress.part(0, 0.02))
+    watched = on_epoch is not None and not experiment.corpus.tasks
+    history = record_history(experiment, recipe, *_first_pair(split), progress, on_epoch) if watched else ()
+    pairs = split.pairs or [(split.train, NO_ROWS)]
+    first: list[Model] = []
+
+    def score(number: int, progress: Progress) -> tuple[Evaluation, list[str]]:
+        train, held = pairs[number]
+        model = (experiment.fit if number else experiment.model)(recipe, train, progress.part(0, 0.9))
+        if not number:
+            first.append(model)
+        notes = [note for task in model.tasks.values() for note in task.warnings]
+        return experiment.evaluate(model, held, progress.part(0.9, 1)), notes
+
+    parts, notes = zip(*map_threads(score, range(len(pairs)), progress, "Fold"), strict=True)
+    counts: Counter[str] = Counter()
+    for name, task in first[0].tasks.items():
+        rows = experiment.task_rows(name, split.train)
+        counts.update(
+            (experiment.problem(recipe, rows, progress.quiet())[0] if split.folds else task.space).counts
+        )
+    warnings = [
+        *split.warnings,
+        *class_warnings(experiment.corpus, pairs),
+        *one_of_each_kind(note for some in notes for note in some),
+    ]
+    lone = first[0].tasks.get("")
+    return Run(
+        experiment,
+        recipe,
+        split,
+        Evaluation.pooled(parts) if split.pairs else None,
+        dict(counts),
+        time.perf_counter() - started,
+        history,
+        tuple(dict.fromkeys(warnings)),
+        lone.chosen if lone else {},
+        lone.facts if lone else {},
+    )
+
+
+def one_of_each_kind(warnings: Iterable[str]) -> list[str]:
+    """The first of those that differ only in their figures, as one warning does from fold to fold."""
+    kinds: dict[str, str] = {}
+    for warning in warnings:
+        kinds.setdefault(re.sub(r"\d[\d,.]*", "", warning), warning)
+    return list(kinds.values())
+
+
+def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
+    """Name the classes that are too rare to be learnt or scored."""
+    unseen = {
+        place for train, held in pairs for place in np.setdiff1d(corpus.y[held], corpus.y[train]).tolist()
+    }
+    # A class that only a test part has is named once, as unseen.
+    learnt = {corpus.classes[place] for train, _ in pairs for place in np.unique(corpus.y[train]).tolist()}
+    lone = [name for name, count in corpus.class_counts.items() if count == 1 and name in learnt]
+    warnings = (
+        [f"Only one example of {quoted(lone, most=8)}: add more, or merge or drop the class."] if lone else []
+    )
+    if unseen:
+        where = "the training part" if len(pairs) == 1 else "the training part of a fold"
+        names = quoted((corpus.classes[place] for place in sorted(unseen)), most=8)
+        verb, them = ("is", "it") if len(unseen) == 1 else ("are", "them")
+        warnings.append(f"{names} {verb} missing from {where}, so the model cannot predict {them} there.")
+    return warnings
+
+
+def against_test(corpus: Corpus, test: Corpus, progress: Progress) -> tuple[Experiment, Split]:
+    """Both corpora as one experiment, split so as to learn from all of the first and score the second."""
+    if not len(test.labelled):
+        raise WorkbenchError(
+            f"{test.name} has no labels to score against. If they are in a key file, give --key."
+        )
+    check_classes(corpus)
+    joined = replace(concatenate([corpus, test], ["train", "test"]), name=corpus.name)
+    train, scored = corpus.labelled, test.labelled + len(corpus)
+    warnings = overlap_warnings(joined, units(joined, "", progress), train, scored)
+    return Experiment(joined, one_recipe=True), Split(
+        train, scored, NO_ROWS, scores_test=True, warnings=warnings
+    )

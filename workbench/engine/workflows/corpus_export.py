@@ -1,0 +1,49 @@
+"""Writing a corpus as a table that reads back the same."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.combine import unique
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.marks import mark
+from workbench.engine.reading.column_names import OTHER_ANSWERS
+from workbench.engine.writing.tables import write_table
+
+
+def export_corpus(corpus: Corpus, path: str | os.PathLike[str], progress: Progress | None = None) -> None:
+    """As .csv, .tsv, .jsonl or .xlsx. Targets are marked as [[word]]; part-of-speech tags are not kept."""
+    progress = progress or Progress()
+    columns: dict[str, Sequence[str] | None] = {
+        "id": corpus.ids,
+        "label": [answers[0] if answers else "" for answers in corpus.labels],
+        "text": None if corpus.kind == "numbers" else corpus.texts,
+        "lexelt": corpus.tasks,
+        "group": corpus.groups,
+        "split": corpus.parts,
+    }
+    if any(len(answers) > 1 for answers in corpus.labels):
+        columns[OTHER_ANSWERS] = ["|".join(answers[1:]) for answers in corpus.labels]
+    own = {name: cells for name, cells in columns.items() if cells is not None}
+    numeric = corpus.numbers.names if corpus.numbers else ()
+    others = [f"field {name}" if name.lower() in columns else name for name in (*corpus.fields, *numeric)]
+
+    def rows() -> Iterator[list[Any]]:
+        for row in range(len(corpus)):
+            if not row % 100:
+                progress.update("Writing the corpus", row / len(corpus))
+            cells: list[Any] = [
+                mark(values[row], corpus.target(row)) if name == "text" else values[row]
+                for name, values in own.items()
+            ]
+            cells += [values[row] for values in corpus.fields.values()]
+            if corpus.numbers:
+                cells += [
+                    None if math.isnan(value) else value
+                    for value in corpus.numbers.values[row].toarray()[0].tolist()
+                ]
+            yield cells
+
+    write_table(path, unique([*own, *others]), rows())

@@ -1,0 +1,81 @@
+"""A model's weights as a table, and a run's feature matrix for other tools."""
+
+import os
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.features.space import FeatureSpace
+from workbench.engine.model.model import Model
+from workbench.engine.runs.run import Run
+from workbench.engine.writing.atomic import write_text
+from workbench.engine.writing.tables import write_table
+
+_NAMES_AT_ONCE = 5000
+_ROWS_AT_ONCE = 1000
+
+
+def _names(space: FeatureSpace, columns: Rows, progress: Progress) -> Iterator[str]:
+    for start in range(0, len(columns), _NAMES_AT_ONCE):
+        progress.update("Writing the features", start / len(columns))
+        yield from space.names(columns[start : start + _NAMES_AT_ONCE])
+
+
+def write_weights(model: Model, path: str | os.PathLike[str], progress: Progress) -> None:
+    """Every weight, largest first within each class. A model of several words gets a column for the word."""
+    by_word = "" not in model.tasks
+
+    def rows() -> Iterator[tuple[str | float, ...]]:
+        total, done = sum(len(task.classes) for task in model.tasks.values()), 0
+        for word, task in model.tasks.items():
+            for label, weights in zip(task.classes, task.parameters.class_weights().T, strict=True):
+                order = np.argsort(-weights, kind="stable")
+                names = _names(task.space, order, progress.part(done / total, (done + 1) / total))
+                for name, weight in zip(names, weights[order], strict=True):
+                    yield (*[word] * by_word, label, name, float(weight))
+                done += 1
+
+    write_table(path, (*["word"] * by_word, "class", "feature", "weight"), rows())
+
+
+def write_matrix(run: Run, task: str, path: str | os.PathLike[str], progress: Progress) -> list[Path]:
+    """One task's training rows as svmlight; beside them its held-out rows, and the names of the numbers.
+
+    Sealed documents are left out. The lines have no comments, which LIBSVM and LIBLINEAR would refuse.
+    """
+    experiment, target = run.experiment, Path(path)
+    if task not in run.corpus.task_names:
+        raise WorkbenchError(f'{run.corpus.name} has no target word "{task}".')
+    train, held = (experiment.task_rows(task, rows) for rows in (run.split.train, run.split.dev))
+    if not len(train):
+        raise WorkbenchError(f'No training document has the target word "{task}". Choose another.')
+    space = experiment.problem(run.recipe, train, progress.part(0, 0.2))[0]
+
+    def lines(rows: Rows, progress: Progress) -> Iterator[str]:
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            some = rows[start : start + _ROWS_AT_ONCE]
+            X = space.transform(experiment.cache, some, progress.quiet())
+            X.sort_indices()
+            for label, (first, last) in zip(run.corpus.y[some], pairwise(X.indptr), strict=True):
+                progress.update("Writing the feature matrix", start / len(rows))
+                entries = zip(X.indices[first:last].tolist(), X.data[first:last].tolist(), strict=True)
+                yield f"{label + 1}{''.join(f' {column + 1}:{value:.9g}' for column, value in entries)}\n"
+
+    def key() -> Iterator[tuple[str, int, str]]:
+        yield from (("class", number, name) for number, name in enumerate(run.corpus.classes, 1))
+        names = _names(space, np.arange(space.size), progress.part(0.9, 1))
+        yield from (("feature", number, name) for number, name in enumerate(names, 1))
+
+    written = [target]
+    write_text(target, lines(train, progress.part(0.2, 0.75)))
+    if len(held):
+        written.append(target.with_name(f"{target.name}.{run.split.scored_on}"))
+        write_text(written[-1], lines(held, progress.part(0.75, 0.9)))
+    written.append(target.with_name(f"{target.name}.names.csv"))
+    write_table(written[-1], ("kind", "number", "name"), key())
+    return written

@@ -1,0 +1,192 @@
+"""Labelling documents with a model, a batch at a time, and laying the labels beside their columns."""
+
+import os
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from workbench.engine.analysis.explanation import Explanation, explain_all
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.phrases import counted
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.marks import mark
+from workbench.engine.model.decision import vote
+from workbench.engine.model.model import Model, Predictions
+from workbench.engine.reading.read import ReadOptions, stream_corpus
+from workbench.engine.reading.tables.header import unnamed
+from workbench.engine.workflows.project_corpus import names_project, open_corpus, with_seal_warning
+from workbench.engine.writing.archive import kind_of
+from workbench.engine.writing.tables import write_table
+
+# Gives the same documents in the same batches each time that it is called.
+Documents = Callable[[Progress], Iterable[Corpus]]
+BATCH = 10_000
+_REASONS = 5
+
+
+def from_files(model: Model, paths: Sequence[str], options: ReadOptions) -> Documents:
+    """The documents of some files, with the columns that the model knows used as they were in training."""
+    if not names_project(paths):
+        options = replace(options, roles={**_usual_roles(model, options), **options.roles})
+        if len(paths) == 1 and not kind_of(paths[0]):
+            return lambda progress: stream_corpus(paths[0], options, progress, batch=BATCH)
+    return lambda progress: [with_seal_warning(open_corpus(paths, options, progress, labelled=False))]
+
+
+def _usual_roles(model: Model, options: ReadOptions) -> dict[str, str]:
+    roles = dict.fromkeys(filter(None, [*model.fields, model.recipe.decision.vote]), "field")
+    chosen = {*options.roles.values(), *["text"] * bool(options.text_column)}
+    roles |= {name: role for name, role in model.roles.items() if role in {"text", "target"} - chosen}
+    # Without a header, "column 2" of one file need not be that of another.
+    numbered = set(map(unnamed, range(len(model.roles))))
+    return {name: role for name, role in roles.items() if name not in numbered}
+
+
+def unlabelled(corpus: Corpus, visible: Rows) -> Documents:
+    """A corpus's documents with no label, but for those that were sealed along with a test document."""
+    rows = visible[corpus.y[visible] < 0]
+    sealed = len(corpus) - len(corpus.labelled) - len(rows)
+    note = (
+        f"Left out {counted(sealed, 'unlabelled document')} whose text or group is in the sealed test part. "
+        "To label those too, open the test set."
+    )
+    return lambda _: [replace(corpus.take(rows), warnings=(note,) if sealed else ())]
+
+
+class Labelling:
+    """Iterating gives each batch of documents with its predictions. `warnings` and `count` follow along."""
+
+    def __init__(self, model: Model, documents: Documents, progress: Progress) -> None:
+        self.model, self.progress, self.count = model, progress, 0
+        self._documents = documents
+        self._read_warnings: tuple[str, ...] = ()
+        # By kind, the start and size of the first batch that gave it, and the warning.
+        self._model_warnings: dict[str, tuple[int, int, str]] = {}
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            *self._read_warnings,
+            *(
+                warning
+                if size == self.count
+                else f"First met in documents {start + 1:,} to {start + size:,}: {warning}"
+                for start, size, warning in self._model_warnings.values()
+            ),
+        ]
+
+    def __iter__(self) -> Iterator[tuple[Corpus, Predictions]]:
+        for corpus, found in self._voted() if self.model.recipe.decision.vote else self._scored():
+            self._read_warnings = corpus.warnings
+            for warning in found.warnings:
+                # Batches differ in their counts, and each kind of warning is said once.
+                self._model_warnings.setdefault(
+                    re.sub(r"[\d,]+", "", warning), (self.count, len(corpus), warning)
+                )
+            self.count += len(corpus)
+            yield corpus, found
+
+    def _scored(self) -> Iterator[tuple[Corpus, Predictions]]:
+        for corpus in self._documents(self.progress):
+            self.progress.update(f"Labelling from document {self.count + 1:,}")
+            yield corpus, self.model.apply(corpus, self.progress.quiet())
+
+    def _voted(self) -> Iterator[tuple[Corpus, Predictions]]:
+        """A discourse may span batches, so a first pass gathers every vote."""
+        field, before = self.model.recipe.decision.vote, []
+        known: dict[Hashable, Hashable] = {}
+        discourses: list[Hashable | None] = []
+        for corpus, found in self._scored():
+            before.append(found.before_vote)
+            cells = corpus.fields.get(field) or corpus.columns.get(field) or [""] * len(corpus)
+            keys = zip(found.cache.corpus.tasks or [""] * len(corpus), map(str.strip, cells), strict=True)
+            discourses += [known.setdefault(key, key) if key[1] else None for key in keys]
+        if not known:
+            warning = f'These documents have no "{field}", so no vote is taken among them.'
+            self._model_warnings[field] = (0, len(discourses), warning)
+        voted, start = vote(np.concatenate(before), discourses), 0
+        again = [(corpus, found)] if len(before) == 1 else self._scored()
+        for corpus, found in again:
+            yield corpus, replace(found, predicted=voted[start : start + len(corpus)])
+            start += len(corpus)
+
+
+def confidences(found: Predictions, progress: Progress) -> list[float | None]:
+    """The probability of each row's label."""
+    own = found.probabilities(progress)[np.arange(len(found.rows)), found.predicted].round(6)
+    return [None if place < 0 else value for place, value in zip(found.predicted, own.tolist(), strict=True)]
+
+
+def _own_columns(corpus: Corpus) -> dict[str, Sequence[Any]]:
+    """A table's own columns; for any other corpus, its ids, texts and fields."""
+    columns: dict[str, Sequence[Any]] = dict(corpus.columns)
+    if not columns:
+        columns["id"] = corpus.ids
+        if corpus.kind != "numbers":
+            columns["text"] = [mark(text, corpus.target(row)) for row, text in enumerate(corpus.texts)]
+        if corpus.classes:
+            columns["label"] = [answers[0] if answers else "" for answers in corpus.labels]
+        for name, cells in corpus.fields.items():
+            columns[_free_name(name, "field", columns)] = cells
+        return columns
+    # A document that was typed in later has a text but no cells.
+    texts = [name for name, role in corpus.roles.items() if role == "text" and name in columns]
+    if texts:
+        rows = zip(corpus.texts, *(columns[name] for name in texts), strict=True)
+        columns[texts[0]] = [cells[0] if any(cells) else text for text, *cells in rows]
+    return columns
+
+
+def _free_name(name: str, prefix: str, taken: Iterable[str]) -> str:
+    used = {each.strip().casefold() for each in taken}
+    choices = chain([name, f"{prefix}_{name}"], (f"{prefix}_{name}_{n}" for n in range(2, len(used) + 3)))
+    return next(choice for choice in choices if choice.casefold() not in used)
+
+
+def reasons(explanation: Explanation | None, label: str) -> str:
+    """The features that moved a label's score most, as one line."""
+    strongest = list(explanation.for_class(label)[1].items())[:_REASONS] if explanation else []
+    return "; ".join(f"{feature} {value:+.3g}" for feature, value in strongest)
+
+
+def as_table(
+    batches: Iterable[tuple[Corpus, Predictions]], progress: Progress, *, explain: bool = False
+) -> tuple[list[str], Iterator[Sequence[Any]]]:
+    """The documents' own columns in order, then the label and confidence under names that are free."""
+    unread = iter(batches)
+    pending = [next(unread)]
+    own = list(_own_columns(pending[0][0]))
+    added = [
+        _free_name(name, "predicted", own) for name in ("label", "confidence", *["explanation"] * explain)
+    ]
+
+    def rows_of(corpus: Corpus, found: Predictions) -> Iterator[Sequence[Any]]:
+        columns: list[Iterable[Any]] = [*_own_columns(corpus).values()]
+        columns += [found.labels, confidences(found, progress)]
+        if explain:
+            columns.append(map(reasons, explain_all(found, progress), found.labels))
+        for row in zip(*columns, strict=True):
+            progress.check()
+            yield row
+
+    def rows() -> Iterator[Sequence[Any]]:
+        yield from rows_of(*pending.pop())
+        for batch in unread:
+            yield from rows_of(*batch)
+
+    return [*own, *added], rows()
+
+
+def write_predictions(
+    path: str | os.PathLike[str],
+    batches: Iterable[tuple[Corpus, Predictions]],
+    progress: Progress,
+    *,
+    explain: bool = False,
+) -> None:
+    write_table(path, *as_table(batches, progress, explain=explain))

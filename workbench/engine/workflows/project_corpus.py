@@ -1,0 +1,101 @@
+"""A project where the command line or the Python API expects a corpus."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+
+import numpy as np
+
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.phrases import counted
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.reading.read import GUESS, ReadOptions, read_corpus
+from workbench.engine.runs.project import Project, Record
+from workbench.engine.runs.run import Run
+from workbench.engine.storage.project_file import load_project
+from workbench.engine.writing.archive import kind_of
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ProjectCorpus(Corpus):
+    """A project's corpus, which brings its recipe and so its split."""
+
+    path: str = field(kw_only=True)
+    project: Project = field(kw_only=True)
+    # The run that was named, as in "mail.wbproject:3". Without one, corpus and recipe are the latest.
+    record: Record | None = field(kw_only=True)
+    recipe: Recipe = field(kw_only=True)
+    sealed: Rows = field(kw_only=True)
+
+
+def _file_and_run(path: str) -> tuple[str, int | None]:
+    numbered = None if os.path.exists(path) else re.fullmatch(r"(.+):([0-9]{1,9})", path)
+    return (numbered[1], int(numbered[2])) if numbered else (path, None)
+
+
+def names_project(paths: Sequence[str]) -> bool:
+    return any(kind_of(_file_and_run(path)[0]) == "project" for path in paths)
+
+
+def open_corpus(
+    paths: Sequence[str],
+    options: ReadOptions,
+    progress: Progress,
+    *,
+    labelled: bool = True,
+    like: Corpus | None = None,
+) -> Corpus:
+    """As `read_corpus`, but the path may be that of a project."""
+    for path in paths:
+        if kind_of(path) == "model":
+            raise WorkbenchError(f"{path} is a model, and holds no documents. Give a corpus or a project.")
+    if not names_project(paths):
+        return read_corpus(paths, options, progress, labelled=labelled, like=like)
+    if len(paths) > 1:
+        raise WorkbenchError("A project cannot be joined with other files. Give it alone.")
+    path, number = _file_and_run(paths[0])
+    project, notes = load_project(os.path.expanduser(path), progress)
+    record = next((each for each in project.records if each.number == number), None)
+    if number is not None and record is None:
+        raise WorkbenchError(f"{path} has no run {number}. It holds {len(project.records)}, numbered from 1.")
+    if options != GUESS:
+        notes.append(f"Reading options do not apply to {path}, whose corpus has been read already.")
+    chosen = record.run if record else project
+    split = chosen.experiment.split(chosen.recipe, progress)
+    own = {each.name: getattr(chosen.corpus, each.name) for each in fields(Corpus)}
+    own["warnings"] += tuple(notes)
+    return ProjectCorpus(
+        **own, path=path, project=project, record=record, recipe=chosen.recipe, sealed=split.test
+    )
+
+
+def starting_recipe(corpus: Corpus) -> Recipe:
+    return corpus.recipe if isinstance(corpus, ProjectCorpus) else Recipe.default(corpus)
+
+
+def with_seal_warning(corpus: Corpus) -> Corpus:
+    """For a command that lists every document, as it does a project's sealed ones."""
+    if not isinstance(corpus, ProjectCorpus) or not len(corpus.sealed):
+        return corpus
+    warning = (
+        f"This includes {counted(len(corpus.sealed), 'sealed document')} of {corpus.path}. "
+        "Reading them makes its test score unfair."
+    )
+    return replace(corpus, warnings=(warning, *corpus.warnings))
+
+
+def uncounted(corpus: Corpus, run: Run) -> tuple[str, ...]:
+    """A warning, if a run has learnt from or scored sealed documents of a project that is only read."""
+    if not isinstance(corpus, ProjectCorpus):
+        return ()
+    count = int(np.isin(corpus.sealed, np.concatenate([run.split.train, run.split.dev])).sum())
+    if not count:
+        return ()
+    return (
+        f"This used {count:,} sealed documents of {corpus.path}. That file is only read, so this opening "
+        "of its test set is not counted there.",
+    )

@@ -1,0 +1,69 @@
+"""The run that `workbench report` is about, within a project."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.project import Project, Record
+from workbench.engine.workflows.evaluate import score_recipe
+from workbench.engine.workflows.project_corpus import ProjectCorpus, uncounted
+from workbench.engine.workflows.reproduction import Reproduction
+
+
+@dataclass(frozen=True)
+class Given:
+    """The corpus, reading options and test corpus as they were named."""
+
+    paths: tuple[str, ...]
+    reading: dict[str, Any]
+    test: str | None
+
+
+@dataclass(frozen=True)
+class WriteUp:
+    project: Project
+    record: Record
+    how: Reproduction
+    # A warning that holds unless the project is saved.
+    uncounted: tuple[str, ...] = ()
+
+
+def write_up(
+    corpus: Corpus,
+    recipe: Recipe,
+    given: Given,
+    progress: Progress,
+    *,
+    test: Corpus | None,
+    cv: int | None,
+    open_test: bool,
+) -> WriteUp:
+    """A project's own run if it has the one asked for; else a new run, in that project or a new one."""
+    if not isinstance(corpus, ProjectCorpus):
+        run = score_recipe(corpus, recipe, progress, test=test, cv=cv, open_test=open_test)
+        reading = {name: value for name, value in given.reading.items() if value not in (None, {})}
+        project = Project(run.experiment, run.recipe, sources=given.paths, reading=reading)
+        if open_test:
+            project.count_opening(1, "with --open-test; without a project, earlier openings are not known")
+        return WriteUp(project, project.add(run), Reproduction(run, given.paths, reading, given.test))
+    project = corpus.project
+    experiment = corpus.record.run.experiment if corpus.record else project.experiment
+    for record in [corpus.record] if corpus.record else project.records[::-1]:
+        same = record.run.experiment is experiment and record.run.recipe == recipe
+        if same and test is None and cv is None and (record.run.split.scores_test or not open_test):
+            return WriteUp(project, record, Reproduction.of(project, record, corpus.path))
+    run = score_recipe(experiment.corpus, recipe, progress, test=test, cv=cv, open_test=open_test)
+    title = f"test set opened for {recipe.describe()}" if open_test else ""
+    record = project.add(replace(run, experiment=experiment) if test is None else run, title)
+    if warning := uncounted(corpus, run):
+        project.count_opening(
+            record.number, f"run {record.number} used sealed documents, from the command line"
+        )
+    elif experiment is project.experiment:
+        project.recipe = run.recipe
+    how = Reproduction(
+        record.run, given.paths, given.reading if test else {}, given.test, start=corpus.recipe
+    )
+    return WriteUp(project, record, how, warning)

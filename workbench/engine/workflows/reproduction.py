@@ -1,0 +1,118 @@
+"""The command, and the Python script, that give a run's score again."""
+
+import os
+import pprint
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.engine.base.options import show_value
+from workbench.engine.base.version import __version__
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.reading.samples import PREFIX
+from workbench.engine.runs.project import Project, Record
+from workbench.engine.runs.run import Run
+from workbench.engine.storage.project_file import PROJECT_SUFFIX
+
+_SCRIPT = """\
+# Scores a recipe with Workbench. Version {version} gave {score}.
+import workbench
+
+{reading}
+recipe = {recipe}
+run = workbench.evaluate(corpus, recipe=recipe{scoring})
+print("accuracy", run.accuracy)
+print("macro-F1", run.macro_f1)
+"""
+
+
+def file_stem(name: str) -> str:
+    """A corpus's name as the start of a file's name on any system."""
+    return re.sub(r"[^\w.-]+", "-", os.path.splitext(name)[0])[:40].strip(".-") or "corpus"
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    run: Run
+    paths: tuple[str, ...]
+    # The reading options that were given, by the names of `ReadOptions`.
+    reading: Mapping[str, Any]
+    # A separate corpus that was scored on.
+    test: str | None = None
+    # The project file that has to hold the run, when its corpus is not simply that of some files.
+    project_file: str | None = None
+    # The recipe that `paths` bring with them, if they are a project.
+    start: Recipe | None = None
+
+    @classmethod
+    def of(cls, project: Project, record: Record, saved_as: str | None = None) -> "Reproduction":
+        """From the project's file if it has one; else from its sources, if they give the run's corpus."""
+        as_read = project.undo[0].experiment if project.undo else project.experiment
+        at_hand = all(path.startswith(PREFIX) or os.path.exists(path) for path in project.sources)
+        if saved_as is None and project.sources and at_hand and record.run.experiment is as_read:
+            return cls(record.run, project.sources, project.reading)
+        file = saved_as or file_stem(project.corpus.name) + PROJECT_SUFFIX
+        return cls(record.run, (f"{file}:{record.number}",), {}, project_file=file, start=record.run.recipe)
+
+    @property
+    def _opens_test(self) -> bool:
+        return self.run.split.scores_test and self.test is None
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        given = {name: value for name, value in self.reading.items() if value not in (None, {})}
+        if column := given.pop("target_column", None):
+            given["roles"] = {**given.get("roles", {}), column: "target"}
+        return {name: os.fspath(value) if name == "key" else value for name, value in given.items()}
+
+    def command(self) -> str:
+        paths = [f"./{path}" if path.startswith("-") else path for path in self.paths]
+        words = ["workbench", "train", *paths, *self._reading_flags()]
+        words += [] if self.start == self.run.recipe else self._recipe_flags()
+        words += ["--open-test"] * self._opens_test + (["--test", self.test] if self.test else [])
+        return shlex.join(words)
+
+    def _reading_flags(self) -> Iterator[str]:
+        for name, value in self._options.items():
+            flag = "--role" if name == "roles" else f"--{name.replace('_', '-')}"
+            if isinstance(value, Mapping):
+                yield from (word for old, new in value.items() for word in (flag, f"{old}={new}"))
+            else:
+                shown = show_value(value) if isinstance(value, bool) else str(value)
+                yield from (flag, {"\t": "tab", " ": "space", "": "none"}.get(shown, shown))
+
+    def _recipe_flags(self) -> list[str]:
+        recipe = self.run.recipe
+        named = {
+            "learner": recipe.learner.name,
+            "templates": ",".join(recipe.template_names),
+            "weighting": recipe.weighting,
+        }
+        flags = [word for name, value in named.items() for word in (f"--{name}", value)]
+        start = self.start or Recipe.default(self.run.corpus)
+        flags += ["--seed", str(recipe.seed)] if recipe.seed != start.seed else []
+        # Options that the flags above would inherit have to be set too.
+        start = start.with_learner(recipe.learner.name).with_templates(recipe.template_names)
+        for key in {**start.settings(), **recipe.settings()}:
+            owner, found = recipe.find_option(key)
+            value = getattr(owner, found.field)
+            flags += ["--set", f"{key}={repr(value) if isinstance(value, float) else show_value(value)}"]
+        return flags
+
+    def script(self) -> str:
+        options = "".join(f", {name}={value!r}" for name, value in self._options.items())
+        reading = f"corpus = workbench.read({', '.join(map(repr, self.paths))}{options})"
+        if self.test:
+            reading += f"\ntest = workbench.read({self.test!r}{options})"
+        run = self.run
+        return _SCRIPT.format(
+            version=__version__,
+            score="no score" if run.accuracy is None else f"{run.split.scored_on} accuracy {run.accuracy!r}",
+            reading=reading,
+            recipe=pprint.pformat(run.recipe.to_json(), sort_dicts=False, compact=True, width=100).replace(
+                "\n", "\n" + " " * len("recipe = ")
+            ),
+            scoring=", test=test" if self.test else ", open_test=True" * self._opens_test,
+        )

@@ -1,0 +1,95 @@
+"""Writing rows as CSV, TSV, xlsx or JSON Lines, in which the user's text stays text."""
+
+import csv
+import itertools
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.writing.atomic import replacing
+from workbench.engine.writing.strict_json import strict
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
+XLSX_ROWS, XLSX_COLUMNS, XLSX_CELL = 1_048_576, 16_384, 32_767
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?")
+
+Cells = Iterable[Sequence[Any]]
+
+
+def table_suffix(path: str | os.PathLike[str]) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in TABLE_SUFFIXES:
+        raise WorkbenchError(f"Cannot write {path}: end its name in one of {', '.join(TABLE_SUFFIXES)}.")
+    return suffix
+
+
+def write_table(path: str | os.PathLike[str], header: Sequence[str], rows: Cells) -> None:
+    """Write in the format that the suffix names, one row at a time."""
+    suffix = table_suffix(path)
+    with replacing(path) as draft:
+        if suffix == ".xlsx":
+            _write_xlsx(draft, header, rows, str(path))
+        elif suffix == ".jsonl":
+            with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+                for row in rows:
+                    file.write(
+                        json.dumps(strict(dict(zip(header, row, strict=True))), ensure_ascii=False) + "\n"
+                    )
+        else:
+            # The byte-order mark is what makes Excel read UTF-8.
+            with draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+                writer = csv.writer(file, delimiter="\t" if suffix == ".tsv" else ",")
+                writer.writerow(map(_defused, header))
+                writer.writerows(map(_defused, row) for row in rows)
+
+
+def _defused(cell: Any) -> Any:
+    """An apostrophe before text that a spreadsheet would run as a formula."""
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
+
+
+def _write_xlsx(draft: Path, header: Sequence[str], rows: Cells, name: str) -> None:
+    import xlsxwriter
+
+    try:
+        # XlsxWriter leaves its scratch files behind when it fails, so they get a folder of their own.
+        with (
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+            xlsxwriter.Workbook(
+                draft, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}
+            ) as book,
+        ):
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            for line, row in enumerate(itertools.chain([header], rows)):
+                too_long = any(isinstance(cell, str) and len(cell) > XLSX_CELL for cell in row)
+                if too_long or line >= XLSX_ROWS or len(row) > XLSX_COLUMNS:
+                    raise WorkbenchError(
+                        f"Cannot write {name}: row {line + 1:,} is beyond what a workbook holds "
+                        f"({XLSX_ROWS:,} rows, {XLSX_COLUMNS:,} columns, {XLSX_CELL:,} characters in a "
+                        "cell). Use .csv or .jsonl."
+                    )
+                for column, cell in enumerate(strict(list(row))):
+                    if isinstance(cell, str):
+                        _write_text(sheet, line, column, cell)
+                    elif cell is not None:
+                        sheet.write(line, column, cell)
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from error
+
+
+def _write_text(sheet: Any, line: int, column: int, text: str) -> None:
+    text = text.encode("utf-8", "replace").decode("utf-8")
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter takes such a string for ready-made XML; in pieces it is escaped.
+        sheet.write_rich_string(line, column, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(line, column, text)

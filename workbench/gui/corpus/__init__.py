@@ -1,1 +1,0 @@
-"""The widgets and dialogs for opening, reading and mending a corpus."""

@@ -1,0 +1,1 @@
+"""Dialogs: opening, mending and splitting a corpus, and the manual."""

@@ -1,0 +1,102 @@
+"""Adding documents to the open corpus, typed or from files."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QRadioButton, QWidget
+
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.edits import add_documents
+from workbench.engine.reading.read import read_corpus, read_pasted
+from workbench.gui.dialogs.importing import TYPING_MS, typing_box
+from workbench.gui.dialogs.prompts import ask_files
+from workbench.gui.dialogs.work_dialog import WorkDialog
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import button, row
+from workbench.gui.widgets.document_model import one_line
+from workbench.gui.widgets.label_box import LabelBox
+from workbench.gui.widgets.wording import documents, tally
+
+
+class AddDialog(WorkDialog):
+    def __init__(self, parent: QWidget, state: AppState, corpus: Corpus) -> None:
+        editor, labels = typing_box("The new documents", "Type or paste here"), LabelBox("Their label")
+        lines = QRadioButton("Each line is a text, with the label")
+        table = QRadioButton("The lines hold their own labels, as in a table")
+        files = button("Add from files instead…", self._choose_files, "link")
+        marking = " Mark the target as [[word]] if a text has it twice." if corpus.kind == "senses" else ""
+        text = f"Documents to add to {corpus.name}. Your file is not changed.{marking}"
+        content = (editor, row(lines, labels, None), row(table, None, files))
+        super().__init__(parent, state, "Add documents", text, "Add", *content)
+        self._corpus, self._extended = corpus, corpus
+        self.editor, self.labels, self.lines, self.table, self.files = editor, labels, lines, table, files
+        labels.offer(corpus.classes, "")
+        lines.setEnabled(corpus.kind in ("texts", "senses"))
+        (lines if lines.isEnabled() else table).setChecked(True)
+        self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
+        self._typing.timeout.connect(self._read_typed)
+        for signal in (editor.textChanged, labels.editTextChanged, lines.toggled):
+            signal.connect(self._changed)
+        self._changed()
+        self.resize(680, 420)
+
+    def _changed(self) -> None:
+        self.stop_work()
+        self.labels.setEnabled(self.lines.isChecked())
+        self.accept_button.setEnabled(False)
+        self._typing.start()
+
+    def _read_typed(self) -> None:
+        text, plain, name = self.editor.toPlainText(), self.lines.isChecked(), self.labels.value()
+        if not text.strip():
+            self.say("", ready=False)
+            return
+
+        def read(_: Progress) -> tuple[Corpus, Corpus]:
+            if not plain:
+                return self._joined(read_pasted(text))
+            texts = [line.strip() for line in text.split("\n") if line.strip()]
+            return self._joined(Corpus(texts, [(name,) if name else ()] * len(texts), texts))
+
+        self.work("Reading", read, self._show)
+
+    def _choose_files(self) -> None:
+        if paths := ask_files(self, "Add documents from files"):
+            self._typing.stop()
+            like = self._corpus
+            self.work(
+                "Reading",
+                lambda progress: self._joined(read_corpus(paths, progress=progress, like=like)),
+                self._show,
+            )
+
+    def _joined(self, added: Corpus) -> tuple[Corpus, Corpus]:
+        """The corpus with the new documents, and those alone as they are in it."""
+        extended = add_documents(self._corpus, added)
+        return extended, replace(
+            extended.take(range(len(self._corpus), len(extended))), warnings=added.warnings
+        )
+
+    def _show(self, made: tuple[Corpus, Corpus]) -> None:
+        self._extended, added = made
+        lines = [f"Adds {tally(added)}."]
+        if fresh := [name for name in added.classes if name not in self._corpus.class_counts]:
+            lines.append(f"New classes: {', '.join(fresh):.100}.")
+        if added.texts[0]:
+            lines.append(f"The first text is “{one_line(added.texts[0]):.70}”.")
+        self.say(" ".join([*lines, *added.warnings]), "good", ready=True)
+
+    def submit(self) -> None:
+        state, before, extended = self.state, self._corpus, self._extended
+        rows = range(len(before), len(extended))
+        self.edit(
+            before,
+            f"add {documents(extended, len(rows))}",
+            lambda _: extended,
+            lambda: state.show_documents(rows, "just added", extended),
+        )
+
+    def done(self, result: int) -> None:
+        self._typing.stop()
+        super().done(result)

@@ -1,0 +1,55 @@
+"""Exporting the mended corpus."""
+
+import os
+import re
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.engine.workflows.corpus_export import export_corpus
+from workbench.gui.dialogs.prompts import Question, ask_save_path
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.wording import documents
+
+_KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines"}
+
+
+def ask_export(parent: QWidget, state: AppState) -> None:
+    if (project := state.project) is None:
+        return
+    corpus = project.corpus
+    sealed = len(corpus) - len(state.visible_rows())
+
+    def export() -> None:
+        stem = re.sub(r"[^\w-]+", "-", Path(corpus.name).stem)[:60]
+        if (path := ask_save_path(parent, "Export the corpus", f"{stem}-mended", _KINDS)) is None:
+            return
+        if any(_is_within(path, source) for source in project.sources):
+            state.complain(
+                f"Saving {path.name} there would change what {corpus.name} was read from. "
+                "Choose another name or folder."
+            )
+            return
+        included = f", with the {sealed:,} sealed ones" if sealed else ""
+        state.jobs.start(
+            ("export", path),
+            "Exporting the corpus",
+            lambda progress: export_corpus(corpus, path, progress),
+            lambda _: state.notify(f"Exported {documents(corpus, len(corpus))} to {path}{included}."),
+        )
+
+    if sealed:
+        text = (
+            f"The file will hold all {documents(corpus, len(corpus))} with your edits, including the "
+            f"{sealed:,} in the sealed test part. If you read or mend those there, the test score will no "
+            "longer be a fair one."
+        )
+        Question(parent, "Export the corpus", text, "Export…", export).open()
+    else:
+        export()
+
+
+def _is_within(path: Path, source: str) -> bool:
+    """Whether a path is a source, or would join the files of a source that is a folder."""
+    places = (path, *path.resolve().parents)
+    return os.path.exists(source) and any(place.exists() and place.samefile(source) for place in places)

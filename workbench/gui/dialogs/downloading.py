@@ -1,0 +1,82 @@
+"""Getting a real corpus from its publisher."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QProgressBar, QWidget
+
+from workbench.engine.base.progress import Progress
+from workbench.engine.reading import downloads
+from workbench.gui.dialogs.work_dialog import WorkDialog
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import column, having, label, row
+
+_GUIDE = "Public corpora, from their publishers. Workbench uses the network only when you press Download."
+_STEPS = 1000
+
+
+class DownloadDialog(WorkDialog):
+    def __init__(self, parent: QWidget, state: AppState) -> None:
+        titles = having(QListWidget(), accessibleName="Corpora", maximumWidth=230, spacing=2)
+        title, about = label(role="heading", wrap=True), [label(wrap=True) for _ in range(4)]
+        bar = having(
+            QProgressBar(textVisible=False), visible=False, maximumHeight=8, accessibleName="Download"
+        )
+        body = row(titles, column(title, *about, None, spacing=10), spacing=16)
+        super().__init__(parent, state, "Get a real corpus", _GUIDE, "Download", body, bar)
+        self.titles, self._title, self.about, self.bar = titles, title, about, bar
+        self._catalogue = downloads.CATALOGUE
+        body.setStretch(1, 1)
+        for text in about:
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        titles.addItems([download.title for download in self._catalogue])
+        titles.currentRowChanged.connect(self._describe)
+        titles.setCurrentRow(0)
+        self.resize(720, 440)
+
+    def _describe(self, place: int) -> None:
+        download = self._catalogue[place]
+        cached = downloads.is_cached(download)
+        hosts = ", ".join(dict.fromkeys(str(urlsplit(remote.url).hostname) for remote in download.files))
+        source = "Already on this computer." if cached else f"Download: {download.size}, from {hosts}."
+        lines = (download.description, f"Credit: {download.credit}", f"Terms: {download.terms}", source)
+        self._title.setText(download.title)
+        for text, line in zip(self.about, lines, strict=True):
+            text.setText(line)
+        self.accept_button.setText("Open" if cached else "Download")
+        self.say("", ready=True)
+
+    def submit(self) -> None:
+        download = self._catalogue[self.titles.currentRow()]
+        send = self.state.jobs.relay(self._job, self._advance)
+
+        def fetch(progress: Progress) -> list[Path]:
+            def report(message: str, fraction: float | None) -> None:
+                if progress.cancelled:
+                    watched.cancel()
+                progress.update(message, fraction)
+                send(fraction)
+
+            watched = Progress(report)
+            return downloads.fetch(download, watched)
+
+        self._set_working(True)
+        self.work(f"Getting {download.title}", fetch, self._open)
+
+    def _set_working(self, working: bool) -> None:
+        self.titles.setEnabled(not working)
+        self.bar.setVisible(working)
+        self._advance(None)
+
+    def _advance(self, fraction: float | None) -> None:
+        self.bar.setMaximum(_STEPS if fraction else 0)
+        self.bar.setValue(int((fraction or 0) * _STEPS))
+
+    def refuse(self, problem: object, *, ready: bool = True) -> None:
+        self._set_working(False)
+        super().refuse(problem, ready=ready)
+
+    def _open(self, paths: list[Path]) -> None:
+        self.finish()
+        self.state.open_paths([str(path) for path in paths])

@@ -1,0 +1,114 @@
+"""The health summary, whose findings lead to their documents."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialogButtonBox, QFrame, QPushButton, QScrollArea, QWidget
+
+from workbench.engine.base.arrays import Rows
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.health import Finding, Health, health
+from workbench.gui.dialogs.work_dialog import WorkDialog
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import ElidedLabel, button, column, having, label, row
+from workbench.gui.widgets.swatches import swatch
+from workbench.gui.widgets.wording import documents, without_flags
+
+_MOST_CLASSES = 100
+_CHECKS = {
+    "giveaway": "fields that give the label away",
+    "overlap": "copies of test documents",
+    "conflicts": "copies with different labels",
+    "duplicates": "duplicates",
+    "empty": "empty texts",
+    "balance": "one class outweighing the rest",
+    "rare-classes": "very small classes",
+}
+
+
+class HealthDialog(WorkDialog):
+    def __init__(self, parent: QWidget, state: AppState, corpus: Corpus) -> None:
+        page = having(QScrollArea(widgetResizable=True), frameShape=QFrame.Shape.NoFrame)
+        text = f"What in {corpus.name} could mislead an experiment."
+        super().__init__(parent, state, "Corpus health", text, "Close", page)
+        self._corpus, self._page, self._visible = corpus, page, state.visible_rows()
+        # The buttons that list documents, by the kind of finding.
+        self.links: dict[str, QPushButton] = {}
+        page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.accept_button.hide()
+        self.buttons.setStandardButtons(QDialogButtonBox.StandardButton.Close)
+        self.resize(660, min(520, parent.height() - 60))
+        self.work("Checking the corpus", partial(health, corpus, self._visible), self._show)
+
+    def _show(self, found: Health) -> None:
+        corpus, visible = self._corpus, self._visible
+        strips = [self._finding(finding, found) for finding in found.findings]
+        if found.unlabelled:
+            message = (
+                f"There is no label on {documents(corpus, found.unlabelled)}, so nothing learns from them."
+            )
+            strips.append(
+                self._strip("unlabelled", message, visible[corpus.y[visible] < 0], "with no label", "info")
+            )
+        failed = {finding.kind for finding in found.findings}
+        passed = "; ".join(title for kind, title in _CHECKS.items() if kind not in failed)
+        reading = [label(without_flags(line), wrap=True) for line in corpus.warnings]
+        commonest = sorted(found.class_counts, key=lambda name: -found.class_counts[name])
+        more = len(commonest) - _MOST_CLASSES
+        content = QWidget()
+        content.setLayout(
+            column(
+                *strips,
+                *([label(f"Checked and not found: {passed}.", "good", wrap=True)] if passed else []),
+                *([label("When it was read", "heading"), *reading] if reading else []),
+                label("Class balance", "heading"),
+                column(*(self._class_line(name, found) for name in commonest[:_MOST_CLASSES]), spacing=0),
+                *([label(f"And {more:,} smaller classes.", "muted")] if more > 0 else []),
+                None,
+            )
+        )
+        self._page.setWidget(content)
+        sealed = f" The {found.sealed:,} sealed ones were only compared for copies." if found.sealed else ""
+        self.say(f"Looked at {documents(corpus, found.documents)}.{sealed}", "muted", ready=False)
+
+    def _rows_of(self, name: str) -> Rows:
+        return self._visible[self._corpus.y[self._visible] == self._corpus.classes.index(name)]
+
+    def _finding(self, finding: Finding, found: Health) -> QFrame:
+        rows: Rows | Sequence[int] = finding.rows
+        message = finding.message
+        if finding.kind == "balance":
+            rows = self._rows_of(max(found.class_counts, key=found.class_counts.__getitem__))
+        elif finding.kind == "giveaway":
+            rows = self._visible[np.argsort(self._corpus.y[self._visible], kind="stable")]
+        elif finding.kind == "overlap" and not finding.rows:
+            message += " They are not listed, since that would show sealed texts."
+        return self._strip(finding.kind, message, rows, _CHECKS.get(finding.kind, finding.kind), "warning")
+
+    def _strip(self, kind: str, message: str, rows: Rows | Sequence[int], title: str, look: str) -> QFrame:
+        strip = QFrame()
+        strip.setProperty("role", look)
+        strip.setLayout(layout := row(label(message, wrap=True)))
+        layout.setContentsMargins(10, 6, 6, 6)
+        if len(rows):
+            self.links[kind] = button(f"Show {len(rows):,}", lambda: self._list(rows, title), "link")
+            layout.addWidget(self.links[kind])
+        return strip
+
+    def _class_line(self, name: str, found: Health) -> QWidget:
+        count, dot = found.class_counts[name], label()
+        dot.setPixmap(swatch(self._corpus.classes.index(name)).pixmap(16))
+        share = label(f"{count / (found.documents - found.unlabelled):.1%}", "muted")
+        link = button(f"{count:,}", lambda: self._list(self._rows_of(name), f"labelled {name}"), "link")
+        share.setFixedWidth(56)
+        share.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        line = QWidget(maximumWidth=380)
+        line.setLayout(layout := row(dot, ElidedLabel(name), link, share))
+        layout.setStretch(1, 1)
+        return line
+
+    def _list(self, rows: Rows | Sequence[int], title: str) -> None:
+        self.finish()
+        self.state.show_documents(rows, title, self._corpus)

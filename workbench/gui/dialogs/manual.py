@@ -1,0 +1,90 @@
+"""The manual's pages in a window of their own."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+
+from workbench.engine.base.paths import bundled
+from workbench.gui.widgets.basic import having, row
+
+_FIRST_PAGES = (
+    "tutorial.md",
+    "window.md",
+    "corpora.md",
+    "formats.md",
+    "features.md",
+    "learners.md",
+    "plots.md",
+    "playground.md",
+    "evaluation.md",
+    "tuning.md",
+    "files.md",
+    "command-line.md",
+    "python.md",
+    "accuracy.md",
+    "speed.md",
+)
+_PICTURE_WIDTH = 740
+
+
+class _Page(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        if kind != QTextDocument.ResourceType.ImageResource.value:
+            return None
+        picture = QImage(str(bundled("docs") / QUrl(name).path()))
+        if picture.width() > _PICTURE_WIDTH:
+            ratio = self.devicePixelRatioF()
+            picture = picture.scaledToWidth(
+                int(_PICTURE_WIDTH * ratio), Qt.TransformationMode.SmoothTransformation
+            )
+            picture.setDevicePixelRatio(ratio)
+        return picture
+
+    def show_markdown(self, text: str) -> None:
+        self.setMarkdown(text)
+        document = self.document()
+        for frame in document.rootFrame().childFrames():
+            if isinstance(frame, QTextTable):
+                look = frame.format()
+                look.setCellPadding(4)
+                look.setTopMargin(8)
+                frame.setFormat(look)
+        block = document.begin()
+        while block.isValid():
+            if (spacing := block.blockFormat()).headingLevel() > 1:
+                spacing.setTopMargin(18)
+                QTextCursor(block).setBlockFormat(spacing)
+            block = block.next()
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Workbench manual")
+        texts = {path.name: path.read_text(encoding="utf-8") for path in sorted(bundled("docs").glob("*.md"))}
+        self._pages = {name: texts[name] for name in (*_FIRST_PAGES, *texts) if name in texts}
+        self._contents = having(
+            QListWidget(), accessibleName="Pages", maximumWidth=230, wordWrap=True, spacing=3
+        )
+        self._contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._pages.values()])
+        self.page = having(_Page(), openLinks=False, accessibleName="Page")
+        self.page.document().setDocumentMargin(16)
+        self.page.anchorClicked.connect(self._follow)
+        self._contents.currentRowChanged.connect(
+            lambda at: self.page.show_markdown(list(self._pages.values())[at])
+        )
+        self.setLayout(layout := row(self._contents, self.page))
+        layout.setContentsMargins(8, 8, 8, 8)
+        self.resize(1060, 660)
+
+    def show_page(self, name: str) -> None:
+        if name in self._pages:
+            self._contents.setCurrentRow(list(self._pages).index(name))
+
+    def _follow(self, link: QUrl) -> None:
+        if link.scheme() == "https":
+            QDesktopServices.openUrl(link)
+        else:
+            self.show_page(link.fileName())

@@ -1,0 +1,88 @@
+"""The dialog that chooses how documents are held out."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
+
+from workbench.engine.corpus.splits import METHODS, Protocol
+from workbench.engine.model.decision import Decision
+from workbench.engine.model.recipe import SEED, Recipe
+from workbench.gui.dialogs.prompts import Question
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import Choice, having, label, row, tip
+
+_TITLES = {
+    "auto": "Automatic",
+    "hold-out": "Hold-out",
+    "k-fold": "k-fold",
+    "k-fold-all": "k-fold, nothing sealed",
+    "none": "Train on everything, no score",
+}
+
+
+def _spin(name: str, value: int, low: int, high: int, suffix: str = "") -> QSpinBox:
+    return having(
+        QSpinBox(),
+        objectName=name,
+        accessibleName=name,
+        minimum=low,
+        maximum=high,
+        value=value,
+        suffix=suffix,
+    )
+
+
+def ask_protocol(state: AppState, parent: QWidget) -> None:
+    corpus, recipe = state.corpus, state.recipe
+    if corpus is None or recipe is None:
+        return
+    protocol = recipe.protocol
+    own = {"auto": "The corpus's own split"} if corpus.parts else {}
+    method = Choice("Method", [((_TITLES | own)[name], name) for name in METHODS])
+    method.setObjectName("method")
+    method.show_value(protocol.protocol)
+    about, train = label(role="muted", wrap=True), label()
+    about.setMinimumHeight(2 * about.fontMetrics().lineSpacing())
+    dev, test = _spin("dev", protocol.shares[1], 0, 49, "%"), _spin("test", protocol.shares[2], 0, 50, "%")
+    folds, seed = _spin("folds", protocol.folds, 2, 1000), _spin("seed", recipe.seed, 0, int(SEED.high))
+    seed.setToolTip(tip(f"{SEED.help} The test part does not depend on it."))
+    group, vote = (
+        Choice(name, [("nothing", ""), *((f, f) for f in corpus.fields)]).shrinkable()
+        for name in ("Group", "Vote")
+    )
+    for choice, name, value, option in (
+        (group, "group", protocol.group, Protocol.option_named("group")),
+        (vote, "vote", recipe.decision.vote, Decision.option_named("vote")),
+    ):
+        choice.setObjectName(name)
+        choice.show_value(value)
+        choice.setToolTip(tip(option.help))
+        choice.setEnabled(bool(corpus.fields))
+
+    def show() -> None:
+        chosen = method.currentData()
+        about.setText(METHODS[chosen])
+        train.setText(f"train {100 - dev.value() - test.value()}%,")
+        dev.setEnabled(chosen in ("auto", "hold-out"))
+        test.setEnabled(Protocol(chosen).seals)
+        folds.setEnabled(chosen not in ("hold-out", "none"))
+
+    def chosen(old: Recipe) -> Recipe:
+        shares = (100 - dev.value() - test.value(), dev.value(), test.value())
+        new = Protocol(method.currentData(), shares, folds.value(), group.currentData() or "")
+        return replace(old, protocol=new, seed=seed.value()).with_settings({"vote": vote.currentData() or ""})
+
+    for signal in (method.currentIndexChanged, dev.valueChanged, test.valueChanged):
+        signal.connect(lambda *_: show())
+    show()
+    form = QFormLayout()
+    form.addRow("Method", method)
+    form.addRow("", about)
+    form.addRow("Shares", row(train, label("dev"), dev, label("sealed test"), test, None))
+    form.addRow("Folds", row(folds, label("Seed"), seed, None))
+    form.addRow("Keep together by", group)
+    form.addRow("One sense per discourse:\nvote within", vote)
+    text = (
+        "Copies of a text always stay on one side. A change that unseals test documents counts as an opening."
+    )
+    Question(parent, "Protocol", text, "Apply", lambda: state.change_recipe(chosen), form).open()

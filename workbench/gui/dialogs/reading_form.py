@@ -1,0 +1,106 @@
+"""The controls for how a file is read."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from workbench.engine.reading.read import Preview, ReadOptions, formats
+from workbench.gui.dialogs.prompts import ask_files
+from workbench.gui.widgets.basic import Choice, column, label, tip
+
+_ENCODINGS = {
+    "utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western (Windows)", "latin-1": "Western (Latin-1)",
+    "mac-roman": "Western (Mac)", "cp850": "Western (DOS)", "cp1250": "Central European (Windows)",
+    "iso8859-2": "Central European (ISO)", "cp1251": "Cyrillic (Windows)", "koi8-r": "Cyrillic (KOI8-R)",
+    "cp1253": "Greek", "cp1254": "Turkish", "cp1255": "Hebrew", "cp1256": "Arabic", "cp1257": "Baltic",
+    "cp1258": "Vietnamese", "cp874": "Thai", "gb18030": "Chinese, simplified", "big5": "Chinese, traditional",
+    "cp932": "Japanese (Shift JIS)", "euc-jp": "Japanese (EUC)", "cp949": "Korean",
+}  # fmt: skip
+_DELIMITERS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "bar |", " ": "space"}
+_DELIMITERS |= {mark: f"the mark {mark}" for mark in ":~^#$@/"}
+_QUOTES = {'"': 'double "', "'": "single '", "": "none"}
+_HEADERS = {0: "none"} | {number: f"row {number}" for number in range(1, 101)}
+_CAPTIONS = {
+    "format": ("Format", "The kind of file."),
+    "sheet": ("Sheet", "The sheet, or the list, that holds the documents."),
+    "encoding": ("Encoding", "Change this if letters with accents look wrong."),
+    "delimiter": ("Delimiter", "What stands between the cells of a row."),
+    "quote": ("Quote mark", "What surrounds a cell that holds a delimiter or a line break."),
+    "header": ("Header row", "The row that names the columns. Rows above it are left out."),
+    "key": ("Key file", "A separate file of right answers, by document id."),
+    "multi_label": ("Several labels", "A model learns one label for each text."),
+}
+_PER_LINE = 5
+_BROWSE = "\0browse"
+
+
+class ReadingForm(QWidget):
+    """Shows only what applies to the file. Each control starts as Automatic, with the guess beside it."""
+
+    # The name of one of the ReadOptions, and its value or None.
+    changed = Signal(str, object)
+
+    def __init__(self, *, pasted: bool) -> None:
+        super().__init__()
+        self.choices: dict[str, Choice] = {}
+        self._boxes: dict[str, QWidget] = {}
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        for name, (caption, help) in _CAPTIONS.items():
+            if not (pasted and name == "encoding"):
+                choice = self.choices[name] = Choice(caption).shrinkable(12)
+                choice.setToolTip(tip(help))
+                choice.activated.connect(partial(self._choose, name))
+                self._boxes[name] = QWidget(self)
+                self._boxes[name].setLayout(column(label(caption, "muted"), choice, spacing=2))
+        for place in range(_PER_LINE):
+            self._grid.setColumnStretch(place, 3 if place < 2 else 2)
+
+    def show_options(self, options: ReadOptions, preview: Preview) -> None:
+        against = {name: f"{name} against the rest" for name in preview.label_choices}
+        offered: dict[str, dict] = {
+            "format": formats(),
+            "sheet": {name: name for name in preview.sheets},
+            "encoding": _ENCODINGS,
+            "delimiter": _DELIMITERS,
+            "quote": _QUOTES,
+            "header": _HEADERS,
+            "key": {_BROWSE: "Choose a file…"},
+            "multi_label": against | {"first": "Keep the first label"},
+        }
+        applies = {
+            "format": True,
+            "sheet": bool(preview.sheets),
+            "key": preview.format == "senseval",
+            "multi_label": bool(against),
+        }
+        shown = 0
+        for name, choice in self.choices.items():
+            given, guess = getattr(options, name), getattr(preview, name, None)
+            titles = offered[name] if name != "multi_label" else {"first": "", **offered[name]}
+            if name == "key" and given:
+                given = str(given)
+                titles = {given: Path(given).name} | titles
+            first = {"key": "None", "multi_label": "Choose…"}.get(name, "Automatic")
+            if given is None and guess is not None:
+                first = f"Auto: {titles.get(guess, guess)}"
+            elif name == "sheet" and given is None:
+                first = "Choose…"
+            if given is not None and given not in titles:
+                titles = {given: str(given)} | titles
+            choice.fill([(first, None), *((title, value) for value, title in titles.items())])
+            choice.setCurrentIndex(0 if given is None else 1 + list(titles).index(given))
+            wanted = given is not None or applies.get(name, guess is not None)
+            self._grid.removeWidget(self._boxes[name])
+            self._boxes[name].setVisible(wanted)
+            if wanted:
+                self._grid.addWidget(self._boxes[name], *divmod(shown, _PER_LINE))
+                shown += 1
+
+    def _choose(self, name: str, place: int) -> None:
+        value = self.choices[name].itemData(place)
+        if value == _BROWSE:
+            value = next(iter(ask_files(self, "Choose the key file")), None)
+        self.changed.emit(name, value)

@@ -1,1 +1,0 @@
-"""Keeping the user's work: saving, autosaves and asking before closing."""

@@ -1,0 +1,74 @@
+"""Asking about unsaved work before the window closes."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
+
+from workbench.gui.dialogs.prompts import Question
+from workbench.gui.state.project_store import Keeper
+
+if TYPE_CHECKING:
+    from workbench.gui.shell.window import MainWindow
+
+_RETRY_MS = 50
+
+
+def finish_typing(window: QWidget) -> None:
+    """A note that is being typed is taken only when its box loses the focus."""
+    if isinstance(box := window.focusWidget(), QLineEdit):
+        box.clearFocus()
+
+
+class CloseGuard(QObject):
+    """`save` takes what to do once the project is saved."""
+
+    def __init__(
+        self, window: "MainWindow", keeper: Keeper, save: Callable[[Callable[[], object]], object]
+    ) -> None:
+        super().__init__(window)
+        self._window, self._keeper, self._save = window, keeper, save
+        self._question: Question | None = None
+        self._discarding = False
+
+    def may_close(self) -> bool:
+        keeper, state = self._keeper, self._window.state
+        if keeper.writing:
+            QTimer.singleShot(_RETRY_MS, self._window, self._window.close)
+            return False
+        finish_typing(self._window)
+        state.cancel()
+        discarding, self._discarding = self._discarding, False
+        if keeper.unsaved and not discarding:
+            self._ask()
+            return False
+        if keeper.bring_back_displaced():
+            return False
+        keeper.let_go()
+        return True
+
+    def _ask(self) -> None:
+        if self._question is not None:
+            return
+        window, corpus = self._window, self._window.state.corpus
+        assert corpus is not None
+        text = f"Your work on {corpus.name:.80} is not saved. Save its runs, edits and notes as a project?"
+        accept = "Save" if self._keeper.path else "Save…"
+        question = self._question = Question(
+            window, "Unsaved work", text, accept, lambda: self._save(window.close)
+        )
+        discard = question.buttons.addButton("Don't save", QDialogButtonBox.ButtonRole.DestructiveRole)
+        discard.setObjectName("discard")
+        discard.clicked.connect(self._discard)
+        question.finished.connect(self._forget)
+        question.open()
+
+    def _forget(self) -> None:
+        self._question = None
+
+    def _discard(self) -> None:
+        assert self._question is not None
+        self._question.reject()
+        self._discarding = True
+        self._window.close()

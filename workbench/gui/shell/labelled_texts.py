@@ -1,0 +1,152 @@
+"""The labels that a model gives to some documents: the first of them listed, and all of them exported."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.marks import mark
+from workbench.engine.model.model import Model
+from workbench.engine.reading.read import ReadOptions
+from workbench.engine.workflows.predict import Documents, Labelling, confidences, from_files
+from workbench.gui.shell import exporting
+from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, label
+from workbench.gui.widgets.table import Line, Sheet, Value
+from workbench.plots.canvas.style import class_colour
+
+if TYPE_CHECKING:
+    from workbench.gui.shell.window import MainWindow
+
+MOST_LISTED = 5000
+_EXCERPT = 300
+_INVITATION = (
+    "Drop a file or folder of texts on the window to label them.\nAny format that a corpus can have will do."
+)
+
+
+@dataclass
+class _Listing:
+    # The id, text, label and confidence of the first documents.
+    lines: list[tuple[str, str, str, float | None]] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+    warnings: list[str] = field(default_factory=list)
+    # A table's columns, with their roles.
+    roles: dict[str, str] = field(default_factory=dict)
+
+
+def _list(model: Model, documents: Documents, progress: Progress) -> _Listing:
+    listing, labelling = _Listing(), Labelling(model, documents, progress)
+    for corpus, found in labelling:
+        labels, read = found.labels, found.cache.corpus
+        listing.counts.update(labels)
+        listing.roles = dict(corpus.roles)
+        for row, sure in enumerate(confidences(found, progress)[: MOST_LISTED - len(listing.lines)]):
+            text = mark(read.texts[row], read.target(row))[:_EXCERPT]
+            cells = (f"{name} = {cells[row]}" for name, cells in corpus.columns.items())
+            shown = "; ".join(cells)[:_EXCERPT] if model.kind == "numbers" else text
+            listing.lines.append((corpus.ids[row], shown, labels[row], sure))
+    listing.warnings = labelling.warnings
+    return listing
+
+
+class LabelledTexts(Card):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__("Labels")
+        self._window = window
+        self._model: Model | None = None
+        self._colours: dict[str, str] = {}
+        # What is listed: its name, its documents and its files.
+        self._listed: tuple[str, Documents, Sequence[str]] | None = None
+        self.summary = ElidedLabel(role="muted")
+        self._text_label, self.text_column = (
+            label("Text column", "muted"),
+            Choice("Text column").shrinkable(12),
+        )
+        self.text_column.activated.connect(self._choose_column)
+        self._export = window.commands.button("export-predictions", "Export…", "")
+        self.header.insertWidget(1, self.summary, 100)
+        for widget in (self._text_label, self.text_column, self._export):
+            self.header.addWidget(widget)
+        self.message = label(role="muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.sheet = Sheet("Labelled texts", sortable=True)
+        self.body.addWidget(self.message, 1)
+        self.body.addWidget(self.sheet, 1)
+
+    @property
+    def ready(self) -> bool:
+        return self._listed is not None
+
+    def set_model(self, model: Model, classes: Sequence[str]) -> None:
+        self._window.state.jobs.cancel(self)
+        self._model = model
+        self._colours = {name: class_colour(place) for place, name in enumerate(classes)}
+        self._say(_INVITATION)
+
+    def _say(self, message: str) -> None:
+        self._listed = None
+        self.message.setText(message)
+        self.message.show()
+        self.summary.clear()
+        for widget in (self.sheet, self._text_label, self.text_column):
+            widget.hide()
+        self._window.state.notify(topic="labelling")
+        self._window.commands.update_enabled()
+
+    def label_files(self, paths: Sequence[str], text_column: str | None = None) -> None:
+        if self._model is not None:
+            documents = from_files(self._model, paths, ReadOptions(text_column=text_column))
+            self.label(Path(paths[0]).name, documents, paths)
+
+    def _choose_column(self) -> None:
+        if self._listed:
+            self.label_files(self._listed[2], self.text_column.currentData())
+
+    def label(self, name: str, documents: Documents, paths: Sequence[str] = ()) -> None:
+        if (model := self._model) is None:
+            return
+        self._say("Labelling…")
+        self._window.state.jobs.start(
+            self,
+            "Labelling",
+            lambda progress: _list(model, documents, progress),
+            lambda listing: self._show(listing, (name, documents, paths)),
+            lambda error: self._say(f"{error}\n\n{_INVITATION}"),
+            stopped=lambda: self._say(_INVITATION),
+        )
+
+    def _show(self, listing: _Listing, listed: tuple[str, Documents, Sequence[str]]) -> None:
+        def line(number: int) -> Line:
+            name, text, answer, sure = listing.lines[number]
+            colour = self._colours.get(answer, "")
+            shown = "" if sure is None else "> 99.9%" if sure > 0.999 else f"{sure:.1%}"
+            chance = Value(shown, sure or 0, colour, sure or 0)
+            return name, text, Value(answer or "no label", colour=colour), chance
+
+        self._listed, total = listed, listing.counts.total()
+        shares = ", ".join(
+            f"{name or 'no label'} ({count:,})" for name, count in listing.counts.most_common(8)
+        )
+        some = f", of which the first {MOST_LISTED:,} are listed" if total > MOST_LISTED else ""
+        more = " and more" if len(listing.counts) > 8 else ""
+        self.summary.setText(f"{total:,} documents of {listed[0]}{some}: {shares}{more}")
+        self.message.hide()
+        self.sheet.show()
+        self.sheet.fill(("id", "text", "label", "confidence"), len(listing.lines), line, (1,), widest=260)
+        texts = [name for name, role in listing.roles.items() if role == "text"]
+        if texts and listed[2] and len(listing.roles) > 1:
+            self.text_column.fill((name, name) for name in listing.roles)
+            self.text_column.show_value(texts[0])
+            self._text_label.show()
+            self.text_column.show()
+        self._window.state.notify(*listing.warnings, level="warning", topic="labelling")
+        self._window.commands.update_enabled()
+
+    def export(self) -> None:
+        if self._listed and (model := self._model) is not None:
+            name, documents, paths = self._listed
+            exporting.export_predictions(self._window, name, lambda _: model, documents, paths)

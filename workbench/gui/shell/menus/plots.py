@@ -1,0 +1,111 @@
+"""Exporting the plots in view, or every plot of a run."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.runs.run import Run
+from workbench.gui.dialogs.prompts import Question, ask_folder
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import Choice
+from workbench.plots.canvas.choices import FORMATS, Choices
+
+if TYPE_CHECKING:
+    from workbench.gui.shell.window import MainWindow
+    from workbench.plots.canvas.kind import PlotKind
+
+
+def install(window: "MainWindow") -> None:
+    add = window.commands.add
+    add(("File", 3), "export-plot", "Export p&lot…", partial(_export_one, window), "Ctrl+Shift+E")
+    add(
+        ("File", 3),
+        "export-all-plots",
+        "Export all plots…",
+        partial(_ask_for_all, window),
+        None,
+        lambda: window.state.run,
+    )
+
+
+def _export_one(window: "MainWindow") -> None:
+    from workbench.gui.dialogs.plot_export import ExportDialog
+    from workbench.gui.views.plot_card import PlotCard
+
+    cards = [card for card in window.findChildren(PlotCard) if card.isVisible() and card.has_plot]
+    if cards:
+        ExportDialog([card.figure for card in cards], window).open()
+    else:
+        window.state.notify(
+            "No plot is in view. Open a corpus, then choose a tab that has one, such as Overview."
+        )
+
+
+def _ask_for_all(window: "MainWindow") -> None:
+    kind = Choice("Format", ((title, name) for name, title in FORMATS.items()))
+    run, task = window.state.run, window.state.task
+
+    def choose_folder() -> None:
+        if run and (folder := ask_folder(window, "Export all plots to")):
+            _AllPlots(window.state, run, task, Path(folder), kind.currentData()).advance()
+
+    text = "Every plot of the run in view is saved in a folder of your choice. No file there is replaced."
+    Question(window, "Export all plots", text, "Choose a folder…", choose_folder, kind).open()
+
+
+class _AllPlots:
+    """Computes one plot at a time in the background, and saves each as it arrives."""
+
+    def __init__(self, state: AppState, run: Run, task: str, folder: Path, suffix: str) -> None:
+        from workbench.plots.registry import PLOTS
+
+        self._state, self._run, self._choices = state, run, Choices(word=task)
+        self._folder, self._suffix = folder, suffix
+        self._kinds: Iterator[PlotKind] = (kind for kind in PLOTS if kind.routine)
+        self._saved, self._skipped = 0, list[str]()
+
+    def advance(self) -> None:
+        kind = next(self._kinds, None)
+        if kind is None:
+            self._report()
+            return
+        self._state.jobs.start(
+            self,
+            f"Exporting {kind.name}",
+            partial(kind.compute, self._run, self._choices),
+            partial(self._save, kind),
+            partial(self._skip, kind),
+            stopped=self._report,
+        )
+
+    def _save(self, kind: "PlotKind", data: Any) -> None:
+        from workbench.plots.output.export import writer
+
+        path, copy = self._folder / f"{kind.name}.{self._suffix}", 1
+        while path.exists():
+            copy += 1
+            path = path.with_stem(f"{kind.name} ({copy})")
+        figure = kind.draw(data)
+        try:
+            write = writer(figure, path)
+        except WorkbenchError as error:
+            self._skip(kind, error)
+            return
+        finally:
+            figure.deleteLater()
+        self._state.jobs.start(
+            self, f"Saving {path.name}", lambda _: write(), self._count, stopped=self._report
+        )
+
+    def _count(self, _: None) -> None:
+        self._saved += 1
+        self.advance()
+
+    def _skip(self, kind: "PlotKind", error: WorkbenchError) -> None:
+        self._skipped.append(f"No {kind.name}: {error}")
+        self.advance()
+
+    def _report(self) -> None:
+        self._state.notify(f"Plots saved in {self._folder}: {self._saved}.", *self._skipped)

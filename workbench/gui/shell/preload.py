@@ -1,0 +1,59 @@
+"""Loading what the first result and the tabs will need, once the window is painted."""
+
+import gc
+import importlib
+from collections.abc import Iterator
+
+from PySide6 import QtCore, QtGui, QtWidgets
+from PySide6.QtCore import QTimer
+
+from workbench.engine.jit.kernels import numba_module
+from workbench.gui.shell.window import MainWindow
+from workbench.gui.tabs import TABS
+
+_STEP_MS = 5
+
+
+def preload(window: MainWindow) -> None:
+    """Whatever touches Qt loads in steps on the GUI thread: PySide builds its classes on first use, and
+    crashes now and then if two threads do so."""
+    steps = _steps(window)
+
+    def step() -> None:
+        if next(steps, False):
+            QTimer.singleShot(_STEP_MS, window, step)
+
+    QTimer.singleShot(_STEP_MS, window, step)
+
+
+def _import_numerics(_: object) -> None:
+    numba_module()
+    for name in ("scipy.sparse", "scipy.optimize"):
+        importlib.import_module(name)
+
+
+def _steps(window: MainWindow) -> Iterator[bool]:
+    state = window.state
+    # pyqtgraph would build all these classes in one long pause.
+    for module in (QtCore, QtGui, QtWidgets):
+        for name in dir(module):
+            getattr(module, name)
+        yield True
+    importlib.import_module("pyqtgraph")
+    yield True
+    TABS[0].load()
+    yield True
+    window.tab(TABS[0].name)
+    yield True
+    for tab in TABS[1:]:
+        while state.jobs.running("open") or state.training:
+            yield True
+        tab.load()
+        yield True
+
+    def freeze(_: object) -> None:
+        # Frozen objects are never collected, so none of a corpus may be among them.
+        if state.project is None and not state.jobs.busy:
+            gc.freeze()
+
+    state.jobs.start("imports", "", _import_numerics, freeze, silent=True)

@@ -1,0 +1,329 @@
+"""The one object that every widget shows and sends its changes to."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.splits import NO_ROWS, Split
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.reading.read import Ambiguous, ReadOptions, read_corpus
+from workbench.engine.runs.history import Epoch
+from workbench.engine.runs.project import Opening, Project, Record
+from workbench.engine.runs.run import Run, run_recipe
+from workbench.engine.workflows.warm_up import WarmUp
+from workbench.gui.state.jobs import Jobs
+
+Level = Literal["info", "warning", "error"]
+# A run that lands within this time replaces the last without its plots being dimmed first.
+GRACE_MS = 200
+SLOWEST_LIVE_SECONDS = 5.0
+
+
+class AppState(QObject):
+    project_changed = Signal()
+    # Also after each edit of the corpus.
+    corpus_changed = Signal()
+    recipe_changed = Signal()
+    split_changed = Signal()
+    runs_changed = Signal()
+    # The run in view, or its target word.
+    run_changed = Signal()
+    # `stale`, `training` or `live`.
+    status_changed = Signal()
+    document_selected = Signal()
+    # Anything that a project file holds.
+    modified = Signal()
+    # A further entry of `epochs`.
+    epoch_done = Signal()
+    documents_wanted = Signal(object, str)
+    # The paths, the reading options and the question.
+    ambiguous = Signal(object, object, str)
+    # A topic, a level and the lines, which replace that topic's earlier ones.
+    noticed = Signal(str, str, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.jobs = Jobs(self)
+        self.jobs.failed.connect(self.complain)
+        self.warm_up = WarmUp()
+        self.project: Project | None = None
+        # The split of the present corpus and recipe; None while it is being drawn.
+        self.split: Split | None = None
+        self.record: Record | None = None
+        self.task = ""
+        self.selected_row: int | None = None
+        self.live = True
+        # While a view that draws epochs is in this set, training is watched and `epochs` fills as it goes.
+        self.epoch_watchers: set[object] = set()
+        self.epochs: list[Epoch] = []
+        self._live_paused = False
+        self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
+        self._grace.timeout.connect(self.status_changed)
+        self.jobs.changed.connect(self.status_changed)
+        for signal in (self.corpus_changed, self.recipe_changed, self.runs_changed):
+            signal.connect(self.modified)
+        for signal in (self.corpus_changed, self.recipe_changed, self.run_changed):
+            signal.connect(self.status_changed)
+
+    @property
+    def corpus(self) -> Corpus | None:
+        return self.project.corpus if self.project else None
+
+    @property
+    def recipe(self) -> Recipe | None:
+        return self.project.recipe if self.project else None
+
+    @property
+    def run(self) -> Run | None:
+        return self.record.run if self.record else None
+
+    @property
+    def training(self) -> bool:
+        return self.jobs.running("train")
+
+    @property
+    def stale(self) -> bool:
+        """Whether the run in view is not of the present recipe and corpus."""
+        run = self.run
+        if self.training and self._grace.isActive():
+            return False
+        return run is not None and (run.recipe != self.recipe or run.corpus is not self.corpus)
+
+    def visible_rows(self) -> Rows:
+        """The unsealed rows of the present corpus. A run that opened the test set shows them all."""
+        if self.corpus is None or self.split is None:
+            return NO_ROWS
+        opened = self.run is not None and self.run.split.scores_test and self.run.corpus is self.corpus
+        return np.arange(len(self.corpus)) if opened else self.split.visible(len(self.corpus))
+
+    def notify(self, *lines: str, level: Level = "info", topic: str = "note") -> None:
+        """Show an inline notice. With no lines, take that topic's notice away."""
+        self.noticed.emit(topic, level, lines)
+
+    def complain(self, error: object) -> None:
+        self.notify(str(error), level="error", topic="error")
+
+    def open_paths(self, paths: Sequence[str], options: ReadOptions | None = None) -> None:
+        chosen = options or ReadOptions()
+
+        def failed(error: WorkbenchError) -> None:
+            self.complain(error)
+            if isinstance(error, Ambiguous):
+                self.ambiguous.emit(list(paths), chosen, str(error))
+
+        def read(progress: Progress) -> Project:
+            given = {
+                name: value for name, value in dataclasses.asdict(chosen).items() if value not in (None, {})
+            }
+            return Project.start(read_corpus(paths, chosen, progress), tuple(map(str, paths)), given)
+
+        self.open_project(read, failed)
+
+    def open_project(
+        self, make: Callable[[Progress], Project], failed: Callable[[WorkbenchError], object] | None = None
+    ) -> None:
+        """Make a project in the background and then show it. On failure the window keeps what it had."""
+
+        def work(progress: Progress) -> tuple[Project, Split]:
+            project = make(progress)
+            return project, project.experiment.split(project.recipe, progress)
+
+        self.jobs.start("open", "Opening", work, lambda made: self._adopt(*made), failed)
+
+    def _adopt(self, project: Project, split: Split) -> None:
+        self.jobs.cancel("train")
+        self.jobs.cancel("split")
+        if (
+            self.project
+            and project.sources
+            and project.sources == self.project.sources
+            and not project.records
+        ):
+            # Reading a file again does not make its test part unseen.
+            project.openings = [
+                Opening(0, each.when, "before the file was read again") for each in self.project.openings
+            ]
+        self.project, self.split, self.selected_row = project, split, None
+        self.task = project.corpus.task_names[0]
+        self.record = None
+        if self._live_paused:
+            self.set_live(True)
+        for topic in ("error", "note", "run"):
+            self.notify(topic=topic)
+        self.notify(*project.corpus.warnings, level="warning", topic="corpus")
+        for signal in (self.project_changed, self.corpus_changed, self.recipe_changed, self.split_changed):
+            signal.emit()
+        self.runs_changed.emit()
+        self.select(project.records[-1] if project.records else None)
+        if not project.records:
+            self.train()
+
+    def edit_corpus(self, corpus: Corpus, description: str) -> None:
+        """Replace the corpus with an edited one. `description` reads as in "Undo merge classes"."""
+        if self.project:
+            self._revise(self.project, lambda project: project.edit(corpus, description))
+
+    def step_edits(self, back: bool) -> None:
+        """Undo or redo."""
+        if self.project and (self.project.undo if back else self.project.redo):
+            self._revise(self.project, lambda project: project.step(back))
+
+    def _revise(self, project: Project, change: Callable[[Project], None]) -> None:
+        before, recipe = project.corpus, project.recipe
+        change(project)
+        if project.corpus.ids is not before.ids:
+            self.split, self.selected_row = None, None
+        self.corpus_changed.emit()
+        if project.recipe != recipe:
+            self.recipe_changed.emit()
+        self._draw_split(project, None)
+        self._retrain_if_live()
+
+    def set_recipe(self, recipe: Recipe) -> None:
+        project = self.project
+        if project is None or recipe == project.recipe:
+            return
+        before, project.recipe = project.recipe, recipe
+        if (recipe.protocol, recipe.seed) != (before.protocol, before.seed):
+            self._draw_split(project, self.split)
+        self._retrain_if_live()
+        self.recipe_changed.emit()
+
+    def change_recipe(self, change: Callable[[Recipe], Recipe]) -> None:
+        """Apply a change to the present recipe; a refusal becomes a notice."""
+        try:
+            if self.recipe:
+                self.set_recipe(change(self.recipe))
+        except WorkbenchError as error:
+            self.complain(error)
+
+    def _draw_split(self, project: Project, before: Split | None) -> None:
+        experiment, recipe = project.experiment, project.recipe
+
+        def landed(split: Split) -> None:
+            if before is not None and (exposed := len(np.setdiff1d(before.test, split.test))):
+                project.count_opening(len(project.records), f"a new protocol unsealed {exposed:,} documents")
+                warning = f"This unseals {exposed:,} test documents, which counts as opening the test set."
+                self.notify(warning, level="warning")
+                self.runs_changed.emit()
+            self.split = split
+            self.split_changed.emit()
+
+        self.jobs.start("split", "", lambda progress: experiment.split(recipe, progress), landed, silent=True)
+
+    def set_live(self, live: bool) -> None:
+        self.live, self._live_paused = live, False
+        self.status_changed.emit()
+        if live and self.stale:
+            self._retrain_if_live()
+
+    def _retrain_if_live(self) -> None:
+        if self.live:
+            self._grace.start()
+            self.train()
+
+    def cancel(self) -> None:
+        self.jobs.cancel_all()
+
+    def train(self) -> None:
+        if (project := self.project) is None:
+            return
+        experiment, recipe = project.experiment, project.recipe
+        self.epochs = []
+        on_epoch = self.jobs.relay("train", self._add_epoch) if self.epoch_watchers else None
+
+        def work(progress: Progress) -> Run:
+            self.warm_up.wait(progress)
+            return run_recipe(experiment, recipe, progress, on_epoch=on_epoch)
+
+        self.jobs.start("train", "Training", work, self._trained)
+
+    def _add_epoch(self, epoch: Epoch) -> None:
+        self.epochs.append(epoch)
+        self.epoch_done.emit()
+
+    def _trained(self, run: Run) -> None:
+        self.notify(topic="error")
+        self.add_run(run)
+        # One slow run may only have paid for tokenising, compiling or embedding, which the next will not.
+        latest = [each.run.seconds for each in self.project.records[-2:]] if self.project else []
+        if self.live and len(latest) == 2 and min(latest) > SLOWEST_LIVE_SECONDS:
+            self.set_live(False)
+            self._live_paused = True
+            self.notify(f"That run took {run.seconds:.0f} seconds, so retraining on every change is now off.")
+
+    def add_run(self, run: Run, title: str = "", *, select: bool = True) -> Record:
+        assert self.project is not None
+        record = self.project.add(run, title)
+        self.runs_changed.emit()
+        if select:
+            self.select(record)
+        return record
+
+    def select(self, record: Record | None) -> None:
+        self.record = record
+        if record and self.task not in record.run.corpus.task_names:
+            self.task = record.run.corpus.task_names[0]
+        self.notify(*(record.run.warnings if record else ()), level="warning", topic="run")
+        self.run_changed.emit()
+
+    def restore(self, record: Record) -> None:
+        """Make a run's recipe the present one. If that run still holds, it is shown, not made again."""
+        self.set_recipe(record.run.recipe)
+        if record.run.corpus is self.corpus:
+            self.jobs.cancel("train")
+            self.notify(topic="error")
+            self.select(record)
+
+    def pin(self, record: Record | None) -> None:
+        if self.project:
+            self.project.pinned = record
+            self.runs_changed.emit()
+
+    def set_note(self, record: Record, note: str) -> None:
+        record.note = note
+        self.runs_changed.emit()
+
+    def set_task(self, task: str) -> None:
+        if task != self.task:
+            self.task = task
+            self.run_changed.emit()
+
+    def open_test(self, record: Record) -> None:
+        """Score a run's recipe on the sealed part, as a further run, and count the opening."""
+        project, chosen = self.project, record.run
+
+        def work(progress: Progress) -> Run:
+            return run_recipe(chosen.experiment, chosen.recipe, progress, split=chosen.split.opened())
+
+        def landed(run: Run) -> None:
+            if project and project is self.project:
+                project.count_opening(record.number)
+                self.add_run(run, f"test set opened for run {record.number}")
+
+        self.jobs.start("test", "Scoring the test set", work, landed)
+
+    def select_document(self, row: int | None) -> None:
+        """`row` is of the present corpus."""
+        self.selected_row = row
+        self.document_selected.emit()
+
+    def show_documents(self, rows: Rows | Sequence[int], title: str, corpus: Corpus | None = None) -> None:
+        """List documents in the Documents tab. The rows are those of `corpus`, by default the run's."""
+        source = corpus or (self.run.corpus if self.run else self.corpus)
+        if source is None or self.corpus is None:
+            return
+        found = np.asarray(rows, dtype=np.int64)
+        if source.ids is not self.corpus.ids:
+            place = {name: row for row, name in enumerate(self.corpus.ids)}
+            found = np.array(
+                [place[source.ids[row]] for row in found if source.ids[row] in place], dtype=np.int64
+            )
+        self.documents_wanted.emit(found, title)

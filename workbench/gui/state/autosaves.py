@@ -1,0 +1,104 @@
+"""The files in which unsaved work is kept. Each belongs to one window at a time, which holds its lock."""
+
+import contextlib
+import secrets
+import threading
+import time
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile
+
+from workbench.engine.base.paths import user_folder
+from workbench.engine.base.progress import Progress
+from workbench.engine.runs.project import Project
+from workbench.engine.storage.project_file import PROJECT_SUFFIX, save_project
+from workbench.engine.workflows.reproduction import file_stem
+from workbench.engine.writing.atomic import DRAFT_PREFIX
+
+# An autosave is deleted only when it is this old and there are this many newer ones.
+KEPT_DAYS, KEPT_AT_LEAST = 30, 10
+_DAY = 24 * 3600
+
+
+def autosave_folder() -> Path:
+    folder = user_folder("data") / "autosaves"
+    # If it cannot be made, the first write says so.
+    with contextlib.suppress(OSError):
+        folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def _modified(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0
+
+
+class Autosave:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock_path = path.with_suffix(".lock")
+        self._lock = QLockFile(str(self._lock_path))
+        # A lock is stale only when its process has gone, however old it is.
+        self._lock.setStaleLockTime(0)
+        self._writing = threading.Lock()
+        self._discarded = False
+
+    @classmethod
+    def new(cls, project: Project) -> "Autosave":
+        name = f"{file_stem(project.corpus.name)}-{secrets.token_hex(4)}{PROJECT_SUFFIX}"
+        made = cls(autosave_folder() / name)
+        made.claim()
+        return made
+
+    @property
+    def title(self) -> str:
+        when = datetime.fromtimestamp(_modified(self.path))
+        return f"{self.path.stem.rpartition('-')[0]}, {when.day} {when:%b %H:%M}"
+
+    @property
+    def was_locked(self) -> bool:
+        return self._lock_path.exists()
+
+    def claim(self) -> bool:
+        return self._lock.tryLock(0)
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def write(self, project: Project, progress: Progress) -> None:
+        """On a worker."""
+        with self._writing:
+            save_project(project, self.path, progress, compressed=False)
+        if self._discarded:
+            self._delete()
+
+    def discard(self) -> None:
+        """Safe during a write, which then deletes what it wrote."""
+        self._discarded = True
+        self._delete()
+        self.release()
+
+    def _delete(self) -> None:
+        with contextlib.suppress(OSError):
+            self.path.unlink()
+
+
+def left_behind() -> list[tuple[Autosave, bool]]:
+    """The autosaves that no window holds, newest first, each with whether it is newly left by a crash."""
+    folder, found = autosave_folder(), list[tuple[Autosave, bool]]()
+    for path in sorted(folder.glob(f"*{PROJECT_SUFFIX}"), key=_modified, reverse=True):
+        autosave, days = Autosave(path), (time.time() - _modified(path)) / _DAY
+        crashed = autosave.was_locked
+        if path.name.startswith(DRAFT_PREFIX):
+            if days > 1:
+                autosave.discard()
+        elif autosave.claim():
+            if days > KEPT_DAYS and len(found) >= KEPT_AT_LEAST:
+                autosave.discard()
+            else:
+                autosave.release()
+                found.append((autosave, crashed))
+    return found

@@ -1,0 +1,46 @@
+"""Editing the open corpus in the background."""
+
+from collections.abc import Callable
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.gui.state.app_state import AppState
+
+EDIT_JOB = "edit"
+CHANGED = "The corpus changed before that edit was ready, so it was not made. Make it again."
+BUSY = "The last edit is still being made. Make this one again in a moment."
+
+
+def start_edit(
+    state: AppState,
+    corpus: Corpus,
+    description: str,
+    change: Callable[[Progress], Corpus],
+    done: Callable[[], object] | None = None,
+    failed: Callable[[WorkbenchError], object] | None = None,
+) -> None:
+    """Replace `corpus` with what `change` makes of it, provided that it is still the open corpus by then."""
+    # Not `complain`, whose notice the next run would take away.
+    refuse = failed or (lambda error: state.notify(str(error), level="error"))
+
+    def work(progress: Progress) -> Corpus:
+        edited = change(progress)
+        # Cached here, so that the window does not have to count a large corpus.
+        _ = edited.labelled, edited.kind, edited.task_names
+        return edited
+
+    def landed(edited: Corpus) -> None:
+        if state.corpus is not corpus:
+            refuse(WorkbenchError(CHANGED))
+            return
+        state.edit_corpus(edited, description)
+        fresh = [line for line in edited.warnings if line not in corpus.warnings]
+        state.notify(*fresh, level="warning", topic=EDIT_JOB)
+        if done:
+            done()
+
+    if state.jobs.running(EDIT_JOB):
+        refuse(WorkbenchError(BUSY))
+    else:
+        state.jobs.start(EDIT_JOB, "Editing the corpus", work, landed, refuse)

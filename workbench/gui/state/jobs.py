@@ -1,0 +1,167 @@
+"""Slow work on background threads. A job cancels the last with its key, whose result then never lands."""
+
+import contextlib
+import sys
+import threading
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from workbench.engine.base.errors import Cancelled, WorkbenchError
+from workbench.engine.base.progress import Progress
+
+Result = TypeVar("Result")
+OUT_OF_MEMORY = "The computer ran out of memory. Switch off a template, or use fewer documents."
+_STATUS_MS = 100
+
+
+@dataclass(eq=False)
+class _Job:
+    progress: Progress
+    stopped: Callable[[], object] | None
+    status: tuple[str, float | None]
+    # Left out of the status bar and of Cancel, like an autosave.
+    silent: bool
+
+
+class Jobs(QObject):
+    """Callbacks run on the GUI thread; `work` runs on its own and must touch no widget."""
+
+    # Whether any work runs, and the message and share done of the oldest.
+    changed = Signal()
+    status = Signal(str, object)
+    failed = Signal(str)
+    _arrived = Signal(object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._jobs: dict[Hashable, _Job] = {}
+        self._threads: list[threading.Thread] = []
+        self._closed = False
+        self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._ticker = QTimer(self, interval=_STATUS_MS)
+        self._ticker.timeout.connect(self._tick)
+
+    @property
+    def busy(self) -> bool:
+        return any(not job.silent for job in self._jobs.values())
+
+    def running(self, key: Hashable) -> bool:
+        return key in self._jobs
+
+    def start(
+        self,
+        key: Hashable,
+        title: str,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], object],
+        failed: Callable[[WorkbenchError], object] | None = None,
+        *,
+        stopped: Callable[[], object] | None = None,
+        silent: bool = False,
+    ) -> None:
+        """Run `work`, then `done` or `failed`. `stopped` is called instead if the user cancels it."""
+        if self._closed:
+            return
+        if earlier := self._jobs.pop(key, None):
+            earlier.progress.cancel()
+
+        def report(message: str, fraction: float | None) -> None:
+            job.status = (message, fraction)
+
+        job = _Job(Progress(report), stopped, (title, None), silent)
+
+        def finish(then: Callable[[], object]) -> None:
+            def land() -> None:
+                del self._jobs[key]
+                try:
+                    then()
+                finally:
+                    self._announce()
+
+            self._arrived.emit(job, land)
+
+        def run() -> None:
+            threading.current_thread().job = job  # type: ignore[attr-defined]
+            try:
+                result = work(job.progress)
+            except Cancelled:
+                finish(lambda: None)
+            except Exception as error:
+                finish(lambda error=error: self._fail(error, failed))  # type: ignore[misc]
+            else:
+                finish(lambda: done(result))
+
+        self._jobs[key] = job
+        self._threads = [thread for thread in self._threads if thread.is_alive()]
+        self._threads.append(threading.Thread(target=run, name="workbench-job", daemon=True))
+        self._threads[-1].start()
+        self._announce()
+
+    def relay(self, key: Hashable, receive: Callable[[Result], object]) -> Callable[[Result], None]:
+        """A function through which the job under `key` passes partial results to the GUI thread."""
+
+        def send(value: Result) -> None:
+            job = getattr(threading.current_thread(), "job", None) or self._jobs.get(key)
+            self._arrived.emit(job, lambda: receive(value))
+
+        return send
+
+    def reveal(self, key: Hashable) -> None:
+        """Give a silent job that turns out to be slow its progress bar and Cancel."""
+        if job := self._jobs.get(key):
+            job.silent = False
+            self._announce()
+
+    def cancel(self, key: Hashable) -> None:
+        if job := self._jobs.pop(key, None):
+            job.progress.cancel()
+            self._announce()
+
+    def cancel_all(self) -> None:
+        """What the Cancel action does."""
+        for key, job in list(self._jobs.items()):
+            if not job.silent:
+                self.cancel(key)
+                if job.stopped:
+                    job.stopped()
+
+    def shut_down(self, patience: float = 30) -> None:
+        """Cancel everything and wait for the threads, so that none outlives the window."""
+        self._closed = True
+        for key in list(self._jobs):
+            self.cancel(key)
+        deadline = time.monotonic() + patience
+        for thread in self._threads:
+            thread.join(max(0.0, deadline - time.monotonic()))
+
+    def _deliver(self, job: _Job, action: Callable[[], object]) -> None:
+        if job in self._jobs.values():
+            action()
+
+    def _fail(self, error: Exception, failed: Callable[[WorkbenchError], Any] | None) -> None:
+        if isinstance(error, MemoryError):
+            error = WorkbenchError(OUT_OF_MEMORY)
+        if not isinstance(error, WorkbenchError):
+            if failed:
+                failed(WorkbenchError("This stopped on an unexpected error."))
+            sys.excepthook(type(error), error, error.__traceback__)
+        elif failed:
+            failed(error)
+        else:
+            self.failed.emit(str(error))
+
+    def _announce(self) -> None:
+        if not self.busy:
+            self._ticker.stop()
+        elif not self._ticker.isActive():
+            self._ticker.start()
+        self._tick()
+        self.changed.emit()
+
+    def _tick(self) -> None:
+        with contextlib.suppress(StopIteration):
+            self.status.emit(*next(job for job in self._jobs.values() if not job.silent).status)

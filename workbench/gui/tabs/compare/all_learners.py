@@ -1,0 +1,102 @@
+"""Every learner on the present features, in one table."""
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.engine.analysis.all_learners import Entry, train_all
+from workbench.engine.base.progress import Progress
+from workbench.engine.runs.project import Record
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import Card, button, column, label
+from workbench.gui.widgets.table import Line, Sheet, Value, interval, percent
+
+JOB = "train-all"
+_INVITATION = "Train every learner on the present features and split, and compare score, time and size."
+
+
+def _size(count: int) -> Value:
+    unit, name = next((each for each in ((1e6, "MB"), (1e3, "kB")) if count >= each[0]), (1, "bytes"))
+    return Value(f"{count / unit:,.{int(unit > 1)}f} {name}", count)
+
+
+def _line(entry: Entry) -> Line:
+    run, title = entry.run, entry.recipe.learner.title
+    if run is None:
+        return f"{title}: {entry.problem}", *[Value("–", -1)] * 5
+    found = run.evaluation
+    scores = (
+        (percent(found.accuracy), interval(found.interval), percent(found.macro_f1))
+        if found
+        else [Value("–", -1)] * 3
+    )
+    return title, *scores, Value(f"{run.seconds:.2f}", run.seconds), _size(entry.size)
+
+
+class League(QWidget):
+    """Training goes on when the tab is out of view."""
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self._state = state
+        self._entries: list[tuple[Entry, Record | None]] = []
+        self.sheet = Sheet("All learners", sortable=True)
+        self.sheet.chosen.connect(self._select)
+        self.caption = label(_INVITATION, "muted", wrap=True)
+        self.use = button(
+            "Use this learner", self._use, "link", "Make the chosen row's recipe the present one."
+        )
+        self.use.setEnabled(False)
+        card = Card("All learners")
+        card.header.addWidget(self.use)
+        card.header.addWidget(button("Train all learners", self.start, "primary"))
+        card.body.addWidget(self.caption)
+        card.body.addWidget(self.sheet, 1)
+        self.setLayout(column(card))
+        state.project_changed.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._state.jobs.cancel(JOB)
+        self._entries = []
+        self.sheet.clear()
+        self.use.setEnabled(False)
+        self.caption.setText(_INVITATION)
+
+    def start(self) -> None:
+        if (project := self._state.project) is None:
+            return
+        self._forget()
+        experiment, recipe, send = project.experiment, project.recipe, self._state.jobs.relay(JOB, self._add)
+
+        def work(progress: Progress) -> None:
+            for entry in train_all(experiment, recipe, progress):
+                send(entry)
+
+        def say(message: object) -> None:
+            self.caption.setText(str(message))
+
+        ending = (
+            f"On {', '.join(recipe.template_names)}, best first. Each row is a run. A small gap "
+            "may be luck: test it under Two runs. Size is that of the learnt parameters."
+        )
+        say("Training…")
+        cancelled = "Cancelled. The learners that had finished are kept."
+        self._state.jobs.start(
+            JOB, "Training all learners", work, lambda _: say(ending), say, stopped=lambda: say(cancelled)
+        )
+
+    def _add(self, entry: Entry) -> None:
+        title = entry.recipe.learner.title
+        record = self._state.add_run(entry.run, title, select=False) if entry.run else None
+        self._entries.append((entry, record))
+        self._entries.sort(key=lambda each: -(each[0].run.accuracy or 0) if each[0].run else 1)
+        header = ("learner", "accuracy", "95% interval", "macro-F1", "seconds", "size")
+        self.sheet.show_lines(header, [_line(entry) for entry, _ in self._entries])
+
+    def _select(self, number: int) -> None:
+        record = self._entries[number][1]
+        self.use.setEnabled(record is not None)
+        if record:
+            self._state.select(record)
+
+    def _use(self) -> None:
+        if (number := self.sheet.current) is not None and (record := self._entries[number][1]):
+            self._state.restore(record)

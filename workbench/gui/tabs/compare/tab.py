@@ -1,0 +1,53 @@
+"""The Compare tab: two runs, all the learners, or a search for the best model."""
+
+from functools import cached_property
+
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from workbench.gui.state.app_state import AppState
+from workbench.gui.tabs.compare.all_learners import League
+from workbench.gui.tabs.compare.tuner import Tuner
+from workbench.gui.tabs.compare.two_runs import TwoRuns
+from workbench.gui.widgets.basic import column, row
+
+# Each page's attribute, with its title.
+_PAGES = {"two_runs": "Two runs", "league": "All learners", "tuner": "Tuning"}
+
+
+class CompareTab(QWidget):
+    """A page is made when it is first wanted."""
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self._state = state
+        self._stack = QStackedWidget()
+        self.bar = QTabBar(drawBase=False, expanding=False)
+        self.bar.setAccessibleName("Ways to compare")
+        for title in _PAGES.values():
+            self.bar.addTab(title)
+        self.bar.currentChanged.connect(self._switch)
+        self.setLayout(column(row(self.bar, None), self._stack, spacing=4))
+        self.two_runs = TwoRuns(state)
+        self._switch(0)
+
+    @cached_property
+    def league(self) -> League:
+        return League(self._state)
+
+    @cached_property
+    def tuner(self) -> Tuner:
+        return Tuner(self._state, self.two_runs.set_reference)
+
+    def _switch(self, place: int) -> None:
+        page = getattr(self, list(_PAGES)[place])
+        if self._stack.indexOf(page) < 0:
+            self._stack.addWidget(page)
+        self._stack.setCurrentWidget(page)
+
+    def train_all(self) -> None:
+        self.bar.setCurrentIndex(list(_PAGES).index("league"))
+        self.league.start()
+
+    def tune(self) -> None:
+        self.bar.setCurrentIndex(list(_PAGES).index("tuner"))
+        self.tuner.start()

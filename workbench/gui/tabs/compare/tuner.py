@@ -1,0 +1,167 @@
+"""Finding the best model: the search as it goes, and its result as an ordinary run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from workbench.engine.analysis.comparison import compare
+from workbench.engine.base.phrases import signed_points
+from workbench.engine.base.progress import Progress
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.project import Record
+from workbench.engine.runs.run import Run, run_recipe
+from workbench.engine.tuning.search import Attempt, Standing
+from workbench.engine.tuning.tune import DEFAULT_BUDGET, Plan, final_run, plan_tuning, search
+from workbench.gui.state.app_state import AppState
+from workbench.gui.state.settings import chosen_scheduler
+from workbench.gui.widgets.basic import Card, button, column, having, label
+from workbench.gui.widgets.table import Line, Sheet, Value, whole
+
+JOB = "tune"
+_INVITATION = (
+    "Search templates, weighting, learner and regularisation by cross-validation within the training part, "
+    "starting from the present recipe. The result is scored on documents that the search never saw."
+)
+
+
+def _line(attempt: Attempt) -> Line:
+    outcome = attempt.problem or ("took the lead" if attempt.led else "no better")
+    gain = Value(signed_points(attempt.gain) if attempt.documents else "–", attempt.gain)
+    return Value(attempt.change, bold=attempt.led), outcome, gain, whole(attempt.documents)
+
+
+@dataclass(eq=False)
+class _Search:
+    # The recipe in the window when it began.
+    recipe: Recipe
+    latest: tuple[Plan, Standing] | None = None
+
+
+class Tuner(QWidget):
+    """The search goes on out of view. `finished` is given the run to compare its result with."""
+
+    def __init__(self, state: AppState, finished: Callable[[Record], object]) -> None:
+        super().__init__()
+        self._state, self._finished = state, finished
+        self.budget = having(QSpinBox(minimum=1, maximum=86_400, suffix=" s"), objectName="budget")
+        self.budget.setAccessibleName("Time budget in seconds")
+        self.budget.setValue(int(DEFAULT_BUDGET))
+        self.go = button("Find the best model", self._start_or_stop, "primary")
+        self.best, self.caption = label(role="heading", wrap=True), label(wrap=True)
+        self.sheet = Sheet("Recipes tried")
+        card = Card("Tuning")
+        for control in (label("Budget", "muted"), self.budget, self.go):
+            card.header.addWidget(control)
+        card.body.addWidget(self.best)
+        card.body.addWidget(self.caption)
+        card.body.addWidget(self.sheet, 1)
+        self.setLayout(column(card))
+        state.project_changed.connect(self._forget)
+        state.jobs.changed.connect(self._name_button)
+        self._forget()
+
+    def _forget(self) -> None:
+        self._state.jobs.cancel(JOB)
+        self._search: _Search | None = None
+        self.sheet.clear()
+        self.best.hide()
+        self.caption.setText(_INVITATION)
+
+    def _name_button(self) -> None:
+        self.go.setText("Stop and keep the best" if self._search else "Find the best model")
+        self.go.setEnabled(self._search is not None or not self._state.jobs.running(JOB))
+
+    def _start_or_stop(self) -> None:
+        if self._search:
+            self._conclude(None)
+        else:
+            self.start()
+
+    def start(self) -> None:
+        if (project := self._state.project) is None:
+            return
+        self._forget()
+        experiment, recipe, jobs = project.experiment, project.recipe, self._state.jobs
+        budget, scheduler, send = self.budget.value(), chosen_scheduler(), jobs.relay(JOB, self._show)
+
+        def work(progress: Progress) -> tuple[Plan, Standing]:
+            plan = plan_tuning(experiment, recipe, progress)
+            return plan, search(plan, budget, progress, scheduler, lambda standing: send((plan, standing)))
+
+        self._search = _Search(recipe)
+        self.caption.setText(f"Searching for up to {budget:,} seconds, on {scheduler or 'this computer'}…")
+        jobs.start(JOB, "Searching", work, self._conclude, self._fail, stopped=lambda: self._conclude(None))
+
+    def _fail(self, error: object) -> None:
+        self._search = None
+        self.caption.setText(str(error))
+        self._state.complain(error)
+
+    def _show(self, latest: tuple[Plan, Standing]) -> None:
+        assert self._search is not None
+        self._search.latest, standing = latest, latest[1]
+        self.best.setText(f"Best so far: {standing.describe()}")
+        self.best.show()
+        header = ("change to the leader, latest first", "outcome", "gain", "documents")
+        self.sheet.show_lines(header, [_line(attempt) for attempt in reversed(standing.attempts)], (0, 1))
+
+    def _conclude(self, result: tuple[Plan, Standing] | None) -> None:
+        """With no result the search was stopped, and its latest standing is used."""
+        if result:
+            self._show(result)
+        going, self._search = self._search, None
+        self._state.jobs.cancel(JOB)
+        self._name_button()
+        if going is None or going.latest is None or self._state.project is None:
+            self.caption.setText("Stopped before any other recipe was scored.")
+            return
+        plan, standing = going.latest
+        known = next(
+            (
+                each
+                for each in reversed(self._state.project.records)
+                if each.run.recipe == plan.start
+                and each.run.corpus is plan.experiment.corpus
+                and not each.run.split.scores_test
+            ),
+            None,
+        )
+
+        def work(progress: Progress) -> tuple[Run, Run | None]:
+            run = final_run(plan, standing, progress)
+            wanted = known is None and standing.best != plan.start
+            return run, run_recipe(plan.experiment, plan.start, progress) if wanted else None
+
+        def landed(runs: tuple[Run, Run | None]) -> None:
+            start = runs[1] and self._state.add_run(runs[1], "before tuning", select=False)
+            self._adopt(runs[0], start or known, standing, going.recipe)
+
+        self.caption.setText("Training the best recipe…")
+        stopped = "Cancelled before the best recipe was trained."
+        self._state.jobs.start(
+            JOB,
+            "Training the best recipe",
+            work,
+            landed,
+            self._fail,
+            stopped=lambda: self.caption.setText(stopped),
+        )
+
+    def _adopt(self, run: Run, start: Record | None, standing: Standing, began_with: Recipe) -> None:
+        changes = "; ".join(standing.best.changes_from(standing.start))
+        record = self._state.add_run(run, f"tuned: {changes or 'no change was better'}")
+        # A recipe that the user has changed meanwhile is left as it is.
+        if self._state.recipe == began_with:
+            self._state.restore(record)
+        self.best.setText(f"Best: {standing.describe()}")
+        score = (
+            f"Run {record.number} scores {run.accuracy:.1%} on {run.evaluated:,} documents "
+            "that the search never saw."
+        )
+        if start and changes:
+            self._finished(start)
+            verdict = compare(run, start.run).verdict(f"Run {record.number}", f"run {start.number}")
+        else:
+            verdict = "Nothing that was tried was clearly better than the starting recipe."
+        self.caption.setText(f"{score} {verdict}")

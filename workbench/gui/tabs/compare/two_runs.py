@@ -1,0 +1,131 @@
+"""One run against another."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QSplitter
+
+from workbench.engine.analysis.comparison import Comparison, compare, recipe_differences
+from workbench.engine.analysis.confusion import by_confidence
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.phrases import signed_points
+from workbench.engine.runs.project import Record
+from workbench.gui.state.app_state import AppState
+from workbench.gui.views.evidence_pane import DocumentPane, Listing, class_value
+from workbench.gui.views.run_view import RunView
+from workbench.gui.widgets.basic import Card, Choice, column, label, row
+from workbench.gui.widgets.table import Sheet, Value
+from workbench.plots.canvas.text import one_line
+
+
+class TwoRuns(RunView):
+    """The run in view, against the one chosen here: else the pinned run, or the one before."""
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self._against: Record | None = None
+        self._shown: tuple[Record, Record, Comparison] | None = None
+        self.first, self.second = Choice("Run").shrinkable(), Choice("Against").shrinkable()
+        self.first.activated.connect(self._choose_first)
+        self.second.activated.connect(self._choose_second)
+        self.difference, self.detail = label(role="figure"), label(role="muted", wrap=True)
+        self.verdict = label(wrap=True)
+        self.settings = Sheet("What differs")
+        self.pane = DocumentPane(state)
+        self.which = Choice("Documents", (("Fixed", True), ("Broken", False)))
+        self.which.currentIndexChanged.connect(self._list)
+        self.pane.card.header.insertWidget(0, self.which)
+        card = Card()
+        choices, figures = row(self.first, label("against"), self.second), row(self.difference, self.detail)
+        for layout, stretch in ((choices, 0), (choices, 2), (figures, 1)):
+            layout.setStretch(stretch, 1)
+        card.body.addLayout(choices)
+        card.body.addLayout(figures)
+        card.body.addWidget(self.verdict)
+        card.body.addWidget(self.settings, 1)
+        both = QSplitter(handleWidth=6, childrenCollapsible=False)
+        both.addWidget(card)
+        both.addWidget(self.pane)
+        both.setSizes([1000, 1000])
+        self.setLayout(column(both))
+        state.runs_changed.connect(self.invalidate)
+
+    @property
+    def _records(self) -> list[Record]:
+        return self.state.project.records if self.state.project else []
+
+    def set_reference(self, record: Record) -> None:
+        self._against = record
+        self.invalidate()
+
+    def _choose_first(self, place: int) -> None:
+        self.state.select(self._records[place])
+
+    def _choose_second(self, place: int) -> None:
+        self.set_reference(self._records[place])
+
+    def _reference_for(self, record: Record) -> Record | None:
+        records, pinned = self._records, self.state.project and self.state.project.pinned
+        place = records.index(record)
+        likely = (self._against, pinned, *reversed(records[:place]), *records[place:])
+        return next((each for each in likely if each and each is not record and each in records), None)
+
+    def refresh(self) -> None:
+        record = self.state.record
+        reference = record and self._reference_for(record)
+        titles = [(f"Run {each.number}: {one_line(each.title, 60)}", each.number) for each in self._records]
+        for choice, chosen in ((self.first, record), (self.second, reference)):
+            choice.fill(titles)
+            choice.show_value(chosen and chosen.number)
+        if not (record and reference):
+            self.settings.clear()
+            self.show_problem("There is nothing to compare yet. Change the recipe to make a second run.")
+            return
+        differences = recipe_differences(record.run.recipe, reference.run.recipe)
+        header = ("what differs", f"run {record.number}", f"run {reference.number}")
+        self.settings.show_lines(header, differences or [("nothing in the recipes", "", "")], (0, 1, 2))
+        self.compute(
+            "Comparing", lambda _: compare(record.run, reference.run), partial(self._show, record, reference)
+        )
+
+    def show_problem(self, message: str) -> None:
+        self._shown = None
+        for part in (self.difference, self.detail, self.which):
+            part.hide()
+        self.verdict.setText(message)
+        self.pane.clear()
+
+    def _show(self, record: Record, reference: Record, found: Comparison) -> None:
+        self._shown = (record, reference, found)
+        low, high = found.interval
+        self.difference.setText(signed_points(found.difference))
+        self.detail.setText(
+            f"points of accuracy: {record.run.accuracy:.1%} against {reference.run.accuracy:.1%}\n"
+            f"95% interval {signed_points(low)} to {signed_points(high)}; "
+            f"macro-F1 {signed_points(found.macro_f1_difference)}"
+        )
+        self.verdict.setText(found.verdict(f"Run {record.number}", f"run {reference.number}"))
+        for part in (self.difference, self.detail, self.which):
+            part.show()
+        if not len(found.fixed) or not len(found.broken):
+            self.which.show_value(not len(found.broken))
+        self._list()
+
+    def _list(self) -> None:
+        if self._shown is None:
+            return
+        record, reference, found = self._shown
+        fixed, evaluation = self.which.currentData(), record.run.evaluation
+        # One of the two gave the label, so only the other's answer needs a column.
+        mistaken = reference if fixed else record
+        wrong = mistaken.run.evaluation
+        assert evaluation is not None and wrong is not None
+
+        def members() -> Array:
+            return by_confidence(evaluation, found.fixed if fixed else found.broken)
+
+        def said(at: int) -> Value:
+            return class_value(wrong.corpus, wrong.predicted[at])
+
+        title = f"{'fixed' if fixed else 'broken'} by run {record.number}"
+        answers = {f"run {mistaken.number} said": said}
+        self.pane.show_listing(Listing(record.run, evaluation, title, members, None, answers))

@@ -1,0 +1,131 @@
+"""Labels that are probably wrong, corrected in place."""
+
+from collections.abc import Hashable
+
+from workbench.engine.analysis.suspects import Suspects, find_suspects
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.edits import relabel
+from workbench.engine.runs.run import Run
+from workbench.gui.state.app_state import AppState
+from workbench.gui.state.edits import start_edit
+from workbench.gui.tabs.errors.views import ErrorView
+from workbench.gui.views.evidence_pane import DocumentPane, class_value, snippet
+from workbench.gui.widgets.basic import Card, Choice, button, column, label, row
+from workbench.gui.widgets.table import Line, Sheet, Value
+
+
+class SuspectsView(ErrorView):
+    """Of the present corpus and recipe. The list stays still while labels are corrected."""
+
+    def __init__(self, state: AppState, pane: DocumentPane) -> None:
+        super().__init__(state, pane)
+        self._found: Suspects | None = None
+        self._found_for: Hashable = None
+        self.sheet = Sheet("Suspect labels")
+        self.sheet.chosen.connect(self._read)
+        self.caption = label(role="muted", wrap=True)
+        self.label = Choice("The right label").shrinkable(14)
+        self.correct = button("Correct the label", self._correct, "primary")
+        self.again = button("Rank again", self._rank_again, "link", "Learn from your corrections.")
+        card = Card("Suspect labels")
+        card.header.addWidget(self.again)
+        card.body.addWidget(self.sheet, 1)
+        card.body.addLayout(row(label("It should be"), self.label, self.correct, None))
+        card.body.addWidget(self.caption)
+        self.setLayout(column(card))
+        state.corpus_changed.connect(self._follow_edit)
+        state.split_changed.connect(self._follow_edit)
+
+    def _subject(self) -> Hashable:
+        """What the list depends on, beside the labels."""
+        corpus, recipe = self.state.corpus, self.state.recipe
+        assert corpus is not None and recipe is not None
+        return id(corpus.ids), corpus.classes, recipe.features, recipe.protocol, recipe.seed
+
+    def say(self, message: str) -> None:
+        self._found = None
+        self.sheet.clear()
+        self.caption.setText(message)
+        self.correct.setEnabled(False)
+
+    def show_run(self, run: Run) -> None:
+        subject, project = self._subject(), self.state.project
+        assert project is not None
+        if self._found and subject == self._found_for:
+            self._read(self.sheet.current)
+            return
+        experiment, recipe = project.experiment, project.recipe
+
+        def work(progress: Progress) -> Suspects:
+            experiment.check(recipe)
+            return find_suspects(experiment, recipe, experiment.split(recipe, progress), progress)
+
+        self.show_problem("Cross-validating…")
+        self.compute("Looking for suspect labels", work, lambda found: self._show(found, subject))
+
+    def _show(self, found: Suspects, subject: Hashable) -> None:
+        if subject != self._subject():
+            self.invalidate()
+            return
+        self._found, self._found_for = found, subject
+        self.label.fill((name, name) for name in found.run.corpus.classes)
+        self.caption.setText(
+            f"{len(found.rows):,} of {found.run.evaluated:,} unsealed labels are contradicted by a model "
+            "that never saw them. Read before you correct: agreeing with a model flatters its score."
+        )
+        self._fill(0)
+
+    def _fill(self, chosen: int) -> None:
+        found, corpus = self._found, self.state.corpus
+        assert found is not None and corpus is not None
+
+        def line(number: int) -> Line:
+            row = int(found.rows[number])
+            changed = corpus.labels[row] != found.run.corpus.labels[row]
+            suggested = (
+                Value("corrected", bold=True) if changed else class_value(corpus, found.suggested[number])
+            )
+            return class_value(corpus, corpus.y[row]), suggested, snippet(corpus, row)
+
+        bar = self.sheet.view.verticalScrollBar()
+        scrolled = bar.value()
+        self.sheet.fill(("label", "suggested", "document"), len(found.rows), line, (2,), widest=120)
+        bar.setValue(scrolled)
+        self.correct.setEnabled(bool(len(found.rows)))
+        self.sheet.choose(min(chosen, len(found.rows) - 1))
+
+    def _follow_edit(self) -> None:
+        if self._found and self._subject() == self._found_for:
+            self._fill(self.sheet.current or 0)
+        elif self._found:
+            self._rank_again()
+
+    def _rank_again(self) -> None:
+        self.say("Cross-validating…")
+        self.invalidate()
+
+    def _read(self, number: int | None) -> None:
+        if not self.isVisible():
+            return
+        if self._found is None or number is None:
+            self.pane.clear()
+            return
+        run, row = self._found.run, int(self._found.rows[number])
+        self.label.show_value(run.corpus.classes[self._found.suggested[number]])
+        self.pane.read_one(run, row, f"Document {run.corpus.ids[row]}")
+
+    def _correct(self) -> None:
+        corpus, number = self.state.corpus, self.sheet.current
+        if self._found is None or corpus is None or number is None:
+            return
+        row, name = int(self._found.rows[number]), self.label.currentData()
+
+        def move_on() -> None:
+            if self._found and self.sheet.current == number:
+                self.sheet.choose(number + 1)
+
+        if corpus.labels[row] == (name,):
+            move_on()
+        else:
+            description = f"label document {corpus.ids[row]:.30} as {name:.30}"
+            start_edit(self.state, corpus, description, lambda _: relabel(corpus, [row], name), move_on)

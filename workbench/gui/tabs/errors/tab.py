@@ -1,0 +1,101 @@
+"""The Errors tab: a view of the held-out mistakes on the left, and the documents behind it on the right."""
+
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar
+
+from workbench.engine.analysis.held_out import scored
+from workbench.engine.runs.run import Run
+from workbench.gui.state.app_state import AppState
+from workbench.gui.tabs.errors.suspects import SuspectsView
+from workbench.gui.tabs.errors.threshold import ThresholdView
+from workbench.gui.tabs.errors.views import (
+    ClassesView,
+    ConfusionView,
+    CurvesView,
+    ErrorView,
+    FieldsView,
+    PairsView,
+)
+from workbench.gui.views.evidence_pane import DocumentPane
+from workbench.gui.views.run_view import RunView
+from workbench.gui.widgets.basic import ElidedLabel, column, row
+
+VIEWS: dict[str, type[ErrorView]] = {
+    "Confusion": ConfusionView,
+    "Pairs": PairsView,
+    "Classes": ClassesView,
+    "Fields": FieldsView,
+    "Curves": CurvesView,
+    "Threshold": ThresholdView,
+    "Suspects": SuspectsView,
+}
+# With more classes than this, the tab opens on the list of pairs.
+MOST_FOR_MATRIX = 8
+
+
+def _headline(run: Run, task: str) -> str:
+    evaluation = scored(run, task)
+    low, high = evaluation.interval
+    score = f"{evaluation.accuracy:.1%} {run.split.scored_on} accuracy"
+    return f"{f'{task}: ' if task else ''}{score} (95%: {100 * low:.1f} to {100 * high:.1f})"
+
+
+class ErrorsTab(RunView):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.pane = DocumentPane(state)
+        self.headline = ElidedLabel(role="heading")
+        self._views: dict[str, ErrorView] = {}
+        self._stack = QStackedWidget()
+        self.bar = QTabBar(drawBase=False, expanding=False)
+        self.bar.setAccessibleName("Views of the errors")
+        for title in VIEWS:
+            self.bar.addTab(title)
+        self.bar.currentChanged.connect(self._switch)
+        both = QSplitter(handleWidth=6, childrenCollapsible=False)
+        both.addWidget(self._stack)
+        both.addWidget(self.pane)
+        both.setSizes([1000, 1000])
+        layout = column(row(self.bar, None, self.headline), spacing=4)
+        layout.addWidget(both, 1)
+        self.setLayout(layout)
+        state.project_changed.connect(self._open_on_best_view)
+        state.status_changed.connect(self._mark_stale)
+        self._open_on_best_view()
+
+    def show_view(self, title: str) -> ErrorView:
+        self.bar.setCurrentIndex(list(VIEWS).index(title))
+        self._switch()
+        return self._views[title]
+
+    def _switch(self) -> None:
+        title = list(VIEWS)[self.bar.currentIndex()]
+        if title not in self._views:
+            self._views[title] = VIEWS[title](self.state, self.pane)
+            self._stack.addWidget(self._views[title])
+        self._stack.setCurrentWidget(self._views[title])
+        self.pane.clear()
+        self._views[title].invalidate()
+        self._mark_stale()
+
+    def _open_on_best_view(self) -> None:
+        corpus = self.state.corpus
+        many = corpus is not None and len(corpus.classes) > MOST_FOR_MATRIX and not corpus.tasks
+        self.show_view("Pairs" if many else "Confusion")
+
+    def _mark_stale(self) -> None:
+        self.headline.setEnabled(not self.state.stale)
+        for view in self._views.values():
+            if isinstance(view, ConfusionView | CurvesView):
+                view.card.set_stale(self.state.stale)
+
+    def refresh(self) -> None:
+        run, task = self.state.run, self.state.task
+        two = run is not None and len(run.corpus.classes) == 2
+        self.bar.setTabVisible(list(VIEWS).index("Threshold"), two)
+        self.headline.clear()
+        if run:
+            self.compute("Scoring", lambda _: _headline(run, task), self.headline.setText)
+
+    def show_problem(self, message: str) -> None:
+        """The view below says why."""
+        self.headline.clear()

@@ -1,0 +1,159 @@
+"""Trading one kind of error for the other, with two classes."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDoubleSpinBox, QSlider
+
+from workbench.engine.analysis.held_out import scored
+from workbench.engine.analysis.thresholds import Sweep, class_sweep, short_threshold
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.metrics import wilson_interval
+from workbench.engine.runs.run import Run
+from workbench.gui.state.app_state import AppState
+from workbench.gui.tabs.errors.views import ErrorView
+from workbench.gui.views.evidence_pane import DocumentPane, Listing, class_value
+from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, button, column, having, label, row
+from workbench.gui.widgets.table import Sheet, Value, whole
+from workbench.plots.canvas.text import number, one_line
+
+
+@dataclass(frozen=True, eq=False)
+class _Cuts:
+    run: Run
+    evaluation: Evaluation
+    sweep: Sweep
+
+    @classmethod
+    def of(cls, run: Run, progress: Progress) -> "_Cuts":
+        evaluation = scored(run)
+        if len(run.corpus.classes) != 2:
+            raise WorkbenchError(f"A threshold needs two classes, not {len(run.corpus.classes)}.")
+        if not evaluation.by_class.support.all():
+            raise WorkbenchError("Only one class was held out. Choose a larger dev part, or k-fold.")
+        return cls(run, evaluation, class_sweep(evaluation, 1))
+
+    @property
+    def scores(self) -> Array:
+        return self.evaluation.scores[:, 1]
+
+    def errors(self, threshold: float) -> Array:
+        """Those furthest on the wrong side first."""
+        wrong = np.flatnonzero((self.scores > threshold) != (self.evaluation.truth == 1))
+        return wrong[np.argsort(-np.abs(self.scores[wrong] - threshold), kind="stable")]
+
+
+class ThresholdView(ErrorView):
+    def __init__(self, state: AppState, pane: DocumentPane) -> None:
+        super().__init__(state, pane)
+        self._cuts: _Cuts | None = None
+        self._threshold = 0.0
+        self.slider = having(
+            QSlider(Qt.Orientation.Horizontal), objectName="threshold", accessibleName="Threshold"
+        )
+        self.slider.setInvertedAppearance(True)
+        self.slider.setInvertedControls(True)
+        self.slider.valueChanged.connect(self._show_cut)
+        self.most = having(
+            QDoubleSpinBox(decimals=1, maximum=1000, value=1), accessibleName="Most lost in 1,000"
+        )
+        self.spared = Choice("The class to spare").shrinkable(6)
+        self.most.valueChanged.connect(self._find)
+        self.spared.currentIndexChanged.connect(self._find)
+        self.search = button("Find", self._find)
+        self.rule, self._low, self._high = ElidedLabel(), ElidedLabel(role="muted"), ElidedLabel(role="muted")
+        self.sheet = Sheet("What the threshold loses")
+        self.use = button("Use this threshold", lambda: self._apply(self._threshold), "primary")
+        self.reset = button("Back to the usual", partial(self._apply, None), "link")
+        self.caption = label(role="muted", wrap=True)
+        card = Card("Threshold")
+        card.body.setSpacing(8)
+        card.body.addLayout(
+            row(label("Lose at most"), self.most, self.spared, label("in 1,000"), self.search, None)
+        )
+        card.body.addLayout(column(self.slider, row(self._low, None, self._high), spacing=0))
+        card.body.addWidget(self.rule)
+        self.sheet.setFixedHeight(3 * self.sheet.view.verticalHeader().defaultSectionSize() + 8)
+        card.body.addWidget(self.sheet)
+        card.body.addWidget(self.caption)
+        card.body.addLayout(row(self.use, self.reset, None))
+        card.body.addStretch()
+        self.setLayout(column(card))
+
+    def say(self, message: str) -> None:
+        self._cuts = None
+        self.setEnabled(False)
+        self.sheet.clear()
+        self.rule.clear()
+        self.caption.setText(message)
+
+    def show_run(self, run: Run) -> None:
+        self.compute("Trying thresholds", partial(_Cuts.of, run), self._show)
+
+    def _show(self, cuts: _Cuts) -> None:
+        self._cuts, classes = None, cuts.run.corpus.classes
+        saved = cuts.run.recipe.decision.threshold
+        self.spared.fill(zip(classes, (0, 1), strict=True))
+        self._low.setText(f"more {classes[1]}")
+        self._high.setText(f"more {classes[0]}")
+        flagged = int((cuts.scores > (saved or 0.0)).sum())
+        self.slider.setRange(0, len(cuts.sweep.thresholds) - 1)
+        self.slider.setValue(int((cuts.sweep.hits + cuts.sweep.false_alarms).searchsorted(flagged)))
+        self._cuts = cuts
+        self.setEnabled(True)
+        self.reset.setEnabled(saved is not None)
+        vote = " These counts are before the vote." * bool(cuts.run.recipe.decision.vote)
+        self.caption.setText(
+            f"A threshold chosen on these held-out documents flatters their score: expect "
+            f"new documents to fare worse, up to the top of the interval. It is saved with the model.{vote}"
+        )
+        self._show_threshold(saved or 0.0)
+
+    def _find(self) -> None:
+        if self._cuts:
+            cut = self._cuts.sweep.losing_at_most(self.most.value() / 1000, self.spared.currentData() == 1)
+            self.slider.setValue(cut)
+
+    def _show_cut(self, cut: int) -> None:
+        if self._cuts:
+            self._show_threshold(short_threshold(self._cuts.sweep, cut, self._cuts.scores))
+
+    def _show_threshold(self, threshold: float) -> None:
+        cuts, self._threshold = self._cuts, threshold
+        assert cuts is not None
+        corpus, sweep, cut = cuts.run.corpus, cuts.sweep, self.slider.value()
+        losses = (
+            (sweep.false_alarms[cut], sweep.negatives),
+            (sweep.positives - sweep.hits[cut], sweep.positives),
+        )
+        lines = []
+        for place, (lost, size) in enumerate(losses):
+            low, high = (f"{1000 * end:.1f}" for end in wilson_interval(int(lost), size))
+            rate = Value(f"{1000 * lost / size:.1f}", 0)
+            lines.append(
+                (class_value(corpus, place), whole(lost), whole(size), rate, Value(f"{low} to {high}", 0))
+            )
+        self.sheet.show_lines(("class", "lost", "of", "in 1,000", "95% interval"), lines)
+        accuracy = 1 - (losses[0][0] + losses[1][0]) / len(cuts.scores)
+        self.rule.setText(
+            f"Predict {one_line(corpus.classes[1], 16)} above a score of {number(threshold)}: "
+            f"accuracy {accuracy:.1%}"
+        )
+        self.use.setEnabled(threshold != (cuts.run.recipe.decision.threshold or 0.0))
+        answers = {"score": lambda at: Value(number(round(float(cuts.scores[at]), 2)))}
+        title = "lost at this threshold"
+        self.pane.show_listing(
+            Listing(cuts.run, cuts.evaluation, title, partial(cuts.errors, threshold), None, answers)
+        )
+
+    def _apply(self, threshold: float | None) -> None:
+        # The threshold suits the scores of the run that is shown, so it goes with that run's recipe.
+        if self._cuts:
+            self.state.set_recipe(self._cuts.run.recipe.with_settings({"threshold": threshold}))
+            if not self.state.training:
+                self.state.train()

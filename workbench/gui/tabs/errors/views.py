@@ -1,0 +1,285 @@
+"""The plots and tables of the Errors tab. Each sends the documents behind its numbers to the pane."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from workbench.engine.analysis.confusion import Cell, Confusion, by_confidence, cell_members
+from workbench.engine.analysis.held_out import scored
+from workbench.engine.analysis.slices import TARGET_WORD, scores_by, slice_fields
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.progress import Progress
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.run import Run
+from workbench.gui.state.app_state import AppState
+from workbench.gui.views.evidence_pane import DocumentPane, Listing, class_value
+from workbench.gui.views.plot_card import PlotCard
+from workbench.gui.views.run_view import RunView
+from workbench.gui.widgets.basic import Card, Choice, column, label
+from workbench.gui.widgets.table import Line, Sheet, interval, percent, whole
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.canvas.figure import Documents, Figure
+from workbench.plots.canvas.kind import PlotKind
+from workbench.plots.kinds.calibration import CALIBRATION
+from workbench.plots.kinds.confusion import CONFUSION, ConfusionData, ConfusionFigure, PickedCell
+from workbench.plots.kinds.tradeoffs import PRECISION_RECALL, ROC
+
+NO_RUN = "Train a model to see its errors."
+_MOST_PAIRS = 1000
+
+
+def cell_listing(run: Run, evaluation: Evaluation, cell: Cell | None) -> Listing:
+    title = "wrong, most confident first"
+    if cell:
+        true, said = (run.corpus.classes[place] for place in cell)
+        title = f"{true}, predicted {'rightly' if true == said else f'as {said}'}"
+    return Listing(run, evaluation, title, partial(cell_members, evaluation, cell), cell)
+
+
+def _listing(run: Run, evaluation: Evaluation, title: str, members: Callable[[], Array]) -> Listing:
+    return Listing(run, evaluation, title, lambda: by_confidence(evaluation, members()))
+
+
+class ErrorView(RunView):
+    def __init__(self, state: AppState, pane: DocumentPane) -> None:
+        super().__init__(state)
+        self.pane = pane
+
+    def show_run(self, run: Run) -> None:
+        raise NotImplementedError
+
+    def say(self, message: str) -> None:
+        """Show this in place of the view's content."""
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        if self.state.run:
+            self.show_run(self.state.run)
+        else:
+            self.show_problem(NO_RUN)
+
+    def show_problem(self, message: str) -> None:
+        self.say(message)
+        self.pane.clear()
+
+
+class ConfusionView(ErrorView):
+    def __init__(self, state: AppState, pane: DocumentPane) -> None:
+        super().__init__(state, pane)
+        self.figure = ConfusionFigure()
+        self.figure.picked.connect(self._pick)
+        self.card = PlotCard("Confusion matrix", self.figure)
+        self.setLayout(column(self.card))
+        self._run: Run | None = None
+
+    def say(self, message: str) -> None:
+        self.card.show_message(message)
+
+    def show_run(self, run: Run) -> None:
+        work = partial(CONFUSION.compute, run, Choices(word=self.state.task))
+        self.compute("Counting errors", work, partial(self._show, run))
+
+    def _show(self, run: Run, data: ConfusionData) -> None:
+        cell = self.figure.selected
+        same = self._run and self._run.corpus.classes == run.corpus.classes
+        self._run = run
+        self.card.show_data(data)
+        self._select(cell if cell and same and np.isin(cell, data.confusion.places).all() else None)
+
+    def _pick(self, picked: PickedCell) -> None:
+        self._select(None if picked.cell == self.figure.selected else picked.cell)
+
+    def _select(self, cell: Cell | None) -> None:
+        assert self._run is not None
+        self.figure.select(cell)
+        self.pane.show_listing(cell_listing(self._run, self.figure.data.evaluation, cell))
+
+
+class CurvesView(ErrorView):
+    def __init__(self, state: AppState, pane: DocumentPane) -> None:
+        super().__init__(state, pane)
+        self._kinds = {kind.name: kind for kind in (ROC, PRECISION_RECALL, CALIBRATION)}
+        self._figures: dict[str, Figure] = {}
+        self.kind = Choice(
+            "Curve", zip(("ROC", "Precision and recall", "Calibration"), self._kinds, strict=True)
+        )
+        self.subject = Choice("Class").shrinkable(10)
+        self.card = PlotCard("Curves", self._figure(ROC))
+        for control in (self.kind, self.subject):
+            self.card.add_control(control)
+            control.currentIndexChanged.connect(self.invalidate)
+        self.setLayout(column(self.card))
+        self._shown: tuple[Run, Evaluation] | None = None
+
+    def _figure(self, kind: PlotKind) -> Figure:
+        if kind.name not in self._figures:
+            self._figures[kind.name] = kind.figure()
+            self._figures[kind.name].picked.connect(self._pick)
+        return self._figures[kind.name]
+
+    def say(self, message: str) -> None:
+        self.card.show_message(message)
+
+    def show_run(self, run: Run) -> None:
+        self.subject.fill([("Usual classes", ""), *((name, name) for name in run.corpus.classes)])
+        kind, task = self._kinds[self.kind.currentData()], self.state.task
+        choices = Choices(word=task, classes=(self.subject.currentData(),))
+        self.card.set_figure(self._figure(kind))
+        self.say("Working…")
+
+        def show(found: tuple[Evaluation, object]) -> None:
+            self._shown = (run, found[0])
+            self.card.show_data(found[1])
+            self.pane.show_listing(cell_listing(run, found[0], None))
+
+        self.compute(
+            "Drawing the curve",
+            lambda progress: (scored(run, task), kind.compute(run, choices, progress)),
+            show,
+        )
+
+    def _pick(self, picked: Documents) -> None:
+        assert self._shown is not None
+        run, evaluation = self._shown
+        self.pane.show_listing(
+            _listing(run, evaluation, picked.title, lambda: evaluation.rows.searchsorted(picked.rows))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Table:
+    header: Sequence[str]
+    lines: Sequence[Line]
+    listings: Sequence[Listing]
+    caption: str
+    stretch: Sequence[int] = (0,)
+
+
+class _TableView(ErrorView):
+    title: str
+
+    def __init__(self, state: AppState, pane: DocumentPane) -> None:
+        super().__init__(state, pane)
+        self._listings: Sequence[Listing] = ()
+        self.sheet = Sheet(self.title, sortable=True)
+        self.sheet.chosen.connect(self._list)
+        self.caption = label(role="muted", wrap=True)
+        self.card = Card(self.title)
+        self.card.body.addWidget(self.sheet, 1)
+        self.card.body.addWidget(self.caption)
+        self.setLayout(column(self.card))
+
+    def work(self, run: Run) -> Callable[[Progress], _Table]:
+        raise NotImplementedError
+
+    def say(self, message: str) -> None:
+        self.sheet.clear()
+        self.caption.setText(message)
+
+    def show_run(self, run: Run) -> None:
+        self.compute("Counting errors", self.work(run), self._show)
+
+    def _show(self, table: _Table) -> None:
+        self._listings = table.listings
+        self.caption.setText(table.caption)
+        self.sheet.show_lines(table.header, table.lines, table.stretch)
+        if table.lines:
+            self.sheet.view.selectRow(0)
+        else:
+            self.pane.clear()
+
+    def _list(self, number: int) -> None:
+        self.pane.show_listing(self._listings[number])
+
+
+class PairsView(_TableView):
+    title = "Most confused pairs"
+
+    def work(self, run: Run) -> Callable[[Progress], _Table]:
+        return partial(self._table, run, self.state.task)
+
+    @staticmethod
+    def _table(run: Run, task: str, progress: Progress) -> _Table:
+        evaluation = scored(run, task)
+        mistakes, support = Confusion.of(evaluation).mistakes(), evaluation.by_class.support
+        shown = mistakes[:_MOST_PAIRS]
+        lines = [
+            (*(class_value(run.corpus, place) for place in cell), whole(count), whole(support[cell[0]]))
+            for cell, count in shown
+        ]
+        caption = f"{len(shown):,} of {len(mistakes):,} confusions, with the size of the true class."
+        listings = [cell_listing(run, evaluation, cell) for cell, _ in shown]
+        header = ("true class", "predicted as", "errors", "of")
+        return _Table(header, lines, listings, caption if shown else "This run made no errors.", (0, 1))
+
+
+class ClassesView(_TableView):
+    title = "Scores by class"
+
+    def work(self, run: Run) -> Callable[[Progress], _Table]:
+        return partial(self._table, run, self.state.task)
+
+    @staticmethod
+    def _table(run: Run, task: str, progress: Progress) -> _Table:
+        evaluation = scored(run, task)
+        scores = evaluation.by_class
+        places = sorted(np.flatnonzero(scores.present).tolist(), key=lambda place: scores.f1[place])
+
+        def errors(place: int) -> Array:
+            return np.flatnonzero((evaluation.truth == place) != (evaluation.predicted == place))
+
+        columns = (scores.precision, scores.recall, scores.f1)
+        lines = [
+            (
+                class_value(run.corpus, place),
+                *(percent(each[place]) for each in columns),
+                whole(scores.support[place]),
+            )
+            for place in places
+        ]
+        listings = [
+            _listing(
+                run,
+                evaluation,
+                f"missed or wrongly called {run.corpus.classes[place]}",
+                partial(errors, place),
+            )
+            for place in places
+        ]
+        caption = (
+            "Weakest first. Precision: how many of those given the class belong to it. "
+            f"Recall: how many of its own were found. Macro-F1 is {evaluation.macro_f1:.1%}."
+        )
+        return _Table(("class", "precision", "recall", "F1", "size"), lines, listings, caption)
+
+
+class FieldsView(_TableView):
+    title = "Scores by"
+
+    def __init__(self, state: AppState, pane: DocumentPane) -> None:
+        super().__init__(state, pane)
+        self.field = Choice("Field").shrinkable(20)
+        self.field.currentIndexChanged.connect(self.invalidate)
+        self.card.header.insertWidget(1, self.field)
+
+    def work(self, run: Run) -> Callable[[Progress], _Table]:
+        self.field.fill((name, name) for name in slice_fields(run.corpus))
+        field = self.field.currentData()
+        return partial(self._table, run, "" if field == TARGET_WORD else self.state.task, field)
+
+    @staticmethod
+    def _table(run: Run, task: str, field: str, progress: Progress) -> _Table:
+        evaluation = scored(run, task)
+        slices = scores_by(evaluation, field, progress)
+        lines = [
+            (each.value, whole(len(each.members)), percent(each.accuracy), interval(each.interval))
+            for each in slices
+        ]
+        listings = [
+            _listing(run, evaluation, f"with {field.strip('()')} {each.value}", each.members.copy)
+            for each in slices
+        ]
+        caption = "A group is really weaker only where its interval lies well below the others."
+        return _Table(("value", "size", "accuracy", "95% interval"), lines, listings, caption)

@@ -1,0 +1,91 @@
+"""One learner's plot of the plane, with its score and the step in words."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSizePolicy
+
+from workbench.gui.tabs.playground.editor import PointEditor
+from workbench.gui.tabs.playground.latest import Latest
+from workbench.gui.tabs.playground.state import PlaygroundState
+from workbench.gui.views.plot_card import PlotCard
+from workbench.gui.widgets.basic import ElidedLabel, label, set_role, tip
+from workbench.plots.playground.plane import Picture, PlaneFigure
+from workbench.plots.playground.scene import Scene, scene_of
+
+# Moves of the pointer and new boundaries that come within this time share one redraw.
+_FRAME_MS = 15
+
+
+class Canvas(PlotCard):
+    def __init__(self, state: PlaygroundState, side: int) -> None:
+        super().__init__("", PlaneFigure(), compact=True)
+        self.setObjectName(f"playground-canvas:{side}")
+        self._state, self._side = state, side
+        self._scene: Scene | None = None
+        self.painter = Latest(state.app.jobs, "Drawing the boundary", self._say, self)
+        self.score = ElidedLabel(role="heading")
+        self.story = label(wrap=True)
+        self.story.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.story.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        # These take the caption's place, at a fixed height so that the plot holds still under the pointer.
+        self.caption.setFixedHeight(0)
+        self.column.addWidget(self.score)
+        self.column.addWidget(self.story)
+        self.editor = PointEditor(state, self.figure, self._draw)
+        self._frame = QTimer(self, singleShot=True, interval=_FRAME_MS)
+        self._frame.timeout.connect(self._draw)
+        state.points_changed.connect(self._draw_soon)
+        state.side_changed.connect(self._follow)
+        state.choices_changed.connect(self._show_choices)
+        self._show_choices()
+
+    def _show_choices(self) -> None:
+        self.heading.setText(self._state.title(self._side))
+        self.export_button.setAccessibleName(f"Export {self.heading.text()}")
+        lines = 3 + self._state.comparing + self._state.has_perceptron
+        self.story.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 4)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._draw()
+        self._follow(self._side)
+
+    def _follow(self, side: int) -> None:
+        state = self._state
+        if side != self._side or not self.isVisible():
+            return
+        if training := state.trainings[side]:
+            step = training.clamp(state.step)
+            self.painter.request(lambda _: scene_of(training, step), self._show_scene)
+        else:
+            self.painter.cancel()
+            self._say(state.problems[side])
+
+    def _say(self, problem: str) -> None:
+        self._scene = None
+        self._tell("", problem, "bad")
+
+    def _show_scene(self, scene: Scene) -> None:
+        self._scene = scene
+        self._tell(f"{scene.position.capitalize()}: {scene.score}", "\n".join(scene.lines), "")
+
+    def _tell(self, score: str, story: str, role: str) -> None:
+        self.score.setText(score)
+        self.story.setText(story)
+        self.story.setToolTip(tip(story))
+        set_role(self.story, role)
+        self._draw_soon()
+
+    def _draw_soon(self) -> None:
+        if not self._frame.isActive():
+            self._frame.start()
+
+    def _draw(self) -> None:
+        points, scene = self._state.points, self._scene
+        if scene and (scene.training.points.name, scene.training.points.classes) != (
+            points.name,
+            points.classes,
+        ):
+            scene = None
+        if self.isVisible():
+            self.show_data(Picture(points, scene))

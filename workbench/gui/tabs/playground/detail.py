@@ -1,0 +1,90 @@
+"""A small plot beside the plane: the losses, the hidden units and so on."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+
+from workbench.engine.playground.training import Setup
+from workbench.gui.tabs.playground.latest import Latest
+from workbench.gui.tabs.playground.state import PlaygroundState
+from workbench.gui.views.plot_card import PlotCard
+from workbench.gui.widgets.basic import Choice
+from workbench.plots.canvas.figure import Figure
+from workbench.plots.playground.views import VIEWS
+
+# A view that trains many models waits for a pause in a drag; the others leave most of the time to the plane.
+_SLOW_PAUSE_MS, _QUICK_PAUSE_MS = 250, 90
+
+
+class Detail(PlotCard):
+    def __init__(self, state: PlaygroundState, place: int) -> None:
+        first = VIEWS[state.views[place]].figure
+        super().__init__("", first(), compact=True)
+        self.setObjectName(f"playground-detail:{place}")
+        self.export_button.setAccessibleName("Export this plot")
+        self._state, self._place = state, place
+        self._figures: dict[type[Figure], Figure] = {first: self.figure}
+        self.figure.picked.connect(self._adopt_setup)
+        self._shown: tuple[object, ...] = ()
+        self.painter = Latest(state.app.jobs, "Drawing in the playground", self._say, self)
+        self.choice = Choice("Plot", [(view.title, view.name) for view in VIEWS])
+        self.choice.currentIndexChanged.connect(lambda: state.set_view(place, self.choice.currentData()))
+        self.heading.hide()
+        self._header.insertWidget(0, self.choice)
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self._compute)
+        state.side_changed.connect(self._follow)
+        state.choices_changed.connect(self._follow)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._soon.stop()
+        self.painter.cancel()
+        self._shown = ()
+
+    def _follow(self) -> None:
+        state, view = self._state, VIEWS[self._state.views[self._place]]
+        training = state.trainings[0]
+        wanted = (view, training, state.problems[0], state.step if view.stepwise else None)
+        if not self.isVisible() or wanted == self._shown:
+            return
+        if self._shown[:1] != (view,):
+            self.choice.show_value(view.name)
+            if view.figure not in self._figures:
+                self._figures[view.figure] = view.figure()
+                self._figures[view.figure].picked.connect(self._adopt_setup)
+            self.set_figure(self._figures[view.figure])
+            self.painter.cancel()
+            self._say("Working…")
+        self._shown = wanted
+        if not view.stepwise or training is None:
+            self.painter.cancel()
+            self.set_stale(True)
+            self._soon.start(_SLOW_PAUSE_MS)
+        elif not self._soon.isActive():
+            self._soon.start(_QUICK_PAUSE_MS)
+
+    def _compute(self) -> None:
+        state, view = self._state, VIEWS[self._state.views[self._place]]
+        if training := state.trainings[0]:
+            self.painter.request(partial(view.compute, training, training.clamp(state.step)), self._draw)
+        else:
+            self._say("There is no model to show." if state.problems[0] else "Working…")
+
+    def _draw(self, data: Any) -> None:
+        self.set_stale(False)
+        self.show_data(data)
+
+    def _say(self, message: str) -> None:
+        self.set_stale(False)
+        self.show_message(message)
+
+    def _adopt_setup(self, setup: Setup) -> None:
+        if not self.stale:
+            self._state.set_setup(0, setup)

@@ -1,0 +1,122 @@
+"""The Playground tab: points in a plane, and the real learners at work on them."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QWidget
+
+from workbench.gui.state.app_state import AppState
+from workbench.gui.tabs.playground.canvas import Canvas
+from workbench.gui.tabs.playground.controls import LearnerCard, PointsCard
+from workbench.gui.tabs.playground.detail import Detail
+from workbench.gui.tabs.playground.state import PlaygroundState
+from workbench.gui.tabs.playground.transport import Transport
+from workbench.gui.widgets.basic import column, row
+
+_CONTROLS_CHARACTERS = 40
+
+
+class PlaygroundTab(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self.playground = PlaygroundState(state, self)
+        self.learners: list[LearnerCard] = []
+        self.canvases: list[Canvas] = []
+        self.details: list[Detail] = []
+        self.built = False
+        self._lay_out()
+        for signal in (state.corpus_changed, state.recipe_changed, state.run_changed):
+            signal.connect(self._follow_corpus)
+        # All at once, the parts would hold the window for a quarter of a second.
+        self._steps = self._add_parts()
+        self._builder = QTimer(self, interval=1)
+        self._builder.timeout.connect(lambda: next(self._steps, None))
+        self._builder.start()
+
+    def _lay_out(self) -> None:
+        controls = QWidget()
+        self._controls = column(None)
+        controls.setLayout(self._controls)
+        scroll = QScrollArea()
+        scroll.setWidget(controls)
+        scroll.setWidgetResizable(True)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setFixedWidth(_CONTROLS_CHARACTERS * self.fontMetrics().horizontalAdvance("x"))
+        self._planes = row(spacing=6)
+        self._middle = column(self._planes)
+        self._middle.setStretch(0, 1)
+        self._beside = QWidget()
+        self._details = column()
+        self._beside.setLayout(self._details)
+        self.setLayout(whole := row(scroll, self._middle, self._beside, spacing=6))
+        whole.setStretch(1, 64)
+        whole.setStretch(2, 36)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+
+    def _add_parts(self) -> Iterator[None]:
+        playground = self.playground
+        self.points = PointsCard(playground)
+        self._add_control(self.points)
+        self.transport = Transport(playground)
+        self._middle.addWidget(self.transport)
+        yield
+        self._add_learner()
+        self.compare = QCheckBox("Compare with a second learner")
+        self.compare.clicked.connect(lambda: playground.set_comparing(self.compare.isChecked()))
+        self._add_control(self.compare)
+        yield
+        self._add_canvas()
+        for place in (0, 1):
+            yield
+            self.details.append(Detail(playground, place))
+            self._details.addWidget(self.details[place], 1)
+        yield
+        playground.choices_changed.connect(self._arrange)
+        self._arrange()
+        self._builder.stop()
+        self.built = True
+
+    def _add_control(self, control: QWidget) -> None:
+        self._controls.insertWidget(self._controls.count() - 1, control)
+
+    def _add_learner(self) -> None:
+        self.learners.append(LearnerCard(self.playground, len(self.learners)))
+        self._add_control(self.learners[-1])
+
+    def _add_canvas(self) -> None:
+        self.canvases.append(Canvas(self.playground, len(self.canvases)))
+        self._planes.addWidget(self.canvases[-1], 1)
+
+    def _arrange(self) -> None:
+        comparing = self.playground.comparing
+        if comparing and len(self.canvases) == 1:
+            self._add_learner()
+            self._add_canvas()
+        self.compare.setChecked(comparing)
+        for second in (*self.learners[1:], *self.canvases[1:]):
+            second.setVisible(comparing)
+        self._beside.setHidden(comparing)
+
+    def _follow_corpus(self) -> None:
+        if self.isVisible():
+            self.playground.follow_corpus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.playground.follow_corpus()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self.playground.pause()
+
+    def event(self, event: QEvent) -> bool:
+        """Here Undo is of the points, and not of the corpus."""
+        if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Undo):
+            if event.type() == QEvent.Type.KeyPress:
+                self.playground.undo()
+            event.accept()
+            return True
+        return super().event(event)

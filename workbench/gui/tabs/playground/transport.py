@@ -1,0 +1,46 @@
+"""Play, pause, step and scrub through training."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSlider
+
+from workbench.gui.tabs.playground.state import PlaygroundState
+from workbench.gui.widgets.basic import Card, button, row
+
+
+class Transport(Card):
+    def __init__(self, state: PlaygroundState) -> None:
+        super().__init__()
+        self._state = state
+        self.play = button(
+            "Pause", state.play_or_pause, "primary", "Play training from here, or from the start."
+        )
+        self.play.setMinimumWidth(self.play.sizeHint().width() + 8)
+        self.start = button("Start", partial(state.go_to, 0), help="Go back to the first step.")
+        self.back = button("Back", partial(state.step_by, -1), help="One step back.")
+        self.forward = button(
+            "Step", partial(state.step_by, 1), help="One epoch on; for the perceptron, one point."
+        )
+        self.mistake = button("Next mistake", state.next_mistake, help="On to the perceptron's next update.")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Step of training")
+        self.slider.valueChanged.connect(state.go_to)
+        self._buttons = (self.play, self.start, self.back, self.forward, self.mistake)
+        self.body.setContentsMargins(8, 1, 12, 5)
+        self.body.addLayout(row(*self._buttons, self.slider, spacing=5))
+        for signal in (state.side_changed, state.playing_changed, state.choices_changed):
+            signal.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        state = self._state
+        self.play.setText("Pause" if state.playing else "Play")
+        self.mistake.setHidden(not state.has_perceptron)
+        # Until a model arrives the controls stay as they were, rather than blink.
+        if state.trainings[0] or state.problems[0]:
+            for control in (*self._buttons, self.slider):
+                control.setEnabled(state.last_step > 0)
+            with QSignalBlocker(self.slider):
+                self.slider.setMaximum(state.last_step)
+                self.slider.setValue(state.shown_step)

@@ -1,0 +1,83 @@
+"""What the model learnt: its strongest weights as bars, all of them as a table, or its rules."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QStackedWidget, QWidget
+
+from workbench.gui.state.app_state import AppState
+from workbench.gui.tabs.weights.feature_card import FeatureCard
+from workbench.gui.tabs.weights.tables import RulesTable, WeightsTable
+from workbench.gui.views.plot_card import PlotCard
+from workbench.gui.views.plot_controls import SIDES, choice, class_items
+from workbench.gui.views.plot_feed import PlotFeed
+from workbench.gui.widgets.basic import column, row
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.kinds.weights import WEIGHTS, WeightsFigure
+
+_RANKS = (("by weight", "weight"), ("weight × frequency", "frequency"))
+_HAS_RULES = ("tree", "decision-list")
+
+
+class WeightsTab(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self.state = state
+        card = PlotCard("Top weights", WeightsFigure())
+        card.hint = "Click a bar to see its feature in context, or to ban it."
+        self.bars = PlotFeed(state, card, WEIGHTS, self._choices)
+        self.table, self.rules = WeightsTable(state, self._choices), RulesTable(state, self._choices)
+        self.feature = FeatureCard(state)
+        self.feature.setFixedWidth(310)
+        self._pages = QStackedWidget()
+        for page in (self.bars, self.table, self.rules):
+            self._pages.addWidget(page)
+        self._view = choice("Show", (), self._turn_page)
+        self._label = choice("Class", (), self._invalidate).shrinkable(14)
+        self._template = choice("Template", (), self._invalidate).shrinkable(14)
+        self._search = QLineEdit(placeholderText="Search the features", clearButtonEnabled=True)
+        self._search.setObjectName("plot:search")
+        self._search.setAccessibleName("Search the features")
+        typing = QTimer(self, singleShot=True, interval=200)
+        typing.timeout.connect(self._invalidate)
+        self._search.textChanged.connect(lambda *_: typing.start())
+        self._side = choice("Side", SIDES, self.bars.invalidate)
+        self._rank = choice("Rank", _RANKS, self.bars.invalidate)
+        self._top = QSpinBox(minimum=1, maximum=100, value=15, prefix="top ")
+        self._top.setAccessibleName("How many")
+        self._top.valueChanged.connect(self.bars.invalidate)
+        for control in (self._side, self._rank, self._top):
+            card.add_control(control)
+        filters = row(self._view, self._label, self._template, self._search, spacing=6)
+        self.setLayout(row(column(filters, self._pages), self.feature, spacing=6))
+        self.bars.picked.connect(lambda weight: self.feature.show_feature(weight.feature))
+        for listing in (self.table, self.rules):
+            listing.chosen.connect(self.feature.show_feature)
+        state.run_changed.connect(self._follow_run)
+        state.project_changed.connect(self._search.clear)
+        self._follow_run()
+
+    def _follow_run(self) -> None:
+        run = self.state.run
+        has_rules = run is not None and run.recipe.learner.name in _HAS_RULES
+        self._view.fill([("Bars", 0), ("Table", 1), *[("Rules", 2)] * has_rules])
+        self._label.fill([("all classes", ""), *class_items(run, self.state.task)])
+        names = run.recipe.template_names if run else []
+        self._template.fill([("all templates", ""), *((name, name) for name in names)])
+        self._turn_page()
+
+    def _turn_page(self) -> None:
+        self._pages.setCurrentIndex(self._view.currentData())
+
+    def _invalidate(self) -> None:
+        for page in (self.bars, self.table, self.rules):
+            page.invalidate()
+
+    def _choices(self) -> Choices:
+        return Choices(
+            word=self.state.task,
+            classes=(self._label.currentData(),),
+            template=self._template.currentData(),
+            search=self._search.text(),
+            side=self._side.currentData(),
+            rank=self._rank.currentData(),
+            top=self._top.value(),
+        )

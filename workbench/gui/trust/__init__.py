@@ -1,1 +1,0 @@
-"""The parts of the Errors, Try it and Compare tabs."""

@@ -1,0 +1,1 @@
+"""Parts that show a run, and that several tabs share."""

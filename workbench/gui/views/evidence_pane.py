@@ -1,0 +1,194 @@
+"""The documents behind a number, with the evidence for the one that is chosen."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
+
+from workbench.engine.analysis.confusion import Cell, Contrast, cell_contrast
+from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence, held_out_evidence
+from workbench.engine.analysis.live_prediction import field_values_of
+from workbench.engine.base.arrays import Array
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.marks import mark
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.run import Run
+from workbench.gui.state.app_state import AppState
+from workbench.gui.views.run_view import RunView
+from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, label, tip
+from workbench.gui.widgets.evidence_text import ShadedText, ShadingKey, qt_offset
+from workbench.gui.widgets.table import Line, Sheet, Value
+from workbench.plots.canvas.style import class_colour
+from workbench.plots.canvas.text import number, one_line
+
+_CONTRASTS_SHOWN = 4
+
+
+def class_value(corpus: Corpus, place: int) -> Value:
+    return Value(corpus.classes[place], colour=class_colour(place)) if place >= 0 else Value("(none)")
+
+
+def _written_fields(corpus: Corpus, row: int, between: str) -> str:
+    values = list(field_values_of(corpus, row).items())[:200]
+    return between.join(f"{name} = {value or 'missing'}" for name, value in values)
+
+
+def snippet(corpus: Corpus, row: int) -> str:
+    """A line for a list: the start of a text, or the words round its target."""
+    text, target = corpus.texts[row], corpus.target(row)
+    if corpus.kind == "numbers":
+        return _written_fields(corpus, row, ", ")
+    start = max(0, target[0] - 12) if target else 0
+    shown = mark(text[start : start + 300], target and (target[0] - start, target[1] - start))
+    return "…" * bool(start) + " ".join(shown.split()) or "(empty)"
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    run: Run
+    evaluation: Evaluation
+    title: str
+    # Positions in the evaluation, in order. Called on a worker.
+    members: Callable[[], Array]
+    # The cell of the confusion matrix that they fill, if they do.
+    cell: Cell | None = None
+    # Columns of class names by position, in place of the run's own predictions.
+    answers: Mapping[str, Callable[[int], Value]] = field(default_factory=dict)
+
+
+class DocumentPane(RunView):
+    """Shows what it was last given until the run in view changes."""
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self._listing: Listing | None = None
+        self._reading: tuple[Run, int] | None = None
+        self._rows: list[int] | Array = []
+        self.card = Card()
+        self.title = ElidedLabel(role="heading")
+        self.open_all = button("Open in Documents", self._open_all, "link")
+        self.card.header.insertWidget(0, self.title, 100)
+        self.card.header.addWidget(self.open_all)
+        self.note = label(role="muted", wrap=True)
+        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.sheet = Sheet("Documents")
+        self.sheet.chosen.connect(self._read_chosen)
+        self.reader = ShadedText("The chosen document")
+        self.reader.setReadOnly(True)
+        self.key = ShadingKey()
+        self.strongest = ElidedLabel(role="muted")
+        self._below = QWidget()
+        self._below.setLayout(column(self.reader, self.key, self.strongest, spacing=2))
+        self._halves = QSplitter(Qt.Orientation.Vertical, handleWidth=6, childrenCollapsible=False)
+        self._halves.addWidget(self.sheet)
+        self._halves.addWidget(self._below)
+        self._halves.setSizes([1000, 900])
+        self.card.body.addWidget(self.note)
+        self.card.body.addWidget(self._halves, 1)
+        self.setLayout(column(self.card))
+        state.project_changed.connect(self.clear)
+        self.clear()
+
+    def clear(self, title: str = "Documents") -> None:
+        self.invalidate()
+        self._listing, self._reading, self._rows = None, None, []
+        self.title.setText(title)
+        self.sheet.clear()
+        self.sheet.show()
+        for part in (self.note, self.open_all, self._below):
+            part.hide()
+
+    def show_listing(self, listing: Listing) -> None:
+        self._listing, self._reading = listing, None
+        self.invalidate()
+
+    def read_one(self, run: Run, row: int, title: str) -> None:
+        """With no list."""
+        self.clear(title)
+        self.sheet.hide()
+        self._reading = (run, row)
+        self._show_text(run.corpus, row)
+
+    def refresh(self) -> None:
+        if listing := self._listing:
+            self.compute("Listing documents", lambda _: listing.members(), partial(self._show_list, listing))
+        elif self._reading:
+            self._read(*self._reading)
+
+    def show_problem(self, message: str) -> None:
+        self.key.say(message)
+
+    def _show_list(self, listing: Listing, members: Array) -> None:
+        evaluation, corpus = listing.evaluation, listing.run.corpus
+        answers = listing.answers or {"predicted": lambda at: class_value(corpus, evaluation.predicted[at])}
+        # A cell's title already names both classes.
+        answers = (
+            {} if listing.cell else {"label": lambda at: class_value(corpus, evaluation.truth[at]), **answers}
+        )
+        self._rows = rows = evaluation.rows[members]
+
+        def line(number: int) -> Line:
+            return *(answer(members[number]) for answer in answers.values()), snippet(
+                corpus, int(rows[number])
+            )
+
+        self.title.setText(f"{len(rows):,} {listing.title}")
+        self.sheet.show()
+        self.sheet.fill((*answers, "document"), len(rows), line, (len(answers),), widest=100)
+        self.note.hide()
+        for part in (self.open_all, self._below):
+            part.setVisible(bool(len(rows)))
+        self.sheet.choose(0)
+        if cell := listing.cell:
+            work = partial(cell_contrast, listing.run, evaluation, self.state.task, cell)
+            self.compute(
+                "Finding what they share", work, partial(self._show_contrast, corpus, cell), "contrast"
+            )
+
+    def _show_contrast(self, corpus: Corpus, cell: Cell, contrasts: list[Contrast]) -> None:
+        others = f"{'missed' if cell[0] == cell[1] else 'correct'} {one_line(corpus.classes[cell[0]], 24)}"
+        parts = [
+            f"{one_line(each.feature, 30)} ({each.inside:.0%} against {each.outside:.0%})"
+            for each in contrasts
+        ]
+        self.note.setText(f"Commoner here than in {others}: {', '.join(parts[:_CONTRASTS_SHOWN])}")
+        self.note.setToolTip(tip("\n".join(parts)))
+        self.note.setVisible(bool(parts))
+
+    def _read_chosen(self, number: int) -> None:
+        if self._listing:
+            self._read(self._listing.run, int(self._rows[number]))
+
+    def _show_text(self, corpus: Corpus, row: int) -> None:
+        text, target = corpus.texts[row][:SHADED_CHARACTERS], corpus.target(row)
+        self._below.show()
+        self.reader.show_text(_written_fields(corpus, row, "\n") if corpus.kind == "numbers" else text)
+        if target and target[1] <= len(text):
+            cursor = QTextCursor(self.reader.document())
+            cursor.setPosition(qt_offset(text, target[1]))
+            self.reader.setTextCursor(cursor)
+            self.reader.centerCursor()
+        self.strongest.clear()
+        self.key.say("Weighing the evidence…")
+
+    def _read(self, run: Run, row: int) -> None:
+        self._show_text(run.corpus, row)
+        work = partial(held_out_evidence, run, row)
+        self.compute("Weighing the evidence", work, partial(self._shade, run.corpus), "evidence")
+
+    def _shade(self, corpus: Corpus, evidence: Evidence | None) -> None:
+        def colour_of(name: str) -> str:
+            return class_colour(corpus.classes.index(name))
+
+        self.reader.shade(evidence, colour_of)
+        self.key.explain(evidence, colour_of)
+        if evidence and (strongest := evidence.strongest(8)):
+            parts = (f"{name} {'+' * (weight > 0)}{number(round(weight, 2))}" for name, weight in strongest)
+            self.strongest.setText(f"Strongest: {', '.join(parts)}")
+
+    def _open_all(self) -> None:
+        if self._listing:
+            self.state.show_documents(self._rows, self.title.text(), self._listing.run.corpus)

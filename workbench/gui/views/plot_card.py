@@ -1,0 +1,167 @@
+"""A figure in a card, with its title, controls, caption and Export link."""
+
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QScrollArea,
+    QSizePolicy,
+    QStackedLayout,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.gui.dialogs.plot_export import ExportDialog
+from workbench.gui.widgets.basic import ElidedLabel, button, label, tip
+from workbench.plots.canvas.figure import Figure
+from workbench.plots.canvas.marks import tint
+from workbench.plots.canvas.text import paint_text
+
+
+class _Caption(QLabel):
+    """Wrapped; or, where height is scarce, as many sentences as fit one line, with all in a tooltip."""
+
+    def __init__(self, card: "PlotCard", compact: bool) -> None:
+        super().__init__(card, textFormat=Qt.TextFormat.PlainText, wordWrap=not compact)
+        self._card = card
+        self.setProperty("role", "muted")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.wordWrap():
+            super().paintEvent(event)
+            return
+        with QPainter(self) as painter:
+            shown = self.text()
+            while ". " in shown and self.fontMetrics().horizontalAdvance(shown) > self.width():
+                shown = shown[: shown.rindex(". ") + 1]
+            paint_text(painter, self.rect().toRectF(), shown, self._card.figure.theme.muted)
+
+
+class PlotCard(QFrame):
+    """Shows a message until it is given data. `export-plot` offers every card that is in view."""
+
+    # The height that the figure has, before any scrolling.
+    room_changed = Signal(int)
+
+    def __init__(self, title: str, figure: Figure, *, compact: bool = False) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.figure = figure
+        self.stale = False
+        # What the mouse can do here. It follows the caption, but is not exported.
+        self.hint = ""
+        self.heading = label(title, "heading")
+        self.export_button = button("Export", self.export, "link")
+        self.export_button.setAccessibleName(f"Export {title}")
+        self.message = label("", "muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.caption = _Caption(self, compact)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroll.setMinimumHeight(60)
+        self._scroll.setAccessibleName(title)
+        self._scroll.viewport().installEventFilter(self)
+        self._veil = _Veil(self)
+        self._header = QHBoxLayout()
+        self._header.setSpacing(6)
+        self._header.addWidget(self.heading)
+        self._more = ElidedLabel("scroll for more", "muted")
+        self._header.addWidget(self._more)
+        self._more.hide()
+        self._header.addStretch()
+        self._header.addWidget(self.export_button)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self.message)
+        self._pages.addWidget(self._scroll)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(10, 5, 10, 5)
+        self.column.setSpacing(2)
+        self.column.addLayout(self._header)
+        self.column.addLayout(self._pages, 1)
+        self.column.addWidget(self.caption)
+        self._adopt(figure)
+
+    def add_control(self, control: QWidget) -> None:
+        """Beside the title, before Export."""
+        self._header.insertWidget(self._header.count() - 1, control)
+
+    def set_figure(self, figure: Figure) -> None:
+        """Show another figure in place of the present one, which is kept for its turn."""
+        if figure is not self.figure:
+            self.figure.drawn.disconnect(self._refresh)
+            earlier = self._scroll.takeWidget()
+            earlier.setParent(self)
+            self._adopt(figure)
+
+    def _adopt(self, figure: Figure) -> None:
+        self.figure = figure
+        self._scroll.setWidget(figure)
+        self._veil.setParent(self._scroll)
+        figure.drawn.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def has_plot(self) -> bool:
+        return self.figure.data is not None
+
+    def show_data(self, data: Any) -> None:
+        self.figure.set_data(data)
+
+    def show_message(self, text: str) -> None:
+        """In place of the plot: that it is being computed, or why there is none."""
+        self.message.setText(text)
+        self.figure.set_data(None)
+
+    def set_stale(self, stale: bool) -> None:
+        """Dim a plot that no longer matches the recipe."""
+        self.stale = stale
+        self._veil.setVisible(stale)
+        self._veil.raise_()
+
+    def export(self) -> None:
+        ExportDialog([self.figure], self).open()
+
+    def _refresh(self) -> None:
+        caption = f"{self.figure.caption()} {self.hint}".strip() if self.has_plot else ""
+        self._pages.setCurrentIndex(int(self.has_plot))
+        self.export_button.setEnabled(self.has_plot)
+        self.caption.setText(caption)
+        self.caption.setToolTip(tip(caption))
+        self.caption.setVisible(bool(caption))
+        self.set_stale(self.stale)
+        self._fit()
+
+    def _fit(self) -> None:
+        # Measured without the scroll bar, whose coming and going would otherwise change the answer.
+        width = self._scroll.width() - self._scroll.verticalScrollBar().sizeHint().width()
+        self.figure.setMinimumHeight(self.figure.height_needed(width) if self.has_plot else 0)
+        scrolls = self.figure.minimumHeight() > self._scroll.height()
+        self._more.setVisible(scrolls and not self.caption.wordWrap())
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.StrongFocus if scrolls else Qt.FocusPolicy.NoFocus)
+        self._veil.resize(self._scroll.size())
+        self.room_changed.emit(self._scroll.height())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit()
+        return False
+
+    def sizeHint(self) -> QSize:
+        return QSize(320, 160)
+
+
+class _Veil(QWidget):
+    def __init__(self, card: PlotCard) -> None:
+        super().__init__(card)
+        self._card = card
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), tint(self._card.figure.theme.card, 0.55))

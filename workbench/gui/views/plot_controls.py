@@ -1,0 +1,118 @@
+"""Controls that the plots' tabs share."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, QWidgetAction
+
+from workbench.engine.runs.run import Run
+from workbench.gui.widgets.basic import Choice, literal
+from workbench.plots.canvas.text import one_line
+
+# A control gives way to a side card rather than widen the window.
+NARROWEST = 70
+VIEWS = (("the model's own plane", "plane"), ("refitted in 2D", "refit"))
+SIDES = (("for the class", "for"), ("against the class", "against"), ("for and against", "both"))
+
+
+def choice(name: str, items: Iterable[tuple[str, Any]], changed: Callable[[], object]) -> Choice:
+    made = Choice(name, items)
+    made.setObjectName(f"plot:{name.lower().replace(' ', '-')}")
+    made.setToolTip(name)
+    made.setMinimumWidth(NARROWEST)
+    made.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+    made.currentIndexChanged.connect(lambda *_: changed())
+    return made
+
+
+def class_items(run: Run | None, task: str) -> list[tuple[str, str]]:
+    """The classes that a task's model learnt, as items of a list."""
+    if run is None:
+        return []
+    learnt = run.corpus.y[run.experiment.task_rows(task, run.split.train)]
+    return [
+        (one_line(name, 60), name)
+        for name in map(run.corpus.classes.__getitem__, sorted(set(learnt.tolist())))
+    ]
+
+
+class ViewChoice(Choice):
+    """The model's own plane or a refit. A change between a linear learner and another resets it."""
+
+    def __init__(self) -> None:
+        super().__init__("View", VIEWS)
+        self.setObjectName("plot:view")
+        self.setMinimumWidth(NARROWEST)
+        self._linear = True
+
+    def follow(self, run: Run | None) -> None:
+        if run and run.recipe.learner.linear != self._linear:
+            self._linear = run.recipe.learner.linear
+            self.show_value("plane" if self._linear else "refit")
+
+
+class TickList(QPushButton):
+    """A button that drops a list in which any number of items can be ticked."""
+
+    changed = Signal()
+
+    def __init__(self, title: str, help: str) -> None:
+        super().__init__(title, autoDefault=False)
+        self.setObjectName(f"plot:{title.lower().replace(' ', '-')}")
+        self.setToolTip(help)
+        self._title, self._values = title, list[Any]()
+        self.items = QListWidget()
+        self.items.setAccessibleName(title)
+        self.items.setMinimumWidth(320)
+        # Fusion's empty box cannot be seen on a dark list.
+        self.items.setStyleSheet(
+            "QListView::indicator:unchecked { border: 1px solid gray; border-radius: 2px }"
+        )
+        self.items.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.items.itemChanged.connect(self._ticked)
+        menu = QMenu(self)
+        menu.setStyleSheet("QMenu { border: 1px solid palette(mid) }")
+        holder = QWidgetAction(menu)
+        holder.setDefaultWidget(self.items)
+        menu.addAction(holder)
+        menu.addAction("Tick all", partial(self.tick_all, True))
+        menu.addAction("Tick none", partial(self.tick_all, False))
+        menu.aboutToShow.connect(self.items.setFocus)
+        self.setMenu(menu)
+
+    def ticked(self) -> list[Any]:
+        states = (self.items.item(at).checkState() for at in range(len(self._values)))
+        return [
+            value for value, state in zip(self._values, states, strict=True) if state == Qt.CheckState.Checked
+        ]
+
+    def fill(self, items: Iterable[tuple[str, Any]], ticked: Iterable[Any] | None = None) -> None:
+        """Replace the items without a signal, keeping the ticks unless others are given."""
+        kept, entries = self.ticked() if ticked is None else list(ticked), list(items)
+        if ticked is None and [value for _, value in entries] == self._values:
+            return
+        self.items.clear()
+        self._values = [value for _, value in entries]
+        for text, value in entries:
+            item = QListWidgetItem(text)
+            item.setCheckState(Qt.CheckState.Checked if value in kept else Qt.CheckState.Unchecked)
+            self.items.addItem(item)
+        self.items.setFixedHeight(min(len(entries), 14) * max(self.items.sizeHintForRow(0), 1) + 6)
+        self._count()
+
+    def tick_all(self, ticked: bool) -> None:
+        self.fill(
+            [(self.items.item(at).text(), value) for at, value in enumerate(self._values)],
+            self._values * ticked,
+        )
+        self.changed.emit()
+
+    def _ticked(self) -> None:
+        self._count()
+        self.changed.emit()
+
+    def _count(self) -> None:
+        count = len(self.ticked())
+        self.setText(literal(f"{self._title} ({count})" if count else self._title))

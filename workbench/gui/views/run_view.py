@@ -1,0 +1,87 @@
+"""The base of every widget that computes something from the run in view."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.gui.state.app_state import AppState
+
+Result = TypeVar("Result")
+STOPPED = "Cancelled. Train again, or change a choice above, to draw this."
+
+
+class RunView(QWidget):
+    """Calls `refresh` when the run has changed and the widget is in view. Its work gives way to training."""
+
+    def __init__(self, state: AppState, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.state = state
+        self._outdated = True
+        self._keys: set[tuple[int, str]] = set()
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._catch_up)
+        state.run_changed.connect(self.invalidate)
+        state.status_changed.connect(self._give_way)
+
+    def refresh(self) -> None:
+        """Show `state.run`, which may be None, calling `compute` for anything slow."""
+        raise NotImplementedError
+
+    def show_problem(self, message: str) -> None:
+        """Say why there is nothing to show."""
+        self.state.complain(message)
+
+    def invalidate(self) -> None:
+        self._abandon()
+        self._outdated = True
+        self._soon.start()
+
+    def compute(
+        self, title: str, work: Callable[[Progress], Result], done: Callable[[Result], object], key: str = ""
+    ) -> None:
+        """Run `work` in the background, replacing this view's earlier work with the same key."""
+
+        def failed(error: WorkbenchError) -> None:
+            self.show_problem(str(error))
+
+        self._keys.add(self.job_key(key))
+        self.state.jobs.start(self.job_key(key), title, work, done, failed, stopped=self.show_stopped)
+
+    def job_key(self, key: str = "") -> tuple[int, str]:
+        return (id(self), key)
+
+    def show_stopped(self) -> None:
+        """The user cancelled the work. A view with a place for messages says so there."""
+        if type(self).show_problem is not RunView.show_problem:
+            self.show_problem(STOPPED)
+
+    def _abandon(self) -> None:
+        keys, self._keys = self._keys, set()
+        for key in keys:
+            if self.state.jobs.running(key):
+                self._outdated = True
+                self.state.jobs.cancel(key)
+
+    def _give_way(self) -> None:
+        if self.state.training:
+            self._abandon()
+        elif self._outdated and self.isVisible():
+            self._soon.start()
+
+    def _catch_up(self) -> None:
+        if self._outdated and self.isVisible() and not (self.state.training and self.state.run):
+            self._outdated = False
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._soon.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._abandon()

@@ -1,0 +1,255 @@
+"""Typing a text and seeing what a model makes of it. It needs no corpus."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QScrollArea, QSplitter, QWidget
+
+from workbench.engine.analysis.evidence import Evidence
+from workbench.engine.analysis.live_prediction import Verdict, try_text
+from workbench.engine.base.arrays import softmax
+from workbench.engine.corpus.marks import Span
+from workbench.engine.model.model import Model, TaskModel
+from workbench.gui.state.jobs import Jobs
+from workbench.gui.widgets.basic import Card, ElidedLabel, column, label
+from workbench.gui.widgets.evidence_text import ShadingKey
+from workbench.gui.widgets.table import Line, Sheet, Value
+from workbench.gui.widgets.typing_box import TypingBox
+from workbench.plots.canvas.style import class_colour
+from workbench.plots.canvas.text import one_line
+
+_PAUSE_MS = 30
+_MOST_BOXES = 40
+
+
+def _chance(probability: float) -> str:
+    """Rounding must not claim certainty."""
+    return (
+        "> 99.9%"
+        if 0.999 < probability < 1
+        else "< 0.1%"
+        if 0 < probability < 0.001
+        else f"{probability:.1%}"
+    )
+
+
+def signed(number: float) -> str:
+    return f"{number:+.3f}".replace("-", "−")
+
+
+class Tryout(QWidget):
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__()
+        self._jobs = jobs
+        self._model: Model | None = None
+        self._places: dict[str, int] = {}
+        self._scales: dict[TaskModel, float] = {}
+        self._calibrating: TaskModel | None = None
+        self._values: dict[str, str] = {}
+        self._boxes: dict[str, QLineEdit] = {}
+        self.verdict: Verdict | None = None
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._predict)
+        self.text = TypingBox()
+        self.text.textChanged.connect(self._ask)
+        self.text.target_clicked.connect(self._ask)
+        self._lay_out()
+        self.set_model(None)
+
+    def _lay_out(self) -> None:
+        self._key = ShadingKey()
+        self._fields = QScrollArea(widgetResizable=True)
+        self._fields.setFrameShape(QFrame.Shape.NoFrame)
+        self.input_card = Card("Your document")
+        self.input_card.body.addWidget(self.text, 1)
+        self.input_card.body.addWidget(self._fields, 1)
+        self.input_card.body.addWidget(self._key)
+        self.answer = ElidedLabel(role="figure")
+        self.note = label(role="muted", wrap=True)
+        self.classes = Sheet("Probabilities")
+        result = Card("Prediction")
+        for part in (self.answer, self.note):
+            result.body.addWidget(part)
+        result.body.addWidget(self.classes, 1)
+        self.features = Sheet("Active features by class")
+        self._sum_note = label(role="muted", wrap=True)
+        why = Card("Why")
+        why.body.addWidget(self.features, 1)
+        why.body.addWidget(self._sum_note)
+        left = QSplitter(Qt.Orientation.Vertical, handleWidth=6, childrenCollapsible=False)
+        left.addWidget(self.input_card)
+        left.addWidget(result)
+        left.setSizes([1000, 1000])
+        both = QSplitter(handleWidth=6, childrenCollapsible=False)
+        both.addWidget(left)
+        both.addWidget(why)
+        both.setSizes([1000, 1200])
+        self.setLayout(column(both))
+
+    def set_model(self, model: Model | None, classes: Sequence[str] = (), waiting: str = "") -> None:
+        """`classes` gives the colours, if not the model's own. `waiting` says why there is no model."""
+        self._stop()
+        self._model, self._scales = model, {}
+        self._show_nothing(waiting)
+        if model is None:
+            return
+        self._places = {name: place for place, name in enumerate(classes or model.classes)}
+        self.text.takes_target = model.kind in ("senses", "tokens")
+        hint = " Click a word, or type it as [[word]], to make it the target." * self.text.takes_target
+        self.text.setPlaceholderText(f"Type or paste a text.{hint}")
+        self.text.setVisible(model.kind != "numbers")
+        self._offer_fields(model.fields)
+        self._ask()
+
+    def show_document(
+        self, text: str, target: Span | None = None, values: Mapping[str, str] | None = None
+    ) -> None:
+        self.text.show_text(text)
+        self.text.set_target(target)
+        self._values = {name: (values or {}).get(name, "") for name in self._values}
+        for name, box in self._boxes.items():
+            box.setText(self._values[name])
+        self._ask()
+
+    def _offer_fields(self, names: list[str]) -> None:
+        self._fields.setVisible(bool(names))
+        if names == list(self._values):
+            return
+        self._values = {name: self._values.get(name, "") for name in names}
+        self._boxes, holder = {}, QWidget()
+        form = QFormLayout(holder, verticalSpacing=3)
+        form.setContentsMargins(0, 0, 0, 0)
+        for name in names[:_MOST_BOXES]:
+            box = self._boxes[name] = QLineEdit(self._values[name], placeholderText="missing")
+            box.setAccessibleName(name)
+            box.textEdited.connect(partial(self._set_value, name))
+            form.addRow(label(one_line(name, 24)), box)
+        if len(names) > _MOST_BOXES:
+            form.addRow(label(f"and {len(names) - _MOST_BOXES:,} more fields", "muted"))
+        self._fields.setWidget(holder)
+        holder.setAutoFillBackground(False)
+        self._fields.viewport().setAutoFillBackground(False)
+
+    def _set_value(self, name: str, value: str) -> None:
+        self._values[name] = value
+        self._ask()
+
+    def _colour(self, name: str) -> str:
+        return class_colour(self._places[name])
+
+    def _ask(self) -> None:
+        # An answer to an older text would shade the wrong words.
+        self._jobs.cancel((id(self), "predict"))
+        self._pause.start()
+
+    def _stop(self) -> None:
+        self._pause.stop()
+        for job in ("predict", "calibrate"):
+            self._jobs.cancel((id(self), job))
+
+    def _predict(self) -> None:
+        if (model := self._model) is None:
+            return
+        (text, target), values = self.text.read(), dict(self._values)
+        if model.kind == "numbers":
+            text = ""
+        if not (text.strip() or any(values.values())):
+            self._show_nothing("The prediction appears here as you type.")
+            return
+        self._jobs.start(
+            (id(self), "predict"),
+            "Predicting",
+            partial(try_text, model, text, target, values),
+            self._show,
+            lambda error: self._show_nothing(str(error)),
+            silent=True,
+        )
+
+    def _show_nothing(self, why: str) -> None:
+        self.verdict = None
+        self.answer.hide()
+        self.note.setText(why)
+        self.note.show()
+        self._sum_note.setText("Each feature that the model finds in the document will be listed here.")
+        self.classes.clear()
+        self.features.clear()
+        self.text.shade(None, self._colour)
+        self._key.clear()
+
+    def _show(self, verdict: Verdict) -> None:
+        self.verdict, evidence = verdict, verdict.evidence
+        self.answer.setText(f"{verdict.word}: {evidence.label}" if verdict.word else evidence.label)
+        self.answer.show()
+        self.note.setText(" ".join(verdict.warnings))
+        self.note.setVisible(bool(verdict.warnings))
+        self.text.shade(evidence, self._colour)
+        self._key.explain(evidence, self._colour)
+        self._show_features(evidence)
+        self._show_probabilities()
+        task, key = evidence.task, (id(self), "calibrate")
+        if task not in self._scales and not (self._jobs.running(key) and self._calibrating is task):
+            self._calibrating = task
+            self._jobs.start(
+                key, "Calibrating probabilities", task.calibration.scale, partial(self._calibrated, task)
+            )
+
+    def _calibrated(self, task: TaskModel, scale: float) -> None:
+        self._scales[task] = scale
+        self._show_probabilities()
+
+    def _show_probabilities(self) -> None:
+        if self.verdict is None:
+            return
+        evidence = self.verdict.evidence
+        scale, order = self._scales.get(evidence.task), np.argsort(-evidence.scores, kind="stable").tolist()
+        shares = None if scale is None else softmax(evidence.scores[None] * scale)[0]
+
+        def line(number: int) -> Line:
+            place = order[number]
+            name, score = evidence.task.classes[place], evidence.scores[place]
+            colour = self._colour(name)
+            share = (
+                Value("…", 0) if shares is None else Value(_chance(shares[place]), 0, colour, shares[place])
+            )
+            return Value(name, colour=colour, bold=name == evidence.label), share, Value(signed(score), score)
+
+        self.classes.fill(("class", "probability", "score"), len(order), line)
+
+    def _show_features(self, evidence: Evidence) -> None:
+        found, places = evidence.explanation, np.argsort(-evidence.scores, kind="stable").tolist()
+        order = np.argsort(-np.abs(evidence.weights), kind="stable")
+        most = np.abs(found.contributions[np.isfinite(found.contributions)]).max(initial=1e-12)
+        colours = [self._colour(found.classes[place]) for place in places]
+
+        def line(number: int) -> Line:
+            if number < 2:
+                name, sums = (("total", evidence.scores), ("bias", found.bias))[number]
+                return (
+                    Value(name, bold=not number),
+                    Value("", 0),
+                    *(Value(signed(sums[place]), 0) for place in places),
+                )
+            at = order[number - 2]
+            parts = zip(found.contributions[at, places].tolist(), colours, strict=True)
+            cells = (Value(signed(part), part, colour, min(max(part / most, 0), 1)) for part, colour in parts)
+            return found.features[at], Value(f"{found.values[at]:.3g}", 0), *cells
+
+        header = ("feature", "value", *(found.classes[place] for place in places))
+        self.features.fill(header, len(order) + 2, line, stretch=(0,) if len(places) <= 3 else ())
+        assert self._model is not None
+        how = "value × weight" if self._model.recipe.learner.linear else "its share of the score"
+        self._sum_note.setText(
+            f"{len(order):,} active features, strongest first. Each cell is {how}; with the bias, "
+            "a column adds up to its total."
+        )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._ask()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._stop()

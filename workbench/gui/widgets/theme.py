@@ -1,0 +1,69 @@
+"""Light and dark. Both are explicit, since Qt's colour scheme does nothing on some platforms."""
+
+from string import Template
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+from workbench.engine.base.paths import bundled
+from workbench.plots.canvas.style import DARK, LIGHT, Theme, application_theme
+
+CHOICES = ("system", "light", "dark")
+_Role = QPalette.ColorRole
+current = application_theme
+
+
+class Themes(QObject):
+    """Applies the user's choice to the whole application, and follows the system's while that is chosen."""
+
+    changed = Signal()
+
+    def __init__(self, choice: str, parent: QObject) -> None:
+        super().__init__(parent)
+        self.choose(choice)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+
+    def _follow_system(self) -> None:
+        self.choose(self.choice)
+
+    def choose(self, choice: str) -> None:
+        self.choice = choice if choice in CHOICES else "system"
+        system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        _apply(DARK if self.choice == "dark" or (self.choice == "system" and system_dark) else LIGHT)
+        self.changed.emit()
+
+
+def _apply(theme: Theme) -> None:
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    resources = bundled("resources")
+    sheet = Template((resources / "style.qss").read_text(encoding="utf-8"))
+    styled = sheet.substitute(vars(theme), icons=(resources / "icons").as_posix())
+    if app.styleSheet() == styled:
+        return
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+    app.setPalette(_palette(theme))
+    app.setStyleSheet(styled)
+
+
+def _palette(theme: Theme) -> QPalette:
+    palette = QPalette(QColor(theme.card), QColor(theme.window))
+    texts = (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText)
+    colours = dict.fromkeys(texts, theme.text) | {
+        _Role.Base: theme.card,
+        _Role.AlternateBase: theme.window,
+        _Role.ToolTipBase: theme.card,
+        _Role.PlaceholderText: theme.muted,
+        _Role.Highlight: theme.accent,
+        _Role.Accent: theme.accent,
+        _Role.HighlightedText: theme.on_accent,
+        _Role.Link: theme.accent,
+        _Role.Mid: theme.border,
+    }
+    for role, colour in colours.items():
+        palette.setColor(role, QColor(colour))
+    for role in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(theme.faint))
+    return palette

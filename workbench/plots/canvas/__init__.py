@@ -1,0 +1,1 @@
+"""What every plot is drawn with: the figure, axes, marks, charts and colours."""

@@ -1,0 +1,65 @@
+"""What may be chosen about a plot and its page. This module imports no Qt."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import Configurable, option
+
+FORMATS = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF document", "csv": "CSV of the numbers"}
+SMALLEST_PAGE = (320, 240)
+LARGEST_SIDE = 20_000
+
+
+@dataclass(frozen=True)
+class Choices(Configurable):
+    """Each is a flag of `workbench plot`. A kind of plot names those that it reads."""
+
+    name: ClassVar[str] = "plot"
+
+    word: str = option("", "The target word, in a corpus of several.")
+    metric: str = option("accuracy", "What a curve measures.", choices=("accuracy", "macro-f1", "log-loss"))
+    vary: str = option("", "The numeric option that a curve varies, such as C or min-count.")
+    view: str = option(
+        "auto", "The model's own plane, or the learner refitted in 2D.", choices=("auto", "plane", "refit")
+    )
+    part: str = option("held-out", "The documents drawn as points.", choices=("held-out", "train"))
+    classes: tuple[str, ...] = option((), "A class to show. Give the flag once for each.")
+    all_classes: bool = option(False, "Draw every class, even when three would be clearer.")
+    features: tuple[str, ...] = option((), "A feature to refit on. Give the flag twice.")
+    top: int = option(10, "How many features to show.", low=1, high=100)
+    side: str = option("for", "Features for each class, or against it.", choices=("for", "against", "both"))
+    rank: str = option(
+        "weight", "Rank by weight, or by weight times frequency.", choices=("weight", "frequency")
+    )
+    template: str = option("", "Only the features of this template.")
+    search: str = option("", "Only the features whose names contain this.")
+    degree: int = option(1, "The degree of the playground's polynomial terms.", low=1, high=10)
+    step: int | None = option(
+        None,
+        "The step of training that the playground shows; auto is the last.",
+        kind="int",
+        low=0,
+        auto=True,
+    )
+
+
+@dataclass(frozen=True)
+class Page:
+    """How a figure is exported."""
+
+    # In pixels of 1/96 inch. None is the figure's usual size.
+    size: tuple[int, int] | None = None
+    # A PNG has this many dots for each pixel.
+    scale: float = 2
+    dark: bool = False
+    captioned: bool = True
+
+
+def plot_format(path: str | os.PathLike[str]) -> str:
+    kind = Path(path).suffix.lower().lstrip(".")
+    if kind not in FORMATS:
+        raise WorkbenchError(f"Cannot write {path}: end its name in .png, .svg, .pdf or .csv.")
+    return kind

@@ -1,0 +1,88 @@
+"""Claimed probabilities against how often they came true."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.analysis.held_out import held_out_probabilities, scored
+from workbench.engine.analysis.reliability import Reliability
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.progress import Progress
+from workbench.engine.runs.run import Run
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.canvas.figure import Documents, Figure, Hit, Table
+from workbench.plots.canvas.kind import PlotKind, task_of
+from workbench.plots.canvas.marks import Key
+from workbench.plots.canvas.style import class_colour
+from workbench.plots.kinds.class_choice import chosen_places
+
+
+@dataclass(frozen=True, eq=False)
+class CalibrationData:
+    reliability: Reliability
+    rows: Rows
+    scored_on: str
+    # The class whose probability is judged, with its place; None for each document's predicted class.
+    subject: tuple[str, int] | None
+
+
+def calibration_data(run: Run, choices: Choices, progress: Progress) -> CalibrationData:
+    """The first named class; else the second of two, or whichever is predicted."""
+    evaluation, classes = scored(run, task_of(run, choices)), run.corpus.classes
+    place = next(iter(chosen_places(run.corpus, choices).tolist()), 1 if len(classes) == 2 else None)
+    places = evaluation.before_vote if place is None else np.full(len(evaluation), place)
+    claimed = held_out_probabilities(run, evaluation, progress)[np.arange(len(evaluation)), places]
+    subject = None if place is None else (classes[place], place)
+    reliability = Reliability.of(claimed, evaluation.is_right(places))
+    return CalibrationData(reliability, evaluation.rows, run.split.scored_on, subject)
+
+
+class CalibrationFigure(Figure):
+    data: CalibrationData
+    usual_size = (620, 560)
+
+    def draw(self) -> None:
+        bins, subject = self.data.reliability, self.data.subject
+        name = subject[0] if subject else "the predicted class"
+        colour = class_colour(subject[1]) if subject else self.theme.accent
+        plot = self.axes("claimed probability (%)", "how often it was so (%)")
+        plot.setRange(xRange=(0, 100), yRange=(0, 100), padding=0.03)
+        x, y = 100 * bins.claimed, 100 * bins.observed
+        self.line(plot, (0, 100), (0, 100), self.theme.faint, 1, dashed=True)
+        whiskers = np.column_stack([100 * bins.intervals, np.full(len(x), np.nan)])
+        self.line(plot, x.repeat(3), whiskers.ravel(), self.theme.faint, 1)
+        self.line(plot, x, y, colour)
+        self.markers(plot, x, y, colour, size=9)
+        self.legend([Key(name, colour, "o"), Key("perfect", self.theme.faint, dashed=True)])
+
+        def describe(at: int) -> Hit:
+            rows = self.data.rows[bins.members[at]]
+            found = Documents(rows, f"given about {x[at]:.0f}% for {name}")
+            return Hit(f"{len(rows):,} documents\nclaimed {x[at]:.1f}%, and {y[at]:.1f}% were so", found)
+
+        self.hover_points(plot, x, y, describe)
+
+    def title(self) -> str:
+        return "Calibration"
+
+    def caption(self) -> str:
+        return (
+            f"{len(self.data.rows):,} documents ({self.data.scored_on}), in bins with 95% intervals. "
+            "Below the diagonal the model claims too much. "
+            f"The mean gap is {100 * self.data.reliability.error:.1f} points."
+        )
+
+    def table(self) -> Table:
+        bins = self.data.reliability
+        numbers = np.column_stack([bins.claimed, bins.observed, bins.intervals]).tolist()
+        rows = ((len(members), *row) for members, row in zip(bins.members, numbers, strict=True))
+        return ("documents", "claimed", "observed", "low", "high"), rows
+
+
+CALIBRATION = PlotKind(
+    "calibration",
+    "Whether the probabilities mean what they say.",
+    calibration_data,
+    CalibrationFigure,
+    ("word", "classes"),
+)

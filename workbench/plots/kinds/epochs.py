@@ -1,0 +1,91 @@
+"""The scores, the objective and the mistakes after each pass over the training data."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.runs.history import MOST_WATCHED_ROWS, Epoch, record_history
+from workbench.engine.runs.run import Run
+from workbench.plots.canvas.chart import Chart, Panel, Series, WideChartFigure
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.canvas.kind import PlotKind, task_of
+from workbench.plots.kinds.score_series import Others, factor, held_name, named, overlays, score_panel, titled
+
+
+def _series(label: str, history: Sequence[Epoch], values: Iterable[float | None]) -> Series:
+    return Series(label, np.array([each.epoch for each in history], float), np.array(list(values), float))
+
+
+def _score_series(history: Sequence[Epoch], metric: str, held: str) -> list[Series]:
+    lines = []
+    for label, part in ((held, "dev"), ("train", "train")):
+        values = (getattr(getattr(each, part), metric.replace("-", "_"), None) for each in history)
+        line = _series(label, history, values)
+        lines.append(replace(line, y=factor(metric) * line.y))
+    return [lines[0], replace(lines[1], symbol=None, dashed=True)]
+
+
+def history_chart(
+    history: Sequence[Epoch], metric: str, held: str = "held-out", extra: Sequence[Series] = ()
+) -> Chart:
+    """Quick enough to call as each epoch of a training arrives."""
+    scores = score_panel("epoch", metric, [*_score_series(history, metric, held), *extra])
+    best = history[-1].best_epoch
+    panels = [replace(scores, rule=(best, "early stop") if best else None)]
+    for name, field, colour in (
+        ("objective", "objective", "muted"),
+        ("training mistakes", "mistakes", "bad"),
+    ):
+        line = replace(_series("", history, (getattr(each, field) for each in history)), colour=colour)
+        if len(known := line.y[np.isfinite(line.y)]):
+            steep = field == "objective" and 0 < 30 * known.min() < known.max()
+            panels.append(
+                Panel("epoch", name, [line], log_y=steep, y_limits=(-np.inf if steep else 0, np.inf))
+            )
+    caption = f"If train improves while {held} worsens, the model is overtraining."
+    return Chart("Training by epoch", caption, [replace(panel, whole_x=True) for panel in panels])
+
+
+def _history(run: Run, choices: Choices, progress: Progress) -> Sequence[Epoch]:
+    learner, task = run.recipe.learner, task_of(run, choices)
+    if "epochs" not in learner.options():
+        raise WorkbenchError(
+            f"{learner.title} learns in one pass, so it has no epochs. Try the perceptron, MaxEnt or an SVM."
+        )
+    if choices.metric == "log-loss" and not learner.probabilistic:
+        raise WorkbenchError(
+            f"{learner.title} has no probabilities until it is trained. Choose accuracy or macro-F1."
+        )
+    return run.history or record_history(run.experiment, run.recipe, *run.first_pair(task), progress)
+
+
+def epochs(run: Run, choices: Choices, progress: Progress, others: Others = ()) -> Chart:
+    task, share, notes = task_of(run, choices), 1 / (1 + len(others)), list[str]()
+    history = _history(run, choices, progress.part(0, share))
+
+    def line_of(other: Run, progress: Progress) -> Series:
+        lines = _score_series(_history(other, choices, progress), choices.metric, held_name(other))
+        return lines[other.evaluation is None]
+
+    extra = list(overlays(others, line_of, progress.part(share, 1), notes))
+    chart = history_chart(history, choices.metric, held_name(run), extra)
+    scores, *rest = chart.panels
+    lines = [*(named(own, run, others) for own in scores.series[:1]), *scores.series[1:]]
+    chart = replace(chart, panels=[replace(scores, series=lines), *rest])
+    held = len(run.first_pair(task)[1])
+    scored = f"{min(held, MOST_WATCHED_ROWS):,} {held_name(run)} documents"
+    where = f"Scored on {scored}{' of the first fold' * bool(run.split.folds)}. {chart.caption}"
+    notes.insert(0, where if held else "Nothing is held out, so only the training score is drawn.")
+    return replace(chart, title=titled(chart.title, task), caption=" ".join(notes))
+
+
+EPOCHS = PlotKind(
+    "epochs",
+    "The scores, objective and mistakes after each epoch.",
+    epochs,
+    WideChartFigure,
+    ("word", "metric"),
+)

@@ -1,0 +1,51 @@
+"""MaxEnt's optimisers racing on one objective."""
+
+import numpy as np
+
+from workbench.engine.analysis.maxent_studies import RACE_EPOCHS, race
+from workbench.engine.base.progress import Progress
+from workbench.engine.runs.run import Run
+from workbench.plots.canvas.chart import Chart, Panel, Series, WideChartFigure
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.canvas.kind import PlotKind, task_of
+from workbench.plots.canvas.style import class_colour, class_symbol
+from workbench.plots.canvas.text import number
+from workbench.plots.kinds.score_series import titled
+
+# Weights are single precision, so a smaller gap than this is noise.
+CLOSEST = 1e-4
+
+
+def race_chart(run: Run, choices: Choices, progress: Progress) -> Chart:
+    task = task_of(run, choices)
+    found = race(run, task, progress)
+    best = min(float(lap.objective.min()) for lap in found.laps)
+    panels = [
+        Panel(
+            x_name,
+            "objective above the best (%)",
+            [
+                Series(
+                    lap.optimizer,
+                    getattr(lap, field),
+                    np.maximum(100 * (lap.objective / best - 1), CLOSEST),
+                    class_colour(at),
+                    class_symbol(at),
+                )
+                for at, lap in enumerate(found.laps)
+            ],
+            log_x=True,
+            log_y=True,
+        )
+        for x_name, field in (("passes over the data", "passes"), ("seconds", "seconds"))
+    ]
+    caption = (
+        f"MaxEnt with L2 and C = {number(found.cost)} on {found.documents:,} training documents, for at most "
+        f"{RACE_EPOCHS} epochs each. All seek the same weights: lower and further left is better."
+    )
+    if found.absent:
+        caption += f" These features do not suit {' or '.join(found.absent)}."
+    return Chart(titled("Optimisers", task), caption, panels)
+
+
+OPTIMISERS = PlotKind("optimisers", "MaxEnt's optimisers by pass and by time.", race_chart, WideChartFigure)

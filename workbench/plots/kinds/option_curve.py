@@ -1,0 +1,57 @@
+"""Training and held-out scores across the range of one numeric option."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.engine.analysis.curves import numeric_options, option_curve, present_value
+from workbench.engine.base.progress import Progress
+from workbench.engine.runs.run import Run
+from workbench.plots.canvas.chart import Chart, ChartFigure, Series
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.canvas.kind import PlotKind, task_of
+from workbench.plots.canvas.text import number
+from workbench.plots.kinds.score_series import Others, curve_series, named, overlays, score_panel, titled
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The payload of a click on a point of the curve."""
+
+    key: str
+    value: float
+
+
+def by_option(run: Run, choices: Choices, progress: Progress, others: Others = ()) -> Chart:
+    options, task, metric = numeric_options(run.recipe), task_of(run, choices), choices.metric
+    key, share = choices.vary or next(iter(options)), 1 / (1 + len(others))
+    curve = option_curve(run, task, key, metric, progress.part(0, share))
+    settings = [Setting(key, value) for value in curve.x.tolist()]
+    held, train = (replace(line, payloads=settings) for line in curve_series(run, curve, metric))
+    if np.isfinite(held.y).any():
+        best = curve.x[np.nanargmin(held.y) if metric == "log-loss" else np.nanargmax(held.y)]
+        notes = [f"The best {held.label} score is at {key} = {number(best)}."]
+        notes += [f"The band spans {len(curve.shares)} folds."] * (held.band is not None)
+        notes += ["Where train is far better, the model overfits; where both are poor, it underfits."]
+    else:
+        notes = ["Nothing is held out, so only the training score is drawn."]
+    notes += ["A gap is a value that cannot be trained."] * bool(np.isnan(train.y).any())
+
+    def line_of(other: Run, progress: Progress) -> Series:
+        found = option_curve(other, task_of(other, choices), key, metric, progress)
+        return curve_series(other, found, metric)[other.evaluation is None]
+
+    present, log = present_value(run, key), options[key].log and curve.x[0] > 0
+    series = [named(held, run, others), train, *overlays(others, line_of, progress.part(share, 1), notes)]
+    panel = replace(
+        score_panel("C (λ = 1/C)" if key == "C" else key, metric, series),
+        log_x=log,
+        x_ticks=curve.x.tolist(),
+        rule=None if present is None or (log and present <= 0) else (present, "this run"),
+    )
+    return Chart(titled(f"Score by {key}", task), " ".join(notes), [panel])
+
+
+OPTION_CURVE = PlotKind(
+    "option-curve", "The score across one option's range.", by_option, ChartFigure, ("word", "metric", "vary")
+)

@@ -1,0 +1,172 @@
+"""ROC and precision-recall curves: what each threshold would gain and cost."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from workbench.engine.analysis.held_out import scored
+from workbench.engine.analysis.thresholds import Sweep, class_sweeps
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.run import Run
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.canvas.figure import Documents, Figure, Hit, Table
+from workbench.plots.canvas.kind import PlotKind, task_of
+from workbench.plots.canvas.marks import Key
+from workbench.plots.canvas.style import class_colour, class_symbol
+from workbench.plots.canvas.text import number, one_line
+from workbench.plots.kinds.class_choice import chosen_places
+
+_MOST_CURVES = 5
+_MOST_POINTS = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Tradeoffs:
+    evaluation: Evaluation
+    scored_on: str
+    # By place in `corpus.classes`.
+    sweeps: dict[int, Sweep]
+    # Whether these are only the weakest of many classes.
+    weakest: bool
+
+
+def tradeoffs(run: Run, choices: Choices, progress: Progress) -> Tradeoffs:
+    """The named classes; else the rarer of two, or the weakest few of more."""
+    evaluation = scored(run, task_of(run, choices))
+    scores, places = evaluation.by_class, chosen_places(run.corpus, choices)
+    present = np.flatnonzero(scores.support)
+    weakest = not len(places) and len(present) > _MOST_CURVES
+    if not len(places) and len(present) == 2:
+        places = present[[int(scores.support[present[1]] <= scores.support[present[0]])]]
+    elif not len(places):
+        places = np.sort(present[np.argsort(scores.f1[present], kind="stable")[:_MOST_CURVES]])
+    sweeps = class_sweeps(evaluation, places)
+    if not sweeps:
+        raise WorkbenchError(
+            "A curve needs held-out documents both in a class and outside it. Choose another, or k-fold."
+        )
+    return Tradeoffs(evaluation, run.split.scored_on, sweeps, weakest)
+
+
+class _TradeoffFigure(Figure):
+    data: Tradeoffs
+    usual_size = (620, 560)
+    axis_titles: ClassVar[tuple[str, str]]
+    reading: ClassVar[str]
+
+    def coordinates(self, sweep: Sweep) -> tuple[Array, Array]:
+        raise NotImplementedError
+
+    def summary(self, sweep: Sweep) -> str:
+        raise NotImplementedError
+
+    def chance(self) -> tuple[float, float] | None:
+        """The heights at which the line of a model that guesses begins and ends."""
+        raise NotImplementedError
+
+    def draw(self) -> None:
+        plot = self.axes(*(f"{title} (%)" for title in self.axis_titles))
+        plot.setRange(xRange=(0, 100), yRange=(0, 100), padding=0.03)
+        keys = [self._draw_class(plot, place, sweep) for place, sweep in self.data.sweeps.items()]
+        if ends := self.chance():
+            self.line(plot, (0, 100), ends, self.theme.faint, 1, dashed=True)
+            keys.append(Key("guessing", self.theme.faint, dashed=True))
+        self.legend(keys)
+
+    def _draw_class(self, plot: Any, place: int, sweep: Sweep) -> Key:
+        evaluation = self.data.evaluation
+        name, colour = evaluation.corpus.classes[place], class_colour(place)
+        x, y = (100 * each for each in self.coordinates(sweep))
+        # Points are kept at even distances along the curve, so that its corners survive.
+        along = np.concatenate([[0], np.cumsum(np.abs(np.diff(x)) + np.abs(np.diff(y)))])
+        kept = np.unique(along.searchsorted(np.linspace(0, along[-1], _MOST_POINTS)))
+        kept = np.arange(len(x)) if len(x) <= _MOST_POINTS else kept
+        self.line(plot, x[kept], y[kept], colour)
+        flagged, own = evaluation.predicted == place, evaluation.truth == place
+        hits, alarms = int((flagged & own).sum()), int((flagged & ~own).sum())
+        now = Sweep(np.zeros(2), np.array([hits, sweep.positives]), np.array([alarms, sweep.negatives]))
+        at = [100 * each[:1] for each in self.coordinates(now)]
+        self.markers(plot, at[0], at[1], colour, class_symbol(place), 11)
+
+        def words(hits: int, alarms: int) -> str:
+            return f"finds {hits:,} of {sweep.positives:,}, with {alarms:,} false alarms"
+
+        errors = Documents(evaluation.rows[flagged != own], f"missed or wrongly called {name}")
+        self.hover_points(
+            plot, at[0], at[1], lambda _: Hit(f"{name}\nthis run {words(hits, alarms)}", errors)
+        )
+
+        def describe(index: int) -> Hit:
+            cut = kept[index]
+            threshold = number(sweep.thresholds[cut])
+            return Hit(f"{name}\nabove {threshold}, {words(sweep.hits[cut], sweep.false_alarms[cut])}")
+
+        self.hover_points(plot, x[kept], y[kept], describe)
+        return Key(f"{one_line(name, 18)} {self.summary(sweep)}", colour, class_symbol(place))
+
+    def caption(self) -> str:
+        which = f", for the {len(self.data.sweeps)} classes with the lowest F1" if self.data.weakest else ""
+        return (
+            f"Every threshold on {len(self.data.evaluation):,} documents ({self.data.scored_on}){which}. "
+            f"{self.reading} A marker is this run's own decision."
+        )
+
+    def table(self) -> Table:
+        rows = (
+            (self.data.evaluation.corpus.classes[place], *numbers)
+            for place, sweep in self.data.sweeps.items()
+            for numbers in np.column_stack([sweep.thresholds, *self.coordinates(sweep)]).tolist()
+        )
+        return ("class", "threshold", *self.axis_titles), rows
+
+
+class RocFigure(_TradeoffFigure):
+    axis_titles = ("false alarm rate", "recall")
+    reading = "Top left is best; the legend gives the area under each curve."
+
+    def coordinates(self, sweep: Sweep) -> tuple[Array, Array]:
+        return sweep.false_alarm_rate, sweep.recall
+
+    def summary(self, sweep: Sweep) -> str:
+        return f"{sweep.area_under_roc:.3f}"
+
+    def chance(self) -> tuple[float, float]:
+        return 0, 100
+
+    def title(self) -> str:
+        return "ROC curve"
+
+
+class PrecisionRecallFigure(_TradeoffFigure):
+    axis_titles = ("recall", "precision")
+    reading = "Top right is best; the legend gives the average precision."
+
+    def coordinates(self, sweep: Sweep) -> tuple[Array, Array]:
+        return sweep.recall, sweep.precision
+
+    def summary(self, sweep: Sweep) -> str:
+        return f"{sweep.average_precision:.3f}"
+
+    def chance(self) -> tuple[float, float] | None:
+        sweep, *others = self.data.sweeps.values()
+        share = 100 * sweep.positives / len(self.data.evaluation)
+        return None if others else (share, share)
+
+    def title(self) -> str:
+        return "Precision and recall"
+
+
+ROC = PlotKind(
+    "roc", "Recall against false alarms at every threshold.", tradeoffs, RocFigure, ("word", "classes")
+)
+PRECISION_RECALL = PlotKind(
+    "precision-recall",
+    "Precision against recall at every threshold.",
+    tradeoffs,
+    PrecisionRecallFigure,
+    ("word", "classes"),
+)

@@ -1,0 +1,45 @@
+"""How the top weights grow as the penalty eases, under L1 and under L2."""
+
+from workbench.engine.analysis.maxent_studies import weight_path
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.runs.run import Run
+from workbench.plots.canvas.chart import Chart, Panel, Series, WideChartFigure
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.canvas.kind import PlotKind, task_of
+from workbench.plots.canvas.style import class_colour, class_symbol
+from workbench.plots.kinds.score_series import titled
+
+
+def path_chart(run: Run, choices: Choices, progress: Progress) -> Chart:
+    if len(choices.classes) > 1:
+        raise WorkbenchError("A path follows one class against the rest. Give only one.")
+    task = task_of(run, choices)
+    path = weight_path(run, task, "".join(choices.classes), choices.top, progress)
+    panels = [
+        Panel(
+            "C (λ = 1/C)",
+            "weight",
+            [
+                Series(name, path.costs, weights[:, at], class_colour(at), class_symbol(at))
+                for at, name in enumerate(path.features)
+            ],
+            f"{penalty}: up to {path.used[penalty].max():,} features",
+            log_x=True,
+        )
+        for penalty, weights in path.weights.items()
+    ]
+    caption = (
+        f"MaxEnt for {path.label} against the rest, on {path.documents:,} training documents. As C grows the "
+        "penalty eases: L1 admits features one at a time, while L2 gives every feature some weight."
+    )
+    return Chart(titled("Regularisation path", task), caption, panels)
+
+
+WEIGHT_PATH = PlotKind(
+    "path",
+    "The top weights as C grows, L1 beside L2.",
+    path_chart,
+    WideChartFigure,
+    ("word", "classes", "top"),
+)

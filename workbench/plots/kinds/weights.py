@@ -1,0 +1,246 @@
+"""The features that speak most for and against each class, as bars."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+
+from workbench.engine.analysis.plane import task_model
+from workbench.engine.analysis.weight_tables import Weight, matching_columns, ranked_weights
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.model.model import Model
+from workbench.engine.runs.run import Run
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.canvas.figure import Figure, Hit, Table
+from workbench.plots.canvas.kind import PlotKind, task_of
+from workbench.plots.canvas.marks import symbol_path, tint
+from workbench.plots.canvas.style import Theme, class_colour, class_symbol
+from workbench.plots.canvas.text import number, one_line, paint_text
+from workbench.plots.kinds.score_series import titled
+
+# In lines of text: a panel's least width, the gap between panels, and the height of a class's name.
+PANEL_WIDTH = 13.5
+GAP = 1.0
+HEADING = 1.2
+
+
+@dataclass(frozen=True)
+class ClassBars:
+    label: str
+    # Its place in the corpus's classes, which gives its colour.
+    place: int
+    weights: Sequence[Weight]
+
+
+@dataclass(frozen=True)
+class Bars:
+    title: str
+    caption: str
+    measure: str
+    classes: Sequence[ClassBars]
+
+
+def model_bars(model: Model, choices: Choices, progress: Progress, palette: Sequence[str] = ()) -> Bars:
+    """Needs no run or corpus. `palette` is the corpus's classes, where there is one."""
+    task = choices.word or next(iter(model.tasks))
+    if task not in model.tasks:
+        raise WorkbenchError(f'The model has no target word "{task}".')
+    own, palette = model.tasks[task], list(palette or model.classes)
+    if unknown := [name for name in choices.classes if name not in own.classes]:
+        raise WorkbenchError(
+            f'There is no class "{unknown[0]}" to draw. Choose from: {", ".join(own.classes)}.'
+        )
+    columns, by_frequency = (
+        matching_columns(own.space, choices.template, choices.search),
+        choices.rank != "weight",
+    )
+    labels, classes = list(dict.fromkeys(choices.classes or own.classes)), []
+    for at, label in enumerate(labels):
+        progress.update("Ranking the weights", at / len(labels))
+        weights = []
+        for side in ("for", "against"):
+            if choices.side in (side, "both"):
+                found = ranked_weights(
+                    own, label, columns, choices.top, against=side == "against", by_frequency=by_frequency
+                )
+                weights += found[::-1] if (side, choices.side) == ("against", "both") else found
+        classes.append(ClassBars(label, palette.index(label), weights))
+    if not any(each.weights for each in classes):
+        filtered = choices.search or choices.template
+        raise WorkbenchError(
+            "No feature with a weight matches. Change the search or the template."
+            if filtered
+            else f"{model.recipe.learner.title} has no such weights to show."
+        )
+    measure = model.recipe.learner.weight_label + " × frequency" * by_frequency
+    sides = "for or against" if choices.side == "both" else choices.side
+    caption = (
+        f"Bars show {measure}, on one scale: the longer, the more a feature speaks {sides} its class. "
+        f"Learnt from {sum(own.class_counts):,} training documents."
+    )
+    return Bars(titled(f"Top weights {sides} each class", task), caption, measure, classes)
+
+
+def run_bars(run: Run, choices: Choices, progress: Progress) -> Bars:
+    task = task_of(run, choices)
+    task_model(run, task, progress.part(0, 0.8))
+    chosen = choices.with_values({"word": task})
+    return model_bars(run.model(progress), chosen, progress.part(0.8, 1), run.corpus.classes)
+
+
+class WeightsFigure(Figure):
+    """A click sends the `Weight`."""
+
+    data: Bars
+    usual_size = (1200, 320)
+
+    def title(self) -> str:
+        return self.data.title
+
+    def caption(self) -> str:
+        return self.data.caption
+
+    def table(self) -> Table:
+        rows = (
+            [each.label, weight.feature, weight.value, weight.documents]
+            for each in self.data.classes
+            for weight in each.weights
+        )
+        return ["class", "feature", self.data.measure, "documents"], rows
+
+    def height_needed(self, width: int) -> int:
+        return math.ceil(_Grid(self.data, self.font(), width - 16, 0).height) + 4
+
+    def bars_within(self, height: int) -> int:
+        """How many bars one row of panels has room for."""
+        return int((height - 5) / (QFontMetricsF(self.font()).height() + 1) - HEADING)
+
+    def draw(self) -> None:
+        panels = _Panels(self.data, self.font(), self.theme)
+        self.body.addItem(panels, 0, 0)
+        self.hover(panels.hit)
+
+
+class _Grid:
+    """Where each class's panel goes. Lines spread a little to fill the room."""
+
+    def __init__(self, bars: Bars, font: QFont, width: float, room: float) -> None:
+        self.text, count = QFontMetricsF(font).height(), len(bars.classes)
+        signs = {weight.value > 0 for each in bars.classes for weight in each.weights}
+        least = PANEL_WIDTH * (1.45 if len(signs) > 1 else 1)
+        fit = max(1, min(count, int((width / self.text + GAP) / (least + GAP))))
+        rows = math.ceil(count / fit)
+        self.columns = math.ceil(count / rows)
+        self.wide = (width - GAP * self.text * (self.columns - 1)) / self.columns
+        self.lines = HEADING + max(len(each.weights) for each in bars.classes)
+        lines = rows * self.lines + (rows - 1) * GAP
+        self.line = min(max(room / lines, self.text + 1), 1.8 * self.text)
+        self.height = lines * self.line
+
+    def box(self, at: int) -> QRectF:
+        row, column = divmod(at, self.columns)
+        left, top = column * (self.wide + GAP * self.text), row * (self.lines + GAP) * self.line
+        return QRectF(left, top, self.wide, self.lines * self.line)
+
+
+class _Panels(pg.GraphicsWidget):
+    """Every class in one item: a plot for each of 77 would take a second to build."""
+
+    def __init__(self, bars: Bars, font: QFont, theme: Theme) -> None:
+        super().__init__()
+        self._bars, self._theme = bars, theme
+        self.setFont(font)
+        self.setFlag(self.GraphicsItemFlag.ItemUsesExtendedStyleOption)
+        values = [weight.value for each in bars.classes for weight in each.weights]
+        finite = [value for value in values if math.isfinite(value)]
+        # An infinite weight runs a little past the longest finite one.
+        limit = 1.15 * max(map(abs, finite), default=1)
+        self._low, self._high = max(min(0, *values), -limit), min(max(0, *values), limit)
+        metrics = QFontMetricsF(font)
+        self._note = metrics.horizontalAdvance(max(map(_brief, values), key=len)) + 5
+        names = sorted((weight.feature for each in bars.classes for weight in each.weights), key=len)
+        self._longest_name = 1 + max(metrics.horizontalAdvance(one_line(name)) for name in names[-400:])
+
+    def _panels(self) -> Iterator[tuple[ClassBars, QRectF, float]]:
+        grid = _Grid(self._bars, self.font(), self.size().width(), self.size().height())
+        return ((each, grid.box(at), grid.line) for at, each in enumerate(self._bars.classes))
+
+    def hit(self, at: QPointF) -> Hit | None:
+        at = self.mapFromScene(at)
+        for each, box, line in self._panels():
+            if box.contains(at):
+                place = math.floor((at.y() - box.top()) / line - HEADING)
+                if not 0 <= place < len(each.weights):
+                    return Hit(each.label) if place < 0 else None
+                weight = each.weights[place]
+                facts = f"{self._bars.measure} for {each.label}: {number(weight.value)}"
+                text = f"{weight.feature}\n{facts}\ntraining documents with it: {weight.documents:,}"
+                return Hit(text, weight if weight.single else None)
+        return None
+
+    def paint(self, painter: QPainter, style: Any, *_: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for each, box, line in self._panels():
+            if box.intersects(style.exposedRect):
+                self._paint_class(painter, each, box, line)
+
+    def _paint_class(self, painter: QPainter, each: ClassBars, box: QRectF, line: float) -> None:
+        theme, colour, bold = self._theme, class_colour(each.place), QFont(self.font())
+        bold.setBold(True)
+        painter.setFont(bold)
+        marker = symbol_path(class_symbol(each.place), 9).translated(box.left() + 6, box.top() + line / 2)
+        painter.fillPath(marker, QColor(colour))
+        paint_text(
+            painter, QRectF(box.left() + 16, box.top(), box.width() - 16, line), each.label, theme.text
+        )
+        painter.setPen(QPen(QColor(theme.border), 1))
+        painter.drawLine(QLineF(box.left(), box.top() + line, box.right(), box.top() + line))
+        painter.setFont(self.font())
+        top = box.top() + HEADING * line
+        if not each.weights:
+            paint_text(painter, QRectF(box.left(), top, box.width(), line), "no such feature", theme.muted)
+            return
+        # The same in every panel, so that bars can be compared across them.
+        names = min(box.width() * 0.65, self._longest_name)
+        scale = (box.width() - names - 6 - self._note) / (self._high - self._low)
+        both = self._low < 0 < self._high
+        zero = box.left() + names + 6 - self._low * scale * both
+        for at, weight in enumerate(each.weights):
+            y = top + at * line
+            self._paint_name(painter, QRectF(box.left(), y, names, line), weight.feature)
+            length = min(max(weight.value, self._low), self._high) * scale
+            bar = QRectF(zero, y + 0.17 * line, length if both else abs(length), 0.66 * line).normalized()
+            painter.fillRect(bar, tint(colour, 1 if weight.value > 0 else 0.5))
+            paint_text(
+                painter, QRectF(bar.right() + 4, y, self._note, line), _brief(weight.value), theme.muted
+            )
+        painter.setPen(QPen(QColor(theme.faint), 1))
+        painter.drawLine(QLineF(zero, top, zero, top + line * len(each.weights)))
+
+    def _paint_name(self, painter: QPainter, box: QRectF, feature: str) -> None:
+        """A long name loses the end of its kind before any of its value."""
+        metrics, (kind, colon, value) = QFontMetricsF(painter.font()), one_line(feature).partition(":")
+        if metrics.horizontalAdvance(feature) > box.width() and colon:
+            room = max(box.width() - metrics.horizontalAdvance(colon + value), 0.3 * box.width())
+            feature = metrics.elidedText(kind, Qt.TextElideMode.ElideRight, room) + colon + value
+        paint_text(painter, box, feature, self._theme.text, 1)
+
+
+def _brief(value: float) -> str:
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    return f"{value:.2f}".replace("-", "−") if 0.1 <= abs(value) < 100 else number(float(f"{value:.2g}"))
+
+
+WEIGHTS = PlotKind(
+    "weights",
+    "The features that speak most for or against each class.",
+    run_bars,
+    WeightsFigure,
+    ("word", "classes", "top", "side", "rank", "template", "search"),
+)

@@ -1,0 +1,217 @@
+"""A figure as a PNG, SVG or PDF with its title and caption, or as a table of its numbers."""
+
+import gc
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import shiboken6
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontInfo,
+    QFontMetricsF,
+    QImage,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QTransform,
+)
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication, QGraphicsItem, QStyleOptionGraphicsItem
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.writing.atomic import replacing
+from workbench.engine.writing.tables import write_table
+from workbench.plots.canvas.choices import Page, plot_format
+from workbench.plots.canvas.figure import Figure
+from workbench.plots.canvas.style import DARK, LIGHT
+from workbench.plots.canvas.text import one_line, paint_text
+from workbench.plots.output.svg import portable
+
+MARGIN, HEADING, LINE = 12, 26, 16
+DOTS_PER_INCH = 96
+MOST_PIXELS = 120_000_000
+
+
+def ensure_application() -> None:
+    """Figures are widgets, so a program without a window needs an application, but no display."""
+    if QApplication.instance() is None:
+        # Windows and macOS always have one, and there the offscreen platform finds no fonts by itself.
+        platform = [] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"]
+        QApplication(["workbench", *platform])
+        # A figure collected on a worker thread crashes Qt, and such a program soon ends.
+        gc.disable()
+
+
+def usual_size(figure: Figure) -> tuple[int, int]:
+    width, height = figure.usual_size
+    if not figure.height_needed(width):
+        return width, height
+    probe = type(figure)(LIGHT)
+    probe.setFont(_page_font(figure))
+    probe.data = figure.data
+    caption = _wrapped(figure.caption(), _page_font(figure, 12), width - 2 * MARGIN - 2, 10)
+    needed = probe.height_needed(width - 2 * MARGIN) + 2 * MARGIN + HEADING + 4 + LINE * len(caption)
+    shiboken6.delete(probe)
+    return width, max(height, needed + 8)
+
+
+def _page_font(figure: Figure, pixels: int = 13) -> QFont:
+    """A size in pixels and no hinting make text as wide in every format."""
+    font = QFont(QFontInfo(figure.font()).family())
+    font.setPixelSize(pixels)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font
+
+
+def save(figure: Figure, path: str | os.PathLike[str], page: Page | None = None) -> None:
+    """Write in the format that the suffix names."""
+    writer(figure, path, page)()
+
+
+def writer(figure: Figure, path: str | os.PathLike[str], page: Page | None = None) -> Callable[[], None]:
+    """Paint now, on the GUI thread, and return the slower rest of `save`, which any thread may do."""
+    kind = plot_format(path)
+    if kind == "csv":
+        return partial(write_table, path, *figure.table())
+    encode = _painted(figure, kind, page or Page())
+
+    def write() -> None:
+        with replacing(path) as draft:
+            draft.write_bytes(encode())
+
+    return write
+
+
+def render(figure: Figure, kind: str, page: Page | None = None) -> bytes:
+    """The content of a "png", "svg" or "pdf" file."""
+    return _painted(figure, kind, page or Page())()
+
+
+def _painted(figure: Figure, kind: str, page: Page) -> Callable[[], bytes]:
+    if kind == "png":
+        return partial(_png_bytes, to_image(figure, page))
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    size, title = QSize(*(page.size or usual_size(figure))), one_line(figure.title())
+    device: QSvgGenerator | QPdfWriter
+    if kind == "svg":
+        device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+        device.setOutputDevice(buffer)
+        device.setSize(size)
+        device.setViewBox(QRectF(0, 0, size.width(), size.height()))
+        device.setDescription(one_line(figure.caption(), 2000))
+    else:
+        device = QPdfWriter(buffer)
+        points = QSizeF(size) * 72 / DOTS_PER_INCH
+        device.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
+        device.setPageMargins(QMarginsF())
+        device.setCreator("Workbench")
+    device.setResolution(DOTS_PER_INCH)
+    device.setTitle(title)
+    with QPainter(device) as painter:
+        _paint_page(painter, figure, size, page, 1)
+    content = bytes(buffer.data().data())
+    return partial(portable, content, QFontInfo(figure.font()).family()) if kind == "svg" else lambda: content
+
+
+def to_image(figure: Figure, page: Page) -> QImage:
+    size = QSize(*(page.size or usual_size(figure)))
+    pixels = size * page.scale
+    if pixels.width() * pixels.height() > MOST_PIXELS or max(pixels.width(), pixels.height()) > 32_000:
+        raise WorkbenchError(
+            f"A picture of {pixels.width():,} by {pixels.height():,} pixels is too large. "
+            "Choose a smaller size or scale, or SVG or PDF."
+        )
+    image = QImage(pixels, QImage.Format.Format_RGB32)
+    # At a fractional scale the page does not quite cover the last row and column.
+    image.fill((DARK if page.dark else LIGHT).card)
+    image.setDevicePixelRatio(page.scale)
+    with QPainter(image) as painter:
+        _paint_page(painter, figure, size, page, page.scale)
+    image.setDevicePixelRatio(1)
+    image.setDotsPerMeterX(round(page.scale * DOTS_PER_INCH / 0.0254))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
+    return image
+
+
+def _png_bytes(image: QImage) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def _paint_page(painter: QPainter, figure: Figure, size: QSize, page: Page, pen_scale: float) -> None:
+    theme = DARK if page.dark else LIGHT
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+    painter.fillRect(QRectF(0, 0, size.width(), size.height()), QColor(theme.card))
+    room = QRectF(MARGIN, MARGIN, size.width() - 2 * MARGIN, size.height() - 2 * MARGIN)
+    font, heading, small = (_page_font(figure, pixels) for pixels in (13, 15, 12))
+    if page.captioned:
+        heading.setBold(True)
+        painter.setFont(heading)
+        paint_text(painter, QRectF(room.left() + 2, room.top(), room.width(), 20), figure.title(), theme.text)
+        room.setTop(room.top() + HEADING)
+        painter.setFont(small)
+        lines = _wrapped(figure.caption(), small, room.width() - 2, int(room.height() / 3 / LINE))
+        room.setBottom(room.bottom() - LINE * len(lines) - 4 * bool(lines))
+        for place, line in enumerate(lines):
+            box = QRectF(room.left() + 2, room.bottom() + 4 + LINE * place, room.width() - 2, LINE)
+            paint_text(painter, box, line, theme.muted)
+    with _twin(figure, type(figure)(theme, pen_scale=pen_scale), font, room.size().toSize()) as twin:
+        _paint_scene(painter, twin, room)
+
+
+def _paint_scene(painter: QPainter, figure: Figure, room: QRectF) -> None:
+    """As `QGraphicsScene.render`, but clipping each item afresh: Qt's SVG keeps a clip after `restore`."""
+    onto_page = QTransform.fromTranslate(room.left(), room.top())
+    for item in figure.scene().items(Qt.SortOrder.AscendingOrder):
+        if not item.isVisible() or item.flags() & QGraphicsItem.GraphicsItemFlag.ItemHasNoContents:
+            continue
+        views = (plot.vb for plot in figure.plots() if plot.vb.isAncestorOf(item))
+        clips = [onto_page.mapRect(view.sceneBoundingRect()) for view in views]
+        painter.save()
+        painter.setClipRect(clips[0] if clips else room.adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN))
+        painter.setTransform(QGraphicsItem.deviceTransform(item, onto_page), True)
+        painter.setOpacity(item.effectiveOpacity())
+        style = QStyleOptionGraphicsItem()
+        style.exposedRect = item.boundingRect()
+        item.paint(painter, style, None)
+        painter.restore()
+
+
+def _wrapped(text: str, font: QFont, width: float, most: int) -> list[str]:
+    metrics, lines = QFontMetricsF(font), list[str]()
+    for word in text.split():
+        if lines and (len(lines) >= most or metrics.horizontalAdvance(f"{lines[-1]} {word}") <= width):
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
+@contextmanager
+def _twin(figure: Figure, twin: Figure, font: QFont, size: QSize) -> Iterator[Figure]:
+    """The same data laid out at another size."""
+    try:
+        twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        twin.setFont(font)
+        twin.setFixedSize(size)
+        twin.show()
+        twin.take_from(figure)
+        if (short := twin.height_needed(size.width()) - size.height()) > 0:
+            raise WorkbenchError(
+                f"This plot does not fit. Make it at least {short + 16:,} pixels taller, or show less in it."
+            )
+        twin.settle()
+        for item in twin.scene().items():
+            if hasattr(item, "setExportMode"):
+                item.setExportMode(True, {"antialias": True})
+        yield twin
+    finally:
+        shiboken6.delete(twin)

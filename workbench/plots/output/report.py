@@ -1,0 +1,82 @@
+"""One self-contained HTML page about a run and the project around it."""
+
+import base64
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import shiboken6
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.paths import bundled
+from workbench.engine.base.progress import Progress
+from workbench.engine.runs.project import Project, Record
+from workbench.engine.workflows.reproduction import Reproduction
+from workbench.engine.writing.atomic import write_text
+from workbench.plots.canvas.choices import Choices, Page
+from workbench.plots.canvas.kind import PlotKind, task_of
+from workbench.plots.output.export import render
+from workbench.plots.output.report_facts import report_facts
+from workbench.plots.registry import PLOTS
+
+# Three try other recipes, and take long. The weights are set as text, which can be searched and copied.
+_LEFT_OUT = ("option-curve", "path", "optimisers", "weights")
+_WIDTH, _LEAST_HEIGHT = 720, 400
+# A vector picture of many thousands of points is slow to show and to print.
+_LARGEST_SVG_BYTES = 1_500_000
+
+
+@dataclass(frozen=True)
+class Report:
+    facts: dict[str, Any]
+    plots: list[tuple[PlotKind, Any]]
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    caption: str
+    address: str
+
+
+def gather(project: Project, record: Record, how: Reproduction, word: str, progress: Progress) -> Report:
+    """The slow part, which touches no Qt. `word` is the target word to plot, in a corpus of several."""
+    run, choices = record.run, Choices(word=word)
+    facts = report_facts(project, record, how, task_of(run, choices), progress.part(0, 0.2))
+    kinds = [kind for kind in PLOTS if kind.routine and kind.name not in _LEFT_OUT]
+    plots, missing = [], dict[str, list[str]]()
+    for number, kind in enumerate(kinds):
+        share = progress.part(0.2 + 0.8 * number / len(kinds), 0.2 + 0.8 * (number + 1) / len(kinds))
+        try:
+            plots.append((kind, kind.compute(run, choices, share)))
+        except WorkbenchError as error:
+            missing.setdefault(str(error), []).append(kind.name)
+    return Report(facts | {"missing_plots": missing}, plots)
+
+
+def picture(kind: PlotKind, data: Any) -> Picture:
+    """On the GUI thread only."""
+    figure = kind.draw(data)
+    try:
+        page = Page((_WIDTH, max(_LEAST_HEIGHT, figure.height_needed(_WIDTH) + 30)), captioned=False)
+        media, content = "svg+xml", render(figure, "svg", page)
+        if len(content) > _LARGEST_SVG_BYTES:
+            media, content = "png", render(figure, "png", page)
+        address = f"data:image/{media};base64,{base64.b64encode(content).decode('ascii')}"
+        return Picture(figure.title(), figure.caption(), address)
+    finally:
+        shiboken6.delete(figure)
+
+
+def write_report(report: Report, pictures: Sequence[Picture], path: str | os.PathLike[str]) -> None:
+    import jinja2
+
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {"count": "{:,}".format, "percent": "{:.1%}".format}
+    template = environment.from_string(
+        (bundled("resources") / "report.html.jinja").read_text(encoding="utf-8")
+    )
+    write_text(path, template.generate(**report.facts, pictures=pictures))

@@ -1,0 +1,158 @@
+"""The words and numbers of a report. No sealed document is among them."""
+
+import json
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from workbench.engine.analysis.comparison import compare
+from workbench.engine.analysis.confusion import cell_members
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import Configurable, show_value
+from workbench.engine.base.progress import Progress
+from workbench.engine.base.version import __version__
+from workbench.engine.corpus.health import health
+from workbench.engine.features.weighting import WEIGHTINGS
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.project import Project, Record
+from workbench.engine.runs.run import Run
+from workbench.engine.workflows.reproduction import Reproduction
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.canvas.style import class_colour
+from workbench.plots.kinds.weights import run_bars
+
+MOST_ERRORS = 12
+_EXCERPT = 320
+_MANY_CLASSES = 12
+
+
+def report_facts(
+    project: Project, record: Record, how: Reproduction, task: str, progress: Progress
+) -> dict[str, Any]:
+    run, corpus = record.run, record.run.corpus
+    reference = project.pinned or project.records[0]
+    scored = run.evaluation
+    words = {word: scored.for_task(word) for word in corpus.task_names} if scored and corpus.tasks else {}
+    visible = run.split.visible(len(corpus))
+    shown = run.experiment.task_rows(task, np.intersect1d(visible, corpus.labelled))
+    return {
+        "version": __version__,
+        "today": date.today().isoformat(),
+        "record": record,
+        "run": run,
+        "corpus": corpus,
+        "scored": scored,
+        "task": task,
+        "colours": {name: class_colour(place) for place, name in enumerate(corpus.classes)},
+        "health": health(corpus, visible, progress.part(0, 0.3)),
+        "class_sizes": np.bincount(corpus.y[shown], minlength=len(corpus.classes)),
+        "edits": _edits(project, run),
+        "recipe": _recipe_rows(run),
+        "recipe_json": json.dumps(run.recipe.to_json(), ensure_ascii=False),
+        "words": {word: part for word, part in words.items() if len(part)},
+        "reference": reference,
+        "runs": [(each, _against(each, reference, progress)) for each in project.records],
+        "verdict": _verdict(record, reference),
+        "openings": project.openings,
+        "errors": _errors(scored) if scored else [],
+        "command": how.command(),
+        "project_file": how.project_file,
+        **_weights(run, task, progress.part(0.3, 1)),
+    }
+
+
+def _edits(project: Project, run: Run) -> list[str]:
+    """The edits that led to the run's corpus."""
+    ahead = project.redo[::-1]
+    revisions = [*(each.experiment for each in project.undo), project.experiment]
+    revisions += [each.experiment for each in ahead]
+    if run.experiment not in revisions:
+        return ["edits that were later undone"]
+    return [each.edit for each in (*project.undo, *ahead)][: revisions.index(run.experiment)]
+
+
+def _recipe_rows(run: Run) -> list[tuple[str, str, str, str]]:
+    """A name, what it does, its options and its count of features."""
+
+    def options(owner: Configurable) -> str:
+        values = {name: value for name, value in owner.values().items() if owner.applies(name)}
+        shown = {name: show_value(value).replace("\n", ", ") for name, value in values.items()}
+        if owner is recipe.learner:
+            shown |= {name: f"{show_value(value)} (chosen)" for name, value in run.chosen.items()}
+        return "; ".join(f"{name} = {text}" for name, text in shown.items() if text)
+
+    recipe = run.recipe
+    rows = [(recipe.learner.title, recipe.learner.help, options(recipe.learner), "")]
+    rows += [
+        (each.name, each.help, options(each), f"{run.feature_counts.get(each.name, 0):,}")
+        for each in recipe.templates
+    ]
+    weighting = WEIGHTINGS[recipe.weighting]
+    rows.append((weighting.title, weighting.help, options(recipe.options), ""))
+    if recipe.decision.vote or recipe.decision.threshold is not None:
+        rows.append(("Decision", "What happens after scoring.", options(recipe.decision), ""))
+    return rows
+
+
+def _against(record: Record, reference: Record, progress: Progress) -> str:
+    progress.check()
+    if record is reference or record.run.evaluation is None:
+        return ""
+    try:
+        found = compare(record.run, reference.run)
+    except WorkbenchError:
+        return "not comparable"
+    odds = "p < 0.001" if found.p < 0.001 else f"p = {found.p:.2g}"
+    return f"{100 * found.difference:+.1f}, {odds}".replace("-", "−")
+
+
+def _verdict(record: Record, reference: Record) -> str:
+    if record is reference or not record.run.comparable(reference.run):
+        return ""
+    return compare(record.run, reference.run).verdict(f"Run {record.number}", f"run {reference.number}")
+
+
+def _errors(scored: Evaluation) -> list[dict[str, Any]]:
+    """Evenly spaced from the most confident error to the least, so that they are a fair sample."""
+    corpus, wrong = scored.corpus, cell_members(scored, None)
+    found = []
+    for place in wrong[np.linspace(0, len(wrong) - 1, min(len(wrong), MOST_ERRORS)).astype(int)].tolist():
+        row = int(scored.rows[place])
+        text, (start, end) = corpus.texts[row], corpus.target(row) or (0, 0)
+        if corpus.kind == "numbers":
+            text = "; ".join(f"{name} = {cells[row]}" for name, cells in corpus.columns.items())
+        first = max(0, start - _EXCERPT // 2)
+        last = max(end, first + _EXCERPT)
+        found.append(
+            {
+                "id": corpus.ids[row],
+                "truth": corpus.classes[scored.truth[place]],
+                "predicted": (*corpus.classes, "")[scored.predicted[place]],
+                "before": "…" * bool(first) + text[first:start],
+                "target": text[start:end],
+                "after": text[end:last] + "…" * (last < len(text)),
+            }
+        )
+    return found
+
+
+def _weights(run: Run, task: str, progress: Progress) -> dict[str, Any]:
+    top = 5 if len(run.corpus.classes) > _MANY_CLASSES and not task else 10
+    try:
+        bars = run_bars(run, Choices(word=task, top=top), progress)
+    except WorkbenchError as error:
+        return {"weights": [], "weights_caption": str(error)}
+    values = (weight.value for each in bars.classes for weight in each.weights)
+    longest = max((value for value in values if np.isfinite(value)), default=1)
+    weights = [
+        (
+            each.label,
+            [
+                (one.feature, f"{one.value:#.3g}".rstrip("."), min(one.value / longest, 1))
+                for one in each.weights
+            ],
+        )
+        for each in bars.classes
+    ]
+    return {"weights": weights, "weights_caption": bars.caption}
