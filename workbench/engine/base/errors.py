@@ -2,9 +2,22 @@
 
 from importlib.util import find_spec
 
+from workbench.engine.base.messages import Message
+
 
 class WorkbenchError(ValueError):
-    """Something that the user can put right. The message gives the place, the cause and the cure."""
+    """Something that the user can put right. The message gives the place, the cause and the cure.
+
+    It takes a sentence, or the arguments of a `Message` when an option is the cure.
+    """
+
+    def __init__(self, cause: object = "", cure: str = "", *, place: str = "", **values: object) -> None:
+        super().__init__(Message(str(cause), cure, place=place, **values) if cure or place else cause)
+
+    def __str__(self) -> str:
+        # The message itself and no copy, so that `str(error)` can still be worded.
+        said = self.args[0] if self.args else ""
+        return said if isinstance(said, str) else str(said)
 
 
 class NegativeValues(WorkbenchError):

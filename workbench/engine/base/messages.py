@@ -1,0 +1,106 @@
+"""Errors, warnings and assumptions as data, so that each front end can name the cure in its own terms."""
+
+from collections.abc import Callable, Iterable
+from string import Formatter
+from typing import NamedTuple
+
+
+class Mention(NamedTuple):
+    """An option as a cure names it: `{give format:csv}` has the lead "give" and the value "csv"."""
+
+    option: str
+    value: str = ""
+    lead: str = ""
+
+
+Wording = Callable[[Mention], str]
+Parts = tuple[str | Mention, ...]
+
+
+def as_argument(mention: Mention) -> str:
+    value = f'"{mention.value}"' if mention.value else ""
+    return f"{mention.lead} {mention.option}={value}".strip()
+
+
+def as_flag(mention: Mention) -> str:
+    return f"{mention.lead} --{mention.option.replace('_', '-')} {mention.value}".strip()
+
+
+class Message(str):
+    """A string that reads "place: cause cure" in Python's terms, and remembers those three.
+
+    `cause` and `place` are taken as they are. `cure` is a literal, never an f-string: a name in its braces
+    is one of `values` or else an option. Words before an option, inside the braces, are the window's to
+    change. `+` keeps the options, whereas an f-string or `join` gives plain text.
+
+    >>> said = Message("Two sheets.", "{Give sheet} one of {names}.", place="a.xlsx", names="May, June")
+    >>> print(said)
+    a.xlsx: Two sheets. Give sheet= one of May, June.
+    >>> worded(said, as_flag)
+    'a.xlsx: Two sheets. Give --sheet one of May, June.'
+    """
+
+    place: str
+    cause: str
+    cure: Parts
+
+    def __new__(cls, cause: str, cure: str | Parts = "", *, place: str = "", **values: object) -> "Message":
+        parts = tuple(_parse(cure, values)) if isinstance(cure, str) else cure
+        self = super().__new__(cls, _text(place, cause, parts, as_argument))
+        self.place, self.cause, self.cure = place, cause, parts
+        return self
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The options that cure it."""
+        return tuple(dict.fromkeys(part.option for part in self.cure if isinstance(part, Mention)))
+
+    @property
+    def fault(self) -> str:
+        """The place and the cause, without the cure."""
+        return _text(self.place, self.cause, (), as_argument)
+
+    def __add__(self, other: str) -> "Message":
+        if not self.cure:
+            return Message("", (self.fault, *_parts(other)))
+        return Message(self.cause, (*self.cure, *_parts(other)), place=self.place)
+
+    def __radd__(self, other: str) -> "Message":
+        if self.cause or self.place:
+            return Message(other + self.fault, self.cure)
+        return Message("", (other, *self.cure))
+
+
+def worded(said: object, wording: Wording) -> str:
+    """The text of a message, an error or anything else, with its options named by `wording`."""
+    text = said if isinstance(said, str) else str(said)
+    return _text(text.place, text.cause, text.cure, wording) if isinstance(text, Message) else text
+
+
+def joined(sentences: Iterable[str]) -> str:
+    """Like `" ".join`, but the options are kept."""
+    whole = ""
+    for sentence in sentences:
+        whole = whole + " " + sentence if whole else sentence
+    return whole
+
+
+def _parts(text: str) -> Parts:
+    if not isinstance(text, Message):
+        return (text,)
+    return (text.fault + " " * bool(text.fault and text.cure), *text.cure)
+
+
+def _parse(cure: str, values: dict[str, object]) -> Iterable[str | Mention]:
+    for words, name, value, _ in Formatter().parse(cure):
+        yield words
+        if name in values:
+            yield format(values[name], value or "")
+        elif name:
+            lead, _, option = name.rpartition(" ")
+            yield Mention(option, value or "", lead)
+
+
+def _text(place: str, cause: str, cure: Parts, wording: Wording) -> str:
+    advice = "".join(part if isinstance(part, str) else wording(part) for part in cure)
+    return " ".join(filter(None, (place and f"{place}:", cause, advice)))
