@@ -15,9 +15,8 @@ from workbench.engine.runs.project import Project
 from workbench.engine.storage.project_file import load_project
 from workbench.gui.shell.unexpected import ExceptionHandler
 from workbench.gui.shell.window import MainWindow
-from workbench.gui.state import autosaves
-from workbench.gui.state import project_store as keeper
-from workbench.gui.state.project_store import Keeper
+from workbench.gui.state import autosaves, project_store
+from workbench.gui.state.project_store import ProjectStore
 from workbench.gui.state.settings import recent_files
 
 CRASHING_WINDOW = """
@@ -48,8 +47,8 @@ def no_plots_in_view(window):
 
 @pytest.fixture(autouse=True)
 def quick_autosaves(monkeypatch):
-    monkeypatch.setattr(keeper, "AUTOSAVE_MS", 10)
-    monkeypatch.setattr(keeper, "_REST", 0)
+    monkeypatch.setattr(project_store, "AUTOSAVE_MS", 10)
+    monkeypatch.setattr(project_store, "_REST", 0)
 
 
 @pytest.fixture
@@ -266,4 +265,4 @@ def test_an_untouched_lesson_is_not_unsaved_work(window, user):
         if isinstance(lesson, TextLesson):
             user.trigger(f"lesson-{lesson.name}")
             user.settle()
-            assert not window.findChild(Keeper).unsaved
+            assert not window.findChild(ProjectStore).unsaved

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
 from workbench.gui.dialogs.prompts import Question
-from workbench.gui.state.project_store import Keeper
+from workbench.gui.state.project_store import ProjectStore
 
 if TYPE_CHECKING:
     from workbench.gui.shell.window import MainWindow
@@ -25,27 +25,27 @@ class CloseGuard(QObject):
     """`save` takes what to do once the project is saved."""
 
     def __init__(
-        self, window: "MainWindow", keeper: Keeper, save: Callable[[Callable[[], object]], object]
+        self, window: "MainWindow", store: ProjectStore, save: Callable[[Callable[[], object]], object]
     ) -> None:
         super().__init__(window)
-        self._window, self._keeper, self._save = window, keeper, save
+        self._window, self._store, self._save = window, store, save
         self._question: Question | None = None
         self._discarding = False
 
     def may_close(self) -> bool:
-        keeper, state = self._keeper, self._window.state
-        if keeper.writing:
+        store, state = self._store, self._window.state
+        if store.writing:
             QTimer.singleShot(_RETRY_MS, self._window, self._window.close)
             return False
         finish_typing(self._window)
         state.cancel()
         discarding, self._discarding = self._discarding, False
-        if keeper.unsaved and not discarding:
+        if store.unsaved and not discarding:
             self._ask()
             return False
-        if keeper.bring_back_displaced():
+        if store.bring_back_displaced():
             return False
-        keeper.let_go()
+        store.let_go()
         return True
 
     def _ask(self) -> None:
@@ -54,7 +54,7 @@ class CloseGuard(QObject):
         window, corpus = self._window, self._window.state.corpus
         assert corpus is not None
         text = f"Your work on {corpus.name:.80} is not saved. Save its runs, edits and notes as a project?"
-        accept = "Save" if self._keeper.path else "Save…"
+        accept = "Save" if self._store.path else "Save…"
         question = self._question = Question(
             window, "Unsaved work", text, accept, lambda: self._save(window.close)
         )

@@ -1,144 +1,199 @@
 """Writing what the run in view has made to files of the user's choice, in the background."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QRadioButton, QWidget
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
+from workbench.engine.model.file import MODEL_SUFFIX, save_model
 from workbench.engine.model.model import Model
+from workbench.engine.runs.project import Project, Record
 from workbench.engine.storage.project_file import snapshot
 from workbench.engine.workflows.exports import write_matrix, write_weights
 from workbench.engine.workflows.predict import Documents, Labelling, unlabelled, write_predictions
 from workbench.engine.workflows.reproduction import Reproduction, file_stem
 from workbench.engine.writing.atomic import check_destination, write_text
-from workbench.gui.dialogs.prompts import ask_save_path
-from workbench.gui.state.project_store import Keeper
+from workbench.gui.dialogs.prompts import Question, ask_save_path
+from workbench.gui.state.app_state import AppState
+from workbench.gui.state.project_store import ProjectStore
+from workbench.gui.widgets.basic import having, label
 from workbench.gui.widgets.wording import without_flags
 
 if TYPE_CHECKING:
-    from workbench.gui.shell.window import MainWindow
     from workbench.plots.output.report import Picture, Report
 
 GetModel = Callable[[Progress], Model]
 _TABLES = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".tsv": "Tab-separated text"}
 
 
-def _ask(
-    window: "MainWindow", what: str, name: str, kinds: dict[str, str], inputs: Sequence[str] = ()
-) -> Path | None:
-    """Where to write. A file that the window has read from is refused."""
-    path = ask_save_path(window, f"Export {what}", f"{file_stem(name)}-{what.split()[-1]}", kinds)
-    try:
-        if path:
-            check_destination(
-                path, [*inputs, *(window.state.project.sources if window.state.project else ())]
-            )
-    except WorkbenchError as error:
-        window.state.complain(error)
-        return None
-    return path
+@dataclass(frozen=True)
+class _RunInView:
+    """A snapshot, which later changes in the window leave alone."""
 
+    project: Project
+    record: Record
+    task: str
+    how: Reproduction
+    reminder: str
 
-def _start(window: "MainWindow", path: Path, work: Callable[[Progress], str]) -> None:
-    def done(line: str) -> None:
-        window.state.notify(topic="error")
-        window.state.notify(line)
-
-    window.state.jobs.start(("export", path), f"Writing {path.name}", work, done)
-
-
-def export_weights(window: "MainWindow", name: str, model: GetModel) -> None:
-    if path := _ask(window, "weights", name, _TABLES):
-
-        def work(progress: Progress) -> str:
-            write_weights(model(progress.part(0, 0.2)), path, progress.part(0.2, 1))
-            return f"Saved {path}."
-
-        _start(window, path, work)
-
-
-def export_predictions(
-    window: "MainWindow", name: str, model: GetModel, documents: Documents, inputs: Sequence[str] = ()
-) -> None:
-    if path := _ask(window, "predictions", name, _TABLES, inputs):
-
-        def work(progress: Progress) -> str:
-            labelling = Labelling(model(progress), documents, progress)
-            write_predictions(path, labelling, progress)
-            saved = f"Labelled {counted(labelling.count, 'document')} and saved {path}."
-            return " ".join([saved, *map(without_flags, labelling.warnings)])
-
-        _start(window, path, work)
+    @property
+    def name(self) -> str:
+        return self.project.corpus.name
 
 
 class Exports:
-    """Of the run that is in view when it is made."""
+    def __init__(self, window: QWidget, state: AppState, store: ProjectStore) -> None:
+        self._window, self._state, self._store = window, state, store
 
-    def __init__(self, window: "MainWindow") -> None:
-        state, keeper = window.state, window.findChild(Keeper)
-        assert state.project and state.record and keeper
-        self._window, self._task, self._run = window, state.task, state.record.run
-        self._project = snapshot(state.project)
-        self._record = self._project.records[state.project.records.index(state.record)]
-        self._name = self._project.corpus.name
-        self._how = Reproduction.of(self._project, self._record, str(keeper.path) if keeper.path else None)
-        self._reminder = ""
-        if self._how.project_file and (keeper.unsaved or not keeper.path):
-            self._reminder = f" To reproduce the run, save the project too, as {self._how.project_file}."
+    def _run_in_view(self) -> _RunInView:
+        state, store = self._state, self._store
+        assert state.project and state.record
+        project = snapshot(state.project)
+        record = project.records[state.project.records.index(state.record)]
+        how = Reproduction.of(project, record, str(store.path) if store.path else None)
+        reminder = ""
+        if how.project_file and (store.unsaved or not store.path):
+            reminder = f" To reproduce the run, save the project too, as {how.project_file}."
+        return _RunInView(project, record, state.task, how, reminder)
 
-    def weights(self) -> None:
-        export_weights(self._window, self._name, self._run.model)
+    def _ask(self, what: str, name: str, kinds: dict[str, str], inputs: Sequence[str] = ()) -> Path | None:
+        """Where to write. A file that the window has read from is refused."""
+        path = ask_save_path(self._window, f"Export {what}", f"{file_stem(name)}-{what.split()[-1]}", kinds)
+        try:
+            if path:
+                check_destination(
+                    path, [*inputs, *(self._state.project.sources if self._state.project else ())]
+                )
+        except WorkbenchError as error:
+            self._state.complain(error)
+            return None
+        return path
 
-    def predictions(self) -> None:
-        documents = unlabelled(self._project.corpus, self._window.state.visible_rows())
-        export_predictions(self._window, self._name, self._run.model, documents)
+    def _start(self, path: Path, work: Callable[[Progress], str]) -> None:
+        def done(line: str) -> None:
+            self._state.notify(topic="error")
+            self._state.notify(line)
 
-    def matrix(self) -> None:
-        if path := _ask(self._window, "feature matrix", self._name, {".svm": "SVMlight or LIBSVM"}):
+        self._state.jobs.start(("export", path), f"Writing {path.name}", work, done)
+
+    def weights_of(self, name: str, model: GetModel) -> None:
+        if path := self._ask("weights", name, _TABLES):
 
             def work(progress: Progress) -> str:
-                _, *beside = write_matrix(self._run, self._task, path, progress)
+                write_weights(model(progress.part(0, 0.2)), path, progress.part(0.2, 1))
+                return f"Saved {path}."
+
+            self._start(path, work)
+
+    def predictions_of(
+        self, name: str, model: GetModel, documents: Documents, inputs: Sequence[str] = ()
+    ) -> None:
+        if path := self._ask("predictions", name, _TABLES, inputs):
+
+            def work(progress: Progress) -> str:
+                labelling = Labelling(model(progress), documents, progress)
+                write_predictions(path, labelling, progress)
+                saved = f"Labelled {counted(labelling.count, 'document')} and saved {path}."
+                return " ".join([saved, *map(without_flags, labelling.warnings)])
+
+            self._start(path, work)
+
+    def model(self) -> None:
+        window, state, record = self._window, self._state, self._state.record
+        assert record is not None
+        run = record.run
+        learnt, total = len(run.split.train), len(run.corpus.labelled)
+        as_scored = having(
+            QRadioButton(f"As it is: learnt from {learnt:,} documents"), checked=True, objectName="as-scored"
+        )
+        refit = having(QRadioButton(f"Refit on all {total:,} labelled documents"), objectName="refit")
+        note = label(
+            "A refit usually does a little better, but nothing is left to score it on.", "muted", wrap=True
+        )
+
+        def export(on_all: bool) -> None:
+            path = ask_save_path(
+                window, "Export model", Path(run.corpus.name).stem, {MODEL_SUFFIX: "Workbench model"}
+            )
+            if path is None:
+                return
+
+            def work(progress: Progress) -> str:
+                model = (run.full_model if on_all else run.model)(progress.part(0, 0.3))
+                save_model(model, path, progress.part(0.3, 1))
+                return f"Saved {path}. It learnt from {model.learnt_from}."
+
+            state.jobs.start(("export", path), "Exporting the model", work, state.notify)
+
+        if learnt == total:
+            export(False)
+            return
+        text = f"Run {record.number} learnt from {learnt:,} of the {total:,} labelled documents."
+        Question(
+            window, "Export model", text, "Export…", lambda: export(refit.isChecked()), as_scored, refit, note
+        ).open()
+
+    def weights(self) -> None:
+        shown = self._run_in_view()
+        self.weights_of(shown.name, shown.record.run.model)
+
+    def predictions(self) -> None:
+        shown = self._run_in_view()
+        documents = unlabelled(shown.project.corpus, self._state.visible_rows())
+        self.predictions_of(shown.name, shown.record.run.model, documents)
+
+    def matrix(self) -> None:
+        shown = self._run_in_view()
+        if path := self._ask("feature matrix", shown.name, {".svm": "SVMlight or LIBSVM"}):
+
+            def work(progress: Progress) -> str:
+                _, *beside = write_matrix(shown.record.run, shown.task, path, progress)
                 names = " and ".join(each.name for each in beside)
                 return f"Saved the training part as {path}, with {names} beside it."
 
-            _start(self._window, path, work)
+            self._start(path, work)
 
     def script(self) -> None:
-        if path := _ask(self._window, "Python script", self._name, {".py": "Python script"}):
+        shown = self._run_in_view()
+        if path := self._ask("Python script", shown.name, {".py": "Python script"}):
 
             def work(_: Progress) -> str:
-                write_text(path, [self._how.script()])
-                return f"Saved {path}.{self._reminder}"
+                write_text(path, [shown.how.script()])
+                return f"Saved {path}.{shown.reminder}"
 
-            _start(self._window, path, work)
+            self._start(path, work)
 
     def report(self) -> None:
         from workbench.plots.output.report import gather
 
-        if path := _ask(self._window, "report", self._name, {".html": "Web page"}):
-            self._window.state.jobs.start(
+        shown = self._run_in_view()
+        if path := self._ask("report", shown.name, {".html": "Web page"}):
+            self._state.jobs.start(
                 ("export", path),
                 "Preparing the report",
-                lambda progress: gather(self._project, self._record, self._how, self._task, progress),
-                lambda report: self._draw(report, [], path),
+                lambda progress: gather(shown.project, shown.record, shown.how, shown.task, progress),
+                lambda report: self._draw(report, [], path, shown.reminder),
             )
 
-    def _draw(self, report: "Report", pictures: "list[Picture]", path: Path) -> None:
+    def _draw(self, report: "Report", pictures: "list[Picture]", path: Path, reminder: str) -> None:
         """Plots are drawn on this thread, so one at a time, with the window's events in between."""
         from workbench.plots.output.report import picture, write_report
 
         def write(_: Progress) -> str:
             write_report(report, pictures, path)
-            return f"Saved {path}.{self._reminder}"
+            return f"Saved {path}.{reminder}"
 
         if len(pictures) == len(report.plots):
-            _start(self._window, path, write)
+            self._start(path, write)
             return
-        self._window.state.jobs.start(
+        self._state.jobs.start(
             ("export", path),
             "Drawing the report's plots",
             lambda _: None,
-            lambda _: self._draw(report, [*pictures, picture(*report.plots[len(pictures)])], path),
+            lambda _: self._draw(report, [*pictures, picture(*report.plots[len(pictures)])], path, reminder),
         )

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 
@@ -13,13 +12,12 @@ from workbench.engine.corpus.marks import mark
 from workbench.engine.model.model import Model
 from workbench.engine.reading.read import ReadOptions
 from workbench.engine.workflows.predict import Documents, Labelling, confidences, from_files
-from workbench.gui.shell import exporting
+from workbench.gui.shell.exporting import Exports
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, label
 from workbench.gui.widgets.table import Line, Sheet, Value
 from workbench.plots.canvas.style import class_colour
-
-if TYPE_CHECKING:
-    from workbench.gui.shell.window import MainWindow
 
 MOST_LISTED = 5000
 _EXCERPT = 300
@@ -54,9 +52,9 @@ def _list(model: Model, documents: Documents, progress: Progress) -> _Listing:
 
 
 class LabelledTexts(Card):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, state: AppState, commands: Actions, exports: Exports) -> None:
         super().__init__("Labels")
-        self._window = window
+        self._state, self._commands, self._exports = state, commands, exports
         self._model: Model | None = None
         self._colours: dict[str, str] = {}
         # What is listed: its name, its documents and its files.
@@ -67,7 +65,7 @@ class LabelledTexts(Card):
             Choice("Text column").shrinkable(12),
         )
         self.text_column.activated.connect(self._choose_column)
-        self._export = window.commands.button("export-predictions", "Export…", "")
+        self._export = commands.button("export-predictions", "Export…", "")
         self.header.insertWidget(1, self.summary, 100)
         for widget in (self._text_label, self.text_column, self._export):
             self.header.addWidget(widget)
@@ -82,7 +80,7 @@ class LabelledTexts(Card):
         return self._listed is not None
 
     def set_model(self, model: Model, classes: Sequence[str]) -> None:
-        self._window.state.jobs.cancel(self)
+        self._state.jobs.cancel(self)
         self._model = model
         self._colours = {name: class_colour(place) for place, name in enumerate(classes)}
         self._say(_INVITATION)
@@ -94,8 +92,8 @@ class LabelledTexts(Card):
         self.summary.clear()
         for widget in (self.sheet, self._text_label, self.text_column):
             widget.hide()
-        self._window.state.notify(topic="labelling")
-        self._window.commands.update_enabled()
+        self._state.notify(topic="labelling")
+        self._commands.update_enabled()
 
     def label_files(self, paths: Sequence[str], text_column: str | None = None) -> None:
         if self._model is not None:
@@ -110,7 +108,7 @@ class LabelledTexts(Card):
         if (model := self._model) is None:
             return
         self._say("Labelling…")
-        self._window.state.jobs.start(
+        self._state.jobs.start(
             self,
             "Labelling",
             lambda progress: _list(model, documents, progress),
@@ -143,10 +141,10 @@ class LabelledTexts(Card):
             self.text_column.show_value(texts[0])
             self._text_label.show()
             self.text_column.show()
-        self._window.state.notify(*listing.warnings, level="warning", topic="labelling")
-        self._window.commands.update_enabled()
+        self._state.notify(*listing.warnings, level="warning", topic="labelling")
+        self._commands.update_enabled()
 
     def export(self) -> None:
         if self._listed and (model := self._model) is not None:
             name, documents, paths = self._listed
-            exporting.export_predictions(self._window, name, lambda _: model, documents, paths)
+            self._exports.predictions_of(name, lambda _: model, documents, paths)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTabBar, QWidget
 
@@ -12,27 +12,29 @@ from workbench.engine.model.file import load_model
 from workbench.engine.model.model import Model
 from workbench.engine.workflows.predict import unlabelled
 from workbench.gui.dialogs.prompts import ask_files
-from workbench.gui.shell import exporting
+from workbench.gui.shell.exporting import Exports
 from workbench.gui.shell.labelled_texts import LabelledTexts
+from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import remember_file
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.tryout import Tryout
+from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, button, column, having, row
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.kinds.weights import WeightsFigure, model_bars
-
-if TYPE_CHECKING:
-    from workbench.gui.shell.window import MainWindow
 
 _TOP = 20
 _MANY_CLASSES, _TOP_OF_MANY = 4, 8
 
 
 class ModelPage(QWidget):
-    def __init__(self, window: "MainWindow") -> None:
+    opened = Signal()
+    closed = Signal()
+
+    def __init__(self, state: AppState, commands: Actions, exports: Exports) -> None:
         super().__init__()
         self.setObjectName("model-page")
-        self._window, self._jobs = window, window.state.jobs
+        self._state, self._jobs, self._exports = state, state.jobs, exports
         self.model: Model | None = None
         self._classes: Sequence[str] = ()
         self._title, self._about = ElidedLabel(role="title"), ElidedLabel(role="muted")
@@ -46,9 +48,8 @@ class ModelPage(QWidget):
         self._word.currentIndexChanged.connect(self._draw_weights)
         self._search.textEdited.connect(self._draw_weights)
         self.tryout = Tryout(self._jobs)
-        self.labelled = LabelledTexts(window)
+        self.labelled = LabelledTexts(state, commands, exports)
         self._lay_out()
-        window.pages.addWidget(self)
 
     def _lay_out(self) -> None:
         self.tabs = having(QTabBar(drawBase=False, expanding=False), accessibleName="Model views")
@@ -61,7 +62,7 @@ class ModelPage(QWidget):
             self.tabs.addTab(title)
             self._views.addWidget(view)
         self.tabs.currentChanged.connect(self._views.setCurrentIndex)
-        close = button("Close the model", self._close, help="Go back to the corpus and its runs.")
+        close = button("Close the model", self.closed.emit, help="Go back to the corpus and its runs.")
         close.setObjectName("close-model")
         choose = button("Label texts…", self._choose_files, "primary", "Or drop files on the window.")
         heading = row(column(self._title, self._recipe, self._about, spacing=0), choose, close)
@@ -73,10 +74,7 @@ class ModelPage(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
         if not event.spontaneous():
-            self._window.state.notify(topic="labelling")
-
-    def _close(self) -> None:
-        self._window.pages.setCurrentWidget(self._window.workspace)
+            self._state.notify(topic="labelling")
 
     def open_model(self, path: str, texts: Sequence[str] = ()) -> None:
         """Show a model's file, and label any files that came with it."""
@@ -91,9 +89,9 @@ class ModelPage(QWidget):
 
     def open_run(self) -> None:
         """Show the model of the run in view, and label the corpus's unlabelled documents."""
-        record, corpus = self._window.state.record, self._window.state.corpus
+        record, corpus = self._state.record, self._state.corpus
         assert record is not None and corpus is not None
-        documents = unlabelled(corpus, self._window.state.visible_rows())
+        documents = unlabelled(corpus, self._state.visible_rows())
 
         def fitted(model: Model) -> None:
             self._show(model, f"{corpus.name}, run {record.number}", record.run.corpus.classes)
@@ -120,8 +118,8 @@ class ModelPage(QWidget):
         self._draw_weights()
         self.tabs.setCurrentIndex(0)
         for topic in ("error", "note"):
-            self._window.state.notify(topic=topic)
-        self._window.pages.setCurrentWidget(self)
+            self._state.notify(topic=topic)
+        self.opened.emit()
 
     def _draw_weights(self) -> None:
         if (model := self.model) is None:
@@ -148,4 +146,4 @@ class ModelPage(QWidget):
 
     def export_weights(self) -> None:
         if (model := self.model) is not None:
-            exporting.export_weights(self._window, self._title.text(), lambda _: model)
+            self._exports.weights_of(self._title.text(), lambda _: model)

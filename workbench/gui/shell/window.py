@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDropEvent, QIcon, QShowEvent
@@ -16,11 +18,15 @@ from workbench.gui.panels.welcome import Welcome
 from workbench.gui.panels.word_picker import WordPicker
 from workbench.gui.shell.menus import install_menus
 from workbench.gui.state.app_state import AppState
+from workbench.gui.state.project_store import ProjectStore
 from workbench.gui.state.settings import remember_file, settings
 from workbench.gui.tabs import TABS
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import column, having, row
 from workbench.gui.widgets.theme import Themes
+
+if TYPE_CHECKING:
+    from workbench.gui.shell.exporting import Exports
 
 _DRAGS = (QEvent.Type.DragEnter, QEvent.Type.DragMove, QEvent.Type.Drop)
 
@@ -29,6 +35,7 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.state = state = AppState(self)
+        self.store = ProjectStore(state)
         self.themes = Themes(str(settings().value("theme", "system")), self)
         self.commands = Actions(self)
         # Each is offered the paths that are opened or dropped, and says whether it took them.
@@ -56,6 +63,12 @@ class MainWindow(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
         if isinstance(geometry := settings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
+
+    @cached_property
+    def exports(self) -> "Exports":
+        from workbench.gui.shell.exporting import Exports
+
+        return Exports(self, self.state, self.store)
 
     def _lay_out(self) -> None:
         self.tab_bar = having(

@@ -52,7 +52,7 @@ class _Kept:
         self.autosave = self.autosaved = None
 
 
-class Keeper(QObject):
+class ProjectStore(QObject):
     # `unsaved` or `path`.
     changed = Signal()
     # A line about work that another corpus has displaced, and a function that brings the work back.
@@ -60,7 +60,6 @@ class Keeper(QObject):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.setObjectName("keeper")
         self._state = state
         self._kept: _Kept | None = None
         self._opening: tuple[_Kept, list[str]] | None = None

@@ -2,16 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QRadioButton
-
-from workbench.engine.base.progress import Progress
-from workbench.engine.model.file import MODEL_SUFFIX, save_model
 from workbench.engine.runs.project import Record
-from workbench.gui.dialogs.prompts import Question, ask_save_path
-from workbench.gui.widgets.basic import having, label
+from workbench.gui.dialogs.prompts import Question
 
 if TYPE_CHECKING:
     from workbench.gui.shell.window import MainWindow
@@ -57,7 +51,7 @@ def install(window: "MainWindow") -> None:
         ("File", 3),
         "export-model",
         "Export &model…",
-        on_run(partial(_export_model, window)),
+        lambda: window.exports.model(),
         # Under X11, text boxes keep Ctrl+E for themselves.
         "Ctrl+Shift+M",
         enabled=lambda: state.record,
@@ -75,37 +69,3 @@ def _open_test(window: "MainWindow", record: Record) -> None:
         f"counted and printed in reports ({earlier or 'none'} so far)."
     )
     Question(window, "Open the test set", text, "Open the test set", lambda: state.open_test(record)).open()
-
-
-def _export_model(window: "MainWindow", record: Record) -> None:
-    run, state = record.run, window.state
-    learnt, total = len(run.split.train), len(run.corpus.labelled)
-    as_scored = having(
-        QRadioButton(f"As it is: learnt from {learnt:,} documents"), checked=True, objectName="as-scored"
-    )
-    refit = having(QRadioButton(f"Refit on all {total:,} labelled documents"), objectName="refit")
-    note = label(
-        "A refit usually does a little better, but nothing is left to score it on.", "muted", wrap=True
-    )
-
-    def export(on_all: bool) -> None:
-        path = ask_save_path(
-            window, "Export model", Path(run.corpus.name).stem, {MODEL_SUFFIX: "Workbench model"}
-        )
-        if path is None:
-            return
-
-        def work(progress: Progress) -> str:
-            model = (run.full_model if on_all else run.model)(progress.part(0, 0.3))
-            save_model(model, path, progress.part(0.3, 1))
-            return f"Saved {path}. It learnt from {model.learnt_from}."
-
-        state.jobs.start(("export", path), "Exporting the model", work, state.notify)
-
-    if learnt == total:
-        export(False)
-        return
-    text = f"Run {record.number} learnt from {learnt:,} of the {total:,} labelled documents."
-    Question(
-        window, "Export model", text, "Export…", lambda: export(refit.isChecked()), as_scored, refit, note
-    ).open()

@@ -20,12 +20,14 @@ def install(window: "MainWindow") -> None:
     def page() -> "ModelPage":
         from workbench.gui.shell.model_page import ModelPage
 
-        return ModelPage(window)
+        made = ModelPage(state, window.commands, window.exports)
+        window.pages.addWidget(made)
+        made.opened.connect(lambda: window.pages.setCurrentWidget(made))
+        made.closed.connect(lambda: window.pages.setCurrentWidget(window.workspace))
+        return made
 
     def exports() -> "Exports":
-        from workbench.gui.shell.exporting import Exports
-
-        return Exports(window)
+        return window.exports
 
     def on_page() -> bool:
         return (shown := window.pages.currentWidget()) is not None and shown.objectName() == "model-page"

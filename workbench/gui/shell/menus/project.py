@@ -13,7 +13,7 @@ from workbench.engine.writing.archive import kind_of
 from workbench.gui.dialogs.prompts import ask_save_path
 from workbench.gui.shell.closing import CloseGuard, finish_typing
 from workbench.gui.state.autosaves import left_behind
-from workbench.gui.state.project_store import WHERE, Keeper
+from workbench.gui.state.project_store import WHERE, ProjectStore
 from workbench.gui.widgets.basic import button, literal
 
 if TYPE_CHECKING:
@@ -21,18 +21,18 @@ if TYPE_CHECKING:
 
 
 def install(window: "MainWindow") -> None:
-    add, state, keeper = window.commands.add, window.state, Keeper(window.state)
+    add, state, store = window.commands.add, window.state, window.store
 
     def save_as(then: Callable[[], object] = lambda: None) -> None:
         if state.corpus is not None:
-            stem = keeper.path.stem if keeper.path else file_stem(state.corpus.name)
+            stem = store.path.stem if store.path else file_stem(state.corpus.name)
             if path := ask_save_path(window, "Save project", stem, {PROJECT_SUFFIX: "Workbench project"}):
-                keeper.save(path, then)
+                store.save(path, then)
 
     def save(then: Callable[[], object] = lambda: None) -> None:
         finish_typing(window)
-        if keeper.path:
-            keeper.save(keeper.path, then)
+        if store.path:
+            store.save(store.path, then)
         else:
             save_as(then)
 
@@ -42,7 +42,7 @@ def install(window: "MainWindow") -> None:
         if len(paths) > 1:
             state.complain("A project cannot be opened together with other files. Open it alone.")
         else:
-            keeper.open(paths[0])
+            store.open(paths[0])
         return True
 
     add(
@@ -55,19 +55,19 @@ def install(window: "MainWindow") -> None:
     )
     add(("File", 2), "save-project-as", "Save project &as…", save_as, "Ctrl+Shift+S", lambda: state.project)
     window.openers.insert(0, open_project)
-    window.close_guards.append(CloseGuard(window, keeper, save).may_close)
-    keeper.changed.connect(lambda: window.setWindowModified(keeper.unsaved))
-    _install_recovery(window, keeper)
+    window.close_guards.append(CloseGuard(window, store, save).may_close)
+    store.changed.connect(lambda: window.setWindowModified(store.unsaved))
+    _install_recovery(window, store)
 
 
-def _install_recovery(window: "MainWindow", keeper: Keeper) -> None:
+def _install_recovery(window: "MainWindow", store: ProjectStore) -> None:
     menu = window.commands.add_menu(("File", 2), "Recover &unsaved work")
     menu.setObjectName("recover")
 
     def list_autosaves() -> None:
         menu.clear()
         for autosave, _ in left_behind():
-            menu.addAction(literal(autosave.title), partial(keeper.open, str(autosave.path)))
+            menu.addAction(literal(autosave.title), partial(store.open, str(autosave.path)))
         if menu.isEmpty():
             menu.addAction("There is none").setEnabled(False)
 
@@ -84,8 +84,8 @@ def _install_recovery(window: "MainWindow", keeper: Keeper) -> None:
 
     def restore_after_crash(path: str) -> None:
         window.state.notify(topic="crash")
-        keeper.open(path)
+        store.open(path)
 
     menu.aboutToShow.connect(list_autosaves)
-    keeper.set_aside.connect(partial(offer, "recovery"))
+    store.set_aside.connect(partial(offer, "recovery"))
     QTimer.singleShot(0, window, offer_after_crash)
