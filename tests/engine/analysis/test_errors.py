@@ -43,7 +43,7 @@ def test_the_matrix_is_scikit_learns_and_its_cells_hold_their_documents(topics):
     assert counts == sorted(counts, reverse=True)
     assert sum(counts) == len(cell_members(found, None)) == (~found.correct).sum() > 0
     cell, count = confusion.mistakes()[0]
-    assert confusion.places[confusion.most_confused(2)].tolist() == list(cell)
+    assert confusion.class_ids[confusion.most_confused(2)].tolist() == list(cell)
     members = cell_members(found, cell)
     assert len(members) == count and set(found.predicted[members]) == {cell[1]}
     ranked = np.sort(found.scores[cell_members(found, None)], axis=1)

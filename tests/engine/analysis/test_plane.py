@@ -13,7 +13,7 @@ from workbench.engine.learners import LEARNERS
 
 
 def regions(plane):
-    return plane.places[plane.scores_at(plane.xy).argmax(axis=1)]
+    return plane.class_ids[plane.scores_at(plane.xy).argmax(axis=1)]
 
 
 def test_main_directions_agree_with_a_dense_svd():
@@ -59,8 +59,8 @@ def test_the_most_confused_classes_are_exact_among_themselves(toy_run):
     names = most_confused(run, "", run.corpus.classes)
     plane = model_plane(run, "", names, True, Progress())
     mixed = confusion_matrix(run.evaluation.truth, run.evaluation.predicted) * (1 - np.eye(8))
-    assert (mixed + mixed.T)[np.ix_(plane.places, plane.places)].max() == (mixed + mixed.T).max()
-    among = np.isin(plane.predicted, plane.places)
+    assert (mixed + mixed.T)[np.ix_(plane.class_ids, plane.class_ids)].max() == (mixed + mixed.T).max()
+    among = np.isin(plane.predicted, plane.class_ids)
     assert np.array_equal(regions(plane)[among], plane.predicted[among])
 
 

@@ -42,10 +42,10 @@ def test_train_all_fills_the_table_with_runs(window, user):
     change(window, user, lambda recipe: recipe.with_templates(["bigrams"]))
     user.trigger("train-all")
     user.settle()
-    league, state = window.tab("compare").league, window.state
-    assert league.isVisible() and league.sheet.view.model().rowCount() == len(LEARNERS.names())
-    league.sheet.view.selectRow(0)
-    user.click(league.use)
+    all_learners, state = window.tab("compare").all_learners, window.state
+    assert all_learners.isVisible() and all_learners.sheet.view.model().rowCount() == len(LEARNERS.names())
+    all_learners.sheet.view.selectRow(0)
+    user.click(all_learners.use)
     user.settle()
     assert state.recipe == state.run.recipe and len(state.project.records) == 2 + len(LEARNERS.names())
     assert state.run.accuracy == max(record.run.accuracy for record in state.project.records)

@@ -118,7 +118,7 @@ def test_the_boundary_takes_chosen_classes_and_features(window, user, state, cho
     classes.item(2).setCheckState(Qt.CheckState.Checked)
     choose(tab, "view", "refitted in 2D")
     choose(tab, "axes", "two features")
-    assert card.figure.data.plane.places.tolist() == [0, 2]
+    assert card.figure.data.plane.class_ids.tolist() == [0, 2]
     assert all(name.startswith("word:") for name in card.figure.data.plane.axis_names)
 
 

@@ -15,4 +15,6 @@ def test_each_name_stands_in_its_own_region(sample):
     drawn = boundary(run_recipe(project.experiment, project.recipe, Progress()), Choices(), Progress())
     winners = drawn.plane.scores_at(np.array([tag[:2] for tag in drawn.tags])).argmax(axis=1)
     assert len(drawn.tags) >= 2
-    assert [tag[2] for tag in drawn.tags] == [drawn.corpus.classes[drawn.plane.places[at]] for at in winners]
+    assert [tag[2] for tag in drawn.tags] == [
+        drawn.corpus.classes[drawn.plane.class_ids[at]] for at in winners
+    ]

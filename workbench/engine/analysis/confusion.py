@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.analysis.held_out import lead
+from workbench.engine.analysis.held_out import class_margin
 from workbench.engine.analysis.top_weights import largest
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.run import Run
 
-# A true class and a predicted one, as places in `corpus.classes`.
+# A true class and a predicted one, as indices into `corpus.classes`.
 Cell = tuple[int, int]
 _MOST_CONTRASTED = 3000
 
@@ -21,26 +21,26 @@ class Confusion:
     """Counts by true class (rows) and predicted class (columns), over the classes that occur as either."""
 
     classes: tuple[str, ...]
-    # Each of those classes' place in `corpus.classes`.
-    places: Array
+    # Each of those classes' index in `corpus.classes`.
+    class_ids: Array
     counts: Array
 
     @classmethod
     def of(cls, evaluation: Evaluation) -> "Confusion":
         labelled = evaluation.predicted >= 0
-        places = np.flatnonzero(evaluation.by_class.present)
+        class_ids = np.flatnonzero(evaluation.by_class.present)
         truth, predicted = (
-            places.searchsorted(each[labelled]) for each in (evaluation.truth, evaluation.predicted)
+            class_ids.searchsorted(each[labelled]) for each in (evaluation.truth, evaluation.predicted)
         )
-        size = len(places)
+        size = len(class_ids)
         counts = np.bincount(truth * size + predicted, minlength=size * size).reshape(size, size)
-        return cls(tuple(evaluation.corpus.classes[place] for place in places), places, counts)
+        return cls(tuple(evaluation.corpus.classes[class_id] for class_id in class_ids), class_ids, counts)
 
     def mistakes(self) -> list[tuple[Cell, int]]:
         """The cells of errors with their counts, the fullest first."""
         rows, columns = np.nonzero(self.counts)
         found = [
-            ((int(self.places[row]), int(self.places[column])), int(self.counts[row, column]))
+            ((int(self.class_ids[row]), int(self.class_ids[column])), int(self.counts[row, column]))
             for row, column in zip(rows, columns, strict=True)
             if row != column
         ]
@@ -48,9 +48,9 @@ class Confusion:
 
     def most_confused(self, count: int) -> Array:
         """Positions of up to `count` classes: those of the worst pairs first, each pair together."""
-        ranked = [place for cell, _ in self.mistakes() for place in cell]
-        chosen = list(dict.fromkeys([*ranked, *self.places.tolist()]))[:count]
-        return self.places.searchsorted(chosen)
+        ranked = [class_id for cell, _ in self.mistakes() for class_id in cell]
+        chosen = list(dict.fromkeys([*ranked, *self.class_ids.tolist()]))[:count]
+        return self.class_ids.searchsorted(chosen)
 
 
 def cell_members(evaluation: Evaluation, cell: Cell | None) -> Array:
@@ -63,7 +63,7 @@ def cell_members(evaluation: Evaluation, cell: Cell | None) -> Array:
 
 def by_confidence(evaluation: Evaluation, members: Array) -> Array:
     """Some positions in order: errors before correct documents, and the most confident of each first."""
-    confidence = lead(evaluation.scores[members], evaluation.predicted[members])
+    confidence = class_margin(evaluation.scores[members], evaluation.predicted[members])
     return members[np.lexsort((-confidence, evaluation.correct[members]))]
 
 

@@ -158,23 +158,23 @@ def _trace(
         return known[key, calibrated]
     experiment, scored = run.experiment, run.first_pair()[0] if not run.corpus.tasks else None
 
-    def measure(place: tuple[int, int], progress: Progress) -> Array:
+    def measure(cell: tuple[int, int], progress: Progress) -> Array:
         try:
-            recipe, rows = setting(*place)
+            recipe, rows = setting(*cell)
             is_the_run = recipe == run.recipe and scored is not None and np.array_equal(rows, scored)
             model = (experiment.model if is_the_run else experiment.fit)(recipe, rows, progress)
         except WorkbenchError:
             return np.full((2, len(METRICS)), np.nan)
-        parts = (stratified_sample(run, rows, MOST_TRAINING_ROWS_SCORED), pairs[place[0]][1])
+        parts = (stratified_sample(run, rows, MOST_TRAINING_ROWS_SCORED), pairs[cell[0]][1])
         return np.array([_scores(run, model, part, calibrated, progress) for part in parts])
 
     def first_alike(repeat: int, point: int) -> tuple[int, int]:
         return (0 if point == len(x) - 1 and pairs[repeat] is pairs[0] else repeat), point
 
     grid = [[first_alike(repeat, point) for point in range(len(x))] for repeat in range(len(pairs))]
-    places = sorted({place for line in grid for place in line})
-    results = dict(zip(places, map_threads(measure, places, progress, "Curve: fit"), strict=True))
-    table = np.array([[results[place] for place in line] for line in grid])
+    cells = sorted({cell for line in grid for cell in line})
+    results = dict(zip(cells, map_threads(measure, cells, progress, "Curve: fit"), strict=True))
+    table = np.array([[results[cell] for cell in line] for line in grid])
     train, held = ({name: table[:, :, part, at] for at, name in enumerate(METRICS)} for part in (0, 1))
     shares = np.array([max(len(rows), 1) for _, rows in pairs], float)
     shares /= shares.sum()

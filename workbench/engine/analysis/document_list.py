@@ -24,7 +24,7 @@ _CHUNK = 4096
 class Filter:
     # Some rows, in the order in which to list them.
     rows: Rows | None = None
-    # A place in `corpus.classes`, or UNLABELLED.
+    # An index into `corpus.classes`, or UNLABELLED.
     label: int | None = None
     errors: bool = False
     task: str = ""
@@ -33,7 +33,7 @@ class Filter:
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class DocumentList:
     """Each array but `rows` has an entry for every row of the corpus."""
 
     corpus: Corpus
@@ -42,7 +42,7 @@ class Listing:
     withheld: int
     part_names: tuple[str, ...]
     parts: Array
-    # The run whose predictions these are, their places in its classes (-1 for none), and which were errors.
+    # The run whose predictions these are, their ids in its classes (-1 for none), and which were errors.
     run: Run | None
     predicted: Array
     wrong: Array
@@ -54,7 +54,9 @@ class Listing:
         return self.run.corpus.classes[self.predicted[row]] if self.run and self.predicted[row] >= 0 else ""
 
 
-def list_documents(corpus: Corpus, visible: Rows, split: Split, run: Run | None, wanted: Filter) -> Listing:
+def list_documents(
+    corpus: Corpus, visible: Rows, split: Split, run: Run | None, wanted: Filter
+) -> DocumentList:
     """The visible rows that pass a filter. A run is ignored if documents were added or dropped since."""
     run = run if run and run.corpus.ids is corpus.ids else None
     predicted, wrong = np.full(len(corpus), -1, dtype=np.int32), np.zeros(len(corpus), dtype=bool)
@@ -74,15 +76,15 @@ def list_documents(corpus: Corpus, visible: Rows, split: Split, run: Run | None,
     if wanted.found is not None:
         rows = rows[wanted.found[rows]]
     names, parts = _parts(run.split if run else split, len(corpus))
-    return Listing(
+    return DocumentList(
         corpus, rows, withheld, names, parts, run if run and run.evaluation else None, predicted, wrong
     )
 
 
 def _judge_corrected(corpus: Corpus, earlier: Corpus, predicted: Array, wrong: Array) -> None:
     """Judge again the predictions for documents relabelled since the run. Renaming changes nothing."""
-    place = {name: at for at, name in enumerate(corpus.classes)}
-    now = np.array([*(place.get(name, UNLABELLED) for name in earlier.classes), UNLABELLED])
+    id_of = {name: at for at, name in enumerate(corpus.classes)}
+    now = np.array([*(id_of.get(name, UNLABELLED) for name in earlier.classes), UNLABELLED])
     was = now[earlier.y]
     rows = np.flatnonzero((predicted >= 0) & (was != UNLABELLED) & (was != corpus.y))
     wrong[rows] = (corpus.y[rows] != UNLABELLED) & (now[predicted[rows]] != corpus.y[rows])
@@ -92,8 +94,8 @@ def _parts(split: Split, documents: int) -> tuple[tuple[str, ...], Array]:
     named = {"train": split.train, "test" if split.scores_test else "dev": split.dev}
     named |= {f"fold {number}": fold for number, fold in enumerate(split.folds, 1)}
     parts = np.zeros(documents, dtype=np.int16)
-    for place, rows in enumerate(named.values(), 1):
-        parts[rows] = place
+    for number, rows in enumerate(named.values(), 1):
+        parts[rows] = number
     return ("", *named), parts
 
 
@@ -106,7 +108,7 @@ class Order:
     descending: bool = False
 
 
-def in_order(listing: Listing, order: Order, progress: Progress) -> Listing:
+def in_order(listing: DocumentList, order: Order, progress: Progress) -> DocumentList:
     """Sorted by one column. As in a concordance, the text before a target goes by its last word first."""
     corpus, rows = listing.corpus, listing.rows
     codes = {"label": corpus.y, "predicted": listing.predicted, "part": listing.parts}
@@ -116,8 +118,8 @@ def in_order(listing: Listing, order: Order, progress: Progress) -> Listing:
         keys = corpus.numbers.values[:, corpus.numbers.names.index(order.name)].toarray()[rows, 0]
     else:
         keys = _text_keys(corpus, rows, order, progress)
-    places = np.argsort(keys, kind="stable")
-    return replace(listing, rows=rows[places[::-1] if order.descending else places])
+    positions = np.argsort(keys, kind="stable")
+    return replace(listing, rows=rows[positions[::-1] if order.descending else positions])
 
 
 def _text_keys(corpus: Corpus, rows: Rows, order: Order, progress: Progress) -> Array:
@@ -145,7 +147,7 @@ def _text_keys(corpus: Corpus, rows: Rows, order: Order, progress: Progress) -> 
 
 
 def phrase_pattern(phrase: str, flags: int = 0) -> re.Pattern[str]:
-    """The words as typed, with any white space between them."""
+    """The words as given, with any white space between them."""
     return re.compile(r"\s+".join(map(re.escape, phrase.split())), flags)
 
 

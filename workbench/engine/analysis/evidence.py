@@ -58,7 +58,7 @@ def weigh(model: Model, document: Corpus, progress: Progress, rival: str = "") -
     scores = found.scores[0, [model.classes.index(name) for name in task.classes]]
     label = found.labels[0]
     if rival == label or rival not in task.classes:
-        ranked = (task.classes[place] for place in np.argsort(-scores, kind="stable"))
+        ranked = (task.classes[class_id] for class_id in np.argsort(-scores, kind="stable"))
         rival = next((name for name in ranked if name != label), label)
     explanation = explain_vector(task, task.space.transform(found.cache, found.rows, progress))
     own, other = (explanation.contributions[:, task.classes.index(name)] for name in (label, rival))

@@ -25,10 +25,10 @@ class Explanation:
 
     def for_class(self, name: str) -> tuple[float, dict[str, float]]:
         """The bias and the contributions, strongest first."""
-        place = self.classes.index(name)
-        column = self.contributions[:, place]
+        class_id = self.classes.index(name)
+        column = self.contributions[:, class_id]
         order = np.argsort(-np.abs(column), kind="stable").tolist()
-        return float(self.bias[place]), {self.features[at]: float(column[at]) for at in order}
+        return float(self.bias[class_id]), {self.features[at]: float(column[at]) for at in order}
 
 
 def explain_vector(task: TaskModel, x: Matrix) -> Explanation:
@@ -53,14 +53,14 @@ def explain_vector(task: TaskModel, x: Matrix) -> Explanation:
 def explain_all(found: Predictions, progress: Progress) -> Iterator[Explanation | None]:
     """An explanation for each predicted row in order; None for a row that no task claims."""
     vectors: dict[int, tuple[TaskModel, Matrix, int]] = {}
-    for name, places in found.by_task.items():
+    for name, positions in found.by_task.items():
         task = found.model.tasks[name]
-        X = task.space.transform(found.cache, found.rows[places], progress.quiet())
-        vectors |= {place: (task, X, at) for at, place in enumerate(places.tolist())}
-    for place in range(len(found.rows)):
+        X = task.space.transform(found.cache, found.rows[positions], progress.quiet())
+        vectors |= {position: (task, X, at) for at, position in enumerate(positions.tolist())}
+    for position in range(len(found.rows)):
         progress.check()
-        if place in vectors:
-            task, X, at = vectors[place]
+        if position in vectors:
+            task, X, at = vectors[position]
             yield explain_vector(task, X[at : at + 1])
         else:
             yield None

@@ -8,7 +8,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splits import Split, units
 from workbench.engine.learners.base import Problem
-from workbench.engine.learners.holdout import FOLDS, deal
+from workbench.engine.learners.holdout import FOLDS, assign_folds
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.evaluation import Evaluation
@@ -47,12 +47,12 @@ def held_out_probabilities(run: Run, evaluation: Evaluation, progress: Progress)
     return softmax(evaluation.scores * scale)
 
 
-def lead(scores: Array, places: Array) -> Array:
-    """For each row, how far the class at its place is ahead of the best other class. Never NaN."""
+def class_margin(scores: Array, class_ids: Array) -> Array:
+    """For each row, how far the given class is ahead of the best other class. Never NaN."""
     at = np.arange(len(scores))
     others = scores.copy()
-    others[at, places] = -np.inf
-    own, rival = scores[at, places].astype(np.float64), others.max(axis=1)
+    others[at, class_ids] = -np.inf
+    own, rival = scores[at, class_ids].astype(np.float64), others.max(axis=1)
     with np.errstate(invalid="ignore"):
         return np.where(own == rival, 0.0, own - rival)
 
@@ -64,8 +64,8 @@ def fold_split(corpus: Corpus, rows: Rows, recipe: Recipe, progress: Progress) -
     """
     present, y = np.unique(corpus.y[rows], return_inverse=True)
     unit = units(corpus, recipe.protocol.group, progress)[rows]
-    classes = tuple(corpus.classes[place] for place in present)
-    fold_of = deal(Problem(None, y, classes, recipe.seed, lambda: unit), FOLDS)
+    classes = tuple(corpus.classes[class_id] for class_id in present)
+    fold_of = assign_folds(Problem(None, y, classes, recipe.seed, lambda: unit), FOLDS)
     folds = tuple(rows[fold_of == fold] for fold in np.unique(fold_of[fold_of >= 0]))
     if len(folds) < 2:
         raise WorkbenchError(

@@ -36,7 +36,7 @@ def try_text(
     model: Model, text: str, target: Span | None, fields: Mapping[str, str], progress: Progress
 ) -> Verdict:
     """A model of senses finds the target if none is given; a model of tokens starts on the first word."""
-    if model.kind == "tokens" and target is None:
+    if model.has_sequences and target is None:
         target = next(iter(word_spans(text)), None)
     # Each value is offered as a category and as a number; the model knows only the one that it learnt.
     numbers = Numbers(tuple(fields), sparse.csr_matrix([[_number(cell) for cell in fields.values()]]))
@@ -44,7 +44,7 @@ def try_text(
         [text],
         [()],
         ["1"],
-        [target] if target and model.kind in ("senses", "tokens") else None,
+        [target] if target and model.has_targets else None,
         fields={name: [cell] for name, cell in fields.items()},
         numbers=numbers if fields else None,
     )
@@ -53,11 +53,11 @@ def try_text(
         raise WorkbenchError(f"Use one of the model's target words: {listed(list(model.tasks), most=12)}.")
     word = next(name for name, task in model.tasks.items() if task is evidence.task)
     warnings = []
-    if model.kind == "senses" and evidence.target is None:
+    if model.has_senses and evidence.target is None:
         warnings.append(
             "The target word is not in this text. Type it, or click a word to make it the target."
         )
-    elif evidence.target and model.kind == "senses":
+    elif evidence.target and model.has_senses:
         form = evidence.text[slice(*evidence.target)]
         if form.lower() not in evidence.task.target_forms:
             warnings.append(f'The model did not learn the senses of "{form}".')

@@ -21,15 +21,15 @@ _BATCH = 4096
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """Documents as points, and a classifier's scores among them. A class is a place in `corpus.classes`."""
+    """Documents as points, and a classifier's scores among them. Class ids follow `corpus.classes`."""
 
     rows: Rows
     xy: Array
     truth: Array
     predicted: Array
     # The classes that have regions.
-    places: Array
-    # Points by 2 to points by `places`; the highest score owns the point.
+    class_ids: Array
+    # Points by 2 to points by `class_ids`; the highest score owns the point.
     scores_at: Callable[[Array], Array]
     axis_names: tuple[str, str]
     held_out: bool
@@ -50,29 +50,29 @@ def task_model(run: Run, task: str, progress: Progress) -> TaskModel:
     return model
 
 
-def chosen_places(run: Run, available: Sequence[str], names: Sequence[str]) -> Array:
-    """The places of the classes named, or of all that are available."""
+def chosen_class_ids(run: Run, available: Sequence[str], names: Sequence[str]) -> Array:
+    """The ids of the classes named, or of all that are available."""
     if unknown := [name for name in names if name not in available]:
         raise WorkbenchError(
             f'There is no class "{unknown[0]}" to draw. Choose from: {", ".join(available)}.'
         )
-    places = np.unique([run.corpus.classes.index(name) for name in names or available])
-    if len(places) < 2:
+    class_ids = np.unique([run.corpus.classes.index(name) for name in names or available])
+    if len(class_ids) < 2:
         raise WorkbenchError("A boundary needs two classes or more. Choose another.")
-    return places
+    return class_ids
 
 
 def most_confused(run: Run, task: str, available: Sequence[str]) -> list[str]:
     """The pair of classes most often taken for each other, and the class most often mixed up with those."""
     corpus = run.corpus
-    places = np.array([corpus.classes.index(name) for name in available])
+    class_ids = np.array([corpus.classes.index(name) for name in available])
     mixed = np.zeros((len(corpus.classes),) * 2)
     if run.evaluation:
         judged = run.evaluation.for_task(task)
         np.add.at(mixed, (judged.truth[judged.predicted >= 0], judged.predicted[judged.predicted >= 0]), 1)
     # Ties go to the commoner classes.
     sizes = np.bincount(corpus.y[run.split.train], minlength=len(mixed)) / (4 * len(corpus))
-    mixed = (mixed + mixed.T + sizes + sizes[:, None])[np.ix_(places, places)]
+    mixed = (mixed + mixed.T + sizes + sizes[:, None])[np.ix_(class_ids, class_ids)]
     np.fill_diagonal(mixed, -np.inf)
     first, second = np.unravel_index(mixed.argmax(), mixed.shape)
     return [available[at] for at in sorted({first, second, (mixed[first] + mixed[second]).argmax()})]
@@ -88,7 +88,7 @@ def project(run: Run, model: TaskModel, rows: Rows, directions: Array, progress:
     return found
 
 
-def winners_lead(scores: Array) -> Array:
+def top_margin(scores: Array) -> Array:
     """How far the best class is ahead of the next."""
     ordered = np.sort(scores, axis=-1)
     return ordered[..., -1] - ordered[..., -2]
@@ -98,7 +98,7 @@ def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progr
     """Exact for two or three classes. Under k-fold, a held-out point has its own fold's scores."""
     corpus, learner = run.corpus, run.recipe.learner
     model = task_model(run, task, progress.part(0, 0.4))
-    places = chosen_places(run, model.classes, names)
+    class_ids = chosen_class_ids(run, model.classes, names)
     train = run.experiment.task_rows(task, run.split.train)
     judged = run.evaluation.for_task(task) if run.evaluation and held_out else None
     support, held_out = None, bool(judged)
@@ -108,42 +108,42 @@ def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progr
             problem = run.experiment.problem(run.recipe, train, progress.quiet())[1]
             found = support_of(learner, model.parameters, problem)
             support = found.vectors if found else None
-    drawn = np.isin(judged.truth, places) if names else np.ones(len(judged), bool)
+    drawn = np.isin(judged.truth, class_ids) if names else np.ones(len(judged), bool)
     if not drawn.any():
         raise WorkbenchError("No held-out document has these classes. Draw the training documents instead.")
     judged = judged.subset(drawn)
-    scores = _finite(judged.scores[:, places])
-    drawn_names = [corpus.classes[place] for place in places]
+    scores = _finite(judged.scores[:, class_ids])
+    drawn_names = [corpus.classes[class_id] for class_id in class_ids]
     titles = [f"score({name if len(name) <= 24 else name[:23] + '…'})" for name in drawn_names]
     binary, faithfulness = len(model.classes) == 2, None
-    if len(places) == 2:
+    if len(class_ids) == 2:
         across = _across(run, model, drawn_names, train, judged, progress.part(0.6, 1))
         xy = np.column_stack([(scores[:, 1] - scores[:, 0]) / (2 if binary else 1), across])
         back, offset = np.array([[-1.0, 1.0], [0, 0]]) / (1 if binary else 2), np.zeros(2)
         offset += np.array([1, -1]) * (run.recipe.decision.threshold or 0) * binary
         x_name = titles[1] + ("" if binary else f" − {titles[0]}")
         axis_names = (x_name, "main other direction")
-    elif len(places) == 3:
+    elif len(class_ids) == 3:
         xy = np.column_stack([scores[:, 1] - scores[:, 0], scores[:, 2] - scores[:, :2].mean(axis=1)])
         back, offset = np.array([[-0.5, 0.5, 0], [0, 0, 1]]), np.zeros(3)
         axis_names = (f"{titles[1]} − {titles[0]}", f"{titles[2]} − their mean")
     else:
         xy, back, offset = flatten(scores, progress)
-        faithfulness = float(np.mean(places[(xy @ back + offset).argmax(axis=1)] == judged.predicted))
+        faithfulness = float(np.mean(class_ids[(xy @ back + offset).argmax(axis=1)] == judged.predicted))
         axis_names = ("score direction 1", "score direction 2")
-    # One-vs-all margins depend on each score, not on their differences, so they have no place in the plane.
-    width = {"joint": 1, "one-vs-all": 2 * binary}.get(learner.margin_kind or "", 0) * (len(places) <= 3)
+    # One-vs-all margins depend on each score, not on their differences, so they cannot be drawn in the plane.
+    width = {"joint": 1, "one-vs-all": 2 * binary}.get(learner.margin_kind or "", 0) * (len(class_ids) <= 3)
     return Plane(
         judged.rows,
         xy,
         judged.truth,
         judged.predicted,
-        places,
+        class_ids,
         lambda points: points @ back + offset,
         axis_names,
         held_out,
-        learner.probabilistic and len(places) <= 3 and not offset.any(),
-        (lambda found: winners_lead(found - offset) / width) if width else None,
+        learner.probabilistic and len(class_ids) <= 3 and not offset.any(),
+        (lambda found: top_margin(found - offset) / width) if width else None,
         None if support is None else support[drawn],
         faithfulness,
     )
@@ -158,7 +158,7 @@ def _finite(scores: Array) -> Array:
 def _across(
     run: Run, model: TaskModel, pair: list[str], train: Rows, judged: Evaluation, progress: Progress
 ) -> Array:
-    """Each document's place along the main direction of the training data that the weights ignore."""
+    """Each document's position along the main direction of the training data that the weights ignore."""
     first, second = (_finite(model.parameters.class_weights()[:, model.classes.index(name)]) for name in pair)
     own = train[np.isin(run.corpus.y[train], [run.corpus.classes.index(name) for name in pair])]
     X = model.space.transform(

@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 
 from workbench.engine.analysis.curves import stratified_sample
 from workbench.engine.analysis.directions import main_directions
-from workbench.engine.analysis.plane import Plane, chosen_places, project, winners_lead
+from workbench.engine.analysis.plane import Plane, chosen_class_ids, project, top_margin
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import NegativeValues, WorkbenchError
 from workbench.engine.base.progress import Progress
@@ -39,8 +39,8 @@ def refit(run: Run, task: str, names: Sequence[str], features: Sequence[str], pr
     if task not in whole.tasks:
         raise WorkbenchError(f'No training document has the target word "{task}". Choose another word.')
     model = whole.tasks[task]
-    places = chosen_places(run, model.classes, names)
-    train, held = (rows[np.isin(corpus.y[rows], places)] for rows in run.first_pair(task))
+    class_ids = chosen_class_ids(run, model.classes, names)
+    train, held = (rows[np.isin(corpus.y[rows], class_ids)] for rows in run.first_pair(task))
     train = stratified_sample(run, train, MOST_ROWS)
     if not features and model.space.size == 2:
         features = model.space.names([0, 1])
@@ -51,8 +51,8 @@ def refit(run: Run, task: str, names: Sequence[str], features: Sequence[str], pr
         directions, axis_names = main_directions(X, 2, progress), ("SVD component 1", "SVD component 2")
     points = project(run, model, train, directions, progress.part(0.3, 0.4))
     spread = np.where(points.std(axis=0) > 1e-9, points.std(axis=0), 1)
-    classes = tuple(corpus.classes[place] for place in places)
-    y = np.searchsorted(places, corpus.y[train]).astype(np.int32)
+    classes = tuple(corpus.classes[class_id] for class_id in class_ids)
+    y = np.searchsorted(class_ids, corpus.y[train]).astype(np.int32)
     origin = np.zeros(2) if features else points.mean(axis=0)
 
     def inputs(xy: Array) -> csr_matrix:
@@ -69,18 +69,18 @@ def refit(run: Run, task: str, names: Sequence[str], features: Sequence[str], pr
 
     def plane(rows: Array, xy: Array, support: Array | None = None) -> Plane:
         scores = parameters.scores(inputs(xy))
-        predicted = places[parameters.decide(scores)]
+        predicted = class_ids[parameters.decide(scores)]
         return Plane(
             rows,
             xy,
             Evaluation(corpus, rows, scores, predicted, predicted, predicted).truth,
             predicted,
-            places,
+            class_ids,
             lambda anywhere: parameters.scores(inputs(anywhere)),
             axis_names,
             rows is held,
             learner.probabilistic,
-            (winners_lead if joint else lambda found: found.max(axis=-1)) if learner.margin_kind else None,
+            (top_margin if joint else lambda found: found.max(axis=-1)) if learner.margin_kind else None,
             support,
         )
 

@@ -23,8 +23,8 @@ class Reliability:
 
     @classmethod
     def of(cls, probabilities: Array, happened: Array) -> "Reliability":
-        place = np.linspace(0, 1, BINS + 1)[1:-1].searchsorted(probabilities)
-        members = tuple(np.flatnonzero(place == each) for each in np.unique(place))
+        bin_of = np.linspace(0, 1, BINS + 1)[1:-1].searchsorted(probabilities)
+        members = tuple(np.flatnonzero(bin_of == each) for each in np.unique(bin_of))
         return cls(
             np.array([probabilities[some].mean() for some in members]),
             np.array([happened[some].mean() for some in members]),

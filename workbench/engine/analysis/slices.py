@@ -40,7 +40,7 @@ def slice_fields(corpus: Corpus) -> list[str]:
     # A field whose every value differs, such as an address, says least, so it does not come first.
     fields = sorted(corpus.fields, key=lambda name: _varied(corpus.fields[name][:_GLANCE]))
     names = [*([TARGET_WORD] if corpus.tasks else []), *fields, *numeric]
-    return list(dict.fromkeys(names + ([] if corpus.kind == "numbers" else [LENGTH])))
+    return list(dict.fromkeys(names + ([LENGTH] if corpus.has_text else [])))
 
 
 def _varied(values: Sequence[str]) -> bool:
@@ -86,10 +86,10 @@ def _as_numbers(values: Sequence[str]) -> Array | None:
 def _by_range(numbers: Array) -> list[tuple[str, Array]]:
     known = np.isfinite(numbers)
     edges = np.quantile(numbers[known], np.arange(1, _RANGES) / _RANGES, method="lower")
-    place = np.where(known, edges.searchsorted(numbers), -1)
+    bin_of = np.where(known, edges.searchsorted(numbers), -1)
     parts = []
-    for each in np.unique(place[known]):
-        members = np.flatnonzero(place == each)
+    for each in np.unique(bin_of[known]):
+        members = np.flatnonzero(bin_of == each)
         ends = dict.fromkeys(f"{end:.10g}" for end in (numbers[members].min(), numbers[members].max()))
         parts.append((" to ".join(ends), members))
     return parts if known.all() else [*parts, (BLANK, np.flatnonzero(~known))]
@@ -111,4 +111,4 @@ def _by_value(values: Sequence[str]) -> list[tuple[str, Array]]:
     ranked = sorted(members.items(), key=lambda entry: (-len(entry[1]), entry[0]))
     if len(rare := ranked[_MOST_SLICES:]) > 1:
         ranked[_MOST_SLICES:] = [(f"({len(rare):,} rarer values)", [at for _, some in rare for at in some])]
-    return [(value, np.array(places)) for value, places in ranked]
+    return [(value, np.array(positions)) for value, positions in ranked]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.engine.analysis.held_out import fold_split, lead
+from workbench.engine.analysis.held_out import class_margin, fold_split
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splits import Split
@@ -19,7 +19,7 @@ class Suspects:
     """The documents whose label was contradicted, the most firmly first."""
 
     rows: Rows
-    # Places in `corpus.classes`.
+    # Indices into `corpus.classes`.
     suggested: Array
     # How far the suggested class scored above the given one.
     doubt: Array
@@ -40,7 +40,7 @@ def find_suspects(experiment: Experiment, recipe: Recipe, split: Split, progress
     judge = judge_of(experiment, recipe)
     folds = fold_split(corpus, rows, judge, progress)
     found = experiment.held_out(judge, folds, progress)
-    doubt = -lead(found.scores, found.truth)
+    doubt = -class_margin(found.scores, found.truth)
     # A class that the fold's model never met has no score, which says nothing against the label.
     wrong = np.flatnonzero(~found.correct & np.isfinite(doubt) & (found.predicted >= 0))
     order = wrong[np.argsort(-doubt[wrong], kind="stable")]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.analysis.held_out import lead
+from workbench.engine.analysis.held_out import class_margin
 from workbench.engine.base.arrays import Array
 from workbench.engine.runs.evaluation import Evaluation
 
@@ -23,10 +23,10 @@ class Sweep:
         scores = scores.astype(np.float64)
         # An infinite score is put just beyond the finite ones.
         reach = np.abs(scores[np.isfinite(scores)]).max(initial=0.0) + 1
-        distinct, place = np.unique(-scores.clip(-reach, reach), return_inverse=True)
+        distinct, rank = np.unique(-scores.clip(-reach, reach), return_inverse=True)
         edges = -np.concatenate([[distinct[0] - 1], distinct, [distinct[-1] + 1]])
         hits, false_alarms = (
-            np.concatenate([[0], np.bincount(place[mask], minlength=len(distinct)).cumsum()])
+            np.concatenate([[0], np.bincount(rank[mask], minlength=len(distinct)).cumsum()])
             for mask in (positive, ~positive)
         )
         return cls((edges[:-1] + edges[1:]) / 2, hits, false_alarms)
@@ -69,18 +69,20 @@ class Sweep:
         return int(allowed[np.lexsort((limited[allowed], other[allowed]))[0]])
 
 
-def class_sweep(evaluation: Evaluation, place: int) -> Sweep:
-    """A class is ranked by half its lead over the best other class: of two classes, that is its own score."""
-    return Sweep.of(lead(evaluation.scores, np.full(len(evaluation), place)) / 2, evaluation.truth == place)
+def class_sweep(evaluation: Evaluation, class_id: int) -> Sweep:
+    """A class is ranked by half its margin over the best other: of two classes, that is its own score."""
+    return Sweep.of(
+        class_margin(evaluation.scores, np.full(len(evaluation), class_id)) / 2, evaluation.truth == class_id
+    )
 
 
-def class_sweeps(evaluation: Evaluation, places: Array) -> dict[int, Sweep]:
+def class_sweeps(evaluation: Evaluation, class_ids: Array) -> dict[int, Sweep]:
     """Curves for those of the classes that have held-out documents both in and outside them."""
     support = evaluation.by_class.support
     return {
-        place: class_sweep(evaluation, place)
-        for place in places.tolist()
-        if 0 < support[place] < len(evaluation)
+        class_id: class_sweep(evaluation, class_id)
+        for class_id in class_ids.tolist()
+        if 0 < support[class_id] < len(evaluation)
     }
 
 

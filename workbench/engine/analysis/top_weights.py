@@ -24,11 +24,11 @@ def top_weights(task: TaskModel, count: int) -> dict[str, list[tuple[str, float]
         single[span.start : span.stop] = False
     columns = np.flatnonzero(single)
     ranked = {}
-    for place, name in enumerate(task.classes):
-        best = columns[largest(weights[columns, place], count)]
-        entries = list(zip(task.space.names(best), weights[best, place].tolist(), strict=True))
+    for class_id, name in enumerate(task.classes):
+        best = columns[largest(weights[columns, class_id], count)]
+        entries = list(zip(task.space.names(best), weights[best, class_id].tolist(), strict=True))
         entries += [
-            (group, float(np.linalg.norm(weights[span.start : span.stop, place])))
+            (group, float(np.linalg.norm(weights[span.start : span.stop, class_id])))
             for group, span in groups.items()
         ]
         ranked[name] = sorted(entries, key=lambda entry: -entry[1])[:count]

@@ -78,13 +78,13 @@ class WeightTable:
     def header(self) -> list[str]:
         return ["feature", *(name for name, _ in self.numbers)]
 
-    def sorted_by(self, place: int, descending: bool, progress: Progress) -> "WeightTable":
-        """By a place in the header."""
+    def sorted_by(self, index: int, descending: bool, progress: Progress) -> "WeightTable":
+        """By a column of the table, counted from 0."""
         columns = np.sort(self.order)
-        if place:
-            values = self.numbers[place - 1][1][columns]
+        if index:
+            values = self.numbers[index - 1][1][columns]
             order = np.argsort(-values if descending else values, kind="stable")
-            return replace(self, order=columns[order], sorted_on=place)
+            return replace(self, order=columns[order], sorted_on=index)
         # Sorting a million Python strings would hold the interpreter's lock; an array of bytes does not.
         keys = np.empty(len(columns), f"S{_SORTED_BYTES}")
         for start in range(0, len(columns), _AT_ONCE):
@@ -92,7 +92,7 @@ class WeightTable:
             names = self.space.names(columns[start : start + _AT_ONCE])
             keys[start : start + _AT_ONCE] = [name.encode("utf-8", "replace") for name in names]
         order = np.argsort(keys, kind="stable")[:: -1 if descending else 1]
-        return replace(self, order=columns[order], sorted_on=place)
+        return replace(self, order=columns[order], sorted_on=index)
 
 
 def weight_table(
@@ -103,25 +103,25 @@ def weight_table(
     numbers = [("documents", space.document_frequency.astype(np.int64))]
     if not label:
         return WeightTable(space, numbers + list(zip(model.classes, weights.T, strict=True)), columns)
-    place = model.classes.index(label)
-    numbers += [(label, weights[:, place]), ("× frequency", weights[:, place] * space.mean_magnitude)]
+    class_id = model.classes.index(label)
+    numbers += [(label, weights[:, class_id]), ("× frequency", weights[:, class_id] * space.mean_magnitude)]
     if isinstance(model.parameters, BayesWeights):
         counts = model.parameters.counts
         likelihood = np.empty(space.size)
         for start in range(0, space.size, _AT_ONCE):
             progress.check()
             some = np.arange(start, min(start + _AT_ONCE, space.size))
-            likelihood[some] = counts.likelihood(some)[:, place]
+            likelihood[some] = counts.likelihood(some)[:, class_id]
         given = "q(x|not y)" if counts.variant == "complement" else "q(x|y)"
-        numbers += [("count", counts.table[:, place]), (given, likelihood)]
+        numbers += [("count", counts.table[:, class_id]), (given, likelihood)]
     if run and isinstance(run.recipe.learner, MaxEnt) and len(model.classes) > 1:
         rows = run.experiment.task_rows(task, run.split.train)
         problem = run.experiment.problem(run.recipe, rows, progress)[1]
         learner = run.recipe.learner.with_values(model.chosen)
         found = learner.counts(model.parameters, problem, progress)
-        empirical, expected = found.empirical[:, place].copy(), found.expected[:, place].copy()
+        empirical, expected = found.empirical[:, class_id].copy(), found.expected[:, class_id].copy()
         numbers += [("empirical", empirical), ("expected", expected), ("difference", empirical - expected)]
-        numbers.append(("λ sign(w)" if learner.penalty == "l1" else "λw", found.pull[:, place].copy()))
+        numbers.append(("λ sign(w)" if learner.penalty == "l1" else "λw", found.pull[:, class_id].copy()))
     return WeightTable(space, numbers, columns)
 
 

@@ -19,12 +19,12 @@ def unique(names: Iterable[str], earlier: dict[str, int] | None = None) -> list[
     if earlier is None and len(taken) == len(given):
         return given
     uses = {} if earlier is None else earlier
-    for place, name in enumerate(given):
+    for index, name in enumerate(given):
         uses[name] = uses.get(name, 0) + 1
         if uses[name] > 1:
             while (new := f"{name}#{uses[name]}") in taken or new in uses:
                 uses[name] += 1
-            given[place], uses[new] = new, 1
+            given[index], uses[new] = new, 1
     return given
 
 
@@ -83,7 +83,7 @@ def _numbers(corpora: Sequence[Corpus]) -> Numbers | None:
     )
     if not names:
         return None
-    place = {name: index for index, name in enumerate(names)}
+    index_of = {name: index for index, name in enumerate(names)}
     blocks = []
     for corpus in corpora:
         shape = (len(corpus), len(names))
@@ -91,7 +91,7 @@ def _numbers(corpora: Sequence[Corpus]) -> Numbers | None:
             blocks.append(scipy_sparse().csr_matrix(shape))
             continue
         values = corpus.numbers.values.tocsr()
-        moved = np.array([place[name] for name in corpus.numbers.names], dtype=np.int32)
+        moved = np.array([index_of[name] for name in corpus.numbers.names], dtype=np.int32)
         blocks.append(
             scipy_sparse().csr_matrix((values.data, moved[values.indices], values.indptr), shape=shape)
         )

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.from_python import as_answers, as_fields, as_texts
+from workbench.engine.corpus.kinds import Kind, OfKind
 from workbench.engine.corpus.marks import Span, unmark
 
-Kind = Literal["texts", "senses", "tokens", "numbers"]
 # The (start, end, part-of-speech tag) of each tagged word of a text.
 Tags = Sequence[tuple[int, int, str]]
 
@@ -33,7 +33,7 @@ class Numbers:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Corpus:
+class Corpus(OfKind):
     """Texts and their labels. A corpus never changes: an edit makes a new one that shares what it can."""
 
     texts: Sequence[str]
@@ -120,9 +120,9 @@ class Corpus:
 
     @cached_property
     def y(self) -> Array:
-        """Each document's place in `classes`, or -1 when it is unlabelled."""
-        place = {name: index for index, name in enumerate(self.classes)}
-        return np.array([place[answers[0]] if answers else -1 for answers in self.labels], dtype=np.int32)
+        """Each document's index in `classes`, or -1 when it is unlabelled."""
+        index_of = {name: index for index, name in enumerate(self.classes)}
+        return np.array([index_of[answers[0]] if answers else -1 for answers in self.labels], dtype=np.int32)
 
     @cached_property
     def labelled(self) -> Rows:
@@ -135,8 +135,8 @@ class Corpus:
 
     @cached_property
     def _task_codes(self) -> Array:
-        place = {name: index for index, name in enumerate(self.task_names)}
-        return np.array([place[task] for task in self.tasks or ()], dtype=np.int32)
+        index_of = {name: index for index, name in enumerate(self.task_names)}
+        return np.array([index_of[task] for task in self.tasks or ()], dtype=np.int32)
 
     def in_task(self, task: str, rows: Rows) -> Array:
         """Which of these rows belong to a task, as a mask."""

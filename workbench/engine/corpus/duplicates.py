@@ -40,7 +40,7 @@ def _group(corpus: Corpus, progress: Progress) -> Array:
                 progress.check()
             yield key(row)
 
-    if corpus.kind == "numbers" and corpus.numbers:
+    if not corpus.has_text and corpus.numbers:
         table = corpus.numbers.values
 
         def cells(row: int) -> Hashable:

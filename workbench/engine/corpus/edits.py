@@ -54,13 +54,11 @@ def relabel(corpus: Corpus, rows: Iterable[int], label: str | None) -> Corpus:
 
 def add_documents(corpus: Corpus, added: Corpus) -> Corpus:
     """With more documents at the end, such as those of `read_pasted` or `Corpus.from_texts`."""
-    if (corpus.kind == "numbers") != (
-        added.kind == "numbers"
-    ) or corpus.token_labelling != added.token_labelling:
+    if corpus.has_text != added.has_text or corpus.token_labelling != added.token_labelling:
         raise WorkbenchError(
             f"{corpus.name} holds {corpus.kind}, and these are {added.kind}. Add the same kind."
         )
-    added = _with_targets_of(corpus, added) if corpus.kind == "senses" else added
+    added = _with_targets_of(corpus, added) if corpus.has_senses else added
     taken = set(corpus.ids)
     ids = list(islice((name for n in count(1) if (name := f"added-{n}") not in taken), len(added)))
     groups = added.groups and [group and f"{ids[0]}/{group}" for group in added.groups]

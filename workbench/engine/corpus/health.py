@@ -82,7 +82,7 @@ def _balance(corpus: Corpus, labelled: Rows, counts: dict[str, int]) -> Iterator
 
 def _empty(corpus: Corpus, rows: Rows) -> Iterator[Finding]:
     empty = tuple(row for row in rows.tolist() if not corpus.texts[row] or corpus.texts[row].isspace())
-    if empty and corpus.kind != "numbers":
+    if empty and corpus.has_text:
         yield Finding("empty", f"The text is empty in {counted(len(empty), 'document')}.", empty)
 
 

@@ -141,7 +141,7 @@ def _checksum(text: str) -> int:
     return zlib.crc32(text.encode("utf-8", "replace"))
 
 
-class _Lottery:
+class _StratifiedSampler:
     """Orders units by a hash of their ids within each stratum, so that edits leave the draw as it was."""
 
     _MIXED, _LATE = -1, -2
@@ -155,38 +155,44 @@ class _Lottery:
         codes = {pair: _checksum("\0".join(pair)) for pair in set(zip(tasks, labels, strict=True)) if pair[1]}
         self._stratum = np.array([codes.get(pair, self._LATE) for pair in zip(tasks, labels, strict=True)])
 
-    def _lineup(self, rows: Rows, salt: int) -> tuple[Array, Array, Array, Array, Array]:
-        """Each row's unit, the units in drawn order, and each unit's stratum, size and luck."""
+    def _shuffled_units(self, rows: Rows, salt: int) -> tuple[Array, Array, Array, Array, Array]:
+        """Each row's unit, the units in drawn order, and each unit's stratum, size and random key."""
         heads, unit_of = np.unique(self.unit[rows], return_inverse=True)
         early = self._stratum[rows] != self._LATE
         strata, members = self._stratum[rows][early], unit_of[early]
         stratum = np.full(len(heads), self._LATE)
         stratum[members] = strata
         stratum[members[stratum[members] != strata]] = self._MIXED
-        luck = _uniform(self._key[heads], salt)
-        return unit_of, np.lexsort((luck, stratum)), stratum, np.bincount(members, minlength=len(heads)), luck
+        random_key = _uniform(self._key[heads], salt)
+        return (
+            unit_of,
+            np.lexsort((random_key, stratum)),
+            stratum,
+            np.bincount(members, minlength=len(heads)),
+            random_key,
+        )
 
     def draw(self, rows: Rows, share: float, salt: int, *, late: bool = True) -> Rows:
         """About `share` of each stratum, but never its last unit.
 
-        Without `late`, none is drawn that was typed in or had no label when read: the user has seen those.
+        Without `late`, none is drawn that was added later or had no label when read: the user saw those.
         """
-        unit_of, order, stratum, size, place = self._lineup(rows, salt)
+        unit_of, order, stratum, size, quantile = self._shuffled_units(rows, salt)
         for members in np.split(order, np.flatnonzero(np.diff(stratum[order])) + 1):
-            # Documents labelled after reading go by luck alone, and so displace nobody.
+            # Documents labelled after reading go by random key alone, and so displace nobody.
             if len(members) and stratum[members[0]] != self._LATE:
                 sizes = size[members]
                 # A random phase lets classes too small for a whole share have their chance.
                 phase = _uniform(stratum[members[:1]] - self._LATE, salt)[0]
-                place[members] = (np.cumsum(sizes) - sizes * phase) / sizes.sum()
-                place[members[-1]] = 1.0
+                quantile[members] = (np.cumsum(sizes) - sizes * phase) / sizes.sum()
+                quantile[members[-1]] = 1.0
         if not late:
-            place[stratum == self._LATE] = 1.0
-        return rows[place[unit_of] < share]
+            quantile[stratum == self._LATE] = 1.0
+        return rows[quantile[unit_of] < share]
 
-    def deal(self, rows: Rows, count: int, salt: int) -> list[Rows]:
-        unit_of, order, stratum, _, luck = self._lineup(rows, salt)
-        fold = (luck * count).astype(np.int64)
+    def folds(self, rows: Rows, count: int, salt: int) -> list[Rows]:
+        unit_of, order, stratum, _, random_key = self._shuffled_units(rows, salt)
+        fold = (random_key * count).astype(np.int64)
         early = order[stratum[order] != self._LATE]
         fold[early] = np.arange(len(early)) % count
         return [rows[fold[unit_of] == number] for number in range(count)]
@@ -201,7 +207,7 @@ def make_split(corpus: Corpus, protocol: Protocol, seed: int, progress: Progress
         note = f"Under {FEWEST_TO_SCORE} labelled documents: all are learnt from, and there is no score."
         return Split(labelled, NO_ROWS, NO_ROWS, warnings=(note,) if method == "auto" else ())
     progress.update("Splitting the corpus")
-    lottery = _Lottery(corpus, protocol.group, progress)
+    sampler = _StratifiedSampler(corpus, protocol.group, progress)
     train_share, dev_share, test_share = protocol.shares
     everything = np.arange(len(corpus))
     if not protocol.seals:
@@ -209,24 +215,24 @@ def make_split(corpus: Corpus, protocol: Protocol, seed: int, progress: Progress
     elif len(own_test):
         sealed = own_test
     else:
-        sealed = lottery.draw(np.setdiff1d(everything, own_dev), test_share / 100, salt=-1, late=False)
+        sealed = sampler.draw(np.setdiff1d(everything, own_dev), test_share / 100, salt=-1, late=False)
     rest = np.setdiff1d(everything, sealed)
     dev = NO_ROWS
     if method == "auto" and len(own_dev):
         dev = own_dev
     elif method == "hold-out" or (method == "auto" and len(labelled) >= FEWEST_FOR_HOLD_OUT):
-        dev = lottery.draw(rest, dev_share / (train_share + dev_share), seed)
+        dev = sampler.draw(rest, dev_share / (train_share + dev_share), seed)
     dev, test = np.intersect1d(dev, labelled), np.intersect1d(sealed, labelled)
     train = np.setdiff1d(np.intersect1d(rest, labelled), dev)
-    warnings = overlap_warnings(corpus, lottery.unit, train, np.union1d(dev, test))
+    warnings = overlap_warnings(corpus, sampler.unit, train, np.union1d(dev, test))
     if len(dev) or (method == "hold-out" and not dev_share):
         return Split(train, dev, test, sealed=sealed, warnings=warnings)
     if method == "hold-out":
         raise WorkbenchError(
             f"{corpus.name} has too few documents or groups for a dev part. Use k-fold instead."
         )
-    dealt = (np.intersect1d(fold, labelled) for fold in lottery.deal(rest, protocol.folds, seed))
-    folds = tuple(fold for fold in dealt if len(fold))
+    drawn = (np.intersect1d(fold, labelled) for fold in sampler.folds(rest, protocol.folds, seed))
+    folds = tuple(fold for fold in drawn if len(fold))
     if len(folds) < protocol.folds and (method != "auto" or len(folds) < 2):
         raise WorkbenchError(
             f"{corpus.name} has only {len(folds)} distinct texts or groups for {protocol.folds} folds. "

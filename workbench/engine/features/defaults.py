@@ -14,12 +14,12 @@ _MOST_FOR_CHARACTERS, _MOST_FOR_PAIRS = 5_000_000, 100_000_000
 
 def default_templates(corpus: Corpus) -> tuple[Template, ...]:
     """None needs a download or a tagger, so a model made with them predicts raw text anywhere."""
-    if corpus.kind == "tokens":
+    if corpus.has_sequences:
         return (
             *_named("local-context", "collocations", "target-form", "target-shape"),
             Conjunctions(tags=False),
         )
-    if corpus.kind == "senses":
+    if corpus.has_senses:
         return _named(
             "context",
             "context-stems",
@@ -29,7 +29,7 @@ def default_templates(corpus: Corpus) -> tuple[Template, ...]:
             "subcat",
             "object-head",
         )
-    if corpus.kind == "numbers":
+    if not corpus.has_text:
         return _named("metadata")
     characters = sum(map(len, corpus.texts))
     long = characters > _SHORT_TEXT * len(corpus)

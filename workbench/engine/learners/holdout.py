@@ -19,7 +19,7 @@ _PATIENCE = 5
 _PATIENCE_ROWS = 5000
 
 
-def deal(problem: Problem, folds: int) -> Array:
+def assign_folds(problem: Problem, folds: int) -> Array:
     """Each row's fold: stratified, with groups whole. A class that fills only one fold gets -1 instead."""
     groups = problem.groups() if problem.groups else np.arange(len(problem.y))
     _, firsts, group_of = np.unique(groups, return_index=True, return_inverse=True)
@@ -35,7 +35,7 @@ def deal(problem: Problem, folds: int) -> Array:
 
 def inner_splits(problem: Problem, folds: int = FOLDS) -> list[tuple[Rows, Rows]]:
     """Pairs of training and held-out rows: every fold of small data, one of large, none of the tiniest."""
-    fold_of = deal(problem, folds)
+    fold_of = assign_folds(problem, folds)
     splits: list[tuple[Rows, Rows]] = []
     for fold in np.unique(fold_of[fold_of >= 0]):
         splits.append((np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)))

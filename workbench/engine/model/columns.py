@@ -23,14 +23,14 @@ def as_in_training(model: "Model", corpus: Corpus, progress: Progress) -> Corpus
     if not len(corpus):
         return corpus
     if not model.fields:
-        if model.kind != "numbers" and corpus.kind == "numbers" and (corpus.columns or corpus.numbers):
+        if model.has_text and not corpus.has_text and (corpus.columns or corpus.numbers):
             raise WorkbenchError(
                 f"This model reads texts, and none were found in {corpus.name}. "
                 "Name their column with --text-column."
             )
         return corpus
-    if model.kind == "numbers":
-        corpus = _named_by_place(model, corpus)
+    if not model.has_text:
+        corpus = _named_by_position(model, corpus)
     cells = {**corpus.columns, **corpus.fields}
     fields = dict(corpus.fields)
     have = set(corpus.numbers.names if corpus.numbers else ())
@@ -42,7 +42,7 @@ def as_in_training(model: "Model", corpus: Corpus, progress: Progress) -> Corpus
             amounts[name] = _amounts(cells[name], progress)
     # A sparse file names only the columns that it uses.
     sparse = bool(have) and not corpus.columns and not model.roles
-    if model.kind == "numbers" and not sparse and {*fields, *have, *amounts}.isdisjoint(model.fields):
+    if not model.has_text and not sparse and {*fields, *have, *amounts}.isdisjoint(model.fields):
         raise WorkbenchError(
             f"This model reads the columns {quoted(model.fields)}, and {corpus.name} has none of them. "
             "Give a table with those names in its header."
@@ -50,10 +50,10 @@ def as_in_training(model: "Model", corpus: Corpus, progress: Progress) -> Corpus
     return replace(corpus, fields=fields, numbers=_with_more(corpus.numbers, amounts))
 
 
-def _named_by_place(model: "Model", corpus: Corpus) -> Corpus:
+def _named_by_position(model: "Model", corpus: Corpus) -> Corpus:
     """A table with no header has the training table's columns, with or without its label and id."""
     width = len(corpus.columns)
-    if not width or list(corpus.columns) != [unnamed(place) for place in range(width)]:
+    if not width or list(corpus.columns) != [unnamed(index) for index in range(width)]:
         return corpus
     for absent in ((), ("label",), ("label", "id")):
         names = [name for name, role in model.roles.items() if role not in absent]

@@ -28,8 +28,8 @@ def vote(predicted: Array, discourses: Sequence[Hashable | None]) -> Array:
         if discourse is not None:
             members[discourse].append(at)
     voted = predicted.copy()
-    for places in members.values():
-        (winner, most), *others = Counter(predicted[places].tolist()).most_common(2)
+    for positions in members.values():
+        (winner, most), *others = Counter(predicted[positions].tolist()).most_common(2)
         if not others or others[0][1] < most:
-            voted[places] = winner
+            voted[positions] = winner
     return voted

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.corpus import Kind
+from workbench.engine.corpus.kinds import Kind
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners import parameters_from_saved
 from workbench.engine.model.model import Calibration, Model, TaskModel
@@ -72,7 +72,7 @@ def load_model(path: str | os.PathLike[str], progress: Progress) -> Model:
         if not tasks or header["kind"] not in get_args(Kind):
             raise ValueError("tasks")
         roles = {name: str(role) for name, role in header["roles"].items()}
-        return Model(recipe, tasks, str(header["kind"]), str(header["learnt_from"]), roles)
+        return Model(recipe, tasks, header["kind"], str(header["learnt_from"]), roles)
 
 
 def model_to_bytes(model: Model) -> bytes:

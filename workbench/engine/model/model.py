@@ -14,6 +14,7 @@ from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.from_python import as_texts
+from workbench.engine.corpus.kinds import Kind, OfKind
 from workbench.engine.corpus.marks import unmark
 from workbench.engine.corpus.targets import find_target
 from workbench.engine.features.cache import FeatureCache
@@ -66,7 +67,7 @@ class TaskModel:
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """What a model says of some rows. Columns and places follow `model.classes`."""
+    """What a model says of some rows. Columns and class ids follow `model.classes`."""
 
     model: "Model"
     cache: FeatureCache
@@ -82,23 +83,23 @@ class Predictions:
     @property
     def labels(self) -> list[str]:
         names = (*self.model.classes, "")
-        return [names[place] for place in self.predicted.tolist()]
+        return [names[class_id] for class_id in self.predicted.tolist()]
 
     def probabilities(self, progress: Progress) -> Array:
         scale = np.ones((len(self.rows), 1))
-        for task, places in self.by_task.items():
-            scale[places] = self.model.tasks[task].calibration.scale(progress)
+        for task, positions in self.by_task.items():
+            scale[positions] = self.model.tasks[task].calibration.scale(progress)
         return softmax(self.scores * scale)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class Model(OfKind):
     """Predicts raw text. Make one with `workbench.train` or `workbench.load_model`."""
 
     recipe: Recipe
     tasks: Mapping[str, TaskModel]
     # The kind of corpus that it learnt from, and which of its documents, in words.
-    kind: str = "texts"
+    kind: Kind = "texts"
     learnt_from: str = ""
     # What each column of its training table was used for.
     roles: Mapping[str, str] = field(default_factory=dict)
@@ -159,7 +160,7 @@ class Model:
             given = as_texts(texts)
             corpus = replace(Corpus.from_texts(given), texts=given, targets=None)
         corpus = as_in_training(self, corpus, progress)
-        if self.kind in ("senses", "tokens"):
+        if self.has_targets:
             corpus = self._with_targets(corpus, progress)
         found = self.score_rows(
             FeatureCache(corpus, one_recipe=True), corpus, np.arange(len(corpus)), progress
@@ -192,24 +193,28 @@ class Model:
         else:
             known = [task for task in corpus.task_names if task in self.tasks]
             by_task = {
-                task: places for task in known if len(places := np.flatnonzero(corpus.in_task(task, rows)))
+                task: positions
+                for task in known
+                if len(positions := np.flatnonzero(corpus.in_task(task, rows)))
             }
         scores = np.full((len(rows), len(self.classes)), -np.inf)
         predicted = np.full(len(rows), -1, dtype=np.int32)
-        column_of = {name: place for place, name in enumerate(self.classes)}
+        column_of = {name: index for index, name in enumerate(self.classes)}
         threshold = self.recipe.decision.threshold
 
         def score(task: str, progress: Progress) -> None:
             part = self.tasks[task]
             columns = np.array([column_of[name] for name in part.classes])
             for start in range(0, len(by_task[task]), _BATCH):
-                places = by_task[task][start : start + _BATCH]
-                share = progress.part(start / len(by_task[task]), (start + len(places)) / len(by_task[task]))
+                positions = by_task[task][start : start + _BATCH]
+                share = progress.part(
+                    start / len(by_task[task]), (start + len(positions)) / len(by_task[task])
+                )
                 share.update("Scoring")
-                own = part.parameters.scores(part.space.transform(cache, rows[places], share))
-                scores[places[:, None], columns] = own
+                own = part.parameters.scores(part.space.transform(cache, rows[positions], share))
+                scores[positions[:, None], columns] = own
                 shifted = threshold is not None and len(columns) == 2
-                predicted[places] = columns[
+                predicted[positions] = columns[
                     (own[:, 1] > threshold) * 1 if shifted else part.parameters.decide(own)
                 ]
 

@@ -63,7 +63,7 @@ def corpus_points(
     random = np.random.default_rng(recipe.seed)
     train, held = (random.permutation(rows[np.isin(corpus.y[rows], places)]) for rows in (train, held))
     rows = np.concatenate([_each_class_first(corpus, train)[:MOST_TRAINING], held[:MOST_HELD]])
-    if not columns and corpus.kind == "numbers" and len(numeric_columns(corpus)) == 2:
+    if not columns and not corpus.has_text and len(numeric_columns(corpus)) == 2:
         columns = numeric_columns(corpus)
     if columns:
         xy = _column_values(corpus, columns, rows)

@@ -68,7 +68,7 @@ def without_sealed(preview: Preview, corpus: Corpus, sealed: Rows) -> Preview:
     texts = {" ".join(corpus.texts[row].split()) for row in first} - {""}
 
     def is_sealed(place: int, cells: list[str]) -> bool:
-        if corpus.kind == "numbers":
+        if not corpus.has_text:
             return place in first
         plain = (" ".join(unmark(cell)[0].split()) for cell in cells)
         return any(_overlap(cell, text) for cell in plain for text in texts)

@@ -213,7 +213,7 @@ def _check(corpus: Corpus, session: Session) -> None:
     for row, text in checked(enumerate(corpus.texts), session.progress):
         if len(text) > limits.DOCUMENT_CHARACTERS:
             raise limits.too_long(f"{corpus.name}, {corpus.ids[row]}")
-        if not corpus.roles and corpus.kind != "numbers" and not text.strip():
+        if not corpus.roles and corpus.has_text and not text.strip():
             session.tally("The text is empty in <count>", "document", corpus.ids[row])
         elif session.labelled and corpus.targets is not None and corpus.targets[row] is None:
             session.tally("No target word is marked in <count>", "document", corpus.ids[row])

@@ -17,7 +17,7 @@ BY_ROW = ("rows", "scores", "predicted", "before_vote", "majority")
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """Rows are in corpus order; columns and places follow `corpus.classes`."""
+    """Rows are in corpus order; columns and class ids follow `corpus.classes`."""
 
     corpus: Corpus
     rows: Rows
@@ -30,15 +30,17 @@ class Evaluation:
 
     @classmethod
     def of(cls, found: Predictions, corpus: Corpus) -> "Evaluation":
-        place_of = {name: place for place, name in enumerate(corpus.classes)}
-        places = np.array([place_of[name] for name in found.model.classes] + [-1], dtype=np.int32)
+        id_of = {name: class_id for class_id, name in enumerate(corpus.classes)}
+        class_ids = np.array([id_of[name] for name in found.model.classes] + [-1], dtype=np.int32)
         scores = np.full((len(found.rows), len(corpus.classes)), -np.inf, dtype=np.float32)
-        scores[:, places[:-1]] = found.scores
+        scores[:, class_ids[:-1]] = found.scores
         majority = np.full(len(found.rows), -1, dtype=np.int32)
         for name, members in found.by_task.items():
             task = found.model.tasks[name]
-            majority[members] = place_of[task.classes[int(np.argmax(task.class_counts))]]
-        return cls(corpus, found.rows, scores, places[found.predicted], places[found.before_vote], majority)
+            majority[members] = id_of[task.classes[int(np.argmax(task.class_counts))]]
+        return cls(
+            corpus, found.rows, scores, class_ids[found.predicted], class_ids[found.before_vote], majority
+        )
 
     @classmethod
     def pooled(cls, parts: Sequence["Evaluation"]) -> "Evaluation":
@@ -47,9 +49,9 @@ class Evaluation:
         )
         return joined.subset(np.argsort(joined.rows))
 
-    def subset(self, places: Array) -> "Evaluation":
+    def subset(self, positions: Array) -> "Evaluation":
         """Some of the scored rows, by mask or position."""
-        return Evaluation(self.corpus, *(getattr(self, name)[places] for name in BY_ROW))
+        return Evaluation(self.corpus, *(getattr(self, name)[positions] for name in BY_ROW))
 
     def for_task(self, task: str) -> "Evaluation":
         return self.subset(self.corpus.in_task(task, self.rows)) if task else self
@@ -111,7 +113,7 @@ class Evaluation:
             return None
         names = (*corpus.classes, "O")
         truth, predicted = (
-            [names[place] for place in places.tolist()] for places in (self.truth, self.predicted)
+            [names[class_id] for class_id in class_ids.tolist()] for class_ids in (self.truth, self.predicted)
         )
         sentences = corpus.groups or corpus.texts
         return metrics.entity_f1(truth, predicted, [sentences[row] for row in self.rows.tolist()])

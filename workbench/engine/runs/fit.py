@@ -27,16 +27,16 @@ def make_problem(
     cache: FeatureCache, corpus: Corpus, recipe: Recipe, rows: Rows, progress: Progress
 ) -> tuple[FeatureSpace, Problem]:
     """Features fitted on these rows alone, over the classes that occur in them."""
-    present, places = np.unique(corpus.y[rows], return_inverse=True)
-    y = places.astype(np.int32)
+    present, inverse = np.unique(corpus.y[rows], return_inverse=True)
+    y = inverse.astype(np.int32)
     space, X = fit_space(cache, recipe.features, rows, y, progress)
     problem = Problem(
         X,
         y,
-        tuple(corpus.classes[place] for place in present),
+        tuple(corpus.classes[class_id] for class_id in present),
         recipe.seed,
         groups=lambda: units(corpus, recipe.protocol.group, progress.quiet())[rows],
-        numeric=corpus.kind == "numbers",
+        numeric=not corpus.has_text,
         feature_names=space.names,
     )
     return space, problem
@@ -70,7 +70,7 @@ def fit_task(
         space=space,
         parameters=snapshot.parameters(),
         calibration=Calibration(1.0 if learner.probabilistic else find_scale),
-        target_forms=_target_forms(corpus, rows) if corpus.kind == "senses" else (),
+        target_forms=_target_forms(corpus, rows) if corpus.has_senses else (),
         chosen=dict(snapshot.chosen),
         facts=dict(snapshot.facts),
         warnings=snapshot.warnings,

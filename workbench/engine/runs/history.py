@@ -61,9 +61,9 @@ def record_history(
     skipped: list[tuple[Snapshot, Problem]] = []
 
     def judge(parameters: Parameters, problem: Problem, X: Matrix, rows: Rows) -> Scores:
-        places = np.array([corpus.classes.index(name) for name in problem.classes])
+        class_ids = np.array([corpus.classes.index(name) for name in problem.classes])
         scores = parameters.scores(X)
-        predicted = places[parameters.decide(scores)]
+        predicted = class_ids[parameters.decide(scores)]
         right = [
             corpus.classes[guess] in corpus.labels[row] for guess, row in zip(predicted, rows, strict=True)
         ]
@@ -71,7 +71,7 @@ def record_history(
         loss = None
         if recipe.learner.probabilistic:
             probabilities = np.zeros((len(rows), len(corpus.classes)))
-            probabilities[:, places] = softmax(scores)
+            probabilities[:, class_ids] = softmax(scores)
             loss = metrics.log_loss(probabilities, truth)
         return Scores(
             float(np.mean(right)), metrics.class_scores(truth, predicted, len(corpus.classes)).macro_f1, loss
@@ -89,8 +89,8 @@ def record_history(
     def watch(snapshot: Snapshot, space: FeatureSpace, problem: Problem) -> None:
         clock["spent"] += time.perf_counter() - clock["resumed"]
         if not samples:
-            places, dev = _spread(len(train)), held[_spread(len(held))]
-            samples.append((problem.X[places], train[places]))
+            positions, dev = _spread(len(train)), held[_spread(len(held))]
+            samples.append((problem.X[positions], train[positions]))
             if len(dev):
                 samples.append((space.transform(experiment.cache, dev, progress.quiet()), dev))
         skipped.clear()

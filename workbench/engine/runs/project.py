@@ -62,7 +62,7 @@ class Project:
     ) -> "Project":
         """A new project with the default recipe, or a refusal if nothing could be learnt from the corpus."""
         check_classes(corpus)
-        if corpus.kind != "numbers" and all(not text or text.isspace() for text in corpus.texts):
+        if corpus.has_text and all(not text or text.isspace() for text in corpus.texts):
             raise WorkbenchError(f"Every text of {corpus.name} is empty. Choose another column as the text.")
         return cls(Experiment(corpus), Recipe.default(corpus), sources=sources, reading=reading or {})
 

@@ -163,17 +163,21 @@ def one_of_each_kind(warnings: Iterable[str]) -> list[str]:
 def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
     """Name the classes that are too rare to be learnt or scored."""
     unseen = {
-        place for train, held in pairs for place in np.setdiff1d(corpus.y[held], corpus.y[train]).tolist()
+        class_id
+        for train, held in pairs
+        for class_id in np.setdiff1d(corpus.y[held], corpus.y[train]).tolist()
     }
     # A class that only a test part has is named once, as unseen.
-    learnt = {corpus.classes[place] for train, _ in pairs for place in np.unique(corpus.y[train]).tolist()}
+    learnt = {
+        corpus.classes[class_id] for train, _ in pairs for class_id in np.unique(corpus.y[train]).tolist()
+    }
     lone = [name for name, count in corpus.class_counts.items() if count == 1 and name in learnt]
     warnings = (
         [f"Only one example of {quoted(lone, most=8)}: add more, or merge or drop the class."] if lone else []
     )
     if unseen:
         where = "the training part" if len(pairs) == 1 else "the training part of a fold"
-        names = quoted((corpus.classes[place] for place in sorted(unseen)), most=8)
+        names = quoted((corpus.classes[class_id] for class_id in sorted(unseen)), most=8)
         verb, them = ("is", "it") if len(unseen) == 1 else ("are", "them")
         warnings.append(f"{names} {verb} missing from {where}, so the model cannot predict {them} there.")
     return warnings

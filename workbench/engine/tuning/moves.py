@@ -38,7 +38,7 @@ def moves_for(corpus: Corpus, embed: bool = False) -> list[Move]:
         usable = [name for name in names if not TEMPLATES[name]().unavailable(corpus)]
         return [partial(_toggle, name) for name in usable]
 
-    if corpus.kind == "numbers":
+    if not corpus.has_text:
         return [*defaults, *strength, *learners("tree", "maxent", "mlp", "naive-bayes", "multiclass-svm")]
     wording: list[Move] = [
         partial(_flip, "stemming", False, True),
@@ -51,7 +51,7 @@ def moves_for(corpus: Corpus, embed: bool = False) -> list[Move]:
         "nbsvm", "naive-bayes", "maxent", *(["multiclass-svm"] if len(corpus.classes) > 2 else [])
     )
     vectors = toggles(*_embeddings_at_hand(corpus)) if embed else []
-    if corpus.kind != "texts":
+    if corpus.has_targets:
         return [*defaults, *strength, *vectors, *rivals, *toggles(*_ON_TARGETS), *wording, *toggles(*_PARSED)]
     short = sum(map(len, corpus.texts)) < _LONG_TEXT * len(corpus)
     phrases = partial(_add, ("bigrams", "char-ngrams") if short else ("bigrams",))
@@ -59,7 +59,7 @@ def moves_for(corpus: Corpus, embed: bool = False) -> list[Move]:
 
 
 def _embeddings_at_hand(corpus: Corpus) -> list[str]:
-    template = Embedding() if corpus.kind == "texts" else TargetEmbedding()
+    template = TargetEmbedding() if corpus.has_targets else Embedding()
     return [] if template.cannot_predict(corpus, []) else [template.name]
 
 

@@ -19,7 +19,7 @@ def export_corpus(corpus: Corpus, path: str | os.PathLike[str], progress: Progre
     columns: dict[str, Sequence[str] | None] = {
         "id": corpus.ids,
         "label": [answers[0] if answers else "" for answers in corpus.labels],
-        "text": None if corpus.kind == "numbers" else corpus.texts,
+        "text": corpus.texts if corpus.has_text else None,
         "lexelt": corpus.tasks,
         "group": corpus.groups,
         "split": corpus.parts,

@@ -58,11 +58,11 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         """`X` holds texts, in which [[word]] marks a target."""
         labels = column_or_1d(y, warn=True)
         check_classification_targets(labels)
-        classes, places = np.unique(labels, return_inverse=True)
+        classes, class_ids = np.unique(labels, return_inverse=True)
         names = [str(label) for label in classes]
         if "" in names:
             raise WorkbenchError("Some labels are empty. Label those texts, or leave them out.")
-        corpus = Corpus.from_texts(X, [names[place] for place in places])
+        corpus = Corpus.from_texts(X, [names[class_id] for class_id in class_ids])
         recipe = build_recipe(
             Recipe.default(corpus) if self.recipe is None else Recipe.from_json(self.recipe),
             learner=self.learner,

@@ -127,7 +127,7 @@ def _own_columns(corpus: Corpus) -> dict[str, Sequence[Any]]:
     columns: dict[str, Sequence[Any]] = dict(corpus.columns)
     if not columns:
         columns["id"] = corpus.ids
-        if corpus.kind != "numbers":
+        if corpus.has_text:
             columns["text"] = [mark(text, corpus.target(row)) for row, text in enumerate(corpus.texts)]
         if corpus.classes:
             columns["label"] = [answers[0] if answers else "" for answers in corpus.labels]

@@ -25,14 +25,14 @@ class AddDialog(WorkDialog):
         lines = QRadioButton("Each line is a text, with the label")
         table = QRadioButton("The lines hold their own labels, as in a table")
         files = button("Add from files instead…", self._choose_files, "link")
-        marking = " Mark the target as [[word]] if a text has it twice." if corpus.kind == "senses" else ""
+        marking = " Mark the target as [[word]] if a text has it twice." if corpus.has_senses else ""
         text = f"Documents to add to {corpus.name}. Your file is not changed.{marking}"
         content = (editor, row(lines, labels, None), row(table, None, files))
         super().__init__(parent, state, "Add documents", text, "Add", *content)
         self._corpus, self._extended = corpus, corpus
         self.editor, self.labels, self.lines, self.table, self.files = editor, labels, lines, table, files
         labels.offer(corpus.classes, "")
-        lines.setEnabled(corpus.kind in ("texts", "senses"))
+        lines.setEnabled(corpus.has_standalone_texts)
         (lines if lines.isEnabled() else table).setChecked(True)
         self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
         self._typing.timeout.connect(self._read_typed)

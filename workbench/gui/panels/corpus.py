@@ -23,9 +23,9 @@ _SPLIT_MARGINS = 34
 
 def describe(corpus: Corpus) -> str:
     size, classes = len(corpus), len(corpus.classes)
-    if corpus.kind == "senses" and corpus.tasks:
+    if corpus.has_senses and corpus.tasks:
         return f"{size:,} uses of {len(corpus.task_names):,} words, {classes:,} senses"
-    if corpus.kind == "senses":
+    if corpus.has_senses:
         forms = Counter(filter(None, corpus.target_words[:2000].tolist()))
         if 0 < len(forms) <= 12:
             word = min((form for form, _ in forms.most_common(4)), key=len)

@@ -27,7 +27,7 @@ def _f1(scored: Evaluation) -> Content:
 
 
 def _gain(run: Run, scored: Evaluation, pinned: Record | None) -> Content:
-    guess = "commonest sense" if run.corpus.kind == "senses" else "majority class"
+    guess = "commonest sense" if run.corpus.has_senses else "majority class"
     baseline = f"{guess} scores {scored.baseline:.1%}"
     if run.recipe.decision.vote:
         return signed_points(scored.accuracy - scored.accuracy_before_vote), "from the vote", baseline

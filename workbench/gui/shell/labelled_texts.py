@@ -45,7 +45,7 @@ def _list(model: Model, documents: Documents, progress: Progress) -> _Listing:
         for row, sure in enumerate(confidences(found, progress)[: MOST_LISTED - len(listing.lines)]):
             text = mark(read.texts[row], read.target(row))[:_EXCERPT]
             cells = (f"{name} = {cells[row]}" for name, cells in corpus.columns.items())
-            shown = "; ".join(cells)[:_EXCERPT] if model.kind == "numbers" else text
+            shown = text if model.has_text else "; ".join(cells)[:_EXCERPT]
             listing.lines.append((corpus.ids[row], shown, labels[row], sure))
     listing.warnings = labelling.warnings
     return listing

@@ -39,7 +39,7 @@ def _written_fields(corpus: Corpus, row: int, between: str) -> str:
 def snippet(corpus: Corpus, row: int) -> str:
     """A line for a list: the start of a text, or the words round its target."""
     text, target = corpus.texts[row], corpus.target(row)
-    if corpus.kind == "numbers":
+    if not corpus.has_text:
         return _written_fields(corpus, row, ", ")
     start = max(0, target[0] - 12) if target else 0
     shown = mark(text[start : start + 300], target and (target[0] - start, target[1] - start))
@@ -165,7 +165,7 @@ class DocumentPane(RunView):
     def _show_text(self, corpus: Corpus, row: int) -> None:
         text, target = corpus.texts[row][:SHADED_CHARACTERS], corpus.target(row)
         self._below.show()
-        self.reader.show_text(_written_fields(corpus, row, "\n") if corpus.kind == "numbers" else text)
+        self.reader.show_text(text if corpus.has_text else _written_fields(corpus, row, "\n"))
         if target and target[1] <= len(text):
             cursor = QTextCursor(self.reader.document())
             cursor.setPosition(qt_offset(text, target[1]))

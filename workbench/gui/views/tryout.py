@@ -97,10 +97,10 @@ class Tryout(QWidget):
         if model is None:
             return
         self._places = {name: place for place, name in enumerate(classes or model.classes)}
-        self.text.takes_target = model.kind in ("senses", "tokens")
+        self.text.takes_target = model.has_targets
         hint = " Click a word, or type it as [[word]], to make it the target." * self.text.takes_target
         self.text.setPlaceholderText(f"Type or paste a text.{hint}")
-        self.text.setVisible(model.kind != "numbers")
+        self.text.setVisible(model.has_text)
         self._offer_fields(model.fields)
         self._ask()
 
@@ -154,7 +154,7 @@ class Tryout(QWidget):
         if (model := self._model) is None:
             return
         (text, target), values = self.text.read(), dict(self._values)
-        if model.kind == "numbers":
+        if not model.has_text:
             text = ""
         if not (text.strip() or any(values.values())):
             self._show_nothing("The prediction appears here as you type.")

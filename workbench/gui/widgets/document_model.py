@@ -10,7 +10,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QFont
 
-from workbench.engine.analysis.document_list import Listing, Order
+from workbench.engine.analysis.document_list import DocumentList, Order
 from workbench.engine.corpus.corpus import Corpus
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.basic import tip
@@ -64,7 +64,7 @@ def number_text(value: float) -> str:
     return "" if math.isnan(value) else f"{value:.10g}"
 
 
-def _columns(listing: Listing, sought: re.Pattern[str] | None) -> Iterator[Column]:
+def _columns(listing: DocumentList, sought: re.Pattern[str] | None) -> Iterator[Column]:
     corpus = listing.corpus
 
     def prediction(row: int) -> str:
@@ -77,7 +77,7 @@ def _columns(listing: Listing, sought: re.Pattern[str] | None) -> Iterator[Colum
     if corpus.targets is not None:
         for piece, kind in enumerate(("before", "target", "after")):
             yield Column(kind, kind, partial(_in_context, corpus, piece))
-    elif corpus.kind != "numbers":
+    elif corpus.has_text:
         yield Column("text", "text", partial(_opening, corpus, sought))
     for name in list(corpus.fields)[:_MOST_EXTRA_COLUMNS]:
         yield Column(name, "field", partial(_field, corpus, name))
@@ -103,11 +103,11 @@ def _alignment(kind: str) -> Qt.AlignmentFlag:
 class DocumentModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
-        self.listing: Listing | None = None
+        self.listing: DocumentList | None = None
         self.columns: list[Column] = []
         self.order: Order | None = None
 
-    def show(self, listing: Listing | None, sought: re.Pattern[str] | None, *, same_rows: bool) -> None:
+    def show(self, listing: DocumentList | None, sought: re.Pattern[str] | None, *, same_rows: bool) -> None:
         """With the same rows, the view keeps its place, its selection and any open editor."""
         if not same_rows:
             self.beginResetModel()
@@ -162,7 +162,7 @@ class DocumentModel(QAbstractTableModel):
         return None
 
 
-def _colour(listing: Listing, kind: str, row: int) -> QColor | None:
+def _colour(listing: DocumentList, kind: str, row: int) -> QColor | None:
     colours = theme.current()
     if kind == "predicted" and listing.wrong[row]:
         return QColor(colours.bad)

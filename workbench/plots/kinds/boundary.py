@@ -42,9 +42,11 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
     flat = np.clip(np.concatenate(lines), -1e30, 1e30)
     scores = flat.reshape(*GRID, -1)
     shading = softmax(flat).reshape(scores.shape) if plane.probabilistic else None
-    regions = Regions.of(x_range, y_range, scores, [class_colour(place) for place in plane.places], shading)
+    regions = Regions.of(
+        x_range, y_range, scores, [class_colour(place) for place in plane.class_ids], shading
+    )
     margins = None
-    if plane.margin_of and len(plane.places) <= MOST_CLASSES_WITH_MARGINS:
+    if plane.margin_of and len(plane.class_ids) <= MOST_CLASSES_WITH_MARGINS:
         margins = contour(plane.margin_of(scores), x_range, y_range, 1)
     notes += ["Deeper colour is higher probability."] * plane.probabilistic
     (x, y), ((left, right), (low, high)) = plane.xy.T, (x_range, y_range)
@@ -78,10 +80,10 @@ def _own_plane(run: Run, task: str, classes: tuple[str, ...], choices: Choices, 
     if plane.faithfulness is not None:
         # Rounded down, so that 100% means all.
         truth = f"{int(100 * plane.faithfulness)}% lie in their predicted class's region:"
-    elif len(plane.places) < len(classes):
-        truth = f"Exact among the {len(plane.places)} {why} of {len(classes)} classes:"
+    elif len(plane.class_ids) < len(classes):
+        truth = f"Exact among the {len(plane.class_ids)} {why} of {len(classes)} classes:"
     notes = [f"{truth} {_points(run, plane)}."]
-    if strays := int((~np.isin(plane.predicted, plane.places)).sum()):
+    if strays := int((~np.isin(plane.predicted, plane.class_ids)).sum()):
         notes.append(f"Taken for a class that is not drawn: {strays:,}.")
     if share:
         notes.append(f"A plane of all classes would be only {int(100 * share)}% faithful.")
@@ -104,9 +106,9 @@ def _refitted(run: Run, task: str, classes: tuple[str, ...], choices: Choices, p
     full = "" if found.full_accuracy is None else f" (the full model: {found.full_accuracy:.1%})"
     fold = ", from the first fold" if run.split.folds else ""
     notes = [f"A refit in 2D, with {score}{full}. Drawn: {_points(run, plane)}{fold}."]
-    if len(plane.places) < len(classes):
-        notes.append(f"It learnt only the {len(plane.places)} {why} of {len(classes)} classes.")
-    if choices.features and run.corpus.kind == "numbers":
+    if len(plane.class_ids) < len(classes):
+        notes.append(f"It learnt only the {len(plane.class_ids)} {why} of {len(classes)} classes.")
+    if choices.features and not run.corpus.has_text:
         notes.append("Numbers are standardised.")
     elif choices.features and (neither := int((~plane.xy.any(axis=1)).sum())):
         notes.append(f"At the origin, with neither feature: {neither:,}.")
@@ -142,7 +144,7 @@ def _tags(
         cost = np.where(share >= 0.9 * share.max(), hidden + off_middle / (rows + columns), np.inf)
         row, column = divmod(int(cost.argmin()), columns)
         if share.max() >= LEAST_TAGGED_SHARE:
-            name = run.corpus.classes[plane.places[at]]
+            name = run.corpus.classes[plane.class_ids[at]]
             tags.append((float(xs[column : column + 2].mean()), float(ys[row : row + 2].mean()), name))
     return tags
 

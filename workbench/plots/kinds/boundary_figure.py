@@ -90,7 +90,7 @@ class BoundaryFigure(Figure):
         keys.insert(0, Key(f"error ({wrong.sum():,})", theme.text, "o", line=False, hollow=True))
         if 0 < len(data.tags) <= MOST_TAGS:
             self.tags(plot, data.tags)
-        places = np.union1d(plane.places, np.flatnonzero(np.bincount(plane.truth)))
+        places = np.union1d(plane.class_ids, np.flatnonzero(np.bincount(plane.truth)))
         self.legend(
             keys
             + [
@@ -113,9 +113,9 @@ class BoundaryFigure(Figure):
 
     def _describe_region(self, x: float, y: float) -> Hit | None:
         plane = self.data.plane
-        if len(plane.places) <= MOST_TAGS:
+        if len(plane.class_ids) <= MOST_TAGS:
             return None
-        place = plane.places[plane.scores_at(np.array([[x, y]])).argmax()]
+        place = plane.class_ids[plane.scores_at(np.array([[x, y]])).argmax()]
         return Hit(f"The region of {self.data.corpus.classes[place]}")
 
     def _list_documents(self, loop: Array) -> None:

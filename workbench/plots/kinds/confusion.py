@@ -44,7 +44,7 @@ class PickedCell:
 def confusion_data(run: Run, choices: Choices, progress: Progress) -> ConfusionData:
     evaluation = scored(run, task_of(run, choices))
     confusion = Confusion.of(evaluation)
-    named = np.flatnonzero(np.isin(confusion.places, chosen_places(run.corpus, choices)))
+    named = np.flatnonzero(np.isin(confusion.class_ids, chosen_places(run.corpus, choices)))
     ranked = named if len(named) else confusion.most_confused(_MOST_SHOWN)
     return ConfusionData(confusion, evaluation, run.split.scored_on, ranked)
 
@@ -112,7 +112,7 @@ class _Cells(pg.GraphicsWidget):
         for at, position in enumerate(shown.tolist()):
             top = cell.top() + at * cell.height()
             paint_text(painter, QRectF(edge, top, room, cell.height()), rows[at], theme.text)
-            colour = QColor(class_colour(int(confusion.places[position])))
+            colour = QColor(class_colour(int(confusion.class_ids[position])))
             painter.fillRect(QRectF(whole.left() - 7, top + 1, 4, cell.height() - 2), colour)
             box = QRectF(whole.left() + at * cell.width(), above.bottom(), cell.width(), line)
             paint_text(painter, box, columns[at], theme.text, 0.5)
@@ -133,7 +133,7 @@ class _Cells(pg.GraphicsWidget):
                 )
             elif count or len(shown) <= 6:
                 paint_text(painter, inner, f"{count:,}", theme.text if count else theme.muted, 0.5)
-            if self.selected == (confusion.places[true], confusion.places[said]):
+            if self.selected == (confusion.class_ids[true], confusion.class_ids[said]):
                 painter.setPen(QPen(QColor(theme.accent), 2))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(inner)
@@ -160,7 +160,7 @@ class ConfusionFigure(Figure):
         confusion, point = self.data.confusion, self.cells.mapFromScene(at)
         for (true, said), box in self.cells.boxes().items():
             if box.contains(point):
-                cell = (int(confusion.places[true]), int(confusion.places[said]))
+                cell = (int(confusion.class_ids[true]), int(confusion.class_ids[said]))
                 count = int(confusion.counts[true, said])
                 text = f"{confusion.classes[true]}\npredicted as {confusion.classes[said]}: {count:,}"
                 return Hit(text, PickedCell(cell) if count else None)

@@ -120,7 +120,7 @@ def _errors(scored: Evaluation) -> list[dict[str, Any]]:
     for place in wrong[np.linspace(0, len(wrong) - 1, min(len(wrong), MOST_ERRORS)).astype(int)].tolist():
         row = int(scored.rows[place])
         text, (start, end) = corpus.texts[row], corpus.target(row) or (0, 0)
-        if corpus.kind == "numbers":
+        if not corpus.has_text:
             text = "; ".join(f"{name} = {cells[row]}" for name, cells in corpus.columns.items())
         first = max(0, start - _EXCERPT // 2)
         last = max(end, first + _EXCERPT)

@@ -34,7 +34,7 @@ def install(window: "MainWindow") -> None:
         return lambda: _open(window, module, dialog, state.corpus)
 
     def has_texts() -> bool:
-        return state.corpus is not None and state.corpus.kind in ("texts", "senses")
+        return state.corpus is not None and state.corpus.has_standalone_texts
 
     add(
         ("Corpus", 0),

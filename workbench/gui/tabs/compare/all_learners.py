@@ -31,7 +31,7 @@ def _line(entry: Entry) -> Line:
     return title, *scores, Value(f"{run.seconds:.2f}", run.seconds), _size(entry.size)
 
 
-class League(QWidget):
+class AllLearners(QWidget):
     """Training goes on when the tab is out of view."""
 
     def __init__(self, state: AppState) -> None:

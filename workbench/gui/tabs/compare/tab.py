@@ -5,13 +5,13 @@ from functools import cached_property
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from workbench.gui.state.app_state import AppState
-from workbench.gui.tabs.compare.all_learners import League
+from workbench.gui.tabs.compare.all_learners import AllLearners
 from workbench.gui.tabs.compare.tuner import Tuner
 from workbench.gui.tabs.compare.two_runs import TwoRuns
 from workbench.gui.widgets.basic import column, row
 
 # Each page's attribute, with its title.
-_PAGES = {"two_runs": "Two runs", "league": "All learners", "tuner": "Tuning"}
+_PAGES = {"two_runs": "Two runs", "all_learners": "All learners", "tuner": "Tuning"}
 
 
 class CompareTab(QWidget):
@@ -31,8 +31,8 @@ class CompareTab(QWidget):
         self._switch(0)
 
     @cached_property
-    def league(self) -> League:
-        return League(self._state)
+    def all_learners(self) -> AllLearners:
+        return AllLearners(self._state)
 
     @cached_property
     def tuner(self) -> Tuner:
@@ -45,8 +45,8 @@ class CompareTab(QWidget):
         self._stack.setCurrentWidget(page)
 
     def train_all(self) -> None:
-        self.bar.setCurrentIndex(list(_PAGES).index("league"))
-        self.league.start()
+        self.bar.setCurrentIndex(list(_PAGES).index("all_learners"))
+        self.all_learners.start()
 
     def tune(self) -> None:
         self.bar.setCurrentIndex(list(_PAGES).index("tuner"))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
-from workbench.engine.analysis.document_list import Listing
+from workbench.engine.analysis.document_list import DocumentList
 from workbench.engine.base.arrays import Rows
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
@@ -61,7 +61,7 @@ class DocumentPane(Card):
         self.body.setContentsMargins(12, 5, 8, 4)
 
     def show_document(
-        self, listing: Listing | None, at: int | None, selected: Rows, sought: re.Pattern[str] | None
+        self, listing: DocumentList | None, at: int | None, selected: Rows, sought: re.Pattern[str] | None
     ) -> None:
         for widget in (self._caption, self.labels):
             widget.setEnabled(at is not None)
@@ -111,7 +111,7 @@ class DocumentPane(Card):
         target.setBackground(QColor(colours.selection))
         hit.setBackground(QColor(colours.warning_fill))
         hit.setFontUnderline(True)
-        aside.setForeground(QColor(colours.muted if corpus.kind != "numbers" else colours.text))
+        aside.setForeground(QColor(colours.muted if corpus.has_text else colours.text))
         marks = (
             [(match.span(), hit) for match in islice(sought.finditer(text), _MOST_MARKS)] if sought else []
         )
@@ -121,7 +121,7 @@ class DocumentPane(Card):
             marks = [((start, end), target), *apart]
         cursor = QTextCursor(self.text.document())
         first = _insert(cursor, text, marks)
-        notes = ["This text is empty."] if not text.strip() and corpus.kind != "numbers" else []
+        notes = ["This text is empty."] if not text.strip() and corpus.has_text else []
         for note in filter(None, [*notes, _details(corpus, at)]):
             cursor.insertText(("\n" if cursor.position() else "") + note, aside)
         cursor.setPosition(first)

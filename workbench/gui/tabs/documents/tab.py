@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QSplitter, QWidget
 
 from workbench.engine.analysis.document_list import (
     UNLABELLED,
+    DocumentList,
     Filter,
-    Listing,
     in_order,
     list_documents,
     phrase_pattern,
@@ -167,7 +167,7 @@ class DocumentsTab(QWidget):
         wanted, phrase = self._wanted(corpus), self.search.text().strip()
         run, known, order = state.run, self._last_search, self.table.documents.order
 
-        def work(progress: Progress) -> tuple[Listing, _Search | None]:
+        def work(progress: Progress) -> tuple[DocumentList, _Search | None]:
             made = known if known and known.phrase == phrase and known.texts is corpus.texts else None
             if phrase and made is None:
                 made = _Search(phrase, corpus.texts, search(corpus, phrase, progress))
@@ -175,7 +175,7 @@ class DocumentsTab(QWidget):
             listing = list_documents(corpus, visible, split, run, narrowed)
             return in_order(listing, order, progress) if order else listing, made
 
-        def landed(made: tuple[Listing, _Search | None]) -> None:
+        def landed(made: tuple[DocumentList, _Search | None]) -> None:
             listing, self._last_search = made
             self._outdated = False
             self._sought = phrase_pattern(phrase, re.IGNORECASE) if phrase else None
@@ -208,7 +208,7 @@ class DocumentsTab(QWidget):
         self.count.clear()
         self._show_selection()
 
-    def _show(self, listing: Listing, wanted: Filter, visible: int) -> None:
+    def _show(self, listing: DocumentList, wanted: Filter, visible: int) -> None:
         table = self.table
         line, top = table.currentIndex().row(), table.verticalScrollBar().value()
         table.empty_text = "No document matches."

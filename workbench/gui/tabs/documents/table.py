@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.engine.analysis.document_list import Listing, Order
+from workbench.engine.analysis.document_list import DocumentList, Order
 from workbench.engine.base.arrays import Rows
 from workbench.engine.corpus.splits import NO_ROWS
 from workbench.gui.widgets.basic import having
@@ -106,7 +106,7 @@ class DocumentTable(QTableView):
         self.horizontalHeader().sectionClicked.connect(self._sort)
         self.selectionModel().selectionChanged.connect(self.picked)
 
-    def show_listing(self, listing: Listing | None, sought: re.Pattern[str] | None) -> None:
+    def show_listing(self, listing: DocumentList | None, sought: re.Pattern[str] | None) -> None:
         old = self.documents.listing
         related = old is not None and listing is not None and old.corpus.ids is listing.corpus.ids
         same_rows = bool(
@@ -153,7 +153,7 @@ class DocumentTable(QTableView):
             self.selectionModel().setCurrentIndex(index, flag.ClearAndSelect | flag.Rows)
         self.scrollTo(index)
 
-    def _measure(self, listing: Listing) -> None:
+    def _measure(self, listing: DocumentList) -> None:
         metrics, corpus = self.fontMetrics(), listing.corpus
         sample = listing.rows[:: len(listing.rows) // _ROWS_MEASURED + 1].tolist()
         longest_class = max(corpus.classes, key=len, default="")[:60]

@@ -86,7 +86,7 @@ class ConfusionView(ErrorView):
         same = self._run and self._run.corpus.classes == run.corpus.classes
         self._run = run
         self.card.show_data(data)
-        self._select(cell if cell and same and np.isin(cell, data.confusion.places).all() else None)
+        self._select(cell if cell and same and np.isin(cell, data.confusion.class_ids).all() else None)
 
     def _pick(self, picked: PickedCell) -> None:
         self._select(None if picked.cell == self.figure.selected else picked.cell)
