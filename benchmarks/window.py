@@ -32,7 +32,7 @@ def idle(window: Any) -> Script:
 
 
 def opened(window: Any, path: str) -> Script:
-    window.open_paths([path])
+    window.open([path])
     yield lambda: window.state.run
     yield from idle(window)
 
@@ -44,7 +44,7 @@ def paint(window: Any, _: str) -> Script:
 
 
 def result(window: Any, path: str) -> Script:
-    window.open_paths([path])
+    window.open([path])
     yield lambda: window.state.run
     window.repaint()
     report(at=time.time())
@@ -147,7 +147,7 @@ def cancels(window: Any, path: str) -> Script:
 
     yield lambda: not working()
     yield 2.0
-    yield from cancelled("open", lambda: window.open_paths([path]))
+    yield from cancelled("open", lambda: window.open([path]))
     window.show_tab("documents")
     yield from opened(window, path)
     state.set_live(False)
@@ -200,7 +200,7 @@ def drive(script: Callable[[Any, str], Script], path: str) -> None:
         if not awaited():
             QTimer.singleShot(5, lambda: play(window, steps, awaited))
         elif (step := next(steps, None)) is None:
-            window.close_guards.clear()
+            window.services.close_guard.may_close = lambda: True
             window.close()
         elif callable(step):
             play(window, steps, step)

@@ -49,7 +49,7 @@ def draw_window() -> None:
     window.themes.choose("light")
     window.resize(1440, 900)
     window.show()
-    window.open_paths(["sample:serve"])
+    window.open(["sample:serve"])
     for _ in range(2):
         settle(window)
         window.findChild(QCheckBox, "template:collocations").click()
@@ -71,14 +71,14 @@ def draw_window() -> None:
     snap("playground", "playground", window.tab("playground"))
     window.commands["lesson-xor"].trigger()
     snap("lesson-xor", "playground", window.tab("playground"))
-    window.close_guards.clear()
+    window.services.close_guard.may_close = lambda: True
     window.close()
 
     window = MainWindow()
     window.themes.choose("dark")
     window.resize(1440, 900)
     window.show()
-    window.open_paths(["sample:spam"])
+    window.open(["sample:spam"])
     snap("overview-dark", "overview")
     window.themes.choose("light")
     window.close()

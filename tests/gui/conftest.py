@@ -22,7 +22,7 @@ def window(qtbot):
     made.show()
     qtbot.waitExposed(made)
     yield made
-    made.close_guards.clear()
+    made.services.close_guard.may_close = lambda: True
     made.close()
     made.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -55,7 +55,7 @@ def user(window, qtbot, monkeypatch):
             QApplication.sendEvent(window.windowHandle(), event)
 
     def open_corpus(*paths):
-        window.open_paths([str(path) for path in paths])
+        window.open([str(path) for path in paths])
         settle()
 
     def find(name, kind=QWidget):

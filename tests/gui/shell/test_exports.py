@@ -77,7 +77,7 @@ def test_dropped_texts_are_labelled_and_exported(window, user, model_file, expor
     user.settle()
     assert labelled.sheet.view.model().index(0, 2).data() == "spam"
     user.click("close-model")
-    assert window.pages.currentWidget() is window.workspace
+    assert window.navigation.pages.currentWidget() is window.navigation.workspace
 
 
 def test_a_damaged_model_is_refused_and_the_corpus_stays(window, user, mail, model_file):
@@ -85,7 +85,7 @@ def test_a_damaged_model_is_refused_and_the_corpus_stays(window, user, mail, mod
     model_file.write_bytes(model_file.read_bytes()[:500])
     user.open(model_file)
     assert "not a Workbench model" in user.notices()
-    assert window.pages.currentWidget() is window.workspace
+    assert window.navigation.pages.currentWidget() is window.navigation.workspace
 
 
 def test_every_unlabelled_row_is_predicted_from_the_run(window, user, mail, export):

@@ -16,8 +16,8 @@ from workbench.engine.storage.project_file import load_project
 from workbench.gui.shell.unexpected import ExceptionHandler
 from workbench.gui.shell.window import MainWindow
 from workbench.gui.state import autosaves, project_store
-from workbench.gui.state.project_store import ProjectStore
 from workbench.gui.state.settings import recent_files
+from workbench.gui.widgets.actions import Action, Actions
 
 CRASHING_WINDOW = """
 import os
@@ -27,7 +27,7 @@ from workbench.gui.state.autosaves import autosave_folder
 from workbench.gui.shell.window import MainWindow
 
 app, window = QApplication([]), MainWindow()
-window.open_paths(["sample:word-order"])
+window.open(["sample:word-order"])
 
 def work():
     if list(autosave_folder().glob("word-order*.wbproject")):
@@ -48,7 +48,7 @@ def no_plots_in_view(window):
 @pytest.fixture(autouse=True)
 def quick_autosaves(monkeypatch):
     monkeypatch.setattr(project_store, "AUTOSAVE_MS", 10)
-    monkeypatch.setattr(project_store, "_REST", 0)
+    monkeypatch.setattr(project_store, "_BACKOFF", 0)
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def second_window(qtbot):
     made = []
     yield lambda: made.append(MainWindow()) or made[-1].show() or qtbot.wait(20) or made[-1]
     for each in made:
-        each.close_guards.clear()
+        each.services.close_guard.may_close = lambda: True
         each.close()
         each.deleteLater()
 
@@ -204,7 +204,7 @@ def test_a_second_window_leaves_the_firsts_autosave_alone(window, worked, second
     qtbot.waitUntil(lambda: bool(kept_files()), timeout=20_000)
     other, (path,) = second_window(), kept_files()
     assert (recoverable(other), other.notices.shown) == ([], {})
-    other.open_paths([str(path)])
+    other.open([str(path)])
     assert "open in a window already" in other.notices.shown["error"].lines[0]
     assert other.close()
     assert kept_files() == [path]
@@ -244,8 +244,8 @@ def test_an_unexpected_exception_is_shown_logged_and_survived(window, user, qtbo
     monkeypatch.setenv("WORKBENCH_LOG_DIR", str(tmp_path))
     for module in (sys, threading):
         monkeypatch.setattr(module, "excepthook", module.excepthook)
-    ExceptionHandler(window)
-    window.commands.add(("Help", 9), "faulty", "Faulty", lambda: {}["<b>"])
+    ExceptionHandler(window.state, window.notices)
+    Actions(window, {"Faults": [Action(name="faulty", text="Faulty", run=lambda _: {}["<b>"])]})
     for _ in range(3):
         user.trigger("faulty")
     qtbot.waitUntil(lambda: "KeyError: '<b>'" in user.notices())
@@ -265,4 +265,4 @@ def test_an_untouched_lesson_is_not_unsaved_work(window, user):
         if isinstance(lesson, TextLesson):
             user.trigger(f"lesson-{lesson.name}")
             user.settle()
-            assert not window.findChild(ProjectStore).unsaved
+            assert not window.services.store.unsaved

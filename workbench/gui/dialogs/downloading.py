@@ -10,6 +10,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.reading import downloads
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
+from workbench.gui.state.reading import open_corpus
 from workbench.gui.widgets.basic import column, having, label, row
 
 _GUIDE = "Public corpora, from their publishers. Workbench uses the network only when you press Download."
@@ -79,4 +80,4 @@ class DownloadDialog(WorkDialog):
 
     def _open(self, paths: list[Path]) -> None:
         self.finish()
-        self.state.open_paths([str(path) for path in paths])
+        open_corpus(self.state, [str(path) for path in paths])

@@ -55,7 +55,7 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
     from workbench.gui.shell.window import MainWindow
 
     window = MainWindow()
-    ExceptionHandler(window)
+    ExceptionHandler(window.state, window.notices)
     window.show()
     window.state.warm_up = warm_up
     gc.freeze()
@@ -63,7 +63,7 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
     collector.timeout.connect(_collect)
     collector.start()
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    QTimer.singleShot(0, window, lambda: window.open_paths(paths))
+    QTimer.singleShot(0, window, lambda: window.open(paths))
     QTimer.singleShot(_PAINT_MS, window, lambda: preload(window))
     try:
         return app.exec()

@@ -1,39 +1,25 @@
 """Asking about unsaved work before the window closes."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from workbench.gui.dialogs.prompts import Question
+from workbench.gui.shell.saving import Saving, finish_typing
+from workbench.gui.state.app_state import AppState
 from workbench.gui.state.project_store import ProjectStore
-
-if TYPE_CHECKING:
-    from workbench.gui.shell.window import MainWindow
 
 _RETRY_MS = 50
 
 
-def finish_typing(window: QWidget) -> None:
-    """A note that is being typed is taken only when its box loses the focus."""
-    if isinstance(box := window.focusWidget(), QLineEdit):
-        box.clearFocus()
-
-
 class CloseGuard(QObject):
-    """`save` takes what to do once the project is saved."""
-
-    def __init__(
-        self, window: "MainWindow", store: ProjectStore, save: Callable[[Callable[[], object]], object]
-    ) -> None:
+    def __init__(self, window: QWidget, state: AppState, store: ProjectStore, saving: Saving) -> None:
         super().__init__(window)
-        self._window, self._store, self._save = window, store, save
+        self._window, self._state, self._store, self._saving = window, state, store, saving
         self._question: Question | None = None
         self._discarding = False
 
     def may_close(self) -> bool:
-        store, state = self._store, self._window.state
+        store, state = self._store, self._state
         if store.writing:
             QTimer.singleShot(_RETRY_MS, self._window, self._window.close)
             return False
@@ -45,18 +31,18 @@ class CloseGuard(QObject):
             return False
         if store.bring_back_displaced():
             return False
-        store.let_go()
+        store.close()
         return True
 
     def _ask(self) -> None:
         if self._question is not None:
             return
-        window, corpus = self._window, self._window.state.corpus
+        window, corpus = self._window, self._state.corpus
         assert corpus is not None
         text = f"Your work on {corpus.name:.80} is not saved. Save its runs, edits and notes as a project?"
         accept = "Save" if self._store.path else "Save…"
         question = self._question = Question(
-            window, "Unsaved work", text, accept, lambda: self._save(window.close)
+            window, "Unsaved work", text, accept, lambda: self._saving.save(window.close)
         )
         discard = question.buttons.addButton("Don't save", QDialogButtonBox.ButtonRole.DestructiveRole)
         discard.setObjectName("discard")

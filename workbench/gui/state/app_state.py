@@ -1,6 +1,5 @@
 """The one object that every widget shows and sends its changes to."""
 
-import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Literal
 
@@ -13,7 +12,6 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splits import NO_ROWS, Split
 from workbench.engine.model.recipe import Recipe
-from workbench.engine.reading.read import Ambiguous, ReadOptions, read_corpus
 from workbench.engine.runs.history import Epoch
 from workbench.engine.runs.project import Opening, Project, Record
 from workbench.engine.runs.run import Run, run_recipe
@@ -43,8 +41,8 @@ class AppState(QObject):
     # A further entry of `epochs`.
     epoch_done = Signal()
     documents_wanted = Signal(object, str)
-    # The paths, the reading options and the question.
-    ambiguous = Signal(object, object, str)
+    # Paths that can be read in more than one way.
+    ambiguous = Signal(object)
     # A topic, a level and the lines, which replace that topic's earlier ones.
     noticed = Signal(str, str, object)
 
@@ -109,22 +107,6 @@ class AppState(QObject):
 
     def complain(self, error: object) -> None:
         self.notify(str(error), level="error", topic="error")
-
-    def open_paths(self, paths: Sequence[str], options: ReadOptions | None = None) -> None:
-        chosen = options or ReadOptions()
-
-        def failed(error: WorkbenchError) -> None:
-            self.complain(error)
-            if isinstance(error, Ambiguous):
-                self.ambiguous.emit(list(paths), chosen, str(error))
-
-        def read(progress: Progress) -> Project:
-            given = {
-                name: value for name, value in dataclasses.asdict(chosen).items() if value not in (None, {})
-            }
-            return Project.start(read_corpus(paths, chosen, progress), tuple(map(str, paths)), given)
-
-        self.open_project(read, failed)
 
     def open_project(
         self, make: Callable[[Progress], Project], failed: Callable[[WorkbenchError], object] | None = None

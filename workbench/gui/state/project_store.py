@@ -18,9 +18,9 @@ from workbench.gui.state.autosaves import Autosave, autosave_folder
 from workbench.gui.state.settings import remember_file
 
 AUTOSAVE_MS = 1000
-WHERE = "It is kept under File > Recover unsaved work."
+RECOVERY_HINT = "It is kept under File > Recover unsaved work."
 # Autosaves of a large project wait this many times as long as the last one took.
-_REST = 10
+_BACKOFF = 10
 
 
 def _work_in(project: Project) -> tuple[object, ...]:
@@ -31,7 +31,7 @@ def _work_in(project: Project) -> tuple[object, ...]:
 
 
 @dataclass(eq=False)
-class _Kept:
+class _Stored:
     """One project, and where it is safe."""
 
     project: Project
@@ -61,10 +61,10 @@ class ProjectStore(QObject):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self._state = state
-        self._kept: _Kept | None = None
-        self._opening: tuple[_Kept, list[str]] | None = None
+        self._current: _Stored | None = None
+        self._opening: tuple[_Stored, list[str]] | None = None
         # Displaced projects that are not yet safe in their autosaves, and the keys of jobs that must finish.
-        self._displaced: list[_Kept] = []
+        self._displaced: list[_Stored] = []
         self._writes: set[object] = set()
         self._soon = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
         self._soon.timeout.connect(self._autosave)
@@ -73,11 +73,11 @@ class ProjectStore(QObject):
 
     @property
     def path(self) -> Path | None:
-        return self._kept.path if self._kept else None
+        return self._current.path if self._current else None
 
     @property
     def unsaved(self) -> bool:
-        return self._kept is not None and self._kept.unsaved
+        return self._current is not None and self._current.unsaved
 
     @property
     def writing(self) -> bool:
@@ -96,11 +96,13 @@ class ProjectStore(QObject):
         def read(progress: Progress) -> Project:
             project, warnings = load_project(path, progress)
             work = _work_in(project)
-            kept = (
-                _Kept(project, autosaved=work, autosave=autosave) if autosave else _Kept(project, file, work)
+            stored = (
+                _Stored(project, autosaved=work, autosave=autosave)
+                if autosave
+                else _Stored(project, file, work)
             )
             progress.check()
-            self._opening = (kept, warnings)
+            self._opening = (stored, warnings)
             return project
 
         self._state.open_project(read, lambda error: self._refused(error, autosave))
@@ -111,21 +113,21 @@ class ProjectStore(QObject):
         self._state.complain(error)
 
     def _adopt(self) -> None:
-        project, earlier, opening = self._state.project, self._kept, self._opening
+        project, earlier, opening = self._state.project, self._current, self._opening
         assert project is not None
         self._opening = None
         if earlier and earlier.project is project:
             return
         if opening and opening[0].project is project:
-            self._kept, warnings = opening
+            self._current, warnings = opening
         else:
             saved = _work_in(project) if project.sources or project.built_in else None
-            self._kept, warnings = _Kept(project, saved=saved), []
-        if self._kept in self._displaced:
-            self._displaced.remove(self._kept)
-        if self._kept.path:
+            self._current, warnings = _Stored(project, saved=saved), []
+        if self._current in self._displaced:
+            self._displaced.remove(self._current)
+        if self._current.path:
             # After the window has noted the corpus's own file, so that the project comes first.
-            QTimer.singleShot(0, self, lambda path=self._kept.path: remember_file(str(path)))
+            QTimer.singleShot(0, self, lambda path=self._current.path: remember_file(str(path)))
         self._state.notify(*warnings, level="warning", topic="project")
         self._state.notify(topic="recovery")
         self._soon.setInterval(AUTOSAVE_MS)
@@ -134,35 +136,35 @@ class ProjectStore(QObject):
         elif earlier:
             earlier.discard_autosave()
 
-    def _displace(self, kept: _Kept) -> None:
-        name = kept.project.corpus.name
-        self._displaced.append(kept)
+    def _displace(self, stored: _Stored) -> None:
+        name = stored.project.corpus.name
+        self._displaced.append(stored)
 
         def safe() -> None:
-            assert kept.autosave is not None
-            self._displaced.remove(kept)
-            kept.autosave.release()
-            path = str(kept.autosave.path)
+            assert stored.autosave is not None
+            self._displaced.remove(stored)
+            stored.autosave.release()
+            path = str(stored.autosave.path)
             self.set_aside.emit(
-                f"Your work on {name} was not saved. {WHERE}",
+                f"Your work on {name} was not saved. {RECOVERY_HINT}",
                 lambda: self.open(path),
             )
 
         def failed(error: WorkbenchError) -> None:
             self.set_aside.emit(
                 f"Your unsaved work on {name} is only in memory. Restore it and save it. {error}",
-                lambda: self._bring_back(kept),
+                lambda: self._bring_back(stored),
             )
 
-        if kept.autosaved == _work_in(kept.project) and not self._state.jobs.running(kept):
+        if stored.autosaved == _work_in(stored.project) and not self._state.jobs.running(stored):
             safe()
         else:
-            self._writes.add(kept)
-            self._write_autosave(kept, safe, failed)
+            self._writes.add(stored)
+            self._write_autosave(stored, safe, failed)
 
-    def _bring_back(self, kept: _Kept) -> None:
-        self._opening = (kept, [])
-        self._state.open_project(lambda _: kept.project)
+    def _bring_back(self, stored: _Stored) -> None:
+        self._opening = (stored, [])
+        self._state.open_project(lambda _: stored.project)
 
     def bring_back_displaced(self) -> bool:
         """Show a displaced project whose autosave failed, if there is one."""
@@ -171,58 +173,58 @@ class ProjectStore(QObject):
         return bool(self._displaced)
 
     def _notice_change(self) -> None:
-        if self._kept and not self.unsaved:
-            self._kept.discard_autosave()
+        if self._current and not self.unsaved:
+            self._current.discard_autosave()
         elif not self._soon.isActive():
             self._soon.start()
         self.changed.emit()
 
     def _autosave(self) -> None:
-        kept, started = self._kept, time.perf_counter()
-        if kept is None or not kept.unsaved:
+        stored, started = self._current, time.perf_counter()
+        if stored is None or not stored.unsaved:
             return
-        if self._state.jobs.running(kept):
+        if self._state.jobs.running(stored):
             self._soon.start()
             return
 
         def done() -> None:
             self._state.notify(topic="autosave")
-            self._soon.setInterval(max(AUTOSAVE_MS, round(1000 * _REST * (time.perf_counter() - started))))
+            self._soon.setInterval(max(AUTOSAVE_MS, round(1000 * _BACKOFF * (time.perf_counter() - started))))
 
         def failed(error: WorkbenchError) -> None:
             line = f"Autosave failed, so save the project yourself. {error}"
             self._state.notify(line, level="warning", topic="autosave")
 
-        self._write_autosave(kept, done, failed)
+        self._write_autosave(stored, done, failed)
 
     def _write_autosave(
-        self, kept: _Kept, done: Callable[[], object], failed: Callable[[WorkbenchError], object]
+        self, stored: _Stored, done: Callable[[], object], failed: Callable[[WorkbenchError], object]
     ) -> None:
-        autosave = kept.autosave = kept.autosave or Autosave.new(kept.project)
-        copy = snapshot(kept.project)
+        autosave = stored.autosave = stored.autosave or Autosave.new(stored.project)
+        copy = snapshot(stored.project)
 
         def landed(_: None) -> None:
-            if kept.autosave is autosave:
-                kept.autosaved = _work_in(copy)
+            if stored.autosave is autosave:
+                stored.autosaved = _work_in(copy)
                 done()
 
         self._state.jobs.start(
-            kept, "", lambda progress: autosave.write(copy, progress), landed, failed, silent=True
+            stored, "", lambda progress: autosave.write(copy, progress), landed, failed, silent=True
         )
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         """In the background. `then` is called only if it succeeds."""
-        if (kept := self._kept) is None:
+        if (stored := self._current) is None:
             return
-        copy = snapshot(kept.project)
+        copy = snapshot(stored.project)
 
         def work(progress: Progress) -> None:
             # An earlier, cancelled save must not land after this one.
-            with kept.saving:
+            with stored.saving:
                 save_project(copy, path, progress)
 
         def done(_: None) -> None:
-            kept.path, kept.saved = path, _work_in(copy)
+            stored.path, stored.saved = path, _work_in(copy)
             remember_file(os.path.abspath(path))
             self._state.notify(topic="error")
             self._state.notify(f"Saved {path}.")
@@ -232,8 +234,8 @@ class ProjectStore(QObject):
         self._writes.add(("save", path))
         self._state.jobs.start(("save", path), "Saving the project", work, done)
 
-    def let_go(self) -> None:
+    def close(self) -> None:
         """The window is closing, and what is unsaved is not wanted."""
         self._soon.stop()
-        if self._kept:
-            self._kept.discard_autosave()
+        if self._current:
+            self._current.discard_autosave()

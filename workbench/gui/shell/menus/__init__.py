@@ -1,13 +1,13 @@
-"""Each module here has `install(window)`, which adds its actions. All load at launch: keep them light."""
+"""The menu bar, in its order. Every menu loads at launch, so each imports a dialog only to show it."""
 
-import importlib
-import pkgutil
-from typing import TYPE_CHECKING
+from workbench.gui.shell.menus import corpus, edit, experiment, file, help, lessons, view
 
-if TYPE_CHECKING:
-    from workbench.gui.shell.window import MainWindow
-
-
-def install_menus(window: "MainWindow") -> None:
-    for module in pkgutil.iter_modules(__path__):
-        importlib.import_module(f"{__name__}.{module.name}").install(window)
+MENUS = {
+    "&File": file.ENTRIES,
+    "&Edit": edit.ENTRIES,
+    "&Corpus": corpus.ENTRIES,
+    "E&xperiment": experiment.ENTRIES,
+    "&Lessons": lessons.ENTRIES,
+    "&View": view.ENTRIES,
+    "&Help": help.ENTRIES,
+}

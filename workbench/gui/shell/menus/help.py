@@ -1,15 +1,14 @@
-"""The manual, and About."""
+"""The Help menu: the manual, and About."""
 
-from typing import TYPE_CHECKING
+from functools import partial
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialogButtonBox
 
 from workbench.engine.base.version import __version__
 from workbench.gui.dialogs.prompts import Question
-
-if TYPE_CHECKING:
-    from workbench.gui.shell.window import MainWindow
+from workbench.gui.shell.services import Services
+from workbench.gui.widgets.actions import Action, Entry, Separator
 
 ABOUT = (
     f"Workbench {__version__}\n\nExperiments in text classification and word-sense disambiguation.\n\n"
@@ -18,27 +17,26 @@ ABOUT = (
 )
 
 
-def install(window: "MainWindow") -> None:
-    def show_manual(page: str) -> None:
-        from workbench.gui.dialogs.manual import Manual
+def _show_manual(app: Services, page: str) -> None:
+    app.manual.show_page(page)
+    app.manual.show()
+    app.manual.raise_()
 
-        manual = window.findChild(Manual) or Manual(window)
-        manual.show_page(page)
-        manual.show()
-        manual.raise_()
 
-    def show_about() -> None:
-        about = Question(window, "About Workbench", ABOUT, "Close", lambda: None)
-        about.buttons.setStandardButtons(QDialogButtonBox.StandardButton.NoButton)
-        about.open()
+def _show_about(app: Services) -> None:
+    about = Question(app.window, "About Workbench", ABOUT, "Close", lambda: None)
+    about.buttons.setStandardButtons(QDialogButtonBox.StandardButton.NoButton)
+    about.open()
 
-    add = window.commands.add
-    add(
-        ("Help", 0),
-        "manual",
-        "&Manual",
-        lambda: show_manual("window.md"),
-        QKeySequence.StandardKey.HelpContents,
-    )
-    add(("Help", 0), "tutorial", "Ten-minute &tutorial", lambda: show_manual("tutorial.md"))
-    add(("Help", 1), "about", "&About Workbench", show_about)
+
+ENTRIES: list[Entry[Services]] = [
+    Action(
+        name="manual",
+        text="&Manual",
+        run=partial(_show_manual, page="window.md"),
+        shortcut=QKeySequence.StandardKey.HelpContents,
+    ),
+    Action(name="tutorial", text="Ten-minute &tutorial", run=partial(_show_manual, page="tutorial.md")),
+    Separator(),
+    Action(name="about", text="&About Workbench", run=_show_about),
+]

@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtWidgets import QWidget
+
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.runs.run import Run
 from workbench.gui.dialogs.prompts import Question, ask_folder
@@ -13,24 +15,10 @@ from workbench.gui.widgets.basic import Choice
 from workbench.plots.canvas.choices import FORMATS, Choices
 
 if TYPE_CHECKING:
-    from workbench.gui.shell.window import MainWindow
     from workbench.plots.canvas.kind import PlotKind
 
 
-def install(window: "MainWindow") -> None:
-    add = window.commands.add
-    add(("File", 3), "export-plot", "Export p&lot…", partial(_export_one, window), "Ctrl+Shift+E")
-    add(
-        ("File", 3),
-        "export-all-plots",
-        "Export all plots…",
-        partial(_ask_for_all, window),
-        None,
-        lambda: window.state.run,
-    )
-
-
-def _export_one(window: "MainWindow") -> None:
+def export_plot(window: QWidget, state: AppState) -> None:
     from workbench.gui.dialogs.plot_export import ExportDialog
     from workbench.gui.views.plot_card import PlotCard
 
@@ -38,18 +26,16 @@ def _export_one(window: "MainWindow") -> None:
     if cards:
         ExportDialog([card.figure for card in cards], window).open()
     else:
-        window.state.notify(
-            "No plot is in view. Open a corpus, then choose a tab that has one, such as Overview."
-        )
+        state.notify("No plot is in view. Open a corpus, then choose a tab that has one, such as Overview.")
 
 
-def _ask_for_all(window: "MainWindow") -> None:
+def export_all_plots(window: QWidget, state: AppState) -> None:
     kind = Choice("Format", ((title, name) for name, title in FORMATS.items()))
-    run, task = window.state.run, window.state.task
+    run, task = state.run, state.task
 
     def choose_folder() -> None:
         if run and (folder := ask_folder(window, "Export all plots to")):
-            _AllPlots(window.state, run, task, Path(folder), kind.currentData()).advance()
+            _AllPlots(state, run, task, Path(folder), kind.currentData()).advance()
 
     text = "Every plot of the run in view is saved in a folder of your choice. No file there is replaced."
     Question(window, "Export all plots", text, "Choose a folder…", choose_folder, kind).open()

@@ -1,0 +1,57 @@
+"""Previewing how files are read as a corpus, and saying what was assumed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from workbench.engine.reading.read import ReadOptions
+from workbench.engine.reading.samples import PREFIX
+from workbench.gui.panels.notices import Notices
+from workbench.gui.state.app_state import AppState
+from workbench.gui.state.edits import EDIT_JOB
+from workbench.gui.widgets.actions import Actions
+from workbench.gui.widgets.basic import set_role
+from workbench.gui.widgets.wording import without_flags
+
+
+class Imports(QObject):
+    def __init__(self, window: QWidget, state: AppState, notices: Notices, commands: Actions) -> None:
+        super().__init__(window)
+        self._window, self._state, self._notices, self._commands = window, state, notices, commands
+        state.ambiguous.connect(self._ask)
+        state.project_changed.connect(self._say_what_was_assumed)
+
+    def preview(self, paths: Sequence[str], options: ReadOptions) -> None:
+        from workbench.gui.dialogs.importing import ImportDialog
+
+        if paths:
+            ImportDialog(self._window, self._state, paths, options).open()
+
+    def read_again(self) -> None:
+        if project := self._state.project:
+            reading: dict[str, Any] = project.reading
+            self.preview(project.sources, ReadOptions(**reading))
+
+    def _ask(self, paths: Sequence[str]) -> None:
+        # The preview asks the question in its own words.
+        self._state.notify(topic="error")
+        self.preview(paths, ReadOptions())
+
+    def _say_what_was_assumed(self) -> None:
+        project = self._state.project
+        assert project is not None
+        corpus = project.corpus
+        from_files = any(not source.startswith(PREFIX) for source in project.sources)
+        # What was taken for the text and the label matters most, and only the start may fit.
+        assumed = sorted(corpus.assumptions, key=lambda line: not line.startswith(("The text", "The label")))
+        self._state.notify(topic=EDIT_JOB)
+        self._notices.post("corpus", "warning", [without_flags(line) for line in corpus.warnings])
+        # Posted as a warning, which starts folded to one line, but coloured as plain information.
+        if notice := self._notices.post(
+            "assumed", "warning", [" ".join(assumed)] if assumed and project.sources else []
+        ):
+            set_role(notice, "info")
+        if from_files and (notice := notice or self._notices.shown.get("corpus")):
+            notice.buttons.addWidget(self._commands.button("import-options", "Import options…"))

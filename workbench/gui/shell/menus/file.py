@@ -1,0 +1,156 @@
+"""The File menu: opening, saving and exporting."""
+
+from functools import partial
+
+from PySide6.QtGui import QKeySequence
+
+from workbench.engine.reading.read import ReadOptions
+from workbench.engine.reading.samples import PREFIX, SAMPLES
+from workbench.gui.dialogs.prompts import ask_files, ask_folder
+from workbench.gui.shell.plot_exporting import export_all_plots, export_plot
+from workbench.gui.shell.services import Services
+from workbench.gui.state.autosaves import left_behind
+from workbench.gui.state.settings import recent_files
+from workbench.gui.widgets.actions import Action, Entry, Separator, Submenu
+
+
+def _open_folder(app: Services) -> None:
+    if folder := ask_folder(app.window, "Open a folder with a folder or file for each class"):
+        app.open([folder])
+
+
+def _paste(app: Services) -> None:
+    from workbench.gui.dialogs.importing import PasteDialog
+
+    PasteDialog(app.window, app.state).open()
+
+
+def _download(app: Services) -> None:
+    from workbench.gui.dialogs.downloading import DownloadDialog
+
+    DownloadDialog(app.window, app.state).open()
+
+
+def _can_export_predictions(app: Services) -> bool:
+    if app.showing_model:
+        return app.model_page.labelled.ready
+    corpus = app.state.corpus
+    return app.state.record is not None and corpus is not None and len(corpus.labelled) < len(corpus)
+
+
+ENTRIES: list[Entry[Services]] = [
+    Action(
+        name="open",
+        text="&Open…",
+        run=lambda app: app.open(ask_files(app.window, "Open a corpus, project or model")),
+        shortcut=QKeySequence.StandardKey.Open,
+    ),
+    Action(name="open-folder", text="Open &folder…", run=_open_folder, shortcut="Ctrl+Shift+O"),
+    Submenu(
+        name="samples",
+        text="Open sa&mple",
+        items=lambda app: [(each.title, partial(app.open, [PREFIX + each.name])) for each in SAMPLES],
+    ),
+    Submenu(
+        name="recent",
+        text="Open &recent",
+        items=lambda app: [(path, partial(app.open, [path])) for path in recent_files()],
+    ),
+    Action(
+        name="open-preview",
+        text="Open with pre&view…",
+        run=lambda app: app.imports.preview(ask_files(app.window, "Open with preview"), ReadOptions()),
+    ),
+    Separator(),
+    Action(
+        name="paste-corpus",
+        text="&Type or paste a corpus…",
+        run=_paste,
+        shortcut=QKeySequence.StandardKey.New,
+        help="A few lines are enough for a worked example.",
+    ),
+    Action(
+        name="get-corpus",
+        text="&Get a real corpus…",
+        run=_download,
+        help="Download a public corpus from its publisher.",
+    ),
+    Separator(),
+    Action(
+        name="save-project",
+        text="&Save project",
+        run=lambda app: app.saving.save(),
+        shortcut=QKeySequence.StandardKey.Save,
+        enabled=lambda app: app.state.project,
+    ),
+    Action(
+        name="save-project-as",
+        text="Save project &as…",
+        run=lambda app: app.saving.save_as(),
+        shortcut="Ctrl+Shift+S",
+        enabled=lambda app: app.state.project,
+    ),
+    Submenu(
+        name="recover",
+        text="Recover &unsaved work",
+        items=lambda app: [
+            (each.title, partial(app.store.open, str(each.path))) for each, _ in left_behind()
+        ],
+        empty="There is none",
+    ),
+    Separator(),
+    Action(
+        name="export-model",
+        text="Export &model…",
+        run=lambda app: app.exports.model(),
+        # Under X11, text boxes keep Ctrl+E for themselves.
+        shortcut="Ctrl+Shift+M",
+        enabled=lambda app: app.state.record,
+        help="Save this run's model as one file that labels raw text.",
+    ),
+    Action(
+        name="export-plot",
+        text="Export p&lot…",
+        run=lambda app: export_plot(app.window, app.state),
+        shortcut="Ctrl+Shift+E",
+    ),
+    Action(
+        name="export-all-plots",
+        text="Export all plots…",
+        run=lambda app: export_all_plots(app.window, app.state),
+        enabled=lambda app: app.state.run,
+    ),
+    Separator(),
+    Action(
+        name="export-report",
+        text="Export r&eport…",
+        run=lambda app: app.exports.report(),
+        enabled=lambda app: app.state.record,
+    ),
+    Action(
+        name="export-predictions",
+        text="Export &predictions…",
+        run=lambda app: app.model_page.labelled.export() if app.showing_model else app.exports.predictions(),
+        enabled=_can_export_predictions,
+    ),
+    Action(
+        name="export-weights",
+        text="Export &weights…",
+        run=lambda app: app.model_page.export_weights() if app.showing_model else app.exports.weights(),
+        enabled=lambda app: app.showing_model or app.state.record,
+    ),
+    Action(
+        name="export-matrix",
+        text="Export feature matri&x…",
+        run=lambda app: app.exports.matrix(),
+        enabled=lambda app: app.state.record,
+    ),
+    Action(
+        name="export-script",
+        text="Export P&ython script…",
+        run=lambda app: app.exports.script(),
+        enabled=lambda app: app.state.record,
+    ),
+    Separator(),
+    Action(name="quit", text="&Quit", run=lambda app: app.window.close(), shortcut="Ctrl+Q"),
+]

@@ -1,0 +1,86 @@
+"""What one window can do, and what an opened path means. Every menu action is given this."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.engine.reading.samples import PREFIX
+from workbench.engine.writing.archive import kind_of
+from workbench.gui.shell.closing import CloseGuard
+from workbench.gui.shell.importing import Imports
+from workbench.gui.shell.lessons import Lessons
+from workbench.gui.shell.navigation import Navigation
+from workbench.gui.shell.saving import Saving
+from workbench.gui.state.app_state import AppState
+from workbench.gui.state.project_store import ProjectStore
+from workbench.gui.state.reading import open_corpus
+from workbench.gui.widgets.actions import Actions
+from workbench.gui.widgets.theme import Themes
+
+if TYPE_CHECKING:
+    from workbench.gui.dialogs.manual import Manual
+    from workbench.gui.shell.exporting import Exports
+    from workbench.gui.shell.model_page import ModelPage
+
+
+class Services:
+    """Those that the launch can do without are imported and made on first use."""
+
+    def __init__(
+        self, window: QWidget, state: AppState, commands: Actions, themes: Themes, navigation: Navigation
+    ) -> None:
+        self.window, self.state, self.commands = window, state, commands
+        self.themes, self.navigation = themes, navigation
+        self.imports = Imports(window, state, navigation.notices, commands)
+        self.lessons = Lessons(state, navigation)
+        self.store = ProjectStore(state)
+        self.saving = Saving(window, state, self.store, navigation.notices)
+        self.close_guard = CloseGuard(window, state, self.store, self.saving)
+
+    @cached_property
+    def exports(self) -> "Exports":
+        from workbench.gui.shell.exporting import Exports
+
+        return Exports(self.window, self.state, self.store)
+
+    @cached_property
+    def model_page(self) -> "ModelPage":
+        from workbench.gui.shell.model_page import ModelPage
+
+        page, pages = ModelPage(self.state, self.commands, self.exports), self.navigation.pages
+        pages.addWidget(page)
+        page.opened.connect(lambda: pages.setCurrentWidget(page))
+        page.closed.connect(self.navigation.show_workspace)
+        return page
+
+    @cached_property
+    def manual(self) -> "Manual":
+        from workbench.gui.dialogs.manual import Manual
+
+        return Manual(self.window)
+
+    @property
+    def showing_model(self) -> bool:
+        return self.navigation.pages.currentWidget() is not self.navigation.workspace
+
+    def open(self, paths: Sequence[str]) -> None:
+        """Open whatever was dropped, chosen or named on the command line. The first meaning that fits wins:
+        a project; a model, with any texts for it; texts for the model in view; a corpus."""
+        if not paths:
+            return
+        kinds = [kind_of(path) for path in paths]
+        models = [path for path, kind in zip(paths, kinds, strict=True) if kind == "model"]
+        if kinds == ["project"]:
+            self.store.open(paths[0])
+        elif "project" in kinds:
+            self.state.complain("A project cannot be opened together with other files. Open it alone.")
+        elif len(models) > 1:
+            self.state.complain("Open one model at a time.")
+        elif models:
+            self.model_page.open_model(models[0], [path for path in paths if path not in models])
+        elif self.showing_model and not paths[0].startswith(PREFIX):
+            self.model_page.label_files(paths)
+        else:
+            open_corpus(self.state, paths)
