@@ -35,6 +35,13 @@ def own_user_folders(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(f"WORKBENCH_{kind.upper()}_DIR", str(home / kind))
 
 
+@pytest.fixture(autouse=True)
+def no_earlier_inputs():
+    from workbench.engine.writing.inputs import forget_inputs
+
+    forget_inputs()
+
+
 @pytest.fixture(scope="session")
 def corpora():
     if not (SHARED / "corpora").is_dir():

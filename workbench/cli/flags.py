@@ -12,11 +12,13 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.recipe import Recipe, build_recipe
 from workbench.engine.reading.read import ReadOptions
-from workbench.engine.workflows.project_corpus import open_corpus, starting_recipe
+from workbench.engine.workflows.project_corpus import starting_recipe
+from workbench.engine.workflows.sources import Sources
+from workbench.engine.writing.exports import EXPORTS, Destination
+from workbench.engine.writing.inputs import note_input
 
 CorpusPaths = Annotated[
     list[str],
@@ -29,6 +31,18 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 TestPath = Annotated[
     str | None, Option("--test", metavar="CORPUS", help="Learn from all of CORPUS and score on this.")
 ]
+Folds = Annotated[int | None, Option("--cv", metavar="K", help="Score every document once, in K folds.")]
+OpenTest = Annotated[bool, Option("--open-test", help="Score on the sealed test part.")]
+
+
+def destination(export: str, out: Path | None) -> Destination | None:
+    """Where an optional --out leads, refused at once if it cannot be written."""
+    return None if out is None else EXPORTS[export].to(out)
+
+
+def out_option(export: str, help: str) -> Any:
+    suffixes = list(EXPORTS[export].formats)
+    return Option(metavar=f"FILE{suffixes[0]}", help=f"{help}: {', '.join(suffixes)}.")
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -106,11 +120,8 @@ class Reading:
         given["header"] = int(header) if header.isdecimal() else words.get(header, -1)
         return ReadOptions(**given)
 
-    def read(self, paths: Sequence[str], progress: Progress, *, labelled: bool = True) -> Corpus:
-        return open_corpus(paths, self.options, progress, labelled=labelled)
-
-    def read_test(self, path: str | None, corpus: Corpus, progress: Progress) -> Corpus | None:
-        return None if path is None else open_corpus([path], self.options, progress, like=corpus)
+    def sources(self, paths: Sequence[str], test: str | None = None) -> Sources:
+        return Sources(tuple(paths), self.options, test)
 
 
 @dataclass(frozen=True)
@@ -142,6 +153,7 @@ class RecipeFlags:
     @staticmethod
     def _saved(path: Path) -> Recipe:
         try:
+            note_input(path)
             saved = json.loads(path.read_bytes())
             # The whole output of `train --json` will do.
             return Recipe.from_json(saved.get("recipe", saved) if isinstance(saved, dict) else saved)

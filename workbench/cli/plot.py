@@ -7,13 +7,15 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from workbench.cli.flags import CorpusPaths, Reading, RecipeFlags, TestPath, with_groups
+from workbench.cli.flags import CorpusPaths, Folds, Reading, RecipeFlags, TestPath, with_groups
 from workbench.cli.output import print_warnings, printable, showing_progress
+from workbench.cli.run_summary import all_warnings
 from workbench.engine.base import options
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.playground.sources import preset_corpus
 from workbench.engine.workflows.evaluate import score_recipe
-from workbench.plots.canvas.choices import LARGEST_SIDE, SMALLEST_PAGE, Choices, Page, plot_format
+from workbench.engine.writing.exports import EXPORTS
+from workbench.plots.canvas.choices import LARGEST_SIDE, SMALLEST_PAGE, Choices, Page
 
 _REPEATED = {"classes": "class", "features": "feature"}
 
@@ -62,7 +64,7 @@ def command(
         ),
     ] = "learning-curve",
     test: TestPath = None,
-    cv: Annotated[int | None, Option(metavar="K", help="Score every document once, in K folds.")] = None,
+    cv: Folds = None,
     size: Annotated[
         str | None, Option(metavar="WxH", help="In pixels of 1/96 inch, such as 800x520.")
     ] = None,
@@ -76,7 +78,7 @@ def command(
     from workbench.plots.output.export import ensure_application, save
     from workbench.plots.registry import PLOTS
 
-    plot_format(out)
+    target = EXPORTS["plot"].to(out)
     plot, page = PLOTS[kind], Page(_size(size), scale, dark, not bare)
     given = {name.replace("_", "-"): value for name, value in vars(flags).items() if value is not None}
     if unread := [name for name in given if name not in plot.reads]:
@@ -85,12 +87,11 @@ def command(
         )
     choices = Choices().with_values(given)
     with showing_progress() as progress:
-        corpus = preset_corpus(paths) or reading.read(paths, progress)
-        other = reading.read_test(test, corpus, progress)
+        corpus, other = reading.sources(paths, test).read(progress, target, ready=preset_corpus(paths))
         run = score_recipe(corpus, recipe_flags.build(corpus), progress, test=other, cv=cv)
         data = plot.compute(run, choices, progress)
     ensure_application()
     figure = plot.draw(data)
     save(figure, out, page)
     print(printable(f"Saved {out}. {figure.title()}. {figure.caption()}"))
-    print_warnings(dict.fromkeys([*corpus.warnings, *run.warnings]))
+    print_warnings(all_warnings(corpus, other, run))

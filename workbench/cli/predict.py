@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from workbench.cli.flags import AsJson, CorpusPaths, ModelPath, Reading, with_groups
+from workbench.cli.flags import AsJson, CorpusPaths, ModelPath, Reading, destination, out_option, with_groups
 from workbench.cli.output import print_warnings, printable, showing_progress
 from workbench.engine.analysis.explanation import explain_all
 from workbench.engine.base.phrases import counted
@@ -17,10 +17,14 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.file import load_model
 from workbench.engine.model.model import Predictions
-from workbench.engine.workflows.predict import Labelling, confidences, from_files, reasons, write_predictions
-from workbench.engine.writing.atomic import check_destination
+from workbench.engine.workflows.predict import (
+    Labelling,
+    confidences,
+    from_sources,
+    reasons,
+    write_predictions,
+)
 from workbench.engine.writing.strict_json import strict
-from workbench.engine.writing.tables import table_suffix
 
 Batches = Iterator[tuple[Corpus, Predictions]]
 
@@ -32,21 +36,16 @@ def command(
     reading: Reading,
     explain: Annotated[bool, Option("--explain", help="Give each feature's contribution.")] = False,
     out: Annotated[
-        Path | None,
-        Option(
-            metavar="FILE.csv",
-            help="Write the columns with label and confidence: .csv, .tsv, .xlsx or .jsonl.",
-        ),
+        Path | None, out_option("predictions", "Write the columns with label and confidence")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Label texts with a saved model. A CSV, TSV or JSON Lines file may be larger than memory."""
-    if out:
-        table_suffix(out)
-        check_destination(out, [model_path, *paths])
+    sources, target = reading.sources(paths), destination("predictions", out)
+    sources.check(target)
     with showing_progress() as progress:
         model = load_model(model_path, progress)
-        labelling = Labelling(model, from_files(model, paths, reading.options), progress)
+        labelling = Labelling(model, from_sources(model, sources, target), progress)
         batches = _printing_json(labelling, explain) if as_json else iter(labelling)
         if out:
             write_predictions(out, batches, progress, explain=explain)

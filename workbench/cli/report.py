@@ -1,21 +1,22 @@
 """`workbench report`."""
 
-import dataclasses
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.flags import CorpusPaths, Reading, RecipeFlags, TestPath, with_groups
+from workbench.cli.flags import CorpusPaths, Folds, OpenTest, Reading, RecipeFlags, TestPath, with_groups
 from workbench.cli.output import print_warnings, printable, showing_progress
+from workbench.cli.run_summary import all_warnings
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.storage.project_file import PROJECT_SUFFIX, save_project
+from workbench.engine.storage.project_file import save_project
 from workbench.engine.workflows.exports import write_matrix
-from workbench.engine.workflows.report import Given, WriteUp, write_up
-from workbench.engine.writing.atomic import check_destination, write_text
+from workbench.engine.workflows.report import ReportedRun, run_to_report
+from workbench.engine.writing.atomic import write_text
+from workbench.engine.writing.exports import EXPORTS, Destination, export_for
 
-_SUFFIXES = (".html", ".htm", ".py", ".svm", PROJECT_SUFFIX)
+_OF_A_RUN = ("report", "script", "matrix", "project")
 
 
 @with_groups
@@ -32,39 +33,36 @@ def command(
         ),
     ],
     test: TestPath = None,
-    cv: Annotated[int | None, Option(metavar="K", help="Score every document once, in K folds.")] = None,
-    open_test: Annotated[bool, Option("--open-test", help="Score on the sealed test part.")] = False,
+    cv: Folds = None,
+    open_test: OpenTest = False,
     word: Annotated[
         str, Option(metavar="WORD", help="The target word to show, in a corpus of several.")
     ] = "",
 ) -> None:
     """Write up a run as one HTML file. Of a project, every run and test opening is listed too."""
-    suffix = out.suffix.lower()
-    if suffix not in _SUFFIXES:
-        raise WorkbenchError(f"Cannot write {out}: end its name in .html, .py, .svm or {PROJECT_SUFFIX}.")
-    if suffix == PROJECT_SUFFIX and test:
+    export = export_for(out, *(EXPORTS[name] for name in _OF_A_RUN))
+    if export.name == "project" and test:
         raise WorkbenchError("A project holds one corpus. Leave out --test, or give both files as CORPUS.")
-    check_destination(out, [*paths, *filter(None, [test])] if suffix != PROJECT_SUFFIX else [])
+    sources, target = reading.sources(paths, test), export.to(out)
     with showing_progress() as progress:
-        corpus = reading.read(paths, progress)
-        other = reading.read_test(test, corpus, progress)
-        given = Given(tuple(paths), dataclasses.asdict(reading.options), test)
-        made = write_up(
-            corpus, choices.build(corpus), given, progress, test=other, cv=cv, open_test=open_test
+        corpus, other = sources.read(progress, target)
+        made = run_to_report(
+            corpus, choices.build(corpus), sources, progress, test=other, cv=cv, open_test=open_test
         )
-        written = _write(out, made, word, progress)
+        written = _write(target, made, word, progress)
     print(f"Saved {printable(', '.join(map(str, written)))}.")
-    uncounted = () if suffix == PROJECT_SUFFIX else made.uncounted
-    print_warnings(dict.fromkeys([*corpus.warnings, *made.record.run.warnings, *uncounted]))
+    uncounted = () if export.name == "project" else made.uncounted
+    print_warnings(dict.fromkeys([*all_warnings(corpus, other, made.record.run), *uncounted]))
 
 
-def _write(out: Path, made: WriteUp, word: str, progress: Progress) -> list[Path]:
-    match out.suffix.lower():
-        case ".py":
+def _write(target: Destination, made: ReportedRun, word: str, progress: Progress) -> list[Path]:
+    out, run = target.path, made.record.run
+    match target.export.name:
+        case "script":
             write_text(out, [made.how.script()])
-        case ".svm":
-            return write_matrix(made.record.run, word or made.record.run.corpus.task_names[0], out, progress)
-        case ".wbproject":
+        case "matrix":
+            return write_matrix(run, word or run.corpus.task_names[0], out, progress)
+        case "project":
             save_project(made.project, out, progress)
         case _:
             from workbench.plots.output import report

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.flags import AsJson, CorpusPaths, Reading, RecipeFlags, TestPath, with_groups
+from workbench.cli.flags import AsJson, CorpusPaths, Reading, RecipeFlags, TestPath, destination, with_groups
 from workbench.cli.output import print_json, print_warnings, printable, showing_progress
-from workbench.cli.run_summary import print_run, run_json, save_run_model
+from workbench.cli.run_summary import all_warnings, print_run, run_json, save_run_model
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.run import against_test
 from workbench.engine.tuning.tune import DEFAULT_BUDGET, check_budget, final_run, plan_tuning, search
@@ -36,8 +36,7 @@ def command(
     check_budget(budget)
     deadline = time.monotonic() + budget
     with showing_progress() as progress:
-        corpus = reading.read(paths, progress)
-        other = reading.read_test(test, corpus, progress)
+        corpus, other = reading.sources(paths, test).read(progress, destination("model", out))
         experiment, split = (
             (Experiment(corpus), None) if other is None else against_test(corpus, other, progress)
         )
@@ -47,7 +46,7 @@ def command(
     with showing_progress() as progress:
         run = final_run(plan, standing, progress)
         saved = save_run_model(run, out, progress)
-    warnings = list(dict.fromkeys([*corpus.warnings, *(other.warnings if other else ()), *run.warnings]))
+    warnings = all_warnings(corpus, other, run)
     if as_json:
         print_json(run_json(run) | {"warnings": warnings, "tried": len(standing.attempts)})
     else:

@@ -5,13 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.flags import AsJson, ModelPath
+from workbench.cli.flags import AsJson, ModelPath, destination, out_option
 from workbench.cli.output import print_json, print_rows, printable, showing_progress
 from workbench.engine.analysis.top_weights import model_weights
 from workbench.engine.model.file import load_model
-from workbench.engine.workflows.exports import write_weights
-from workbench.engine.writing.atomic import check_destination
-from workbench.engine.writing.tables import write_table
+from workbench.engine.workflows.exports import write_top_weights, write_weights
 
 USUAL_TOP = 10
 
@@ -22,14 +20,11 @@ def command(
         int | None,
         Option(metavar="N", min=1, help="Features for each class: 10, or all of them with --out or --json."),
     ] = None,
-    out: Annotated[
-        Path | None, Option(metavar="FILE.csv", help="Write a table: .csv, .xlsx or .jsonl.")
-    ] = None,
+    out: Annotated[Path | None, out_option("weights", "Write a table")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the features that speak most for each class."""
-    if out:
-        check_destination(out, [model_path])
+    destination("weights", out)
     with showing_progress() as progress:
         model = load_model(model_path, progress)
         if out and not (top or as_json):
@@ -38,8 +33,7 @@ def command(
         everything = max(task.space.size for task in model.tasks.values())
         weights = model_weights(model, top or (everything if as_json else USUAL_TOP))
     if out:
-        rows = ((name, *entry) for name, entries in weights.items() for entry in entries)
-        write_table(out, ("class", "feature", "weight"), rows)
+        write_top_weights(weights, out)
     if as_json:
         print_json({"weights": weights})
     elif not out:

@@ -78,11 +78,11 @@ def test_impossible_destinations_are_refused(tmp_path, monkeypatch):
         write_text(tmp_path / "absent" / "a.txt", ["a"])
     with pytest.raises(WorkbenchError, match="not an ordinary file"):
         write_text(tmp_path, ["a"])
-    with pytest.raises(WorkbenchError, match="also an input"):
-        check_destination(tmp_path / ".." / tmp_path.name / "mine.csv", ["sample:spam", mine])
     monkeypatch.setattr(os, "access", lambda *_: False)
     with pytest.raises(WorkbenchError, match="read-only"):
         write_text(mine, ["a"])
+    with pytest.raises(WorkbenchError, match="folder is read-only"):
+        check_destination(tmp_path / "new.csv")
 
 
 def test_a_model_replaces_a_model_of_any_name_but_no_other_file(model, tmp_path):

@@ -44,7 +44,7 @@ def fetch(download: Download, progress: Progress | None = None) -> list[Path]:
         return paths if count == 1 else [folder]
     for source in gather(paths[0], Session(progress=progress)):
         if source.path[-1] == download.member:
-            with replacing(folder / download.member) as draft:
+            with replacing(folder / download.member, revising=True) as draft:
                 draft.write_bytes(source.content())
             return [folder / download.member]
     raise WorkbenchError(f"{paths[0].name} does not hold {download.member}. Choose another corpus.")

@@ -19,6 +19,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.reading import limits
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import Source, Unreadable
+from workbench.engine.writing.inputs import note_input
 
 _COMPRESSED: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b\x08": gzip.open, b"\xfd7zXZ\0": lzma.open, **{b"BZh%d1AY" % n: bz2.open for n in range(1, 10)},
@@ -56,6 +57,7 @@ def gather(path: Path, session: Session) -> list[Source]:
 
 
 def _open(path: str | Path) -> IO[bytes]:
+    note_input(path)
     return open(path, "rb")
 
 

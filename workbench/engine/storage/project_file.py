@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from workbench.engine.base.errors import WorkbenchError
@@ -20,6 +21,7 @@ from workbench.engine.runs.project import Opening, Project, Record, Revision
 from workbench.engine.storage.corpus_packing import Packer, Unpacker
 from workbench.engine.storage.run_packing import pack_run, unpack_run
 from workbench.engine.writing.archive import SUFFIXES, read_archive, write_archive
+from workbench.engine.writing.inputs import note_source
 
 PROJECT_SUFFIX = SUFFIXES["project"]
 PROJECT_VERSION = 1
@@ -51,9 +53,13 @@ def save_project(
     def edits(revisions: list[Revision]) -> list[dict[str, Any]]:
         return [{"edit": each.edit, "corpus": place[each.experiment]} for each in revisions]
 
+    reading = {
+        name: _absolute(str(value)) if name == "key" and value else value
+        for name, value in project.reading.items()
+    }
     header = {
-        "sources": project.sources,
-        "reading": json.loads(json.dumps(project.reading, default=str)),
+        "sources": list(map(_absolute, project.sources)),
+        "reading": json.loads(json.dumps(reading, default=str)),
         "requires": {need: cure for each in recipes for need, cure in requirements(each).items()},
         "recipe": recipe.to_json(),
         "openings": [{"run": each.run, "when": each.when, "how": each.how} for each in project.openings],
@@ -74,6 +80,23 @@ def save_project(
     }
     members = packer.members(progress)
     write_archive(path, "project", PROJECT_VERSION, header, members, progress, compressed=compressed)
+
+
+def _absolute(source: str) -> str:
+    """So that the file is known from any folder. A sample's name stays as it is."""
+    path = os.path.expanduser(source)
+    return os.path.abspath(path) if os.path.exists(path) else source
+
+
+def _protect_sources(project: Project, path: str | os.PathLike[str]) -> None:
+    """A relative source may start from any folder above the project, or have moved along with it."""
+    folders = Path(os.path.realpath(path)).parents
+    for source in filter(None, [*project.sources, str(project.reading.get("key") or "")]):
+        named = Path(os.path.expanduser(source))
+        # "." or ".." would be found from everywhere, and so protect the whole disk.
+        if named.name not in ("", ".."):
+            for place in {named, folders[0] / named.name, *(folder / named for folder in folders)}:
+                note_source(place)
 
 
 def _splittable_recipe(project: Project, progress: Progress) -> Recipe:
@@ -121,6 +144,7 @@ def load_project(path: str | os.PathLike[str], progress: Progress) -> tuple[Proj
             sources=tuple(map(str, header["sources"])),
             reading=dict(header["reading"]),
         )
+    _protect_sources(project, path)
     recipes = [recipe, *(each.run.recipe for each in project.records)]
     absent = {name: cure for each in recipes for name, cure in absent_parts(each).items()}
     return project, [

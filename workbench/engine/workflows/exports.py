@@ -1,7 +1,7 @@
 """A model's weights as a table, and a run's feature matrix for other tools."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from workbench.engine.features.space import FeatureSpace
 from workbench.engine.model.model import Model
 from workbench.engine.runs.run import Run
 from workbench.engine.writing.atomic import write_text
+from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.tables import write_table
 
 _NAMES_AT_ONCE = 5000
@@ -28,7 +29,7 @@ def _names(space: FeatureSpace, columns: Rows, progress: Progress) -> Iterator[s
 
 def write_weights(model: Model, path: str | os.PathLike[str], progress: Progress) -> None:
     """Every weight, largest first within each class. A model of several words gets a column for the word."""
-    by_word = "" not in model.tasks
+    word_column = [] if "" in model.tasks else ["word"]
 
     def rows() -> Iterator[tuple[str | float, ...]]:
         total, done = sum(len(task.classes) for task in model.tasks.values()), 0
@@ -36,11 +37,19 @@ def write_weights(model: Model, path: str | os.PathLike[str], progress: Progress
             for label, weights in zip(task.classes, task.parameters.class_weights().T, strict=True):
                 order = np.argsort(-weights, kind="stable")
                 names = _names(task.space, order, progress.part(done / total, (done + 1) / total))
+                key = (word, label) if word_column else (label,)
                 for name, weight in zip(names, weights[order], strict=True):
-                    yield (*[word] * by_word, label, name, float(weight))
+                    yield (*key, name, float(weight))
                 done += 1
 
-    write_table(path, (*["word"] * by_word, "class", "feature", "weight"), rows())
+    write_table(path, (*word_column, "class", "feature", "weight"), rows())
+
+
+def write_top_weights(
+    weights: Mapping[str, Iterable[tuple[str, float]]], path: str | os.PathLike[str]
+) -> None:
+    rows = ((name, *entry) for name, entries in weights.items() for entry in entries)
+    write_table(path, ("class", "feature", "weight"), rows)
 
 
 def write_matrix(run: Run, task: str, path: str | os.PathLike[str], progress: Progress) -> list[Path]:
@@ -48,7 +57,7 @@ def write_matrix(run: Run, task: str, path: str | os.PathLike[str], progress: Pr
 
     Sealed documents are left out. The lines have no comments, which LIBSVM and LIBLINEAR would refuse.
     """
-    experiment, target = run.experiment, Path(path)
+    experiment, out = run.experiment, EXPORTS["matrix"].to(path)
     if task not in run.corpus.task_names:
         raise WorkbenchError(f'{run.corpus.name} has no target word "{task}".')
     train, held = (experiment.task_rows(task, rows) for rows in (run.split.train, run.split.dev))
@@ -71,11 +80,11 @@ def write_matrix(run: Run, task: str, path: str | os.PathLike[str], progress: Pr
         names = _names(space, np.arange(space.size), progress.part(0.9, 1))
         yield from (("feature", number, name) for number, name in enumerate(names, 1))
 
-    written = [target]
-    write_text(target, lines(train, progress.part(0.2, 0.75)))
+    written = [out.path]
+    write_text(out.path, lines(train, progress.part(0.2, 0.75)))
     if len(held):
-        written.append(target.with_name(f"{target.name}.{run.split.scored_on}"))
+        written.append(out.side_file(".test" if run.split.scores_test else ".dev"))
         write_text(written[-1], lines(held, progress.part(0.75, 0.9)))
-    written.append(target.with_name(f"{target.name}.names.csv"))
+    written.append(out.side_file(".names.csv"))
     write_table(written[-1], ("kind", "number", "name"), key())
     return written

@@ -20,7 +20,9 @@ from workbench.engine.model.model import Model, Predictions
 from workbench.engine.reading.read import ReadOptions, stream_corpus
 from workbench.engine.reading.tables.header import unnamed
 from workbench.engine.workflows.project_corpus import names_project, open_corpus, with_seal_warning
+from workbench.engine.workflows.sources import Sources
 from workbench.engine.writing.archive import kind_of
+from workbench.engine.writing.exports import Destination
 from workbench.engine.writing.tables import write_table
 
 # Gives the same documents in the same batches each time that it is called.
@@ -38,9 +40,21 @@ def from_files(model: Model, paths: Sequence[str], options: ReadOptions) -> Docu
     return lambda progress: [with_seal_warning(open_corpus(paths, options, progress, labelled=False))]
 
 
+def from_sources(model: Model, sources: Sources, out: Destination | None) -> Documents:
+    """As `from_files`, but `out` is refused before anything is labelled if it proves to be among them."""
+    read = from_files(model, sources.paths, sources.options)
+
+    def documents(progress: Progress) -> Iterator[Corpus]:
+        for corpus in read(progress):
+            sources.check(out)
+            yield corpus
+
+    return documents
+
+
 def _usual_roles(model: Model, options: ReadOptions) -> dict[str, str]:
     roles = dict.fromkeys(filter(None, [*model.fields, model.recipe.decision.vote]), "field")
-    chosen = {*options.roles.values(), *["text"] * bool(options.text_column)}
+    chosen = {*options.roles.values(), *(["text"] if options.text_column else [])}
     roles |= {name: role for name, role in model.roles.items() if role in {"text", "target"} - chosen}
     # Without a header, "column 2" of one file need not be that of another.
     numbered = set(map(unnamed, range(len(model.roles))))
@@ -161,9 +175,8 @@ def as_table(
     unread = iter(batches)
     pending = [next(unread)]
     own = list(_own_columns(pending[0][0]))
-    added = [
-        _free_name(name, "predicted", own) for name in ("label", "confidence", *["explanation"] * explain)
-    ]
+    wanted = ("label", "confidence", "explanation") if explain else ("label", "confidence")
+    added = [_free_name(name, "predicted", own) for name in wanted]
 
     def rows_of(corpus: Corpus, found: Predictions) -> Iterator[Sequence[Any]]:
         columns: list[Iterable[Any]] = [*_own_columns(corpus).values()]

@@ -1,7 +1,6 @@
 """The run that `workbench report` is about, within a project."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import asdict, dataclass, replace
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -10,19 +9,13 @@ from workbench.engine.runs.project import Project, Record
 from workbench.engine.workflows.evaluate import score_recipe
 from workbench.engine.workflows.project_corpus import ProjectCorpus, uncounted
 from workbench.engine.workflows.reproduction import Reproduction
+from workbench.engine.workflows.sources import Sources
 
 
 @dataclass(frozen=True)
-class Given:
-    """The corpus, reading options and test corpus as they were named."""
+class ReportedRun:
+    """A run, the project that lists it, and how to reproduce it."""
 
-    paths: tuple[str, ...]
-    reading: dict[str, Any]
-    test: str | None
-
-
-@dataclass(frozen=True)
-class WriteUp:
     project: Project
     record: Record
     how: Reproduction
@@ -30,30 +23,30 @@ class WriteUp:
     uncounted: tuple[str, ...] = ()
 
 
-def write_up(
+def run_to_report(
     corpus: Corpus,
     recipe: Recipe,
-    given: Given,
+    sources: Sources,
     progress: Progress,
     *,
     test: Corpus | None,
     cv: int | None,
     open_test: bool,
-) -> WriteUp:
+) -> ReportedRun:
     """A project's own run if it has the one asked for; else a new run, in that project or a new one."""
+    reading = {name: value for name, value in asdict(sources.options).items() if value not in (None, {})}
     if not isinstance(corpus, ProjectCorpus):
         run = score_recipe(corpus, recipe, progress, test=test, cv=cv, open_test=open_test)
-        reading = {name: value for name, value in given.reading.items() if value not in (None, {})}
-        project = Project(run.experiment, run.recipe, sources=given.paths, reading=reading)
+        project = Project(run.experiment, run.recipe, sources=sources.paths, reading=reading)
         if open_test:
             project.count_opening(1, "with --open-test; without a project, earlier openings are not known")
-        return WriteUp(project, project.add(run), Reproduction(run, given.paths, reading, given.test))
+        return ReportedRun(project, project.add(run), Reproduction(run, sources.paths, reading, sources.test))
     project = corpus.project
     experiment = corpus.record.run.experiment if corpus.record else project.experiment
     for record in [corpus.record] if corpus.record else project.records[::-1]:
         same = record.run.experiment is experiment and record.run.recipe == recipe
         if same and test is None and cv is None and (record.run.split.scores_test or not open_test):
-            return WriteUp(project, record, Reproduction.of(project, record, corpus.path))
+            return ReportedRun(project, record, Reproduction.of(project, record, corpus.path))
     run = score_recipe(experiment.corpus, recipe, progress, test=test, cv=cv, open_test=open_test)
     title = f"test set opened for {recipe.describe()}" if open_test else ""
     record = project.add(replace(run, experiment=experiment) if test is None else run, title)
@@ -63,7 +56,5 @@ def write_up(
         )
     elif experiment is project.experiment:
         project.recipe = run.recipe
-    how = Reproduction(
-        record.run, given.paths, given.reading if test else {}, given.test, start=corpus.recipe
-    )
-    return WriteUp(project, record, how, warning)
+    how = Reproduction(record.run, sources.paths, reading if test else {}, sources.test, start=corpus.recipe)
+    return ReportedRun(project, record, how, warning)

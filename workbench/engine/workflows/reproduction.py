@@ -71,7 +71,8 @@ class Reproduction:
         paths = [f"./{path}" if path.startswith("-") else path for path in self.paths]
         words = ["workbench", "train", *paths, *self._reading_flags()]
         words += [] if self.start == self.run.recipe else self._recipe_flags()
-        words += ["--open-test"] * self._opens_test + (["--test", self.test] if self.test else [])
+        words += ["--open-test"] if self._opens_test else []
+        words += ["--test", self.test] if self.test else []
         return shlex.join(words)
 
     def _reading_flags(self) -> Iterator[str]:
@@ -114,5 +115,5 @@ class Reproduction:
             recipe=pprint.pformat(run.recipe.to_json(), sort_dicts=False, compact=True, width=100).replace(
                 "\n", "\n" + " " * len("recipe = ")
             ),
-            scoring=", test=test" if self.test else ", open_test=True" * self._opens_test,
+            scoring=", test=test" if self.test else ", open_test=True" if self._opens_test else "",
         )

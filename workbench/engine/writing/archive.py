@@ -18,7 +18,8 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.memory import memory_limit
 from workbench.engine.base.progress import Progress
 from workbench.engine.base.version import __version__
-from workbench.engine.writing.atomic import replacing
+from workbench.engine.writing.atomic import check_destination, replacing
+from workbench.engine.writing.inputs import note_input
 
 HEADER = "workbench.json"
 SUFFIXES = {"model": ".wbmodel", "project": ".wbproject"}
@@ -42,17 +43,33 @@ _DAMAGE = (
 )
 
 
-def kind_of(path: str | os.PathLike[str]) -> str | None:
-    """Whether a file is a "model" or a "project": by its first bytes, or failing that by its suffix."""
+def _signed_kind(path: str | os.PathLike[str]) -> str | None:
     with contextlib.suppress(OSError, ValueError):
-        if os.path.isdir(path):
-            return None
         # A pipe is not looked into, since that would use up its start.
         if os.path.isfile(path):
             with open(path, "rb") as file:
                 if found := _SIGNATURE.match(file.read(100)):
                     return found[1].decode("ascii")
+    return None
+
+
+def kind_of(path: str | os.PathLike[str]) -> str | None:
+    """Whether a file is a "model" or a "project": by its first bytes, or failing that by its suffix."""
+    if os.path.isdir(path):
+        return None
+    if signed := _signed_kind(path):
+        return signed
     return next((kind for kind, suffix in SUFFIXES.items() if Path(path).suffix.lower() == suffix), None)
+
+
+def check_archive_destination(path: str | os.PathLike[str], kind: str) -> None:
+    """A model or project replaces only one of its own kind."""
+    check_destination(path, revising=_signed_kind(path) == kind)
+    if os.path.isfile(path) and os.path.getsize(path) and kind_of(path) != kind:
+        raise WorkbenchError(
+            f"Cannot write {path}: that file is not a {kind}, and would be lost. "
+            f"End the name in {SUFFIXES[kind]}."
+        )
 
 
 def write_archive(
@@ -66,14 +83,13 @@ def write_archive(
     compressed: bool = False,
 ) -> None:
     """The arrays are taken one at a time, so that they need not all be in memory."""
-    if os.path.isfile(path) and os.path.getsize(path) and kind_of(path) != kind:
-        raise WorkbenchError(
-            f"Cannot write {path}: that file is not a {kind}, and would be lost. "
-            f"End the name in {SUFFIXES[kind]}."
-        )
+    check_archive_destination(path, kind)
     stamped = {"format": f"workbench-{kind}", "version": version, "written_by": __version__, **header}
     method = zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w", method, compresslevel=1) as archive:
+    with (
+        replacing(path, revising=True) as draft,
+        zipfile.ZipFile(draft, "w", method, compresslevel=1) as archive,
+    ):
         archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(stamped, indent=1, allow_nan=False))
         for name, array in arrays:
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
@@ -115,6 +131,7 @@ def read_archive(
             for number, member in enumerate(members):
                 progress.update(f"Opening the {kind}", number / len(members))
                 arrays[member.filename.removesuffix(".npy")] = _read_array(archive, member, progress)
+        note_input(path)
         yield header, arrays
     except WorkbenchError as error:
         raise WorkbenchError(f"Cannot open {path}: {error}") from error

@@ -1,4 +1,4 @@
-"""Writing a file so that a crash or a full disk leaves the earlier one whole."""
+"""The one writer. It replaces no input, and a crash or a full disk leaves the earlier file whole."""
 
 import contextlib
 import os
@@ -8,36 +8,47 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.writing.inputs import FilePath, forget_input, is_input
 
 DRAFT_PREFIX = ".workbench-"
 
 
-def check_destination(path: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]] = ()) -> None:
-    """Refuse, before any slow work, a file that cannot be written or that is one of the `inputs`."""
-    if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
+def check_destination(path: FilePath, *, revising: bool = False) -> None:
+    """Refuse a file that cannot be written, or that has been read.
+
+    `revising` is for a file that Workbench made and makes again: a model, a project or a cached download.
+    """
+    folder = os.path.dirname(os.path.realpath(path))
+    if not os.path.isdir(folder):
         raise WorkbenchError(f"Cannot write {path}: its folder does not exist. Make it, or choose another.")
-    if not os.path.exists(path):
-        return
-    if not os.path.isfile(path):
-        raise WorkbenchError(f"Cannot write {path}: it is not an ordinary file. Choose another name.")
-    if not os.access(path, os.W_OK):
-        raise WorkbenchError(f"Cannot write {path}: it is read-only. Choose another name.")
-    if any(os.path.exists(each) and os.path.samefile(each, path) for each in inputs):
-        raise WorkbenchError(
-            f"Cannot write {path}: it is also an input, and would be lost. Choose another name."
-        )
+    if os.path.exists(path):
+        if not os.path.isfile(path):
+            raise WorkbenchError(f"Cannot write {path}: it is not an ordinary file. Choose another name.")
+        if not revising and is_input(path):
+            raise WorkbenchError(
+                f"Cannot write {path}: it is also an input, and would be lost. Choose another name."
+            )
+        if not os.access(path, os.W_OK):
+            raise WorkbenchError(f"Cannot write {path}: it is read-only. Choose another name.")
+    if not os.access(folder, os.W_OK):
+        raise WorkbenchError(f"Cannot write {path}: its folder is read-only. Choose another.")
 
 
-def write_text(path: str | os.PathLike[str], pieces: Iterable[str]) -> None:
+def write_bytes(path: FilePath, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+def write_text(path: FilePath, pieces: Iterable[str]) -> None:
     """As UTF-8, with the same line ends on every system."""
     with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
         file.writelines(pieces)
 
 
 @contextlib.contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+def replacing(path: FilePath, *, revising: bool = False) -> Iterator[Path]:
     """Yield a new file beside `path`, with the same suffix, that takes its place once written."""
-    check_destination(path)
+    check_destination(path, revising=revising)
     target = Path(os.path.realpath(path))
     draft = target.with_name(f"{DRAFT_PREFIX}{secrets.token_hex(6)}{target.suffix}")
     try:
@@ -48,7 +59,12 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         # There may be no earlier file, and some disks have no permissions.
         with contextlib.suppress(OSError):
             shutil.copymode(target, draft)
+        # Rows may be read as they are written, so more inputs may be known by now.
+        check_destination(path, revising=revising)
         os.replace(draft, target)
+        if not revising:
+            # An input that had this name was deleted, and the name is now that of an output.
+            forget_input(path)
     except OSError as error:
         reason = (error.strerror or str(error)).lower()
         raise WorkbenchError(

@@ -12,9 +12,9 @@ from typing import Any
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.writing.atomic import replacing
+from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.strict_json import strict
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CELL = 1_048_576, 16_384, 32_767
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?")
@@ -22,16 +22,9 @@ _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?")
 Cells = Iterable[Sequence[Any]]
 
 
-def table_suffix(path: str | os.PathLike[str]) -> str:
-    suffix = Path(path).suffix.lower()
-    if suffix not in TABLE_SUFFIXES:
-        raise WorkbenchError(f"Cannot write {path}: end its name in one of {', '.join(TABLE_SUFFIXES)}.")
-    return suffix
-
-
 def write_table(path: str | os.PathLike[str], header: Sequence[str], rows: Cells) -> None:
     """Write in the format that the suffix names, one row at a time."""
-    suffix = table_suffix(path)
+    suffix = EXPORTS["table"].suffix(path)
     with replacing(path) as draft:
         if suffix == ".xlsx":
             _write_xlsx(draft, header, rows, str(path))

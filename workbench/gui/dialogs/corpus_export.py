@@ -1,17 +1,14 @@
 """Exporting the mended corpus."""
 
-import os
-import re
-from pathlib import Path
-
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.workflows.corpus_export import export_corpus
+from workbench.engine.workflows.reproduction import file_stem
+from workbench.engine.writing.exports import EXPORTS
+from workbench.engine.writing.inputs import is_within
 from workbench.gui.dialogs.prompts import Question, ask_save_path
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.wording import documents
-
-_KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines"}
 
 
 def ask_export(parent: QWidget, state: AppState) -> None:
@@ -21,10 +18,13 @@ def ask_export(parent: QWidget, state: AppState) -> None:
     sealed = len(corpus) - len(state.visible_rows())
 
     def export() -> None:
-        stem = re.sub(r"[^\w-]+", "-", Path(corpus.name).stem)[:60]
-        if (path := ask_save_path(parent, "Export the corpus", f"{stem}-mended", _KINDS)) is None:
+        stem = file_stem(corpus.name)
+        if (
+            path := ask_save_path(parent, "Export the corpus", f"{stem}-mended", EXPORTS["corpus"].formats)
+        ) is None:
             return
-        if any(_is_within(path, source) for source in project.sources):
+        # A new file in a folder that was read would join the corpus.
+        if any(is_within(path, source) for source in project.sources):
             state.complain(
                 f"Saving {path.name} there would change what {corpus.name} was read from. "
                 "Choose another name or folder."
@@ -47,9 +47,3 @@ def ask_export(parent: QWidget, state: AppState) -> None:
         Question(parent, "Export the corpus", text, "Export…", export).open()
     else:
         export()
-
-
-def _is_within(path: Path, source: str) -> bool:
-    """Whether a path is a source, or would join the files of a source that is a folder."""
-    places = (path, *path.resolve().parents)
-    return os.path.exists(source) and any(place.exists() and place.samefile(source) for place in places)

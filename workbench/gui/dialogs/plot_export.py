@@ -7,15 +7,17 @@ from PySide6.QtGui import QGuiApplication, QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.writing.exports import EXPORTS
 from workbench.gui.dialogs.prompts import ask_save_path
 from workbench.gui.state.jobs import Jobs
 from workbench.gui.widgets.basic import Choice, button, column, label, row, set_role
-from workbench.plots.canvas.choices import FORMATS, LARGEST_SIDE, SMALLEST_PAGE, Page
+from workbench.plots.canvas.choices import LARGEST_SIDE, SMALLEST_PAGE, Page
 from workbench.plots.canvas.figure import Figure
 from workbench.plots.canvas.text import one_line
 from workbench.plots.output.export import to_image, usual_size, writer
 
 PREVIEW = QSize(560, 400)
+_FORMATS = EXPORTS["plot"].formats
 _SCALES = (("96 dpi, for screens", 1), ("192 dpi, for slides", 2), ("300 dpi, for print", 3.125))
 
 
@@ -31,7 +33,7 @@ class ExportDialog(QDialog):
         self.plot = Choice(
             "Plot", ((one_line(each.title(), 60), at) for at, each in enumerate(figures))
         ).shrinkable(24)
-        self.format = Choice("Format", ((title, kind) for kind, title in FORMATS.items()))
+        self.format = Choice("Format", ((title, suffix[1:]) for suffix, title in _FORMATS.items()))
         self.sides = [
             QSpinBox(minimum=least, maximum=LARGEST_SIDE, singleStep=20, suffix=" px")
             for least in SMALLEST_PAGE
@@ -126,8 +128,7 @@ class ExportDialog(QDialog):
             self._refuse(error)
 
     def _save(self) -> None:
-        chosen = self.format.currentData()
-        kinds = {f".{kind}": FORMATS[kind] for kind in (chosen, *FORMATS)}
+        kinds = {suffix: _FORMATS[suffix] for suffix in (f".{self.format.currentData()}", *_FORMATS)}
         words = "".join(
             each if each.isalnum() else " " for each in self.figure.title().lower().replace("'", "")
         ).split()

@@ -1,14 +1,12 @@
 """What may be chosen about a plot and its page. This module imports no Qt."""
 
-import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import ClassVar
 
-from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable, option
+from workbench.engine.writing.exports import EXPORTS
 
-FORMATS = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF document", "csv": "CSV of the numbers"}
+FORMATS = {suffix.removeprefix("."): title for suffix, title in EXPORTS["plot"].formats.items()}
 SMALLEST_PAGE = (320, 240)
 LARGEST_SIDE = 20_000
 
@@ -56,10 +54,3 @@ class Page:
     scale: float = 2
     dark: bool = False
     captioned: bool = True
-
-
-def plot_format(path: str | os.PathLike[str]) -> str:
-    kind = Path(path).suffix.lower().lstrip(".")
-    if kind not in FORMATS:
-        raise WorkbenchError(f"Cannot write {path}: end its name in .png, .svg, .pdf or .csv.")
-    return kind

@@ -24,9 +24,10 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QStyleOptionGraphicsItem
 
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.writing.atomic import replacing
+from workbench.engine.writing.atomic import write_bytes
+from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.tables import write_table
-from workbench.plots.canvas.choices import Page, plot_format
+from workbench.plots.canvas.choices import Page
 from workbench.plots.canvas.figure import Figure
 from workbench.plots.canvas.style import DARK, LIGHT
 from workbench.plots.canvas.text import one_line, paint_text
@@ -75,16 +76,11 @@ def save(figure: Figure, path: str | os.PathLike[str], page: Page | None = None)
 
 def writer(figure: Figure, path: str | os.PathLike[str], page: Page | None = None) -> Callable[[], None]:
     """Paint now, on the GUI thread, and return the slower rest of `save`, which any thread may do."""
-    kind = plot_format(path)
+    kind = EXPORTS["plot"].suffix(path).removeprefix(".")
     if kind == "csv":
         return partial(write_table, path, *figure.table())
     encode = _painted(figure, kind, page or Page())
-
-    def write() -> None:
-        with replacing(path) as draft:
-            draft.write_bytes(encode())
-
-    return write
+    return lambda: write_bytes(path, encode())
 
 
 def render(figure: Figure, kind: str, page: Page | None = None) -> bytes:

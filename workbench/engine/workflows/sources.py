@@ -1,0 +1,40 @@
+"""What a command was asked to read."""
+
+import os
+from dataclasses import dataclass
+
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.reading.read import ReadOptions
+from workbench.engine.workflows.project_corpus import open_corpus
+from workbench.engine.writing.exports import Destination
+from workbench.engine.writing.inputs import note_input
+
+
+@dataclass(frozen=True)
+class Sources:
+    """A corpus, its reading options and any test corpus, as they were named."""
+
+    paths: tuple[str, ...]
+    options: ReadOptions
+    test: str | None = None
+
+    def check(self, out: Destination | None) -> None:
+        """Refuse a destination that is named here, or that has been read."""
+        for path in filter(None, [*self.paths, self.test, self.options.key]):
+            note_input(os.path.expanduser(path))
+        if out:
+            out.check()
+
+    def read(
+        self, progress: Progress, out: Destination | None = None, *, ready: Corpus | None = None
+    ) -> tuple[Corpus, Corpus | None]:
+        """The corpus, unless it is `ready`, and the test corpus.
+
+        `out` is checked before, and again once a folder's files and a project's sources are known.
+        """
+        self.check(out)
+        corpus = open_corpus(self.paths, self.options, progress) if ready is None else ready
+        test = None if self.test is None else open_corpus([self.test], self.options, progress, like=corpus)
+        self.check(out)
+        return corpus, test
