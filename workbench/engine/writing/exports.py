@@ -76,7 +76,7 @@ EXPORTS = Registry(
         Export("predictions", "predictions", _TABLES),
         Export("matrix", "feature matrix", {".svm": "SVMlight or LIBSVM"}, (".dev", ".test", ".names.csv")),
         Export("plot", "plot", _PLOTS),
-        Export("report", "report", {".html": "Web page", ".htm": "Web page, short suffix"}),
+        Export("report", "report", {".html": "Web page", ".htm": "Web page"}),
         Export("script", "Python script", {".py": "Python script"}),
     ],
 )

@@ -10,14 +10,16 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
-from workbench.engine.model.file import MODEL_SUFFIX, save_model
+from workbench.engine.model.file import save_model
 from workbench.engine.model.model import Model
 from workbench.engine.runs.project import Project, Record
 from workbench.engine.storage.project_file import snapshot
 from workbench.engine.workflows.exports import write_matrix, write_weights
 from workbench.engine.workflows.predict import Documents, Labelling, unlabelled, write_predictions
 from workbench.engine.workflows.reproduction import Reproduction, file_stem
-from workbench.engine.writing.atomic import check_destination, write_text
+from workbench.engine.writing.atomic import write_text
+from workbench.engine.writing.exports import EXPORTS
+from workbench.engine.writing.inputs import note_input
 from workbench.gui.dialogs.prompts import Question, ask_save_path
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.project_store import ProjectStore
@@ -28,7 +30,6 @@ if TYPE_CHECKING:
     from workbench.plots.output.report import Picture, Report
 
 GetModel = Callable[[Progress], Model]
-_TABLES = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".tsv": "Tab-separated text"}
 
 
 @dataclass(frozen=True)
@@ -61,18 +62,18 @@ class Exports:
             reminder = f" To reproduce the run, save the project too, as {how.project_file}."
         return _RunInView(project, record, state.task, how, reminder)
 
-    def _ask(self, what: str, name: str, kinds: dict[str, str], inputs: Sequence[str] = ()) -> Path | None:
-        """Where to write. A file that the window has read from is refused."""
-        path = ask_save_path(self._window, f"Export {what}", f"{file_stem(name)}-{what.split()[-1]}", kinds)
+    def _ask(self, kind: str, name: str, inputs: Sequence[str] = ()) -> Path | None:
+        """Where to write one of `EXPORTS`. `inputs` are files that the export may not have read yet."""
+        export = EXPORTS[kind]
+        stem = file_stem(name) if kind == "model" else f"{file_stem(name)}-{kind}"
+        path = ask_save_path(self._window, f"Export {export.title}", stem, export.formats)
+        for each in inputs:
+            note_input(each)
         try:
-            if path:
-                check_destination(
-                    path, [*inputs, *(self._state.project.sources if self._state.project else ())]
-                )
+            return export.to(path).path if path else None
         except WorkbenchError as error:
             self._state.complain(error)
             return None
-        return path
 
     def _start(self, path: Path, work: Callable[[Progress], str]) -> None:
         def done(line: str) -> None:
@@ -82,7 +83,7 @@ class Exports:
         self._state.jobs.start(("export", path), f"Writing {path.name}", work, done)
 
     def weights_of(self, name: str, model: GetModel) -> None:
-        if path := self._ask("weights", name, _TABLES):
+        if path := self._ask("weights", name):
 
             def work(progress: Progress) -> str:
                 write_weights(model(progress.part(0, 0.2)), path, progress.part(0.2, 1))
@@ -93,7 +94,7 @@ class Exports:
     def predictions_of(
         self, name: str, model: GetModel, documents: Documents, inputs: Sequence[str] = ()
     ) -> None:
-        if path := self._ask("predictions", name, _TABLES, inputs):
+        if path := self._ask("predictions", name, inputs):
 
             def work(progress: Progress) -> str:
                 labelling = Labelling(model(progress), documents, progress)
@@ -104,7 +105,7 @@ class Exports:
             self._start(path, work)
 
     def model(self) -> None:
-        window, state, record = self._window, self._state, self._state.record
+        window, record = self._window, self._state.record
         assert record is not None
         run = record.run
         learnt, total = len(run.split.train), len(run.corpus.labelled)
@@ -117,9 +118,7 @@ class Exports:
         )
 
         def export(on_all: bool) -> None:
-            path = ask_save_path(
-                window, "Export model", Path(run.corpus.name).stem, {MODEL_SUFFIX: "Workbench model"}
-            )
+            path = self._ask("model", run.corpus.name)
             if path is None:
                 return
 
@@ -128,7 +127,7 @@ class Exports:
                 save_model(model, path, progress.part(0.3, 1))
                 return f"Saved {path}. It learnt from {model.learnt_from}."
 
-            state.jobs.start(("export", path), "Exporting the model", work, state.notify)
+            self._start(path, work)
 
         if learnt == total:
             export(False)
@@ -149,7 +148,7 @@ class Exports:
 
     def matrix(self) -> None:
         shown = self._run_in_view()
-        if path := self._ask("feature matrix", shown.name, {".svm": "SVMlight or LIBSVM"}):
+        if path := self._ask("matrix", shown.name):
 
             def work(progress: Progress) -> str:
                 _, *beside = write_matrix(shown.record.run, shown.task, path, progress)
@@ -160,7 +159,7 @@ class Exports:
 
     def script(self) -> None:
         shown = self._run_in_view()
-        if path := self._ask("Python script", shown.name, {".py": "Python script"}):
+        if path := self._ask("script", shown.name):
 
             def work(_: Progress) -> str:
                 write_text(path, [shown.how.script()])
@@ -172,7 +171,7 @@ class Exports:
         from workbench.plots.output.report import gather
 
         shown = self._run_in_view()
-        if path := self._ask("report", shown.name, {".html": "Web page"}):
+        if path := self._ask("report", shown.name):
             self._state.jobs.start(
                 ("export", path),
                 "Preparing the report",
