@@ -14,6 +14,7 @@ PACKAGE = Path(workbench.__file__).parent
 # Outside the writer, each of these writes only to memory or to a place of Workbench's own.
 OWN_PLACES = {
     ("engine/base/crash_log.py", "log.open"),
+    ("engine/base/crash_log.py", "os.replace"),
     ("engine/model/file.py", "(file := Path(folder, 'model')).write_bytes"),
     ("engine/reading/downloads.py", "draft.write_bytes"),
     ("engine/reading/downloads.py", "Path(draft).write_bytes"),
