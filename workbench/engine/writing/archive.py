@@ -43,28 +43,22 @@ _DAMAGE = (
 )
 
 
-def _signed_kind(path: str | os.PathLike[str]) -> str | None:
+def kind_of(path: str | os.PathLike[str]) -> str | None:
+    """Whether a file is a "model" or a "project": by its first bytes, or failing that by its suffix."""
     with contextlib.suppress(OSError, ValueError):
+        if os.path.isdir(path):
+            return None
         # A pipe is not looked into, since that would use up its start.
         if os.path.isfile(path):
             with open(path, "rb") as file:
                 if found := _SIGNATURE.match(file.read(100)):
                     return found[1].decode("ascii")
-    return None
-
-
-def kind_of(path: str | os.PathLike[str]) -> str | None:
-    """Whether a file is a "model" or a "project": by its first bytes, or failing that by its suffix."""
-    if os.path.isdir(path):
-        return None
-    if signed := _signed_kind(path):
-        return signed
     return next((kind for kind, suffix in SUFFIXES.items() if Path(path).suffix.lower() == suffix), None)
 
 
 def check_archive_destination(path: str | os.PathLike[str], kind: str) -> None:
     """A model or project replaces only one of its own kind."""
-    check_destination(path, revising=_signed_kind(path) == kind)
+    check_destination(path, revising=kind_of(path) == kind)
     if os.path.isfile(path) and os.path.getsize(path) and kind_of(path) != kind:
         raise WorkbenchError(
             f"Cannot write {path}: that file is not a {kind}, and would be lost. "
