@@ -11,6 +11,7 @@ import typer
 from workbench.cli import COMMANDS
 from workbench.engine.base.crash_log import apology, log_exception
 from workbench.engine.base.errors import Cancelled, WorkbenchError
+from workbench.engine.base.messages import as_flag, worded
 from workbench.engine.base.version import __version__
 
 
@@ -57,7 +58,7 @@ def dispatch(arguments: list[str]) -> int:
     try:
         app(_with_header_values(arguments), prog_name="workbench")
     except WorkbenchError as error:
-        print(f"workbench: {error}", file=sys.stderr)
+        print(f"workbench: {worded(error, as_flag)}", file=sys.stderr)
         return 2
     except MemoryError:
         print("workbench: Out of memory. Switch off a template, or use fewer documents.", file=sys.stderr)

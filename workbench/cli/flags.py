@@ -162,7 +162,7 @@ class RecipeFlags:
                 f"Cannot open {path}: {(error.strerror or '').lower()}. Check the path."
             ) from error
         except WorkbenchError as error:
-            raise WorkbenchError(f"{path}: {error}") from error
+            raise WorkbenchError(f"{path}: " + str(error)) from error
         except (ValueError, RecursionError) as error:
             raise WorkbenchError(
                 f"{path} is not JSON ({error}). Give the output of `train --json`."

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from workbench.engine.base.messages import as_flag, worded
 from workbench.engine.base.progress import Progress
 from workbench.engine.writing.strict_json import strict
 
@@ -39,12 +40,21 @@ def showing_progress() -> Iterator[Progress]:
 
 
 def print_json(result: Mapping[str, Any]) -> None:
-    print(json.dumps(strict(result), allow_nan=False))
+    print(json.dumps(with_flags(strict(result)), allow_nan=False))
+
+
+def with_flags(value: Any) -> Any:
+    """The same JSON data, in which each message names its cure's flags."""
+    if isinstance(value, dict):
+        return {key: with_flags(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(with_flags, value))
+    return worded(value, as_flag) if isinstance(value, str) else value
 
 
 def printable(text: object) -> str:
     """One line, with nothing in it that a terminal would obey."""
-    return _CONTROL.sub(" ", str(text))
+    return _CONTROL.sub(" ", worded(text, as_flag))
 
 
 def print_warnings(warnings: Iterable[str]) -> None:

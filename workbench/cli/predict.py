@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from workbench.cli.flags import AsJson, CorpusPaths, ModelPath, Reading, destination, out_option, with_groups
-from workbench.cli.output import print_warnings, printable, showing_progress
+from workbench.cli.output import print_warnings, printable, showing_progress, with_flags
 from workbench.engine.analysis.explanation import explain_all
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
@@ -54,7 +54,7 @@ def command(
         else:
             _print_lines(batches, explain, progress)
     if as_json:
-        print(f'], "warnings": {json.dumps(labelling.warnings)}}}')
+        print(f'], "warnings": {json.dumps(with_flags(labelling.warnings))}}}')
         return
     if out:
         print(f"Labelled {counted(labelling.count, 'document')} and saved {printable(out)}.")

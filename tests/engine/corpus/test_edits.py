@@ -130,6 +130,6 @@ def test_an_ambiguous_file_can_be_previewed(write):
     )
     assert (found.format, found.encoding, found.delimiter, found.header) == ("csv", "cp1252", ";", 2)
     assert (found.rows[0], found.roles["text"], found.corpus) == (["un café noir", "a", "x"], "text", None)
-    assert "--label-column" in found.problem
+    assert "label_column=" in found.problem
     several = preview([write("a.txt", "__label__a __label__b one\n__label__b two")])
     assert (several.label_choices, several.rows[0]) == (("b", "a"), ["1", "a, b", "one"])

@@ -62,5 +62,5 @@ def test_a_model_with_nothing_to_read_refuses_instead_of_giving_one_label_to_all
     with pytest.raises(workbench.WorkbenchError, match='reads the columns "width", "height"'):
         workbench.train(workbench.read(numbers)).predict(["1.5,2.5"])
     of_texts = workbench.train(workbench.Corpus.from_texts(["goal", "vote"] * 2, ["a", "b"] * 2))
-    with pytest.raises(workbench.WorkbenchError, match="--text-column"):
+    with pytest.raises(workbench.WorkbenchError, match="text_column="):
         scores(of_texts, numbers)

@@ -141,7 +141,7 @@ def test_layouts(opened, files, classes, parts):
 
 def test_a_column_that_differs_by_file_is_not_taken_for_the_label(opened):
     files = {f"{name}.csv": f"text,desk\none text,{name}1\nmore text,{name}2\n" for name in ("Fake", "True")}
-    with pytest.raises(WorkbenchError, match=r"--label-column.*--format class-files"):
+    with pytest.raises(WorkbenchError, match=r'label_column=.*format="class-files"'):
         opened(files)
     assert opened(files, format="class-files").class_counts == {"Fake": 2, "True": 2}
 

@@ -154,7 +154,7 @@ def test_sheets(workbook):
     assert read_corpus(workbook(Codes=codes + codes[1:], Data=TABLE)).texts == TEXTS
     assert read_corpus(workbook(Train=TABLE, Test=TABLE)).parts == ["train", "train", "test", "test"]
     paths = workbook(May=TABLE, June=TABLE + TABLE[1:])
-    with pytest.raises(Ambiguous, match=r'"May", "June".*--sheet'):
+    with pytest.raises(Ambiguous, match=r'"May", "June".*sheet='):
         read_corpus(paths)
     assert (preview(paths).sheets, preview(paths).columns) == (("May", "June"), ("text", "label"))
     assert [len(read_corpus(paths, ReadOptions(sheet=sheet))) for sheet in ("june", "1")] == [4, 2]

@@ -78,7 +78,7 @@ def test_sentences(corpora, name, sentences):
 
 def test_cooking_has_several_labels_a_line(corpora):
     paths = [corpora / "formats/cooking.stackexchange.txt"]
-    with pytest.raises(Ambiguous, match="--multi-label"):
+    with pytest.raises(Ambiguous, match="multi_label="):
         read_corpus(paths)
     assert len(read_corpus(paths, ReadOptions(multi_label="first"))) == 15404
 

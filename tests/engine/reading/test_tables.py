@@ -188,21 +188,21 @@ def test_a_stray_byte_does_not_garble_the_utf8_around_it(read):
 
 
 def test_a_wrong_encoding_is_refused_by_line(read):
-    with pytest.raises(WorkbenchError, match=r"a\.csv, line 3.*--encoding"):
+    with pytest.raises(WorkbenchError, match=r"a\.csv, line 3.*encoding="):
         read("a.csv", b"label,text\na,fine\nb,caf\xe9\n", encoding="utf-8")
 
 
 @pytest.mark.parametrize(
     ("content", "flag"),
     [
-        ("premise,hypothesis,label\n" + rows("{t},{t} too,{l}"), "--text-column"),
-        ("text,ann,bob\n" + rows("{t},{l},{y}"), "--label-column"),
-        ("text,sentiment,category\n" + rows("{t},{l},c{y}"), "--label-column"),
-        ("text\n" + rows("{t}"), "--label-column"),
-        ("text,label\n" + rows(",{l}"), "--text-column"),
-        ("text,label\n" + rows("{t},{l}") + "both at once,good|bad\n", "--multi-label"),
-        ("text,label\n" + rows("{t},\"['{l}', 'x']\""), "--multi-label"),
-        ("text,label\n" + rows("{t},{l};x{y}") + "one more,good\n", "--multi-label"),
+        ("premise,hypothesis,label\n" + rows("{t},{t} too,{l}"), "text_column="),
+        ("text,ann,bob\n" + rows("{t},{l},{y}"), "label_column="),
+        ("text,sentiment,category\n" + rows("{t},{l},c{y}"), "label_column="),
+        ("text\n" + rows("{t}"), "label_column="),
+        ("text,label\n" + rows(",{l}"), "text_column="),
+        ("text,label\n" + rows("{t},{l}") + "both at once,good|bad\n", "multi_label="),
+        ("text,label\n" + rows("{t},\"['{l}', 'x']\""), "multi_label="),
+        ("text,label\n" + rows("{t},{l};x{y}") + "one more,good\n", "multi_label="),
     ],
 )
 def test_an_unsure_guess_names_the_flag(read, content, flag):

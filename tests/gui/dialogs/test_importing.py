@@ -4,9 +4,11 @@ import openpyxl
 import pytest
 from PySide6.QtWidgets import QFileDialog, QPushButton
 
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.messages import Message
 from workbench.engine.corpus.edits import relabel
 from workbench.engine.reading.samples import PROVENANCE
-from workbench.gui.widgets.wording import without_flags
+from workbench.gui.widgets.wording import with_controls
 
 pytestmark = pytest.mark.usefixtures("documents")
 
@@ -171,11 +173,25 @@ def test_a_typed_homework_example_trains_on_all_its_rows_with_no_score(window, u
 @pytest.mark.parametrize(
     ("message", "said"),
     [
-        ("Name one with --text-column.", "Give the right column the role “text”."),
-        ("(if letters look wrong, give --encoding)", "(if letters look wrong, set “Encoding”)"),
-        ("Give another --format.", "Give another format."),
-        ('The label "x--key" is rare.', 'The label "x--key" is rare.'),
+        (Message("", "{Name one with text_column}."), "Give the right column the role “text”."),
+        (Message("", "(if wrong, {give encoding})"), "(if wrong, set “Encoding”)"),
+        (Message("No --key.", "Give {another format}."), "No --key. Give another format."),
+        (Message("Two.", "{Give multi_label:first}."), "Two. Choose under “Several labels” what to learn."),
+        ('The label "--key {sheet}" is rare.', 'The label "--key {sheet}" is rare.'),
     ],
 )
 def test_messages_name_controls_rather_than_flags(message, said):
-    assert without_flags(message) == said
+    assert with_controls(message) == said
+
+
+def test_a_refusal_and_a_warning_reach_the_notices_in_the_windows_words(window, user, tmp_path):
+    path = tmp_path / "a.csv"
+    rows = (f"a few words about thing {n},{'ab'[n % 2]},{'many more words ' * 4}{n}\n" for n in range(40))
+    path.write_text("text,label,--key\n" + "".join(rows), encoding="utf-8")
+    window.state.open_paths([str(path)])
+    user.settle()
+    assert window.notices.shown["corpus"].lines == (
+        '"--key" holds text too, but is only a field. To use it, give it the role “text”.',
+    )
+    window.state.complain(WorkbenchError("No sheet.", "Choose one with {sheet}."))
+    assert window.notices.shown["error"].lines == ("No sheet. Choose one with “Sheet”.",)

@@ -81,7 +81,7 @@ def size_curve(run: Run, task: str, metric: str, progress: Progress) -> Curve:
 
 
 def numeric_options(recipe: Recipe) -> dict[str, Option]:
-    """The options that a curve can vary, by the names that `--set` takes; the learner's come first."""
+    """The options that a curve can vary, by their typed names; the learner's come first."""
     owners: list[tuple[str, Configurable]] = [("", recipe.learner), ("", recipe.options)]
     owners += [(f"{template.name}.", template) for template in recipe.templates]
     return {

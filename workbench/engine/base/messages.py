@@ -30,8 +30,8 @@ class Message(str):
     """A string that reads "place: cause cure" in Python's terms, and remembers those three.
 
     `cause` and `place` are taken as they are. `cure` is a literal, never an f-string: a name in its braces
-    is one of `values` or else an option. Words before an option, inside the braces, are the window's to
-    change. `+` keeps the options, whereas an f-string or `join` gives plain text.
+    is one of `values` (which may be a `Mention`) or else an option. Words before an option, inside the
+    braces, are the window's to change. `+` keeps the options, whereas an f-string gives plain text.
 
     >>> said = Message("Two sheets.", "{Give sheet} one of {names}.", place="a.xlsx", names="May, June")
     >>> print(said)
@@ -95,7 +95,8 @@ def _parse(cure: str, values: dict[str, object]) -> Iterable[str | Mention]:
     for words, name, value, _ in Formatter().parse(cure):
         yield words
         if name in values:
-            yield format(values[name], value or "")
+            given = values[name]
+            yield given if isinstance(given, Mention) else format(given, value or "")
         elif name:
             lead, _, option = name.rpartition(" ")
             yield Mention(option, value or "", lead)

@@ -96,7 +96,7 @@ def option(default: Any, help: str, *, kind: Kind | None = None, **details: Any)
 
 
 def show_value(value: Any) -> str:
-    """An option's value as `--set` would take it."""
+    """An option's value as it would be typed."""
     if value is None:
         return AUTO
     if isinstance(value, bool):

@@ -111,7 +111,7 @@ def with_target(corpus: Corpus, word: str, progress: Progress, keep_all: bool = 
             targets.append(None if corpus.token_labelling else find_target(text, forms))
     found: Sequence[int] = [row for row, target in enumerate(targets) if target]
     if not found and not keep_all:
-        raise WorkbenchError(f'No text in {corpus.name} has the word "{word}". Name another --target.')
+        raise WorkbenchError(f'No text in {corpus.name} has the word "{word}".', "Name {another target}.")
     senses = replace(corpus, targets=targets, tasks=None, token_labelling=False)
     if keep_all or len(found) == len(corpus):
         return senses

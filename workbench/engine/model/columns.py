@@ -25,8 +25,8 @@ def as_in_training(model: "Model", corpus: Corpus, progress: Progress) -> Corpus
     if not model.fields:
         if model.has_text and not corpus.has_text and (corpus.columns or corpus.numbers):
             raise WorkbenchError(
-                f"This model reads texts, and none were found in {corpus.name}. "
-                "Name their column with --text-column."
+                f"This model reads texts, and none were found in {corpus.name}.",
+                "Name their column with {text_column}.",
             )
         return corpus
     if not model.has_text:

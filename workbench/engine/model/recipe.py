@@ -94,7 +94,7 @@ class Recipe:
         )
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Recipe":
-        """Set options by the names that `--set` takes: "C", "min-count" or "TEMPLATE.option"."""
+        """Set options by their typed names: "C", "min-count" or "TEMPLATE.option"."""
         by_owner: dict[Configurable, dict[str, Any]] = {}
         for key, value in settings.items():
             owner, found = self.find_option(key)

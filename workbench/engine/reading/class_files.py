@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.messages import joined
 from workbench.engine.base.phrases import listed
 from workbench.engine.corpus.combine import concatenate, unique
 from workbench.engine.corpus.corpus import Corpus
@@ -36,7 +37,7 @@ def read_each(files: list[Placed], session: Session, name: str) -> Corpus:
     parts = _parts(list(sources), session)
     read = _read_all(sources, parts, session)
     if not read:
-        raise WorkbenchError(f"No file in {name} could be read. {' '.join(session.warnings)}")
+        raise WorkbenchError(joined([f"No file in {name} could be read.", *session.warnings]))
     if _labels_are_first_words(read):
         read = {file: read_file(sources[file], PLAIN_LINES) for file in read}
     if not any(corpus.classes or corpus.format == "senseval" for corpus in read.values()):
@@ -123,8 +124,9 @@ def _check_label_columns(read: dict[str, Corpus], name: str, session: Session) -
         and len(set(classes)) == len(classes)
     ):
         raise Ambiguous(
-            f'{name}: the classes could be in "{columns.pop()}" (give --label-column), or in the '
-            f"names of the files (give --format {CLASS_FILES})."
+            f'the classes could be in "{columns.pop()}"',
+            "({give label_column}), or in the names of the files ({give format:class-files}).",
+            place=name,
         )
 
 
@@ -157,7 +159,7 @@ def _labelled_by_name(read: dict[str, Corpus], has_parts: bool, session: Session
     names = {file: _joined(own[start : len(own) - end]) for file, own in pieces.items()}
     if len(set(names.values())) < 2:
         if session.labelled:
-            raise Ambiguous(f"Found no labels in {listed(list(read))}. Give --label-column or --format.")
+            raise Ambiguous(f"Found no labels in {listed(list(read))}.", "{Give label_column} or {format}.")
         return read
     session.assume("Each file holds one class, named after it.")
     session.settled["format"] = CLASS_FILES

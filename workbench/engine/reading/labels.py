@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import counted, listed, quoted
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import label_counts, renamed, spelling_key, tidy
@@ -66,7 +67,12 @@ def map_labels(corpus: Corpus, session: Session) -> Corpus:
     absent = [old for old in wanted if spelling_key(old) not in present]
     if absent and present and session.labelled and session.like is None:
         session.warn(
-            f"--map-label names {quoted(absent)}, but the labels are {quoted(sorted(present.values()))}."
+            Message(
+                "",
+                "{map_label} names {absent}, but the labels are {present}.",
+                absent=quoted(absent),
+                present=quoted(sorted(present.values())),
+            )
         )
     return renamed(corpus, {label: by_key[key] for key, label in present.items() if key in by_key})
 
@@ -84,8 +90,10 @@ def choose_one_label(corpus: Corpus, session: Session) -> Corpus:
         if several and session.labelled:
             raise Ambiguous(
                 f"{corpus.name} has {counted(len(several), 'text')} with several labels, such as "
-                f"{quoted(several[0])}. Give --multi-label first to keep the first of each, or --multi-label "
-                f'LABEL to set one label, such as "{counts.most_common(1)[0][0]}", against the rest.'
+                f"{quoted(several[0])}.",
+                "{Give multi_label:first} to keep the first of each, or {multi_label:LABEL} "
+                'to set one label, such as "{commonest}", against the rest.',
+                commonest=counts.most_common(1)[0][0],
             )
         return corpus
     if choice == "first":
@@ -95,8 +103,9 @@ def choose_one_label(corpus: Corpus, session: Session) -> Corpus:
     chosen = next((label for label in counts if spelling_key(label) == spelling_key(choice)), None)
     if chosen is None and session.labelled and session.like is None:
         raise WorkbenchError(
-            f'No text in {corpus.name} has the label "{choice}". Give --multi-label first, or one of '
-            f"{quoted(label for label, _ in counts.most_common())}."
+            f'No text in {corpus.name} has the label "{choice}".',
+            "{Give multi_label:first}, or one of {labels}.",
+            labels=quoted(label for label, _ in counts.most_common()),
         )
     chosen = chosen or choice
     yes, no = (chosen,), (f"not {chosen}",)

@@ -13,7 +13,7 @@ _FORMAT_NAMES = dict.fromkeys(("xlsx", "xls", "ods"), "spreadsheet") | {"mbox": 
 
 
 class Ambiguous(WorkbenchError):
-    """A file can be read in more than one way. The message names the flag that settles it."""
+    """A file can be read in more than one way. The message names the option that settles it."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class ReadOptions:
             delimiter = _DELIMITER_NAMES.get(self.delimiter.lower(), self.delimiter)
             if len(delimiter) != 1 or delimiter in '\r\n"':
                 raise WorkbenchError(
-                    "--delimiter takes one character, or tab, comma, semicolon, pipe or space."
+                    cure="{delimiter} takes one character, or tab, comma, semicolon, pipe or space."
                 )
             object.__setattr__(self, "delimiter", delimiter)
         if self.quote == "none":
@@ -56,7 +56,9 @@ class ReadOptions:
         if self.quote and (len(self.quote) != 1 or self.quote in f"\r\n\t ,;|\\{self.delimiter or ''}"):
             raise WorkbenchError("The quote mark must be one character that is not a delimiter, or none.")
         if self.header is not None and (not isinstance(self.header, int) or self.header < 0):
-            raise WorkbenchError("--header takes the number of the header's row, or 0 when there is none.")
+            raise WorkbenchError(
+                cure="{header} takes the number of the header's row, or 0 when there is none."
+            )
         if self.encoding is not None:
             _check_encoding(self.encoding)
         for column, role in self.roles.items():
@@ -70,5 +72,6 @@ def _check_encoding(name: str) -> None:
         "a".encode(name).decode(name, "replace")
     except (LookupError, ValueError):
         raise WorkbenchError(
-            f'There is no encoding named "{name}". Give --encoding a name such as utf-8, cp1252 or gb18030.'
+            f'There is no encoding named "{name}".',
+            "Give {encoding} a name such as utf-8, cp1252 or gb18030.",
         ) from None

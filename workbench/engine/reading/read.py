@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.messages import Message, joined
 from workbench.engine.base.phrases import counted, listed, quoted
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.combine import unique
@@ -51,7 +52,7 @@ GUESS = ReadOptions()
 
 
 def formats() -> dict[str, str]:
-    """The names that --format takes, with their titles."""
+    """The names that the option `format` takes, with their titles."""
     layouts = {FOLDERS: "A folder for each class", CLASS_FILES: "A file for each class"}
     return {reader.name: reader.title for reader in READERS} | layouts
 
@@ -173,7 +174,7 @@ def _finish(corpus: Corpus, session: Session) -> Corpus:
     session.unfinished = corpus
     if not len(corpus):
         raise WorkbenchError(
-            f"{corpus.name} holds no documents that can be read. {' '.join(session.warnings)}".strip()
+            joined([f"{corpus.name} holds no documents that can be read.", *session.warnings])
         )
     if options.key:
         corpus = _answered(corpus, Path(options.key), session)
@@ -204,7 +205,7 @@ def _answered(corpus: Corpus, path: Path, session: Session) -> Corpus:
     key = {name: senses for source in gather(path, session) for name, senses in read_key(source).items()}
     if not corpus.classes and session.labelled and key.keys().isdisjoint(corpus.ids):
         raise WorkbenchError(
-            f"{path.name} names no instance of {corpus.name}. Give --key the file that does."
+            f"{path.name} names no instance of {corpus.name}.", "Give {key} the file that does."
         )
     return with_key(corpus, key)
 
@@ -223,14 +224,16 @@ def _check(corpus: Corpus, session: Session) -> None:
         warn_of_misspellings(corpus, session)
     if len(corpus.classes) > limits.CLASSES:
         raise Ambiguous(
-            f"{corpus.name} has {len(corpus.classes):,} classes, over the limit of {limits.CLASSES:,}. "
-            "Check that the right column is the label (--label-column), or merge some."
+            f"{corpus.name} has {len(corpus.classes):,} classes, over the limit of {limits.CLASSES:,}.",
+            "Check that the right column is the label ({label_column}), or merge some.",
         )
     if not corpus.classes and corpus.format in ("lines", FOLDERS, "mail") and session.options.format is None:
         raise Ambiguous(
-            f"Found no labels in {corpus.name}. Open it with a file or folder for each other class, "
-            "put a label and a tab before each text, or give --delimiter or --format."
+            f"Found no labels in {corpus.name}.",
+            "Open it with a file or folder for each other class, "
+            "put a label and a tab before each text, or {give delimiter} or {format}.",
         )
     if unlabelled := len(corpus) - len(corpus.labelled):
-        cure = " If the answers are in a key file, give --key." if corpus.format == "senseval" else ""
-        session.warn(f"Kept {counted(unlabelled, 'document')} with no label, to be predicted.{cure}")
+        kept = f"Kept {counted(unlabelled, 'document')} with no label, to be predicted."
+        keyed = corpus.format == "senseval"
+        session.warn(Message(kept, "If the answers are in a key file, {give key}.") if keyed else kept)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import MOST_LISTED, counted, listed
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -55,7 +56,14 @@ class Session:
     @property
     def warnings(self) -> tuple[str, ...]:
         tallies = [
-            f"{sentence.replace('<count>', counted(count, noun))}: {listed(places, count)}."
+            _with_count(sentence, counted(count, noun)) + f": {listed(places, count)}."
             for (sentence, noun), (count, places) in self._tallies.items()
         ]
         return (*self._warnings, *tallies)
+
+
+def _with_count(sentence: str, count: str) -> str:
+    if isinstance(sentence, Message):
+        return Message(_with_count(sentence.cause, count), sentence.cure, place=sentence.place)
+    # The last, since the names of files and columns come before it and may hold anything.
+    return count.join(sentence.rsplit("<count>", 1))

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import IO
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.messages import Message
 from workbench.engine.reading import limits
 from workbench.engine.reading.decoding import AS_WINDOWS, guess_encoding, is_binary, marked_encoding
 from workbench.engine.reading.session import Session
@@ -24,7 +25,7 @@ class Unreadable(WorkbenchError):
     """A file that is refused when alone, and skipped when it is one of many."""
 
     def __init__(self, name: str, reason: str, cure: str) -> None:
-        super().__init__(f"Cannot read {name}: {reason}. {cure}")
+        super().__init__(f"Cannot read {name}: {reason}.", cure)
         self.reason = reason
 
 
@@ -143,10 +144,8 @@ class Source:
             if doubtful and encoding == "utf-8":
                 session.tally("Stray bytes among the UTF-8 of <count> were read as cp1252", "file", self.name)
             elif doubtful:
-                sentence = (
-                    f"Not UTF-8, so read <count> as {encoding} (if letters look wrong, give --encoding)"
-                )
-                session.tally(sentence, "file", self.name)
+                cure = "(if letters look wrong, {give encoding})"
+                session.tally(Message(f"Not UTF-8, so read <count> as {encoding}", cure), "file", self.name)
             elif encoding != "utf-8":
                 session.assume(f"Text that is not UTF-8 is read as {encoding}.")
         session.settle(encoding=encoding)
@@ -171,7 +170,9 @@ class Source:
                 if "\ufffd" in text:
                     break
         return WorkbenchError(
-            f"{self.name}, line {line}: this is not {encoding}. Give another --encoding, or leave it out."
+            f"this is not {encoding}.",
+            "Give {another encoding}, or leave it out.",
+            place=f"{self.name}, line {line}",
         )
 
 

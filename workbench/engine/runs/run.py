@@ -187,7 +187,7 @@ def against_test(corpus: Corpus, test: Corpus, progress: Progress) -> tuple[Expe
     """Both corpora as one experiment, split so as to learn from all of the first and score the second."""
     if not len(test.labelled):
         raise WorkbenchError(
-            f"{test.name} has no labels to score against. If they are in a key file, give --key."
+            f"{test.name} has no labels to score against.", "If they are in a key file, {give key}."
         )
     check_classes(corpus)
     joined = replace(concatenate([corpus, test], ["train", "test"]), name=corpus.name)

@@ -10,6 +10,7 @@ from workbench.engine.base.arrays import Array, scipy_sparse
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus, Numbers, Tags
 from workbench.engine.corpus.marks import Span
+from workbench.engine.storage.message_packing import pack_messages, unpack_messages
 
 _STRING_COLUMNS = ("texts", "ids", "tasks", "groups", "parts", "strata")
 _BLOCK_CHARACTERS = 2_000_000
@@ -54,8 +55,8 @@ class Packer:
             "format": corpus.format,
             "token_labelling": corpus.token_labelling,
             "roles": dict(corpus.roles),
-            "assumptions": corpus.assumptions,
-            "warnings": corpus.warnings,
+            **pack_messages("assumptions", corpus.assumptions),
+            **pack_messages("warnings", corpus.warnings),
             **{name: self.once(getattr(corpus, name), self._column) for name in _STRING_COLUMNS},
             "labels": self.once(corpus.labels, self._labels),
             "targets": self.once(corpus.targets, self._targets),
@@ -165,8 +166,8 @@ class Unpacker:
             token_labelling=bool(saved["token_labelling"]),
             name=str(saved["name"]),
             format=str(saved["format"]),
-            assumptions=tuple(map(str, saved["assumptions"])),
-            warnings=tuple(map(str, saved["warnings"])),
+            assumptions=unpack_messages("assumptions", saved),
+            warnings=unpack_messages("warnings", saved),
         )
         every = [*columns.values(), *corpus.fields.values(), *corpus.columns.values()]
         sizes = {len(cells) for cells in every if cells is not None} | {len(corpus.ids), len(corpus.labels)}

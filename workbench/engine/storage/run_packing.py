@@ -12,6 +12,7 @@ from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.history import Epoch, Scores
 from workbench.engine.runs.run import Run
 from workbench.engine.storage.corpus_packing import Packer, Unpacker
+from workbench.engine.storage.message_packing import pack_messages, unpack_messages
 from workbench.engine.writing.strict_json import strict
 
 _PARTS = ("train", "dev", "test")
@@ -31,7 +32,7 @@ def pack_run(run: Run, packer: Packer) -> dict[str, Any]:
             **{name: packer.array(getattr(split, name)) for name in (*_PARTS, "sealed")},
             "folds": [packer.array(fold) for fold in split.folds],
             "scores_test": split.scores_test,
-            "warnings": split.warnings,
+            **pack_messages("warnings", split.warnings),
         },
         "predictions": None
         if scored is None
@@ -39,7 +40,7 @@ def pack_run(run: Run, packer: Packer) -> dict[str, Any]:
         "history": packer.array(history) if run.history else None,
         "feature_counts": strict(run.feature_counts),
         "seconds": run.seconds,
-        "warnings": run.warnings,
+        **pack_messages("warnings", run.warnings),
         "chosen": strict(run.chosen),
         "facts": {name: value for name, value in strict(run.facts).items() if value is not None},
     }
@@ -75,13 +76,13 @@ def unpack_run(
             folds=tuple(map(labelled_rows, split["folds"])),
             sealed=split["sealed"] and unpacker.integers(split["sealed"], 0, len(corpus)),
             scores_test=bool(split["scores_test"]),
-            warnings=tuple(map(str, split["warnings"])),
+            warnings=unpack_messages("warnings", split),
         ),
         evaluation,
         {name: int(count) for name, count in saved["feature_counts"].items()},
         float(saved["seconds"]),
         tuple(_epoch(row.tolist()) for row in history),
-        tuple(map(str, saved["warnings"])),
+        unpack_messages("warnings", saved),
         {name: tuple(value) if isinstance(value, list) else value for name, value in saved["chosen"].items()},
         {name: float(value) for name, value in saved["facts"].items()},
     )

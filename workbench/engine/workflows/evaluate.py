@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.recipe import Recipe
@@ -24,7 +25,7 @@ def score_recipe(
 ) -> Run:
     """Score on a test corpus, by k-fold over everything, on the sealed part, or by the recipe's protocol."""
     if (test is not None) + (cv is not None) + open_test > 1:
-        raise WorkbenchError("Choose only one of --test, --cv and --open-test.")
+        raise WorkbenchError(cure="Choose only one of {test}, {cv} and {open_test}.")
     if test is not None:
         experiment, split = against_test(corpus, test, progress)
     else:
@@ -38,7 +39,9 @@ def score_recipe(
     )
     ignored = _without_effect(recipe)
     if (test is not None or cv is not None) and "shares" in recipe.settings():
-        ignored.append("The split's shares have no effect with --test or --cv, which use every document.")
+        ignored.append(
+            Message("The split's shares have no effect", "with {test} or {cv}, which use every document.")
+        )
     return replace(run, warnings=(*ignored, *run.warnings, *uncounted(corpus, run)))
 
 

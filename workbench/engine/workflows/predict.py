@@ -89,7 +89,7 @@ class Labelling:
             *(
                 warning
                 if size == self.count
-                else f"First met in documents {start + 1:,} to {start + size:,}: {warning}"
+                else f"First met in documents {start + 1:,} to {start + size:,}: " + warning
                 for start, size, warning in self._model_warnings.values()
             ),
         ]

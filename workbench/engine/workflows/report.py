@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass, replace
 
+from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.recipe import Recipe
@@ -39,7 +40,8 @@ def run_to_report(
         run = score_recipe(corpus, recipe, progress, test=test, cv=cv, open_test=open_test)
         project = Project(run.experiment, run.recipe, sources=sources.paths, reading=reading)
         if open_test:
-            project.count_opening(1, "with --open-test; without a project, earlier openings are not known")
+            how = Message("", "with {open_test}; without a project, earlier openings are not known")
+            project.count_opening(1, how)
         return ReportedRun(project, project.add(run), Reproduction(run, sources.paths, reading, sources.test))
     project = corpus.project
     experiment = corpus.record.run.experiment if corpus.record else project.experiment

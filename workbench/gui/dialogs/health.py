@@ -14,7 +14,7 @@ from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import ElidedLabel, button, column, having, label, row
 from workbench.gui.widgets.swatches import swatch
-from workbench.gui.widgets.wording import documents, without_flags
+from workbench.gui.widgets.wording import documents, with_controls
 
 _MOST_CLASSES = 100
 _CHECKS = {
@@ -54,7 +54,7 @@ class HealthDialog(WorkDialog):
             )
         failed = {finding.kind for finding in found.findings}
         passed = "; ".join(title for kind, title in _CHECKS.items() if kind not in failed)
-        reading = [label(without_flags(line), wrap=True) for line in corpus.warnings]
+        reading = [label(with_controls(line), wrap=True) for line in corpus.warnings]
         commonest = sorted(found.class_counts, key=lambda name: -found.class_counts[name])
         more = len(commonest) - _MOST_CLASSES
         content = QWidget()

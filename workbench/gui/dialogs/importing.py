@@ -9,6 +9,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import counted, listed
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splits import FEWEST_TO_SCORE
@@ -20,7 +21,7 @@ from workbench.gui.dialogs.reading_form import ReadingForm
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import button, having, label, row
-from workbench.gui.widgets.wording import tally, without_flags
+from workbench.gui.widgets.wording import tally, with_controls
 
 TYPING_MS = 250
 _NOTE_LINE, _MOST_NOTE_LINES = 140, 5
@@ -99,11 +100,9 @@ class _PreviewDialog(WorkDialog):
         self._shown = proposal.preview
         self.form.show_options(self._options, self._shown)
         self.table.show_preview(self._shown)
-        # A doubt's last sentence says how to settle it.
-        doubts = [
-            f"{doubt.rpartition('. ')[0] or doubt}. Check the choice above." for doubt in proposal.doubts
-        ]
-        notes = [without_flags(line) for line in (*doubts, *self._shown.warnings)]
+        faults = (doubt.fault if isinstance(doubt, Message) else doubt for doubt in proposal.doubts)
+        doubts = [f"{fault} Check the choice above." for fault in faults]
+        notes = [with_controls(line) for line in (*doubts, *self._shown.warnings)]
         self.notes.setPlainText("\n".join(notes))
         lines = min(sum(1 + len(note) // _NOTE_LINE for note in notes), _MOST_NOTE_LINES)
         self.notes.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from workbench.engine.reading.read import Preview, ReadOptions, formats
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.widgets.basic import Choice, column, label, tip
+from workbench.gui.widgets.wording import CONTROLS
 
 _ENCODINGS = {
     "utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western (Windows)", "latin-1": "Western (Latin-1)",
@@ -22,15 +23,15 @@ _DELIMITERS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "bar |", " ": "
 _DELIMITERS |= {mark: f"the mark {mark}" for mark in ":~^#$@/"}
 _QUOTES = {'"': 'double "', "'": "single '", "": "none"}
 _HEADERS = {0: "none"} | {number: f"row {number}" for number in range(1, 101)}
-_CAPTIONS = {
-    "format": ("Format", "The kind of file."),
-    "sheet": ("Sheet", "The sheet, or the list, that holds the documents."),
-    "encoding": ("Encoding", "Change this if letters with accents look wrong."),
-    "delimiter": ("Delimiter", "What stands between the cells of a row."),
-    "quote": ("Quote mark", "What surrounds a cell that holds a delimiter or a line break."),
-    "header": ("Header row", "The row that names the columns. Rows above it are left out."),
-    "key": ("Key file", "A separate file of right answers, by document id."),
-    "multi_label": ("Several labels", "A model learns one label for each text."),
+_HELP = {
+    "format": "The kind of file.",
+    "sheet": "The sheet, or the list, that holds the documents.",
+    "encoding": "Change this if letters with accents look wrong.",
+    "delimiter": "What stands between the cells of a row.",
+    "quote": "What surrounds a cell that holds a delimiter or a line break.",
+    "header": "The row that names the columns. Rows above it are left out.",
+    "key": "A separate file of right answers, by document id.",
+    "multi_label": "A model learns one label for each text.",
 }
 _PER_LINE = 5
 _BROWSE = "\0browse"
@@ -48,7 +49,8 @@ class ReadingForm(QWidget):
         self._boxes: dict[str, QWidget] = {}
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        for name, (caption, help) in _CAPTIONS.items():
+        for name, help in _HELP.items():
+            caption = CONTROLS[name]
             if not (pasted and name == "encoding"):
                 choice = self.choices[name] = Choice(caption).shrinkable(12)
                 choice.setToolTip(tip(help))

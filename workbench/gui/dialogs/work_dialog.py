@@ -12,7 +12,7 @@ from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import EDIT_JOB, start_edit
 from workbench.gui.widgets.basic import label, set_role
-from workbench.gui.widgets.wording import without_flags
+from workbench.gui.widgets.wording import with_controls
 
 Result = TypeVar("Result")
 _LONGEST = 500
@@ -55,12 +55,13 @@ class WorkDialog(Question):
 
     def say(self, text: str, role: str = "", *, ready: bool) -> None:
         """Show how things stand, and whether the dialog can be accepted."""
+        text = with_controls(text)
         self.outcome.setText(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…")
         set_role(self.outcome, role)
         self.accept_button.setEnabled(ready)
 
     def refuse(self, problem: object, *, ready: bool = False) -> None:
-        self.say(without_flags(str(problem)), "bad", ready=ready)
+        self.say(str(problem), "bad", ready=ready)
 
     def work(self, title: str, work: Callable[[Progress], Result], done: Callable[[Result], object]) -> None:
         """Replaces the dialog's earlier work."""

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from workbench.engine.base.phrases import counted
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import ElidedLabel, button, column, label, row
+from workbench.gui.widgets.wording import with_controls
 
 _LONGEST = 700
 _MOST_LINES = 6
@@ -79,6 +80,7 @@ class Notices(QWidget):
 
     def post(self, topic: str, level: str, lines: Sequence[str]) -> Notice | None:
         """Replace a topic's notice. A run's warning that was dismissed does not come back with every run."""
+        lines = list(map(with_controls, lines))
         if old := self.shown.pop(topic, None):
             old.hide()
             old.deleteLater()

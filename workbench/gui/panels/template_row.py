@@ -13,6 +13,7 @@ from workbench.engine.features.templates.base import Template
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import column, having, label, literal, row, set_role, tip
 from workbench.gui.widgets.option_form import OptionForm
+from workbench.gui.widgets.wording import with_controls
 from workbench.plots.canvas.text import excerpt
 
 _MOST_LISTED = 12
@@ -89,7 +90,7 @@ class TemplateRow(QWidget):
         template, corpus = asked = self.template, self._state.corpus
         if asked != self._asked:
             reason = template.unavailable(corpus) if corpus else None
-            self._asked, self._answer = asked, f"{template.name} {reason}." if reason else ""
+            self._asked, self._answer = asked, f"{template.name} {with_controls(reason)}." if reason else ""
         return self._answer
 
     def show_recipe(self) -> None:

@@ -24,7 +24,7 @@ from workbench.gui.dialogs.prompts import Question, ask_save_path
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.project_store import ProjectStore
 from workbench.gui.widgets.basic import having, label
-from workbench.gui.widgets.wording import without_flags
+from workbench.gui.widgets.wording import with_controls
 
 if TYPE_CHECKING:
     from workbench.plots.output.report import Picture, Report
@@ -100,7 +100,7 @@ class Exports:
                 labelling = Labelling(model(progress), documents, progress)
                 write_predictions(path, labelling, progress)
                 saved = f"Labelled {counted(labelling.count, 'document')} and saved {path}."
-                return " ".join([saved, *map(without_flags, labelling.warnings)])
+                return " ".join([saved, *map(with_controls, labelling.warnings)])
 
             self._start(path, work)
 

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from workbench.engine.base.messages import joined
 from workbench.engine.reading.read import ReadOptions
 from workbench.engine.reading.samples import PREFIX
 from workbench.gui.panels.notices import Notices
@@ -13,7 +14,6 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import EDIT_JOB
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import set_role
-from workbench.gui.widgets.wording import without_flags
 
 
 class Imports(QObject):
@@ -47,10 +47,10 @@ class Imports(QObject):
         # What was taken for the text and the label matters most, and only the start may fit.
         assumed = sorted(corpus.assumptions, key=lambda line: not line.startswith(("The text", "The label")))
         self._state.notify(topic=EDIT_JOB)
-        self._notices.post("corpus", "warning", [without_flags(line) for line in corpus.warnings])
+        self._notices.post("corpus", "warning", corpus.warnings)
         # Posted as a warning, which starts folded to one line, but coloured as plain information.
         if notice := self._notices.post(
-            "assumed", "warning", [" ".join(assumed)] if assumed and project.sources else []
+            "assumed", "warning", [joined(assumed)] if assumed and project.sources else []
         ):
             set_role(notice, "info")
         if from_files and (notice := notice or self._notices.shown.get("corpus")):

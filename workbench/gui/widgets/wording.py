@@ -1,34 +1,43 @@
-"""Sentences about a corpus, for the window."""
+"""The window's words for a corpus, and for the cure in a message."""
 
-import re
-
+from workbench.engine.base.messages import Mention, Message, worded
 from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.corpus import Corpus
 
 _MOST_CLASSES = 6
-_CONTROLS = {
+# The captions of the controls that set the engine's options.
+CONTROLS = {
     "format": "Format", "encoding": "Encoding", "delimiter": "Delimiter", "quote": "Quote mark",
-    "header": "Header row", "sheet": "Sheet", "key": "Key file", "multi-label": "Several labels",
+    "header": "Header row", "sheet": "Sheet", "key": "Key file", "multi_label": "Several labels",
+    "target": "Name a target word", "map_label": "Classes", "cv": "Cross-validation",
+    "open_test": "Open the test set",
 }  # fmt: skip
-_FLAG = f"--({'|'.join(_CONTROLS)})\\b"
-_COLUMN = r"--(text|label|group|target)-column"
-_REWORDINGS = (
-    (r"Give --multi-label first to keep .*", "Choose under “Several labels” what to learn."),
-    (rf"Name one with {_COLUMN}", r"Give the right column the role “\1”"),
-    (rf"(?:give|name it with) {_COLUMN}(?=[.,)]| or )", r"give it the role “\1”"),
-    (rf"Give {_COLUMN}(?=\.| or )", r"Give a column the role “\1”"),
-    (_COLUMN, r"the role “\1”"),
-    (r"another --target", "another word"),
-    (rf"\b(another|an?|the) {_FLAG}", r"\1 \2"),
-    (rf"\bgive (?={_FLAG}(?:[.,)]| \())", "set "),
-)
+# A column is chosen by giving it a role. By the words that lead up to the option:
+_GIVING_A_ROLE = {
+    "Name one with": "Give the right column",
+    "Give": "Give a column",
+    "give": "give it",
+    "name it with": "give it",
+}
 
 
-def without_flags(message: str) -> str:
-    """A message of the engine's, with the import preview's controls in place of command-line flags."""
-    for pattern, words in _REWORDINGS:
-        message = re.sub(pattern, words, message)
-    return re.sub(rf"(?<![\w-]){_FLAG}", lambda flag: f"“{_CONTROLS[flag[1]]}”", message)
+def with_controls(said: object) -> str:
+    """A message or an error, with its cure in terms of the window's controls."""
+    text = said if isinstance(said, str) else str(said)
+    if isinstance(text, Message) and text.options == ("multi_label",):
+        return f"{text.fault} Choose under “{CONTROLS['multi_label']}” what to learn."
+    return worded(text, _as_control)
+
+
+def _as_control(mention: Mention) -> str:
+    option, value, lead = mention
+    if option.endswith("_column"):
+        return f"{_GIVING_A_ROLE.get(lead, lead)} the role “{option.removesuffix('_column')}”".strip()
+    caption = CONTROLS.get(option, option.replace("_", " ").capitalize())
+    if lead in ("a", "another"):
+        return f"{lead} {'word' if option == 'target' else caption.lower()}"
+    verb = {"give": "set", "Give": "Set"}.get(lead, lead)
+    return f"{verb} “{caption}”{value and f' to {value}'}".strip()
 
 
 def documents(corpus: Corpus, count: int) -> str:

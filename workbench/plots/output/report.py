@@ -9,6 +9,7 @@ from typing import Any
 import shiboken6
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.messages import Message, as_flag, worded
 from workbench.engine.base.paths import bundled
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.project import Project, Record
@@ -73,7 +74,12 @@ def write_report(report: Report, pictures: Sequence[Picture], path: str | os.Pat
     import jinja2
 
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        # A report is reproduced by its commands, so its cures name their flags.
+        finalize=lambda value: worded(value, as_flag) if isinstance(value, Message) else value,
     )
     environment.filters |= {"count": "{:,}".format, "percent": "{:.1%}".format}
     template = environment.from_string(

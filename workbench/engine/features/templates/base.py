@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.messages import Message
 from workbench.engine.base.options import Configurable
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
@@ -49,7 +50,7 @@ class Template(Configurable, ABC):
     def unavailable(self, corpus: Corpus) -> str | None:
         """Why this template cannot serve a corpus, with the cure, as words that follow its name."""
         if self.needs_target and corpus.targets is None:
-            return "needs a target word: mark one as [[word]], or name it with --target"
+            return Message("needs a target word:", "mark one as [[word]], or name it with {target}")
         return None
 
     def requirements(self) -> dict[str, str]:
@@ -75,4 +76,4 @@ class Template(Configurable, ABC):
 
     def refuse(self, reason: str | None) -> None:
         if reason:
-            raise WorkbenchError(f"The template {self.name} {reason}.")
+            raise WorkbenchError(f"The template {self.name} " + reason + ".")

@@ -65,7 +65,7 @@ def _attributes(source: Source, lines: Iterator[tuple[int, str]]) -> list[_Attri
             _Attribute(_unquoted(declared[1]), "numeric" if kind in ("real", "integer") else kind, zero)
         )
     raise WorkbenchError(
-        f"{source.name} has no @attribute lines with @data after them. Give another --format."
+        f"{source.name} has no @attribute lines with @data after them.", "Give {another format}."
     )
 
 

@@ -10,7 +10,7 @@ from workbench.engine.reading.table import Table
 
 @dataclass(frozen=True)
 class Reader:
-    # As given to --format.
+    # As the option `format` takes it.
     name: str
     title: str
     recognises: Callable[[Source], bool]

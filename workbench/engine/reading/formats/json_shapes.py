@@ -33,7 +33,7 @@ def rows_in(whole: dict[str, Any], source: Source) -> list[Any]:
         key = wanted if wanted in tables else max(tables, key=lambda key: len(tables[key]))
         source.session.settle(sheets=tuple(tables), sheet=key)
         if wanted != key and sum(2 * len(rows) > len(tables[key]) for rows in tables.values()) > 1:
-            raise Ambiguous(f"{source.name} has several lists: {quoted(tables)}. Choose one with --sheet.")
+            raise Ambiguous(f"{source.name} has several lists: {quoted(tables)}.", "Choose one with {sheet}.")
         source.session.assume(f'The documents are under "{key}".')
         return tables[key]
     if lists and by_column:

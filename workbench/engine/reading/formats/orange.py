@@ -18,7 +18,7 @@ def _read(source: Source) -> Table:
     rows, delimiter = open_records(source)
     records = list(rows)
     if len(records) < 3 or not records[0][1]:
-        raise WorkbenchError(f"{source.name} lacks Orange's three header rows. Give another --format.")
+        raise WorkbenchError(f"{source.name} lacks Orange's three header rows.", "Give {another format}.")
     names = unique(name.strip() or unnamed(column) for column, name in enumerate(records[0][1]))
     table = Table(source.name, names, [], delimiter=delimiter)
     for name, kind, flags in zip_longest(

@@ -109,7 +109,7 @@ def _read(source: Source) -> Corpus:
         tasks.append(task)
         documents.append(attributes.get("docsrc", ""))
     if not texts:
-        raise WorkbenchError(f"{source.name} has no <instance> with a <context>. Give another --format.")
+        raise WorkbenchError(f"{source.name} has no <instance> with a <context>.", "Give {another format}.")
     # A file with no <lexelt> may name its one word in each id, as in "plant.1000000".
     named = {name.partition(".")[0] for name in ids}
     if not any(tasks) and len(named) == 1 and "." in ids[0]:
@@ -132,7 +132,7 @@ def read_key(source: Source) -> dict[str, tuple[str, ...]]:
         cells = line.partition("!!")[0].split()
         if len(cells) == 1:
             raise WorkbenchError(
-                f"{source.name}, line {number}: give --key lines of word, instance and senses."
+                "", "give {key} lines of word, instance and senses.", place=f"{source.name}, line {number}"
             )
         if cells:
             instance, *senses = cells[1:] if len(cells) > 2 else cells

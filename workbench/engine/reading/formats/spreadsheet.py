@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.engine.base.errors import Cancelled, WorkbenchError
+from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
 from workbench.engine.reading import limits
@@ -103,7 +104,9 @@ def _sheet_named(source: Source, names: list[str]) -> str:
             return name
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
-    raise Ambiguous(f'{source.name} has no sheet "{wanted}". Give --sheet one of {quoted(names)}.')
+    raise Ambiguous(
+        f'{source.name} has no sheet "{wanted}".', "Give {sheet} one of {names}.", names=quoted(names)
+    )
 
 
 def _promise(name: str, records: list[Record], session: Session) -> int:
@@ -142,7 +145,7 @@ def _as_parts(source: Source, sheets: dict[str, list[Record]]) -> Table | None:
 def _read(source: Source) -> Table:
     session, sheets = source.session, _load(source)
     if not sheets:
-        raise Unreadable(source.name, "it is empty", "Choose a workbook, or a --sheet, that holds documents.")
+        raise Unreadable(source.name, "it is empty", "Choose a workbook, or {a sheet}, that holds documents.")
     promise = {
         name: _promise(name, records, session) if len(sheets) > 1 else 0 for name, records in sheets.items()
     }
@@ -156,10 +159,14 @@ def _read(source: Source) -> Table:
     table = make_table(source.name, sheets[chosen], session, noun="row")
     if len(likely) > 1:
         session.table = session.table or table
-        raise Ambiguous(f"{source.name} has several sheets: {quoted(likely)}. Choose one with --sheet.")
+        raise Ambiguous(f"{source.name} has several sheets: {quoted(likely)}.", "Choose one with {sheet}.")
     if others := [name for name in sheets if name != chosen]:
         session.warn(
-            f'{source.name}: read the sheet "{chosen}" and left out {quoted(others)}. --sheet chooses.'
+            Message(
+                f'read the sheet "{chosen}" and left out {quoted(others)}.',
+                "{sheet} chooses.",
+                place=source.name,
+            )
         )
     return table
 

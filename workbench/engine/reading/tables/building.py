@@ -82,7 +82,9 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
         if not text.strip() and "text" in table.roles.values():
             session.tally(f"{table.source_name}: the text is empty in <count>", "row", table.place(line))
     if having("text") and session.labelled and not any(map(str.strip, texts)):
-        raise Ambiguous(f"{table.source_name}: {quoted(having('text'))} is always empty. Give --text-column.")
+        raise Ambiguous(
+            f"{quoted(having('text'))} is always empty.", "{Give text_column}.", place=table.source_name
+        )
     numeric = {}
     for name in having("field"):
         session.progress.check()
@@ -111,7 +113,7 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
         roles=dict(table.roles),
     )
     if not having("text") and not corpus.fields and not numbers:
-        raise Unreadable(table.source_name, "it has no column of text", "Name one with --text-column.")
+        raise Unreadable(table.source_name, "it has no column of text", "{Name one with text_column}.")
     if OTHER_ANSWERS in columns:
         more = [tuple(filter(None, cell.split("|"))) for cell in columns[OTHER_ANSWERS]]
         corpus = replace(

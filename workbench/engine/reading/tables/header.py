@@ -110,7 +110,7 @@ def _header_place(name: str, rows: list[Record], session: Session) -> int | None
         place = next((place for place, (line, _) in enumerate(rows) if line >= given), None)
         if place is None:
             raise WorkbenchError(
-                f"{name} ends before row {given}. Give --header the number of an earlier one."
+                f"{name} ends before row {given}.", "Give {header} the number of an earlier one."
             )
         return place
     if len(rows) > 2 and is_qualtrics(rows[2]):

@@ -1,6 +1,7 @@
 """Deciding what each column is for."""
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.messages import Mention, Message
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
 from workbench.engine.reading.column_names import (
@@ -32,15 +33,17 @@ def assign_roles(table: Table, session: Session) -> None:
         table.roles = {name: guess.roles.get(name, "field") for name in table.names}
 
 
-def _column_named(table: Table, wanted: str, flag: str) -> str:
+def _column_named(table: Table, wanted: str, option: Mention) -> str:
     for name in sorted(table.names, key=lambda name: name != wanted):
         if name.casefold() == " ".join(wanted.split()).casefold():
             return name
     if wanted.isdecimal() and 1 <= int(wanted) <= len(table.names):
         return table.names[int(wanted) - 1]
     raise Ambiguous(
-        f'{table.source_name} has no column "{wanted}". Give {flag} one of {quoted(table.names)}, '
-        "or a number counted from 1."
+        f'{table.source_name} has no column "{wanted}".',
+        "Give {option} one of {names}, or a number counted from 1.",
+        option=option,
+        names=quoted(table.names),
     )
 
 
@@ -87,19 +90,21 @@ class _Guess:
         table, options, like = self.table, self.session.options, self.session.like
         self.roles = {name: role for name, role in options.roles.items() if name in table.names}
         for role in ("text", "label", "group", "target"):
-            wanted = getattr(options, f"{role}_column")
+            option = Mention(f"{role}_column")
+            wanted = getattr(options, option.option)
             if wanted is None:
                 continue
             try:
-                name = _column_named(table, str(wanted), f"--{role}-column")
+                name = _column_named(table, str(wanted), option)
             except Ambiguous:
                 if self.session.labelled or role == "text":
                     raise
                 continue
             if name not in options.roles and name in self.roles:
                 raise WorkbenchError(
-                    f'"{name}" in {table.source_name} cannot be both the {self.roles[name]} and the {role}. '
-                    f"Give --{role}-column another column."
+                    f'"{name}" in {table.source_name} cannot be both the {self.roles[name]} and the {role}.',
+                    "Give {option} another column.",
+                    option=option,
                 )
             self.roles = {other: its for other, its in self.roles.items() if its != role} | {name: role}
         inherited = like.roles if like and table.has_header else {}
@@ -179,13 +184,16 @@ class _Guess:
         rivals = [name for name in choices if profiles[name].words > profiles[choices[0]].words / 2]
         if len(rivals) > 1 and (self._named_label() or len(self._free()) > 1 or not self.session.labelled):
             raise Ambiguous(
-                f"{self.table.source_name}: the text could be in any of {quoted(rivals)}. "
-                "Name one with --text-column."
+                f"the text could be in any of {quoted(rivals)}.",
+                "{Name one with text_column}.",
+                place=self.table.source_name,
             )
         for name in prose:
             if name not in self.roles and profiles[name].words >= 8 and label_rank(name) == UNRANKED:
                 self.session.warn(
-                    f'"{name}" holds text too, but is only a field. To use it, give --text-column.'
+                    Message(
+                        f'"{name}" holds text too, but is only a field.', "To use it, {give text_column}."
+                    )
                 )
 
     def _find_label(self) -> None:
@@ -208,15 +216,16 @@ class _Guess:
             choices = choices if sure else []
         elif not choices:
             raise NoLabels(
-                f"{self.table.source_name} has no column of labels among {quoted(self.table.names)}. "
-                "Add one, name it with --label-column, or check --delimiter."
+                f"{self.table.source_name} has no column of labels among {quoted(self.table.names)}.",
+                "Add one, {name it with label_column}, or check {delimiter}.",
             )
         if choices:
             self.roles[choices[0]] = "label"
         if len(choices) > 1 and not self._say_the_same(choices):
             raise Ambiguous(
-                f"{self.table.source_name}: the label could be in any of {quoted(choices)}. "
-                "Name one with --label-column."
+                f"the label could be in any of {quoted(choices)}.",
+                "{Name one with label_column}.",
+                place=self.table.source_name,
             )
 
     def _likeliest(self, names: list[str]) -> list[str]:
