@@ -61,7 +61,7 @@ class WorkDialog(Question):
         self.accept_button.setEnabled(ready)
 
     def refuse(self, problem: object, *, ready: bool = False) -> None:
-        self.say(str(problem), "bad", ready=ready)
+        self.say(with_controls(problem), "bad", ready=ready)
 
     def work(self, title: str, work: Callable[[Progress], Result], done: Callable[[Result], object]) -> None:
         """Replaces the dialog's earlier work."""

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from email.message import Message
 
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.reading.decoding import AS_WINDOWS
+from workbench.engine.reading.decoding import AS_WINDOWS, is_binary
 from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.source import Source
 
@@ -120,6 +120,9 @@ def header_fields(headers: Iterable[dict[str, str]]) -> dict[str, list[str]]:
 
 
 def _read(source: Source) -> Corpus:
+    # A mail may carry raw bytes, but only after its headers.
+    if is_binary(source.head) and not _HEADER.match(source.head) and not is_mail(source.head):
+        raise source.not_text()
     mails = list(messages(source, source.content()))
     return Corpus(
         texts=[text for text, _ in mails],
