@@ -233,6 +233,8 @@ def test_an_exported_corpus_reads_back_equal(suffix, read, tmp_path):
         read("a.csv", "w,h,kind,split\n1.5,,a,train\n-2,1e-9,b,test\n3,4,a,dev\n"),
     ]
     for corpus in corpora:
+        # The last example was read from this file, so the writer would keep it.
+        (tmp_path / f"out{suffix}").unlink(missing_ok=True)
         export_corpus(corpus, tmp_path / f"out{suffix}")
         assert_same(read_corpus([tmp_path / f"out{suffix}"]), corpus)
 

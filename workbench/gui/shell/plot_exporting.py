@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.runs.run import Run
+from workbench.engine.writing.exports import EXPORTS
 from workbench.gui.dialogs.prompts import Question, ask_folder
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Choice
-from workbench.plots.canvas.choices import FORMATS, Choices
+from workbench.plots.canvas.choices import Choices
 
 if TYPE_CHECKING:
     from workbench.plots.canvas.kind import PlotKind
@@ -30,7 +31,7 @@ def export_plot(window: QWidget, state: AppState) -> None:
 
 
 def export_all_plots(window: QWidget, state: AppState) -> None:
-    kind = Choice("Format", ((title, name) for name, title in FORMATS.items()))
+    kind = Choice("Format", ((title, suffix[1:]) for suffix, title in EXPORTS["plot"].formats.items()))
     run, task = state.run, state.task
 
     def choose_folder() -> None:

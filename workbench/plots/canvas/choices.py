@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from workbench.engine.base.options import Configurable, option
-from workbench.engine.writing.exports import EXPORTS
 
-FORMATS = {suffix.removeprefix("."): title for suffix, title in EXPORTS["plot"].formats.items()}
 SMALLEST_PAGE = (320, 240)
 LARGEST_SIDE = 20_000
 
