@@ -53,7 +53,7 @@ class ClassBars(QWidget):
             counts = np.bincount(corpus.y[corpus.labelled[corpus.in_task(task, corpus.labelled)]])
             order = np.argsort(-counts, kind="stable").tolist()
             self._bars = [
-                (place, corpus.classes[place], int(counts[place])) for place in order if counts[place]
+                (index, corpus.classes[index], int(counts[index])) for index in order if counts[index]
             ]
         self.setToolTip(tip("\n".join(f"{name}: {count:,}" for _, name, count in self._bars[:30])))
         self._others = len(self._bars) - _BARS_OF_MANY if len(self._bars) > _MOST_BARS else 0
@@ -71,7 +71,7 @@ class ClassBars(QWidget):
         )
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for line, (place, name, count) in enumerate(self._bars):
+            for line, (index, name, count) in enumerate(self._bars):
                 box = QRectF(0, line * self._line, self.width(), self._line)
                 painter.setPen(QColor(colours.text))
                 shown = metrics.elidedText(" ".join(name.split()), Qt.TextElideMode.ElideRight, names - 6)
@@ -81,7 +81,7 @@ class ClassBars(QWidget):
                     box, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, f"{count:,}"
                 )
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(class_colour(place)))
+                painter.setBrush(QColor(class_colour(index)))
                 length = max(4.0, (self.width() - names - figures) * count / most)
                 painter.drawRoundedRect(QRectF(names, box.center().y() - 4, length, 8), 4, 4)
             if self._others:
@@ -141,8 +141,8 @@ class CorpusPanel(Card):
         super().resizeEvent(event)
         self._show_split()
 
-    def _list_class(self, place: int) -> None:
+    def _list_class(self, index: int) -> None:
         if corpus := self._state.corpus:
             self._state.show_documents(
-                np.flatnonzero(corpus.y == place), f"labelled {corpus.classes[place]}", corpus
+                np.flatnonzero(corpus.y == index), f"labelled {corpus.classes[index]}", corpus
             )

@@ -27,11 +27,11 @@ class LearnerPanel(Card):
             self._choice.setItemData(index, tip(f"{each.help}\n{each.example}"), Qt.ItemDataRole.ToolTipRole)
         self._choice.currentIndexChanged.connect(self._choose)
         self._form: OptionForm | None = None
-        self._place = column()
+        self._form_layout = column()
         self._help = label(role="muted", wrap=True)
         self.header.takeAt(1)
         self.header.addWidget(self._choice, 1)
-        self.body.addLayout(self._place)
+        self.body.addLayout(self._form_layout)
         self.body.addWidget(self._help)
         state.project_changed.connect(self._left.clear)
         state.recipe_changed.connect(self._show)
@@ -51,10 +51,10 @@ class LearnerPanel(Card):
         self._left[learner.name] = learner
         self._choice.show_value(learner.name)
         if self._form is None or type(self._form.owner) is not type(learner):
-            clear(self._place)
+            clear(self._form_layout)
             self._form = OptionForm(learner)
             self._form.changed.connect(self._adopt)
-            self._place.addWidget(self._form)
+            self._form_layout.addWidget(self._form)
         elif self._form.owner != learner:
             self._form.show_owner(learner)
         trained = run if run and run.recipe.learner == learner else None

@@ -22,9 +22,9 @@ class Welcome(QFrame):
         super().__init__()
         self.setProperty("role", "drop")
         cards = having(QGridLayout(), spacing=10)
-        for place, sample in enumerate(SAMPLES):
+        for index, sample in enumerate(SAMPLES):
             cards.addWidget(
-                _card(sample, partial(open_paths, [PREFIX + sample.name])), *divmod(place, _COLUMNS)
+                _card(sample, partial(open_paths, [PREFIX + sample.name])), *divmod(index, _COLUMNS)
             )
         ways = {
             "open": "Open…",

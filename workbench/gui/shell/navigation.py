@@ -46,8 +46,8 @@ class Navigation(QWidget):
         self._runs = RunsPanel(self._state, commands)
         results = self._splitter("results", Qt.Orientation.Vertical, self._stack, self._runs, [760, 128], 0)
         middle = QWidget()
-        self._notice_place = column(row(self.tab_bar, None, WordPicker(self._state)), self.notices, results)
-        middle.setLayout(self._notice_place)
+        self._middle = column(row(self.tab_bar, None, WordPicker(self._state)), self.notices, results)
+        middle.setLayout(self._middle)
         self.workspace = self._splitter(
             "columns", Qt.Orientation.Horizontal, self._recipe, middle, [312, 1110], 1
         )
@@ -74,8 +74,8 @@ class Navigation(QWidget):
     def _move_notices(self) -> None:
         """Notices stay in view whichever page is shown."""
         at_home = self.pages.currentWidget() is self.workspace
-        place = self._notice_place if at_home else self._outer
-        place.insertWidget(1 if at_home else 0, self.notices)
+        layout = self._middle if at_home else self._outer
+        layout.insertWidget(1 if at_home else 0, self.notices)
 
     def show_workspace(self) -> None:
         self.pages.setCurrentWidget(self.workspace)
