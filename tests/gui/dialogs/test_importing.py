@@ -195,3 +195,10 @@ def test_a_refusal_and_a_warning_reach_the_notices_in_the_windows_words(window, 
     )
     window.state.complain(WorkbenchError("No sheet.", "Choose one with {sheet}."))
     assert window.notices.shown["error"].lines == ("No sheet. Choose one with “Sheet”.",)
+
+    def fail(_):
+        raise WorkbenchError("No key.", "{Give key}.")
+
+    window.state.jobs.start("failing", "Failing", fail, print)
+    user.settle()
+    assert window.notices.shown["error"].lines == ("No key. Set “Key file”.",)

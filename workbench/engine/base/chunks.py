@@ -33,7 +33,7 @@ def slices_of(sizes: Array, most: int) -> Iterator[slice]:
         start = stop
 
 
-class Growing:
+class GrowableArray:
     """An array that is appended to in place, so that its data is never held twice."""
 
     def __init__(self, dtype: type) -> None:

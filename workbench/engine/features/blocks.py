@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows
-from workbench.engine.base.chunks import Growing, running_total
+from workbench.engine.base.chunks import GrowableArray, running_total
 from workbench.engine.features.text.strings import Strings, Vocabulary
 from workbench.engine.jit.kernels import kernel
 
@@ -63,7 +63,11 @@ class Counter:
     def __init__(self, kind: str, vocabulary: Vocabulary | None = None) -> None:
         self._kind = kind
         self._vocabulary = Vocabulary() if vocabulary is None else vocabulary
-        self._sizes, self._ids, self._values = Growing(np.int64), Growing(np.int32), Growing(np.float32)
+        self._sizes, self._ids, self._values = (
+            GrowableArray(np.int64),
+            GrowableArray(np.int32),
+            GrowableArray(np.float32),
+        )
         self._latest = np.zeros(0, dtype=np.int64)
 
     def add(self, found: Strings | Array, bounds: Array) -> None:

@@ -15,7 +15,7 @@ from workbench.engine.reading.files import TABLE_SUFFIXES, read_file
 from workbench.engine.reading.formats.lines import PLAIN_LINES
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.source import Placed, Source, Unreadable
+from workbench.engine.reading.source import RelativeSource, Source, Unreadable
 from workbench.engine.reading.tables.roles import NoLabels
 
 CLASS_FILES = "class-files"
@@ -26,7 +26,7 @@ def shared_start(sequences: Iterable[Sequence[str]]) -> int:
     return len(list(takewhile(lambda items: len(set(items)) == 1, zip(*sequences, strict=False))))
 
 
-def read_each(files: list[Placed], session: Session, name: str) -> Corpus:
+def read_each(files: list[RelativeSource], session: Session, name: str) -> Corpus:
     if len(files) == 1:
         # A test file beside a training file may come without its answers.
         alone = session.like is None or "test" not in map(part_named, files[0][0].path[:-1])

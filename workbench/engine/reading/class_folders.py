@@ -7,7 +7,7 @@ from workbench.engine.reading import limits
 from workbench.engine.reading.decoding import is_binary
 from workbench.engine.reading.formats.mail import Mail, header_fields, html_to_text, is_mail, messages
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.source import Placed, Source, Unreadable
+from workbench.engine.reading.source import RelativeSource, Source, Unreadable
 from workbench.engine.reading.tables.senses import with_marked_targets
 
 FOLDERS = "folders"
@@ -19,7 +19,7 @@ def name_stem(name: str) -> str:
     return re.split(r"\d|\.\w+$", name)[0].strip("._- (").lower()
 
 
-def read_documents(files: list[Placed], session: Session) -> Corpus:
+def read_documents(files: list[RelativeSource], session: Session) -> Corpus:
     session.settle(format=FOLDERS)
     spread = [source for source, _ in files[:: max(1, len(files) // 40)]]
     mail = session.options.format == "mail" or 2 * sum(map(_is_mail, spread)) > len(spread)

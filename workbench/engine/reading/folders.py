@@ -15,7 +15,7 @@ from workbench.engine.reading.column_names import part_named
 from workbench.engine.reading.files import TABLE_SUFFIXES, reader_for
 from workbench.engine.reading.formats.senseval import read_key, with_key
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.source import Placed, Source, Unreadable
+from workbench.engine.reading.source import RelativeSource, Source, Unreadable
 
 _ABOUT = re.compile(
     r".*README.*|(?i:(readme|licen[cs]e|copying|citation|changelog)(\.\w+)*|cmds|sample_?submission\.csv"
@@ -49,18 +49,18 @@ def read_files(sources: Sequence[Source], session: Session, name: str) -> Corpus
     return corpus
 
 
-def _unwrapped(files: list[Placed]) -> list[Placed]:
+def _unwrapped(files: list[RelativeSource]) -> list[RelativeSource]:
     shared = shared_start({path[:-1] for _, path in files})
     return [(source, path[shared:]) for source, path in files]
 
 
-def _parts(files: list[Placed], session: Session) -> dict[str, list[Placed]]:
+def _parts(files: list[RelativeSource], session: Session) -> dict[str, list[RelativeSource]]:
     """The files of the corpus's own train, dev and test parts, or all of them under ""."""
     for depth in (0, 1):
         parts = {path[depth]: part_named(path[depth]) for _, path in files if len(path) > depth + 1}
         if None in parts.values() or "train" not in parts.values() or len(set(parts.values())) < 2:
             continue
-        found: dict[str, list[Placed]] = {"train": [], "dev": [], "test": []}
+        found: dict[str, list[RelativeSource]] = {"train": [], "dev": [], "test": []}
         for source, path in files:
             if len(path) > depth + 1:
                 found[parts[path[depth]] or ""].append((source, path[:depth] + path[depth + 1 :]))
@@ -71,7 +71,7 @@ def _parts(files: list[Placed], session: Session) -> dict[str, list[Placed]]:
     return {"": files}
 
 
-def _read_part(files: list[Placed], session: Session, name: str) -> Corpus:
+def _read_part(files: list[RelativeSource], session: Session, name: str) -> Corpus:
     layout = session.options.format
     nested = [(source, path) for source, path in files if len(path) > 1]
     if nested and (layout == FOLDERS or (layout in (None, "mail") and _are_class_folders(files))):
@@ -89,7 +89,7 @@ def _read_part(files: list[Placed], session: Session, name: str) -> Corpus:
     return read_each(files, session, name)
 
 
-def _are_class_folders(files: list[Placed]) -> bool:
+def _are_class_folders(files: list[RelativeSource]) -> bool:
     tables = sum(source.suffix in TABLE_SUFFIXES for source, _ in files)
     others = TABLE_SUFFIXES | _NOT_DOCUMENTS
     folders = [path[0] for source, path in files if len(path) > 1 and source.suffix not in others]

@@ -35,7 +35,7 @@ class Preview:
     warnings: tuple[str, ...] = ()
 
 
-def watch(read: Callable[[], Corpus], session: Session) -> Preview:
+def preview_of(read: Callable[[], Corpus], session: Session) -> Preview:
     """Read, and describe how far the reading came."""
     corpus, problem = None, None
     try:

@@ -29,7 +29,7 @@ from workbench.engine.reading.labels import (
     warn_of_misspellings,
 )
 from workbench.engine.reading.options import ROLES, Ambiguous, ReadOptions
-from workbench.engine.reading.previewing import Preview, watch
+from workbench.engine.reading.previewing import Preview, preview_of
 from workbench.engine.reading.samples import PROVENANCE, sample_named
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import Source
@@ -86,12 +86,12 @@ def preview(
 ) -> Preview:
     """What `read_corpus` makes of these files, even when it would refuse them."""
     session = Session(options, progress or Progress(), labelled)
-    return watch(lambda: _read_paths(paths, session), session)
+    return preview_of(lambda: _read_paths(paths, session), session)
 
 
 def preview_pasted(text: str, options: ReadOptions = GUESS) -> Preview:
     session = Session(replace(options, encoding=None))
-    return watch(lambda: _read_text(text, session), session)
+    return preview_of(lambda: _read_text(text, session), session)
 
 
 def stream_corpus(

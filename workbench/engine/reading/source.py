@@ -177,4 +177,4 @@ class Source:
 
 
 # A file, with those of its folders and name that tell it from the others.
-Placed = tuple[Source, tuple[str, ...]]
+RelativeSource = tuple[Source, tuple[str, ...]]

@@ -9,12 +9,12 @@ from workbench.engine.corpus.corpus import Numbers
 Record = tuple[int, list[str]]
 
 
-class Several(str):
+class ListCell(str):
     """A cell that holds a list, as a JSON array does."""
 
     items: tuple[str, ...]
 
-    def __new__(cls, items: tuple[str, ...]) -> "Several":
+    def __new__(cls, items: tuple[str, ...]) -> "ListCell":
         cell = super().__new__(cls, ", ".join(items))
         cell.items = items
         return cell

@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QRadioButton, QWidget
 
+from workbench.engine.base.messages import joined
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import add_documents
@@ -85,7 +86,7 @@ class AddDialog(WorkDialog):
             lines.append(f"New classes: {', '.join(fresh):.100}.")
         if added.texts[0]:
             lines.append(f"The first text is “{one_line(added.texts[0]):.70}”.")
-        self.say(" ".join([*lines, *added.warnings]), "good", ready=True)
+        self.say(joined([*lines, *added.warnings]), "good", ready=True)
 
     def submit(self) -> None:
         state, before, extended = self.state, self._corpus, self._extended

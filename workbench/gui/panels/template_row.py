@@ -171,5 +171,9 @@ class TemplateRow(QWidget):
 
         show = self._features.setText
         state.jobs.start(
-            ("features", template.name), "Listing features", work, show, lambda error: show(str(error))
+            ("features", template.name),
+            "Listing features",
+            work,
+            show,
+            lambda error: show(with_controls(error)),
         )

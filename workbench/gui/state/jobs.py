@@ -33,7 +33,7 @@ class Jobs(QObject):
     # Whether any work runs, and the message and share done of the oldest.
     changed = Signal()
     status = Signal(str, object)
-    failed = Signal(str)
+    failed = Signal(object)
     _arrived = Signal(object, object)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -152,7 +152,7 @@ class Jobs(QObject):
         elif failed:
             failed(error)
         else:
-            self.failed.emit(str(error))
+            self.failed.emit(error)
 
     def _announce(self) -> None:
         if not self.busy:

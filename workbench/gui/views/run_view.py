@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.wording import with_controls
 
 Result = TypeVar("Result")
 STOPPED = "Cancelled. Train again, or change a choice above, to draw this."
@@ -47,7 +48,7 @@ class RunView(QWidget):
         """Run `work` in the background, replacing this view's earlier work with the same key."""
 
         def failed(error: WorkbenchError) -> None:
-            self.show_problem(str(error))
+            self.show_problem(with_controls(error))
 
         self._keys.add(self.job_key(key))
         self.state.jobs.start(self.job_key(key), title, work, done, failed, stopped=self.show_stopped)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.engine.base.chunks import Growing, running_total
+from workbench.engine.base.chunks import GrowableArray, running_total
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.blocks import Block, Counter
@@ -132,7 +132,11 @@ class _Measures:
 
     def __init__(self) -> None:
         self._vocabulary = Vocabulary()
-        self._sizes, self._ids, self._values = Growing(np.int64), Growing(np.int32), Growing(np.float64)
+        self._sizes, self._ids, self._values = (
+            GrowableArray(np.int64),
+            GrowableArray(np.int32),
+            GrowableArray(np.float64),
+        )
 
     def add(self, documents: list[dict[str, float]]) -> None:
         self._sizes.extend([len(numbers) for numbers in documents])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.base.chunks import Growing
+from workbench.engine.base.chunks import GrowableArray
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
@@ -59,7 +59,7 @@ def pieces_of(text: str, target: Span | None) -> list[str]:
 
 def read_tokens(corpus: Corpus, chunks: Iterator[slice]) -> Tokens:
     types = Vocabulary()
-    ids = Growing(np.int32)
+    ids = GrowableArray(np.int32)
     places = np.empty((4, len(corpus)), dtype=np.int64)
     for rows in chunks:
         if corpus.targets is None:

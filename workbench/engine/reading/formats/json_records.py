@@ -15,7 +15,7 @@ from workbench.engine.reading.formats.annotated import plain_record
 from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.formats.json_shapes import rows_in
 from workbench.engine.reading.source import Source
-from workbench.engine.reading.table import Record, Several, Table
+from workbench.engine.reading.table import ListCell, Record, Table
 from workbench.engine.reading.tables.header import make_table
 
 # Numbers are kept as they are written, since a label is a name.
@@ -36,7 +36,7 @@ def _cell(value: Any) -> str:
     if value is None or value == [] or value == {}:
         return ""
     if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
-        return Several(tuple(filter(None, map(_cell, value))))
+        return ListCell(tuple(filter(None, map(_cell, value))))
     return _cell(json.dumps(value, ensure_ascii=False))
 
 

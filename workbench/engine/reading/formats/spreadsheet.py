@@ -109,7 +109,7 @@ def _sheet_named(source: Source, names: list[str]) -> str:
     )
 
 
-def _promise(name: str, records: list[Record], session: Session) -> int:
+def _sheet_score(name: str, records: list[Record], session: Session) -> int:
     """2 for a sheet that names its text column, 1 for one that could be a corpus, and 0 for notes."""
     trial = Session(session.options, session.progress, session.labelled, session.like)
     try:
@@ -146,12 +146,13 @@ def _read(source: Source) -> Table:
     session, sheets = source.session, _load(source)
     if not sheets:
         raise Unreadable(source.name, "it is empty", "Choose a workbook, or {a sheet}, that holds documents.")
-    promise = {
-        name: _promise(name, records, session) if len(sheets) > 1 else 0 for name, records in sheets.items()
+    scores = {
+        name: _sheet_score(name, records, session) if len(sheets) > 1 else 0
+        for name, records in sheets.items()
     }
-    best = [name for name in sheets if promise[name] == max(promise.values())]
+    best = [name for name in sheets if scores[name] == max(scores.values())]
     rows = max(len(sheets[name]) for name in best)
-    likely = [name for name in sheets if name in best or (promise[name] and len(sheets[name]) > 3 * rows)]
+    likely = [name for name in sheets if name in best or (scores[name] and len(sheets[name]) > 3 * rows)]
     if len(likely) > 1 and (table := _as_parts(source, {name: sheets[name] for name in likely})):
         return table
     chosen = likely[0]

@@ -16,7 +16,7 @@ from workbench.engine.reading.column_names import OTHER_ANSWERS, part_named, wor
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import PREVIEW_ROWS, Session
 from workbench.engine.reading.source import Unreadable
-from workbench.engine.reading.table import Several, Table
+from workbench.engine.reading.table import ListCell, Table
 from workbench.engine.reading.tables.mending import fitted_records
 from workbench.engine.reading.tables.profile import Profile, decimal_mark, to_number
 from workbench.engine.reading.tables.roles import assign_roles
@@ -129,7 +129,7 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
 
 def _texts(columns: list[list[str]], count: int) -> list[str]:
     if len(columns) == 1:
-        return [" ".join(cell.items) if isinstance(cell, Several) else cell for cell in columns[0]]
+        return [" ".join(cell.items) if isinstance(cell, ListCell) else cell for cell in columns[0]]
     return ["\n".join(filter(None, cells)) for cells in zip(*columns, strict=True)] or [""] * count
 
 
@@ -137,7 +137,7 @@ def _labels(cells: Sequence[str]) -> list[tuple[str, ...]]:
     distinct = set(cells)
     alone = {cell.strip() for cell in distinct}
     answers = {cell: _answers(cell, alone) for cell in distinct}
-    return [cell.items if isinstance(cell, Several) else answers[cell] for cell in cells]
+    return [cell.items if isinstance(cell, ListCell) else answers[cell] for cell in cells]
 
 
 def _answers(cell: str, alone: set[str]) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from workbench.engine.corpus.labels import spelling_key
-from workbench.engine.reading.table import Record, Several
+from workbench.engine.reading.table import ListCell, Record
 
 _SAMPLED = 2000
 MISSING = frozenset(
@@ -101,7 +101,7 @@ class Profile:
 
     @cached_property
     def lists(self) -> bool:
-        return any(isinstance(cell, Several) for cell in self.cells)
+        return any(isinstance(cell, ListCell) for cell in self.cells)
 
     @property
     def wordy(self) -> bool:
