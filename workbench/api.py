@@ -94,7 +94,7 @@ def train(
     )
     experiment = Experiment(corpus, one_recipe=True)
     experiment.check(chosen)
-    model = experiment.fit(chosen, corpus.labelled, Progress())
+    model = experiment.fit(chosen, corpus.labelled, Progress(), standalone=True)
     notes = [note for task in model.tasks.values() for note in task.warnings]
     for note in dict.fromkeys(
         [*class_warnings(corpus, [(corpus.labelled, NO_ROWS)]), *one_of_each_kind(notes)]

@@ -3,13 +3,14 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics as oracle
 
+from workbench.engine.model.class_scores import class_scores
 from workbench.engine.runs import metrics
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_class_scores_agree_with_scikit_learn(seed):
     truth, predicted = np.random.default_rng(seed).integers(0, 9, (2, 14))
-    ours = metrics.class_scores(truth, predicted, 12)
+    ours = class_scores(truth, predicted, 12)
     theirs = oracle.precision_recall_fscore_support(truth, predicted, labels=range(12), zero_division=0)
     np.testing.assert_allclose([ours.precision, ours.recall, ours.f1, ours.support], theirs)
     assert ours.macro_f1 == pytest.approx(oracle.f1_score(truth, predicted, average="macro"))

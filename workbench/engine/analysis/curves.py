@@ -11,6 +11,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable, Option
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.numbering import ClassMap
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs import metrics
@@ -191,9 +192,8 @@ def _scores(run: Run, model: Model, rows: Rows, calibrated: bool, progress: Prog
     found = model.score_rows(run.experiment.cache, corpus, rows, progress)
     judged, loss = Evaluation.of(found, corpus), np.nan
     if calibrated:
-        probabilities = np.zeros((len(rows), len(corpus.classes)))
-        probabilities[:, [corpus.classes.index(name) for name in model.classes]] = found.probabilities(
-            progress
+        probabilities = ClassMap(model.classes, corpus.classes).widen_columns(
+            found.probabilities(progress), 0
         )
         loss = metrics.log_loss(probabilities, judged.truth)
     return [judged.accuracy, judged.macro_f1, loss]
@@ -206,5 +206,5 @@ def _baseline(run: Run, train: Rows, held: Rows) -> list[float]:
     prior = np.bincount(corpus.y[train], minlength=len(corpus.classes)) / len(train)
     guesses = np.full(len(held), prior.argmax())
     priors = np.broadcast_to(prior, (len(held), len(prior)))
-    judged = Evaluation(corpus, held, priors, guesses, guesses, guesses)
+    judged = Evaluation(corpus, held, priors, guesses, guesses, guesses, run.scheme)
     return [judged.accuracy, judged.macro_f1, metrics.log_loss(priors, judged.truth)]

@@ -11,9 +11,11 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
+from workbench.engine.corpus.numbering import ClassMap
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.of_document import word_spans
-from workbench.engine.model.model import Model, TaskModel
+from workbench.engine.model.contents import TaskModel
+from workbench.engine.model.model import Model
 from workbench.engine.runs.run import Run
 
 # Features are traced back to the words of only this much of a text. All of it is scored.
@@ -55,7 +57,7 @@ def weigh(model: Model, document: Corpus, progress: Progress, rival: str = "") -
     if not found.by_task:
         return None
     task, document = model.tasks[next(iter(found.by_task))], found.cache.corpus
-    scores = found.scores[0, [model.classes.index(name) for name in task.classes]]
+    scores = found.scores[0, ClassMap(task.classes, model.classes).ids]
     label = found.labels[0]
     if rival == label or rival not in task.classes:
         ranked = (task.classes[class_id] for class_id in np.argsort(-scores, kind="stable"))

@@ -7,7 +7,8 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix
 from workbench.engine.base.progress import Progress
-from workbench.engine.model.model import Predictions, TaskModel
+from workbench.engine.model.contents import TaskModel
+from workbench.engine.model.model import Predictions
 
 
 @dataclass(frozen=True, eq=False)

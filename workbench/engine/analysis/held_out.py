@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows, softmax
+from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.numbering import classes_among
 from workbench.engine.corpus.splits import Split, units
 from workbench.engine.learners.base import Problem
 from workbench.engine.learners.holdout import FOLDS, assign_folds
@@ -44,7 +45,7 @@ def held_out_probabilities(run: Run, evaluation: Evaluation, progress: Progress)
             members = in_fold & run.corpus.in_task(name, evaluation.rows)
             if members.any():
                 scale[members] = task.calibration.scale(progress.quiet())
-    return softmax(evaluation.scores * scale)
+    return evaluation.scheme.probabilities(evaluation.scores, scale)
 
 
 def class_margin(scores: Array, class_ids: Array) -> Array:
@@ -62,9 +63,8 @@ def fold_split(corpus: Corpus, rows: Rows, recipe: Recipe, progress: Progress) -
 
     A class too small to fill two folds is always learnt from and never scored.
     """
-    present, y = np.unique(corpus.y[rows], return_inverse=True)
+    classes, y = classes_among(corpus, rows)
     unit = units(corpus, recipe.protocol.group, progress)[rows]
-    classes = tuple(corpus.classes[class_id] for class_id in present)
     fold_of = assign_folds(Problem(None, y, classes, recipe.seed, lambda: unit), FOLDS)
     folds = tuple(rows[fold_of == fold] for fold in np.unique(fold_of[fold_of >= 0]))
     if len(folds) < 2:

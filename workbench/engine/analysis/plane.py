@@ -11,8 +11,9 @@ from workbench.engine.analysis.flattening import MOST_FITTED_ROWS, flatten
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.numbering import ClassMap
 from workbench.engine.learners.margins import support_of
-from workbench.engine.model.model import TaskModel
+from workbench.engine.model.contents import TaskModel
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.run import Run
 
@@ -56,7 +57,7 @@ def chosen_class_ids(run: Run, available: Sequence[str], names: Sequence[str]) -
         raise WorkbenchError(
             f'There is no class "{unknown[0]}" to draw. Choose from: {", ".join(available)}.'
         )
-    class_ids = np.unique([run.corpus.classes.index(name) for name in names or available])
+    class_ids = np.unique(ClassMap(names or available, run.corpus.classes).ids)
     if len(class_ids) < 2:
         raise WorkbenchError("A boundary needs two classes or more. Choose another.")
     return class_ids
@@ -65,7 +66,7 @@ def chosen_class_ids(run: Run, available: Sequence[str], names: Sequence[str]) -
 def most_confused(run: Run, task: str, available: Sequence[str]) -> list[str]:
     """The pair of classes most often taken for each other, and the class most often mixed up with those."""
     corpus = run.corpus
-    class_ids = np.array([corpus.classes.index(name) for name in available])
+    class_ids = ClassMap(available, corpus.classes).ids
     mixed = np.zeros((len(corpus.classes),) * 2)
     if run.evaluation:
         judged = run.evaluation.for_task(task)
@@ -120,7 +121,8 @@ def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progr
         across = _across(run, model, drawn_names, train, judged, progress.part(0.6, 1))
         xy = np.column_stack([(scores[:, 1] - scores[:, 0]) / (2 if binary else 1), across])
         back, offset = np.array([[-1.0, 1.0], [0, 0]]) / (1 if binary else 2), np.zeros(2)
-        offset += np.array([1, -1]) * (run.recipe.decision.threshold or 0) * binary
+        if binary:
+            offset = run.scheme.offsets(2)
         x_name = titles[1] + ("" if binary else f" − {titles[0]}")
         axis_names = (x_name, "main other direction")
     elif len(class_ids) == 3:
@@ -160,7 +162,7 @@ def _across(
 ) -> Array:
     """Each document's position along the main direction of the training data that the weights ignore."""
     first, second = (_finite(model.parameters.class_weights()[:, model.classes.index(name)]) for name in pair)
-    own = train[np.isin(run.corpus.y[train], [run.corpus.classes.index(name) for name in pair])]
+    own = train[np.isin(run.corpus.y[train], ClassMap(pair, run.corpus.classes).ids)]
     X = model.space.transform(
         run.experiment.cache, stratified_sample(run, own, MOST_FITTED_ROWS), progress.quiet()
     )

@@ -14,7 +14,9 @@ from workbench.engine.base.errors import NegativeValues, WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.learners.base import Problem
 from workbench.engine.learners.margins import support_of
-from workbench.engine.model.model import TaskModel
+from workbench.engine.model.contents import TaskModel
+from workbench.engine.model.decision import Decision
+from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.run import Run
 
@@ -65,16 +67,17 @@ def refit(run: Run, task: str, names: Sequence[str], features: Sequence[str], pr
         origin = points.min(axis=0)
         problem = Problem(inputs(points), y, classes, run.recipe.seed, numeric=True)
         parameters = learner.solve(problem, progress.part(0.4, 0.9))
+    # The run's threshold suits only the full model's scores, and a vote cannot be drawn.
+    scheme = scheme_for(corpus, Decision())
     joint = learner.margin_kind == "joint"
 
     def plane(rows: Array, xy: Array, support: Array | None = None) -> Plane:
-        scores = parameters.scores(inputs(xy))
-        predicted = class_ids[parameters.decide(scores)]
+        judged = Evaluation.of_parameters(parameters, problem, inputs(xy), corpus, rows, scheme)
         return Plane(
             rows,
             xy,
-            Evaluation(corpus, rows, scores, predicted, predicted, predicted).truth,
-            predicted,
+            judged.truth,
+            judged.predicted,
             class_ids,
             lambda anywhere: parameters.scores(inputs(anywhere)),
             axis_names,

@@ -3,7 +3,8 @@
 import numpy as np
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.model.model import Model, TaskModel
+from workbench.engine.model.contents import TaskModel
+from workbench.engine.model.model import Model
 
 
 def largest(values: Array, count: int) -> Array:

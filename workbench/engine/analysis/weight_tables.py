@@ -12,7 +12,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.maxent import MaxEnt
 from workbench.engine.learners.naive_bayes import BayesWeights
-from workbench.engine.model.model import TaskModel
+from workbench.engine.model.contents import TaskModel
 from workbench.engine.runs.run import Run
 
 _AT_ONCE = 20_000

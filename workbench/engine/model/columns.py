@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,14 +10,12 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus, Numbers
+from workbench.engine.model.contents import ModelContents
 from workbench.engine.reading.tables.header import unnamed
 from workbench.engine.reading.tables.profile import decimal_mark, to_number
 
-if TYPE_CHECKING:
-    from workbench.engine.model.model import Model
 
-
-def as_in_training(model: "Model", corpus: Corpus, progress: Progress) -> Corpus:
+def as_in_training(model: ModelContents, corpus: Corpus, progress: Progress) -> Corpus:
     """A column of codes may hold only digits in one file, and a column of amounts mostly words."""
     if not len(corpus):
         return corpus
@@ -50,7 +47,7 @@ def as_in_training(model: "Model", corpus: Corpus, progress: Progress) -> Corpus
     return replace(corpus, fields=fields, numbers=_with_more(corpus.numbers, amounts))
 
 
-def _named_by_position(model: "Model", corpus: Corpus) -> Corpus:
+def _named_by_position(model: ModelContents, corpus: Corpus) -> Corpus:
     """A table with no header has the training table's columns, with or without its label and id."""
     width = len(corpus.columns)
     if not width or list(corpus.columns) != [unnamed(index) for index in range(width)]:

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+import numpy as np
+
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.options import Configurable, option
 
@@ -19,6 +21,11 @@ class Decision(Configurable):
         None, "Of two classes, the second is chosen when its score is above this.", kind="float", auto=True
     )
     vote: str = option("", "A field within which documents take the label that most of them were given.")
+
+
+def above_threshold(scores: Array, threshold: float) -> Array:
+    """Class ids for scores of two classes."""
+    return (scores[:, 1] > threshold).astype(np.intp)
 
 
 def vote(predicted: Array, discourses: Sequence[Hashable | None]) -> Array:

@@ -1,68 +1,32 @@
 """A trained classifier of raw text."""
 
 import os
-import threading
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+import tempfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows, softmax
+from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.from_python import as_texts
-from workbench.engine.corpus.kinds import Kind, OfKind
 from workbench.engine.corpus.marks import unmark
+from workbench.engine.corpus.numbering import NO_CLASS, ClassMap
 from workbench.engine.corpus.targets import find_target
 from workbench.engine.features.cache import FeatureCache
-from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Parameters
 from workbench.engine.model.columns import as_in_training
-from workbench.engine.model.decision import vote
-from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.contents import ModelContents
+from workbench.engine.model.contents import TaskModel as TaskModel
+from workbench.engine.model.packing import read_contents, save_model
+from workbench.engine.model.schemes import scheme_for
+from workbench.engine.model.schemes.base import LabelScheme
 
 _BATCH = 4096
-
-
-class Calibration:
-    """The factor that turns scores into log probabilities. It costs fits, so it waits until wanted."""
-
-    def __init__(self, scale: float | Callable[[Progress], float]) -> None:
-        self._scale = scale
-        self._lock = threading.Lock()
-
-    def scale(self, progress: Progress) -> float:
-        while not self._lock.acquire(timeout=0.05):
-            progress.check()
-        try:
-            if callable(self._scale):
-                self._scale = float(self._scale(progress))
-            return self._scale
-        finally:
-            self._lock.release()
-
-
-@dataclass(frozen=True, eq=False)
-class TaskModel:
-    """The classifier for one task: a whole corpus, or one of its target words."""
-
-    classes: tuple[str, ...]
-    # Training documents by class.
-    class_counts: tuple[int, ...]
-    space: FeatureSpace
-    parameters: Parameters
-    calibration: Calibration
-    # The lower-case forms by which the target is found in unmarked text.
-    target_forms: tuple[str, ...] = ()
-    chosen: Mapping[str, Any] = field(default_factory=dict)
-    facts: Mapping[str, float] = field(default_factory=dict)
-    warnings: tuple[str, ...] = ()
-
-    def probabilities(self, scores: Array, progress: Progress) -> Array:
-        return softmax(scores * self.calibration.scale(progress))
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,20 +53,12 @@ class Predictions:
         scale = np.ones((len(self.rows), 1))
         for task, positions in self.by_task.items():
             scale[positions] = self.model.tasks[task].calibration.scale(progress)
-        return softmax(self.scores * scale)
+        return self.model.scheme.probabilities(self.scores, scale)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model(OfKind):
+class Model(ModelContents):
     """Predicts raw text. Make one with `workbench.train` or `workbench.load_model`."""
-
-    recipe: Recipe
-    tasks: Mapping[str, TaskModel]
-    # The kind of corpus that it learnt from, and which of its documents, in words.
-    kind: Kind = "texts"
-    learnt_from: str = ""
-    # What each column of its training table was used for.
-    roles: Mapping[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Model: {self.recipe.describe()}; {len(self.classes)} classes>"
@@ -113,19 +69,8 @@ class Model(OfKind):
         return sorted({name for task in self.tasks.values() for name in task.classes})
 
     @cached_property
-    def fields(self) -> list[str]:
-        """The fields and numeric columns that it reads beside the text."""
-        needs = (task.space.needs.get("metadata", ()) for task in self.tasks.values())
-        return list(dict.fromkeys(name for names in needs for name in names))
-
-    @cached_property
-    def _field_features(self) -> set[str]:
-        spaces = [task.space for task in self.tasks.values()]
-        return {name for space in spaces for name in space.names(space.ranges.get("metadata", ()))}
-
-    def reads_as_number(self, field: str) -> bool:
-        """A number's feature is named after its column alone; a category's has the value too."""
-        return f"metadata:{' '.join(field.split())}" in self._field_features
+    def scheme(self) -> LabelScheme:
+        return scheme_for(self, self.recipe.decision)
 
     def predict(self, texts: Iterable[str] | Corpus) -> list[str]:
         """A label for each text."""
@@ -141,15 +86,13 @@ class Model(OfKind):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file that `workbench.load_model` reads."""
-        from workbench.engine.model.file import save_model
-
         save_model(self, path, Progress())
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A script may copy a model or send it to another process. It travels as its file's bytes."""
-        from workbench.engine.model.file import model_from_bytes, model_to_bytes
-
-        return model_from_bytes, (model_to_bytes(self),)
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(file := Path(folder, "model"))
+            return model_from_bytes, (file.read_bytes(),)
 
     def apply(self, texts: Iterable[str] | Corpus, progress: Progress) -> Predictions:
         """Score documents that the model has not met, finding their targets where they are not marked."""
@@ -198,31 +141,26 @@ class Model(OfKind):
                 if len(positions := np.flatnonzero(corpus.in_task(task, rows)))
             }
         scores = np.full((len(rows), len(self.classes)), -np.inf)
-        predicted = np.full(len(rows), -1, dtype=np.int32)
-        column_of = {name: index for index, name in enumerate(self.classes)}
-        threshold = self.recipe.decision.threshold
+        predicted = np.full(len(rows), NO_CLASS, dtype=np.int32)
 
-        def score(task: str, progress: Progress) -> None:
-            part = self.tasks[task]
-            columns = np.array([column_of[name] for name in part.classes])
-            for start in range(0, len(by_task[task]), _BATCH):
-                positions = by_task[task][start : start + _BATCH]
-                share = progress.part(
-                    start / len(by_task[task]), (start + len(positions)) / len(by_task[task])
-                )
+        def score(name: str, progress: Progress) -> None:
+            task, members = self.tasks[name], by_task[name]
+            to_model = ClassMap(task.classes, self.classes)
+            for start in range(0, len(members), _BATCH):
+                batch = members[start : start + _BATCH]
+                share = progress.part(start / len(members), (start + len(batch)) / len(members))
                 share.update("Scoring")
-                own = part.parameters.scores(part.space.transform(cache, rows[positions], share))
-                scores[positions[:, None], columns] = own
-                shifted = threshold is not None and len(columns) == 2
-                predicted[positions] = columns[
-                    (own[:, 1] > threshold) * 1 if shifted else part.parameters.decide(own)
-                ]
+                own = task.parameters.scores(task.space.transform(cache, rows[batch], share))
+                scores[batch[:, None], to_model.ids] = own
+                predicted[batch] = to_model.widen_ids(self.scheme.decide(own, task.parameters))
 
         map_threads(score, list(by_task), progress, "Scoring word")
-        voted = predicted
-        if discourses := corpus.fields.get(self.recipe.decision.vote):
-            tasks = corpus.tasks or [""] * len(corpus)
-            voted = vote(
-                predicted, [(tasks[row], discourses[row]) if discourses[row] else None for row in rows]
-            )
+        voted = self.scheme.vote(predicted, corpus, rows)
         return Predictions(self, cache, rows, by_task, scores, voted, predicted)
+
+
+def model_from_bytes(saved: bytes) -> Model:
+    """Users' pickles name this function by its path."""
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "model")).write_bytes(saved)
+        return Model(**vars(read_contents(file, Progress())))

@@ -187,7 +187,7 @@ def _finish(corpus: Corpus, session: Session) -> Corpus:
         corpus = step(corpus, session)
     if like:
         corpus = spelt_like(corpus, like.classes)
-    if like and like.kind == "numbers" and like.roles:
+    if like and not like.has_text and like.roles:
         wanted = [name for name, role in like.roles.items() if role == "field"]
         if absent := [name for name in wanted if name not in corpus.roles]:
             session.warn(f"{corpus.name} lacks {quoted(absent)}, which {like.name} has.")
@@ -220,7 +220,7 @@ def _check(corpus: Corpus, session: Session) -> None:
             session.tally("No target word is marked in <count>", "document", corpus.ids[row])
     if not session.labelled:
         return
-    if corpus.kind != "tokens":
+    if not corpus.has_sequences:
         warn_of_misspellings(corpus, session)
     if len(corpus.classes) > limits.CLASSES:
         raise Ambiguous(

@@ -1,14 +1,20 @@
 """Held-out predictions beside their right answers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.numbering import NO_CLASS, ClassMap
+from workbench.engine.learners.base import Parameters, Problem
+from workbench.engine.model.class_scores import ClassScores
 from workbench.engine.model.model import Predictions
+from workbench.engine.model.schemes.base import LabelScheme
+from workbench.engine.model.schemes.single import SingleLabel
 from workbench.engine.runs import metrics
 
 # The attributes that hold one entry for each scored row.
@@ -21,37 +27,55 @@ class Evaluation:
 
     corpus: Corpus
     rows: Rows
-    # float32; minus infinity for a class that the row's model never saw.
+    # float32 in a run; minus infinity for a class that the row's model never saw.
     scores: Array
     predicted: Array
     before_vote: Array
     # What always guessing the training part's commonest class, or each word's commonest sense, predicts.
     majority: Array
+    scheme: LabelScheme = field(default_factory=SingleLabel)
 
     @classmethod
     def of(cls, found: Predictions, corpus: Corpus) -> "Evaluation":
-        id_of = {name: class_id for class_id, name in enumerate(corpus.classes)}
-        class_ids = np.array([id_of[name] for name in found.model.classes] + [-1], dtype=np.int32)
-        scores = np.full((len(found.rows), len(corpus.classes)), -np.inf, dtype=np.float32)
-        scores[:, class_ids[:-1]] = found.scores
-        majority = np.full(len(found.rows), -1, dtype=np.int32)
+        model = found.model
+        to_corpus = ClassMap(model.classes, corpus.classes)
+        majority = np.full(len(found.rows), NO_CLASS, dtype=np.int32)
         for name, members in found.by_task.items():
-            task = found.model.tasks[name]
-            majority[members] = id_of[task.classes[int(np.argmax(task.class_counts))]]
+            task = model.tasks[name]
+            majority[members] = ClassMap(task.classes, corpus.classes).ids[np.argmax(task.class_counts)]
+        scores = to_corpus.widen_columns(found.scores.astype(np.float32), -np.inf)
+        predicted, before_vote = to_corpus.widen_ids(found.predicted), to_corpus.widen_ids(found.before_vote)
+        return cls(corpus, found.rows, scores, predicted, before_vote, majority, model.scheme)
+
+    @classmethod
+    def of_parameters(
+        cls,
+        parameters: Parameters,
+        problem: Problem,
+        X: Matrix,
+        corpus: Corpus,
+        rows: Rows,
+        scheme: LabelScheme,
+    ) -> "Evaluation":
+        """For what was learnt from a problem but is in no model, such as an epoch's. `X` holds the rows."""
+        to_corpus, own = ClassMap(problem.classes, corpus.classes), parameters.scores(X)
+        before_vote = to_corpus.widen_ids(scheme.decide(own, parameters))
+        majority = np.full(len(rows), to_corpus.ids[problem.class_sizes().argmax()])
+        scores = to_corpus.widen_columns(own, -np.inf)
         return cls(
-            corpus, found.rows, scores, class_ids[found.predicted], class_ids[found.before_vote], majority
+            corpus, rows, scores, scheme.vote(before_vote, corpus, rows), before_vote, majority, scheme
         )
 
     @classmethod
     def pooled(cls, parts: Sequence["Evaluation"]) -> "Evaluation":
-        joined = cls(
-            parts[0].corpus, *(np.concatenate([getattr(part, name) for part in parts]) for name in BY_ROW)
-        )
-        return joined.subset(np.argsort(joined.rows))
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts]) for name in BY_ROW
+        }
+        return replace(parts[0], **arrays).subset(np.argsort(arrays["rows"]))
 
     def subset(self, positions: Array) -> "Evaluation":
         """Some of the scored rows, by mask or position."""
-        return Evaluation(self.corpus, *(getattr(self, name)[positions] for name in BY_ROW))
+        return replace(self, **{name: getattr(self, name)[positions] for name in BY_ROW})
 
     def for_task(self, task: str) -> "Evaluation":
         return self.subset(self.corpus.in_task(task, self.rows)) if task else self
@@ -60,11 +84,7 @@ class Evaluation:
         return len(self.rows)
 
     def is_right(self, predicted: Array) -> Array:
-        """Any one of a document's right answers counts."""
-        right = self.corpus.y[self.rows] == predicted
-        for at in np.flatnonzero(~right & (predicted >= 0)).tolist():
-            right[at] = self.corpus.classes[predicted[at]] in self.corpus.labels[self.rows[at]]
-        return right
+        return self.scheme.correct(predicted, self.corpus, self.rows)
 
     @cached_property
     def correct(self) -> Array:
@@ -72,8 +92,7 @@ class Evaluation:
 
     @cached_property
     def truth(self) -> Array:
-        """The answer that each prediction is judged by: the one that it hit, or else the first."""
-        return np.where(self.correct, self.predicted, self.corpus.y[self.rows])
+        return self.scheme.truth(self.predicted, self.corpus, self.rows)
 
     @cached_property
     def accuracy(self) -> float:
@@ -84,8 +103,8 @@ class Evaluation:
         return metrics.wilson_interval(int(self.correct.sum()), len(self))
 
     @cached_property
-    def by_class(self) -> metrics.ClassScores:
-        return metrics.class_scores(self.truth, self.predicted, len(self.corpus.classes))
+    def by_class(self) -> ClassScores:
+        return self.scheme.metrics(self.predicted, self.truth, len(self.corpus.classes))
 
     @property
     def macro_f1(self) -> float:

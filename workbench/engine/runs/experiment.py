@@ -13,12 +13,14 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.splits import Protocol, Split, field_values, make_split
+from workbench.engine.corpus.splits import Protocol, Split, make_split, units
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Problem
-from workbench.engine.model.model import Model, TaskModel
+from workbench.engine.model.contents import TaskModel
+from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.fit import Watch, fit_task, make_problem
 
@@ -70,12 +72,7 @@ class Experiment:
             raise WorkbenchError("No template is switched on. Switch on at least one, such as words.")
         if conflict := recipe.learner.conflict():
             raise WorkbenchError(conflict)
-        if recipe.decision.vote:
-            field_values(corpus, recipe.decision.vote, "vote within")
-        if recipe.decision.threshold is not None and len(corpus.classes) != 2:
-            raise WorkbenchError(
-                f"A threshold needs two classes, not {len(corpus.classes)}. Set threshold to auto."
-            )
+        scheme_for(corpus, recipe.decision).check(corpus)
 
     def split(self, recipe: Recipe, progress: Progress) -> Split:
         key = (recipe.protocol, recipe.seed)
@@ -91,16 +88,28 @@ class Experiment:
         """The feature space and training data of some rows of one task."""
         return make_problem(self.cache, self.corpus, recipe, rows, progress)
 
-    def fit(self, recipe: Recipe, rows: Rows, progress: Progress, watch: Watch | None = None) -> Model:
-        """A new model of these labelled rows, with a classifier for each task that has some."""
+    def fit(
+        self,
+        recipe: Recipe,
+        rows: Rows,
+        progress: Progress,
+        watch: Watch | None = None,
+        *,
+        standalone: bool = False,
+    ) -> Model:
+        """A new model of these labelled rows, with a classifier for each task that has some.
+
+        A `standalone` model may outlive the corpus: until it is calibrated, it holds its matrix instead.
+        """
         if not len(rows):
             raise WorkbenchError(
                 f"No document of {self.corpus.name} is left to learn from. Change the split."
             )
         shares = {task: own for task in self.corpus.task_names if len(own := self.task_rows(task, rows))}
+        groups = units(self.corpus, recipe.protocol.group, progress.quiet()) if standalone else None
 
         def fit_one(task: str, progress: Progress) -> TaskModel:
-            return fit_task(self.cache, self.corpus, recipe, shares[task], progress, watch)
+            return fit_task(self.cache, self.corpus, recipe, shares[task], progress, watch, groups)
 
         fitted = map_threads(fit_one, list(shares), progress, "Training word")
         return self._model(recipe, rows, dict(zip(shares, fitted, strict=True)))

@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from workbench.engine.base.arrays import Rows
+from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.numbering import classes_among
 from workbench.engine.corpus.splits import units
 from workbench.engine.corpus.targets import inflections
 from workbench.engine.features.cache import FeatureCache
@@ -17,7 +19,7 @@ from workbench.engine.features.space import FeatureSpace, fit_space
 from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.base import Problem, Snapshot
 from workbench.engine.learners.calibration import calibrate
-from workbench.engine.model.model import Calibration, TaskModel
+from workbench.engine.model.contents import Calibration, TaskModel
 from workbench.engine.model.recipe import Recipe
 
 Watch = Callable[[Snapshot, FeatureSpace, Problem], None]
@@ -27,13 +29,12 @@ def make_problem(
     cache: FeatureCache, corpus: Corpus, recipe: Recipe, rows: Rows, progress: Progress
 ) -> tuple[FeatureSpace, Problem]:
     """Features fitted on these rows alone, over the classes that occur in them."""
-    present, inverse = np.unique(corpus.y[rows], return_inverse=True)
-    y = inverse.astype(np.int32)
+    classes, y = classes_among(corpus, rows)
     space, X = fit_space(cache, recipe.features, rows, y, progress)
     problem = Problem(
         X,
         y,
-        tuple(corpus.classes[class_id] for class_id in present),
+        classes,
         recipe.seed,
         groups=lambda: units(corpus, recipe.protocol.group, progress.quiet())[rows],
         numeric=not corpus.has_text,
@@ -49,7 +50,9 @@ def fit_task(
     rows: Rows,
     progress: Progress,
     watch: Watch | None = None,
+    groups: Array | None = None,
 ) -> TaskModel:
+    """Given `groups`, the unit of every row, the result refers to neither corpus nor cache."""
     space, problem = make_problem(cache, corpus, recipe, rows, progress.part(0, 0.4))
     learner = recipe.learner if len(problem.classes) > 1 else LEARNERS["majority"]()
     for snapshot in learner.fit(problem, progress.part(0.4, 1)):
@@ -59,11 +62,10 @@ def fit_task(
         {name: value for name, value in snapshot.chosen.items() if name in learner.options()}
     )
 
-    def find_scale(progress: Progress) -> float:
-        # Built again rather than kept: a matrix for every remembered model would fill the memory.
-        _, again = make_problem(cache, corpus, replace(recipe, learner=settled), rows, progress.quiet())
-        return calibrate(settled, again, progress)
-
+    if groups is not None:
+        find_scale = partial(calibrate, settled, replace(problem, groups=partial(np.take, groups, rows)))
+    else:
+        find_scale = partial(_calibrate_afresh, cache, corpus, replace(recipe, learner=settled), rows)
     return TaskModel(
         classes=problem.classes,
         class_counts=tuple(np.bincount(problem.y).tolist()),
@@ -75,6 +77,14 @@ def fit_task(
         facts=dict(snapshot.facts),
         warnings=snapshot.warnings,
     )
+
+
+def _calibrate_afresh(
+    cache: FeatureCache, corpus: Corpus, recipe: Recipe, rows: Rows, progress: Progress
+) -> float:
+    # Built again rather than kept: a matrix for every remembered model would fill the memory.
+    _, problem = make_problem(cache, corpus, recipe, rows, progress.quiet())
+    return calibrate(recipe.learner, problem, progress)
 
 
 def _target_forms(corpus: Corpus, rows: Rows) -> tuple[str, ...]:

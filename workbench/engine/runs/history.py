@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Matrix, Rows, softmax
+from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Parameters, Problem, Snapshot
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs import metrics
+from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.experiment import Experiment
 
 # Scoring every row after every epoch would cost more than the training.
@@ -56,26 +58,17 @@ def record_history(
 ) -> tuple[Epoch, ...]:
     """Train on rows of one task, scoring them and the held rows as it goes. The model is remembered."""
     corpus, history = experiment.corpus, list[Epoch]()
+    scheme = scheme_for(corpus, recipe.decision)
     samples: list[tuple[Matrix, Rows]] = []
     clock = {"spent": 0.0, "resumed": time.perf_counter()}
     skipped: list[tuple[Snapshot, Problem]] = []
 
     def judge(parameters: Parameters, problem: Problem, X: Matrix, rows: Rows) -> Scores:
-        class_ids = np.array([corpus.classes.index(name) for name in problem.classes])
-        scores = parameters.scores(X)
-        predicted = class_ids[parameters.decide(scores)]
-        right = [
-            corpus.classes[guess] in corpus.labels[row] for guess, row in zip(predicted, rows, strict=True)
-        ]
-        truth = np.where(right, predicted, corpus.y[rows])
+        judged = Evaluation.of_parameters(parameters, problem, X, corpus, rows, scheme)
         loss = None
         if recipe.learner.probabilistic:
-            probabilities = np.zeros((len(rows), len(corpus.classes)))
-            probabilities[:, class_ids] = softmax(scores)
-            loss = metrics.log_loss(probabilities, truth)
-        return Scores(
-            float(np.mean(right)), metrics.class_scores(truth, predicted, len(corpus.classes)).macro_f1, loss
-        )
+            loss = metrics.log_loss(scheme.probabilities(judged.scores), judged.truth)
+        return Scores(judged.accuracy, judged.macro_f1, loss)
 
     def record(snapshot: Snapshot, problem: Problem) -> None:
         parameters = snapshot.parameters()
@@ -89,7 +82,8 @@ def record_history(
     def watch(snapshot: Snapshot, space: FeatureSpace, problem: Problem) -> None:
         clock["spent"] += time.perf_counter() - clock["resumed"]
         if not samples:
-            positions, dev = _spread(len(train)), held[_spread(len(held))]
+            # A sample of a discourse would vote otherwise than the whole.
+            positions, dev = _spread(len(train)), held if recipe.decision.vote else held[_spread(len(held))]
             samples.append((problem.X[positions], train[positions]))
             if len(dev):
                 samples.append((space.transform(experiment.cache, dev, progress.quiet()), dev))

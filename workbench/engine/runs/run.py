@@ -19,6 +19,8 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splits import NO_ROWS, Split, overlap_warnings, units
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.schemes import scheme_for
+from workbench.engine.model.schemes.base import LabelScheme
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.experiment import Experiment, check_classes
 from workbench.engine.runs.history import Epoch, OnEpoch, record_history
@@ -52,6 +54,10 @@ class Run:
     @property
     def corpus(self) -> Corpus:
         return self.experiment.corpus
+
+    @property
+    def scheme(self) -> LabelScheme:
+        return scheme_for(self.corpus, self.recipe.decision)
 
     @property
     def accuracy(self) -> float | None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.engine.corpus.splits import Split
 from workbench.engine.model.requirements import recipe_with_stand_ins
+from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.history import Epoch, Scores
@@ -57,20 +58,22 @@ def unpack_run(
             raise ValueError("a run used unlabelled documents")
         return rows
 
-    evaluation = None
+    recipe, evaluation = recipe_with_stand_ins(saved["recipe"], requires), None
     if scored is not None:
         rows = labelled_rows(scored["rows"])
         labels = [unpacker.integers(scored[name], -1, len(corpus.classes)) for name in _LABELS]
         if {len(each) for each in labels} != {len(rows)}:
             raise ValueError("the predictions differ in length")
         scores = unpacker.array(scored["scores"], np.float32, (len(rows), len(corpus.classes)))
-        evaluation = Evaluation(corpus, rows, scores, *labels)
+        predicted, before_vote, majority = labels
+        scheme = scheme_for(corpus, recipe.decision)
+        evaluation = Evaluation(corpus, rows, scores, predicted, before_vote, majority, scheme)
     history: Any = (
         unpacker.array(saved["history"], np.float64, (-1, _EPOCH_COLUMNS)) if saved["history"] else []
     )
     return Run(
         experiment,
-        recipe_with_stand_ins(saved["recipe"], requires),
+        recipe,
         Split(
             **{name: labelled_rows(split[name]) for name in _PARTS},
             folds=tuple(map(labelled_rows, split["folds"])),

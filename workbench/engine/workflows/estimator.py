@@ -9,6 +9,7 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError, missing_extra
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.numbering import ClassMap
 from workbench.engine.features.templates.base import Template
 from workbench.engine.model.model import Predictions
 from workbench.engine.model.recipe import Recipe, build_recipe
@@ -73,10 +74,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         )
         experiment = Experiment(corpus)
         experiment.check(recipe)
-        self.model_ = experiment.fit(recipe, corpus.labelled, Progress())
+        self.model_ = experiment.fit(recipe, corpus.labelled, Progress(), standalone=True)
         self.classes_ = classes
         # The model orders classes as text, in which 10 comes before 2.
-        self._columns = np.array([self.model_.classes.index(name) for name in names])
+        self._columns = ClassMap(names, self.model_.classes).ids
         return self
 
     def _apply(self, X: Iterable[str]) -> Predictions:

@@ -84,7 +84,7 @@ class _Guess:
 
     def _declared_numeric(self) -> bool:
         like = self.session.like
-        return self.table.numbers is not None or (like is not None and like.kind == "numbers")
+        return self.table.numbers is not None or (like is not None and not like.has_text)
 
     def _take_given(self) -> None:
         table, options, like = self.table, self.session.options, self.session.like

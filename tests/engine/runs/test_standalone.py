@@ -1,0 +1,44 @@
+import gc
+import weakref
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import workbench
+from workbench.engine.base.progress import Progress
+from workbench.engine.runs.experiment import Experiment
+
+
+class Texts(list):
+    """Unlike a plain list, it can be referred to weakly."""
+
+
+def with_copies():
+    spam = workbench.read("sample:spam")
+    twice = spam.take([*range(len(spam))] * 2)
+    return replace(twice, texts=Texts(twice.texts))
+
+
+@pytest.mark.parametrize("learner", ["svm", "maxent"])
+def test_a_model_lets_its_corpus_go_and_is_calibrated_all_the_same(learner):
+    corpus = with_copies()
+    model = workbench.train(corpus, learner, ["words"])
+    dropped = [weakref.ref(corpus), weakref.ref(corpus.texts)]
+    del corpus
+    gc.collect()
+    assert [reference() for reference in dropped] == [None, None]
+    corpus = with_copies()
+    attached = Experiment(corpus).fit(model.recipe, corpus.labelled, Progress())
+    np.testing.assert_array_equal(model.predict_proba(["call now"]), attached.predict_proba(["call now"]))
+
+
+def test_a_model_of_senses_lets_its_corpus_go():
+    corpus = workbench.Corpus.from_texts(
+        ["a [[bank]] loan", "the river [[bank]]"] * 3, ["money", "shore"] * 3
+    )
+    model, dropped = workbench.train(corpus), weakref.ref(corpus)
+    del corpus
+    gc.collect()
+    assert dropped() is None
+    assert model.predict(["a bank loan"]) == ["money"]

@@ -1,0 +1,40 @@
+"""Class ids. A corpus, a model and each of the model's tasks number only the classes that they have."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.corpus.corpus import Corpus
+
+NO_CLASS = -1
+
+
+class ClassMap:
+    """From the numbering of some classes to that of a wider list, which has them all."""
+
+    def __init__(self, own: Sequence[str], wider: Sequence[str]) -> None:
+        id_of = {name: index for index, name in enumerate(wider)}
+        # NO_CLASS indexes the last entry, and so maps to itself.
+        self._ids = np.array([*(id_of[name] for name in own), NO_CLASS], dtype=np.int32)
+        self._width = len(wider)
+
+    @property
+    def ids(self) -> Array:
+        """Each of the own classes' id in the wider list."""
+        return self._ids[:-1]
+
+    def widen_ids(self, ids: Array) -> Array:
+        return self._ids[ids]
+
+    def widen_columns(self, table: Array, fill: float) -> Array:
+        """Rows by own classes as rows by all classes, with `fill` for the others."""
+        wide = np.full((len(table), self._width), fill, dtype=table.dtype)
+        wide[:, self.ids] = table
+        return wide
+
+
+def classes_among(corpus: Corpus, rows: Rows) -> tuple[tuple[str, ...], Array]:
+    """The classes that some labelled rows have, and each row's id among those alone."""
+    present, y = np.unique(corpus.y[rows], return_inverse=True)
+    return tuple(corpus.classes[class_id] for class_id in present), y.astype(np.int32)

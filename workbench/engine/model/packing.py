@@ -1,0 +1,97 @@
+"""A model's contents as an archive. docs/files.md describes the format."""
+
+import math
+import os
+from typing import Any, get_args
+
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.kinds import Kind
+from workbench.engine.features.space import FeatureSpace
+from workbench.engine.learners import parameters_from_saved
+from workbench.engine.model.contents import Calibration, ModelContents, TaskModel
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.requirements import check_requirements, library_versions, requirements
+from workbench.engine.writing.archive import nested, read_archive, within, write_archive
+from workbench.engine.writing.strict_json import strict
+
+MODEL_VERSION = 1
+
+
+def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Progress) -> None:
+    def calibrated(task: TaskModel, progress: Progress) -> float:
+        return task.calibration.scale(progress)
+
+    scales = map_threads(calibrated, list(model.tasks.values()), progress.part(0, 0.8), "Calibrating word")
+    tasks, arrays = [], dict[str, Array]()
+    for number, (name, task) in enumerate(model.tasks.items()):
+        progress.check()
+        space, space_arrays = task.space.to_saved()
+        parameters, parameter_arrays = task.parameters.to_saved()
+        arrays |= nested(f"tasks/{number}/features", space_arrays)
+        arrays |= nested(f"tasks/{number}/parameters", parameter_arrays)
+        tasks.append(
+            {
+                "name": name,
+                "classes": task.classes,
+                "class_counts": task.class_counts,
+                "target_forms": task.target_forms,
+                "scale": scales[number],
+                "chosen": strict(task.chosen),
+                "facts": {fact: float(value) for fact, value in task.facts.items() if math.isfinite(value)},
+                "features": space,
+                "parameters_kind": task.parameters.kind,
+                "parameters": parameters,
+            }
+        )
+    header = {
+        "kind": model.kind,
+        "learnt_from": model.learnt_from,
+        "roles": dict(model.roles),
+        "requires": requirements(model.recipe),
+        "libraries": library_versions(model.recipe),
+        "recipe": model.recipe.to_json(),
+        "tasks": tasks,
+    }
+    progress.update("Saving the model", 0.9)
+    write_archive(path, "model", MODEL_VERSION, header, arrays.items(), progress)
+
+
+def read_contents(path: str | os.PathLike[str], progress: Progress) -> ModelContents:
+    with read_archive(path, "model", MODEL_VERSION, progress) as (header, arrays):
+        check_requirements(header["recipe"], header["requires"])
+        recipe = Recipe.from_json(header["recipe"])
+        tasks = {
+            str(saved["name"]): _load_task(recipe, saved, within(f"tasks/{number}", arrays))
+            for number, saved in enumerate(header["tasks"])
+        }
+        if not tasks or header["kind"] not in get_args(Kind):
+            raise ValueError("tasks")
+        roles = {name: str(role) for name, role in header["roles"].items()}
+        return ModelContents(recipe, tasks, header["kind"], str(header["learnt_from"]), roles)
+
+
+def _load_task(recipe: Recipe, saved: dict[str, Any], arrays: dict[str, Array]) -> TaskModel:
+    classes, counts = tuple(map(str, saved["classes"])), tuple(map(int, saved["class_counts"]))
+    scale = float(saved["scale"])
+    if not len(set(classes)) == len(classes) == len(counts) > 0 or not 0 < scale < math.inf:
+        raise ValueError("classes")
+    space = FeatureSpace.from_saved(recipe.features, (saved["features"], within("features", arrays)))
+    parameters = parameters_from_saved(
+        saved["parameters_kind"],
+        (saved["parameters"], within("parameters", arrays)),
+        space.size,
+        len(classes),
+    )
+    forms = tuple(map(str, saved["target_forms"]))
+    return TaskModel(
+        classes,
+        counts,
+        space,
+        parameters,
+        Calibration(scale),
+        forms,
+        dict(saved["chosen"]),
+        dict(saved["facts"]),
+    )

@@ -1,0 +1,13 @@
+"""The kinds of label."""
+
+from workbench.engine.corpus.kinds import OfKind
+from workbench.engine.model.decision import Decision
+from workbench.engine.model.schemes.base import LabelScheme
+from workbench.engine.model.schemes.single import SingleLabel
+
+# The first that suits is used, so the most general comes last.
+SCHEMES: tuple[type[LabelScheme], ...] = (SingleLabel,)
+
+
+def scheme_for(data: OfKind, decision: Decision) -> LabelScheme:
+    return next(scheme for scheme in SCHEMES if scheme.suits(data, decision))(decision)
