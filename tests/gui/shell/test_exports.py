@@ -124,3 +124,12 @@ def test_the_report_and_the_matrix(window, user, mail, export, monkeypatch):
     assert (page.count("<img"), "my note" in page, str(mail) in page) == (2, True, True)
     lines = export("export-matrix", "m.svm").read_text().splitlines()
     assert len(lines) == len(window.state.run.split.train)
+
+
+def test_a_side_file_may_not_replace_the_corpus(user, export, tmp_path):
+    (corpus := tmp_path / "q.svm.dev").write_text(lines := "1 1:1 2:0.5\n2 2:1 3:1\n" * 12)
+    user.drop(corpus)
+    user.settle()
+    export("export-matrix", "q.svm")
+    assert "q.svm.dev: it is also an input" in user.notices()
+    assert (corpus.read_text(), (tmp_path / "q.svm").exists()) == (lines, False)
