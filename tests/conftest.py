@@ -7,6 +7,35 @@ import pytest
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+NO_CORPORA = "the real corpora are not in ../shared/corpora"
+# A skip for a test that cannot apply to this operating system gives a reason that starts so.
+OTHER_SYSTEM = "not on this system"
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--require-extras",
+        action="store_true",
+        help="fail a test that skips, unless for want of the real corpora or of another operating system",
+    )
+
+
+def refuse_skip(report, config):
+    if config.getoption("require_extras") and report.skipped and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2].removeprefix("Skipped: ")
+        if not reason.startswith((NO_CORPORA, OTHER_SYSTEM)):
+            report.outcome, report.longrepr = "failed", f"--require-extras forbids this skip: {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return refuse_skip((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return refuse_skip((yield), collector.config)
 
 
 def pytest_collection_finish():
@@ -45,7 +74,7 @@ def no_earlier_inputs():
 @pytest.fixture(scope="session")
 def corpora():
     if not (SHARED / "corpora").is_dir():
-        pytest.skip("the real corpora are not in ../shared/corpora")
+        pytest.skip(NO_CORPORA)
     return SHARED / "corpora"
 
 

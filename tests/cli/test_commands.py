@@ -118,7 +118,7 @@ def test_help_and_version(run):
     assert set(COMMANDS) <= set(run("--help").split())
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+@pytest.mark.skipif(sys.platform != "linux", reason="not on this system: it always has a display")
 @pytest.mark.parametrize("extra", [{}, {"QT_QPA_PLATFORM": "no-such-platform"}])
 def test_without_a_display_the_subcommands_are_named(extra):
     environment = {
