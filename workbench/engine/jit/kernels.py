@@ -10,6 +10,7 @@ import os
 import threading
 import zlib
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -18,16 +19,26 @@ from workbench.engine.base.paths import user_folder
 
 # Lets sums vectorise while infinities and NaN keep their meaning.
 _FAST_SUMS = {"reassoc", "contract", "nsz", "arcp"}
-# `_load_lightly` reaches inside numba, so it is used only with releases that it has been tested on.
-_LOADS_LIGHTLY = {(0, 68)}
-_SHARED_SOURCES = ("jit/kernels.py", "jit/simd.py", "jit/sparse_rows.py", "features/weighting.py")
+# Shortcuts that reach inside numba, with the releases on which tests/engine/jit has passed. Any other release
+# takes the plain path. benchmarks/kernels.py measures what each gains.
+TESTED_ON = {"simd": {(0, 68)}, "prefetch": {(0, 68)}, "light-loading": {(0, 68)}}
+# Compiled into other files' kernels.
+_SHARED_SOURCES = ("jit/*.py", "features/weighting.py")
 _lock = threading.RLock()
+
+
+def shortcuts() -> list[str]:
+    """Those that are safe with the installed numba."""
+    import numba
+
+    tested = [name for name, releases in TESTED_ON.items() if numba.version_info.short in releases]
+    return [] if numba.config.DISABLE_JIT else tested
 
 
 def cache_folder(engine: Path = Path(__file__).parents[1]) -> Path:
     root = os.environ.get("NUMBA_CACHE_DIR") or user_folder("cache") / "kernels"
-    shared = b"".join((engine / name).read_bytes() for name in _SHARED_SOURCES)
-    return Path(root, f"{zlib.crc32(shared):08x}")
+    shared = b"".join(path.read_bytes() for each in _SHARED_SOURCES for path in sorted(engine.glob(each)))
+    return Path(root, f"{zlib.crc32(shared + ' '.join(shortcuts()).encode()):08x}")
 
 
 @functools.cache
@@ -74,7 +85,7 @@ def _defer(function: Callable[..., Any], **flags: Any) -> Callable[..., Any]:
         compiled = numba.njit(
             nogil=True, cache=True, fastmath=_FAST_SUMS, error_model="numpy", no_cfunc_wrapper=True, **flags
         )(function)
-        if numba.version_info.short in _LOADS_LIGHTLY and not numba.config.DISABLE_JIT:
+        if "light-loading" in shortcuts():
             _load_lightly(compiled._cache)
         return compiled
 
@@ -96,28 +107,15 @@ def inline_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     return _defer(function, inline="always")
 
 
-def _build_prefetch() -> Any:
-    numba_module()
-    from llvmlite import ir
-    from numba import types
-    from numba.core import cgutils
-    from numba.extending import intrinsic
+def primitive(name: str, shortcut: str) -> Callable[..., Any]:
+    """A step of kernels: the function of this name in `simd` while the shortcut is on, or else in `plain`."""
 
-    @intrinsic
-    def hint(_: Any, array: Any, offset: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-            address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-            word = ir.IntType(32)
-            kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
-            call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-            builder.call(call, [address, word(0), word(3), word(1)])
-            return context.get_dummy_value()
+    def build() -> Any:
+        numba_module()
+        return getattr(import_module(f"{__package__}.{'simd' if shortcut in shortcuts() else 'plain'}"), name)
 
-        return types.void(array, types.intp), generate
-
-    return hint
+    return Deferred(build, {})
 
 
 # Inside a kernel, prefetch(array, offset) asks for the cache line of array.flat[offset]. It never faults.
-prefetch: Callable[..., Any] = Deferred(_build_prefetch, {})
+prefetch = primitive("prefetch", "prefetch")

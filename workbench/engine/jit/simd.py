@@ -2,7 +2,7 @@
 
 LLVM vectorises a loop over twenty classes poorly and keeps its sums in memory. Spelt out as LLVM code, the
 sums stay in registers, and the loops run faster and cost next to nothing to compile. This module imports
-numba and is reached only through `rows`.
+numba, so kernels get it by `primitive`. `plain` does the same in ordinary numba.
 """
 
 from typing import Any
@@ -12,13 +12,19 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from workbench.engine.jit.sparse_rows import CACHE_LINE, LANES
+from workbench.engine.jit.hardware import CACHE_LINE, VECTOR_WIDTH
 
 # A table's columns are taken in bands. Each size of band has its own loop; the last band may be any of them.
-_BANDS = (1, LANES, 2 * LANES, 3 * LANES, 4 * LANES)
+_BANDS = (1, VECTOR_WIDTH, 2 * VECTOR_WIDTH, 3 * VECTOR_WIDTH, 4 * VECTOR_WIDTH)
 # Values between asking for a row of the table and using it.
 _AHEAD = 24
 _INDEX, _WORD = ir.IntType(64), ir.IntType(32)
+
+
+def _prefetch(builder: Any, address: Any) -> None:
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _WORD, _WORD, _WORD])
+    hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(hint, [builder.bitcast(address, cgutils.voidptr_t), _WORD(0), _WORD(3), _WORD(1)])
 
 
 class _Writer:
@@ -46,13 +52,6 @@ class _Writer:
     def coming_row(self, at: Any) -> Any:
         last = self.builder.sub(self.columns.nitems, _INDEX(1))
         return self.index(self.columns, self.least(self.builder.add(at, _INDEX(_AHEAD)), last))
-
-    def prefetch(self, address: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _WORD, _WORD, _WORD])
-        hint = cgutils.get_or_insert_function(self.builder.module, kind, "llvm.prefetch.p0")
-        self.builder.call(
-            hint, [self.builder.bitcast(address, cgutils.voidptr_t), _WORD(0), _WORD(3), _WORD(1)]
-        )
 
     def load(self, address: Any, size: int) -> Any:
         return self.builder.load(
@@ -96,7 +95,7 @@ def _walk_row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
             else:
                 coming = code.cell(code.coming_row(at), first)
                 for offset in sorted({*range(0, size, CACHE_LINE), size - 1}):
-                    code.prefetch(builder.gep(coming, [_INDEX(offset)]))
+                    _prefetch(builder, builder.gep(coming, [_INDEX(offset)]))
                 builder.store(code.plus_multiple(builder.load(sums), value, code.load(weights, size)), sums)
         if not updating:
             code.store(builder.load(sums), own)
@@ -136,7 +135,17 @@ def fetch_ahead(_: Any, columns: Any, at: Any, table: Any) -> Any:
         last = builder.sub(code.width, _INDEX(1))
         # The processor's own prefetcher takes over on a longer row.
         for column in (_INDEX(0), builder.ashr(last, _INDEX(1)), last):
-            code.prefetch(code.cell(row, column))
+            _prefetch(builder, code.cell(row, column))
         return context.get_dummy_value()
 
     return types.void(columns, types.int64, table), generate
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        _prefetch(builder, builder.gep(data, [arguments[1]]))
+        return context.get_dummy_value()
+
+    return types.void(array, types.intp), generate

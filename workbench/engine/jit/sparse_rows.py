@@ -4,22 +4,19 @@ A *table* holds weights under training: float32, one row for each feature and a 
 its columns padded to whole vectors.
 """
 
-from collections.abc import Callable, Iterator
-from importlib import import_module
-from typing import Any, TypeAlias
+from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.progress import Progress
-from workbench.engine.jit.kernels import Deferred
+from workbench.engine.jit.hardware import CACHE_LINE, VECTOR_WIDTH
+from workbench.engine.jit.kernels import primitive
 
 # A matrix as kernels take it: where each row starts, the columns, the values.
 Sparse: TypeAlias = tuple[Array, Array, Array]
 
-LANES = 8
-# In float32 values.
-CACHE_LINE = 16
 # Multiplications in one slice: some hundredths of a second.
 _SLICE_WORK = 30_000_000
 # What visiting a row costs beside its values, counted in values.
@@ -27,16 +24,12 @@ _ROW_COST = 40
 _BLOCK_CELLS = 60_000
 
 
-def _from_simd(name: str) -> Callable[..., Any]:
-    return Deferred(lambda: getattr(import_module(f"{__package__}.simd"), name), {})
-
-
 # Inside a kernel, fetch_ahead(columns, at, table) asks for the table's row that a value after `at` needs.
-fetch_ahead = _from_simd("fetch_ahead")
+fetch_ahead = primitive("fetch_ahead", "prefetch")
 # Inside a kernel, score_row(X, row, table, scores) sets scores to the row times the table, plus the bias.
-score_row = _from_simd("score_row")
+score_row = primitive("score_row", "simd")
 # Inside a kernel, update_row(X, row, table, step, bias) adds the outer product of (the row, bias) and step.
-update_row = _from_simd("update_row")
+update_row = primitive("update_row", "simd")
 
 
 def sparse(X: Matrix) -> Sparse:
@@ -68,7 +61,7 @@ def with_values(X: Matrix, values: Array) -> Matrix:
 
 def new_table(features: int, columns: int) -> Array:
     """A table of zeros that starts on a cache line."""
-    width = 1 if columns == 1 else -(-columns // LANES) * LANES
+    width = 1 if columns == 1 else -(-columns // VECTOR_WIDTH) * VECTOR_WIDTH
     size = (features + 1) * width
     memory = np.zeros(size + CACHE_LINE, np.float32)
     skip = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE
@@ -78,7 +71,7 @@ def new_table(features: int, columns: int) -> Array:
 def slices(X: Matrix, width: int, progress: Progress | None = None, row_work: int = 0) -> Iterator[slice]:
     """Cut the rows into stretches of bounded work, with a cancel point before each."""
     rows = X.shape[0]
-    work = (X.nnz + _ROW_COST * rows) * max(width, LANES) + row_work * rows
+    work = (X.nnz + _ROW_COST * rows) * max(width, VECTOR_WIDTH) + row_work * rows
     length = max(1, rows * _SLICE_WORK // max(work, 1))
     for start in range(0, rows, length):
         if progress:
