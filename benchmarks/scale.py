@@ -27,9 +27,9 @@ def write_copies(corpus: workbench.Corpus, size: int, path: Path) -> None:
         for number in range(size):
             copy, row = divmod(number, len(corpus))
             kept = [
-                word if luck > 0.02 else f"{word}x{copy}"
+                word if draw > 0.02 else f"{word}x{copy}"
                 for word in corpus.texts[row].split()
-                if (luck := chance()) < 0.8
+                if (draw := chance()) < 0.8
             ]
             writer.writerow([corpus.labels[row][0], " ".join([*kept, f"n{number}"])])
 

@@ -70,13 +70,13 @@ def objective(learner: str, weights: Any, X: Any, y: Any) -> float:
     """Computed here, with no code of any contender. The last row of the weights is the bias."""
     scores = with_ones(X) @ np.asarray(weights, np.float64)
     own = y[:, None] == np.arange(scores.shape[1])
-    leads = scores - scores[own][:, None]
+    excess = scores - scores[own][:, None]
     if learner == "svm":
         loss = np.square(np.maximum(0, 1 - np.where(own, scores, -scores))).sum()
     elif learner == "maxent":
-        loss = np.log(np.exp(leads).sum(axis=1)).sum()
+        loss = np.log(np.exp(excess).sum(axis=1)).sum()
     else:
-        loss = (leads + ~own).max(axis=1).sum()
+        loss = (excess + ~own).max(axis=1).sum()
     return float(np.square(weights, dtype=np.float64).sum() / 2 + COSTS[learner] * loss)
 
 

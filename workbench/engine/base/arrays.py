@@ -1,6 +1,6 @@
 """Names for the array types that cross the engine's interfaces."""
 
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,8 +8,13 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 # Positions of documents in a corpus.
 Rows: TypeAlias = NDArray[np.integer[Any]]
-# A scipy.sparse.csr_matrix of documents by features, with float32 values and int32 indices.
-Matrix: TypeAlias = Any
+# Documents by features, with float32 values and int32 indices. scipy is too slow to import for a name.
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+    Matrix: TypeAlias = csr_matrix
+else:
+    Matrix = object
 # What is saved of a fitted object: strict JSON, and plain numeric arrays by name.
 Saved: TypeAlias = tuple[dict[str, Any], dict[str, Array]]
 

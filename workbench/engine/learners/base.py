@@ -15,6 +15,9 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import take_rows
 
 Namer = Callable[[Sequence[int]], list[str]]
+MarginLoss = Literal["0-1", "hinge", "squared hinge", "logistic", "perceptron"]
+# Columns of a table: each has a heading, and a number for each feature.
+Workings = list[tuple[str, Array]]
 
 
 def _numbered(columns: Sequence[int]) -> list[str]:
@@ -106,6 +109,10 @@ class Parameters(ABC):
         They add up to the scores.
         """
 
+    def workings(self, label: int, progress: Progress) -> Workings:
+        """What the weights of one class were made from, where the parameters keep that."""
+        return []
+
     @abstractmethod
     def to_saved(self) -> Saved: ...
 
@@ -135,8 +142,26 @@ class Snapshot:
 
 
 @dataclass(frozen=True)
+class Visit:
+    """One example, as a mistake-driven learner met it."""
+
+    epoch: int
+    row: int
+    # By class, before any update.
+    scores: Array
+    mistake: bool
+    # The running weights after the visit.
+    weights: Parameters
+    # What training would return if it ended here: the average so far, or else the running weights.
+    result: Parameters
+
+
+@dataclass(frozen=True)
 class Learner(Configurable, ABC):
-    """A learning method with its options. Its docstring states its objective."""
+    """A learning method with its options. Its docstring states its objective.
+
+    It declares here what it can do, and other code asks that instead of its name.
+    """
 
     title: ClassVar[str]
     default_weighting: ClassVar[str] = "tfidf"
@@ -146,6 +171,27 @@ class Learner(Configurable, ABC):
     weight_label: ClassVar[str] = "weight"
     # For an SVM, whether its margins lie between each class and the rest or between rival classes.
     margin_kind: ClassVar[Literal["one-vs-all", "joint"] | None] = None
+    # Of two classes and the score f that its loss sees, whether they score -f/2 and +f/2, or -f and +f.
+    halves_binary_score: ClassVar[bool] = True
+    # Whether its parameters are a `RuleModel`.
+    has_rules: ClassVar[bool] = False
+    # Whether its parameters are a `Network`.
+    has_hidden_layers: ClassVar[bool] = False
+    # Options and values for points in a plane, where its defaults for text would hide what there is to see.
+    playground_options: ClassVar[tuple[tuple[str, Any], ...]] = ()
+    # Its turn among the learners that tuning tries, lowest first. None leaves it out.
+    tuning_rank_on_text: ClassVar[int | None] = None
+    tuning_rank_on_numbers: ClassVar[int | None] = None
+
+    @property
+    def margin_loss(self) -> MarginLoss:
+        """What training charges for an example, as a function of its margin; "0-1" if it charges none."""
+        return "0-1"
+
+    @property
+    def traceable(self) -> bool:
+        """Whether it learns linear weights from one mistake at a time, and `trace` replays that."""
+        return False
 
     @property
     def probabilistic(self) -> bool:
@@ -155,6 +201,21 @@ class Learner(Configurable, ABC):
     @abstractmethod
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
         """Train, yielding after each epoch, or once for a method without epochs."""
+
+    def trace(self, problem: Problem) -> Iterator[Visit]:
+        """The steps of `fit`, example by example, for a learner that is `traceable`."""
+        raise NotImplementedError
+
+    def workings(
+        self,
+        parameters: Parameters,
+        label: int,
+        chosen: Mapping[str, Any],
+        problem: Callable[[], Problem],
+        progress: Progress,
+    ) -> Workings:
+        """What explains the weights of one class, from the training data that `problem` builds."""
+        return []
 
     def refuse_conflict(self) -> None:
         if reason := self.conflict():

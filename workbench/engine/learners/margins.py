@@ -17,7 +17,7 @@ _POINTS_A_ROUND = 16
 
 @dataclass(frozen=True, eq=False)
 class Support:
-    # By row: y·f(x), the least over the one-vs-all problems; in a joint model, the right class's lead.
+    # By row: y·f(x), the least over the one-vs-all problems; in a joint model, own score less best rival.
     margins: Array
 
     @property

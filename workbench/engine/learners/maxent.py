@@ -1,8 +1,9 @@
 """Maximum entropy, also called logistic regression."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Learner, Parameters, Problem, Snapshot
+from workbench.engine.learners.base import Learner, MarginLoss, Parameters, Problem, Snapshot, Workings
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.linear import Linear
 from workbench.engine.learners.solvers import maxent_dual
@@ -51,6 +52,8 @@ class MaxEnt(Learner):
     title = "MaxEnt (logistic regression)"
     help = "Learns the weights that make the training labels most probable."
     example = 'If "free" weighs 0.7 more for spam than for ham, each unit of it doubles the odds of spam.'
+    tuning_rank_on_text = 3
+    tuning_rank_on_numbers = 2
 
     C: float | None = shared.cost_option(USUAL_C)
     penalty: str = option(
@@ -71,6 +74,10 @@ class MaxEnt(Learner):
     class_weight: str = shared.class_weight_option()
     epochs: int = shared.epochs_option(300)
     tolerance: float = shared.tolerance_option()
+
+    @property
+    def margin_loss(self) -> MarginLoss:
+        return "logistic"
 
     @property
     def probabilistic(self) -> bool:
@@ -156,3 +163,20 @@ class MaxEnt(Learner):
         w = parameters.class_weights() * (2 if classes == 2 else 1)
         slope = w if self.penalty == "l2" else np.sign(w) * (self.penalty == "l1")
         return ExpectedCounts(empirical[:-1], expected[:-1], slope / self._cost)
+
+    def workings(
+        self,
+        parameters: Parameters,
+        label: int,
+        chosen: Mapping[str, Any],
+        problem: Callable[[], Problem],
+        progress: Progress,
+    ) -> Workings:
+        found = self.with_values(chosen).counts(parameters, problem(), progress)
+        empirical, expected = found.empirical[:, label].copy(), found.expected[:, label].copy()
+        return [
+            ("empirical", empirical),
+            ("expected", expected),
+            ("difference", empirical - expected),
+            ("λ sign(w)" if self.penalty == "l1" else "λw", found.pull[:, label].copy()),
+        ]

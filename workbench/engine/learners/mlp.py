@@ -12,7 +12,7 @@ from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Learner, Problem, Snapshot
+from workbench.engine.learners.base import Learner, MarginLoss, Problem, Snapshot
 from workbench.engine.learners.holdout import costs_around, fit_choosing, stop_early
 from workbench.engine.learners.mlp_network import ACTIVATIONS, MOST_HIDDEN_LAYERS
 from workbench.engine.learners.solvers.backpropagation import Training
@@ -38,6 +38,9 @@ class MLP(Learner):
     example = "It learns XOR, where a feature's meaning depends on another; no straight line can."
     linear = False
     weight_label = "effect of the feature alone"
+    has_hidden_layers = True
+    playground_options = (("hidden", (12, 8)), ("activation", "tanh"))
+    tuning_rank_on_numbers = 3
 
     hidden: tuple[int, ...] = option(
         (100,),
@@ -74,6 +77,10 @@ class MLP(Learner):
     )
     early_stopping: bool = shared.early_stopping_option()
     class_weight: str = shared.class_weight_option()
+
+    @property
+    def margin_loss(self) -> MarginLoss:
+        return "logistic"
 
     @property
     def probabilistic(self) -> bool:

@@ -11,7 +11,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.jit.kernels import allocating_kernel
 from workbench.engine.jit.sparse_rows import Sparse, score_row, update_row
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Learner, Problem, Snapshot
+from workbench.engine.learners.base import Learner, MarginLoss, Problem, Snapshot
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.linear import Linear
 from workbench.engine.learners.margins import margin_facts, support
@@ -42,12 +42,12 @@ def _sweep(
         reach = 1 / (lengths[row] + bias_share)
         loss, level = 0.0, -np.inf
         for k in range(classes):
-            lead = 0.0 if k == own else 1.0 + scores[k] - scores[own]
+            violation = 0.0 if k == own else 1.0 + scores[k] - scores[own]
             share = cost * (k == own) - duals[row, k]
-            loss = max(loss, lead)
-            gap -= share * lead
+            loss = max(loss, violation)
+            gap -= share * violation
             value += duals[row, k] * scores[k] / 2
-            aims[k] = share + lead * reach
+            aims[k] = share + violation * reach
             level = max(level, aims[k] - cost)
         gap += cost * loss
         value += cost * loss
@@ -88,11 +88,17 @@ class MulticlassSVM(Learner):
     )
     example = 'For "serve a sentence", jail must outscore dish, tennis and the rest by at least 1.'
     margin_kind = "joint"
+    tuning_rank_on_text = 4
+    tuning_rank_on_numbers = 5
 
     C: float | None = shared.cost_option(1.0)
     class_weight: str = shared.class_weight_option()
     epochs: int = shared.epochs_option(1000)
     tolerance: float = shared.tolerance_option()
+
+    @property
+    def margin_loss(self) -> MarginLoss:
+        return "hinge"
 
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
         if self.C is None:

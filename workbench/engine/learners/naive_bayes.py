@@ -11,7 +11,7 @@ from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import blocks, class_totals, take_rows, with_values
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Learner, Problem, Snapshot, saved_array
+from workbench.engine.learners.base import Learner, Problem, Snapshot, Workings, saved_array
 from workbench.engine.learners.holdout import inner_splits
 from workbench.engine.learners.linear import Linear, linear_scores
 
@@ -110,6 +110,15 @@ class BayesWeights(Linear):
         x, bias = self._inputs(x)
         return bias.ravel(), super().explain(x)[1]
 
+    def workings(self, label: int, progress: Progress) -> Workings:
+        counts = self.counts
+        features = np.arange(len(counts.table))
+        likelihood = np.empty(len(features))
+        for block in blocks(counts.table, progress):
+            likelihood[block] = counts.likelihood(features[block])[:, label]
+        given = "q(x|not y)" if counts.variant == "complement" else "q(x|y)"
+        return [("count", counts.table[:, label]), (given, likelihood)]
+
     def to_saved(self) -> Saved:
         counts = self.counts
         settings = {"variant": counts.variant, "alpha": counts.alpha, "balanced": counts.balanced}
@@ -148,6 +157,8 @@ class NaiveBayes(Learner):
     example = 'If "free" is 20 times as likely in spam as in ham, each use multiplies the odds by 20.'
     default_weighting = "count"
     weight_label = "log-odds"
+    tuning_rank_on_text = 2
+    tuning_rank_on_numbers = 4
 
     variant: str = option(
         "multinomial",

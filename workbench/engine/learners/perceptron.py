@@ -11,7 +11,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import Sparse, new_table, score_row, slices, sparse, update_row
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Learner, Problem, Snapshot
+from workbench.engine.learners.base import Learner, MarginLoss, Problem, Snapshot, Visit
 from workbench.engine.learners.holdout import stop_early
 from workbench.engine.learners.linear import Linear, columns_for
 
@@ -67,21 +67,6 @@ class PerceptronWeights(Linear):
 
 
 @dataclass(frozen=True)
-class Visit:
-    """One example, as the perceptron met it."""
-
-    epoch: int
-    row: int
-    # By class, before any update.
-    scores: Array
-    mistake: bool
-    # The running weights after the visit.
-    weights: Linear
-    # What training would return if it ended here: the average so far, or else the running weights.
-    result: Linear
-
-
-@dataclass(frozen=True)
 class Perceptron(Learner):
     """On a mistake, w ← w + rate × y × x, with sign(0) = +1. It has no objective.
 
@@ -94,6 +79,8 @@ class Perceptron(Learner):
     title = "Perceptron"
     help = "Reads one example at a time and moves the weights towards any that it gets wrong."
     example = 'Calling "win cash" ham raises the spam weights of "win" and "cash".'
+    halves_binary_score = False
+    playground_options = (("averaged", False), ("shuffle", False))
 
     averaged: bool = option(
         True, "Use the mean of all the weights seen in training, which is steadier.", label="Averaged"
@@ -114,6 +101,14 @@ class Perceptron(Learner):
     )
     multiclass: str = shared.multiclass_option()
     class_weight: str = shared.class_weight_option()
+
+    @property
+    def margin_loss(self) -> MarginLoss:
+        return "perceptron"
+
+    @property
+    def traceable(self) -> bool:
+        return not self.early_stopping
 
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
         if self.early_stopping:

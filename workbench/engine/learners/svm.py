@@ -11,7 +11,7 @@ from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Learner, Problem, Snapshot
+from workbench.engine.learners.base import Learner, MarginLoss, Problem, Snapshot
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.linear import Linear, linear_scores
 from workbench.engine.learners.margins import margin_facts, support
@@ -35,6 +35,8 @@ class SVM(Learner):
     help = "Finds the boundary that keeps the classes furthest apart, each class against the rest."
     example = "Only the texts near the boundary, the support vectors, decide where it lies."
     margin_kind = "one-vs-all"
+    halves_binary_score = False
+    playground_options = (("loss", "hinge"),)
 
     C: float | None = shared.cost_option(1.0)
     margin: str = option(
@@ -61,6 +63,10 @@ class SVM(Learner):
     class_weight: str = shared.class_weight_option()
     epochs: int = shared.epochs_option(1000)
     tolerance: float = shared.tolerance_option()
+
+    @property
+    def margin_loss(self) -> MarginLoss:
+        return "hinge" if self.loss == "hinge" or self.margin == "hard" else "squared hinge"
 
     def applies(self, name: str) -> bool:
         if name == "rate":

@@ -151,6 +151,8 @@ class Tree(Learner):
     default_weighting = "binary"
     linear = False
     weight_label = "shift in class share"
+    has_rules = True
+    tuning_rank_on_numbers = 1
 
     depth: int = option(
         50,

@@ -3,9 +3,9 @@
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.learners.base import Visit
 from workbench.engine.learners.linear import Linear
 from workbench.engine.learners.margins import Support, margin_facts
-from workbench.engine.learners.perceptron import Perceptron, Visit
 from workbench.engine.playground.training import Training, boundable
 
 _MOST_SHOWN = 5
@@ -16,7 +16,7 @@ def _figure(value: float) -> str:
 
 
 def _vector(values: Array) -> str:
-    return f"({', '.join(map(_figure, values[:_MOST_SHOWN]))}{', …' * (len(values) > _MOST_SHOWN)})"
+    return f"({', '.join(map(_figure, values[:_MOST_SHOWN]))}{', …' if len(values) > _MOST_SHOWN else ''})"
 
 
 def position(training: Training, step: int) -> str:
@@ -66,14 +66,15 @@ def narrate(training: Training, step: int) -> list[str]:
 
 def _bound(training: Training) -> str:
     learner, bound = training.setup.learner, training.bound
-    if not isinstance(learner, Perceptron) or learner.early_stopping:
+    if not learner.traceable:
         return ""
-    if learner.class_weight != "none" or (training.setup.one_vs_all and len(training.present) > 2):
+    weighted = learner.values().get("class-weight", "none") != "none"
+    if weighted or (training.setup.one_vs_all and len(training.present) > 2):
         return "The usual bound does not cover these options."
     if not boundable(training.problem):
         return "There are too many points and terms to work out the bound."
     if bound is None:
-        return f"No bound: the points are not separable{'' if learner.bias else ' without a bias'}."
+        return f"No bound: the points are not separable{'' if training.setup.biased else ' without a bias'}."
     return f"The bound is (R/γ)² = ({bound.radius:.3g}/{bound.margin:.3g})² = {bound.bound:,.1f}."
 
 
@@ -86,11 +87,12 @@ def running_weights(training: Training, step: int) -> Linear:
 
 
 def _visit_lines(training: Training, step: int, visit: Visit) -> list[str]:
-    problem, before, after = training.problem, running_weights(training, step - 1), visit.weights
+    problem = training.problem
+    before, after = running_weights(training, step - 1), running_weights(training, step)
     own, x = problem.y[visit.row], _vector(problem.X[visit.row].toarray()[0])
-    biased, verdict = training.setup.learner.values()["bias"], "a mistake" if visit.mistake else "right"
+    biased, verdict = training.setup.biased, "a mistake" if visit.mistake else "right"
     if len(problem.classes) == 2:
-        score = f"w·x{' + b' * biased} = {_figure(visit.scores[1])}"
+        score = f"w·x{' + b' if biased else ''} = {_figure(visit.scores[1])}"
         lines = [f"x = {x}, y = {'+1' if own else '−1'}: {score}, {verdict}."]
         names = {1: ""}
     else:
@@ -101,7 +103,7 @@ def _visit_lines(training: Training, step: int, visit: Visit) -> list[str]:
         names = {column: f"[{name}]" for column, name in enumerate(problem.classes)}
     for column, name in names.items():
         old, new = before.weights[:, column], after.weights[:, column]
-        bias = f", b{name} = {_figure(after.bias[column])}" * biased
+        bias = f", b{name} = {_figure(after.bias[column])}" if biased else ""
         if (old != new).any() or before.bias[column] != after.bias[column]:
             sign = 1 if column == own else -1
             change = f"{'+' if sign > 0 else '−'} {_vector(sign * (new - old))}"

@@ -12,9 +12,9 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import NegativeValues, WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.learners import LEARNERS
-from workbench.engine.learners.base import Learner, Parameters, Problem, Snapshot
+from workbench.engine.learners.base import Learner, Parameters, Problem, Snapshot, Visit
 from workbench.engine.learners.margins import MistakeBound, mistake_bound, support
-from workbench.engine.learners.perceptron import Perceptron, PerceptronWeights, Visit
+from workbench.engine.learners.perceptron import PerceptronWeights
 from workbench.engine.playground.points import Points
 from workbench.engine.playground.terms import HIGHEST_DEGREE, Terms
 
@@ -22,12 +22,6 @@ MOST_VISITS = 10_000
 _MOST_BOUND_CELLS = 60_000
 # Every early epoch is kept, and later ones each this much further on than the last.
 _THINNING = 1.03
-# Where a learner's defaults, which suit text, would hide what there is to see in a plane.
-_FOR_POINTS: dict[str, dict[str, Any]] = {
-    "perceptron": {"averaged": False, "shuffle": False},
-    "svm": {"loss": "hinge"},
-    "mlp": {"hidden": (12, 8), "activation": "tanh"},
-}
 
 
 @dataclass(frozen=True)
@@ -38,11 +32,16 @@ class Setup:
     @classmethod
     def of(cls, learner: str, degree: int = 1, **options: Any) -> "Setup":
         """A learner as the playground first offers it."""
-        return cls(LEARNERS[learner]().with_values(_FOR_POINTS.get(learner, {}) | options), degree)
+        usual = LEARNERS[learner]()
+        return cls(usual.with_values(dict(usual.playground_options) | options), degree)
 
     def __post_init__(self) -> None:
         if not 1 <= self.degree <= HIGHEST_DEGREE:
             raise WorkbenchError(f"The degree cannot be {self.degree}: give 1 to {HIGHEST_DEGREE}.")
+
+    @property
+    def biased(self) -> bool:
+        return bool(self.learner.values().get("bias", True))
 
     @property
     def one_vs_all(self) -> bool:
@@ -102,9 +101,7 @@ class Training:
     def margins(self, step: int) -> Array:
         """y·f(x) for each training point, in the units of the learner's own loss."""
         learner, two = self.setup.learner, len(self.present) == 2
-        # Of two classes, these score -f and +f; the others give each class half of f.
-        whole = learner.margin_kind == "one-vs-all" or isinstance(learner, Perceptron)
-        joint = not (whole if two else self.setup.one_vs_all)
+        joint = learner.halves_binary_score if two else not self.setup.one_vs_all
         with np.errstate(invalid="ignore"):
             return np.nan_to_num(support(self.steps[step].parameters, self.problem, joint).margins)
 
@@ -129,11 +126,11 @@ def train(points: Points, setup: Setup, progress: Progress, *, stepwise: bool = 
         problem = Problem(terms.matrix(xy), y.astype(np.int32), classes, numeric=True)
         steps, last = _epochs(learner.fit(problem, progress), stepwise)
         bound = None
-        if isinstance(learner, Perceptron) and stepwise and not learner.early_stopping:
+        if learner.traceable and stepwise:
             visits = list(_visits(learner, problem, progress))
             cut = len(visits) > MOST_VISITS
             steps = visits + [step for step in steps if cut and step.epoch >= visits[-1].epoch]
-            bound = mistake_bound(problem, learner.bias, progress) if boundable(problem) else None
+            bound = mistake_bound(problem, setup.biased, progress) if boundable(problem) else None
         return Training(points, setup, terms, problem, present, steps, last.chosen, last.warnings, bound)
 
     terms = Terms.fitted(xy, setup.degree)
@@ -161,7 +158,7 @@ def _epochs(snapshots: Iterator[Snapshot], stepwise: bool) -> tuple[list[Step], 
     return [*(step for step in steps if step.epoch < snapshot.epoch), step_of(snapshot)], snapshot
 
 
-def _visits(learner: Perceptron, problem: Problem, progress: Progress) -> Iterator[Step]:
+def _visits(learner: Learner, problem: Problem, progress: Progress) -> Iterator[Step]:
     shape = (problem.X.shape[1], len(problem.classes))
     yield Step(0, PerceptronWeights(np.zeros(shape, np.float32), np.zeros(shape[1])), mistakes=0)
     mistakes = 0

@@ -31,15 +31,12 @@ def moves_for(corpus: Corpus, embed: bool = False) -> list[Move]:
     defaults = [partial(_defaults, Recipe.default(corpus))]
     strength: list[Move] = [partial(_scale, 1), partial(_scale, -1)]
 
-    def learners(*names: str) -> list[Move]:
-        return [partial(_learner, name) for name in names]
-
     def toggles(*names: str) -> list[Move]:
         usable = [name for name in names if not TEMPLATES[name]().unavailable(corpus)]
         return [partial(_toggle, name) for name in usable]
 
     if not corpus.has_text:
-        return [*defaults, *strength, *learners("tree", "maxent", "mlp", "naive-bayes", "multiclass-svm")]
+        return [*defaults, *strength, *_rivals(corpus)]
     wording: list[Move] = [
         partial(_flip, "stemming", False, True),
         partial(_flip, "case", "lower", "keep"),
@@ -47,15 +44,25 @@ def moves_for(corpus: Corpus, embed: bool = False) -> list[Move]:
         partial(_flip, "min-count", 1, 2),
         *(partial(_weighting, name) for name in ("tfidf", "binary")),
     ]
-    rivals = learners(
-        "nbsvm", "naive-bayes", "maxent", *(["multiclass-svm"] if len(corpus.classes) > 2 else [])
-    )
+    rivals = _rivals(corpus)
     vectors = toggles(*_embeddings_at_hand(corpus)) if embed else []
     if corpus.has_targets:
         return [*defaults, *strength, *vectors, *rivals, *toggles(*_ON_TARGETS), *wording, *toggles(*_PARSED)]
     short = sum(map(len, corpus.texts)) < _LONG_TEXT * len(corpus)
     phrases = partial(_add, ("bigrams", "char-ngrams") if short else ("bigrams",))
     return [*defaults, phrases, *strength, *vectors, *rivals, *wording, *toggles(*_ON_TEXTS)]
+
+
+def _rivals(corpus: Corpus) -> list[Move]:
+    """The learners that ask to be tried on this kind of corpus, in their order."""
+    if not corpus.has_text:
+        ranks = {each.name: each.tuning_rank_on_numbers for each in LEARNERS}
+    else:
+        # Of two classes, a joint margin is the default learner's over again.
+        useful = (each for each in LEARNERS if len(corpus.classes) > 2 or each.margin_kind != "joint")
+        ranks = {each.name: each.tuning_rank_on_text for each in useful}
+    ranked = sorted((rank, name) for name, rank in ranks.items() if rank is not None)
+    return [partial(_learner, name) for _, name in ranked]
 
 
 def _embeddings_at_hand(corpus: Corpus) -> list[str]:

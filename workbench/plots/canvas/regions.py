@@ -64,9 +64,9 @@ def _borders(scores: Array, x_range: Range, y_range: Range) -> tuple[Array, Arra
         row, column = np.nonzero(winner[: height - down, : width - across] != winner[down:, across:])
         near, far = (row, column), (row + down, column + across)
         with np.errstate(invalid="ignore"):
-            lead = scores[(*near, winner[near])] - scores[(*near, winner[far])]
-            lag = scores[(*far, winner[far])] - scores[(*far, winner[near])]
-            share = np.clip(np.nan_to_num(lead / (lead + lag), nan=0.5), 1e-3, 1 - 1e-3)
+            near_margin = scores[(*near, winner[near])] - scores[(*near, winner[far])]
+            far_margin = scores[(*far, winner[far])] - scores[(*far, winner[near])]
+            share = np.clip(np.nan_to_num(near_margin / (near_margin + far_margin), nan=0.5), 1e-3, 1 - 1e-3)
         points = zip((column + across * share).tolist(), (row + down * share).tolist(), strict=True)
         for point, r, c in zip(points, row.tolist(), column.tolist(), strict=True):
             crossings[r, c].append(point)

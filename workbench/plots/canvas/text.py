@@ -37,8 +37,8 @@ def paint_text(painter: QPainter, box: QRectF, text: str, colour: str, align: fl
 def around(text: str, span: tuple[int, int], reach: int) -> tuple[str, str, str]:
     """A little of what comes before a span, the span, and a little of what follows, on one line."""
     start, end = span
-    before = "…" * (start > reach) + text[max(start - reach, 0) : start]
-    after = text[end : end + reach] + "…" * (end + reach < len(text))
+    before = ("…" if start > reach else "") + text[max(start - reach, 0) : start]
+    after = text[end : end + reach] + ("…" if end + reach < len(text) else "")
     first, middle, last = (
         one_line(re.sub(r"\s+", " ", part), reach + 2) for part in (before, text[start:end], after)
     )

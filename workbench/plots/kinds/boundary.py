@@ -48,7 +48,8 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
     margins = None
     if plane.margin_of and len(plane.class_ids) <= MOST_CLASSES_WITH_MARGINS:
         margins = contour(plane.margin_of(scores), x_range, y_range, 1)
-    notes += ["Deeper colour is higher probability."] * plane.probabilistic
+    if plane.probabilistic:
+        notes.append("Deeper colour is higher probability.")
     (x, y), ((left, right), (low, high)) = plane.xy.T, (x_range, y_range)
     if beyond := int(((x < left) | (x > right) | (y < low) | (y > high)).sum()):
         notes.append(f"Far outside the view: {beyond:,}.")

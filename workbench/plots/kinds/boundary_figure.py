@@ -105,7 +105,7 @@ class BoundaryFigure(Figure):
         plane, corpus = self.data.plane, self.data.corpus
         row, truth, predicted = int(plane.rows[at]), plane.truth[at], plane.predicted[at]
         verdict = corpus.classes[truth] + (
-            f", taken for {corpus.classes[predicted]}" * bool(truth != predicted)
+            f", taken for {corpus.classes[predicted]}" if truth != predicted else ""
         )
         return Hit(
             f"{verdict}\n{excerpt(corpus.texts[row], corpus.target(row)) or corpus.ids[row]}", Document(row)

@@ -77,7 +77,7 @@ def epochs(run: Run, choices: Choices, progress: Progress, others: Others = ()) 
     chart = replace(chart, panels=[replace(scores, series=lines), *rest])
     held = len(run.first_pair(task)[1])
     scored = f"{min(held, MOST_WATCHED_ROWS):,} {held_name(run)} documents"
-    where = f"Scored on {scored}{' of the first fold' * bool(run.split.folds)}. {chart.caption}"
+    where = f"Scored on {scored}{' of the first fold' if run.split.folds else ''}. {chart.caption}"
     notes.insert(0, where if held else "Nothing is held out, so only the training score is drawn.")
     return replace(chart, title=titled(chart.title, task), caption=" ".join(notes))
 

@@ -31,11 +31,13 @@ def by_option(run: Run, choices: Choices, progress: Progress, others: Others = (
     if np.isfinite(held.y).any():
         best = curve.x[np.nanargmin(held.y) if metric == "log-loss" else np.nanargmax(held.y)]
         notes = [f"The best {held.label} score is at {key} = {number(best)}."]
-        notes += [f"The band spans {len(curve.shares)} folds."] * (held.band is not None)
+        if held.band is not None:
+            notes.append(f"The band spans {len(curve.shares)} folds.")
         notes += ["Where train is far better, the model overfits; where both are poor, it underfits."]
     else:
         notes = ["Nothing is held out, so only the training score is drawn."]
-    notes += ["A gap is a value that cannot be trained."] * bool(np.isnan(train.y).any())
+    if np.isnan(train.y).any():
+        notes.append("A gap is a value that cannot be trained.")
 
     def line_of(other: Run, progress: Progress) -> Series:
         found = option_curve(other, task_of(other, choices), key, metric, progress)

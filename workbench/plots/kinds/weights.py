@@ -77,7 +77,7 @@ def model_bars(model: Model, choices: Choices, progress: Progress, palette: Sequ
             if filtered
             else f"{model.recipe.learner.title} has no such weights to show."
         )
-    measure = model.recipe.learner.weight_label + " × frequency" * by_frequency
+    measure = model.recipe.learner.weight_label + (" × frequency" if by_frequency else "")
     sides = "for or against" if choices.side == "both" else choices.side
     caption = (
         f"Bars show {measure}, on one scale: the longer, the more a feature speaks {sides} its class. "

@@ -111,7 +111,7 @@ class _Tiles(pg.GraphicsWidget):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for number, (layer, size) in enumerate(zip(self._units.responses, self._units.sizes, strict=True), 1):
             count = f"first {len(layer)} of {size:,}" if size > len(layer) else size
-            heading = f"Layer {number}: {count} {self._units.activation} unit{'s' * (size > 1)}"
+            heading = f"Layer {number}: {count} {self._units.activation} unit{'s' if size > 1 else ''}"
             paint_text(painter, QRectF(0, top, self.size().width(), line), heading, self._theme.muted)
             painter.setPen(QColor(self._theme.faint))
             for unit, outputs in enumerate(layer):
@@ -171,7 +171,7 @@ class HiddenSpaceFigure(Figure):
 
     def caption(self) -> str:
         data = self.data
-        view = f" Its {data.units} units are seen along two directions." * (data.units > 2)
+        view = f" Its {data.units} units are seen along two directions." if data.units > 2 else ""
         rough = " With over three classes, the borders are approximate."
         rough *= data.units > 2 and len(np.unique(data.points.labels)) > 3
         return f"In hidden space every border is straight. This is the last hidden layer.{view}{rough}"

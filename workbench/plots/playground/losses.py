@@ -21,7 +21,6 @@ LOSSES: dict[str, Callable[[Array], Array]] = {
     "perceptron": lambda margin: np.maximum(0, -margin),
     "squared hinge": lambda margin: np.maximum(0, 1 - np.maximum(margin, -1e100)) ** 2,
 }
-_OWN_LOSS = {"perceptron": "perceptron", "maxent": "logistic", "mlp": "logistic", "multiclass-svm": "hinge"}
 _LEFT, _RIGHT, _TOP = -3.0, 4.0, 4.2
 
 
@@ -34,12 +33,7 @@ class Losses:
 
 
 def losses_at(training: Training, step: int, progress: Progress) -> Losses:
-    learner = training.setup.learner
-    own = _OWN_LOSS.get(learner.name, "0-1")
-    if learner.margin_kind == "one-vs-all":
-        squared = learner.values().get("loss") != "hinge" and learner.values().get("margin") != "hard"
-        own = "squared hinge" if squared else "hinge"
-    return Losses(training, training.margins(step), own)
+    return Losses(training, training.margins(step), training.setup.learner.margin_loss)
 
 
 class LossFigure(Figure):

@@ -49,7 +49,8 @@ class PlaneFigure(Figure):
             return self.data.points.name
         setup = self.data.scene.training.setup
         return (
-            f"{self.data.points.name}: {setup.learner.title}{f', degree {setup.degree}' * (setup.degree > 1)}"
+            f"{self.data.points.name}: {setup.learner.title}"
+            f"{f', degree {setup.degree}' if setup.degree > 1 else ''}"
         )
 
     def caption(self) -> str:
@@ -145,7 +146,8 @@ class PlaneFigure(Figure):
     def _describe(self, at: int) -> Hit:
         points = self.data.points
         x, y = (number(round(value, 2)) for value in points.xy[at])
-        head = f"{points.classes[points.labels[at]]} at ({x}, {y}){', held out' * bool(points.held[at])}"
+        held = ", held out" if points.held[at] else ""
+        head = f"{points.classes[points.labels[at]]} at ({x}, {y}){held}"
         return Hit(f"{head}\n{excerpt(points.texts[at], None)}", at)
 
 

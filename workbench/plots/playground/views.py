@@ -57,7 +57,7 @@ def _from_run(compute: Compute, run: Run, choices: Choices, progress: Progress) 
 
 
 def _kind(name: str, help: str, compute: Compute, figure: type[Figure], stepwise: bool = True) -> PlotKind:
-    reads = ("word", "features", "degree", *["step"] * stepwise)
+    reads = ("word", "features", "degree", "step") if stepwise else ("word", "features", "degree")
     return PlotKind(name, help, partial(_from_run, compute), figure, reads, routine=False)
 
 

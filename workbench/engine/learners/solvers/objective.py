@@ -51,11 +51,11 @@ def losses_and_slopes(loss: Loss, scores: Array, y: Array, classes: int) -> tupl
     """Each row's loss, and its derivative by each of the row's scores."""
     if loss in ("softmax", "crammer-singer"):
         own = y[:, None] == np.arange(classes)
-        leads = scores - scores[own][:, None] + (~own if loss == "crammer-singer" else 0)
-        most = leads.max(axis=1)
+        excess = scores - scores[own][:, None] + (~own if loss == "crammer-singer" else 0)
+        most = excess.max(axis=1)
         if loss == "crammer-singer":
-            return most, 1.0 * (leads.argmax(axis=1)[:, None] == np.arange(classes)) - own
-        odds = np.exp(leads - most[:, None])
+            return most, 1.0 * (excess.argmax(axis=1)[:, None] == np.arange(classes)) - own
+        odds = np.exp(excess - most[:, None])
         total = odds.sum(axis=1)
         return most + np.log(total), odds / total[:, None] - own
     sign = signs(y, classes)

@@ -42,7 +42,7 @@ class Canvas(PlotCard):
     def _show_choices(self) -> None:
         self.heading.setText(self._state.title(self._side))
         self.export_button.setAccessibleName(f"Export {self.heading.text()}")
-        lines = 3 + self._state.comparing + self._state.has_perceptron
+        lines = 3 + self._state.comparing + self._state.traceable
         self.story.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 4)
 
     def showEvent(self, event: QShowEvent) -> None:

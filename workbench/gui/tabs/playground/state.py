@@ -24,7 +24,7 @@ _PLAY_MS, _QUICKEST_MS, _SLOWEST_MS = 10_000, 50, 900
 
 
 def _usual_views(setup: Setup) -> list[str]:
-    return ["units", "hidden"] if setup.learner.name == "mlp" else ["training", "losses"]
+    return ["units", "hidden"] if setup.learner.has_hidden_layers else ["training", "losses"]
 
 
 class PlaygroundState(QObject):
@@ -231,8 +231,8 @@ class PlaygroundState(QObject):
             )
 
     @property
-    def has_perceptron(self) -> bool:
-        return any(self.setups[side].learner.name == "perceptron" for side in self.sides)
+    def traceable(self) -> bool:
+        return any(self.setups[side].learner.traceable for side in self.sides)
 
     def play_or_pause(self) -> None:
         if self.playing:

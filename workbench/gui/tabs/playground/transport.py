@@ -36,7 +36,7 @@ class Transport(Card):
     def _show(self) -> None:
         state = self._state
         self.play.setText("Pause" if state.playing else "Play")
-        self.mistake.setHidden(not state.has_perceptron)
+        self.mistake.setHidden(not state.traceable)
         # Until a model arrives the controls stay as they were, rather than blink.
         if state.trainings[0] or state.problems[0]:
             for control in (*self._buttons, self.slider):
