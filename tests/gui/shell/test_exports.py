@@ -53,8 +53,8 @@ def test_a_dropped_model_shows_weights_and_is_tried(window, user, qtbot, model_f
     assert "word:lunch" in [each.feature for each in ham.weights]
     assert "word:cash" in [each.feature for each in spam.weights]
     page.tabs.setCurrentIndex(1)
-    qtbot.keyClicks(page.tryout.text, "cash")
-    qtbot.waitUntil(lambda: page.tryout.answer.text() == "spam", timeout=60_000)
+    qtbot.keyClicks(page.prediction.text, "cash")
+    qtbot.waitUntil(lambda: page.prediction.answer.text() == "spam", timeout=60_000)
     assert read_csv(export("export-weights", "w.csv"))[0] == ["class", "feature", "weight"]
 
 
@@ -67,7 +67,7 @@ def test_dropped_texts_are_labelled_and_exported(window, user, model_file, expor
     user.drop(texts)
     user.settle()
     labelled = user.find("model-page").labelled
-    assert (window.state.project, labelled.sheet.view.model().index(0, 2).data()) == (None, "ham")
+    assert (window.state.project, labelled.table.model().index(0, 2).data()) == (None, "ham")
     rows = read_csv(export("export-predictions", "out.csv"))
     assert [row[1:3] for row in rows] == [["subject", "label"], ["cash", "ham"], ["lunch", "spam"]]
     export("export-predictions", "new.csv")
@@ -75,7 +75,7 @@ def test_dropped_texts_are_labelled_and_exported(window, user, model_file, expor
     labelled.text_column.setCurrentIndex(1)
     labelled.text_column.activated.emit(1)
     user.settle()
-    assert labelled.sheet.view.model().index(0, 2).data() == "spam"
+    assert labelled.table.model().index(0, 2).data() == "spam"
     user.click("close-model")
     assert window.navigation.pages.currentWidget() is window.navigation.workspace
 
@@ -99,7 +99,7 @@ def test_every_unlabelled_row_is_predicted_from_the_run(window, user, mail, expo
     assert rows[-1][1] == "typed cash prize"
     user.trigger("label-texts")
     user.settle()
-    assert user.find("model-page").labelled.sheet.view.model().rowCount() == 11
+    assert user.find("model-page").labelled.table.model().rowCount() == 11
 
 
 def test_the_script_reproduces_a_run_before_and_after_an_edit(window, user, mail, export, monkeypatch):

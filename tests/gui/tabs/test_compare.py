@@ -29,10 +29,10 @@ def test_two_runs_are_compared_only_on_the_same_documents(window, user):
     first, second = (record.run.evaluation.correct for record in window.state.project.records)
     assert "Run 2 is very likely worse than run 1" in view.verdict.text()
     assert view.difference.text() == f"−{100 * (first.mean() - second.mean()):.1f}"
-    assert view.settings.view.model().index(0, 2).data() == LEARNERS["svm"].title
+    assert view.settings.model().index(0, 2).data() == LEARNERS["svm"].title
     view.which.setCurrentIndex(1)
     user.settle()
-    assert view.pane.sheet.view.model().rowCount() == (first & ~second).sum()
+    assert view.pane.table.model().rowCount() == (first & ~second).sum()
     change(window, user, lambda recipe: recipe.with_settings({"protocol": "hold-out"}))
     assert "not scored on the same documents" in view.verdict.text() and not view.difference.isVisible()
 
@@ -43,8 +43,8 @@ def test_train_all_fills_the_table_with_runs(window, user):
     user.trigger("train-all")
     user.settle()
     all_learners, state = window.tab("compare").all_learners, window.state
-    assert all_learners.isVisible() and all_learners.sheet.view.model().rowCount() == len(LEARNERS.names())
-    all_learners.sheet.view.selectRow(0)
+    assert all_learners.isVisible() and all_learners.table.model().rowCount() == len(LEARNERS.names())
+    all_learners.table.selectRow(0)
     user.click(all_learners.use)
     user.settle()
     assert state.recipe == state.run.recipe and len(state.project.records) == 2 + len(LEARNERS.names())

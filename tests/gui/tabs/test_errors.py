@@ -17,8 +17,8 @@ pytestmark = pytest.mark.qt_log_ignore("Mouse event .* not accepted")
 LEFT = Qt.MouseButton.LeftButton
 
 
-def cells(sheet):
-    model = sheet.view.model()
+def cells(table):
+    model = table.model()
     return [[model.index(r, c).data() for c in range(model.columnCount())] for r in range(model.rowCount())]
 
 
@@ -55,7 +55,7 @@ def errors(window, user, qtbot):
 def test_a_cell_lists_its_documents_and_every_view_leads_to_some(window, user, errors, qtbot):
     user.open("sample:spam")
     view, found = errors("Confusion"), window.state.run.evaluation
-    assert len(cells(view.pane.sheet)) == (~found.correct).sum()
+    assert len(cells(view.pane.table)) == (~found.correct).sum()
     figure = view.figure
     at = figure.mapFromScene(figure.cells.mapToScene(figure.cells.boxes()[0, 1].center()))
     qtbot.mouseClick(figure.viewport(), LEFT, pos=at)
@@ -66,12 +66,12 @@ def test_a_cell_lists_its_documents_and_every_view_leads_to_some(window, user, e
     assert view.pane.reader.toPlainText() == found.corpus.texts[surest]
     assert marked(view.pane.reader, shaded) and "Commoner here than in correct ham" in view.pane.note.text()
 
-    assert sum(int(line[2]) for line in cells(errors("Pairs").sheet)) == (~found.correct).sum()
-    recalls = {line[0]: line[2] for line in cells(errors("Classes").sheet)}
+    assert sum(int(line[2]) for line in cells(errors("Pairs").table)) == (~found.correct).sum()
+    recalls = {line[0]: line[2] for line in cells(errors("Classes").table)}
     assert recalls["spam"] == f"{found.correct[found.truth == 1].mean():.1%}"
-    fields = cells(errors("Fields").sheet)
+    fields = cells(errors("Fields").table)
     assert sum(int(line[1]) for line in fields) == len(found)
-    assert len(cells(view.pane.sheet)) == int(fields[0][1])
+    assert len(cells(view.pane.table)) == int(fields[0][1])
     curves = errors("Curves")
     for title in ("Precision and recall", "Calibration"):
         qtbot.keyClick(curves.kind, Qt.Key.Key_Down)
@@ -82,9 +82,9 @@ def test_a_cell_lists_its_documents_and_every_view_leads_to_some(window, user, e
 def test_a_threshold_that_loses_no_ham_goes_into_the_model(window, user, errors, qtbot):
     user.open("sample:spam")
     view = errors("Threshold")
-    assert int(cells(view.sheet)[0][1]) > 0 and not view.use.isEnabled()
+    assert int(cells(view.table)[0][1]) > 0 and not view.use.isEnabled()
     user.click(view.search)
-    promised = [int(line[1]) for line in cells(view.sheet)]
+    promised = [int(line[1]) for line in cells(view.table)]
     user.click(view.use)
     user.settle()
     run = window.state.run
@@ -93,7 +93,7 @@ def test_a_threshold_that_loses_no_ham_goes_into_the_model(window, user, errors,
     )
     assert run.model(Progress()).recipe.decision.threshold > 0 and "flatters" in view.caption.text()
     qtbot.keyClick(view.slider, Qt.Key.Key_Left)
-    assert cells(view.sheet)[0][1] == "1"
+    assert cells(view.table)[0][1] == "1"
     user.click(view.reset)
     user.settle()
     assert window.state.run.recipe.decision.threshold is None
@@ -102,17 +102,17 @@ def test_a_threshold_that_loses_no_ham_goes_into_the_model(window, user, errors,
 def test_a_suspect_is_corrected_in_place_and_the_list_stays_still(window, user, errors):
     user.open("sample:spam")
     view, state = errors("Suspects"), window.state
-    before, corpus = cells(view.sheet), state.corpus
+    before, corpus = cells(view.table), state.corpus
     row = corpus.texts.index(view.pane.reader.toPlainText())
     assert row in state.visible_rows()
     user.click(view.correct)
     user.settle()
     assert state.corpus.labels[row] == (before[0][1],) != corpus.labels[row]
-    assert cells(view.sheet) == [[before[0][1], "corrected", before[0][2]], *before[1:]]
-    assert view.sheet.current == 1
+    assert cells(view.table) == [[before[0][1], "corrected", before[0][2]], *before[1:]]
+    assert view.table.current == 1
     state.step_edits(back=True)
     user.settle()
-    assert cells(view.sheet) == before
+    assert cells(view.table) == before
 
 
 def test_views_explain_a_run_with_no_score_and_forget_the_last_corpus(window, user, errors, tmp_path):
@@ -123,30 +123,32 @@ def test_views_explain_a_run_with_no_score_and_forget_the_last_corpus(window, us
     assert "held no documents out" in errors("Confusion").card.message.text()
     assert "held no documents out" in errors("Classes").caption.text()
     assert "too few" in errors("Suspects").caption.text()
-    assert not cells(pane.sheet) and not pane.reader.isVisible()
+    assert not cells(pane.table) and not pane.reader.isVisible()
 
 
 @pytest.fixture
-def tryout(window, user, qtbot):
+def prediction(window, user, qtbot):
     window.show_tab("try_it")
 
     def open_on(path):
         user.open(path)
-        made = window.show_tab("try_it").tryout
+        made = window.show_tab("try_it").prediction
         user.settle()
         return made
 
     return open_on
 
 
-def answered(qtbot, user, tryout, ready):
-    qtbot.waitUntil(lambda: tryout.verdict is not None and ready(tryout.verdict.evidence), timeout=60_000)
+def answered(qtbot, user, prediction, ready):
+    qtbot.waitUntil(
+        lambda: prediction.verdict is not None and ready(prediction.verdict.evidence), timeout=60_000
+    )
     user.settle()
-    return tryout.verdict.evidence
+    return prediction.verdict.evidence
 
 
-def test_typing_gives_the_models_own_answer_with_marks_that_survive_emoji(window, user, tryout, qtbot):
-    made, text = tryout("sample:spam"), "😀😀 hello\n𝒳 <b>claim your free prize zzyzx"
+def test_typing_gives_the_models_own_answer_with_marks_that_survive_emoji(window, user, prediction, qtbot):
+    made, text = prediction("sample:spam"), "😀😀 hello\n𝒳 <b>claim your free prize zzyzx"
     made.text.insertPlainText(text[:-6])
     qtbot.keyClicks(made.text, text[-6:])
     answered(qtbot, user, made, lambda evidence: evidence.text == text)
@@ -163,8 +165,8 @@ def test_typing_gives_the_models_own_answer_with_marks_that_survive_emoji(window
     qtbot.waitUntil(lambda: made.verdict is None and not cells(made.features))
 
 
-def test_predict_explain_gives_the_same_numbers(window, user, tryout, qtbot, tmp_path, capsys):
-    made, text = tryout("sample:topics"), "The team scored late in the match"
+def test_predict_explain_gives_the_same_numbers(window, user, prediction, qtbot, tmp_path, capsys):
+    made, text = prediction("sample:topics"), "The team scored late in the match"
     made.text.insertPlainText(text)
     evidence = answered(qtbot, user, made, lambda evidence: evidence.text == text)
     window.state.run.model(Progress()).save(tmp_path / "m.wbmodel")
@@ -177,8 +179,8 @@ def test_predict_explain_gives_the_same_numbers(window, user, tryout, qtbot, tmp
     assert (printed["bias"], printed["contributions"]) == evidence.explanation.for_class(evidence.label)
 
 
-def test_a_click_or_a_mark_chooses_the_target(user, tryout, qtbot):
-    made, text = tryout("sample:plant"), "😀 The plant makes cars and the plants need water"
+def test_a_click_or_a_mark_chooses_the_target(user, prediction, qtbot):
+    made, text = prediction("sample:plant"), "😀 The plant makes cars and the plants need water"
     made.text.insertPlainText(text)
     assert answered(qtbot, user, made, lambda evidence: evidence.text == text).target == (6, 11)
     cursor = QTextCursor(made.text.document())
@@ -196,10 +198,10 @@ def test_a_click_or_a_mark_chooses_the_target(user, tryout, qtbot):
     assert 'did not learn the senses of "May"' in made.note.text()
 
 
-def test_a_table_of_numbers_is_tried_through_its_fields(user, tryout, qtbot, tmp_path):
+def test_a_table_of_numbers_is_tried_through_its_fields(user, prediction, qtbot, tmp_path):
     lines = (f"{n + 0.5},{'red' if n % 3 else 'blue'},{'tall' if n > 20 else 'short'}" for n in range(40))
     (tmp_path / "t.csv").write_text("\n".join(["height,colour,class", *lines]), encoding="utf-8")
-    made = tryout(tmp_path / "t.csv")
+    made = prediction(tmp_path / "t.csv")
     box = next(each for each in made.findChildren(QLineEdit) if each.accessibleName() == "height")
     qtbot.keyClicks(box, "3")
     answered(qtbot, user, made, lambda evidence: evidence.label == "short")
@@ -212,4 +214,4 @@ def test_typing_goes_to_the_text_as_soon_as_the_tab_is_shown(window, user):
     user.open("sample:spam")
     user.find("learner").setFocus()
     tab = window.show_tab("try_it")
-    assert window.focusWidget() is tab.tryout.text
+    assert window.focusWidget() is tab.prediction.text

@@ -95,7 +95,7 @@ def test_a_point_explains_itself_and_a_loop_lists_documents(window, user, state,
     user.settle()
     assert tab.point.text.toPlainText() == text
     assert window.width() == 1280
-    assert tab.point.features.item(0).text().removeprefix("word:") in text.split()
+    assert tab.point.features.model().index(0, 0).data().removeprefix("word:") in text.split()
     (_, right), (low, high) = figure.data.regions.x_range, figure.data.regions.y_range
     ordered = np.sort(plane.xy[:, 0])
     gap = np.diff(ordered)[5:-5].argmax() + 5
@@ -172,15 +172,15 @@ def test_the_table_is_searched_and_sorted_and_a_tree_shows_rules(window, user, s
     tab = shown(window, user, "weights")
     choose(tab, "show", "Table")
     qtbot.keyClicks(user.find("plot:search", QLineEdit), ":b")
-    qtbot.waitUntil(lambda: tab.table.listing.rowCount() == 6)
+    qtbot.waitUntil(lambda: tab.table.view.model().rowCount() == 6)
     qtbot.mouseClick(tab.table.view.horizontalHeader().viewport(), LEFT, pos=QPoint(30, 8))
     user.settle()
-    assert [tab.table.listing.cell(row, 0) for row in range(6)] == [f"word:b{at}" for at in range(6)]
-    assert tab.table.listing.table.header[2:] == ["$$", "<b>", "R&D"]
+    assert [row[0].text for row in tab.table.view.rows()] == [f"word:b{at}" for at in range(6)]
+    assert tab.table.view.headers()[2:] == ["$$", "<b>", "R&D"]
     state.change_recipe(lambda recipe: recipe.with_learner("tree"))
     user.settle()
     choose(tab, "show", "Rules")
-    assert "word:b" in tab.rules.listing.cell(0, 0)
+    assert "word:b" in next(tab.rules.view.rows())[0].text
 
 
 def test_the_export_dialog_copies_and_saves_any_plot_in_view(user, state, tmp_path, qtbot):

@@ -1,14 +1,11 @@
 """For a corpus of many target words: which one the plots show, and a table of them all."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QHeaderView, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import Choice, button, row, table_view
-
-_SORT = Qt.ItemDataRole.UserRole
+from workbench.gui.widgets.basic import Choice, button, row
+from workbench.gui.widgets.table import Table, percent, signed, whole
 
 
 class WordPicker(QWidget):
@@ -37,42 +34,30 @@ class WordPicker(QWidget):
         run = self._state.run
         if run is None or (scored := run.evaluation) is None:
             return
-        view = table_view("Words")
-        model = QStandardItemModel(view)
-        model.setSortRole(_SORT)
-        model.setHorizontalHeaderLabels(["word", "scored", "accuracy", "commonest sense", "gain"])
-        for word in run.corpus.task_names:
-            if part := scored.for_task(word):
-                gain = 100 * (part.accuracy - part.baseline)
-                values = (
-                    (word, ""),
-                    (len(part), ","),
-                    (part.accuracy, ".1%"),
-                    (part.baseline, ".1%"),
-                    (gain, "+.1f"),
-                )
-                model.appendRow([_cell(*each) for each in values])
-        view.setModel(model)
-        view.setSortingEnabled(True)
-        view.sortByColumn(0, Qt.SortOrder.AscendingOrder)
-        view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        listed = model.findItems(self._state.task)
-        view.selectRow(listed[0].row() if listed else 0)
+        parts = {word: part for word in sorted(run.corpus.task_names) if (part := scored.for_task(word))}
+        words, view = list(parts), Table("Words", sortable=True)
+        view.mark_sorted((0, False))
+        rows = [
+            (
+                word,
+                whole(len(part)),
+                percent(part.accuracy),
+                percent(part.baseline),
+                signed(100 * (part.accuracy - part.baseline), 1),
+            )
+            for word, part in parts.items()
+        ]
+        view.show_rows(("word", "scored", "accuracy", "commonest sense", "gain"), rows, range(5))
+        view.choose(words.index(self._state.task) if self._state.task in parts else 0)
         text = (
             f"Over all words: {scored.accuracy:.1%}, against {scored.baseline:.1%} for the commonest sense."
         )
 
         def choose() -> None:
-            self._state.set_task(view.currentIndex().siblingAtColumn(0).data())
+            if view.current is not None:
+                self._state.set_task(words[view.current])
 
         dialog = Question(self, "Target words", text, "Show this word", choose, view)
         view.doubleClicked.connect(dialog.accept)
         dialog.resize(720, 520)
         dialog.open()
-
-
-def _cell(value: object, form: str) -> QStandardItem:
-    item = QStandardItem(format(value, form).replace("-", "−") if form else str(value))
-    item.setData(value, _SORT)
-    item.setEditable(False)
-    return item

@@ -16,7 +16,7 @@ from workbench.gui.shell.exporting import Exports
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, label
-from workbench.gui.widgets.table import Line, Sheet, Value
+from workbench.gui.widgets.table import Row, Table, Value
 from workbench.plots.canvas.style import class_colour
 
 MOST_LISTED = 5000
@@ -27,7 +27,7 @@ _INVITATION = (
 
 
 @dataclass
-class _Listing:
+class _Labelled:
     # The id, text, label and confidence of the first documents.
     lines: list[tuple[str, str, str, float | None]] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
@@ -36,19 +36,19 @@ class _Listing:
     roles: dict[str, str] = field(default_factory=dict)
 
 
-def _list(model: Model, documents: Documents, progress: Progress) -> _Listing:
-    listing, labelling = _Listing(), Labelling(model, documents, progress)
+def _list(model: Model, documents: Documents, progress: Progress) -> _Labelled:
+    labelled, labelling = _Labelled(), Labelling(model, documents, progress)
     for corpus, found in labelling:
         labels, read = found.labels, found.cache.corpus
-        listing.counts.update(labels)
-        listing.roles = dict(corpus.roles)
-        for row, sure in enumerate(confidences(found, progress)[: MOST_LISTED - len(listing.lines)]):
+        labelled.counts.update(labels)
+        labelled.roles = dict(corpus.roles)
+        for row, sure in enumerate(confidences(found, progress)[: MOST_LISTED - len(labelled.lines)]):
             text = mark(read.texts[row], read.target(row))[:_EXCERPT]
             cells = (f"{name} = {cells[row]}" for name, cells in corpus.columns.items())
             shown = text if model.has_text else "; ".join(cells)[:_EXCERPT]
-            listing.lines.append((corpus.ids[row], shown, labels[row], sure))
-    listing.warnings = labelling.warnings
-    return listing
+            labelled.lines.append((corpus.ids[row], shown, labels[row], sure))
+    labelled.warnings = labelling.warnings
+    return labelled
 
 
 class LabelledTexts(Card):
@@ -71,9 +71,9 @@ class LabelledTexts(Card):
             self.header.addWidget(widget)
         self.message = label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.sheet = Sheet("Labelled texts", sortable=True)
+        self.table = Table("Labelled texts", sortable=True)
         self.body.addWidget(self.message, 1)
-        self.body.addWidget(self.sheet, 1)
+        self.body.addWidget(self.table, 1)
 
     @property
     def ready(self) -> bool:
@@ -90,7 +90,7 @@ class LabelledTexts(Card):
         self.message.setText(message)
         self.message.show()
         self.summary.clear()
-        for widget in (self.sheet, self._text_label, self.text_column):
+        for widget in (self.table, self._text_label, self.text_column):
             widget.hide()
         self._state.notify(topic="labelling")
         self._commands.update_enabled()
@@ -112,36 +112,36 @@ class LabelledTexts(Card):
             self,
             "Labelling",
             lambda progress: _list(model, documents, progress),
-            lambda listing: self._show(listing, (name, documents, paths)),
+            lambda labelled: self._show(labelled, (name, documents, paths)),
             lambda error: self._say(f"{error}\n\n{_INVITATION}"),
             stopped=lambda: self._say(_INVITATION),
         )
 
-    def _show(self, listing: _Listing, listed: tuple[str, Documents, Sequence[str]]) -> None:
-        def line(number: int) -> Line:
-            name, text, answer, sure = listing.lines[number]
+    def _show(self, labelled: _Labelled, listed: tuple[str, Documents, Sequence[str]]) -> None:
+        def line(number: int) -> Row:
+            name, text, answer, sure = labelled.lines[number]
             colour = self._colours.get(answer, "")
             shown = "" if sure is None else "> 99.9%" if sure > 0.999 else f"{sure:.1%}"
             chance = Value(shown, sure or 0, colour, sure or 0)
             return name, text, Value(answer or "no label", colour=colour), chance
 
-        self._listed, total = listed, listing.counts.total()
+        self._listed, total = listed, labelled.counts.total()
         shares = ", ".join(
-            f"{name or 'no label'} ({count:,})" for name, count in listing.counts.most_common(8)
+            f"{name or 'no label'} ({count:,})" for name, count in labelled.counts.most_common(8)
         )
         some = f", of which the first {MOST_LISTED:,} are listed" if total > MOST_LISTED else ""
-        more = " and more" if len(listing.counts) > 8 else ""
+        more = " and more" if len(labelled.counts) > 8 else ""
         self.summary.setText(f"{total:,} documents of {listed[0]}{some}: {shares}{more}")
         self.message.hide()
-        self.sheet.show()
-        self.sheet.fill(("id", "text", "label", "confidence"), len(listing.lines), line, (1,), widest=260)
-        texts = [name for name, role in listing.roles.items() if role == "text"]
-        if texts and listed[2] and len(listing.roles) > 1:
-            self.text_column.fill((name, name) for name in listing.roles)
+        self.table.show()
+        self.table.fill(("id", "text", "label", "confidence"), len(labelled.lines), line, (1,), widest=260)
+        texts = [name for name, role in labelled.roles.items() if role == "text"]
+        if texts and listed[2] and len(labelled.roles) > 1:
+            self.text_column.fill((name, name) for name in labelled.roles)
             self.text_column.show_value(texts[0])
             self._text_label.show()
             self.text_column.show()
-        self._state.notify(*listing.warnings, level="warning", topic="labelling")
+        self._state.notify(*labelled.warnings, level="warning", topic="labelling")
         self._commands.update_enabled()
 
     def export(self) -> None:

@@ -16,8 +16,8 @@ from workbench.gui.shell.exporting import Exports
 from workbench.gui.shell.labelled_texts import LabelledTexts
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import remember_file
+from workbench.gui.views.live_prediction import LivePrediction
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.views.tryout import Tryout
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, button, column, having, row
 from workbench.plots.canvas.choices import Choices
@@ -47,7 +47,7 @@ class ModelPage(QWidget):
         self.weights.add_control(self._search)
         self._word.currentIndexChanged.connect(self._draw_weights)
         self._search.textEdited.connect(self._draw_weights)
-        self.tryout = Tryout(self._jobs)
+        self.prediction = LivePrediction(self._jobs)
         self.labelled = LabelledTexts(state, commands, exports)
         self._lay_out()
 
@@ -56,7 +56,7 @@ class ModelPage(QWidget):
         self._views = QStackedWidget()
         for title, view in {
             "Weights": self.weights,
-            "Try it": self.tryout,
+            "Try it": self.prediction,
             "Label texts": self.labelled,
         }.items():
             self.tabs.addTab(title)
@@ -112,7 +112,7 @@ class ModelPage(QWidget):
         self._word.fill((word, word) for word in model.tasks)
         self._word.setVisible(len(model.tasks) > 1)
         self._search.clear()
-        self.tryout.set_model(model, classes)
+        self.prediction.set_model(model, classes)
         self.labelled.set_model(model, classes)
         self.weights.show_message("Ranking the weights…")
         self._draw_weights()

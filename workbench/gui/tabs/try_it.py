@@ -5,28 +5,28 @@ from PySide6.QtWidgets import QApplication, QTabBar
 
 from workbench.engine.analysis.live_prediction import field_values_of
 from workbench.gui.state.app_state import AppState
+from workbench.gui.views.live_prediction import LivePrediction
 from workbench.gui.views.run_view import RunView
-from workbench.gui.views.tryout import Tryout
 from workbench.gui.widgets.basic import button, column
 
 
 class TryItTab(RunView):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.tryout = Tryout(state.jobs)
+        self.prediction = LivePrediction(state.jobs)
         self._examples_shown = 0
         self.example = button(
             "Show an example", self._show_example, "link", "Fill in a document of the corpus."
         )
-        self.tryout.input_card.header.addWidget(self.example)
-        self.setLayout(column(self.tryout))
+        self.prediction.input_card.header.addWidget(self.example)
+        self.setLayout(column(self.prediction))
         state.project_changed.connect(self._start_afresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         """Typing goes to the text, unless the arrow keys are walking along the tabs."""
         super().showEvent(event)
         if not event.spontaneous() and not isinstance(QApplication.focusWidget(), QTabBar):
-            self.tryout.text.setFocus()
+            self.prediction.text.setFocus()
 
     def refresh(self) -> None:
         run = self.state.run
@@ -34,14 +34,16 @@ class TryItTab(RunView):
         self.show_problem("Getting the model ready…" if run else "Train a model to try it here.")
         if run:
             self.compute(
-                "Fitting the model", run.model, lambda model: self.tryout.set_model(model, run.corpus.classes)
+                "Fitting the model",
+                run.model,
+                lambda model: self.prediction.set_model(model, run.corpus.classes),
             )
 
     def show_problem(self, message: str) -> None:
-        self.tryout.set_model(None, waiting=message)
+        self.prediction.set_model(None, waiting=message)
 
     def _start_afresh(self) -> None:
-        self.tryout.show_document("")
+        self.prediction.show_document("")
 
     def _show_example(self) -> None:
         """A dev document where there are any, since the model has not learnt from those."""
@@ -50,4 +52,4 @@ class TryItTab(RunView):
             self._examples_shown += 1
             # A prime stride wanders through a corpus that is sorted by class.
             row, corpus = int(rows[self._examples_shown * 7919 % len(rows)]), run.corpus
-            self.tryout.show_document(corpus.texts[row], corpus.target(row), field_values_of(corpus, row))
+            self.prediction.show_document(corpus.texts[row], corpus.target(row), field_values_of(corpus, row))

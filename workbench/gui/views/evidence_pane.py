@@ -20,7 +20,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, label, tip
 from workbench.gui.widgets.evidence_text import ShadedText, ShadingKey, qt_offset
-from workbench.gui.widgets.table import Line, Sheet, Value
+from workbench.gui.widgets.table import Row, Table, Value
 from workbench.plots.canvas.style import class_colour
 from workbench.plots.canvas.text import number, one_line
 
@@ -47,7 +47,7 @@ def snippet(corpus: Corpus, row: int) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class Subset:
     run: Run
     evaluation: Evaluation
     title: str
@@ -59,12 +59,12 @@ class Listing:
     answers: Mapping[str, Callable[[int], Value]] = field(default_factory=dict)
 
 
-class DocumentPane(RunView):
+class EvidencePane(RunView):
     """Shows what it was last given until the run in view changes."""
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self._listing: Listing | None = None
+        self._subset: Subset | None = None
         self._reading: tuple[Run, int] | None = None
         self._rows: list[int] | Array = []
         self.card = Card()
@@ -74,8 +74,8 @@ class DocumentPane(RunView):
         self.card.header.addWidget(self.open_all)
         self.note = label(role="muted", wrap=True)
         self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.sheet = Sheet("Documents")
-        self.sheet.chosen.connect(self._read_chosen)
+        self.table = Table("Documents")
+        self.table.chosen.connect(self._read_chosen)
         self.reader = ShadedText("The chosen document")
         self.reader.setReadOnly(True)
         self.key = ShadingKey()
@@ -83,7 +83,7 @@ class DocumentPane(RunView):
         self._below = QWidget()
         self._below.setLayout(column(self.reader, self.key, self.strongest, spacing=2))
         self._halves = QSplitter(Qt.Orientation.Vertical, handleWidth=6, childrenCollapsible=False)
-        self._halves.addWidget(self.sheet)
+        self._halves.addWidget(self.table)
         self._halves.addWidget(self._below)
         self._halves.setSizes([1000, 900])
         self.card.body.addWidget(self.note)
@@ -94,56 +94,56 @@ class DocumentPane(RunView):
 
     def clear(self, title: str = "Documents") -> None:
         self.invalidate()
-        self._listing, self._reading, self._rows = None, None, []
+        self._subset, self._reading, self._rows = None, None, []
         self.title.setText(title)
-        self.sheet.clear()
-        self.sheet.show()
+        self.table.clear()
+        self.table.show()
         for part in (self.note, self.open_all, self._below):
             part.hide()
 
-    def show_listing(self, listing: Listing) -> None:
-        self._listing, self._reading = listing, None
+    def show_subset(self, subset: Subset) -> None:
+        self._subset, self._reading = subset, None
         self.invalidate()
 
     def read_one(self, run: Run, row: int, title: str) -> None:
         """With no list."""
         self.clear(title)
-        self.sheet.hide()
+        self.table.hide()
         self._reading = (run, row)
         self._show_text(run.corpus, row)
 
     def refresh(self) -> None:
-        if listing := self._listing:
-            self.compute("Listing documents", lambda _: listing.members(), partial(self._show_list, listing))
+        if subset := self._subset:
+            self.compute("Listing documents", lambda _: subset.members(), partial(self._show_list, subset))
         elif self._reading:
             self._read(*self._reading)
 
     def show_problem(self, message: str) -> None:
         self.key.say(message)
 
-    def _show_list(self, listing: Listing, members: Array) -> None:
-        evaluation, corpus = listing.evaluation, listing.run.corpus
-        answers = listing.answers or {"predicted": lambda at: class_value(corpus, evaluation.predicted[at])}
+    def _show_list(self, subset: Subset, members: Array) -> None:
+        evaluation, corpus = subset.evaluation, subset.run.corpus
+        answers = subset.answers or {"predicted": lambda at: class_value(corpus, evaluation.predicted[at])}
         # A cell's title already names both classes.
         answers = (
-            {} if listing.cell else {"label": lambda at: class_value(corpus, evaluation.truth[at]), **answers}
+            {} if subset.cell else {"label": lambda at: class_value(corpus, evaluation.truth[at]), **answers}
         )
         self._rows = rows = evaluation.rows[members]
 
-        def line(number: int) -> Line:
+        def line(number: int) -> Row:
             return *(answer(members[number]) for answer in answers.values()), snippet(
                 corpus, int(rows[number])
             )
 
-        self.title.setText(f"{len(rows):,} {listing.title}")
-        self.sheet.show()
-        self.sheet.fill((*answers, "document"), len(rows), line, (len(answers),), widest=100)
+        self.title.setText(f"{len(rows):,} {subset.title}")
+        self.table.show()
+        self.table.fill((*answers, "document"), len(rows), line, (len(answers),), widest=100)
         self.note.hide()
         for part in (self.open_all, self._below):
             part.setVisible(bool(len(rows)))
-        self.sheet.choose(0)
-        if cell := listing.cell:
-            work = partial(cell_contrast, listing.run, evaluation, self.state.task, cell)
+        self.table.choose(0)
+        if cell := subset.cell:
+            work = partial(cell_contrast, subset.run, evaluation, self.state.task, cell)
             self.compute(
                 "Finding what they share", work, partial(self._show_contrast, corpus, cell), "contrast"
             )
@@ -159,8 +159,8 @@ class DocumentPane(RunView):
         self.note.setVisible(bool(parts))
 
     def _read_chosen(self, number: int) -> None:
-        if self._listing:
-            self._read(self._listing.run, int(self._rows[number]))
+        if self._subset:
+            self._read(self._subset.run, int(self._rows[number]))
 
     def _show_text(self, corpus: Corpus, row: int) -> None:
         text, target = corpus.texts[row][:SHADED_CHARACTERS], corpus.target(row)
@@ -190,5 +190,5 @@ class DocumentPane(RunView):
             self.strongest.setText(f"Strongest: {', '.join(parts)}")
 
     def _open_all(self) -> None:
-        if self._listing:
-            self.state.show_documents(self._rows, self.title.text(), self._listing.run.corpus)
+        if self._subset:
+            self.state.show_documents(self._rows, self.title.text(), self._subset.run.corpus)

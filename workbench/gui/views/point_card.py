@@ -2,15 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QHeaderView
-
 from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence, held_out_evidence, weigh
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.run import Run
 from workbench.gui.views.plot_feed import PlotFeed
-from workbench.gui.widgets.basic import Card, ElidedLabel, button, table_view
+from workbench.gui.widgets.basic import Card, ElidedLabel, button
 from workbench.gui.widgets.evidence_text import ShadedText, qt_offset
+from workbench.gui.widgets.table import Table, signed
 from workbench.plots.canvas.style import class_colour
 from workbench.plots.canvas.text import one_line
 from workbench.plots.kinds.boundary_figure import Document
@@ -35,17 +33,12 @@ class PointCard(Card):
         self.header.addWidget(button("Close", self.hide, "link"))
         self.text = ShadedText("Text")
         self.text.setReadOnly(True)
-        self.features = QStandardItemModel(0, 2, self)
-        self._table = table_view("Contributions")
-        self._table.setModel(self.features)
-        self._table.setMinimumHeight(44)
-        self._table.setEditTriggers(self._table.EditTrigger.NoEditTriggers)
-        self._table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self._table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.features = Table("Contributions")
+        self.features.setMinimumHeight(44)
         self.body.addWidget(self.truth)
         self.body.addWidget(self.verdict)
         self.body.addWidget(self.text, 1)
-        self.body.addWidget(self._table, 2)
+        self.body.addWidget(self.features, 2)
         self.hide()
         feed.picked.connect(self._show_document)
         feed.card.figure.drawn.connect(self.hide)
@@ -58,8 +51,7 @@ class PointCard(Card):
         self.verdict.clear()
         text = corpus.texts[self._row][:SHADED_CHARACTERS]
         self.text.show_text(text or f"Row {corpus.ids[self._row]}")
-        self.features.setRowCount(0)
-        self.features.setHorizontalHeaderLabels(["explaining…", ""])
+        self.features.show_rows(["explaining…"], ())
         self.show()
         self.raise_()
         if (target := corpus.target(self._row)) and target[0] < len(text):
@@ -71,17 +63,12 @@ class PointCard(Card):
 
     def _show_evidence(self, classes: tuple[str, ...], evidence: Evidence | None) -> None:
         if evidence is None:
-            self.features.setHorizontalHeaderLabels(["no model has this word", ""])
+            self.features.show_rows(["no model has this word"], ())
             return
         self.verdict.setText(f"The full model says {evidence.label}")
-        self.features.setHorizontalHeaderLabels(
-            [one_line(f"{evidence.label} over {evidence.rival}", 60), "lead"]
-        )
         self.text.shade(evidence, lambda name: class_colour(classes.index(name)))
-        for feature, weight in evidence.strongest(MOST_FEATURES):
-            self.features.appendRow(
-                [QStandardItem(one_line(feature)), QStandardItem(f"{weight:+.3f}".replace("-", "−"))]
-            )
+        rows = [(feature, signed(weight)) for feature, weight in evidence.strongest(MOST_FEATURES)]
+        self.features.show_rows((one_line(f"{evidence.label} over {evidence.rival}", 60), "margin"), rows)
 
     def _open(self) -> None:
         if run := self._feed.shown:

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
-    QAbstractItemView,
     QBoxLayout,
     QComboBox,
     QFrame,
@@ -17,7 +16,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QStyledItemDelegate,
-    QTableView,
     QToolTip,
     QVBoxLayout,
     QWidget,
@@ -190,17 +188,3 @@ class Card(QFrame):
         if not title:
             self.title.hide()
         self.setAccessibleName(title)
-
-
-def table_view(name: str) -> QTableView:
-    """A table of whole, selectable rows of one height, which stays quick with a million of them."""
-    view = having(QTableView(), showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName=name)
-    view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-    view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-    view.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-    view.verticalHeader().hide()
-    view.verticalHeader().setMinimumSectionSize(10)
-    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 8)
-    view.horizontalHeader().setHighlightSections(False)
-    view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-    return view

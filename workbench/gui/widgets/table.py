@@ -1,25 +1,47 @@
-"""A read-only table whose rows are made only as they come into view."""
+"""The window's one table. A cell is plain text, and is made only when it comes into view."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QPainter
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRectF,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QFont, QIcon, QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
-from workbench.gui.widgets.basic import column, table_view, tip
+from workbench.gui.widgets import theme
+from workbench.gui.widgets.basic import having, tip
 from workbench.plots.canvas.marks import tint
 from workbench.plots.canvas.text import one_line
 
 Index = QModelIndex | QPersistentModelIndex
-_Role = Qt.ItemDataRole
-_LEFT, _RIGHT = (
-    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+_Role, _Align, _Flag, _Check = Qt.ItemDataRole, Qt.AlignmentFlag, Qt.ItemFlag, Qt.CheckState
+LEFT, CENTRE, RIGHT = (
+    side | _Align.AlignVCenter for side in (_Align.AlignLeft, _Align.AlignHCenter, _Align.AlignRight)
 )
+EXCERPT = 300
+_SPACE = re.compile(r"[\s\x00-\x1f]+")
 # Enough to judge a column's width by.
 _MEASURED_ROWS = 12
+# Qt's search as you type makes a cell of every row.
+_MOST_SEARCHED = 2000
 
 
 @dataclass(frozen=True)
@@ -32,6 +54,40 @@ class Value:
     # The share of the cell that is filled in its colour; without one, the colour is a small swatch.
     bar: float | None = None
     bold: bool = False
+    # Names of the theme's colours.
+    foreground: str = ""
+    background: str = ""
+    icon: QIcon | None = None
+    checked: bool | None = None
+
+
+Row = Sequence[Value | str]
+
+
+@dataclass(frozen=True)
+class Column:
+    """Its functions are given the number of a row, which sorting does not change."""
+
+    title: str
+    cell: Callable[[int], Value | str]
+    # In pixels. Without one it fits its first cells, up to `widest`.
+    width: int = 0
+    widest: int = 140
+    # It shares the room that the others leave.
+    stretch: bool = False
+    align: Qt.AlignmentFlag | None = None
+    elide: Qt.TextElideMode | None = None
+    # The tooltips of the heading and of a cell, if not their own text.
+    help: str = ""
+    tooltip: Callable[[int], str] | None = None
+    # Takes what was typed, or whether a cell with a check box is ticked.
+    edit: Callable[[int, Any], object] | None = None
+    # Makes a widget that edits the cell, and itself acts on what is entered.
+    editor: Callable[[int], QWidget] | None = None
+
+
+def excerpt(text: str) -> str:
+    return _SPACE.sub(" ", text[:EXCERPT])
 
 
 def percent(share: float) -> Value:
@@ -42,153 +98,298 @@ def whole(count: int) -> Value:
     return Value(f"{count:,}", count)
 
 
+def signed(number: float, decimals: int = 3) -> Value:
+    return Value(f"{number:+.{decimals}f}".replace("-", "−"), number)
+
+
 def interval(ends: tuple[float, float]) -> Value:
     return Value(f"{100 * ends[0]:.1f} to {100 * ends[1]:.1f}", ends[0])
 
 
-Line = Sequence[Value | str]
+def _bold() -> QFont:
+    font = QFont()
+    font.setBold(True)
+    return font
 
 
-class _Lines(QAbstractTableModel):
+def _themed(name: str) -> QColor | None:
+    return QColor(getattr(theme.current(), name)) if name else None
+
+
+def _alignment(column: Column, cell: Value) -> Qt.AlignmentFlag:
+    return column.align or (LEFT if cell.number is None else RIGHT)
+
+
+_ANSWERS: dict[int, Callable[[Column, Value], object]] = {
+    _Role.DisplayRole: lambda _, cell: one_line(cell.text, 1000),
+    _Role.EditRole: lambda _, cell: cell.text,
+    _Role.TextAlignmentRole: _alignment,
+    _Role.FontRole: lambda _, cell: _bold() if cell.bold else None,
+    _Role.ForegroundRole: lambda _, cell: _themed(cell.foreground),
+    _Role.BackgroundRole: lambda _, cell: _themed(cell.background),
+    _Role.DecorationRole: lambda _, cell: cell.icon,
+    _Role.CheckStateRole: lambda _, cell: {True: _Check.Checked, False: _Check.Unchecked, None: None}[
+        cell.checked
+    ],
+}
+_SELECTABLE = _Flag.ItemIsEnabled | _Flag.ItemIsSelectable
+
+
+class _Model(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.header: Sequence[str] = ()
+        self.columns: Sequence[Column] = ()
         self.order: Sequence[int] = ()
-        self.line: Callable[[int], Line] = lambda _: ()
+        self.sorted_by: tuple[int, bool] | None = None
+        self.value = lru_cache(2048)(self._value)
 
-    def value(self, number: int, place: int) -> Value:
-        cell = self.line(number)[place]
+    def _value(self, number: int, place: int) -> Value:
+        cell = self.columns[place].cell(number)
         return Value(cell) if isinstance(cell, str) else cell
+
+    def at(self, index: Index) -> tuple[Column, int, Value]:
+        number, place = self.order[index.row()], index.column()
+        return self.columns[place], number, self.value(number, place)
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.order)
 
     def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.header)
+        return len(self.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
-        if orientation != Qt.Orientation.Horizontal or section >= len(self.header):
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.columns):
             return None
-        if role == _Role.TextAlignmentRole and self.order:
-            return _LEFT if self.value(self.order[-1], section).number is None else _RIGHT
-        if role == _Role.ToolTipRole:
-            return tip(self.header[section])
-        return one_line(self.header[section]) if role == _Role.DisplayRole else None
+        column = self.columns[section]
+        if role == _Role.TextAlignmentRole:
+            return column.align or (
+                _alignment(column, self.value(self.order[-1], section)) if self.order else LEFT
+            )
+        if role == _Role.DisplayRole:
+            # The arrow is part of the heading, since Qt's own covers text that is aligned right.
+            arrows = {(section, False): " ▴", (section, True): " ▾", None: ""}
+            return one_line(column.title) + arrows.get(self.sorted_by, "")
+        return tip(column.help or column.title) if role == _Role.ToolTipRole else None
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
-        cell = self.value(self.order[index.row()], index.column())
-        if role == _Role.DisplayRole:
-            return one_line(cell.text)
-        if role == _Role.TextAlignmentRole:
-            return _LEFT if cell.number is None else _RIGHT
-        if role == _Role.FontRole and cell.bold:
-            font = QFont()
-            font.setBold(True)
-            return font
-        return tip(one_line(cell.text)) if role == _Role.ToolTipRole else None
+        if not index.isValid():
+            return None
+        column, number, cell = self.at(index)
+        if answer := _ANSWERS.get(role):
+            return answer(column, cell)
+        if role == _Role.ToolTipRole:
+            return tip(column.tooltip(number) if column.tooltip else one_line(cell.text, 1000))
+        return None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        column = self.columns[index.column()] if index.isValid() else None
+        if column and column.edit and self.at(index)[2].checked is not None:
+            return _SELECTABLE | _Flag.ItemIsUserCheckable
+        return (
+            _SELECTABLE | _Flag.ItemIsEditable if column and (column.edit or column.editor) else _SELECTABLE
+        )
+
+    def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
+        column, number, cell = self.at(index)
+        if column.edit:
+            column.edit(number, value if cell.checked is None else _Check(value) == _Check.Checked)
+        return column.edit is not None
 
 
-class _Marks(QStyledItemDelegate):
-    def __init__(self, lines: _Lines) -> None:
-        super().__init__(lines)
-        self._lines = lines
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, model: _Model) -> None:
+        super().__init__(model)
+        self._at = model.at
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        cell, box = self._lines.value(self._lines.order[index.row()], index.column()), QRectF(option.rect)
+        (column, _, cell), option = self._at(index), QStyleOptionViewItem(option)
         if cell.colour and cell.bar is None:
+            box = QRectF(option.rect)
             painter.fillRect(QRectF(box.left() + 2, box.top() + 4, 4, box.height() - 8), QColor(cell.colour))
-            option = QStyleOptionViewItem(option)
             option.rect = option.rect.adjusted(8, 0, 0, 0)
         if cell.colour and cell.bar:
-            filled = QRectF(box.left() + 3, box.top() + 2, (box.width() - 3) * cell.bar, box.height() - 4)
-            painter.fillRect(filled, tint(cell.colour, 0.3))
+            box = QRectF(option.rect).adjusted(3, 2, 0, -2)
+            box.setWidth(box.width() * cell.bar)
+            painter.fillRect(box, tint(cell.colour, 0.3))
+        if column.elide is not None:
+            option.textElideMode = column.elide
         super().paint(painter, option, index)
 
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        column, number, _ = self._at(index)
+        editor = column.editor(number) if column.editor else super().createEditor(parent, option, index)
+        editor.setParent(parent)
+        return editor
 
-class Sheet(QWidget):
-    """Lines are known by the number that they were given, however they are sorted."""
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+        editor.setGeometry(option.rect)
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        if not self._at(index)[0].editor:
+            super().setEditorData(editor, index)
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        if not self._at(index)[0].editor:
+            super().setModelData(editor, model, index)
+
+    def eventFilter(self, editor: Any, event: Any) -> bool:
+        """Enter is left to a combo box, where it makes the choice."""
+        entered = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        return not (entered and isinstance(editor, QComboBox)) and super().eventFilter(editor, event)
+
+
+class Table(QTableView):
+    """Rows are known by the number that they were given, however they are sorted.
+
+    A `sortable` table reads a whole column to sort it. The owner of a long one sorts in the background
+    instead, when a heading is clicked, and calls `mark_sorted`.
+    """
 
     chosen = Signal(int)
 
     def __init__(self, name: str, *, sortable: bool = False) -> None:
         super().__init__()
-        self.view = table_view(name)
-        self._lines = _Lines(self)
-        self._sorted: tuple[int, bool] | None = None
-        self.view.setModel(self._lines)
-        self.view.setItemDelegate(_Marks(self._lines))
-        self.view.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
-        self.view.setMinimumHeight(50)
-        self.view.selectionModel().selectionChanged.connect(self._announce)
+        having(
+            self,
+            showGrid=False,
+            wordWrap=False,
+            tabKeyNavigation=False,
+            accessibleName=name,
+            minimumHeight=50,
+        )
+        self._model, self._sortable = _Model(self), sortable
+        self._widths: dict[int, int] = {}
+        self.setModel(self._model)
+        self.setItemDelegate(_Delegate(self._model))
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.selectionModel().selectionChanged.connect(self._announce)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(10)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.horizontalHeader()
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        # A header asks about every row of a selection each time that it is drawn, so it gets an empty one.
+        header.setSelectionModel(QItemSelectionModel(self._model, self))
+        header.sectionPressed.disconnect()
+        header.sectionEntered.disconnect()
         if sortable:
-            self.view.horizontalHeader().sectionClicked.connect(self._sort_by)
-        self.setLayout(column(self.view))
+            header.sectionClicked.connect(self._sort_by)
 
     @property
-    def current(self) -> int | None:
-        selected = self.view.selectionModel().selection()
-        return self._lines.order[selected.first().top()] if selected.count() else None
+    def columns(self) -> Sequence[Column]:
+        return self._model.columns
+
+    def headers(self) -> list[str]:
+        """The titles of the columns that are shown."""
+        return [each.title for place, each in enumerate(self.columns) if not self.isColumnHidden(place)]
+
+    def rows(self) -> Iterator[list[Value]]:
+        """The cells under `headers`, in the order shown."""
+        places = [place for place in range(len(self.columns)) if not self.isColumnHidden(place)]
+        return ([self._model.value(number, place) for place in places] for number in self._model.order)
+
+    def show_columns(self, columns: Sequence[Column], count: int, *, in_place: bool = False) -> None:
+        """`in_place` is for new cells in the same columns: the selection, widths and editors stay."""
+        model = self._model
+        in_place = in_place and len(columns) == len(model.columns)
+        moved = in_place and count != len(model.order)
+        if not in_place:
+            model.beginResetModel()
+        elif moved:
+            model.layoutAboutToBeChanged.emit()
+        model.columns = columns
+        self.refresh()
+        model.order = self._in_order(count)
+        if not in_place:
+            model.endResetModel()
+            self.fit_columns()
+        elif moved:
+            model.layoutChanged.emit()
 
     def fill(
         self,
         header: Sequence[str],
         count: int,
-        line: Callable[[int], Line],
+        row: Callable[[int], Row],
         stretch: Sequence[int] = (0,),
         widest: int = 140,
     ) -> None:
-        """The `stretch` columns share the room that the others, each at most `widest`, leave."""
-        lines = self._lines
-        if self._sorted and self._sorted[0] >= len(header):
-            self._sorted = None
-        lines.beginResetModel()
-        lines.header, lines.line = header, lru_cache(256)(line)
-        lines.order = self._in_order(count)
-        lines.endResetModel()
-        bar, metrics = self.view.horizontalHeader(), self.view.fontMetrics()
-        for place, title in enumerate(header):
-            texts = [title, *(lines.value(number, place).text for number in lines.order[:_MEASURED_ROWS])]
-            needed = max(metrics.horizontalAdvance(one_line(text, 40)) for text in set(texts))
-            mode = QHeaderView.ResizeMode.Stretch if place in stretch else QHeaderView.ResizeMode.Interactive
-            bar.setSectionResizeMode(place, mode)
-            if place not in stretch:
-                bar.resizeSection(place, min(needed + 20, widest))
+        """For cells that are made a row at a time. `stretch` has places in the header."""
+        made = lru_cache(256)(row)
 
-    def show_lines(self, header: Sequence[str], lines: Sequence[Line], stretch: Sequence[int] = (0,)) -> None:
-        self.fill(header, len(lines), lines.__getitem__, stretch)
+        def cell(place: int, number: int) -> Value | str:
+            return made(number)[place]
+
+        self.show_columns(
+            [Column(title, partial(cell, at), 0, widest, at in stretch) for at, title in enumerate(header)],
+            count,
+        )
+
+    def show_rows(self, header: Sequence[str], rows: Sequence[Row], stretch: Sequence[int] = (0,)) -> None:
+        self.fill(header, len(rows), rows.__getitem__, stretch)
 
     def clear(self) -> None:
-        self.show_lines((), ())
+        self.show_columns((), 0)
+
+    def refresh(self) -> None:
+        """Make the cells again, since what they are made from has changed."""
+        self._model.value.cache_clear()
+        self.viewport().update()
+        self.horizontalHeader().viewport().update()
+
+    def fit_columns(self) -> None:
+        header, mode, model = self.horizontalHeader(), QHeaderView.ResizeMode, self._model
+        for place, column in enumerate(self.columns):
+            header.setSectionResizeMode(place, mode.Stretch if column.stretch else mode.Interactive)
+            # A width that the user has dragged stays while the column does.
+            if column.stretch or (column.width and self._widths.get(place) == column.width):
+                continue
+            sample = () if column.width else model.order[:_MEASURED_ROWS]
+            texts = {column.title, *(model.value(number, place).text for number in sample)}
+            needed = max(self.fontMetrics().horizontalAdvance(one_line(text, 40)) for text in texts)
+            header.resizeSection(place, column.width or min(needed + 20, column.widest))
+        self._widths = {place: column.width for place, column in enumerate(self.columns)}
+
+    @property
+    def current(self) -> int | None:
+        selected = self.selectionModel().selection()
+        return self._model.order[selected.first().top()] if selected.count() else None
 
     def choose(self, number: int) -> None:
-        if number in self._lines.order:
-            self.view.selectRow(self._lines.order.index(number))
+        if number in self._model.order:
+            self.selectRow(self._model.order.index(number))
 
     def _announce(self) -> None:
         if (number := self.current) is not None:
             self.chosen.emit(number)
 
+    def keyboardSearch(self, search: str) -> None:
+        if len(self._model.order) <= _MOST_SEARCHED:
+            super().keyboardSearch(search)
+
+    def mark_sorted(self, by: tuple[int, bool] | None) -> None:
+        """The place of a column, and whether it runs from the largest down."""
+        self._model.sorted_by = by
+        self.horizontalHeader().viewport().update()
+
     def _in_order(self, count: int) -> Sequence[int]:
-        if self._sorted is None:
+        by = self._model.sorted_by
+        if not self._sortable or by is None or by[0] >= len(self.columns):
             return range(count)
-        place, descending = self._sorted
 
         def key(number: int) -> tuple[bool, float, str]:
-            cell = self._lines.value(number, place)
+            cell = self._model.value(number, by[0])
             return cell.number is not None, cell.number or 0, cell.text
 
-        return sorted(range(count), key=key, reverse=descending)
+        return sorted(range(count), key=key, reverse=by[1])
 
     def _sort_by(self, place: int) -> None:
-        current, descending = self.current, self._sorted == (place, False)
-        self._sorted = (place, descending)
-        self._lines.beginResetModel()
-        self._lines.order = self._in_order(len(self._lines.order))
-        self._lines.endResetModel()
-        bar = self.view.horizontalHeader()
-        bar.setSortIndicatorShown(True)
-        bar.setSortIndicator(
-            place, Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
-        )
+        current, model = self.current, self._model
+        self.mark_sorted((place, model.sorted_by == (place, False)))
+        model.beginResetModel()
+        model.order = self._in_order(len(model.order))
+        model.endResetModel()
         if current is not None:
             self.choose(current)

@@ -7,7 +7,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.runs.project import Record
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Card, button, column, label
-from workbench.gui.widgets.table import Line, Sheet, Value, interval, percent
+from workbench.gui.widgets.table import Row, Table, Value, interval, percent
 
 JOB = "train-all"
 _INVITATION = "Train every learner on the present features and split, and compare score, time and size."
@@ -18,7 +18,7 @@ def _size(count: int) -> Value:
     return Value(f"{count / unit:,.{int(unit > 1)}f} {name}", count)
 
 
-def _line(entry: Entry) -> Line:
+def _row(entry: Entry) -> Row:
     run, title = entry.run, entry.recipe.learner.title
     if run is None:
         return f"{title}: {entry.problem}", *[Value("–", -1)] * 5
@@ -38,8 +38,8 @@ class AllLearners(QWidget):
         super().__init__()
         self._state = state
         self._entries: list[tuple[Entry, Record | None]] = []
-        self.sheet = Sheet("All learners", sortable=True)
-        self.sheet.chosen.connect(self._select)
+        self.table = Table("All learners", sortable=True)
+        self.table.chosen.connect(self._select)
         self.caption = label(_INVITATION, "muted", wrap=True)
         self.use = button(
             "Use this learner", self._use, "link", "Make the chosen row's recipe the present one."
@@ -49,14 +49,14 @@ class AllLearners(QWidget):
         card.header.addWidget(self.use)
         card.header.addWidget(button("Train all learners", self.start, "primary"))
         card.body.addWidget(self.caption)
-        card.body.addWidget(self.sheet, 1)
+        card.body.addWidget(self.table, 1)
         self.setLayout(column(card))
         state.project_changed.connect(self._forget)
 
     def _forget(self) -> None:
         self._state.jobs.cancel(JOB)
         self._entries = []
-        self.sheet.clear()
+        self.table.clear()
         self.use.setEnabled(False)
         self.caption.setText(_INVITATION)
 
@@ -75,7 +75,7 @@ class AllLearners(QWidget):
 
         ending = (
             f"On {', '.join(recipe.template_names)}, best first. Each row is a run. A small gap "
-            "may be luck: test it under Two runs. Size is that of the learnt parameters."
+            "may be chance: test it under Two runs. Size is that of the learnt parameters."
         )
         say("Training…")
         cancelled = "Cancelled. The learners that had finished are kept."
@@ -89,7 +89,7 @@ class AllLearners(QWidget):
         self._entries.append((entry, record))
         self._entries.sort(key=lambda each: -(each[0].run.accuracy or 0) if each[0].run else 1)
         header = ("learner", "accuracy", "95% interval", "macro-F1", "seconds", "size")
-        self.sheet.show_lines(header, [_line(entry) for entry, _ in self._entries])
+        self.table.show_rows(header, [_row(entry) for entry, _ in self._entries])
 
     def _select(self, number: int) -> None:
         record = self._entries[number][1]
@@ -98,5 +98,5 @@ class AllLearners(QWidget):
             self._state.select(record)
 
     def _use(self) -> None:
-        if (number := self.sheet.current) is not None and (record := self._entries[number][1]):
+        if (number := self.table.current) is not None and (record := self._entries[number][1]):
             self._state.restore(record)

@@ -16,7 +16,7 @@ from workbench.engine.tuning.tune import DEFAULT_BUDGET, Plan, final_run, plan_t
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import chosen_scheduler
 from workbench.gui.widgets.basic import Card, button, column, having, label
-from workbench.gui.widgets.table import Line, Sheet, Value, whole
+from workbench.gui.widgets.table import Row, Table, Value, whole
 
 JOB = "tune"
 _INVITATION = (
@@ -25,7 +25,7 @@ _INVITATION = (
 )
 
 
-def _line(attempt: Attempt) -> Line:
+def _row(attempt: Attempt) -> Row:
     outcome = attempt.problem or ("took the lead" if attempt.led else "no better")
     gain = Value(signed_points(attempt.gain) if attempt.documents else "–", attempt.gain)
     return Value(attempt.change, bold=attempt.led), outcome, gain, whole(attempt.documents)
@@ -49,13 +49,13 @@ class Tuner(QWidget):
         self.budget.setValue(int(DEFAULT_BUDGET))
         self.go = button("Find the best model", self._start_or_stop, "primary")
         self.best, self.caption = label(role="heading", wrap=True), label(wrap=True)
-        self.sheet = Sheet("Recipes tried")
+        self.table = Table("Recipes tried")
         card = Card("Tuning")
         for control in (label("Budget", "muted"), self.budget, self.go):
             card.header.addWidget(control)
         card.body.addWidget(self.best)
         card.body.addWidget(self.caption)
-        card.body.addWidget(self.sheet, 1)
+        card.body.addWidget(self.table, 1)
         self.setLayout(column(card))
         state.project_changed.connect(self._forget)
         state.jobs.changed.connect(self._name_button)
@@ -64,7 +64,7 @@ class Tuner(QWidget):
     def _forget(self) -> None:
         self._state.jobs.cancel(JOB)
         self._search: _Search | None = None
-        self.sheet.clear()
+        self.table.clear()
         self.best.hide()
         self.caption.setText(_INVITATION)
 
@@ -104,7 +104,7 @@ class Tuner(QWidget):
         self.best.setText(f"Best so far: {standing.describe()}")
         self.best.show()
         header = ("change to the leader, latest first", "outcome", "gain", "documents")
-        self.sheet.show_lines(header, [_line(attempt) for attempt in reversed(standing.attempts)], (0, 1))
+        self.table.show_rows(header, [_row(attempt) for attempt in reversed(standing.attempts)], (0, 1))
 
     def _conclude(self, result: tuple[Plan, Standing] | None) -> None:
         """With no result the search was stopped, and its latest standing is used."""

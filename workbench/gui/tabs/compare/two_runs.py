@@ -10,10 +10,10 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.phrases import signed_points
 from workbench.engine.runs.project import Record
 from workbench.gui.state.app_state import AppState
-from workbench.gui.views.evidence_pane import DocumentPane, Listing, class_value
+from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, Choice, column, label, row
-from workbench.gui.widgets.table import Sheet, Value
+from workbench.gui.widgets.table import Table, Value
 from workbench.plots.canvas.text import one_line
 
 
@@ -29,8 +29,8 @@ class TwoRuns(RunView):
         self.second.activated.connect(self._choose_second)
         self.difference, self.detail = label(role="figure"), label(role="muted", wrap=True)
         self.verdict = label(wrap=True)
-        self.settings = Sheet("What differs")
-        self.pane = DocumentPane(state)
+        self.settings = Table("What differs")
+        self.pane = EvidencePane(state)
         self.which = Choice("Documents", (("Fixed", True), ("Broken", False)))
         self.which.currentIndexChanged.connect(self._list)
         self.pane.card.header.insertWidget(0, self.which)
@@ -82,7 +82,7 @@ class TwoRuns(RunView):
             return
         differences = recipe_differences(record.run.recipe, reference.run.recipe)
         header = ("what differs", f"run {record.number}", f"run {reference.number}")
-        self.settings.show_lines(header, differences or [("nothing in the recipes", "", "")], (0, 1, 2))
+        self.settings.show_rows(header, differences or [("nothing in the recipes", "", "")], (0, 1, 2))
         self.compute(
             "Comparing", lambda _: compare(record.run, reference.run), partial(self._show, record, reference)
         )
@@ -128,4 +128,4 @@ class TwoRuns(RunView):
 
         title = f"{'fixed' if fixed else 'broken'} by run {record.number}"
         answers = {f"run {mistaken.number} said": said}
-        self.pane.show_listing(Listing(record.run, evaluation, title, members, None, answers))
+        self.pane.show_subset(Subset(record.run, evaluation, title, members, None, answers))

@@ -9,27 +9,27 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
 from workbench.gui.tabs.errors.views import ErrorView
-from workbench.gui.views.evidence_pane import DocumentPane, class_value, snippet
+from workbench.gui.views.evidence_pane import EvidencePane, class_value, snippet
 from workbench.gui.widgets.basic import Card, Choice, button, column, label, row
-from workbench.gui.widgets.table import Line, Sheet, Value
+from workbench.gui.widgets.table import Row, Table, Value
 
 
 class SuspectsView(ErrorView):
     """Of the present corpus and recipe. The list stays still while labels are corrected."""
 
-    def __init__(self, state: AppState, pane: DocumentPane) -> None:
+    def __init__(self, state: AppState, pane: EvidencePane) -> None:
         super().__init__(state, pane)
         self._found: Suspects | None = None
         self._found_for: Hashable = None
-        self.sheet = Sheet("Suspect labels")
-        self.sheet.chosen.connect(self._read)
+        self.table = Table("Suspect labels")
+        self.table.chosen.connect(self._read)
         self.caption = label(role="muted", wrap=True)
         self.label = Choice("The right label").shrinkable(14)
         self.correct = button("Correct the label", self._correct, "primary")
         self.again = button("Rank again", self._rank_again, "link", "Learn from your corrections.")
         card = Card("Suspect labels")
         card.header.addWidget(self.again)
-        card.body.addWidget(self.sheet, 1)
+        card.body.addWidget(self.table, 1)
         card.body.addLayout(row(label("It should be"), self.label, self.correct, None))
         card.body.addWidget(self.caption)
         self.setLayout(column(card))
@@ -44,7 +44,7 @@ class SuspectsView(ErrorView):
 
     def say(self, message: str) -> None:
         self._found = None
-        self.sheet.clear()
+        self.table.clear()
         self.caption.setText(message)
         self.correct.setEnabled(False)
 
@@ -52,7 +52,7 @@ class SuspectsView(ErrorView):
         subject, project = self._subject(), self.state.project
         assert project is not None
         if self._found and subject == self._found_for:
-            self._read(self.sheet.current)
+            self._read(self.table.current)
             return
         experiment, recipe = project.experiment, project.recipe
 
@@ -79,7 +79,7 @@ class SuspectsView(ErrorView):
         found, corpus = self._found, self.state.corpus
         assert found is not None and corpus is not None
 
-        def line(number: int) -> Line:
+        def line(number: int) -> Row:
             row = int(found.rows[number])
             changed = corpus.labels[row] != found.run.corpus.labels[row]
             suggested = (
@@ -87,16 +87,16 @@ class SuspectsView(ErrorView):
             )
             return class_value(corpus, corpus.y[row]), suggested, snippet(corpus, row)
 
-        bar = self.sheet.view.verticalScrollBar()
+        bar = self.table.verticalScrollBar()
         scrolled = bar.value()
-        self.sheet.fill(("label", "suggested", "document"), len(found.rows), line, (2,), widest=120)
+        self.table.fill(("label", "suggested", "document"), len(found.rows), line, (2,), widest=120)
         bar.setValue(scrolled)
         self.correct.setEnabled(bool(len(found.rows)))
-        self.sheet.choose(min(chosen, len(found.rows) - 1))
+        self.table.choose(min(chosen, len(found.rows) - 1))
 
     def _follow_edit(self) -> None:
         if self._found and self._subject() == self._found_for:
-            self._fill(self.sheet.current or 0)
+            self._fill(self.table.current or 0)
         elif self._found:
             self._rank_again()
 
@@ -115,14 +115,14 @@ class SuspectsView(ErrorView):
         self.pane.read_one(run, row, f"Document {run.corpus.ids[row]}")
 
     def _correct(self) -> None:
-        corpus, number = self.state.corpus, self.sheet.current
+        corpus, number = self.state.corpus, self.table.current
         if self._found is None or corpus is None or number is None:
             return
         row, name = int(self._found.rows[number]), self.label.currentData()
 
         def move_on() -> None:
-            if self._found and self.sheet.current == number:
-                self.sheet.choose(number + 1)
+            if self._found and self.table.current == number:
+                self.table.choose(number + 1)
 
         if corpus.labels[row] == (name,):
             move_on()

@@ -15,7 +15,7 @@ from workbench.gui.tabs.errors.views import (
     FieldsView,
     PairsView,
 )
-from workbench.gui.views.evidence_pane import DocumentPane
+from workbench.gui.views.evidence_pane import EvidencePane
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import ElidedLabel, column, row
 
@@ -42,7 +42,7 @@ def _headline(run: Run, task: str) -> str:
 class ErrorsTab(RunView):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.pane = DocumentPane(state)
+        self.pane = EvidencePane(state)
         self.headline = ElidedLabel(role="heading")
         self._views: dict[str, ErrorView] = {}
         self._stack = QStackedWidget()

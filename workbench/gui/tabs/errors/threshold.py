@@ -17,9 +17,9 @@ from workbench.engine.runs.metrics import wilson_interval
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.errors.views import ErrorView
-from workbench.gui.views.evidence_pane import DocumentPane, Listing, class_value
+from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
 from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, button, column, having, label, row
-from workbench.gui.widgets.table import Sheet, Value, whole
+from workbench.gui.widgets.table import Table, Value, whole
 from workbench.plots.canvas.text import number, one_line
 
 
@@ -49,7 +49,7 @@ class _Cuts:
 
 
 class ThresholdView(ErrorView):
-    def __init__(self, state: AppState, pane: DocumentPane) -> None:
+    def __init__(self, state: AppState, pane: EvidencePane) -> None:
         super().__init__(state, pane)
         self._cuts: _Cuts | None = None
         self._threshold = 0.0
@@ -67,7 +67,7 @@ class ThresholdView(ErrorView):
         self.spared.currentIndexChanged.connect(self._find)
         self.search = button("Find", self._find)
         self.rule, self._low, self._high = ElidedLabel(), ElidedLabel(role="muted"), ElidedLabel(role="muted")
-        self.sheet = Sheet("What the threshold loses")
+        self.table = Table("What the threshold loses")
         self.use = button("Use this threshold", lambda: self._apply(self._threshold), "primary")
         self.reset = button("Back to the usual", partial(self._apply, None), "link")
         self.caption = label(role="muted", wrap=True)
@@ -78,8 +78,8 @@ class ThresholdView(ErrorView):
         )
         card.body.addLayout(column(self.slider, row(self._low, None, self._high), spacing=0))
         card.body.addWidget(self.rule)
-        self.sheet.setFixedHeight(3 * self.sheet.view.verticalHeader().defaultSectionSize() + 8)
-        card.body.addWidget(self.sheet)
+        self.table.setFixedHeight(3 * self.table.verticalHeader().defaultSectionSize() + 8)
+        card.body.addWidget(self.table)
         card.body.addWidget(self.caption)
         card.body.addLayout(row(self.use, self.reset, None))
         card.body.addStretch()
@@ -88,7 +88,7 @@ class ThresholdView(ErrorView):
     def say(self, message: str) -> None:
         self._cuts = None
         self.setEnabled(False)
-        self.sheet.clear()
+        self.table.clear()
         self.rule.clear()
         self.caption.setText(message)
 
@@ -138,7 +138,7 @@ class ThresholdView(ErrorView):
             lines.append(
                 (class_value(corpus, place), whole(lost), whole(size), rate, Value(f"{low} to {high}", 0))
             )
-        self.sheet.show_lines(("class", "lost", "of", "in 1,000", "95% interval"), lines)
+        self.table.show_rows(("class", "lost", "of", "in 1,000", "95% interval"), lines)
         accuracy = 1 - (losses[0][0] + losses[1][0]) / len(cuts.scores)
         self.rule.setText(
             f"Predict {one_line(corpus.classes[1], 16)} above a score of {number(threshold)}: "
@@ -147,8 +147,8 @@ class ThresholdView(ErrorView):
         self.use.setEnabled(threshold != (cuts.run.recipe.decision.threshold or 0.0))
         answers = {"score": lambda at: Value(number(round(float(cuts.scores[at]), 2)))}
         title = "lost at this threshold"
-        self.pane.show_listing(
-            Listing(cuts.run, cuts.evaluation, title, partial(cuts.errors, threshold), None, answers)
+        self.pane.show_subset(
+            Subset(cuts.run, cuts.evaluation, title, partial(cuts.errors, threshold), None, answers)
         )
 
     def _apply(self, threshold: float | None) -> None:

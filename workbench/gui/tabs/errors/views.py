@@ -14,11 +14,11 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
-from workbench.gui.views.evidence_pane import DocumentPane, Listing, class_value
+from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, Choice, column, label
-from workbench.gui.widgets.table import Line, Sheet, interval, percent, whole
+from workbench.gui.widgets.table import Row, Table, interval, percent, whole
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Documents, Figure
 from workbench.plots.canvas.kind import PlotKind
@@ -30,20 +30,20 @@ NO_RUN = "Train a model to see its errors."
 _MOST_PAIRS = 1000
 
 
-def cell_listing(run: Run, evaluation: Evaluation, cell: Cell | None) -> Listing:
+def cell_subset(run: Run, evaluation: Evaluation, cell: Cell | None) -> Subset:
     title = "wrong, most confident first"
     if cell:
         true, said = (run.corpus.classes[place] for place in cell)
         title = f"{true}, predicted {'rightly' if true == said else f'as {said}'}"
-    return Listing(run, evaluation, title, partial(cell_members, evaluation, cell), cell)
+    return Subset(run, evaluation, title, partial(cell_members, evaluation, cell), cell)
 
 
-def _listing(run: Run, evaluation: Evaluation, title: str, members: Callable[[], Array]) -> Listing:
-    return Listing(run, evaluation, title, lambda: by_confidence(evaluation, members()))
+def _subset(run: Run, evaluation: Evaluation, title: str, members: Callable[[], Array]) -> Subset:
+    return Subset(run, evaluation, title, lambda: by_confidence(evaluation, members()))
 
 
 class ErrorView(RunView):
-    def __init__(self, state: AppState, pane: DocumentPane) -> None:
+    def __init__(self, state: AppState, pane: EvidencePane) -> None:
         super().__init__(state)
         self.pane = pane
 
@@ -66,7 +66,7 @@ class ErrorView(RunView):
 
 
 class ConfusionView(ErrorView):
-    def __init__(self, state: AppState, pane: DocumentPane) -> None:
+    def __init__(self, state: AppState, pane: EvidencePane) -> None:
         super().__init__(state, pane)
         self.figure = ConfusionFigure()
         self.figure.picked.connect(self._pick)
@@ -94,11 +94,11 @@ class ConfusionView(ErrorView):
     def _select(self, cell: Cell | None) -> None:
         assert self._run is not None
         self.figure.select(cell)
-        self.pane.show_listing(cell_listing(self._run, self.figure.data.evaluation, cell))
+        self.pane.show_subset(cell_subset(self._run, self.figure.data.evaluation, cell))
 
 
 class CurvesView(ErrorView):
-    def __init__(self, state: AppState, pane: DocumentPane) -> None:
+    def __init__(self, state: AppState, pane: EvidencePane) -> None:
         super().__init__(state, pane)
         self._kinds = {kind.name: kind for kind in (ROC, PRECISION_RECALL, CALIBRATION)}
         self._figures: dict[str, Figure] = {}
@@ -132,7 +132,7 @@ class CurvesView(ErrorView):
         def show(found: tuple[Evaluation, object]) -> None:
             self._shown = (run, found[0])
             self.card.show_data(found[1])
-            self.pane.show_listing(cell_listing(run, found[0], None))
+            self.pane.show_subset(cell_subset(run, found[0], None))
 
         self.compute(
             "Drawing the curve",
@@ -143,16 +143,16 @@ class CurvesView(ErrorView):
     def _pick(self, picked: Documents) -> None:
         assert self._shown is not None
         run, evaluation = self._shown
-        self.pane.show_listing(
-            _listing(run, evaluation, picked.title, lambda: evaluation.rows.searchsorted(picked.rows))
+        self.pane.show_subset(
+            _subset(run, evaluation, picked.title, lambda: evaluation.rows.searchsorted(picked.rows))
         )
 
 
 @dataclass(frozen=True, eq=False)
-class _Table:
+class _Breakdown:
     header: Sequence[str]
-    lines: Sequence[Line]
-    listings: Sequence[Listing]
+    rows: Sequence[Row]
+    subsets: Sequence[Subset]
     caption: str
     stretch: Sequence[int] = (0,)
 
@@ -160,69 +160,69 @@ class _Table:
 class _TableView(ErrorView):
     title: str
 
-    def __init__(self, state: AppState, pane: DocumentPane) -> None:
+    def __init__(self, state: AppState, pane: EvidencePane) -> None:
         super().__init__(state, pane)
-        self._listings: Sequence[Listing] = ()
-        self.sheet = Sheet(self.title, sortable=True)
-        self.sheet.chosen.connect(self._list)
+        self._subsets: Sequence[Subset] = ()
+        self.table = Table(self.title, sortable=True)
+        self.table.chosen.connect(self._list)
         self.caption = label(role="muted", wrap=True)
         self.card = Card(self.title)
-        self.card.body.addWidget(self.sheet, 1)
+        self.card.body.addWidget(self.table, 1)
         self.card.body.addWidget(self.caption)
         self.setLayout(column(self.card))
 
-    def work(self, run: Run) -> Callable[[Progress], _Table]:
+    def work(self, run: Run) -> Callable[[Progress], _Breakdown]:
         raise NotImplementedError
 
     def say(self, message: str) -> None:
-        self.sheet.clear()
+        self.table.clear()
         self.caption.setText(message)
 
     def show_run(self, run: Run) -> None:
         self.compute("Counting errors", self.work(run), self._show)
 
-    def _show(self, table: _Table) -> None:
-        self._listings = table.listings
-        self.caption.setText(table.caption)
-        self.sheet.show_lines(table.header, table.lines, table.stretch)
-        if table.lines:
-            self.sheet.view.selectRow(0)
+    def _show(self, found: _Breakdown) -> None:
+        self._subsets = found.subsets
+        self.caption.setText(found.caption)
+        self.table.show_rows(found.header, found.rows, found.stretch)
+        if found.rows:
+            self.table.selectRow(0)
         else:
             self.pane.clear()
 
     def _list(self, number: int) -> None:
-        self.pane.show_listing(self._listings[number])
+        self.pane.show_subset(self._subsets[number])
 
 
 class PairsView(_TableView):
     title = "Most confused pairs"
 
-    def work(self, run: Run) -> Callable[[Progress], _Table]:
-        return partial(self._table, run, self.state.task)
+    def work(self, run: Run) -> Callable[[Progress], _Breakdown]:
+        return partial(self._breakdown, run, self.state.task)
 
     @staticmethod
-    def _table(run: Run, task: str, progress: Progress) -> _Table:
+    def _breakdown(run: Run, task: str, progress: Progress) -> _Breakdown:
         evaluation = scored(run, task)
         mistakes, support = Confusion.of(evaluation).mistakes(), evaluation.by_class.support
         shown = mistakes[:_MOST_PAIRS]
-        lines = [
+        rows = [
             (*(class_value(run.corpus, place) for place in cell), whole(count), whole(support[cell[0]]))
             for cell, count in shown
         ]
         caption = f"{len(shown):,} of {len(mistakes):,} confusions, with the size of the true class."
-        listings = [cell_listing(run, evaluation, cell) for cell, _ in shown]
+        subsets = [cell_subset(run, evaluation, cell) for cell, _ in shown]
         header = ("true class", "predicted as", "errors", "of")
-        return _Table(header, lines, listings, caption if shown else "This run made no errors.", (0, 1))
+        return _Breakdown(header, rows, subsets, caption if shown else "This run made no errors.", (0, 1))
 
 
 class ClassesView(_TableView):
     title = "Scores by class"
 
-    def work(self, run: Run) -> Callable[[Progress], _Table]:
-        return partial(self._table, run, self.state.task)
+    def work(self, run: Run) -> Callable[[Progress], _Breakdown]:
+        return partial(self._breakdown, run, self.state.task)
 
     @staticmethod
-    def _table(run: Run, task: str, progress: Progress) -> _Table:
+    def _breakdown(run: Run, task: str, progress: Progress) -> _Breakdown:
         evaluation = scored(run, task)
         scores = evaluation.by_class
         places = sorted(np.flatnonzero(scores.present).tolist(), key=lambda place: scores.f1[place])
@@ -231,7 +231,7 @@ class ClassesView(_TableView):
             return np.flatnonzero((evaluation.truth == place) != (evaluation.predicted == place))
 
         columns = (scores.precision, scores.recall, scores.f1)
-        lines = [
+        rows = [
             (
                 class_value(run.corpus, place),
                 *(percent(each[place]) for each in columns),
@@ -239,8 +239,8 @@ class ClassesView(_TableView):
             )
             for place in places
         ]
-        listings = [
-            _listing(
+        subsets = [
+            _subset(
                 run,
                 evaluation,
                 f"missed or wrongly called {run.corpus.classes[place]}",
@@ -252,34 +252,34 @@ class ClassesView(_TableView):
             "Weakest first. Precision: how many of those given the class belong to it. "
             f"Recall: how many of its own were found. Macro-F1 is {evaluation.macro_f1:.1%}."
         )
-        return _Table(("class", "precision", "recall", "F1", "size"), lines, listings, caption)
+        return _Breakdown(("class", "precision", "recall", "F1", "size"), rows, subsets, caption)
 
 
 class FieldsView(_TableView):
     title = "Scores by"
 
-    def __init__(self, state: AppState, pane: DocumentPane) -> None:
+    def __init__(self, state: AppState, pane: EvidencePane) -> None:
         super().__init__(state, pane)
         self.field = Choice("Field").shrinkable(20)
         self.field.currentIndexChanged.connect(self.invalidate)
         self.card.header.insertWidget(1, self.field)
 
-    def work(self, run: Run) -> Callable[[Progress], _Table]:
+    def work(self, run: Run) -> Callable[[Progress], _Breakdown]:
         self.field.fill((name, name) for name in slice_fields(run.corpus))
         field = self.field.currentData()
-        return partial(self._table, run, "" if field == TARGET_WORD else self.state.task, field)
+        return partial(self._breakdown, run, "" if field == TARGET_WORD else self.state.task, field)
 
     @staticmethod
-    def _table(run: Run, task: str, field: str, progress: Progress) -> _Table:
+    def _breakdown(run: Run, task: str, field: str, progress: Progress) -> _Breakdown:
         evaluation = scored(run, task)
         slices = scores_by(evaluation, field, progress)
-        lines = [
+        rows = [
             (each.value, whole(len(each.members)), percent(each.accuracy), interval(each.interval))
             for each in slices
         ]
-        listings = [
-            _listing(run, evaluation, f"with {field.strip('()')} {each.value}", each.members.copy)
+        subsets = [
+            _subset(run, evaluation, f"with {field.strip('()')} {each.value}", each.members.copy)
             for each in slices
         ]
         caption = "A group is really weaker only where its interval lies well below the others."
-        return _Table(("value", "size", "accuracy", "95% interval"), lines, listings, caption)
+        return _Breakdown(("value", "size", "accuracy", "95% interval"), rows, subsets, caption)

@@ -49,8 +49,8 @@ class WeightsTab(QWidget):
         filters = row(self._view, self._label, self._template, self._search, spacing=6)
         self.setLayout(row(column(filters, self._pages), self.feature, spacing=6))
         self.bars.picked.connect(lambda weight: self.feature.show_feature(weight.feature))
-        for listing in (self.table, self.rules):
-            listing.chosen.connect(self.feature.show_feature)
+        for page in (self.table, self.rules):
+            page.chosen.connect(self.feature.show_feature)
         state.run_changed.connect(self._follow_run)
         state.project_changed.connect(self._search.clear)
         self._follow_run()

@@ -1,37 +1,38 @@
 """The Weights tab's table of every feature, and its list of rules."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtWidgets import QHeaderView
 
 from workbench.engine.analysis.plane import task_model
 from workbench.engine.analysis.weight_tables import WeightTable, matching_columns, weight_table
+from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.learners.rules import Rule, RuleModel
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
-from workbench.gui.tabs.weights.table_models import Listing, RuleListing, WeightListing
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import Card, column, label, table_view
+from workbench.gui.widgets.basic import Card, column, label
+from workbench.gui.widgets.table import RIGHT, Column, Table
 from workbench.plots.canvas.choices import Choices
+from workbench.plots.canvas.text import number
 
 MOST_RULES = 2000
+_NAMES_AT_ONCE = 64
 
 
-class _ListingView(RunView):
+class _FeatureTable(RunView):
     # The feature of the row that was chosen.
     chosen = Signal(str)
 
     def __init__(self, state: AppState, title: str, choices: Callable[[], Choices]) -> None:
         super().__init__(state)
         self._choices = choices
-        self.listing: Listing | None = None
-        self.view = table_view(title)
-        self.view.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self._feature: Callable[[int], str] = str
+        self.view = Table(title)
         self.view.clicked.connect(self._choose)
         self.view.activated.connect(self._choose)
         self.note = label("", "muted", wrap=True)
@@ -42,20 +43,25 @@ class _ListingView(RunView):
         state.run_changed.connect(partial(self.view.setEnabled, False))
 
     def show_problem(self, message: str) -> None:
-        self._show(None, message)
+        self._show((), 0, str, message)
 
-    def _show(self, listing: Listing | None, note: str) -> None:
-        selection = self.view.selectionModel()
-        self.view.setModel(listing)
+    def _show(self, columns: Sequence[Column], count: int, feature: Callable[[int], str], note: str) -> None:
+        self._feature = feature
+        self.view.show_columns(columns, count)
         self.view.setEnabled(True)
-        self.listing = listing
-        if selection and selection is not self.view.selectionModel():
-            selection.deleteLater()
         self.note.setText(note)
 
     def _choose(self, index: QModelIndex) -> None:
-        if self.listing and (feature := self.listing.feature(index.row())):
+        if feature := self._feature(index.row()):
             self.chosen.emit(feature)
+
+
+def _figure(name: str, values: Array, order: Array, row: int) -> str:
+    value = values[order[row]].item()
+    # Probabilities are tiny, so they keep their figures; weights line up on the decimal point.
+    if isinstance(value, int) or name.startswith("q("):
+        return number(value)
+    return f"{value:z,.4f}".replace("-", "−").replace("inf", "∞")
 
 
 def _table(run: Run, choices: Choices, progress: Progress) -> WeightTable:
@@ -64,12 +70,11 @@ def _table(run: Run, choices: Choices, progress: Progress) -> WeightTable:
     return weight_table(model, columns, "".join(choices.classes), run, choices.word, progress)
 
 
-class WeightsTable(_ListingView):
+class WeightsTable(_FeatureTable):
     def __init__(self, state: AppState, choices: Callable[[], Choices]) -> None:
         super().__init__(state, "Every feature", choices)
-        header = self.view.horizontalHeader()
-        header.setSectionsClickable(True)
-        header.sectionClicked.connect(self._sort)
+        self._weights: WeightTable | None = None
+        self.view.horizontalHeader().sectionClicked.connect(self._sort)
         # The column's name, and whether it runs from the largest down.
         self._order = ("", True)
 
@@ -79,11 +84,15 @@ class WeightsTable(_ListingView):
         else:
             self.show_problem("This is filled once a model is trained.")
 
+    def show_problem(self, message: str) -> None:
+        self._weights = None
+        super().show_problem(message)
+
     def _sort(self, place: int) -> None:
-        if isinstance(listing := self.listing, WeightListing):
-            again = listing.table.sorted_on == place
-            self._order = (listing.table.header[place], not self._order[1] if again else place > 0)
-            self._arrange(lambda _: listing.table, place)
+        if table := self._weights:
+            again = table.sorted_on == place
+            self._order = (table.header[place], not self._order[1] if again else place > 0)
+            self._arrange(lambda _: table, place)
 
     def _arrange(self, make: Callable[[Progress], WeightTable], place: int | None = None) -> None:
         name, descending = self._order
@@ -103,11 +112,21 @@ class WeightsTable(_ListingView):
             note += " At MaxEnt's optimum, the difference equals the last column."
             if self.state.run and len(self.state.run.corpus.classes) == 2:
                 note += " Each of two classes shows half of w."
-        across, header = self.view.horizontalScrollBar().value(), self.view.horizontalHeader()
-        self._show(WeightListing(table, descending=self._order[1]), note)
-        header.resizeSection(0, 220)
-        for place, name in enumerate(table.header[1:], 1):
-            header.resizeSection(place, min(max(self.fontMetrics().horizontalAdvance(name) + 28, 80), 220))
+
+        @lru_cache(8)
+        def names(block: int) -> list[str]:
+            return table.space.names(table.order[block * _NAMES_AT_ONCE :][:_NAMES_AT_ONCE])
+
+        def feature(row: int) -> str:
+            return names(row // _NAMES_AT_ONCE)[row % _NAMES_AT_ONCE]
+
+        columns = [Column("feature", feature, 220)]
+        for name, values in table.numbers:
+            width = min(max(self.fontMetrics().horizontalAdvance(name) + 28, 80), 220)
+            columns.append(Column(name, partial(_figure, name, values, table.order), width, align=RIGHT))
+        across, self._weights = self.view.horizontalScrollBar().value(), table
+        self.view.mark_sorted((table.sorted_on, self._order[1]))
+        self._show(columns, len(table.order), feature, note)
         self.view.scrollToTop()
         self.view.horizontalScrollBar().setValue(across)
 
@@ -127,7 +146,7 @@ def _rules(run: Run, choices: Choices, progress: Progress) -> tuple[list[tuple[i
     return rules, model.parameters.rule_count
 
 
-class RulesTable(_ListingView):
+class RulesTable(_FeatureTable):
     def __init__(self, state: AppState, choices: Callable[[], Choices]) -> None:
         super().__init__(state, "Rules", choices)
         # A deep rule's last conditions are its own; it shares its first with many others.
@@ -142,7 +161,15 @@ class RulesTable(_ListingView):
     def _show_rules(self, found: tuple[list[tuple[int, Rule, str]], int]) -> None:
         rules, total = found
         note = f"{len(rules):,} of {total:,} rules in order, with counts of training documents."
-        self._show(RuleListing(rules), note)
-        self.view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        for place, width in enumerate((190, 60, 90, 50), 1):
-            self.view.setColumnWidth(place, width)
+
+        def conditions(row: int) -> str:
+            return " and ".join(rules[row][1].conditions) or "no other rule applies"
+
+        columns = [
+            Column("if", conditions, stretch=True),
+            Column("then", lambda row: rules[row][1].label, 190),
+            Column("right", lambda row: f"{rules[row][1].probability:.0%}", 60, align=RIGHT),
+            Column("documents", lambda row: f"{rules[row][1].documents:,}", 90, align=RIGHT),
+            Column("rule", lambda row: str(rules[row][0]), 50, align=RIGHT),
+        ]
+        self._show(columns, len(rules), lambda row: rules[row][2], note)

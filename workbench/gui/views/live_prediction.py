@@ -16,7 +16,7 @@ from workbench.engine.model.model import Model, TaskModel
 from workbench.gui.state.jobs import Jobs
 from workbench.gui.widgets.basic import Card, ElidedLabel, column, label
 from workbench.gui.widgets.evidence_text import ShadingKey
-from workbench.gui.widgets.table import Line, Sheet, Value
+from workbench.gui.widgets.table import Row, Table, Value, signed
 from workbench.gui.widgets.typing_box import TypingBox
 from workbench.plots.canvas.style import class_colour
 from workbench.plots.canvas.text import one_line
@@ -36,11 +36,7 @@ def _chance(probability: float) -> str:
     )
 
 
-def signed(number: float) -> str:
-    return f"{number:+.3f}".replace("-", "−")
-
-
-class Tryout(QWidget):
+class LivePrediction(QWidget):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self._jobs = jobs
@@ -69,12 +65,12 @@ class Tryout(QWidget):
         self.input_card.body.addWidget(self._key)
         self.answer = ElidedLabel(role="figure")
         self.note = label(role="muted", wrap=True)
-        self.classes = Sheet("Probabilities")
+        self.classes = Table("Probabilities")
         result = Card("Prediction")
         for part in (self.answer, self.note):
             result.body.addWidget(part)
         result.body.addWidget(self.classes, 1)
-        self.features = Sheet("Active features by class")
+        self.features = Table("Active features by class")
         self._sum_note = label(role="muted", wrap=True)
         why = Card("Why")
         why.body.addWidget(self.features, 1)
@@ -207,14 +203,14 @@ class Tryout(QWidget):
         scale, order = self._scales.get(evidence.task), np.argsort(-evidence.scores, kind="stable").tolist()
         shares = None if scale is None else softmax(evidence.scores[None] * scale)[0]
 
-        def line(number: int) -> Line:
+        def line(number: int) -> Row:
             place = order[number]
             name, score = evidence.task.classes[place], evidence.scores[place]
             colour = self._colour(name)
             share = (
                 Value("…", 0) if shares is None else Value(_chance(shares[place]), 0, colour, shares[place])
             )
-            return Value(name, colour=colour, bold=name == evidence.label), share, Value(signed(score), score)
+            return Value(name, colour=colour, bold=name == evidence.label), share, signed(score)
 
         self.classes.fill(("class", "probability", "score"), len(order), line)
 
@@ -224,17 +220,19 @@ class Tryout(QWidget):
         most = np.abs(found.contributions[np.isfinite(found.contributions)]).max(initial=1e-12)
         colours = [self._colour(found.classes[place]) for place in places]
 
-        def line(number: int) -> Line:
+        def line(number: int) -> Row:
             if number < 2:
                 name, sums = (("total", evidence.scores), ("bias", found.bias))[number]
                 return (
                     Value(name, bold=not number),
                     Value("", 0),
-                    *(Value(signed(sums[place]), 0) for place in places),
+                    *(signed(sums[place]) for place in places),
                 )
             at = order[number - 2]
             parts = zip(found.contributions[at, places].tolist(), colours, strict=True)
-            cells = (Value(signed(part), part, colour, min(max(part / most, 0), 1)) for part, colour in parts)
+            cells = (
+                Value(signed(part).text, part, colour, min(max(part / most, 0), 1)) for part, colour in parts
+            )
             return found.features[at], Value(f"{found.values[at]:.3g}", 0), *cells
 
         header = ("feature", "value", *(found.classes[place] for place in places))
