@@ -10,8 +10,7 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.maxent import MaxEnt
-from workbench.engine.learners.naive_bayes import BayesWeights
+from workbench.engine.learners.base import Problem
 from workbench.engine.model.contents import TaskModel
 from workbench.engine.runs.run import Run
 
@@ -105,23 +104,14 @@ def weight_table(
         return WeightTable(space, numbers + list(zip(model.classes, weights.T, strict=True)), columns)
     class_id = model.classes.index(label)
     numbers += [(label, weights[:, class_id]), ("× frequency", weights[:, class_id] * space.mean_magnitude)]
-    if isinstance(model.parameters, BayesWeights):
-        counts = model.parameters.counts
-        likelihood = np.empty(space.size)
-        for start in range(0, space.size, _AT_ONCE):
-            progress.check()
-            some = np.arange(start, min(start + _AT_ONCE, space.size))
-            likelihood[some] = counts.likelihood(some)[:, class_id]
-        given = "q(x|not y)" if counts.variant == "complement" else "q(x|y)"
-        numbers += [("count", counts.table[:, class_id]), (given, likelihood)]
-    if run and isinstance(run.recipe.learner, MaxEnt) and len(model.classes) > 1:
-        rows = run.experiment.task_rows(task, run.split.train)
-        problem = run.experiment.problem(run.recipe, rows, progress)[1]
-        learner = run.recipe.learner.with_values(model.chosen)
-        found = learner.counts(model.parameters, problem, progress)
-        empirical, expected = found.empirical[:, class_id].copy(), found.expected[:, class_id].copy()
-        numbers += [("empirical", empirical), ("expected", expected), ("difference", empirical - expected)]
-        numbers.append(("λ sign(w)" if learner.penalty == "l1" else "λw", found.pull[:, class_id].copy()))
+    numbers += model.parameters.workings(class_id, progress)
+    if run and len(model.classes) > 1:
+
+        def problem() -> Problem:
+            rows = run.experiment.task_rows(task, run.split.train)
+            return run.experiment.problem(run.recipe, rows, progress)[1]
+
+        numbers += run.recipe.learner.workings(model.parameters, class_id, model.chosen, problem, progress)
     return WeightTable(space, numbers, columns)
 
 

@@ -172,8 +172,8 @@ class HiddenSpaceFigure(Figure):
     def caption(self) -> str:
         data = self.data
         view = f" Its {data.units} units are seen along two directions." if data.units > 2 else ""
-        rough = " With over three classes, the borders are approximate."
-        rough *= data.units > 2 and len(np.unique(data.points.labels)) > 3
+        exact = data.units <= 2 or len(np.unique(data.points.labels)) <= 3
+        rough = "" if exact else " With over three classes, the borders are approximate."
         return f"In hidden space every border is straight. This is the last hidden layer.{view}{rough}"
 
     def table(self) -> Table:

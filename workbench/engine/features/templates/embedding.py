@@ -94,4 +94,4 @@ class TargetEmbedding(_Embedding):
         before = text[max(start - reach, 0) : start].split()[-self.window :]
         after = text[end : end + reach].split()[: self.window]
         # Some tokenisers make the space before a word part of it.
-        return Passage(" " * bool(before) + text[start:end], " ".join(before), " " + " ".join(after))
+        return Passage((" " if before else "") + text[start:end], " ".join(before), " " + " ".join(after))

@@ -49,7 +49,7 @@ class Lexicon(CountingTemplate):
             spelt = tokens.tolist()
             for entry, start, end in zip(written, bounds.tolist(), bounds[1:].tolist(), strict=False):
                 if words := spelt[start:end]:
-                    words[-1] += "*" * entry.endswith("*")
+                    words[-1] += "*" if entry.endswith("*") else ""
                     entries.setdefault(words[0], []).append((name.strip(), words))
         return entries
 
