@@ -48,3 +48,13 @@ def test_maxent_counts_differ_by_lambda_times_the_weight(toy_run):
     numbers = dict(weight_table(model, columns, label, run, "", Progress()).numbers)
     assert numbers["empirical"] - numbers["expected"] == pytest.approx(numbers[label] / 2, abs=5e-3)
     assert numbers["λw"] == pytest.approx(numbers[label] / 2)
+
+
+def test_naive_bayes_shows_its_counts_and_their_smoothed_shares(toy_run):
+    run = toy_run(3, "naive-bayes", alpha=1)
+    model, columns, label = parts(run)
+    numbers = dict(weight_table(model, columns, label, run, "", Progress()).numbers)
+    own = [run.corpus.texts[row] for row in run.split.train if run.corpus.labels[row][0] == label]
+    counts = numbers["count"]
+    assert counts[model.space.column("word:b2")] == " ".join(own).split().count("b2")
+    assert numbers["q(x|y)"] == pytest.approx((counts + 1) / (counts + 1).sum())

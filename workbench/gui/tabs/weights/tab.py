@@ -14,7 +14,6 @@ from workbench.plots.canvas.choices import Choices
 from workbench.plots.kinds.weights import WEIGHTS, WeightsFigure
 
 _RANKS = (("by weight", "weight"), ("weight × frequency", "frequency"))
-_HAS_RULES = ("tree", "decision-list")
 
 
 class WeightsTab(QWidget):
@@ -57,8 +56,10 @@ class WeightsTab(QWidget):
 
     def _follow_run(self) -> None:
         run = self.state.run
-        has_rules = run is not None and run.recipe.learner.name in _HAS_RULES
-        self._view.fill([("Bars", 0), ("Table", 1), *[("Rules", 2)] * has_rules])
+        views = [("Bars", 0), ("Table", 1)]
+        if run and run.recipe.learner.has_rules:
+            views.append(("Rules", 2))
+        self._view.fill(views)
         self._label.fill([("all classes", ""), *class_items(run, self.state.task)])
         names = run.recipe.template_names if run else []
         self._template.fill([("all templates", ""), *((name, name) for name in names)])
