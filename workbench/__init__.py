@@ -1,6 +1,12 @@
 """Experiments in text classification and word-sense disambiguation.
 
 The public API is what this module exports. Everything in its submodules is internal.
+
+>>> import workbench
+>>> corpus = workbench.read("sample:spam")
+>>> model = workbench.train(corpus, learner="naive-bayes", templates=["words"])
+>>> model.predict(["call now to claim your free prize"])
+['spam']
 """
 
 import importlib

@@ -41,10 +41,34 @@ def read(
     key: str | os.PathLike[str] | None = None,
     labelled: bool = True,
 ) -> Corpus:
-    """Read files, folders, archives or "sample:spam" as one corpus. Whatever is not given is guessed.
+    r"""Read files, folders or archives as one corpus. Whatever is not given is guessed.
 
-    A project gives its corpus, and brings its recipe to `train` and `evaluate`.
-    Pass `labelled=False` for texts that are to be predicted.
+    Args:
+        paths: Paths, or a name such as "sample:spam". A project gives its corpus, and brings its
+            recipe to `train` and `evaluate`.
+        format: A reader's name, such as "csv" or "conll".
+        encoding: A name such as "utf-8" or "cp1252".
+        delimiter: One character, or "tab", "comma", "semicolon", "pipe" or "space".
+        quote: One character, or "none" when cells are not quoted.
+        header: The header's row, counted from 1; 0 or False when there is none.
+        sheet: A workbook's sheet. Sheets and columns go by name, or by number from 1.
+        text_column: The column of texts.
+        label_column: The column of labels.
+        group_column: Documents with the same value here stay on one side of every split.
+        roles: Column to "text", "label", "target", "group", "field", "id", "part" or "ignored".
+        map_label: Old label to new. A new label of "" leaves the documents unlabelled.
+        multi_label: Of several labels a text, "first", or the one label to set against the rest.
+        target: The word whose senses are the labels.
+        key: A Senseval answer key.
+        labelled: False for texts that are to be predicted.
+
+    Raises:
+        WorkbenchError: A file cannot be read. The message names the argument that cures it.
+
+    >>> _ = Path("reviews.csv").write_text("review,stars\nloved it,5\ndull plot,1\n")
+    >>> corpus = workbench.read("reviews.csv", label_column="stars", map_label={"5": "good", "1": "bad"})
+    >>> len(corpus), corpus.classes
+    (2, ('bad', 'good'))
     """
     given = {
         name: value
@@ -88,7 +112,22 @@ def train(
     recipe: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> Model:
-    """Learn from every labelled document. `options` are `seed` and those of `--set`, with `_` for `-`."""
+    """Learn from every labelled document. What is not given has a default that suits the corpus.
+
+    Doubts, such as a class with one example, go through Python's `warnings`.
+
+    Args:
+        corpus: From `read` or `Corpus.from_texts`.
+        learner: A name such as "svm", "maxent" or "naive-bayes".
+        templates: Feature templates, as names such as "words" or as instances.
+        weighting: How counts become values, such as "binary" or "tfidf".
+        recipe: The dictionary that `workbench train --json` prints. Other arguments override it.
+        options: `seed` and those of `--set`, with `_` for `-`, such as `C=1.0` or `min_count=2`.
+
+    >>> model = workbench.train(workbench.read("sample:spam"), "svm", ["words"], "tfidf", C=1.0)
+    >>> model.predict(["claim your free prize now", "sorry, I will be home late"])
+    ['spam', 'ham']
+    """
     chosen = _recipe(
         corpus, recipe, {"learner": learner, "templates": templates, "weighting": weighting, **options}
     )
@@ -115,7 +154,25 @@ def evaluate(
     recipe: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> Run:
-    """Score a recipe on dev, by `cv` folds, on a `test` corpus or on the sealed part."""
+    """Score a recipe on documents that it did not learn from: by default, the dev part.
+
+    Args:
+        corpus: From `read` or `Corpus.from_texts`.
+        learner: A name such as "svm", "maxent" or "naive-bayes".
+        templates: Feature templates, as names such as "words" or as instances.
+        weighting: How counts become values, such as "binary" or "tfidf".
+        cv: Cross-validate with this many folds.
+        test: Learn from all of `corpus`, and score this one.
+        open_test: Score the sealed test part.
+        recipe: The dictionary that `workbench train --json` prints. Other arguments override it.
+        options: `seed`, `split` and those of `--set`, with `_` for `-`.
+
+    >>> texts = ["claim your free prize", "sorry, I will be home late"]
+    >>> new = workbench.Corpus.from_texts(texts, ["spam", "ham"])
+    >>> run = workbench.evaluate(workbench.read("sample:spam"), "naive-bayes", ["words"], test=new)
+    >>> run.evaluated, run.accuracy
+    (2, 1.0)
+    """
     chosen = _recipe(
         corpus, recipe, {"learner": learner, "templates": templates, "weighting": weighting, **options}
     )
@@ -125,5 +182,13 @@ def evaluate(
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
-    """Read a file that `Model.save`, `workbench train --out` or the window wrote. It runs no code."""
+    """Read a saved model. Reading runs no code from the file.
+
+    Args:
+        path: A file that `Model.save`, `workbench train --out` or the window wrote.
+
+    >>> workbench.train(workbench.read("sample:spam"), "naive-bayes", ["words"]).save("spam.wbmodel")
+    >>> workbench.load_model("spam.wbmodel").classes
+    ['ham', 'spam']
+    """
     return model_file.load_model(_path(path), Progress())

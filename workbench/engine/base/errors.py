@@ -8,7 +8,17 @@ from workbench.engine.base.messages import Message
 class WorkbenchError(ValueError):
     """Something that the user can put right. The message gives the place, the cause and the cure.
 
-    It takes a sentence, or the arguments of a `Message` when an option is the cure.
+    Args:
+        cause: What is wrong, as a sentence.
+        cure: What to do, when an option is the cure: a `Message` pattern such as "{give encoding}".
+        place: The file, and the line or row.
+        values: What the cure's other braces stand for.
+
+    >>> try:
+    ...     workbench.read("sample:spam", delimiter="two words")
+    ... except workbench.WorkbenchError as error:
+    ...     print(error)
+    delimiter= takes one character, or tab, comma, semicolon, pipe or space.
     """
 
     def __init__(self, cause: object = "", cure: str = "", *, place: str = "", **values: object) -> None:

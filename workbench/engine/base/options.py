@@ -88,7 +88,23 @@ class Option:
 
 
 def option(default: Any, help: str, *, kind: Kind | None = None, **details: Any) -> Any:
-    """Declare a field of a `Configurable`. `details` are those of `Option`; the kind follows the default."""
+    """Declare a field as an option, which gives it a control, a `--set` name and validation.
+
+    Args:
+        default: Its type is the option's, unless `kind` or `choices` says otherwise.
+        help: One sentence, shown as the control's tip.
+        kind: "bool", "int", "float", "choice", "text", "ints" or "lines".
+        details: Those of `Option`, such as `label`, the bounds `low` and `high`, or `choices`.
+
+    >>> @workbench.register_template
+    ... class Opening(workbench.DocumentTemplate):
+    ...     name = "opening"
+    ...     length: int = workbench.option(2, "How many words to take.", low=1, high=5)
+    ...     def features(self, document):
+    ...         return document.words[: self.length]
+    >>> Opening().length, Opening(length=3).length
+    (2, 3)
+    """
     if kind is None:
         by_type: dict[type, Kind] = {bool: "bool", int: "int", float: "float", str: "text", tuple: "lines"}
         kind = "choice" if "choices" in details else by_type[type(default)]

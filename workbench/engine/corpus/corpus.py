@@ -34,7 +34,20 @@ class Numbers:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus(OfKind):
-    """Texts and their labels. A corpus never changes: an edit makes a new one that shares what it can."""
+    """Texts and their labels. A corpus never changes: an edit makes a new one that shares what it can.
+
+    Make one with `workbench.read` or `Corpus.from_texts`.
+
+    Attributes:
+        texts: One string for each document.
+        labels: For each document, a tuple of its right answers, empty when it is unlabelled.
+        ids: One name for each document.
+        warnings: What reading found amiss.
+
+    >>> corpus = workbench.Corpus.from_texts(["loved it", "not seen yet"], ["good", None])
+    >>> len(corpus), list(corpus.ids), list(corpus.labels)
+    (2, ['1', '2'], [('good',), ()])
+    """
 
     texts: Sequence[str]
     # Each document's right answers, of which the first is learnt. Empty when it is unlabelled.
@@ -72,7 +85,17 @@ class Corpus(OfKind):
         *,
         fields: Mapping[str, Iterable[object]] | None = None,
     ) -> "Corpus":
-        """A corpus of strings, in which [[word]] marks a target. A label of None or "" means unlabelled."""
+        """A corpus of strings, from lists, arrays or pandas series.
+
+        Args:
+            texts: [[word]] marks a target, if at least half of the texts have one.
+            labels: One for each text, kept as a string. None, NaN or "" means unlabelled.
+            fields: Metadata: each name with one value for each text.
+
+        >>> corpus = workbench.Corpus.from_texts(["a river [[bank]]", "a [[bank]] loan"], ["shore", "money"])
+        >>> list(corpus.texts)
+        ['a river bank', 'a bank loan']
+        """
         given = as_texts(texts)
         answers: list[tuple[str, ...]] = [()] * len(given) if labels is None else as_answers(labels)
         named = {} if fields is None else as_fields(fields)
@@ -116,6 +139,11 @@ class Corpus(OfKind):
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
+        """The labels that are learnt, in code-point order.
+
+        >>> workbench.Corpus.from_texts(["loved it", "dull", "superb"], ["good", "bad", "good"]).classes
+        ('bad', 'good')
+        """
         return tuple(self.class_counts)
 
     @cached_property

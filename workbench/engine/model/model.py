@@ -58,14 +58,26 @@ class Predictions:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(ModelContents):
-    """Predicts raw text. Make one with `workbench.train` or `workbench.load_model`."""
+    """Predicts raw text. Make one with `workbench.train` or `workbench.load_model`.
+
+    A model of a numeric table takes a `Corpus` with the same columns or fields in place of strings.
+
+    >>> model = workbench.train(workbench.read("sample:spam"), "naive-bayes", ["words"])
+    >>> model.predict(["sorry, I will be home late"])
+    ['ham']
+    """
 
     def __repr__(self) -> str:
         return f"<Model: {self.recipe.describe()}; {len(self.classes)} classes>"
 
     @cached_property
     def classes(self) -> list[str]:
-        """The labels, in code-point order."""
+        """The labels, in code-point order, which is the order of the columns of scores.
+
+        >>> model = workbench.train(workbench.read("sample:spam"), "naive-bayes", ["words"])
+        >>> model.classes
+        ['ham', 'spam']
+        """
         return sorted({name for task in self.tasks.values() for name in task.classes})
 
     @cached_property
@@ -73,19 +85,53 @@ class Model(ModelContents):
         return scheme_for(self, self.recipe.decision)
 
     def predict(self, texts: Iterable[str] | Corpus) -> list[str]:
-        """A label for each text."""
+        """A label for each text; "" for one that has none of a model's several target words.
+
+        Args:
+            texts: Strings, in which [[word]] marks a target, or a `Corpus`.
+
+        >>> model = workbench.train(workbench.read("sample:spam"), "naive-bayes", ["words"])
+        >>> model.predict(["claim your free prize now", "sorry, I will be home late"])
+        ['spam', 'ham']
+        """
         return self.apply(texts, Progress()).labels
 
     def predict_proba(self, texts: Iterable[str] | Corpus) -> Array:
-        """Texts by classes; each row adds up to 1."""
+        """Probabilities of shape (texts, classes). Columns follow `classes`, and each row adds up to 1.
+
+        Args:
+            texts: Strings, in which [[word]] marks a target, or a `Corpus`.
+
+        >>> model = workbench.train(workbench.read("sample:spam"), "naive-bayes", ["words"])
+        >>> model.predict_proba(["claim your free prize now"]).round().tolist()
+        [[0.0, 1.0]]
+        """
         return self.apply(texts, Progress()).probabilities(Progress())
 
     def scores(self, texts: Iterable[str] | Corpus) -> Array:
-        """Texts by classes, before calibration."""
+        """The learner's scores before calibration, of shape (texts, classes). Columns follow `classes`.
+
+        Args:
+            texts: Strings, in which [[word]] marks a target, or a `Corpus`.
+
+        >>> model = workbench.train(workbench.read("sample:spam"), "naive-bayes", ["words"])
+        >>> scores = model.scores(["claim your free prize now", "sorry, I will be home late", "on my way"])
+        >>> scores.shape, scores.argmax(axis=1).tolist()
+        ((3, 2), [1, 0, 0])
+        """
         return self.apply(texts, Progress()).scores
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one file that `workbench.load_model` reads."""
+        """Write one file that `workbench.load_model` reads.
+
+        Args:
+            path: Where to write it, by custom with the ending ".wbmodel".
+
+        >>> model = workbench.train(workbench.read("sample:spam"), "naive-bayes", ["words"])
+        >>> model.save("spam.wbmodel")
+        >>> workbench.load_model("spam.wbmodel").predict(["sorry, I will be home late"])
+        ['ham']
+        """
         save_model(self, path, Progress())
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -28,7 +28,17 @@ from workbench.engine.runs.history import Epoch, OnEpoch, record_history
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """A recipe's held-out score. It keeps predictions but no weights, which are refitted on demand."""
+    """A recipe's held-out score. It keeps predictions but no weights, which are refitted on demand.
+
+    Make one with `workbench.evaluate`.
+
+    Attributes:
+        warnings: Reasons to doubt the score, such as a class that the training part lacks.
+
+    >>> run = workbench.evaluate(workbench.read("sample:spam"), "naive-bayes", ["words"], cv=3)
+    >>> run.accuracy > 0.8
+    True
+    """
 
     experiment: Experiment
     recipe: Recipe
@@ -61,18 +71,43 @@ class Run:
 
     @property
     def accuracy(self) -> float | None:
+        """The share of held-out documents labelled rightly, or None when nothing was held out.
+
+        >>> run = workbench.evaluate(workbench.read("sample:spam"), "naive-bayes", ["words"], cv=3)
+        >>> 0.8 < run.accuracy <= 1
+        True
+        """
         return self.evaluation.accuracy if self.evaluation else None
 
     @property
     def macro_f1(self) -> float | None:
+        """The mean of the classes' F1, from 0 to 1, or None when nothing was held out.
+
+        >>> run = workbench.evaluate(workbench.read("sample:spam"), "naive-bayes", ["words"], cv=3)
+        >>> 0.8 < run.macro_f1 <= 1
+        True
+        """
         return self.evaluation.macro_f1 if self.evaluation else None
 
     @property
     def evaluated(self) -> int:
+        """How many documents were scored.
+
+        >>> new = workbench.Corpus.from_texts(["free prize", "sorry, I will be home late"], ["spam", "ham"])
+        >>> workbench.evaluate(workbench.read("sample:spam"), "naive-bayes", test=new).evaluated
+        2
+        """
         return len(self.evaluation or ())
 
     @property
     def features(self) -> int:
+        """How many features a model of the whole training part has.
+
+        >>> corpus = workbench.Corpus.from_texts(["good film", "bad film"] * 2, ["+", "-"] * 2)
+        >>> new = workbench.Corpus.from_texts(["good book"], ["+"])
+        >>> workbench.evaluate(corpus, "naive-bayes", ["words"], test=new).features
+        3
+        """
         return sum(self.feature_counts.values())
 
     def model(self, progress: Progress) -> Model:

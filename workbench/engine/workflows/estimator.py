@@ -28,7 +28,22 @@ _NAMED = ("learner", "templates", "weighting", "seed", "recipe")
 class TextClassifier(ClassifierMixin, BaseEstimator):
     """Takes the arguments of `workbench.train`, and each is a parameter for `GridSearchCV`.
 
-    Once fitted it has `classes_`, and `model_`, which is a `workbench.Model`.
+    Args:
+        learner: A name such as "svm", "maxent" or "naive-bayes".
+        templates: Feature templates, as names such as "words" or as instances.
+        weighting: How counts become values, such as "binary" or "tfidf".
+        seed: Fixes whatever is random in training.
+        recipe: The dictionary that `workbench train --json` prints. Other arguments override it.
+        options: Those of `--set`, with `_` for `-`.
+
+    Attributes:
+        classes_: Once fitted, the sorted labels, of shape (classes,).
+        model_: Once fitted, a `workbench.Model`.
+
+    >>> texts = ["win a prize", "win cash", "see you soon", "see you at six"]
+    >>> classifier = workbench.TextClassifier("naive-bayes", ["words"]).fit(texts, [1, 1, 0, 0])
+    >>> classifier.score(["win a car", "see you there"], [1, 0])
+    1.0
     """
 
     def __init__(
@@ -46,17 +61,42 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         self._options = options
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The named arguments, and the options that were given.
+
+        Args:
+            deep: Makes no difference, as there is no estimator inside.
+
+        >>> workbench.TextClassifier("svm", C=0.5).get_params()["C"]
+        0.5
+        """
         return {name: getattr(self, name) for name in _NAMED} | self._options
 
     def set_params(self, **params: Any) -> Self:
-        """Which options there are depends on the learner and templates, so `fit` is what checks them."""
+        """Change arguments, and return the classifier.
+
+        Args:
+            params: As for the constructor. Options depend on the learner and templates, so `fit` checks them.
+
+        >>> workbench.TextClassifier("svm").set_params(learner="maxent").learner
+        'maxent'
+        """
         for name in params.keys() & _NAMED:
             setattr(self, name, params.pop(name))
         self._options = self._options | params
         return self
 
     def fit(self, X: Iterable[str], y: Any) -> Self:
-        """`X` holds texts, in which [[word]] marks a target."""
+        """Learn from every text, and return the classifier.
+
+        Args:
+            X: Strings, of shape (texts,), in which [[word]] marks a target.
+            y: Labels, of shape (texts,).
+
+        >>> texts = ["win a prize", "win cash", "see you soon", "see you at six"]
+        >>> classifier = workbench.TextClassifier("naive-bayes", ["words"]).fit(texts, [1, 1, 0, 0])
+        >>> classifier.classes_.tolist()
+        [0, 1]
+        """
         labels = column_or_1d(y, warn=True)
         check_classification_targets(labels)
         classes, class_ids = np.unique(labels, return_inverse=True)
@@ -85,14 +125,43 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return self.model_.apply(X, Progress())
 
     def predict(self, X: Iterable[str]) -> Array:
+        """Labels of shape (texts,), of the type that `fit` was given.
+
+        Args:
+            X: Strings, of shape (texts,).
+
+        >>> texts = ["win a prize", "win cash", "see you soon", "see you at six"]
+        >>> classifier = workbench.TextClassifier("naive-bayes", ["words"]).fit(texts, [1, 1, 0, 0])
+        >>> classifier.predict(["win a car", "see you there"]).tolist()
+        [1, 0]
+        """
         predicted = self._apply(X).predicted
         return self.classes_[np.argsort(self._columns)[predicted]]
 
     def predict_proba(self, X: Iterable[str]) -> Array:
+        """Probabilities of shape (texts, classes). Columns follow `classes_`.
+
+        Args:
+            X: Strings, of shape (texts,).
+
+        >>> texts = ["win a prize", "win cash", "see you soon", "see you at six"]
+        >>> classifier = workbench.TextClassifier("naive-bayes", ["words"]).fit(texts, [1, 1, 0, 0])
+        >>> classifier.predict_proba(["win a car", "see you there", "hello"]).shape
+        (3, 2)
+        """
         return self._apply(X).probabilities(Progress())[:, self._columns]
 
     def decision_function(self, X: Iterable[str]) -> Array:
-        """Texts by classes; of two classes, only the score of the second."""
+        """Scores of shape (texts, classes); with two classes, those of the second, of shape (texts,).
+
+        Args:
+            X: Strings, of shape (texts,).
+
+        >>> texts = ["win a prize", "win cash", "see you soon", "see you at six"]
+        >>> classifier = workbench.TextClassifier("naive-bayes", ["words"]).fit(texts, [1, 1, 0, 0])
+        >>> classifier.decision_function(["win a car", "see you there", "hello"]).shape
+        (3,)
+        """
         scores = self._apply(X).scores[:, self._columns]
         return scores[:, 1] if len(self.classes_) == 2 else scores
 

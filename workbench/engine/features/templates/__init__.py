@@ -32,7 +32,20 @@ TEMPLATES: Registry[type[Template]] = Registry(
 
 
 def register_template(template: type[Template]) -> type[Template]:
-    """A class decorator that offers a template to recipes by its name, and makes it a frozen dataclass."""
+    """A class decorator that offers a template to recipes by its name, and makes it a frozen dataclass.
+
+    Args:
+        template: A subclass of `DocumentTemplate`, with a `name` that no built-in template has.
+
+    >>> @workbench.register_template
+    ... class FirstWord(workbench.DocumentTemplate):
+    ...     name = "first-word"
+    ...     def features(self, document):
+    ...         return document.words[:1]
+    >>> corpus = workbench.Corpus.from_texts(["who won", "who lost", "we won", "we lost"], list("QQAA"))
+    >>> workbench.train(corpus, "naive-bayes", ["first-word"]).predict(["who knows"])
+    ['Q']
+    """
     name = getattr(template, "name", "")
     if not (issubclass(template, Template) and name.replace("-", "_").isidentifier()):
         raise WorkbenchError(

@@ -19,7 +19,16 @@ from workbench.engine.features.text.strings import Strings, Vocabulary
 
 
 class Feature(NamedTuple):
-    """A feature's name, with the characters to highlight when it is evidence."""
+    """A feature's name, with the characters to highlight when it is evidence.
+
+    Attributes:
+        name: Without the template's prefix.
+        span: (start, end) in the document's text, as in a slice.
+
+    >>> feature = workbench.Feature("shouting", (4, 8))
+    >>> "win CASH now"[slice(*feature.span)]
+    'CASH'
+    """
 
     name: str
     span: Span
@@ -57,7 +66,16 @@ class Document:
 
 @dataclass(frozen=True)
 class DocumentTemplate(Template):
-    """Give a subclass a `name` and a `features` method. Fields made with `option` become its options."""
+    """Give a subclass a `name` and a `features` method. Fields made with `option` become its options.
+
+    >>> class LastWord(workbench.DocumentTemplate):
+    ...     name = "last-word"
+    ...     def features(self, document):
+    ...         return document.words[-1:]
+    >>> corpus = workbench.Corpus.from_texts(["Tea?", "Milk?", "Tea!", "Milk!"], list("QQAA"))
+    >>> workbench.train(corpus, "naive-bayes", [LastWord()]).predict(["Sugar?"])
+    ['Q']
+    """
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -68,7 +86,21 @@ class DocumentTemplate(Template):
 
     @abstractmethod
     def features(self, document: Document) -> Iterable[Found] | Mapping[str, float]:
-        """Names without their prefix, or (name, number) pairs."""
+        """One document's features: names without their prefix, `Feature`s, or (name, number) pairs.
+
+        A name is counted each time that it is given. A number is a measurement, and is standardised.
+
+        Args:
+            document: Has `text`, `words`, their `spans`, the `target` span and `fields`, but no label.
+
+        >>> class Shouting(workbench.DocumentTemplate):
+        ...     name = "shouting"
+        ...     def features(self, document):
+        ...         yield "capitals", sum(map(str.isupper, document.text))
+        >>> corpus = workbench.Corpus.from_texts(["WIN", "CASH", "tea", "milk"], [1, 1, 0, 0])
+        >>> workbench.train(corpus, "maxent", [Shouting()]).predict(["FREE", "lunch"])
+        ['1', '0']
+        """
 
     def _found(self, source: Source, row: int) -> list[Found]:
         try:
