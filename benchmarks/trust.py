@@ -36,7 +36,7 @@ def suspects_found(corpus: Corpus, seed: int) -> float:
     flipped = np.random.default_rng(seed).choice(len(corpus), len(corpus) // 20, replace=False)
     y = corpus.y.copy()
     y[flipped] = 1 - y[flipped]
-    experiment = Experiment(replace(corpus, labels=[(corpus.classes[place],) for place in y]))
+    experiment = Experiment(replace(corpus, labels=[(corpus.classes[class_id],) for class_id in y]))
     recipe = Recipe.default(corpus)
     split = experiment.split(recipe, Progress())
     unsealed = np.setdiff1d(flipped, split.test)

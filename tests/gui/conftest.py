@@ -45,12 +45,12 @@ def user(window, qtbot, monkeypatch):
     def drop(*paths, at=None):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-        place = QPointF(at or window.rect().center())
+        position = QPointF(at or window.rect().center())
         rest = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
         for event in (
-            QDragEnterEvent(place, *rest),
-            QDragMoveEvent(place, *rest),
-            QDropEvent(place, *rest),
+            QDragEnterEvent(position, *rest),
+            QDragMoveEvent(position, *rest),
+            QDropEvent(position, *rest),
         ):
             QApplication.sendEvent(window.windowHandle(), event)
 
@@ -65,10 +65,10 @@ def user(window, qtbot, monkeypatch):
 
     def click(widget):
         widget = find(widget) if isinstance(widget, str) else widget
-        place = (
+        position = (
             QPoint(7, widget.height() // 2) if widget.inherits("QAbstractButton") else widget.rect().center()
         )
-        qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=place)
+        qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=position)
 
     def trigger(name):
         action = find(name, QAction)
@@ -128,10 +128,10 @@ def choose(qtbot, user):
     """Pick a value from a combo box's list."""
 
     def pick(box, value):
-        place = box.findData(value)
-        assert place >= 0, f"{value!r} is not offered"
+        position = box.findData(value)
+        assert position >= 0, f"{value!r} is not offered"
         box.showPopup()
-        box.view().setCurrentIndex(box.model().index(place, 0))
+        box.view().setCurrentIndex(box.model().index(position, 0))
         qtbot.keyClick(box.view(), Qt.Key.Key_Return)
         user.settle()
 

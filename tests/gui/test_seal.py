@@ -46,8 +46,8 @@ def shown(window, user, tmp_path):
             user.settle()
             words += words_in(window)
             for bar in tab.findChildren(QTabBar):
-                for place in filter(bar.isTabVisible, range(bar.count())):
-                    bar.setCurrentIndex(place)
+                for index in filter(bar.isTabVisible, range(bar.count())):
+                    bar.setCurrentIndex(index)
                     user.settle()
                     words += words_in(window)
         for name, suffix in EXPORTS.items():

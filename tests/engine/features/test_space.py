@@ -47,7 +47,7 @@ def by_name(space, matrix, names):
 
 def table(values):
     values = sparse.csr_matrix(np.array(values, dtype=float))
-    names = tuple(f"x{place}" for place in range(values.shape[1]))
+    names = tuple(f"x{column}" for column in range(values.shape[1]))
     return replace(Corpus.from_texts([""] * values.shape[0]), numbers=Numbers(names, values))
 
 
@@ -203,9 +203,9 @@ def test_naming_finding_and_locating_columns(fit):
     assert space.names(space.search("rd:n")) == ["word:now"]
     columns = [space.column(name) for name in ("word:call", "bigram:call now", "char:_no")]
     assert space.templates_of(columns) == ["words", "bigrams", "char-ngrams"]
-    typed = FeatureCache(Corpus.from_texts(["other", "😀 CALL  now call"]))
-    assert space.spans(typed, 1, columns) == [[(2, 6), (12, 16)], [(2, 11)], [(8, 10)]]
-    assert space.unknown_words(typed, 1) == [(0, 1)]
+    new_texts = FeatureCache(Corpus.from_texts(["other", "😀 CALL  now call"]))
+    assert space.spans(new_texts, 1, columns) == [[(2, 6), (12, 16)], [(2, 11)], [(8, 10)]]
+    assert space.unknown_words(new_texts, 1) == [(0, 1)]
 
 
 @pytest.mark.parametrize(

@@ -26,8 +26,8 @@ FRAMES = [
 @pytest.mark.parametrize("chosen", ["rules", pytest.param("spacy", marks=needs_spacy)])
 @pytest.mark.parametrize(("text", "frame", "head"), FRAMES)
 def test_frames_and_objects(features, chosen, text, frame, head):
-    assert list(features(text, "subcat", {"parser": chosen})) == [frame] * bool(frame)
-    assert list(features(text, "object-head", {"parser": chosen})) == [head] * bool(head)
+    assert list(features(text, "subcat", {"parser": chosen})) == ([frame] if frame else [])
+    assert list(features(text, "object-head", {"parser": chosen})) == ([head] if head else [])
 
 
 @needs_spacy

@@ -10,7 +10,7 @@ from workbench.engine.learners.base import Problem
 def _problem_of(rows, y, **details):
     y = np.asarray(y, np.int32)
     X = scipy.sparse.csr_matrix(np.asarray(rows, np.float32))
-    return Problem(X, y, tuple(f"c{place:02}" for place in range(y.max() + 1)), **details)
+    return Problem(X, y, tuple(f"c{class_id:02}" for class_id in range(y.max() + 1)), **details)
 
 
 @pytest.fixture

@@ -56,7 +56,7 @@ def test_the_five_largest_classes_keep_their_colours():
     corpus = read_corpus(["sample:serve"], ReadOptions(), Progress())
     points = placed(corpus)
     assert len(points.classes) == 5 and "5 largest classes" in points.name
-    assert points.classes == tuple(corpus.classes[place] for place in points.styles)
+    assert points.classes == tuple(corpus.classes[class_id] for class_id in points.styles)
 
 
 def test_wrong_names_list_the_right_ones():

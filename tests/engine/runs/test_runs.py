@@ -28,7 +28,7 @@ def test_a_score_is_that_of_a_model_that_saw_the_training_rows_alone(spam):
     dev = spam.take(run.split.dev)
     predicted = workbench.train(spam.take(run.split.train), recipe=run.recipe.to_json()).predict(dev.texts)
     truth = [answers[0] for answers in dev.labels]
-    assert [spam.classes[place] for place in run.evaluation.predicted] == predicted
+    assert [spam.classes[class_id] for class_id in run.evaluation.predicted] == predicted
     assert run.accuracy == pytest.approx(accuracy_score(truth, predicted))
     assert run.macro_f1 == pytest.approx(f1_score(truth, predicted, average="macro"))
 

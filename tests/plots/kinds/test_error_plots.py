@@ -51,10 +51,14 @@ def test_the_roc_table_holds_the_curve_of_the_rarer_class(show, spam):
 
 @pytest.mark.qt_log_ignore("Mouse event .* not accepted")
 def test_77_classes_lead_with_the_worst_pair_and_a_click_picks_its_cell(show, qtbot):
-    places = np.repeat(np.arange(77), 8)
-    texts = [f"word{41 if place == 70 and n % 2 else place} {n}" for n, place in enumerate(places)]
+    class_ids = np.repeat(np.arange(77), 8)
+    texts = [
+        f"word{41 if class_id == 70 and n % 2 else class_id} {n}" for n, class_id in enumerate(class_ids)
+    ]
     texts += [f"word41 extra{n}" for n in range(8)]
-    run = run_of(Corpus.from_texts(texts, [f"<b>class {place:02}" for place in [*places, *[41] * 8]]))
+    run = run_of(
+        Corpus.from_texts(texts, [f"<b>class {class_id:02}" for class_id in [*class_ids, *[41] * 8]])
+    )
     figure = show("confusion", run)
     boxes = figure.cells.boxes()
     assert len(boxes) < 30**2 and list(boxes)[1] == (70, 41)

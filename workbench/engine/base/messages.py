@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 
 class Mention(NamedTuple):
-    """An option as a cure names it: `{give format:csv}` has the lead "give" and the value "csv"."""
+    """An option as a cure names it: `{give format:csv}` has the prefix "give" and the value "csv"."""
 
     option: str
     value: str = ""
-    lead: str = ""
+    prefix: str = ""
 
 
 Wording = Callable[[Mention], str]
@@ -19,11 +19,11 @@ Parts = tuple[str | Mention, ...]
 
 def as_argument(mention: Mention) -> str:
     value = f'"{mention.value}"' if mention.value else ""
-    return f"{mention.lead} {mention.option}={value}".strip()
+    return f"{mention.prefix} {mention.option}={value}".strip()
 
 
 def as_flag(mention: Mention) -> str:
-    return f"{mention.lead} --{mention.option.replace('_', '-')} {mention.value}".strip()
+    return f"{mention.prefix} --{mention.option.replace('_', '-')} {mention.value}".strip()
 
 
 class Message(str):
@@ -88,7 +88,7 @@ def joined(sentences: Iterable[str]) -> str:
 def _parts(text: str) -> Parts:
     if not isinstance(text, Message):
         return (text,)
-    return (text.fault + " " * bool(text.fault and text.cure), *text.cure)
+    return (f"{text.fault} " if text.fault and text.cure else text.fault, *text.cure)
 
 
 def _parse(cure: str, values: dict[str, object]) -> Iterable[str | Mention]:
@@ -98,8 +98,8 @@ def _parse(cure: str, values: dict[str, object]) -> Iterable[str | Mention]:
             given = values[name]
             yield given if isinstance(given, Mention) else format(given, value or "")
         elif name:
-            lead, _, option = name.rpartition(" ")
-            yield Mention(option, value or "", lead)
+            prefix, _, option = name.rpartition(" ")
+            yield Mention(option, value or "", prefix)
 
 
 def _text(place: str, cause: str, cure: Parts, wording: Wording) -> str:

@@ -73,10 +73,10 @@ def _weigh(
     ends: Array, squares: Array, indices: Array, data: Array,
 ) -> None:  # fmt: skip
     """Append a block's weighted entries to each row, times emphasis / (their length ** evenness)."""
-    for place in range(len(rows)):
-        first = end = ends[place]
+    for index in range(len(rows)):
+        first = end = ends[index]
         total = most = 0.0
-        for at in range(bounds[rows[place]], bounds[rows[place] + 1]):
+        for at in range(bounds[rows[index]], bounds[rows[index] + 1]):
             column = columns[ids[at]]
             if column < 0:
                 continue
@@ -96,8 +96,8 @@ def _weigh(
             if factor != 1:
                 for at in range(first, end):
                     data[at] *= factor
-            squares[place] += total * factor * factor
-        ends[place] = end
+            squares[index] += total * factor * factor
+        ends[index] = end
 
 
 @kernel
@@ -107,12 +107,12 @@ def _close_up(
 ) -> None:  # fmt: skip
     """Divide each row's counted features by its length, and close the gaps that unknown features left."""
     end = np.int64(indptr[0])
-    for place in range(len(starts)):
-        factor = 1 / lengths[place]
-        for at in range(starts[place], ends[place]):
-            column, value = indices[at], data[at] * (factor if at < counts_end[place] else 1.0)
+    for index in range(len(starts)):
+        factor = 1 / lengths[index]
+        for at in range(starts[index], ends[index]):
+            column, value = indices[at], data[at] * (factor if at < counts_end[index] else 1.0)
             indices[end], data[end] = column, value
             if len(totals):
                 totals[column] += abs(value)
             end += 1
-        indptr[place + 1] = end
+        indptr[index + 1] = end

@@ -38,7 +38,7 @@ class Block:
     def of_vectors(cls, kind: str, vectors: Array) -> "Block":
         count, width = vectors.shape
         vocabulary = Vocabulary()
-        ids = vocabulary.add(Strings.of([str(place + 1) for place in range(width)]))
+        ids = vocabulary.add(Strings.of([str(column + 1) for column in range(width)]))
         return cls(
             kind, "vector", vocabulary, np.arange(count + 1) * width, np.tile(ids, count), vectors.ravel()
         )

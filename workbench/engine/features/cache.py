@@ -52,8 +52,8 @@ class FeatureCache:
         self, templates: Sequence[Template], wording: Wording, progress: Progress
     ) -> list[tuple[Template, Block]]:
         found = []
-        for place, template in enumerate(templates):
-            step = progress.part(place / len(templates), (place + 1) / len(templates))
+        for index, template in enumerate(templates):
+            step = progress.part(index / len(templates), (index + 1) / len(templates))
             found += [(template, block) for block in self.blocks(template, wording, step)]
         if self._one_recipe:
             self._memo.keep_only(_Blocks)

@@ -67,17 +67,17 @@ def _best(
     parts: list[Part], blocks: list[Block], count: int, rows: Rows, y: Array, progress: Progress
 ) -> list[Part]:
     """Keep the `count` best features. An embedding stays whole."""
-    competing = [place for place, part in enumerate(parts) if part.size and part.nature != "vector"]
-    bounds = running_total([parts[place].size for place in competing])
+    competing = [index for index, part in enumerate(parts) if part.size and part.nature != "vector"]
+    bounds = running_total([parts[index].size for index in competing])
     if bounds[-1] <= count:
         return parts
     scores = np.concatenate(
-        [chi_square(parts[place], blocks[place], rows, y, progress) for place in competing]
+        [chi_square(parts[index], blocks[index], rows, y, progress) for index in competing]
     )
     chosen = np.zeros(len(scores), dtype=bool)
     chosen[np.argsort(-scores, kind="stable")[:count]] = True
     masks = dict(zip(competing, np.split(chosen, bounds[1:-1]), strict=True))
-    return [part.only(masks[place]) if place in masks else part for place, part in enumerate(parts)]
+    return [part.only(masks[index]) if index in masks else part for index, part in enumerate(parts)]
 
 
 def chi_square(part: Part, block: Block, rows: Rows, y: Array, progress: Progress) -> Array:

@@ -104,13 +104,13 @@ class Part:
         with np.errstate(over="ignore", invalid="ignore"):
             if len(self.centre):
                 values = ((self._dense(block, columns, rows) - self.centre) * self.scale).ravel()
-                places = np.tile(np.arange(self.size, dtype=np.int32), len(rows))
+                indices = np.tile(np.arange(self.size, dtype=np.int32), len(rows))
                 bounds = np.arange(len(rows) + 1) * self.size
             else:
                 table = self.raw(block, columns, rows)
-                values, places, bounds = table.data * self.scale[table.indices], table.indices, table.indptr
+                values, indices, bounds = table.data * self.scale[table.indices], table.indices, table.indptr
         values = np.where(np.isfinite(values), values, 0).clip(-_FURTHEST, _FURTHEST).astype(np.float32)
-        return scipy_sparse().csr_matrix((values, places, bounds), shape=(len(rows), self.size))
+        return scipy_sparse().csr_matrix((values, indices, bounds), shape=(len(rows), self.size))
 
     def standardised_on(self, block: Block, rows: Rows, progress: Progress) -> "Part":
         """With the mean and deviation of the training rows, or for sparse numbers one overall scale."""

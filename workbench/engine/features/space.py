@@ -106,17 +106,17 @@ class FeatureSpace:
         return list(dict.fromkeys(warning for warning in said if warning))
 
     def _owners(self, columns: Sequence[int] | Array) -> tuple[Array, Array]:
-        places = np.asarray(columns, dtype=np.int64)
-        if len(places) and not 0 <= places.min() <= places.max() < self.size:
+        indices = np.asarray(columns, dtype=np.int64)
+        if len(indices) and not 0 <= indices.min() <= indices.max() < self.size:
             raise IndexError("no such column")
-        return places, self._bounds.searchsorted(places, "right") - 1
+        return indices, self._bounds.searchsorted(indices, "right") - 1
 
     def names(self, columns: Sequence[int] | Array) -> list[str]:
-        places, owners = self._owners(columns)
-        names = np.empty(len(places), dtype=object)
+        indices, owners = self._owners(columns)
+        names = np.empty(len(indices), dtype=object)
         for owner in np.unique(owners).tolist():
             own = owners == owner
-            names[own] = self._parts[owner].names(places[own] - self._bounds[owner])
+            names[own] = self._parts[owner].names(indices[own] - self._bounds[owner])
         return names.tolist()
 
     def templates_of(self, columns: Sequence[int] | Array) -> list[str]:
@@ -142,11 +142,11 @@ class FeatureSpace:
     def spans(self, cache: FeatureCache, row: int, columns: Sequence[int] | Array) -> list[list[Span]]:
         """For each column, the stretches of a document's text that gave it. Empty if it has no place."""
         source = cache.of_one(row).source(self.settings.options.wording, Progress())
-        places: dict[str, list[Span]] = {}
+        spans_of: dict[str, list[Span]] = {}
         for name in set(self.templates_of(columns)):
             for feature, span in self._templates[name].mentions(source):
-                places.setdefault(feature, []).append(span)
-        return [places.get(name, []) for name in self.names(columns)]
+                spans_of.setdefault(feature, []).append(span)
+        return [spans_of.get(name, []) for name in self.names(columns)]
 
     def unknown_words(self, cache: FeatureCache, row: int) -> list[Span]:
         """The words of a document that have no column of their own. Empty without a bag of words."""
@@ -161,7 +161,7 @@ class FeatureSpace:
 
     def to_saved(self) -> Saved:
         saved = [save_part(part) for part in self._parts]
-        arrays = {f"{place}-{name}": own[name] for place, (_, own) in enumerate(saved) for name in own}
+        arrays = {f"{index}-{name}": own[name] for index, (_, own) in enumerate(saved) for name in own}
         facts = {"parts": [own for own, _ in saved], "needs": self.needs}
         return facts, {**arrays, "mean-magnitude": self.mean_magnitude}
 
@@ -171,8 +171,8 @@ class FeatureSpace:
         facts, arrays = saved
         try:
             parts = []
-            for place, own in enumerate(facts["parts"]):
-                names = (name for name in arrays if name.startswith(f"{place}-"))
+            for index, own in enumerate(facts["parts"]):
+                names = (name for name in arrays if name.startswith(f"{index}-"))
                 parts.append(load_part(own, {name.partition("-")[2]: arrays[name] for name in names}))
             if not parts:
                 raise ValueError("there are no features")
@@ -184,7 +184,7 @@ class FeatureSpace:
 
 
 def _containing(names: Strings, prefix: str, wanted: str) -> Array:
-    """The places of the names that contain `wanted`, once lower-cased and given their prefix."""
+    """The indices of the names that contain `wanted`, once lower-cased and given their prefix."""
     if wanted in prefix:
         return np.arange(len(names))
     lines = names.lines().lower()

@@ -29,7 +29,7 @@ class Problem:
     """Training data. Every class has at least one row."""
 
     X: Matrix
-    # int32 places in `classes`, which are in code-point order. Of two classes, the second is positive.
+    # int32 indices in `classes`, which are in code-point order. Of two classes, the second is positive.
     y: Array
     classes: tuple[str, ...]
     seed: int = 0

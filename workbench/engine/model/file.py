@@ -5,11 +5,8 @@ import os
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.model import Model
 from workbench.engine.model.packing import MODEL_VERSION, read_contents, save_model
-from workbench.engine.writing.archive import SUFFIXES
 
-__all__ = ["MODEL_SUFFIX", "MODEL_VERSION", "load_model", "save_model"]
-
-MODEL_SUFFIX = SUFFIXES["model"]
+__all__ = ["MODEL_VERSION", "load_model", "save_model"]
 
 
 def load_model(path: str | os.PathLike[str], progress: Progress) -> Model:

@@ -77,7 +77,7 @@ def _plug_in_cure(module: str) -> str:
 def library_versions(recipe: Recipe) -> dict[str, str]:
     from importlib.metadata import PackageNotFoundError, version
 
-    names = ["numpy", *["PyStemmer"] * recipe.options.stemming]
+    names = ["numpy", "PyStemmer"] if recipe.options.stemming else ["numpy"]
     names += [name for need in requirements(recipe) for name in _LIBRARIES.get(need, (need,))]
     found = {}
     for name in names:

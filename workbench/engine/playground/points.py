@@ -17,14 +17,14 @@ LETTERS = ("A", "B", "C", "D", "E")
 class Points:
     name: str
     xy: Array
-    # Places in `classes`.
+    # Indices in `classes`.
     labels: Array
     # Whether each point is kept from the learner, to be scored.
     held: Array
     # The text of each point that stands for a document.
     texts: tuple[str, ...]
     classes: tuple[str, ...] = LETTERS
-    # Each class's place among the colours and markers.
+    # Each class's index among the colours and markers.
     styles: tuple[int, ...] = tuple(range(MOST_CLASSES))
     axes: tuple[str, str] = ("x₁", "x₂")
     # A plot shows at least this far from the origin each way.
@@ -33,9 +33,11 @@ class Points:
     @classmethod
     def of(cls, name: str, xy: object, labels: object, reach: float = 3.0) -> Self:
         """Training points."""
-        places = np.asarray(labels, np.intp)
+        class_ids = np.asarray(labels, np.intp)
         coordinates = np.asarray(xy, np.float64).reshape(-1, 2)
-        return cls(name, coordinates, places, np.zeros(len(places), bool), ("",) * len(places), reach=reach)
+        return cls(
+            name, coordinates, class_ids, np.zeros(len(class_ids), bool), ("",) * len(class_ids), reach=reach
+        )
 
     def __len__(self) -> int:
         return len(self.labels)

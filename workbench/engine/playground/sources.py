@@ -57,11 +57,11 @@ def corpus_points(
     pair = next(iter(split.pairs), (split.train, NO_ROWS))
     train, held = (experiment.task_rows(task, rows) for rows in pair)
     sizes = np.bincount(corpus.y[train])
-    places = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_CLASSES, np.count_nonzero(sizes))])
-    if len(places) < 2:
+    class_ids = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_CLASSES, np.count_nonzero(sizes))])
+    if len(class_ids) < 2:
         raise WorkbenchError(f"{corpus.name} has training documents of only one class here. Choose a preset.")
     random = np.random.default_rng(recipe.seed)
-    train, held = (random.permutation(rows[np.isin(corpus.y[rows], places)]) for rows in (train, held))
+    train, held = (random.permutation(rows[np.isin(corpus.y[rows], class_ids)]) for rows in (train, held))
     rows = np.concatenate([_each_class_first(corpus, train)[:MOST_TRAINING], held[:MOST_HELD]])
     if not columns and not corpus.has_text and len(numeric_columns(corpus)) == 2:
         columns = numeric_columns(corpus)
@@ -80,15 +80,15 @@ def corpus_points(
         raise WorkbenchError(f'No training row has both "{columns[0]}" and "{columns[1]}". Choose others.')
     spread = xy[~is_held].std(axis=0)
     xy = (xy - xy[~is_held].mean(axis=0)) / np.where(spread > 0, spread, 1)
-    shown = f", {len(places)} largest classes" if np.count_nonzero(sizes) > len(places) else ""
+    shown = f", {len(class_ids)} largest classes" if np.count_nonzero(sizes) > len(class_ids) else ""
     return Points(
         f"{corpus.name}{f' ({task})' if task else ''} in 2D{shown}",
         xy,
-        np.searchsorted(places, corpus.y[rows]),
+        np.searchsorted(class_ids, corpus.y[rows]),
         is_held,
         tuple(corpus.texts[row][:HOVER_CHARACTERS] or corpus.ids[row] for row in rows),
-        tuple(corpus.classes[place] for place in places),
-        tuple(places.tolist()),
+        tuple(corpus.classes[class_id] for class_id in class_ids),
+        tuple(class_ids.tolist()),
         (f"{columns[0]} (standardised)", f"{columns[1]} (standardised)"),
         float(np.clip(1.05 * np.abs(xy).max(), 2, 6)),
     )

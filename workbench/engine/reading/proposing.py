@@ -67,9 +67,9 @@ def without_sealed(preview: Preview, corpus: Corpus, sealed: Rows) -> Preview:
     first = sealed[:_SEALED_COMPARED].tolist()
     texts = {" ".join(corpus.texts[row].split()) for row in first} - {""}
 
-    def is_sealed(place: int, cells: list[str]) -> bool:
+    def is_sealed(index: int, cells: list[str]) -> bool:
         if not corpus.has_text:
-            return place in first
+            return index in first
         plain = (" ".join(unmark(cell)[0].split()) for cell in cells)
         return any(_overlap(cell, text) for cell in plain for text in texts)
 

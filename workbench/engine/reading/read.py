@@ -108,8 +108,12 @@ def stream_corpus(
     """
     session = Session(options, progress or Progress(), labelled)
     _check_format(options)
-    place = Path(path)
-    if os.path.isfile(place) and not is_packed(source := file_source(place, session)) and can_stream(source):
+    location = Path(path)
+    if (
+        os.path.isfile(location)
+        and not is_packed(source := file_source(location, session))
+        and can_stream(source)
+    ):
         # Ids from a column could repeat across batches.
         seen: dict[str, int] = {}
         for part in batches(source, batch):
@@ -153,13 +157,15 @@ def _read_paths(paths: Sequence[str | Path], session: Session) -> Corpus:
         raise WorkbenchError("Choose a file or folder to read.")
     _check_format(session.options)
     samples = [sample_named(path) for path in paths]
-    places = [
+    locations = [
         sample.path if sample else Path(path).expanduser()
         for sample, path in zip(samples, paths, strict=True)
     ]
-    places = list({os.path.abspath(place): place for place in places}.values())
-    name = listed([Path(os.path.abspath(place)).name for place in places])
-    corpus = read_files([source for place in places for source in gather(place, session)], session, name)
+    locations = list({os.path.abspath(location): location for location in locations}.values())
+    name = listed([Path(os.path.abspath(location)).name for location in locations])
+    corpus = read_files(
+        [source for location in locations for source in gather(location, session)], session, name
+    )
     if len(samples) == 1 and (sample := samples[0]):
         name = sample.name
         session.assumptions = [PROVENANCE]

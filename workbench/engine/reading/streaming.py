@@ -36,11 +36,11 @@ def batches(source: Source, size: int) -> Iterator[Corpus]:
 def _later(tables: Iterator[Table], first: Table, source: Source, done: int) -> Iterator[Corpus]:
     for table in tables:
         if table.names != first.names:
-            places = [
+            columns = [
                 table.names.index(name) if name in table.names else len(table.names) for name in first.names
             ]
             table.records = [
-                (line, [cells[place] if place < len(cells) else "" for place in places])
+                (line, [cells[column] if column < len(cells) else "" for column in columns])
                 for line, cells in table.records
             ]
             for name in [name for name in table.names if name not in first.names]:

@@ -67,9 +67,9 @@ class Packer:
         }
 
     def _labels(self, labels: Sequence[tuple[str, ...]]) -> dict[str, Any]:
-        places: dict[tuple[str, ...], int] = {}
-        documents = self._integers(places.setdefault(answers, len(places)) for answers in labels)
-        return {"answers": list(places), "documents": documents}
+        codes: dict[tuple[str, ...], int] = {}
+        documents = self._integers(codes.setdefault(answers, len(codes)) for answers in labels)
+        return {"answers": list(codes), "documents": documents}
 
     def _targets(self, targets: Sequence[Span | None]) -> str:
         return self._integers(end for span in targets for end in span or (-1, -1))
@@ -77,9 +77,9 @@ class Packer:
     def _tags(self, tags: Sequence[Tags]) -> dict[str, str]:
         # The tokens of a sentence share one list of tags.
         distinct = list({id(each): each for each in checked(tags, self._progress)}.values())
-        place = {id(each): number for number, each in enumerate(distinct)}
+        code_of = {id(each): number for number, each in enumerate(distinct)}
         return {
-            "documents": self._integers(place[id(each)] for each in tags),
+            "documents": self._integers(code_of[id(each)] for each in tags),
             "lengths": self._integers(map(len, distinct)),
             "spans": self._integers(end for each in distinct for word in each for end in word[:2]),
             "names": self._column(word[2] for each in distinct for word in each),
@@ -143,8 +143,8 @@ class Unpacker:
         return self._unpacked.get(key)
 
     def _chosen(self, name: str, choices: Sequence[Any]) -> list[Any]:
-        places = self.integers(name, 0, len(choices)).tolist()
-        return [choices[place] for place in checked(places, self._progress)]
+        codes = self.integers(name, 0, len(choices)).tolist()
+        return [choices[code] for code in checked(codes, self._progress)]
 
     def _column(self, name: str) -> list[str]:
         return self._chosen(name, self._strings)

@@ -47,11 +47,11 @@ def save_project(
     packer, recipe = Packer(progress), _splittable_recipe(project, progress.quiet())
     used = [project.experiment, *(each.run.experiment for each in project.records)]
     used += [each.experiment for each in (*project.undo, *project.redo)]
-    place = {experiment: number for number, experiment in enumerate(dict.fromkeys(used))}
+    index_of = {experiment: number for number, experiment in enumerate(dict.fromkeys(used))}
     recipes = dict.fromkeys([recipe, *(each.run.recipe for each in project.records)])
 
     def edits(revisions: list[Revision]) -> list[dict[str, Any]]:
-        return [{"edit": each.edit, "corpus": place[each.experiment]} for each in revisions]
+        return [{"edit": each.edit, "corpus": index_of[each.experiment]} for each in revisions]
 
     reading = {
         name: _absolute(str(value)) if name == "key" and value else value
@@ -66,13 +66,13 @@ def save_project(
         "pinned": project.pinned and project.pinned.number,
         "undo": edits(project.undo),
         "redo": edits(project.redo),
-        "corpora": [packer.corpus(experiment.corpus) for experiment in place],
+        "corpora": [packer.corpus(experiment.corpus) for experiment in index_of],
         "runs": [
             {
                 "number": each.number,
                 "title": each.title,
                 "note": each.note,
-                "corpus": place[each.run.experiment],
+                "corpus": index_of[each.run.experiment],
                 **pack_run(each.run, packer),
             }
             for each in project.records
@@ -95,8 +95,8 @@ def _protect_sources(project: Project, path: str | os.PathLike[str]) -> None:
         named = Path(os.path.expanduser(source))
         # "." or ".." would be found from everywhere, and so protect the whole disk.
         if named.name not in ("", ".."):
-            for place in {named, folders[0] / named.name, *(folder / named for folder in folders)}:
-                note_source(place)
+            for location in {named, folders[0] / named.name, *(folder / named for folder in folders)}:
+                note_source(location)
 
 
 def _splittable_recipe(project: Project, progress: Progress) -> Recipe:

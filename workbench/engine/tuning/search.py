@@ -22,7 +22,7 @@ from workbench.engine.tuning.trials import Executor, Outcome, Trial
 
 # Bars for z = (fixed - broken) / sqrt(fixed + broken). A race ends early beyond the first two.
 _HOPELESS, _CERTAIN = -1.0, 3.0
-_TO_LEAD = 0.75
+_BETTER = 0.75
 # The start is given up only for a leader that beats it at the one-sided 5% level.
 _TO_LEAVE_START = 1.645
 # A race between near equals is called once this many documents have been scored.
@@ -111,14 +111,14 @@ class Search:
         if first.problem:
             raise _OutOfTime if self._left() <= 0 else WorkbenchError(first.problem)
         self._slowest = first.seconds
-        leader, tried, place, idle = start, {start}, 0, 0
+        leader, tried, index, idle = start, {start}, 0, 0
         while idle < len(self._moves):
-            challenger = self._moves[place](leader)
-            following = (place + 1) % len(self._moves)
+            challenger = self._moves[index](leader)
+            following = (index + 1) % len(self._moves)
             if challenger not in tried:
                 tried.add(challenger)
                 later = [each for each in self._neighbours(leader, following) if each not in tried]
-                attempt = self._race(challenger, leader, _TO_LEAD, later)
+                attempt = self._race(challenger, leader, _BETTER, later)
                 standing = replace(self._standing, attempts=(*self._standing.attempts, attempt))
                 yield standing
                 if attempt.led:
@@ -129,7 +129,7 @@ class Search:
                         yield replace(standing, best=leader, gain=proof.gain)
                     # The same move again, since a step in C that helped may help twice.
                     continue
-            place, idle = following, idle + 1
+            index, idle = following, idle + 1
 
     def _neighbours(self, leader: Recipe, first: int) -> Iterator[Recipe]:
         return (move(leader) for move in (*self._moves[first:], *self._moves[:first]))
@@ -151,7 +151,7 @@ class Search:
             fixed, broken = fixed + int((new & ~old).sum()), broken + int((old & ~new).sum())
             documents += len(new)
             z = (fixed - broken) / math.sqrt(max(fixed + broken, 1))
-            enough = documents >= _ENOUGH_DOCUMENTS and (z >= bar or bar == _TO_LEAD)
+            enough = documents >= _ENOUGH_DOCUMENTS and (z >= bar or bar == _BETTER)
             if z < _HOPELESS or z > _CERTAIN or enough:
                 break
         attempt = replace(attempt, gain=(fixed - broken) / documents, documents=documents)

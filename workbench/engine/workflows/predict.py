@@ -133,7 +133,9 @@ class Labelling:
 def confidences(found: Predictions, progress: Progress) -> list[float | None]:
     """The probability of each row's label."""
     own = found.probabilities(progress)[np.arange(len(found.rows)), found.predicted].round(6)
-    return [None if place < 0 else value for place, value in zip(found.predicted, own.tolist(), strict=True)]
+    return [
+        None if class_id < 0 else value for class_id, value in zip(found.predicted, own.tolist(), strict=True)
+    ]
 
 
 def _own_columns(corpus: Corpus) -> dict[str, Sequence[Any]]:

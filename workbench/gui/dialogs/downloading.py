@@ -36,8 +36,8 @@ class DownloadDialog(WorkDialog):
         titles.setCurrentRow(0)
         self.resize(720, 440)
 
-    def _describe(self, place: int) -> None:
-        download = self._catalogue[place]
+    def _describe(self, index: int) -> None:
+        download = self._catalogue[index]
         cached = downloads.is_cached(download)
         hosts = ", ".join(dict.fromkeys(str(urlsplit(remote.url).hostname) for remote in download.files))
         source = "Already on this computer." if cached else f"Download: {download.size}, from {hosts}."

@@ -186,11 +186,11 @@ class PasteDialog(_PreviewDialog):
         self._offer = offer
         self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
         self._typing.timeout.connect(self.read)
-        editor.textChanged.connect(self._typed)
+        editor.textChanged.connect(self._text_changed)
         editor.setFocus()
         self._typed()
 
-    def _typed(self) -> None:
+    def _text_changed(self) -> None:
         empty = self.editor.document().isEmpty()
         self.stop_work()
         self._offer.setVisible(empty)

@@ -33,20 +33,20 @@ def ask_save_path(parent: QWidget, title: str, stem: str, kinds: dict[str, str])
     """`kinds` maps each suffix, such as ".csv", to its name. A missing suffix is added."""
     filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
     first = next(iter(kinds))
-    typed, chosen = QFileDialog.getSaveFileName(
+    entered, chosen = QFileDialog.getSaveFileName(
         parent, title, str(_folder() / f"{stem}{first}"), ";;".join(filters)
     )
-    if not typed:
+    if not entered:
         return None
-    _remember_folder(typed)
-    if Path(typed).suffix.lower() in kinds:
-        return Path(typed)
+    _remember_folder(entered)
+    if Path(entered).suffix.lower() in kinds:
+        return Path(entered)
     # The dialog asked about overwriting the name as typed, not this one.
     suffix = filters.get(chosen, first)
-    path, copy = Path(typed + suffix), 1
+    path, copy = Path(entered + suffix), 1
     while path.exists():
         copy += 1
-        path = Path(f"{typed} ({copy}){suffix}")
+        path = Path(f"{entered} ({copy}){suffix}")
     return path
 
 

@@ -57,8 +57,8 @@ class ReadingForm(QWidget):
                 choice.activated.connect(partial(self._choose, name))
                 self._boxes[name] = QWidget(self)
                 self._boxes[name].setLayout(column(label(caption, "muted"), choice, spacing=2))
-        for place in range(_PER_LINE):
-            self._grid.setColumnStretch(place, 3 if place < 2 else 2)
+        for index in range(_PER_LINE):
+            self._grid.setColumnStretch(index, 3 if index < 2 else 2)
 
     def show_options(self, options: ReadOptions, preview: Preview) -> None:
         against = {name: f"{name} against the rest" for name in preview.label_choices}
@@ -101,8 +101,8 @@ class ReadingForm(QWidget):
                 self._grid.addWidget(self._boxes[name], *divmod(shown, _PER_LINE))
                 shown += 1
 
-    def _choose(self, name: str, place: int) -> None:
-        value = self.choices[name].itemData(place)
+    def _choose(self, name: str, index: int) -> None:
+        value = self.choices[name].itemData(index)
         if value == _BROWSE:
             value = next(iter(ask_files(self, "Choose the key file")), None)
         self.changed.emit(name, value)

@@ -304,8 +304,8 @@ class AppState(QObject):
             return
         found = np.asarray(rows, dtype=np.int64)
         if source.ids is not self.corpus.ids:
-            place = {name: row for row, name in enumerate(self.corpus.ids)}
+            row_of = {name: row for row, name in enumerate(self.corpus.ids)}
             found = np.array(
-                [place[source.ids[row]] for row in found if source.ids[row] in place], dtype=np.int64
+                [row_of[source.ids[row]] for row in found if source.ids[row] in row_of], dtype=np.int64
             )
         self.documents_wanted.emit(found, title)

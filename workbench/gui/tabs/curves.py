@@ -64,7 +64,9 @@ class CurvesTab(QWidget):
     def _list_runs(self) -> None:
         project = self.state.project
         records, pinned = (project.records, project.pinned) if project else ([], None)
-        ticked = self._runs.ticked() + [pinned] * (pinned is not self._pinned)
+        ticked = self._runs.ticked()
+        if pinned is not self._pinned:
+            ticked = [*ticked, pinned]
         self._pinned = pinned
         self._runs.fill(((f"run {each.number}: {each.title}", each) for each in reversed(records)), ticked)
         self._runs.setEnabled(len(records) > 1)

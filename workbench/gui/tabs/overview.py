@@ -82,9 +82,9 @@ class OverviewTab(QWidget):
         grid.addWidget(self.point, 1, 0)
         grid.addWidget(self.boundary, 1, 1)
         grid.addWidget(self.weights, 2, 0, 1, 2)
-        for stretch, place in ((8, 1), (5, 2)):
-            grid.setRowStretch(place, stretch)
-            grid.setColumnStretch(place - 1, 1)
+        for stretch, index in ((8, 1), (5, 2)):
+            grid.setRowStretch(index, stretch)
+            grid.setColumnStretch(index - 1, 1)
 
     def _pinned(self) -> list[Record]:
         pinned, run = self.state.project and self.state.project.pinned, self.state.run

@@ -92,7 +92,7 @@ class LivePrediction(QWidget):
         self._show_nothing(waiting)
         if model is None:
             return
-        self._places = {name: place for place, name in enumerate(classes or model.classes)}
+        self._places = {name: class_id for class_id, name in enumerate(classes or model.classes)}
         self.text.takes_target = model.has_targets
         hint = " Click a word, or type it as [[word]], to make it the target." * self.text.takes_target
         self.text.setPlaceholderText(f"Type or paste a text.{hint}")
@@ -204,21 +204,23 @@ class LivePrediction(QWidget):
         shares = None if scale is None else softmax(evidence.scores[None] * scale)[0]
 
         def line(number: int) -> Row:
-            place = order[number]
-            name, score = evidence.task.classes[place], evidence.scores[place]
+            class_id = order[number]
+            name, score = evidence.task.classes[class_id], evidence.scores[class_id]
             colour = self._colour(name)
             share = (
-                Value("…", 0) if shares is None else Value(_chance(shares[place]), 0, colour, shares[place])
+                Value("…", 0)
+                if shares is None
+                else Value(_chance(shares[class_id]), 0, colour, shares[class_id])
             )
             return Value(name, colour=colour, bold=name == evidence.label), share, signed(score)
 
         self.classes.fill(("class", "probability", "score"), len(order), line)
 
     def _show_features(self, evidence: Evidence) -> None:
-        found, places = evidence.explanation, np.argsort(-evidence.scores, kind="stable").tolist()
+        found, class_ids = evidence.explanation, np.argsort(-evidence.scores, kind="stable").tolist()
         order = np.argsort(-np.abs(evidence.weights), kind="stable")
         most = np.abs(found.contributions[np.isfinite(found.contributions)]).max(initial=1e-12)
-        colours = [self._colour(found.classes[place]) for place in places]
+        colours = [self._colour(found.classes[class_id]) for class_id in class_ids]
 
         def line(number: int) -> Row:
             if number < 2:
@@ -226,17 +228,17 @@ class LivePrediction(QWidget):
                 return (
                     Value(name, bold=not number),
                     Value("", 0),
-                    *(signed(sums[place]) for place in places),
+                    *(signed(sums[class_id]) for class_id in class_ids),
                 )
             at = order[number - 2]
-            parts = zip(found.contributions[at, places].tolist(), colours, strict=True)
+            parts = zip(found.contributions[at, class_ids].tolist(), colours, strict=True)
             cells = (
                 Value(signed(part).text, part, colour, min(max(part / most, 0), 1)) for part, colour in parts
             )
             return found.features[at], Value(f"{found.values[at]:.3g}", 0), *cells
 
-        header = ("feature", "value", *(found.classes[place] for place in places))
-        self.features.fill(header, len(order) + 2, line, stretch=(0,) if len(places) <= 3 else ())
+        header = ("feature", "value", *(found.classes[class_id] for class_id in class_ids))
+        self.features.fill(header, len(order) + 2, line, stretch=(0,) if len(class_ids) <= 3 else ())
         assert self._model is not None
         how = "value × weight" if self._model.recipe.learner.linear else "its share of the score"
         self._sum_note.setText(

@@ -104,9 +104,12 @@ class ShadingKey(QLabel):
             f'<span style="color: {colour}">■</span>&nbsp;for {html.escape(one_line(name, 32))}'
             for name, colour in reversed(_colours(evidence, colour_of).items())
         ]
-        parts += ["<i>dotted:&nbsp;unknown&nbsp;word</i>"] * bool(evidence.unknown)
-        parts += ["<b>target</b>"] * bool(evidence.target)
-        parts += [f"first {SHADED_CHARACTERS:,} characters"] * (len(evidence.text) > SHADED_CHARACTERS)
+        if evidence.unknown:
+            parts.append("<i>dotted:&nbsp;unknown&nbsp;word</i>")
+        if evidence.target:
+            parts.append("<b>target</b>")
+        if len(evidence.text) > SHADED_CHARACTERS:
+            parts.append(f"first {SHADED_CHARACTERS:,} characters")
         self.say_html(" &nbsp; ".join(parts))
 
     def say(self, text: str) -> None:

@@ -34,7 +34,7 @@ class LabelBox(Choice):
         self._choice = ""
         self._once = QTimer(self, singleShot=True, interval=0)
         self._once.timeout.connect(lambda: self.chosen.emit(self._choice))
-        self.activated.connect(lambda place: self._choose(self.itemData(place)))
+        self.activated.connect(lambda index: self._choose(self.itemData(index)))
 
     def _choose(self, name: str) -> None:
         if line := self.lineEdit():
@@ -52,17 +52,17 @@ class LabelBox(Choice):
 
     def value(self) -> str:
         """What is shown, spelt as the class that it names, if there is one."""
-        typed = self.currentText().strip()
-        place = self.findText(typed)
-        place = place if place >= 0 else self.findText(typed, Qt.MatchFlag.MatchFixedString)
-        return self.itemData(place) if place >= 0 else typed
+        entered = self.currentText().strip()
+        index = self.findText(entered)
+        index = index if index >= 0 else self.findText(entered, Qt.MatchFlag.MatchFixedString)
+        return self.itemData(index) if index >= 0 else entered
 
     def offer(self, classes: Sequence[str], shown: str, hint: str = "no label") -> None:
         if classes != self._classes:
             self._classes = classes
             self.clear()
-            for place, name in enumerate(classes):
-                self.addItem(swatch(place), name, name)
+            for index, name in enumerate(classes):
+                self.addItem(swatch(index), name, name)
             self.addItem("(no label)", "")
         self.setCurrentIndex(self.findData(shown) if shown else -1)
         self.setEditText(shown)

@@ -30,13 +30,13 @@ def with_controls(said: object) -> str:
 
 
 def _as_control(mention: Mention) -> str:
-    option, value, lead = mention
+    option, value, prefix = mention
     if option.endswith("_column"):
-        return f"{_GIVING_A_ROLE.get(lead, lead)} the role “{option.removesuffix('_column')}”".strip()
+        return f"{_GIVING_A_ROLE.get(prefix, prefix)} the role “{option.removesuffix('_column')}”".strip()
     caption = CONTROLS.get(option, option.replace("_", " ").capitalize())
-    if lead in ("a", "another"):
-        return f"{lead} {'word' if option == 'target' else caption.lower()}"
-    verb = {"give": "set", "Give": "Set"}.get(lead, lead)
+    if prefix in ("a", "another"):
+        return f"{prefix} {'word' if option == 'target' else caption.lower()}"
+    verb = {"give": "set", "Give": "Set"}.get(prefix, prefix)
     return f"{verb} “{caption}”{value and f' to {value}'}".strip()
 
 

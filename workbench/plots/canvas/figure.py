@@ -111,9 +111,9 @@ class Figure(pg.GraphicsView):
             self.draw()
             self.setAccessibleName(self.title())
             self.setAccessibleDescription(self.caption())
-        for place, plot in list(self._plots.items()):
+        for position, plot in list(self._plots.items()):
             if not plot.isVisible():
-                self.body.removeItem(self._plots.pop(place))
+                self.body.removeItem(self._plots.pop(position))
         self.drawn.emit()
 
     def copy(self, parent: QWidget) -> "Figure":

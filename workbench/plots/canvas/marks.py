@@ -54,14 +54,14 @@ class Legend(pg.GraphicsWidget):
         metrics = QFontMetricsF(self.font())
         line, x, row = metrics.height() + 2, 0.0, 0
         self._placed, widest = [], width / (2 if most_rows > 1 else 4)
-        for place, key in enumerate(self.keys):
+        for index, key in enumerate(self.keys):
             wide = _swatch(key) + min(metrics.horizontalAdvance(one_line(key.label)), max(widest, 60))
             if x and x + wide > width and row + 1 < most_rows:
                 x, row = 0, row + 1
-            reserve = 60 * (row + 1 == most_rows and place + 1 < len(self.keys))
+            reserve = 60 * (row + 1 == most_rows and index + 1 < len(self.keys))
             if x and x + wide > width - reserve:
                 self._placed.append(
-                    (None, f"+{len(self.keys) - place} more", QRectF(x, row * line, 70, line))
+                    (None, f"+{len(self.keys) - index} more", QRectF(x, row * line, 70, line))
                 )
                 break
             self._placed.append((key, key.label, QRectF(x, row * line, wide, line)))

@@ -54,16 +54,16 @@ def _luminance(channels: tuple[float, float, float]) -> float:
 
 
 @cache
-def class_colour(place: int) -> str:
-    """The colour of a class by its place in `corpus.classes`: Okabe-Ito, then hues a golden angle apart."""
-    if place < len(_OKABE_ITO):
-        return _OKABE_ITO[place]
-    hue, wanted = (0.75 + (place - 8) * 0.381966) % 1, _LUMINANCES[place % 3]
+def class_colour(class_id: int) -> str:
+    """The colour of a class by its index in `corpus.classes`: Okabe-Ito, then hues a golden angle apart."""
+    if class_id < len(_OKABE_ITO):
+        return _OKABE_ITO[class_id]
+    hue, wanted = (0.75 + (class_id - 8) * 0.381966) % 1, _LUMINANCES[class_id % 3]
     shades = (colorsys.hls_to_rgb(hue, lightness / 50, 0.55) for lightness in range(15, 42))
     channels = min(shades, key=lambda shade: abs(_luminance(shade) - wanted))
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
 
-def class_symbol(place: int) -> str:
+def class_symbol(class_id: int) -> str:
     """The pyqtgraph marker that backs a class's colour."""
-    return _SYMBOLS[place % len(_SYMBOLS)]
+    return _SYMBOLS[class_id % len(_SYMBOLS)]

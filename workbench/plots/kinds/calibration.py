@@ -14,7 +14,7 @@ from workbench.plots.canvas.figure import Documents, Figure, Hit, Table
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.marks import Key
 from workbench.plots.canvas.style import class_colour
-from workbench.plots.kinds.class_choice import chosen_places
+from workbench.plots.kinds.class_choice import chosen_class_ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,18 +22,18 @@ class CalibrationData:
     reliability: Reliability
     rows: Rows
     scored_on: str
-    # The class whose probability is judged, with its place; None for each document's predicted class.
+    # The class whose probability is judged, with its id; None for each document's predicted class.
     subject: tuple[str, int] | None
 
 
 def calibration_data(run: Run, choices: Choices, progress: Progress) -> CalibrationData:
     """The first named class; else the second of two, or whichever is predicted."""
     evaluation, classes = scored(run, task_of(run, choices)), run.corpus.classes
-    place = next(iter(chosen_places(run.corpus, choices).tolist()), 1 if len(classes) == 2 else None)
-    places = evaluation.before_vote if place is None else np.full(len(evaluation), place)
-    claimed = held_out_probabilities(run, evaluation, progress)[np.arange(len(evaluation)), places]
-    subject = None if place is None else (classes[place], place)
-    reliability = Reliability.of(claimed, evaluation.is_right(places))
+    class_id = next(iter(chosen_class_ids(run.corpus, choices).tolist()), 1 if len(classes) == 2 else None)
+    class_ids = evaluation.before_vote if class_id is None else np.full(len(evaluation), class_id)
+    claimed = held_out_probabilities(run, evaluation, progress)[np.arange(len(evaluation)), class_ids]
+    subject = None if class_id is None else (classes[class_id], class_id)
+    reliability = Reliability.of(claimed, evaluation.is_right(class_ids))
     return CalibrationData(reliability, evaluation.rows, run.split.scored_on, subject)
 
 

@@ -8,8 +8,8 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.plots.canvas.choices import Choices
 
 
-def chosen_places(corpus: Corpus, choices: Choices) -> Array:
-    """Places in `corpus.classes`; empty when none was named."""
+def chosen_class_ids(corpus: Corpus, choices: Choices) -> Array:
+    """Indices in `corpus.classes`; empty when none was named."""
     for name in choices.classes:
         if name not in corpus.classes:
             raise WorkbenchError(f'There is no class "{name}". Choose from: {", ".join(corpus.classes)}.')

@@ -20,7 +20,7 @@ from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.marks import paint_text, tint
 from workbench.plots.canvas.style import class_colour
 from workbench.plots.canvas.text import one_line
-from workbench.plots.kinds.class_choice import chosen_places
+from workbench.plots.kinds.class_choice import chosen_class_ids
 
 _MOST_SHOWN = 30
 _ALWAYS_FIT = 8
@@ -44,7 +44,7 @@ class PickedCell:
 def confusion_data(run: Run, choices: Choices, progress: Progress) -> ConfusionData:
     evaluation = scored(run, task_of(run, choices))
     confusion = Confusion.of(evaluation)
-    named = np.flatnonzero(np.isin(confusion.class_ids, chosen_places(run.corpus, choices)))
+    named = np.flatnonzero(np.isin(confusion.class_ids, chosen_class_ids(run.corpus, choices)))
     ranked = named if len(named) else confusion.most_confused(_MOST_SHOWN)
     return ConfusionData(confusion, evaluation, run.split.scored_on, ranked)
 

@@ -18,7 +18,7 @@ from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.marks import Key
 from workbench.plots.canvas.style import class_colour, class_symbol
 from workbench.plots.canvas.text import number, one_line
-from workbench.plots.kinds.class_choice import chosen_places
+from workbench.plots.kinds.class_choice import chosen_class_ids
 
 _MOST_CURVES = 5
 _MOST_POINTS = 600
@@ -28,7 +28,7 @@ _MOST_POINTS = 600
 class Tradeoffs:
     evaluation: Evaluation
     scored_on: str
-    # By place in `corpus.classes`.
+    # By index in `corpus.classes`.
     sweeps: dict[int, Sweep]
     # Whether these are only the weakest of many classes.
     weakest: bool
@@ -37,14 +37,14 @@ class Tradeoffs:
 def tradeoffs(run: Run, choices: Choices, progress: Progress) -> Tradeoffs:
     """The named classes; else the rarer of two, or the weakest few of more."""
     evaluation = scored(run, task_of(run, choices))
-    scores, places = evaluation.by_class, chosen_places(run.corpus, choices)
+    scores, class_ids = evaluation.by_class, chosen_class_ids(run.corpus, choices)
     present = np.flatnonzero(scores.support)
-    weakest = not len(places) and len(present) > _MOST_CURVES
-    if not len(places) and len(present) == 2:
-        places = present[[int(scores.support[present[1]] <= scores.support[present[0]])]]
-    elif not len(places):
-        places = np.sort(present[np.argsort(scores.f1[present], kind="stable")[:_MOST_CURVES]])
-    sweeps = class_sweeps(evaluation, places)
+    weakest = not len(class_ids) and len(present) > _MOST_CURVES
+    if not len(class_ids) and len(present) == 2:
+        class_ids = present[[int(scores.support[present[1]] <= scores.support[present[0]])]]
+    elif not len(class_ids):
+        class_ids = np.sort(present[np.argsort(scores.f1[present], kind="stable")[:_MOST_CURVES]])
+    sweeps = class_sweeps(evaluation, class_ids)
     if not sweeps:
         raise WorkbenchError(
             "A curve needs held-out documents both in a class and outside it. Choose another, or k-fold."
@@ -71,26 +71,26 @@ class _TradeoffFigure(Figure):
     def draw(self) -> None:
         plot = self.axes(*(f"{title} (%)" for title in self.axis_titles))
         plot.setRange(xRange=(0, 100), yRange=(0, 100), padding=0.03)
-        keys = [self._draw_class(plot, place, sweep) for place, sweep in self.data.sweeps.items()]
+        keys = [self._draw_class(plot, class_id, sweep) for class_id, sweep in self.data.sweeps.items()]
         if ends := self.chance():
             self.line(plot, (0, 100), ends, self.theme.faint, 1, dashed=True)
             keys.append(Key("guessing", self.theme.faint, dashed=True))
         self.legend(keys)
 
-    def _draw_class(self, plot: Any, place: int, sweep: Sweep) -> Key:
+    def _draw_class(self, plot: Any, class_id: int, sweep: Sweep) -> Key:
         evaluation = self.data.evaluation
-        name, colour = evaluation.corpus.classes[place], class_colour(place)
+        name, colour = evaluation.corpus.classes[class_id], class_colour(class_id)
         x, y = (100 * each for each in self.coordinates(sweep))
         # Points are kept at even distances along the curve, so that its corners survive.
         along = np.concatenate([[0], np.cumsum(np.abs(np.diff(x)) + np.abs(np.diff(y)))])
         kept = np.unique(along.searchsorted(np.linspace(0, along[-1], _MOST_POINTS)))
         kept = np.arange(len(x)) if len(x) <= _MOST_POINTS else kept
         self.line(plot, x[kept], y[kept], colour)
-        flagged, own = evaluation.predicted == place, evaluation.truth == place
+        flagged, own = evaluation.predicted == class_id, evaluation.truth == class_id
         hits, alarms = int((flagged & own).sum()), int((flagged & ~own).sum())
         now = Sweep(np.zeros(2), np.array([hits, sweep.positives]), np.array([alarms, sweep.negatives]))
         at = [100 * each[:1] for each in self.coordinates(now)]
-        self.markers(plot, at[0], at[1], colour, class_symbol(place), 11)
+        self.markers(plot, at[0], at[1], colour, class_symbol(class_id), 11)
 
         def words(hits: int, alarms: int) -> str:
             return f"finds {hits:,} of {sweep.positives:,}, with {alarms:,} false alarms"
@@ -106,7 +106,7 @@ class _TradeoffFigure(Figure):
             return Hit(f"{name}\nabove {threshold}, {words(sweep.hits[cut], sweep.false_alarms[cut])}")
 
         self.hover_points(plot, x[kept], y[kept], describe)
-        return Key(f"{one_line(name, 18)} {self.summary(sweep)}", colour, class_symbol(place))
+        return Key(f"{one_line(name, 18)} {self.summary(sweep)}", colour, class_symbol(class_id))
 
     def caption(self) -> str:
         which = f", for the {len(self.data.sweeps)} classes with the lowest F1" if self.data.weakest else ""
@@ -117,8 +117,8 @@ class _TradeoffFigure(Figure):
 
     def table(self) -> Table:
         rows = (
-            (self.data.evaluation.corpus.classes[place], *numbers)
-            for place, sweep in self.data.sweeps.items()
+            (self.data.evaluation.corpus.classes[class_id], *numbers)
+            for class_id, sweep in self.data.sweeps.items()
             for numbers in np.column_stack([sweep.thresholds, *self.coordinates(sweep)]).tolist()
         )
         return ("class", "threshold", *self.axis_titles), rows

@@ -32,7 +32,7 @@ HEADING = 1.2
 @dataclass(frozen=True)
 class ClassBars:
     label: str
-    # Its place in the corpus's classes, which gives its colour.
+    # Its index in the corpus's classes, which gives its colour.
     place: int
     weights: Sequence[Weight]
 

@@ -156,8 +156,8 @@ def _paint_page(painter: QPainter, figure: Figure, size: QSize, page: Page, pen_
         painter.setFont(small)
         lines = _wrapped(figure.caption(), small, room.width() - 2, int(room.height() / 3 / LINE))
         room.setBottom(room.bottom() - LINE * len(lines) - 4 * bool(lines))
-        for place, line in enumerate(lines):
-            box = QRectF(room.left() + 2, room.bottom() + 4 + LINE * place, room.width() - 2, LINE)
+        for index, line in enumerate(lines):
+            box = QRectF(room.left() + 2, room.bottom() + 4 + LINE * index, room.width() - 2, LINE)
             paint_text(painter, box, line, theme.muted)
     with _twin(figure, type(figure)(theme, pen_scale=pen_scale), font, room.size().toSize()) as twin:
         _paint_scene(painter, twin, room)

@@ -44,7 +44,7 @@ def report_facts(
         "corpus": corpus,
         "scored": scored,
         "task": task,
-        "colours": {name: class_colour(place) for place, name in enumerate(corpus.classes)},
+        "colours": {name: class_colour(index) for index, name in enumerate(corpus.classes)},
         "health": health(corpus, visible, progress.part(0, 0.3)),
         "class_sizes": np.bincount(corpus.y[shown], minlength=len(corpus.classes)),
         "edits": _edits(project, run),
@@ -117,8 +117,8 @@ def _errors(scored: Evaluation) -> list[dict[str, Any]]:
     """Evenly spaced from the most confident error to the least, so that they are a fair sample."""
     corpus, wrong = scored.corpus, cell_members(scored, None)
     found = []
-    for place in wrong[np.linspace(0, len(wrong) - 1, min(len(wrong), MOST_ERRORS)).astype(int)].tolist():
-        row = int(scored.rows[place])
+    for index in wrong[np.linspace(0, len(wrong) - 1, min(len(wrong), MOST_ERRORS)).astype(int)].tolist():
+        row = int(scored.rows[index])
         text, (start, end) = corpus.texts[row], corpus.target(row) or (0, 0)
         if not corpus.has_text:
             text = "; ".join(f"{name} = {cells[row]}" for name, cells in corpus.columns.items())
@@ -127,11 +127,11 @@ def _errors(scored: Evaluation) -> list[dict[str, Any]]:
         found.append(
             {
                 "id": corpus.ids[row],
-                "truth": corpus.classes[scored.truth[place]],
-                "predicted": (*corpus.classes, "")[scored.predicted[place]],
-                "before": "…" * bool(first) + text[first:start],
+                "truth": corpus.classes[scored.truth[index]],
+                "predicted": (*corpus.classes, "")[scored.predicted[index]],
+                "before": ("…" if first else "") + text[first:start],
                 "target": text[start:end],
-                "after": text[end:last] + "…" * (last < len(text)),
+                "after": text[end:last] + ("…" if last < len(text) else ""),
             }
         )
     return found

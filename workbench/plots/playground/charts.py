@@ -28,9 +28,9 @@ def _subject(training: Training) -> str:
 def history_at(training: Training, step: int, progress: Progress) -> Chart:
     if training.by_example:
         return _mistakes(training, step)
-    places = np.unique(np.linspace(0, len(training.steps) - 1, _MOST_SCORED).round().astype(int))
-    epochs = np.array([training.steps[at].epoch for at in places], float)
-    series = _errors(epochs, np.array([training.errors(at) for at in places]))
+    indices = np.unique(np.linspace(0, len(training.steps) - 1, _MOST_SCORED).round().astype(int))
+    epochs = np.array([training.steps[at].epoch for at in indices], float)
+    series = _errors(epochs, np.array([training.errors(at) for at in indices]))
     rule = (training.steps[step].epoch, "now")
     panel = Panel(
         "epoch", "error (%)", series, log_x=epochs[-1] > 50, whole_x=True, rule=rule, y_limits=(0, 100)

@@ -22,11 +22,11 @@ def embed(encoder: Encoder, passages: Sequence[Passage], progress: Progress) -> 
     with contextlib.closing(_Store()) as store:
         width = len(store.vector(encoder, Passage("")))
         vectors = np.empty((len(passages), width), dtype=np.float32)
-        for place, passage in enumerate(passages):
+        for index, passage in enumerate(passages):
             progress.check()
-            if place % 16 == 0:
-                progress.update(f"Embedding {place + 1:,} of {len(passages):,}", place / len(passages))
-            vectors[place] = store.vector(encoder, passage)
+            if index % 16 == 0:
+                progress.update(f"Embedding {index + 1:,} of {len(passages):,}", index / len(passages))
+            vectors[index] = store.vector(encoder, passage)
     return vectors
 
 

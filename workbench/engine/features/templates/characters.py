@@ -62,18 +62,18 @@ class CharacterRuns(Template):
     def mentions(self, source: Source) -> Iterator[tuple[str, Span]]:
         text, lower = source.corpus.texts[0], source.wording.lower
         # Where each character of the spelt text starts and ends in the real one.
-        places: list[Span] = []
+        spans: list[Span] = []
         for word in re.finditer(r"\S+", text):
             start, end = word.span()
             size = len(normalise(word[0], lower))
-            places.append((start, start))
-            places += (
+            spans.append((start, start))
+            spans += (
                 [(at, at + 1) for at in range(start, end)] if size == end - start else [word.span()] * size
             )
-        places += [(places[-1][1],) * 2] if places else []
+        spans += [(spans[-1][1],) * 2] if spans else []
         runs, _ = self.runs([_spelt(text, lower)])
         for name, (first, after) in zip(runs.tolist(), character_spans(runs).tolist(), strict=True):
-            yield f"{self.prefix}:{name}", (places[first][0], places[after - 1][1])
+            yield f"{self.prefix}:{name}", (spans[first][0], spans[after - 1][1])
 
 
 def _spelt(text: str, lower: bool) -> str:

@@ -36,9 +36,9 @@ class _Bag(CountingTemplate):
         reach = self.reach(left < right)
         starts = np.column_stack([np.maximum(tokens.starts[rows], left - reach), right])
         ends = np.column_stack([left, np.minimum(tokens.ends[rows], right + reach)])
-        places, bounds = ranges(starts.ravel(), ends.ravel())
-        found = self.forms(source).ids[tokens.ids[places]]
-        return Occurrences(found, bounds[::2].copy(), lambda: (places, places + 1))
+        positions, bounds = ranges(starts.ravel(), ends.ravel())
+        found = self.forms(source).ids[tokens.ids[positions]]
+        return Occurrences(found, bounds[::2].copy(), lambda: (positions, positions + 1))
 
 
 @dataclass(frozen=True)

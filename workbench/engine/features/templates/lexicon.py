@@ -71,12 +71,12 @@ class Lexicon(CountingTemplate):
     def occurrences(self, source: Source, rows: slice) -> Occurrences:
         types, bounds = token_types(source, rows)
         forms = source.respelt(Wording(), Wording().apply)
-        distinct, places = np.unique(forms.ids[types], return_inverse=True)
-        words = np.array(forms.vocabulary.strings[distinct].tolist(), dtype=object)[places]
+        distinct, indices = np.unique(forms.ids[types], return_inverse=True)
+        words = np.array(forms.vocabulary.strings[distinct].tolist(), dtype=object)[indices]
         # An empty word between documents stops a phrase running on.
         gapped = bounds + np.arange(len(bounds))
         matches = list(self._matches(np.insert(words, bounds[1:], "").tolist()))
-        starts, ends = (np.array([match[place] for match in matches], dtype=np.int64) for place in (1, 2))
+        starts, ends = (np.array([match[index] for match in matches], dtype=np.int64) for index in (1, 2))
         names = Strings.of([name for name, _, _ in matches])
         return Occurrences(names, starts.searchsorted(gapped), lambda: (starts, ends))
 

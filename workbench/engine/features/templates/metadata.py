@@ -64,7 +64,7 @@ class Metadata(Template):
         names = (name.strip() for line in lines for name in ([line] if line in present else line.split(",")))
         return list(dict.fromkeys(filter(None, names)))
 
-    def _number_places(self, corpus: Corpus) -> list[int]:
+    def _numeric_columns(self, corpus: Corpus) -> list[int]:
         wanted = set(self._wanted(corpus))
         return [
             at for at, name in enumerate(corpus.numbers.names if corpus.numbers else ()) if name in wanted
@@ -78,7 +78,7 @@ class Metadata(Template):
             )
         if unknown := sorted(set(self._wanted(corpus)) - set(present)):
             return f'finds no field "{unknown[0]}": choose from {listed(present)}'
-        if self.products and (count := len(self._number_places(corpus))) > _MOST_MULTIPLIED:
+        if self.products and (count := len(self._numeric_columns(corpus))) > _MOST_MULTIPLIED:
             return f"cannot multiply {count:,} numbers in pairs: list at most {_MOST_MULTIPLIED} in fields"
         return None
 
@@ -111,14 +111,14 @@ class Metadata(Template):
         return [counter.block(), Block.of_numbers(self.prefix, *self._numbers(source))]
 
     def _numbers(self, source: Source) -> tuple[list[str], Matrix]:
-        corpus, places = source.corpus, self._number_places(source.corpus)
-        if corpus.numbers is None or not places:
+        corpus, columns = source.corpus, self._numeric_columns(source.corpus)
+        if corpus.numbers is None or not columns:
             return [], scipy_sparse().csr_matrix((len(corpus), 0))
         # In order of name, so that a file with its columns in another order gives the same products.
         given = corpus.numbers.names
-        places.sort(key=lambda at: (len(given[at]), given[at]))
-        plain = [" ".join(given[at].split()) or f"column {at + 1}" for at in places]
-        table = corpus.numbers.values[:, places].tocsr()
+        columns.sort(key=lambda at: (len(given[at]), given[at]))
+        plain = [" ".join(given[at].split()) or f"column {at + 1}" for at in columns]
+        table = corpus.numbers.values[:, columns].tocsr()
         table.sort_indices()
         names, tables = list(plain), [table]
         with np.errstate(over="ignore", invalid="ignore"):

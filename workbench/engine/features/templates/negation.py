@@ -36,10 +36,10 @@ class Negation(CountingTemplate):
         types, bounds = token_types(source, rows)
         roles = source.respelt(_role, each_line(_role))
         opens, closes = roles.ids[types] == roles.vocabulary.find(Strings.of(["opens", "closes"]))[:, None]
-        places = np.arange(len(types))
-        opened = np.maximum.accumulate(np.where(opens, places, -1))
-        closed = np.maximum.accumulate(np.where(closes, places, -1))
+        positions = np.arange(len(types))
+        opened = np.maximum.accumulate(np.where(opens, positions, -1))
+        closed = np.maximum.accumulate(np.where(closes, positions, -1))
         own_text = opened >= np.repeat(bounds[:-1], np.diff(bounds))
-        negated = own_text & (opened > closed) & ~opens & (places - opened <= self.window)
+        negated = own_text & (opened > closed) & ~opens & (positions - opened <= self.window)
         words = source.words(bag=True, punctuation=False).ids[types]
-        return Occurrences(np.where(negated, words, np.int32(-1)), bounds, lambda: (places, places + 1))
+        return Occurrences(np.where(negated, words, np.int32(-1)), bounds, lambda: (positions, positions + 1))

@@ -94,7 +94,7 @@ class Patterns(Template):
             _own_pattern(line)
 
     def _matches(self, source: Source, rows: slice) -> Iterator[tuple[str, Span]]:
-        """Names and places in the documents' texts, joined by line feeds."""
+        """Names and spans in the documents' texts, joined by line feeds."""
         texts = source.corpus.texts[rows]
         joined = "\n".join(texts)
         for name, expression in BUILT_IN.items() if self.built_in else ():

@@ -59,8 +59,8 @@ class Window:
         return [text[start:end] for text, (start, end) in zip(corpus.texts[self.rows], spans, strict=True)]
 
     def _target(self, forms: Forms) -> Strings:
-        places, bounds = ranges(self._left, self._right)
-        data, offsets = forms.vocabulary.strings.spell(forms.ids[self._tokens.ids[places]], " ")
+        positions, bounds = ranges(self._left, self._right)
+        data, offsets = forms.vocabulary.strings.spell(forms.ids[self._tokens.ids[positions]], " ")
         starts = offsets[bounds[:-1]]
         return Strings(data, starts, np.maximum(offsets[bounds[1:]] - 1, starts))
 

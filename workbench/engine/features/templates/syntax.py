@@ -11,7 +11,7 @@ from workbench.engine.features.text.parser import REQUIREMENTS, Word, missing_pa
 
 
 def _parsed(document: Document) -> tuple[list[Word], int | None]:
-    """The words around the target, and its place among them."""
+    """The words around the target, and its position among them."""
     words = list(parses(document.source)[document.row])
     start, end = document.target or (0, 0)
     return words, next((at for at, word in enumerate(words) if word.end > start and word.start < end), None)
@@ -90,17 +90,17 @@ class Dependencies(_Syntax):
     follows_wording = False
 
     def features(self, document: Document) -> Iterator[Feature]:
-        words, place = _parsed(document)
-        if place is None:
+        words, position = _parsed(document)
+        if position is None:
             return
-        target, head = words[place], words[words[place].head]
+        target, head = words[position], words[words[position].head]
         yield Feature(f"is {target.relation}", (target.start, target.end))
-        if target.head != place:
+        if target.head != position:
             yield Feature(f"is {target.relation} of {head.lemma}", (head.start, head.end))
         for at, word in enumerate(words):
             span = (word.start, word.end)
-            if word.head == place and at != place and word.relation != "punct":
+            if word.head == position and at != position and word.relation != "punct":
                 yield Feature(f"has {word.relation}", span)
                 yield Feature(f"{word.relation}={word.lemma}", span)
-            elif word.relation == "pobj" and words[word.head].head == place and word.head != place:
+            elif word.relation == "pobj" and words[word.head].head == position and word.head != position:
                 yield Feature(f"{words[word.head].lemma}={word.lemma}", span)

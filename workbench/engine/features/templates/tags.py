@@ -32,11 +32,11 @@ def _tags_around(window: Window, reach: int) -> dict[int, Strings]:
     found = []
     for row in range(window.rows.start, window.rows.stop):
         tags = _tags_of(source, row)
-        place = bisect_right(tags, (corpus.target(row) or (0, 0))[0], key=itemgetter(1))
+        position = bisect_right(tags, (corpus.target(row) or (0, 0))[0], key=itemgetter(1))
         found.append(
             [
                 BEFORE_TEXT if at < 0 else AFTER_TEXT if at >= len(tags) else tags[at][2]
-                for at in range(place - reach, place + reach + 1)
+                for at in range(position - reach, position + reach + 1)
             ]
         )
     return {at - reach: Strings.of(column) for at, column in enumerate(zip(*found, strict=True))}

@@ -19,8 +19,8 @@ def token_types(source: Source, rows: slice) -> tuple[Array, Array]:
     starts, ends = tokens.starts[rows], tokens.ends[rows]
     if np.array_equal(starts[1:], ends[:-1]):
         return tokens.ids[starts[0] : ends[-1]], np.append(starts, ends[-1]) - starts[0]
-    places, bounds = ranges(starts, ends)
-    return tokens.ids[places], bounds
+    positions, bounds = ranges(starts, ends)
+    return tokens.ids[positions], bounds
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ class _Phrases:
             self.at += 2 if self._at_time() else 1
 
     def noun_phrase(self) -> int | None:
-        """Pass over a noun phrase, if one starts here, and give the place of its head."""
+        """Pass over a noun phrase, if one starts here, and give the position of its head."""
         if self.peek() in english.PRONOUNS:
             self.at += 1
             return self.at - 1
@@ -125,9 +125,9 @@ def frame_by_rules(text: str, target: Span) -> Frame | None:
     found = [word for word in _WORD.finditer(text, end, end + _AFTER) if word[0] not in _QUOTES]
     words = [word[0].lower().replace("’", "'") for word in found]
     # A capital after "to" is a name, not a verb.
-    for place in range(1, len(words)):
-        if words[place - 1] == "to" and found[place][0].istitle() and _is_open(words[place]):
-            words[place] = found[place][0]
+    for position in range(1, len(words)):
+        if words[position - 1] == "to" and found[position][0].istitle() and _is_open(words[position]):
+            words[position] = found[position][0]
     after = _Phrases(words)
     after.skip_adverbs()
     if _is_passive(before, text[start:end].lower(), after.peek()):
@@ -171,20 +171,20 @@ def frame_from_parse(words: Sequence[Word], verb: int) -> Frame | None:
         return None
 
     def children(head: int) -> list[int]:
-        return [place for place, word in enumerate(words) if word.head == head and place != head]
+        return [position for position, word in enumerate(words) if word.head == head and position != head]
 
     relations = {words[child].relation for child in children(verb)}
     if "auxpass" in relations or (words[verb].tag == "VBN" and not relations & {"aux", "nsubj", "dobj"}):
         return Frame("passive")
     objects, head, other = 0, None, None
-    for child in (place for place in children(verb) if place > verb):
+    for child in (position for position in children(verb) if position > verb):
         word = words[child]
         if word.relation in ("dobj", "attr") or (word.relation == "dative" and word.tag not in ("IN", "TO")):
             objects, head = objects + 1, (word.start, word.end)
         elif other is None and word.relation in ("prep", "dative"):
             other = f"PP[{word.lemma}]"
         elif other is None and word.relation in ("xcomp", "advcl", "ccomp"):
-            if any(words[place].tag == "TO" for place in children(child)):
+            if any(words[position].tag == "TO" for position in children(child)):
                 other = "VP[to]"
             elif word.relation == "ccomp":
                 other = "S"

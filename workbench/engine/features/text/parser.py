@@ -26,7 +26,7 @@ class Word(NamedTuple):
     end: int
     tag: str
     relation: str
-    # A place among the same words. A sentence's root is its own head.
+    # A position among the same words. A sentence's root is its own head.
     head: int
     lemma: str
 
@@ -95,15 +95,15 @@ def _passage(text: str, start: int, end: int) -> tuple[str, int]:
 
 def _words(document: Any, offset: int) -> list[Word]:
     tokens = [token for token in document if not token.is_space]
-    places = {token.i: place for place, token in enumerate(tokens)}
+    positions = {token.i: position for position, token in enumerate(tokens)}
     return [
         Word(
             offset + token.idx,
             offset + token.idx + len(token),
             token.tag_,
             token.dep_,
-            places.get(token.head.i, place),
+            positions.get(token.head.i, position),
             token.lemma_.lower(),
         )
-        for place, token in enumerate(tokens)
+        for position, token in enumerate(tokens)
     ]

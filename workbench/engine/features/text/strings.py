@@ -182,10 +182,10 @@ def _spell(
 ) -> None:  # fmt: skip
     """Fills in all the bounds, and as much of `data` as fits."""
     at = 0
-    for place in range(len(ids)):
-        bounds[place] = at
-        start = starts[ids[place]]
-        length = ends[ids[place]] - start
+    for index in range(len(ids)):
+        bounds[index] = at
+        start = starts[ids[index]]
+        length = ends[ids[index]] - start
         if at + length < len(wide) - 1 + (separator < 0):
             wide[at] = source[start]
             for step in range(8, length, 8):
@@ -225,8 +225,8 @@ def _look_up(
     for first in range(done, len(starts), _BATCH):
         last = first + _BATCH if first + _BATCH < len(starts) else len(starts)
         # Hashing a batch first lets its cache misses overlap.
-        for place in range(first, last):
-            start, end = starts[place], ends[place]
+        for index in range(first, last):
+            start, end = starts[index], ends[index]
             key = np.uint64(end - start) << np.uint64(56)
             if end - start < 8:
                 key |= _head(source, start, end - start)
@@ -234,17 +234,17 @@ def _look_up(
                 for at in range(start, end - 8, 8):
                     key = _mix(key ^ source[at])
                 key = _mix(_mix(key) ^ source[end - 8]) | np.uint64(1 << 63)
-            batch[place - first] = key
+            batch[index - first] = key
             # A slot is as wide as three numbers.
             prefetch(ids, 3 * _slot(key, slots))
         if size > _OUTGROWS_CACHE:
-            for place in range(last - first):
-                prefetch(bounds, ids[_slot(batch[place], slots)])
-            for place in range(last - first):
-                prefetch(text, bounds[ids[_slot(batch[place], slots)]])
-        for place in range(first, last):
-            key, start = batch[place - first], starts[place]
-            length = ends[place] - start
+            for index in range(last - first):
+                prefetch(bounds, ids[_slot(batch[index], slots)])
+            for index in range(last - first):
+                prefetch(text, bounds[ids[_slot(batch[index], slots)]])
+        for index in range(first, last):
+            key, start = batch[index - first], starts[index]
+            length = ends[index] - start
             slot, number = _slot(key, slots), -1
             while keys[slot] != 0:
                 if keys[slot] == key:
@@ -263,13 +263,13 @@ def _look_up(
             if number < 0 and adding and length > 0:
                 at = bounds[size]
                 if size + 1 == len(bounds) or at + length >= len(stored):
-                    return place, size
+                    return index, size
                 for step in range(0, length, 8):
                     stored[at + step] = source[start + step]
                 keys[slot], ids[slot], number = key, size, size
                 size += 1
                 bounds[size] = at + length
-            found[place] = number
+            found[index] = number
     return len(starts), size
 
 

@@ -60,16 +60,16 @@ def pieces_of(text: str, target: Span | None) -> list[str]:
 def read_tokens(corpus: Corpus, chunks: Iterator[slice]) -> Tokens:
     types = Vocabulary()
     ids = GrowableArray(np.int32)
-    places = np.empty((4, len(corpus)), dtype=np.int64)
+    offsets = np.empty((4, len(corpus)), dtype=np.int64)
     for rows in chunks:
         if corpus.targets is None:
             tokens, bounds, _ = tokenise(list(corpus.texts[rows]))
-            places[0, rows], places[1:, rows] = bounds[:-1], bounds[1:]
+            offsets[0, rows], offsets[1:, rows] = bounds[:-1], bounds[1:]
         else:
-            tokens, places[:, rows] = _with_targets(corpus, rows)
-        places[:, rows] += ids.size
+            tokens, offsets[:, rows] = _with_targets(corpus, rows)
+        offsets[:, rows] += ids.size
         ids.extend(types.add(tokens))
-    return Tokens(types.strings.compact(), ids.finish(), *places)
+    return Tokens(types.strings.compact(), ids.finish(), *offsets)
 
 
 def _with_targets(corpus: Corpus, rows: slice) -> tuple[Strings, Array]:

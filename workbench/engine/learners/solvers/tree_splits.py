@@ -31,14 +31,14 @@ class Split:
 
 
 @kernel
-def _file_by_column(X: Sparse, first: int, last: int, places: Array, cells: Cells) -> None:
+def _file_by_column(X: Sparse, first: int, last: int, positions: Array, cells: Cells) -> None:
     starts, columns, values = X
     for row in range(first, last):
         for at in range(starts[row], starts[row + 1]):
             if values[at] != 0:
-                place = places[columns[at]]
-                cells[0][place], cells[1][place], cells[2][place] = columns[at], row, values[at]
-                places[columns[at]] += 1
+                position = positions[columns[at]]
+                cells[0][position], cells[1][position], cells[2][position] = columns[at], row, values[at]
+                positions[columns[at]] += 1
 
 
 def _whole_columns(cells: Cells, length: int, progress: Progress) -> Iterator[Cells]:
@@ -59,7 +59,7 @@ def sorted_cells(X: Matrix, progress: Progress) -> Cells:
     for part in slices(X, 32, progress):
         some = row_range(X, part)
         sizes += np.bincount(some.indices[some.data != 0], minlength=len(sizes))
-    count, places = sizes.sum(), np.cumsum(sizes) - sizes
+    count, positions = sizes.sum(), np.cumsum(sizes) - sizes
     cells = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.float32)
     # Filing scatters over all this new memory at once, and claiming it would take too long to cancel.
     for start in range(0, count, _SCAN_CELLS):
@@ -67,7 +67,7 @@ def sorted_cells(X: Matrix, progress: Progress) -> Cells:
         for array in stretch(cells, start, start + _SCAN_CELLS):
             array[:] = 0
     for part in slices(X, 32, progress):
-        _file_by_column(sparse(X), part.start, part.stop, places, cells)
+        _file_by_column(sparse(X), part.start, part.stop, positions, cells)
     for columns, rows, values in _whole_columns(cells, _SORT_CELLS, progress):
         if values.min() < values.max():
             # A float's bits, with a negative one's flipped, sort as the float does. lexsort is slower.

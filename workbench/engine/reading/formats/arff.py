@@ -97,14 +97,16 @@ def _read(source: Source) -> Table:
     chosen = {label, session.options.label_column, *session.options.roles}
     # A bag of words has too many columns to hold as cells.
     wide = [column for column in numeric if names[column] not in chosen] if len(numeric) > 200 else []
-    places = {column: place for place, column in enumerate(wide)}
-    narrow = [column for column in range(len(names)) if column not in places]
+    index_of = {column: index for index, column in enumerate(wide)}
+    narrow = [column for column in range(len(names)) if column not in index_of]
     records, matrix = [], SparseRows()
     for number, line in lines:
         try:
             row = _row(line, len(names))
             values = {
-                places[column]: float(cell or math.nan) for column, cell in row.items() if column in places
+                index_of[column]: float(cell or math.nan)
+                for column, cell in row.items()
+                if column in index_of
             }
         except ValueError:
             session.skip_row(

@@ -112,11 +112,11 @@ def _read(source: Source) -> Corpus:
     for number, sentence in enumerate(_sentences(source, ud, width), 1):
         text, group, start = " ".join(cells[word] for cells in sentence), str(number), 0
         tagged = []
-        for place, cells in enumerate(sentence, 1):
+        for position, cells in enumerate(sentence, 1):
             end = start + len(cells[word])
             targets.append((start, end))
             labels.append(() if label == word or (ud and cells[label] == "_") else (cells[label],))
-            ids.append(f"{number}.{place}")
+            ids.append(f"{number}.{position}")
             if tag:
                 tagged.append((start, end, cells[tag]))
             start = end + 1

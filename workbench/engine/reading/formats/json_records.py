@@ -26,7 +26,7 @@ _EXAMPLES = {"patterns", "examples", "utterances", "texts"}
 _DEEPEST_KEY = 4
 _MOST_KEYS = 5_000
 
-# A value with its line, or with its place in a list.
+# A value with its line, or with its index in a list.
 Numbered = tuple[int, Any]
 
 
@@ -68,7 +68,7 @@ def table_of(values: Iterable[Numbered], source: Source, noun: str = "line") -> 
     session, arrays = source.session, []
     names: list[str] = []
     records: list[Record] = []
-    places: dict[str, int] = {}
+    index_of: dict[str, int] = {}
     folded: dict[str, int] = {}
     for number, value in checked(_examples_apart(values), session.progress):
         if isinstance(value, list):
@@ -84,13 +84,15 @@ def table_of(values: Iterable[Numbered], source: Source, noun: str = "line") -> 
             continue
         cells: dict[int, str] = {}
         for key, cell in _flattened(record):
-            if key not in places:
+            if key not in index_of:
                 # "Label" in one row is "label" in another, unless a row has both.
                 name = tidy(_cell(key)) or "unnamed"
                 same = folded.get(name.casefold())
-                places[key] = folded[name.casefold()] = len(names) if same is None or same in cells else same
-                names += [name] if places[key] == len(names) else []
-            cells[places[key]] = cell
+                index_of[key] = folded[name.casefold()] = (
+                    len(names) if same is None or same in cells else same
+                )
+                names += [name] if index_of[key] == len(names) else []
+            cells[index_of[key]] = cell
         if len(names) > _MOST_KEYS:
             raise WorkbenchError(
                 f"{source.name} has over {_MOST_KEYS:,} different keys. Give each row the same ones."

@@ -45,40 +45,40 @@ def _is_fasttext(source: Source) -> bool:
     ) > len(lines)
 
 
-def _label_place(source: Source) -> int | None:
+def _label_column(source: Source) -> int | None:
     """Which word of each line is its label: the first, or the second after MALLET's instance name."""
     rows = [line.split(None, 2) for line in source.filled_sample]
-    for place in (0, 1):
-        words = Counter(row[place] for row in rows if len(row) > place + 1)
+    for column in (0, 1):
+        words = Counter(row[column] for row in rows if len(row) > column + 1)
         total = words.total()
-        if total < 0.9 * len(rows) or (place and not all(re.search(r"[\d/_]", row[0]) for row in rows)):
+        if total < 0.9 * len(rows) or (column and not all(re.search(r"[\d/_]", row[0]) for row in rows)):
             continue
         coded = sum(
             count for word, count in words.items() if re.search(r"\w[:_]\w|^[-+]?\d+$|^[A-Z]{2,}$", word)
         )
         new = sum(count == 1 for count in words.values()) / total
         if words.keys() == {"+", "-"}:
-            return place
+            return column
         # Texts to be predicted may well start with a number or a shout.
         enough = source.session.labelled or (total >= 20 and len(words) <= total / 5)
         if coded == total and (
             (enough and new < 0.5) or all(re.match(r"[A-Z]+:[a-z]", word) for word in words)
         ):
-            return place
+            return column
         ordinary = sum(count for word, count in words.items() if _OPENING_WORD.fullmatch(word))
         sure = source.session.labelled or (total >= 20 and all(word.islower() for word in words))
         if sure and len(words) > 1 and new <= (0.1 if total > 20 else 0.4) and ordinary < 0.1 * total:
-            return place
+            return column
     return None
 
 
 def _read_labelled(source: Source) -> Corpus:
-    place = _label_place(source) or 0
-    source.session.assume(f"The label is the {('first', 'second')[place]} word of each line.")
+    column = _label_column(source) or 0
+    source.session.assume(f"The label is the {('first', 'second')[column]} word of each line.")
     rows = []
     for number, line in _numbered(source):
-        words = [*line.split(None, place + 1), "", ""]
-        rows.append((words[0] if place else str(number), (words[place].rstrip(":,"),), words[place + 1]))
+        words = [*line.split(None, column + 1), "", ""]
+        rows.append((words[0] if column else str(number), (words[column].rstrip(":,"),), words[column + 1]))
     return _corpus(source, rows)
 
 
@@ -99,7 +99,7 @@ FASTTEXT = Reader("fasttext", "fastText", _is_fasttext, _read_fasttext)
 LABELLED_LINES = Reader(
     "label-lines",
     "A label, then its text",
-    lambda source: _label_place(source) is not None,
+    lambda source: _label_column(source) is not None,
     _read_labelled,
 )
 PLAIN_LINES = Reader("lines", "One text on each line", lambda source: True, _read_plain)

@@ -46,12 +46,12 @@ def _recognises(source: Source) -> bool:
         return False
     delimiter = "\t" if "\t" in source.sample[0] else ","
     types, flags = (line.split(delimiter) for line in source.sample[1:3])
-    typed = [
+    declared = [
         kind.strip() in _TYPES or (" " in kind and source.suffix == ".tab") for kind in types if kind.strip()
     ]
     words = [word for flag in flags for word in flag.split()]
     flagged = all(word in _FLAGS or "=" in word for word in words)
-    return len(typed) > 1 and all(typed) and flagged and (source.suffix == ".tab" or "class" in words)
+    return len(declared) > 1 and all(declared) and flagged and (source.suffix == ".tab" or "class" in words)
 
 
 ORANGE = Reader("orange", "Orange tab file", _recognises, _read)

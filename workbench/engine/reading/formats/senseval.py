@@ -45,8 +45,8 @@ def _context(markup: str, known_tags: dict[str, str]) -> tuple[str, Span | None,
     head_done = False
     last_word = (0, 0)
     parts = _TAG.split(markup.replace("<![CDATA[", "").replace("]]>", ""))
-    for place in range(0, len(parts), 4):
-        between = parts[place]
+    for index in range(0, len(parts), 4):
+        between = parts[index]
         if between and (words := " ".join(_unescaped(between).split())):
             if length and (spaced or between[0].isspace()):
                 pieces.append(" ")
@@ -61,9 +61,9 @@ def _context(markup: str, known_tags: dict[str, str]) -> tuple[str, Span | None,
             spaced = between[-1].isspace()
         elif between:
             spaced = True
-        if place + 1 == len(parts):
+        if index + 1 == len(parts):
             break
-        closing, name, rest = parts[place + 1 : place + 4]
+        closing, name, rest = parts[index + 1 : index + 4]
         name = name.lower()
         if name == "head":
             in_head, head_done = not closing, head_done or (bool(closing) and target is not None)

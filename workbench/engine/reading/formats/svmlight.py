@@ -39,7 +39,7 @@ class SparseRows:
 def _read(source: Source) -> Corpus:
     rows, labels, ids, groups = SparseRows(), [], [], []
     # Only the indices that occur become columns, so a huge index costs nothing.
-    places: dict[int, int] = {}
+    index_of: dict[int, int] = {}
     for number, line in enumerate(source.lines(), 1):
         words = line.partition("#")[0].split()
         if not words:
@@ -52,17 +52,19 @@ def _read(source: Source) -> Corpus:
         except ValueError:
             source.session.skip_row(source.name, f"line {number}", "not a label and index:value pairs")
             continue
-        rows.append({places.setdefault(index, len(places)): value for index, value in row.items()})
-        if len(places) > limits.NUMERIC_COLUMNS:
+        rows.append({index_of.setdefault(index, len(index_of)): value for index, value in row.items()})
+        if len(index_of) > limits.NUMERIC_COLUMNS:
             raise WorkbenchError(
                 f"{source.name} has over the limit of {limits.NUMERIC_COLUMNS:,} columns. Select fewer."
             )
         labels.append(tuple(filter(None, label.split(","))))
         ids.append(str(number))
         groups.append(group)
-    found = rows.numbers([str(index) for index in places])
-    order = np.argsort(list(places))
-    numbers = Numbers(tuple(found.names[place] for place in order), found.values[:, order].sorted_indices())
+    found = rows.numbers([str(index) for index in index_of])
+    order = np.argsort(list(index_of))
+    numbers = Numbers(
+        tuple(found.names[position] for position in order), found.values[:, order].sorted_indices()
+    )
     return Corpus([""] * len(ids), labels, ids, groups=groups if any(groups) else None, numbers=numbers)
 
 

@@ -49,7 +49,7 @@ def _names_like(table: Table, like: Corpus) -> list[str]:
     known = set(map(spelling_key, set(like.columns[label]))) - {""}
     rows = [cells for _, cells in table.records[:PREVIEW_ROWS] if len(cells) >= len(names)]
     ends = {
-        place: sum(spelling_key(cells[place]) in known for cells in rows) for place in (0, len(names) - 1)
+        column: sum(spelling_key(cells[column]) in known for cells in rows) for column in (0, len(names) - 1)
     }
     best = max(ends, key=ends.__getitem__)
     if 2 * ends[best] >= len(rows) > 0 and known.isdisjoint(

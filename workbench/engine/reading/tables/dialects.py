@@ -119,10 +119,10 @@ class _Trial:
     @property
     def headed(self) -> bool:
         """Whether a row near the top is a header, judging by its names."""
-        for place, (_, cells) in enumerate(self.rows[:15]):
+        for index, (_, cells) in enumerate(self.rows[:15]):
             names = sum(map(is_usual_name, cells))
             terse = all(len(cell.split()) <= 4 for cell in cells)
-            if len(cells) > 1 and (names > 1 or (names and terse and not place and self.divided > 0.5)):
+            if len(cells) > 1 and (names > 1 or (names and terse and not index and self.divided > 0.5)):
                 return True
         return False
 

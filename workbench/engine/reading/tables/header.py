@@ -27,25 +27,25 @@ def make_table(
     filled = [record for record in checked(records, session.progress) if not is_blank(record[1])]
     if not filled:
         raise WorkbenchError(f"{name} is empty. Choose a file with a text and a label in each row.")
-    place = _header_place(name, filled, session)
-    line, cells = (0, []) if place is None else filled[place]
-    body = filled if place is None else filled[place + 1 :]
+    index = _header_index(name, filled, session)
+    line, cells = (0, []) if index is None else filled[index]
+    body = filled if index is None else filled[index + 1 :]
     session.settle(header=line)
     last_header = line
-    if place is not None and len(body) > 2 and is_qualtrics(body[1]):
+    if index is not None and len(body) > 2 and is_qualtrics(body[1]):
         last_header, body = body[1][0], body[2:]
         session.assume(f"Left out Qualtrics's two further header {noun}s.")
     if session.options.header is None:
-        session.assume("There is no header." if place is None else f"The header is in {noun} {line}.")
-    if place:
-        session.assume(f"Left out {counted(place, noun)} above the header.")
+        session.assume("There is no header." if index is None else f"The header is in {noun} {line}.")
+    if index:
+        session.assume(f"Left out {counted(index, noun)} above the header.")
     body = [record for record in body if record[1] != cells]
     names = [" ".join(tidy(cell).split()).removeprefix("# ") for cell in cells[: filled_width(cells)]]
     if names and body and _has_row_names(body, len(cells)):
         names.insert(0, "")
     names += [""] * (_width(body, len(names), delimiter) - len(names))
     titles = unique(title or unnamed(column) for column, title in enumerate(names))
-    table = Table(name, titles, [], has_header=place is not None, delimiter=delimiter, place_noun=noun)
+    table = Table(name, titles, [], has_header=index is not None, delimiter=delimiter, place_noun=noun)
     table.header_cells = cells
     first, last = last_header + 1 if line else filled[0][0], filled[-1][0]
     if len(names) == 1 and delimiter:
@@ -102,17 +102,17 @@ def _width(body: list[Record], named: int, delimiter: str | None) -> int:
     )
 
 
-def _header_place(name: str, rows: list[Record], session: Session) -> int | None:
+def _header_index(name: str, rows: list[Record], session: Session) -> int | None:
     given = session.options.header
     if given is not None and given is not True:
         if not given:
             return None
-        place = next((place for place, (line, _) in enumerate(rows) if line >= given), None)
-        if place is None:
+        index = next((index for index, (line, _) in enumerate(rows) if line >= given), None)
+        if index is None:
             raise WorkbenchError(
                 f"{name} ends before row {given}.", "Give {header} the number of an earlier one."
             )
-        return place
+        return index
     if len(rows) > 2 and is_qualtrics(rows[2]):
         return 0
     options = session.options
@@ -125,21 +125,21 @@ def _header_place(name: str, rows: list[Record], session: Session) -> int | None
     usual = Counter(sizes[len(sizes) // 2 :]).most_common(1)[0][0]
     # Titles and notes have fewer cells than the table below them.
     first = next(
-        (place for place, size in enumerate(sizes) if size >= min(usual, max(2, usual / 2 + 0.1))), 0
+        (index for index, size in enumerate(sizes) if size >= min(usual, max(2, usual / 2 + 0.1))), 0
     )
-    for place, (_, cells) in enumerate(rows[:_SEARCHED_ROWS]):
+    for index, (_, cells) in enumerate(rows[:_SEARCHED_ROWS]):
         named = [cell for cell in cells if is_usual_name(cell) or cell.strip().casefold() in known]
-        if len(named) >= 2 and _names_columns(cells, rows[place + 1 :]):
+        if len(named) >= 2 and _names_columns(cells, rows[index + 1 :]):
             apart = (
-                place <= first or rows[place][0] > rows[place - 1][0] + 1 or max(sizes[:place]) < sizes[place]
+                index <= first or rows[index][0] > rows[index - 1][0] + 1 or max(sizes[:index]) < sizes[index]
             )
-            if apart or (place <= 5 and len(named) == sizes[place]):
-                return place
-    for place in dict.fromkeys([0, first] if sizes[0] > 1 or usual == 1 else [first]):
-        if (place == first or sizes[place] >= usual - 1 or len(rows[place][1]) >= usual) and _is_header(
-            rows[place][1], rows[place + 1 :], known
+            if apart or (index <= 5 and len(named) == sizes[index]):
+                return index
+    for index in dict.fromkeys([0, first] if sizes[0] > 1 or usual == 1 else [first]):
+        if (index == first or sizes[index] >= usual - 1 or len(rows[index][1]) >= usual) and _is_header(
+            rows[index][1], rows[index + 1 :], known
         ):
-            return place
+            return index
     if sizes[0] == 1 and is_usual_name(rows[0][1][0]) and text_rank(rows[0][1][0]) < UNRANKED:
         return 0
     return first if given else None

@@ -38,8 +38,8 @@ class CompareTab(QWidget):
     def tuner(self) -> Tuner:
         return Tuner(self._state, self.two_runs.set_reference)
 
-    def _switch(self, place: int) -> None:
-        page = getattr(self, list(_PAGES)[place])
+    def _switch(self, index: int) -> None:
+        page = getattr(self, list(_PAGES)[index])
         if self._stack.indexOf(page) < 0:
             self._stack.addWidget(page)
         self._stack.setCurrentWidget(page)

@@ -45,7 +45,7 @@ class PointsCard(Card):
         self.axes = [Choice(f"{name} axis").shrinkable(4) for name in "xy"]
         for axis, choice in enumerate(self.axes):
             choice.activated.connect(partial(self._choose_column, axis))
-        self.brushes = [self._brush(place) for place in range(MOST_CLASSES)]
+        self.brushes = [self._brush(class_id) for class_id in range(MOST_CLASSES)]
         self.eraser = self._brush(None)
         self.held = QCheckBox("Add as held out")
         self.held.setToolTip(tip("The learner never sees a held-out point, which is only scored."))
@@ -65,8 +65,11 @@ class PointsCard(Card):
         state.points_changed.connect(self._show_edits)
         self._list_sources()
 
-    def _brush(self, place: int | None) -> QPushButton:
-        made = button(_ERASE * (place is None), lambda: self._state.set_brush(place, self._state.brush_held))
+    def _brush(self, class_id: int | None) -> QPushButton:
+        made = button(
+            _ERASE if class_id is None else "",
+            lambda: self._state.set_brush(class_id, self._state.brush_held),
+        )
         made.setCheckable(True)
         made.setStyleSheet("QPushButton { padding: 4px 6px; }")
         return made
@@ -75,7 +78,7 @@ class PointsCard(Card):
         corpus = self._state.app.corpus
         names = numeric_columns(corpus)[:_MOST_COLUMNS] if corpus else ()
         presets = [(preset.title, preset.name) for preset in PRESETS]
-        self.source.fill([*presets, *[("The open corpus in 2D", CORPUS)] * (corpus is not None)])
+        self.source.fill(presets if corpus is None else [*presets, ("The open corpus in 2D", CORPUS)])
         for choice in self.axes:
             choice.fill([("automatic", ""), *((name, name) for name in names)])
         self._show()
@@ -92,12 +95,12 @@ class PointsCard(Card):
         for choice, name in zip(self.axes, state.columns or ("", ""), strict=True):
             choice.setVisible(state.source == CORPUS and choice.count() > 2)
             choice.show_value(name)
-        for place, brush in enumerate(self.brushes):
-            brush.setHidden(place >= len(points.classes))
-            brush.setChecked(place == state.brush)
-            if place < len(points.classes):
-                brush.setIcon(_marker(*class_styles(points)[place]))
-                brush.setAccessibleName(f"Add points of {points.classes[place]}")
+        for class_id, brush in enumerate(self.brushes):
+            brush.setHidden(class_id >= len(points.classes))
+            brush.setChecked(class_id == state.brush)
+            if class_id < len(points.classes):
+                brush.setIcon(_marker(*class_styles(points)[class_id]))
+                brush.setAccessibleName(f"Add points of {points.classes[class_id]}")
                 brush.setToolTip(tip(brush.accessibleName()))
         self.eraser.setChecked(state.brush is None)
         self.held.setChecked(state.brush_held)
@@ -138,8 +141,8 @@ class LearnerCard(Card):
             lambda inputs: state.set_setup(side, replace(state.setups[side], degree=inputs.degree))
         )
         self._form: OptionForm | None = None
-        self._place = column()
-        self.body.addLayout(column(self.choice, self._inputs, self._place, spacing=4))
+        self._form_layout = column()
+        self.body.addLayout(column(self.choice, self._inputs, self._form_layout, spacing=4))
         state.choices_changed.connect(self._show)
         self._show()
 
@@ -151,9 +154,9 @@ class LearnerCard(Card):
         self.choice.show_value(setup.learner.name)
         self._inputs.show_owner(_Inputs(setup.degree))
         if self._form is None or type(self._form.owner) is not type(setup.learner):
-            clear(self._place)
+            clear(self._form_layout)
             self._form = OptionForm(setup.learner, live=True)
             self._form.changed.connect(self._adopt)
-            self._place.addWidget(self._form)
+            self._form_layout.addWidget(self._form)
         elif self._form.owner != setup.learner:
             self._form.show_owner(setup.learner)

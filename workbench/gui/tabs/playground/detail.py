@@ -19,18 +19,18 @@ _SLOW_PAUSE_MS, _QUICK_PAUSE_MS = 250, 90
 
 
 class Detail(PlotCard):
-    def __init__(self, state: PlaygroundState, place: int) -> None:
-        first = VIEWS[state.views[place]].figure
+    def __init__(self, state: PlaygroundState, index: int) -> None:
+        first = VIEWS[state.views[index]].figure
         super().__init__("", first(), compact=True)
-        self.setObjectName(f"playground-detail:{place}")
+        self.setObjectName(f"playground-detail:{index}")
         self.export_button.setAccessibleName("Export this plot")
-        self._state, self._place = state, place
+        self._state, self._index = state, index
         self._figures: dict[type[Figure], Figure] = {first: self.figure}
         self.figure.picked.connect(self._adopt_setup)
         self._shown: tuple[object, ...] = ()
         self.painter = Latest(state.app.jobs, "Drawing in the playground", self._say, self)
         self.choice = Choice("Plot", [(view.title, view.name) for view in VIEWS])
-        self.choice.currentIndexChanged.connect(lambda: state.set_view(place, self.choice.currentData()))
+        self.choice.currentIndexChanged.connect(lambda: state.set_view(index, self.choice.currentData()))
         self.heading.hide()
         self._header.insertWidget(0, self.choice)
         self._soon = QTimer(self, singleShot=True)
@@ -49,7 +49,7 @@ class Detail(PlotCard):
         self._shown = ()
 
     def _follow(self) -> None:
-        state, view = self._state, VIEWS[self._state.views[self._place]]
+        state, view = self._state, VIEWS[self._state.views[self._index]]
         training = state.trainings[0]
         wanted = (view, training, state.problems[0], state.step if view.stepwise else None)
         if not self.isVisible() or wanted == self._shown:
@@ -71,7 +71,7 @@ class Detail(PlotCard):
             self._soon.start(_QUICK_PAUSE_MS)
 
     def _compute(self) -> None:
-        state, view = self._state, VIEWS[self._state.views[self._place]]
+        state, view = self._state, VIEWS[self._state.views[self._index]]
         if training := state.trainings[0]:
             self.painter.request(partial(view.compute, training, training.clamp(state.step)), self._draw)
         else:

@@ -94,7 +94,7 @@ class PointEditor(QObject):
     def _inside(self, at: QPoint) -> bool:
         return self._figure.plots()[0].vb.sceneBoundingRect().contains(self._figure.mapToScene(at))
 
-    def _place(self, at: QPoint) -> tuple[float, float]:
+    def _coordinates(self, at: QPoint) -> tuple[float, float]:
         """The nearest x and y in the plot, to two decimals so that sums can be checked by hand."""
         view = self._figure.plots()[0].vb
         (left, right), (low, high) = view.viewRange()
@@ -109,11 +109,11 @@ class PointEditor(QObject):
                 state.edit(state.points.without(point))
         elif point is not None:
             self._dragged, self._moved = point, False
-        elif self._inside(at) and state.add_point(*self._place(at)):
+        elif self._inside(at) and state.add_point(*self._coordinates(at)):
             self._dragged, self._moved = len(state.points) - 1, True
 
     def _drag(self, at: QPoint) -> None:
         points = self._state.points
         if self._dragged is not None and self._dragged < len(points):
-            self._state.edit(points.moved(self._dragged, *self._place(at)), continuing=self._moved)
+            self._state.edit(points.moved(self._dragged, *self._coordinates(at)), continuing=self._moved)
             self._moved = True

@@ -69,10 +69,10 @@ class PlaygroundTab(QWidget):
         self._add_control(self.compare)
         yield
         self._add_canvas()
-        for place in (0, 1):
+        for index in (0, 1):
             yield
-            self.details.append(Detail(playground, place))
-            self._details.addWidget(self.details[place], 1)
+            self.details.append(Detail(playground, index))
+            self._details.addWidget(self.details[index], 1)
         yield
         playground.choices_changed.connect(self._arrange)
         self._arrange()

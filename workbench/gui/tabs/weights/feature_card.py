@@ -29,7 +29,7 @@ MOST_CLASSES_COUNTED = 4
 class _Uses:
     rows: Rows
     summary: str
-    # The class's place, then the text before, at and after the feature.
+    # The class's id, then the text before, at and after the feature.
     lines: list[tuple[int, str, str, str]]
 
 
@@ -43,7 +43,7 @@ def _find_uses(run: Run, task: str, feature: str, progress: Progress) -> _Uses:
         lines.append((int(corpus.y[at]), *around(corpus.texts[at] or f"Row {corpus.ids[at]}", span, 50)))
     sizes = np.bincount(corpus.y[rows] + 1, minlength=1)[1:]
     commonest = np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), MOST_CLASSES_COUNTED)]
-    counts = ", ".join(f"{corpus.classes[place]} {sizes[place]:,}" for place in commonest)
+    counts = ", ".join(f"{corpus.classes[class_id]} {sizes[class_id]:,}" for class_id in commonest)
     more = ", …" if np.count_nonzero(sizes) > MOST_CLASSES_COUNTED else "."
     return _Uses(rows, f"Unsealed documents with it: {len(rows):,}. {counts}{more if counts else ''}", lines)
 
@@ -97,10 +97,10 @@ class FeatureCard(RunView):
         spacing = cursor.blockFormat()
         spacing.setBottomMargin(6)
         cursor.setBlockFormat(spacing)
-        for place, before, use, after in found.lines:
+        for class_id, before, use, after in found.lines:
             tag = QTextCharFormat()
-            tag.setBackground(tint(class_colour(place) if place >= 0 else current().faint, 0.3))
-            name = run.corpus.classes[place] if place >= 0 else "unlabelled"
+            tag.setBackground(tint(class_colour(class_id) if class_id >= 0 else current().faint, 0.3))
+            name = run.corpus.classes[class_id] if class_id >= 0 else "unlabelled"
             for text, look in (
                 (f"\xa0{name}\xa0", tag),
                 (f" {before}", plain),
