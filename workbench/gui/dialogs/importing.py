@@ -188,7 +188,7 @@ class PasteDialog(_PreviewDialog):
         self._typing.timeout.connect(self.read)
         editor.textChanged.connect(self._text_changed)
         editor.setFocus()
-        self._typed()
+        self._text_changed()
 
     def _text_changed(self) -> None:
         empty = self.editor.document().isEmpty()
