@@ -16,8 +16,8 @@ pytestmark = pytest.mark.usefixtures("documents")
 def shown_rows(dialog):
     table = dialog.table
     return [
-        [table.item(line, place).text() for place in range(table.columnCount())]
-        for line in range(1, table.rowCount())
+        [table.cell(line, place).text for place in range(len(table.columns))]
+        for line in range(1, table.model().rowCount())
     ]
 
 

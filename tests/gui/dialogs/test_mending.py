@@ -1,10 +1,10 @@
 import csv
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog, QLabel
 
-from workbench.gui.dialogs.classes import KEEP, NAME
+from workbench.gui.dialogs.classes import CLASS, KEEP, NAME
 
 pytestmark = pytest.mark.usefixtures("documents")
 
@@ -17,6 +17,20 @@ def write(path, rows):
 
 def words_in(dialog):
     return " ".join(each.text() for each in dialog.findChildren(QLabel))
+
+
+def click_cell(qtbot, table, line, place, modifier=Qt.KeyboardModifier.NoModifier):
+    box = table.visualRect(table.model().index(line, place))
+    at = QPoint(box.left() + 10, box.center().y())
+    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, modifier, at)
+
+
+def rename(qtbot, table, line, name):
+    click_cell(qtbot, table, line, NAME)
+    box = table.indexWidget(table.currentIndex())
+    box.selectAll()
+    qtbot.keyClick(box, Qt.Key.Key_Delete)
+    qtbot.keyClicks(box, name)
 
 
 def test_classes_are_merged_renamed_and_dropped_as_one_edit(window, user, qtbot, tmp_path):
@@ -33,19 +47,15 @@ def test_classes_are_merged_renamed_and_dropped_as_one_edit(window, user, qtbot,
     table = dialog.table
     assert not dialog.accept_button.isEnabled()
     for line in (0, 1):
-        place = table.visualItemRect(dialog.cell(line, 1)).center()
-        qtbot.mouseClick(
-            table.viewport(), Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier, place
-        )
+        click_cell(qtbot, table, line, CLASS, Qt.KeyboardModifier.ControlModifier)
     qtbot.keyClicks(dialog.into, "ham")
     qtbot.keyClick(dialog.into, Qt.Key.Key_Return)
-    dialog.cell(2, KEEP).setCheckState(Qt.CheckState.Unchecked)
+    click_cell(qtbot, table, 2, KEEP)
+    assert table.cell(2, NAME).text == "(dropped)"
     for name in ("", "ham"):
-        dialog.cell(3, NAME).setText(name)
+        rename(qtbot, dialog.table, 3, name)
         assert not dialog.accept_button.isEnabled()
-    place = table.visualItemRect(dialog.cell(3, NAME)).center()
-    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=place)
-    qtbot.keyClicks(table.indexWidget(table.currentIndex()), "junk")
+    rename(qtbot, table, 3, "junk")
     assert dialog.outcome.text() == "Leaves 2 classes of 4. Drops 2 documents."
     user.click(dialog.accept_button)
     user.settle()
@@ -108,7 +118,7 @@ def test_each_health_finding_leads_to_its_documents(window, user, documents, tmp
     assert "different labels" in words_in(dialog) and "50.0%" in words_in(dialog)
     user.click(dialog.links["conflicts"])
     user.settle()
-    assert documents.table.documents.listing.rows.tolist() == [0, 2]
+    assert documents.table.listing.rows.tolist() == [0, 2]
 
 
 def test_the_export_says_that_it_holds_sealed_rows_and_spares_the_source(window, user, reviews, tmp_path):
@@ -125,13 +135,13 @@ def test_the_export_says_that_it_holds_sealed_rows_and_spares_the_source(window,
         assert [row["text"] for row in csv.DictReader(file)] == window.state.corpus.texts
 
 
-def test_a_name_typed_in_another_case_joins_the_class_that_has_it(window, user, tmp_path):
+def test_a_name_typed_in_another_case_joins_the_class_that_has_it(window, user, qtbot, tmp_path):
     rows = ([name, f"a {name} mail {n}"] for name in ("Biling", "Billing", "Other") for n in "12")
     user.open(write(tmp_path / "mail.csv", [["label", "text"], *rows]))
     user.trigger("classes")
     dialog = user.dialog()
-    dialog.cell(0, NAME).setText("billing")
-    dialog.cell(2, NAME).setText("other")
+    rename(qtbot, dialog.table, 0, "billing")
+    rename(qtbot, dialog.table, 2, "other")
     user.click(dialog.accept_button)
     user.settle()
     assert window.state.corpus.class_counts == {"Billing": 4, "other": 2}

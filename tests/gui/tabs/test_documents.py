@@ -220,7 +220,7 @@ def test_a_header_sorts_like_a_concordance_and_then_restores_the_order(documents
     show(window, user, Corpus.from_texts(texts, "aba", fields={"size": [10, 9, 100]}))
     header, orders = documents.table.horizontalHeader(), []
     for title in ("before", "before", "before", "after", "size"):
-        place = [each.title for each in documents.table.documents.columns].index(title)
+        place = [each.title for each in documents.table.columns].index(title)
         at = QPoint(header.sectionViewportPosition(place) + 15, 8)
         qtbot.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=at)
         user.settle()

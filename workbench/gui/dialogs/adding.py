@@ -15,8 +15,8 @@ from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import button, row
-from workbench.gui.widgets.document_model import one_line
 from workbench.gui.widgets.label_box import LabelBox
+from workbench.gui.widgets.table import excerpt
 from workbench.gui.widgets.wording import documents, tally
 
 
@@ -85,7 +85,7 @@ class AddDialog(WorkDialog):
         if fresh := [name for name in added.classes if name not in self._corpus.class_counts]:
             lines.append(f"New classes: {', '.join(fresh):.100}.")
         if added.texts[0]:
-            lines.append(f"The first text is “{one_line(added.texts[0]):.70}”.")
+            lines.append(f"The first text is “{excerpt(added.texts[0]):.70}”.")
         self.say(joined([*lines, *added.warnings]), "good", ready=True)
 
     def submit(self) -> None:

@@ -1,17 +1,10 @@
 """Renaming, merging and dropping classes."""
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtGui import QColor, QKeyEvent
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QHeaderView,
-    QLineEdit,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTableWidget,
-    QTableWidgetItem,
-    QWidget,
-)
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
@@ -20,42 +13,22 @@ from workbench.engine.corpus.edits import drop_classes, rename_classes
 from workbench.engine.corpus.labels import tidy
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets import theme
-from workbench.gui.widgets.basic import button, having, label, row, tip
-from workbench.gui.widgets.document_model import Index
+from workbench.gui.widgets.basic import button, having, label, row
 from workbench.gui.widgets.swatches import swatch
+from workbench.gui.widgets.table import Column, Table, Value, whole
 from workbench.gui.widgets.wording import documents
 
 KEEP, CLASS, COUNT, NAME = range(4)
-_Flag, _Check = Qt.ItemFlag, Qt.CheckState
 _GUIDE = (
     "Click a new name to change it. Classes with the same new name are merged, and those that are not "
     "ticked are dropped. Your file is not changed, and Edit > Undo brings them back."
 )
 
 
-class _LiveNames(QStyledItemDelegate):
-    """A name counts as it is typed, so that Apply can be clicked without leaving its cell."""
-
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        editor = QLineEdit(index.data(), parent)
-        editor.textEdited.connect(lambda _: self.commitData.emit(editor))
-        return editor
-
-    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
-        super().initStyleOption(option, index)
-        if index.sibling(index.row(), KEEP).data(Qt.ItemDataRole.CheckStateRole) == _Check.Unchecked.value:
-            option.text = "(dropped)"
-
-    def setEditorData(self, editor: QWidget, index: Index) -> None:
-        """Setting the text again would move the cursor."""
-
-
 class ClassesDialog(WorkDialog):
     def __init__(self, parent: QWidget, state: AppState, corpus: Corpus) -> None:
-        table = having(
-            QTableWidget(len(corpus.classes), 4), showGrid=False, wordWrap=False, accessibleName="Classes"
-        )
+        table = Table("Classes")
+        table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         into = having(
             QLineEdit(placeholderText="one name for them"), accessibleName="Name for the selected classes"
         )
@@ -66,46 +39,41 @@ class ClassesDialog(WorkDialog):
         self.merge, self.drop = button("Merge", self._merge), button("Drop", self._drop)
         for widget in (self._selected, into, self.merge, self.drop):
             bar.addWidget(widget)
-        self._fill()
-        table.itemChanged.connect(self._sum_up)
-        table.itemSelectionChanged.connect(self._follow_selection)
+        self._names, self._kept = list(corpus.classes), [True] * len(corpus.classes)
+        table.show_columns(self._columns(), len(corpus.classes))
+        table.selectionModel().selectionChanged.connect(self._follow_selection)
         table.clicked.connect(lambda index: index.column() == NAME and table.edit(index))
         into.installEventFilter(self)
         self._follow_selection()
         self._sum_up()
         self.resize(680, min(270 + 26 * len(corpus.classes), parent.height() - 60))
 
-    def _fill(self) -> None:
-        table = self.table
-        table.setHorizontalHeaderLabels(["keep", "class", "size", "new name"])
-        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        table.setTabKeyNavigation(False)
-        table.setItemDelegateForColumn(NAME, _LiveNames(table))
-        table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
-        table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        table.horizontalHeader().setHighlightSections(False)
-        table.setColumnWidth(KEEP, 44)
-        table.setColumnWidth(COUNT, 76)
-        for place in (CLASS, NAME):
-            table.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
-        for line, (name, count) in enumerate(self._corpus.class_counts.items()):
-            items = [QTableWidgetItem(text) for text in ("", name, f"{count:,}", name)]
-            extras = {KEEP: _Flag.ItemIsUserCheckable, NAME: _Flag.ItemIsEditable}
-            for place, item in enumerate(items):
-                item.setFlags(
-                    _Flag.ItemIsEnabled | _Flag.ItemIsSelectable | extras.get(place, _Flag.NoItemFlags)
-                )
-                table.setItem(line, place, item)
-            items[KEEP].setCheckState(_Check.Checked)
-            items[CLASS].setIcon(swatch(line))
-            items[CLASS].setToolTip(tip(name))
-            items[NAME].setForeground(QColor(theme.current().accent))
+    def _columns(self) -> list[Column]:
+        classes, counts = self._corpus.classes, list(self._corpus.class_counts.values())
 
-    def cell(self, line: int, place: int) -> QTableWidgetItem:
-        item = self.table.item(line, place)
-        assert item is not None
-        return item
+        def new_name(line: int) -> Value:
+            return Value(self._names[line] if self._kept[line] else "(dropped)", foreground="accent")
+
+        return [
+            Column("keep", lambda line: Value("", checked=self._kept[line]), 44, edit=self._keep),
+            Column("class", lambda line: Value(classes[line], icon=swatch(line)), stretch=True),
+            Column("size", lambda line: whole(counts[line]), 76),
+            Column("new name", new_name, stretch=True, editor=self._name_box),
+        ]
+
+    def _name_box(self, line: int) -> QLineEdit:
+        """A name counts as it is typed, so that Apply can be clicked without leaving its cell."""
+        box = QLineEdit(self._names[line])
+        box.textEdited.connect(partial(self._rename, line))
+        return box
+
+    def _rename(self, line: int, name: str) -> None:
+        self._names[line] = name
+        self._sum_up()
+
+    def _keep(self, line: int, kept: bool) -> None:
+        self._kept[line] = kept
+        self._sum_up()
 
     def _lines(self) -> list[int]:
         return sorted(index.row() for index in self.table.selectionModel().selectedRows())
@@ -119,25 +87,22 @@ class ClassesDialog(WorkDialog):
 
     def _merge(self) -> None:
         lines = self._lines()
-        name = self.into.text().strip() or self.cell(lines[0], NAME).text()
-        with QSignalBlocker(self.table):
-            for line in lines:
-                self.cell(line, NAME).setText(name)
-                self.cell(line, KEEP).setCheckState(_Check.Checked)
+        name = self.into.text().strip() or self._names[lines[0]]
+        for line in lines:
+            self._names[line], self._kept[line] = name, True
         self._sum_up()
 
     def _drop(self) -> None:
-        with QSignalBlocker(self.table):
-            for line in self._lines():
-                self.cell(line, KEEP).setCheckState(_Check.Unchecked)
+        for line in self._lines():
+            self._kept[line] = False
         self._sum_up()
 
     def _new_names(self) -> dict[str, str]:
         """Of the classes that are kept. A name that differs from another only in case joins it."""
         typed = {
-            name: tidy(self.cell(line, NAME).text())
+            name: tidy(self._names[line])
             for line, name in enumerate(self._corpus.classes)
-            if self.cell(line, KEEP).checkState() == _Check.Checked
+            if self._kept[line]
         }
         spelt = {
             new.casefold(): new for old, new in sorted(typed.items(), key=lambda pair: pair[0] == pair[1])
@@ -147,7 +112,7 @@ class ClassesDialog(WorkDialog):
     def _sum_up(self) -> None:
         corpus, names = self._corpus, self._new_names()
         left = len(set(names.values()))
-        self.table.viewport().update()
+        self.table.refresh()
         if not all(names.values()):
             self.refuse("A class needs a name. Type one, or untick the class to drop it.")
         elif names == {name: name for name in corpus.classes}:

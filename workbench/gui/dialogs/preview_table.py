@@ -3,13 +3,11 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
+from PySide6.QtGui import QResizeEvent
 
 from workbench.engine.reading.read import ROLES, Preview
-from workbench.gui.widgets import theme
-from workbench.gui.widgets.basic import Choice, having, tip
-from workbench.gui.widgets.document_model import one_line
+from workbench.gui.widgets.basic import Choice, tip
+from workbench.gui.widgets.table import Column, Table, Value, excerpt
 
 # Of a wider table, only the columns with a role of their own are added.
 _MOST_COLUMNS = 60
@@ -29,22 +27,23 @@ _ROLE_HELP = {
 }
 
 
-class PreviewTable(QTableWidget):
+def _cell(cells: list[str], role: str, line: int) -> Value:
+    return Value(
+        cells[line],
+        foreground={"ignored": "faint", "field": "muted"}.get(role, ""),
+        background="selection" if role in ("text", "label") else "",
+    )
+
+
+class PreviewTable(Table):
     # A column's name and its new role.
     role_chosen = Signal(str, str)
 
     def __init__(self) -> None:
-        super().__init__()
-        having(self, wordWrap=False, tabKeyNavigation=False, accessibleName="The first rows")
+        super().__init__("The first rows")
         self.roles: dict[str, Choice] = {}
         self._wanted: list[int] = []
-        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.setShowGrid(False)
-        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.setSelectionMode(Table.SelectionMode.NoSelection)
 
     def show_preview(self, preview: Preview) -> None:
         shown = {
@@ -52,34 +51,24 @@ class PreviewTable(QTableWidget):
             for place, name in enumerate(preview.columns)
             if place < _MOST_COLUMNS or place == len(preview.columns) - 1 or preview.roles[name] not in _ASIDE
         }
-        top = int(preview.is_table)
-        # The same columns keep their boxes, and so the keyboard's focus.
-        if list(self.roles) != list(shown) or not preview.is_table:
-            self.roles = {}
-            self.setRowCount(0)
-            self.setColumnCount(len(shown))
-        self.setRowCount(top + len(preview.rows))
-        self.setHorizontalHeaderLabels([one_line(name) for name in shown])
-        colours, self._wanted = theme.current(), []
-        for place, (name, source) in enumerate(shown.items()):
-            role, cells = preview.roles[name], [one_line(cells[source]) for cells in preview.rows]
-            for line, cell in enumerate(cells, top):
-                item = QTableWidgetItem(cell)
-                item.setToolTip(tip(cell))
-                if role in _ASIDE:
-                    item.setForeground(QColor(colours.faint if role == "ignored" else colours.muted))
-                elif role in ("text", "label"):
-                    item.setBackground(QColor(colours.selection))
-                self.setItem(line, place, item)
-            if preview.is_table:
-                self._role_box(name, place).show_value(role)
+        # The first row is left empty, for the boxes.
+        top, columns, self._wanted = [""] * preview.is_table, [], []
+        for name, source in shown.items():
+            cells = top + [excerpt(cells[source]) for cells in preview.rows]
+            columns.append(Column(excerpt(name), partial(_cell, cells, preview.roles[name])))
             widest = max(self.fontMetrics().horizontalAdvance(cell[:120]) for cell in (name, *cells[:20]))
             self._wanted.append(max(_NARROWEST, widest + 16))
-        self._fit()
+        # The same columns keep their boxes, and so the keyboard's focus.
+        same = preview.is_table and list(self.roles) == list(shown)
+        self.roles = self.roles if same else {}
+        self.show_columns(columns, len(top) + len(preview.rows), in_place=same)
+        self.fit_columns()
         if preview.is_table:
+            for place, name in enumerate(shown):
+                self._role_box(name, place).show_value(preview.roles[name])
             self.setRowHeight(0, self.fontMetrics().height() + 12)
 
-    def _fit(self) -> None:
+    def fit_columns(self) -> None:
         room = most = self.viewport().width()
         while most > _LEAST_CUT and sum(min(width, most) for width in self._wanted) > room:
             most -= 5
@@ -88,7 +77,7 @@ class PreviewTable(QTableWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit()
+        self.fit_columns()
 
     def _role_box(self, name: str, place: int) -> Choice:
         if name not in self.roles:
@@ -96,7 +85,7 @@ class PreviewTable(QTableWidget):
             for at, role in enumerate(ROLES):
                 box.setItemData(at, tip(_ROLE_HELP.get(role, "")), Qt.ItemDataRole.ToolTipRole)
             box.activated.connect(partial(self._choose, name))
-            self.setCellWidget(0, place, box)
+            self.setIndexWidget(self.model().index(0, place), box)
         return self.roles[name]
 
     def _choose(self, name: str, place: int) -> None:

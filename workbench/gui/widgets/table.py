@@ -281,6 +281,9 @@ class Table(QTableView):
     def columns(self) -> Sequence[Column]:
         return self._model.columns
 
+    def cell(self, number: int, place: int) -> Value:
+        return self._model.value(number, place)
+
     def headers(self) -> list[str]:
         """The titles of the columns that are shown."""
         return [each.title for place, each in enumerate(self.columns) if not self.isColumnHidden(place)]

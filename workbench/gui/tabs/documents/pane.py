@@ -11,10 +11,11 @@ from workbench.engine.analysis.document_list import DocumentList
 from workbench.engine.base.arrays import Rows
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
+from workbench.gui.tabs.documents.columns import number_text
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.basic import Card, ElidedLabel, button, having, label, row, tip
-from workbench.gui.widgets.document_model import number_text, one_line
 from workbench.gui.widgets.label_box import LabelBox
+from workbench.gui.widgets.table import excerpt
 
 # Qt lays out a paragraph in one go, so a longer text is shown a page at a time.
 PAGE = 12_000
@@ -30,7 +31,7 @@ def _details(corpus: Corpus, at: int) -> str:
         own = numbers.values[at]
         places = range(len(numbers.names)) if len(numbers.names) <= _MOST_DETAILS else sorted(own.indices)
         cells += [(numbers.names[place], number_text(own[0, place])) for place in places[: _MOST_DETAILS + 1]]
-    shown = [f"{name}: {one_line(cell)}" for name, cell in cells if cell]
+    shown = [f"{name}: {excerpt(cell)}" for name, cell in cells if cell]
     return "  ·  ".join(shown[:_MOST_DETAILS] + ["…"] * (len(shown) > _MOST_DETAILS))
 
 

@@ -129,7 +129,7 @@ class DocumentsTab(QWidget):
 
     def _reset(self, subset: _Subset | None) -> None:
         self._subset, self._last_search = subset, None
-        self.table.documents.order = None
+        self.table.order = None
         self.search.clear()
         self.classes.setCurrentIndex(0)
         self.errors.setChecked(False)
@@ -153,7 +153,7 @@ class DocumentsTab(QWidget):
 
     def _update(self) -> None:
         state, corpus, split = self.state, self.state.corpus, self.state.split
-        visible, listed = state.visible_rows(), self.table.documents.listing
+        visible, listed = state.visible_rows(), self.table.listing
         state.jobs.cancel(_JOB)
         self._outdated = True
         if self._subset and not (corpus and self._subset.ids is corpus.ids):
@@ -165,7 +165,7 @@ class DocumentsTab(QWidget):
         if corpus is None or split is None or not self.isVisible():
             return
         wanted, phrase = self._wanted(corpus), self.search.text().strip()
-        run, known, order = state.run, self._last_search, self.table.documents.order
+        run, known, order = state.run, self._last_search, self.table.order
 
         def work(progress: Progress) -> tuple[DocumentList, _Search | None]:
             made = known if known and known.phrase == phrase and known.texts is corpus.texts else None
@@ -218,7 +218,7 @@ class DocumentsTab(QWidget):
             table.updateGeometries()
             table.verticalScrollBar().setValue(0 if self._afresh else top)
             table.go_to(0 if self._afresh else min(max(line, 0), len(listing.rows) - 1))
-        if not (self._afresh and table.documents.order):
+        if not (self._afresh and table.order):
             self._follow()
         self._afresh = False
         self._pick()
@@ -239,9 +239,7 @@ class DocumentsTab(QWidget):
 
     def _show_selection(self) -> None:
         table = self.table
-        self.pane.show_document(
-            table.documents.listing, table.current_row(), table.selected_rows(), self._sought
-        )
+        self.pane.show_document(table.listing, table.current_row(), table.selected_rows(), self._sought)
 
     def _pick(self) -> None:
         self._show_selection()
@@ -250,7 +248,7 @@ class DocumentsTab(QWidget):
 
     def _follow(self) -> None:
         """Go to the document that is selected elsewhere, if it is listed."""
-        listing, at = self.table.documents.listing, self.state.selected_row
+        listing, at = self.table.listing, self.state.selected_row
         if listing is None or at is None or at == self.table.current_row() or self._outdated:
             return
         if len(lines := np.flatnonzero(listing.rows == at)):
@@ -258,7 +256,7 @@ class DocumentsTab(QWidget):
             self._show_selection()
 
     def _relabel(self, name: str) -> None:
-        corpus, listing, rows = self.state.corpus, self.table.documents.listing, self.table.selected_rows()
+        corpus, listing, rows = self.state.corpus, self.table.listing, self.table.selected_rows()
         self.table.setFocus()
         if corpus is None or listing is None or listing.corpus.ids is not corpus.ids:
             return
