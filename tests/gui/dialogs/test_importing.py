@@ -188,7 +188,7 @@ def test_a_refusal_and_a_warning_reach_the_notices_in_the_windows_words(window, 
     path = tmp_path / "a.csv"
     rows = (f"a few words about thing {n},{'ab'[n % 2]},{'many more words ' * 4}{n}\n" for n in range(40))
     path.write_text("text,label,--key\n" + "".join(rows), encoding="utf-8")
-    window.state.open_paths([str(path)])
+    window.open([str(path)])
     user.settle()
     assert window.notices.shown["corpus"].lines == (
         '"--key" holds text too, but is only a field. To use it, give it the role “text”.',

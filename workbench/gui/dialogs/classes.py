@@ -14,8 +14,9 @@ from workbench.engine.corpus.labels import tidy
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import button, having, label, row
+from workbench.gui.widgets.cells import LEFT, Column, Value, whole
 from workbench.gui.widgets.swatches import swatch
-from workbench.gui.widgets.table import Column, Table, Value, whole
+from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.wording import documents
 
 KEEP, CLASS, COUNT, NAME = range(4)
@@ -57,7 +58,7 @@ class ClassesDialog(WorkDialog):
         return [
             Column("keep", lambda line: Value("", checked=self._kept[line]), 44, edit=self._keep),
             Column("class", lambda line: Value(classes[line], icon=swatch(line)), stretch=True),
-            Column("size", lambda line: whole(counts[line]), 76),
+            Column("size", lambda line: whole(counts[line]), 76, align=LEFT),
             Column("new name", new_name, stretch=True, editor=self._name_box),
         ]
 

@@ -7,7 +7,8 @@ from PySide6.QtGui import QResizeEvent
 
 from workbench.engine.reading.read import ROLES, Preview
 from workbench.gui.widgets.basic import Choice, tip
-from workbench.gui.widgets.table import Column, Table, Value, excerpt
+from workbench.gui.widgets.cells import Column, Value, excerpt
+from workbench.gui.widgets.table import Table
 
 # Of a wider table, only the columns with a role of their own are added.
 _MOST_COLUMNS = 60

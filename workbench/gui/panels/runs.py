@@ -11,7 +11,8 @@ from workbench.engine.runs.project import Record
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import Card, label
-from workbench.gui.widgets.table import Column, Table
+from workbench.gui.widgets.cells import Column
+from workbench.gui.widgets.table import Table
 
 _NOTE = 6
 

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QWidget
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Choice, button, row
-from workbench.gui.widgets.table import Table, percent, signed, whole
+from workbench.gui.widgets.cells import percent, signed, whole
+from workbench.gui.widgets.table import Table
 
 
 class WordPicker(QWidget):

@@ -16,7 +16,8 @@ from workbench.gui.shell.exporting import Exports
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, label
-from workbench.gui.widgets.table import Row, Table, Value
+from workbench.gui.widgets.cells import Row, Value
+from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.style import class_colour
 
 MOST_LISTED = 5000

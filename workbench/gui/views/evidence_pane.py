@@ -19,8 +19,9 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, label, tip
+from workbench.gui.widgets.cells import Row, Value
 from workbench.gui.widgets.evidence_text import ShadedText, ShadingKey, qt_offset
-from workbench.gui.widgets.table import Row, Table, Value
+from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.style import class_colour
 from workbench.plots.canvas.text import number, one_line
 

@@ -15,8 +15,9 @@ from workbench.engine.corpus.marks import Span
 from workbench.engine.model.model import Model, TaskModel
 from workbench.gui.state.jobs import Jobs
 from workbench.gui.widgets.basic import Card, ElidedLabel, column, label
+from workbench.gui.widgets.cells import Row, Value, signed
 from workbench.gui.widgets.evidence_text import ShadingKey
-from workbench.gui.widgets.table import Row, Table, Value, signed
+from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.typing_box import TypingBox
 from workbench.plots.canvas.style import class_colour
 from workbench.plots.canvas.text import one_line

@@ -7,8 +7,9 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.runs.run import Run
 from workbench.gui.views.plot_feed import PlotFeed
 from workbench.gui.widgets.basic import Card, ElidedLabel, button
+from workbench.gui.widgets.cells import signed
 from workbench.gui.widgets.evidence_text import ShadedText, qt_offset
-from workbench.gui.widgets.table import Table, signed
+from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.style import class_colour
 from workbench.plots.canvas.text import one_line
 from workbench.plots.kinds.boundary_figure import Document

@@ -7,7 +7,8 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.runs.project import Record
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Card, button, column, label
-from workbench.gui.widgets.table import Row, Table, Value, interval, percent
+from workbench.gui.widgets.cells import Row, Value, interval, percent
+from workbench.gui.widgets.table import Table
 
 JOB = "train-all"
 _INVITATION = "Train every learner on the present features and split, and compare score, time and size."

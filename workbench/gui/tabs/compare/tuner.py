@@ -16,7 +16,8 @@ from workbench.engine.tuning.tune import DEFAULT_BUDGET, Plan, final_run, plan_t
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import chosen_scheduler
 from workbench.gui.widgets.basic import Card, button, column, having, label
-from workbench.gui.widgets.table import Row, Table, Value, whole
+from workbench.gui.widgets.cells import Row, Value, whole
+from workbench.gui.widgets.table import Table
 
 JOB = "tune"
 _INVITATION = (

@@ -13,7 +13,8 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, Choice, column, label, row
-from workbench.gui.widgets.table import Table, Value
+from workbench.gui.widgets.cells import Value
+from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.text import one_line
 
 

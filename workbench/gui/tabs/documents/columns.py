@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 
 from workbench.engine.analysis.document_list import DocumentList
 from workbench.engine.corpus.corpus import Corpus
+from workbench.gui.widgets.cells import CENTRE, EXCERPT, LEFT, RIGHT, Column, Value, excerpt
 from workbench.gui.widgets.swatches import swatch
-from workbench.gui.widgets.table import CENTRE, EXCERPT, LEFT, RIGHT, Column, Value, excerpt
 
 _CHARACTERS_SEARCHED = 20_000
 _LEAD_IN = 30

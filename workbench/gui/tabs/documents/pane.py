@@ -14,8 +14,8 @@ from workbench.engine.corpus.marks import Span
 from workbench.gui.tabs.documents.columns import number_text
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.basic import Card, ElidedLabel, button, having, label, row, tip
+from workbench.gui.widgets.cells import excerpt
 from workbench.gui.widgets.label_box import LabelBox
-from workbench.gui.widgets.table import excerpt
 
 # Qt lays out a paragraph in one go, so a longer text is shown a page at a time.
 PAGE = 12_000

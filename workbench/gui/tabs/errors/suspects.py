@@ -11,7 +11,8 @@ from workbench.gui.state.edits import start_edit
 from workbench.gui.tabs.errors.views import ErrorView
 from workbench.gui.views.evidence_pane import EvidencePane, class_value, snippet
 from workbench.gui.widgets.basic import Card, Choice, button, column, label, row
-from workbench.gui.widgets.table import Row, Table, Value
+from workbench.gui.widgets.cells import Row, Value
+from workbench.gui.widgets.table import Table
 
 
 class SuspectsView(ErrorView):

@@ -19,7 +19,8 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.errors.views import ErrorView
 from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
 from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, button, column, having, label, row
-from workbench.gui.widgets.table import Table, Value, whole
+from workbench.gui.widgets.cells import Value, whole
+from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.text import number, one_line
 
 

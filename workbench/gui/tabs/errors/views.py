@@ -18,7 +18,8 @@ from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, Choice, column, label
-from workbench.gui.widgets.table import Row, Table, interval, percent, whole
+from workbench.gui.widgets.cells import Row, interval, percent, whole
+from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Documents, Figure
 from workbench.plots.canvas.kind import PlotKind

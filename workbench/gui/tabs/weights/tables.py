@@ -16,7 +16,8 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, column, label
-from workbench.gui.widgets.table import RIGHT, Column, Table
+from workbench.gui.widgets.cells import RIGHT, Column
+from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.text import number
 
