@@ -168,7 +168,7 @@ def _our_snapshots(learner: str, X: Any, y: Any, **options: Any) -> Iterator[Any
     from workbench.engine.learners import LEARNERS
     from workbench.engine.learners.base import Problem
 
-    problem = Problem(X, y, tuple(f"{place:04}" for place in range(y.max() + 1)))
+    problem = Problem(X, y, tuple(f"{class_id:04}" for class_id in range(y.max() + 1)))
     return LEARNERS[learner]().with_values(options).fit(problem, Progress())
 
 

@@ -56,7 +56,7 @@ class Storm:
         texts = (widget.objectName(), widget.parent().objectName(), getattr(widget, "text", str)())
         return any(text in AVOIDED or "real corpus" in text or "luster" in text for text in texts)
 
-    def place(self, widget):
+    def random_point(self, widget):
         return QPoint(self.random.randrange(widget.width() or 1), self.random.randrange(widget.height() or 1))
 
     def drop(self):
@@ -86,7 +86,9 @@ class Storm:
 
     def point(self):
         if view := self.some(self.random.choice([QAbstractItemView, QGraphicsView])):
-            self.qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=self.place(view.viewport()))
+            self.qtbot.mouseClick(
+                view.viewport(), Qt.MouseButton.LeftButton, pos=self.random_point(view.viewport())
+            )
 
     def command(self):
         actions = [

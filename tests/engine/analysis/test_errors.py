@@ -135,7 +135,7 @@ def test_evidence_comes_from_the_fold_that_held_the_document_out(topics):
 
 
 @pytest.mark.parametrize("learner", ["svm", "maxent", "naive-bayes", "perceptron", "nbsvm"])
-def test_shades_and_bias_add_up_to_the_lead(learner):
+def test_shades_and_bias_add_up_to_the_margin(learner):
     corpus = workbench.read("sample:spam")
     model = workbench.train(corpus, learner=learner, templates=["words", "bigrams"])
     text = "😀 Call now to claim your free prize, zzyzx free"

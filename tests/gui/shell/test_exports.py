@@ -90,8 +90,8 @@ def test_a_damaged_model_is_refused_and_the_corpus_stays(window, user, mail, mod
 
 def test_every_unlabelled_row_is_predicted_from_the_run(window, user, mail, export):
     user.open(mail)
-    typed = workbench.Corpus.from_texts(["typed cash prize"])
-    window.state.edit_corpus(add_documents(window.state.corpus, typed), "add")
+    pasted = workbench.Corpus.from_texts(["typed cash prize"])
+    window.state.edit_corpus(add_documents(window.state.corpus, pasted), "add")
     user.settle()
     header, *rows = read_csv(export("export-predictions", "out.csv"))
     assert header == ["label", "text", "predicted_label", "confidence"]

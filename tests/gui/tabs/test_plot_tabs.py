@@ -153,9 +153,9 @@ def test_epochs_are_watched_only_while_they_are_in_view(window, user, state, cho
 def test_a_bar_leads_to_its_uses_and_to_a_ban(window, user, state, listed, qtbot):
     tab = shown(window, user, "weights")
     figure = tab.bars.card.figure
-    place = QPoint(60, 2 * figure.fontMetrics().height() + 8)
-    feature = figure.hit_at(QPointF(place)).payload.feature
-    qtbot.mouseClick(figure.viewport(), LEFT, pos=place)
+    position = QPoint(60, 2 * figure.fontMetrics().height() + 8)
+    feature = figure.hit_at(QPointF(position)).payload.feature
+    qtbot.mouseClick(figure.viewport(), LEFT, pos=position)
     user.settle()
     word = feature.removeprefix("word:")
     assert word in tab.feature.uses.toPlainText()

@@ -88,7 +88,7 @@ class Option:
 
 
 def option(default: Any, help: str, *, kind: Kind | None = None, **details: Any) -> Any:
-    """Declare a field as an option, which gives it a control, a `--set` name and validation.
+    """Declare a field as an option, which gives it a control, a name in recipes and validation.
 
     Args:
         default: Its type is the option's, unless `kind` or `choices` says otherwise.

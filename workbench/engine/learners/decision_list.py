@@ -64,7 +64,7 @@ class RuleList(RuleModel):
     def rules(self, feature_names: Namer, classes: Sequence[str], limit: int = 1000) -> list[Rule]:
         features = self.features[:limit].tolist()
         tests = [[test] for test in zip(features, feature_names(features), strict=True)] + [[]]
-        return [self.rule_for(place, test, classes) for place, test in enumerate(tests[:limit])]
+        return [self.rule_for(index, test, classes) for index, test in enumerate(tests[:limit])]
 
     def to_saved(self) -> Saved:
         return {}, {"features": self.features, "counts": self.counts, "documents": self.documents}

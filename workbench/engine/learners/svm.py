@@ -133,8 +133,10 @@ def _refuse_twins(problem: Problem, progress: Progress) -> None:
     """Equal rows in different classes are the usual obstacle in text; a random projection finds them."""
     direction = np.random.default_rng(0).normal(size=(problem.X.shape[1], 2)).astype(np.float32)
     parts = (row_range(problem.X, part) for part in slices(problem.X, 2, progress))
-    places = np.vstack([linear_scores(X, direction, np.zeros(2)) for X in parts]).view(np.complex128).ravel()
-    _, firsts, twin_of = np.unique(places, return_index=True, return_inverse=True)
+    projections = (
+        np.vstack([linear_scores(X, direction, np.zeros(2)) for X in parts]).view(np.complex128).ravel()
+    )
+    _, firsts, twin_of = np.unique(projections, return_index=True, return_inverse=True)
     others = problem.y[firsts[twin_of]]
     for row in np.flatnonzero(others != problem.y)[:1]:
         first, second = problem.classes[others[row]], problem.classes[problem.y[row]]

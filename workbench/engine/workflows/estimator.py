@@ -33,8 +33,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         templates: Feature templates, as names such as "words" or as instances.
         weighting: How counts become values, such as "binary" or "tfidf".
         seed: Fixes whatever is random in training.
-        recipe: The dictionary that `workbench train --json` prints. Other arguments override it.
-        options: Those of `--set`, with `_` for `-`.
+        recipe: A saved recipe, as a dictionary. Other arguments override it.
+        options: The learner's and the recipe's, such as `C=1.0` or `min_count=2`.
 
     Attributes:
         classes_: Once fitted, the sorted labels, of shape (classes,).

@@ -30,15 +30,15 @@ class FeaturesPanel(Card):
         self._rows = {template.name: TemplateRow(state, template) for template in TEMPLATES}
         self._headings: dict[str, QLabel] = {}
         self._add_column_titles()
-        listing = column(spacing=0)
+        layout = column(spacing=0)
         for section in dict.fromkeys([*_SECTIONS, *(template.section for template in TEMPLATES)]):
             self._headings[section] = label(section, "muted")
             self._headings[section].setContentsMargins(0, 2, 0, 1)
-            listing.addWidget(self._headings[section])
+            layout.addWidget(self._headings[section])
             for template in TEMPLATES:
                 if template.section == section:
-                    listing.addWidget(self._rows[template.name])
-        self.body.addLayout(listing)
+                    layout.addWidget(self._rows[template.name])
+        self.body.addLayout(layout)
         self._add_settings()
         self._worth_pause = QTimer(self, singleShot=True, interval=_WORTH_PAUSE_MS)
         self._worth_pause.timeout.connect(self._measure_when_idle)

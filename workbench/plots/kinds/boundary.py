@@ -43,7 +43,7 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
     scores = flat.reshape(*GRID, -1)
     shading = softmax(flat).reshape(scores.shape) if plane.probabilistic else None
     regions = Regions.of(
-        x_range, y_range, scores, [class_colour(place) for place in plane.class_ids], shading
+        x_range, y_range, scores, [class_colour(class_id) for class_id in plane.class_ids], shading
     )
     margins = None
     if plane.margin_of and len(plane.class_ids) <= MOST_CLASSES_WITH_MARGINS:

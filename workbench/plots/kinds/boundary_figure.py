@@ -68,7 +68,9 @@ class BoundaryFigure(Figure):
         plot.vb.colour = theme.accent
         plot.vb.show_whole(data.regions.x_range, data.regions.y_range)
         data.regions.add_to(self, plot)
-        styles = [(class_colour(place), class_symbol(place)) for place in range(len(data.corpus.classes))]
+        styles = [
+            (class_colour(class_id), class_symbol(class_id)) for class_id in range(len(data.corpus.classes))
+        ]
         keys, (x, y) = [], plane.xy.T
         if data.backdrop:
             faint = Markers(data.backdrop.xy, data.backdrop.truth, styles, 5)
@@ -90,12 +92,12 @@ class BoundaryFigure(Figure):
         keys.insert(0, Key(f"error ({wrong.sum():,})", theme.text, "o", line=False, hollow=True))
         if 0 < len(data.tags) <= MOST_TAGS:
             self.tags(plot, data.tags)
-        places = np.union1d(plane.class_ids, np.flatnonzero(np.bincount(plane.truth)))
+        class_ids = np.union1d(plane.class_ids, np.flatnonzero(np.bincount(plane.truth)))
         self.legend(
             keys
             + [
-                Key(data.corpus.classes[place], class_colour(place), class_symbol(place), line=False)
-                for place in places
+                Key(data.corpus.classes[class_id], class_colour(class_id), class_symbol(class_id), line=False)
+                for class_id in class_ids
             ]
         )
         self.hover_points(plot, x, y, self._describe)
@@ -115,8 +117,8 @@ class BoundaryFigure(Figure):
         plane = self.data.plane
         if len(plane.class_ids) <= MOST_TAGS:
             return None
-        place = plane.class_ids[plane.scores_at(np.array([[x, y]])).argmax()]
-        return Hit(f"The region of {self.data.corpus.classes[place]}")
+        class_id = plane.class_ids[plane.scores_at(np.array([[x, y]])).argmax()]
+        return Hit(f"The region of {self.data.corpus.classes[class_id]}")
 
     def _list_documents(self, loop: Array) -> None:
         rows = self.data.plane.rows[inside(loop, self.data.plane.xy)] if self.data else ()

@@ -33,7 +33,7 @@ HEADING = 1.2
 class ClassBars:
     label: str
     # Its index in the corpus's classes, which gives its colour.
-    place: int
+    class_id: int
     weights: Sequence[Weight]
 
 
@@ -174,10 +174,10 @@ class _Panels(pg.GraphicsWidget):
         at = self.mapFromScene(at)
         for each, box, line in self._panels():
             if box.contains(at):
-                place = math.floor((at.y() - box.top()) / line - HEADING)
-                if not 0 <= place < len(each.weights):
-                    return Hit(each.label) if place < 0 else None
-                weight = each.weights[place]
+                index = math.floor((at.y() - box.top()) / line - HEADING)
+                if not 0 <= index < len(each.weights):
+                    return Hit(each.label) if index < 0 else None
+                weight = each.weights[index]
                 facts = f"{self._bars.measure} for {each.label}: {number(weight.value)}"
                 text = f"{weight.feature}\n{facts}\ntraining documents with it: {weight.documents:,}"
                 return Hit(text, weight if weight.single else None)
@@ -190,10 +190,10 @@ class _Panels(pg.GraphicsWidget):
                 self._paint_class(painter, each, box, line)
 
     def _paint_class(self, painter: QPainter, each: ClassBars, box: QRectF, line: float) -> None:
-        theme, colour, bold = self._theme, class_colour(each.place), QFont(self.font())
+        theme, colour, bold = self._theme, class_colour(each.class_id), QFont(self.font())
         bold.setBold(True)
         painter.setFont(bold)
-        marker = symbol_path(class_symbol(each.place), 9).translated(box.left() + 6, box.top() + line / 2)
+        marker = symbol_path(class_symbol(each.class_id), 9).translated(box.left() + 6, box.top() + line / 2)
         painter.fillPath(marker, QColor(colour))
         paint_text(
             painter, QRectF(box.left() + 16, box.top(), box.width() - 16, line), each.label, theme.text

@@ -155,7 +155,7 @@ def _paint_page(painter: QPainter, figure: Figure, size: QSize, page: Page, pen_
         room.setTop(room.top() + HEADING)
         painter.setFont(small)
         lines = _wrapped(figure.caption(), small, room.width() - 2, int(room.height() / 3 / LINE))
-        room.setBottom(room.bottom() - LINE * len(lines) - 4 * bool(lines))
+        room.setBottom(room.bottom() - LINE * len(lines) - (4 if lines else 0))
         for index, line in enumerate(lines):
             box = QRectF(room.left() + 2, room.bottom() + 4 + LINE * index, room.width() - 2, LINE)
             paint_text(painter, box, line, theme.muted)

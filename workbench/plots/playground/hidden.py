@@ -65,12 +65,12 @@ class UnitsFigure(Figure):
         )
 
     def table(self) -> Table:
-        places = grid(self.data.ticks, self.data.ticks).tolist()
+        grid_points = grid(self.data.ticks, self.data.ticks).tolist()
         rows = (
-            [layer, unit, *place, output]
+            [layer, unit, *point, output]
             for layer, units in enumerate(self.data.responses, 1)
             for unit, outputs in enumerate(units, 1)
-            for place, output in zip(places, outputs.ravel().tolist(), strict=True)
+            for point, output in zip(grid_points, outputs.ravel().tolist(), strict=True)
         )
         return ["layer", "unit", *self.data.points.axes, "output"], rows
 
@@ -146,8 +146,8 @@ def hidden_space_at(training: Training, step: int, progress: Progress) -> Hidden
     xy = (outputs - centre) @ basis
     room = np.maximum(0.08 * np.ptp(xy, axis=0), 0.05)
     x_range, y_range = zip(xy.min(axis=0) - room, xy.max(axis=0) + room, strict=True)
-    places = grid(np.linspace(*x_range, 120), np.linspace(*y_range, 60))
-    scores = places @ (basis.T @ weights) + centre @ weights + network.biases[-1]
+    grid_points = grid(np.linspace(*x_range, 120), np.linspace(*y_range, 60))
+    scores = grid_points @ (basis.T @ weights) + centre @ weights + network.biases[-1]
     colours = [class_styles(points)[label][0] for label in training.present]
     regions = Regions.of(x_range, y_range, scores.reshape(60, 120, -1), colours, None)
     return HiddenSpace(points, xy, names, regions, units)

@@ -25,7 +25,7 @@ class Picture:
 
 
 def class_styles(points: Points) -> list[tuple[str, str]]:
-    return [(class_colour(place), class_symbol(place)) for place in points.styles]
+    return [(class_colour(class_id), class_symbol(class_id)) for class_id in points.styles]
 
 
 def class_key(points: Points, label: int, suffix: str = "") -> Key:

@@ -179,8 +179,8 @@ class PlaygroundState(QObject):
         self.choices_changed.emit()
         self._retrain(1)
 
-    def set_view(self, place: int, name: str) -> None:
-        self.views[place] = name
+    def set_view(self, index: int, name: str) -> None:
+        self.views[index] = name
         self.choices_changed.emit()
 
     def start_lesson(self, lesson: PointLesson) -> None:
