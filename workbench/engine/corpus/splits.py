@@ -68,6 +68,11 @@ class Split:
     warnings: tuple[str, ...] = ()
 
     @property
+    def nbytes(self) -> int:
+        parts = (self.train, self.dev, self.test, *self.folds, self.sealed)
+        return sum(rows.nbytes for rows in parts if rows is not None)
+
+    @property
     def pairs(self) -> list[tuple[Rows, Rows]]:
         """The rows learnt from and the rows scored, for each model that the score needs."""
         if self.folds:

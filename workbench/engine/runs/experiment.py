@@ -10,10 +10,11 @@ import numpy as np
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.memo import Memo
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.splits import Protocol, Split, make_split, units
+from workbench.engine.corpus.splits import Split, make_split, units
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Problem
@@ -26,7 +27,7 @@ from workbench.engine.runs.fit import Watch, fit_task, make_problem
 
 MODEL_BUDGET_BYTES = 300_000_000
 MOST_MODELS = 12
-MOST_SPLITS = 8
+SPLIT_BUDGET_BYTES = 50_000_000
 _FEATURE_SOURCES = ("texts", "targets", "tags", "fields", "numbers")
 
 
@@ -53,7 +54,7 @@ class Experiment:
         self.cache: FeatureCache = (
             earlier.cache if earlier and same else FeatureCache(corpus, one_recipe=one_recipe)
         )
-        self._splits: dict[tuple[Protocol, int], Split] = {}
+        self._splits = Memo(SPLIT_BUDGET_BYTES)
         self._models: OrderedDict[Hashable, _Kept] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -76,10 +77,7 @@ class Experiment:
 
     def split(self, recipe: Recipe, progress: Progress) -> Split:
         key = (recipe.protocol, recipe.seed)
-        split = self._splits.get(key) or make_split(self.corpus, *key, progress)
-        with self._lock:
-            self._splits = dict([*self._splits.items(), (key, split)][-MOST_SPLITS:])
-        return split
+        return self._splits.get(key, lambda: make_split(self.corpus, *key, progress), progress)
 
     def task_rows(self, task: str, rows: Rows) -> Rows:
         return rows[self.corpus.in_task(task, rows)]
