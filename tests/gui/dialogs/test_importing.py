@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("documents")
 def shown_rows(dialog):
     table = dialog.table
     return [
-        [table.cell(line, place).text for place in range(len(table.columns))]
+        [table.cell(line, column).text for column in range(len(table.columns))]
         for line in range(1, table.model().rowCount())
     ]
 

@@ -19,8 +19,8 @@ def words_in(dialog):
     return " ".join(each.text() for each in dialog.findChildren(QLabel))
 
 
-def click_cell(qtbot, table, line, place, modifier=Qt.KeyboardModifier.NoModifier):
-    box = table.visualRect(table.model().index(line, place))
+def click_cell(qtbot, table, line, column, modifier=Qt.KeyboardModifier.NoModifier):
+    box = table.visualRect(table.model().index(line, column))
     at = QPoint(box.left() + 10, box.center().y())
     qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, modifier, at)
 

@@ -15,7 +15,9 @@ from workbench.gui.tabs.documents.pane import PAGE
 
 def cells(tab, title):
     model = tab.table.model()
-    titles = [model.headerData(place, Qt.Orientation.Horizontal) for place in range(model.columnCount())]
+    titles = [
+        model.headerData(position, Qt.Orientation.Horizontal) for position in range(model.columnCount())
+    ]
     titles = [name.rstrip(" ▴▾") for name in titles]
     return [model.index(line, titles.index(title)).data() for line in range(model.rowCount())]
 
@@ -25,8 +27,8 @@ def listed(tab):
 
 
 def click_line(qtbot, tab, line, modifier=Qt.KeyboardModifier.NoModifier):
-    place = tab.table.visualRect(tab.table.model().index(line, 1)).center()
-    qtbot.mouseClick(tab.table.viewport(), Qt.MouseButton.LeftButton, modifier, place)
+    position = tab.table.visualRect(tab.table.model().index(line, 1)).center()
+    qtbot.mouseClick(tab.table.viewport(), Qt.MouseButton.LeftButton, modifier, position)
 
 
 def show(window, user, corpus):
@@ -220,8 +222,8 @@ def test_a_header_sorts_like_a_concordance_and_then_restores_the_order(documents
     show(window, user, Corpus.from_texts(texts, "aba", fields={"size": [10, 9, 100]}))
     header, orders = documents.table.horizontalHeader(), []
     for title in ("before", "before", "before", "after", "size"):
-        place = [each.title for each in documents.table.columns].index(title)
-        at = QPoint(header.sectionViewportPosition(place) + 15, 8)
+        position = [each.title for each in documents.table.columns].index(title)
+        at = QPoint(header.sectionViewportPosition(position) + 15, 8)
         qtbot.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=at)
         user.settle()
         orders.append(listed(documents))

@@ -8,7 +8,9 @@ Kind = Literal["texts", "senses", "tokens", "numbers"]
 class OfKind:
     """A corpus, or a model of one. Ask what it has, so that a new kind needs a change only here."""
 
-    kind: Kind
+    @property
+    def kind(self) -> Kind:
+        raise NotImplementedError
 
     @property
     def has_text(self) -> bool:

@@ -58,5 +58,7 @@ def run_to_report(
         )
     elif experiment is project.experiment:
         project.recipe = run.recipe
-    how = Reproduction(record.run, sources.paths, reading if test else {}, sources.test, start=corpus.recipe)
-    return ReportedRun(project, record, how, warning)
+    reproduction = Reproduction(
+        record.run, sources.paths, reading if test else {}, sources.test, start=corpus.recipe
+    )
+    return ReportedRun(project, record, reproduction, warning)

@@ -36,7 +36,7 @@ class AddDialog(WorkDialog):
         lines.setEnabled(corpus.has_standalone_texts)
         (lines if lines.isEnabled() else table).setChecked(True)
         self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
-        self._typing.timeout.connect(self._read_typed)
+        self._typing.timeout.connect(self._read_lines)
         for signal in (editor.textChanged, labels.editTextChanged, lines.toggled):
             signal.connect(self._changed)
         self._changed()
@@ -48,7 +48,7 @@ class AddDialog(WorkDialog):
         self.accept_button.setEnabled(False)
         self._typing.start()
 
-    def _read_typed(self) -> None:
+    def _read_lines(self) -> None:
         text, plain, name = self.editor.toPlainText(), self.lines.isChecked(), self.labels.value()
         if not text.strip():
             self.say("", ready=False)

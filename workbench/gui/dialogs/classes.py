@@ -100,15 +100,15 @@ class ClassesDialog(WorkDialog):
 
     def _new_names(self) -> dict[str, str]:
         """Of the classes that are kept. A name that differs from another only in case joins it."""
-        typed = {
+        entered = {
             name: tidy(self._names[line])
             for line, name in enumerate(self._corpus.classes)
             if self._kept[line]
         }
         spelt = {
-            new.casefold(): new for old, new in sorted(typed.items(), key=lambda pair: pair[0] == pair[1])
+            new.casefold(): new for old, new in sorted(entered.items(), key=lambda pair: pair[0] == pair[1])
         }
-        return {old: new if new == old else spelt[new.casefold()] for old, new in typed.items()}
+        return {old: new if new == old else spelt[new.casefold()] for old, new in entered.items()}
 
     def _sum_up(self) -> None:
         corpus, names = self._corpus, self._new_names()
@@ -143,4 +143,4 @@ class ClassesDialog(WorkDialog):
             kept = drop_classes(corpus, dropped) if dropped else corpus
             return rename_classes(kept, changed) if changed else kept
 
-        self.edit(corpus, " and ".join(verbs + ["drop"] * bool(dropped)) + " classes", change)
+        self.edit(corpus, " and ".join([*verbs, "drop"] if dropped else verbs) + " classes", change)

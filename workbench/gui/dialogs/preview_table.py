@@ -48,12 +48,14 @@ class PreviewTable(Table):
 
     def show_preview(self, preview: Preview) -> None:
         shown = {
-            name: place
-            for place, name in enumerate(preview.columns)
-            if place < _MOST_COLUMNS or place == len(preview.columns) - 1 or preview.roles[name] not in _ASIDE
+            name: column
+            for column, name in enumerate(preview.columns)
+            if column < _MOST_COLUMNS
+            or column == len(preview.columns) - 1
+            or preview.roles[name] not in _ASIDE
         }
         # The first row is left empty, for the boxes.
-        top, columns, self._wanted = [""] * preview.is_table, [], []
+        top, columns, self._wanted = [""] if preview.is_table else [], [], []
         for name, source in shown.items():
             cells = top + [excerpt(cells[source]) for cells in preview.rows]
             columns.append(Column(excerpt(name), partial(_cell, cells, preview.roles[name])))
@@ -65,29 +67,29 @@ class PreviewTable(Table):
         self.show_columns(columns, len(top) + len(preview.rows), in_place=same)
         self.fit_columns()
         if preview.is_table:
-            for place, name in enumerate(shown):
-                self._role_box(name, place).show_value(preview.roles[name])
+            for column, name in enumerate(shown):
+                self._role_box(name, column).show_value(preview.roles[name])
             self.setRowHeight(0, self.fontMetrics().height() + 12)
 
     def fit_columns(self) -> None:
         room = most = self.viewport().width()
         while most > _LEAST_CUT and sum(min(width, most) for width in self._wanted) > room:
             most -= 5
-        for place, width in enumerate(self._wanted):
-            self.setColumnWidth(place, min(width, max(most, _LEAST_CUT)))
+        for column, width in enumerate(self._wanted):
+            self.setColumnWidth(column, min(width, max(most, _LEAST_CUT)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.fit_columns()
 
-    def _role_box(self, name: str, place: int) -> Choice:
+    def _role_box(self, name: str, column: int) -> Choice:
         if name not in self.roles:
             box = self.roles[name] = Choice(f"Role of {name}", [(role, role) for role in ROLES])
             for at, role in enumerate(ROLES):
                 box.setItemData(at, tip(_ROLE_HELP.get(role, "")), Qt.ItemDataRole.ToolTipRole)
             box.activated.connect(partial(self._choose, name))
-            self.setIndexWidget(self.model().index(0, place), box)
+            self.setIndexWidget(self.model().index(0, column), box)
         return self.roles[name]
 
-    def _choose(self, name: str, place: int) -> None:
-        self.role_chosen.emit(name, ROLES[place])
+    def _choose(self, name: str, column: int) -> None:
+        self.role_chosen.emit(name, ROLES[column])

@@ -83,7 +83,7 @@ class LabelledTexts(Card):
     def set_model(self, model: Model, classes: Sequence[str]) -> None:
         self._state.jobs.cancel(self)
         self._model = model
-        self._colours = {name: class_colour(place) for place, name in enumerate(classes)}
+        self._colours = {name: class_colour(class_id) for class_id, name in enumerate(classes)}
         self._say(_INVITATION)
 
     def _say(self, message: str) -> None:

@@ -28,8 +28,10 @@ from workbench.plots.canvas.text import number, one_line
 _CONTRASTS_SHOWN = 4
 
 
-def class_value(corpus: Corpus, place: int) -> Value:
-    return Value(corpus.classes[place], colour=class_colour(place)) if place >= 0 else Value("(none)")
+def class_value(corpus: Corpus, class_id: int) -> Value:
+    return (
+        Value(corpus.classes[class_id], colour=class_colour(class_id)) if class_id >= 0 else Value("(none)")
+    )
 
 
 def _written_fields(corpus: Corpus, row: int, between: str) -> str:
@@ -44,7 +46,7 @@ def snippet(corpus: Corpus, row: int) -> str:
         return _written_fields(corpus, row, ", ")
     start = max(0, target[0] - 12) if target else 0
     shown = mark(text[start : start + 300], target and (target[0] - start, target[1] - start))
-    return "…" * bool(start) + " ".join(shown.split()) or "(empty)"
+    return ("…" if start else "") + " ".join(shown.split()) or "(empty)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,7 +189,9 @@ class EvidencePane(RunView):
         self.reader.shade(evidence, colour_of)
         self.key.explain(evidence, colour_of)
         if evidence and (strongest := evidence.strongest(8)):
-            parts = (f"{name} {'+' * (weight > 0)}{number(round(weight, 2))}" for name, weight in strongest)
+            parts = (
+                f"{name} {'+' if weight > 0 else ''}{number(round(weight, 2))}" for name, weight in strongest
+            )
             self.strongest.setText(f"Strongest: {', '.join(parts)}")
 
     def _open_all(self) -> None:

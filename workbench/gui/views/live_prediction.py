@@ -42,7 +42,7 @@ class LivePrediction(QWidget):
         super().__init__()
         self._jobs = jobs
         self._model: Model | None = None
-        self._places: dict[str, int] = {}
+        self._class_ids: dict[str, int] = {}
         self._scales: dict[TaskModel, float] = {}
         self._calibrating: TaskModel | None = None
         self._values: dict[str, str] = {}
@@ -93,9 +93,11 @@ class LivePrediction(QWidget):
         self._show_nothing(waiting)
         if model is None:
             return
-        self._places = {name: class_id for class_id, name in enumerate(classes or model.classes)}
+        self._class_ids = {name: class_id for class_id, name in enumerate(classes or model.classes)}
         self.text.takes_target = model.has_targets
-        hint = " Click a word, or type it as [[word]], to make it the target." * self.text.takes_target
+        hint = ""
+        if self.text.takes_target:
+            hint = " Click a word, or type it as [[word]], to make it the target."
         self.text.setPlaceholderText(f"Type or paste a text.{hint}")
         self.text.setVisible(model.has_text)
         self._offer_fields(model.fields)
@@ -135,7 +137,7 @@ class LivePrediction(QWidget):
         self._ask()
 
     def _colour(self, name: str) -> str:
-        return class_colour(self._places[name])
+        return class_colour(self._class_ids[name])
 
     def _ask(self) -> None:
         # An answer to an older text would shade the wrong words.

@@ -75,13 +75,13 @@ class _Model(QAbstractTableModel):
         self.sorted_by: tuple[int, bool] | None = None
         self.value = lru_cache(2048)(self._value)
 
-    def _value(self, number: int, place: int) -> Value:
-        cell = self.columns[place].cell(number)
+    def _value(self, number: int, column_index: int) -> Value:
+        cell = self.columns[column_index].cell(number)
         return Value(cell) if isinstance(cell, str) else cell
 
     def at(self, index: Index) -> tuple[Column, int, Value]:
-        number, place = self.order[index.row()], index.column()
-        return self.columns[place], number, self.value(number, place)
+        number, column_index = self.order[index.row()], index.column()
+        return self.columns[column_index], number, self.value(number, column_index)
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.order)
@@ -213,17 +213,26 @@ class Table(QTableView):
     def columns(self) -> Sequence[Column]:
         return self._model.columns
 
-    def cell(self, number: int, place: int) -> Value:
-        return self._model.value(number, place)
+    def cell(self, number: int, column_index: int) -> Value:
+        return self._model.value(number, column_index)
 
     def headers(self) -> list[str]:
         """The titles of the columns that are shown."""
-        return [each.title for place, each in enumerate(self.columns) if not self.isColumnHidden(place)]
+        return [
+            each.title
+            for column_index, each in enumerate(self.columns)
+            if not self.isColumnHidden(column_index)
+        ]
 
     def rows(self) -> Iterator[list[Value]]:
         """The cells under `headers`, in the order shown."""
-        places = [place for place in range(len(self.columns)) if not self.isColumnHidden(place)]
-        return ([self._model.value(number, place) for place in places] for number in self._model.order)
+        shown = [
+            column_index for column_index in range(len(self.columns)) if not self.isColumnHidden(column_index)
+        ]
+        return (
+            [self._model.value(number, column_index) for column_index in shown]
+            for number in self._model.order
+        )
 
     def show_columns(self, columns: Sequence[Column], count: int, *, in_place: bool = False) -> None:
         """`in_place` is for new cells in the same columns: the selection, widths and editors stay."""
@@ -254,8 +263,8 @@ class Table(QTableView):
         """For cells that are made a row at a time. `stretch` has places in the header."""
         made = lru_cache(256)(row)
 
-        def cell(place: int, number: int) -> Value | str:
-            return made(number)[place]
+        def cell(column_index: int, number: int) -> Value | str:
+            return made(number)[column_index]
 
         self.show_columns(
             [Column(title, partial(cell, at), 0, widest, at in stretch) for at, title in enumerate(header)],
@@ -276,16 +285,16 @@ class Table(QTableView):
 
     def fit_columns(self) -> None:
         header, mode, model = self.horizontalHeader(), QHeaderView.ResizeMode, self._model
-        for place, column in enumerate(self.columns):
-            header.setSectionResizeMode(place, mode.Stretch if column.stretch else mode.Interactive)
+        for column_index, column in enumerate(self.columns):
+            header.setSectionResizeMode(column_index, mode.Stretch if column.stretch else mode.Interactive)
             # A width that the user has dragged stays while the column does.
-            if column.stretch or (column.width and self._widths.get(place) == column.width):
+            if column.stretch or (column.width and self._widths.get(column_index) == column.width):
                 continue
             sample = () if column.width else model.order[:_MEASURED_ROWS]
-            texts = {column.title, *(model.value(number, place).text for number in sample)}
+            texts = {column.title, *(model.value(number, column_index).text for number in sample)}
             needed = max(self.fontMetrics().horizontalAdvance(one_line(text, 40)) for text in texts)
-            header.resizeSection(place, column.width or min(needed + 20, column.widest))
-        self._widths = {place: column.width for place, column in enumerate(self.columns)}
+            header.resizeSection(column_index, column.width or min(needed + 20, column.widest))
+        self._widths = {column_index: column.width for column_index, column in enumerate(self.columns)}
 
     @property
     def current(self) -> int | None:
@@ -320,9 +329,9 @@ class Table(QTableView):
 
         return sorted(range(count), key=key, reverse=by[1])
 
-    def _sort_by(self, place: int) -> None:
+    def _sort_by(self, column_index: int) -> None:
         current, model = self.current, self._model
-        self.mark_sorted((place, model.sorted_by == (place, False)))
+        self.mark_sorted((column_index, model.sorted_by == (column_index, False)))
         model.beginResetModel()
         model.order = self._in_order(len(model.order))
         model.endResetModel()

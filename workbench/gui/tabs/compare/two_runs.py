@@ -58,16 +58,16 @@ class TwoRuns(RunView):
         self._against = record
         self.invalidate()
 
-    def _choose_first(self, place: int) -> None:
-        self.state.select(self._records[place])
+    def _choose_first(self, index: int) -> None:
+        self.state.select(self._records[index])
 
-    def _choose_second(self, place: int) -> None:
-        self.set_reference(self._records[place])
+    def _choose_second(self, index: int) -> None:
+        self.set_reference(self._records[index])
 
     def _reference_for(self, record: Record) -> Record | None:
         records, pinned = self._records, self.state.project and self.state.project.pinned
-        place = records.index(record)
-        likely = (self._against, pinned, *reversed(records[:place]), *records[place:])
+        index = records.index(record)
+        likely = (self._against, pinned, *reversed(records[:index]), *records[index:])
         return next((each for each in likely if each and each is not record and each in records), None)
 
     def refresh(self) -> None:

@@ -13,7 +13,7 @@ from workbench.gui.widgets.cells import CENTRE, EXCERPT, LEFT, RIGHT, Column, Va
 from workbench.gui.widgets.swatches import swatch
 
 _CHARACTERS_SEARCHED = 20_000
-_LEAD_IN = 30
+_LEFT_CONTEXT = 30
 _MOST_EXTRA_COLUMNS = 60
 _ALIGN = {"before": RIGHT, "number": RIGHT, "target": CENTRE}
 _ELIDE = {"before": Qt.TextElideMode.ElideLeft, "id": Qt.TextElideMode.ElideMiddle}
@@ -35,8 +35,8 @@ def _opening(corpus: Corpus, sought: re.Pattern[str] | None, row: int) -> str:
     """The start of a text, or the place where it has what was searched for."""
     text = corpus.texts[row]
     match = sought and sought.search(text, 0, _CHARACTERS_SEARCHED)
-    if match and match.start() > _LEAD_IN + 10:
-        start = match.start() - _LEAD_IN
+    if match and match.start() > _LEFT_CONTEXT + 10:
+        start = match.start() - _LEFT_CONTEXT
         start = max(start, text.find(" ", start, match.start()) + 1)
         return "…" + excerpt(text[start : start + EXCERPT])
     return excerpt(text).strip()
@@ -47,8 +47,8 @@ def number_text(value: float) -> str:
 
 
 def _label(corpus: Corpus, row: int) -> Value:
-    name, place = excerpt(", ".join(corpus.labels[row])) or "no label", int(corpus.y[row])
-    return Value(name, icon=swatch(place)) if place >= 0 else Value(name, foreground="muted")
+    name, class_id = excerpt(", ".join(corpus.labels[row])) or "no label", int(corpus.y[row])
+    return Value(name, icon=swatch(class_id)) if class_id >= 0 else Value(name, foreground="muted")
 
 
 def _prediction(listing: DocumentList, row: int) -> Value:
@@ -64,9 +64,9 @@ def _field(corpus: Corpus, name: str, row: int) -> str:
     return excerpt(corpus.fields[name][row])
 
 
-def _number(corpus: Corpus, place: int, row: int) -> str:
+def _number(corpus: Corpus, column_index: int, row: int) -> str:
     assert corpus.numbers is not None
-    return number_text(corpus.numbers.values[row, place])
+    return number_text(corpus.numbers.values[row, column_index])
 
 
 def document_columns(listing: DocumentList, sought: re.Pattern[str] | None) -> Iterator[tuple[str, Column]]:
@@ -95,5 +95,5 @@ def document_columns(listing: DocumentList, sought: re.Pattern[str] | None) -> I
         yield column("text", partial(_opening, corpus, sought))
     for name in list(corpus.fields)[:_MOST_EXTRA_COLUMNS]:
         yield column("field", partial(_field, corpus, name), name)
-    for place, name in enumerate(corpus.numbers.names[:_MOST_EXTRA_COLUMNS] if corpus.numbers else ()):
-        yield column("number", partial(_number, corpus, place), name)
+    for column_index, name in enumerate(corpus.numbers.names[:_MOST_EXTRA_COLUMNS] if corpus.numbers else ()):
+        yield column("number", partial(_number, corpus, column_index), name)

@@ -29,10 +29,12 @@ def _details(corpus: Corpus, at: int) -> str:
     cells = [(name, values[at]) for name, values in (*named.items(), *corpus.fields.items()) if values]
     if numbers := corpus.numbers:
         own = numbers.values[at]
-        places = range(len(numbers.names)) if len(numbers.names) <= _MOST_DETAILS else sorted(own.indices)
-        cells += [(numbers.names[place], number_text(own[0, place])) for place in places[: _MOST_DETAILS + 1]]
+        columns = range(len(numbers.names)) if len(numbers.names) <= _MOST_DETAILS else sorted(own.indices)
+        cells += [
+            (numbers.names[column], number_text(own[0, column])) for column in columns[: _MOST_DETAILS + 1]
+        ]
     shown = [f"{name}: {excerpt(cell)}" for name, cell in cells if cell]
-    return "  ·  ".join(shown[:_MOST_DETAILS] + ["…"] * (len(shown) > _MOST_DETAILS))
+    return "  ·  ".join([*shown[:_MOST_DETAILS], "…"] if len(shown) > _MOST_DETAILS else shown)
 
 
 class DocumentPane(Card):

@@ -189,13 +189,13 @@ class DocumentsTab(QWidget):
         run, task = self.state.run, self.state.task
         task = task if self._subset is None and task in corpus.task_names else ""
         present = np.bincount(corpus.y[corpus.in_task(task, np.arange(len(corpus))) if task else ...] + 1)
-        places = np.flatnonzero(present[1:]).tolist()
-        items = [("All classes", None), *((corpus.classes[place],) * 2 for place in places)]
+        class_ids = np.flatnonzero(present[1:]).tolist()
+        items = [("All classes", None), *((corpus.classes[class_id],) * 2 for class_id in class_ids)]
         items += [("Unlabelled", "")] if present[0] else []
         if [value for _, value in items] != [self.classes.itemData(at) for at in range(self.classes.count())]:
             self.classes.fill(items)
-        for at, place in enumerate(places, 1):
-            self.classes.setItemIcon(at, swatch(place))
+        for at, class_id in enumerate(class_ids, 1):
+            self.classes.setItemIcon(at, swatch(class_id))
         self.errors.setEnabled(bool(run and run.evaluation and run.corpus.ids is corpus.ids))
         name = self.classes.currentData()
         chosen = None if name is None else corpus.classes.index(name) if name else UNLABELLED
@@ -260,8 +260,8 @@ class DocumentsTab(QWidget):
         self.table.setFocus()
         if corpus is None or listing is None or listing.corpus.ids is not corpus.ids:
             return
-        place = corpus.classes.index(name) if name in corpus.classes else None if name else UNLABELLED
-        if len(rows := rows[corpus.y[rows] != place]):
+        class_id = corpus.classes.index(name) if name in corpus.classes else None if name else UNLABELLED
+        if len(rows := rows[corpus.y[rows] != class_id]):
             what = f"document {corpus.ids[rows[0]]:.30}" if len(rows) == 1 else f"{len(rows):,} documents"
             description = f"label {what} as {name:.30}" if name else f"unlabel {what}"
             start_edit(self.state, corpus, description, lambda _: relabel(corpus, rows.tolist(), name))

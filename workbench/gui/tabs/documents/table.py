@@ -80,9 +80,9 @@ class DocumentTable(Table):
         QTimer.singleShot(0, box, box.select_text)
         return box
 
-    def _sort(self, place: int) -> None:
+    def _sort(self, column_index: int) -> None:
         """Upwards, then downwards, then back to the order of the corpus."""
-        kind, title = self._kinds[place], self.columns[place].title
+        kind, title = self._kinds[column_index], self.columns[column_index].title
         up, down = (Order(kind, title, descending) for descending in (False, True))
         after: dict[Order | None, Order | None] = {up: down, down: None}
         self.order = after.get(self.order, up)
@@ -117,21 +117,27 @@ class DocumentTable(Table):
         sample = range(0, count, count // _ROWS_MEASURED + 1)
         longest_class = max(listing.corpus.classes, key=len, default="")[:60]
         known = {"label": longest_class, "predicted": longest_class, "part": "fold 10"}
-        for place, (kind, column) in enumerate(zip(self._kinds, self.columns, strict=True)):
-            self.setColumnHidden(place, False)
+        for column_index, (kind, column) in enumerate(zip(self._kinds, self.columns, strict=True)):
+            self.setColumnHidden(column_index, False)
             if kind not in _STRETCHED:
                 cells = [f"{column.title} ▴", known.get(kind, "")]
-                cells += [] if kind == "predicted" else [self.cell(line, place).text[:60] for line in sample]
+                cells += (
+                    []
+                    if kind == "predicted"
+                    else [self.cell(line, column_index).text[:60] for line in sample]
+                )
                 padding = {"label": 36, "predicted": 30, "target": 24}.get(kind, 14)
                 width = max(map(metrics.horizontalAdvance, cells)) + padding
-                self.setColumnWidth(place, min(width, _WIDEST.get(kind, _WIDEST_OTHER)))
+                self.setColumnWidth(column_index, min(width, _WIDEST.get(kind, _WIDEST_OTHER)))
 
     def _stretch(self) -> None:
         kinds, room = self._kinds, self.viewport().width()
-        texts = [place for place, kind in enumerate(kinds) if kind in _STRETCHED]
-        taken = sum(self.columnWidth(place) for place in range(len(kinds)) if place not in texts)
-        for place in texts:
-            self.setColumnWidth(place, int(max(room - taken, room * _TEXT_SHARE) / len(texts)))
+        texts = [column_index for column_index, kind in enumerate(kinds) if kind in _STRETCHED]
+        taken = sum(
+            self.columnWidth(column_index) for column_index in range(len(kinds)) if column_index not in texts
+        )
+        for column_index in texts:
+            self.setColumnWidth(column_index, int(max(room - taken, room * _TEXT_SHARE) / len(texts)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

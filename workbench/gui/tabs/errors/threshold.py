@@ -108,7 +108,7 @@ class ThresholdView(ErrorView):
         self._cuts = cuts
         self.setEnabled(True)
         self.reset.setEnabled(saved is not None)
-        vote = " These counts are before the vote." * bool(cuts.run.recipe.decision.vote)
+        vote = " These counts are before the vote." if cuts.run.recipe.decision.vote else ""
         self.caption.setText(
             f"A threshold chosen on these held-out documents flatters their score: expect "
             f"new documents to fare worse, up to the top of the interval. It is saved with the model.{vote}"
@@ -133,11 +133,11 @@ class ThresholdView(ErrorView):
             (sweep.positives - sweep.hits[cut], sweep.positives),
         )
         lines = []
-        for place, (lost, size) in enumerate(losses):
+        for index, (lost, size) in enumerate(losses):
             low, high = (f"{1000 * end:.1f}" for end in wilson_interval(int(lost), size))
             rate = Value(f"{1000 * lost / size:.1f}", 0)
             lines.append(
-                (class_value(corpus, place), whole(lost), whole(size), rate, Value(f"{low} to {high}", 0))
+                (class_value(corpus, index), whole(lost), whole(size), rate, Value(f"{low} to {high}", 0))
             )
         self.table.show_rows(("class", "lost", "of", "in 1,000", "95% interval"), lines)
         accuracy = 1 - (losses[0][0] + losses[1][0]) / len(cuts.scores)

@@ -34,7 +34,7 @@ _MOST_PAIRS = 1000
 def cell_subset(run: Run, evaluation: Evaluation, cell: Cell | None) -> Subset:
     title = "wrong, most confident first"
     if cell:
-        true, said = (run.corpus.classes[place] for place in cell)
+        true, said = (run.corpus.classes[class_id] for class_id in cell)
         title = f"{true}, predicted {'rightly' if true == said else f'as {said}'}"
     return Subset(run, evaluation, title, partial(cell_members, evaluation, cell), cell)
 
@@ -207,7 +207,7 @@ class PairsView(_TableView):
         mistakes, support = Confusion.of(evaluation).mistakes(), evaluation.by_class.support
         shown = mistakes[:_MOST_PAIRS]
         rows = [
-            (*(class_value(run.corpus, place) for place in cell), whole(count), whole(support[cell[0]]))
+            (*(class_value(run.corpus, class_id) for class_id in cell), whole(count), whole(support[cell[0]]))
             for cell, count in shown
         ]
         caption = f"{len(shown):,} of {len(mistakes):,} confusions, with the size of the true class."
@@ -226,28 +226,28 @@ class ClassesView(_TableView):
     def _breakdown(run: Run, task: str, progress: Progress) -> _Breakdown:
         evaluation = scored(run, task)
         scores = evaluation.by_class
-        places = sorted(np.flatnonzero(scores.present).tolist(), key=lambda place: scores.f1[place])
+        class_ids = sorted(np.flatnonzero(scores.present).tolist(), key=lambda class_id: scores.f1[class_id])
 
-        def errors(place: int) -> Array:
-            return np.flatnonzero((evaluation.truth == place) != (evaluation.predicted == place))
+        def errors(class_id: int) -> Array:
+            return np.flatnonzero((evaluation.truth == class_id) != (evaluation.predicted == class_id))
 
         columns = (scores.precision, scores.recall, scores.f1)
         rows = [
             (
-                class_value(run.corpus, place),
-                *(percent(each[place]) for each in columns),
-                whole(scores.support[place]),
+                class_value(run.corpus, class_id),
+                *(percent(each[class_id]) for each in columns),
+                whole(scores.support[class_id]),
             )
-            for place in places
+            for class_id in class_ids
         ]
         subsets = [
             _subset(
                 run,
                 evaluation,
-                f"missed or wrongly called {run.corpus.classes[place]}",
-                partial(errors, place),
+                f"missed or wrongly called {run.corpus.classes[class_id]}",
+                partial(errors, class_id),
             )
-            for place in places
+            for class_id in class_ids
         ]
         caption = (
             "Weakest first. Precision: how many of those given the class belong to it. "

@@ -89,19 +89,19 @@ class WeightsTable(_FeatureTable):
         self._weights = None
         super().show_problem(message)
 
-    def _sort(self, place: int) -> None:
+    def _sort(self, column_index: int) -> None:
         if table := self._weights:
-            again = table.sorted_on == place
-            self._order = (table.header[place], not self._order[1] if again else place > 0)
-            self._arrange(lambda _: table, place)
+            again = table.sorted_on == column_index
+            self._order = (table.header[column_index], not self._order[1] if again else column_index > 0)
+            self._arrange(lambda _: table, column_index)
 
-    def _arrange(self, make: Callable[[Progress], WeightTable], place: int | None = None) -> None:
+    def _arrange(self, make: Callable[[Progress], WeightTable], column_index: int | None = None) -> None:
         name, descending = self._order
 
         def work(progress: Progress) -> WeightTable:
             table = make(progress)
             usual = table.header.index(name) if name in table.header else 2
-            return table.sorted_by(usual if place is None else place, descending, progress)
+            return table.sorted_by(usual if column_index is None else column_index, descending, progress)
 
         self.compute("Sorting the features", work, self._show_table)
 
@@ -139,8 +139,8 @@ def _rules(run: Run, choices: Choices, progress: Progress) -> tuple[list[tuple[i
     wanted = np.zeros(model.space.size, bool)
     wanted[matching_columns(model.space, choices.template, choices.search)] = True
     rules = [
-        (place, rule, "".join(model.space.names(rule.features[-1:])))
-        for place, rule in enumerate(model.parameters.rules(model.space.names, model.classes, MOST_RULES), 1)
+        (index, rule, "".join(model.space.names(rule.features[-1:])))
+        for index, rule in enumerate(model.parameters.rules(model.space.names, model.classes, MOST_RULES), 1)
         if rule.label in (choices.classes or model.classes)
         and (wanted[list(rule.features)].any() or not (choices.template or choices.search))
     ]
