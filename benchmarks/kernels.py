@@ -22,6 +22,7 @@ from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 
 REPEATS = 3
+ROUNDS = 4
 
 
 def seconds(work: Callable[[], Any], repeats: int = REPEATS) -> float:
@@ -69,12 +70,13 @@ def main() -> None:
     rows = corpus.labelled
     data = [corpus.texts[row] for row in rows], [corpus.labels[row][0] for row in rows]
     os.environ.update(WORKBENCH_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    columns = []
-    for shortcut in (None, *kernels.TESTED_ON):
-        times = without(shortcut, training, *data)
-        # The first of these may still compile.
-        start = min(without(shortcut, first_score) for _ in range(REPEATS))
-        columns.append(times | {"A new process's first score": start})
+    # Columns take turns, so that a slow spell of the machine, or compiling, counts against none of them.
+    rounds: dict[str | None, list[dict[str, float]]] = {each: [] for each in (None, *kernels.TESTED_ON)}
+    for _ in range(ROUNDS):
+        for shortcut, found in rounds.items():
+            start = without(shortcut, first_score)
+            found.append(without(shortcut, training, *data) | {"A new process's first score": start})
+    columns = [{work: min(times[work] for times in found) for work in found[0]} for found in rounds.values()]
     print("| Work | With all |", " | ".join(f"Without `{name}`" for name in kernels.TESTED_ON), "|")
     print("|---|" + "--:|" * len(columns))
     for work in columns[0]:
