@@ -18,7 +18,7 @@ from workbench.engine.reading.read import ReadOptions
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.run import Run, class_warnings, one_of_each_kind
 from workbench.engine.workflows.evaluate import score_recipe
-from workbench.engine.workflows.project_corpus import open_corpus, starting_recipe
+from workbench.engine.workflows.project_corpus import open_corpus, starting_recipe, uncounted
 
 _RECIPE_ARGUMENTS = ("learner", "templates", "weighting", "seed", "split")
 
@@ -136,7 +136,7 @@ def train(
     model = experiment.fit(chosen, corpus.labelled, Progress(), standalone=True)
     notes = [note for task in model.tasks.values() for note in task.warnings]
     for note in dict.fromkeys(
-        [*class_warnings(corpus, [(corpus.labelled, NO_ROWS)]), *one_of_each_kind(notes)]
+        [*class_warnings(corpus, [(corpus.labelled, NO_ROWS)]), *one_of_each_kind(notes), *uncounted(corpus)]
     ):
         warnings.warn(note, stacklevel=2)
     return model

@@ -52,7 +52,7 @@ def command(
         written = _write(target, made, word, progress)
     print(f"Saved {printable(', '.join(map(str, written)))}.")
     uncounted = () if export.name == "project" else made.uncounted
-    print_warnings(dict.fromkeys([*all_warnings(corpus, other, made.record.run), *uncounted]))
+    print_warnings(all_warnings(corpus, other, made.record.run, *uncounted))
 
 
 def _write(target: Destination, made: ReportedRun, word: str, progress: Progress) -> list[Path]:

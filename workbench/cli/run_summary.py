@@ -22,9 +22,9 @@ def save_run_model(run: Run, path: Path | None, progress: Progress, *, refit: bo
     return f"{path}, which learnt from {model.learnt_from}"
 
 
-def all_warnings(corpus: Corpus, test: Corpus | None, run: Run) -> list[str]:
+def all_warnings(corpus: Corpus, test: Corpus | None, run: Run, *more: str) -> list[str]:
     """Those of reading and of the run, each once."""
-    return list(dict.fromkeys([*corpus.warnings, *(test.warnings if test else ()), *run.warnings]))
+    return list(dict.fromkeys([*corpus.warnings, *(test.warnings if test else ()), *run.warnings, *more]))
 
 
 def _by_word(run: Run) -> dict[str, Evaluation]:

@@ -19,6 +19,7 @@ from workbench.cli.flags import (
 from workbench.cli.output import print_json, print_warnings, showing_progress
 from workbench.cli.run_summary import all_warnings, print_run, run_json, save_run_model
 from workbench.engine.workflows.evaluate import score_recipe
+from workbench.engine.workflows.project_corpus import uncounted
 
 
 @with_groups
@@ -46,7 +47,7 @@ def command(
             corpus, choices.build(corpus), progress, test=other, cv=cv, open_test=open_test, on_epoch=watch
         )
         saved = save_run_model(run, out, progress, refit=refit and other is None)
-    warnings = all_warnings(corpus, other, run)
+    warnings = all_warnings(corpus, other, run, *(uncounted(corpus, other) if refit and out else ()))
     if as_json:
         print_json(run_json(run) | {"warnings": warnings})
     else:

@@ -9,9 +9,9 @@ from typer import Option
 from workbench.cli.flags import AsJson, CorpusPaths, Reading, RecipeFlags, TestPath, destination, with_groups
 from workbench.cli.output import print_json, print_warnings, printable, showing_progress
 from workbench.cli.run_summary import all_warnings, print_run, run_json, save_run_model
-from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.run import against_test
 from workbench.engine.tuning.tune import DEFAULT_BUDGET, check_budget, final_run, plan_tuning, search
+from workbench.engine.workflows.project_corpus import experiment_on, uncounted
 
 _LEAST_SECONDS = 1e-3
 
@@ -38,7 +38,7 @@ def command(
     with showing_progress() as progress:
         corpus, other = reading.sources(paths, test).read(progress, destination("model", out))
         experiment, split = (
-            (Experiment(corpus), None) if other is None else against_test(corpus, other, progress)
+            (experiment_on(corpus), None) if other is None else against_test(corpus, other, progress)
         )
         plan = plan_tuning(experiment, choices.build(corpus), progress, split)
         standing = search(plan, max(deadline - time.monotonic(), _LEAST_SECONDS), progress, scheduler)
@@ -46,7 +46,7 @@ def command(
     with showing_progress() as progress:
         run = final_run(plan, standing, progress)
         saved = save_run_model(run, out, progress)
-    warnings = all_warnings(corpus, other, run)
+    warnings = all_warnings(corpus, other, run, *uncounted(corpus, other, run))
     if as_json:
         print_json(run_json(run) | {"warnings": warnings, "tried": len(standing.attempts)})
     else:

@@ -9,7 +9,6 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.duplicates import text_groups
 from workbench.engine.corpus.edits import add_documents, relabel, rename_classes
 from workbench.engine.corpus.splits import Protocol, make_split
-from workbench.engine.runs.project import Project
 
 
 def numbered(size, shares=(6, 3, 1), **fields):
@@ -85,17 +84,6 @@ def test_edits_reshuffle_nothing(size):
     grown = add_documents(edited, Corpus.from_texts([f"new {n}" for n in range(50)], ["c"] * 50))
     assert split(grown).sealed.max() < size
     assert [side & set(range(size)) for side in sides(split(grown))] == before
-
-
-def test_removing_documents_unseals_none():
-    project = Project.start(numbered(600))
-
-    def sealed_ids():
-        return {project.corpus.ids[row] for row in split(project.corpus).sealed}
-
-    before = sealed_ids()
-    project.edit(project.corpus.take(range(0, 600, 7)), "keep a few")
-    assert sealed_ids() == before & set(project.corpus.ids)
 
 
 def test_the_only_example_of_a_class_is_learnt_from():

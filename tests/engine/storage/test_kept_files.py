@@ -9,7 +9,7 @@ import pytest
 import workbench
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.file import MODEL_VERSION
-from workbench.engine.storage.project_file import PROJECT_VERSION, load_project
+from workbench.engine.storage.project_file import load_project
 
 DATA = Path(__file__).parent / "data"
 KINDS = ("linear", "perceptron", "naive-bayes", "mlp", "tree", "decision-list")
@@ -38,7 +38,7 @@ def test_every_template_of_the_kept_model_has_features():
     assert [name for name, count in counts.items() if not count] == []
 
 
-@pytest.mark.parametrize("version", range(1, PROJECT_VERSION + 1))
+@pytest.mark.parametrize("version", sorted(folder.name.split("-")[1] for folder in DATA.glob("project-*")))
 def test_a_kept_project_opens_with_its_seal(version):
     folder = DATA / f"project-{version}"
     project, warnings = load_project(folder / "kept.wbproject", Progress())

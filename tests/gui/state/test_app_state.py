@@ -4,20 +4,20 @@ from dataclasses import replace
 import pytest
 
 from workbench.engine.corpus.splits import Protocol
-from workbench.engine.runs import experiment
+from workbench.engine.runs import seal
 
 
 @pytest.fixture
 def draws(monkeypatch, documents):
     """Each split that is drawn, slowly enough for a second job to ask for it meanwhile."""
-    drawn, make_split = [], experiment.make_split
+    drawn, make_split = [], seal.make_split
 
     def slowly(*arguments):
         time.sleep(0.2)
         drawn.append(split := make_split(*arguments))
         return split
 
-    monkeypatch.setattr(experiment, "make_split", slowly)
+    monkeypatch.setattr(seal, "make_split", slowly)
     return drawn
 
 

@@ -1,6 +1,7 @@
 """Dividing a corpus into the parts that are learnt from, scored on and sealed."""
 
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -203,14 +204,27 @@ class _StratifiedSampler:
         return [rows[fold[unit_of] == number] for number in range(count)]
 
 
-def make_split(corpus: Corpus, protocol: Protocol, seed: int, progress: Progress) -> Split:
-    """A stratified split. The test part ignores the seed, so that trying another seed unseals nothing."""
+def make_split(
+    corpus: Corpus,
+    protocol: Protocol,
+    seed: int,
+    progress: Progress,
+    settle: Callable[[Rows, Array], Rows] = lambda drawn, _: drawn,
+) -> Split:
+    """A stratified split. The test part ignores the seed, so that trying another seed unseals nothing.
+
+    `settle` has the last word on the rows to seal, given those that were drawn and each row's unit.
+    """
     method, labelled = protocol.protocol, corpus.labelled
     own_dev, own_test = (_own_part(corpus, part) for part in ("dev", "test"))
     supplied = len(own_dev) + len(own_test) > 0
     if method == "none" or (method == "auto" and len(labelled) < FEWEST_TO_SCORE and not supplied):
         note = f"Under {FEWEST_TO_SCORE} labelled documents: all are learnt from, and there is no score."
-        return Split(labelled, NO_ROWS, NO_ROWS, warnings=(note,) if method == "auto" else ())
+        if not len(sealed := settle(NO_ROWS, np.arange(len(corpus)))):
+            return Split(labelled, NO_ROWS, NO_ROWS, warnings=(note,) if method == "auto" else ())
+        train, test = np.setdiff1d(labelled, sealed), np.intersect1d(labelled, sealed)
+        note = f"Under {FEWEST_TO_SCORE} labelled documents: there is no score."
+        return Split(train, NO_ROWS, test, sealed=sealed, warnings=(note,))
     progress.update("Splitting the corpus")
     sampler = _StratifiedSampler(corpus, protocol.group, progress)
     train_share, dev_share, test_share = protocol.shares
@@ -221,10 +235,11 @@ def make_split(corpus: Corpus, protocol: Protocol, seed: int, progress: Progress
         sealed = own_test
     else:
         sealed = sampler.draw(np.setdiff1d(everything, own_dev), test_share / 100, salt=-1, late=False)
+    sealed = settle(sealed, sampler.unit)
     rest = np.setdiff1d(everything, sealed)
     dev = NO_ROWS
     if method == "auto" and len(own_dev):
-        dev = own_dev
+        dev = np.setdiff1d(own_dev, sealed)
     elif method == "hold-out" or (method == "auto" and len(labelled) >= FEWEST_FOR_HOLD_OUT):
         dev = sampler.draw(rest, dev_share / (train_share + dev_share), seed)
     dev, test = np.intersect1d(dev, labelled), np.intersect1d(sealed, labelled)

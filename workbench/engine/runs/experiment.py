@@ -24,6 +24,7 @@ from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.fit import Watch, fit_task, make_problem
+from workbench.engine.runs.seal import Seal
 
 MODEL_BUDGET_BYTES = 300_000_000
 MOST_MODELS = 12
@@ -48,6 +49,8 @@ class Experiment:
         With `one_recipe`, what only another recipe would need is freed early.
         """
         self.corpus = corpus
+        # That of the project, if there is one.
+        self.seal: Seal | None = earlier.seal if earlier else None
         same = earlier and all(
             getattr(corpus, name) is getattr(earlier.corpus, name) for name in _FEATURE_SOURCES
         )
@@ -76,8 +79,10 @@ class Experiment:
         scheme_for(corpus, recipe.decision).check(corpus)
 
     def split(self, recipe: Recipe, progress: Progress) -> Split:
-        key = (recipe.protocol, recipe.seed)
-        return self._splits.get(key, lambda: make_split(self.corpus, *key, progress), progress)
+        key, seal = (recipe.protocol, recipe.seed), self.seal
+        draw = seal.draw if seal else make_split
+        split = self._splits.get(key, lambda: draw(self.corpus, *key, progress), progress)
+        return seal.admit(self.corpus, split, progress) if seal else split
 
     def task_rows(self, task: str, rows: Rows) -> Rows:
         return rows[self.corpus.in_task(task, rows)]

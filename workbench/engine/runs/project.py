@@ -1,14 +1,19 @@
 """A corpus with its edits and every run made on it: what the window shows and a project file holds."""
 
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+import os
+from dataclasses import dataclass, field
 
+import numpy as np
+
+from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.splits import Split
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment, check_classes
 from workbench.engine.runs.run import Run
+from workbench.engine.runs.seal import Opening, Seal
 
 
 @dataclass(eq=False)
@@ -20,17 +25,6 @@ class Record:
     title: str
     run: Run
     note: str = ""
-
-
-@dataclass(frozen=True)
-class Opening:
-    """One look at the sealed test part."""
-
-    # The number of the run that was chosen, and the time in ISO 8601.
-    run: int
-    when: str
-    # How it was seen, when not by scoring a run.
-    how: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +41,7 @@ class Project:
     recipe: Recipe
     records: list[Record] = field(default_factory=list)
     pinned: Record | None = None
-    openings: list[Opening] = field(default_factory=list)
+    seal: Seal = field(default_factory=Seal)
     undo: list[Revision] = field(default_factory=list)
     redo: list[Revision] = field(default_factory=list)
     # The paths that the corpus was read from, and the reading options that were given.
@@ -55,6 +49,11 @@ class Project:
     reading: dict[str, object] = field(default_factory=dict)
     # A lesson's corpus has no source, but unlike a typed one it can be had again.
     built_in: bool = False
+
+    def __post_init__(self) -> None:
+        for experiment in self.experiments:
+            # A snapshot shares its experiments, which go on answering to the project's own seal.
+            experiment.seal = experiment.seal or self.seal
 
     @classmethod
     def start(
@@ -70,10 +69,47 @@ class Project:
     def corpus(self) -> Corpus:
         return self.experiment.corpus
 
+    @property
+    def experiments(self) -> list[Experiment]:
+        """Each revision of the corpus that is still needed, the present one first."""
+        used = [self.experiment, *(each.run.experiment for each in self.records)]
+        return list(dict.fromkeys([*used, *(each.experiment for each in (*self.undo, *self.redo))]))
+
+    @property
+    def as_read(self) -> Experiment:
+        return self.undo[0].experiment if self.undo else self.experiment
+
+    @property
+    def openings(self) -> list[Opening]:
+        return self.seal.openings
+
+    def visible_rows(self, split: Split, in_view: Run | None) -> Rows:
+        """The unsealed rows of the present corpus. A run that opened the test set shows them all."""
+        opened = in_view is not None and in_view.split.scores_test and in_view.corpus is self.corpus
+        return np.arange(len(self.corpus)) if opened else split.visible(len(self.corpus))
+
+    def rereads(self, earlier: "Project") -> bool:
+        """Whether this is a new project on the files of another, and perhaps on more."""
+        ours, theirs = (
+            {os.path.realpath(os.path.expanduser(source)) for source in each.sources}
+            for each in (self, earlier)
+        )
+        if self.records or len(self.seal.seen) or not ours & theirs:
+            return False
+        # Another set of files that brings its own test part is another experiment.
+        return ours == theirs or "test" not in (self.corpus.parts or ())
+
     def add(self, run: Run, title: str = "") -> Record:
         record = Record(len(self.records) + 1, title or self._what_changed(run), run)
         self.records.append(record)
+        self.seal.latest_run = record.number
+        self.seal.admit(run.corpus, run.split, Progress())
         return record
+
+    def add_test_run(self, run: Run, chosen: Record) -> Record:
+        """Add the run that scored `chosen` on its sealed part, and count the opening."""
+        self.seal.count_opening(chosen.number)
+        return self.add(run, f"test set opened for run {chosen.number}")
 
     def _what_changed(self, run: Run) -> str:
         earlier = next((each.run for each in reversed(self.records) if not each.run.split.scores_test), None)
@@ -89,23 +125,12 @@ class Project:
         return "; ".join(changes) or "the same again"
 
     def count_opening(self, run: int, how: str = "") -> None:
-        self.openings.append(Opening(run, datetime.now(UTC).isoformat(timespec="seconds"), how))
+        self.seal.count_opening(run, how)
 
     def edit(self, corpus: Corpus, description: str) -> None:
-        if len(corpus) < len(self.corpus):
-            corpus = self._with_the_same_seal(corpus)
         self.undo.append(Revision(description, self.experiment))
         self.redo.clear()
         self._switch(Experiment(corpus, self.experiment))
-
-    def _with_the_same_seal(self, smaller: Corpus) -> Corpus:
-        """A new draw from fewer documents would unseal some, so the test part becomes the corpus's own."""
-        sealed = self.experiment.split(self.recipe, Progress()).sealed
-        if sealed is None or not len(sealed):
-            return smaller
-        names = {self.corpus.ids[row] for row in sealed.tolist()}
-        parts = zip(smaller.ids, smaller.parts or ["train"] * len(smaller), strict=True)
-        return replace(smaller, parts=["test" if name in names else part for name, part in parts])
 
     def step(self, back: bool) -> None:
         """Undo or redo one edit."""

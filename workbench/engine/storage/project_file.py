@@ -17,14 +17,15 @@ from workbench.engine.model.requirements import (
     without_stand_ins,
 )
 from workbench.engine.runs.experiment import Experiment
-from workbench.engine.runs.project import Opening, Project, Record, Revision
+from workbench.engine.runs.project import Project, Record, Revision
 from workbench.engine.storage.corpus_packing import Packer, Unpacker
 from workbench.engine.storage.run_packing import pack_run, unpack_run
+from workbench.engine.storage.seal_packing import pack_seal, unpack_seal
 from workbench.engine.writing.archive import SUFFIXES, read_archive, write_archive
 from workbench.engine.writing.inputs import note_source
 
 PROJECT_SUFFIX = SUFFIXES["project"]
-PROJECT_VERSION = 1
+PROJECT_VERSION = 2
 
 
 def snapshot(project: Project) -> Project:
@@ -34,7 +35,7 @@ def snapshot(project: Project) -> Project:
         project,
         records=list(copies.values()),
         pinned=project.pinned and copies[project.pinned],
-        openings=list(project.openings),
+        seal=project.seal.copy(),
         undo=list(project.undo),
         redo=list(project.redo),
     )
@@ -45,9 +46,7 @@ def save_project(
 ) -> None:
     progress.update("Saving the project", 0)
     packer, recipe = Packer(progress), _splittable_recipe(project, progress.quiet())
-    used = [project.experiment, *(each.run.experiment for each in project.records)]
-    used += [each.experiment for each in (*project.undo, *project.redo)]
-    index_of = {experiment: number for number, experiment in enumerate(dict.fromkeys(used))}
+    index_of = {experiment: number for number, experiment in enumerate(project.experiments)}
     recipes = dict.fromkeys([recipe, *(each.run.recipe for each in project.records)])
 
     def edits(revisions: list[Revision]) -> list[dict[str, Any]]:
@@ -62,7 +61,7 @@ def save_project(
         "reading": json.loads(json.dumps(reading, default=str)),
         "requires": {need: cure for each in recipes for need, cure in requirements(each).items()},
         "recipe": recipe.to_json(),
-        "openings": [{"run": each.run, "when": each.when, "how": each.how} for each in project.openings],
+        **pack_seal(project.seal.copy(), packer),
         "pinned": project.pinned and project.pinned.number,
         "undo": edits(project.undo),
         "redo": edits(project.redo),
@@ -136,9 +135,7 @@ def load_project(path: str | os.PathLike[str], progress: Progress) -> tuple[Proj
             without_stand_ins(recipe, experiments[0].corpus),
             records=list(records.values()),
             pinned=None if header["pinned"] is None else records[header["pinned"]],
-            openings=[
-                Opening(int(each["run"]), str(each["when"]), str(each["how"])) for each in header["openings"]
-            ],
+            seal=unpack_seal(header, list(records.values()), unpacker, progress),
             undo=undo,
             redo=redo,
             sources=tuple(map(str, header["sources"])),

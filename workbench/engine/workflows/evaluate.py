@@ -7,10 +7,9 @@ from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.recipe import Recipe
-from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.history import OnEpoch
 from workbench.engine.runs.run import Run, against_test, run_recipe
-from workbench.engine.workflows.project_corpus import uncounted
+from workbench.engine.workflows.project_corpus import experiment_on, uncounted
 
 
 def score_recipe(
@@ -31,7 +30,7 @@ def score_recipe(
     else:
         if cv is not None:
             recipe = recipe.with_settings({"protocol": "k-fold-all", "folds": cv})
-        experiment = Experiment(corpus, one_recipe=True)
+        experiment = experiment_on(corpus, one_recipe=True)
         experiment.check(recipe)
         split = experiment.split(recipe, progress)
     run = run_recipe(
@@ -42,7 +41,7 @@ def score_recipe(
         ignored.append(
             Message("The split's shares have no effect", "with {test} or {cv}, which use every document.")
         )
-    return replace(run, warnings=(*ignored, *run.warnings, *uncounted(corpus, run)))
+    return replace(run, warnings=(*ignored, *run.warnings, *uncounted(corpus, test, run)))
 
 
 def _without_effect(recipe: Recipe) -> list[str]:

@@ -7,15 +7,17 @@ from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
-from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.fingerprints import Fingerprints, fingerprints
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.reading.read import GUESS, ReadOptions, read_corpus
+from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.project import Project, Record
 from workbench.engine.runs.run import Run
+from workbench.engine.runs.seal import Seal, sides
 from workbench.engine.storage.project_file import load_project
 from workbench.engine.writing.archive import kind_of
 
@@ -29,7 +31,9 @@ class ProjectCorpus(Corpus):
     # The run that was named, as in "mail.wbproject:3". Without one, corpus and recipe are the latest.
     record: Record | None = field(kw_only=True)
     recipe: Recipe = field(kw_only=True)
-    sealed: Rows = field(kw_only=True)
+    # The project's seal as it was saved, and the texts that it seals at present.
+    seal: Seal = field(kw_only=True)
+    sealed: Fingerprints = field(kw_only=True)
 
 
 def _file_and_run(path: str) -> tuple[str, int | None]:
@@ -65,11 +69,12 @@ def open_corpus(
     if options != GUESS:
         notes.append(f"Reading options do not apply to {path}, whose corpus has been read already.")
     chosen = record.run if record else project
-    split = chosen.experiment.split(chosen.recipe, progress)
+    seal, split = project.seal.copy(), project.experiment.split(project.recipe, progress)
+    _, sealed = sides(fingerprints(project.corpus, progress), split)
     own = {each.name: getattr(chosen.corpus, each.name) for each in fields(Corpus)}
     own["warnings"] += tuple(notes)
     return ProjectCorpus(
-        **own, path=path, project=project, record=record, recipe=chosen.recipe, sealed=split.test
+        **own, path=path, project=project, record=record, recipe=chosen.recipe, seal=seal, sealed=sealed
     )
 
 
@@ -77,25 +82,42 @@ def starting_recipe(corpus: Corpus) -> Recipe:
     return corpus.recipe if isinstance(corpus, ProjectCorpus) else Recipe.default(corpus)
 
 
+def experiment_on(corpus: Corpus, *, one_recipe: bool = False) -> Experiment:
+    """One that splits a project's corpus as the project does, and leaves the project as it is."""
+    experiment = Experiment(corpus, one_recipe=one_recipe)
+    if isinstance(corpus, ProjectCorpus):
+        experiment.seal = corpus.seal.copy()
+    return experiment
+
+
 def with_seal_warning(corpus: Corpus) -> Corpus:
     """For a command that lists every document, as it does a project's sealed ones."""
     if not isinstance(corpus, ProjectCorpus) or not len(corpus.sealed):
         return corpus
+    count = int(np.isin(fingerprints(corpus, Progress()), corpus.sealed).sum())
     warning = (
-        f"This includes {counted(len(corpus.sealed), 'sealed document')} of {corpus.path}. "
+        f"This includes {counted(count, 'sealed document')} of {corpus.path}. "
         "Reading them makes its test score unfair."
     )
     return replace(corpus, warnings=(warning, *corpus.warnings))
 
 
-def uncounted(corpus: Corpus, run: Run) -> tuple[str, ...]:
-    """A warning, if a run has learnt from or scored sealed documents of a project that is only read."""
-    if not isinstance(corpus, ProjectCorpus):
+def uncounted(corpus: Corpus, test: Corpus | None = None, run: Run | None = None) -> tuple[str, ...]:
+    """A warning for each project among the corpora whose sealed texts were learnt from or scored.
+
+    Without a run, or with a test corpus, every labelled document was.
+    """
+    given = [corpus] if test is None else [corpus, test]
+    projects = {each.path: each for each in given if isinstance(each, ProjectCorpus)}
+    if not projects:
         return ()
-    count = int(np.isin(corpus.sealed, np.concatenate([run.split.train, run.split.dev])).sum())
-    if not count:
-        return ()
-    return (
-        f"This used {count:,} sealed documents of {corpus.path}. That file is only read, so this opening "
-        "of its test set is not counted there.",
+    if run is None or test is not None:
+        used = np.concatenate([fingerprints(each, Progress())[each.labelled] for each in given])
+    else:
+        used = fingerprints(corpus, Progress())[np.concatenate([run.split.train, run.split.dev])]
+    return tuple(
+        f"This used {counted(count, 'sealed document')} of {path}. That file is only read, so this opening "
+        "of its test set is not counted there."
+        for path, project in projects.items()
+        if (count := int(np.isin(used, project.sealed).sum()))
     )

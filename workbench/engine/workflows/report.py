@@ -6,7 +6,9 @@ from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.project import Project, Record
+from workbench.engine.runs.run import Run
 from workbench.engine.workflows.evaluate import score_recipe
 from workbench.engine.workflows.project_corpus import ProjectCorpus, uncounted
 from workbench.engine.workflows.reproduction import Reproduction
@@ -49,16 +51,25 @@ def run_to_report(
         same = record.run.experiment is experiment and record.run.recipe == recipe
         if same and test is None and cv is None and (record.run.split.scores_test or not open_test):
             return ReportedRun(project, record, Reproduction.of(project, record, corpus.path))
-    run = score_recipe(experiment.corpus, recipe, progress, test=test, cv=cv, open_test=open_test)
+    run = score_recipe(corpus, recipe, progress, test=test, cv=cv, open_test=open_test)
+    # These hold only if the project is not saved, and so are not kept with the run.
+    warning, counted = uncounted(corpus, test, run), len(project.openings)
+    run = replace(run, warnings=tuple(line for line in run.warnings if line not in warning))
     title = f"test set opened for {recipe.describe()}" if open_test else ""
-    record = project.add(replace(run, experiment=experiment) if test is None else run, title)
-    if warning := uncounted(corpus, run):
+    record = project.add(_run_of(experiment, run) if test is None else run, title)
+    if (warning or open_test) and len(project.openings) == counted:
         project.count_opening(
             record.number, f"run {record.number} used sealed documents, from the command line"
         )
-    elif experiment is project.experiment:
+    if not warning and experiment is project.experiment:
         project.recipe = run.recipe
     reproduction = Reproduction(
         record.run, sources.paths, reading if test else {}, sources.test, start=corpus.recipe
     )
     return ReportedRun(project, record, reproduction, warning)
+
+
+def _run_of(experiment: Experiment, run: Run) -> Run:
+    """The same run, on the project's own revision of its corpus."""
+    scored = run.evaluation and replace(run.evaluation, corpus=experiment.corpus)
+    return replace(run, experiment=experiment, evaluation=scored)

@@ -48,10 +48,10 @@ class Reproduction:
 
     @classmethod
     def of(cls, project: Project, record: Record, saved_as: str | None = None) -> "Reproduction":
-        """From the project's file if it has one; else from its sources, if they give the run's corpus."""
-        as_read = project.undo[0].experiment if project.undo else project.experiment
+        """From the project's file if it has one; else from its sources, if they give the run's split."""
+        as_read = record.run.experiment is project.as_read and record.run.corpus not in project.seal.overruled
         at_hand = all(path.startswith(PREFIX) or os.path.exists(path) for path in project.sources)
-        if saved_as is None and project.sources and at_hand and record.run.experiment is as_read:
+        if saved_as is None and project.sources and at_hand and as_read:
             return cls(record.run, project.sources, project.reading)
         file = saved_as or file_stem(project.corpus.name) + PROJECT_SUFFIX
         return cls(record.run, (f"{file}:{record.number}",), {}, project_file=file, start=record.run.recipe)

@@ -31,6 +31,8 @@ def ask_export(parent: QWidget, state: AppState) -> None:
             )
             return
         included = f", with the {sealed:,} sealed ones" if sealed else ""
+        if sealed:
+            state.count_opening("the corpus was exported with its sealed documents")
         state.jobs.start(
             ("export", path),
             "Exporting the corpus",
@@ -41,8 +43,8 @@ def ask_export(parent: QWidget, state: AppState) -> None:
     if sealed:
         text = (
             f"The file will hold all {documents(corpus, len(corpus))} with your edits, including the "
-            f"{sealed:,} in the sealed test part. If you read or mend those there, the test score will no "
-            "longer be a fair one."
+            f"{sealed:,} in the sealed test part. That counts as opening the test set: if you read or mend "
+            "those there, the test score will no longer be a fair one."
         )
         Question(parent, "Export the corpus", text, "Export…", export).open()
     else:

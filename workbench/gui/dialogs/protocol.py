@@ -83,6 +83,7 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
     form.addRow("Keep together by", group)
     form.addRow("One sense per discourse:\nvote within", vote)
     text = (
-        "Copies of a text always stay on one side. A change that unseals test documents counts as an opening."
+        "Copies of a text always stay on one side. A change that unseals test documents, or seals some "
+        "that were on show, counts as opening the test set."
     )
     Question(parent, "Protocol", text, "Apply", lambda: state.change_recipe(chosen), form).open()

@@ -113,14 +113,20 @@ class Exports:
             QRadioButton(f"As it is: learnt from {learnt:,} documents"), checked=True, objectName="as-scored"
         )
         refit = having(QRadioButton(f"Refit on all {total:,} labelled documents"), objectName="refit")
+        sealed = len(run.split.test)
+        cost = " It learns from the sealed documents, which counts as opening the test set." if sealed else ""
         note = label(
-            "A refit usually does a little better, but nothing is left to score it on.", "muted", wrap=True
+            f"A refit usually does a little better, but nothing is left to score it on.{cost}",
+            "muted",
+            wrap=True,
         )
 
         def export(on_all: bool) -> None:
             path = self._ask("model", run.corpus.name)
             if path is None:
                 return
+            if on_all and sealed:
+                self._state.count_opening(f"a refit of run {record.number} learnt from the sealed documents")
 
             def work(progress: Progress) -> str:
                 model = (run.full_model if on_all else run.model)(progress.part(0, 0.3))

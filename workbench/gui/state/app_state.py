@@ -13,7 +13,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splits import NO_ROWS, Split
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.history import Epoch
-from workbench.engine.runs.project import Opening, Project, Record
+from workbench.engine.runs.project import Project, Record
 from workbench.engine.runs.run import Run, run_recipe
 from workbench.engine.workflows.warm_up import WarmUp
 from workbench.gui.state.jobs import Jobs
@@ -62,9 +62,12 @@ class AppState(QObject):
         self.epoch_watchers: set[object] = set()
         self.epochs: list[Epoch] = []
         self._live_paused = False
+        self._openings_told = 0
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
         self._grace.timeout.connect(self.status_changed)
         self.jobs.changed.connect(self.status_changed)
+        # Any job may draw a split, and so count an opening.
+        self.jobs.changed.connect(self._tell_openings)
         for signal in (self.corpus_changed, self.recipe_changed, self.runs_changed):
             signal.connect(self.modified)
         for signal in (self.corpus_changed, self.recipe_changed, self.run_changed):
@@ -95,11 +98,24 @@ class AppState(QObject):
         return run is not None and (run.recipe != self.recipe or run.corpus is not self.corpus)
 
     def visible_rows(self) -> Rows:
-        """The unsealed rows of the present corpus. A run that opened the test set shows them all."""
-        if self.corpus is None or self.split is None:
+        """The rows of the present corpus that may be shown."""
+        if self.project is None or self.split is None:
             return NO_ROWS
-        opened = self.run is not None and self.run.split.scores_test and self.run.corpus is self.corpus
-        return np.arange(len(self.corpus)) if opened else self.split.visible(len(self.corpus))
+        return self.project.visible_rows(self.split, self.run)
+
+    def count_opening(self, how: str) -> None:
+        """For anything but a run that is about to use sealed documents."""
+        if self.project:
+            self.project.count_opening(len(self.project.records), how)
+            self._tell_openings()
+
+    def _tell_openings(self) -> None:
+        new = self.project.openings[self._openings_told :] if self.project else []
+        if new:
+            self._openings_told += len(new)
+            lines = [f"This counts as opening the test set: {each.how}." for each in new if each.how]
+            self.notify(*lines, level="warning", topic="seal")
+            self.runs_changed.emit()
 
     def notify(self, *lines: str, level: Level = "info", topic: str = "note") -> None:
         """Show an inline notice. With no lines, take that topic's notice away."""
@@ -113,31 +129,30 @@ class AppState(QObject):
     ) -> None:
         """Make a project in the background and then show it. On failure the window keeps what it had."""
 
-        def work(progress: Progress) -> tuple[Project, Split]:
+        earlier = self.project
+
+        def work(progress: Progress) -> tuple[Project, Split, Project | None]:
             project = make(progress)
-            return project, project.experiment.split(project.recipe, progress)
+            before = earlier if earlier and project.rereads(earlier) else None
+            if before:
+                project.seal.keep_parts(before.seal, before.as_read.corpus, project.corpus, progress)
+            return project, project.experiment.split(project.recipe, progress), before
 
         self.jobs.start("open", "Opening", work, lambda made: self._adopt(*made), failed)
 
-    def _adopt(self, project: Project, split: Split) -> None:
+    def _adopt(self, project: Project, split: Split, before: Project | None) -> None:
         self.jobs.cancel("train")
         self.jobs.cancel("split")
-        if (
-            self.project
-            and project.sources
-            and project.sources == self.project.sources
-            and not project.records
-        ):
-            # Reading a file again does not make its test part unseen.
-            project.openings = [
-                Opening(0, each.when, "before the file was read again") for each in self.project.openings
-            ]
+        self._openings_told = len((before or project).openings)
+        if before:
+            # Only now, since the earlier project could be worked on while the files were read.
+            project.seal.remember(before.seal)
         self.project, self.split, self.selected_row = project, split, None
         self.task = project.corpus.task_names[0]
         self.record = None
         if self._live_paused:
             self.set_live(True)
-        for topic in ("error", "note", "run"):
+        for topic in ("error", "note", "run", "seal"):
             self.notify(topic=topic)
         self.notify(*project.corpus.warnings, level="warning", topic="corpus")
         for signal in (self.project_changed, self.corpus_changed, self.recipe_changed, self.split_changed):
@@ -165,7 +180,7 @@ class AppState(QObject):
         self.corpus_changed.emit()
         if project.recipe != recipe:
             self.recipe_changed.emit()
-        self._draw_split(project, None)
+        self._draw_split(project)
         self._retrain_if_live()
 
     def set_recipe(self, recipe: Recipe) -> None:
@@ -174,7 +189,7 @@ class AppState(QObject):
             return
         before, project.recipe = project.recipe, recipe
         if (recipe.protocol, recipe.seed) != (before.protocol, before.seed):
-            self._draw_split(project, self.split)
+            self._draw_split(project)
         self._retrain_if_live()
         self.recipe_changed.emit()
 
@@ -186,15 +201,11 @@ class AppState(QObject):
         except WorkbenchError as error:
             self.complain(error)
 
-    def _draw_split(self, project: Project, before: Split | None) -> None:
+    def _draw_split(self, project: Project) -> None:
         experiment, recipe = project.experiment, project.recipe
 
         def landed(split: Split) -> None:
-            if before is not None and (exposed := len(np.setdiff1d(before.test, split.test))):
-                project.count_opening(len(project.records), f"a new protocol unsealed {exposed:,} documents")
-                warning = f"This unseals {exposed:,} test documents, which counts as opening the test set."
-                self.notify(warning, level="warning")
-                self.runs_changed.emit()
+            self._tell_openings()
             self.split = split
             self.split_changed.emit()
 
@@ -287,8 +298,9 @@ class AppState(QObject):
 
         def landed(run: Run) -> None:
             if project and project is self.project:
-                project.count_opening(record.number)
-                self.add_run(run, f"test set opened for run {record.number}")
+                opened = project.add_test_run(run, record)
+                self._tell_openings()
+                self.select(opened)
 
         self.jobs.start("test", "Scoring the test set", work, landed)
 
