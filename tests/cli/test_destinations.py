@@ -1,5 +1,6 @@
 """No command replaces what it read, and each refuses a destination before it trains."""
 
+import errno
 import os
 import shutil
 import zipfile
@@ -11,6 +12,7 @@ import workbench
 from workbench.cli.dispatch import dispatch
 from workbench.engine.model.model import Model
 from workbench.engine.runs.experiment import Experiment
+from workbench.engine.writing import atomic
 from workbench.engine.writing.inputs import forget_inputs
 
 TABLE = "label,text\n" + "".join(f"a,red apple {n}\nb,blue sky {n}\n" for n in range(12))
@@ -122,6 +124,39 @@ def test_other_impossible_destinations_are_refused_before_the_work(refused):
     refused("tune mine.csv --out other.csv", "not a model")
     Path("z.svm.names.csv").mkdir()
     refused("report mine.csv --out z.svm", "not an ordinary file")
+
+
+def test_a_file_that_excel_has_locked_is_refused_before_the_work(refused, monkeypatch):
+    def as_on_windows(path, mode):
+        if Path(path).name == "other.csv":
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return open(path, mode)
+
+    monkeypatch.setattr(atomic, "open", as_on_windows, raising=False)
+    refused("predict m.wbmodel mine.csv --out other.csv", "open in another program, such as Excel")
+
+
+def test_a_file_that_is_locked_during_the_work_is_left_whole(monkeypatch, capsys):
+    def as_on_windows(*_):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    before = contents()
+    monkeypatch.setattr(os, "replace", as_on_windows)
+    assert run("weights m.wbmodel --out other.csv") == 2
+    assert "Close it there" in capsys.readouterr().err
+    assert contents() == before
+
+
+def test_a_text_that_excel_would_cut_is_refused(capsys):
+    fits = "a" + "\N{GRINNING FACE}" * 16_383
+    Path("long.csv").write_text(f"text\nred apple\n{fits}\n", encoding="utf-8")
+    assert run("predict m.wbmodel long.csv --out out.xlsx") == 0
+    assert workbench.read("out.xlsx", text_column="text").texts[1] == fits
+    Path("long.csv").write_text(f"text\nred apple\na{fits}\n", encoding="utf-8")
+    before = contents()
+    assert run("predict m.wbmodel long.csv --out out.xlsx") == 2
+    assert "row 3 is beyond what a workbook holds" in capsys.readouterr().err
+    assert contents() == before
 
 
 def test_outputs_may_be_written_again():

@@ -15,7 +15,7 @@ PACKAGE = Path(workbench.__file__).parent
 OWN_PLACES = {
     ("engine/base/crash_log.py", "log.open"),
     ("engine/base/crash_log.py", "os.replace"),
-    ("engine/model/file.py", "(file := Path(folder, 'model')).write_bytes"),
+    ("engine/model/model.py", "(file := Path(folder, 'model')).write_bytes"),
     ("engine/reading/downloads.py", "draft.write_bytes"),
     ("engine/reading/downloads.py", "Path(draft).write_bytes"),
     ("plots/output/export.py", "image.save"),

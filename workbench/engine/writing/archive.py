@@ -56,9 +56,18 @@ def kind_of(path: str | os.PathLike[str]) -> str | None:
     return next((kind for kind, suffix in SUFFIXES.items() if Path(path).suffix.lower() == suffix), None)
 
 
+def _has_header(path: str | os.PathLike[str]) -> bool:
+    """A suffix proves nothing: a corpus may have any name."""
+    with contextlib.suppress(OSError, *_DAMAGE):
+        if os.path.isfile(path):
+            with zipfile.ZipFile(path) as archive:
+                return HEADER in archive.namelist()
+    return False
+
+
 def check_archive_destination(path: str | os.PathLike[str], kind: str) -> None:
     """A model or project replaces only one of its own kind."""
-    check_destination(path, revising=kind_of(path) == kind)
+    check_destination(path, revising=kind_of(path) == kind and _has_header(path))
     if os.path.isfile(path) and os.path.getsize(path) and kind_of(path) != kind:
         raise WorkbenchError(
             f"Cannot write {path}: that file is not a {kind}, and would be lost. "

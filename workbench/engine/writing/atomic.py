@@ -30,8 +30,23 @@ def check_destination(path: FilePath, *, revising: bool = False) -> None:
             )
         if not os.access(path, os.W_OK):
             raise WorkbenchError(f"Cannot write {path}: it is read-only. Choose another name.")
+        try:
+            # Only this shows that a program on Windows has locked the file. It changes nothing.
+            open(path, "r+b").close()
+        except OSError as error:
+            raise _refusal(path, error) from error
     if not os.access(folder, os.W_OK):
         raise WorkbenchError(f"Cannot write {path}: its folder is read-only. Choose another.")
+
+
+def _refusal(path: FilePath, error: OSError) -> WorkbenchError:
+    if isinstance(error, PermissionError) and os.path.exists(path):
+        return WorkbenchError(
+            f"Cannot write {path}: it is open in another program, such as Excel, or is protected. "
+            "Close it there, or choose another name."
+        )
+    reason = (error.strerror or str(error)).lower()
+    return WorkbenchError(f"Cannot write {path}: {reason}. Choose another folder, or free some space.")
 
 
 def write_bytes(path: FilePath, content: bytes) -> None:
@@ -66,10 +81,7 @@ def replacing(path: FilePath, *, revising: bool = False) -> Iterator[Path]:
             # An input that had this name was deleted, and the name is now that of an output.
             forget_input(path)
     except OSError as error:
-        reason = (error.strerror or str(error)).lower()
-        raise WorkbenchError(
-            f"Cannot write {path}: {reason}. Choose another folder, or free some space."
-        ) from error
+        raise _refusal(path, error) from error
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()

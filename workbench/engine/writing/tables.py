@@ -63,12 +63,11 @@ def _write_xlsx(draft: Path, header: Sequence[str], rows: Cells, name: str) -> N
             sheet = book.add_worksheet()
             sheet.freeze_panes(1, 0)
             for line, row in enumerate(itertools.chain([header], rows)):
-                too_long = any(isinstance(cell, str) and len(cell) > XLSX_CELL for cell in row)
-                if too_long or line >= XLSX_ROWS or len(row) > XLSX_COLUMNS:
+                if any(map(_too_long, row)) or line >= XLSX_ROWS or len(row) > XLSX_COLUMNS:
                     raise WorkbenchError(
                         f"Cannot write {name}: row {line + 1:,} is beyond what a workbook holds "
                         f"({XLSX_ROWS:,} rows, {XLSX_COLUMNS:,} columns, {XLSX_CELL:,} characters in a "
-                        "cell). Use .csv or .jsonl."
+                        "cell, where an emoji counts as two). Use .csv or .jsonl."
                     )
                 for column, cell in enumerate(strict(list(row))):
                     if isinstance(cell, str):
@@ -77,6 +76,11 @@ def _write_xlsx(draft: Path, header: Sequence[str], rows: Cells, name: str) -> N
                         sheet.write(line, column, cell)
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from error
+
+
+def _too_long(cell: Any) -> bool:
+    """Excel counts UTF-16 units, and XlsxWriter characters."""
+    return isinstance(cell, str) and len(cell.encode("utf-16-le", "replace")) > 2 * XLSX_CELL
 
 
 def _write_text(sheet: Any, line: int, column: int, text: str) -> None:
