@@ -1,7 +1,9 @@
 """Real corpora, fetched from their publishers when the user asks for one."""
 
+import errno
 import threading
 from concurrent.futures import Future, wait
+from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,6 +19,8 @@ from workbench.engine.writing.atomic import replacing
 __all__ = ["CATALOGUE", "Download", "Remote", "fetch", "is_cached"]
 
 _WAIT_SECONDS = 15
+_NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_PROXY_CURE = "Check HTTPS_PROXY, or the system's proxy settings."
 _MOST_BYTES = 200 * limits.MEGABYTE
 
 
@@ -52,7 +56,6 @@ def fetch(download: Download, progress: Progress | None = None) -> list[Path]:
 
 def _retrieve(remote: Remote, folder: Path, title: str, progress: Progress) -> Path:
     import pooch
-    import requests
 
     def save(url: str, draft: str, _: object) -> None:
         Path(draft).write_bytes(_received(url, title, progress))
@@ -63,20 +66,16 @@ def _retrieve(remote: Remote, folder: Path, title: str, progress: Progress) -> P
         return Path(pooch.retrieve(remote.url, remote.checksum, remote.name, folder, downloader=save))
     except WorkbenchError:
         raise
-    except requests.HTTPError as error:
-        status = getattr(error.response, "status_code", "an error")
-        raise WorkbenchError(f"{host} answered {status} for {title}. Try again later.") from error
-    except requests.RequestException as error:
-        raise WorkbenchError(
-            f"Cannot reach {host} for {title}: you seem to be offline. Check the connection and try again."
-        ) from error
     except OSError as error:
+        cure = "Free some space" if error.errno in _NO_SPACE else "Check that folder"
         raise WorkbenchError(
-            f"Cannot keep {title} in {folder}: {error.strerror}. Free some space."
+            f"Cannot keep {title} in {folder}: {(error.strerror or str(error)).lower()}. "
+            f"{cure}, or set WORKBENCH_CACHE_DIR to another."
         ) from error
     except ValueError as error:
         raise WorkbenchError(
-            f"What {host} sent for {title} has the wrong checksum, so it was thrown away. Try again later."
+            f"What {host} sent for {title} has the wrong checksum, so it was thrown away. "
+            "If this network has a sign-in page, sign in. Then try again."
         ) from error
 
 
@@ -85,15 +84,16 @@ def _received(url: str, title: str, progress: Progress) -> bytes:
     import requests
 
     chunks: list[bytes] = []
-    expected = 0
+    expected, answered = 0, False
     outcome: Future[None] = Future()
 
     def receive() -> None:
-        nonlocal expected
+        nonlocal expected, answered
         try:
             with requests.get(url, stream=True, timeout=_WAIT_SECONDS) as response:
                 response.raise_for_status()
-                expected, size = int(response.headers.get("Content-Length", 0)), 0
+                length = response.headers.get("Content-Length", "")
+                expected, answered, size = int(length) if length.isdecimal() else 0, True, 0
                 for chunk in response.iter_content(2**16):
                     progress.check()
                     chunks.append(chunk)
@@ -109,5 +109,47 @@ def _received(url: str, title: str, progress: Progress) -> bytes:
         progress.update(
             f"Downloading {title}", min(sum(map(len, chunks)) / expected, 1.0) if expected else None
         )
-    outcome.result()
+    try:
+        outcome.result()
+    except OSError as error:
+        cause = _cause(error, urlsplit(url).hostname or url, answered)
+        raise WorkbenchError(f"Cannot download {title}: {cause}") from error
     return b"".join(chunks)
+
+
+def _cause(error: OSError, host: str, answered: bool) -> str:
+    """With its cure. Requests counts a proxy's and a certificate's faults as kinds of being offline."""
+    from requests import exceptions
+
+    if answered:
+        return f"the connection to {host} broke off part of the way through. Try again."
+    match error:
+        case exceptions.HTTPError(response=response) if response is not None:
+            return _status(response.status_code, host)
+        case exceptions.ProxyError() | exceptions.InvalidURL() | exceptions.InvalidSchema():
+            return f"the proxy does not answer, or refused. {_PROXY_CURE}"
+        case exceptions.SSLError() if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            return (
+                f"the certificate of {host} is not trusted. Check this computer's date. If your network "
+                "inspects traffic, set REQUESTS_CA_BUNDLE to the file of its certificate."
+            )
+        case exceptions.SSLError():
+            return f"no secure connection to {host} could be made. Try another network."
+        case exceptions.ReadTimeout():
+            return f"{host} was reached, but sent nothing for {_WAIT_SECONDS:g} seconds. Try again later."
+        case exceptions.ConnectionError():
+            return f"{host} cannot be reached, so you may be offline. Check the connection and try again."
+        case exceptions.RequestException():
+            return f"{host} gave an answer that leads to no file. Try again later."
+    # What is left is a fault on this computer, such as a missing file of certificates.
+    return f"{error}. Check REQUESTS_CA_BUNDLE."
+
+
+def _status(status: int, host: str) -> str:
+    if status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
+        return f"the proxy answered {status}, and wants a name and password. {_PROXY_CURE}"
+    if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+        return f"{host} answered {status}, so the file has moved. Get it from its publisher, and open it."
+    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        return f"{host} answered {status}, so it or your network forbids this. Try another network."
+    return f"{host} answered {status}. Try again later."
