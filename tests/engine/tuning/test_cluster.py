@@ -1,6 +1,8 @@
 """Trials on a real Dask cluster of two worker processes, on the loopback interface."""
 
 import socket
+import subprocess
+import sys
 import time
 from contextlib import closing
 
@@ -14,6 +16,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.tuning.search import Search
 from workbench.engine.tuning.trials import Trial
 from workbench.engine.tuning.tune import open_executor
 
@@ -25,6 +28,7 @@ FOLDS = [np.arange(start, len(CORPUS), 3) for start in range(3)]
 WORDS = Recipe.default(CORPUS).with_templates(["words"])
 RECIPES = (WORDS, WORDS.with_templates(["words", "bigrams"]), WORDS.with_learner("naive-bayes"))
 TRIALS = [Trial(recipe, fold) for recipe in RECIPES for fold in range(3)]
+SLOW = Trial(WORDS.with_settings({"tolerance": 0, "epochs": 10**6, "optimizer": "subgradient"}), 0)
 
 
 def local_cluster(workers):
@@ -75,9 +79,8 @@ def counting(calls):
 
 
 def test_a_killed_worker_loses_no_trial(lab, by_threads):
-    slow = Trial(WORDS.with_settings({"tolerance": 0, "epochs": 10**6, "optimizer": "subgradient"}), 0)
     with closing(open_executor(CORPUS, FOLDS, lab.scheduler_address, Progress())) as executor:
-        busy = [executor.submit(slow, 1) for _ in range(2)]
+        busy = [executor.submit(SLOW, 1) for _ in range(2)]
         futures = [executor.submit(trial, 120) for trial in TRIALS]
         victim = next(iter(lab.workers.values()))
         while not lab.scheduler.workers[victim.worker_address].processing:
@@ -87,6 +90,72 @@ def test_a_killed_worker_loses_no_trial(lab, by_threads):
         assert results(futures) == by_threads
         assert all("Too slow" in future.result(timeout=120).problem for future in busy)
         assert any(task.suspicious for task in lab.scheduler.tasks.values())
+
+
+def soon(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def copies_on(lab):
+    """How many of the scheduler and its workers hold the corpus."""
+
+    def on_worker(text=CORPUS.texts[0]):
+        import gc
+
+        lists = (each for each in gc.get_objects() if type(each) is list and len(each) > 10)
+        return any(type(each[0]) is str and each[0] == text for each in lists)
+
+    with distributed.Client(lab.scheduler_address, set_as_default=False) as client:
+        held = sum(client.run(on_worker).values())
+    return held + any(name.startswith("workbench") for name in lab.scheduler.worker_plugins)
+
+
+def test_the_corpus_leaves_when_a_search_is_stopped_in_mid_trial(lab):
+    with closing(open_executor(CORPUS, FOLDS, lab.scheduler_address, Progress())) as executor:
+        results([executor.submit(trial, 120) for trial in TRIALS[:2]])
+        executor.submit(SLOW, 120)
+        soon(lambda: any(worker.processing for worker in lab.scheduler.workers.values()))
+        assert copies_on(lab) == 3
+    soon(lambda: not copies_on(lab))
+
+
+SEARCHING = """
+import sys, time, workbench
+from workbench.engine.base.progress import Progress
+from workbench.engine.tuning.tune import open_executor
+
+executor = open_executor(workbench.read("sample:spam"), [], sys.argv[1], Progress())
+print("sent", flush=True)
+time.sleep(120)
+"""
+
+
+def test_the_corpus_leaves_when_workbench_is_killed(lab):
+    with subprocess.Popen(
+        [sys.executable, "-c", SEARCHING, lab.scheduler_address], stdout=subprocess.PIPE, text=True
+    ) as searching:
+        try:
+            assert searching.stdout.readline() == "sent\n"
+            assert copies_on(lab) == 3
+        finally:
+            searching.kill()
+    soon(lambda: not copies_on(lab))
+    assert not any(name.startswith("workbench") for name in lab.scheduler.plugins)
+
+
+def test_a_worker_that_joins_during_a_search_gets_work(lab):
+    def watch(*_):
+        lab.scale(3)
+        if sum(bool(worker.processing) for worker in lab.scheduler.workers.values()) == 3:
+            progress.cancel()
+
+    progress = Progress(watch)
+    with closing(open_executor(CORPUS, FOLDS, lab.scheduler_address, Progress())) as executor:
+        assert Search(executor, 3, [], 60, progress).run(SLOW.recipe).ended == "cancelled"
+        assert copies_on(lab) == 4
 
 
 def test_a_closed_port_a_bad_address_and_an_empty_cluster_are_clear_errors(monkeypatch):

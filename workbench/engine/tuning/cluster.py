@@ -1,8 +1,11 @@
 """Trials on a Dask cluster. Import this only when the `cluster` extra is installed."""
 
+import asyncio
 import contextlib
 import dataclasses
+import gc
 import logging
+import threading
 import uuid
 from collections.abc import Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
@@ -21,6 +24,7 @@ from workbench.engine.model.recipe import Recipe
 from workbench.engine.tuning.trials import Bench, Executor, Outcome, Trial
 
 PATIENCE_SECONDS = 5.0
+_RECOUNT_SECONDS = 0.5
 _WITHOUT = "or leave the scheduler out to use this computer"
 
 
@@ -56,6 +60,22 @@ class _Delivery(distributed.WorkerPlugin):
     def teardown(self, worker: Any) -> None:
         if hasattr(self, "bench"):
             self.bench.stop()
+        # A worker may idle for days, and would keep the texts until its next collection.
+        vars(self).clear()
+        gc.collect()
+
+
+class _Clearance(distributed.SchedulerPlugin):
+    """Takes a delivery back when its client has gone, even one that was killed or cut off."""
+
+    def __init__(self, client: str, name: str) -> None:
+        self._client, self._name = client, name
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self._client:
+            scheduler.remove_plugin(self._name)
+            if self._name in scheduler.worker_plugins:
+                self._clearing = asyncio.create_task(scheduler.unregister_worker_plugin(None, self._name))
 
 
 def _run_trial(delivery: str, recipe: dict[str, Any], fold: int, limit: float) -> tuple[bytes, float, str]:
@@ -63,7 +83,9 @@ def _run_trial(delivery: str, recipe: dict[str, Any], fold: int, limit: float) -
         trial = Trial(Recipe.from_json(recipe), fold)
     except WorkbenchError as error:
         return b"", 0.0, f"On the cluster: {error}"
-    return tuple(distributed.get_worker().plugins[delivery].bench.run(trial, limit))
+    if (bench := getattr(distributed.get_worker().plugins.get(delivery), "bench", None)) is None:
+        raise WorkbenchError("a worker that joined could not take the corpus")
+    return tuple(bench.run(trial, limit))
 
 
 class Cluster(Executor):
@@ -71,6 +93,7 @@ class Cluster(Executor):
         self._address, self._name = address, f"workbench-{uuid.uuid4().hex}"
         self._client: Any = None
         self._submitted: list[Any] = []
+        self._closing = threading.Event()
         # Its client logs tracebacks for failures that are reported here in plain words.
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         # Dask's calls block, so they are made on a thread while this one watches for a cancel.
@@ -84,6 +107,7 @@ class Cluster(Executor):
             self._caller.submit(self._leave)
             self._caller.shutdown(wait=False)
             raise
+        self._caller.submit(self._follow_workers)
 
     def _open(self, delivery: _Delivery) -> None:
         try:
@@ -100,10 +124,21 @@ class Cluster(Executor):
                 f"The scheduler at {self._address} has no workers. Start some with `dask worker`, {_WITHOUT}."
             ) from error
         try:
+            self._client.register_plugin(_Clearance(self._client.id, self._name), name=self._name)
             self._client.register_plugin(delivery, name=self._name)
-            self.slots = max(1, sum(self._client.nthreads().values()))
+            self._count_slots()
         except Exception as error:
             raise self._failure(error) from error
+
+    def _count_slots(self) -> None:
+        self.slots = max(1, sum(self._client.nthreads(callback_timeout=PATIENCE_SECONDS).values()))
+
+    def _follow_workers(self) -> None:
+        """The search keeps `slots` trials going, so a worker that joins gets work only once it is counted."""
+        while not self._closing.wait(_RECOUNT_SECONDS):
+            # A lost scheduler is reported by the trials.
+            with contextlib.suppress(Exception):
+                self._count_slots()
 
     def _failure(self, error: BaseException) -> WorkbenchError:
         cause = str(error).partition("\n")[0][:200] or type(error).__name__
@@ -145,5 +180,6 @@ class Cluster(Executor):
             self._client.close(timeout=PATIENCE_SECONDS)
 
     def close(self) -> None:
+        self._closing.set()
         wait([self._caller.submit(self._leave)], timeout=PATIENCE_SECONDS)
         self._caller.shutdown(wait=False)
