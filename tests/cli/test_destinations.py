@@ -1,5 +1,6 @@
 """No command replaces what it read, and each refuses a destination before it trains."""
 
+import contextlib
 import errno
 import os
 import shutil
@@ -10,9 +11,12 @@ import pytest
 
 import workbench
 from workbench.cli.dispatch import dispatch
+from workbench.engine.base.progress import Progress
 from workbench.engine.model.model import Model
 from workbench.engine.runs.experiment import Experiment
+from workbench.engine.storage.project_file import load_project, save_project, snapshot
 from workbench.engine.writing import atomic
+from workbench.engine.writing.conflicts import Conflict
 from workbench.engine.writing.inputs import forget_inputs
 
 TABLE = "label,text\n" + "".join(f"a,red apple {n}\nb,blue sky {n}\n" for n in range(12))
@@ -159,6 +163,41 @@ def test_a_text_that_excel_would_cut_is_refused(capsys):
     assert contents() == before
 
 
+def test_another_project_is_kept_under_a_new_name(capsys):
+    line = "report {} --templates words --out p.wbproject"
+    assert run(line.format("mine.csv")) == 0
+    for source, name in (("other.csv", "p-earlier.wbproject"), ("in", "p-earlier-2.wbproject")):
+        before = Path("p.wbproject").read_bytes()
+        assert run(line.format(source)) == 0
+        assert name in capsys.readouterr().err
+        assert Path(name).read_bytes() == before
+        assert load_project("p.wbproject", Progress())[0].sources == (os.path.abspath(source),)
+
+
+def test_a_project_that_is_only_touched_or_moved_is_its_own():
+    assert run("report mine.csv --templates words --out p.wbproject") == 0
+    project, _ = load_project("p.wbproject", Progress())
+    os.utime(moved := Path("p.wbproject").rename("q.wbproject"), (0, 0))
+    for note in ("one", "two"):
+        project.records[0].note = note
+        save_project(snapshot(project), moved, Progress())
+    assert load_project(moved, Progress())[0].records[0].note == "two"
+
+
+@pytest.mark.parametrize("keep_other", [False, True])
+def test_a_save_that_lands_during_another_is_not_lost(keep_other):
+    assert run("report mine.csv --templates words --out p.wbproject") == 0
+    ours, theirs = (load_project("p.wbproject", Progress())[0] for _ in range(2))
+    ours.records[0].note, theirs.records[0].note = "ours", "theirs"
+    meanwhile = Progress(lambda _, done: done and save_project(theirs, "p.wbproject", Progress()))
+    with contextlib.nullcontext() if keep_other else pytest.raises(Conflict):
+        save_project(ours, "p.wbproject", meanwhile, keep_other=keep_other)
+    notes = {
+        path.stem: load_project(path, Progress())[0].records[0].note for path in Path().glob("*.wbproject")
+    }
+    assert notes == ({"p": "ours", "p-earlier": "theirs"} if keep_other else {"p": "theirs"})
+
+
 def test_outputs_may_be_written_again():
     for label in "ab":
         Path("folders", label).mkdir(parents=True)
@@ -172,5 +211,6 @@ def test_outputs_may_be_written_again():
         "report folders --templates words --out folders/again.py",
     ]:
         assert run(line) == 0
+    assert list(Path().glob("*.wbproject")) == [Path("p.wbproject")]
     workbench.load_model("m.wbmodel").save("m.wbmodel")
     assert workbench.load_model("m.wbmodel").predict(["red apple"]) == ["a"]

@@ -63,7 +63,8 @@ def _write(target: Destination, made: ReportedRun, word: str, progress: Progress
         case "matrix":
             return write_matrix(run, word or run.corpus.task_names[0], out, progress)
         case "project":
-            save_project(made.project, out, progress)
+            if kept := save_project(made.project, out, progress, keep_other=True):
+                print_warnings([f"{out} held other work, which is kept as {kept}."])
         case _:
             from workbench.plots.output import report
             from workbench.plots.output.export import ensure_application

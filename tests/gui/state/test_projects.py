@@ -114,6 +114,66 @@ def test_saving_and_opening_again(window, user, worked, tmp_path):
     assert load_project(path, Progress())[0].records[0].note == "again"
 
 
+def saved_notes(folder):
+    return {
+        path.stem: load_project(path, Progress())[0].records[0].note for path in folder.glob("*.wbproject")
+    }
+
+
+@pytest.fixture
+def saved_by_both(window, user, worked, second_window, qtbot, tmp_path):
+    """The folder of a project that a second window has saved since this one did."""
+    (folder := tmp_path / "shared").mkdir()
+    user.will_save(path := folder / "work.wbproject")
+    user.trigger("save-project")
+    user.settle()
+    other = second_window()
+    other.open([str(path)])
+    qtbot.waitUntil(lambda: other.state.record is not None and not other.state.jobs.busy, timeout=30_000)
+    other.state.set_note(other.state.record, "theirs")
+    other.services.saving.save()
+    qtbot.waitUntil(lambda: not other.isWindowModified())
+    window.state.set_note(window.state.record, "ours")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("choice", "notes"),
+    [
+        ("Keep both", {"work": "theirs", "work-copy": "ours"}),
+        ("Replace", {"work": "ours"}),
+        ("Cancel", {"work": "theirs"}),
+    ],
+)
+def test_two_windows_save_one_project(window, user, saved_by_both, choice, notes):
+    user.trigger("save-project")
+    user.settle()
+    assert saved_notes(saved_by_both) == {"work": "theirs"}
+    user.click(next(each for each in user.dialog().buttons.buttons() if each.text() == choice))
+    user.settle()
+    assert (saved_notes(saved_by_both), window.isWindowModified()) == (notes, choice == "Cancel")
+    user.trigger("save-project")
+    user.settle()
+    assert asking(window) == (choice == "Cancel")
+
+
+def test_closing_waits_for_the_choice(window, user, saved_by_both, qtbot):
+    assert not window.close()
+    user.click(user.dialog().accept_button)
+    user.settle()
+    assert window.isVisible()
+    user.click(user.dialog().accept_button)
+    qtbot.waitUntil(lambda: not window.isVisible())
+    assert saved_notes(saved_by_both) == {"work": "theirs", "work-copy": "ours"}
+
+
+def test_saving_as_another_project_asks(window, user, saved_by_both):
+    user.open("sample:plant")
+    user.trigger("save-project")
+    user.settle()
+    assert asking(window) and saved_notes(saved_by_both) == {"work": "theirs"}
+
+
 def test_a_damaged_project_leaves_the_window_as_it_was(window, user, worked, tmp_path):
     (path := tmp_path / "cut.wbproject").write_bytes(b"PK")
     before = window.state.project

@@ -49,6 +49,8 @@ class Project:
     reading: dict[str, object] = field(default_factory=dict)
     # A lesson's corpus has no source, but unlike a typed one it can be had again.
     built_in: bool = False
+    # Of each file that it was opened from or saved as, which a save may replace. A snapshot shares the set.
+    stamps: set[str | None] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         for experiment in self.experiments:

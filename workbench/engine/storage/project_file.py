@@ -21,7 +21,8 @@ from workbench.engine.runs.project import Project, Record, Revision
 from workbench.engine.storage.corpus_packing import Packer, Unpacker
 from workbench.engine.storage.run_packing import pack_run, unpack_run
 from workbench.engine.storage.seal_packing import pack_seal, unpack_seal
-from workbench.engine.writing.archive import SUFFIXES, read_archive, write_archive
+from workbench.engine.writing.archive import SUFFIXES, check_archive_destination, read_archive, write_archive
+from workbench.engine.writing.conflicts import Conflict, check_unchanged, move_aside, stamp_of
 from workbench.engine.writing.inputs import note_source
 
 PROJECT_SUFFIX = SUFFIXES["project"]
@@ -42,8 +43,29 @@ def snapshot(project: Project) -> Project:
 
 
 def save_project(
-    project: Project, path: str | os.PathLike[str], progress: Progress, *, compressed: bool = True
-) -> None:
+    project: Project,
+    path: str | os.PathLike[str],
+    progress: Progress,
+    *,
+    compressed: bool = True,
+    keep_other: bool = False,
+) -> Path | None:
+    """A file of other work is a `Conflict`. With `keep_other` it is renamed, and its new name returned."""
+    kept = None
+
+    def last_check(draft: Path) -> None:
+        nonlocal kept
+        project.stamps.add(stamp_of(draft))
+        try:
+            check_unchanged(path, project.stamps)
+        except Conflict:
+            if not keep_other:
+                raise
+            kept = move_aside(path)
+
+    check_archive_destination(path, "project")
+    if not keep_other:
+        check_unchanged(path, project.stamps)
     progress.update("Saving the project", 0)
     packer, recipe = Packer(progress), _splittable_recipe(project, progress.quiet())
     index_of = {experiment: number for number, experiment in enumerate(project.experiments)}
@@ -78,7 +100,17 @@ def save_project(
         ],
     }
     members = packer.members(progress)
-    write_archive(path, "project", PROJECT_VERSION, header, members, progress, compressed=compressed)
+    write_archive(
+        path,
+        "project",
+        PROJECT_VERSION,
+        header,
+        members,
+        progress,
+        compressed=compressed,
+        last_check=last_check,
+    )
+    return kept
 
 
 def _absolute(source: str) -> str:
@@ -113,6 +145,8 @@ def _splittable_recipe(project: Project, progress: Progress) -> Recipe:
 
 def load_project(path: str | os.PathLike[str], progress: Progress) -> tuple[Project, list[str]]:
     """The project, and a warning for each plug-in that it used and that is absent here."""
+    # Taken first, so that a save from elsewhere during the reading counts as a change.
+    stamp = stamp_of(path)
     with read_archive(path, "project", PROJECT_VERSION, progress) as (header, arrays):
         unpacker, requires = Unpacker(arrays, progress), header["requires"]
         experiments: dict[int, Experiment] = {}
@@ -140,6 +174,7 @@ def load_project(path: str | os.PathLike[str], progress: Progress) -> tuple[Proj
             redo=redo,
             sources=tuple(map(str, header["sources"])),
             reading=dict(header["reading"]),
+            stamps={stamp},
         )
     _protect_sources(project, path)
     recipes = [recipe, *(each.run.recipe for each in project.records)]

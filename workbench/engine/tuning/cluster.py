@@ -61,7 +61,7 @@ class _Delivery(distributed.WorkerPlugin):
         if hasattr(self, "bench"):
             self.bench.stop()
         # A worker may idle for days, and would keep the texts until its next collection.
-        vars(self).clear()
+        self.__dict__.clear()
         gc.collect()
 
 

@@ -7,7 +7,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -84,13 +84,14 @@ def write_archive(
     progress: Progress,
     *,
     compressed: bool = False,
+    last_check: Callable[[Path], None] | None = None,
 ) -> None:
     """The arrays are taken one at a time, so that they need not all be in memory."""
     check_archive_destination(path, kind)
     stamped = {"format": f"workbench-{kind}", "version": version, "written_by": __version__, **header}
     method = zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED
     with (
-        replacing(path, revising=True) as draft,
+        replacing(path, revising=True, last_check=last_check) as draft,
         zipfile.ZipFile(draft, "w", method, compresslevel=1) as archive,
     ):
         archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(stamped, indent=1, allow_nan=False))

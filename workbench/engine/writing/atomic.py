@@ -4,7 +4,7 @@ import contextlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from workbench.engine.base.errors import WorkbenchError
@@ -61,8 +61,13 @@ def write_text(path: FilePath, pieces: Iterable[str]) -> None:
 
 
 @contextlib.contextmanager
-def replacing(path: FilePath, *, revising: bool = False) -> Iterator[Path]:
-    """Yield a new file beside `path`, with the same suffix, that takes its place once written."""
+def replacing(
+    path: FilePath, *, revising: bool = False, last_check: Callable[[Path], None] | None = None
+) -> Iterator[Path]:
+    """Yield a new file beside `path`, with the same suffix, that takes its place once written.
+
+    `last_check` is given the finished file, at the last moment at which it can still refuse.
+    """
     check_destination(path, revising=revising)
     target = Path(os.path.realpath(path))
     draft = target.with_name(f"{DRAFT_PREFIX}{secrets.token_hex(6)}{target.suffix}")
@@ -76,6 +81,8 @@ def replacing(path: FilePath, *, revising: bool = False) -> Iterator[Path]:
             shutil.copymode(target, draft)
         # Rows may be read as they are written, so more inputs may be known by now.
         check_destination(path, revising=revising)
+        if last_check:
+            last_check(draft)
         os.replace(draft, target)
         if not revising:
             # An input that had this name was deleted, and the name is now that of an output.

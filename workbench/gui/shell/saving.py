@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
 from workbench.engine.storage.project_file import PROJECT_SUFFIX
 from workbench.engine.workflows.reproduction import file_stem
-from workbench.gui.dialogs.prompts import ask_save_path
+from workbench.engine.writing.conflicts import free_name
+from workbench.gui.dialogs.prompts import Question, ask_save_path
 from workbench.gui.panels.notices import Notices
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.autosaves import left_behind
@@ -29,6 +31,7 @@ class Saving(QObject):
         super().__init__(window)
         self._window, self._state, self._store, self._notices = window, state, store, notices
         store.set_aside.connect(partial(self._offer, "recovery"))
+        store.conflicted.connect(self._ask_which)
         QTimer.singleShot(0, self, self._offer_after_crash)
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
@@ -44,6 +47,25 @@ class Saving(QObject):
         stem = self._store.path.stem if self._store.path else file_stem(corpus.name)
         if path := ask_save_path(self._window, "Save project", stem, {PROJECT_SUFFIX: "Workbench project"}):
             self._store.save(path, then)
+
+    def _ask_which(self, path: Path, save_at: Callable[[Path], None]) -> None:
+        copy = free_name(path, "copy")
+        cause = (
+            "has changed since this window opened or saved it, perhaps in another window"
+            if path == self._store.path
+            else "holds a project other than the one in this window"
+        )
+        text = (
+            f"{path.name} {cause}. Replacing it loses the runs, notes and test openings that only it has."
+            f"\n\nKeep both leaves it alone, and saves your work as {copy.name}."
+        )
+        question = Question(self._window, "Save project", text, "Keep both", partial(save_at, copy))
+        question.accept_button.setObjectName("keep-both")
+        replace = question.buttons.addButton("Replace", QDialogButtonBox.ButtonRole.DestructiveRole)
+        replace.setObjectName("replace")
+        replace.clicked.connect(question.reject)
+        replace.clicked.connect(lambda: save_at(path))
+        question.open()
 
     def _offer(self, topic: str, line: str, restore: Callable[[], object]) -> None:
         if notice := self._notices.post(topic, "info", [line]):

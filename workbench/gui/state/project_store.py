@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -13,6 +14,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.project import Project
 from workbench.engine.storage.project_file import load_project, save_project, snapshot
+from workbench.engine.writing.conflicts import Conflict
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.autosaves import Autosave, autosave_folder
 from workbench.gui.state.settings import remember_file
@@ -57,6 +59,8 @@ class ProjectStore(QObject):
     changed = Signal()
     # A line about work that another corpus has displaced, and a function that brings the work back.
     set_aside = Signal(str, object)
+    # A path that holds other work, and a function that saves after all: there, or at another path.
+    conflicted = Signal(object, object)
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
@@ -214,8 +218,10 @@ class ProjectStore(QObject):
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         """In the background. `then` is called only if it succeeds."""
-        if (stored := self._current) is None:
-            return
+        if self._current:
+            self._save(self._current, path, then)
+
+    def _save(self, stored: _Stored, path: Path, then: Callable[[], object]) -> None:
         copy = snapshot(stored.project)
 
         def work(progress: Progress) -> None:
@@ -231,8 +237,20 @@ class ProjectStore(QObject):
             self._notice_change()
             then()
 
+        def failed(error: WorkbenchError) -> None:
+            if isinstance(error, Conflict):
+                self.conflicted.emit(path, partial(save_after_all, error.stamp))
+            else:
+                self._state.complain(error)
+
+        def save_after_all(stamp: str, chosen: Path) -> None:
+            if chosen == path:
+                # Only what was asked about: a file that has changed once more is asked about again.
+                stored.project.stamps.add(stamp)
+            self._save(stored, chosen, then)
+
         self._writes.add(("save", path))
-        self._state.jobs.start(("save", path), "Saving the project", work, done)
+        self._state.jobs.start(("save", path), "Saving the project", work, done, failed)
 
     def close(self) -> None:
         """The window is closing, and what is unsaved is not wanted."""
