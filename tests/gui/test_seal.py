@@ -79,3 +79,28 @@ def test_sealed_texts_are_seen_only_with_the_run_that_opened_them(window, user, 
     assert shown() >= sealed
     state.select(first)
     assert not shown() & sealed
+
+
+def test_raising_the_test_share_is_counted_and_said(window, user, documents):
+    user.open("sample:topics")
+    state = window.state
+    state.change_recipe(lambda recipe: recipe.with_settings({"shares": (45, 15, 40)}))
+    user.settle()
+    assert len(state.project.openings) == 1
+    assert "counts as opening the test set: a new split sealed 38 texts" in user.notices()
+
+
+def test_exporting_sealed_texts_or_a_model_of_them_is_counted(window, user, documents, reviews, tmp_path):
+    user.open(reviews)
+    user.will_save(tmp_path / "all.csv")
+    user.trigger("export-corpus")
+    user.click(user.dialog().accept_button)
+    user.settle()
+    assert len(window.state.project.openings) == 1
+    user.will_save(tmp_path / "all.wbmodel")
+    user.trigger("export-model")
+    user.click("refit")
+    user.click(user.dialog().accept_button)
+    user.settle()
+    assert len(window.state.project.openings) == 2
+    assert "learnt from the sealed documents" in user.notices()

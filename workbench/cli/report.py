@@ -51,8 +51,8 @@ def command(
         )
         written = _write(target, made, word, progress)
     print(f"Saved {printable(', '.join(map(str, written)))}.")
-    uncounted = () if export.name == "project" else made.uncounted
-    print_warnings(all_warnings(corpus, other, made.record.run, *uncounted))
+    of_seal = made.counted if export.name == "project" else made.uncounted
+    print_warnings(all_warnings(corpus, other, made.record.run, *of_seal))
 
 
 def _write(target: Destination, made: ReportedRun, word: str, progress: Progress) -> list[Path]:

@@ -32,6 +32,23 @@ def fingerprints(corpus: Corpus, progress: Progress) -> Fingerprints:
         return _known.setdefault(corpus, found)
 
 
+def distinct(*texts: Fingerprints) -> Fingerprints:
+    """Sorted, with each once. On hashes this is many times quicker than `numpy.unique`."""
+    ordered = np.sort(np.concatenate(texts))
+    return np.delete(ordered, np.flatnonzero(ordered[1:] == ordered[:-1]))
+
+
+def among(texts: Fingerprints, known: Fingerprints) -> Array:
+    """Whether each text is one of `known`, which is sorted."""
+    if not len(known):
+        return np.zeros(len(texts), dtype=bool)
+    return known.take(np.searchsorted(known, texts), mode="clip") == texts
+
+
+def without(texts: Fingerprints, known: Fingerprints) -> Fingerprints:
+    return texts[~among(texts, known)]
+
+
 def _digest(text: str, data: bytes = b"") -> bytes:
     return hashlib.blake2b(text.encode("utf-8", "surrogatepass") + data, digest_size=8).digest()
 

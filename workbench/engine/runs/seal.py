@@ -12,7 +12,7 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.fingerprints import Fingerprints, fingerprints
+from workbench.engine.corpus.fingerprints import Fingerprints, among, distinct, fingerprints, without
 from workbench.engine.corpus.splits import NO_ROWS, Protocol, Split, make_split
 
 _OWN_PART = "the corpus's own"
@@ -42,7 +42,7 @@ class Part:
 
     def rows(self, texts: Fingerprints, drawn: Rows, unit: Array) -> Rows:
         """A text keeps its side. A new one joins its copies and its group, or else follows the draw."""
-        inside, outside = np.isin(texts, self.inside), np.isin(texts, self.outside)
+        inside, outside = among(texts, self.inside), among(texts, self.outside)
         chosen = np.isin(np.arange(len(texts)), drawn)
         new = ~inside & ~outside
         chosen[new & np.isin(unit, unit[outside])] = False
@@ -50,15 +50,15 @@ class Part:
         return np.flatnonzero(np.where(inside != outside, inside, chosen))
 
     def including(self, texts: Fingerprints, rows: Rows) -> "Part":
-        return Part(np.union1d(self.inside, texts[rows]), np.union1d(self.outside, np.delete(texts, rows)))
+        return Part(distinct(self.inside, texts[rows]), distinct(self.outside, np.delete(texts, rows)))
 
     def translated(self, old: Fingerprints, new: Fingerprints) -> "Part":
         """With each row's new text on the side of its old one, unless that would put it on both."""
-        unknown = ~np.isin(new, self.inside) & ~np.isin(new, self.outside)
-        inside, outside = (new[unknown & np.isin(old, side)] for side in (self.inside, self.outside))
+        unknown = ~among(new, self.inside) & ~among(new, self.outside)
+        inside, outside = (distinct(new[unknown & among(old, side)]) for side in (self.inside, self.outside))
         return Part(
-            np.union1d(self.inside, np.setdiff1d(inside, outside)),
-            np.union1d(self.outside, np.setdiff1d(outside, inside)),
+            distinct(self.inside, without(inside, outside)),
+            distinct(self.outside, without(outside, inside)),
         )
 
 
@@ -83,6 +83,8 @@ class Seal:
     def __post_init__(self) -> None:
         self._lock = threading.RLock()
         self._admitted: WeakSet[Split] = WeakSet()
+        # Each row's text before and after its file was read again, perhaps from another column.
+        self._reread = _no_texts(), _no_texts()
 
     def copy(self) -> "Seal":
         with self._lock:
@@ -114,7 +116,7 @@ class Seal:
         with self._lock:
             if split not in self._admitted:
                 self._record(*sides(texts, split))
-            spent = int(np.isin(texts[split.test], self._spent()).sum())
+            spent = int(among(texts[split.test], self._spent()).sum())
             if spent:
                 warning = (
                     f"{spent:,} of the {len(split.test):,} sealed documents have been shown or learnt from, "
@@ -127,14 +129,14 @@ class Seal:
     def _spent(self) -> Fingerprints:
         """The texts that have been on both sides, but for those that the corpus's own split has on both."""
         own = self.parts.get(_OWN_PART, Part())
-        both = np.intersect1d(self.seen, self.sealed, assume_unique=True)
-        return np.setdiff1d(both, np.intersect1d(own.inside, own.outside, assume_unique=True))
+        both = self.sealed[among(self.sealed, self.seen)]
+        return without(both, own.inside[among(own.inside, own.outside)])
 
     def _record(self, seen: Fingerprints, sealed: Fingerprints) -> None:
         before, was_sealed = self._spent(), self.sealed
-        self.seen, self.sealed = np.union1d(self.seen, seen), np.union1d(self.sealed, sealed)
-        crossed = np.setdiff1d(self._spent(), before)
-        unsealed = int(np.isin(crossed, was_sealed).sum())
+        self.seen, self.sealed = distinct(self.seen, seen), distinct(self.sealed, sealed)
+        crossed = without(self._spent(), before)
+        unsealed = int(among(crossed, was_sealed).sum())
         changes = [f"unsealed {counted(unsealed, 'text')}"] if unsealed else []
         if resealed := len(crossed) - unsealed:
             changes.append(f"sealed {counted(resealed, 'text')} that had been shown or learnt from")
@@ -148,20 +150,22 @@ class Seal:
 
     def keep_parts(self, earlier: "Seal", before: Corpus, corpus: Corpus, progress: Progress) -> None:
         """Reserve what `earlier` did, now that the files of `before` have been read again as `corpus`."""
-        if (before.parts, before.groups) != (corpus.parts, corpus.groups):
-            return
-        parts = {name: part for name, part in earlier.parts.items() if len(part.inside)}
         if before.ids == corpus.ids:
-            old, new = fingerprints(before, progress), fingerprints(corpus, progress)
-            parts = {name: part.translated(old, new) for name, part in parts.items()}
-        self.parts = parts
+            self._reread = fingerprints(before, progress), fingerprints(corpus, progress)
+        if (before.parts, before.groups) == (corpus.parts, corpus.groups):
+            self.parts = {
+                name: part.translated(*self._reread)
+                for name, part in earlier.parts.items()
+                if len(part.inside)
+            }
 
     def remember(self, earlier: "Seal") -> None:
-        """Reading a file again does not make its texts unseen."""
+        """Reading a file again does not make its texts unseen. Call `keep_parts` first."""
         past = earlier.copy()
+        history = Part(past.sealed, past.seen).translated(*self._reread)
         with self._lock:
             seen, sealed = self.seen, self.sealed
-            self.seen, self.sealed = past.seen, past.sealed
+            self.seen, self.sealed = history.outside, history.inside
             self.openings = [
                 Opening(0, each.when, "before the file was read again") for each in past.openings
             ]
@@ -171,8 +175,8 @@ class Seal:
 def sides(texts: Fingerprints, split: Split) -> tuple[Fingerprints, Fingerprints]:
     """The texts that a split leaves free, and those that it seals or has opened. None is in both."""
     reserved = split.dev if split.scores_test else NO_ROWS if split.sealed is None else split.sealed
-    free = np.unique(texts[split.train] if split.scores_test else np.delete(texts, reserved))
-    return free, np.setdiff1d(texts[reserved], free)
+    free = distinct(texts[split.train] if split.scores_test else np.delete(texts, reserved))
+    return free, without(distinct(texts[reserved]), free)
 
 
 def _part_name(corpus: Corpus, protocol: Protocol) -> str:

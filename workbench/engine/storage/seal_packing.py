@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.fingerprints import Fingerprints
+from workbench.engine.corpus.fingerprints import Fingerprints, distinct
 from workbench.engine.runs.project import Record
 from workbench.engine.runs.seal import Opening, Part, Seal
 from workbench.engine.storage.corpus_packing import Packer, Unpacker
@@ -35,7 +35,7 @@ def unpack_seal(
         return _from_runs(records, openings, progress)
 
     def texts(name: str) -> Fingerprints:
-        return np.unique(unpacker.array(name, np.int64, (-1,)))
+        return distinct(unpacker.array(name, np.int64, (-1,)))
 
     parts = {
         name: Part(texts(each["inside"]), texts(each["outside"])) for name, each in saved["parts"].items()

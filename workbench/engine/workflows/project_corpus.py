@@ -11,7 +11,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.fingerprints import Fingerprints, fingerprints
+from workbench.engine.corpus.fingerprints import Fingerprints, among, fingerprints
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.reading.read import GUESS, ReadOptions, read_corpus
 from workbench.engine.runs.experiment import Experiment
@@ -92,9 +92,10 @@ def experiment_on(corpus: Corpus, *, one_recipe: bool = False) -> Experiment:
 
 def with_seal_warning(corpus: Corpus) -> Corpus:
     """For a command that lists every document, as it does a project's sealed ones."""
-    if not isinstance(corpus, ProjectCorpus) or not len(corpus.sealed):
+    if not isinstance(corpus, ProjectCorpus):
         return corpus
-    count = int(np.isin(fingerprints(corpus, Progress()), corpus.sealed).sum())
+    if not (count := int(among(fingerprints(corpus, Progress()), corpus.sealed).sum())):
+        return corpus
     warning = (
         f"This includes {counted(count, 'sealed document')} of {corpus.path}. "
         "Reading them makes its test score unfair."
@@ -119,5 +120,5 @@ def uncounted(corpus: Corpus, test: Corpus | None = None, run: Run | None = None
         f"This used {counted(count, 'sealed document')} of {path}. That file is only read, so this opening "
         "of its test set is not counted there."
         for path, project in projects.items()
-        if (count := int(np.isin(used, project.sealed).sum()))
+        if (count := int(among(used, project.sealed).sum()))
     )

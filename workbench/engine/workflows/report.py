@@ -22,8 +22,9 @@ class ReportedRun:
     project: Project
     record: Record
     how: Reproduction
-    # A warning that holds unless the project is saved.
+    # If the run used sealed documents: the warnings for when the project is only read, and when it is saved.
     uncounted: tuple[str, ...] = ()
+    counted: tuple[str, ...] = ()
 
 
 def run_to_report(
@@ -53,11 +54,11 @@ def run_to_report(
             return ReportedRun(project, record, Reproduction.of(project, record, corpus.path))
     run = score_recipe(corpus, recipe, progress, test=test, cv=cv, open_test=open_test)
     # These hold only if the project is not saved, and so are not kept with the run.
-    warning, counted = uncounted(corpus, test, run), len(project.openings)
+    warning, earlier = uncounted(corpus, test, run), len(project.openings)
     run = replace(run, warnings=tuple(line for line in run.warnings if line not in warning))
     title = f"test set opened for {recipe.describe()}" if open_test else ""
     record = project.add(_run_of(experiment, run) if test is None else run, title)
-    if (warning or open_test) and len(project.openings) == counted:
+    if (warning or open_test) and len(project.openings) == earlier:
         project.count_opening(
             record.number, f"run {record.number} used sealed documents, from the command line"
         )
@@ -66,7 +67,11 @@ def run_to_report(
     reproduction = Reproduction(
         record.run, sources.paths, reading if test else {}, sources.test, start=corpus.recipe
     )
-    return ReportedRun(project, record, reproduction, warning)
+    counted = tuple(
+        f"The saved project counts an opening of its sealed test set: {each.how}."
+        for each in project.openings[earlier:]
+    )
+    return ReportedRun(project, record, reproduction, warning, counted)
 
 
 def _run_of(experiment: Experiment, run: Run) -> Run:
