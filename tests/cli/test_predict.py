@@ -1,5 +1,6 @@
 import csv
 import json
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -173,8 +174,26 @@ def test_an_unexpected_exception_is_one_line_and_is_logged(monkeypatch, capsys, 
 
 
 def test_listing_a_projects_sealed_documents_says_so(capsys):
-    write_csv("old.csv", ["text", "label"], [[f"{TEXTS[n % 6]} {n}", "ab"[n % 2]] for n in range(40)])
+    write_csv("old.csv", ["text", "label"], [[f"{TEXTS[n % 6]} x{n}", "ab"[n % 2]] for n in range(40)])
     assert dispatch(["report", "old.csv", "--out", "p.wbproject"]) == 0
     for command in ("predict m.wbmodel p.wbproject", "inspect p.wbproject --documents"):
         assert dispatch(command.split()) == 0
         assert "6 sealed documents of p.wbproject" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("batch", [7, 30])
+def test_keys_that_first_appear_in_a_later_batch_count_as_in_a_whole_reading(batch, monkeypatch):
+    def record(n):
+        late = {"shop": "ab"[n % 2], "meta": {"stars": n % 5}, "Label": "ab"[n % 2]}
+        return {"text": f"{TEXTS[n % 3]} x{n}"} | (late if n >= 40 else {})
+
+    Path("late.jsonl").write_text("\n".join(json.dumps(record(n)) for n in range(100)))
+    workbench.train(workbench.read("late.jsonl"), templates="words,metadata").save("late.wbmodel")
+    written = []
+    for size in (batch, 1000):
+        monkeypatch.setattr("workbench.engine.workflows.predict.BATCH", size)
+        assert dispatch(["predict", "late.wbmodel", "late.jsonl", "--out", f"{size}.csv"]) == 0
+        written.append(Path(f"{size}.csv").read_text())
+    assert written[0] == written[1]
+    rows = list(csv.DictReader(written[0].splitlines()))
+    assert [row["predicted_label"] for row in rows[40:]] == [row["shop"] for row in rows[40:]]

@@ -1,7 +1,7 @@
 """Running a subcommand, and turning a user's error into one message and exit status 2."""
 
+import difflib
 import importlib
-import io
 import re
 import sys
 from typing import Annotated
@@ -9,6 +9,8 @@ from typing import Annotated
 import typer
 
 from workbench.cli import COMMANDS
+from workbench.cli.interrupts import INTERRUPTED, unwinding_on_ctrl_c
+from workbench.cli.output import prepare_streams
 from workbench.engine.base.crash_log import apology, log_exception
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.messages import as_flag, worded
@@ -41,10 +43,15 @@ def _with_header_values(arguments: list[str]) -> list[str]:
     ]
 
 
-def dispatch(arguments: list[str]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+def _unknown(word: str) -> WorkbenchError:
+    close = difflib.get_close_matches(word.lower(), COMMANDS, n=1)
+    cure = f'Did you mean "{close[0]}"?' if close else f"The subcommands are {', '.join(COMMANDS)}."
+    return WorkbenchError(f'There is no subcommand or file named "{word}". {cure} See workbench --help.')
+
+
+def _application(first: str) -> typer.Typer:
+    if first not in COMMANDS and not first.startswith("-"):
+        raise _unknown(first)
     app = typer.Typer(
         add_completion=False,
         rich_markup_mode=None,
@@ -52,19 +59,25 @@ def dispatch(arguments: list[str]) -> int:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_top)
-    first = arguments[0]
     for name in [first] if first in COMMANDS else () if first == "--version" else COMMANDS:
         app.command(name)(importlib.import_module(f"workbench.cli.{name}").command)
+    return app
+
+
+def dispatch(arguments: list[str]) -> int:
+    prepare_streams()
     try:
-        app(_with_header_values(arguments), prog_name="workbench")
+        app = _application(arguments[0])
+        with unwinding_on_ctrl_c():
+            app(_with_header_values(arguments), prog_name="workbench")
     except WorkbenchError as error:
         print(f"workbench: {worded(error, as_flag)}", file=sys.stderr)
         return 2
     except MemoryError:
         print("workbench: Out of memory. Switch off a template, or use fewer documents.", file=sys.stderr)
         return 2
-    except Cancelled:
-        return 130
+    except (Cancelled, KeyboardInterrupt):
+        return INTERRUPTED
     except SystemExit as end:
         return int(end.code or 0)
     except Exception as error:

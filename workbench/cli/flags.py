@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from workbench.cli.wildcards import expanded, expanded_to_one
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.recipe import Recipe, build_recipe
@@ -23,13 +24,21 @@ from workbench.engine.writing.inputs import note_input
 CorpusPaths = Annotated[
     list[str],
     Argument(
-        metavar="CORPUS...", help="Files, a folder, an archive, a project, or a sample such as sample:spam."
+        metavar="CORPUS...",
+        help="Files, a folder, an archive, a project, or a sample such as sample:spam.",
+        callback=expanded,
     ),
 ]
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A saved model.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 TestPath = Annotated[
-    str | None, Option("--test", metavar="CORPUS", help="Learn from all of CORPUS and score on this.")
+    str | None,
+    Option(
+        "--test",
+        metavar="CORPUS",
+        help="Learn from all of CORPUS and score on this.",
+        callback=expanded_to_one,
+    ),
 ]
 Folds = Annotated[int | None, Option("--cv", metavar="K", help="Score every document once, in K folds.")]
 OpenTest = Annotated[bool, Option("--open-test", help="Score on the sealed test part.")]

@@ -1,19 +1,28 @@
 """What subcommands print: results on standard output; progress and warnings on standard error."""
 
 import contextlib
+import io
 import json
+import os
 import re
-import signal
 import sys
-import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from workbench.cli.interrupts import on_ctrl_c
 from workbench.engine.base.messages import as_flag, worded
 from workbench.engine.base.progress import Progress
 from workbench.engine.writing.strict_json import strict
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def prepare_streams() -> None:
+    """Redirected output is UTF-8, like every file written, where Windows would use a legacy code page."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            keep = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=stream.encoding if keep else "utf-8", errors="backslashreplace")
 
 
 @contextlib.contextmanager
@@ -32,11 +41,8 @@ def showing_progress() -> Iterator[Progress]:
             stack.enter_context(bar)
             task = bar.add_task("", total=1)
             progress = Progress(lambda message, done: bar.update(task, description=message, completed=done))
-        if threading.current_thread() is threading.main_thread():
-            stack.callback(
-                signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *_: progress.cancel())
-            )
-        yield progress
+        with on_ctrl_c(progress.cancel):
+            yield progress
 
 
 def print_json(result: Mapping[str, Any]) -> None:

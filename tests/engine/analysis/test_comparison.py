@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from scipy.stats import binomtest
 
 import workbench
 from workbench.engine.analysis.all_learners import train_all
-from workbench.engine.analysis.comparison import Comparison, compare, mcnemar, paired_interval
+from workbench.engine.analysis.comparison import Comparison, compare, mcnemar, p_in_words, paired_interval
 from workbench.engine.analysis.suspects import find_suspects
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
@@ -33,9 +34,43 @@ def test_mcnemar_is_the_exact_binomial_test(fixed, broken):
 
 @pytest.mark.parametrize(("documents", "up", "down"), [(60, 0.1, 0.03), (800, 0.01, 0.005), (800, 0.1, 0.1)])
 def test_the_paired_interval_covers_the_truth_95_times_in_100(documents, up, down):
-    draws = np.random.default_rng(0).multinomial(documents, [up, down, 1 - up - down], 3000)
-    ends = np.array([paired_interval(fixed, broken, documents) for fixed, broken, _ in draws])
-    assert 0.94 < ((ends[:, 0] <= up - down) & (up - down <= ends[:, 1])).mean() < 0.985
+    draws = np.random.default_rng(0).multinomial(documents, [up, down, 1 - up - down], 1000)
+    outcomes, counts = np.unique(draws[:, :2], axis=0, return_counts=True)
+    ends = np.array([paired_interval(fixed, broken, documents) for fixed, broken in outcomes.tolist()])
+    assert 0.945 < np.average((ends[:, 0] <= up - down) & (up - down <= ends[:, 1]), weights=counts) < 0.995
+
+
+@pytest.mark.parametrize("documents", [14, 100_000])
+def test_the_interval_leaves_out_zero_just_when_the_test_is_significant(documents):
+    for fixed in range(15):
+        for broken in range(15 - fixed):
+            low, high = paired_interval(fixed, broken, documents)
+            assert -1 <= low <= (fixed - broken) / documents <= high <= 1
+            assert (low > 0 or high < 0) == (
+                fixed != broken and binomtest(fixed, fixed + broken).pvalue < 0.05
+            )
+
+
+@pytest.mark.parametrize(
+    ("fixed", "broken", "documents"), [(9, 2, 67), (12, 1, 40), (0, 3, 20), (70, 50, 2000)]
+)
+def test_the_ends_are_quantiles_of_the_melded_distribution(fixed, broken, documents):
+    def lower_end(fixed, broken):
+        beta, changes = partial(np.random.default_rng(0).beta, size=400_000), fixed + broken
+        lead = 2 * beta(fixed, broken + 1) - 1 if fixed else -1
+        changed = beta(changes, documents - changes + 1), beta(changes + 1, documents - changes)
+        return min(np.quantile(share * lead, 0.025) for share in changed)
+
+    expected = lower_end(fixed, broken), -lower_end(broken, fixed)
+    assert paired_interval(fixed, broken, documents) == pytest.approx(
+        expected, abs=0.02 * np.ptp(expected) / 4
+    )
+
+
+def test_rounding_never_hides_which_side_a_figure_is_on():
+    narrow = Comparison(100_000, np.arange(6), np.arange(0), 0)
+    assert re.fullmatch(r"\+0\.0+[1-9] to \+0\.01", narrow.interval_in_points)
+    assert [p_in_words(p) for p in (0.0499, 0.0503, 0.031)] == ["p = 0.0499", "p = 0.0503", "p = 0.031"]
 
 
 @pytest.mark.parametrize(

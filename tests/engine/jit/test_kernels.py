@@ -35,5 +35,6 @@ def test_an_edit_to_code_inside_other_files_kernels_gives_a_new_cache(tmp_path):
         Path(kernels.__file__).parents[1], tmp_path / "engine", ignore=shutil.ignore_patterns("*.pyc")
     )
     assert kernels.cache_folder(engine) == kernels.cache_folder()
-    (engine / "jit" / "simd.py").write_text("", encoding="utf-8")
-    assert kernels.cache_folder(engine) != kernels.cache_folder()
+    edited = shutil.copytree(engine / "jit", tmp_path / "edited" / "jit")
+    (edited / "simd.py").write_text("", encoding="utf-8")
+    assert kernels.cache_folder(edited.parent) != kernels.cache_folder()

@@ -1,3 +1,4 @@
+import codecs
 import subprocess
 import sys
 from dataclasses import replace
@@ -37,7 +38,8 @@ def test_a_score_is_that_of_a_model_that_saw_the_training_rows_alone(spam):
 def test_nothing_depends_on_the_sealed_documents(spam, learner):
     run = workbench.evaluate(spam, learner)
     sealed = set(run.split.test.tolist())
-    texts = [f"scrambled {row} free prize" if row in sealed else text for row, text in enumerate(spam.texts)]
+    # A cipher changes every word, and leaves near copies as near as they were.
+    texts = [codecs.encode(text, "rot13") if row in sealed else text for row, text in enumerate(spam.texts)]
     again = workbench.evaluate(replace(spam, texts=texts), recipe=run.recipe.to_json())
     np.testing.assert_array_equal(again.evaluation.scores, run.evaluation.scores)
 

@@ -9,7 +9,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 
 import workbench
+from tests.corpus_kinds import text
 from workbench import TextClassifier
+from workbench.engine.learners import LEARNERS
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +61,28 @@ def test_two_classes_have_one_score_and_a_copy_gives_the_same():
     scores = fitted.decision_function(["good", "bad"])
     assert scores[0] > 0 > scores[1]
     assert np.array_equal(copy.deepcopy(fitted).decision_function(["good", "bad"]), scores)
+
+
+@pytest.mark.parametrize("learner", LEARNERS.names())
+@pytest.mark.parametrize("labels", [(2, 10), (-2, -1), (0, 1), ("a", "b")])
+def test_a_threshold_is_on_the_decision_function(learner, labels):
+    texts, y = [text(row) for row in range(40)], labels * 20
+    scores = TextClassifier(learner, "words").fit(texts, y).decision_function(texts)
+    # The last is a score itself, which is not above the threshold.
+    for threshold in (0.8, -0.3, float(np.sort(scores)[25])):
+        fitted = TextClassifier(learner, "words", threshold=threshold).fit(texts, y)
+        assert fitted.predict(texts).tolist() == [labels[int(score > threshold)] for score in scores]
+        assert fitted.model_.predict(texts) == [str(label) for label in fitted.predict(texts)]
+
+
+def test_an_option_is_an_attribute(data):
+    classifier = TextClassifier("svm", "words", C=9)
+    twin = copy.copy(classifier)
+    classifier.C, classifier.min_count, classifier.note = 0.5, 2, "the user's own"
+    assert (classifier.C, twin.C, hasattr(twin, "min_count")) == (0.5, 9, False)
+    assert classifier.get_params() == TextClassifier("svm", "words", C=0.5, min_count=2).get_params()
+    for each in (classifier, clone(classifier)):
+        assert each.fit(*data).model_.recipe.settings() == {"C": 0.5, "min-count": 2}
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def no_plots_in_view(window):
 
 @pytest.fixture
 def mail(tmp_path):
-    rows = [f"{('spam', 'ham')[n % 2] if n < 30 else ''},{TEXTS[n % 6]} {n}" for n in range(40)]
+    rows = [f"{('spam', 'ham')[n % 2] if n < 30 else ''},{TEXTS[n % 6]} x{n}" for n in range(40)]
     (path := tmp_path / "mail.csv").write_text("\n".join(["label,text", *rows]))
     return path
 

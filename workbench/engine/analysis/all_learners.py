@@ -35,6 +35,9 @@ def parameter_bytes(model: Model) -> int:
 def _load_kernels(experiment: Experiment, recipe: Recipe, rows: Rows, progress: Progress) -> None:
     """A learner's first fit also loads its compiled code, which is no part of its speed."""
     brief = recipe.with_settings({"epochs": 1}) if "epochs" in recipe.learner.options() else recipe
+    # Spread over many words, each would have one sense, which needs no learner.
+    words = (experiment.task_rows(task, rows) for task in experiment.corpus.task_names)
+    rows = max(words, key=lambda own: len(set(experiment.corpus.y[own].tolist())))
     few = rows[:: 1 + len(rows) // _WARM_UP_ROWS]
     with contextlib.suppress(WorkbenchError):
         experiment.evaluate(experiment.fit(brief, few, progress), few, progress)
@@ -49,7 +52,7 @@ def train_all(experiment: Experiment, recipe: Recipe, progress: Progress) -> Ite
     progress.update("Making the features")
     # Sharing features made beforehand, but no remembered model, keeps the times comparable.
     experiment.fit(recipe.with_learner("majority"), split.train, progress.quiet())
-    names = LEARNERS.names()
+    names, trained = LEARNERS.names(), split.pairs[0][0] if split.pairs else split.train
     for number, name in enumerate(names):
         own = recipe.with_learner(name)
         progress.update(f"Training {own.learner.title}: {number + 1} of {len(names)}", number / len(names))
@@ -57,7 +60,7 @@ def train_all(experiment: Experiment, recipe: Recipe, progress: Progress) -> Ite
         try:
             _load_kernels(fresh, own, split.train, progress.quiet())
             run = run_recipe(fresh, own, progress.quiet(), split=split)
-            size = parameter_bytes(fresh.model(own, run.first_pair()[0], progress.quiet()))
+            size = parameter_bytes(fresh.model(own, trained, progress.quiet()))
         except WorkbenchError as error:
             yield Entry(own, problem=str(error))
         else:

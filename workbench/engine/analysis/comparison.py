@@ -9,10 +9,11 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import show_value
 from workbench.engine.model.recipe import Recipe
-from workbench.engine.runs.metrics import Z_95
 from workbench.engine.runs.run import Run
 
 SIGNIFICANT = 0.05
+_QUANTILES = 400
+_HALVINGS = 30
 
 
 def mcnemar(fixed: int, broken: int) -> float:
@@ -26,10 +27,49 @@ def mcnemar(fixed: int, broken: int) -> float:
 
 
 def paired_interval(fixed: int, broken: int, documents: int) -> tuple[float, float]:
-    """The 95% interval of a difference in accuracy: Wald's, with one added to each kind of change."""
-    up, down = (fixed + 1) / (documents + 2), (broken + 1) / (documents + 2)
-    half = Z_95 * math.sqrt((up + down - (up - down) ** 2) / (documents + 2))
-    return max(-1.0, up - down - half), min(1.0, up - down + half)
+    """The 95% interval of a difference in accuracy. It leaves out 0 just when `mcnemar` is significant."""
+    return _lower_end(fixed, broken, documents), -_lower_end(broken, fixed, documents)
+
+
+def _lower_end(fixed: int, broken: int, documents: int) -> float:
+    """Fay and Lumbard's melded bound: the 2.5% quantile of T(2B - 1).
+
+    T is the share of documents that changed and B the share of changes that are fixes. Each has the beta
+    distribution of its own exact (Clopper-Pearson) bound, on the side that makes the product smaller.
+    """
+    from scipy.special import betainc, betaincinv
+
+    changes, tail = fixed + broken, SIGNIFICANT / 2
+    if changes == documents and not fixed:
+        return -1.0
+    if not fixed:
+        return -float(betaincinv(changes + 1, documents - changes, 1 - tail))
+    better = fixed > broken and mcnemar(fixed, broken) < SIGNIFICANT
+    levels = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
+    if better:
+        changed = betaincinv(changes, documents - changes + 1, levels)
+    else:
+        changed = betaincinv(changes + 1, documents - changes, levels) if changes < documents else np.ones(1)
+    low, high = (0.0, 1.0) if better else (-1.0, 0.0)
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        below = betainc(fixed, broken + 1, ((1 + middle / changed) / 2).clip(0, 1)).mean()
+        low, high = (middle, high) if below < tail else (low, middle)
+    return (low + high) / 2
+
+
+def _signed_end(end: float) -> str:
+    """Rounding must not hide which side of 0 it is on."""
+    decimals = max(1, -math.floor(math.log10(abs(100 * end))))
+    return f"{100 * end:+.{decimals}f}".replace("-", "−")
+
+
+def p_in_words(p: float) -> str:
+    """With as many digits as show which side of `SIGNIFICANT` it is on."""
+    if p < 0.001:
+        return "p < 0.001"
+    digits = next((digits for digits in range(2, 9) if float(f"{p:.{digits}g}") != SIGNIFICANT), 2)
+    return f"p = {p:.{digits}g}"
 
 
 def _how_often(chance: float) -> str:
@@ -59,6 +99,10 @@ class Comparison:
         return paired_interval(len(self.fixed), len(self.broken), self.documents)
 
     @property
+    def interval_in_points(self) -> str:
+        return " to ".join(map(_signed_end, self.interval))
+
+    @property
     def p(self) -> float:
         return mcnemar(len(self.fixed), len(self.broken))
 
@@ -77,10 +121,9 @@ class Comparison:
             )
         else:
             opening = f"These documents cannot tell {name[0].lower()}{name[1:]} from {reference}."
-        figure = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
         return (
             f"{opening} It fixed {len(self.fixed):,} and broke {len(self.broken):,}; if both were equally "
-            f"good, luck would give so wide a gap {_how_often(p)} (McNemar's exact test, {figure})."
+            f"good, luck would give so wide a gap {_how_often(p)} (McNemar's exact test, {p_in_words(p)})."
         )
 
 

@@ -64,7 +64,7 @@ def fold_split(corpus: Corpus, rows: Rows, recipe: Recipe, progress: Progress) -
     A class too small to fill two folds is always learnt from and never scored.
     """
     classes, y = classes_among(corpus, rows)
-    unit = units(corpus, recipe.protocol.group, progress)[rows]
+    unit = units(corpus, recipe.protocol, progress)[rows]
     fold_of = assign_folds(Problem(None, y, classes, recipe.seed, lambda: unit), FOLDS)
     folds = tuple(rows[fold_of == fold] for fold in np.unique(fold_of[fold_of >= 0]))
     if len(folds) < 2:

@@ -11,6 +11,7 @@ from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.duplicates import first_with_same, text_groups
+from workbench.engine.corpus.near_copies import near_copies
 
 _RARE = 5
 _LOPSIDED = 0.8
@@ -19,11 +20,13 @@ _MOST_NUMERIC_COLUMNS = 200
 
 @dataclass(frozen=True)
 class Finding:
-    # balance, rare-classes, empty, duplicates, conflicts, overlap or giveaway
+    # balance, rare-classes, empty, duplicates, near-copies, conflicts, overlap, near-overlap or giveaway
     kind: str
     message: str
     # The documents to show for it. None of them is sealed.
     rows: tuple[int, ...] = ()
+    # Of near copies: those documents by group, the largest first.
+    groups: tuple[tuple[int, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,10 +51,13 @@ def health(corpus: Corpus, visible_rows: Rows | None = None, progress: Progress 
     sizes = np.bincount(corpus.y[labelled], minlength=len(corpus.classes)).tolist()
     counts = {name: size for name, size in zip(corpus.classes, sizes, strict=True) if size}
     copies = _copies(corpus, progress)
+    near = near_copies(corpus, progress).groups
     findings = (
         *_giveaways(corpus, labelled, progress),
         *_overlap(corpus, rows, copies),
+        *_near_overlap(corpus, rows, near, text_groups(corpus, progress)),
         *_repeats(corpus, rows, copies),
+        *_near_copies(corpus, rows, near, text_groups(corpus, progress)),
         *_empty(corpus, rows),
         *_balance(corpus, labelled, counts),
     )
@@ -103,12 +109,42 @@ def _repeats(corpus: Corpus, rows: Rows, copies: Array) -> Iterator[Finding]:
         yield Finding("duplicates", message, shown)
 
 
-def _overlap(corpus: Corpus, rows: Rows, copies: Array) -> Iterator[Finding]:
+def _near_copies(corpus: Corpus, rows: Rows, near: Array, copies: Array) -> Iterator[Finding]:
+    """Each text is listed once, however many copies, targets or tokens it has."""
+    rows = np.sort(rows[np.unique(copies[rows], return_index=True)[1]])
+    families = defaultdict(list)
+    for row in rows[np.bincount(near[rows], minlength=len(corpus))[near[rows]] > 1].tolist():
+        families[near[row]].append(row)
+    if groups := tuple(sorted(map(tuple, families.values()), key=len, reverse=True)):
+        shown = tuple(row for group in groups for row in group)
+        message = (
+            f"{len(shown):,} texts are near copies of one another, in {counted(len(groups), 'group')}. "
+            f"The largest has {len(groups[0]):,}."
+        )
+        yield Finding("near-copies", message, shown, groups)
+
+
+def _in_test(corpus: Corpus, visible: Rows) -> Array:
     in_test = np.ones(len(corpus), dtype=bool)
-    in_test[rows] = False
-    anything_sealed = in_test.any()
-    if corpus.parts is not None:
-        in_test |= np.array([part == "test" for part in corpus.parts])
+    in_test[visible] = False
+    return in_test if corpus.parts is None else in_test | [part == "test" for part in corpus.parts]
+
+
+def _near_overlap(corpus: Corpus, rows: Rows, near: Array, copies: Array) -> Iterator[Finding]:
+    in_test, count = _in_test(corpus, rows), 0
+    everything = np.arange(len(corpus))
+    # Each target word has its own model, which never meets another word's passages.
+    for task in corpus.task_names:
+        own = corpus.in_task(task, everything)
+        held, rest = own & in_test, own & ~in_test
+        count += int((np.isin(near[held], near[rest]) & ~np.isin(copies[held], copies[rest])).sum())
+    if count:
+        message = f"Near copies of {counted(count, 'test document')} are outside the test part."
+        yield Finding("near-overlap", message)
+
+
+def _overlap(corpus: Corpus, rows: Rows, copies: Array) -> Iterator[Finding]:
+    in_test, anything_sealed = _in_test(corpus, rows), len(rows) < len(corpus)
     if count := int(np.isin(copies[in_test], copies[~in_test]).sum()):
         # Listing the copies would show sealed texts.
         shared = np.isin(copies, np.intersect1d(copies[in_test], copies[~in_test])) & ~anything_sealed

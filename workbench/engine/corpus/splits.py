@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable, option
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.duplicates import first_with_same, text_groups
+from workbench.engine.corpus.units import Units, exact_units, near_units
 
 FEWEST_TO_SCORE = 10
 FEWEST_FOR_HOLD_OUT = 1000
@@ -24,6 +24,10 @@ METHODS = {
     "k-fold-all": "k-fold over every document, with nothing sealed. For benchmarks.",
     "none": "Learn from every document, with no score and nothing sealed. For worked examples.",
 }
+_TOO_FEW_GROUPS = (
+    "The texts form too few groups of near copies to hold some out. The groups were split after all, "
+    "which may flatter the score. Add more varied texts."
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,9 @@ class Protocol(Configurable):
     folds: int = option(5, "The number of folds.", low=2, high=1000, usual=(2, 20), label="Folds")
     group: str = option(
         "", "A field, such as the author, whose documents stay on one side.", label="Group by"
+    )
+    near_copies: bool = option(
+        True, "Keep texts that are nearly the same on one side, as exact copies are.", label="Near copies"
     )
 
     def __post_init__(self) -> None:
@@ -109,30 +116,17 @@ class Split:
         return " / ".join(parts) + ("" if self.folds or len(self.dev) else ", no score")
 
 
-def field_values(corpus: Corpus, name: str, use: str) -> list[str]:
-    if name not in corpus.fields:
-        cure = f"Choose from: {', '.join(corpus.fields)}." if corpus.fields else "It has no fields."
-        raise WorkbenchError(f'{corpus.name} has no field "{name}" to {use}. {cure}')
-    return list(corpus.fields[name])
+def units(corpus: Corpus, protocol: Protocol, progress: Progress) -> Array:
+    """For each document, the first row of all that must stay with it."""
+    return _units(corpus, protocol, progress).first
 
 
-def units(corpus: Corpus, group: str, progress: Progress) -> Array:
-    """For each document, the first row of all that must stay with it: its copies and its groups."""
-    links = [text_groups(corpus, progress)]
-    if corpus.groups is not None:
-        links.append(first_with_same(corpus.groups))
-    if group:
-        links.append(first_with_same(field_values(corpus, group, "group by")))
-    if len(links) == 1:
-        return links[0]
-    from scipy.sparse import coo_matrix, csgraph
-
-    size = len(corpus)
-    ends = (np.tile(np.arange(size), len(links)), np.concatenate(links))
-    _, component = csgraph.connected_components(
-        coo_matrix((np.ones(len(ends[0])), ends), (size, size)), False
-    )
-    return np.unique(component, return_index=True)[1][component]
+def _units(corpus: Corpus, protocol: Protocol, progress: Progress) -> Units:
+    if not protocol.near_copies:
+        return exact_units(corpus, protocol.group, progress)
+    # A supplied test part must not shape the folds of the rest.
+    supplied = _own_part(corpus, "test") if protocol.seals else NO_ROWS
+    return near_units(corpus, protocol.group, supplied, progress)
 
 
 def _uniform(keys: Array, salt: int) -> Array:
@@ -152,8 +146,8 @@ class _StratifiedSampler:
 
     _MIXED, _LATE = -1, -2
 
-    def __init__(self, corpus: Corpus, group: str, progress: Progress) -> None:
-        self.unit = units(corpus, group, progress)
+    def __init__(self, corpus: Corpus, unit: Array, progress: Progress) -> None:
+        self.unit = unit
         self._key = np.array([_checksum(name) for name in corpus.ids], dtype=np.int64)
         progress.check()
         labels = corpus.strata or [answers[0] if answers else "" for answers in corpus.labels]
@@ -226,17 +220,34 @@ def make_split(
         note = f"Under {FEWEST_TO_SCORE} labelled documents: there is no score."
         return Split(train, NO_ROWS, test, sealed=sealed, warnings=(note,))
     progress.update("Splitting the corpus")
-    sampler = _StratifiedSampler(corpus, protocol.group, progress)
-    train_share, dev_share, test_share = protocol.shares
+    together = _units(corpus, protocol, progress)
+    sampler = _StratifiedSampler(corpus, together.first, progress)
     everything = np.arange(len(corpus))
     if not protocol.seals:
         sealed = NO_ROWS
     elif len(own_test):
         sealed = own_test
     else:
-        sealed = sampler.draw(np.setdiff1d(everything, own_dev), test_share / 100, salt=-1, late=False)
+        sealed = sampler.draw(
+            np.setdiff1d(everything, own_dev), protocol.shares[2] / 100, salt=-1, late=False
+        )
     sealed = settle(sealed, sampler.unit)
-    rest = np.setdiff1d(everything, sealed)
+    exact = exact_units(corpus, protocol.group, progress).first
+    try:
+        split, notes = _divide_unsealed(corpus, protocol, seed, sampler, sealed, own_dev), together.warnings
+    except WorkbenchError:
+        sampler.unit = exact
+        split, notes = _divide_unsealed(corpus, protocol, seed, sampler, sealed, own_dev), (_TOO_FEW_GROUPS,)
+    overlap = overlap_warnings(corpus, exact, split.train, np.union1d(split.dev, split.test))
+    return replace(split, warnings=(*notes, *overlap))
+
+
+def _divide_unsealed(
+    corpus: Corpus, protocol: Protocol, seed: int, sampler: _StratifiedSampler, sealed: Rows, own_dev: Rows
+) -> Split:
+    method, labelled = protocol.protocol, corpus.labelled
+    train_share, dev_share, _ = protocol.shares
+    rest = np.setdiff1d(np.arange(len(corpus)), sealed)
     dev = NO_ROWS
     if method == "auto" and len(own_dev):
         dev = np.setdiff1d(own_dev, sealed)
@@ -244,9 +255,8 @@ def make_split(
         dev = sampler.draw(rest, dev_share / (train_share + dev_share), seed)
     dev, test = np.intersect1d(dev, labelled), np.intersect1d(sealed, labelled)
     train = np.setdiff1d(np.intersect1d(rest, labelled), dev)
-    warnings = overlap_warnings(corpus, sampler.unit, train, np.union1d(dev, test))
     if len(dev) or (method == "hold-out" and not dev_share):
-        return Split(train, dev, test, sealed=sealed, warnings=warnings)
+        return Split(train, dev, test, sealed=sealed)
     if method == "hold-out":
         raise WorkbenchError(
             f"{corpus.name} has too few documents or groups for a dev part. Use k-fold instead."
@@ -258,7 +268,7 @@ def make_split(
             f"{corpus.name} has only {len(folds)} distinct texts or groups for {protocol.folds} folds. "
             "Use fewer folds, or add documents."
         )
-    return Split(train, NO_ROWS, test, folds, sealed, warnings=warnings)
+    return Split(train, NO_ROWS, test, folds, sealed)
 
 
 def _own_part(corpus: Corpus, part: str) -> Rows:

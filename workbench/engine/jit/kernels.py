@@ -1,29 +1,31 @@
 """`@kernel`: a cached, GIL-free numba function that imports numba only when first called.
 
-numba's cache misses edits to code from another file, so kernels that call each other share a file, and the
-few files that are compiled into others' kernels name the cache's folder.
+A kernel is compiled again when its own file, a file of this folder, or a number or named tuple that it
+imports has changed. So kernels that call each other share a file, or are in this folder.
 A kernel cannot be interrupted: give it a bounded slice of work and check `Progress` between calls.
 """
 
+import contextlib
 import functools
 import os
 import threading
 import zlib
 from collections.abc import Callable
 from importlib import import_module
+from numbers import Number
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from workbench.engine.base.paths import user_folder
+from workbench.engine.base.version import __version__
 
 # Lets sums vectorise while infinities and NaN keep their meaning.
 _FAST_SUMS = {"reassoc", "contract", "nsz", "arcp"}
 # Shortcuts that reach inside numba, with the releases on which tests/engine/jit has passed. Any other release
 # takes the plain path. benchmarks/kernels.py measures what each gains.
 TESTED_ON = {"simd": {(0, 68)}, "prefetch": {(0, 68)}, "light-loading": {(0, 68)}}
-# Compiled into other files' kernels.
-_SHARED_SOURCES = ("jit/*.py", "features/weighting.py")
+_ENGINE = Path(__file__).parents[1]
 _lock = threading.RLock()
 
 
@@ -35,10 +37,35 @@ def shortcuts() -> list[str]:
     return [] if numba.config.DISABLE_JIT else tested
 
 
-def cache_folder(engine: Path = Path(__file__).parents[1]) -> Path:
+@functools.cache
+def _source_checksum(path: Path) -> int:
+    """Read once, on import: an upgrade may replace the file under a process that still runs the old code."""
+    return zlib.crc32(path.read_bytes())
+
+
+@functools.cache
+def _shared_checksums(engine: Path) -> list[int]:
+    return [_source_checksum(path) for path in sorted(engine.glob("jit/*.py"))]
+
+
+_shared_checksums(_ENGINE)
+
+
+def cache_folder(engine: Path = _ENGINE) -> Path:
+    import llvmlite
+    import numba
+
     root = os.environ.get("NUMBA_CACHE_DIR") or user_folder("cache") / "kernels"
-    shared = b"".join(path.read_bytes() for each in _SHARED_SOURCES for path in sorted(engine.glob(each)))
-    return Path(root, f"{zlib.crc32(shared + ' '.join(shortcuts()).encode()):08x}")
+    releases = (__version__, numba.__version__, llvmlite.__version__)
+    return Path(root, f"{zlib.crc32(repr((releases, _shared_checksums(engine), shortcuts())).encode()):08x}")
+
+
+def _constants(namespace: dict[str, Any]) -> list[tuple[str, Any]]:
+    """What a module may import that numba freezes into its kernels: numbers, and named tuples' fields."""
+    found = [(name, value) for name, value in list(namespace.items()) if not name.startswith("__")]
+    numbers = [(name, value) for name, value in found if isinstance(value, Number)]
+    tuples = [(name, value) for name, value in found if isinstance(value, type) and issubclass(value, tuple)]
+    return numbers + [(name, getattr(value, "_fields", ())) for name, value in tuples]
 
 
 @functools.cache
@@ -80,13 +107,21 @@ def _load_lightly(cache: Any) -> None:
 
 
 def _defer(function: Callable[..., Any], **flags: Any) -> Callable[..., Any]:
+    source = _source_checksum(Path(function.__code__.co_filename))
+
     def build() -> Any:
         numba = numba_module()
+        from workbench.engine.jit.cache import KernelCache
+
         compiled = numba.njit(
-            nogil=True, cache=True, fastmath=_FAST_SUMS, error_model="numpy", no_cfunc_wrapper=True, **flags
+            nogil=True, fastmath=_FAST_SUMS, error_model="numpy", no_cfunc_wrapper=True, **flags
         )(function)
-        if "light-loading" in shortcuts():
-            _load_lightly(compiled._cache)
+        stamp = repr((cache_folder().name, source, _constants(function.__globals__)))
+        # numba raises RuntimeError when no folder can be written. The kernel is then compiled each time.
+        with contextlib.suppress(RuntimeError):
+            compiled._cache = KernelCache(function, stamp)
+            if "light-loading" in shortcuts():
+                _load_lightly(compiled._cache)
         return compiled
 
     return Deferred(build, function.__globals__)

@@ -177,7 +177,10 @@ class Recipe:
 
     @classmethod
     def from_json(cls, saved: Any) -> "Recipe":
-        """Only "templates" is required; whatever else is left out takes its default."""
+        """Only "templates" is required; whatever else is left out takes its default.
+
+        But near copies are kept together only if the recipe says so: one from before that keeps its split.
+        """
         try:
             return cls._from_json(saved)
         except (AttributeError, KeyError, TypeError) as error:
@@ -201,6 +204,7 @@ class Recipe:
             raise WorkbenchError(
                 f'A recipe has no key "{unknown[0]}". Choose from: {", ".join(bare.to_json())}.'
             )
+        bare = replace(bare, protocol=Protocol(near_copies=False))
         sections = {
             name: getattr(bare, name).with_values(saved.get(key, {})) for name, key in _SECTIONS.items()
         }

@@ -15,6 +15,7 @@ DOCUMENT_CHARACTERS = 10_000_000
 SHEET_CELLS = 50_000_000
 NUMERIC_COLUMNS = 5_000_000
 CLASSES = 5_000
+JSON_KEYS = 5_000
 
 
 def check_file_size(name: str, size: int) -> None:

@@ -1,14 +1,17 @@
 """Reading a table that is larger than memory, a batch at a time."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.reading import limits
 from workbench.engine.reading.files import reader_for
 from workbench.engine.reading.formats.delimited import open_records, without_guards
-from workbench.engine.reading.formats.json_records import line_values, table_of
+from workbench.engine.reading.formats.json_records import Numbered, keys_of, line_values, table_of
+from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import Source
 from workbench.engine.reading.table import Table
 from workbench.engine.reading.tables.building import build, table_to_corpus
@@ -16,6 +19,7 @@ from workbench.engine.reading.tables.header import make_table, rows_below
 
 Row = TypeVar("Row")
 _BATCH_CHARACTERS = 20_000_000
+_ROWS_FOR_A_LATE_KEY = 200
 
 
 def can_stream(source: Source) -> bool:
@@ -23,28 +27,56 @@ def can_stream(source: Source) -> bool:
 
 
 def batches(source: Source, size: int) -> Iterator[Corpus]:
-    """The first batch settles the columns, and the others follow it."""
+    """A sample settles the columns and their roles, and every batch follows it."""
     session, name = source.session, reader_for(source).name
     tables = _json_tables(source, size) if name == "jsonl" else _delimited_tables(source, size)
     first = next(tables)
-    corpus = table_to_corpus(first, session)
-    session.like = corpus
-    for part in chain([corpus], _later(tables, first, source, len(corpus))):
+    if name == "jsonl" and (wider := _with_late_keys(source, size)):
+        tables, first = chain([first], tables), wider
+        sample, done = table_to_corpus(first, aside := _aside(session)), []
+        session.assumptions += aside.assumptions
+    else:
+        done = [sample := table_to_corpus(first, session)]
+    session.like = sample
+    for part in chain(done, _later(tables, first, source, sum(map(len, done)))):
         yield replace(part, name=source.path[-1], format="tsv" if first.delimiter == "\t" else name)
+
+
+def _aside(session: Session) -> Session:
+    """For rows that will be read again, and warned of then."""
+    return Session(session.options, session.progress, session.labelled, session.like)
+
+
+def _with_late_keys(source: Source, size: int) -> Table | None:
+    """The first batch and the rows in which other keys first appear, if any do."""
+    source = replace(source, session=_aside(source.session))
+    groups = _json_groups(source, size)
+    sample = next(groups)
+    early, known = len(sample), set[str]().union(*(keys_of(value) for _, value in sample))
+    for group in groups:
+        fresh = [(line, value, keys) for line, value in group if (keys := keys_of(value) - known)]
+        met = Counter[str]()
+        for line, value, keys in fresh:
+            met.update(keys)
+            if min(met[key] for key in keys) <= _ROWS_FOR_A_LATE_KEY:
+                sample.append((line, value))
+        known.update(met)
+        if len(known) > limits.JSON_KEYS:
+            break
+    return table_of(sample, source) if len(sample) > early else None
 
 
 def _later(tables: Iterator[Table], first: Table, source: Source, done: int) -> Iterator[Corpus]:
     for table in tables:
         if table.names != first.names:
-            columns = [
-                table.names.index(name) if name in table.names else len(table.names) for name in first.names
-            ]
+            # "Label" in one row is "label" in another.
+            place = {name.casefold(): at for at, name in enumerate(table.names)}
+            place |= {name: at for at, name in enumerate(table.names)}
+            columns = [place.get(name, place.get(name.casefold(), len(table.names))) for name in first.names]
             table.records = [
                 (line, [cells[column] if column < len(cells) else "" for column in columns])
                 for line, cells in table.records
             ]
-            for name in [name for name in table.names if name not in first.names]:
-                source.session.warn(f'{source.name}: left out "{name}", which the first rows do not have.')
         corpus = build(replace(first, records=table.records), source.session, done + 1)
         done += len(corpus)
         if len(corpus):
@@ -63,9 +95,12 @@ def _groups(rows: Iterable[Row], size: int, length: Callable[[Row], int]) -> Ite
         yield group
 
 
+def _json_groups(source: Source, size: int) -> Iterator[list[Numbered]]:
+    return _groups(line_values(source), size, lambda value: len(str(value[1])))
+
+
 def _json_tables(source: Source, size: int) -> Iterator[Table]:
-    for values in _groups(line_values(source), size, lambda value: len(str(value[1]))):
-        yield table_of(values, source)
+    return (table_of(values, source) for values in _json_groups(source, size))
 
 
 def _delimited_tables(source: Source, size: int) -> Iterator[Table]:

@@ -109,7 +109,7 @@ class Experiment:
                 f"No document of {self.corpus.name} is left to learn from. Change the split."
             )
         shares = {task: own for task in self.corpus.task_names if len(own := self.task_rows(task, rows))}
-        groups = units(self.corpus, recipe.protocol.group, progress.quiet()) if standalone else None
+        groups = units(self.corpus, recipe.protocol, progress.quiet()) if standalone else None
 
         def fit_one(task: str, progress: Progress) -> TaskModel:
             return fit_task(self.cache, self.corpus, recipe, shares[task], progress, watch, groups)
@@ -120,7 +120,8 @@ class Experiment:
     def model(self, recipe: Recipe, rows: Rows, progress: Progress, watch: Watch | None = None) -> Model:
         """As `fit`, but remembered within a budget. A watched fit always takes place."""
         digest = hashlib.blake2b(rows.astype(np.int64).tobytes()).digest()
-        key = (recipe.features, recipe.learner, recipe.seed, recipe.protocol.group, digest)
+        together = (recipe.protocol.group, recipe.protocol.near_copies)
+        key = (recipe.features, recipe.learner, recipe.seed, together, digest)
         with self._lock:
             if watch is None and key in self._models:
                 self._models.move_to_end(key)

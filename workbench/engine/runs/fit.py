@@ -36,7 +36,7 @@ def make_problem(
         y,
         classes,
         recipe.seed,
-        groups=lambda: units(corpus, recipe.protocol.group, progress.quiet())[rows],
+        groups=lambda: units(corpus, recipe.protocol, progress.quiet())[rows],
         numeric=not corpus.has_text,
         feature_names=space.names,
     )

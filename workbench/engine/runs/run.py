@@ -16,7 +16,8 @@ from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.splits import NO_ROWS, Split, overlap_warnings, units
+from workbench.engine.corpus.splits import NO_ROWS, Split, overlap_warnings
+from workbench.engine.corpus.units import exact_units
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
@@ -233,7 +234,7 @@ def against_test(corpus: Corpus, test: Corpus, progress: Progress) -> tuple[Expe
     check_classes(corpus)
     joined = replace(concatenate([corpus, test], ["train", "test"]), name=corpus.name)
     train, scored = corpus.labelled, test.labelled + len(corpus)
-    warnings = overlap_warnings(joined, units(joined, "", progress), train, scored)
+    warnings = overlap_warnings(joined, exact_units(joined, "", progress).first, train, scored)
     return Experiment(joined, one_recipe=True), Split(
         train, scored, NO_ROWS, scores_test=True, warnings=warnings
     )

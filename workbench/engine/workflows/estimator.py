@@ -1,5 +1,6 @@
 """Workbench as a scikit-learn classifier of raw texts."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
@@ -10,7 +11,11 @@ from workbench.engine.base.errors import WorkbenchError, missing_extra
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.numbering import ClassMap
+from workbench.engine.corpus.splits import Protocol
+from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.templates.base import Template
+from workbench.engine.learners import LEARNERS
+from workbench.engine.model.decision import Decision
 from workbench.engine.model.model import Predictions
 from workbench.engine.model.recipe import Recipe, build_recipe
 from workbench.engine.runs.experiment import Experiment
@@ -25,6 +30,20 @@ except ImportError as error:
 _NAMED = ("learner", "templates", "weighting", "seed", "recipe")
 
 
+def _is_option(name: str) -> bool:
+    """Of any learner, since the learner may be set afterwards."""
+    owners = (*LEARNERS, FeatureOptions, Protocol, Decision)
+    return "." in name or any(name.replace("_", "-") in owner.options() for owner in owners)
+
+
+def _with_threshold_on_the_first_class(recipe: Recipe) -> Recipe:
+    """The two scores are opposites. One step further down, a score on the threshold is still not above it."""
+    threshold = recipe.decision.threshold
+    if threshold is None:
+        return recipe
+    return recipe.with_settings({"threshold": math.nextafter(-threshold, -math.inf)})
+
+
 class TextClassifier(ClassifierMixin, BaseEstimator):
     """Takes the arguments of `workbench.train`, and each is a parameter for `GridSearchCV`.
 
@@ -34,7 +53,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         weighting: How counts become values, such as "binary" or "tfidf".
         seed: Fixes whatever is random in training.
         recipe: A saved recipe, as a dictionary. Other arguments override it.
-        options: The learner's and the recipe's, such as `C=1.0` or `min_count=2`.
+        options: The learner's and the recipe's, such as `C=1.0` or `min_count=2`. With `threshold`,
+            `classes_[1]` is chosen when `decision_function` is above it.
 
     Attributes:
         classes_: Once fitted, the sorted labels, of shape (classes,).
@@ -59,6 +79,19 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         self.learner, self.templates, self.weighting = learner, templates, weighting
         self.seed, self.recipe = seed, recipe
         self._options = options
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return vars(self)["_options"][name]
+        except KeyError:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}") from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """In scikit-learn every parameter is an attribute, so `classifier.C = 0.5` sets an option."""
+        if name not in _NAMED and "_options" in vars(self) and (name in self._options or _is_option(name)):
+            self.set_params(**{name: value})
+        else:
+            super().__setattr__(name, value)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The named arguments, and the options that were given.
@@ -112,6 +145,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             seed=self.seed,
             settings=self._options,
         )
+        if "threshold" in self._options and names != sorted(names) and len(names) == 2:
+            recipe = _with_threshold_on_the_first_class(recipe)
         experiment = Experiment(corpus)
         experiment.check(recipe)
         self.model_ = experiment.fit(recipe, corpus.labelled, Progress(), standalone=True)

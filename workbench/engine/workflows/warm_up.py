@@ -1,8 +1,11 @@
 """Filling the kernel cache in child processes: a compile cannot be cancelled, and stalls the window."""
 
+import contextlib
 import functools
 import gc
 import hashlib
+import importlib.util
+import json
 import os
 import subprocess
 import sys
@@ -12,6 +15,7 @@ from pathlib import Path
 
 from workbench.engine.base.paths import user_folder
 from workbench.engine.base.progress import Progress
+from workbench.engine.jit.kernels import cache_folder
 
 NOTICE = "First launch: compiling for this computer. This happens once."
 _ENGINE = Path(__file__).resolve().parents[1]
@@ -20,17 +24,32 @@ _POLL_SECONDS = 0.02
 
 @functools.cache
 def _identity() -> str:
-    """Changes with this code and this Python."""
-    newest = max(path.stat().st_mtime_ns for path in _ENGINE.rglob("*.py"))
-    described = f"{_ENGINE} {newest} {sys.version} {sys.prefix}"
+    """Changes with this code, this numba and this Python."""
+    numba = importlib.util.find_spec("numba")
+    sources = [*_ENGINE.rglob("*.py"), *([Path(numba.origin)] if numba and numba.origin else [])]
+    changed = sorted(path.stat().st_mtime_ns for path in sources)
+    described = f"{_ENGINE} {changed} {sys.version} {sys.prefix}"
     return hashlib.blake2b(described.encode(errors="replace"), digest_size=8).hexdigest()
 
 
 def _stamp(stage: str) -> Path:
     """A file that exists once a stage has been compiled."""
-    folder = user_folder("cache") / "kernels"
-    folder.mkdir(exist_ok=True)
-    return folder / f"{stage}-{_identity()}"
+    return user_folder("cache") / "kernels" / f"{stage}-{_identity()}"
+
+
+def _record(stage: str) -> None:
+    sizes = {str(path): path.stat().st_size for path in cache_folder().rglob("*.nb[ci]")}
+    _stamp(stage).parent.mkdir(exist_ok=True)
+    _stamp(stage).write_text(json.dumps(sizes), encoding="utf-8")
+
+
+def _is_compiled(stage: str) -> bool:
+    """Whether the stage's stamp is there, and none of the files that it lists has been cut or removed."""
+    try:
+        sizes = json.loads(_stamp(stage).read_bytes())
+        return all(os.path.getsize(path) >= size for path, size in sizes.items())
+    except (OSError, ValueError):
+        return False
 
 
 class WarmUp:
@@ -43,7 +62,10 @@ class WarmUp:
     def start(self) -> None:
         environment = os.environ | {"WORKBENCH_CACHE_DIR": str(user_folder("cache"))}
         for side in _SIDES:
-            if not _stamp(f"{side}-rest").exists():
+            if not _is_compiled(f"{side}-rest"):
+                if not _is_compiled(f"{side}-first"):
+                    with contextlib.suppress(OSError):
+                        _stamp(f"{side}-first").unlink()
                 # -P keeps the working folder, which may be a downloaded corpus, off the import path.
                 command = [sys.executable, "-P", "-m", __name__, side]
                 quiet = subprocess.DEVNULL
@@ -115,10 +137,13 @@ def _feature_side(everything: bool) -> None:
 
 def _learner_side(everything: bool) -> None:
     """The default learner compiles quickly, so this side takes half of the feature kernels too."""
+    from workbench.engine.corpus.corpus import Corpus
+    from workbench.engine.corpus.near_copies import near_copies
     from workbench.engine.features.priming import prime_counts
 
     _compile_learners(everything)
     prime_counts()
+    near_copies(Corpus.from_texts(["a text"]), Progress())
 
 
 _SIDES: dict[str, Callable[[bool], None]] = {"features": _feature_side, "learners": _learner_side}
@@ -127,12 +152,12 @@ _SIDES: dict[str, Callable[[bool], None]] = {"features": _feature_side, "learner
 def _compile(side: str) -> None:
     gc.disable()
     _SIDES[side](False)
-    _stamp(f"{side}-first").touch()
+    _record(f"{side}-first")
     if hasattr(os, "nice"):
         os.nice(19)
     gc.enable()
     _SIDES[side](True)
-    _stamp(f"{side}-rest").touch()
+    _record(f"{side}-rest")
 
 
 if __name__ == "__main__":

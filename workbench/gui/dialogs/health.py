@@ -17,11 +17,14 @@ from workbench.gui.widgets.swatches import swatch
 from workbench.gui.widgets.wording import documents, with_controls
 
 _MOST_CLASSES = 100
+_MOST_GROUPS = 10
 _CHECKS = {
     "giveaway": "fields that give the label away",
     "overlap": "copies of test documents",
+    "near-overlap": "near copies of test documents",
     "conflicts": "copies with different labels",
     "duplicates": "duplicates",
+    "near-copies": "near copies",
     "empty": "empty texts",
     "balance": "one class outweighing the rest",
     "rare-classes": "very small classes",
@@ -63,6 +66,7 @@ class HealthDialog(WorkDialog):
                 *strips,
                 *([label(f"Checked and not found: {passed}.", "good", wrap=True)] if passed else []),
                 *([label("When it was read", "heading"), *reading] if reading else []),
+                *(part for finding in found.findings if finding.groups for part in self._groups(finding)),
                 label("Class balance", "heading"),
                 column(*(self._class_line(name, found) for name in commonest[:_MOST_CLASSES]), spacing=0),
                 *([label(f"And {more:,} smaller classes.", "muted")] if more > 0 else []),
@@ -96,6 +100,18 @@ class HealthDialog(WorkDialog):
             self.links[kind] = button(f"Show {len(rows):,}", lambda: self._list(rows, title), "link")
             layout.addWidget(self.links[kind])
         return strip
+
+    def _groups(self, finding: Finding) -> list[QWidget]:
+        lines = map(self._group_line, finding.groups[:_MOST_GROUPS])
+        return [label("Largest groups of near copies", "heading"), *lines]
+
+    def _group_line(self, rows: Sequence[int]) -> QWidget:
+        opening = with_controls(" ".join(self._corpus.texts[rows[0]][:200].split()))
+        link = button(f"Show {len(rows):,}", lambda: self._list(rows, "one group of near copies"), "link")
+        line = having(QWidget(), objectName="near-copy-group")
+        line.setLayout(layout := row(ElidedLabel(opening), link))
+        layout.setStretch(0, 1)
+        return line
 
     def _class_line(self, name: str, found: Health) -> QWidget:
         count, dot = found.class_counts[name], label()

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from workbench.engine.corpus.splits import METHODS, Protocol
 from workbench.engine.model.decision import Decision
@@ -58,6 +58,10 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
         choice.show_value(value)
         choice.setToolTip(tip(option.help))
         choice.setEnabled(bool(corpus.fields))
+    near = having(QCheckBox("Keep near copies on one side too"), objectName="near-copies")
+    near.setChecked(protocol.near_copies)
+    near.setToolTip(tip("Such as one message sent with different phone numbers. Corpus > Health lists them."))
+    near.setEnabled(corpus.has_text)
 
     def show() -> None:
         chosen = method.currentData()
@@ -69,7 +73,9 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
 
     def chosen(old: Recipe) -> Recipe:
         shares = (100 - dev.value() - test.value(), dev.value(), test.value())
-        new = Protocol(method.currentData(), shares, folds.value(), group.currentData() or "")
+        new = Protocol(
+            method.currentData(), shares, folds.value(), group.currentData() or "", near.isChecked()
+        )
         return replace(old, protocol=new, seed=seed.value()).with_settings({"vote": vote.currentData() or ""})
 
     for signal in (method.currentIndexChanged, dev.valueChanged, test.valueChanged):
@@ -81,6 +87,7 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
     form.addRow("Shares", row(train, label("dev"), dev, label("sealed test"), test, None))
     form.addRow("Folds", row(folds, label("Seed"), seed, None))
     form.addRow("Keep together by", group)
+    form.addRow("", near)
     form.addRow("One sense per discourse:\nvote within", vote)
     text = (
         "Copies of a text always stay on one side. A change that unseals test documents, or seals some "

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QScrollArea, QSpli
 
 from workbench.engine.analysis.evidence import Evidence
 from workbench.engine.analysis.live_prediction import Verdict, try_text
-from workbench.engine.base.arrays import softmax
 from workbench.engine.corpus.marks import Span
 from workbench.engine.model.model import Model, TaskModel
 from workbench.gui.state.jobs import Jobs
@@ -200,11 +199,11 @@ class LivePrediction(QWidget):
         self._show_probabilities()
 
     def _show_probabilities(self) -> None:
-        if self.verdict is None:
+        if self.verdict is None or self._model is None:
             return
-        evidence = self.verdict.evidence
+        evidence, scheme = self.verdict.evidence, self._model.scheme
         scale, order = self._scales.get(evidence.task), np.argsort(-evidence.scores, kind="stable").tolist()
-        shares = None if scale is None else softmax(evidence.scores[None] * scale)[0]
+        shares = None if scale is None else scheme.probabilities(evidence.scores[None], scale)[0]
 
         def line(number: int) -> Row:
             class_id = order[number]

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from workbench.gui.dialogs.plot_export import ExportDialog
 from workbench.gui.widgets.basic import ElidedLabel, button, label, tip
 from workbench.plots.canvas.figure import Figure
-from workbench.plots.canvas.marks import tint
+from workbench.plots.canvas.style import tint
 from workbench.plots.canvas.text import paint_text
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QPlainTextEdit, QSizePolicy
 
 from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence
 from workbench.engine.corpus.marks import Span
-from workbench.plots.canvas.marks import tint
+from workbench.plots.canvas.style import tint
 from workbench.plots.canvas.text import one_line
 
 ColourOf = Callable[[str], str]

@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.basic import having, tip
 from workbench.gui.widgets.cells import LEFT, RIGHT, Column, Row, Value
-from workbench.plots.canvas.marks import tint
+from workbench.plots.canvas.style import tint
 from workbench.plots.canvas.text import one_line
 
 Index = QModelIndex | QPersistentModelIndex

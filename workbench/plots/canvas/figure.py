@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from workbench.engine.base.arrays import Array, Rows
 from workbench.plots.canvas.axis import Axis
-from workbench.plots.canvas.marks import Grid, Heading, Key, Legend, Markers, Tags, mapped, tint
-from workbench.plots.canvas.style import Theme, application_theme
+from workbench.plots.canvas.marks import Grid, Heading, Key, Legend, Markers, Tags, mapped
+from workbench.plots.canvas.style import Theme, application_theme, tint
 from workbench.plots.canvas.text import as_html
 
 Table = tuple[Sequence[str], Iterable[Sequence[Any]]]

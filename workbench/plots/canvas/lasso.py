@@ -8,7 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
 from workbench.engine.base.arrays import Array
-from workbench.plots.canvas.marks import Overlay, tint
+from workbench.plots.canvas.marks import Overlay
+from workbench.plots.canvas.style import tint
 
 MOST_CORNERS = 80
 

@@ -12,16 +12,11 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, 
 
 from workbench.engine.base.arrays import Array
 from workbench.plots.canvas.axis import Axis
+from workbench.plots.canvas.style import tint
 from workbench.plots.canvas.text import one_line, paint_text
 
 # So that every marker looks about as heavy as a disc.
 _EVEN_WEIGHT = {"s": 0.88, "d": 1.3, "star": 1.4, "+": 1.2} | dict.fromkeys(("t", "t1", "t2", "t3"), 1.15)
-
-
-def tint(colour: str, opacity: float) -> QColor:
-    shade = QColor(colour)
-    shade.setAlphaF(opacity)
-    return shade
 
 
 def symbol_path(symbol: str, size: float) -> QPainterPath:

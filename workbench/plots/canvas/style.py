@@ -4,7 +4,7 @@ import colorsys
 from dataclasses import dataclass
 from functools import cache
 
-from PySide6.QtGui import QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,12 @@ _SYMBOLS = ("o", "t", "s", "d", "t1", "p", "star", "h", "t2", "t3", "+")
 
 def application_theme() -> Theme:
     return DARK if QGuiApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128 else LIGHT
+
+
+def tint(colour: str, opacity: float) -> QColor:
+    shade = QColor(colour)
+    shade.setAlphaF(opacity)
+    return shade
 
 
 def _luminance(channels: tuple[float, float, float]) -> float:

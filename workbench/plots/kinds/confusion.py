@@ -17,8 +17,8 @@ from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Figure, Hit, Table
 from workbench.plots.canvas.kind import PlotKind, task_of
-from workbench.plots.canvas.marks import paint_text, tint
-from workbench.plots.canvas.style import class_colour
+from workbench.plots.canvas.marks import paint_text
+from workbench.plots.canvas.style import class_colour, tint
 from workbench.plots.canvas.text import one_line
 from workbench.plots.kinds.class_choice import chosen_class_ids
 

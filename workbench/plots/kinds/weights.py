@@ -18,8 +18,8 @@ from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Figure, Hit, Table
 from workbench.plots.canvas.kind import PlotKind, task_of
-from workbench.plots.canvas.marks import symbol_path, tint
-from workbench.plots.canvas.style import Theme, class_colour, class_symbol
+from workbench.plots.canvas.marks import symbol_path
+from workbench.plots.canvas.style import Theme, class_colour, class_symbol, tint
 from workbench.plots.canvas.text import number, one_line, paint_text
 from workbench.plots.kinds.score_series import titled
 

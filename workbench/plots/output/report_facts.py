@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.analysis.comparison import compare
+from workbench.engine.analysis.comparison import compare, p_in_words
 from workbench.engine.analysis.confusion import cell_members
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable, show_value
+from workbench.engine.base.phrases import signed_points
 from workbench.engine.base.progress import Progress
 from workbench.engine.base.version import __version__
 from workbench.engine.corpus.health import health
@@ -103,8 +104,7 @@ def _against(record: Record, reference: Record, progress: Progress) -> str:
         found = compare(record.run, reference.run)
     except WorkbenchError:
         return "not comparable"
-    odds = "p < 0.001" if found.p < 0.001 else f"p = {found.p:.2g}"
-    return f"{100 * found.difference:+.1f}, {odds}".replace("-", "−")
+    return f"{signed_points(found.difference)}, {p_in_words(found.p)}"
 
 
 def _verdict(record: Record, reference: Record) -> str:

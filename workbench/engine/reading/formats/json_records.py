@@ -24,7 +24,6 @@ _GAP = re.compile(r"(?:[\s,]+|(?://|#).*)*+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _EXAMPLES = {"patterns", "examples", "utterances", "texts"}
 _DEEPEST_KEY = 4
-_MOST_KEYS = 5_000
 
 # A value with its line, or with its index in a list.
 Numbered = tuple[int, Any]
@@ -48,6 +47,14 @@ def _flattened(record: dict[str, Any], prefix: str = "", depth: int = 0) -> Iter
             yield from _flattened(value, f"{prefix}{key}.", depth + 1)
         else:
             yield prefix + key, _cell(value)
+
+
+def keys_of(value: Any, depth: int = 0) -> set[str]:
+    """The keys of a line's object, and of those within it."""
+    if not isinstance(value, dict):
+        return set()
+    inner = [key for key, item in value.items() if isinstance(item, dict) and depth < _DEEPEST_KEY]
+    return {*value, *(f"{key}.{each}" for key in inner for each in keys_of(value[key], depth + 1))}
 
 
 def _examples_apart(values: Iterable[Numbered]) -> Iterator[Numbered]:
@@ -93,9 +100,9 @@ def table_of(values: Iterable[Numbered], source: Source, noun: str = "line") -> 
                 )
                 names += [name] if index_of[key] == len(names) else []
             cells[index_of[key]] = cell
-        if len(names) > _MOST_KEYS:
+        if len(names) > limits.JSON_KEYS:
             raise WorkbenchError(
-                f"{source.name} has over {_MOST_KEYS:,} different keys. Give each row the same ones."
+                f"{source.name} has over {limits.JSON_KEYS:,} different keys. Give each row the same ones."
             )
         records.append((number, [cells.get(column, "") for column in range(len(names))]))
     if len(arrays) > len(records):

@@ -1,13 +1,12 @@
 """One run against another."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QSplitter
 
 from workbench.engine.analysis.comparison import Comparison, compare, recipe_differences
 from workbench.engine.analysis.confusion import by_confidence
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.phrases import signed_points
+from workbench.engine.base.progress import Progress
 from workbench.engine.runs.project import Record
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
@@ -84,9 +83,12 @@ class TwoRuns(RunView):
         differences = recipe_differences(record.run.recipe, reference.run.recipe)
         header = ("what differs", f"run {record.number}", f"run {reference.number}")
         self.settings.show_rows(header, differences or [("nothing in the recipes", "", "")], (0, 1, 2))
-        self.compute(
-            "Comparing", lambda _: compare(record.run, reference.run), partial(self._show, record, reference)
-        )
+
+        def work(_: Progress) -> tuple[Comparison, str]:
+            found = compare(record.run, reference.run)
+            return found, found.interval_in_points
+
+        self.compute("Comparing", work, lambda result: self._show(record, reference, *result))
 
     def show_problem(self, message: str) -> None:
         self._shown = None
@@ -95,14 +97,12 @@ class TwoRuns(RunView):
         self.verdict.setText(message)
         self.pane.clear()
 
-    def _show(self, record: Record, reference: Record, found: Comparison) -> None:
+    def _show(self, record: Record, reference: Record, found: Comparison, interval: str) -> None:
         self._shown = (record, reference, found)
-        low, high = found.interval
         self.difference.setText(signed_points(found.difference))
         self.detail.setText(
             f"points of accuracy: {record.run.accuracy:.1%} against {reference.run.accuracy:.1%}\n"
-            f"95% interval {signed_points(low)} to {signed_points(high)}; "
-            f"macro-F1 {signed_points(found.macro_f1_difference)}"
+            f"95% interval {interval}; macro-F1 {signed_points(found.macro_f1_difference)}"
         )
         self.verdict.setText(found.verdict(f"Run {record.number}", f"run {reference.number}"))
         for part in (self.difference, self.detail, self.which):

@@ -17,8 +17,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, label, row
 from workbench.gui.widgets.theme import current
-from workbench.plots.canvas.marks import tint
-from workbench.plots.canvas.style import class_colour
+from workbench.plots.canvas.style import class_colour, tint
 from workbench.plots.canvas.text import around
 
 MOST_USES = 50

@@ -1,0 +1,77 @@
+"""Every tab and export of the window on every kind of corpus."""
+
+import pytest
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QDialog, QLabel, QTabBar
+
+from tests.corpus_kinds import KINDS
+from workbench.engine.learners import LEARNERS
+from workbench.engine.writing.exports import EXPORTS
+from workbench.gui.tabs import TABS
+from workbench.gui.views.plot_card import PlotCard
+
+# "Export plot" has a dialog of its own, and tests/cli/test_every_kind.py saves every plot.
+WITHOUT_A_FILE_DIALOG = {"table", "plot"}
+ITEMS_TRIED = 4
+
+
+@pytest.fixture(params=KINDS, ids=lambda kind: kind.name)
+def kind(request, window, user, tmp_path):
+    window.show_tab("documents")
+    user.open(request.param.write(tmp_path))
+    assert window.state.corpus.kind == request.param.read_as
+    return request.param
+
+
+def in_view(parent, widget_class):
+    return [each for each in parent.findChildren(widget_class) if each.isVisible() and each.isEnabled()]
+
+
+def check(window, user, where):
+    user.settle()
+    said = [each.text() for each in in_view(window, QLabel)]
+    assert not [text for text in said if "unexpected" in text.lower() or text == "Drawing…"], where
+    assert not {"unexpected", "error"} & window.notices.shown.keys(), (where, user.notices())
+
+
+def try_the_choices(window, user, tab, where):
+    check(window, user, where)
+    for box in in_view(tab, QComboBox):
+        first = box.currentIndex()
+        for index in [*(each for each in range(min(box.count(), ITEMS_TRIED)) if each != first), first]:
+            if box.isVisible() and index < box.count():
+                box.setCurrentIndex(index)
+                box.activated.emit(index)
+                check(window, user, f"{where}, {box.accessibleName()}: {box.currentText()}")
+
+
+def test_every_tab_with_its_pages_and_choices(window, user, kind):
+    user.trigger("train-all")
+    check(window, user, "all learners")
+    assert window.tab("compare").all_learners.table.model().rowCount() == len(LEARNERS.names())
+    window.state.select(window.state.project.records[0])
+    for name in [each.name for each in TABS if each.needs_corpus]:
+        tab = window.show_tab(name)
+        check(window, user, name)
+        assert all(card.has_plot for card in in_view(tab, PlotCard)), name
+        try_the_choices(window, user, tab, name)
+        for bar in in_view(tab, QTabBar):
+            for page in range(bar.count()):
+                if page != bar.currentIndex() and bar.isTabVisible(page) and bar.isTabEnabled(page):
+                    bar.setCurrentIndex(page)
+                    try_the_choices(window, user, tab, f"{name}, {bar.tabText(page)}")
+
+
+def test_every_export(window, user, kind, tmp_path):
+    for export in [each for each in EXPORTS if each.name not in WITHOUT_A_FILE_DIALOG]:
+        action = user.find("save-project" if export.name == "project" else f"export-{export.name}", QAction)
+        corpus = window.state.corpus
+        if export.name == "predictions" and len(corpus.labelled) == len(corpus):
+            assert not action.isEnabled()
+            continue
+        user.will_save(out := tmp_path / f"{export.name}{next(iter(export.formats))}")
+        user.trigger(action.objectName())
+        for question in in_view(window, QDialog):
+            user.click(question.accept_button)
+        check(window, user, export.name)
+        assert out.stat().st_size
