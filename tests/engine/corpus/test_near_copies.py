@@ -85,5 +85,5 @@ def test_health_lists_the_groups():
 def test_a_recipe_saved_without_the_option_keeps_its_split():
     saved = Recipe.default(families(one_number)).to_json()
     assert Recipe.from_json(saved).protocol == Protocol()
-    del saved["protocol"]["near_copies"]
+    del saved["protocol"]["near-copies"]
     assert Recipe.from_json(saved).protocol == replace(Protocol(), near_copies=False)
