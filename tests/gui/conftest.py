@@ -1,6 +1,7 @@
 import csv
 import random
 import threading
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -55,8 +56,12 @@ def user(window, qtbot, monkeypatch):
             QApplication.sendEvent(window.windowHandle(), event)
 
     def open_corpus(*paths):
+        """Then go back to the tab that was in view, so that no plots are drawn unless a test wants them."""
+        back = partial(window.show_tab, window.navigation.current)
+        window.state.project_changed.connect(back)
         window.open([str(path) for path in paths])
         settle()
+        window.state.project_changed.disconnect(back)
 
     def find(name, kind=QWidget):
         found = window.findChild(kind, name)

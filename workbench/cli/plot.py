@@ -15,7 +15,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.playground.sources import preset_corpus
 from workbench.engine.workflows.evaluate import score_recipe
 from workbench.engine.writing.exports import EXPORTS
-from workbench.plots.canvas.choices import LARGEST_SIDE, SMALLEST_PAGE, Choices, Page
+from workbench.plots.canvas.choices import LARGEST_SIDE, SMALLEST_PAGE, TEXT_SIZES, Choices, Page
 
 _REPEATED = {"classes": "class", "features": "feature"}
 
@@ -73,13 +73,36 @@ def command(
     ] = Page.scale,
     dark: Annotated[bool, Option("--dark", help="Draw on a dark background.")] = False,
     bare: Annotated[bool, Option("--no-caption", help="Leave out the title and the caption.")] = False,
+    title: Annotated[str, Option(metavar="TEXT", help="In place of the plot's own title.")] = "",
+    x_label: Annotated[str, Option(metavar="TEXT", help="In place of the lower axis's label.")] = "",
+    y_label: Annotated[str, Option(metavar="TEXT", help="In place of the left axis's label.")] = "",
+    no_legend: Annotated[bool, Option("--no-legend", help="Leave out the legend.")] = False,
+    text_size: Annotated[
+        int, Option(min=TEXT_SIZES[0], max=TEXT_SIZES[1], metavar="N", help="In pixels.")
+    ] = Page.text_size,
+    greyscale: Annotated[bool, Option("--greyscale", help="Use greys, dashes and shapes alone.")] = False,
 ) -> None:
     """Train a model and draw one of its plots. No display is needed."""
     from workbench.plots.output.export import ensure_application, save
     from workbench.plots.registry import PLOTS
 
     target = EXPORTS["plot"].to(out)
-    plot, page = PLOTS[kind], Page(_size(size), scale, dark, not bare)
+    plot, page = (
+        PLOTS[kind],
+        Page(
+            _size(size),
+            scale,
+            dark,
+            not bare,
+            title,
+            x_label,
+            y_label,
+            not no_legend,
+            {},
+            text_size,
+            greyscale,
+        ),
+    )
     given = {name.replace("_", "-"): value for name, value in vars(flags).items() if value is not None}
     if unread := [name for name in given if name not in plot.reads]:
         raise WorkbenchError(

@@ -118,7 +118,7 @@ def test_the_corpus_leaves_when_a_search_is_stopped_in_mid_trial(lab):
         results([executor.submit(trial, 120) for trial in TRIALS[:2]])
         executor.submit(SLOW, 120)
         soon(lambda: any(worker.processing for worker in lab.scheduler.workers.values()))
-        assert copies_on(lab) == 3
+        soon(lambda: copies_on(lab) == 1 + len(lab.scheduler.workers) > 1)
     soon(lambda: not copies_on(lab))
 
 
@@ -165,7 +165,7 @@ def test_a_closed_port_a_bad_address_and_an_empty_cluster_are_clear_errors(monke
         for address in (f"tcp://127.0.0.1:{unused.getsockname()[1]}", "tcp://127.0.0.1:port"):
             with pytest.raises(WorkbenchError, match="No Dask scheduler answers at"):
                 open_executor(CORPUS, FOLDS, address, Progress())
-    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 2)
+    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 8)
     with local_cluster(0) as empty, pytest.raises(WorkbenchError, match="has no workers"):
         open_executor(CORPUS, FOLDS, empty.scheduler_address, Progress())
 

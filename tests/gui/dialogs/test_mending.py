@@ -114,9 +114,9 @@ def test_each_health_finding_leads_to_its_documents(window, user, documents, tmp
     user.open(write(tmp_path / "copies.csv", [["label", "text"], *rows]))
     user.trigger("health")
     user.settle()
-    dialog = user.dialog()
-    assert "different labels" in words_in(dialog) and "50.0%" in words_in(dialog)
-    user.click(dialog.links["conflicts"])
+    tab = window.tab("health")
+    assert "different labels" in words_in(tab) and "50.0%" in words_in(tab)
+    user.click(tab.links["conflicts"])
     user.settle()
     assert documents.table.listing.rows.tolist() == [0, 2]
 

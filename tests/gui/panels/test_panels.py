@@ -1,5 +1,5 @@
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QComboBox, QPushButton
+from PySide6.QtWidgets import QComboBox, QPushButton
 
 from workbench.engine.corpus.splits import Split
 
@@ -39,23 +39,6 @@ def test_a_long_split_takes_two_lines(window, user, monkeypatch):
     split = user.find("split")
     assert split.text().splitlines() == ["Train 150,399 / dev 110,801", "test 110,800 (sealed)"]
     assert split.sizeHint().width() <= split.width()
-
-
-def test_only_plain_information_gives_way_to_other_notices(window, user):
-    levels = {"old": "info", "lesson": "info", "run": "warning", "error": "error", "saved": "info"}
-
-    def in_view():
-        QApplication.processEvents()
-        return [topic for topic, notice in window.notices.shown.items() if notice.isVisible()]
-
-    for topic, level in levels.items():
-        window.state.notify(topic, level=level, topic=topic)
-    assert in_view() == ["lesson", "run", "error", "saved"]
-    others = window.notices.shown["saved"].others
-    assert others.text() == "1 other notice"
-    user.click(others)
-    assert in_view() == list(levels)
-    assert not others.isVisible()
 
 
 def test_runs_of_names_are_listed_by_entity_f1(window, user):

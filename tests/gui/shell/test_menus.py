@@ -2,23 +2,12 @@ from collections import Counter
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QMenu
 
 from workbench.gui.shell.menus import MENUS
-from workbench.gui.shell.menus.view import tab_actions
-from workbench.gui.tabs import Tab
-from workbench.gui.widgets.actions import Action, Actions
+from workbench.gui.widgets.actions import Action
 
 ACTIONS = [entry for entries in MENUS.values() for entry in entries if isinstance(entry, Action)]
-
-
-def test_a_tenth_tab_has_a_key_that_exists_and_an_eleventh_none(qtbot):
-    qtbot.addWidget(window := QMainWindow())
-    commands = Actions(window, {"View": tab_actions([Tab(str(n), str(n), "") for n in range(1, 12)])})
-    assert commands["show-1"].shortcut() == QKeySequence(Qt.Modifier.CTRL | Qt.Key.Key_1)
-    assert commands["show-10"].shortcut() == QKeySequence(Qt.Modifier.CTRL | Qt.Key.Key_0)
-    assert commands["show-11"].shortcuts() == []
 
 
 def test_no_two_actions_share_a_name_or_a_key(window):

@@ -136,7 +136,7 @@ def test_a_refusal_is_inline_and_passes(player, user):
 def test_stepping_playing_and_scrubbing(player, user):
     user.trigger("lesson-bias")
     transport = player.tab.transport
-    assert player.scene().step == 0 and "Tick Bias" in user.notices()
+    assert player.scene().step == 0 and "Tick Bias" in user.find("lesson").text.text()
     for control in (transport.mistake, transport.forward):
         user.click(control)
     player.scene()
@@ -209,13 +209,13 @@ def test_a_lesson_on_text_opens_its_corpus_and_recipe(window, user, name):
     user.trigger(f"lesson-{lesson.name}")
     user.settle()
     assert window.state.run.recipe.template_names == lesson.templates.split(",")
-    assert window.tab(lesson.tab).isVisible() and lesson.text in user.notices()
+    assert window.tab(lesson.tab).isVisible() and lesson.text == window.navigation.lesson.text.text()
 
 
 def test_a_lesson_goes_when_another_corpus_comes(window, user):
     user.trigger("lesson-margin")
     user.open("sample:word-order")
-    assert "lesson" not in window.notices.shown
+    assert window.navigation.lesson.isHidden()
 
 
 def test_a_stream_of_requests_cannot_starve_the_work(window, qtbot, monkeypatch):

@@ -1,4 +1,4 @@
-"""The scores of four or more classes as points in a plane."""
+"""The scores of several classes as points in a plane."""
 
 import numpy as np
 
@@ -8,15 +8,19 @@ from workbench.engine.base.progress import Progress
 MOST_FITTED_ROWS = 3000
 
 
-def flatten(scores: Array, progress: Progress) -> tuple[Array, Array, Array]:
-    """Points in 2D, and the matrix and offset back to scores, fitted to keep each point's winner."""
+def flatten(scores: Array, wanted: Array, progress: Progress) -> tuple[Array, Array, Array, Array]:
+    """A map to a plane in which each row's `wanted` class can still be told, and a map back to scores.
+
+    Each is a matrix and an offset.
+    """
     from scipy.optimize import minimize
 
     centred = scores - scores.mean(axis=1, keepdims=True)
-    centred -= centred.mean(axis=0)
-    centred /= centred.std() or 1
+    middle = centred.mean(axis=0)
+    scale = (centred - middle).std() or 1
+    centred = (centred - middle) / scale
     sample = np.linspace(0, len(scores) - 1, min(len(scores), MOST_FITTED_ROWS)).astype(np.intp)
-    S, winner, classes = centred[sample], scores[sample].argmax(axis=1), scores.shape[1]
+    S, winner, classes = centred[sample], wanted[sample], scores.shape[1]
     principal = np.linalg.eigh(S.T @ S)[1][:, :-3:-1]
     own = np.arange(len(S)), winner
     # Enough to keep the map smooth when the winners can be separated perfectly.
@@ -44,4 +48,5 @@ def flatten(scores: Array, progress: Progress) -> tuple[Array, Array, Array]:
         minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x
     )
     spread = np.maximum((centred @ forth).std(axis=0), 1e-9)
-    return centred @ forth / spread, back * spread[:, None], offset
+    forth = (forth - forth.mean(axis=0)) / (scale * spread)
+    return forth, -middle @ forth, back * spread[:, None], offset

@@ -11,10 +11,10 @@ from workbench.engine.analysis.flattening import MOST_FITTED_ROWS, flatten
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.numbering import ClassMap
 from workbench.engine.learners.margins import support_of
 from workbench.engine.model.contents import TaskModel
-from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.run import Run
 
 _BATCH = 4096
@@ -42,6 +42,30 @@ class Plane:
     support: Array | None = None
     # The share of points in the region of their predicted class; None where the plane is exact.
     faithfulness: float | None = None
+    # Features by 2: how far each moves a point across and up. None when the axes are features themselves.
+    pulls: Array | None = None
+    # For each axis, the classes at its low and high ends, or "".
+    sides: tuple[tuple[str, str], ...] = (("", ""), ("", ""))
+    # Points for which some class is ruled out. Where every class is, the point has no place: its x is NaN.
+    infinite: Array | None = None
+
+    def regions_of_points(self) -> Array:
+        """The class of the region in which each point lies."""
+        return self.class_ids[
+            self.scores_at(np.nan_to_num(self.xy, posinf=1e30, neginf=-1e30)).argmax(axis=1)
+        ]
+
+
+def classes_at_ends(xy: Array, truth: Array, class_ids: Array, corpus: Corpus) -> tuple[tuple[str, str], ...]:
+    """For each axis, the classes whose points lie lowest and highest on it."""
+    present = np.intersect1d(class_ids, truth)
+    if len(present) < 2:
+        return (("", ""),) * 2
+    centres = np.array([np.median(xy[truth == class_id], axis=0) for class_id in present])
+    return tuple(
+        (corpus.classes[present[along.argmin()]], corpus.classes[present[along.argmax()]])
+        for along in centres.T
+    )
 
 
 def task_model(run: Run, task: str, progress: Progress) -> TaskModel:
@@ -113,26 +137,39 @@ def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progr
     if not drawn.any():
         raise WorkbenchError("No held-out document has these classes. Draw the training documents instead.")
     judged = judged.subset(drawn)
-    scores = _finite(judged.scores[:, class_ids])
+    given = judged.scores[:, class_ids]
+    scores = _gaps(given)
+    weights = _finite(
+        model.parameters.class_weights()[:, [model.classes.index(corpus.classes[at]) for at in class_ids]]
+    )
     drawn_names = [corpus.classes[class_id] for class_id in class_ids]
     titles = [f"score({name if len(name) <= 24 else name[:23] + '…'})" for name in drawn_names]
     binary, faithfulness = len(model.classes) == 2, None
     if len(class_ids) == 2:
-        across = _across(run, model, drawn_names, train, judged, progress.part(0.6, 1))
-        xy = np.column_stack([(scores[:, 1] - scores[:, 0]) / (2 if binary else 1), across])
+        pulls = weights[:, 1:] - weights[:, :1]
+        pulls = np.hstack([pulls, _other_direction(run, model, class_ids, train, pulls[:, 0], progress)])
+        with np.errstate(invalid="ignore"):
+            x = (given[:, 1].astype(np.float64) - given[:, 0]) / (2 if binary else 1)
+        xy = np.column_stack([x, project(run, model, judged.rows, pulls[:, 1:], progress.part(0.6, 1))])
+        sides: tuple[tuple[str, str], ...] = ((drawn_names[0], drawn_names[1]), ("", ""))
         back, offset = np.array([[-1.0, 1.0], [0, 0]]) / (1 if binary else 2), np.zeros(2)
         if binary:
             offset = run.scheme.offsets(2)
         x_name = titles[1] + ("" if binary else f" − {titles[0]}")
         axis_names = (x_name, "main other direction")
     elif len(class_ids) == 3:
-        xy = np.column_stack([scores[:, 1] - scores[:, 0], scores[:, 2] - scores[:, :2].mean(axis=1)])
+        forth = np.array([[-1, -0.5], [1, -0.5], [0, 1]])
+        xy, pulls = scores @ forth, weights @ forth
+        sides = ((drawn_names[0], drawn_names[1]), ("", drawn_names[2]))
         back, offset = np.array([[-0.5, 0.5, 0], [0, 0, 1]]), np.zeros(3)
         axis_names = (f"{titles[1]} − {titles[0]}", f"{titles[2]} − their mean")
     else:
-        xy, back, offset = flatten(scores, progress)
+        forth, shift, back, offset = flatten(scores, scores.argmax(axis=1), progress)
+        xy, pulls = scores @ forth + shift, weights @ forth
+        sides = classes_at_ends(xy, judged.truth, class_ids, corpus)
         faithfulness = float(np.mean(class_ids[(xy @ back + offset).argmax(axis=1)] == judged.predicted))
         axis_names = ("score direction 1", "score direction 2")
+    xy[np.isneginf(given).all(axis=1), 0] = np.nan
     # One-vs-all margins depend on each score, not on their differences, so they cannot be drawn in the plane.
     width = {"joint": 1, "one-vs-all": 2 * binary}.get(learner.margin_kind or "", 0) * (len(class_ids) <= 3)
     return Plane(
@@ -148,22 +185,29 @@ def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progr
         (lambda found: top_margin(found - offset) / width) if width else None,
         None if support is None else support[drawn],
         faithfulness,
+        pulls,
+        sides,
+        np.asarray(np.isinf(given).any(axis=1)) if learner.weights_are_logs else None,
     )
 
 
+def _gaps(scores: Array) -> Array:
+    """Each score less its row's best. An infinite gap is drawn just beyond the finite ones."""
+    scores, best = scores.astype(np.float64), scores.max(axis=1, keepdims=True)
+    with np.errstate(invalid="ignore"):
+        return _finite(np.where(scores == best, 0, scores - best))
+
+
 def _finite(scores: Array) -> Array:
-    """An infinite score is drawn just beyond the finite ones."""
     limit = 1.1 * float(np.abs(scores[np.isfinite(scores)]).max(initial=0)) or 1.0
     return np.clip(scores.astype(np.float64), -limit, limit)
 
 
-def _across(
-    run: Run, model: TaskModel, pair: list[str], train: Rows, judged: Evaluation, progress: Progress
+def _other_direction(
+    run: Run, model: TaskModel, pair: Array, train: Rows, weights: Array, progress: Progress
 ) -> Array:
-    """Each document's position along the main direction of the training data that the weights ignore."""
-    first, second = (_finite(model.parameters.class_weights()[:, model.classes.index(name)]) for name in pair)
-    own = train[np.isin(run.corpus.y[train], ClassMap(pair, run.corpus.classes).ids)]
-    X = model.space.transform(
-        run.experiment.cache, stratified_sample(run, own, MOST_FITTED_ROWS), progress.quiet()
+    """The main direction of two classes' training data that the weights ignore."""
+    own = stratified_sample(run, train[np.isin(run.corpus.y[train], pair)], MOST_FITTED_ROWS)
+    return main_directions(
+        model.space.transform(run.experiment.cache, own, progress.quiet()), 1, progress, weights
     )
-    return project(run, model, judged.rows, main_directions(X, 1, progress, second - first), progress)[:, 0]

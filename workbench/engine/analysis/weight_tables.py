@@ -5,27 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.engine.analysis.top_weights import largest
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Problem
+from workbench.engine.learners.base import Learner, Problem
 from workbench.engine.model.contents import TaskModel
 from workbench.engine.runs.run import Run
 
 _AT_ONCE = 20_000
 _SORTED_BYTES = 48
-
-
-@dataclass(frozen=True)
-class Weight:
-    feature: str
-    value: float
-    # The training documents that have the feature.
-    documents: int
-    # False for a group, such as an embedding, whose value is the length of its weights.
-    single: bool = True
 
 
 def matching_columns(space: FeatureSpace, template: str, search: str) -> Array:
@@ -38,30 +27,16 @@ def matching_columns(space: FeatureSpace, template: str, search: str) -> Array:
     return columns[(columns >= span.start) & (columns < span.stop)]
 
 
-def ranked_weights(
-    model: TaskModel,
-    label: str,
-    columns: Array,
-    count: int,
-    *,
-    against: bool = False,
-    by_frequency: bool = False,
-) -> list[Weight]:
-    """The strongest weights of one sign. By frequency, each is times its feature's mean value in training."""
-    space, sign = model.space, -1 if against else 1
-    values = model.parameters.class_weights()[columns, model.classes.index(label)]
-    if by_frequency:
-        values = values * space.mean_magnitude[columns]
-    single, found = sign * values > 0, []
-    for name, span in space.groups.items():
-        inside = (columns >= span.start) & (columns < span.stop)
-        single &= ~inside
-        if inside.any() and not against:
-            found.append(Weight(name, float(np.linalg.norm(values[inside])), sum(model.class_counts), False))
-    best = np.flatnonzero(single)[largest(sign * values[single], count)]
-    counts = space.document_frequency[columns[best]].tolist()
-    found += map(Weight, space.names(columns[best]), values[best].tolist(), counts)
-    return sorted(found, key=lambda weight: -sign * weight.value)[:count]
+def shown_weights(model: TaskModel, learner: Learner) -> Array:
+    """Features by classes. Logarithms become log-odds: against the other class, or the others on average."""
+    weights, count = model.parameters.class_weights(), len(model.classes)
+    if not learner.weights_are_logs or count < 2:
+        return weights
+    odds, finite = weights * (count / (count - 1)), np.isfinite(weights)
+    # What rules one class out speaks infinitely for the rest.
+    for infinity in (-np.inf, np.inf):
+        odds[finite & (weights == infinity).any(axis=1, keepdims=True)] = -infinity
+    return odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +73,8 @@ def weight_table(
     model: TaskModel, columns: Array, label: str, run: Run | None, task: str, progress: Progress
 ) -> WeightTable:
     """A column for each class; or for one class, its weight and what the learner made that from."""
-    space, weights = model.space, model.parameters.class_weights()
+    space = model.space
+    weights = shown_weights(model, run.recipe.learner) if run else model.parameters.class_weights()
     numbers = [("documents", space.document_frequency.astype(np.int64))]
     if not label:
         return WeightTable(space, numbers + list(zip(model.classes, weights.T, strict=True)), columns)

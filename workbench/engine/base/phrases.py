@@ -1,5 +1,7 @@
 """Counts, lists and differences as they are written in messages."""
 
+import math
+import re
 from collections.abc import Iterable, Sequence
 
 MOST_LISTED = 10
@@ -22,3 +24,10 @@ def quoted(names: Iterable[str], most: int = MOST_LISTED) -> str:
 def signed_points(difference: float) -> str:
     """A difference of two shares in percentage points, with a true minus sign."""
     return f"{100 * difference:+.1f}".replace("-0.0", "+0.0").replace("-", "−")
+
+
+def natural_order(name: str) -> tuple[float, list[tuple[str, int, str]]]:
+    """A sort key by which -1 comes before 2, 2 before 10, and "step 2" before "step 10"."""
+    value = float(name) if re.fullmatch(r"[-+]?[0-9]{1,300}(\.[0-9]+)?", name) else math.inf
+    parts = re.findall(r"([^0-9]*)0*([0-9]*)", name)
+    return value, [(letters, len(digits), digits) for letters, digits in parts]

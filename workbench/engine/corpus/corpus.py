@@ -10,6 +10,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.from_python import as_answers, as_fields, as_texts
 from workbench.engine.corpus.kinds import Kind, OfKind
 from workbench.engine.corpus.marks import Span, unmark
@@ -63,6 +64,8 @@ class Corpus(OfKind):
     tags: Sequence[Tags] | None = None
     # The labels as first read, set by the first edit, so that mending labels never reshuffles a split.
     strata: Sequence[str] | None = None
+    # The `palette` before the last edit.
+    earlier_palette: tuple[str, ...] = ()
     fields: Mapping[str, Sequence[str]] = field(default_factory=dict)
     numbers: Numbers | None = None
     # A table's cells as they were read, by column and in order, to be written back beside predictions.
@@ -145,6 +148,23 @@ class Corpus(OfKind):
         ('bad', 'good')
         """
         return tuple(self.class_counts)
+
+    @cached_property
+    def palette(self) -> tuple[str, ...]:
+        """Names by colour and shape. A class keeps its place through edits; one that goes leaves a gap."""
+        known = set(self.earlier_palette)
+        return (*self.earlier_palette, *(name for name in self.classes if name not in known))
+
+    @cached_property
+    def styles(self) -> tuple[int, ...]:
+        """For each of `classes`, its place in the palette."""
+        place = {name: at for at, name in enumerate(self.palette)}
+        return tuple(place[name] for name in self.classes)
+
+    @cached_property
+    def listed(self) -> tuple[int, ...]:
+        """The ids of the classes in the order that people read them: 2 before 10."""
+        return tuple(sorted(range(len(self.classes)), key=lambda at: natural_order(self.classes[at])))
 
     @cached_property
     def y(self) -> Array:

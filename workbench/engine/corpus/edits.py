@@ -15,9 +15,21 @@ from workbench.engine.corpus.targets import find_target, inflections, related_fo
 
 
 def _editable(corpus: Corpus) -> Corpus:
-    if corpus.strata is not None:
-        return corpus
-    return replace(corpus, strata=[answers[0] if answers else "" for answers in corpus.labels])
+    strata = corpus.strata
+    if strata is None:
+        strata = [answers[0] if answers else "" for answers in corpus.labels]
+    return replace(corpus, strata=strata, earlier_palette=corpus.palette)
+
+
+def _renamed_palette(corpus: Corpus, names: Mapping[str, str]) -> tuple[str, ...]:
+    """A merged class keeps the colour of the one that has its name, or else of the largest."""
+    heirs: dict[str, str] = {}
+    for old in sorted(
+        corpus.classes, key=lambda old: (names.get(old, old) != old, -corpus.class_counts[old])
+    ):
+        heirs.setdefault(names.get(old, old), old)
+    new_name = {old: new for new, old in heirs.items()}
+    return tuple(new_name.get(old, "" if old in heirs else old) for old in corpus.palette)
 
 
 def _check_classes(corpus: Corpus, names: Iterable[str]) -> None:
@@ -30,7 +42,8 @@ def rename_classes(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
     _check_classes(corpus, names)
     if not all(map(tidy, names.values())):
         raise WorkbenchError("A class needs a name. Type one, or drop the class instead.")
-    return renamed(_editable(corpus), {old: tidy(new) for old, new in names.items()})
+    names = {old: tidy(new) for old, new in names.items()}
+    return replace(renamed(_editable(corpus), names), earlier_palette=_renamed_palette(corpus, names))
 
 
 def drop_classes(corpus: Corpus, names: Iterable[str]) -> Corpus:

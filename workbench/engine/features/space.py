@@ -18,6 +18,7 @@ from workbench.engine.features.memory import check_blocks_fit, check_weights_fit
 from workbench.engine.features.parts import Part
 from workbench.engine.features.saving import checked, load_part, save_part
 from workbench.engine.features.settings import FeatureSettings
+from workbench.engine.features.templates.base import Template
 from workbench.engine.features.text.strings import Strings
 from workbench.engine.features.weighting import WEIGHTINGS
 
@@ -121,6 +122,19 @@ class FeatureSpace:
 
     def templates_of(self, columns: Sequence[int] | Array) -> list[str]:
         return [self._parts[owner].template for owner in self._owners(columns)[1].tolist()]
+
+    def readings(self, columns: Sequence[int] | Array) -> list[tuple[Template, str]]:
+        """Each column's template, and what follows the colon in its name."""
+        pairs = zip(self.templates_of(columns), self.names(columns), strict=True)
+        return [(self._templates[template], name.partition(":")[2]) for template, name in pairs]
+
+    def common_words(self, count: int) -> list[str]:
+        """The words in most training documents first. Empty without a bag of words."""
+        for part in self._parts:
+            if part.kind in _WORD_KINDS:
+                best = np.argsort(-part.document_frequency.astype(np.int64), kind="stable")[:count]
+                return [name.partition(":")[2] for name in part.names(best)]
+        return []
 
     def column(self, name: str) -> int | None:
         for part, start in self._placed():

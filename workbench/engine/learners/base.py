@@ -169,6 +169,8 @@ class Learner(Configurable, ABC):
     linear: ClassVar[bool] = True
     # What `Parameters.class_weights` holds, for an axis label.
     weight_label: ClassVar[str] = "weight"
+    # Whether those are logarithms of probabilities, less their mean over the classes.
+    weights_are_logs: ClassVar[bool] = False
     # For an SVM, whether its margins lie between each class and the rest or between rival classes.
     margin_kind: ClassVar[Literal["one-vs-all", "joint"] | None] = None
     # Of two classes and the score f that its loss sees, whether they score -f/2 and +f/2, or -f and +f.
@@ -216,6 +218,10 @@ class Learner(Configurable, ABC):
     ) -> Workings:
         """What explains the weights of one class, from the training data that `problem` builds."""
         return []
+
+    def for_points(self) -> "Learner":
+        """The form of this method that suits points in a plane."""
+        return self
 
     def refuse_conflict(self) -> None:
         if reason := self.conflict():

@@ -93,6 +93,7 @@ class DecisionList(Learner):
     default_weighting = "binary"
     linear = False
     weight_label = "log-odds of the rule"
+    weights_are_logs = True
     has_rules = True
 
     alpha: float = option(

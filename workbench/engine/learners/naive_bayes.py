@@ -12,6 +12,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import blocks, class_totals, take_rows, with_values
 from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Problem, Snapshot, Workings, saved_array
+from workbench.engine.learners.gaussian_bayes import GaussianNaiveBayes
 from workbench.engine.learners.holdout import inner_splits
 from workbench.engine.learners.linear import Linear, linear_scores
 
@@ -157,6 +158,7 @@ class NaiveBayes(Learner):
     example = 'If "free" is 20 times as likely in spam as in ham, each use multiplies the odds by 20.'
     default_weighting = "count"
     weight_label = "log-odds"
+    weights_are_logs = True
     tuning_rank_on_text = 2
     tuning_rank_on_numbers = 4
 
@@ -187,6 +189,9 @@ class NaiveBayes(Learner):
 
     def applies(self, name: str) -> bool:
         return name != "class-weight" or self.variant != "complement"
+
+    def for_points(self) -> Learner:
+        return GaussianNaiveBayes(class_weight=self.class_weight)
 
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
         problem.refuse_negative_values("Naive Bayes", "choose another learner, such as maxent")

@@ -1,5 +1,6 @@
 """One-click set-ups, each with a few sentences on what to try."""
 
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -14,10 +15,19 @@ from workbench.engine.runs.project import Project
 
 
 @dataclass(frozen=True)
-class PointLesson:
+class Lesson:
     name: str
     title: str
     text: str
+
+    @property
+    def summary(self) -> str:
+        """Its opening, for a card."""
+        return textwrap.shorten(self.text, 100, placeholder="…")
+
+
+@dataclass(frozen=True)
+class PointLesson(Lesson):
     preset: str
     # One learner, or two side by side.
     setups: tuple[Setup, ...]
@@ -27,10 +37,7 @@ class PointLesson:
 
 
 @dataclass(frozen=True)
-class TextLesson:
-    name: str
-    title: str
-    text: str
+class TextLesson(Lesson):
     # A sample's path, or a few names by class.
     source: str | Mapping[str, str]
     learner: str

@@ -32,7 +32,7 @@ class AddDialog(WorkDialog):
         super().__init__(parent, state, "Add documents", text, "Add", *content)
         self._corpus, self._extended = corpus, corpus
         self.editor, self.labels, self.lines, self.table, self.files = editor, labels, lines, table, files
-        labels.offer(corpus.classes, "")
+        labels.offer(corpus, "")
         lines.setEnabled(corpus.has_standalone_texts)
         (lines if lines.isEnabled() else table).setChecked(True)
         self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)

@@ -40,7 +40,8 @@ class ClassesDialog(WorkDialog):
         self.merge, self.drop = button("Merge", self._merge), button("Drop", self._drop)
         for widget in (self._selected, into, self.merge, self.drop):
             bar.addWidget(widget)
-        self._names, self._kept = list(corpus.classes), [True] * len(corpus.classes)
+        self._classes = [corpus.classes[at] for at in corpus.listed]
+        self._names, self._kept = list(self._classes), [True] * len(corpus.classes)
         table.show_columns(self._columns(), len(corpus.classes))
         table.selectionModel().selectionChanged.connect(self._follow_selection)
         table.clicked.connect(lambda index: index.column() == NAME and table.edit(index))
@@ -50,15 +51,19 @@ class ClassesDialog(WorkDialog):
         self.resize(680, min(270 + 26 * len(corpus.classes), parent.height() - 60))
 
     def _columns(self) -> list[Column]:
-        classes, counts = self._corpus.classes, list(self._corpus.class_counts.values())
+        corpus, classes = self._corpus, self._classes
 
         def new_name(line: int) -> Value:
             return Value(self._names[line] if self._kept[line] else "(dropped)", foreground="accent")
 
         return [
             Column("keep", lambda line: Value("", checked=self._kept[line]), 44, edit=self._keep),
-            Column("class", lambda line: Value(classes[line], icon=swatch(line)), stretch=True),
-            Column("size", lambda line: whole(counts[line]), 76, align=LEFT),
+            Column(
+                "class",
+                lambda line: Value(classes[line], icon=swatch(corpus.styles[corpus.listed[line]])),
+                stretch=True,
+            ),
+            Column("size", lambda line: whole(corpus.class_counts[classes[line]]), 76, align=LEFT),
             Column("new name", new_name, stretch=True, editor=self._name_box),
         ]
 
@@ -101,9 +106,7 @@ class ClassesDialog(WorkDialog):
     def _new_names(self) -> dict[str, str]:
         """Of the classes that are kept. A name that differs from another only in case joins it."""
         entered = {
-            name: tidy(self._names[line])
-            for line, name in enumerate(self._corpus.classes)
-            if self._kept[line]
+            name: tidy(self._names[line]) for line, name in enumerate(self._classes) if self._kept[line]
         }
         spelt = {
             new.casefold(): new for old, new in sorted(entered.items(), key=lambda pair: pair[0] == pair[1])

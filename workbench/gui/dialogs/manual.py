@@ -25,6 +25,7 @@ _FIRST_PAGES = (
     "python.md",
     "accuracy.md",
     "speed.md",
+    "glossary.md",
 )
 _PICTURE_WIDTH = 740
 
@@ -58,6 +59,21 @@ class _Page(QTextBrowser):
                 QTextCursor(block).setBlockFormat(spacing)
             block = block.next()
 
+    def scroll_to(self, heading: str) -> None:
+        def letters(text: str) -> str:
+            return "".join(filter(str.isalnum, text.lower()))
+
+        block = self.document().begin()
+        while heading and block.isValid():
+            if block.blockFormat().headingLevel() and letters(block.text()) == letters(heading):
+                cursor = QTextCursor(block)
+                cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+                # From the end, so that the heading comes to rest at the top.
+                self.moveCursor(QTextCursor.MoveOperation.End)
+                self.setTextCursor(cursor)
+                return
+            block = block.next()
+
 
 class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
@@ -79,12 +95,16 @@ class Manual(QDialog):
         layout.setContentsMargins(8, 8, 8, 8)
         self.resize(1060, 660)
 
-    def show_page(self, name: str) -> None:
+    def show_page(self, name: str, heading: str = "") -> None:
+        """`heading` is written as in a link, or as it stands."""
         if name in self._pages:
             self._contents.setCurrentRow(list(self._pages).index(name))
+        self.show()
+        self.raise_()
+        self.page.scroll_to(heading)
 
     def _follow(self, link: QUrl) -> None:
         if link.scheme() == "https":
             QDesktopServices.openUrl(link)
         else:
-            self.show_page(link.fileName())
+            self.show_page(link.fileName(), link.fragment())

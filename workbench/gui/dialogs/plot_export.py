@@ -4,20 +4,23 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QPixmap
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.writing.exports import EXPORTS
 from workbench.gui.dialogs.prompts import ask_save_path
 from workbench.gui.state.jobs import Jobs
-from workbench.gui.widgets.basic import Choice, button, column, label, row, set_role
-from workbench.plots.canvas.choices import LARGEST_SIDE, SMALLEST_PAGE, Page
+from workbench.gui.widgets.basic import Choice, button, column, having, label, row, set_role
+from workbench.gui.widgets.cells import Column
+from workbench.gui.widgets.table import Table
+from workbench.plots.canvas.choices import LARGEST_SIDE, SMALLEST_PAGE, TEXT_SIZES, Page
 from workbench.plots.canvas.figure import Figure
 from workbench.plots.canvas.text import one_line
 from workbench.plots.output.export import to_image, usual_size, writer
 
 PREVIEW = QSize(560, 400)
 _FORMATS = EXPORTS["plot"].formats
+_WORDS = {"title": "Title", "x_label": "Lower axis", "y_label": "Left axis"}
 _SCALES = (("96 dpi, for screens", 1), ("192 dpi, for slides", 2), ("300 dpi, for print", 3.125))
 
 
@@ -43,6 +46,20 @@ class ExportDialog(QDialog):
         self.light, self.captioned = QCheckBox("Light background"), QCheckBox("Title and caption")
         self.light.setChecked(True)
         self.captioned.setChecked(True)
+        self.words = {
+            name: having(QLineEdit(), accessibleName=title, objectName=f"export:{name}")
+            for name, title in _WORDS.items()
+        }
+        self.text_size = QSpinBox(
+            minimum=TEXT_SIZES[0], maximum=TEXT_SIZES[1], value=Page.text_size, suffix=" px"
+        )
+        self.legend, self.greyscale = (
+            having(QCheckBox("Legend"), checked=True),
+            QCheckBox("Safe for greyscale"),
+        )
+        self.entries = Table("Legend entries")
+        self.entries.clicked.connect(self.entries.edit)
+        self._legend_names: dict[str, str] = {}
         self.note = label("", "muted", wrap=True)
         self._preview = label()
         self._preview.setFixedSize(PREVIEW)
@@ -50,15 +67,19 @@ class ExportDialog(QDialog):
         self._soon = QTimer(self, singleShot=True, interval=150)
         self._soon.timeout.connect(self._show_preview)
         self._lay_out()
-        self.plot.currentIndexChanged.connect(self._take_size)
+        self.plot.currentIndexChanged.connect(self._take_figure)
         for signal in (
             self.format.currentIndexChanged,
             self.light.toggled,
             self.captioned.toggled,
+            self.legend.toggled,
+            self.greyscale.toggled,
+            self.text_size.valueChanged,
+            *(line.textChanged for line in self.words.values()),
             *(side.valueChanged for side in self.sides),
         ):
             signal.connect(self._changed)
-        self._take_size()
+        self._take_figure()
 
     def _lay_out(self) -> None:
         form = QFormLayout()
@@ -67,8 +88,11 @@ class ExportDialog(QDialog):
         form.addRow("&Width", self.sides[0])
         form.addRow("&Height", self.sides[1])
         form.addRow("&Resolution", self.scale)
-        form.addRow("", self.light)
-        form.addRow("", self.captioned)
+        form.addRow("Text si&ze", self.text_size)
+        for name, title in _WORDS.items():
+            form.addRow(title, self.words[name])
+        form.addRow(row(column(self.light, self.greyscale), column(self.captioned, self.legend)))
+        self._form = form
         self.save_button = button("Save…", self._save, "primary")
         self.copy_button = button("Copy to clipboard", self._copy)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
@@ -76,7 +100,9 @@ class ExportDialog(QDialog):
         buttons.addButton(self.save_button, QDialogButtonBox.ButtonRole.ActionRole)
         buttons.rejected.connect(self.reject)
         self.save_button.setDefault(True)
-        layout = column(row(column(form, self.note, None), self._preview, spacing=16), buttons, spacing=12)
+        layout = column(
+            row(column(form, self.entries, self.note), self._preview, spacing=16), buttons, spacing=12
+        )
         layout.setContentsMargins(16, 16, 16, 16)
         self.setLayout(layout)
 
@@ -87,10 +113,40 @@ class ExportDialog(QDialog):
     def _page(self, scale: float | None = None) -> Page:
         size = (self.sides[0].value(), self.sides[1].value())
         return Page(
-            size, scale or self.scale.currentData(), not self.light.isChecked(), self.captioned.isChecked()
+            size,
+            scale or self.scale.currentData(),
+            not self.light.isChecked(),
+            self.captioned.isChecked(),
+            legend=self.legend.isChecked(),
+            legend_names=dict(self._legend_names),
+            text_size=self.text_size.value(),
+            greyscale=self.greyscale.isChecked(),
+            **{name: line.text() for name, line in self.words.items()},
         )
 
-    def _take_size(self) -> None:
+    def _take_figure(self) -> None:
+        figure, names = self.figure, self.figure.legend_names
+        for line, own in zip(
+            self.words.values(), (figure.title(), *(figure.axis_names or ("", ""))), strict=True
+        ):
+            line.clear()
+            line.setPlaceholderText(one_line(own))
+            self._form.setRowVisible(line, bool(own))
+        self._legend_names = {}
+
+        def rename(at: int, name: str) -> None:
+            self._legend_names[names[at]] = name.strip() or names[at]
+            self.entries.refresh()
+            self._changed()
+
+        def entry(at: int) -> str:
+            return self._legend_names.get(names[at], names[at])
+
+        self.entries.show_columns(
+            [Column("legend: click to reword", entry, stretch=True, edit=rename)], len(names)
+        )
+        for control in (self.entries, self.legend):
+            control.setVisible(bool(names))
         for side, value in zip(self.sides, usual_size(self.figure), strict=True):
             side.setValue(value)
         self._changed()
@@ -98,7 +154,8 @@ class ExportDialog(QDialog):
     def _changed(self) -> None:
         kind = self.format.currentData()
         self.scale.setEnabled(kind == "png")
-        for control in (*self.sides, self.light, self.captioned, self.copy_button):
+        looks = (self.light, self.captioned, self.legend, self.greyscale, self.text_size, self.entries)
+        for control in (*self.sides, *looks, *self.words.values(), self.copy_button):
             control.setEnabled(kind != "csv")
         self._soon.start()
 

@@ -57,11 +57,9 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
         choice.setObjectName(name)
         choice.show_value(value)
         choice.setToolTip(tip(option.help))
-        choice.setEnabled(bool(corpus.fields))
     near = having(QCheckBox("Keep near copies on one side too"), objectName="near-copies")
     near.setChecked(protocol.near_copies)
-    near.setToolTip(tip("Such as one message sent with different phone numbers. Corpus > Health lists them."))
-    near.setEnabled(corpus.has_text)
+    near.setToolTip(tip("Such as one message sent with different phone numbers. Data > Health lists them."))
 
     def show() -> None:
         chosen = method.currentData()
@@ -86,9 +84,17 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
     form.addRow("", about)
     form.addRow("Shares", row(train, label("dev"), dev, label("sealed test"), test, None))
     form.addRow("Folds", row(folds, label("Seed"), seed, None))
-    form.addRow("Keep together by", group)
-    form.addRow("", near)
-    form.addRow("One sense per discourse:\nvote within", vote)
+    for title, control, applies in (
+        ("Keep together by", group, corpus.fields),
+        ("", near, corpus.has_text),
+        (
+            "One sense per discourse:\nvote within",
+            vote,
+            recipe.decision.vote or (corpus.has_senses and corpus.fields),
+        ),
+    ):
+        form.addRow(title, control)
+        form.setRowVisible(control, bool(applies))
     text = (
         "Copies of a text always stay on one side. A change that unseals test documents, or seals some "
         "that were on show, counts as opening the test set."

@@ -13,6 +13,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import Card, ElidedLabel, button, tip
+from workbench.gui.widgets.text_size import follow_font
 from workbench.plots.canvas.style import class_colour
 
 _MOST_BARS = 7
@@ -45,7 +46,11 @@ class ClassBars(QWidget):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._bars: list[tuple[int, str, int]] = []
         self._others = 0
+        follow_font(self, self._fit)
+
+    def _fit(self) -> None:
         self._line = self.fontMetrics().height() + 2
+        self.setFixedHeight(self._line * (len(self._bars) + bool(self._others)))
 
     def show_classes(self, corpus: Corpus | None, task: str) -> None:
         self._bars = []
@@ -53,12 +58,14 @@ class ClassBars(QWidget):
             counts = np.bincount(corpus.y[corpus.labelled[corpus.in_task(task, corpus.labelled)]])
             order = np.argsort(-counts, kind="stable").tolist()
             self._bars = [
-                (index, corpus.classes[index], int(counts[index])) for index in order if counts[index]
+                (corpus.styles[index], corpus.classes[index], int(counts[index]))
+                for index in order
+                if counts[index]
             ]
         self.setToolTip(tip("\n".join(f"{name}: {count:,}" for _, name, count in self._bars[:30])))
         self._others = len(self._bars) - _BARS_OF_MANY if len(self._bars) > _MOST_BARS else 0
         del self._bars[len(self._bars) - self._others :]
-        self.setFixedHeight(self._line * (len(self._bars) + bool(self._others)))
+        self._fit()
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -100,7 +107,7 @@ class CorpusPanel(Card):
         super().__init__("1  Corpus")
         self._state = state
         self.header.setSpacing(3)
-        for action, text in (("health", "Health"), ("classes", "Classes"), ("open", "Open…")):
+        for action, text in (("show:health", "Health"), ("classes", "Classes"), ("open", "Open…")):
             self.header.addWidget(commands.button(action, text))
         self._name, self._size = ElidedLabel(), ElidedLabel(role="muted")
         self._bars = ClassBars()
@@ -141,8 +148,9 @@ class CorpusPanel(Card):
         super().resizeEvent(event)
         self._show_split()
 
-    def _list_class(self, index: int) -> None:
+    def _list_class(self, style: int) -> None:
         if corpus := self._state.corpus:
+            index = corpus.styles.index(style)
             self._state.show_documents(
                 np.flatnonzero(corpus.y == index), f"labelled {corpus.classes[index]}", corpus
             )

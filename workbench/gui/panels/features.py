@@ -1,4 +1,4 @@
-"""Toggling templates, with what each one gives and is worth."""
+"""Toggling templates, with what each one adds."""
 
 from dataclasses import replace
 
@@ -12,10 +12,11 @@ from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.learners.base import Learner
 from workbench.engine.runs.run import Run
-from workbench.gui.panels.template_row import TemplateRow, figure_label
+from workbench.gui.panels.template_row import TemplateRow
 from workbench.gui.state.app_state import SLOWEST_LIVE_SECONDS, AppState
-from workbench.gui.widgets.basic import Card, Choice, button, column, label, row, tip
+from workbench.gui.widgets.basic import Card, Choice, button, column, having, label, row, tip
 from workbench.gui.widgets.option_form import OptionForm
+from workbench.gui.widgets.terms import Term
 
 _SECTIONS = ("Around the target", "Syntax", "Whole text")
 _WORTH_PAUSE_MS = 500
@@ -38,6 +39,9 @@ class FeaturesPanel(Card):
             for template in TEMPLATES:
                 if template.section == section:
                     layout.addWidget(self._rows[template.name])
+        self._all_wanted = False
+        self._more = having(button("", self._toggle_more, "link"), objectName="more-templates")
+        layout.addWidget(self._more)
         self.body.addLayout(layout)
         self._add_settings()
         self._worth_pause = QTimer(self, singleShot=True, interval=_WORTH_PAUSE_MS)
@@ -49,11 +53,8 @@ class FeaturesPanel(Card):
         self._show_recipe()
 
     def _add_column_titles(self) -> None:
-        count, worth = figure_label("count", wide=True), figure_label("worth")
-        count.setToolTip(tip("The number of features that the template gives on the training documents."))
-        worth.setToolTip(tip("Points of held-out accuracy lost without the template. Grey is within noise."))
-        titles = row(count, worth, spacing=2)
-        titles.setContentsMargins(0, 0, 20, 0)
+        titles = row(Term("points it adds", "muted", term="ablation"))
+        titles.setContentsMargins(0, 0, 4, 0)
         self.header.addLayout(titles)
 
     def _add_settings(self) -> None:
@@ -72,13 +73,11 @@ class FeaturesPanel(Card):
         )
         self._unfold = button("", lambda: self._show_options(self._options.isHidden()), "link")
         self._measure = button(
-            "Measure worth", self._measure_worth, "link", "Train again without each template."
+            "What does each add?", self._measure_worth, "link", "Train again without each template."
         )
         weighting = row(label("Weighting"), self._weighting)
         weighting.setStretch(1, 1)
-        self.body.addLayout(
-            column(weighting, row(self._unfold, None, self._measure), self._options, spacing=4)
-        )
+        self.body.addLayout(column(self._measure, weighting, self._unfold, self._options, spacing=4))
         self._measure.hide()
         self._show_options(False)
 
@@ -86,14 +85,22 @@ class FeaturesPanel(Card):
         self._options.setVisible(shown)
         self._unfold.setText(f"{'Hide options' if shown else 'Case, stemming, selection…'}")
 
+    def _toggle_more(self) -> None:
+        self._all_wanted = not self._all_wanted
+        self._show_recipe()
+
     def _show_recipe(self) -> None:
         corpus, recipe = self._state.corpus, self._state.recipe
         for each in self._rows.values():
             each.show_recipe()
+        offered = [each for each in self._rows.values() if each.offered]
+        shown = [each for each in offered if each.usual or self._all_wanted]
+        for each in self._rows.values():
+            each.setVisible(each in shown)
         for section, heading in self._headings.items():
-            heading.setVisible(
-                any(each.template.section == section and each.offered for each in self._rows.values())
-            )
+            heading.setVisible(any(each.template.section == section for each in shown))
+        self._more.setText("Fewer templates" if self._all_wanted else f"{len(offered) - len(shown)} more…")
+        self._more.setVisible(not all(each.usual for each in offered))
         if corpus is None or corpus.targets is None:
             self._headings["Whole text"].hide()
         if recipe:
@@ -144,7 +151,9 @@ class FeaturesPanel(Card):
                 send(worth)
 
         self._measure.hide()
-        self._state.jobs.start("worth", "Measuring worth", work, lambda _: None, stopped=self._measure.show)
+        self._state.jobs.start(
+            "worth", "Training without each template", work, lambda _: None, stopped=self._measure.show
+        )
 
     def _add_worth(self, worth: Worth) -> None:
         self._worths[worth.template] = worth

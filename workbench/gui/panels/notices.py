@@ -1,111 +1,141 @@
-"""Inline notices: one strip for each topic, dismissed by hand or by what comes next."""
+"""Notices, one for each topic. The newest stands in the status bar, and the list floats above it.
+
+Neither takes room from the rest of the window, so no control ever moves for one.
+"""
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from workbench.engine.base.phrases import counted
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import ElidedLabel, button, column, label, row
+from workbench.gui.widgets.basic import ElidedLabel, button, column, label, row, set_role
+from workbench.gui.widgets.text_size import scaled
 from workbench.gui.widgets.wording import with_controls
 
 _LONGEST = 700
 _MOST_LINES = 6
-_MOST_NOTICES = 2
+_WIDTH, _MARGIN = 640, 6
+FADE_MS = 12_000
 
 
 class Notice(QFrame):
-    """An error is shown whole. Other notices take one line until they are unfolded."""
-
-    def __init__(
-        self,
-        level: str,
-        lines: Sequence[str],
-        dismiss: Callable[[], object],
-        show_others: Callable[[], object],
-    ) -> None:
+    def __init__(self, level: str, lines: Sequence[str], urgent: bool, dismiss: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("role", level)
-        self.lines = tuple(lines)
+        self.level, self.lines, self.urgent, self.faded = level, tuple(lines), urgent, False
         shown = [line if len(line) <= _LONGEST else f"{line[:_LONGEST]}…" for line in lines[:_MOST_LINES]]
         shown += [f"And {len(lines) - _MOST_LINES} more."] if len(lines) > _MOST_LINES else []
-        self._brief = ElidedLabel(shown[0])
-        self._whole = label("\n".join(shown), wrap=True)
-        self._whole.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        for text in (self._brief, self._whole):
-            text.setSizePolicy(QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred))
-        policy = self._whole.sizePolicy()
-        policy.setHeightForWidth(True)
-        self._whole.setSizePolicy(policy)
-        self._more = button(f"{len(lines) - 1} more" if len(lines) > 1 else "More", self._unfold, "link")
+        text = label("\n".join(shown), wrap=True)
+        text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         close = button("✕", dismiss, "link")
         close.setAccessibleName("Dismiss")
         # Further buttons go in here.
-        self.buttons = row(self._more)
-        self.others = button("", show_others, "link")
-        layout = row(self._brief, self._whole, self.buttons, self.others, close)
+        self.buttons = row()
+        self.setLayout(layout := row(text, self.buttons, close))
         layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
-        layout.setContentsMargins(10, 3, 6, 3)
-        self.setLayout(layout)
-        self._whole.hide()
-        if level != "warning" or (len(lines) == 1 and len(lines[0]) < 120):
-            self._unfold()
-
-    def _unfold(self) -> None:
-        self._brief.hide()
-        self._more.hide()
-        self._whole.show()
+        layout.setContentsMargins(10, 5, 6, 5)
 
 
-class Notices(QWidget):
-    def __init__(self, state: AppState) -> None:
-        super().__init__()
+class Notices(QScrollArea):
+    """Floats over its parent's lower right corner. Unasked, it shows only what needs an answer."""
+
+    changed = Signal()
+
+    def __init__(self, state: AppState, parent: QWidget) -> None:
+        super().__init__(parent, widgetResizable=True)
         self.setObjectName("notices")
+        self.setAccessibleName("Notices")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.shown: dict[str, Notice] = {}
         self._dismissed: dict[str, tuple[str, ...]] = {}
-        self._all_wanted = False
-        self._column = column(spacing=3)
-        self.setLayout(self._column)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._over, self._listing = parent, False
+        self._column, content = column(spacing=3), QWidget()
+        self._column.setContentsMargins(4, 4, 4, 4)
+        content.setLayout(self._column)
+        self.setWidget(content)
+        content.setAutoFillBackground(False)
         self.hide()
+        parent.installEventFilter(self)
         state.noticed.connect(self.post)
-        state.project_changed.connect(self._forget)
+        state.project_changed.connect(self._dismissed.clear)
 
-    def _forget(self) -> None:
-        self._dismissed.clear()
-        self._all_wanted = False
-        self._fold()
-
-    def post(self, topic: str, level: str, lines: Sequence[str]) -> Notice | None:
+    def post(self, topic: str, level: str, lines: Sequence[str], *, urgent: bool = False) -> Notice | None:
         """Replace a topic's notice. A run's warning that was dismissed does not come back with every run."""
-        lines = list(map(with_controls, lines))
+        lines = tuple(map(with_controls, lines))
         if old := self.shown.pop(topic, None):
             old.hide()
+            self._column.removeWidget(old)
             old.deleteLater()
-        if lines and not (topic == "run" and self._dismissed.get(topic) == tuple(lines)):
-            self.shown[topic] = Notice(level, lines, lambda: self._dismiss(topic), self._show_all)
-            self._column.addWidget(self.shown[topic])
-        self._fold()
-        self.setVisible(bool(self.shown))
+        if lines and not (topic == "run" and self._dismissed.get(topic) == lines):
+            notice = Notice(level, lines, urgent or level == "error", lambda: self._dismiss(topic))
+            self.shown[topic] = notice
+            self._column.addWidget(notice)
+            if level == "info":
+                QTimer.singleShot(FADE_MS, notice, lambda: self._fade(notice))
+        if old or lines:
+            self._arrange()
+            # Once any buttons have been added.
+            QTimer.singleShot(0, self, self._place)
         return self.shown.get(topic)
 
-    def _fold(self) -> None:
-        """The oldest plain information gives its room to the plots. A lesson and the newest never do."""
-        earlier = list(self.shown.items())[:-1]
-        plain = [each for topic, each in earlier if each.property("role") == "info" and topic != "lesson"]
-        folded = [] if self._all_wanted else plain[: max(0, len(self.shown) - _MOST_NOTICES)]
-        in_view = [each for each in self.shown.values() if each not in folded]
-        for each in self.shown.values():
-            each.others.setText(counted(len(folded), "other notice"))
-            each.others.setVisible(bool(folded) and each is in_view[-1])
-            each.setVisible(each in in_view)
+    def toggle_list(self) -> None:
+        self._listing = not self._listing
+        self._arrange()
 
-    def _show_all(self) -> None:
-        self._all_wanted = True
-        self._fold()
+    def _fade(self, notice: Notice) -> None:
+        notice.faded = True
+        self.changed.emit()
 
     def _dismiss(self, topic: str) -> None:
         self._dismissed[topic] = self.shown[topic].lines
         self.post(topic, "", ())
+
+    def _arrange(self) -> None:
+        self._listing &= bool(self.shown)
+        for each in self.shown.values():
+            each.setVisible(self._listing or each.urgent)
+        self.setVisible(self._listing or any(each.urgent for each in self.shown.values()))
+        self._place()
+        self.changed.emit()
+
+    def _place(self) -> None:
+        room = self._over.rect().adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        width = min(scaled(_WIDTH), room.width())
+        self._column.invalidate()
+        height = min(self._column.heightForWidth(width - 2) + 2, room.height())
+        self.setGeometry(room.right() - width, room.bottom() - height, width, max(height, 0))
+        self.raise_()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and watched is self.parent():
+            self._place()
+        return super().eventFilter(watched, event)
+
+
+class NoticeLine(QFrame):
+    """The newest warning or news in one line, and the link that lists them all."""
+
+    def __init__(self, notices: Notices) -> None:
+        super().__init__()
+        self._notices, self.text = notices, ElidedLabel()
+        self.link = button("", notices.toggle_list, "link", "Show or hide every notice.")
+        self.link.setObjectName("list-notices")
+        self.setLayout(layout := row(self.text, self.link))
+        layout.setContentsMargins(8, 0, 4, 0)
+        notices.changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        every = list(self._notices.shown.values())
+        fresh = [each for each in every if not (each.faded or each.urgent)]
+        self.text.setText(" ".join(fresh[-1].lines)[:_LONGEST] if fresh else "")
+        set_role(self, fresh[-1].level if fresh else "")
+        self.link.setText(counted(len(every), "notice"))
+        self.link.setVisible(bool(every))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._notices.toggle_list()

@@ -9,13 +9,15 @@ from workbench.gui.panels.learner import LearnerPanel
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import column, having
+from workbench.gui.widgets.text_size import follow_font, scaled
 
 _WIDTH = 312
 
 
 class RecipePanel(QWidget):
     def __init__(self, state: AppState, commands: Actions) -> None:
-        super().__init__(minimumWidth=_WIDTH)
+        super().__init__()
+        follow_font(self, lambda: self.setMinimumWidth(scaled(_WIDTH)))
         self._state = state
         self._features = FeaturesPanel(state)
         self._learner = LearnerPanel(state)

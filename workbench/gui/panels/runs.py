@@ -13,6 +13,7 @@ from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import Card, label
 from workbench.gui.widgets.cells import Column
 from workbench.gui.widgets.table import Table
+from workbench.gui.widgets.text_size import follow_font
 
 _NOTE = 6
 
@@ -46,7 +47,9 @@ class RunsPanel(Card):
         self._against = cache(partial(_against, reference=None))
         self._table = Table("Runs")
         self._table.setObjectName("runs")
-        self._table.setMinimumHeight(3 * self._table.verticalHeader().defaultSectionSize())
+        follow_font(
+            self._table, lambda: self._table.setMinimumHeight(3 * (self._table.fontMetrics().height() + 8))
+        )
         self._table.show_columns(self._columns(), 0)
         self._table.chosen.connect(self._select)
         self._table.doubleClicked.connect(self._restore)
@@ -78,7 +81,6 @@ class RunsPanel(Card):
             return f"{run.recipe.describe()}\n{run.split.describe()}\nDouble-click to restore."
 
         def column(title: str, width: int, cell: Callable[[Record], str]) -> Column:
-            width = width * self.fontMetrics().height() // 15
             return Column(title, lambda at: cell(records[at]), width, stretch=not width, tooltip=about)
 
         return [

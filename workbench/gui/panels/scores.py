@@ -7,7 +7,8 @@ from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.project import Record
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import ElidedLabel, column, label, row
+from workbench.gui.widgets.basic import column, label, row
+from workbench.gui.widgets.terms import Term
 
 # A figure, what it is, and a line beneath.
 Content = tuple[str, str, str]
@@ -23,12 +24,11 @@ def _accuracy(run: Run, scored: Evaluation) -> Content:
 def _f1(scored: Evaluation) -> Content:
     if scored.entity_f1 is not None:
         return f"{100 * scored.entity_f1:.1f}", "entity F1", f"macro-F1 of tokens {100 * scored.macro_f1:.1f}"
-    return f"{100 * scored.macro_f1:.1f}", "macro-F1", f"weakest class: {scored.weakest_class}"
+    return f"{100 * scored.macro_f1:.1f}", "macro-F1", f"weakest: {scored.weakest_class}"
 
 
 def _gain(run: Run, scored: Evaluation, pinned: Record | None) -> Content:
-    guess = "commonest sense" if run.corpus.has_senses else "majority class"
-    baseline = f"{guess} scores {scored.baseline:.1%}"
+    baseline = f"guessing scores {scored.baseline:.1%}"
     if run.recipe.decision.vote:
         return signed_points(scored.accuracy - scored.accuracy_before_vote), "from the vote", baseline
     if pinned and pinned.run is not run and pinned.run.evaluation and run.comparable(pinned.run):
@@ -51,7 +51,7 @@ class _Tile(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.parts = (label(role="figure"), ElidedLabel(), ElidedLabel(role="muted"))
+        self.parts = (label(role="figure"), Term(), Term(role="muted"))
         top = row(*self.parts[:2], spacing=6)
         top.setStretch(1, 1)
         self.setLayout(layout := column(top, self.parts[2], spacing=0))
@@ -88,4 +88,4 @@ class ScoreTiles(QWidget):
                 part.setText(text)
 
     def _show_staleness(self) -> None:
-        self.setEnabled(not self._state.stale)
+        self.setEnabled(not self._state.dimmed)

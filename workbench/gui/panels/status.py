@@ -3,9 +3,11 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from workbench.gui.panels.notices import NoticeLine, Notices
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import ElidedLabel, having
+from workbench.gui.widgets.text_size import follow_font, scaled
 
 _TICKS = 1000
 # Work that ends sooner than this shows no bar, which would only flicker.
@@ -13,7 +15,7 @@ _PATIENCE_MS = 120
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, state: AppState, commands: Actions) -> None:
+    def __init__(self, state: AppState, commands: Actions, notices: Notices) -> None:
         super().__init__(sizeGripEnabled=False)
         self._state = state
         self._bar = having(QProgressBar(), maximum=_TICKS, textVisible=False, accessibleName="Progress")
@@ -23,8 +25,11 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self._bar)
         self.addPermanentWidget(self._cancel)
         self.addPermanentWidget(self._message, 1)
+        self.notice = NoticeLine(notices)
+        self.addPermanentWidget(self.notice)
+        follow_font(self, lambda: self._message.setMinimumWidth(scaled(220)))
         self.setContentsMargins(10, 0, 10, 0)
-        self.setFixedHeight(self.fontMetrics().height() + 12)
+        follow_font(self, lambda: self.setFixedHeight(self.fontMetrics().height() + 12))
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(self._bar.show)
         self._patience.timeout.connect(self._cancel.show)
@@ -48,9 +53,5 @@ class StatusBar(QStatusBar):
         self._cancel.hide()
         if state.record is None:
             self._message.setText("Press Train." if state.project else "Drop files anywhere on this window.")
-        elif state.stale:
-            self._message.setText(
-                f"Showing run {state.record.number}, which is not of the present recipe or corpus."
-            )
         else:
             self._message.setText(f"Run {state.record.number} took {state.record.run.seconds:.2f} s.")

@@ -4,28 +4,22 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QToolButton, QWidget
 
 from workbench.engine.analysis.ablation import Worth
-from workbench.engine.base.phrases import signed_points
+from workbench.engine.base.phrases import counted, signed_points
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splits import NO_ROWS
 from workbench.engine.features.of_document import document_features
 from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.templates.base import Template
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import column, having, label, literal, row, set_role, tip
+from workbench.gui.widgets.basic import ElidedLabel, column, having, label, literal, row, set_role, tip
 from workbench.gui.widgets.option_form import OptionForm
+from workbench.gui.widgets.text_size import follow_font, scaled
 from workbench.gui.widgets.wording import with_controls
 from workbench.plots.canvas.text import excerpt
 
 _MOST_LISTED = 12
 _LONGEST_NAME = 34
 _QUOTED = 30
-
-
-def figure_label(text: str = "", *, wide: bool = False) -> QLabel:
-    made = label(text, "muted")
-    made.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    made.setFixedWidth(made.fontMetrics().horizontalAdvance("888,888" if wide else "+88.8") + 4)
-    return made
 
 
 def _wrapped(role: str) -> QLabel:
@@ -43,30 +37,32 @@ class TemplateRow(QWidget):
         self._state = state
         # Keeps its options while it is switched off.
         self.template = kind()
-        self.offered = True
+        # Whether it can serve the corpus at all, and whether it is listed before "More" is clicked.
+        self.offered = self.usual = True
+        self._was_on = False
         self._asked: object = None
         self._answer = ""
-        self._box = having(QCheckBox(literal(kind.name)), objectName=f"template:{kind.name}")
+        self._box = having(QCheckBox(literal(kind.title or kind.name)), objectName=f"template:{kind.name}")
+        name = ElidedLabel(kind.name if kind.title else "", "faint")
         self._box.toggled.connect(self._toggle)
-        self._count, self._worth = figure_label(wide=True), figure_label()
+        self._count, self._worth = label(role="muted"), label(role="muted")
+        self._count.hide()
         self._arrow = having(
             QToolButton(), text="▸", checkable=True, accessibleName=f"Details of {kind.name}"
         )
         self._arrow.setObjectName(f"details:{kind.name}")
         self._arrow.setProperty("role", "arrow")
-        self._arrow.setFixedSize(18, self.fontMetrics().height() + 5)
+        follow_font(self, lambda: self._arrow.setFixedSize(scaled(18), self.fontMetrics().height() + 5))
         self._arrow.toggled.connect(self._unfold)
         self._details: QWidget | None = None
-        self._column = column(
-            row(self._box, None, self._count, self._worth, self._arrow, spacing=2), spacing=2
-        )
+        self._column = column(row(self._box, name, None, self._worth, self._arrow, spacing=6), spacing=2)
         self.setLayout(self._column)
         state.project_changed.connect(self._reset)
         state.document_selected.connect(self._list_features)
         state.split_changed.connect(self._list_features)
 
     def _reset(self) -> None:
-        self.template = type(self.template)()
+        self.template, self._was_on = type(self.template)(), False
 
     def _toggle(self, on: bool) -> None:
         self._state.change_recipe(
@@ -105,16 +101,15 @@ class TemplateRow(QWidget):
         self._box.setToolTip(tip(f"{self._about()}\n{obstacle}".strip()))
         has_targets = corpus is not None and corpus.targets is not None
         self.offered = active is not None or has_targets or not self.template.needs_target
-        self.setVisible(self.offered)
+        self._was_on |= active is not None
+        self.usual = self._was_on or (not obstacle and self.template.needs_target == has_targets)
         if self._details:
             if self._form.owner != self.template:
                 self._form.show_owner(self.template)
             self._list_features()
 
     def show_figures(self, count: int | None, worth: Worth | None) -> None:
-        self._count.setText(
-            "" if count is None else f"{count:,}" if count < 10**6 else f"{count / 10**6:.1f}M"
-        )
+        self._count.setText("" if count is None else f"It gives {counted(count, 'feature')} in training.")
         self._worth.setText(signed_points(worth.points / 100) if worth else "")
         if worth:
             set_role(self._worth, "faint" if worth.within_noise else "good" if worth.points > 0 else "bad")
@@ -132,7 +127,10 @@ class TemplateRow(QWidget):
             self._features.setObjectName(f"features:{self.template.name}")
             about.setText(self._about())
             self._details = QWidget()
-            self._details.setLayout(layout := column(about, self._form, self._features, spacing=4))
+            self._details.setLayout(
+                layout := column(about, self._count, self._form, self._features, spacing=4)
+            )
+            self._count.show()
             layout.setContentsMargins(20, 0, 0, 8)
             self._column.addWidget(self._details)
         self._details.setVisible(shown)

@@ -11,6 +11,8 @@ from workbench.engine.reading.samples import PREFIX, PROVENANCE, SAMPLES, Sample
 from workbench.gui.state.settings import recent_files
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import button, column, having, label, row
+from workbench.gui.widgets.card_button import card_button
+from workbench.gui.widgets.text_size import follow_font, scaled
 
 _COLUMNS = 3
 _CARD_WIDTH = 250
@@ -57,19 +59,13 @@ class Welcome(QFrame):
         ]
         layout = column(None, *lines, None, spacing=12)
         layout.insertSpacing(4, 18)
+        lines[4].setStretch(1, 100)
+        layout.setContentsMargins(12, 0, 12, 0)
         self.setLayout(layout)
 
 
 def _card(sample: Sample, clicked: Callable[[], None]) -> QPushButton:
-    card = button("", clicked, "sample")
-    card.setObjectName(PREFIX + sample.name)
-    card.setAccessibleName(sample.title)
-    card.setCursor(Qt.CursorShape.PointingHandCursor)
-    card.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-    layout = column(
-        label(sample.title, "heading"), label(sample.description, "muted", wrap=True), None, spacing=3
-    )
-    layout.setContentsMargins(12, 10, 12, 6)
-    card.setLayout(layout)
-    card.setFixedSize(_CARD_WIDTH, 4 * card.fontMetrics().lineSpacing() + 18)
+    card = card_button(PREFIX + sample.name, sample.title, sample.description, clicked, 3)
+    follow_font(card, lambda: card.setMaximumWidth(scaled(_CARD_WIDTH)))
+    card.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
     return card

@@ -13,7 +13,6 @@ from workbench.gui.panels.notices import Notices
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import EDIT_JOB
 from workbench.gui.widgets.actions import Actions
-from workbench.gui.widgets.basic import set_role
 
 
 class Imports(QObject):
@@ -47,11 +46,10 @@ class Imports(QObject):
         # What was taken for the text and the label matters most, and only the start may fit.
         assumed = sorted(corpus.assumptions, key=lambda line: not line.startswith(("The text", "The label")))
         self._state.notify(topic=EDIT_JOB)
+        notice = self._notices.post(
+            "assumed", "info", [joined(assumed)] if assumed and project.sources else []
+        )
+        # Last, so that the status bar shows it.
         self._notices.post("corpus", "warning", corpus.warnings)
-        # Posted as a warning, which starts folded to one line, but coloured as plain information.
-        if notice := self._notices.post(
-            "assumed", "warning", [joined(assumed)] if assumed and project.sources else []
-        ):
-            set_role(notice, "info")
         if from_files and (notice := notice or self._notices.shown.get("corpus")):
             notice.buttons.addWidget(self._commands.button("import-options", "Import options…"))

@@ -18,6 +18,7 @@ class Lessons(QObject):
         # The lesson whose corpus is being opened, by its project.
         self._opening: dict[Project, TextLesson] = {}
         state.project_changed.connect(self._opened)
+        state.lesson_wanted.connect(self.start)
 
     def start(self, lesson: PointLesson | TextLesson) -> None:
         if isinstance(lesson, TextLesson):
@@ -35,10 +36,10 @@ class Lessons(QObject):
         lesson = self._opening.get(self._state.project) if self._state.project else None
         self._opening.clear()
         if lesson is None:
-            self._state.notify(topic="lesson")
+            self._navigation.lesson.hide()
         else:
             self._navigation.show_tab(lesson.tab)
             self._tell(lesson)
 
     def _tell(self, lesson: PointLesson | TextLesson) -> None:
-        self._state.notify(f"{lesson.title}. {lesson.text}", topic="lesson")
+        self._navigation.lesson.tell(lesson.title, lesson.text)

@@ -94,7 +94,7 @@ class ModelPage(QWidget):
         documents = unlabelled(corpus, self._state.visible_rows())
 
         def fitted(model: Model) -> None:
-            self._show(model, f"{corpus.name}, run {record.number}", record.run.corpus.classes)
+            self._show(model, f"{corpus.name}, run {record.number}", record.run.corpus.palette)
             self.tabs.setCurrentIndex(self._views.indexOf(self.labelled))
             if len(corpus.labelled) < len(corpus):
                 self.labelled.label(corpus.name, documents)

@@ -1,21 +1,27 @@
-"""What the window shows: the recipe on the left, the tabs in the middle, the runs below."""
+"""What the window shows: the workspaces at the left edge, and the tabs of one with its recipe and runs."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
+from workbench.gui.panels.lesson import LessonPanel
 from workbench.gui.panels.notices import Notices
+from workbench.gui.panels.rail import Rail
 from workbench.gui.panels.recipe import RecipePanel
+from workbench.gui.panels.run_line import RunLine
 from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.panels.welcome import Welcome
 from workbench.gui.panels.word_picker import WordPicker
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import settings
-from workbench.gui.tabs import TABS
+from workbench.gui.tabs import HOME, TABS, WORKSPACES, Workspace
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import column, having, row
+
+_SMALLEST_TAB = QSize(480, 260)
+_WORKSPACE_OF = {tab.name: workspace for workspace in WORKSPACES for tab in workspace.tabs}
 
 
 class Navigation(QWidget):
@@ -25,38 +31,47 @@ class Navigation(QWidget):
         super().__init__()
         self._state = state
         self._tabs: dict[str, QWidget] = {}
-        self.notices = Notices(state)
+        self.current = ""
+        # The tab that each workspace was left on.
+        self._left_on = {workspace.name: workspace.tabs[0].name for workspace in WORKSPACES}
         # The workspace, and whatever takes its place, such as an opened model.
         self.pages = QStackedWidget()
         self._lay_out(commands, open_paths)
-        state.project_changed.connect(self._show_project)
+        self.notices = Notices(state, self)
+        self.show_tab(HOME)
+        self.tab_bar.setFocus()
+        self.pages.currentChanged.connect(self._mark_workspace)
+        state.project_changed.connect(lambda: self.show_tab(HOME))
         state.documents_wanted.connect(self._list_documents)
 
     def _lay_out(self, commands: Actions, open_paths: Callable[[Sequence[str]], None]) -> None:
+        self._rail = Rail({workspace.name: workspace.help for workspace in WORKSPACES})
+        self._rail.chosen.connect(lambda name: self.show_tab(self._left_on[name]))
         self.tab_bar = having(
             QTabBar(), objectName="tabs", drawBase=False, expanding=False, accessibleName="Views"
         )
-        for tab in TABS:
-            self.tab_bar.addTab(tab.title)
-        self.tab_bar.currentChanged.connect(self._show_current_tab)
+        self.tab_bar.setUsesScrollButtons(False)
+        self.tab_bar.currentChanged.connect(lambda at: self.show_tab(self.tab_bar.tabData(at)))
         self._recipe = RecipePanel(self._state, commands)
         self._welcome = Welcome(commands, open_paths)
         self._stack = QStackedWidget()
+        # Or the widest tab that was ever shown would squeeze the recipe for all.
+        self._stack.setMinimumSize(_SMALLEST_TAB)
         self._stack.addWidget(self._welcome)
         self._runs = RunsPanel(self._state, commands)
         results = self._splitter("results", Qt.Orientation.Vertical, self._stack, self._runs, [760, 128], 0)
+        self.lesson, self._about_run = LessonPanel(), QWidget()
+        self._about_run.setLayout(row(RunLine(self._state, commands), WordPicker(self._state)))
         middle = QWidget()
-        self._middle = column(row(self.tab_bar, None, WordPicker(self._state)), self.notices, results)
-        middle.setLayout(self._middle)
+        middle.setLayout(layout := column(row(self.tab_bar, None, self._about_run), self.lesson, results))
+        layout.setStretch(2, 1)
         self.workspace = self._splitter(
             "columns", Qt.Orientation.Horizontal, self._recipe, middle, [312, 1110], 1
         )
         self.pages.addWidget(self.workspace)
-        self.pages.currentChanged.connect(self._move_notices)
-        self._outer = column(self.pages)
-        self.setLayout(self._outer)
-        self._outer.setContentsMargins(8, 6, 8, 0)
-        self._show_current_tab()
+        inside = column(self.pages)
+        inside.setContentsMargins(6, 6, 8, 0)
+        self.setLayout(row(self._rail, inside, spacing=0))
 
     def _splitter(
         self, name: str, way: Qt.Orientation, first: QWidget, second: QWidget, sizes: list[int], grows: int
@@ -71,40 +86,41 @@ class Navigation(QWidget):
         splitter.splitterMoved.connect(lambda *_: settings().setValue(f"layout/{name}", splitter.saveState()))
         return splitter
 
-    def _move_notices(self) -> None:
-        """Notices stay in view whichever page is shown."""
+    def _mark_workspace(self) -> None:
         at_home = self.pages.currentWidget() is self.workspace
-        layout = self._middle if at_home else self._outer
-        layout.insertWidget(1 if at_home else 0, self.notices)
+        self._rail.mark(_WORKSPACE_OF[self.current].name if at_home else None)
 
     def show_workspace(self) -> None:
         self.pages.setCurrentWidget(self.workspace)
 
     def tab(self, name: str) -> Any:
         if name not in self._tabs:
-            self._tabs[name] = next(tab for tab in TABS if tab.name == name).load()(self._state)
+            self._tabs[name] = TABS[name].load()(self._state)
             self._stack.addWidget(self._tabs[name])
         return self._tabs[name]
 
     def show_tab(self, name: str) -> Any:
+        workspace, has_corpus = _WORKSPACE_OF[name], self._state.project is not None
+        self._list_tabs(workspace, name)
+        self.current = self._left_on[workspace.name] = name
         self.show_workspace()
-        self.tab_bar.setCurrentIndex([tab.name for tab in TABS].index(name))
-        return self._stack.currentWidget() or self._welcome
+        self._mark_workspace()
+        self._recipe.setVisible(workspace.shows_recipe)
+        self._runs.setVisible(workspace.shows_recipe and has_corpus)
+        self._about_run.setVisible(workspace.needs_corpus)
+        shown = self.tab(name) if has_corpus or not workspace.needs_corpus else self._welcome
+        self._stack.setCurrentWidget(shown)
+        return shown
 
-    def _show_current_tab(self) -> None:
-        tab, has_corpus = TABS[self.tab_bar.currentIndex()], self._state.project is not None
-        self._stack.setCurrentWidget(
-            self.tab(tab.name) if has_corpus or not tab.needs_corpus else self._welcome
-        )
-        # A tab with its own data has no use for the recipe or the runs, and needs their room.
-        self._recipe.setVisible(tab.needs_corpus)
-        self._runs.setVisible(tab.needs_corpus and has_corpus)
-
-    def _show_project(self) -> None:
-        self.show_workspace()
-        if not TABS[self.tab_bar.currentIndex()].needs_corpus:
-            self.tab_bar.setCurrentIndex(0)
-        self._show_current_tab()
+    def _list_tabs(self, workspace: Workspace, name: str) -> None:
+        bar, names = self.tab_bar, [tab.name for tab in workspace.tabs]
+        with QSignalBlocker(bar):
+            if self.current not in names:
+                while bar.count():
+                    bar.removeTab(0)
+                for tab in workspace.tabs:
+                    bar.setTabData(bar.addTab(tab.title), tab.name)
+            bar.setCurrentIndex(names.index(name))
 
     def _list_documents(self, rows: object, title: str) -> None:
         self.show_tab("documents").show_only(rows, title)

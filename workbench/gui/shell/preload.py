@@ -9,7 +9,7 @@ from PySide6.QtCore import QTimer
 
 from workbench.engine.jit.kernels import numba_module
 from workbench.gui.shell.window import MainWindow
-from workbench.gui.tabs import TABS
+from workbench.gui.tabs import HOME, TABS
 
 _STEP_MS = 5
 
@@ -41,11 +41,11 @@ def _steps(window: MainWindow) -> Iterator[bool]:
         yield True
     importlib.import_module("pyqtgraph")
     yield True
-    TABS[0].load()
+    TABS[HOME].load()
     yield True
-    window.tab(TABS[0].name)
+    window.tab(HOME)
     yield True
-    for tab in TABS[1:]:
+    for tab in TABS.values():
         while state.jobs.running("open") or state.training:
             yield True
         tab.load()

@@ -68,7 +68,7 @@ class Saving(QObject):
         question.open()
 
     def _offer(self, topic: str, line: str, restore: Callable[[], object]) -> None:
-        if notice := self._notices.post(topic, "info", [line]):
+        if notice := self._notices.post(topic, "info", [line], urgent=topic == "crash"):
             link = button("Restore", restore, "link")
             link.setObjectName("restore-work")
             notice.buttons.addWidget(link)

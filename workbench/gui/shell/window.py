@@ -17,16 +17,28 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import remember_file, settings
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.tab_order import TabOrder
+from workbench.gui.widgets.terms import GLOSSARY, TermWanted
 from workbench.gui.widgets.theme import Themes
 
 _DRAGS = (QEvent.Type.DragEnter, QEvent.Type.DragMove, QEvent.Type.Drop)
+_SMALLEST, _USUAL = QSize(960, 540), QSize(1440, 900)
+# A frame's size is not known until the window is shown. This allows for the thickest of the usual ones.
+_FRAME = QSize(16, 48)
+
+
+def first_size(available: QSize) -> QSize:
+    return (available - _FRAME).boundedTo(_USUAL)
 
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.state = state = AppState(self)
-        self.themes = Themes(str(settings().value("theme", "system")), self)
+        self.themes = Themes(
+            str(settings().value("theme", "system")),
+            self,
+            larger=bool(settings().value("larger-text", False, bool)),
+        )
         self.commands = commands = Actions(self, MENUS)
         self.navigation = Navigation(state, commands, self.open)
         self.notices = self.navigation.notices
@@ -36,7 +48,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(QIcon(str(bundled("resources") / "icons" / "workbench.svg")))
         self.setAcceptDrops(True)
         self.setCentralWidget(self.navigation)
-        self.setStatusBar(StatusBar(state, commands))
+        self.setStatusBar(StatusBar(state, commands, self.notices))
         TabOrder(self)
         state.project_changed.connect(self._show_project)
         self.services.store.changed.connect(self._show_unsaved)
@@ -48,7 +60,8 @@ class MainWindow(QMainWindow):
             self.navigation.pages.currentChanged,
         ):
             signal.connect(commands.update_enabled)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        self.setMinimumSize(_SMALLEST)
+        self.resize(first_size(self.screen().availableSize()))
         if isinstance(geometry := settings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
 
@@ -80,6 +93,9 @@ class MainWindow(QMainWindow):
         return self._take_drag(event)
 
     def event(self, event: QEvent) -> bool:
+        if isinstance(event, TermWanted):
+            self.services.manual.show_page(GLOSSARY, event.term)
+            return True
         return self._take_drag(event) or super().event(event)
 
     def _take_drag(self, event: QEvent) -> bool:

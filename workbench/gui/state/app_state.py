@@ -41,6 +41,7 @@ class AppState(QObject):
     # A further entry of `epochs`.
     epoch_done = Signal()
     documents_wanted = Signal(object, str)
+    lesson_wanted = Signal(object)
     # Paths that can be read in more than one way.
     ambiguous = Signal(object)
     # A topic, a level and the lines, which replace that topic's earlier ones.
@@ -63,6 +64,9 @@ class AppState(QObject):
         self.epochs: list[Epoch] = []
         self._live_paused = False
         self._openings_told = 0
+        self._chosen_since_change = False
+        for signal in (self.corpus_changed, self.recipe_changed):
+            signal.connect(self._note_change)
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
         self._grace.timeout.connect(self.status_changed)
         self.jobs.changed.connect(self.status_changed)
@@ -96,6 +100,14 @@ class AppState(QObject):
         if self.training and self._grace.isActive():
             return False
         return run is not None and (run.recipe != self.recipe or run.corpus is not self.corpus)
+
+    @property
+    def dimmed(self) -> bool:
+        """Whether the run in view was left behind by a change. One that the user goes back to is not."""
+        return self.stale and not self._chosen_since_change
+
+    def _note_change(self) -> None:
+        self._chosen_since_change = False
 
     def visible_rows(self) -> Rows:
         """The rows of the present corpus that may be shown."""
@@ -261,7 +273,7 @@ class AppState(QObject):
         return record
 
     def select(self, record: Record | None) -> None:
-        self.record = record
+        self.record, self._chosen_since_change = record, True
         if record and self.task not in record.run.corpus.task_names:
             self.task = record.run.corpus.task_names[0]
         self.notify(*(record.run.warnings if record else ()), level="warning", topic="run")

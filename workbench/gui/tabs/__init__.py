@@ -11,20 +11,63 @@ class Tab:
     title: str
     # Its class within this package, as "module:Class". It is imported when first needed.
     widget: str
-    needs_corpus: bool = True
+    shortcut: str | None = None
 
     def load(self) -> Any:
         return pkgutil.resolve_name(f"{__name__}.{self.widget}")
 
 
-TABS = (
-    Tab("overview", "Overview", "overview:OverviewTab"),
-    Tab("documents", "Documents", "documents.tab:DocumentsTab"),
-    Tab("curves", "Curves", "curves:CurvesTab"),
-    Tab("boundary", "Boundary", "boundary:BoundaryTab"),
-    Tab("weights", "Weights", "weights.tab:WeightsTab"),
-    Tab("errors", "Errors", "errors.tab:ErrorsTab"),
-    Tab("try_it", "Try it", "try_it:TryItTab"),
-    Tab("compare", "Compare", "compare.tab:CompareTab"),
-    Tab("playground", "Playground", "playground.tab:PlaygroundTab", needs_corpus=False),
+@dataclass(frozen=True)
+class Workspace:
+    """A step of the work. Its icon is resources/icons/NAME.svg."""
+
+    name: str
+    help: str
+    tabs: tuple[Tab, ...]
+    # Whether the recipe and the runs stand beside its tabs.
+    shows_recipe: bool = False
+    needs_corpus: bool = True
+
+
+WORKSPACES = (
+    Workspace(
+        "data",
+        "Read the documents, and check them.",
+        (
+            Tab("documents", "Documents", "documents.tab:DocumentsTab", "Ctrl+2"),
+            Tab("health", "Health", "health:HealthTab"),
+        ),
+    ),
+    Workspace(
+        "train",
+        "Choose features and a learner, and see what it learns.",
+        (
+            Tab("overview", "Overview", "overview:OverviewTab", "Ctrl+1"),
+            Tab("curves", "Curves", "curves:CurvesTab", "Ctrl+3"),
+            Tab("boundary", "Boundary", "boundary:BoundaryTab", "Ctrl+4"),
+            Tab("weights", "Weights", "weights.tab:WeightsTab", "Ctrl+5"),
+        ),
+        shows_recipe=True,
+    ),
+    Workspace(
+        "check",
+        "Read the errors, try a text, and compare runs.",
+        (
+            Tab("errors", "Errors", "errors.tab:ErrorsTab", "Ctrl+6"),
+            Tab("try_it", "Try it", "try_it:TryItTab", "Ctrl+7"),
+            Tab("compare", "Compare", "compare.tab:CompareTab", "Ctrl+8"),
+        ),
+        shows_recipe=True,
+    ),
+    Workspace(
+        "learn",
+        "Lessons, and a model learning points in a plane.",
+        (
+            Tab("lessons", "Lessons", "lessons:LessonsTab"),
+            Tab("playground", "Playground", "playground.tab:PlaygroundTab", "Ctrl+9"),
+        ),
+        needs_corpus=False,
+    ),
 )
+TABS = {tab.name: tab for workspace in WORKSPACES for tab in workspace.tabs}
+HOME = "overview"

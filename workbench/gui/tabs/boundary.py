@@ -5,12 +5,14 @@ from PySide6.QtWidgets import QWidget
 from workbench.engine.analysis.plane import task_model
 from workbench.engine.analysis.top_weights import top_weights
 from workbench.engine.base.progress import Progress
+from workbench.engine.learners import LEARNERS
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import NARROWEST, TickList, ViewChoice, choice, class_items
 from workbench.gui.views.plot_feed import PlotFeed
 from workbench.gui.views.point_card import PointCard
 from workbench.gui.widgets.basic import Choice, label, row
+from workbench.gui.widgets.text_size import fix_width
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.kinds.boundary import BOUNDARY
 from workbench.plots.kinds.boundary_figure import BoundaryFigure
@@ -32,18 +34,21 @@ class BoundaryTab(QWidget):
         self._part = choice("Points", _PARTS, self.feed.invalidate)
         self._classes = TickList("Classes", "Tick two or three for an exact view, or all of them.")
         self._classes.changed.connect(self.feed.invalidate)
-        for control in (self._view, self._part, self._classes):
+        self._compare = TickList("Side by side", "Tick two to four learners to see how their shapes differ.")
+        self._compare.fill((each.title, each.name) for each in LEARNERS)
+        self._compare.changed.connect(self._set_side_by_side)
+        for control in (self._view, self._part, self._classes, self._compare):
             card.add_control(control)
         self._axes = choice(
-            "Axes", (("two SVD components", False), ("two features", True)), self.feed.invalidate
+            "Axes", (("a plane that parts the classes", False), ("two features", True)), self.feed.invalidate
         )
         self._features = [self._feature_box(name) for name in ("Across", "Up")]
         self._refit_row = QWidget()
-        self._refit_row.setLayout(row(label("Refit on", "muted"), self._axes, *self._features, None))
+        self._refit_row.setLayout(row(label("Train the copy on", "muted"), self._axes, *self._features, None))
         self._refit_row.hide()
         card.column.insertWidget(1, self._refit_row)
         self.point = PointCard(self.feed)
-        self.point.setFixedWidth(300)
+        fix_width(self.point, 290)
         self.setLayout(row(self.feed, self.point, spacing=6))
         state.project_changed.connect(self._forget_features)
 
@@ -59,6 +64,11 @@ class BoundaryTab(QWidget):
             edit.returnPressed.connect(self.feed.invalidate)
         return box
 
+    def _set_side_by_side(self) -> None:
+        if self._compare.ticked():
+            self._view.show_value("refit")
+        self.feed.invalidate()
+
     def _forget_features(self) -> None:
         self._axes.show_value(False)
         for box in self._features:
@@ -70,6 +80,8 @@ class BoundaryTab(QWidget):
         self._classes.fill(available)
         self._classes.setVisible(len(available) > 2)
         refitted = self._view.currentData() == "refit"
+        if not refitted:
+            self._compare.fill(((each.title, each.name) for each in LEARNERS), ())
         by_name = refitted and self._axes.currentData()
         self._refit_row.setVisible(refitted)
         for box in self._features:
@@ -81,6 +93,7 @@ class BoundaryTab(QWidget):
             view=self._view.currentData(),
             part=self._part.currentData(),
             classes=tuple(ticked),
+            compare=tuple(self._compare.ticked()),
             features=tuple(box.currentText() for box in self._features if by_name),
         )
 

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from workbench.engine.analysis.weight_tables import Weight, rows_with
+from workbench.engine.analysis.ranking import Weight
+from workbench.engine.analysis.weight_tables import rows_with
 from workbench.engine.runs.project import Record
 from workbench.gui.panels.scores import ScoreTiles
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.views.plot_controls import SIDES, ViewChoice, choice
+from workbench.gui.views.plot_controls import RANKS, SIDES, ViewChoice, choice
 from workbench.gui.views.plot_feed import CurveFeed, PlotFeed
 from workbench.gui.views.point_card import PointCard
 from workbench.plots.canvas.chart import Chart, ChartFigure
@@ -56,6 +57,7 @@ class OverviewTab(QWidget):
         self._by = choice("Curve", kinds, lambda: self.curve.set_kind(self._by.currentData()))
         self._view = ViewChoice()
         self._side = choice("Side", SIDES[:2], lambda: self.weights.invalidate())
+        self._rank = choice("Rank", RANKS[:2], lambda: self.weights.invalidate())
         self._bars = _FittedBars()
         cards = (
             PlotCard("Learning curve", _ScoreFigure(), compact=True),
@@ -64,11 +66,10 @@ class OverviewTab(QWidget):
         )
         for card, control in zip(cards, (self._by, self._view, self._side), strict=True):
             card.add_control(control)
+        cards[2].add_control(self._rank)
         self.curve = CurveFeed(state, cards[0], LEARNING_CURVE, Choices, self._pinned)
         self.boundary = PlotFeed(state, cards[1], BOUNDARY, self._boundary_choices)
-        self.weights = PlotFeed(
-            state, cards[2], WEIGHTS, lambda: Choices(side=self._side.currentData(), top=MOST_BARS)
-        )
+        self.weights = PlotFeed(state, cards[2], WEIGHTS, self._weights_choices)
         self._view.currentIndexChanged.connect(self.boundary.invalidate)
         self.point = PointCard(self.boundary)
         self.point.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -93,6 +94,9 @@ class OverviewTab(QWidget):
     def _boundary_choices(self) -> Choices:
         self._view.follow(self.state.run)
         return Choices(view=self._view.currentData())
+
+    def _weights_choices(self) -> Choices:
+        return Choices(side=self._side.currentData(), rank=self._rank.currentData(), top=MOST_BARS)
 
     def _list_uses(self, weight: Weight) -> None:
         run, task = self.weights.shown, self.state.task

@@ -36,7 +36,7 @@ class TryItTab(RunView):
             self.compute(
                 "Fitting the model",
                 run.model,
-                lambda model: self.prediction.set_model(model, run.corpus.classes),
+                lambda model: self.prediction.set_model(model, run.corpus.palette),
             )
 
     def show_problem(self, message: str) -> None:

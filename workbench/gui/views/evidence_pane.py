@@ -12,6 +12,7 @@ from workbench.engine.analysis.confusion import Cell, Contrast, cell_contrast
 from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence, held_out_evidence
 from workbench.engine.analysis.live_prediction import field_values_of
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import mark
 from workbench.engine.runs.evaluation import Evaluation
@@ -30,7 +31,9 @@ _CONTRASTS_SHOWN = 4
 
 def class_value(corpus: Corpus, class_id: int) -> Value:
     return (
-        Value(corpus.classes[class_id], colour=class_colour(class_id)) if class_id >= 0 else Value("(none)")
+        Value(corpus.classes[class_id], colour=class_colour(corpus.styles[class_id]))
+        if class_id >= 0
+        else Value("(none)")
     )
 
 
@@ -138,7 +141,7 @@ class EvidencePane(RunView):
                 corpus, int(rows[number])
             )
 
-        self.title.setText(f"{len(rows):,} {subset.title}")
+        self.title.setText(f"{subset.title[:1].upper()}{subset.title[1:]} ({counted(len(rows), 'document')})")
         self.table.show()
         self.table.fill((*answers, "document"), len(rows), line, (len(answers),), widest=100)
         self.note.hide()
@@ -184,7 +187,7 @@ class EvidencePane(RunView):
 
     def _shade(self, corpus: Corpus, evidence: Evidence | None) -> None:
         def colour_of(name: str) -> str:
-            return class_colour(corpus.classes.index(name))
+            return class_colour(corpus.palette.index(name))
 
         self.reader.shade(evidence, colour_of)
         self.key.explain(evidence, colour_of)

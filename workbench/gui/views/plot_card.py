@@ -17,24 +17,20 @@ from PySide6.QtWidgets import (
 
 from workbench.gui.dialogs.plot_export import ExportDialog
 from workbench.gui.widgets.basic import ElidedLabel, button, label, tip
+from workbench.gui.widgets.terms import LinkedText, Term
 from workbench.plots.canvas.figure import Figure
 from workbench.plots.canvas.style import tint
 from workbench.plots.canvas.text import paint_text
 
 
-class _Caption(QLabel):
-    """Wrapped; or, where height is scarce, as many sentences as fit one line, with all in a tooltip."""
+class _BriefCaption(QLabel):
+    """Where height is scarce: as many sentences as fit one line, with all in a tooltip."""
 
-    def __init__(self, card: "PlotCard", compact: bool) -> None:
-        super().__init__(card, textFormat=Qt.TextFormat.PlainText, wordWrap=not compact)
+    def __init__(self, card: "PlotCard") -> None:
+        super().__init__(card, textFormat=Qt.TextFormat.PlainText)
         self._card = card
-        self.setProperty("role", "muted")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.wordWrap():
-            super().paintEvent(event)
-            return
         with QPainter(self) as painter:
             shown = self.text()
             while ". " in shown and self.fontMetrics().horizontalAdvance(shown) > self.width():
@@ -55,12 +51,13 @@ class PlotCard(QFrame):
         self.stale = False
         # What the mouse can do here. It follows the caption, but is not exported.
         self.hint = ""
-        self.heading = label(title, "heading")
+        self.heading = Term(title, "heading")
         self.export_button = button("Export", self.export, "link")
         self.export_button.setAccessibleName(f"Export {title}")
         self.message = label("", "muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.caption = _Caption(self, compact)
+        self.caption = _BriefCaption(self) if compact else LinkedText()
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFrameShape(QFrame.Shape.NoFrame)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

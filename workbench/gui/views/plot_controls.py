@@ -13,7 +13,8 @@ from workbench.plots.canvas.text import one_line
 
 # A control gives way to a side card rather than widen the window.
 NARROWEST = 70
-VIEWS = (("the model's own plane", "plane"), ("refitted in 2D", "refit"))
+VIEWS = (("as the model sees it", "plane"), ("a copy trained in 2D", "refit"))
+RANKS = (("easy to read", "readable"), ("all, by weight", "weight"), ("weight × frequency", "frequency"))
 SIDES = (("for the class", "for"), ("against the class", "against"), ("for and against", "both"))
 
 
@@ -31,11 +32,9 @@ def class_items(run: Run | None, task: str) -> list[tuple[str, str]]:
     """The classes that a task's model learnt, as items of a list."""
     if run is None:
         return []
-    learnt = run.corpus.y[run.experiment.task_rows(task, run.split.train)]
-    return [
-        (one_line(name, 60), name)
-        for name in map(run.corpus.classes.__getitem__, sorted(set(learnt.tolist())))
-    ]
+    corpus = run.corpus
+    learnt = set(corpus.y[run.experiment.task_rows(task, run.split.train)].tolist())
+    return [(one_line(corpus.classes[at], 60), corpus.classes[at]) for at in corpus.listed if at in learnt]
 
 
 class ViewChoice(Choice):

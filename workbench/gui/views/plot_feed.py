@@ -70,7 +70,7 @@ class PlotFeed(RunView):
         self.card.show_message("This is drawn once a model is trained.")
 
     def _dim(self) -> None:
-        self.card.set_stale(self.state.stale or self.shown is None)
+        self.card.set_stale(self.state.dimmed or self.shown is None)
 
     def _follow(self, payload: object) -> None:
         if self.shown is None:

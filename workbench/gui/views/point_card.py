@@ -60,14 +60,14 @@ class PointCard(Card):
             cursor.setPosition(qt_offset(text, target[0]))
             self.text.setTextCursor(cursor)
         work = partial(_evidence, run, self._row, self._feed.card.figure.data.plane.held_out)
-        self._feed.compute("Explaining", work, partial(self._show_evidence, corpus.classes), key="explain")
+        self._feed.compute("Explaining", work, partial(self._show_evidence, corpus.palette), key="explain")
 
-    def _show_evidence(self, classes: tuple[str, ...], evidence: Evidence | None) -> None:
+    def _show_evidence(self, palette: tuple[str, ...], evidence: Evidence | None) -> None:
         if evidence is None:
             self.features.show_rows(["no model has this word"], ())
             return
         self.verdict.setText(f"The full model says {evidence.label}")
-        self.text.shade(evidence, lambda name: class_colour(classes.index(name)))
+        self.text.shade(evidence, lambda name: class_colour(palette.index(name)))
         rows = [(feature, signed(weight)) for feature, weight in evidence.strongest(MOST_FEATURES)]
         self.features.show_rows((one_line(f"{evidence.label} over {evidence.rival}", 60), "margin"), rows)
 

@@ -43,7 +43,7 @@ class Column:
 
     title: str
     cell: Callable[[int], Value | str]
-    # In pixels. Without one it fits its first cells, up to `widest`.
+    # In pixels at the usual size of text. Without one it fits its first cells, up to `widest`.
     width: int = 0
     widest: int = 140
     # It shares the room that the others leave.

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QCompleter
 
+from workbench.engine.corpus.corpus import Corpus
 from workbench.gui.widgets.basic import Choice
 from workbench.gui.widgets.swatches import swatch
 
@@ -20,7 +21,7 @@ class LabelBox(Choice):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._classes: Sequence[str] = ()
+        self._classes: Sequence[tuple[str, int]] = []
         self.setEditable(True)
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.shrinkable(14)
@@ -57,12 +58,13 @@ class LabelBox(Choice):
         index = index if index >= 0 else self.findText(entered, Qt.MatchFlag.MatchFixedString)
         return self.itemData(index) if index >= 0 else entered
 
-    def offer(self, classes: Sequence[str], shown: str, hint: str = "no label") -> None:
+    def offer(self, corpus: Corpus | None, shown: str, hint: str = "no label") -> None:
+        classes = [(corpus.classes[at], corpus.styles[at]) for at in corpus.listed] if corpus else []
         if classes != self._classes:
             self._classes = classes
             self.clear()
-            for index, name in enumerate(classes):
-                self.addItem(swatch(index), name, name)
+            for name, style in classes:
+                self.addItem(swatch(style), name, name)
             self.addItem("(no label)", "")
         self.setCurrentIndex(self.findData(shown) if shown else -1)
         self.setEditText(shown)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit,
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import AUTO, Configurable, Option, show_value
 from workbench.gui.widgets.basic import Choice, button, column, having, label, literal, row, tip
+from workbench.gui.widgets.text_size import follow_font
 
 _STEPS = 120
 _KEY_PAUSE_MS, _TYPING_PAUSE_MS = 300, 700
@@ -87,7 +88,7 @@ class _Lines(_Editor):
             QPlainTextEdit(), accessibleName=option_title(option), tabChangesFocus=True, acceptDrops=False
         )
         self.text.setPlaceholderText(option.help)
-        self.text.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 14)
+        follow_font(self, lambda: self.text.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 14))
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(lambda: commit(self.text.toPlainText()))
         self.text.textChanged.connect(self._pause.start)
@@ -122,7 +123,9 @@ class _Number(_Editor):
         self.line = having(
             QLineEdit(), accessibleName=f"{title} value", alignment=Qt.AlignmentFlag.AlignRight
         )
-        self.line.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0001") + 14)
+        follow_font(
+            self, lambda: self.line.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0001") + 14)
+        )
         self.auto = having(
             QCheckBox("Auto"), toolTip=tip("Choose this on data held out from the training part.")
         )

@@ -24,9 +24,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.engine.base.phrases import natural_order
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.basic import having, tip
 from workbench.gui.widgets.cells import LEFT, RIGHT, Column, Row, Value
+from workbench.gui.widgets.text_size import follow_font, scaled
 from workbench.plots.canvas.style import tint
 from workbench.plots.canvas.text import one_line
 
@@ -199,7 +201,7 @@ class Table(QTableView):
         self.selectionModel().selectionChanged.connect(self._announce)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(10)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        follow_font(self, self._fit_text)
         header = self.horizontalHeader()
         header.setTextElideMode(Qt.TextElideMode.ElideRight)
         # A header asks about every row of a selection each time that it is drawn, so it gets an empty one.
@@ -208,6 +210,12 @@ class Table(QTableView):
         header.sectionEntered.disconnect()
         if sortable:
             header.sectionClicked.connect(self._sort_by)
+
+    def _fit_text(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        if self.columns:
+            self._widths = {}
+            self.fit_columns()
 
     @property
     def columns(self) -> Sequence[Column]:
@@ -293,7 +301,9 @@ class Table(QTableView):
             sample = () if column.width else model.order[:_MEASURED_ROWS]
             texts = {column.title, *(model.value(number, column_index).text for number in sample)}
             needed = max(self.fontMetrics().horizontalAdvance(one_line(text, 40)) for text in texts)
-            header.resizeSection(column_index, column.width or min(needed + 20, column.widest))
+            header.resizeSection(
+                column_index, scaled(column.width) or min(needed + 20, scaled(column.widest))
+            )
         self._widths = {column_index: column.width for column_index, column in enumerate(self.columns)}
 
     @property
@@ -323,9 +333,9 @@ class Table(QTableView):
         if not self._sortable or by is None or by[0] >= len(self.columns):
             return range(count)
 
-        def key(number: int) -> tuple[bool, float, str]:
+        def key(number: int) -> tuple[Any, ...]:
             cell = self._model.value(number, by[0])
-            return cell.number is not None, cell.number or 0, cell.text
+            return cell.number is not None, cell.number or 0, natural_order(cell.text)
 
         return sorted(range(count), key=key, reverse=by[1])
 

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
 from workbench.engine.base.paths import bundled
+from workbench.gui.widgets.text_size import scaled, set_larger
 from workbench.plots.canvas.style import DARK, LIGHT, Theme, application_theme
 
 CHOICES = ("system", "light", "dark")
@@ -19,16 +20,22 @@ class Themes(QObject):
 
     changed = Signal()
 
-    def __init__(self, choice: str, parent: QObject) -> None:
+    def __init__(self, choice: str, parent: QObject, *, larger: bool = False) -> None:
         super().__init__(parent)
+        self.larger = larger
         self.choose(choice)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
     def _follow_system(self) -> None:
         self.choose(self.choice)
 
+    def set_larger(self, larger: bool) -> None:
+        self.larger = larger
+        self.choose(self.choice)
+
     def choose(self, choice: str) -> None:
         self.choice = choice if choice in CHOICES else "system"
+        set_larger(self.larger)
         system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         _apply(DARK if self.choice == "dark" or (self.choice == "system" and system_dark) else LIGHT)
         self.changed.emit()
@@ -39,7 +46,9 @@ def _apply(theme: Theme) -> None:
     assert isinstance(app, QApplication)
     resources = bundled("resources")
     sheet = Template((resources / "style.qss").read_text(encoding="utf-8"))
-    styled = sheet.substitute(vars(theme), icons=(resources / "icons").as_posix())
+    styled = sheet.substitute(
+        vars(theme), icons=(resources / "icons").as_posix(), title=scaled(24), figure=scaled(21)
+    )
     if app.styleSheet() == styled:
         return
     if not app.styleSheet():

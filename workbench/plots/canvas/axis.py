@@ -31,11 +31,13 @@ class Axis(pg.AxisItem):
         self._marks: dict[float, str] | None = None
         self._smallest_step = self._widest = 0.0
         self._title, self._colours = "", ("", "")
+        self._ends = ("", "")
         self._across = orientation == "bottom"
         super().__init__(orientation)
 
     def reset(self, title: str, font: QFont, text: str, line: str) -> None:
         self._title, self._colours, self._widest = title, (text, line), 0
+        self._ends = ("", "")
         self.setFont(font)
         self.set_marks(None)
 
@@ -44,6 +46,23 @@ class Axis(pg.AxisItem):
         self._marks = None if marks is None else {float(at): one_line(text, 30) for at, text in marks}
         self._smallest_step = float(whole)
         self._make_room()
+
+    def set_ends(self, low: str, high: str) -> None:
+        """In place of the title, what lies each way. What follows a comma may be dropped for want of room."""
+        self._ends = (low, high)
+
+    def title_within(self, length: float) -> str:
+        ends, metrics = list(self._ends), QFontMetricsF(self.font())
+        while any(ends):
+            title = "      ".join(filter(None, (ends[0] and f"← {ends[0]}", ends[1] and f"{ends[1]} →")))
+            if metrics.horizontalAdvance(title) <= length:
+                return title
+            at = int(len(ends[1]) > len(ends[0]))
+            cut = max(ends[at].rfind(", "), ends[at].rfind(": "))
+            if cut < 0 and len(ends[at]) < 4:
+                return title
+            ends[at] = ends[at][:cut] if cut > 0 else f"{ends[at][:-2]}…"
+        return self._title
 
     def ticks(self) -> list[tuple[float, float, str]]:
         """The value, share of the axis's length and text of each tick."""
@@ -112,19 +131,20 @@ class Axis(pg.AxisItem):
         painter.setPen(QPen(QColor(faint), 1))
         painter.drawLines(rules)
         if self._across:
-            paint_text(painter, QRectF(0, height - line, width, line), self._title, ink, 0.5)
+            paint_text(painter, QRectF(0, height - line, width, line), self.title_within(width), ink, 0.5)
         else:
             painter.save()
             painter.rotate(-90)
             # In a low plot the title may run on, down beside the other axis.
-            wanted = QFontMetricsF(self.font()).horizontalAdvance(self._title)
+            title = self.title_within((height + 2 * line) / 0.85)
+            wanted = QFontMetricsF(self.font()).horizontalAdvance(title)
             length = max(height, min(wanted, height + 2 * line))
             # It shrinks a little before it is cut.
             if wanted > length:
                 shrink = max(length / wanted, SMALLEST_TITLE)
                 painter.scale(shrink, shrink)
                 length /= shrink
-            paint_text(painter, QRectF(-length, 0, length, line), self._title, ink, 0.5)
+            paint_text(painter, QRectF(-length, 0, length, line), title, ink, 0.5)
             painter.restore()
 
     def boundingRect(self) -> QRectF:

@@ -1,12 +1,14 @@
 """What may be chosen about a plot and its page. This module imports no Qt."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from workbench.engine.base.options import Configurable, option
 
 SMALLEST_PAGE = (320, 240)
 LARGEST_SIDE = 20_000
+TEXT_SIZES = (8, 32)
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,13 @@ class Choices(Configurable):
     classes: tuple[str, ...] = option((), "A class to show. Give the flag once for each.")
     all_classes: bool = option(False, "Draw every class, even when three would be clearer.")
     features: tuple[str, ...] = option((), "A feature to refit on. Give the flag twice.")
+    compare: tuple[str, ...] = option((), "A learner to set side by side in 2D. Give the flag 2 to 4 times.")
     top: int = option(10, "How many features to show.", low=1, high=100)
     side: str = option("for", "Features for each class, or against it.", choices=("for", "against", "both"))
     rank: str = option(
-        "weight", "Rank by weight, or by weight times frequency.", choices=("weight", "frequency")
+        "readable",
+        "Rank by weight what a reader can name; or all features, by weight or by weight times frequency.",
+        choices=("readable", "weight", "frequency"),
     )
     template: str = option("", "Only the features of this template.")
     search: str = option("", "Only the features whose names contain this.")
@@ -52,3 +57,13 @@ class Page:
     scale: float = 2
     dark: bool = False
     captioned: bool = True
+    # Each replaces the figure's own words, unless it is empty.
+    title: str = ""
+    x_label: str = ""
+    y_label: str = ""
+    legend: bool = True
+    # The legend's entries that are to read otherwise.
+    legend_names: Mapping[str, str] = field(default_factory=dict)
+    # In pixels.
+    text_size: int = 13
+    greyscale: bool = False

@@ -2,7 +2,7 @@
 
 import atexit
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,6 +14,8 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from workbench.engine.base.arrays import Array, Rows
 from workbench.plots.canvas.axis import Axis
+from workbench.plots.canvas.choices import Page
+from workbench.plots.canvas.greys import Greys
 from workbench.plots.canvas.marks import Grid, Heading, Key, Legend, Markers, Tags, mapped
 from workbench.plots.canvas.style import Theme, application_theme, tint
 from workbench.plots.canvas.text import as_html
@@ -54,6 +56,12 @@ class Figure(pg.GraphicsView):
         self.data: Any = None
         self._legend: Legend | None = None
         self._fixed_theme = theme
+        # What an export changes.
+        self.page = Page()
+        self._inks = Greys()
+        # For the export dialog: the axes' and the legend's own words, as last drawn.
+        self.axis_names: tuple[str, str] | None = None
+        self.legend_names: list[str] = []
         self.theme = theme or application_theme()
         super().__init__(background=self.theme.card)
         self._pen_scale = pen_scale
@@ -98,6 +106,7 @@ class Figure(pg.GraphicsView):
     def redraw(self) -> None:
         self.setBackground(self.theme.card)
         self._finders.clear()
+        self._inks, self.axis_names = Greys(), None
         for plot in self._plots.values():
             plot.clear()
         self.body.currentRow = self.body.currentCol = 0
@@ -155,6 +164,9 @@ class Figure(pg.GraphicsView):
             plot.layout.setContentsMargins(0, 6, 0, 0)
             self.body.addItem(plot, row, column)
         plot.show()
+        # Where panels measure different things, a new label is for those that share the first one's.
+        first = self.axis_names = self.axis_names or (x, y)
+        x, y = (x == first[0] and self.page.x_label) or x, (y == first[1] and self.page.y_label) or y
         for side, label in (("bottom", x), ("left", y)):
             plot.getAxis(side).reset(label, self.font(), self.theme.muted, self.theme.faint)
         plot.heading.show_text(title, self.font(), self.theme.text)
@@ -170,13 +182,21 @@ class Figure(pg.GraphicsView):
     def plots(self) -> list[Any]:
         return list(self._plots.values())
 
+    def ink(self, colour: str) -> str:
+        """A colour as it is to be painted. Pass through here whatever is not of the theme."""
+        return self._inks.shade(colour) if self.page.greyscale else colour
+
+    def _dashes(self, colour: str, dashed: bool) -> list[float]:
+        own = self._inks.dashes(colour) if self.page.greyscale else []
+        return own or [6, 3] * dashed
+
     def pen(self, colour: str, width: float = 2, *, dashed: bool = False) -> QPen:
         """Make every pen here, or it comes out too thin in a PNG of high resolution."""
-        pen = pg.mkPen(colour, width=width * (self._pen_scale or self.devicePixelRatioF()))
+        pen = pg.mkPen(self.ink(colour), width=width * (self._pen_scale or self.devicePixelRatioF()))
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        if dashed:
-            pen.setDashPattern([6 / width, 3 / width])
+        if dashes := self._dashes(colour, dashed):
+            pen.setDashPattern([length / width for length in dashes])
         return pen
 
     def line(
@@ -196,7 +216,7 @@ class Figure(pg.GraphicsView):
         path = pg.arrayToQPath(np.asarray(x, float), np.asarray(y, float))
         shape = pg.QtWidgets.QGraphicsPathItem(path)
         shape.setPen(QPen(Qt.PenStyle.NoPen))
-        shape.setBrush(tint(colour, opacity))
+        shape.setBrush(tint(self.ink(colour), opacity))
         shape.setZValue(-20)
         plot.addItem(shape, ignoreBounds=True)
 
@@ -213,7 +233,7 @@ class Figure(pg.GraphicsView):
     ) -> Markers:
         """Points of one style. They do not affect the range."""
         xy = np.column_stack([x, y]).astype(float)
-        item = Markers(xy, np.zeros(len(xy), np.intp), [(colour, symbol)], size, hollow=hollow)
+        item = Markers(xy, np.zeros(len(xy), np.intp), [(self.ink(colour), symbol)], size, hollow=hollow)
         plot.addItem(item)
         return item
 
@@ -223,7 +243,22 @@ class Figure(pg.GraphicsView):
 
     def legend(self, keys: Sequence[Key]) -> None:
         assert self._legend is not None
-        self._legend.keys, self._legend.colour = keys, self.theme.muted
+        self.legend_names = [key.label for key in keys]
+        self._legend.keys = [
+            replace(
+                key,
+                label=self.page.legend_names.get(key.label, key.label),
+                colour=self.ink(key.colour),
+                dashes=self._dashes(key.colour, key.dashed),
+            )
+            for key in keys
+            if self.page.legend
+        ]
+        self._legend.colour = self.theme.muted
+        self._arrange_legend()
+
+    def _arrange_legend(self) -> None:
+        assert self._legend is not None
         self._legend.setFont(self.font())
         self._legend.arrange(self.width() - 18, min(max(self.height() // 130, 1), 5))
 
@@ -284,7 +319,7 @@ class Figure(pg.GraphicsView):
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         if self._legend is not None:
-            self.legend(self._legend.keys)
+            self._arrange_legend()
 
     def close(self) -> bool:
         # pyqtgraph's own empties the scene under its layouts, which crashes.
@@ -300,6 +335,8 @@ class Figure(pg.GraphicsView):
             if theme is not self.theme and (self.isVisible() or event.type() == QEvent.Type.Show):
                 self.theme = theme
                 self.redraw()
+        if event.type() == QEvent.Type.FontChange and self._legend is not None and self.data is not None:
+            self.redraw()
         return super().event(event)
 
 

@@ -34,6 +34,8 @@ class Key:
     line: bool = True
     dashed: bool = False
     hollow: bool = False
+    # In pixels. The figure sets them.
+    dashes: Sequence[float] = ()
 
 
 class Legend(pg.GraphicsWidget):
@@ -75,7 +77,7 @@ class Legend(pg.GraphicsWidget):
             middle = QPointF(box.left() + (room - 4) / 2, box.center().y())
             if key.line:
                 pen = QPen(QColor(key.colour), 2, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
-                pen.setDashPattern([3, 1.5] if key.dashed else [])
+                pen.setDashPattern([length / 2 for length in key.dashes])
                 painter.setPen(pen)
                 painter.drawLine(QLineF(box.left(), middle.y(), box.left() + room - 4, middle.y()))
             if key.symbol:

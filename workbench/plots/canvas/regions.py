@@ -46,7 +46,7 @@ class Regions:
         return cls(x_range, y_range, shading, _borders(scores, x_range, y_range))
 
     def add_to(self, figure: Figure, plot: Any) -> None:
-        plot.addItem(_Shading(self))
+        plot.addItem(_Shading(self, figure))
         figure.line(plot, *self.borders, figure.theme.muted, 1).setZValue(-10)
 
 
@@ -101,9 +101,13 @@ def _chained(links: dict[Point, list[Point]]) -> list[Point]:
 
 
 class _Shading(Overlay):
-    def __init__(self, regions: Regions) -> None:
+    def __init__(self, regions: Regions, figure: Figure) -> None:
         super().__init__()
-        pixels = np.ascontiguousarray(regions.shading[::-1])
+        pixels = regions.shading[::-1].copy()
+        if figure.page.greyscale:
+            colours, which = np.unique(pixels[..., :3] @ np.array([1 << 16, 1 << 8, 1]), return_inverse=True)
+            shades = np.array([int(figure.ink(f"#{colour:06x}")[1:3], 16) for colour in colours.tolist()])
+            pixels[..., :3] = shades[which].reshape(*pixels.shape[:2], 1)
         height, width = pixels.shape[:2]
         self._image = QImage(
             pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888

@@ -38,6 +38,10 @@ DARK = Theme(
     "#56d0a0", "#ff8d82", "#42381a", "#4a2524",
 )  # fmt: skip
 
+GREY = Theme(
+    "grey", "#f4f4f4", "#ffffff", "#dedede", "#1c1c1c", "#5a5a5a", "#a0a0a0", "#000000", "#ffffff", "#ececec",
+    "#8c8c8c", "#2e2e2e", "#f4f4f4", "#e8e8e8",
+)  # fmt: skip
 # The first blue is lighter than Okabe and Ito's, to stand out on both themes.
 _OKABE_ITO = ("#2b7bdc", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a900", "#7f7f7f")
 # Neither so dark nor so pale that a theme's background swallows it.
@@ -60,16 +64,16 @@ def _luminance(channels: tuple[float, float, float]) -> float:
 
 
 @cache
-def class_colour(class_id: int) -> str:
-    """The colour of a class by its index in `corpus.classes`: Okabe-Ito, then hues a golden angle apart."""
-    if class_id < len(_OKABE_ITO):
-        return _OKABE_ITO[class_id]
-    hue, wanted = (0.75 + (class_id - 8) * 0.381966) % 1, _LUMINANCES[class_id % 3]
+def class_colour(style: int) -> str:
+    """The colour of a class by its place in `corpus.palette`: Okabe-Ito, then hues a golden angle apart."""
+    if style < len(_OKABE_ITO):
+        return _OKABE_ITO[style]
+    hue, wanted = (0.75 + (style - 8) * 0.381966) % 1, _LUMINANCES[style % 3]
     shades = (colorsys.hls_to_rgb(hue, lightness / 50, 0.55) for lightness in range(15, 42))
     channels = min(shades, key=lambda shade: abs(_luminance(shade) - wanted))
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
 
-def class_symbol(class_id: int) -> str:
+def class_symbol(style: int) -> str:
     """The pyqtgraph marker that backs a class's colour."""
-    return _SYMBOLS[class_id % len(_SYMBOLS)]
+    return _SYMBOLS[style % len(_SYMBOLS)]

@@ -1,17 +1,26 @@
 """Choosing a plane for the decision boundary, and saying truthfully what it shows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from workbench.engine.analysis.plane import Plane, model_plane, most_confused, task_model
-from workbench.engine.analysis.refit import refit
-from workbench.engine.base.arrays import Array, softmax
+from workbench.engine.analysis.ranking import Ranker
+from workbench.engine.analysis.refit import Projection
+from workbench.engine.base.arrays import Array, Rows, softmax
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.learners import LEARNERS
+from workbench.engine.learners.base import Learner
+from workbench.engine.model.model import TaskModel
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.kind import PlotKind, task_of
-from workbench.plots.canvas.regions import Range, Regions, contour
+from workbench.plots.canvas.regions import Regions, contour
 from workbench.plots.canvas.style import class_colour
 from workbench.plots.kinds.boundary_figure import Boundary, BoundaryFigure
+from workbench.plots.kinds.placement import Placement
 from workbench.plots.kinds.score_series import held_name, titled
 
 LEAST_FAITHFULNESS = 0.8
@@ -19,6 +28,8 @@ LEAST_FAITHFULNESS = 0.8
 MOST_CLASSES_FLATTENED = 30
 MOST_CLASSES_REFITTED = 8
 MOST_CLASSES_WITH_MARGINS = 4
+MOST_SIDE_BY_SIDE = 4
+LONGEST_ON_AXIS = 20
 FEW_POINTS = 300
 GRID = (180, 280)
 # The grid in blocks about the size of a name, and how much of one a region must fill to be named.
@@ -28,115 +39,167 @@ LEAST_TAGGED_SHARE = 0.4
 
 def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
     task = task_of(run, choices)
-    classes = task_model(run, task, progress.part(0, 0.3)).classes
+    model = task_model(run, task, progress.part(0, 0.2))
     own_plane = choices.view == "plane" or (choices.view == "auto" and run.recipe.learner.linear)
-    build = _own_plane if own_plane and not choices.features else _refitted
-    title, plane, backdrop, notes = build(run, task, classes, choices, progress.part(0.3, 0.9))
-    everything = np.concatenate([plane.xy, backdrop.xy]) if backdrop else plane.xy
-    x_range, y_range = _extent(everything[:, 0]), _extent(everything[:, 1])
-    lines = []
+    build = _own_plane if own_plane and not (choices.features or choices.compare) else _refitted
+    found = build(run, task, model, choices, progress.part(0.2, 1))
+    notes, placed, plane = [found.caption], found.placed, found.plane
+    if plane.infinite is not None and (count := int((plane.infinite & ~placed.undefined).sum())):
+        notes.append(f"For {count:,}, one word rules a class out, so the score is infinite.")
+    if count := int(placed.undefined.sum()):
+        notes.insert(0, f"{count:,} have no score: every class is ruled out.")
+    if any(each.plane.probabilistic for each in (found, *found.beside)):
+        notes.append("Deeper colour is higher probability.")
+    return replace(found, title=titled(found.title, task), caption=" ".join(notes))
+
+
+def _picture(
+    run: Run, model: TaskModel, plane: Plane, backdrop: Plane | None, verdicts: Array, progress: Progress
+) -> Boundary:
+    """With no words yet. `verdicts` are the predictions whose errors are ringed."""
+    placed = Placement.of(plane, backdrop)
+    x_range, y_range, lines = placed.x_range, placed.y_range, []
     for y in np.array_split(np.linspace(*y_range, GRID[0]), 12):
-        progress.update("Drawing the regions", 0.9)
+        progress.update("Drawing the regions")
         points = np.stack(np.meshgrid(np.linspace(*x_range, GRID[1]), y), axis=2)
         lines.append(plane.scores_at(points.reshape(-1, 2)))
     flat = np.clip(np.concatenate(lines), -1e30, 1e30)
     scores = flat.reshape(*GRID, -1)
     shading = softmax(flat).reshape(scores.shape) if plane.probabilistic else None
-    regions = Regions.of(
-        x_range, y_range, scores, [class_colour(class_id) for class_id in plane.class_ids], shading
-    )
+    colours = [class_colour(run.corpus.styles[class_id]) for class_id in plane.class_ids]
     margins = None
     if plane.margin_of and len(plane.class_ids) <= MOST_CLASSES_WITH_MARGINS:
         margins = contour(plane.margin_of(scores), x_range, y_range, 1)
-    if plane.probabilistic:
-        notes.append("Deeper colour is higher probability.")
-    (x, y), ((left, right), (low, high)) = plane.xy.T, (x_range, y_range)
-    if beyond := int(((x < left) | (x > right) | (y < low) | (y > high)).sum()):
-        notes.append(f"Far outside the view: {beyond:,}.")
     return Boundary(
-        titled(title, task),
-        " ".join(notes),
         run.corpus,
         plane,
-        regions,
+        placed,
+        Regions.of(x_range, y_range, scores, colours, shading),
         margins,
         backdrop,
-        _tags(run, plane, scores.argmax(axis=2), x_range, y_range),
+        _tags(run, plane, placed, scores.argmax(axis=2)),
+        _ends(model, plane),
+        wrong=~_is_right(run.corpus, plane.rows, verdicts),
+        misplaced=(plane.regions_of_points() != verdicts) & ~placed.undefined,
+        verdicts=verdicts,
     )
 
 
-Drawn = tuple[str, Plane, Plane | None, list[str]]
+def _is_right(corpus: Corpus, rows: Rows, predicted: Array) -> Array:
+    pairs = zip(rows.tolist(), predicted.tolist(), strict=True)
+    return np.array([said >= 0 and corpus.classes[said] in corpus.labels[row] for row, said in pairs], bool)
 
 
-def _own_plane(run: Run, task: str, classes: tuple[str, ...], choices: Choices, progress: Progress) -> Drawn:
+def _ends(model: TaskModel, plane: Plane) -> list[tuple[str, str]]:
+    """For each axis, the class and the features that pull a point to its low and its high end."""
+    if plane.pulls is None:
+        return []
+    ranker, columns = Ranker(model), np.arange(model.space.size)
+
+    def end(axis: int, high: bool) -> str:
+        assert plane.pulls is not None
+        # A rare feature's weight may be large, but it moves few points.
+        values = plane.pulls[:, axis] * np.sqrt(model.space.mean_magnitude)
+        found = ranker.strongest(values, columns, 8, against=not high, readable=True)
+        brief = [each.words for each in found if each.single and len(each.words) <= LONGEST_ON_AXIS]
+        return ": ".join(filter(None, (plane.sides[axis][high], ", ".join(brief[:3]))))
+
+    return [(end(axis, False), end(axis, True)) for axis in (0, 1)]
+
+
+def _own_plane(run: Run, task: str, model: TaskModel, choices: Choices, progress: Progress) -> Boundary:
     held_out, free = choices.part == "held-out", not (choices.classes or choices.all_classes)
-    plane, why, share = None, "chosen", None
+    plane, why, share, classes = None, "chosen", None, model.classes
     if not free or len(classes) <= MOST_CLASSES_FLATTENED:
         plane = model_plane(run, task, choices.classes, held_out, progress)
     if plane is None or (free and (plane.faithfulness or 1) < LEAST_FAITHFULNESS):
         why = "most confused"
         share = plane and plane.faithfulness
         plane = model_plane(run, task, most_confused(run, task, classes), held_out, progress)
-    truth = "Exact:"
+    found = _picture(run, model, plane, None, plane.predicted, progress)
+    notes = [f"The model gets {int(found.wrong.sum()):,} of these {_points(run, plane)} wrong."]
+    if len(plane.class_ids) < len(classes):
+        notes.insert(0, f"The {len(plane.class_ids)} {why} of {len(classes)} classes.")
+    strays = int((~np.isin(plane.predicted, plane.class_ids) & ~found.placed.undefined).sum())
+    if strays:
+        notes.append(f"It takes {strays:,} for a class that is not drawn.")
     if plane.faithfulness is not None:
         # Rounded down, so that 100% means all.
-        truth = f"{int(100 * plane.faithfulness)}% lie in their predicted class's region:"
-    elif len(plane.class_ids) < len(classes):
-        truth = f"Exact among the {len(plane.class_ids)} {why} of {len(classes)} classes:"
-    notes = [f"{truth} {_points(run, plane)}."]
-    if strays := int((~np.isin(plane.predicted, plane.class_ids)).sum()):
-        notes.append(f"Taken for a class that is not drawn: {strays:,}.")
+        notes.append(
+            f"A flat picture puts {int(100 * plane.faithfulness)}% in the region that the model chose."
+        )
+    elif not (found.misplaced.any() or found.placed.undefined.any()):
+        notes.append("Exact: each lies in the region that the model chose.")
+    if len(plane.class_ids) == 2:
+        notes.append("Height only spreads the points out.")
     if share:
-        notes.append(f"A plane of all classes would be only {int(100 * share)}% faithful.")
+        notes.append(f"A picture of all classes would place only {int(100 * share)}% rightly.")
     if plane.held_out and run.split.folds:
         notes.append("Each is placed by the fold's model that did not learn from it.")
     if run.recipe.decision.vote:
         notes.append("The vote may overrule a point's region.")
-    return "Decision boundary in the model's own plane", plane, None, notes
+    return replace(found, title="Decision boundary in the model's own plane", caption=" ".join(notes))
 
 
-def _refitted(run: Run, task: str, classes: tuple[str, ...], choices: Choices, progress: Progress) -> Drawn:
+def _learners(run: Run, choices: Choices) -> list[Learner]:
+    own, names = run.recipe.learner, list(dict.fromkeys(choices.compare))
+    if len(names) > MOST_SIDE_BY_SIDE:
+        raise WorkbenchError(f"At most {MOST_SIDE_BY_SIDE} learners fit side by side. Choose fewer.")
+    # A lone one is set beside the run's.
+    names = names if len(names) > 1 else list(dict.fromkeys([own.name, *names]))
+    return [own if name == own.name else LEARNERS[name]() for name in names]
+
+
+def _refitted(run: Run, task: str, model: TaskModel, choices: Choices, progress: Progress) -> Boundary:
+    classes, learners = model.classes, _learners(run, choices)
     narrowed = len(classes) > MOST_CLASSES_REFITTED and not (choices.classes or choices.all_classes)
     names = most_confused(run, task, classes) if narrowed else choices.classes
-    why = "most confused" if narrowed else "chosen"
-    found = refit(run, task, names, choices.features, progress)
-    scored = found.held or found.train
-    plane = scored if choices.part == "held-out" else found.train
-    part = held_name(run) if found.held else "training"
-    score = f"{np.mean(scored.truth == scored.predicted):.1%} {part} accuracy"
-    full = "" if found.full_accuracy is None else f" (the full model: {found.full_accuracy:.1%})"
-    fold = ", from the first fold" if run.split.folds else ""
-    notes = [f"A refit in 2D, with {score}{full}. Drawn: {_points(run, plane)}{fold}."]
+    projection = Projection(run, task, names, choices.features, progress.part(0, 0.5))
+    pictures, scores = [], []
+    for at, learner in enumerate(learners):
+        share = progress.part(0.5 + at / len(learners) / 2, 0.5 + (at + 1) / len(learners) / 2)
+        found = projection.refit(learner, share)
+        scored = found.held or found.train
+        plane = scored if choices.part == "held-out" else found.train
+        backdrop = found.train if plane is found.held and len(plane.rows) < FEW_POINTS else None
+        verdicts = (
+            plane.predicted if len(learners) > 1 else projection.full_model_on(plane.rows, share).predicted
+        )
+        scores.append(f"{_is_right(run.corpus, scored.rows, scored.predicted).mean():.1%}")
+        picture = _picture(run, projection.model, plane, backdrop, verdicts, share)
+        pictures.append(
+            replace(picture, heading=f"{found.learner.title}: {scores[-1]}" * (len(learners) > 1))
+        )
+    part = f"{held_name(run) if found.held else 'training'} accuracy"
+    full = f"{projection.full_model_on(scored.rows, progress).accuracy:.1%}"
+    if len(learners) > 1:
+        title = "Learners side by side in two dimensions"
+        notes = [f"All learnt from the same plane. Headings give {part}, and rings each one's errors."]
+        notes.append(f"The full model scores {full}.")
+    else:
+        title = f"{found.learner.title}, refitted in two dimensions"
+        notes = [f"A copy trained in 2D: {scores[0]} {part}, against the full model's {full}."]
+        notes.append("Rings are the full model's errors.")
+    notes.append(f"Drawn: {_points(run, plane)}{', from the first fold' if run.split.folds else ''}.")
     if len(plane.class_ids) < len(classes):
-        notes.append(f"It learnt only the {len(plane.class_ids)} {why} of {len(classes)} classes.")
+        why = "most confused" if narrowed else "chosen"
+        notes.append(f"Only the {len(plane.class_ids)} {why} of {len(classes)} classes were learnt.")
     if choices.features and not run.corpus.has_text:
         notes.append("Numbers are standardised.")
     elif choices.features and (neither := int((~plane.xy.any(axis=1)).sum())):
         notes.append(f"At the origin, with neither feature: {neither:,}.")
-    backdrop = found.train if plane is found.held and len(plane.rows) < FEW_POINTS else None
-    return f"{run.recipe.learner.title}, refitted in two dimensions", plane, backdrop, notes
+    return replace(pictures[0], title=title, caption=" ".join(notes), beside=pictures[1:])
 
 
 def _points(run: Run, plane: Plane) -> str:
     return f"{len(plane.rows):,} {held_name(run) if plane.held_out else 'training'} documents"
 
 
-def _extent(values: Array) -> Range:
-    """All the values, but for any so far out that the rest would be a speck."""
-    first, last = np.quantile(values, [0.01, 0.99])
-    reach = last - first or np.inf
-    low, high = float(max(values.min(), first - reach)), float(min(values.max(), last + reach))
-    margin = 0.06 * (high - low) if high - low > 1e-9 else 1 + abs(high)
-    return low - margin, high + margin
-
-
-def _tags(
-    run: Run, plane: Plane, winners: Array, x_range: Range, y_range: Range
-) -> list[tuple[float, float, str]]:
+def _tags(run: Run, plane: Plane, placed: Placement, winners: Array) -> list[tuple[float, float, str]]:
     """Each region's name, in the block of it that hides the fewest points and is nearest to its middle."""
-    (rows, columns), (x, y) = TAG_BLOCKS, plane.xy.T
+    (rows, columns), (x, y) = TAG_BLOCKS, placed.xy.T
     blocks = winners.reshape(rows, GRID[0] // rows, columns, GRID[1] // columns)
-    hidden, ys, xs = np.histogram2d(y, x, TAG_BLOCKS, (y_range, x_range))
+    hidden, ys, xs = np.histogram2d(y, x, TAG_BLOCKS, (placed.y_range, placed.x_range))
     up, across = np.indices(TAG_BLOCKS)
     tags = []
     for at in np.unique(winners):
@@ -155,5 +218,5 @@ BOUNDARY = PlotKind(
     "The documents and the decision boundary in a plane.",
     boundary,
     BoundaryFigure,
-    ("word", "view", "part", "classes", "all-classes", "features"),
+    ("word", "view", "part", "classes", "all-classes", "features", "compare"),
 )

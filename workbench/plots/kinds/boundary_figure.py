@@ -1,6 +1,8 @@
 """Documents as points over the regions of their classes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,12 +10,14 @@ import numpy as np
 from workbench.engine.analysis.plane import Plane
 from workbench.engine.base.arrays import Array
 from workbench.engine.corpus.corpus import Corpus
+from workbench.plots.canvas.axis import round_values
 from workbench.plots.canvas.figure import Documents, Figure, Hit, Table
 from workbench.plots.canvas.lasso import LassoView, inside
 from workbench.plots.canvas.marks import Key, Markers
 from workbench.plots.canvas.regions import Regions
 from workbench.plots.canvas.style import class_colour, class_symbol
-from workbench.plots.canvas.text import excerpt
+from workbench.plots.canvas.text import excerpt, number
+from workbench.plots.kinds.placement import Placement
 
 MOST_TAGS = 8
 
@@ -27,15 +31,25 @@ class Document:
 
 @dataclass(frozen=True, eq=False)
 class Boundary:
-    title: str
-    caption: str
     corpus: Corpus
     plane: Plane
+    placed: Placement
     regions: Regions
     margins: tuple[Array, Array] | None
     # The training points of a refit, drawn faintly when few are held out.
     backdrop: Plane | None
     tags: list[tuple[float, float, str]]
+    # For each axis, what lies at its low and its high end. Empty when the axes are named features.
+    ends: list[tuple[str, str]]
+    # By point: the prediction, whether it is wrong, and whether the point lies in another class's region.
+    verdicts: Array
+    wrong: Array
+    misplaced: Array
+    title: str = ""
+    caption: str = ""
+    # Of learners side by side: this one's name and score, and the others on the same plane.
+    heading: str = ""
+    beside: Sequence["Boundary"] = ()
 
 
 class BoundaryFigure(Figure):
@@ -51,11 +65,18 @@ class BoundaryFigure(Figure):
     def table(self) -> Table:
         plane, corpus = self.data.plane, self.data.corpus
         columns = (plane.rows, *plane.xy.T, plane.truth, plane.predicted)
+        others = [each.plane.predicted for each in self.data.beside]
         rows = (
-            [corpus.ids[row], x, y, corpus.classes[truth], corpus.classes[predicted]]
-            for row, x, y, truth, predicted in zip(*(each.tolist() for each in columns), strict=True)
+            [corpus.ids[row], x if np.isfinite(x) else str(x), y, *(corpus.classes[at] for at in class_ids)]
+            for row, x, y, *class_ids in zip(*(each.tolist() for each in (*columns, *others)), strict=True)
         )
-        return ["id", *plane.axis_names, "label", "predicted"], rows
+        return [
+            "id",
+            *plane.axis_names,
+            "label",
+            "predicted",
+            *(each.heading for each in self.data.beside),
+        ], rows
 
     def view_box(self) -> Any:
         view = LassoView()
@@ -63,64 +84,91 @@ class BoundaryFigure(Figure):
         return view
 
     def draw(self) -> None:
-        data, plane, theme = self.data, self.data.plane, self.theme
-        plot = self.axes(*plane.axis_names, grid=False)
-        plot.vb.colour = theme.accent
-        plot.vb.show_whole(data.regions.x_range, data.regions.y_range)
-        data.regions.add_to(self, plot)
-        styles = [
-            (class_colour(class_id), class_symbol(class_id)) for class_id in range(len(data.corpus.classes))
-        ]
-        keys, (x, y) = [], plane.xy.T
-        if data.backdrop:
-            faint = Markers(data.backdrop.xy, data.backdrop.truth, styles, 5)
+        data, corpus = self.data, self.data.corpus
+        pictures = [data, *data.beside]
+        drawn = {*data.plane.class_ids.tolist(), *data.plane.truth.tolist()}
+        styles = [(self.ink(class_colour(style)), class_symbol(style)) for style in corpus.styles]
+        keys: dict[str, Key] = {}
+        for at, picture in enumerate(pictures):
+            plot = self._axes_for(picture, *divmod(at, 2))
+            keys |= {key.label: key for key in self._draw_picture(plot, picture, styles)}
+        classes = [Key(corpus.classes[at], *styles[at], line=False) for at in corpus.listed if at in drawn]
+        # Many classes would push the marks' meaning out of the legend, and their regions are named.
+        self.legend([*classes, *keys.values()] if len(classes) <= 2 else [*keys.values(), *classes])
+
+    def _axes_for(self, picture: Boundary, row: int, column: int) -> Any:
+        placed = picture.placed
+        plot = self.axes(*picture.plane.axis_names, title=picture.heading, row=row, column=column, grid=False)
+        plot.vb.colour = self.theme.accent
+        plot.vb.show_whole(placed.x_range, (placed.floor, placed.y_range[1]))
+        for side, ends, given in zip(
+            ("bottom", "left"), picture.ends, (self.page.x_label, self.page.y_label), strict=False
+        ):
+            if not given:
+                plot.getAxis(side).set_ends(*ends)
+        if placed.infinities:
+            finite = placed.xy[np.isfinite(picture.plane.xy[:, 0]), 0]
+            values = round_values(finite.min(initial=0), finite.max(initial=0), 5) or [0]
+            plot.getAxis("bottom").set_marks([*((at, number(at)) for at in values), *placed.infinities])
+        if placed.undefined.any():
+            marks = [(at, number(round(at, 12))) for at in round_values(*placed.y_range, 4)]
+            strip = float(placed.xy[placed.undefined, 1][0])
+            clear = 2 * placed.y_range[0] - strip
+            plot.getAxis("left").set_marks(
+                [(strip, "no score"), *(mark for mark in marks if mark[0] > clear)]
+            )
+        return plot
+
+    def _draw_picture(self, plot: Any, picture: Boundary, styles: list[tuple[str, str]]) -> list[Key]:
+        plane, placed, theme = picture.plane, picture.placed, self.theme
+        keys, (x, y) = [], placed.xy.T
+
+        def mark(which: Array | None, name: str, colour: str, symbol: str, size: int, depth: int = 0) -> None:
+            if which is not None and which.any():
+                self.markers(plot, x[which], y[which], colour, symbol, size, hollow=True).setZValue(depth)
+                count = "" if self.data.beside else f" ({which.sum():,})"
+                keys.append(Key(name + count, colour, symbol, line=False, hollow=True))
+
+        picture.regions.add_to(self, plot)
+        if picture.backdrop:
+            faint = Markers(picture.backdrop.xy, picture.backdrop.truth, styles, 5)
             faint.setOpacity(0.35)
             plot.addItem(faint)
-            keys.append(Key("small: train", theme.faint, "o", line=False))
-        plot.addItem(Markers(plane.xy, plane.truth, styles, 7.5))
-        if data.margins and len(data.margins[0]):
-            self.line(plot, *data.margins, theme.muted, 1, dashed=True)
+        plot.addItem(Markers(placed.xy, plane.truth, styles, 7.5))
+        mark(picture.wrong & ~placed.undefined, "error", theme.text, "o", 13)
+        mark(picture.misplaced, "misplaced in 2D", theme.muted, "d", 15)
+        mark(placed.pinned, "beyond the edge", theme.muted, "h", 17)
+        if plane.infinite is not None and not placed.infinities:
+            mark(plane.infinite & ~placed.undefined, "infinite score", theme.muted, "star", 15)
+        mark(plane.support, "support vector", theme.faint, "s", 13, -5)
+        if picture.margins and len(picture.margins[0]):
+            self.line(plot, *picture.margins, theme.muted, 1, dashed=True)
             keys.append(Key("margin", theme.muted, dashed=True))
-        if plane.support is not None:
-            self.markers(
-                plot, x[plane.support], y[plane.support], theme.faint, "s", 13, hollow=True
-            ).setZValue(-5)
-            label = f"support vector ({plane.support.sum():,})"
-            keys.append(Key(label, theme.faint, "s", line=False, hollow=True))
-        wrong = plane.truth != plane.predicted
-        self.markers(plot, x[wrong], y[wrong], theme.text, "o", 13, hollow=True)
-        keys.insert(0, Key(f"error ({wrong.sum():,})", theme.text, "o", line=False, hollow=True))
-        if 0 < len(data.tags) <= MOST_TAGS:
-            self.tags(plot, data.tags)
-        class_ids = np.union1d(plane.class_ids, np.flatnonzero(np.bincount(plane.truth)))
-        self.legend(
-            keys
-            + [
-                Key(data.corpus.classes[class_id], class_colour(class_id), class_symbol(class_id), line=False)
-                for class_id in class_ids
-            ]
-        )
-        self.hover_points(plot, x, y, self._describe)
-        self.hover_area(plot, self._describe_region)
+        if picture.backdrop:
+            keys.append(Key("faint: training", theme.faint, "o", line=False))
+        self.tags(plot, picture.tags if len(picture.tags) <= MOST_TAGS else [])
+        self.hover_points(plot, x, y, partial(self._describe, picture))
+        self.hover_area(plot, partial(self._describe_region, plane))
+        return keys
 
-    def _describe(self, at: int) -> Hit:
-        plane, corpus = self.data.plane, self.data.corpus
-        row, truth, predicted = int(plane.rows[at]), plane.truth[at], plane.predicted[at]
-        verdict = corpus.classes[truth] + (
-            f", taken for {corpus.classes[predicted]}" if truth != predicted else ""
-        )
-        return Hit(
-            f"{verdict}\n{excerpt(corpus.texts[row], corpus.target(row)) or corpus.ids[row]}", Document(row)
-        )
+    @staticmethod
+    def _describe(picture: Boundary, at: int) -> Hit:
+        corpus, row = picture.corpus, int(picture.plane.rows[at])
+        lines = [corpus.classes[picture.plane.truth[at]]]
+        if picture.wrong[at]:
+            lines[0] += f", taken for {corpus.classes[picture.verdicts[at]]}"
+        if picture.misplaced[at]:
+            lines.append("This picture does not put it in the region that the model chose.")
+        lines.append(excerpt(corpus.texts[row], corpus.target(row)) or corpus.ids[row])
+        return Hit("\n".join(lines), Document(row))
 
-    def _describe_region(self, x: float, y: float) -> Hit | None:
-        plane = self.data.plane
+    def _describe_region(self, plane: Plane, x: float, y: float) -> Hit | None:
         if len(plane.class_ids) <= MOST_TAGS:
             return None
         class_id = plane.class_ids[plane.scores_at(np.array([[x, y]])).argmax()]
         return Hit(f"The region of {self.data.corpus.classes[class_id]}")
 
     def _list_documents(self, loop: Array) -> None:
-        rows = self.data.plane.rows[inside(loop, self.data.plane.xy)] if self.data else ()
+        rows = self.data.plane.rows[inside(loop, self.data.placed.xy)] if self.data else ()
         if len(rows):
             self.picked.emit(Documents(np.asarray(rows), "Lassoed in the boundary plot"))

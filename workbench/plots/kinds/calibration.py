@@ -22,7 +22,7 @@ class CalibrationData:
     reliability: Reliability
     rows: Rows
     scored_on: str
-    # The class whose probability is judged, with its id; None for each document's predicted class.
+    # The class whose probability is judged, with its style; None for each document's predicted class.
     subject: tuple[str, int] | None
 
 
@@ -32,7 +32,7 @@ def calibration_data(run: Run, choices: Choices, progress: Progress) -> Calibrat
     class_id = next(iter(chosen_class_ids(run.corpus, choices).tolist()), 1 if len(classes) == 2 else None)
     class_ids = evaluation.before_vote if class_id is None else np.full(len(evaluation), class_id)
     claimed = held_out_probabilities(run, evaluation, progress)[np.arange(len(evaluation)), class_ids]
-    subject = None if class_id is None else (classes[class_id], class_id)
+    subject = None if class_id is None else (classes[class_id], run.corpus.styles[class_id])
     reliability = Reliability.of(claimed, evaluation.is_right(class_ids))
     return CalibrationData(reliability, evaluation.rows, run.split.scored_on, subject)
 
@@ -66,10 +66,11 @@ class CalibrationFigure(Figure):
         return "Calibration"
 
     def caption(self) -> str:
+        gap = 100 * self.data.reliability.error
         return (
-            f"{len(self.data.rows):,} documents ({self.data.scored_on}), in bins with 95% intervals. "
-            "Below the diagonal the model claims too much. "
-            f"The mean gap is {100 * self.data.reliability.error:.1f} points."
+            f"The probabilities {'can' if gap < 5 else 'should not'} be taken as they stand: "
+            f"the mean gap from the truth is {gap:.1f} points. Below the diagonal the model claims too much. "
+            f"{len(self.data.rows):,} documents ({self.data.scored_on}), in bins with 95% intervals."
         )
 
     def table(self) -> Table:

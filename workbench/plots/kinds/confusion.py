@@ -1,6 +1,7 @@
 """The confusion matrix. With many classes it shows those of the most confused pairs, as many as fit."""
 
 from dataclasses import dataclass
+from string import ascii_letters
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from workbench.engine.analysis.confusion import Cell, Confusion
 from workbench.engine.analysis.held_out import scored
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.phrases import natural_order
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.run import Run
@@ -55,6 +57,7 @@ class _Cells(pg.GraphicsWidget):
     def __init__(self, figure: "ConfusionFigure") -> None:
         super().__init__()
         self._data, self._theme = figure.data, figure.theme
+        self._ink = figure.ink
         self.selected = figure.selected
         self.setFont(figure.font())
 
@@ -69,7 +72,7 @@ class _Cells(pg.GraphicsWidget):
         count = int(max(2, min(high // line, wide // max(narrowest, line + 4))))
         shown = self._data.ranked[:count]
         if len(shown) == len(confusion.classes):
-            shown = np.sort(shown)
+            shown = np.array(sorted(shown, key=lambda at: natural_order(confusion.classes[at])))
         cell = QRectF(0, 2 * line, min(wide / len(shown), _LARGEST_CELL[0]), 0)
         cell.setHeight(min(high / len(shown), _LARGEST_CELL[1]))
         cell.moveLeft(left + (wide - cell.width() * len(shown)) / 2)
@@ -77,13 +80,9 @@ class _Cells(pg.GraphicsWidget):
         names = [confusion.classes[at] for at in shown]
         if widest + 6 <= cell.width():
             return shown, names, names, cell
-        numbers = [str(number + 1) for number in range(len(names))]
-        return (
-            shown,
-            [f"{number}  {name}" for number, name in zip(numbers, names, strict=True)],
-            numbers,
-            cell,
-        )
+        # Letters, since a class may itself be named by a number.
+        keys = list(ascii_letters.swapcase()[: len(names)])
+        return shown, [f"{key}  {name}" for key, name in zip(keys, names, strict=True)], keys, cell
 
     def boxes(self) -> dict[tuple[int, int], QRectF]:
         """Each shown cell's box, by its position in the matrix."""
@@ -112,7 +111,8 @@ class _Cells(pg.GraphicsWidget):
         for at, position in enumerate(shown.tolist()):
             top = cell.top() + at * cell.height()
             paint_text(painter, QRectF(edge, top, room, cell.height()), rows[at], theme.text)
-            colour = QColor(class_colour(int(confusion.class_ids[position])))
+            style = self._data.evaluation.corpus.styles[confusion.class_ids[position]]
+            colour = QColor(self._ink(class_colour(style)))
             painter.fillRect(QRectF(whole.left() - 7, top + 1, 4, cell.height() - 2), colour)
             box = QRectF(whole.left() + at * cell.width(), above.bottom(), cell.width(), line)
             paint_text(painter, box, columns[at], theme.text, 0.5)
@@ -172,9 +172,12 @@ class ConfusionFigure(Figure):
     def caption(self) -> str:
         many = " Where not all classes fit, those of the most confused pairs are shown."
         many *= len(self.data.confusion.classes) > _ALWAYS_FIT
+        worst, classes = "No errors.", self.data.evaluation.corpus.classes
+        for (true, said), count in self.data.confusion.mistakes()[:1]:
+            worst = f"Commonest error ({count:,}): “{classes[true]}” taken for “{classes[said]}”."
         return (
-            f"{len(self.data.evaluation):,} documents ({self.data.scored_on}). Each row shows what became of "
-            f"one true class; red cells are errors.{many}"
+            f"{worst} Each row shows what became of one true class; off the diagonal are errors. "
+            f"{len(self.data.evaluation):,} documents ({self.data.scored_on}).{many}"
         )
 
     def table(self) -> Table:

@@ -14,6 +14,8 @@ from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.kinds.score_series import Others, factor, held_name, named, overlays, score_panel, titled
 
+NOTICEABLE = 1.0
+
 
 def _series(label: str, history: Sequence[Epoch], values: Iterable[float | None]) -> Series:
     return Series(label, np.array([each.epoch for each in history], float), np.array(list(values), float))
@@ -26,6 +28,21 @@ def _score_series(history: Sequence[Epoch], metric: str, held: str) -> list[Seri
         line = _series(label, history, values)
         lines.append(replace(line, y=factor(metric) * line.y))
     return [lines[0], replace(lines[1], symbol=None, dashed=True)]
+
+
+def _verdict(lines: Sequence[Series], metric: str, held: str) -> str:
+    line = next((each for each in lines if each.label == held), None)
+    if line is None:
+        return ""
+    # Higher is better, in points or in per cent of the least loss.
+    y = -100 * line.y / (np.nanmin(line.y) or 1) if metric == "log-loss" else line.y
+    peak = int(np.nanargmax(y))
+    if y[peak] - y[-1] > NOTICEABLE:
+        return f"Best at epoch {line.x[peak]:.0f} and worse since: the model may be overtraining."
+    settled = int(np.flatnonzero(y >= y[peak] - NOTICEABLE)[0])
+    if settled == len(y) - 1 > 0:
+        return "Still improving: more passes over the texts (epochs) may help."
+    return f"Near its best from epoch {line.x[settled]:.0f}: more passes over the texts change little."
 
 
 def history_chart(
@@ -45,8 +62,11 @@ def history_chart(
             panels.append(
                 Panel("epoch", name, [line], log_y=steep, y_limits=(-np.inf if steep else 0, np.inf))
             )
-    caption = f"If train improves while {held} worsens, the model is overtraining."
-    return Chart("Training by epoch", caption, [replace(panel, whole_x=True) for panel in panels])
+    return Chart(
+        "Training by epoch",
+        _verdict(scores.series, metric, held),
+        [replace(panel, whole_x=True) for panel in panels],
+    )
 
 
 def _history(run: Run, choices: Choices, progress: Progress) -> Sequence[Epoch]:
@@ -77,7 +97,7 @@ def epochs(run: Run, choices: Choices, progress: Progress, others: Others = ()) 
     chart = replace(chart, panels=[replace(scores, series=lines), *rest])
     held = len(run.first_pair(task)[1])
     scored = f"{min(held, MOST_WATCHED_ROWS):,} {held_name(run)} documents"
-    where = f"Scored on {scored}{' of the first fold' if run.split.folds else ''}. {chart.caption}"
+    where = f"{chart.caption} Scored on {scored}{' of the first fold' if run.split.folds else ''}."
     notes.insert(0, where if held else "Nothing is held out, so only the training score is drawn.")
     return replace(chart, title=titled(chart.title, task), caption=" ".join(notes))
 

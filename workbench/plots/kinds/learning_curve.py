@@ -21,6 +21,28 @@ from workbench.plots.kinds.score_series import (
     titled,
 )
 
+# Points of accuracy or F1, or per cent of the log loss, that a doubling of the texts must gain.
+WORTHWHILE = 1.0
+FEWEST_TO_JUDGE = 40
+
+
+def _verdict(held: Series, metric: str, scored: int) -> str:
+    """Whether more texts would help, from what the last doubling gained."""
+    x, y = (each[np.isfinite(held.y)] for each in (held.x, held.y))
+    if len(x) < 2 or scored < FEWEST_TO_JUDGE:
+        return "Too few texts to tell whether more would help."
+    half = float(np.interp(np.log(x[-1] / 2), np.log(x), y))
+    loss = metric == "log-loss"
+    gain = 100 * (1 - y[-1] / half) if loss and half else y[-1] - half
+    change = f"{abs(gain):.0f}% of the loss" if loss else f"{abs(gain):.1f} points"
+    last = f"The last doubling {'gained' if gain >= 0 else 'lost'} {change}."
+    # Near 100%, less than a point may be many of the errors, provided that it is more than a few texts.
+    if gain >= (WORTHWHILE if loss else min(WORTHWHILE, max((100 - half) / 5, 300 / scored))):
+        return f"Still {'falling' if loss else 'rising'}: more texts should help. {last}"
+    if gain <= -WORTHWHILE:
+        return f"No steady gain: more texts may not help. {last}"
+    return f"Nearly level: more texts will help little. {last}"
+
 
 def learning_curve(run: Run, choices: Choices, progress: Progress, others: Others = ()) -> Chart:
     task, metric, share = task_of(run, choices), choices.metric, 1 / (1 + len(others))
@@ -33,10 +55,14 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
         errors = Documents(judged.rows[~judged.correct], "Errors with all the training documents")
         held = replace(held, payloads=[*[None] * (len(curve.x) - 1), errors])
         scored = f"{len(judged):,} {held.label} documents"
-        over = f"{len(curve.shares)} folds" if run.split.folds else f"{REPEATS} draws"
-        notes = [
-            f"Scored on {scored}. The band spans {over}. If the line still improves, more data will help."
-        ]
+        over = (
+            f"{len(curve.shares)} folds"
+            if run.split.folds
+            else f"{REPEATS} random choices of the training texts"
+        )
+        notes = [_verdict(held, metric, len(judged)), f"Scored on {scored}."]
+        if held.band is not None:
+            notes.append(f"The shading runs from the worst to the best of {over}.")
 
     def line_of(other: Run, progress: Progress) -> Series:
         lines = curve_series(other, size_curve(other, task_of(other, choices), metric, progress), metric)
@@ -44,7 +70,7 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
 
     level = np.full(len(curve.x), factor(metric) * curve.baseline[metric])
     baseline = Series(
-        "class shares" if metric == "log-loss" else "majority", curve.x, level, "faint", None, True
+        "class shares" if metric == "log-loss" else "guessing", curve.x, level, "faint", None, True
     )
     series = [
         named(held, run, others),

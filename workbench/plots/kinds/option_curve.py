@@ -32,7 +32,7 @@ def by_option(run: Run, choices: Choices, progress: Progress, others: Others = (
         best = curve.x[np.nanargmin(held.y) if metric == "log-loss" else np.nanargmax(held.y)]
         notes = [f"The best {held.label} score is at {key} = {number(best)}."]
         if held.band is not None:
-            notes.append(f"The band spans {len(curve.shares)} folds.")
+            notes.append(f"The shading runs from the worst to the best of {len(curve.shares)} folds.")
         notes += ["Where train is far better, the model overfits; where both are poor, it underfits."]
     else:
         notes = ["Nothing is held out, so only the training score is drawn."]

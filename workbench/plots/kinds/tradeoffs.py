@@ -79,7 +79,8 @@ class _TradeoffFigure(Figure):
 
     def _draw_class(self, plot: Any, class_id: int, sweep: Sweep) -> Key:
         evaluation = self.data.evaluation
-        name, colour = evaluation.corpus.classes[class_id], class_colour(class_id)
+        name, style = evaluation.corpus.classes[class_id], evaluation.corpus.styles[class_id]
+        colour = class_colour(style)
         x, y = (100 * each for each in self.coordinates(sweep))
         # Points are kept at even distances along the curve, so that its corners survive.
         along = np.concatenate([[0], np.cumsum(np.abs(np.diff(x)) + np.abs(np.diff(y)))])
@@ -90,7 +91,7 @@ class _TradeoffFigure(Figure):
         hits, alarms = int((flagged & own).sum()), int((flagged & ~own).sum())
         now = Sweep(np.zeros(2), np.array([hits, sweep.positives]), np.array([alarms, sweep.negatives]))
         at = [100 * each[:1] for each in self.coordinates(now)]
-        self.markers(plot, at[0], at[1], colour, class_symbol(class_id), 11)
+        self.markers(plot, at[0], at[1], colour, class_symbol(style), 11)
 
         def words(hits: int, alarms: int) -> str:
             return f"finds {hits:,} of {sweep.positives:,}, with {alarms:,} false alarms"
@@ -106,7 +107,7 @@ class _TradeoffFigure(Figure):
             return Hit(f"{name}\nabove {threshold}, {words(sweep.hits[cut], sweep.false_alarms[cut])}")
 
         self.hover_points(plot, x[kept], y[kept], describe)
-        return Key(f"{one_line(name, 18)} {self.summary(sweep)}", colour, class_symbol(class_id))
+        return Key(f"{one_line(name, 18)} {self.summary(sweep)}", colour, class_symbol(style))
 
     def caption(self) -> str:
         which = f", for the {len(self.data.sweeps)} classes with the lowest F1" if self.data.weakest else ""

@@ -1,17 +1,19 @@
 """The features that speak most for and against each class, as bars."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPainter, QPen, QPolygonF
 
 from workbench.engine.analysis.plane import task_model
-from workbench.engine.analysis.weight_tables import Weight, matching_columns, ranked_weights
+from workbench.engine.analysis.ranking import Ranker, Weight
+from workbench.engine.analysis.weight_tables import matching_columns, shown_weights
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.phrases import natural_order
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.model import Model
 from workbench.engine.runs.run import Run
@@ -26,14 +28,16 @@ from workbench.plots.kinds.score_series import titled
 # In lines of text: a panel's least width, the gap between panels, and the height of a class's name.
 PANEL_WIDTH = 13.5
 GAP = 1.0
+# The least room for a bar and its number.
+BAR_WIDTH = 5.0
 HEADING = 1.2
 
 
 @dataclass(frozen=True)
 class ClassBars:
     label: str
-    # Its index in the corpus's classes, which gives its colour.
-    class_id: int
+    # Its place in the corpus's palette.
+    style: int
     weights: Sequence[Weight]
 
 
@@ -45,8 +49,10 @@ class Bars:
     classes: Sequence[ClassBars]
 
 
-def model_bars(model: Model, choices: Choices, progress: Progress, palette: Sequence[str] = ()) -> Bars:
-    """Needs no run or corpus. `palette` is the corpus's classes, where there is one."""
+def model_bars(
+    model: Model, choices: Choices, progress: Progress, palette: Sequence[str] = (), texts: Iterable[str] = ()
+) -> Bars:
+    """Needs no run or corpus. Where there is one, give its palette and the training texts."""
     task = choices.word or next(iter(model.tasks))
     if task not in model.tasks:
         raise WorkbenchError(f'The model has no target word "{task}".')
@@ -55,18 +61,24 @@ def model_bars(model: Model, choices: Choices, progress: Progress, palette: Sequ
         raise WorkbenchError(
             f'There is no class "{unknown[0]}" to draw. Choose from: {", ".join(own.classes)}.'
         )
-    columns, by_frequency = (
+    learner, ranker = model.recipe.learner, Ranker(own, texts)
+    columns, table = (
         matching_columns(own.space, choices.template, choices.search),
-        choices.rank != "weight",
+        shown_weights(own, learner),
     )
-    labels, classes = list(dict.fromkeys(choices.classes or own.classes)), []
+    # Whoever searches wants to see all that matches.
+    readable = choices.rank == "readable" and not (choices.template or choices.search)
+    by_frequency = choices.rank == "frequency"
+    labels, classes = list(dict.fromkeys(choices.classes or sorted(own.classes, key=natural_order))), []
     for at, label in enumerate(labels):
         progress.update("Ranking the weights", at / len(labels))
-        weights = []
+        values, weights = table[:, own.classes.index(label)], []
+        if by_frequency:
+            values = values * own.space.mean_magnitude
         for side in ("for", "against"):
             if choices.side in (side, "both"):
-                found = ranked_weights(
-                    own, label, columns, choices.top, against=side == "against", by_frequency=by_frequency
+                found = ranker.strongest(
+                    values, columns, choices.top, against=side == "against", readable=readable
                 )
                 weights += found[::-1] if (side, choices.side) == ("against", "both") else found
         classes.append(ClassBars(label, palette.index(label), weights))
@@ -79,18 +91,25 @@ def model_bars(model: Model, choices: Choices, progress: Progress, palette: Sequ
         )
     measure = model.recipe.learner.weight_label + (" × frequency" if by_frequency else "")
     sides = "for or against" if choices.side == "both" else choices.side
-    caption = (
-        f"Bars show {measure}, on one scale: the longer, the more a feature speaks {sides} its class. "
-        f"Learnt from {sum(own.class_counts):,} training documents."
+    notes = [f"A longer bar speaks more strongly {sides} its class."]
+    if any(math.isinf(weight.value) for each in classes for weight in each.weights):
+        notes = ["A bar marked ∞ is a feature that some class never had in training: one use rules it out."]
+    if ranker.left_out:
+        notes.append(f"Left out: {'; '.join(kind for kind, _ in ranker.left_out.most_common())}.")
+    others = "the other class" if len(own.classes) == 2 else "the other classes, on average"
+    notes.append(
+        f"Bars show {measure}{f' against {others}' * learner.weights_are_logs}, on one scale, "
+        f"learnt from {sum(own.class_counts):,} training documents."
     )
-    return Bars(titled(f"Top weights {sides} each class", task), caption, measure, classes)
+    return Bars(titled(f"Top weights {sides} each class", task), " ".join(notes), measure, classes)
 
 
 def run_bars(run: Run, choices: Choices, progress: Progress) -> Bars:
     task = task_of(run, choices)
     task_model(run, task, progress.part(0, 0.8))
     chosen = choices.with_values({"word": task})
-    return model_bars(run.model(progress), chosen, progress.part(0.8, 1), run.corpus.classes)
+    texts = (run.corpus.texts[row] for row in run.experiment.task_rows(task, run.split.train))
+    return model_bars(run.model(progress), chosen, progress.part(0.8, 1), run.corpus.palette, texts)
 
 
 class WeightsFigure(Figure):
@@ -121,9 +140,16 @@ class WeightsFigure(Figure):
         return int((height - 5) / (QFontMetricsF(self.font()).height() + 1) - HEADING)
 
     def draw(self) -> None:
-        panels = _Panels(self.data, self.font(), self.theme)
+        panels = _Panels(self.data, self.font(), self.theme, self.ink)
         self.body.addItem(panels, 0, 0)
         self.hover(panels.hit)
+
+
+def _name_width(bars: Bars, metrics: QFontMetricsF, share: float) -> float:
+    """The width within which about this share of the names fit."""
+    names = sorted((weight.words for each in bars.classes for weight in each.weights), key=len)
+    longest = names[: math.ceil(share * len(names))][-40:]
+    return max(metrics.horizontalAdvance(one_line(name)) for name in longest)
 
 
 class _Grid:
@@ -132,7 +158,8 @@ class _Grid:
     def __init__(self, bars: Bars, font: QFont, width: float, room: float) -> None:
         self.text, count = QFontMetricsF(font).height(), len(bars.classes)
         signs = {weight.value > 0 for each in bars.classes for weight in each.weights}
-        least = PANEL_WIDTH * (1.45 if len(signs) > 1 else 1)
+        named = min(_name_width(bars, QFontMetricsF(font), 0.9) / self.text + BAR_WIDTH, 1.3 * PANEL_WIDTH)
+        least = max(PANEL_WIDTH, named) * (1.45 if len(signs) > 1 else 1)
         fit = max(1, min(count, int((width / self.text + GAP) / (least + GAP))))
         rows = math.ceil(count / fit)
         self.columns = math.ceil(count / rows)
@@ -151,20 +178,23 @@ class _Grid:
 class _Panels(pg.GraphicsWidget):
     """Every class in one item: a plot for each of 77 would take a second to build."""
 
-    def __init__(self, bars: Bars, font: QFont, theme: Theme) -> None:
+    def __init__(self, bars: Bars, font: QFont, theme: Theme, ink: Callable[[str], str]) -> None:
         super().__init__()
-        self._bars, self._theme = bars, theme
+        self._bars, self._theme, self._ink = bars, theme, ink
+        self._tag_font = QFont(font)
+        self._tag_font.setPixelSize(round(0.82 * QFontInfo(font).pixelSize()))
         self.setFont(font)
         self.setFlag(self.GraphicsItemFlag.ItemUsesExtendedStyleOption)
         values = [weight.value for each in bars.classes for weight in each.weights]
         finite = [value for value in values if math.isfinite(value)]
-        # An infinite weight runs a little past the longest finite one.
-        limit = 1.15 * max(map(abs, finite), default=1)
+        # An infinite weight runs past the longest finite one.
+        limit = 1.3 * max(map(abs, finite), default=1)
         self._low, self._high = max(min(0, *values), -limit), min(max(0, *values), limit)
         metrics = QFontMetricsF(font)
         self._note = metrics.horizontalAdvance(max(map(_brief, values), key=len)) + 5
-        names = sorted((weight.feature for each in bars.classes for weight in each.weights), key=len)
-        self._longest_name = 1 + max(metrics.horizontalAdvance(one_line(name)) for name in names[-400:])
+        self._longest_name = 1 + _name_width(bars, metrics, 1)
+        tags = {weight.template for each in bars.classes for weight in each.weights}
+        self._tag = 8 + max(map(QFontMetricsF(self._tag_font).horizontalAdvance, tags))
 
     def _panels(self) -> Iterator[tuple[ClassBars, QRectF, float]]:
         grid = _Grid(self._bars, self.font(), self.size().width(), self.size().height())
@@ -179,7 +209,9 @@ class _Panels(pg.GraphicsWidget):
                     return Hit(each.label) if index < 0 else None
                 weight = each.weights[index]
                 facts = f"{self._bars.measure} for {each.label}: {number(weight.value)}"
-                text = f"{weight.feature}\n{facts}\ntraining documents with it: {weight.documents:,}"
+                text = (
+                    f"{weight.words}\n{weight.feature}\n{facts}\nin {weight.documents:,} training documents"
+                )
                 return Hit(text, weight if weight.single else None)
         return None
 
@@ -190,10 +222,10 @@ class _Panels(pg.GraphicsWidget):
                 self._paint_class(painter, each, box, line)
 
     def _paint_class(self, painter: QPainter, each: ClassBars, box: QRectF, line: float) -> None:
-        theme, colour, bold = self._theme, class_colour(each.class_id), QFont(self.font())
+        theme, colour, bold = self._theme, self._ink(class_colour(each.style)), QFont(self.font())
         bold.setBold(True)
         painter.setFont(bold)
-        marker = symbol_path(class_symbol(each.class_id), 9).translated(box.left() + 6, box.top() + line / 2)
+        marker = symbol_path(class_symbol(each.style), 9).translated(box.left() + 6, box.top() + line / 2)
         painter.fillPath(marker, QColor(colour))
         paint_text(
             painter, QRectF(box.left() + 16, box.top(), box.width() - 16, line), each.label, theme.text
@@ -206,29 +238,47 @@ class _Panels(pg.GraphicsWidget):
             paint_text(painter, QRectF(box.left(), top, box.width(), line), "no such feature", theme.muted)
             return
         # The same in every panel, so that bars can be compared across them.
-        names = min(box.width() * 0.65, self._longest_name)
+        least_bar = BAR_WIDTH * QFontMetricsF(self.font()).height()
+        names = min(max(box.width() - least_bar, box.width() * 0.6), self._longest_name + self._tag)
         scale = (box.width() - names - 6 - self._note) / (self._high - self._low)
         both = self._low < 0 < self._high
         zero = box.left() + names + 6 - self._low * scale * both
         for at, weight in enumerate(each.weights):
             y = top + at * line
-            self._paint_name(painter, QRectF(box.left(), y, names, line), weight.feature)
+            self._paint_name(painter, QRectF(box.left(), y, names, line), weight)
             length = min(max(weight.value, self._low), self._high) * scale
             bar = QRectF(zero, y + 0.17 * line, length if both else abs(length), 0.66 * line).normalized()
-            painter.fillRect(bar, tint(colour, 1 if weight.value > 0 else 0.5))
+            fill = tint(colour, 1 if weight.value > 0 else 0.5)
+            if math.isinf(weight.value):
+                _paint_arrow(painter, bar, fill, leftwards=both and weight.value < 0)
+            else:
+                painter.fillRect(bar, fill)
             paint_text(
                 painter, QRectF(bar.right() + 4, y, self._note, line), _brief(weight.value), theme.muted
             )
         painter.setPen(QPen(QColor(theme.faint), 1))
         painter.drawLine(QLineF(zero, top, zero, top + line * len(each.weights)))
 
-    def _paint_name(self, painter: QPainter, box: QRectF, feature: str) -> None:
-        """A long name loses the end of its kind before any of its value."""
-        metrics, (kind, colon, value) = QFontMetricsF(painter.font()), one_line(feature).partition(":")
-        if metrics.horizontalAdvance(feature) > box.width() and colon:
-            room = max(box.width() - metrics.horizontalAdvance(colon + value), 0.3 * box.width())
-            feature = metrics.elidedText(kind, Qt.TextElideMode.ElideRight, room) + colon + value
-        paint_text(painter, box, feature, self._theme.text, 1)
+    def _paint_name(self, painter: QPainter, box: QRectF, weight: Weight) -> None:
+        """The template stands before it where there is room. A long phrase keeps the word that it quotes."""
+        metrics, words = QFontMetricsF(painter.font()), one_line(weight.words)
+        cut = Qt.TextElideMode.ElideLeft if words.find("“") > 0 else Qt.TextElideMode.ElideRight
+        paint_text(painter, box, metrics.elidedText(words, cut, box.width()), self._theme.text, 1)
+        if box.width() >= self._longest_name + self._tag - 1:
+            painter.setFont(self._tag_font)
+            paint_text(painter, box, weight.template, self._theme.faint)
+            painter.setFont(self.font())
+
+
+def _paint_arrow(painter: QPainter, bar: QRectF, fill: QColor, leftwards: bool) -> None:
+    """A bar with no end."""
+    start, tip = (bar.right(), bar.left()) if leftwards else (bar.left(), bar.right())
+    neck, middle = tip + math.copysign(bar.height(), start - tip), bar.center().y()
+    upper = [(start, 0.25), (neck, 0.25), (neck, 0.6)]
+    corners = [*upper, (tip, 0), *((x, -share) for x, share in reversed(upper))]
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(fill)
+    painter.drawPolygon(QPolygonF([QPointF(x, middle + share * bar.height()) for x, share in corners]))
 
 
 def _brief(value: float) -> str:

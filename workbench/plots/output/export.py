@@ -1,6 +1,7 @@
 """A figure as a PNG, SVG or PDF with its title and caption, or as a table of its numbers."""
 
 import gc
+import math
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -29,11 +30,13 @@ from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.tables import write_table
 from workbench.plots.canvas.choices import Page
 from workbench.plots.canvas.figure import Figure
-from workbench.plots.canvas.style import DARK, LIGHT
+from workbench.plots.canvas.style import DARK, GREY, LIGHT, Theme
 from workbench.plots.canvas.text import one_line, paint_text
 from workbench.plots.output.svg import portable
 
-MARGIN, HEADING, LINE = 12, 26, 16
+MARGIN = 12
+# In multiples of the text's size.
+HEADING, LINE = 2, 1.25
 DOTS_PER_INCH = 96
 MOST_PIXELS = 120_000_000
 
@@ -48,20 +51,25 @@ def ensure_application() -> None:
         gc.disable()
 
 
-def usual_size(figure: Figure) -> tuple[int, int]:
+def usual_size(figure: Figure, text_size: int = Page.text_size) -> tuple[int, int]:
     width, height = figure.usual_size
     if not figure.height_needed(width):
         return width, height
     probe = type(figure)(LIGHT)
-    probe.setFont(_page_font(figure))
+    probe.setFont(_page_font(figure, text_size))
     probe.data = figure.data
-    caption = _wrapped(figure.caption(), _page_font(figure, 12), width - 2 * MARGIN - 2, 10)
-    needed = probe.height_needed(width - 2 * MARGIN) + 2 * MARGIN + HEADING + 4 + LINE * len(caption)
+    caption = _wrapped(figure.caption(), _page_font(figure, text_size - 1), width - 2 * MARGIN - 2, 10)
+    around = 2 * MARGIN + 4 + math.ceil(text_size * (HEADING + LINE * len(caption)))
+    needed = probe.height_needed(width - 2 * MARGIN) + around
     shiboken6.delete(probe)
     return width, max(height, needed + 8)
 
 
-def _page_font(figure: Figure, pixels: int = 13) -> QFont:
+def _theme(page: Page) -> Theme:
+    return GREY if page.greyscale else DARK if page.dark else LIGHT
+
+
+def _page_font(figure: Figure, pixels: int) -> QFont:
     """A size in pixels and no hinting make text as wide in every format."""
     font = QFont(QFontInfo(figure.font()).family())
     font.setPixelSize(pixels)
@@ -93,7 +101,10 @@ def _painted(figure: Figure, kind: str, page: Page) -> Callable[[], bytes]:
         return partial(_png_bytes, to_image(figure, page))
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    size, title = QSize(*(page.size or usual_size(figure))), one_line(figure.title())
+    size, title = (
+        QSize(*(page.size or usual_size(figure, page.text_size))),
+        one_line(page.title or figure.title()),
+    )
     device: QSvgGenerator | QPdfWriter
     if kind == "svg":
         device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
@@ -116,7 +127,7 @@ def _painted(figure: Figure, kind: str, page: Page) -> Callable[[], bytes]:
 
 
 def to_image(figure: Figure, page: Page) -> QImage:
-    size = QSize(*(page.size or usual_size(figure)))
+    size = QSize(*(page.size or usual_size(figure, page.text_size)))
     pixels = size * page.scale
     if pixels.width() * pixels.height() > MOST_PIXELS or max(pixels.width(), pixels.height()) > 32_000:
         raise WorkbenchError(
@@ -125,7 +136,7 @@ def to_image(figure: Figure, page: Page) -> QImage:
         )
     image = QImage(pixels, QImage.Format.Format_RGB32)
     # At a fractional scale the page does not quite cover the last row and column.
-    image.fill((DARK if page.dark else LIGHT).card)
+    image.fill(_theme(page).card)
     image.setDevicePixelRatio(page.scale)
     with QPainter(image) as painter:
         _paint_page(painter, figure, size, page, page.scale)
@@ -143,23 +154,26 @@ def _png_bytes(image: QImage) -> bytes:
 
 
 def _paint_page(painter: QPainter, figure: Figure, size: QSize, page: Page, pen_scale: float) -> None:
-    theme = DARK if page.dark else LIGHT
+    theme, text = _theme(page), page.text_size
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
     painter.fillRect(QRectF(0, 0, size.width(), size.height()), QColor(theme.card))
     room = QRectF(MARGIN, MARGIN, size.width() - 2 * MARGIN, size.height() - 2 * MARGIN)
-    font, heading, small = (_page_font(figure, pixels) for pixels in (13, 15, 12))
+    font, heading, small = (_page_font(figure, pixels) for pixels in (text, text + 2, text - 1))
     if page.captioned:
         heading.setBold(True)
         painter.setFont(heading)
-        paint_text(painter, QRectF(room.left() + 2, room.top(), room.width(), 20), figure.title(), theme.text)
-        room.setTop(room.top() + HEADING)
+        box, step = QRectF(room.left() + 2, room.top(), room.width(), 1.5 * text), LINE * text
+        paint_text(painter, box, page.title or figure.title(), theme.text)
+        room.setTop(room.top() + HEADING * text)
         painter.setFont(small)
-        lines = _wrapped(figure.caption(), small, room.width() - 2, int(room.height() / 3 / LINE))
-        room.setBottom(room.bottom() - LINE * len(lines) - (4 if lines else 0))
+        lines = _wrapped(figure.caption(), small, room.width() - 2, max(int(room.height() / 3 / step), 1))
+        room.setBottom(room.bottom() - step * len(lines) - (4 if lines else 0))
         for index, line in enumerate(lines):
-            box = QRectF(room.left() + 2, room.bottom() + 4 + LINE * index, room.width() - 2, LINE)
+            box = QRectF(room.left() + 2, room.bottom() + 4 + step * index, room.width() - 2, step)
             paint_text(painter, box, line, theme.muted)
-    with _twin(figure, type(figure)(theme, pen_scale=pen_scale), font, room.size().toSize()) as twin:
+    twin = type(figure)(theme, pen_scale=pen_scale)
+    twin.page = page
+    with _twin(figure, twin, font, room.size().toSize()):
         _paint_scene(painter, twin, room)
 
 

@@ -45,7 +45,7 @@ def report_facts(
         "corpus": corpus,
         "scored": scored,
         "task": task,
-        "colours": {name: class_colour(index) for index, name in enumerate(corpus.classes)},
+        "colours": {name: class_colour(index) for index, name in enumerate(corpus.palette)},
         "health": health(corpus, visible, progress.part(0, 0.3)),
         "class_sizes": np.bincount(corpus.y[shown], minlength=len(corpus.classes)),
         "edits": _edits(project, run),

@@ -1,7 +1,7 @@
 """What every feature template declares."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
@@ -20,6 +20,10 @@ Section = Literal["Whole text", "Around the target", "Syntax"]
 class Template(Configurable, ABC):
     """A way of turning a document into named features. It sees no label and no other document."""
 
+    # Its name in plain words.
+    title: ClassVar[str] = ""
+    # What to call those of its features that have no `subject`.
+    nameless: ClassVar[str] = "filler words and punctuation"
     section: ClassVar[Section] = "Whole text"
     needs_target: ClassVar[bool] = False
     # Raised whenever the same text would give other features, so that older models are not misread.
@@ -46,6 +50,14 @@ class Template(Configurable, ABC):
     def mentions(self, source: Source) -> Iterable[tuple[str, Span]]:
         """For a corpus of one document, each feature's full name with a stretch of text that gave it."""
         return ()
+
+    def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
+        """A feature as a reader would say it. `value` follows the colon; `words` are the commonest first."""
+        return value
+
+    def subject(self, value: str) -> str:
+        """Equal for features that say the same thing, and "" for one that tells a reader nothing."""
+        return f"{self.prefix}:{value}"
 
     def unavailable(self, corpus: Corpus) -> str | None:
         """Why this template cannot serve a corpus, with the cure, as words that follow its name."""

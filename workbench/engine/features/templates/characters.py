@@ -1,7 +1,7 @@
 """Runs of characters."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from workbench.engine.features.blocks import Block, Counter
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.text.source import CHUNK, Source
 from workbench.engine.features.text.strings import SPARE, Strings
+from workbench.engine.features.text.subjects import examples
 from workbench.engine.features.text.tokeniser import character_spans, normalise
 from workbench.engine.jit.kernels import kernel
 
@@ -23,7 +24,9 @@ _SPACE = "_"
 @dataclass(frozen=True)
 class CharacterRuns(Template):
     name = "char-ngrams"
+    title = "Pieces of words"
     kind = "char"
+    nameless = "pieces of words"
     help = (
         "Each short run of characters, with _ for a space, which sees through misspellings and inflections."
     )
@@ -34,6 +37,15 @@ class CharacterRuns(Template):
     shortest: int = option(2, "The fewest characters in a run.", low=1, high=10)
     longest: int = option(5, "The most characters in a run.", low=1, high=10)
     across_words: bool = option(False, "Let a run go on from one word into the next.")
+
+    def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
+        ends = ("" if value.startswith(_SPACE) else "…", "" if value.endswith(_SPACE) else "…")
+        piece = value.replace(_SPACE, " ").strip().join(ends)
+        found = examples(word for word in words() if value.lower() in f"{_SPACE}{word}{_SPACE}")
+        return f"{piece} in {found}" if found and found != piece else f"letters {piece}"
+
+    def subject(self, value: str) -> str:
+        return ""
 
     def conflict(self) -> str | None:
         if self.shortest > self.longest:

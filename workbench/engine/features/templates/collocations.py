@@ -1,21 +1,47 @@
 """The target itself, and the phrases that it stands in."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from workbench.engine.base.options import option
-from workbench.engine.features.templates.slots import Slot, SlotTemplate, Window, beside, separated, stretches
+from workbench.engine.features.templates.slots import (
+    AFTER_TEXT,
+    BEFORE_TEXT,
+    Slot,
+    SlotTemplate,
+    Window,
+    beside,
+    separated,
+    stretches,
+)
 from workbench.engine.features.text.strings import Strings
+from workbench.engine.features.text.subjects import subject_of
 
 
 @dataclass(frozen=True)
 class Collocations(SlotTemplate):
     name = "collocations"
+    title = "Words beside it"
     kind = "collocation"
     help = "The words next to the target in their order, with _ for the target and * for any word."
     example = "collocation:_ as a"
 
     window: int = option(2, "Words on each side of the target.", low=1, high=5)
+
+    def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
+        before, target, after = f" {value} ".partition(" _ ")
+        if not target or (before.strip() and after.strip()):
+            return f"“{value}”"
+        side, tokens = ("before", before.split()) if before.strip() else ("after", after.split())
+        said = [token for token in tokens if token != "*"] or tokens
+        if BEFORE_TEXT in said or AFTER_TEXT in said:
+            return f"“{value}”"
+        if len(said) < len(tokens):
+            return f"{len(tokens)} words {side} is “{' '.join(said)}”"
+        return f"the word{'s' * (len(said) > 1)} {side} {'are' if len(said) > 1 else 'is'} “{' '.join(said)}”"
+
+    def subject(self, value: str) -> str:
+        return subject_of(value, placed=True)
 
     def slots(self, window: Window) -> Iterator[Slot]:
         forms = window.source.words()
@@ -31,8 +57,12 @@ class Collocations(SlotTemplate):
 @dataclass(frozen=True)
 class TargetForm(SlotTemplate):
     name = "target-form"
+    title = "Its own form"
     help = 'The target as it is inflected: "serves" and "served" favour different senses.'
     example = "target-form:served"
+
+    def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
+        return f"the word itself is “{value}”"
 
     def slots(self, window: Window) -> Iterator[Slot]:
         yield Slot([window.at(0, window.source.unstemmed())], 0, 0)

@@ -1,6 +1,7 @@
 """The words around a target, as a bag."""
 
 from abc import abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from workbench.engine.base.options import option
 from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
 from workbench.engine.features.text.source import Source
 from workbench.engine.features.text.strings import Vocabulary
+from workbench.engine.features.text.subjects import examples, subject_of
 from workbench.engine.features.text.tokens import Forms
 from workbench.engine.features.text.wording import Wording
 
@@ -19,6 +21,9 @@ from workbench.engine.features.text.wording import Wording
 class _Bag(CountingTemplate):
     section = "Around the target"
     needs_target = True
+
+    def subject(self, value: str) -> str:
+        return subject_of(value)
 
     @abstractmethod
     def forms(self, source: Source) -> Forms: ...
@@ -44,6 +49,7 @@ class _Bag(CountingTemplate):
 @dataclass(frozen=True)
 class Context(_Bag):
     name = "context"
+    title = "All other words"
     help = "Every word but the target, which tells what the passage is about."
     example = "context:county"
     emphasis = 0.7
@@ -63,10 +69,18 @@ class Context(_Bag):
 @dataclass(frozen=True)
 class ContextStems(Context):
     name = "context-stems"
+    title = "Their stems"
     kind = "context-stem"
     help = "The stems of the context's content words, which tell the topic from fewer examples."
     example = "context-stem:meal"
     emphasis = 1.2
+
+    def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
+        own = (word for word in words() if word.startswith(value[:-1]) and subject_of(word) == value)
+        return examples(own) or f"{value}…"
+
+    def subject(self, value: str) -> str:
+        return subject_of(value) and value
 
     def forms(self, source: Source) -> Forms:
         wording = Wording(
@@ -78,10 +92,14 @@ class ContextStems(Context):
 @dataclass(frozen=True)
 class LocalContext(_Bag):
     name = "local-context"
+    title = "Nearby words"
     help = "The words nearest to the target, in any order."
     example = "local-context:jail"
 
     window: int = option(3, "Words on each side of the target.", low=1, high=50, usual=(1, 10))
+
+    def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
+        return f"“{value}” nearby"
 
     def forms(self, source: Source) -> Forms:
         return source.words()

@@ -69,6 +69,7 @@ class _Embedding(Template):
 @dataclass(frozen=True)
 class Embedding(_Embedding):
     name = "embedding"
+    title = "Meaning"
     help = "The meaning of the text's opening 200 words or so, from a pretrained model (a 90 MB download)."
     example = 'puts "cheap pills" near "discount medicine"'
 
@@ -79,6 +80,7 @@ class Embedding(_Embedding):
 @dataclass(frozen=True)
 class TargetEmbedding(_Embedding):
     name = "target-embedding"
+    title = "Its meaning"
     section = "Around the target"
     needs_target = True
     help = "The meaning of the target in its context, from a pretrained model (a 90 MB download)."

@@ -42,6 +42,7 @@ def _stand_in(token: str) -> str:
 @dataclass(frozen=True)
 class Length(Template):
     name = "length"
+    title = "Length of text"
     help = "The text's length in words and characters, and the average length of its words."
     example = "length:17-32 words"
     follows_wording = False
@@ -66,6 +67,7 @@ class Length(Template):
 @dataclass(frozen=True)
 class Layout(DocumentTemplate):
     name = "layout"
+    title = "Lines and quotes"
     help = "Lines, quoting, indents, capitals and HTML."
     example = "layout:over 50% quoted lines"
     follows_wording = False

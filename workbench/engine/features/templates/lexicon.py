@@ -19,6 +19,7 @@ from workbench.engine.features.text.wording import Wording
 @dataclass(frozen=True)
 class Lexicon(CountingTemplate):
     name = "lexicon"
+    title = "Your word lists"
     help = "How many of the text's words and phrases are in each of your own lists."
     example = "lexicon:food"
     follows_wording = False

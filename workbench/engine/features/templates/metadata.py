@@ -46,6 +46,7 @@ def _all_names(corpus: Corpus) -> list[str]:
 @dataclass(frozen=True)
 class Metadata(Template):
     name = "metadata"
+    title = "Other columns"
     help = "The other columns or mail headers, such as the sender's domain, and any numbers."
     example = "metadata:in_contacts=yes"
     follows_wording = False

@@ -1,5 +1,6 @@
 """Words in the scope of an English negation."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,10 +25,14 @@ def _role(token: str) -> str:
 @dataclass(frozen=True)
 class Negation(CountingTemplate):
     name = "negation"
+    title = "Negated words"
     help = 'The words that follow "not", "never" and the like, up to the end of the clause.'
     example = "negation:good"
 
     window: int = option(5, "The most words that a negation reaches.", low=1, high=50, usual=(1, 15))
+
+    def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
+        return f"“{value}”, negated"
 
     def vocabulary(self, source: Source) -> Vocabulary:
         return source.words(bag=True, punctuation=False).vocabulary

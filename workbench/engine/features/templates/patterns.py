@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,15 @@ BUILT_IN = {
     "URL": r"(?i:https?://|www\.)\S++",
     "email": r"@(?<=\w@)[\w-]++\.[\w.-]++",
     "!!": r"!!++",
+}
+_PLAIN_NAMES = {
+    "$dd": "a sum of money",
+    "CAPS": "a word in capitals",
+    "digits": "a number",
+    "long number": "a long number",
+    "phone": "a phone number",
+    "URL": "a web address",
+    "email": "a mail address",
 }
 # A pattern may take this many seconds on a document, and a little more for each character.
 _SECONDS, _SECONDS_A_CHARACTER = 0.4, 2e-6
@@ -78,6 +87,7 @@ def _own_pattern(line: str) -> tuple[str, Any]:
 @dataclass(frozen=True)
 class Patterns(Template):
     name = "patterns"
+    title = "Money, numbers…"
     kind = "pattern"
     help = "Sums of money, capitals, numbers, addresses, runs of ! and your own regular expressions."
     example = "pattern:$dd"
@@ -87,6 +97,9 @@ class Patterns(Template):
     custom: tuple[str, ...] = option(
         (), r"Your own, one a line, as NAME = EXPRESSION: year = \b(19|20)\d\d\b", label="Your patterns"
     )
+
+    def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
+        return _PLAIN_NAMES.get(value, value)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,7 +1,7 @@
 """What words look like, which tells something even of a word never seen before."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,6 +10,8 @@ from workbench.engine.features.templates.slots import Slot, SlotTemplate, Window
 from workbench.engine.features.text.strings import Strings
 from workbench.engine.features.text.tokeniser import MARK, kind_of, normalise
 from workbench.engine.features.text.tokens import each_line
+
+_SHAPE_NAMES = {"Xx": "is capitalised", "X": "is in capitals", "x": "is in lower case", "d": "is a number"}
 
 
 @lru_cache(maxsize=4096)
@@ -31,12 +33,22 @@ def _ending(word: str) -> str:
 @dataclass(frozen=True)
 class TargetShape(SlotTemplate):
     name = "target-shape"
+    title = "Its spelling"
     help = "Capitals, digits, prefixes and suffixes of the target and its neighbours."
     example = "target-shape:Xx"
     follows_wording = False
 
     window: int = option(1, "Neighbours on each side of the target.", low=0, high=5)
     affixes: int = option(4, "The longest prefix and suffix of the target, in letters.", low=0, high=8)
+
+    def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
+        *before, sign = value.split(" ") if value.startswith("_ ") else reversed(value.split(" "))
+        steps = f"{len(before)} words" if len(before) > 1 else "the word"
+        whose = f"{steps} {'after' if value.startswith('_ ') else 'before'} " if "_" in before else ""
+        sign = sign if whose else value
+        if len(sign) > 1 and "-" in (sign[0], sign[-1]) and sign.strip("-Xxd"):
+            return f"{whose}{'ends in' if sign[0] == '-' else 'starts with'} “{sign.strip('-')}”"
+        return whose + _SHAPE_NAMES.get(sign, f"looks like {sign}")
 
     def slots(self, window: Window) -> Iterator[Slot]:
         source = window.source

@@ -1,6 +1,7 @@
 """The target's place in its sentence's structure."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from workbench.engine.base.options import option
@@ -8,6 +9,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.templates.document import Document, DocumentTemplate, Feature
 from workbench.engine.features.text.frames import Frame, frame_by_rules, frame_from_parse
 from workbench.engine.features.text.parser import REQUIREMENTS, Word, missing_parser, parses
+from workbench.engine.features.text.subjects import subject_of
 
 
 def _parsed(document: Document) -> tuple[list[Word], int | None]:
@@ -56,9 +58,14 @@ class _FromFrame(_Syntax):
 @dataclass(frozen=True)
 class Subcat(_FromFrame):
     name = "subcat"
+    title = "What follows it"
     help = "What follows a target verb: an object (NP), a preposition (PP), an infinitive (VP) or nothing."
     example = "subcat:PP[as]"
     follows_wording = False
+
+    def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
+        parts = re.sub(r"PP\[(.*?)\]", r"“\1”", value).replace("NP", "an object").replace("VP", "a verb")
+        return f"followed by {parts.replace('+', ' and ')}" if parts != value else f"what follows: {value}"
 
     def features(self, document: Document) -> Iterator[Feature]:
         if document.target and (frame := self.frame(document)):
@@ -68,8 +75,15 @@ class Subcat(_FromFrame):
 @dataclass(frozen=True)
 class ObjectHead(_FromFrame):
     name = "object-head"
+    title = "Its object"
     help = "The main noun of a target verb's object."
     example = "object-head:meals"
+
+    def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
+        return f"the object is “{value}”"
+
+    def subject(self, value: str) -> str:
+        return subject_of(value)
 
     def features(self, document: Document) -> Iterator[Feature]:
         if (frame := self.frame(document)) and (span := frame.object_head):
@@ -84,6 +98,7 @@ class ObjectHead(_FromFrame):
 @dataclass(frozen=True)
 class Dependencies(_Syntax):
     name = "dependencies"
+    title = "Grammar links"
     kind = "dependency"
     help = "The target's head and dependants in spaCy's parse, with their relations."
     example = "dependency:nsubj=jail"

@@ -80,6 +80,7 @@ class _Tagged(SlotTemplate):
 @dataclass(frozen=True)
 class PartsOfSpeech(_Tagged):
     name = "pos"
+    title = "Parts of speech"
     section = "Syntax"
     help = "The parts of speech of the target and its neighbours: the corpus's own tags, or else spaCy's."
     example = "pos:_ IN"
@@ -100,6 +101,7 @@ class PartsOfSpeech(_Tagged):
 @dataclass(frozen=True)
 class Conjunctions(_Tagged):
     name = "conjunctions"
+    title = "Runs of shapes"
     kind = "conjunction"
     section = "Syntax"
     help = "Runs of two or three shapes or tags that take in the target, whose own stands in brackets."

@@ -1,5 +1,6 @@
 """Words, and runs of two or three."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -11,6 +12,7 @@ from workbench.engine.base.options import option
 from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
 from workbench.engine.features.text.source import Source
 from workbench.engine.features.text.strings import Strings, Vocabulary
+from workbench.engine.features.text.subjects import subject_of
 
 
 def token_types(source: Source, rows: slice) -> tuple[Array, Array]:
@@ -26,11 +28,15 @@ def token_types(source: Source, rows: slice) -> tuple[Array, Array]:
 @dataclass(frozen=True)
 class Words(CountingTemplate):
     name = "words"
+    title = "Words"
     kind = "word"
     help = "Each word of the text, wherever it stands."
     example = "word:free"
 
     punctuation: bool = option(True, "Count punctuation marks as words too.")
+
+    def subject(self, value: str) -> str:
+        return subject_of(value)
 
     def vocabulary(self, source: Source) -> Vocabulary:
         return source.words(bag=True, punctuation=self.punctuation).vocabulary
@@ -44,6 +50,12 @@ class Words(CountingTemplate):
 @dataclass(frozen=True)
 class _Runs(CountingTemplate):
     length: ClassVar[int]
+
+    def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
+        return f"“{value}”"
+
+    def subject(self, value: str) -> str:
+        return subject_of(value)
 
     def occurrences(self, source: Source, rows: slice) -> Occurrences:
         types, bounds = token_types(source, rows)
@@ -66,6 +78,7 @@ class _Runs(CountingTemplate):
 @dataclass(frozen=True)
 class Bigrams(_Runs):
     name = "bigrams"
+    title = "Word pairs"
     kind = "bigram"
     help = "Each pair of neighbouring words, which keeps a little of their order."
     example = "bigram:call now"
@@ -75,6 +88,7 @@ class Bigrams(_Runs):
 @dataclass(frozen=True)
 class Trigrams(_Runs):
     name = "trigrams"
+    title = "Word triples"
     kind = "trigram"
     help = "Each run of three words."
     example = "trigram:you have won"

@@ -5,13 +5,6 @@ from workbench.gui.shell.services import Services
 from workbench.gui.widgets.actions import Action, Entry, Separator
 
 
-def _check_health(app: Services) -> None:
-    from workbench.gui.dialogs.health import HealthDialog
-
-    if (corpus := app.state.corpus) is not None:
-        HealthDialog(app.window, app.state, corpus).open()
-
-
 def _edit_classes(app: Services) -> None:
     from workbench.gui.dialogs.classes import ClassesDialog
 
@@ -43,8 +36,8 @@ ENTRIES: list[Entry[Services]] = [
     ),
     Action(
         name="health",
-        text="&Health…",
-        run=_check_health,
+        text="&Health",
+        run=lambda app: app.navigation.show_tab("health"),
         enabled=lambda app: app.state.split,
         help="Check for duplicates, conflicting labels, leaks and imbalance.",
     ),

@@ -19,8 +19,6 @@ ABOUT = (
 
 def _show_manual(app: Services, page: str) -> None:
     app.manual.show_page(page)
-    app.manual.show()
-    app.manual.raise_()
 
 
 def _show_about(app: Services) -> None:
@@ -37,6 +35,7 @@ ENTRIES: list[Entry[Services]] = [
         shortcut=QKeySequence.StandardKey.HelpContents,
     ),
     Action(name="tutorial", text="Ten-minute &tutorial", run=partial(_show_manual, page="tutorial.md")),
+    Action(name="glossary", text="&Glossary", run=partial(_show_manual, page="glossary.md")),
     Separator(),
     Action(name="about", text="&About Workbench", run=_show_about),
 ]

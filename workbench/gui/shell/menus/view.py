@@ -1,29 +1,30 @@
-"""The View menu: the tabs and the theme."""
+"""The View menu: the tabs, the theme and the size of text."""
 
-from collections.abc import Sequence
+from itertools import chain
 
 from workbench.gui.shell.services import Services
 from workbench.gui.state.settings import settings
-from workbench.gui.tabs import TABS, Tab
+from workbench.gui.tabs import WORKSPACES, Tab, Workspace
 from workbench.gui.widgets.actions import Action, Entry, Separator
 from workbench.gui.widgets.theme import CHOICES
 
-_TAB_KEYS = tuple(f"Ctrl+{digit}" for digit in "1234567890")
 
-
-def tab_actions(tabs: Sequence[Tab]) -> list[Action[Services]]:
-    """The first ten take the digit keys, from left to right. The rest have no key."""
-    keys = iter(_TAB_KEYS)
-    return [_show(tab, next(keys, None)) for tab in tabs]
-
-
-def _show(tab: Tab, key: str | None) -> Action[Services]:
+def _show(tab: Tab) -> Action[Services]:
     return Action(
-        name=f"show-{tab.name}",
+        name=f"show:{tab.name}",
         text=tab.title,
         run=lambda app: app.navigation.show_tab(tab.name),
-        shortcut=key,
+        shortcut=tab.shortcut,
     )
+
+
+def _section(workspace: Workspace) -> list[Entry[Services]]:
+    return [*map(_show, workspace.tabs), Separator()]
+
+
+def _toggle_larger_text(app: Services) -> None:
+    settings().setValue("larger-text", larger := not app.themes.larger)
+    app.themes.set_larger(larger)
 
 
 def _theme(choice: str) -> Action[Services]:
@@ -40,4 +41,15 @@ def _theme(choice: str) -> Action[Services]:
     )
 
 
-ENTRIES: list[Entry[Services]] = [*tab_actions(TABS), Separator(), *map(_theme, CHOICES)]
+ENTRIES: list[Entry[Services]] = [
+    *chain.from_iterable(map(_section, WORKSPACES)),
+    *map(_theme, CHOICES),
+    Separator(),
+    Action(
+        name="larger-text",
+        text="Larger te&xt",
+        run=_toggle_larger_text,
+        shortcut="Ctrl+Shift+L",
+        checked=lambda app: app.themes.larger,
+    ),
+]

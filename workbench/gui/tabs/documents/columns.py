@@ -48,7 +48,11 @@ def number_text(value: float) -> str:
 
 def _label(corpus: Corpus, row: int) -> Value:
     name, class_id = excerpt(", ".join(corpus.labels[row])) or "no label", int(corpus.y[row])
-    return Value(name, icon=swatch(class_id)) if class_id >= 0 else Value(name, foreground="muted")
+    return (
+        Value(name, icon=swatch(corpus.styles[class_id]))
+        if class_id >= 0
+        else Value(name, foreground="muted")
+    )
 
 
 def _prediction(listing: DocumentList, row: int) -> Value:

@@ -72,7 +72,7 @@ class DocumentPane(Card):
         if listing is None or at is None:
             self._shown = None
             self.summary.setText("Select a document to read it in full, or to correct its label.")
-            self.labels.offer((), "", "")
+            self.labels.offer(None, "", "")
             self._write()
             return
         corpus, predicted = listing.corpus, listing.prediction(at)
@@ -83,7 +83,7 @@ class DocumentPane(Card):
         mixed = bool((corpus.y[selected] != corpus.y[at]).any())
         own = "" if mixed else next(iter(corpus.labels[at]), "")
         if not self.labels.typing:
-            self.labels.offer(corpus.classes, own, "several" if mixed else "no label")
+            self.labels.offer(corpus, own, "several" if mixed else "no label")
         old, self._shown = self._shown, (corpus, at, sought)
         same_text = old and old[0].texts is corpus.texts and old[0].targets is corpus.targets
         if not (old and same_text and old[1:] == (at, sought)):

@@ -189,13 +189,13 @@ class DocumentsTab(QWidget):
         run, task = self.state.run, self.state.task
         task = task if self._subset is None and task in corpus.task_names else ""
         present = np.bincount(corpus.y[corpus.in_task(task, np.arange(len(corpus))) if task else ...] + 1)
-        class_ids = np.flatnonzero(present[1:]).tolist()
+        class_ids = [at for at in corpus.listed if at + 1 < len(present) and present[at + 1]]
         items = [("All classes", None), *((corpus.classes[class_id],) * 2 for class_id in class_ids)]
         items += [("Unlabelled", "")] if present[0] else []
         if [value for _, value in items] != [self.classes.itemData(at) for at in range(self.classes.count())]:
             self.classes.fill(items)
         for at, class_id in enumerate(class_ids, 1):
-            self.classes.setItemIcon(at, swatch(class_id))
+            self.classes.setItemIcon(at, swatch(corpus.styles[class_id]))
         self.errors.setEnabled(bool(run and run.evaluation and run.corpus.ids is corpus.ids))
         name = self.classes.currentData()
         chosen = None if name is None else corpus.classes.index(name) if name else UNLABELLED

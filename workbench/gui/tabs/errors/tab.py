@@ -83,10 +83,10 @@ class ErrorsTab(RunView):
         self.show_view("Pairs" if many else "Confusion")
 
     def _mark_stale(self) -> None:
-        self.headline.setEnabled(not self.state.stale)
+        self.headline.setEnabled(not self.state.dimmed)
         for view in self._views.values():
             if isinstance(view, ConfusionView | CurvesView):
-                view.card.set_stale(self.state.stale)
+                view.card.set_stale(self.state.dimmed)
 
     def refresh(self) -> None:
         run, task = self.state.run, self.state.task

@@ -21,6 +21,7 @@ from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
 from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, button, column, having, label, row
 from workbench.gui.widgets.cells import Value, whole
 from workbench.gui.widgets.table import Table
+from workbench.gui.widgets.text_size import follow_font
 from workbench.plots.canvas.text import number, one_line
 
 
@@ -79,7 +80,7 @@ class ThresholdView(ErrorView):
         )
         card.body.addLayout(column(self.slider, row(self._low, None, self._high), spacing=0))
         card.body.addWidget(self.rule)
-        self.table.setFixedHeight(3 * self.table.verticalHeader().defaultSectionSize() + 8)
+        follow_font(self, lambda: self.table.setFixedHeight(3 * self.fontMetrics().height() + 32))
         card.body.addWidget(self.table)
         card.body.addWidget(self.caption)
         card.body.addLayout(row(self.use, self.reset, None))

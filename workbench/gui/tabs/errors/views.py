@@ -16,6 +16,7 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
 from workbench.gui.views.plot_card import PlotCard
+from workbench.gui.views.plot_controls import class_items
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, Choice, column, label
 from workbench.gui.widgets.cells import Row, interval, percent, whole
@@ -35,7 +36,7 @@ def cell_subset(run: Run, evaluation: Evaluation, cell: Cell | None) -> Subset:
     title = "wrong, most confident first"
     if cell:
         true, said = (run.corpus.classes[class_id] for class_id in cell)
-        title = f"{true}, predicted {'rightly' if true == said else f'as {said}'}"
+        title = f"“{true}”, labelled rightly" if true == said else f"“{true}” taken for “{said}”"
     return Subset(run, evaluation, title, partial(cell_members, evaluation, cell), cell)
 
 
@@ -124,7 +125,7 @@ class CurvesView(ErrorView):
         self.card.show_message(message)
 
     def show_run(self, run: Run) -> None:
-        self.subject.fill([("Usual classes", ""), *((name, name) for name in run.corpus.classes)])
+        self.subject.fill([("Usual classes", ""), *class_items(run, self.state.task)])
         kind, task = self._kinds[self.kind.currentData()], self.state.task
         choices = Choices(word=task, classes=(self.subject.currentData(),))
         self.card.set_figure(self._figure(kind))
@@ -244,7 +245,7 @@ class ClassesView(_TableView):
             _subset(
                 run,
                 evaluation,
-                f"missed or wrongly called {run.corpus.classes[class_id]}",
+                f"missed or wrongly called “{run.corpus.classes[class_id]}”",
                 partial(errors, class_id),
             )
             for class_id in class_ids

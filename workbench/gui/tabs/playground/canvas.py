@@ -9,6 +9,7 @@ from workbench.gui.tabs.playground.latest import Latest
 from workbench.gui.tabs.playground.state import PlaygroundState
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.widgets.basic import ElidedLabel, label, set_role, tip
+from workbench.gui.widgets.text_size import follow_font
 from workbench.plots.playground.plane import Picture, PlaneFigure
 from workbench.plots.playground.scene import Scene, scene_of
 
@@ -37,7 +38,7 @@ class Canvas(PlotCard):
         state.points_changed.connect(self._draw_soon)
         state.side_changed.connect(self._follow)
         state.choices_changed.connect(self._show_choices)
-        self._show_choices()
+        follow_font(self, self._show_choices)
 
     def _show_choices(self) -> None:
         self.heading.setText(self._state.title(self._side))

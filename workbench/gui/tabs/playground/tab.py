@@ -13,6 +13,7 @@ from workbench.gui.tabs.playground.detail import Detail
 from workbench.gui.tabs.playground.state import PlaygroundState
 from workbench.gui.tabs.playground.transport import Transport
 from workbench.gui.widgets.basic import column, row
+from workbench.gui.widgets.text_size import follow_font
 
 _CONTROLS_CHARACTERS = 40
 
@@ -44,7 +45,10 @@ class PlaygroundTab(QWidget):
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setFixedWidth(_CONTROLS_CHARACTERS * self.fontMetrics().horizontalAdvance("x"))
+        follow_font(
+            self,
+            lambda: scroll.setFixedWidth(_CONTROLS_CHARACTERS * self.fontMetrics().horizontalAdvance("x")),
+        )
         self._planes = row(spacing=6)
         self._middle = column(self._planes)
         self._middle.setStretch(0, 1)

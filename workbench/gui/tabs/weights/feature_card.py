@@ -98,7 +98,8 @@ class FeatureCard(RunView):
         cursor.setBlockFormat(spacing)
         for class_id, before, use, after in found.lines:
             tag = QTextCharFormat()
-            tag.setBackground(tint(class_colour(class_id) if class_id >= 0 else current().faint, 0.3))
+            colour = class_colour(run.corpus.styles[class_id]) if class_id >= 0 else current().faint
+            tag.setBackground(tint(colour, 0.3))
             name = run.corpus.classes[class_id] if class_id >= 0 else "unlabelled"
             for text, look in (
                 (f"\xa0{name}\xa0", tag),

@@ -7,13 +7,12 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.weights.feature_card import FeatureCard
 from workbench.gui.tabs.weights.tables import RulesTable, WeightsTable
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.views.plot_controls import SIDES, choice, class_items
+from workbench.gui.views.plot_controls import RANKS, SIDES, choice, class_items
 from workbench.gui.views.plot_feed import PlotFeed
 from workbench.gui.widgets.basic import column, row
+from workbench.gui.widgets.text_size import fix_width
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.kinds.weights import WEIGHTS, WeightsFigure
-
-_RANKS = (("by weight", "weight"), ("weight × frequency", "frequency"))
 
 
 class WeightsTab(QWidget):
@@ -25,7 +24,7 @@ class WeightsTab(QWidget):
         self.bars = PlotFeed(state, card, WEIGHTS, self._choices)
         self.table, self.rules = WeightsTable(state, self._choices), RulesTable(state, self._choices)
         self.feature = FeatureCard(state)
-        self.feature.setFixedWidth(310)
+        fix_width(self.feature, 300)
         self._pages = QStackedWidget()
         for page in (self.bars, self.table, self.rules):
             self._pages.addWidget(page)
@@ -39,7 +38,7 @@ class WeightsTab(QWidget):
         typing.timeout.connect(self._invalidate)
         self._search.textChanged.connect(lambda *_: typing.start())
         self._side = choice("Side", SIDES, self.bars.invalidate)
-        self._rank = choice("Rank", _RANKS, self.bars.invalidate)
+        self._rank = choice("Rank", RANKS, self.bars.invalidate)
         self._top = QSpinBox(minimum=1, maximum=100, value=15, prefix="top ")
         self._top.setAccessibleName("How many")
         self._top.valueChanged.connect(self.bars.invalidate)

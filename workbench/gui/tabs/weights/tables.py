@@ -123,7 +123,7 @@ class WeightsTable(_FeatureTable):
 
         columns = [Column("feature", feature, 220)]
         for name, values in table.numbers:
-            width = min(max(self.fontMetrics().horizontalAdvance(name) + 28, 80), 220)
+            width = min(max(8 * len(name) + 24, 80), 220)
             columns.append(Column(name, partial(_figure, name, values, table.order), width, align=RIGHT))
         across, self._weights = self.view.horizontalScrollBar().value(), table
         self.view.mark_sorted((table.sorted_on, self._order[1]))

@@ -5,15 +5,16 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialogButtonBox, QFrame, QPushButton, QScrollArea, QWidget
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
 
 from workbench.engine.base.arrays import Rows
-from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.health import Finding, Health, health
-from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import ElidedLabel, button, column, having, label, row
+from workbench.gui.views.run_view import RunView
+from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, having, label, row
 from workbench.gui.widgets.swatches import swatch
+from workbench.gui.widgets.text_size import fix_width, scaled
 from workbench.gui.widgets.wording import documents, with_controls
 
 _MOST_CLASSES = 100
@@ -31,19 +32,36 @@ _CHECKS = {
 }
 
 
-class HealthDialog(WorkDialog):
-    def __init__(self, parent: QWidget, state: AppState, corpus: Corpus) -> None:
-        page = having(QScrollArea(widgetResizable=True), frameShape=QFrame.Shape.NoFrame)
-        text = f"What in {corpus.name} could mislead an experiment."
-        super().__init__(parent, state, "Corpus health", text, "Close", page)
-        self._corpus, self._page, self._visible = corpus, page, state.visible_rows()
+class HealthTab(RunView):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self._page = having(QScrollArea(widgetResizable=True), frameShape=QFrame.Shape.NoFrame)
+        self._page.setAccessibleName("Findings")
+        self._page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._page.viewport().setBackgroundRole(QPalette.ColorRole.Base)
         # The buttons that list documents, by the kind of finding.
         self.links: dict[str, QPushButton] = {}
-        page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.accept_button.hide()
-        self.buttons.setStandardButtons(QDialogButtonBox.StandardButton.Close)
-        self.resize(660, min(520, parent.height() - 60))
-        self.work("Checking the corpus", partial(health, corpus, self._visible), self._show)
+        card, self._summary = Card("What could mislead an experiment"), label(role="muted", wrap=True)
+        card.body.addWidget(self._summary)
+        card.body.addWidget(self._page, 1)
+        self.setLayout(column(card))
+        for signal in (state.corpus_changed, state.split_changed):
+            signal.connect(self.invalidate)
+
+    def invalidate(self) -> None:
+        # What is listed may have been sealed since.
+        self.show_problem("Checking the corpus…")
+        super().invalidate()
+
+    def show_problem(self, message: str) -> None:
+        self._summary.setText(message)
+        self.links = {}
+        self._page.setWidget(QWidget())
+
+    def refresh(self) -> None:
+        if (corpus := self.state.corpus) is not None and self.state.split is not None:
+            self._corpus, self._visible = corpus, self.state.visible_rows()
+            self.compute("Checking the corpus", partial(health, corpus, self._visible), self._show)
 
     def _show(self, found: Health) -> None:
         corpus, visible = self._corpus, self._visible
@@ -75,7 +93,7 @@ class HealthDialog(WorkDialog):
         )
         self._page.setWidget(content)
         sealed = f" The {found.sealed:,} sealed ones were only compared for copies." if found.sealed else ""
-        self.say(f"Looked at {documents(corpus, found.documents)}.{sealed}", "muted", ready=False)
+        self._summary.setText(f"Looked at {documents(corpus, found.documents)} of {corpus.name}.{sealed}")
 
     def _rows_of(self, name: str) -> Rows:
         return self._visible[self._corpus.y[self._visible] == self._corpus.classes.index(name)]
@@ -115,16 +133,15 @@ class HealthDialog(WorkDialog):
 
     def _class_line(self, name: str, found: Health) -> QWidget:
         count, dot = found.class_counts[name], label()
-        dot.setPixmap(swatch(self._corpus.classes.index(name)).pixmap(16))
+        dot.setPixmap(swatch(self._corpus.palette.index(name)).pixmap(16))
         share = label(f"{count / (found.documents - found.unlabelled):.1%}", "muted")
         link = button(f"{count:,}", lambda: self._list(self._rows_of(name), f"labelled {name}"), "link")
-        share.setFixedWidth(56)
+        fix_width(share, 56)
         share.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        line = QWidget(maximumWidth=380)
+        line = QWidget(maximumWidth=scaled(480))
         line.setLayout(layout := row(dot, ElidedLabel(name), link, share))
         layout.setStretch(1, 1)
         return line
 
     def _list(self, rows: Rows | Sequence[int], title: str) -> None:
-        self.finish()
         self.state.show_documents(rows, title, self._corpus)

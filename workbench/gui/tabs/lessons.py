@@ -1,0 +1,32 @@
+"""The lessons, each a card that starts it."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QWidget
+
+from workbench.engine.playground.lessons import LESSONS, PointLesson, TextLesson
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import Card, column
+from workbench.gui.widgets.card_button import card_button
+
+_COLUMNS = 3
+_GROUPS = (("On points in a plane", PointLesson), ("On texts", TextLesson))
+
+
+class LessonsTab(QScrollArea):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        groups = []
+        for title, kind in _GROUPS:
+            groups.append(group := Card(title))
+            group.body.addLayout(grid := QGridLayout())
+            for at, lesson in enumerate(each for each in LESSONS if isinstance(each, kind)):
+                start = partial(state.lesson_wanted.emit, lesson)
+                card = card_button(f"lesson:{lesson.name}", lesson.title, lesson.summary, start, 2)
+                grid.addWidget(card, *divmod(at, _COLUMNS))
+        page = QWidget()
+        page.setLayout(column(*groups, None))
+        self.setWidget(page)
