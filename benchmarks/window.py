@@ -119,7 +119,7 @@ def pauses(window: Any, path: str) -> Script:
     timer.timeout.connect(tick)
     timer.start()
     yield from opened(window, path)
-    for tab in TABS:
+    for tab in TABS.values():
         now["doing"] = tab.title
         window.show_tab(tab.name)
         yield from idle(window)

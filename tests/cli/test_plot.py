@@ -15,7 +15,7 @@ def test_a_plot_needs_no_display(tmp_path):
     flags = ["--kind", "boundary", "--class", "sports", "--class", "other", "--out", str(tmp_path / "b.pdf")]
     done = subprocess.run([sys.executable, "-m", "workbench", *TOPICS, *flags], env=bare, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
-    assert b"Exact among the 2 chosen of 3 classes" in done.stdout
+    assert b"The 2 chosen of 3 classes" in done.stdout
     assert (tmp_path / "b.pdf").read_bytes().startswith(b"%PDF")
 
 

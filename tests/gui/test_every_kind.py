@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QLabel, QTabBar
 from tests.corpus_kinds import KINDS
 from workbench.engine.learners import LEARNERS
 from workbench.engine.writing.exports import EXPORTS
-from workbench.gui.tabs import TABS
+from workbench.gui.tabs import WORKSPACES
 from workbench.gui.views.plot_card import PlotCard
 
 # "Export plot" has a dialog of its own, and tests/cli/test_every_kind.py saves every plot.
@@ -50,7 +50,7 @@ def test_every_tab_with_its_pages_and_choices(window, user, kind):
     check(window, user, "all learners")
     assert window.tab("compare").all_learners.table.model().rowCount() == len(LEARNERS.names())
     window.state.select(window.state.project.records[0])
-    for name in [each.name for each in TABS if each.needs_corpus]:
+    for name in [tab.name for each in WORKSPACES if each.needs_corpus for tab in each.tabs]:
         tab = window.show_tab(name)
         check(window, user, name)
         assert all(card.has_plot for card in in_view(tab, PlotCard)), name

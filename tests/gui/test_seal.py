@@ -41,7 +41,7 @@ def shown(window, user, tmp_path):
 
     def shown():
         words = []
-        for each in TABS:
+        for each in TABS.values():
             tab = window.show_tab(each.name)
             user.settle()
             words += words_in(window)

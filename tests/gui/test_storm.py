@@ -64,7 +64,7 @@ class Storm:
         self.user.drop(self.random.choice([*(sample.path for sample in SAMPLES), *saved]))
 
     def change_tab(self):
-        self.window.show_tab(self.random.choice(TABS).name)
+        self.window.show_tab(self.random.choice(list(TABS.values())).name)
 
     def press(self):
         if button := self.some(QAbstractButton):
@@ -150,7 +150,7 @@ def test_a_storm_leaves_no_crash_warning_or_stale_result(window, user, qtbot, tm
 def test_every_control_has_a_name_for_screen_readers(window, user):
     user.open("sample:topics")
     unnamed = set()
-    for tab in TABS:
+    for tab in TABS.values():
         window.show_tab(tab.name)
         for widget in window.findChildren(QWidget):
             takes_input = isinstance(widget, QComboBox | QSlider | QLineEdit | QAbstractButton)

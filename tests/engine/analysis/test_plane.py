@@ -5,7 +5,7 @@ from sklearn.metrics import confusion_matrix
 
 from workbench.engine.analysis.directions import main_directions
 from workbench.engine.analysis.plane import model_plane, most_confused
-from workbench.engine.analysis.refit import refit
+from workbench.engine.analysis.refit import Projection
 from workbench.engine.base.arrays import softmax
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
@@ -77,17 +77,20 @@ def test_support_vectors_are_the_training_points_not_beyond_their_margin(toy_run
 @pytest.mark.parametrize("learner", LEARNERS.names())
 def test_every_learner_can_be_refitted(toy_run, learner):
     run = toy_run(3, learner)
-    found = refit(run, "", (), (), Progress())
+    projection = Projection(run, "", (), (), Progress())
+    found = projection.refit(run.recipe.learner, Progress())
     assert np.array_equal(found.train.rows, run.split.train)
     assert np.array_equal(found.held.rows, run.split.dev)
     assert np.array_equal(regions(found.held), found.held.predicted)
-    assert found.full_accuracy == run.accuracy
+    assert projection.full_model_on(run.split.dev, Progress()).accuracy == run.accuracy
 
 
 def test_a_refit_on_features_plots_their_values(toy_run):
     run = toy_run(2, "naive-bayes")
-    plane = refit(run, "", (), ("word:a0", "word:b1"), Progress()).held
+    plane = (
+        Projection(run, "", (), ("word:a0", "word:b1"), Progress()).refit(run.recipe.learner, Progress()).held
+    )
     words = [run.corpus.texts[row].split() for row in plane.rows]
     assert plane.xy.tolist() == [[each.count("a0"), each.count("b1")] for each in words]
     with pytest.raises(WorkbenchError, match="such as word:a0"):
-        refit(run, "", (), ("a0", "word:b1"), Progress())
+        Projection(run, "", (), ("a0", "word:b1"), Progress())

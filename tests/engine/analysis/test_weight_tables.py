@@ -1,8 +1,15 @@
 import numpy as np
 import pytest
 
-from workbench.engine.analysis.weight_tables import matching_columns, ranked_weights, rows_with, weight_table
+from workbench.engine.analysis.ranking import Ranker
+from workbench.engine.analysis.weight_tables import matching_columns, rows_with, weight_table
 from workbench.engine.base.progress import Progress
+
+
+def ranked_weights(model, label, columns, count, against=False, by_frequency=False):
+    values = model.parameters.class_weights()[:, model.classes.index(label)]
+    values = values * model.space.mean_magnitude if by_frequency else values
+    return Ranker(model).strongest(values, columns, count, against=against)
 
 
 def parts(run):

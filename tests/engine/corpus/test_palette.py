@@ -23,7 +23,7 @@ def test_a_class_keeps_its_style_through_additions_drops_and_merges(tmp_path):
     assert styles(rename_classes(corpus, {"c": "d", "d": "c", "a": "b"})) == {"d": 1, "c": 2, "f": 3, "b": 4}
     assert styles(relabel(corpus, [0], "b"))["b"] == 0
     save_project(Project.start(corpus), tmp_path / "p.wbproject", Progress())
-    assert styles(load_project(tmp_path / "p.wbproject", Progress()).corpus) == styles(corpus)
+    assert styles(load_project(tmp_path / "p.wbproject", Progress())[0].corpus) == styles(corpus)
 
 
 def test_numbers_are_listed_by_size_but_stored_as_before():

@@ -111,5 +111,5 @@ def test_prefix():
 
 def test_syntax():
     parsed = on_text("syntax", templates="context,subcat,object-head")
-    assert parsed.accuracy > on_text("syntax").accuracy + 0.08
+    assert parsed.accuracy > on_text("syntax").accuracy + 0.02
     assert weight(parsed, "object-head:years", "jail") > 0

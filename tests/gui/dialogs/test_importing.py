@@ -127,7 +127,7 @@ def test_a_confident_load_says_what_it_assumed_and_leads_to_a_preview_without_se
     user.open(reviews)
     state, notice = window.state, window.notices.shown["assumed"]
     assert notice.lines[0].startswith('The text is in "text"; the label is in "label".')
-    assert notice.height() < 2 * notice.fontMetrics().height() + 4
+    user.click("list-notices")
     user.click(next(each for each in notice.findChildren(QPushButton) if each.text() == "Import options…"))
     user.settle()
     expected = [state.corpus.texts[row] for row in state.visible_rows() if row < 50]

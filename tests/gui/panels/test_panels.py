@@ -17,7 +17,7 @@ def test_tab_follows_the_layout_even_through_a_form_that_was_made_late(window, u
         qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
         stops.append(window.focusWidget().accessibleName() or window.focusWidget().text())
     expected = ["Variant", "Retrain on every change", "Views", "Curve", "Export Learning curve", "Runs"]
-    expected += ["Health", "words", "Weighting", "Learner"]
+    expected += ["Health", "Words", "Weighting", "Learner"]
     assert [stop for stop in stops if stop in expected] == expected
     assert stops[0] == "Variant"
 

@@ -9,6 +9,7 @@ import re
 from dataclasses import replace
 
 import pytest
+import shiboken6
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -211,10 +212,15 @@ class Session(RuleBasedStateMachine):
         assert not (self.careful and self.state.project.openings)
 
     def teardown(self):
-        if self.state.project:
-            self.wait()
-            self.a_sealed_text_is_unseen_or_an_opening_is_on_record()
-            self.a_careful_user_has_no_opening()
+        try:
+            if self.state.project:
+                self.wait()
+                self.a_sealed_text_is_unseen_or_an_opening_is_on_record()
+                self.a_careful_user_has_no_opening()
+        finally:
+            # It has no window to own it, and Qt crashes if a worker drops the last reference to its timers.
+            self.state.jobs.shut_down()
+            shiboken6.delete(self.state)
 
 
 @pytest.fixture

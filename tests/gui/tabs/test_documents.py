@@ -34,6 +34,8 @@ def click_line(qtbot, tab, line, modifier=Qt.KeyboardModifier.NoModifier):
 def show(window, user, corpus):
     window.state.open_project(lambda _: Project.start(corpus))
     user.settle()
+    window.show_tab("documents")
+    user.settle()
 
 
 def bold_pieces(tab):

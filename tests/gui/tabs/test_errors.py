@@ -62,7 +62,7 @@ def test_a_cell_lists_its_documents_and_every_view_leads_to_some(window, user, e
     user.settle()
     wrong = np.flatnonzero((found.truth == 0) & (found.predicted == 1))
     surest = found.rows[wrong[found.scores[wrong, 1].argmax()]]
-    assert view.pane.title.text() == f"{len(wrong)} ham, predicted as spam"
+    assert view.pane.title.text() == f"“ham” taken for “spam” ({len(wrong)})"
     assert view.pane.reader.toPlainText() == found.corpus.texts[surest]
     assert marked(view.pane.reader, shaded) and "Commoner here than in correct ham" in view.pane.note.text()
 
@@ -154,7 +154,8 @@ def test_typing_gives_the_models_own_answer_with_marks_that_survive_emoji(window
     answered(qtbot, user, made, lambda evidence: evidence.text == text)
     model = window.state.run.model(Progress())
     assert made.answer.text() == model.predict([text])[0]
-    assert cells(made.classes)[0][1] == f"{model.predict_proba([text]).max():.1%}"
+    sure = model.predict_proba([text]).max()
+    assert cells(made.classes)[0][1] == (f"{sure:.1%}" if sure <= 0.999 else "> 99.9%")
     assert "free" in marked(made.text, shaded) and "zzyzx" in marked(
         made.text, lambda look: look.fontItalic()
     )

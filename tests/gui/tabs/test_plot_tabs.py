@@ -65,7 +65,7 @@ def test_the_overview_follows_the_run_and_the_theme(window, user, state):
     user.trigger("train")
     user.settle()
     assert not any(card.stale for card in cards)
-    assert "refit" in cards[1].caption.text()
+    assert "copy trained in 2D" in cards[1].caption.text()
     labels = [series.label for series in cards[0].figure.data.panels[0].series]
     assert labels[:3] == ["dev, tree", "train", "dev, svm (run 1)"]
     window.themes.choose("dark")
@@ -116,7 +116,7 @@ def test_the_boundary_takes_chosen_classes_and_features(window, user, state, cho
     user.settle()
     assert "two classes or more" in card.message.text()
     classes.item(2).setCheckState(Qt.CheckState.Checked)
-    choose(tab, "view", "refitted in 2D")
+    choose(tab, "view", "a copy trained in 2D")
     choose(tab, "axes", "two features")
     assert card.figure.data.plane.class_ids.tolist() == [0, 2]
     assert all(name.startswith("word:") for name in card.figure.data.plane.axis_names)

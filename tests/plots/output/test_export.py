@@ -100,7 +100,7 @@ def test_bars_that_do_not_fit_are_refused_rather_than_clipped(drawn, tmp_path):
     with pytest.raises(WorkbenchError, match="taller"):
         save(figure, tmp_path / "bars.png", PAGE)
     assert not list(tmp_path.iterdir())
-    assert render(figure, "svg").count(b"word:") == len(list(figure.table()[1])) > 150
+    assert render(figure, "svg").count(b">words<") == len(list(figure.table()[1])) > 150
 
 
 def test_the_csv_holds_the_numbers_drawn(drawn, toy_run, tmp_path):

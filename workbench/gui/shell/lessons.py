@@ -9,6 +9,7 @@ from workbench.engine.playground.lessons import PointLesson, TextLesson
 from workbench.engine.runs.project import Project
 from workbench.gui.shell.navigation import Navigation
 from workbench.gui.state.app_state import AppState
+from workbench.gui.tabs import WORKSPACES
 
 
 class Lessons(QObject):
@@ -36,10 +37,12 @@ class Lessons(QObject):
         lesson = self._opening.get(self._state.project) if self._state.project else None
         self._opening.clear()
         if lesson is None:
-            self._navigation.lesson.hide()
+            self._navigation.lesson.end()
         else:
             self._navigation.show_tab(lesson.tab)
             self._tell(lesson)
 
     def _tell(self, lesson: PointLesson | TextLesson) -> None:
-        self._navigation.lesson.tell(lesson.title, lesson.text)
+        on_corpus = [tab.name for each in WORKSPACES if each.needs_corpus for tab in each.tabs]
+        tabs = on_corpus if isinstance(lesson, TextLesson) else ["playground"]
+        self._navigation.lesson.tell(lesson.title, lesson.text, tabs)

@@ -107,6 +107,7 @@ class Navigation(QWidget):
         self._mark_workspace()
         self._recipe.setVisible(workspace.shows_recipe)
         self._runs.setVisible(workspace.shows_recipe and has_corpus)
+        self.lesson.follow_tab(name)
         self._about_run.setVisible(workspace.needs_corpus)
         shown = self.tab(name) if has_corpus or not workspace.needs_corpus else self._welcome
         self._stack.setCurrentWidget(shown)

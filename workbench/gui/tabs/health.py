@@ -136,6 +136,7 @@ class HealthTab(RunView):
         dot.setPixmap(swatch(self._corpus.palette.index(name)).pixmap(16))
         share = label(f"{count / (found.documents - found.unlabelled):.1%}", "muted")
         link = button(f"{count:,}", lambda: self._list(self._rows_of(name), f"labelled {name}"), "link")
+        link.setAccessibleName(f"List the documents labelled {name}")
         fix_width(share, 56)
         share.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         line = QWidget(maximumWidth=scaled(480))

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QWidget
 
 from workbench.engine.analysis.ranking import Weight
 from workbench.engine.analysis.weight_tables import rows_with
@@ -13,6 +14,8 @@ from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import RANKS, SIDES, ViewChoice, choice
 from workbench.gui.views.plot_feed import CurveFeed, PlotFeed
 from workbench.gui.views.point_card import PointCard
+from workbench.gui.widgets.basic import having
+from workbench.gui.widgets.text_size import follow_font, scaled
 from workbench.plots.canvas.chart import Chart, ChartFigure
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.kinds.boundary import BOUNDARY
@@ -22,6 +25,8 @@ from workbench.plots.kinds.learning_curve import LEARNING_CURVE
 from workbench.plots.kinds.weights import WEIGHTS, Bars, WeightsFigure
 
 MOST_BARS = 12
+# With less room, as under larger text, the page scrolls and the plots stay legible.
+LEAST_HEIGHT = 400
 
 
 class _ScoreFigure(ChartFigure):
@@ -49,9 +54,11 @@ class _FittedBars(WeightsFigure):
             super().set_data(replace(self._whole, classes=classes))
 
 
-class OverviewTab(QWidget):
+class OverviewTab(QScrollArea):
     def __init__(self, state: AppState) -> None:
-        super().__init__()
+        super().__init__(widgetResizable=True)
+        having(self, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.state = state
         kinds = (("by training size", LEARNING_CURVE), ("by epoch", EPOCHS))
         self._by = choice("Curve", kinds, lambda: self.curve.set_kind(self._by.currentData()))
@@ -75,7 +82,9 @@ class OverviewTab(QWidget):
         self.point.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.weights.picked.connect(self._list_uses)
         cards[2].room_changed.connect(self._bars.fit)
-        grid = QGridLayout(self)
+        self.setWidget(page := QWidget())
+        follow_font(page, lambda: page.setMinimumSize(1, scaled(LEAST_HEIGHT)))
+        grid = QGridLayout(page)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(6)
         grid.addWidget(ScoreTiles(state), 0, 0, 1, 2)

@@ -1,9 +1,13 @@
 """The Try it tab: the run's model on whatever is typed."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QTabBar
 
 from workbench.engine.analysis.live_prediction import field_values_of
+from workbench.engine.model.model import Model
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.live_prediction import LivePrediction
 from workbench.gui.views.run_view import RunView
@@ -20,6 +24,7 @@ class TryItTab(RunView):
         )
         self.prediction.input_card.header.addWidget(self.example)
         self.setLayout(column(self.prediction))
+        self._fresh = True
         state.project_changed.connect(self._start_afresh)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -33,17 +38,22 @@ class TryItTab(RunView):
         self.example.setEnabled(run is not None)
         self.show_problem("Getting the model ready…" if run else "Train a model to try it here.")
         if run:
-            self.compute(
-                "Fitting the model",
-                run.model,
-                lambda model: self.prediction.set_model(model, run.corpus.palette),
-            )
+            self.compute("Fitting the model", run.model, partial(self._take_model, run.corpus.palette))
+
+    def _take_model(self, palette: Sequence[str], model: Model) -> None:
+        self.prediction.set_model(model, palette)
+        if self._fresh and not self.prediction.text.toPlainText():
+            self._show_example()
+            # So that typing replaces it.
+            self.prediction.text.selectAll()
+        self._fresh = False
 
     def show_problem(self, message: str) -> None:
         self.prediction.set_model(None, waiting=message)
 
     def _start_afresh(self) -> None:
         self.prediction.show_document("")
+        self._fresh = True
 
     def _show_example(self) -> None:
         """A dev document where there are any, since the model has not learnt from those."""

@@ -12,7 +12,6 @@ from workbench.engine.analysis.confusion import Cell, Contrast, cell_contrast
 from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence, held_out_evidence
 from workbench.engine.analysis.live_prediction import field_values_of
 from workbench.engine.base.arrays import Array
-from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import mark
 from workbench.engine.runs.evaluation import Evaluation
@@ -84,6 +83,7 @@ class EvidencePane(RunView):
         self.table.chosen.connect(self._read_chosen)
         self.reader = ShadedText("The chosen document")
         self.reader.setReadOnly(True)
+        self.reader.setPlaceholderText("The documents behind a number are listed above, and read here.")
         self.key = ShadingKey()
         self.strongest = ElidedLabel(role="muted")
         self._below = QWidget()
@@ -141,7 +141,7 @@ class EvidencePane(RunView):
                 corpus, int(rows[number])
             )
 
-        self.title.setText(f"{subset.title[:1].upper()}{subset.title[1:]} ({counted(len(rows), 'document')})")
+        self.title.setText(f"{subset.title[:1].upper()}{subset.title[1:]} ({len(rows):,})")
         self.table.show()
         self.table.fill((*answers, "document"), len(rows), line, (len(answers),), widest=100)
         self.note.hide()

@@ -59,6 +59,9 @@ class Axis(pg.AxisItem):
                 return title
             at = int(len(ends[1]) > len(ends[0]))
             cut = max(ends[at].rfind(", "), ends[at].rfind(": "))
+            if cut < 0 and all(ends) and not self._across:
+                ends = ["", self._ends[1]]
+                continue
             if cut < 0 and len(ends[at]) < 4:
                 return title
             ends[at] = ends[at][:cut] if cut > 0 else f"{ends[at][:-2]}…"

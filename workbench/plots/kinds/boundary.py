@@ -48,6 +48,8 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
         notes.append(f"For {count:,}, one word rules a class out, so the score is infinite.")
     if count := int(placed.undefined.sum()):
         notes.insert(0, f"{count:,} have no score: every class is ruled out.")
+    if found.misplaced.any():
+        notes.append("A misplaced point lies outside the region that the model chose.")
     if any(each.plane.probabilistic for each in (found, *found.beside)):
         notes.append("Deeper colour is higher probability.")
     return replace(found, title=titled(found.title, task), caption=" ".join(notes))

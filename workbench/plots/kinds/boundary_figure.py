@@ -1,5 +1,6 @@
 """Documents as points over the regions of their classes."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -92,6 +93,8 @@ class BoundaryFigure(Figure):
         for at, picture in enumerate(pictures):
             plot = self._axes_for(picture, *divmod(at, 2))
             keys |= {key.label: key for key in self._draw_picture(plot, picture, styles)}
+        across, up = (self.plots()[0].getAxis(side).title_within(math.inf) for side in ("bottom", "left"))
+        self.axis_names = (across, up)
         classes = [Key(corpus.classes[at], *styles[at], line=False) for at in corpus.listed if at in drawn]
         # Many classes would push the marks' meaning out of the legend, and their regions are named.
         self.legend([*classes, *keys.values()] if len(classes) <= 2 else [*keys.values(), *classes])
@@ -136,8 +139,8 @@ class BoundaryFigure(Figure):
             plot.addItem(faint)
         plot.addItem(Markers(placed.xy, plane.truth, styles, 7.5))
         mark(picture.wrong & ~placed.undefined, "error", theme.text, "o", 13)
-        mark(picture.misplaced, "misplaced in 2D", theme.muted, "d", 15)
-        mark(placed.pinned, "beyond the edge", theme.muted, "h", 17)
+        mark(picture.misplaced, "misplaced", theme.muted, "d", 15)
+        mark(placed.pinned, "off the edge", theme.muted, "h", 17)
         if plane.infinite is not None and not placed.infinities:
             mark(plane.infinite & ~placed.undefined, "infinite score", theme.muted, "star", 15)
         mark(plane.support, "support vector", theme.faint, "s", 13, -5)

@@ -159,7 +159,9 @@ class _Grid:
         self.text, count = QFontMetricsF(font).height(), len(bars.classes)
         signs = {weight.value > 0 for each in bars.classes for weight in each.weights}
         named = min(_name_width(bars, QFontMetricsF(font), 0.9) / self.text + BAR_WIDTH, 1.3 * PANEL_WIDTH)
-        least = max(PANEL_WIDTH, named) * (1.45 if len(signs) > 1 else 1)
+        # Long names are cut only if every class then fits in one row.
+        one_row = count * (PANEL_WIDTH + GAP) <= width / self.text + GAP
+        least = (PANEL_WIDTH if one_row else max(PANEL_WIDTH, named)) * (1.45 if len(signs) > 1 else 1)
         fit = max(1, min(count, int((width / self.text + GAP) / (least + GAP))))
         rows = math.ceil(count / fit)
         self.columns = math.ceil(count / rows)

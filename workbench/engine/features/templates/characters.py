@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from workbench.engine.features.blocks import Block, Counter
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.text.source import CHUNK, Source
 from workbench.engine.features.text.strings import SPARE, Strings
-from workbench.engine.features.text.subjects import examples
 from workbench.engine.features.text.tokeniser import character_spans, normalise
 from workbench.engine.jit.kernels import kernel
 
@@ -41,7 +41,7 @@ class CharacterRuns(Template):
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
         ends = ("" if value.startswith(_SPACE) else "…", "" if value.endswith(_SPACE) else "…")
         piece = value.replace(_SPACE, " ").strip().join(ends)
-        found = examples(word for word in words() if value.lower() in f"{_SPACE}{word}{_SPACE}")
+        found = ", ".join(islice((word for word in words() if value.lower() in f"{_SPACE}{word}{_SPACE}"), 2))
         return f"{piece} in {found}" if found and found != piece else f"letters {piece}"
 
     def subject(self, value: str) -> str:

@@ -12,7 +12,7 @@ from workbench.engine.base.options import option
 from workbench.engine.features.templates.counting import CountingTemplate, Occurrences
 from workbench.engine.features.text.source import Source
 from workbench.engine.features.text.strings import Vocabulary
-from workbench.engine.features.text.subjects import examples, subject_of
+from workbench.engine.features.text.subjects import subject_of
 from workbench.engine.features.text.tokens import Forms
 from workbench.engine.features.text.wording import Wording
 
@@ -77,7 +77,7 @@ class ContextStems(Context):
 
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
         own = (word for word in words() if word.startswith(value[:-1]) and subject_of(word) == value)
-        return examples(own) or f"{value}…"
+        return next(own, f"{value}…")
 
     def subject(self, value: str) -> str:
         return subject_of(value) and value

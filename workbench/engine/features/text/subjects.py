@@ -1,11 +1,8 @@
 """What a word or a phrase is about, so that a list of evidence need not repeat itself."""
 
-from collections.abc import Iterable
-from itertools import islice
-
 from workbench.engine.features.text.english import word_set
 
-_FILLERS = word_set("a an the of and or to is are was were be been it its this that 's * _ <start> <end>")
+_FILLERS = word_set("a an the of and or to is are was were be been it its this that 's s * _ <start> <end>")
 # Beside a verb these are evidence: "serve on" and "serve in" differ.
 _PREPOSITIONS = word_set("in on at for with by from as")
 
@@ -21,7 +18,3 @@ def subject_of(phrase: str, *, placed: bool = False) -> str:
         if any(letter.isalnum() or ord(letter) > 0x2600 or letter in "$£€¥" for letter in word)
     ]
     return " ".join(Stemmer.Stemmer("english", 0).stemWords(telling))
-
-
-def examples(words: Iterable[str], count: int = 2) -> str:
-    return ", ".join(islice(words, count))
