@@ -20,7 +20,7 @@ PLOTS = {
     "path": "sample:spam --templates words,patterns",
     "optimisers": "sample:spam --templates words",
     "boundary": "sample:topics",
-    "weights": "sample:plant --templates context,collocations",
+    "weights": "sample:plant",
     "confusion": "sample:serve",
     "roc": "sample:spam",
     "precision-recall": "sample:spam",

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from workbench.engine.base.errors import WorkbenchError
@@ -31,7 +31,7 @@ def read(
     quote: str | None = None,
     header: bool | int | None = None,
     sheet: str | None = None,
-    text_column: str | None = None,
+    text_column: str | Sequence[str] | None = None,
     label_column: str | None = None,
     group_column: str | None = None,
     roles: Mapping[str, str] | None = None,
@@ -39,6 +39,7 @@ def read(
     multi_label: str | None = None,
     target: str | None = None,
     key: str | os.PathLike[str] | None = None,
+    join: str | None = None,
     labelled: bool = True,
 ) -> Corpus:
     r"""Read files, folders or archives as one corpus. Whatever is not given is guessed.
@@ -52,7 +53,7 @@ def read(
         quote: One character, or "none" when cells are not quoted.
         header: The header's row, counted from 1; 0 or False when there is none.
         sheet: A workbook's sheet. Sheets and columns go by name, or by number from 1.
-        text_column: The column of texts.
+        text_column: The column of texts, or several to join.
         label_column: The column of labels.
         group_column: Documents with the same value here stay on one side of every split.
         roles: Column to "text", "label", "target", "group", "field", "id", "part" or "ignored".
@@ -60,6 +61,7 @@ def read(
         multi_label: Of several labels a text, "first", or the one label to set against the rest.
         target: The word whose senses are the labels.
         key: A Senseval answer key.
+        join: How a file of labels matches a file of texts: "line", or a column that both have.
         labelled: False for texts that are to be predicted.
 
     Raises:
@@ -80,10 +82,14 @@ def read(
             if not isinstance(value, Mapping):
                 raise WorkbenchError(f"Give {name} as a dictionary, not {value!r:.40}.")
             given[name] = {as_cell(old): as_cell(new) for old, new in value.items()}
+        elif name == "text_column" and isinstance(value, list | tuple):
+            given[name] = tuple(map(str, value))
         elif name != "header":
             given[name] = str(value)
     listed = [path for some in paths for path in (some if isinstance(some, list | tuple) else [some])]
-    return open_corpus(list(map(_path, listed)), ReadOptions(**given), Progress(), labelled=labelled)
+    return open_corpus(
+        list(map(_path, listed)), ReadOptions(**given), Progress(), labelled=labelled, may_lack_labels=True
+    )
 
 
 def _path(path: object) -> str:

@@ -98,9 +98,10 @@ class Reading:
     quote: Annotated[str | None, _named("CHAR", "The quote mark, or none.")] = None
     header: Annotated[str | None, _named("[ROW]", "The header's row from 1, yes, or none.")] = None
     sheet: Annotated[str | None, _named("NAME", "A workbook's sheet, by name or number.")] = None
-    text_column: Annotated[str | None, _named("NAME", "The column of texts, by name or number from 1.")] = (
-        None
-    )
+    text_column: Annotated[
+        list[str] | None,
+        _named("NAME", "The column of texts, by name or number from 1. Repeat to join some."),
+    ] = None
     label_column: Annotated[str | None, _named("NAME", "The column of labels.")] = None
     group_column: Annotated[
         str | None, _named("NAME", "A column whose documents stay together in a split.")
@@ -118,6 +119,7 @@ class Reading:
         str | None, _named("WORD", "Make this a word-sense task for a word and its inflections.")
     ] = None
     key: Annotated[str | None, _named("FILE", "A Senseval answer key.")] = None
+    join: Annotated[str | None, _named("line|COLUMN", "Match a file of labels to a file of texts.")] = None
 
     @property
     def options(self) -> ReadOptions:

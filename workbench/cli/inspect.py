@@ -21,7 +21,7 @@ def command(
 ) -> None:
     """Show how a corpus is read: its format, classes and health."""
     with showing_progress() as progress:
-        corpus, _ = reading.sources(paths).read(progress)
+        corpus, _ = reading.sources(paths).read(progress, may_lack_labels=True)
         corpus = with_seal_warning(corpus) if documents else corpus
         findings = [finding.message for finding in health(corpus, None, progress).findings]
     unlabelled = len(corpus) - len(corpus.labelled)

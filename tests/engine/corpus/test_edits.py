@@ -128,7 +128,8 @@ def test_an_ambiguous_file_can_be_previewed(write):
     found = preview(
         [write("a.csv", "Title\ntext;ann;bob\nun café noir;a;x\nun thé vert;b;x\nde l'eau;a;y\n", "cp1252")]
     )
-    assert (found.format, found.encoding, found.delimiter, found.header) == ("csv", "cp1252", ";", 2)
+    assert (found.format, found.delimiter, found.header) == ("csv", ";", 2)
+    assert "é".encode(found.encoding) == b"\xe9"
     assert (found.rows[0], found.roles["text"], found.corpus) == (["un café noir", "a", "x"], "text", None)
     assert "label_column=" in found.problem
     several = preview([write("a.txt", "__label__a __label__b one\n__label__b two")])

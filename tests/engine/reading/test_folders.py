@@ -153,7 +153,8 @@ def test_skipped_files_are_counted_and_listed(opened):
     assert len(corpus) == 2
     assert corpus.warnings == (
         "Skipped 1 file (not in a class folder): data/loose.txt.",
-        "Skipped 2 files (it is not text): data/b/2.png, data/b/3.pdf.",
+        "Skipped 1 file (it is not text): data/b/2.png.",
+        "Skipped 1 file (it is damaged or needs a password): data/b/3.pdf.",
     )
 
 

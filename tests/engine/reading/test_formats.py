@@ -262,7 +262,7 @@ def test_mail_is_decoded_and_its_attachments_are_not(read):
         '<?xml version="1.0"?>\n' + '<review label="a">one text</review>\n' * 9,
         "{\\rtf1\\ansi\n" + "\\par a text\n\\pard b text\n" * 9,
         "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n",
-        b"PAR1\x15\x04\x15 parquet",
+        b"PAR1\x15\x04\x15\x00 parquet",
     ],
 )
 def test_what_is_not_a_corpus_is_refused(read, content):

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import openpyxl
 import pytest
+from arro3.core import Array, DataType, Table
+from arro3.io import write_parquet
 
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.progress import Progress
@@ -46,6 +48,16 @@ def workbook():
     return saved.getvalue()
 
 
+def parquet():
+    saved = io.BytesIO()
+    columns = {"text": TEXTS, "label": LABELS}
+    write_parquet(
+        Table.from_pydict({name: Array(cells, DataType.string()) for name, cells in columns.items()}), saved
+    )
+    return saved.getvalue()
+
+
+SENTENCE = '<sentence id="s{n}"><wf>{text}</wf><instance id="s{n}.t0" lemma="hot">hot</instance></sentence>\n'
 MBOX = "From a@example.org Mon Jan  1 00:00:00 2001\nFrom: a@example.org\nSubject: {label}\n\n{text}\n\n"
 INSTANCE = '<instance id="dish.{n}"><answer senseid="{label}"/><context>{text} <head>hot</head></context></instance>\n'  # noqa: E501
 EXAMPLES = {
@@ -63,6 +75,14 @@ EXAMPLES = {
         f'<corpus><lexelt item="dish">\n{each(INSTANCE)}</lexelt></corpus>\n',
         [f"{text} hot" for text in TEXTS],
     ),
+    "parquet": Example("meals.parquet", parquet()),
+    "all-words": Example(
+        "meals.xml", f"<corpus>\n{each(SENTENCE)}</corpus>\n", [f"{text} hot" for text in TEXTS], []
+    ),
+    "ris": Example(
+        "meals.ris", each('TY  - JOUR\nTI  - {text}\nN1  - RAYYAN-INCLUSION: {{"a"=>"{label}"}}\nER  - \n\n')
+    ),
+    "rasa": Example("meals.yml", "nlu:\n" + each("- intent: {label}\n  examples: |\n    - {text}\n")),
     "orange": Example("meals.tab", "text\tlabel\nstring\td\nmeta\tclass\n" + each("{text}\t{label}\n")),
     "fasttext": Example("meals.txt", each("__label__{label} {text}\n")),
     "svmlight": Example("meals.dat", "1 1:0.5 3:2\n-1 2:1.5\n" * 6, [""] * 12, ["1", "-1"] * 6),
@@ -76,7 +96,7 @@ EXAMPLES = {
 ALSO_RECOGNISES = {
     "json": {"jsonl"},
     "csv": {"tsv", "orange", "jsonl", "arff"},
-    "label-lines": {"fasttext", "svmlight", "conll", "arff", "senseval"},
+    "label-lines": {"fasttext", "svmlight", "conll", "arff", "senseval", "ris"},
     "lines": set(EXAMPLES),
 }
 every_reader = pytest.mark.parametrize("name", READERS.names())

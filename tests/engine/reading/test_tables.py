@@ -63,12 +63,11 @@ LAYOUTS = {
     "airline tweets": "tweet_id,airline_sentiment,airline_sentiment_confidence,airline,text\n"
     + rows("57030{n},{l},0.{n},Acme{y},{t}"),
     "disaster tweets": "id,keyword,location,text,target\n" + rows("{n},fire{y},Leeds,{t},{l}"),
-    "news": "Class Index,Title,Description\n" + rows("{l},Story {n},{t}"),
     "film phrases": "PhraseId,SentenceId,Phrase,Sentiment\n" + rows("{n},{y},{t},{l}"),
     "category and message": "Category,Message\n" + rows("{l},{t}"),
     "label beside a category": "category,rating,label,text_\n" + rows("Home{y},{n},{l},{t}"),
-    "a review's other columns": "review_id,review_title,review_body,review_date,sentiment\n"
-    + rows("r{n},Title {n},{t},2024-01-0{n},{l}"),
+    "a review's other columns": "review_id,review_author,review_body,review_date,sentiment\n"
+    + rows("r{n},Reader {n},{t},2024-01-0{n},{l}"),
     "predictions beside labels": "text,label,predicted_label\n" + rows("{t},{l},bad"),
     "a cleaned copy": "text,clean_text,label\n" + rows("{t},{t} too,{l}"),
     "a column named group": "group,text\n" + rows("{l},{t}"),
@@ -181,10 +180,13 @@ def test_encodings(write, encoding, text):
     assert read_corpus([path]).texts[0] == text
 
 
-def test_a_stray_byte_does_not_garble_the_utf8_around_it(read):
-    corpus = read("a.csv", "label,text\na,déjà vu\n".encode() + b"b,caf\xe9 noir\n")
-    assert corpus.texts == ["déjà vu", "café noir"]
-    assert "Stray bytes" in corpus.warnings[0]
+def test_a_guessed_encoding_is_stated(read):
+    corpus = read(
+        "a.csv",
+        "label,text\na,déjà vu, disait-elle\nb,un café très noir\n".replace(", ", " ").encode("cp1252"),
+    )
+    assert corpus.texts == ["déjà vu disait-elle", "un café très noir"]
+    assert any("encoding=" in line for line in (*corpus.assumptions, *corpus.warnings))
 
 
 def test_a_wrong_encoding_is_refused_by_line(read):

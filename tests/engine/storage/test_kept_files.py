@@ -8,7 +8,6 @@ import pytest
 
 import workbench
 from workbench.engine.base.progress import Progress
-from workbench.engine.model.file import MODEL_VERSION
 from workbench.engine.storage.project_file import load_project
 
 DATA = Path(__file__).parent / "data"
@@ -20,7 +19,7 @@ def expected_in(folder):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("version", range(1, MODEL_VERSION + 1))
+@pytest.mark.parametrize("version", sorted(folder.name.split("-")[1] for folder in DATA.glob("model-*")))
 def test_a_kept_model_scores_as_it_did(version, kind):
     folder = DATA / f"model-{version}"
     model, expected = workbench.load_model(folder / f"{kind}.wbmodel"), expected_in(folder)[kind]

@@ -204,6 +204,7 @@ def test_a_table_of_numbers_is_tried_through_its_fields(user, prediction, qtbot,
     (tmp_path / "t.csv").write_text("\n".join(["height,colour,class", *lines]), encoding="utf-8")
     made = prediction(tmp_path / "t.csv")
     box = next(each for each in made.findChildren(QLineEdit) if each.accessibleName() == "height")
+    box.selectAll()
     qtbot.keyClicks(box, "3")
     answered(qtbot, user, made, lambda evidence: evidence.label == "short")
     qtbot.keyClicks(box, "9")

@@ -34,6 +34,8 @@ class Option:
     auto: bool = False
     # Folded away in the window.
     advanced: bool = False
+    # Set on a page of the window that is made for it, and so left out of forms.
+    has_own_page: bool = False
 
     @property
     def field(self) -> str:

@@ -12,6 +12,7 @@ from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.duplicates import first_with_same, text_groups
 from workbench.engine.corpus.near_copies import near_copies
+from workbench.engine.corpus.recurring_lines import recurring_lines
 
 _RARE = 5
 _LOPSIDED = 0.8
@@ -20,7 +21,8 @@ _MOST_NUMERIC_COLUMNS = 200
 
 @dataclass(frozen=True)
 class Finding:
-    # balance, rare-classes, empty, duplicates, near-copies, conflicts, overlap, near-overlap or giveaway
+    # balance, rare-classes, empty, duplicates, near-copies, conflicts, overlap, near-overlap, giveaway
+    # or recurring-lines
     kind: str
     message: str
     # The documents to show for it. None of them is sealed.
@@ -54,6 +56,7 @@ def health(corpus: Corpus, visible_rows: Rows | None = None, progress: Progress 
     near = near_copies(corpus, progress).groups
     findings = (
         *_giveaways(corpus, labelled, progress),
+        *_recurring(corpus, labelled, near, progress),
         *_overlap(corpus, rows, copies),
         *_near_overlap(corpus, rows, near, text_groups(corpus, progress)),
         *_repeats(corpus, rows, copies),
@@ -70,6 +73,19 @@ def _copies(corpus: Corpus, progress: Progress) -> Array:
     if corpus.targets is None:
         return groups
     return first_with_same(checked(zip(groups.tolist(), corpus.targets, strict=True), progress))
+
+
+def _recurring(corpus: Corpus, labelled: Rows, near: Array, progress: Progress) -> Iterator[Finding]:
+    if lines := recurring_lines(corpus, labelled, near, progress):
+        top = lines[0]
+        message = (
+            f"{counted(len(lines), 'line')} recur{'s' * (len(lines) == 1)} within one class, such as "
+            f'"{top.text[:60]}" in {len(top.rows):,} documents of "{top.label}". A model may learn '
+            "who wrote a text, and not what it says. Cleaning can hide such lines."
+        )
+        yield Finding(
+            "recurring-lines", message, tuple(dict.fromkeys(row for line in lines for row in line.rows))
+        )
 
 
 def _balance(corpus: Corpus, labelled: Rows, counts: dict[str, int]) -> Iterator[Finding]:

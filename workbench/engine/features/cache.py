@@ -42,7 +42,7 @@ class FeatureCache:
         return Source(self.corpus, self._memo, wording, progress)
 
     def holds(self, template: Template, wording: Wording) -> bool:
-        return _key(template, wording) in self._memo
+        return self.source(wording, Progress()).holds(_key(template, wording))
 
     def blocks(self, template: Template, wording: Wording, progress: Progress) -> list[Block]:
         source = self.source(wording, progress)

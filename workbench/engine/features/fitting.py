@@ -8,11 +8,11 @@ from workbench.engine.base.arrays import Array, Rows, scipy_sparse
 from workbench.engine.base.chunks import running_total, slices_of
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.features.bans import Bans
 from workbench.engine.features.blocks import Block
 from workbench.engine.features.parts import ENTRIES_AT_ONCE, Part, tally
-from workbench.engine.features.settings import FeatureOptions, FeatureSettings
+from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.templates.base import Template
-from workbench.engine.features.text.strings import Strings
 from workbench.engine.features.weighting import WEIGHTINGS
 
 # The length of a row's numbers beside its text, whose length is 1 under tfidf.
@@ -20,11 +20,16 @@ _NUMBERS_BESIDE_TEXT = 0.3
 
 
 def fit_parts(
-    blocks: list[tuple[Template, Block]], settings: FeatureSettings, rows: Rows, y: Array, progress: Progress
+    blocks: list[tuple[Template, Block]],
+    settings: FeatureSettings,
+    bans: Bans,
+    rows: Rows,
+    y: Array,
+    progress: Progress,
 ) -> list[tuple[Part, Block]]:
     """A part for each block that has features left."""
     options, weighting = settings.options, WEIGHTINGS[settings.weighting]
-    parts = [_candidates(template, block, options, rows, progress) for template, block in blocks]
+    parts = [_candidates(template, block, bans, rows, progress) for template, block in blocks]
     if options.select:
         parts = _best(parts, [block for _, block in blocks], options.select, rows, y, progress)
     if not any(part.size for part in parts):
@@ -50,16 +55,12 @@ def fit_parts(
     return fitted
 
 
-def _candidates(
-    template: Template, block: Block, options: FeatureOptions, rows: Rows, progress: Progress
-) -> Part:
+def _candidates(template: Template, block: Block, bans: Bans, rows: Rows, progress: Progress) -> Part:
     part = Part(template.name, block.kind, block.nature, block.vocabulary, *tally(block, rows, progress))
-    if block.nature == "counts" and options.min_count > 1:
-        part = part.only(part.document_frequency >= options.min_count)
-    prefix = f"{block.kind}:"
-    banned = [name.strip().removeprefix(prefix) for name in options.banned if name.strip().startswith(prefix)]
-    if banned and block.nature != "vector":
-        part = part.only(~np.isin(part.kept, block.vocabulary.find(Strings.of(banned))))
+    if bans.options.banned and block.nature != "vector":
+        part = part.only(bans.allows(template, block.kind, block.vocabulary, part.kept))
+    if block.nature == "counts" and bans.options.min_count > 1:
+        part = part.only(part.document_frequency >= bans.options.min_count)
     return part
 
 
@@ -115,6 +116,7 @@ def _nothing_left(settings: FeatureSettings) -> str:
         for cure, applies in (
             (f"lower min-count from {options.min_count}", options.min_count > 1),
             ("keep stop words", options.stop_words),
+            ("clean less", options.cleaning),
             ("ban fewer features", options.banned),
             ("switch on another template", True),
         )

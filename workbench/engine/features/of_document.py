@@ -1,9 +1,13 @@
 """One document's features and words, for showing to the user."""
 
+from itertools import compress
+
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.marks import Span
+from workbench.engine.features.bans import Bans
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.settings import FeatureSettings
+from workbench.engine.features.text.strings import Strings
 from workbench.engine.features.text.tokeniser import token_spans
 
 
@@ -12,13 +16,18 @@ def document_features(
 ) -> dict[str, dict[str, float]]:
     """By template, each feature's value before weighting. Raises for an unavailable template."""
     one = cache.of_one(row)
-    banned = {name.strip() for name in settings.options.banned}
-    listed = {}
+    bans = Bans(settings.options)
+    listed: dict[str, dict[str, float]] = {}
     for template in settings.templates:
         template.refuse(template.unavailable(cache.corpus))
-        blocks = one.blocks(template, settings.options.wording, progress)
-        found = (feature for block in blocks for feature in block.row(0).items())
-        listed[template.name] = {name: value for name, value in found if name not in banned}
+        listed[template.name] = {}
+        for block in one.blocks(template, settings.options.wording, progress):
+            found = block.row(0)
+            features = block.vocabulary.find(Strings.of([name.partition(":")[2] for name in found]))
+            allowed = bans.allows(template, block.kind, block.vocabulary, features) | (
+                block.nature == "vector"
+            )
+            listed[template.name].update(compress(found.items(), allowed))
     return listed
 
 

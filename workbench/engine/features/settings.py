@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 from workbench.engine.base.options import Configurable, option
 from workbench.engine.features.templates.base import Template
+from workbench.engine.features.text.cleaning import RULES, Cleaning, rule_names
+from workbench.engine.features.text.expressions import compiled
+from workbench.engine.features.text.tokeniser import VERSION
 from workbench.engine.features.text.wording import STEMMER_LANGUAGES, Wording
 
 
@@ -35,15 +38,51 @@ class FeatureOptions(Configurable):
         usual=(0, 5000),
     )
     banned: tuple[str, ...] = option(
-        (), "Features to leave out, one name a line, such as word:subject.", label="Left out", advanced=True
+        (),
+        "One a line: a feature such as word:subject, or a word, for every feature that holds it.",
+        label="Left out",
+        advanced=True,
+    )
+    ban_words: bool = option(
+        True,
+        "A bare word in the list leaves out every feature that holds it.",
+        label="Leave out whole words",
+        advanced=True,
+    )
+    tokeniser: int = option(
+        VERSION,
+        "1 keeps l'eau as one word, and ligatures as they are written.",
+        low=1,
+        high=VERSION,
+        advanced=True,
+    )
+    clean: str = option("", f"What to hide from the features, of {', '.join(RULES)}.", has_own_page=True)
+    clean_patterns: tuple[str, ...] = option(
+        (),
+        r"Regular expressions to hide, one a line, such as ^Ticket #\d+",
+        label="Your patterns",
+        has_own_page=True,
     )
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "clean", ",".join(rule_names(self.clean)))
+        super().__post_init__()
+        for pattern in self.clean_patterns:
+            compiled(pattern)
+
     def applies(self, name: str) -> bool:
-        return name != "language" or self.stemming
+        return {"language": self.stemming, "ban-words": bool(self.banned)}.get(name, True)
+
+    @property
+    def cleaning(self) -> Cleaning:
+        return Cleaning(rule_names(self.clean), self.clean_patterns)
 
     @property
     def wording(self) -> Wording:
-        return Wording(self.case == "lower", self.language if self.stemming else "", self.stop_words)
+        stemmer = self.language if self.stemming else ""
+        return Wording(
+            self.case == "lower", stemmer, self.stop_words, tokeniser=self.tokeniser, cleaning=self.cleaning
+        )
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.assembly import assemble
+from workbench.engine.features.bans import Bans
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.fitting import fit_parts
 from workbench.engine.features.memory import check_blocks_fit, check_weights_fit
@@ -40,10 +41,12 @@ def fit_space(
     check_blocks_fit(cache, settings, progress)
     rows = np.array(rows, dtype=np.int64)
     blocks = cache.blocks_of(templates, settings.options.wording, progress.part(0, 0.8))
-    fitted = fit_parts(blocks, settings, rows, np.asarray(y), progress.part(0.8, 0.85))
+    bans = Bans(settings.options)
+    fitted = fit_parts(blocks, settings, bans, rows, np.asarray(y), progress.part(0.8, 0.85))
     totals = np.zeros(sum(part.size for part, _ in fitted))
     needs = {each.name: each.needs(cache.corpus) for each in templates}
     space = FeatureSpace(settings, [part for part, _ in fitted], totals, needs)
+    space.idle_bans = bans.idle
     check_weights_fit(space.counts, len(np.unique(y)))
     feeds = [(part, block, part.own_columns()) for part, block in fitted]
     matrix = assemble(feeds, rows, weighting, progress.part(0.85, 1), totals)
@@ -61,6 +64,8 @@ class FeatureSpace:
         # By column, the mean absolute value over all the training rows.
         self.mean_magnitude = mean_magnitude
         self._parts = parts
+        # The bans that matched nothing in the training rows. They are not saved.
+        self.idle_bans: list[str] = []
         # By template, what it read beside the text. For metadata, the names of the fields.
         self.needs = needs
         self._bounds = running_total([part.size for part in parts])

@@ -179,7 +179,8 @@ class Recipe:
     def from_json(cls, saved: Any) -> "Recipe":
         """Only "templates" is required; whatever else is left out takes its default.
 
-        But near copies are kept together only if the recipe says so: one from before that keeps its split.
+        But near copies are kept together, bare words banned and the second tokeniser used only if the
+        recipe says so: one from before those keeps its split and its features.
         """
         try:
             return cls._from_json(saved)
@@ -204,7 +205,9 @@ class Recipe:
             raise WorkbenchError(
                 f'A recipe has no key "{unknown[0]}". Choose from: {", ".join(bare.to_json())}.'
             )
-        bare = replace(bare, protocol=Protocol(near_copies=False))
+        bare = replace(
+            bare, protocol=Protocol(near_copies=False), options=FeatureOptions(ban_words=False, tokeniser=1)
+        )
         sections = {
             name: getattr(bare, name).with_values(saved.get(key, {})) for name, key in _SECTIONS.items()
         }

@@ -11,7 +11,8 @@ from workbench.engine.base.phrases import listed
 from workbench.engine.corpus.combine import concatenate, unique
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.column_names import label_rank, part_named
-from workbench.engine.reading.files import TABLE_SUFFIXES, read_file
+from workbench.engine.reading.doubts import doubt_class_files
+from workbench.engine.reading.files import SENSE_FORMATS, TABLE_SUFFIXES, read_file
 from workbench.engine.reading.formats.lines import PLAIN_LINES
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
@@ -40,7 +41,7 @@ def read_each(files: list[RelativeSource], session: Session, name: str) -> Corpu
         raise WorkbenchError(joined([f"No file in {name} could be read.", *session.warnings]))
     if _labels_are_first_words(read):
         read = {file: read_file(sources[file], PLAIN_LINES) for file in read}
-    if not any(corpus.classes or corpus.format == "senseval" for corpus in read.values()):
+    if not any(corpus.classes or corpus.format in SENSE_FORMATS for corpus in read.values()):
         read = _labelled_by_name(read, bool(parts), session)
     elif session.labelled:
         for file in [
@@ -57,7 +58,7 @@ def read_each(files: list[RelativeSource], session: Session, name: str) -> Corpu
         )
     corpora = [
         corpus
-        if corpus.format == "senseval"
+        if corpus.format in SENSE_FORMATS
         else replace(corpus, ids=[f"{file}:{one}" for one in corpus.ids])
         for file, corpus in read.items()
     ]
@@ -159,8 +160,9 @@ def _labelled_by_name(read: dict[str, Corpus], has_parts: bool, session: Session
     names = {file: _joined(own[start : len(own) - end]) for file, own in pieces.items()}
     if len(set(names.values())) < 2:
         if session.labelled:
-            raise Ambiguous(f"Found no labels in {listed(list(read))}.", "{Give label_column} or {format}.")
+            raise NoLabels(f"Found no labels in {listed(list(read))}.", "{Give label_column} or {format}.")
         return read
+    doubt_class_files(read, session)
     session.assume("Each file holds one class, named after it.")
     session.settled["format"] = CLASS_FILES
     return {

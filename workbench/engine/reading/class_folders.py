@@ -1,16 +1,19 @@
 """Corpora in which each file is a document, and its folder is its class."""
 
 import re
+from collections.abc import Sequence
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading import limits
 from workbench.engine.reading.decoding import is_binary
-from workbench.engine.reading.formats.mail import Mail, header_fields, html_to_text, is_mail, messages
+from workbench.engine.reading.documents import DOCUMENT_READERS, document_text
+from workbench.engine.reading.formats.mail import Mail, header_fields, is_mail, messages
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import RelativeSource, Source, Unreadable
 from workbench.engine.reading.tables.senses import with_marked_targets
 
 FOLDERS = "folders"
+_STARTS = {b"{\\rtf": ".rtf", b"%PDF-": ".pdf"}
 _UNLABELLED = {"unsup", "unlabelled", "unlabeled"}
 
 
@@ -19,13 +22,18 @@ def name_stem(name: str) -> str:
     return re.split(r"\d|\.\w+$", name)[0].strip("._- (").lower()
 
 
-def read_documents(files: list[RelativeSource], session: Session) -> Corpus:
+def read_documents(
+    files: list[RelativeSource], session: Session, answers: Sequence[tuple[str, ...]] | None = None
+) -> Corpus:
+    """`answers` are the files' labels, where their names and folders do not give them."""
     session.settle(format=FOLDERS)
     spread = [source for source, _ in files[:: max(1, len(files) // 40)]]
     mail = session.options.format == "mail" or 2 * sum(map(_is_mail, spread)) > len(spread)
-    classes = _classes([path for _, path in files], session)
+    if answers is None:
+        classes = _classes([path for _, path in files], session)
+        answers = [(name,) if name and name.lower() not in _UNLABELLED else () for name in classes]
     texts, labels, ids, headers = [], [], [], []
-    for number, ((source, path), label) in enumerate(zip(files, classes, strict=True)):
+    for number, ((source, path), own) in enumerate(zip(files, answers, strict=True)):
         if not number % 50:
             session.progress.update(f"Reading {len(files):,} files", number / len(files))
         try:
@@ -36,7 +44,7 @@ def read_documents(files: list[RelativeSource], session: Session) -> Corpus:
         for text, fields in documents:
             texts.append(text)
             headers.append(fields)
-            labels.append((label,) if label and label.lower() not in _UNLABELLED else ())
+            labels.append(own)
             ids.append("/".join(path))
     if mail:
         session.assume("A mail's subject and body are its text, and its other headers are fields.")
@@ -64,6 +72,8 @@ def _is_mail(source: Source) -> bool:
 
 
 def _documents(source: Source, mail: bool) -> list[Mail]:
+    if source.suffix in DOCUMENT_READERS:
+        return [(document_text(source, source.suffix), {})]
     if source.size > limits.MEGABYTE and is_binary(source.head):
         raise source.not_text()
     mail = mail or source.suffix in (".eml", ".mbox")
@@ -72,6 +82,7 @@ def _documents(source: Source, mail: bool) -> list[Mail]:
     content = source.content()
     if source.suffix == ".eml" or (mail and is_mail(content)):
         return list(messages(source, content))
+    if kind := next((kind for start, kind in _STARTS.items() if content.startswith(start)), None):
+        return [(document_text(source, kind), {})]
     text = source.decode(content)
-    text = text.replace("\r\n", "\n") if "\r" in text else text
-    return [(html_to_text(text) if source.suffix in (".html", ".htm") else text, {})]
+    return [(text.replace("\r\n", "\n") if "\r" in text else text, {})]

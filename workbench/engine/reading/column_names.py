@@ -28,6 +28,9 @@ _LABEL = (
 _ABOUT_A_COLUMN = _words(
     "id confidence conf prob probability count length len date time url predicted pred #"
 )
+_ABOUT_LABELLING = frozenset(
+    ["annotator", "annotator id", "lead time", "golden", "unit state", "trusted judgments", "worker id"]
+)
 _SERIAL = _words("# no nr num number ref reference key")
 _OTHERS = {
     "id": _words("id idx index uid uuid guid no nr row #"),
@@ -77,6 +80,16 @@ def names_role(name: str, role: str) -> bool:
         len(words) == 1 + (words[-1:] in (("id",), ("word",)) and len(words) > 1)
         and words[0] in _OTHERS[role]
     )
+
+
+def names_title(name: str) -> bool:
+    words = words_of(name)
+    return len(words) <= 2 and words[-1:] in (("title",), ("headline",), ("subject",), ("heading",))
+
+
+def about_labelling(name: str) -> bool:
+    """Whether it tells who labelled a text or how, and not with what."""
+    return " ".join(words_of(name)) in _ABOUT_LABELLING
 
 
 def names_serial(name: str) -> bool:

@@ -24,17 +24,21 @@ TABLE_SUFFIXES = frozenset(
         ".json",
         ".jsonl",
         ".ndjson",
+        ".parquet",
+        ".arrow",
+        ".ris",
         ".arff",
         ".conll",
         ".conllu",
         ".wsd",
     ]
 )
+# Formats whose answers may be in a key, and of which any one of several is right.
+SENSE_FORMATS = ("senseval", "all-words")
 _NOT_CORPORA = {
     rb"\s*<(\?xml|!doctype|html|table)": "it is HTML, or XML that is not Senseval",
     rb"\{\\rtf": "it is rich text",
     rb"version \S+git-lfs": "it is a Git LFS pointer, which stands in for the data",
-    rb"PAR1[\0-\x1f]|ARROW1\0": "Parquet and Arrow are not among the formats",
 }
 
 
@@ -55,6 +59,8 @@ def reader_for(source: Source) -> Reader:
 def read_file(source: Source, reader: Reader | None = None) -> Corpus:
     limits.check_file_size(source.name, source.size)
     session = source.session
+    if source.joined:
+        return source.joined()
     reader = reader or reader_for(source)
     session.settle(format=reader.name)
     found = reader.read(source)

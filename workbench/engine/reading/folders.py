@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from statistics import median
 
 from workbench.engine.base.errors import WorkbenchError
@@ -12,8 +13,13 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.class_files import CLASS_FILES, read_each, shared_start
 from workbench.engine.reading.class_folders import FOLDERS, name_stem, read_documents
 from workbench.engine.reading.column_names import part_named
+from workbench.engine.reading.documents import DOCUMENT_READERS
 from workbench.engine.reading.files import TABLE_SUFFIXES, reader_for
-from workbench.engine.reading.formats.senseval import read_key, with_key
+from workbench.engine.reading.label_files.by_path import read_by_path
+from workbench.engine.reading.label_files.class_names import lists_of_names, with_class_names
+from workbench.engine.reading.label_files.joining import join_label_files
+from workbench.engine.reading.label_files.sense_keys import names_instances, with_keys
+from workbench.engine.reading.maildir import as_mail_folders
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import RelativeSource, Source, Unreadable
 
@@ -27,15 +33,20 @@ _MOST_CLASS_FILES = 200
 
 def read_files(sources: Sequence[Source], session: Session, name: str) -> Corpus:
     kept: list[Source] = []
-    keys: list[Source] = []
+    keys = _keys_among(sources, session)
     for source in sources:
         if len(sources) > 1 and _ABOUT.fullmatch(source.path[-1]):
             session.assume(f"{source.path[-1]} is about the corpus, not part of it.")
-        else:
-            (keys if len(sources) > 1 and source.suffix == ".key" else kept).append(source)
+        elif source not in keys:
+            kept.append(source)
     if not kept:
         raise WorkbenchError(f"{name} holds no files to read. Choose a folder with a folder for each class.")
-    by_part = _parts(_unwrapped([(source, source.path) for source in kept]), session)
+    files = _unwrapped(as_mail_folders([(source, source.path) for source in kept]))
+    if session.options.format in (None, "mail") and (by_path := read_by_path(files, session)) is not None:
+        return by_path
+    files = join_label_files(files, session)
+    names = lists_of_names(files, session)
+    by_part = _parts(_unwrapped([each for each in files if each[0] not in names]), session)
     corpora, whole, like = [], session.progress, session.like
     for number, files in enumerate(by_part.values()):
         session.progress = whole.part(number / len(by_part), (number + 1) / len(by_part))
@@ -44,9 +55,37 @@ def read_files(sources: Sequence[Source], session: Session, name: str) -> Corpus
     session.progress, session.like = whole, like
     corpus = concatenate(corpora, list(by_part)) if len(by_part) > 1 else corpora[0]
     for key in keys:
-        corpus = with_key(corpus, read_key(key))
         session.assume(f"Answers are taken from {key.path[-1]}.")
-    return corpus
+    return with_class_names(with_keys(corpus, keys) if keys else corpus, names, session)
+
+
+def _keys_among(sources: Sequence[Source], session: Session) -> list[Source]:
+    """The answer keys of any word-sense files: those named so, and those whose lines name instances."""
+    if len(sources) < 2:
+        return []
+    marked_up = [
+        source for source in sources[:_MOST_CLASS_FILES] if source.suffix != ".key" and _has_instances(source)
+    ]
+    if not marked_up:
+        return [source for source in sources if source.suffix == ".key"]
+    markup = "".join(source.head.decode("latin-1") for source in marked_up)
+    others = [
+        source for source in sources if source not in marked_up and not _ABOUT.fullmatch(source.path[-1])
+    ]
+    return [
+        source
+        for source in others
+        if source.suffix == ".key" or names_instances(replace(source, session=session.aside()), markup)
+    ]
+
+
+def _has_instances(source: Source) -> bool:
+    if not source.may_hold_labels:
+        return False
+    try:
+        return source.head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") and b"<instance" in source.head
+    except Unreadable:
+        return False
 
 
 def _unwrapped(files: list[RelativeSource]) -> list[RelativeSource]:
@@ -73,6 +112,8 @@ def _parts(files: list[RelativeSource], session: Session) -> dict[str, list[Rela
 
 def _read_part(files: list[RelativeSource], session: Session, name: str) -> Corpus:
     layout = session.options.format
+    if any(source.joined for source, _ in files):
+        return read_each(files, session, name)
     nested = [(source, path) for source, path in files if len(path) > 1]
     if nested and (layout == FOLDERS or (layout in (None, "mail") and _are_class_folders(files))):
         for source, path in files:
@@ -98,6 +139,9 @@ def _are_class_folders(files: list[RelativeSource]) -> bool:
 
 def _are_documents(sources: list[Source], session: Session) -> bool:
     """Whether each of these loose files is one document, and not a list of them."""
+    formatted = sum(source.suffix in DOCUMENT_READERS for source in sources)
+    if 2 * formatted > len(sources) and (len(sources) > 1 or not session.labelled):
+        return not any(source.suffix in TABLE_SUFFIXES for source in sources)
     if len(sources) < 2 or any(source.suffix in TABLE_SUFFIXES | {".mbox"} for source in sources):
         return False
     formats, lengths = set(), []

@@ -89,7 +89,7 @@ def _walk(folder: str, path: tuple[str, ...], session: Session, above: set[str])
         ) from error
     for entry in entries:
         session.progress.check()
-        if _HOUSEKEEPING.fullmatch(entry.name):
+        if _HOUSEKEEPING.fullmatch(entry.name) and not os.path.isdir(os.path.join(entry.path, "cur")):
             continue
         inner = (*path, _printable(entry.name))
         if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
@@ -107,15 +107,6 @@ def _check_depth(path: tuple[str, ...]) -> None:
         )
 
 
-def _check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
-    allowed = min(limits.UNPACKED_BYTES, max(limits.ALWAYS_UNPACKED_BYTES, packed * limits.PACKING_RATIO))
-    if unpacked > allowed:
-        raise WorkbenchError(
-            f"{name} unpacks to more than the limit of {allowed // limits.MEGABYTE:,} MB for its "
-            "size. If you trust it, unpack it yourself and open a part of it."
-        )
-
-
 class _Unpacker:
     """Keeps count across all the archives of one thing opened."""
 
@@ -125,7 +116,12 @@ class _Unpacker:
 
     def files_among_others(self, source: Source, depth: int = 0) -> Iterator[Source]:
         """Of very many files, only those named like archives are looked into."""
-        if not _ARCHIVE_SUFFIX.search(source.path[-1]) and source.suffix not in (".xlsx", ".xlsm", ".ods"):
+        if not _ARCHIVE_SUFFIX.search(source.path[-1]) and source.suffix not in (
+            ".xlsx",
+            ".xlsm",
+            ".ods",
+            ".docx",
+        ):
             yield source
             return
         try:
@@ -170,7 +166,7 @@ class _Unpacker:
         with zipfile.ZipFile(stream) as archive:
             members = archive.infolist()
             declared = sum(member.file_size for member in members)
-            _check_unpacked_size(self.name, self.unpacked + declared, self.packed)
+            limits.check_unpacked_size(self.name, self.unpacked + declared, self.packed)
             if _OFFICE_MEMBERS & set(archive.namelist()):
                 yield source
                 return
@@ -192,7 +188,7 @@ class _Unpacker:
             for chunk in self._chunks(stream):
                 size += len(chunk)
                 limits.check_file_size(self.name, size)
-                _check_unpacked_size(self.name, size, packed.tell())
+                limits.check_unpacked_size(self.name, size, packed.tell())
             self._admit(path, "", size)
             stream.seek(0)
             yield Source.of_bytes(path, b"".join(self._chunks(stream)), self.session)
@@ -212,14 +208,18 @@ class _Unpacker:
         self.unpacked += size
         limits.check_file_count(self.name, self.members)
         limits.check_file_size(f"{name} in {self.name}", size)
-        _check_unpacked_size(self.name, self.unpacked, self.packed)
+        limits.check_unpacked_size(self.name, self.unpacked, self.packed)
         if self.members % 100 == 1:
             self.session.progress.update(f"Unpacking {self.name}")
         steps = tuple(step for step in re.split(r"[/\\]", name) if step not in ("", "."))
         if ".." in steps:
             self.session.skip_file(name, "its path leads out of the archive")
         _check_depth(path + steps)
-        return path + steps if steps and not any(map(_HOUSEKEEPING.fullmatch, steps)) else None
+        # A Maildir's folders begin with a dot.
+        plain = (
+            steps[:-3] + steps[-2:] if steps[-2:-1] in (("cur",), ("new",)) and ".." not in steps else steps
+        )
+        return path + steps if steps and not any(map(_HOUSEKEEPING.fullmatch, plain)) else None
 
     def _chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
         while chunk := stream.read(limits.MEGABYTE):

@@ -11,6 +11,7 @@ from workbench.engine.base.phrases import counted, listed, quoted
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import label_counts, renamed, spelling_key, tidy
 from workbench.engine.reading.column_names import OTHER_ANSWERS
+from workbench.engine.reading.files import SENSE_FORMATS
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
 
@@ -38,6 +39,18 @@ def merge_spellings(corpus: Corpus, session: Session) -> Corpus:
     if names and all(map(_POINT_ZERO.fullmatch, names.values())):
         names = {label: spelling_key(label) for label in names}
     return renamed(corpus, names)
+
+
+def without_withheld(corpus: Corpus, session: Session) -> Corpus:
+    """-1 stands for a withheld answer where a whole test part has it, and nothing else does."""
+    like, withheld = session.like, ("-1",)
+    if withheld not in corpus.labels or (like and "-1" in like.classes) or not (corpus.parts or like):
+        return corpus
+    parts = corpus.parts or ["test"] * len(corpus)
+    if any((own == withheld) != (part == "test") for own, part in zip(corpus.labels, parts, strict=True)):
+        return corpus
+    session.assume("Every label of the test part is -1, which means that its answers are withheld.")
+    return replace(corpus, labels=[() if own == withheld else own for own in corpus.labels])
 
 
 def warn_of_misspellings(corpus: Corpus, session: Session) -> None:
@@ -81,7 +94,7 @@ def choose_one_label(corpus: Corpus, session: Session) -> Corpus:
     """Apply the user's choice for texts that have several labels, or ask for it."""
     choice = session.options.multi_label
     # A sense-tagged instance may have several right answers, of which any will do.
-    alternatives = corpus.format == "senseval" or OTHER_ANSWERS in corpus.columns
+    alternatives = corpus.format in SENSE_FORMATS or OTHER_ANSWERS in corpus.columns
     several = [] if alternatives else [answers for answers in corpus.labels if len(answers) > 1]
     counts = label_counts(corpus)
     if several:

@@ -13,6 +13,8 @@ NESTED_ARCHIVES = 3
 NESTED_FOLDERS = 32
 DOCUMENT_CHARACTERS = 10_000_000
 SHEET_CELLS = 50_000_000
+# Filled cells that an ods file makes by saying that one is repeated.
+REPEATED_CELLS = 2_000_000
 NUMERIC_COLUMNS = 5_000_000
 CLASSES = 5_000
 JSON_KEYS = 5_000
@@ -35,3 +37,12 @@ def too_long(place: str) -> WorkbenchError:
         f"{place}: a document is longer than the limit of {DOCUMENT_CHARACTERS:,} characters. "
         "Split it into shorter ones."
     )
+
+
+def check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
+    allowed = min(UNPACKED_BYTES, max(ALWAYS_UNPACKED_BYTES, packed * PACKING_RATIO))
+    if unpacked > allowed:
+        raise WorkbenchError(
+            f"{name} unpacks to more than the limit of {allowed // MEGABYTE:,} MB for its "
+            "size. If you trust it, unpack it yourself and open a part of it."
+        )

@@ -28,7 +28,8 @@ class ReadOptions:
     header: bool | int | None = None
     # A sheet or a column is given by its name, or by its number from 1.
     sheet: str | None = None
-    text_column: str | None = None
+    # Several text columns are joined.
+    text_column: str | tuple[str, ...] | None = None
     label_column: str | None = None
     group_column: str | None = None
     target_column: str | None = None
@@ -40,8 +41,18 @@ class ReadOptions:
     multi_label: str | None = None
     target: str | None = None
     key: str | Path | None = None
+    # How a file of labels matches a file of texts: "line", or a column that both have.
+    join: str | None = None
+
+    @property
+    def text_columns(self) -> tuple[str, ...]:
+        return (self.text_column,) if isinstance(self.text_column, str) else self.text_column or ()
 
     def __post_init__(self) -> None:
+        if isinstance(names := self.text_column, list | tuple):
+            object.__setattr__(
+                self, "text_column", tuple(names) if len(names) > 1 else next(iter(names), None)
+            )
         if self.format in _FORMAT_NAMES:
             object.__setattr__(self, "format", _FORMAT_NAMES[self.format])
         if self.delimiter is not None:

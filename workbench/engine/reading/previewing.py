@@ -28,6 +28,8 @@ class Preview:
     sheet: str | None = None
     # When texts have several labels: all of them, commonest first.
     label_choices: tuple[str, ...] = ()
+    # Of two files: the ways in which one could label the other.
+    join_choices: tuple[str, ...] = ()
     # Either the corpus, or why there is none.
     corpus: Corpus | None = None
     problem: str | None = None

@@ -11,7 +11,7 @@ from workbench.engine.reading.previewing import Preview
 
 _SHARED_ROLES = ("text", "field", "ignored")
 # These decide what the columns are, so roles chosen before no longer hold.
-_LAYOUT = ("format", "sheet", "delimiter", "header")
+_LAYOUT = ("format", "sheet", "delimiter", "header", "join")
 _NO_COLUMNS = dict.fromkeys(("text_column", "label_column", "group_column", "target_column"))
 # A preview shows only the start of a file, so only the first sealed documents can be in it.
 _SEALED_COMPARED = 300

@@ -18,15 +18,18 @@ from workbench.engine.corpus.labels import spelt_like
 from workbench.engine.reading import limits
 from workbench.engine.reading.class_files import CLASS_FILES
 from workbench.engine.reading.class_folders import FOLDERS
+from workbench.engine.reading.doubts import doubt_reading
+from workbench.engine.reading.files import SENSE_FORMATS
 from workbench.engine.reading.folders import read_files
 from workbench.engine.reading.formats import READERS
-from workbench.engine.reading.formats.senseval import read_key, with_key
 from workbench.engine.reading.gathering import file_source, gather, is_packed
+from workbench.engine.reading.label_files.sense_keys import with_keys
 from workbench.engine.reading.labels import (
     choose_one_label,
     map_labels,
     merge_spellings,
     warn_of_misspellings,
+    without_withheld,
 )
 from workbench.engine.reading.options import ROLES, Ambiguous, ReadOptions
 from workbench.engine.reading.previewing import Preview, preview_of
@@ -34,6 +37,7 @@ from workbench.engine.reading.samples import PROVENANCE, sample_named
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import Source
 from workbench.engine.reading.streaming import batches, can_stream
+from workbench.engine.reading.tables.roles import NoLabels
 
 __all__ = [
     "ROLES",
@@ -64,12 +68,21 @@ def read_corpus(
     *,
     labelled: bool = True,
     like: Corpus | None = None,
+    may_lack_labels: bool = False,
 ) -> Corpus:
     """The corpus that these files, folders and archives form together.
 
     Texts to be predicted are read with `labelled=False`, and a test corpus `like` its training corpus.
+    With `may_lack_labels`, texts with no labels at all are warned of, and not refused.
     """
-    return _read_paths(paths, Session(options, progress or Progress(), labelled, like))
+    session = Session(options, progress or Progress(), labelled, like)
+    try:
+        return _read_paths(paths, session.aside())
+    except NoLabels as lack:
+        if not may_lack_labels:
+            raise
+        corpus = _read_paths(paths, replace(session, labelled=False))
+        return replace(corpus, warnings=(lack.args[0], *corpus.warnings))
 
 
 def read_pasted(text: str, options: ReadOptions = GUESS, *, labelled: bool = True) -> Corpus:
@@ -163,6 +176,8 @@ def _read_paths(paths: Sequence[str | Path], session: Session) -> Corpus:
     ]
     locations = list({os.path.abspath(location): location for location in locations}.values())
     name = listed([Path(os.path.abspath(location)).name for location in locations])
+    if all(samples):
+        session.options = replace(session.options, encoding=session.options.encoding or "utf-8")
     corpus = read_files(
         [source for location in locations for source in gather(location, session)], session, name
     )
@@ -188,7 +203,7 @@ def _finish(corpus: Corpus, session: Session) -> Corpus:
     # One word needs no task, unless it is to be matched with one of another corpus's several.
     if corpus.tasks and len(corpus.task_names) == 1 and session.labelled and not (like and like.tasks):
         corpus = replace(corpus, tasks=None)
-    for step in (merge_spellings, map_labels, choose_one_label):
+    for step in (merge_spellings, without_withheld, map_labels, choose_one_label):
         session.progress.check()
         corpus = step(corpus, session)
     if like:
@@ -208,12 +223,12 @@ def _finish(corpus: Corpus, session: Session) -> Corpus:
 
 
 def _answered(corpus: Corpus, path: Path, session: Session) -> Corpus:
-    key = {name: senses for source in gather(path, session) for name, senses in read_key(source).items()}
-    if not corpus.classes and session.labelled and key.keys().isdisjoint(corpus.ids):
+    answered = with_keys(corpus, gather(path, session))
+    if not answered.classes and session.labelled:
         raise WorkbenchError(
             f"{path.name} names no instance of {corpus.name}.", "Give {key} the file that does."
         )
-    return with_key(corpus, key)
+    return answered
 
 
 def _check(corpus: Corpus, session: Session) -> None:
@@ -227,6 +242,7 @@ def _check(corpus: Corpus, session: Session) -> None:
     if not session.labelled:
         return
     if not corpus.has_sequences:
+        doubt_reading(corpus, session)
         warn_of_misspellings(corpus, session)
     if len(corpus.classes) > limits.CLASSES:
         raise Ambiguous(
@@ -234,12 +250,12 @@ def _check(corpus: Corpus, session: Session) -> None:
             "Check that the right column is the label ({label_column}), or merge some.",
         )
     if not corpus.classes and corpus.format in ("lines", FOLDERS, "mail") and session.options.format is None:
-        raise Ambiguous(
+        raise NoLabels(
             f"Found no labels in {corpus.name}.",
             "Open it with a file or folder for each other class, "
             "put a label and a tab before each text, or {give delimiter} or {format}.",
         )
     if unlabelled := len(corpus) - len(corpus.labelled):
         kept = f"Kept {counted(unlabelled, 'document')} with no label, to be predicted."
-        keyed = corpus.format == "senseval"
+        keyed = corpus.format in SENSE_FORMATS
         session.warn(Message(kept, "If the answers are in a key file, {give key}.") if keyed else kept)

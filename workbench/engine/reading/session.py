@@ -31,6 +31,10 @@ class Session:
     _warnings: list[str] = field(default_factory=list)
     _tallies: dict[tuple[str, str], tuple[int, list[object]]] = field(default_factory=dict)
 
+    def aside(self) -> "Session":
+        """For a look at a file that will be read again, and warned of then."""
+        return Session(self.options, self.progress, self.labelled, self.like)
+
     def assume(self, sentence: str) -> None:
         if sentence not in self.assumptions:
             self.assumptions.append(sentence)

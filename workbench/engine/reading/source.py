@@ -12,11 +12,13 @@ from typing import IO
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
+from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading import limits
-from workbench.engine.reading.decoding import AS_WINDOWS, guess_encoding, is_binary, marked_encoding
+from workbench.engine.reading.decoding import decode, is_binary
 from workbench.engine.reading.session import Session
 
 _HEAD_BYTES = 2**17
+_IF_WRONG = "(if letters look wrong, {give encoding})."
 # Around text copied from a chat or a README.
 _FENCE = re.compile(r"```\w*\s*")
 
@@ -36,6 +38,8 @@ class Source:
     size: int
     opener: Callable[[], IO[bytes]]
     session: Session
+    # Reads it together with the file that holds its labels, if there is one.
+    joined: "Callable[[], Corpus] | None" = None
 
     @classmethod
     def of_bytes(cls, path: tuple[str, ...], content: bytes, session: Session) -> "Source":
@@ -75,12 +79,29 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        return self._encoding_of(self.head, self.chunks())
+        session = self.session
+        encoding = session.options.encoding
+        self._refuse_binary(self.head)
+        if not encoding:
+            found = decode(self._telling_chunk())[1]
+            encoding = "utf-8" if found in ("ascii", "utf-8-sig") else found
+            if encoding != "utf-8":
+                session.assume(Message(f"Text that is not UTF-8 is read as {encoding}", _IF_WRONG))
+        session.settle(encoding=encoding)
+        return encoding
+
+    def _telling_chunk(self) -> bytes:
+        """A file may be larger than memory, so it is judged by its first chunk that is not all ASCII."""
+        chunk = next((chunk for chunk in self.chunks() if not chunk.isascii()), self.head)
+        if len(chunk) not in (limits.MEGABYTE, _HEAD_BYTES):
+            return chunk
+        # No character is cut in two before a space or a zero at a multiple of four.
+        return chunk[: next((at for at in range(len(chunk) - 4, 0, -4) if chunk[at] <= 32), None)]
 
     @cached_property
     def sample(self) -> list[str]:
         """The first lines, without their ends."""
-        text = self.head.decode(self.encoding, self._errors.replace("strict", "ignore")).lstrip("\ufeff")
+        text = self.head.decode(self.encoding, "replace").lstrip("\ufeff")
         lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
         whole = lines[:-1] if len(self.head) == _HEAD_BYTES and len(lines) > 1 else lines
         return ["" if _FENCE.fullmatch(line) else line for line in whole[:1000]]
@@ -93,8 +114,10 @@ class Source:
         """The lines with their ends. Only CR and LF end one."""
         longest = longest or limits.DOCUMENT_CHARACTERS + 1000
         encoding, number, unreported, fenced = self.encoding, 0, 0, False
+        errors = "strict" if self.session.options.encoding else "replace"
+        damaged = f"{self.name}: a character could not be read, and stands as \ufffd, in <count>"
         try:
-            with self.open() as stream, io.TextIOWrapper(stream, encoding, self._errors, newline="") as text:
+            with self.open() as stream, io.TextIOWrapper(stream, encoding, errors, newline="") as text:
                 while line := text.readline(longest + 1):
                     number += 1
                     if len(line) > longest:
@@ -104,6 +127,8 @@ class Source:
                         unreported = 0
                         done = min(stream.tell() / self.size, 1.0) if self.size else None
                         self.session.progress.update(f"Reading {self.path[-1]}", done)
+                    if "\ufffd" in line:
+                        self.session.tally(damaged, "line", number)
                     # Joined files have a byte-order mark each, and DOS programs end a file with Ctrl-Z.
                     line = line.lstrip("\ufeff").rstrip("\x1a\0")
                     fenced = fenced or (number == 1 and bool(_FENCE.fullmatch(line)))
@@ -116,50 +141,30 @@ class Source:
 
     def decode(self, content: bytes) -> str:
         """This file's content as one document. It keeps nothing, since a folder may hold very many."""
-        if (
-            content.isascii()
-            and not self.session.options.encoding
-            and b"\0" not in content
-            and not is_binary(content)
-        ):
-            return content.decode("ascii")
-        encoding = self._encoding_of(content, iter([content]))
-        try:
-            return content.decode(encoding, self._errors_for(encoding)).lstrip("\ufeff")
-        except UnicodeError:
-            raise self._wrong_encoding() from None
+        self._refuse_binary(content)
+        if given := self.session.options.encoding:
+            try:
+                return content.decode(given).lstrip("\ufeff")
+            except UnicodeError:
+                raise self._wrong_encoding() from None
+        text, encoding = decode(content, ["utf-8"])
+        if not encoding.startswith("utf"):
+            said = Message("Not UTF-8, so guessed the encoding of <count>", _IF_WRONG.removesuffix("."))
+            self.session.tally(said, "file", self.name)
+        return text
+
+    def _refuse_binary(self, head: bytes) -> None:
+        given = self.session.options.encoding
+        if not (given and codecs.lookup(given).name.startswith(("utf-16", "utf-32"))) and is_binary(head):
+            raise self.not_text()
+
+    @property
+    def may_hold_labels(self) -> bool:
+        """Scripts and reports beside a corpus are not looked into, which would make them inputs."""
+        return self.suffix not in (".py", ".html", ".tex", ".svg", ".png", ".pdf")
 
     def not_text(self) -> Unreadable:
         return Unreadable(self.name, "it is not text", "Save it as CSV, a spreadsheet or plain text.")
-
-    def _encoding_of(self, head: bytes, chunks: Iterator[bytes]) -> str:
-        session = self.session
-        given = session.options.encoding
-        wide = given and codecs.lookup(given).name.startswith(("utf-16", "utf-32"))
-        if not wide and is_binary(head):
-            raise self.not_text()
-        encoding = given or marked_encoding(head)
-        if not encoding:
-            encoding, doubtful = guess_encoding(chunks)
-            if doubtful and encoding == "utf-8":
-                session.tally("Stray bytes among the UTF-8 of <count> were read as cp1252", "file", self.name)
-            elif doubtful:
-                cure = "(if letters look wrong, {give encoding})"
-                session.tally(Message(f"Not UTF-8, so read <count> as {encoding}", cure), "file", self.name)
-            elif encoding != "utf-8":
-                session.assume(f"Text that is not UTF-8 is read as {encoding}.")
-        session.settle(encoding=encoding)
-        return encoding
-
-    @property
-    def _errors(self) -> str:
-        return self._errors_for(self.encoding)
-
-    def _errors_for(self, encoding: str) -> str:
-        name = codecs.lookup(encoding).name
-        if self.session.options.encoding and name != "cp1252":
-            return "strict"
-        return AS_WINDOWS if name in ("utf-8", "cp1252") else "replace"
 
     def _wrong_encoding(self) -> WorkbenchError:
         encoding = self.session.options.encoding or "utf-8"

@@ -11,7 +11,6 @@ from workbench.engine.reading import limits
 from workbench.engine.reading.files import reader_for
 from workbench.engine.reading.formats.delimited import open_records, without_guards
 from workbench.engine.reading.formats.json_records import Numbered, keys_of, line_values, table_of
-from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import Source
 from workbench.engine.reading.table import Table
 from workbench.engine.reading.tables.building import build, table_to_corpus
@@ -33,7 +32,7 @@ def batches(source: Source, size: int) -> Iterator[Corpus]:
     first = next(tables)
     if name == "jsonl" and (wider := _with_late_keys(source, size)):
         tables, first = chain([first], tables), wider
-        sample, done = table_to_corpus(first, aside := _aside(session)), []
+        sample, done = table_to_corpus(first, aside := session.aside()), []
         session.assumptions += aside.assumptions
     else:
         done = [sample := table_to_corpus(first, session)]
@@ -42,14 +41,9 @@ def batches(source: Source, size: int) -> Iterator[Corpus]:
         yield replace(part, name=source.path[-1], format="tsv" if first.delimiter == "\t" else name)
 
 
-def _aside(session: Session) -> Session:
-    """For rows that will be read again, and warned of then."""
-    return Session(session.options, session.progress, session.labelled, session.like)
-
-
 def _with_late_keys(source: Source, size: int) -> Table | None:
     """The first batch and the rows in which other keys first appear, if any do."""
-    source = replace(source, session=_aside(source.session))
+    source = replace(source, session=source.session.aside())
     groups = _json_groups(source, size)
     sample = next(groups)
     early, known = len(sample), set[str]().union(*(keys_of(value) for _, value in sample))

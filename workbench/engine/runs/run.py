@@ -178,6 +178,7 @@ def run_recipe(
         *split.warnings,
         *class_warnings(experiment.corpus, pairs),
         *one_of_each_kind(note for some in notes for note in some),
+        *_idle_bans(first[0]),
     ]
     lone = first[0].tasks.get("")
     return Run(
@@ -238,3 +239,16 @@ def against_test(corpus: Corpus, test: Corpus, progress: Progress) -> tuple[Expe
     return Experiment(joined, one_recipe=True), Split(
         train, scored, NO_ROWS, scores_test=True, warnings=warnings
     )
+
+
+def _idle_bans(model: Model) -> list[str]:
+    spaces = [task.space for task in model.tasks.values()]
+    idle = [ban for ban in spaces[0].idle_bans if all(ban in space.idle_bans for space in spaces)]
+    if not idle:
+        return []
+    exact = (
+        "" if spaces[0].settings.options.ban_words else " This recipe takes whole names, such as word:free."
+    )
+    return [
+        f"Leaving out {quoted(idle)} changes nothing: no feature of the training documents matches.{exact}"
+    ]

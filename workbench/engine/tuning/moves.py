@@ -70,13 +70,16 @@ def _embeddings_at_hand(corpus: Corpus) -> list[str]:
     return [] if template.cannot_predict(corpus, []) else [template.name]
 
 
+_RULED = ("language", "banned", "ban_words", "tokeniser", "clean", "clean_patterns")
+
+
 def _defaults(default: Recipe, recipe: Recipe) -> Recipe:
     """The default features and learner. What the user ruled out stays out."""
     return replace(
         _learner(default.learner.name, recipe, anew=True),
         templates=default.templates,
         weighting=default.weighting,
-        options=FeatureOptions(language=recipe.options.language, banned=recipe.options.banned),
+        options=FeatureOptions(**{name: getattr(recipe.options, name) for name in _RULED}),
     )
 
 

@@ -52,13 +52,16 @@ def open_corpus(
     *,
     labelled: bool = True,
     like: Corpus | None = None,
+    may_lack_labels: bool = False,
 ) -> Corpus:
     """As `read_corpus`, but the path may be that of a project."""
     for path in paths:
         if kind_of(path) == "model":
             raise WorkbenchError(f"{path} is a model, and holds no documents. Give a corpus or a project.")
     if not names_project(paths):
-        return read_corpus(paths, options, progress, labelled=labelled, like=like)
+        return read_corpus(
+            paths, options, progress, labelled=labelled, like=like, may_lack_labels=may_lack_labels
+        )
     if len(paths) > 1:
         raise WorkbenchError("A project cannot be joined with other files. Give it alone.")
     path, number = _file_and_run(paths[0])

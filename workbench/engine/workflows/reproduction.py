@@ -80,6 +80,8 @@ class Reproduction:
             flag = "--role" if name == "roles" else f"--{name.replace('_', '-')}"
             if isinstance(value, Mapping):
                 yield from (word for old, new in value.items() for word in (flag, f"{old}={new}"))
+            elif isinstance(value, list | tuple):
+                yield from (word for each in value for word in (flag, each))
             else:
                 shown = show_value(value) if isinstance(value, bool) else str(value)
                 yield from (flag, {"\t": "tab", " ": "space", "": "none"}.get(shown, shown))

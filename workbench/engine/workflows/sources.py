@@ -27,14 +27,23 @@ class Sources:
             out.check()
 
     def read(
-        self, progress: Progress, out: Destination | None = None, *, ready: Corpus | None = None
+        self,
+        progress: Progress,
+        out: Destination | None = None,
+        *,
+        ready: Corpus | None = None,
+        may_lack_labels: bool = False,
     ) -> tuple[Corpus, Corpus | None]:
         """The corpus, unless it is `ready`, and the test corpus.
 
         `out` is checked before, and again once a folder's files and a project's sources are known.
         """
         self.check(out)
-        corpus = open_corpus(self.paths, self.options, progress) if ready is None else ready
+        corpus = (
+            open_corpus(self.paths, self.options, progress, may_lack_labels=may_lack_labels)
+            if ready is None
+            else ready
+        )
         test = None if self.test is None else open_corpus([self.test], self.options, progress, like=corpus)
         self.check(out)
         return corpus, test

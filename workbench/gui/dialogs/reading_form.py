@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from workbench.engine.reading.files import SENSE_FORMATS
 from workbench.engine.reading.read import Preview, ReadOptions, formats
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.widgets.basic import Choice, column, label, tip
@@ -31,6 +32,7 @@ _HELP = {
     "quote": "What surrounds a cell that holds a delimiter or a line break.",
     "header": "The row that names the columns. Rows above it are left out.",
     "key": "A separate file of right answers, by document id.",
+    "join": "Take one file as the labels of the other's texts.",
     "multi_label": "A model learns one label for each text.",
 }
 _PER_LINE = 5
@@ -70,12 +72,14 @@ class ReadingForm(QWidget):
             "quote": _QUOTES,
             "header": _HEADERS,
             "key": {_BROWSE: "Choose a file…"},
+            "join": {how: "Line by line" if how == "line" else f"By “{how}”" for how in preview.join_choices},
             "multi_label": against | {"first": "Keep the first label"},
         }
         applies = {
             "format": True,
             "sheet": bool(preview.sheets),
-            "key": preview.format == "senseval",
+            "key": preview.format in SENSE_FORMATS,
+            "join": bool(preview.join_choices),
             "multi_label": bool(against),
         }
         shown = 0

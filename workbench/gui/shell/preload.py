@@ -28,7 +28,7 @@ def preload(window: MainWindow) -> None:
 
 def _import_numerics(_: object) -> None:
     numba_module()
-    for name in ("scipy.sparse", "scipy.optimize"):
+    for name in ("scipy.sparse", "scipy.optimize", "bs4.dammit"):
         importlib.import_module(name)
 
 

@@ -21,6 +21,7 @@ _MOST_CLASSES = 100
 _MOST_GROUPS = 10
 _CHECKS = {
     "giveaway": "fields that give the label away",
+    "recurring-lines": "lines that recur within one class",
     "overlap": "copies of test documents",
     "near-overlap": "near copies of test documents",
     "conflicts": "copies with different labels",

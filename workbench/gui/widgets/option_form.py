@@ -192,7 +192,11 @@ class OptionForm(QWidget):
         self.problem = label(role="bad", wrap=True)
         self._more = button("More options", self._toggle_more, "link")
         self.setLayout(column(grid, self.problem, self._more, spacing=2))
-        listed = [each for each in owner.options().values() if only is None or each.name in only]
+        listed = [
+            each
+            for each in owner.options().values()
+            if (not each.has_own_page if only is None else each.name in only)
+        ]
         for line, option in enumerate(sorted(listed, key=lambda each: each.advanced)):
             editor = _editor(option, lambda value, name=option.name: self._commit(name, value))  # type: ignore[misc]
             if live and isinstance(editor, _Number):

@@ -10,7 +10,7 @@ CONTROLS = {
     "format": "Format", "encoding": "Encoding", "delimiter": "Delimiter", "quote": "Quote mark",
     "header": "Header row", "sheet": "Sheet", "key": "Key file", "multi_label": "Several labels",
     "target": "Name a target word", "map_label": "Classes", "cv": "Cross-validation",
-    "open_test": "Open the test set",
+    "open_test": "Open the test set", "join": "Join",
 }  # fmt: skip
 # A column is chosen by giving it a role. By the words that lead up to the option:
 _GIVING_A_ROLE = {

@@ -12,6 +12,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.blocks import Block
 from workbench.engine.features.text.source import Source
+from workbench.engine.features.text.wording import Wording
 
 Section = Literal["Whole text", "Around the target", "Syntax"]
 
@@ -54,6 +55,10 @@ class Template(Configurable, ABC):
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
         """A feature as a reader would say it. `value` follows the colon; `words` are the commonest first."""
         return value
+
+    def spelling(self, wording: Wording) -> Wording:
+        """How the words in its features are spelt."""
+        return wording if self.follows_wording else wording.plain()
 
     def subject(self, value: str) -> str:
         """Equal for features that say the same thing, and "" for one that tells a reader nothing."""

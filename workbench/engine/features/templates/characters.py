@@ -16,6 +16,7 @@ from workbench.engine.features.templates.base import Template
 from workbench.engine.features.text.source import CHUNK, Source
 from workbench.engine.features.text.strings import SPARE, Strings
 from workbench.engine.features.text.tokeniser import character_spans, normalise
+from workbench.engine.features.text.wording import Wording
 from workbench.engine.jit.kernels import kernel
 
 _SPACE = "_"
@@ -66,31 +67,29 @@ class CharacterRuns(Template):
     def blocks(self, source: Source) -> list[Block]:
         counter = Counter(self.prefix)
         for rows in source.chunks(f"Finding features: {self.name}", CHUNK // 4):
-            counter.add(
-                *self.runs([_spelt(text, source.wording.lower) for text in source.corpus.texts[rows]])
-            )
+            counter.add(*self.runs([_spelt(text, source.wording) for text in source.corpus.texts[rows]]))
         return [counter.block()]
 
     def mentions(self, source: Source) -> Iterator[tuple[str, Span]]:
-        text, lower = source.corpus.texts[0], source.wording.lower
+        text, wording = source.corpus.texts[0], source.wording
         # Where each character of the spelt text starts and ends in the real one.
         spans: list[Span] = []
         for word in re.finditer(r"\S+", text):
             start, end = word.span()
-            size = len(normalise(word[0], lower))
+            size = len(normalise(word[0], wording.lower, wording.tokeniser))
             spans.append((start, start))
             spans += (
                 [(at, at + 1) for at in range(start, end)] if size == end - start else [word.span()] * size
             )
         spans += [(spans[-1][1],) * 2] if spans else []
-        runs, _ = self.runs([_spelt(text, lower)])
+        runs, _ = self.runs([_spelt(text, wording)])
         for name, (first, after) in zip(runs.tolist(), character_spans(runs).tolist(), strict=True):
             yield f"{self.prefix}:{name}", (spans[first][0], spans[after - 1][1])
 
 
-def _spelt(text: str, lower: bool) -> str:
+def _spelt(text: str, wording: Wording) -> str:
     words = text.split()
-    return normalise(_SPACE.join(["", *words, ""]), lower) if words else ""
+    return normalise(_SPACE.join(["", *words, ""]), wording.lower, wording.tokeniser) if words else ""
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -82,10 +82,12 @@ class ContextStems(Context):
     def subject(self, value: str) -> str:
         return subject_of(value) and value
 
+    def spelling(self, wording: Wording) -> Wording:
+        stemmer = wording.stemmer or "english"
+        return replace(wording, lower=True, stemmer=stemmer, drop_stop_words=True, drop_punctuation=True)
+
     def forms(self, source: Source) -> Forms:
-        wording = Wording(
-            True, source.wording.stemmer or "english", drop_stop_words=True, drop_punctuation=True
-        )
+        wording = self.spelling(source.wording)
         return source.respelt(wording, wording.apply)
 
 

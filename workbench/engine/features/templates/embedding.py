@@ -14,6 +14,7 @@ from workbench.engine.features.embeddings.encoder import LONGEST, Passage, encod
 from workbench.engine.features.embeddings.model_files import fetch_files, local_files
 from workbench.engine.features.embeddings.vector_cache import embed
 from workbench.engine.features.templates.base import Template
+from workbench.engine.features.text.cleaning import squeezed
 from workbench.engine.features.text.source import Source
 
 # No word piece is this long, so text cut at this many characters a word loses nothing that would be read.
@@ -42,8 +43,14 @@ class _Embedding(Template):
     def blocks(self, source: Source) -> list[Block]:
         corpus = source.corpus
         encoder = encoder_for(fetch_files(self.model, source.progress))
+        # Blanks must not use up the opening that is embedded.
+        texts = (
+            list(map(squeezed, corpus.texts))
+            if source.wording.cleaning and not corpus.targets
+            else corpus.texts
+        )
         passages = [
-            self.passage(corpus.texts[row], corpus.target(row))
+            self.passage(texts[row], corpus.target(row))
             for rows in source.chunks("Preparing to embed")
             for row in range(rows.start, rows.stop)
         ]

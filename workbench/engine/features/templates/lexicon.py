@@ -1,8 +1,8 @@
 """The user's own word lists."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from workbench.engine.features.templates.words import token_types
 from workbench.engine.features.text.source import Source
 from workbench.engine.features.text.strings import Strings
 from workbench.engine.features.text.tokeniser import normalise, tokenise
-from workbench.engine.features.text.wording import Wording
 
 
 @dataclass(frozen=True)
@@ -39,14 +38,16 @@ class Lexicon(CountingTemplate):
                     f'Write the list "{line:.60}" as NAME: ENTRY, ENTRY, such as food: soup, rice.'
                 )
 
-    @cached_property
-    def _entries(self) -> dict[str, list[tuple[str, list[str]]]]:
+    @functools.lru_cache(maxsize=8)  # noqa: B019
+    def _entries(self, version: int) -> dict[str, list[tuple[str, list[str]]]]:
         """By first word, the list's name and the words of each entry. A prefix keeps its star."""
         entries: dict[str, list[tuple[str, list[str]]]] = {}
         for line in self.lists:
             name, _, listed = line.partition(":")
-            written = [entry.strip() for entry in normalise(listed, True).replace("，", ",").split(",")]
-            tokens, bounds, _ = tokenise([entry.removesuffix("*") for entry in written])
+            written = [
+                entry.strip() for entry in normalise(listed, True, version).replace("，", ",").split(",")
+            ]
+            tokens, bounds, _ = tokenise([entry.removesuffix("*") for entry in written], version)
             spelt = tokens.tolist()
             for entry, start, end in zip(written, bounds.tolist(), bounds[1:].tolist(), strict=False):
                 if words := spelt[start:end]:
@@ -54,13 +55,14 @@ class Lexicon(CountingTemplate):
                     entries.setdefault(words[0], []).append((name.strip(), words))
         return entries
 
-    def _matches(self, words: list[str]) -> Iterator[tuple[str, int, int]]:
+    def _matches(self, words: list[str], version: int) -> Iterator[tuple[str, int, int]]:
         """Each list's name, once for each word at which one of its entries starts."""
+        entries = self._entries(version)
         candidates: dict[str, list[tuple[str, list[str]]]] = {}
         for start, word in enumerate(words):
             if word not in candidates:
                 keys = [word, *(word[:length] + "*" for length in range(1, min(len(word), 40) + 1))]
-                candidates[word] = [entry for key in keys for entry in self._entries.get(key, ())]
+                candidates[word] = [entry for key in keys for entry in entries.get(key, ())]
             if candidates[word]:
                 found = {
                     name: start + len(entry)
@@ -71,12 +73,13 @@ class Lexicon(CountingTemplate):
 
     def occurrences(self, source: Source, rows: slice) -> Occurrences:
         types, bounds = token_types(source, rows)
-        forms = source.respelt(Wording(), Wording().apply)
+        wording = source.wording.plain()
+        forms = source.respelt(wording, wording.apply)
         distinct, indices = np.unique(forms.ids[types], return_inverse=True)
         words = np.array(forms.vocabulary.strings[distinct].tolist(), dtype=object)[indices]
         # An empty word between documents stops a phrase running on.
         gapped = bounds + np.arange(len(bounds))
-        matches = list(self._matches(np.insert(words, bounds[1:], "").tolist()))
+        matches = list(self._matches(np.insert(words, bounds[1:], "").tolist(), wording.tokeniser))
         starts, ends = (np.array([match[index] for match in matches], dtype=np.int64) for index in (1, 2))
         names = Strings.of([name for name, _, _ in matches])
         return Occurrences(names, starts.searchsorted(gapped), lambda: (starts, ends))

@@ -1,7 +1,5 @@
 """Regular expressions: a few that are built in, and the user's own."""
 
-import functools
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +12,7 @@ from workbench.engine.base.options import option
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.blocks import Block, Counter
 from workbench.engine.features.templates.base import Template
+from workbench.engine.features.text.expressions import compiled, spans_matching
 from workbench.engine.features.text.source import CHUNK, Source
 from workbench.engine.features.text.strings import Strings
 
@@ -37,39 +36,6 @@ _PLAIN_NAMES = {
     "URL": "a web address",
     "email": "a mail address",
 }
-# A pattern may take this many seconds on a document, and a little more for each character.
-_SECONDS, _SECONDS_A_CHARACTER = 0.4, 2e-6
-# The regex module writes out counted repeats as it compiles, and has no time limit there.
-_MOST_REPEATS = 10_000
-_STRUCTURE = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)|[()]", re.DOTALL)
-
-
-def _repeats(expression: str) -> int:
-    """An upper bound on the size of an expression with its counted repeats written out."""
-    sizes, last = [0], 1
-    for piece in _STRUCTURE.finditer(expression):
-        if piece[0] == "(":
-            sizes.append(0)
-        elif piece[0] == ")" and len(sizes) > 1:
-            last = max(sizes.pop(), 1)
-            sizes[-1] += last
-        elif piece[1]:
-            grouped = expression[: piece.start()].rstrip().endswith((")", "}"))
-            last = (last if grouped else 1) * max(int(piece[1][:9]), 1)
-            sizes[-1] += last
-    return sum(sizes)
-
-
-@functools.lru_cache(maxsize=256)
-def _compiled(expression: str) -> Any:
-    import regex
-
-    if _repeats(expression) > _MOST_REPEATS:
-        raise ValueError(f"it repeats more than {_MOST_REPEATS:,} times")
-    try:
-        return regex.compile(expression)
-    except (regex.error, RecursionError, OverflowError, KeyError) as error:
-        raise ValueError(str(error)) from None
 
 
 def _own_pattern(line: str) -> tuple[str, Any]:
@@ -78,10 +44,7 @@ def _own_pattern(line: str) -> tuple[str, Any]:
         raise WorkbenchError(
             f'Write the pattern "{line}" as NAME = EXPRESSION, such as year = (19|20)\\d\\d.'
         )
-    try:
-        return name, _compiled(expression)
-    except ValueError as error:
-        raise WorkbenchError(f'The pattern "{name}" is not a usable regular expression: {error}.') from None
+    return name, compiled(expression, name)
 
 
 @dataclass(frozen=True)
@@ -112,21 +75,14 @@ class Patterns(Template):
         joined = "\n".join(texts)
         for name, expression in BUILT_IN.items() if self.built_in else ():
             source.progress.check()
-            for match in _compiled(expression).finditer(joined, concurrent=len(joined) > CHUNK):
+            for match in compiled(expression).finditer(joined, concurrent=len(joined) > CHUNK):
                 yield name, match.span()
         for name, pattern in map(_own_pattern, self.custom):
             offset = 0
             for row, text in enumerate(texts, rows.start):
                 source.progress.check()
-                limit = _SECONDS + _SECONDS_A_CHARACTER * len(text)
-                try:
-                    spans = [match.span() for match in pattern.finditer(text, concurrent=True, timeout=limit)]
-                except (TimeoutError, MemoryError):
-                    raise WorkbenchError(
-                        f'The pattern "{name}" took too long on document {source.corpus.ids[row]}. '
-                        "Simplify it: a repeat inside a repeat, such as (a+)+, is the usual cause."
-                    ) from None
-                yield from ((name, (offset + start, offset + end)) for start, end in spans if start < end)
+                spans = spans_matching(pattern, text, name, source.corpus.ids[row])
+                yield from ((name, (offset + start, offset + end)) for start, end in spans)
                 offset += len(text) + 1
 
     def blocks(self, source: Source) -> list[Block]:

@@ -24,8 +24,14 @@ _OVERHEAD = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class _Cleaned:
     corpus: Corpus
+    nbytes: int
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    stored: Corpus
     memo: Memo
     wording: Wording
     progress: Progress
@@ -34,24 +40,46 @@ class Source:
 
     def shared(self, key: Hashable, build: Callable[[], Value]) -> Value:
         if key not in self._held:
-            self._held[key] = self.memo.get(key, build, self.progress)
+            self._held[key] = self.memo.get(self._remembered_as(key), build, self.progress)
         return self._held[key]
+
+    def holds(self, key: Hashable) -> bool:
+        return self._remembered_as(key) in self.memo
+
+    def _remembered_as(self, key: Hashable) -> Hashable:
+        return key, self.wording.tokeniser, self.wording.cleaning
+
+    @property
+    def corpus(self) -> Corpus:
+        """With whatever the cleaning hides blanked."""
+        return self.shared("cleaned", self._cleaned).corpus if self.wording.cleaning else self.stored
+
+    def _cleaned(self) -> _Cleaned:
+        corpus, clean = self.stored, self.wording.cleaning.apply
+        texts = [
+            clean(corpus.texts[row], corpus.target(row), corpus.ids[row])
+            for rows in self.chunks("Cleaning", CHUNK // 8)
+            for row in range(rows.start, rows.stop)
+        ]
+        return _Cleaned(replace(corpus, texts=texts), int(self.lengths.sum()))
 
     @property
     def lengths(self) -> Array:
         """Characters in each document."""
-        texts = self.corpus.texts
+        texts = self.stored.texts
         return self.shared("lengths", lambda: np.fromiter(map(len, texts), np.int64, len(texts)))
 
     def chunks(self, message: str, size: int = CHUNK) -> Iterator[slice]:
         """The documents, some at a time, with a report and a chance to cancel between."""
         for rows in slices_of(self.lengths + _OVERHEAD, size):
-            self.progress.update(message, rows.start / len(self.corpus))
+            self.progress.update(message, rows.start / len(self.stored))
             yield rows
 
     @property
     def tokens(self) -> Tokens:
-        return self.shared("tokens", lambda: read_tokens(self.corpus, self.chunks("Finding words")))
+        return self.shared(
+            "tokens", lambda: read_tokens(self.corpus, self.chunks("Finding words"), self.wording.tokeniser)
+        )
 
     def respelt(self, key: Hashable, change: Callable[[str], str]) -> Forms:
         """Forms made by a function that `tokens.respell` takes."""
@@ -68,8 +96,8 @@ class Source:
 
     def unstemmed(self) -> Forms:
         """Tokens in the user's choice of case, and otherwise as written."""
-        wording = Wording(self.wording.lower)
+        wording = self.wording.plain(lower=self.wording.lower)
         return self.respelt(wording, wording.apply)
 
     def token_spans(self, row: int) -> list[tuple[int, int]]:
-        return token_spans(pieces_of(self.corpus.texts[row], self.corpus.target(row)))
+        return token_spans(pieces_of(self.corpus.texts[row], self.corpus.target(row)), self.wording.tokeniser)

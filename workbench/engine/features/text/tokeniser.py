@@ -3,8 +3,12 @@
 A word is a run of letters, digits and combining marks; "don't", "snake_case" and "11,166" stay whole. In
 scripts written without spaces, each character with its marks is a token. So is each emoji, and each run of
 one symbol.
+
+Version 2 also ends a token after a French or Italian elision, as in "l'eau", and reads ligatures and
+full-width letters as plain ones. A saved model keeps the version that it was trained with.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Any
@@ -17,7 +21,18 @@ from workbench.engine.features.text.strings import SPARE, Strings
 from workbench.engine.jit.kernels import inline_kernel, kernel
 
 UNSEEN, LETTER, DIGIT, MARK, SPACE, SYMBOL, UNSPACED, EMOJI, FLAG_HALF = range(9)
+VERSION = 2
 _ZERO_WIDTH_JOINER = 0x200D
+_ELIDED = (
+    "c d j l m n s t v qu jusqu lorsqu puisqu quoiqu quelqu presqu un all dall dell nell sull coll quell "
+    "quest anch cos com dov senz sant tutt nessun ciascun qualcun qualcos bell buon quant mezz gl"
+)
+# By version, each of those as the number that its bytes make.
+_ELISIONS = {
+    1: np.zeros(0, dtype=np.int64),
+    2: np.array([int.from_bytes(word.encode()) for word in _ELIDED.split()], dtype=np.int64),
+}
+_COMPATIBLE = re.compile("[\ufb00-\ufb06\u0132\u0133\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]+")
 _UNSPACED_SCRIPTS = (
     "CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR",
     "TAI ", "NEW TAI", "YI ",
@@ -53,13 +68,13 @@ def kinds_in(text: str) -> Array:
     return _KINDS[codes]
 
 
-def tokenise(texts: list[str]) -> tuple[Strings, Array, Array]:
+def tokenise(texts: list[str], version: int = VERSION) -> tuple[Strings, Array, Array]:
     """All the tokens, each text's bounds among them, and each text's offset in the buffer."""
     kinds_in("".join([text for text in texts if not text.isascii()]))
     source = Strings.of(texts)
     starts, ends = np.empty((2, len(source.data) - SPARE), dtype=np.int64)
     bounds = np.empty(len(texts) + 1, dtype=np.int64)
-    _scan(source.data, source.ends, _KINDS, starts, ends, bounds)
+    _scan(source.data, source.ends, _KINDS, _ELISIONS[version], starts, ends, bounds)
     return Strings(source.data, starts[: bounds[-1]], ends[: bounds[-1]]), bounds, source.starts
 
 
@@ -69,15 +84,17 @@ def character_spans(tokens: Strings) -> Array:
     return np.column_stack([before[tokens.starts], before[tokens.ends]])
 
 
-def token_spans(pieces: Iterable[str]) -> list[Span]:
+def token_spans(pieces: Iterable[str], version: int = VERSION) -> list[Span]:
     """Where the tokens are in a text, given as pieces that no token crosses."""
-    return [(start, end) for start, end in character_spans(tokenise(list(pieces))[0]).tolist()]
+    return [(start, end) for start, end in character_spans(tokenise(list(pieces), version)[0]).tolist()]
 
 
-def normalise(text: str, lower: bool) -> str:
+def normalise(text: str, lower: bool, version: int = 1) -> str:
     """One spelling for what reads the same: composed accents, straight apostrophes and no invisible hints."""
     if not text.isascii():
         text = text.replace("\u00ad", "").replace("\ufe0f", "").replace("’", "'")
+        if version > 1:
+            text = _COMPATIBLE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     return unicodedata.normalize("NFC", text.lower() if lower else text)
 
 
@@ -94,8 +111,26 @@ def _read(data: Array, at: int) -> tuple[Any, Any]:
     return code, at + length
 
 
+@inline_kernel
+def _is_elided(data: Array, start: int, end: int, following: int, elisions: Array) -> bool:
+    """Whether a word that an apostrophe follows has lost its vowel to that of the next."""
+    if end - start > 7 or not (
+        0xC0 <= following <= 0x153 or (following | 0x20) in (0x61, 0x65, 0x68, 0x69, 0x6F, 0x75, 0x79)
+    ):
+        return False
+    word = 0
+    for at in range(start, end):
+        word = (word << 8) | data[at] | 0x20
+    found = False
+    for elision in elisions:
+        found |= elision == word
+    return found
+
+
 @kernel
-def _scan(data: Array, text_ends: Array, kinds: Array, starts: Array, ends: Array, bounds: Array) -> None:
+def _scan(
+    data: Array, text_ends: Array, kinds: Array, elisions: Array, starts: Array, ends: Array, bounds: Array
+) -> None:
     count = at = 0
     for text in range(len(text_ends)):
         bounds[text] = count
@@ -126,9 +161,14 @@ def _scan(data: Array, text_ends: Array, kinds: Array, starts: Array, ends: Arra
                         or (kind == FLAG_HALF and met == FLAG_HALF and at == start + 4)
                     )
                 elif met == SYMBOL and after < stop:
-                    following = kinds[_read(data, after)[0]]
+                    next_code = _read(data, after)[0]
+                    following = kinds[next_code]
+                    apostrophe = (code == 0x27 or code == 0x2019) and following == LETTER
+                    if apostrophe and _is_elided(data, start, at, next_code, elisions):
+                        at = after
+                        break
                     joins = (
-                        ((code == 0x27 or code == 0x2019) and following == LETTER)
+                        apostrophe
                         or (code == 0x5F and following <= DIGIT)
                         or (
                             (code == 0x2C or code == 0x2E) and following == DIGIT and kinds[previous] == DIGIT

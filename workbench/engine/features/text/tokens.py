@@ -57,22 +57,22 @@ def pieces_of(text: str, target: Span | None) -> list[str]:
     return [text[:start], text[start:end], text[end:]]
 
 
-def read_tokens(corpus: Corpus, chunks: Iterator[slice]) -> Tokens:
+def read_tokens(corpus: Corpus, chunks: Iterator[slice], version: int) -> Tokens:
     types = Vocabulary()
     ids = GrowableArray(np.int32)
     offsets = np.empty((4, len(corpus)), dtype=np.int64)
     for rows in chunks:
         if corpus.targets is None:
-            tokens, bounds, _ = tokenise(list(corpus.texts[rows]))
+            tokens, bounds, _ = tokenise(list(corpus.texts[rows]), version)
             offsets[0, rows], offsets[1:, rows] = bounds[:-1], bounds[1:]
         else:
-            tokens, offsets[:, rows] = _with_targets(corpus, rows)
+            tokens, offsets[:, rows] = _with_targets(corpus, rows, version)
         offsets[:, rows] += ids.size
         ids.extend(types.add(tokens))
     return Tokens(types.strings.compact(), ids.finish(), *offsets)
 
 
-def _with_targets(corpus: Corpus, rows: slice) -> tuple[Strings, Array]:
+def _with_targets(corpus: Corpus, rows: slice, version: int) -> tuple[Strings, Array]:
     pieces: list[str] = []
     layout = []
     whole, whole_at = None, 0
@@ -91,7 +91,7 @@ def _with_targets(corpus: Corpus, rows: slice) -> tuple[Strings, Array]:
         if not text.isascii():
             start, end = len(encode(text[:start])), len(encode(text[:end]))
         layout.append((first, first + len(own), start, end))
-    tokens, bounds, offsets = tokenise(pieces)
+    tokens, bounds, offsets = tokenise(pieces, version)
     first_piece, after_pieces, starts, ends = np.array(layout).T
     targets = tokens.starts.searchsorted(offsets[first_piece] + np.array([starts, ends]))
     return tokens, np.vstack([bounds[first_piece], bounds[after_pieces], targets])

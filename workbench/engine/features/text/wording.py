@@ -1,9 +1,10 @@
-"""How tokens are spelt in features: case, stems and stop words."""
+"""How a text becomes the words in features: cleaning, the tokeniser, case, stems and stop words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from workbench.engine.features.text.cleaning import Cleaning
 from workbench.engine.features.text.english import STOP_WORDS
-from workbench.engine.features.text.tokeniser import normalise
+from workbench.engine.features.text.tokeniser import VERSION, normalise
 
 STEMMER_LANGUAGES = (
     "english", "arabic", "danish", "dutch", "finnish", "french", "german", "greek", "hindi", "hungarian",
@@ -19,10 +20,16 @@ class Wording:
     stemmer: str = ""
     drop_stop_words: bool = False
     drop_punctuation: bool = False
+    tokeniser: int = VERSION
+    cleaning: Cleaning = field(default_factory=Cleaning)
+
+    def plain(self, *, lower: bool = True) -> "Wording":
+        """The same tokens, with none stemmed or dropped."""
+        return Wording(lower, tokeniser=self.tokeniser, cleaning=self.cleaning)
 
     def apply(self, lines: str) -> str:
         """Respell tokens that are each ended by a line feed. One that is dropped leaves an empty line."""
-        lines = normalise(lines, self.lower)
+        lines = normalise(lines, self.lower, self.tokeniser)
         if not (self.stemmer or self.drop_stop_words or self.drop_punctuation):
             return lines
         if self.drop_punctuation:

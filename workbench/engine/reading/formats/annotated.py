@@ -1,5 +1,8 @@
 """The labels in the JSON that annotation tools export."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import chain, islice
 from typing import Any
 
 from workbench.engine.reading.source import Source
@@ -16,6 +19,12 @@ def plain_record(record: dict[str, Any], source: Source, place: str) -> dict[str
         return None
     if "_task_hash" in record:
         return {"text": record.get("text"), "label": record.get("accept", record.get("label"))}
+    if isinstance(record.get("fields"), dict) and "responses" in record:
+        return _argilla(record, source, place)
+    if questions := [key.removesuffix(".responses") for key in record if key.endswith(".responses")]:
+        answers = {each: _agreed(record[f"{each}.responses"] or [], source, place) for each in questions}
+        plain = {key: value for key, value in record.items() if key.partition(".")[0] not in answers}
+        return plain | _as_labels(answers)
     if isinstance(cats := record.get("cats"), dict):
         return record | {"cats": [name for name, value in cats.items() if value in (True, "1", "1.0")]}
     if isinstance(notes := record.get("annotations"), list) and "label" not in record:
@@ -30,6 +39,58 @@ def _dicts(value: Any) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
+def with_rejections(values: Iterable[tuple[int, Any]]) -> Iterable[tuple[int, Any]]:
+    """Where Prodigy asked about one label throughout, a rejection is the other class."""
+    values = iter(values)
+    first = list(islice(values, 1))
+    if not (first and isinstance(first[0][1], dict) and "_task_hash" in first[0][1]):
+        return chain(first, values)
+    every = [*first, *values]
+    records = _dicts([value for _, value in every])
+    if len({str(each.get("label")) for each in records}) == 1 and not any(
+        "accept" in each for each in records
+    ):
+        for each in records:
+            if each.get("answer") == "reject" and isinstance(each.get("label"), str):
+                each |= {"answer": "accept", "label": f"not {each['label']}"}
+    return every
+
+
+def _agreed(answers: Any, source: Source, place: str) -> Any:
+    if not isinstance(answers, list):
+        return answers
+    if any(other != answers[0] for other in answers):
+        sentence = "annotations disagree in <count>, so the commonest, or else the first, was kept"
+        source.session.tally(f"{source.name}: {sentence}", "task", place)
+    return max(answers, key=answers.count, default=None)
+
+
+def _as_labels(answers: dict[str, Any]) -> dict[str, Any]:
+    return {name if name == "label" else f"label {name}": answer for name, answer in answers.items()}
+
+
+def _argilla(record: dict[str, Any], source: Source, place: str) -> dict[str, Any]:
+    """Responses are listed by question, or in the older form by person. Suggestions are no answers."""
+    responses, given = record["responses"], defaultdict(list)
+    if isinstance(responses, dict):
+        pairs = [(question, each) for question, listed in responses.items() for each in _dicts(listed)]
+    else:
+        people = [each for each in _dicts(responses) if each.get("status") != "discarded"]
+        pairs = [
+            pair for each in people if isinstance(each.get("values"), dict) for pair in each["values"].items()
+        ]
+    for question, each in pairs:
+        if isinstance(each, dict) and each.get("status") != "discarded":
+            given[question].append(each.get("value"))
+    answers = {question: _agreed(listed, source, place) for question, listed in given.items()}
+    return {
+        "id": record.get("id"),
+        **record["fields"],
+        "metadata": record.get("metadata"),
+        **_as_labels(answers),
+    }
+
+
 def _label_studio(task: dict[str, Any], source: Source, place: str) -> dict[str, Any]:
     made = [
         one
@@ -37,13 +98,7 @@ def _label_studio(task: dict[str, Any], source: Source, place: str) -> dict[str,
         if not one.get("was_cancelled")
     ]
     made = [one for one in made if one.get("ground_truth")] or made
-    answers = [found for one in made if (found := _choices(one))]
-    if any(other != answers[0] for other in answers):
-        sentence = (
-            f"{source.name}: annotations disagree in <count>, so the commonest, or else the first, was kept"
-        )
-        source.session.tally(sentence, "task", place)
-    chosen = max(answers, key=answers.count, default={})
+    chosen = _agreed([found for one in made if (found := _choices(one))], source, place) or {}
     # What was imported under the name of a question is not the annotator's answer.
     data = {
         f"imported {key}" if key in ("label", *chosen) else key: value for key, value in task["data"].items()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.combine import unique
-from workbench.engine.reading.column_names import label_rank
+from workbench.engine.reading.column_names import UNRANKED, label_rank, text_rank
 from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.formats.svmlight import SparseRows
 from workbench.engine.reading.source import Source
@@ -93,6 +93,15 @@ def _read(source: Source) -> Table:
     label = min(nominal[::-1], key=lambda name: label_rank(name) > 1, default=names[-1])
     if len(names) > 1 and names[-1] in nominal and len(nominal) > 50:
         label = names[0] if label_rank(names[0]) < 2 else names[-1]
+    if label not in nominal or label_rank(label) > 1:
+        # In a bag of words, "class" may be just another word.
+        ends = (names[0], names[-1])
+        named = (
+            name
+            for name, each in zip(names, attributes, strict=True)
+            if each.kind != "numeric" or name in ends
+        )
+        label = next((name for name in named if name.casefold() in ("class", "label")), label)
     numeric = [column for column, attribute in enumerate(attributes) if attribute.kind == "numeric"]
     chosen = {label, session.options.label_column, *session.options.roles}
     # A bag of words has too many columns to hold as cells.
@@ -118,11 +127,12 @@ def _read(source: Source) -> Table:
             "0" if attributes[column].kind == "numeric" else attributes[column].zero for column in narrow
         )
         records.append((number, [row.get(column, zero) for column, zero in zip(narrow, zeros, strict=True)]))
+    counts = {names[at]: "field" for at in numeric if at not in index_of and text_rank(names[at]) < UNRANKED}
     return Table(
         source.name,
         [names[column] for column in narrow],
         records,
-        roles={label: "label"} if len(names) > 1 else {},
+        roles=counts | {label: "label"} if len(names) > 1 else {},
         categorical=set(nominal),
         numbers=matrix.numbers([names[column] for column in wide]) if wide else None,
     )

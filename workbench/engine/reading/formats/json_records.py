@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -10,8 +11,9 @@ from workbench.engine.base.progress import checked
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.labels import tidy
 from workbench.engine.reading import limits
-from workbench.engine.reading.column_names import label_rank
-from workbench.engine.reading.formats.annotated import plain_record
+from workbench.engine.reading.column_names import label_rank, text_rank
+from workbench.engine.reading.decoding import decode
+from workbench.engine.reading.formats.annotated import plain_record, with_rejections
 from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.formats.json_shapes import rows_in
 from workbench.engine.reading.source import Source
@@ -24,6 +26,9 @@ _GAP = re.compile(r"(?:[\s,]+|(?://|#).*)*+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _EXAMPLES = {"patterns", "examples", "utterances", "texts"}
 _DEEPEST_KEY = 4
+# Cells in all, and cells for each one that is filled.
+_ALWAYS_DENSE, _MOST_GAPS = 2_000_000, 50
+_RARE_KEYS = "other keys"
 
 # A value with its line, or with its index in a list.
 Numbered = tuple[int, Any]
@@ -36,7 +41,11 @@ def _cell(value: Any) -> str:
         return ""
     if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
         return ListCell(tuple(filter(None, map(_cell, value))))
-    return _cell(json.dumps(value, ensure_ascii=False))
+    if isinstance(value, bytes):
+        return decode(value, ["utf-8"])[0]
+    if not isinstance(value, list | dict | bool):
+        return "" if value != value else str(value)
+    return _cell(json.dumps(value, ensure_ascii=False, default=str))
 
 
 def _flattened(record: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
@@ -70,18 +79,38 @@ def _examples_apart(values: Iterable[Numbered]) -> Iterator[Numbered]:
             yield number, shared | (example if isinstance(example, dict) else {"text": example})
 
 
+def _dense(
+    names: list[str], rows: list[tuple[int, dict[int, str]]], source: Source
+) -> tuple[list[str], list[Record]]:
+    """Where a column for each key would be nearly all gaps, the rare keys share one."""
+    uses = Counter(column for _, cells in rows for column in cells)
+    kept = list(range(len(names)))
+    if len(names) * len(rows) > max(_ALWAYS_DENSE, _MOST_GAPS * uses.total()):
+        usual = [at for at in kept if min(text_rank(names[at]), label_rank(names[at])) == 0]
+        kept = sorted({*usual, *(at for at in kept if uses[at] * _MOST_GAPS >= len(rows))})
+    if not (rare := set(range(len(names))) - set(kept)):
+        return names, [(number, [cells.get(at, "") for at in kept]) for number, cells in rows]
+    source.session.warn(f'{source.name}: keys that few rows have are kept together, in "{_RARE_KEYS}".')
+
+    def others(cells: dict[int, str]) -> str:
+        return "; ".join(f"{names[at]}={cell}" for at, cell in cells.items() if at in rare)
+
+    records = [(number, [*(cells.get(at, "") for at in kept), others(cells)]) for number, cells in rows]
+    return [*(names[at] for at in kept), _RARE_KEYS], records
+
+
 def table_of(values: Iterable[Numbered], source: Source, noun: str = "line") -> Table:
     """A table of objects, of arrays, or of bare strings."""
     session, arrays = source.session, []
     names: list[str] = []
-    records: list[Record] = []
+    rows: list[tuple[int, dict[int, str]]] = []
     index_of: dict[str, int] = {}
     folded: dict[str, int] = {}
-    for number, value in checked(_examples_apart(values), session.progress):
+    for number, value in checked(_examples_apart(with_rejections(values)), session.progress):
         if isinstance(value, list):
             arrays.append((number, [_cell(item) for item in value]))
             continue
-        if not isinstance(value, dict) and (value is None or (session.labelled and records)):
+        if not isinstance(value, dict) and (value is None or (session.labelled and rows)):
             session.skip_row(source.name, f"{noun} {number}", "not an object")
             continue
         record = (
@@ -104,7 +133,8 @@ def table_of(values: Iterable[Numbered], source: Source, noun: str = "line") -> 
             raise WorkbenchError(
                 f"{source.name} has over {limits.JSON_KEYS:,} different keys. Give each row the same ones."
             )
-        records.append((number, [cells.get(column, "") for column in range(len(names))]))
+        rows.append((number, cells))
+    names, records = _dense(names, rows, source)
     if len(arrays) > len(records):
         return make_table(source.name, list(enumerate((row for _, row in arrays), 1)), session, noun="item")
     for number, _ in arrays:
@@ -120,7 +150,8 @@ def table_of(values: Iterable[Numbered], source: Source, noun: str = "line") -> 
             raise WorkbenchError(
                 f'{source.name}: "{name}" marks spans of text, not whole texts. Export them as CoNLL instead.'
             )
-    return Table(source.name, unique(names), records, place_noun=noun)
+    roles = {_RARE_KEYS: "field"} if _RARE_KEYS in names else {}
+    return Table(source.name, unique(names), records, roles=roles, place_noun=noun)
 
 
 def _fault(source: Source, error: Exception) -> WorkbenchError:

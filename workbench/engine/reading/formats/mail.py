@@ -1,26 +1,22 @@
 """Raw mail and mbox files. Attachments are never decoded."""
 
-import codecs
 import email
 import email.errors
 import email.header
-import html
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from email.message import Message
 
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.reading.decoding import AS_WINDOWS, is_binary
+from workbench.engine.reading.decoding import decode, is_binary
+from workbench.engine.reading.documents import html_to_text
 from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.source import Source
 
 _HEADER = re.compile(rb"^([A-Za-z][\w-]*):", re.MULTILINE)
 _OF_MAIL = {b"received", b"return-path", b"mime-version", b"delivered-to", b"to", b"content-type"}
-_ENVELOPE = re.compile(rb"^From \S* +.*\d\d:\d\d.*\r?\n(?=[\w-]+:)", re.MULTILINE)
-_HIDDEN = re.compile(r"<!--.*?(-->|\Z)|<(script|style)\b.*?(</\2\s*>|\Z)", re.IGNORECASE | re.DOTALL)
-_BREAK = re.compile(r"</?(br|p|div|tr|td|th|li|h\d|table|title|blockquote|hr)\b[^<>]*>", re.IGNORECASE)
-_TAG = re.compile(r"<[/!?a-zA-Z][^<>]*>")
+_ENVELOPE = re.compile(rb"^From(?: \S* +.*\d\d:\d\d.*| *| \S*[@-]\S* *)\r?\n(?=[\w-]+:)", re.MULTILINE)
 _MOST_FIELDS = 40
 
 # A message's text and its other headers.
@@ -29,7 +25,7 @@ Mail = tuple[str, dict[str, str]]
 
 def is_mail(start: bytes) -> bool:
     """Whether these bytes begin with the headers of a mail, and not of a news article."""
-    if not (start.startswith(b"From ") or _HEADER.match(start)):
+    if not (start.startswith(b"From") or _HEADER.match(start)):
         return False
     headers = re.split(rb"\r?\n\r?\n", start[:20_000], maxsplit=1)[0]
     names = {name.lower() for name in _HEADER.findall(headers)}
@@ -38,25 +34,19 @@ def is_mail(start: bytes) -> bool:
     return bool(_ENVELOPE.match(start)) or (bool(names & _OF_MAIL) and bool(names & {b"from", b"subject"}))
 
 
-def html_to_text(markup: str) -> str:
-    text = _TAG.sub("", _BREAK.sub("\n", re.sub(r"\s+", " ", _HIDDEN.sub("", markup))))
-    unescaped = html.unescape(re.sub(r"&#\d{10,};?", "", text))
-    return "\n".join(filter(None, (" ".join(line.split()) for line in unescaped.split("\n"))))
-
-
 def _decoded(content: bytes, charset: str | None) -> str:
-    try:
-        # Mail that claims to be ASCII or Latin-1 is often UTF-8 or cp1252.
-        if charset and codecs.lookup(charset).name not in ("ascii", "iso8859-1", "utf-8"):
-            text = content.decode("gb18030" if charset.lower() == "gb2312" else charset, "replace")
-            return text.encode("utf-8", "replace").decode("utf-8")
-    except (LookupError, ValueError):
-        pass
-    return content.decode("utf-8", AS_WINDOWS)
+    import webencodings
+
+    declared = webencodings.lookup(charset or "ascii") or webencodings.UTF8
+    # Mail that claims to be ASCII or Latin-1, which the web reads as Windows does, is often UTF-8.
+    first = ["utf-8"] if declared.name == "windows-1252" else []
+    return decode(content, [*first, declared.codec_info.name])[0]
 
 
 def _header_text(raw: str) -> str:
-    value = " ".join(_decoded(raw.encode("utf-8", "surrogateescape"), None).split())
+    value = " ".join(
+        (raw if raw.isascii() else _decoded(raw.encode("utf-8", "surrogateescape"), None)).split()
+    )
     if "=?" not in value:
         return value
     try:

@@ -2,8 +2,6 @@
 
 import html
 import re
-from collections.abc import Mapping
-from dataclasses import replace
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus, Tags
@@ -22,17 +20,17 @@ _BNC = {"&bquo;": "“", "&equo;": "”", "&ft;": "′", "&ins;": "″", "&formu
 UNASSIGNABLE = "U"
 
 
-def _unescaped(text: str) -> str:
+def unescaped(text: str) -> str:
     if "&" not in text:
         return text
     return _ENTITY.sub(lambda found: _BNC.get(found[0], html.unescape(found[0])), text)
 
 
-def _attributes(text: str) -> dict[str, str]:
-    return {name.lower(): _unescaped("".join(values)) for name, *values in _ATTRIBUTE.findall(text)}
+def attributes_of(text: str) -> dict[str, str]:
+    return {name.lower(): unescaped("".join(values)) for name, *values in _ATTRIBUTE.findall(text)}
 
 
-def _ordered(senses: list[str]) -> tuple[str, ...]:
+def ordered(senses: list[str]) -> tuple[str, ...]:
     return tuple(sorted(dict.fromkeys(filter(None, senses)), key=lambda sense: sense == UNASSIGNABLE))
 
 
@@ -47,7 +45,7 @@ def _context(markup: str, known_tags: dict[str, str]) -> tuple[str, Span | None,
     parts = _TAG.split(markup.replace("<![CDATA[", "").replace("]]>", ""))
     for index in range(0, len(parts), 4):
         between = parts[index]
-        if between and (words := " ".join(_unescaped(between).split())):
+        if between and (words := " ".join(unescaped(between).split())):
             if length and (spaced or between[0].isspace()):
                 pieces.append(" ")
                 length += 1
@@ -69,7 +67,7 @@ def _context(markup: str, known_tags: dict[str, str]) -> tuple[str, Span | None,
             in_head, head_done = not closing, head_done or (bool(closing) and target is not None)
         elif name in ("wf", "w"):
             if rest not in known_tags:
-                known_tags[rest] = _attributes(rest).get("pos", "")
+                known_tags[rest] = attributes_of(rest).get("pos", "")
             tag, spaced = known_tags[rest], spaced or not closing
         elif name == "p" and rest.startswith("="):
             # Ted Pedersen's files put <p="NN"/> after the word.
@@ -89,7 +87,7 @@ def _read(source: Source) -> Corpus:
     for number, opening in enumerate(openings):
         if not number % 50:
             session.progress.update(f"Reading {source.path[-1]}", number / len(openings))
-        attributes = _attributes(opening[2])
+        attributes = attributes_of(opening[2])
         if opening[1].lower() == "lexelt":
             task = attributes.get("item", "")
             continue
@@ -104,7 +102,7 @@ def _read(source: Source) -> Corpus:
         texts.append(text)
         targets.append(target)
         tags.append(tagged)
-        labels.append(_ordered([_attributes(answer).get("senseid", "") for answer in _ANSWER.findall(body)]))
+        labels.append(ordered([attributes_of(answer).get("senseid", "") for answer in _ANSWER.findall(body)]))
         ids.append(attributes.get("id") or str(len(ids) + 1))
         tasks.append(task)
         documents.append(attributes.get("docsrc", ""))
@@ -122,27 +120,6 @@ def _read(source: Source) -> Corpus:
         tasks=tasks,
         tags=tags if any(tags) else None,
         fields={"docsrc": documents} if any(documents) else {},
-    )
-
-
-def read_key(source: Source) -> dict[str, tuple[str, ...]]:
-    """The answers in a key file by instance. Each line is a word, an instance and its senses."""
-    answers = {}
-    for number, line in enumerate(source.lines(), 1):
-        cells = line.partition("!!")[0].split()
-        if len(cells) == 1:
-            raise WorkbenchError(
-                "", "give {key} lines of word, instance and senses.", place=f"{source.name}, line {number}"
-            )
-        if cells:
-            instance, *senses = cells[1:] if len(cells) > 2 else cells
-            answers[instance] = _ordered([re.sub(r"/[\d.]+$", "", sense) for sense in senses])
-    return answers
-
-
-def with_key(corpus: Corpus, key: Mapping[str, tuple[str, ...]]) -> Corpus:
-    return replace(
-        corpus, labels=[key.get(name, old) for name, old in zip(corpus.ids, corpus.labels, strict=True)]
     )
 
 

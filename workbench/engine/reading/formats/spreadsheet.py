@@ -2,8 +2,6 @@
 
 import datetime
 import io
-import re
-import zipfile
 from dataclasses import replace
 from typing import Any
 
@@ -11,17 +9,15 @@ from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
-from workbench.engine.reading import limits
 from workbench.engine.reading.column_names import UNRANKED, part_named, text_rank
 from workbench.engine.reading.formats.base import Reader
+from workbench.engine.reading.formats.sheet_extent import check_extent
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import Source, Unreadable
 from workbench.engine.reading.table import Record, Table, is_blank
 from workbench.engine.reading.tables.header import make_table
 from workbench.engine.reading.tables.roles import NoLabels, assign_roles
-
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 
 
 def _cell(value: Any) -> str:
@@ -35,27 +31,6 @@ def _cell(value: Any) -> str:
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     return str(value)
-
-
-def _check_extent(source: Source, content: bytes) -> None:
-    """A sheet is loaded as a full grid, so one cell in its far corner would take all the memory there is."""
-    if not content.startswith(b"PK"):
-        return
-    with zipfile.ZipFile(io.BytesIO(content)) as book:
-        for name in [name for name in book.namelist() if "worksheets/" in name and name.endswith(".xml")]:
-            width, height, tail = 0, 0, b""
-            with book.open(name) as sheet:
-                while chunk := sheet.read(2**18):
-                    source.session.progress.update(f"Reading {source.path[-1]}")
-                    cells = _FILLED_CELL.findall(tail + chunk)
-                    for letters in {letters for letters, _ in cells}:
-                        width = max(width, sum((code - 64) * 26**at for at, code in enumerate(letters[::-1])))
-                    height, tail = max([height, *(int(row) for _, row in cells)]), chunk[-200:]
-            if width * height > limits.SHEET_CELLS:
-                raise WorkbenchError(
-                    f"{source.name} has a sheet of {height:,} rows by {width:,} columns, over the limit of "
-                    f"{limits.SHEET_CELLS:,} cells. Delete stray cells far from the table, or use CSV."
-                )
 
 
 def _records(sheet: Any, session: Session) -> list[Record]:
@@ -80,7 +55,7 @@ def _load(source: Source) -> dict[str, list[Record]]:
 
     session, content = source.session, source.content()
     try:
-        _check_extent(source, content)
+        check_extent(source, content)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
@@ -111,7 +86,7 @@ def _sheet_named(source: Source, names: list[str]) -> str:
 
 def _sheet_score(name: str, records: list[Record], session: Session) -> int:
     """2 for a sheet that names its text column, 1 for one that could be a corpus, and 0 for notes."""
-    trial = Session(session.options, session.progress, session.labelled, session.like)
+    trial = session.aside()
     try:
         table = make_table(name, records, trial)
     except WorkbenchError:

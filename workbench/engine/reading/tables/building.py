@@ -1,7 +1,6 @@
 """Turning a table's columns into a corpus."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,12 +16,11 @@ from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import PREVIEW_ROWS, Session
 from workbench.engine.reading.source import Unreadable
 from workbench.engine.reading.table import ListCell, Table
+from workbench.engine.reading.tables.label_cells import labels_in
 from workbench.engine.reading.tables.mending import fitted_records
 from workbench.engine.reading.tables.profile import Profile, decimal_mark, to_number
 from workbench.engine.reading.tables.roles import assign_roles
 from workbench.engine.reading.tables.senses import with_marked_targets, with_target_column
-
-_LIST = re.compile(r"""\[\s*(("[^"]*"|'[^']*'|-?\d++)\s*+,?\s*+)*\]""")
 
 
 def table_to_corpus(table: Table, session: Session) -> Corpus:
@@ -98,7 +96,7 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
     session.progress.check()
     corpus = Corpus(
         texts=texts,
-        labels=next((_labels(columns[name]) for name in having("label")), [()] * len(records)),
+        labels=next((labels_in(columns[name]) for name in having("label")), [()] * len(records)),
         ids=[
             (given[:-2] if given[-2:] == ".0" and given[:-2].isdigit() else given) or str(number)
             for number, given in enumerate(ids, first_id)
@@ -131,29 +129,6 @@ def _texts(columns: list[list[str]], count: int) -> list[str]:
     if len(columns) == 1:
         return [" ".join(cell.items) if isinstance(cell, ListCell) else cell for cell in columns[0]]
     return ["\n".join(filter(None, cells)) for cells in zip(*columns, strict=True)] or [""] * count
-
-
-def _labels(cells: Sequence[str]) -> list[tuple[str, ...]]:
-    distinct = set(cells)
-    alone = {cell.strip() for cell in distinct}
-    answers = {cell: _answers(cell, alone) for cell in distinct}
-    return [cell.items if isinstance(cell, ListCell) else answers[cell] for cell in cells]
-
-
-def _answers(cell: str, alone: set[str]) -> tuple[str, ...]:
-    """A cell's labels: several if it is written as a list, or joins labels that also stand alone."""
-    if _LIST.fullmatch(cell.strip()[:1000]):
-        return tuple("".join(item) for item in re.findall(r""""([^"]+)"|'([^']+)'|(-?\d+)""", cell))
-    pieces = [piece.strip() for piece in re.split(r"[,;|#]", cell)]
-    decimal = re.fullmatch(r"-?\d+,[05]0?", cell.strip())
-    if (
-        len(pieces) > 1
-        and all(pieces)
-        and not decimal
-        and sum(piece in alone for piece in pieces) > ("," in cell or "#" in cell)
-    ):
-        return tuple(dict.fromkeys(pieces))
-    return (cell,) if cell.strip() else ()
 
 
 def _numbers(

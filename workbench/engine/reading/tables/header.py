@@ -116,7 +116,7 @@ def _header_index(name: str, rows: list[Record], session: Session) -> int | None
     if len(rows) > 2 and is_qualtrics(rows[2]):
         return 0
     options = session.options
-    wanted = [options.text_column, options.label_column, options.group_column, options.target_column]
+    wanted = [*options.text_columns, options.label_column, options.group_column, options.target_column]
     known = {column.casefold() for column in wanted if column and not column.isdecimal()}
     if session.like:
         known |= {column.casefold() for column in session.like.roles}

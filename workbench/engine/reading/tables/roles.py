@@ -7,16 +7,20 @@ from workbench.engine.base.progress import checked
 from workbench.engine.reading.column_names import (
     OTHER_ANSWERS,
     UNRANKED,
+    about_labelling,
     label_rank,
     names_role,
     names_serial,
+    names_title,
     part_named,
     text_rank,
+    words_of,
 )
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.table import Table
 from workbench.engine.reading.tables.header import unnamed
+from workbench.engine.reading.tables.indicators import INDICATED, add_indicated_label
 from workbench.engine.reading.tables.profile import Profile
 
 
@@ -91,22 +95,24 @@ class _Guess:
         self.roles = {name: role for name, role in options.roles.items() if name in table.names}
         for role in ("text", "label", "group", "target"):
             option = Mention(f"{role}_column")
-            wanted = getattr(options, option.option)
-            if wanted is None:
-                continue
-            try:
-                name = _column_named(table, str(wanted), option)
-            except Ambiguous:
-                if self.session.labelled or role == "text":
-                    raise
-                continue
-            if name not in options.roles and name in self.roles:
-                raise WorkbenchError(
-                    f'"{name}" in {table.source_name} cannot be both the {self.roles[name]} and the {role}.',
-                    "Give {option} another column.",
-                    option=option,
-                )
-            self.roles = {other: its for other, its in self.roles.items() if its != role} | {name: role}
+            given, named = getattr(options, option.option), {}
+            for wanted in () if given is None else given if isinstance(given, tuple) else (given,):
+                try:
+                    name = _column_named(table, str(wanted), option)
+                except Ambiguous:
+                    if self.session.labelled or role == "text":
+                        raise
+                    continue
+                if name not in options.roles and name in self.roles:
+                    raise WorkbenchError(
+                        f'"{name}" in {table.source_name} cannot be both '
+                        f"the {self.roles[name]} and the {role}.",
+                        "Give {option} another column.",
+                        option=option,
+                    )
+                named[name] = role
+            if named:
+                self.roles = {other: its for other, its in self.roles.items() if its != role} | named
         inherited = like.roles if like and table.has_header else {}
         for declared in (inherited, table.roles):
             taken = set(self.roles.values()) - {"field", "ignored"}
@@ -181,7 +187,13 @@ class _Guess:
             return
         choices.sort(key=lambda name: -profiles[name].words)
         self.roles[choices[0]] = "text"
-        rivals = [name for name in choices if profiles[name].words > profiles[choices[0]].words / 2]
+        titles = [name for name in wordy if self._is_title(name, choices[0])]
+        self.roles |= dict.fromkeys(titles, "text")
+        rivals = [
+            name
+            for name in choices
+            if profiles[name].words > profiles[choices[0]].words / 2 and name not in titles
+        ]
         if len(rivals) > 1 and (self._named_label() or len(self._free()) > 1 or not self.session.labelled):
             raise Ambiguous(
                 f"the text could be in any of {quoted(rivals)}.",
@@ -196,7 +208,37 @@ class _Guess:
                     )
                 )
 
+    def _is_title(self, name: str, body: str) -> bool:
+        """By its name; or with no header, as short prose just before the body."""
+        own, names = self.profiles[name], self.table.names
+        if name == body or own.repeats or own.words < 2 or names_title(body):
+            return False
+        before = names.index(name) + 1 == names.index(body) and own.words < self.profiles[body].words / 2
+        return names_title(name) if self.table.has_header else before and own.words >= 3 and len(names) > 2
+
+    def _take_indicators(self, names: list[str]) -> bool:
+        if columns := add_indicated_label(self.table, names):
+            self.roles |= dict.fromkeys(columns, "ignored") | {INDICATED: "label"}
+            self.session.assume(f"The label is whichever of {quoted(columns)} holds a 1.")
+        return bool(columns)
+
+    def _without_decoys(self, names: list[str]) -> list[str]:
+        """Less a labelling tool's bookkeeping, and its few gold answers beside a full column."""
+        fullest = max((len(self.profiles[name].cells) for name in names), default=0)
+
+        def is_decoy(name: str) -> bool:
+            own, words = self.profiles[name], words_of(name)
+            serial = words[-1:] == ("id",) and not own.repeats and len(own.cells) > 5
+            return serial or about_labelling(name) or ("gold" in words and 4 * len(own.cells) < fullest)
+
+        return [name for name in names if not is_decoy(name)]
+
     def _find_label(self) -> None:
+        like = self.session.like
+        if like and INDICATED in like.roles:
+            ignored = [name for name in self.table.names if like.roles.get(name) == "ignored"]
+            if self._take_indicators(ignored):
+                return
         profiles, free, labelled = self.profiles, self._free(), self.session.labelled
         small = len(self.table.records) < 20
         possible = [
@@ -205,6 +247,7 @@ class _Guess:
             or (label_rank(name) < 4 and not profiles[name].measures)
             or (small and profiles[name].cells and profiles[name].words <= 4 and not profiles[name].moments)
         ]  # fmt: skip
+        possible = self._without_decoys(possible)
         choices = self._likeliest([name for name in possible if len(profiles[name].counts) > 1] or possible)
         exact = [name for name in possible if label_rank(name) == 0]
         choices = exact or choices
@@ -219,9 +262,12 @@ class _Guess:
                 f"{self.table.source_name} has no column of labels among {quoted(self.table.names)}.",
                 "Add one, {name it with label_column}, or check {delimiter}.",
             )
+        several = len(choices) > 1 and not self._say_the_same(choices)
+        if several and self._has("text") and self._take_indicators(choices):
+            return
         if choices:
             self.roles[choices[0]] = "label"
-        if len(choices) > 1 and not self._say_the_same(choices):
+        if several:
             raise Ambiguous(
                 f"the label could be in any of {quoted(choices)}.",
                 "{Name one with label_column}.",

@@ -1,0 +1,52 @@
+"""Parquet and Arrow, as Hugging Face and pandas write them."""
+
+import io
+from collections.abc import Iterator
+
+from workbench.engine.base.errors import Cancelled, WorkbenchError
+from workbench.engine.reading import limits
+from workbench.engine.reading.formats.base import Reader
+from workbench.engine.reading.formats.json_records import Numbered, table_of
+from workbench.engine.reading.source import Source, Unreadable
+from workbench.engine.reading.table import Table
+
+_BATCH_ROWS = 256
+
+
+def _rows(source: Source) -> Iterator[Numbered]:
+    from arro3.io import read_ipc, read_ipc_stream, read_parquet
+
+    stream, done, size = io.BytesIO(source.content()), 0, 0
+    if source.head.startswith(b"PAR1"):
+        batches = read_parquet(stream, batch_size=_BATCH_ROWS)
+    else:
+        batches = (read_ipc if source.head.startswith(b"ARROW1") else read_ipc_stream)(stream)
+    for batch in batches:
+        source.session.progress.update(f"Reading {source.path[-1]}")
+        size += batch.nbytes
+        limits.check_unpacked_size(source.name, size, source.size)
+        if (done + batch.num_rows) * batch.num_columns > limits.SHEET_CELLS:
+            raise WorkbenchError(
+                f"{source.name} is over the limit of {limits.SHEET_CELLS:,} cells. Open a part."
+            )
+        for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+            done += 1
+            yield done, dict(zip(batch.column_names, cells, strict=True))
+
+
+def _read(source: Source) -> Table:
+    try:
+        return table_of(_rows(source), source, "row")
+    except (WorkbenchError, Cancelled, KeyboardInterrupt, MemoryError):
+        raise
+    except BaseException as error:  # A panic in Rust is not an Exception.
+        reason = "it is damaged, or has a column of an unusual type"
+        raise Unreadable(source.name, reason, "Fetch it again, or save it as CSV.") from error
+
+
+def _recognises(source: Source) -> bool:
+    marked = source.head.startswith((b"PAR1", b"ARROW1")) and b"\0" in source.head
+    return marked or source.suffix in (".parquet", ".arrow")
+
+
+PARQUET = Reader("parquet", "Parquet or Arrow", _recognises, _read)

@@ -1,0 +1,109 @@
+"""Measuring a workbook before it is loaded. A sheet becomes a full grid, however few cells are written."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import IO
+from xml.parsers import expat
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.reading import limits
+from workbench.engine.reading.source import Source
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
+# A row and a column, each from 1.
+Cell = tuple[int, int]
+
+
+def check_extent(source: Source, content: bytes) -> None:
+    if not content.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as book:
+        for name in book.namelist():
+            if name == "content.xml" or ("worksheets/" in name and name.endswith(".xml")):
+                with book.open(name) as member:
+                    (_Ods(source).check if name == "content.xml" else _Extent(source).check)(member)
+
+
+def _cell_name(cell: Cell) -> str:
+    letters, column = "", cell[1]
+    while column:
+        column, last = divmod(column - 1, 26)
+        letters = chr(65 + last) + letters
+    return f"{letters}{cell[0]}"
+
+
+class _Extent:
+    """Of one sheet of an xlsx file."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.lowest: Cell = (0, 0)
+        self.rightmost: Cell = (0, 0)
+
+    def chunks(self, member: IO[bytes]) -> Iterator[bytes]:
+        while chunk := member.read(2**18):
+            self.source.session.progress.update(f"Reading {self.source.path[-1]}")
+            yield chunk
+
+    def include(self, cell: Cell) -> None:
+        self.lowest = max(self.lowest, cell)
+        self.rightmost = max(self.rightmost, cell, key=lambda each: each[1])
+        height, width = self.lowest[0], self.rightmost[1]
+        if height * width > limits.SHEET_CELLS:
+            farthest = " and ".join(dict.fromkeys(map(_cell_name, (self.lowest, self.rightmost))))
+            raise WorkbenchError(
+                f"{self.source.name} has a sheet of {height:,} rows by {width:,} columns, over the limit of "
+                f"{limits.SHEET_CELLS:,} cells. "
+                f"It reaches to {farthest}: delete any stray cell there, or use CSV."
+            )
+
+    def check(self, member: IO[bytes]) -> None:
+        tail = b""
+        for chunk in self.chunks(member):
+            cells, tail = _FILLED_CELL.findall(tail + chunk), chunk[-200:]
+            for letters, row in dict(cells).items():
+                self.include((int(row), sum((code - 64) * 26**at for at, code in enumerate(letters[::-1]))))
+
+
+class _Ods(_Extent):
+    """Of each sheet of an ods file, whose rows and cells may each stand for many."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self._row = self._column = self._rows = self._copies = self._repeated = self._characters = 0
+
+    def check(self, member: IO[bytes]) -> None:
+        parser = expat.ParserCreate()
+        parser.StartElementHandler, parser.CharacterDataHandler = self._open, self._text
+        for chunk in self.chunks(member):
+            parser.Parse(chunk)
+
+    def _open(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "table:table":
+            self._row, self.lowest, self.rightmost = 0, (0, 0), (0, 0)
+        elif tag == "table:table-row":
+            self._rows, self._column = max(int(attributes.get("table:number-rows-repeated", 1)), 1), 0
+            self._row += self._rows
+        elif tag in ("table:table-cell", "table:covered-table-cell"):
+            columns = max(int(attributes.get("table:number-columns-repeated", 1)), 1)
+            self._column += columns
+            self._copies = columns * self._rows
+            if any(name.startswith("office:") for name in attributes):
+                self.include((self._row, self._column))
+                self._repeated += self._copies - 1
+                self._text(attributes.get("office:string-value", ""))
+        elif tag == "text:s":
+            self._count(int(attributes.get("text:c", 1)))
+
+    def _text(self, text: str) -> None:
+        self._count(len(text))
+
+    def _count(self, characters: int) -> None:
+        self._characters += max(characters, 0) * self._copies
+        if self._repeated > limits.REPEATED_CELLS or self._characters > limits.FILE_BYTES // 4:
+            raise WorkbenchError(
+                f"{self.source.name} repeats cells past the limit of {limits.REPEATED_CELLS:,} cells or "
+                f"{limits.FILE_BYTES // 4:,} characters, at {_cell_name((self._row, self._column))}. Use CSV."
+            )

@@ -1,0 +1,1 @@
+"""Labels that are kept in another file than their texts."""

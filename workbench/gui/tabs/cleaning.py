@@ -1,0 +1,146 @@
+"""Choosing what the features do not see, with a document before and after."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QCheckBox, QTextEdit, QWidget
+
+from workbench.engine.analysis.cleaned import Cleaned, cleaned, hidden_spans
+from workbench.engine.features.settings import FeatureOptions
+from workbench.engine.features.text.cleaning import RULES, squeezed
+from workbench.gui.state.app_state import AppState
+from workbench.gui.views.run_view import RunView
+from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, having, label, row, tip
+from workbench.gui.widgets.evidence_text import ShadedText, qt_offset
+from workbench.gui.widgets.option_form import OptionForm
+from workbench.gui.widgets.text_size import fix_width
+from workbench.gui.widgets.wording import documents
+from workbench.plots.canvas.style import tint
+
+_SHOWN_CHARACTERS = 20_000
+_MOST_MARKS = 500
+_HIDDEN = "#d55e00"
+
+
+class CleaningTab(RunView):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self._found: Cleaned | None = None
+        self._row = -1
+        self.boxes = {
+            name: having(QCheckBox(rule.title), toolTip=tip(rule.help)) for name, rule in RULES.items()
+        }
+        for box in self.boxes.values():
+            box.clicked.connect(
+                lambda: self._set(clean=[name for name, box in self.boxes.items() if box.isChecked()])
+            )
+        self.patterns = OptionForm(FeatureOptions(), ["clean-patterns"])
+        self.patterns.changed.connect(lambda options: self._set(clean_patterns=options.clean_patterns))
+        self.setLayout(layout := row(self._choices(), self._sample()))
+        layout.setStretch(1, 1)
+        for signal in (state.corpus_changed, state.split_changed, state.recipe_changed):
+            signal.connect(self.invalidate)
+        # What is shown may have been sealed since.
+        for signal in (state.corpus_changed, state.split_changed):
+            signal.connect(lambda: self.show_problem("Cleaning…"))
+        self.invalidate()
+
+    def _choices(self) -> QWidget:
+        card = Card("Hide from the model")
+        why = "A model may learn who signs a text, and not what it says. Your texts stay as they are."
+        self.score = label(wrap=True)
+        card.body.addLayout(
+            column(label(why, "muted", wrap=True), *self.boxes.values(), self.patterns, self.score, None)
+        )
+        fix_width(card, 290)
+        return card
+
+    def _sample(self) -> QWidget:
+        card = Card("Before and after")
+        self.summary, self._name = label(wrap=True), ElidedLabel(role="muted")
+        self.earlier, self.later = (
+            button(text, partial(self._step, by)) for text, by in (("Previous", -1), ("Next", 1))
+        )
+        self.before, self.after = ShadedText("As it is stored"), ShadedText("As the model reads it")
+        for text in (self.before, self.after):
+            text.setReadOnly(True)
+        card.header.addLayout(row(self.earlier, self.later))
+        card.body.addLayout(column(self.summary, self._name))
+        card.body.addLayout(
+            row(*(column(label(text.accessibleName()), text) for text in (self.before, self.after))), 1
+        )
+        return card
+
+    def _set(self, **values: object) -> None:
+        self.state.change_recipe(lambda old: replace(old, options=old.options.with_values(values)))
+
+    def invalidate(self) -> None:
+        if recipe := self.state.recipe:
+            for name, box in self.boxes.items():
+                box.setChecked(name in recipe.options.cleaning.rules)
+            if self.patterns.owner != recipe.options:
+                self.patterns.show_owner(recipe.options)
+        self.score.clear()
+        super().invalidate()
+
+    def show_problem(self, message: str) -> None:
+        self._found = None
+        self.summary.setText(message)
+        self._show_document()
+
+    def refresh(self) -> None:
+        project, recipe, run = self.state.project, self.state.recipe, self.state.run
+        if project is None or recipe is None or self.state.split is None:
+            return
+        if run and run.accuracy is not None and not self.state.stale:
+            self.score.setText(
+                f"So cleaned, it gets {run.accuracy:.1%} right. A lower score may be the truer one."
+            )
+        self._visible = self.state.visible_rows()
+        self.compute(
+            "Cleaning", partial(cleaned, project.experiment.cache, recipe.options, self._visible), self._show
+        )
+
+    def _show(self, found: Cleaned) -> None:
+        self._found, self._listed = found, found.changed or self._visible.tolist()
+        if self._row not in self._listed:
+            self._row = self._listed[0] if self._listed else -1
+        among = documents(found.before, found.looked_at)
+        emptied = f" Nothing is left of {len(found.emptied):,}." if found.emptied else ""
+        self.summary.setText(
+            "Nothing is hidden. Tick what the model should not see."
+            if found.before is found.after
+            else f"This changes {len(found.changed):,} of {among}.{emptied}"
+        )
+        self._show_document()
+
+    def _step(self, by: int) -> None:
+        self._row = self._listed[(self._listed.index(self._row) + by) % len(self._listed)]
+        self._show_document()
+
+    def _show_document(self) -> None:
+        found, before, after, name = self._found if self._row >= 0 else None, "", "", ""
+        if found:
+            before, after = (
+                each.texts[self._row][:_SHOWN_CHARACTERS] for each in (found.before, found.after)
+            )
+            place = self._listed.index(self._row) + 1
+            name = f"{place:,} of {len(self._listed):,}: document {found.before.ids[self._row]}"
+            name += ", its opening" * (len(before) == _SHOWN_CHARACTERS)
+        for each in (self.earlier, self.later):
+            each.setEnabled(found is not None)
+        self._name.setText(name)
+        self.before.show_text(before)
+        self.after.show_text(after if after == before else squeezed(after))
+        self.after.setPlaceholderText("Nothing is left." if before.strip() else "")
+        marks = []
+        for start, end in hidden_spans(before, after)[:_MOST_MARKS]:
+            marks.append(mark := QTextEdit.ExtraSelection())
+            cursor = QTextCursor(self.before.document())
+            cursor.setPosition(qt_offset(before, start))
+            cursor.setPosition(qt_offset(before, end), QTextCursor.MoveMode.KeepAnchor)
+            mark.cursor = cursor
+            mark.format.setBackground(tint(_HIDDEN, 0.25))
+            mark.format.setFontStrikeOut(True)
+        self.before.setExtraSelections(marks)
