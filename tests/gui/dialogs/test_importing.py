@@ -202,3 +202,16 @@ def test_a_refusal_and_a_warning_reach_the_notices_in_the_windows_words(window, 
     window.state.jobs.start("failing", "Failing", fail, print)
     user.settle()
     assert window.notices.shown["error"].lines == ("No key. Set “Key file”.",)
+
+
+def test_a_doubted_pair_of_files_is_shown_and_can_be_joined(window, user, choose, tmp_path):
+    texts = [f"this is what customer {number} wrote to us" for number in range(30)]
+    (tmp_path / "x.in").write_text("\n".join(texts))
+    (tmp_path / "x.out").write_text("\n".join(["late", "broken"] * 15))
+    user.drop(tmp_path / "x.in", tmp_path / "x.out")
+    user.settle()
+    dialog = user.dialog()
+    assert window.state.corpus is None and "“Join” to “Line by line”" in dialog.outcome.text()
+    assert {("in", texts[0]), ("out", "late")} <= {tuple(row[1:]) for row in shown_rows(dialog)}
+    choose(dialog.form.choices["join"], "line")
+    assert [row[1:] for row in shown_rows(dialog)[:2]] == [["late", texts[0]], ["broken", texts[1]]]

@@ -162,15 +162,16 @@ def _labelled_by_name(read: dict[str, Corpus], has_parts: bool, session: Session
         if session.labelled:
             raise NoLabels(f"Found no labels in {listed(list(read))}.", "{Give label_column} or {format}.")
         return read
-    doubt_class_files(read, session)
-    session.assume("Each file holds one class, named after it.")
     session.settled["format"] = CLASS_FILES
-    return {
+    labelled = {
         file: replace(
             corpus, labels=[(names[file] or "".join(pieces[file]),)] * len(corpus), format=CLASS_FILES
         )
         for file, corpus in read.items()
     }
+    doubt_class_files(labelled, session)
+    session.assume("Each file holds one class, named after it.")
+    return labelled
 
 
 def _joined(pieces: list[str]) -> str:

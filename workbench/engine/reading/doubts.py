@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from workbench.engine.base.messages import Message
+from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
@@ -11,6 +12,7 @@ from workbench.engine.reading.session import Session
 _FEWEST_LABELS = 20
 _NEARLY_ALL = 0.9
 _SAMPLED = 400
+_SHOWN = 5
 _NUMBER = re.compile(r"[-+.,:/%\s]*+\d[-+\d.,:/%\s]*+")
 _TAG = re.compile(r"</?[A-Za-z?!][^<>]*>")
 
@@ -37,6 +39,9 @@ def doubt_class_files(read: Mapping[str, Corpus], session: Session) -> None:
         if file not in lists and (
             key := next((key for key in lists if abs(lists[key] - len(corpus)) <= 1), None)
         ):
+            # The preview then shows the start of both, as they would be learnt from.
+            starts = (each.take(range(min(len(each), _SHOWN))) for each in (corpus, read[key]))
+            session.unfinished = concatenate(list(starts))
             cause = f"{key} is as long as {file} and holds a few repeated values, so it may be its labels."
             _doubt(
                 session,

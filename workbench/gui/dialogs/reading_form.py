@@ -10,7 +10,7 @@ from workbench.engine.reading.files import SENSE_FORMATS
 from workbench.engine.reading.read import Preview, ReadOptions, formats
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.widgets.basic import Choice, column, label, tip
-from workbench.gui.widgets.wording import CONTROLS
+from workbench.gui.widgets.wording import CONTROLS, join_title
 
 _ENCODINGS = {
     "utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western (Windows)", "latin-1": "Western (Latin-1)",
@@ -72,7 +72,7 @@ class ReadingForm(QWidget):
             "quote": _QUOTES,
             "header": _HEADERS,
             "key": {_BROWSE: "Choose a file…"},
-            "join": {how: "Line by line" if how == "line" else f"By “{how}”" for how in preview.join_choices},
+            "join": {how: join_title(how) for how in preview.join_choices},
             "multi_label": against | {"first": "Keep the first label"},
         }
         applies = {

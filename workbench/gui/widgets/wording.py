@@ -37,7 +37,20 @@ def _as_control(mention: Mention) -> str:
     if prefix in ("a", "another"):
         return f"{prefix} {'word' if option == 'target' else caption.lower()}"
     verb = {"give": "set", "Give": "Set"}.get(prefix, prefix)
-    return f"{verb} “{caption}”{value and f' to {value}'}".strip()
+    return f"{verb} “{caption}”{value and f' to “{_choice(option, value)}”'}".strip()
+
+
+def _choice(option: str, value: str) -> str:
+    """A value as its control lists it."""
+    from workbench.engine.reading.read import formats
+
+    if option == "join":
+        return join_title(value)
+    return formats().get(value, value) if option == "format" else value
+
+
+def join_title(how: str) -> str:
+    return "Line by line" if how == "line" else f"By “{how}”"
 
 
 def documents(corpus: Corpus, count: int) -> str:
