@@ -96,6 +96,8 @@ class CleaningTab(RunView):
         if run and run.accuracy is not None and not self.state.stale:
             self.score.setText(
                 f"So cleaned, it gets {run.accuracy:.1%} right. A lower score may be the truer one."
+                if recipe.options.cleaning
+                else f"With nothing hidden, it gets {run.accuracy:.1%} right."
             )
         self._visible = self.state.visible_rows()
         self.compute(

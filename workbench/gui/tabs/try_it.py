@@ -56,9 +56,12 @@ class TryItTab(RunView):
         self._fresh = True
 
     def _show_example(self) -> None:
-        """A dev document where there are any, since the model has not learnt from those."""
+        """Of the chosen word; a dev document where there are any, since the model has not learnt from those."""
         if run := self.state.run:
-            rows = run.split.dev if len(run.split.dev) else run.split.train
+            dev, train = (
+                run.corpus.in_task(self.state.task, part) for part in (run.split.dev, run.split.train)
+            )
+            rows = next(each for each in (dev, train, run.split.train) if len(each))
             self._examples_shown += 1
             # A prime stride wanders through a corpus that is sorted by class.
             row, corpus = int(rows[self._examples_shown * 7919 % len(rows)]), run.corpus

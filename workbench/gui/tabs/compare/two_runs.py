@@ -94,6 +94,7 @@ class TwoRuns(RunView):
         self._shown = None
         for part in (self.difference, self.detail, self.which):
             part.hide()
+        self.pane.setVisible(len(self._records) > 1)
         self.verdict.setText(message)
         self.pane.clear()
 
@@ -105,7 +106,7 @@ class TwoRuns(RunView):
             f"95% interval {interval}; macro-F1 {signed_points(found.macro_f1_difference)}"
         )
         self.verdict.setText(found.verdict(f"Run {record.number}", f"run {reference.number}"))
-        for part in (self.difference, self.detail, self.which):
+        for part in (self.difference, self.detail, self.which, self.pane):
             part.show()
         if not len(found.fixed) or not len(found.broken):
             self.which.show_value(not len(found.broken))
