@@ -13,11 +13,11 @@ from workbench.gui.widgets.wording import with_controls
 pytestmark = pytest.mark.usefixtures("documents")
 
 
-def shown_rows(dialog):
+def shown_rows(dialog, first=1):
     table = dialog.table
     return [
         [table.cell(line, column).text for column in range(len(table.columns))]
-        for line in range(1, table.model().rowCount())
+        for line in range(first, table.model().rowCount())
     ]
 
 
@@ -212,6 +212,6 @@ def test_a_doubted_pair_of_files_is_shown_and_can_be_joined(window, user, choose
     user.settle()
     dialog = user.dialog()
     assert window.state.corpus is None and "“Join” to “Line by line”" in dialog.outcome.text()
-    assert {("in", texts[0]), ("out", "late")} <= {tuple(row[1:]) for row in shown_rows(dialog)}
+    assert {("in", texts[0]), ("out", "late")} <= {tuple(row[1:]) for row in shown_rows(dialog, 0)}
     choose(dialog.form.choices["join"], "line")
-    assert [row[1:] for row in shown_rows(dialog)[:2]] == [["late", texts[0]], ["broken", texts[1]]]
+    assert [row[1:] for row in shown_rows(dialog, 0)[:2]] == [["late", texts[0]], ["broken", texts[1]]]

@@ -56,12 +56,11 @@ class TryItTab(RunView):
         self._fresh = True
 
     def _show_example(self) -> None:
-        """Of the chosen word; a dev document where there are any, since the model has not learnt from those."""
+        """Of the chosen word; a dev document if there is one, since the model has not learnt from those."""
         if run := self.state.run:
-            dev, train = (
-                run.corpus.in_task(self.state.task, part) for part in (run.split.dev, run.split.train)
-            )
-            rows = next(each for each in (dev, train, run.split.train) if len(each))
+            parts = (run.split.dev, run.split.train)
+            of_word = (part[run.corpus.in_task(self.state.task, part)] for part in parts)
+            rows = next(filter(len, of_word), run.split.train)
             self._examples_shown += 1
             # A prime stride wanders through a corpus that is sorted by class.
             row, corpus = int(rows[self._examples_shown * 7919 % len(rows)]), run.corpus
