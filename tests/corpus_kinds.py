@@ -92,6 +92,8 @@ def senseval():
     return f'<corpus lang="english">\n{"".join(items)}</corpus>\n'
 
 
+NOT_LABELLED = (("simulate", "texts and word senses"), ("labelling", "texts and word senses"))
+
 KINDS = [
     Kind("two-classes.csv", table("text label", lambda n: (text(n), topic(n)))),
     Kind("three-classes.csv", table("text label", lambda n: (text(n, 3), topic(n, 3)))),
@@ -105,11 +107,17 @@ KINDS = [
     ),
     Kind("one-word.csv", table("text sense", lambda n: (f"{text(n)} [[plant]] here", topic(n))), "senses"),
     Kind("several-words.xml", senseval, "senses"),
-    Kind("tokens.conll", lines(sentence), "tokens"),
+    Kind("tokens.conll", lines(sentence), "tokens", refused=NOT_LABELLED),
     Kind(
         "numbers.csv",
         table("x y z colour class", lambda n: (*measures(n), "rgb"[n % 3], topic(n))),
         "numbers",
+        refused=NOT_LABELLED,
     ),
-    Kind("sparse.svm", lines(lambda n: "{} 1:{} 2:{} 5:{}".format(n % 2, *measures(n))), "numbers"),
+    Kind(
+        "sparse.svm",
+        lines(lambda n: "{} 1:{} 2:{} 5:{}".format(n % 2, *measures(n))),
+        "numbers",
+        refused=NOT_LABELLED,
+    ),
 ]

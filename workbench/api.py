@@ -139,10 +139,10 @@ def train(
     )
     experiment = Experiment(corpus, one_recipe=True)
     experiment.check(chosen)
-    model = experiment.fit(chosen, corpus.labelled, Progress(), standalone=True)
+    model = experiment.fit(chosen, corpus.learnable, Progress(), standalone=True)
     notes = [note for task in model.tasks.values() for note in task.warnings]
     for note in dict.fromkeys(
-        [*class_warnings(corpus, [(corpus.labelled, NO_ROWS)]), *one_of_each_kind(notes), *uncounted(corpus)]
+        [*class_warnings(corpus, [(corpus.learnable, NO_ROWS)]), *one_of_each_kind(notes), *uncounted(corpus)]
     ):
         warnings.warn(note, stacklevel=2)
     return model

@@ -28,6 +28,7 @@ COMMAND_LINES = {
     "plot": "plot TRAINING --out out.png",
     "tune": "tune TRAINING --budget 0.1",
     "report": "report TRAINING --cv 3 --out out.html",
+    "simulate": "simulate TRAINING --labels 10",
 }
 WITHOUT_JSON = {"plot", "report"}
 EXPORT_LINES = {

@@ -48,6 +48,9 @@ def run_json(run: Run) -> dict[str, Any]:
         "recipe": run.recipe.to_json(),
         "warnings": run.warnings,
     }
+    if run.split.chosen:
+        unknown = dict.fromkeys(("accuracy", "macro_f1", "interval"))
+        result |= unknown | {"fit_to_chosen_labels": run.accuracy}
     if scored and scored.entity_f1 is not None:
         result["entity_f1"] = scored.entity_f1
     if scored and run.recipe.decision.vote:
@@ -81,12 +84,14 @@ def print_run(run: Run, saved: str = "") -> None:
         low, high = scored.interval
         lines += [
             (
-                "Accuracy",
+                run.split.measure.capitalize(),
                 f"{scored.accuracy:.1%} {run.split.scored_on} (95% interval {low:.1%} to {high:.1%})",
             ),
             ("Macro-F1", f"{scored.macro_f1:.1%}"),
             ("Baseline", f"{scored.baseline:.1%} by always choosing the commonest class"),
         ]
+        if run.caveat and not run.split.chosen:
+            lines.append(("", run.caveat))
         if scored.entity_f1 is not None:
             lines.append(("Entity F1", f"{scored.entity_f1:.1%}"))
         if run.recipe.decision.vote:

@@ -1,5 +1,6 @@
 """`workbench train`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -16,9 +17,13 @@ from workbench.cli.flags import (
     destination,
     with_groups,
 )
-from workbench.cli.output import print_json, print_warnings, showing_progress
+from workbench.cli.output import print_json, print_rows, print_warnings, showing_progress
 from workbench.cli.run_summary import all_warnings, print_run, run_json, save_run_model
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.labelling.rules import RuleReport, read_rules
+from workbench.engine.reading.read import without_lack
 from workbench.engine.workflows.evaluate import score_recipe
+from workbench.engine.workflows.few_labels import score_rules
 from workbench.engine.workflows.project_corpus import uncounted
 
 
@@ -37,19 +42,37 @@ def command(
     history: Annotated[
         bool, Option("--history", help="Report the objective and accuracy of each epoch.")
     ] = False,
+    rules: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Learn from these rules alone; the corpus's labels only score."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a model and score it on documents that it did not learn from."""
     with showing_progress() as progress:
-        corpus, other = reading.sources(paths, test).read(progress, destination("model", out))
-        watch = (lambda _: None) if history else None
-        run = score_recipe(
-            corpus, choices.build(corpus), progress, test=other, cv=cv, open_test=open_test, on_epoch=watch
-        )
+        if rules and (cv is not None or (test and open_test)):
+            raise WorkbenchError(cure="With {rules}, choose {test} or {open_test} or neither, and not {cv}.")
+        sources, reports = reading.sources(paths, test), list[RuleReport]()
+        corpus, other = sources.read(progress, destination("model", out), may_lack_labels=bool(rules))
+        recipe, watch = choices.build(corpus), (lambda _: None) if history else None
+        if rules:
+            corpus = without_lack(corpus)
+            written = read_rules(rules, (other or corpus).classes)
+            run, reports = score_rules(
+                corpus, written, recipe, progress, test=other, open_test=open_test, on_epoch=watch
+            )
+        else:
+            run = score_recipe(
+                corpus, recipe, progress, test=other, cv=cv, open_test=open_test, on_epoch=watch
+            )
         saved = save_run_model(run, out, progress, refit=refit and other is None)
     warnings = all_warnings(corpus, other, run, *(uncounted(corpus, other) if refit and out else ()))
     if as_json:
-        print_json(run_json(run) | {"warnings": warnings})
+        about_rules = {"rules": list(map(asdict, reports))} if rules else {}
+        print_json(run_json(run) | about_rules | {"warnings": warnings})
     else:
+        if reports:
+            table = [(f"{each.label}: {each.pattern}", each.covered, each.conflicts) for each in reports]
+            print_rows([("rule", "texts", "conflicts"), *table, ("", "", "")])
         print_run(run, saved)
         print_warnings(warnings)

@@ -6,6 +6,7 @@ from workbench.plots.kinds.boundary import BOUNDARY
 from workbench.plots.kinds.calibration import CALIBRATION
 from workbench.plots.kinds.confusion import CONFUSION
 from workbench.plots.kinds.epochs import EPOCHS
+from workbench.plots.kinds.labelling import LABELLING
 from workbench.plots.kinds.learning_curve import LEARNING_CURVE
 from workbench.plots.kinds.optimisers import OPTIMISERS
 from workbench.plots.kinds.option_curve import OPTION_CURVE
@@ -24,6 +25,7 @@ PLOTS: Registry[PlotKind] = Registry(
         OPTION_CURVE,
         WEIGHT_PATH,
         OPTIMISERS,
+        LABELLING,
         CONFUSION,
         ROC,
         PRECISION_RECALL,

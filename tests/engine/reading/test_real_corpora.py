@@ -100,7 +100,7 @@ def test_awkward_inputs(corpora):
 def test_samples_read_cleanly_and_say_who_wrote_them(sample):
     corpus = read_corpus([f"sample:{sample.name}"])
     assert (corpus.warnings, corpus.assumptions) == ((), (PROVENANCE,))
-    assert len(corpus.classes) > 1
+    assert (len(corpus.classes) > 1) == (sample.name != "tickets")
 
 
 def test_mirrored_pairs_share_a_group():

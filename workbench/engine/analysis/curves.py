@@ -12,6 +12,7 @@ from workbench.engine.base.options import Configurable, Option
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.numbering import ClassMap
+from workbench.engine.corpus.origins import BY_PEOPLE
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs import metrics
@@ -166,7 +167,8 @@ def _trace(
             model = (experiment.model if is_the_run else experiment.fit)(recipe, rows, progress)
         except WorkbenchError:
             return np.full((2, len(METRICS)), np.nan)
-        parts = (stratified_sample(run, rows, MOST_TRAINING_ROWS_SCORED), pairs[cell[0]][1])
+        own = np.intersect1d(rows, run.corpus.labelled_by(*BY_PEOPLE)) if run.corpus.origins else rows
+        parts = (stratified_sample(run, own, MOST_TRAINING_ROWS_SCORED), pairs[cell[0]][1])
         return np.array([_scores(run, model, part, calibrated, progress) for part in parts])
 
     def first_alike(repeat: int, point: int) -> tuple[int, int]:

@@ -7,6 +7,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.numbering import classes_among
+from workbench.engine.corpus.origins import BY_PEOPLE
 from workbench.engine.corpus.splits import Split, units
 from workbench.engine.learners.base import Problem
 from workbench.engine.learners.holdout import FOLDS, assign_folds
@@ -61,11 +62,12 @@ def class_margin(scores: Array, class_ids: Array) -> Array:
 def fold_split(corpus: Corpus, rows: Rows, recipe: Recipe, progress: Progress) -> Split:
     """Stratified folds of some labelled rows, with copies and groups whole.
 
-    A class too small to fill two folds is always learnt from and never scored.
+    A class too small to fill two folds is always learnt from and never scored, as are the labels of rules.
     """
     classes, y = classes_among(corpus, rows)
     unit = units(corpus, recipe.protocol, progress)[rows]
     fold_of = assign_folds(Problem(None, y, classes, recipe.seed, lambda: unit), FOLDS)
+    fold_of[~np.isin(rows, corpus.labelled_by(*BY_PEOPLE))] = -1
     folds = tuple(rows[fold_of == fold] for fold in np.unique(fold_of[fold_of >= 0]))
     if len(folds) < 2:
         raise WorkbenchError(

@@ -14,6 +14,7 @@ from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.from_python import as_answers, as_fields, as_texts
 from workbench.engine.corpus.kinds import Kind, OfKind
 from workbench.engine.corpus.marks import Span, unmark
+from workbench.engine.corpus.origins import FILE, NOT_LEARNT
 
 # The (start, end, part-of-speech tag) of each tagged word of a text.
 Tags = Sequence[tuple[int, int, str]]
@@ -21,7 +22,7 @@ Tags = Sequence[tuple[int, int, str]]
 # The attributes that hold one value for each document, with the value that means "none".
 PER_DOCUMENT: dict[str, Any] = {
     "texts": "", "labels": (), "ids": "", "targets": None, "tasks": "", "groups": "", "parts": "",
-    "tags": (), "strata": "",
+    "tags": (), "strata": "", "origins": "",
 }  # fmt: skip
 
 
@@ -64,6 +65,11 @@ class Corpus(OfKind):
     tags: Sequence[Tags] | None = None
     # The labels as first read, set by the first edit, so that mending labels never reshuffles a split.
     strata: Sequence[str] | None = None
+    # Where each label came from, in the words of `origins.py`. None when all are the file's.
+    origins: Sequence[str] | None = None
+    # The user's rules, each a class and a pattern, and what each class is meant to hold.
+    rules: tuple[tuple[str, str], ...] = ()
+    descriptions: Mapping[str, str] = field(default_factory=dict)
     # The `palette` before the last edit.
     earlier_palette: tuple[str, ...] = ()
     fields: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -175,6 +181,28 @@ class Corpus(OfKind):
     @cached_property
     def labelled(self) -> Rows:
         return np.flatnonzero(self.y >= 0)
+
+    def origin(self, row: int) -> str:
+        return self.origins[row] if self.origins else FILE
+
+    @cached_property
+    def by_origin(self) -> dict[str, Rows]:
+        """The labelled rows, by where their labels came from."""
+        if self.origins is None:
+            return {FILE: self.labelled}
+        found: dict[str, list[int]] = {}
+        for row in self.labelled.tolist():
+            found.setdefault(self.origins[row], []).append(row)
+        return {origin: np.array(rows) for origin, rows in found.items()}
+
+    def labelled_by(self, *origins: str) -> Rows:
+        some = [rows for origin, rows in self.by_origin.items() if origin in origins]
+        return some[0] if len(some) == 1 else np.sort(np.concatenate([self.labelled[:0], *some]))
+
+    @cached_property
+    def learnable(self) -> Rows:
+        """The labelled rows that a model may learn from."""
+        return self.labelled_by(*(self.by_origin.keys() - NOT_LEARNT))
 
     @cached_property
     def task_names(self) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Finding copies of a text, so that no model is scored on what it learnt from."""
 
+import threading
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable
 from weakref import WeakKeyDictionary
@@ -12,6 +13,7 @@ from workbench.engine.corpus.corpus import Corpus
 
 _OPENING_WORDS = 24
 _known: WeakKeyDictionary[Corpus, Array] = WeakKeyDictionary()
+_lock = threading.Lock()
 
 
 def normalise(text: str, words: int = -1) -> str:
@@ -28,9 +30,14 @@ def first_with_same(keys: Iterable[Hashable]) -> Array:
 
 def text_groups(corpus: Corpus, progress: Progress) -> Array:
     """For each document, the first row with the same text (or the same numbers). Empty texts stand alone."""
-    if corpus not in _known:
-        _known[corpus] = _group(corpus, progress)
-    return _known[corpus]
+    with _lock:
+        # Each new label makes a corpus with the same texts.
+        for other, groups in list(_known.items()):
+            if other is corpus or (other.texts is corpus.texts and corpus.has_text):
+                return _known.setdefault(corpus, groups)
+    groups = _group(corpus, progress)
+    with _lock:
+        return _known.setdefault(corpus, groups)
 
 
 def _group(corpus: Corpus, progress: Progress) -> Array:

@@ -11,14 +11,9 @@ from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import renamed, tidy
 from workbench.engine.corpus.marks import Span, unmark
+from workbench.engine.corpus.origins import SAMPLED
+from workbench.engine.corpus.relabelling import Relabelling, editable
 from workbench.engine.corpus.targets import find_target, inflections, related_forms
-
-
-def _editable(corpus: Corpus) -> Corpus:
-    strata = corpus.strata
-    if strata is None:
-        strata = [answers[0] if answers else "" for answers in corpus.labels]
-    return replace(corpus, strata=strata, earlier_palette=corpus.palette)
 
 
 def _renamed_palette(corpus: Corpus, names: Mapping[str, str]) -> tuple[str, ...]:
@@ -43,26 +38,67 @@ def rename_classes(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
     if not all(map(tidy, names.values())):
         raise WorkbenchError("A class needs a name. Type one, or drop the class instead.")
     names = {old: tidy(new) for old, new in names.items()}
-    return replace(renamed(_editable(corpus), names), earlier_palette=_renamed_palette(corpus, names))
+    mended = replace(renamed(editable(corpus), names), earlier_palette=_renamed_palette(corpus, names))
+    return _with_notes_renamed(mended, names)
+
+
+def _with_notes_renamed(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
+    """Rules and descriptions follow their class, and go with one that is renamed to ""."""
+    rules = ((names.get(label, label), pattern) for label, pattern in corpus.rules)
+    descriptions: dict[str, str] = {}
+    for old, text in corpus.descriptions.items():
+        if new := names.get(old, old):
+            descriptions[new] = f"{descriptions[new]}; {text}" if new in descriptions else text
+    kept = tuple(dict.fromkeys(rule for rule in rules if rule[0]))
+    return replace(corpus, rules=kept, descriptions=descriptions)
+
+
+def describe_classes(corpus: Corpus, descriptions: Mapping[str, str]) -> Corpus:
+    every = {**corpus.descriptions, **descriptions}
+    return replace(
+        editable(corpus), descriptions={name: text.strip() for name, text in every.items() if text.strip()}
+    )
 
 
 def drop_classes(corpus: Corpus, names: Iterable[str]) -> Corpus:
-    """Without these classes' documents. Tokens lose their label instead, so that sentences stay whole."""
+    """Without these classes' documents.
+
+    Tokens lose their label instead, so that sentences stay whole, and so do texts that came with none.
+    """
     dropped = dict.fromkeys(names, "")
     _check_classes(corpus, dropped)
     if len(dropped) == len(corpus.classes):
         raise WorkbenchError("That would drop every class. Keep at least one.")
-    kept = [row for row, answers in enumerate(corpus.labels) if not answers or answers[0] not in dropped]
-    return renamed(_editable(corpus) if corpus.token_labelling else _editable(corpus).take(kept), dropped)
+    gone = {row for row in corpus.labelled_by(*SAMPLED).tolist() if corpus.labels[row][0] in dropped}
+    left = editable(corpus)
+    if gone and not corpus.token_labelling:
+        left = left.take([row for row in range(len(corpus)) if row not in gone])
+    return _with_notes_renamed(renamed(left, dropped), dropped)
 
 
 def relabel(corpus: Corpus, rows: Iterable[int], label: str | None) -> Corpus:
     """With a new label for some documents. None or "" leaves them unlabelled."""
-    answers = (name,) if (name := tidy(label or "")) else ()
-    labels = list(corpus.labels)
-    for row in rows:
-        labels[row] = answers
-    return replace(_editable(corpus), labels=labels)
+    return Relabelling.by_hand(corpus, rows, label).applied(corpus)
+
+
+def without_labels(corpus: Corpus) -> Corpus:
+    """To be labelled afresh. What was taken for the label stays, as a field."""
+    name = next((name for name, role in corpus.roles.items() if role == "label"), "earlier label")
+    earlier = {name: [answers[0] if answers else "" for answers in corpus.labels]} if corpus.classes else {}
+    return replace(
+        corpus,
+        labels=[()] * len(corpus),
+        fields={**corpus.fields, **earlier},
+        roles={column: "field" if role == "label" else role for column, role in corpus.roles.items()},
+        parts=None,
+        strata=None,
+        origins=None,
+        rules=(),
+        descriptions={},
+        earlier_palette=(),
+        assumptions=(),
+        warnings=(),
+    )
 
 
 def add_documents(corpus: Corpus, added: Corpus) -> Corpus:
@@ -85,7 +121,7 @@ def add_documents(corpus: Corpus, added: Corpus) -> Corpus:
         parts=None,
         assumptions=(),
     )
-    return concatenate([_editable(corpus), added])
+    return concatenate([editable(corpus), added])
 
 
 def _with_targets_of(corpus: Corpus, added: Corpus) -> Corpus:
@@ -110,7 +146,7 @@ def _with_targets_of(corpus: Corpus, added: Corpus) -> Corpus:
 
 def name_target(corpus: Corpus, word: str, progress: Progress | None = None) -> Corpus:
     """As a word-sense task on a word and its inflections. Documents without the word are left out."""
-    return with_target(_editable(corpus), word, progress or Progress())
+    return with_target(editable(corpus), word, progress or Progress())
 
 
 def with_target(corpus: Corpus, word: str, progress: Progress, keep_all: bool = False) -> Corpus:

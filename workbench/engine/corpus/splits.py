@@ -2,7 +2,8 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -12,10 +13,20 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable, option
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.origins import CHOSEN, SAMPLED
 from workbench.engine.corpus.units import Units, exact_units, near_units
 
 FEWEST_TO_SCORE = 10
 FEWEST_FOR_HOLD_OUT = 1000
+# A score on fewer documents says that it is on a handful.
+HANDFUL = 30
+# This many sampled labels give the score, however many chosen ones there are beside them.
+_ENOUGH_SAMPLED = 100
+FIT_TO_CHOSEN = "fit to chosen labels"
+NOT_ACCURACY = (
+    "These labels were chosen, not sampled, so a score on them is not the model's accuracy and may be far "
+    "from it. Use it only to compare runs. For the accuracy, check texts at random in the Label workspace."
+)
 NO_ROWS: Rows = np.empty(0, dtype=np.int64)
 METHODS = {
     "auto": "The corpus's own parts if it has them; else hold-out, or k-fold below 1,000 documents.",
@@ -74,6 +85,10 @@ class Split:
     # The scored rows are a test part that was opened, or a separate test corpus.
     scores_test: bool = False
     warnings: tuple[str, ...] = ()
+    # The random pool, which is neither shown, learnt from nor scored here.
+    pool: Rows = field(default_factory=lambda: NO_ROWS)
+    # The scored labels are no sample of the corpus.
+    chosen: bool = False
 
     @property
     def nbytes(self) -> int:
@@ -90,10 +105,25 @@ class Split:
     @property
     def scored_on(self) -> str:
         """Such as "dev" or "5-fold", to stand before "accuracy"."""
+        if self.chosen:
+            return "chosen"
         return f"{len(self.folds)}-fold" if self.folds else "test" if self.scores_test else "dev"
 
+    @property
+    def measure(self) -> str:
+        """What the share of right answers may be called."""
+        return FIT_TO_CHOSEN if self.chosen else "accuracy"
+
+    @property
+    def score_name(self) -> str:
+        return FIT_TO_CHOSEN if self.chosen else f"{self.scored_on} accuracy"
+
+    @property
+    def hidden(self) -> Rows:
+        return self.pool if self.sealed is None else np.union1d(self.sealed, self.pool)
+
     def visible(self, documents: int) -> Rows:
-        return np.delete(np.arange(documents), NO_ROWS if self.sealed is None else self.sealed)
+        return np.delete(np.arange(documents), self.hidden)
 
     def opened(self) -> "Split":
         """Learn from all that was unsealed, and score on the test part."""
@@ -101,9 +131,9 @@ class Split:
             raise WorkbenchError(
                 "No test part is sealed. Choose a split with a test share, such as 70/15/15."
             )
-        return Split(
-            np.union1d(self.train, self.dev), self.test, NO_ROWS, scores_test=True, warnings=self.warnings
-        )
+        notes = tuple(note for note in self.warnings if note != NOT_ACCURACY)
+        train = np.union1d(self.train, self.dev)
+        return Split(train, self.test, NO_ROWS, scores_test=True, warnings=notes, pool=self.pool)
 
     def describe(self) -> str:
         parts = [
@@ -129,7 +159,7 @@ def _units(corpus: Corpus, protocol: Protocol, progress: Progress) -> Units:
     return near_units(corpus, protocol.group, supplied, progress)
 
 
-def _uniform(keys: Array, salt: int) -> Array:
+def uniform(keys: Array, salt: int) -> Array:
     """A number in [0, 1) for each key, by the SplitMix64 mixer: the same on every machine."""
     mixed = keys.astype(np.uint64) + np.uint64((salt + 2) * 0x9E3779B97F4A7C15 % 2**64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
@@ -163,7 +193,7 @@ class _StratifiedSampler:
         stratum = np.full(len(heads), self._LATE)
         stratum[members] = strata
         stratum[members[stratum[members] != strata]] = self._MIXED
-        random_key = _uniform(self._key[heads], salt)
+        random_key = uniform(self._key[heads], salt)
         return (
             unit_of,
             np.lexsort((random_key, stratum)),
@@ -183,7 +213,7 @@ class _StratifiedSampler:
             if len(members) and stratum[members[0]] != self._LATE:
                 sizes = size[members]
                 # A random phase lets classes too small for a whole share have their chance.
-                phase = _uniform(stratum[members[:1]] - self._LATE, salt)[0]
+                phase = uniform(stratum[members[:1]] - self._LATE, salt)[0]
                 quantile[members] = (np.cumsum(sizes) - sizes * phase) / sizes.sum()
                 quantile[members[-1]] = 1.0
         if not late:
@@ -204,16 +234,52 @@ def make_split(
     seed: int,
     progress: Progress,
     settle: Callable[[Rows, Array], Rows] = lambda drawn, _: drawn,
+    pool: Rows = NO_ROWS,
 ) -> Split:
     """A stratified split. The test part ignores the seed, so that trying another seed unseals nothing.
 
     `settle` has the last word on the rows to seal, given those that were drawn and each row's unit.
     """
-    method, labelled = protocol.protocol, corpus.labelled
+    scorable, chosen = _scorable(corpus)
+    scorable = np.setdiff1d(scorable, pool) if len(pool) else scorable
+    split = replace(_split_of(corpus, scorable, protocol, seed, progress, settle), pool=pool)
+    if corpus.origins is None:
+        return split
+    # The other labels are only learnt from, unless that would give away a text that is scored.
+    others = np.setdiff1d(np.intersect1d(corpus.learnable, split.visible(len(corpus))), scorable)
+    if split.pairs:
+        unit = units(corpus, protocol, progress)
+        others = others[~np.isin(unit[others], unit[np.concatenate([split.dev, *split.folds])])]
+    chosen = chosen and bool(split.pairs)
+    notes = (*split.warnings, NOT_ACCURACY) if chosen else split.warnings
+    return replace(split, train=np.union1d(split.train, others), chosen=chosen, warnings=notes)
+
+
+def _scorable(corpus: Corpus) -> tuple[Rows, bool]:
+    """The rows that may be held out, and whether some were chosen. Only people's labels may score."""
+    sampled, chosen = corpus.labelled_by(*SAMPLED), corpus.labelled_by(*CHOSEN)
+    if len(sampled) >= min(len(chosen), _ENOUGH_SAMPLED):
+        return sampled, False
+    return np.union1d(sampled, chosen), True
+
+
+def _split_of(
+    corpus: Corpus,
+    labelled: Rows,
+    protocol: Protocol,
+    seed: int,
+    progress: Progress,
+    settle: Callable[[Rows, Array], Rows],
+) -> Split:
+    method = protocol.protocol
     own_dev, own_test = (_own_part(corpus, part) for part in ("dev", "test"))
     supplied = len(own_dev) + len(own_test) > 0
     if method == "none" or (method == "auto" and len(labelled) < FEWEST_TO_SCORE and not supplied):
         note = f"Under {FEWEST_TO_SCORE} labelled documents: all are learnt from, and there is no score."
+        if len(labelled) < len(corpus.learnable):
+            note = (
+                f"Under {FEWEST_TO_SCORE} labels can give a score, since those of rules and models never do."
+            )
         if not len(sealed := settle(NO_ROWS, np.arange(len(corpus)))):
             return Split(labelled, NO_ROWS, NO_ROWS, warnings=(note,) if method == "auto" else ())
         train, test = np.setdiff1d(labelled, sealed), np.intersect1d(labelled, sealed)
@@ -233,19 +299,26 @@ def make_split(
         )
     sealed = settle(sealed, sampler.unit)
     exact = exact_units(corpus, protocol.group, progress).first
+    divide = partial(_divide_unsealed, corpus, labelled, protocol, seed, sampler, sealed, own_dev)
     try:
-        split, notes = _divide_unsealed(corpus, protocol, seed, sampler, sealed, own_dev), together.warnings
+        split, notes = divide(), together.warnings
     except WorkbenchError:
         sampler.unit = exact
-        split, notes = _divide_unsealed(corpus, protocol, seed, sampler, sealed, own_dev), (_TOO_FEW_GROUPS,)
+        split, notes = divide(), (_TOO_FEW_GROUPS,)
     overlap = overlap_warnings(corpus, exact, split.train, np.union1d(split.dev, split.test))
     return replace(split, warnings=(*notes, *overlap))
 
 
 def _divide_unsealed(
-    corpus: Corpus, protocol: Protocol, seed: int, sampler: _StratifiedSampler, sealed: Rows, own_dev: Rows
+    corpus: Corpus,
+    labelled: Rows,
+    protocol: Protocol,
+    seed: int,
+    sampler: _StratifiedSampler,
+    sealed: Rows,
+    own_dev: Rows,
 ) -> Split:
-    method, labelled = protocol.protocol, corpus.labelled
+    method = protocol.protocol
     train_share, dev_share, _ = protocol.shares
     rest = np.setdiff1d(np.arange(len(corpus)), sealed)
     dev = NO_ROWS
@@ -274,7 +347,8 @@ def _divide_unsealed(
 def _own_part(corpus: Corpus, part: str) -> Rows:
     if corpus.parts is None:
         return NO_ROWS
-    rows = corpus.labelled[[corpus.parts[row] == part for row in corpus.labelled.tolist()]]
+    sampled = corpus.labelled_by(*SAMPLED)
+    rows = sampled[[corpus.parts[row] == part for row in sampled.tolist()]]
     # A file named test.csv, opened alone, is the whole corpus.
     return rows if any(name != "test" and name != part for name in corpus.parts) else NO_ROWS
 

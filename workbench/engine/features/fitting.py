@@ -49,7 +49,9 @@ def fit_parts(
         else:
             part = part.standardised_on(block, rows, progress)
             if has_text:
-                length = template.emphasis / vectors**0.5 if part.nature == "vector" else _NUMBERS_BESIDE_TEXT
+                length = _NUMBERS_BESIDE_TEXT
+                if part.nature == "vector":
+                    length = template.vector_length(len(rows) / len(np.unique(y))) / vectors**0.5
                 part = replace(part, emphasis=length / max(len(part.centre), 1) ** 0.5)
         fitted.append((part, block))
     return fitted

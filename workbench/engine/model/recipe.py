@@ -193,7 +193,8 @@ class Recipe:
     def _from_json(cls, saved: Mapping[str, Any]) -> "Recipe":
         templates = []
         for name in saved["templates"]:
-            template = TEMPLATES[name]().with_values(saved.get("template_options", {}).get(name, {}))
+            options = dict(TEMPLATES[name].earlier_defaults) | saved.get("template_options", {}).get(name, {})
+            template = TEMPLATES[name]().with_values(options)
             if saved.get("template_versions", {}).get(name, 1) > template.version:
                 raise WorkbenchError(
                     f"The {name} template was saved by a newer Workbench. Upgrade to use it."

@@ -8,6 +8,7 @@ from typing import Any
 from workbench.engine.base.progress import Progress
 from workbench.engine.base.registry import Registry
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.labelling.simulation import seeded
 from workbench.engine.model.recipe import build_recipe
 from workbench.engine.playground.training import Setup
 from workbench.engine.reading.read import ReadOptions, read_corpus
@@ -44,9 +45,13 @@ class TextLesson(Lesson):
     templates: str
     settings: Mapping[str, Any] = field(default_factory=dict)
     tab: str = "overview"
+    # Rules to start from, with the corpus's own labels hidden but for the random checks.
+    seeds: str = ""
 
     def project(self, progress: Progress) -> Project:
-        if isinstance(self.source, str):
+        if self.seeds and isinstance(self.source, str):
+            project = seeded(read_corpus([self.source], ReadOptions(), progress), self.seeds, progress)
+        elif isinstance(self.source, str):
             project = Project.start(read_corpus([self.source], ReadOptions(), progress), (self.source,))
         else:
             pairs = [(f"[[{name}]]", label) for label, names in self.source.items() for name in names.split()]
@@ -181,6 +186,20 @@ _ON_TEXT = [
         "sample:serve",
         "svm",
         "context",
+    ),
+    TextLesson(
+        "bootstrapping",
+        "Yarowsky's bootstrapping",
+        "The senses of “plant” are hidden, but for the random checks. One seed word for each labels a few "
+        "uses. Choose “source” for one sense per discourse, and press Run a round several times: the model "
+        "labels what it is surest of, and so learns further words. Watch the checks, and take back a round "
+        "that does harm.",
+        "sample:plant",
+        "naive-bayes",
+        "context",
+        {"stop-words": True},
+        "rules",
+        seeds="living: leaves\nmanufacturing: workers",
     ),
 ]
 

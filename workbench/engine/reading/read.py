@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -50,9 +51,11 @@ __all__ = [
     "read_corpus",
     "read_pasted",
     "stream_corpus",
+    "without_lack",
 ]
 
 GUESS = ReadOptions()
+_LACK = re.compile("has no column of labels among|^Found no labels in|with no label, to be predicted")
 
 
 def formats() -> dict[str, str]:
@@ -85,6 +88,11 @@ def read_corpus(
         return replace(corpus, warnings=(lack.args[0], *corpus.warnings))
 
 
+def without_lack(corpus: Corpus) -> Corpus:
+    """Without the warnings that labels are missing, for work that starts from none."""
+    return replace(corpus, warnings=tuple(line for line in corpus.warnings if not _LACK.search(line)))
+
+
 def read_pasted(text: str, options: ReadOptions = GUESS, *, labelled: bool = True) -> Corpus:
     """A typed or pasted corpus, in any format that is text."""
     return _read_text(text, Session(replace(options, encoding=None), labelled=labelled))
@@ -96,10 +104,14 @@ def preview(
     progress: Progress | None = None,
     *,
     labelled: bool = True,
+    may_lack_labels: bool = False,
 ) -> Preview:
     """What `read_corpus` makes of these files, even when it would refuse them."""
     session = Session(options, progress or Progress(), labelled)
-    return preview_of(lambda: _read_paths(paths, session), session)
+    shown = preview_of(lambda: _read_paths(paths, session), session)
+    if may_lack_labels and shown.problem and _LACK.search(shown.problem):
+        return preview(paths, options, progress, labelled=False)
+    return shown
 
 
 def preview_pasted(text: str, options: ReadOptions = GUESS) -> Preview:
@@ -177,6 +189,7 @@ def _read_paths(paths: Sequence[str | Path], session: Session) -> Corpus:
     locations = list({os.path.abspath(location): location for location in locations}.values())
     name = listed([Path(os.path.abspath(location)).name for location in locations])
     if all(samples):
+        session.labelled &= any(sample and sample.labelled for sample in samples)
         session.options = replace(session.options, encoding=session.options.encoding or "utf-8")
     corpus = read_files(
         [source for location in locations for source in gather(location, session)], session, name

@@ -18,6 +18,7 @@ class Sample:
     file: str
     # Rows 1 and 2, 3 and 4 and so on mirror each other, and stay on one side of a split.
     paired: bool = False
+    labelled: bool = True
 
     @property
     def path(self) -> Path:
@@ -31,6 +32,7 @@ SAMPLES = (
     Sample("topics", "Topics", "Sports, politics or something else.", "topics.csv"),
     Sample("word-order", "Word order", "Pairs with the same words in another order.", "word-order.csv", True),
     Sample("names", "Names", "Sentences with a label on each token, marking the names.", "names.conll"),
+    Sample("tickets", "Tickets", "Messages to a shop, with no labels yet.", "tickets.csv", labelled=False),
 )
 
 

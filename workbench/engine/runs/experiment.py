@@ -81,7 +81,9 @@ class Experiment:
     def split(self, recipe: Recipe, progress: Progress) -> Split:
         key, seal = (recipe.protocol, recipe.seed), self.seal
         draw = seal.draw if seal else make_split
-        split = self._splits.get(key, lambda: draw(self.corpus, *key, progress), progress)
+        split = self._splits.get(
+            (key, seal and seal.has_pool), lambda: draw(self.corpus, *key, progress), progress
+        )
         return seal.admit(self.corpus, split, progress) if seal else split
 
     def task_rows(self, task: str, rows: Rows) -> Rows:

@@ -9,6 +9,8 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.pool import wants_labels
+from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splits import Split
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment, check_classes
@@ -29,10 +31,11 @@ class Record:
 
 @dataclass(frozen=True, eq=False)
 class Revision:
-    """The corpus on the other side of an edit."""
+    """The corpus on the other side of an edit: whole, or as the change of labels that leads there."""
 
     edit: str
-    experiment: Experiment
+    experiment: Experiment | None
+    relabelling: Relabelling | None = None
 
 
 @dataclass(eq=False)
@@ -51,6 +54,8 @@ class Project:
     built_in: bool = False
     # Of each file that it was opened from or saved as, which a save may replace. A snapshot shares the set.
     stamps: set[str | None] = field(default_factory=set)
+    # Edits, undoings and redoings so far.
+    steps: int = 0
 
     def __post_init__(self) -> None:
         for experiment in self.experiments:
@@ -59,13 +64,28 @@ class Project:
 
     @classmethod
     def start(
-        cls, corpus: Corpus, sources: tuple[str, ...] = (), reading: dict[str, object] | None = None
+        cls,
+        corpus: Corpus,
+        sources: tuple[str, ...] = (),
+        reading: dict[str, object] | None = None,
+        progress: Progress | None = None,
     ) -> "Project":
         """A new project with the default recipe, or a refusal if nothing could be learnt from the corpus."""
-        check_classes(corpus)
+        if not (unlabelled := wants_labels(corpus)):
+            check_classes(corpus)
         if corpus.has_text and all(not text or text.isspace() for text in corpus.texts):
             raise WorkbenchError(f"Every text of {corpus.name} is empty. Choose another column as the text.")
-        return cls(Experiment(corpus), Recipe.default(corpus), sources=sources, reading=reading or {})
+        project = cls(Experiment(corpus), Recipe.default(corpus), sources=sources, reading=reading or {})
+        if unlabelled or corpus.origins:
+            project.seal.reserve_pool(corpus, progress or Progress())
+        return project
+
+    @property
+    def being_labelled(self) -> bool:
+        """Whether labels are what it lacks, or what it was last given."""
+        if self.records and self.records[-1].run.corpus is self.corpus:
+            return False
+        return self.seal.has_pool and (wants_labels(self.corpus) or self.corpus.origins is not None)
 
     @property
     def corpus(self) -> Corpus:
@@ -75,11 +95,13 @@ class Project:
     def experiments(self) -> list[Experiment]:
         """Each revision of the corpus that is still needed, the present one first."""
         used = [self.experiment, *(each.run.experiment for each in self.records)]
-        return list(dict.fromkeys([*used, *(each.experiment for each in (*self.undo, *self.redo))]))
+        kept = (each.experiment for each in (*self.undo, *self.redo) if each.experiment)
+        return list(dict.fromkeys([*used, *kept]))
 
     @property
     def as_read(self) -> Experiment:
-        return self.undo[0].experiment if self.undo else self.experiment
+        """The earliest revision that is kept whole. It has the texts as they were read."""
+        return next((each.experiment for each in self.undo if each.experiment), self.experiment)
 
     @property
     def openings(self) -> list[Opening]:
@@ -88,7 +110,9 @@ class Project:
     def visible_rows(self, split: Split, in_view: Run | None) -> Rows:
         """The unsealed rows of the present corpus. A run that opened the test set shows them all."""
         opened = in_view is not None and in_view.split.scores_test and in_view.corpus is self.corpus
-        return np.arange(len(self.corpus)) if opened else split.visible(len(self.corpus))
+        return (
+            np.delete(np.arange(len(self.corpus)), split.pool) if opened else split.visible(len(self.corpus))
+        )
 
     def rereads(self, earlier: "Project") -> bool:
         """Whether this is a new project on the files of another, and perhaps on more."""
@@ -123,6 +147,9 @@ class Project:
             undone = [
                 f"undo: {each.edit}" for each in self.redo[-1:] if each.experiment is earlier.experiment
             ]
+            more = len(run.corpus.learnable) - len(earlier.corpus.learnable)
+            if more > 1 and self.undo and self.undo[-1].relabelling:
+                made = [f"{more:,} more labels"]
             changes = [*(made or undone or ["corpus edited"]), *changes]
         return "; ".join(changes) or "the same again"
 
@@ -134,15 +161,40 @@ class Project:
         self.redo.clear()
         self._switch(Experiment(corpus, self.experiment))
 
+    def relabel(self, change: Relabelling, description: str) -> None:
+        self.undo.append(self._way_back(change, description))
+        self.redo.clear()
+        self._switch(Experiment(change.applied(self.corpus), self.experiment))
+
+    def _way_back(self, change: Relabelling | None, description: str) -> Revision:
+        if change is None:
+            return Revision(description, self.experiment)
+        has_run = any(each.run.experiment is self.experiment for each in self.records)
+        return Revision(description, self.experiment if has_run else None, change.inverse(self.corpus))
+
     def step(self, back: bool) -> None:
         """Undo or redo one edit."""
         source, other = (self.undo, self.redo) if back else (self.redo, self.undo)
         revision = source.pop()
-        other.append(Revision(revision.edit, self.experiment))
-        self._switch(revision.experiment)
+        other.append(self._way_back(revision.relabelling, revision.edit))
+        if revision.experiment:
+            self._switch(revision.experiment)
+        elif revision.relabelling:
+            self._switch(Experiment(revision.relabelling.applied(self.corpus), self.experiment))
+
+    def labelling_order(self) -> list[int]:
+        """The relabelled rows, by their first change, back to the last edit that moved rows."""
+        changes = []
+        for each in reversed(self.undo):
+            if each.relabelling:
+                changes.append(each.relabelling.changes)
+            elif each.experiment and each.experiment.corpus.ids is not self.corpus.ids:
+                break
+        return list(dict.fromkeys(row for some in reversed(changes) for row in some))
 
     def _switch(self, experiment: Experiment) -> None:
         if experiment.corpus.kind != self.corpus.kind:
             self.recipe = self.recipe.with_templates(Recipe.default(experiment.corpus).templates)
+        self.steps += 1
         self.experiment.release(experiment)
         self.experiment = experiment

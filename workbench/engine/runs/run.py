@@ -12,11 +12,12 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.parallel import map_threads
-from workbench.engine.base.phrases import quoted
+from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.splits import NO_ROWS, Split, overlap_warnings
+from workbench.engine.corpus.origins import BY_PEOPLE, CHOSEN
+from workbench.engine.corpus.splits import HANDFUL, NO_ROWS, NOT_ACCURACY, Split, overlap_warnings
 from workbench.engine.corpus.units import exact_units
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
@@ -57,9 +58,7 @@ class Run:
     facts: Mapping[str, float] = field(default_factory=dict)
 
     def __repr__(self) -> str:
-        score = (
-            "no score" if self.accuracy is None else f"{self.split.scored_on} accuracy {self.accuracy:.1%}"
-        )
+        score = "no score" if self.accuracy is None else f"{self.split.score_name} {self.accuracy:.1%}"
         return f"<Run: {self.recipe.describe()}; {score}>"
 
     @property
@@ -101,6 +100,19 @@ class Run:
         return len(self.evaluation or ())
 
     @property
+    def caveat(self) -> str:
+        """What must be said beside the score, if anything."""
+        if self.split.chosen:
+            return NOT_ACCURACY
+        if self.evaluation is None or self.evaluated >= HANDFUL:
+            return ""
+        low, high = self.evaluation.interval
+        return (
+            f"That is only {counted(self.evaluated, 'document')}, so the true accuracy could be anywhere "
+            f"from {low:.0%} to {high:.0%}."
+        )
+
+    @property
     def features(self) -> int:
         """How many features a model of the whole training part has.
 
@@ -117,7 +129,9 @@ class Run:
 
     def full_model(self, progress: Progress) -> Model:
         """The same recipe refitted on every labelled row, the sealed ones included."""
-        return self.experiment.model(self.recipe, self.corpus.labelled, progress)
+        return self.experiment.model(
+            self.recipe, np.setdiff1d(self.corpus.learnable, self.split.pool), progress
+        )
 
     def first_pair(self, task: str = "") -> tuple[Rows, Rows]:
         """One task's rows learnt from and held out: train and dev, or those of the first fold."""
@@ -228,16 +242,22 @@ def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
 
 def against_test(corpus: Corpus, test: Corpus, progress: Progress) -> tuple[Experiment, Split]:
     """Both corpora as one experiment, split so as to learn from all of the first and score the second."""
-    if not len(test.labelled):
+    if not len(test.labelled_by(*BY_PEOPLE)):
         raise WorkbenchError(
             f"{test.name} has no labels to score against.", "If they are in a key file, {give key}."
         )
     check_classes(corpus)
     joined = replace(concatenate([corpus, test], ["train", "test"]), name=corpus.name)
-    train, scored = corpus.labelled, test.labelled + len(corpus)
+    train, scored = corpus.learnable, test.labelled_by(*BY_PEOPLE) + len(corpus)
+    chosen = len(test.labelled_by(*CHOSEN)) > 0
     warnings = overlap_warnings(joined, exact_units(joined, "", progress).first, train, scored)
     return Experiment(joined, one_recipe=True), Split(
-        train, scored, NO_ROWS, scores_test=True, warnings=warnings
+        train,
+        scored,
+        NO_ROWS,
+        scores_test=True,
+        warnings=(*warnings, NOT_ACCURACY) if chosen else warnings,
+        chosen=chosen,
     )
 
 

@@ -13,9 +13,11 @@ from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.fingerprints import Fingerprints, among, distinct, fingerprints, without
+from workbench.engine.corpus.pool import draw_pool
 from workbench.engine.corpus.splits import NO_ROWS, Protocol, Split, make_split
 
 _OWN_PART = "the corpus's own"
+_POOL = "the random pool"
 
 
 def _no_texts() -> Fingerprints:
@@ -90,10 +92,27 @@ class Seal:
         with self._lock:
             return replace(self)
 
+    @property
+    def has_pool(self) -> bool:
+        return _POOL in self.parts
+
+    def reserve_pool(self, corpus: Corpus, progress: Progress) -> None:
+        """Once for a project. From then on no split shows those texts, or learns from them."""
+        if not self.has_pool:
+            part = Part(distinct(fingerprints(corpus, progress)[draw_pool(corpus, progress)]))
+            with self._lock:
+                self.parts = {_POOL: part} | self.parts
+
+    def pool(self, corpus: Corpus, progress: Progress) -> Rows:
+        if not self.has_pool:
+            return NO_ROWS
+        return np.flatnonzero(among(fingerprints(corpus, progress), self.parts[_POOL].inside))
+
     def draw(self, corpus: Corpus, protocol: Protocol, seed: int, progress: Progress) -> Split:
         """A split whose test part is the one that these settings gave before. `admit` it before any use."""
+        pool = self.pool(corpus, progress)
         if not protocol.seals:
-            return make_split(corpus, protocol, seed, progress)
+            return make_split(corpus, protocol, seed, progress, pool=pool)
         texts, name = fingerprints(corpus, progress), _part_name(corpus, protocol)
 
         def settle(drawn: Rows, unit: Array) -> Rows:
@@ -105,7 +124,7 @@ class Seal:
                     self.overruled.add(corpus)
             return rows
 
-        return make_split(corpus, protocol, seed, progress, settle)
+        return make_split(corpus, protocol, seed, progress, settle, pool)
 
     def admit(self, corpus: Corpus, split: Split, progress: Progress) -> Split:
         """Record a split's sides, counting an opening if a text has changed sides for the first time.
@@ -153,10 +172,10 @@ class Seal:
         if before.ids == corpus.ids:
             self._reread = fingerprints(before, progress), fingerprints(corpus, progress)
         if (before.parts, before.groups) == (corpus.parts, corpus.groups):
-            self.parts = {
+            self.parts |= {
                 name: part.translated(*self._reread)
                 for name, part in earlier.parts.items()
-                if len(part.inside)
+                if len(part.inside) and name != _POOL
             }
 
     def remember(self, earlier: "Seal") -> None:
@@ -175,7 +194,9 @@ class Seal:
 def sides(texts: Fingerprints, split: Split) -> tuple[Fingerprints, Fingerprints]:
     """The texts that a split leaves free, and those that it seals or has opened. None is in both."""
     reserved = split.dev if split.scores_test else NO_ROWS if split.sealed is None else split.sealed
-    free = distinct(texts[split.train] if split.scores_test else np.delete(texts, reserved))
+    free = distinct(
+        texts[split.train] if split.scores_test else np.delete(texts, np.concatenate([reserved, split.pool]))
+    )
     return free, without(distinct(texts[reserved]), free)
 
 

@@ -10,6 +10,7 @@ from workbench.engine.base.arrays import Array, scipy_sparse
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus, Numbers, Tags
 from workbench.engine.corpus.marks import Span
+from workbench.engine.corpus.relabelling import rules_from_json
 from workbench.engine.storage.message_packing import pack_messages, unpack_messages
 
 _STRING_COLUMNS = ("texts", "ids", "tasks", "groups", "parts", "strata")
@@ -59,6 +60,9 @@ class Packer:
             **pack_messages("assumptions", corpus.assumptions),
             **pack_messages("warnings", corpus.warnings),
             **{name: self.once(getattr(corpus, name), self._column) for name in _STRING_COLUMNS},
+            "origins": self.once(corpus.origins, self._column),
+            "rules": corpus.rules,
+            "descriptions": dict(corpus.descriptions),
             "labels": self.once(corpus.labels, self._labels),
             "targets": self.once(corpus.targets, self._targets),
             "tags": self.once(corpus.tags, self._tags),
@@ -155,6 +159,7 @@ class Unpacker:
 
     def corpus(self, saved: dict[str, Any]) -> Corpus:
         columns = {name: self._once(saved[name], self._column) for name in _STRING_COLUMNS}
+        columns["origins"] = self._once(saved.get("origins"), self._column)
         columns["labels"] = self._once(saved["labels"], self._labels)
         columns["targets"] = self._once(saved["targets"], self._targets)
         columns["tags"] = self._once(saved["tags"], self._tags)
@@ -166,6 +171,8 @@ class Unpacker:
             roles={name: str(role) for name, role in saved["roles"].items()},
             token_labelling=bool(saved["token_labelling"]),
             earlier_palette=tuple(map(str, saved.get("palette", ()))),
+            rules=rules_from_json(saved.get("rules", ())),
+            descriptions={name: str(text) for name, text in saved.get("descriptions", {}).items()},
             name=str(saved["name"]),
             format=str(saved["format"]),
             assumptions=unpack_messages("assumptions", saved),

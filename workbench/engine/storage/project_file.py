@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.progress import Progress
+from workbench.engine.base.progress import Progress, checked
+from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splits import Protocol
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.requirements import (
@@ -72,7 +73,14 @@ def save_project(
     recipes = dict.fromkeys([recipe, *(each.run.recipe for each in project.records)])
 
     def edits(revisions: list[Revision]) -> list[dict[str, Any]]:
-        return [{"edit": each.edit, "corpus": index_of[each.experiment]} for each in revisions]
+        return [
+            {
+                "edit": each.edit,
+                "corpus": index_of[each.experiment] if each.experiment else None,
+                "relabelling": each.relabelling and each.relabelling.to_json(),
+            }
+            for each in checked(revisions, progress)
+        ]
 
     reading = {
         name: _absolute(str(value)) if name == "key" and value else value
@@ -85,6 +93,7 @@ def save_project(
         "recipe": recipe.to_json(),
         **pack_seal(project.seal.copy(), packer),
         "pinned": project.pinned and project.pinned.number,
+        "steps": project.steps,
         "undo": edits(project.undo),
         "redo": edits(project.redo),
         "corpora": [packer.corpus(experiment.corpus) for experiment in index_of],
@@ -143,6 +152,17 @@ def _splittable_recipe(project: Project, progress: Progress) -> Recipe:
     return replace(project.recipe, protocol=Protocol("none"))
 
 
+def _revisions(saved: list[dict[str, Any]], experiments: dict[int, Experiment]) -> list[Revision]:
+    """Read from the present outwards, since a change of labels applies to the revision before it."""
+    revisions, documents = [], len(experiments[0].corpus)
+    for each in reversed(saved):
+        change = Relabelling.from_json(each["relabelling"], documents) if each.get("relabelling") else None
+        whole = None if change and each["corpus"] is None else experiments[each["corpus"]]
+        documents = len(whole.corpus) if whole else documents
+        revisions.append(Revision(str(each["edit"]), whole, change))
+    return revisions[::-1]
+
+
 def load_project(path: str | os.PathLike[str], progress: Progress) -> tuple[Project, list[str]]:
     """The project, and a warning for each plug-in that it used and that is absent here."""
     # Taken first, so that a save from elsewhere during the reading counts as a change.
@@ -159,10 +179,7 @@ def load_project(path: str | os.PathLike[str], progress: Progress) -> tuple[Proj
             records[saved["number"]] = Record(
                 int(saved["number"]), str(saved["title"]), run, str(saved["note"])
             )
-        undo, redo = (
-            [Revision(str(each["edit"]), experiments[each["corpus"]]) for each in header[name]]
-            for name in ("undo", "redo")
-        )
+        undo, redo = (_revisions(header[name], experiments) for name in ("undo", "redo"))
         recipe = recipe_with_stand_ins(header["recipe"], requires)
         project = Project(
             experiments[0],
@@ -175,6 +192,7 @@ def load_project(path: str | os.PathLike[str], progress: Progress) -> tuple[Proj
             sources=tuple(map(str, header["sources"])),
             reading=dict(header["reading"]),
             stamps={stamp},
+            steps=int(header.get("steps", 0)),
         )
     _protect_sources(project, path)
     recipes = [recipe, *(each.run.recipe for each in project.records)]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.corpus.splits import Split
+from workbench.engine.corpus.splits import NO_ROWS, Split
 from workbench.engine.model.requirements import recipe_with_stand_ins
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.evaluation import Evaluation
@@ -33,6 +33,8 @@ def pack_run(run: Run, packer: Packer) -> dict[str, Any]:
             **{name: packer.array(getattr(split, name)) for name in (*_PARTS, "sealed")},
             "folds": [packer.array(fold) for fold in split.folds],
             "scores_test": split.scores_test,
+            "pool": packer.array(split.pool),
+            "chosen": split.chosen,
             **pack_messages("warnings", split.warnings),
         },
         "predictions": None
@@ -80,6 +82,8 @@ def unpack_run(
             sealed=split["sealed"] and unpacker.integers(split["sealed"], 0, len(corpus)),
             scores_test=bool(split["scores_test"]),
             warnings=unpack_messages("warnings", split),
+            pool=unpacker.integers(split["pool"], 0, len(corpus)) if "pool" in split else NO_ROWS,
+            chosen=bool(split.get("chosen")),
         ),
         evaluation,
         {name: int(count) for name, count in saved["feature_counts"].items()},

@@ -13,6 +13,7 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError, missing_extra
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.origins import CHOSEN, SAMPLED
 from workbench.engine.corpus.splits import FEWEST_TO_SCORE, Split
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
@@ -46,7 +47,7 @@ def plan_tuning(
     if recipe.decision.threshold is not None:
         recipe = recipe.with_settings({"threshold": None})
         warnings.append("The threshold was cleared, since it suits only one model's scores. Choose it again.")
-    if len(experiment.corpus.labelled) < FEWEST_TO_SCORE:
+    if len(experiment.corpus.labelled_by(*SAMPLED, *CHOSEN)) < FEWEST_TO_SCORE:
         raise WorkbenchError(
             f"{experiment.corpus.name} has too few labelled documents to tune on. Add more, or train instead."
         )
@@ -105,7 +106,9 @@ def search(
 def final_run(plan: Plan, standing: Standing, progress: Progress) -> Run:
     """An ordinary run of the best recipe, scored on documents that the search never saw."""
     run = run_recipe(plan.experiment, standing.best, progress, split=plan.split)
-    notes = [*plan.warnings, *standing.warnings]
+    few = run.caveat and not run.split.chosen
+    notes = [f"The result was scored on a handful of texts. {run.caveat}"] if few else []
+    notes += [*plan.warnings, *standing.warnings]
     if standing.ended == "budget" and not any(attempt.documents for attempt in standing.attempts):
         notes.append("The budget ran out before any other recipe was scored. Give the search more time.")
     return replace(run, warnings=(*run.warnings, *notes))

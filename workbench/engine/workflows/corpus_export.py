@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus import origins
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import mark
@@ -26,6 +27,11 @@ def export_corpus(corpus: Corpus, path: str | os.PathLike[str], progress: Progre
     }
     if any(len(answers) > 1 for answers in corpus.labels):
         columns[OTHER_ANSWERS] = ["|".join(answers[1:]) for answers in corpus.labels]
+    if corpus.origins:
+        came_from = zip(corpus.labels, corpus.origins, strict=True)
+        columns[origins.COLUMN] = [
+            origins.written(origin) if answers else "" for answers, origin in came_from
+        ]
     own = {name: cells for name, cells in columns.items() if cells is not None}
     numeric = corpus.numbers.names if corpus.numbers else ()
     others = [f"field {name}" if name.lower() in columns else name for name in (*corpus.fields, *numeric)]

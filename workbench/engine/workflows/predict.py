@@ -61,7 +61,7 @@ def _usual_roles(model: Model, options: ReadOptions) -> dict[str, str]:
     return {name: role for name, role in roles.items() if name not in numbered}
 
 
-def unlabelled(corpus: Corpus, visible: Rows) -> Documents:
+def unlabelled(corpus: Corpus, visible: Rows, pooled: bool = False) -> Documents:
     """A corpus's documents with no label, but for those that were sealed along with a test document."""
     rows = visible[corpus.y[visible] < 0]
     sealed = len(corpus) - len(corpus.labelled) - len(rows)
@@ -69,6 +69,11 @@ def unlabelled(corpus: Corpus, visible: Rows) -> Documents:
         f"Left out {counted(sealed, 'unlabelled document')} whose text or group is in the sealed test part. "
         "To label those too, open the test set."
     )
+    if pooled:
+        note = (
+            f"Left out {counted(sealed, 'unlabelled document')} that may not be shown. "
+            "To label the random pool too, choose Label the rest in the Label workspace."
+        )
     return lambda _: [replace(corpus.take(rows), warnings=(note,) if sealed else ())]
 
 

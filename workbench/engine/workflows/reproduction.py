@@ -112,7 +112,7 @@ class Reproduction:
         run = self.run
         return _SCRIPT.format(
             version=__version__,
-            score="no score" if run.accuracy is None else f"{run.split.scored_on} accuracy {run.accuracy!r}",
+            score="no score" if run.accuracy is None else f"{run.split.score_name} {run.accuracy!r}",
             reading=reading,
             recipe=pprint.pformat(run.recipe.to_json(), sort_dicts=False, compact=True, width=100).replace(
                 "\n", "\n" + " " * len("recipe = ")

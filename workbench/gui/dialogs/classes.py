@@ -9,8 +9,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.edits import drop_classes, rename_classes
+from workbench.engine.corpus.edits import describe_classes, drop_classes, rename_classes
 from workbench.engine.corpus.labels import tidy
+from workbench.engine.corpus.origins import SAMPLED
+from workbench.engine.corpus.pool import wants_labels
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import button, having, label, row
@@ -19,10 +21,10 @@ from workbench.gui.widgets.swatches import swatch
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.wording import documents
 
-KEEP, CLASS, COUNT, NAME = range(4)
+KEEP, CLASS, COUNT, NAME, DESCRIPTION = range(5)
 _GUIDE = (
-    "Click a new name to change it. Classes with the same new name are merged, and those that are not "
-    "ticked are dropped. Your file is not changed, and Edit > Undo brings them back."
+    "Click a new name or a description to change it. Classes with the same new name are merged, and those "
+    "that are not ticked are dropped. Your file is not changed, and Edit > Undo brings them back."
 )
 
 
@@ -42,13 +44,14 @@ class ClassesDialog(WorkDialog):
             bar.addWidget(widget)
         self._classes = [corpus.classes[at] for at in corpus.listed]
         self._names, self._kept = list(self._classes), [True] * len(corpus.classes)
+        self._descriptions = {name: corpus.descriptions.get(name, "") for name in self._classes}
         table.show_columns(self._columns(), len(corpus.classes))
         table.selectionModel().selectionChanged.connect(self._follow_selection)
-        table.clicked.connect(lambda index: index.column() == NAME and table.edit(index))
+        table.clicked.connect(lambda index: index.column() >= NAME and table.edit(index))
         into.installEventFilter(self)
         self._follow_selection()
         self._sum_up()
-        self.resize(680, min(270 + 26 * len(corpus.classes), parent.height() - 60))
+        self.resize(860, min(270 + 26 * len(corpus.classes), parent.height() - 60))
 
     def _columns(self) -> list[Column]:
         corpus, classes = self._corpus, self._classes
@@ -65,7 +68,26 @@ class ClassesDialog(WorkDialog):
             ),
             Column("size", lambda line: whole(corpus.class_counts[classes[line]]), 76, align=LEFT),
             Column("new name", new_name, stretch=True, editor=self._name_box),
+            Column(
+                "description",
+                lambda line: self._descriptions[classes[line]],
+                stretch=True,
+                editor=self._description_box,
+            ),
         ]
+
+    def _description_box(self, line: int) -> QLineEdit:
+        box = QLineEdit(self._descriptions[self._classes[line]], placeholderText="what belongs in it")
+        box.textEdited.connect(partial(self._describe, self._classes[line]))
+        return box
+
+    def _describe(self, name: str, text: str) -> None:
+        self._descriptions[name] = text
+        self._sum_up()
+
+    def _new_descriptions(self) -> dict[str, str]:
+        old = self._corpus.descriptions
+        return {name: text for name, text in self._descriptions.items() if text != old.get(name, "")}
 
     def _name_box(self, line: int) -> QLineEdit:
         """A name counts as it is typed, so that Apply can be clicked without leaving its cell."""
@@ -119,13 +141,13 @@ class ClassesDialog(WorkDialog):
         self.table.refresh()
         if not all(names.values()):
             self.refuse("A class needs a name. Type one, or untick the class to drop it.")
-        elif names == {name: name for name in corpus.classes}:
+        elif names == {name: name for name in corpus.classes} and not self._new_descriptions():
             self.say("Nothing is changed yet.", "muted", ready=False)
-        elif left < 2:
+        elif left < (1 if corpus.origins and wants_labels(corpus) else 2):
             self.refuse("A model needs two classes or more. Keep another, or give it a name of its own.")
         else:
             lost = sum(count for name, count in corpus.class_counts.items() if name not in names)
-            verb = "Unlabels" if corpus.token_labelling else "Drops"
+            verb = "Unlabels" if corpus.token_labelling or not len(corpus.labelled_by(*SAMPLED)) else "Drops"
             dropped = f" {verb} {documents(corpus, lost)}." if lost else ""
             self.say(f"Leaves {counted(left, 'class')} of {len(corpus.classes):,}.{dropped}", ready=True)
 
@@ -142,8 +164,11 @@ class ClassesDialog(WorkDialog):
         changed = {old: new for old, new in names.items() if old != new}
         verbs = ["merge" if len(set(names.values())) < len(names) else "rename"] if changed else []
 
+        verbs += ["describe"] if (descriptions := self._new_descriptions()) else []
+
         def change(_: Progress) -> Corpus:
-            kept = drop_classes(corpus, dropped) if dropped else corpus
+            kept = describe_classes(corpus, descriptions) if descriptions else corpus
+            kept = drop_classes(kept, dropped) if dropped else kept
             return rename_classes(kept, changed) if changed else kept
 
         self.edit(corpus, " and ".join([*verbs, "drop"] if dropped else verbs) + " classes", change)

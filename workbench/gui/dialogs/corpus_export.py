@@ -17,6 +17,8 @@ def ask_export(parent: QWidget, state: AppState) -> None:
     corpus = project.corpus
     sealed = len(corpus) - len(state.visible_rows())
 
+    part = "random pool and any sealed test part" if project.seal.has_pool else "sealed test part"
+
     def export() -> None:
         stem = file_stem(corpus.name)
         if (
@@ -43,8 +45,8 @@ def ask_export(parent: QWidget, state: AppState) -> None:
     if sealed:
         text = (
             f"The file will hold all {documents(corpus, len(corpus))} with your edits, including the "
-            f"{sealed:,} in the sealed test part. That counts as opening the test set: if you read or mend "
-            "those there, the test score will no longer be a fair one."
+            f"{sealed:,} in the {part}. That counts as opening the test set: if you read or mend "
+            "those there, a score on them will no longer be a fair one."
         )
         Question(parent, "Export the corpus", text, "Export…", export).open()
     else:

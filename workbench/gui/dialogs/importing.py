@@ -12,6 +12,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import counted, listed
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.pool import wants_labels
 from workbench.engine.corpus.splits import FEWEST_TO_SCORE
 from workbench.engine.reading.proposing import Proposal, propose, with_option, with_role, without_sealed
 from workbench.engine.reading.read import Preview, ReadOptions, preview, preview_pasted
@@ -20,6 +21,7 @@ from workbench.gui.dialogs.preview_table import PreviewTable
 from workbench.gui.dialogs.reading_form import ReadingForm
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
+from workbench.gui.state.reading import start_project
 from workbench.gui.widgets.basic import button, having, label, row
 from workbench.gui.widgets.wording import tally, with_controls
 
@@ -90,7 +92,7 @@ class _PreviewDialog(WorkDialog):
             try:
                 _ = corpus.labelled
                 given = {name: value for name, value in chosen if value not in (None, {})}
-                return proposal, Project.start(corpus, sources, given)
+                return proposal, start_project(corpus, sources, given, progress)
             except WorkbenchError as error:
                 return proposal, str(error)
 
@@ -113,6 +115,8 @@ class _PreviewDialog(WorkDialog):
         self._project = result
         unscored = len(result.corpus.labelled) < FEWEST_TO_SCORE
         aside = " That is too few to score, so the model will learn from them all." if unscored else ""
+        if wants_labels(result.corpus):
+            aside = " It opens for labelling. If it has labels already, give their column that role above."
         self.say(f"{_columns_used(self._shown)}{tally(result.corpus)}.{aside}", "good", ready=True)
 
     def submit(self) -> None:
@@ -145,7 +149,7 @@ class ImportDialog(_PreviewDialog):
     def __init__(self, parent: QWidget, state: AppState, paths: Sequence[str], options: ReadOptions) -> None:
         names = listed([Path(path).name for path in paths[:3]], len(paths))
         text = f"How to read {names}. Your files are never changed."
-        project, sealed = state.project, state.split.sealed if state.split else None
+        project, sealed = state.project, state.split.hidden if state.split else None
         own = None
         if project and project.sources == tuple(paths) and sealed is not None and len(sealed):
             own = (project.corpus, sealed)
@@ -158,7 +162,7 @@ class ImportDialog(_PreviewDialog):
         paths, own = self._sources, self._own
 
         def look(options: ReadOptions, progress: Progress) -> Preview:
-            shown = preview(paths, options, progress)
+            shown = preview(paths, options, progress, may_lack_labels=True)
             return without_sealed(shown, *own) if own else shown
 
         return look

@@ -78,7 +78,7 @@ class RunsPanel(Card):
 
         def about(at: int) -> str:
             run = records[at].run
-            return f"{run.recipe.describe()}\n{run.split.describe()}\nDouble-click to restore."
+            return f"{run.recipe.describe()}\n{run.split.describe()}. {run.caveat}\nDouble-click to restore."
 
         def column(title: str, width: int, cell: Callable[[Record], str]) -> Column:
             return Column(title, lambda at: cell(records[at]), width, stretch=not width, tooltip=about)
@@ -89,7 +89,7 @@ class RunsPanel(Card):
                 "what changed", 0, lambda record: record.title + (" (pinned)" if record is pinned else "")
             ),
             column("features", 84, lambda record: f"{record.run.features:,}"),
-            column("accuracy", 108, accuracy),
+            column("score" if any(each.run.split.chosen for each in records) else "accuracy", 108, accuracy),
             column("entity F1" if of_entities else "macro-F1", 80, f1),
             column(f"against run {reference.number}" if reference else "against", 112, self._against),
             replace(

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from workbench.engine.base.phrases import counted, signed_points
+from workbench.engine.corpus.splits import FIT_TO_CHOSEN, HANDFUL
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.project import Record
 from workbench.engine.runs.run import Run
@@ -17,8 +18,10 @@ _NOTHING = "–"
 
 def _accuracy(run: Run, scored: Evaluation) -> Content:
     low, high = scored.interval
-    what = f"{run.split.scored_on} accuracy"
-    return f"{scored.accuracy:.1%}", what, f"95% interval {100 * low:.1f} to {100 * high:.1f}"
+    if run.split.chosen:
+        return _NOTHING, "accuracy not known", "check texts at random in Label"
+    how_sure = f"only {counted(len(scored), 'text')}:" if len(scored) < HANDFUL else "95% interval"
+    return f"{scored.accuracy:.1%}", run.split.score_name, f"{how_sure} {100 * low:.1f} to {100 * high:.1f}"
 
 
 def _f1(scored: Evaluation) -> Content:
@@ -28,7 +31,7 @@ def _f1(scored: Evaluation) -> Content:
 
 
 def _gain(run: Run, scored: Evaluation, pinned: Record | None) -> Content:
-    baseline = f"guessing scores {scored.baseline:.1%}"
+    baseline = "on chosen labels" if run.split.chosen else f"guessing scores {scored.baseline:.1%}"
     if run.recipe.decision.vote:
         return signed_points(scored.accuracy - scored.accuracy_before_vote), "from the vote", baseline
     if pinned and pinned.run is not run and pinned.run.evaluation and run.comparable(pinned.run):
@@ -79,7 +82,10 @@ class ScoreTiles(QWidget):
             return blank
         if (scored := run.evaluation) is None:
             return [*blank[:3], _features(run)]
-        return [_accuracy(run, scored), _f1(scored), _gain(run, scored, project.pinned), _features(run)]
+        second = _f1(scored)
+        if run.split.chosen:
+            second = f"{100 * scored.accuracy:.1f}", FIT_TO_CHOSEN, "only for comparing runs"
+        return [_accuracy(run, scored), second, _gain(run, scored, project.pinned), _features(run)]
 
     def _show(self) -> None:
         for tile, content in zip(self._tiles, self._contents(), strict=True):

@@ -51,7 +51,9 @@ class StatusBar(QStatusBar):
         self._patience.stop()
         self._bar.hide()
         self._cancel.hide()
-        if state.record is None:
+        if state.labelling and state.project:
+            self._message.setText("Labels are autosaved as you go.")
+        elif state.record is None:
             self._message.setText("Press Train." if state.project else "Drop files anywhere on this window.")
         else:
             self._message.setText(f"Run {state.record.number} took {state.record.run.seconds:.2f} s.")

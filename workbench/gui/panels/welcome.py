@@ -14,7 +14,7 @@ from workbench.gui.widgets.basic import button, column, having, label, row
 from workbench.gui.widgets.card_button import card_button
 from workbench.gui.widgets.text_size import follow_font, scaled
 
-_COLUMNS = 3
+_COLUMNS = 4
 _CARD_WIDTH = 250
 _RECENT_SHOWN = 4
 

@@ -48,7 +48,7 @@ class WordPicker(QWidget):
             )
             for word, part in parts.items()
         ]
-        view.show_rows(("word", "scored", "accuracy", "commonest sense", "gain"), rows, range(5))
+        view.show_rows(("word", "scored", run.split.measure, "commonest sense", "gain"), rows, range(5))
         view.choose(words.index(self._state.task) if self._state.task in parts else 0)
         text = (
             f"Over all words: {scored.accuracy:.1%}, against {scored.baseline:.1%} for the commonest sense."

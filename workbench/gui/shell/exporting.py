@@ -108,7 +108,7 @@ class Exports:
         window, record = self._window, self._state.record
         assert record is not None
         run = record.run
-        learnt, total = len(run.split.train), len(run.corpus.labelled)
+        learnt, total = len(run.split.train), len(run.corpus.learnable)
         as_scored = having(
             QRadioButton(f"As it is: learnt from {learnt:,} documents"), checked=True, objectName="as-scored"
         )
@@ -149,7 +149,7 @@ class Exports:
 
     def predictions(self) -> None:
         shown = self._run_in_view()
-        documents = unlabelled(shown.project.corpus, self._state.visible_rows())
+        documents = unlabelled(shown.project.corpus, self._state.visible_rows(), shown.project.seal.has_pool)
         self.predictions_of(shown.name, shown.record.run.model, documents)
 
     def matrix(self) -> None:

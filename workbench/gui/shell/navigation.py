@@ -16,7 +16,7 @@ from workbench.gui.panels.welcome import Welcome
 from workbench.gui.panels.word_picker import WordPicker
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import settings
-from workbench.gui.tabs import HOME, TABS, WORKSPACES, Workspace
+from workbench.gui.tabs import HOME, LABELLING_HOME, TABS, WORKSPACES, Workspace
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import column, having, row
 
@@ -41,7 +41,8 @@ class Navigation(QWidget):
         self.show_tab(HOME)
         self.tab_bar.setFocus()
         self.pages.currentChanged.connect(self._mark_workspace)
-        state.project_changed.connect(lambda: self.show_tab(HOME))
+        state.project_changed.connect(self._show_home)
+        state.tab_wanted.connect(self.show_tab)
         state.documents_wanted.connect(self._list_documents)
 
     def _lay_out(self, commands: Actions, open_paths: Callable[[Sequence[str]], None]) -> None:
@@ -86,6 +87,10 @@ class Navigation(QWidget):
         splitter.splitterMoved.connect(lambda *_: settings().setValue(f"layout/{name}", splitter.saveState()))
         return splitter
 
+    def _show_home(self) -> None:
+        project = self._state.project
+        self.show_tab(LABELLING_HOME if project and project.being_labelled else HOME)
+
     def _mark_workspace(self) -> None:
         at_home = self.pages.currentWidget() is self.workspace
         self._rail.mark(_WORKSPACE_OF[self.current].name if at_home else None)
@@ -108,7 +113,8 @@ class Navigation(QWidget):
         self._recipe.setVisible(workspace.shows_recipe)
         self._runs.setVisible(workspace.shows_recipe and has_corpus)
         self.lesson.follow_tab(name)
-        self._about_run.setVisible(workspace.needs_corpus)
+        self._state.set_labelling(workspace is _WORKSPACE_OF[LABELLING_HOME])
+        self._about_run.setVisible(workspace.needs_corpus and not self._state.labelling)
         shown = self.tab(name) if has_corpus or not workspace.needs_corpus else self._welcome
         self._stack.setCurrentWidget(shown)
         return shown

@@ -1,7 +1,7 @@
 """The one object that every widget shows and sends its changes to."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -10,18 +10,24 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.pool import wants_labels
+from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splits import NO_ROWS, Split
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.history import Epoch
 from workbench.engine.runs.project import Project, Record
 from workbench.engine.runs.run import Run, run_recipe
+from workbench.engine.storage import journal
 from workbench.engine.workflows.warm_up import WarmUp
 from workbench.gui.state.jobs import Jobs
 
+Part = TypeVar("Part")
 Level = Literal["info", "warning", "error"]
 # A run that lands within this time replaces the last without its plots being dimmed first.
 GRACE_MS = 200
 SLOWEST_LIVE_SECONDS = 5.0
+# A label hides and reveals no text, so the split waits for a pause in the labelling.
+_SPLIT_DELAY_MS = 400
 
 
 class AppState(QObject):
@@ -42,6 +48,9 @@ class AppState(QObject):
     epoch_done = Signal()
     documents_wanted = Signal(object, str)
     lesson_wanted = Signal(object)
+    tab_wanted = Signal(str)
+    # An entry for the journal of labels.
+    stepped = Signal(object)
     # Paths that can be read in more than one way.
     ambiguous = Signal(object)
     # A topic, a level and the lines, which replace that topic's earlier ones.
@@ -52,6 +61,7 @@ class AppState(QObject):
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self.complain)
         self.warm_up = WarmUp()
+        self._parts: dict[object, Any] = {}
         self.project: Project | None = None
         # The split of the present corpus and recipe; None while it is being drawn.
         self.split: Split | None = None
@@ -62,7 +72,11 @@ class AppState(QObject):
         # While a view that draws epochs is in this set, training is watched and `epochs` fills as it goes.
         self.epoch_watchers: set[object] = set()
         self.epochs: list[Epoch] = []
+        # In the Label workspace, a change makes no run.
+        self.labelling = False
         self._live_paused = False
+        self._split_soon = QTimer(self, singleShot=True, interval=_SPLIT_DELAY_MS)
+        self._split_soon.timeout.connect(self.draw_split)
         self._openings_told = 0
         self._chosen_since_change = False
         for signal in (self.corpus_changed, self.recipe_changed):
@@ -76,6 +90,12 @@ class AppState(QObject):
             signal.connect(self.modified)
         for signal in (self.corpus_changed, self.recipe_changed, self.run_changed):
             signal.connect(self.status_changed)
+
+    def part(self, kind: Callable[["AppState"], Part]) -> Part:
+        """The one state of a workspace, which its tabs share. It is made when first wanted."""
+        if kind not in self._parts:
+            self._parts[kind] = kind(self)
+        return self._parts[kind]
 
     @property
     def corpus(self) -> Corpus | None:
@@ -171,7 +191,7 @@ class AppState(QObject):
             signal.emit()
         self.runs_changed.emit()
         self.select(project.records[-1] if project.records else None)
-        if not project.records:
+        if not project.records and not project.being_labelled:
             self.train()
 
     def edit_corpus(self, corpus: Corpus, description: str) -> None:
@@ -179,10 +199,23 @@ class AppState(QObject):
         if self.project:
             self._revise(self.project, lambda project: project.edit(corpus, description))
 
+    def relabel(self, change: Relabelling, description: str) -> None:
+        """Give labels, as one step of Undo. It makes no run: there may be one of these every second."""
+        if project := self.project:
+            project.relabel(change, description)
+            self.stepped.emit(journal.relabelled(project, change, description))
+            self._split_soon.start()
+            self.corpus_changed.emit()
+
     def step_edits(self, back: bool) -> None:
         """Undo or redo."""
+
+        def step(project: Project) -> None:
+            project.step(back)
+            self.stepped.emit(journal.stepped(project, back))
+
         if self.project and (self.project.undo if back else self.project.redo):
-            self._revise(self.project, lambda project: project.step(back))
+            self._revise(self.project, step)
 
     def _revise(self, project: Project, change: Callable[[Project], None]) -> None:
         before, recipe = project.corpus, project.recipe
@@ -192,7 +225,7 @@ class AppState(QObject):
         self.corpus_changed.emit()
         if project.recipe != recipe:
             self.recipe_changed.emit()
-        self._draw_split(project)
+        self.draw_split()
         self._retrain_if_live()
 
     def set_recipe(self, recipe: Recipe) -> None:
@@ -201,7 +234,7 @@ class AppState(QObject):
             return
         before, project.recipe = project.recipe, recipe
         if (recipe.protocol, recipe.seed) != (before.protocol, before.seed):
-            self._draw_split(project)
+            self.draw_split()
         self._retrain_if_live()
         self.recipe_changed.emit()
 
@@ -213,7 +246,9 @@ class AppState(QObject):
         except WorkbenchError as error:
             self.complain(error)
 
-    def _draw_split(self, project: Project) -> None:
+    def draw_split(self) -> None:
+        if (project := self.project) is None:
+            return
         experiment, recipe = project.experiment, project.recipe
 
         def landed(split: Split) -> None:
@@ -229,8 +264,14 @@ class AppState(QObject):
         if live and self.stale:
             self._retrain_if_live()
 
+    def set_labelling(self, labelling: bool) -> None:
+        if labelling != self.labelling:
+            self.labelling = labelling
+            self.status_changed.emit()
+
     def _retrain_if_live(self) -> None:
-        if self.live:
+        unready = self.corpus is not None and len(self.corpus.classes) < 2 and wants_labels(self.corpus)
+        if self.live and not (self.labelling or unready):
             self._grace.start()
             self.train()
 

@@ -40,6 +40,7 @@ class Autosave:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock_path = path.with_suffix(".lock")
+        self.journal = path.with_suffix(".labels")
         self._lock = QLockFile(str(self._lock_path))
         # A lock is stale only when its process has gone, however old it is.
         self._lock.setStaleLockTime(0)
@@ -82,8 +83,9 @@ class Autosave:
         self.release()
 
     def _delete(self) -> None:
-        with contextlib.suppress(OSError):
-            self.path.unlink()
+        for path in (self.path, self.journal):
+            with contextlib.suppress(OSError):
+                path.unlink()
 
 
 def left_behind() -> list[tuple[Autosave, bool]]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.relabelling import Relabelling
 from workbench.gui.state.app_state import AppState
 
 EDIT_JOB = "edit"
@@ -44,3 +45,27 @@ def start_edit(
         refuse(WorkbenchError(BUSY))
     else:
         state.jobs.start(EDIT_JOB, "Editing the corpus", work, landed, refuse)
+
+
+def start_relabelling(
+    state: AppState,
+    corpus: Corpus,
+    description: str,
+    work: Callable[[Progress], Relabelling],
+    failed: Callable[[WorkbenchError], object] | None = None,
+    done: Callable[[], object] = lambda: None,
+) -> None:
+    """As `start_edit`, for labels that take time to work out."""
+    refuse = failed or (lambda error: state.notify(str(error), level="error"))
+
+    def landed(change: Relabelling) -> None:
+        if state.corpus is corpus:
+            state.relabel(change, description)
+            done()
+        else:
+            refuse(WorkbenchError(CHANGED))
+
+    if state.jobs.running(EDIT_JOB):
+        refuse(WorkbenchError(BUSY))
+    else:
+        state.jobs.start(EDIT_JOB, "Labelling", work, landed, refuse)

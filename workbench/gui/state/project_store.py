@@ -1,5 +1,6 @@
 """Saving and opening the window's project, and seeing that unsaved work is never lost."""
 
+import contextlib
 import os
 import threading
 import time
@@ -13,6 +14,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.project import Project
+from workbench.engine.storage import journal
 from workbench.engine.storage.project_file import load_project, save_project, snapshot
 from workbench.engine.writing.conflicts import Conflict
 from workbench.gui.state.app_state import AppState
@@ -42,6 +44,8 @@ class _Stored:
     saved: object = None
     autosaved: object = None
     autosave: Autosave | None = None
+    # The last of the project's steps that its autosave and journal hold between them.
+    journalled: int | None = None
     saving: threading.Lock = field(default_factory=threading.Lock)
 
     @property
@@ -51,7 +55,7 @@ class _Stored:
     def discard_autosave(self) -> None:
         if self.autosave:
             self.autosave.discard()
-        self.autosave = self.autosaved = None
+        self.autosave = self.autosaved = self.journalled = None
 
 
 class ProjectStore(QObject):
@@ -74,6 +78,7 @@ class ProjectStore(QObject):
         self._soon.timeout.connect(self._autosave)
         state.project_changed.connect(self._adopt)
         state.modified.connect(self._notice_change)
+        state.stepped.connect(self._journal)
 
     @property
     def path(self) -> Path | None:
@@ -100,6 +105,8 @@ class ProjectStore(QObject):
         def read(progress: Progress) -> Project:
             project, warnings = load_project(path, progress)
             work = _work_in(project)
+            if autosave:
+                journal.replay(autosave.journal, project)
             stored = (
                 _Stored(project, autosaved=work, autosave=autosave)
                 if autosave
@@ -183,6 +190,19 @@ class ProjectStore(QObject):
             self._soon.start()
         self.changed.emit()
 
+    def _journal(self, entry: journal.Entry) -> None:
+        """A large project is written seldom, so each label goes to its journal at once."""
+        if (stored := self._current) is None or not stored.unsaved:
+            return
+        if stored.autosave and stored.journalled == entry["step"] - 1:
+            # If the disk is full, the next autosave says so.
+            with contextlib.suppress(OSError):
+                journal.append(stored.autosave.journal, entry)
+        else:
+            self._state.jobs.cancel(stored)
+            self._autosave()
+        stored.journalled = entry["step"]
+
     def _autosave(self) -> None:
         stored, started = self._current, time.perf_counter()
         if stored is None or not stored.unsaved:
@@ -206,6 +226,7 @@ class ProjectStore(QObject):
     ) -> None:
         autosave = stored.autosave = stored.autosave or Autosave.new(stored.project)
         copy = snapshot(stored.project)
+        stored.journalled = copy.steps
 
         def landed(_: None) -> None:
             if stored.autosave is autosave:

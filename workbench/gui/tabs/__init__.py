@@ -40,6 +40,15 @@ WORKSPACES = (
         ),
     ),
     Workspace(
+        "label",
+        "Label texts: one by one, by theme or by rule.",
+        (
+            Tab("one_by_one", "One by one", "label.one_by_one:OneByOneTab", "Ctrl+0"),
+            Tab("themes", "Themes", "label.themes:ThemesTab"),
+            Tab("rules", "Rules", "label.rules:RulesTab"),
+        ),
+    ),
+    Workspace(
         "train",
         "Choose features and a learner, and see what it learns.",
         (
@@ -72,3 +81,4 @@ WORKSPACES = (
 )
 TABS = {tab.name: tab for workspace in WORKSPACES for tab in workspace.tabs}
 HOME = "overview"
+LABELLING_HOME = "one_by_one"

@@ -93,7 +93,7 @@ class CleaningTab(RunView):
         project, recipe, run = self.state.project, self.state.recipe, self.state.run
         if project is None or recipe is None or self.state.split is None:
             return
-        if run and run.accuracy is not None and not self.state.stale:
+        if run and run.accuracy is not None and not (self.state.stale or run.split.chosen):
             self.score.setText(
                 f"So cleaned, it gets {run.accuracy:.1%} right. A lower score may be the truer one."
                 if recipe.options.cleaning

@@ -12,6 +12,7 @@ from workbench.gui.widgets.basic import column
 from workbench.plots.canvas.chart import WideChartFigure
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.kinds.epochs import EPOCHS
+from workbench.plots.kinds.labelling import LABELLING
 from workbench.plots.kinds.learning_curve import LEARNING_CURVE
 from workbench.plots.kinds.optimisers import OPTIMISERS
 from workbench.plots.kinds.option_curve import OPTION_CURVE, Setting
@@ -23,6 +24,7 @@ _KINDS = (
     ("by an option", OPTION_CURVE),
     ("regularisation path", WEIGHT_PATH),
     ("optimisers", OPTIMISERS),
+    ("useful against random labels", LABELLING),
 )
 _METRICS = (("accuracy", "accuracy"), ("macro-F1", "macro-f1"), ("log loss", "log-loss"))
 

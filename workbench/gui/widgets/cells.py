@@ -9,11 +9,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QWidget
 
+from workbench.engine.corpus.corpus import Corpus
+
 _Align = Qt.AlignmentFlag
 LEFT, CENTRE, RIGHT = (
     side | _Align.AlignVCenter for side in (_Align.AlignLeft, _Align.AlignHCenter, _Align.AlignRight)
 )
-EXCERPT = 300
+EXCERPT, _BEFORE = 300, 50
 _SPACE = re.compile(r"[\s\x00-\x1f]+")
 
 
@@ -61,6 +63,16 @@ class Column:
 
 def excerpt(text: str) -> str:
     return _SPACE.sub(" ", text[:EXCERPT])
+
+
+def in_context(corpus: Corpus, row: int) -> str:
+    """A text's opening, or else its target among the words round it."""
+    text, target = corpus.texts[row], corpus.target(row)
+    if target is None:
+        return excerpt(text)
+    start, end = target
+    before = text[max(0, start - _BEFORE) : start]
+    return excerpt(f"{'…' if start > _BEFORE else ''}{before}‹{text[start:end]}›{text[end : end + EXCERPT]}")
 
 
 def percent(share: float) -> Value:

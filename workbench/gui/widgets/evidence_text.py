@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout
-from PySide6.QtWidgets import QLabel, QPlainTextEdit, QSizePolicy
+from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextCursor, QTextLayout
+from PySide6.QtWidgets import QLabel, QPlainTextEdit, QSizePolicy, QTextEdit
 
 from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence
 from workbench.engine.corpus.marks import Span
@@ -65,6 +65,21 @@ class ShadedText(QPlainTextEdit):
     def show_text(self, text: str) -> None:
         # Qt would make one character of CR LF, and every later offset would slip.
         self.setPlainText(text.replace("\r", " "))
+
+    def mark_target(self, text: str, target: Span | None) -> None:
+        """Highlight a word of the text that is shown, and scroll to it."""
+        marks = []
+        if target:
+            cursor = QTextCursor(self.document())
+            cursor.setPosition(qt_offset(text, target[0]))
+            self.setTextCursor(cursor)
+            self.centerCursor()
+            cursor.setPosition(qt_offset(text, target[1]), QTextCursor.MoveMode.KeepAnchor)
+            marks.append(mark := QTextEdit.ExtraSelection())
+            mark.cursor = cursor
+            mark.format.setBackground(self.palette().highlight())
+            mark.format.setForeground(self.palette().highlightedText())
+        self.setExtraSelections(marks)
 
     def shade(self, evidence: Evidence | None, colour_of: ColourOf) -> None:
         """The evidence must be for the text that is shown."""

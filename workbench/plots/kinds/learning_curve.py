@@ -60,7 +60,10 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
             if run.split.folds
             else f"{REPEATS} random choices of the training texts"
         )
-        notes = [_verdict(held, metric, len(judged)), f"Scored on {scored}."]
+        verdict = _verdict(held, metric, len(judged))
+        if run.split.chosen:
+            verdict = "Not the model's accuracy: these labels were chosen. The Label workspace has that."
+        notes = [verdict, f"Scored on {scored}."]
         if held.band is not None:
             notes.append(f"The shading runs from the worst to the best of {over}.")
 

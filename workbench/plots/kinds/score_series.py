@@ -8,6 +8,7 @@ import numpy as np
 from workbench.engine.analysis.curves import Curve
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.splits import FIT_TO_CHOSEN
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Panel, Series
 
@@ -15,6 +16,7 @@ from workbench.plots.canvas.chart import Panel, Series
 Others = Sequence[tuple[str, Run]]
 
 METRIC_NAMES = {"accuracy": "accuracy (%)", "macro-f1": "macro-F1 (%)", "log-loss": "log loss"}
+CHOSEN = "chosen"
 _OTHER_STYLES = (("#c2571a", "s"), ("#2a9d8f", "t"), ("#a55fc4", "d"), ("#8a8f2a", "t1"), ("#d1568c", "p"))
 
 
@@ -23,6 +25,8 @@ def factor(metric: str) -> int:
 
 
 def held_name(run: Run) -> str:
+    if run.split.chosen:
+        return CHOSEN
     return "held-out" if run.split.folds else run.split.scored_on
 
 
@@ -32,7 +36,10 @@ def titled(title: str, task: str) -> str:
 
 def score_panel(x_name: str, metric: str, series: Sequence[Series]) -> Panel:
     shown = [each for each in series if np.isfinite(each.y).any()]
-    return Panel(x_name, METRIC_NAMES[metric], shown, y_limits=(0, np.inf if metric == "log-loss" else 100))
+    y_name = METRIC_NAMES[metric]
+    if metric == "accuracy" and any(each.label.startswith(CHOSEN) for each in series):
+        y_name = f"{FIT_TO_CHOSEN} (%)"
+    return Panel(x_name, y_name, shown, y_limits=(0, np.inf if metric == "log-loss" else 100))
 
 
 def curve_series(run: Run, curve: Curve, metric: str) -> tuple[Series, Series]:

@@ -13,6 +13,7 @@ from workbench.engine.base.options import Configurable, show_value
 from workbench.engine.base.phrases import signed_points
 from workbench.engine.base.progress import Progress
 from workbench.engine.base.version import __version__
+from workbench.engine.corpus import origins
 from workbench.engine.corpus.health import health
 from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.runs.evaluation import Evaluation
@@ -68,9 +69,16 @@ def _edits(project: Project, run: Run) -> list[str]:
     ahead = project.redo[::-1]
     revisions = [*(each.experiment for each in project.undo), project.experiment]
     revisions += [each.experiment for each in ahead]
+    came_from = [
+        f"labels by origin “{origins.written(origin)}”: {len(rows):,}"
+        for origin, rows in run.corpus.by_origin.items()
+        if origin
+    ]
     if run.experiment not in revisions:
-        return ["edits that were later undone"]
-    return [each.edit for each in (*project.undo, *ahead)][: revisions.index(run.experiment)]
+        return came_from or ["edits that were later undone"]
+    made = (*project.undo, *ahead)[: revisions.index(run.experiment)]
+    # Labels may have been given in thousands, so they are counted and not listed.
+    return [each.edit for each in made if not each.relabelling] + came_from
 
 
 def _recipe_rows(run: Run) -> list[tuple[str, str, str, str]]:

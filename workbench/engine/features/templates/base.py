@@ -33,12 +33,19 @@ class Template(Configurable, ABC):
     kind: ClassVar[str] = ""
     # Whether case, stemming or stop words change its features.
     follows_wording: ClassVar[bool] = True
-    # How much it counts beside other templates under tfidf. A vector's rows have about this length.
+    # How much it counts beside other templates under tfidf.
     emphasis: ClassVar[float] = 1.0
     # About how many values it gives a document, for a template too slow to try on a sample.
     entries_each: ClassVar[int] = 0
     # Whether a number that a corpus lacks altogether is missing, not zero.
     absent_is_missing: ClassVar[bool] = False
+
+    # What a saved recipe means by leaving out an option that was added later.
+    earlier_defaults: ClassVar[tuple[tuple[str, object], ...]] = ()
+
+    def vector_length(self, per_class: float) -> float:
+        """The length of its vectors beside words of length 1, given the training documents a class."""
+        return self.emphasis
 
     @property
     def prefix(self) -> str:

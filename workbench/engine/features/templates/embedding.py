@@ -21,6 +21,10 @@ from workbench.engine.features.text.source import Source
 _CHARACTERS_A_WORD = 24
 
 
+# The vectors' length beside words of length 1, and the labels a class at which the two are equal.
+_LEAST_WEIGHT, _MOST_WEIGHT, _EVEN_AT = 0.7, 2.0, 40
+
+
 def _missing() -> str | None:
     return missing_extra("embeddings", "onnxruntime", "tokenizers", "huggingface_hub")
 
@@ -29,12 +33,28 @@ def _missing() -> str | None:
 class _Embedding(Template):
     follows_wording = False
     entries_each = 384
-    emphasis = 0.7
+    earlier_defaults = (("weight", _LEAST_WEIGHT),)
 
     model: str = option(
         "sentence-transformers/all-MiniLM-L6-v2",
         "A name on the Hugging Face hub, downloaded once, or a folder with tokenizer.json and model.onnx.",
     )
+
+    weight: float | None = option(
+        None,
+        "How much it counts beside the words. Auto gives it more say when labels are few.",
+        kind="float",
+        low=0.01,
+        high=100,
+        usual=(0.3, 4),
+        log=True,
+        auto=True,
+    )
+
+    def vector_length(self, per_class: float) -> float:
+        if self.weight is not None:
+            return self.weight
+        return float(np.clip((_EVEN_AT / per_class) ** 0.5, _LEAST_WEIGHT, _MOST_WEIGHT))
 
     @abstractmethod
     def passage(self, text: str, target: Span | None) -> Passage | None:

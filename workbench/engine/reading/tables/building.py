@@ -8,6 +8,7 @@ import numpy as np
 from workbench.engine.base.arrays import scipy_sparse
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
+from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.corpus.labels import spelling_key
 from workbench.engine.reading import limits
@@ -117,12 +118,24 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
         corpus = replace(
             corpus, labels=[own + others for own, others in zip(corpus.labels, more, strict=True)]
         )
+    if origins.COLUMN in columns:
+        corpus = _with_origins(corpus, columns[origins.COLUMN])
     session.progress.check()
     corpus = with_marked_targets(corpus, session)
     if words := stripped("target"):
         senses = any("sense" in words_of(name) for name in having("label")) or having("target") == ["lexelt"]
         corpus = with_target_column(corpus, words, senses, session)
     return replace(corpus, name=table.source_name)
+
+
+def _with_origins(corpus: Corpus, cells: list[str]) -> Corpus:
+    """Chosen labels do not become a sample by being exported and read again."""
+    came_from = list(map(origins.parsed, cells))
+    if set(came_from) <= set(origins.SAMPLED):
+        return corpus
+    pairs = zip(corpus.labels, came_from, strict=True)
+    strata = [answers[0] if answers and origin in origins.SAMPLED else "" for answers, origin in pairs]
+    return replace(corpus, origins=came_from, strata=strata)
 
 
 def _texts(columns: list[list[str]], count: int) -> list[str]:

@@ -4,6 +4,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Mention, Message
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
+from workbench.engine.corpus import origins
 from workbench.engine.reading.column_names import (
     OTHER_ANSWERS,
     UNRANKED,
@@ -127,7 +128,7 @@ class _Guess:
     def _find_bookkeeping(self) -> None:
         for name in self._free():
             profile, first = self.profiles[name], name == self.table.names[0]
-            if name == OTHER_ANSWERS:
+            if name in (OTHER_ANSWERS, origins.COLUMN):
                 self.roles[name] = "ignored"
             elif not profile.cells:
                 if min(label_rank(name), text_rank(name)) == UNRANKED:

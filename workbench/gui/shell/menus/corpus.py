@@ -1,7 +1,9 @@
 """The Corpus menu: checking, mending and exporting the open corpus."""
 
+from workbench.engine.corpus.edits import without_labels
 from workbench.gui.dialogs.corpus_export import ask_export
 from workbench.gui.shell.services import Services
+from workbench.gui.state.reading import start_project
 from workbench.gui.widgets.actions import Action, Entry, Separator
 
 
@@ -24,6 +26,12 @@ def _name_target(app: Services) -> None:
 
     if (corpus := app.state.corpus) is not None:
         TargetDialog(app.window, app.state, corpus).open()
+
+
+def _label_from_scratch(app: Services) -> None:
+    if (project := app.state.project) is not None:
+        corpus = project.corpus
+        app.state.open_project(lambda progress: start_project(without_labels(corpus), (), {}, progress))
 
 
 ENTRIES: list[Entry[Services]] = [
@@ -60,6 +68,15 @@ ENTRIES: list[Entry[Services]] = [
         text="Name a &target word…",
         run=_name_target,
         enabled=lambda app: app.state.corpus is not None and app.state.corpus.has_standalone_texts,
+    ),
+    Action(
+        name="label-from-scratch",
+        text="&Label from scratch",
+        run=_label_from_scratch,
+        enabled=lambda app: (
+            app.state.corpus and app.state.corpus.has_standalone_texts and app.state.corpus.classes
+        ),
+        help="Start a project on these texts with no labels. The present ones are kept as a field.",
     ),
     Separator(),
     Action(

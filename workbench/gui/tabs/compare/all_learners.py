@@ -89,7 +89,8 @@ class AllLearners(QWidget):
         record = self._state.add_run(entry.run, title, select=False) if entry.run else None
         self._entries.append((entry, record))
         self._entries.sort(key=lambda each: -(each[0].run.accuracy or 0) if each[0].run else 1)
-        header = ("learner", "accuracy", "95% interval", "macro-F1", "seconds", "size")
+        measure = next((each.run.split.measure for each, _ in self._entries if each.run), "accuracy")
+        header = ("learner", measure, "95% interval", "macro-F1", "seconds", "size")
         self.table.show_rows(header, [_row(entry) for entry, _ in self._entries])
 
     def _select(self, number: int) -> None:

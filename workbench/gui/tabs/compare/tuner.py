@@ -158,8 +158,8 @@ class Tuner(QWidget):
         self.best.setText(f"Best: {standing.describe()}")
         score = (
             f"Run {record.number} scores {run.accuracy:.1%} on {run.evaluated:,} documents "
-            "that the search never saw."
-        )
+            f"that the search never saw. {run.caveat}"
+        ).strip()
         if start and changes:
             self._finished(start)
             verdict = compare(run, start.run).verdict(f"Run {record.number}", f"run {start.number}")

@@ -102,7 +102,8 @@ class TwoRuns(RunView):
         self._shown = (record, reference, found)
         self.difference.setText(signed_points(found.difference))
         self.detail.setText(
-            f"points of accuracy: {record.run.accuracy:.1%} against {reference.run.accuracy:.1%}\n"
+            f"points of {record.run.split.measure}: "
+            f"{record.run.accuracy:.1%} against {reference.run.accuracy:.1%}\n"
             f"95% interval {interval}; macro-F1 {signed_points(found.macro_f1_difference)}"
         )
         self.verdict.setText(found.verdict(f"Run {record.number}", f"run {reference.number}"))

@@ -27,6 +27,7 @@ _MOST_DETAILS = 100
 def _details(corpus: Corpus, at: int) -> str:
     named = {"word": corpus.tasks, "group": None if corpus.token_labelling else corpus.groups}
     cells = [(name, values[at]) for name, values in (*named.items(), *corpus.fields.items()) if values]
+    cells.append(("label's origin", corpus.origin(at)))
     if numbers := corpus.numbers:
         own = numbers.values[at]
         columns = range(len(numbers.names)) if len(numbers.names) <= _MOST_DETAILS else sorted(own.indices)

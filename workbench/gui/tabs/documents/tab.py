@@ -22,6 +22,8 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import relabel
+from workbench.engine.corpus.origins import SAMPLED
+from workbench.engine.corpus.relabelling import Relabelling
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
 from workbench.gui.tabs.documents.pane import DocumentPane
@@ -225,8 +227,10 @@ class DocumentsTab(QWidget):
         count = documents(listing.corpus, visible)
         count = count if len(listing.rows) == visible else f"{len(listing.rows):,} of {count}"
         count += f", for {wanted.task}" if wanted.task else ""
-        sealed = len(listing.corpus) - visible
-        self.count.setText(count + (f"; {sealed:,} more sealed" if sealed else ""))
+        pooled = len(self.state.split.pool) if self.state.split else 0
+        sealed = len(listing.corpus) - visible - pooled
+        count += f"; {sealed:,} more sealed" if sealed > 0 else ""
+        self.count.setText(count + (f"; {pooled:,} kept for random checks" if pooled else ""))
         self._chip_line.setVisible(self._subset is not None)
         if self._subset:
             title = " ".join(self._subset.title.split())
@@ -264,4 +268,7 @@ class DocumentsTab(QWidget):
         if len(rows := rows[corpus.y[rows] != class_id]):
             what = f"document {corpus.ids[rows[0]]:.30}" if len(rows) == 1 else f"{len(rows):,} documents"
             description = f"label {what} as {name:.30}" if name else f"unlabel {what}"
-            start_edit(self.state, corpus, description, lambda _: relabel(corpus, rows.tolist(), name))
+            if np.isin(rows, corpus.labelled_by(*SAMPLED)).any():
+                start_edit(self.state, corpus, description, lambda _: relabel(corpus, rows.tolist(), name))
+            else:
+                self.state.relabel(Relabelling.by_hand(corpus, rows.tolist(), name), description)

@@ -35,7 +35,7 @@ MOST_FOR_MATRIX = 8
 def _headline(run: Run, task: str) -> str:
     evaluation = scored(run, task)
     low, high = evaluation.interval
-    score = f"{evaluation.accuracy:.1%} {run.split.scored_on} accuracy"
+    score = f"{evaluation.accuracy:.1%} {run.split.score_name}"
     return f"{f'{task}: ' if task else ''}{score} (95%: {100 * low:.1f} to {100 * high:.1f})"
 
 

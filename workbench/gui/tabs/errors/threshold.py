@@ -144,7 +144,7 @@ class ThresholdView(ErrorView):
         accuracy = 1 - (losses[0][0] + losses[1][0]) / len(cuts.scores)
         self.rule.setText(
             f"Predict {one_line(corpus.classes[1], 16)} above a score of {number(threshold)}: "
-            f"accuracy {accuracy:.1%}"
+            f"{self.state.run.split.measure if self.state.run else 'accuracy'} {accuracy:.1%}"
         )
         self.use.setEnabled(threshold != (cuts.run.recipe.decision.threshold or 0.0))
         answers = {"score": lambda at: Value(number(round(float(cuts.scores[at]), 2)))}

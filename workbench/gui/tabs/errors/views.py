@@ -284,4 +284,4 @@ class FieldsView(_TableView):
             for each in slices
         ]
         caption = "A group is really weaker only where its interval lies well below the others."
-        return _Breakdown(("value", "size", "accuracy", "95% interval"), rows, subsets, caption)
+        return _Breakdown(("value", "size", "right", "95% interval"), rows, subsets, caption)

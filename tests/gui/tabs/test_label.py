@@ -1,0 +1,192 @@
+import csv
+import random
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+from workbench.engine.base.progress import Progress
+from workbench.engine.storage import journal
+from workbench.engine.storage.project_file import load_project
+from workbench.gui.state.autosaves import autosave_folder
+
+Key = Qt.Key
+WORDS = {"refund": "money back return", "delivery": "parcel late courier", "account": "password login locked"}
+
+
+@pytest.fixture
+def tab(window, user, tmp_path, monkeypatch, qtbot):
+    monkeypatch.setattr("workbench.engine.labelling.text_map._MOST_EMBEDDED_UNASKED", 0)
+    chance, path = random.Random(0), tmp_path / "sheet.csv"
+    with path.open("w", newline="") as file:
+        rows = [
+            (n, f"{' '.join(chance.sample(words.split(), 2))} about w{n}")
+            for n, words in enumerate([*WORDS.values()] * 100)
+        ]
+        csv.writer(file).writerows([("id", "text"), *rows])
+    window.activateWindow()
+    user.drop(path)
+    user.settle()
+    return window.tab("one_by_one")
+
+
+@pytest.fixture
+def press(qtbot, tab):
+    def send(*keys):
+        for key in keys:
+            (qtbot.keyClicks if isinstance(key, str) else qtbot.keyClick)(tab.window().focusWidget(), key)
+
+    return send
+
+
+@pytest.fixture
+def label(tab, press, user):
+    def some(count):
+        for _ in range(count):
+            name = list(WORDS)[tab.row % 3]
+            if name in tab.keys.names:
+                press(str(1 + tab.keys.names.index(name)))
+            else:
+                press(Key.Key_N, name, Key.Key_Return)
+        user.settle()
+
+    return some
+
+
+def said(widget):
+    return " ".join(each.text() for each in widget.findChildren(QLabel) if each.isVisible())
+
+
+def test_a_sheet_with_no_labels_opens_here_and_labels_make_no_run(window, tab, label, press, user):
+    assert (
+        window.navigation.current == "one_by_one"
+        and "press N" in said(tab)
+        and "column of labels" not in user.notices()
+    )
+    label(1)
+    assert "needs a second class" in said(tab)
+    label(20)
+    corpus, at = window.state.corpus, tab.row
+    assert len(corpus.labelled_by("one by one")) == 21 and not window.state.project.records
+    assert not np.isin(corpus.labelled, window.state.split.pool).any()
+    press(Key.Key_Space)
+    at, suggested = tab.row, tab.suggestion
+    press(Key.Key_Return)
+    assert window.state.corpus.labels[at] == (suggested,) != ("",)
+
+
+def test_half_a_name_finds_a_class_and_never_makes_one(window, tab, label, press):
+    label(12)
+    at = tab.row
+    press("/", "zz", Key.Key_Return)
+    assert tab.row == at
+    press(Key.Key_Escape, "/", "re", Key.Key_Return)
+    assert window.state.corpus.labels[at] == ("refund",) and len(window.state.corpus.classes) == 3
+    press("n", "Refund", Key.Key_Return)
+    assert len(window.state.corpus.classes) == 3
+
+
+def test_back_and_undo_return_to_the_text(window, tab, label, press, user):
+    label(12)
+    first = tab.row
+    press("1")
+    second = tab.row
+    press(Key.Key_Left, "2")
+    assert window.state.corpus.labels[first] == (tab.keys.names[1],) and tab.row == second
+    for _ in range(2):
+        user.trigger("undo")
+    assert window.state.corpus.labels[first] == () and tab.row == first
+
+
+def test_checks_are_blind_and_alone_give_the_estimate(window, tab, label, user):
+    label(20)
+    assert "not measured yet" in said(tab.standing)
+    user.click(tab.standing.check)
+    for _ in range(50):
+        assert tab.row in window.state.split.pool and tab.suggestion == ""
+        name = "refund" if tab.row % 2 else list(WORDS)[tab.row % 3]
+        user.click(tab.keys.buttons[tab.keys.names.index(name)])
+    user.settle()
+    checked = window.state.corpus.labelled_by("random check")
+    right = np.mean([row % 2 == 0 or row % 3 == 0 for row in checked])
+    assert tab.standing.figure.text() == f"{right:.0%}" and "50 random texts" in said(tab.standing)
+    assert tab.row not in window.state.split.pool and not window.state.project.openings
+
+
+def test_search_results_labelled_in_bulk_give_no_accuracy(window, tab, press, user, qtbot):
+    for query, name in (("money OR return", "refund"), ("parcel NOT late", "delivery")):
+        press("s", query, Key.Key_Return)
+        user.settle()
+        user.click(tab.bulk)
+        qtbot.keyClicks(user.dialog().box, name)
+        user.click(user.dialog().accept_button)
+        user.settle()
+    corpus = window.state.corpus
+    assert (
+        list(corpus.by_origin) == ["in bulk"] and not np.isin(corpus.labelled, window.state.split.pool).any()
+    )
+    window.show_tab("overview")
+    user.trigger("train")
+    user.settle()
+    tiles = said(user.find("scores"))
+    assert "accuracy not known" in tiles and "%" not in tiles
+    assert window.tab("overview").curve.card.figure.data.panels[0].y_name == "fit to chosen labels (%)"
+
+
+def test_a_theme_is_split_and_labelled_whole(window, tab, user, qtbot):
+    themes = window.show_tab("themes")
+    user.settle()
+    count = len(themes.themes)
+    user.click(themes.split)
+    user.settle()
+    assert len(themes.themes) == count + 1
+    user.click(themes.label_all)
+    qtbot.keyClicks(user.dialog().box, "first")
+    user.click(user.dialog().accept_button)
+    assert window.state.corpus.labelled.tolist() == themes.themes[0].rows.tolist()
+
+
+def test_rules_are_judged_refused_by_line_and_undone(window, tab, user):
+    rules = window.show_tab("rules")
+    rules.editor.setPlainText("refund: money\nnonsense")
+    user.click(rules.apply)
+    assert "Line 2" in rules.outcome.text()
+    rules.editor.setPlainText("refund: money\ndelivery: parcel")
+    user.click(rules.apply)
+    user.settle()
+    covered = sum(cells[1].number for cells in rules.table.rows())
+    assert covered == len(window.state.corpus.labelled_by("rule")) > 50
+    assert ["delivery", "courier"] in [[cell.text for cell in cells] for cells in rules.words.rows()]
+    user.click(rules.rounds.more)
+    user.settle()
+    assert len(list(rules.rounds.table.rows())) == 2
+    for _ in range(2):
+        user.trigger("undo")
+    assert rules.editor.toPlainText() == "" and not window.state.corpus.classes
+
+
+def test_a_class_is_split_by_going_through_it(window, tab, label, press):
+    label(12)
+    members = np.flatnonzero(window.state.corpus.y == window.state.corpus.classes.index("refund"))
+    tab.labelling.split_wanted.emit("refund")
+    press(Key.Key_Return, "n", "exchange", Key.Key_Return)
+    assert [window.state.corpus.labels[row] for row in members[:2]] == [("refund",), ("exchange",)]
+
+
+def test_the_rest_gets_the_models_labels(window, tab, label, user):
+    label(20)
+    user.click(tab.standing.rest)
+    user.click(user.dialog().accept_button)
+    user.settle()
+    assert len(window.state.corpus.labelled_by("model")) == 280 and len(window.state.corpus.learnable) == 20
+
+
+def test_labels_are_on_disk_before_the_next_autosave(window, tab, label, press, qtbot):
+    label(3)
+    qtbot.waitUntil(lambda: any(autosave_folder().glob("sheet*.wbproject")))
+    press("1", "1", "1")
+    (path,) = autosave_folder().glob("sheet*.wbproject")
+    project, _ = load_project(path, Progress())
+    journal.replay(path.with_suffix(".labels"), project)
+    assert len(project.corpus.labelled) == 6

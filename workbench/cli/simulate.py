@@ -1,0 +1,60 @@
+"""`workbench simulate`."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+from workbench.cli.flags import AsJson, CorpusPaths, Reading, RecipeFlags, TestPath, with_groups
+from workbench.cli.output import print_json, print_rows, print_warnings, showing_progress
+from workbench.engine.workflows.few_labels import simulate_on
+from workbench.engine.workflows.project_corpus import uncounted
+
+_MOST_PRINTED = 15
+
+
+@with_groups
+def command(
+    paths: CorpusPaths,
+    choices: RecipeFlags,
+    reading: Reading,
+    labels: Annotated[int, Option(metavar="N", help="How many texts to label.")],
+    test: TestPath = None,
+    strategy: Annotated[
+        str, Option(metavar="useful|random", help="Which text is asked for next.")
+    ] = "useful",
+    check: Annotated[int, Option(metavar="K", help="Give the estimate that K random checks would show.")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Play the labelling of a corpus with its labels hidden, and score the model as it goes."""
+    with showing_progress() as progress:
+        corpus, other = reading.sources(paths, test).read(progress)
+        recipe = choices.build(corpus)
+        found, split = simulate_on(corpus, other, recipe, labels, strategy, check, progress)
+    warnings = [
+        *corpus.warnings,
+        *(other.warnings if other else ()),
+        *split.warnings,
+        *uncounted(corpus, other),
+    ]
+    if as_json:
+        result: dict[str, Any] = {
+            "curve": [{"labels": count, "accuracy": score} for count, score in found.curve]
+        }
+        if found.estimate:
+            result |= {"estimate": found.estimate.accuracy, "interval": found.estimate.interval}
+        print_json(result | {"evaluated": len(split.dev), "recipe": recipe.to_json(), "warnings": warnings})
+        return
+    some = found.curve[:: -(1 + len(found.curve) // _MOST_PRINTED)][::-1]
+    print_rows(
+        [
+            ("labels", f"{split.score_name} on {len(split.dev):,}"),
+            *((f"{count:,}", f"{score:.1%}") for count, score in some),
+        ]
+    )
+    if found.estimate:
+        low, high = found.estimate.interval
+        print(
+            f"{check:,} random checks would show {found.estimate.accuracy:.1%} "
+            f"(95% interval {low:.1%} to {high:.1%})."
+        )
+    print_warnings(warnings)

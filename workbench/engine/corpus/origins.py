@@ -1,0 +1,41 @@
+"""Where a label came from, which decides whether it may be learnt from and whether it may score."""
+
+import re
+
+# Projects and exports hold these words. A document with no label has FILE.
+FILE = ""
+# A label of the file that the user changed. Its text is as much a sample as the file's others.
+CORRECTED = "corrected"
+ONE_BY_ONE, IN_BULK = "one by one", "in bulk"
+# Given blind, to a text of the random pool.
+CHECK = "random check"
+RULE, MODEL = "rule", "model"
+_ROUND = "bootstrap round "
+
+SAMPLED = (FILE, CORRECTED)
+CHOSEN = (ONE_BY_ONE, IN_BULK)
+BY_PEOPLE = (*SAMPLED, *CHOSEN, CHECK)
+# A model gains nothing from its own guesses, and must not meet what measures it.
+NOT_LEARNT = (MODEL, CHECK)
+
+# The column of an exported corpus.
+COLUMN = "label_origin"
+
+
+def of_round(number: int) -> str:
+    return f"{_ROUND}{number}"
+
+
+def round_of(origin: str) -> int:
+    """The round of bootstrapping that gave a label, or 0."""
+    found = re.fullmatch(_ROUND + "([0-9]{1,6})", origin)
+    return int(found[1]) if found else 0
+
+
+def written(origin: str) -> str:
+    return origin or "file"
+
+
+def parsed(cell: str) -> str:
+    origin = cell.strip()
+    return origin if origin in (*BY_PEOPLE, RULE, MODEL) or round_of(origin) else FILE

@@ -1,0 +1,82 @@
+"""A change of some labels, which costs only its own size to keep, so that thousands can be undone."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from workbench.engine.corpus import origins
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels import tidy
+
+Answers = tuple[str, ...]
+
+
+def editable(corpus: Corpus) -> Corpus:
+    """With what must outlast an edit written down: the strata of its splits, and its classes' colours."""
+    strata = corpus.strata
+    if strata is None:
+        strata = [answers[0] if answers else "" for answers in corpus.labels]
+    return replace(corpus, strata=strata, earlier_palette=corpus.palette)
+
+
+@dataclass(frozen=True, eq=False)
+class Relabelling:
+    # By row, the new answers and their origin.
+    changes: Mapping[int, tuple[Answers, str]]
+    # The rules from now on, if they change.
+    rules: tuple[tuple[str, str], ...] | None = None
+
+    @classmethod
+    def by_hand(cls, corpus: Corpus, rows: Iterable[int], label: str | None) -> "Relabelling":
+        """The user's label for some rows. None or "" takes their label away."""
+        rows, name = list(rows), tidy(label or "")
+        chosen = origins.ONE_BY_ONE if len(rows) == 1 else origins.IN_BULK
+
+        def origin(row: int) -> str:
+            if corpus.origin(row) == origins.CHECK:
+                return origins.CHECK
+            was_read = corpus.strata[row] if corpus.strata else corpus.labels[row]
+            return origins.CORRECTED if was_read else chosen
+
+        return cls({row: ((name,), origin(row)) if name else ((), origins.FILE) for row in rows})
+
+    @classmethod
+    def of(cls, rows: Iterable[int], labels: Iterable[str], origin: str) -> "Relabelling":
+        pairs = zip(rows, labels, strict=True)
+        return cls({row: ((name,), origin) if name else ((), origins.FILE) for row, name in pairs})
+
+    def applied(self, corpus: Corpus) -> Corpus:
+        labels, came_from = list(corpus.labels), list(corpus.origins or [origins.FILE] * len(corpus))
+        for row, (answers, origin) in self.changes.items():
+            labels[row], came_from[row] = answers, origin
+        rules = corpus.rules if self.rules is None else self.rules
+        return replace(editable(corpus), labels=labels, origins=came_from, rules=rules)
+
+    def inverse(self, corpus: Corpus) -> "Relabelling":
+        """What takes this back, once it has been applied to `corpus`."""
+        before = {row: (corpus.labels[row], corpus.origin(row)) for row in self.changes}
+        return Relabelling(before, None if self.rules is None else corpus.rules)
+
+    def to_json(self) -> dict[str, Any]:
+        rows: dict[tuple[Answers, str], list[int]] = {}
+        for row, change in self.changes.items():
+            rows.setdefault(change, []).append(row)
+        return {
+            "changes": [{"answers": key[0], "origin": key[1], "rows": some} for key, some in rows.items()],
+            "rules": self.rules,
+        }
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any], documents: int) -> "Relabelling":
+        """Raises ValueError, LookupError or TypeError on damage."""
+        changes: dict[int, tuple[Answers, str]] = {}
+        for each in saved["changes"]:
+            change = tuple(map(str, each["answers"])), str(each["origin"])
+            changes |= dict.fromkeys(map(int, each["rows"]), change)
+        if not all(0 <= row < documents for row in changes):
+            raise ValueError("a change of label lies outside the corpus")
+        return cls(changes, None if saved["rules"] is None else rules_from_json(saved["rules"]))
+
+
+def rules_from_json(saved: Any) -> tuple[tuple[str, str], ...]:
+    return tuple((str(label), str(pattern)) for label, pattern in saved)

@@ -1,0 +1,102 @@
+"""Labelling played on a labelled corpus with its labels hidden, to test what is worth asking for."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.origins import CHECK, ONE_BY_ONE
+from workbench.engine.corpus.pool import checking_order, draw_pool
+from workbench.engine.corpus.relabelling import Relabelling
+from workbench.engine.labelling.estimate import Estimate, estimate
+from workbench.engine.labelling.guesses import guess
+from workbench.engine.labelling.queue import upcoming
+from workbench.engine.labelling.rules import Votes, parse_rules
+from workbench.engine.labelling.strategies import STRATEGIES, Known
+from workbench.engine.labelling.text_map import map_texts
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.project import Project
+
+# The model is trained again after this many labels, or after this share more, whichever is larger.
+_BATCH, _GROWTH = 5, 0.04
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    # The number of labels, and the accuracy on the scored rows.
+    curve: list[tuple[int, float]]
+    # What the user would have been shown at the end.
+    estimate: Estimate | None
+
+
+def check_can_label(corpus: Corpus) -> None:
+    if not corpus.has_standalone_texts:
+        raise WorkbenchError(
+            f"Labelling is for texts and word senses, and {corpus.name} holds {corpus.kind}."
+        )
+
+
+def hide_labels(corpus: Corpus, rows: Rows, seed: int, progress: Progress) -> tuple[Corpus, Rows]:
+    """The corpus with no labels, and the pool that would be drawn from some of its rows."""
+    hidden = replace(corpus, labels=[()] * len(corpus), strata=None, origins=None, parts=None)
+    return hidden, rows[draw_pool(hidden.take(rows), progress, seed)]
+
+
+def revealed(truth: Corpus, rows: Rows | list[int], origin: str) -> Relabelling:
+    return Relabelling({int(row): (truth.labels[row], origin) for row in rows})
+
+
+def seeded(truth: Corpus, rules: str, progress: Progress) -> Project:
+    """A project with the labels hidden, but for those of some rules and for the whole pool as checks."""
+    hidden, pool = hide_labels(truth, np.arange(len(truth)), 0, progress)
+    rest = np.setdiff1d(np.arange(len(truth)), pool)
+    ruled = Votes.of(hidden, rest, parse_rules(rules), progress).relabelling(hidden).applied(hidden)
+    return Project.start(revealed(truth, pool, CHECK).applied(ruled), progress=progress)
+
+
+def simulate(
+    truth: Experiment,
+    recipe: Recipe,
+    rows: Rows,
+    scored: Rows,
+    labels: int,
+    strategy: str,
+    progress: Progress,
+    checks: int = 0,
+) -> Simulation:
+    """Label `labels` of `rows` as the strategy asks, scoring each model on `scored`."""
+    check_can_label(truth.corpus)
+    if strategy not in STRATEGIES:
+        raise WorkbenchError(f'There is no strategy "{strategy}". Choose from: {", ".join(STRATEGIES)}.')
+    corpus, pool = hide_labels(truth.corpus, rows, recipe.seed, progress)
+    visible = np.setdiff1d(rows, pool)
+    if not 1 <= labels <= len(visible):
+        raise WorkbenchError(
+            f"{len(visible):,} texts can be labelled, once {len(pool):,} are kept for random checks.",
+            "{Give labels} from 1 to {most:,}.",
+            most=len(visible),
+        )
+    if not 0 <= checks <= len(pool):
+        raise WorkbenchError(f"The random pool has {len(pool):,} texts.", "{Give check} from 1 to that many.")
+    useful = strategy == "useful"
+    text_map = map_texts(truth.cache, corpus, recipe, visible, progress.part(0, 0.1)) if useful else None
+    curve, guesses, given = list[tuple[int, float]](), None, 0
+    while given < labels:
+        progress.update(f"Labelling {given:,} of {labels:,}", 0.1 + 0.9 * given / labels)
+        order = STRATEGIES[strategy](Known(corpus, visible, text_map, guesses, recipe.seed))
+        count = min(max(_BATCH, int(_GROWTH * given)), labels - given)
+        corpus = revealed(
+            truth.corpus, list(islice(upcoming(corpus, order, text_map), count)), ONE_BY_ONE
+        ).applied(corpus)
+        given += count
+        experiment = Experiment(corpus, truth)
+        guesses = guess(experiment, recipe, visible, progress.quiet()) if useful else None
+        model = guesses.model if guesses else experiment.fit(recipe, corpus.learnable, progress.quiet())
+        curve.append((given, truth.evaluate(model, scored, progress.quiet()).accuracy))
+    checked = revealed(truth.corpus, checking_order(pool, recipe.seed)[:checks], CHECK).applied(corpus)
+    return Simulation(curve, estimate(Experiment(checked, truth), model, progress))

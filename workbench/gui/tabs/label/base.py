@@ -1,0 +1,33 @@
+"""What the three tabs share: the model behind them, and the column that says how good it is."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLayout, QWidget
+
+from workbench.engine.base.arrays import Rows
+from workbench.gui.dialogs.bulk_labelling import BulkDialog
+from workbench.gui.state.app_state import AppState
+from workbench.gui.state.labelling import LabellingState
+from workbench.gui.tabs.label.standing import Standing
+from workbench.gui.widgets.basic import row
+
+
+class LabelTab(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self.state, self.labelling = state, state.part(LabellingState)
+        self.standing = Standing(state)
+
+    def lay_out(self, main: QLayout) -> None:
+        self.setLayout(layout := row(main, self.standing, spacing=6))
+        layout.setStretch(0, 1)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.labelling.catch_up()
+
+    def ask_to_label(self, rows: Rows, then: Callable[[], object] = lambda: None) -> None:
+        """Give many texts one class, after a look at a random few of them."""
+        if (corpus := self.state.corpus) is not None and len(rows):
+            BulkDialog(self.window(), self.state, corpus, rows, then).open()

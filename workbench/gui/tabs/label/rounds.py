@@ -1,0 +1,107 @@
+"""Bootstrapping, a round at a time."""
+
+from PySide6.QtGui import QShowEvent
+
+from workbench.engine.corpus import origins
+from workbench.engine.labelling.bootstrapping import (
+    Round,
+    last_round_taken_back,
+    latest_round,
+    next_round,
+    rounds,
+)
+from workbench.gui.state.app_state import AppState
+from workbench.gui.state.edits import start_relabelling
+from workbench.gui.state.labelling import LabellingState
+from workbench.gui.widgets.basic import Card, Choice, button, label, row
+from workbench.gui.widgets.cells import Row, Value, interval, percent, whole
+from workbench.gui.widgets.table import Table
+
+JOB = "measure rounds"
+_GUIDE = "In each round the model labels what it is surest of, and learns from that. It can make things worse"
+
+
+class Rounds(Card):
+    def __init__(self, state: AppState) -> None:
+        super().__init__("Bootstrapping")
+        self._state, self._labelling = state, state.part(LabellingState)
+        self._rounds: list[Round] = []
+        self.discourse = Choice("The field that names a discourse").shrinkable(10)
+        self.more = button("Run a round", self._run)
+        self.undo = button("Take the last back", self._take_back, "link")
+        self.caption, self.table = label(role="muted", wrap=True), Table("Rounds")
+        self._one_sense = label("One sense for each")
+        self.table.activated.connect(self._list)
+        self.header.addWidget(self.undo)
+        self.header.addWidget(self.more)
+        self.body.addWidget(self.caption)
+        self.body.addLayout(row(self._one_sense, self.discourse, None))
+        self.body.addWidget(self.table, 1)
+        for signal in (self._labelling.reset, self._labelling.model_changed):
+            signal.connect(self._show)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._show()
+
+    def _show(self) -> None:
+        project, visible = self._state.project, self._labelling.visible
+        if project is None or not self.isVisible():
+            return
+        experiment, recipe, corpus = project.experiment, project.recipe, project.corpus
+        self.discourse.fill([("(no field)", ""), *((name, name) for name in corpus.fields)])
+        self._one_sense.setText("One sense for each" if corpus.has_senses else "One class for each")
+        for widget in (self._one_sense, self.discourse):
+            widget.setVisible(bool(corpus.fields))
+        self.more.setEnabled(self._labelling.guesses is not None)
+        self.undo.setEnabled(latest_round(corpus) > 0)
+        checked = len(corpus.labelled_by(origins.CHECK))
+        self.caption.setText(
+            _GUIDE
+            + (". Double-click a round for its texts." if checked else ": check texts at random to see.")
+        )
+        if self._labelling.guesses is None:
+            self._state.jobs.cancel(JOB)
+            self._fill([])
+        else:
+            self._state.jobs.start(
+                JOB,
+                "Measuring the rounds",
+                lambda progress: rounds(experiment, recipe, visible, progress),
+                self._fill,
+            )
+
+    def _fill(self, found: list[Round]) -> None:
+        def line(each: Round) -> Row:
+            measured = each.estimate
+            scores = (
+                (percent(measured.accuracy), interval(measured.interval))
+                if measured
+                else (Value("–", 0),) * 2
+            )
+            return str(each.number or "seeds"), whole(len(each.rows)), *scores
+
+        self._rounds = found
+        self.table.show_rows(("round", "texts", "checks right", "95% interval"), list(map(line, found)))
+        self.table.scrollToBottom()
+
+    def _run(self) -> None:
+        if project := self._state.project:
+            experiment, recipe = project.experiment, project.recipe
+            visible, field = self._labelling.visible, self.discourse.currentData()
+            start_relabelling(
+                self._state,
+                project.corpus,
+                f"round {latest_round(project.corpus) + 1} of bootstrapping",
+                lambda progress: next_round(experiment, recipe, visible, field, progress),
+                lambda error: self.caption.setText(str(error)),
+            )
+
+    def _take_back(self) -> None:
+        if (corpus := self._state.corpus) is not None and (number := latest_round(corpus)):
+            self._state.relabel(last_round_taken_back(corpus), f"take back round {number}")
+
+    def _list(self) -> None:
+        if (line := self.table.current) is not None:
+            title = f"labelled in round {line}" if line else "the seeds"
+            self._state.show_documents(self._rounds[line].rows, title, self._state.corpus)

@@ -1,0 +1,186 @@
+"""Words, phrases and patterns that label texts, each with how well it does."""
+
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.memo import Memo
+from workbench.engine.base.phrases import counted
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus import origins
+from workbench.engine.labelling.rules import (
+    Rule,
+    RuleReport,
+    Votes,
+    parse_rules,
+    read_rules,
+    rules_text,
+    suggested_rules,
+)
+from workbench.gui.dialogs.importing import typing_box
+from workbench.gui.dialogs.prompts import ask_files
+from workbench.gui.state.app_state import AppState
+from workbench.gui.state.edits import start_relabelling
+from workbench.gui.tabs.label.base import LabelTab
+from workbench.gui.tabs.label.rounds import Rounds
+from workbench.gui.widgets.basic import Card, button, column, label, row, set_role
+from workbench.gui.widgets.cells import Column, Value, whole
+from workbench.gui.widgets.table import Table
+
+JOB = "judge rules"
+_MATCHES_BYTES = 100_000_000
+_HINT = "refund: money back\nrefund: return*\ndelivery: /not (yet )?arrived/"
+_GUIDE = "One a line. The model learns from what they label and goes beyond it. Your own label always wins."
+
+
+class RulesTab(LabelTab):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self._written: tuple[Rule, ...] = ()
+        self._suggested: list[Rule] = []
+        self._matches = Memo(_MATCHES_BYTES)
+        self.editor, self.outcome = typing_box("Rules", _HINT), label(_GUIDE, "muted", wrap=True)
+        self.editor.setTabChangesFocus(True)
+        self.apply = button("Apply", self._apply, "primary", "Ctrl+Enter")
+        self.table, self.words, self.rounds = (
+            Table("Rules", sortable=True),
+            Table("Further words"),
+            Rounds(state),
+        )
+        self._lay_out()
+        QShortcut(QKeySequence("Ctrl+Return"), self.editor, self.apply.click)
+        self.editor.textChanged.connect(self._follow_typing)
+        self.words.activated.connect(self._add_word)
+        self.labelling.reset.connect(self._start_afresh)
+        for signal in (state.corpus_changed, self.labelling.model_changed):
+            signal.connect(self._show)
+
+    def _lay_out(self) -> None:
+        written, judged, further = Card("Rules"), Card("How each does"), Card("Further words")
+        written.header.addWidget(button("From a file…", self._open, "link"))
+        written.header.addWidget(self.apply)
+        written.body.addWidget(self.editor, 1)
+        written.body.addWidget(self.outcome)
+        self._none_yet, self._about_words = label(role="muted", wrap=True), label(role="muted", wrap=True)
+        for card, note, table in (
+            (judged, self._none_yet, self.table),
+            (further, self._about_words, self.words),
+        ):
+            card.body.addWidget(note)
+            card.body.addWidget(table, 1)
+        lines = row(written, judged, spacing=6), row(further, self.rounds, spacing=6)
+        for line in lines:
+            line.setStretch(0, 2)
+            line.setStretch(1, 3)
+        self.lay_out(main := column(*lines))
+        main.setStretch(0, 1)
+        main.setStretch(1, 1)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._show()
+
+    def _start_afresh(self) -> None:
+        self._matches, self._written = Memo(_MATCHES_BYTES), ()
+        self.editor.clear()
+        self._show()
+
+    def _say(self, text: object, role: str = "muted") -> None:
+        self.outcome.setText(str(text))
+        set_role(self.outcome, role)
+
+    def _follow_typing(self) -> None:
+        changed = self.editor.toPlainText().strip() != rules_text(self._written).strip()
+        self.apply.setEnabled(changed and self.labelling.ready)
+        self._say(self.labelling.unsuitable or _GUIDE)
+
+    def _open(self) -> None:
+        if (corpus := self.state.corpus) is not None and (paths := ask_files(self, "Open a file of rules")):
+            try:
+                self._add([rule for path in paths for rule in read_rules(path, corpus.classes)])
+            except WorkbenchError as error:
+                self._say(error, "bad")
+
+    def _add_word(self) -> None:
+        if (line := self.words.current) is not None:
+            self._add([self._suggested[line]])
+
+    def _add(self, rules: list[Rule]) -> None:
+        self.editor.setPlainText(f"{self.editor.toPlainText().strip()}\n{rules_text(rules)}".lstrip())
+        self._apply()
+
+    def _apply(self) -> None:
+        corpus, rows, matches = self.state.corpus, self.labelling.visible, self._matches
+        if corpus is None or not self.labelling.ready:
+            return
+        try:
+            rules = parse_rules(self.editor.toPlainText(), corpus.classes)
+        except WorkbenchError as error:
+            self._say(error, "bad")
+            return
+        start_relabelling(
+            self.state,
+            corpus,
+            "change the rules",
+            lambda progress: Votes.of(corpus, rows, rules, progress, matches).relabelling(corpus),
+            lambda error: self._say(error, "bad"),
+        )
+
+    def _show(self) -> None:
+        corpus, rows, matches, guesses = (
+            self.state.corpus,
+            self.labelling.visible,
+            self._matches,
+            self.labelling.guesses,
+        )
+        if corpus is None or not self.isVisible():
+            return
+        if corpus.rules != self._written:
+            self._written = corpus.rules
+            self.editor.setPlainText(rules_text(corpus.rules))
+        self._follow_typing()
+
+        def work(progress: Progress) -> tuple[list[RuleReport], list[Rule]]:
+            reports = Votes.of(corpus, rows, corpus.rules, progress, matches).reports(corpus)
+            return reports, suggested_rules(corpus, guesses) if guesses else []
+
+        ruled = len(corpus.labelled_by(origins.RULE))
+        said = (
+            f"The rules label {counted(ruled, 'text')} of {len(rows):,}. A tie between classes labels none."
+        )
+        self._none_yet.setText(said if corpus.rules else "Write a rule and press Apply.")
+        self.state.jobs.start(
+            JOB,
+            "Judging the rules",
+            work,
+            lambda found: self._fill(*found),
+            lambda error: self._say(error, "bad"),
+        )
+
+    def _fill(self, reports: list[RuleReport], suggested: list[Rule]) -> None:
+        def agreement(line: int) -> Value:
+            each = reports[line]
+            return (
+                Value(f"{each.agreed:,} of {each.judged:,}", each.agreed / each.judged)
+                if each.judged
+                else Value("–", -1)
+            )
+
+        columns = [
+            Column("rule", lambda line: f"{reports[line].label}: {reports[line].pattern}", stretch=True),
+            Column("texts", lambda line: whole(reports[line].covered), 56, help="The texts that it matches."),
+            Column(
+                "conflicts",
+                lambda line: whole(reports[line].conflicts),
+                72,
+                help="Those that a rule of another class matches too.",
+            ),
+            Column("you agree", agreement, 84, help="Of its texts that you labelled, those with its class."),
+        ]
+        self.table.show_columns(columns, len(reports))
+        self._suggested = suggested
+        self._about_words.setText(
+            "From the model's weights. Double-click one to make it a rule."
+            if suggested
+            else "The model suggests words here once it knows two classes."
+        )
+        self.words.show_rows(("class", "word"), suggested, (0, 1))

@@ -1,0 +1,141 @@
+"""Clusters of texts, to find out what the classes are and to label many at once."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSpinBox
+
+from workbench.engine.base.progress import Progress
+from workbench.engine.labelling.queue import open_rows
+from workbench.engine.labelling.text_map import TextMap
+from workbench.engine.labelling.themes import Theme, find_themes, split_theme, usual_count
+from workbench.gui.state.app_state import AppState
+from workbench.gui.tabs.label.base import LabelTab
+from workbench.gui.widgets.basic import Card, button, column, having, label
+from workbench.gui.widgets.cells import LEFT, Column, Value, in_context, whole
+from workbench.gui.widgets.table import Table
+
+JOB = "find themes"
+
+
+class ThemesTab(LabelTab):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.themes: list[Theme] = []
+        self._made_from: TextMap | None = None
+        self.count = having(
+            QSpinBox(minimum=2, maximum=100), accessibleName="Number of themes", keyboardTracking=False
+        )
+        self.table, self.texts, self.caption = (
+            Table("Themes"),
+            Table("Texts of the theme"),
+            label(role="muted", wrap=True),
+        )
+        self.split = button("Split it in two", self._split)
+        self.label_all = button("Label it whole…", self._label, "primary")
+        found, chosen = Card("Themes"), Card("The chosen theme")
+        for card, controls, body in (
+            (found, (label("How many", "muted"), self.count), (self.caption, self.table)),
+            (chosen, (self.split, self.label_all), (self.texts,)),
+        ):
+            for control in controls:
+                card.header.addWidget(control)
+            for widget in body:
+                card.body.addWidget(widget, int(isinstance(widget, Table)))
+        self.lay_out(column(found, chosen))
+        self.count.valueChanged.connect(self._find)
+        self.table.chosen.connect(self._show_theme)
+        self.labelling.reset.connect(self._follow_map)
+        self.labelling.map_changed.connect(self._follow_map)
+        state.corpus_changed.connect(self.table.refresh)
+        state.corpus_changed.connect(self._show_theme)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow_map()
+
+    def _follow_map(self) -> None:
+        text_map = self.labelling.text_map
+        if text_map is not None and text_map is self._made_from:
+            return
+        self.state.jobs.cancel(JOB)
+        self._made_from = None
+        self._show([])
+        self.caption.setText(
+            self.labelling.unsuitable or self.labelling.problem or "Finding which texts are alike…"
+        )
+        if text_map is not None and self.isVisible():
+            self.count.blockSignals(True)
+            self.count.setValue(usual_count(len(text_map.rows)))
+            self.count.blockSignals(False)
+            self._find()
+
+    def _find(self) -> None:
+        if (text_map := self.labelling.text_map) is not None:
+            count, self._made_from = self.count.value(), text_map
+            self._start(lambda progress: find_themes(text_map, count, progress), 0)
+
+    def _start(self, work: Callable[[Progress], list[Theme]], line: int) -> None:
+        self.state.jobs.start(
+            JOB,
+            "Finding themes",
+            work,
+            lambda themes: self._show(themes, line),
+            lambda error: self.caption.setText(str(error)),
+            stopped=lambda: self.caption.setText("Cancelled. Change the number to find themes again."),
+        )
+
+    def _split(self) -> None:
+        if (line := self.table.current) is not None and (text_map := self._made_from):
+            themes = self.themes
+            self._start(
+                lambda progress: [
+                    *themes[:line],
+                    *split_theme(text_map, themes[line], progress),
+                    *themes[line + 1 :],
+                ],
+                line,
+            )
+
+    def _show(self, themes: list[Theme], line: int = 0) -> None:
+        self.themes = themes
+        by = "meaning" if self._made_from and self._made_from.pretrained else "the words that they share"
+        self.caption.setText(
+            f"Texts grouped by {by}. A theme is a hint at a class: read some before you trust it."
+        )
+        columns = [
+            Column("texts", lambda at: whole(len(themes[at].rows)), 60, align=LEFT),
+            Column("key words", lambda at: ", ".join(themes[at].words) or "none stands out", stretch=True),
+            Column("labelled so far", lambda at: self._labels_in(themes[at]), 240),
+        ]
+        self.table.show_columns(columns, len(themes))
+        self.table.choose(line)
+        self._show_theme()
+
+    def _labels_in(self, theme: Theme) -> str:
+        corpus = self.state.corpus
+        if corpus is None:
+            return ""
+        counts = Counter(corpus.y[theme.rows].tolist())
+        return ", ".join(f"{corpus.classes[at]} {count:,}" for at, count in counts.most_common(4) if at >= 0)
+
+    def _show_theme(self) -> None:
+        corpus, line = self.state.corpus, self.table.current
+        theme = self.themes[line] if line is not None and self.labelling.text_map else None
+        self.split.setEnabled(theme is not None and len(theme.rows) > 1)
+        self.label_all.setEnabled(bool(corpus and theme and len(open_rows(corpus, theme.rows))))
+        if corpus is None or theme is None:
+            self.texts.clear()
+            return
+        shown = dict.fromkeys(theme.typical.tolist(), "typical")
+        shown |= {at: "at random" for at in theme.sample.tolist() if at not in shown}
+        rows = [
+            (Value(why, foreground="muted"), in_context(corpus, at), ", ".join(corpus.labels[at]))
+            for at, why in shown.items()
+        ]
+        self.texts.show_rows(("shown as", "text", "label"), rows, (1,))
+
+    def _label(self) -> None:
+        if (corpus := self.state.corpus) is not None and (line := self.table.current) is not None:
+            self.ask_to_label(open_rows(corpus, self.themes[line].rows))

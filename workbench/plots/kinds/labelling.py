@@ -1,0 +1,60 @@
+"""What labels buy: the estimate as they grow, and useful choices against random ones."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.labelling.estimate import Estimate, verdict
+from workbench.engine.labelling.simulation import simulate
+from workbench.engine.runs.run import Run
+from workbench.plots.canvas.chart import Chart, ChartFigure, Panel, Series
+from workbench.plots.canvas.choices import Choices
+from workbench.plots.canvas.kind import PlotKind, task_of
+from workbench.plots.kinds.score_series import held_name, titled
+
+# Labels for each class, within these bounds and half of the training texts.
+_A_CLASS, _FEWEST, _MOST = 10, 200, 1000
+
+
+def estimate_chart(curve: Sequence[Estimate]) -> Chart:
+    x = np.array([each.labels for each in curve], float)
+    low, high = 100 * np.array([each.interval for each in curve]).T
+    line = Series("", x, 100 * np.array([each.accuracy for each in curve]), band=(low, high))
+    panel = Panel("labels", "right (%)", [line], whole_x=True, y_limits=(0, 100))
+    return Chart("Accuracy on the random checks", verdict(curve), [panel])
+
+
+def labelling_curve(run: Run, choices: Choices, progress: Progress) -> Chart:
+    task = task_of(run, choices)
+    rows, held = run.first_pair(task)
+    if run.split.chosen or not len(held) or len(rows) < 10:
+        raise WorkbenchError(
+            "To play the labelling, a corpus needs labels that came with it, and a held-out part."
+        )
+    labels = min(int(np.clip(_A_CLASS * len(np.unique(run.corpus.y[rows])), _FEWEST, _MOST)), len(rows) // 2)
+    series = []
+    for at, (strategy, title) in enumerate((("useful", "most useful"), ("random", "random"))):
+        played = simulate(
+            run.experiment, run.recipe, rows, held, labels, strategy, progress.part(at / 2, (at + 1) / 2)
+        )
+        x, y = np.array(played.curve).T
+        series.append(Series(title, x, 100 * y, "muted" if at else "accent", None, dashed=bool(at)))
+    useful, chance = (each.y[-1] for each in series)
+    caption = (
+        f"With {labels:,} labels, asking for the most useful texts gives {useful:.1f}%, and random ones "
+        f"{chance:.1f}%. One play of each with the labels hidden, "
+        f"scored on {len(held):,} {held_name(run)} documents."
+    )
+    panel = Panel("labels", "accuracy (%)", series, whole_x=True, y_limits=(0, 100))
+    return Chart(titled("Useful against random labels", task), caption, [panel])
+
+
+LABELLING = PlotKind(
+    "labelling",
+    "Simulated labelling: useful choices against random ones.",
+    labelling_curve,
+    ChartFigure,
+    routine=False,
+)
