@@ -190,6 +190,33 @@ def many_runs(window: Any, path: str) -> Script:
     report(**megabytes)
 
 
+def next_text(window: Any, path: str) -> Script:
+    """From a key to the next text painted, while the model retrains. The texts are 100,000 lines of posts."""
+    from pathlib import Path
+
+    from PySide6.QtCore import Qt
+    from PySide6.QtTest import QTest
+
+    posts = (file.read_text("latin-1") for file in sorted(Path(path).rglob("*")) if file.is_file())
+    lines = dict.fromkeys(line for post in posts for line in post.splitlines() if len(line.split()) > 8)
+    sheet = Path(os.environ["WORKBENCH_DATA_DIR"], "lines.jsonl")
+    sheet.write_text("".join(json.dumps({"text": line}) + "\n" for line in list(lines)[:100_000]))
+    window.open([str(sheet)])
+    yield lambda: window.state.project
+    tab, seconds = window.tab("one_by_one"), []
+    yield from idle(window)
+    for name in "abcd":
+        tab.give(name)
+    for number in range(200):
+        start = time.perf_counter()
+        QTest.keyClick(tab, Qt.Key(Qt.Key.Key_1 + number % 4))
+        tab.card.repaint()
+        seconds.append(time.perf_counter() - start)
+        yield 0.3
+    assert (len(window.state.corpus), len(window.state.corpus.labelled)) == (100_000, 204)
+    report(median=statistics.median(seconds), **{"95th percentile": sorted(seconds)[189]}, worst=max(seconds))
+
+
 def drive(script: Callable[[Any, str], Script], path: str) -> None:
     """Start the app as the `workbench` command does, and play a script on its window."""
     from workbench.gui.shell import app
@@ -276,6 +303,7 @@ def main(serve: str, newsgroups: str, *only: str) -> None:
             "toggle": ("A toggle on serve.pos, to the new score", toggles),
             "pauses": ("Longest pauses of the event loop", lambda: worst(measure(pauses, newsgroups, cache))),
             "cancels": ("Slowest cancels", lambda: worst(measure(cancels, newsgroups, cache))),
+            "label": ("The next text to label", lambda: worst(measure(next_text, newsgroups, cache))),
             "memory": ("Memory over 200 runs", memory),
         }
         print("| Measure | Result |\n|---|---|")

@@ -19,6 +19,7 @@ from workbench.engine.labelling.queue import upcoming
 from workbench.engine.labelling.strategies import Known, likely_in, most_useful
 from workbench.engine.labelling.text_map import map_texts
 from workbench.engine.labelling.themes import find_themes, split_theme
+from workbench.engine.model.recipe import Recipe
 from workbench.engine.playground.lessons import LESSONS
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.run import run_recipe
@@ -251,3 +252,10 @@ def test_the_lesson_on_bootstrapping_gains_and_a_round_can_be_taken_back():
 def test_starting_afresh_keeps_the_old_labels_as_a_field():
     bare = without_labels(truth := topical(20))
     assert not bare.classes and [(name,) for name in bare.fields["earlier label"]] == list(truth.labels)
+
+
+def test_vectors_count_for_more_with_few_labels_but_not_in_an_older_recipe():
+    (older,) = Recipe.from_json({"templates": ["embedding"]}).templates
+    newer = type(older)()
+    assert [older.vector_length(labels) for labels in (10, 1000)] == [0.7, 0.7]
+    assert [newer.vector_length(labels) for labels in (10, 1000)] == [2, 0.7]

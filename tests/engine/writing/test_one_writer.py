@@ -18,6 +18,7 @@ OWN_PLACES = {
     ("engine/model/model.py", "(file := Path(folder, 'model')).write_bytes"),
     ("engine/reading/downloads.py", "draft.write_bytes"),
     ("engine/reading/downloads.py", "Path(draft).write_bytes"),
+    ("engine/storage/journal.py", "path.open"),
     ("engine/workflows/warm_up.py", "_stamp(stage).write_text"),
     ("cli/__init__.py", "open"),
     ("plots/output/export.py", "image.save"),

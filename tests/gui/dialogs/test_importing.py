@@ -114,7 +114,7 @@ def test_a_key_file_answers_a_senseval_file(window, user, choose, tmp_path, monk
     user.trigger("open-preview")
     user.settle()
     dialog = user.dialog()
-    assert not dialog.accept_button.isEnabled()
+    assert "label" in dialog.outcome.text()
     choose(dialog.form.choices["key"], dialog.form.choices["key"].itemData(1))
     user.click(dialog.accept_button)
     user.settle()

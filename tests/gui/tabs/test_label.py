@@ -1,5 +1,7 @@
 import csv
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -190,3 +192,40 @@ def test_labels_are_on_disk_before_the_next_autosave(window, tab, label, press, 
     project, _ = load_project(path, Progress())
     journal.replay(path.with_suffix(".labels"), project)
     assert len(project.corpus.labelled) == 6
+
+
+KILLED = """
+import os, sys
+from PySide6.QtWidgets import QApplication
+from workbench.engine.labelling import text_map
+from workbench.gui.shell.window import MainWindow
+from workbench.gui.state.autosaves import autosave_folder
+
+text_map._MOST_EMBEDDED_UNASKED = 0
+app, window = QApplication(), MainWindow()
+window.show()
+window.open(["sample:tickets"])
+while not window.state.project or window.tab("one_by_one").row is None:
+    app.processEvents()
+window.tab("one_by_one").give("first")
+while not any(autosave_folder().glob("tickets*.wbproject")):
+    app.processEvents()
+for name in "abcde":
+    window.tab("one_by_one").give(name)
+os._exit(9)
+"""
+
+
+def test_a_kill_loses_no_label(window, user):
+    assert subprocess.run([sys.executable, "-c", KILLED], timeout=300).returncode == 9
+    user.open(*autosave_folder().glob("tickets*.wbproject"))
+    assert window.state.corpus.classes == (*"abcde", "first")
+
+
+def test_a_smaller_sheet_opens_while_a_late_row_waits_in_a_hidden_tab(window, tab, user, tmp_path):
+    tab.go_through("", [int(tab.labelling.visible[-1])])
+    window.show_tab("themes")
+    (small := tmp_path / "small.csv").write_text("id,text\n" + "".join(f"{n},a text on w{n}\n" for n in range(20)))
+    user.drop(small)
+    user.settle()
+    assert tab.isVisible() and tab.row < 20

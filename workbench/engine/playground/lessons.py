@@ -199,7 +199,7 @@ _ON_TEXT = [
         "context",
         {"stop-words": True},
         "rules",
-        seeds="living: leaves\nmanufacturing: workers",
+        seeds="living: seeds\nmanufacturing: assembly",
     ),
 ]
 

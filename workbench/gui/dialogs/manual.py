@@ -13,6 +13,7 @@ _FIRST_PAGES = (
     "tutorial.md",
     "window.md",
     "corpora.md",
+    "labelling.md",
     "formats.md",
     "features.md",
     "learners.md",

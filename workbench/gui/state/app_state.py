@@ -31,6 +31,8 @@ _SPLIT_DELAY_MS = 400
 
 
 class AppState(QObject):
+    # Just before `project_changed`, which brings a tab into view: whatever holds rows forgets them now.
+    rows_voided = Signal()
     project_changed = Signal()
     # Also after each edit of the corpus.
     corpus_changed = Signal()
@@ -187,6 +189,7 @@ class AppState(QObject):
         for topic in ("error", "note", "run", "seal"):
             self.notify(topic=topic)
         self.notify(*project.corpus.warnings, level="warning", topic="corpus")
+        self.rows_voided.emit()
         for signal in (self.project_changed, self.corpus_changed, self.recipe_changed, self.split_changed):
             signal.emit()
         self.runs_changed.emit()

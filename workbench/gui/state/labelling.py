@@ -47,7 +47,7 @@ class LabellingState(QObject):
         self._forget()
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self.catch_up)
-        for signal in (state.corpus_changed, state.split_changed):
+        for signal in (state.rows_voided, state.corpus_changed, state.split_changed):
             signal.connect(self._follow_rows)
         for signal in (state.corpus_changed, state.split_changed, state.recipe_changed):
             signal.connect(self._soon.start)

@@ -107,7 +107,7 @@ class OneByOneTab(LabelTab):
         labelling.check_wanted.connect(self.check)
         labelling.split_wanted.connect(self.split_class)
         self.state.corpus_changed.connect(self._follow_edit)
-        self.state.project_changed.connect(self._start_afresh)
+        self.state.rows_voided.connect(self._start_afresh)
 
     def _start_afresh(self) -> None:
         # The row in view, its suggestion, and the rows shown before and after it.
@@ -221,7 +221,7 @@ class OneByOneTab(LabelTab):
             if own and (theirs or not blind)
             else ""
         )
-        self.card.show_row(corpus, at, note)
+        self.card.show_row(corpus, at, note, blind=blind)
         self.keys.offer(
             self._offered(corpus, at, blind), self.suggestion, corpus.palette, corpus.descriptions
         )

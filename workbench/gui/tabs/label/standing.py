@@ -71,7 +71,7 @@ class Standing(QWidget):
         self.figure, self.interval = label(role="figure"), label(role="muted")
         self.how, self.verdict = label(role="muted", wrap=True), label(wrap=True)
         self.curve, self._drawn = ChartFigure(), list[Estimate]()
-        self.curve.setFixedHeight(124)
+        having(self.curve, minimumHeight=100, maximumHeight=124)
         self.check = button("", self._check)
         for wrapped in (self.how, self.verdict):
             # Or the card takes its height from a wider line than the column has.
