@@ -92,7 +92,10 @@ def senseval():
     return f'<corpus lang="english">\n{"".join(items)}</corpus>\n'
 
 
-NOT_LABELLED = (("simulate", "texts and word senses"), ("labelling", "texts and word senses"))
+NOT_TEXTS = tuple(
+    (name, "texts and word senses") for name in ("simulate", "labelling", "export", "standalone")
+)
+NOT_PORTABLE = (("export", "context-stems"), ("standalone", "context-stems"))
 
 KINDS = [
     Kind("two-classes.csv", table("text label", lambda n: (text(n), topic(n)))),
@@ -105,19 +108,24 @@ KINDS = [
     Kind(
         "given-parts.csv", table("text label split", lambda n: (text(n), topic(n), ("train", "test")[n > 44]))
     ),
-    Kind("one-word.csv", table("text sense", lambda n: (f"{text(n)} [[plant]] here", topic(n))), "senses"),
-    Kind("several-words.xml", senseval, "senses"),
-    Kind("tokens.conll", lines(sentence), "tokens", refused=NOT_LABELLED),
+    Kind(
+        "one-word.csv",
+        table("text sense", lambda n: (f"{text(n)} [[plant]] here", topic(n))),
+        "senses",
+        refused=NOT_PORTABLE,
+    ),
+    Kind("several-words.xml", senseval, "senses", refused=NOT_PORTABLE),
+    Kind("tokens.conll", lines(sentence), "tokens", refused=NOT_TEXTS),
     Kind(
         "numbers.csv",
         table("x y z colour class", lambda n: (*measures(n), "rgb"[n % 3], topic(n))),
         "numbers",
-        refused=NOT_LABELLED,
+        refused=NOT_TEXTS,
     ),
     Kind(
         "sparse.svm",
         lines(lambda n: "{} 1:{} 2:{} 5:{}".format(n % 2, *measures(n))),
         "numbers",
-        refused=NOT_LABELLED,
+        refused=NOT_TEXTS,
     ),
 ]

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.engine.base.version import __version__
 
 if TYPE_CHECKING:
-    from workbench.api import evaluate, load_model, read, train
+    from workbench.api import apply, evaluate, export, load_model, read, train
     from workbench.engine.base.errors import WorkbenchError
     from workbench.engine.base.options import option
     from workbench.engine.corpus.corpus import Corpus
@@ -33,7 +33,9 @@ __all__ = [
     "Run",
     "WorkbenchError",
     "__version__",
+    "apply",
     "evaluate",
+    "export",
     "load_model",
     "option",
     "read",

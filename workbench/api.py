@@ -12,13 +12,15 @@ from workbench.engine.corpus.from_python import as_cell
 from workbench.engine.corpus.splits import NO_ROWS
 from workbench.engine.features.templates.base import Template
 from workbench.engine.model import file as model_file
-from workbench.engine.model.model import Model
+from workbench.engine.model.model import Model, raw_corpus
 from workbench.engine.model.recipe import Recipe, build_recipe
 from workbench.engine.reading.read import ReadOptions
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.run import Run, class_warnings, one_of_each_kind
 from workbench.engine.workflows.evaluate import score_recipe
 from workbench.engine.workflows.project_corpus import open_corpus, starting_recipe, uncounted
+from workbench.engine.writing.exports import EXPORTS
+from workbench.engine.writing.strict_json import strict
 
 _RECIPE_ARGUMENTS = ("learner", "templates", "weighting", "seed", "split")
 
@@ -198,3 +200,64 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     ['ham', 'spam']
     """
     return model_file.load_model(_path(path), Progress())
+
+
+def apply(
+    model: Model,
+    texts: Iterable[str] | Corpus,
+    *,
+    min_confidence: float = 0,
+    shares_by: str = "",
+    out: str | os.PathLike[str] | None = None,
+) -> dict[str, Any]:
+    """Label texts, say which to review, and estimate each class's share of them.
+
+    The result has the lists `labels`, `confidence` and `review`, and the keys that `predict --json` prints
+    beside its predictions.
+
+    Args:
+        model: From `train` or `load_model`.
+        texts: Strings, or a `Corpus`. If it has labels, the model is scored on them.
+        min_confidence: A label that is less sure than this is marked "unsure".
+        shares_by: A column of the corpus to give shares for each value of. Dates go by month.
+        out: Where to write the corpus's own columns with the labels beside them, as `--keep-types` does.
+
+    >>> model = workbench.train(workbench.read("sample:spam"), "svm", ["words"])
+    >>> found = workbench.apply(model, ["claim your free prize now", "zxq vlk"], min_confidence=0.8)
+    >>> found["labels"][0], found["review"], sorted(found["shares"])
+    ('spam', [None, 'unfamiliar'], ['ham', 'spam'])
+    """
+    from workbench.engine.applying.tally import Tally
+    from workbench.engine.workflows.predict import results_of, write_sheets
+
+    progress, tally = Progress(), Tally(_model(model), min_confidence, shares_by)
+    corpus = texts if isinstance(texts, Corpus) else raw_corpus(texts)
+    results, warned = results_of(model, lambda _: [corpus], progress)
+    findings, columns = tally.add(results, progress).findings(progress), results.columns(min_confidence, {})
+    if out is not None:
+        write_sheets(_path(out), [(corpus, columns)], progress, keep_types=True)
+    lists = {"labels": results.labels, "confidence": columns["confidence"], "review": columns["review"]}
+    return lists | strict(findings.to_json()) | {"warnings": warned}
+
+
+def export(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write a model as one Python file that needs only the standard library.
+
+    Args:
+        model: A linear model or Naive Bayes, on words, n-grams, patterns, context and collocations.
+        path: A name that ends in ".py".
+
+    >>> workbench.export(workbench.train(workbench.read("sample:spam")), "spam_filter.py")
+    >>> import runpy
+    >>> runpy.run_path("spam_filter.py")["predict"](["claim your free prize now"])
+    ['spam']
+    """
+    from workbench.engine.applying.portable.export import write_portable
+
+    write_portable(_model(model), EXPORTS["standalone"].to(_path(path)).path, Progress())
+
+
+def _model(model: object) -> Model:
+    if not isinstance(model, Model):
+        raise WorkbenchError("Give a Model, from workbench.train(corpus) or workbench.load_model(path).")
+    return model

@@ -29,8 +29,9 @@ COMMAND_LINES = {
     "tune": "tune TRAINING --budget 0.1",
     "report": "report TRAINING --cv 3 --out out.html",
     "simulate": "simulate TRAINING --labels 10",
+    "export": "export MODEL --out out.py",
 }
-WITHOUT_JSON = {"plot", "report"}
+WITHOUT_JSON = {"plot", "report", "export"}
 EXPORT_LINES = {
     "model": "train TRAINING --refit",
     "project": "report TRAINING",
@@ -40,6 +41,8 @@ EXPORT_LINES = {
     "plot": "plot TRAINING --kind weights",
     "report": "report TRAINING",
     "script": "report TRAINING",
+    "summary": "predict MODEL CORPUS",
+    "standalone": "export MODEL",
 }
 # The window exports the corpus, and "table" is the writer that other exports share.
 WITHOUT_A_COMMAND = {"table", "corpus"}
@@ -102,7 +105,10 @@ def test_a_plot(run, plot, tmp_path):
 @pytest.mark.parametrize("export", [name for name in EXPORTS.names() if name not in WITHOUT_A_COMMAND])
 def test_an_export(run, export, tmp_path):
     out = tmp_path / f"out{next(iter(EXPORTS[export].formats))}"
-    if run(export, f"{EXPORT_LINES[export]} --out {out.name}") is None:
+    if (
+        run(export, f"{EXPORT_LINES[export]} --{'summary' if export == 'summary' else 'out'} {out.name}")
+        is None
+    ):
         return
     assert out.stat().st_size
     if export == "script":

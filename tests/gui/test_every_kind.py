@@ -62,16 +62,31 @@ def test_every_tab_with_its_pages_and_choices(window, user, kind):
                     try_the_choices(window, user, tab, f"{name}, {bar.tabText(page)}")
 
 
+def test_apply_on_the_corpus_itself(window, user, kind, tmp_path):
+    window.show_tab("results")
+    user.drop(tmp_path / kind.file)
+    for name in ("results", "shares", "export", "inside"):
+        try_the_choices(window, user, window.show_tab(name), name)
+    for name, file in (("predictions", "out.xlsx"), ("summary", "out.pdf")):
+        user.will_save(tmp_path / file)
+        user.trigger(f"export-{name}")
+        check(window, user, name)
+        assert (tmp_path / file).stat().st_size
+
+
 def test_every_export(window, user, kind, tmp_path):
     for export in [each for each in EXPORTS if each.name not in WITHOUT_A_FILE_DIALOG]:
         action = user.find("save-project" if export.name == "project" else f"export-{export.name}", QAction)
         corpus = window.state.corpus
-        if export.name == "predictions" and len(corpus.labelled) == len(corpus):
+        if export.name == "standalone" and not corpus.has_standalone_texts:
+            continue
+        if export.name == "summary" or (export.name == "predictions" and len(corpus.labelled) == len(corpus)):
             assert not action.isEnabled()
             continue
         user.will_save(out := tmp_path / f"{export.name}{next(iter(export.formats))}")
         user.trigger(action.objectName())
         for question in in_view(window, QDialog):
             user.click(question.accept_button)
+            user.settle()
         check(window, user, export.name)
         assert out.stat().st_size

@@ -6,7 +6,18 @@ import sys
 from workbench.cli.interrupts import quit_on_ctrl_c
 
 # Each is a module of this package with a function named `command`, imported only when it is wanted.
-COMMANDS = ("inspect", "features", "train", "predict", "weights", "plot", "tune", "report", "simulate")
+COMMANDS = (
+    "inspect",
+    "features",
+    "train",
+    "predict",
+    "weights",
+    "plot",
+    "tune",
+    "report",
+    "simulate",
+    "export",
+)
 
 
 def main() -> None:

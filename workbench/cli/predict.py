@@ -3,15 +3,17 @@
 import json
 from collections import deque
 from collections.abc import Iterator
-from itertools import repeat
+from itertools import repeat, starmap
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
 from workbench.cli.flags import AsJson, CorpusPaths, ModelPath, Reading, destination, out_option, with_groups
-from workbench.cli.output import print_warnings, printable, showing_progress, with_flags
+from workbench.cli.output import print_rows, print_warnings, printable, showing_progress, with_flags
 from workbench.engine.analysis.explanation import explain_all
+from workbench.engine.applying.results import Results
+from workbench.engine.applying.tally import Findings, Tally
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -19,14 +21,16 @@ from workbench.engine.model.file import load_model
 from workbench.engine.model.model import Predictions
 from workbench.engine.workflows.predict import (
     Labelling,
+    Sheet,
+    added_columns,
     confidences,
     from_sources,
     reasons,
-    write_predictions,
+    write_sheets,
 )
 from workbench.engine.writing.strict_json import strict
 
-Batches = Iterator[tuple[Corpus, Predictions]]
+Batches = Iterator[tuple[Corpus, Predictions, Results | None]]
 
 
 @with_groups
@@ -38,55 +42,118 @@ def command(
     out: Annotated[
         Path | None, out_option("predictions", "Write the columns with label and confidence")
     ] = None,
+    min_confidence: Annotated[
+        float | None, Option(metavar="P", help="Mark for review the labels that are less sure than this.")
+    ] = None,
+    shares_by: Annotated[
+        str, Option(metavar="FIELD", help='Give the shares for each value of a column, or by "month".')
+    ] = "",
+    keep_types: Annotated[
+        bool, Option("--keep-types", help="Write numbers and dates as such, and say which labels to review.")
+    ] = False,
+    summary: Annotated[
+        Path | None, out_option("summary", "Write one page on what the texts are about")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Label texts with a saved model. A CSV, TSV or JSON Lines file may be larger than memory."""
-    sources, target = reading.sources(paths), destination("predictions", out)
-    sources.check(target)
+    sources, target, least = reading.sources(paths), destination("predictions", out), min_confidence or 0
+    reviews = min_confidence is not None or keep_types
+    judges = reviews or bool(shares_by or summary)
+    for each in (target, destination("summary", summary)):
+        sources.check(each)
     with showing_progress() as progress:
         model = load_model(model_path, progress)
-        labelling = Labelling(model, from_sources(model, sources, target), progress)
-        batches = _printing_json(labelling, explain) if as_json else iter(labelling)
+        labelling, tally = (
+            Labelling(model, from_sources(model, sources, target), progress),
+            Tally(model, least, shares_by),
+        )
+        kept: list[Results] = []
+
+        def judged() -> Batches:
+            for corpus, found in labelling:
+                results = Results.of(corpus, found, progress) if judges or as_json else None
+                if results is not None:
+                    tally.add(results, progress)
+                    kept.extend([results] if summary else [])
+                yield corpus, found, results
+
+        def sheet(corpus: Corpus, found: Predictions, results: Results | None) -> Sheet:
+            more = results.columns(least, {}) if reviews and results is not None else {}
+            return corpus, {**more, **added_columns(found, progress, explain=explain)}
+
+        batches = _printing_json(judged(), least, explain, progress) if as_json else judged()
         if out:
-            write_predictions(out, batches, progress, explain=explain)
-        elif as_json:
+            write_sheets(out, starmap(sheet, batches), progress, keep_types=keep_types)
+        elif as_json or shares_by or summary:
             deque(batches, maxlen=0)
         else:
-            _print_lines(batches, explain, progress)
-    if as_json:
-        print(f'], "warnings": {json.dumps(with_flags(labelling.warnings))}}}')
+            _print_lines(batches, least, explain, progress)
+        findings = tally.findings(progress) if judges or as_json else None
+        if summary and findings:
+            _write_summary(Results.joined(kept), findings, summary, progress)
+    if as_json and findings:
+        print(
+            f"], {json.dumps(with_flags(strict(findings.to_json() | {'warnings': labelling.warnings})))[1:]}"
+        )
         return
-    if out:
-        print(f"Labelled {counted(labelling.count, 'document')} and saved {printable(out)}.")
-    print_warnings(labelling.warnings)
+    if out or summary:
+        saved = " and ".join(printable(path) for path in (out, summary) if path)
+        print(f"Labelled {counted(labelling.count, 'document')} and saved {saved}.")
+    if findings and (out or shares_by or summary):
+        _print_findings(findings)
+    print_warnings([*labelling.warnings, *(findings.notes if findings else ())])
 
 
-def _print_lines(batches: Batches, explain: bool, progress: Progress) -> None:
-    for corpus, found in batches:
+def _write_summary(results: Results, findings: Findings, path: Path, progress: Progress) -> None:
+    from workbench.plots.output import summary
+    from workbench.plots.output.export import ensure_application
+
+    ensure_application()
+    summary.writer(summary.gather(results, findings, results.model.classes, progress), path)()
+
+
+def _print_findings(findings: Findings) -> None:
+    print(findings.acceptance)
+    if drift := findings.drift:
+        print(" ".join(map(printable, drift.sentences())))
+    table = [(findings.by, "texts", "class", "share", "95% interval", "counted")]
+    for group, shares in [("all", findings.shares), *findings.groups.items()]:
+        for at, name in enumerate(findings.classes):
+            share, span = shares.written(at)
+            table.append((group, f"{shares.texts:,}", name, share, span, f"{shares.counted[at]:.1%}"))
+    print_rows(table)
+
+
+def _print_lines(batches: Batches, least: float, explain: bool, progress: Progress) -> None:
+    for corpus, found, results in batches:
         sure = ("" if value is None else f"{value:.3f}" for value in confidences(found, progress))
+        review = [] if results is None else [[each or "" for each in results.reasons(least)]]
         why = [map(reasons, explain_all(found, progress), found.labels)] if explain else []
-        for cells in zip(corpus.ids, found.labels, sure, *why, strict=True):
+        for cells in zip(corpus.ids, found.labels, sure, *review, *why, strict=True):
             print("\t".join(map(printable, cells)))
 
 
-def _printing_json(labelling: Labelling, explain: bool) -> Batches:
+def _printing_json(batches: Batches, least: float, explain: bool, progress: Progress) -> Batches:
     """Pass the batches on, printing all of the object but its end."""
-    before, classes = '{"predictions": [', labelling.model.classes
-    for corpus, found in labelling:
-        chances = found.probabilities(labelling.progress)
-        whys = explain_all(found, labelling.progress) if explain else repeat(None)
+    before = '{"predictions": ['
+    for corpus, found, results in batches:
+        assert results is not None
+        classes, review = found.model.classes, results.reasons(least)
+        whys = explain_all(found, progress) if explain else repeat(None)
         for row, (label, why) in enumerate(zip(found.labels, whys, strict=False)):
             entry: dict[str, Any] = {
                 "id": corpus.ids[row],
                 "label": label,
                 "scores": dict(zip(classes, found.scores[row].tolist(), strict=True)),
-                "probabilities": dict(zip(classes, chances[row].tolist(), strict=True)),
+                "probabilities": dict(zip(classes, results.probabilities[row].tolist(), strict=True)),
+                "review": review[row],
             }
             if explain:
                 entry["bias"], entry["contributions"] = why.for_class(label) if why else (None, {})
             print(before + _strict_dump(entry), end="")
             before = ", "
-        yield corpus, found
+        yield corpus, found, results
 
 
 def _strict_dump(entry: dict[str, Any]) -> str:

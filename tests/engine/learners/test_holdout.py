@@ -6,7 +6,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.jit import sparse_rows as rows
 from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.calibration import calibrate, fit_scale
-from workbench.engine.learners.holdout import inner_splits
+from workbench.engine.learners.holdout import held_out_scores, inner_splits
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -45,7 +45,8 @@ def test_calibration_is_not_fooled_by_memorised_noise(name, problem_of):
     problem, learner = problem_of(random.random((200, 900)) < 0.02, np.arange(200) % 2), LEARNERS[name]()
     scores = learner.solve(problem, Progress()).scores(problem.X)
     assert (scores.argmax(axis=1) == problem.y).mean() > 0.95
-    assert softmax(calibrate(learner, problem, Progress()) * scores).max(axis=1).mean() < 0.7
+    held, rows = held_out_scores(learner, problem, Progress())
+    assert softmax(calibrate(held, problem.y[rows]) * scores).max(axis=1).mean() < 0.7
 
 
 def test_auto_c_is_chosen_and_reported(problem_of, fit):

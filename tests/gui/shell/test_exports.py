@@ -47,7 +47,7 @@ def export(user, tmp_path):
 def test_a_dropped_model_shows_weights_and_is_tried(window, user, qtbot, model_file, export):
     user.drop(model_file)
     user.settle()
-    page = user.find("model-page")
+    page = window.tab("inside")
     assert page.isVisible()
     ham, spam = page.weights.figure.data.classes
     assert "word:lunch" in [each.feature for each in ham.weights]
@@ -66,7 +66,7 @@ def test_dropped_texts_are_labelled_and_exported(window, user, model_file, expor
     user.settle()
     user.drop(texts)
     user.settle()
-    labelled = user.find("model-page").labelled
+    labelled = window.tab("results")
     assert (window.state.project, labelled.table.model().index(0, 2).data()) == (None, "ham")
     rows = read_csv(export("export-predictions", "out.csv"))
     assert [row[1:3] for row in rows] == [["subject", "label"], ["cash", "ham"], ["lunch", "spam"]]
@@ -76,8 +76,8 @@ def test_dropped_texts_are_labelled_and_exported(window, user, model_file, expor
     labelled.text_column.activated.emit(1)
     user.settle()
     assert labelled.table.model().index(0, 2).data() == "spam"
-    user.click("close-model")
-    assert window.navigation.pages.currentWidget() is window.navigation.workspace
+    user.click(labelled.close_model)
+    assert "no model yet" in labelled.message.text()
 
 
 def test_a_damaged_model_is_refused_and_the_corpus_stays(window, user, mail, model_file):
@@ -85,7 +85,7 @@ def test_a_damaged_model_is_refused_and_the_corpus_stays(window, user, mail, mod
     model_file.write_bytes(model_file.read_bytes()[:500])
     user.open(model_file)
     assert "not a Workbench model" in user.notices()
-    assert window.navigation.pages.currentWidget() is window.navigation.workspace
+    assert not window.services.applies
 
 
 def test_every_unlabelled_row_is_predicted_from_the_run(window, user, mail, export):
@@ -99,7 +99,7 @@ def test_every_unlabelled_row_is_predicted_from_the_run(window, user, mail, expo
     assert rows[-1][1] == "typed cash prize"
     user.trigger("label-texts")
     user.settle()
-    assert user.find("model-page").labelled.table.model().rowCount() == 11
+    assert window.tab("results").table.model().rowCount() == 11
 
 
 def test_the_script_reproduces_a_run_before_and_after_an_edit(window, user, mail, export, monkeypatch):

@@ -225,7 +225,9 @@ def test_a_kill_loses_no_label(window, user):
 def test_a_smaller_sheet_opens_while_a_late_row_waits_in_a_hidden_tab(window, tab, user, tmp_path):
     tab.go_through("", [int(tab.labelling.visible[-1])])
     window.show_tab("themes")
-    (small := tmp_path / "small.csv").write_text("id,text\n" + "".join(f"{n},a text on w{n}\n" for n in range(20)))
+    (small := tmp_path / "small.csv").write_text(
+        "id,text\n" + "".join(f"{n},a text on w{n}\n" for n in range(20))
+    )
     user.drop(small)
     user.settle()
     assert tab.isVisible() and tab.row < 20

@@ -110,6 +110,8 @@ def add_documents(corpus: Corpus, added: Corpus) -> Corpus:
     added = _with_targets_of(corpus, added) if corpus.has_senses else added
     taken = set(corpus.ids)
     ids = list(islice((name for n in count(1) if (name := f"added-{n}") not in taken), len(added)))
+    if "id" in added.roles.values() and taken.isdisjoint(added.ids):
+        ids = list(added.ids)
     groups = added.groups and [group and f"{ids[0]}/{group}" for group in added.groups]
     added = replace(
         added,

@@ -4,17 +4,17 @@ import re
 
 Span = tuple[int, int]
 
-_MARK = re.compile(r"\[\[([^\[\]\n]{1,100})\]\]|<head>([^<>\n]{1,100})</head>")
+MARK = re.compile(r"\[\[([^\[\]\n]{1,100})\]\]|<head>([^<>\n]{1,100})</head>")
 
 
 def unmark(text: str) -> tuple[str, Span | None]:
     """The text without its marks, and the span of the first marked word in it."""
-    first = _MARK.search(text) if "[[" in text or "<head>" in text else None
+    first = MARK.search(text) if "[[" in text or "<head>" in text else None
     word = first and (first[1] or first[2])
     if not first or not word or word.isspace():
         return text, None
     start = first.start() + len(word) - len(word.lstrip())
-    return _MARK.sub(lambda found: found[1] or found[2], text), (start, start + len(word.strip()))
+    return MARK.sub(lambda found: found[1] or found[2], text), (start, start + len(word.strip()))
 
 
 def mark(text: str, target: Span | None) -> str:

@@ -20,6 +20,8 @@ NOT_LEARNT = (MODEL, CHECK)
 
 # The column of an exported corpus.
 COLUMN = "label_origin"
+# Beside a model's labels, a copy of them. A label that differs from it was changed by a person.
+MODEL_COLUMN = "model_label"
 
 
 def of_round(number: int) -> str:
@@ -36,6 +38,13 @@ def written(origin: str) -> str:
     return origin or "file"
 
 
-def parsed(cell: str) -> str:
+def parsed(cell: str, label: str = "", as_written: str = "") -> str:
+    """`as_written` is the label that the origin was written for, if that is known."""
     origin = cell.strip()
+    if (
+        as_written
+        and origin not in (*BY_PEOPLE, "file")
+        and label.casefold() != as_written.strip().casefold()
+    ):
+        return ONE_BY_ONE
     return origin if origin in (*BY_PEOPLE, RULE, MODEL) or round_of(origin) else FILE

@@ -77,7 +77,11 @@ def find_target(text: str, forms: Iterable[str]) -> Span | None:
 
 @lru_cache(maxsize=512)
 def _pattern(forms: frozenset[str]) -> "regex.Pattern[str]":
+    return regex.compile(target_expression(forms))
+
+
+def target_expression(forms: Iterable[str]) -> str:
     spellings = {unicodedata.normalize(way, form) for form in forms if form for way in ("NFC", "NFD")}
     words = "|".join(r"\s+".join(map(regex.escape, form.split())) for form in sorted(spellings, reverse=True))
     start, end = f"(?:(?<!{_JOINED})|(?!{_JOINED}))", f"(?:(?!{_JOINED})|(?<!{_JOINED}))"
-    return regex.compile(f"{start}(?:{words or '(?!)'}){end}", regex.IGNORECASE)
+    return f"{start}(?i:{words or '(?!)'}){end}"

@@ -13,6 +13,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.assembly import assemble
 from workbench.engine.features.bans import Bans
+from workbench.engine.features.blocks import Block
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.fitting import fit_parts
 from workbench.engine.features.memory import check_blocks_fit, check_weights_fit
@@ -47,11 +48,17 @@ def fit_space(
     needs = {each.name: each.needs(cache.corpus) for each in templates}
     space = FeatureSpace(settings, [part for part, _ in fitted], totals, needs)
     space.idle_bans = bans.idle
+    space.training_sizes = _counted_features([block for _, block in blocks], rows)
     check_weights_fit(space.counts, len(np.unique(y)))
     feeds = [(part, block, part.own_columns()) for part, block in fitted]
     matrix = assemble(feeds, rows, weighting, progress.part(0.85, 1), totals)
     space.mean_magnitude = (totals / len(rows)).astype(np.float32)
     return space, matrix
+
+
+def _counted_features(blocks: Sequence[Block], rows: Rows) -> Array:
+    sizes = (block.sizes(rows) for block in blocks if block.nature == "counts")
+    return sum(sizes, np.zeros(len(rows))).astype(np.int32)
 
 
 class FeatureSpace:
@@ -66,6 +73,8 @@ class FeatureSpace:
         self._parts = parts
         # The bans that matched nothing in the training rows. They are not saved.
         self.idle_bans: list[str] = []
+        # Nor are these: how many counted features each training row had, kept or not.
+        self.training_sizes: Array = np.zeros(0, dtype=np.int32)
         # By template, what it read beside the text. For metadata, the names of the fields.
         self.needs = needs
         self._bounds = running_total([part.size for part in parts])
@@ -88,6 +97,26 @@ class FeatureSpace:
     def document_frequency(self) -> Array:
         """By column, the training rows that hold the feature."""
         return np.concatenate([part.document_frequency for part in self._parts])
+
+    @property
+    def parts(self) -> list[tuple[Part, int]]:
+        """Each with its first column."""
+        return list(self._placed())
+
+    @cached_property
+    def counted(self) -> Array:
+        """By column, whether it is a count and not a number."""
+        return np.concatenate([np.full(part.size, part.nature == "counts") for part in self._parts])
+
+    def sizes(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Array:
+        """How many counted features each document has, known or not."""
+        templates = [self._templates[name] for name, count in self.counts.items() if count]
+        found = cache.blocks_of(templates, self.settings.options.wording, progress)
+        return _counted_features([block for _, block in found], rows)
+
+    def known_shares(self, X: Matrix, sizes: Array) -> Array:
+        known = np.diff(running_total(self.counted[X.indices] & (X.data != 0))[X.indptr])
+        return known / np.maximum(sizes, 1)
 
     def transform(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Matrix:
         rows = np.array(rows, dtype=np.int64)

@@ -7,8 +7,11 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.features.cache import FeatureCache
 from workbench.engine.labelling.clustering import k_means, unit_rows
-from workbench.engine.labelling.text_map import TextMap
+from workbench.engine.labelling.text_map import TextMap, map_texts
+from workbench.engine.model.recipe import Recipe
 
 KEY_WORDS, TYPICAL, SAMPLE = 6, 3, 10
 _TRIES = 8
@@ -66,3 +69,15 @@ def _key_words(text_map: TextMap, positions: Array, overall: Array) -> tuple[str
     best = np.argsort(-score, kind="stable")[: 3 * KEY_WORDS]
     words = (name.partition(":")[2] for name in text_map.space.names(best[score[best] > 0]))
     return tuple(word for word in words if any(map(str.isalnum, word)))[:KEY_WORDS]
+
+
+def themes_among(corpus: Corpus, rows: Rows, progress: Progress) -> list[Theme]:
+    """Of a few texts taken alone, by their words. Too few texts have none."""
+    if len(rows) < 2 * SAMPLE or not corpus.has_standalone_texts:
+        return []
+    few = corpus.take(rows)
+    text_map = map_texts(FeatureCache(few), few, Recipe.default(few), np.arange(len(few)), progress)
+    return [
+        Theme(rows[each.rows], each.words, rows[each.typical], rows[each.sample])
+        for each in find_themes(text_map, usual_count(len(few)), progress)
+    ]

@@ -3,28 +3,17 @@
 import numpy as np
 
 from workbench.engine.base.arrays import Array, softmax
-from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import Learner, Problem
-from workbench.engine.learners.holdout import held_out_scores
 
 _MOST_ROWS = 5000
 # The scale times the typical size of a score stays within these.
 _FLATTEST, _SHARPEST = 1e-2, 1e3
 
 
-def calibrate(learner: Learner, problem: Problem, progress: Progress) -> float:
+def calibrate(scores: Array, y: Array) -> float:
     """The scale that gives held-out rows the least log loss. It is positive, so no prediction changes."""
-    if learner.probabilistic:
-        return 1.0
-    try:
-        scores, rows = held_out_scores(learner, problem, progress)
-    except WorkbenchError:
-        # The model itself trained, so it must stay usable when a part of its data does not train.
-        return 1.0
     usable = np.flatnonzero(np.isfinite(scores).all(axis=1))
     usable = usable[:: 1 + len(usable) // _MOST_ROWS]
-    return fit_scale(scores[usable], problem.y[rows[usable]])
+    return fit_scale(scores[usable], y[usable])
 
 
 def fit_scale(scores: Array, y: Array) -> float:

@@ -44,7 +44,7 @@ def inner_splits(problem: Problem, folds: int = FOLDS) -> list[tuple[Rows, Rows]
     return splits
 
 
-def _scores(model: Parameters, X: Matrix, progress: Progress) -> Array:
+def scores_in_slices(model: Parameters, X: Matrix, progress: Progress) -> Array:
     return np.vstack([model.scores(row_range(X, part)) for part in slices(X, 64, progress)])
 
 
@@ -56,7 +56,7 @@ def held_out_scores(learner: Learner, problem: Problem, progress: Progress) -> t
 
     def score(split: tuple[Rows, Rows], progress: Progress) -> Array:
         model = learner.solve(problem.subset(split[0], progress), progress)
-        return _scores(model, take_rows(problem.X, split[1], progress), progress)
+        return scores_in_slices(model, take_rows(problem.X, split[1], progress), progress)
 
     scores = map_threads(score, splits, progress, "Held-out fold")
     return np.concatenate(scores), np.concatenate([held for _, held in splits])
@@ -102,7 +102,7 @@ def stop_early(
         if waiting:
             yield waiting
         now = snapshot.parameters()
-        accuracy = float(np.average(now.decide(_scores(now, X, progress)) == y, weights=weights))
+        accuracy = float(np.average(now.decide(scores_in_slices(now, X, progress)) == y, weights=weights))
         if accuracy > best_accuracy:
             best, best_accuracy, best_epoch = now, accuracy, snapshot.epoch
         # It is yielded an epoch late, when it is known not to be the last, so its figures are taken now.

@@ -11,22 +11,34 @@ from workbench.engine.corpus.kinds import Kind, OfKind
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Parameters
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.track_record import TrackRecord
+
+# The factor that turns scores into log probabilities, and the record. A model of format 1 has no record.
+Measured = tuple[float, TrackRecord | None]
 
 
 class Calibration:
-    """The factor that turns scores into log probabilities. It costs fits, so it waits until wanted."""
+    """What held-out texts say of a classifier. That costs fits, so it waits until wanted."""
 
-    def __init__(self, scale: float | Callable[[Progress], float]) -> None:
-        self._scale = scale
+    def __init__(
+        self, measured: Measured | Callable[[Progress], Measured], probabilistic: bool = False
+    ) -> None:
+        self._measured, self._probabilistic = measured, probabilistic
         self._lock = threading.Lock()
 
     def scale(self, progress: Progress) -> float:
+        return 1.0 if self._probabilistic else self._measure(progress)[0]
+
+    def record(self, progress: Progress) -> TrackRecord | None:
+        return self._measure(progress)[1]
+
+    def _measure(self, progress: Progress) -> Measured:
         while not self._lock.acquire(timeout=0.05):
             progress.check()
         try:
-            if callable(self._scale):
-                self._scale = float(self._scale(progress))
-            return self._scale
+            if callable(self._measured):
+                self._measured = self._measured(progress)
+            return self._measured
         finally:
             self._lock.release()
 
@@ -63,6 +75,12 @@ class ModelContents(OfKind):
         """The fields and numeric columns that it reads beside the text."""
         needs = (task.space.needs.get("metadata", ()) for task in self.tasks.values())
         return list(dict.fromkeys(name for names in needs for name in names))
+
+    @cached_property
+    def task_of_form(self) -> dict[str, str]:
+        # Where words share a form, as "bank.n" and "bank.v" do, the commoner one takes it.
+        by_size = sorted(self.tasks, key=lambda task: sum(self.tasks[task].class_counts))
+        return {form: task for task in by_size for form in self.tasks[task].target_forms}
 
     @cached_property
     def _field_features(self) -> set[str]:

@@ -142,13 +142,7 @@ class Model(ModelContents):
 
     def apply(self, texts: Iterable[str] | Corpus, progress: Progress) -> Predictions:
         """Score documents that the model has not met, finding their targets where they are not marked."""
-        if isinstance(texts, Corpus):
-            corpus = texts
-        else:
-            # Marks are read text by text below, so that no prediction depends on its batch.
-            given = as_texts(texts)
-            corpus = replace(Corpus.from_texts(given), texts=given, targets=None)
-        corpus = as_in_training(self, corpus, progress)
+        corpus = as_in_training(self, texts if isinstance(texts, Corpus) else raw_corpus(texts), progress)
         if self.has_targets:
             corpus = self._with_targets(corpus, progress)
         found = self.score_rows(
@@ -160,9 +154,7 @@ class Model(ModelContents):
         return replace(found, warnings=tuple(dict.fromkeys(notes)))
 
     def _with_targets(self, corpus: Corpus, progress: Progress) -> Corpus:
-        # Where words share a form, as "bank.n" and "bank.v" do, the commoner one takes it.
-        by_size = sorted(self.tasks, key=lambda task: sum(self.tasks[task].class_counts))
-        task_of = {form: task for task in by_size for form in self.tasks[task].target_forms}
+        task_of = self.task_of_form
         texts, targets, tasks = [], [], []
         for row, text in enumerate(corpus.texts):
             progress.check()
@@ -203,6 +195,12 @@ class Model(ModelContents):
         map_threads(score, list(by_task), progress, "Scoring word")
         voted = self.scheme.vote(predicted, corpus, rows)
         return Predictions(self, cache, rows, by_task, scores, voted, predicted)
+
+
+def raw_corpus(texts: Iterable[str]) -> Corpus:
+    """Its marks are left to be read text by text, so that no prediction depends on its batch."""
+    given = as_texts(texts)
+    return replace(Corpus.from_texts(given), texts=given, targets=None)
 
 
 def model_from_bytes(saved: bytes) -> Model:

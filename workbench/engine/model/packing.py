@@ -13,6 +13,7 @@ from workbench.engine.learners import parameters_from_saved
 from workbench.engine.model.contents import Calibration, ModelContents, TaskModel
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.requirements import check_requirements, library_versions, requirements
+from workbench.engine.model.track_record import TrackRecord
 from workbench.engine.writing.archive import nested, read_archive, within, write_archive
 from workbench.engine.writing.strict_json import strict
 
@@ -21,6 +22,7 @@ MODEL_VERSION = 2
 
 def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Progress) -> None:
     def calibrated(task: TaskModel, progress: Progress) -> float:
+        task.calibration.record(progress)
         return task.calibration.scale(progress)
 
     scales = map_threads(calibrated, list(model.tasks.values()), progress.part(0, 0.8), "Calibrating word")
@@ -31,6 +33,8 @@ def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Pro
         parameters, parameter_arrays = task.parameters.to_saved()
         arrays |= nested(f"tasks/{number}/features", space_arrays)
         arrays |= nested(f"tasks/{number}/parameters", parameter_arrays)
+        if record := task.calibration.record(progress):
+            arrays |= nested(f"tasks/{number}/held-out", record.arrays())
         tasks.append(
             {
                 "name": name,
@@ -85,12 +89,13 @@ def _load_task(recipe: Recipe, saved: dict[str, Any], arrays: dict[str, Array]) 
         len(classes),
     )
     forms = tuple(map(str, saved["target_forms"]))
+    held = within("held-out", arrays)
     return TaskModel(
         classes,
         counts,
         space,
         parameters,
-        Calibration(scale),
+        Calibration((scale, TrackRecord.from_arrays(held, len(classes)) if held else None)),
         forms,
         dict(saved["chosen"]),
         dict(saved["facts"]),

@@ -23,6 +23,18 @@ class ListCell(str):
         return (self.items,)
 
 
+class TypedCell(str):
+    """A cell that its file held as a number, a date or a truth value, to be written back as one."""
+
+    __slots__ = ("value",)
+    value: object
+
+    def __new__(cls, text: str, value: object = None) -> "TypedCell":
+        cell = super().__new__(cls, text)
+        cell.value = value
+        return cell
+
+
 @dataclass
 class Table:
     source_name: str

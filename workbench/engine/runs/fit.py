@@ -10,17 +10,18 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.numbering import classes_among
+from workbench.engine.corpus.numbering import NO_CLASS, classes_among
 from workbench.engine.corpus.splits import units
 from workbench.engine.corpus.targets import inflections
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.space import FeatureSpace, fit_space
 from workbench.engine.learners import LEARNERS
-from workbench.engine.learners.base import Problem, Snapshot
-from workbench.engine.learners.calibration import calibrate
-from workbench.engine.model.contents import Calibration, TaskModel
+from workbench.engine.learners.base import Parameters, Problem, Snapshot
+from workbench.engine.model.contents import Calibration, Measured, TaskModel
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.measuring import Samples, measure
 
 Watch = Callable[[Snapshot, FeatureSpace, Problem], None]
 
@@ -62,16 +63,20 @@ def fit_task(
         {name: value for name, value in snapshot.chosen.items() if name in learner.options()}
     )
 
-    if groups is not None:
-        find_scale = partial(calibrate, settled, replace(problem, groups=partial(np.take, groups, rows)))
+    parameters = snapshot.parameters()
+    if groups is None:
+        find = partial(_measure_afresh, cache, corpus, rows, replace(recipe, learner=settled), parameters)
     else:
-        find_scale = partial(_calibrate_afresh, cache, corpus, replace(recipe, learner=settled), rows)
+        samples = _samples(cache, corpus, rows, space, parameters, progress)
+        find = partial(
+            measure, settled, space, replace(problem, groups=partial(np.take, groups, rows)), samples
+        )
     return TaskModel(
         classes=problem.classes,
         class_counts=tuple(np.bincount(problem.y).tolist()),
         space=space,
-        parameters=snapshot.parameters(),
-        calibration=Calibration(1.0 if learner.probabilistic else find_scale),
+        parameters=parameters,
+        calibration=Calibration(find, learner.probabilistic),
         target_forms=_target_forms(corpus, rows) if corpus.has_senses else (),
         chosen=dict(snapshot.chosen),
         facts=dict(snapshot.facts),
@@ -79,12 +84,36 @@ def fit_task(
     )
 
 
-def _calibrate_afresh(
-    cache: FeatureCache, corpus: Corpus, recipe: Recipe, rows: Rows, progress: Progress
-) -> float:
+def _measure_afresh(
+    cache: FeatureCache,
+    corpus: Corpus,
+    rows: Rows,
+    recipe: Recipe,
+    parameters: Parameters,
+    progress: Progress,
+) -> Measured:
     # Built again rather than kept: a matrix for every remembered model would fill the memory.
-    _, problem = make_problem(cache, corpus, recipe, rows, progress.quiet())
-    return calibrate(recipe.learner, problem, progress)
+    space, problem = make_problem(cache, corpus, recipe, rows, progress.quiet())
+    samples = _samples(cache, corpus, rows, space, parameters, progress)
+    return measure(recipe.learner, space, problem, samples, progress)
+
+
+def _samples(
+    cache: FeatureCache,
+    corpus: Corpus,
+    rows: Rows,
+    space: FeatureSpace,
+    parameters: Parameters,
+    progress: Progress,
+) -> Samples:
+    classes, checks = classes_among(corpus, rows)[0], corpus.labelled_by(origins.CHECK)
+    checks = checks[corpus.in_task(corpus.tasks[rows[0]] if corpus.tasks else "", checks)]
+    scores = np.empty((0, len(classes)))
+    if len(checks):
+        scores = parameters.scores(space.transform(cache, checks, progress.quiet()))
+    names = (corpus.labels[row][0] for row in checks.tolist())
+    truth = np.array([classes.index(name) if name in classes else NO_CLASS for name in names])
+    return Samples(np.isin(rows, corpus.labelled_by(*origins.SAMPLED), kind="table"), scores, truth)
 
 
 def _target_forms(corpus: Corpus, rows: Rows) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.analysis.explanation import Explanation, explain_all
+from workbench.engine.applying.cell_types import typed
+from workbench.engine.applying.results import Results
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
@@ -22,7 +24,7 @@ from workbench.engine.reading.tables.header import unnamed
 from workbench.engine.workflows.project_corpus import names_project, open_corpus, with_seal_warning
 from workbench.engine.workflows.sources import Sources
 from workbench.engine.writing.archive import kind_of
-from workbench.engine.writing.exports import Destination
+from workbench.engine.writing.exports import EXPORTS, Destination
 from workbench.engine.writing.tables import write_table
 
 # Gives the same documents in the same batches each time that it is called.
@@ -56,6 +58,8 @@ def _usual_roles(model: Model, options: ReadOptions) -> dict[str, str]:
     roles = dict.fromkeys(filter(None, [*model.fields, model.recipe.decision.vote]), "field")
     chosen = {*options.roles.values(), *(["text"] if options.text_column else [])}
     roles |= {name: role for name, role in model.roles.items() if role in {"text", "target"} - chosen}
+    if "label" not in chosen and not options.label_column:
+        roles |= {name: role for name, role in model.roles.items() if role == "label"}
     # Without a header, "column 2" of one file need not be that of another.
     numbered = set(map(unnamed, range(len(model.roles))))
     return {name: role for name, role in roles.items() if name not in numbered}
@@ -175,38 +179,53 @@ def reasons(explanation: Explanation | None, label: str) -> str:
     return "; ".join(f"{feature} {value:+.3g}" for feature, value in strongest)
 
 
-def as_table(
-    batches: Iterable[tuple[Corpus, Predictions]], progress: Progress, *, explain: bool = False
-) -> tuple[list[str], Iterator[Sequence[Any]]]:
-    """The documents' own columns in order, then the label and confidence under names that are free."""
-    unread = iter(batches)
+# A batch of documents, and the columns that go beside them.
+Sheet = tuple[Corpus, Mapping[str, Iterable[Any]]]
+
+
+def added_columns(
+    found: Predictions, progress: Progress, *, explain: bool = False
+) -> dict[str, Iterable[Any]]:
+    columns: dict[str, Iterable[Any]] = {"label": found.labels, "confidence": confidences(found, progress)}
+    if explain:
+        columns["explanation"] = map(reasons, explain_all(found, progress), found.labels)
+    return columns
+
+
+def write_sheets(
+    path: str | os.PathLike[str], sheets: Iterable[Sheet], progress: Progress, *, keep_types: bool = False
+) -> None:
+    """The documents' own columns in order, then the added ones under names that are free."""
+    unread = iter(sheets)
     pending = [next(unread)]
     own = list(_own_columns(pending[0][0]))
-    wanted = ("label", "confidence", "explanation") if explain else ("label", "confidence")
-    added = [_free_name(name, "predicted", own) for name in wanted]
+    added = [_free_name(name, "predicted", own) for name in pending[0][1]]
+    has_types = keep_types and EXPORTS["predictions"].suffix(path) in (".xlsx", ".jsonl")
 
-    def rows_of(corpus: Corpus, found: Predictions) -> Iterator[Sequence[Any]]:
-        columns: list[Iterable[Any]] = [*_own_columns(corpus).values()]
-        columns += [found.labels, confidences(found, progress)]
-        if explain:
-            columns.append(map(reasons, explain_all(found, progress), found.labels))
-        for row in zip(*columns, strict=True):
+    def rows_of(corpus: Corpus, more: Mapping[str, Iterable[Any]]) -> Iterator[Sequence[Any]]:
+        columns: list[Any] = list(_own_columns(corpus).values())
+        if has_types:
+            guessed = [corpus.format in ("csv", "tsv") and corpus.roles.get(name) != "text" for name in own]
+            columns = [typed(cells, guess=guess) for cells, guess in zip(columns, guessed, strict=True)]
+        for row in zip(*columns, *more.values(), strict=True):
             progress.check()
             yield row
 
     def rows() -> Iterator[Sequence[Any]]:
         yield from rows_of(*pending.pop())
-        for batch in unread:
-            yield from rows_of(*batch)
+        for sheet in unread:
+            yield from rows_of(*sheet)
 
-    return [*own, *added], rows()
+    write_table(path, [*own, *added], rows())
 
 
 def write_predictions(
-    path: str | os.PathLike[str],
-    batches: Iterable[tuple[Corpus, Predictions]],
-    progress: Progress,
-    *,
-    explain: bool = False,
+    path: str | os.PathLike[str], batches: Iterable[tuple[Corpus, Predictions]], progress: Progress
 ) -> None:
-    write_table(path, *as_table(batches, progress, explain=explain))
+    write_sheets(path, ((corpus, added_columns(found, progress)) for corpus, found in batches), progress)
+
+
+def results_of(model: Model, documents: Documents, progress: Progress) -> tuple[Results, list[str]]:
+    """All in memory, with the warnings."""
+    labelling = Labelling(model, documents, progress)
+    return Results.joined([Results.of(*batch, progress) for batch in labelling]), labelling.warnings

@@ -1,6 +1,7 @@
 """Writing rows as CSV, TSV, xlsx or JSON Lines, in which the user's text stays text."""
 
 import csv
+import datetime
 import itertools
 import json
 import os
@@ -19,6 +20,12 @@ XLSX_ROWS, XLSX_COLUMNS, XLSX_CELL = 1_048_576, 16_384, 32_767
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?")
 
+_DATE_FORMATS = {
+    datetime.date: "yyyy-mm-dd",
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
 Cells = Iterable[Sequence[Any]]
 
 
@@ -32,7 +39,10 @@ def write_table(path: str | os.PathLike[str], header: Sequence[str], rows: Cells
             with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
                 for row in rows:
                     file.write(
-                        json.dumps(strict(dict(zip(header, row, strict=True))), ensure_ascii=False) + "\n"
+                        json.dumps(
+                            strict(dict(zip(header, row, strict=True))), ensure_ascii=False, default=str
+                        )
+                        + "\n"
                     )
         else:
             # The byte-order mark is what makes Excel read UTF-8.
@@ -57,11 +67,13 @@ def _write_xlsx(draft: Path, header: Sequence[str], rows: Cells, name: str) -> N
         with (
             tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
             xlsxwriter.Workbook(
-                draft, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}
+                draft,
+                {"constant_memory": True, "use_zip64": True, "tmpdir": scratch, "remove_timezone": True},
             ) as book,
         ):
             sheet = book.add_worksheet()
             sheet.freeze_panes(1, 0)
+            formats = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
             for line, row in enumerate(itertools.chain([header], rows)):
                 if any(map(_too_long, row)) or line >= XLSX_ROWS or len(row) > XLSX_COLUMNS:
                     raise WorkbenchError(
@@ -73,7 +85,10 @@ def _write_xlsx(draft: Path, header: Sequence[str], rows: Cells, name: str) -> N
                     if isinstance(cell, str):
                         _write_text(sheet, line, column, cell)
                     elif cell is not None:
-                        sheet.write(line, column, cell)
+                        sheet.write(line, column, cell, formats.get(type(cell)))
+                        if type(cell) in formats and line == 1:
+                            # In a narrower column Excel shows a date as ####.
+                            sheet.set_column(column, column, 19)
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from error
 

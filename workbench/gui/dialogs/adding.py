@@ -84,6 +84,8 @@ class AddDialog(WorkDialog):
         lines = [f"Adds {tally(added)}."]
         if fresh := [name for name in added.classes if name not in self._corpus.class_counts]:
             lines.append(f"New classes: {', '.join(fresh):.100}.")
+        if known := len(set(added.texts).intersection(self._corpus.texts) - {""}):
+            lines.append(f"The corpus has {known:,} of them already: to mend labels, use Bring labels back.")
         if added.texts[0]:
             lines.append(f"The first text is “{excerpt(added.texts[0]):.70}”.")
         self.say(joined([*lines, *added.warnings]), "good", ready=True)

@@ -1,13 +1,12 @@
 """Writing what the run in view has made to files of the user's choice, in the background."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QRadioButton, QWidget
 
-from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.file import save_model
@@ -15,12 +14,11 @@ from workbench.engine.model.model import Model
 from workbench.engine.runs.project import Project, Record
 from workbench.engine.storage.project_file import snapshot
 from workbench.engine.workflows.exports import write_matrix, write_weights
-from workbench.engine.workflows.predict import Documents, Labelling, unlabelled, write_predictions
-from workbench.engine.workflows.reproduction import Reproduction, file_stem
+from workbench.engine.workflows.predict import Labelling, unlabelled, write_predictions
+from workbench.engine.workflows.reproduction import Reproduction
 from workbench.engine.writing.atomic import write_text
-from workbench.engine.writing.exports import EXPORTS
-from workbench.engine.writing.inputs import note_input
-from workbench.gui.dialogs.prompts import Question, ask_save_path
+from workbench.gui.dialogs.destinations import ask_destination, start_writing
+from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.project_store import ProjectStore
 from workbench.gui.widgets.basic import having, label
@@ -62,25 +60,11 @@ class Exports:
             reminder = f" To reproduce the run, save the project too, as {how.project_file}."
         return _RunInView(project, record, state.task, how, reminder)
 
-    def _ask(self, kind: str, name: str, inputs: Sequence[str] = ()) -> Path | None:
-        """Where to write one of `EXPORTS`. `inputs` are files that the export may not have read yet."""
-        export = EXPORTS[kind]
-        stem = file_stem(name) if kind == "model" else f"{file_stem(name)}-{kind}"
-        path = ask_save_path(self._window, f"Export {export.title}", stem, export.formats)
-        for each in inputs:
-            note_input(each)
-        try:
-            return export.to(path).path if path else None
-        except WorkbenchError as error:
-            self._state.complain(error)
-            return None
+    def _ask(self, kind: str, name: str) -> Path | None:
+        return ask_destination(self._window, self._state, kind, name)
 
     def _start(self, path: Path, work: Callable[[Progress], str]) -> None:
-        def done(line: str) -> None:
-            self._state.notify(topic="error")
-            self._state.notify(line)
-
-        self._state.jobs.start(("export", path), f"Writing {path.name}", work, done)
+        start_writing(self._state, path, work)
 
     def weights_of(self, name: str, model: GetModel) -> None:
         if path := self._ask("weights", name):
@@ -88,19 +72,6 @@ class Exports:
             def work(progress: Progress) -> str:
                 write_weights(model(progress.part(0, 0.2)), path, progress.part(0.2, 1))
                 return f"Saved {path}."
-
-            self._start(path, work)
-
-    def predictions_of(
-        self, name: str, model: GetModel, documents: Documents, inputs: Sequence[str] = ()
-    ) -> None:
-        if path := self._ask("predictions", name, inputs):
-
-            def work(progress: Progress) -> str:
-                labelling = Labelling(model(progress), documents, progress)
-                write_predictions(path, labelling, progress)
-                saved = f"Labelled {counted(labelling.count, 'document')} and saved {path}."
-                return " ".join([saved, *map(with_controls, labelling.warnings)])
 
             self._start(path, work)
 
@@ -150,7 +121,15 @@ class Exports:
     def predictions(self) -> None:
         shown = self._run_in_view()
         documents = unlabelled(shown.project.corpus, self._state.visible_rows(), shown.project.seal.has_pool)
-        self.predictions_of(shown.name, shown.record.run.model, documents)
+        if path := self._ask("predictions", shown.name):
+
+            def work(progress: Progress) -> str:
+                labelling = Labelling(shown.record.run.model(progress), documents, progress)
+                write_predictions(path, labelling, progress)
+                saved = f"Labelled {counted(labelling.count, 'document')} and saved {path}."
+                return " ".join([saved, *map(with_controls, labelling.warnings)])
+
+            self._start(path, work)
 
     def matrix(self) -> None:
         shown = self._run_in_view()

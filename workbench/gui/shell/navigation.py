@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QByteArray, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
 from workbench.gui.panels.lesson import LessonPanel
@@ -25,6 +25,8 @@ _WORKSPACE_OF = {tab.name: workspace for workspace in WORKSPACES for tab in work
 
 
 class Navigation(QWidget):
+    moved = Signal()
+
     def __init__(
         self, state: AppState, commands: Actions, open_paths: Callable[[Sequence[str]], None]
     ) -> None:
@@ -34,13 +36,10 @@ class Navigation(QWidget):
         self.current = ""
         # The tab that each workspace was left on.
         self._left_on = {workspace.name: workspace.tabs[0].name for workspace in WORKSPACES}
-        # The workspace, and whatever takes its place, such as an opened model.
-        self.pages = QStackedWidget()
         self._lay_out(commands, open_paths)
         self.notices = Notices(state, self)
         self.show_tab(HOME)
         self.tab_bar.setFocus()
-        self.pages.currentChanged.connect(self._mark_workspace)
         state.project_changed.connect(self._show_home)
         state.tab_wanted.connect(self.show_tab)
         state.documents_wanted.connect(self._list_documents)
@@ -69,8 +68,7 @@ class Navigation(QWidget):
         self.workspace = self._splitter(
             "columns", Qt.Orientation.Horizontal, self._recipe, middle, [312, 1110], 1
         )
-        self.pages.addWidget(self.workspace)
-        inside = column(self.pages)
+        inside = column(self.workspace)
         inside.setContentsMargins(6, 6, 8, 0)
         self.setLayout(row(self._rail, inside, spacing=0))
 
@@ -91,12 +89,9 @@ class Navigation(QWidget):
         project = self._state.project
         self.show_tab(LABELLING_HOME if project and project.being_labelled else HOME)
 
-    def _mark_workspace(self) -> None:
-        at_home = self.pages.currentWidget() is self.workspace
-        self._rail.mark(_WORKSPACE_OF[self.current].name if at_home else None)
-
-    def show_workspace(self) -> None:
-        self.pages.setCurrentWidget(self.workspace)
+    @property
+    def workspace_name(self) -> str:
+        return _WORKSPACE_OF[self.current].name
 
     def tab(self, name: str) -> Any:
         if name not in self._tabs:
@@ -108,8 +103,7 @@ class Navigation(QWidget):
         workspace, has_corpus = _WORKSPACE_OF[name], self._state.project is not None
         self._list_tabs(workspace, name)
         self.current = self._left_on[workspace.name] = name
-        self.show_workspace()
-        self._mark_workspace()
+        self._rail.mark(workspace.name)
         self._recipe.setVisible(workspace.shows_recipe)
         self._runs.setVisible(workspace.shows_recipe and has_corpus)
         self.lesson.follow_tab(name)
@@ -117,6 +111,7 @@ class Navigation(QWidget):
         self._about_run.setVisible(workspace.needs_corpus and not self._state.labelling)
         shown = self.tab(name) if has_corpus or not workspace.needs_corpus else self._welcome
         self._stack.setCurrentWidget(shown)
+        self.moved.emit()
         return shown
 
     def _list_tabs(self, workspace: Workspace, name: str) -> None:

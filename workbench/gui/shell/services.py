@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.reading.samples import PREFIX
-from workbench.engine.writing.archive import kind_of
+from workbench.engine.writing.archive import SUFFIXES, kind_of
 from workbench.gui.shell.closing import CloseGuard
 from workbench.gui.shell.importing import Imports
 from workbench.gui.shell.lessons import Lessons
@@ -20,9 +20,10 @@ from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.theme import Themes
 
 if TYPE_CHECKING:
+    from workbench.engine.model.model import Model
     from workbench.gui.dialogs.manual import Manual
     from workbench.gui.shell.exporting import Exports
-    from workbench.gui.shell.model_page import ModelPage
+    from workbench.gui.state.applying import ApplyingState
 
 
 class Services:
@@ -46,14 +47,12 @@ class Services:
         return Exports(self.window, self.state, self.store)
 
     @cached_property
-    def model_page(self) -> "ModelPage":
-        from workbench.gui.shell.model_page import ModelPage
+    def applying(self) -> "ApplyingState":
+        from workbench.gui.state.applying import ApplyingState
 
-        page, pages = ModelPage(self.state, self.commands, self.exports), self.navigation.pages
-        pages.addWidget(page)
-        page.opened.connect(lambda: pages.setCurrentWidget(page))
-        page.closed.connect(self.navigation.show_workspace)
-        return page
+        applying = self.state.part(ApplyingState)
+        applying.changed.connect(self.commands.update_enabled)
+        return applying
 
     @cached_property
     def manual(self) -> "Manual":
@@ -62,12 +61,28 @@ class Services:
         return Manual(self.window)
 
     @property
-    def showing_model(self) -> bool:
-        return self.navigation.pages.currentWidget() is not self.navigation.workspace
+    def applies(self) -> bool:
+        return self.navigation.workspace_name == "apply"
+
+    @property
+    def saved_model(self) -> "tuple[str, Model] | None":
+        """The model from a file that is in view, with its name."""
+        return self.applying.saved if self.applies else None
+
+    @property
+    def labels_drops(self) -> bool:
+        return self.applies and self.applying.source is not None
+
+    def meaning(self, paths: Sequence[str]) -> str:
+        """What dropping these would do. It goes by their names, since they are not yet the user's choice."""
+        for kind, suffix in SUFFIXES.items():
+            if any(path.lower().endswith(suffix) for path in paths):
+                return f"Drop to open this {kind}"
+        return f"Drop to label with {self.applying.name}" if self.labels_drops else "Drop to open as a corpus"
 
     def open(self, paths: Sequence[str]) -> None:
         """Open whatever was dropped, chosen or named on the command line. The first meaning that fits wins:
-        a project; a model, with any texts for it; texts for the model in view; a corpus."""
+        a project; a model, with any texts for it; texts for the model in Apply; a corpus."""
         if not paths:
             return
         kinds = [kind_of(path) for path in paths]
@@ -79,8 +94,8 @@ class Services:
         elif len(models) > 1:
             self.state.complain("Open one model at a time.")
         elif models:
-            self.model_page.open_model(models[0], [path for path in paths if path not in models])
-        elif self.showing_model and not paths[0].startswith(PREFIX):
-            self.model_page.label_files(paths)
+            self.applying.open_model(models[0], [path for path in paths if path not in models])
+        elif self.labels_drops and not paths[0].startswith(PREFIX):
+            self.applying.label_files(paths)
         else:
             open_corpus(self.state, paths)

@@ -16,6 +16,7 @@ from workbench.gui.shell.services import Services
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import remember_file, settings
 from workbench.gui.widgets.actions import Actions
+from workbench.gui.widgets.basic import having, label
 from workbench.gui.widgets.tab_order import TabOrder
 from workbench.gui.widgets.terms import GLOSSARY, TermWanted
 from workbench.gui.widgets.theme import Themes
@@ -50,6 +51,10 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self.navigation)
         self.setStatusBar(StatusBar(state, commands, self.notices))
         TabOrder(self)
+        self.drop_hint = having(label(role="drop-hint"), alignment=Qt.AlignmentFlag.AlignCenter)
+        self.drop_hint.setParent(self)
+        self.drop_hint.hide()
+        state.action_wanted.connect(lambda name: commands[name].trigger())
         state.project_changed.connect(self._show_project)
         self.services.store.changed.connect(self._show_unsaved)
         for signal in (
@@ -57,7 +62,7 @@ class MainWindow(QMainWindow):
             state.runs_changed,
             state.split_changed,
             state.document_selected,
-            self.navigation.pages.currentChanged,
+            self.navigation.moved,
         ):
             signal.connect(commands.update_enabled)
         self.setMinimumSize(_SMALLEST)
@@ -99,6 +104,8 @@ class MainWindow(QMainWindow):
         return self._take_drag(event) or super().event(event)
 
     def _take_drag(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.DragLeave, QEvent.Type.Drop):
+            self.drop_hint.hide()
         if event.type() not in _DRAGS or not isinstance(event, QDropEvent):
             return False
         paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
@@ -109,6 +116,11 @@ class MainWindow(QMainWindow):
         event.accept()
         if event.type() == QEvent.Type.Drop:
             self.open(paths)
+        else:
+            self.drop_hint.setText(self.services.meaning(paths))
+            self.drop_hint.setGeometry(0, self.height() // 2 - 45, self.width(), 90)
+            self.drop_hint.show()
+            self.drop_hint.raise_()
         return True
 
     def closeEvent(self, event: QCloseEvent) -> None:

@@ -51,6 +51,7 @@ class AppState(QObject):
     documents_wanted = Signal(object, str)
     lesson_wanted = Signal(object)
     tab_wanted = Signal(str)
+    action_wanted = Signal(str)
     # An entry for the journal of labels.
     stepped = Signal(object)
     # Paths that can be read in more than one way.

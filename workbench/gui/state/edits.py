@@ -20,6 +20,7 @@ def start_edit(
     change: Callable[[Progress], Corpus],
     done: Callable[[], object] | None = None,
     failed: Callable[[WorkbenchError], object] | None = None,
+    before: Callable[[], object] = lambda: None,
 ) -> None:
     """Replace `corpus` with what `change` makes of it, provided that it is still the open corpus by then."""
     # Not `complain`, whose notice the next run would take away.
@@ -35,7 +36,9 @@ def start_edit(
         if state.corpus is not corpus:
             refuse(WorkbenchError(CHANGED))
             return
-        state.edit_corpus(edited, description)
+        before()
+        if edited is not corpus:
+            state.edit_corpus(edited, description)
         fresh = [line for line in edited.warnings if line not in corpus.warnings]
         state.notify(*fresh, level="warning", topic=EDIT_JOB)
         if done:

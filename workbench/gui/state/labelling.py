@@ -39,11 +39,14 @@ class LabellingState(QObject):
     # Requests to the One by one tab: for random checks, and to go through a class again.
     check_wanted = Signal()
     split_wanted = Signal(str)
+    # Rows to review, each with the label to suggest.
+    review_wanted = Signal(object)
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.state = state
         self._rows: _Rows | None = None
+        self._review: tuple[object, dict[int, str]] | None = None
         self._forget()
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self.catch_up)
@@ -112,10 +115,18 @@ class LabellingState(QObject):
         if not project.seal.has_pool:
             self._reserve()
         elif self.ready:
+            waiting, self._review = self._review, None
+            if waiting and waiting[0] is project.corpus.ids:
+                self.review_wanted.emit(waiting[1])
             self._map()
             self._train()
         elif not self._reserving:
             self._follow_rows()
+
+    def review(self, hints: dict[int, str]) -> None:
+        """Go through these rows, once it is known which may be shown."""
+        self._review = (self.state.corpus and self.state.corpus.ids, hints)
+        self.state.draw_split()
 
     def _reserve(self) -> None:
         state, project = self.state, self.state.project

@@ -70,6 +70,17 @@ WORKSPACES = (
         shows_recipe=True,
     ),
     Workspace(
+        "apply",
+        "Label new texts, report their shares, and export the model.",
+        (
+            Tab("results", "Results", "apply.results:ResultsTab"),
+            Tab("shares", "Shares", "apply.shares:SharesTab"),
+            Tab("export", "Export the model", "apply.export:ExportTab"),
+            Tab("inside", "Inside the model", "apply.inside:InsideTab"),
+        ),
+        needs_corpus=False,
+    ),
+    Workspace(
         "learn",
         "Lessons, and a model learning points in a plane.",
         (

@@ -28,6 +28,8 @@ class Series:
     band: tuple[Array, Array] | None = None
     # What a click on each point sends.
     payloads: Sequence[object] | None = None
+    # If not, the points stand alone and the band is a bar through each.
+    joined: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,8 @@ class Panel:
     rule: tuple[float, str] | None = None
     # The values that y cannot go beyond.
     y_limits: tuple[float, float] = (-np.inf, np.inf)
+    # For groups, which stand at 0, 1, 2 and so on.
+    x_names: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +75,14 @@ class ChartFigure(Figure):
                     cells = [float(value) if np.isfinite(value) else None for value in values]
                     name = f"{panel.title}: {series.label}" if panel.title else series.label
                     rows.append(
-                        [name, panel.x_name, float(x), panel.y_name, *cells, *[None] * (3 - len(cells))]
+                        [
+                            name,
+                            panel.x_name,
+                            _x_value(panel, x),
+                            panel.y_name,
+                            *cells,
+                            *[None] * (3 - len(cells)),
+                        ]
                     )
         return ["series", "x name", "x", "y name", "y", "lowest", "highest"], rows
 
@@ -97,10 +108,14 @@ class ChartFigure(Figure):
             if series.band:
                 below, above = (edge[np.isfinite(y)] for edge in map(up, series.band))
                 edge = x[np.isfinite(y)]
-                self.area(plot, np.r_[edge, edge[::-1]], np.r_[below, above[::-1]], colour)
+                if series.joined and len(x) > 1:
+                    self.area(plot, np.r_[edge, edge[::-1]], np.r_[below, above[::-1]], colour)
+                else:
+                    self.line(plot, edge.repeat(3), np.c_[below, above, edge * np.nan].ravel(), colour, 1.4)
                 ys += [below, above]
-            self.line(plot, x, y, colour, 1.4 if series.dashed else 2, dashed=series.dashed)
-            if len(x) == 1 or (series.symbol and len(x) <= MOST_MARKERS):
+            if series.joined:
+                self.line(plot, x, y, colour, 1.4 if series.dashed else 2, dashed=series.dashed)
+            if len(x) == 1 or not series.joined or (series.symbol and len(x) <= MOST_MARKERS):
                 self.markers(plot, x, y, colour, series.symbol or "o", 7, hollow=series.dashed)
             xs.append(x)
             ys.append(y)
@@ -111,7 +126,10 @@ class ChartFigure(Figure):
         slack = (high - low) * 0.04
         low, high = max(low, panel.y_limits[0] - slack), min(high, panel.y_limits[1] + slack)
         plot.setRange(xRange=(left, right), yRange=(low, high), padding=0)
-        if panel.x_ticks:
+        if panel.x_names:
+            plot.setRange(xRange=(-0.5, len(panel.x_names) - 0.5), padding=0)
+            plot.getAxis("bottom").set_marks(enumerate(panel.x_names))
+        elif panel.x_ticks:
             marks = zip(across(np.array(panel.x_ticks)), map(number, panel.x_ticks), strict=True)
             plot.getAxis("bottom").set_marks(marks)
         else:
@@ -150,9 +168,14 @@ def _decades(low: float, high: float) -> list[tuple[float, str]]:
     return [(np.log10(value), number(value)) for value in values]
 
 
+def _x_value(panel: Panel, x: float) -> float | str:
+    return panel.x_names[round(x)] if panel.x_names else float(x)
+
+
 def _describe(panel: Panel, series: Series, at: int) -> Hit:
     value = f"{panel.y_name}: {number(series.y[at])}"
     if series.band and series.band[0][at] < series.band[1][at]:
         value += f", from {number(series.band[0][at])} to {number(series.band[1][at])}"
-    lines = (series.label, f"{panel.x_name}: {number(series.x[at])}", value)
+    x = _x_value(panel, series.x[at])
+    lines = (series.label, f"{panel.x_name}: {x if isinstance(x, str) else number(x)}", value)
     return Hit("\n".join(filter(None, lines)), series.payloads[at] if series.payloads else None)

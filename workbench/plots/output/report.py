@@ -9,8 +9,6 @@ from typing import Any
 import shiboken6
 
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.messages import Message, as_flag, worded
-from workbench.engine.base.paths import bundled
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.project import Project, Record
 from workbench.engine.workflows.reproduction import Reproduction
@@ -18,6 +16,7 @@ from workbench.engine.writing.atomic import write_text
 from workbench.plots.canvas.choices import Choices, Page
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.output.export import render
+from workbench.plots.output.pages import page_template
 from workbench.plots.output.report_facts import report_facts
 from workbench.plots.registry import PLOTS
 
@@ -71,18 +70,4 @@ def picture(kind: PlotKind, data: Any) -> Picture:
 
 
 def write_report(report: Report, pictures: Sequence[Picture], path: str | os.PathLike[str]) -> None:
-    import jinja2
-
-    environment = jinja2.Environment(
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        # A report is reproduced by its commands, so its cures name their flags.
-        finalize=lambda value: worded(value, as_flag) if isinstance(value, Message) else value,
-    )
-    environment.filters |= {"count": "{:,}".format, "percent": "{:.1%}".format}
-    template = environment.from_string(
-        (bundled("resources") / "report.html.jinja").read_text(encoding="utf-8")
-    )
-    write_text(path, template.generate(**report.facts, pictures=pictures))
+    write_text(path, page_template("report").generate(**report.facts, pictures=pictures))

@@ -38,7 +38,7 @@ _PLAIN_NAMES = {
 }
 
 
-def _own_pattern(line: str) -> tuple[str, Any]:
+def own_pattern(line: str) -> tuple[str, Any]:
     name, equals, expression = (part.strip() for part in line.partition("="))
     if not (name and equals and expression):
         raise WorkbenchError(
@@ -67,7 +67,7 @@ class Patterns(Template):
     def __post_init__(self) -> None:
         super().__post_init__()
         for line in self.custom:
-            _own_pattern(line)
+            own_pattern(line)
 
     def _matches(self, source: Source, rows: slice) -> Iterator[tuple[str, Span]]:
         """Names and spans in the documents' texts, joined by line feeds."""
@@ -77,7 +77,7 @@ class Patterns(Template):
             source.progress.check()
             for match in compiled(expression).finditer(joined, concurrent=len(joined) > CHUNK):
                 yield name, match.span()
-        for name, pattern in map(_own_pattern, self.custom):
+        for name, pattern in map(own_pattern, self.custom):
             offset = 0
             for row, text in enumerate(texts, rows.start):
                 source.progress.check()

@@ -17,8 +17,8 @@ _FOOTER_LINES, _GREETING_LINES = 20, 8
 # It joins the letters on both sides, and is no part of a feature's name.
 _SOFT_HYPHEN = "\u00ad"
 
-_HEADERS = r"\A(?:From [^\n]*+\n)?(?:[A-Za-z][\w-]*+:[^\n]*+\n(?:[ \t]++\S[^\n]*+\n)*+){2,}+(?=\r?\n|\Z)"
-_QUOTES = (
+HEADERS = r"\A(?:From [^\n]*+\n)?(?:[A-Za-z][\w-]*+:[^\n]*+\n(?:[ \t]++\S[^\n]*+\n)*+){2,}+(?=\r?\n|\Z)"
+QUOTES = (
     r"(?mi)^[ \t]*+(?:\w{0,4}>|\|)[^\n]*+"
     r"|^(?:In article <|Quoted from)[^\n]*+"
     r"|^[^\n]{0,200}\b(?:wrote|writes|a écrit|schrieb[^\n]{0,80}|escribió|ha scritto) ?:[ \t\r]*+$"
@@ -26,7 +26,7 @@ _QUOTES = (
     r"|^[ \t]*+-{2,}+ ?Original Message ?-{2,}+(?s:.*+)"
     r"|(?<=\S\s{1,20})^From: [^\n]*+\nSent: (?s:.*+)"
 )
-_RULE = (
+_RULED_LINE = (
     r"(?mi)^[ \t]*+(?:[-_=*~]{2,}+[ \t\r]*+$|Sent from my |Get Outlook for "
     r"|This (?:e-?mail|message)\b[^\n]{0,120}\b(?:confidential|intended)|To unsubscribe\b)"
 )
@@ -34,13 +34,14 @@ _GREETING = (
     r"(?mi)^[ \t]*+(?:(?:(?:best|kind|warm)(?:est)? )?regards|best(?: wishes)?|cheers|(?:many )?thanks"
     r"|thank you|(?:yours )?(?:sincerely|faithfully))[,.!]?[ \t\r]*+$"
 )
-_URLS = r"(?i:\b(?:https?://|ftp://|www\.))[^\s<>\x22]++|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++"
+ENDINGS = ((_RULED_LINE, _FOOTER_LINES), (_GREETING, _GREETING_LINES))
+URLS = r"(?i:\b(?:https?://|ftp://|www\.))[^\s<>\x22]++|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++"
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?"
     r"|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b"
 )
 _DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?\b", r"(?:19|20)\d\d\b"
-_DATES = (
+DATES = (
     rf"\b(?:(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?,? )?"
     rf"(?:{_DAY}(?: of)?[ -]{_MONTH}(?:[.,]?[ -]{_YEAR})?|{_MONTH}\.? (?:{_YEAR}|{_DAY}(?:,? {_YEAR})?))"
     r"|\d{4}([-/])\d\d\1\d\d(?:T[\d:.]++Z?)?\b|\d\d?([-/])\d\d?\2(?:\d\d){1,2}\b|\d\d?\.\d\d?\.\d{4}\b"
@@ -62,7 +63,7 @@ def _footer(text: str) -> Iterator[Span]:
     """From the first sign of an ending near the end, provided that something is said before it."""
     body = text.rstrip()
     opening = len(body) - len(body.lstrip())
-    for expression, lines in ((_RULE, _FOOTER_LINES), (_GREETING, _GREETING_LINES)):
+    for expression, lines in ENDINGS:
         start = len(body.rsplit("\n", lines)[0])
         if found := compiled(expression).search(body, max(start, opening + 1)):
             yield found.start(), len(body)
@@ -77,12 +78,12 @@ class Rule:
 
 # In the order in which they are applied: each sees what the earlier ones left.
 RULES = {
-    "headers": Rule("Headers", 'The "From:" and "Subject:" lines that open a mail.', _matching(_HEADERS)),
+    "headers": Rule("Headers", 'The "From:" and "Subject:" lines that open a mail.', _matching(HEADERS)),
     "html": Rule("HTML", "Tags, scripts and styles. &amp; is read as &.", _matching(_TAGS)),
-    "quotes": Rule("Quoted replies", 'Lines after ">", and "Original Message" on.', _matching(_QUOTES)),
+    "quotes": Rule("Quoted replies", 'Lines after ">", and "Original Message" on.', _matching(QUOTES)),
     "footers": Rule("Footers", "A closing greeting, a signature or a disclaimer.", _footer),
-    "urls": Rule("Addresses", "Web and mail addresses.", _matching(_URLS)),
-    "dates": Rule("Dates", "Dates and times of day.", _matching(_DATES)),
+    "urls": Rule("Addresses", "Web and mail addresses.", _matching(URLS)),
+    "dates": Rule("Dates", "Dates and times of day.", _matching(DATES)),
 }
 
 

@@ -23,17 +23,17 @@ from workbench.engine.jit.kernels import inline_kernel, kernel
 UNSEEN, LETTER, DIGIT, MARK, SPACE, SYMBOL, UNSPACED, EMOJI, FLAG_HALF = range(9)
 VERSION = 2
 _ZERO_WIDTH_JOINER = 0x200D
-_ELIDED = (
+ELIDED = (
     "c d j l m n s t v qu jusqu lorsqu puisqu quoiqu quelqu presqu un all dall dell nell sull coll quell "
     "quest anch cos com dov senz sant tutt nessun ciascun qualcun qualcos bell buon quant mezz gl"
 )
 # By version, each of those as the number that its bytes make.
 _ELISIONS = {
     1: np.zeros(0, dtype=np.int64),
-    2: np.array([int.from_bytes(word.encode()) for word in _ELIDED.split()], dtype=np.int64),
+    2: np.array([int.from_bytes(word.encode()) for word in ELIDED.split()], dtype=np.int64),
 }
-_COMPATIBLE = re.compile("[\ufb00-\ufb06\u0132\u0133\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]+")
-_UNSPACED_SCRIPTS = (
+COMPATIBLE = re.compile("[\ufb00-\ufb06\u0132\u0133\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]+")
+UNSPACED_SCRIPTS = (
     "CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR",
     "TAI ", "NEW TAI", "YI ",
 )  # fmt: skip
@@ -51,7 +51,7 @@ def kind_of(character: str) -> int:
     if 0x1F000 <= code <= 0x1FAFF or (category == "So" and 0x2600 <= code <= 0x2BFF):
         return EMOJI
     if category[0] == "L":
-        return UNSPACED if unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS) else LETTER
+        return UNSPACED if unicodedata.name(character, "").startswith(UNSPACED_SCRIPTS) else LETTER
     if category[0] == "N":
         return DIGIT
     return SPACE if category[0] == "Z" or category in ("Cc", "Cf") else SYMBOL
@@ -94,7 +94,7 @@ def normalise(text: str, lower: bool, version: int = 1) -> str:
     if not text.isascii():
         text = text.replace("\u00ad", "").replace("\ufe0f", "").replace("’", "'")
         if version > 1:
-            text = _COMPATIBLE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+            text = COMPATIBLE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     return unicodedata.normalize("NFC", text.lower() if lower else text)
 
 

@@ -17,7 +17,7 @@ from workbench.engine.reading.formats.annotated import plain_record, with_reject
 from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.formats.json_shapes import rows_in
 from workbench.engine.reading.source import Source
-from workbench.engine.reading.table import ListCell, Record, Table
+from workbench.engine.reading.table import ListCell, Record, Table, TypedCell
 from workbench.engine.reading.tables.header import make_table
 
 # Numbers are kept as they are written, since a label is a name.
@@ -44,8 +44,9 @@ def _cell(value: Any) -> str:
     if isinstance(value, bytes):
         return decode(value, ["utf-8"])[0]
     if not isinstance(value, list | dict | bool):
-        return "" if value != value else str(value)
-    return _cell(json.dumps(value, ensure_ascii=False, default=str))
+        return "" if value != value else TypedCell(str(value), value)
+    written = _cell(json.dumps(value, ensure_ascii=False, default=str))
+    return TypedCell(written, value) if isinstance(value, bool) else written
 
 
 def _flattened(record: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:

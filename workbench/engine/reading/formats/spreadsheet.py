@@ -15,15 +15,17 @@ from workbench.engine.reading.formats.sheet_extent import check_extent
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import Source, Unreadable
-from workbench.engine.reading.table import Record, Table, is_blank
+from workbench.engine.reading.table import Record, Table, TypedCell, is_blank
 from workbench.engine.reading.tables.header import make_table
 from workbench.engine.reading.tables.roles import NoLabels, assign_roles
 
 
 def _cell(value: Any) -> str:
+    return value if isinstance(value, str) else TypedCell(_shown(value), value)
+
+
+def _shown(value: Any) -> str:
     """A cell as a spreadsheet shows it."""
-    if isinstance(value, str):
-        return value
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, float):

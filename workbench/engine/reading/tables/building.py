@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 
@@ -118,7 +119,8 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
         corpus = replace(
             corpus, labels=[own + others for own, others in zip(corpus.labels, more, strict=True)]
         )
-    if origins.COLUMN in columns:
+    # Those origins are of "predicted_label" if there is one, and not of the sheet's own labels.
+    if origins.COLUMN in columns and table.roles.get("predicted_label", "label") == "label":
         corpus = _with_origins(corpus, columns[origins.COLUMN])
     session.progress.check()
     corpus = with_marked_targets(corpus, session)
@@ -130,7 +132,8 @@ def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
 
 def _with_origins(corpus: Corpus, cells: list[str]) -> Corpus:
     """Chosen labels do not become a sample by being exported and read again."""
-    came_from = list(map(origins.parsed, cells))
+    labels = (answers[0] if answers else "" for answers in corpus.labels)
+    came_from = list(map(origins.parsed, cells, labels, corpus.columns.get(origins.MODEL_COLUMN, repeat(""))))
     if set(came_from) <= set(origins.SAMPLED):
         return corpus
     pairs = zip(corpus.labels, came_from, strict=True)

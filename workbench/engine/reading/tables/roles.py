@@ -128,7 +128,7 @@ class _Guess:
     def _find_bookkeeping(self) -> None:
         for name in self._free():
             profile, first = self.profiles[name], name == self.table.names[0]
-            if name in (OTHER_ANSWERS, origins.COLUMN):
+            if name in (OTHER_ANSWERS, origins.COLUMN, origins.MODEL_COLUMN):
                 self.roles[name] = "ignored"
             elif not profile.cells:
                 if min(label_rank(name), text_rank(name)) == UNRANKED:

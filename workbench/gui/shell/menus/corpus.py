@@ -2,6 +2,7 @@
 
 from workbench.engine.corpus.edits import without_labels
 from workbench.gui.dialogs.corpus_export import ask_export
+from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.shell.services import Services
 from workbench.gui.state.reading import start_project
 from workbench.gui.widgets.actions import Action, Entry, Separator
@@ -19,6 +20,15 @@ def _add_documents(app: Services) -> None:
 
     if (corpus := app.state.corpus) is not None:
         AddDialog(app.window, app.state, corpus).open()
+
+
+def _bring_labels_back(app: Services) -> None:
+    from workbench.gui.dialogs.returning import ReturnDialog
+
+    if (corpus := app.state.corpus) is not None and (
+        paths := ask_files(app.window, "Choose the edited sheet")
+    ):
+        ReturnDialog(app.window, app.state, corpus, paths[0]).open()
 
 
 def _name_target(app: Services) -> None:
@@ -62,6 +72,13 @@ ENTRIES: list[Entry[Services]] = [
         text="&Add documents…",
         run=_add_documents,
         enabled=lambda app: app.state.project,
+    ),
+    Action(
+        name="bring-labels-back",
+        text="&Bring labels back…",
+        run=_bring_labels_back,
+        enabled=lambda app: app.state.split,
+        help="Take the labels of a sheet that was edited elsewhere, by id or by text.",
     ),
     Action(
         name="name-target",

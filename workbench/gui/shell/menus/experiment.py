@@ -109,7 +109,7 @@ ENTRIES: list[Entry[Services]] = [
     Action(
         name="label-texts",
         text="&Label texts with this run",
-        run=lambda app: app.model_page.open_run(),
+        run=lambda app: app.applying.label_the_corpus(),
         shortcut="Ctrl+L",
         enabled=lambda app: app.state.record,
         help="Label the corpus's unlabelled documents, or files that you drop.",

@@ -31,18 +31,38 @@ def _download(app: Services) -> None:
     DownloadDialog(app.window, app.state).open()
 
 
+def _has_results(app: Services) -> bool:
+    return app.applies and app.applying.outcome is not None
+
+
 def _can_export_predictions(app: Services) -> bool:
-    if app.showing_model:
-        return app.model_page.labelled.ready
     corpus = app.state.corpus
-    return app.state.record is not None and corpus is not None and len(corpus.labelled) < len(corpus)
+    unlabelled = corpus is not None and len(corpus.labelled) < len(corpus)
+    return _has_results(app) or (unlabelled and app.state.record is not None and not app.saved_model)
+
+
+def _hand_over(what: str, app: Services) -> None:
+    from workbench.gui.tabs.apply import handing_over
+
+    getattr(handing_over, f"export_{what}")(app.window, app.state)
+
+
+def _export_weights(app: Services) -> None:
+    if saved := app.saved_model:
+        app.exports.weights_of(saved[0], lambda _: saved[1])
+    else:
+        app.exports.weights()
 
 
 ENTRIES: list[Entry[Services]] = [
     Action(
         name="open",
         text="&Open…",
-        run=lambda app: app.open(ask_files(app.window, "Open a corpus, project or model")),
+        run=lambda app: app.open(
+            ask_files(
+                app.window, "Choose texts to label" if app.labels_drops else "Open a corpus, project or model"
+            )
+        ),
         shortcut=QKeySequence.StandardKey.Open,
     ),
     Action(name="open-folder", text="Open &folder…", run=_open_folder, shortcut="Ctrl+Shift+O"),
@@ -109,6 +129,12 @@ ENTRIES: list[Entry[Services]] = [
         help="Save this run's model as one file that labels raw text.",
     ),
     Action(
+        name="export-standalone",
+        text="Export mo&del as Python…",
+        run=partial(_hand_over, "standalone"),
+        enabled=lambda app: app.saved_model or app.state.record,
+    ),
+    Action(
         name="export-plot",
         text="Export p&lot…",
         run=lambda app: export_plot(app.window, app.state),
@@ -130,14 +156,20 @@ ENTRIES: list[Entry[Services]] = [
     Action(
         name="export-predictions",
         text="Export &predictions…",
-        run=lambda app: app.model_page.labelled.export() if app.showing_model else app.exports.predictions(),
+        run=lambda app: _hand_over("sheet", app) if _has_results(app) else app.exports.predictions(),
         enabled=_can_export_predictions,
+    ),
+    Action(
+        name="export-summary",
+        text="Export summar&y…",
+        run=partial(_hand_over, "summary"),
+        enabled=_has_results,
     ),
     Action(
         name="export-weights",
         text="Export &weights…",
-        run=lambda app: app.model_page.export_weights() if app.showing_model else app.exports.weights(),
-        enabled=lambda app: app.showing_model or app.state.record,
+        run=_export_weights,
+        enabled=lambda app: app.saved_model or app.state.record,
     ),
     Action(
         name="export-matrix",
@@ -147,7 +179,7 @@ ENTRIES: list[Entry[Services]] = [
     ),
     Action(
         name="export-script",
-        text="Export P&ython script…",
+        text="Export s&cript that repeats this run…",
         run=lambda app: app.exports.script(),
         enabled=lambda app: app.state.record,
     ),

@@ -105,6 +105,9 @@ class OneByOneTab(LabelTab):
         labelling.map_changed.connect(self._rank)
         labelling.model_changed.connect(self._rank)
         labelling.check_wanted.connect(self.check)
+        labelling.review_wanted.connect(
+            lambda hints: self.go_through("Review, and then go back to Apply.", list(hints), hints)
+        )
         labelling.split_wanted.connect(self.split_class)
         self.state.corpus_changed.connect(self._follow_edit)
         self.state.rows_voided.connect(self._start_afresh)

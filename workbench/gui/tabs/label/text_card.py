@@ -44,7 +44,9 @@ class TextCard(Card):
         text, target = corpus.texts[row], corpus.target(row)
         start = max(0, target[1] - SHADED_CHARACTERS // 2) if target and len(text) > SHADED_CHARACTERS else 0
         shown, self._whole = text[start : start + SHADED_CHARACTERS], start == 0
-        fields = [excerpt(cells[row])[:40] for cells in list(corpus.fields.values())[: 0 if blind else _MOST_FIELDS]]
+        fields = [
+            excerpt(cells[row])[:40] for cells in list(corpus.fields.values())[: 0 if blind else _MOST_FIELDS]
+        ]
         cut = "only a part is shown" if len(shown) < len(text) else ""
         self.details.setText("  ·  ".join(filter(None, [corpus.ids[row], *fields, cut, note])))
         self.message.hide()

@@ -1,0 +1,20 @@
+"""`workbench export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from workbench.cli.flags import ModelPath, out_option
+from workbench.cli.output import printable, showing_progress
+from workbench.engine.applying.portable.export import write_portable
+from workbench.engine.model.file import load_model
+from workbench.engine.writing.exports import EXPORTS
+
+
+def command(
+    model_path: ModelPath, out: Annotated[Path, out_option("standalone", "The file to write")]
+) -> None:
+    """Write a saved model as one Python file that needs only the standard library."""
+    with showing_progress() as progress:
+        model = load_model(model_path, progress)
+        write_portable(model, EXPORTS["standalone"].to(out).path, progress)
+    print(f"Saved {printable(out)}.")

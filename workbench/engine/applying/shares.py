@@ -1,0 +1,97 @@
+"""Each class's share of some texts, corrected for the model's known mistakes.
+
+With M[i, j] the share of held-out texts of class i that were labelled j, the counted shares of new texts are
+(true shares) · M, which is solved for the true ones: adjusted classify and count.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.applying.trust import Trust
+from workbench.engine.base.arrays import Array
+from workbench.engine.corpus.splits import HANDFUL
+from workbench.engine.runs.metrics import Z_95
+
+TOO_WEAK = "The model confuses its classes too much for its counts to be corrected."
+TOO_SMALL = f"Under {HANDFUL} texts are too few for their shares to say much."
+# Were there endless new texts, an interval that still reached this far each way would say next to nothing.
+_WIDEST = 0.25
+# As by Agresti and Coull, errors are added to those seen, so that a spotless few claim no certainty.
+_UNSEEN_ERRORS = 2
+# M is of models that learnt from four fifths of the texts, and so differ a little from this one.
+# The correction is doubted by this share of itself, and M's variance is raised by that factor.
+_DOUBT, _UNSTEADY = 0.07, 1.25
+
+
+def class_counts(predicted: Array, classes: int) -> Array:
+    return np.bincount(predicted[predicted >= 0], minlength=classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Shares:
+    """Arrays by class. Shares that cannot be corrected are the counted ones, with an interval of 0 to 1."""
+
+    texts: int
+    counted: Array
+    estimate: Array
+    low: Array
+    high: Array
+    corrected: bool
+    note: str = ""
+
+    def written(self, class_id: int) -> tuple[str, str]:
+        """A class's share and its interval."""
+        if not self.corrected:
+            return "not known", ""
+        return (
+            f"{self.estimate[class_id]:.1%}",
+            f"{100 * self.low[class_id]:.1f} to {100 * self.high[class_id]:.1f}",
+        )
+
+
+class Correction:
+    def __init__(self, trust: Trust, classes: int) -> None:
+        self.lack, same = trust.lack, np.eye(classes)
+        if self.lack:
+            return
+        counts = np.array(
+            [class_counts(trust.predicted[trust.truth == at], classes) for at in range(classes)]
+        )
+        sizes = counts.sum(axis=1)
+        self._sizes = np.maximum(sizes, 1)
+        confusion = np.where(sizes[:, None] > 0, counts / self._sizes[:, None], same)
+        if np.linalg.cond(confusion) > 1e6:
+            self.lack = TOO_WEAK
+            return
+        self._inverse = np.linalg.inv(confusion)
+        stray = (
+            np.where(same, 1, 1 / max(classes - 1, 1))
+            * (_UNSEEN_ERRORS / (sizes + 2 * _UNSEEN_ERRORS))[:, None]
+        )
+        # Row i: for a text of class i, the variance of what it adds to each class's estimate.
+        self._variances = np.maximum(confusion @ self._inverse**2 - same, 0) + stray
+        if Z_95 * self._variance(sizes / max(sizes.sum(), 1), np.inf).max() ** 0.5 > _WIDEST:
+            self.lack = TOO_WEAK
+
+    def _variance(self, shares: Array, texts: float) -> Array:
+        """From chance mistakes on the new texts, and from doubt about M itself."""
+        return (shares / texts + _UNSTEADY * shares**2 / self._sizes) @ self._variances
+
+    def shares(self, counts: Array) -> Shares:
+        """From how many texts were given each label."""
+        counted = counts / max(texts := int(counts.sum()), 1)
+        if self.lack or not texts:
+            return Shares(
+                texts, counted, counted, 0 * counted, 0 * counted + 1, False, self.lack or TOO_SMALL
+            )
+        estimate = _nearest_shares(counted @ self._inverse)
+        reach = Z_95 * np.sqrt(self._variance(estimate, texts) + (_DOUBT * (estimate - counted)) ** 2)
+        low, high = np.clip([estimate - reach, estimate + reach], 0, 1)
+        return Shares(texts, counted, estimate, low, high, True, TOO_SMALL if texts < HANDFUL else "")
+
+
+def _nearest_shares(values: Array) -> Array:
+    """The nearest point at which none is negative and all add up to 1."""
+    excess = (np.cumsum(np.sort(values)[::-1]) - 1) / np.arange(1, len(values) + 1)
+    return np.maximum(values - excess.max(), 0)

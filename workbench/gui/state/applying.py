@@ -1,0 +1,217 @@
+"""The model that is being put to work and the texts that it was given, shared by the tabs of Apply."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from workbench.engine.applying.groups import columns_to_group_by, has_dates
+from workbench.engine.applying.results import Results
+from workbench.engine.applying.returning import users_answers
+from workbench.engine.applying.tally import Findings, Tally
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.phrases import counted
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.fingerprints import fingerprints
+from workbench.engine.model.file import load_model
+from workbench.engine.model.model import Model
+from workbench.engine.reading.options import ReadOptions
+from workbench.engine.runs.run import Run
+from workbench.engine.workflows.predict import Documents, from_files, results_of, unlabelled
+from workbench.gui.state.app_state import AppState
+from workbench.gui.state.settings import remember_file
+
+JOB, GROUPS_JOB, ANSWERS_JOB = "apply", "group shares", "find answers"
+_USUAL_CONFIDENCE = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    name: str
+    documents: Callable[[Model], Documents]
+    paths: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    results: Results
+    findings: Findings
+    warnings: list[str]
+    # How many of the texts the run learnt from, and how many it keeps sealed.
+    learnt: int
+    sealed: int
+
+
+class ApplyingState(QObject):
+    """It works only when a tab that is in view calls `catch_up`."""
+
+    outdated = Signal()
+    changed = Signal()
+    answers_changed = Signal()
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.state, self.least = state, _USUAL_CONFIDENCE
+        # A model from a file, with the file's name. It stands in for the run in view.
+        self.saved: tuple[str, Model] | None = None
+        self.model: Model | None = None
+        self.texts: Texts | None = None
+        self.outcome: Outcome | None = None
+        # By row of the results, the labels that the user has given since.
+        self.answers: dict[int, str] = {}
+        self.problem = ""
+        self._made_for: object = None
+        self._answered: object = None
+        self._opened_by: Texts | None = None
+        state.rows_voided.connect(self._forget)
+        state.run_changed.connect(self.outdated)
+        state.corpus_changed.connect(self.outdated)
+
+    def _forget(self) -> None:
+        self.saved = self.texts = self._made_for = None
+        self._show(None, None)
+
+    @property
+    def source(self) -> tuple[str, Model] | Run | None:
+        return self.saved or self.state.run
+
+    @property
+    def name(self) -> str:
+        record = self.state.record
+        return self.saved[0] if self.saved else f"the model of run {record.number}" if record else ""
+
+    @property
+    def palette(self) -> Sequence[str]:
+        source = self.source
+        return source.corpus.palette if isinstance(source, Run) else source[1].classes if source else ()
+
+    def open_model(self, path: str, paths: Sequence[str] = ()) -> None:
+        def loaded(model: Model) -> None:
+            remember_file(str(Path(path).absolute()))
+            self.saved, self.texts = (Path(path).name, model), None
+            for topic in ("error", "note"):
+                self.state.notify(topic=topic)
+            if paths:
+                self.label_files(paths)
+            else:
+                self.state.tab_wanted.emit("inside")
+                self.outdated.emit()
+
+        self.state.jobs.start(
+            "open", "Opening the model", lambda progress: load_model(path, progress), loaded
+        )
+
+    def close_model(self) -> None:
+        self.saved = None
+        self.outdated.emit()
+
+    def label_files(self, paths: Sequence[str], text_column: str | None = None) -> None:
+        options = ReadOptions(text_column=text_column)
+        self._label(Texts(Path(paths[0]).name, lambda model: from_files(model, paths, options), paths))
+
+    def label_the_corpus(self) -> None:
+        """Its documents that have no label, by the run in view."""
+        self.saved, project = None, self.state.project
+        if project and len(project.corpus.labelled) < len(project.corpus):
+            documents = unlabelled(project.corpus, self.state.visible_rows(), project.seal.has_pool)
+            self.texts = Texts(project.corpus.name, lambda _: documents)
+        self._label(self.texts)
+
+    def _label(self, texts: Texts | None) -> None:
+        self.texts = texts
+        self.state.tab_wanted.emit("results")
+        self.outdated.emit()
+
+    def catch_up(self) -> None:
+        source, texts = self.source, self.texts
+        if self._made_for == (source, texts):
+            self._find_answers()
+            return
+
+        def work(progress: Progress) -> tuple[Model, Outcome | None]:
+            assert source is not None
+            model = source.model(progress.part(0, 0.3)) if isinstance(source, Run) else source[1]
+            return model, _apply(model, source, texts, progress.part(0.3, 1)) if texts else None
+
+        self._made_for = (source, texts)
+        self._show(None, None, "Labelling…" if source and texts else "")
+        if source:
+            self.state.jobs.start(
+                JOB,
+                "Labelling" if texts else "Fitting the model",
+                work,
+                lambda made: self._show(*made),
+                self._fail,
+                stopped=lambda: self._fail("Cancelled."),
+            )
+
+    def _fail(self, error: object) -> None:
+        self._show(self.saved[1] if self.saved else None, None, str(error))
+
+    def _show(self, model: Model | None, outcome: Outcome | None, problem: str = "") -> None:
+        for job in (JOB, GROUPS_JOB, ANSWERS_JOB):
+            self.state.jobs.cancel(job)
+        self.model, self.outcome, self.problem, self.answers = model, outcome, problem, {}
+        self.state.notify(*(outcome.warnings if outcome else ()), level="warning", topic="labelling")
+        if outcome and outcome.sealed and self._opened_by is not self.texts:
+            self._opened_by = self.texts
+            self.state.count_opening(f"Apply showed {counted(outcome.sealed, 'sealed text')}")
+        self.changed.emit()
+        self._find_answers()
+
+    def _find_answers(self) -> None:
+        corpus, outcome = self.state.corpus, self.outcome
+        if corpus is None or outcome is None or self._answered == (corpus, outcome.results):
+            return
+
+        def landed(answers: dict[int, str]) -> None:
+            self.answers, self._answered = answers, (corpus, outcome.results)
+            self.answers_changed.emit()
+
+        self.state.jobs.start(
+            ANSWERS_JOB,
+            "Finding your labels",
+            lambda progress: users_answers(corpus, outcome.results, progress),
+            landed,
+        )
+
+    def group_by(self, column: str, failed: Callable[[WorkbenchError], object]) -> None:
+        if (outcome := self.outcome) is None:
+            return
+
+        def landed(findings: Findings) -> None:
+            self.outcome = replace(outcome, findings=findings)
+            self.changed.emit()
+
+        self.state.jobs.start(
+            GROUPS_JOB,
+            "Working out the shares",
+            lambda progress: _findings(outcome.results, column, progress),
+            landed,
+            failed,
+        )
+
+
+def _findings(results: Results, by: str, progress: Progress) -> Findings:
+    return Tally(results.model, by=by).add(results, progress).findings(progress)
+
+
+def _apply(model: Model, source: object, texts: Texts, progress: Progress) -> Outcome:
+    results, warnings = results_of(model, texts.documents(model), progress)
+    columns = columns_to_group_by(results.corpus)
+    dated = next((name for name, cells in columns.items() if has_dates(cells[:1000])), "")
+    try:
+        findings = _findings(results, dated, progress)
+    except WorkbenchError:
+        findings = _findings(results, "", progress)
+    learnt = sealed = 0
+    if isinstance(source, Run):
+        known, new = fingerprints(source.corpus, progress), fingerprints(results.targeted, progress)
+        learnt = int(np.isin(new, known[source.split.train]).sum())
+        unseen = np.setdiff1d(known[source.split.test], known[source.split.train])
+        # A few stock phrases recur in any new sheet, and tell nothing of the test part.
+        sealed = int(np.isin(unseen, new).sum())
+        sealed = sealed if 10 * sealed > len(unseen) else 0
+    return Outcome(results, findings, warnings, learnt, sealed)

@@ -1,0 +1,105 @@
+"""What the tabs of Apply share: a line on the model and the texts, and a message while there is no more."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
+
+from workbench.engine.base.phrases import counted
+from workbench.gui.dialogs.prompts import ask_files
+from workbench.gui.state.app_state import AppState
+from workbench.gui.state.applying import ApplyingState
+from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, button, column, label, row, set_role
+from workbench.gui.widgets.wording import with_controls
+
+_NO_MODEL = "There is no model yet. Train one, or drop a saved model here."
+
+
+class ApplyTab(QWidget):
+    needs_texts = True
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self.state, self.applying = state, state.part(ApplyingState)
+        self.about, self.message = ElidedLabel(role="muted"), label(role="muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._column_title, self.text_column = (
+            label("Text column", "muted"),
+            Choice("Text column").shrinkable(12),
+        )
+        self.text_column.activated.connect(self._choose_column)
+        self.choose = button("Choose texts…", self._choose_files, "link", "Or drop them on the window.")
+        self.close_model = button(
+            "Close the model", self.applying.close_model, "link", "Go back to the run in view."
+        )
+        self.own = button("", self.applying.label_the_corpus, "link")
+        self._empty, self._pages = Card(), QStackedWidget()
+        self._empty.body.addLayout(column(None, self.message, row(None, self.own, None), None))
+        set_role(self._empty, "drop")
+        self._pages.addWidget(self._empty)
+        line = row(self.about, self._column_title, self.text_column, self.choose, self.close_model)
+        line.setStretch(0, 1)
+        self.setLayout(column(line, self._pages))
+        self.applying.outdated.connect(self._catch_up)
+        self.applying.changed.connect(self._show)
+
+    def lay_out(self, content: QLayout) -> None:
+        (page := QWidget()).setLayout(content)
+        self._pages.addWidget(page)
+
+    def refresh(self) -> None:
+        """There is a model, and if it `needs_texts` an outcome."""
+        raise NotImplementedError
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._catch_up()
+        self._show()
+
+    def _catch_up(self) -> None:
+        if self.isVisible():
+            self.applying.catch_up()
+
+    def _show(self) -> None:
+        if not self.isVisible():
+            return
+        applying, outcome, texts = self.applying, self.applying.outcome, self.applying.texts
+        said = (
+            f"{texts.name}: {counted(len(outcome.results), 'text')}, labelled by"
+            if outcome and texts
+            else "Using"
+        )
+        self.about.setText(
+            f"{said} {applying.name}. Files that you drop here are labelled." if applying.source else ""
+        )
+        self.choose.setVisible(applying.source is not None)
+        self.close_model.setVisible(applying.saved is not None)
+        self._offer_columns()
+        ready = (outcome if self.needs_texts else applying.model) is not None
+        self._pages.setCurrentIndex(int(ready))
+        if ready:
+            self.refresh()
+            return
+        invitation = f"Drop new texts here, and {applying.name} will label them.\nYour file is not changed."
+        waiting = invitation if self.needs_texts else "Fitting the model…"
+        self.message.setText(with_controls(applying.problem) or (waiting if applying.source else _NO_MODEL))
+        corpus = self.state.corpus
+        bare = len(corpus) - len(corpus.labelled) if corpus and self.state.run and not applying.saved else 0
+        self.own.setText(f"Or label the corpus's own {counted(bare, 'unlabelled document')}")
+        self.own.setVisible(self.needs_texts and bare > 0 and texts is None)
+
+    def _offer_columns(self) -> None:
+        outcome, texts = self.applying.outcome, self.applying.texts
+        roles = outcome.results.corpus.roles if outcome and texts and texts.paths else {}
+        chosen = [name for name, role in roles.items() if role == "text"]
+        self.text_column.fill((name, name) for name in roles)
+        self.text_column.show_value(chosen[0] if chosen else None)
+        for widget in (self._column_title, self.text_column):
+            widget.setVisible(bool(chosen) and len(roles) > 1 and self.needs_texts)
+
+    def _choose_column(self) -> None:
+        if texts := self.applying.texts:
+            self.applying.label_files(texts.paths, self.text_column.currentData())
+
+    def _choose_files(self) -> None:
+        if paths := ask_files(self, "Choose texts to label"):
+            self.applying.label_files(paths)

@@ -1,0 +1,84 @@
+"""The files that Apply writes: the user's sheet with labels, the summary, and the model as Python."""
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.engine.applying.portable.export import portable_recipe, refusal, write_portable
+from workbench.engine.base.progress import Progress
+from workbench.engine.model.model import Model
+from workbench.engine.runs.run import Run, run_recipe
+from workbench.engine.workflows.predict import write_sheets
+from workbench.gui.dialogs.destinations import ask_destination, start_writing
+from workbench.gui.dialogs.prompts import Question
+from workbench.gui.state.app_state import AppState
+from workbench.gui.state.applying import ApplyingState
+from workbench.plots.output import summary
+
+
+def export_sheet(parent: QWidget, state: AppState) -> None:
+    applying = state.part(ApplyingState)
+    outcome, texts, least, answers = applying.outcome, applying.texts, applying.least, applying.answers
+    if outcome and texts and (path := ask_destination(parent, state, "predictions", texts.name, texts.paths)):
+
+        def work(progress: Progress) -> None:
+            sheet = outcome.results.corpus, outcome.results.columns(least, answers)
+            write_sheets(path, [sheet], progress, keep_types=True)
+
+        start_writing(state, path, work)
+
+
+def export_summary(parent: QWidget, state: AppState) -> None:
+    applying = state.part(ApplyingState)
+    outcome, texts, palette = applying.outcome, applying.texts, applying.palette
+    if outcome and texts and (path := ask_destination(parent, state, "summary", texts.name, texts.paths)):
+
+        def draw(gathered: summary.Summary) -> None:
+            write = summary.writer(gathered, path)
+            start_writing(state, path, lambda _: write())
+
+        state.jobs.start(
+            ("export", path),
+            "Preparing the summary",
+            lambda progress: summary.gather(outcome.results, outcome.findings, palette, progress),
+            draw,
+        )
+
+
+def export_standalone(parent: QWidget, state: AppState) -> None:
+    """A run that cannot be exported as it is may first be trained again without what stands in the way."""
+    source = state.part(ApplyingState).source
+
+    def write(name: str, of: Run | Model) -> None:
+        if path := ask_destination(parent, state, "standalone", name):
+            start_writing(
+                state,
+                path,
+                lambda progress: write_portable(
+                    of.model(progress) if isinstance(of, Run) else of, path, progress
+                ),
+            )
+
+    if not isinstance(source, Run):
+        if source and (said := refusal(source[1], source[1].recipe)):
+            state.complain(said)
+        elif source:
+            write(*source)
+        return
+    recipe, project = portable_recipe(source.recipe)[0], state.project
+
+    def trained(run: Run) -> None:
+        if state.project is project:
+            state.add_run(run)
+            write(run.corpus.name, run)
+
+    def retrain() -> None:
+        state.jobs.start(
+            "train", "Training", lambda progress: run_recipe(source.experiment, recipe, progress), trained
+        )
+
+    if not (said := refusal(source.corpus, source.recipe)):
+        write(source.corpus.name, source)
+    elif not source.corpus.has_standalone_texts:
+        state.complain(said)
+    else:
+        text = f"{said}\n\nTrain a new run without that, and export it? It would be: {recipe.describe()}."
+        Question(parent, "Export the model as Python", text, "Retrain and export…", retrain).open()

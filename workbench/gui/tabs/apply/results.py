@@ -1,0 +1,188 @@
+"""The labels of new texts, and which of them to check."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QButtonGroup, QSlider, QWidget
+
+from workbench.engine.applying.results import UNFAMILIAR, UNSURE, Results
+from workbench.engine.applying.tally import acceptance
+from workbench.engine.base.arrays import Rows
+from workbench.engine.corpus.splits import NO_ROWS
+from workbench.engine.labelling.themes import Theme, themes_among
+from workbench.gui.state.app_state import AppState
+from workbench.gui.tabs.apply.base import ApplyTab
+from workbench.gui.tabs.apply.handing_over import export_sheet, export_summary
+from workbench.gui.tabs.apply.review import cannot_review, start_review
+from workbench.gui.views.plot_card import PlotCard
+from workbench.gui.widgets.basic import Card, button, column, having, label, row, tip
+from workbench.gui.widgets.cells import LEFT, Column, Value, excerpt, in_context, whole
+from workbench.gui.widgets.table import Table
+from workbench.gui.widgets.text_size import fix_width
+from workbench.plots.canvas.style import class_colour
+from workbench.plots.kinds.shares import ShareBars, SharesFigure, style_of
+
+THEMES_JOB = "unfamiliar themes"
+_VIEWS = {"all": "All", "review": "To review", "unfamiliar": "Unfamiliar"}
+
+
+class ResultsTab(ApplyTab):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.view, self.rows, self.themes = "all", NO_ROWS, list[Theme]()
+        self._themes_of: Results | None = None
+        self.bars = PlotCard("What they are about", SharesFigure())
+        self.summary = button("Write a one-page summary…", lambda: export_summary(self, state))
+        self.export = button("Export my sheet with labels…", lambda: export_sheet(self, state), "primary")
+        (side := QWidget()).setLayout(column(self.bars, self.summary, self.export))
+        fix_width(side, 300)
+        self.lay_out(layout := row(main := column(self._acceptance(), self._listing()), side, spacing=6))
+        layout.setStretch(0, 1)
+        main.setStretch(1, 1)
+        self.applying.answers_changed.connect(self._list)
+
+    def _acceptance(self) -> Card:
+        card = Card("Accept the model's label when it is sure enough")
+        self.slider = having(
+            QSlider(Qt.Orientation.Horizontal), maximum=100, accessibleName="Least confidence"
+        )
+        self.slider.setValue(round(100 * self.applying.least))
+        self.slider.valueChanged.connect(self._slide)
+        self.least, self.accepted, self.notes = (
+            label(role="muted"),
+            label(wrap=True),
+            label(role="muted", wrap=True),
+        )
+        card.header.addWidget(self.least)
+        card.body.addLayout(row(label("accept all", "muted"), self.slider, label("review all", "muted")))
+        card.body.addWidget(self.accepted)
+        card.body.addWidget(self.notes)
+        return card
+
+    def _listing(self) -> Card:
+        card, self._group = Card(), QButtonGroup(self)
+        self.views = {name: button(title, partial(self._choose_view, name)) for name, title in _VIEWS.items()}
+        for each in self.views.values():
+            each.setCheckable(True)
+            self._group.addButton(each)
+        self.views[self.view].setChecked(True)
+        self.review = button("Review one by one", self._review)
+        self.table, self.theme_table = Table("Labelled texts"), Table("Themes of the unfamiliar texts")
+        self.theme_table.setMaximumHeight(130)
+        self.theme_table.chosen.connect(self._list)
+        card.body.addLayout(row(row(*self.views.values(), spacing=2), None, self.review))
+        card.body.addWidget(self.theme_table)
+        card.body.addWidget(self.table, 1)
+        return card
+
+    def refresh(self) -> None:
+        outcome = self.applying.outcome
+        assert outcome is not None
+        findings = outcome.findings
+        self.bars.show_data(ShareBars(findings, self.applying.palette))
+        said = findings.drift.sentences() if findings.drift else []
+        if findings.drift and outcome.learnt:
+            said.insert(1, f"It learnt from {outcome.learnt:,} of them, which flatters that score.")
+        said += [findings.shares.note] if findings.shares.note else findings.notes[-1:]
+        self.notes.setText(" ".join(said))
+        self.notes.setVisible(any(said))
+        self._choose_view(self.view)
+
+    def _slide(self, value: int) -> None:
+        self.applying.least = value / 100
+        self._list()
+
+    def _choose_view(self, name: str) -> None:
+        self.view, outcome = name, self.applying.outcome
+        self.theme_table.clearSelection()
+        if outcome and outcome.results is not self._themes_of:
+            self.state.jobs.cancel(THEMES_JOB)
+            self._show_themes(None, [])
+            if name == "unfamiliar":
+                results = outcome.results
+                work = partial(themes_among, results.targeted, np.flatnonzero(results.unfamiliar))
+                self.state.jobs.start(
+                    THEMES_JOB, "Finding themes", work, partial(self._show_themes, results), lambda _: None
+                )
+        self._list()
+
+    def _show_themes(self, of: Results | None, themes: list[Theme]) -> None:
+        self._themes_of, self.themes = of, themes
+        title = "themes among them: a large one may be a class that is missing"
+        columns = [
+            Column("texts", lambda at: whole(len(themes[at].rows)), 60, align=LEFT),
+            Column(title, lambda at: ", ".join(themes[at].words) or "no word stands out", stretch=True),
+        ]
+        self.theme_table.show_columns(columns, len(themes))
+        self._list()
+
+    def _open_rows(self, results: Results) -> Rows:
+        """Those to review that the user has not labelled yet, the least sure first."""
+        rows = np.setdiff1d(
+            np.flatnonzero(results.to_review(self.applying.least)), list(self.applying.answers)
+        )
+        return rows[np.argsort(results.confidence[rows], kind="stable")].astype(np.intp)
+
+    def _list(self) -> None:
+        if (outcome := self.applying.outcome) is None or not self.isVisible():
+            return
+        results, least, theme = outcome.results, self.applying.least, self.theme_table.current
+        doubted, strange = int(results.to_review(least).sum()), int(results.unfamiliar.sum())
+        done = f" You have labelled {len(self.applying.answers):,}." if self.applying.answers else ""
+        self.least.setText(f"at least {least:.0%} sure")
+        self.accepted.setText(
+            acceptance(outcome.findings.trust, least, len(results), doubted, strange) + done
+        )
+        self.theme_table.setVisible(self.view == "unfamiliar" and bool(self.themes))
+        if self.view == "unfamiliar":
+            self.rows = np.flatnonzero(results.unfamiliar) if theme is None else self.themes[theme].rows
+        else:
+            self.rows = self._open_rows(results) if self.view == "review" else np.arange(len(results))
+        self.table.show_columns(self._columns(results), len(self.rows))
+        why_not = cannot_review(self.state, results)
+        self.review.setEnabled(not why_not and len(self._to_go_through(results)) > 0)
+        self.review.setToolTip(tip(why_not or "Label them by keyboard. Your labels join the training data."))
+
+    def _columns(self, results: Results) -> list[Column]:
+        rows, corpus, answers, palette = (
+            self.rows,
+            results.targeted,
+            self.applying.answers,
+            self.applying.palette,
+        )
+        doubted = results.to_review(self.applying.least)
+
+        def text(at: int) -> str:
+            cells = (f"{name} = {cells[at]}" for name, cells in corpus.columns.items())
+            return in_context(corpus, at) if results.model.has_text else excerpt("; ".join(cells))
+
+        def answer(at: int) -> Value:
+            name = answers.get(at, results.labels[at])
+            return Value(name or "no label", colour=class_colour(style_of(name, palette)) if name else "")
+
+        def sure(at: int) -> Value:
+            chance = float(results.confidence[at])
+            return Value(
+                "" if at in answers or not chance else "> 99%" if chance > 0.99 else f"{chance:.0%}", chance
+            )
+
+        def why(at: int) -> Value:
+            said = UNFAMILIAR if results.unfamiliar[at] else UNSURE if doubted[at] else ""
+            return Value("your label" if at in answers else said, foreground="muted")
+
+        return [
+            Column("id", lambda line: corpus.ids[rows[line]]),
+            Column("text", lambda line: text(rows[line]), stretch=True),
+            Column("label", lambda line: answer(rows[line]), 170),
+            Column("sure", lambda line: sure(rows[line]), 62),
+            Column("why review", lambda line: why(rows[line]), 90),
+        ]
+
+    def _to_go_through(self, results: Results) -> Rows:
+        rows = self._open_rows(results)
+        return rows[np.isin(rows, self.rows)] if self.view == "unfamiliar" else rows
+
+    def _review(self) -> None:
+        if outcome := self.applying.outcome:
+            start_review(self.state, outcome.results, self._to_go_through(outcome.results))

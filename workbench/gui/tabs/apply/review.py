@@ -1,0 +1,50 @@
+"""Taking doubtful texts into the corpus, to go through them on the Label screen."""
+
+from workbench.engine.applying.results import Results
+from workbench.engine.applying.returning import rows_in, with_texts_to_review
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.gui.state.app_state import AppState
+from workbench.gui.state.edits import start_edit
+from workbench.gui.state.labelling import LabellingState
+
+# More would only fill the corpus with texts that nobody reaches.
+MOST_AT_ONCE = 200
+
+
+def cannot_review(state: AppState, results: Results) -> str:
+    corpus, model = state.corpus, results.model
+    if not model.has_standalone_texts:
+        return "The Label screen is for texts and word senses. Export the sheet, and correct it there."
+    if corpus is None or corpus.kind != model.kind or not set(model.classes) & set(corpus.classes):
+        return "Your labels need a corpus to join. Open the one that this model learnt from."
+    return ""
+
+
+def start_review(state: AppState, results: Results, rows: Rows) -> None:
+    project = state.project
+    assert project is not None
+    corpus, recipe, hints, rows = project.corpus, project.recipe, dict[int, str](), rows[:MOST_AT_ONCE]
+
+    def change(progress: Progress) -> Corpus:
+        # Before these texts join: they were chosen, and must not be drawn as random checks.
+        project.seal.reserve_pool(corpus, progress)
+        extended = with_texts_to_review(corpus, results, rows, progress)
+        visible = project.seal.draw(extended, recipe.protocol, recipe.seed, progress).visible(len(extended))
+        row_of = rows_in(extended, visible, results, progress)
+        hints.update({row_of[line]: results.labels[line] for line in rows.tolist() if line in row_of})
+        return extended
+
+    def added() -> None:
+        state.part(LabellingState).review(hints)
+
+    # In the Label workspace, the edit makes no run.
+    start_edit(
+        state,
+        corpus,
+        "add texts to review",
+        change,
+        added,
+        before=lambda: state.tab_wanted.emit("one_by_one"),
+    )
