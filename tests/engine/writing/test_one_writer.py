@@ -23,6 +23,7 @@ OWN_PLACES = {
     ("cli/__init__.py", "open"),
     ("plots/output/export.py", "image.save"),
     ("plots/output/export.py", "QPdfWriter"),
+    ("plots/output/summary.py", "QPdfWriter"),
 }
 WRITES = re.compile(
     r".*\.(write_text|write_bytes|tofile|to_csv|rename|setFileName)|shutil\.(copy\w*|move)|os\.(replace|open)"

@@ -27,6 +27,7 @@ from workbench.plots.canvas.text import excerpt
 from workbench.plots.kinds.shares import MOST_LINES, ShareBars, SharesFigure, caption_of, trend_chart
 from workbench.plots.output.export import DOTS_PER_INCH, render
 from workbench.plots.output.pages import page_template
+from PySide6.QtGui import QPageLayout
 
 _WIDTH, _MOST_BARS = 660, 8
 
@@ -99,8 +100,8 @@ def writer(summary: Summary, path: str | os.PathLike[str]) -> Callable[[], None]
     """Paint now, on the GUI thread, and return the rest, which any thread may do."""
     page = page_template("summary").render(
         **summary.facts,
-        bars=_picture(SharesFigure(), summary.bars, 36 + 32 * len(summary.bars.order)),
-        trend=summary.trend and _picture(ChartFigure(), summary.trend, 250),
+        bars=_picture(SharesFigure(), summary.bars, 36 + 29 * len(summary.bars.order)),
+        trend=summary.trend and _picture(ChartFigure(), summary.trend, 290),
     )
     if EXPORTS["summary"].suffix(path) == ".pdf":
         return partial(write_bytes, path, _as_pdf(page))
@@ -112,7 +113,7 @@ def _as_pdf(page: str) -> bytes:
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     device = QPdfWriter(buffer)
     device.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    device.setPageMargins(QMarginsF(45, 40, 45, 40))
+    device.setPageMargins(QMarginsF(16, 14, 16, 14), QPageLayout.Unit.Millimeter)
     device.setResolution(DOTS_PER_INCH)
     device.setCreator("Workbench")
     document.setHtml(page)
