@@ -13,9 +13,10 @@ from pathlib import Path
 import numpy as np
 
 import workbench
-from workbench.engine.applying.shares import Correction, class_counts
+from workbench.engine.applying.shares import Correction
 from workbench.engine.applying.trust import Trust
 from workbench.engine.base.progress import Progress
+from workbench.engine.model.class_scores import class_counts
 
 SMS = "sms/SMSSpamCollection"
 

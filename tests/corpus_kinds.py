@@ -5,6 +5,7 @@ A new kind is one line of `KINDS`.
 
 import csv
 import io
+import json
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -108,6 +109,23 @@ KINDS = [
     Kind(
         "given-parts.csv", table("text label split", lambda n: (text(n), topic(n), ("train", "test")[n > 44]))
     ),
+    Kind(
+        "several-labels.jsonl",
+        lines(
+            lambda n: json.dumps(
+                {
+                    "text": f"{text(n, 3)} {text(n // 3, 3)}",
+                    "labels": sorted({topic(n, 3), topic(n // 3, 3)}) if n % 13 else [],
+                }
+            )
+        ),
+    ),
+    Kind(
+        "ordered.csv",
+        table("text label", lambda n: (text(n, 3), topic(n, 3))),
+        flags=("--set", "order=sport,travel,food"),
+    ),
+    Kind("coders.csv", table("text coder1 coder2", lambda n: (text(n), topic(n), topic(n + (n % 9 == 0))))),
     Kind(
         "one-word.csv",
         table("text sense", lambda n: (f"{text(n)} [[plant]] here", topic(n))),

@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.corpus import NONE, Corpus
 from workbench.engine.corpus.from_python import as_cell
 from workbench.engine.corpus.splits import NO_ROWS
 from workbench.engine.features.templates.base import Template
@@ -236,7 +236,13 @@ def apply(
     findings, columns = tally.add(results, progress).findings(progress), results.columns(min_confidence, {})
     if out is not None:
         write_sheets(_path(out), [(corpus, columns)], progress, keep_types=True)
-    lists = {"labels": results.labels, "confidence": columns["confidence"], "review": columns["review"]}
+    lists = {
+        "labels": [[name for name in each if name != NONE] for each in results.said]
+        if model.multi_label
+        else results.labels,
+        "confidence": columns["confidence"],
+        "review": columns["review"],
+    }
     return lists | strict(findings.to_json()) | {"warnings": warned}
 
 

@@ -45,7 +45,7 @@ EXPORT_LINES = {
     "standalone": "export MODEL",
 }
 # The window exports the corpus, and "table" is the writer that other exports share.
-WITHOUT_A_COMMAND = {"table", "corpus"}
+WITHOUT_A_COMMAND = {"table", "corpus", "sample"}
 PLOT_FLAGS = {
     "epochs": "--learner perceptron",
     "optimisers": "--learner maxent",

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QComboBox, QDialog, QLabel, QTabBar
 from tests.corpus_kinds import KINDS
 from workbench.engine.learners import LEARNERS
 from workbench.engine.writing.exports import EXPORTS
+from workbench.gui.dialogs.ordering import set_order
 from workbench.gui.tabs import WORKSPACES
 from workbench.gui.views.plot_card import PlotCard
 
 # "Export plot" has a dialog of its own, and tests/cli/test_every_kind.py saves every plot.
-WITHOUT_A_FILE_DIALOG = {"table", "plot"}
+WITHOUT_A_FILE_DIALOG = {"table", "plot", "sample"}
 ITEMS_TRIED = 4
 
 
@@ -20,6 +21,10 @@ def kind(request, window, user, tmp_path):
     window.show_tab("documents")
     user.open(request.param.write(tmp_path))
     assert window.state.corpus.kind == request.param.read_as
+    for flag in request.param.flags:
+        if flag.startswith("order="):
+            set_order(window.state, flag.removeprefix("order=").split(","))
+            user.settle()
     return request.param
 
 
@@ -49,7 +54,7 @@ def test_every_tab_with_its_pages_and_choices(window, user, kind):
     user.trigger("train-all")
     check(window, user, "all learners")
     assert window.tab("compare").all_learners.table.model().rowCount() == len(LEARNERS.names())
-    window.state.select(window.state.project.records[0])
+    window.state.select(window.state.project.records[bool(kind.flags)])
     for name in [tab.name for each in WORKSPACES if each.needs_corpus for tab in each.tabs]:
         tab = window.show_tab(name)
         check(window, user, name)

@@ -83,6 +83,8 @@ def command(
     greyscale: Annotated[bool, Option("--greyscale", help="Use greys, dashes and shapes alone.")] = False,
 ) -> None:
     """Train a model and draw one of its plots. No display is needed."""
+    import shiboken6
+
     from workbench.plots.output.export import ensure_application, save
     from workbench.plots.registry import PLOTS
 
@@ -117,4 +119,6 @@ def command(
     figure = plot.draw(data)
     save(figure, out, page)
     print(printable(f"Saved {out}. {figure.title()}. {figure.caption()}"))
+    # Left to the collector, it might be freed on another thread, which crashes Qt.
+    shiboken6.delete(figure)
     print_warnings(all_warnings(corpus, other, run))

@@ -130,7 +130,7 @@ def _print_lines(batches: Batches, least: float, explain: bool, progress: Progre
         sure = ("" if value is None else f"{value:.3f}" for value in confidences(found, progress))
         review = [] if results is None else [[each or "" for each in results.reasons(least)]]
         why = [map(reasons, explain_all(found, progress), found.labels)] if explain else []
-        for cells in zip(corpus.ids, found.labels, sure, *review, *why, strict=True):
+        for cells in zip(corpus.ids, map("; ".join, found.said), sure, *review, *why, strict=True):
             print("\t".join(map(printable, cells)))
 
 
@@ -140,6 +140,7 @@ def _printing_json(batches: Batches, least: float, explain: bool, progress: Prog
     for corpus, found, results in batches:
         assert results is not None
         classes, review = found.model.classes, results.reasons(least)
+        lists = found.label_lists if found.model.multi_label else []
         whys = explain_all(found, progress) if explain else repeat(None)
         for row, (label, why) in enumerate(zip(found.labels, whys, strict=False)):
             entry: dict[str, Any] = {
@@ -149,6 +150,8 @@ def _printing_json(batches: Batches, least: float, explain: bool, progress: Prog
                 "probabilities": dict(zip(classes, results.probabilities[row].tolist(), strict=True)),
                 "review": review[row],
             }
+            if lists:
+                entry["labels"] = lists[row]
             if explain:
                 entry["bias"], entry["contributions"] = why.for_class(label) if why else (None, {})
             print(before + _strict_dump(entry), end="")

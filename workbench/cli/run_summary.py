@@ -51,8 +51,7 @@ def run_json(run: Run) -> dict[str, Any]:
     if run.split.chosen:
         unknown = dict.fromkeys(("accuracy", "macro_f1", "interval"))
         result |= unknown | {"fit_to_chosen_labels": run.accuracy}
-    if scored and scored.entity_f1 is not None:
-        result["entity_f1"] = scored.entity_f1
+    result |= dict.fromkeys(run.figures) if run.split.chosen else run.figures
     if scored and run.recipe.decision.vote:
         result["accuracy_before_vote"] = scored.accuracy_before_vote
     if words := _by_word(run):
@@ -84,7 +83,7 @@ def print_run(run: Run, saved: str = "") -> None:
         low, high = scored.interval
         lines += [
             (
-                run.split.measure.capitalize(),
+                (run.scheme.exactness or run.split.measure).capitalize(),
                 f"{scored.accuracy:.1%} {run.split.scored_on} (95% interval {low:.1%} to {high:.1%})",
             ),
             ("Macro-F1", f"{scored.macro_f1:.1%}"),
@@ -92,8 +91,10 @@ def print_run(run: Run, saved: str = "") -> None:
         ]
         if run.caveat and not run.split.chosen:
             lines.append(("", run.caveat))
-        if scored.entity_f1 is not None:
-            lines.append(("Entity F1", f"{scored.entity_f1:.1%}"))
+        lines += [
+            (each.title[0].upper() + each.title[1:], each.written + "%" * each.is_share)
+            for each in scored.figures
+        ]
         if run.recipe.decision.vote:
             lines.append(("Before the vote", f"{scored.accuracy_before_vote:.1%}"))
     print_rows(lines + ([("Saved", saved)] if saved else []))

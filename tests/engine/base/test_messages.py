@@ -56,7 +56,8 @@ def test_cures_hold_no_users_text_and_name_options_that_exist():
         assert not isinstance(cure, ast.JoinedStr), where
         if isinstance(cure, ast.Constant):
             assert (
-                set(Message("", cure.value, **dict.fromkeys(given.keys() - {"cure"}, "")).options) <= known
+                set(Message("", cure.value, **dict.fromkeys(given.keys() - {"cure", "place"}, 0)).options)
+                <= known
             ), where
             checked += 1
     assert checked > 30

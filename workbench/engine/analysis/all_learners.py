@@ -46,7 +46,7 @@ def _load_kernels(experiment: Experiment, recipe: Recipe, rows: Rows, progress: 
 def train_all(experiment: Experiment, recipe: Recipe, progress: Progress) -> Iterator[Entry]:
     """The recipe's own learner keeps its options; the others have their defaults."""
     # A threshold is on one learner's scale.
-    recipe = recipe.with_settings({"threshold": None})
+    recipe = recipe.with_settings({"threshold": None, "thresholds": ()})
     experiment.check(recipe.with_learner("majority"))
     split = experiment.split(recipe, progress.quiet())
     progress.update("Making the features")

@@ -15,7 +15,6 @@ from workbench.engine.corpus.numbering import ClassMap
 from workbench.engine.corpus.origins import BY_PEOPLE
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
-from workbench.engine.runs import metrics
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.run import Run
 
@@ -154,7 +153,7 @@ def _trace(
     progress: Progress,
 ) -> Curve:
     # Log loss calibrates every margin model, which costs several more fits, so it waits until it is wanted.
-    calibrated = metric == "log-loss" or run.recipe.learner.probabilistic
+    calibrated = metric == "log-loss" or run.learner.probabilistic
     known = _known.setdefault(run, {})
     if (key, calibrated) in known:
         return known[key, calibrated]
@@ -197,7 +196,7 @@ def _scores(run: Run, model: Model, rows: Rows, calibrated: bool, progress: Prog
         probabilities = ClassMap(model.classes, corpus.classes).widen_columns(
             found.probabilities(progress), 0
         )
-        loss = metrics.log_loss(probabilities, judged.truth)
+        loss = judged.log_loss(probabilities)
     return [judged.accuracy, judged.macro_f1, loss]
 
 
@@ -205,8 +204,8 @@ def _baseline(run: Run, train: Rows, held: Rows) -> list[float]:
     if not len(held):
         return [np.nan] * len(METRICS)
     corpus = run.corpus
-    prior = np.bincount(corpus.y[train], minlength=len(corpus.classes)) / len(train)
+    prior = corpus.counts_in(train) / len(train)
     guesses = np.full(len(held), prior.argmax())
     priors = np.broadcast_to(prior, (len(held), len(prior)))
     judged = Evaluation(corpus, held, priors, guesses, guesses, guesses, run.scheme)
-    return [judged.accuracy, judged.macro_f1, metrics.log_loss(priors, judged.truth)]
+    return [judged.accuracy, judged.macro_f1, judged.log_loss(priors)]

@@ -51,7 +51,8 @@ class DocumentList:
         return self.part_names[self.parts[row]]
 
     def prediction(self, row: int) -> str:
-        return self.run.corpus.classes[self.predicted[row]] if self.run and self.predicted[row] >= 0 else ""
+        scored = self.run.evaluation if self.run and self.predicted[row] >= 0 else None
+        return "; ".join(scored.said(int(scored.rows.searchsorted(row)))) if scored else ""
 
 
 def list_documents(
@@ -63,14 +64,15 @@ def list_documents(
     if run and run.evaluation:
         predicted[run.evaluation.rows] = run.evaluation.predicted
         wrong[run.evaluation.rows] = ~run.evaluation.correct
-        _judge_corrected(corpus, run.corpus, predicted, wrong)
+        if not corpus.multi_label:
+            _judge_corrected(corpus, run.corpus, predicted, wrong)
     asked = visible if wanted.rows is None else wanted.rows
     rows = asked[np.isin(asked, visible, kind="table")]
     withheld = len(asked) - len(rows)
     if wanted.task:
         rows = rows[corpus.in_task(wanted.task, rows)]
     if wanted.label is not None:
-        rows = rows[corpus.y[rows] == wanted.label]
+        rows = rows[corpus.in_class(wanted.label)[rows]]
     if wanted.errors:
         rows = rows[wrong[rows]]
     if wanted.found is not None:

@@ -9,7 +9,7 @@ from workbench.engine.analysis.explanation import Explanation, explain_vector
 from workbench.engine.analysis.held_out import model_that_scored
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.corpus import NONE, Corpus
 from workbench.engine.corpus.marks import Span
 from workbench.engine.corpus.numbering import ClassMap
 from workbench.engine.features.cache import FeatureCache
@@ -45,6 +45,8 @@ class Evidence:
     weights: Array
     shades: list[Shade]
     unknown: list[Span]
+    # The whole answer, which may have several labels.
+    said: tuple[str, ...] = ()
 
     def strongest(self, count: int) -> list[tuple[str, float]]:
         order = np.argsort(-np.abs(self.weights), kind="stable")[:count]
@@ -58,12 +60,16 @@ def weigh(model: Model, document: Corpus, progress: Progress, rival: str = "") -
         return None
     task, document = model.tasks[next(iter(found.by_task))], found.cache.corpus
     scores = found.scores[0, ClassMap(task.classes, model.classes).ids]
-    label = found.labels[0]
+    label, asked = found.labels[0], rival
     if rival == label or rival not in task.classes:
         ranked = (task.classes[class_id] for class_id in np.argsort(-scores, kind="stable"))
         rival = next((name for name in ranked if name != label), label)
     explanation = explain_vector(task, task.space.transform(found.cache, found.rows, progress))
     own, other = (explanation.contributions[:, task.classes.index(name)] for name in (label, rival))
+    if found.marks is not None:
+        # Labels are no rivals. The one explained is the one asked about, or else the best.
+        label = asked if asked in task.classes else label
+        rival, own, other = f"not {label}", explanation.contributions[:, task.classes.index(label)], 0 * own
     with np.errstate(invalid="ignore"):
         weights = np.where(own == other, 0.0, own - other)
     text, target = document.texts[0], document.target(0)
@@ -74,7 +80,9 @@ def weigh(model: Model, document: Corpus, progress: Progress, rival: str = "") -
     progress.check()
     shades = _shades(task, cache, explanation.columns, weights) if text else []
     unknown = task.space.unknown_words(cache, 0) if text else []
-    return Evidence(text, target, task, scores, label, rival, explanation, weights, shades, unknown)
+    return Evidence(
+        text, target, task, scores, label, rival, explanation, weights, shades, unknown, found.said[0]
+    )
 
 
 def _shades(task: TaskModel, cache: FeatureCache, columns: Array, weights: Array) -> list[Shade]:
@@ -97,4 +105,10 @@ def held_out_evidence(run: Run, row: int, progress: Progress) -> Evidence | None
     """From the very model that scored the row, against the document's own label when it chose another."""
     answers = run.corpus.labels[row]
     model = model_that_scored(run, row, progress)
-    return weigh(model, run.corpus.take([row]), progress, answers[0] if answers else "")
+    rival, scored = answers[0] if answers else "", run.evaluation
+    if run.corpus.multi_label and scored is not None and row in scored.rows:
+        # A label that was missed, or given wrongly.
+        rival = min(
+            (set(answers) ^ set(scored.said(int(scored.rows.searchsorted(row))))) - {NONE}, default=""
+        )
+    return weigh(model, run.corpus.take([row]), progress, rival)

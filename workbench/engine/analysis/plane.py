@@ -121,7 +121,7 @@ def top_margin(scores: Array) -> Array:
 
 def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progress: Progress) -> Plane:
     """Exact for two or three classes. Under k-fold, a held-out point has its own fold's scores."""
-    corpus, learner = run.corpus, run.recipe.learner
+    corpus, learner = run.corpus, run.learner
     model = task_model(run, task, progress.part(0, 0.4))
     class_ids = chosen_class_ids(run, model.classes, names)
     train = run.experiment.task_rows(task, run.split.train)

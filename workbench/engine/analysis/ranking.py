@@ -59,7 +59,7 @@ class Ranker:
             inside = (columns >= span.start) & (columns < span.stop)
             single &= ~inside
             if inside.any() and not against:
-                length, texts = float(np.linalg.norm(values[inside])), sum(self._model.class_counts)
+                length, texts = float(np.linalg.norm(values[inside])), self._model.documents
                 found.append(Weight(name, length, texts, False, "the meaning as a whole", name))
         at = np.flatnonzero(single)
         # Of infinite weights, the commonest come first.
@@ -79,7 +79,7 @@ class Ranker:
         frequency, skipped = self._space.document_frequency[columns], Counter[str]()
         kept: dict[str, int] = {}
         # In a worked example most words occur once.
-        fewest = 2 if sum(self._model.class_counts) >= 50 else 1
+        fewest = 2 if self._model.documents >= 50 else 1
         for at, (template, value) in enumerate(self._space.readings(columns)):
             if not (subject := template.subject(value)):
                 skipped[template.nameless] += 1

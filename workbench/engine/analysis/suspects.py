@@ -42,7 +42,7 @@ def find_suspects(experiment: Experiment, recipe: Recipe, split: Split, progress
     found = experiment.held_out(judge, folds, progress)
     doubt = -class_margin(found.scores, found.truth)
     # A class that the fold's model never met has no score, which says nothing against the label.
-    wrong = np.flatnonzero(~found.correct & np.isfinite(doubt) & (found.predicted >= 0))
+    wrong = np.flatnonzero((found.truth != found.predicted) & np.isfinite(doubt) & (found.predicted >= 0))
     order = wrong[np.argsort(-doubt[wrong], kind="stable")]
     run = Run(experiment, judge, folds, found, feature_counts={}, seconds=0.0)
     return Suspects(found.rows[order], found.predicted[order], doubt[order], run)

@@ -74,7 +74,7 @@ def weight_table(
 ) -> WeightTable:
     """A column for each class; or for one class, its weight and what the learner made that from."""
     space = model.space
-    weights = shown_weights(model, run.recipe.learner) if run else model.parameters.class_weights()
+    weights = shown_weights(model, run.learner) if run else model.parameters.class_weights()
     numbers = [("documents", space.document_frequency.astype(np.int64))]
     if not label:
         return WeightTable(space, numbers + list(zip(model.classes, weights.T, strict=True)), columns)
@@ -87,7 +87,7 @@ def weight_table(
             rows = run.experiment.task_rows(task, run.split.train)
             return run.experiment.problem(run.recipe, rows, progress)[1]
 
-        numbers += run.recipe.learner.workings(model.parameters, class_id, model.chosen, problem, progress)
+        numbers += run.learner.workings(model.parameters, class_id, model.chosen, problem, progress)
     return WeightTable(space, numbers, columns)
 
 

@@ -9,12 +9,14 @@ from workbench.engine.applying.results import Results
 from workbench.engine.applying.trust import Trust
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus import origins
+from workbench.engine.corpus.corpus import NONE
 from workbench.engine.corpus.labels import spelt_like
+from workbench.engine.corpus.relabelling import Answers
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.parts import tally
 from workbench.engine.labelling.text_map import word_template
-from workbench.engine.model.class_scores import class_scores
-from workbench.engine.model.model import Model
+from workbench.engine.model.class_scores import ClassScores, scores_of_counts
+from workbench.engine.model.model import Model, said
 from workbench.engine.runs.metrics import wilson_interval
 
 _LISTED = 8
@@ -65,7 +67,7 @@ class DriftCount:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._pairs: Counter[tuple[str, str]] = Counter()
+        self._pairs: Counter[tuple[Answers, Answers]] = Counter()
         self._words: Counter[str] = Counter()
         self._texts = 0
 
@@ -73,8 +75,10 @@ class DriftCount:
         corpus = spelt_like(results.corpus, self._model.classes)
         rows = corpus.labelled_by(*origins.BY_PEOPLE).tolist()
         for row in rows:
-            label, answers = results.labels[row], corpus.labels[row]
-            self._pairs[label if label in answers else answers[0], label] += 1
+            given, answers = results.said[row], corpus.labels[row]
+            if not self._model.multi_label:
+                answers = given if given and given[0] in answers else answers[:1]
+            self._pairs[answers, given] += 1
         template = self._model.recipe.template(word_template(results.targeted).name)
         if rows and template and self._texts < _MOST_COUNTED:
             (block,) = FeatureCache(results.targeted).blocks(
@@ -89,19 +93,14 @@ class DriftCount:
     def drift(self, trust: Trust) -> Drift | None:
         """None unless most of the texts' labels are ones that the model gives."""
         classes, total = self._model.classes, self._pairs.total()
-        if 2 * sum(count for (truth, _), count in self._pairs.items() if truth in classes) <= total:
+        known = {*classes, NONE}
+        if 2 * sum(count for (truth, _), count in self._pairs.items() if known.intersection(truth)) <= total:
             return None
-        names = dict.fromkeys([*classes, *(truth for truth, _ in self._pairs)])
-        id_of = {"": -1} | {name: at for at, name in enumerate(names)}
-        pairs = np.repeat(
-            [[id_of[name] for name in pair] for pair in self._pairs], list(self._pairs.values()), 0
+        right = sum(count for (truth, given), count in self._pairs.items() if set(truth) == set(given))
+        now = _class_scores(self._pairs, classes)
+        before = _class_scores(
+            Counter(zip(said(trust.truth, classes), said(trust.predicted, classes), strict=True)), classes
         )
-        now, right = (
-            class_scores(pairs[:, 0], pairs[:, 1], len(names)),
-            int((pairs[:, 0] == pairs[:, 1]).sum()),
-        )
-        known = trust.truth >= 0
-        before = class_scores(trust.truth[known], trust.predicted[known], len(classes))
         recalls = [
             (Change(name, before.recall[at], now.recall[at]), before.support[at], now.support[at])
             for at, name in enumerate(classes)
@@ -125,7 +124,7 @@ class DriftCount:
             )
             words = (name.partition(":")[2] for name in task.space.names(columns))
             before.update(dict(zip(words, task.space.document_frequency[columns].tolist(), strict=True)))
-            learnt += sum(task.class_counts)
+            learnt += task.documents
         # Selection or a ban may have taken a common word out of the model, so that its absence says nothing.
         options = self._model.recipe.options
         compared = before.keys() if options.select or options.banned else before.keys() | self._words.keys()
@@ -137,6 +136,16 @@ class DriftCount:
             ],
             _WORD_MOVE,
         )
+
+
+def _class_scores(pairs: Counter[tuple[Answers, Answers]], classes: list[str]) -> ClassScores:
+    """The model's classes come first."""
+    right, support, chosen = counts = Counter[str](), Counter[str](), Counter[str]()
+    for (truth, given), count in pairs.items():
+        for counter, names in ((right, set(truth) & set(given)), (support, set(truth)), (chosen, set(given))):
+            counter.update(dict.fromkeys(names, count))
+    every = [name for name in dict.fromkeys([*classes, *support]) if name != NONE]
+    return scores_of_counts(*(np.array([counter[name] for name in every]) for counter in counts))
 
 
 def _largest(changes: list[tuple[Change, int, int]], least: float) -> list[Change]:

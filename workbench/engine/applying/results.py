@@ -14,7 +14,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus import origins
 from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.model.model import Model, Predictions
+from workbench.engine.model.model import Model, Predictions, said
 
 UNSURE, UNFAMILIAR = "unsure", "unfamiliar"
 
@@ -30,14 +30,15 @@ class Results:
     # As it was read. `targeted` has the target words that the model found.
     corpus: Corpus
     targeted: Corpus
-    predicted: Array
+    # Class ids, or rows of marks.
+    answers: Array
     probabilities: Array
     unfamiliar: Array
 
     @classmethod
     def of(cls, corpus: Corpus, found: Predictions, progress: Progress) -> "Results":
         chances, flagged = found.probabilities(progress), unfamiliar(found, progress)
-        return cls(found.model, corpus, found.cache.corpus, found.predicted, chances, flagged)
+        return cls(found.model, corpus, found.cache.corpus, found.answers, chances, flagged)
 
     @classmethod
     def joined(cls, batches: Sequence["Results"]) -> "Results":
@@ -47,24 +48,28 @@ class Results:
             name: join([getattr(batch, name) for batch in batches])
             for names, join in (
                 (("corpus", "targeted"), concatenate),
-                (("predicted", "probabilities", "unfamiliar"), np.concatenate),
+                (("answers", "probabilities", "unfamiliar"), np.concatenate),
             )
             for name in names
         }
         return replace(batches[0], **whole)
 
     def __len__(self) -> int:
-        return len(self.predicted)
+        return len(self.answers)
+
+    @cached_property
+    def said(self) -> list[tuple[str, ...]]:
+        return said(self.answers, self.model.classes)
 
     @cached_property
     def labels(self) -> list[str]:
-        names = (*self.model.classes, "")
-        return [names[class_id] for class_id in self.predicted.tolist()]
+        """As cells."""
+        return list(map("; ".join, self.said))
 
     @cached_property
     def confidence(self) -> Array:
         """0 for a text with no label."""
-        return self.probabilities[np.arange(len(self)), self.predicted] * (self.predicted >= 0)
+        return self.model.scheme.confidence(self.probabilities, self.answers)
 
     def to_review(self, least: float) -> Array:
         # A probability can round to 1, and at 1 the user asks to see everything.

@@ -15,6 +15,7 @@ from workbench.engine.corpus.edits import add_documents
 from workbench.engine.corpus.fingerprints import fingerprints
 from workbench.engine.corpus.labels import spelling_key, tidy
 from workbench.engine.corpus.relabelling import Relabelling
+from workbench.engine.reading.tables.label_cells import labels_in
 
 
 def label_column(sheet: Corpus, corpus: Corpus) -> str:
@@ -64,8 +65,14 @@ def match_labels(corpus: Corpus, visible: Rows, sheet: Corpus, column: str, prog
     for line, cell in checked(enumerate(sheet.columns[column]), progress):
         if not tidy(cell):
             continue
-        name, rows = spelling.setdefault(spelling_key(cell), tidy(cell)), matches[line]
-        guessed = guesses[line] or next((each for row in rows for each in corpus.labels[row]), name)
+        names = (
+            labels_in([cell])[0] if corpus.multi_label and cell.startswith("[") else corpus.answers_in(cell)
+        )
+        name, rows = (
+            "; ".join(spelling.setdefault(spelling_key(each), tidy(each)) for each in names),
+            matches[line],
+        )
+        guessed = guesses[line] or next(filter(None, map(corpus.written, rows)), name)
         if origins.parsed(marks[line], name, guessed) not in origins.BY_PEOPLE:
             left["model"] += 1
         elif not rows:
@@ -80,13 +87,13 @@ def match_labels(corpus: Corpus, visible: Rows, sheet: Corpus, column: str, prog
         own = corpus.labels[row] if corpus.origin(row) in origins.BY_PEOPLE else ()
         if others:
             conflicting[row] = ""
-        elif name in own:
+        elif set(corpus.answers_in(name)) == set(own) if corpus.multi_label else name in own:
             left["same"] += 1
         else:
             (new if not own else changed if corpus.origin(row) == origins.FILE else conflicting)[row] = name
     unmatched = replace(
         _bare(sheet.take(list(strays))),
-        labels=[(name,) for name in strays.values()],
+        labels=list(map(corpus.answers_in, strays.values())),
         origins=[origins.ONE_BY_ONE] * len(strays),
     )
     return Returned(matched_by, new, changed, conflicting, unmatched, left)
@@ -134,4 +141,10 @@ def rows_in(corpus: Corpus, among: Rows, results: Results, progress: Progress) -
 def users_answers(corpus: Corpus, results: Results, progress: Progress) -> dict[int, str]:
     """By row of the results, the label that the user has given that text."""
     found = rows_in(corpus, corpus.labelled_by(*origins.CHOSEN, origins.CORRECTED), results, progress)
-    return {line: corpus.labels[row][0] for line, row in found.items()}
+    return {line: corpus.written(row) for line, row in found.items()}
+
+
+def labels_by_row(corpus: Corpus, sheet: Corpus, progress: Progress) -> dict[int, str]:
+    """What a second coder's sheet says of each document."""
+    cells, matches = sheet.columns[label_column(sheet, corpus)], _matches(corpus, sheet, progress)[1]
+    return {row: tidy(cell) for cell, rows in zip(cells, matches, strict=True) for row in rows if tidy(cell)}

@@ -11,6 +11,7 @@ import numpy as np
 from workbench.engine.applying.trust import Trust
 from workbench.engine.base.arrays import Array
 from workbench.engine.corpus.splits import HANDFUL
+from workbench.engine.model.class_scores import class_counts
 from workbench.engine.runs.metrics import Z_95
 
 TOO_WEAK = "The model confuses its classes too much for its counts to be corrected."
@@ -22,10 +23,6 @@ _UNSEEN_ERRORS = 2
 # M is of models that learnt from four fifths of the texts, and so differ a little from this one.
 # The correction is doubted by this share of itself, and M's variance is raised by that factor.
 _DOUBT, _UNSTEADY = 0.07, 1.25
-
-
-def class_counts(predicted: Array, classes: int) -> Array:
-    return np.bincount(predicted[predicted >= 0], minlength=classes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +39,7 @@ class Shares:
 
     def written(self, class_id: int) -> tuple[str, str]:
         """A class's share and its interval."""
-        if not self.corrected:
+        if self.high[class_id] - self.low[class_id] == 1:
             return "not known", ""
         return (
             f"{self.estimate[class_id]:.1%}",
@@ -89,6 +86,29 @@ class Correction:
         reach = Z_95 * np.sqrt(self._variance(estimate, texts) + (_DOUBT * (estimate - counted)) ** 2)
         low, high = np.clip([estimate - reach, estimate + reach], 0, 1)
         return Shares(texts, counted, estimate, low, high, True, TOO_SMALL if texts < HANDFUL else "")
+
+
+class LabelCorrection:
+    """With several labels a text, each is corrected alone. The counts end with the number of texts."""
+
+    def __init__(self, trust: Trust, classes: int) -> None:
+        def alone(label: int) -> Trust:
+            return Trust(trust.confidence, 1 * trust.predicted[:, label], 1 * trust.truth[:, label])
+
+        self._labels = [Correction(trust if trust.lack else alone(at), 2) for at in range(classes)]
+
+    def shares(self, counts: Array) -> Shares:
+        texts = int(counts[-1])
+        each = [
+            own.shares(np.array([texts - count, count]))
+            for own, count in zip(self._labels, counts, strict=False)
+        ]
+        columns = np.array([(one.counted[1], one.estimate[1], one.low[1], one.high[1]) for one in each])
+        weak = sum(not one.corrected for one in each)
+        note = f"{weak:,} of the labels are too rare or too often mistaken to correct, and are only counted."
+        note = each[0].note if weak in (0, len(each)) else note
+        counted, estimate, low, high = columns.T
+        return Shares(texts, counted, estimate, low, high, weak < len(each), note)
 
 
 def _nearest_shares(values: Array) -> Array:

@@ -15,12 +15,13 @@ from workbench.engine.applying.groups import (
     value_of,
 )
 from workbench.engine.applying.results import Results, check_confidence
-from workbench.engine.applying.shares import Correction, Shares, class_counts
+from workbench.engine.applying.shares import Correction, LabelCorrection, Shares
 from workbench.engine.applying.trust import Trust
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import natural_order, quoted
 from workbench.engine.base.progress import Progress
+from workbench.engine.model.class_scores import class_counts
 from workbench.engine.model.model import Model
 from workbench.engine.model.track_record import FLAGGED
 
@@ -88,12 +89,12 @@ class Tally:
     def __init__(self, model: Model, least: float = 0, by: str = "") -> None:
         check_confidence(least)
         self._model, self._least, self._by, self._drift = model, least, by, DriftCount(model)
-        self._counts = np.zeros(len(model.classes), np.int64)
+        self._counts = np.zeros(len(model.classes) + model.multi_label, np.int64)
         self._groups: dict[str, Array] = {}
         self._texts = self._to_review = self._unfamiliar = 0
 
     def add(self, results: Results, progress: Progress) -> "Tally":
-        self._counts += class_counts(results.predicted, len(self._counts))
+        self._counts += self._count(results.answers)
         self._texts += len(results)
         self._to_review += int(results.to_review(self._least).sum())
         self._unfamiliar += int(results.unfamiliar.sum())
@@ -104,8 +105,12 @@ class Tally:
                 members.setdefault(value_of(cell), []).append(row)
             self._check_groups(len(members.keys() | self._groups.keys()) // (31 if has_dates(members) else 1))
             for value, rows in members.items():
-                _add_to(self._groups, value, class_counts(results.predicted[rows], len(self._counts)))
+                _add_to(self._groups, value, self._count(results.answers[rows]))
         return self
+
+    def _count(self, answers: Array) -> Array:
+        counts = class_counts(answers, len(self._model.classes))
+        return np.append(counts, len(answers)) if self._model.multi_label else counts
 
     def _check_groups(self, count: int) -> None:
         if count > MOST_GROUPS:
@@ -116,7 +121,10 @@ class Tally:
 
     def findings(self, progress: Progress) -> Findings:
         trust, monthly = Trust.of(self._model, progress), has_dates(self._groups)
-        correction, merged = Correction(trust, len(self._counts)), dict[str, Array]()
+        correction, merged = (
+            (LabelCorrection if self._model.multi_label else Correction)(trust, len(self._model.classes)),
+            dict[str, Array](),
+        )
         month_of, date_note = months(self._groups) if monthly else ({}, "")
         for value, counts in self._groups.items():
             _add_to(merged, month_of.get(value, value), counts)

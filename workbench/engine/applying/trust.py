@@ -26,7 +26,7 @@ _BATCH = 4096
 
 @dataclass(frozen=True, eq=False)
 class Trust:
-    """What the model said of held-out texts. Class ids are the model's, and a true one may be -1."""
+    """What the model said of held-out texts. Answers are its class ids, or rows of marks."""
 
     confidence: Array
     predicted: Array
@@ -40,24 +40,33 @@ class Trust:
         records = map_threads(
             lambda task, part: task.calibration.record(part), tasks, progress, "Measuring word"
         )
-        none = np.empty(0), np.empty(0, np.intp), np.empty(0, np.intp)
-        parts = [none]
+        parts: list[tuple[Array, ...]] = []
         for task, record in zip(tasks, records, strict=True):
             if record is None:
-                return cls(*none, TOO_OLD)
-            to_model, scores = ClassMap(task.classes, model.classes), record.scores.astype(np.float64)
-            chances = model.scheme.probabilities(scores, task.calibration.scale(progress))
-            own = model.scheme.decide(scores, task.parameters)
-            parts.append(
-                (chances[np.arange(len(own)), own], to_model.widen_ids(own), to_model.widen_ids(record.truth))
+                return cls(np.empty(0), np.empty(0, np.intp), np.empty(0, np.intp), TOO_OLD)
+            to_model, scores, scheme = (
+                ClassMap(task.classes, model.classes),
+                record.scores.astype(float),
+                model.scheme,
             )
-        chances, predicted, truth = map(np.concatenate, zip(*parts, strict=True))
-        return cls(chances, predicted, truth) if len(truth) >= HANDFUL else cls(*none, UNMEASURED)
+            chances = scheme.probabilities(scores, task.calibration.scale(progress))
+            if (marks := scheme.marks(scores, task.parameters, task.classes)) is not None:
+                parts.append((scheme.confidence(chances, marks), marks, record.truth > 0))
+            else:
+                own = scheme.decide(scores, task.parameters)
+                parts.append((scheme.confidence(chances, own), *map(to_model.widen_ids, (own, record.truth))))
+        sure, predicted, truth = map(np.concatenate, zip(*parts, strict=True))
+        return (
+            cls(sure, predicted, truth)
+            if len(truth) >= HANDFUL
+            else cls(sure[:0], predicted[:0], truth[:0], UNMEASURED)
+        )
 
     def right(self, least: float = 0) -> tuple[float, tuple[float, float]] | None:
         """Of the labels with at least this confidence, the share that is right, with its interval."""
         sure = self.confidence >= least
-        right, total = int((self.predicted == self.truth)[sure].sum()), int(sure.sum())
+        same = (self.predicted == self.truth)[sure]
+        right, total = int(same.all(axis=tuple(range(1, same.ndim))).sum()), int(sure.sum())
         return (right / total, wilson_interval(right, total)) if total else None
 
 

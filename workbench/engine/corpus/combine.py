@@ -64,6 +64,7 @@ def concatenate(corpora: Sequence[Corpus], parts: Sequence[str] | None = None) -
         fields=by_name([corpus.fields for corpus in corpora]),
         columns=by_name([corpus.columns for corpus in corpora]),
         numbers=_numbers(corpora),
+        multi_label=any(corpus.multi_label for corpus in corpora),
         assumptions=tuple(dict.fromkeys(line for corpus in corpora for line in corpus.assumptions)),
         warnings=tuple(dict.fromkeys(line for corpus in corpora for line in corpus.warnings)),
         **changes,

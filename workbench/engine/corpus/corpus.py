@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Matrix, Rows
+from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import natural_order
-from workbench.engine.corpus.from_python import as_answers, as_fields, as_texts
+from workbench.engine.corpus.from_python import EMPTY_LIST, as_answers, as_fields, as_texts
 from workbench.engine.corpus.kinds import Kind, OfKind
 from workbench.engine.corpus.marks import Span, unmark
 from workbench.engine.corpus.origins import FILE, NOT_LEARNT
@@ -19,6 +19,10 @@ from workbench.engine.corpus.origins import FILE, NOT_LEARNT
 # The (start, end, part-of-speech tag) of each tagged word of a text.
 Tags = Sequence[tuple[int, int, str]]
 
+# Where a text may have several labels, the answer that it has none. It is not learnt as a label.
+NONE = "(none of these)"
+# The styles from here on run along one ramp of colours, in `RAMP_STEPS` steps of 11 shapes.
+RAMP, RAMP_STEPS = 11_000, 100
 # The attributes that hold one value for each document, with the value that means "none".
 PER_DOCUMENT: dict[str, Any] = {
     "texts": "", "labels": (), "ids": "", "targets": None, "tasks": "", "groups": "", "parts": "",
@@ -32,6 +36,18 @@ class Numbers:
 
     names: tuple[str, ...]
     values: Matrix
+
+
+class Palette(tuple[str, ...]):
+    """Names whose `index` is their style. Ordered classes take theirs from the ramp."""
+
+    order: tuple[str, ...] = ()
+
+    def index(self, name: Any, *bounds: Any) -> int:
+        if name not in self.order:
+            return super().index(name, *bounds)
+        step = self.order.index(name)
+        return RAMP + 11 * round(RAMP_STEPS * step / max(len(self.order) - 1, 1)) + step % 11
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,6 +96,10 @@ class Corpus(OfKind):
     roles: Mapping[str, str] = field(default_factory=dict)
     # Each token is a document whose text is its sentence; a sentence's tokens are adjacent and share a group.
     token_labelling: bool = False
+    # Whether a document has all of its answers, and not any one of them.
+    multi_label: bool = False
+    # The classes from lowest to highest, if they have an order. A new recipe starts from it.
+    order: tuple[str, ...] = ()
     name: str = "corpus"
     format: str = "texts"
     # What reading guessed, and what it found amiss.
@@ -98,7 +118,8 @@ class Corpus(OfKind):
 
         Args:
             texts: [[word]] marks a target, if at least half of the texts have one.
-            labels: One for each text, kept as a string. None, NaN or "" means unlabelled.
+            labels: One for each text, kept as a string. None, NaN or "" means unlabelled. Lists give a
+                text several labels, and then an empty list means none of them.
             fields: Metadata: each name with one value for each text.
 
         >>> corpus = workbench.Corpus.from_texts(["a river [[bank]]", "a [[bank]] loan"], ["shore", "money"])
@@ -107,6 +128,10 @@ class Corpus(OfKind):
         """
         given = as_texts(texts)
         answers: list[tuple[str, ...]] = [()] * len(given) if labels is None else as_answers(labels)
+        if several := any(len(each) > 1 for each in answers):
+            answers = [(NONE,) if each == (EMPTY_LIST,) else each for each in answers]
+        else:
+            answers = [() if each == (EMPTY_LIST,) else each for each in answers]
         named = {} if fields is None else as_fields(fields)
         beside: dict[str, Sequence[object]] = {"labels": answers, **named}
         for name, cells in beside.items():
@@ -124,6 +149,7 @@ class Corpus(OfKind):
             ids=[str(number) for number in range(1, len(given) + 1)],
             targets=targets if marked else None,
             fields=named,
+            multi_label=several,
         )
 
     def __len__(self) -> int:
@@ -143,7 +169,9 @@ class Corpus(OfKind):
 
     @cached_property
     def class_counts(self) -> dict[str, int]:
-        """Documents by their first label, in code-point order."""
+        """Documents by their first label, or by each of several, in code-point order."""
+        if self.multi_label:
+            return dict(sorted(Counter(name for answers in self.labels for name in answers).items()))
         return dict(sorted(Counter(answers[0] for answers in self.labels if answers).items()))
 
     @cached_property
@@ -156,27 +184,73 @@ class Corpus(OfKind):
         return tuple(self.class_counts)
 
     @cached_property
-    def palette(self) -> tuple[str, ...]:
+    def palette(self) -> Palette:
         """Names by colour and shape. A class keeps its place through edits; one that goes leaves a gap."""
         known = set(self.earlier_palette)
-        return (*self.earlier_palette, *(name for name in self.classes if name not in known))
+        made = Palette((*self.earlier_palette, *(name for name in self.classes if name not in known)))
+        made.order = self.order
+        return made
 
     @cached_property
     def styles(self) -> tuple[int, ...]:
         """For each of `classes`, its place in the palette."""
         place = {name: at for at, name in enumerate(self.palette)}
+        place |= {name: self.palette.index(name) for name in self.order}
         return tuple(place[name] for name in self.classes)
 
     @cached_property
     def listed(self) -> tuple[int, ...]:
-        """The ids of the classes in the order that people read them: 2 before 10."""
-        return tuple(sorted(range(len(self.classes)), key=lambda at: natural_order(self.classes[at])))
+        """The ids of the classes in their order, or else as people read them: 2 before 10."""
+        step = {name: at for at, name in enumerate(self.order)}
+        keys = [(step.get(name, len(step)), natural_order(name)) for name in self.classes]
+        return tuple(sorted(range(len(keys)), key=keys.__getitem__))
 
     @cached_property
     def y(self) -> Array:
-        """Each document's index in `classes`, or -1 when it is unlabelled."""
+        """Each document's index in `classes`, or -1 when it is unlabelled. Of several labels, the rarest."""
         index_of = {name: index for index, name in enumerate(self.classes)}
+        if self.multi_label:
+            rarest = (min(answers, key=self.class_counts.__getitem__, default="") for answers in self.labels)
+            return np.array([index_of.get(name, -1) for name in rarest], dtype=np.int32)
         return np.array([index_of[answers[0]] if answers else -1 for answers in self.labels], dtype=np.int32)
+
+    @cached_property
+    def marks(self) -> Matrix:
+        """Documents by `classes`: true where a document is counted in a class."""
+        index_of = {name: index for index, name in enumerate(self.classes)}
+        if self.multi_label:
+            sizes = np.array(list(map(len, self.labels)))
+            ids = np.array([index_of[name] for answers in self.labels for name in answers], np.int32)
+        else:
+            sizes, ids = self.y >= 0, self.y[self.labelled]
+        starts = np.append(0, np.cumsum(sizes))
+        return scipy_sparse().csr_matrix((np.ones(len(ids), bool), ids, starts), (len(self), len(index_of)))
+
+    def counts_in(self, rows: Rows) -> Array:
+        """By class, how many of these documents it has."""
+        ids = self.marks[rows].indices if self.multi_label else self.y[rows]
+        return np.bincount(ids[ids >= 0], minlength=len(self.classes))
+
+    def in_class(self, class_id: int) -> Array:
+        """A mask of the documents. -1 asks for the unlabelled."""
+        if self.multi_label and class_id >= 0:
+            return self.marks[:, class_id].toarray()[:, 0]
+        return self.y == class_id
+
+    def written(self, row: int) -> str:
+        """A document's label, or all of several, as a cell."""
+        return "; ".join(self.labels[row][: None if self.multi_label else 1])
+
+    def answers_in(self, cell: str) -> tuple[str, ...]:
+        """The reverse of `written`."""
+        names = cell.split(";") if self.multi_label and cell.strip() not in self.class_counts else [cell]
+        given = tuple(dict.fromkeys(filter(None, map(str.strip, names))))
+        return tuple(name for name in given if name != NONE) or given
+
+    @property
+    def first_strata(self) -> Sequence[str]:
+        """What splits are stratified by."""
+        return self.strata or np.array([*self.classes, ""], dtype=object)[self.y].tolist()
 
     @cached_property
     def labelled(self) -> Rows:

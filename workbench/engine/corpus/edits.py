@@ -8,7 +8,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted, listed, quoted
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.combine import concatenate
-from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.corpus import NONE, Corpus
 from workbench.engine.corpus.labels import renamed, tidy
 from workbench.engine.corpus.marks import Span, unmark
 from workbench.engine.corpus.origins import SAMPLED
@@ -49,8 +49,9 @@ def _with_notes_renamed(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
     for old, text in corpus.descriptions.items():
         if new := names.get(old, old):
             descriptions[new] = f"{descriptions[new]}; {text}" if new in descriptions else text
+    order = tuple(dict.fromkeys(filter(None, (names.get(name, name) for name in corpus.order))))
     kept = tuple(dict.fromkeys(rule for rule in rules if rule[0]))
-    return replace(corpus, rules=kept, descriptions=descriptions)
+    return replace(corpus, rules=kept, descriptions=descriptions, order=order)
 
 
 def describe_classes(corpus: Corpus, descriptions: Mapping[str, str]) -> Corpus:
@@ -69,6 +70,10 @@ def drop_classes(corpus: Corpus, names: Iterable[str]) -> Corpus:
     _check_classes(corpus, dropped)
     if len(dropped) == len(corpus.classes):
         raise WorkbenchError("That would drop every class. Keep at least one.")
+    if corpus.multi_label:
+        left = renamed(editable(corpus), dropped)
+        labels = [now or (before and (NONE,)) for now, before in zip(left.labels, corpus.labels, strict=True)]
+        return _with_notes_renamed(left if NONE in dropped else replace(left, labels=labels), dropped)
     gone = {row for row in corpus.labelled_by(*SAMPLED).tolist() if corpus.labels[row][0] in dropped}
     left = editable(corpus)
     if gone and not corpus.token_labelling:
@@ -81,10 +86,19 @@ def relabel(corpus: Corpus, rows: Iterable[int], label: str | None) -> Corpus:
     return Relabelling.by_hand(corpus, rows, label).applied(corpus)
 
 
+def with_order(corpus: Corpus, order: Sequence[str]) -> Corpus:
+    return corpus if tuple(order) == corpus.order else replace(corpus, order=tuple(order))
+
+
+def with_several_labels(corpus: Corpus) -> Corpus:
+    """So that a text may be given more than one."""
+    return replace(editable(corpus), multi_label=True, order=(), labels=[own[:1] for own in corpus.labels])
+
+
 def without_labels(corpus: Corpus) -> Corpus:
     """To be labelled afresh. What was taken for the label stays, as a field."""
     name = next((name for name, role in corpus.roles.items() if role == "label"), "earlier label")
-    earlier = {name: [answers[0] if answers else "" for answers in corpus.labels]} if corpus.classes else {}
+    earlier = {name: list(map(corpus.written, range(len(corpus))))} if corpus.classes else {}
     return replace(
         corpus,
         labels=[()] * len(corpus),
@@ -94,6 +108,7 @@ def without_labels(corpus: Corpus) -> Corpus:
         strata=None,
         origins=None,
         rules=(),
+        order=(),
         descriptions={},
         earlier_palette=(),
         assumptions=(),

@@ -7,6 +7,9 @@ import numpy as np
 
 from workbench.engine.base.errors import WorkbenchError
 
+# Stands for [] until it is known whether the texts have several labels, and so whether that is an answer.
+EMPTY_LIST = "[]"
+
 
 def as_list(given: Any, plural: str) -> list[Any]:
     """The values of any sequence, or of a table of one column."""
@@ -44,11 +47,10 @@ def as_cell(value: Any) -> str:
 
 def as_answers(given: Any) -> list[tuple[str, ...]]:
     answers = []
-    for number, label in enumerate(as_list(given, "labels"), 1):
+    for label in as_list(given, "labels"):
         listed = isinstance(label, list | tuple | set | frozenset) or getattr(label, "ndim", 0) > 0
-        answers.append(tuple(filter(None, map(as_cell, label if listed else [label]))))
-        if len(answers[-1]) > 1:
-            raise WorkbenchError(f"Text {number} has several labels, {label!r:.60}. Give one for each text.")
+        names = tuple(dict.fromkeys(filter(None, map(as_cell, label if listed else [label]))))
+        answers.append(names or ((EMPTY_LIST,) if listed and not len(label) else ()))
     return answers
 
 

@@ -50,7 +50,7 @@ def health(corpus: Corpus, visible_rows: Rows | None = None, progress: Progress 
         np.arange(len(corpus)) if visible_rows is None else np.unique(np.asarray(visible_rows, dtype=np.intp))
     )
     labelled = rows[corpus.y[rows] >= 0]
-    sizes = np.bincount(corpus.y[labelled], minlength=len(corpus.classes)).tolist()
+    sizes = corpus.counts_in(labelled).tolist()
     counts = {name: size for name, size in zip(corpus.classes, sizes, strict=True) if size}
     copies = _copies(corpus, progress)
     near = near_copies(corpus, progress).groups

@@ -8,6 +8,8 @@ Kind = Literal["texts", "senses", "tokens", "numbers"]
 class OfKind:
     """A corpus, or a model of one. Ask what it has, so that a new kind needs a change only here."""
 
+    multi_label = False
+
     @property
     def kind(self) -> Kind:
         raise NotImplementedError

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
-from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.corpus import NONE, Corpus
 
 NO_CLASS = -1
 
@@ -35,6 +35,20 @@ class ClassMap:
 
 
 def classes_among(corpus: Corpus, rows: Rows) -> tuple[tuple[str, ...], Array]:
-    """The classes that some labelled rows have, and each row's id among those alone."""
+    """The classes that some labelled rows have, and each row's id among those alone.
+
+    With several labels a text, the ids are instead a table of rows by labels.
+    """
+    if corpus.multi_label:
+        ids = [at for at in np.flatnonzero(corpus.counts_in(rows)).tolist() if corpus.classes[at] != NONE]
+        return tuple(corpus.classes[at] for at in ids), corpus.marks[rows][:, ids].toarray()
     present, y = np.unique(corpus.y[rows], return_inverse=True)
     return tuple(corpus.classes[class_id] for class_id in present), y.astype(np.int32)
+
+
+def strata_of(y: Array) -> Array:
+    """One id for each row. Of several labels it is the rarest, and having none comes last."""
+    if y.ndim == 1:
+        return y
+    by_size = np.argsort(y.sum(axis=0), kind="stable")
+    return np.where(y.any(axis=1), by_size[y[:, by_size].argmax(axis=1)], y.shape[1]).astype(np.int32)

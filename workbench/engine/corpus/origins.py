@@ -7,13 +7,16 @@ FILE = ""
 # A label of the file that the user changed. Its text is as much a sample as the file's others.
 CORRECTED = "corrected"
 ONE_BY_ONE, IN_BULK = "one by one", "in bulk"
+# A chosen label on which two coders differed, once it is settled.
+AGREED = "settled"
 # Given blind, to a text of the random pool.
 CHECK = "random check"
 RULE, MODEL = "rule", "model"
 _ROUND = "bootstrap round "
 
 SAMPLED = (FILE, CORRECTED)
-CHOSEN = (ONE_BY_ONE, IN_BULK)
+CHOSEN = (ONE_BY_ONE, IN_BULK, AGREED)
+SETTLED = (CORRECTED, AGREED)
 BY_PEOPLE = (*SAMPLED, *CHOSEN, CHECK)
 # A model gains nothing from its own guesses, and must not meet what measures it.
 NOT_LEARNT = (MODEL, CHECK)

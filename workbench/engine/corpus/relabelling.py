@@ -13,10 +13,7 @@ Answers = tuple[str, ...]
 
 def editable(corpus: Corpus) -> Corpus:
     """With what must outlast an edit written down: the strata of its splits, and its classes' colours."""
-    strata = corpus.strata
-    if strata is None:
-        strata = [answers[0] if answers else "" for answers in corpus.labels]
-    return replace(corpus, strata=strata, earlier_palette=corpus.palette)
+    return replace(corpus, strata=corpus.first_strata, earlier_palette=corpus.palette)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +26,7 @@ class Relabelling:
     @classmethod
     def by_hand(cls, corpus: Corpus, rows: Iterable[int], label: str | None) -> "Relabelling":
         """The user's label for some rows. None or "" takes their label away."""
-        rows, name = list(rows), tidy(label or "")
+        rows, answers = list(rows), corpus.answers_in(tidy(label or ""))
         chosen = origins.ONE_BY_ONE if len(rows) == 1 else origins.IN_BULK
 
         def origin(row: int) -> str:
@@ -38,12 +35,14 @@ class Relabelling:
             was_read = corpus.strata[row] if corpus.strata else corpus.labels[row]
             return origins.CORRECTED if was_read else chosen
 
-        return cls({row: ((name,), origin(row)) if name else ((), origins.FILE) for row in rows})
+        return cls({row: (answers, origin(row)) if answers else ((), origins.FILE) for row in rows})
 
     @classmethod
-    def of(cls, rows: Iterable[int], labels: Iterable[str], origin: str) -> "Relabelling":
-        pairs = zip(rows, labels, strict=True)
-        return cls({row: ((name,), origin) if name else ((), origins.FILE) for row, name in pairs})
+    def of(cls, rows: Iterable[int], labels: Iterable[str | Answers], origin: str) -> "Relabelling":
+        answers = (each if isinstance(each, tuple) else (each,) if each else () for each in labels)
+        return cls(
+            {row: (own, origin if own else origins.FILE) for row, own in zip(rows, answers, strict=True)}
+        )
 
     def applied(self, corpus: Corpus) -> Corpus:
         labels, came_from = list(corpus.labels), list(corpus.origins or [origins.FILE] * len(corpus))

@@ -180,7 +180,7 @@ class _StratifiedSampler:
         self.unit = unit
         self._key = np.array([_checksum(name) for name in corpus.ids], dtype=np.int64)
         progress.check()
-        labels = corpus.strata or [answers[0] if answers else "" for answers in corpus.labels]
+        labels, self._multi_label = corpus.first_strata, corpus.multi_label
         tasks = corpus.tasks or [""] * len(corpus)
         codes = {pair: _checksum("\0".join(pair)) for pair in set(zip(tasks, labels, strict=True)) if pair[1]}
         self._stratum = np.array([codes.get(pair, self._LATE) for pair in zip(tasks, labels, strict=True)])
@@ -208,7 +208,10 @@ class _StratifiedSampler:
         Without `late`, none is drawn that was added later or had no label when read: the user saw those.
         """
         unit_of, order, stratum, size, quantile = self._shuffled_units(rows, salt)
-        for members in np.split(order, np.flatnonzero(np.diff(stratum[order])) + 1):
+        strata = np.split(order, np.flatnonzero(np.diff(stratum[order])) + 1)
+        # A rare label gets a text on each side, unless such texts would crowd out the rest.
+        rare = sum(3 <= len(members) < 1 / share for members in strata) if self._multi_label and share else 0
+        for members in strata:
             # Documents labelled after reading go by random key alone, and so displace nobody.
             if len(members) and stratum[members[0]] != self._LATE:
                 sizes = size[members]
@@ -216,6 +219,8 @@ class _StratifiedSampler:
                 phase = uniform(stratum[members[:1]] - self._LATE, salt)[0]
                 quantile[members] = (np.cumsum(sizes) - sizes * phase) / sizes.sum()
                 quantile[members[-1]] = 1.0
+                if len(members) >= 3 and 0 < 5 * rare <= share * len(rows):
+                    quantile[members[0]] = 0.0
         if not late:
             quantile[stratum == self._LATE] = 1.0
         return rows[quantile[unit_of] < share]

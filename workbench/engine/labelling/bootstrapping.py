@@ -41,6 +41,8 @@ def next_round(
 ) -> Relabelling:
     """`discourse` names the field within which a word keeps one sense, if there is one."""
     corpus = experiment.corpus
+    if corpus.multi_label:
+        raise WorkbenchError("Bootstrapping gives each text one label, and these may have several.")
     if (guesses := guess(experiment, recipe, visible, progress)) is None:
         raise WorkbenchError(
             "Bootstrapping needs seeds for two classes. Write a rule for each, or label some."

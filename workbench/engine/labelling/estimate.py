@@ -38,7 +38,7 @@ def estimate(experiment: Experiment, model: Model, progress: Progress) -> Estima
     """None until a text has been checked."""
     if not len(checked := experiment.corpus.labelled_by(CHECK)):
         return None
-    labels = sum(sum(task.class_counts) for task in model.tasks.values())
+    labels = sum(task.documents for task in model.tasks.values())
     return Estimate(labels, experiment.evaluate(model, checked, progress).correct)
 
 

@@ -8,7 +8,8 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.origins import MODEL
 from workbench.engine.corpus.relabelling import Relabelling
-from workbench.engine.model.model import Model
+from workbench.engine.model.class_scores import class_counts
+from workbench.engine.model.model import Model, said
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 
@@ -24,6 +25,7 @@ class Guesses:
     predicted: Array
     # How far the best score is ahead of the second. 0 where the model has no two classes to choose from.
     margins: Array
+    answers: Array
 
     def _position(self, row: int) -> int | None:
         at = int(np.searchsorted(self.rows, row))
@@ -31,7 +33,7 @@ class Guesses:
 
     def label(self, row: int) -> str:
         at = self._position(row)
-        return "" if at is None else self.model.classes[self.predicted[at]]
+        return "" if at is None else "; ".join(said(self.answers[at : at + 1], self.model.classes)[0])
 
     def ranking(self, row: int) -> list[str]:
         """The classes that could be the row's, the likeliest first."""
@@ -41,7 +43,7 @@ class Guesses:
         return [self.model.classes[class_id] for class_id in order if self.scores[at, class_id] > -np.inf]
 
     def counts(self) -> dict[str, int]:
-        counts = np.bincount(self.predicted[self.predicted >= 0], minlength=len(self.model.classes))
+        counts = class_counts(self.answers, len(self.model.classes))
         return dict(zip(self.model.classes, counts.tolist(), strict=True))
 
 
@@ -55,10 +57,9 @@ def guess(experiment: Experiment, recipe: Recipe, visible: Rows, progress: Progr
     model = experiment.fit(recipe, learnt, progress.part(0, 0.5))
     found = model.score_rows(experiment.cache, corpus, visible, progress.part(0.5, 1))
     scores = found.scores.astype(np.float32)
-    second, best = np.partition(scores, -2, axis=1)[:, -2:].T
-    with np.errstate(invalid="ignore"):
-        margins = np.nan_to_num(best - second, nan=0, posinf=0)
-    return Guesses(model, learnt, visible, scores, found.predicted, margins)
+    task = next(iter(model.tasks.values()))
+    margins = model.scheme.margins(scores, task.parameters, model.classes)
+    return Guesses(model, learnt, visible, scores, found.predicted, margins, found.answers)
 
 
 def rest_labelled(
@@ -70,4 +71,4 @@ def rest_labelled(
     bare = np.union1d(np.flatnonzero(corpus.y < 0), corpus.labelled_by(MODEL))
     rows = np.intersect1d(bare, np.union1d(visible, pool))
     found = model.score_rows(experiment.cache, corpus, rows, progress.part(0.5, 1))
-    return Relabelling.of(rows.tolist(), found.labels, MODEL)
+    return Relabelling.of(rows.tolist(), found.said, MODEL)

@@ -128,8 +128,15 @@ class Votes:
         tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
         return [names[winner] for winner in np.where(tied, 0, votes.argmax(axis=1)).tolist()]
 
+    def answers(self, corpus: Corpus) -> list[tuple[str, ...]]:
+        """Where a text may have several labels, it gets each that has a vote."""
+        if not corpus.multi_label:
+            return [(name,) if name else () for name in self.labels()]
+        names, votes = self._tally()
+        return [tuple(names[at] for at in np.flatnonzero(row).tolist()) for row in votes]
+
     def reports(self, corpus: Corpus) -> list[RuleReport]:
-        contested = (self._tally()[1] > 0).sum(axis=1) > 1
+        contested = ((self._tally()[1] > 0).sum(axis=1) > 1) & (not corpus.multi_label)
         own = np.isin(self.rows, corpus.labelled_by(*origins.SAMPLED, *origins.CHOSEN))
         found = []
         for (label, pattern), positions in zip(self.rules, self.matches, strict=True):
@@ -145,13 +152,13 @@ class Votes:
     def relabelling(self, corpus: Corpus) -> Relabelling:
         """Replaces what earlier rules gave. A person's label always stays."""
         changes: dict[int, tuple[tuple[str, ...], str]] = {}
-        for row, name in zip(self.rows.tolist(), self.labels(), strict=True):
+        for row, given in zip(self.rows.tolist(), self.answers(corpus), strict=True):
             answers, origin = corpus.labels[row], corpus.origin(row)
             if answers and origin in origins.BY_PEOPLE:
                 continue
-            if name and (answers, origin) != ((name,), origins.RULE):
-                changes[row] = (name,), origins.RULE
-            elif not name and answers and origin == origins.RULE:
+            if given and (answers, origin) != (given, origins.RULE):
+                changes[row] = given, origins.RULE
+            elif not given and answers and origin == origins.RULE:
                 changes[row] = (), origins.FILE
         return Relabelling(changes, self.rules)
 

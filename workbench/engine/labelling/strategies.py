@@ -78,7 +78,7 @@ def likely_in(known: Known, name: str) -> Rows:
         return guesses.rows[np.argsort(-guesses.scores[:, guesses.model.classes.index(name)], kind="stable")]
     if text_map is None or name not in corpus.classes:
         return at_random(known)
-    own = text_map.positions(np.flatnonzero(corpus.y == corpus.classes.index(name)))
+    own = text_map.positions(np.flatnonzero(corpus.in_class(corpus.classes.index(name))))
     return text_map.rows[np.argsort(-(text_map.vectors @ text_map.vectors[own].sum(axis=0)), kind="stable")]
 
 

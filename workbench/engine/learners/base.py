@@ -30,6 +30,7 @@ class Problem:
 
     X: Matrix
     # int32 indices in `classes`, which are in code-point order. Of two classes, the second is positive.
+    # With several labels a text it is bool, rows by labels, and only `PerLabel` passes it on to a learner.
     y: Array
     classes: tuple[str, ...]
     seed: int = 0
@@ -45,7 +46,7 @@ class Problem:
         return replace(self, X=X, y=self.y[rows], groups=groups and (lambda: groups()[rows]))
 
     def class_sizes(self) -> Array:
-        return np.bincount(self.y, minlength=len(self.classes))
+        return self.y.sum(axis=0) if self.y.ndim == 2 else np.bincount(self.y, minlength=len(self.classes))
 
     def row_weights(self, class_weight: str) -> Array:
         """Ones, or when "balanced" weights of mean 1 that give every class the same total."""
@@ -200,6 +201,10 @@ class Learner(Configurable, ABC):
         """Whether the softmax of the scores is a probability as it is. Other learners are calibrated."""
         return False
 
+    def shares_a_pass(self, numeric: bool) -> bool:
+        """Whether `fit` takes three or more yes-or-no labels at once, and gives a column for each."""
+        return False
+
     @abstractmethod
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
         """Train, yielding after each epoch, or once for a method without epochs."""
@@ -218,6 +223,10 @@ class Learner(Configurable, ABC):
     ) -> Workings:
         """What explains the weights of one class, from the training data that `problem` builds."""
         return []
+
+    def for_scores(self) -> "Learner":
+        """The same method, less any work that only its decisions need."""
+        return self
 
     def for_points(self) -> "Learner":
         """The form of this method that suits points in a plane."""

@@ -11,6 +11,10 @@ _FLATTEST, _SHARPEST = 1e-2, 1e3
 
 def calibrate(scores: Array, y: Array) -> float:
     """The scale that gives held-out rows the least log loss. It is positive, so no prediction changes."""
+    if y.ndim == 2:
+        # Each label of each row is a choice between no and yes.
+        some = np.random.default_rng(0).permutation(y.size)[: 40 * _MOST_ROWS]
+        return fit_scale(scores.ravel()[some, None] * [-1, 1], y.ravel()[some].astype(np.intp))
     usable = np.flatnonzero(np.isfinite(scores).all(axis=1))
     usable = usable[:: 1 + len(usable) // _MOST_ROWS]
     return fit_scale(scores[usable], y[usable])

@@ -9,6 +9,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.numbering import strata_of
 from workbench.engine.jit.sparse_rows import row_range, slices, take_rows
 from workbench.engine.learners.base import Learner, Parameters, Problem, Snapshot
 
@@ -21,25 +22,26 @@ _PATIENCE_ROWS = 5000
 
 def assign_folds(problem: Problem, folds: int) -> Array:
     """Each row's fold: stratified, with groups whole. A class that fills only one fold gets -1 instead."""
+    y = strata_of(problem.y)
     groups = problem.groups() if problem.groups else np.arange(len(problem.y))
     _, firsts, group_of = np.unique(groups, return_index=True, return_inverse=True)
     shuffled = np.random.default_rng(problem.seed).permutation(len(firsts))
-    by_class = shuffled[np.argsort(problem.y[firsts[shuffled]], kind="stable")]
+    by_class = shuffled[np.argsort(y[firsts[shuffled]], kind="stable")]
     fold_of = np.empty(len(firsts), np.intp)
     fold_of[by_class] = np.arange(len(firsts)) % folds
-    filled = np.zeros((len(problem.classes), folds), bool)
-    filled[problem.y, fold_of[group_of]] = True
-    fold_of[group_of[filled.sum(axis=1)[problem.y] == 1]] = -1
+    filled = np.zeros((len(problem.classes) + 1, folds), bool)
+    filled[y, fold_of[group_of]] = True
+    fold_of[group_of[filled.sum(axis=1)[y] == 1]] = -1
     return fold_of[group_of]
 
 
-def inner_splits(problem: Problem, folds: int = FOLDS) -> list[tuple[Rows, Rows]]:
+def inner_splits(problem: Problem, folds: int = FOLDS, enough: int = _ENOUGH_ROWS) -> list[tuple[Rows, Rows]]:
     """Pairs of training and held-out rows: every fold of small data, one of large, none of the tiniest."""
     fold_of = assign_folds(problem, folds)
     splits: list[tuple[Rows, Rows]] = []
     for fold in np.unique(fold_of[fold_of >= 0]):
         splits.append((np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)))
-        if sum(len(held) for _, held in splits) >= _ENOUGH_ROWS:
+        if sum(len(held) for _, held in splits) >= enough:
             break
     return splits
 

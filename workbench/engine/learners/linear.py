@@ -41,6 +41,8 @@ def columns_for(classes: int) -> int:
 
 def signs(y: Array, classes: int) -> Array:
     """Rows by weight vectors: +1 where the row belongs to that vector's class, else -1."""
+    if y.ndim == 2:
+        return np.where(y, 1.0, -1.0)
     own = np.arange(classes)[-columns_for(classes) :]
     return np.where(y[:, None] == own, 1.0, -1.0)
 

@@ -98,6 +98,10 @@ class MaxEnt(Learner):
             )
         return None
 
+    def shares_a_pass(self, numeric: bool) -> bool:
+        usual = self.optimizer in ("auto", "dual", "lbfgs") and self.class_weight == "none"
+        return usual and self.C is not None
+
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
         self.refuse_conflict()
         if self.C is None and self.penalty != "none":
@@ -120,7 +124,10 @@ class MaxEnt(Learner):
             yield Snapshot(
                 step.epoch,
                 partial(
-                    Linear.from_table, step.table, objective.classes, 0.5 if objective.classes == 2 else 1
+                    Linear.from_table,
+                    step.table,
+                    objective.classes,
+                    0.5 if objective.classes == 2 or problem.y.ndim == 2 else 1,
                 ),
                 partial(objective.of_step, step, progress),
                 chosen=chosen,
@@ -133,7 +140,7 @@ class MaxEnt(Learner):
         return 1.0 if self.penalty == "none" else self.C or USUAL_C
 
     def _objective(self, problem: Problem) -> Objective:
-        joint = self.multiclass == "joint" and len(problem.classes) > 2
+        joint = self.multiclass == "joint" and len(problem.classes) > 2 and problem.y.ndim == 1
         costs = self._cost * problem.row_weights(self.class_weight)
         return Objective(problem, "softmax" if joint else "logistic", costs, problem.numeric, self.penalty)
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Matrix, Rows, Saved
+from workbench.engine.base.arrays import Array, Matrix, Rows, Saved, scipy_sparse
 from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import blocks, class_totals, take_rows, with_values
@@ -142,6 +142,18 @@ class BayesWeights(Linear):
         return cls.from_counts(counts, Progress())
 
 
+def label_log_ratios(problem: Problem, alpha: float, progress: Progress) -> Array:
+    """Features by labels: ln q(x|label) - ln q(x|not that label)."""
+    counts = (problem.X.T @ scipy_sparse().csr_matrix(problem.y, dtype=np.float32)).toarray(order="C")
+    everywhere, totals = np.asarray(problem.X.sum(axis=0)).T, counts.sum(axis=0, dtype=np.float64)
+    added, whole = alpha * len(counts), everywhere.sum(dtype=np.float64)
+    for block in blocks(counts, progress):
+        inside = (counts[block] + alpha) / (totals + added)
+        outside = ((everywhere[block] - counts[block]).clip(0) + alpha) / (whole - totals + added)
+        counts[block] = np.log(inside / outside)
+    return counts
+
+
 @dataclass(frozen=True)
 class NaiveBayes(Learner):
     """Chooses the class with the highest log q(y) + Σ x log q(x|y), the logs centred across classes.
@@ -193,8 +205,21 @@ class NaiveBayes(Learner):
     def for_points(self) -> Learner:
         return GaussianNaiveBayes(class_weight=self.class_weight)
 
+    def shares_a_pass(self, numeric: bool) -> bool:
+        return self.variant != "bernoulli" and self.alpha != 0
+
+    def _fit_labels(self, problem: Problem, progress: Progress) -> Snapshot:
+        alpha, sizes = self.alpha or _ALPHAS[1], problem.class_sizes()
+        priors = np.log((sizes + 0.5) / (len(problem.y) - sizes + 0.5))
+        even = self.variant == "complement" or self.class_weight == "balanced"
+        model = Linear(label_log_ratios(problem, alpha, progress) / 2, priors * (0 if even else 0.5))
+        return Snapshot(1, lambda: model, chosen={} if self.alpha else {"alpha": alpha})
+
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
         problem.refuse_negative_values("Naive Bayes", "choose another learner, such as maxent")
+        if problem.y.ndim == 2:
+            yield self._fit_labels(problem, progress)
+            return
         chosen: dict[str, Any] = {}
         alpha = self.alpha
         if alpha is None:

@@ -14,6 +14,7 @@ from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, Problem, Snapshot
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.linear import Linear, columns_for, linear_scores
+from workbench.engine.learners.naive_bayes import label_log_ratios
 from workbench.engine.learners.solvers.dual import solve_dual
 from workbench.engine.learners.solvers.objective import Objective
 from workbench.engine.learners.solvers.svm_dual import scaled_sweep
@@ -60,6 +61,9 @@ class NBSVM(Learner):
     # The blend moves the weights far more than the last digits of the SVM's optimum would.
     tolerance: float = shared.tolerance_option(1e-2)
 
+    def shares_a_pass(self, numeric: bool) -> bool:
+        return self.C is not None and self.class_weight == "none"
+
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
         problem.refuse_negative_values("NBSVM", "choose another learner, such as svm")
         if self.C is None:
@@ -85,6 +89,8 @@ class NBSVM(Learner):
             )
 
     def _ratios(self, problem: Problem, progress: Progress) -> Array:
+        if problem.y.ndim == 2:
+            return label_log_ratios(problem, self.alpha, progress)
         classes = len(problem.classes)
         counts = class_totals(problem.X, problem.y, classes, progress)
         totals, added = counts.sum(axis=0), self.alpha * len(counts)

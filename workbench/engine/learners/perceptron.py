@@ -34,7 +34,6 @@ def _visit(
     mistakes = 0
     for row in order:
         score_row(X, row, table, scores)
-        own = y[row] - (columns == 1)
         guess = 0
         for column in range(columns):
             if scores[column] > scores[guess]:
@@ -42,8 +41,9 @@ def _visit(
         wrong = False
         for column in range(columns):
             claimed = column == guess if joint else scores[column] >= 0
-            step[column] = rates[row] * ((column == own) - claimed)
-            wrong |= claimed != (column == own)
+            own = y[row, column] if y.ndim == 2 else column == y[row] - (columns == 1)
+            step[column] = rates[row] * (own - claimed)
+            wrong |= claimed != own
         if wrong:
             mistakes += 1
             update_row(X, row, table, step, bias)
@@ -110,6 +110,9 @@ class Perceptron(Learner):
     def traceable(self) -> bool:
         return not self.early_stopping
 
+    def shares_a_pass(self, numeric: bool) -> bool:
+        return not self.early_stopping and self.class_weight == "none"
+
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
         if self.early_stopping:
             return stop_early(lambda part: self._train(part, progress), problem, self.class_weight, progress)
@@ -159,7 +162,7 @@ class _Training:
             yield epoch, random.permutation(rows) if self.learner.shuffle else np.arange(rows)
 
     def visit(self, rows: Array) -> int:
-        joint = self.columns > 1 and self.learner.multiclass == "joint"
+        joint = self.columns > 1 and self.learner.multiclass == "joint" and self.problem.y.ndim == 1
         data = (sparse(self.problem.X), self.problem.y, self.rates)
         state = (self.table, self.history, self.scores, self.step)
         mistakes = _visit(rows, self.seen, *data, *state, self.columns, joint, float(self.learner.bias))

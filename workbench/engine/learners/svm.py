@@ -78,6 +78,10 @@ class SVM(Learner):
             return "A hard margin has no loss to take a sub-gradient of. Use optimizer=dual or margin=soft."
         return None
 
+    def shares_a_pass(self, numeric: bool) -> bool:
+        usual = (self.margin, self.optimizer, self.class_weight) == ("soft", "dual", "none")
+        return usual and self.C is not None and not numeric
+
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
         self.refuse_conflict()
         if self.margin == "hard":
@@ -94,8 +98,10 @@ class SVM(Learner):
         for step in steps:
             build = partial(Linear.from_table, step.table, objective.classes)
             value = partial(objective.of_step, step, progress)
-            if not step.last:
-                yield Snapshot(step.epoch, build, value)
+            if not step.last or problem.y.ndim == 2:
+                yield Snapshot(step.epoch, build, value, warnings=step.warnings)
+        if problem.y.ndim == 2:
+            return
         model = build()
         found = support(model, problem, progress=progress)
         if self.margin == "hard" and found.margins.min() <= 0:

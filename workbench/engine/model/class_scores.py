@@ -17,10 +17,13 @@ class ClassScores:
     support: Array
     # Whether the class occurs among the answers or the predictions; macro-F1 averages over these.
     present: Array
+    # Its own that were not found, and others that were given it.
+    missed: Array
+    extra: Array
 
     @property
     def macro_f1(self) -> float:
-        return float(self.f1[self.present].mean())
+        return float(self.f1[self.present].mean()) if self.present.any() else 0.0
 
 
 def class_scores(truth: Array, predicted: Array, classes: int) -> ClassScores:
@@ -28,10 +31,27 @@ def class_scores(truth: Array, predicted: Array, classes: int) -> ClassScores:
     support = np.bincount(truth, minlength=classes)
     chosen = np.bincount(predicted[predicted >= 0], minlength=classes)
     right = np.bincount(truth[truth == predicted], minlength=classes)
+    return scores_of_counts(right, support, chosen)
+
+
+def scores_of_counts(right: Array, support: Array, chosen: Array) -> ClassScores:
     return ClassScores(
         precision=right / np.maximum(chosen, 1),
         recall=right / np.maximum(support, 1),
         f1=2 * right / np.maximum(support + chosen, 1),
         support=support,
         present=support + chosen > 0,
+        missed=support - right,
+        extra=chosen - right,
     )
+
+
+def kappa(table: Array, distances: Array) -> float:
+    """Cohen's, of counts by two raters' classes: 1 - their disagreement over that of chance, or NaN."""
+    expected = (np.outer(table.sum(axis=1), table.sum(axis=0)) * distances).sum() / max(table.sum(), 1)
+    return float(1 - (table * distances).sum() / expected) if expected else float("nan")
+
+
+def class_counts(answers: Array, classes: int) -> Array:
+    """How many answers, as class ids or as rows of marks, have each class."""
+    return answers.sum(axis=0) if answers.ndim == 2 else np.bincount(answers[answers >= 0], minlength=classes)

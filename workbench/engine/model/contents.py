@@ -58,6 +58,12 @@ class TaskModel:
     chosen: Mapping[str, Any] = field(default_factory=dict)
     facts: Mapping[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    # The training documents, where those are not the sum of `class_counts`.
+    learnt: int = 0
+
+    @property
+    def documents(self) -> int:
+        return self.learnt or sum(self.class_counts)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,6 +75,7 @@ class ModelContents(OfKind):
     learnt_from: str = ""
     # What each column of its training table was used for.
     roles: Mapping[str, str] = field(default_factory=dict)
+    multi_label: bool = False
 
     @cached_property
     def fields(self) -> list[str]:
@@ -79,7 +86,7 @@ class ModelContents(OfKind):
     @cached_property
     def task_of_form(self) -> dict[str, str]:
         # Where words share a form, as "bank.n" and "bank.v" do, the commoner one takes it.
-        by_size = sorted(self.tasks, key=lambda task: sum(self.tasks[task].class_counts))
+        by_size = sorted(self.tasks, key=lambda task: self.tasks[task].documents)
         return {form: task for task in by_size for form in self.tasks[task].target_forms}
 
     @cached_property

@@ -1,5 +1,7 @@
 """From scores to labels: the optional threshold and the one-sense-per-discourse vote."""
 
+import contextlib
+import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -8,19 +10,49 @@ from typing import ClassVar
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable, option
 
 
 @dataclass(frozen=True)
 class Decision(Configurable):
-    """What happens after scoring. Neither option changes what is learnt."""
+    """How scores become answers. Only the order changes the weights that are learnt."""
 
     name: ClassVar[str] = "decision"
 
     threshold: float | None = option(
-        None, "Of two classes, the second is chosen when its score is above this.", kind="float", auto=True
+        None,
+        "The score above which the second of two classes, or each of several labels, is chosen.",
+        kind="float",
+        auto=True,
     )
     vote: str = option("", "A field within which documents take the label that most of them were given.")
+    thresholds: tuple[str, ...] = option(
+        (), "Of several labels, LABEL=SCORE for each that has a threshold of yours."
+    )
+    order: tuple[str, ...] = option((), "The classes from lowest to highest, such as poor,fair,good.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("order", "thresholds"):
+            # A name with a comma in it can be given in a list, or on a line of its own.
+            lines = getattr(self, name)
+            parts = (
+                lines[0].split(",")
+                if len(lines) == 1 and (name == "order" or lines[0].count("=") > 1)
+                else lines
+            )
+            object.__setattr__(self, name, tuple(filter(None, map(str.strip, parts))))
+        if len(set(self.order)) < len(self.order) or len(self.order) == 1:
+            raise WorkbenchError("An order names two classes or more, once each, as in poor,fair,good.")
+        self.own_thresholds()
+
+    def own_thresholds(self) -> dict[str, float]:
+        pairs = [line.rpartition("=") for line in self.thresholds]
+        with contextlib.suppress(ValueError):
+            if all(name and math.isfinite(float(score)) for name, _, score in pairs):
+                return {name.strip(): float(score) for name, _, score in pairs}
+        raise WorkbenchError("Write each of the thresholds as LABEL=SCORE, such as refund=-0.2.")
 
 
 def above_threshold(scores: Array, threshold: float) -> Array:

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,12 +13,13 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.corpus import NONE, Corpus
 from workbench.engine.corpus.from_python import as_texts
 from workbench.engine.corpus.marks import unmark
 from workbench.engine.corpus.numbering import NO_CLASS, ClassMap
 from workbench.engine.corpus.targets import find_target
 from workbench.engine.features.cache import FeatureCache
+from workbench.engine.learners.base import Learner
 from workbench.engine.model.columns import as_in_training
 from workbench.engine.model.contents import ModelContents
 from workbench.engine.model.contents import TaskModel as TaskModel
@@ -27,6 +28,12 @@ from workbench.engine.model.schemes import scheme_for
 from workbench.engine.model.schemes.base import LabelScheme
 
 _BATCH = 4096
+
+
+def said(answers: Array, classes: Sequence[str]) -> list[tuple[str, ...]]:
+    if answers.ndim == 1:
+        return [(classes[at],) if at >= 0 else () for at in answers.tolist()]
+    return [tuple(classes[at] for at in np.flatnonzero(row).tolist()) or (NONE,) for row in answers]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +50,26 @@ class Predictions:
     predicted: Array
     before_vote: Array
     warnings: tuple[str, ...] = ()
+    # With several labels a text, rows by classes. `predicted` is then the best one.
+    marks: Array | None = None
+
+    @property
+    def answers(self) -> Array:
+        return self.predicted if self.marks is None else self.marks
+
+    @property
+    def said(self) -> list[tuple[str, ...]]:
+        """Each row's labels, as a corpus would hold them."""
+        return said(self.answers, self.model.classes)
 
     @property
     def labels(self) -> list[str]:
         names = (*self.model.classes, "")
         return [names[class_id] for class_id in self.predicted.tolist()]
+
+    @property
+    def label_lists(self) -> list[list[str]]:
+        return [[name for name in names if name != NONE] for names in self.said]
 
     def probabilities(self, progress: Progress) -> Array:
         scale = np.ones((len(self.rows), 1))
@@ -84,8 +106,15 @@ class Model(ModelContents):
     def scheme(self) -> LabelScheme:
         return scheme_for(self, self.recipe.decision)
 
-    def predict(self, texts: Iterable[str] | Corpus) -> list[str]:
+    @cached_property
+    def learner(self) -> Learner:
+        """As it learnt this kind of label."""
+        return self.scheme.learner(self.recipe.learner)
+
+    def predict(self, texts: Iterable[str] | Corpus) -> list[Any]:
         """A label for each text; "" for one that has none of a model's several target words.
+
+        A model of several labels a text gives a list of them for each.
 
         Args:
             texts: Strings, in which [[word]] marks a target, or a `Corpus`.
@@ -94,10 +123,13 @@ class Model(ModelContents):
         >>> model.predict(["claim your free prize now", "sorry, I will be home late"])
         ['spam', 'ham']
         """
-        return self.apply(texts, Progress()).labels
+        found = self.apply(texts, Progress())
+        return found.labels if found.marks is None else found.label_lists
 
     def predict_proba(self, texts: Iterable[str] | Corpus) -> Array:
         """Probabilities of shape (texts, classes). Columns follow `classes`, and each row adds up to 1.
+
+        With several labels a text, each label has a probability of its own.
 
         Args:
             texts: Strings, in which [[word]] marks a target, or a `Corpus`.
@@ -194,7 +226,8 @@ class Model(ModelContents):
 
         map_threads(score, list(by_task), progress, "Scoring word")
         voted = self.scheme.vote(predicted, corpus, rows)
-        return Predictions(self, cache, rows, by_task, scores, voted, predicted)
+        marks = self.scheme.marks(scores, next(iter(self.tasks.values())).parameters, self.classes)
+        return Predictions(self, cache, rows, by_task, scores, voted, predicted, marks=marks)
 
 
 def raw_corpus(texts: Iterable[str]) -> Corpus:

@@ -10,6 +10,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.kinds import Kind
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners import parameters_from_saved
+from workbench.engine.learners.per_label import LabelScores
 from workbench.engine.model.contents import Calibration, ModelContents, TaskModel
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.requirements import check_requirements, library_versions, requirements
@@ -40,6 +41,7 @@ def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Pro
                 "name": name,
                 "classes": task.classes,
                 "class_counts": task.class_counts,
+                "documents": task.documents,
                 "target_forms": task.target_forms,
                 "scale": scales[number],
                 "chosen": strict(task.chosen),
@@ -51,6 +53,7 @@ def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Pro
         )
     header = {
         "kind": model.kind,
+        "multi_label": model.multi_label,
         "learnt_from": model.learnt_from,
         "roles": dict(model.roles),
         "requires": requirements(model.recipe),
@@ -73,7 +76,10 @@ def read_contents(path: str | os.PathLike[str], progress: Progress) -> ModelCont
         if not tasks or header["kind"] not in get_args(Kind):
             raise ValueError("tasks")
         roles = {name: str(role) for name, role in header["roles"].items()}
-        return ModelContents(recipe, tasks, header["kind"], str(header["learnt_from"]), roles)
+        several = bool(header.get("multi_label"))
+        if any(isinstance(task.parameters, LabelScores) != several for task in tasks.values()):
+            raise ValueError("parameters")
+        return ModelContents(recipe, tasks, header["kind"], str(header["learnt_from"]), roles, several)
 
 
 def _load_task(recipe: Recipe, saved: dict[str, Any], arrays: dict[str, Array]) -> TaskModel:
@@ -99,4 +105,5 @@ def _load_task(recipe: Recipe, saved: dict[str, Any], arrays: dict[str, Array]) 
         forms,
         dict(saved["chosen"]),
         dict(saved["facts"]),
+        learnt=int(saved.get("documents", 0)),
     )

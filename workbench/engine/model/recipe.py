@@ -53,7 +53,12 @@ class Recipe:
     @classmethod
     def default(cls, corpus: Corpus) -> "Recipe":
         learner = LEARNERS[DEFAULT_LEARNER]()
-        return cls(default_templates(corpus), learner, learner.default_weighting)
+        return cls(
+            default_templates(corpus),
+            learner,
+            learner.default_weighting,
+            decision=Decision(order=corpus.order),
+        )
 
     @property
     def features(self) -> FeatureSettings:
@@ -90,7 +95,7 @@ class Recipe:
             self,
             learner=learner,
             weighting=learner.default_weighting if follows else self.weighting,
-            decision=self.decision if same else replace(self.decision, threshold=None),
+            decision=self.decision if same else replace(self.decision, threshold=None, thresholds=()),
         )
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Recipe":

@@ -34,6 +34,7 @@ def familiarity_rule(signs: Array) -> Array:
 @dataclass(frozen=True, eq=False)
 class TrackRecord:
     # For texts that are a fair sample: float32 scores by class, and the right class or else -1.
+    # With several labels a text, the truth is 0 or 1 for each.
     scores: Array
     truth: Array
     familiarity: Array
@@ -52,8 +53,8 @@ class TrackRecord:
     def from_arrays(cls, arrays: dict[str, Array], classes: int) -> "TrackRecord":
         saved: Saved = {}, arrays
         scores = saved_array(saved, "scores", np.float32, (None, classes))
-        truth = saved_array(saved, "truth", np.int32, (len(scores),))
+        truth = saved_array(saved, "truth", np.int32, scores.shape[: max(arrays["truth"].ndim, 1)])
         rule = saved_array(saved, "familiarity", np.float64, (None,))
-        if len(rule) not in (0, 3) or ((truth < -1) | (truth >= classes)).any():
+        if len(rule) not in (0, 3) or ((truth < -1) | (truth >= max(classes, 2))).any():
             raise ValueError("the held-out record")
         return cls(scores, truth, rule)

@@ -92,6 +92,15 @@ def about_labelling(name: str) -> bool:
     return " ".join(words_of(name)) in _ABOUT_LABELLING
 
 
+def names_coder(name: str) -> bool:
+    """Such as "coder 2" or "rater_anna", whose cells are that person's labels."""
+    return bool(
+        re.fullmatch(
+            r"(?i)(label[ _]?)?(coder|rater|annotator|judge)([ _-]?\d+|[ _-][^\W\d_]+)([ _]label)?", name
+        )
+    )
+
+
 def names_serial(name: str) -> bool:
     """Whether it is like "Ticket #" or "Order no.", which marks an id only if no value repeats."""
     words = words_of(name)

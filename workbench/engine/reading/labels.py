@@ -8,11 +8,11 @@ from dataclasses import replace
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import counted, listed, quoted
-from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.corpus import NONE, Corpus
+from workbench.engine.corpus.from_python import EMPTY_LIST
 from workbench.engine.corpus.labels import label_counts, renamed, spelling_key, tidy
 from workbench.engine.reading.column_names import OTHER_ANSWERS
 from workbench.engine.reading.files import SENSE_FORMATS
-from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
 
 _POINT_ZERO = re.compile(r"-?\d+(\.0+|(\.0+)?[eE]\+00)")
@@ -91,24 +91,30 @@ def map_labels(corpus: Corpus, session: Session) -> Corpus:
 
 
 def choose_one_label(corpus: Corpus, session: Session) -> Corpus:
-    """Apply the user's choice for texts that have several labels, or ask for it."""
+    """Texts keep all of several labels, unless the user chose otherwise."""
     choice = session.options.multi_label
     # A sense-tagged instance may have several right answers, of which any will do.
     alternatives = corpus.format in SENSE_FORMATS or OTHER_ANSWERS in corpus.columns
     several = [] if alternatives else [answers for answers in corpus.labels if len(answers) > 1]
+    multi_label = bool(several or (NONE,) in corpus.labels or (session.like and session.like.multi_label))
+    corpus = (
+        renamed(corpus, {EMPTY_LIST: NONE if multi_label else ""})
+        if (EMPTY_LIST,) in corpus.labels
+        else corpus
+    )
     counts = label_counts(corpus)
-    if several:
-        session.settle(label_choices=tuple(label for label, _ in counts.most_common()))
+    if multi_label:
+        session.settle(label_choices=tuple(label for label, _ in counts.most_common() if label != NONE))
     if choice is None:
         if several and session.labelled:
-            raise Ambiguous(
-                f"{corpus.name} has {counted(len(several), 'text')} with several labels, such as "
-                f"{quoted(several[0])}.",
-                "{Give multi_label:first} to keep the first of each, or {multi_label:LABEL} "
-                'to set one label, such as "{commonest}", against the rest.',
-                commonest=counts.most_common(1)[0][0],
+            session.assume(
+                Message(
+                    f"{counted(len(several), 'text')} {'has' if len(several) == 1 else 'have'} several "
+                    f"labels, such as {quoted(several[0], most=4)}, and all are learnt.",
+                    "To keep one of each, {give multi_label:first}.",
+                )
             )
-        return corpus
+        return replace(corpus, multi_label=True) if multi_label else corpus
     if choice == "first":
         if several:
             session.warn(f"Kept only the first label of {counted(len(several), 'text')} with several.")

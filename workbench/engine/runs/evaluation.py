@@ -12,13 +12,13 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.numbering import NO_CLASS, ClassMap
 from workbench.engine.learners.base import Parameters, Problem
 from workbench.engine.model.class_scores import ClassScores
-from workbench.engine.model.model import Predictions
-from workbench.engine.model.schemes.base import LabelScheme
+from workbench.engine.model.model import Predictions, said
+from workbench.engine.model.schemes.base import Figure, LabelScheme
 from workbench.engine.model.schemes.single import SingleLabel
 from workbench.engine.runs import metrics
 
 # The attributes that hold one entry for each scored row.
-BY_ROW = ("rows", "scores", "predicted", "before_vote", "majority")
+BY_ROW = ("rows", "scores", "predicted", "before_vote", "majority", "marks")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,8 @@ class Evaluation:
     # What always guessing the training part's commonest class, or each word's commonest sense, predicts.
     majority: Array
     scheme: LabelScheme = field(default_factory=SingleLabel)
+    # With several labels a text, rows by classes. `predicted` is then the best one.
+    marks: Array | None = None
 
     @classmethod
     def of(cls, found: Predictions, corpus: Corpus) -> "Evaluation":
@@ -45,7 +47,8 @@ class Evaluation:
             majority[members] = ClassMap(task.classes, corpus.classes).ids[np.argmax(task.class_counts)]
         scores = to_corpus.widen_columns(found.scores.astype(np.float32), -np.inf)
         predicted, before_vote = to_corpus.widen_ids(found.predicted), to_corpus.widen_ids(found.before_vote)
-        return cls(corpus, found.rows, scores, predicted, before_vote, majority, model.scheme)
+        marks = None if found.marks is None else to_corpus.widen_columns(found.marks, False)
+        return cls(corpus, found.rows, scores, predicted, before_vote, majority, model.scheme, marks)
 
     @classmethod
     def of_parameters(
@@ -62,20 +65,47 @@ class Evaluation:
         before_vote = to_corpus.widen_ids(scheme.decide(own, parameters))
         majority = np.full(len(rows), to_corpus.ids[problem.class_sizes().argmax()])
         scores = to_corpus.widen_columns(own, -np.inf)
-        return cls(
-            corpus, rows, scores, scheme.vote(before_vote, corpus, rows), before_vote, majority, scheme
-        )
+        if (marks := scheme.marks(own, parameters, problem.classes)) is not None:
+            marks = to_corpus.widen_columns(marks, False)
+        voted = scheme.vote(before_vote, corpus, rows)
+        return cls(corpus, rows, scores, voted, before_vote, majority, scheme, marks)
 
     @classmethod
     def pooled(cls, parts: Sequence["Evaluation"]) -> "Evaluation":
         arrays: dict[str, Any] = {
-            name: np.concatenate([getattr(part, name) for part in parts]) for name in BY_ROW
+            name: np.concatenate([getattr(part, name) for part in parts]) for name in parts[0].by_row
         }
         return replace(parts[0], **arrays).subset(np.argsort(arrays["rows"]))
 
     def subset(self, positions: Array) -> "Evaluation":
         """Some of the scored rows, by mask or position."""
-        return replace(self, **{name: getattr(self, name)[positions] for name in BY_ROW})
+        return replace(self, **{name: values[positions] for name, values in self.by_row.items()})
+
+    @property
+    def by_row(self) -> dict[str, Any]:
+        return {name: values for name in BY_ROW if (values := getattr(self, name)) is not None}
+
+    @property
+    def answers(self) -> Array:
+        return self.predicted if self.marks is None else self.marks
+
+    def said(self, at: int) -> tuple[str, ...]:
+        """The labels that the row at a position was given."""
+        return said(self.answers[at : at + 1], self.corpus.classes)[0]
+
+    def mistaken_about(self, class_id: int) -> Array:
+        """A mask of the rows in which a class was missed, or given wrongly."""
+        if self.marks is None:
+            return (self.truth == class_id) != (self.predicted == class_id)
+        return self.corpus.in_class(class_id)[self.rows] != self.marks[:, class_id]
+
+    def log_loss(self, probabilities: Array) -> float:
+        return self.scheme.log_loss(probabilities, self.answers, self.corpus, self.rows)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        found = self.scheme.figures(self.answers, self.predicted, self.corpus, self.rows)
+        return found if self.entity_f1 is None else [Figure("entity_f1", "entity F1", self.entity_f1), *found]
 
     def for_task(self, task: str) -> "Evaluation":
         return self.subset(self.corpus.in_task(task, self.rows)) if task else self
@@ -88,7 +118,7 @@ class Evaluation:
 
     @cached_property
     def correct(self) -> Array:
-        return self.is_right(self.predicted)
+        return self.is_right(self.answers)
 
     @cached_property
     def truth(self) -> Array:
@@ -104,7 +134,7 @@ class Evaluation:
 
     @cached_property
     def by_class(self) -> ClassScores:
-        return self.scheme.metrics(self.predicted, self.truth, len(self.corpus.classes))
+        return self.scheme.metrics(self.answers, self.corpus, self.rows)
 
     @property
     def macro_f1(self) -> float:

@@ -17,7 +17,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splits import Split, make_split, units
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Problem
+from workbench.engine.learners.base import Parameters, Problem
 from workbench.engine.model.contents import TaskModel
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
@@ -123,7 +123,13 @@ class Experiment:
         """As `fit`, but remembered within a budget. A watched fit always takes place."""
         digest = hashlib.blake2b(rows.astype(np.int64).tobytes()).digest()
         together = (recipe.protocol.group, recipe.protocol.near_copies)
-        key = (recipe.features, recipe.learner, recipe.seed, together, digest)
+        key = (
+            recipe.features,
+            scheme_for(self.corpus, recipe.decision).learner(recipe.learner),
+            recipe.seed,
+            together,
+            digest,
+        )
         with self._lock:
             if watch is None and key in self._models:
                 self._models.move_to_end(key)
@@ -142,7 +148,7 @@ class Experiment:
         total = len(self.corpus.labelled)
         which = f"all {total:,}" if len(rows) == total else f"{len(rows):,} of the {total:,}"
         learnt_from = f"{which} labelled documents of {self.corpus.name}"
-        return Model(recipe, tasks, self.corpus.kind, learnt_from, self.corpus.roles)
+        return Model(recipe, tasks, self.corpus.kind, learnt_from, self.corpus.roles, self.corpus.multi_label)
 
     def evaluate(self, model: Model, rows: Rows, progress: Progress) -> Evaluation:
         return Evaluation.of(model.score_rows(self.cache, self.corpus, rows, progress), self.corpus)
@@ -176,7 +182,7 @@ def _bytes_held(model: Model) -> int:
     def size(held: object) -> int:
         if isinstance(held, list | tuple):
             return sum(map(size, held))
-        return getattr(held, "nbytes", 0)
+        return size(list(vars(held).values())) if isinstance(held, Parameters) else getattr(held, "nbytes", 0)
 
     return sum(
         size(list(vars(task.parameters).values())) + 32 * task.space.size for task in model.tasks.values()

@@ -9,10 +9,11 @@ from functools import partial
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.numbering import NO_CLASS, classes_among
+from workbench.engine.corpus.numbering import NO_CLASS, ClassMap, classes_among, strata_of
 from workbench.engine.corpus.splits import units
 from workbench.engine.corpus.targets import inflections
 from workbench.engine.features.cache import FeatureCache
@@ -21,6 +22,7 @@ from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.base import Parameters, Problem, Snapshot
 from workbench.engine.model.contents import Calibration, Measured, TaskModel
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.measuring import Samples, measure
 
 Watch = Callable[[Snapshot, FeatureSpace, Problem], None]
@@ -31,7 +33,7 @@ def make_problem(
 ) -> tuple[FeatureSpace, Problem]:
     """Features fitted on these rows alone, over the classes that occur in them."""
     classes, y = classes_among(corpus, rows)
-    space, X = fit_space(cache, recipe.features, rows, y, progress)
+    space, X = fit_space(cache, recipe.features, rows, strata_of(y), progress)
     problem = Problem(
         X,
         y,
@@ -55,12 +57,16 @@ def fit_task(
 ) -> TaskModel:
     """Given `groups`, the unit of every row, the result refers to neither corpus nor cache."""
     space, problem = make_problem(cache, corpus, recipe, rows, progress.part(0, 0.4))
-    learner = recipe.learner if len(problem.classes) > 1 else LEARNERS["majority"]()
+    learner = scheme_for(corpus, recipe.decision).learner(recipe.learner)
+    if len(problem.classes) < (1 if corpus.multi_label else 2):
+        if corpus.multi_label:
+            raise WorkbenchError("No training document has a label. Label some more.")
+        learner = LEARNERS["majority"]()
     for snapshot in learner.fit(problem, progress.part(0.4, 1)):
         if watch:
             watch(snapshot, space, problem)
     settled = learner.with_values(
-        {name: value for name, value in snapshot.chosen.items() if name in learner.options()}
+        {name: value for name, value in snapshot.chosen.items() if name in recipe.learner.options()}
     )
 
     parameters = snapshot.parameters()
@@ -73,7 +79,7 @@ def fit_task(
         )
     return TaskModel(
         classes=problem.classes,
-        class_counts=tuple(np.bincount(problem.y).tolist()),
+        class_counts=tuple(problem.class_sizes().tolist()),
         space=space,
         parameters=parameters,
         calibration=Calibration(find, learner.probabilistic),
@@ -81,6 +87,7 @@ def fit_task(
         chosen=dict(snapshot.chosen),
         facts=dict(snapshot.facts),
         warnings=snapshot.warnings,
+        learnt=len(rows),
     )
 
 
@@ -113,6 +120,8 @@ def _samples(
         scores = parameters.scores(space.transform(cache, checks, progress.quiet()))
     names = (corpus.labels[row][0] for row in checks.tolist())
     truth = np.array([classes.index(name) if name in classes else NO_CLASS for name in names])
+    if corpus.multi_label:
+        truth = corpus.marks[checks][:, ClassMap(classes, corpus.classes).ids].toarray()
     return Samples(np.isin(rows, corpus.labelled_by(*origins.SAMPLED), kind="table"), scores, truth)
 
 

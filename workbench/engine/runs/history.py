@@ -12,7 +12,6 @@ from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Parameters, Problem, Snapshot
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
-from workbench.engine.runs import metrics
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.experiment import Experiment
 
@@ -66,8 +65,8 @@ def record_history(
     def judge(parameters: Parameters, problem: Problem, X: Matrix, rows: Rows) -> Scores:
         judged = Evaluation.of_parameters(parameters, problem, X, corpus, rows, scheme)
         loss = None
-        if recipe.learner.probabilistic:
-            loss = metrics.log_loss(scheme.probabilities(judged.scores), judged.truth)
+        if scheme.learner(recipe.learner).probabilistic:
+            loss = judged.log_loss(scheme.probabilities(judged.scores))
         return Scores(judged.accuracy, judged.macro_f1, loss)
 
     def record(snapshot: Snapshot, problem: Problem) -> None:

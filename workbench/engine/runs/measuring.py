@@ -17,7 +17,7 @@ from workbench.engine.learners.holdout import inner_splits, scores_in_slices
 from workbench.engine.model.contents import Measured
 from workbench.engine.model.track_record import TrackRecord, familiarity_rule, familiarity_signs
 
-_MOST_KEPT = 5000
+_MOST_KEPT, _MOST_SCORES = 5000, 3_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +35,8 @@ def measure(
     learner: Learner, space: FeatureSpace, problem: Problem, samples: Samples, progress: Progress
 ) -> Measured:
     def score(split: tuple[Rows, Rows], progress: Progress) -> tuple[Array, Array, Array, Rows]:
-        part, held = problem.subset(split[0], progress), split[1]
-        model, X = learner.solve(part, progress), take_rows(problem.X, held, progress)
+        part, held = problem.subset(split[0], progress), split[1][: _MOST_SCORES // len(problem.classes)]
+        model, X = learner.for_scores().solve(part, progress), take_rows(problem.X, held, progress)
         fresh = _as_new(X, part.X, space)
         scores = scores_in_slices(model, fresh, progress)
         signs = familiarity_signs(scores, fresh, space.known_shares(fresh, space.training_sizes[held]))

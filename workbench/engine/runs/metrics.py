@@ -3,10 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
-from workbench.engine.base.arrays import Array
-
 Z_95 = 1.959963984540054
 
 
@@ -16,11 +12,6 @@ def wilson_interval(right: int, total: int) -> tuple[float, float]:
     centre = (right + spread / 2) / (total + spread)
     half = Z_95 * math.sqrt(right * (total - right) / total + spread / 4) / (total + spread)
     return max(0.0, centre - half), min(1.0, centre + half)
-
-
-def log_loss(probabilities: Array, truth: Array) -> float:
-    """The mean of -ln p(right class), with p floored so that one impossible answer leaves it finite."""
-    return float(-np.log(np.maximum(probabilities[np.arange(len(truth)), truth], 1e-15)).mean())
 
 
 def is_bio(labels: Sequence[str]) -> bool:

@@ -195,6 +195,13 @@ class Project:
     def _switch(self, experiment: Experiment) -> None:
         if experiment.corpus.kind != self.corpus.kind:
             self.recipe = self.recipe.with_templates(Recipe.default(experiment.corpus).templates)
+        if experiment.corpus.order != self.corpus.order:
+            self.recipe = self.recipe.with_settings({"order": experiment.corpus.order})
+        if own := self.recipe.decision.own_thresholds():
+            kept = [f"{name}={cut}" for name, cut in own.items() if name in experiment.corpus.class_counts]
+            self.recipe = self.recipe.with_settings(
+                {"thresholds": kept if experiment.corpus.multi_label else ()}
+            )
         self.steps += 1
         self.experiment.release(experiment)
         self.experiment = experiment

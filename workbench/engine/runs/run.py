@@ -19,6 +19,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.origins import BY_PEOPLE, CHOSEN
 from workbench.engine.corpus.splits import HANDFUL, NO_ROWS, NOT_ACCURACY, Split, overlap_warnings
 from workbench.engine.corpus.units import exact_units
+from workbench.engine.learners.base import Learner
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
@@ -68,6 +69,23 @@ class Run:
     @property
     def scheme(self) -> LabelScheme:
         return scheme_for(self.corpus, self.recipe.decision)
+
+    @property
+    def learner(self) -> Learner:
+        """As it learns this kind of label."""
+        return self.scheme.learner(self.recipe.learner)
+
+    @property
+    def figures(self) -> dict[str, float]:
+        """The further scores of this kind of label, by their keys in `train --json`.
+
+        >>> texts = ["late and rude", "late again", "rude staff", "so late", "how rude"] * 2
+        >>> labels = [["late", "rude"], ["late"], ["rude"], ["late"], ["rude"]] * 2
+        >>> corpus = workbench.Corpus.from_texts(texts, labels)
+        >>> workbench.evaluate(corpus, test=corpus, threshold=0).figures
+        {'micro_f1': 1.0, 'precision_at_1': 1.0}
+        """
+        return {each.key: each.value for each in self.evaluation.figures} if self.evaluation else {}
 
     @property
     def accuracy(self) -> float | None:
@@ -222,11 +240,13 @@ def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
     unseen = {
         class_id
         for train, held in pairs
-        for class_id in np.setdiff1d(corpus.y[held], corpus.y[train]).tolist()
+        for class_id in np.flatnonzero((corpus.counts_in(held) > 0) & (corpus.counts_in(train) == 0)).tolist()
     }
     # A class that only a test part has is named once, as unseen.
     learnt = {
-        corpus.classes[class_id] for train, _ in pairs for class_id in np.unique(corpus.y[train]).tolist()
+        corpus.classes[class_id]
+        for train, _ in pairs
+        for class_id in np.flatnonzero(corpus.counts_in(train)).tolist()
     }
     lone = [name for name, count in corpus.class_counts.items() if count == 1 and name in learnt]
     warnings = (

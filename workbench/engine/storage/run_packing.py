@@ -39,7 +39,7 @@ def pack_run(run: Run, packer: Packer) -> dict[str, Any]:
         },
         "predictions": None
         if scored is None
-        else {name: packer.array(getattr(scored, name)) for name in ("rows", "scores", *_LABELS)},
+        else {name: packer.array(_storable(values)) for name, values in scored.by_row.items()},
         "history": packer.array(history) if run.history else None,
         "feature_counts": strict(run.feature_counts),
         "seconds": run.seconds,
@@ -47,6 +47,10 @@ def pack_run(run: Run, packer: Packer) -> dict[str, Any]:
         "chosen": strict(run.chosen),
         "facts": {name: value for name, value in strict(run.facts).items() if value is not None},
     }
+
+
+def _storable(values: Any) -> Any:
+    return values.view(np.uint8) if values.dtype == bool else values
 
 
 def unpack_run(
@@ -68,8 +72,9 @@ def unpack_run(
             raise ValueError("the predictions differ in length")
         scores = unpacker.array(scored["scores"], np.float32, (len(rows), len(corpus.classes)))
         predicted, before_vote, majority = labels
+        marks = unpacker.array(scored["marks"], np.uint8, scores.shape) > 0 if corpus.multi_label else None
         scheme = scheme_for(corpus, recipe.decision)
-        evaluation = Evaluation(corpus, rows, scores, predicted, before_vote, majority, scheme)
+        evaluation = Evaluation(corpus, rows, scores, predicted, before_vote, majority, scheme, marks)
     history: Any = (
         unpacker.array(saved["history"], np.float64, (-1, _EPOCH_COLUMNS)) if saved["history"] else []
     )

@@ -44,8 +44,8 @@ def plan_tuning(
     """Under k-fold every unsealed document would steer the search, so a dev part is held out instead."""
     experiment.check(recipe)
     warnings = []
-    if recipe.decision.threshold is not None:
-        recipe = recipe.with_settings({"threshold": None})
+    if recipe.decision.threshold is not None or recipe.decision.thresholds:
+        recipe = recipe.with_settings({"threshold": None, "thresholds": ()})
         warnings.append("The threshold was cleared, since it suits only one model's scores. Choose it again.")
     if len(experiment.corpus.labelled_by(*SAMPLED, *CHOSEN)) < FEWEST_TO_SCORE:
         raise WorkbenchError(

@@ -1,5 +1,6 @@
 """Writing a corpus as a table that reads back the same."""
 
+import json
 import math
 import os
 from collections.abc import Iterator, Sequence
@@ -25,7 +26,11 @@ def export_corpus(corpus: Corpus, path: str | os.PathLike[str], progress: Progre
         "group": corpus.groups,
         "split": corpus.parts,
     }
-    if any(len(answers) > 1 for answers in corpus.labels):
+    if corpus.multi_label:
+        columns["label"] = [
+            json.dumps(answers, ensure_ascii=False) if answers else "" for answers in corpus.labels
+        ]
+    elif any(len(answers) > 1 for answers in corpus.labels):
         columns[OTHER_ANSWERS] = ["|".join(answers[1:]) for answers in corpus.labels]
     if corpus.origins:
         came_from = zip(corpus.labels, corpus.origins, strict=True)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,19 +11,18 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError, missing_extra
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.numbering import ClassMap
 from workbench.engine.corpus.splits import Protocol
 from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.templates.base import Template
 from workbench.engine.learners import LEARNERS
 from workbench.engine.model.decision import Decision
-from workbench.engine.model.model import Predictions
+from workbench.engine.model.model import Predictions, said
 from workbench.engine.model.recipe import Recipe, build_recipe
 from workbench.engine.runs.experiment import Experiment
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
-    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.multiclass import check_classification_targets, type_of_target
     from sklearn.utils.validation import check_is_fitted, column_or_1d
 except ImportError as error:
     raise ImportError(f"TextClassifier {missing_extra('sklearn', 'sklearn') or error}.") from error
@@ -123,20 +123,28 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
         Args:
             X: Strings, of shape (texts,), in which [[word]] marks a target.
-            y: Labels, of shape (texts,).
+            y: Labels, of shape (texts,); or for several labels a text, 0 and 1 of shape (texts, labels).
 
         >>> texts = ["win a prize", "win cash", "see you soon", "see you at six"]
         >>> classifier = workbench.TextClassifier("naive-bayes", ["words"]).fit(texts, [1, 1, 0, 0])
         >>> classifier.classes_.tolist()
         [0, 1]
         """
-        labels = column_or_1d(y, warn=True)
-        check_classification_targets(labels)
-        classes, class_ids = np.unique(labels, return_inverse=True)
-        names = [str(label) for label in classes]
-        if "" in names:
-            raise WorkbenchError("Some labels are empty. Label those texts, or leave them out.")
-        corpus = Corpus.from_texts(X, [names[class_id] for class_id in class_ids])
+        if type_of_target(y) == "multilabel-indicator":
+            marks = np.asarray(y.toarray() if hasattr(y, "toarray") else y) != 0
+            classes = np.arange(marks.shape[1])
+            names = list(map(str, classes))
+            corpus = replace(
+                Corpus.from_texts(X, [""] * len(marks)), labels=said(marks, names), multi_label=True
+            )
+        else:
+            labels = column_or_1d(y, warn=True)
+            check_classification_targets(labels)
+            classes, class_ids = np.unique(labels, return_inverse=True)
+            names = [str(label) for label in classes]
+            if "" in names:
+                raise WorkbenchError("Some labels are empty. Label those texts, or leave them out.")
+            corpus = Corpus.from_texts(X, [names[class_id] for class_id in class_ids])
         recipe = build_recipe(
             Recipe.default(corpus) if self.recipe is None else Recipe.from_json(self.recipe),
             learner=self.learner,
@@ -152,15 +160,21 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         self.model_ = experiment.fit(recipe, corpus.labelled, Progress(), standalone=True)
         self.classes_ = classes
         # The model orders classes as text, in which 10 comes before 2.
-        self._columns = ClassMap(names, self.model_.classes).ids
+        self._columns = np.array(
+            [self.model_.classes.index(name) if name in self.model_.classes else -1 for name in names]
+        )
         return self
 
     def _apply(self, X: Iterable[str]) -> Predictions:
         check_is_fitted(self)
         return self.model_.apply(X, Progress())
 
+    def _in_order(self, table: Array, absent: float) -> Array:
+        """A label that no training text had has no column in the model."""
+        return np.where(self._columns >= 0, table[:, self._columns], absent)
+
     def predict(self, X: Iterable[str]) -> Array:
-        """Labels of shape (texts,), of the type that `fit` was given.
+        """Labels of shape (texts,), of the type that `fit` was given; or 0 and 1, as it was given those.
 
         Args:
             X: Strings, of shape (texts,).
@@ -170,8 +184,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         >>> classifier.predict(["win a car", "see you there"]).tolist()
         [1, 0]
         """
-        predicted = self._apply(X).predicted
-        return self.classes_[np.argsort(self._columns)[predicted]]
+        found = self._apply(X)
+        if found.marks is not None:
+            return self._in_order(found.marks, 0).astype(np.int64)
+        return self.classes_[np.argsort(self._columns)[found.predicted]]
 
     def predict_proba(self, X: Iterable[str]) -> Array:
         """Probabilities of shape (texts, classes). Columns follow `classes_`.
@@ -184,7 +200,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         >>> classifier.predict_proba(["win a car", "see you there", "hello"]).shape
         (3, 2)
         """
-        return self._apply(X).probabilities(Progress())[:, self._columns]
+        return self._in_order(self._apply(X).probabilities(Progress()), 0)
 
     def decision_function(self, X: Iterable[str]) -> Array:
         """Scores of shape (texts, classes); with two classes, those of the second, of shape (texts,).
@@ -197,10 +213,11 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         >>> classifier.decision_function(["win a car", "see you there", "hello"]).shape
         (3,)
         """
-        scores = self._apply(X).scores[:, self._columns]
-        return scores[:, 1] if len(self.classes_) == 2 else scores
+        scores = self._in_order(self._apply(X).scores, -np.inf)
+        return scores[:, 1] if len(self.classes_) == 2 and not self.model_.multi_label else scores
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.classifier_tags.multi_label = True
         return tags

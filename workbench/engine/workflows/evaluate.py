@@ -6,6 +6,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.edits import with_order
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.history import OnEpoch
 from workbench.engine.runs.run import Run, against_test, run_recipe
@@ -25,6 +26,8 @@ def score_recipe(
     """Score on a test corpus, by k-fold over everything, on the sealed part, or by the recipe's protocol."""
     if (test is not None) + (cv is not None) + open_test > 1:
         raise WorkbenchError(cure="Choose only one of {test}, {cv} and {open_test}.")
+    if recipe.decision.order:
+        corpus = with_order(corpus, recipe.decision.order)
     if test is not None:
         experiment, split = against_test(corpus, test, progress)
     else:

@@ -42,7 +42,7 @@ def score_rules(
     rows = np.setdiff1d(split.visible(len(corpus)), split.dev)
     votes = Votes.of(corpus, rows, rules, progress.part(0, 0.2))
     own = {row: (corpus.labels[row], origins.CHECK) for row in split.dev.tolist()}
-    given = Relabelling.of(rows.tolist(), votes.labels(), origins.RULE).changes
+    given = Relabelling.of(rows.tolist(), votes.answers(corpus), origins.RULE).changes
     ruled = Relabelling({**given, **own}).applied(replace(corpus, labels=[()] * len(corpus), origins=None))
     if len(learnt := {ruled.labels[row][0] for row in ruled.learnable.tolist()}) < 2:
         said = f"only as {quoted(learnt)}" if learnt else "not at all"

@@ -141,7 +141,7 @@ class Labelling:
 
 def confidences(found: Predictions, progress: Progress) -> list[float | None]:
     """The probability of each row's label."""
-    own = found.probabilities(progress)[np.arange(len(found.rows)), found.predicted].round(6)
+    own = found.model.scheme.confidence(found.probabilities(progress), found.answers).round(6)
     return [
         None if class_id < 0 else value for class_id, value in zip(found.predicted, own.tolist(), strict=True)
     ]
@@ -155,7 +155,7 @@ def _own_columns(corpus: Corpus) -> dict[str, Sequence[Any]]:
         if corpus.has_text:
             columns["text"] = [mark(text, corpus.target(row)) for row, text in enumerate(corpus.texts)]
         if corpus.classes:
-            columns["label"] = [answers[0] if answers else "" for answers in corpus.labels]
+            columns["label"] = list(map(corpus.written, range(len(corpus))))
         for name, cells in corpus.fields.items():
             columns[_free_name(name, "field", columns)] = cells
         return columns
@@ -186,7 +186,10 @@ Sheet = tuple[Corpus, Mapping[str, Iterable[Any]]]
 def added_columns(
     found: Predictions, progress: Progress, *, explain: bool = False
 ) -> dict[str, Iterable[Any]]:
-    columns: dict[str, Iterable[Any]] = {"label": found.labels, "confidence": confidences(found, progress)}
+    columns: dict[str, Iterable[Any]] = {
+        "label": map("; ".join, found.said),
+        "confidence": confidences(found, progress),
+    }
     if explain:
         columns["explanation"] = map(reasons, explain_all(found, progress), found.labels)
     return columns

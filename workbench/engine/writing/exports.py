@@ -77,6 +77,7 @@ EXPORTS = Registry(
         Export("matrix", "feature matrix", {".svm": "SVMlight or LIBSVM"}, (".dev", ".test", ".names.csv")),
         Export("plot", "plot", _PLOTS),
         Export("report", "report", {".html": "Web page", ".htm": "Web page"}),
+        Export("sample", "a blind sample", {".xlsx": _TABLES[".xlsx"], **_TABLES}),
         Export("summary", "summary", {".pdf": "PDF document", ".html": "Web page"}),
         Export("standalone", "the model as Python", {".py": "Python file"}),
         Export("script", "Python script", {".py": "Python script"}),

@@ -33,7 +33,7 @@ _HELP = {
     "header": "The row that names the columns. Rows above it are left out.",
     "key": "A separate file of right answers, by document id.",
     "join": "Take one file as the labels of the other's texts.",
-    "multi_label": "A model learns one label for each text.",
+    "multi_label": "What to learn of texts that have several labels.",
 }
 _PER_LINE = 5
 _BROWSE = "\0browse"
@@ -89,7 +89,7 @@ class ReadingForm(QWidget):
             if name == "key" and given:
                 given = str(given)
                 titles = {given: Path(given).name} | titles
-            first = {"key": "None", "multi_label": "Choose…"}.get(name, "Automatic")
+            first = {"key": "None", "multi_label": "Learn them all"}.get(name, "Automatic")
             if given is None and guess is not None:
                 first = f"Auto: {titles.get(guess, guess)}"
             elif name == "sheet" and given is None:

@@ -32,7 +32,7 @@ def describe(corpus: Corpus) -> str:
             word = min((form for form, _ in forms.most_common(4)), key=len)
             return f"{size:,} uses of “{word}”, {classes:,} senses"
     noun = {"tokens": "tokens", "numbers": "rows"}.get(corpus.kind, "documents")
-    return f"{size:,} {noun}, {classes:,} classes"
+    return f"{size:,} {noun}, {classes:,} {'labels' if corpus.multi_label else 'classes'}"
 
 
 class ClassBars(QWidget):
@@ -55,8 +55,8 @@ class ClassBars(QWidget):
     def show_classes(self, corpus: Corpus | None, task: str) -> None:
         self._bars = []
         if corpus and task in corpus.task_names:
-            counts = np.bincount(corpus.y[corpus.labelled[corpus.in_task(task, corpus.labelled)]])
-            order = np.argsort(-counts, kind="stable").tolist()
+            counts = corpus.counts_in(corpus.labelled[corpus.in_task(task, corpus.labelled)])
+            order = list(corpus.listed) if corpus.order else np.argsort(-counts, kind="stable").tolist()
             self._bars = [
                 (corpus.styles[index], corpus.classes[index], int(counts[index]))
                 for index in order
@@ -71,7 +71,7 @@ class ClassBars(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._bars:
             return
-        colours, metrics, most = theme.current(), self.fontMetrics(), self._bars[0][2]
+        colours, metrics, most = theme.current(), self.fontMetrics(), max(count for *_, count in self._bars)
         figures = metrics.horizontalAdvance(f"{most:,}") + 8
         names = min(
             max(metrics.horizontalAdvance(name) for _, name, _ in self._bars) + 10, int(self.width() * 0.62)
@@ -152,5 +152,5 @@ class CorpusPanel(Card):
         if corpus := self._state.corpus:
             index = corpus.styles.index(style)
             self._state.show_documents(
-                np.flatnonzero(corpus.y == index), f"labelled {corpus.classes[index]}", corpus
+                np.flatnonzero(corpus.in_class(index)), f"labelled {corpus.classes[index]}", corpus
             )

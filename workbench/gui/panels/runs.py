@@ -66,7 +66,8 @@ class RunsPanel(Card):
             self._state.project and self._state.project.pinned,
         )
         scored = [record.run.evaluation for record in records if record.run.evaluation]
-        of_entities = bool(scored) and all(each.entity_f1 is not None for each in scored)
+        titles = {each.figures[0].title if each.figures else "" for each in scored}
+        own = titles.pop() if len(titles) == 1 else ""
 
         def accuracy(record: Record) -> str:
             found = record.run.evaluation
@@ -74,7 +75,7 @@ class RunsPanel(Card):
 
         def f1(record: Record) -> str:
             found = record.run.evaluation
-            return f"{100 * ((found.entity_f1 or 0) if of_entities else found.macro_f1):.1f}" if found else ""
+            return "" if not found else found.figures[0].written if own else f"{100 * found.macro_f1:.1f}"
 
         def about(at: int) -> str:
             run = records[at].run
@@ -90,7 +91,7 @@ class RunsPanel(Card):
             ),
             column("features", 84, lambda record: f"{record.run.features:,}"),
             column("score" if any(each.run.split.chosen for each in records) else "accuracy", 108, accuracy),
-            column("entity F1" if of_entities else "macro-F1", 80, f1),
+            column(own.removesuffix(" in steps") or "macro-F1", 86, f1),
             column(f"against run {reference.number}" if reference else "against", 112, self._against),
             replace(
                 column("note", 130, lambda record: record.note),

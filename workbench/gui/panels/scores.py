@@ -21,12 +21,20 @@ def _accuracy(run: Run, scored: Evaluation) -> Content:
     if run.split.chosen:
         return _NOTHING, "accuracy not known", "check texts at random in Label"
     how_sure = f"only {counted(len(scored), 'text')}:" if len(scored) < HANDFUL else "95% interval"
-    return f"{scored.accuracy:.1%}", run.split.score_name, f"{how_sure} {100 * low:.1f} to {100 * high:.1f}"
+    return (
+        f"{scored.accuracy:.1%}",
+        run.scheme.exactness or run.split.score_name,
+        f"{how_sure} {100 * low:.1f} to {100 * high:.1f}",
+    )
 
 
 def _f1(scored: Evaluation) -> Content:
-    if scored.entity_f1 is not None:
-        return f"{100 * scored.entity_f1:.1f}", "entity F1", f"macro-F1 of tokens {100 * scored.macro_f1:.1f}"
+    if scored.figures:
+        first, *others = scored.figures
+        beside = [f"{each.title} {each.written}" for each in others if not each.is_share] or [
+            f"macro-F1 {100 * scored.macro_f1:.1f}"
+        ]
+        return first.written, first.title, ", ".join(beside)
     return f"{100 * scored.macro_f1:.1f}", "macro-F1", f"weakest: {scored.weakest_class}"
 
 
@@ -40,6 +48,8 @@ def _gain(run: Run, scored: Evaluation, pinned: Record | None) -> Content:
             f"against run {pinned.number}",
             baseline,
         )
+    if shares := [each for each in scored.figures[1:] if each.is_share]:
+        return shares[0].written, shares[0].title, baseline
     return signed_points(scored.accuracy - scored.baseline), "over the baseline", baseline
 
 

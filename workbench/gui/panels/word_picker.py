@@ -1,10 +1,14 @@
-"""For a corpus of many target words: which one the plots show, and a table of them all."""
+"""For a corpus of many target words: which one the plots show, and a table of them all.
+
+With several labels a text, it chooses the label that is set against the rest.
+"""
 
 from PySide6.QtWidgets import QWidget
 
+from workbench.engine.analysis.facets import facets_of
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import Choice, button, row
+from workbench.gui.widgets.basic import Choice, button, row, tip
 from workbench.gui.widgets.cells import percent, signed, whole
 from workbench.gui.widgets.table import Table
 
@@ -18,7 +22,13 @@ class WordPicker(QWidget):
         self._choice.currentIndexChanged.connect(lambda: state.set_task(self._choice.currentData()))
         self._all = button("All…", self._show_table, "link", "A table of every word's score.")
         self._all.setObjectName("words")
-        self.setLayout(row(self._choice, self._all, spacing=4))
+        self._label = Choice("Label to set against the rest").shrinkable(16)
+        self._label.setObjectName("facet")
+        self._label.setToolTip(
+            tip("The label that the boundary, the confusion matrix and the threshold are about.")
+        )
+        self._label.activated.connect(lambda: state.set_label(self._label.currentData()))
+        self.setLayout(row(self._label, self._choice, self._all, spacing=4))
         self.hide()
         state.run_changed.connect(self._show)
 
@@ -29,7 +39,12 @@ class WordPicker(QWidget):
             self._choice.fill((word, word) for word in words)
         self._choice.show_value(self._state.task)
         self._all.setEnabled(bool(run and run.evaluation))
-        self.setVisible(bool(words))
+        labels = facets_of(run) if run else []
+        self._label.fill((f"{name} or not", name) for name in labels)
+        self._label.show_value(self._state.label or next(iter(labels), ""))
+        for widget, wanted in ((self._label, labels), (self._choice, words), (self._all, words)):
+            widget.setVisible(bool(wanted))
+        self.setVisible(bool(words or labels))
 
     def _show_table(self) -> None:
         run = self._state.run

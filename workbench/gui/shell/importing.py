@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.base.messages import joined
+from workbench.engine.corpus.scales import likely_order
 from workbench.engine.reading.read import ReadOptions
 from workbench.engine.reading.samples import PREFIX
 from workbench.gui.panels.notices import Notices
@@ -19,6 +20,7 @@ class Imports(QObject):
     def __init__(self, window: QWidget, state: AppState, notices: Notices, commands: Actions) -> None:
         super().__init__(window)
         self._window, self._state, self._notices, self._commands = window, state, notices, commands
+        state.recipe_changed.connect(self._withdraw_offer)
         state.ambiguous.connect(self._ask)
         state.project_changed.connect(self._say_what_was_assumed)
 
@@ -53,3 +55,11 @@ class Imports(QObject):
         self._notices.post("corpus", "warning", corpus.warnings)
         if from_files and (notice := notice or self._notices.shown.get("corpus")):
             notice.buttons.addWidget(self._commands.button("import-options", "Import options…"))
+        order = () if project.recipe.decision.order or project.records else likely_order(corpus)
+        lines = [f"These classes look ordered: {' < '.join(order):.200}."] if order else []
+        if offer := self._notices.post("order", "warning", lines):
+            offer.buttons.addWidget(self._commands.button("order-classes", "Use the order…"))
+
+    def _withdraw_offer(self) -> None:
+        if self._state.recipe and self._state.recipe.decision.order:
+            self._state.notify(topic="order")

@@ -48,7 +48,7 @@ class _AllPlots:
     def __init__(self, state: AppState, run: Run, task: str, folder: Path, suffix: str) -> None:
         from workbench.plots.registry import PLOTS
 
-        self._state, self._run, self._choices = state, run, Choices(word=task)
+        self._state, self._run, self._choices = state, run, Choices(word=task, label=state.label)
         self._folder, self._suffix = folder, suffix
         self._kinds: Iterator[PlotKind] = (kind for kind in PLOTS if kind.routine)
         self._saved, self._skipped = 0, list[str]()

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from workbench.engine.analysis.facets import facets_of
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
@@ -70,6 +71,8 @@ class AppState(QObject):
         self.split: Split | None = None
         self.record: Record | None = None
         self.task = ""
+        # Of several labels a text, the one that views of two classes show. "" is the commonest.
+        self.label = ""
         self.selected_row: int | None = None
         self.live = True
         # While a view that draws epochs is in this set, training is watched and `epochs` fills as it goes.
@@ -321,6 +324,8 @@ class AppState(QObject):
         self.record, self._chosen_since_change = record, True
         if record and self.task not in record.run.corpus.task_names:
             self.task = record.run.corpus.task_names[0]
+        if record and self.label and self.label not in facets_of(record.run):
+            self.label = ""
         self.notify(*(record.run.warnings if record else ()), level="warning", topic="run")
         self.run_changed.emit()
 
@@ -345,6 +350,10 @@ class AppState(QObject):
         if task != self.task:
             self.task = task
             self.run_changed.emit()
+
+    def set_label(self, label: str) -> None:
+        self.label = label
+        self.run_changed.emit()
 
     def open_test(self, record: Record) -> None:
         """Score a run's recipe on the sealed part, as a further run, and count the opening."""

@@ -37,6 +37,7 @@ WORKSPACES = (
             Tab("documents", "Documents", "documents.tab:DocumentsTab", "Ctrl+2"),
             Tab("health", "Health", "health:HealthTab"),
             Tab("cleaning", "Cleaning", "cleaning:CleaningTab"),
+            Tab("coders", "Coders", "coders:CodersTab"),
         ),
     ),
     Workspace(

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from workbench.engine.analysis.facets import facets_of
 from workbench.engine.analysis.plane import task_model
 from workbench.engine.analysis.top_weights import top_weights
 from workbench.engine.base.progress import Progress
@@ -76,7 +77,8 @@ class BoundaryTab(QWidget):
 
     def _choices(self) -> Choices:
         self._view.follow(self.state.run)
-        available = class_items(self.state.run, self.state.task)
+        run = self.state.run
+        available = [] if run and facets_of(run) else class_items(run, self.state.task)
         self._classes.fill(available)
         self._classes.setVisible(len(available) > 2)
         refitted = self._view.currentData() == "refit"

@@ -1,6 +1,6 @@
 """The documents behind a number, with the evidence for the one that is chosen."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -33,6 +33,14 @@ def class_value(corpus: Corpus, class_id: int) -> Value:
         Value(corpus.classes[class_id], colour=class_colour(corpus.styles[class_id]))
         if class_id >= 0
         else Value("(none)")
+    )
+
+
+def answer_value(corpus: Corpus, names: Sequence[str]) -> Value:
+    return (
+        class_value(corpus, corpus.classes.index(names[0]))
+        if len(names) == 1 and names[0] in corpus.class_counts
+        else Value("; ".join(names) or "(none)")
     )
 
 
@@ -129,10 +137,12 @@ class EvidencePane(RunView):
 
     def _show_list(self, subset: Subset, members: Array) -> None:
         evaluation, corpus = subset.evaluation, subset.run.corpus
-        answers = subset.answers or {"predicted": lambda at: class_value(corpus, evaluation.predicted[at])}
+        answers = subset.answers or {"predicted": lambda at: answer_value(corpus, evaluation.said(at))}
         # A cell's title already names both classes.
         answers = (
-            {} if subset.cell else {"label": lambda at: class_value(corpus, evaluation.truth[at]), **answers}
+            {}
+            if subset.cell
+            else {"label": lambda at: answer_value(corpus, corpus.labels[evaluation.rows[at]]), **answers}
         )
         self._rows = rows = evaluation.rows[members]
 

@@ -179,7 +179,7 @@ class LivePrediction(QWidget):
 
     def _show(self, verdict: Verdict) -> None:
         self.verdict, evidence = verdict, verdict.evidence
-        self.answer.setText(f"{verdict.word}: {evidence.label}" if verdict.word else evidence.label)
+        self.answer.setText(": ".join(filter(None, (verdict.word, "; ".join(evidence.said)))))
         self.answer.show()
         self.note.setText(" ".join(verdict.warnings))
         self.note.setVisible(bool(verdict.warnings))
@@ -214,7 +214,7 @@ class LivePrediction(QWidget):
                 if shares is None
                 else Value(_chance(shares[class_id]), 0, colour, shares[class_id])
             )
-            return Value(name, colour=colour, bold=name == evidence.label), share, signed(score)
+            return Value(name, colour=colour, bold=name in evidence.said), share, signed(score)
 
         self.classes.fill(("class", "probability", "score"), len(order), line)
 

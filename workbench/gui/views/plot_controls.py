@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, QWidgetAction
 
+from workbench.engine.corpus.corpus import NONE
 from workbench.engine.runs.run import Run
 from workbench.gui.widgets.basic import Choice, literal
 from workbench.plots.canvas.text import one_line
@@ -33,8 +35,12 @@ def class_items(run: Run | None, task: str) -> list[tuple[str, str]]:
     if run is None:
         return []
     corpus = run.corpus
-    learnt = set(corpus.y[run.experiment.task_rows(task, run.split.train)].tolist())
-    return [(one_line(corpus.classes[at], 60), corpus.classes[at]) for at in corpus.listed if at in learnt]
+    learnt = set(np.flatnonzero(corpus.counts_in(run.experiment.task_rows(task, run.split.train))).tolist())
+    return [
+        (one_line(corpus.classes[at], 60), corpus.classes[at])
+        for at in corpus.listed
+        if at in learnt and corpus.classes[at] != NONE
+    ]
 
 
 class ViewChoice(Choice):

@@ -50,7 +50,9 @@ class PlotFeed(RunView):
             return
         if not self.card.has_plot:
             self.card.show_message("Drawing…")
-        work = self.work(run, self.choices().with_values({"word": self.state.task}))
+        work = self.work(
+            run, self.choices().with_values({"word": self.state.task, "label": self.state.label})
+        )
         self.compute(self.card.heading.text(), work, partial(self.show_result, run))
 
     def show_result(self, run: Run, data: Any) -> None:

@@ -48,7 +48,7 @@ class PointCard(Card):
         run, self._row = self._feed.shown, document.row
         assert run is not None
         corpus = run.corpus
-        self.truth.setText(f"Labelled {corpus.labels[self._row][0]}")
+        self.truth.setText(f"Labelled {corpus.written(self._row)}")
         self.verdict.clear()
         text = corpus.texts[self._row][:SHADED_CHARACTERS]
         self.text.show_text(text or f"Row {corpus.ids[self._row]}")
@@ -66,7 +66,7 @@ class PointCard(Card):
         if evidence is None:
             self.features.show_rows(["no model has this word"], ())
             return
-        self.verdict.setText(f"The full model says {evidence.label}")
+        self.verdict.setText(f"The full model says {'; '.join(evidence.said)}")
         self.text.shade(evidence, lambda name: class_colour(palette.index(name)))
         rows = [(feature, signed(weight)) for feature, weight in evidence.strongest(MOST_FEATURES)]
         self.features.show_rows((one_line(f"{evidence.label} over {evidence.rival}", 60), "margin"), rows)

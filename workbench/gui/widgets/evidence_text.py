@@ -30,7 +30,8 @@ def python_offset(text: str, units: int) -> int:
 
 def _colours(evidence: Evidence, colour_of: ColourOf) -> dict[str, str]:
     """Among many classes two colours may look alike, and then the rival is grey."""
-    own, rival = colour_of(evidence.label), colour_of(evidence.rival)
+    own = colour_of(evidence.label)
+    rival = colour_of(evidence.rival) if evidence.rival in evidence.task.classes else own
     apart = abs(QColor(own).hueF() - QColor(rival).hueF())
     return {evidence.rival: rival if min(apart, 1 - apart) > _NEAREST_HUES else _GREY, evidence.label: own}
 

@@ -25,7 +25,7 @@ def with_controls(said: object) -> str:
     """A message or an error, with its cure in terms of the window's controls."""
     text = said if isinstance(said, str) else str(said)
     if isinstance(text, Message) and text.options == ("multi_label",):
-        return f"{text.fault} Choose under “{CONTROLS['multi_label']}” what to learn."
+        return f"{text.fault} “{CONTROLS['multi_label']}” in the import options chooses what to learn."
     return worded(text, _as_control)
 
 

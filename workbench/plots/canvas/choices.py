@@ -18,6 +18,7 @@ class Choices(Configurable):
     name: ClassVar[str] = "plot"
 
     word: str = option("", "The target word, in a corpus of several.")
+    label: str = option("", "Of several labels a text, the one to set against the rest.")
     metric: str = option("accuracy", "What a curve measures.", choices=("accuracy", "macro-f1", "log-loss"))
     vary: str = option("", "The numeric option that a curve varies, such as C or min-count.")
     view: str = option(

@@ -6,6 +6,8 @@ from functools import cache
 
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 
+from workbench.engine.corpus.corpus import RAMP, RAMP_STEPS
+
 
 @dataclass(frozen=True)
 class Theme:
@@ -46,6 +48,8 @@ GREY = Theme(
 _OKABE_ITO = ("#2b7bdc", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a900", "#7f7f7f")
 # Neither so dark nor so pale that a theme's background swallows it.
 _LUMINANCES = (0.28, 0.2, 0.38)
+# For ordered classes, from the lowest to the highest.
+_RAMP = ("#c8431f", "#eb9f3f", "#9a9a9a", "#56b4e9", "#2b66d0")
 _SYMBOLS = ("o", "t", "s", "d", "t1", "p", "star", "h", "t2", "t3", "+")
 
 
@@ -66,6 +70,11 @@ def _luminance(channels: tuple[float, float, float]) -> float:
 @cache
 def class_colour(style: int) -> str:
     """The colour of a class by its place in `corpus.palette`: Okabe-Ito, then hues a golden angle apart."""
+    if style >= RAMP:
+        along = (style - RAMP) // 11 / RAMP_STEPS * (len(_RAMP) - 1)
+        low, share = min(int(along), len(_RAMP) - 2), along - min(int(along), len(_RAMP) - 2)
+        ends = zip(*(bytes.fromhex(colour[1:]) for colour in _RAMP[low : low + 2]), strict=True)
+        return "#" + "".join(f"{round(a + share * (b - a)):02x}" for a, b in ends)
     if style < len(_OKABE_ITO):
         return _OKABE_ITO[style]
     hue, wanted = (0.75 + (style - 8) * 0.381966) % 1, _LUMINANCES[style % 3]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.engine.analysis.facets import facet
 from workbench.engine.analysis.plane import Plane, model_plane, most_confused, task_model
 from workbench.engine.analysis.ranking import Ranker
 from workbench.engine.analysis.refit import Projection
@@ -38,9 +39,10 @@ LEAST_TAGGED_SHARE = 0.4
 
 
 def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
+    run = facet(run, choices.label, progress)
     task = task_of(run, choices)
     model = task_model(run, task, progress.part(0, 0.2))
-    own_plane = choices.view == "plane" or (choices.view == "auto" and run.recipe.learner.linear)
+    own_plane = choices.view == "plane" or (choices.view == "auto" and run.learner.linear)
     build = _own_plane if own_plane and not (choices.features or choices.compare) else _refitted
     found = build(run, task, model, choices, progress.part(0.2, 1))
     notes, placed, plane = [found.caption], found.placed, found.plane
@@ -221,5 +223,5 @@ BOUNDARY = PlotKind(
     "The documents and the decision boundary in a plane.",
     boundary,
     BoundaryFigure,
-    ("word", "view", "part", "classes", "all-classes", "features", "compare"),
+    ("word", "label", "view", "part", "classes", "all-classes", "features", "compare"),
 )

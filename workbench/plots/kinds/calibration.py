@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.engine.analysis.facets import facet
 from workbench.engine.analysis.held_out import held_out_probabilities, scored
 from workbench.engine.analysis.reliability import Reliability
 from workbench.engine.base.arrays import Rows
@@ -28,6 +29,7 @@ class CalibrationData:
 
 def calibration_data(run: Run, choices: Choices, progress: Progress) -> CalibrationData:
     """The first named class; else the second of two, or whichever is predicted."""
+    run = facet(run, choices.label, progress)
     evaluation, classes = scored(run, task_of(run, choices)), run.corpus.classes
     class_id = next(iter(chosen_class_ids(run.corpus, choices).tolist()), 1 if len(classes) == 2 else None)
     class_ids = evaluation.before_vote if class_id is None else np.full(len(evaluation), class_id)
@@ -85,5 +87,5 @@ CALIBRATION = PlotKind(
     "Whether the probabilities mean what they say.",
     calibration_data,
     CalibrationFigure,
-    ("word", "classes"),
+    ("word", "label", "classes"),
 )

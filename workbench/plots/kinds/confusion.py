@@ -10,9 +10,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from workbench.engine.analysis.confusion import Cell, Confusion
+from workbench.engine.analysis.facets import facet
 from workbench.engine.analysis.held_out import scored
 from workbench.engine.base.arrays import Array
-from workbench.engine.base.phrases import natural_order
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.run import Run
@@ -44,6 +44,7 @@ class PickedCell:
 
 
 def confusion_data(run: Run, choices: Choices, progress: Progress) -> ConfusionData:
+    run = facet(run, choices.label, progress)
     evaluation = scored(run, task_of(run, choices))
     confusion = Confusion.of(evaluation)
     named = np.flatnonzero(np.isin(confusion.class_ids, chosen_class_ids(run.corpus, choices)))
@@ -72,7 +73,11 @@ class _Cells(pg.GraphicsWidget):
         count = int(max(2, min(high // line, wide // max(narrowest, line + 4))))
         shown = self._data.ranked[:count]
         if len(shown) == len(confusion.classes):
-            shown = np.array(sorted(shown, key=lambda at: natural_order(confusion.classes[at])))
+            shown = np.array(
+                sorted(
+                    shown, key=lambda at: self._data.evaluation.corpus.listed.index(confusion.class_ids[at])
+                )
+            )
         cell = QRectF(0, 2 * line, min(wide / len(shown), _LARGEST_CELL[0]), 0)
         cell.setHeight(min(high / len(shown), _LARGEST_CELL[1]))
         cell.moveLeft(left + (wide - cell.width() * len(shown)) / 2)
@@ -189,5 +194,9 @@ class ConfusionFigure(Figure):
 
 
 CONFUSION = PlotKind(
-    "confusion", "Which classes are taken for which.", confusion_data, ConfusionFigure, ("word", "classes")
+    "confusion",
+    "Which classes are taken for which.",
+    confusion_data,
+    ConfusionFigure,
+    ("word", "label", "classes"),
 )

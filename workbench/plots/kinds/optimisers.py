@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from workbench.engine.analysis.facets import facet
 from workbench.engine.analysis.maxent_studies import RACE_EPOCHS, race
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.run import Run
@@ -17,6 +18,7 @@ CLOSEST = 1e-4
 
 
 def race_chart(run: Run, choices: Choices, progress: Progress) -> Chart:
+    run = facet(run, choices.label, progress)
     task = task_of(run, choices)
     found = race(run, task, progress)
     best = min(float(lap.objective.min()) for lap in found.laps)
@@ -48,4 +50,6 @@ def race_chart(run: Run, choices: Choices, progress: Progress) -> Chart:
     return Chart(titled("Optimisers", task), caption, panels)
 
 
-OPTIMISERS = PlotKind("optimisers", "MaxEnt's optimisers by pass and by time.", race_chart, WideChartFigure)
+OPTIMISERS = PlotKind(
+    "optimisers", "MaxEnt's optimisers by pass and by time.", race_chart, WideChartFigure, ("word", "label")
+)

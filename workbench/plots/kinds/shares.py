@@ -74,10 +74,8 @@ class _Bars(pg.GraphicsWidget):
         data, metrics, width = self._data, QFontMetricsF(self.font()), self.size().width()
         shares, names, line = data.findings.shares, data.findings.classes, _LINE * metrics.height()
         left = min(max(metrics.horizontalAdvance(one_line(names[at])) for at in data.order) + 8, 0.5 * width)
-        ends, figure = (
-            shares.high if shares.corrected else shares.estimate,
-            metrics.horizontalAdvance(" 100%"),
-        )
+        known = shares.high - shares.low < 1
+        ends, figure = np.where(known, shares.high, shares.estimate), metrics.horizontalAdvance(" 100%")
         scale = (width - left - figure - 4) / max(ends.max(), 1e-9)
         painter.setFont(self.font())
         for place, at in enumerate(data.order):
@@ -85,7 +83,7 @@ class _Bars(pg.GraphicsWidget):
             paint_text(painter, QRectF(0, top, left - 6, line), names[at], self._theme.text)
             colour = QColor(self._ink(class_colour(style_of(names[at], data.palette))))
             painter.fillRect(QRectF(left, top + 0.2 * line, scale * share, 0.6 * line), colour)
-            if shares.corrected:
+            if known[at]:
                 painter.setPen(QPen(QColor(self._theme.text), 1.3))
                 middle = top + line / 2
                 painter.drawLine(

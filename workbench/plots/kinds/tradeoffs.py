@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from workbench.engine.analysis.facets import facet
 from workbench.engine.analysis.held_out import scored
 from workbench.engine.analysis.thresholds import Sweep, class_sweeps
 from workbench.engine.base.arrays import Array
@@ -36,6 +37,7 @@ class Tradeoffs:
 
 def tradeoffs(run: Run, choices: Choices, progress: Progress) -> Tradeoffs:
     """The named classes; else the rarer of two, or the weakest few of more."""
+    run = facet(run, choices.label, progress)
     evaluation = scored(run, task_of(run, choices))
     scores, class_ids = evaluation.by_class, chosen_class_ids(run.corpus, choices)
     present = np.flatnonzero(scores.support)
@@ -162,12 +164,16 @@ class PrecisionRecallFigure(_TradeoffFigure):
 
 
 ROC = PlotKind(
-    "roc", "Recall against false alarms at every threshold.", tradeoffs, RocFigure, ("word", "classes")
+    "roc",
+    "Recall against false alarms at every threshold.",
+    tradeoffs,
+    RocFigure,
+    ("word", "label", "classes"),
 )
 PRECISION_RECALL = PlotKind(
     "precision-recall",
     "Precision against recall at every threshold.",
     tradeoffs,
     PrecisionRecallFigure,
-    ("word", "classes"),
+    ("word", "label", "classes"),
 )

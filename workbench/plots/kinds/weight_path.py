@@ -1,5 +1,6 @@
 """How the top weights grow as the penalty eases, under L1 and under L2."""
 
+from workbench.engine.analysis.facets import facet
 from workbench.engine.analysis.maxent_studies import weight_path
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
@@ -14,6 +15,7 @@ from workbench.plots.kinds.score_series import titled
 def path_chart(run: Run, choices: Choices, progress: Progress) -> Chart:
     if len(choices.classes) > 1:
         raise WorkbenchError("A path follows one class against the rest. Give only one.")
+    run = facet(run, "".join(choices.classes) or choices.label, progress)
     task = task_of(run, choices)
     path = weight_path(run, task, "".join(choices.classes), choices.top, progress)
     panels = [
@@ -41,5 +43,5 @@ WEIGHT_PATH = PlotKind(
     "The top weights as C grows, L1 beside L2.",
     path_chart,
     WideChartFigure,
-    ("word", "classes", "top"),
+    ("word", "label", "classes", "top"),
 )

@@ -13,7 +13,6 @@ from workbench.engine.analysis.plane import task_model
 from workbench.engine.analysis.ranking import Ranker, Weight
 from workbench.engine.analysis.weight_tables import matching_columns, shown_weights
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.phrases import natural_order
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.model import Model
 from workbench.engine.runs.run import Run
@@ -39,6 +38,7 @@ class ClassBars:
     # Its place in the corpus's palette.
     style: int
     weights: Sequence[Weight]
+    heading: str = ""
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,12 @@ def model_bars(
     task = choices.word or next(iter(model.tasks))
     if task not in model.tasks:
         raise WorkbenchError(f'The model has no target word "{task}".')
-    own, palette = model.tasks[task], list(palette or model.classes)
+    own, palette = model.tasks[task], palette or model.classes
     if unknown := [name for name in choices.classes if name not in own.classes]:
         raise WorkbenchError(
             f'There is no class "{unknown[0]}" to draw. Choose from: {", ".join(own.classes)}.'
         )
-    learner, ranker = model.recipe.learner, Ranker(own, texts)
+    learner, ranker = model.learner, Ranker(own, texts)
     columns, table = (
         matching_columns(own.space, choices.template, choices.search),
         shown_weights(own, learner),
@@ -69,7 +69,8 @@ def model_bars(
     # Whoever searches wants to see all that matches.
     readable = choices.rank == "readable" and not (choices.template or choices.search)
     by_frequency = choices.rank == "frequency"
-    labels, classes = list(dict.fromkeys(choices.classes or sorted(own.classes, key=natural_order))), []
+    headings = {name: name for name in choices.classes} or model.scheme.telling_classes(own.classes)
+    labels, classes = list(headings), []
     for at, label in enumerate(labels):
         progress.update("Ranking the weights", at / len(labels))
         values, weights = table[:, own.classes.index(label)], []
@@ -81,7 +82,7 @@ def model_bars(
                     values, columns, choices.top, against=side == "against", readable=readable
                 )
                 weights += found[::-1] if (side, choices.side) == ("against", "both") else found
-        classes.append(ClassBars(label, palette.index(label), weights))
+        classes.append(ClassBars(label, palette.index(label), weights, headings[label]))
     if not any(each.weights for each in classes):
         filtered = choices.search or choices.template
         raise WorkbenchError(
@@ -99,7 +100,7 @@ def model_bars(
     others = "the other class" if len(own.classes) == 2 else "the other classes, on average"
     notes.append(
         f"Bars show {measure}{f' against {others}' * learner.weights_are_logs}, on one scale, "
-        f"learnt from {sum(own.class_counts):,} training documents."
+        f"learnt from {own.documents:,} training documents."
     )
     return Bars(titled(f"Top weights {sides} each class", task), " ".join(notes), measure, classes)
 
@@ -230,7 +231,10 @@ class _Panels(pg.GraphicsWidget):
         marker = symbol_path(class_symbol(each.style), 9).translated(box.left() + 6, box.top() + line / 2)
         painter.fillPath(marker, QColor(colour))
         paint_text(
-            painter, QRectF(box.left() + 16, box.top(), box.width() - 16, line), each.label, theme.text
+            painter,
+            QRectF(box.left() + 16, box.top(), box.width() - 16, line),
+            each.heading or each.label,
+            theme.text,
         )
         painter.setPen(QPen(QColor(theme.border), 1))
         painter.drawLine(QLineF(box.left(), box.top() + line, box.right(), box.top() + line))

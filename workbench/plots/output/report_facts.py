@@ -16,6 +16,7 @@ from workbench.engine.base.version import __version__
 from workbench.engine.corpus import origins
 from workbench.engine.corpus.health import health
 from workbench.engine.features.weighting import WEIGHTINGS
+from workbench.engine.model.decision import Decision
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.project import Project, Record
 from workbench.engine.runs.run import Run
@@ -46,9 +47,9 @@ def report_facts(
         "corpus": corpus,
         "scored": scored,
         "task": task,
-        "colours": {name: class_colour(index) for index, name in enumerate(corpus.palette)},
+        "colours": dict(zip(corpus.classes, map(class_colour, corpus.styles), strict=True)),
         "health": health(corpus, visible, progress.part(0, 0.3)),
-        "class_sizes": np.bincount(corpus.y[shown], minlength=len(corpus.classes)),
+        "class_sizes": corpus.counts_in(shown),
         "edits": _edits(project, run),
         "recipe": _recipe_rows(run),
         "recipe_json": json.dumps(run.recipe.to_json(), ensure_ascii=False),
@@ -99,7 +100,7 @@ def _recipe_rows(run: Run) -> list[tuple[str, str, str, str]]:
     ]
     weighting = WEIGHTINGS[recipe.weighting]
     rows.append((weighting.title, weighting.help, options(recipe.options), ""))
-    if recipe.decision.vote or recipe.decision.threshold is not None:
+    if recipe.decision != Decision():
         rows.append(("Decision", "What happens after scoring.", options(recipe.decision), ""))
     return rows
 
@@ -135,8 +136,8 @@ def _errors(scored: Evaluation) -> list[dict[str, Any]]:
         found.append(
             {
                 "id": corpus.ids[row],
-                "truth": corpus.classes[scored.truth[index]],
-                "predicted": (*corpus.classes, "")[scored.predicted[index]],
+                "truth": corpus.written(row),
+                "predicted": "; ".join(scored.said(index)),
                 "before": ("…" if first else "") + text[first:start],
                 "target": text[start:end],
                 "after": text[end:last] + ("…" if last < len(text) else ""),

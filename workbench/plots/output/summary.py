@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import shiboken6
 from PySide6.QtCore import QBuffer, QMarginsF
-from PySide6.QtGui import QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
 
 from workbench.engine.applying.groups import MONTH
 from workbench.engine.applying.results import Results
@@ -27,7 +27,6 @@ from workbench.plots.canvas.text import excerpt
 from workbench.plots.kinds.shares import MOST_LINES, ShareBars, SharesFigure, caption_of, trend_chart
 from workbench.plots.output.export import DOTS_PER_INCH, render
 from workbench.plots.output.pages import page_template
-from PySide6.QtGui import QPageLayout
 
 _WIDTH, _MOST_BARS = 660, 8
 
@@ -46,7 +45,9 @@ def gather(results: Results, findings: Findings, palette: Sequence[str], progres
             findings = Tally(results.model, findings.least, MONTH).add(results, progress).findings(progress)
     bars, shares, examples = ShareBars(findings, palette, _MOST_BARS), findings.shares, []
     for at in bars.order[:MOST_LINES] if results.model.has_text else ():
-        rows = np.flatnonzero((results.predicted == at) & ~results.unfamiliar)
+        rows = np.flatnonzero(
+            np.array([findings.classes[at] in names for names in results.said]) & ~results.unfamiliar
+        )
         # The surest are often the oddest, such as a text that is one key word.
         rows = rows[np.argsort(-results.confidence[rows], kind="stable")]
         for row in rows[len(rows) // 4 :][:1].tolist():

@@ -25,9 +25,12 @@ from workbench.engine.features.text.english import STOP_WORDS
 from workbench.engine.features.text.expressions import compiled
 from workbench.engine.learners.linear import Linear
 from workbench.engine.learners.naive_bayes import BayesWeights
+from workbench.engine.learners.per_label import LabelScores
 from workbench.engine.model.contents import TaskModel
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import DEFAULT_LEARNER, Recipe
+from workbench.engine.model.schemes.base import LabelScheme
+from workbench.engine.model.schemes.multiple import MultiLabel
 from workbench.engine.writing.atomic import write_text
 
 SERVED = (
@@ -137,8 +140,8 @@ def _settings(model: Model) -> dict[str, Any]:
     }
 
 
-def _task_lines(task: TaskModel, progress: Progress) -> Iterator[str]:
-    parameters = task.parameters
+def _task_lines(task: TaskModel, scheme: LabelScheme, progress: Progress) -> Iterator[str]:
+    parameters = task.parameters.inner if isinstance(task.parameters, LabelScores) else task.parameters
     if not isinstance(parameters, Linear):
         # A target word with one sense always has it.
         if len(task.classes) > 1:
@@ -150,6 +153,11 @@ def _task_lines(task: TaskModel, progress: Progress) -> Iterator[str]:
         "presence": isinstance(parameters, BayesWeights) and parameters.counts.variant == "bernoulli",
         "tie": int(parameters.decide(np.zeros((1, 2)))[0]),
     }
+    if isinstance(scheme, MultiLabel) and isinstance(task.parameters, LabelScores):
+        head |= {
+            "cuts": scheme.thresholds(task.parameters, task.classes).tolist(),
+            "forced": task.parameters.forced,
+        }
     yield f'{json.dumps(head)[:-1]}, "parts": ['
     for number, (part, first) in enumerate(task.space.parts):
         about = json.dumps({"template": part.template, "emphasis": part.emphasis})
@@ -175,7 +183,7 @@ def write_portable(model: Model, path: str | os.PathLike[str], progress: Progres
         for number, (name, task) in enumerate(model.tasks.items()):
             progress.update("Writing the model", number / len(model.tasks))
             yield f"{',' if number else ''}\n{json.dumps(name)}: "
-            yield from _task_lines(task, progress)
+            yield from _task_lines(task, model.scheme, progress)
         yield '}}\n""")\n\nif __name__ == "__main__":\n    main()\n'
 
     write_text(path, lines())

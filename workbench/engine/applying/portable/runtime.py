@@ -2,7 +2,7 @@
 
 Run it to label each line of standard input, or import it:
 
-    predict(["a text", ...])  a label for each text
+    predict(["a text", ...])  a label for each text, or a list if it learnt several a text
     scores(["a text", ...])   for each text, a score for each of `classes`
 
 What it learnt is the JSON at the end of the file. A feature's entry is its idf and then its weights.
@@ -243,6 +243,13 @@ def judged(text: str) -> tuple[Any, list[float]]:
 
 
 def decided(task: dict[str, Any], totals: list[float]) -> Any:
+    if "cuts" in task:
+        above = [
+            name
+            for name, total, cut in zip(task["classes"], totals, task["cuts"], strict=True)
+            if total > cut
+        ]
+        return above or ([task["classes"][totals.index(max(totals))]] if task["forced"] else [])
     if len(totals) == 2 and MODEL["threshold"] is not None:
         return task["classes"][totals[1] > MODEL["threshold"]]
     if len(totals) == 2 and totals[0] == totals[1]:
@@ -267,5 +274,6 @@ def scores(texts: Iterable[str]) -> list[list[float]]:
 def main() -> None:
     for line in sys.stdin.buffer:
         (label,) = predict([line.decode("utf-8-sig", "replace").rstrip("\r\n")])
+        label = label if isinstance(label, str) else "; ".join(label)
         sys.stdout.buffer.write(" ".join(label.splitlines()).encode("utf-8", "replace") + b"\n")
         sys.stdout.buffer.flush()

@@ -81,8 +81,9 @@ def sweep(
     gap = value = 0.0
     for row in order:
         score_row(X, row, table, scores)
-        cost, own = costs[row], y[row] - (columns == 1)
+        cost = costs[row]
         for first in range(0, columns, size):
+            own = (first if y[row, first] else -1) if y.ndim == 2 else y[row] - (columns == 1)
             for k in range(size):
                 work[0, k] = half * scores[first + k]
                 work[1, k] = (first + k == own) - duals[row, first + k] / cost

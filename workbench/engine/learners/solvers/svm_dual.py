@@ -39,10 +39,10 @@ def sweep(
     gap = value = 0.0
     for row in order:
         score_row(X, row, table, scores)
-        own, cost, length = y[row] - (columns == 1), costs[row], lengths[row] + bias_share
+        cost, length = costs[row], lengths[row] + bias_share
         moved = 0.0
         for column in range(columns):
-            sign = 1.0 if column == own else -1.0
+            sign = 1.0 if (y[row, column] if y.ndim == 2 else column == y[row] - (columns == 1)) else -1.0
             old = sign * duals[row, column]
             new, its_gap, its_value = _solve(old, sign * scores[column], cost, length, squared)
             gap += its_gap
@@ -79,7 +79,7 @@ def scaled_sweep(
     for row in order:
         score_row(X, row, table, scores)
         for column in range(columns):
-            sign = 1.0 if column == y[row] - (columns == 1) else -1.0
+            sign = 1.0 if (y[row, column] if y.ndim == 2 else column == y[row] - (columns == 1)) else -1.0
             old, length = sign * duals[row, column], lengths[row, column] + bias_share
             new, its_gap, its_value = _solve(old, sign * scores[column], costs[row], length, True)
             gap += its_gap

@@ -1,14 +1,31 @@
 """What every kind of label must say: how scores become an answer, and whether that answer is right."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
-from workbench.engine.learners.base import Parameters
+from workbench.engine.learners.base import Learner, Parameters
 from workbench.engine.model.class_scores import ClassScores
 from workbench.engine.model.decision import Decision
+
+
+class Figure(NamedTuple):
+    # In JSON.
+    key: str
+    title: str
+    value: float
+    is_share: bool = True
+
+    @property
+    def written(self) -> str:
+        return f"{100 * self.value:.1f}" if self.is_share else f"{self.value:.2f}"
 
 
 @dataclass(frozen=True)
@@ -18,6 +35,8 @@ class LabelScheme(ABC):
     Beside a corpus, answers follow `corpus.classes`; beside parameters, the classes that those learnt.
     """
 
+    # What a right answer is, if "accuracy" alone would mislead.
+    exactness: ClassVar[str] = ""
     decision: Decision = field(default_factory=Decision)
 
     @classmethod
@@ -28,6 +47,41 @@ class LabelScheme(ABC):
     @abstractmethod
     def check(self, corpus: Corpus) -> None:
         """Refuse options of the decision that a corpus cannot have."""
+
+    def learner(self, chosen: Learner) -> Learner:
+        """What learns this kind of label with the learner that the user chose."""
+        return chosen
+
+    def facets(self, classes: Sequence[str]) -> list[str]:
+        """The labels that are questions of their own, each with its own boundary and confusion matrix."""
+        return []
+
+    def telling_classes(self, classes: Sequence[str]) -> dict[str, str]:
+        """The classes whose weights say most, each with its heading."""
+        return {name: name for name in sorted(classes, key=natural_order)}
+
+    def marks(self, scores: Array, parameters: Parameters, classes: Sequence[str]) -> Array | None:
+        """Where an answer is a set, rows by classes. `decide` then gives the best of them."""
+        return None
+
+    def margins(self, scores: Array, parameters: Parameters, classes: Sequence[str]) -> Array:
+        """How far each row is from getting another answer."""
+        second, best = np.partition(scores, -2, axis=1)[:, -2:].T
+        with np.errstate(invalid="ignore"):
+            return np.nan_to_num(best - second, nan=0, posinf=0)
+
+    def confidence(self, probabilities: Array, answers: Array) -> Array:
+        """The probability that each answer is right."""
+        return probabilities[np.arange(len(answers)), answers] * (answers >= 0)
+
+    def log_loss(self, probabilities: Array, answers: Array, corpus: Corpus, rows: Rows) -> float:
+        """The mean of -ln p(right answer), with p floored so that one impossible answer leaves it finite."""
+        right = self.confidence(probabilities, self.truth(answers, corpus, rows))
+        return float(-np.log(np.maximum(right, 1e-15)).mean())
+
+    def figures(self, answers: Array, best: Array, corpus: Corpus, rows: Rows) -> list[Figure]:
+        """The scores that this kind of label has beside accuracy and macro-F1, the most telling first."""
+        return []
 
     @abstractmethod
     def decide(self, scores: Array, parameters: Parameters) -> Array:
@@ -54,5 +108,5 @@ class LabelScheme(ABC):
         """The right answer that each prediction is judged by."""
 
     @abstractmethod
-    def metrics(self, predicted: Array, truth: Array, classes: int) -> ClassScores:
+    def metrics(self, answers: Array, corpus: Corpus, rows: Rows) -> ClassScores:
         """Precision, recall and F1 by class."""

@@ -21,6 +21,8 @@ class SingleLabel(LabelScheme):
         return True
 
     def check(self, corpus: Corpus) -> None:
+        if self.decision.thresholds:
+            raise WorkbenchError("Thresholds by label are for several labels a text. Clear them.")
         if self.decision.vote:
             field_values(corpus, self.decision.vote, "vote within")
         if self.decision.threshold is not None and len(corpus.classes) != 2:
@@ -59,5 +61,5 @@ class SingleLabel(LabelScheme):
         """The answer that the prediction hit, or else the first."""
         return np.where(self.correct(predicted, corpus, rows), predicted, corpus.y[rows])
 
-    def metrics(self, predicted: Array, truth: Array, classes: int) -> ClassScores:
-        return class_scores(truth, predicted, classes)
+    def metrics(self, answers: Array, corpus: Corpus, rows: Rows) -> ClassScores:
+        return class_scores(self.truth(answers, corpus, rows), answers, len(corpus.classes))

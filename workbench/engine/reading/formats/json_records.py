@@ -37,7 +37,7 @@ Numbered = tuple[int, Any]
 def _cell(value: Any) -> str:
     if isinstance(value, str):
         return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
-    if value is None or value == [] or value == {}:
+    if value is None or value == {}:
         return ""
     if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
         return ListCell(tuple(filter(None, map(_cell, value))))

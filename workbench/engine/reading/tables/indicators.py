@@ -3,7 +3,8 @@
 import os
 from collections.abc import Sequence
 
-from workbench.engine.reading.table import Table
+from workbench.engine.corpus.corpus import NONE
+from workbench.engine.reading.table import ListCell, Table
 
 # The column that is made from them.
 INDICATED = "indicated label"
@@ -11,7 +12,7 @@ _YES, _NO = {"1", "1.0", "true", "yes", "x"}, {"0", "0.0", "false", "no", ""}
 
 
 def add_indicated_label(table: Table, names: Sequence[str]) -> list[str]:
-    """If those of these columns that hold 0 and 1 have one 1 in a row, add the label and return them."""
+    """If several of these columns hold 0 and 1, add the label or labels that they mark, and return them."""
     width = len(table.names)
 
     def cells(name: str) -> list[str]:
@@ -23,12 +24,12 @@ def add_indicated_label(table: Table, names: Sequence[str]) -> list[str]:
         return []
     prefix = os.path.commonprefix(list(columns))  # noqa: RUF071 (they are names, not paths)
     start = max(map(prefix.rfind, "_ .:=")) + 1
-    labels = []
+    labels: list[str] = []
     for row in zip(*columns.values(), strict=True):
         ticked = [name[start:] or name for name, cell in zip(columns, row, strict=True) if cell in _YES]
-        if len(ticked) > 1 or (not ticked and any(row)):
-            return []
-        labels.append("".join(ticked))
+        labels.append(
+            ListCell(tuple(ticked)) if len(ticked) > 1 else "".join(ticked) or (NONE if any(row) else "")
+        )
     table.names = [*table.names, INDICATED]
     table.records = [
         (line, [*row, *[""] * (width - len(row)), label])

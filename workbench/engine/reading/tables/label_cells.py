@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from workbench.engine.corpus.from_python import EMPTY_LIST
 from workbench.engine.reading.table import ListCell
 
 _ITEM = r""""[^"]*"|'[^']*'|-?\d++"""
@@ -25,6 +26,8 @@ def labels_in(cells: Sequence[str]) -> list[tuple[str, ...]]:
 
     def answers(cell: str) -> tuple[str, ...]:
         bare = cell.strip()
+        if bare == EMPTY_LIST:
+            return (EMPTY_LIST,)
         if len(bare) < _LONGEST and _QUOTED_LIST.fullmatch(bare):
             items = re.findall(
                 _ITEM, bare.partition(":")[2] if re.match(r'\{\s*"choices"\s*:', bare) else bare
@@ -41,7 +44,7 @@ def labels_in(cells: Sequence[str]) -> list[tuple[str, ...]]:
         return (cell,) if bare else ()
 
     known = {cell: answers(cell) for cell in distinct}
-    return [cell.items if isinstance(cell, ListCell) else known[cell] for cell in cells]
+    return [cell.items or (EMPTY_LIST,) if isinstance(cell, ListCell) else known[cell] for cell in cells]
 
 
 def _distinct(names: list[str]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from workbench.engine.reading.column_names import (
     UNRANKED,
     about_labelling,
     label_rank,
+    names_coder,
     names_role,
     names_serial,
     names_title,
@@ -263,6 +264,15 @@ class _Guess:
                 f"{self.table.source_name} has no column of labels among {quoted(self.table.names)}.",
                 "Add one, {name it with label_column}, or check {delimiter}.",
             )
+        coders = [
+            name for name in free if names_coder(name) and profiles[name].repeats and not names_serial(name)
+        ]
+        if labelled and len(coders) > 1 and not set(exact) - set(coders):
+            self.roles[coders[0]] = "label"
+            self.session.assume(
+                f"{quoted(coders)} are coders, and the labels are the first's. Data > Coders compares them."
+            )
+            return
         several = len(choices) > 1 and not self._say_the_same(choices)
         if several and self._has("text") and self._take_indicators(choices):
             return

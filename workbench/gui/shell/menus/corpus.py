@@ -1,6 +1,6 @@
 """The Corpus menu: checking, mending and exporting the open corpus."""
 
-from workbench.engine.corpus.edits import without_labels
+from workbench.engine.corpus.edits import with_several_labels, without_labels
 from workbench.gui.dialogs.corpus_export import ask_export
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.shell.services import Services
@@ -13,6 +13,18 @@ def _edit_classes(app: Services) -> None:
 
     if (corpus := app.state.corpus) is not None:
         ClassesDialog(app.window, app.state, corpus).open()
+
+
+def _order_classes(app: Services) -> None:
+    from workbench.gui.dialogs.ordering import OrderDialog
+
+    if (corpus := app.state.corpus) is not None:
+        OrderDialog(app.window, app.state, corpus).open()
+
+
+def _allow_several(app: Services) -> None:
+    if (corpus := app.state.corpus) is not None:
+        app.state.edit_corpus(with_several_labels(corpus), "allow several labels a text")
 
 
 def _add_documents(app: Services) -> None:
@@ -66,6 +78,23 @@ ENTRIES: list[Entry[Services]] = [
         run=_edit_classes,
         enabled=lambda app: app.state.project,
         help="Rename, merge or drop classes.",
+    ),
+    Action(
+        name="order-classes",
+        text="&Order the classes…",
+        run=_order_classes,
+        enabled=lambda app: (
+            app.state.corpus and len(app.state.corpus.classes) > 2 and not app.state.corpus.multi_label
+        ),
+        help="For stars and scales, where a near miss is better than a far one.",
+    ),
+    Action(
+        name="several-labels",
+        text="Allow &several labels a text",
+        run=_allow_several,
+        enabled=lambda app: (
+            app.state.corpus and app.state.corpus.kind == "texts" and not app.state.corpus.multi_label
+        ),
     ),
     Action(
         name="add-documents",

@@ -50,7 +50,7 @@ class DocumentPane(Card):
         self._caption = label("Label")
         self.labels = LabelBox("Label of the selected documents")
         self.labels.setToolTip(
-            tip("Choose a class, or type a new one and press Enter. Your file is not changed.")
+            tip("Choose a class, or type a new one and press Enter. Put ; between several.")
         )
         self.text = having(
             QPlainTextEdit(readOnly=True), accessibleName="The selected document", minimumHeight=40
@@ -82,7 +82,7 @@ class DocumentPane(Card):
             "  ·  ".join(filter(None, (f"Document {corpus.ids[at]}", listing.part(at), verdict)))
         )
         mixed = bool((corpus.y[selected] != corpus.y[at]).any())
-        own = "" if mixed else next(iter(corpus.labels[at]), "")
+        own = "" if mixed else corpus.written(at)
         if not self.labels.typing:
             self.labels.offer(corpus, own, "several" if mixed else "no label")
         old, self._shown = self._shown, (corpus, at, sought)

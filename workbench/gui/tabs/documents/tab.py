@@ -190,10 +190,13 @@ class DocumentsTab(QWidget):
         """What the controls ask for, once they have been fitted to this corpus and run."""
         run, task = self.state.run, self.state.task
         task = task if self._subset is None and task in corpus.task_names else ""
-        present = np.bincount(corpus.y[corpus.in_task(task, np.arange(len(corpus))) if task else ...] + 1)
-        class_ids = [at for at in corpus.listed if at + 1 < len(present) and present[at + 1]]
+        rows = (
+            np.flatnonzero(corpus.in_task(task, np.arange(len(corpus)))) if task else np.arange(len(corpus))
+        )
+        present = corpus.counts_in(rows)
+        class_ids = [at for at in corpus.listed if present[at]]
         items = [("All classes", None), *((corpus.classes[class_id],) * 2 for class_id in class_ids)]
-        items += [("Unlabelled", "")] if present[0] else []
+        items += [("Unlabelled", "")] if (corpus.y[rows] < 0).any() else []
         if [value for _, value in items] != [self.classes.itemData(at) for at in range(self.classes.count())]:
             self.classes.fill(items)
         for at, class_id in enumerate(class_ids, 1):
@@ -264,8 +267,8 @@ class DocumentsTab(QWidget):
         self.table.setFocus()
         if corpus is None or listing is None or listing.corpus.ids is not corpus.ids:
             return
-        class_id = corpus.classes.index(name) if name in corpus.classes else None if name else UNLABELLED
-        if len(rows := rows[corpus.y[rows] != class_id]):
+        answers = corpus.answers_in(name)
+        if len(rows := rows[[corpus.answers_in(corpus.written(at)) != answers for at in rows.tolist()]]):
             what = f"document {corpus.ids[rows[0]]:.30}" if len(rows) == 1 else f"{len(rows):,} documents"
             description = f"label {what} as {name:.30}" if name else f"unlabel {what}"
             if np.isin(rows, corpus.labelled_by(*SAMPLED)).any():

@@ -69,7 +69,7 @@ class DocumentTable(Table):
     def _label_box(self, line: int) -> LabelBox:
         listing, box = self.listing, LabelBox("Label")
         assert listing is not None
-        box.offer(listing.corpus, next(iter(listing.corpus.labels[listing.rows[line]]), ""))
+        box.offer(listing.corpus, listing.corpus.written(listing.rows[line]))
         box.setMinimumWidth(170)
 
         def choose(name: str) -> None:

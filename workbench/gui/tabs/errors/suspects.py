@@ -9,7 +9,7 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
 from workbench.gui.tabs.errors.views import ErrorView
-from workbench.gui.views.evidence_pane import EvidencePane, class_value, snippet
+from workbench.gui.views.evidence_pane import EvidencePane, answer_value, class_value, snippet
 from workbench.gui.widgets.basic import Card, Choice, button, column, label, row
 from workbench.gui.widgets.cells import Row, Value
 from workbench.gui.widgets.table import Table
@@ -69,6 +69,7 @@ class SuspectsView(ErrorView):
             self.invalidate()
             return
         self._found, self._found_for = found, subject
+        self.correct.setText("Add the label" if found.run.corpus.multi_label else "Correct the label")
         self.label.fill((name, name) for name in found.run.corpus.classes)
         self.caption.setText(
             f"{len(found.rows):,} of {found.run.evaluated:,} unsealed labels are contradicted by a model "
@@ -86,7 +87,7 @@ class SuspectsView(ErrorView):
             suggested = (
                 Value("corrected", bold=True) if changed else class_value(corpus, found.suggested[number])
             )
-            return class_value(corpus, corpus.y[row]), suggested, snippet(corpus, row)
+            return answer_value(corpus, corpus.labels[row]), suggested, snippet(corpus, row)
 
         bar = self.table.verticalScrollBar()
         scrolled = bar.value()
@@ -120,6 +121,9 @@ class SuspectsView(ErrorView):
         if self._found is None or corpus is None or number is None:
             return
         row, name = int(self._found.rows[number]), self.label.currentData()
+
+        if corpus.multi_label:
+            name = "; ".join([*corpus.labels[row], name])
 
         def move_on() -> None:
             if self._found and self.table.current == number:

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar
 
+from workbench.engine.analysis.facets import facets_of
 from workbench.engine.analysis.held_out import scored
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
@@ -14,6 +15,7 @@ from workbench.gui.tabs.errors.views import (
     ErrorView,
     FieldsView,
     PairsView,
+    TogetherView,
 )
 from workbench.gui.views.evidence_pane import EvidencePane
 from workbench.gui.views.run_view import RunView
@@ -23,6 +25,7 @@ VIEWS: dict[str, type[ErrorView]] = {
     "Confusion": ConfusionView,
     "Pairs": PairsView,
     "Classes": ClassesView,
+    "Together": TogetherView,
     "Fields": FieldsView,
     "Curves": CurvesView,
     "Threshold": ThresholdView,
@@ -35,7 +38,7 @@ MOST_FOR_MATRIX = 8
 def _headline(run: Run, task: str) -> str:
     evaluation = scored(run, task)
     low, high = evaluation.interval
-    score = f"{evaluation.accuracy:.1%} {run.split.score_name}"
+    score = f"{evaluation.accuracy:.1%} {run.scheme.exactness or run.split.score_name}"
     return f"{f'{task}: ' if task else ''}{score} (95%: {100 * low:.1f} to {100 * high:.1f})"
 
 
@@ -80,7 +83,7 @@ class ErrorsTab(RunView):
     def _open_on_best_view(self) -> None:
         corpus = self.state.corpus
         many = corpus is not None and len(corpus.classes) > MOST_FOR_MATRIX and not corpus.tasks
-        self.show_view("Pairs" if many else "Confusion")
+        self.show_view("Classes" if corpus and corpus.multi_label else "Pairs" if many else "Confusion")
 
     def _mark_stale(self) -> None:
         self.headline.setEnabled(not self.state.dimmed)
@@ -91,7 +94,9 @@ class ErrorsTab(RunView):
     def refresh(self) -> None:
         run, task = self.state.run, self.state.task
         two = run is not None and len(run.corpus.classes) == 2
-        self.bar.setTabVisible(list(VIEWS).index("Threshold"), two)
+        several = bool(run and facets_of(run))
+        for title, wanted in {"Threshold": two or several, "Together": several, "Pairs": not several}.items():
+            self.bar.setTabVisible(list(VIEWS).index(title), wanted)
         self.headline.clear()
         if run:
             self.compute("Scoring", lambda _: _headline(run, task), self.headline.setText)

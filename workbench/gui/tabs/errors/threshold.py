@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QSlider
 
+from workbench.engine.analysis.facets import with_threshold
 from workbench.engine.analysis.held_out import scored
 from workbench.engine.analysis.thresholds import Sweep, class_sweep, short_threshold
 from workbench.engine.base.arrays import Array
@@ -51,6 +52,8 @@ class _Cuts:
 
 
 class ThresholdView(ErrorView):
+    of_one_label = True
+
     def __init__(self, state: AppState, pane: EvidencePane) -> None:
         super().__init__(state, pane)
         self._cuts: _Cuts | None = None
@@ -155,7 +158,7 @@ class ThresholdView(ErrorView):
 
     def _apply(self, threshold: float | None) -> None:
         # The threshold suits the scores of the run that is shown, so it goes with that run's recipe.
-        if self._cuts:
-            self.state.set_recipe(self._cuts.run.recipe.with_settings({"threshold": threshold}))
+        if self._cuts and (run := self.state.run):
+            self.state.set_recipe(with_threshold(run, self.state.label, threshold))
             if not self.state.training:
                 self.state.train()

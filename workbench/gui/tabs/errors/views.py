@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from workbench.engine.analysis.confusion import Cell, Confusion, by_confidence, cell_members
+from workbench.engine.analysis.facets import facet, facets_of, together
 from workbench.engine.analysis.held_out import scored
 from workbench.engine.analysis.slices import TARGET_WORD, scores_by, slice_fields
 from workbench.engine.base.arrays import Array
@@ -45,6 +46,9 @@ def _subset(run: Run, evaluation: Evaluation, title: str, members: Callable[[], 
 
 
 class ErrorView(RunView):
+    # Whether, of several labels a text, it shows the chosen one against the rest.
+    of_one_label = False
+
     def __init__(self, state: AppState, pane: EvidencePane) -> None:
         super().__init__(state)
         self.pane = pane
@@ -57,8 +61,11 @@ class ErrorView(RunView):
         raise NotImplementedError
 
     def refresh(self) -> None:
-        if self.state.run:
-            self.show_run(self.state.run)
+        run = self.state.run
+        if run and self.of_one_label and facets_of(run):
+            self.compute("Taking one label", partial(facet, run, self.state.label), self.show_run)
+        elif run:
+            self.show_run(run)
         else:
             self.show_problem(NO_RUN)
 
@@ -68,6 +75,8 @@ class ErrorView(RunView):
 
 
 class ConfusionView(ErrorView):
+    of_one_label = True
+
     def __init__(self, state: AppState, pane: EvidencePane) -> None:
         super().__init__(state, pane)
         self.figure = ConfusionFigure()
@@ -100,6 +109,8 @@ class ConfusionView(ErrorView):
 
 
 class CurvesView(ErrorView):
+    of_one_label = True
+
     def __init__(self, state: AppState, pane: EvidencePane) -> None:
         super().__init__(state, pane)
         self._kinds = {kind.name: kind for kind in (ROC, PRECISION_RECALL, CALIBRATION)}
@@ -230,14 +241,14 @@ class ClassesView(_TableView):
         class_ids = sorted(np.flatnonzero(scores.present).tolist(), key=lambda class_id: scores.f1[class_id])
 
         def errors(class_id: int) -> Array:
-            return np.flatnonzero((evaluation.truth == class_id) != (evaluation.predicted == class_id))
+            return np.flatnonzero(evaluation.mistaken_about(class_id))
 
         columns = (scores.precision, scores.recall, scores.f1)
         rows = [
             (
                 class_value(run.corpus, class_id),
                 *(percent(each[class_id]) for each in columns),
-                whole(scores.support[class_id]),
+                *(whole(each[class_id]) for each in (scores.support, scores.missed, scores.extra)),
             )
             for class_id in class_ids
         ]
@@ -254,7 +265,40 @@ class ClassesView(_TableView):
             "Weakest first. Precision: how many of those given the class belong to it. "
             f"Recall: how many of its own were found. Macro-F1 is {evaluation.macro_f1:.1%}."
         )
-        return _Breakdown(("class", "precision", "recall", "F1", "size"), rows, subsets, caption)
+        return _Breakdown(
+            ("class", "precision", "recall", "F1", "size", "missed", "extra"), rows, subsets, caption
+        )
+
+
+class TogetherView(_TableView):
+    title = "Labels that go together"
+
+    def work(self, run: Run) -> Callable[[Progress], _Breakdown]:
+        return partial(self._breakdown, run)
+
+    @staticmethod
+    def _breakdown(run: Run, progress: Progress) -> _Breakdown:
+        evaluation, corpus = scored(run), run.corpus
+        pairs = together(evaluation, _MOST_PAIRS) if facets_of(run) else []
+
+        def members(one: int, other: int) -> Array:
+            return np.flatnonzero((corpus.in_class(one) & corpus.in_class(other))[evaluation.rows])
+
+        rows = [
+            (class_value(corpus, a), class_value(corpus, b), whole(both), whole(found))
+            for a, b, both, found in pairs
+        ]
+        subsets = [
+            _subset(
+                run,
+                evaluation,
+                f"with “{corpus.classes[a]}” and “{corpus.classes[b]}”",
+                partial(members, a, b),
+            )
+            for a, b, _, _ in pairs
+        ]
+        caption = "The held-out texts that have both labels, and how many of them the model gave both."
+        return _Breakdown(("label", "with", "texts", "found"), rows, subsets, caption, (0, 1))
 
 
 class FieldsView(_TableView):

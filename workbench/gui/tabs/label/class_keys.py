@@ -21,7 +21,8 @@ class ClassKeys(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.names: list[str] = []
-        self._suggested = ""
+        self._suggested: Sequence[str] = ()
+        self._mark = ""
         self.buttons: list[QPushButton] = []
         self.setLayout(grid := QGridLayout())
         grid.setContentsMargins(0, 0, 0, 0)
@@ -35,21 +36,26 @@ class ClassKeys(QWidget):
             made.hide()
 
     def offer(
-        self, names: Sequence[str], suggested: str, palette: Sequence[str], about: Mapping[str, str]
+        self,
+        names: Sequence[str],
+        suggested: Sequence[str],
+        palette: Sequence[str],
+        about: Mapping[str, str],
+        mark: str = "(Enter)",
     ) -> None:
-        self.names, self._suggested = list(names[:KEYS]), suggested
+        self.names, self._suggested, self._mark = list(names[:KEYS]), suggested, mark
         for at, made in enumerate(self.buttons):
             made.setVisible(at < len(self.names))
         for name, made in zip(self.names, self.buttons, strict=False):
             made.setIcon(swatch(palette.index(name) if name in palette else len(palette)))
             made.setToolTip(tip(f"{name}\n{about.get(name, '')}".strip()))
             made.setAccessibleName(name)
-            set_role(made, "suggested" if name == suggested else "class")
+            set_role(made, "suggested" if name in suggested else "class")
         self._write()
 
     def _write(self) -> None:
         for at, (name, made) in enumerate(zip(self.names, self.buttons, strict=False)):
-            keys = f"{at + 1}  ", "  (Enter)" if name == self._suggested else ""
+            keys = f"{at + 1}  ", f"  {self._mark}" if name in self._suggested else ""
             room = self.width() // _COLUMNS - 56 - self.fontMetrics().horizontalAdvance("".join(keys))
             shown = self.fontMetrics().elidedText(" ".join(name.split()), Qt.TextElideMode.ElideMiddle, room)
             made.setText(literal(shown.join(keys)))

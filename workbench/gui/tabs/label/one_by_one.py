@@ -14,7 +14,7 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus import origins
-from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.corpus import NONE, Corpus
 from workbench.engine.corpus.pool import checking_order
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splits import NO_ROWS
@@ -61,6 +61,7 @@ class OneByOneTab(LabelTab):
             _Key.Key_Backspace: self.back,
             _Key.Key_Return: self.accept,
             _Key.Key_Enter: self.accept,
+            _Key.Key_0: self._give_none,
             _Key.Key_M: self.more_like_this,
             _Key.Key_N: partial(self._type_class, True),
             _Key.Key_Slash: partial(self._type_class, False),
@@ -95,8 +96,8 @@ class OneByOneTab(LabelTab):
         main.setStretch(2, 1)
 
     def _connect(self) -> None:
-        self.keys.chosen.connect(self.give)
-        self.finder.chosen.connect(self.give)
+        self.keys.chosen.connect(self._choose)
+        self.finder.chosen.connect(self._choose)
         self.finder.closed.connect(self._stop_typing)
         self.bar.changed.connect(self._change_way)
         self.recent.change_wanted.connect(self._revisit)
@@ -116,6 +117,8 @@ class OneByOneTab(LabelTab):
         # The row in view, its suggestion, and the rows shown before and after it.
         self.row: int | None = None
         self.suggestion = ""
+        # Where a text may have several labels: a row, and those that the user has ticked for it.
+        self._ticked: tuple[int, str] | None = None
         self._behind, self._ahead, self._skipped = list[int](), list[int](), set[int]()
         self._errand: _Errand | None = None
         self._order: Rows = NO_ROWS
@@ -209,25 +212,26 @@ class OneByOneTab(LabelTab):
             link.setEnabled(bool(self._behind) if "back" in title else at is not None)
         if at is None:
             self.suggestion = ""
-            self.keys.offer([], "", (), {})
+            self.keys.offer([], (), (), {})
             self.card.say(self._why_no_text(corpus))
             return
         blind, guesses = at in self._pool, self.labelling.guesses
-        own = corpus.labels[at][0] if corpus.labels[at] else ""
+        own = corpus.written(at)
         theirs = corpus.origin(at) in origins.BY_PEOPLE
         hinted = self._errand.hints.get(at, "") if self._errand else ""
         guessed = guesses.label(at) if guesses else ""
-        guessed = hinted or (guessed if guessed in corpus.class_counts else "")
+        guessed = hinted or (guessed if set(corpus.answers_in(guessed)) <= {*corpus.classes, NONE} else "")
         self.suggestion = own if own and theirs else "" if blind else guessed
+        if self._ticked and self._ticked[0] == at:
+            self.suggestion = self._ticked[1]
         note = (
             f"labelled “{own}” ({origins.written(corpus.origin(at))})"
             if own and (theirs or not blind)
             else ""
         )
         self.card.show_row(corpus, at, note, blind=blind)
-        self.keys.offer(
-            self._offered(corpus, at, blind), self.suggestion, corpus.palette, corpus.descriptions
-        )
+        chosen, mark = corpus.answers_in(self.suggestion), "✓" if corpus.multi_label else "(Enter)"
+        self.keys.offer(self._offered(corpus, at, blind), chosen, corpus.palette, corpus.descriptions, mark)
         if guesses and not blind and self.suggestion == guesses.label(at):
             work = partial(weigh, guesses.model, corpus.take([at]))
             shade = partial(self.card.shade, palette=corpus.palette)
@@ -239,12 +243,16 @@ class OneByOneTab(LabelTab):
         if corpus.tasks:
             senses = np.unique(corpus.y[corpus.labelled[corpus.in_task(corpus.tasks[at], corpus.labelled)]])
             names = [name for name in names if corpus.classes.index(name) in senses]
+        chosen = corpus.answers_in(self.suggestion)
         if len(names) > KEYS and guesses and not blind:
             likeliest = [name for name in guesses.ranking(at) if name in corpus.class_counts]
-            names = list(dict.fromkeys(filter(None, [self.suggestion, *likeliest, *names])))
-        elif self.suggestion and self.suggestion not in names[:KEYS]:
-            names.insert(min(len(names), KEYS - 1), self.suggestion)
-        return names
+            names = list(dict.fromkeys([*likeliest, *names]))
+        names = [name for name in names if name != NONE]
+        more = [name for name in chosen if name not in names[:KEYS] and name != NONE]
+        spare = [name for name in names[:KEYS] if name not in chosen][::-1][
+            : max(len(names[:KEYS]) + len(more) - KEYS, 0)
+        ]
+        return [name for name in names[:KEYS] if name not in spare] + more
 
     def _show_status(self, corpus: Corpus) -> None:
         errand, found = self._errand, self.bar.way == "search" and len(self._order) > 0
@@ -255,6 +263,8 @@ class OneByOneTab(LabelTab):
             said = f"Found {counted(len(self._order), 'text')}, of which {left:,} lack your label."
         elif not corpus.classes:
             said = "Read the text, press N and name its class. Or look at Themes first, to find the classes."
+        elif corpus.multi_label:
+            said = "Numbers tick and untick labels. Enter gives those that are ticked, and 0 gives none."
         elif len(corpus.classes) == 1:
             said = "The model needs a second class. Skip to a text of another kind, and press N."
         else:
@@ -284,15 +294,32 @@ class OneByOneTab(LabelTab):
             "Every text has a label.\nTo start again with other classes, choose Corpus > Label from scratch."
         )
 
+    def _choose(self, name: str) -> None:
+        corpus = self.state.corpus
+        if corpus is None or self.row is None or not corpus.multi_label:
+            self.give(name)
+            return
+        ticked = corpus.answers_in(self.suggestion)
+        self._ticked = (
+            self.row,
+            "; ".join([each for each in ticked if each != name] if name in ticked else [*ticked, name]),
+        )
+        self._show()
+
+    def _give_none(self) -> None:
+        if self.state.corpus and self.state.corpus.multi_label:
+            self.give(NONE)
+
     def give(self, name: str) -> None:
         corpus, at = self.state.corpus, self.row
         if corpus is None or at is None:
             return
         if at in self._pool:
-            change = Relabelling.of([at], [name], origins.CHECK)
+            change = Relabelling.of([at], [corpus.answers_in(name)], origins.CHECK)
         else:
             change = Relabelling.by_hand(corpus, [at], name)
-        if corpus.labels[at][:1] != (name,) or corpus.origin(at) not in (
+        self._ticked = None
+        if corpus.written(at) != name or corpus.origin(at) not in (
             *origins.SAMPLED,
             change.changes[at][1],
         ):
@@ -368,7 +395,7 @@ class OneByOneTab(LabelTab):
         if (corpus := self.state.corpus) is not None and name in corpus.classes:
             shown = np.union1d(self.labelling.visible, self.labelling.pool)
             rows = np.intersect1d(corpus.labelled_by(*origins.BY_PEOPLE), shown)
-            rows = rows[corpus.y[rows] == corpus.classes.index(name)]
+            rows = rows[corpus.in_class(corpus.classes.index(name))[rows]]
             self.go_through(
                 f"Splitting “{name:.30}”: Enter keeps a text in it, and N starts a class.", rows.tolist()
             )

@@ -47,7 +47,7 @@ class RecentLabels(Card):
 
         def name(line: int) -> Value:
             given = corpus.labels[rows[line]][0]
-            return Value(given, icon=swatch(corpus.palette.index(given)))
+            return Value(corpus.written(rows[line]), icon=swatch(corpus.palette.index(given)))
 
         columns = [
             Column("class", name, 190),

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
@@ -36,7 +35,7 @@ _GAIN = "They know words that you have not labelled yet, and can halve the label
 
 def classes_in_order(corpus: Corpus) -> list[str]:
     """As they first appeared, so that a class keeps its number key."""
-    return [name for name in corpus.palette if name in corpus.class_counts]
+    return [name for name in dict.fromkeys((*corpus.order, *corpus.palette)) if name in corpus.class_counts]
 
 
 class Standing(QWidget):
@@ -164,8 +163,8 @@ class Standing(QWidget):
         guesses, names = self._labelling.guesses, classes_in_order(corpus)
         guessed = guesses.counts() if guesses else {}
         scale = len(corpus) / max(len(self._labelling.visible), 1)
-        own = np.bincount(corpus.y[corpus.labelled_by(*origins.BY_PEOPLE)], minlength=len(corpus.classes))
-        counts = dict(zip(corpus.classes, own.tolist(), strict=True))
+        own = corpus.labelled_by(*origins.BY_PEOPLE)
+        counts = dict(zip(corpus.classes, corpus.counts_in(own).tolist(), strict=True))
 
         def in_all(line: int) -> Value:
             count = round(float(f"{scale * guessed.get(names[line], 0):.2g}"))
@@ -185,9 +184,9 @@ class Standing(QWidget):
         ]
         self.table.show_columns(columns, len(names), in_place=names == self._names and bool(names))
         self._names = names
-        others = len(corpus.labelled) - int(own.sum())
+        others = len(corpus.labelled) - len(own)
         rest = f"; {others:,} more by rules or the model" if others else ""
-        self.total.setText(f"{int(own.sum()):,} of {len(corpus):,} labelled{rest}")
+        self.total.setText(f"{len(own):,} of {len(corpus):,} labelled{rest}")
         for link in (self.edit, self.split):
             link.setEnabled(bool(names))
 

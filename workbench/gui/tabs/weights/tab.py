@@ -56,7 +56,7 @@ class WeightsTab(QWidget):
     def _follow_run(self) -> None:
         run = self.state.run
         views = [("Bars", 0), ("Table", 1)]
-        if run and run.recipe.learner.has_rules:
+        if run and run.learner.has_rules:
             views.append(("Rules", 2))
         self._view.fill(views)
         self._label.fill([("all classes", ""), *class_items(run, self.state.task)])

@@ -1,0 +1,118 @@
+"""Two people labelling: their columns, a blind sample for the second, and the model beside both."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.engine.analysis.agreement import Agreement, agreement
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus import origins
+from workbench.engine.corpus.combine import unique
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels import spelling_key
+from workbench.engine.corpus.marks import mark
+from workbench.engine.corpus.relabelling import Relabelling, editable
+from workbench.engine.reading.column_names import names_coder
+from workbench.engine.reading.tables.label_cells import labels_in
+from workbench.engine.runs.run import Run
+from workbench.engine.writing.tables import write_table
+
+FIRST = "first coder"
+_GLANCE = 2000
+
+
+def coder_columns(corpus: Corpus) -> dict[str, Sequence[str]]:
+    """The columns that could be a coder's: most of their cells are classes of the corpus."""
+    known, found = set(map(spelling_key, corpus.classes)), {}
+    for name, cells in {**corpus.fields, **corpus.columns}.items():
+        filled = labels_in([cell for cell in cells if cell.strip()][:_GLANCE])
+        fits = 2 * sum(bool(own) and spelling_key(own[0].split(";")[0]) in known for own in filled) > len(
+            filled
+        )
+        if corpus.roles.get(name) not in ("id", "text") and (fits or names_coder(name)):
+            found[name] = cells
+    return dict(
+        sorted(found.items(), key=lambda each: corpus.roles.get(each[0]) != "label" and each[0] != FIRST)
+    )
+
+
+def _answers(corpus: Corpus, cells: Sequence[str]) -> list[str]:
+    """Spelt as the corpus spells them. Several labels are one answer, in a fixed order."""
+    spelling = {spelling_key(name): name for name in corpus.classes}
+    return [
+        "; ".join(
+            sorted(
+                spelling.setdefault(spelling_key(name), name)
+                for each in own
+                for name in corpus.answers_in(each)
+            )
+        )
+        for own in labels_in(cells)
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Coding:
+    # By row of the corpus.
+    first: list[str]
+    second: list[str]
+    between: Agreement
+    disagreements: Rows
+    # On the held-out texts that both labelled: the model with each, and then the two with each other.
+    with_model: tuple[Agreement, Agreement, Agreement] | None
+
+
+def compare_coders(
+    corpus: Corpus, visible: Rows, names: Sequence[str], run: Run | None, progress: Progress
+) -> Coding:
+    columns = {**corpus.fields, **corpus.columns}
+    first, second = (_answers(corpus, columns[name]) for name in names)
+    rows = [row for row in visible.tolist() if first[row] and second[row]]
+
+    def between(one: Sequence[str] | Mapping[int, str], other: Sequence[str], rows: list[int]) -> Agreement:
+        return agreement([one[row] for row in rows], [other[row] for row in rows], corpus.order, progress)
+
+    with_model, scored = None, run.evaluation if run and run.corpus.ids is corpus.ids else None
+    if scored and (held := np.intersect1d(scored.rows, rows).astype(np.intp).tolist()):
+        said = {row: "; ".join(scored.said(int(scored.rows.searchsorted(row)))) for row in held}
+        with_model = between(said, first, held), between(said, second, held), between(first, second, held)
+    differing = np.array([row for row in rows if first[row] != second[row]], np.intp)
+    return Coding(first, second, between(first, second, rows), differing, with_model)
+
+
+def write_blind_sample(corpus: Corpus, visible: Rows, count: int, path: str | os.PathLike[str]) -> int:
+    """Texts that a person has labelled, in no order, with nothing that hints at a label."""
+    rows = np.random.default_rng(0).permutation(
+        np.intersect1d(corpus.labelled_by(*origins.BY_PEOPLE), visible)
+    )[:count]
+    # The id of a file in a folder would give its class away, so such a sample is matched by its texts.
+    ids = corpus.ids if corpus.roles else [f"sample-{row * 7919 % 1000003}" for row in range(len(corpus))]
+    lines = ((ids[row], mark(corpus.texts[row], corpus.target(row)), "") for row in rows.tolist())
+    write_table(path, ("id", "text", "label"), lines)
+    return len(rows)
+
+
+def with_coder(corpus: Corpus, name: str, labels: Mapping[int, str]) -> Corpus:
+    """Each coder's labels become a column, which settling a disagreement leaves as it is."""
+    if not labels:
+        raise WorkbenchError(
+            f"{name} labels none of these texts. Give a sheet with their ids or their texts."
+        )
+    fields, own = dict(corpus.fields), set(corpus.labelled_by(*origins.BY_PEOPLE).tolist())
+    if "label" not in corpus.roles.values() or corpus.origins:
+        earlier = fields.get(FIRST, [""] * len(corpus))
+        fields[FIRST] = [
+            cell or (corpus.written(row) if row in own else "") for row, cell in enumerate(earlier)
+        ]
+    fields[unique([*corpus.columns, *fields, name])[-1]] = [labels.get(row, "") for row in range(len(corpus))]
+    return replace(editable(corpus), fields=fields)
+
+
+def settled(corpus: Corpus, row: int, label: str) -> Relabelling:
+    """A text that came with a label is as much a sample as before, and one that was chosen stays chosen."""
+    ((answers, origin),) = Relabelling.by_hand(corpus, [row], label).changes.values()
+    return Relabelling({row: (answers, origins.AGREED if origin == origins.ONE_BY_ONE else origin)})

@@ -1,0 +1,217 @@
+"""How well two coders agree, and settling where they do not."""
+
+import math
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QSpinBox
+
+from workbench.engine.analysis.agreement import Agreement
+from workbench.engine.applying.returning import labels_by_row
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus import origins
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.labelling.coders import (
+    Coding,
+    coder_columns,
+    compare_coders,
+    settled,
+    with_coder,
+    write_blind_sample,
+)
+from workbench.engine.reading.read import read_corpus
+from workbench.gui.dialogs.destinations import ask_destination, start_writing
+from workbench.gui.dialogs.prompts import Question, ask_files
+from workbench.gui.state.app_state import AppState
+from workbench.gui.state.edits import start_edit
+from workbench.gui.views.run_view import RunView
+from workbench.gui.widgets.basic import Card, Choice, button, column, having, label, literal, row
+from workbench.gui.widgets.cells import Column, Row, Value, in_context, whole
+from workbench.gui.widgets.label_box import LabelBox
+from workbench.gui.widgets.table import Table
+
+_START = (
+    "To measure agreement, draw a blind sample, have a second person label it, and add their file. "
+    "Or open a table that has a column for each coder, named such as “coder 1” and “coder 2”."
+)
+
+
+def _line(name: str, found: Agreement) -> Row:
+    def cell(key: str, scale: int, places: int) -> Value:
+        value, low, high = (scale * each for each in found.figures[key])
+        written = f"{value:.{places}f}{'%' if scale > 1 else ''} ({low:.{places}f} to {high:.{places}f})"
+        return Value("undefined", 0) if math.isnan(value) else Value(written, value)
+
+    return name, whole(found.texts), cell("agreement", 100, 0), cell("kappa", 1, 2), cell("alpha", 1, 2)
+
+
+class CodersTab(RunView):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.coding: Coding | None = None
+        self._of: Corpus | None = None
+        self.coders = [Choice(name).shrinkable(14) for name in ("First coder", "Second coder")]
+        self.figures, self.confused, self.differences = (
+            Table("Agreement"),
+            Table("Confused classes"),
+            Table("Disagreements"),
+        )
+        self.note, self.text, self.other = (
+            label(role="muted", wrap=True),
+            label(wrap=True),
+            LabelBox("Another label"),
+        )
+        self.takes = [button("", partial(self._take, at)) for at in (0, 1)]
+        self.sample = button("Draw a blind sample…", self._ask_sample)
+        self.add = button("Add a coder's file…", self._add_file)
+        top, left, right = Card("Agreement"), Card("Classes that they confuse"), Card("Disagreements")
+        for control in (*self.coders, self.sample, self.add):
+            top.header.addWidget(control)
+        for card, parts in (
+            (top, (self.figures, self.note)),
+            (left, (self.confused,)),
+            (right, (self.differences, self.text)),
+        ):
+            for part in parts:
+                card.body.addWidget(part, int(isinstance(part, Table)))
+        right.body.addLayout(row(label("Settle it as"), *self.takes, self.other, None))
+        self.setLayout(layout := column(top, below := row(left, right, spacing=6)))
+        for box, shares in ((layout, (2, 3)), (below, (1, 2))):
+            for at, share in enumerate(shares):
+                box.setStretch(at, share)
+        for choice in self.coders:
+            choice.activated.connect(self.invalidate)
+        self.differences.chosen.connect(self._read)
+        self.other.chosen.connect(self._settle)
+        state.corpus_changed.connect(self._follow_edit)
+        state.split_changed.connect(self.invalidate)
+
+    def _follow_edit(self) -> None:
+        corpus = self.state.corpus
+        if corpus and self._of and corpus.ids is self._of.ids and corpus.fields is self._of.fields:
+            self.differences.refresh()
+        else:
+            self.show_problem("")
+            self.invalidate()
+
+    def refresh(self) -> None:
+        corpus, visible, run = self.state.corpus, self.state.visible_rows(), self.state.run
+        if corpus is None or self.state.split is None:
+            return
+        chosen = [choice.currentData() for choice in self.coders]
+
+        def work(progress: Progress) -> tuple[list[str], list[str], Coding | str]:
+            names = list(coder_columns(corpus))
+            pair = chosen if len(set(chosen) & set(names)) == 2 else names[:2]
+            try:
+                return (
+                    names,
+                    pair,
+                    compare_coders(corpus, visible, pair, run, progress) if len(pair) == 2 else _START,
+                )
+            except WorkbenchError as error:
+                return names, pair, str(error)
+
+        self.sample.setEnabled(corpus.has_standalone_texts)
+        self.compute("Measuring agreement", work, lambda found: self._show(corpus, *found))
+
+    def show_problem(self, message: str) -> None:
+        self.coding = None
+        self.note.setText(message)
+        for table in (self.figures, self.confused, self.differences):
+            table.clear()
+        self._read()
+
+    def _show(self, corpus: Corpus, names: list[str], pair: list[str], coding: Coding | str) -> None:
+        for at, choice in enumerate(self.coders):
+            choice.fill((name, name) for name in names)
+            choice.show_value(pair[at] if len(pair) == 2 else None)
+            choice.setVisible(len(pair) == 2)
+        if isinstance(coding, str):
+            self.show_problem(coding)
+            return
+        self.coding, self._of, line = coding, corpus, self.differences.current or 0
+        both, rows = " and ".join(pair), coding.disagreements
+        titles = [*(f"the model and {name}" for name in pair), f"{both}, on those same texts"]
+        lines = [_line(both, coding.between), *map(_line, titles, coding.with_model or ())]
+        kappa = "weighted kappa" if coding.between.weighted else "Cohen's kappa"
+        self.figures.fill(
+            ("between", "texts", "agreement", kappa, "Krippendorff's alpha"),
+            len(lines),
+            lines.__getitem__,
+            widest=190,
+        )
+        self.note.setText(
+            "With 95% intervals, on unsealed texts. Kappa and alpha are 0 at chance and 1 at full agreement; "
+            "0.8 is often asked for. Settling changes the label that is learnt, and neither coder's column."
+        )
+        self.confused.show_rows(
+            ("class", "and", "texts"), [(a, b, whole(n)) for a, b, n in coding.between.confusions()], (0, 1)
+        )
+        columns = [
+            Column("text", lambda at: in_context(corpus, rows[at]), stretch=True),
+            Column(pair[0], lambda at: coding.first[rows[at]]),
+            Column(pair[1], lambda at: coding.second[rows[at]]),
+            Column("settled as", lambda at: self._settled(int(rows[at])), 120),
+        ]
+        self.differences.show_columns(columns, len(rows))
+        self.differences.choose(min(line, len(rows) - 1))
+        self._read()
+
+    def _settled(self, at: int) -> Value:
+        corpus = self.state.corpus
+        return Value(corpus.written(at) if corpus and corpus.origin(at) in origins.SETTLED else "", bold=True)
+
+    @property
+    def _row(self) -> int | None:
+        line = self.differences.current
+        return None if self.coding is None or line is None else int(self.coding.disagreements[line])
+
+    def _read(self) -> None:
+        at, corpus, coding = self._row, self.state.corpus, self.coding
+        for control in (*self.takes, self.other):
+            control.setEnabled(at is not None)
+        self.text.setText("" if at is None or corpus is None else in_context(corpus, at))
+        self.other.offer(corpus, "", "another label")
+        for take, labels in zip(
+            self.takes, (coding.first, coding.second) if coding else ((), ()), strict=True
+        ):
+            take.setText("" if at is None else literal(f"{labels[at]:.30}"))
+            take.setVisible(at is not None)
+
+    def _take(self, coder: int) -> None:
+        if self.coding and (at := self._row) is not None:
+            self._settle((self.coding.second if coder else self.coding.first)[at])
+
+    def _settle(self, name: str) -> None:
+        if (corpus := self.state.corpus) and (at := self._row) is not None:
+            self.state.relabel(settled(corpus, at, name), f"settle {corpus.ids[at]:.30} as {name:.30}")
+            self.differences.choose((self.differences.current or 0) + 1)
+
+    def _ask_sample(self) -> None:
+        corpus, visible = self.state.corpus, self.state.visible_rows()
+        size = having(QSpinBox(minimum=10, maximum=100_000), value=100, accessibleName="Texts")
+
+        def write() -> None:
+            count = size.value()
+            if corpus and (path := ask_destination(self, self.state, "sample", corpus.name)):
+                start_writing(
+                    self.state,
+                    path,
+                    lambda _: f"Saved {write_blind_sample(corpus, visible, count, path):,} texts as {path}.",
+                )
+
+        text = (
+            "A spreadsheet of random texts that you have labelled, with an empty column for the second coder."
+        )
+        Question(self, "Draw a blind sample", text, "Save…", write, row(label("How many"), size, None)).open()
+
+    def _add_file(self) -> None:
+        if (corpus := self.state.corpus) and (paths := ask_files(self, "Choose the second coder's sheet")):
+
+            def change(progress: Progress) -> Corpus:
+                sheet = read_corpus(paths[:1], progress=progress, labelled=False)
+                return with_coder(corpus, Path(paths[0]).stem, labels_by_row(corpus, sheet, progress))
+
+            start_edit(self.state, corpus, "add a coder", change)
