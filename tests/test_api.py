@@ -78,7 +78,6 @@ def test_a_table_of_one_column_gives_its_texts_and_not_its_heading():
         (lambda: Corpus.from_texts({"text": TEXTS}), "list of texts"),
         (lambda: Corpus.from_texts(Frame(text=TEXTS, label=LABELS)), "one column of texts"),
         (lambda: Corpus.from_texts(TEXTS, 5), "list of labels"),
-        (lambda: Corpus.from_texts(TEXTS[:1], [["a", "b"]]), "several labels"),
         (lambda: Corpus.from_texts(TEXTS, fields=LABELS), "dictionary"),
         (lambda: workbench.train(CORPUS, templates=5), "list of templates"),
         (lambda: workbench.train(CORPUS, templates=[5]), "no template named"),

@@ -77,8 +77,8 @@ def test_one_pass_is_scikit_learns_one_against_the_rest():
 
 @pytest.mark.parametrize(
     "choices",
-    [{"learner": "maxent", "tolerance": 1e-7}, {"learner": "nbsvm", "tolerance": 1e-6}, {"learner": "perceptron"},
-     {"learner": "naive-bayes", "alpha": 1}],
+    [{"learner": "maxent", "tolerance": 1e-7}, {"learner": "nbsvm", "tolerance": 1e-6},
+     {"learner": "perceptron", "epochs": 1}, {"learner": "naive-bayes", "alpha": 1}],
 )  # fmt: skip
 def test_one_pass_is_each_label_alone(choices, monkeypatch):
     corpus = tagged(120, 0)
@@ -142,11 +142,13 @@ def test_shares_and_the_score_of_new_texts():
     [
         (
             "a.csv",
-            "text,labels\nvery first text,a;b\nthe second text,a\nand a third text,[]\nyet a fourth text,\nfifth of them,b",
+            "text,labels\nvery first text,a;b\nthe second text,a\nand a third text,[]\n"
+            "yet a fourth text,\nfifth of them,b",
         ),
         (
             "a.csv",
-            "text,a,b\nvery first text,1,1\nthe second text,1,0\nand a third text,0,0\nyet a fourth text,,\nfifth of them,0,1",
+            "text,a,b\nvery first text,1,1\nthe second text,1,0\nand a third text,0,0\n"
+            "yet a fourth text,,\nfifth of them,0,1",
         ),
         (
             "a.jsonl",

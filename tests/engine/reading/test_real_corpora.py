@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.reading.read import Ambiguous, ReadOptions, read_corpus
+from workbench.engine.reading.read import ReadOptions, read_corpus
 from workbench.engine.reading.samples import PROVENANCE, SAMPLES
 
 SERVE = {"SERVE10": 1814, "SERVE12": 1272, "SERVE2": 853, "SERVE6": 439}
@@ -79,8 +79,7 @@ def test_sentences(corpora, name, sentences):
 
 def test_cooking_has_several_labels_a_line(corpora):
     paths = [corpora / "formats/cooking.stackexchange.txt"]
-    with pytest.raises(Ambiguous, match="multi_label="):
-        read_corpus(paths)
+    assert len(read_corpus(paths).classes) > 700 and read_corpus(paths).multi_label
     assert len(read_corpus(paths, ReadOptions(multi_label="first"))) == 15404
 
 

@@ -202,9 +202,6 @@ def test_a_wrong_encoding_is_refused_by_line(read):
         ("text,sentiment,category\n" + rows("{t},{l},c{y}"), "label_column="),
         ("text\n" + rows("{t}"), "label_column="),
         ("text,label\n" + rows(",{l}"), "text_column="),
-        ("text,label\n" + rows("{t},{l}") + "both at once,good|bad\n", "multi_label="),
-        ("text,label\n" + rows("{t},\"['{l}', 'x']\""), "multi_label="),
-        ("text,label\n" + rows("{t},{l};x{y}") + "one more,good\n", "multi_label="),
     ],
 )
 def test_an_unsure_guess_names_the_flag(read, content, flag):

@@ -93,8 +93,10 @@ def test_several_labels_are_never_cut_without_a_choice(window, user, choose, tmp
     lines = [json.dumps({"text": f"text number {n}", "label": own}) for n, own in enumerate(labels)]
     path.write_text("\n".join(lines), encoding="utf-8")
     user.open(path)
+    assert window.state.corpus.multi_label
+    user.trigger("import-options")
+    user.settle()
     dialog = user.dialog()
-    assert not dialog.accept_button.isEnabled() and "Several labels" in dialog.outcome.text()
     choose(dialog.form.choices["multi_label"], choice)
     user.click(dialog.accept_button)
     user.settle()
@@ -176,7 +178,10 @@ def test_a_typed_homework_example_trains_on_all_its_rows_with_no_score(window, u
         (Message("", "{Name one with text_column}."), "Give the right column the role “text”."),
         (Message("", "(if wrong, {give encoding})"), "(if wrong, set “Encoding”)"),
         (Message("No --key.", "Give {another format}."), "No --key. Give another format."),
-        (Message("Two.", "{Give multi_label:first}."), "Two. Choose under “Several labels” what to learn."),
+        (
+            Message("Two.", "{Give multi_label:first}."),
+            "Two. “Several labels” in the import options chooses what to learn.",
+        ),
         ('The label "--key {sheet}" is rare.', 'The label "--key {sheet}" is rare.'),
     ],
 )

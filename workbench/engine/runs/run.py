@@ -77,7 +77,7 @@ class Run:
 
     @property
     def figures(self) -> dict[str, float]:
-        """The further scores of this kind of label, by their keys in `train --json`.
+        """The further scores of this kind of label, by their keys in `workbench train --json`.
 
         >>> texts = ["late and rude", "late again", "rude staff", "so late", "how rude"] * 2
         >>> labels = [["late", "rude"], ["late"], ["rude"], ["late"], ["rude"]] * 2

@@ -14,6 +14,7 @@ _FIRST_PAGES = (
     "window.md",
     "corpora.md",
     "labelling.md",
+    "label-kinds.md",
     "applying.md",
     "formats.md",
     "features.md",

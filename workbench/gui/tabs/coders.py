@@ -62,7 +62,7 @@ class CodersTab(RunView):
             label(wrap=True),
             LabelBox("Another label"),
         )
-        self.takes = [button("", partial(self._take, at)) for at in (0, 1)]
+        self.takes = [button("Take", partial(self._take, at)) for at in (0, 1)]
         self.sample = button("Draw a blind sample…", self._ask_sample)
         self.add = button("Add a coder's file…", self._add_file)
         top, left, right = Card("Agreement"), Card("Classes that they confuse"), Card("Disagreements")
@@ -177,7 +177,7 @@ class CodersTab(RunView):
         for take, labels in zip(
             self.takes, (coding.first, coding.second) if coding else ((), ()), strict=True
         ):
-            take.setText("" if at is None else literal(f"{labels[at]:.30}"))
+            take.setText("Take" if at is None else literal(f"{labels[at]:.30}"))
             take.setVisible(at is not None)
 
     def _take(self, coder: int) -> None:

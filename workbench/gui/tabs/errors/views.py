@@ -243,12 +243,15 @@ class ClassesView(_TableView):
         def errors(class_id: int) -> Array:
             return np.flatnonzero(evaluation.mistaken_about(class_id))
 
+        counts = (
+            {"missed": scores.missed, "extra": scores.extra} if facets_of(run) else {"size": scores.support}
+        )
         columns = (scores.precision, scores.recall, scores.f1)
         rows = [
             (
                 class_value(run.corpus, class_id),
                 *(percent(each[class_id]) for each in columns),
-                *(whole(each[class_id]) for each in (scores.support, scores.missed, scores.extra)),
+                *(whole(each[class_id]) for each in counts.values()),
             )
             for class_id in class_ids
         ]
@@ -265,9 +268,7 @@ class ClassesView(_TableView):
             "Weakest first. Precision: how many of those given the class belong to it. "
             f"Recall: how many of its own were found. Macro-F1 is {evaluation.macro_f1:.1%}."
         )
-        return _Breakdown(
-            ("class", "precision", "recall", "F1", "size", "missed", "extra"), rows, subsets, caption
-        )
+        return _Breakdown(("class", "precision", "recall", "F1", *counts), rows, subsets, caption)
 
 
 class TogetherView(_TableView):
