@@ -127,7 +127,7 @@ def pauses(window: Any, path: str) -> Script:
 
 
 def cancels(window: Any, path: str) -> Script:
-    from workbench.engine.learners import LEARNERS
+    from workbench.engine.learners import learners_for
 
     state, longest = window.state, {}
 
@@ -152,7 +152,7 @@ def cancels(window: Any, path: str) -> Script:
     yield from opened(window, path)
     state.set_live(False)
     usual = state.recipe
-    for number, name in enumerate(LEARNERS.names(), 1):
+    for number, name in enumerate([each.name for each in learners_for(state.corpus)], 1):
         state.set_recipe(usual.with_learner(name).with_settings({"min-count": 1 + number % 2}))
         yield from cancelled(name, state.train)
     state.set_recipe(usual.with_templates(["char-ngrams", "trigrams"]))

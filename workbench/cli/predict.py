@@ -26,8 +26,11 @@ from workbench.engine.workflows.predict import (
     confidences,
     from_sources,
     reasons,
+    tagged_lines,
+    write_conll,
     write_sheets,
 )
+from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.strict_json import strict
 
 Batches = Iterator[tuple[Corpus, Predictions, Results | None]]
@@ -40,7 +43,7 @@ def command(
     reading: Reading,
     explain: Annotated[bool, Option("--explain", help="Give each feature's contribution.")] = False,
     out: Annotated[
-        Path | None, out_option("predictions", "Write the columns with label and confidence")
+        Path | None, out_option("predictions", "Write .conll, or the columns with label and confidence")
     ] = None,
     min_confidence: Annotated[
         float | None, Option(metavar="P", help="Mark for review the labels that are less sure than this.")
@@ -57,7 +60,8 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Label texts with a saved model. A CSV, TSV or JSON Lines file may be larger than memory."""
-    sources, target, least = reading.sources(paths), destination("predictions", out), min_confidence or 0
+    kind = "conll" if out and out.suffix.lower() in EXPORTS["conll"].formats else "predictions"
+    sources, target, least = reading.sources(paths), destination(kind, out), min_confidence or 0
     reviews = min_confidence is not None or keep_types
     judges = reviews or bool(shares_by or summary)
     for each in (target, destination("summary", summary)):
@@ -83,7 +87,9 @@ def command(
             return corpus, {**more, **added_columns(found, progress, explain=explain)}
 
         batches = _printing_json(judged(), least, explain, progress) if as_json else judged()
-        if out:
+        if out and kind == "conll":
+            write_conll(out, (batch[:2] for batch in batches))
+        elif out:
             write_sheets(out, starmap(sheet, batches), progress, keep_types=keep_types)
         elif as_json or shares_by or summary:
             deque(batches, maxlen=0)
@@ -130,7 +136,8 @@ def _print_lines(batches: Batches, least: float, explain: bool, progress: Progre
         sure = ("" if value is None else f"{value:.3f}" for value in confidences(found, progress))
         review = [] if results is None else [[each or "" for each in results.reasons(least)]]
         why = [map(reasons, explain_all(found, progress), found.labels)] if explain else []
-        for cells in zip(corpus.ids, map("; ".join, found.said), sure, *review, *why, strict=True):
+        tags = [tagged_lines(found)] if found.tagged and found.model.learner.tags_sentences else []
+        for cells in zip(corpus.ids, map("; ".join, found.said), sure, *review, *why, *tags, strict=True):
             print("\t".join(map(printable, cells)))
 
 
@@ -141,6 +148,7 @@ def _printing_json(batches: Batches, least: float, explain: bool, progress: Prog
         assert results is not None
         classes, review = found.model.classes, results.reasons(least)
         lists = found.label_lists if found.model.multi_label else []
+        tokens = found.tokens
         whys = explain_all(found, progress) if explain else repeat(None)
         for row, (label, why) in enumerate(zip(found.labels, whys, strict=False)):
             entry: dict[str, Any] = {
@@ -152,6 +160,8 @@ def _printing_json(batches: Batches, least: float, explain: bool, progress: Prog
             }
             if lists:
                 entry["labels"] = lists[row]
+            if tokens is not None:
+                entry["tokens"] = tokens[row]
             if explain:
                 entry["bias"], entry["contributions"] = why.for_class(label) if why else (None, {})
             print(before + _strict_dump(entry), end="")

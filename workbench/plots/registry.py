@@ -11,6 +11,7 @@ from workbench.plots.kinds.learning_curve import LEARNING_CURVE
 from workbench.plots.kinds.optimisers import OPTIMISERS
 from workbench.plots.kinds.option_curve import OPTION_CURVE
 from workbench.plots.kinds.tradeoffs import PRECISION_RECALL, ROC
+from workbench.plots.kinds.transitions import TRANSITIONS
 from workbench.plots.kinds.weight_path import WEIGHT_PATH
 from workbench.plots.kinds.weights import WEIGHTS
 from workbench.plots.playground.views import PLAYGROUND_KINDS
@@ -21,6 +22,7 @@ PLOTS: Registry[PlotKind] = Registry(
         LEARNING_CURVE,
         BOUNDARY,
         WEIGHTS,
+        TRANSITIONS,
         EPOCHS,
         OPTION_CURVE,
         WEIGHT_PATH,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from workbench.engine.analysis.comparison import SIGNIFICANT, mcnemar
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.runs.metrics import inflation
 from workbench.engine.runs.run import Run
 
 
@@ -16,6 +17,7 @@ class Worth:
     fixed: int
     broken: int
     scored: int
+    inflation: float = 1.0
 
     @property
     def points(self) -> float:
@@ -23,13 +25,13 @@ class Worth:
 
     @property
     def within_noise(self) -> bool:
-        return mcnemar(self.fixed, self.broken) >= SIGNIFICANT
+        return mcnemar(round(self.fixed / self.inflation), round(self.broken / self.inflation)) >= SIGNIFICANT
 
 
 def template_worths(run: Run, progress: Progress) -> Iterator[Worth]:
     """Score the run again without each template in turn. With no features left, the baseline stands in."""
     scored, names = run.evaluation, run.recipe.template_names
-    if scored is None or run.split.scores_test:
+    if scored is None or run.split.scores_test or run.recipe.learner.reads_order:
         return
     for number, name in enumerate(names):
         progress.update(f"Measuring the worth of {name}", number / len(names))
@@ -40,5 +42,9 @@ def template_worths(run: Run, progress: Progress) -> Iterator[Worth]:
                 continue
             without = scored.is_right(scored.majority)
         yield Worth(
-            name, int((scored.correct & ~without).sum()), int((without & ~scored.correct).sum()), len(scored)
+            name,
+            int((scored.correct & ~without).sum()),
+            int((without & ~scored.correct).sum()),
+            len(scored),
+            inflation(1.0 * scored.correct - without, scored.sentences),
         )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners import LEARNERS
+from workbench.engine.learners import learners_for
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
@@ -52,7 +52,10 @@ def train_all(experiment: Experiment, recipe: Recipe, progress: Progress) -> Ite
     progress.update("Making the features")
     # Sharing features made beforehand, but no remembered model, keeps the times comparable.
     experiment.fit(recipe.with_learner("majority"), split.train, progress.quiet())
-    names, trained = LEARNERS.names(), split.pairs[0][0] if split.pairs else split.train
+    names, trained = (
+        [each.name for each in learners_for(experiment.corpus)],
+        split.pairs[0][0] if split.pairs else split.train,
+    )
     for number, name in enumerate(names):
         own = recipe.with_learner(name)
         progress.update(f"Training {own.learner.title}: {number + 1} of {len(names)}", number / len(names))

@@ -9,6 +9,8 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import show_value
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.runs.metrics import inflation
 from workbench.engine.runs.run import Run
 
 SIGNIFICANT = 0.05
@@ -89,6 +91,13 @@ class Comparison:
     fixed: Array
     broken: Array
     macro_f1_difference: float
+    # The tokens of a sentence change together, so this many of them count as one document.
+    inflation: float = 1.0
+
+    @property
+    def _counts(self) -> tuple[int, int, int]:
+        fixed, broken = (round(len(each) / self.inflation) for each in (self.fixed, self.broken))
+        return fixed, broken, max(round(self.documents / self.inflation), fixed + broken, 1)
 
     @property
     def difference(self) -> float:
@@ -96,7 +105,7 @@ class Comparison:
 
     @property
     def interval(self) -> tuple[float, float]:
-        return paired_interval(len(self.fixed), len(self.broken), self.documents)
+        return paired_interval(*self._counts)
 
     @property
     def interval_in_points(self) -> str:
@@ -104,7 +113,7 @@ class Comparison:
 
     @property
     def p(self) -> float:
-        return mcnemar(len(self.fixed), len(self.broken))
+        return mcnemar(*self._counts[:2])
 
     @property
     def significant(self) -> bool:
@@ -143,11 +152,17 @@ def compare(run: Run, reference: Run) -> Comparison:
             f"These runs were not scored on the same documents and labels ({cause}), so the gap between "
             "their scores says nothing about their recipes. Train both on one corpus, split and seed."
         )
+    return between(ours, theirs)
+
+
+def between(ours: Evaluation, theirs: Evaluation) -> Comparison:
+    """Of two scorings of the same documents."""
     return Comparison(
         len(ours),
         np.flatnonzero(ours.correct & ~theirs.correct),
         np.flatnonzero(~ours.correct & theirs.correct),
         ours.macro_f1 - theirs.macro_f1,
+        inflation(1.0 * ours.correct - theirs.correct, ours.sentences),
     )
 
 

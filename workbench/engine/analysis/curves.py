@@ -13,6 +13,7 @@ from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.numbering import ClassMap
 from workbench.engine.corpus.origins import BY_PEOPLE
+from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.evaluation import Evaluation
@@ -58,6 +59,20 @@ def stratified_order(y: Array, seed: int | Sequence[int]) -> Array:
     return np.argsort(keys, kind="stable")
 
 
+def _shuffled(run: Run, rows: Rows, seed: int | Sequence[int]) -> Rows:
+    """Tokens stay in their sentences."""
+    if (sentences := sentences_of(run.corpus, rows)) is None:
+        return rows[stratified_order(run.corpus.y[rows], seed)]
+    return rows[np.argsort(np.random.default_rng(seed).random(len(rows))[sentences], kind="stable")]
+
+
+def _first(run: Run, shuffled: Rows, count: int) -> Rows:
+    """And the rest of the last one's sentence."""
+    if run.corpus.has_sequences and count < len(shuffled):
+        count += int(np.append(run.corpus.opens_sentence[shuffled[count:]], True).argmax())
+    return np.sort(shuffled[:count])
+
+
 def stratified_sample(run: Run, rows: Rows, most: int) -> Rows:
     """At most so many of the rows, but never without one of each class."""
     y = run.corpus.y[rows]
@@ -73,10 +88,10 @@ def size_curve(run: Run, task: str, metric: str, progress: Progress) -> Curve:
     fewest = len(np.unique(y[pairs[0][0]]))
     steps = (4, 10, 25, *(50 * 2**power for power in range(24)))
     sizes = [size for size in steps if fewest <= size <= 0.75 * whole][1 - MOST_SIZES :]
-    orders = [train[stratified_order(y[train], (run.recipe.seed, at))] for at, (train, _) in enumerate(pairs)]
+    orders = [_shuffled(run, train, (run.recipe.seed, at)) for at, (train, _) in enumerate(pairs)]
 
     def setting(repeat: int, point: int) -> tuple[Recipe, Rows]:
-        return run.recipe, np.sort(orders[repeat][: sizes[point] if point < len(sizes) else None])
+        return run.recipe, _first(run, orders[repeat], sizes[point] if point < len(sizes) else len(y))
 
     return _trace(run, ("size", task), [*sizes, whole], pairs, setting, metric, progress)
 
@@ -167,7 +182,7 @@ def _trace(
         except WorkbenchError:
             return np.full((2, len(METRICS)), np.nan)
         own = np.intersect1d(rows, run.corpus.labelled_by(*BY_PEOPLE)) if run.corpus.origins else rows
-        parts = (stratified_sample(run, own, MOST_TRAINING_ROWS_SCORED), pairs[cell[0]][1])
+        parts = (_first(run, _shuffled(run, own, recipe.seed), MOST_TRAINING_ROWS_SCORED), pairs[cell[0]][1])
         return np.array([_scores(run, model, part, calibrated, progress) for part in parts])
 
     def first_alike(repeat: int, point: int) -> tuple[int, int]:

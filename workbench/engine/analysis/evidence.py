@@ -5,15 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.engine.analysis.explanation import Explanation, explain_vector
+from workbench.engine.analysis.explanation import Explanation, explain_all
 from workbench.engine.analysis.held_out import model_that_scored
+from workbench.engine.analysis.tagging import Tagging, tagging_of
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import NONE, Corpus
 from workbench.engine.corpus.marks import Span
 from workbench.engine.corpus.numbering import ClassMap
+from workbench.engine.corpus.sentences import sentence_rows
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.of_document import word_spans
+from workbench.engine.features.templates.sequence import WordSequence
 from workbench.engine.model.contents import TaskModel
 from workbench.engine.model.model import Model
 from workbench.engine.runs.run import Run
@@ -47,24 +50,30 @@ class Evidence:
     unknown: list[Span]
     # The whole answer, which may have several labels.
     said: tuple[str, ...] = ()
+    # Of a token, its sentence.
+    tagging: Tagging | None = None
 
     def strongest(self, count: int) -> list[tuple[str, float]]:
         order = np.argsort(-np.abs(self.weights), kind="stable")[:count]
         return [(self.explanation.features[at], float(self.weights[at])) for at in order if self.weights[at]]
 
 
-def weigh(model: Model, document: Corpus, progress: Progress, rival: str = "") -> Evidence | None:
-    """For a corpus of one document. The rival is the runner-up unless named. None if no task claims it."""
+def weigh(
+    model: Model, document: Corpus, progress: Progress, rival: str = "", at: int = 0
+) -> Evidence | None:
+    """For a corpus of one document, or token `at` of one sentence. None if no task claims it.
+
+    The rival is the runner-up unless named.
+    """
     found = model.apply(document, progress)
-    if not found.by_task:
+    if (explanation := next(explain_all(found, progress, np.array([at])))) is None:
         return None
     task, document = model.tasks[next(iter(found.by_task))], found.cache.corpus
-    scores = found.scores[0, ClassMap(task.classes, model.classes).ids]
-    label, asked = found.labels[0], rival
+    scores = found.scores[at, ClassMap(task.classes, model.classes).ids]
+    label, asked = found.labels[at], rival
     if rival == label or rival not in task.classes:
         ranked = (task.classes[class_id] for class_id in np.argsort(-scores, kind="stable"))
         rival = next((name for name in ranked if name != label), label)
-    explanation = explain_vector(task, task.space.transform(found.cache, found.rows, progress))
     own, other = (explanation.contributions[:, task.classes.index(name)] for name in (label, rival))
     if found.marks is not None:
         # Labels are no rivals. The one explained is the one asked about, or else the best.
@@ -72,17 +81,27 @@ def weigh(model: Model, document: Corpus, progress: Progress, rival: str = "") -
         rival, own, other = f"not {label}", explanation.contributions[:, task.classes.index(label)], 0 * own
     with np.errstate(invalid="ignore"):
         weights = np.where(own == other, 0.0, own - other)
-    text, target = document.texts[0], document.target(0)
-    cache = found.cache
-    if len(text) > SHADED_CHARACTERS:
+    text, target = document.texts[at], document.target(at)
+    cache = found.cache.of_one(at)
+    if len(text) > SHADED_CHARACTERS and not model.recipe.learner.reads_order:
         kept = target if target and target[1] <= SHADED_CHARACTERS else None
         cache = FeatureCache(Corpus([text[:SHADED_CHARACTERS]], [()], ["1"], document.targets and [kept]))
     progress.check()
-    shades = _shades(task, cache, explanation.columns, weights) if text else []
-    unknown = task.space.unknown_words(cache, 0) if text else []
-    return Evidence(
-        text, target, task, scores, label, rival, explanation, weights, shades, unknown, found.said[0]
-    )
+    if model.recipe.learner.reads_order:
+        places = WordSequence().places(cache.source(task.space.settings.options.wording, progress))
+        entries = list(zip(places, explanation.columns, weights.tolist(), strict=True))[1:]
+        shades = [Shade(*span, weight) for span, _, weight in entries if weight]
+        unknown = [span for span, column, _ in entries if not column]
+    else:
+        shades = _shades(task, cache, explanation.columns, weights) if text else []
+        unknown = task.space.unknown_words(cache, 0) if text else []
+    whole = (found.said[at], tagging_of(found, at, progress))
+    return Evidence(text, target, task, scores, label, rival, explanation, weights, shades, unknown, *whole)
+
+
+def weigh_row(model: Model, corpus: Corpus, row: int, progress: Progress, rival: str) -> Evidence | None:
+    rows = sentence_rows(corpus, row)
+    return weigh(model, corpus.take(rows), progress, rival, row - int(rows[0]))
 
 
 def _shades(task: TaskModel, cache: FeatureCache, columns: Array, weights: Array) -> list[Shade]:
@@ -111,4 +130,4 @@ def held_out_evidence(run: Run, row: int, progress: Progress) -> Evidence | None
         rival = min(
             (set(answers) ^ set(scored.said(int(scored.rows.searchsorted(row))))) - {NONE}, default=""
         )
-    return weigh(model, run.corpus.take([row]), progress, rival)
+    return weigh_row(model, run.corpus, row, progress, rival)

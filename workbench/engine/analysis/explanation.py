@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Matrix
+from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.numbering import ClassMap
+from workbench.engine.learners.chain import Chain
 from workbench.engine.model.contents import TaskModel
 from workbench.engine.model.model import Predictions
 
@@ -23,13 +25,18 @@ class Explanation:
     values: Array
     bias: Array
     contributions: Array
+    # How many of the first features belong to the sentence, and not to the token alone.
+    pinned: int = 0
 
     def for_class(self, name: str) -> tuple[float, dict[str, float]]:
         """The bias and the contributions, strongest first."""
         class_id = self.classes.index(name)
         column = self.contributions[:, class_id]
-        order = np.argsort(-np.abs(column), kind="stable").tolist()
-        return float(self.bias[class_id]), {self.features[at]: float(column[at]) for at in order}
+        totals: dict[str, float] = {}
+        # A learner that reads words in order meets a word again each time that it comes.
+        for feature, value in zip(self.features, column.tolist(), strict=True):
+            totals[feature] = totals.get(feature, 0.0) + value
+        return float(self.bias[class_id]), dict(sorted(totals.items(), key=lambda entry: -abs(entry[1])))
 
 
 def explain_vector(task: TaskModel, x: Matrix) -> Explanation:
@@ -51,17 +58,42 @@ def explain_vector(task: TaskModel, x: Matrix) -> Explanation:
     )
 
 
-def explain_all(found: Predictions, progress: Progress) -> Iterator[Explanation | None]:
+def _in_sentence(task: TaskModel, x: Matrix, found: Predictions, position: int) -> Explanation:
+    own, chain = explain_vector(task, x), task.parameters
+    if not isinstance(chain, Chain):
+        return own
+    first = found.cache.corpus.opens_sentence[found.rows[position]] or not position
+    before = "" if first else found.model.classes[found.predicted[position - 1]]
+    step = chain.steps(x)[task.classes.index(before) if before else -1]
+    scores = found.scores[position, ClassMap(task.classes, found.model.classes).ids]
+    rest = scores - own.bias - own.contributions.sum(axis=0) - step
+    return Explanation(
+        own.classes,
+        [f"previous label: {before or 'none'}", "the rest of the sentence", *own.features],
+        np.r_[-1, -1, own.columns],
+        np.r_[1, 1, own.values],
+        own.bias,
+        np.vstack([step, rest, own.contributions]),
+        pinned=2,
+    )
+
+
+def explain_all(
+    found: Predictions, progress: Progress, positions: Rows | None = None
+) -> Iterator[Explanation | None]:
     """An explanation for each predicted row in order; None for a row that no task claims."""
+    positions = np.arange(len(found.rows)) if positions is None else positions
+    if found.tagged and (marked := found.marked) is not None and found.model.learner.tags_sentences:
+        found, positions = found.tagged, marked[positions]
     vectors: dict[int, tuple[TaskModel, Matrix, int]] = {}
-    for name, positions in found.by_task.items():
-        task = found.model.tasks[name]
-        X = task.space.transform(found.cache, found.rows[positions], progress.quiet())
-        vectors |= {position: (task, X, at) for at, position in enumerate(positions.tolist())}
-    for position in range(len(found.rows)):
+    for name, members in found.by_task.items():
+        task, wanted = found.model.tasks[name], np.intersect1d(members, positions)
+        X = task.space.transform(found.cache, found.rows[wanted], progress.quiet())
+        vectors |= {position: (task, X, at) for at, position in enumerate(wanted.tolist())}
+    for position in positions.tolist():
         progress.check()
         if position in vectors:
             task, X, at = vectors[position]
-            yield explain_vector(task, X[at : at + 1])
+            yield _in_sentence(task, X[at : at + 1], found, position)
         else:
             yield None

@@ -49,6 +49,8 @@ def try_text(
         numbers=numbers if fields else None,
     )
     evidence = weigh(model, document, progress)
+    if evidence is None and model.has_sequences:
+        raise WorkbenchError("Type a sentence.")
     if evidence is None:
         raise WorkbenchError(f"Use one of the model's target words: {listed(list(model.tasks), most=12)}.")
     word = next(name for name, task in model.tasks.items() if task is evidence.task)

@@ -74,6 +74,15 @@ class Ranker:
             found.append(Weight(name, value, texts, True, words, template.name))
         return sorted(found, key=lambda weight: -sign * weight.value)[:count]
 
+    def phrases(self, label: str, count: int) -> list[Weight]:
+        """Where words count together."""
+        found, space = [], self._space
+        for columns, value in self._model.parameters.phrases(self._model.classes.index(label)):
+            words = [template.subject(word) for template, word in space.readings(columns)]
+            said = " ".join(word or ("‹rare›" if at else "‹start›") for at, word in enumerate(words))
+            found.append(Weight(said, value, 0, False, said, "phrase"))
+        return sorted(found[:count], key=lambda weight: -weight.value)
+
     def _nameable(self, columns: Array, count: int) -> list[int]:
         """The places of the first few that tell a reader something new."""
         frequency, skipped = self._space.document_frequency[columns], Counter[str]()

@@ -87,7 +87,11 @@ class Projection:
         spread = np.where(points.std(axis=0) > 1e-9, points.std(axis=0), 1)
         # Counts of named features keep their zero, which tells that a feature is absent.
         counts = bool(self._named) and points.min() >= 0
-        origin, learner = (np.zeros(2), learner) if counts else (points.mean(axis=0), learner.for_points())
+        origin, learner = (
+            (np.zeros(2), learner)
+            if counts and learner.takes_any_rows()
+            else (points.mean(axis=0), learner.for_points())
+        )
 
         def inputs(xy: Array) -> csr_matrix:
             return csr_matrix(((xy - origin) / spread).astype(np.float32))

@@ -30,7 +30,14 @@ class Suspects:
 def judge_of(experiment: Experiment, recipe: Recipe) -> Recipe:
     """A recipe's features under the default learner, whose margins compare well between documents."""
     default = Recipe.default(experiment.corpus)
-    return replace(recipe, learner=default.learner, weighting=default.weighting, decision=Decision())
+    default = default.token_by_token or default
+    return replace(
+        recipe,
+        templates=recipe.templates or default.templates,
+        learner=default.learner,
+        weighting=default.weighting,
+        decision=Decision(),
+    )
 
 
 def find_suspects(experiment: Experiment, recipe: Recipe, split: Split, progress: Progress) -> Suspects:

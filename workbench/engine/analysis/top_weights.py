@@ -32,6 +32,11 @@ def top_weights(task: TaskModel, count: int) -> dict[str, list[tuple[str, float]
             (group, float(np.linalg.norm(weights[span.start : span.stop, class_id])))
             for group, span in groups.items()
         ]
+        if phrases := task.parameters.phrases(class_id)[:count]:
+            entries = [
+                ("phrase:" + " ".join(word for _, word in task.space.readings(run)), value)
+                for run, value in phrases
+            ]
         ranked[name] = sorted(entries, key=lambda entry: -entry[1])[:count]
     return ranked
 

@@ -1,5 +1,6 @@
 """The documents of an experiment."""
 
+import operator
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -293,6 +294,12 @@ class Corpus(OfKind):
         if not self.tasks:
             return np.ones(len(rows), dtype=bool)
         return self._task_codes[rows] == self.task_names.index(task)
+
+    @cached_property
+    def opens_sentence(self) -> Array:
+        """Of tokens, a mask of those that are first in their sentence."""
+        keys = self.groups or self.texts
+        return np.fromiter(map(operator.ne, keys, [None, *keys]), bool, len(keys))
 
     def target(self, row: int) -> Span | None:
         return None if self.targets is None else self.targets[row]

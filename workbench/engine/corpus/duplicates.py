@@ -1,5 +1,6 @@
 """Finding copies of a text, so that no model is scored on what it learnt from."""
 
+import operator
 import threading
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable
@@ -56,10 +57,13 @@ def _group(corpus: Corpus, progress: Progress) -> Array:
             return table.indices[held].tobytes(), table.data[held].tobytes(), *categories
 
         return first_with_same(keys(range(len(corpus)), cells))
+    # The tokens of a sentence share its text, which is read once.
+    texts = corpus.texts
+    fresh = np.fromiter(map(operator.is_not, texts, [None, *texts]), bool, len(texts))
+    fresh |= not corpus.has_sequences
+    rows = np.flatnonzero(fresh)
     # Most texts differ within their opening, which spares normalising the rest.
-    groups = first_with_same(
-        keys(range(len(corpus)), lambda row: normalise(corpus.texts[row], _OPENING_WORDS))
-    )
+    groups = first_with_same(keys(rows.tolist(), lambda row: normalise(texts[row], _OPENING_WORDS)))
     alike = np.flatnonzero(np.bincount(groups, minlength=len(groups))[groups] > 1)
-    groups[alike] = alike[first_with_same(keys(alike.tolist(), lambda row: normalise(corpus.texts[row])))]
-    return groups
+    groups[alike] = alike[first_with_same(keys(rows[alike].tolist(), lambda row: normalise(texts[row])))]
+    return rows[groups][np.cumsum(fresh) - 1]

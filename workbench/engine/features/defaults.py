@@ -40,6 +40,10 @@ def default_templates(corpus: Corpus) -> tuple[Template, ...]:
     return _named("words", "bigrams", "char-ngrams", "patterns")
 
 
+def tagger_templates(corpus: Corpus) -> tuple[Template, ...]:
+    return _named("token-words", "token-affixes", "token-shapes", *(["token-tags"] if corpus.tags else []))
+
+
 def _unspaced(corpus: Corpus) -> bool:
     """Whether much is in a script such as Chinese, where a token is a character and a word needs two."""
     kinds = kinds_in("".join(text[:1000] for text in corpus.texts[:: len(corpus) // 100 + 1]))

@@ -2,7 +2,10 @@
 
 from workbench.engine.base.arrays import Saved
 from workbench.engine.base.registry import Registry
+from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.learners.base import Learner, Parameters
+from workbench.engine.learners.cnn import CNN
+from workbench.engine.learners.crf import CRF
 from workbench.engine.learners.decision_list import DecisionList
 from workbench.engine.learners.majority import Majority
 from workbench.engine.learners.maxent import MaxEnt
@@ -11,12 +14,27 @@ from workbench.engine.learners.multiclass_svm import MulticlassSVM
 from workbench.engine.learners.naive_bayes import NaiveBayes
 from workbench.engine.learners.nbsvm import NBSVM
 from workbench.engine.learners.perceptron import Perceptron
+from workbench.engine.learners.structured_perceptron import StructuredPerceptron
 from workbench.engine.learners.svm import SVM
 from workbench.engine.learners.tree import Tree
 
 LEARNERS: Registry[type[Learner]] = Registry(
     "learner",
-    [SVM, MaxEnt, NaiveBayes, Perceptron, MulticlassSVM, NBSVM, MLP, Tree, DecisionList, Majority],
+    [
+        SVM,
+        MaxEnt,
+        NaiveBayes,
+        Perceptron,
+        MulticlassSVM,
+        NBSVM,
+        MLP,
+        CNN,
+        Tree,
+        DecisionList,
+        Majority,
+        CRF,
+        StructuredPerceptron,
+    ],
     "workbench.learners",
 )
 
@@ -28,3 +46,8 @@ def parameters_from_saved(kind: str, saved: Saved, features: int, classes: int) 
     if kind not in Parameters.kinds:
         raise ValueError(f'no installed learner makes parameters of the kind "{kind}"')
     return Parameters.kinds[kind].from_saved(saved, features, classes)
+
+
+def learners_for(data: OfKind | None) -> list[type[Learner]]:
+    """Those that suit a corpus or a model; with none, those that learn from points."""
+    return [each for each in LEARNERS if (each.takes_any_rows() if data is None else not each.refusal(data))]

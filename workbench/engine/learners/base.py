@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -12,6 +13,8 @@ from workbench.engine.base.arrays import Array, Matrix, Rows, Saved
 from workbench.engine.base.errors import NegativeValues, WorkbenchError
 from workbench.engine.base.options import Configurable
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.kinds import OfKind
+from workbench.engine.corpus.sentences import bounds_of
 from workbench.engine.jit.sparse_rows import take_rows
 
 Namer = Callable[[Sequence[int]], list[str]]
@@ -22,6 +25,27 @@ Workings = list[tuple[str, Array]]
 
 def _numbered(columns: Sequence[int]) -> list[str]:
     return [f"x{column + 1}" for column in columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """What parameters are asked about: rows, and for tokens a rising number for each row's sentence."""
+
+    X: Matrix
+    sentences: Array | None = None
+
+    @property
+    def bounds(self) -> Array:
+        """Where each sentence starts, and where the last ends. With no sentences, each row is one."""
+        return np.arange(self.X.shape[0] + 1) if self.sentences is None else bounds_of(self.sentences)
+
+
+def batches(rows: int, sentences: Array | None, size: int) -> list[slice]:
+    """Stretches of about `size` rows that cut no sentence."""
+    starts = np.arange(0, rows, size)
+    if sentences is not None:
+        starts = np.unique(sentences.searchsorted(sentences[starts]))
+    return [slice(*ends) for ends in pairwise([*starts.tolist(), rows])]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +63,23 @@ class Problem:
     # A table of numbers or points in a plane, where the bias should be free of the penalty.
     numeric: bool = False
     feature_names: Namer = _numbered
+    # Of tokens, as in `Inputs`.
+    sentences: Array | None = None
+    # Each template's columns, and those that new texts may well lack.
+    columns: Mapping[str, range] = field(default_factory=dict)
+    unreliable: range = range(0)
+
+    @property
+    def inputs(self) -> Inputs:
+        return Inputs(self.X, self.sentences)
 
     def subset(self, rows: Rows, progress: Progress | None = None) -> "Problem":
         """These rows alone. They must include every class."""
         groups, X = self.groups, take_rows(self.X, rows, progress or Progress())
-        return replace(self, X=X, y=self.y[rows], groups=groups and (lambda: groups()[rows]))
+        sentences = None if self.sentences is None else self.sentences[rows]
+        return replace(
+            self, X=X, y=self.y[rows], groups=groups and (lambda: groups()[rows]), sentences=sentences
+        )
 
     def class_sizes(self) -> Array:
         return self.y.sum(axis=0) if self.y.ndim == 2 else np.bincount(self.y, minlength=len(self.classes))
@@ -98,6 +134,14 @@ class Parameters(ABC):
     def decide(self, scores: Array) -> Array:
         """The class with the highest score; a tie goes to the first."""
         return np.argmax(scores, axis=1)
+
+    def hidden(self, X: Matrix) -> list[Array]:
+        """For a network, documents by units for each hidden layer."""
+        return []
+
+    def phrases(self, label: int) -> list[tuple[list[int], float]]:
+        """Where words count together: the runs of columns that speak most for a class, each with how much."""
+        return []
 
     @abstractmethod
     def class_weights(self) -> Array:
@@ -178,8 +222,12 @@ class Learner(Configurable, ABC):
     halves_binary_score: ClassVar[bool] = True
     # Whether its parameters are a `RuleModel`.
     has_rules: ClassVar[bool] = False
-    # Whether its parameters are a `Network`.
+    # Whether its parameters give `hidden`.
     has_hidden_layers: ClassVar[bool] = False
+    # Whether it labels whole sentences, and its parameters are a `Chain`.
+    tags_sentences: ClassVar[bool] = False
+    # Whether it is given each text's words in their order, in place of the recipe's templates.
+    reads_order: ClassVar[bool] = False
     # Options and values for points in a plane, where its defaults for text would hide what there is to see.
     playground_options: ClassVar[tuple[tuple[str, Any], ...]] = ()
     # Its turn among the learners that tuning tries, lowest first. None leaves it out.
@@ -200,6 +248,19 @@ class Learner(Configurable, ABC):
     def probabilistic(self) -> bool:
         """Whether the softmax of the scores is a probability as it is. Other learners are calibrated."""
         return False
+
+    @classmethod
+    def takes_any_rows(cls) -> bool:
+        return not (cls.tags_sentences or cls.reads_order)
+
+    @classmethod
+    def refusal(cls, data: OfKind) -> str:
+        """Why it cannot learn from a kind of corpus, if it cannot."""
+        if cls.tags_sentences and not data.has_sequences:
+            return f"{cls.name} labels a sentence's tokens, and this corpus has {data.kind}. Choose svm."
+        if cls.reads_order and not data.has_standalone_texts:
+            return f"{cls.name} reads whole texts, and this corpus has {data.kind}. Choose another learner."
+        return ""
 
     def shares_a_pass(self, numeric: bool) -> bool:
         """Whether `fit` takes three or more yes-or-no labels at once, and gives a column for each."""

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,16 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.parallel import map_threads
-from workbench.engine.base.progress import Progress
+from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import NONE, Corpus
 from workbench.engine.corpus.from_python import as_texts
 from workbench.engine.corpus.marks import unmark
 from workbench.engine.corpus.numbering import NO_CLASS, ClassMap
+from workbench.engine.corpus.sentences import as_tokens, sentences_of, words_of
 from workbench.engine.corpus.targets import find_target
 from workbench.engine.features.cache import FeatureCache
-from workbench.engine.learners.base import Learner
+from workbench.engine.features.of_document import cut_sentence
+from workbench.engine.learners.base import Inputs, Learner, batches
 from workbench.engine.model.columns import as_in_training
 from workbench.engine.model.contents import ModelContents
 from workbench.engine.model.contents import TaskModel as TaskModel
@@ -52,6 +55,20 @@ class Predictions:
     warnings: tuple[str, ...] = ()
     # With several labels a text, rows by classes. `predicted` is then the best one.
     marks: Array | None = None
+    # Of raw sentences given to a model of tokens: what it says of all their tokens, where each sentence
+    # starts among those and the last ends, and which token stands for each text.
+    tagged: "Predictions | None" = None
+    starts: Array | None = None
+    marked: Array | None = None
+
+    @property
+    def tokens(self) -> list[list[tuple[str, str]]] | None:
+        """By raw sentence, each token and its label."""
+        if self.tagged is None or self.starts is None:
+            return None
+        corpus = self.tagged.cache.corpus
+        pairs = list(zip(words_of(corpus, self.tagged.rows), self.tagged.labels, strict=True))
+        return [pairs[start:stop] for start, stop in pairwise(self.starts.tolist())]
 
     @property
     def answers(self) -> Array:
@@ -180,10 +197,31 @@ class Model(ModelContents):
         found = self.score_rows(
             FeatureCache(corpus, one_recipe=True), corpus, np.arange(len(corpus)), progress
         )
+        if self.has_sequences and not corpus.has_sequences:
+            found = self._with_tokens(found, progress)
         notes = [note for task in found.by_task for note in self.tasks[task].space.warnings_for(corpus)]
+        if found.tagged is not None:
+            notes = [note for note in notes if not note.startswith("No target word")]
         if lost := int((found.predicted < 0).sum()):
             notes.append(f"{lost:,} texts have none of the model's target words, and so get no label.")
         return replace(found, warnings=tuple(dict.fromkeys(notes)))
+
+    def _with_tokens(self, found: Predictions, progress: Progress) -> Predictions:
+        """Raw sentences are tagged whole. A text's own label is its marked token's, or else its first's."""
+        texts = found.cache.corpus
+        cut = [
+            cut_sentence(text, texts.target(row)) for row, text in checked(enumerate(texts.texts), progress)
+        ]
+        corpus = as_tokens([words for words, _ in cut])
+        tagged = self.score_rows(
+            FeatureCache(corpus, one_recipe=True), corpus, np.arange(len(corpus)), progress
+        )
+        starts = np.cumsum([0, *(len(words) for words, _ in cut)])
+        marked = np.where(np.diff(starts) > 0, starts[:-1] + np.array([at for _, at in cut], np.intp), -1)
+        if self.learner.tags_sentences:
+            filled, rows = marked >= 0, marked[marked >= 0]
+            found.scores[filled], found.predicted[filled] = tagged.scores[rows], tagged.predicted[rows]
+        return replace(found, tagged=tagged, starts=starts, marked=marked)
 
     def _with_targets(self, corpus: Corpus, progress: Progress) -> Corpus:
         task_of = self.task_of_form
@@ -216,13 +254,18 @@ class Model(ModelContents):
         def score(name: str, progress: Progress) -> None:
             task, members = self.tasks[name], by_task[name]
             to_model = ClassMap(task.classes, self.classes)
-            for start in range(0, len(members), _BATCH):
-                batch = members[start : start + _BATCH]
-                share = progress.part(start / len(members), (start + len(batch)) / len(members))
+            sentences = sentences_of(corpus, rows[members])
+            for some in batches(len(members), sentences, _BATCH):
+                batch, share = (
+                    members[some],
+                    progress.part(some.start / len(members), some.stop / len(members)),
+                )
                 share.update("Scoring")
-                own = task.parameters.scores(task.space.transform(cache, rows[batch], share))
-                scores[batch[:, None], to_model.ids] = own
-                predicted[batch] = to_model.widen_ids(self.scheme.decide(own, task.parameters))
+                X = task.space.transform(cache, rows[batch], share)
+                own, chosen = self.scheme.judge(
+                    task.parameters, Inputs(X, None if sentences is None else sentences[some])
+                )
+                scores[batch[:, None], to_model.ids], predicted[batch] = own, to_model.widen_ids(chosen)
 
         map_threads(score, list(by_task), progress, "Scoring word")
         voted = self.scheme.vote(predicted, corpus, rows)

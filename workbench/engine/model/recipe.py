@@ -10,16 +10,17 @@ from workbench.engine.base.options import Configurable, Option, show_value
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.from_python import as_list
 from workbench.engine.corpus.splits import Protocol
-from workbench.engine.features.defaults import default_templates
+from workbench.engine.features.defaults import default_templates, tagger_templates
 from workbench.engine.features.settings import FeatureOptions, FeatureSettings
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.templates.base import Template
+from workbench.engine.features.templates.sequence import WordSequence
 from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.base import Learner
 from workbench.engine.model.decision import Decision
 
-DEFAULT_LEARNER = "svm"
+DEFAULT_LEARNER, DEFAULT_TAGGER = "svm", "crf"
 SEED = Option(
     "seed", "int", 0, "Fixes the dev part, the folds and every shuffle.", "Seed", low=0, high=2**31 - 1
 )
@@ -41,6 +42,8 @@ class Recipe:
     protocol: Protocol = field(default_factory=Protocol)
     decision: Decision = field(default_factory=Decision)
     seed: int = 0
+    # On a default for tokens, the recipe that a call means if it names any other learner's option.
+    token_by_token: "Recipe | None" = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         by_name = {template.name: template for template in self.templates}
@@ -53,15 +56,21 @@ class Recipe:
     @classmethod
     def default(cls, corpus: Corpus) -> "Recipe":
         learner = LEARNERS[DEFAULT_LEARNER]()
-        return cls(
+        usual = cls(
             default_templates(corpus),
             learner,
             learner.default_weighting,
             decision=Decision(order=corpus.order),
         )
+        if not corpus.has_sequences or corpus.order:
+            return usual
+        tagger = LEARNERS[DEFAULT_TAGGER]()
+        return cls(tagger_templates(corpus), tagger, tagger.default_weighting, token_by_token=usual)
 
     @property
     def features(self) -> FeatureSettings:
+        if self.learner.reads_order:
+            return FeatureSettings((WordSequence(),), "count", replace(self.options, select=0))
         return FeatureSettings(self.templates, self.weighting, self.options)
 
     @property
@@ -159,7 +168,8 @@ class Recipe:
 
     def describe(self) -> str:
         options = "".join(f"; {key} = {_briefly(value)}" for key, value in self.settings().items())
-        return f"{self.learner.title} on {', '.join(self.template_names)}{options}"
+        features = "the words in order" if self.learner.reads_order else ", ".join(self.template_names)
+        return f"{self.learner.title} on {features}{options}"
 
     def to_json(self) -> dict[str, Any]:
         """Every value resolved, so that later defaults cannot change what a saved recipe means."""
@@ -236,6 +246,9 @@ def build_recipe(
     settings: Mapping[str, Any] | None = None,
 ) -> Recipe:
     """Apply the choices that the command line and the Python API share."""
+    if base.token_by_token and _means_tokens_alone(learner, settings or {}):
+        base = base.token_by_token
+    base = replace(base, token_by_token=None)
     recipe = base if learner is None else base.with_learner(learner)
     if templates is not None:
         recipe = recipe.with_templates(template_names(templates) if isinstance(templates, str) else templates)
@@ -245,6 +258,15 @@ def build_recipe(
     if split is not None:
         recipe = recipe.with_settings({"protocol": "hold-out", "shares": _shares(split)})
     return recipe.with_settings(settings or {})
+
+
+def _means_tokens_alone(learner: str | None, settings: Mapping[str, Any]) -> bool:
+    """What scripts set before there were taggers must go on meaning what it did."""
+    if learner is not None:
+        return not LEARNERS[learner].tags_sentences
+    earlier = {*LEARNERS[DEFAULT_LEARNER].options(), "threshold", "vote", "order"}
+    names = (name.replace("_", "-") for name in settings)
+    return any(name in earlier or ("." in name and not name.startswith("token-")) for name in names)
 
 
 def _shares(split: str | Iterable[int]) -> str:

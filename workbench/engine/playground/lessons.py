@@ -158,7 +158,7 @@ _ON_TEXT = [
         "Word order",
         "“I like apples but not oranges” and its reverse have the same words, so with words alone every "
         "learner scores 50%. Try a few. Then tick bigrams: “like apples” and “not apples” tell the pairs "
-        "apart.",
+        "apart. So does the convolutional network, which learns its own phrases.",
         "sample:word-order",
         "svm",
         "words",
@@ -186,6 +186,18 @@ _ON_TEXT = [
         "sample:serve",
         "svm",
         "context",
+    ),
+    TextLesson(
+        "viterbi",
+        "The previous label, and Viterbi",
+        "A tagger also has a weight for each pair of neighbouring labels, so no token can be labelled alone. "
+        "Click a token: its table has a row for the previous label. In the lattice, Viterbi finds the best "
+        "whole path, where greedy choice may commit too early. Then open Transitions in Weights: I-PER is "
+        "likely after B-PER, and impossible after O.",
+        "sample:names",
+        "crf",
+        "token-words,token-affixes,token-shapes",
+        tab="try_it",
     ),
     TextLesson(
         "bootstrapping",

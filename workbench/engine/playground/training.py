@@ -33,6 +33,8 @@ class Setup:
     def of(cls, learner: str, degree: int = 1, **options: Any) -> "Setup":
         """A learner as the playground first offers it."""
         usual = LEARNERS[learner]()
+        if not usual.takes_any_rows():
+            raise WorkbenchError(f"{learner} cannot learn from points. Choose another learner.")
         return cls(usual.with_values(dict(usual.playground_options) | options), degree)
 
     def __post_init__(self) -> None:

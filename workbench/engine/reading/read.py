@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message, joined
 from workbench.engine.base.phrases import counted, listed, quoted
@@ -245,7 +247,12 @@ def _answered(corpus: Corpus, path: Path, session: Session) -> Corpus:
 
 
 def _check(corpus: Corpus, session: Session) -> None:
-    for row, text in checked(enumerate(corpus.texts), session.progress):
+    # A sentence is the text of each of its tokens.
+    rows: Sequence[int] = (
+        np.flatnonzero(corpus.opens_sentence).tolist() if corpus.has_sequences else range(len(corpus))
+    )
+    for row in checked(rows, session.progress):
+        text = corpus.texts[row]
         if len(text) > limits.DOCUMENT_CHARACTERS:
             raise limits.too_long(f"{corpus.name}, {corpus.ids[row]}")
         if not corpus.roles and corpus.has_text and not text.strip():

@@ -9,8 +9,10 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.entities import Entity, entities, marks_entities
 from workbench.engine.corpus.numbering import NO_CLASS, ClassMap
-from workbench.engine.learners.base import Parameters, Problem
+from workbench.engine.corpus.sentences import sentences_of
+from workbench.engine.learners.base import Inputs, Parameters, Problem
 from workbench.engine.model.class_scores import ClassScores
 from workbench.engine.model.model import Predictions, said
 from workbench.engine.model.schemes.base import Figure, LabelScheme
@@ -61,8 +63,9 @@ class Evaluation:
         scheme: LabelScheme,
     ) -> "Evaluation":
         """For what was learnt from a problem but is in no model, such as an epoch's. `X` holds the rows."""
-        to_corpus, own = ClassMap(problem.classes, corpus.classes), parameters.scores(X)
-        before_vote = to_corpus.widen_ids(scheme.decide(own, parameters))
+        to_corpus = ClassMap(problem.classes, corpus.classes)
+        own, chosen = scheme.judge(parameters, Inputs(X, sentences_of(corpus, rows)))
+        before_vote = to_corpus.widen_ids(chosen)
         majority = np.full(len(rows), to_corpus.ids[problem.class_sizes().argmax()])
         scores = to_corpus.widen_columns(own, -np.inf)
         if (marks := scheme.marks(own, parameters, problem.classes)) is not None:
@@ -130,7 +133,12 @@ class Evaluation:
 
     @property
     def interval(self) -> tuple[float, float]:
-        return metrics.wilson_interval(int(self.correct.sum()), len(self))
+        worth = metrics.inflation(self.correct - self.accuracy, self.sentences)
+        return metrics.wilson_interval(int(self.correct.sum()) / worth, len(self) / worth)
+
+    @cached_property
+    def sentences(self) -> Array | None:
+        return sentences_of(self.corpus, self.rows)
 
     @cached_property
     def by_class(self) -> ClassScores:
@@ -155,14 +163,19 @@ class Evaluation:
         return float(self.is_right(self.before_vote).mean())
 
     @cached_property
-    def entity_f1(self) -> float | None:
-        """For tokens with BIO labels, where accuracy mostly counts the O's."""
-        corpus = self.corpus
-        if not (corpus.token_labelling and metrics.is_bio(corpus.classes)):
+    def entities(self) -> tuple[set[Entity], set[Entity]] | None:
+        """The true ones and the predicted ones, where labels mark stretches of tokens."""
+        if self.sentences is None or not marks_entities(self.corpus.classes):
             return None
-        names = (*corpus.classes, "O")
-        truth, predicted = (
-            [names[class_id] for class_id in class_ids.tolist()] for class_ids in (self.truth, self.predicted)
+        classes = self.corpus.classes
+        return entities(self.truth, classes, self.sentences), entities(
+            self.predicted, classes, self.sentences
         )
-        sentences = corpus.groups or corpus.texts
-        return metrics.entity_f1(truth, predicted, [sentences[row] for row in self.rows.tolist()])
+
+    @cached_property
+    def entity_f1(self) -> float | None:
+        """Both ends and the type must be right. Accuracy mostly counts the O's."""
+        if self.entities is None:
+            return None
+        real, claimed = self.entities
+        return 2 * len(real & claimed) / max(len(real) + len(claimed), 1)

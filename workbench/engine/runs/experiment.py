@@ -72,9 +72,9 @@ class Experiment:
         """Refuse what cannot be trained, before any slow work."""
         corpus = self.corpus
         check_classes(corpus)
-        if not recipe.templates:
+        if not recipe.features.templates:
             raise WorkbenchError("No template is switched on. Switch on at least one, such as words.")
-        if conflict := recipe.learner.conflict():
+        if conflict := recipe.learner.refusal(corpus) or recipe.learner.conflict():
             raise WorkbenchError(conflict)
         scheme_for(corpus, recipe.decision).check(corpus)
 

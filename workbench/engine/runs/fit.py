@@ -14,6 +14,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.numbering import NO_CLASS, ClassMap, classes_among, strata_of
+from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.corpus.splits import units
 from workbench.engine.corpus.targets import inflections
 from workbench.engine.features.cache import FeatureCache
@@ -42,6 +43,11 @@ def make_problem(
         groups=lambda: units(corpus, recipe.protocol, progress.quiet())[rows],
         numeric=not corpus.has_text,
         feature_names=space.names,
+        sentences=sentences_of(corpus, rows),
+        columns=space.ranges,
+        unreliable=next(
+            (space.ranges[each.name] for each in space.settings.templates if each.may_be_absent), range(0)
+        ),
     )
     return space, problem
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Parameters, Problem, Snapshot
 from workbench.engine.model.recipe import Recipe
@@ -43,7 +45,11 @@ class Epoch:
 OnEpoch = Callable[[Epoch], None]
 
 
-def _spread(count: int) -> Array:
+def _spread(corpus: Corpus, rows: Rows) -> Array:
+    """Positions in the rows, with sentences whole."""
+    if (sentences := sentences_of(corpus, rows)) is not None:
+        return np.flatnonzero(sentences % (1 + len(rows) // MOST_WATCHED_ROWS) == 0)
+    count = len(rows)
     return np.linspace(0, count - 1, min(count, MOST_WATCHED_ROWS)).astype(np.int64)
 
 
@@ -82,7 +88,10 @@ def record_history(
         clock["spent"] += time.perf_counter() - clock["resumed"]
         if not samples:
             # A sample of a discourse would vote otherwise than the whole.
-            positions, dev = _spread(len(train)), held if recipe.decision.vote else held[_spread(len(held))]
+            positions, dev = (
+                _spread(corpus, train),
+                held if recipe.decision.vote else held[_spread(corpus, held)],
+            )
             samples.append((problem.X[positions], train[positions]))
             if len(dev):
                 samples.append((space.transform(experiment.cache, dev, progress.quiet()), dev))

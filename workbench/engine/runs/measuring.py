@@ -9,10 +9,12 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.space import FeatureSpace
+from workbench.engine.features.templates.sequence import WordSequence
 from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.jit.sparse_rows import take_rows
-from workbench.engine.learners.base import Learner, Problem
+from workbench.engine.learners.base import Inputs, Learner, Problem
 from workbench.engine.learners.calibration import calibrate
+from workbench.engine.learners.chain import Chain
 from workbench.engine.learners.holdout import inner_splits, scores_in_slices
 from workbench.engine.model.contents import Measured
 from workbench.engine.model.track_record import TrackRecord, familiarity_rule, familiarity_signs
@@ -38,6 +40,9 @@ def measure(
         part, held = problem.subset(split[0], progress), split[1][: _MOST_SCORES // len(problem.classes)]
         model, X = learner.for_scores().solve(part, progress), take_rows(problem.X, held, progress)
         fresh = _as_new(X, part.X, space)
+        if isinstance(model, Chain) and problem.sentences is not None:
+            scores = model.tag(Inputs(X, problem.sentences[held]))[0]
+            return scores, scores, np.empty((0, 2)), held
         scores = scores_in_slices(model, fresh, progress)
         signs = familiarity_signs(scores, fresh, space.known_shares(fresh, space.training_sizes[held]))
         return scores_in_slices(model, X, progress), scores, signs, held
@@ -63,6 +68,8 @@ def measure(
 
 def _as_new(X: Matrix, learnt: Matrix, space: FeatureSpace) -> Matrix:
     """As a space fitted on `learnt` would give these rows: without the features that only they have."""
+    if isinstance(space.settings.templates[0], WordSequence):
+        return X
     met = ~space.counted
     met[learnt.indices] = True
     fresh, row = X.copy(), np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))

@@ -195,6 +195,8 @@ class Project:
     def _switch(self, experiment: Experiment) -> None:
         if experiment.corpus.kind != self.corpus.kind:
             self.recipe = self.recipe.with_templates(Recipe.default(experiment.corpus).templates)
+        if self.recipe.learner.refusal(experiment.corpus):
+            self.recipe = self.recipe.with_learner(Recipe.default(experiment.corpus).learner)
         if experiment.corpus.order != self.corpus.order:
             self.recipe = self.recipe.with_settings({"order": experiment.corpus.order})
         if own := self.recipe.decision.own_thresholds():

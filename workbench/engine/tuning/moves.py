@@ -9,7 +9,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.templates.embedding import Embedding, TargetEmbedding
-from workbench.engine.learners import LEARNERS
+from workbench.engine.learners import LEARNERS, learners_for
 from workbench.engine.model.recipe import Recipe
 
 # A move that does not apply gives the recipe back unchanged.
@@ -46,6 +46,8 @@ def moves_for(corpus: Corpus, embed: bool = False) -> list[Move]:
     ]
     rivals = _rivals(corpus)
     vectors = toggles(*_embeddings_at_hand(corpus)) if embed else []
+    if corpus.has_sequences:
+        return [*defaults, *strength, *rivals, *toggles("token-affixes", "token-shapes", "target-shape")]
     if corpus.has_targets:
         return [*defaults, *strength, *vectors, *rivals, *toggles(*_ON_TARGETS), *wording, *toggles(*_PARSED)]
     short = sum(map(len, corpus.texts)) < _LONG_TEXT * len(corpus)
@@ -59,7 +61,9 @@ def _rivals(corpus: Corpus) -> list[Move]:
         ranks = {each.name: each.tuning_rank_on_numbers for each in LEARNERS}
     else:
         # Of two classes, a joint margin is the default learner's over again.
-        useful = (each for each in LEARNERS if len(corpus.classes) > 2 or each.margin_kind != "joint")
+        useful = (
+            each for each in learners_for(corpus) if len(corpus.classes) > 2 or each.margin_kind != "joint"
+        )
         ranks = {each.name: each.tuning_rank_on_text for each in useful}
     ranked = sorted((rank, name) for name, rank in ranks.items() if rank is not None)
     return [partial(_learner, name) for _, name in ranked]

@@ -58,6 +58,8 @@ def write_matrix(run: Run, task: str, path: str | os.PathLike[str], progress: Pr
     Sealed documents are left out. The lines have no comments, which LIBSVM and LIBLINEAR would refuse.
     """
     experiment, out = run.experiment, EXPORTS["matrix"].to(path)
+    if run.recipe.learner.reads_order:
+        raise WorkbenchError(f"{run.recipe.learner.name} reads words in order, not a matrix. Choose another.")
     if task not in run.corpus.task_names:
         raise WorkbenchError(f'{run.corpus.name} has no target word "{task}".')
     train, held = (experiment.task_rows(task, rows) for rows in (run.split.train, run.split.dev))

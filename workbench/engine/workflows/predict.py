@@ -13,10 +13,13 @@ from workbench.engine.analysis.explanation import Explanation, explain_all
 from workbench.engine.applying.cell_types import typed
 from workbench.engine.applying.results import Results
 from workbench.engine.base.arrays import Rows
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.entities import bracketed
 from workbench.engine.corpus.marks import mark
+from workbench.engine.corpus.sentences import words_of
 from workbench.engine.model.decision import vote
 from workbench.engine.model.model import Model, Predictions
 from workbench.engine.reading.read import ReadOptions, stream_corpus
@@ -24,6 +27,7 @@ from workbench.engine.reading.tables.header import unnamed
 from workbench.engine.workflows.project_corpus import names_project, open_corpus, with_seal_warning
 from workbench.engine.workflows.sources import Sources
 from workbench.engine.writing.archive import kind_of
+from workbench.engine.writing.atomic import write_text
 from workbench.engine.writing.exports import EXPORTS, Destination
 from workbench.engine.writing.tables import write_table
 
@@ -190,9 +194,32 @@ def added_columns(
         "label": map("; ".join, found.said),
         "confidence": confidences(found, progress),
     }
+    if found.model.learner.tags_sentences and found.tagged:
+        columns["tagged"] = tagged_lines(found)
     if explain:
         columns["explanation"] = map(reasons, explain_all(found, progress), found.labels)
     return columns
+
+
+def tagged_lines(found: Predictions) -> list[str]:
+    return [bracketed(*zip(*pairs, strict=True)) if pairs else "" for pairs in found.tokens or ()]
+
+
+def write_conll(path: str | os.PathLike[str], batches: Iterable[tuple[Corpus, Predictions]]) -> None:
+    """A token a line: the word, its own label if the corpus has any, and the model's."""
+
+    def lines() -> Iterator[str]:
+        for corpus, found in batches:
+            if not found.model.has_sequences:
+                raise WorkbenchError(f"Cannot write {path}: only a model of tokens gives CoNLL. Use .csv.")
+            tokens = found.tagged or found
+            corpus, words = tokens.cache.corpus, words_of(tokens.cache.corpus, tokens.rows)
+            ends = np.append(corpus.opens_sentence[1:], True)
+            for row, (word, label) in enumerate(zip(words, tokens.labels, strict=True)):
+                own = [corpus.written(row) or "_"] if corpus.classes else []
+                yield "\t".join([word, *own, label]) + ("\n\n" if ends[row] else "\n")
+
+    write_text(path, lines())
 
 
 def write_sheets(

@@ -101,25 +101,30 @@ def _compile_features() -> None:
     for sample in ("spam", "serve", "names"):
         corpus = read_corpus([f"sample:{sample}"])
         experiment, recipe = Experiment(corpus), Recipe.default(corpus)
+        recipe = recipe.token_by_token or recipe
         recipe = recipe.with_templates([*recipe.templates, "trigrams", "char-ngrams", "negation", "length"])
         space, _ = experiment.problem(recipe, corpus.labelled, Progress())
         space.transform(experiment.cache, corpus.labelled[:5], Progress())
         space.transform(Experiment(corpus.take([0])).cache, corpus.labelled[:1], Progress())
         space.search(space.names([0])[0])
         space.to_saved()
+    for sample, learner in (("names", "crf"), ("names", "structured-perceptron"), ("word-order", "cnn")):
+        corpus = read_corpus([f"sample:{sample}"])
+        recipe = Recipe.default(corpus).with_learner(learner).with_settings({"epochs": 1})
+        Experiment(corpus).fit(recipe, corpus.labelled, Progress()).predict(["a text"])
 
 
 def _compile_learners(everything: bool) -> None:
     import numpy as np
     import scipy.sparse
 
-    from workbench.engine.learners import LEARNERS
+    from workbench.engine.learners import LEARNERS, learners_for
     from workbench.engine.learners.base import Problem
     from workbench.engine.model.recipe import DEFAULT_LEARNER
 
     X = scipy.sparse.random(60, 40, 0.2, "csr", np.float32, np.random.default_rng(0))
     for numeric in (False, True) if everything else (False,):
-        for name in LEARNERS.names() if everything else [DEFAULT_LEARNER]:
+        for name in [each.name for each in learners_for(None)] if everything else [DEFAULT_LEARNER]:
             for classes in (2, 3):
                 y = np.arange(60, dtype=np.int32) % classes
                 problem = Problem(X, y, tuple("abc"[:classes]), numeric=numeric)

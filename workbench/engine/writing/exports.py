@@ -74,6 +74,7 @@ EXPORTS = Registry(
         Export("corpus", "the corpus", _TABLES),
         Export("weights", "weights", _TABLES),
         Export("predictions", "predictions", _TABLES),
+        Export("conll", "tagged sentences", {".conll": "CoNLL columns"}),
         Export("matrix", "feature matrix", {".svm": "SVMlight or LIBSVM"}, (".dev", ".test", ".names.csv")),
         Export("plot", "plot", _PLOTS),
         Export("report", "report", {".html": "Web page", ".htm": "Web page"}),

@@ -31,7 +31,10 @@ class FeaturesPanel(Card):
         self._rows = {template.name: TemplateRow(state, template) for template in TEMPLATES}
         self._headings: dict[str, QLabel] = {}
         self._add_column_titles()
-        layout = column(spacing=0)
+        self._unused = label(
+            "This learner reads the words in order, so it uses no template.", "muted", wrap=True
+        )
+        layout = column(self._unused, spacing=0)
         for section in dict.fromkeys([*_SECTIONS, *(template.section for template in TEMPLATES)]):
             self._headings[section] = label(section, "muted")
             self._headings[section].setContentsMargins(0, 2, 0, 1)
@@ -103,6 +106,9 @@ class FeaturesPanel(Card):
         self._more.setVisible(not all(each.usual for each in offered))
         if corpus is None or corpus.targets is None:
             self._headings["Whole text"].hide()
+        in_order = recipe is not None and recipe.learner.reads_order
+        self._unused.setVisible(in_order)
+        self._weighting.setEnabled(not in_order)
         if recipe:
             self._weighting.show_value(recipe.weighting)
             self._weighting.setToolTip(tip(WEIGHTINGS[recipe.weighting].help))

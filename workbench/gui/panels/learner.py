@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 
 from workbench.engine.base.options import show_value
-from workbench.engine.learners import LEARNERS
+from workbench.engine.learners import LEARNERS, learners_for
 from workbench.engine.learners.base import Learner
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Card, Choice, clear, column, label, tip
@@ -21,10 +21,9 @@ class LearnerPanel(Card):
         self._state = state
         # Each learner's options as they were left, for when it is chosen again.
         self._left: dict[str, Learner] = {}
-        self._choice = Choice("Learner", [(each.title, each.name) for each in LEARNERS]).shrinkable()
+        self._choice = Choice("Learner").shrinkable()
         self._choice.setObjectName("learner")
-        for index, each in enumerate(LEARNERS):
-            self._choice.setItemData(index, tip(f"{each.help}\n{each.example}"), Qt.ItemDataRole.ToolTipRole)
+        self._offered: list[type[Learner]] = []
         self._choice.currentIndexChanged.connect(self._choose)
         self._form: OptionForm | None = None
         self._form_layout = column()
@@ -35,6 +34,7 @@ class LearnerPanel(Card):
         self.body.addWidget(self._help)
         state.project_changed.connect(self._left.clear)
         state.recipe_changed.connect(self._show)
+        state.corpus_changed.connect(self._show)
         state.run_changed.connect(self._show)
         self._show()
 
@@ -45,10 +45,20 @@ class LearnerPanel(Card):
     def _adopt(self, learner: Learner) -> None:
         self._state.change_recipe(lambda recipe: recipe.with_learner(learner))
 
+    def _offer(self, learners: list[type[Learner]]) -> None:
+        if learners != self._offered:
+            self._offered = learners
+            self._choice.fill((each.title, each.name) for each in learners)
+            for index, each in enumerate(learners):
+                self._choice.setItemData(
+                    index, tip(f"{each.help}\n{each.example}"), Qt.ItemDataRole.ToolTipRole
+                )
+
     def _show(self) -> None:
         recipe, run = self._state.recipe, self._state.run
         learner = recipe.learner if recipe else next(iter(LEARNERS))()
         self._left[learner.name] = learner
+        self._offer(learners_for(self._state.corpus))
         self._choice.show_value(learner.name)
         if self._form is None or type(self._form.owner) is not type(learner):
             clear(self._form_layout)

@@ -97,12 +97,22 @@ class TemplateRow(QWidget):
         self._box.setChecked(active is not None)
         self._box.blockSignals(False)
         obstacle = self._obstacle()
-        self._box.setEnabled(active is not None or not obstacle)
-        self._box.setToolTip(tip(f"{self._about()}\n{obstacle}".strip()))
+        unused = (
+            f"{recipe.learner.title} reads the words in order, and no template."
+            if recipe and recipe.learner.reads_order
+            else ""
+        )
+        self._box.setEnabled((active is not None or not obstacle) and not unused)
+        self._box.setToolTip(tip(f"{self._about()}\n{unused or obstacle}".strip()))
         has_targets = corpus is not None and corpus.targets is not None
-        self.offered = active is not None or has_targets or not self.template.needs_target
+        for_tokens = self.template.only_for_tokens
+        has_tokens = corpus is not None and corpus.has_sequences
+        self.offered = active is not None or (
+            has_tokens if for_tokens else has_targets or not self.template.needs_target
+        )
         self._was_on |= active is not None
-        self.usual = self._was_on or (not obstacle and self.template.needs_target == has_targets)
+        suits = for_tokens if has_tokens else self.template.needs_target == has_targets
+        self.usual = self._was_on or (not obstacle and suits)
         if self._details:
             if self._form.owner != self.template:
                 self._form.show_owner(self.template)

@@ -1,18 +1,21 @@
 """The decision boundary at full size, with every choice of what it shows."""
 
-from PySide6.QtWidgets import QWidget
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSlider, QWidget
 
 from workbench.engine.analysis.facets import facets_of
 from workbench.engine.analysis.plane import task_model
 from workbench.engine.analysis.top_weights import top_weights
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners import LEARNERS
+from workbench.engine.learners import learners_for
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import NARROWEST, TickList, ViewChoice, choice, class_items
 from workbench.gui.views.plot_feed import PlotFeed
 from workbench.gui.views.point_card import PointCard
-from workbench.gui.widgets.basic import Choice, label, row
+from workbench.gui.widgets.basic import Choice, having, label, row
 from workbench.gui.widgets.text_size import fix_width
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.kinds.boundary import BOUNDARY
@@ -36,7 +39,7 @@ class BoundaryTab(QWidget):
         self._classes = TickList("Classes", "Tick two or three for an exact view, or all of them.")
         self._classes.changed.connect(self.feed.invalidate)
         self._compare = TickList("Side by side", "Tick two to four learners to see how their shapes differ.")
-        self._compare.fill((each.title, each.name) for each in LEARNERS)
+        self._compare.fill((each.title, each.name) for each in learners_for(None))
         self._compare.changed.connect(self._set_side_by_side)
         for control in (self._view, self._part, self._classes, self._compare):
             card.add_control(control)
@@ -48,10 +51,30 @@ class BoundaryTab(QWidget):
         self._refit_row.setLayout(row(label("Train the copy on", "muted"), self._axes, *self._features, None))
         self._refit_row.hide()
         card.column.insertWidget(1, self._refit_row)
+        self._epoch = having(
+            QSlider(Qt.Orientation.Horizontal), objectName="plot:epoch", accessibleName="Epoch"
+        )
+        self._epoch.valueChanged.connect(self.feed.invalidate)
+        self._epochs: Sequence[int] = ()
+        self._epoch_row = QWidget()
+        self._epoch_row.setLayout(row(label("Epoch", "muted"), self._epoch))
+        self._epoch_row.hide()
+        card.column.insertWidget(1, self._epoch_row)
+        card.figure.drawn.connect(self._offer_epochs)
         self.point = PointCard(self.feed)
         fix_width(self.point, 290)
         self.setLayout(row(self.feed, self.point, spacing=6))
         state.project_changed.connect(self._forget_features)
+        state.run_changed.connect(lambda: self._epoch.setValue(self._epoch.maximum()))
+
+    def _offer_epochs(self) -> None:
+        epochs = self.feed.card.figure.data.epochs if self.feed.card.has_plot else ()
+        self._epoch_row.setVisible(bool(epochs))
+        if epochs and epochs != self._epochs:
+            self._epochs = epochs
+            with QSignalBlocker(self._epoch):
+                self._epoch.setRange(0, len(epochs) - 1)
+                self._epoch.setValue(len(epochs) - 1)
 
     def _feature_box(self, name: str) -> Choice:
         box = Choice(name).shrinkable(22)
@@ -80,10 +103,10 @@ class BoundaryTab(QWidget):
         run = self.state.run
         available = [] if run and facets_of(run) else class_items(run, self.state.task)
         self._classes.fill(available)
-        self._classes.setVisible(len(available) > 2)
+        self._classes.setVisible(len(available) > 2 and self._view.currentData() != "hidden")
         refitted = self._view.currentData() == "refit"
         if not refitted:
-            self._compare.fill(((each.title, each.name) for each in LEARNERS), ())
+            self._compare.fill(((each.title, each.name) for each in learners_for(None)), ())
         by_name = refitted and self._axes.currentData()
         self._refit_row.setVisible(refitted)
         for box in self._features:
@@ -95,6 +118,7 @@ class BoundaryTab(QWidget):
             view=self._view.currentData(),
             part=self._part.currentData(),
             classes=tuple(ticked),
+            step=self._epochs[self._epoch.value()] if self._epoch.value() < len(self._epochs) - 1 else None,
             compare=tuple(self._compare.ticked()),
             features=tuple(box.currentText() for box in self._features if by_name),
         )
@@ -107,7 +131,7 @@ class BoundaryTab(QWidget):
             model = task_model(run, task, progress)
             by_class = top_weights(model, 1 + SUGGESTED_FEATURES // len(model.classes)).values()
             names = (name for rank in zip(*by_class, strict=False) for name, _ in rank)
-            return list(dict.fromkeys(name for name in names if name not in model.space.groups))
+            return list(dict.fromkeys(name for name in names if model.space.column(name) is not None))
 
         def offer(names: list[str]) -> None:
             for at, box in enumerate(self._features):

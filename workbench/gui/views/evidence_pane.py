@@ -13,7 +13,9 @@ from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence, held
 from workbench.engine.analysis.live_prediction import field_values_of
 from workbench.engine.base.arrays import Array
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.entities import bracketed
 from workbench.engine.corpus.marks import mark
+from workbench.engine.corpus.sentences import sentence_rows
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
@@ -193,12 +195,16 @@ class EvidencePane(RunView):
     def _read(self, run: Run, row: int) -> None:
         self._show_text(run.corpus, row)
         work = partial(held_out_evidence, run, row)
-        self.compute("Weighing the evidence", work, partial(self._shade, run.corpus), "evidence")
+        self.compute("Weighing the evidence", work, partial(self._shade, run.corpus, row), "evidence")
 
-    def _shade(self, corpus: Corpus, evidence: Evidence | None) -> None:
+    def _shade(self, corpus: Corpus, row: int, evidence: Evidence | None) -> None:
         def colour_of(name: str) -> str:
             return class_colour(corpus.palette.index(name))
 
+        if evidence and (tagging := evidence.tagging) and len(evidence.text) <= SHADED_CHARACTERS:
+            true = [corpus.written(at) or "?" for at in sentence_rows(corpus, row).tolist()]
+            both = (bracketed(tagging.words, labels) for labels in (true, tagging.labels))
+            self.reader.show_text("{}\n\nTrue: {}\nModel: {}".format(evidence.text, *both))
         self.reader.shade(evidence, colour_of)
         self.key.explain(evidence, colour_of)
         if evidence and (strongest := evidence.strongest(8)):

@@ -11,9 +11,11 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QScrollArea, QSpli
 from workbench.engine.analysis.evidence import Evidence
 from workbench.engine.analysis.live_prediction import Verdict, try_text
 from workbench.engine.corpus.marks import Span
+from workbench.engine.features.of_document import sentence_spans
 from workbench.engine.model.model import Model, TaskModel
 from workbench.gui.state.jobs import Jobs
-from workbench.gui.widgets.basic import Card, ElidedLabel, column, label
+from workbench.gui.views.sentence import SentenceViews
+from workbench.gui.widgets.basic import Card, ElidedLabel, column, label, row
 from workbench.gui.widgets.cells import Row, Value, signed
 from workbench.gui.widgets.evidence_text import ShadingKey
 from workbench.gui.widgets.table import Table
@@ -69,7 +71,9 @@ class LivePrediction(QWidget):
         result = Card("Prediction")
         for part in (self.answer, self.note):
             result.body.addWidget(part)
-        result.body.addWidget(self.classes, 1)
+        self.sentence = SentenceViews(self)
+        self.sentence.picked.connect(self._ask_about)
+        result.body.addLayout(row(self.sentence.tokens, self.classes), 1)
         self.features = Table("Active features by class")
         self._sum_note = label(role="muted", wrap=True)
         why = Card("Why")
@@ -81,7 +85,12 @@ class LivePrediction(QWidget):
         left.setSizes([1000, 1000])
         both = QSplitter(handleWidth=6, childrenCollapsible=False)
         both.addWidget(left)
-        both.addWidget(why)
+        right = QSplitter(Qt.Orientation.Vertical, handleWidth=6, childrenCollapsible=False)
+        right.addWidget(why)
+        right.addWidget(self.sentence.lattice)
+        right.setSizes([1000, 1000])
+        both.addWidget(right)
+        self._left = left
         both.setSizes([1000, 1200])
         self.setLayout(column(both))
 
@@ -95,7 +104,10 @@ class LivePrediction(QWidget):
         self._class_ids = {name: class_id for class_id, name in enumerate(classes or model.classes)}
         self.text.takes_target = model.has_targets
         hint = ""
-        if self.text.takes_target:
+        if model.has_sequences:
+            hint = " Click a token to see why it has its label."
+            self._left.setSizes([500, 1500])
+        elif self.text.takes_target:
             hint = " Click a word, or type it as [[word]], to make it the target."
         self.text.setPlaceholderText(f"Type or paste a text.{hint}")
         self.text.setVisible(model.has_text)
@@ -143,6 +155,12 @@ class LivePrediction(QWidget):
         self._jobs.cancel((id(self), "predict"))
         self._pause.start()
 
+    def _ask_about(self, place: int) -> None:
+        if self.verdict:
+            evidence = self.verdict.evidence
+            self.text.set_target(sentence_spans(evidence.text, evidence.target)[0][place])
+            self._ask()
+
     def _stop(self) -> None:
         self._pause.stop()
         for job in ("predict", "calibrate"):
@@ -174,12 +192,15 @@ class LivePrediction(QWidget):
         self._sum_note.setText("Each feature that the model finds in the document will be listed here.")
         self.classes.clear()
         self.features.clear()
+        self.sentence.show(None, self._colour)
         self.text.shade(None, self._colour)
         self._key.clear()
 
     def _show(self, verdict: Verdict) -> None:
         self.verdict, evidence = verdict, verdict.evidence
-        self.answer.setText(": ".join(filter(None, (verdict.word, "; ".join(evidence.said)))))
+        subject = evidence.tagging.words[evidence.tagging.at] if evidence.tagging else verdict.word
+        self.answer.setText(": ".join(filter(None, (subject, "; ".join(evidence.said)))))
+        self.sentence.show(evidence.tagging, self._colour)
         self.answer.show()
         self.note.setText(" ".join(verdict.warnings))
         self.note.setVisible(bool(verdict.warnings))
@@ -216,12 +237,15 @@ class LivePrediction(QWidget):
             )
             return Value(name, colour=colour, bold=name in evidence.said), share, signed(score)
 
-        self.classes.fill(("class", "probability", "score"), len(order), line)
+        header = ("class", "probability", "score")[: 2 if evidence.tagging else 3]
+        self.classes.fill(header, len(order), line)
 
     def _show_features(self, evidence: Evidence) -> None:
         found, class_ids = evidence.explanation, np.argsort(-evidence.scores, kind="stable").tolist()
-        order = np.argsort(-np.abs(evidence.weights), kind="stable")
-        most = np.abs(found.contributions[np.isfinite(found.contributions)]).max(initial=1e-12)
+        strength = np.where(np.arange(len(evidence.weights)) < found.pinned, np.inf, np.abs(evidence.weights))
+        order = np.argsort(-strength, kind="stable")
+        own = found.contributions[found.pinned :]
+        most = np.abs(own[np.isfinite(own)]).max(initial=1e-12)
         colours = [self._colour(found.classes[class_id]) for class_id in class_ids]
 
         def line(number: int) -> Row:
@@ -244,7 +268,7 @@ class LivePrediction(QWidget):
         assert self._model is not None
         how = "value × weight" if self._model.recipe.learner.linear else "its share of the score"
         self._sum_note.setText(
-            f"{len(order):,} active features, strongest first. Each cell is {how}; with the bias, "
+            f"{len(own):,} active features, strongest first. Each cell is {how}; with the bias, "
             "a column adds up to its total."
         )
 

@@ -12,6 +12,7 @@ from workbench.engine.corpus.corpus import NONE
 from workbench.engine.runs.run import Run
 from workbench.gui.widgets.basic import Choice, literal
 from workbench.plots.canvas.text import one_line
+from workbench.plots.kinds.boundary import usual_view
 
 # A control gives way to a side card rather than widen the window.
 NARROWEST = 70
@@ -50,12 +51,14 @@ class ViewChoice(Choice):
         super().__init__("View", VIEWS)
         self.setObjectName("plot:view")
         self.setMinimumWidth(NARROWEST)
-        self._linear = True
+        self._usual = "plane"
 
     def follow(self, run: Run | None) -> None:
-        if run and run.recipe.learner.linear != self._linear:
-            self._linear = run.recipe.learner.linear
-            self.show_value("plane" if self._linear else "refit")
+        if run:
+            self.fill([*VIEWS, *[("the learnt representation", "hidden")] * run.learner.has_hidden_layers])
+            if usual_view(run) != self._usual:
+                self._usual = usual_view(run)
+                self.show_value(self._usual)
 
 
 class TickList(QPushButton):

@@ -2,7 +2,12 @@
 
 from functools import partial
 
-from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence, held_out_evidence, weigh
+from workbench.engine.analysis.evidence import (
+    SHADED_CHARACTERS,
+    Evidence,
+    held_out_evidence,
+    weigh_row,
+)
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.run import Run
 from workbench.gui.views.plot_feed import PlotFeed
@@ -20,7 +25,7 @@ MOST_FEATURES = 30
 def _evidence(run: Run, row: int, held_out: bool, progress: Progress) -> Evidence | None:
     if held_out:
         return held_out_evidence(run, row, progress)
-    return weigh(run.model(progress), run.corpus.take([row]), progress, run.corpus.labels[row][0])
+    return weigh_row(run.model(progress), run.corpus, row, progress, run.corpus.labels[row][0])
 
 
 class PointCard(Card):

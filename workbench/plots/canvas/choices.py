@@ -22,7 +22,9 @@ class Choices(Configurable):
     metric: str = option("accuracy", "What a curve measures.", choices=("accuracy", "macro-f1", "log-loss"))
     vary: str = option("", "The numeric option that a curve varies, such as C or min-count.")
     view: str = option(
-        "auto", "The model's own plane, or the learner refitted in 2D.", choices=("auto", "plane", "refit")
+        "auto",
+        "The model's own plane, the learner refitted in 2D, or a network's last hidden layer.",
+        choices=("auto", "plane", "refit", "hidden"),
     )
     part: str = option("held-out", "The documents drawn as points.", choices=("held-out", "train"))
     classes: tuple[str, ...] = option((), "A class to show. Give the flag once for each.")
@@ -41,7 +43,7 @@ class Choices(Configurable):
     degree: int = option(1, "The degree of the playground's polynomial terms.", low=1, high=10)
     step: int | None = option(
         None,
-        "The step of training that the playground shows; auto is the last.",
+        "The playground's step, or the epoch of a hidden layer; auto is the last.",
         kind="int",
         low=0,
         auto=True,

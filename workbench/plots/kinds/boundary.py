@@ -8,6 +8,7 @@ from workbench.engine.analysis.facets import facet
 from workbench.engine.analysis.plane import Plane, model_plane, most_confused, task_model
 from workbench.engine.analysis.ranking import Ranker
 from workbench.engine.analysis.refit import Projection
+from workbench.engine.analysis.representation import hidden_planes
 from workbench.engine.base.arrays import Array, Rows, softmax
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
@@ -38,12 +39,16 @@ TAG_BLOCKS = (12, 10)
 LEAST_TAGGED_SHARE = 0.4
 
 
+def usual_view(run: Run) -> str:
+    return "plane" if run.learner.linear or run.recipe.learner.reads_order else "refit"
+
+
 def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
     run = facet(run, choices.label, progress)
     task = task_of(run, choices)
     model = task_model(run, task, progress.part(0, 0.2))
-    own_plane = choices.view == "plane" or (choices.view == "auto" and run.learner.linear)
-    build = _own_plane if own_plane and not (choices.features or choices.compare) else _refitted
+    view = usual_view(run) if choices.view == "auto" else choices.view
+    build = _refitted if choices.features or choices.compare else _VIEWS[view]
     found = build(run, task, model, choices, progress.part(0.2, 1))
     notes, placed, plane = [found.caption], found.placed, found.plane
     if plane.infinite is not None and (count := int((plane.infinite & ~placed.undefined).sum())):
@@ -145,6 +150,19 @@ def _own_plane(run: Run, task: str, model: TaskModel, choices: Choices, progress
     return replace(found, title="Decision boundary in the model's own plane", caption=" ".join(notes))
 
 
+def _hidden(run: Run, task: str, model: TaskModel, choices: Choices, progress: Progress) -> Boundary:
+    planes = hidden_planes(run, task, choices.part == "held-out", progress)
+    epoch = max(planes) if choices.step is None else min(planes, key=lambda at: abs(at - (choices.step or 0)))
+    plane = planes[epoch]
+    found = _picture(run, model, plane, None, plane.predicted, progress.quiet())
+    caption = (
+        f"After epoch {epoch:,} of {max(planes):,} it gets {int(found.wrong.sum()):,} of these "
+        f"{_points(run, plane)} wrong. Each is placed by its last hidden layer. A flat picture puts "
+        f"{int(100 * (plane.faithfulness or 0))}% in the region that the model chose."
+    )
+    return replace(found, title="The learnt representation", caption=caption, epochs=tuple(planes))
+
+
 def _learners(run: Run, choices: Choices) -> list[Learner]:
     own, names = run.recipe.learner, list(dict.fromkeys(choices.compare))
     if len(names) > MOST_SIDE_BY_SIDE:
@@ -218,10 +236,11 @@ def _tags(run: Run, plane: Plane, placed: Placement, winners: Array) -> list[tup
     return tags
 
 
+_VIEWS = {"plane": _own_plane, "refit": _refitted, "hidden": _hidden}
 BOUNDARY = PlotKind(
     "boundary",
     "The documents and the decision boundary in a plane.",
     boundary,
     BoundaryFigure,
-    ("word", "label", "view", "part", "classes", "all-classes", "features", "compare"),
+    ("word", "label", "view", "part", "classes", "all-classes", "features", "compare", "step"),
 )

@@ -51,6 +51,8 @@ class Boundary:
     # Of learners side by side: this one's name and score, and the others on the same plane.
     heading: str = ""
     beside: Sequence["Boundary"] = ()
+    # Of a learnt representation, those that can be shown.
+    epochs: Sequence[int] = ()
 
 
 class BoundaryFigure(Figure):

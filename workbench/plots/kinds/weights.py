@@ -77,7 +77,9 @@ def model_bars(
         if by_frequency:
             values = values * own.space.mean_magnitude
         for side in ("for", "against"):
-            if choices.side in (side, "both"):
+            if readable and choices.side == side == "for" and model.learner.reads_order:
+                weights += ranker.phrases(label, choices.top)
+            elif choices.side in (side, "both"):
                 found = ranker.strongest(
                     values, columns, choices.top, against=side == "against", readable=readable
                 )
@@ -127,7 +129,7 @@ class WeightsFigure(Figure):
 
     def table(self) -> Table:
         rows = (
-            [each.label, weight.feature, weight.value, weight.documents]
+            [each.label, weight.feature, weight.value, weight.documents or None]
             for each in self.data.classes
             for weight in each.weights
         )
@@ -212,9 +214,9 @@ class _Panels(pg.GraphicsWidget):
                     return Hit(each.label) if index < 0 else None
                 weight = each.weights[index]
                 facts = f"{self._bars.measure} for {each.label}: {number(weight.value)}"
-                text = (
-                    f"{weight.words}\n{weight.feature}\n{facts}\nin {weight.documents:,} training documents"
-                )
+                text = f"{weight.words}\n{facts}"
+                if weight.single:
+                    text += f"\n{weight.feature}, in {weight.documents:,} training documents"
                 return Hit(text, weight if weight.single else None)
         return None
 

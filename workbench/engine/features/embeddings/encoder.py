@@ -42,7 +42,7 @@ class Encoder:
     def _tokeniser(self) -> Any:
         from tokenizers import Tokenizer
 
-        tokeniser = Tokenizer.from_file(str(self._files.tokeniser))
+        tokeniser: Any = Tokenizer.from_file(str(self._files.tokeniser))
         if hasattr(tokeniser, "compile"):
             tokeniser.padding = tokeniser.truncation = None
             return tokeniser.compile()

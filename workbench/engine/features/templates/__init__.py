@@ -17,6 +17,7 @@ from workbench.engine.features.templates.patterns import Patterns
 from workbench.engine.features.templates.shapes import TargetShape
 from workbench.engine.features.templates.syntax import Dependencies, ObjectHead, Subcat
 from workbench.engine.features.templates.tags import Conjunctions, PartsOfSpeech
+from workbench.engine.features.templates.tokens import TokenAffixes, TokenShapes, TokenTags, TokenWords
 from workbench.engine.features.templates.words import Bigrams, Trigrams, Words
 
 TEMPLATES: Registry[type[Template]] = Registry(
@@ -25,6 +26,7 @@ TEMPLATES: Registry[type[Template]] = Registry(
         Words, Bigrams, Trigrams, CharacterRuns, Patterns, Length, Layout, Metadata, Negation, Lexicon,
         Embedding,
         Context, ContextStems, LocalContext, Collocations, TargetForm, TargetShape, TargetEmbedding,
+        TokenWords, TokenAffixes, TokenShapes, TokenTags,
         Subcat, ObjectHead, PartsOfSpeech, Conjunctions, Dependencies,
     ],
     "workbench.templates",

@@ -40,6 +40,9 @@ class Template(Configurable, ABC):
     # Whether a number that a corpus lacks altogether is missing, not zero.
     absent_is_missing: ClassVar[bool] = False
 
+    # Whether new texts may well lack what it reads, so that a tagger should learn to do without it too.
+    may_be_absent: ClassVar[bool] = False
+    only_for_tokens: ClassVar[bool] = False
     # What a saved recipe means by leaving out an option that was added later.
     earlier_defaults: ClassVar[tuple[tuple[str, object], ...]] = ()
 

@@ -11,7 +11,7 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
-from workbench.engine.learners.base import Learner, Parameters
+from workbench.engine.learners.base import Inputs, Learner, Parameters
 from workbench.engine.model.class_scores import ClassScores
 from workbench.engine.model.decision import Decision
 
@@ -82,6 +82,11 @@ class LabelScheme(ABC):
     def figures(self, answers: Array, best: Array, corpus: Corpus, rows: Rows) -> list[Figure]:
         """The scores that this kind of label has beside accuracy and macro-F1, the most telling first."""
         return []
+
+    def judge(self, parameters: Parameters, inputs: Inputs) -> tuple[Array, Array]:
+        """Scores and answers."""
+        scores = parameters.scores(inputs.X)
+        return scores, self.decide(scores, parameters)
 
     @abstractmethod
     def decide(self, scores: Array, parameters: Parameters) -> Array:

@@ -30,6 +30,10 @@ class Ordered(SingleLabel):
             )
 
     def learner(self, chosen: Learner) -> Learner:
+        if chosen.tags_sentences:
+            raise WorkbenchError(
+                f"{chosen.name} cannot use an order of the classes. Clear it, or choose svm."
+            )
         return Ordinal(chosen, self.decision.order)
 
     def telling_classes(self, classes: Sequence[str]) -> dict[str, str]:

@@ -3,6 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
+from itertools import accumulate
+from operator import add
 
 from workbench.engine.corpus.corpus import Corpus, Tags
 from workbench.engine.corpus.marks import Span
@@ -17,7 +20,8 @@ _COMMENT = re.compile(r"# ?[\w.]+( \w+)? ?=|# new(doc|par)|-DOCSTART-")
 
 def _cells(line: str) -> list[str]:
     bare = line.rstrip("\r\n\t ")
-    return bare.split("\t") if "\t" in bare else re.split(" +", bare.lstrip(" "))
+    cells = bare.split("\t" if "\t" in bare else " ")
+    return [*filter(None, cells)] or [""] if "" in cells and "\t" not in bare else cells
 
 
 def _token_rows(source: Source) -> list[list[str]]:
@@ -66,12 +70,12 @@ def _sentences(source: Source, ud: bool, width: int) -> Iterator[list[list[str]]
     sentence: list[list[str]] = []
     for number, line in enumerate(source.lines(), 1):
         cells = _cells(line)
-        if not line.strip("\r\n\t "):
+        if cells == [""]:
             if sentence:
                 yield sentence
             sentence = []
-        elif _COMMENT.match(line) or (
-            line.startswith("#") and (ud or (len(cells) != width and not sentence))
+        elif line[0] in "#-" and (
+            _COMMENT.match(line) or (line[0] == "#" and (ud or (len(cells) != width and not sentence)))
         ):
             continue
         elif len(cells) != width:
@@ -106,23 +110,20 @@ def _read(source: Source) -> Corpus:
     tag = 1 if not numbered and width > 2 and label > 1 and word == 0 else None
     source.session.assume(f"Each token is a document, and its label is in column {names[label]}.")
     texts: list[str] = []
-    labels, ids, groups = [], [], []
+    labels, ids, groups = list[tuple[str, ...]](), list[str](), list[str]()
+    answer = cache(lambda cell: () if label == word or (ud and cell == "_") else (cell,))
     targets: list[Span | None] = []
     tags: list[Tags] = []
     for number, sentence in enumerate(_sentences(source, ud, width), 1):
-        text, group, start = " ".join(cells[word] for cells in sentence), str(number), 0
-        tagged = []
-        for position, cells in enumerate(sentence, 1):
-            end = start + len(cells[word])
-            targets.append((start, end))
-            labels.append(() if label == word or (ud and cells[label] == "_") else (cells[label],))
-            ids.append(f"{number}.{position}")
-            if tag:
-                tagged.append((start, end, cells[tag]))
-            start = end + 1
-        texts += [text] * len(sentence)
-        groups += [group] * len(sentence)
-        tags += [tagged] * len(sentence)
+        columns = list(zip(*sentence, strict=True))
+        starts = list(accumulate([len(each) + 1 for each in columns[word][:-1]], initial=0))
+        ends = list(map(add, starts, map(len, columns[word])))
+        targets += zip(starts, ends, strict=True)
+        labels += map(answer, columns[label])
+        ids += [f"{number}.{position}" for position in range(1, len(sentence) + 1)]
+        texts += [" ".join(columns[word])] * len(sentence)
+        groups += [str(number)] * len(sentence)
+        tags += [list(zip(starts, ends, columns[tag], strict=True))] * len(sentence) if tag else ()
     return Corpus(
         texts, labels, ids, targets, groups=groups, tags=tags if tag else None, token_labelling=True
     )

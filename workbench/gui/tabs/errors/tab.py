@@ -4,8 +4,10 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar
 
 from workbench.engine.analysis.facets import facets_of
 from workbench.engine.analysis.held_out import scored
+from workbench.engine.corpus.entities import marks_entities
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
+from workbench.gui.tabs.errors.entities import EntitiesView
 from workbench.gui.tabs.errors.suspects import SuspectsView
 from workbench.gui.tabs.errors.threshold import ThresholdView
 from workbench.gui.tabs.errors.views import (
@@ -22,6 +24,7 @@ from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import ElidedLabel, column, row
 
 VIEWS: dict[str, type[ErrorView]] = {
+    "Entities": EntitiesView,
     "Confusion": ConfusionView,
     "Pairs": PairsView,
     "Classes": ClassesView,
@@ -83,7 +86,12 @@ class ErrorsTab(RunView):
     def _open_on_best_view(self) -> None:
         corpus = self.state.corpus
         many = corpus is not None and len(corpus.classes) > MOST_FOR_MATRIX and not corpus.tasks
-        self.show_view("Classes" if corpus and corpus.multi_label else "Pairs" if many else "Confusion")
+        usual = "Classes" if corpus and corpus.multi_label else "Pairs" if many else "Confusion"
+        self.show_view("Entities" if self._has_entities() else usual)
+
+    def _has_entities(self) -> bool:
+        corpus = self.state.corpus
+        return corpus is not None and corpus.has_sequences and marks_entities(corpus.classes)
 
     def _mark_stale(self) -> None:
         self.headline.setEnabled(not self.state.dimmed)
@@ -95,7 +103,9 @@ class ErrorsTab(RunView):
         run, task = self.state.run, self.state.task
         two = run is not None and len(run.corpus.classes) == 2
         several = bool(run and facets_of(run))
-        for title, wanted in {"Threshold": two or several, "Together": several, "Pairs": not several}.items():
+        two = two and not (run and run.learner.tags_sentences)
+        shown = {"Threshold": two or several, "Together": several, "Pairs": not several}
+        for title, wanted in (shown | {"Entities": self._has_entities()}).items():
             self.bar.setTabVisible(list(VIEWS).index(title), wanted)
         self.headline.clear()
         if run:

@@ -162,7 +162,7 @@ class CurvesView(ErrorView):
 
 
 @dataclass(frozen=True, eq=False)
-class _Breakdown:
+class Breakdown:
     header: Sequence[str]
     rows: Sequence[Row]
     subsets: Sequence[Subset]
@@ -170,7 +170,7 @@ class _Breakdown:
     stretch: Sequence[int] = (0,)
 
 
-class _TableView(ErrorView):
+class TableView(ErrorView):
     title: str
 
     def __init__(self, state: AppState, pane: EvidencePane) -> None:
@@ -184,7 +184,7 @@ class _TableView(ErrorView):
         self.card.body.addWidget(self.caption)
         self.setLayout(column(self.card))
 
-    def work(self, run: Run) -> Callable[[Progress], _Breakdown]:
+    def work(self, run: Run) -> Callable[[Progress], Breakdown]:
         raise NotImplementedError
 
     def say(self, message: str) -> None:
@@ -194,7 +194,7 @@ class _TableView(ErrorView):
     def show_run(self, run: Run) -> None:
         self.compute("Counting errors", self.work(run), self._show)
 
-    def _show(self, found: _Breakdown) -> None:
+    def _show(self, found: Breakdown) -> None:
         self._subsets = found.subsets
         self.caption.setText(found.caption)
         self.table.show_rows(found.header, found.rows, found.stretch)
@@ -207,14 +207,14 @@ class _TableView(ErrorView):
         self.pane.show_subset(self._subsets[number])
 
 
-class PairsView(_TableView):
+class PairsView(TableView):
     title = "Most confused pairs"
 
-    def work(self, run: Run) -> Callable[[Progress], _Breakdown]:
+    def work(self, run: Run) -> Callable[[Progress], Breakdown]:
         return partial(self._breakdown, run, self.state.task)
 
     @staticmethod
-    def _breakdown(run: Run, task: str, progress: Progress) -> _Breakdown:
+    def _breakdown(run: Run, task: str, progress: Progress) -> Breakdown:
         evaluation = scored(run, task)
         mistakes, support = Confusion.of(evaluation).mistakes(), evaluation.by_class.support
         shown = mistakes[:_MOST_PAIRS]
@@ -225,17 +225,17 @@ class PairsView(_TableView):
         caption = f"{len(shown):,} of {len(mistakes):,} confusions, with the size of the true class."
         subsets = [cell_subset(run, evaluation, cell) for cell, _ in shown]
         header = ("true class", "predicted as", "errors", "of")
-        return _Breakdown(header, rows, subsets, caption if shown else "This run made no errors.", (0, 1))
+        return Breakdown(header, rows, subsets, caption if shown else "This run made no errors.", (0, 1))
 
 
-class ClassesView(_TableView):
+class ClassesView(TableView):
     title = "Scores by class"
 
-    def work(self, run: Run) -> Callable[[Progress], _Breakdown]:
+    def work(self, run: Run) -> Callable[[Progress], Breakdown]:
         return partial(self._breakdown, run, self.state.task)
 
     @staticmethod
-    def _breakdown(run: Run, task: str, progress: Progress) -> _Breakdown:
+    def _breakdown(run: Run, task: str, progress: Progress) -> Breakdown:
         evaluation = scored(run, task)
         scores = evaluation.by_class
         class_ids = sorted(np.flatnonzero(scores.present).tolist(), key=lambda class_id: scores.f1[class_id])
@@ -268,17 +268,17 @@ class ClassesView(_TableView):
             "Weakest first. Precision: how many of those given the class belong to it. "
             f"Recall: how many of its own were found. Macro-F1 is {evaluation.macro_f1:.1%}."
         )
-        return _Breakdown(("class", "precision", "recall", "F1", *counts), rows, subsets, caption)
+        return Breakdown(("class", "precision", "recall", "F1", *counts), rows, subsets, caption)
 
 
-class TogetherView(_TableView):
+class TogetherView(TableView):
     title = "Labels that go together"
 
-    def work(self, run: Run) -> Callable[[Progress], _Breakdown]:
+    def work(self, run: Run) -> Callable[[Progress], Breakdown]:
         return partial(self._breakdown, run)
 
     @staticmethod
-    def _breakdown(run: Run, progress: Progress) -> _Breakdown:
+    def _breakdown(run: Run, progress: Progress) -> Breakdown:
         evaluation, corpus = scored(run), run.corpus
         pairs = together(evaluation, _MOST_PAIRS) if facets_of(run) else []
 
@@ -299,10 +299,10 @@ class TogetherView(_TableView):
             for a, b, _, _ in pairs
         ]
         caption = "The held-out texts that have both labels, and how many of them the model gave both."
-        return _Breakdown(("label", "with", "texts", "found"), rows, subsets, caption, (0, 1))
+        return Breakdown(("label", "with", "texts", "found"), rows, subsets, caption, (0, 1))
 
 
-class FieldsView(_TableView):
+class FieldsView(TableView):
     title = "Scores by"
 
     def __init__(self, state: AppState, pane: EvidencePane) -> None:
@@ -311,13 +311,13 @@ class FieldsView(_TableView):
         self.field.currentIndexChanged.connect(self.invalidate)
         self.card.header.insertWidget(1, self.field)
 
-    def work(self, run: Run) -> Callable[[Progress], _Breakdown]:
+    def work(self, run: Run) -> Callable[[Progress], Breakdown]:
         self.field.fill((name, name) for name in slice_fields(run.corpus))
         field = self.field.currentData()
         return partial(self._breakdown, run, "" if field == TARGET_WORD else self.state.task, field)
 
     @staticmethod
-    def _breakdown(run: Run, task: str, field: str, progress: Progress) -> _Breakdown:
+    def _breakdown(run: Run, task: str, field: str, progress: Progress) -> Breakdown:
         evaluation = scored(run, task)
         slices = scores_by(evaluation, field, progress)
         rows = [
@@ -329,4 +329,4 @@ class FieldsView(_TableView):
             for each in slices
         ]
         caption = "A group is really weaker only where its interval lies well below the others."
-        return _Breakdown(("value", "size", "right", "95% interval"), rows, subsets, caption)
+        return Breakdown(("value", "size", "right", "95% interval"), rows, subsets, caption)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QCheckBox, QPushButton
 
 from workbench.engine.base.options import Configurable, option
-from workbench.engine.learners import LEARNERS
+from workbench.engine.learners import learners_for
 from workbench.engine.learners.base import Learner
 from workbench.engine.playground.points import MOST_CLASSES
 from workbench.engine.playground.presets import PRESETS
@@ -130,8 +130,8 @@ class LearnerCard(Card):
         self.setObjectName(f"playground-learner:{side}")
         self._state, self._side = state, side
         name = "Second learner" if side else "Learner"
-        self.choice = Choice(name, [(each.title, each.name) for each in LEARNERS]).shrinkable()
-        for index, each in enumerate(LEARNERS):
+        self.choice = Choice(name, [(each.title, each.name) for each in learners_for(None)]).shrinkable()
+        for index, each in enumerate(learners_for(None)):
             self.choice.setItemData(index, tip(each.help), Qt.ItemDataRole.ToolTipRole)
         self.choice.currentIndexChanged.connect(
             lambda: self._adopt(Setup.of(self.choice.currentData()).learner)

@@ -5,13 +5,15 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QStackedWidget, QWidget
 
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.weights.feature_card import FeatureCard
-from workbench.gui.tabs.weights.tables import RulesTable, WeightsTable
+from workbench.gui.tabs.weights.tables import NeighboursTable, RulesTable, WeightsTable
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import RANKS, SIDES, choice, class_items
 from workbench.gui.views.plot_feed import PlotFeed
 from workbench.gui.widgets.basic import column, row
 from workbench.gui.widgets.text_size import fix_width
 from workbench.plots.canvas.choices import Choices
+from workbench.plots.canvas.heat_map import HeatMapFigure
+from workbench.plots.kinds.transitions import TRANSITIONS
 from workbench.plots.kinds.weights import WEIGHTS, WeightsFigure
 
 
@@ -26,7 +28,9 @@ class WeightsTab(QWidget):
         self.feature = FeatureCard(state)
         fix_width(self.feature, 300)
         self._pages = QStackedWidget()
-        for page in (self.bars, self.table, self.rules):
+        self.transitions = PlotFeed(state, PlotCard("Transitions", HeatMapFigure()), TRANSITIONS)
+        self.neighbours = NeighboursTable(state, self._choices)
+        for page in (self.bars, self.table, self.rules, self.transitions, self.neighbours):
             self._pages.addWidget(page)
         self._view = choice("Show", (), self._turn_page)
         self._label = choice("Class", (), self._invalidate).shrinkable(14)
@@ -58,17 +62,25 @@ class WeightsTab(QWidget):
         views = [("Bars", 0), ("Table", 1)]
         if run and run.learner.has_rules:
             views.append(("Rules", 2))
+        if run and run.learner.tags_sentences:
+            views.append(("Transitions", 3))
+        if run and run.learner.reads_order:
+            views.append(("Neighbours", 4))
         self._view.fill(views)
         self._label.fill([("all classes", ""), *class_items(run, self.state.task)])
-        names = run.recipe.template_names if run else []
+        names = [each.name for each in run.recipe.features.templates] if run else []
         self._template.fill([("all templates", ""), *((name, name) for name in names)])
         self._turn_page()
 
     def _turn_page(self) -> None:
-        self._pages.setCurrentIndex(self._view.currentData())
+        page = self._view.currentData()
+        self._pages.setCurrentIndex(page)
+        for control in (self._label, self._template):
+            control.setEnabled(page < 3)
+        self._search.setEnabled(page != 3)
 
     def _invalidate(self) -> None:
-        for page in (self.bars, self.table, self.rules):
+        for page in (self.bars, self.table, self.rules, self.neighbours):
             page.invalidate()
 
     def _choices(self) -> Choices:

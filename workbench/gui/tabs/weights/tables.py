@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, Signal
 
 from workbench.engine.analysis.plane import task_model
+from workbench.engine.analysis.representation import neighbours
 from workbench.engine.analysis.weight_tables import WeightTable, matching_columns, weight_table
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
@@ -16,7 +17,7 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, column, label
-from workbench.gui.widgets.cells import RIGHT, Column
+from workbench.gui.widgets.cells import RIGHT, Column, signed
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.text import number
@@ -174,3 +175,30 @@ class RulesTable(_FeatureTable):
             Column("rule", lambda row: str(rules[row][0]), 50, align=RIGHT),
         ]
         self._show(columns, len(rules), lambda row: rules[row][2], note)
+
+
+class NeighboursTable(_FeatureTable):
+    def __init__(self, state: AppState, choices: Callable[[], Choices]) -> None:
+        super().__init__(state, "A word's nearest neighbours", choices)
+
+    def refresh(self) -> None:
+        if (run := self.state.run) is None:
+            self.show_problem("This is filled once a model is trained.")
+            return
+        task, word = self.state.task, self._choices().search.strip()
+        self.compute(
+            "Finding neighbours",
+            lambda progress: neighbours(run, task_model(run, task, progress), word, 20),
+            lambda found: self._list(*found),
+        )
+
+    def _list(self, word: str, lists: list[list[tuple[str, float]]]) -> None:
+        columns = []
+        for title, near in zip(("before training", "after training"), lists, strict=True):
+            words, cosines = [name for name, _ in near], [signed(cosine, 2) for _, cosine in near]
+            columns += [Column(title, words.__getitem__, stretch=True), Column("cosine", cosines.__getitem__)]
+        note = (
+            f"Of “{word}”; search for any other. The vectors start at random, and training draws together "
+            "words that do the same for the label, whatever they mean."
+        )
+        self._show(columns, len(words), lambda row: f"word:{words[row]}", note)

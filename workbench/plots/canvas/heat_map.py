@@ -1,0 +1,167 @@
+"""A grid of numbers, coloured by size, with named rows and columns and perhaps paths through it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+
+from workbench.engine.base.arrays import Array
+from workbench.plots.canvas.figure import Figure, Hit, Table
+from workbench.plots.canvas.marks import Key
+from workbench.plots.canvas.style import tint
+from workbench.plots.canvas.text import one_line, paint_text
+
+_LONGEST_NAME = 14
+
+
+@dataclass(frozen=True, eq=False)
+class HeatMap:
+    title: str
+    caption: str
+    across: str
+    down: str
+    columns: Sequence[str]
+    rows: Sequence[str]
+    # Rows by columns. NaN is impossible.
+    values: Array
+    # From -1 to 1.
+    strengths: Array
+    write: Callable[[float], str]
+    # Each has a name, and a row for every column. The first is the solid one.
+    paths: Sequence[tuple[str, Array]] = ()
+    # What a click on each column sends.
+    payloads: Sequence[object] = ()
+    chosen_column: int = -1
+
+
+class _Cells(pg.GraphicsWidget):
+    def __init__(self, figure: "HeatMapFigure") -> None:
+        super().__init__()
+        self._data, self._theme, self._ink = figure.data, figure.theme, figure.ink
+        self.setFont(figure.font())
+
+    def _arrangement(self) -> tuple[QRectF, bool]:
+        """The first cell's box, and whether the columns' names must stand upright."""
+        data, metrics = self._data, QFontMetricsF(self.font())
+        left, top = (
+            8 + max(metrics.horizontalAdvance(one_line(name, _LONGEST_NAME)) for name in names)
+            for names in (data.rows, data.columns)
+        )
+        line = metrics.height() + 2
+        wide = min((self.size().width() - left - line) / len(data.columns), 8 * line)
+        upright = top > wide and wide < 3 * line
+        top = line + (top if upright else line)
+        return QRectF(
+            left + line, top, wide, min((self.size().height() - top) / len(data.rows), 3 * line)
+        ), upright
+
+    def hit(self, at: QPointF) -> Hit | None:
+        data, (first, _), point = self._data, self._arrangement(), self.mapFromScene(at)
+        row, column = (
+            int((point.y() - first.top()) // first.height()),
+            int((point.x() - first.left()) // first.width()),
+        )
+        if not (0 <= row < len(data.rows) and 0 <= column < len(data.columns)):
+            return None
+        value = data.values[row, column]
+        text = f"{data.down}: {data.rows[row]}\n{data.across}: {data.columns[column]}\n"
+        return Hit(
+            text + ("impossible" if np.isnan(value) else data.write(value)),
+            data.payloads[column] if data.payloads else None,
+        )
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        data, theme, (first, upright) = self._data, self._theme, self._arrangement()
+        metrics = QFontMetricsF(self.font())
+        line, whole = (
+            metrics.height() + 2,
+            QRectF(
+                first.left(), first.top(), first.width() * len(data.columns), first.height() * len(data.rows)
+            ),
+        )
+
+        def box(row: int, column: int) -> QRectF:
+            return first.translated(column * first.width(), row * first.height())
+
+        def turned(
+            x: float, y: float, length: float, height: float, text: str, colour: str, align: float
+        ) -> None:
+            painter.save()
+            painter.translate(x, y)
+            painter.rotate(-90)
+            paint_text(painter, QRectF(0, 0, length, height), text, colour, align)
+            painter.restore()
+
+        painter.setFont(self.font())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        paint_text(painter, QRectF(whole.left(), 0, whole.width(), line), data.across, theme.muted, 0.5)
+        turned(0, whole.bottom(), whole.height(), line, data.down, theme.muted, 0.5)
+        for row, name in enumerate(data.rows):
+            paint_text(
+                painter,
+                QRectF(line, box(row, 0).top(), first.left() - line - 5, first.height()),
+                name,
+                theme.text,
+                1,
+            )
+        for column, name in enumerate(data.columns):
+            left, colour = box(0, column).left(), theme.accent if column == data.chosen_column else theme.text
+            if upright:
+                turned(left, first.top() - 4, first.top() - line - 6, first.width(), name, colour, 0)
+            else:
+                paint_text(painter, QRectF(left, line, first.width(), line), name, colour, 0.5)
+        for (row, column), strength in np.ndenumerate(np.nan_to_num(data.strengths)):
+            fill = tint(self._ink(theme.good if strength > 0 else theme.bad), 0.55 * abs(strength))
+            painter.fillRect(
+                box(row, column).adjusted(0.5, 0.5, -0.5, -0.5),
+                fill if abs(strength) > 0.03 else tint(theme.border, 0.3),
+            )
+        for number, rows in enumerate(path[1] for path in data.paths):
+            style = Qt.PenStyle.DashLine if number else Qt.PenStyle.SolidLine
+            painter.setPen(QPen(QColor(self._ink(theme.bad if number else theme.accent)), 1.8, style))
+            side = 0.22 * first.width()
+            for column, row in enumerate(rows.tolist()):
+                here = box(row, column).adjusted(side, 1.5, -side, -1.5)
+                if not number or row != data.paths[0][1][column]:
+                    painter.drawRoundedRect(here, 4, 4)
+                if column:
+                    before = box(rows[column - 1], column - 1)
+                    painter.drawLine(
+                        QPointF(before.right() - side, before.center().y()),
+                        QPointF(here.left(), here.center().y()),
+                    )
+        for (row, column), value in np.ndenumerate(data.values):
+            text = "×" if np.isnan(value) else data.write(value)
+            if metrics.horizontalAdvance(text) + 2 <= first.width():
+                paint_text(
+                    painter, box(row, column), text, theme.faint if np.isnan(value) else theme.text, 0.5
+                )
+
+
+class HeatMapFigure(Figure):
+    data: HeatMap
+
+    def title(self) -> str:
+        return self.data.title
+
+    def caption(self) -> str:
+        return self.data.caption
+
+    def table(self) -> Table:
+        cells = [[None if np.isnan(value) else value for value in row] for row in self.data.values.tolist()]
+        return [self.data.down, *self.data.columns], (
+            [name, *row] for name, row in zip(self.data.rows, cells, strict=True)
+        )
+
+    def height_needed(self, width: int) -> int:
+        return (len(self.data.rows) + 5) * self.fontMetrics().height()
+
+    def draw(self) -> None:
+        self.body.addItem(cells := _Cells(self), 0, 0)
+        self.hover(cells.hit)
+        colours = (self.theme.accent, self.theme.bad)
+        self.legend([Key(name, colours[at], dashed=at > 0) for at, (name, _) in enumerate(self.data.paths)])
