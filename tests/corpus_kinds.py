@@ -34,6 +34,11 @@ class Kind:
     def name(self):
         return self.file.partition(".")[0]
 
+    @property
+    def refusals(self):
+        untagged = {"transitions": "Only a tagger", "conll": "model of tokens"}
+        return dict(self.refused) | ({} if self.read_as == "tokens" else untagged)
+
     def write(self, folder):
         path = folder / self.file
         path.write_text(self.content(), encoding="utf-8", newline="")

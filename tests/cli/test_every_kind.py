@@ -11,7 +11,7 @@ from workbench.cli import COMMANDS
 from workbench.cli.dispatch import dispatch
 from workbench.engine.analysis.all_learners import train_all
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners import LEARNERS
+from workbench.engine.learners import learners_for
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.tuning import tune
@@ -37,6 +37,7 @@ EXPORT_LINES = {
     "project": "report TRAINING",
     "weights": "weights MODEL",
     "predictions": "predict MODEL CORPUS --explain",
+    "conll": "predict MODEL CORPUS",
     "matrix": "report TRAINING",
     "plot": "plot TRAINING --kind weights",
     "report": "report TRAINING",
@@ -76,7 +77,7 @@ def run(kind, capsys, qapp):
             meanings["TEXT"] = [workbench.read(kind.file).texts[0]]
         status = dispatch([each for word in words for each in meanings.get(word, [word])])
         out, err = capsys.readouterr()
-        if refusal := dict(kind.refused).get(name):
+        if refusal := kind.refusals.get(name):
             assert (status, refusal in err) == (2, True), err
             return None
         assert status == 0, err
@@ -121,7 +122,7 @@ def test_an_export(run, export, tmp_path):
 def test_every_learner_is_trained_and_scored(kind):
     corpus = workbench.read(kind.file)
     entries = list(train_all(Experiment(corpus), Recipe.default(corpus), Progress()))
-    assert [entry.recipe.learner.name for entry in entries] == LEARNERS.names()
+    assert [entry.recipe.learner.name for entry in entries] == [each.name for each in learners_for(corpus)]
     for entry in entries:
         if entry.run:
             assert entry.run.comparable(entries[0].run) and entry.size

@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QDialog, QLabel, QTabBar
 
 from tests.corpus_kinds import KINDS
-from workbench.engine.learners import LEARNERS
+from workbench.engine.learners import learners_for
 from workbench.engine.writing.exports import EXPORTS
 from workbench.gui.dialogs.ordering import set_order
 from workbench.gui.tabs import WORKSPACES
@@ -53,7 +53,9 @@ def try_the_choices(window, user, tab, where):
 def test_every_tab_with_its_pages_and_choices(window, user, kind):
     user.trigger("train-all")
     check(window, user, "all learners")
-    assert window.tab("compare").all_learners.table.model().rowCount() == len(LEARNERS.names())
+    assert window.tab("compare").all_learners.table.model().rowCount() == len(
+        learners_for(window.state.corpus)
+    )
     window.state.select(window.state.project.records[bool(kind.flags)])
     for name in [tab.name for each in WORKSPACES if each.needs_corpus for tab in each.tabs]:
         tab = window.show_tab(name)

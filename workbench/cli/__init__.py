@@ -26,6 +26,8 @@ def main() -> None:
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
+    # Jobs already fill the cores, and BLAS's own threads would spin on them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]
     if arguments and _asks_for_a_subcommand(arguments[0]):
         from workbench.cli.dispatch import dispatch

@@ -9,13 +9,13 @@ import pytest
 from scipy.stats import binomtest
 
 import workbench
+from tests.learner_names import ON_TEXTS
 from workbench.engine.analysis.all_learners import train_all
 from workbench.engine.analysis.comparison import Comparison, compare, mcnemar, p_in_words, paired_interval
 from workbench.engine.analysis.suspects import find_suspects
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.edits import relabel
-from workbench.engine.learners import LEARNERS
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.run import run_recipe
@@ -108,7 +108,7 @@ def test_every_learner_is_scored_on_the_same_documents():
     corpus = workbench.read("sample:word-order")
     experiment = Experiment(corpus)
     entries = list(train_all(experiment, Recipe.default(corpus).with_templates(["words"]), Progress()))
-    assert [entry.recipe.learner.name for entry in entries] == LEARNERS.names()
+    assert [entry.recipe.learner.name for entry in entries] == ON_TEXTS
     assert all(
         entry.run.comparable(entries[0].run) and entry.run.experiment is experiment for entry in entries
     )

@@ -3,13 +3,13 @@ import pytest
 from scipy.sparse import csr_matrix
 from sklearn.metrics import confusion_matrix
 
+from tests.learner_names import ON_POINTS
 from workbench.engine.analysis.directions import main_directions
 from workbench.engine.analysis.plane import model_plane, most_confused
 from workbench.engine.analysis.refit import Projection
 from workbench.engine.base.arrays import softmax
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners import LEARNERS
 
 
 def regions(plane):
@@ -74,7 +74,7 @@ def test_support_vectors_are_the_training_points_not_beyond_their_margin(toy_run
     assert np.array_equal(plane.support, ~beyond)
 
 
-@pytest.mark.parametrize("learner", LEARNERS.names())
+@pytest.mark.parametrize("learner", ON_POINTS)
 def test_every_learner_can_be_refitted(toy_run, learner):
     run = toy_run(3, learner)
     projection = Projection(run, "", (), (), Progress())

@@ -7,7 +7,7 @@ import pytest
 
 import workbench
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners import LEARNERS
+from workbench.engine.learners import LEARNERS, learners_for
 from workbench.engine.learners.margins import support
 from workbench.engine.learners.mlp_network import Network
 from workbench.engine.learners.rules import RuleModel
@@ -15,7 +15,7 @@ from workbench.engine.model.recipe import Recipe
 from workbench.engine.playground.training import Setup
 from workbench.engine.tuning.moves import moves_for
 
-EVERY = [each() for each in LEARNERS]
+EVERY = [each() for each in learners_for(None)]
 LOSSES = {
     "hinge": lambda margin: np.maximum(0, 1 - margin),
     "squared hinge": lambda margin: np.maximum(0, 1 - margin) ** 2,

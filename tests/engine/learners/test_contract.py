@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 
 import workbench
+from tests.learner_names import ON_POINTS
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners import LEARNERS, parameters_from_saved
+from workbench.engine.learners import LEARNERS, learners_for, parameters_from_saved
 
 WORD_ORDER = Path(__file__).parents[3] / "sample_corpora" / "word-order.csv"
-NAMES = LEARNERS.names()
+NAMES = ON_POINTS
 LEARNING = [name for name in NAMES if name != "majority"]
 WORDS = {
     "food": "bread cheese soup apple rice salad",
@@ -24,7 +25,7 @@ WORDS = {
 
 
 def variations():
-    for learner in LEARNERS:
+    for learner in learners_for(None):
         changes = [{}]
         for option in learner.options().values():
             others = option.choices or ((True, False) if option.kind == "bool" else (None,) * option.auto)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from tests.learner_names import ON_POINTS
 from workbench.engine.base.arrays import softmax
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit import sparse_rows as rows
@@ -70,7 +71,7 @@ def test_early_stopping_returns_the_best_epoch(name, noisy):
     assert np.array_equal(seen[snapshot.epoch], seen[snapshot.best_epoch])
 
 
-@pytest.mark.parametrize("name", LEARNERS.names())
+@pytest.mark.parametrize("name", ON_POINTS)
 def test_cutting_the_work_into_slices_changes_nothing(name, noisy, monkeypatch):
     problem = noisy(3)
     learner = LEARNERS[name]().with_values({"epochs": 5} if "epochs" in LEARNERS[name].options() else {})

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import workbench
+from tests.learner_names import ON_TEXTS
 from workbench.engine.features.embeddings.model_files import local_files
 from workbench.engine.features.templates import TEMPLATES
-from workbench.engine.learners import LEARNERS
 
 PROJECT = f"{Path(__file__).parents[1]}/storage/data/project-1/kept.wbproject:1"
 RELOAD = """
@@ -37,7 +37,7 @@ def assert_identical_in_a_new_process(models, corpus, folder):
 @pytest.mark.filterwarnings("ignore:With alpha = 0")
 def test_every_learner_and_template_scores_identically_in_a_new_process(tmp_path):
     corpus = workbench.read(PROJECT)
-    models = {name: workbench.train(corpus, name, ["words", "collocations"]) for name in LEARNERS.names()}
+    models = {name: workbench.train(corpus, name, ["words", "collocations"]) for name in ON_TEXTS}
     for variant in ("bernoulli", "complement"):
         models[variant] = workbench.train(corpus, "naive-bayes", ["words"], variant=variant, alpha=0.3)
     models["unsmoothed"] = workbench.train(corpus, "naive-bayes", ["words"], alpha=0)

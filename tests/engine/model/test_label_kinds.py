@@ -9,6 +9,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
 import workbench
+from tests.learner_names import ON_TEXTS
 from workbench.engine.analysis.facets import facet
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import NONE
@@ -101,7 +102,7 @@ def test_blocks_of_labels_give_the_same(monkeypatch):
         workbench.train(corpus)
 
 
-@pytest.mark.parametrize("learner", LEARNERS.names())
+@pytest.mark.parametrize("learner", ON_TEXTS)
 @pytest.mark.parametrize(("corpus", "options"), [(tagged(60, 0), {}), (rated(60, 0), {"order": STEPS})])
 def test_any_learner_serves_and_is_saved(learner, corpus, options, tmp_path):
     model = workbench.train(corpus, learner, ["words"], **options)

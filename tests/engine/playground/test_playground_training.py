@@ -3,9 +3,9 @@ import pytest
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.svm import SVC
 
+from tests.learner_names import ON_POINTS
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners import LEARNERS
 from workbench.engine.playground import training as training_module
 from workbench.engine.playground.narration import narrate, position
 from workbench.engine.playground.points import MOST_POINTS, Points
@@ -54,7 +54,7 @@ def test_a_multiclass_update_names_both_classes():
     assert training.steps[-1].mistakes <= training.bound.bound
 
 
-@pytest.mark.parametrize("learner", LEARNERS.names())
+@pytest.mark.parametrize("learner", ON_POINTS)
 def test_the_last_step_is_the_real_learners_result(learner):
     training = trained("moons", learner, 2)
     X, direct = training.problem.X, training.setup.learner.solve(training.problem, Progress())

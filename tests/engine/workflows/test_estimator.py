@@ -10,8 +10,8 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_sco
 
 import workbench
 from tests.corpus_kinds import text
+from tests.learner_names import ON_POINTS
 from workbench import TextClassifier
-from workbench.engine.learners import LEARNERS
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +63,7 @@ def test_two_classes_have_one_score_and_a_copy_gives_the_same():
     assert np.array_equal(copy.deepcopy(fitted).decision_function(["good", "bad"]), scores)
 
 
-@pytest.mark.parametrize("learner", LEARNERS.names())
+@pytest.mark.parametrize("learner", ON_POINTS)
 @pytest.mark.parametrize("labels", [(2, 10), (-2, -1), (0, 1), ("a", "b")])
 def test_a_threshold_is_on_the_decision_function(learner, labels):
     texts, y = [text(row) for row in range(40)], labels * 20

@@ -5,6 +5,7 @@ import socket
 import pytest
 from PySide6.QtWidgets import QLineEdit
 
+from tests.learner_names import ON_TEXTS
 from workbench.engine.learners import LEARNERS
 from workbench.engine.tuning import tune
 
@@ -43,11 +44,11 @@ def test_train_all_fills_the_table_with_runs(window, user):
     user.trigger("train-all")
     user.settle()
     all_learners, state = window.tab("compare").all_learners, window.state
-    assert all_learners.isVisible() and all_learners.table.model().rowCount() == len(LEARNERS.names())
+    assert all_learners.isVisible() and all_learners.table.model().rowCount() == len(ON_TEXTS)
     all_learners.table.selectRow(0)
     user.click(all_learners.use)
     user.settle()
-    assert state.recipe == state.run.recipe and len(state.project.records) == 2 + len(LEARNERS.names())
+    assert state.recipe == state.run.recipe and len(state.project.records) == 2 + len(ON_TEXTS)
     assert state.run.accuracy == max(record.run.accuracy for record in state.project.records)
 
 

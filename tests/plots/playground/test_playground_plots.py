@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import hinge_loss, log_loss
 
+from tests.learner_names import ON_POINTS
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners import LEARNERS
 from workbench.engine.model.recipe import Recipe, build_recipe
 from workbench.engine.playground.points import Points
 from workbench.engine.playground.presets import PRESETS
@@ -51,7 +51,7 @@ def test_the_perceptrons_arrows_and_point():
     )
 
 
-@pytest.mark.parametrize("learner", LEARNERS.names())
+@pytest.mark.parametrize("learner", ON_POINTS)
 def test_every_learners_regions_are_its_predictions(learner):
     training = trained("three-classes", learner)
     scene = scene_of(training, training.clamp(None))

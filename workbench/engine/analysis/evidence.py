@@ -1,5 +1,6 @@
 """An explanation laid back over the words of its document."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -53,9 +54,16 @@ class Evidence:
     # Of a token, its sentence.
     tagging: Tagging | None = None
 
+    def named(self, at: int) -> str:
+        """One of the explanation's features, as a reader would say it."""
+        if (column := self.explanation.columns[at]) < 0:
+            return self.explanation.features[at]
+        ((template, value),) = self.task.space.readings([column])
+        return template.in_words(value, lambda: re.findall(r"\w+", self.text[:SHADED_CHARACTERS].lower()))
+
     def strongest(self, count: int) -> list[tuple[str, float]]:
         order = np.argsort(-np.abs(self.weights), kind="stable")[:count]
-        return [(self.explanation.features[at], float(self.weights[at])) for at in order if self.weights[at]]
+        return [(self.named(at), float(self.weights[at])) for at in order if self.weights[at]]
 
 
 def weigh(

@@ -21,7 +21,9 @@ from workbench.engine.learners.holdout import stop_early
 from workbench.engine.learners.mlp import MLP
 from workbench.engine.learners.solvers.convolution import adam, add_rows, back
 
-_BATCH = 32
+_BATCH, _PATIENCE = 32, 5
+# In texts.
+_LEAST_EPOCH, _LEAST_SEEN = 300, 2400
 # In training, a word seen n times is hidden with chance RARE / (RARE + n), so that unknown words are met too.
 _RARE = 0.5
 _SPREAD = 0.1
@@ -103,8 +105,10 @@ class CNN(Learner):
         epochs, chosen, share = self.epochs, {}, 0.6 * self.early_stopping
         if self.early_stopping:
             trial = partial(self._train, epochs=epochs, progress=progress.part(0, share))
-            (last,) = deque(stop_early(trial, problem, "none", progress), maxlen=1)
-            epochs = last.best_epoch or epochs
+            (last,) = deque(stop_early(trial, problem, "none", progress, _PATIENCE), maxlen=1)
+            # A handful of held-out texts may all be right by luck, before much has been learnt.
+            fewest = -(-_LEAST_SEEN // max(len(problem.y), _LEAST_EPOCH))
+            epochs = min(max(last.best_epoch or epochs, fewest), epochs)
             chosen = {"epochs": epochs, "early-stopping": False}
         for snapshot in self._train(problem, epochs, progress.part(share, 1)):
             if snapshot.epoch == epochs:
@@ -117,7 +121,9 @@ class CNN(Learner):
         for epoch in range(1, epochs + 1):
             loss = 0.0
             # Little data is gone through several times, so that an epoch is enough steps to tell by.
-            orders = [state.random.permutation(len(problem.y)) for _ in range(-(-1000 // len(problem.y)))]
+            orders = [
+                state.random.permutation(len(problem.y)) for _ in range(-(-_LEAST_EPOCH // len(problem.y)))
+            ]
             for order in orders:
                 for start in range(0, len(order), _BATCH):
                     progress.update(f"Epoch {epoch}", (epoch - 1 + start / len(order)) / epochs)

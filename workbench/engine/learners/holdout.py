@@ -85,7 +85,11 @@ def costs_around(usual: float) -> list[float]:
 
 
 def stop_early(
-    train: Callable[[Problem], Iterator[Snapshot]], problem: Problem, class_weight: str, progress: Progress
+    train: Callable[[Problem], Iterator[Snapshot]],
+    problem: Problem,
+    class_weight: str,
+    progress: Progress,
+    patience: int = 0,
 ) -> Iterator[Snapshot]:
     """Train on most rows until accuracy on the rest stops rising. The last snapshot has the best weights."""
     splits = inner_splits(problem, FOLDS if len(problem.y) < _ENOUGH_ROWS else 2 * FOLDS)
@@ -97,7 +101,7 @@ def stop_early(
     kept, held = splits[0]
     X, y, weights = problem.X[held], problem.y[held], problem.row_weights(class_weight)[held]
     # An epoch of little data is a small step, so more of them must pass without gain.
-    patience = max(_PATIENCE, _PATIENCE_ROWS // len(kept))
+    patience = patience or max(_PATIENCE, _PATIENCE_ROWS // len(kept))
     best_accuracy, best_epoch = -1.0, 0
     waiting = None
     for snapshot in train(problem.subset(kept, progress)):

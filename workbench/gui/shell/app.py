@@ -31,8 +31,6 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
     gc.disable()
     # Lets the GUI thread take the GIL promptly from a worker that is running Python.
     sys.setswitchinterval(0.001)
-    # Jobs already fill the cores, and BLAS's own threads would spin on the one that the window needs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # PySide reads the source of every module that is imported after it, so the engine goes first.
     import workbench.engine.reading.read
     import workbench.engine.runs.project  # noqa: F401

@@ -44,8 +44,7 @@ class TryItTab(RunView):
         self.prediction.set_model(model, palette)
         if self._fresh and not self.prediction.text.toPlainText():
             self._show_example()
-            # So that typing replaces it.
-            self.prediction.text.selectAll()
+            self.prediction.text.replaceable = True
         self._fresh = False
 
     def show_problem(self, message: str) -> None:

@@ -14,14 +14,13 @@ from workbench.engine.analysis.live_prediction import field_values_of
 from workbench.engine.base.arrays import Array
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.entities import bracketed
-from workbench.engine.corpus.marks import mark
 from workbench.engine.corpus.sentences import sentence_rows
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, label, tip
-from workbench.gui.widgets.cells import Row, Value
+from workbench.gui.widgets.cells import Row, Value, in_context
 from workbench.gui.widgets.evidence_text import ShadedText, ShadingKey, qt_offset
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.style import class_colour
@@ -53,12 +52,9 @@ def _written_fields(corpus: Corpus, row: int, between: str) -> str:
 
 def snippet(corpus: Corpus, row: int) -> str:
     """A line for a list: the start of a text, or the words round its target."""
-    text, target = corpus.texts[row], corpus.target(row)
     if not corpus.has_text:
         return _written_fields(corpus, row, ", ")
-    start = max(0, target[0] - 12) if target else 0
-    shown = mark(text[start : start + 300], target and (target[0] - start, target[1] - start))
-    return ("…" if start else "") + " ".join(shown.split()) or "(empty)"
+    return in_context(corpus, row, 12).strip() or "(empty)"
 
 
 @dataclass(frozen=True, eq=False)

@@ -261,10 +261,11 @@ class LivePrediction(QWidget):
             cells = (
                 Value(signed(part).text, part, colour, min(max(part / most, 0), 1)) for part, colour in parts
             )
-            return found.features[at], Value(f"{found.values[at]:.3g}", 0), *cells
+            return evidence.named(at), Value(f"{found.values[at]:.3g}", 0), *cells
 
         header = ("feature", "value", *(found.classes[class_id] for class_id in class_ids))
-        self.features.fill(header, len(order) + 2, line, stretch=(0,) if len(class_ids) <= 3 else ())
+        self.features.fill(header, len(order) + 2, line, (0,) if len(class_ids) <= 3 else (), widest=190)
+        self.features.setColumnHidden(1, bool(found.pinned))
         assert self._model is not None
         how = "value × weight" if self._model.recipe.learner.linear else "its share of the score"
         self._sum_note.setText(

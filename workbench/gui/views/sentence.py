@@ -20,7 +20,7 @@ class SentenceViews(QObject):
         self.tokens = Table("Tokens and their labels")
         self.lattice = PlotCard("Lattice", HeatMapFigure(), compact=True)
         self.tokens.chosen.connect(self.picked)
-        self.lattice.figure.picked.connect(self.picked)
+        self.lattice.figure.picked.connect(self.picked.emit)
 
     def show(self, tagging: Tagging | None, colour_of: ColourOf) -> None:
         self.tokens.setVisible(tagging is not None)

@@ -15,7 +15,7 @@ _Align = Qt.AlignmentFlag
 LEFT, CENTRE, RIGHT = (
     side | _Align.AlignVCenter for side in (_Align.AlignLeft, _Align.AlignHCenter, _Align.AlignRight)
 )
-EXCERPT, _BEFORE = 300, 50
+EXCERPT = 300
 _SPACE = re.compile(r"[\s\x00-\x1f]+")
 
 
@@ -65,14 +65,14 @@ def excerpt(text: str) -> str:
     return _SPACE.sub(" ", text[:EXCERPT])
 
 
-def in_context(corpus: Corpus, row: int) -> str:
+def in_context(corpus: Corpus, row: int, reach: int = 50) -> str:
     """A text's opening, or else its target among the words round it."""
     text, target = corpus.texts[row], corpus.target(row)
     if target is None:
         return excerpt(text)
     start, end = target
-    before = text[max(0, start - _BEFORE) : start]
-    return excerpt(f"{'…' if start > _BEFORE else ''}{before}‹{text[start:end]}›{text[end : end + EXCERPT]}")
+    before = text[max(0, start - reach) : start]
+    return excerpt(f"{'…' if start > reach else ''}{before}‹{text[start:end]}›{text[end : end + EXCERPT]}")
 
 
 def percent(share: float) -> Value:

@@ -1,7 +1,7 @@
 """The box in which a text is typed and its target word clicked."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QMouseEvent, QTextCursor
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QMouseEvent, QTextCursor
 
 from workbench.engine.corpus.marks import Span, unmark
 from workbench.engine.features.of_document import word_at
@@ -9,6 +9,7 @@ from workbench.gui.widgets.evidence_text import ShadedText, python_offset, qt_of
 
 # No word is longer, so only this much on each side of a click is tokenised.
 _REACH = 200
+_ARROWS = range(Qt.Key.Key_Home, Qt.Key.Key_PageDown + 1)
 
 
 def _word_near(text: str, offset: int) -> Span | None:
@@ -24,6 +25,8 @@ class TypingBox(ShadedText):
         super().__init__("Text to try")
         self.setObjectName("try-text")
         self.takes_target = False
+        # Whether typing replaces the text, as it does an example. Selecting it would hide its shading.
+        self.replaceable = False
         # A cursor, so that it moves with its word as the text is edited.
         self._target = QTextCursor(self.document())
 
@@ -54,7 +57,27 @@ class TypingBox(ShadedText):
         # Typing at the word's end stretches the selection, so only its start is trusted.
         return text, _word_near(text, python_offset(text, self._target.selectionStart()) + 1)
 
+    def show_text(self, text: str) -> None:
+        self.replaceable = False
+        super().show_text(text)
+
+    def _give_way(self, writes: bool) -> None:
+        if self.replaceable and writes:
+            self.selectAll()
+        self.replaceable = False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.text() or event.key() in _ARROWS:
+            self._give_way(event.key() not in _ARROWS)
+        super().keyPressEvent(event)
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        if event.commitString() or event.preeditString():
+            self._give_way(True)
+        super().inputMethodEvent(event)
+
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._give_way(False)
         super().mouseReleaseEvent(event)
         cursor, at = self.textCursor(), event.position().toPoint()
         letter = self.fontMetrics().averageCharWidth()

@@ -54,7 +54,7 @@ def lattice(tagging: Tagging) -> HeatMap:
     part = slice(first, first + _MOST_TOKENS)
     values, paths = tagging.lattice[part], {"best path (Viterbi)": tagging.best[part]}
     if tagging.greedy is not None:
-        paths["greedy, left to right"] = tagging.greedy[part]
+        paths["greedy"] = tagging.greedy[part]
     shown = np.unique(np.r_[*paths.values(), np.argsort(-values.max(axis=0), kind="stable")[:_MOST_RIVALS]])
     values = values[:, shown].T
     cells = "the probability of all paths through it" if tagging.summed else "how far its best path is behind"

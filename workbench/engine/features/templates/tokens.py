@@ -1,5 +1,6 @@
 """A token's neighbours in its sentence, for labelling every token. Tokens are divided by spaces."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -102,6 +103,17 @@ class _TokenTemplate(Template):
 
     def unavailable(self, corpus: Corpus) -> str | None:
         return None if corpus.has_sequences else "is for a corpus in which every token has a label"
+
+    def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
+        """As a pattern, in which the token stands in brackets or as a gap."""
+        heading, _, cells = value.partition("=")
+        places, shown = re.findall(r"([a-z]+)\d?(?:\[([-+]\d)\])?", heading), dict[int, str]()
+        for (name, distance), cell in zip(places, cells.split("|", len(places) - 1), strict=False):
+            cell = {"first": f"{cell}-", "last": f"-{cell}", "word": f"“{cell}”"}.get(name, cell)
+            shown[int(distance or 0)] = f"{shown.get(int(distance or 0), '')} {cell}".strip()
+        shown[0] = f"[{shown[0]}]" if 0 in shown and len(shown) > 1 else shown.get(0, "_")
+        pattern = " ".join(shown.get(at, "…") for at in range(min(shown), max(shown) + 1))
+        return {"shape": "looks like ", "tag": "tag "}.get(places[0][0], "") + pattern
 
     def blocks(self, source: Source) -> list[Block]:
         sentences = source.shared("sentences", lambda: _read(source))

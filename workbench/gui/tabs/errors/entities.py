@@ -52,12 +52,12 @@ def _breakdown(run: Run, by_type: bool, progress: Progress) -> Breakdown:
         return Breakdown(("type", "precision", "recall", "F1", "size"), rows, subsets, caption)
     groups = [[each for each in errors if each.kind == kind] for kind in KINDS]
     rows = [
-        (kind, whole(len(group)), meaning)
+        (kind, meaning, whole(len(group)))
         for kind, group, meaning in zip(KINDS, groups, _MEANINGS, strict=True)
     ]
     caption = f"{len(both[0] & both[1]):,} of the {len(both[0]):,} entities are wholly right."
     subsets = [_subset(run, kind, group) for kind, group in zip(KINDS, groups, strict=True)]
-    return Breakdown(("error", "count", "meaning"), rows, subsets, caption, (2,))
+    return Breakdown(("error", "meaning", "count"), rows, subsets, caption, (1,))
 
 
 class EntitiesView(TableView):
