@@ -91,6 +91,9 @@ def toy_run():
 
     @functools.cache
     def make(classes, learner="svm", protocol="hold-out", names=None, **settings):
+        if learner == "crf":
+            tokens = workbench.read("sample:names")
+            return score_recipe(tokens, Recipe.default(tokens), Progress())
         draw, letters = random.Random(classes), "abcdefghijklmnopqrstuvwxyz"[:classes]
         labels = [letters[at % classes] for at in range(240)]
         texts = [

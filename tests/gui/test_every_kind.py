@@ -74,7 +74,8 @@ def test_apply_on_the_corpus_itself(window, user, kind, tmp_path):
     user.drop(tmp_path / kind.file)
     for name in ("results", "shares", "export", "inside"):
         try_the_choices(window, user, window.show_tab(name), name)
-    for name, file in (("predictions", "out.xlsx"), ("summary", "out.pdf")):
+    tagged = [("conll", "out.conll")] * (kind.read_as == "tokens")
+    for name, file in (("predictions", "out.xlsx"), ("summary", "out.pdf"), *tagged):
         user.will_save(tmp_path / file)
         user.trigger(f"export-{name}")
         check(window, user, name)
@@ -87,7 +88,9 @@ def test_every_export(window, user, kind, tmp_path):
         corpus = window.state.corpus
         if export.name == "standalone" and not corpus.has_standalone_texts:
             continue
-        if export.name == "summary" or (export.name == "predictions" and len(corpus.labelled) == len(corpus)):
+        if export.name in ("summary", "conll") or (
+            export.name == "predictions" and len(corpus.labelled) == len(corpus)
+        ):
             assert not action.isEnabled()
             continue
         user.will_save(out := tmp_path / f"{export.name}{next(iter(export.formats))}")

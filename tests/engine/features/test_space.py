@@ -31,7 +31,12 @@ AWKWARD = [
     "She [[served]] soup to them", "un[[serve]]d _ \u0301 \u00ad",
 ]  # fmt: skip
 OWN_OPTIONS = {"lexicon": {"lists": "food: soup, meal*"}, "conjunctions": {"tags": False}}
-WITHOUT_MODELS = [name for name in TEMPLATES.names() if "embedding" not in name and name != "dependencies"]
+# Those for tokens need a corpus of sentences, and are tested with the taggers.
+WITHOUT_MODELS = [
+    each.name
+    for each in TEMPLATES
+    if not ("embedding" in each.name or each.name == "dependencies" or each.only_for_tokens)
+]
 
 
 def random_texts(count, seed=0, words=300):

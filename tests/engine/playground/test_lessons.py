@@ -113,3 +113,10 @@ def test_syntax():
     parsed = on_text("syntax", templates="context,subcat,object-head")
     assert parsed.accuracy > on_text("syntax").accuracy + 0.02
     assert weight(parsed, "object-head:years", "jail") > 0
+
+
+def test_viterbi():
+    task = on_text("viterbi").model(Progress()).tasks[""]
+    chain, (begun, inside, outside) = task.parameters, map(task.classes.index, ("B-person", "I-person", "O"))
+    assert chain.pairs[begun].argmax() == inside
+    assert chain.possible[begun, inside] and not chain.possible[outside, inside]

@@ -3,6 +3,7 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics as oracle
 
+from workbench.engine.corpus.entities import entities
 from workbench.engine.model.class_scores import class_scores
 from workbench.engine.runs import metrics
 
@@ -27,4 +28,6 @@ def test_a_name_counts_only_when_whole_and_never_crosses_a_sentence():
     truth = ["B-per", "I-per", "O", "B-loc", "B-loc", "B-per"]
     predicted = ["B-per", "O", "O", "I-loc", "I-loc", "B-loc"]
     # Four names each; the two places are right, the cut-short person and the mistyped one are wrong.
-    assert metrics.entity_f1(truth, predicted, [1, 1, 1, 1, 2, 2]) == 0.5
+    classes, sentences = sorted({*truth, *predicted}), np.array([1, 1, 1, 1, 2, 2])
+    real, said = (entities(np.searchsorted(classes, each), classes, sentences) for each in (truth, predicted))
+    assert (len(real), len(said), real & said) == (4, 4, {(3, 3, "loc"), (4, 4, "loc")})

@@ -134,6 +134,7 @@ def prediction(window, user, qtbot):
         user.open(path)
         made = window.show_tab("try_it").prediction
         user.settle()
+        made.show_document("")
         return made
 
     return open_on

@@ -136,7 +136,7 @@ def test_the_learning_curves_caption_follows_its_numbers(scores, scored, opening
 
 @pytest.mark.parametrize("kind", [each.name for each in PLOTS if each.routine])
 def test_a_greyscale_export_has_no_colour(qapp, toy_run, kind):
-    figure = PLOTS[kind].draw(compute(kind, toy_run(3, C=0.9)))
+    figure = PLOTS[kind].draw(compute(kind, toy_run(3, "crf" if kind == "transitions" else "svm", C=0.9)))
 
     def colourfulness(page):
         image = to_image(figure, page).convertToFormat(QImage.Format.Format_RGBX8888)

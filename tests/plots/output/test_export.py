@@ -24,7 +24,11 @@ TOLERANCE = 20
 def drawn(qtbot, toy_run):
     def draw(kind, classes=3, names=AWKWARD, **choices):
         figure = PLOTS[kind].draw(
-            PLOTS[kind].compute(toy_run(classes, names=names), Choices(**choices), Progress())
+            PLOTS[kind].compute(
+                toy_run(classes, "crf" if kind == "transitions" else "svm", names=names),
+                Choices(**choices),
+                Progress(),
+            )
         )
         qtbot.addWidget(figure)
         return figure

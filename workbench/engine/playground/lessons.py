@@ -192,8 +192,8 @@ _ON_TEXT = [
         "The previous label, and Viterbi",
         "A tagger also has a weight for each pair of neighbouring labels, so no token can be labelled alone. "
         "Click a token: its table has a row for the previous label. In the lattice, Viterbi finds the best "
-        "whole path, where greedy choice may commit too early. Then open Transitions in Weights: I-PER is "
-        "likely after B-PER, and impossible after O.",
+        "whole path, where greedy choice may commit too early. Then open Transitions in Weights: I-person is "
+        "likely after B-person, and impossible after O.",
         "sample:names",
         "crf",
         "token-words,token-affixes,token-shapes",

@@ -1,6 +1,6 @@
 """The box in which a text is typed and its target word clicked."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QMouseEvent, QTextCursor
 
 from workbench.engine.corpus.marks import Span, unmark
@@ -75,6 +75,10 @@ class TypingBox(ShadedText):
         if event.commitString() or event.preeditString():
             self._give_way(True)
         super().inputMethodEvent(event)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        self._give_way(True)
+        super().insertFromMimeData(source)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._give_way(False)

@@ -160,6 +160,14 @@ ENTRIES: list[Entry[Services]] = [
         enabled=_can_export_predictions,
     ),
     Action(
+        name="export-conll",
+        text="Export tagged se&ntences…",
+        run=partial(_hand_over, "conll"),
+        enabled=lambda app: (
+            app.applies and (outcome := app.applying.outcome) and outcome.results.model.has_sequences
+        ),
+    ),
+    Action(
         name="export-summary",
         text="Export summar&y…",
         run=partial(_hand_over, "summary"),

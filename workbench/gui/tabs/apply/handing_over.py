@@ -6,7 +6,7 @@ from workbench.engine.applying.portable.export import portable_recipe, refusal, 
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.model import Model
 from workbench.engine.runs.run import Run, run_recipe
-from workbench.engine.workflows.predict import write_sheets
+from workbench.engine.workflows.predict import write_conll, write_sheets
 from workbench.gui.dialogs.destinations import ask_destination, start_writing
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
@@ -24,6 +24,16 @@ def export_sheet(parent: QWidget, state: AppState) -> None:
             write_sheets(path, [sheet], progress, keep_types=True)
 
         start_writing(state, path, work)
+
+
+def export_conll(parent: QWidget, state: AppState) -> None:
+    applying = state.part(ApplyingState)
+    outcome, texts = applying.outcome, applying.texts
+    if outcome and texts and (path := ask_destination(parent, state, "conll", texts.name, texts.paths)):
+        model, corpus = outcome.results.model, outcome.results.corpus
+        start_writing(
+            state, path, lambda progress: write_conll(path, [(corpus, model.apply(corpus, progress))])
+        )
 
 
 def export_summary(parent: QWidget, state: AppState) -> None:
