@@ -11,6 +11,7 @@ from workbench.engine.corpus.corpus import NONE, Corpus
 from workbench.engine.corpus.from_python import as_cell
 from workbench.engine.corpus.splits import NO_ROWS
 from workbench.engine.features.templates.base import Template
+from workbench.engine.features.templates.files import load_templates
 from workbench.engine.model import file as model_file
 from workbench.engine.model.model import Model, raw_corpus
 from workbench.engine.model.recipe import Recipe, build_recipe
@@ -106,6 +107,9 @@ def _recipe(corpus: Corpus, saved: Mapping[str, Any] | None, choices: dict[str, 
             "Give a Corpus, from workbench.read(path) or workbench.Corpus.from_texts(texts, labels)."
         )
     named = {name: choices.pop(name) for name in _RECIPE_ARGUMENTS if name in choices}
+    files = choices.pop("template_file", None) or ()
+    paths = files if isinstance(files, list | tuple) else [files]
+    named["own"] = [kind for path in paths for kind in load_templates(_path(path))]
     return build_recipe(
         starting_recipe(corpus) if saved is None else Recipe.from_json(saved), **named, settings=choices
     )
@@ -130,7 +134,8 @@ def train(
         templates: Feature templates, as names such as "words" or as instances.
         weighting: How counts become values, such as "binary" or "tfidf".
         recipe: The dictionary that `workbench train --json` prints. Other arguments override it.
-        options: `seed` and those of `--set`, with `_` for `-`, such as `C=1.0` or `min_count=2`.
+        options: `seed`, `template_file` and those of `--set`, with `_` for `-`, such as
+            `C=1.0` or `min_count=2`.
 
     >>> model = workbench.train(workbench.read("sample:spam"), "svm", ["words"], "tfidf", C=1.0)
     >>> model.predict(["claim your free prize now", "sorry, I will be home late"])
@@ -173,7 +178,7 @@ def evaluate(
         test: Learn from all of `corpus`, and score this one.
         open_test: Score the sealed test part.
         recipe: The dictionary that `workbench train --json` prints. Other arguments override it.
-        options: `seed`, `split` and those of `--set`, with `_` for `-`.
+        options: `seed`, `split`, `template_file` and those of `--set`, with `_` for `-`.
 
     >>> texts = ["claim your free prize", "sorry, I will be home late"]
     >>> new = workbench.Corpus.from_texts(texts, ["spam", "ham"])
@@ -189,16 +194,19 @@ def evaluate(
     return score_recipe(corpus, chosen, Progress(), test=test, cv=cv, open_test=open_test)
 
 
-def load_model(path: str | os.PathLike[str]) -> Model:
+def load_model(path: str | os.PathLike[str], *, template_file: str | os.PathLike[str] | None = None) -> Model:
     """Read a saved model. Reading runs no code from the file.
 
     Args:
         path: A file that `Model.save`, `workbench train --out` or the window wrote.
+        template_file: The Python file of templates that the model names, if it names one. That file is run.
 
     >>> workbench.train(workbench.read("sample:spam"), "naive-bayes", ["words"]).save("spam.wbmodel")
     >>> workbench.load_model("spam.wbmodel").classes
     ['ham', 'spam']
     """
+    if template_file is not None:
+        load_templates(_path(template_file))
     return model_file.load_model(_path(path), Progress())
 
 

@@ -26,6 +26,7 @@ COMMAND_LINES = {
     "predict": "predict MODEL CORPUS --explain",
     "weights": "weights MODEL",
     "plot": "plot TRAINING --out out.png",
+    "ablate": "ablate TRAINING",
     "tune": "tune TRAINING --budget 0.1",
     "report": "report TRAINING --cv 3 --out out.html",
     "simulate": "simulate TRAINING --labels 10",

@@ -13,6 +13,7 @@ COMMANDS = (
     "predict",
     "weights",
     "plot",
+    "ablate",
     "tune",
     "report",
     "simulate",

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from workbench.cli.flags import ModelPath, out_option
+from workbench.cli.flags import ModelPath, TemplateFiles, file_templates, out_option
 from workbench.cli.output import printable, showing_progress
 from workbench.engine.applying.portable.export import write_portable
 from workbench.engine.model.file import load_model
@@ -11,10 +11,13 @@ from workbench.engine.writing.exports import EXPORTS
 
 
 def command(
-    model_path: ModelPath, out: Annotated[Path, out_option("standalone", "The file to write")]
+    model_path: ModelPath,
+    out: Annotated[Path, out_option("standalone", "The file to write")],
+    template_file: TemplateFiles = None,
 ) -> None:
     """Write a saved model as one Python file that needs only the standard library."""
     with showing_progress() as progress:
+        file_templates(template_file)
         model = load_model(model_path, progress)
         write_portable(model, EXPORTS["standalone"].to(out).path, progress)
     print(f"Saved {printable(out)}.")

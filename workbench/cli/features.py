@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from workbench.cli.flags import AsJson, parse_settings
+from workbench.cli.flags import AsJson, TemplateFiles, file_templates, parse_settings
 from workbench.cli.output import print_json, print_rows, showing_progress
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
@@ -20,11 +20,17 @@ def command(
         list[str] | None,
         Option("--set", metavar="OPTION=VALUE", help="A feature option, or TEMPLATE.option."),
     ] = None,
+    template_file: TemplateFiles = None,
     as_json: AsJson = False,
 ) -> None:
     """List the features of one text, before weighting."""
     corpus = Corpus.from_texts([text])
-    recipe = build_recipe(Recipe.default(corpus), templates=templates, settings=parse_settings(settings))
+    recipe = build_recipe(
+        Recipe.default(corpus),
+        templates=templates,
+        settings=parse_settings(settings),
+        own=file_templates(template_file),
+    )
     if not recipe.templates:
         raise WorkbenchError("No template is switched on. Name at least one, as in --templates words.")
     with showing_progress() as progress:

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import inspect
 import json
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,8 @@ from typer import Argument, Option
 from workbench.cli.wildcards import expanded, expanded_to_one
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.features.templates.base import Template
+from workbench.engine.features.templates.files import load_templates, write_starter
 from workbench.engine.model.recipe import Recipe, build_recipe
 from workbench.engine.reading.read import ReadOptions
 from workbench.engine.workflows.project_corpus import starting_recipe
@@ -42,6 +45,18 @@ TestPath = Annotated[
 ]
 Folds = Annotated[int | None, Option("--cv", metavar="K", help="Score every document once, in K folds.")]
 OpenTest = Annotated[bool, Option("--open-test", help="Score on the sealed test part.")]
+
+
+TemplateFiles = Annotated[
+    list[Path] | None,
+    Option(
+        "--template-file", metavar="FILE.py", help="Run this file of your own templates. Repeat as needed."
+    ),
+]
+
+
+def file_templates(paths: Sequence[Path] | None) -> list[type[Template]]:
+    return [kind for path in paths or () for kind in load_templates(path)]
 
 
 def destination(export: str, out: Path | None) -> Destination | None:
@@ -149,12 +164,24 @@ class RecipeFlags:
     seed: Annotated[int | None, _named("N", "Fixes the dev part, the folds and every shuffle.")] = None
     split: Annotated[str | None, _named("70/15/15", "Hold out these train, dev and test shares.")] = None
     recipe: Annotated[Path | None, _named("FILE.json", "Start from a saved recipe.")] = None
+    template_file: TemplateFiles = None
+
+    def __post_init__(self) -> None:
+        """The files are run first, since a project that needs them may be the corpus."""
+        for path in self.template_file or ():
+            if path.suffix == ".py" and not os.path.lexists(path.expanduser()):
+                write_starter(path.expanduser())
+                raise WorkbenchError(
+                    f"There was no {path}, so it now holds a commented template. Edit it, and run this again."
+                )
+        file_templates(self.template_file)
 
     def build(self, corpus: Corpus) -> Recipe:
         return build_recipe(
             self._saved(self.recipe) if self.recipe else starting_recipe(corpus),
             learner=self.learner,
             templates=self.templates,
+            own=file_templates(self.template_file),
             weighting=self.weighting,
             seed=self.seed,
             split=self.split,

@@ -53,7 +53,9 @@ def _size(text: str | None) -> tuple[int, int] | None:
 @with_groups
 def command(
     paths: CorpusPaths,
-    out: Annotated[Path, Option(metavar="FILE", help="A .png, .svg or .pdf; or a .csv of the numbers.")],
+    out: Annotated[
+        Path, Option(metavar="FILE", help="A .png, .svg or .pdf; or the numbers as .csv, .md or .tex.")
+    ],
     flags: ChoiceFlags,
     recipe_flags: RecipeFlags,
     reading: Reading,

@@ -9,7 +9,17 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from workbench.cli.flags import AsJson, CorpusPaths, ModelPath, Reading, destination, out_option, with_groups
+from workbench.cli.flags import (
+    AsJson,
+    CorpusPaths,
+    ModelPath,
+    Reading,
+    TemplateFiles,
+    destination,
+    file_templates,
+    out_option,
+    with_groups,
+)
 from workbench.cli.output import print_rows, print_warnings, printable, showing_progress, with_flags
 from workbench.engine.analysis.explanation import explain_all
 from workbench.engine.applying.results import Results
@@ -57,6 +67,7 @@ def command(
     summary: Annotated[
         Path | None, out_option("summary", "Write one page on what the texts are about")
     ] = None,
+    template_file: TemplateFiles = None,
     as_json: AsJson = False,
 ) -> None:
     """Label texts with a saved model. A CSV, TSV or JSON Lines file may be larger than memory."""
@@ -67,6 +78,7 @@ def command(
     for each in (target, destination("summary", summary)):
         sources.check(each)
     with showing_progress() as progress:
+        file_templates(template_file)
         model = load_model(model_path, progress)
         labelling, tally = (
             Labelling(model, from_sources(model, sources, target), progress),

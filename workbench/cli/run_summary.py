@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from workbench.cli.output import print_rows
+from workbench.engine.analysis.target_words import by_part_of_speech, by_word
 from workbench.engine.base.options import show_value
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.file import save_model
-from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.run import Run
 
 
@@ -25,12 +25,6 @@ def save_run_model(run: Run, path: Path | None, progress: Progress, *, refit: bo
 def all_warnings(corpus: Corpus, test: Corpus | None, run: Run, *more: str) -> list[str]:
     """Those of reading and of the run, each once."""
     return list(dict.fromkeys([*corpus.warnings, *(test.warnings if test else ()), *run.warnings, *more]))
-
-
-def _by_word(run: Run) -> dict[str, Evaluation]:
-    if run.evaluation is None or not run.corpus.tasks:
-        return {}
-    return {word: part for word in run.corpus.task_names if (part := run.evaluation.for_task(word))}
 
 
 def run_json(run: Run) -> dict[str, Any]:
@@ -54,11 +48,12 @@ def run_json(run: Run) -> dict[str, Any]:
     result |= dict.fromkeys(run.figures) if run.split.chosen else run.figures
     if scored and run.recipe.decision.vote:
         result["accuracy_before_vote"] = scored.accuracy_before_vote
-    if words := _by_word(run):
-        result["words"] = {
-            word: {"accuracy": part.accuracy, "baseline": part.baseline, "evaluated": len(part)}
-            for word, part in words.items()
-        }
+    for key, parts in (("words", by_word(run)), ("parts_of_speech", by_part_of_speech(run))):
+        if parts:
+            result[key] = {
+                name: {"accuracy": part.accuracy, "baseline": part.baseline, "evaluated": len(part)}
+                for name, part in parts.items()
+            }
     if run.history:
         result["history"] = [dataclasses.asdict(epoch) for epoch in run.history]
     return result
@@ -67,7 +62,7 @@ def run_json(run: Run) -> dict[str, Any]:
 def print_run(run: Run, saved: str = "") -> None:
     if run.history:
         _print_history(run)
-    if words := _by_word(run):
+    if words := by_word(run) | {f"all {name}": part for name, part in by_part_of_speech(run).items()}:
         table = [
             (word, len(part), f"{part.accuracy:.1%}", f"{part.baseline:.1%}") for word, part in words.items()
         ]

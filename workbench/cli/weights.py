@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.flags import AsJson, ModelPath, destination, out_option
+from workbench.cli.flags import AsJson, ModelPath, TemplateFiles, destination, file_templates, out_option
 from workbench.cli.output import print_json, print_rows, printable, showing_progress
 from workbench.engine.analysis.top_weights import model_weights
 from workbench.engine.model.file import load_model
@@ -21,11 +21,13 @@ def command(
         Option(metavar="N", min=1, help="Features for each class: 10, or all of them with --out or --json."),
     ] = None,
     out: Annotated[Path | None, out_option("weights", "Write a table")] = None,
+    template_file: TemplateFiles = None,
     as_json: AsJson = False,
 ) -> None:
     """List the features that speak most for each class."""
     destination("weights", out)
     with showing_progress() as progress:
+        file_templates(template_file)
         model = load_model(model_path, progress)
         if out and not (top or as_json):
             write_weights(model, out, progress)

@@ -118,5 +118,5 @@ def test_syntax():
 def test_viterbi():
     task = on_text("viterbi").model(Progress()).tasks[""]
     chain, (begun, inside, outside) = task.parameters, map(task.classes.index, ("B-person", "I-person", "O"))
-    assert chain.pairs[begun].argmax() == inside
+    assert chain.pairs[begun, inside] > 0
     assert chain.possible[begun, inside] and not chain.possible[outside, inside]

@@ -10,7 +10,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Saved
 from workbench.engine.base.progress import Progress
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Learner, Parameters, Problem, Snapshot, saved_array
+from workbench.engine.learners.base import Learner, Parameters, Problem, Snapshot, Workings, saved_array
 
 # Times the largest variance, added to each so that none is zero.
 _SMOOTHING = 1e-9
@@ -43,6 +43,9 @@ class BellCurves(Parameters):
     def explain(self, x: Matrix) -> tuple[Array, Array]:
         (constant, linear, square), values = self._terms, x.data.astype(np.float64)[:, None]
         return constant, values * linear[x.indices] + values**2 * square[x.indices]
+
+    def workings(self, label: int, progress: Progress) -> Workings:
+        return [("mean", self.means[:, label]), ("deviation", np.sqrt(self.variances[:, label]))]
 
     def to_saved(self) -> Saved:
         return {}, {"means": self.means, "variances": self.variances, "prior": self.prior}

@@ -19,6 +19,8 @@ _POINTS_A_ROUND = 16
 class Support:
     # By row: y·f(x), the least over the one-vs-all problems; in a joint model, own score less best rival.
     margins: Array
+    # Each row's own class, and then each row's best rival.
+    rivals: Array | None = None
 
     @property
     def slack(self) -> Array:
@@ -33,21 +35,29 @@ class Support:
 def support(
     parameters: Parameters, problem: Problem, joint: bool = False, progress: Progress | None = None
 ) -> Support:
-    margins = np.empty(len(problem.y))
+    margins, rivals = np.empty(len(problem.y)), np.array([problem.y, problem.y])
     for part in slices(problem.X, len(problem.classes), progress):
         scores = parameters.scores(row_range(problem.X, part))
         own = np.arange(len(scores)), problem.y[part]
         right = scores[own]
         scores[own] = -np.inf
-        rival = scores.max(axis=1)
+        rival, rivals[1, part] = scores.max(axis=1), scores.argmax(axis=1)
         margins[part] = right - rival if joint else np.minimum(right, -rival)
-    return Support(margins)
+    return Support(margins, rivals)
 
 
 def margin_facts(model: Linear, found: Support, joint: bool = False) -> dict[str, float]:
-    """The margin is 1/‖w‖ for the longest weight vector, or for all the weights of a joint model."""
-    squares = np.einsum("ij,ij->j", model.weights, model.weights).astype(np.float64)
-    length = np.sqrt(squares.sum() if joint else squares.max())
+    """The margin is the least distance from a boundary to where its score reaches 1: 1/‖w‖.
+
+    In a joint model, w is the difference between the weights of two classes that meet at a support vector.
+    """
+    if joint and found.rivals is not None:
+        gram = (model.weights.T @ model.weights).astype(np.float64)
+        own, rival = found.rivals[:, found.vectors | (found.margins == found.margins.min())]
+        squares = gram[own, own] + gram[rival, rival] - 2 * gram[own, rival]
+    else:
+        squares = np.einsum("ij,ij->j", model.weights, model.weights).astype(np.float64)
+    length = np.sqrt(max(squares.max(), 0))
     facts = {"support vectors": int(found.vectors.sum()), "slack": float(found.slack.sum())}
     return {"margin": float(1 / length), **facts} if length > 0 else facts
 

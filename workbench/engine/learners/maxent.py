@@ -1,7 +1,7 @@
 """Maximum entropy, also called logistic regression."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -179,7 +179,12 @@ class MaxEnt(Learner):
         problem: Callable[[], Problem],
         progress: Progress,
     ) -> Workings:
-        found = self.with_values(chosen).counts(parameters, problem(), progress)
+        learner, data, usual = self.with_values(chosen), problem(), MaxEnt()
+        limits = (self.optimizer, self.epochs, self.tolerance)
+        if limits == (usual.optimizer, usual.epochs, usual.tolerance) and self.penalty != "none":
+            # Training stops once predictions have settled, which is before the counts balance.
+            parameters = replace(learner, epochs=3000, tolerance=1e-12).solve(data, progress)
+        found = learner.counts(parameters, data, progress)
         empirical, expected = found.empirical[:, label].copy(), found.expected[:, label].copy()
         return [
             ("empirical", empirical),

@@ -1,7 +1,7 @@
 """Naive Bayes, kept as its table of counts and shown as the linear model that it is."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +17,7 @@ from workbench.engine.learners.holdout import inner_splits
 from workbench.engine.learners.linear import Linear, linear_scores
 
 VARIANTS = ("multinomial", "bernoulli", "complement")
+GAUSSIAN = "gaussian"
 # Nearest the middle first, since a tie goes to the earlier.
 _ALPHAS = (0.3, 0.1, 1.0, 0.03, 0.01, 0.001)
 
@@ -161,6 +162,7 @@ class NaiveBayes(Learner):
     Multinomial: q(x|y) = (count(x, y) + α) / (count(y) + α × the number of features).
     Bernoulli: q(x|y) = (documents of y with x + α) / (documents of y + 2α); absent features count too.
     Complement (Rennie and others, 2003): the score is -Σ x log q(x|not y), with no prior.
+    Gaussian: q(x|y) is a normal density with the mean and variance of x in y.
     A word that was not seen in training is ignored.
     """
 
@@ -171,15 +173,17 @@ class NaiveBayes(Learner):
     default_weighting = "count"
     weight_label = "log-odds"
     weights_are_logs = True
+    playground_options = (("variant", GAUSSIAN),)
     tuning_rank_on_text = 2
     tuning_rank_on_numbers = 4
 
     variant: str = option(
         "multinomial",
         "Multinomial counts every use of a feature, Bernoulli notes whether it is present or absent, and "
-        "complement counts its uses in all the other classes.",
+        "complement counts its uses in all the other classes. Gaussian fits a bell curve to each, and "
+        "stands in for multinomial on a table of measurements.",
         label="Variant",
-        choices=VARIANTS,
+        choices=(*VARIANTS, GAUSSIAN),
     )
     alpha: float | None = option(
         None,
@@ -199,14 +203,20 @@ class NaiveBayes(Learner):
     def probabilistic(self) -> bool:
         return self.variant != "complement"
 
+    @property
+    def linear(self) -> bool:  # type: ignore[override]
+        return self.variant != GAUSSIAN
+
     def applies(self, name: str) -> bool:
+        if name == "alpha":
+            return self.variant != GAUSSIAN
         return name != "class-weight" or self.variant != "complement"
 
     def for_points(self) -> Learner:
         return GaussianNaiveBayes(class_weight=self.class_weight)
 
     def shares_a_pass(self, numeric: bool) -> bool:
-        return self.variant != "bernoulli" and self.alpha != 0
+        return self.variant not in ("bernoulli", GAUSSIAN) and self.alpha != 0 and not numeric
 
     def _fit_labels(self, problem: Problem, progress: Progress) -> Snapshot:
         alpha, sizes = self.alpha or _ALPHAS[1], problem.class_sizes()
@@ -216,7 +226,12 @@ class NaiveBayes(Learner):
         return Snapshot(1, lambda: model, chosen={} if self.alpha else {"alpha": alpha})
 
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
-        problem.refuse_negative_values("Naive Bayes", "choose another learner, such as maxent")
+        measured = problem.numeric and problem.X.nnz and problem.X.data.min() < 0
+        if self.variant == GAUSSIAN or (self.variant == "multinomial" and measured):
+            for snapshot in self.for_points().fit(problem, progress):
+                yield replace(snapshot, chosen={} if self.variant == GAUSSIAN else {"variant": GAUSSIAN})
+            return
+        problem.refuse_negative_values("Naive Bayes", "use variant=gaussian or another learner")
         if problem.y.ndim == 2:
             yield self._fit_labels(problem, progress)
             return

@@ -1,7 +1,8 @@
 """Everything that, with a corpus, determines a run."""
 
+import contextlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -18,6 +19,7 @@ from workbench.engine.features.templates.sequence import WordSequence
 from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.base import Learner
+from workbench.engine.model import template_files
 from workbench.engine.model.decision import Decision
 
 DEFAULT_LEARNER, DEFAULT_TAGGER = "svm", "crf"
@@ -87,6 +89,27 @@ class Recipe:
             for each in as_list(templates, "templates")
         ]
         return replace(self, templates=tuple(chosen))
+
+    def with_file_templates(self, kinds: Sequence[type[Template]], *, add: bool) -> "Recipe":
+        """With a file's templates in place of their earlier versions, whose options they keep if they can.
+
+        One that has been renamed is replaced too. With `add`, they go in even if none was there.
+        """
+        fresh, paths = {kind.name: kind() for kind in kinds}, {kind.file.path for kind in kinds if kind.file}
+        old = [
+            each for each in self.templates if each.name in fresh or (each.file and each.file.path in paths)
+        ]
+        for each in (each for each in old if each.name in fresh):
+            changed = {
+                name: value
+                for name, value in each.values().items()
+                if name not in each.options() or value != each.options()[name].default
+            }
+            with contextlib.suppress(WorkbenchError):
+                fresh[each.name] = fresh[each.name].with_values(changed)
+        named = [fresh[each.name] for each in old if each.name in fresh]
+        chosen = named or (list(fresh.values()) if old or add else [])
+        return self.with_templates([*(each for each in self.templates if each not in old), *chosen])
 
     def without(self, name: str) -> "Recipe":
         return self.with_templates(template for template in self.templates if template.name != name)
@@ -188,6 +211,7 @@ class Recipe:
             **{key: plain(getattr(self, section)) for section, key in _SECTIONS.items()},
             "template_options": {template.name: plain(template) for template in self.templates},
             "template_versions": {template.name: template.version for template in self.templates},
+            **template_files.saved_files(self.templates),
         }
 
     @classmethod
@@ -208,6 +232,7 @@ class Recipe:
     def _from_json(cls, saved: Mapping[str, Any]) -> "Recipe":
         templates = []
         for name in saved["templates"]:
+            template_files.check_file(saved, name)
             options = dict(TEMPLATES[name].earlier_defaults) | saved.get("template_options", {}).get(name, {})
             template = TEMPLATES[name]().with_values(options)
             if saved.get("template_versions", {}).get(name, 1) > template.version:
@@ -217,7 +242,7 @@ class Recipe:
             templates.append(template)
         learner = LEARNERS[saved.get("learner", DEFAULT_LEARNER)]()
         bare = cls(tuple(templates), learner, saved.get("weighting", learner.default_weighting))
-        if unknown := sorted(saved.keys() - bare.to_json().keys()):
+        if unknown := sorted(saved.keys() - bare.to_json().keys() - {template_files.KEY}):
             raise WorkbenchError(
                 f'A recipe has no key "{unknown[0]}". Choose from: {", ".join(bare.to_json())}.'
             )
@@ -244,14 +269,19 @@ def build_recipe(
     seed: int | None = None,
     split: str | Iterable[int] | None = None,
     settings: Mapping[str, Any] | None = None,
+    own: Sequence[type[Template]] = (),
 ) -> Recipe:
-    """Apply the choices that the command line and the Python API share."""
+    """Apply the choices that the command line and the Python API share.
+
+    The user's `own` templates are all added, unless the recipe names some of them.
+    """
     if base.token_by_token and _means_tokens_alone(learner, settings or {}):
         base = base.token_by_token
     base = replace(base, token_by_token=None)
     recipe = base if learner is None else base.with_learner(learner)
     if templates is not None:
         recipe = recipe.with_templates(template_names(templates) if isinstance(templates, str) else templates)
+    recipe = recipe.with_file_templates(own, add=True)
     recipe = replace(
         recipe, weighting=weighting or recipe.weighting, seed=recipe.seed if seed is None else seed
     )

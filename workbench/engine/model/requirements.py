@@ -11,10 +11,12 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.blocks import Block
 from workbench.engine.features.templates import TEMPLATES
-from workbench.engine.features.templates.base import Template
+from workbench.engine.features.templates.base import Template, TemplateFile
+from workbench.engine.features.templates.files import superseded
 from workbench.engine.features.text.source import Source
 from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.base import Learner, Problem, Snapshot
+from workbench.engine.model import template_files
 from workbench.engine.model.recipe import DEFAULT_LEARNER, Recipe
 
 # The libraries whose versions can change a text's features, by the extra that brings them.
@@ -35,7 +37,7 @@ class _Absent(Configurable):
 @dataclass(frozen=True)
 class _AbsentTemplate(_Absent, Template):
     def unavailable(self, corpus: Corpus) -> str:
-        return f"is not installed here in the version that made this run: {self.cure}"
+        return superseded(self) or f"is not installed here in the version that made this run: {self.cure}"
 
     def blocks(self, source: Source) -> list[Block]:
         raise WorkbenchError(f"The template {self.name} {self.unavailable(source.corpus)}.")
@@ -57,7 +59,9 @@ def requirements(recipe: Recipe) -> dict[str, str]:
     needs = {need: cure for each in recipe.templates for need, cure in each.requirements().items()}
     parts: list[Configurable] = [*recipe.templates, recipe.learner]
     for part in parts:
-        if isinstance(part, _Absent):
+        if isinstance(part, Template) and part.file:
+            needs[part.name] = f"supply the template file {part.file}"
+        elif isinstance(part, _Absent):
             needs[part.name] = part.cure
         elif (module := type(part).__module__).partition(".")[0] != "workbench":
             needs[part.name] = _plug_in_cure(module)
@@ -95,6 +99,7 @@ def check_requirements(saved: Mapping[str, Any], requires: Mapping[str, str]) ->
     if (name := saved["learner"]) not in LEARNERS:
         raise WorkbenchError(f"it needs the learner {name:.60}: {_cure(name, requires)}.")
     for name in saved["templates"]:
+        template_files.check_file(saved, name)
         if name not in TEMPLATES:
             raise WorkbenchError(f"it needs the template {name:.60}: {_cure(name, requires)}.")
         if (version := saved["template_versions"][name]) < TEMPLATES[name].version:
@@ -119,12 +124,17 @@ def recipe_with_stand_ins(saved: Mapping[str, Any], requires: Mapping[str, str])
     templates: list[Template] = []
     for name in saved["templates"]:
         try:
-            own = {key: saved[key] for key in ("template_options", "template_versions")}
+            own = {
+                key: saved[key]
+                for key in ("template_options", "template_versions", template_files.KEY)
+                if key in saved
+            }
             templates += Recipe.from_json({"templates": [name], **own}).templates
         except WorkbenchError:
-            version = int(saved["template_versions"][name])
+            version, file = int(saved["template_versions"][name]), template_files.saved_file(saved, name)
+            more = {"file": file, "section": "Your own", "title": ""} if file else {}
             templates.append(
-                stand_in(_AbsentTemplate, name, saved["template_options"][name], version=version)
+                stand_in(_AbsentTemplate, name, saved["template_options"][name], version=version, **more)
             )
     try:
         learner = LEARNERS[saved["learner"]]().with_values(saved["learner_options"])
@@ -135,13 +145,26 @@ def recipe_with_stand_ins(saved: Mapping[str, Any], requires: Mapping[str, str])
 
 
 def absent_parts(recipe: Recipe) -> dict[str, str]:
-    """The names of a recipe's stand-ins, with how to get the real ones."""
-    return {part.name: part.cure for part in (*recipe.templates, recipe.learner) if isinstance(part, _Absent)}
+    """The names of a recipe's missing plug-ins, with how to get them."""
+    parts = (*(each for each in recipe.templates if not each.file), recipe.learner)
+    return {part.name: part.cure for part in parts if isinstance(part, _Absent)}
+
+
+def awaited_files(recipe: Recipe) -> list[TemplateFile]:
+    """The template files that a saved recipe names, and that the user has not supplied."""
+    return [each.file for each in recipe.templates if each.file and isinstance(each, _Absent)]
+
+
+def with_supplied_files(recipe: Recipe) -> Recipe:
+    if not awaited_files(recipe):
+        return recipe
+    return recipe_with_stand_ins(recipe.to_json(), requirements(recipe))
 
 
 def without_stand_ins(recipe: Recipe, corpus: Corpus) -> Recipe:
     default = Recipe.default(corpus)
-    present = [template for template in recipe.templates if not isinstance(template, _Absent)]
+    # A template of the user's own stays, and waits for its file.
+    present = [each for each in recipe.templates if each.file or not isinstance(each, _Absent)]
     if len(present) < len(recipe.templates):
         recipe = recipe.with_templates(present or default.templates)
     return replace(recipe, learner=default.learner) if isinstance(recipe.learner, _Absent) else recipe

@@ -193,7 +193,7 @@ _ON_TEXT = [
         "A tagger also has a weight for each pair of neighbouring labels, so no token can be labelled alone. "
         "Click a token: its table has a row for the previous label. In the lattice, Viterbi finds the best "
         "whole path, where greedy choice may commit too early. Then open Transitions in Weights: I-person is "
-        "likely after B-person, and impossible after O.",
+        "favoured after B-person, and impossible after O.",
         "sample:names",
         "crf",
         "token-words,token-affixes,token-shapes",

@@ -5,7 +5,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 from workbench.engine.learners.base import Visit
 from workbench.engine.learners.linear import Linear
-from workbench.engine.learners.margins import Support, margin_facts
+from workbench.engine.learners.margins import margin_facts, support
 from workbench.engine.playground.training import Training, boundable
 
 _MOST_SHOWN = 5
@@ -48,12 +48,16 @@ def narrate(training: Training, step: int) -> list[str]:
     elif not now.epoch:
         lines.append("Every weight starts at 0, and a score of 0 counts as +1." if len(training.present) == 2
                      else "Every weight starts at 0, and a tie goes to the first class.")  # fmt: skip
+    if now.visit and learner.values()["averaged"]:
+        mean = f" = {_vector(now.parameters.class_weights()[:, 1])}" if len(training.present) == 2 else ""
+        lines.append(f"The thick line is that of the mean of every w so far{mean}.")
     if now.mistakes is not None:
         lines.append(f"Mistakes so far: {now.mistakes:,}. {_bound(training)}".strip())
     if learner.margin_kind and isinstance(now.parameters, Linear):
-        found = Support(training.margins(step))
-        facts = margin_facts(now.parameters, found, learner.margin_kind == "joint")
-        margin = f"Margin {facts['margin']:.3g}" if "margin" in facts else "No margin"
+        joint = learner.margin_kind == "joint"
+        facts = margin_facts(now.parameters, support(now.parameters, training.problem, joint), joint)
+        which = "Margin" if len(training.present) == 2 else "Narrowest margin"
+        margin = f"{which} {facts['margin']:.3g}" if "margin" in facts else "No margin"
         lines.append(
             f"{margin}; {facts['support vectors']} support vectors; total slack {facts['slack']:.2f}."
         )

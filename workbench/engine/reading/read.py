@@ -41,6 +41,7 @@ from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import Source
 from workbench.engine.reading.streaming import batches, can_stream
 from workbench.engine.reading.tables.roles import NoLabels
+from workbench.engine.reading.worked_example import as_worked_example
 
 __all__ = [
     "ROLES",
@@ -172,6 +173,10 @@ def _check_format(options: ReadOptions) -> None:
 
 def _read_text(text: str, session: Session) -> Corpus:
     _check_format(session.options)
+    options = session.options
+    laid_out = (options.delimiter, options.format, options.header, options.label_column, options.text_column)
+    if session.labelled and not options.roles and all(each in (None, ()) for each in laid_out):
+        text = as_worked_example(text) or text
     source = Source.of_bytes(("Pasted text",), text.encode("utf-8", "replace"), session)
     return _finish(read_files([source], session, source.name), session)
 

@@ -19,6 +19,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.origins import BY_PEOPLE, CHOSEN
 from workbench.engine.corpus.splits import HANDFUL, NO_ROWS, NOT_ACCURACY, Split, overlap_warnings
 from workbench.engine.corpus.units import exact_units
+from workbench.engine.features.templates.files import superseded
 from workbench.engine.learners.base import Learner
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
@@ -129,6 +130,13 @@ class Run:
             f"That is only {counted(self.evaluated, 'document')}, so the true accuracy could be anywhere "
             f"from {low:.0%} to {high:.0%}."
         )
+
+    @property
+    def obstacles(self) -> list[str]:
+        """Why it cannot be refitted, if one of the user's template files has changed or is missing."""
+        return [
+            f"The template {each.name} {why}." for each in self.recipe.templates if (why := superseded(each))
+        ]
 
     @property
     def features(self) -> int:
@@ -260,7 +268,9 @@ def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
     return warnings
 
 
-def against_test(corpus: Corpus, test: Corpus, progress: Progress) -> tuple[Experiment, Split]:
+def against_test(
+    corpus: Corpus, test: Corpus, progress: Progress, *, one_recipe: bool = True
+) -> tuple[Experiment, Split]:
     """Both corpora as one experiment, split so as to learn from all of the first and score the second."""
     if not len(test.labelled_by(*BY_PEOPLE)):
         raise WorkbenchError(
@@ -271,7 +281,7 @@ def against_test(corpus: Corpus, test: Corpus, progress: Progress) -> tuple[Expe
     train, scored = corpus.learnable, test.labelled_by(*BY_PEOPLE) + len(corpus)
     chosen = len(test.labelled_by(*CHOSEN)) > 0
     warnings = overlap_warnings(joined, exact_units(joined, "", progress).first, train, scored)
-    return Experiment(joined, one_recipe=True), Split(
+    return Experiment(joined, one_recipe=one_recipe), Split(
         train,
         scored,
         NO_ROWS,

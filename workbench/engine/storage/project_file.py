@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splits import Protocol
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.requirements import (
     absent_parts,
+    awaited_files,
     recipe_with_stand_ins,
     requirements,
     without_stand_ins,
@@ -197,7 +199,15 @@ def load_project(path: str | os.PathLike[str], progress: Progress) -> tuple[Proj
     _protect_sources(project, path)
     recipes = [recipe, *(each.run.recipe for each in project.records)]
     absent = {name: cure for each in recipes for name, cure in absent_parts(each).items()}
-    return project, [
+    waiting: list[str] = [
+        Message(
+            f"{Path(path).name} needs the template file {file}.", "If you trust it, {give template_file}."
+        )
+        for file in dict.fromkeys(
+            awaited_files(recipe) or [file for each in recipes[::-1] for file in awaited_files(each)][:1]
+        )
+    ]
+    return project, waiting + [
         f'"{name}" is not installed here, so the recipe goes without it. Its runs keep their scores; '
         f"to refit them, {cure}."
         for name, cure in absent.items()

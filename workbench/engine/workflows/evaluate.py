@@ -1,13 +1,17 @@
 """The ways of scoring that the command line and the Python API share."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from workbench.engine.analysis.ablation_grid import Cell, ablate
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import with_order
+from workbench.engine.corpus.splits import Split
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.history import OnEpoch
 from workbench.engine.runs.run import Run, against_test, run_recipe
 from workbench.engine.workflows.project_corpus import experiment_on, uncounted
@@ -26,16 +30,8 @@ def score_recipe(
     """Score on a test corpus, by k-fold over everything, on the sealed part, or by the recipe's protocol."""
     if (test is not None) + (cv is not None) + open_test > 1:
         raise WorkbenchError(cure="Choose only one of {test}, {cv} and {open_test}.")
-    if recipe.decision.order:
-        corpus = with_order(corpus, recipe.decision.order)
-    if test is not None:
-        experiment, split = against_test(corpus, test, progress)
-    else:
-        if cv is not None:
-            recipe = recipe.with_settings({"protocol": "k-fold-all", "folds": cv})
-        experiment = experiment_on(corpus, one_recipe=True)
-        experiment.check(recipe)
-        split = experiment.split(recipe, progress)
+    recipe = _with_folds(recipe, cv)
+    experiment, split = _prepared(corpus, recipe, test, progress, one_recipe=True)
     run = run_recipe(
         experiment, recipe, progress, split=split.opened() if open_test else split, on_epoch=on_epoch
     )
@@ -45,6 +41,38 @@ def score_recipe(
             Message("The split's shares have no effect", "with {test} or {cv}, which use every document.")
         )
     return replace(run, warnings=(*ignored, *run.warnings, *uncounted(corpus, test, run)))
+
+
+def score_ablation(
+    corpus: Corpus, recipes: Sequence[Recipe], progress: Progress, test: Corpus | None, cv: int | None
+) -> list[Cell]:
+    """Each cell is what `score_recipe` would give. The recipes must share their protocol and seed."""
+    if test is not None and cv is not None:
+        raise WorkbenchError(cure="Choose only one of {test} and {cv}.")
+    recipes = [_with_folds(recipe, cv) for recipe in recipes]
+    experiment, split = _prepared(corpus, recipes[0], test, progress, one_recipe=False)
+    for recipe in recipes:
+        experiment.check(recipe)
+    cells = list(ablate(experiment, recipes, split, progress))
+    if not any(each.run for each in cells):
+        raise WorkbenchError(cells[0].problem)
+    return cells
+
+
+def _with_folds(recipe: Recipe, cv: int | None) -> Recipe:
+    return recipe if cv is None else recipe.with_settings({"protocol": "k-fold-all", "folds": cv})
+
+
+def _prepared(
+    corpus: Corpus, recipe: Recipe, test: Corpus | None, progress: Progress, *, one_recipe: bool
+) -> tuple[Experiment, Split]:
+    if recipe.decision.order:
+        corpus = with_order(corpus, recipe.decision.order)
+    if test is not None:
+        return against_test(corpus, test, progress, one_recipe=one_recipe)
+    experiment = experiment_on(corpus, one_recipe=one_recipe)
+    experiment.check(recipe)
+    return experiment, experiment.split(recipe, progress)
 
 
 def _without_effect(recipe: Recipe) -> list[str]:

@@ -22,7 +22,7 @@ import workbench
 
 {reading}
 recipe = {recipe}
-run = workbench.evaluate(corpus, recipe=recipe{scoring})
+run = workbench.evaluate(corpus, recipe=recipe{files}{scoring})
 print("accuracy", run.accuracy)
 print("macro-F1", run.macro_f1)
 """
@@ -61,6 +61,12 @@ class Reproduction:
         return self.run.split.scores_test and self.test is None
 
     @property
+    def _template_files(self) -> list[str]:
+        return list(
+            dict.fromkeys(each.file.path or each.file.name for each in self.run.recipe.templates if each.file)
+        )
+
+    @property
     def _options(self) -> dict[str, Any]:
         given = {name: value for name, value in self.reading.items() if value not in (None, {})}
         if column := given.pop("target_column", None):
@@ -71,6 +77,7 @@ class Reproduction:
         paths = [f"./{path}" if path.startswith("-") else path for path in self.paths]
         words = ["workbench", "train", *paths, *self._reading_flags()]
         words += [] if self.start == self.run.recipe else self._recipe_flags()
+        words += [word for path in self._template_files for word in ("--template-file", path)]
         words += ["--open-test"] if self._opens_test else []
         words += ["--test", self.test] if self.test else []
         return shlex.join(words)
@@ -117,5 +124,6 @@ class Reproduction:
             recipe=pprint.pformat(run.recipe.to_json(), sort_dicts=False, compact=True, width=100).replace(
                 "\n", "\n" + " " * len("recipe = ")
             ),
+            files=f", template_file={self._template_files!r}" if self._template_files else "",
             scoring=", test=test" if self.test else ", open_test=True" if self._opens_test else "",
         )

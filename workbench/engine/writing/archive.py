@@ -138,7 +138,8 @@ def read_archive(
         note_input(path)
         yield header, arrays
     except WorkbenchError as error:
-        raise WorkbenchError(f"Cannot open {path}: {error}") from error
+        error.args = (f"Cannot open {path}: " + error.args[0],)
+        raise
     except (OSError, *_DAMAGE) as error:
         raise WorkbenchError(damaged) from error
 

@@ -63,16 +63,19 @@ def export_for(path: FilePath, *choices: Export) -> Export:
 
 
 _TABLES = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".tsv": "Tab-separated text"}
-_PLOTS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF document", ".csv": "CSV of the numbers"}
+_TO_HAND_IN = {".csv": _TABLES[".csv"], ".md": "Markdown", ".tex": "LaTeX"}
+_PLOTS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF document"} | {
+    suffix: f"{name} of the numbers" for suffix, name in _TO_HAND_IN.items()
+}
 
 EXPORTS = Registry(
     "export",
     [
         Export("model", "model", {SUFFIXES["model"]: "Workbench model"}),
         Export("project", "project", {SUFFIXES["project"]: "Workbench project"}),
-        Export("table", "table", _TABLES),
+        Export("table", "table", _TO_HAND_IN | _TABLES),
         Export("corpus", "the corpus", _TABLES),
-        Export("weights", "weights", _TABLES),
+        Export("weights", "weights", _TABLES | _TO_HAND_IN),
         Export("predictions", "predictions", _TABLES),
         Export("conll", "tagged sentences", {".conll": "CoNLL columns"}),
         Export("matrix", "feature matrix", {".svm": "SVMlight or LIBSVM"}, (".dev", ".test", ".names.csv")),

@@ -1,24 +1,26 @@
-"""Writing rows as CSV, TSV, xlsx or JSON Lines, in which the user's text stays text."""
+"""Writing rows as CSV, TSV, xlsx, JSON Lines, Markdown or LaTeX, in which the user's text stays text."""
 
 import csv
 import datetime
+import io
 import itertools
 import json
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.writing.atomic import replacing
 from workbench.engine.writing.exports import EXPORTS
+from workbench.engine.writing.markup import MARKUPS, Cells
 from workbench.engine.writing.strict_json import strict
 
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CELL = 1_048_576, 16_384, 32_767
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
-_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?%?")
 
 _DATE_FORMATS = {
     datetime.date: "yyyy-mm-dd",
@@ -26,7 +28,6 @@ _DATE_FORMATS = {
     datetime.time: "hh:mm:ss",
     datetime.timedelta: "[h]:mm:ss",
 }
-Cells = Iterable[Sequence[Any]]
 
 
 def write_table(path: str | os.PathLike[str], header: Sequence[str], rows: Cells) -> None:
@@ -46,10 +47,25 @@ def write_table(path: str | os.PathLike[str], header: Sequence[str], rows: Cells
                     )
         else:
             # The byte-order mark is what makes Excel read UTF-8.
-            with draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-                writer = csv.writer(file, delimiter="\t" if suffix == ".tsv" else ",")
-                writer.writerow(map(_defused, header))
-                writer.writerows(map(_defused, row) for row in rows)
+            encoding = "utf-8" if suffix in MARKUPS else "utf-8-sig"
+            with draft.open("w", encoding=encoding, errors="replace", newline="") as file:
+                _write_lines(file, suffix, header, rows)
+
+
+def table_text(suffix: str, header: Sequence[str], rows: Cells) -> str:
+    """What a .csv, .tsv, .md or .tex file would hold, for the clipboard."""
+    text = io.StringIO()
+    _write_lines(text, suffix, header, rows, "\n")
+    return text.getvalue()
+
+
+def _write_lines(file: TextIO, suffix: str, header: Sequence[str], rows: Cells, end: str = "\r\n") -> None:
+    if suffix in MARKUPS:
+        file.writelines(MARKUPS[suffix](header, rows))
+    else:
+        writer = csv.writer(file, delimiter="\t" if suffix == ".tsv" else ",", lineterminator=end)
+        writer.writerow(map(_defused, header))
+        writer.writerows(map(_defused, row) for row in rows)
 
 
 def _defused(cell: Any) -> Any:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout,
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.writing.exports import EXPORTS
+from workbench.engine.writing.tables import table_text
 from workbench.gui.dialogs.prompts import ask_save_path
 from workbench.gui.state.jobs import Jobs
 from workbench.gui.widgets.basic import Choice, button, column, having, label, row, set_role
@@ -110,6 +111,10 @@ class ExportDialog(QDialog):
     def figure(self) -> Figure:
         return self._figures[self.plot.currentData()]
 
+    @property
+    def _as_table(self) -> bool:
+        return f".{self.format.currentData()}" in EXPORTS["table"].formats
+
     def _page(self, scale: float | None = None) -> Page:
         size = (self.sides[0].value(), self.sides[1].value())
         return Page(
@@ -155,8 +160,8 @@ class ExportDialog(QDialog):
         kind = self.format.currentData()
         self.scale.setEnabled(kind == "png")
         looks = (self.light, self.captioned, self.legend, self.greyscale, self.text_size, self.entries)
-        for control in (*self.sides, *looks, *self.words.values(), self.copy_button):
-            control.setEnabled(kind != "csv")
+        for control in (*self.sides, *looks, *self.words.values()):
+            control.setEnabled(not self._as_table)
         self._soon.start()
 
     def _show_preview(self) -> None:
@@ -177,12 +182,21 @@ class ExportDialog(QDialog):
         set_role(self.note, role)
 
     def _copy(self) -> None:
+        if self._as_table:
+            suffix, table = f".{self.format.currentData()}", self.figure.table()
+            self.jobs.start("copy", "", lambda _: table_text(suffix, *table), self._copy_text, self._refuse)
+            return
         try:
             QGuiApplication.clipboard().setImage(to_image(self.figure, self._page()))
             self._soon.stop()
             self._say("Copied, as a picture.")
         except WorkbenchError as error:
             self._refuse(error)
+
+    def _copy_text(self, text: str) -> None:
+        QGuiApplication.clipboard().setText(text)
+        self._soon.stop()
+        self._say("Copied, as a table.")
 
     def _save(self) -> None:
         kinds = {suffix: _FORMATS[suffix] for suffix in (f".{self.format.currentData()}", *_FORMATS)}

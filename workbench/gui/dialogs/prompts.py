@@ -29,12 +29,15 @@ def ask_folder(parent: QWidget, title: str) -> str:
     return QFileDialog.getExistingDirectory(parent, title, str(_folder()))
 
 
-def ask_save_path(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
+def ask_save_path(
+    parent: QWidget, title: str, stem: str, kinds: dict[str, str], *, replaces: bool = True
+) -> Path | None:
     """`kinds` maps each suffix, such as ".csv", to its name. A missing suffix is added."""
     filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
     first = next(iter(kinds))
+    options = QFileDialog.Option(0) if replaces else QFileDialog.Option.DontConfirmOverwrite
     entered, chosen = QFileDialog.getSaveFileName(
-        parent, title, str(_folder() / f"{stem}{first}"), ";;".join(filters)
+        parent, title, str(_folder() / f"{stem}{first}"), ";;".join(filters), options=options
     )
     if not entered:
         return None
@@ -44,7 +47,7 @@ def ask_save_path(parent: QWidget, title: str, stem: str, kinds: dict[str, str])
     # The dialog asked about overwriting the name as typed, not this one.
     suffix = filters.get(chosen, first)
     path, copy = Path(entered + suffix), 1
-    while path.exists():
+    while replaces and path.exists():
         copy += 1
         path = Path(f"{entered} ({copy}){suffix}")
     return path

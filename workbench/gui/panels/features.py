@@ -14,16 +14,17 @@ from workbench.engine.learners.base import Learner
 from workbench.engine.runs.run import Run
 from workbench.gui.panels.template_row import TemplateRow
 from workbench.gui.state.app_state import SLOWEST_LIVE_SECONDS, AppState
+from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import Card, Choice, button, column, having, label, row, tip
 from workbench.gui.widgets.option_form import OptionForm
 from workbench.gui.widgets.terms import Term
 
-_SECTIONS = ("Around the target", "Syntax", "Whole text")
+_SECTIONS = ("Around the target", "Syntax", "Whole text", "Your own")
 _WORTH_PAUSE_MS = 500
 
 
 class FeaturesPanel(Card):
-    def __init__(self, state: AppState) -> None:
+    def __init__(self, state: AppState, commands: Actions) -> None:
         super().__init__("2  Features")
         self._state = state
         self._measured: Run | None = None
@@ -42,15 +43,18 @@ class FeaturesPanel(Card):
             for template in TEMPLATES:
                 if template.section == section:
                     layout.addWidget(self._rows[template.name])
+        self._own = column(spacing=0)
+        layout.addLayout(self._own)
         self._all_wanted = False
         self._more = having(button("", self._toggle_more, "link"), objectName="more-templates")
-        layout.addWidget(self._more)
+        layout.addLayout(row(self._more, None, commands.button("new-template", "New template…")))
         self.body.addLayout(layout)
         self._add_settings()
         self._worth_pause = QTimer(self, singleShot=True, interval=_WORTH_PAUSE_MS)
         self._worth_pause.timeout.connect(self._measure_when_idle)
         state.recipe_changed.connect(self._show_recipe)
         state.corpus_changed.connect(self._show_recipe)
+        state.templates_changed.connect(self._show_recipe)
         state.run_changed.connect(self._show_run)
         state.status_changed.connect(self._give_way)
         self._show_recipe()
@@ -92,8 +96,23 @@ class FeaturesPanel(Card):
         self._all_wanted = not self._all_wanted
         self._show_recipe()
 
+    def _follow_own_templates(self) -> None:
+        """A file's templates come, change and go. One that a project is waiting for has a row too."""
+        recipe = self._state.recipe
+        kinds = [*TEMPLATES, *map(type, recipe.templates if recipe else ())]
+        wanted = {kind.name: kind for kind in kinds if kind.file}
+        for name, each in list(self._rows.items()):
+            if each.template.file and type(each.template) is not wanted.get(name):
+                self._rows.pop(name).setParent(None)
+                each.deleteLater()
+        for name in sorted(wanted.keys() - self._rows.keys()):
+            self._rows[name] = TemplateRow(self._state, wanted[name])
+            self._own.addWidget(self._rows[name])
+            self._rows[name].unfold()
+
     def _show_recipe(self) -> None:
         corpus, recipe = self._state.corpus, self._state.recipe
+        self._follow_own_templates()
         for each in self._rows.values():
             each.show_recipe()
         offered = [each for each in self._rows.values() if each.offered]

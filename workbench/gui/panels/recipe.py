@@ -19,7 +19,7 @@ class RecipePanel(QWidget):
         super().__init__()
         follow_font(self, lambda: self.setMinimumWidth(scaled(_WIDTH)))
         self._state = state
-        self._features = FeaturesPanel(state)
+        self._features = FeaturesPanel(state, commands)
         self._learner = LearnerPanel(state)
         cards = QWidget()
         cards.setLayout(column(CorpusPanel(state, commands), self._features, None))

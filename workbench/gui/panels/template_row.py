@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QToolButton, QWidget
+from shiboken6 import isValid
 
 from workbench.engine.analysis.ablation import Worth
 from workbench.engine.base.phrases import counted, signed_points
@@ -112,7 +113,7 @@ class TemplateRow(QWidget):
         )
         self._was_on |= active is not None
         suits = for_tokens if has_tokens else self.template.needs_target == has_targets
-        self.usual = self._was_on or (not obstacle and suits)
+        self.usual = self._was_on or self.template.file is not None or (not obstacle and suits)
         if self._details:
             if self._form.owner != self.template:
                 self._form.show_owner(self.template)
@@ -127,6 +128,9 @@ class TemplateRow(QWidget):
             self._worth.setToolTip(
                 tip(f"It fixes {worth.fixed:,} and breaks {worth.broken:,} of {worth.scored:,}. {verdict}")
             )
+
+    def unfold(self) -> None:
+        self._arrow.setChecked(True)
 
     def _unfold(self, shown: bool) -> None:
         self._arrow.setText("▾" if shown else "▸")
@@ -177,7 +181,11 @@ class TemplateRow(QWidget):
             more = [f"and {len(found) - len(lines):,} more"] if len(found) > len(lines) else []
             return "\n".join([f"{heading}:" if found else f"{heading}: none", *lines, *more])
 
-        show = self._features.setText
+        def show(text: str) -> None:
+            # A template file that is saved meanwhile replaces this row.
+            if isValid(self):
+                self._features.setText(text)
+
         state.jobs.start(
             ("features", template.name),
             "Listing features",

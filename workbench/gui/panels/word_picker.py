@@ -6,11 +6,25 @@ With several labels a text, it chooses the label that is set against the rest.
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.analysis.facets import facets_of
+from workbench.engine.analysis.target_words import by_part_of_speech, by_word
+from workbench.engine.runs.evaluation import Evaluation
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Choice, button, row, tip
-from workbench.gui.widgets.cells import percent, signed, whole
+from workbench.gui.widgets.cells import Row, interval, percent, signed, whole
 from workbench.gui.widgets.table import Table
+
+
+def _row(name: str, part: Evaluation) -> Row:
+    gain = signed(100 * (part.accuracy - part.baseline), 1)
+    return (
+        name,
+        whole(len(part)),
+        percent(part.accuracy),
+        interval(part.interval),
+        percent(part.baseline),
+        gain,
+    )
 
 
 class WordPicker(QWidget):
@@ -50,20 +64,13 @@ class WordPicker(QWidget):
         run = self._state.run
         if run is None or (scored := run.evaluation) is None:
             return
-        parts = {word: part for word in sorted(run.corpus.task_names) if (part := scored.for_task(word))}
-        words, view = list(parts), Table("Words", sortable=True)
+        parts, totals = dict(sorted(by_word(run).items())), by_part_of_speech(run)
+        words, view, summary = list(parts), Table("Words", sortable=True), Table("Parts of speech")
         view.mark_sorted((0, False))
-        rows = [
-            (
-                word,
-                whole(len(part)),
-                percent(part.accuracy),
-                percent(part.baseline),
-                signed(100 * (part.accuracy - part.baseline), 1),
-            )
-            for word, part in parts.items()
-        ]
-        view.show_rows(("word", "scored", run.split.measure, "commonest sense", "gain"), rows, range(5))
+        for table, title, shown in ((view, "word", parts), (summary, "part of speech", totals)):
+            header = (title, "scored", run.split.measure, "95% interval", "commonest sense", "gain")
+            table.show_rows(header, [_row(name, part) for name, part in shown.items()], range(6))
+        summary.fit_height()
         view.choose(words.index(self._state.task) if self._state.task in parts else 0)
         text = (
             f"Over all words: {scored.accuracy:.1%}, against {scored.baseline:.1%} for the commonest sense."
@@ -73,7 +80,8 @@ class WordPicker(QWidget):
             if view.current is not None:
                 self._state.set_task(words[view.current])
 
-        dialog = Question(self, "Target words", text, "Show this word", choose, view)
+        dialog = Question(self, "Target words", text, "Show this word", choose, summary, view)
+        summary.setVisible(bool(totals))
         view.doubleClicked.connect(dialog.accept)
-        dialog.resize(720, 520)
+        dialog.resize(820, 560)
         dialog.open()

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.reading.samples import PREFIX
 from workbench.engine.writing.archive import SUFFIXES, kind_of
+from workbench.gui.dialogs.prompts import Question
 from workbench.gui.shell.closing import CloseGuard
 from workbench.gui.shell.importing import Imports
 from workbench.gui.shell.lessons import Lessons
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from workbench.gui.dialogs.manual import Manual
     from workbench.gui.shell.exporting import Exports
     from workbench.gui.state.applying import ApplyingState
+    from workbench.gui.state.template_files import TemplateFiles
 
 
 class Services:
@@ -55,6 +58,12 @@ class Services:
         return applying
 
     @cached_property
+    def template_files(self) -> "TemplateFiles":
+        from workbench.gui.state.template_files import TemplateFiles
+
+        return self.state.part(TemplateFiles)
+
+    @cached_property
     def manual(self) -> "Manual":
         from workbench.gui.dialogs.manual import Manual
 
@@ -75,19 +84,22 @@ class Services:
 
     def meaning(self, paths: Sequence[str]) -> str:
         """What dropping these would do. It goes by their names, since they are not yet the user's choice."""
-        for kind, suffix in SUFFIXES.items():
+        for kind, suffix in (SUFFIXES | {"template file": ".py"}).items():
             if any(path.lower().endswith(suffix) for path in paths):
                 return f"Drop to open this {kind}"
         return f"Drop to label with {self.applying.name}" if self.labels_drops else "Drop to open as a corpus"
 
     def open(self, paths: Sequence[str]) -> None:
         """Open whatever was dropped, chosen or named on the command line. The first meaning that fits wins:
-        a project; a model, with any texts for it; texts for the model in Apply; a corpus."""
+        a template file; a project; a model, with any texts for it; texts for Apply's model; a corpus."""
         if not paths:
             return
         kinds = [kind_of(path) for path in paths]
         models = [path for path, kind in zip(paths, kinds, strict=True) if kind == "model"]
-        if kinds == ["project"]:
+        suffixes = [Path(path).suffix.lower() for path in paths]
+        if suffixes == [".py"]:
+            self._ask_to_run(paths[0])
+        elif kinds == ["project"]:
             self.store.open(paths[0])
         elif "project" in kinds:
             self.state.complain("A project cannot be opened together with other files. Open it alone.")
@@ -99,3 +111,7 @@ class Services:
             self.applying.label_files(paths)
         else:
             open_corpus(self.state, paths)
+
+    def _ask_to_run(self, path: str) -> None:
+        text = f"{Path(path).name} is Python code. Using its templates runs it. Do you trust it?"
+        Question(self.window, "Template file", text, "Run it", lambda: self.template_files.use(path)).open()

@@ -18,6 +18,7 @@ from workbench.gui.state.settings import remember_file, settings
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import having, label
 from workbench.gui.widgets.tab_order import TabOrder
+from workbench.gui.widgets.table_copying import TableWanted
 from workbench.gui.widgets.terms import GLOSSARY, TermWanted
 from workbench.gui.widgets.theme import Themes
 
@@ -100,6 +101,11 @@ class MainWindow(QMainWindow):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, TermWanted):
             self.services.manual.show_page(GLOSSARY, event.term)
+            return True
+        if isinstance(event, TableWanted):
+            from workbench.gui.dialogs.table_export import TableDialog
+
+            TableDialog([event.contents], event.table, event.suffix).open()
             return True
         return self._take_drag(event) or super().event(event)
 

@@ -38,6 +38,8 @@ class AppState(QObject):
     # Also after each edit of the corpus.
     corpus_changed = Signal()
     recipe_changed = Signal()
+    # A file of the user's own has brought templates.
+    templates_changed = Signal()
     split_changed = Signal()
     runs_changed = Signal()
     # The run in view, or its target word.
@@ -320,13 +322,15 @@ class AppState(QObject):
             self.select(record)
         return record
 
-    def select(self, record: Record | None) -> None:
-        self.record, self._chosen_since_change = record, True
+    def select(self, record: Record | None, *, chosen: bool = True) -> None:
+        self.record, self._chosen_since_change = record, chosen
         if record and self.task not in record.run.corpus.task_names:
             self.task = record.run.corpus.task_names[0]
         if record and self.label and self.label not in facets_of(record.run):
             self.label = ""
-        self.notify(*(record.run.warnings if record else ()), level="warning", topic="run")
+        self.notify(
+            *((*record.run.warnings, *record.run.obstacles) if record else ()), level="warning", topic="run"
+        )
         self.run_changed.emit()
 
     def restore(self, record: Record) -> None:

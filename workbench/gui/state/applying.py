@@ -17,11 +17,13 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.fingerprints import fingerprints
 from workbench.engine.model.file import load_model
 from workbench.engine.model.model import Model
+from workbench.engine.model.template_files import NeedsTemplateFile
 from workbench.engine.reading.options import ReadOptions
 from workbench.engine.runs.run import Run
 from workbench.engine.workflows.predict import Documents, from_files, results_of, unlabelled
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import remember_file
+from workbench.gui.state.template_files import TemplateFiles
 
 JOB, GROUPS_JOB, ANSWERS_JOB = "apply", "group shares", "find answers"
 _USUAL_CONFIDENCE = 0.8
@@ -99,8 +101,13 @@ class ApplyingState(QObject):
                 self.state.tab_wanted.emit("inside")
                 self.outdated.emit()
 
+        def failed(error: WorkbenchError) -> None:
+            self.state.complain(error)
+            if isinstance(error, NeedsTemplateFile):
+                self.state.part(TemplateFiles).waiting = lambda: self.open_model(path, paths)
+
         self.state.jobs.start(
-            "open", "Opening the model", lambda progress: load_model(path, progress), loaded
+            "open", "Opening the model", lambda progress: load_model(path, progress), loaded, failed
         )
 
     def close_model(self) -> None:

@@ -12,6 +12,7 @@ from workbench.engine.analysis.evidence import Evidence
 from workbench.engine.analysis.live_prediction import Verdict, try_text
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.of_document import sentence_spans
+from workbench.engine.learners.gaussian_bayes import BellCurves
 from workbench.engine.model.model import Model, TaskModel
 from workbench.gui.state.jobs import Jobs
 from workbench.gui.views.sentence import SentenceViews
@@ -267,7 +268,8 @@ class LivePrediction(QWidget):
         self.features.fill(header, len(order) + 2, line, (0,) if len(class_ids) <= 3 else (), widest=190)
         self.features.setColumnHidden(1, bool(found.pinned))
         assert self._model is not None
-        how = "value × weight" if self._model.recipe.learner.linear else "its share of the score"
+        linear = self._model.recipe.learner.linear and not isinstance(evidence.task.parameters, BellCurves)
+        how = "value × weight" if linear else "its share of the score"
         self._sum_note.setText(
             f"{len(own):,} active features, strongest first. Each cell is {how}; with the bias, "
             "a column adds up to its total."

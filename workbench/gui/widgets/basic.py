@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QComboBox,
     QFrame,
@@ -30,6 +31,13 @@ def having(made: Made, **properties: object) -> Made:
         if not made.setProperty(name, value):
             raise AttributeError(f"{type(made).__name__} has no property {name}")
     return made
+
+
+def tell_window(widget: QWidget, event: QEvent) -> None:
+    """Send an event to the main window, from however deep in a dialog."""
+    while parent := widget.parentWidget():
+        widget = parent
+    QApplication.sendEvent(widget, event)
 
 
 def tip(text: str) -> str:

@@ -14,7 +14,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
+from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QComboBox,
     QHeaderView,
@@ -28,6 +28,7 @@ from workbench.engine.base.phrases import natural_order
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.basic import having, tip
 from workbench.gui.widgets.cells import LEFT, RIGHT, Column, Row, Value
+from workbench.gui.widgets.table_copying import Contents, copy, copying_menu
 from workbench.gui.widgets.text_size import follow_font, scaled
 from workbench.plots.canvas.style import tint
 from workbench.plots.canvas.text import one_line
@@ -242,6 +243,20 @@ class Table(QTableView):
             for number in self._model.order
         )
 
+    def contents(self) -> Contents:
+        shown = [each for at, each in enumerate(self.columns) if not self.isColumnHidden(at)]
+        return Contents(self.accessibleName(), shown, self._model.order)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.columns:
+            copying_menu(self, self.contents()).popup(event.globalPos())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            copy(self, self.contents(), ".tsv")
+        else:
+            super().keyPressEvent(event)
+
     def show_columns(self, columns: Sequence[Column], count: int, *, in_place: bool = False) -> None:
         """`in_place` is for new cells in the same columns: the selection, widths and editors stay."""
         model = self._model
@@ -305,6 +320,12 @@ class Table(QTableView):
                 column_index, scaled(column.width) or min(needed + 20, scaled(column.widest))
             )
         self._widths = {column_index: column.width for column_index, column in enumerate(self.columns)}
+
+    def fit_height(self, most: int = 12) -> None:
+        """Be as tall as the rows, up to `most`."""
+        rows = min(len(self._model.order), most) * self.verticalHeader().defaultSectionSize()
+        around = (self.horizontalHeader(), self.horizontalScrollBar())
+        self.setFixedHeight(rows + sum(each.sizeHint().height() for each in around) + 4)
 
     @property
     def current(self) -> int | None:

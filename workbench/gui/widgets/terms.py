@@ -6,11 +6,11 @@ from functools import cache
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QApplication, QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from workbench.engine.base.paths import bundled
 from workbench.gui.widgets import theme
-from workbench.gui.widgets.basic import ElidedLabel, tip
+from workbench.gui.widgets.basic import ElidedLabel, tell_window, tip
 
 GLOSSARY = "glossary.md"
 
@@ -26,9 +26,7 @@ class TermWanted(QEvent):
 
 
 def explain(widget: QWidget, term: str) -> None:
-    while parent := widget.parentWidget():
-        widget = parent
-    QApplication.sendEvent(widget, TermWanted(term))
+    tell_window(widget, TermWanted(term))
 
 
 @cache

@@ -11,6 +11,7 @@ CONTROLS = {
     "header": "Header row", "sheet": "Sheet", "key": "Key file", "multi_label": "Several labels",
     "target": "Name a target word", "map_label": "Classes", "cv": "Cross-validation",
     "open_test": "Open the test set", "join": "Join",
+    "template_file": "Features > Use a template file",
 }  # fmt: skip
 # A column is chosen by giving it a role. By the words that lead up to the option:
 _GIVING_A_ROLE = {
@@ -36,6 +37,8 @@ def _as_control(mention: Mention) -> str:
     caption = CONTROLS.get(option, option.replace("_", " ").capitalize())
     if prefix in ("a", "another"):
         return f"{prefix} {'word' if option == 'target' else caption.lower()}"
+    if option == "template_file":
+        return f"choose it under {caption}"
     verb = {"give": "set", "Give": "Set"}.get(prefix, prefix)
     return f"{verb} “{caption}”{value and f' to “{_choice(option, value)}”'}".strip()
 

@@ -84,10 +84,10 @@ def save(figure: Figure, path: str | os.PathLike[str], page: Page | None = None)
 
 def writer(figure: Figure, path: str | os.PathLike[str], page: Page | None = None) -> Callable[[], None]:
     """Paint now, on the GUI thread, and return the slower rest of `save`, which any thread may do."""
-    kind = EXPORTS["plot"].suffix(path).removeprefix(".")
-    if kind == "csv":
+    suffix = EXPORTS["plot"].suffix(path)
+    if suffix in EXPORTS["table"].formats:
         return partial(write_table, path, *figure.table())
-    encode = _painted(figure, kind, page or Page())
+    encode = _painted(figure, suffix[1:], page or Page())
     return lambda: write_bytes(path, encode())
 
 

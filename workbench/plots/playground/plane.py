@@ -22,6 +22,8 @@ class Picture:
     points: Points
     # While a point is being dragged, this is of the points as they were a moment ago.
     scene: Scene | None
+    # The point that the network's diagram shows.
+    focus: int | None = None
 
 
 def class_styles(points: Points) -> list[tuple[str, str]]:
@@ -86,6 +88,9 @@ class PlaneFigure(Figure):
             keys.append(Key("held out", theme.muted, "t", line=False, hollow=True))
         if scene:
             keys += self._draw_lines(plot, scene) + self._draw_marks(plot, scene, size)
+        if self.data.focus is not None and self.data.focus < len(points):
+            x, y = points.xy[[self.data.focus]].T
+            self.markers(plot, x, y, theme.accent, "o", size + 20).setOpacity(0.4)
         add_points(plot, points, points.xy, size)
         self.legend(keys)
         self.hover_points(plot, points.xy[:, 0], points.xy[:, 1], self._describe)
@@ -106,21 +111,27 @@ class PlaneFigure(Figure):
             keys.append(Key("own line (in colour)", theme.faint))
         if scene.running:
             self.line(plot, *scene.running, theme.muted, 1, dashed=True)
-            keys.append(Key("running", theme.muted, dashed=True))
+            keys.append(Key("line of the running w", theme.muted, dashed=True))
         if scene.arrows:
             keys += self._draw_arrows(plot, scene.arrows)
         return keys
 
     def _draw_arrows(self, plot: Any, arrows: Arrows) -> list[Key]:
         theme, origin = self.theme, np.zeros(2)
-        longest = max(np.abs(arrows.before).max(), np.abs(arrows.after).max()) / self.data.points.reach
+        drawn = [each for each in (arrows.before, arrows.after, arrows.mean) if each is not None]
+        longest = np.abs(drawn).max() / self.data.points.reach
         shrink = 2 ** math.ceil(math.log2(longest)) if longest > 1 else 1
         before, after = arrows.before / shrink, arrows.after / shrink
         if (before != after).any():
             plot.addItem(_Arrow(origin, before, theme.faint, 2))
             plot.addItem(_Arrow(before, after, theme.bad, 2))
         plot.addItem(_Arrow(origin, after, theme.good, 3))
-        return [Key("w" if shrink == 1 else f"w ÷ {shrink}", theme.good), Key("update", theme.bad)]
+        scale = "" if shrink == 1 else f" ÷ {shrink}"
+        keys = [Key(f"w{scale}", theme.good), Key("update", theme.bad)]
+        if arrows.mean is None:
+            return keys
+        plot.addItem(_Arrow(origin, arrows.mean / shrink, theme.text, 3))
+        return [*keys, Key(f"mean w{scale}", theme.text)]
 
     def _draw_marks(self, plot: Any, scene: Scene, size: float) -> list[Key]:
         theme, learnt = self.theme, scene.training.points

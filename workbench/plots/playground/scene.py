@@ -24,6 +24,8 @@ class Arrows:
 
     before: Array
     after: Array
+    # Of an averaged perceptron, the weights that draw its boundary.
+    mean: Array | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +84,8 @@ def scene_of(training: Training, step: int) -> Scene:
         if learner.values()["averaged"]:
             running = line(now.visit.weights.scores(X)[:, 1].reshape(shape[:2]), 0)
         if training.terms.plain:
-            arrows = Arrows(*(running_weights(training, at).weights[:, 1] for at in (step - 1, step)))
+            before, after = (running_weights(training, at).weights[:, 1] for at in (step - 1, step))
+            arrows = Arrows(before, after, now.parameters.class_weights()[:, 1] if running else None)
     alone = training.present if training.setup.one_vs_all and not two else ()
     return Scene(
         training,

@@ -67,7 +67,8 @@ def portable_recipe(recipe: Recipe) -> tuple[Recipe, list[str]]:
         recipe, options=replace(options, stemming=False, clean=",".join(rules), clean_patterns=plain)
     )
     if not learner.linear:
-        return recipe.with_learner(DEFAULT_LEARNER), [*names, f"the learner {learner.name}"]
+        variant = f" ({learner.values()['variant']})" if "variant" in learner.options() else ""
+        return recipe.with_learner(DEFAULT_LEARNER), [*names, f"the learner {learner.name}{variant}"]
     if (learner.values().get("variant"), learner.values().get("alpha")) == ("bernoulli", 0):
         return recipe.with_settings({"alpha": None}), [*names, "Bernoulli with no smoothing"]
     return recipe, names

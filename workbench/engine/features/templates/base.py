@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from workbench.engine.base.errors import WorkbenchError
@@ -14,7 +14,19 @@ from workbench.engine.features.blocks import Block
 from workbench.engine.features.text.source import Source
 from workbench.engine.features.text.wording import Wording
 
-Section = Literal["Whole text", "Around the target", "Syntax"]
+Section = Literal["Whole text", "Around the target", "Syntax", "Your own"]
+
+
+@dataclass(frozen=True)
+class TemplateFile:
+    """The user's Python file that a template comes from. Only its name and checksum are ever saved."""
+
+    name: str
+    sha256: str
+    path: str = field(default="", compare=False)
+
+    def __str__(self) -> str:
+        return f"{self.name} (SHA-256 {self.sha256})"
 
 
 @dataclass(frozen=True)
@@ -43,6 +55,7 @@ class Template(Configurable, ABC):
     # Whether new texts may well lack what it reads, so that a tagger should learn to do without it too.
     may_be_absent: ClassVar[bool] = False
     only_for_tokens: ClassVar[bool] = False
+    file: ClassVar[TemplateFile | None] = None
     # What a saved recipe means by leaving out an option that was added later.
     earlier_defaults: ClassVar[tuple[tuple[str, object], ...]] = ()
 

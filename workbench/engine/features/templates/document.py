@@ -1,10 +1,15 @@
 """The base of templates written in plain Python: one document in, named features out."""
 
+import inspect
+import traceback
 from abc import abstractmethod
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import Field, dataclass
 from functools import cached_property
 from numbers import Real
+from operator import itemgetter
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +43,19 @@ class Feature(NamedTuple):
 Found = str | Feature | tuple[str, float]
 
 
+class TemplateFailed(WorkbenchError):
+    # The id of the document that it failed on. Its text may be sealed, so the message does not quote it.
+    document = ""
+
+
+def line_of(error: BaseException, path: str) -> str:
+    """Where in a user's file an error arose, as in "line 7 of mine.py"."""
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
+    if isinstance(error, SyntaxError) and error.filename == path:
+        lines.append(error.lineno)
+    return f"line {lines[-1]} of {Path(path).name}" if lines and lines[-1] else Path(path).name
+
+
 class Document:
     """One document, as a template sees it. It has no label."""
 
@@ -58,6 +76,25 @@ class Document:
     def spans(self) -> list[Span]:
         """The characters of each of `words`."""
         return self.source.token_spans(self.row)
+
+    @cached_property
+    def target_index(self) -> int | None:
+        """The place in `words` of the target, or of its first word."""
+        if self.target is None:
+            return None
+        return next((at for at, (start, _) in enumerate(self.spans) if start >= self.target[0]), None)
+
+    @cached_property
+    def tags(self) -> list[str] | None:
+        """The corpus's own tag for each of `words`, or "" for a word that has none."""
+        corpus = self.source.corpus
+        if corpus.tags is None or not (tagged := corpus.tags[self.row]):
+            return None
+        places = (bisect_right(tagged, start, key=itemgetter(1)) for start, _ in self.spans)
+        return [
+            tagged[at][2] if at < len(tagged) and tagged[at][0] < end else ""
+            for at, (_, end) in zip(places, self.spans, strict=True)
+        ]
 
     @property
     def fields(self) -> dict[str, str]:
@@ -91,7 +128,8 @@ class DocumentTemplate(Template):
         A name is counted each time that it is given. A number is a measurement, and is standardised.
 
         Args:
-            document: Has `text`, `words`, their `spans`, the `target` span and `fields`, but no label.
+            document: Has `text`, `words`, their `spans` and `tags`, the `target` span, its `target_index`
+                among the words, and `fields`, but no label.
 
         >>> class Shouting(workbench.DocumentTemplate):
         ...     name = "shouting"
@@ -112,11 +150,14 @@ class DocumentTemplate(Template):
             )
         except (Cancelled, WorkbenchError, MemoryError):
             raise
-        except Exception as error:  # A user's code: say where it failed, in place of a traceback.
-            raise WorkbenchError(
+        except (Exception, SystemExit) as error:  # A user's code: say where it failed, with no traceback.
+            path = self.file.path if self.file else inspect.unwrap(self.features).__code__.co_filename
+            failure = TemplateFailed(
                 f"The template {self.name} failed on document {source.corpus.ids[row]}: "
-                f"{type(error).__name__}: {error}. Mend it, or switch it off."
-            ) from error
+                f"{type(error).__name__}: {error} ({line_of(error, path)}). Mend it, or switch it off."
+            )
+            failure.document = source.corpus.ids[row]
+            raise failure from error
 
     def blocks(self, source: Source) -> list[Block]:
         counter, measures = Counter(self.prefix), _Measures()

@@ -77,6 +77,12 @@ ENTRIES: list[Entry[Services]] = [
         enabled=lambda app: app.state.project,
     ),
     Action(
+        name="ablate",
+        text="A&blate the templates",
+        run=lambda app: app.navigation.show_tab("compare").ablate(),
+        enabled=lambda app: app.state.project,
+    ),
+    Action(
         name="tune",
         text="&Find the best model",
         run=lambda app: app.navigation.show_tab("compare").tune(),

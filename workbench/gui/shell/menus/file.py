@@ -12,6 +12,7 @@ from workbench.gui.shell.services import Services
 from workbench.gui.state.autosaves import left_behind
 from workbench.gui.state.settings import recent_files
 from workbench.gui.widgets.actions import Action, Entry, Separator, Submenu
+from workbench.gui.widgets.table import Table
 
 
 def _open_folder(app: Services) -> None:
@@ -29,6 +30,18 @@ def _download(app: Services) -> None:
     from workbench.gui.dialogs.downloading import DownloadDialog
 
     DownloadDialog(app.window, app.state).open()
+
+
+def _export_table(app: Services) -> None:
+    from workbench.gui.dialogs.table_export import TableDialog
+
+    shown = [each for each in app.window.findChildren(Table) if each.isVisible() and each.columns]
+    # The one in use comes first, and the list of runs, which is always there, last.
+    shown.sort(key=lambda each: (not each.hasFocus(), each.objectName() == "runs"))
+    if shown:
+        TableDialog([each.contents() for each in shown], app.window).open()
+    else:
+        app.state.notify("No table is in view. Choose a tab that has one, such as Errors.")
 
 
 def _has_results(app: Services) -> bool:
@@ -146,6 +159,7 @@ ENTRIES: list[Entry[Services]] = [
         run=lambda app: export_all_plots(app.window, app.state),
         enabled=lambda app: app.state.run,
     ),
+    Action(name="export-table", text="Export ta&ble…", run=_export_table, shortcut="Ctrl+Shift+T"),
     Separator(),
     Action(
         name="export-report",

@@ -1,17 +1,18 @@
-"""The Compare tab: two runs, all the learners, or a search for the best model."""
+"""The Compare tab: two runs, all the learners, an ablation, or a search for the best model."""
 
 from functools import cached_property
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from workbench.gui.state.app_state import AppState
+from workbench.gui.tabs.compare.ablation import Ablation
 from workbench.gui.tabs.compare.all_learners import AllLearners
 from workbench.gui.tabs.compare.tuner import Tuner
 from workbench.gui.tabs.compare.two_runs import TwoRuns
 from workbench.gui.widgets.basic import column, row
 
 # Each page's attribute, with its title.
-_PAGES = {"two_runs": "Two runs", "all_learners": "All learners", "tuner": "Tuning"}
+_PAGES = {"two_runs": "Two runs", "all_learners": "All learners", "ablation": "Ablation", "tuner": "Tuning"}
 
 
 class CompareTab(QWidget):
@@ -35,6 +36,10 @@ class CompareTab(QWidget):
         return AllLearners(self._state)
 
     @cached_property
+    def ablation(self) -> Ablation:
+        return Ablation(self._state)
+
+    @cached_property
     def tuner(self) -> Tuner:
         return Tuner(self._state, self.two_runs.set_reference)
 
@@ -47,6 +52,10 @@ class CompareTab(QWidget):
     def train_all(self) -> None:
         self.bar.setCurrentIndex(list(_PAGES).index("all_learners"))
         self.all_learners.start()
+
+    def ablate(self) -> None:
+        self.bar.setCurrentIndex(list(_PAGES).index("ablation"))
+        self.ablation.start()
 
     def tune(self) -> None:
         self.bar.setCurrentIndex(list(_PAGES).index("tuner"))

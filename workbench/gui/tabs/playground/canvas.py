@@ -43,7 +43,10 @@ class Canvas(PlotCard):
     def _show_choices(self) -> None:
         self.heading.setText(self._state.title(self._side))
         self.export_button.setAccessibleName(f"Export {self.heading.text()}")
-        lines = 3 + self._state.comparing + self._state.traceable
+        averaged = any(
+            self._state.setups[side].learner.values().get("averaged") for side in self._state.sides
+        )
+        lines = 3 + self._state.comparing + self._state.traceable + averaged
         self.story.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 4)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -1,0 +1,88 @@
+"""`workbench ablate`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from workbench.cli.flags import (
+    AsJson,
+    CorpusPaths,
+    Folds,
+    Reading,
+    RecipeFlags,
+    TestPath,
+    destination,
+    out_option,
+    parse_settings,
+    with_groups,
+)
+from workbench.cli.output import print_json, print_rows, print_warnings, printable, showing_progress
+from workbench.cli.run_summary import all_warnings
+from workbench.engine.analysis.ablation_grid import LEGEND, Cell, arranged
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.learners import LEARNERS
+from workbench.engine.model.recipe import Recipe, template_names
+from workbench.engine.workflows.evaluate import score_ablation
+from workbench.engine.workflows.project_corpus import uncounted
+from workbench.engine.writing.markup import MARKUPS
+from workbench.engine.writing.tables import write_table
+
+_NUMBERS = ("learner", "without", "accuracy", "low", "high", "macro_f1", "difference", "p", "significant")
+
+
+@with_groups
+def command(
+    paths: CorpusPaths,
+    choices: RecipeFlags,
+    reading: Reading,
+    learners: Annotated[
+        str, Option(metavar="A,B", help="The grid's learners. Each takes those --set options that it has.")
+    ] = "",
+    test: TestPath = None,
+    cv: Folds = None,
+    out: Annotated[Path | None, out_option("table", "Write the grid")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score each learner with every template, and then without each in turn."""
+    with showing_progress() as progress:
+        corpus, other = reading.sources(paths, test).read(progress, destination("table", out))
+        cells = score_ablation(corpus, _recipes(choices, learners, corpus), progress, other, cv)
+    run = next(each.run for each in cells if each.run)
+    problems = (f"{each.recipe.learner.title}: " + each.problem for each in cells if each.problem)
+    warnings = all_warnings(corpus, other, run, *uncounted(corpus, other, run), *problems)
+    header, placed = arranged(cells)
+    grid = [[name, *(each.written if each else "–" for each in row)] for name, row in placed.items()]
+    if out and out.suffix.lower() in MARKUPS:
+        write_table(out, header, grid)
+    elif out:
+        write_table(out, _NUMBERS, map(_numbers, cells))
+    if as_json:
+        about = {"scored_on": run.split.scored_on, "evaluated": run.evaluated, "warnings": warnings}
+        print_json({"rows": [each.to_json() for each in cells], **about})
+        return
+    print_rows([header, *grid])
+    print(f"\n{run.split.describe()}. {LEGEND.format(measure=run.split.measure)}")
+    if out:
+        print(f"Saved {printable(out)}.")
+    print_warnings(warnings)
+
+
+def _recipes(choices: RecipeFlags, learners: str, corpus: Corpus) -> list[Recipe]:
+    names = list(dict.fromkeys(template_names(learners)))
+    theirs = {option for name in names for option in LEARNERS[name].options()}
+
+    def recipe(name: str) -> Recipe:
+        foreign = theirs - LEARNERS[name].options().keys()
+        given = parse_settings(choices.settings).items()
+        kept = [f"{key}={value}" for key, value in given if key.replace("_", "-") not in foreign]
+        return replace(choices, learner=name, settings=kept).build(corpus)
+
+    return list(map(recipe, names)) or [choices.build(corpus)]
+
+
+def _numbers(cell: Cell) -> list[object]:
+    found = cell.to_json()
+    found["low"], found["high"] = found["interval"] or (None, None)
+    return [found[name] for name in _NUMBERS]

@@ -1,0 +1,36 @@
+"""The Features menu: templates of the user's own."""
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.features.templates.files import write_starter
+from workbench.gui.dialogs.prompts import ask_files, ask_save_path
+from workbench.gui.shell.services import Services
+from workbench.gui.widgets.actions import Action, Entry
+
+
+def _new_template(app: Services) -> None:
+    title = "Name a new template file, or choose one that exists"
+    path = ask_save_path(app.window, title, "my_features", {".py": "Python file"}, replaces=False)
+    try:
+        if path and not path.exists():
+            write_starter(path)
+    except WorkbenchError as error:
+        app.state.complain(error)
+    else:
+        if path:
+            app.template_files.use(str(path))
+
+
+def _use_files(app: Services) -> None:
+    for path in ask_files(app.window, "Choose a template file to run", "Python files (*.py)"):
+        app.template_files.use(path)
+
+
+ENTRIES: list[Entry[Services]] = [
+    Action(
+        name="new-template",
+        text="&New template…",
+        run=_new_template,
+        help="Write a commented Python file for a feature of your own. Each save trains again.",
+    ),
+    Action(name="use-template-file", text="&Use a template file…", run=_use_files),
+]

@@ -1,0 +1,128 @@
+"""A grid of learners by the template that is left out."""
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+
+from workbench.engine.analysis.ablation_grid import LEGEND, Cell, ablate, arranged
+from workbench.engine.base.progress import Progress
+from workbench.engine.learners import learners_for
+from workbench.engine.runs.project import Record
+from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import Card, button, column, label
+from workbench.gui.widgets.cells import Value
+from workbench.gui.widgets.table import Table
+from workbench.gui.widgets.wording import with_controls
+
+JOB = "ablate"
+_INVITATION = "Train some learners on the present features, and again with each template left out."
+_USUAL = ("svm", "maxent", "naive-bayes")
+
+
+def _value(cell: Cell | None) -> Value:
+    found = cell.comparison if cell else None
+    marked = found is not None and found.significant
+    colour = "" if not (found and marked) else "good" if found.difference > 0 else "bad"
+    return Value(cell.written if cell else "", bold=marked, foreground=colour)
+
+
+class Ablation(QWidget):
+    """Training goes on when the tab is out of view."""
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self._state = state
+        self._cells: list[Cell] = []
+        self._records: dict[Cell, Record] = {}
+        self.table = Table("Ablation")
+        self.table.setSelectionBehavior(Table.SelectionBehavior.SelectItems)
+        self.table.clicked.connect(self._make_run)
+        self.table.activated.connect(self._make_run)
+        self.caption = label(_INVITATION, "muted", wrap=True)
+        self.learners = QMenu(self)
+        chooser = QPushButton("Learners")
+        chooser.setMenu(self.learners)
+        card = Card("Ablation")
+        card.header.addWidget(chooser)
+        self.fill_button = button("Fill the grid", self.start, "primary")
+        card.header.addWidget(self.fill_button)
+        card.body.addWidget(self.caption)
+        card.body.addWidget(self.table, 1)
+        self.setLayout(column(card))
+        state.project_changed.connect(self._start_afresh)
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._forget()
+        self.learners.clear()
+        recipe = self._state.recipe
+        wanted = (
+            (recipe.learner.name, "structured-perceptron")
+            if recipe and recipe.learner.tags_sentences
+            else _USUAL
+        )
+        for each in learners_for(self._state.corpus):
+            action = self.learners.addAction(each.title)
+            action.setData(each.name)
+            action.setCheckable(True)
+            action.setChecked(
+                each.name in wanted or (recipe is not None and each.name == recipe.learner.name)
+            )
+
+    def _forget(self) -> None:
+        self._state.jobs.cancel(JOB)
+        self._cells, self._records = [], {}
+        self.table.clear()
+        self.caption.setText(_INVITATION)
+
+    def start(self) -> None:
+        if (project := self._state.project) is None:
+            return
+        self._forget()
+        experiment, recipe, send = project.experiment, project.recipe, self._state.jobs.relay(JOB, self._add)
+        names = [each.data() for each in self.learners.actions() if each.isChecked()]
+        recipes = [recipe.with_learner(name) for name in names] or [recipe]
+
+        def work(progress: Progress) -> str:
+            split = experiment.split(recipe, progress.quiet())
+            for cell in ablate(experiment, recipes, split, progress):
+                send(cell)
+            return f"{LEGEND.format(measure=split.score_name)} Click a cell to make it a run."
+
+        def say(message: object) -> None:
+            problems = [
+                f"{each.recipe.learner.title}: {with_controls(each.problem)}"
+                for each in self._cells
+                if each.problem
+            ]
+            self.caption.setText(" ".join([with_controls(message), *problems[:1]]))
+
+        say("Training…")
+        self._state.jobs.start(
+            JOB,
+            "Ablation",
+            work,
+            say,
+            say,
+            stopped=lambda: say("Cancelled. The cells that had finished are kept."),
+        )
+
+    def _add(self, cell: Cell) -> None:
+        self._cells.append(cell)
+        header, placed = arranged(self._cells)
+        rows = [(name, *map(_value, cells)) for name, cells in placed.items()]
+        self.table.fill(
+            header, len(rows), lambda at: rows[at], range(1, len(header)) if len(header) < 6 else (), 220
+        )
+
+    def _make_run(self, index: QModelIndex) -> None:
+        cell = [None, *list(arranged(self._cells)[1].values())[index.row()]][index.column()]
+        if cell is None:
+            return
+        if cell.run is None:
+            self._state.complain(cell.problem)
+        elif cell in self._records:
+            self._state.select(self._records[cell])
+        else:
+            change = f"without {cell.without}" if cell.without else "all templates"
+            title = f"{cell.recipe.learner.title}, {change}"
+            self._records[cell] = self._state.add_run(cell.run, title)
