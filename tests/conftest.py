@@ -111,3 +111,13 @@ def toy_run():
         return score_recipe(corpus, recipe, Progress())
 
     return make
+
+
+@pytest.fixture
+def own_templates():
+    """Forgets the templates of any file that the test ran."""
+    from workbench.engine.features.templates import TEMPLATES
+
+    yield
+    for name in [kind.name for kind in TEMPLATES if kind.file]:
+        TEMPLATES.remove(name)

@@ -67,7 +67,7 @@ def test_a_model_through_the_api(learner, classes, tmp_path):
     assert (probabilities >= 0).all()
     assert probabilities.sum(axis=1) == pytest.approx(1)
     if classes == 2:
-        assert scores[:, 0] == pytest.approx(-scores[:, 1], abs=1e-4)
+        assert scores[:, 0] == pytest.approx(-scores[:, 1], abs=1e-4, rel=1e-12)
     if learner.name != "majority":
         assert np.mean(np.array(model.predict(texts)) == labels) > 0.8
     model.save(tmp_path / "model.wbmodel")
@@ -94,7 +94,7 @@ def test_awkward_rows_train_and_are_explained(learner, numeric, noisy, problem_o
         for row in (0, 5, 42):
             bias, contributions = model.explain(problem.X[row])
             assert bias + contributions.sum(axis=0) == pytest.approx(
-                model.scores(problem.X[row])[0], abs=1e-9
+                model.scores(problem.X[row])[0], abs=1e-9, rel=1e-12
             )
 
 

@@ -109,8 +109,12 @@ def test_the_mlp_learns_what_a_line_cannot(preset):
     assert trained(preset, "mlp").errors(-1)[0] < 0.02 < 0.08 < trained(preset, "svm").errors(-1)[0]
 
 
-def test_naive_bayes_is_given_shifted_inputs_and_says_so():
-    training = trained("moons", "naive-bayes")
+def test_naive_bayes_fits_bell_curves_to_points():
+    assert trained("separable", "naive-bayes").errors(-1)[0] == 0
+
+
+def test_a_learner_of_counts_is_given_shifted_inputs_and_says_so():
+    training = trained("moons", "naive-bayes", variant="complement")
     assert training.problem.X.data.min() > 0 and "shifted" in narrate(training, 0)[-1]
 
 

@@ -37,6 +37,9 @@ class Shade(NamedTuple):
 class Evidence:
     """Why one document got its label rather than a rival's."""
 
+    model: Model
+    # The document's features, and its row among them.
+    document: tuple[FeatureCache, int]
     text: str
     target: Span | None
     task: TaskModel
@@ -104,7 +107,21 @@ def weigh(
         shades = _shades(task, cache, explanation.columns, weights) if text else []
         unknown = task.space.unknown_words(cache, 0) if text else []
     whole = (found.said[at], tagging_of(found, at, progress))
-    return Evidence(text, target, task, scores, label, rival, explanation, weights, shades, unknown, *whole)
+    return Evidence(
+        model,
+        (found.cache, at),
+        text,
+        target,
+        task,
+        scores,
+        label,
+        rival,
+        explanation,
+        weights,
+        shades,
+        unknown,
+        *whole,
+    )
 
 
 def weigh_row(model: Model, corpus: Corpus, row: int, progress: Progress, rival: str) -> Evidence | None:
@@ -126,6 +143,13 @@ def _shades(task: TaskModel, cache: FeatureCache, columns: Array, weights: Array
             first, last = ends.searchsorted(start, "right"), starts.searchsorted(end)
             totals[first:last] += weight / len(spans) / max(last - first, 1)
     return [Shade(*span, total) for span, total in zip(words, totals.tolist(), strict=True) if total]
+
+
+def evidence_for(run: Run, corpus: Corpus, row: int, progress: Progress) -> Evidence | None:
+    """For a row of a corpus that may have been edited since the run."""
+    ids = run.corpus.ids
+    known = ids.index(corpus.ids[row]) if corpus.ids[row] in ids else -1
+    return weigh_row(model_that_scored(run, known, progress), corpus, row, progress, "")
 
 
 def held_out_evidence(run: Run, row: int, progress: Progress) -> Evidence | None:

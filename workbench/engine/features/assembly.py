@@ -18,7 +18,7 @@ Feed = tuple[Part, Block, Array]
 
 # Before a row is scaled to length 1, each template's share is divided by this power of its own length.
 # At 0 the templates with most features drown the rest; at 1 a lone feature weighs as much as a whole text.
-_EVENNESS = 0.5
+EVENNESS = 0.5
 _LOGARITHMS = 1 + np.log(np.maximum(np.arange(256), 1))
 
 
@@ -43,7 +43,7 @@ def assemble(
         ends, squares = starts.copy(), np.zeros(len(starts))
         for (part, block, columns), offset in zip(feeds, offsets, strict=False):
             if part.nature == "counts":
-                balance = (part.emphasis, _EVENNESS) if weighting.unit_length else (1.0, 0.0)
+                balance = (part.emphasis, EVENNESS) if weighting.unit_length else (1.0, 0.0)
                 _weigh(
                     block.bounds, block.ids, block.values, rows[some], columns, part.scale, offset,
                     weighting.frequency, *balance, _LOGARITHMS, ends, squares, indices, data,

@@ -77,6 +77,7 @@ class GaussianNaiveBayes(Learner):
         return True
 
     def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
+        progress.update("Measuring", 0.0)
         X, sizes = problem.X.astype(np.float64), problem.class_sizes()
         shares = np.equal.outer(problem.y, np.arange(len(sizes))) / sizes
         means, squares = X.T @ shares, X.multiply(X).T @ shares

@@ -69,10 +69,11 @@ def _outlier(random: Generator, count: int) -> list[Array]:
 
 
 def _bands(random: Generator, count: int) -> list[Array]:
-    """Two lines divide them, but no one line cuts the middle band off from the rest."""
+    """Two lines divide them, but no one line cuts the thin middle band off from the rest."""
+    bands = (((0, -2.1), (0.5, 0.3), 4), ((0, -1.2), (2.5, 0.2), 2), ((-1.5, 1.0), (1.2, 0.3), 4))
     return [
-        random.uniform((-2.5, height - 0.4), (2.5, height + 0.4), (share * count, 2))
-        for height, share in ((1.6, 1), (0, 4), (-1.6, 2))
+        random.uniform(np.subtract(centre, reach), np.add(centre, reach), (share * count, 2))
+        for centre, reach, share in bands
     ]
 
 

@@ -20,6 +20,7 @@ _SIGNS = {
     "−": "-", "∞": r"\infty", "≥": r"\geq", "≤": r"\leq", "→": r"\rightarrow", "←": r"\leftarrow",
     "∧": r"\wedge", "‖": r"\|", "√": r"\surd", "α": r"\alpha", "γ": r"\gamma", "η": r"\eta", "λ": r"\lambda",
     "φ": r"\phi", "κ": r"\kappa", "Σ": r"\Sigma", "Δ": r"\Delta", "₁": "{}_1", "₂": "{}_2",
+    "Π": r"\Pi", "∂": r"\partial",
     "‹": r"\langle", "›": r"\rangle", "✓": r"\surd",
 }  # fmt: skip
 # A Greek word is left whole. The last choice parts what TeX would join, such as two hyphens.

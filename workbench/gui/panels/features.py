@@ -99,7 +99,7 @@ class FeaturesPanel(Card):
     def _follow_own_templates(self) -> None:
         """A file's templates come, change and go. One that a project is waiting for has a row too."""
         recipe = self._state.recipe
-        kinds = [*TEMPLATES, *map(type, recipe.templates if recipe else ())]
+        kinds = [*TEMPLATES, *(type(each) for each in (recipe.templates if recipe else ()))]
         wanted = {kind.name: kind for kind in kinds if kind.file}
         for name, each in list(self._rows.items()):
             if each.template.file and type(each.template) is not wanted.get(name):

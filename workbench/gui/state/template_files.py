@@ -13,7 +13,7 @@ from workbench.engine.features.templates.document import TemplateFailed
 from workbench.engine.features.templates.files import load_templates
 from workbench.engine.model.requirements import awaited_files, with_supplied_files
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.cells import in_context
+from workbench.plots.canvas.text import excerpt
 
 # An editor may save in several steps.
 _SETTLE_MS = 200
@@ -101,7 +101,7 @@ class TemplateFiles(QObject):
         row = corpus.ids.index(error.document)
         if row in state.visible_rows():
             state.select_document(row)
-            about = f"The document reads: “{in_context(corpus, row)}”"
+            about = f"The document reads: “{excerpt(corpus.texts[row], corpus.target(row))}”"
         else:
             about = "That document is sealed, so it is not shown."
         state.notify(str(error), about, level="error", topic="error")

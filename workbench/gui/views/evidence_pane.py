@@ -9,7 +9,7 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 from workbench.engine.analysis.confusion import Cell, Contrast, cell_contrast
-from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence, held_out_evidence
+from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence, evidence_for, held_out_evidence
 from workbench.engine.analysis.live_prediction import field_values_of
 from workbench.engine.base.arrays import Array
 from workbench.engine.corpus.corpus import Corpus
@@ -19,6 +19,7 @@ from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
+from workbench.gui.widgets import basic
 from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, label, tip
 from workbench.gui.widgets.cells import Row, Value, in_context
 from workbench.gui.widgets.evidence_text import ShadedText, ShadingKey, qt_offset
@@ -57,6 +58,12 @@ def snippet(corpus: Corpus, row: int) -> str:
     return in_context(corpus, row, 12).strip() or "(empty)"
 
 
+def show_sum(parent: QWidget, run: Run, corpus: Corpus, row: int) -> None:
+    from workbench.gui.dialogs.sums import SumDialog
+
+    SumDialog(parent, partial(evidence_for, run, corpus, row), next(iter(corpus.labels[row]), "")).show()
+
+
 @dataclass(frozen=True, eq=False)
 class Subset:
     run: Run
@@ -93,7 +100,11 @@ class EvidencePane(RunView):
         self.key = ShadingKey()
         self.strongest = ElidedLabel(role="muted")
         self._below = QWidget()
-        self._below.setLayout(column(self.reader, self.key, self.strongest, spacing=2))
+        self._read_last: tuple[Run, int] | None = None
+        self.sum_button = button("Show the sum", self._show_sum, "link")
+        last_line = basic.row(self.strongest, self.sum_button)
+        last_line.setStretch(0, 1)
+        self._below.setLayout(column(self.reader, self.key, last_line, spacing=2))
         self._halves = QSplitter(Qt.Orientation.Vertical, handleWidth=6, childrenCollapsible=False)
         self._halves.addWidget(self.table)
         self._halves.addWidget(self._below)
@@ -106,7 +117,7 @@ class EvidencePane(RunView):
 
     def clear(self, title: str = "Documents") -> None:
         self.invalidate()
-        self._subset, self._reading, self._rows = None, None, []
+        self._subset, self._reading, self._read_last, self._rows = None, None, None, []
         self.title.setText(title)
         self.table.clear()
         self.table.show()
@@ -189,6 +200,7 @@ class EvidencePane(RunView):
         self.key.say("Weighing the evidence…")
 
     def _read(self, run: Run, row: int) -> None:
+        self._read_last = (run, row)
         self._show_text(run.corpus, row)
         work = partial(held_out_evidence, run, row)
         self.compute("Weighing the evidence", work, partial(self._shade, run.corpus, row), "evidence")
@@ -208,6 +220,10 @@ class EvidencePane(RunView):
                 f"{name} {'+' if weight > 0 else ''}{number(round(weight, 2))}" for name, weight in strongest
             )
             self.strongest.setText(f"Strongest: {', '.join(parts)}")
+
+    def _show_sum(self) -> None:
+        if self._read_last:
+            show_sum(self, self._read_last[0], self._read_last[0].corpus, self._read_last[1])
 
     def _open_all(self) -> None:
         if self._subset:

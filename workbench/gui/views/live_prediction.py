@@ -16,7 +16,7 @@ from workbench.engine.learners.gaussian_bayes import BellCurves
 from workbench.engine.model.model import Model, TaskModel
 from workbench.gui.state.jobs import Jobs
 from workbench.gui.views.sentence import SentenceViews
-from workbench.gui.widgets.basic import Card, ElidedLabel, column, label, row
+from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, label, row
 from workbench.gui.widgets.cells import Row, Value, signed
 from workbench.gui.widgets.evidence_text import ShadingKey
 from workbench.gui.widgets.table import Table
@@ -78,6 +78,8 @@ class LivePrediction(QWidget):
         self.features = Table("Active features by class")
         self._sum_note = label(role="muted", wrap=True)
         why = Card("Why")
+        self.sum_button = button("Show the sum", self._show_sum, "link")
+        why.header.addWidget(self.sum_button)
         why.body.addWidget(self.features, 1)
         why.body.addWidget(self._sum_note)
         left = QSplitter(Qt.Orientation.Vertical, handleWidth=6, childrenCollapsible=False)
@@ -187,6 +189,7 @@ class LivePrediction(QWidget):
 
     def _show_nothing(self, why: str) -> None:
         self.verdict = None
+        self.sum_button.hide()
         self.answer.hide()
         self.note.setText(why)
         self.note.show()
@@ -203,6 +206,7 @@ class LivePrediction(QWidget):
         self.answer.setText(": ".join(filter(None, (subject, "; ".join(evidence.said)))))
         self.sentence.show(evidence.tagging, self._colour)
         self.answer.show()
+        self.sum_button.show()
         self.note.setText(" ".join(verdict.warnings))
         self.note.setVisible(bool(verdict.warnings))
         self.text.shade(evidence, self._colour)
@@ -215,6 +219,12 @@ class LivePrediction(QWidget):
             self._jobs.start(
                 key, "Calibrating probabilities", task.calibration.scale, partial(self._calibrated, task)
             )
+
+    def _show_sum(self) -> None:
+        from workbench.gui.dialogs.sums import SumDialog
+
+        if verdict := self.verdict:
+            SumDialog(self, lambda _: verdict.evidence).show()
 
     def _calibrated(self, task: TaskModel, scale: float) -> None:
         self._scales[task] = scale

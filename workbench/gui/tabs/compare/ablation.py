@@ -9,7 +9,7 @@ from workbench.engine.learners import learners_for
 from workbench.engine.runs.project import Record
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Card, button, column, label
-from workbench.gui.widgets.cells import Value
+from workbench.gui.widgets.cells import Row, Value
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.wording import with_controls
 
@@ -109,7 +109,7 @@ class Ablation(QWidget):
     def _add(self, cell: Cell) -> None:
         self._cells.append(cell)
         header, placed = arranged(self._cells)
-        rows = [(name, *map(_value, cells)) for name, cells in placed.items()]
+        rows: list[Row] = [(name, *map(_value, cells)) for name, cells in placed.items()]
         self.table.fill(
             header, len(rows), lambda at: rows[at], range(1, len(header)) if len(header) < 6 else (), 220
         )

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
@@ -39,6 +39,8 @@ def _details(corpus: Corpus, at: int) -> str:
 
 
 class DocumentPane(Card):
+    sum_wanted = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self._shown: tuple[Corpus, int, re.Pattern[str] | None] | None = None
@@ -57,7 +59,8 @@ class DocumentPane(Card):
         )
         self.text.setUndoRedoEnabled(False)
         self.text.setStyleSheet("border: none; padding: 0")
-        top = row(self.summary, self._pages, self.back, self.on, self._caption, self.labels)
+        self.sum_button = button("Show the sum", self.sum_wanted.emit, "link")
+        top = row(self.summary, self.sum_button, self._pages, self.back, self.on, self._caption, self.labels)
         top.setStretch(0, 1)
         self.body.addLayout(top)
         self.body.addWidget(self.text, 1)

@@ -28,6 +28,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
 from workbench.gui.tabs.documents.pane import DocumentPane
 from workbench.gui.tabs.documents.table import DocumentTable
+from workbench.gui.views.evidence_pane import show_sum
 from workbench.gui.widgets.basic import (
     Card,
     Choice,
@@ -86,6 +87,7 @@ class DocumentsTab(QWidget):
         self.table.picked.connect(self._pick)
         self.table.relabelled.connect(self._relabel)
         self.pane.labels.chosen.connect(self._relabel)
+        self.pane.sum_wanted.connect(self._show_sum)
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         state.project_changed.connect(lambda: self._reset(None))
         for signal in (state.corpus_changed, state.split_changed, state.run_changed):
@@ -247,6 +249,12 @@ class DocumentsTab(QWidget):
     def _show_selection(self) -> None:
         table = self.table
         self.pane.show_document(table.listing, table.current_row(), table.selected_rows(), self._sought)
+        self.pane.sum_button.setVisible(table.current_row() is not None and self.state.record is not None)
+
+    def _show_sum(self) -> None:
+        listing, at = self.table.listing, self.table.current_row()
+        if listing and at is not None and (record := self.state.record):
+            show_sum(self, record.run, listing.corpus, at)
 
     def _pick(self) -> None:
         self._show_selection()

@@ -1,0 +1,116 @@
+"""The calculation behind one answer, to read and to copy."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QScrollArea, QWidget
+
+from workbench.engine.analysis.evidence import Evidence
+from workbench.engine.analysis.sums import sums_for
+from workbench.engine.analysis.sums.steps import Entry, Step, Sum, written
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.gui.state.jobs import Jobs
+from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, button, column, label, row
+from workbench.gui.widgets.cells import Value
+from workbench.gui.widgets.table import Table
+from workbench.plots.canvas.text import excerpt, one_line
+
+
+def _value(entry: Entry) -> Value:
+    return Value(written(entry), None if isinstance(entry, str) and not entry.isdigit() else 0)
+
+
+def _card(number: int, step: Step) -> Card:
+    card, table = Card(f"{number}. {step.title}"), Table(step.title)
+    rows = [list(map(_value, each)) for each in step.rows]
+    table.fill(step.header, len(rows), lambda at: rows[at], (), widest=320)
+    table.fit_height(len(rows))
+    card.body.addWidget(label(step.formula[0], wrap=True))
+    card.body.addWidget(table)
+    if step.note.strip():
+        card.body.addWidget(label(" ".join(step.note.split()), "muted", wrap=True))
+    return card
+
+
+class SumDialog(QDialog):
+    """It stays open beside the window, so that two sums can be compared."""
+
+    def __init__(
+        self, parent: QWidget, weigh: Callable[[Progress], Evidence | None], truth: str = ""
+    ) -> None:
+        super().__init__(parent.window())
+        self.setObjectName("sum-dialog")
+        self.setWindowTitle("The sum")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.jobs = Jobs(self)
+        self._evidence: Evidence | None = None
+        self.sums: list[Sum] = []
+        self.subject = ElidedLabel(role="muted")
+        self.subject.setText("Working it out…")
+        self.kind, self.truth = Choice("Show").shrinkable(22), Choice("True class").shrinkable(14)
+        self._truth_label = label("True class")
+        self.kind.currentIndexChanged.connect(self._show_steps)
+        self.truth.currentIndexChanged.connect(self._work_out)
+        self.page = QScrollArea(widgetResizable=True)
+        self.page.setFrameShape(QFrame.Shape.NoFrame)
+        self.copy_text = button("Copy as text", partial(self._copy, Sum.as_text))
+        self.copy_latex = button("Copy as LaTeX", partial(self._copy, Sum.as_latex))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        for each in (self.copy_text, self.copy_latex):
+            buttons.addButton(each, QDialogButtonBox.ButtonRole.ActionRole)
+        buttons.rejected.connect(self.reject)
+        choices = row(label("Show"), self.kind, self._truth_label, self.truth, None)
+        self.setLayout(layout := column(choices, self.subject, self.page, buttons, spacing=8))
+        layout.setContentsMargins(16, 16, 16, 16)
+        self.resize(min(1040, parent.window().width()), parent.window().height() - 60)
+        self._show_steps()
+        self.jobs.start("sum", "", weigh, partial(self._weighed, truth), self._refuse)
+
+    def _refuse(self, error: WorkbenchError) -> None:
+        self.subject.setText(str(error))
+
+    def _weighed(self, truth: str, evidence: Evidence | None) -> None:
+        if evidence is None:
+            self.subject.setText("The model has no classifier for this document's target word.")
+            return
+        self._evidence, classes = evidence, evidence.task.classes
+        text = excerpt(evidence.text, evidence.target)
+        self.subject.setText(f"Predicted: {'; '.join(evidence.said)}" + f"  ·  “{text}”" * bool(text))
+        self.truth.fill((one_line(name, 60), name) for name in classes)
+        self.truth.show_value(truth if truth in classes else evidence.label)
+        self._work_out()
+
+    def _work_out(self) -> None:
+        if evidence := self._evidence:
+            truth = self.truth.currentData()
+            self.jobs.start("sum", "", lambda _: sums_for(evidence, truth), self._show_sums, self._refuse)
+
+    def _show_sums(self, sums: list[Sum]) -> None:
+        self.sums = sums
+        self.kind.fill((each.title, at) for at, each in enumerate(sums))
+        self._show_steps()
+
+    @property
+    def shown(self) -> Sum | None:
+        return self.sums[self.kind.currentData()] if self.sums else None
+
+    def _show_steps(self) -> None:
+        shown, holder = self.shown, QWidget()
+        for each in (self.kind, self.copy_text, self.copy_latex):
+            each.setEnabled(shown is not None)
+        for part in (self._truth_label, self.truth):
+            part.setVisible(shown is not None and shown.uses_truth)
+        steps = shown.steps if shown else ()
+        holder.setLayout(column(*(_card(*each) for each in enumerate(steps, 1)), None))
+        self.page.setWidget(holder)
+
+    def _copy(self, form: Callable[[Sum], str]) -> None:
+        if shown := self.shown:
+            QGuiApplication.clipboard().setText(form(shown))
+
+    def done(self, result: int) -> None:
+        self.jobs.shut_down()
+        super().done(result)
