@@ -47,11 +47,12 @@ EXPORT_LINES = {
     "standalone": "export MODEL",
 }
 # The window exports the corpus, and "table" is the writer that other exports share.
-WITHOUT_A_COMMAND = {"table", "corpus", "sample"}
+WITHOUT_A_COMMAND = {"table", "corpus", "sample", "lesson"}
 PLOT_FLAGS = {
     "epochs": "--learner perceptron",
     "optimisers": "--learner maxent",
     "playground-units": "--learner mlp --set epochs=5",
+    "playground-network": "--learner mlp --set epochs=5",
     "playground-hidden": "--learner mlp --set epochs=5",
 }
 

@@ -112,3 +112,50 @@ def test_the_sum_for_a_document_and_for_typed_text(window, user, qtbot, choose, 
     user.click(dialog.copy_latex)
     assert "word:prize & " in QGuiApplication.clipboard().text()
     dialog.close()
+
+
+def test_a_teacher_saves_a_lesson_and_a_student_drops_it(window, user, qtbot, reviews, tmp_path):
+    user.open(reviews)
+    user.toggle("bigrams")
+    user.settle()
+    window.show_tab("errors")
+    first = window.state.run
+    user.trigger("save-lesson")
+    dialog = user.dialog()
+    qtbot.keyClicks(dialog.title, "<b>Reviews")
+    user.click(dialog.add_button)
+    qtbot.keyClicks(dialog.cards[0].text, "Look.")
+    qtbot.keyClicks(dialog.cards[1].question, "Why?")
+    qtbot.keyClicks(dialog.cards[1].answer, "Noise.")
+    user.will_save(path := tmp_path / "a.wblesson")
+    user.click(dialog.save_button)
+    user.settle()
+    user.open("sample:spam")
+    user.drop(path)
+    user.settle()
+    panel = user.find("lesson")
+    assert (window.state.run.recipe, window.state.run.accuracy) == (first.recipe, first.accuracy)
+    assert (window.navigation.current, panel.text.text()) == ("errors", "Look.")
+    user.click(panel.on)
+    assert panel.question.text() == "Question: Why?"
+    user.click(panel.reveal)
+    assert panel.question.text().endswith("Answer: Noise.")
+
+
+def test_a_lesson_keeps_the_points_that_were_placed(window, user, qtbot, tmp_path):
+    playground = window.show_tab("playground").playground
+    playground.add_point(0.25, 2)
+    own = playground.points
+    user.trigger("save-lesson")
+    qtbot.keyClicks(user.dialog().title, "Mine")
+    qtbot.keyClicks(user.dialog().cards[0].text, "Look.")
+    user.will_save(path := tmp_path / "a.wblesson")
+    user.click(user.dialog().save_button)
+    user.settle()
+    user.trigger("lesson-xor")
+    playground.undo()
+    assert playground.points is own
+    user.drop(path)
+    user.settle()
+    assert playground.points is not own and (playground.points.xy == own.xy).all()
+    assert user.find("playground-source").currentText() == "The lesson's points"

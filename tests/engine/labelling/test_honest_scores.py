@@ -20,7 +20,7 @@ from workbench.engine.labelling.strategies import Known, likely_in, most_useful
 from workbench.engine.labelling.text_map import map_texts
 from workbench.engine.labelling.themes import find_themes, split_theme
 from workbench.engine.model.recipe import Recipe
-from workbench.engine.playground.lessons import LESSONS
+from workbench.engine.playground.lesson_file import LESSONS
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.run import run_recipe
 from workbench.engine.storage import journal

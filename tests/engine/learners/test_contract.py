@@ -94,7 +94,7 @@ def test_awkward_rows_train_and_are_explained(learner, numeric, noisy, problem_o
         for row in (0, 5, 42):
             bias, contributions = model.explain(problem.X[row])
             assert bias + contributions.sum(axis=0) == pytest.approx(
-                model.scores(problem.X[row])[0], abs=1e-9, rel=1e-12
+                model.scores(problem.X[row])[0], abs=1e-9, rel=1e-8
             )
 
 

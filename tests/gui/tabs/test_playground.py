@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QFocusEvent, QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from workbench.engine.playground.lessons import LESSONS
+from workbench.engine.playground.lesson_file import LESSONS
 from workbench.engine.playground.sources import HOVER_CHARACTERS
 from workbench.engine.playground.training import Setup
 from workbench.gui.tabs.playground import latest
@@ -136,7 +136,7 @@ def test_a_refusal_is_inline_and_passes(player, user):
 def test_stepping_playing_and_scrubbing(player, user):
     user.trigger("lesson-bias")
     transport = player.tab.transport
-    assert player.scene().step == 0 and "Tick Bias" in user.find("lesson").text.text()
+    assert player.scene().step == 0 and "follow w" in user.find("lesson").text.text()
     for control in (transport.mistake, transport.forward):
         user.click(control)
     player.scene()
@@ -208,8 +208,8 @@ def test_a_lesson_on_text_opens_its_corpus_and_recipe(window, user, name):
     lesson = LESSONS[name]
     user.trigger(f"lesson-{lesson.name}")
     user.settle()
-    assert window.state.run.recipe.template_names == lesson.templates.split(",")
-    assert window.tab(lesson.tab).isVisible() and lesson.text == window.navigation.lesson.text.text()
+    assert window.state.run.recipe.template_names == lesson.recipe["templates"]
+    assert window.tab(lesson.tab).isVisible() and lesson.steps[0].text == window.navigation.lesson.text.text()
 
 
 def test_a_lesson_goes_when_another_corpus_comes(window, user):

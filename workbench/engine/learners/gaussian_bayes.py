@@ -81,6 +81,7 @@ class GaussianNaiveBayes(Learner):
         X, sizes = problem.X.astype(np.float64), problem.class_sizes()
         shares = np.equal.outer(problem.y, np.arange(len(sizes))) / sizes
         means, squares = X.T @ shares, X.multiply(X).T @ shares
+        progress.check()
         overall = squares @ sizes / sizes.sum() - (means @ sizes / sizes.sum()) ** 2
         variances = (squares - means**2).clip(0) + _SMOOTHING * (overall.max() or 1)
         prior = np.ones(len(sizes)) if self.class_weight == "balanced" else sizes

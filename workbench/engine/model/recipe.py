@@ -161,9 +161,14 @@ class Recipe:
             f'There is no option "{key}" with {self.learner.name}. Choose from: {known}, or TEMPLATE.option.'
         )
 
-    def settings(self) -> dict[str, Any]:
-        """The options that differ from their defaults, by the names that `with_settings` takes."""
-        return {key: value for key, (value, default) in self._every_option().items() if value != default}
+    def settings(self, since: "Recipe | None" = None) -> dict[str, Any]:
+        """The options that differ from their defaults, or from `since`, by the names of `with_settings`."""
+        old = since._every_option() if since else {}
+        return {
+            key: value
+            for key, (value, default) in self._every_option().items()
+            if value != old.get(key, (default,))[0]
+        }
 
     def _every_option(self) -> dict[str, tuple[Any, Any]]:
         owners = [("", getattr(self, section)) for section in _SECTIONS]

@@ -77,6 +77,15 @@ def _bands(random: Generator, count: int) -> list[Array]:
     ]
 
 
+def _correlated(random: Generator, count: int) -> list[Array]:
+    """The second coordinate says much the same as the first, with more noise."""
+    firsts = [random.normal(side * 0.8, 0.9, count) for side in (-1, 1)]
+    return [
+        np.column_stack([x, 0.6 * x + random.normal(side * 0.15, 0.45, count)])
+        for x, side in zip(firsts, (-1, 1), strict=True)
+    ]
+
+
 def _xor(random: Generator, count: int) -> list[Array]:
     corner = np.where(np.arange(count) % 2, 1.4, -1.4)[:, None]
     return [_disc(random, count, (0, 0), 0.95) + corner * (1, side) for side in (1, -1)]
@@ -109,6 +118,7 @@ PRESETS: Registry[Preset] = Registry(
         Preset("four-points", "Four points (perceptron)", _four_points, reach=2, worked=True),
         Preset("separable", "Separable", _separable, 20),
         Preset("overlapping", "Overlapping", _overlapping, 30, 30),
+        Preset("correlated", "Two features that agree", _correlated, 40),
         Preset("outlier", "One outlier", _outlier, 15),
         Preset("three-classes", "Three that defeat one-vs-all", _bands, 14),
         Preset("xor", "XOR", _xor, 40),

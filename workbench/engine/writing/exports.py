@@ -62,6 +62,7 @@ def export_for(path: FilePath, *choices: Export) -> Export:
     raise WorkbenchError(f"Cannot write {path}: end its name in {endings}.")
 
 
+LESSON_SUFFIX = ".wblesson"
 _TABLES = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".tsv": "Tab-separated text"}
 _TO_HAND_IN = {".csv": _TABLES[".csv"], ".md": "Markdown", ".tex": "LaTeX"}
 _PLOTS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF document"} | {
@@ -84,6 +85,7 @@ EXPORTS = Registry(
         Export("sample", "a blind sample", {".xlsx": _TABLES[".xlsx"], **_TABLES}),
         Export("summary", "summary", {".pdf": "PDF document", ".html": "Web page"}),
         Export("standalone", "the model as Python", {".py": "Python file"}),
+        Export("lesson", "lesson", {LESSON_SUFFIX: "Workbench lesson"}),
         Export("script", "Python script", {".py": "Python script"}),
     ],
 )

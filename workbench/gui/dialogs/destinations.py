@@ -19,7 +19,7 @@ def ask_destination(
 ) -> Path | None:
     """Where to write one of `EXPORTS`. `inputs` may be unread as yet; their format comes first."""
     export = EXPORTS[kind]
-    stem = file_stem(name) if kind == "model" else f"{file_stem(name)}-{kind}"
+    stem = file_stem(name) if kind in ("model", "lesson") else f"{file_stem(name)}-{kind}"
     like = [suffix for each in inputs[:1] if (suffix := Path(each).suffix.lower()) in export.formats]
     formats = {suffix: export.formats[suffix] for suffix in (*like, *export.formats)}
     # Python cannot import a name with a hyphen.

@@ -1,10 +1,12 @@
-"""The text of the lesson that is under way."""
+"""The lesson that is under way, a step at a time."""
 
 from collections.abc import Collection
+from functools import partial
 
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from workbench.gui.widgets.basic import button, column, label, row
+from workbench.engine.playground.lessons import Lesson
+from workbench.gui.widgets.basic import ElidedLabel, button, column, label, row
 
 
 class LessonPanel(QFrame):
@@ -12,23 +14,57 @@ class LessonPanel(QFrame):
         super().__init__()
         self.setObjectName("lesson")
         self.setProperty("role", "info")
-        self.title, self.text = label(role="heading"), label(wrap=True)
-        close = button("End the lesson", self.end, "link")
-        self.setLayout(layout := column(row(self.title, None, close), self.text, spacing=0))
+        self.lesson: Lesson | None = None
+        self._at = 0
+        self.title, self._place, self.text = (
+            ElidedLabel(role="heading"),
+            label(role="muted"),
+            label(wrap=True),
+        )
+        self.question = label(wrap=True)
+        self.reveal = button("Show the answer", partial(self._turn, 0, answered=True), "link")
+        self.back, self.on = (
+            button(text, partial(self._turn, by), "link") for text, by in (("Back", -1), ("Next", 1))
+        )
+        top = row(
+            self.title,
+            self.reveal,
+            self._place,
+            self.back,
+            self.on,
+            button("End the lesson", self.end, "link"),
+        )
+        top.setStretch(0, 1)
+        self.setLayout(layout := column(top, self.text, self.question, spacing=0))
         layout.setContentsMargins(10, 4, 8, 6)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        for each in (self.text, self.question):
+            each.setMinimumWidth(1)
         self.end()
 
-    def tell(self, title: str, text: str, tabs: Collection[str]) -> None:
+    def tell(self, lesson: Lesson, tabs: Collection[str]) -> None:
         """It stays in view while one of `tabs` is."""
-        self.title.setText(title)
-        self.text.setText(text)
-        self._tabs = tabs
+        self.lesson, self._at, self._tabs = lesson, 0, tabs
+        self.title.setText(lesson.title)
+        self._turn(0)
         self.show()
+
+    def _turn(self, by: int, answered: bool = False) -> None:
+        assert self.lesson is not None
+        self._at += by
+        step, count = self.lesson.steps[self._at], len(self.lesson.steps)
+        asked = f"Question: {step.question}" * bool(step.question) + f"  Answer: {step.answer}" * answered
+        for part, words in ((self.text, step.text), (self.question, asked)):
+            part.setText(" ".join(words.split()))
+            part.setVisible(bool(words))
+        self.reveal.setVisible(bool(step.answer) and not answered)
+        self._place.setText(f"Step {self._at + 1} of {count}")
+        self.back.setEnabled(self._at > 0)
+        self.on.setEnabled(self._at + 1 < count)
 
     def follow_tab(self, name: str) -> None:
         self.setVisible(name in self._tabs)
 
     def end(self) -> None:
-        self._tabs = ()
+        self.lesson, self._tabs = None, ()
         self.hide()

@@ -1,15 +1,27 @@
-"""Starting a lesson, and showing its text."""
+"""Opening, starting and saving lessons."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.playground.lessons import PointLesson, TextLesson
+from workbench.engine.playground.lesson_file import load_lesson
+from workbench.engine.playground.lessons import Lesson, PointLesson, TextLesson
 from workbench.engine.runs.project import Project
+from workbench.engine.storage.project_file import snapshot
+from workbench.gui.dialogs.destinations import ask_destination
 from workbench.gui.shell.navigation import Navigation
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs import WORKSPACES
+
+if TYPE_CHECKING:
+    from workbench.gui.dialogs.lesson_writing import LessonDialog
+
+_ON_CORPUS = [tab.name for each in WORKSPACES if each.needs_corpus for tab in each.tabs]
 
 
 class Lessons(QObject):
@@ -20,6 +32,13 @@ class Lessons(QObject):
         self._opening: dict[Project, TextLesson] = {}
         state.project_changed.connect(self._opened)
         state.lesson_wanted.connect(self.start)
+
+    def open(self, path: str) -> None:
+        def start(lesson: PointLesson | TextLesson) -> None:
+            self._state.notify(topic="error")
+            self.start(lesson)
+
+        self._state.jobs.start("open", "Opening the lesson", lambda _: load_lesson(path), start)
 
     def start(self, lesson: PointLesson | TextLesson) -> None:
         if isinstance(lesson, TextLesson):
@@ -39,10 +58,49 @@ class Lessons(QObject):
         if lesson is None:
             self._navigation.lesson.end()
         else:
-            self._navigation.show_tab(lesson.tab)
+            self._navigation.show_tab(lesson.tab if lesson.tab in _ON_CORPUS else "overview")
             self._tell(lesson)
 
     def _tell(self, lesson: PointLesson | TextLesson) -> None:
-        on_corpus = [tab.name for each in WORKSPACES if each.needs_corpus for tab in each.tabs]
-        tabs = on_corpus if isinstance(lesson, TextLesson) else ["playground"]
-        self._navigation.lesson.tell(lesson.title, lesson.text, tabs)
+        self._navigation.lesson.tell(lesson, _ON_CORPUS if isinstance(lesson, TextLesson) else ["playground"])
+
+    @property
+    def can_save(self) -> bool:
+        return self._navigation.current == "playground" or self._state.project is not None
+
+    def ask_to_save(self, parent: QWidget) -> None:
+        from workbench.gui.dialogs.lesson_writing import LessonDialog
+
+        on_points = self._navigation.current == "playground"
+        what = "these points and learners" if on_points else "this corpus and recipe, on this tab"
+        about = f"A student who drops the file on Workbench gets {what}."
+        LessonDialog(parent, about, self._navigation.lesson.lesson, self._save).open()
+
+    def _save(self, dialog: "LessonDialog", told: Lesson) -> None:
+        from workbench.engine.workflows.lesson_export import lesson_on, sample_of, save_lesson
+
+        state, tab = self._state, self._navigation.current
+        if (path := ask_destination(dialog, state, "lesson", told.title)) is None:
+            return
+        points = self._navigation.show_tab(tab).playground.as_lesson(told) if tab == "playground" else None
+        project = state.project and snapshot(state.project)
+
+        def work(progress: Progress) -> bool:
+            if points:
+                save_lesson(points, path)
+                return False
+            assert project is not None
+            save_lesson(lesson_on(project, told, tab if tab in _ON_CORPUS else "overview", progress), path)
+            return not sample_of(project)
+
+        def saved(with_corpus: bool) -> None:
+            if with_corpus and state.split is not None and len(state.split.test):
+                state.count_opening("a lesson was saved with the sealed documents")
+            state.notify(f"Saved {path}.")
+            if isValid(dialog):
+                dialog.accept()
+
+        def failed(error: WorkbenchError) -> None:
+            (dialog.refuse if isValid(dialog) else state.complain)(error)
+
+        state.jobs.start(("export", path), f"Writing {path.name}", work, saved, failed)

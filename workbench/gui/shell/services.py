@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.engine.reading.samples import PREFIX
 from workbench.engine.writing.archive import SUFFIXES, kind_of
+from workbench.engine.writing.exports import LESSON_SUFFIX
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.shell.closing import CloseGuard
 from workbench.gui.shell.importing import Imports
@@ -84,14 +85,14 @@ class Services:
 
     def meaning(self, paths: Sequence[str]) -> str:
         """What dropping these would do. It goes by their names, since they are not yet the user's choice."""
-        for kind, suffix in (SUFFIXES | {"template file": ".py"}).items():
+        for kind, suffix in (SUFFIXES | {"template file": ".py", "lesson": LESSON_SUFFIX}).items():
             if any(path.lower().endswith(suffix) for path in paths):
                 return f"Drop to open this {kind}"
         return f"Drop to label with {self.applying.name}" if self.labels_drops else "Drop to open as a corpus"
 
     def open(self, paths: Sequence[str]) -> None:
         """Open whatever was dropped, chosen or named on the command line. The first meaning that fits wins:
-        a template file; a project; a model, with any texts for it; texts for Apply's model; a corpus."""
+        a template file; a lesson; a project; a model, with any texts; texts for Apply's model; a corpus."""
         if not paths:
             return
         kinds = [kind_of(path) for path in paths]
@@ -99,6 +100,8 @@ class Services:
         suffixes = [Path(path).suffix.lower() for path in paths]
         if suffixes == [".py"]:
             self._ask_to_run(paths[0])
+        elif suffixes == [LESSON_SUFFIX]:
+            self.lessons.open(paths[0])
         elif kinds == ["project"]:
             self.store.open(paths[0])
         elif "project" in kinds:

@@ -41,6 +41,7 @@ class Choices(Configurable):
     template: str = option("", "Only the features of this template.")
     search: str = option("", "Only the features whose names contain this.")
     degree: int = option(1, "The degree of the playground's polynomial terms.", low=1, high=10)
+    point: int = option(1, "The number of the point that the network's diagram shows.", low=1, high=1000)
     step: int | None = option(
         None,
         "The playground's step, or the epoch of a hidden layer; auto is the last.",

@@ -26,7 +26,7 @@ MOST_UNITS = 24
 _SIDE, _GAP = 32, 4
 
 
-def _network(training: Training, step: int) -> Network:
+def network_of(training: Training, step: int) -> Network:
     network = training.steps[step].parameters
     if not isinstance(network, Network):
         raise WorkbenchError("Only the neural network (mlp) has hidden units. Choose it as the learner.")
@@ -45,7 +45,7 @@ class Units:
 
 
 def units_at(training: Training, step: int, progress: Progress) -> Units:
-    network, reach = _network(training, step), training.points.reach
+    network, reach = network_of(training, step), training.points.reach
     ticks = np.linspace(-reach, reach, _SIDE)
     layers = network.hidden(training.terms.matrix(grid(ticks, ticks)))
     responses = [layer[:, :MOST_UNITS].T.reshape(-1, _SIDE, _SIDE) for layer in layers]
@@ -133,7 +133,7 @@ class HiddenSpace:
 
 def hidden_space_at(training: Training, step: int, progress: Progress) -> HiddenSpace:
     """With more than two units, the plane is one in which two or three classes' borders are exact."""
-    network, points = _network(training, step), training.points
+    network, points = network_of(training, step), training.points
     outputs = network.hidden(training.terms.matrix(points.xy))[-1]
     weights, units = network.weights[-1].astype(np.float64), outputs.shape[1]
     if units <= 2:

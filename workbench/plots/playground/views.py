@@ -17,8 +17,10 @@ from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.playground.charts import degree_curve, history_at, lambda_curve
 from workbench.plots.playground.hidden import HiddenSpaceFigure, UnitsFigure, hidden_space_at, units_at
 from workbench.plots.playground.losses import LossFigure, losses_at
+from workbench.plots.playground.network import DiagramFigure, diagram_at
 from workbench.plots.playground.plane import Picture, PlaneFigure
 from workbench.plots.playground.scene import scene_of
+from workbench.plots.playground.weight_plane import PenaltiesFigure, SurfaceFigure, penalties_at, surface_at
 
 Compute = Callable[[Training, int, Progress], Any]
 
@@ -31,6 +33,12 @@ class View:
     figure: type[Figure]
     # Whether it shows one step of training. Otherwise it trains many models, and is slow.
     stepwise: bool = True
+    # Whether `compute` takes a `point`.
+    pointwise: bool = False
+
+    def about(self, point: int) -> Compute:
+        compute: Callable[..., Any] = self.compute
+        return partial(compute, point=point) if self.pointwise else compute
 
 
 VIEWS: Registry[View] = Registry(
@@ -40,6 +48,9 @@ VIEWS: Registry[View] = Registry(
         View("losses", "Losses", losses_at, LossFigure),
         View("units", "Hidden units", units_at, UnitsFigure),
         View("hidden", "Hidden space", hidden_space_at, HiddenSpaceFigure),
+        View("network", "Network diagram", diagram_at, DiagramFigure, pointwise=True),
+        View("penalties", "L1 against L2", penalties_at, PenaltiesFigure, stepwise=False),
+        View("surface", "Optimisers' paths", surface_at, SurfaceFigure, stepwise=False),
         View("degree", "Error by degree", degree_curve, ChartFigure, stepwise=False),
         View("lambda", "Error by λ", lambda_curve, ChartFigure, stepwise=False),
     ],
@@ -50,27 +61,22 @@ def _picture(training: Training, step: int, progress: Progress) -> Picture:
     return Picture(training.points, scene_of(training, step))
 
 
-def _from_run(compute: Compute, run: Run, choices: Choices, progress: Progress) -> Any:
+def _from_run(view: View, run: Run, choices: Choices, progress: Progress) -> Any:
     points = corpus_points(run.experiment, run.recipe, task_of(run, choices), choices.features, progress)
     training = train(points, Setup(run.recipe.learner, choices.degree), progress)
-    return compute(training, training.clamp(choices.step), progress)
+    return view.about(choices.point - 1)(training, training.clamp(choices.step), progress)
 
 
-def _kind(name: str, help: str, compute: Compute, figure: type[Figure], stepwise: bool = True) -> PlotKind:
-    reads = ("word", "features", "degree", "step") if stepwise else ("word", "features", "degree")
-    return PlotKind(name, help, partial(_from_run, compute), figure, reads, routine=False)
+def _kind(name: str, help: str, view: View) -> PlotKind:
+    reads = ("word", "features", "degree", *["step"] * view.stepwise, *["point"] * view.pointwise)
+    return PlotKind(name, help, partial(_from_run, view), view.figure, reads, routine=False)
 
 
 PLAYGROUND_KINDS = [
-    _kind("playground", "The learner on points in a plane, such as preset:xor.", _picture, PlaneFigure),
-    *(
-        _kind(
-            f"playground-{view.name}",
-            f"{view.title}, in the playground.",
-            view.compute,
-            view.figure,
-            view.stepwise,
-        )
-        for view in VIEWS
+    _kind(
+        "playground",
+        "The learner on points in a plane, such as preset:xor.",
+        View("", "", _picture, PlaneFigure),
     ),
+    *(_kind(f"playground-{view.name}", f"{view.title}, in the playground.", view) for view in VIEWS),
 ]

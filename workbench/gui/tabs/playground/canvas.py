@@ -38,6 +38,7 @@ class Canvas(PlotCard):
         state.points_changed.connect(self._draw_soon)
         state.side_changed.connect(self._follow)
         state.choices_changed.connect(self._show_choices)
+        state.choices_changed.connect(self._draw_soon)
         follow_font(self, self._show_choices)
 
     def _show_choices(self) -> None:
@@ -92,4 +93,4 @@ class Canvas(PlotCard):
         ):
             scene = None
         if self.isVisible():
-            self.show_data(Picture(points, scene))
+            self.show_data(Picture(points, scene, self._state.focus))

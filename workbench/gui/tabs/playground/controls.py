@@ -16,7 +16,7 @@ from workbench.engine.playground.presets import PRESETS
 from workbench.engine.playground.sources import numeric_columns
 from workbench.engine.playground.terms import HIGHEST_DEGREE
 from workbench.engine.playground.training import Setup
-from workbench.gui.tabs.playground.state import CORPUS, PlaygroundState
+from workbench.gui.tabs.playground.state import CORPUS, LESSON, PlaygroundState
 from workbench.gui.widgets.basic import Card, Choice, button, clear, column, label, row, tip
 from workbench.gui.widgets.option_form import OptionForm
 from workbench.plots.canvas.marks import symbol_path
@@ -91,6 +91,8 @@ class PointsCard(Card):
 
     def _show(self) -> None:
         state, points = self._state, self._state.points
+        if state.lesson_points and self.source.findData(LESSON) < 0:
+            self.source.addItem("The lesson's points", LESSON)
         self.source.show_value(state.source)
         for choice, name in zip(self.axes, state.columns or ("", ""), strict=True):
             choice.setVisible(state.source == CORPUS and choice.count() > 2)

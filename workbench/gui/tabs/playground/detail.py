@@ -51,7 +51,13 @@ class Detail(PlotCard):
     def _follow(self) -> None:
         state, view = self._state, VIEWS[self._state.views[self._index]]
         training = state.trainings[0]
-        wanted = (view, training, state.problems[0], state.step if view.stepwise else None)
+        wanted = (
+            view,
+            training,
+            state.problems[0],
+            state.step if view.stepwise else None,
+            view.pointwise and state.focus,
+        )
         if not self.isVisible() or wanted == self._shown:
             return
         if self._shown[:1] != (view,):
@@ -73,7 +79,8 @@ class Detail(PlotCard):
     def _compute(self) -> None:
         state, view = self._state, VIEWS[self._state.views[self._index]]
         if training := state.trainings[0]:
-            self.painter.request(partial(view.compute, training, training.clamp(state.step)), self._draw)
+            compute = view.about(min(state.focus or 0, len(training.points) - 1))
+            self.painter.request(partial(compute, training, training.clamp(state.step)), self._draw)
         else:
             self._say("There is no model to show." if state.problems[0] else "Working…")
 

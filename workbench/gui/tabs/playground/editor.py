@@ -111,6 +111,8 @@ class PointEditor(QObject):
             self._dragged, self._moved = point, False
         elif self._inside(at) and state.add_point(*self._coordinates(at)):
             self._dragged, self._moved = len(state.points) - 1, True
+        if self._dragged is not None:
+            state.press(self._dragged)
 
     def _drag(self, at: QPoint) -> None:
         points = self._state.points

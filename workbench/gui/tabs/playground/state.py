@@ -8,15 +8,16 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import show_value
-from workbench.engine.playground.lessons import PointLesson
+from workbench.engine.playground.lessons import Lesson, PointLesson
 from workbench.engine.playground.points import Points
 from workbench.engine.playground.presets import PRESETS
 from workbench.engine.playground.sources import corpus_points, numeric_columns
 from workbench.engine.playground.training import Setup, Training, train
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.playground.latest import Latest
+from workbench.plots.playground.views import VIEWS
 
-CORPUS = "corpus"
+CORPUS, LESSON = "corpus", "lesson"
 FIRST_PRESET = "outlier"
 _MOST_UNDONE = 200
 # Playing takes about this long, within these limits for one step.
@@ -43,6 +44,8 @@ class PlaygroundState(QObject):
         # A preset's name or CORPUS; of the corpus, two numeric columns or none for SVD components.
         self.source = FIRST_PRESET
         self.columns: tuple[str, ...] = ()
+        # Those of the last lesson that brought its own, for the source LESSON.
+        self.lesson_points: Points | None = None
         self.points = self._loaded = PRESETS[FIRST_PRESET].points()
         self.earlier: deque[Points] = deque(maxlen=_MOST_UNDONE)
         # The label that a click adds, or None to erase.
@@ -55,6 +58,7 @@ class PlaygroundState(QObject):
         self.problems = ["", ""]
         # None follows the end of training.
         self.step: int | None = None
+        self._pressed = 0
         self._trainers = [
             Latest(app.jobs, "Training in the playground", partial(self._show, side, None), self)
             for side in (0, 1)
@@ -72,6 +76,17 @@ class PlaygroundState(QObject):
     @property
     def edited(self) -> bool:
         return self.points is not self._loaded
+
+    @property
+    def focus(self) -> int | None:
+        """The point last pressed, while a view shows one."""
+        shown = not self.comparing and any(VIEWS[name].pointwise for name in self.views)
+        return min(self._pressed, len(self.points) - 1) if shown and len(self.points) else None
+
+    def press(self, point: int) -> None:
+        self._pressed = point
+        if self.focus is not None:
+            self.choices_changed.emit()
 
     def title(self, side: int) -> str:
         """The learner's; beside another of its kind, with the first option that differs."""
@@ -93,7 +108,9 @@ class PlaygroundState(QObject):
         if source == CORPUS:
             self.follow_corpus()
         else:
-            self._load(PRESETS[source].points())
+            self._load(
+                self.lesson_points if source == LESSON and self.lesson_points else PRESETS[source].points()
+            )
         self.choices_changed.emit()
 
     def follow_corpus(self) -> None:
@@ -184,11 +201,24 @@ class PlaygroundState(QObject):
         self.choices_changed.emit()
 
     def start_lesson(self, lesson: PointLesson) -> None:
+        own = self.points if self.edited and self.source != CORPUS else None
         self.setups[: len(lesson.setups)] = lesson.setups
         self.comparing = len(lesson.setups) > 1
-        self.views = list(lesson.views or _usual_views(lesson.setups[0]))
-        self.choose_source(lesson.preset)
+        views = [name for name in lesson.views if name in VIEWS]
+        self.views = [*views, *_usual_views(lesson.setups[0])[len(views) :]][:2]
+        if not isinstance(lesson.points, str):
+            self.lesson_points = lesson.points
+        self.choose_source(lesson.points if isinstance(lesson.points, str) else LESSON)
         self.go_to(0 if lesson.from_start else None)
+        if own:
+            self.earlier.append(own)
+            self.points_changed.emit()
+            self.app.notify("The playground's Undo brings back the points that you had placed.")
+
+    def as_lesson(self, told: Lesson) -> PointLesson:
+        points = self.source if self.source in PRESETS and not self.edited else self.points
+        setups = tuple(self.setups[side] for side in self.sides)
+        return PointLesson(told.title, told.steps, points, setups, tuple(self.views), self.step == 0)
 
     def _retrain(self, only: int | None = None) -> None:
         if self.step is not None and not self.playing:

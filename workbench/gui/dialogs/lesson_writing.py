@@ -1,0 +1,105 @@
+"""The title and steps of a lesson that is about to be saved."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QFrame,
+    QLineEdit,
+    QPlainTextEdit,
+    QScrollArea,
+    QWidget,
+)
+
+from workbench.engine.playground.lesson_file import MOST_STEPS
+from workbench.engine.playground.lessons import Lesson, Step
+from workbench.gui.widgets.basic import Card, button, column, having, label, row, set_role
+
+
+class _StepCard(Card):
+    def __init__(self, number: int, step: Step) -> None:
+        super().__init__(f"Step {number}")
+        self.text = having(QPlainTextEdit(step.text), tabChangesFocus=True)
+        self.text.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
+        self.question, self.answer = (
+            QLineEdit(each, placeholderText="optional") for each in (step.question, step.answer)
+        )
+        form = QFormLayout()
+        for name, box in (("What to do", self.text), ("Question", self.question), ("Answer", self.answer)):
+            box.setAccessibleName(f"{name}, step {number}")
+            form.addRow(name, box)
+        for line in (self.question, self.answer):
+            line.setCursorPosition(0)
+        self.body.addLayout(form)
+
+    @property
+    def step(self) -> Step:
+        return Step(self.text.toPlainText().strip(), self.question.text().strip(), self.answer.text().strip())
+
+
+class LessonDialog(QDialog):
+    """It stays open until `save` closes it, so that a refusal loses no typing."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        about: str,
+        start: Lesson | None,
+        save: Callable[["LessonDialog", Lesson], object],
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Save as a lesson")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._save = save
+        self.title = having(QLineEdit(start.title if start else "", maxLength=100), accessibleName="Title")
+        self.cards: list[_StepCard] = []
+        self._steps, holder = column(None), QWidget()
+        holder.setLayout(self._steps)
+        page = QScrollArea(widgetResizable=True)
+        page.setFrameShape(QFrame.Shape.NoFrame)
+        page.setWidget(holder)
+        self.note = label(f"{about} An empty step is left out.", "muted", wrap=True)
+        self.add_button = button("Add a step", lambda: self._add(Step()).text.setFocus())
+        self.save_button = button("Save…", self._ask, "primary")
+        for step in start.steps if start else [Step()]:
+            self._add(step)
+        bar = page.verticalScrollBar()
+        self.add_button.clicked.connect(
+            lambda: bar.rangeChanged.connect(
+                lambda _, end: bar.setValue(end), Qt.ConnectionType.SingleShotConnection
+            )
+        )
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton(self.save_button, QDialogButtonBox.ButtonRole.ActionRole)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(
+            layout := column(
+                row(label("Title"), self.title),
+                page,
+                self.note,
+                row(self.add_button, None, buttons),
+                spacing=10,
+            )
+        )
+        layout.setContentsMargins(16, 16, 16, 16)
+        self.resize(720, 560)
+
+    def _add(self, step: Step) -> _StepCard:
+        self.cards.append(card := _StepCard(len(self.cards) + 1, step))
+        self._steps.insertWidget(len(self.cards) - 1, card)
+        self.add_button.setEnabled(len(self.cards) < MOST_STEPS)
+        return card
+
+    def refuse(self, why: object) -> None:
+        self.note.setText(str(why))
+        set_role(self.note, "bad")
+
+    def _ask(self) -> None:
+        steps = tuple(card.step for card in self.cards if card.step != Step())
+        if not (self.title.text().strip() and steps):
+            self.refuse("Give the lesson a title, and at least one step.")
+        else:
+            self._save(self, Lesson(self.title.text().strip(), steps))
