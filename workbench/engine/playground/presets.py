@@ -81,7 +81,7 @@ def _correlated(random: Generator, count: int) -> list[Array]:
     """The second coordinate says much the same as the first, with more noise."""
     firsts = [random.normal(side * 0.8, 0.9, count) for side in (-1, 1)]
     return [
-        np.column_stack([x, 0.6 * x + random.normal(side * 0.15, 0.45, count)])
+        np.column_stack([x, 0.7 * x + random.normal(side * -0.1, 0.45, count)])
         for x, side in zip(firsts, (-1, 1), strict=True)
     ]
 

@@ -20,7 +20,7 @@ from workbench.plots.canvas.text import excerpt, one_line
 
 
 def _value(entry: Entry) -> Value:
-    return Value(written(entry), None if isinstance(entry, str) and not entry.isdigit() else 0)
+    return Value(written(entry), None if isinstance(entry, str) and entry and not entry.isdigit() else 0)
 
 
 def _card(number: int, step: Step) -> Card:

@@ -61,6 +61,8 @@ class LessonPanel(QFrame):
         self._place.setText(f"Step {self._at + 1} of {count}")
         self.back.setEnabled(self._at > 0)
         self.on.setEnabled(self._at + 1 < count)
+        for control in (self._place, self.back, self.on):
+            control.setVisible(count > 1)
 
     def follow_tab(self, name: str) -> None:
         self.setVisible(name in self._tabs)

@@ -13,7 +13,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.playground.training import Training
 from workbench.plots.canvas.figure import Figure, Hit, Table
-from workbench.plots.canvas.legend import Key
+from workbench.plots.canvas.marks import Key
 from workbench.plots.canvas.style import tint
 from workbench.plots.canvas.text import one_line, paint_text
 from workbench.plots.playground.hidden import network_of

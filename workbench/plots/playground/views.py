@@ -35,6 +35,8 @@ class View:
     stepwise: bool = True
     # Whether `compute` takes a `point`.
     pointwise: bool = False
+    # Whether it takes the room of both small plots.
+    large: bool = False
 
     def about(self, point: int) -> Compute:
         compute: Callable[..., Any] = self.compute
@@ -48,9 +50,9 @@ VIEWS: Registry[View] = Registry(
         View("losses", "Losses", losses_at, LossFigure),
         View("units", "Hidden units", units_at, UnitsFigure),
         View("hidden", "Hidden space", hidden_space_at, HiddenSpaceFigure),
-        View("network", "Network diagram", diagram_at, DiagramFigure, pointwise=True),
-        View("penalties", "L1 against L2", penalties_at, PenaltiesFigure, stepwise=False),
-        View("surface", "Optimisers' paths", surface_at, SurfaceFigure, stepwise=False),
+        View("network", "Network diagram", diagram_at, DiagramFigure, pointwise=True, large=True),
+        View("penalties", "L1 against L2", penalties_at, PenaltiesFigure, stepwise=False, large=True),
+        View("surface", "Optimisers' paths", surface_at, SurfaceFigure, stepwise=False, large=True),
         View("degree", "Error by degree", degree_curve, ChartFigure, stepwise=False),
         View("lambda", "Error by λ", lambda_curve, ChartFigure, stepwise=False),
     ],

@@ -11,7 +11,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.playground.training import Setup, Training
 from workbench.engine.playground.weight_plane import STEPS, TwoWeights
 from workbench.plots.canvas.figure import Figure, Hit, Table
-from workbench.plots.canvas.legend import Key
+from workbench.plots.canvas.marks import Key
 from workbench.plots.canvas.regions import contour
 from workbench.plots.canvas.style import class_colour, class_symbol
 from workbench.plots.playground.scene import Curve, grid
@@ -72,7 +72,8 @@ def penalties_at(training: Training, step: int, progress: Progress) -> Penalties
     model = TwoWeights.of(training)
     paths = {name: np.array([model.best(name, each, progress) for each in _STRENGTHS]) for name in _NAMES}
     optima = {name: model.best(name, model.strength, progress) + 0 for name in _NAMES}
-    box = _box(np.vstack([*paths.values(), *optima.values(), -0.3 * paths["l2"][0]]))
+    corners = np.abs(optima["l1"]).sum() * np.eye(2)
+    box = _box(np.vstack([*paths.values(), *corners, *-corners]))
     losses = model.loss(np.array(list(optima.values())))
     least, most = model.loss(np.array([paths["l2"][0], (0, 0)]))
     levels = np.r_[losses, least + (most - least) * np.array([0.01, 0.3, 1])]

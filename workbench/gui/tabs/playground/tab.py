@@ -14,6 +14,7 @@ from workbench.gui.tabs.playground.state import PlaygroundState
 from workbench.gui.tabs.playground.transport import Transport
 from workbench.gui.widgets.basic import column, row
 from workbench.gui.widgets.text_size import follow_font
+from workbench.plots.playground.views import VIEWS
 
 _CONTROLS_CHARACTERS = 40
 
@@ -55,10 +56,14 @@ class PlaygroundTab(QWidget):
         self._beside = QWidget()
         self._details = column()
         self._beside.setLayout(self._details)
-        self.setLayout(whole := row(scroll, self._middle, self._beside, spacing=6))
-        whole.setStretch(1, 64)
-        whole.setStretch(2, 36)
+        self._whole = row(scroll, self._middle, self._beside, spacing=6)
+        self.setLayout(self._whole)
+        self._share_width(False)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+
+    def _share_width(self, large: bool) -> None:
+        self._whole.setStretch(1, 45 if large else 64)
+        self._whole.setStretch(2, 55 if large else 36)
 
     def _add_parts(self) -> Iterator[None]:
         playground = self.playground
@@ -103,6 +108,10 @@ class PlaygroundTab(QWidget):
         for second in (*self.learners[1:], *self.canvases[1:]):
             second.setVisible(comparing)
         self._beside.setHidden(comparing)
+        large = [VIEWS[name].large for name in self.playground.views]
+        self._share_width(any(large))
+        for index, detail in enumerate(self.details):
+            detail.setVisible(not any(large) or index == large.index(True))
 
     def _follow_corpus(self) -> None:
         if self.isVisible():
