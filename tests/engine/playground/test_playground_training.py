@@ -144,3 +144,11 @@ def test_sweeps_say_what_they_need_and_can_be_cancelled():
     (stopped := Progress()).cancel()
     with pytest.raises(Cancelled):
         sweep(PRESETS["moons"].points(), setups, stopped)
+
+
+def test_the_multiclass_margin_is_the_distance_to_the_nearest_dashes():
+    training = trained("three-classes", "multiclass-svm")
+    w = training.steps[-1].parameters.weights
+    # The middle band meets each of the others, and dashes lie where it leads or trails by 1.
+    distance = min(1 / np.linalg.norm(w[:, 1] - w[:, other]) for other in (0, 2))
+    assert f"Narrowest margin {distance:.3g};" in " ".join(narrate(training, -1))

@@ -19,6 +19,7 @@ from workbench.plots.canvas.choices import Choices
 from workbench.plots.output.export import render
 from workbench.plots.playground.hidden import hidden_space_at, units_at
 from workbench.plots.playground.losses import LOSSES
+from workbench.plots.playground.network import diagram_at
 from workbench.plots.playground.scene import scene_of
 from workbench.plots.playground.views import PLAYGROUND_KINDS
 
@@ -105,3 +106,13 @@ def test_a_preset_from_the_command_line(tmp_path):
     subprocess.run([sys.executable, "-m", "workbench", *words], cwd=tmp_path, check=True)
     rows = list(csv.DictReader((tmp_path / "xor.csv").read_text("utf-8-sig").splitlines()))
     assert len(rows) == 80 and all(row["label"] == row["predicted"] for row in rows)
+
+
+def test_the_networks_diagram_adds_up():
+    training = train(PRESETS["xor"].points(), Setup.of("mlp", hidden=(3, 2), epochs=20), Progress())
+    diagram = diagram_at(training, -1, Progress(), point=5)
+    values = training.points.xy[5]
+    for layer, (weights, biases) in enumerate(zip(diagram.weights, diagram.biases, strict=True), 1):
+        sums = values @ weights + biases
+        values = np.tanh(sums) if layer < 3 else np.exp(sums) / np.exp(sums).sum()
+        assert diagram.outputs[layer] == pytest.approx(values, abs=1e-5)

@@ -21,6 +21,7 @@ _FIRST_PAGES = (
     "learners.md",
     "plots.md",
     "playground.md",
+    "teaching.md",
     "evaluation.md",
     "tuning.md",
     "files.md",

@@ -1,9 +1,10 @@
 """Toggling templates, with what each one adds."""
 
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLabel
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QLabel, QWidget
 
 from workbench.engine.analysis.ablation import Worth, template_worths
 from workbench.engine.base.progress import Progress
@@ -24,6 +25,8 @@ _WORTH_PAUSE_MS = 500
 
 
 class FeaturesPanel(Card):
+    row_added = Signal(QWidget)
+
     def __init__(self, state: AppState, commands: Actions) -> None:
         super().__init__("2  Features")
         self._state = state
@@ -109,6 +112,8 @@ class FeaturesPanel(Card):
             self._rows[name] = TemplateRow(self._state, wanted[name])
             self._own.addWidget(self._rows[name])
             self._rows[name].unfold()
+            if self.isVisible():
+                QTimer.singleShot(100, self._rows[name], partial(self.row_added.emit, self._rows[name]))
 
     def _show_recipe(self) -> None:
         corpus, recipe = self._state.corpus, self._state.recipe

@@ -70,8 +70,10 @@ class LearnerPanel(Card):
         trained = run if run and run.recipe.learner == learner else None
         values = learner.values() | dict(trained.chosen if trained else {})
         sentences = [learner.help]
-        if trained and trained.chosen:
-            chosen = (_whole(f"{name} = {show_value(value)}") for name, value in trained.chosen.items())
+        # A switch among the choices only tells a refit not to choose again.
+        picked = [each for each in (trained.chosen if trained else {}).items() if each[1] is not False]
+        if picked:
+            chosen = (_whole(f"{name} = {show_value(value)}") for name, value in picked)
             sentences.append(f"Auto chose {', '.join(chosen)}.")
         if values.get("C") and learner.applies("C"):
             sentences.append(_whole(f"λ = 1/C = {1 / values['C']:.3g}"))

@@ -31,6 +31,7 @@ class RecipePanel(QWidget):
         )
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(cards)
+        self._features.row_added.connect(scroll.ensureWidgetVisible)
         self._live = having(QCheckBox("Retrain on every change"), objectName="live")
         self._live.toggled.connect(lambda live: state.set_live(live) if live != state.live else None)
         train = commands.button("train", f"Train    {commands['train'].shortcut().toString()}", "primary")

@@ -56,6 +56,8 @@ def _gain(run: Run, scored: Evaluation, pinned: Record | None) -> Content:
 def _features(run: Run) -> Content:
     count = len(run.recipe.templates)
     words = f", {len(run.corpus.task_names)} words" if run.corpus.tasks else ""
+    if run.recipe.learner.reads_order:
+        return f"{run.features:,}", "words", f"each with a learnt vector{words}"
     return f"{run.features:,}", "features", f"from {counted(count, 'template')}{words}"
 
 

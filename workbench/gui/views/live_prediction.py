@@ -93,13 +93,16 @@ class LivePrediction(QWidget):
         right.addWidget(self.sentence.lattice)
         right.setSizes([1000, 1000])
         both.addWidget(right)
-        self._left = left
+        self._left, self._for_sentences = left, False
         both.setSizes([1000, 1200])
         self.setLayout(column(both))
 
     def set_model(self, model: Model | None, classes: Sequence[str] = (), waiting: str = "") -> None:
         """`classes` gives the colours, if not the model's own. `waiting` says why there is no model."""
         self._stop()
+        if model and model.has_sequences != self._for_sentences:
+            self._for_sentences = model.has_sequences
+            self._left.setSizes([500, 1500] if model.has_sequences else [1000, 1000])
         self._model, self._scales = model, {}
         self._show_nothing(waiting)
         if model is None:
@@ -109,7 +112,6 @@ class LivePrediction(QWidget):
         hint = ""
         if model.has_sequences:
             hint = " Click a token to see why it has its label."
-            self._left.setSizes([500, 1500])
         elif self.text.takes_target:
             hint = " Click a word, or type it as [[word]], to make it the target."
         self.text.setPlaceholderText(f"Type or paste a text.{hint}")

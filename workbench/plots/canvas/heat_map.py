@@ -123,7 +123,9 @@ class _Cells(pg.GraphicsWidget):
         for number, rows in enumerate(path[1] for path in data.paths):
             style = Qt.PenStyle.DashLine if number else Qt.PenStyle.SolidLine
             painter.setPen(QPen(QColor(self._ink(theme.bad if number else theme.accent)), 1.8, style))
-            side = 0.22 * first.width()
+            side = min(
+                0.22 * first.width(), max(1.5, (first.width() - metrics.horizontalAdvance("100%")) / 2)
+            )
             for column, row in enumerate(rows.tolist()):
                 here = box(row, column).adjusted(side, 1.5, -side, -1.5)
                 if not number or row != data.paths[0][1][column]:

@@ -89,8 +89,8 @@ class PenaltiesFigure(_PlaneFigure):
 
     def caption(self) -> str:
         return (
-            "MaxEnt with two weights and no bias. Each optimum is where a grey contour of the loss touches "
-            "the penalty's diamond or circle. Dashes follow it from λ = 0.1 to 1,000."
+            "Each optimum is where a contour of the loss touches its penalty. "
+            "The model is MaxEnt with two weights and no bias. Dashes follow λ from 0.1 to 1,000."
         )
 
     def table(self) -> Table:
@@ -181,6 +181,6 @@ class SurfaceFigure(_PlaneFigure):
             colour, symbol, (x, y) = class_colour(at), class_symbol(at), path.clip(-far, far).T
             self.line(plot, x, y, colour, 1.5)
             self.markers(plot, x, y, colour, symbol, 6)
-            keys.append(Key(f"{name} ({data.steps(name)})", colour, symbol))
+            keys.append(Key(f"{name} ({data.steps(name)} steps)", colour, symbol))
         self.markers(plot, data.best[:1], data.best[1:], self.theme.text, "o", 13, hollow=True)
         self.legend(keys)

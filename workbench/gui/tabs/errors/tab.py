@@ -1,5 +1,6 @@
 """The Errors tab: a view of the held-out mistakes on the left, and the documents behind it on the right."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar
 
 from workbench.engine.analysis.facets import facets_of
@@ -42,7 +43,7 @@ def _headline(run: Run, task: str) -> str:
     evaluation = scored(run, task)
     low, high = evaluation.interval
     score = f"{evaluation.accuracy:.1%} {run.scheme.exactness or run.split.score_name}"
-    return f"{f'{task}: ' if task else ''}{score} (95%: {100 * low:.1f} to {100 * high:.1f})"
+    return f"{f'{task}: ' if task else ''}{score} ({100 * low:.1f}–{100 * high:.1f})"
 
 
 class ErrorsTab(RunView):
@@ -61,7 +62,9 @@ class ErrorsTab(RunView):
         both.addWidget(self._stack)
         both.addWidget(self.pane)
         both.setSizes([1000, 1000])
-        layout = column(row(self.bar, None, self.headline), spacing=4)
+        self.headline.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        layout = column(top := row(self.bar, self.headline), spacing=4)
+        top.setStretch(1, 1)
         layout.addWidget(both, 1)
         self.setLayout(layout)
         state.project_changed.connect(self._open_on_best_view)
