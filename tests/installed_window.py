@@ -12,7 +12,7 @@ from workbench.gui.shell.app import launch
 assert Path(sys.prefix) in Path(workbench.__file__).parents, "this is not the installed package"
 PROJECT = Path("saved.wbproject")
 PROJECT.unlink(missing_ok=True)
-QFileDialog.getSaveFileName = lambda *_: (str(PROJECT), "")
+QFileDialog.getSaveFileName = lambda *_, **__: (str(PROJECT), "")
 
 
 def step():

@@ -109,7 +109,9 @@ class ErrorsTab(RunView):
         two = two and not (run and run.learner.tags_sentences)
         shown = {"Threshold": two or several, "Together": several, "Pairs": not several}
         for title, wanted in (shown | {"Entities": self._has_entities()}).items():
-            self.bar.setTabVisible(list(VIEWS).index(title), wanted)
+            # Qt forgets to lay the tabs out again if its last call here changed nothing.
+            if self.bar.isTabVisible(at := list(VIEWS).index(title)) != wanted:
+                self.bar.setTabVisible(at, wanted)
         self.headline.clear()
         if run:
             self.compute("Scoring", lambda _: _headline(run, task), self.headline.setText)
