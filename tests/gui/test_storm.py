@@ -116,11 +116,12 @@ class Storm:
         self.qtbot.wait(self.random.choice([1, 1, 20, 60, 200]))
 
 
+@pytest.mark.usefixtures("own_templates")
 @pytest.mark.parametrize("seed", range(int(FIRST), int(LAST or FIRST) + 1))
 def test_a_storm_leaves_no_crash_warning_or_stale_result(window, user, qtbot, tmp_path, monkeypatch, seed):
     for name, content in FILES.items():
         (tmp_path / name).write_text(content, encoding="utf-8")
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "saved"), ""))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "saved"), ""))
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(tmp_path / "many.csv")], ""))
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
     storm = Storm(window, user, qtbot, tmp_path, seed)
