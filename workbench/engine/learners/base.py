@@ -240,6 +240,14 @@ class Learner(Configurable, ABC):
         return "0-1"
 
     @property
+    def one_vs_all(self) -> bool:
+        return "one-vs-all" in (self.margin_kind, self.values().get("multiclass"))
+
+    def joint_margin(self, classes: int) -> bool:
+        """Whether its loss sees a class's lead over the best rival, and not each class's own score."""
+        return self.halves_binary_score if classes == 2 else not self.one_vs_all
+
+    @property
     def traceable(self) -> bool:
         """Whether it learns linear weights from one mistake at a time, and `trace` replays that."""
         return False

@@ -1,5 +1,6 @@
 """Margins, slack and support vectors of a trained SVM, and the margin that bounds the perceptron."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,14 @@ from workbench.engine.learners.linear import Linear, signs
 # Training stops just short of the optimum, so a row this near the margin lies on it.
 _ON_THE_MARGIN = 5e-3
 _POINTS_A_ROUND = 16
+
+MARGIN_LOSSES: dict[str, Callable[[Array], Array]] = {
+    "0-1": lambda margin: (margin <= 0).astype(float),
+    "hinge": lambda margin: np.maximum(0, 1 - margin),
+    "logistic": lambda margin: np.logaddexp(0, -margin),
+    "perceptron": lambda margin: np.maximum(0, -margin),
+    "squared hinge": lambda margin: np.maximum(0, 1 - np.maximum(margin, -1e100)) ** 2,
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -73,7 +73,7 @@ def _bound(training: Training) -> str:
     if not learner.traceable:
         return ""
     weighted = learner.values().get("class-weight", "none") != "none"
-    if weighted or (training.setup.one_vs_all and len(training.present) > 2):
+    if weighted or (training.setup.learner.one_vs_all and len(training.present) > 2):
         return "The usual bound does not cover these options."
     if not boundable(training.problem):
         return "There are too many points and terms to work out the bound."

@@ -45,10 +45,6 @@ class Setup:
     def biased(self) -> bool:
         return bool(self.learner.values().get("bias", True))
 
-    @property
-    def one_vs_all(self) -> bool:
-        return "one-vs-all" in (self.learner.margin_kind, self.learner.values().get("multiclass"))
-
 
 @dataclass(frozen=True, eq=False)
 class Step:
@@ -102,8 +98,7 @@ class Training:
 
     def margins(self, step: int) -> Array:
         """y·f(x) for each training point, in the units of the learner's own loss."""
-        learner, two = self.setup.learner, len(self.present) == 2
-        joint = learner.halves_binary_score if two else not self.setup.one_vs_all
+        joint = self.setup.learner.joint_margin(len(self.present))
         with np.errstate(invalid="ignore"):
             return np.nan_to_num(support(self.steps[step].parameters, self.problem, joint).margins)
 

@@ -51,9 +51,6 @@ def _written_out(corpus: Corpus, progress: Progress) -> Texts:
             texts = Texts(text=path.read_text(encoding="utf-8"), format="jsonl", name=corpus.name)
     if len(texts.text) > MOST_BYTES:
         raise WorkbenchError(_TOO_LARGE)
-    again = texts.read(progress)
-    if again.kind != corpus.kind or _items(again) != _items(corpus):
-        raise WorkbenchError(f"{corpus.name} would not read back the same from a lesson. Share the project.")
     return texts
 
 
@@ -62,12 +59,15 @@ def lesson_on(project: Project, told: Lesson, tab: str, progress: Progress) -> T
     if own := [each.file.name for each in recipe.templates if each.file]:
         raise WorkbenchError(f"A lesson runs no code, so it cannot use {own[0]}. Switch its template off.")
     texts = Texts(sample) if sample else _written_out(project.corpus, progress)
+    again = texts.read(progress)
+    if not sample and (again.kind != project.corpus.kind or _items(again) != _items(project.corpus)):
+        raise WorkbenchError(f"{again.name} would not read back the same from a lesson. Share the project.")
     named: dict[str, Any] = {
         "learner": recipe.learner.name,
         "templates": recipe.template_names,
         "weighting": recipe.weighting,
     }
-    start = build_recipe(Recipe.default(texts.read(progress)), **named)
+    start = build_recipe(Recipe.default(again), **named)
     return TextLesson(
         told.title, told.steps, texts, named | {"seed": recipe.seed, "settings": recipe.settings(start)}, tab
     )

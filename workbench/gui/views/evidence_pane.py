@@ -100,7 +100,6 @@ class EvidencePane(RunView):
         self.key = ShadingKey()
         self.strongest = ElidedLabel(role="muted")
         self._below = QWidget()
-        self._read_last: tuple[Run, int] | None = None
         self.sum_button = button("Show the sum", self._show_sum, "link")
         last_line = basic.row(self.strongest, self.sum_button)
         last_line.setStretch(0, 1)
@@ -117,7 +116,7 @@ class EvidencePane(RunView):
 
     def clear(self, title: str = "Documents") -> None:
         self.invalidate()
-        self._subset, self._reading, self._read_last, self._rows = None, None, None, []
+        self._subset, self._reading, self._rows = None, None, []
         self.title.setText(title)
         self.table.clear()
         self.table.show()
@@ -200,7 +199,7 @@ class EvidencePane(RunView):
         self.key.say("Weighing the evidence…")
 
     def _read(self, run: Run, row: int) -> None:
-        self._read_last = (run, row)
+        self._reading = (run, row)
         self._show_text(run.corpus, row)
         work = partial(held_out_evidence, run, row)
         self.compute("Weighing the evidence", work, partial(self._shade, run.corpus, row), "evidence")
@@ -222,8 +221,9 @@ class EvidencePane(RunView):
             self.strongest.setText(f"Strongest: {', '.join(parts)}")
 
     def _show_sum(self) -> None:
-        if self._read_last:
-            show_sum(self, self._read_last[0], self._read_last[0].corpus, self._read_last[1])
+        if self._reading:
+            run, row = self._reading
+            show_sum(self, run, run.corpus, row)
 
     def _open_all(self) -> None:
         if self._subset:

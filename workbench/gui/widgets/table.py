@@ -227,11 +227,7 @@ class Table(QTableView):
 
     def headers(self) -> list[str]:
         """The titles of the columns that are shown."""
-        return [
-            each.title
-            for column_index, each in enumerate(self.columns)
-            if not self.isColumnHidden(column_index)
-        ]
+        return self.contents().header
 
     def rows(self) -> Iterator[list[Value]]:
         """The cells under `headers`, in the order shown."""
@@ -294,8 +290,10 @@ class Table(QTableView):
             count,
         )
 
-    def show_rows(self, header: Sequence[str], rows: Sequence[Row], stretch: Sequence[int] = (0,)) -> None:
-        self.fill(header, len(rows), rows.__getitem__, stretch)
+    def show_rows(
+        self, header: Sequence[str], rows: Sequence[Row], stretch: Sequence[int] = (0,), widest: int = 140
+    ) -> None:
+        self.fill(header, len(rows), rows.__getitem__, stretch, widest)
 
     def clear(self) -> None:
         self.show_columns((), 0)

@@ -1,12 +1,12 @@
 """The usual losses as functions of the margin, with the training points' margins on them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
+from workbench.engine.learners.margins import MARGIN_LOSSES
 from workbench.engine.playground.training import Training
 from workbench.plots.canvas.figure import Figure, Hit, Table
 from workbench.plots.canvas.marks import Key, Markers
@@ -14,13 +14,8 @@ from workbench.plots.canvas.style import class_colour
 from workbench.plots.canvas.text import number
 from workbench.plots.playground.plane import class_styles
 
-LOSSES: dict[str, Callable[[Array], Array]] = {
-    "0-1": lambda margin: (margin <= 0).astype(float),
-    "hinge": lambda margin: np.maximum(0, 1 - margin),
-    "logistic": lambda margin: np.logaddexp(0, -margin) / np.log(2),
-    "perceptron": lambda margin: np.maximum(0, -margin),
-    "squared hinge": lambda margin: np.maximum(0, 1 - np.maximum(margin, -1e100)) ** 2,
-}
+# In bits, so that the logistic loss is 1 at a margin of 0, as the hinge is.
+LOSSES = MARGIN_LOSSES | {"logistic": lambda margin: MARGIN_LOSSES["logistic"](margin) / np.log(2)}
 _LEFT, _RIGHT, _TOP = -3.0, 4.0, 4.2
 
 

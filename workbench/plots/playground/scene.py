@@ -86,7 +86,7 @@ def scene_of(training: Training, step: int) -> Scene:
         if training.terms.plain:
             before, after = (running_weights(training, at).weights[:, 1] for at in (step - 1, step))
             arrows = Arrows(before, after, now.parameters.class_weights()[:, 1] if running else None)
-    alone = training.present if training.setup.one_vs_all and not two else ()
+    alone = training.present if training.setup.learner.one_vs_all and not two else ()
     return Scene(
         training,
         step,

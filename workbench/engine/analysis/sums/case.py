@@ -11,6 +11,9 @@ from workbench.engine.analysis.sums.steps import Entry
 from workbench.engine.base.arrays import Array, Matrix
 from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress
+from workbench.engine.learners.base import MarginLoss
+from workbench.engine.learners.linear import Linear
+from workbench.engine.learners.naive_bayes import BayesWeights
 
 MOST_FEATURES = 40
 _MOST_CLASSES = 3
@@ -22,7 +25,7 @@ def strongest(strengths: Array, most: int = MOST_FEATURES) -> tuple[list[int], l
     return sorted(order[:most].tolist()), order[most:].tolist()
 
 
-def others(rest: Sequence[int]) -> str:
+def others(rest: Sequence[object]) -> str:
     return counted(len(rest), "other feature")
 
 
@@ -53,6 +56,34 @@ class Case:
         """Whether the learner itself chose one class for this document alone."""
         model = self.evidence.model
         return not (model.multi_label or model.learner.tags_sentences)
+
+    @cached_property
+    def weights(self) -> Array | None:
+        """The explanation's features by classes, if a score is the sum of weight times value."""
+        model, found = self.evidence.task.parameters, self.evidence.explanation
+        if not (isinstance(model, Linear) and self.evidence.model.recipe.learner.linear):
+            return None
+        if (
+            isinstance(model, BayesWeights)
+            and model.counts.variant == "bernoulli"
+            and (found.values != 1).any()
+        ):
+            return None
+        weights = model.weights[found.columns].astype(np.float64)
+        # A group, such as an embedding, gets the weight that its length would need.
+        grouped = (found.columns < 0) & (found.values != 0)
+        weights[grouped] = found.contributions[grouped] / found.values[grouped, None]
+        return weights
+
+    @property
+    def loss(self) -> MarginLoss | None:
+        """What training charges for this document's linear scores, if anything."""
+        loss = self.evidence.model.learner.margin_loss
+        return loss if loss != "0-1" and self.one_choice and self.weights is not None else None
+
+    @property
+    def joint(self) -> bool:
+        return self.evidence.model.learner.joint_margin(len(self.classes))
 
     @cached_property
     def vector(self) -> Matrix:

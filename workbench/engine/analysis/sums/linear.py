@@ -6,8 +6,8 @@ from workbench.engine.analysis.sums.case import Case, others, strongest
 from workbench.engine.analysis.sums.steps import Entry, Step, Sum, exponential, figure, times, worked
 from workbench.engine.base.arrays import Array
 from workbench.engine.learners.base import MarginLoss
-from workbench.engine.learners.linear import Linear, columns_for, signs
-from workbench.engine.learners.naive_bayes import BayesWeights
+from workbench.engine.learners.linear import columns_for, signs
+from workbench.engine.learners.margins import MARGIN_LOSSES
 
 _BLOCK_FEATURES = 8
 _LOSSES = {
@@ -18,23 +18,8 @@ _LOSSES = {
 }
 
 
-def _weights(case: Case) -> Array | None:
-    """Features by classes, if a score is their sum."""
-    evidence = case.evidence
-    if not isinstance(model := evidence.task.parameters, Linear) or not evidence.model.recipe.learner.linear:
-        return None
-    found = evidence.explanation
-    weights = model.weights[found.columns].astype(np.float64)
-    # A group, such as an embedding, gets the weight that its length would need.
-    grouped = (found.columns < 0) & (found.values != 0)
-    weights[grouped] = found.contributions[grouped] / found.values[grouped, None]
-    if isinstance(model, BayesWeights) and model.counts.variant == "bernoulli" and (found.values != 1).any():
-        return None
-    return weights
-
-
 def _scores(case: Case) -> Step:
-    found, weights = case.evidence.explanation, _weights(case)
+    found, weights = case.evidence.explanation, case.weights
 
     def cell(at: int, label: int) -> Entry:
         if weights is None or found.columns[at] < 0:
@@ -62,20 +47,7 @@ def _scores(case: Case) -> Step:
 
 def scores(case: Case) -> Sum | None:
     """For a learner whose own sum does not start with them."""
-    return None if _loss(case) else Sum("Scores", [_scores(case)])
-
-
-def _loss(case: Case) -> MarginLoss | None:
-    loss = case.evidence.model.learner.margin_loss
-    return loss if loss != "0-1" and case.one_choice and _weights(case) is not None else None
-
-
-def _joint(case: Case) -> bool:
-    """Whether the classes are learnt against each other, and not each against the rest."""
-    learner = case.evidence.model.learner
-    if len(case.classes) == 2:
-        return learner.halves_binary_score
-    return (learner.margin_kind or learner.values()["multiclass"]) == "joint"
+    return None if case.loss else Sum("Scores", [_scores(case)])
 
 
 def _update(case: Case, title: str, formula: tuple[str, str], steps: Array, note: str) -> Step:
@@ -89,7 +61,7 @@ def _update(case: Case, title: str, formula: tuple[str, str], steps: Array, note
 
 
 def probabilities(case: Case) -> Sum | None:
-    if _loss(case) != "logistic" or not _joint(case):
+    if case.loss != "logistic" or not case.joint:
         return None
     found = case.evidence.scores.astype(np.float64)
     whole = np.logaddexp.reduce(found)
@@ -128,17 +100,18 @@ def probabilities(case: Case) -> Sum | None:
 
 def _charged(loss: MarginLoss, margins: Array, mistaken: Array) -> tuple[Array, Array]:
     """The loss at each margin, and how steeply it falls there."""
-    slack = (1 - margins).clip(0)
-    return {
-        "perceptron": ((-margins).clip(0), mistaken * 1.0),
-        "hinge": (slack, np.sign(slack)),
-        "squared hinge": (slack**2, 2 * slack),
-        "logistic": (np.logaddexp(0, -margins), np.exp(-np.logaddexp(0, margins))),
-    }[loss]
+    slack = MARGIN_LOSSES["hinge"](margins)
+    slopes = {
+        "perceptron": mistaken * 1.0,
+        "hinge": np.sign(slack),
+        "squared hinge": 2 * slack,
+        "logistic": np.exp(-np.logaddexp(0, margins)),
+    }
+    return MARGIN_LOSSES[loss](margins), slopes[loss]
 
 
 def margins(case: Case) -> Sum | None:
-    loss, joint = _loss(case), _loss(case) and _joint(case)
+    loss, joint = case.loss, case.joint
     if loss is None or (loss == "logistic" and joint):
         return None
     found, own, learner = case.evidence.scores.astype(np.float64), case.own, case.evidence.model.learner
@@ -193,7 +166,7 @@ def margins(case: Case) -> Sum | None:
 
 
 def block_vectors(case: Case) -> Sum | None:
-    if (weights := _weights(case)) is None or not case.one_choice:
+    if (weights := case.weights) is None or not case.one_choice:
         return None
     found, (listed, rest) = case.evidence.explanation, strongest(case.evidence.weights, _BLOCK_FEATURES)
     rows: list[list[Entry]] = []

@@ -47,7 +47,7 @@ def weighted(case: Case) -> Sum | None:
         return None
     whole = float(np.linalg.norm([length * factor for _, length, factor in shares]))
     scaled = weighting.unit_length
-    more = f"{others(range(len(lines) - MOST_FEATURES))} are not listed. " * (len(lines) > MOST_FEATURES)
+    more = f"{others(rest)} are not listed. " if (rest := lines[MOST_FEATURES:]) else ""
     words = Step(
         "Each feature's value",
         _FORMULAS[weighting.frequency],

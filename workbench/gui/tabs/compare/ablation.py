@@ -1,13 +1,14 @@
 """A grid of learners by the template that is left out."""
 
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.engine.analysis.ablation_grid import LEGEND, Cell, ablate, arranged
 from workbench.engine.base.progress import Progress
 from workbench.engine.learners import learners_for
 from workbench.engine.runs.project import Record
 from workbench.gui.state.app_state import AppState
+from workbench.gui.views.plot_controls import TickList
 from workbench.gui.widgets.basic import Card, button, column, label
 from workbench.gui.widgets.cells import Row, Value
 from workbench.gui.widgets.table import Table
@@ -38,11 +39,9 @@ class Ablation(QWidget):
         self.table.clicked.connect(self._make_run)
         self.table.activated.connect(self._make_run)
         self.caption = label(_INVITATION, "muted", wrap=True)
-        self.learners = QMenu(self)
-        chooser = QPushButton("Learners")
-        chooser.setMenu(self.learners)
+        self.learners = TickList("Learners", "Each gets a column of the grid.")
         card = Card("Ablation")
-        card.header.addWidget(chooser)
+        card.header.addWidget(self.learners)
         self.fill_button = button("Fill the grid", self.start, "primary")
         card.header.addWidget(self.fill_button)
         card.body.addWidget(self.caption)
@@ -53,20 +52,11 @@ class Ablation(QWidget):
 
     def _start_afresh(self) -> None:
         self._forget()
-        self.learners.clear()
-        recipe = self._state.recipe
-        wanted = (
-            (recipe.learner.name, "structured-perceptron")
-            if recipe and recipe.learner.tags_sentences
-            else _USUAL
-        )
-        for each in learners_for(self._state.corpus):
-            action = self.learners.addAction(each.title)
-            action.setData(each.name)
-            action.setCheckable(True)
-            action.setChecked(
-                each.name in wanted or (recipe is not None and each.name == recipe.learner.name)
-            )
+        wanted = list(_USUAL)
+        if recipe := self._state.recipe:
+            others = ["structured-perceptron"] if recipe.learner.tags_sentences else wanted
+            wanted = [recipe.learner.name, *others]
+        self.learners.fill(((each.title, each.name) for each in learners_for(self._state.corpus)), wanted)
 
     def _forget(self) -> None:
         self._state.jobs.cancel(JOB)
@@ -79,8 +69,7 @@ class Ablation(QWidget):
             return
         self._forget()
         experiment, recipe, send = project.experiment, project.recipe, self._state.jobs.relay(JOB, self._add)
-        names = [each.data() for each in self.learners.actions() if each.isChecked()]
-        recipes = [recipe.with_learner(name) for name in names] or [recipe]
+        recipes = [recipe.with_learner(name) for name in self.learners.ticked()] or [recipe]
 
         def work(progress: Progress) -> str:
             split = experiment.split(recipe, progress.quiet())
@@ -110,9 +99,7 @@ class Ablation(QWidget):
         self._cells.append(cell)
         header, placed = arranged(self._cells)
         rows: list[Row] = [(name, *map(_value, cells)) for name, cells in placed.items()]
-        self.table.fill(
-            header, len(rows), lambda at: rows[at], range(1, len(header)) if len(header) < 6 else (), 220
-        )
+        self.table.show_rows(header, rows, range(1, len(header)) if len(header) < 6 else (), 220)
 
     def _make_run(self, index: QModelIndex) -> None:
         cell = [None, *list(arranged(self._cells)[1].values())[index.row()]][index.column()]

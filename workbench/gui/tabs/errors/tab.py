@@ -43,7 +43,7 @@ def _headline(run: Run, task: str) -> str:
     evaluation = scored(run, task)
     low, high = evaluation.interval
     score = f"{evaluation.accuracy:.1%} {run.scheme.exactness or run.split.score_name}"
-    return f"{f'{task}: ' if task else ''}{score} ({100 * low:.1f}–{100 * high:.1f})"
+    return f"{f'{task}: ' if task else ''}{score} (95%: {100 * low:.1f} to {100 * high:.1f})"
 
 
 class ErrorsTab(RunView):
