@@ -65,7 +65,7 @@ class SumDialog(QDialog):
         choices = row(label("Show"), self.kind, self._truth_label, self.truth, None)
         self.setLayout(layout := column(choices, self.subject, self.page, buttons, spacing=8))
         layout.setContentsMargins(16, 16, 16, 16)
-        self.resize(min(1040, parent.window().width()), parent.window().height() - 60)
+        self.resize(min(1200, parent.window().width()), parent.window().height() - 60)
         self._show_steps()
         self.jobs.start("sum", "", weigh, partial(self._weighed, truth), self._refuse)
 

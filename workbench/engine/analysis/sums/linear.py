@@ -186,7 +186,7 @@ def block_vectors(case: Case) -> Sum | None:
             r"s(y) = w \cdot \phi(x, y), \quad \phi(x, y) = (0, \ldots, \phi(x), \ldots, 0)",
         ),
         ("block", "feature", "w", *(f"φ(x, {name})" for name in case.shown_names), "w × φ"),
-        [*rows, ["", "w·φ(x, y)", "", *totals[case.shown], ""]],
+        [*rows, ["all", "w·φ(x, y)", "", *totals[case.shown], ""]],
         f"Each block has {case.evidence.task.space.size + 1:,} weights. Those whose feature this text lacks "
         "meet a 0, and are left out.",
     )

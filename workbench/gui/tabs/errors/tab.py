@@ -112,6 +112,7 @@ class ErrorsTab(RunView):
             # Qt forgets to lay the tabs out again if its last call here changed nothing.
             if self.bar.isTabVisible(at := list(VIEWS).index(title)) != wanted:
                 self.bar.setTabVisible(at, wanted)
+                self.bar.updateGeometry()
         self.headline.clear()
         if run:
             self.compute("Scoring", lambda _: _headline(run, task), self.headline.setText)
