@@ -1,17 +1,26 @@
 """These use the real all-MiniLM-L6-v2, and skip where it cannot be had."""
 
+import json
+import shutil
+
 import numpy as np
 import pytest
 
+import workbench
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.cache import FeatureCache
-from workbench.engine.features.embeddings import model_files, vector_cache
-from workbench.engine.features.embeddings.encoder import Encoder
+from workbench.engine.features.embeddings import download, vector_cache
+from workbench.engine.features.embeddings.encoder import MOST_WINDOWS, Encoder
+from workbench.engine.features.embeddings.onnx_network import OnnxNetwork
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.text.wording import Wording
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.tuning import encoders
+from workbench.engine.tuning.moves import moves_for
 
 for module in ("onnxruntime", "tokenizers", "huggingface_hub"):
     pytest.importorskip(module)
@@ -20,7 +29,7 @@ for module in ("onnxruntime", "tokenizers", "huggingface_hub"):
 @pytest.fixture(scope="module")
 def files():
     try:
-        return model_files.fetch_files(TEMPLATES["embedding"]().model, Progress())
+        return download.fetch_files(TEMPLATES["embedding"]().model, Progress())
     except WorkbenchError as error:
         pytest.skip(str(error))
 
@@ -32,11 +41,36 @@ def own_disk_cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def computed(monkeypatch):
-    passages, real = [], Encoder.vector
-    monkeypatch.setattr(
-        Encoder, "vector", lambda self, passage: passages.append(passage) or real(self, passage)
-    )
+    passages, real = [], Encoder.vectors
+
+    def recorded(self, given, manner):
+        for completed in real(self, given, manner):
+            passages.extend(given[index] for index in completed)
+            yield completed
+
+    monkeypatch.setattr(Encoder, "vectors", recorded)
     return passages
+
+
+@pytest.fixture
+def folder(files, tmp_path):
+    """A copy of the encoder."""
+    (tmp_path / "encoder").mkdir()
+    for path in (files.network, files.tokeniser):
+        shutil.copy(path, tmp_path / "encoder")
+    return tmp_path / "encoder"
+
+
+def swap_two_words(folder):
+    tokeniser = json.loads((folder / "tokenizer.json").read_bytes())
+    words = tokeniser["model"]["vocab"]
+    words["cheap"], words["lunch"] = words["lunch"], words["cheap"]
+    (folder / "tokenizer.json").write_text(json.dumps(tokeniser))
+
+
+def small_model(name):
+    corpus = Corpus.from_texts(["cheap pills", "cheap loans", "lunch at noon", "lunch with me"], list("SSHH"))
+    return workbench.train(corpus, "svm", [TEMPLATES["embedding"](model=str(name))])
 
 
 def vectors(texts, template="embedding", progress=None, **options):
@@ -72,7 +106,7 @@ def test_an_embedding_is_one_group_and_survives_saving(files, fit, apply):
 
 
 def test_the_disk_cache_keeps_what_was_done_before_a_cancel(files, computed):
-    texts = [f"text {number}" for number in range(24)]
+    texts = ["text " * number for number in range(1, 25)]
     progress = Progress(lambda message, _: message.startswith("Embedding 17") and progress.cancel())
     with pytest.raises(Cancelled):
         vectors(texts, progress=progress)
@@ -100,14 +134,137 @@ def test_a_model_in_a_folder(files, tmp_path):
 def test_only_training_downloads_and_being_offline_is_said_plainly(monkeypatch):
     asked = []
 
-    def offline(repository, _):
+    def offline(repository, *_, **__):
         asked.append(repository)
         raise ConnectionError
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", offline)
     template, corpus = TEMPLATES["embedding"](model="somebody/absent"), Corpus.from_texts(["hi"])
     assert template.unavailable(corpus) is None
     assert "downloads it" in template.cannot_predict(corpus, [])
     assert not asked
     with pytest.raises(WorkbenchError, match=r"Cannot download .* \(ConnectionError\)"):
         vectors(["hi"], model="somebody/absent")
+
+
+def test_a_vector_depends_on_neither_its_batch_nor_the_threads(files, folder, tmp_path, monkeypatch):
+    texts = [
+        f"the {noun} is {how}" for noun in ("card", "loan", "fee") for how in ("late", "lost", "very high")
+    ]
+    together = vectors(texts)
+    monkeypatch.setattr(vector_cache, "user_folder", lambda _: tmp_path / "absent")
+    monkeypatch.setattr(OnnxNetwork, "batch", 1)
+    monkeypatch.setenv("WORKBENCH_THREADS", "1")
+    assert np.array_equal(vectors(texts, model=str(folder)), together)
+
+
+def test_a_long_text_is_the_mean_of_its_windows_by_length(files):
+    # Each of these words is one piece, and a window holds 254 beside the two special ones.
+    first, rest = "money " * 254, "river " * 100
+    whole, one, other = vectors([first + rest, first, rest])
+    expected = 254 * one + 100 * other
+    assert whole == pytest.approx(expected / np.linalg.norm(expected), abs=1e-6)
+    assert vectors([first + rest], version=1)[0] == pytest.approx(one, abs=1e-6)
+
+
+def test_a_huge_text_is_read_from_end_to_end_in_bounded_time(files, monkeypatch):
+    read = []
+
+    def pooled(self, ids, prompted):
+        read.extend(ids.tolist())
+        return np.ones((len(ids), 384), np.float32)
+
+    monkeypatch.setattr(OnnxNetwork, "pooled", pooled)
+    vectors(["money " * 1_000_000 + "river " * 300])
+    # One more for the text that gives the width.
+    assert len(read) == MOST_WINDOWS + 1
+    money, river = 2769, 2314
+    assert {money, river} <= {piece for ids in read for piece in ids}
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_weights_in_a_file_of_their_own(folder, tmp_path, linked):
+    onnx = pytest.importorskip("onnx")
+    network = onnx.load(folder / "model.onnx")
+    onnx.save(network, folder / "model.onnx", save_as_external_data=True, location="weights.data")
+    assert (folder / "model.onnx").stat().st_size < 2_000_000
+    if linked:
+        # As in the hub's cache.
+        for name in ("model.onnx", "weights.data"):
+            (tmp_path / f"blob-{name}").mkdir()
+            (folder / name).symlink_to((folder / name).rename(tmp_path / f"blob-{name}" / "blob"))
+    assert vectors(["hi there"], model=str(folder)) == pytest.approx(vectors(["hi there"]), abs=1e-6)
+    model = small_model(folder)
+    with (folder / "weights.data").open("r+b") as file:
+        file.seek(10_000_000)
+        file.write(b"\1" * 8)
+    with pytest.raises(WorkbenchError, match="another encoder"):
+        model.predict(["cheap"])
+
+
+def test_a_saved_model_refuses_another_encoder_by_name(folder, tmp_path):
+    small_model(folder).save(tmp_path / "tied.wbmodel")
+    original, before = (folder / "tokenizer.json").read_bytes(), vectors(["cheap"], model=str(folder))
+    swap_two_words(folder)
+    with pytest.raises(WorkbenchError, match="trained with another encoder") as refusal:
+        workbench.load_model(tmp_path / "tied.wbmodel").predict(["cheap"])
+    assert str(folder) in str(refusal.value)
+    assert not np.allclose(vectors(["cheap"], model=str(folder)), before, atol=0.01)
+    (folder / "tokenizer.json").write_bytes(original)
+    assert workbench.load_model(tmp_path / "tied.wbmodel").predict(["cheap", "lunch"]) == ["S", "H"]
+
+
+def test_nothing_remembered_outlives_an_encoders_files(folder):
+    corpus = Corpus.from_texts(["cheap pills", "cheap loans", "lunch at noon", "lunch with me"], list("SSHH"))
+    experiment = Experiment(corpus)
+    recipe = Recipe.default(corpus).with_templates([TEMPLATES["embedding"](model=str(folder))])
+    experiment.model(recipe, corpus.labelled, Progress())
+    swap_two_words(folder)
+    assert experiment.model(recipe, corpus.labelled, Progress()).predict(["cheap", "lunch"]) == ["S", "H"]
+
+
+def test_a_model_keeps_to_its_revision_when_the_hub_has_moved_on(folder, tmp_path, monkeypatch):
+    old, new, repository = "a" * 40, "b" * 40, tmp_path / "hub" / "models--somebody--encoder"
+    shutil.copytree(folder, repository / "snapshots" / old)
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text(old)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    model = small_model("somebody/encoder")
+    swap_two_words(folder)
+    shutil.copytree(folder, repository / "snapshots" / new)
+    (repository / "refs" / "main").write_text(new)
+    assert model.predict(["cheap", "lunch"]) == ["S", "H"]
+    shutil.rmtree(repository / "snapshots" / old)
+    with pytest.raises(WorkbenchError, match=f"another encoder .* somebody/encoder@{old}"):
+        model.predict(["cheap"])
+
+
+def test_a_recipe_from_before_the_windows_keeps_its_reading():
+    saved = {"templates": ["embedding"], "template_versions": {"embedding": 1}}
+    earlier = Recipe.from_json(saved)
+    assert (earlier.templates[0].version, earlier.templates[0].weight) == (1, 0.7)
+    assert Recipe.from_json(earlier.to_json()) == earlier
+    assert earlier.to_json()["template_versions"] == {"embedding": 1}
+
+
+def test_the_estimate_follows_the_corpus_and_the_cache(files):
+    template, small = TEMPLATES["embedding"](), TEMPLATES["embedding"]().listed[0]
+    texts = [f"text number {number}" for number in range(100, 140)]
+    corpus = Corpus.from_texts(texts)
+    whole = template.seconds(corpus, small)
+    assert whole == pytest.approx(2 * template.seconds(Corpus.from_texts(texts[:20]), small))
+    vectors(texts[:10])
+    assert template.seconds(corpus, small) == pytest.approx(0.75 * whole)
+
+
+def test_a_search_takes_the_encoders_that_fit_its_time_and_names_the_rest(files, monkeypatch):
+    monkeypatch.setattr(encoders, "local_files", lambda name: name == TEMPLATES["embedding"]().model)
+    corpus = Corpus.from_texts(["cheap pills", "see you at lunch"], list("SH"))
+    ready, notes = encoders.affordable_encoders(corpus, Recipe.default(corpus), 0, Progress())
+    assert not ready and "all-MiniLM-L6-v2 was not tried" in notes[0]
+    ready, notes = encoders.affordable_encoders(corpus, Recipe.default(corpus), 600, Progress())
+    assert (ready, notes) == ([TEMPLATES["embedding"]()], [])
+    with_vectors = Recipe.default(corpus).with_templates(["words", "embedding"])
+    tried = [move(with_vectors).template("embedding") for move in moves_for(corpus, ready)]
+    assert {each.weight for each in tried if each} == {None, 1, 4}

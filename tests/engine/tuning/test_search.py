@@ -26,7 +26,7 @@ START = Recipe.default(CORPUS)
 @pytest.fixture(autouse=True)
 def no_embeddings(monkeypatch):
     """Whether the pretrained model is on this machine must not change the path."""
-    monkeypatch.setattr(tune, "_EMBEDDED_A_SECOND", 0)
+    monkeypatch.setattr(tune, "affordable_encoders", lambda *_: ([], []))
 
 
 class Scripted(Executor):

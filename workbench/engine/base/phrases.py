@@ -31,3 +31,13 @@ def natural_order(name: str) -> tuple[float, list[tuple[str, int, str]]]:
     value = float(name) if re.fullmatch(r"[-+]?[0-9]{1,300}(\.[0-9]+)?", name) else math.inf
     parts = re.findall(r"([^0-9]*)0*([0-9]*)", name)
     return value, [(letters, len(digits), digits) for letters, digits in parts]
+
+
+def rough_time(seconds: float) -> str:
+    if seconds < 5:
+        return "a few seconds"
+    if seconds < 55:
+        return f"about {5 * round(seconds / 5)} s"
+    return (
+        f"about {max(round(seconds / 60), 1)} min" if seconds < 5400 else f"about {round(seconds / 3600)} h"
+    )

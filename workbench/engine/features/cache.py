@@ -1,6 +1,6 @@
 """Each template's features for one corpus, made once and reused by every toggle, fold and curve point."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from workbench.engine.base.memo import Memo
@@ -64,5 +64,5 @@ class FeatureCache:
         return self if len(self.corpus) == 1 else FeatureCache(self.corpus.take([row]))
 
 
-def _key(template: Template, wording: Wording) -> tuple[Template, Wording | None]:
-    return template, wording if template.follows_wording else None
+def _key(template: Template, wording: Wording) -> Hashable:
+    return template, template.stamp(), wording if template.follows_wording else None

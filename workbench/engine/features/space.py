@@ -108,10 +108,15 @@ class FeatureSpace:
         """By column, whether it is a count and not a number."""
         return np.concatenate([np.full(part.size, part.nature == "counts") for part in self._parts])
 
+    def _in_use(self, corpus: Corpus) -> list[Template]:
+        templates = [self._templates[name] for name, count in self.counts.items() if count]
+        for template in templates:
+            template.refuse(template.cannot_predict(corpus, self.needs[template.name]))
+        return [template.as_trained(self.needs[template.name]) for template in templates]
+
     def sizes(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Array:
         """How many counted features each document has, known or not."""
-        templates = [self._templates[name] for name, count in self.counts.items() if count]
-        found = cache.blocks_of(templates, self.settings.options.wording, progress)
+        found = cache.blocks_of(self._in_use(cache.corpus), self.settings.options.wording, progress)
         return _counted_features([block for _, block in found], rows)
 
     def known_shares(self, X: Matrix, sizes: Array) -> Array:
@@ -120,10 +125,9 @@ class FeatureSpace:
 
     def transform(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Matrix:
         rows = np.array(rows, dtype=np.int64)
-        templates = [self._templates[name] for name, count in self.counts.items() if count]
-        for template in templates:
-            template.refuse(template.cannot_predict(cache.corpus, self.needs[template.name]))
-        found = cache.blocks_of(templates, self.settings.options.wording, progress.part(0, 0.8))
+        found = cache.blocks_of(
+            self._in_use(cache.corpus), self.settings.options.wording, progress.part(0, 0.8)
+        )
         blocks = {(template.name, block.kind, block.nature): block for template, block in found}
         feeds = []
         for part in self._parts:

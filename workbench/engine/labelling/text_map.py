@@ -14,6 +14,7 @@ from workbench.engine.features.settings import FeatureOptions, FeatureSettings
 from workbench.engine.features.space import FeatureSpace, fit_space
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.templates.base import Template
+from workbench.engine.features.templates.embedding import vector_template
 from workbench.engine.labelling.clustering import k_means, unit_rows
 from workbench.engine.model.recipe import Recipe
 
@@ -28,10 +29,6 @@ _COVERS = (10, 30, 100, 300)
 
 def word_template(corpus: Corpus) -> Template:
     return TEMPLATES["context" if corpus.has_senses else "words"]()
-
-
-def vector_template(corpus: Corpus) -> Template:
-    return TEMPLATES["target-embedding" if corpus.has_senses else "embedding"]()
 
 
 def with_vectors_at_hand(recipe: Recipe, corpus: Corpus) -> Recipe:

@@ -238,13 +238,15 @@ class Recipe:
         templates = []
         for name in saved["templates"]:
             template_files.check_file(saved, name)
-            options = dict(TEMPLATES[name].earlier_defaults) | saved.get("template_options", {}).get(name, {})
-            template = TEMPLATES[name]().with_values(options)
-            if saved.get("template_versions", {}).get(name, 1) > template.version:
+            kind, version = TEMPLATES[name], saved.get("template_versions", {}).get(name, 1)
+            if version > kind.version:
                 raise WorkbenchError(
                     f"The {name} template was saved by a newer Workbench. Upgrade to use it."
                 )
-            templates.append(template)
+            earlier = dict(kind.earlier_defaults) | (
+                {"version": version} if "version" in kind.options() else {}
+            )
+            templates.append(kind().with_values(earlier | saved.get("template_options", {}).get(name, {})))
         learner = LEARNERS[saved.get("learner", DEFAULT_LEARNER)]()
         bare = cls(tuple(templates), learner, saved.get("weighting", learner.default_weighting))
         if unknown := sorted(saved.keys() - bare.to_json().keys() - {template_files.KEY}):

@@ -102,7 +102,8 @@ def check_requirements(saved: Mapping[str, Any], requires: Mapping[str, str]) ->
         template_files.check_file(saved, name)
         if name not in TEMPLATES:
             raise WorkbenchError(f"it needs the template {name:.60}: {_cure(name, requires)}.")
-        if (version := saved["template_versions"][name]) < TEMPLATES[name].version:
+        version = saved["template_versions"][name]
+        if version < TEMPLATES[name].version and "version" not in TEMPLATES[name].options():
             raise WorkbenchError(
                 f"it needs version {version} of the template {name}, and this is version "
                 f"{TEMPLATES[name].version}. Install the earlier one, or train the model again."

@@ -125,6 +125,7 @@ class Experiment:
         together = (recipe.protocol.group, recipe.protocol.near_copies)
         key = (
             recipe.features,
+            tuple(template.stamp() for template in recipe.templates),
             scheme_for(self.corpus, recipe.decision).learner(recipe.learner),
             recipe.seed,
             together,

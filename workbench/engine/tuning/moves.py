@@ -1,14 +1,14 @@
 """The changes that a search tries, the likeliest to help first."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.templates import TEMPLATES
-from workbench.engine.features.templates.embedding import Embedding, TargetEmbedding
+from workbench.engine.features.templates.embedding import Pretrained
 from workbench.engine.learners import LEARNERS, learners_for
 from workbench.engine.model.recipe import Recipe
 
@@ -26,7 +26,7 @@ _ON_TARGETS = (
 _PARSED = ("conjunctions", "pos", "dependencies")
 
 
-def moves_for(corpus: Corpus, embed: bool = False) -> list[Move]:
+def moves_for(corpus: Corpus, encoders: Sequence[Pretrained] = ()) -> list[Move]:
     """Fields are never switched on, since they often give the label away, and nothing is downloaded."""
     defaults = [partial(_defaults, Recipe.default(corpus))]
     strength: list[Move] = [partial(_scale, 1), partial(_scale, -1)]
@@ -45,14 +45,16 @@ def moves_for(corpus: Corpus, embed: bool = False) -> list[Move]:
         *(partial(_weighting, name) for name in ("tfidf", "binary")),
     ]
     rivals = _rivals(corpus)
-    vectors = toggles(*_embeddings_at_hand(corpus)) if embed else []
+    per_class = len(corpus) / max(len(corpus.classes), 1)
+    vectors: list[Move] = [partial(_encoder, each) for each in encoders]
+    vectors += [partial(_balance, per_class, factor) for factor in (2, 0.5)]
     if corpus.has_sequences:
         return [*defaults, *strength, *rivals, *toggles("token-affixes", "token-shapes", "target-shape")]
     if corpus.has_targets:
-        return [*defaults, *strength, *vectors, *rivals, *toggles(*_ON_TARGETS), *wording, *toggles(*_PARSED)]
+        return [*defaults, *vectors, *strength, *rivals, *toggles(*_ON_TARGETS), *wording, *toggles(*_PARSED)]
     short = sum(map(len, corpus.texts)) < _LONG_TEXT * len(corpus)
     phrases = partial(_add, ("bigrams", "char-ngrams") if short else ("bigrams",))
-    return [*defaults, phrases, *strength, *vectors, *rivals, *wording, *toggles(*_ON_TEXTS)]
+    return [*defaults, *vectors, phrases, *strength, *rivals, *wording, *toggles(*_ON_TEXTS)]
 
 
 def _rivals(corpus: Corpus) -> list[Move]:
@@ -69,9 +71,23 @@ def _rivals(corpus: Corpus) -> list[Move]:
     return [partial(_learner, name) for _, name in ranked]
 
 
-def _embeddings_at_hand(corpus: Corpus) -> list[str]:
-    template = TargetEmbedding() if corpus.has_targets else Embedding()
-    return [] if template.cannot_predict(corpus, []) else [template.name]
+def _encoder(template: Pretrained, recipe: Recipe) -> Recipe:
+    """This encoder in place of another, at the same weight."""
+    if recipe.template(template.name) is None:
+        return recipe.with_templates([*recipe.templates, template])
+    return recipe.with_settings({f"{template.name}.model": template.model})
+
+
+def _balance(per_class: float, factor: float, recipe: Recipe) -> Recipe:
+    """More or less say for the vectors beside the words."""
+    vectors = [each for each in recipe.templates if isinstance(each, Pretrained)]
+    if len(vectors) == len(recipe.templates):
+        return recipe
+    # Steps fall on powers of two, so that going up and down again meets the same recipe.
+    weights = {each.name: 2.0 ** round(math.log2(each.vector_length(per_class) * factor)) for each in vectors}
+    return recipe.with_settings(
+        {f"{name}.weight": each for name, each in weights.items() if 0.25 <= each <= 4}
+    )
 
 
 _RULED = ("language", "banned", "ban_words", "tokeniser", "clean", "clean_patterns")

@@ -18,14 +18,13 @@ from workbench.engine.corpus.splits import FEWEST_TO_SCORE, Split
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.run import Run, run_recipe
+from workbench.engine.tuning.encoders import affordable_encoders
 from workbench.engine.tuning.moves import moves_for
 from workbench.engine.tuning.search import OnStanding, Search, Standing
 from workbench.engine.tuning.trials import Executor, Threads
 
 DEFAULT_BUDGET = 60.0
 _LEAST_DEV_SHARE = 20
-# Embeddings are tried on at most this many documents for each second of the budget.
-_EMBEDDED_A_SECOND = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +97,14 @@ def search(
     folds = fold_split(corpus, np.arange(len(corpus)), plan.start, progress).folds
     with closing(open_executor(corpus, folds, scheduler, progress)) as executor:
         # A cluster's workers would each have to download the pretrained model.
-        moves = moves_for(corpus, embed=not scheduler and len(corpus) <= _EMBEDDED_A_SECOND * budget)
+        encoders, notes = (
+            ([], []) if scheduler else affordable_encoders(corpus, plan.start, budget / 2, progress)
+        )
         left = budget - (time.monotonic() - started)
-        return Search(executor, len(folds), moves, left, progress).run(plan.start, on_standing)
+        found = Search(executor, len(folds), moves_for(corpus, encoders), left, progress).run(
+            plan.start, on_standing
+        )
+        return replace(found, warnings=(*found.warnings, *notes))
 
 
 def final_run(plan: Plan, standing: Standing, progress: Progress) -> Run:

@@ -10,10 +10,11 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splits import NO_ROWS
 from workbench.engine.features.of_document import document_features
 from workbench.engine.features.settings import FeatureSettings
-from workbench.engine.features.templates.base import Template
+from workbench.engine.features.templates.base import Preset, Template
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import ElidedLabel, column, having, label, literal, row, set_role, tip
 from workbench.gui.widgets.option_form import OptionForm
+from workbench.gui.widgets.preset_list import PresetList
 from workbench.gui.widgets.text_size import follow_font, scaled
 from workbench.gui.widgets.wording import with_controls
 from workbench.plots.canvas.text import excerpt
@@ -117,6 +118,7 @@ class TemplateRow(QWidget):
         if self._details:
             if self._form.owner != self.template:
                 self._form.show_owner(self.template)
+            self._presets.show_values(self.template.values())
             self._list_features()
 
     def show_figures(self, count: int | None, worth: Worth | None) -> None:
@@ -137,18 +139,45 @@ class TemplateRow(QWidget):
         if self._details is None:
             self._form = OptionForm(self.template)
             self._form.changed.connect(self._adopt)
+            self._presets = PresetList()
+            self._presets.chosen.connect(self._take_preset)
+            self._state.run_changed.connect(self._list_presets)
+            self._state.split_changed.connect(self._list_presets)
             self._features, about = _wrapped(""), _wrapped("muted")
             self._features.setObjectName(f"features:{self.template.name}")
             about.setText(self._about())
             self._details = QWidget()
             self._details.setLayout(
-                layout := column(about, self._count, self._form, self._features, spacing=4)
+                layout := column(about, self._count, self._presets, self._form, self._features, spacing=4)
             )
             self._count.show()
             layout.setContentsMargins(20, 0, 0, 8)
             self._column.addWidget(self._details)
         self._details.setVisible(shown)
+        self._list_presets()
         self._list_features()
+
+    def _take_preset(self, values: dict[str, object]) -> None:
+        self._adopt(self.template.with_values(values))
+        self._presets.show_values(self.template.values())
+
+    def _list_presets(self) -> None:
+        template, corpus = self.template, self._state.corpus
+        if corpus is None or not self._arrow.isChecked() or type(template).presets is Template.presets:
+            return
+
+        def show(presets: list[Preset]) -> None:
+            if isValid(self):
+                self._presets.fill(presets)
+                self._presets.show_values(self.template.values())
+
+        self._state.jobs.start(
+            ("presets", template.name),
+            "Looking for models",
+            lambda _: template.presets(corpus),
+            show,
+            lambda _: show([]),
+        )
 
     def _list_features(self) -> None:
         state, template = self._state, self.template

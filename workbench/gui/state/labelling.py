@@ -10,10 +10,11 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splits import NO_ROWS, Split
+from workbench.engine.features.templates.embedding import vector_template
 from workbench.engine.labelling.estimate import Estimate, estimate_curve
 from workbench.engine.labelling.guesses import Guesses, guess
 from workbench.engine.labelling.strategies import Known
-from workbench.engine.labelling.text_map import TextMap, map_texts, vector_template
+from workbench.engine.labelling.text_map import TextMap, map_texts
 from workbench.gui.state.app_state import AppState
 
 POOL_JOB, MAP_JOB, MODEL_JOB, CURVE_JOB = "reserve pool", "map texts", "label model", "label curve"

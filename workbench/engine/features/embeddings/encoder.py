@@ -1,20 +1,29 @@
-"""A sentence-transformer, run through onnxruntime."""
+"""From passages to vectors: windows of word pieces, read in batches of equal length and pooled."""
 
 import contextlib
 import functools
 import hashlib
-import json
-from typing import Any, NamedTuple
+import itertools
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.parallel import thread_count
 from workbench.engine.features.embeddings.model_files import ModelFiles
+from workbench.engine.features.embeddings.network import Network
+from workbench.engine.features.embeddings.onnx_network import OnnxNetwork
+from workbench.engine.features.embeddings.settings import Settings, read_settings
+from workbench.engine.features.embeddings.torch_network import TorchNetwork
 
-# Word pieces. Sentence-transformers are trained on no more, and time grows faster than length.
-LONGEST = 256
+# Of a text with more, this many are read, evenly spaced.
+MOST_WINDOWS = 64
+# Time and memory grow with the square of a window's length, whatever a model allows.
+_LONGEST_WINDOW = 2048
 
 
 class Passage(NamedTuple):
@@ -24,91 +33,193 @@ class Passage(NamedTuple):
     before: str | None = None
     after: str | None = None
 
+    @property
+    def size(self) -> int:
+        return len(self.focus) + len(self.before or "") + len(self.after or "")
+
+
+class Manner(NamedTuple):
+    """How a template reads with an encoder."""
+
+    # 1 reads a text's first window alone, and of the model's settings heeds only pooling by the first piece.
+    version: int
+    # In place of the model's own.
+    prompt: str = ""
+
+
+class _Window(NamedTuple):
+    owner: int
+    ids: list[int]
+    # Its say in its passage's vector.
+    weight: int = 1
+    # The pieces to average, if the model's own pooling is not wanted.
+    span: slice | None = None
+    prompted: int = 0
+
 
 class Encoder:
-    """Reads one passage at a time, so that a vector never depends on its batch. Thread-safe."""
+    """Thread-safe. The network is loaded only once a vector is wanted."""
 
     def __init__(self, files: ModelFiles) -> None:
-        self._files = files
-        self._first_token = False
-        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-            self._first_token = bool(json.loads(files.pooling.read_bytes())["pooling_mode_cls_token"])
-        with files.network.open("rb") as network:
-            digest = hashlib.file_digest(network, "sha256")
-        digest.update(files.tokeniser.read_bytes() + bytes([self._first_token]))
-        self.fingerprint = digest.digest()
+        self.files = files
+        self._lock = threading.Lock()
+        self._loaded: Network | None = None
+        with self._explained():
+            self._declared = read_settings(files.settings)
+            digest = hashlib.sha256(repr(self._declared).encode())
+            for path in files.paths():
+                with path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+        self.fingerprint = digest.hexdigest()
 
-    @functools.cached_property
-    def _tokeniser(self) -> Any:
-        from tokenizers import Tokenizer
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except MemoryError:
+            raise
+        except Exception as error:  # The libraries' errors share no base class.
+            cure = (
+                "Choose another, or give its safetensors form." if self.files.network else "Choose another."
+            )
+            reason = " ".join(str(error).split())[:200]
+            raise WorkbenchError(
+                f"Cannot run the embedding model {self.files.network or self.files.folder} ({reason}). {cure}"
+            ) from error
 
-        tokeniser: Any = Tokenizer.from_file(str(self._files.tokeniser))
-        if hasattr(tokeniser, "compile"):
-            tokeniser.padding = tokeniser.truncation = None
-            return tokeniser.compile()
-        # Before version 1.0.
-        tokeniser.no_padding()
-        tokeniser.no_truncation()
-        return tokeniser
+    @property
+    def _network(self) -> Network:
+        with self._lock:
+            if self._loaded is None:
+                self._loaded = (OnnxNetwork if self.files.network else TorchNetwork)(
+                    self.files, self._declared
+                )
+            return self._loaded
 
-    @functools.cached_property
-    def _session(self) -> Any:
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = thread_count()
-        options.log_severity_level = 4
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        return onnxruntime.InferenceSession(self._files.network, options, providers=["CPUExecutionProvider"])
-
-    def _pieces(self, text: str, special: bool = False) -> list[int]:
+    def _pieces(self, text: str, settings: Settings) -> list[int]:
         text = text.encode("utf-8", "replace").decode("utf-8")
-        return [int(piece) for piece in self._tokeniser.encode(text, add_special_tokens=special).ids]
+        return self._network.pieces(text.lower() if settings.lower_case else text)
 
     @functools.cached_property
     def _frame(self) -> tuple[list[int], list[int]]:
         """The special pieces that open and close a text."""
-        bare, framed = self._pieces("a"), self._pieces("a", special=True)
+        bare, framed = self._network.pieces("a"), self._network.pieces("a", special=True)
         start = framed.index(bare[0])
         return framed[:start], framed[start + len(bare) :]
 
-    def vector(self, passage: Passage) -> Array:
-        """float32, of length 1."""
-        try:
-            return self._vector(passage)
-        except Exception as error:  # Neither library's errors share a base class.
-            raise WorkbenchError(
-                f"Cannot run the embedding model {self._files.network} ({str(error)[:200]}). "
-                "Choose a sentence-transformer in ONNX form."
-            ) from error
+    def _settings(self, manner: Manner) -> Settings:
+        own = self._network.settings
+        if manner.version == 1:
+            return Settings(("cls",) if "cls" in own.pooling else ("mean",))
+        return replace(own, prompt=manner.prompt or own.prompt, length=min(own.length, _LONGEST_WINDOW))
 
-    def _vector(self, passage: Passage) -> Array:
+    def vectors(self, passages: Sequence[Passage], manner: Manner) -> Iterator[dict[int, Array]]:
+        """After each batch, the float32 vectors that it has completed, by their passages' places."""
+        with self._explained():
+            settings = self._settings(manner)
+            if all(passage.before is None for passage in passages):
+                whole = self._network.without_windows([each.focus for each in passages], settings.prompt)
+                if whole is not None:
+                    yield dict(enumerate(whole))
+                    return
+            by_length: dict[tuple[int, int], list[_Window]] = defaultdict(list)
+            counts = []
+            for owner, passage in enumerate(passages):
+                windows = self._windows(owner, passage, settings, manner)
+                counts.append(len(windows))
+                for window in windows:
+                    by_length[len(window.ids), window.prompted].append(window)
+            parts: dict[int, list[tuple[Array, int]]] = defaultdict(list)
+            for (length, _), windows in sorted(by_length.items(), reverse=True):
+                step = max(1, self._network.batch // max(length, 1))
+                for batch in (windows[start : start + step] for start in range(0, len(windows), step)):
+                    for window, vector in zip(batch, self._read(batch), strict=True):
+                        parts[window.owner].append((vector, window.weight))
+                    done = {each.owner for each in batch if len(parts[each.owner]) == counts[each.owner]}
+                    yield {
+                        owner: _joined(
+                            parts.pop(owner), settings.normalised or passages[owner].before is not None
+                        )
+                        for owner in done
+                    }
+
+    def _windows(self, owner: int, passage: Passage, settings: Settings, manner: Manner) -> list[_Window]:
         opening, closing = self._frame
-        room = LONGEST - len(opening) - len(closing)
-        if passage.before is None or passage.after is None:
-            pieces = [*opening, *self._pieces(passage.focus)[:room], *closing]
-            pooled = slice(0, 1 if self._first_token else None)
-        else:
-            before = opening + self._pieces(passage.before)[-(room // 3) :]
-            focus = self._pieces(passage.focus)[: room // 3]
-            pieces = before + focus + self._pieces(passage.after)[: room // 3] + closing
-            pooled = slice(len(before), len(before) + len(focus)) if focus else slice(None)
-        ids = np.array([pieces], dtype=np.int64)
-        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        inputs = {each.name: given[each.name] for each in self._session.get_inputs()}
-        states = self._session.run([self._session.get_outputs()[0].name], inputs)[0]
-        vector = states[0, pooled, :].mean(axis=0, dtype=np.float32)
-        return vector / max(np.linalg.norm(vector), np.float32(1e-12))
+        room = settings.length - len(opening) - len(closing)
+        if passage.before is not None and passage.after is not None:
+            before = opening + self._pieces(passage.before, settings)[-(room // 3) :]
+            focus = self._pieces(passage.focus, settings)[: room // 3]
+            ids = before + focus + self._pieces(passage.after, settings)[: room // 3] + closing
+            return [
+                _Window(
+                    owner, ids, span=slice(len(before), len(before) + len(focus)) if focus else slice(None)
+                )
+            ]
+        pieces = self._pieces(settings.prompt + passage.focus, settings)
+        if manner.version == 1:
+            span = slice(0, 1 if settings.pooling == ("cls",) else None)
+            return [_Window(owner, opening + pieces[:room] + closing, span=span)]
+        # A prompt's last blank may have become part of the text's first piece.
+        prompt = self._pieces(settings.prompt, settings) if settings.prompt else []
+        head = [
+            a
+            for a, _ in itertools.takewhile(
+                lambda pair: pair[0] == pair[1], zip(prompt, pieces, strict=False)
+            )
+        ]
+        body, room = pieces[len(head) :], room - len(head)
+        if room < 1:
+            raise ValueError("the prompt leaves no room for the text")
+        starts = range(0, max(len(body), 1), room)
+        chosen = np.unique(
+            np.linspace(0, len(starts) - 1, min(len(starts), MOST_WINDOWS)).round().astype(int)
+        )
+        return [
+            _Window(
+                owner,
+                opening + head + some + closing or self._pieces(".", settings),
+                max(len(some), 1),
+                prompted=len(opening) + len(prompt) if prompt else 0,
+            )
+            for some in (body[starts[index] : starts[index] + room] for index in chosen)
+        ]
+
+    def _read(self, batch: list[_Window]) -> list[Array]:
+        vectors: dict[int, Array] = {}
+        for own_pooling in (True, False):
+            places = [place for place, each in enumerate(batch) if (each.span is None) == own_pooling]
+            if not places:
+                continue
+            ids = np.array([batch[place].ids for place in places], dtype=np.int64)
+            if own_pooling:
+                vectors.update(zip(places, self._network.pooled(ids, batch[0].prompted), strict=True))
+            else:
+                for place, states in zip(places, self._network.states(ids), strict=True):
+                    vectors[place] = states[batch[place].span].mean(axis=0, dtype=np.float32)
+        return [vectors[place] for place in range(len(batch))]
+
+
+def _unit(vector: Array) -> Array:
+    return vector / max(np.linalg.norm(vector), np.float32(1e-12))
+
+
+def _joined(parts: list[tuple[Array, int]], normalised: bool) -> Array:
+    """The mean of the windows' vectors, each as the model gives it, weighted by their lengths."""
+    vectors = [_unit(vector) if normalised else vector for vector, _ in parts]
+    if len(vectors) == 1:
+        return vectors[0]
+    mean = np.average(vectors, axis=0, weights=[weight for _, weight in parts]).astype(np.float32)
+    return _unit(mean) if normalised else mean
+
+
+_MAKING = threading.Lock()
 
 
 def encoder_for(files: ModelFiles) -> Encoder:
-    try:
-        return _encoder(files, files.network.stat().st_mtime_ns)
-    except OSError as error:
-        raise WorkbenchError(f"Cannot read the embedding model {files.network}: {error.strerror}.") from error
+    with _MAKING:
+        return _encoder(files, files.stamp())
 
 
-@functools.lru_cache(maxsize=2)
-def _encoder(files: ModelFiles, _changed: int) -> Encoder:
+@functools.lru_cache(maxsize=3)
+def _encoder(files: ModelFiles, _changed: object) -> Encoder:
     return Encoder(files)

@@ -1,94 +1,143 @@
-"""Finding a sentence-transformer's files, in a folder or on the Hugging Face hub."""
+"""Finding an encoder's files on this machine, in a folder or in the Hugging Face hub's cache."""
 
 import contextlib
+import functools
+import mmap
 import re
-import threading
-from concurrent.futures import Future, wait
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.progress import Progress
+from workbench.engine.base.errors import missing_extra
 
-_NETWORKS = ("onnx/model.onnx", "model.onnx")
-_TOKENISER, _POOLING = "tokenizer.json", "1_Pooling/config.json"
+NETWORKS = ("onnx/model.onnx", "model.onnx")
+TOKENISER, MODULES, CONFIGURATION = "tokenizer.json", "modules.json", "config.json"
+# What sentence-transformers reads. Weights in any other form are pickles.
+SMALL_FILES, WEIGHTS = ("*.json", "*.txt", "*.model"), "*.safetensors"
 _MAKER, _EXPORTER = "sentence-transformers", "Xenova"
-_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+_HUB_NAME = re.compile(r"((?:\w[\w.-]*/)?\w[\w.-]*)(?:@(\w[\w.-]*))?", re.ASCII)
+# How ONNX's protocol buffer opens the name of a file of weights. The last byte is the name's length.
+_LOCATION = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
 
 
 class ModelFiles(NamedTuple):
-    network: Path
-    tokeniser: Path
-    # Need not exist.
-    pooling: Path
+    folder: Path
+    # None for weights that only sentence-transformers can run.
+    network: Path | None
+    # Where its pooling, prompt and length are declared: an export leaves them with the original.
+    settings: Path
+    # The hub's commit, or "" for a folder.
+    revision: str = ""
+
+    @property
+    def tokeniser(self) -> Path:
+        return self.folder / TOKENISER
+
+    def paths(self) -> list[Path]:
+        """The files that its vectors depend on, but for an ONNX model's settings."""
+        if self.network:
+            return [self.network, *external_data(self.network), self.tokeniser]
+        folders = (self.folder, *self.folder.glob("[0-9]*_*/"))
+        return sorted(
+            path for each in folders for kind in (*SMALL_FILES, WEIGHTS) for path in each.glob(kind)
+        )
+
+    def stamp(self) -> tuple[object, ...]:
+        """Quick to get, and different once any file has changed."""
+        declared = [*self.settings.glob("*.json"), *self.settings.glob("[0-9]*_*/*.json")]
+        return tuple(_stamp(path) for path in sorted({*self.paths(), *declared}))
 
 
-def _in_folder(folder: Path) -> ModelFiles | None:
-    for network in _NETWORKS:
-        if (folder / network).is_file() and (folder / _TOKENISER).is_file():
-            return ModelFiles(folder / network, folder / _TOKENISER, folder / _POOLING)
-    return None
+def _stamp(path: Path) -> tuple[object, ...]:
+    with contextlib.suppress(OSError):
+        facts = path.stat()
+        return path, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
+    return (path,)
 
 
-def _repositories(name: str) -> list[str]:
-    """Where to look on the hub. Sentence-transformers' models are also published as ONNX exports."""
-    if not _HUB_NAME.fullmatch(name):
-        return []
-    owner, _, model = name.rpartition("/")
-    return [f"{_MAKER}/{model}", f"{_EXPORTER}/{model}"] if owner in ("", _MAKER) else [name]
+def external_data(network: Path) -> list[Path]:
+    """The files in which an ONNX network keeps weights."""
+    return [network.parent / name for name in _locations(network, _stamp(network))]
+
+
+@functools.lru_cache(maxsize=8)
+def _locations(network: Path, _changed: object) -> list[str]:
+    with (
+        contextlib.suppress(OSError, ValueError),
+        network.open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+    ):
+        # In slices, since a search holds the interpreter's lock.
+        slices = (data[start : start + 2**22 + 256] for start in range(0, len(data), 2**22))
+        names = {
+            name.decode()
+            for some in slices
+            for found in _LOCATION.finditer(some)
+            if len(name := some[found.end() : found.end() + found[1][0]]) == found[1][0]
+        }
+        return sorted(name for name in names if not Path(name).anchor and ".." not in Path(name).parts)
+    return []
+
+
+class HubName(NamedTuple):
+    repository: str
+    revision: str | None
+    # Where else it may be published in ONNX form.
+    export: str | None
+
+    @property
+    def repositories(self) -> list[str]:
+        return [self.repository, self.export] if self.export else [self.repository]
+
+
+def hub_name(name: str) -> HubName | None:
+    """From OWNER/MODEL or OWNER/MODEL@REVISION. The owner is sentence-transformers unless it is given."""
+    if not (found := _HUB_NAME.fullmatch(name)):
+        return None
+    owner, _, model = found[1].rpartition("/")
+    if owner in ("", _MAKER):
+        return HubName(f"{_MAKER}/{model}", found[2], f"{_EXPORTER}/{model}")
+    return HubName(found[1], found[2], None)
+
+
+def without_transformers() -> str | None:
+    return missing_extra("transformers", "sentence_transformers")
+
+
+def _in_folder(folder: Path, settings: Path, revision: str = "") -> Iterator[ModelFiles]:
+    for network in NETWORKS:
+        if (folder / network).is_file() and (folder / TOKENISER).is_file():
+            yield ModelFiles(folder, folder / network, settings, revision)
+            break
+    declared = (folder / CONFIGURATION).is_file() or (folder / MODULES).is_file()
+    if declared and any([*folder.glob(WEIGHTS), *folder.glob(f"0_*/{WEIGHTS}")]):
+        yield ModelFiles(folder, None, folder, revision)
+
+
+def _snapshot(repository: str, revision: str | None) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    paths = (
+        try_to_load_from_cache(repository, file, revision=revision)
+        for file in (TOKENISER, CONFIGURATION, MODULES)
+    )
+    return next((Path(path).parent for path in paths if isinstance(path, str)), None)
+
+
+def local_forms(name: str) -> list[ModelFiles]:
+    """Each form of the model that is on this machine, ONNX first. Never uses the network."""
+    found: list[ModelFiles] = []
+    with contextlib.suppress(OSError, ValueError, RuntimeError):
+        folder = Path(name).expanduser()
+        found += _in_folder(folder, folder)
+        if not found and (hub := hub_name(name)):
+            original = _snapshot(hub.repository, hub.revision) or _snapshot(hub.repository, None)
+            for repository in hub.repositories:
+                if snapshot := _snapshot(repository, hub.revision):
+                    found += _in_folder(snapshot, original or snapshot, snapshot.name)
+    return sorted(found, key=lambda files: files.network is None)
 
 
 def local_files(name: str) -> ModelFiles | None:
-    """The model's files if they are on this machine. Never uses the network."""
-    from huggingface_hub import try_to_load_from_cache
-
-    with contextlib.suppress(OSError, ValueError, RuntimeError):
-        if found := _in_folder(Path(name).expanduser()):
-            return found
-        for repository in _repositories(name):
-            tokeniser = try_to_load_from_cache(repository, _TOKENISER)
-            if isinstance(tokeniser, str) and (found := _in_folder(Path(tokeniser).parent)):
-                return found
-    return None
-
-
-def fetch_files(name: str, progress: Progress) -> ModelFiles:
-    """The model's files, downloaded if need be."""
-    if found := local_files(name):
-        return found
-    if not _repositories(name) or Path(name).is_dir():
-        raise WorkbenchError(
-            f'There is no embedding model in "{name}". '
-            f"Give a hub name, or a folder that holds {_TOKENISER} and model.onnx."
-        )
-    # A download cannot be interrupted, so a cancel leaves it to finish into the hub's cache.
-    outcome: Future[str] = Future()
-    threading.Thread(target=lambda: outcome.set_result(_download(name)), daemon=True).start()
-    while not outcome.done():
-        progress.update(f"Downloading {name}")
-        wait([outcome], 0.1)
-    if found := local_files(name):
-        return found
-    raise WorkbenchError(
-        f'Cannot download the embedding model "{name}" ({outcome.result()}). Check the connection and that '
-        f"the hub has it in ONNX form, or give a folder that holds {_TOKENISER} and model.onnx."
-    )
-
-
-def _download(name: str) -> str:
-    """Returns the last fault met."""
-    fault = "no files"
-    for repository in _repositories(name):
-        for network in _NETWORKS:
-            try:
-                from huggingface_hub import hf_hub_download
-
-                hf_hub_download(repository, network)
-                hf_hub_download(repository, _TOKENISER)
-            except Exception as error:  # The hub's client raises the errors of whichever HTTP library it has.
-                fault = type(error).__name__
-                continue
-            with contextlib.suppress(Exception):
-                hf_hub_download(repository, _POOLING)
-            return fault
-    return fault
+    """The form that training would use, if one that can be run is on this machine."""
+    return next((files for files in local_forms(name) if files.network or not without_transformers()), None)

@@ -1,7 +1,7 @@
 """What every feature template declares."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
@@ -30,6 +30,19 @@ class TemplateFile:
 
 
 @dataclass(frozen=True)
+class Preset:
+    """A choice of options that is worth offering by name."""
+
+    title: str
+    values: dict[str, object]
+    # What it will cost on the corpus at hand.
+    cost: str
+    help: str
+    # Why it cannot be had, with the cure.
+    obstacle: str = ""
+
+
+@dataclass(frozen=True)
 class Template(Configurable, ABC):
     """A way of turning a document into named features. It sees no label and no other document."""
 
@@ -40,6 +53,7 @@ class Template(Configurable, ABC):
     section: ClassVar[Section] = "Whole text"
     needs_target: ClassVar[bool] = False
     # Raised whenever the same text would give other features, so that older models are not misread.
+    # A template that can still give its earlier features makes this an option.
     version: ClassVar[int] = 1
     # What stands before the colon in its features' names, if that is not its own name.
     kind: ClassVar[str] = ""
@@ -98,7 +112,19 @@ class Template(Configurable, ABC):
         return {}
 
     def needs(self, corpus: Corpus) -> list[str]:
-        """What it reads from a training corpus beside the text, such as the names of fields."""
+        """What it reads in training beside the text, such as the names of fields or an encoder's identity."""
+        return []
+
+    def as_trained(self, needs: list[str]) -> "Template":
+        """The template that gives new documents the features that the training documents got."""
+        return self
+
+    def stamp(self) -> Hashable:
+        """Changes when a file that it reads does, so that nothing remembered of it is used."""
+        return None
+
+    def presets(self, corpus: Corpus) -> list[Preset]:
+        """May read the disk."""
         return []
 
     def cannot_predict(self, corpus: Corpus, needs: list[str]) -> str | None:

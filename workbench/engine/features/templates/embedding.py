@@ -1,26 +1,35 @@
-"""Vectors from a pretrained sentence-transformer, which knows words that the training data never showed."""
+"""Vectors from a pretrained encoder, which knows words that the training data never showed."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from workbench.engine.base.errors import missing_extra
 from workbench.engine.base.options import option
+from workbench.engine.base.parallel import thread_count
+from workbench.engine.base.phrases import rough_time
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.blocks import Block
-from workbench.engine.features.embeddings.encoder import LONGEST, Passage, encoder_for
-from workbench.engine.features.embeddings.model_files import fetch_files, local_files
-from workbench.engine.features.embeddings.vector_cache import embed
-from workbench.engine.features.templates.base import Template
+from workbench.engine.features.embeddings.catalogue import CATALOGUE, SMALL, Listed
+from workbench.engine.features.embeddings.download import fetch_files
+from workbench.engine.features.embeddings.encoder import MOST_WINDOWS, Manner, Passage, encoder_for
+from workbench.engine.features.embeddings.model_files import local_files, without_transformers
+from workbench.engine.features.embeddings.settings import USUAL_LENGTH
+from workbench.engine.features.embeddings.ties import Tie
+from workbench.engine.features.embeddings.vector_cache import embed, share_cached
+from workbench.engine.features.templates.base import Preset, Template
 from workbench.engine.features.text.cleaning import squeezed
 from workbench.engine.features.text.source import Source
 
 # No word piece is this long, so text cut at this many characters a word loses nothing that would be read.
 _CHARACTERS_A_WORD = 24
-
-
+# A text too long to split into pieces at once is read in stretches of this many characters.
+_STRETCH = 4000
+_CHARACTERS_A_PIECE = 4.2
+_SAMPLED = 300
 # The vectors' length beside words of length 1, and the labels a class at which the two are equal.
 _LEAST_WEIGHT, _MOST_WEIGHT, _EVEN_AT = 0.7, 2.0, 40
 
@@ -30,16 +39,16 @@ def _missing() -> str | None:
 
 
 @dataclass(frozen=True)
-class _Embedding(Template):
+class Pretrained(Template):
     follows_wording = False
     entries_each = 384
-    earlier_defaults = (("weight", _LEAST_WEIGHT),)
+    earlier_defaults = (("weight", 0.7),)
 
     model: str = option(
-        "sentence-transformers/all-MiniLM-L6-v2",
-        "A name on the Hugging Face hub, downloaded once, or a folder with tokenizer.json and model.onnx.",
+        SMALL.name,
+        "A name on the Hugging Face hub, downloaded once, or a folder that holds a model.",
+        advanced=True,
     )
-
     weight: float | None = option(
         None,
         "How much it counts beside the words. Auto gives it more say when labels are few.",
@@ -50,11 +59,24 @@ class _Embedding(Template):
         log=True,
         auto=True,
     )
+    version: int = option(  # type: ignore[misc]
+        2,
+        "Version 1 reads only 256 word pieces, and ignores most of the model's own settings.",
+        low=1,
+        high=2,
+        advanced=True,
+    )
+    # Set only to predict with a form of the model that training would no longer choose.
+    tie: Tie | None = field(default=None, repr=False)
 
     def vector_length(self, per_class: float) -> float:
         if self.weight is not None:
             return self.weight
         return float(np.clip((_EVEN_AT / per_class) ** 0.5, _LEAST_WEIGHT, _MOST_WEIGHT))
+
+    @property
+    def manner(self) -> Manner:
+        return Manner(self.version)
 
     @abstractmethod
     def passage(self, text: str, target: Span | None) -> Passage | None:
@@ -62,8 +84,9 @@ class _Embedding(Template):
 
     def blocks(self, source: Source) -> list[Block]:
         corpus = source.corpus
-        encoder = encoder_for(fetch_files(self.model, source.progress))
-        # Blanks must not use up the opening that is embedded.
+        tied = self.tie and self.tie.files(self.model)
+        encoder = encoder_for(tied or fetch_files(self.model, source.progress))
+        # Blanks must not use up what is embedded.
         texts = (
             list(map(squeezed, corpus.texts))
             if source.wording.cleaning and not corpus.targets
@@ -74,16 +97,34 @@ class _Embedding(Template):
             for rows in source.chunks("Preparing to embed")
             for row in range(rows.start, rows.stop)
         ]
-        vectors = embed(encoder, [passage or Passage("") for passage in passages], source.progress)
+        # The last gives the width even of no documents.
+        wanted = [passage or Passage("a") for passage in [*passages, None]]
+        vectors = embed(encoder, wanted, self.manner, source.progress)[:-1]
         vectors[[passage is None for passage in passages]] = np.nan
         return [Block.of_vectors(self.prefix, vectors)]
+
+    def stamp(self) -> Hashable:
+        files = None if _missing() else local_files(self.model)
+        return files and files.stamp()
+
+    def needs(self, corpus: Corpus) -> list[str]:
+        files = local_files(self.model)
+        return list(Tie.to(files)) if files else []
+
+    def as_trained(self, needs: list[str]) -> Template:
+        tie = None if _missing() else Tie.of(needs)
+        return replace(self, tie=tie) if tie and tie.files(self.model) != local_files(self.model) else self
 
     def unavailable(self, corpus: Corpus) -> str | None:
         return super().unavailable(corpus) or _missing()
 
     def cannot_predict(self, corpus: Corpus, needs: list[str]) -> str | None:
         # Somebody else's model file must not start a download.
-        return _missing() or (None if local_files(self.model) else f"needs {self.model}: {self._cure}")
+        if missing := _missing():
+            return missing
+        if tie := Tie.of(needs):
+            return tie.fault(self.model, self.name)
+        return None if local_files(self.model) else f"needs {self.model}: {self._cure}"
 
     @property
     def _cure(self) -> str:
@@ -92,25 +133,71 @@ class _Embedding(Template):
     def requirements(self) -> dict[str, str]:
         return {"embeddings": 'pip install ".[embeddings]" in the Workbench folder', self.model: self._cure}
 
+    @property
+    def listed(self) -> list[Listed]:
+        return [each for each in CATALOGUE if (each.for_targets if self.needs_target else each.for_texts)]
+
+    def seconds(self, corpus: Corpus, encoder: Listed) -> float:
+        """About how long an encoder would take over the documents that it has not read before."""
+        rows = np.unique(np.linspace(0, len(corpus) - 1, _SAMPLED).astype(int)).tolist()
+        passages = [found for row in rows if (found := self.passage(corpus.texts[row], corpus.target(row)))]
+        pieces = sum(
+            min(each.size / _CHARACTERS_A_PIECE + 2, MOST_WINDOWS * USUAL_LENGTH) for each in passages
+        )
+        files = None if _missing() else local_files(encoder.name)
+        new = 1 - share_cached(encoder_for(files), passages, self.manner) if files else 1
+        return new * pieces * len(corpus) / len(rows) / (encoder.rate * thread_count())
+
+    def presets(self, corpus: Corpus) -> list[Preset]:
+        def offer(encoder: Listed) -> Preset:
+            here = not _missing() and local_files(encoder.name)
+            size = f"{encoder.megabytes} MB" + ("" if here else " to download")
+            lacking = not here and encoder.needs_transformers and without_transformers()
+            return Preset(
+                encoder.title,
+                {"model": encoder.name},
+                f"{size} · {rough_time(self.seconds(corpus, encoder))}",
+                encoder.name,
+                f"Each greyed model {lacking}." if lacking else "",
+            )
+
+        return list(map(offer, self.listed))
+
 
 @dataclass(frozen=True)
-class Embedding(_Embedding):
+class Embedding(Pretrained):
     name = "embedding"
     title = "Meaning"
-    help = "The meaning of the text's opening 200 words or so, from a pretrained model (a 90 MB download)."
+    help = "The meaning of the text, from a pretrained model (a download of 90 MB or more)."
     example = 'puts "cheap pills" near "discount medicine"'
 
+    prompt: str = option(
+        "", 'Put before each text, in place of the model\'s own prompt. E5 wants "query:".', advanced=True
+    )
+
+    @property
+    def manner(self) -> Manner:
+        # A form drops the blank that a prompt ends in.
+        return Manner(self.version, self.prompt + " " * (self.prompt[-1:].strip() != ""))
+
     def passage(self, text: str, target: Span | None) -> Passage | None:
-        return Passage(text[: LONGEST * _CHARACTERS_A_WORD]) if text and not text.isspace() else None
+        if not text or text.isspace():
+            return None
+        if self.version == 1:
+            return Passage(text[: USUAL_LENGTH * _CHARACTERS_A_WORD])
+        if len(text) > MOST_WINDOWS * _STRETCH:
+            starts = np.linspace(0, len(text) - _STRETCH, MOST_WINDOWS).astype(int).tolist()
+            text = " ".join(text[start : start + _STRETCH] for start in starts)
+        return Passage(text)
 
 
 @dataclass(frozen=True)
-class TargetEmbedding(_Embedding):
+class TargetEmbedding(Pretrained):
     name = "target-embedding"
     title = "Its meaning"
     section = "Around the target"
     needs_target = True
-    help = "The meaning of the target in its context, from a pretrained model (a 90 MB download)."
+    help = "The meaning of the target in its context, from a pretrained model (a download of 90 MB or more)."
     example = 'puts "served lunch" near "served dessert"'
 
     window: int = option(16, "Words that the model reads on each side of the target.", low=1, high=60)
@@ -124,3 +211,7 @@ class TargetEmbedding(_Embedding):
         after = text[end : end + reach].split()[: self.window]
         # Some tokenisers make the space before a word part of it.
         return Passage((" " if before else "") + text[start:end], " ".join(before), " " + " ".join(after))
+
+
+def vector_template(corpus: Corpus) -> Pretrained:
+    return TargetEmbedding() if corpus.has_senses else Embedding()

@@ -13,9 +13,9 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.pool import checking_order
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splits import HANDFUL
+from workbench.engine.features.templates.embedding import vector_template
 from workbench.engine.labelling.estimate import CHECKS_AT_ONCE, Estimate, skipped_checks, verdict
 from workbench.engine.labelling.guesses import rest_labelled
-from workbench.engine.labelling.text_map import vector_template
 from workbench.gui.dialogs.classes import ClassesDialog
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState

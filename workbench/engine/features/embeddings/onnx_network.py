@@ -1,0 +1,79 @@
+"""An encoder in ONNX form, run by onnxruntime."""
+
+from typing import Any
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.parallel import thread_count
+from workbench.engine.features.embeddings.model_files import ModelFiles, external_data
+from workbench.engine.features.embeddings.network import Network
+from workbench.engine.features.embeddings.settings import POOLINGS, Settings
+
+_WHOLE_TEXT = "sentence_embedding"
+
+
+class OnnxNetwork(Network):
+    batch = 1024
+
+    def __init__(self, files: ModelFiles, settings: Settings) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        assert files.network
+        self.settings = settings
+        self._tokeniser: Any = Tokenizer.from_file(str(files.tokeniser))
+        if hasattr(self._tokeniser, "compile"):
+            self._tokeniser.padding = self._tokeniser.truncation = None
+            self._tokeniser = self._tokeniser.compile()
+        else:
+            # Before version 1.0.
+            self._tokeniser.no_padding()
+            self._tokeniser.no_truncation()
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = thread_count()
+        options.log_severity_level = 4
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # onnxruntime will not follow the links that the hub's cache is made of.
+        if paths := external_data(files.network):
+            names = [path.relative_to(files.network.parent).as_posix() for path in paths]
+            self._weights = [np.memmap(path, mode="c") for path in paths]
+            options.add_external_initializers_from_files_in_memory(
+                names, self._weights, [len(each) for each in self._weights]
+            )
+        self._session = onnxruntime.InferenceSession(
+            files.network, options, providers=["CPUExecutionProvider"]
+        )
+        self._outputs = [each.name for each in self._session.get_outputs()]
+
+    def pieces(self, text: str, special: bool = False) -> list[int]:
+        return [int(piece) for piece in self._tokeniser.encode(text, add_special_tokens=special).ids]
+
+    def _run(self, output: str, ids: Array) -> Array:
+        given = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+            "position_ids": np.ones_like(ids).cumsum(axis=1) - 1,
+        }
+        return self._session.run(
+            [output], {each.name: given[each.name] for each in self._session.get_inputs()}
+        )[0]
+
+    def states(self, ids: Array) -> Array:
+        return self._run(self._outputs[0], ids)
+
+    def pooled(self, ids: Array, prompted: int) -> Array:
+        settings = self.settings
+        if settings.further and _WHOLE_TEXT in self._outputs:
+            return self._run(_WHOLE_TEXT, ids)
+        if settings.further or self._outputs[0] == "logits":
+            raise ValueError("its ONNX form stops short of its vectors, or goes past them")
+        first = 0 if settings.pools_prompt else prompted
+        return np.array(
+            [
+                np.concatenate([POOLINGS[mode][1](states, first) for mode in settings.pooling])
+                for states in self.states(ids)
+            ]
+        )
