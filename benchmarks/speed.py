@@ -2,14 +2,14 @@
 
     pip install ".[bench]"
     python benchmarks/speed.py FOLDER [--rows svm,maxent] [--contenders Workbench,scikit-learn]
+                               [--earlier CHECKOUT]
 
 FOLDER holds 20news-bydate-train and 20news-bydate-test. Each measurement has its own process and
-one thread.
+all the cores. CHECKOUT is another revision of Workbench, which joins the rows that start from texts.
 """
 
 import argparse
 import multiprocessing
-import os
 import sys
 import tempfile
 from collections.abc import Callable
@@ -79,15 +79,14 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rows", default=",".join(ROWS), help="default: %(default)s")
     parser.add_argument("--contenders", default=",".join(MODULES), help="default: %(default)s")
+    parser.add_argument("--earlier", type=Path, metavar="CHECKOUT")
     arguments = parser.parse_args()
     rows, contenders = arguments.rows.split(","), arguments.contenders.split(",")
     if unknown := (set(rows) - set(ROWS)) | (set(contenders) - set(MODULES)):
         parser.error(f"unknown: {', '.join(sorted(unknown))}")
     if any(len(list(arguments.folder.glob(f"*{part}"))) != 1 for part in ("train", "test")):
         parser.error(f"{arguments.folder} must hold 20news-bydate-train and 20news-bydate-test")
-    for library in ("WORKBENCH", "OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
-        os.environ[f"{library}_THREADS"] = "1"
-    print("| Work | Contender | CPU seconds | Times ours | Accuracy | Peak MB | Stopped at |")
+    print("| Work | Contender | Seconds | Times ours | Accuracy | Peak MB | Stopped at |")
     print("|---|---|--:|--:|--:|--:|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         data = work.Data(arguments.folder, Path(scratch))
@@ -103,6 +102,9 @@ def main() -> None:
                 results[contender] = _alone(_measure, works[contender], data)
                 print(_line(title, contender, results[contender], results.get(OURS)), flush=True)
                 title = ""
+            if arguments.earlier and row in ("words", "bigrams", "folds"):
+                earlier = _alone(_measure, partial(work.from_checkout, arguments.earlier, works[OURS]), data)
+                print(_line("", arguments.earlier.name, earlier, results.get(OURS)), flush=True)
 
 
 if __name__ == "__main__":

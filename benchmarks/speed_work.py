@@ -2,6 +2,7 @@
 
 import functools
 import re
+import sys
 import tempfile
 import time
 import warnings
@@ -81,13 +82,13 @@ def objective(learner: str, weights: Any, X: Any, y: Any) -> float:
 
 
 def timed(work: Callable[[], Any], seconds: float = 8.0) -> tuple[float, Any]:
-    """The least CPU time of up to five runs, or of as many as begin within `seconds`."""
+    """The least wall-clock time of up to five runs, or of as many as begin within `seconds`."""
     times: list[float] = []
     while len(times) < 5 and sum(times) < seconds:
         result = None
-        start = time.process_time()
+        start = time.perf_counter()
         result = work()
-        times.append(time.process_time() - start)
+        times.append(time.perf_counter() - start)
     return min(times), result
 
 
@@ -238,13 +239,13 @@ def liblinear_fit(data: Data, learner: str) -> Result:
 def _until_accurate(data: Data, epochs: Iterator[Callable[[Any], Any]]) -> Result:
     """Time the epochs, but not the test after each."""
     X, y = data.matrix("test")
-    seconds, start = 0.0, time.process_time()
+    seconds, start = 0.0, time.perf_counter()
     for epoch, predict in enumerate(epochs, 1):
-        seconds += time.process_time() - start
+        seconds += time.perf_counter() - start
         result = {"seconds": seconds, "accuracy": float((predict(X) == y).mean()), "note": f"{epoch} epochs"}
         if result["accuracy"] >= TARGET_ACCURACY:
             return result
-        start = time.process_time()
+        start = time.perf_counter()
     return {**result, "missed": True}
 
 
@@ -268,3 +269,12 @@ def sklearn_mlp(data: Data) -> Result:
 def quietly(work: Callable[[Data], Result], data: Data) -> Result:
     with warnings.catch_warnings(action="ignore"):
         return work(data)
+
+
+def from_checkout(folder: Path, work: Callable[[Data], Result], data: Data) -> Result:
+    """The same work, done by the Workbench in another folder."""
+    sys.path.insert(0, str(folder))
+    import workbench
+
+    assert folder.resolve() in Path(workbench.__file__).resolve().parents
+    return work(data)

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 
 # New room is cleared while the GIL is held, so it is added in steps that take a few milliseconds.
+_MOST_ROOM = 50_000_000
 _LARGEST_STEP = 4_000_000
 
 
@@ -36,8 +37,9 @@ def slices_of(sizes: Array, most: int) -> Iterator[slice]:
 class GrowableArray:
     """An array that is appended to in place, so that its data is never held twice."""
 
-    def __init__(self, dtype: type) -> None:
-        self._array: Array = np.empty(0, dtype=dtype)
+    def __init__(self, dtype: type, room: int = 0) -> None:
+        """`room` spares growing, and costs no memory until it is written to."""
+        self._array: Array = np.empty(min(room, _MOST_ROOM), dtype=dtype)
         self.size = 0
 
     def extend(self, values: Array | Sequence[float]) -> None:

@@ -1,10 +1,14 @@
-"""Running folds, curve points and ablations side by side. The kernels release the GIL."""
+"""Running folds, curve points and the stages of one job side by side. The kernels release the GIL."""
 
+import functools
 import os
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
+from typing import Generic, TypeVar
 
 from workbench.engine.base.progress import Progress
 
@@ -13,6 +17,7 @@ Result = TypeVar("Result")
 
 # Each thread holds a matrix and a model, so memory sets the ceiling before cores do.
 MOST_THREADS = 8
+_AHEAD = 3
 _inside = threading.local()
 
 
@@ -23,6 +28,10 @@ def thread_count() -> int:
         return max(1, int(chosen))
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, MOST_THREADS)
+
+
+def _alone() -> bool:
+    return thread_count() == 1 or getattr(_inside, "pool", False)
 
 
 def map_threads(
@@ -48,7 +57,7 @@ def map_threads(
             results.append(result_of(index))
         return results
 
-    if thread_count() == 1 or getattr(_inside, "pool", False):
+    if _alone():
         return collect(lambda index: work(items[index], quiet))
     pool = ThreadPoolExecutor(thread_count(), thread_name_prefix="workbench")
     try:
@@ -56,3 +65,82 @@ def map_threads(
         return collect(lambda index: futures[index].result())
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@functools.cache
+def _helper() -> ThreadPoolExecutor:
+    """One thread for all jobs, since each new thread would keep a heap of its own."""
+    return ThreadPoolExecutor(1, "workbench-helper", lambda: setattr(_inside, "pool", True))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_helper.cache_clear)
+
+
+class _Errand(Generic[Result]):
+    """Work offered to the helper thread. Whoever needs it first does it, so a busy helper delays nobody."""
+
+    def __init__(self, work: Callable[[], Result]) -> None:
+        self._work, self._future = work, _helper().submit(work)
+
+    @property
+    def done(self) -> bool:
+        return self._future.done()
+
+    def take_over(self) -> None:
+        if self._future.cancel():
+            result, self._future = self._work(), Future()
+            self._future.set_result(result)
+
+    def result(self) -> Result:
+        self.take_over()
+        return self._future.result()
+
+    def withdraw(self) -> None:
+        self._future.cancel()
+
+
+def map_ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, with a second thread at work on the next items while the caller uses this one's result.
+
+    Results come in order, so nothing depends on whether there is a second thread.
+    """
+    items = iter(items)
+    # The first may build what the rest share, and a small job has no second.
+    yield from map(work, islice(items, 1))
+    if _alone():
+        yield from map(work, items)
+        return
+    waiting: deque[_Errand[Result]] = deque()
+    try:
+        while True:
+            for item in islice(items, _AHEAD - len(waiting)):
+                waiting.append(_Errand(functools.partial(work, item)))
+            if not waiting:
+                return
+            if not waiting[0].done:
+                waiting[-1].take_over()
+            yield waiting.popleft().result()
+    finally:
+        for errand in waiting:
+            errand.withdraw()
+
+
+@contextmanager
+def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    """Gives a function that gives the result of `work`, which a second thread may begin at once."""
+    if _alone():
+        yield work
+        return
+    errand = _Errand(work)
+    try:
+        yield errand.result
+    finally:
+        errand.withdraw()
+
+
+def in_halves(work: Callable[[slice], None], count: int) -> None:
+    """Do `work` on each half of `count` items, side by side."""
+    with meanwhile(functools.partial(work, slice(count // 2, count))) as finish:
+        work(slice(0, count // 2))
+        finish()

@@ -14,7 +14,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.from_python import EMPTY_LIST, as_answers, as_fields, as_texts
 from workbench.engine.corpus.kinds import Kind, OfKind
-from workbench.engine.corpus.marks import Span, unmark
+from workbench.engine.corpus.marks import Span, mostly_marked, unmark
 from workbench.engine.corpus.origins import FILE, NOT_LEARNT
 
 # The (start, end, part-of-speech tag) of each tagged word of a text.
@@ -140,15 +140,12 @@ class Corpus(OfKind):
                 raise WorkbenchError(
                     f"There are {len(given)} texts but {len(cells)} {name}: give one for each."
                 )
-        unmarked = [unmark(text) for text in given]
-        targets = [target for _, target in unmarked]
-        # A stray [[link]] among many texts is part of its text.
-        marked = 2 * sum(target is not None for target in targets) >= max(len(given), 1)
+        unmarked = list(map(unmark, given)) if mostly_marked(given) else None
         return cls(
-            texts=[text for text, _ in unmarked] if marked else given,
+            texts=[text for text, _ in unmarked] if unmarked else given,
             labels=answers,
             ids=[str(number) for number in range(1, len(given) + 1)],
-            targets=targets if marked else None,
+            targets=[target for _, target in unmarked] if unmarked else None,
             fields=named,
             multi_label=several,
         )

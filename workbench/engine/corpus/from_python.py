@@ -46,8 +46,11 @@ def as_cell(value: Any) -> str:
 
 
 def as_answers(given: Any) -> list[tuple[str, ...]]:
-    answers = []
+    answers: list[tuple[str, ...]] = []
     for label in as_list(given, "labels"):
+        if type(label) is str:
+            answers.append((label,) if label else ())
+            continue
         listed = isinstance(label, list | tuple | set | frozenset) or getattr(label, "ndim", 0) > 0
         names = tuple(dict.fromkeys(filter(None, map(as_cell, label if listed else [label]))))
         answers.append(names or ((EMPTY_LIST,) if listed and not len(label) else ()))

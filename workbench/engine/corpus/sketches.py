@@ -16,7 +16,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.jit.kernels import kernel
 
 HASHES = 64
-_SLICE = 500_000
+_SLICE = 250_000
 # Numbers are ignored beside at least this many words, unless they outnumber those two to one.
 _WORDS_BESIDE_NUMBERS = 3
 # A character's code is its lower-case code point above these flags, or 0 until it has been met.

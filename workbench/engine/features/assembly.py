@@ -7,6 +7,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
 from workbench.engine.base.chunks import running_total, slices_of
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.parallel import map_ahead
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.blocks import Block
 from workbench.engine.features.parts import ENTRIES_AT_ONCE, Part
@@ -37,9 +38,10 @@ def assemble(
     indices, data = np.empty(room.sum(), dtype=np.int32), np.empty(room.sum(), dtype=np.float32)
     indptr = np.zeros(len(rows) + 1, dtype=np.int32)
     totals = np.zeros(0) if totals is None else totals
-    for some in slices_of(room + 1, ENTRIES_AT_ONCE):
-        progress.update("Weighting features", some.start / len(rows))
-        starts = running_total(room[some])[:-1] + indptr[some.start]
+    places = running_total(room)
+
+    def weigh(some: slice) -> tuple[slice, tuple[Array, ...]]:
+        starts = places[some]
         ends, squares = starts.copy(), np.zeros(len(starts))
         for (part, block, columns), offset in zip(feeds, offsets, strict=False):
             if part.nature == "counts":
@@ -60,9 +62,11 @@ def assemble(
         lengths = (
             np.sqrt(np.where(squares > 0, squares, 1)) if weighting.unit_length else np.ones(len(starts))
         )
-        _close_up(
-            starts, counts_end, ends, lengths, indptr[some.start : some.stop + 1], indices, data, totals
-        )
+        return some, (starts, counts_end, ends, lengths)
+
+    for some, weighed in map_ahead(weigh, slices_of(room + 1, ENTRIES_AT_ONCE // 5)):
+        progress.update("Weighting features", some.start / len(rows))
+        _close_up(*weighed, indptr[some.start : some.stop + 1], indices, data, totals)
     indices.resize(indptr[-1], refcheck=False)
     data.resize(indptr[-1], refcheck=False)
     return scipy_sparse().csr_matrix((data, indices, indptr), shape=(len(rows), offsets[-1]), copy=False)

@@ -59,6 +59,11 @@ class FeatureCache:
             self._memo.keep_only(_Blocks)
         return found
 
+    def release(self) -> None:
+        """Its one recipe has been given all that it needs."""
+        if self._one_recipe:
+            self._memo = Memo(self._memo.budget)
+
     def of_one(self, row: int) -> "FeatureCache":
         """A cache of one document, so that looking at it never featurises the rest."""
         return self if len(self.corpus) == 1 else FeatureCache(self.corpus.take([row]))

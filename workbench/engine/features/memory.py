@@ -15,6 +15,8 @@ SMALL, _SAMPLE = 5_000_000, 200_000
 _BYTES_AN_ENTRY, _BYTES_A_FEATURE = 16, 70
 # Weights are float32, and a learner holds a second copy while it hands them over.
 _BYTES_A_WEIGHT = 8
+# What no built-in template exceeds, which spares trying a sample where memory is plentiful.
+_MOST_BYTES_A_CHARACTER, _MOST_BYTES_A_DOCUMENT = 500, 20_000
 _FASTEST_GROWTH = 0.85
 # Powers and products can turn one number into fifty.
 _CHARACTERS_A_NUMBER = 10
@@ -24,7 +26,10 @@ def check_blocks_fit(cache: FeatureCache, settings: FeatureSettings, progress: P
     source = cache.source(settings.options.wording, progress)
     numbers = cache.corpus.numbers
     size = source.lengths.sum() + (numbers.values.nnz * _CHARACTERS_A_NUMBER if numbers else 0)
-    if size < SMALL or all(cache.holds(each, source.wording) for each in settings.templates):
+    at_most = size * _MOST_BYTES_A_CHARACTER + len(cache.corpus) * _MOST_BYTES_A_DOCUMENT
+    if size < SMALL or at_most * len(settings.templates) < memory_limit():
+        return
+    if all(cache.holds(each, source.wording) for each in settings.templates):
         return
     _check({each.name: _estimate(cache, each, settings, progress) for each in settings.templates}, "")
 

@@ -23,7 +23,7 @@ from workbench.engine.base.version import __version__
 # Lets sums vectorise while infinities and NaN keep their meaning.
 _FAST_SUMS = {"reassoc", "contract", "nsz", "arcp"}
 # Shortcuts that reach inside numba, with the releases on which tests/engine/jit has passed. Any other release
-# takes the plain path. benchmarks/kernels.py measures what each gains.
+# takes the plain path. benchmarks/shortcuts.py measures what each gains.
 TESTED_ON = {"simd": {(0, 68)}, "prefetch": {(0, 68)}, "light-loading": {(0, 68)}}
 _ENGINE = Path(__file__).parents[1]
 _lock = threading.RLock()

@@ -13,6 +13,7 @@ from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.hardware import CACHE_LINE, VECTOR_WIDTH
 from workbench.engine.jit.kernels import primitive
+from workbench.engine.jit.squares import add_squares
 
 # A matrix as kernels take it: where each row starts, the columns, the values.
 Sparse: TypeAlias = tuple[Array, Array, Array]
@@ -91,10 +92,7 @@ def blocks(table: Array, progress: Progress | None = None) -> Iterator[slice]:
 def squared_lengths(X: Matrix, progress: Progress) -> Array:
     lengths = np.zeros(X.shape[0])
     for part in slices(X, 1, progress):
-        starts = X.indptr[part.start : part.stop + 1]
-        filled = np.flatnonzero(np.diff(starts))
-        squares = np.square(X.data[starts[0] : starts[-1]], dtype=np.float64)
-        lengths[part][filled] = np.add.reduceat(squares, starts[filled] - starts[0])
+        add_squares(X.indptr[part.start : part.stop + 1], X.data, lengths[part])
     return lengths
 
 

@@ -6,9 +6,13 @@ from typing import Self
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Saved
+from workbench.engine.base.parallel import in_halves
 from workbench.engine.jit.kernels import kernel
-from workbench.engine.jit.sparse_rows import Sparse, fetch_ahead, sparse
+from workbench.engine.jit.sparse_rows import Sparse, fetch_ahead
 from workbench.engine.learners.base import Parameters, saved_array
+
+# Multiplications.
+_WORTH_A_THREAD = 3_000_000
 
 
 @kernel
@@ -30,7 +34,14 @@ def linear_scores(X: Matrix, weights: Array, bias: Array) -> Array:
         raise ValueError(f"the matrix has {X.shape[1]} features and the model {len(weights)}")
     scores = np.empty((X.shape[0], weights.shape[1]))
     scores[:] = bias
-    _add_products(sparse(X), weights, scores)
+
+    def add(rows: slice) -> None:
+        _add_products((X.indptr[rows.start : rows.stop + 1], X.indices, X.data), weights, scores[rows])
+
+    if X.nnz * weights.shape[1] > _WORTH_A_THREAD:
+        in_halves(add, len(scores))
+    else:
+        add(slice(0, len(scores)))
     return scores
 
 

@@ -276,7 +276,7 @@ class Model(ModelContents):
 def raw_corpus(texts: Iterable[str]) -> Corpus:
     """Its marks are left to be read text by text, so that no prediction depends on its batch."""
     given = as_texts(texts)
-    return replace(Corpus.from_texts(given), texts=given, targets=None)
+    return replace(Corpus.from_texts([""] * len(given)), texts=given)
 
 
 def model_from_bytes(saved: bytes) -> Model:

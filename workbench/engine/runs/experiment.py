@@ -14,7 +14,7 @@ from workbench.engine.base.memo import Memo
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.splits import Split, make_split, units
+from workbench.engine.corpus.splits import Split, make_split
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Parameters, Problem
@@ -111,10 +111,9 @@ class Experiment:
                 f"No document of {self.corpus.name} is left to learn from. Change the split."
             )
         shares = {task: own for task in self.corpus.task_names if len(own := self.task_rows(task, rows))}
-        groups = units(self.corpus, recipe.protocol, progress.quiet()) if standalone else None
 
         def fit_one(task: str, progress: Progress) -> TaskModel:
-            return fit_task(self.cache, self.corpus, recipe, shares[task], progress, watch, groups)
+            return fit_task(self.cache, self.corpus, recipe, shares[task], progress, watch, standalone)
 
         fitted = map_threads(fit_one, list(shares), progress, "Training word")
         return self._model(recipe, rows, dict(zip(shares, fitted, strict=True)))

@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.parallel import meanwhile
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus
@@ -59,18 +61,23 @@ def fit_task(
     rows: Rows,
     progress: Progress,
     watch: Watch | None = None,
-    groups: Array | None = None,
+    standalone: bool = False,
 ) -> TaskModel:
-    """Given `groups`, the unit of every row, the result refers to neither corpus nor cache."""
+    """A `standalone` result refers to neither corpus nor cache."""
     space, problem = make_problem(cache, corpus, recipe, rows, progress.part(0, 0.4))
+    if standalone and not corpus.tasks and not len(corpus.labelled_by(origins.CHECK)):
+        cache.release()
     learner = scheme_for(corpus, recipe.decision).learner(recipe.learner)
     if len(problem.classes) < (1 if corpus.multi_label else 2):
         if corpus.multi_label:
             raise WorkbenchError("No training document has a label. Label some more.")
         learner = LEARNERS["majority"]()
-    for snapshot in learner.fit(problem, progress.part(0.4, 1)):
-        if watch:
-            watch(snapshot, space, problem)
+    # A solver leaves a core free.
+    with meanwhile(problem.groups) if standalone and problem.groups else nullcontext() as find_groups:
+        for snapshot in learner.fit(problem, progress.part(0.4, 1)):
+            if watch:
+                watch(snapshot, space, problem)
+        groups = find_groups() if find_groups else None
     settled = learner.with_values(
         {name: value for name, value in snapshot.chosen.items() if name in recipe.learner.options()}
     )
@@ -80,9 +87,7 @@ def fit_task(
         find = partial(_measure_afresh, cache, corpus, rows, replace(recipe, learner=settled), parameters)
     else:
         samples = _samples(cache, corpus, rows, space, parameters, progress)
-        find = partial(
-            measure, settled, space, replace(problem, groups=partial(np.take, groups, rows)), samples
-        )
+        find = partial(measure, settled, space, replace(problem, groups=groups.copy), samples)
     return TaskModel(
         classes=problem.classes,
         class_counts=tuple(problem.class_sizes().tolist()),

@@ -1,3 +1,4 @@
+import random
 import unicodedata
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from workbench.engine.features.of_document import word_at, word_spans
+from workbench.engine.features.text.tokeniser import tokenise
 
 
 def tokens(text):
@@ -54,3 +56,16 @@ def test_the_word_under_a_cursor():
         None,
         (14, 16),
     ]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_scan_for_plain_text_agrees_with_the_general_one(version):
+    draw = random.Random(0)
+    alphabets = ["sT19 '.,_-!", "lD1 'ae,", "".join(map(chr, range(128))), "a,"]
+    texts = ["".join(draw.choices(alphabets[each % 4], k=draw.randrange(40, 200))) for each in range(4000)]
+    plain, bounds, _ = tokenise(texts, version)
+    # A no-break space is no token, and sends a text the general way.
+    general, its_bounds, _ = tokenise([text + "\u00a0" for text in texts], version)
+    assert plain.tolist() == general.tolist()
+    assert bounds.tolist() == its_bounds.tolist()
+    assert tokenise(["a," * 50] * 9)[0].tolist() == ["a", ","] * 450

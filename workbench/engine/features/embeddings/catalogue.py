@@ -16,11 +16,11 @@ class Listed:
 
 
 SMALL = Listed(
-    "sentence-transformers/all-MiniLM-L6-v2", "Small and quick", 90, 3500, needs_transformers=False
+    "sentence-transformers/all-MiniLM-L6-v2", "Small and quick", 90, 3200, needs_transformers=False
 )
 CATALOGUE = (
     SMALL,
-    Listed("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "Multilingual", 485, 1400),
-    Listed("sentence-transformers/all-mpnet-base-v2", "Best for English texts", 440, 400, for_targets=False),
-    Listed("google-bert/bert-base-uncased", "Best for word senses", 440, 400, for_texts=False),
+    Listed("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "Multilingual", 485, 1100),
+    Listed("sentence-transformers/all-mpnet-base-v2", "Best for English texts", 440, 370, for_targets=False),
+    Listed("google-bert/bert-base-uncased", "Best for word senses", 440, 370, for_texts=False),
 )

@@ -1,5 +1,7 @@
 """An encoder in ONNX form, run by onnxruntime."""
 
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,23 +15,26 @@ from workbench.engine.features.embeddings.settings import POOLINGS, Settings
 _WHOLE_TEXT = "sentence_embedding"
 
 
+def _tokeniser(path: Path) -> Any:
+    tokeniser = import_module("tokenizers").Tokenizer.from_file(str(path))
+    if hasattr(tokeniser, "compile"):
+        tokeniser.padding = tokeniser.truncation = None
+        return tokeniser.compile()
+    # Before version 1.0.
+    tokeniser.no_padding()
+    tokeniser.no_truncation()
+    return tokeniser
+
+
 class OnnxNetwork(Network):
     batch = 1024
 
     def __init__(self, files: ModelFiles, settings: Settings) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
 
         assert files.network
         self.settings = settings
-        self._tokeniser: Any = Tokenizer.from_file(str(files.tokeniser))
-        if hasattr(self._tokeniser, "compile"):
-            self._tokeniser.padding = self._tokeniser.truncation = None
-            self._tokeniser = self._tokeniser.compile()
-        else:
-            # Before version 1.0.
-            self._tokeniser.no_padding()
-            self._tokeniser.no_truncation()
+        self._tokeniser = _tokeniser(files.tokeniser)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = thread_count()

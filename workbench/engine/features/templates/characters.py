@@ -10,6 +10,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import option
+from workbench.engine.base.parallel import map_ahead
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.blocks import Block, Counter
 from workbench.engine.features.templates.base import Template
@@ -66,8 +67,13 @@ class CharacterRuns(Template):
 
     def blocks(self, source: Source) -> list[Block]:
         counter = Counter(self.prefix)
-        for rows in source.chunks(f"Finding features: {self.name}", CHUNK // 4):
-            counter.add(*self.runs([_spelt(text, source.wording) for text in source.corpus.texts[rows]]))
+
+        def find(rows: slice) -> tuple[Strings, Array]:
+            runs, bounds = self.runs([_spelt(text, source.wording) for text in source.corpus.texts[rows]])
+            return runs.hashed(), bounds
+
+        for found in map_ahead(find, source.chunks(f"Finding features: {self.name}", CHUNK // 4)):
+            counter.add(*found)
         return [counter.block()]
 
     def mentions(self, source: Source) -> Iterator[tuple[str, Span]]:

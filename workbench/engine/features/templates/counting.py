@@ -3,11 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.parallel import map_ahead
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.blocks import Block, Counter
 from workbench.engine.features.templates.base import Template
@@ -36,10 +38,16 @@ class CountingTemplate(Template):
         return None
 
     def blocks(self, source: Source) -> list[Block]:
-        counter = Counter(self.prefix, self.vocabulary(source))
-        for rows in source.chunks(f"Finding features: {self.name}"):
+        counter = Counter(self.prefix, self.vocabulary(source), int(source.lengths.sum()) // 4)
+
+        def find(rows: slice) -> Callable[[], None]:
             found, bounds, _ = self.occurrences(source, rows)
-            counter.add(found, bounds)
+            if isinstance(found, Strings):
+                return partial(counter.add, found.hashed(), bounds)
+            return partial(counter.append, counter.count(found, bounds))
+
+        for finish in map_ahead(find, source.chunks(f"Finding features: {self.name}")):
+            finish()
         return [counter.block()]
 
     def mentions(self, source: Source) -> Iterator[tuple[str, Span]]:

@@ -31,7 +31,7 @@ _STRETCH = 4000
 _CHARACTERS_A_PIECE = 4.2
 _SAMPLED = 300
 # The vectors' length beside words of length 1, and the labels a class at which the two are equal.
-_LEAST_WEIGHT, _MOST_WEIGHT, _EVEN_AT = 0.7, 2.0, 40
+_LEAST_WEIGHT, _MOST_WEIGHT, _EVEN_AT = 0.5, 2.0, 120
 
 
 def _missing() -> str | None:
@@ -72,7 +72,7 @@ class Pretrained(Template):
     def vector_length(self, per_class: float) -> float:
         if self.weight is not None:
             return self.weight
-        return float(np.clip((_EVEN_AT / per_class) ** 0.5, _LEAST_WEIGHT, _MOST_WEIGHT))
+        return float(np.clip((_EVEN_AT / per_class) ** 0.25, _LEAST_WEIGHT, _MOST_WEIGHT))
 
     @property
     def manner(self) -> Manner:

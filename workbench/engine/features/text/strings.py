@@ -13,7 +13,7 @@ from workbench.engine.jit.kernels import inline_kernel, kernel, prefetch
 SPARE = 16
 _FULLEST = 0.7
 _OUTGROWS_CACHE = 200_000
-_BATCH = 64
+_BATCH, _AHEAD = 512, 16
 
 
 def encode(text: str) -> bytes:
@@ -25,7 +25,7 @@ def decode(data: Array) -> str:
 
 
 def buffer_of(data: bytes) -> Array:
-    return np.frombuffer(bytearray(data) + bytes(SPARE), dtype=np.uint8)
+    return np.frombuffer(bytearray().join([data, bytes(SPARE)]), dtype=np.uint8)
 
 
 def _wide(data: Array) -> Array:
@@ -40,13 +40,18 @@ class Strings:
     data: Array
     starts: Array
     ends: Array
+    # What a vocabulary knows them by, if that has been worked out already.
+    keys: Array | None = None
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Strings":
-        joined = "".join(texts)
-        pieces = texts if joined.isascii() else [encode(text) for text in texts]
+        pieces: Sequence[str] | list[bytes]
+        if all(map(str.isascii, texts)):
+            pieces, data = texts, encode("".join(texts))
+        else:
+            data = b"".join(pieces := list(map(encode, texts)))
         bounds = running_total(np.fromiter(map(len, pieces), np.int64, len(pieces)))
-        return cls(buffer_of(encode(joined)), bounds[:-1], bounds[1:])
+        return cls(buffer_of(data), bounds[:-1], bounds[1:])
 
     @classmethod
     def of_lines(cls, text: str) -> "Strings":
@@ -60,6 +65,10 @@ class Strings:
 
     def __getitem__(self, chosen: Array | slice) -> "Strings":
         return Strings(self.data, self.starts[chosen], self.ends[chosen])
+
+    def hashed(self) -> "Strings":
+        """Ready for a vocabulary. Any thread can do this half of the work."""
+        return Strings(self.data, self.starts, self.ends, _keys_of(self))
 
     def only(self, mask: Array) -> "Strings":
         """These strings, made empty where the mask is false."""
@@ -90,6 +99,12 @@ class Strings:
     def lines(self) -> str:
         """The inverse of `of_lines`."""
         return decode(self.spell(np.arange(len(self)), "\n")[0][:-SPARE])
+
+
+def _keys_of(strings: Strings) -> Array:
+    keys, longer = np.empty(len(strings), dtype=np.uint64), np.empty(_BATCH + 1, dtype=np.int64)
+    _hash(_wide(strings.data), strings.starts, strings.ends, keys, longer)
+    return keys
 
 
 def join(pieces: Sequence[Strings | str]) -> Strings:
@@ -143,11 +158,11 @@ class Vocabulary:
         return self._number(strings, adding=False)
 
     def _number(self, strings: Strings, adding: bool) -> Array:
-        found = np.empty(len(strings), dtype=np.int32)
-        done, batch = 0, np.empty(_BATCH, dtype=np.uint64)
+        found, done = np.empty(len(strings), dtype=np.int32), 0
+        keys = strings.keys if strings.keys is not None else _keys_of(strings)
         while True:
             done, self._size = _look_up(
-                _wide(strings.data), strings.starts, strings.ends, done, found, adding, batch,
+                _wide(strings.data), strings.starts, strings.ends, keys, done, found, adding,
                 self._keys, self._ids, self._data, _wide(self._data), self._bounds, self._size,
             )  # fmt: skip
             if done == len(strings):
@@ -213,63 +228,70 @@ def _slot(key: np.uint64, slots: int) -> np.int64:
 
 
 @kernel
+def _hash(source: Array, starts: Array, ends: Array, keys: Array, longer: Array) -> None:
+    """A string under eight bytes is its own key. A longer one has a hash with the top bit set."""
+    for first in range(0, len(starts), _BATCH):
+        count = 0
+        # The longer ones are set aside without a branch, which no processor could predict.
+        for index in range(first, min(first + _BATCH, len(starts))):
+            start, length = starts[index], ends[index] - starts[index]
+            keys[index] = (np.uint64(length) << np.uint64(56)) | _head(source, start, length & 7)
+            longer[count] = index
+            count += length >= 8
+        for which in range(count):
+            index = longer[which]
+            start, end = starts[index], ends[index]
+            key = _mix((np.uint64(end - start) << np.uint64(56)) ^ source[start])
+            for at in range(start + 8, end - 8, 8):
+                key = _mix(key ^ source[at])
+            keys[index] = _mix(_mix(key) ^ source[end - 8]) | np.uint64(1 << 63)
+
+
+@kernel
 def _look_up(
-    source: Array, starts: Array, ends: Array, done: int, found: Array, adding: bool, batch: Array,
+    source: Array, starts: Array, ends: Array, wanted: Array, done: int, found: Array, adding: bool,
     keys: Array, ids: Array, text: Array, stored: Array, bounds: Array, size: int,
 ) -> tuple[int, int]:  # fmt: skip
-    """Open addressing. Returns how many strings are done, which is not all if room ran out, and the new size.
-
-    A string under eight bytes is its own key. A longer one has a hash with the top bit set, and is compared.
-    """
-    slots = len(keys)
-    for first in range(done, len(starts), _BATCH):
-        last = first + _BATCH if first + _BATCH < len(starts) else len(starts)
-        # Hashing a batch first lets its cache misses overlap.
-        for index in range(first, last):
-            start, end = starts[index], ends[index]
-            key = np.uint64(end - start) << np.uint64(56)
-            if end - start < 8:
-                key |= _head(source, start, end - start)
-            else:
-                for at in range(start, end - 8, 8):
-                    key = _mix(key ^ source[at])
-                key = _mix(_mix(key) ^ source[end - 8]) | np.uint64(1 << 63)
-            batch[index - first] = key
-            # A slot is as wide as three numbers.
-            prefetch(ids, 3 * _slot(key, slots))
+    """Open addressing. Returns how many strings are done, not all if room ran out, and the new size."""
+    slots, last = len(keys), len(starts) - 1
+    for index in range(done, len(starts)):
+        # Asking well ahead lets the cache misses overlap. A slot is as wide as three numbers.
+        prefetch(ids, 3 * _slot(wanted[np.uint64(min(index + 3 * _AHEAD, last))], slots))
         if size > _OUTGROWS_CACHE:
-            for index in range(last - first):
-                prefetch(bounds, ids[_slot(batch[index], slots)])
-            for index in range(last - first):
-                prefetch(text, bounds[ids[_slot(batch[index], slots)]])
-        for index in range(first, last):
-            key, start = batch[index - first], starts[index]
-            length = ends[index] - start
-            slot, number = _slot(key, slots), -1
-            while keys[slot] != 0:
-                if keys[slot] == key:
-                    number = ids[slot]
-                    if length < 8:
+            prefetch(bounds, ids[_slot(wanted[min(index + 2 * _AHEAD, last)], slots)])
+            prefetch(text, bounds[ids[_slot(wanted[min(index + _AHEAD, last)], slots)]])
+        key = wanted[np.uint64(index)]
+        slot, number = np.uint64(_slot(key, slots)), -1
+        if keys[slot] == key and np.int64(key) > 0:
+            found[np.uint64(index)] = ids[slot]
+            continue
+        start = starts[index]
+        length = ends[index] - start
+        while keys[slot] != 0:
+            if keys[slot] == key:
+                number = ids[slot]
+                if length < 8:
+                    break
+                at = bounds[number]
+                if bounds[number + 1] - at == length:
+                    differences = stored[at + length - 8] ^ source[start + length - 8]
+                    differences |= stored[at] ^ source[start]
+                    for step in range(8, length - 8, 8):
+                        differences |= stored[at + step] ^ source[start + step]
+                    if differences == 0:
                         break
-                    at = bounds[number]
-                    if bounds[number + 1] - at == length:
-                        differences = stored[at + length - 8] ^ source[start + length - 8]
-                        for step in range(0, length - 8, 8):
-                            differences |= stored[at + step] ^ source[start + step]
-                        if differences == 0:
-                            break
-                    number = -1
-                slot = (slot + 1) & (slots - 1)
-            if number < 0 and adding and length > 0:
-                at = bounds[size]
-                if size + 1 == len(bounds) or at + length >= len(stored):
-                    return index, size
-                for step in range(0, length, 8):
-                    stored[at + step] = source[start + step]
-                keys[slot], ids[slot], number = key, size, size
-                size += 1
-                bounds[size] = at + length
-            found[index] = number
+                number = -1
+            slot = (slot + np.uint64(1)) & np.uint64(slots - 1)
+        if number < 0 and adding and length > 0:
+            at = bounds[size]
+            if size + 1 == len(bounds) or at + length >= len(stored):
+                return index, size
+            for step in range(0, length, 8):
+                stored[at + step] = source[start + step]
+            keys[slot], ids[slot], number = key, size, size
+            size += 1
+            bounds[size] = at + length
+        found[index] = number
     return len(starts), size
 
 

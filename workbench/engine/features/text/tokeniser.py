@@ -17,11 +17,12 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.corpus.marks import Span
-from workbench.engine.features.text.strings import SPARE, Strings
+from workbench.engine.features.text.strings import SPARE, Strings, encode
 from workbench.engine.jit.kernels import inline_kernel, kernel
 
 UNSEEN, LETTER, DIGIT, MARK, SPACE, SYMBOL, UNSPACED, EMOJI, FLAG_HALF = range(9)
 VERSION = 2
+_WORTH_A_PLAIN_SCAN = 48
 _ZERO_WIDTH_JOINER = 0x200D
 ELIDED = (
     "c d j l m n s t v qu jusqu lorsqu puisqu quoiqu quelqu presqu un all dall dell nell sull coll quell "
@@ -72,9 +73,13 @@ def tokenise(texts: list[str], version: int = VERSION) -> tuple[Strings, Array, 
     """All the tokens, each text's bounds among them, and each text's offset in the buffer."""
     kinds_in("".join([text for text in texts if not text.isascii()]))
     source = Strings.of(texts)
-    starts, ends = np.empty((2, len(source.data) - SPARE), dtype=np.int64)
-    bounds = np.empty(len(texts) + 1, dtype=np.int64)
-    _scan(source.data, source.ends, _KINDS, _ELISIONS[version], starts, ends, bounds)
+    size, longest = len(source.data) - SPARE, int((source.ends - source.starts).max(initial=0)) + 1
+    bounds, scratch = np.empty(len(texts) + 1, dtype=np.int64), np.empty((2, longest), dtype=np.uint8)
+    # Prose has a token for every four bytes or so, and no text has more than one for each.
+    for room in (min(size // 3 + longest, size + 1), size + 1):
+        starts, ends = np.empty((2, room), dtype=np.int64)
+        if _scan(source.data, source.ends, _KINDS, _ELISIONS[version], *scratch, starts, ends, bounds):
+            break
     return Strings(source.data, starts[: bounds[-1]], ends[: bounds[-1]]), bounds, source.starts
 
 
@@ -93,7 +98,8 @@ def normalise(text: str, lower: bool, version: int = 1) -> str:
     """One spelling for what reads the same: composed accents, straight apostrophes and no invisible hints."""
     if not text.isascii():
         text = text.replace("\u00ad", "").replace("\ufe0f", "").replace("’", "'")
-        if version > 1:
+        # The first bytes of those letters, which are far quicker to look for.
+        if version > 1 and (b"\xef" in (data := encode(text)) or b"\xc4" in data):
             text = COMPATIBLE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     return unicodedata.normalize("NFC", text.lower() if lower else text)
 
@@ -127,14 +133,71 @@ def _is_elided(data: Array, start: int, end: int, following: int, elisions: Arra
     return found
 
 
+@inline_kernel
+def _is_digit(byte: Any) -> Any:
+    return np.uint8(byte - 0x30) < 10
+
+
+@inline_kernel
+def _is_letter(byte: Any) -> Any:
+    return np.uint8((byte | 0x20) - 0x61) < 26
+
+
+@kernel
+def _scan_plain(text: Array, offset: int, words: Array, edges: Array, starts: Array, ends: Array) -> int:
+    """The tokens that `_scan` would find, with no branch on the text, which is twice as fast.
+
+    Returns their number, or -1 for a text that is not ASCII or may hold an elision.
+    """
+    # Everything is kept to single bytes, so that 32 are handled at once.
+    size, hard = len(text), np.uint8(0)
+    for at in range(size):
+        words[at] = _is_letter(text[at]) | _is_digit(text[at])
+        hard = np.uint8(hard | text[at] >> 7)
+    for at in range(size - 2):
+        before, byte, after = text[at], text[at + 1], text[at + 2]
+        word, lower = _is_letter(before) | _is_digit(before), np.uint8(after | 0x20)
+        apostrophe = word & (byte == 0x27) & _is_letter(after)
+        vowel = (lower == 0x61) | (lower == 0x65) | (lower == 0x68) | (lower == 0x69) | (lower == 0x6F)
+        hard = np.uint8(hard | (apostrophe & (vowel | (lower == 0x75) | (lower == 0x79))))
+        words[at + 1] |= np.uint8(
+            apostrophe
+            | (word & (byte == 0x5F) & (_is_letter(after) | _is_digit(after)))
+            | (((byte == 0x2C) | (byte == 0x2E)) & _is_digit(before) & _is_digit(after))
+        )
+    if hard:
+        return -1
+    # Bit 0 says that a token starts at this byte, and bit 1 that one ends before it.
+    for at in range(size - 1):
+        before, byte = text[at], text[at + 1]
+        apart = (before != byte) & ((words[at] & words[at + 1]) == 0)
+        edges[at + 1] = (apart & (np.uint8(byte - 0x21) < 94)) + 2 * (apart & (np.uint8(before - 0x21) < 94))
+    edges[0], edges[size] = np.uint8(text[0] - 0x21) < 94, 2 * (np.uint8(text[size - 1] - 0x21) < 94)
+    begun = ended = np.uint64(0)
+    for at in range(size + 1):
+        edge = np.uint64(edges[at])
+        starts[begun] = ends[ended] = offset + at
+        begun += edge & np.uint64(1)
+        ended += edge >> np.uint64(1)
+    return np.int64(ended)  # type: ignore[return-value]
+
+
 @kernel
 def _scan(
-    data: Array, text_ends: Array, kinds: Array, elisions: Array, starts: Array, ends: Array, bounds: Array
-) -> None:
+    data: Array, text_ends: Array, kinds: Array, elisions: Array, words: Array, edges: Array,
+    starts: Array, ends: Array, bounds: Array,
+) -> bool:  # fmt: skip
+    """Returns whether there was room."""
     count = at = 0
     for text in range(len(text_ends)):
         bounds[text] = count
         stop = text_ends[text]
+        if count + stop - at >= len(starts):
+            return False
+        if stop - at >= _WORTH_A_PLAIN_SCAN:
+            found = _scan_plain(data[at:stop], at, words, edges, starts[count:], ends[count:])
+            if found >= 0:
+                count, at = count + found, stop
         while at < stop:
             start = at
             first, at = _read(data, at)
@@ -182,3 +245,4 @@ def _scan(
             starts[count], ends[count] = start, at
             count += 1
     bounds[len(text_ends)] = count
+    return True

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.chunks import GrowableArray
+from workbench.engine.base.parallel import map_ahead
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
@@ -59,14 +60,18 @@ def pieces_of(text: str, target: Span | None) -> list[str]:
 
 def read_tokens(corpus: Corpus, chunks: Iterator[slice], version: int) -> Tokens:
     types = Vocabulary()
-    ids = GrowableArray(np.int32)
+    ids = GrowableArray(np.int32, sum(map(len, corpus.texts)) // 3 if corpus.targets is None else 0)
     offsets = np.empty((4, len(corpus)), dtype=np.int64)
-    for rows in chunks:
+
+    def scan(rows: slice) -> tuple[slice, Strings]:
         if corpus.targets is None:
             tokens, bounds, _ = tokenise(list(corpus.texts[rows]), version)
             offsets[0, rows], offsets[1:, rows] = bounds[:-1], bounds[1:]
         else:
             tokens, offsets[:, rows] = _with_targets(corpus, rows, version)
+        return rows, tokens.hashed()
+
+    for rows, tokens in map_ahead(scan, chunks):
         offsets[:, rows] += ids.size
         ids.extend(types.add(tokens))
     return Tokens(types.strings.compact(), ids.finish(), *offsets)
@@ -101,10 +106,13 @@ def respell(types: Strings, change: Callable[[str], str], progress: Progress) ->
     """`change` is given many types, each ended by a line feed, and empties the lines that it leaves out."""
     vocabulary = Vocabulary()
     ids = np.empty(len(types), dtype=np.int32)
-    for start in range(0, len(types), _TYPES_AT_ONCE):
+
+    def changed(start: int) -> tuple[int, Strings]:
         progress.check()
-        some = slice(start, start + _TYPES_AT_ONCE)
-        ids[some] = vocabulary.add(Strings.of_lines(change(types[some].lines())))
+        return start, Strings.of_lines(change(types[start : start + _TYPES_AT_ONCE].lines())).hashed()
+
+    for start, spelt in map_ahead(changed, range(0, len(types), _TYPES_AT_ONCE)):
+        ids[start : start + _TYPES_AT_ONCE] = vocabulary.add(spelt)
     return Forms(vocabulary, ids)
 
 

@@ -1,6 +1,6 @@
 """What each use of numba's internals gains over the plain path. Prints the table of docs/speed.md.
 
-    python benchmarks/kernels.py CORPUS
+    python benchmarks/shortcuts.py CORPUS
 
 Each column has processes of its own, with one thread. Times are CPU seconds, the least of several runs.
 """
