@@ -47,7 +47,10 @@ def result(window: Any, path: str) -> Script:
     window.open([path])
     yield lambda: window.state.run
     window.repaint()
-    report(at=time.time())
+    scored = time.time()
+    yield lambda: window.navigation._early_home is None
+    yield lambda: not window.state.jobs.busy
+    report(at=scored, plots=time.time() - scored)
     # Lets the rest of the kernels compile, so that a later launch finds them.
     yield lambda: window.state.warm_up.finished
 
@@ -258,7 +261,7 @@ def measure(script: Callable[[Any, str], Script], path: str, cache: str) -> dict
         figures = json.loads(
             subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
         )
-    return {"seconds": figures["at"] - start} if "at" in figures else figures
+    return figures | {"seconds": figures["at"] - start} if "at" in figures else figures
 
 
 def bare_import() -> float:
@@ -281,11 +284,12 @@ def main(serve: str, newsgroups: str, *only: str) -> None:
 
         def launches(script: Callable[[Any, str], Script], repeats: int, folder: str = cache) -> str:
             # Each launch is paired with an import, since a machine's speed drifts.
-            pairs = [
-                (measure(script, "sample:spam", folder)["seconds"], bare_import()) for _ in range(repeats)
-            ]
-            seconds, bare = map(statistics.median, zip(*pairs, strict=True))
-            return f"{seconds:.2f} s against {bare:.2f} s: {seconds / bare:.1f} times the import"
+            runs = [measure(script, "sample:spam", folder) | {"bare": bare_import()} for _ in range(repeats)]
+            seconds, bare, plots = (
+                statistics.median(run.get(key, 0) for run in runs) for key in ("seconds", "bare", "plots")
+            )
+            later = f", and its plots {plots:.2f} s later" if plots else ""
+            return f"{seconds:.2f} s against {bare:.2f} s: {seconds / bare:.1f} times the import{later}"
 
         def toggles() -> str:
             ours, theirs = measure(toggle, serve, cache).values()

@@ -1,5 +1,7 @@
 """The `workbench` command: the window, or one of the subcommands."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -19,6 +21,7 @@ COMMANDS = (
     "simulate",
     "export",
 )
+_YOUNG_OBJECTS = 500_000
 
 
 def main() -> None:
@@ -31,6 +34,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]
     if arguments and _asks_for_a_subcommand(arguments[0]):
+        # Most of a short command is imports, whose objects the collector would sift again and again.
+        gc.set_threshold(_YOUNG_OBJECTS)
+        atexit.register(gc.freeze)
         from workbench.cli.dispatch import dispatch
 
         sys.exit(dispatch(arguments))

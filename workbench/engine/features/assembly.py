@@ -64,7 +64,7 @@ def assemble(
         )
         return some, (starts, counts_end, ends, lengths)
 
-    for some, weighed in map_ahead(weigh, slices_of(room + 1, ENTRIES_AT_ONCE // 5)):
+    for some, weighed in map_ahead(weigh, slices_of(room + 1, ENTRIES_AT_ONCE // 4)):
         progress.update("Weighting features", some.start / len(rows))
         _close_up(*weighed, indptr[some.start : some.stop + 1], indices, data, totals)
     indices.resize(indptr[-1], refcheck=False)

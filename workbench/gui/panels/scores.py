@@ -78,6 +78,7 @@ class ScoreTiles(QWidget):
         super().__init__()
         self.setObjectName("scores")
         self._state = state
+        self._shown: list[Content] = []
         self._tiles = [_Tile() for _ in range(4)]
         self.setLayout(row(*self._tiles, spacing=6))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -100,7 +101,11 @@ class ScoreTiles(QWidget):
         return [_accuracy(run, scored), second, _gain(run, scored, project.pinned), _features(run)]
 
     def _show(self) -> None:
-        for tile, content in zip(self._tiles, self._contents(), strict=True):
+        contents = self._contents()
+        if contents == self._shown:
+            return
+        self._shown = contents
+        for tile, content in zip(self._tiles, contents, strict=True):
             tile.setAccessibleName(" ".join(content))
             for part, text in zip(tile.parts, content, strict=True):
                 part.setText(text)

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from typing import Any
 
 _COLLECT_MS = 500
-_PAINT_MS = 50
 
 
 def _refusal(reason: str, commands: Sequence[str]) -> str:
@@ -31,7 +30,7 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
     gc.disable()
     # Lets the GUI thread take the GIL promptly from a worker that is running Python.
     sys.setswitchinterval(0.001)
-    # PySide reads the source of every module that is imported after it, so the engine goes first.
+    # PySide slows each import that follows it, so the engine goes first.
     import workbench.engine.reading.read
     import workbench.engine.runs.project  # noqa: F401
     from workbench.engine.workflows.warm_up import WarmUp
@@ -62,7 +61,7 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
     collector.start()
     signal.signal(signal.SIGINT, lambda *_: window.close())
     QTimer.singleShot(0, window, lambda: window.open(paths))
-    QTimer.singleShot(_PAINT_MS, window, lambda: preload(window))
+    preload(window)
     try:
         return app.exec()
     finally:
@@ -73,6 +72,9 @@ def _application(commands: Sequence[str]) -> Any:
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
+    # PySide would read the source of each module imported from now on, for a `__feature__` that none uses.
+    if features := sys.modules.get("shibokensupport.feature"):
+        vars(features)["_mod_uses_pyside"] = lambda _: False
     said: list[str] = []
 
     def instead_of_aborting(kind: QtMsgType, _: object, message: str) -> None:

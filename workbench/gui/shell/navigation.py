@@ -12,6 +12,7 @@ from workbench.gui.panels.rail import Rail
 from workbench.gui.panels.recipe import RecipePanel
 from workbench.gui.panels.run_line import RunLine
 from workbench.gui.panels.runs import RunsPanel
+from workbench.gui.panels.scores import ScoreTiles
 from workbench.gui.panels.welcome import Welcome
 from workbench.gui.panels.word_picker import WordPicker
 from workbench.gui.state.app_state import AppState
@@ -33,6 +34,7 @@ class Navigation(QWidget):
         super().__init__()
         self._state = state
         self._tabs: dict[str, QWidget] = {}
+        self._early_home: QWidget | None = None
         self.current = ""
         # The tab that each workspace was left on.
         self._left_on = {workspace.name: workspace.tabs[0].name for workspace in WORKSPACES}
@@ -109,10 +111,26 @@ class Navigation(QWidget):
         self.lesson.follow_tab(name)
         self._state.set_labelling(workspace is _WORKSPACE_OF[LABELLING_HOME])
         self._about_run.setVisible(workspace.needs_corpus and not self._state.labelling)
-        shown = self.tab(name) if has_corpus or not workspace.needs_corpus else self._welcome
+        if workspace.needs_corpus and not has_corpus:
+            shown: QWidget = self._welcome
+        else:
+            shown = (name == HOME and self._early_home) or self.tab(name)
         self._stack.setCurrentWidget(shown)
         self.moved.emit()
         return shown
+
+    def hold_plots(self) -> None:
+        """Show the home tab's scores alone, so that a launch's first result need not wait for pyqtgraph."""
+        self._early_home = QWidget()
+        self._early_home.setLayout(column(ScoreTiles(self._state), None))
+        self._stack.addWidget(self._early_home)
+
+    def release_plots(self) -> None:
+        home, early, self._early_home = self.tab(HOME), self._early_home, None
+        if early:
+            if self._stack.currentWidget() is early:
+                self._stack.setCurrentWidget(home)
+            early.deleteLater()
 
     def _list_tabs(self, workspace: Workspace, name: str) -> None:
         bar, names = self.tab_bar, [tab.name for tab in workspace.tabs]

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import time
 from collections.abc import Iterator
 
 from PySide6 import QtCore, QtGui, QtWidgets
@@ -11,19 +12,22 @@ from workbench.engine.jit.kernels import numba_module
 from workbench.gui.shell.window import MainWindow
 from workbench.gui.tabs import HOME, TABS
 
-_STEP_MS = 5
+_STEP_MS, _PAINT_MS = 5, 50
+# How long the plots' code gives way to a corpus that is opened at launch.
+_PATIENCE_SECONDS = 1.5
 
 
 def preload(window: MainWindow) -> None:
     """Whatever touches Qt loads in steps on the GUI thread: PySide builds its classes on first use, and
     crashes now and then if two threads do so."""
     steps = _steps(window)
+    window.navigation.hold_plots()
 
     def step() -> None:
         if next(steps, False):
             QTimer.singleShot(_STEP_MS, window, step)
 
-    QTimer.singleShot(_STEP_MS, window, step)
+    QTimer.singleShot(_PAINT_MS, window, step)
 
 
 def _import_numerics(_: object) -> None:
@@ -34,6 +38,9 @@ def _import_numerics(_: object) -> None:
 
 def _steps(window: MainWindow) -> Iterator[bool]:
     state = window.state
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while (state.jobs.running("open") or state.training) and time.monotonic() < deadline:
+        yield True
     # pyqtgraph would build all these classes in one long pause.
     for module in (QtCore, QtGui, QtWidgets):
         for name in dir(module):
@@ -43,7 +50,7 @@ def _steps(window: MainWindow) -> Iterator[bool]:
     yield True
     TABS[HOME].load()
     yield True
-    window.tab(HOME)
+    window.navigation.release_plots()
     yield True
     for tab in TABS.values():
         while state.jobs.running("open") or state.training:
