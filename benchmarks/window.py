@@ -126,7 +126,40 @@ def pauses(window: Any, path: str) -> Script:
         now["doing"] = tab.title
         window.show_tab(tab.name)
         yield from idle(window)
+    window.show_tab("overview")
+    yield from idle(window)
+    yield from exports(window, now)
     report(**longest)
+
+
+def exports(window: Any, now: dict[str, Any]) -> Script:
+    from PySide6.QtWidgets import QApplication, QFileDialog
+
+    folder = os.environ["WORKBENCH_DATA_DIR"]
+    QFileDialog.getExistingDirectory = lambda *_, **__: folder
+    QFileDialog.getSaveFileName = lambda _, title, name, kinds, *__, **___: (
+        os.path.join(folder, os.path.basename(name)),
+        kinds.split(";;")[0],
+    )
+    for plot in range(3):
+        for kind in ("png", "svg", "pdf"):
+            now["doing"] = "the export dialog"
+            window.commands["export-plot"].trigger()
+            yield 0.5
+            dialog = QApplication.activeModalWidget()
+            dialog.plot.setCurrentIndex(plot)
+            dialog.format.setCurrentIndex(dialog.format.findData(kind))
+            yield 0.5
+            now["doing"] = f"plot {plot + 1} as {kind}"
+            dialog.save_button.click()
+            yield lambda: not QApplication.activeModalWidget()
+    for what in ("all-plots", "report", "model", "weights", "predictions", "matrix", "corpus", "script"):
+        now["doing"] = f"export-{what}"
+        accepted(window, now["doing"])
+        yield from idle(window)
+    now["doing"] = "save-project-as"
+    accepted(window, now["doing"])
+    yield from idle(window)
 
 
 def cancels(window: Any, path: str) -> Script:
@@ -274,7 +307,7 @@ def bare_import() -> float:
 
 def worst(figures: dict[str, float]) -> str:
     return ", ".join(
-        f"{name} {1000 * figures[name]:.0f} ms" for name in sorted(figures, key=figures.get)[::-1][:4]
+        f"{name} {1000 * figures[name]:.0f} ms" for name in sorted(figures, key=figures.get)[::-1][:6]
     )
 
 

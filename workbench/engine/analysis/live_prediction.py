@@ -4,9 +4,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from scipy import sparse
-
 from workbench.engine.analysis.evidence import Evidence, weigh
+from workbench.engine.base.arrays import scipy_sparse
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import listed
 from workbench.engine.base.progress import Progress
@@ -39,7 +38,7 @@ def try_text(
     if model.has_sequences and target is None:
         target = next(iter(word_spans(text)), None)
     # Each value is offered as a category and as a number; the model knows only the one that it learnt.
-    numbers = Numbers(tuple(fields), sparse.csr_matrix([[_number(cell) for cell in fields.values()]]))
+    numbers = Numbers(tuple(fields), scipy_sparse().csr_matrix([[_number(cell) for cell in fields.values()]]))
     document = Corpus(
         [text],
         [()],

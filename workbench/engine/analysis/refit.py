@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from workbench.engine.analysis.curves import stratified_sample
 from workbench.engine.analysis.discriminant import discriminant_plane
 from workbench.engine.analysis.plane import Plane, chosen_class_ids, classes_at_ends, project, top_margin
-from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
 from workbench.engine.base.errors import NegativeValues, WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splits import units
@@ -93,8 +92,8 @@ class Projection:
             else (points.mean(axis=0), learner.for_points())
         )
 
-        def inputs(xy: Array) -> csr_matrix:
-            return csr_matrix(((xy - origin) / spread).astype(np.float32))
+        def inputs(xy: Array) -> Matrix:
+            return scipy_sparse().csr_matrix(((xy - origin) / spread).astype(np.float32))
 
         problem = replace(self._problem, X=inputs(points), groups=None, numeric=True)
         try:

@@ -29,7 +29,7 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
     # The cyclic collector crashes Qt if it runs on a worker, so a timer of the GUI thread runs it instead.
     gc.disable()
     # Lets the GUI thread take the GIL promptly from a worker that is running Python.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0002)
     # PySide slows each import that follows it, so the engine goes first.
     import workbench.engine.reading.read
     import workbench.engine.runs.project  # noqa: F401

@@ -74,7 +74,7 @@ class _AllPlots:
         while path.exists():
             copy += 1
             path = path.with_stem(f"{kind.name} ({copy})")
-        figure = kind.draw(data)
+        figure = kind.figure.holding(data)
         try:
             write = writer(figure, path)
         except WorkbenchError as error:

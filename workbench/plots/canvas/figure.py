@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pyqtgraph as pg
 import shiboken6
-from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPen
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
@@ -56,6 +56,8 @@ class Figure(pg.GraphicsView):
         self.data: Any = None
         self._legend: Legend | None = None
         self._fixed_theme = theme
+        self._undrawn = False
+        self._zooms: list[QRectF | None] = []
         # What an export changes.
         self.page = Page()
         self._inks = Greys()
@@ -104,6 +106,8 @@ class Figure(pg.GraphicsView):
         self.redraw()
 
     def redraw(self) -> None:
+        if self._undrawn:
+            return
         self.setBackground(self.theme.card)
         self._finders.clear()
         self._inks, self.axis_names = Greys(), None
@@ -125,20 +129,33 @@ class Figure(pg.GraphicsView):
                 self.body.removeItem(self._plots.pop(position))
         self.drawn.emit()
 
+    @classmethod
+    def holding(cls, data: Any) -> "Figure":
+        """A figure that is only to be exported. An export draws afresh, so this one never does."""
+        figure = cls()
+        figure.data, figure._undrawn = data, True
+        return figure
+
     def copy(self, parent: QWidget) -> "Figure":
-        """A hidden figure that goes on showing what this one shows now."""
-        twin = type(self)()
+        """A hidden figure that holds what this one shows now."""
+        twin = self.holding(self.data)
         twin.setParent(parent)
         twin.hide()
-        twin.take_from(self)
+        twin.axis_names, twin.legend_names, twin._zooms = self.axis_names, self.legend_names, self.zooms()
         return twin
+
+    def zooms(self) -> list[QRectF | None]:
+        """What each plot shows, if the user can zoom it."""
+        if self._undrawn:
+            return self._zooms
+        return [plot.vb.targetRect() if any(plot.vb.mouseEnabled()) else None for plot in self.plots()]
 
     def take_from(self, other: "Figure") -> None:
         """Show another figure's data, zoomed as the user has zoomed it."""
         self.set_data(other.data)
-        for ours, theirs in zip(self.plots(), other.plots(), strict=False):
-            if any(theirs.vb.mouseEnabled()):
-                ours.setRange(theirs.vb.targetRect(), padding=0)
+        for plot, zoom in zip(self.plots(), other.zooms(), strict=False):
+            if zoom is not None:
+                plot.setRange(zoom, padding=0)
 
     def settle(self) -> None:
         """Lay everything out now, as the event loop would."""

@@ -25,11 +25,21 @@ def number(value: float) -> str:
     return re.sub(r"e\+?(-?)0?", r"e\1", text).replace("-", "−")
 
 
-def paint_text(painter: QPainter, box: QRectF, text: str, colour: str, align: float = 0) -> None:
+def paint_text(
+    painter: QPainter,
+    box: QRectF,
+    text: str,
+    colour: str,
+    align: float = 0,
+    cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
+) -> None:
     """One line, centred in the box's height and elided to its width. `align` runs from 0, left, to 1."""
     metrics = QFontMetricsF(painter.font())
-    shown = metrics.elidedText(one_line(text), Qt.TextElideMode.ElideRight, box.width() + 1)
-    left = box.left() + align * (box.width() - metrics.horizontalAdvance(shown))
+    shown = one_line(text)
+    if (width := metrics.horizontalAdvance(shown)) > box.width() + 1:
+        shown = metrics.elidedText(shown, cut, box.width() + 1)
+        width = metrics.horizontalAdvance(shown)
+    left = box.left() + align * (box.width() - width)
     painter.setPen(QColor(colour))
     painter.drawText(QPointF(left, box.center().y() + (metrics.ascent() - metrics.descent()) / 2), shown)
 

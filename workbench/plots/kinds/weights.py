@@ -269,9 +269,9 @@ class _Panels(pg.GraphicsWidget):
 
     def _paint_name(self, painter: QPainter, box: QRectF, weight: Weight) -> None:
         """The template stands before it where there is room. A long phrase keeps the word that it quotes."""
-        metrics, words = QFontMetricsF(painter.font()), one_line(weight.words)
+        words = one_line(weight.words)
         cut = Qt.TextElideMode.ElideLeft if words.find("“") > 0 else Qt.TextElideMode.ElideRight
-        paint_text(painter, box, metrics.elidedText(words, cut, box.width()), self._theme.text, 1)
+        paint_text(painter, box, words, self._theme.text, 1, cut)
         if box.width() >= self._longest_name + self._tag - 1:
             painter.setFont(self._tag_font)
             paint_text(painter, box, weight.template, self._theme.faint)

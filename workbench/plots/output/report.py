@@ -57,7 +57,7 @@ def gather(project: Project, record: Record, how: Reproduction, word: str, progr
 
 def picture(kind: PlotKind, data: Any) -> Picture:
     """On the GUI thread only."""
-    figure = kind.draw(data)
+    figure = kind.figure.holding(data)
     try:
         page = Page((_WIDTH, max(_LEAST_HEIGHT, figure.height_needed(_WIDTH) + 30)), captioned=False)
         media, content = "svg+xml", render(figure, "svg", page)
