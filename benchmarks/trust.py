@@ -1,4 +1,4 @@
-"""The figures in docs/evaluation.md: how well suspect labels are found, and what a minute of tuning gives.
+"""The figures in docs/accuracy.md: how well suspect labels are found, and what a minute of tuning gives.
 
 python benchmarks/trust.py suspects|tuning [CORPORA_FOLDER]
 """
@@ -28,6 +28,7 @@ TUNED = {
     "TREC": ("trec/train_5500.label", "trec/TREC_10.label"),
     "mr": ("mr", None),
     "Banking77": ("banking77/train.csv", "banking77/test.csv"),
+    "serve": ("senses/serve.pos", None),
 }
 
 

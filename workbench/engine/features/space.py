@@ -29,23 +29,29 @@ _NAMES_AT_ONCE = 50_000
 _WORD_KINDS = ("word", "context")
 
 
-def fit_space(
-    cache: FeatureCache, settings: FeatureSettings, rows: Rows, y: Array, progress: Progress
-) -> tuple["FeatureSpace", Matrix]:
-    """Fit on some rows, whose classes are `y`. Returns the space and those rows' matrix."""
+def extract(
+    cache: FeatureCache, settings: FeatureSettings, progress: Progress
+) -> list[tuple[Template, Block]]:
+    """Every document's features, which the cache then holds."""
     if not settings.templates:
         raise WorkbenchError("No template is switched on. Switch on at least one, such as words.")
-    weighting = WEIGHTINGS[settings.weighting]
     templates = sorted({each.name: each for each in settings.templates}.values(), key=lambda each: each.name)
     for template in templates:
         template.refuse(template.unavailable(cache.corpus))
     check_blocks_fit(cache, settings, progress)
-    rows = np.array(rows, dtype=np.int64)
-    blocks = cache.blocks_of(templates, settings.options.wording, progress.part(0, 0.8))
+    return cache.blocks_of(templates, settings.options.wording, progress)
+
+
+def fit_space(
+    cache: FeatureCache, settings: FeatureSettings, rows: Rows, y: Array, progress: Progress
+) -> tuple["FeatureSpace", Matrix]:
+    """Fit on some rows, whose classes are `y`. Returns the space and those rows' matrix."""
+    weighting, rows = WEIGHTINGS[settings.weighting], np.array(rows, dtype=np.int64)
+    blocks = extract(cache, settings, progress.part(0, 0.8))
     bans = Bans(settings.options)
     fitted = fit_parts(blocks, settings, bans, rows, np.asarray(y), progress.part(0.8, 0.85))
     totals = np.zeros(sum(part.size for part, _ in fitted))
-    needs = {each.name: each.needs(cache.corpus) for each in templates}
+    needs = {each.name: each.needs(cache.corpus) for each in settings.templates}
     space = FeatureSpace(settings, [part for part, _ in fitted], totals, needs)
     space.idle_bans = bans.idle
     space.training_sizes = _counted_features([block for _, block in blocks], rows)

@@ -19,6 +19,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.origins import BY_PEOPLE, CHOSEN
 from workbench.engine.corpus.splits import HANDFUL, NO_ROWS, NOT_ACCURACY, Split, overlap_warnings
 from workbench.engine.corpus.units import exact_units
+from workbench.engine.features.space import extract
 from workbench.engine.features.templates.files import superseded
 from workbench.engine.learners.base import Learner
 from workbench.engine.model.model import Model
@@ -194,6 +195,9 @@ def run_recipe(
     started = time.perf_counter()
     experiment.check(recipe)
     split = split or experiment.split(recipe, progress.part(0, 0.02))
+    if split.folds or experiment.corpus.tasks:
+        # Folds and words report only their number, which would hide a download or an encoder's minutes.
+        extract(experiment.cache, recipe.features, progress)
     watched = on_epoch is not None and not experiment.corpus.tasks
     history = record_history(experiment, recipe, *_first_pair(split), progress, on_epoch) if watched else ()
     pairs = split.pairs or [(split.train, NO_ROWS)]

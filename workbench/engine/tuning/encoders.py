@@ -42,7 +42,7 @@ def affordable_encoders(
             progress.check()
             notes.append(
                 f"{encoder.name} was not tried: it needs {rough_time(needed)} to read these texts, "
-                "and encoders get half of the budget. Give the search more time."
+                "and encoders get two thirds of the budget. Give the search more time."
             )
         except WorkbenchError as error:
             notes.append(str(error))

@@ -98,7 +98,7 @@ def search(
     with closing(open_executor(corpus, folds, scheduler, progress)) as executor:
         # A cluster's workers would each have to download the pretrained model.
         encoders, notes = (
-            ([], []) if scheduler else affordable_encoders(corpus, plan.start, budget / 2, progress)
+            ([], []) if scheduler else affordable_encoders(corpus, plan.start, budget * 2 / 3, progress)
         )
         left = budget - (time.monotonic() - started)
         found = Search(executor, len(folds), moves_for(corpus, encoders), left, progress).run(

@@ -30,6 +30,8 @@ _CHARACTERS_A_WORD = 24
 _STRETCH = 4000
 _CHARACTERS_A_PIECE = 4.2
 _SAMPLED = 300
+# Importing PyTorch and sentence-transformers.
+_LOADING_SECONDS = 8
 # The vectors' length beside words of length 1, and the labels a class at which the two are equal.
 _LEAST_WEIGHT, _MOST_WEIGHT, _EVEN_AT = 0.5, 2.0, 120
 
@@ -146,7 +148,8 @@ class Pretrained(Template):
         )
         files = None if _missing() else local_files(encoder.name)
         new = 1 - share_cached(encoder_for(files), passages, self.manner) if files else 1
-        return new * pieces * len(corpus) / len(rows) / (encoder.rate * thread_count())
+        loading = _LOADING_SECONDS if new and encoder.needs_transformers else 0
+        return loading + new * pieces * len(corpus) / len(rows) / (encoder.rate * thread_count())
 
     def presets(self, corpus: Corpus) -> list[Preset]:
         def offer(encoder: Listed) -> Preset:
