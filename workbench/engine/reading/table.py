@@ -1,5 +1,7 @@
 """Rows of cells, before it is known what each column is for."""
 
+import datetime
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +25,17 @@ class ListCell(str):
         return (self.items,)
 
 
+_FROM_TEXT: dict[str, Callable[[str], object]] = {
+    "int": int,
+    "float": float,
+    "bool": lambda text: text == "True",
+    "date": datetime.date.fromisoformat,
+    "datetime": datetime.datetime.fromisoformat,
+    "time": datetime.time.fromisoformat,
+    "timedelta": lambda text: datetime.timedelta(seconds=float(text)),
+}
+
+
 class TypedCell(str):
     """A cell that its file held as a number, a date or a truth value, to be written back as one."""
 
@@ -33,6 +46,18 @@ class TypedCell(str):
         cell = super().__new__(cls, text)
         cell.value = value
         return cell
+
+    def saved(self) -> str:
+        """Its type and value as text, for `from_saved`."""
+        value = self.value
+        if isinstance(value, datetime.timedelta):
+            return f"timedelta {value.total_seconds()!r}"
+        return f"{type(value).__name__} {value}" if type(value).__name__ in _FROM_TEXT else ""
+
+    @classmethod
+    def from_saved(cls, text: str, saved: str) -> str:
+        kind, _, value = saved.partition(" ")
+        return cls(text, _FROM_TEXT[kind](value)) if saved else text
 
 
 @dataclass

@@ -11,6 +11,7 @@ from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus, Numbers, Tags
 from workbench.engine.corpus.marks import Span
 from workbench.engine.corpus.relabelling import rules_from_json
+from workbench.engine.reading.table import TypedCell
 from workbench.engine.storage.message_packing import pack_messages, unpack_messages
 
 _STRING_COLUMNS = ("texts", "ids", "tasks", "groups", "parts", "strata")
@@ -47,6 +48,13 @@ class Packer:
     def _column(self, cells: Iterable[str]) -> str:
         return self._integers(self._strings.setdefault(cell, len(self._strings)) for cell in cells)
 
+    def _types(self, columns: Mapping[str, Sequence[str]]) -> dict[str, str]:
+        return {
+            name: self._column([cell.saved() if isinstance(cell, TypedCell) else "" for cell in cells])
+            for name, cells in columns.items()
+            if TypedCell in map(type, cells)
+        }
+
     def corpus(self, corpus: Corpus) -> dict[str, Any]:
         def by_name(columns: Mapping[str, Sequence[str]]) -> dict[str, str]:
             return {name: self.once(cells, self._column) for name, cells in columns.items()}
@@ -70,6 +78,7 @@ class Packer:
             "tags": self.once(corpus.tags, self._tags),
             "fields": by_name(corpus.fields),
             "columns": by_name(corpus.columns),
+            "types": self.once(corpus.columns, self._types),
             "numbers": self.once(corpus.numbers, self._numbers),
         }
 
@@ -159,6 +168,13 @@ class Unpacker:
     def _by_name(self, saved: dict[str, str]) -> dict[str, list[str]]:
         return {name: self._once(column, self._column) for name, column in saved.items()}
 
+    def _typed(self, saved: tuple[dict[str, str], dict[str, str]]) -> dict[str, list[str]]:
+        columns = self._by_name(saved[0])
+        for name, types in saved[1].items():
+            pairs = checked(zip(columns[name], self._column(types), strict=True), self._progress)
+            columns[name] = [TypedCell.from_saved(*pair) for pair in pairs]
+        return columns
+
     def corpus(self, saved: dict[str, Any]) -> Corpus:
         columns = {name: self._once(saved[name], self._column) for name in _STRING_COLUMNS}
         columns["origins"] = self._once(saved.get("origins"), self._column)
@@ -168,7 +184,7 @@ class Unpacker:
         corpus = Corpus(
             **columns,
             fields=self._once(saved["fields"], self._by_name),
-            columns=self._once(saved["columns"], self._by_name),
+            columns=self._once((saved["columns"], saved.get("types", {})), self._typed),
             numbers=self._once(saved["numbers"], self._numbers),
             roles={name: str(role) for name, role in saved["roles"].items()},
             token_labelling=bool(saved["token_labelling"]),

@@ -69,6 +69,11 @@ def _usual_roles(model: Model, options: ReadOptions) -> dict[str, str]:
     return {name: role for name, role in roles.items() if name not in numbered}
 
 
+def unlabelled_part(corpus: Corpus) -> str:
+    """Its name: what is said of it need not hold for the whole."""
+    return f"the unlabelled part of {corpus.name}" if len(corpus.labelled) else corpus.name
+
+
 def unlabelled(corpus: Corpus, visible: Rows, pooled: bool = False) -> Documents:
     """A corpus's documents with no label, but for those that were sealed along with a test document."""
     rows = visible[corpus.y[visible] < 0]
@@ -82,7 +87,9 @@ def unlabelled(corpus: Corpus, visible: Rows, pooled: bool = False) -> Documents
             f"Left out {counted(sealed, 'unlabelled document')} that may not be shown. "
             "To label the random pool too, choose Label the rest in the Label workspace."
         )
-    return lambda _: [replace(corpus.take(rows), warnings=(note,) if sealed else ())]
+    return lambda _: [
+        replace(corpus.take(rows), name=unlabelled_part(corpus), warnings=(note,) if sealed else ())
+    ]
 
 
 class Labelling:

@@ -51,7 +51,7 @@ class _PreviewDialog(WorkDialog):
     ) -> None:
         form, table = ReadingForm(pasted=not sources), PreviewTable()
         notes = having(QPlainTextEdit(readOnly=True), accessibleName="Notes on the reading", visible=False)
-        loss = label(_what_is_lost(state.project), "bad", wrap=True)
+        loss = label(_what_is_lost(state.project, sources), "bad", wrap=True)
         accept = "Open without the edits" if loss.text() else "Open"
         super().__init__(parent, state, title, text, accept, *above, form, table, notes, loss)
         self.form, self.table, self.notes, self.loss = form, table, notes, loss
@@ -134,9 +134,10 @@ def _columns_used(shown: Preview) -> str:
     return f"Learns {labels} from {texts or 'the fields'}. " if shown.is_table and labels else ""
 
 
-def _what_is_lost(project: Project | None) -> str:
+def _what_is_lost(project: Project | None, sources: Sequence[str]) -> str:
+    """Only for the open corpus read again: whoever opens another expects it to start afresh."""
     # Every edit sets the strata, and they outlast the history of edits.
-    if project is None or project.corpus.strata is None:
+    if project is None or project.corpus.strata is None or not sources or tuple(sources) != project.sources:
         return ""
     edits = f"your {counted(len(project.undo), 'edit')}" if project.undo else "your edits"
     return (

@@ -26,7 +26,7 @@ def _value(entry: Entry) -> Value:
 def _card(number: int, step: Step) -> Card:
     card, table = Card(f"{number}. {step.title}"), Table(step.title)
     rows = [list(map(_value, each)) for each in step.rows]
-    table.show_rows(step.header, rows, (), widest=320)
+    table.show_rows(step.header, rows, (), widest=520)
     table.fit_height(len(rows))
     card.body.addWidget(label(step.formula[0], wrap=True))
     card.body.addWidget(table)

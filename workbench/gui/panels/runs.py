@@ -86,9 +86,7 @@ class RunsPanel(Card):
 
         return [
             column("run", 44, lambda record: str(record.number)),
-            column(
-                "what changed", 0, lambda record: record.title + (" (pinned)" if record is pinned else "")
-            ),
+            column("what changed", 0, lambda record: ("Pinned: " if record is pinned else "") + record.title),
             column("features", 84, lambda record: f"{record.run.features:,}"),
             column("score" if any(each.run.split.chosen for each in records) else "accuracy", 108, accuracy),
             column(own.removesuffix(" in steps") or "macro-F1", 86, f1),

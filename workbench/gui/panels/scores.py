@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from workbench.engine.base.phrases import counted, signed_points
+from workbench.engine.corpus.origins import CHECK
 from workbench.engine.corpus.splits import FIT_TO_CHOSEN, HANDFUL
 from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.project import Record
@@ -19,6 +20,8 @@ _NOTHING = "–"
 def _accuracy(run: Run, scored: Evaluation) -> Content:
     low, high = scored.interval
     if run.split.chosen:
+        if checks := len(run.corpus.labelled_by(CHECK)):
+            return _NOTHING, "accuracy: see Label", f"from {counted(checks, 'random check')}"
         return _NOTHING, "accuracy not known", "check texts at random in Label"
     how_sure = f"only {counted(len(scored), 'text')}:" if len(scored) < HANDFUL else "95% interval"
     return (

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.engine.base.messages import joined
 from workbench.engine.corpus.scales import likely_order
+from workbench.engine.corpus.splits import HANDFUL
+from workbench.engine.reading.column_names import UNRANKED, label_rank
 from workbench.engine.reading.read import ReadOptions
 from workbench.engine.reading.samples import PREFIX
 from workbench.gui.panels.notices import Notices
@@ -21,6 +23,7 @@ class Imports(QObject):
         super().__init__(window)
         self._window, self._state, self._notices, self._commands = window, state, notices, commands
         state.recipe_changed.connect(self._withdraw_offer)
+        state.runs_changed.connect(self._doubt_the_label)
         state.ambiguous.connect(self._ask)
         state.project_changed.connect(self._say_what_was_assumed)
 
@@ -59,6 +62,24 @@ class Imports(QObject):
         lines = [f"These classes look ordered: {' < '.join(order):.200}."] if order else []
         if offer := self._notices.post("order", "warning", lines):
             offer.buttons.addWidget(self._commands.button("order-classes", "Use the order…"))
+
+    def _doubt_the_label(self) -> None:
+        """A sheet with no labels yet often has a column, such as a channel, that could pass for them."""
+        project, lines = self._state.project, []
+        if project and len(project.records) == 1 and (scored := project.records[0].run.evaluation):
+            corpus = project.corpus
+            column = next((name for name, role in corpus.roles.items() if role == "label"), "")
+            guessed = column and label_rank(column) == UNRANKED and not project.reading
+            hopeless = (
+                len(scored) >= HANDFUL and scored.interval[0] <= scored.baseline >= scored.accuracy - 0.03
+            )
+            if guessed and hopeless and corpus.has_standalone_texts:
+                lines = [
+                    f"The model does no better than guessing “{column:.40}”, which was taken for the label. "
+                    "Have these texts no labels yet?"
+                ]
+        if offer := self._notices.post("doubt", "warning", lines, urgent=True):
+            offer.buttons.addWidget(self._commands.button("label-from-scratch", "Label from scratch"))
 
     def _withdraw_offer(self) -> None:
         if self._state.recipe and self._state.recipe.decision.order:

@@ -276,6 +276,10 @@ class AppState(QObject):
     def set_labelling(self, labelling: bool) -> None:
         if labelling != self.labelling:
             self.labelling = labelling
+            # Labels make no run while they are being given, so there is one to catch up on.
+            behind = self.stale if self.run else self.project is not None
+            if behind and not (labelling or self.training):
+                self._retrain_if_live()
             self.status_changed.emit()
 
     def _retrain_if_live(self) -> None:

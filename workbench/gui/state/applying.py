@@ -20,7 +20,7 @@ from workbench.engine.model.model import Model
 from workbench.engine.model.template_files import NeedsTemplateFile
 from workbench.engine.reading.options import ReadOptions
 from workbench.engine.runs.run import Run
-from workbench.engine.workflows.predict import Documents, from_files, results_of, unlabelled
+from workbench.engine.workflows.predict import Documents, from_files, results_of, unlabelled, unlabelled_part
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import remember_file
 from workbench.gui.state.template_files import TemplateFiles
@@ -123,8 +123,14 @@ class ApplyingState(QObject):
         self.saved, project = None, self.state.project
         if project and len(project.corpus.labelled) < len(project.corpus):
             documents = unlabelled(project.corpus, self.state.visible_rows(), project.seal.has_pool)
-            self.texts = Texts(project.corpus.name, lambda _: documents)
+            self.texts = Texts(unlabelled_part(project.corpus), lambda _: documents)
         self._label(self.texts)
+
+    def label_the_whole_corpus(self) -> None:
+        """For the shares of all of it. The model is not scored on labels that it may have learnt."""
+        if corpus := self.state.corpus:
+            self.saved, bare = None, replace(corpus, labels=[()] * len(corpus), origins=None, warnings=())
+            self._label(Texts(corpus.name, lambda _: lambda _: [bare]))
 
     def _label(self, texts: Texts | None) -> None:
         self.texts = texts
@@ -217,7 +223,9 @@ def _apply(model: Model, source: object, texts: Texts, progress: Progress) -> Ou
     if isinstance(source, Run):
         known, new = fingerprints(source.corpus, progress), fingerprints(results.targeted, progress)
         learnt = int(np.isin(new, known[source.split.train]).sum())
-        unseen = np.setdiff1d(known[source.split.test], known[source.split.train])
+        unseen = np.setdiff1d(
+            known[np.union1d(source.split.test, source.split.pool)], known[source.split.train]
+        )
         # A few stock phrases recur in any new sheet, and tell nothing of the test part.
         sealed = int(np.isin(unseen, new).sum())
         sealed = sealed if 10 * sealed > len(unseen) else 0

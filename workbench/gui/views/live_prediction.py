@@ -30,13 +30,7 @@ _MOST_BOXES = 40
 
 def _chance(probability: float) -> str:
     """Rounding must not claim certainty."""
-    return (
-        "> 99.9%"
-        if 0.999 < probability < 1
-        else "< 0.1%"
-        if 0 < probability < 0.001
-        else f"{probability:.1%}"
-    )
+    return "> 99.9%" if probability > 0.999 else "< 0.1%" if 0 < probability < 0.001 else f"{probability:.1%}"
 
 
 class LivePrediction(QWidget):

@@ -67,6 +67,7 @@ _ANSWERS: dict[int, Callable[[Column, Value], object]] = {
         cell.checked
     ],
 }
+_GAP = "\u2003"
 _SELECTABLE = _Flag.ItemIsEnabled | _Flag.ItemIsSelectable
 
 
@@ -86,6 +87,16 @@ class _Model(QAbstractTableModel):
         number, column_index = self.order[index.row()], index.column()
         return self.columns[column_index], number, self.value(number, column_index)
 
+    def gap_before(self, section: int) -> str:
+        """Keeps text from running into the figures of the column before it."""
+        if not section or not self.order:
+            return ""
+        before, own = (
+            self.headerData(at, Qt.Orientation.Horizontal, _Role.TextAlignmentRole)
+            for at in (section - 1, section)
+        )
+        return _GAP if before != LEFT and own == LEFT else ""
+
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.order)
 
@@ -103,7 +114,7 @@ class _Model(QAbstractTableModel):
         if role == _Role.DisplayRole:
             # The arrow is part of the heading, since Qt's own covers text that is aligned right.
             arrows = {(section, False): " ▴", (section, True): " ▾", None: ""}
-            return one_line(column.title) + arrows.get(self.sorted_by, "")
+            return self.gap_before(section) + one_line(column.title) + arrows.get(self.sorted_by, "")
         return tip(column.help or column.title) if role == _Role.ToolTipRole else None
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
@@ -134,7 +145,11 @@ class _Model(QAbstractTableModel):
 class _Delegate(QStyledItemDelegate):
     def __init__(self, model: _Model) -> None:
         super().__init__(model)
-        self._at = model.at
+        self._at, self._gap_before = model.at, model.gap_before
+
+    def initStyleOption(self, option: Any, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.text = self._gap_before(index.column()) + option.text
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         (column, _, cell), option = self._at(index), QStyleOptionViewItem(option)
@@ -313,7 +328,7 @@ class Table(QTableView):
                 continue
             sample = () if column.width else model.order[:_MEASURED_ROWS]
             texts = {column.title, *(model.value(number, column_index).text for number in sample)}
-            needed = max(self.fontMetrics().horizontalAdvance(one_line(text, 40)) for text in texts)
+            needed = max(self.fontMetrics().horizontalAdvance(one_line(text, 80)) for text in texts)
             header.resizeSection(
                 column_index, scaled(column.width) or min(needed + 20, scaled(column.widest))
             )

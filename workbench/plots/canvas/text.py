@@ -57,4 +57,4 @@ def around(text: str, span: tuple[int, int], reach: int) -> tuple[str, str, str]
 
 def excerpt(text: str, target: tuple[int, int] | None, reach: int = 90) -> str:
     """The start of a text, or the words round its target, which is bracketed."""
-    return "{}[{}]{}".format(*around(text, target, reach)) if target else around(text, (0, 0), 2 * reach)[2]
+    return "{}‹{}›{}".format(*around(text, target, reach)) if target else around(text, (0, 0), 2 * reach)[2]

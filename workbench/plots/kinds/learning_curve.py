@@ -35,7 +35,7 @@ def _verdict(held: Series, metric: str, scored: int) -> str:
     loss = metric == "log-loss"
     gain = 100 * (1 - y[-1] / half) if loss and half else y[-1] - half
     change = f"{abs(gain):.0f}% of the loss" if loss else f"{abs(gain):.1f} points"
-    last = f"The last doubling {'gained' if gain >= 0 else 'lost'} {change}."
+    last = f"The last doubling {'gained' if gain > -0.05 else 'lost'} {change}."
     # Near 100%, less than a point may be many of the errors, provided that it is more than a few texts.
     if gain >= (WORTHWHILE if loss else min(WORTHWHILE, max((100 - half) / 5, 300 / scored))):
         return f"Still {'falling' if loss else 'rising'}: more texts should help. {last}"

@@ -32,8 +32,16 @@ class ApplyTab(QWidget):
             "Close the model", self.applying.close_model, "link", "Go back to the run in view."
         )
         self.own = button("", self.applying.label_the_corpus, "link")
+        self.whole = button(
+            "",
+            self.applying.label_the_whole_corpus,
+            "link",
+            "It shows the texts that were set aside too, so finish your random checks first.",
+        )
         self._empty, self._pages = Card(), QStackedWidget()
-        self._empty.body.addLayout(column(None, self.message, row(None, self.own, None), None))
+        self._empty.body.addLayout(
+            column(None, self.message, row(None, self.own, None), row(None, self.whole, None), None)
+        )
         set_role(self._empty, "drop")
         self._pages.addWidget(self._empty)
         line = row(self.about, self._column_title, self.text_column, self.choose, self.close_model)
@@ -84,8 +92,10 @@ class ApplyTab(QWidget):
         self.message.setText(with_controls(applying.problem) or (waiting if applying.source else _NO_MODEL))
         corpus = self.state.corpus
         bare = len(corpus) - len(corpus.labelled) if corpus and self.state.run and not applying.saved else 0
-        self.own.setText(f"Or label the corpus's own {counted(bare, 'unlabelled document')}")
-        self.own.setVisible(self.needs_texts and bare > 0 and texts is None)
+        self.own.setText("Or label the corpus's own unlabelled documents")
+        self.whole.setText(f"Or all {len(corpus or ()):,} of its documents, for a report on the whole")
+        for link in (self.own, self.whole):
+            link.setVisible(self.needs_texts and bare > 0 and texts is None)
 
     def _offer_columns(self) -> None:
         outcome, texts = self.applying.outcome, self.applying.texts

@@ -25,7 +25,11 @@ def _row(entry: Entry) -> Row:
         return f"{title}: {entry.problem}", *[Value("–", -1)] * 5
     found = run.evaluation
     scores = (
-        (percent(found.accuracy), interval(found.interval), percent(found.macro_f1))
+        (
+            percent(found.accuracy),
+            interval(found.interval),
+            Value(f"{100 * found.macro_f1:.1f}", found.macro_f1),
+        )
         if found
         else [Value("–", -1)] * 3
     )

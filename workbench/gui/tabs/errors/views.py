@@ -266,7 +266,7 @@ class ClassesView(TableView):
         ]
         caption = (
             "Weakest first. Precision: how many of those given the class belong to it. "
-            f"Recall: how many of its own were found. Macro-F1 is {evaluation.macro_f1:.1%}."
+            f"Recall: how many of its own were found. Macro-F1 is {100 * evaluation.macro_f1:.1f}."
         )
         return Breakdown(("class", "precision", "recall", "F1", *counts), rows, subsets, caption)
 

@@ -40,7 +40,7 @@ class RulesTab(LabelTab):
         self._matches = Memo(_MATCHES_BYTES)
         self.editor, self.outcome = typing_box("Rules", _HINT), label(_GUIDE, "muted", wrap=True)
         self.editor.setTabChangesFocus(True)
-        self.apply = button("Apply", self._apply, "primary", "Ctrl+Enter")
+        self.apply = button("Use them", self._apply, "primary", "Ctrl+Enter")
         self.table, self.words, self.rounds = (
             Table("Rules", sortable=True),
             Table("Further words"),
@@ -147,7 +147,7 @@ class RulesTab(LabelTab):
         said = (
             f"The rules label {counted(ruled, 'text')} of {len(rows):,}. A tie between classes labels none."
         )
-        self._none_yet.setText(said if corpus.rules else "Write a rule and press Apply.")
+        self._none_yet.setText(said if corpus.rules else "Write some rules, and press Use them.")
         self.state.jobs.start(
             JOB,
             "Judging the rules",

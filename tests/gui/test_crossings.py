@@ -1,0 +1,149 @@
+"""Where the workspaces meet: one part's work carried into another."""
+
+import csv
+import datetime
+import random
+import runpy
+import shutil
+from pathlib import Path
+
+import openpyxl
+import pytest
+from PySide6.QtWidgets import QApplication, QPushButton
+
+import workbench
+from tests.gui.test_every_kind import check
+from workbench.engine.base.progress import Progress
+from workbench.engine.storage.project_file import load_project
+from workbench.gui.tabs import TABS
+
+WORDS = {"refund": "money back return", "delivery": "parcel late courier", "account": "password login locked"}
+RELEASED = Path(__file__).parents[1] / "engine/storage/data/project-1/kept.wbproject"
+
+
+def press(window, user, text):
+    user.click(
+        next(each for each in window.findChildren(QPushButton) if text in each.text() and each.isVisible())
+    )
+    user.settle()
+
+
+@pytest.fixture
+def sheet(tmp_path, monkeypatch):
+    """With no labels, but with a column that could pass for them."""
+    monkeypatch.setattr("workbench.engine.labelling.text_map._MOST_EMBEDDED_UNASKED", 0)
+    chance, book = random.Random(0), openpyxl.Workbook()
+    book.active.append(["Ticket #", "Received", "Channel", "Message"])
+    for number, words in enumerate([*WORDS.values()] * 100):
+        text = f"{' '.join(chance.sample(words.split(), 2))} about w{number}"
+        book.active.append([number, datetime.datetime(2026, 1 + number % 6, 2, 9), chance.choice("ab"), text])
+    book.save(tmp_path / "sheet.xlsx")
+    return tmp_path / "sheet.xlsx"
+
+
+@pytest.fixture
+def labelled(window, user, sheet):
+    user.open(sheet)
+    assert "no better than guessing “Channel”" in user.notices()
+    press(window, user, "Label from scratch")
+    tab = window.tab("one_by_one")
+    for _ in range(30):
+        tab.give(list(WORDS)[tab.row % 3])
+    user.settle()
+    assert "doubt" not in window.notices.shown
+    return window.state
+
+
+def test_a_column_that_the_texts_predict_is_not_doubted(window, user, sheet):
+    book = openpyxl.load_workbook(sheet)
+    for number, row in enumerate(book.active.iter_rows(min_row=2)):
+        row[2].value = "abc"[number % 3]
+    book.save(sheet)
+    user.open(sheet)
+    assert "doubt" not in window.notices.shown
+
+
+def test_from_a_bare_sheet_through_a_saved_project_to_all_its_rows_labelled(window, user, labelled, tmp_path):
+    assert labelled.run is None
+    window.show_tab("results")
+    user.settle()
+    assert len(labelled.run.split.train) == 30
+    user.will_save(tmp_path / "work.wbproject")
+    user.trigger("save-project")
+    user.settle()
+    window.show_tab("documents")
+    user.open(tmp_path / "work.wbproject")
+    window.show_tab("results")
+    user.settle()
+    press(window, user, "Or all 300")
+    # The random pool has now been seen with the model's labels.
+    assert len(labelled.project.openings) == 1
+    user.will_save(tmp_path / "out.xlsx")
+    press(window, user, "Export my sheet")
+    header, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    assert [row[:2] for row in rows] == [(n, datetime.datetime(2026, 1 + n % 6, 2, 9)) for n in range(300)]
+    assert [row[header.index("label")] for row in rows] == [*WORDS] * 100
+    assert sum(row[header.index("label_origin")] != "model" for row in rows) == 30
+
+
+def test_the_unlabelled_part_is_named_so_and_opens_nothing(window, user, labelled):
+    tab = window.show_tab("results")
+    user.settle()
+    press(window, user, "own unlabelled")
+    assert tab.applying.outcome.results.corpus.name == "the unlabelled part of sheet.xlsx"
+    assert not labelled.project.openings
+
+
+def test_undo_takes_back_rules_and_their_labels_but_not_the_users(window, user, labelled):
+    before, tab = list(labelled.corpus.labels), window.show_tab("rules")
+    tab.editor.setPlainText("refund: money\ndelivery: parcel")
+    press(window, user, "Use them")
+    ruled = list(labelled.corpus.labels)
+    assert len(labelled.corpus.labelled) > 100
+    user.trigger("undo")
+    user.settle()
+    assert (list(labelled.corpus.labels), tab.editor.toPlainText()) == (before, "")
+    user.trigger("redo")
+    user.settle()
+    assert list(labelled.corpus.labels) == ruled
+
+
+def test_cleaning_goes_into_every_model_and_into_no_exported_text(window, user, tmp_path):
+    rows = [(name, f"{words} w{n}\n> {name}") for n, (name, words) in enumerate([*WORDS.items()] * 20)]
+    with (tmp_path / "mail.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("label", "text"), *rows])
+    user.open(tmp_path / "mail.csv")
+    window.state.change_recipe(lambda recipe: recipe.with_settings({"clean": "quotes"}))
+    user.settle()
+    for action, name in (("model", "m.wbmodel"), ("standalone", "m.py"), ("corpus", "c.jsonl")):
+        user.will_save(tmp_path / name)
+        user.trigger(f"export-{action}")
+        if dialog := QApplication.activeModalWidget():
+            dialog.accept()
+        user.settle()
+    texts = ["money", "money\n> parcel late courier"]
+    for scores in (
+        workbench.load_model(tmp_path / "m.wbmodel").scores,
+        runpy.run_path(tmp_path / "m.py")["scores"],
+    ):
+        plain, quoted = scores(texts)
+        assert list(quoted) == pytest.approx(list(plain))
+    assert list(workbench.read(tmp_path / "c.jsonl").texts) == [text for _, text in rows]
+
+
+def test_a_project_of_format_1_serves_every_tab_and_keeps_its_runs(window, user, tmp_path):
+    user.open(shutil.copy(RELEASED, tmp_path))
+    state = window.state
+    before = [(each.run.accuracy, each.run.split.test.tolist()) for each in state.project.records]
+    sealed = state.split.test.tolist()
+    for name in TABS:
+        window.show_tab(name)
+        check(window, user, name)
+    state.change_recipe(lambda recipe: recipe.with_settings({"clean": "urls"}))
+    user.settle()
+    assert state.run.split.test.tolist() == sealed
+    user.trigger("save-project")
+    user.settle()
+    again, _ = load_project(tmp_path / RELEASED.name, Progress())
+    assert [(each.run.accuracy, each.run.split.test.tolist()) for each in again.records[:3]] == before
+    assert (len(again.openings), again.records[-1].run.recipe.options.clean) == (1, "urls")
