@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -268,3 +269,10 @@ def test_a_search_takes_the_encoders_that_fit_its_time_and_names_the_rest(files,
     with_vectors = Recipe.default(corpus).with_templates(["words", "embedding"])
     tried = [move(with_vectors).template("embedding") for move in moves_for(corpus, ready)]
     assert {each.weight for each in tried if each} == {None, 1, 4}
+
+
+def test_a_model_of_format_1_scores_as_it_did(files):
+    kept = Path(__file__).parents[1] / "storage/data/model-1"
+    long = "He [[served]] four years. " + "The court sat again. " * 60 + "Lunch was tea and cake. " * 60
+    scores = workbench.load_model(kept / "encoders.wbmodel").scores(["They [[serve]] soup at noon", long])
+    np.testing.assert_allclose(scores, json.loads((kept / "encoders.json").read_bytes())["scores"], atol=1e-5)

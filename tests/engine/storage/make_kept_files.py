@@ -5,20 +5,26 @@
 Run it once for each new format version. It leaves the files of a version that is already kept as they are.
 """
 
+import datetime
 import json
 import re
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import scipy.sparse
 
+import workbench
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.corpus.edits import relabel
+from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.model.file import MODEL_VERSION
 from workbench.engine.model.recipe import Recipe, build_recipe
+from workbench.engine.reading.table import TypedCell
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.run import run_recipe
@@ -44,6 +50,38 @@ MODELS = {
 }
 
 
+# The kinds of parameters that came with format 2: what the corpus is made into, the learner and its settings.
+LATER_MODELS = {
+    "answers": (lambda corpus: corpus, "svm", {"order": "food,function,jail", "clean": "urls,dates"}),
+    "labels": (lambda corpus: several_labels(corpus), "maxent", {}),
+    "cnn": (lambda corpus: corpus, "cnn", {"epochs": 3}),
+    "chain": (lambda corpus: tagged_tokens(corpus), "crf", {"joined": "token-shapes"}),
+}
+NEW_TEXTS = [
+    "They [[serve]] soup at www.example.org",
+    "Zoë [[served]] 3 years",
+    "It did not [[serve]] as one",
+]
+
+
+def several_labels(corpus):
+    labels = [
+        [*own, *["drink"] * ("tea" in text or "wine" in text)]
+        for text, own in zip(corpus.texts, corpus.labels, strict=True)
+    ]
+    return Corpus.from_texts(corpus.texts, labels)
+
+
+def tagged_tokens(corpus):
+    sentences = (
+        "".join(f"{text[start:end]} {'B-THING' if tag == 'NN' else 'O'}\n" for start, end, tag in tags)
+        for text, tags in zip(corpus.texts, corpus.tags, strict=True)
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "kept.conll")).write_text("\n".join(sentences), encoding="utf-8")
+        return workbench.read(path)
+
+
 def kept_corpus():
     """Senses with tags, a field and a number, so that every template has something to read."""
     rows = [(sense, frame.format(noun).split()) for noun in NOUNS for sense, frame in FRAMES.items()]
@@ -64,7 +102,7 @@ def kept_corpus():
 
 
 def every_template(corpus):
-    names = [name for name in TEMPLATES.names() if name not in NEED_A_DOWNLOAD]
+    names = [each.name for each in TEMPLATES if each.name not in NEED_A_DOWNLOAD and not each.only_for_tokens]
     settings = {"lexicon.lists": ["drink: tea, win*"], "patterns.custom": [r"sup = s\w+p"]}
     return build_recipe(Recipe.default(corpus), templates=names, settings=settings)
 
@@ -84,7 +122,39 @@ def write_models(folder, corpus):
             "scores": model.scores(corpus)[:6].tolist(),
             "probabilities": model.predict_proba(corpus)[:6].tolist(),
         }
+    for name, (made, learner, settings) in LATER_MODELS.items():
+        model = workbench.train(made(corpus), learner, **settings)
+        model.save(folder / f"{name}.wbmodel")
+        expected[name] = {"labels": model.predict(NEW_TEXTS), "scores": model.scores(NEW_TEXTS).tolist()}
+    # Enough texts for a track record.
+    topics = workbench.train(workbench.read("sample:topics"), "svm", ["words"], min_count=3)
+    topics.save(folder / "track-record.wbmodel")
+    found = workbench.apply(topics, list(corpus.texts), min_confidence=0.6)
+    expected["track-record"] = {"review": found["review"], "shares": found["shares"]}
     return expected
+
+
+def write_labelling(folder):
+    """A sheet that was labelled from nothing: a pool, checks, rules, labels to undo, and typed cells."""
+    texts = [f"{frame} number{row}" for row, frame in enumerate(["money back", "parcel late"] * 30)]
+    days = [
+        TypedCell(f"2026-01-{row % 28 + 1:02}", datetime.date(2026, 1, row % 28 + 1)) for row in range(60)
+    ]
+    corpus = replace(Corpus.from_texts(texts), name="sheet", columns={"text": texts, "day": days})
+    project = Project.start(corpus)
+    pool = project.experiment.split(project.recipe, Progress()).pool.tolist()
+    rest = [row for row in range(60) if row not in pool]
+
+    def give(rows, origin, **more):
+        change = Relabelling.of(rows, [("refund", "delivery")[row % 2] for row in rows], origin)
+        project.relabel(replace(change, **more), origin)
+
+    give(rest[:12], origins.ONE_BY_ONE)
+    give(pool[:4], origins.CHECK)
+    give(rest[12:20], origins.RULE, rules=(("refund", "money"), ("delivery", "parcel")))
+    record = project.add(run_recipe(project.experiment, project.recipe, Progress()))
+    save_project(project, folder / "labelling.wbproject", Progress())
+    return {"pool": pool, "train": record.run.split.train.tolist()}
 
 
 def write_project(folder, corpus):
@@ -103,7 +173,7 @@ def write_project(folder, corpus):
     project.count_opening(second.number)
     add(second.run.recipe, split=second.run.split.opened())
     save_project(project, folder / "kept.wbproject", Progress())
-    return {"accuracies": [record.run.accuracy for record in project.records]}
+    return {"accuracies": [record.run.accuracy for record in project.records], **write_labelling(folder)}
 
 
 def main():

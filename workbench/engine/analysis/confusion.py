@@ -74,6 +74,8 @@ class Contrast:
     feature: str
     inside: float
     outside: float
+    # As a reader would say it.
+    words: str
 
 
 def cell_contrast(
@@ -111,6 +113,11 @@ def cell_contrast(
         turns += [(turn, -z[at], columns[at]) for turn, at in enumerate(own[largest(z[own], count)])]
     best = [column for *_, column in sorted(turns)[:count]]
     return [
-        Contrast(name, float(here[column] / len(inside)), float(there[column] / len(outside)))
-        for name, column in zip(space.names(best), best, strict=True)
+        Contrast(
+            name,
+            float(here[column] / len(inside)),
+            float(there[column] / len(outside)),
+            kind.in_words(value, list),
+        )
+        for name, column, (kind, value) in zip(space.names(best), best, space.readings(best), strict=True)
     ]

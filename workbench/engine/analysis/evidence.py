@@ -62,7 +62,9 @@ class Evidence:
         if (column := self.explanation.columns[at]) < 0:
             return self.explanation.features[at]
         ((template, value),) = self.task.space.readings([column])
-        return template.in_words(value, lambda: re.findall(r"\w+", self.text[:SHADED_CHARACTERS].lower()))
+        return template.in_words(
+            value, lambda: list(dict.fromkeys(re.findall(r"\w+", self.text[:SHADED_CHARACTERS].lower())))
+        )
 
     def strongest(self, count: int) -> list[tuple[str, float]]:
         order = np.argsort(-np.abs(self.weights), kind="stable")[:count]

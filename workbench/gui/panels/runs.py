@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from PySide6.QtCore import QModelIndex
+from PySide6.QtGui import QResizeEvent
 
 from workbench.engine.base.phrases import signed_points
 from workbench.engine.runs.project import Record
@@ -13,9 +14,10 @@ from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import Card, label
 from workbench.gui.widgets.cells import Column
 from workbench.gui.widgets.table import Table
-from workbench.gui.widgets.text_size import follow_font
+from workbench.gui.widgets.text_size import follow_font, scaled
 
-_NOTE = 6
+_NOTE, _SPARE = 6, (2, 4)
+_ROOMY = 740
 
 
 def _against(record: Record, reference: Record | None) -> str:
@@ -58,6 +60,12 @@ class RunsPanel(Card):
         self.body.addWidget(self._table)
         state.runs_changed.connect(self._reload)
         state.run_changed.connect(self._show_selection)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Under larger text, what changed matters more than two figures that the tiles repeat."""
+        super().resizeEvent(event)
+        for index in _SPARE:
+            self._table.setColumnHidden(index, self.width() < scaled(_ROOMY))
 
     def _columns(self) -> list[Column]:
         records, reference, pinned = (

@@ -174,10 +174,11 @@ class EvidencePane(RunView):
 
     def _show_contrast(self, corpus: Corpus, cell: Cell, contrasts: list[Contrast]) -> None:
         others = f"{'missed' if cell[0] == cell[1] else 'correct'} {one_line(corpus.classes[cell[0]], 24)}"
-        parts = [
-            f"{one_line(each.feature, 30)} ({each.inside:.0%} against {each.outside:.0%})"
-            for each in contrasts
-        ]
+        said = (
+            f"{one_line(each.words, 40)} ({each.inside:.0%} against {each.outside:.0%})" for each in contrasts
+        )
+        # A word and its stem read alike.
+        parts = list(dict.fromkeys(said))
         self.note.setText(f"Commoner here than in {others}: {', '.join(parts[:_CONTRASTS_SHOWN])}")
         self.note.setToolTip(tip("\n".join(parts)))
         self.note.setVisible(bool(parts))
