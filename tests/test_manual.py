@@ -1,6 +1,7 @@
 """Every command and Python example of the manual runs, page by page in an empty folder."""
 
 import re
+import runpy
 import shlex
 import sys
 from pathlib import Path
@@ -69,3 +70,23 @@ def test_links_and_pictures_exist(page):
 
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in text_of(PAGES[0])] == []
+
+
+def test_the_page_of_options_is_what_their_declarations_give():
+    made = runpy.run_path(str(ROOT / "scripts" / "options_page.py"))
+    assert text_of(made["PAGE"]) == made["page"](), "run python scripts/options_page.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_link_to_a_section_finds_it(page):
+    def anchors(other):
+        headings = re.findall(r"^#+ (.*)", text_of(other), flags=re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", text_of(page))
+    assert [link for link in links if link[1] not in anchors(page.parent / (link[0] or page.name))] == []
+
+
+def test_every_picture_is_shown_on_some_page():
+    shown = "".join(map(text_of, PAGES))
+    assert [each.name for each in (ROOT / "docs" / "images").iterdir() if each.name not in shown] == []

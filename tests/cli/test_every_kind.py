@@ -60,7 +60,7 @@ PLOT_FLAGS = {
 @pytest.fixture(params=KINDS, ids=lambda kind: kind.name)
 def kind(request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(tune, "_EMBEDDED_A_SECOND", 0)
+    monkeypatch.setattr(tune, "affordable_encoders", lambda *_: ([], []))
     request.param.write(tmp_path)
     return request.param
 

@@ -11,7 +11,7 @@ from workbench.engine.tuning import tune
 
 @pytest.fixture
 def cli(capsys, monkeypatch):
-    monkeypatch.setattr(tune, "_EMBEDDED_A_SECOND", 0)
+    monkeypatch.setattr(tune, "affordable_encoders", lambda *_: ([], []))
 
     def call(*arguments):
         status = dispatch([str(each) for each in arguments])

@@ -52,7 +52,7 @@ MODELS = {
 
 # The kinds of parameters that came with format 2: what the corpus is made into, the learner and its settings.
 LATER_MODELS = {
-    "answers": (lambda corpus: corpus, "svm", {"order": "food,function,jail", "clean": "urls,dates"}),
+    "answers": (lambda corpus: corpus, "tree", {"order": "food,function,jail", "clean": "urls,dates"}),
     "labels": (lambda corpus: several_labels(corpus), "maxent", {}),
     "cnn": (lambda corpus: corpus, "cnn", {"epochs": 3}),
     "chain": (lambda corpus: tagged_tokens(corpus), "crf", {"joined": "token-shapes"}),

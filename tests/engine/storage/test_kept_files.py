@@ -46,7 +46,9 @@ def test_a_kept_project_opens_with_its_seal(version):
     first, second, third = project.records
     assert not warnings
     assert [record.run.accuracy for record in project.records] == expected_in(folder)["accuracies"]
-    assert (first.note, project.pinned, len(project.openings)) == ("Every template, café", first, 1)
+    assert (first.note, project.pinned) == ("Every template, café", first)
+    # Since format 2, the second run's new test share counts as an opening too.
+    assert len(project.openings) == {"1": 1, "2": 2}[version]
     assert (first.run.corpus.labels[0], project.corpus.labels[0]) == (("food",), ("jail",))
     assert [each.edit for each in (*project.undo, *project.redo)] == ["relabel", "unlabel"]
     assert first.run.history

@@ -13,7 +13,7 @@ from workbench.engine.tuning import tune
 @pytest.fixture(autouse=True)
 def on_the_tab_with_no_embeddings(window, monkeypatch):
     window.show_tab("compare")
-    monkeypatch.setattr(tune, "_EMBEDDED_A_SECOND", 0)
+    monkeypatch.setattr(tune, "affordable_encoders", lambda *_: ([], []))
 
 
 def change(window, user, how):

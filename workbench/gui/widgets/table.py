@@ -114,7 +114,7 @@ class _Model(QAbstractTableModel):
         if role == _Role.DisplayRole:
             # The arrow is part of the heading, since Qt's own covers text that is aligned right.
             arrows = {(section, False): " ▴", (section, True): " ▾", None: ""}
-            return self.gap_before(section) + one_line(column.title) + arrows.get(self.sorted_by, "")
+            return one_line(column.title) + arrows.get(self.sorted_by, "")
         return tip(column.help or column.title) if role == _Role.ToolTipRole else None
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
@@ -188,6 +188,17 @@ class _Delegate(QStyledItemDelegate):
         return not (entered and isinstance(editor, QComboBox)) and super().eventFilter(editor, event)
 
 
+class _Header(QHeaderView):
+    def __init__(self, model: _Model) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._gap_before = model.gap_before
+        self.setSectionsClickable(True)
+
+    def initStyleOptionForIndex(self, option: Any, section: int) -> None:
+        super().initStyleOptionForIndex(option, section)
+        option.text = self._gap_before(section) + option.text
+
+
 class Table(QTableView):
     """Rows are known by the number that they were given, however they are sorted.
 
@@ -209,6 +220,7 @@ class Table(QTableView):
         )
         self._model, self._sortable = _Model(self), sortable
         self._widths: dict[int, int] = {}
+        self.setHorizontalHeader(_Header(self._model))
         self.setModel(self._model)
         self.setItemDelegate(_Delegate(self._model))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
