@@ -1,4 +1,4 @@
-"""What each use of numba's internals gains over the plain path. Prints the table of docs/speed.md.
+"""What each use of numba's internals gains over the plain path.
 
     python benchmarks/shortcuts.py CORPUS
 

@@ -14,8 +14,8 @@ PAGE = Path(__file__).parents[1] / "docs" / "options.md"
 OPENING = """# Options
 
 <!-- Made by scripts/options_page.py. -->
-Set one in the window, with `--set OPTION=VALUE`, or in Python with `_` for `-`. A template's is `TEMPLATE.option`.
-Defaults are in brackets.
+Set one in the window, with `--set OPTION=VALUE`, or in Python with `_` for `-`. A template's is
+`TEMPLATE.option`. Defaults are in brackets.
 """
 
 

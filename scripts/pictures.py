@@ -15,16 +15,12 @@ from workbench.gui.shell.window import MainWindow
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 PLOTS = {
     "learning-curve": "sample:spam",
-    "epochs": "sample:spam --learner perceptron",
     "option-curve": "sample:spam --vary C",
     "path": "sample:spam --templates words,patterns",
-    "optimisers": "sample:spam --templates words",
     "boundary": "sample:topics",
     "weights": "sample:plant",
     "confusion": "sample:serve",
-    "roc": "sample:spam",
     "precision-recall": "sample:spam",
-    "calibration": "sample:spam",
 }
 
 

@@ -258,4 +258,4 @@ def test_vectors_count_for_more_with_few_labels_but_not_in_an_older_recipe():
     (older,) = Recipe.from_json({"templates": ["embedding"]}).templates
     newer = type(older)()
     assert [older.vector_length(labels) for labels in (10, 1000)] == [0.7, 0.7]
-    assert [newer.vector_length(labels) for labels in (10, 1000)] == [2, 0.7]
+    assert [newer.vector_length(labels) for labels in (2, 120, 10_000)] == [2, 1, 0.5]

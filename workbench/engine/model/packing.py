@@ -1,4 +1,4 @@
-"""A model's contents as an archive. docs/files.md describes the format."""
+"""A model's contents as an archive. docs/file-layout.md describes the format."""
 
 import math
 import os

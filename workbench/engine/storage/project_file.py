@@ -1,4 +1,4 @@
-"""Project files. docs/files.md describes the format."""
+"""Project files. docs/file-layout.md describes the format."""
 
 import json
 import os

@@ -32,6 +32,7 @@ def affordable_encoders(
 
     for encoder in (each for each in usual.listed if local_files(each.name)):
         template = replace(usual, model=encoder.name)
+        progress.check()
         try:
             needed = _WITH_THE_SCORED * template.seconds(corpus, encoder)
             if monotonic() + needed > deadline:

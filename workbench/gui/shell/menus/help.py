@@ -34,7 +34,7 @@ ENTRIES: list[Entry[Services]] = [
         run=partial(_show_manual, page="window.md"),
         shortcut=QKeySequence.StandardKey.HelpContents,
     ),
-    Action(name="tutorial", text="Ten-minute &tutorial", run=partial(_show_manual, page="tutorial.md")),
+    Action(name="tutorial", text="The first &ten minutes", run=partial(_show_manual, page="tutorial.md")),
     Action(name="glossary", text="&Glossary", run=partial(_show_manual, page="glossary.md")),
     Separator(),
     Action(name="about", text="&About Workbench", run=_show_about),
