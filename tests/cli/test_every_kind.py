@@ -18,6 +18,8 @@ from workbench.engine.tuning import tune
 from workbench.engine.writing.exports import EXPORTS
 from workbench.plots.registry import PLOTS
 
+pytestmark = pytest.mark.sweep
+
 # CORPUS stands for the file, TRAINING for the file and its kind's flags, and MODEL for a model of it.
 COMMAND_LINES = {
     "inspect": "inspect CORPUS --documents",

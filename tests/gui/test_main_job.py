@@ -238,4 +238,4 @@ def test_a_protocol_that_unseals_counts_as_an_opening(window, user, method, open
 
 def test_help_opens_the_manual(user):
     user.trigger("tutorial")
-    assert user.dialog().page.toPlainText().startswith("Tutorial")
+    assert user.dialog().page.toPlainText().startswith("The first ten minutes")
