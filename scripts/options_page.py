@@ -33,8 +33,8 @@ def listed(kinds: Iterable[type[Configurable]], *, named: bool) -> Iterator[str]
         whose = "; ".join(
             f"{', '.join(names)}: {value}" if named else value for value, names in by_default.items()
         )
-        values = f" `{'|'.join(choices)}`" if choices and len(choices) < 10 else ""
-        yield f"- `{name}`{values} ({whose}). {help}"
+        values = f" One of `{'`, `'.join(choices)}`." if choices and len(choices) < 10 else ""
+        yield f"- `{name}` ({whose}). {help}{values}"
 
 
 def page() -> str:

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, 
 
 from workbench.engine.corpus.edits import rename_classes
 from workbench.gui.panels import notices
+from workbench.gui.panels.scores import ScoreTiles
 from workbench.gui.shell.window import first_size
 from workbench.gui.tabs import TABS, WORKSPACES
 from workbench.gui.views.plot_card import PlotCard
@@ -110,6 +111,15 @@ def test_larger_text_comes_and_goes_without_a_restart(window, user, reviews):
     user.trigger("larger-text")
     assert all(after > before for before, after in zip(usual, larger, strict=True))
     assert sizes() == usual and window.size() == QSize(1280, 720)
+
+
+def test_the_count_of_features_gives_way_to_the_scores_under_larger_text(window, user, reviews):
+    user.open(reviews)
+    tiles = window.tab("overview").findChild(ScoreTiles)._tiles
+    for shown in ([True, True, True, False], [True] * 4):
+        user.trigger("larger-text")
+        user.settle()
+        assert [tile.isVisible() for tile in tiles] == shown
 
 
 def test_every_control_has_a_name(window, user, reviews):

@@ -1,5 +1,6 @@
 """The four tiles at the top of the Overview."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from workbench.engine.base.phrases import counted, signed_points
@@ -11,10 +12,12 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import column, label, row
 from workbench.gui.widgets.terms import Term
+from workbench.gui.widgets.text_size import follow_font, scaled
 
 # A figure, what it is, and a line beneath.
 Content = tuple[str, str, str]
 _NOTHING = "–"
+_WIDTH_FOR_FOUR = 780
 
 
 def _accuracy(run: Run, scored: Evaluation) -> Content:
@@ -89,6 +92,14 @@ class ScoreTiles(QWidget):
         state.runs_changed.connect(self._show)
         state.status_changed.connect(self._show_staleness)
         self._show()
+        follow_font(self, self._fit)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """The count of features gives way before a score's words are cut."""
+        self._tiles[-1].setVisible(self.width() >= scaled(_WIDTH_FOR_FOUR))
 
     def _contents(self) -> list[Content]:
         run, project = self._state.run, self._state.project
