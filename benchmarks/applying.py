@@ -16,7 +16,7 @@ import workbench
 from workbench.engine.applying.shares import Correction
 from workbench.engine.applying.trust import Trust
 from workbench.engine.base.progress import Progress
-from workbench.engine.model.class_scores import class_counts
+from workbench.engine.model.schemes.class_scores import class_counts
 
 SMS = "sms/SMSSpamCollection"
 

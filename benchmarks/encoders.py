@@ -19,7 +19,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.features.defaults import default_templates
 from workbench.engine.features.embeddings.catalogue import CATALOGUE, SMALL
 from workbench.engine.features.embeddings.download import fetch_files
-from workbench.engine.features.embeddings.encoder import Manner, Passage, encoder_for
+from workbench.engine.features.embeddings.encoder import EncodingOptions, Passage, encoder_for
 from workbench.engine.features.templates.embedding import Embedding, Pretrained, TargetEmbedding
 
 
@@ -61,14 +61,14 @@ def rates(folder: Path) -> Iterator[str]:
     pieces = sum(len(text) / 4.2 + 2 for text in texts)
     for listed in CATALOGUE:
         encoder = encoder_for(fetch_files(listed.name, Progress()))
-        list(encoder.vectors([Passage("loaded")], Manner(2)))
+        list(encoder.vectors([Passage("loaded")], EncodingOptions(2)))
         ways = {"in batches": [list(map(Passage, texts))]}
         if listed == SMALL:
             ways["one by one"] = [[Passage(text)] for text in texts]
         for way, groups in ways.items():
             started = time.perf_counter()
             for group in groups:
-                list(encoder.vectors(group, Manner(2)))
+                list(encoder.vectors(group, EncodingOptions(2)))
             seconds = time.perf_counter() - started
             yield (
                 f"{listed.name}, {way}: {len(texts) / seconds:.0f} texts a second, "

@@ -14,7 +14,7 @@ import numpy as np
 
 import workbench
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.cnn import CNN
+from workbench.engine.learners.neural.cnn import CNN
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 
@@ -116,7 +116,7 @@ def torch(folder: Path) -> Iterator[str]:
 
     corpus, learner = _coarse(folder / "trec" / "train_5500.label"), CNN(early_stopping=False, epochs=9)
     recipe = Recipe.default(corpus).with_learner(learner)
-    problem = Experiment(corpus).problem(recipe, corpus.labelled, Progress())[1]
+    problem = Experiment(corpus).dataset(recipe, corpus.labelled, Progress())[1]
     ours = np.median(np.diff([time.perf_counter() for _ in learner.fit(problem, Progress())]))
     texts = [torch.tensor(row).long() for row in np.split(problem.X.indices, problem.X.indptr[1:-1])]
     words, output = nn.Embedding(problem.X.shape[1], 64), nn.Linear(300, 6)

@@ -43,7 +43,7 @@ def training(texts: list[str], labels: list[str]) -> dict[str, float]:
 
     def features(*templates: str) -> Any:
         recipe = Recipe.default(corpus).with_templates(templates)
-        return Experiment(corpus).problem(recipe, corpus.labelled, Progress())[1]
+        return Experiment(corpus).dataset(recipe, corpus.labelled, Progress())[1]
 
     times = {"Features, words and bigrams": seconds(partial(features, "words", "bigrams"))}
     problem = features("words")

@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 
 import workbench
-from workbench.engine.analysis.comparison import compare
-from workbench.engine.analysis.suspects import find_suspects
 from workbench.engine.base.progress import Progress
+from workbench.engine.comparison.two_runs import compare
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.splits import Split
+from workbench.engine.corpus.splitting.splits import Split
+from workbench.engine.labelling.suspects import find_suspects
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.run import against_test, run_recipe

@@ -83,7 +83,7 @@ def refit_with_scikit_learn(run: Any) -> float:
     from workbench.engine.base.progress import Progress
 
     recipe = run.recipe.with_learner("naive-bayes")
-    space, counts = run.experiment.problem(recipe, run.corpus.labelled, Progress())
+    space, counts = run.experiment.dataset(recipe, run.corpus.labelled, Progress())
     names = space.names(range(space.size))
     lists = [
         [

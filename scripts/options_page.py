@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from workbench.engine.base.options import Configurable, show_value
-from workbench.engine.corpus.splits import Protocol
+from workbench.engine.corpus.splitting.splits import Protocol
 from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.learners import LEARNERS

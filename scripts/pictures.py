@@ -9,7 +9,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QWidget
 
 from workbench.cli.dispatch import dispatch
-from workbench.engine.playground.training import Setup
+from workbench.engine.teaching.playground.training import Setup
 from workbench.gui.shell.window import MainWindow
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"

@@ -7,9 +7,10 @@ from typing import Any
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.corpus import NONE, Corpus
+from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.from_python import as_cell
-from workbench.engine.corpus.splits import NO_ROWS
+from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.files import load_templates
 from workbench.engine.model import file as model_file

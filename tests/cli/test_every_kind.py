@@ -9,8 +9,8 @@ import workbench
 from tests.corpus_kinds import KINDS
 from workbench.cli import COMMANDS
 from workbench.cli.dispatch import dispatch
-from workbench.engine.analysis.all_learners import train_all
 from workbench.engine.base.progress import Progress
+from workbench.engine.comparison.all_learners import train_all
 from workbench.engine.learners import learners_for
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment

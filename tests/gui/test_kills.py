@@ -12,7 +12,7 @@ import time
 import pytest
 
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
+from workbench.engine.corpus.labels import origins
 from workbench.engine.storage import journal
 from workbench.engine.storage.project_file import load_project
 

@@ -20,7 +20,7 @@ from workbench.cli.flags import (
 )
 from workbench.cli.output import print_json, print_rows, print_warnings, printable, showing_progress
 from workbench.cli.run_summary import all_warnings
-from workbench.engine.analysis.ablation_grid import LEGEND, Cell, arranged
+from workbench.engine.comparison.ablation import LEGEND, Cell, arranged
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.learners import LEARNERS
 from workbench.engine.model.recipe import Recipe, template_names

@@ -21,12 +21,12 @@ from workbench.cli.flags import (
     with_groups,
 )
 from workbench.cli.output import print_rows, print_warnings, printable, showing_progress, with_flags
-from workbench.engine.analysis.explanation import explain_all
 from workbench.engine.applying.results import Results
 from workbench.engine.applying.tally import Findings, Tally
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.explanation.contributions import explain_all
 from workbench.engine.model.file import load_model
 from workbench.engine.model.model import Predictions
 from workbench.engine.workflows.predict import (

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from workbench.cli.output import print_rows
-from workbench.engine.analysis.target_words import by_part_of_speech, by_word
 from workbench.engine.base.options import show_value
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.file import save_model
 from workbench.engine.runs.run import Run
+from workbench.engine.runs.target_words import by_part_of_speech, by_word
 
 
 def save_run_model(run: Run, path: Path | None, progress: Progress, *, refit: bool = False) -> str:

@@ -7,7 +7,7 @@ from typer import Option
 
 from workbench.cli.flags import AsJson, ModelPath, TemplateFiles, destination, file_templates, out_option
 from workbench.cli.output import print_json, print_rows, printable, showing_progress
-from workbench.engine.analysis.top_weights import model_weights
+from workbench.engine.explanation.top_weights import model_weights
 from workbench.engine.model.file import load_model
 from workbench.engine.workflows.exports import write_top_weights, write_weights
 

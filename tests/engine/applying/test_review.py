@@ -14,8 +14,8 @@ from workbench.cli.dispatch import dispatch
 from workbench.engine.applying.returning import label_column, match_labels
 from workbench.engine.applying.trust import TOO_OLD, UNMEASURED
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
 from workbench.engine.corpus.edits import relabel
+from workbench.engine.corpus.labels import origins
 
 P = Progress()
 

@@ -8,8 +8,8 @@ import workbench
 from workbench import Corpus
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.health import health
-from workbench.engine.corpus.near_copies import near_copies
-from workbench.engine.corpus.splits import Protocol, make_split
+from workbench.engine.corpus.splitting.near_copies import near_copies
+from workbench.engine.corpus.splitting.splits import Protocol, make_split
 from workbench.engine.model.recipe import Recipe
 
 

@@ -6,9 +6,9 @@ import pytest
 
 from workbench import Corpus, WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.duplicates import text_groups
 from workbench.engine.corpus.edits import add_documents, relabel, rename_classes
-from workbench.engine.corpus.splits import Protocol, make_split
+from workbench.engine.corpus.splitting.duplicates import text_groups
+from workbench.engine.corpus.splitting.splits import Protocol, make_split
 
 
 def numbered(size, shares=(6, 3, 1), **fields):

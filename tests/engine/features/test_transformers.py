@@ -9,7 +9,8 @@ import pytest
 import workbench
 from tests.engine.features.test_embedding import files, own_disk_cache, small_model, vectors  # noqa: F401
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.features.embeddings import download, model_files, ties
+from workbench.engine.features.embeddings import download, model_files
+from workbench.engine.features.embeddings import revisions as ties
 from workbench.engine.features.embeddings.catalogue import SMALL
 
 library = pytest.importorskip("sentence_transformers", reason="needs the transformers extra")

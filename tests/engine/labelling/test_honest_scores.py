@@ -8,10 +8,10 @@ import pytest
 
 import workbench
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
 from workbench.engine.corpus.edits import add_documents, relabel, without_labels
-from workbench.engine.corpus.pool import checking_order, draw_pool
+from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.relabelling import Relabelling
+from workbench.engine.corpus.splitting.pool import checking_order, draw_pool
 from workbench.engine.labelling.bootstrapping import last_round_taken_back, next_round, rounds
 from workbench.engine.labelling.estimate import Estimate, estimate_curve, skipped_checks, verdict
 from workbench.engine.labelling.guesses import guess, rest_labelled
@@ -20,11 +20,11 @@ from workbench.engine.labelling.strategies import Known, likely_in, most_useful
 from workbench.engine.labelling.text_map import map_texts
 from workbench.engine.labelling.themes import find_themes, split_theme
 from workbench.engine.model.recipe import Recipe
-from workbench.engine.playground.lesson_file import LESSONS
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.run import run_recipe
 from workbench.engine.storage import journal
 from workbench.engine.storage.project_file import load_project, save_project
+from workbench.engine.teaching.lesson_file import LESSONS
 from workbench.engine.tuning.tune import final_run, plan_tuning, search
 from workbench.engine.workflows.corpus_export import export_corpus
 from workbench.engine.workflows.few_labels import simulate_on

@@ -4,18 +4,18 @@ import scipy.sparse
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.learners import LEARNERS
-from workbench.engine.learners.base import Problem
+from workbench.engine.learners.base import Dataset
 
 
-def _problem_of(rows, y, **details):
+def _dataset_of(rows, y, **details):
     y = np.asarray(y, np.int32)
     X = scipy.sparse.csr_matrix(np.asarray(rows, np.float32))
-    return Problem(X, y, tuple(f"c{class_id:02}" for class_id in range(y.max() + 1)), **details)
+    return Dataset(X, y, tuple(f"c{class_id:02}" for class_id in range(y.max() + 1)), **details)
 
 
 @pytest.fixture
-def problem_of():
-    return _problem_of
+def dataset_of():
+    return _dataset_of
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def noisy():
         scores = values @ random.normal(0, 1.5, (features, classes)) + random.gumbel(size=(rows, classes))
         y = scores.argmax(axis=1)
         y[: 5 * classes] = np.arange(5 * classes) % classes
-        return _problem_of(values, y, **details)
+        return _dataset_of(values, y, **details)
 
     return make
 
@@ -37,8 +37,8 @@ def noisy():
 def fit():
     """Trains a learner to the end, and gives its last snapshot."""
 
-    def last_snapshot(name, problem, **options):
-        *_, last = LEARNERS[name](**options).fit(problem, Progress())
+    def last_snapshot(name, dataset, **options):
+        *_, last = LEARNERS[name](**options).fit(dataset, Progress())
         return last
 
     return last_snapshot
@@ -46,4 +46,4 @@ def fit():
 
 @pytest.fixture
 def accuracy():
-    return lambda model, problem: (model.decide(model.scores(problem.X)) == problem.y).mean()
+    return lambda model, dataset: (model.decide(model.scores(dataset.X)) == dataset.y).mean()

@@ -8,11 +8,11 @@ import pytest
 import workbench
 from workbench.engine.base.progress import Progress
 from workbench.engine.learners import LEARNERS, learners_for
-from workbench.engine.learners.margins import support
-from workbench.engine.learners.mlp_network import Network
-from workbench.engine.learners.rules import RuleModel
+from workbench.engine.learners.linear.margins import support
+from workbench.engine.learners.neural.mlp_network import FeedForward
+from workbench.engine.learners.rules.rule_model import RuleModel
 from workbench.engine.model.recipe import Recipe
-from workbench.engine.playground.training import Setup
+from workbench.engine.teaching.playground.training import Setup
 from workbench.engine.tuning.moves import moves_for
 
 EVERY = [each() for each in learners_for(None)]
@@ -29,20 +29,20 @@ def each_of(learners):
 
 @each_of(EVERY)
 def test_the_parameters_are_of_the_declared_kind(learner, noisy):
-    problem = noisy(3)
-    model = learner.solve(problem, Progress())
+    dataset = noisy(3)
+    model = learner.solve(dataset, Progress())
     assert learner.has_rules == isinstance(model, RuleModel)
-    assert learner.has_hidden_layers == isinstance(model, Network)
-    rest = model.scores(problem.X) - problem.X @ model.class_weights()
+    assert learner.has_hidden_layers == isinstance(model, FeedForward)
+    rest = model.scores(dataset.X) - dataset.X @ model.class_weights()
     assert learner.linear == np.allclose(rest, rest[0], atol=1e-4)
 
 
 @each_of([each for each in (*EVERY, LEARNERS["svm"](loss="hinge")) if each.margin_loss in LOSSES])
 def test_the_objective_is_a_penalty_plus_the_declared_loss(learner, noisy):
-    problem, learner = noisy(2), learner.with_values({"C": 2.0})
-    *_, last = learner.fit(problem, Progress())
+    dataset, learner = noisy(2), learner.with_values({"C": 2.0})
+    *_, last = learner.fit(dataset, Progress())
     model = last.parameters()
-    margins = support(model, problem, learner.halves_binary_score).margins
+    margins = support(model, dataset, learner.halves_binary_score).margins
     penalty = last.objective() - 2 * LOSSES[learner.margin_loss](margins).sum()
     if learner.linear:
         # ½‖w‖² of one class's weights, of both classes', or of their difference.
@@ -56,24 +56,24 @@ def test_the_objective_is_a_penalty_plus_the_declared_loss(learner, noisy):
 
 @each_of(EVERY)
 def test_only_a_traceable_learner_replays_its_training(learner, noisy):
-    problem = noisy(2, rows=30)
+    dataset = noisy(2, rows=30)
     if not learner.traceable:
         with pytest.raises(NotImplementedError):
-            next(learner.trace(problem))
+            next(learner.trace(dataset))
         return
-    visits = list(learner.trace(problem))
-    trained = learner.solve(problem, Progress())
-    assert np.array_equal(visits[-1].result.scores(problem.X), trained.scores(problem.X))
+    visits = list(learner.trace(dataset))
+    trained = learner.solve(dataset, Progress())
+    assert np.array_equal(visits[-1].result.scores(dataset.X), trained.scores(dataset.X))
     for visit in visits:
-        margin = visit.scores[problem.y[visit.row]]
+        margin = visit.scores[dataset.y[visit.row]]
         assert margin == 0 or visit.mistake == (margin < 0)
 
 
 @each_of([each for each in EVERY if each.margin_kind])
-def test_the_margin_lies_where_it_is_declared_to(learner, problem_of):
-    problem = problem_of(np.eye(3), [0, 1, 2])
-    model = learner.with_values({"C": 1e4, "tolerance": 1e-6}).solve(problem, Progress())
-    assert support(model, problem, learner.margin_kind == "joint").margins == pytest.approx(1, abs=0.01)
+def test_the_margin_lies_where_it_is_declared_to(learner, dataset_of):
+    dataset = dataset_of(np.eye(3), [0, 1, 2])
+    model = learner.with_values({"C": 1e4, "tolerance": 1e-6}).solve(dataset, Progress())
+    assert support(model, dataset, learner.margin_kind == "joint").margins == pytest.approx(1, abs=0.01)
 
 
 @each_of(EVERY)

@@ -3,12 +3,12 @@ import pytest
 from scipy import sparse
 
 import workbench
-from workbench.engine.analysis.evidence import weigh
-from workbench.engine.analysis.representation import hidden_planes, neighbours
-from workbench.engine.analysis.top_weights import top_weights
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import Problem
-from workbench.engine.learners.cnn import CNN, Training
+from workbench.engine.explanation.evidence import weigh
+from workbench.engine.explanation.top_weights import top_weights
+from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.neural.cnn import CNN, CnnTraining
+from workbench.engine.projection.representation import hidden_planes, neighbours
 
 COLUMNS, PLACES, BOUNDS = (
     np.array([0, 1, 2, 1, 3, 0, 4]),
@@ -21,7 +21,7 @@ Y = np.array([0, 2])
 @pytest.fixture
 def small():
     X = sparse.csr_matrix((PLACES, COLUMNS, BOUNDS), (2, 5))
-    state = Training(CNN(widths=(1, 3), maps=4, dimensions=3), Problem(X, Y, ("a", "b", "c")))
+    state = CnnTraining(CNN(widths=(1, 3), maps=4, dimensions=3), Dataset(X, Y, ("a", "b", "c")))
     for each in state.weights.values():
         each[:] = np.random.default_rng(each.size).normal(size=each.shape)
     return state
@@ -44,14 +44,14 @@ def loss_by_definition(weights):
 
 
 def test_the_loss_and_its_gradient(small):
-    loss = small.add_slopes(COLUMNS, PLACES, BOUNDS, Y, np.ones((2, 8), np.float32))
+    loss = small.add_gradients(COLUMNS, PLACES, BOUNDS, Y, np.ones((2, 8), np.float32))
     weights = {name: each.astype(float) for name, each in small.weights.items()}
     assert loss == pytest.approx(loss_by_definition(weights), rel=1e-4)
     for name, each in weights.items():
         for at in np.ndindex(each.shape):
             before = loss_by_definition(weights)
             each[at] += 1e-6
-            assert small.slopes[name][at] == pytest.approx(
+            assert small.gradients[name][at] == pytest.approx(
                 (loss_by_definition(weights) - before) / 2e-6, abs=2e-3
             )
 
@@ -63,7 +63,7 @@ def test_the_hidden_layer_is_pytorchs(small):
     kernels = torch.tensor(network.filters[4:].reshape(3, 4, 3)).permute(1, 2, 0)
     padded = torch.nn.functional.pad(vectors, (0, 2))
     wanted = torch.conv1d(padded, kernels, torch.tensor(network.filter_bias[0, 4:])).relu().amax(2)
-    assert network.hidden(small.problem.X)[0][0, 4:] == pytest.approx(wanted[0].numpy(), abs=1e-5)
+    assert network.hidden(small.dataset.X)[0][0, 4:] == pytest.approx(wanted[0].numpy(), abs=1e-5)
 
 
 @pytest.fixture(scope="module")

@@ -79,12 +79,12 @@ def test_a_model_through_the_api(learner, classes, tmp_path):
 
 @pytest.mark.parametrize("numeric", [False, True])
 @pytest.mark.parametrize("learner", [each for each in variations() if "hard" not in each.id])
-def test_awkward_rows_train_and_are_explained(learner, numeric, noisy, problem_of):
+def test_awkward_rows_train_and_are_explained(learner, numeric, noisy, dataset_of):
     plain = noisy(3, rows=40)
     rows = np.vstack([np.zeros((2, 12)), plain.X.toarray(), np.ones((1, 12))])
-    problem = problem_of(np.hstack([rows, np.zeros((43, 1))]), [0, 1, *plain.y, 3], numeric=numeric)
+    dataset = dataset_of(np.hstack([rows, np.zeros((43, 1))]), [0, 1, *plain.y, 3], numeric=numeric)
     with warnings.catch_warnings(action="error"):
-        for snapshot in learner.fit(problem, Progress()):
+        for snapshot in learner.fit(dataset, Progress()):
             assert snapshot.objective is None or np.isfinite(snapshot.objective())
         model = snapshot.parameters()
         json.dumps([dict(snapshot.facts), dict(snapshot.chosen), model.to_saved()[0]], allow_nan=False)
@@ -92,30 +92,30 @@ def test_awkward_rows_train_and_are_explained(learner, numeric, noisy, problem_o
         assert model.class_weights().shape == (13, 4)
         assert np.isfinite(model.class_weights()).all()
         for row in (0, 5, 42):
-            bias, contributions = model.explain(problem.X[row])
+            bias, contributions = model.explain(dataset.X[row])
             assert bias + contributions.sum(axis=0) == pytest.approx(
-                model.scores(problem.X[row])[0], abs=1e-9, rel=1e-8
+                model.scores(dataset.X[row])[0], abs=1e-9, rel=1e-8
             )
 
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("numeric", [False, True])
 @pytest.mark.parametrize("rows", [[[0], [0]], [[1], [1]], [[1], [2]]])
-def test_the_least_data(name, numeric, rows, problem_of, fit):
-    problem = problem_of(rows, [0, 1], numeric=numeric)
+def test_the_least_data(name, numeric, rows, dataset_of, fit):
+    dataset = dataset_of(rows, [0, 1], numeric=numeric)
     with warnings.catch_warnings(action="error"):
-        assert np.isfinite(fit(name, problem).parameters().scores(problem.X)).all()
+        assert np.isfinite(fit(name, dataset).parameters().scores(dataset.X)).all()
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_watching_changes_nothing(name, noisy):
-    problem, learner = noisy(3, rows=300), LEARNERS[name]()
+    dataset, learner = noisy(3, rows=300), LEARNERS[name]()
     epochs = []
-    for snapshot in learner.fit(problem, Progress()):
+    for snapshot in learner.fit(dataset, Progress()):
         watched = snapshot.parameters()
         epochs.append((snapshot.epoch, snapshot.objective and snapshot.objective()))
     assert [epoch for epoch, _ in epochs] == list(range(1, len(epochs) + 1))
-    assert np.array_equal(watched.scores(problem.X), learner.solve(problem, Progress()).scores(problem.X))
+    assert np.array_equal(watched.scores(dataset.X), learner.solve(dataset, Progress()).scores(dataset.X))
 
 
 @pytest.mark.parametrize("learner", list(variations()))
@@ -139,13 +139,13 @@ def test_a_rare_class_is_named(name):
 @pytest.mark.parametrize(
     ("name", "options"), [*((name, {}) for name in LEARNING), ("maxent", {"optimizer": "iterative-scaling"})]
 )
-def test_negative_values_work_or_are_refused_by_name(name, options, problem_of, fit, accuracy):
-    problem = problem_of([[1, 0, 2], [1, 0, -2], [0, 1, 3], [0, 1, -3]] * 3, [1, 0] * 6)
+def test_negative_values_work_or_are_refused_by_name(name, options, dataset_of, fit, accuracy):
+    dataset = dataset_of([[1, 0, 2], [1, 0, -2], [0, 1, 3], [0, 1, -3]] * 3, [1, 0] * 6)
     if name in ("naive-bayes", "nbsvm") or options:
         with pytest.raises(WorkbenchError, match=r'negative values.*"x3"'):
-            fit(name, problem, **options)
+            fit(name, dataset, **options)
     else:
-        assert accuracy(fit(name, problem).parameters(), problem) == 1
+        assert accuracy(fit(name, dataset).parameters(), dataset) == 1
 
 
 @pytest.mark.parametrize("rate", [1e3, 1e12])
@@ -169,13 +169,13 @@ def test_a_diverging_rate_stops_with_advice(name, options, rate, noisy, fit):
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if "class-weight" in LEARNERS[name].options()])
-def test_balanced_weights_favour_the_rare_class(name, problem_of, fit):
+def test_balanced_weights_favour_the_rare_class(name, dataset_of, fit):
     # The first feature is commoner in the rare class, though most of its documents are in the other.
     rows = [[1, 0]] * 30 + [[0, 1]] * 150 + [[1, 0]] * 15 + [[0, 1]] * 2
-    problem = problem_of(rows, [0] * 180 + [1] * 17)
-    plain, balanced = (fit(name, problem, class_weight=way).parameters() for way in ("none", "balanced"))
-    assert balanced.decide(balanced.scores(problem.X[0])) == [1]
-    assert balanced.scores(problem.X[0])[0, 1] > plain.scores(problem.X[0])[0, 1]
+    dataset = dataset_of(rows, [0] * 180 + [1] * 17)
+    plain, balanced = (fit(name, dataset, class_weight=way).parameters() for way in ("none", "balanced"))
+    assert balanced.decide(balanced.scores(dataset.X[0])) == [1]
+    assert balanced.scores(dataset.X[0])[0, 1] > plain.scores(dataset.X[0])[0, 1]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -195,9 +195,9 @@ def test_damaged_parameters_are_refused(name, noisy, fit):
 
 
 @pytest.mark.parametrize("name", LEARNING)
-def test_only_a_learner_that_is_not_linear_learns_xor(name, problem_of, fit, accuracy):
-    problem = problem_of([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
-    for each in (problem, replace(problem, numeric=True)):
+def test_only_a_learner_that_is_not_linear_learns_xor(name, dataset_of, fit, accuracy):
+    dataset = dataset_of([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
+    for each in (dataset, replace(dataset, numeric=True)):
         assert (accuracy(fit(name, each).parameters(), each) == 1) == (name in ("mlp", "tree"))
 
 

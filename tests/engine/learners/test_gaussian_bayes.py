@@ -5,8 +5,8 @@ from sklearn.naive_bayes import GaussianNB
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.learners import parameters_from_saved
-from workbench.engine.learners.base import Problem
-from workbench.engine.learners.gaussian_bayes import GaussianNaiveBayes
+from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.probabilistic.gaussian_bayes import GaussianNaiveBayes
 
 
 def test_it_agrees_with_scikit_learn_and_its_explanation_adds_up():
@@ -16,7 +16,7 @@ def test_it_agrees_with_scikit_learn_and_its_explanation_adds_up():
         np.float32
     )
     X = csr_matrix(table)
-    learnt = GaussianNaiveBayes().solve(Problem(X, y, ("a", "b", "c")), Progress())
+    learnt = GaussianNaiveBayes().solve(Dataset(X, y, ("a", "b", "c")), Progress())
     learnt = parameters_from_saved(learnt.kind, learnt.to_saved(), 4, 3)
     expected = GaussianNB().fit(table.astype(float), y).predict_proba(table.astype(float))
     np.testing.assert_allclose(softmax(learnt.scores(X), axis=1), expected, atol=1e-8)

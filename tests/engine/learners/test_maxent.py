@@ -5,18 +5,18 @@ from sklearn.linear_model import LogisticRegression
 from workbench.engine.base.arrays import softmax
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.maxent import MaxEnt
+from workbench.engine.learners.probabilistic.maxent import MaxEnt
 from workbench.engine.learners.solvers.objective import Objective
 
 OPTIMIZERS = [name for name in MaxEnt.option_named("optimizer").choices if name != "auto"]
 
 
-def oracle(problem, C, y=None, l1=False):
+def oracle(dataset, C, y=None, l1=False):
     """scikit-learn's objective, probabilities and weights. A penalised bias is a constant column."""
-    X, y = problem.X.toarray().astype(float), problem.y if y is None else y
-    X = X if problem.numeric else np.column_stack([X, np.ones(len(X))])
+    X, y = dataset.X.toarray().astype(float), dataset.y if y is None else y
+    X = X if dataset.numeric else np.column_stack([X, np.ones(len(X))])
     solver = {"solver": "saga", "l1_ratio": 1, "random_state": 0} if l1 else {}
-    model = LogisticRegression(C=C, fit_intercept=problem.numeric, tol=1e-8, max_iter=10**5, **solver).fit(
+    model = LogisticRegression(C=C, fit_intercept=dataset.numeric, tol=1e-8, max_iter=10**5, **solver).fit(
         X, y
     )
     probabilities = model.predict_proba(X)
@@ -28,12 +28,12 @@ def oracle(problem, C, y=None, l1=False):
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_every_optimiser_reaches_the_same_optimum(optimizer, classes, numeric, noisy, fit):
-    problem = noisy(classes, numeric=numeric)
-    best, probabilities, _ = oracle(problem, 0.5)
-    last = fit("maxent", problem, C=0.5, optimizer=optimizer, tolerance=1e-6, epochs=3000)
+    dataset = noisy(classes, numeric=numeric)
+    best, probabilities, _ = oracle(dataset, 0.5)
+    last = fit("maxent", dataset, C=0.5, optimizer=optimizer, tolerance=1e-6, epochs=3000)
     rough = optimizer == "sgd"
     assert last.objective() == pytest.approx(best, rel=1e-3 if rough else 1e-5)
-    assert softmax(last.parameters().scores(problem.X)) == pytest.approx(
+    assert softmax(last.parameters().scores(dataset.X)) == pytest.approx(
         probabilities, abs=0.02 if rough else 3e-3
     )
 
@@ -41,19 +41,19 @@ def test_every_optimiser_reaches_the_same_optimum(optimizer, classes, numeric, n
 @pytest.mark.parametrize("C", [1e-3, 1e3])
 @pytest.mark.parametrize("classes", [2, 9])
 def test_dual_ascent_with_long_rows_and_extreme_costs(C, classes, noisy, fit):
-    problem = noisy(classes, rows=80, features=300)
-    problem.X.data *= 20
-    assert fit("maxent", problem, C=C, epochs=2000).objective() == pytest.approx(
-        oracle(problem, C)[0], rel=3e-3
+    dataset = noisy(classes, rows=80, features=300)
+    dataset.X.data *= 20
+    assert fit("maxent", dataset, C=C, epochs=2000).objective() == pytest.approx(
+        oracle(dataset, C)[0], rel=3e-3
     )
 
 
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("optimizer", ["auto", "gradient"])
 def test_l1_gives_exact_zeros(optimizer, classes, noisy, fit):
-    problem = noisy(classes)
-    best, _, weights = oracle(problem, 0.3, l1=True)
-    last = fit("maxent", problem, C=0.3, penalty="l1", optimizer=optimizer, tolerance=1e-9, epochs=3000)
+    dataset = noisy(classes)
+    best, _, weights = oracle(dataset, 0.3, l1=True)
+    last = fit("maxent", dataset, C=0.3, penalty="l1", optimizer=optimizer, tolerance=1e-9, epochs=3000)
     assert last.objective() == pytest.approx(best, rel=1e-6)
     zeros = last.parameters().weights[:, -len(weights) :] == 0
     assert 0 < zeros.sum() < zeros.size
@@ -62,9 +62,9 @@ def test_l1_gives_exact_zeros(optimizer, classes, noisy, fit):
 
 @pytest.mark.parametrize("optimizer", ["dual", "lbfgs"])
 def test_one_vs_all_is_a_binary_model_for_each_class(optimizer, noisy, fit):
-    problem = noisy(3)
-    parts = [oracle(problem, 2, (problem.y == label).astype(int)) for label in range(3)]
-    last = fit("maxent", problem, C=2, multiclass="one-vs-all", optimizer=optimizer, tolerance=1e-8)
+    dataset = noisy(3)
+    parts = [oracle(dataset, 2, (dataset.y == label).astype(int)) for label in range(3)]
+    last = fit("maxent", dataset, C=2, multiclass="one-vs-all", optimizer=optimizer, tolerance=1e-8)
     assert last.objective() == pytest.approx(sum(part[0] for part in parts), rel=1e-6)
     assert (
         pytest.approx(np.vstack([part[2][:, :-1] for part in parts]), abs=3e-3) == last.parameters().weights.T
@@ -77,14 +77,14 @@ def test_one_vs_all_is_a_binary_model_for_each_class(optimizer, noisy, fit):
     [{"penalty": "none"}, {"C": 2}, {"C": 2, "multiclass": "one-vs-all", "class_weight": "balanced"}],
 )
 def test_empirical_minus_expected_counts_is_the_penalty(options, classes, noisy):
-    problem, learner = noisy(classes), MaxEnt(tolerance=1e-10, **options)
-    model = learner.solve(problem, Progress())
-    counts = learner.counts(model, problem, Progress())
+    dataset, learner = noisy(classes), MaxEnt(tolerance=1e-10, **options)
+    model = learner.solve(dataset, Progress())
+    counts = learner.counts(model, dataset, Progress())
     assert counts.empirical - counts.expected == pytest.approx(counts.pull, abs=2e-3)
     assert counts.pull.any() == (learner.penalty != "none")
     if learner.class_weight == "none":
         assert counts.empirical[:, 1] == pytest.approx(
-            problem.X.toarray()[problem.y == 1].sum(axis=0), rel=1e-5
+            dataset.X.toarray()[dataset.y == 1].sum(axis=0), rel=1e-5
         )
 
 

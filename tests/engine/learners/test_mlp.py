@@ -7,8 +7,8 @@ from sklearn.neural_network import MLPClassifier
 from workbench.engine.base.arrays import softmax
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.mlp_network import ACTIVATIONS
-from workbench.engine.learners.solvers.backpropagation import Training
+from workbench.engine.learners.neural.backpropagation import MlpTraining
+from workbench.engine.learners.neural.mlp_network import ACTIVATIONS
 
 
 def shape(name):
@@ -27,24 +27,24 @@ def shape(name):
 
 @pytest.mark.parametrize("options", [{}, {"hidden": "16,16", "activation": "tanh"}])
 @pytest.mark.parametrize("name", ["xor", "circles", "moons", "spirals"])
-def test_learns_curved_boundaries(name, options, problem_of, fit, accuracy):
-    problem = problem_of(*shape(name), numeric=True)
-    assert accuracy(fit("mlp", problem, **options).parameters(), problem) >= 0.97
+def test_learns_curved_boundaries(name, options, dataset_of, fit, accuracy):
+    dataset = dataset_of(*shape(name), numeric=True)
+    assert accuracy(fit("mlp", dataset, **options).parameters(), dataset) >= 0.97
 
 
 @pytest.mark.parametrize("hidden", [(1,), (5,), (9, 4, 3)])
 @pytest.mark.parametrize("activation", ACTIVATIONS)
-def test_a_step_follows_the_finite_difference_gradient(activation, hidden, problem_of):
-    problem = replace(problem_of([[0.5, 0, -1.5]], [2], seed=2), classes=("a", "b", "c"))
-    state = Training(problem, hidden, activation, 0.0, 5.0, np.ones(1), Progress())
+def test_a_step_follows_the_finite_difference_gradient(activation, hidden, dataset_of):
+    dataset = replace(dataset_of([[0.5, 0, -1.5]], [2], seed=2), classes=("a", "b", "c"))
+    state = MlpTraining(dataset, hidden, activation, 0.0, 5.0, np.ones(1), Progress())
     state.biases += 0.3
 
     def objective():
         network = state.network()
         squares = np.square(network.weights[0], dtype=float).sum() + np.square(state.dense, dtype=float).sum()
-        return squares / 2 / 5.0 - np.log(softmax(network.scores(problem.X))[0, 2])
+        return squares / 2 / 5.0 - np.log(softmax(network.scores(dataset.X))[0, 2])
 
-    def slopes(array):
+    def gradients(array):
         found = np.zeros(array.shape)
         for cell in np.ndindex(array.shape):
             value = array[cell]
@@ -55,7 +55,7 @@ def test_a_step_follows_the_finite_difference_gradient(activation, hidden, probl
         return found
 
     arrays = [state.table[:-1], *state.dense, *state.biases]
-    expected, before = [slopes(array) for array in arrays], [array.copy() for array in arrays]
+    expected, before = [gradients(array) for array in arrays], [array.copy() for array in arrays]
     rates = state.rates(1e-3)
     state.epoch(1e-3, Progress())
     state.table *= state.scale
@@ -67,41 +67,41 @@ def test_a_step_follows_the_finite_difference_gradient(activation, hidden, probl
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("activation", ACTIVATIONS)
 def test_scikit_learn_gives_the_same_probabilities_and_objective(activation, noisy, fit):
-    problem = noisy(3)
-    last = fit("mlp", problem, hidden="7,5", activation=activation, C=2, epochs=40)
-    ours, X = last.parameters(), problem.X.toarray().astype(float)
-    theirs = MLPClassifier((7, 5), activation=activation, max_iter=1).fit(X, problem.y)
+    dataset = noisy(3)
+    last = fit("mlp", dataset, hidden="7,5", activation=activation, C=2, epochs=40)
+    ours, X = last.parameters(), dataset.X.toarray().astype(float)
+    theirs = MLPClassifier((7, 5), activation=activation, max_iter=1).fit(X, dataset.y)
     theirs.coefs_, theirs.intercepts_ = ours.weights, ours.biases
     probabilities = theirs.predict_proba(X)
-    assert softmax(ours.scores(problem.X)) == pytest.approx(probabilities)
+    assert softmax(ours.scores(dataset.X)) == pytest.approx(probabilities)
     penalty = sum(np.square(weights).sum() for weights in ours.weights) / 2
-    assert last.objective() == pytest.approx(penalty - 2 * np.log(probabilities[range(240), problem.y]).sum())
-    assert [layer.shape for layer in ours.hidden(problem.X)] == [(240, 7), (240, 5)]
+    assert last.objective() == pytest.approx(penalty - 2 * np.log(probabilities[range(240), dataset.y]).sum())
+    assert [layer.shape for layer in ours.hidden(dataset.X)] == [(240, 7), (240, 5)]
 
 
 @pytest.mark.parametrize("options", [{"C": 0.3}, {"dropout": 0.8}])
 def test_regularisation_holds_back_the_fit(options, noisy, fit, accuracy):
-    problem = noisy(3)
+    dataset = noisy(3)
     free, held = (
-        accuracy(fit("mlp", problem, epochs=150, **each).parameters(), problem) for each in ({}, options)
+        accuracy(fit("mlp", dataset, epochs=150, **each).parameters(), dataset) for each in ({}, options)
     )
-    assert free - 0.05 > held > problem.class_sizes().max() / 240
+    assert free - 0.05 > held > dataset.class_sizes().max() / 240
 
 
-def test_a_very_rare_class_with_balanced_weights_does_not_diverge(problem_of, fit, accuracy):
+def test_a_very_rare_class_with_balanced_weights_does_not_diverge(dataset_of, fit, accuracy):
     y = np.arange(6000) < 4
-    problem = problem_of(np.random.default_rng(0).normal(size=(6000, 3)) + 3 * y[:, None], y, numeric=True)
-    model = fit("mlp", problem, class_weight="balanced").parameters()
-    assert model.scores(problem.X[:4]).argmax(axis=1).all()
-    assert accuracy(model, problem) > 0.99
+    dataset = dataset_of(np.random.default_rng(0).normal(size=(6000, 3)) + 3 * y[:, None], y, numeric=True)
+    model = fit("mlp", dataset, class_weight="balanced").parameters()
+    assert model.scores(dataset.X[:4]).argmax(axis=1).all()
+    assert accuracy(model, dataset) > 0.99
 
 
-def test_attribution_finds_the_feature_that_matters(problem_of, fit):
+def test_attribution_finds_the_feature_that_matters(dataset_of, fit):
     rows = np.random.default_rng(0).random((200, 6)) < 0.5
-    problem = problem_of(rows, rows[:, 4])
-    model = fit("mlp", problem, hidden=8).parameters()
+    dataset = dataset_of(rows, rows[:, 4])
+    model = fit("mlp", dataset, hidden=8).parameters()
     assert model.class_weights()[:, 1].argmax() == 4
-    assert model.explain(problem_of(np.ones((1, 6)), [0]).X)[1][:, 1].argmax() == 4
+    assert model.explain(dataset_of(np.ones((1, 6)), [0]).X)[1][:, 1].argmax() == 4
 
 
 @pytest.mark.parametrize("hidden", [(), (2, 2, 2, 2)])

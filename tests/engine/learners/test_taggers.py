@@ -10,17 +10,17 @@ from seqeval.metrics import classification_report, f1_score
 
 import workbench
 from workbench.cli.dispatch import dispatch
-from workbench.engine.analysis.comparison import compare
-from workbench.engine.analysis.entity_errors import entity_errors, scores_by_type
-from workbench.engine.analysis.evidence import held_out_evidence
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Cancelled, Progress
+from workbench.engine.comparison.two_runs import compare
 from workbench.engine.corpus.entities import bracketed, entities, possible_pairs
-from workbench.engine.learners.base import Inputs, Problem
-from workbench.engine.learners.chain import ChainTraining
+from workbench.engine.evaluation.entity_errors import entity_errors, scores_by_type
+from workbench.engine.evaluation.intervals import inflation
+from workbench.engine.explanation.evidence import held_out_evidence
+from workbench.engine.learners.base import Dataset, Inputs
+from workbench.engine.learners.sequence.chain import ChainTraining
+from workbench.engine.learners.sequence.structured_perceptron import StructuredPerceptron
 from workbench.engine.learners.solvers.lattice import crf_steps
-from workbench.engine.learners.structured_perceptron import StructuredPerceptron
-from workbench.engine.runs.metrics import inflation
 
 TAGGERS = ("crf", "structured-perceptron")
 BIO, BIOES = ("B-x", "I-x", "O"), ("B-x", "E-x", "I-x", "O", "S-x")
@@ -38,11 +38,11 @@ def random_chain(seed, classes, joined):
     y = np.array(
         [classes.index(each) for each in ("O", "B-x", "I-x", "E-x" if "E-x" in classes else "O")], np.int32
     )
-    problem = Problem(X, y, classes, sentences=np.zeros(4, int), columns={"t": range(2, 5)})
-    state = ChainTraining(problem, "t" * joined, summed=True)
+    dataset = Dataset(X, y, classes, sentences=np.zeros(4, int), columns={"t": range(2, 5)})
+    state = ChainTraining(dataset, "t" * joined, summed=True)
     for each in (state.table[:, : len(classes)], state.live.pairs, state.live.joined):
         each[:] = draw.normal(size=each.shape)
-    return problem, state
+    return dataset, state
 
 
 def current(state):
@@ -70,16 +70,16 @@ def every_path(chain, X):
     ("seed", "classes", "joined"), list(itertools.product(range(3), (BIO, BIOES), (0, 1)))
 )
 def test_the_lattice_agrees_with_enumeration(seed, classes, joined):
-    problem, state = random_chain(seed, classes, joined)
+    dataset, state = random_chain(seed, classes, joined)
     chain = current(state)
-    paths, totals = map(np.array, zip(*every_path(chain, problem.X), strict=True))
+    paths, totals = map(np.array, zip(*every_path(chain, dataset.X), strict=True))
     through = paths[:, :, None] == np.arange(len(classes))
-    scores, best = chain.tag(problem.inputs)
+    scores, best = chain.tag(dataset.inputs)
     assert best.tolist() == paths[totals.argmax()].tolist()
     assert softmax(scores, axis=1) == pytest.approx(np.tensordot(softmax(totals), through, 1), abs=1e-5)
-    own = totals[(paths == problem.y).all(axis=1)][0]
-    assert chain.loss(problem.inputs, problem.y) == pytest.approx(logsumexp(totals) - own, abs=1e-4)
-    scores = replace(chain, summed=False).tag(problem.inputs)[0]
+    own = totals[(paths == dataset.y).all(axis=1)][0]
+    assert chain.loss(dataset.inputs, dataset.y) == pytest.approx(logsumexp(totals) - own, abs=1e-4)
+    scores = replace(chain, summed=False).tag(dataset.inputs)[0]
     wanted, reached = np.where(through, totals[:, None, None], -np.inf).max(axis=0), through.any(axis=0)
     gaps = scores - scores.max(axis=1, keepdims=True)
     assert gaps[reached] == pytest.approx((wanted - totals.max())[reached], abs=1e-4)
@@ -87,26 +87,26 @@ def test_the_lattice_agrees_with_enumeration(seed, classes, joined):
 
 @pytest.mark.parametrize("joined", [0, 1])
 def test_a_crf_step_is_the_gradient(joined):
-    problem, state = random_chain(0, BIO, joined)
-    arrays, slopes = (state.table[:, :3], state.live.pairs, state.live.joined), []
+    dataset, state = random_chain(0, BIO, joined)
+    arrays, gradients = (state.table[:, :3], state.live.pairs, state.live.joined), []
     for each in arrays:
-        slopes.append(np.zeros(each.shape))
+        gradients.append(np.zeros(each.shape))
         for at in np.ndindex(each.shape):
             kept = each[at]
             for side in (-1, 1):
                 each[at] = kept + side * 0.01
-                slopes[-1][at] += side * current(state).loss(problem.inputs, problem.y) / 0.02
+                gradients[-1][at] += side * current(state).loss(dataset.inputs, dataset.y) / 0.02
             each[at] = kept
     before = [each.copy() for each in arrays]
     crf_steps(np.array([0]), np.array([False]), 1.0, *state.data, state.table, np.zeros((3, 3)))
-    for old, new, slope in zip(before, arrays, slopes, strict=True):
+    for old, new, slope in zip(before, arrays, gradients, strict=True):
         assert old - new == pytest.approx(slope, abs=2e-3)
 
 
 def test_the_previous_label_decides_what_no_feature_can():
     X = sparse.csr_matrix(np.tile(np.float32([[1, 0], [0, 1], [0, 1], [0, 1]]), (3, 1)))
-    problem = Problem(X, np.int32([0, 1] * 6), ("a", "b"), sentences=np.arange(12) // 4)
-    chain = StructuredPerceptron(epochs=50).solve(problem, Progress())
+    dataset = Dataset(X, np.int32([0, 1] * 6), ("a", "b"), sentences=np.arange(12) // 4)
+    chain = StructuredPerceptron(epochs=50).solve(dataset, Progress())
     assert chain.tag(Inputs(X[:4], np.zeros(4, int)))[1].tolist() == [0, 1, 0, 1]
 
 
@@ -212,8 +212,8 @@ def test_a_token_is_explained_within_its_sentence(names):
 @pytest.mark.parametrize(("learner", "sample"), [*((each, "names") for each in TAGGERS), ("cnn", "spam")])
 def test_training_can_be_cancelled(learner, sample):
     run = workbench.evaluate(workbench.read(f"sample:{sample}"), learner, epochs=2)
-    problem, progress = run.experiment.problem(run.recipe, run.split.train, Progress())[1], Progress()
-    snapshots = run.learner.fit(problem, progress)
+    dataset, progress = run.experiment.dataset(run.recipe, run.split.train, Progress())[1], Progress()
+    snapshots = run.learner.fit(dataset, progress)
     next(snapshots)
     progress.cancel()
     with pytest.raises(Cancelled):

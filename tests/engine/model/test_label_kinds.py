@@ -10,15 +10,16 @@ from sklearn.svm import LinearSVC
 
 import workbench
 from tests.learner_names import ON_TEXTS
-from workbench.engine.analysis.facets import facet
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.corpus import NONE
 from workbench.engine.corpus.edits import drop_classes
+from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.scales import likely_order
-from workbench.engine.learners import LEARNERS, questions
-from workbench.engine.learners.per_label import best_cut
+from workbench.engine.learners import LEARNERS
+from workbench.engine.learners.wrappers import binary as questions
+from workbench.engine.learners.wrappers.per_label import best_cut
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.facets import facet
 from workbench.engine.workflows.corpus_export import export_corpus
 
 P, NAMES = Progress(), ["cost", "late", "rude", "size"]
@@ -71,7 +72,7 @@ def test_the_figures_are_scikit_learns():
 def test_one_pass_is_scikit_learns_one_against_the_rest():
     corpus = tagged(200, 0)
     recipe = Recipe.default(corpus).with_settings({"threshold": 0, "tolerance": 1e-6})
-    problem = Experiment(corpus).problem(recipe, corpus.labelled, P)[1]
+    problem = Experiment(corpus).dataset(recipe, corpus.labelled, P)[1]
     theirs = OneVsRestClassifier(LinearSVC(tol=1e-7)).fit(problem.X, problem.y).decision_function(problem.X)
     assert workbench.train(corpus, recipe=recipe.to_json()).scores(corpus) == pytest.approx(theirs, abs=0.01)
 

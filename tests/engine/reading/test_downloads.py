@@ -16,8 +16,8 @@ import pytest
 
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.reading import downloads
-from workbench.engine.reading.downloads import CATALOGUE, Remote, fetch, is_cached
+from workbench.engine.reading.containers import downloads
+from workbench.engine.reading.containers.downloads import CATALOGUE, Remote, fetch, is_cached
 from workbench.engine.reading.read import read_corpus
 
 TABLE = b"label,text\na,one text\nb,another text\n"

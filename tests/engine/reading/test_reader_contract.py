@@ -15,7 +15,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.reading.formats import READERS
 from workbench.engine.reading.read import ReadOptions, read_corpus
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.source import Source
+from workbench.engine.reading.source import SourceFile
 
 DISHES = ["soup", "bread", "rice", "fish", "cake", "stew"]
 TEXTS = [f"{how} {dish} came today" for dish in DISHES for how in ("the warm", "a cold")]
@@ -105,7 +105,7 @@ every_reader = pytest.mark.parametrize("name", READERS.names())
 def recognisers(example):
     for reader in READERS:
         try:
-            if reader.recognises(Source.of_bytes((example.file,), example.data, Session())):
+            if reader.recognises(SourceFile.of_bytes((example.file,), example.data, Session())):
                 yield reader.name
         except WorkbenchError:  # A reader of text, shown bytes that are none.
             continue
@@ -164,6 +164,6 @@ def test_a_reader_can_be_cancelled(write, name):
         read_corpus([write(example.file, example.data)], ReadOptions(format=name), progress)
     # Once the encoding is known, only the reader's own work is left to notice.
     long = example.data if name == "spreadsheet" else example.data * 400
-    source = Source.of_bytes((example.file,), long, Session(ReadOptions(encoding="utf-8"), progress))
+    source = SourceFile.of_bytes((example.file,), long, Session(ReadOptions(encoding="utf-8"), progress))
     with pytest.raises(Cancelled):
         READERS[name].read(source)

@@ -9,9 +9,9 @@ from sklearn.metrics import accuracy_score, f1_score
 
 import workbench
 from workbench import Corpus, WorkbenchError
-from workbench.engine.analysis.ablation import template_worths
 from workbench.engine.base.errors import Cancelled
 from workbench.engine.base.progress import Progress
+from workbench.engine.comparison.worth import template_worths
 from workbench.engine.model.decision import vote
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs import experiment as experiments

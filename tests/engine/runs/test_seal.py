@@ -8,7 +8,7 @@ import pytest
 import workbench
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.edits import add_documents, drop_classes
-from workbench.engine.corpus.fingerprints import fingerprints
+from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.runs.project import Project
 from workbench.engine.storage.project_file import load_project, save_project
 

@@ -17,9 +17,9 @@ import scipy.sparse
 
 import workbench
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.corpus.edits import relabel
+from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.model.file import MODEL_VERSION

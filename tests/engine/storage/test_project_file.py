@@ -11,7 +11,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import add_documents, drop_classes, relabel
-from workbench.engine.runs.evaluation import BY_ROW
+from workbench.engine.evaluation.evaluation import BY_ROW
 from workbench.engine.runs.run import run_recipe
 from workbench.engine.storage import corpus_packing
 from workbench.engine.storage.project_file import load_project, save_project, snapshot

@@ -17,7 +17,7 @@ from workbench.engine.tuning import search as search_module
 from workbench.engine.tuning import tune
 from workbench.engine.tuning.moves import moves_for
 from workbench.engine.tuning.search import Search
-from workbench.engine.tuning.trials import Bench, Executor, Outcome, Trial
+from workbench.engine.tuning.trials import Bench, Executor, Trial, TrialResult
 
 CORPUS = Corpus.from_texts(["one", "two"], "ab")
 START = Recipe.default(CORPUS)
@@ -41,7 +41,9 @@ class Scripted(Executor):
         if isinstance(right, Exception):
             future.set_exception(right)
         else:
-            future.set_result(Outcome((np.arange(100) < right).tobytes(), 1.0, "" if right else "No good."))
+            future.set_result(
+                TrialResult((np.arange(100) < right).tobytes(), 1.0, "" if right else "No good.")
+            )
         return future
 
     def close(self):

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from workbench.engine.reading import downloads
+from workbench.engine.reading.containers import downloads
 
 pytestmark = pytest.mark.usefixtures("documents")
 TABLE = b"label,text\n" + b"a,one text\nb,another text\n" * 3 + b"\n" * 300_000

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from workbench.engine.corpus.splits import Protocol
-from workbench.engine.runs import seal
+from workbench.engine.corpus.splitting import seal
+from workbench.engine.corpus.splitting.splits import Protocol
 
 
 @pytest.fixture

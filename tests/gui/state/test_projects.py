@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu, QPushButton, QSplitt
 import workbench
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.playground.lesson_file import LESSONS
-from workbench.engine.playground.lessons import TextLesson
 from workbench.engine.runs.project import Project
 from workbench.engine.storage.project_file import load_project
+from workbench.engine.teaching.lesson_file import LESSONS
+from workbench.engine.teaching.lessons import TextLesson
 from workbench.gui.shell.unexpected import ExceptionHandler
 from workbench.gui.shell.window import MainWindow
 from workbench.gui.state import autosaves, project_store

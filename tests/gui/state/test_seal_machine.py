@@ -24,7 +24,7 @@ from hypothesis.stateful import (
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus import edits
-from workbench.engine.corpus.splits import Protocol
+from workbench.engine.corpus.splitting.splits import Protocol
 from workbench.engine.reading.read import ReadOptions, read_corpus
 from workbench.engine.runs import experiment
 from workbench.engine.runs.project import Project

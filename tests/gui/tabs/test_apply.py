@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
-from workbench.engine.corpus import origins
+from workbench.engine.corpus.labels import origins
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from tests.corpus_kinds import KINDS
-from workbench.engine.corpus.corpus import NONE
+from workbench.engine.corpus.labels.classes import NONE
 
 
 @pytest.fixture

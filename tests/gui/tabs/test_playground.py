@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QFocusEvent, QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from workbench.engine.playground.lesson_file import LESSONS
-from workbench.engine.playground.sources import HOVER_CHARACTERS
-from workbench.engine.playground.training import Setup
+from workbench.engine.teaching.lesson_file import LESSONS
+from workbench.engine.teaching.playground.sources import HOVER_CHARACTERS
+from workbench.engine.teaching.playground.training import Setup
 from workbench.gui.tabs.playground import latest
 from workbench.gui.widgets.option_form import OptionForm
 
@@ -70,7 +70,7 @@ def test_points_are_added_deleted_and_restored(player, user, qtbot):
     user.click(card.brushes[4])
     player.click(0, 2.5)
     assert np.allclose(state.points.xy[-1], (0, 2.5), atol=0.03)
-    assert player.scene().training.problem.classes == ("A", "B", "E")
+    assert player.scene().training.dataset.classes == ("A", "B", "E")
     user.click(card.held)
     player.click(0, -2.5)
     assert state.points.held.tolist() == [False] * (before + 1) + [True]

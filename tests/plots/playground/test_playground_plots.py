@@ -10,10 +10,10 @@ from tests.learner_names import ON_POINTS
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.recipe import Recipe, build_recipe
-from workbench.engine.playground.points import Points
-from workbench.engine.playground.presets import PRESETS
-from workbench.engine.playground.sources import preset_corpus
-from workbench.engine.playground.training import Setup, train
+from workbench.engine.teaching.playground.points import Points
+from workbench.engine.teaching.playground.presets import PRESETS
+from workbench.engine.teaching.playground.sources import preset_corpus
+from workbench.engine.teaching.playground.training import Setup, train
 from workbench.engine.workflows.evaluate import score_recipe
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.output.export import render

@@ -8,16 +8,16 @@ import numpy as np
 from workbench.engine.applying.results import Results
 from workbench.engine.applying.trust import Trust
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
-from workbench.engine.corpus.corpus import NONE
-from workbench.engine.corpus.labels import spelt_like
+from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.relabelling import Answers
+from workbench.engine.corpus.renaming import spelt_like
+from workbench.engine.evaluation.intervals import wilson_interval
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.parts import tally
 from workbench.engine.labelling.text_map import word_template
-from workbench.engine.model.class_scores import ClassScores, scores_of_counts
 from workbench.engine.model.model import Model, said
-from workbench.engine.runs.metrics import wilson_interval
+from workbench.engine.model.schemes.class_scores import ClassScores, scores_of_counts
 
 _LISTED = 8
 # In standard errors. Thousands of words are compared, so a word must move further than a class.

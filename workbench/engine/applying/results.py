@@ -11,9 +11,9 @@ from workbench.engine.applying.trust import unfamiliar
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
 from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels import origins
 from workbench.engine.model.model import Model, Predictions, said
 
 UNSURE, UNFAMILIAR = "unsure", "unfamiliar"

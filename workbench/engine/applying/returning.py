@@ -9,12 +9,12 @@ from workbench.engine.applying.results import Results
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress, checked
-from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import add_documents
-from workbench.engine.corpus.fingerprints import fingerprints
-from workbench.engine.corpus.labels import spelling_key, tidy
+from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.classes import spelling_key, tidy
 from workbench.engine.corpus.relabelling import Relabelling
+from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.reading.tables.label_cells import labels_in
 
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from workbench.engine.applying.trust import Trust
 from workbench.engine.base.arrays import Array
-from workbench.engine.corpus.splits import HANDFUL
-from workbench.engine.model.class_scores import class_counts
-from workbench.engine.runs.metrics import Z_95
+from workbench.engine.corpus.splitting.splits import HANDFUL
+from workbench.engine.evaluation.intervals import Z_95
+from workbench.engine.model.schemes.class_scores import class_counts
 
 TOO_WEAK = "The model confuses its classes too much for its counts to be corrected."
 TOO_SMALL = f"Under {HANDFUL} texts are too few for their shares to say much."

@@ -21,8 +21,8 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import natural_order, quoted
 from workbench.engine.base.progress import Progress
-from workbench.engine.model.class_scores import class_counts
 from workbench.engine.model.model import Model
+from workbench.engine.model.schemes.class_scores import class_counts
 from workbench.engine.model.track_record import FLAGGED
 
 

@@ -8,10 +8,10 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.numbering import ClassMap
-from workbench.engine.corpus.splits import HANDFUL
+from workbench.engine.corpus.splitting.splits import HANDFUL
+from workbench.engine.evaluation.intervals import wilson_interval
 from workbench.engine.model.model import Model, Predictions
 from workbench.engine.model.track_record import familiarity_signs
-from workbench.engine.runs.metrics import wilson_interval
 
 TOO_OLD = (
     "This model was saved by an earlier Workbench. Train it again to flag unfamiliar texts, "

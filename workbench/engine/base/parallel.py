@@ -77,7 +77,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_helper.cache_clear)
 
 
-class _Errand(Generic[Result]):
+class _Task(Generic[Result]):
     """Work offered to the helper thread. Whoever needs it first does it, so a busy helper delays nobody."""
 
     def __init__(self, work: Callable[[], Result]) -> None:
@@ -111,11 +111,11 @@ def map_ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator
     if _alone():
         yield from map(work, items)
         return
-    waiting: deque[_Errand[Result]] = deque()
+    waiting: deque[_Task[Result]] = deque()
     try:
         while True:
             for item in islice(items, _AHEAD - len(waiting)):
-                waiting.append(_Errand(functools.partial(work, item)))
+                waiting.append(_Task(functools.partial(work, item)))
             if not waiting:
                 return
             if not waiting[0].done:
@@ -132,7 +132,7 @@ def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     if _alone():
         yield work
         return
-    errand = _Errand(work)
+    errand = _Task(work)
     try:
         yield errand.result
     finally:

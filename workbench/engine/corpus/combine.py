@@ -9,7 +9,7 @@ import numpy as np
 from workbench.engine.base.arrays import scipy_sparse
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import PER_DOCUMENT, Corpus, Numbers
-from workbench.engine.corpus.labels import spelt_like
+from workbench.engine.corpus.renaming import spelt_like
 
 
 def unique(names: Iterable[str], earlier: dict[str, int] | None = None) -> list[str]:

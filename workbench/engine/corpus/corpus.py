@@ -14,16 +14,13 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.from_python import EMPTY_LIST, as_answers, as_fields, as_texts
 from workbench.engine.corpus.kinds import Kind, OfKind
+from workbench.engine.corpus.labels.classes import NONE, Palette
+from workbench.engine.corpus.labels.origins import FILE, NOT_LEARNT
 from workbench.engine.corpus.marks import Span, mostly_marked, unmark
-from workbench.engine.corpus.origins import FILE, NOT_LEARNT
 
 # The (start, end, part-of-speech tag) of each tagged word of a text.
 Tags = Sequence[tuple[int, int, str]]
 
-# Where a text may have several labels, the answer that it has none. It is not learnt as a label.
-NONE = "(none of these)"
-# The styles from here on run along one ramp of colours, in `RAMP_STEPS` steps of 11 shapes.
-RAMP, RAMP_STEPS = 11_000, 100
 # The attributes that hold one value for each document, with the value that means "none".
 PER_DOCUMENT: dict[str, Any] = {
     "texts": "", "labels": (), "ids": "", "targets": None, "tasks": "", "groups": "", "parts": "",
@@ -37,18 +34,6 @@ class Numbers:
 
     names: tuple[str, ...]
     values: Matrix
-
-
-class Palette(tuple[str, ...]):
-    """Names whose `index` is their style. Ordered classes take theirs from the ramp."""
-
-    order: tuple[str, ...] = ()
-
-    def index(self, name: Any, *bounds: Any) -> int:
-        if name not in self.order:
-            return super().index(name, *bounds)
-        step = self.order.index(name)
-        return RAMP + 11 * round(RAMP_STEPS * step / max(len(self.order) - 1, 1)) + step % 11
 
 
 @dataclass(frozen=True, eq=False, repr=False)

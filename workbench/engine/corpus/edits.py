@@ -8,11 +8,12 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted, listed, quoted
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.combine import concatenate
-from workbench.engine.corpus.corpus import NONE, Corpus
-from workbench.engine.corpus.labels import renamed, tidy
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.classes import NONE, tidy
+from workbench.engine.corpus.labels.origins import SAMPLED
 from workbench.engine.corpus.marks import Span, unmark
-from workbench.engine.corpus.origins import SAMPLED
 from workbench.engine.corpus.relabelling import Relabelling, editable
+from workbench.engine.corpus.renaming import renamed
 from workbench.engine.corpus.targets import find_target, inflections, related_forms
 
 

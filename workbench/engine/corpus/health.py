@@ -10,9 +10,9 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.duplicates import first_with_same, text_groups
-from workbench.engine.corpus.near_copies import near_copies
 from workbench.engine.corpus.recurring_lines import recurring_lines
+from workbench.engine.corpus.splitting.duplicates import first_with_same, text_groups
+from workbench.engine.corpus.splitting.near_copies import near_copies
 
 _RARE = 5
 _LOPSIDED = 0.8

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
-from workbench.engine.corpus.corpus import NONE, Corpus
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.classes import NONE
 
 NO_CLASS = -1
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels import tidy
+from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.classes import tidy
 
 Answers = tuple[str, ...]
 

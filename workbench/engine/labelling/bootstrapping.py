@@ -8,10 +8,10 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.relabelling import Relabelling
-from workbench.engine.corpus.units import field_values
+from workbench.engine.corpus.splitting.units import field_values
 from workbench.engine.labelling.estimate import Estimate, estimate
 from workbench.engine.labelling.guesses import guess
 from workbench.engine.model.recipe import Recipe

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.engine.analysis.agreement import Agreement, agreement
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels import spelling_key
+from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.classes import spelling_key
 from workbench.engine.corpus.marks import mark
 from workbench.engine.corpus.relabelling import Relabelling, editable
+from workbench.engine.evaluation.agreement import Agreement, agreement
 from workbench.engine.reading.column_names import names_coder
 from workbench.engine.reading.tables.label_cells import labels_in
 from workbench.engine.runs.run import Run

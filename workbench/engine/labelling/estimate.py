@@ -8,12 +8,12 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.origins import CHECK
-from workbench.engine.corpus.splits import HANDFUL, uniform
+from workbench.engine.corpus.labels.origins import CHECK
+from workbench.engine.corpus.splitting.splits import HANDFUL, uniform
+from workbench.engine.evaluation.intervals import wilson_interval
 from workbench.engine.labelling.guesses import Guesses
 from workbench.engine.model.model import Model
 from workbench.engine.runs.experiment import Experiment
-from workbench.engine.runs.metrics import wilson_interval
 
 CHECKS_AT_ONCE = 50
 _HALVINGS = 4

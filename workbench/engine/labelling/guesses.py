@@ -6,11 +6,11 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.origins import MODEL
+from workbench.engine.corpus.labels.origins import MODEL
 from workbench.engine.corpus.relabelling import Relabelling
-from workbench.engine.model.class_scores import class_counts
 from workbench.engine.model.model import Model, said
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.schemes.class_scores import class_counts
 from workbench.engine.runs.experiment import Experiment
 
 

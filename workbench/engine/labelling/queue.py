@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.origins import BY_PEOPLE
+from workbench.engine.corpus.labels.origins import BY_PEOPLE
 from workbench.engine.labelling.text_map import TextMap
 
 

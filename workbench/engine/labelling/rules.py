@@ -12,9 +12,9 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.memo import Memo
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels import spelling_key, tidy
+from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.classes import spelling_key, tidy
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.features.text.english import STOP_WORDS
 from workbench.engine.labelling.guesses import Guesses

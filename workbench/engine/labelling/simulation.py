@@ -9,9 +9,9 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.origins import CHECK, ONE_BY_ONE
-from workbench.engine.corpus.pool import checking_order, draw_pool
+from workbench.engine.corpus.labels.origins import CHECK, ONE_BY_ONE
 from workbench.engine.corpus.relabelling import Relabelling
+from workbench.engine.corpus.splitting.pool import checking_order, draw_pool
 from workbench.engine.labelling.estimate import Estimate, estimate
 from workbench.engine.labelling.guesses import guess
 from workbench.engine.labelling.queue import upcoming

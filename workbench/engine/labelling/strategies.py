@@ -6,8 +6,8 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.origins import BY_PEOPLE, IN_BULK
-from workbench.engine.corpus.splits import uniform
+from workbench.engine.corpus.labels.origins import BY_PEOPLE, IN_BULK
+from workbench.engine.corpus.splitting.splits import uniform
 from workbench.engine.labelling.guesses import Guesses
 from workbench.engine.labelling.text_map import TextMap
 

@@ -8,7 +8,7 @@ from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.near_copies import near_copies
+from workbench.engine.corpus.splitting.near_copies import near_copies
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.settings import FeatureOptions, FeatureSettings
 from workbench.engine.features.space import FeatureSpace, fit_space

@@ -4,19 +4,19 @@ from workbench.engine.base.arrays import Saved
 from workbench.engine.base.registry import Registry
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.learners.base import Learner, Parameters
-from workbench.engine.learners.cnn import CNN
-from workbench.engine.learners.crf import CRF
-from workbench.engine.learners.decision_list import DecisionList
-from workbench.engine.learners.majority import Majority
-from workbench.engine.learners.maxent import MaxEnt
-from workbench.engine.learners.mlp import MLP
-from workbench.engine.learners.multiclass_svm import MulticlassSVM
-from workbench.engine.learners.naive_bayes import NaiveBayes
-from workbench.engine.learners.nbsvm import NBSVM
-from workbench.engine.learners.perceptron import Perceptron
-from workbench.engine.learners.structured_perceptron import StructuredPerceptron
-from workbench.engine.learners.svm import SVM
-from workbench.engine.learners.tree import Tree
+from workbench.engine.learners.linear.multiclass_svm import MulticlassSVM
+from workbench.engine.learners.linear.nbsvm import NBSVM
+from workbench.engine.learners.linear.perceptron import Perceptron
+from workbench.engine.learners.linear.svm import SVM
+from workbench.engine.learners.neural.cnn import CNN
+from workbench.engine.learners.neural.mlp import MLP
+from workbench.engine.learners.probabilistic.majority import Majority
+from workbench.engine.learners.probabilistic.maxent import MaxEnt
+from workbench.engine.learners.probabilistic.naive_bayes import NaiveBayes
+from workbench.engine.learners.rules.decision_list import DecisionList
+from workbench.engine.learners.rules.tree import Tree
+from workbench.engine.learners.sequence.crf import CRF
+from workbench.engine.learners.sequence.structured_perceptron import StructuredPerceptron
 
 LEARNERS: Registry[type[Learner]] = Registry(
     "learner",

@@ -49,7 +49,7 @@ def batches(rows: int, sentences: Array | None, size: int) -> list[slice]:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class Dataset:
     """Training data. Every class has at least one row."""
 
     X: Matrix
@@ -73,7 +73,7 @@ class Problem:
     def inputs(self) -> Inputs:
         return Inputs(self.X, self.sentences)
 
-    def subset(self, rows: Rows, progress: Progress | None = None) -> "Problem":
+    def subset(self, rows: Rows, progress: Progress | None = None) -> "Dataset":
         """These rows alone. They must include every class."""
         groups, X = self.groups, take_rows(self.X, rows, progress or Progress())
         sentences = None if self.sentences is None else self.sentences[rows]
@@ -275,10 +275,10 @@ class Learner(Configurable, ABC):
         return False
 
     @abstractmethod
-    def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
+    def fit(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
         """Train, yielding after each epoch, or once for a method without epochs."""
 
-    def trace(self, problem: Problem) -> Iterator[Visit]:
+    def trace(self, dataset: Dataset) -> Iterator[Visit]:
         """The steps of `fit`, example by example, for a learner that is `traceable`."""
         raise NotImplementedError
 
@@ -287,10 +287,10 @@ class Learner(Configurable, ABC):
         parameters: Parameters,
         label: int,
         chosen: Mapping[str, Any],
-        problem: Callable[[], Problem],
+        dataset: Callable[[], Dataset],
         progress: Progress,
     ) -> Workings:
-        """What explains the weights of one class, from the training data that `problem` builds."""
+        """What explains the weights of one class, from the training data that `dataset` builds."""
         return []
 
     def for_scores(self) -> "Learner":
@@ -305,6 +305,6 @@ class Learner(Configurable, ABC):
         if reason := self.conflict():
             raise WorkbenchError(reason)
 
-    def solve(self, problem: Problem, progress: Progress) -> Parameters:
+    def solve(self, dataset: Dataset, progress: Progress) -> Parameters:
         """Train to the end."""
-        return deque(self.fit(problem, progress), maxlen=1)[0].parameters()
+        return deque(self.fit(dataset, progress), maxlen=1)[0].parameters()

@@ -11,7 +11,7 @@ from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.numbering import strata_of
 from workbench.engine.jit.sparse_rows import row_range, slices, take_rows
-from workbench.engine.learners.base import Learner, Parameters, Problem, Snapshot
+from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot
 
 FOLDS = 5
 # Folds are held out in turn until this many rows have been scored.
@@ -20,24 +20,24 @@ _PATIENCE = 5
 _PATIENCE_ROWS = 5000
 
 
-def assign_folds(problem: Problem, folds: int) -> Array:
+def assign_folds(dataset: Dataset, folds: int) -> Array:
     """Each row's fold: stratified, with groups whole. A class that fills only one fold gets -1 instead."""
-    y = strata_of(problem.y)
-    groups = problem.groups() if problem.groups else np.arange(len(problem.y))
+    y = strata_of(dataset.y)
+    groups = dataset.groups() if dataset.groups else np.arange(len(dataset.y))
     _, firsts, group_of = np.unique(groups, return_index=True, return_inverse=True)
-    shuffled = np.random.default_rng(problem.seed).permutation(len(firsts))
+    shuffled = np.random.default_rng(dataset.seed).permutation(len(firsts))
     by_class = shuffled[np.argsort(y[firsts[shuffled]], kind="stable")]
     fold_of = np.empty(len(firsts), np.intp)
     fold_of[by_class] = np.arange(len(firsts)) % folds
-    filled = np.zeros((len(problem.classes) + 1, folds), bool)
+    filled = np.zeros((len(dataset.classes) + 1, folds), bool)
     filled[y, fold_of[group_of]] = True
     fold_of[group_of[filled.sum(axis=1)[y] == 1]] = -1
     return fold_of[group_of]
 
 
-def inner_splits(problem: Problem, folds: int = FOLDS, enough: int = _ENOUGH_ROWS) -> list[tuple[Rows, Rows]]:
+def inner_splits(dataset: Dataset, folds: int = FOLDS, enough: int = _ENOUGH_ROWS) -> list[tuple[Rows, Rows]]:
     """Pairs of training and held-out rows: every fold of small data, one of large, none of the tiniest."""
-    fold_of = assign_folds(problem, folds)
+    fold_of = assign_folds(dataset, folds)
     splits: list[tuple[Rows, Rows]] = []
     for fold in np.unique(fold_of[fold_of >= 0]):
         splits.append((np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)))
@@ -50,32 +50,32 @@ def scores_in_slices(model: Parameters, X: Matrix, progress: Progress) -> Array:
     return np.vstack([model.scores(row_range(X, part)) for part in slices(X, 64, progress)])
 
 
-def held_out_scores(learner: Learner, problem: Problem, progress: Progress) -> tuple[Array, Rows]:
+def held_out_scores(learner: Learner, dataset: Dataset, progress: Progress) -> tuple[Array, Rows]:
     """Scores by models that never saw the rows scored, and those rows."""
-    splits = inner_splits(problem)
+    splits = inner_splits(dataset)
     if not splits:
-        return np.empty((0, len(problem.classes))), np.empty(0, np.intp)
+        return np.empty((0, len(dataset.classes))), np.empty(0, np.intp)
 
     def score(split: tuple[Rows, Rows], progress: Progress) -> Array:
-        model = learner.solve(problem.subset(split[0], progress), progress)
-        return scores_in_slices(model, take_rows(problem.X, split[1], progress), progress)
+        model = learner.solve(dataset.subset(split[0], progress), progress)
+        return scores_in_slices(model, take_rows(dataset.X, split[1], progress), progress)
 
     scores = map_threads(score, splits, progress, "Held-out fold")
     return np.concatenate(scores), np.concatenate([held for _, held in splits])
 
 
 def fit_choosing(
-    learner: Learner, name: str, candidates: Sequence[Any], problem: Problem, progress: Progress
+    learner: Learner, name: str, candidates: Sequence[Any], dataset: Dataset, progress: Progress
 ) -> Iterator[Snapshot]:
     """Fit with the value of one option that is right most often on held-out rows. Ties go to the earlier."""
-    weights = problem.row_weights(getattr(learner, "class_weight", "none"))
+    weights = dataset.row_weights(getattr(learner, "class_weight", "none"))
     right = []
     for index, value in enumerate(candidates):
         progress.update(f"Choosing {name}: trying {value:g}", 0.8 * index / len(candidates))
-        scores, rows = held_out_scores(learner.with_values({name: value}), problem, progress.quiet())
-        right.append(weights[rows][scores.argmax(axis=1) == problem.y[rows]].sum())
+        scores, rows = held_out_scores(learner.with_values({name: value}), dataset, progress.quiet())
+        right.append(weights[rows][scores.argmax(axis=1) == dataset.y[rows]].sum())
     chosen = {name: candidates[int(np.argmax(right))]}
-    for snapshot in learner.with_values(chosen).fit(problem, progress.part(0.8, 1.0)):
+    for snapshot in learner.with_values(chosen).fit(dataset, progress.part(0.8, 1.0)):
         yield replace(snapshot, chosen={**snapshot.chosen, **chosen})
 
 
@@ -85,26 +85,26 @@ def costs_around(usual: float) -> list[float]:
 
 
 def stop_early(
-    train: Callable[[Problem], Iterator[Snapshot]],
-    problem: Problem,
+    train: Callable[[Dataset], Iterator[Snapshot]],
+    dataset: Dataset,
     class_weight: str,
     progress: Progress,
     patience: int = 0,
 ) -> Iterator[Snapshot]:
     """Train on most rows until accuracy on the rest stops rising. The last snapshot has the best weights."""
-    splits = inner_splits(problem, FOLDS if len(problem.y) < _ENOUGH_ROWS else 2 * FOLDS)
+    splits = inner_splits(dataset, FOLDS if len(dataset.y) < _ENOUGH_ROWS else 2 * FOLDS)
     if not splits:
         warning = "There are too few examples to hold any out, so training did not stop early."
-        for snapshot in train(problem):
+        for snapshot in train(dataset):
             yield replace(snapshot, warnings=(*snapshot.warnings, warning))
         return
     kept, held = splits[0]
-    X, y, weights = problem.X[held], problem.y[held], problem.row_weights(class_weight)[held]
+    X, y, weights = dataset.X[held], dataset.y[held], dataset.row_weights(class_weight)[held]
     # An epoch of little data is a small step, so more of them must pass without gain.
     patience = patience or max(_PATIENCE, _PATIENCE_ROWS // len(kept))
     best_accuracy, best_epoch = -1.0, 0
     waiting = None
-    for snapshot in train(problem.subset(kept, progress)):
+    for snapshot in train(dataset.subset(kept, progress)):
         if waiting:
             yield waiting
         now = snapshot.parameters()

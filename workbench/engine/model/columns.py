@@ -10,7 +10,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus, Numbers
-from workbench.engine.model.contents import ModelContents
+from workbench.engine.model.classifier import ModelContents
 from workbench.engine.reading.tables.header import unnamed
 from workbench.engine.reading.tables.profile import decimal_mark, to_number
 

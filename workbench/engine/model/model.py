@@ -14,8 +14,9 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress, checked
-from workbench.engine.corpus.corpus import NONE, Corpus
+from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.from_python import as_texts
+from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.marks import unmark
 from workbench.engine.corpus.numbering import NO_CLASS, ClassMap
 from workbench.engine.corpus.sentences import as_tokens, sentences_of, words_of
@@ -23,9 +24,8 @@ from workbench.engine.corpus.targets import find_target
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.of_document import cut_sentence
 from workbench.engine.learners.base import Inputs, Learner, batches
+from workbench.engine.model.classifier import ModelContents
 from workbench.engine.model.columns import as_in_training
-from workbench.engine.model.contents import ModelContents
-from workbench.engine.model.contents import TaskModel as TaskModel
 from workbench.engine.model.packing import read_contents, save_model
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.model.schemes.base import LabelScheme

@@ -10,8 +10,8 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.kinds import Kind
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners import parameters_from_saved
-from workbench.engine.learners.per_label import LabelScores
-from workbench.engine.model.contents import Calibration, ModelContents, TaskModel
+from workbench.engine.learners.wrappers.per_label import LabelScores
+from workbench.engine.model.classifier import Calibration, Classifier, ModelContents
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.requirements import check_requirements, library_versions, requirements
 from workbench.engine.model.track_record import TrackRecord
@@ -22,7 +22,7 @@ MODEL_VERSION = 2
 
 
 def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Progress) -> None:
-    def calibrated(task: TaskModel, progress: Progress) -> float:
+    def calibrated(task: Classifier, progress: Progress) -> float:
         task.calibration.record(progress)
         return task.calibration.scale(progress)
 
@@ -82,7 +82,7 @@ def read_contents(path: str | os.PathLike[str], progress: Progress) -> ModelCont
         return ModelContents(recipe, tasks, header["kind"], str(header["learnt_from"]), roles, several)
 
 
-def _load_task(recipe: Recipe, saved: dict[str, Any], arrays: dict[str, Array]) -> TaskModel:
+def _load_task(recipe: Recipe, saved: dict[str, Any], arrays: dict[str, Array]) -> Classifier:
     classes, counts = tuple(map(str, saved["classes"])), tuple(map(int, saved["class_counts"]))
     scale = float(saved["scale"])
     if not len(set(classes)) == len(classes) == len(counts) > 0 or not 0 < scale < math.inf:
@@ -96,7 +96,7 @@ def _load_task(recipe: Recipe, saved: dict[str, Any], arrays: dict[str, Array]) 
     )
     forms = tuple(map(str, saved["target_forms"]))
     held = within("held-out", arrays)
-    return TaskModel(
+    return Classifier(
         classes,
         counts,
         space,

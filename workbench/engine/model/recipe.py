@@ -10,7 +10,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable, Option, show_value
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.from_python import as_list
-from workbench.engine.corpus.splits import Protocol
+from workbench.engine.corpus.splitting.splits import Protocol
 from workbench.engine.features.defaults import default_templates, tagger_templates
 from workbench.engine.features.settings import FeatureOptions, FeatureSettings
 from workbench.engine.features.templates import TEMPLATES

@@ -15,7 +15,7 @@ from workbench.engine.features.templates.base import Template, TemplateFile
 from workbench.engine.features.templates.files import superseded
 from workbench.engine.features.text.source import Source
 from workbench.engine.learners import LEARNERS
-from workbench.engine.learners.base import Learner, Problem, Snapshot
+from workbench.engine.learners.base import Dataset, Learner, Snapshot
 from workbench.engine.model import template_files
 from workbench.engine.model.recipe import DEFAULT_LEARNER, Recipe
 
@@ -50,7 +50,7 @@ class _AbsentLearner(_Absent, Learner):
             f"The learner {self.name} is not installed here in the version that made this run: {self.cure}."
         )
 
-    def fit(self, problem: Problem, progress: Progress) -> Iterator[Snapshot]:
+    def fit(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
         raise WorkbenchError(self.conflict())
 
 

@@ -16,7 +16,7 @@ from workbench.engine.reading.files import SENSE_FORMATS, TABLE_SUFFIXES, read_f
 from workbench.engine.reading.formats.lines import PLAIN_LINES
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.source import RelativeSource, Source, Unreadable
+from workbench.engine.reading.source import RelativeSource, SourceFile, Unreadable
 from workbench.engine.reading.tables.roles import NoLabels
 
 CLASS_FILES = "class-files"
@@ -66,7 +66,7 @@ def read_each(files: list[RelativeSource], session: Session, name: str) -> Corpu
 
 
 def _read_all(
-    sources: dict[str, Source], parts: dict[str, str | None], session: Session
+    sources: dict[str, SourceFile], parts: dict[str, str | None], session: Session
 ) -> dict[str, Corpus]:
     read = {}
     like, whole = session.like, session.progress
@@ -83,7 +83,7 @@ def _read_all(
     return read
 
 
-def _read_one(source: Source, session: Session) -> Corpus:
+def _read_one(source: SourceFile, session: Session) -> Corpus:
     """A file, whether or not it has labels."""
     by_name = session.options.format == CLASS_FILES
     if by_name and source.suffix not in TABLE_SUFFIXES:

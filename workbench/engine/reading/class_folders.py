@@ -9,7 +9,7 @@ from workbench.engine.reading.decoding import is_binary
 from workbench.engine.reading.documents import DOCUMENT_READERS, document_text
 from workbench.engine.reading.formats.mail import Mail, header_fields, is_mail, messages
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.source import RelativeSource, Source, Unreadable
+from workbench.engine.reading.source import RelativeSource, SourceFile, Unreadable
 from workbench.engine.reading.tables.senses import with_marked_targets
 
 FOLDERS = "folders"
@@ -64,14 +64,14 @@ def _classes(paths: list[tuple[str, ...]], session: Session) -> list[str]:
     return [""] * len(paths)
 
 
-def _is_mail(source: Source) -> bool:
+def _is_mail(source: SourceFile) -> bool:
     try:
         return is_mail(source.head)
     except Unreadable:
         return False
 
 
-def _documents(source: Source, mail: bool) -> list[Mail]:
+def _documents(source: SourceFile, mail: bool) -> list[Mail]:
     if source.suffix in DOCUMENT_READERS:
         return [(document_text(source, source.suffix), {})]
     if source.size > limits.MEGABYTE and is_binary(source.head):

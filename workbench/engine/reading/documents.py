@@ -8,7 +8,7 @@ from typing import Any
 
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.reading import limits
-from workbench.engine.reading.source import Source, Unreadable
+from workbench.engine.reading.source import SourceFile, Unreadable
 
 _BLOCKS = "br,p,div,tr,td,th,li,h1,h2,h3,h4,h5,h6,table,title,blockquote,hr,section,article,dt,dd,pre"
 # PDFium must never run on two threads at once.
@@ -37,13 +37,13 @@ def _paragraphs(container: Any) -> Iterator[str]:
             yield part.text
 
 
-def _word(source: Source) -> str:
+def _word(source: SourceFile) -> str:
     import docx
 
     return "\n".join(_paragraphs(docx.Document(io.BytesIO(source.content()))))
 
 
-def _pdf(source: Source) -> str:
+def _pdf(source: SourceFile) -> str:
     import pypdfium2
 
     content, pages, length = source.content(), [], 0
@@ -60,17 +60,17 @@ def _pdf(source: Source) -> str:
     return re.sub("[\x02\ufffe]", "", "\n".join(pages))
 
 
-def _rich_text(source: Source) -> str:
+def _rich_text(source: SourceFile) -> str:
     from striprtf.striprtf import rtf_to_text
 
     return rtf_to_text(source.decode(source.content()), errors="replace")
 
 
-def _html(source: Source) -> str:
+def _html(source: SourceFile) -> str:
     return html_to_text(source.decode(source.content()))
 
 
-DOCUMENT_READERS: dict[str, Callable[[Source], str]] = {
+DOCUMENT_READERS: dict[str, Callable[[SourceFile], str]] = {
     ".docx": _word,
     ".pdf": _pdf,
     ".rtf": _rich_text,
@@ -78,7 +78,7 @@ DOCUMENT_READERS: dict[str, Callable[[Source], str]] = {
 }
 
 
-def document_text(source: Source, kind: str) -> str:
+def document_text(source: SourceFile, kind: str) -> str:
     """`kind` is one of `DOCUMENT_READERS`."""
     try:
         return DOCUMENT_READERS[kind](source).replace("\r\n", "\n").strip()

@@ -8,8 +8,8 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading import limits
 from workbench.engine.reading.formats import READERS
 from workbench.engine.reading.formats.base import Reader
-from workbench.engine.reading.source import Source, Unreadable
-from workbench.engine.reading.table import Table
+from workbench.engine.reading.source import SourceFile, Unreadable
+from workbench.engine.reading.table import RawTable
 from workbench.engine.reading.tables.building import table_to_corpus
 
 # Files that hold a whole corpus, and are never one document.
@@ -42,7 +42,7 @@ _NOT_CORPORA = {
 }
 
 
-def reader_for(source: Source) -> Reader:
+def reader_for(source: SourceFile) -> Reader:
     if len(source.head) < 10_000 and not source.head.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"):
         raise Unreadable(source.name, "it is empty", "Choose a file that holds documents.")
     if (given := source.session.options.format) and given in READERS:
@@ -56,7 +56,7 @@ def reader_for(source: Source) -> Reader:
     return next(reader for reader in READERS if reader.recognises(source))
 
 
-def read_file(source: Source, reader: Reader | None = None) -> Corpus:
+def read_file(source: SourceFile, reader: Reader | None = None) -> Corpus:
     limits.check_file_size(source.name, source.size)
     session = source.session
     if source.joined:
@@ -65,7 +65,7 @@ def read_file(source: Source, reader: Reader | None = None) -> Corpus:
     session.settle(format=reader.name)
     found = reader.read(source)
     name = reader.name
-    if isinstance(found, Table):
+    if isinstance(found, RawTable):
         name = "tsv" if found.delimiter == "\t" and name == "csv" else name
         rows, found = found.records, table_to_corpus(found, session)
         # Freeing a great many rows in one step would stop every thread.

@@ -8,9 +8,10 @@ from dataclasses import replace
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import counted, listed, quoted
-from workbench.engine.corpus.corpus import NONE, Corpus
+from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.from_python import EMPTY_LIST
-from workbench.engine.corpus.labels import label_counts, renamed, spelling_key, tidy
+from workbench.engine.corpus.labels.classes import NONE, spelling_key, tidy
+from workbench.engine.corpus.renaming import label_counts, renamed
 from workbench.engine.reading.column_names import OTHER_ANSWERS
 from workbench.engine.reading.files import SENSE_FORMATS
 from workbench.engine.reading.session import Session

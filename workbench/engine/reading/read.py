@@ -17,15 +17,15 @@ from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import with_target
-from workbench.engine.corpus.labels import spelt_like
+from workbench.engine.corpus.renaming import spelt_like
 from workbench.engine.reading import limits
 from workbench.engine.reading.class_files import CLASS_FILES
 from workbench.engine.reading.class_folders import FOLDERS
+from workbench.engine.reading.containers.archives import file_source, gather, is_packed
+from workbench.engine.reading.containers.folders import read_files
 from workbench.engine.reading.doubts import doubt_reading
 from workbench.engine.reading.files import SENSE_FORMATS
-from workbench.engine.reading.folders import read_files
 from workbench.engine.reading.formats import READERS
-from workbench.engine.reading.gathering import file_source, gather, is_packed
 from workbench.engine.reading.label_files.sense_keys import with_keys
 from workbench.engine.reading.labels import (
     choose_one_label,
@@ -38,7 +38,7 @@ from workbench.engine.reading.options import ROLES, Ambiguous, ReadOptions
 from workbench.engine.reading.previewing import Preview, preview_of
 from workbench.engine.reading.samples import PROVENANCE, sample_named
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.source import Source
+from workbench.engine.reading.source import SourceFile
 from workbench.engine.reading.streaming import batches, can_stream
 from workbench.engine.reading.tables.roles import NoLabels
 from workbench.engine.reading.worked_example import as_worked_example
@@ -177,7 +177,7 @@ def _read_text(text: str, session: Session) -> Corpus:
     laid_out = (options.delimiter, options.format, options.header, options.label_column, options.text_column)
     if session.labelled and not options.roles and all(each in (None, ()) for each in laid_out):
         text = as_worked_example(text) or text
-    source = Source.of_bytes(("Pasted text",), text.encode("utf-8", "replace"), session)
+    source = SourceFile.of_bytes(("Pasted text",), text.encode("utf-8", "replace"), session)
     return _finish(read_files([source], session, source.name), session)
 
 

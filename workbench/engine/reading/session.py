@@ -10,7 +10,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.options import ReadOptions
 
 if TYPE_CHECKING:
-    from workbench.engine.reading.table import Table
+    from workbench.engine.reading.table import RawTable
 
 PREVIEW_ROWS = 50
 
@@ -26,7 +26,7 @@ class Session:
     assumptions: list[str] = field(default_factory=list)
     # For the preview: the first file's format, encoding, delimiter and so on, and its table.
     settled: dict[str, Any] = field(default_factory=dict)
-    table: "Table | None" = None
+    table: "RawTable | None" = None
     unfinished: Corpus | None = None
     _warnings: list[str] = field(default_factory=list)
     _tallies: dict[tuple[str, str], tuple[int, list[object]]] = field(default_factory=dict)

@@ -32,7 +32,7 @@ class Unreadable(WorkbenchError):
 
 
 @dataclass(eq=False)
-class Source:
+class SourceFile:
     # Its folders and name, starting from what the user opened.
     path: tuple[str, ...]
     size: int
@@ -42,7 +42,7 @@ class Source:
     joined: "Callable[[], Corpus] | None" = None
 
     @classmethod
-    def of_bytes(cls, path: tuple[str, ...], content: bytes, session: Session) -> "Source":
+    def of_bytes(cls, path: tuple[str, ...], content: bytes, session: Session) -> "SourceFile":
         return cls(path, len(content), lambda: io.BytesIO(content), session)
 
     @property
@@ -182,4 +182,4 @@ class Source:
 
 
 # A file, with those of its folders and name that tell it from the others.
-RelativeSource = tuple[Source, tuple[str, ...]]
+RelativeSource = tuple[SourceFile, tuple[str, ...]]

@@ -11,8 +11,8 @@ from workbench.engine.reading import limits
 from workbench.engine.reading.files import reader_for
 from workbench.engine.reading.formats.delimited import open_records, without_guards
 from workbench.engine.reading.formats.json_records import Numbered, keys_of, line_values, table_of
-from workbench.engine.reading.source import Source
-from workbench.engine.reading.table import Table
+from workbench.engine.reading.source import SourceFile
+from workbench.engine.reading.table import RawTable
 from workbench.engine.reading.tables.building import build, table_to_corpus
 from workbench.engine.reading.tables.header import make_table, rows_below
 
@@ -21,11 +21,11 @@ _BATCH_CHARACTERS = 20_000_000
 _ROWS_FOR_A_LATE_KEY = 200
 
 
-def can_stream(source: Source) -> bool:
+def can_stream(source: SourceFile) -> bool:
     return reader_for(source).name in ("csv", "tsv", "jsonl")
 
 
-def batches(source: Source, size: int) -> Iterator[Corpus]:
+def batches(source: SourceFile, size: int) -> Iterator[Corpus]:
     """A sample settles the columns and their roles, and every batch follows it."""
     session, name = source.session, reader_for(source).name
     tables = _json_tables(source, size) if name == "jsonl" else _delimited_tables(source, size)
@@ -41,7 +41,7 @@ def batches(source: Source, size: int) -> Iterator[Corpus]:
         yield replace(part, name=source.path[-1], format="tsv" if first.delimiter == "\t" else name)
 
 
-def _with_late_keys(source: Source, size: int) -> Table | None:
+def _with_late_keys(source: SourceFile, size: int) -> RawTable | None:
     """The first batch and the rows in which other keys first appear, if any do."""
     source = replace(source, session=source.session.aside())
     groups = _json_groups(source, size)
@@ -60,7 +60,7 @@ def _with_late_keys(source: Source, size: int) -> Table | None:
     return table_of(sample, source) if len(sample) > early else None
 
 
-def _later(tables: Iterator[Table], first: Table, source: Source, done: int) -> Iterator[Corpus]:
+def _later(tables: Iterator[RawTable], first: RawTable, source: SourceFile, done: int) -> Iterator[Corpus]:
     for table in tables:
         if table.names != first.names:
             # "Label" in one row is "label" in another.
@@ -89,15 +89,15 @@ def _groups(rows: Iterable[Row], size: int, length: Callable[[Row], int]) -> Ite
         yield group
 
 
-def _json_groups(source: Source, size: int) -> Iterator[list[Numbered]]:
+def _json_groups(source: SourceFile, size: int) -> Iterator[list[Numbered]]:
     return _groups(line_values(source), size, lambda value: len(str(value[1])))
 
 
-def _json_tables(source: Source, size: int) -> Iterator[Table]:
+def _json_tables(source: SourceFile, size: int) -> Iterator[RawTable]:
     return (table_of(values, source) for values in _json_groups(source, size))
 
 
-def _delimited_tables(source: Source, size: int) -> Iterator[Table]:
+def _delimited_tables(source: SourceFile, size: int) -> Iterator[RawTable]:
     records, delimiter = open_records(source)
     groups = _groups(records, size, lambda record: sum(map(len, record[1])))
     first = make_table(source.name, without_guards(next(groups), source), source.session, delimiter)

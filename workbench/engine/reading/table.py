@@ -61,7 +61,7 @@ class TypedCell(str):
 
 
 @dataclass
-class Table:
+class RawTable:
     source_name: str
     names: list[str]
     # A row may have fewer cells than there are names, or more.

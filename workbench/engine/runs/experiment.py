@@ -14,17 +14,17 @@ from workbench.engine.base.memo import Memo
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.splits import Split, make_split
+from workbench.engine.corpus.splitting.seal import Seal
+from workbench.engine.corpus.splitting.splits import Split, make_split
+from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Parameters, Problem
-from workbench.engine.model.contents import TaskModel
+from workbench.engine.learners.base import Dataset, Parameters
+from workbench.engine.model.classifier import Classifier
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
-from workbench.engine.runs.evaluation import Evaluation
-from workbench.engine.runs.fit import Watch, fit_task, make_problem
-from workbench.engine.runs.seal import Seal
+from workbench.engine.runs.fit import Watch, fit_task, make_dataset
 
 MODEL_BUDGET_BYTES = 300_000_000
 MOST_MODELS = 12
@@ -34,7 +34,7 @@ _FEATURE_SOURCES = ("texts", "targets", "tags", "fields", "numbers")
 
 @dataclass(frozen=True)
 class _Kept:
-    tasks: dict[str, TaskModel]
+    tasks: dict[str, Classifier]
     size: int
 
 
@@ -89,9 +89,9 @@ class Experiment:
     def task_rows(self, task: str, rows: Rows) -> Rows:
         return rows[self.corpus.in_task(task, rows)]
 
-    def problem(self, recipe: Recipe, rows: Rows, progress: Progress) -> tuple[FeatureSpace, Problem]:
+    def dataset(self, recipe: Recipe, rows: Rows, progress: Progress) -> tuple[FeatureSpace, Dataset]:
         """The feature space and training data of some rows of one task."""
-        return make_problem(self.cache, self.corpus, recipe, rows, progress)
+        return make_dataset(self.cache, self.corpus, recipe, rows, progress)
 
     def fit(
         self,
@@ -112,7 +112,7 @@ class Experiment:
             )
         shares = {task: own for task in self.corpus.task_names if len(own := self.task_rows(task, rows))}
 
-        def fit_one(task: str, progress: Progress) -> TaskModel:
+        def fit_one(task: str, progress: Progress) -> Classifier:
             return fit_task(self.cache, self.corpus, recipe, shares[task], progress, watch, standalone)
 
         fitted = map_threads(fit_one, list(shares), progress, "Training word")
@@ -144,7 +144,7 @@ class Experiment:
                 self._models.popitem(last=False)
         return model
 
-    def _model(self, recipe: Recipe, rows: Rows, tasks: dict[str, TaskModel]) -> Model:
+    def _model(self, recipe: Recipe, rows: Rows, tasks: dict[str, Classifier]) -> Model:
         total = len(self.corpus.labelled)
         which = f"all {total:,}" if len(rows) == total else f"{len(rows):,} of the {total:,}"
         learnt_from = f"{which} labelled documents of {self.corpus.name}"

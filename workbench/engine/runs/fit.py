@@ -13,31 +13,31 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.parallel import meanwhile
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.numbering import NO_CLASS, ClassMap, classes_among, strata_of
 from workbench.engine.corpus.sentences import sentences_of
-from workbench.engine.corpus.splits import units
+from workbench.engine.corpus.splitting.splits import units
 from workbench.engine.corpus.targets import inflections
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.space import FeatureSpace, fit_space
 from workbench.engine.learners import LEARNERS
-from workbench.engine.learners.base import Parameters, Problem, Snapshot
-from workbench.engine.model.contents import Calibration, Measured, TaskModel
+from workbench.engine.learners.base import Dataset, Parameters, Snapshot
+from workbench.engine.model.classifier import Calibration, Classifier, Measured
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
-from workbench.engine.runs.measuring import Samples, measure
+from workbench.engine.runs.calibration import Samples, measure
 
-Watch = Callable[[Snapshot, FeatureSpace, Problem], None]
+Watch = Callable[[Snapshot, FeatureSpace, Dataset], None]
 
 
-def make_problem(
+def make_dataset(
     cache: FeatureCache, corpus: Corpus, recipe: Recipe, rows: Rows, progress: Progress
-) -> tuple[FeatureSpace, Problem]:
+) -> tuple[FeatureSpace, Dataset]:
     """Features fitted on these rows alone, over the classes that occur in them."""
     classes, y = classes_among(corpus, rows)
     space, X = fit_space(cache, recipe.features, rows, strata_of(y), progress)
-    problem = Problem(
+    dataset = Dataset(
         X,
         y,
         classes,
@@ -51,7 +51,7 @@ def make_problem(
             (space.ranges[each.name] for each in space.settings.templates if each.may_be_absent), range(0)
         ),
     )
-    return space, problem
+    return space, dataset
 
 
 def fit_task(
@@ -62,21 +62,21 @@ def fit_task(
     progress: Progress,
     watch: Watch | None = None,
     standalone: bool = False,
-) -> TaskModel:
+) -> Classifier:
     """A `standalone` result refers to neither corpus nor cache."""
-    space, problem = make_problem(cache, corpus, recipe, rows, progress.part(0, 0.4))
+    space, dataset = make_dataset(cache, corpus, recipe, rows, progress.part(0, 0.4))
     if standalone and not corpus.tasks and not len(corpus.labelled_by(origins.CHECK)):
         cache.release()
     learner = scheme_for(corpus, recipe.decision).learner(recipe.learner)
-    if len(problem.classes) < (1 if corpus.multi_label else 2):
+    if len(dataset.classes) < (1 if corpus.multi_label else 2):
         if corpus.multi_label:
             raise WorkbenchError("No training document has a label. Label some more.")
         learner = LEARNERS["majority"]()
     # A solver leaves a core free.
-    with meanwhile(problem.groups) if standalone and problem.groups else nullcontext() as find_groups:
-        for snapshot in learner.fit(problem, progress.part(0.4, 1)):
+    with meanwhile(dataset.groups) if standalone and dataset.groups else nullcontext() as find_groups:
+        for snapshot in learner.fit(dataset, progress.part(0.4, 1)):
             if watch:
-                watch(snapshot, space, problem)
+                watch(snapshot, space, dataset)
         groups = find_groups() if find_groups else None
     settled = learner.with_values(
         {name: value for name, value in snapshot.chosen.items() if name in recipe.learner.options()}
@@ -87,10 +87,10 @@ def fit_task(
         find = partial(_measure_afresh, cache, corpus, rows, replace(recipe, learner=settled), parameters)
     else:
         samples = _samples(cache, corpus, rows, space, parameters, progress)
-        find = partial(measure, settled, space, replace(problem, groups=groups.copy), samples)
-    return TaskModel(
-        classes=problem.classes,
-        class_counts=tuple(problem.class_sizes().tolist()),
+        find = partial(measure, settled, space, replace(dataset, groups=groups.copy), samples)
+    return Classifier(
+        classes=dataset.classes,
+        class_counts=tuple(dataset.class_sizes().tolist()),
         space=space,
         parameters=parameters,
         calibration=Calibration(find, learner.probabilistic),
@@ -111,9 +111,9 @@ def _measure_afresh(
     progress: Progress,
 ) -> Measured:
     # Built again rather than kept: a matrix for every remembered model would fill the memory.
-    space, problem = make_problem(cache, corpus, recipe, rows, progress.quiet())
+    space, dataset = make_dataset(cache, corpus, recipe, rows, progress.quiet())
     samples = _samples(cache, corpus, rows, space, parameters, progress)
-    return measure(recipe.learner, space, problem, samples, progress)
+    return measure(recipe.learner, space, dataset, samples, progress)
 
 
 def _samples(

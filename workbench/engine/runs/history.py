@@ -10,11 +10,11 @@ from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.sentences import sentences_of
+from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Parameters, Problem, Snapshot
+from workbench.engine.learners.base import Dataset, Parameters, Snapshot
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
-from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.experiment import Experiment
 
 # Scoring every row after every epoch would cost more than the training.
@@ -66,25 +66,25 @@ def record_history(
     scheme = scheme_for(corpus, recipe.decision)
     samples: list[tuple[Matrix, Rows]] = []
     clock = {"spent": 0.0, "resumed": time.perf_counter()}
-    skipped: list[tuple[Snapshot, Problem]] = []
+    skipped: list[tuple[Snapshot, Dataset]] = []
 
-    def judge(parameters: Parameters, problem: Problem, X: Matrix, rows: Rows) -> Scores:
-        judged = Evaluation.of_parameters(parameters, problem, X, corpus, rows, scheme)
+    def judge(parameters: Parameters, dataset: Dataset, X: Matrix, rows: Rows) -> Scores:
+        judged = Evaluation.of_parameters(parameters, dataset, X, corpus, rows, scheme)
         loss = None
         if scheme.learner(recipe.learner).probabilistic:
             loss = judged.log_loss(scheme.probabilities(judged.scores))
         return Scores(judged.accuracy, judged.macro_f1, loss)
 
-    def record(snapshot: Snapshot, problem: Problem) -> None:
+    def record(snapshot: Snapshot, dataset: Dataset) -> None:
         parameters = snapshot.parameters()
-        on_train, *on_dev = (judge(parameters, problem, X, rows) for X, rows in samples)
+        on_train, *on_dev = (judge(parameters, dataset, X, rows) for X, rows in samples)
         objective = float(snapshot.objective()) if snapshot.objective else None
         details = (objective, snapshot.mistakes, snapshot.best_epoch, on_train, on_dev[0] if on_dev else None)
         history.append(Epoch(snapshot.epoch, clock["spent"], *details))
         if on_epoch:
             on_epoch(history[-1])
 
-    def watch(snapshot: Snapshot, space: FeatureSpace, problem: Problem) -> None:
+    def watch(snapshot: Snapshot, space: FeatureSpace, dataset: Dataset) -> None:
         clock["spent"] += time.perf_counter() - clock["resumed"]
         if not samples:
             # A sample of a discourse would vote otherwise than the whole.
@@ -92,14 +92,14 @@ def record_history(
                 _spread(corpus, train),
                 held if recipe.decision.vote else held[_spread(corpus, held)],
             )
-            samples.append((problem.X[positions], train[positions]))
+            samples.append((dataset.X[positions], train[positions]))
             if len(dev):
                 samples.append((space.transform(experiment.cache, dev, progress.quiet()), dev))
         skipped.clear()
         if snapshot.epoch % (1 + snapshot.epoch // EVERY_EPOCH_UNTIL):
-            skipped.append((snapshot, problem))
+            skipped.append((snapshot, dataset))
         else:
-            record(snapshot, problem)
+            record(snapshot, dataset)
         clock["resumed"] = time.perf_counter()
 
     experiment.model(recipe, train, progress, watch)

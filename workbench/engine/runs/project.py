@@ -9,17 +9,17 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.pool import wants_labels
 from workbench.engine.corpus.relabelling import Relabelling
-from workbench.engine.corpus.splits import Split
+from workbench.engine.corpus.splitting.pool import wants_labels
+from workbench.engine.corpus.splitting.seal import Opening, Seal
+from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment, check_classes
 from workbench.engine.runs.run import Run
-from workbench.engine.runs.seal import Opening, Seal
 
 
 @dataclass(eq=False)
-class Record:
+class RunRecord:
     """A run in the list of runs."""
 
     number: int
@@ -42,8 +42,8 @@ class Revision:
 class Project:
     experiment: Experiment
     recipe: Recipe
-    records: list[Record] = field(default_factory=list)
-    pinned: Record | None = None
+    records: list[RunRecord] = field(default_factory=list)
+    pinned: RunRecord | None = None
     seal: Seal = field(default_factory=Seal)
     undo: list[Revision] = field(default_factory=list)
     redo: list[Revision] = field(default_factory=list)
@@ -125,14 +125,14 @@ class Project:
         # Another set of files that brings its own test part is another experiment.
         return ours == theirs or "test" not in (self.corpus.parts or ())
 
-    def add(self, run: Run, title: str = "") -> Record:
-        record = Record(len(self.records) + 1, title or self._what_changed(run), run)
+    def add(self, run: Run, title: str = "") -> RunRecord:
+        record = RunRecord(len(self.records) + 1, title or self._what_changed(run), run)
         self.records.append(record)
         self.seal.latest_run = record.number
         self.seal.admit(run.corpus, run.split, Progress())
         return record
 
-    def add_test_run(self, run: Run, chosen: Record) -> Record:
+    def add_test_run(self, run: Run, chosen: RunRecord) -> RunRecord:
         """Add the run that scored `chosen` on its sealed part, and count the opening."""
         self.seal.count_opening(chosen.number)
         return self.add(run, f"test set opened for run {chosen.number}")

@@ -16,9 +16,10 @@ from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.origins import BY_PEOPLE, CHOSEN
-from workbench.engine.corpus.splits import HANDFUL, NO_ROWS, NOT_ACCURACY, Split, overlap_warnings
-from workbench.engine.corpus.units import exact_units
+from workbench.engine.corpus.labels.origins import BY_PEOPLE, CHOSEN
+from workbench.engine.corpus.splitting.splits import HANDFUL, NO_ROWS, NOT_ACCURACY, Split, overlap_warnings
+from workbench.engine.corpus.splitting.units import exact_units
+from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.space import extract
 from workbench.engine.features.templates.files import superseded
 from workbench.engine.learners.base import Learner
@@ -26,7 +27,6 @@ from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.model.schemes.base import LabelScheme
-from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.experiment import Experiment, check_classes
 from workbench.engine.runs.history import Epoch, OnEpoch, record_history
 
@@ -216,7 +216,7 @@ def run_recipe(
     for name, task in first[0].tasks.items():
         rows = experiment.task_rows(name, split.train)
         counts.update(
-            (experiment.problem(recipe, rows, progress.quiet())[0] if split.folds else task.space).counts
+            (experiment.dataset(recipe, rows, progress.quiet())[0] if split.folds else task.space).counts
         )
     warnings = [
         *split.warnings,

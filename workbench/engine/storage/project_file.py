@@ -10,7 +10,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.relabelling import Relabelling
-from workbench.engine.corpus.splits import Protocol
+from workbench.engine.corpus.splitting.splits import Protocol
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.requirements import (
     absent_parts,
@@ -20,7 +20,7 @@ from workbench.engine.model.requirements import (
     without_stand_ins,
 )
 from workbench.engine.runs.experiment import Experiment
-from workbench.engine.runs.project import Project, Record, Revision
+from workbench.engine.runs.project import Project, Revision, RunRecord
 from workbench.engine.storage.corpus_packing import Packer, Unpacker
 from workbench.engine.storage.run_packing import pack_run, unpack_run
 from workbench.engine.storage.seal_packing import pack_seal, unpack_seal
@@ -178,7 +178,7 @@ def load_project(path: str | os.PathLike[str], progress: Progress) -> tuple[Proj
         for saved in header["runs"]:
             progress.check()
             run = unpack_run(saved, experiments[saved["corpus"]], requires, unpacker)
-            records[saved["number"]] = Record(
+            records[saved["number"]] = RunRecord(
                 int(saved["number"]), str(saved["title"]), run, str(saved["note"])
             )
         undo, redo = (_revisions(header[name], experiments) for name in ("undo", "redo"))

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.corpus.splits import NO_ROWS, Split
+from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
+from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.model.requirements import recipe_with_stand_ins
 from workbench.engine.model.schemes import scheme_for
-from workbench.engine.runs.evaluation import Evaluation
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.history import Epoch, Scores
 from workbench.engine.runs.run import Run

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.fingerprints import Fingerprints, distinct
-from workbench.engine.runs.project import Record
-from workbench.engine.runs.seal import Opening, Part, Seal
+from workbench.engine.corpus.splitting.fingerprints import Fingerprints, distinct
+from workbench.engine.corpus.splitting.seal import Opening, ReservedPart, Seal
+from workbench.engine.runs.project import RunRecord
 from workbench.engine.storage.corpus_packing import Packer, Unpacker
 
 
@@ -28,7 +28,7 @@ def pack_seal(seal: Seal, packer: Packer) -> dict[str, Any]:
 
 
 def unpack_seal(
-    header: dict[str, Any], records: Sequence[Record], unpacker: Unpacker, progress: Progress
+    header: dict[str, Any], records: Sequence[RunRecord], unpacker: Unpacker, progress: Progress
 ) -> Seal:
     openings = [Opening(int(each["run"]), str(each["when"]), str(each["how"])) for each in header["openings"]]
     if (saved := header.get("seal")) is None:
@@ -38,12 +38,13 @@ def unpack_seal(
         return distinct(unpacker.array(name, np.int64, (-1,)))
 
     parts = {
-        name: Part(texts(each["inside"]), texts(each["outside"])) for name, each in saved["parts"].items()
+        name: ReservedPart(texts(each["inside"]), texts(each["outside"]))
+        for name, each in saved["parts"].items()
     }
     return Seal(texts(saved["seen"]), texts(saved["sealed"]), parts, openings, len(records))
 
 
-def _from_runs(records: Sequence[Record], openings: list[Opening], progress: Progress) -> Seal:
+def _from_runs(records: Sequence[RunRecord], openings: list[Opening], progress: Progress) -> Seal:
     """Version 1 has no seal, but its runs tell what was seen. No part is reserved, so no split changes."""
     seal = Seal()
     for record in records:

@@ -21,7 +21,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.base.version import __version__
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.model.recipe import Recipe
-from workbench.engine.tuning.trials import Bench, Executor, Outcome, Trial
+from workbench.engine.tuning.trials import Bench, Executor, Trial, TrialResult
 
 PATIENCE_SECONDS = 5.0
 _RECOUNT_SECONDS = 0.5
@@ -149,14 +149,14 @@ class Cluster(Executor):
             f"running and have Workbench {__version__}, {_WITHOUT}."
         )
 
-    def submit(self, trial: Trial, limit: float) -> "Future[Outcome]":
-        outcome: Future[Outcome] = Future()
+    def submit(self, trial: Trial, limit: float) -> "Future[TrialResult]":
+        outcome: Future[TrialResult] = Future()
 
         def finish(remote: Any) -> None:
             try:
-                outcome.set_result(Outcome(*remote.result()))
+                outcome.set_result(TrialResult(*remote.result()))
             except distributed.KilledWorker:
-                outcome.set_result(Outcome(b"", 0.0, "It stopped every worker that tried it."))
+                outcome.set_result(TrialResult(b"", 0.0, "It stopped every worker that tried it."))
             except BaseException as error:  # A lost scheduler cancels futures, which is no Exception.
                 outcome.set_exception(self._failure(error))
 

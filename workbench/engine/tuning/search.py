@@ -18,7 +18,7 @@ from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.tuning.moves import Move
-from workbench.engine.tuning.trials import Executor, Outcome, Trial
+from workbench.engine.tuning.trials import Executor, Trial, TrialResult
 
 # Bars for z = (fixed - broken) / sqrt(fixed + broken). A race ends early beyond the first two.
 _HOPELESS, _CERTAIN = -1.0, 3.0
@@ -46,7 +46,7 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Standing:
+class SearchState:
     """The best so far. Its gain over the start was used to choose it, so it is no honest score."""
 
     start: Recipe
@@ -68,7 +68,7 @@ class Standing:
         return f"{changes} ({100 * self.gain:+.1f} in cross-validation)"
 
 
-OnStanding = Callable[[Standing], None]
+OnState = Callable[[SearchState], None]
 
 
 class _OutOfTime(Exception):
@@ -85,12 +85,12 @@ class Search:
     ) -> None:
         self._executor, self._folds, self._moves, self._progress = executor, folds, moves, progress
         self._seconds, self._started = seconds, monotonic()
-        self._futures: dict[Trial, Future[Outcome]] = {}
+        self._futures: dict[Trial, Future[TrialResult]] = {}
         self._slowest = 0.0
 
-    def run(self, start: Recipe, on_standing: OnStanding | None = None) -> Standing:
+    def run(self, start: Recipe, on_standing: OnState | None = None) -> SearchState:
         """Running out of time or being cancelled ends the search with the best so far."""
-        self._standing = Standing(start, start)
+        self._standing = SearchState(start, start)
         try:
             for standing in self._climb(start):
                 self._standing = standing
@@ -106,7 +106,7 @@ class Search:
             return replace(self._standing, ended="failed", warnings=(str(failure),))
         return replace(self._standing, ended="finished")
 
-    def _climb(self, start: Recipe) -> Iterator[Standing]:
+    def _climb(self, start: Recipe) -> Iterator[SearchState]:
         first = self._outcome(Trial(start, 0), self._trials_of(chain([start], self._neighbours(start, 0))))
         if first.problem:
             raise _OutOfTime if self._left() <= 0 else WorkbenchError(first.problem)
@@ -167,7 +167,7 @@ class Search:
         reserve = _FINAL_RUN_TRIALS * max(self._slowest, trial_seconds)
         return self._seconds - (monotonic() - self._started) - reserve
 
-    def _outcome(self, wanted: Trial, likely: Sequence[Trial]) -> Outcome:
+    def _outcome(self, wanted: Trial, likely: Sequence[Trial]) -> TrialResult:
         while not (wanted in self._futures and self._futures[wanted].done()):
             self._progress.update(
                 f"{self._standing.tried}. Best so far: {self._standing.describe()}",

@@ -23,7 +23,7 @@ class Trial(NamedTuple):
     fold: int
 
 
-class Outcome(NamedTuple):
+class TrialResult(NamedTuple):
     # A byte for each of the fold's documents, 1 where the prediction was right.
     correct: bytes
     seconds: float
@@ -40,7 +40,7 @@ class Bench:
         self._running: set[Progress] = set()
         self._stopped = False
 
-    def run(self, trial: Trial, limit: float) -> Outcome:
+    def run(self, trial: Trial, limit: float) -> TrialResult:
         """Gives up after `limit` seconds."""
         started, progress = time.perf_counter(), Progress()
         timer = threading.Timer(min(limit, threading.TIMEOUT_MAX), progress.cancel)
@@ -64,7 +64,7 @@ class Bench:
             timer.cancel()
             timer.join()
             self._running.discard(progress)
-        return Outcome(correct, time.perf_counter() - started, problem)
+        return TrialResult(correct, time.perf_counter() - started, problem)
 
     def stop(self) -> None:
         self._stopped = True
@@ -79,7 +79,7 @@ class Executor(ABC):
     slots: int
 
     @abstractmethod
-    def submit(self, trial: Trial, limit: float) -> "Future[Outcome]":
+    def submit(self, trial: Trial, limit: float) -> "Future[TrialResult]":
         """The future raises `WorkbenchError` only when the executor itself has failed."""
 
     @abstractmethod
@@ -93,7 +93,7 @@ class Threads(Executor):
         self._bench = Bench(corpus, folds)
         self._pool = ThreadPoolExecutor(self.slots, thread_name_prefix="workbench-trial")
 
-    def submit(self, trial: Trial, limit: float) -> "Future[Outcome]":
+    def submit(self, trial: Trial, limit: float) -> "Future[TrialResult]":
         return self._pool.submit(self._bench.run, trial, limit)
 
     def close(self) -> None:

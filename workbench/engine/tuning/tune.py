@@ -8,19 +8,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.engine.analysis.held_out import fold_split
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError, missing_extra
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.origins import CHOSEN, SAMPLED
-from workbench.engine.corpus.splits import FEWEST_TO_SCORE, Split
+from workbench.engine.corpus.labels.origins import CHOSEN, SAMPLED
+from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE, Split
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
+from workbench.engine.runs.held_out import fold_split
 from workbench.engine.runs.run import Run, run_recipe
 from workbench.engine.tuning.encoders import affordable_encoders
 from workbench.engine.tuning.moves import moves_for
-from workbench.engine.tuning.search import OnStanding, Search, Standing
+from workbench.engine.tuning.search import OnState, Search, SearchState
 from workbench.engine.tuning.trials import Executor, Threads
 
 DEFAULT_BUDGET = 60.0
@@ -87,8 +87,8 @@ def check_budget(budget: float) -> None:
 
 
 def search(
-    plan: Plan, budget: float, progress: Progress, scheduler: str = "", on_standing: OnStanding | None = None
-) -> Standing:
+    plan: Plan, budget: float, progress: Progress, scheduler: str = "", on_standing: OnState | None = None
+) -> SearchState:
     """Leaves time for `final_run`. Once trials have begun, a cancel gives the best so far."""
     check_budget(budget)
     started = time.monotonic()
@@ -107,7 +107,7 @@ def search(
         return replace(found, warnings=(*found.warnings, *notes))
 
 
-def final_run(plan: Plan, standing: Standing, progress: Progress) -> Run:
+def final_run(plan: Plan, standing: SearchState, progress: Progress) -> Run:
     """An ordinary run of the best recipe, scored on documents that the search never saw."""
     run = run_recipe(plan.experiment, standing.best, progress, split=plan.split)
     few = run.caveat and not run.split.chosen

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.marks import mark
 from workbench.engine.reading.column_names import OTHER_ANSWERS
 from workbench.engine.writing.tables import write_table

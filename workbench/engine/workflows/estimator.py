@@ -11,7 +11,7 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError, missing_extra
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.splits import Protocol
+from workbench.engine.corpus.splitting.splits import Protocol
 from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.templates.base import Template
 from workbench.engine.learners import LEARNERS

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from workbench.engine.analysis.ablation_grid import Cell, ablate
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress
+from workbench.engine.comparison.ablation import Cell, ablate
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import with_order
-from workbench.engine.corpus.splits import Split
+from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.history import OnEpoch

@@ -65,7 +65,7 @@ def write_matrix(run: Run, task: str, path: str | os.PathLike[str], progress: Pr
     train, held = (experiment.task_rows(task, rows) for rows in (run.split.train, run.split.dev))
     if not len(train):
         raise WorkbenchError(f'No training document has the target word "{task}". Choose another.')
-    space = experiment.problem(run.recipe, train, progress.part(0, 0.2))[0]
+    space = experiment.dataset(run.recipe, train, progress.part(0, 0.2))[0]
 
     def lines(rows: Rows, progress: Progress) -> Iterator[str]:
         for start in range(0, len(rows), _ROWS_AT_ONCE):

@@ -7,10 +7,10 @@ import numpy as np
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.relabelling import Relabelling
-from workbench.engine.corpus.splits import FEWEST_TO_SCORE, NO_ROWS, Split, make_split
+from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE, NO_ROWS, Split, make_split
 from workbench.engine.labelling.rules import Rule, RuleReport, Votes
 from workbench.engine.labelling.simulation import Simulation, check_can_label, simulate
 from workbench.engine.model.recipe import Recipe

@@ -9,10 +9,10 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.recipe import Recipe, build_recipe
-from workbench.engine.playground.lesson_file import MOST_BYTES, lesson_text, parse_lesson
-from workbench.engine.playground.lessons import Lesson, PointLesson, TextLesson, Texts
 from workbench.engine.reading.samples import PREFIX
 from workbench.engine.runs.project import Project
+from workbench.engine.teaching.lesson_file import MOST_BYTES, lesson_text, parse_lesson
+from workbench.engine.teaching.lessons import Lesson, LessonCorpus, PointLesson, TextLesson
 from workbench.engine.workflows.corpus_export import export_corpus
 from workbench.engine.writing.atomic import write_text
 
@@ -35,20 +35,20 @@ def _items(corpus: Corpus) -> list[tuple[object, ...]]:
     return list(map(item, range(len(corpus))))
 
 
-def _written_out(corpus: Corpus, progress: Progress) -> Texts:
+def _written_out(corpus: Corpus, progress: Progress) -> LessonCorpus:
     if corpus.has_sequences:
         opens = corpus.opens_sentence.tolist()
         lines = (
             "\n" * first + f"{word}\t{label}\n"
             for first, (word, label) in zip(opens, _items(corpus), strict=True)
         )
-        texts = Texts(text="".join(lines).lstrip("\n"), format="conll", name=corpus.name)
+        texts = LessonCorpus(text="".join(lines).lstrip("\n"), format="conll", name=corpus.name)
     elif sum(map(len, corpus.texts)) > MOST_BYTES:
         raise WorkbenchError(_TOO_LARGE)
     else:
         with tempfile.TemporaryDirectory() as folder:
             export_corpus(corpus, path := Path(folder, "corpus.jsonl"), progress)
-            texts = Texts(text=path.read_text(encoding="utf-8"), format="jsonl", name=corpus.name)
+            texts = LessonCorpus(text=path.read_text(encoding="utf-8"), format="jsonl", name=corpus.name)
     if len(texts.text) > MOST_BYTES:
         raise WorkbenchError(_TOO_LARGE)
     return texts
@@ -58,7 +58,7 @@ def lesson_on(project: Project, told: Lesson, tab: str, progress: Progress) -> T
     recipe, sample = project.recipe, sample_of(project)
     if own := [each.file.name for each in recipe.templates if each.file]:
         raise WorkbenchError(f"A lesson runs no code, so it cannot use {own[0]}. Switch its template off.")
-    texts = Texts(sample) if sample else _written_out(project.corpus, progress)
+    texts = LessonCorpus(sample) if sample else _written_out(project.corpus, progress)
     again = texts.read(progress)
     if not sample and (again.kind != project.corpus.kind or _items(again) != _items(project.corpus)):
         raise WorkbenchError(f"{again.name} would not read back the same from a lesson. Share the project.")

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.analysis.explanation import Explanation, explain_all
 from workbench.engine.applying.cell_types import typed
 from workbench.engine.applying.results import Results
 from workbench.engine.base.arrays import Rows
@@ -20,6 +19,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.entities import bracketed
 from workbench.engine.corpus.marks import mark
 from workbench.engine.corpus.sentences import words_of
+from workbench.engine.explanation.contributions import Explanation, explain_all
 from workbench.engine.model.decision import vote
 from workbench.engine.model.model import Model, Predictions
 from workbench.engine.reading.read import ReadOptions, stream_corpus

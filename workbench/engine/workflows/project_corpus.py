@@ -11,13 +11,13 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.fingerprints import Fingerprints, among, fingerprints
+from workbench.engine.corpus.splitting.fingerprints import Fingerprints, among, fingerprints
+from workbench.engine.corpus.splitting.seal import Seal, sides
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.reading.read import GUESS, ReadOptions, read_corpus
 from workbench.engine.runs.experiment import Experiment
-from workbench.engine.runs.project import Project, Record
+from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.runs.run import Run
-from workbench.engine.runs.seal import Seal, sides
 from workbench.engine.storage.project_file import load_project
 from workbench.engine.writing.archive import kind_of
 
@@ -29,7 +29,7 @@ class ProjectCorpus(Corpus):
     path: str = field(kw_only=True)
     project: Project = field(kw_only=True)
     # The run that was named, as in "mail.wbproject:3". Without one, corpus and recipe are the latest.
-    record: Record | None = field(kw_only=True)
+    record: RunRecord | None = field(kw_only=True)
     recipe: Recipe = field(kw_only=True)
     # The project's seal as it was saved, and the texts that it seals at present.
     seal: Seal = field(kw_only=True)

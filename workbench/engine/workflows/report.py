@@ -7,7 +7,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
-from workbench.engine.runs.project import Project, Record
+from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.runs.run import Run
 from workbench.engine.workflows.evaluate import score_recipe
 from workbench.engine.workflows.project_corpus import ProjectCorpus, uncounted
@@ -20,7 +20,7 @@ class ReportedRun:
     """A run, the project that lists it, and how to reproduce it."""
 
     project: Project
-    record: Record
+    record: RunRecord
     how: Reproduction
     # If the run used sealed documents: the warnings for when the project is only read, and when it is saved.
     uncounted: tuple[str, ...] = ()

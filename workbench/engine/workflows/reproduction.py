@@ -12,7 +12,7 @@ from workbench.engine.base.options import show_value
 from workbench.engine.base.version import __version__
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.reading.samples import PREFIX
-from workbench.engine.runs.project import Project, Record
+from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.runs.run import Run
 from workbench.engine.storage.project_file import PROJECT_SUFFIX
 
@@ -47,7 +47,7 @@ class Reproduction:
     start: Recipe | None = None
 
     @classmethod
-    def of(cls, project: Project, record: Record, saved_as: str | None = None) -> "Reproduction":
+    def of(cls, project: Project, record: RunRecord, saved_as: str | None = None) -> "Reproduction":
         """From the project's file if it has one; else from its sources, if they give the run's split."""
         as_read = record.run.experiment is project.as_read and record.run.corpus not in project.seal.overruled
         at_hand = all(path.startswith(PREFIX) or os.path.exists(path) for path in project.sources)

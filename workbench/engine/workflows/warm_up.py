@@ -103,7 +103,7 @@ def _compile_features() -> None:
         experiment, recipe = Experiment(corpus), Recipe.default(corpus)
         recipe = recipe.token_by_token or recipe
         recipe = recipe.with_templates([*recipe.templates, "trigrams", "char-ngrams", "negation", "length"])
-        space, _ = experiment.problem(recipe, corpus.labelled, Progress())
+        space, _ = experiment.dataset(recipe, corpus.labelled, Progress())
         space.transform(experiment.cache, corpus.labelled[:5], Progress())
         space.transform(Experiment(corpus.take([0])).cache, corpus.labelled[:1], Progress())
         space.search(space.names([0])[0])
@@ -119,7 +119,7 @@ def _compile_learners(everything: bool) -> None:
     import scipy.sparse
 
     from workbench.engine.learners import LEARNERS, learners_for
-    from workbench.engine.learners.base import Problem
+    from workbench.engine.learners.base import Dataset
     from workbench.engine.model.recipe import DEFAULT_LEARNER
 
     X = scipy.sparse.random(60, 40, 0.2, "csr", np.float32, np.random.default_rng(0))
@@ -127,7 +127,7 @@ def _compile_learners(everything: bool) -> None:
         for name in [each.name for each in learners_for(None)] if everything else [DEFAULT_LEARNER]:
             for classes in (2, 3):
                 y = np.arange(60, dtype=np.int32) % classes
-                problem = Problem(X, y, tuple("abc"[:classes]), numeric=numeric)
+                problem = Dataset(X, y, tuple("abc"[:classes]), numeric=numeric)
                 LEARNERS[name]().solve(problem, Progress()).scores(X)
 
 
@@ -143,7 +143,7 @@ def _feature_side(everything: bool) -> None:
 def _learner_side(everything: bool) -> None:
     """The default learner compiles quickly, so this side takes half of the feature kernels too."""
     from workbench.engine.corpus.corpus import Corpus
-    from workbench.engine.corpus.near_copies import near_copies
+    from workbench.engine.corpus.splitting.near_copies import near_copies
     from workbench.engine.features.priming import prime_counts
 
     _compile_learners(everything)

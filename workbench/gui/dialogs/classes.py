@@ -10,9 +10,9 @@ from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import describe_classes, drop_classes, rename_classes
-from workbench.engine.corpus.labels import tidy
-from workbench.engine.corpus.origins import SAMPLED
-from workbench.engine.corpus.pool import wants_labels
+from workbench.engine.corpus.labels.classes import tidy
+from workbench.engine.corpus.labels.origins import SAMPLED
+from workbench.engine.corpus.splitting.pool import wants_labels
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import button, having, label, row

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QProgressBar, QWidget
 
 from workbench.engine.base.progress import Progress
-from workbench.engine.reading import downloads
+from workbench.engine.reading.containers import downloads
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.reading import open_corpus

@@ -12,8 +12,8 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import counted, listed
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.pool import wants_labels
-from workbench.engine.corpus.splits import FEWEST_TO_SCORE
+from workbench.engine.corpus.splitting.pool import wants_labels
+from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE
 from workbench.engine.reading.proposing import Proposal, propose, with_option, with_role, without_sealed
 from workbench.engine.reading.read import Preview, ReadOptions, preview, preview_pasted
 from workbench.engine.runs.project import Project

@@ -14,13 +14,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.engine.playground.lesson_file import MOST_STEPS
-from workbench.engine.playground.lessons import Lesson, Step
+from workbench.engine.teaching.lesson_file import MOST_STEPS
+from workbench.engine.teaching.lessons import Lesson, LessonStep
 from workbench.gui.widgets.basic import Card, button, column, having, label, row, set_role
 
 
 class _StepCard(Card):
-    def __init__(self, number: int, step: Step) -> None:
+    def __init__(self, number: int, step: LessonStep) -> None:
         super().__init__(f"Step {number}")
         self.text = having(QPlainTextEdit(step.text), tabChangesFocus=True)
         self.text.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
@@ -36,8 +36,10 @@ class _StepCard(Card):
         self.body.addLayout(form)
 
     @property
-    def step(self) -> Step:
-        return Step(self.text.toPlainText().strip(), self.question.text().strip(), self.answer.text().strip())
+    def step(self) -> LessonStep:
+        return LessonStep(
+            self.text.toPlainText().strip(), self.question.text().strip(), self.answer.text().strip()
+        )
 
 
 class LessonDialog(QDialog):
@@ -62,9 +64,9 @@ class LessonDialog(QDialog):
         page.setFrameShape(QFrame.Shape.NoFrame)
         page.setWidget(holder)
         self.note = label(f"{about} An empty step is left out.", "muted", wrap=True)
-        self.add_button = button("Add a step", lambda: self._add(Step()).text.setFocus())
+        self.add_button = button("Add a step", lambda: self._add(LessonStep()).text.setFocus())
         self.save_button = button("Save…", self._ask, "primary")
-        for step in start.steps if start else [Step()]:
+        for step in start.steps if start else [LessonStep()]:
             self._add(step)
         bar = page.verticalScrollBar()
         self.add_button.clicked.connect(
@@ -87,7 +89,7 @@ class LessonDialog(QDialog):
         layout.setContentsMargins(16, 16, 16, 16)
         self.resize(720, 560)
 
-    def _add(self, step: Step) -> _StepCard:
+    def _add(self, step: LessonStep) -> _StepCard:
         self.cards.append(card := _StepCard(len(self.cards) + 1, step))
         self._steps.insertWidget(len(self.cards) - 1, card)
         self.add_button.setEnabled(len(self.cards) < MOST_STEPS)
@@ -98,7 +100,7 @@ class LessonDialog(QDialog):
         set_role(self.note, "bad")
 
     def _ask(self) -> None:
-        steps = tuple(card.step for card in self.cards if card.step != Step())
+        steps = tuple(card.step for card in self.cards if card.step != LessonStep())
         if not (self.title.text().strip() and steps):
             self.refuse("Give the lesson a title, and at least one step.")
         else:

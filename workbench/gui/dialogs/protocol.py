@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
-from workbench.engine.corpus.splits import METHODS, Protocol
+from workbench.engine.corpus.splitting.splits import METHODS, Protocol
 from workbench.engine.model.decision import Decision
 from workbench.engine.model.recipe import SEED, Recipe
 from workbench.gui.dialogs.prompts import Question

@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QScrollArea, QWidget
 
-from workbench.engine.analysis.evidence import Evidence
-from workbench.engine.analysis.sums import sums_for
-from workbench.engine.analysis.sums.steps import Entry, Step, Sum, written
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.explanation.evidence import Evidence
+from workbench.engine.explanation.sums import sums_for
+from workbench.engine.explanation.sums.steps import Entry, Sum, SumStep, written
 from workbench.gui.state.jobs import Jobs
 from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, button, column, label, row
 from workbench.gui.widgets.cells import Value
@@ -23,7 +23,7 @@ def _value(entry: Entry) -> Value:
     return Value(written(entry), None if isinstance(entry, str) and entry and not entry.isdigit() else 0)
 
 
-def _card(number: int, step: Step) -> Card:
+def _card(number: int, step: SumStep) -> Card:
     card, table = Card(f"{number}. {step.title}"), Table(step.title)
     rows = [list(map(_value, each)) for each in step.rows]
     table.show_rows(step.header, rows, (), widest=520)

@@ -35,7 +35,7 @@ def describe(corpus: Corpus) -> str:
     return f"{size:,} {noun}, {classes:,} {'labels' if corpus.multi_label else 'classes'}"
 
 
-class ClassBars(QWidget):
+class ClassSizes(QWidget):
     """The commonest classes in their colours. A click lists a class's documents."""
 
     clicked = Signal(int)
@@ -110,7 +110,7 @@ class CorpusPanel(Card):
         for action, text in (("show:health", "Health"), ("classes", "Classes"), ("open", "Open…")):
             self.header.addWidget(commands.button(action, text))
         self._name, self._size = ElidedLabel(), ElidedLabel(role="muted")
-        self._bars = ClassBars()
+        self._bars = ClassSizes()
         self._bars.clicked.connect(self._list_class)
         self._split = button("", lambda: ask_protocol(state, self), help="Choose how documents are held out.")
         self._split.setObjectName("split")

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
-from workbench.engine.analysis.ablation import Worth, template_worths
 from workbench.engine.base.progress import Progress
+from workbench.engine.comparison.worth import Worth, template_worths
 from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.weighting import WEIGHTINGS

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from workbench.engine.playground.lessons import Lesson
+from workbench.engine.teaching.lessons import Lesson
 from workbench.gui.widgets.basic import ElidedLabel, button, column, label, row
 
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QResizeEvent
 
 from workbench.engine.base.phrases import signed_points
-from workbench.engine.runs.project import Record
+from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import Card, label
@@ -20,7 +20,7 @@ _NOTE, _SPARE = 6, (2, 4)
 _ROOMY = 740
 
 
-def _against(record: Record, reference: Record | None) -> str:
+def _against(record: RunRecord, reference: RunRecord | None) -> str:
     ours, theirs = record.run.evaluation, reference and reference.run.evaluation
     if record is reference or not (ours and theirs and reference):
         return ""
@@ -44,8 +44,8 @@ class RunsPanel(Card):
         self._links["pin"].setObjectName("pin-link")
         for link in self._links.values():
             self.header.addWidget(link)
-        self._records: list[Record] = []
-        self._reference: Record | None = None
+        self._records: list[RunRecord] = []
+        self._reference: RunRecord | None = None
         self._against = cache(partial(_against, reference=None))
         self._table = Table("Runs")
         self._table.setObjectName("runs")
@@ -77,11 +77,11 @@ class RunsPanel(Card):
         titles = {each.figures[0].title if each.figures else "" for each in scored}
         own = titles.pop() if len(titles) == 1 else ""
 
-        def accuracy(record: Record) -> str:
+        def accuracy(record: RunRecord) -> str:
             found = record.run.evaluation
             return f"{found.accuracy:.1%} {record.run.split.scored_on}" if found else "no score"
 
-        def f1(record: Record) -> str:
+        def f1(record: RunRecord) -> str:
             found = record.run.evaluation
             return "" if not found else found.figures[0].written if own else f"{100 * found.macro_f1:.1f}"
 
@@ -89,7 +89,7 @@ class RunsPanel(Card):
             run = records[at].run
             return f"{run.recipe.describe()}\n{run.split.describe()}. {run.caveat}\nDouble-click to restore."
 
-        def column(title: str, width: int, cell: Callable[[Record], str]) -> Column:
+        def column(title: str, width: int, cell: Callable[[RunRecord], str]) -> Column:
             return Column(title, lambda at: cell(records[at]), width, stretch=not width, tooltip=about)
 
         return [

@@ -4,10 +4,10 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from workbench.engine.base.phrases import counted, signed_points
-from workbench.engine.corpus.origins import CHECK
-from workbench.engine.corpus.splits import FIT_TO_CHOSEN, HANDFUL
-from workbench.engine.runs.evaluation import Evaluation
-from workbench.engine.runs.project import Record
+from workbench.engine.corpus.labels.origins import CHECK
+from workbench.engine.corpus.splitting.splits import FIT_TO_CHOSEN, HANDFUL
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import column, label, row
@@ -44,7 +44,7 @@ def _f1(scored: Evaluation) -> Content:
     return f"{100 * scored.macro_f1:.1f}", "macro-F1", f"weakest: {scored.weakest_class}"
 
 
-def _gain(run: Run, scored: Evaluation, pinned: Record | None) -> Content:
+def _gain(run: Run, scored: Evaluation, pinned: RunRecord | None) -> Content:
     baseline = "on chosen labels" if run.split.chosen else f"guessing scores {scored.baseline:.1%}"
     if run.recipe.decision.vote:
         return signed_points(scored.accuracy - scored.accuracy_before_vote), "from the vote", baseline

@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QToolButton, QWidget
 from shiboken6 import isValid
 
-from workbench.engine.analysis.ablation import Worth
 from workbench.engine.base.phrases import counted, signed_points
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.splits import NO_ROWS
+from workbench.engine.comparison.worth import Worth
+from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.features.of_document import document_features
 from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.templates.base import Preset, Template

@@ -5,9 +5,9 @@ With several labels a text, it chooses the label that is set against the rest.
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.engine.analysis.facets import facets_of
-from workbench.engine.analysis.target_words import by_part_of_speech, by_word
-from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.runs.facets import facets_of
+from workbench.engine.runs.target_words import by_part_of_speech, by_word
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Choice, button, row, tip

@@ -11,7 +11,7 @@ from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.file import save_model
 from workbench.engine.model.model import Model
-from workbench.engine.runs.project import Project, Record
+from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.storage.project_file import snapshot
 from workbench.engine.workflows.exports import write_matrix, write_weights
 from workbench.engine.workflows.predict import Labelling, unlabelled, write_predictions
@@ -25,7 +25,7 @@ from workbench.gui.widgets.basic import having, label
 from workbench.gui.widgets.wording import with_controls
 
 if TYPE_CHECKING:
-    from workbench.plots.output.report import Picture, Report
+    from workbench.plots.output.report import Report, ReportImage
 
 GetModel = Callable[[Progress], Model]
 
@@ -35,7 +35,7 @@ class _RunInView:
     """A snapshot, which later changes in the window leave alone."""
 
     project: Project
-    record: Record
+    record: RunRecord
     task: str
     how: Reproduction
     reminder: str
@@ -164,7 +164,7 @@ class Exports:
                 lambda report: self._draw(report, [], path, shown.reminder),
             )
 
-    def _draw(self, report: "Report", pictures: "list[Picture]", path: Path, reminder: str) -> None:
+    def _draw(self, report: "Report", pictures: "list[ReportImage]", path: Path, reminder: str) -> None:
         """Plots are drawn on this thread, so one at a time, with the window's events in between."""
         from workbench.plots.output.report import picture, write_report
 

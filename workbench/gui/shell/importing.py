@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.engine.base.messages import joined
 from workbench.engine.corpus.scales import likely_order
-from workbench.engine.corpus.splits import HANDFUL
+from workbench.engine.corpus.splitting.splits import HANDFUL
 from workbench.engine.reading.column_names import UNRANKED, label_rank
 from workbench.engine.reading.read import ReadOptions
 from workbench.engine.reading.samples import PREFIX

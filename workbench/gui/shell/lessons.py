@@ -9,10 +9,10 @@ from shiboken6 import isValid
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.playground.lesson_file import load_lesson
-from workbench.engine.playground.lessons import Lesson, PointLesson, TextLesson
 from workbench.engine.runs.project import Project
 from workbench.engine.storage.project_file import snapshot
+from workbench.engine.teaching.lesson_file import load_lesson
+from workbench.engine.teaching.lessons import Lesson, PointLesson, TextLesson
 from workbench.gui.dialogs.destinations import ask_destination
 from workbench.gui.shell.navigation import Navigation
 from workbench.gui.state.app_state import AppState

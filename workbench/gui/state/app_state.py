@@ -6,17 +6,17 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from workbench.engine.analysis.facets import facets_of
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.pool import wants_labels
 from workbench.engine.corpus.relabelling import Relabelling
-from workbench.engine.corpus.splits import NO_ROWS, Split
+from workbench.engine.corpus.splitting.pool import wants_labels
+from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.facets import facets_of
 from workbench.engine.runs.history import Epoch
-from workbench.engine.runs.project import Project, Record
+from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.runs.run import Run, run_recipe
 from workbench.engine.storage import journal
 from workbench.engine.workflows.warm_up import WarmUp
@@ -71,7 +71,7 @@ class AppState(QObject):
         self.project: Project | None = None
         # The split of the present corpus and recipe; None while it is being drawn.
         self.split: Split | None = None
-        self.record: Record | None = None
+        self.record: RunRecord | None = None
         self.task = ""
         # Of several labels a text, the one that views of two classes show. "" is the commonest.
         self.label = ""
@@ -318,7 +318,7 @@ class AppState(QObject):
             self._live_paused = True
             self.notify(f"That run took {run.seconds:.0f} seconds, so retraining on every change is now off.")
 
-    def add_run(self, run: Run, title: str = "", *, select: bool = True) -> Record:
+    def add_run(self, run: Run, title: str = "", *, select: bool = True) -> RunRecord:
         assert self.project is not None
         record = self.project.add(run, title)
         self.runs_changed.emit()
@@ -326,7 +326,7 @@ class AppState(QObject):
             self.select(record)
         return record
 
-    def select(self, record: Record | None, *, chosen: bool = True) -> None:
+    def select(self, record: RunRecord | None, *, chosen: bool = True) -> None:
         self.record, self._chosen_since_change = record, chosen
         if record and self.task not in record.run.corpus.task_names:
             self.task = record.run.corpus.task_names[0]
@@ -337,7 +337,7 @@ class AppState(QObject):
         )
         self.run_changed.emit()
 
-    def restore(self, record: Record) -> None:
+    def restore(self, record: RunRecord) -> None:
         """Make a run's recipe the present one. If that run still holds, it is shown, not made again."""
         self.set_recipe(record.run.recipe)
         if record.run.corpus is self.corpus:
@@ -345,12 +345,12 @@ class AppState(QObject):
             self.notify(topic="error")
             self.select(record)
 
-    def pin(self, record: Record | None) -> None:
+    def pin(self, record: RunRecord | None) -> None:
         if self.project:
             self.project.pinned = record
             self.runs_changed.emit()
 
-    def set_note(self, record: Record, note: str) -> None:
+    def set_note(self, record: RunRecord, note: str) -> None:
         record.note = note
         self.runs_changed.emit()
 
@@ -363,7 +363,7 @@ class AppState(QObject):
         self.label = label
         self.run_changed.emit()
 
-    def open_test(self, record: Record) -> None:
+    def open_test(self, record: RunRecord) -> None:
         """Score a run's recipe on the sealed part, as a further run, and count the opening."""
         project, chosen = self.project, record.run
 

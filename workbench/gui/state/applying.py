@@ -14,7 +14,7 @@ from workbench.engine.applying.tally import Findings, Tally
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.fingerprints import fingerprints
+from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.model.file import load_model
 from workbench.engine.model.model import Model
 from workbench.engine.model.template_files import NeedsTemplateFile

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.splits import NO_ROWS, Split
+from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
 from workbench.engine.features.templates.embedding import vector_template
 from workbench.engine.labelling.estimate import Estimate, estimate_curve
 from workbench.engine.labelling.guesses import Guesses, guess

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.pool import wants_labels
-from workbench.engine.corpus.splits import FEWEST_TO_SCORE
+from workbench.engine.corpus.splitting.pool import wants_labels
+from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE
 from workbench.engine.reading.read import Ambiguous, ReadOptions, read_corpus, without_lack
 from workbench.engine.runs.project import Project
 from workbench.gui.state.app_state import AppState

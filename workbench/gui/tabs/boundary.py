@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from workbench.engine.analysis.facets import facets_of
-from workbench.engine.analysis.plane import task_model
-from workbench.engine.analysis.top_weights import top_weights
 from workbench.engine.base.progress import Progress
+from workbench.engine.explanation.top_weights import top_weights
 from workbench.engine.learners import learners_for
+from workbench.engine.projection.plane import task_model
+from workbench.engine.runs.facets import facets_of
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import NARROWEST, TickList, ViewChoice, choice, class_items

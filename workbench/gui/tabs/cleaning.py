@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QCheckBox, QTextEdit, QWidget
 
-from workbench.engine.analysis.cleaned import Cleaned, cleaned, hidden_spans
+from workbench.engine.features.cleaned import Cleaned, cleaned, hidden_spans
 from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.text.cleaning import RULES, squeezed
 from workbench.gui.state.app_state import AppState

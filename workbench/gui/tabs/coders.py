@@ -6,12 +6,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QSpinBox
 
-from workbench.engine.analysis.agreement import Agreement
 from workbench.engine.applying.returning import labels_by_row
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels import origins
+from workbench.engine.evaluation.agreement import Agreement
 from workbench.engine.labelling.coders import (
     Coding,
     coder_columns,

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.engine.analysis.curves import numeric_options
-from workbench.engine.runs.project import Record
+from workbench.engine.comparison.curves import numeric_options
+from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import TickList, choice, class_items
@@ -33,7 +33,7 @@ class CurvesTab(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self.state = state
-        self._pinned: Record | None = None
+        self._pinned: RunRecord | None = None
         card = PlotCard("Curves", WideChartFigure())
         self._runs = TickList("Overlay runs", "Draw other runs' curves too.")
         self.feed = CurveFeed(state, card, LEARNING_CURVE, self._choices, self._runs.ticked)

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QWidget
 
-from workbench.engine.playground.lesson_file import LESSONS
-from workbench.engine.playground.lessons import PointLesson, TextLesson
+from workbench.engine.teaching.lesson_file import LESSONS
+from workbench.engine.teaching.lessons import PointLesson, TextLesson
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Card, column
 from workbench.gui.widgets.card_button import card_button

@@ -5,9 +5,9 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QWidget
 
-from workbench.engine.analysis.ranking import Weight
-from workbench.engine.analysis.weight_tables import rows_with
-from workbench.engine.runs.project import Record
+from workbench.engine.explanation.ranking import Weight
+from workbench.engine.explanation.weight_tables import rows_with
+from workbench.engine.runs.project import RunRecord
 from workbench.gui.panels.scores import ScoreTiles
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_card import PlotCard
@@ -96,7 +96,7 @@ class OverviewTab(QScrollArea):
             grid.setRowStretch(index, stretch)
             grid.setColumnStretch(index - 1, 1)
 
-    def _pinned(self) -> list[Record]:
+    def _pinned(self) -> list[RunRecord]:
         pinned, run = self.state.project and self.state.project.pinned, self.state.run
         return [pinned] if pinned and run and run.corpus.ids is pinned.run.corpus.ids else []
 

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QTabBar
 
-from workbench.engine.analysis.live_prediction import field_values_of
+from workbench.engine.explanation.live_prediction import field_values_of
 from workbench.engine.model.model import Model
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.live_prediction import LivePrediction

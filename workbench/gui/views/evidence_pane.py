@@ -8,14 +8,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
-from workbench.engine.analysis.confusion import Cell, Contrast, cell_contrast
-from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence, evidence_for, held_out_evidence
-from workbench.engine.analysis.live_prediction import field_values_of
 from workbench.engine.base.arrays import Array
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.entities import bracketed
 from workbench.engine.corpus.sentences import sentence_rows
-from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.evaluation.confusion import Cell
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.explanation.contrast import Contrast, cell_contrast
+from workbench.engine.explanation.evidence import SHADED_CHARACTERS, Evidence, evidence_for, held_out_evidence
+from workbench.engine.explanation.live_prediction import field_values_of
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView

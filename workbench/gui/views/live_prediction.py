@@ -8,12 +8,13 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QScrollArea, QSplitter, QWidget
 
-from workbench.engine.analysis.evidence import Evidence
-from workbench.engine.analysis.live_prediction import Verdict, try_text
 from workbench.engine.corpus.marks import Span
+from workbench.engine.explanation.evidence import Evidence
+from workbench.engine.explanation.live_prediction import LiveResult, try_text
 from workbench.engine.features.of_document import sentence_spans
-from workbench.engine.learners.gaussian_bayes import BellCurves
-from workbench.engine.model.model import Model, TaskModel
+from workbench.engine.learners.probabilistic.gaussian_bayes import Gaussians
+from workbench.engine.model.classifier import Classifier
+from workbench.engine.model.model import Model
 from workbench.gui.state.jobs import Jobs
 from workbench.gui.views.sentence import SentenceViews
 from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, label, row
@@ -39,11 +40,11 @@ class LivePrediction(QWidget):
         self._jobs = jobs
         self._model: Model | None = None
         self._class_ids: dict[str, int] = {}
-        self._scales: dict[TaskModel, float] = {}
-        self._calibrating: TaskModel | None = None
+        self._scales: dict[Classifier, float] = {}
+        self._calibrating: Classifier | None = None
         self._values: dict[str, str] = {}
         self._boxes: dict[str, QLineEdit] = {}
-        self.verdict: Verdict | None = None
+        self.verdict: LiveResult | None = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._predict)
         self.text = TypingBox()
@@ -196,7 +197,7 @@ class LivePrediction(QWidget):
         self.text.shade(None, self._colour)
         self._key.clear()
 
-    def _show(self, verdict: Verdict) -> None:
+    def _show(self, verdict: LiveResult) -> None:
         self.verdict, evidence = verdict, verdict.evidence
         subject = evidence.tagging.words[evidence.tagging.at] if evidence.tagging else verdict.word
         self.answer.setText(": ".join(filter(None, (subject, "; ".join(evidence.said)))))
@@ -222,7 +223,7 @@ class LivePrediction(QWidget):
         if verdict := self.verdict:
             SumDialog(self, lambda _: verdict.evidence).show()
 
-    def _calibrated(self, task: TaskModel, scale: float) -> None:
+    def _calibrated(self, task: Classifier, scale: float) -> None:
         self._scales[task] = scale
         self._show_probabilities()
 
@@ -274,7 +275,7 @@ class LivePrediction(QWidget):
         self.features.fill(header, len(order) + 2, line, (0,) if len(class_ids) <= 3 else (), widest=190)
         self.features.setColumnHidden(1, bool(found.pinned))
         assert self._model is not None
-        linear = self._model.recipe.learner.linear and not isinstance(evidence.task.parameters, BellCurves)
+        linear = self._model.recipe.learner.linear and not isinstance(evidence.task.parameters, Gaussians)
         how = "value × weight" if linear else "its share of the score"
         self._sum_note.setText(
             f"{len(own):,} active features, strongest first. Each cell is {how}; with the bias, "

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, QWidgetAction
 
-from workbench.engine.corpus.corpus import NONE
+from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.runs.run import Run
 from workbench.gui.widgets.basic import Choice, literal
 from workbench.plots.canvas.text import one_line

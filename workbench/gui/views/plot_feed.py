@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 
 from workbench.engine.base.progress import Progress
-from workbench.engine.runs.project import Record
+from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_card import PlotCard
@@ -83,7 +83,7 @@ class PlotFeed(RunView):
             self.picked.emit(payload)
 
 
-def _name(other: Record, run: Run) -> str:
+def _name(other: RunRecord, run: Run) -> str:
     learner, name = other.run.recipe.learner.name, f"run {other.number}"
     return name if learner == run.recipe.learner.name else f"{learner} ({name})"
 
@@ -97,10 +97,10 @@ class CurveFeed(PlotFeed):
         card: PlotCard,
         kind: PlotKind,
         choices: Callable[[], Choices],
-        others: Callable[[], list[Record]],
+        others: Callable[[], list[RunRecord]],
     ) -> None:
         super().__init__(state, card, kind, choices)
-        self._others, self._overlaid = others, list[Record]()
+        self._others, self._overlaid = others, list[RunRecord]()
         self._live = QTimer(self, singleShot=True, interval=LIVE_REDRAW_MS)
         self._live.timeout.connect(self._draw_live)
         state.epoch_done.connect(self._epoch_done)
@@ -112,7 +112,7 @@ class CurveFeed(PlotFeed):
         self.card.show_message("Drawing…")
         self.invalidate()
 
-    def _wanted(self) -> list[Record]:
+    def _wanted(self) -> list[RunRecord]:
         return [record for record in self._others() if record is not self.state.record]
 
     def follow_others(self) -> None:

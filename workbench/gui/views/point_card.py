@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from workbench.engine.analysis.evidence import (
+from workbench.engine.base.progress import Progress
+from workbench.engine.explanation.evidence import (
     SHADED_CHARACTERS,
     Evidence,
     held_out_evidence,
     weigh_row,
 )
-from workbench.engine.base.progress import Progress
 from workbench.engine.runs.run import Run
 from workbench.gui.views.plot_feed import PlotFeed
 from workbench.gui.widgets.basic import Card, ElidedLabel, button
@@ -17,7 +17,7 @@ from workbench.gui.widgets.evidence_text import ShadedText, qt_offset
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.style import class_colour
 from workbench.plots.canvas.text import one_line
-from workbench.plots.kinds.boundary_figure import Document
+from workbench.plots.kinds.boundary_figure import ClickedPoint
 
 MOST_FEATURES = 30
 
@@ -49,7 +49,7 @@ class PointCard(Card):
         feed.picked.connect(self._show_document)
         feed.card.figure.drawn.connect(self.hide)
 
-    def _show_document(self, document: Document) -> None:
+    def _show_document(self, document: ClickedPoint) -> None:
         run, self._row = self._feed.shown, document.row
         assert run is not None
         corpus = run.corpus

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 
-from workbench.engine.analysis.tagging import Tagging
+from workbench.engine.explanation.tagging import Tagging
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.widgets.cells import Row, Value
 from workbench.gui.widgets.evidence_text import ColourOf

@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextCursor, QTextLayout
 from PySide6.QtWidgets import QLabel, QPlainTextEdit, QSizePolicy, QTextEdit
 
-from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence
 from workbench.engine.corpus.marks import Span
+from workbench.engine.explanation.evidence import SHADED_CHARACTERS, Evidence
 from workbench.plots.canvas.style import tint
 from workbench.plots.canvas.text import one_line
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.engine.base.paths import bundled
 from workbench.gui.widgets.text_size import scaled, set_larger
-from workbench.plots.canvas.style import DARK, LIGHT, Theme, application_theme
+from workbench.plots.canvas.style import DARK, LIGHT, ColourScheme, application_theme
 
 CHOICES = ("system", "light", "dark")
 _Role = QPalette.ColorRole
@@ -41,7 +41,7 @@ class Themes(QObject):
         self.changed.emit()
 
 
-def _apply(theme: Theme) -> None:
+def _apply(theme: ColourScheme) -> None:
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     resources = bundled("resources")
@@ -57,7 +57,7 @@ def _apply(theme: Theme) -> None:
     app.setStyleSheet(styled)
 
 
-def _palette(theme: Theme) -> QPalette:
+def _palette(theme: ColourScheme) -> QPalette:
     palette = QPalette(QColor(theme.card), QColor(theme.window))
     texts = (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText)
     colours = dict.fromkeys(texts, theme.text) | {

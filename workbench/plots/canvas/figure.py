@@ -17,7 +17,7 @@ from workbench.plots.canvas.axis import Axis
 from workbench.plots.canvas.choices import Page
 from workbench.plots.canvas.greys import Greys
 from workbench.plots.canvas.marks import Grid, Heading, Key, Legend, Markers, Tags, mapped
-from workbench.plots.canvas.style import Theme, application_theme, tint
+from workbench.plots.canvas.style import ColourScheme, application_theme, tint
 from workbench.plots.canvas.text import as_html
 
 Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
@@ -51,7 +51,7 @@ class Figure(pg.GraphicsView):
     drawn = Signal()
     usual_size: ClassVar[tuple[int, int]] = (800, 520)
 
-    def __init__(self, theme: Theme | None = None, *, pen_scale: float | None = None) -> None:
+    def __init__(self, theme: ColourScheme | None = None, *, pen_scale: float | None = None) -> None:
         """With no theme, it follows the application's palette; with no `pen_scale`, the screen's density."""
         self.data: Any = None
         self._legend: Legend | None = None

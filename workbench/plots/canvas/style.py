@@ -6,11 +6,11 @@ from functools import cache
 
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 
-from workbench.engine.corpus.corpus import RAMP, RAMP_STEPS
+from workbench.engine.corpus.labels.classes import RAMP, RAMP_STEPS
 
 
 @dataclass(frozen=True)
-class Theme:
+class ColourScheme:
     name: str
     window: str
     card: str
@@ -31,16 +31,16 @@ class Theme:
         return self.name == "dark"
 
 
-LIGHT = Theme(
+LIGHT = ColourScheme(
     "light", "#f2f4f8", "#ffffff", "#dde2ea", "#1c2433", "#596579", "#9aa4b5", "#175cd8", "#ffffff",
     "#e6eefd", "#0a7550", "#bb2d22", "#fff4d6", "#fde7e4",
 )  # fmt: skip
-DARK = Theme(
+DARK = ColourScheme(
     "dark", "#14171d", "#1e232c", "#343c4a", "#e6eaf1", "#a3adbf", "#6b7689", "#6ba4ff", "#0b1526", "#283855",
     "#56d0a0", "#ff8d82", "#42381a", "#4a2524",
 )  # fmt: skip
 
-GREY = Theme(
+GREY = ColourScheme(
     "grey", "#f4f4f4", "#ffffff", "#dedede", "#1c1c1c", "#5a5a5a", "#a0a0a0", "#000000", "#ffffff", "#ececec",
     "#8c8c8c", "#2e2e2e", "#f4f4f4", "#e8e8e8",
 )  # fmt: skip
@@ -53,7 +53,7 @@ _RAMP = ("#c8431f", "#eb9f3f", "#9a9a9a", "#56b4e9", "#2b66d0")
 _SYMBOLS = ("o", "t", "s", "d", "t1", "p", "star", "h", "t2", "t3", "+")
 
 
-def application_theme() -> Theme:
+def application_theme() -> ColourScheme:
     return DARK if QGuiApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128 else LIGHT
 
 

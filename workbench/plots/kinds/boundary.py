@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.engine.analysis.facets import facet
-from workbench.engine.analysis.plane import Plane, model_plane, most_confused, task_model
-from workbench.engine.analysis.ranking import Ranker
-from workbench.engine.analysis.refit import Projection
-from workbench.engine.analysis.representation import hidden_planes
 from workbench.engine.base.arrays import Array, Rows, softmax
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.explanation.ranking import Ranker
 from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.base import Learner
-from workbench.engine.model.model import TaskModel
+from workbench.engine.model.classifier import Classifier
+from workbench.engine.projection.plane import Plane, model_plane, most_confused, task_model
+from workbench.engine.projection.refit import Projection
+from workbench.engine.projection.representation import hidden_planes
+from workbench.engine.runs.facets import facet
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.kind import PlotKind, task_of
@@ -63,7 +63,7 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
 
 
 def _picture(
-    run: Run, model: TaskModel, plane: Plane, backdrop: Plane | None, verdicts: Array, progress: Progress
+    run: Run, model: Classifier, plane: Plane, backdrop: Plane | None, verdicts: Array, progress: Progress
 ) -> Boundary:
     """With no words yet. `verdicts` are the predictions whose errors are ringed."""
     placed = Placement.of(plane, backdrop)
@@ -99,7 +99,7 @@ def _is_right(corpus: Corpus, rows: Rows, predicted: Array) -> Array:
     return np.array([said >= 0 and corpus.classes[said] in corpus.labels[row] for row, said in pairs], bool)
 
 
-def _ends(model: TaskModel, plane: Plane) -> list[tuple[str, str]]:
+def _ends(model: Classifier, plane: Plane) -> list[tuple[str, str]]:
     """For each axis, the class and the features that pull a point to its low and its high end."""
     if plane.pulls is None:
         return []
@@ -116,7 +116,7 @@ def _ends(model: TaskModel, plane: Plane) -> list[tuple[str, str]]:
     return [(end(axis, False), end(axis, True)) for axis in (0, 1)]
 
 
-def _own_plane(run: Run, task: str, model: TaskModel, choices: Choices, progress: Progress) -> Boundary:
+def _own_plane(run: Run, task: str, model: Classifier, choices: Choices, progress: Progress) -> Boundary:
     held_out, free = choices.part == "held-out", not (choices.classes or choices.all_classes)
     plane, why, share, classes = None, "chosen", None, model.classes
     if not free or len(classes) <= MOST_CLASSES_FLATTENED:
@@ -150,7 +150,7 @@ def _own_plane(run: Run, task: str, model: TaskModel, choices: Choices, progress
     return replace(found, title="Decision boundary in the model's own plane", caption=" ".join(notes))
 
 
-def _hidden(run: Run, task: str, model: TaskModel, choices: Choices, progress: Progress) -> Boundary:
+def _hidden(run: Run, task: str, model: Classifier, choices: Choices, progress: Progress) -> Boundary:
     planes = hidden_planes(run, task, choices.part == "held-out", progress)
     epoch = max(planes) if choices.step is None else min(planes, key=lambda at: abs(at - (choices.step or 0)))
     plane = planes[epoch]
@@ -172,7 +172,7 @@ def _learners(run: Run, choices: Choices) -> list[Learner]:
     return [own if name == own.name else LEARNERS[name]() for name in names]
 
 
-def _refitted(run: Run, task: str, model: TaskModel, choices: Choices, progress: Progress) -> Boundary:
+def _refitted(run: Run, task: str, model: Classifier, choices: Choices, progress: Progress) -> Boundary:
     classes, learners = model.classes, _learners(run, choices)
     narrowed = len(classes) > MOST_CLASSES_REFITTED and not (choices.classes or choices.all_classes)
     names = most_confused(run, task, classes) if narrowed else choices.classes

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.analysis.plane import Plane
 from workbench.engine.base.arrays import Array
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.projection.plane import Plane
 from workbench.plots.canvas.axis import round_values
 from workbench.plots.canvas.figure import Documents, Figure, Hit, Table
 from workbench.plots.canvas.lasso import LassoView, inside
@@ -24,7 +24,7 @@ MOST_TAGS = 8
 
 
 @dataclass(frozen=True)
-class Document:
+class ClickedPoint:
     """The payload of a click on one point."""
 
     row: int
@@ -165,7 +165,7 @@ class BoundaryFigure(Figure):
         if picture.misplaced[at]:
             lines.append("This picture does not put it in the region that the model chose.")
         lines.append(excerpt(corpus.texts[row], corpus.target(row)) or corpus.ids[row])
-        return Hit("\n".join(lines), Document(row))
+        return Hit("\n".join(lines), ClickedPoint(row))
 
     def _describe_region(self, plane: Plane, x: float, y: float) -> Hit | None:
         if len(plane.class_ids) <= MOST_TAGS:

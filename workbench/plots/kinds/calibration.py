@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.analysis.facets import facet
-from workbench.engine.analysis.held_out import held_out_probabilities, scored
-from workbench.engine.analysis.reliability import Reliability
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
+from workbench.engine.evaluation.calibration import Reliability
+from workbench.engine.runs.facets import facet
+from workbench.engine.runs.held_out import held_out_probabilities, scored
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Documents, Figure, Hit, Table

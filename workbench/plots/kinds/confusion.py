@@ -9,12 +9,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
-from workbench.engine.analysis.confusion import Cell, Confusion
-from workbench.engine.analysis.facets import facet
-from workbench.engine.analysis.held_out import scored
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
-from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.evaluation.confusion import Cell, Confusion
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.runs.facets import facet
+from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Figure, Hit, Table
@@ -52,7 +52,7 @@ def confusion_data(run: Run, choices: Choices, progress: Progress) -> ConfusionD
     return ConfusionData(confusion, evaluation, run.split.scored_on, ranked)
 
 
-class _Cells(pg.GraphicsWidget):
+class _MatrixCells(pg.GraphicsWidget):
     """Lays itself out in pixels, since how many classes are shown depends on the room."""
 
     def __init__(self, figure: "ConfusionFigure") -> None:
@@ -151,7 +151,7 @@ class ConfusionFigure(Figure):
     selected: Cell | None = None
 
     def draw(self) -> None:
-        self.cells = _Cells(self)
+        self.cells = _MatrixCells(self)
         self.body.addItem(self.cells, 0, 0)
         self.hover(self._hit)
 

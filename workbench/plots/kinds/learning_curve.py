@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.engine.analysis.curves import REPEATS, size_curve
 from workbench.engine.base.progress import Progress
+from workbench.engine.comparison.curves import REPEATS, size_curve
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Chart, ChartFigure, Series
 from workbench.plots.canvas.choices import Choices

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from workbench.engine.analysis.facets import facet
-from workbench.engine.analysis.maxent_studies import RACE_EPOCHS, race
 from workbench.engine.base.progress import Progress
+from workbench.engine.comparison.maxent_studies import RACE_EPOCHS, compare_optimisers
+from workbench.engine.runs.facets import facet
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Chart, Panel, Series, WideChartFigure
 from workbench.plots.canvas.choices import Choices
@@ -20,7 +20,7 @@ CLOSEST = 1e-4
 def race_chart(run: Run, choices: Choices, progress: Progress) -> Chart:
     run = facet(run, choices.label, progress)
     task = task_of(run, choices)
-    found = race(run, task, progress)
+    found = compare_optimisers(run, task, progress)
     best = min(float(lap.objective.min()) for lap in found.laps)
     panels = [
         Panel(

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.engine.analysis.curves import numeric_options, option_curve, present_value
 from workbench.engine.base.progress import Progress
+from workbench.engine.comparison.curves import numeric_options, option_curve, present_value
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Chart, ChartFigure, Series
 from workbench.plots.canvas.choices import Choices

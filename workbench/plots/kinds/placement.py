@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from workbench.engine.analysis.plane import Plane
 from workbench.engine.base.arrays import Array
+from workbench.engine.projection.plane import Plane
 from workbench.plots.canvas.regions import Range
 
 # Tukey's fence for "far out", in spans of the middle half.

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.engine.analysis.curves import Curve
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.splits import FIT_TO_CHOSEN
+from workbench.engine.comparison.curves import Curve
+from workbench.engine.corpus.splitting.splits import FIT_TO_CHOSEN
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Panel, Series
 

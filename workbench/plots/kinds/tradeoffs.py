@@ -5,13 +5,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from workbench.engine.analysis.facets import facet
-from workbench.engine.analysis.held_out import scored
-from workbench.engine.analysis.thresholds import Sweep, class_sweeps
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.evaluation.thresholds import Sweep, class_sweeps
+from workbench.engine.runs.facets import facet
+from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Documents, Figure, Hit, Table

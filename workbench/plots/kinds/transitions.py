@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from workbench.engine.analysis.plane import task_model
-from workbench.engine.analysis.tagging import Tagging
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.chain import Chain
+from workbench.engine.explanation.tagging import Tagging
+from workbench.engine.learners.sequence.chain import Chain
+from workbench.engine.projection.plane import task_model
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.heat_map import HeatMap, HeatMapFigure

@@ -1,9 +1,9 @@
 """How the top weights grow as the penalty eases, under L1 and under L2."""
 
-from workbench.engine.analysis.facets import facet
-from workbench.engine.analysis.maxent_studies import weight_path
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.comparison.maxent_studies import weight_path
+from workbench.engine.runs.facets import facet
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Chart, Panel, Series, WideChartFigure
 from workbench.plots.canvas.choices import Choices

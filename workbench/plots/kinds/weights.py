@@ -9,18 +9,18 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPainter, QPen, QPolygonF
 
-from workbench.engine.analysis.plane import task_model
-from workbench.engine.analysis.ranking import Ranker, Weight
-from workbench.engine.analysis.weight_tables import matching_columns, shown_weights
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.explanation.ranking import Ranker, Weight
+from workbench.engine.explanation.weight_tables import matching_columns, shown_weights
 from workbench.engine.model.model import Model
+from workbench.engine.projection.plane import task_model
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Figure, Hit, Table
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.marks import symbol_path
-from workbench.plots.canvas.style import Theme, class_colour, class_symbol, tint
+from workbench.plots.canvas.style import ColourScheme, class_colour, class_symbol, tint
 from workbench.plots.canvas.text import number, one_line, paint_text
 from workbench.plots.kinds.score_series import titled
 
@@ -183,7 +183,7 @@ class _Grid:
 class _Panels(pg.GraphicsWidget):
     """Every class in one item: a plot for each of 77 would take a second to build."""
 
-    def __init__(self, bars: Bars, font: QFont, theme: Theme, ink: Callable[[str], str]) -> None:
+    def __init__(self, bars: Bars, font: QFont, theme: ColourScheme, ink: Callable[[str], str]) -> None:
         super().__init__()
         self._bars, self._theme, self._ink = bars, theme, ink
         self._tag_font = QFont(font)

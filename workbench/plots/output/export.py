@@ -30,7 +30,7 @@ from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.tables import write_table
 from workbench.plots.canvas.choices import Page
 from workbench.plots.canvas.figure import Figure
-from workbench.plots.canvas.style import DARK, GREY, LIGHT, Theme
+from workbench.plots.canvas.style import DARK, GREY, LIGHT, ColourScheme
 from workbench.plots.canvas.text import one_line, paint_text
 from workbench.plots.output.svg import portable
 
@@ -65,7 +65,7 @@ def usual_size(figure: Figure, text_size: int = Page.text_size) -> tuple[int, in
     return width, max(height, needed + 8)
 
 
-def _theme(page: Page) -> Theme:
+def _theme(page: Page) -> ColourScheme:
     return GREY if page.greyscale else DARK if page.dark else LIGHT
 
 

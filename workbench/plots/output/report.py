@@ -10,7 +10,7 @@ import shiboken6
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.runs.project import Project, Record
+from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.workflows.reproduction import Reproduction
 from workbench.engine.writing.atomic import write_text
 from workbench.plots.canvas.choices import Choices, Page
@@ -34,13 +34,13 @@ class Report:
 
 
 @dataclass(frozen=True)
-class Picture:
+class ReportImage:
     title: str
     caption: str
     address: str
 
 
-def gather(project: Project, record: Record, how: Reproduction, word: str, progress: Progress) -> Report:
+def gather(project: Project, record: RunRecord, how: Reproduction, word: str, progress: Progress) -> Report:
     """The slow part, which touches no Qt. `word` is the target word to plot, in a corpus of several."""
     run, choices = record.run, Choices(word=word)
     facts = report_facts(project, record, how, task_of(run, choices), progress.part(0, 0.2))
@@ -55,7 +55,7 @@ def gather(project: Project, record: Record, how: Reproduction, word: str, progr
     return Report(facts | {"missing_plots": missing}, plots)
 
 
-def picture(kind: PlotKind, data: Any) -> Picture:
+def picture(kind: PlotKind, data: Any) -> ReportImage:
     """On the GUI thread only."""
     figure = kind.figure.holding(data)
     try:
@@ -64,10 +64,10 @@ def picture(kind: PlotKind, data: Any) -> Picture:
         if len(content) > _LARGEST_SVG_BYTES:
             media, content = "png", render(figure, "png", page)
         address = f"data:image/{media};base64,{base64.b64encode(content).decode('ascii')}"
-        return Picture(figure.title(), figure.caption(), address)
+        return ReportImage(figure.title(), figure.caption(), address)
     finally:
         shiboken6.delete(figure)
 
 
-def write_report(report: Report, pictures: Sequence[Picture], path: str | os.PathLike[str]) -> None:
+def write_report(report: Report, pictures: Sequence[ReportImage], path: str | os.PathLike[str]) -> None:
     write_text(path, page_template("report").generate(**report.facts, pictures=pictures))

@@ -6,19 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.analysis.comparison import compare, p_in_words
-from workbench.engine.analysis.confusion import cell_members
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable, show_value
 from workbench.engine.base.phrases import signed_points
 from workbench.engine.base.progress import Progress
 from workbench.engine.base.version import __version__
-from workbench.engine.corpus import origins
+from workbench.engine.comparison.two_runs import compare
 from workbench.engine.corpus.health import health
+from workbench.engine.corpus.labels import origins
+from workbench.engine.evaluation.confusion import cell_members
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.evaluation.significance import p_in_words
 from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.model.decision import Decision
-from workbench.engine.runs.evaluation import Evaluation
-from workbench.engine.runs.project import Project, Record
+from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.runs.run import Run
 from workbench.engine.workflows.reproduction import Reproduction
 from workbench.plots.canvas.choices import Choices
@@ -31,7 +32,7 @@ _MANY_CLASSES = 12
 
 
 def report_facts(
-    project: Project, record: Record, how: Reproduction, task: str, progress: Progress
+    project: Project, record: RunRecord, how: Reproduction, task: str, progress: Progress
 ) -> dict[str, Any]:
     run, corpus = record.run, record.run.corpus
     reference = project.pinned or project.records[0]
@@ -105,7 +106,7 @@ def _recipe_rows(run: Run) -> list[tuple[str, str, str, str]]:
     return rows
 
 
-def _against(record: Record, reference: Record, progress: Progress) -> str:
+def _against(record: RunRecord, reference: RunRecord, progress: Progress) -> str:
     progress.check()
     if record is reference or record.run.evaluation is None:
         return ""
@@ -116,7 +117,7 @@ def _against(record: Record, reference: Record, progress: Progress) -> str:
     return f"{signed_points(found.difference)}, {p_in_words(found.p)}"
 
 
-def _verdict(record: Record, reference: Record) -> str:
+def _verdict(record: RunRecord, reference: RunRecord) -> str:
     if record is reference or not record.run.comparable(reference.run):
         return ""
     return compare(record.run, reference.run).verdict(f"Run {record.number}", f"run {reference.number}")

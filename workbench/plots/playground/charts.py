@@ -4,8 +4,8 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
-from workbench.engine.playground.sweeps import by_degree, by_penalty, sweep
-from workbench.engine.playground.training import Setup, Training
+from workbench.engine.teaching.playground.sweeps import by_degree, by_penalty, sweep
+from workbench.engine.teaching.playground.training import Setup, Training
 from workbench.plots.canvas.chart import Chart, Panel, Series
 
 _MOST_SCORED = 60

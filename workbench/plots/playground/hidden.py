@@ -12,12 +12,12 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.mlp_network import Network
-from workbench.engine.playground.points import Points
-from workbench.engine.playground.training import Training
+from workbench.engine.learners.neural.mlp_network import FeedForward
+from workbench.engine.teaching.playground.points import Points
+from workbench.engine.teaching.playground.training import Training
 from workbench.plots.canvas.figure import Figure, Table
 from workbench.plots.canvas.regions import Regions
-from workbench.plots.canvas.style import Theme
+from workbench.plots.canvas.style import ColourScheme
 from workbench.plots.canvas.text import paint_text
 from workbench.plots.playground.plane import add_points, class_key, class_styles
 from workbench.plots.playground.scene import grid
@@ -26,15 +26,15 @@ MOST_UNITS = 24
 _SIDE, _GAP = 32, 4
 
 
-def network_of(training: Training, step: int) -> Network:
+def network_of(training: Training, step: int) -> FeedForward:
     network = training.steps[step].parameters
-    if not isinstance(network, Network):
+    if not isinstance(network, FeedForward):
         raise WorkbenchError("Only the neural network (mlp) has hidden units. Choose it as the learner.")
     return network
 
 
 @dataclass(frozen=True, eq=False)
-class Units:
+class HiddenUnits:
     points: Points
     # The x and the y of the grid's lines.
     ticks: Array
@@ -44,16 +44,18 @@ class Units:
     activation: str
 
 
-def units_at(training: Training, step: int, progress: Progress) -> Units:
+def units_at(training: Training, step: int, progress: Progress) -> HiddenUnits:
     network, reach = network_of(training, step), training.points.reach
     ticks = np.linspace(-reach, reach, _SIDE)
     layers = network.hidden(training.terms.matrix(grid(ticks, ticks)))
     responses = [layer[:, :MOST_UNITS].T.reshape(-1, _SIDE, _SIDE) for layer in layers]
-    return Units(training.points, ticks, responses, [layer.shape[1] for layer in layers], network.activation)
+    return HiddenUnits(
+        training.points, ticks, responses, [layer.shape[1] for layer in layers], network.activation
+    )
 
 
 class UnitsFigure(Figure):
-    data: Units
+    data: HiddenUnits
 
     def title(self) -> str:
         return f"Hidden units on {self.data.points.name}"
@@ -81,7 +83,7 @@ class UnitsFigure(Figure):
 
 
 class _Tiles(pg.GraphicsWidget):
-    def __init__(self, units: Units, theme: Theme) -> None:
+    def __init__(self, units: HiddenUnits, theme: ColourScheme) -> None:
         super().__init__()
         self._units, self._theme = units, theme
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.margins import MARGIN_LOSSES
-from workbench.engine.playground.training import Training
+from workbench.engine.learners.linear.margins import MARGIN_LOSSES
+from workbench.engine.teaching.playground.training import Training
 from workbench.plots.canvas.figure import Figure, Hit, Table
 from workbench.plots.canvas.marks import Key, Markers
 from workbench.plots.canvas.style import class_colour
@@ -44,10 +44,10 @@ class LossFigure(Figure):
         )
 
     def table(self) -> Table:
-        problem, margins = self.data.training.problem, self.data.margins
+        dataset, margins = self.data.training.dataset, self.data.margins
         values = np.column_stack([margins, *(loss(margins) for loss in LOSSES.values())]).tolist()
         return ["label", "margin", *LOSSES], (
-            [problem.classes[y], *row] for y, row in zip(problem.y, values, strict=True)
+            [dataset.classes[y], *row] for y, row in zip(dataset.y, values, strict=True)
         )
 
     def draw(self) -> None:

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from workbench.engine.base.arrays import Array, softmax
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.playground.training import Training
+from workbench.engine.teaching.playground.training import Training
 from workbench.plots.canvas.figure import Figure, Hit, Table
 from workbench.plots.canvas.marks import Key
 from workbench.plots.canvas.style import tint
@@ -50,7 +50,7 @@ def diagram_at(training: Training, step: int, progress: Progress, point: int = 0
         [
             inputs,
             *([f"unit {at + 1}" for at in range(len(layer))] for layer in hidden),
-            list(training.problem.classes),
+            list(training.dataset.classes),
         ],
         [x.toarray()[0], *hidden, softmax(network.scores(x))[0]],
         network.weights,

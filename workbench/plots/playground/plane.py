@@ -9,7 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.playground.points import Points
+from workbench.engine.teaching.playground.points import Points
 from workbench.plots.canvas.figure import Figure, Hit, Table
 from workbench.plots.canvas.marks import Key, Markers, Overlay
 from workbench.plots.canvas.style import class_colour, class_symbol
@@ -18,7 +18,7 @@ from workbench.plots.playground.scene import Arrows, Scene
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class PlanePicture:
     points: Points
     # While a point is being dragged, this is of the points as they were a moment ago.
     scene: Scene | None
@@ -43,7 +43,7 @@ def add_points(plot: Any, points: Points, xy: Array, size: float) -> None:
 
 
 class PlaneFigure(Figure):
-    data: Picture
+    data: PlanePicture
     usual_size = (760, 660)
 
     def title(self) -> str:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.base.arrays import Array, softmax
-from workbench.engine.learners.linear import Linear
-from workbench.engine.learners.margins import Support
-from workbench.engine.playground.narration import narrate, position, running_weights, scores_line
-from workbench.engine.playground.training import Training
+from workbench.engine.learners.linear.margins import Support
+from workbench.engine.learners.weights import Linear
+from workbench.engine.teaching.playground.narration import narrate, position, running_weights, scores_line
+from workbench.engine.teaching.playground.training import Training
 from workbench.plots.canvas.regions import Regions, contour
 from workbench.plots.canvas.style import class_colour
 
@@ -109,6 +109,6 @@ def _slack_lines(training: Training, slack: Array, w: Array) -> Curve:
     """A point with slack ξ lies ξ/‖w‖ short of its own margin."""
     inside = (slack > 0.01) & (w @ w > 1e-4)
     starts = training.points.xy[training.rows[inside]]
-    ends = starts + np.outer((2 * training.problem.y[inside] - 1) * slack[inside], w / max(w @ w, 1e-4))
+    ends = starts + np.outer((2 * training.dataset.y[inside] - 1) * slack[inside], w / max(w @ w, 1e-4))
     x, y = np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2).T
     return x, y

@@ -7,9 +7,9 @@ from typing import Any
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.base.registry import Registry
-from workbench.engine.playground.sources import corpus_points
-from workbench.engine.playground.training import Setup, Training, train
 from workbench.engine.runs.run import Run
+from workbench.engine.teaching.playground.sources import corpus_points
+from workbench.engine.teaching.playground.training import Setup, Training, train
 from workbench.plots.canvas.chart import ChartFigure
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Figure
@@ -18,7 +18,7 @@ from workbench.plots.playground.charts import degree_curve, history_at, lambda_c
 from workbench.plots.playground.hidden import HiddenSpaceFigure, UnitsFigure, hidden_space_at, units_at
 from workbench.plots.playground.losses import LossFigure, losses_at
 from workbench.plots.playground.network import DiagramFigure, diagram_at
-from workbench.plots.playground.plane import Picture, PlaneFigure
+from workbench.plots.playground.plane import PlaneFigure, PlanePicture
 from workbench.plots.playground.scene import scene_of
 from workbench.plots.playground.weight_plane import PenaltiesFigure, SurfaceFigure, penalties_at, surface_at
 
@@ -59,8 +59,8 @@ VIEWS: Registry[View] = Registry(
 )
 
 
-def _picture(training: Training, step: int, progress: Progress) -> Picture:
-    return Picture(training.points, scene_of(training, step))
+def _picture(training: Training, step: int, progress: Progress) -> PlanePicture:
+    return PlanePicture(training.points, scene_of(training, step))
 
 
 def _from_run(view: View, run: Run, choices: Choices, progress: Progress) -> Any:

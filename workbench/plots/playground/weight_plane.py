@@ -8,8 +8,8 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
-from workbench.engine.playground.training import Setup, Training
-from workbench.engine.playground.weight_plane import STEPS, TwoWeights
+from workbench.engine.teaching.playground.training import Setup, Training
+from workbench.engine.teaching.playground.weight_plane import STEPS, TwoWeights
 from workbench.plots.canvas.figure import Figure, Hit, Table
 from workbench.plots.canvas.marks import Key
 from workbench.plots.canvas.regions import contour
@@ -24,7 +24,7 @@ Box = tuple[Array, Array]
 
 
 def _name(training: Training) -> str:
-    classes = training.problem.classes
+    classes = training.dataset.classes
     return training.points.name + f" ({classes[0]} and {classes[1]} only)" * (len(classes) > 2)
 
 

@@ -23,10 +23,10 @@ from workbench.engine.features.templates.patterns import BUILT_IN, Patterns, own
 from workbench.engine.features.text import cleaning, tokeniser
 from workbench.engine.features.text.english import STOP_WORDS
 from workbench.engine.features.text.expressions import compiled
-from workbench.engine.learners.linear import Linear
-from workbench.engine.learners.naive_bayes import BayesWeights
-from workbench.engine.learners.per_label import LabelScores
-from workbench.engine.model.contents import TaskModel
+from workbench.engine.learners.probabilistic.naive_bayes import BayesWeights
+from workbench.engine.learners.weights import Linear
+from workbench.engine.learners.wrappers.per_label import LabelScores
+from workbench.engine.model.classifier import Classifier
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import DEFAULT_LEARNER, Recipe
 from workbench.engine.model.schemes.base import LabelScheme
@@ -141,7 +141,7 @@ def _settings(model: Model) -> dict[str, Any]:
     }
 
 
-def _task_lines(task: TaskModel, scheme: LabelScheme, progress: Progress) -> Iterator[str]:
+def _task_lines(task: Classifier, scheme: LabelScheme, progress: Progress) -> Iterator[str]:
     parameters = task.parameters.inner if isinstance(task.parameters, LabelScores) else task.parameters
     if not isinstance(parameters, Linear):
         # A target word with one sense always has it.

@@ -15,7 +15,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.features.embeddings.model_files import ModelFiles
-from workbench.engine.features.embeddings.network import Network
+from workbench.engine.features.embeddings.network import EncoderBackend
 from workbench.engine.features.embeddings.onnx_network import OnnxNetwork
 from workbench.engine.features.embeddings.settings import Settings, read_settings
 from workbench.engine.features.embeddings.torch_network import TorchNetwork
@@ -38,7 +38,7 @@ class Passage(NamedTuple):
         return len(self.focus) + len(self.before or "") + len(self.after or "")
 
 
-class Manner(NamedTuple):
+class EncodingOptions(NamedTuple):
     """How a template reads with an encoder."""
 
     # 1 reads a text's first window alone, and of the model's settings heeds only pooling by the first piece.
@@ -63,7 +63,7 @@ class Encoder:
     def __init__(self, files: ModelFiles) -> None:
         self.files = files
         self._lock = threading.Lock()
-        self._loaded: Network | None = None
+        self._loaded: EncoderBackend | None = None
         with self._explained():
             self._declared = read_settings(files.settings)
             digest = hashlib.sha256(repr(self._declared).encode())
@@ -88,7 +88,7 @@ class Encoder:
             ) from error
 
     @property
-    def _network(self) -> Network:
+    def _network(self) -> EncoderBackend:
         with self._lock:
             if self._loaded is None:
                 self._loaded = (OnnxNetwork if self.files.network else TorchNetwork)(
@@ -107,13 +107,13 @@ class Encoder:
         start = framed.index(bare[0])
         return framed[:start], framed[start + len(bare) :]
 
-    def _settings(self, manner: Manner) -> Settings:
+    def _settings(self, manner: EncodingOptions) -> Settings:
         own = self._network.settings
         if manner.version == 1:
             return Settings(("cls",) if "cls" in own.pooling else ("mean",))
         return replace(own, prompt=manner.prompt or own.prompt, length=min(own.length, _LONGEST_WINDOW))
 
-    def vectors(self, passages: Sequence[Passage], manner: Manner) -> Iterator[dict[int, Array]]:
+    def vectors(self, passages: Sequence[Passage], manner: EncodingOptions) -> Iterator[dict[int, Array]]:
         """After each batch, the float32 vectors that it has completed, by their passages' places."""
         with self._explained():
             settings = self._settings(manner)
@@ -143,7 +143,9 @@ class Encoder:
                         for owner in done
                     }
 
-    def _windows(self, owner: int, passage: Passage, settings: Settings, manner: Manner) -> list[_Window]:
+    def _windows(
+        self, owner: int, passage: Passage, settings: Settings, manner: EncodingOptions
+    ) -> list[_Window]:
         opening, closing = self._frame
         room = settings.length - len(opening) - len(closing)
         if passage.before is not None and passage.after is not None:

@@ -6,7 +6,7 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.features.embeddings.settings import Settings
 
 
-class Network(ABC):
+class EncoderBackend(ABC):
     """Thread-safe. `ids` are windows of one length, by word pieces, so nothing is ever padded."""
 
     settings: Settings

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.parallel import thread_count
 from workbench.engine.features.embeddings.model_files import ModelFiles, external_data
-from workbench.engine.features.embeddings.network import Network
+from workbench.engine.features.embeddings.network import EncoderBackend
 from workbench.engine.features.embeddings.settings import POOLINGS, Settings
 
 _WHOLE_TEXT = "sentence_embedding"
@@ -26,7 +26,7 @@ def _tokeniser(path: Path) -> Any:
     return tokeniser
 
 
-class OnnxNetwork(Network):
+class OnnxNetwork(EncoderBackend):
     batch = 1024
 
     def __init__(self, files: ModelFiles, settings: Settings) -> None:

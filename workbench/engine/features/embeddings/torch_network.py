@@ -7,14 +7,14 @@ from typing import Any
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.parallel import thread_count
 from workbench.engine.features.embeddings.model_files import WEIGHTS, ModelFiles
-from workbench.engine.features.embeddings.network import Network
+from workbench.engine.features.embeddings.network import EncoderBackend
 from workbench.engine.features.embeddings.settings import USUAL_LENGTH, Settings, declared_modules
 
 # A language model's last layer is bent to guessing words, so a word's sense is read from several.
 _LAYERS = 4
 
 
-class TorchNetwork(Network):
+class TorchNetwork(EncoderBackend):
     def __init__(self, files: ModelFiles, settings: Settings) -> None:
         modules = declared_modules(files.folder)
         for kind, folder in modules:

@@ -12,7 +12,7 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.chunks import slices_of
 from workbench.engine.base.paths import user_folder
 from workbench.engine.base.progress import Progress
-from workbench.engine.features.embeddings.encoder import Encoder, Manner, Passage
+from workbench.engine.features.embeddings.encoder import Encoder, EncodingOptions, Passage
 
 # About 1 GB of the default model's vectors. The oldest go first.
 MOST_VECTORS = 500_000
@@ -20,7 +20,9 @@ _WRITTEN_AT_ONCE = 100
 _CHARACTERS_AT_ONCE = 100_000
 
 
-def embed(encoder: Encoder, passages: Sequence[Passage], manner: Manner, progress: Progress) -> Array:
+def embed(
+    encoder: Encoder, passages: Sequence[Passage], manner: EncodingOptions, progress: Progress
+) -> Array:
     """Passages by dimensions. What is computed before a cancel is kept."""
     vectors = np.zeros((len(passages), 0), dtype=np.float32)
 
@@ -55,7 +57,7 @@ def embed(encoder: Encoder, passages: Sequence[Passage], manner: Manner, progres
     return vectors
 
 
-def share_cached(encoder: Encoder, passages: Sequence[Passage], manner: Manner) -> float:
+def share_cached(encoder: Encoder, passages: Sequence[Passage], manner: EncodingOptions) -> float:
     with contextlib.closing(_Store(encoder, manner)) as store:
         return sum(store.read(passage) is not None for passage in passages) / max(len(passages), 1)
 
@@ -63,7 +65,7 @@ def share_cached(encoder: Encoder, passages: Sequence[Passage], manner: Manner) 
 class _Store:
     """Holds hashes of the passages, never their text."""
 
-    def __init__(self, encoder: Encoder, manner: Manner) -> None:
+    def __init__(self, encoder: Encoder, manner: EncodingOptions) -> None:
         self._salt = hashlib.sha256(
             ascii((encoder.fingerprint, encoder.files.revision, *manner)).encode()
         ).digest()

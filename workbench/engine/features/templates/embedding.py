@@ -15,10 +15,10 @@ from workbench.engine.corpus.marks import Span
 from workbench.engine.features.blocks import Block
 from workbench.engine.features.embeddings.catalogue import CATALOGUE, SMALL, Listed
 from workbench.engine.features.embeddings.download import fetch_files
-from workbench.engine.features.embeddings.encoder import MOST_WINDOWS, Manner, Passage, encoder_for
+from workbench.engine.features.embeddings.encoder import MOST_WINDOWS, EncodingOptions, Passage, encoder_for
 from workbench.engine.features.embeddings.model_files import local_files, without_transformers
+from workbench.engine.features.embeddings.revisions import EncoderRevision
 from workbench.engine.features.embeddings.settings import USUAL_LENGTH
-from workbench.engine.features.embeddings.ties import Tie
 from workbench.engine.features.embeddings.vector_cache import embed, share_cached
 from workbench.engine.features.templates.base import Preset, Template
 from workbench.engine.features.text.cleaning import squeezed
@@ -69,7 +69,7 @@ class Pretrained(Template):
         advanced=True,
     )
     # Set only to predict with a form of the model that training would no longer choose.
-    tie: Tie | None = field(default=None, repr=False)
+    tie: EncoderRevision | None = field(default=None, repr=False)
 
     def vector_length(self, per_class: float) -> float:
         if self.weight is not None:
@@ -77,8 +77,8 @@ class Pretrained(Template):
         return float(np.clip((_EVEN_AT / per_class) ** 0.25, _LEAST_WEIGHT, _MOST_WEIGHT))
 
     @property
-    def manner(self) -> Manner:
-        return Manner(self.version)
+    def manner(self) -> EncodingOptions:
+        return EncodingOptions(self.version)
 
     @abstractmethod
     def passage(self, text: str, target: Span | None) -> Passage | None:
@@ -111,10 +111,10 @@ class Pretrained(Template):
 
     def needs(self, corpus: Corpus) -> list[str]:
         files = local_files(self.model)
-        return list(Tie.to(files)) if files else []
+        return list(EncoderRevision.to(files)) if files else []
 
     def as_trained(self, needs: list[str]) -> Template:
-        tie = None if _missing() else Tie.of(needs)
+        tie = None if _missing() else EncoderRevision.of(needs)
         return replace(self, tie=tie) if tie and tie.files(self.model) != local_files(self.model) else self
 
     def unavailable(self, corpus: Corpus) -> str | None:
@@ -124,7 +124,7 @@ class Pretrained(Template):
         # Somebody else's model file must not start a download.
         if missing := _missing():
             return missing
-        if tie := Tie.of(needs):
+        if tie := EncoderRevision.of(needs):
             return tie.fault(self.model, self.name)
         return None if local_files(self.model) else f"needs {self.model}: {self._cure}"
 
@@ -179,9 +179,9 @@ class Embedding(Pretrained):
     )
 
     @property
-    def manner(self) -> Manner:
+    def manner(self) -> EncodingOptions:
         # A form drops the blank that a prompt ends in.
-        return Manner(self.version, self.prompt + " " * (self.prompt[-1:].strip() != ""))
+        return EncodingOptions(self.version, self.prompt + " " * (self.prompt[-1:].strip() != ""))
 
     def passage(self, text: str, target: Span | None) -> Passage | None:
         if not text or text.isspace():

@@ -26,26 +26,26 @@ Place = tuple[str, int]
 
 
 @dataclass(frozen=True, eq=False)
-class _Column:
+class _TokenValues:
     """A value for every place in the sentences, which lie end to end with marks between."""
 
     values: list[str]
     ids: Array
 
     @classmethod
-    def of(cls, cells: Sequence[str]) -> "_Column":
+    def of(cls, cells: Sequence[str]) -> "_TokenValues":
         id_of = {cell: at for at, cell in enumerate(dict.fromkeys([BEFORE_TEXT, AFTER_TEXT, *cells]))}
         return cls(list(id_of), np.fromiter(map(id_of.__getitem__, cells), np.int64, len(cells)))
 
-    def mapped(self, change: Callable[[str], str]) -> "_Column":
-        types = _Column.of([*self.values[:2], *map(change, self.values[2:])])
-        return _Column(types.values, types.ids[self.ids])
+    def mapped(self, change: Callable[[str], str]) -> "_TokenValues":
+        types = _TokenValues.of([*self.values[:2], *map(change, self.values[2:])])
+        return _TokenValues(types.values, types.ids[self.ids])
 
 
 @dataclass(frozen=True, eq=False)
 class _Sentences:
-    words: _Column
-    tags: _Column
+    words: _TokenValues
+    tags: _TokenValues
     # Each document's place.
     places: Array
 
@@ -72,7 +72,9 @@ def _read(source: Source) -> _Sentences:
     firsts = (running_total(counts)[:-1] + _REACH)[np.cumsum(fresh) - 1]
     targets = np.array([(span or (0, 0))[0] for span in corpus.targets or [None] * len(texts)], np.int64)
     return _Sentences(
-        _Column.of(words), _Column.of(tags), offsets.searchsorted(offsets[firsts] + targets, "right") - 1
+        _TokenValues.of(words),
+        _TokenValues.of(tags),
+        offsets.searchsorted(offsets[firsts] + targets, "right") - 1,
     )
 
 
@@ -95,7 +97,7 @@ class _TokenTemplate(Template):
     only_for_tokens = True
 
     @abstractmethod
-    def columns(self, sentences: _Sentences) -> dict[str, _Column]: ...
+    def columns(self, sentences: _Sentences) -> dict[str, _TokenValues]: ...
 
     @abstractmethod
     def slots(self) -> Iterator[list[Place]]:
@@ -154,7 +156,7 @@ class TokenWords(_TokenTemplate):
     help = "The token and two on each side, alone and in pairs."
     example = "token-words:word[-1]=mr."
 
-    def columns(self, sentences: _Sentences) -> dict[str, _Column]:
+    def columns(self, sentences: _Sentences) -> dict[str, _TokenValues]:
         return {"word": sentences.words.mapped(_lower)}
 
     def slots(self) -> Iterator[list[Place]]:
@@ -168,7 +170,7 @@ class TokenAffixes(_TokenTemplate):
     help = "The token's first and last few letters, and the endings of its neighbours."
     example = "token-affixes:last3=ing"
 
-    def columns(self, sentences: _Sentences) -> dict[str, _Column]:
+    def columns(self, sentences: _Sentences) -> dict[str, _TokenValues]:
         lower = sentences.words.mapped(_lower)
         cuts = {f"first{n}": slice(n) for n in range(1, 5)} | {
             f"last{n}": slice(-n, None) for n in range(1, 6)
@@ -188,7 +190,7 @@ class TokenShapes(_TokenTemplate):
     help = "Capitals, digits and punctuation in the token and its neighbours."
     example = "token-shapes:shape=Xx"
 
-    def columns(self, sentences: _Sentences) -> dict[str, _Column]:
+    def columns(self, sentences: _Sentences) -> dict[str, _TokenValues]:
         return {"shape": sentences.words.mapped(shape)}
 
     def slots(self) -> Iterator[list[Place]]:
@@ -204,11 +206,11 @@ class TokenTags(_TokenTemplate):
     example = "token-tags:tag[-1]|tag=DT|NN"
     may_be_absent = True
 
-    def columns(self, sentences: _Sentences) -> dict[str, _Column]:
+    def columns(self, sentences: _Sentences) -> dict[str, _TokenValues]:
         tags = sentences.tags
         # With no tags there is nothing, not even the sentence's edges.
         return {
-            "tag": tags if any(tags.values[2:]) else _Column([""], 0 * tags.ids),
+            "tag": tags if any(tags.values[2:]) else _TokenValues([""], 0 * tags.ids),
             "word": sentences.words.mapped(_lower),
         }
 

@@ -70,7 +70,7 @@ def _footer(text: str) -> Iterator[Span]:
 
 
 @dataclass(frozen=True)
-class Rule:
+class CleaningRule:
     title: str
     help: str
     find: Callable[[str], Iterator[Span]]
@@ -78,12 +78,16 @@ class Rule:
 
 # In the order in which they are applied: each sees what the earlier ones left.
 RULES = {
-    "headers": Rule("Headers", 'The "From:" and "Subject:" lines that open a mail.', _matching(HEADERS)),
-    "html": Rule("HTML", "Tags, scripts and styles. &amp; is read as &.", _matching(_TAGS)),
-    "quotes": Rule("Quoted replies", 'Lines after ">", and "Original Message" on.', _matching(QUOTES)),
-    "footers": Rule("Footers", "A closing greeting, a signature or a disclaimer.", _footer),
-    "urls": Rule("Addresses", "Web and mail addresses.", _matching(URLS)),
-    "dates": Rule("Dates", "Dates and times of day.", _matching(DATES)),
+    "headers": CleaningRule(
+        "Headers", 'The "From:" and "Subject:" lines that open a mail.', _matching(HEADERS)
+    ),
+    "html": CleaningRule("HTML", "Tags, scripts and styles. &amp; is read as &.", _matching(_TAGS)),
+    "quotes": CleaningRule(
+        "Quoted replies", 'Lines after ">", and "Original Message" on.', _matching(QUOTES)
+    ),
+    "footers": CleaningRule("Footers", "A closing greeting, a signature or a disclaimer.", _footer),
+    "urls": CleaningRule("Addresses", "Web and mail addresses.", _matching(URLS)),
+    "dates": CleaningRule("Dates", "Dates and times of day.", _matching(DATES)),
 }
 
 

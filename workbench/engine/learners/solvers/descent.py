@@ -13,9 +13,9 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import blocks, slices
-from workbench.engine.learners.linear import signs
-from workbench.engine.learners.solvers.objective import Objective, Step, add_row_totals
+from workbench.engine.learners.solvers.objective import Iterate, Objective, add_row_totals
 from workbench.engine.learners.solvers.stopping import Watch
+from workbench.engine.learners.weights import signs
 
 _MEMORY_STEPS = 10
 _MEMORY_BYTES = 600_000_000
@@ -46,7 +46,7 @@ class _Surface:
         self.passes = 0
 
     def origin(self) -> _Point:
-        return self.at(np.zeros((self.objective.problem.X.shape[1] + 1, self.objective.columns)))
+        return self.at(np.zeros((self.objective.dataset.X.shape[1] + 1, self.objective.columns)))
 
     def at(self, table: Array) -> _Point:
         self.passes += 1
@@ -54,8 +54,8 @@ class _Surface:
         value = self.objective.value(table, self.progress, gradient)
         if self.sparse:
             slope = gradient.copy()
-            for weights, slopes in self._penalised_blocks(table, slope):
-                slopes += np.where(weights == 0, -slopes.clip(-1, 1), np.sign(weights))
+            for weights, gradients in self._penalised_blocks(table, slope):
+                gradients += np.where(weights == 0, -gradients.clip(-1, 1), np.sign(weights))
         return _Point(table, value, gradient, slope)
 
     def moved(self, start: _Point, direction: Array, length: float) -> _Point:
@@ -63,8 +63,8 @@ class _Surface:
         table += start.table
         self.progress.check()
         if self.sparse:
-            for new, old, slopes in self._penalised_blocks(table, start.table, start.slope):
-                new *= new * np.where(old == 0, -slopes, old) > 0
+            for new, old, gradients in self._penalised_blocks(table, start.table, start.slope):
+                new *= new * np.where(old == 0, -gradients, old) > 0
         return self.at(table)
 
     def search(self, start: _Point, direction: Array, length: float) -> tuple[_Point, float]:
@@ -137,7 +137,7 @@ def _lbfgs(surface: _Surface, point: _Point) -> Iterator[_Point]:
             step[block] = point.table[block] - old.table[block]
             change[block] = point.gradient[block] - old.gradient[block]
             if surface.sparse:
-                # Weights that stay at zero are no part of the problem that is left.
+                # Weights that stay at zero are no part of the dataset that is left.
                 change[block] *= step[block] != 0
         if (curvature := _dot(step, change)) > 0:
             memory.append((step, change, curvature))
@@ -156,13 +156,13 @@ def _iterative_scaling(surface: _Surface, point: _Point) -> Iterator[_Point]:
     M is the largest sum of a row's values, the bias among them.
     """
     objective, progress = surface.objective, surface.progress
-    problem = objective.problem
+    dataset = objective.dataset
     empirical = np.zeros(point.table.shape)
     most = 1.0
-    for part in slices(problem.X, objective.columns, progress):
-        own = signs(problem.y[part], objective.classes) > 0
-        add_row_totals(problem, part, objective.costs[part, None] * own, empirical)
-        most = max(most, 1 + float(problem.X[part].sum(axis=1).max()))
+    for part in slices(dataset.X, objective.columns, progress):
+        own = signs(dataset.y[part], objective.classes) > 0
+        add_row_totals(dataset, part, objective.costs[part, None] * own, empirical)
+        most = max(most, 1 + float(dataset.X[part].sum(axis=1).max()))
     ridge = np.zeros((len(empirical), 1))
     objective.penalised(ridge)[:] = objective.penalty == "l2"
     while True:
@@ -181,7 +181,7 @@ def _iterative_scaling(surface: _Surface, point: _Point) -> Iterator[_Point]:
 
 def descend(
     objective: Objective, method: str, rate: float | None, epochs: int, tolerance: float, progress: Progress
-) -> Iterator[Step]:
+) -> Iterator[Iterate]:
     """One step an epoch. `rate` is for the gradient method, which otherwise searches along each line."""
     surface = _Surface(objective, progress)
     point = surface.origin()
@@ -204,4 +204,4 @@ def descend(
             watch.note(point.value, 0.0)
         else:
             watch.note(point.value, bound if objective.penalty == "l2" else None)
-        yield Step(epoch, point.table, watch.last, watch.warnings, point.value, surface.passes)
+        yield Iterate(epoch, point.table, watch.last, watch.warnings, point.value, surface.passes)

@@ -16,7 +16,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import new_table, slices, sparse, squared_lengths
-from workbench.engine.learners.solvers.objective import Objective, Step
+from workbench.engine.learners.solvers.objective import Iterate, Objective
 from workbench.engine.learners.solvers.stopping import Watch
 
 Sweep = Callable[..., tuple[float, float]]
@@ -37,19 +37,19 @@ def solve_dual(
     tolerance: float,
     progress: Progress,
     lengths: Array | None = None,
-) -> Iterator[Step]:
+) -> Iterator[Iterate]:
     """Sweep the rows in a new random order each epoch. `settings` are the kernel's last arguments."""
-    problem = objective.problem
-    X, rows = problem.X, len(problem.y)
+    dataset = objective.dataset
+    X, rows = dataset.X, len(dataset.y)
     table = new_table(X.shape[1], objective.columns)
     duals = np.zeros((rows, objective.columns))
     scores, step = np.zeros((2, table.shape[1]), np.float32)
     lengths = squared_lengths(X, progress) if lengths is None else lengths
     share = _bias_share(objective, lengths)
-    data = (sparse(X), problem.y, objective.costs, lengths, table, duals, scores, step, share, *settings)
+    data = (sparse(X), dataset.y, objective.costs, lengths, table, duals, scores, step, share, *settings)
     bias = table[-1, : objective.columns]
     totals = np.zeros(objective.columns)
-    random = np.random.default_rng(problem.seed)
+    random = np.random.default_rng(dataset.seed)
     watch = Watch(0.0, None, epochs, tolerance, progress)
     for epoch in watch.epochs():
         bias[:] = share * totals + (1 if objective.free_bias else 1 - share) * bias
@@ -62,4 +62,4 @@ def solve_dual(
         else:
             gap += float(np.square(totals - bias).sum()) / 2
         watch.note(value, gap)
-        yield Step(epoch, table, watch.last, watch.warnings)
+        yield Iterate(epoch, table, watch.last, watch.warnings)

@@ -10,9 +10,9 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.linear import signs
-from workbench.engine.learners.solvers.objective import Objective, Step
+from workbench.engine.learners.solvers.objective import Iterate, Objective
 from workbench.engine.learners.solvers.stopping import unconverged
+from workbench.engine.learners.weights import signs
 
 MOST_FEATURES = 100
 _MOST_CELLS = 5_000_000
@@ -23,7 +23,7 @@ def is_narrow(X: Matrix) -> bool:
     return X.shape[1] <= MOST_FEATURES and X.shape[0] * X.shape[1] <= _MOST_CELLS
 
 
-class _Column:
+class _BinaryObjective:
     """One class against the rest. The loss's slope is slack / width, up to `steepest`."""
 
     def __init__(self, objective: Objective, points: Array, sign: Array, tolerance: float) -> None:
@@ -72,10 +72,14 @@ class _Column:
         return low
 
 
-def solve_newton(objective: Objective, epochs: int, tolerance: float, progress: Progress) -> Iterator[Step]:
-    problem = objective.problem
-    points = np.column_stack([problem.X.toarray(), np.ones(len(problem.y))])
-    columns = [_Column(objective, points, sign, tolerance) for sign in signs(problem.y, objective.classes).T]
+def solve_newton(
+    objective: Objective, epochs: int, tolerance: float, progress: Progress
+) -> Iterator[Iterate]:
+    dataset = objective.dataset
+    points = np.column_stack([dataset.X.toarray(), np.ones(len(dataset.y))])
+    columns = [
+        _BinaryObjective(objective, points, sign, tolerance) for sign in signs(dataset.y, objective.classes).T
+    ]
     for epoch in range(1, epochs + 1):
         progress.update(f"Epoch {epoch}", epoch / (epoch + 20))
         for column in columns:
@@ -84,6 +88,6 @@ def solve_newton(objective: Objective, epochs: int, tolerance: float, progress: 
         done = all(column.done for column in columns)
         table = np.column_stack([column.weights for column in columns])
         cut_short = epoch == epochs and not done
-        yield Step(epoch, table, done or cut_short, (unconverged(epoch),) if cut_short else ())
+        yield Iterate(epoch, table, done or cut_short, (unconverged(epoch),) if cut_short else ())
         if done:
             return

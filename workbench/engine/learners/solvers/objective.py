@@ -10,8 +10,8 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import Sparse, fetch_ahead, slices, sparse
-from workbench.engine.learners.base import Problem
-from workbench.engine.learners.linear import columns_for, signs
+from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.weights import columns_for, signs
 
 Loss = Literal["hinge", "squared-hinge", "logistic", "softmax", "crammer-singer"]
 
@@ -30,24 +30,24 @@ def _multiply(X: Sparse, first: int, table: Array, scores: Array) -> None:
 
 
 @kernel
-def _multiply_back(X: Sparse, first: int, slopes: Array, totals: Array) -> None:
+def _multiply_back(X: Sparse, first: int, gradients: Array, totals: Array) -> None:
     starts, columns, values = X
-    for row in range(len(slopes)):
-        for label in range(slopes.shape[1]):
-            totals[-1, label] += slopes[row, label]
+    for row in range(len(gradients)):
+        for label in range(gradients.shape[1]):
+            totals[-1, label] += gradients[row, label]
         for at in range(starts[first + row], starts[first + row + 1]):
             fetch_ahead(columns, at, totals)
             value, column = np.float64(values[at]), np.uint64(columns[at])
-            for label in range(slopes.shape[1]):
-                totals[column, label] += value * slopes[row, label]
+            for label in range(gradients.shape[1]):
+                totals[column, label] += value * gradients[row, label]
 
 
-def add_row_totals(problem: Problem, part: slice, amounts: Array, totals: Array) -> None:
+def add_row_totals(dataset: Dataset, part: slice, amounts: Array, totals: Array) -> None:
     """Add to a float64 table each of these rows, with a 1 for the bias, times its amounts by column."""
-    _multiply_back(sparse(problem.X), part.start, np.ascontiguousarray(amounts), totals)
+    _multiply_back(sparse(dataset.X), part.start, np.ascontiguousarray(amounts), totals)
 
 
-def losses_and_slopes(loss: Loss, scores: Array, y: Array, classes: int) -> tuple[Array, Array]:
+def losses_and_gradients(loss: Loss, scores: Array, y: Array, classes: int) -> tuple[Array, Array]:
     """Each row's loss, and its derivative by each of the row's scores."""
     if loss in ("softmax", "crammer-singer"):
         own = y[:, None] == np.arange(classes)
@@ -72,7 +72,7 @@ def losses_and_slopes(loss: Loss, scores: Array, y: Array, classes: int) -> tupl
 class Objective:
     """penalty(w) + Σ cost × loss, of a table of weights whose last row is the bias."""
 
-    problem: Problem
+    dataset: Dataset
     loss: Loss
     # By row: C times the class weight.
     costs: Array
@@ -82,7 +82,7 @@ class Objective:
 
     @property
     def classes(self) -> int:
-        return len(self.problem.classes)
+        return len(self.dataset.classes)
 
     @property
     def columns(self) -> int:
@@ -93,7 +93,7 @@ class Objective:
         return table[:-1] if self.free_bias else table
 
     def scores(self, table: Array, progress: Progress) -> Iterator[tuple[slice, Array]]:
-        X = self.problem.X
+        X = self.dataset.X
         for part in slices(X, self.columns, progress):
             scores = np.empty((part.stop - part.start, self.columns))
             _multiply(sparse(X), part.start, table, scores)
@@ -103,10 +103,10 @@ class Objective:
         """The objective. A float64 `gradient` of zeros is filled too, with all but the L1 penalty's."""
         total = 0.0
         for part, scores in self.scores(table, progress):
-            losses, slopes = losses_and_slopes(self.loss, scores, self.problem.y[part], self.classes)
+            losses, gradients = losses_and_gradients(self.loss, scores, self.dataset.y[part], self.classes)
             total += (self.costs[part] * losses).sum()
             if gradient is not None:
-                add_row_totals(self.problem, part, self.costs[part, None] * slopes, gradient)
+                add_row_totals(self.dataset, part, self.costs[part, None] * gradients, gradient)
         weights = self.penalised(table)
         if self.penalty == "l1":
             total += np.abs(weights).sum(dtype=np.float64)
@@ -116,12 +116,12 @@ class Objective:
                 self.penalised(gradient)[:] += weights
         return float(total)
 
-    def of_step(self, step: "Step", progress: Progress) -> float:
+    def of_step(self, step: "Iterate", progress: Progress) -> float:
         return self.value(step.table, progress) if step.value is None else step.value
 
 
 @dataclass(frozen=True)
-class Step:
+class Iterate:
     """Where an optimiser stands after an epoch. The table is live: it changes with the next step."""
 
     epoch: int

@@ -10,9 +10,9 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.kernels import kernel
-from workbench.engine.learners.linear import signs
-from workbench.engine.learners.solvers.objective import Objective, Step, add_row_totals
+from workbench.engine.learners.solvers.objective import Iterate, Objective, add_row_totals
 from workbench.engine.learners.solvers.stopping import unconverged
+from workbench.engine.learners.weights import signs
 
 # It keeps the product of every two rows.
 MOST_ROWS = 1500
@@ -69,17 +69,17 @@ def _row_products(X: Matrix, progress: Progress) -> Array:
     return products
 
 
-def solve_pairs(objective: Objective, epochs: int, tolerance: float, progress: Progress) -> Iterator[Step]:
+def solve_pairs(objective: Objective, epochs: int, tolerance: float, progress: Progress) -> Iterator[Iterate]:
     """Epoch n improves n² pairs, so that the first can be watched. Infinite costs mean a hard margin."""
-    problem = objective.problem
-    products = _row_products(problem.X, progress)
+    dataset = objective.dataset
+    products = _row_products(dataset.X, progress)
     spread = max(products.diagonal().mean() - products.mean(), 0.0)
     hard = np.isinf(objective.costs[0])
     ceiling = objective.costs
     if objective.loss == "squared-hinge":
         products[np.diag_indices_from(products)] += 0.5 / objective.costs
         ceiling = np.full(len(products), np.inf)
-    sign = np.ascontiguousarray(signs(problem.y, objective.classes).T)
+    sign = np.ascontiguousarray(signs(dataset.y, objective.classes).T)
     low, high = np.where(sign > 0, 0.0, -ceiling), np.where(sign > 0, ceiling, 0.0)
     duals, wanted = np.zeros(sign.shape), sign.copy()
     violations, bias = np.zeros((2, len(sign)))
@@ -93,11 +93,11 @@ def solve_pairs(objective: Objective, epochs: int, tolerance: float, progress: P
             # ‖w‖ over the sum of the duals is half the distance between a mean of each side's rows.
             if hard and duals[k] @ (sign[k] - wanted[k]) <= spread * (_TOUCHING * (duals[k] @ sign[k])) ** 2:
                 raise Inseparable(k)
-        table = np.zeros((problem.X.shape[1] + 1, len(sign)))
-        add_row_totals(problem, slice(0, None), duals.T, table)
+        table = np.zeros((dataset.X.shape[1] + 1, len(sign)))
+        add_row_totals(dataset, slice(0, None), duals.T, table)
         table[-1] = bias
         last = violations.max() <= tolerance or epoch == epochs
         far = last and violations.max() > max(tolerance, 0.03)
-        yield Step(epoch, table, last, (unconverged(epoch),) if far else ())
+        yield Iterate(epoch, table, last, (unconverged(epoch),) if far else ())
         if last:
             return

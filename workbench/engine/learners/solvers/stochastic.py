@@ -17,7 +17,7 @@ from workbench.engine.jit.sparse_rows import (
     squared_lengths,
     update_row,
 )
-from workbench.engine.learners.solvers.objective import Objective, Step
+from workbench.engine.learners.solvers.objective import Iterate, Objective
 from workbench.engine.learners.solvers.stopping import Watch
 
 _LOSSES = ("hinge", "squared-hinge", "logistic", "softmax")
@@ -74,10 +74,10 @@ def _visit(
 
 def solve_stochastic(
     objective: Objective, rate: float | None, epochs: int, tolerance: float, progress: Progress
-) -> Iterator[Step]:
+) -> Iterator[Iterate]:
     """Step t has the rate η / (1 + t × max(ηλ, 1 / ten epochs)), on the objective over its summed costs."""
-    problem = objective.problem
-    X, rows = problem.X, len(problem.y)
+    dataset = objective.dataset
+    X, rows = dataset.X, len(dataset.y)
     table = new_table(X.shape[1], objective.columns)
     weights = objective.costs / objective.costs.mean()
     decay = 1 / objective.costs.sum() if objective.penalty == "l2" else 0.0
@@ -87,8 +87,8 @@ def solve_stochastic(
         # The squared hinge's slope has no bound, so its longest row must not overshoot.
         first = 0.5 / lengths.max() if objective.loss == "squared-hinge" else 1 / lengths.mean()
     slowing = max(first * decay, 1 / (_HALF_LIFE * rows))
-    data = (sparse(X), problem.y, weights, table, objective.columns, _LOSSES.index(objective.loss))
-    random = np.random.default_rng(problem.seed)
+    data = (sparse(X), dataset.y, weights, table, objective.columns, _LOSSES.index(objective.loss))
+    random = np.random.default_rng(dataset.seed)
     watch = Watch(objective.value(table, progress), rate, epochs, tolerance, progress)
     for epoch in watch.epochs():
         order = random.permutation(rows)
@@ -100,4 +100,4 @@ def solve_stochastic(
             table *= scale
             value = objective.value(table, progress)
         watch.note(value)
-        yield Step(epoch, table, watch.last, watch.warnings, value)
+        yield Iterate(epoch, table, watch.last, watch.warnings, value)

@@ -21,7 +21,7 @@ _SCAN_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Split:
+class NodeSplit:
     """Rows whose value is above the threshold go one way, and the rest the other."""
 
     # The fall in impurity, summed over the node's weighted rows.
@@ -144,14 +144,14 @@ def best_split(
     entropy: bool,
     numeric: bool,
     progress: Progress,
-) -> Split | None:
+) -> NodeSplit | None:
     parts = _whole_columns(cells, _SCAN_CELLS, progress)
     found = [_scan(part, y, weights, counts, size, least, entropy) for part in parts]
     gain, feature, inner, outer = max(found, key=lambda split: split[0], default=(0.0, -1, 0.0, 0.0))
     if feature < 0:
         return None
     presence = inner == 0 and outer > 0 and not numeric
-    return Split(gain, feature, PRESENT if presence else (inner + outer) / 2)
+    return NodeSplit(gain, feature, PRESENT if presence else (inner + outer) / 2)
 
 
 @kernel

@@ -12,11 +12,11 @@ from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.learners.base import Inputs, Learner, Parameters
-from workbench.engine.model.class_scores import ClassScores
 from workbench.engine.model.decision import Decision
+from workbench.engine.model.schemes.class_scores import ClassScores
 
 
-class Figure(NamedTuple):
+class Metric(NamedTuple):
     # In JSON.
     key: str
     title: str
@@ -79,7 +79,7 @@ class LabelScheme(ABC):
         right = self.confidence(probabilities, self.truth(answers, corpus, rows))
         return float(-np.log(np.maximum(right, 1e-15)).mean())
 
-    def figures(self, answers: Array, best: Array, corpus: Corpus, rows: Rows) -> list[Figure]:
+    def figures(self, answers: Array, best: Array, corpus: Corpus, rows: Rows) -> list[Metric]:
         """The scores that this kind of label has beside accuracy and macro-F1, the most telling first."""
         return []
 

@@ -7,13 +7,14 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import quoted
-from workbench.engine.corpus.corpus import NONE, Corpus
+from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
+from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.learners.base import Learner, Parameters
-from workbench.engine.learners.per_label import LabelScores, PerLabel
-from workbench.engine.model.class_scores import ClassScores, scores_of_counts
+from workbench.engine.learners.wrappers.per_label import LabelScores, PerLabel
 from workbench.engine.model.decision import Decision
-from workbench.engine.model.schemes.base import Figure, LabelScheme
+from workbench.engine.model.schemes.base import LabelScheme, Metric
+from workbench.engine.model.schemes.class_scores import ClassScores, scores_of_counts
 
 
 class MultiLabel(LabelScheme):
@@ -95,11 +96,11 @@ class MultiLabel(LabelScheme):
         said, truth = self._both(answers, corpus, rows)
         return scores_of_counts((said & truth).sum(axis=0), truth.sum(axis=0), said.sum(axis=0))
 
-    def figures(self, answers: Array, best: Array, corpus: Corpus, rows: Rows) -> list[Figure]:
+    def figures(self, answers: Array, best: Array, corpus: Corpus, rows: Rows) -> list[Metric]:
         said, truth = self._both(answers, corpus, rows)
         return [
-            Figure(
+            Metric(
                 "micro_f1", "micro-F1", float(2 * (said & truth).sum() / max(said.sum() + truth.sum(), 1))
             ),
-            Figure("precision_at_1", "precision at 1", float(truth[np.arange(len(best)), best].mean())),
+            Metric("precision_at_1", "precision at 1", float(truth[np.arange(len(best)), best].mean())),
         ]

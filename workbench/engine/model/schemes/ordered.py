@@ -10,10 +10,10 @@ from workbench.engine.base.phrases import quoted
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.learners.base import Learner
-from workbench.engine.learners.ordinal import Ordinal
-from workbench.engine.model.class_scores import kappa
+from workbench.engine.learners.wrappers.ordinal import Ordinal
 from workbench.engine.model.decision import Decision
-from workbench.engine.model.schemes.base import Figure
+from workbench.engine.model.schemes.base import Metric
+from workbench.engine.model.schemes.class_scores import kappa
 from workbench.engine.model.schemes.single import SingleLabel
 
 
@@ -40,13 +40,13 @@ class Ordered(SingleLabel):
         present = [name for name in self.decision.order if name in classes]
         return {present[0]: f"down, towards {present[0]}", present[-1]: f"up, towards {present[-1]}"}
 
-    def figures(self, answers: Array, best: Array, corpus: Corpus, rows: Rows) -> list[Figure]:
+    def figures(self, answers: Array, best: Array, corpus: Corpus, rows: Rows) -> list[Metric]:
         order = self.decision.order
         step = np.array([order.index(name) for name in corpus.classes])
         table, every = np.zeros((len(order),) * 2), np.arange(len(order))
         np.add.at(table, (step[self.truth(answers, corpus, rows)], step[answers]), 1)
         gaps = np.abs(every[:, None] - every)
         return [
-            Figure("mean_error", "mean error in steps", float((table * gaps).sum() / table.sum()), False),
-            Figure("weighted_kappa", "weighted kappa", float(np.nan_to_num(kappa(table, gaps**2))), False),
+            Metric("mean_error", "mean error in steps", float((table * gaps).sum() / table.sum()), False),
+            Metric("weighted_kappa", "weighted kappa", float(np.nan_to_num(kappa(table, gaps**2))), False),
         ]

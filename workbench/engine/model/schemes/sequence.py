@@ -4,7 +4,7 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.learners.base import Inputs, Learner, Parameters
-from workbench.engine.learners.chain import Chain
+from workbench.engine.learners.sequence.chain import Chain
 from workbench.engine.model.decision import Decision
 from workbench.engine.model.schemes.single import SingleLabel
 

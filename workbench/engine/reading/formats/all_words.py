@@ -7,13 +7,13 @@ from workbench.engine.base.progress import checked
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.formats.senseval import attributes_of, unescaped
-from workbench.engine.reading.source import Source
+from workbench.engine.reading.source import SourceFile
 
 _WORD = re.compile(r"<(wf|instance)\b([^<>]*)>([^<>]*)<")
 _PARTS_OF_SPEECH = {"NOUN": ".n", "VERB": ".v", "ADJ": ".a", "ADV": ".r"}
 
 
-def _read(source: Source) -> Corpus:
+def _read(source: SourceFile) -> Corpus:
     rows: list[tuple[Any, ...]] = []
     for sentence in checked(re.split(r"<sentence\b", source.text()), source.session.progress):
         words = [
@@ -32,7 +32,7 @@ def _read(source: Source) -> Corpus:
     return Corpus(texts, labels, ids, targets, tasks, tags=tagged)
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: SourceFile) -> bool:
     start = "\n".join(source.filled_sample).lstrip()
     return start.startswith("<") and "<sentence" in start and "<instance" in start and "<context" not in start
 

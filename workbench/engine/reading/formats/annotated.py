@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from typing import Any
 
-from workbench.engine.reading.source import Source
+from workbench.engine.reading.source import SourceFile
 
 _DOCCANO_KEYS = {"id", "data", "label", "Comments"}
 
 
-def plain_record(record: dict[str, Any], source: Source, place: str) -> dict[str, Any] | None:
+def plain_record(record: dict[str, Any], source: SourceFile, place: str) -> dict[str, Any] | None:
     """A tool's record with its labels under a plain key, or None for one to leave out."""
     if isinstance(record.get("data"), dict) and record.keys() & {"annotations", "completions"}:
         return _label_studio(record, source, place)
@@ -56,7 +56,7 @@ def with_rejections(values: Iterable[tuple[int, Any]]) -> Iterable[tuple[int, An
     return every
 
 
-def _agreed(answers: Any, source: Source, place: str) -> Any:
+def _agreed(answers: Any, source: SourceFile, place: str) -> Any:
     if not isinstance(answers, list):
         return answers
     if any(other != answers[0] for other in answers):
@@ -69,7 +69,7 @@ def _as_labels(answers: dict[str, Any]) -> dict[str, Any]:
     return {name if name == "label" else f"label {name}": answer for name, answer in answers.items()}
 
 
-def _argilla(record: dict[str, Any], source: Source, place: str) -> dict[str, Any]:
+def _argilla(record: dict[str, Any], source: SourceFile, place: str) -> dict[str, Any]:
     """Responses are listed by question, or in the older form by person. Suggestions are no answers."""
     responses, given = record["responses"], defaultdict(list)
     if isinstance(responses, dict):
@@ -91,7 +91,7 @@ def _argilla(record: dict[str, Any], source: Source, place: str) -> dict[str, An
     }
 
 
-def _label_studio(task: dict[str, Any], source: Source, place: str) -> dict[str, Any]:
+def _label_studio(task: dict[str, Any], source: SourceFile, place: str) -> dict[str, Any]:
     made = [
         one
         for one in _dicts(task.get("annotations") or task.get("completions"))

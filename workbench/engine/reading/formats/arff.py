@@ -10,8 +10,8 @@ from workbench.engine.corpus.combine import unique
 from workbench.engine.reading.column_names import UNRANKED, label_rank, text_rank
 from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.formats.svmlight import SparseRows
-from workbench.engine.reading.source import Source
-from workbench.engine.reading.table import Table
+from workbench.engine.reading.source import SourceFile
+from workbench.engine.reading.table import RawTable
 
 _QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
@@ -41,7 +41,7 @@ def _values(line: str) -> list[str]:
     return [value for value in _VALUE.findall(line) if value[0] != "%"]
 
 
-def _attributes(source: Source, lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
+def _attributes(source: SourceFile, lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
     found: list[_Attribute] = []
     for number, line in lines:
         if line.lower().startswith("@data") and found:
@@ -82,7 +82,7 @@ def _row(line: str, width: int) -> dict[int, str]:
     raise ValueError
 
 
-def _read(source: Source) -> Table:
+def _read(source: SourceFile) -> RawTable:
     session = source.session
     stripped = ((number, line.strip()) for number, line in enumerate(source.lines(), 1))
     lines = ((number, line) for number, line in stripped if line and line[0] != "%")
@@ -128,7 +128,7 @@ def _read(source: Source) -> Table:
         )
         records.append((number, [row.get(column, zero) for column, zero in zip(narrow, zeros, strict=True)]))
     counts = {names[at]: "field" for at in numeric if at not in index_of and text_rank(names[at]) < UNRANKED}
-    return Table(
+    return RawTable(
         source.name,
         [names[column] for column in narrow],
         records,
@@ -138,7 +138,7 @@ def _read(source: Source) -> Table:
     )
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: SourceFile) -> bool:
     first = next((line.strip() for line in source.filled_sample if not line.lstrip().startswith("%")), "")
     return source.suffix == ".arff" or bool(re.match(r"@relation\s", first, re.IGNORECASE))
 

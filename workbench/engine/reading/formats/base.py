@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.reading.source import Source
-from workbench.engine.reading.table import Table
+from workbench.engine.reading.source import SourceFile
+from workbench.engine.reading.table import RawTable
 
 
 @dataclass(frozen=True)
@@ -13,5 +13,5 @@ class Reader:
     # As the option `format` takes it.
     name: str
     title: str
-    recognises: Callable[[Source], bool]
-    read: Callable[[Source], Corpus | Table]
+    recognises: Callable[[SourceFile], bool]
+    read: Callable[[SourceFile], Corpus | RawTable]

@@ -11,7 +11,7 @@ from workbench.engine.corpus.corpus import Corpus, Tags
 from workbench.engine.corpus.marks import Span
 from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.options import Ambiguous
-from workbench.engine.reading.source import Source
+from workbench.engine.reading.source import SourceFile
 
 _UD_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio")
@@ -24,11 +24,11 @@ def _cells(line: str) -> list[str]:
     return [*filter(None, cells)] or [""] if "" in cells and "\t" not in bare else cells
 
 
-def _token_rows(source: Source) -> list[list[str]]:
+def _token_rows(source: SourceFile) -> list[list[str]]:
     return [_cells(line) for line in source.filled_sample if not _COMMENT.match(line)]
 
 
-def _is_ud(source: Source) -> bool:
+def _is_ud(source: SourceFile) -> bool:
     rows = [row for row in _token_rows(source) if not row[0].startswith("#")]
     sound = sum(len(row) == 10 and bool(re.fullmatch(r"\d+([-.]\d+)?", row[0])) for row in rows)
     restarts = (
@@ -37,7 +37,7 @@ def _is_ud(source: Source) -> bool:
     return sound > 0.9 * len(rows) and restarts and "" in source.sample
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: SourceFile) -> bool:
     if source.suffix in _SUFFIXES or _is_ud(source):
         return True
     rows = _token_rows(source)
@@ -66,7 +66,7 @@ def _recognises(source: Source) -> bool:
     )
 
 
-def _sentences(source: Source, ud: bool, width: int) -> Iterator[list[list[str]]]:
+def _sentences(source: SourceFile, ud: bool, width: int) -> Iterator[list[list[str]]]:
     sentence: list[list[str]] = []
     for number, line in enumerate(source.lines(), 1):
         cells = _cells(line)
@@ -86,7 +86,7 @@ def _sentences(source: Source, ud: bool, width: int) -> Iterator[list[list[str]]
         yield sentence
 
 
-def _column(source: Source, role: str, names: tuple[str, ...], usual: int) -> int:
+def _column(source: SourceFile, role: str, names: tuple[str, ...], usual: int) -> int:
     wanted = getattr(source.session.options, f"{role}_column")
     if wanted is None:
         return usual
@@ -99,7 +99,7 @@ def _column(source: Source, role: str, names: tuple[str, ...], usual: int) -> in
     )
 
 
-def _read(source: Source) -> Corpus:
+def _read(source: SourceFile) -> Corpus:
     ud, rows = _is_ud(source), _token_rows(source)
     width = 10 if ud else Counter(map(len, rows)).most_common(1)[0][0] if rows else 1
     names = _UD_COLUMNS if ud else tuple(str(number) for number in range(1, width + 1))

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from workbench.engine.reading.formats.base import Reader
-from workbench.engine.reading.source import Source
-from workbench.engine.reading.table import Record, Table
+from workbench.engine.reading.source import SourceFile
+from workbench.engine.reading.table import RawTable, Record
 from workbench.engine.reading.tables.dialects import DECLARED, guess_dialect, is_delimited, parse
 from workbench.engine.reading.tables.header import make_table
 from workbench.engine.reading.tables.profile import is_number
@@ -15,7 +15,7 @@ _SUFFIXES = (".csv", ".tsv")
 _GUARDED = re.compile(r"'([\t\r]|\s*[-=+@])")
 
 
-def open_records(source: Source) -> tuple[Iterator[Record], str]:
+def open_records(source: SourceFile) -> tuple[Iterator[Record], str]:
     """The rows of a file, read as they are needed, and its delimiter."""
     dialect = guess_dialect(source)
 
@@ -32,7 +32,7 @@ def open_records(source: Source) -> tuple[Iterator[Record], str]:
     return records(), dialect.delimiter
 
 
-def without_guards(records: list[Record], source: Source) -> list[Record]:
+def without_guards(records: list[Record], source: SourceFile) -> list[Record]:
     """Take off the apostrophes that an export puts before cells that look like formulas."""
     if not source.head.startswith(codecs.BOM_UTF8):
         return records
@@ -45,12 +45,12 @@ def without_guards(records: list[Record], source: Source) -> list[Record]:
     return [(line, [cell[1:] if _GUARDED.match(cell) else cell for cell in cells]) for line, cells in records]
 
 
-def _read(source: Source) -> Table:
+def _read(source: SourceFile) -> RawTable:
     records, delimiter = open_records(source)
     return make_table(source.name, without_guards(list(records), source), source.session, delimiter)
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: SourceFile) -> bool:
     options = source.session.options
     return source.suffix in _SUFFIXES or bool(options.delimiter) or is_delimited(source)
 

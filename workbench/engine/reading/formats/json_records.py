@@ -9,15 +9,15 @@ from typing import Any
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import checked
 from workbench.engine.corpus.combine import unique
-from workbench.engine.corpus.labels import tidy
+from workbench.engine.corpus.labels.classes import tidy
 from workbench.engine.reading import limits
 from workbench.engine.reading.column_names import label_rank, text_rank
 from workbench.engine.reading.decoding import decode
 from workbench.engine.reading.formats.annotated import plain_record, with_rejections
 from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.formats.json_shapes import rows_in
-from workbench.engine.reading.source import Source
-from workbench.engine.reading.table import ListCell, Record, Table, TypedCell
+from workbench.engine.reading.source import SourceFile
+from workbench.engine.reading.table import ListCell, RawTable, Record, TypedCell
 from workbench.engine.reading.tables.header import make_table
 
 # Numbers are kept as they are written, since a label is a name.
@@ -81,7 +81,7 @@ def _examples_apart(values: Iterable[Numbered]) -> Iterator[Numbered]:
 
 
 def _dense(
-    names: list[str], rows: list[tuple[int, dict[int, str]]], source: Source
+    names: list[str], rows: list[tuple[int, dict[int, str]]], source: SourceFile
 ) -> tuple[list[str], list[Record]]:
     """Where a column for each key would be nearly all gaps, the rare keys share one."""
     uses = Counter(column for _, cells in rows for column in cells)
@@ -100,7 +100,7 @@ def _dense(
     return [*(names[at] for at in kept), _RARE_KEYS], records
 
 
-def table_of(values: Iterable[Numbered], source: Source, noun: str = "line") -> Table:
+def table_of(values: Iterable[Numbered], source: SourceFile, noun: str = "line") -> RawTable:
     """A table of objects, of arrays, or of bare strings."""
     session, arrays = source.session, []
     names: list[str] = []
@@ -152,10 +152,10 @@ def table_of(values: Iterable[Numbered], source: Source, noun: str = "line") -> 
                 f'{source.name}: "{name}" marks spans of text, not whole texts. Export them as CoNLL instead.'
             )
     roles = {_RARE_KEYS: "field"} if _RARE_KEYS in names else {}
-    return Table(source.name, unique(names), records, roles=roles, place_noun=noun)
+    return RawTable(source.name, unique(names), records, roles=roles, place_noun=noun)
 
 
-def _fault(source: Source, error: Exception) -> WorkbenchError:
+def _fault(source: SourceFile, error: Exception) -> WorkbenchError:
     if isinstance(error, json.JSONDecodeError):
         reason = error.msg.lower().removesuffix(" at").removesuffix(" starting")
         return WorkbenchError(
@@ -184,7 +184,7 @@ def _values(text: str, at: int, end: str) -> Iterator[Numbered]:
         yield line, value
 
 
-def _read_json(source: Source) -> Table:
+def _read_json(source: SourceFile) -> RawTable:
     text = source.text()
     start = _after_gap(text, 0)
     try:
@@ -198,7 +198,7 @@ def _read_json(source: Source) -> Table:
         raise _fault(source, error) from None
 
 
-def line_values(source: Source) -> Iterator[Numbered]:
+def line_values(source: SourceFile) -> Iterator[Numbered]:
     """The value on each line, read as it is needed."""
     for number, line in enumerate(source.lines(8 * limits.DOCUMENT_CHARACTERS), 1):
         bare = line.strip().removesuffix(",")
@@ -210,20 +210,20 @@ def line_values(source: Source) -> Iterator[Numbered]:
             source.session.skip_row(source.name, f"line {number}", "not JSON")
 
 
-def _read_lines(source: Source) -> Table:
+def _read_lines(source: SourceFile) -> RawTable:
     try:
         return table_of(line_values(source), source)
     except RecursionError as error:
         raise _fault(source, error) from None
 
 
-def _is_json(source: Source) -> bool:
+def _is_json(source: SourceFile) -> bool:
     start = "".join(source.filled_sample[:5]).lstrip()
     named = source.suffix in (".json", ".jsonl", ".ndjson")
     return named or bool(re.match(r'(\[\s*)?\{\s*"[^"]*"\s*:|\[\s*\[\s*"', start))
 
 
-def _is_json_lines(source: Source) -> bool:
+def _is_json_lines(source: SourceFile) -> bool:
     lines = [line.strip() for line in source.filled_sample if not line.startswith(("#", "//"))]
     if not lines or not (_is_json(source) or lines[0].startswith('{"')):
         return False

@@ -7,10 +7,10 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import quoted
 from workbench.engine.reading.column_names import UNRANKED, is_usual_name, label_rank, part_named, text_rank
 from workbench.engine.reading.options import Ambiguous
-from workbench.engine.reading.source import Source
+from workbench.engine.reading.source import SourceFile
 
 
-def rows_in(whole: dict[str, Any], source: Source) -> list[Any]:
+def rows_in(whole: dict[str, Any], source: SourceFile) -> list[Any]:
     """The documents of a file that is one object, in any of the shapes that pandas and people write."""
     lists = {key: value for key, value in whole.items() if isinstance(value, list) and value}
     objects = {key: value for key, value in whole.items() if isinstance(value, dict)}

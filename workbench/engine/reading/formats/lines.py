@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.column_names import text_rank
 from workbench.engine.reading.formats.base import Reader
-from workbench.engine.reading.source import Source
+from workbench.engine.reading.source import SourceFile
 from workbench.engine.reading.tables.senses import with_marked_targets
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)[ \t]*")
@@ -18,19 +18,19 @@ _OPENING_WORD = re.compile(
 )
 
 
-def _numbered(source: Source) -> Iterator[tuple[int, str]]:
+def _numbered(source: SourceFile) -> Iterator[tuple[int, str]]:
     """Each line that is not blank, without its end."""
     return ((number, line.rstrip("\r\n")) for number, line in enumerate(source.lines(), 1) if line.strip())
 
 
-def _corpus(source: Source, rows: Sequence[tuple[str, tuple[str, ...], str]]) -> Corpus:
+def _corpus(source: SourceFile, rows: Sequence[tuple[str, tuple[str, ...], str]]) -> Corpus:
     corpus = Corpus(
         ids=[row[0] for row in rows], labels=[row[1] for row in rows], texts=[row[2] for row in rows]
     )
     return with_marked_targets(corpus, source.session)
 
 
-def _read_fasttext(source: Source) -> Corpus:
+def _read_fasttext(source: SourceFile) -> Corpus:
     rows = []
     for number, line in _numbered(source):
         labels = tuple(dict.fromkeys(label.rstrip(",") for label in _FASTTEXT_LABEL.findall(line)))
@@ -38,14 +38,14 @@ def _read_fasttext(source: Source) -> Corpus:
     return _corpus(source, rows)
 
 
-def _is_fasttext(source: Source) -> bool:
+def _is_fasttext(source: SourceFile) -> bool:
     lines = source.filled_sample
     return 2 * sum(
         bool(re.match(r"\s*__label__[^\s,]+,?(\s|$)|.*\s__label__\S+\s*$", line)) for line in lines
     ) > len(lines)
 
 
-def _label_column(source: Source) -> int | None:
+def _label_column(source: SourceFile) -> int | None:
     """Which word of each line is its label: the first, or the second after MALLET's instance name."""
     rows = [line.split(None, 2) for line in source.filled_sample]
     for column in (0, 1):
@@ -72,7 +72,7 @@ def _label_column(source: Source) -> int | None:
     return None
 
 
-def _read_labelled(source: Source) -> Corpus:
+def _read_labelled(source: SourceFile) -> Corpus:
     column = _label_column(source) or 0
     source.session.assume(f"The label is the {('first', 'second')[column]} word of each line.")
     rows = []
@@ -82,7 +82,7 @@ def _read_labelled(source: Source) -> Corpus:
     return _corpus(source, rows)
 
 
-def _read_plain(source: Source) -> Corpus:
+def _read_plain(source: SourceFile) -> Corpus:
     if source.session.labelled:
         lines = list(_numbered(source))
     else:

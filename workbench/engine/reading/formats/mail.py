@@ -12,7 +12,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.decoding import decode, is_binary
 from workbench.engine.reading.documents import html_to_text
 from workbench.engine.reading.formats.base import Reader
-from workbench.engine.reading.source import Source
+from workbench.engine.reading.source import SourceFile
 
 _HEADER = re.compile(rb"^([A-Za-z][\w-]*):", re.MULTILINE)
 _OF_MAIL = {b"received", b"return-path", b"mime-version", b"delivered-to", b"to", b"content-type"}
@@ -85,7 +85,7 @@ def _parsed(content: bytes) -> Mail:
     return "\n\n".join(filter(None, [headers.pop("subject", ""), body])), headers
 
 
-def messages(source: Source, content: bytes) -> Iterator[Mail]:
+def messages(source: SourceFile, content: bytes) -> Iterator[Mail]:
     """The one message of a mail file, or all those of an mbox."""
     starts = [found.start() for found in _ENVELOPE.finditer(content)] if _ENVELOPE.match(content) else [0]
     # A saved mail may quote another whole, envelope and all.
@@ -109,7 +109,7 @@ def header_fields(headers: Iterable[dict[str, str]]) -> dict[str, list[str]]:
     return {name: [one.get(name, "") for one in found] for name, _ in counts.most_common(_MOST_FIELDS)}
 
 
-def _read(source: Source) -> Corpus:
+def _read(source: SourceFile) -> Corpus:
     # A mail may carry raw bytes, but only after its headers.
     if is_binary(source.head) and not _HEADER.match(source.head) and not is_mail(source.head):
         raise source.not_text()
@@ -122,7 +122,7 @@ def _read(source: Source) -> Corpus:
     )
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: SourceFile) -> bool:
     return source.suffix == ".eml" or is_mail(source.head)
 
 

@@ -6,21 +6,21 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.combine import unique
 from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.formats.delimited import open_records
-from workbench.engine.reading.source import Source
-from workbench.engine.reading.table import Table, is_blank
+from workbench.engine.reading.source import SourceFile
+from workbench.engine.reading.table import RawTable, is_blank
 from workbench.engine.reading.tables.header import unnamed
 
 _TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
 _FLAGS = {"class", "c", "meta", "m", "ignore", "i", "weight", "w"}
 
 
-def _read(source: Source) -> Table:
+def _read(source: SourceFile) -> RawTable:
     rows, delimiter = open_records(source)
     records = list(rows)
     if len(records) < 3 or not records[0][1]:
         raise WorkbenchError(f"{source.name} lacks Orange's three header rows.", "Give {another format}.")
     names = unique(name.strip() or unnamed(column) for column, name in enumerate(records[0][1]))
-    table = Table(source.name, names, [], delimiter=delimiter)
+    table = RawTable(source.name, names, [], delimiter=delimiter)
     for name, kind, flags in zip_longest(
         names, records[1][1][: len(names)], records[2][1][: len(names)], fillvalue=""
     ):
@@ -41,7 +41,7 @@ def _read(source: Source) -> Table:
     return table
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: SourceFile) -> bool:
     if len(source.sample) < 3:
         return False
     delimiter = "\t" if "\t" in source.sample[0] else ","

@@ -7,13 +7,13 @@ from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.reading import limits
 from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.formats.json_records import Numbered, table_of
-from workbench.engine.reading.source import Source, Unreadable
-from workbench.engine.reading.table import Table
+from workbench.engine.reading.source import SourceFile, Unreadable
+from workbench.engine.reading.table import RawTable
 
 _BATCH_ROWS = 256
 
 
-def _rows(source: Source) -> Iterator[Numbered]:
+def _rows(source: SourceFile) -> Iterator[Numbered]:
     from arro3.io import read_ipc, read_ipc_stream, read_parquet
 
     stream, done, size = io.BytesIO(source.content()), 0, 0
@@ -34,7 +34,7 @@ def _rows(source: Source) -> Iterator[Numbered]:
             yield done, dict(zip(batch.column_names, cells, strict=True))
 
 
-def _read(source: Source) -> Table:
+def _read(source: SourceFile) -> RawTable:
     try:
         return table_of(_rows(source), source, "row")
     except (WorkbenchError, Cancelled, KeyboardInterrupt, MemoryError):
@@ -44,7 +44,7 @@ def _read(source: Source) -> Table:
         raise Unreadable(source.name, reason, "Fetch it again, or save it as CSV.") from error
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: SourceFile) -> bool:
     marked = source.head.startswith((b"PAR1", b"ARROW1")) and b"\0" in source.head
     return marked or source.suffix in (".parquet", ".arrow")
 

@@ -7,7 +7,7 @@ from typing import Any
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.formats.base import Reader
-from workbench.engine.reading.source import Source
+from workbench.engine.reading.source import SourceFile
 
 _ENTITY = re.compile(r"\[([^][]*)\](?:\([^()]*\)|\{[^{}]*\}|\[\{[^][]*\}\])")
 
@@ -20,7 +20,7 @@ def _examples(given: Any) -> Iterator[str]:
         yield from (text for text in texts if isinstance(text, str))
 
 
-def _read(source: Source) -> Corpus:
+def _read(source: SourceFile) -> Corpus:
     import yaml
 
     try:
@@ -50,7 +50,7 @@ def _read(source: Source) -> Corpus:
     return Corpus(texts, labels, [str(number) for number in range(1, len(texts) + 1)])
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: SourceFile) -> bool:
     lines = [line.strip() for line in source.filled_sample]
     return "nlu:" in lines and any(line.startswith("- intent:") for line in lines)
 

@@ -4,7 +4,7 @@ import re
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.formats.base import Reader
-from workbench.engine.reading.source import Source
+from workbench.engine.reading.source import SourceFile
 
 _TEXT = (("title", "primary_title"), ("abstract", "notes_abstract"))
 _FIELDS = ("year", "journal_name", "secondary_title", "doi")
@@ -12,7 +12,7 @@ _FIELDS = ("year", "journal_name", "secondary_title", "doi")
 _DECISION = re.compile(r'ASReview_((?:ir)?relevant)|RAYYAN-INCLUSION: \{"[^"]*"=>"(\w+)"\}')
 
 
-def _read(source: Source) -> Corpus:
+def _read(source: SourceFile) -> Corpus:
     import rispy
 
     records = rispy.loads(source.text().replace("\r\n", "\n"), skip_unknown_tags=True)
@@ -28,7 +28,7 @@ def _read(source: Source) -> Corpus:
     )
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: SourceFile) -> bool:
     return any(re.match(r"TY  - [A-Z]+\s*$", line) for line in source.filled_sample[:10])
 
 

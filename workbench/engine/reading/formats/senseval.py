@@ -7,7 +7,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus, Tags
 from workbench.engine.corpus.marks import Span
 from workbench.engine.reading.formats.base import Reader
-from workbench.engine.reading.source import Source
+from workbench.engine.reading.source import SourceFile
 
 _OPENING = re.compile(r"<(lexelt|instance)\b([^<>]*)>", re.IGNORECASE)
 _ANSWER = re.compile(r"<answer\b([^<>]*)>", re.IGNORECASE)
@@ -77,7 +77,7 @@ def _context(markup: str, known_tags: dict[str, str]) -> tuple[str, Span | None,
     return "".join(pieces), target, tags
 
 
-def _read(source: Source) -> Corpus:
+def _read(source: SourceFile) -> Corpus:
     session, content = source.session, source.text()
     openings = list(_OPENING.finditer(content))
     ids: list[str] = []
@@ -123,7 +123,7 @@ def _read(source: Source) -> Corpus:
     )
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: SourceFile) -> bool:
     start = "\n".join(source.filled_sample).lower()
     return start.lstrip().startswith("<") and "<instance" in start and "<context" in start
 

@@ -9,14 +9,14 @@ from xml.parsers import expat
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.reading import limits
-from workbench.engine.reading.source import Source
+from workbench.engine.reading.source import SourceFile
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 # A row and a column, each from 1.
 Cell = tuple[int, int]
 
 
-def check_extent(source: Source, content: bytes) -> None:
+def check_extent(source: SourceFile, content: bytes) -> None:
     if not content.startswith(b"PK"):
         return
     with zipfile.ZipFile(io.BytesIO(content)) as book:
@@ -37,7 +37,7 @@ def _cell_name(cell: Cell) -> str:
 class _Extent:
     """Of one sheet of an xlsx file."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SourceFile) -> None:
         self.source = source
         self.lowest: Cell = (0, 0)
         self.rightmost: Cell = (0, 0)
@@ -70,7 +70,7 @@ class _Extent:
 class _Ods(_Extent):
     """Of each sheet of an ods file, whose rows and cells may each stand for many."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SourceFile) -> None:
         super().__init__(source)
         self._row = self._column = self._rows = self._copies = self._repeated = self._characters = 0
 

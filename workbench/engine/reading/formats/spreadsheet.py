@@ -14,8 +14,8 @@ from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.formats.sheet_extent import check_extent
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.source import Source, Unreadable
-from workbench.engine.reading.table import Record, Table, TypedCell, is_blank
+from workbench.engine.reading.source import SourceFile, Unreadable
+from workbench.engine.reading.table import RawTable, Record, TypedCell, is_blank
 from workbench.engine.reading.tables.header import make_table
 from workbench.engine.reading.tables.roles import NoLabels, assign_roles
 
@@ -51,7 +51,7 @@ def _records(sheet: Any, session: Session) -> list[Record]:
     return list(enumerate(rows, 1))
 
 
-def _load(source: Source) -> dict[str, list[Record]]:
+def _load(source: SourceFile) -> dict[str, list[Record]]:
     """The sheet that the user chose, or else all those that are visible and not empty."""
     import python_calamine as calamine
 
@@ -74,7 +74,7 @@ def _load(source: Source) -> dict[str, list[Record]]:
     return {name: records for name, records in loaded.items() if not all(is_blank(row) for _, row in records)}
 
 
-def _sheet_named(source: Source, names: list[str]) -> str:
+def _sheet_named(source: SourceFile, names: list[str]) -> str:
     wanted = str(source.session.options.sheet)
     for name in names:
         if name.strip().casefold() == wanted.strip().casefold():
@@ -103,7 +103,7 @@ def _sheet_score(name: str, records: list[Record], session: Session) -> int:
     return 0 if len(table.records) < 2 else 1 + named
 
 
-def _as_parts(source: Source, sheets: dict[str, list[Record]]) -> Table | None:
+def _as_parts(source: SourceFile, sheets: dict[str, list[Record]]) -> RawTable | None:
     """Sheets named train and test, with the same columns, as one table."""
     parts = {name: part_named(name) for name in sheets}
     if None in parts.values() or "train" not in parts.values() or len(set(parts.values())) < 2:
@@ -119,7 +119,7 @@ def _as_parts(source: Source, sheets: dict[str, list[Record]]) -> Table | None:
     return replace(tables[0], names=["sheet", *tables[0].names], records=records, roles={"sheet": "part"})
 
 
-def _read(source: Source) -> Table:
+def _read(source: SourceFile) -> RawTable:
     session, sheets = source.session, _load(source)
     if not sheets:
         raise Unreadable(source.name, "it is empty", "Choose a workbook, or {a sheet}, that holds documents.")
@@ -149,7 +149,7 @@ def _read(source: Source) -> Table:
     return table
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: SourceFile) -> bool:
     return source.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 

@@ -12,7 +12,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.reading import limits
 from workbench.engine.reading.formats.base import Reader
-from workbench.engine.reading.source import Source
+from workbench.engine.reading.source import SourceFile
 
 _LINE = re.compile(r"\s*[^\s:]+(\s+(qid|\d+):[-+.\deE]+)+\s*(#.*)?")
 
@@ -36,7 +36,7 @@ class SparseRows:
         return Numbers(tuple(names), matrix.sorted_indices())
 
 
-def _read(source: Source) -> Corpus:
+def _read(source: SourceFile) -> Corpus:
     rows, labels, ids, groups = SparseRows(), [], [], []
     # Only the indices that occur become columns, so a huge index costs nothing.
     index_of: dict[int, int] = {}
@@ -68,7 +68,7 @@ def _read(source: Source) -> Corpus:
     return Corpus([""] * len(ids), labels, ids, groups=groups if any(groups) else None, numbers=numbers)
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: SourceFile) -> bool:
     lines = [
         line for line in source.filled_sample[:100] if not line.startswith("#") and len(line.split()) > 1
     ]

@@ -10,7 +10,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.class_folders import read_documents
 from workbench.engine.reading.column_names import label_rank, part_named
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.source import RelativeSource, Source
+from workbench.engine.reading.source import RelativeSource, SourceFile
 from workbench.engine.reading.tables.label_cells import labels_in
 
 _FEWEST_DOCUMENTS = 4
@@ -18,7 +18,7 @@ _MOST_CANDIDATES = 12
 _LISTS = ("", ".txt", ".csv", ".tsv", ".list", ".labels")
 
 
-def _rows(source: Source, lines: Iterable[str]) -> Iterator[list[str]]:
+def _rows(source: SourceFile, lines: Iterable[str]) -> Iterator[list[str]]:
     first = source.filled_sample[0]
     delimiter = next(
         (mark for mark in "\t,;" if mark in first and (mark == "\t" or source.suffix == ".csv")), ""
@@ -68,7 +68,7 @@ def read_by_path(files: list[RelativeSource], session: Session) -> Corpus | None
 
 
 def _read(
-    files: list[RelativeSource], key: Source, column: int, places: dict[str, int], session: Session
+    files: list[RelativeSource], key: SourceFile, column: int, places: dict[str, int], session: Session
 ) -> Corpus:
     rows = [cells for cells in _rows(key, key.lines()) if len(cells) > column]
     header = [] if _plain(rows[0][column]) in places else rows.pop(0)

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels import label_counts, renamed
+from workbench.engine.corpus.renaming import label_counts, renamed
 from workbench.engine.reading.column_names import part_named
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.source import RelativeSource, Source
+from workbench.engine.reading.source import RelativeSource, SourceFile
 
 _LARGEST_BYTES = 100_000
 _MOST_FILES = 40
 # The names by their codes, for each file that lists some.
-Lists = dict[Source, dict[str, str]]
+Lists = dict[SourceFile, dict[str, str]]
 
 
 def lists_of_names(files: list[RelativeSource], session: Session) -> Lists:

@@ -23,8 +23,8 @@ from workbench.engine.reading.files import TABLE_SUFFIXES, read_file, reader_for
 from workbench.engine.reading.formats.lines import PLAIN_LINES
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.source import RelativeSource, Source
-from workbench.engine.reading.table import ListCell, Table
+from workbench.engine.reading.source import RelativeSource, SourceFile
+from workbench.engine.reading.table import ListCell, RawTable
 from workbench.engine.reading.tables.building import table_to_corpus
 from workbench.engine.reading.tables.label_cells import labels_in
 from workbench.engine.reading.tables.profile import Profile
@@ -76,7 +76,7 @@ def join_label_files(files: list[RelativeSource], session: Session) -> list[Rela
 class _Look:
     """What a file holds, found without a word to the user, and from its start where that will do."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SourceFile) -> None:
         self.source, self._quiet = source, replace(source, session=source.session.aside())
         try:
             self.sample = self._quiet.filled_sample if source.may_hold_labels else []
@@ -101,12 +101,12 @@ class _Look:
         return lines
 
     @cached_property
-    def table(self) -> Table | None:
+    def table(self) -> RawTable | None:
         try:
             found = reader_for(self._quiet).read(self._quiet)
         except WorkbenchError:
             return None
-        return found if isinstance(found, Table) and not found.numbers else None
+        return found if isinstance(found, RawTable) and not found.numbers else None
 
     @property
     def count(self) -> int:
@@ -126,7 +126,7 @@ def _shared_columns(one: _Look, other: _Look) -> list[str]:
     return [name for name in first if name and name in second] if len(first) > 1 else []
 
 
-def _cells(table: Table, name: str) -> list[str]:
+def _cells(table: RawTable, name: str) -> list[str]:
     at = [each.casefold() for each in table.names].index(name.casefold())
     return [row[at].strip() if at < len(row) else "" for _, row in table.records]
 
@@ -184,15 +184,15 @@ def _is_prose(profile: Profile) -> bool:
     return profile.words >= _PROSE_WORDS and not profile.repeats
 
 
-def _table_of(source: Source) -> Table:
+def _table_of(source: SourceFile) -> RawTable:
     reader = reader_for(source)
     source.session.settle(format=reader.name)
     found = reader.read(source)
-    assert isinstance(found, Table)
+    assert isinstance(found, RawTable)
     return found
 
 
-def _by_column(source: Source, key: Source, column: str) -> Corpus:
+def _by_column(source: SourceFile, key: SourceFile, column: str) -> Corpus:
     session, texts, labels = source.session, _table_of(source), _table_of(key)
     added = [name for name in labels.names if name.casefold() != column.casefold()]
     given: dict[str, list[list[str]]] = {}
@@ -224,7 +224,7 @@ def _by_column(source: Source, key: Source, column: str) -> Corpus:
     return replace(corpus, name=source.path[-1], format="joined")
 
 
-def _by_line(source: Source, key: Source, lines: list[str]) -> Corpus:
+def _by_line(source: SourceFile, key: SourceFile, lines: list[str]) -> Corpus:
     session, alone = source.session, replace(source, joined=None)
     labelled, session.labelled = session.labelled, False
     try:

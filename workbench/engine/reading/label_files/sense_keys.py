@@ -8,14 +8,14 @@ from dataclasses import replace
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.formats.senseval import ordered
-from workbench.engine.reading.source import Source, Unreadable
+from workbench.engine.reading.source import SourceFile, Unreadable
 
 
 def _lemma(word: str) -> str:
     return re.sub(r"[.-][a-z]$", "", word.lower())
 
 
-def names_instances(source: Source, markup: str) -> bool:
+def names_instances(source: SourceFile, markup: str) -> bool:
     """Whether its first lines look like a key's, and one names an instance in the start of some XML."""
     try:
         rows = [line.split() for line in source.filled_sample]
@@ -25,7 +25,7 @@ def names_instances(source: Source, markup: str) -> bool:
     return all(len(row) > 1 for row in rows) and any(not ids.isdisjoint(row[:2]) for row in rows)
 
 
-def with_keys(corpus: Corpus, sources: Iterable[Source]) -> Corpus:
+def with_keys(corpus: Corpus, sources: Iterable[SourceFile]) -> Corpus:
     """Ids may repeat from word to word, so an answer must be for the instance's own word."""
     uses = Counter(corpus.ids)
     answers: dict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)

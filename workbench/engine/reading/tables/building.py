@@ -9,15 +9,15 @@ import numpy as np
 from workbench.engine.base.arrays import scipy_sparse
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
-from workbench.engine.corpus import origins
 from workbench.engine.corpus.corpus import Corpus, Numbers
-from workbench.engine.corpus.labels import spelling_key
+from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.classes import spelling_key
 from workbench.engine.reading import limits
 from workbench.engine.reading.column_names import OTHER_ANSWERS, part_named, words_of
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import PREVIEW_ROWS, Session
 from workbench.engine.reading.source import Unreadable
-from workbench.engine.reading.table import ListCell, Table
+from workbench.engine.reading.table import ListCell, RawTable
 from workbench.engine.reading.tables.label_cells import labels_in
 from workbench.engine.reading.tables.mending import fitted_records
 from workbench.engine.reading.tables.profile import Profile, decimal_mark, to_number
@@ -25,7 +25,7 @@ from workbench.engine.reading.tables.roles import assign_roles
 from workbench.engine.reading.tables.senses import with_marked_targets, with_target_column
 
 
-def table_to_corpus(table: Table, session: Session) -> Corpus:
+def table_to_corpus(table: RawTable, session: Session) -> Corpus:
     like = session.like
     if like and not table.has_header and len(like.roles) == len(table.names):
         table = replace(table, names=_names_like(table, like), has_header=True)
@@ -40,7 +40,7 @@ def table_to_corpus(table: Table, session: Session) -> Corpus:
     return build(table, session)
 
 
-def _names_like(table: Table, like: Corpus) -> list[str]:
+def _names_like(table: RawTable, like: Corpus) -> list[str]:
     """The other table's names, with its label's moved to the column that holds its labels."""
     names = list(like.roles)
     label = next((name for name in names if like.roles[name] == "label" and name in like.columns), None)
@@ -60,7 +60,7 @@ def _names_like(table: Table, like: Corpus) -> list[str]:
     return names
 
 
-def build(table: Table, session: Session, first_id: int = 1) -> Corpus:
+def build(table: RawTable, session: Session, first_id: int = 1) -> Corpus:
     """The corpus of a table whose roles are settled."""
     records = table.records if table.numbers else fitted_records(table, session)
     lines = [line for line, _ in records]
@@ -148,7 +148,7 @@ def _texts(columns: list[list[str]], count: int) -> list[str]:
 
 
 def _numbers(
-    table: Table, name: str, cells: list[str], lines: list[int], session: Session
+    table: RawTable, name: str, cells: list[str], lines: list[int], session: Session
 ) -> np.ndarray | None:
     """A column as numbers, or None when it is not numeric."""
     like = session.like

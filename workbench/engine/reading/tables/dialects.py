@@ -9,7 +9,7 @@ from itertools import islice
 
 from workbench.engine.reading import limits
 from workbench.engine.reading.column_names import is_usual_name, text_rank
-from workbench.engine.reading.source import Source
+from workbench.engine.reading.source import SourceFile
 from workbench.engine.reading.table import Record, is_blank
 from workbench.engine.reading.tables.profile import Profile, is_number
 
@@ -152,7 +152,7 @@ def _spaced_numbers(lines: list[str]) -> bool:
     return all(sum(map(is_number, row)) >= len(row) - 1 for row in rows[1:])
 
 
-def _best_trial(source: Source) -> _Trial:
+def _best_trial(source: SourceFile) -> _Trial:
     options = source.session.options
     lines = list(islice(source.lines(), 300))
     declared = DECLARED.fullmatch(lines[0]) if lines else None
@@ -201,7 +201,7 @@ def _best_quoting(lines: list[str], text: str, delimiter: str, quote: str | None
     return best
 
 
-def _tabs_are_quoted(source: Source, dialect: Dialect) -> bool:
+def _tabs_are_quoted(source: SourceFile, dialect: Dialect) -> bool:
     """Tab-separated text often has no quoting, and then a quote mark is part of its text."""
     lines = list(islice(source.lines(), 20_000))
     if not any(dialect.quote in line for line in lines):
@@ -218,7 +218,7 @@ def _tabs_are_quoted(source: Source, dialect: Dialect) -> bool:
     return not quoted.faults and len(quoted.rows) == len(bare.rows) and not inner
 
 
-def guess_dialect(source: Source) -> Dialect:
+def guess_dialect(source: SourceFile) -> Dialect:
     session, trial = source.session, _best_trial(source)
     dialect, options = trial.dialect, session.options
     ragged = session.labelled and trial.divided >= 0.5 and not _heads_texts(trial.rows[0][1])
@@ -234,5 +234,5 @@ def guess_dialect(source: Source) -> Dialect:
     return dialect
 
 
-def is_delimited(source: Source) -> bool:
+def is_delimited(source: SourceFile) -> bool:
     return _best_trial(source).is_table(source.session.labelled)

@@ -7,10 +7,10 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import checked
 from workbench.engine.corpus.combine import unique
-from workbench.engine.corpus.labels import spelling_key, tidy
+from workbench.engine.corpus.labels.classes import spelling_key, tidy
 from workbench.engine.reading.column_names import UNRANKED, is_usual_name, label_rank, text_rank
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.table import Record, Table, filled_width, is_blank, is_qualtrics
+from workbench.engine.reading.table import RawTable, Record, filled_width, is_blank, is_qualtrics
 from workbench.engine.reading.tables.profile import Profile, is_number, word_count
 
 _SEARCHED_ROWS = 30
@@ -22,7 +22,7 @@ def unnamed(column: int) -> str:
 
 def make_table(
     name: str, records: list[Record], session: Session, delimiter: str | None = None, noun: str = "line"
-) -> Table:
+) -> RawTable:
     """A table of the rows below the header, or of all the rows when there is none."""
     filled = [record for record in checked(records, session.progress) if not is_blank(record[1])]
     if not filled:
@@ -45,7 +45,7 @@ def make_table(
         names.insert(0, "")
     names += [""] * (_width(body, len(names), delimiter) - len(names))
     titles = unique(title or unnamed(column) for column, title in enumerate(names))
-    table = Table(name, titles, [], has_header=index is not None, delimiter=delimiter, place_noun=noun)
+    table = RawTable(name, titles, [], has_header=index is not None, delimiter=delimiter, place_noun=noun)
     table.header_cells = cells
     first, last = last_header + 1 if line else filled[0][0], filled[-1][0]
     if len(names) == 1 and delimiter:
@@ -54,7 +54,7 @@ def make_table(
     return table
 
 
-def rows_below(table: Table, records: list[Record], session: Session) -> list[Record]:
+def rows_below(table: RawTable, records: list[Record], session: Session) -> list[Record]:
     """The rows that are documents. Among texts to be predicted, an empty row keeps its place."""
     kept = []
     for line, cells in checked(records, session.progress):

@@ -3,15 +3,15 @@
 import os
 from collections.abc import Sequence
 
-from workbench.engine.corpus.corpus import NONE
-from workbench.engine.reading.table import ListCell, Table
+from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.reading.table import ListCell, RawTable
 
 # The column that is made from them.
 INDICATED = "indicated label"
 _YES, _NO = {"1", "1.0", "true", "yes", "x"}, {"0", "0.0", "false", "no", ""}
 
 
-def add_indicated_label(table: Table, names: Sequence[str]) -> list[str]:
+def add_indicated_label(table: RawTable, names: Sequence[str]) -> list[str]:
     """If several of these columns hold 0 and 1, add the label or labels that they mark, and return them."""
     width = len(table.names)
 

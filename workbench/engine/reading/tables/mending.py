@@ -4,16 +4,16 @@ import re
 from collections import Counter
 
 from workbench.engine.base.progress import checked
-from workbench.engine.corpus.labels import spelling_key
+from workbench.engine.corpus.labels.classes import spelling_key
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.table import Record, Table, filled_width, is_blank
+from workbench.engine.reading.table import RawTable, Record, filled_width, is_blank
 
 _TOTAL = re.compile(r"\W*((grand |sub)?totals?|sum|summe|gesamt|average|mean|count)\W*", re.IGNORECASE)
 _RULE = re.compile(r"[-=:+ ]*---[-=:+ ]*")
 _ERRORS = frozenset(["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#ERROR!"])
 
 
-def fitted_records(table: Table, session: Session) -> list[Record]:
+def fitted_records(table: RawTable, session: Session) -> list[Record]:
     """The rows with one cell for each column. Whatever is changed or left out is reported."""
     mender = _Mender(table, session)
     return [
@@ -24,7 +24,7 @@ def fitted_records(table: Table, session: Session) -> list[Record]:
 
 
 class _Mender:
-    def __init__(self, table: Table, session: Session) -> None:
+    def __init__(self, table: RawTable, session: Session) -> None:
         self.table, self.session, self.width = table, session, len(table.names)
         roles = list(table.roles.values())
         self.text = roles.index("text") if "text" in roles else None

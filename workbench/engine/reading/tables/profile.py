@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from workbench.engine.corpus.labels import spelling_key
+from workbench.engine.corpus.labels.classes import spelling_key
 from workbench.engine.reading.table import ListCell, Record
 
 _SAMPLED = 2000

@@ -4,7 +4,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Mention, Message
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
-from workbench.engine.corpus import origins
+from workbench.engine.corpus.labels import origins
 from workbench.engine.reading.column_names import (
     OTHER_ANSWERS,
     UNRANKED,
@@ -20,7 +20,7 @@ from workbench.engine.reading.column_names import (
 )
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.table import Table
+from workbench.engine.reading.table import RawTable
 from workbench.engine.reading.tables.header import unnamed
 from workbench.engine.reading.tables.indicators import INDICATED, add_indicated_label
 from workbench.engine.reading.tables.profile import Profile
@@ -30,7 +30,7 @@ class NoLabels(Ambiguous):
     """A file that holds texts alone. Among several files, its name may be their class."""
 
 
-def assign_roles(table: Table, session: Session) -> None:
+def assign_roles(table: RawTable, session: Session) -> None:
     """Give every column a role. If that cannot be done with confidence, leave the best guess and raise."""
     guess = _Guess(table, session)
     try:
@@ -39,7 +39,7 @@ def assign_roles(table: Table, session: Session) -> None:
         table.roles = {name: guess.roles.get(name, "field") for name in table.names}
 
 
-def _column_named(table: Table, wanted: str, option: Mention) -> str:
+def _column_named(table: RawTable, wanted: str, option: Mention) -> str:
     for name in sorted(table.names, key=lambda name: name != wanted):
         if name.casefold() == " ".join(wanted.split()).casefold():
             return name
@@ -54,7 +54,7 @@ def _column_named(table: Table, wanted: str, option: Mention) -> str:
 
 
 class _Guess:
-    def __init__(self, table: Table, session: Session) -> None:
+    def __init__(self, table: RawTable, session: Session) -> None:
         self.table, self.session = table, session
         self.roles: dict[str, str] = {}
         self.profiles = {

@@ -55,7 +55,7 @@ def _can_export_predictions(app: Services) -> bool:
 
 
 def _hand_over(what: str, app: Services) -> None:
-    from workbench.gui.tabs.apply import handing_over
+    from workbench.gui.tabs.apply import saving as handing_over
 
     getattr(handing_over, f"export_{what}")(app.window, app.state)
 

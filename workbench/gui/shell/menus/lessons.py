@@ -1,7 +1,7 @@
 """The Lessons menu: those on points, then those on texts."""
 
-from workbench.engine.playground.lesson_file import LESSONS
-from workbench.engine.playground.lessons import PointLesson, TextLesson
+from workbench.engine.teaching.lesson_file import LESSONS
+from workbench.engine.teaching.lessons import PointLesson, TextLesson
 from workbench.engine.writing.exports import LESSON_SUFFIX
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.shell.services import Services

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel, QPushButton
 from workbench.engine.applying.portable.export import refusal
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.apply.base import ApplyTab
-from workbench.gui.tabs.apply.handing_over import export_standalone
+from workbench.gui.tabs.apply.saving import export_standalone
 from workbench.gui.widgets.basic import Card, button, column, label, row
 
 _AS_MODEL = (

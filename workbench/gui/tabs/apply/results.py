@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QButtonGroup, QSlider, QWidget
 from workbench.engine.applying.results import UNFAMILIAR, UNSURE, Results
 from workbench.engine.applying.tally import acceptance
 from workbench.engine.base.arrays import Rows
-from workbench.engine.corpus.splits import NO_ROWS
+from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.labelling.themes import Theme, themes_among
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.apply.base import ApplyTab
-from workbench.gui.tabs.apply.handing_over import export_sheet, export_summary
 from workbench.gui.tabs.apply.review import cannot_review, start_review
+from workbench.gui.tabs.apply.saving import export_sheet, export_summary
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.widgets.basic import Card, button, column, having, label, row, tip
 from workbench.gui.widgets.cells import LEFT, Column, Value, excerpt, in_context, whole

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QWidget
 
-from workbench.engine.analysis.ablation_grid import LEGEND, Cell, ablate, arranged
 from workbench.engine.base.progress import Progress
+from workbench.engine.comparison.ablation import LEGEND, Cell, ablate, arranged
 from workbench.engine.learners import learners_for
-from workbench.engine.runs.project import Record
+from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_controls import TickList
 from workbench.gui.widgets.basic import Card, button, column, label
@@ -33,7 +33,7 @@ class Ablation(QWidget):
         super().__init__()
         self._state = state
         self._cells: list[Cell] = []
-        self._records: dict[Cell, Record] = {}
+        self._records: dict[Cell, RunRecord] = {}
         self.table = Table("Ablation")
         self.table.setSelectionBehavior(Table.SelectionBehavior.SelectItems)
         self.table.clicked.connect(self._make_run)

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.engine.analysis.all_learners import Entry, train_all
 from workbench.engine.base.progress import Progress
-from workbench.engine.runs.project import Record
+from workbench.engine.comparison.all_learners import Entry, train_all
+from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Card, button, column, label
 from workbench.gui.widgets.cells import Row, Value, interval, percent
@@ -42,7 +42,7 @@ class AllLearners(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self._state = state
-        self._entries: list[tuple[Entry, Record | None]] = []
+        self._entries: list[tuple[Entry, RunRecord | None]] = []
         self.table = Table("All learners", sortable=True)
         self.table.chosen.connect(self._select)
         self.caption = label(_INVITATION, "muted", wrap=True)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from workbench.engine.analysis.comparison import compare
 from workbench.engine.base.phrases import signed_points
 from workbench.engine.base.progress import Progress
+from workbench.engine.comparison.two_runs import compare
 from workbench.engine.model.recipe import Recipe
-from workbench.engine.runs.project import Record
+from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run, run_recipe
-from workbench.engine.tuning.search import Attempt, Standing
+from workbench.engine.tuning.search import Attempt, SearchState
 from workbench.engine.tuning.tune import DEFAULT_BUDGET, Plan, final_run, plan_tuning, search
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import chosen_scheduler
@@ -33,16 +33,16 @@ def _row(attempt: Attempt) -> Row:
 
 
 @dataclass(eq=False)
-class _Search:
+class _TuningJob:
     # The recipe in the window when it began.
     recipe: Recipe
-    latest: tuple[Plan, Standing] | None = None
+    latest: tuple[Plan, SearchState] | None = None
 
 
 class Tuner(QWidget):
     """The search goes on out of view. `finished` is given the run to compare its result with."""
 
-    def __init__(self, state: AppState, finished: Callable[[Record], object]) -> None:
+    def __init__(self, state: AppState, finished: Callable[[RunRecord], object]) -> None:
         super().__init__()
         self._state, self._finished = state, finished
         self.budget = having(QSpinBox(minimum=1, maximum=86_400, suffix=" s"), objectName="budget")
@@ -64,7 +64,7 @@ class Tuner(QWidget):
 
     def _forget(self) -> None:
         self._state.jobs.cancel(JOB)
-        self._search: _Search | None = None
+        self._search: _TuningJob | None = None
         self.table.clear()
         self.best.hide()
         self.caption.setText(_INVITATION)
@@ -86,11 +86,11 @@ class Tuner(QWidget):
         experiment, recipe, jobs = project.experiment, project.recipe, self._state.jobs
         budget, scheduler, send = self.budget.value(), chosen_scheduler(), jobs.relay(JOB, self._show)
 
-        def work(progress: Progress) -> tuple[Plan, Standing]:
+        def work(progress: Progress) -> tuple[Plan, SearchState]:
             plan = plan_tuning(experiment, recipe, progress)
             return plan, search(plan, budget, progress, scheduler, lambda standing: send((plan, standing)))
 
-        self._search = _Search(recipe)
+        self._search = _TuningJob(recipe)
         self.caption.setText(f"Searching for up to {budget:,} seconds, on {scheduler or 'this computer'}…")
         jobs.start(JOB, "Searching", work, self._conclude, self._fail, stopped=lambda: self._conclude(None))
 
@@ -99,7 +99,7 @@ class Tuner(QWidget):
         self.caption.setText(str(error))
         self._state.complain(error)
 
-    def _show(self, latest: tuple[Plan, Standing]) -> None:
+    def _show(self, latest: tuple[Plan, SearchState]) -> None:
         assert self._search is not None
         self._search.latest, standing = latest, latest[1]
         self.best.setText(f"Best so far: {standing.describe()}")
@@ -107,7 +107,7 @@ class Tuner(QWidget):
         header = ("change to the leader, latest first", "outcome", "gain", "documents")
         self.table.show_rows(header, [_row(attempt) for attempt in reversed(standing.attempts)], (0, 1))
 
-    def _conclude(self, result: tuple[Plan, Standing] | None) -> None:
+    def _conclude(self, result: tuple[Plan, SearchState] | None) -> None:
         """With no result the search was stopped, and its latest standing is used."""
         if result:
             self._show(result)
@@ -149,7 +149,7 @@ class Tuner(QWidget):
             stopped=lambda: self.caption.setText(stopped),
         )
 
-    def _adopt(self, run: Run, start: Record | None, standing: Standing, began_with: Recipe) -> None:
+    def _adopt(self, run: Run, start: RunRecord | None, standing: SearchState, began_with: Recipe) -> None:
         changes = "; ".join(standing.best.changes_from(standing.start))
         record = self._state.add_run(run, f"tuned: {changes or 'no change was better'}")
         # A recipe that the user has changed meanwhile is left as it is.

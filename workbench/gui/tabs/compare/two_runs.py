@@ -2,12 +2,13 @@
 
 from PySide6.QtWidgets import QSplitter
 
-from workbench.engine.analysis.comparison import Comparison, compare, recipe_differences
-from workbench.engine.analysis.confusion import by_confidence
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.phrases import signed_points
 from workbench.engine.base.progress import Progress
-from workbench.engine.runs.project import Record
+from workbench.engine.comparison.two_runs import compare, recipe_differences
+from workbench.engine.evaluation.confusion import by_confidence
+from workbench.engine.evaluation.significance import Comparison
+from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
 from workbench.gui.views.run_view import RunView
@@ -22,8 +23,8 @@ class TwoRuns(RunView):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self._against: Record | None = None
-        self._shown: tuple[Record, Record, Comparison] | None = None
+        self._against: RunRecord | None = None
+        self._shown: tuple[RunRecord, RunRecord, Comparison] | None = None
         self.first, self.second = Choice("Run").shrinkable(), Choice("Against").shrinkable()
         self.first.activated.connect(self._choose_first)
         self.second.activated.connect(self._choose_second)
@@ -50,10 +51,10 @@ class TwoRuns(RunView):
         state.runs_changed.connect(self.invalidate)
 
     @property
-    def _records(self) -> list[Record]:
+    def _records(self) -> list[RunRecord]:
         return self.state.project.records if self.state.project else []
 
-    def set_reference(self, record: Record) -> None:
+    def set_reference(self, record: RunRecord) -> None:
         self._against = record
         self.invalidate()
 
@@ -63,7 +64,7 @@ class TwoRuns(RunView):
     def _choose_second(self, index: int) -> None:
         self.set_reference(self._records[index])
 
-    def _reference_for(self, record: Record) -> Record | None:
+    def _reference_for(self, record: RunRecord) -> RunRecord | None:
         records, pinned = self._records, self.state.project and self.state.project.pinned
         index = records.index(record)
         likely = (self._against, pinned, *reversed(records[:index]), *records[index:])
@@ -98,7 +99,7 @@ class TwoRuns(RunView):
         self.verdict.setText(message)
         self.pane.clear()
 
-    def _show(self, record: Record, reference: Record, found: Comparison, interval: str) -> None:
+    def _show(self, record: RunRecord, reference: RunRecord, found: Comparison, interval: str) -> None:
         self._shown = (record, reference, found)
         self.difference.setText(signed_points(found.difference))
         self.detail.setText(

@@ -7,8 +7,8 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 
-from workbench.engine.analysis.document_list import DocumentList
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.runs.document_list import DocumentList
 from workbench.gui.widgets.cells import CENTRE, EXCERPT, LEFT, RIGHT, Column, Value, excerpt
 from workbench.gui.widgets.swatches import swatch
 

@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
-from workbench.engine.analysis.document_list import DocumentList
 from workbench.engine.base.arrays import Rows
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
+from workbench.engine.runs.document_list import DocumentList
 from workbench.gui.tabs.documents.columns import number_text
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.basic import Card, ElidedLabel, button, having, label, row, tip

@@ -9,7 +9,13 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSplitter, QWidget
 
-from workbench.engine.analysis.document_list import (
+from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.edits import relabel
+from workbench.engine.corpus.labels.origins import SAMPLED
+from workbench.engine.corpus.relabelling import Relabelling
+from workbench.engine.runs.document_list import (
     UNLABELLED,
     DocumentList,
     Filter,
@@ -18,12 +24,6 @@ from workbench.engine.analysis.document_list import (
     phrase_pattern,
     search,
 )
-from workbench.engine.base.arrays import Array, Rows
-from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.edits import relabel
-from workbench.engine.corpus.origins import SAMPLED
-from workbench.engine.corpus.relabelling import Relabelling
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
 from workbench.gui.tabs.documents.pane import DocumentPane

@@ -8,9 +8,9 @@ from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt, QTimer, Sign
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView
 
-from workbench.engine.analysis.document_list import DocumentList, Order
 from workbench.engine.base.arrays import Rows
-from workbench.engine.corpus.splits import NO_ROWS
+from workbench.engine.corpus.splitting.splits import NO_ROWS
+from workbench.engine.runs.document_list import DocumentList, Order
 from workbench.gui.tabs.documents.columns import document_columns
 from workbench.gui.widgets.label_box import LabelBox
 from workbench.gui.widgets.table import Table

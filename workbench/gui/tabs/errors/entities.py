@@ -5,10 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from workbench.engine.analysis.entity_errors import KINDS, EntityError, entity_errors, scores_by_type, written
-from workbench.engine.analysis.held_out import scored
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.evaluation.entity_errors import (
+    KINDS,
+    EntityError,
+    entity_errors,
+    scores_by_type,
+    written,
+)
+from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.errors.views import Breakdown, TableView

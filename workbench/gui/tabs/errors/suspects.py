@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable
 
-from workbench.engine.analysis.suspects import Suspects, find_suspects
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.edits import relabel
+from workbench.engine.labelling.suspects import Suspects, find_suspects
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar
 
-from workbench.engine.analysis.facets import facets_of
-from workbench.engine.analysis.held_out import scored
 from workbench.engine.corpus.entities import marks_entities
+from workbench.engine.runs.facets import facets_of
+from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.errors.entities import EntitiesView

@@ -7,14 +7,14 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QSlider
 
-from workbench.engine.analysis.facets import with_threshold
-from workbench.engine.analysis.held_out import scored
-from workbench.engine.analysis.thresholds import Sweep, class_sweep, short_threshold
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.runs.evaluation import Evaluation
-from workbench.engine.runs.metrics import wilson_interval
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.evaluation.intervals import wilson_interval
+from workbench.engine.evaluation.thresholds import Sweep, class_sweep, short_threshold
+from workbench.engine.runs.facets import with_threshold
+from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.errors.views import ErrorView

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from workbench.engine.analysis.confusion import Cell, Confusion, by_confidence, cell_members
-from workbench.engine.analysis.facets import facet, facets_of, together
-from workbench.engine.analysis.held_out import scored
-from workbench.engine.analysis.slices import TARGET_WORD, scores_by, slice_fields
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
-from workbench.engine.runs.evaluation import Evaluation
+from workbench.engine.evaluation.confusion import Cell, Confusion, by_confidence, cell_members
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.evaluation.slices import TARGET_WORD, scores_by, slice_fields
+from workbench.engine.runs.facets import facet, facets_of, together
+from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value

@@ -9,7 +9,7 @@ from workbench.engine.base.arrays import Rows
 from workbench.gui.dialogs.bulk_labelling import BulkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.labelling import LabellingState
-from workbench.gui.tabs.label.standing import Standing
+from workbench.gui.tabs.label.estimate_panel import EstimatePanel
 from workbench.gui.widgets.basic import row
 
 
@@ -17,7 +17,7 @@ class LabelTab(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self.state, self.labelling = state, state.part(LabellingState)
-        self.standing = Standing(state)
+        self.standing = EstimatePanel(state)
 
     def lay_out(self, main: QLayout) -> None:
         self.setLayout(layout := row(main, self.standing, spacing=6))

@@ -9,15 +9,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QTabBar
 
-from workbench.engine.analysis.evidence import weigh
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
-from workbench.engine.corpus.corpus import NONE, Corpus
-from workbench.engine.corpus.pool import checking_order
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.relabelling import Relabelling
-from workbench.engine.corpus.splits import NO_ROWS
+from workbench.engine.corpus.splitting.pool import checking_order
+from workbench.engine.corpus.splitting.splits import NO_ROWS
+from workbench.engine.explanation.evidence import weigh
 from workbench.engine.labelling.estimate import CHECKS_AT_ONCE
 from workbench.engine.labelling.query import search
 from workbench.engine.labelling.queue import open_rows, upcoming
@@ -25,9 +26,9 @@ from workbench.engine.labelling.strategies import STRATEGIES, likely_in
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.label.base import LabelTab
 from workbench.gui.tabs.label.class_keys import KEYS, ClassFinder, ClassKeys
+from workbench.gui.tabs.label.estimate_panel import classes_in_order
 from workbench.gui.tabs.label.recent import RecentLabels
 from workbench.gui.tabs.label.source_bar import SourceBar
-from workbench.gui.tabs.label.standing import classes_in_order
 from workbench.gui.tabs.label.text_card import TextCard
 from workbench.gui.widgets.basic import ElidedLabel, button, column, row
 from workbench.gui.widgets.wording import with_controls

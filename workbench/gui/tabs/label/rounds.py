@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QShowEvent
 
-from workbench.engine.corpus import origins
+from workbench.engine.corpus.labels import origins
 from workbench.engine.labelling.bootstrapping import (
     Round,
     last_round_taken_back,

@@ -6,7 +6,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.memo import Memo
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus import origins
+from workbench.engine.corpus.labels import origins
 from workbench.engine.labelling.rules import (
     Rule,
     RuleReport,

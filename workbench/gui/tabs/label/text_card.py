@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt
 
-from workbench.engine.analysis.evidence import SHADED_CHARACTERS, Evidence
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.explanation.evidence import SHADED_CHARACTERS, Evidence
 from workbench.gui.widgets.basic import Card, ElidedLabel, label
 from workbench.gui.widgets.cells import excerpt
 from workbench.gui.widgets.evidence_text import ShadedText, ShadingKey

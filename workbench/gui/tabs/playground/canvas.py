@@ -10,7 +10,7 @@ from workbench.gui.tabs.playground.state import PlaygroundState
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.widgets.basic import ElidedLabel, label, set_role, tip
 from workbench.gui.widgets.text_size import follow_font
-from workbench.plots.playground.plane import Picture, PlaneFigure
+from workbench.plots.playground.plane import PlaneFigure, PlanePicture
 from workbench.plots.playground.scene import Scene, scene_of
 
 # Moves of the pointer and new boundaries that come within this time share one redraw.
@@ -93,4 +93,4 @@ class Canvas(PlotCard):
         ):
             scene = None
         if self.isVisible():
-            self.show_data(Picture(points, scene, self._state.focus))
+            self.show_data(PlanePicture(points, scene, self._state.focus))

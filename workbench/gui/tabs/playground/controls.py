@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QCheckBox, QPushButton
 from workbench.engine.base.options import Configurable, option
 from workbench.engine.learners import learners_for
 from workbench.engine.learners.base import Learner
-from workbench.engine.playground.points import MOST_CLASSES
-from workbench.engine.playground.presets import PRESETS
-from workbench.engine.playground.sources import numeric_columns
-from workbench.engine.playground.terms import HIGHEST_DEGREE
-from workbench.engine.playground.training import Setup
+from workbench.engine.teaching.playground.points import MOST_CLASSES
+from workbench.engine.teaching.playground.presets import PRESETS
+from workbench.engine.teaching.playground.sources import numeric_columns
+from workbench.engine.teaching.playground.terms import HIGHEST_DEGREE
+from workbench.engine.teaching.playground.training import Setup
 from workbench.gui.tabs.playground.state import CORPUS, LESSON, PlaygroundState
 from workbench.gui.widgets.basic import Card, Choice, button, clear, column, label, row, tip
 from workbench.gui.widgets.option_form import OptionForm

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 
-from workbench.engine.playground.training import Setup
+from workbench.engine.teaching.playground.training import Setup
 from workbench.gui.tabs.playground.latest import Latest
 from workbench.gui.tabs.playground.state import PlaygroundState
 from workbench.gui.views.plot_card import PlotCard

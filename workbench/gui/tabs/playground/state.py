@@ -8,11 +8,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import show_value
-from workbench.engine.playground.lessons import Lesson, PointLesson
-from workbench.engine.playground.points import Points
-from workbench.engine.playground.presets import PRESETS
-from workbench.engine.playground.sources import corpus_points, numeric_columns
-from workbench.engine.playground.training import Setup, Training, train
+from workbench.engine.teaching.lessons import Lesson, PointLesson
+from workbench.engine.teaching.playground.points import Points
+from workbench.engine.teaching.playground.presets import PRESETS
+from workbench.engine.teaching.playground.sources import corpus_points, numeric_columns
+from workbench.engine.teaching.playground.training import Setup, Training, train
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.playground.latest import Latest
 from workbench.plots.playground.views import VIEWS

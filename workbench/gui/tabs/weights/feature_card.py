@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtGui import QFont, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
-from workbench.engine.analysis.weight_tables import rows_with
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.splits import NO_ROWS
+from workbench.engine.corpus.splitting.splits import NO_ROWS
+from workbench.engine.explanation.weight_tables import rows_with
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState

@@ -6,13 +6,13 @@ from functools import lru_cache, partial
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, Signal
 
-from workbench.engine.analysis.plane import task_model
-from workbench.engine.analysis.representation import neighbours
-from workbench.engine.analysis.weight_tables import WeightTable, matching_columns, weight_table
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.rules import Rule, RuleModel
+from workbench.engine.explanation.weight_tables import WeightTable, matching_columns, weight_table
+from workbench.engine.learners.rules.rule_model import DecisionRule, RuleModel
+from workbench.engine.projection.plane import task_model
+from workbench.engine.projection.representation import neighbours
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
@@ -133,7 +133,7 @@ class WeightsTable(_FeatureTable):
         self.view.horizontalScrollBar().setValue(across)
 
 
-def _rules(run: Run, choices: Choices, progress: Progress) -> tuple[list[tuple[int, Rule, str]], int]:
+def _rules(run: Run, choices: Choices, progress: Progress) -> tuple[list[tuple[int, DecisionRule, str]], int]:
     model = task_model(run, choices.word, progress)
     if not isinstance(model.parameters, RuleModel):
         raise WorkbenchError("This model has no rules. Choose the decision tree or the decision list.")
@@ -160,7 +160,7 @@ class RulesTable(_FeatureTable):
         else:
             self.show_problem("This is filled once a model is trained.")
 
-    def _show_rules(self, found: tuple[list[tuple[int, Rule, str]], int]) -> None:
+    def _show_rules(self, found: tuple[list[tuple[int, DecisionRule, str]], int]) -> None:
         rules, total = found
         note = f"{len(rules):,} of {total:,} rules in order, with counts of training documents."
 

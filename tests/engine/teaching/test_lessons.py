@@ -1,0 +1,201 @@
+"""What each lesson tells the student to see really happens."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from workbench.engine.base.progress import Progress
+from workbench.engine.explanation.live_prediction import try_text
+from workbench.engine.explanation.sums import sums_for
+from workbench.engine.explanation.weight_tables import weight_table
+from workbench.engine.model.recipe import build_recipe
+from workbench.engine.runs.run import run_recipe
+from workbench.engine.teaching.lesson_file import LESSONS
+from workbench.engine.teaching.playground.presets import PRESETS
+from workbench.engine.teaching.playground.training import Setup, train
+from workbench.engine.teaching.playground.weight_plane import TwoWeights
+
+
+def on_points(name, side=0, degree=None, points=None, **options):
+    setup = LESSONS[name].setups[side]
+    setup = replace(setup, learner=setup.learner.with_values(options), degree=degree or setup.degree)
+    return train(points or PRESETS[LESSONS[name].points].points(), setup, Progress())
+
+
+def on_text(name, **changes):
+    project = LESSONS[name].project(Progress())
+    return run_recipe(project.experiment, build_recipe(project.recipe, **changes), Progress())
+
+
+def weights(run):
+    return run.model(Progress()).tasks[""].parameters.class_weights()
+
+
+def weight(run, feature, label):
+    model = run.model(Progress()).tasks[""]
+    return weights(run)[model.space.column(feature), model.classes.index(label)]
+
+
+def test_bias():
+    without, biased = on_points("bias"), on_points("bias", bias=True)
+    assert all(without.errors(step)[0] > 0 for step in range(len(without.steps)))
+    assert biased.errors(-1)[0] == 0 and biased.steps[-1].mistakes <= biased.bound.bound
+
+
+def test_averaging():
+    plain, averaged = (
+        [each.errors(-at)[0] for at in range(1, 300)]
+        for each in (on_points("averaging", side) for side in (0, 1))
+    )
+    assert np.ptp(plain) > 0.2 and np.ptp(averaged) < 0.04
+
+
+def test_margin():
+    dear, cheap = on_points("margin"), on_points("margin", C=0.1)
+    narrow, wide = (1 / np.linalg.norm(each.steps[-1].parameters.weights[:, 1]) for each in (dear, cheap))
+    assert wide > 2 * narrow
+    assert [(each.margins(-1) < 0).sum() for each in (dear, cheap)] == [0, 1]
+    assert (cheap.margins(-1) < 1.005).sum() > (dear.margins(-1) < 1.005).sum()
+    far = int(dear.margins(-1).argmax())
+    moved = on_points("margin", points=dear.points.moved(far, *(1.1 * dear.points.xy[far])))
+    assert np.allclose(moved.steps[-1].parameters.weights, dear.steps[-1].parameters.weights, atol=0.01)
+
+
+def test_every_lesson_has_a_test_and_a_question():
+    # That of bootstrapping is with the tests of honest scores.
+    tested = {*globals(), "test_bootstrapping"}
+    for lesson in LESSONS:
+        assert f"test_{lesson.name.replace('-', '_')}" in tested
+        assert any(step.question and step.answer for step in lesson.steps)
+
+
+@pytest.mark.parametrize("cost", [1, 100])
+@pytest.mark.parametrize("loss", ["hinge", "squared-hinge"])
+def test_one_vs_all(cost, loss):
+    alone, joint = on_points("one-vs-all", C=cost, loss=loss), on_points("one-vs-all", 1, C=cost)
+    lost = alone.points.labels[alone.predicted(-1) != alone.points.labels]
+    assert len(lost) >= 3 and (lost == 1).all() and joint.errors(-1)[0] == 0
+
+
+def test_corners():
+    weak, strong = (TwoWeights.of(on_points("corners", C=cost)) for cost in (1, 0.1))
+    first, second = strong.best("l1", strong.strength, Progress())
+    assert first > 0 and second == 0
+    assert (
+        weak.best("l1", weak.strength, Progress()).all()
+        and strong.best("l2", strong.strength, Progress()).all()
+    )
+
+
+@pytest.mark.parametrize(("penalty", "ratio"), [("l1", 1), ("l2", 0)])
+def test_the_optimum_of_two_weights_is_scikit_learns(penalty, ratio):
+    linear_model = pytest.importorskip("sklearn.linear_model")
+    training = on_points("corners", C=0.3)
+    peer = linear_model.LogisticRegression(
+        C=0.3, l1_ratio=ratio, solver="saga", fit_intercept=False, tol=1e-9, max_iter=10_000
+    )
+    peer.fit(training.points.xy, training.points.labels)
+    assert TwoWeights.of(training).best(penalty, 1 / 0.3, Progress()) == pytest.approx(
+        peer.coef_[0], abs=1e-3
+    )
+
+
+def test_optimisers():
+    model = TwoWeights.of(on_points("optimisers"))
+    best, paths = model.best("l2", 1, Progress()), list(model.climbs(Progress()).values())
+    short = [model.objective(best) - model.objective(path) for path in paths]
+    timid, good, bold, conjugate, lbfgs = (int((each > each[0] / 1000).sum()) for each in short)
+    assert timid > 30 and max(conjugate, lbfgs) < min(good, bold)
+    assert np.linalg.norm(paths[2][1]) > 1.5 * np.linalg.norm(best)
+
+
+def test_overtraining():
+    training = on_points("overtraining")
+    errors = np.array([training.errors(at) for at in range(len(training.steps))])
+    assert training.steps[errors[:, 1].argmin()].epoch <= 200
+    assert errors[-1, 0] == 0 and errors[-1, 1] > errors[:, 1].min() + 0.08
+
+
+def test_tf_idf():
+    evidence = try_text(
+        on_text("tf-idf").model(Progress()), "the rain the wind", None, {}, Progress()
+    ).evidence
+    (step,) = next(each for each in sums_for(evidence) if each.title == "TF-IDF").steps
+    assert {row[0]: row[-1] for row in step.rows} == {"word:the": 0, "word:rain": 0.5, "word:wind": 1}
+
+
+def test_expected_counts():
+    def table(**settings):
+        run = on_text("expected-counts", settings=settings)
+        found = weight_table(run.model(Progress()).tasks[""], np.arange(1), "spam", run, "", Progress())
+        return dict(found.numbers), np.abs(weights(run)).sum()
+
+    (tight, small), (loose, large) = table(), table(C=100)
+    for each in (tight, loose):
+        assert each["empirical"] - each["expected"] == pytest.approx(each["λw"], abs=5e-5)
+    assert np.abs(loose["λw"]).sum() < np.abs(tight["λw"]).sum() / 10 and large > 2 * small
+
+
+def test_one_sense():
+    run = on_text("one-sense")
+    counts = run.model(Progress()).tasks[""].parameters.counts[:20]
+    assert counts.max(axis=1).sum() > 0.98 * counts.sum()
+    assert on_text("one-sense", settings={"vote": "source"}).accuracy > run.accuracy + 0.02
+
+
+def test_xor():
+    assert on_points("xor").errors(-1)[0] == 0 and on_points("xor", hidden=1).errors(-1)[0] >= 0.2
+    line, curve = (train(PRESETS["xor"].points(), Setup.of("svm", degree), Progress()) for degree in (1, 2))
+    assert line.errors(-1)[0] >= 0.2 and curve.errors(-1)[0] == 0
+
+
+@pytest.mark.parametrize("cure", [{"degree": 3}, {"C": 1}])
+def test_overfitting(cure):
+    free, cured = on_points("overfitting"), on_points("overfitting", **cure)
+    assert cured.errors(-1)[0] > free.errors(-1)[0] and cured.errors(-1)[1] < free.errors(-1)[1] - 0.05
+    assert not free.warnings
+
+
+def test_smoothing():
+    bare = on_text("smoothing")
+    assert np.isinf(weights(bare)).any()
+    assert on_text("smoothing", settings={"alpha": 1}).accuracy > bare.accuracy + 0.1
+
+
+def test_l1_l2():
+    sparse, dense = on_text("l1-l2"), on_text("l1-l2", settings={"penalty": "l2"})
+    assert (weights(sparse) != 0).mean() < 0.25 and (weights(dense) != 0).all()
+    assert abs(sparse.accuracy - dense.accuracy) < 0.05
+
+
+@pytest.mark.parametrize("learner", ["svm", "naive-bayes", "tree"])
+def test_word_order(learner):
+    assert on_text("word-order", learner=learner).accuracy == 0.5
+
+
+def test_word_order_yields_to_bigrams():
+    run = on_text("word-order", templates="words,bigrams")
+    assert run.accuracy > 0.9
+    assert weight(run, "bigram:like apples", "apples") > 0 > weight(run, "bigram:not apples", "apples")
+
+
+def test_prefix():
+    both, words = on_text("prefix"), on_text("prefix", templates="target-form")
+    whole = weight(both, "target-form:macdonald", "person")
+    assert weight(both, "target-shape:mac-", "person") > 2 * whole > 0
+    assert weight(both, "target-form:newman", "person") > 2 * whole
+    assert weight(words, "target-form:macdonald", "person") > 2 * whole
+
+
+def test_syntax():
+    parsed = on_text("syntax", templates="context,subcat,object-head")
+    assert parsed.accuracy > on_text("syntax").accuracy + 0.02
+    assert weight(parsed, "object-head:years", "jail") > 0
+
+
+def test_viterbi():
+    task = on_text("viterbi").model(Progress()).tasks[""]
+    chain, (begun, inside, outside) = task.parameters, map(task.classes.index, ("B-person", "I-person", "O"))
+    assert chain.pairs[begun, inside] > 0
+    assert chain.possible[begun, inside] and not chain.possible[outside, inside]

@@ -1,1 +1,0 @@
-"""What can be computed from a run: scores, curves, planes, explanations and comparisons."""

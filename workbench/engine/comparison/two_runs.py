@@ -1,0 +1,47 @@
+"""Whether one run is really better than another."""
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import show_value
+from workbench.engine.evaluation.significance import Comparison, between
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.run import Run
+
+
+def compare(run: Run, reference: Run) -> Comparison:
+    """Raises, saying why, unless both were scored on the same documents with the same right answers."""
+    ours, theirs = run.evaluation, reference.evaluation
+    if ours is None or theirs is None:
+        raise WorkbenchError("One of these runs has no score. Train it with a dev part or folds.")
+    if not run.comparable(reference):
+        cause = (
+            "the corpus was edited between them"
+            if run.corpus is not reference.corpus
+            else f"{len(ours):,} {run.split.scored_on} documents against "
+            f"{len(theirs):,} {reference.split.scored_on} documents, from another split or seed"
+        )
+        raise WorkbenchError(
+            f"These runs were not scored on the same documents and labels ({cause}), so the gap between "
+            "their scores says nothing about their recipes. Train both on one corpus, split and seed."
+        )
+    return between(ours, theirs)
+
+
+def recipe_differences(one: Recipe, other: Recipe) -> list[tuple[str, str, str]]:
+    """Each setting that differs, with its value in both. An option that a recipe lacks is a dash."""
+    templates = dict.fromkeys([*one.template_names, *other.template_names])
+    options = {**one.settings(), **other.settings()}
+
+    def option_value(recipe: Recipe, key: str) -> str:
+        try:
+            owner, option = recipe.find_option(key)
+        except WorkbenchError:
+            return "–"
+        return show_value(getattr(owner, option.field)).replace("\n", ", ") or "none"
+
+    def values(recipe: Recipe) -> list[str]:
+        switches = ("on" if recipe.template(name) else "off" for name in templates)
+        chosen = (option_value(recipe, key) for key in options)
+        return [recipe.learner.title, *switches, recipe.weighting, *chosen, str(recipe.seed)]
+
+    names = ["learner", *templates, "weighting", *options, "seed"]
+    return [entry for entry in zip(names, values(one), values(other), strict=True) if entry[1] != entry[2]]

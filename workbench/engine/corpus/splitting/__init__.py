@@ -1,0 +1,1 @@
+"""Dividing a corpus into training, development and test sets, and keeping the test set unseen."""

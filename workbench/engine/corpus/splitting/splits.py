@@ -1,0 +1,372 @@
+"""Dividing a corpus into the parts that are learnt from, scored on and sealed."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import Configurable, option
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.origins import CHOSEN, SAMPLED
+from workbench.engine.corpus.splitting.units import Units, exact_units, near_units
+
+FEWEST_TO_SCORE = 10
+FEWEST_FOR_HOLD_OUT = 1000
+# A score on fewer documents says that it is on a handful.
+HANDFUL = 30
+# This many sampled labels give the score, however many chosen ones there are beside them.
+_ENOUGH_SAMPLED = 100
+FIT_TO_CHOSEN = "fit to chosen labels"
+NOT_ACCURACY = (
+    "These labels were chosen, not sampled, so a score on them is not the model's accuracy and may be far "
+    "from it. Use it only to compare runs. For the accuracy, check texts at random in the Label workspace."
+)
+NO_ROWS: Rows = np.empty(0, dtype=np.int64)
+METHODS = {
+    "auto": "The corpus's own parts if it has them; else hold-out, or k-fold below 1,000 documents.",
+    "hold-out": "Learn from the training share and score on the dev share.",
+    "k-fold": "Score each unsealed document once, by a model that did not learn from it.",
+    "k-fold-all": "k-fold over every document, with nothing sealed. For benchmarks.",
+    "none": "Learn from every document, with no score and nothing sealed. For worked examples.",
+}
+_TOO_FEW_GROUPS = (
+    "The texts form too few groups of near copies to hold some out. The groups were split after all, "
+    "which may flatter the score. Add more varied texts."
+)
+
+
+@dataclass(frozen=True)
+class Protocol(Configurable):
+    """How a score is obtained."""
+
+    name: ClassVar[str] = "protocol"
+
+    protocol: str = option("auto", "How documents are held out.", choices=tuple(METHODS), label="Method")
+    shares: tuple[int, ...] = option(
+        (70, 15, 15), "Per cent for train, dev and test.", kind="ints", low=0, high=100, label="Shares"
+    )
+    folds: int = option(5, "The number of folds.", low=2, high=1000, usual=(2, 20), label="Folds")
+    group: str = option(
+        "", "A field, such as the author, whose documents stay on one side.", label="Group by"
+    )
+    near_copies: bool = option(
+        True, "Keep texts that are nearly the same on one side, as exact copies are.", label="Near copies"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.shares) != 3 or sum(self.shares) != 100 or not self.shares[0]:
+            raise WorkbenchError(
+                f"The split {'/'.join(map(str, self.shares))} will not do: give train, dev and test shares "
+                "that add up to 100, with some to train on, such as 70/15/15."
+            )
+
+    @property
+    def seals(self) -> bool:
+        return self.protocol not in ("k-fold-all", "none")
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Labelled rows by their use. Under cross-validation `dev` is empty and `folds` divide `train`."""
+
+    train: Rows
+    dev: Rows
+    test: Rows
+    folds: tuple[Rows, ...] = ()
+    # Every row, labelled or not, that must not be shown.
+    sealed: Rows | None = None
+    # The scored rows are a test part that was opened, or a separate test corpus.
+    scores_test: bool = False
+    warnings: tuple[str, ...] = ()
+    # The random pool, which is neither shown, learnt from nor scored here.
+    pool: Rows = field(default_factory=lambda: NO_ROWS)
+    # The scored labels are no sample of the corpus.
+    chosen: bool = False
+
+    @property
+    def nbytes(self) -> int:
+        parts = (self.train, self.dev, self.test, *self.folds, self.sealed)
+        return sum(rows.nbytes for rows in parts if rows is not None)
+
+    @property
+    def pairs(self) -> list[tuple[Rows, Rows]]:
+        """The rows learnt from and the rows scored, for each model that the score needs."""
+        if self.folds:
+            return [(np.setdiff1d(self.train, fold, assume_unique=True), fold) for fold in self.folds]
+        return [(self.train, self.dev)] if len(self.dev) else []
+
+    @property
+    def scored_on(self) -> str:
+        """Such as "dev" or "5-fold", to stand before "accuracy"."""
+        if self.chosen:
+            return "chosen"
+        return f"{len(self.folds)}-fold" if self.folds else "test" if self.scores_test else "dev"
+
+    @property
+    def measure(self) -> str:
+        """What the share of right answers may be called."""
+        return FIT_TO_CHOSEN if self.chosen else "accuracy"
+
+    @property
+    def score_name(self) -> str:
+        return FIT_TO_CHOSEN if self.chosen else f"{self.scored_on} accuracy"
+
+    @property
+    def hidden(self) -> Rows:
+        return self.pool if self.sealed is None else np.union1d(self.sealed, self.pool)
+
+    def visible(self, documents: int) -> Rows:
+        return np.delete(np.arange(documents), self.hidden)
+
+    def opened(self) -> "Split":
+        """Learn from all that was unsealed, and score on the test part."""
+        if not len(self.test):
+            raise WorkbenchError(
+                "No test part is sealed. Choose a split with a test share, such as 70/15/15."
+            )
+        notes = tuple(note for note in self.warnings if note != NOT_ACCURACY)
+        train = np.union1d(self.train, self.dev)
+        return Split(train, self.test, NO_ROWS, scores_test=True, warnings=notes, pool=self.pool)
+
+    def describe(self) -> str:
+        parts = [
+            f"{len(self.folds)}-fold on {len(self.train):,}" if self.folds else f"Train {len(self.train):,}"
+        ]
+        if len(self.dev):
+            parts.append(f"{self.scored_on} {len(self.dev):,}")
+        if len(self.test):
+            parts.append(f"test {len(self.test):,} (sealed)")
+        return " / ".join(parts) + ("" if self.folds or len(self.dev) else ", no score")
+
+
+def units(corpus: Corpus, protocol: Protocol, progress: Progress) -> Array:
+    """For each document, the first row of all that must stay with it."""
+    return _units(corpus, protocol, progress).first
+
+
+def _units(corpus: Corpus, protocol: Protocol, progress: Progress) -> Units:
+    if not protocol.near_copies:
+        return exact_units(corpus, protocol.group, progress)
+    # A supplied test part must not shape the folds of the rest.
+    supplied = _own_part(corpus, "test") if protocol.seals else NO_ROWS
+    return near_units(corpus, protocol.group, supplied, progress)
+
+
+def uniform(keys: Array, salt: int) -> Array:
+    """A number in [0, 1) for each key, by the SplitMix64 mixer: the same on every machine."""
+    mixed = keys.astype(np.uint64) + np.uint64((salt + 2) * 0x9E3779B97F4A7C15 % 2**64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
+    return (mixed >> np.uint64(11)) / 2.0**53
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode("utf-8", "replace"))
+
+
+class _StratifiedSampler:
+    """Orders units by a hash of their ids within each stratum, so that edits leave the draw as it was."""
+
+    _MIXED, _LATE = -1, -2
+
+    def __init__(self, corpus: Corpus, unit: Array, progress: Progress) -> None:
+        self.unit = unit
+        self._key = np.array([_checksum(name) for name in corpus.ids], dtype=np.int64)
+        progress.check()
+        labels, self._multi_label = corpus.first_strata, corpus.multi_label
+        tasks = corpus.tasks or [""] * len(corpus)
+        codes = {pair: _checksum("\0".join(pair)) for pair in set(zip(tasks, labels, strict=True)) if pair[1]}
+        self._stratum = np.array([codes.get(pair, self._LATE) for pair in zip(tasks, labels, strict=True)])
+
+    def _shuffled_units(self, rows: Rows, salt: int) -> tuple[Array, Array, Array, Array, Array]:
+        """Each row's unit, the units in drawn order, and each unit's stratum, size and random key."""
+        heads, unit_of = np.unique(self.unit[rows], return_inverse=True)
+        early = self._stratum[rows] != self._LATE
+        strata, members = self._stratum[rows][early], unit_of[early]
+        stratum = np.full(len(heads), self._LATE)
+        stratum[members] = strata
+        stratum[members[stratum[members] != strata]] = self._MIXED
+        random_key = uniform(self._key[heads], salt)
+        return (
+            unit_of,
+            np.lexsort((random_key, stratum)),
+            stratum,
+            np.bincount(members, minlength=len(heads)),
+            random_key,
+        )
+
+    def draw(self, rows: Rows, share: float, salt: int, *, late: bool = True) -> Rows:
+        """About `share` of each stratum, but never its last unit.
+
+        Without `late`, none is drawn that was added later or had no label when read: the user saw those.
+        """
+        unit_of, order, stratum, size, quantile = self._shuffled_units(rows, salt)
+        strata = np.split(order, np.flatnonzero(np.diff(stratum[order])) + 1)
+        # A rare label gets a text on each side, unless such texts would crowd out the rest.
+        rare = sum(3 <= len(members) < 1 / share for members in strata) if self._multi_label and share else 0
+        for members in strata:
+            # Documents labelled after reading go by random key alone, and so displace nobody.
+            if len(members) and stratum[members[0]] != self._LATE:
+                sizes = size[members]
+                # A random phase lets classes too small for a whole share have their chance.
+                phase = uniform(stratum[members[:1]] - self._LATE, salt)[0]
+                quantile[members] = (np.cumsum(sizes) - sizes * phase) / sizes.sum()
+                quantile[members[-1]] = 1.0
+                if len(members) >= 3 and 0 < 5 * rare <= share * len(rows):
+                    quantile[members[0]] = 0.0
+        if not late:
+            quantile[stratum == self._LATE] = 1.0
+        return rows[quantile[unit_of] < share]
+
+    def folds(self, rows: Rows, count: int, salt: int) -> list[Rows]:
+        unit_of, order, stratum, _, random_key = self._shuffled_units(rows, salt)
+        fold = (random_key * count).astype(np.int64)
+        early = order[stratum[order] != self._LATE]
+        fold[early] = np.arange(len(early)) % count
+        return [rows[fold[unit_of] == number] for number in range(count)]
+
+
+def make_split(
+    corpus: Corpus,
+    protocol: Protocol,
+    seed: int,
+    progress: Progress,
+    settle: Callable[[Rows, Array], Rows] = lambda drawn, _: drawn,
+    pool: Rows = NO_ROWS,
+) -> Split:
+    """A stratified split. The test part ignores the seed, so that trying another seed unseals nothing.
+
+    `settle` has the last word on the rows to seal, given those that were drawn and each row's unit.
+    """
+    scorable, chosen = _scorable(corpus)
+    scorable = np.setdiff1d(scorable, pool) if len(pool) else scorable
+    split = replace(_split_of(corpus, scorable, protocol, seed, progress, settle), pool=pool)
+    if corpus.origins is None:
+        return split
+    # The other labels are only learnt from, unless that would give away a text that is scored.
+    others = np.setdiff1d(np.intersect1d(corpus.learnable, split.visible(len(corpus))), scorable)
+    if split.pairs:
+        unit = units(corpus, protocol, progress)
+        others = others[~np.isin(unit[others], unit[np.concatenate([split.dev, *split.folds])])]
+    chosen = chosen and bool(split.pairs)
+    notes = (*split.warnings, NOT_ACCURACY) if chosen else split.warnings
+    return replace(split, train=np.union1d(split.train, others), chosen=chosen, warnings=notes)
+
+
+def _scorable(corpus: Corpus) -> tuple[Rows, bool]:
+    """The rows that may be held out, and whether some were chosen. Only people's labels may score."""
+    sampled, chosen = corpus.labelled_by(*SAMPLED), corpus.labelled_by(*CHOSEN)
+    if len(sampled) >= min(len(chosen), _ENOUGH_SAMPLED):
+        return sampled, False
+    return np.union1d(sampled, chosen), True
+
+
+def _split_of(
+    corpus: Corpus,
+    labelled: Rows,
+    protocol: Protocol,
+    seed: int,
+    progress: Progress,
+    settle: Callable[[Rows, Array], Rows],
+) -> Split:
+    method = protocol.protocol
+    own_dev, own_test = (_own_part(corpus, part) for part in ("dev", "test"))
+    supplied = len(own_dev) + len(own_test) > 0
+    if method == "none" or (method == "auto" and len(labelled) < FEWEST_TO_SCORE and not supplied):
+        note = f"Under {FEWEST_TO_SCORE} labelled documents: all are learnt from, and there is no score."
+        if len(labelled) < len(corpus.learnable):
+            note = (
+                f"Under {FEWEST_TO_SCORE} labels can give a score, since those of rules and models never do."
+            )
+        if not len(sealed := settle(NO_ROWS, np.arange(len(corpus)))):
+            return Split(labelled, NO_ROWS, NO_ROWS, warnings=(note,) if method == "auto" else ())
+        train, test = np.setdiff1d(labelled, sealed), np.intersect1d(labelled, sealed)
+        note = f"Under {FEWEST_TO_SCORE} labelled documents: there is no score."
+        return Split(train, NO_ROWS, test, sealed=sealed, warnings=(note,))
+    progress.update("Splitting the corpus")
+    together = _units(corpus, protocol, progress)
+    sampler = _StratifiedSampler(corpus, together.first, progress)
+    everything = np.arange(len(corpus))
+    if not protocol.seals:
+        sealed = NO_ROWS
+    elif len(own_test):
+        sealed = own_test
+    else:
+        sealed = sampler.draw(
+            np.setdiff1d(everything, own_dev), protocol.shares[2] / 100, salt=-1, late=False
+        )
+    sealed = settle(sealed, sampler.unit)
+    exact = exact_units(corpus, protocol.group, progress).first
+    divide = partial(_divide_unsealed, corpus, labelled, protocol, seed, sampler, sealed, own_dev)
+    try:
+        split, notes = divide(), together.warnings
+    except WorkbenchError:
+        sampler.unit = exact
+        split, notes = divide(), (_TOO_FEW_GROUPS,)
+    overlap = overlap_warnings(corpus, exact, split.train, np.union1d(split.dev, split.test))
+    return replace(split, warnings=(*notes, *overlap))
+
+
+def _divide_unsealed(
+    corpus: Corpus,
+    labelled: Rows,
+    protocol: Protocol,
+    seed: int,
+    sampler: _StratifiedSampler,
+    sealed: Rows,
+    own_dev: Rows,
+) -> Split:
+    method = protocol.protocol
+    train_share, dev_share, _ = protocol.shares
+    rest = np.setdiff1d(np.arange(len(corpus)), sealed)
+    dev = NO_ROWS
+    if method == "auto" and len(own_dev):
+        dev = np.setdiff1d(own_dev, sealed)
+    elif method == "hold-out" or (method == "auto" and len(labelled) >= FEWEST_FOR_HOLD_OUT):
+        dev = sampler.draw(rest, dev_share / (train_share + dev_share), seed)
+    dev, test = np.intersect1d(dev, labelled), np.intersect1d(sealed, labelled)
+    train = np.setdiff1d(np.intersect1d(rest, labelled), dev)
+    if len(dev) or (method == "hold-out" and not dev_share):
+        return Split(train, dev, test, sealed=sealed)
+    if method == "hold-out":
+        raise WorkbenchError(
+            f"{corpus.name} has too few documents or groups for a dev part. Use k-fold instead."
+        )
+    drawn = (np.intersect1d(fold, labelled) for fold in sampler.folds(rest, protocol.folds, seed))
+    folds = tuple(fold for fold in drawn if len(fold))
+    if len(folds) < protocol.folds and (method != "auto" or len(folds) < 2):
+        raise WorkbenchError(
+            f"{corpus.name} has only {len(folds)} distinct texts or groups for {protocol.folds} folds. "
+            "Use fewer folds, or add documents."
+        )
+    return Split(train, NO_ROWS, test, folds, sealed)
+
+
+def _own_part(corpus: Corpus, part: str) -> Rows:
+    if corpus.parts is None:
+        return NO_ROWS
+    sampled = corpus.labelled_by(*SAMPLED)
+    rows = sampled[[corpus.parts[row] == part for row in sampled.tolist()]]
+    # A file named test.csv, opened alone, is the whole corpus.
+    return rows if any(name != "test" and name != part for name in corpus.parts) else NO_ROWS
+
+
+def overlap_warnings(corpus: Corpus, unit: Array, train: Rows, scored: Rows) -> tuple[str, ...]:
+    """A split that the user supplied is left as it is, and only warned about."""
+    shared = 0
+    # Each target word has its own model, which never meets another word's passages.
+    for task in corpus.task_names:
+        learnt, held = (rows[corpus.in_task(task, rows)] for rows in (train, scored))
+        shared += int(np.isin(unit[held], unit[learnt]).sum())
+    if not shared:
+        return ()
+    return (
+        f"{shared:,} held-out documents share a text or group with the training part, flattering the score.",
+    )

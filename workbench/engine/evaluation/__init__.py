@@ -1,0 +1,1 @@
+"""How good predictions are: scores, their intervals, and tests of a difference between them."""

@@ -1,0 +1,191 @@
+"""Held-out predictions beside their right answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array, Matrix, Rows
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.entities import Entity, entities, marks_entities
+from workbench.engine.corpus.numbering import NO_CLASS, ClassMap
+from workbench.engine.corpus.sentences import sentences_of
+from workbench.engine.evaluation import intervals as metrics
+from workbench.engine.learners.base import Dataset, Inputs, Parameters
+from workbench.engine.model.model import Predictions, said
+from workbench.engine.model.schemes.base import LabelScheme, Metric
+from workbench.engine.model.schemes.class_scores import ClassScores
+from workbench.engine.model.schemes.single import SingleLabel
+
+# The attributes that hold one entry for each scored row.
+BY_ROW = ("rows", "scores", "predicted", "before_vote", "majority", "marks")
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """Rows are in corpus order; columns and class ids follow `corpus.classes`."""
+
+    corpus: Corpus
+    rows: Rows
+    # float32 in a run; minus infinity for a class that the row's model never saw.
+    scores: Array
+    predicted: Array
+    before_vote: Array
+    # What always guessing the training part's commonest class, or each word's commonest sense, predicts.
+    majority: Array
+    scheme: LabelScheme = field(default_factory=SingleLabel)
+    # With several labels a text, rows by classes. `predicted` is then the best one.
+    marks: Array | None = None
+
+    @classmethod
+    def of(cls, found: Predictions, corpus: Corpus) -> "Evaluation":
+        model = found.model
+        to_corpus = ClassMap(model.classes, corpus.classes)
+        majority = np.full(len(found.rows), NO_CLASS, dtype=np.int32)
+        for name, members in found.by_task.items():
+            task = model.tasks[name]
+            majority[members] = ClassMap(task.classes, corpus.classes).ids[np.argmax(task.class_counts)]
+        scores = to_corpus.widen_columns(found.scores.astype(np.float32), -np.inf)
+        predicted, before_vote = to_corpus.widen_ids(found.predicted), to_corpus.widen_ids(found.before_vote)
+        marks = None if found.marks is None else to_corpus.widen_columns(found.marks, False)
+        return cls(corpus, found.rows, scores, predicted, before_vote, majority, model.scheme, marks)
+
+    @classmethod
+    def of_parameters(
+        cls,
+        parameters: Parameters,
+        problem: Dataset,
+        X: Matrix,
+        corpus: Corpus,
+        rows: Rows,
+        scheme: LabelScheme,
+    ) -> "Evaluation":
+        """For what was learnt from a problem but is in no model, such as an epoch's. `X` holds the rows."""
+        to_corpus = ClassMap(problem.classes, corpus.classes)
+        own, chosen = scheme.judge(parameters, Inputs(X, sentences_of(corpus, rows)))
+        before_vote = to_corpus.widen_ids(chosen)
+        majority = np.full(len(rows), to_corpus.ids[problem.class_sizes().argmax()])
+        scores = to_corpus.widen_columns(own, -np.inf)
+        if (marks := scheme.marks(own, parameters, problem.classes)) is not None:
+            marks = to_corpus.widen_columns(marks, False)
+        voted = scheme.vote(before_vote, corpus, rows)
+        return cls(corpus, rows, scores, voted, before_vote, majority, scheme, marks)
+
+    @classmethod
+    def pooled(cls, parts: Sequence["Evaluation"]) -> "Evaluation":
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts]) for name in parts[0].by_row
+        }
+        return replace(parts[0], **arrays).subset(np.argsort(arrays["rows"]))
+
+    def subset(self, positions: Array) -> "Evaluation":
+        """Some of the scored rows, by mask or position."""
+        return replace(self, **{name: values[positions] for name, values in self.by_row.items()})
+
+    @property
+    def by_row(self) -> dict[str, Any]:
+        return {name: values for name in BY_ROW if (values := getattr(self, name)) is not None}
+
+    @property
+    def answers(self) -> Array:
+        return self.predicted if self.marks is None else self.marks
+
+    def said(self, at: int) -> tuple[str, ...]:
+        """The labels that the row at a position was given."""
+        return said(self.answers[at : at + 1], self.corpus.classes)[0]
+
+    def mistaken_about(self, class_id: int) -> Array:
+        """A mask of the rows in which a class was missed, or given wrongly."""
+        if self.marks is None:
+            return (self.truth == class_id) != (self.predicted == class_id)
+        return self.corpus.in_class(class_id)[self.rows] != self.marks[:, class_id]
+
+    def log_loss(self, probabilities: Array) -> float:
+        return self.scheme.log_loss(probabilities, self.answers, self.corpus, self.rows)
+
+    @cached_property
+    def figures(self) -> list[Metric]:
+        found = self.scheme.figures(self.answers, self.predicted, self.corpus, self.rows)
+        return found if self.entity_f1 is None else [Metric("entity_f1", "entity F1", self.entity_f1), *found]
+
+    def for_task(self, task: str) -> "Evaluation":
+        return self.subset(self.corpus.in_task(task, self.rows)) if task else self
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def is_right(self, predicted: Array) -> Array:
+        return self.scheme.correct(predicted, self.corpus, self.rows)
+
+    @cached_property
+    def correct(self) -> Array:
+        return self.is_right(self.answers)
+
+    @cached_property
+    def truth(self) -> Array:
+        return self.scheme.truth(self.predicted, self.corpus, self.rows)
+
+    @cached_property
+    def accuracy(self) -> float:
+        return float(self.correct.mean())
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        worth = metrics.inflation(self.correct - self.accuracy, self.sentences)
+        return metrics.wilson_interval(int(self.correct.sum()) / worth, len(self) / worth)
+
+    @cached_property
+    def sentences(self) -> Array | None:
+        return sentences_of(self.corpus, self.rows)
+
+    @cached_property
+    def by_class(self) -> ClassScores:
+        return self.scheme.metrics(self.answers, self.corpus, self.rows)
+
+    @property
+    def macro_f1(self) -> float:
+        return self.by_class.macro_f1
+
+    @property
+    def weakest_class(self) -> str:
+        return self.corpus.classes[
+            int(np.argmin(np.where(self.by_class.support > 0, self.by_class.f1, np.inf)))
+        ]
+
+    @cached_property
+    def baseline(self) -> float:
+        return float(self.is_right(self.majority).mean())
+
+    @cached_property
+    def accuracy_before_vote(self) -> float:
+        return float(self.is_right(self.before_vote).mean())
+
+    @cached_property
+    def entities(self) -> tuple[set[Entity], set[Entity]] | None:
+        """The true ones and the predicted ones, where labels mark stretches of tokens."""
+        if self.sentences is None or not marks_entities(self.corpus.classes):
+            return None
+        classes = self.corpus.classes
+        return entities(self.truth, classes, self.sentences), entities(
+            self.predicted, classes, self.sentences
+        )
+
+    @cached_property
+    def entity_f1(self) -> float | None:
+        """Both ends and the type must be right. Accuracy mostly counts the O's."""
+        if self.entities is None:
+            return None
+        real, claimed = self.entities
+        return 2 * len(real & claimed) / max(len(real) + len(claimed), 1)
+
+
+def class_margin(scores: Array, class_ids: Array) -> Array:
+    """For each row, how far the given class is ahead of the best other class. Never NaN."""
+    at = np.arange(len(scores))
+    others = scores.copy()
+    others[at, class_ids] = -np.inf
+    own, rival = scores[at, class_ids].astype(np.float64), others.max(axis=1)
+    with np.errstate(invalid="ignore"):
+        return np.where(own == rival, 0.0, own - rival)

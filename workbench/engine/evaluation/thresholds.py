@@ -1,0 +1,94 @@
+"""One class against the rest at every threshold: ROC, precision and recall, and choosing a threshold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array
+from workbench.engine.evaluation.evaluation import Evaluation, class_margin
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """Each distinct way of cutting the scores, from the cut that flags nothing to the one that flags all."""
+
+    # A document is flagged when its score is above the threshold. Each is finite, between two scores.
+    thresholds: Array
+    hits: Array
+    false_alarms: Array
+
+    @classmethod
+    def of(cls, scores: Array, positive: Array) -> "Sweep":
+        scores = scores.astype(np.float64)
+        # An infinite score is put just beyond the finite ones.
+        reach = np.abs(scores[np.isfinite(scores)]).max(initial=0.0) + 1
+        distinct, rank = np.unique(-scores.clip(-reach, reach), return_inverse=True)
+        edges = -np.concatenate([[distinct[0] - 1], distinct, [distinct[-1] + 1]])
+        hits, false_alarms = (
+            np.concatenate([[0], np.bincount(rank[mask], minlength=len(distinct)).cumsum()])
+            for mask in (positive, ~positive)
+        )
+        return cls((edges[:-1] + edges[1:]) / 2, hits, false_alarms)
+
+    @property
+    def positives(self) -> int:
+        return int(self.hits[-1])
+
+    @property
+    def negatives(self) -> int:
+        return int(self.false_alarms[-1])
+
+    @property
+    def recall(self) -> Array:
+        return self.hits / max(self.positives, 1)
+
+    @property
+    def false_alarm_rate(self) -> Array:
+        return self.false_alarms / max(self.negatives, 1)
+
+    @property
+    def precision(self) -> Array:
+        """1 where nothing is flagged."""
+        flagged = self.hits + self.false_alarms
+        return np.where(flagged > 0, self.hits / np.maximum(flagged, 1), 1.0)
+
+    @property
+    def area_under_roc(self) -> float:
+        return float(np.trapezoid(self.recall, self.false_alarm_rate))
+
+    @property
+    def average_precision(self) -> float:
+        return float(np.diff(self.recall) @ self.precision[1:])
+
+    def losing_at_most(self, share: float, of_positives: bool = False) -> int:
+        """The cut that loses at most this share of one class, and as few as it can of the other."""
+        misses = self.positives - self.hits
+        limited, other = (misses, self.false_alarms) if of_positives else (self.false_alarms, misses)
+        allowed = np.flatnonzero(limited <= share * limited.max() + 1e-9)
+        return int(allowed[np.lexsort((limited[allowed], other[allowed]))[0]])
+
+
+def class_sweep(evaluation: Evaluation, class_id: int) -> Sweep:
+    """A class is ranked by half its margin over the best other: of two classes, that is its own score."""
+    return Sweep.of(
+        class_margin(evaluation.scores, np.full(len(evaluation), class_id)) / 2, evaluation.truth == class_id
+    )
+
+
+def class_sweeps(evaluation: Evaluation, class_ids: Array) -> dict[int, Sweep]:
+    """Curves for those of the classes that have held-out documents both in and outside them."""
+    support = evaluation.by_class.support
+    return {
+        class_id: class_sweep(evaluation, class_id)
+        for class_id in class_ids.tolist()
+        if 0 < support[class_id] < len(evaluation)
+    }
+
+
+def short_threshold(sweep: Sweep, cut: int, scores: Array) -> float:
+    """A cut's threshold with no more decimals than it needs to fall between the same two scores."""
+    exact = float(sweep.thresholds[cut])
+    room = np.abs(scores.astype(np.float64) - exact).min() / 2
+    return next(
+        (short for digits in range(2, 12) if abs((short := round(exact, digits)) - exact) < room), exact
+    )

@@ -1,0 +1,99 @@
+"""Why a model gave a document its label."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array, Matrix, Rows
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.numbering import ClassMap
+from workbench.engine.learners.sequence.chain import Chain
+from workbench.engine.model.classifier import Classifier
+from workbench.engine.model.model import Predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """A document's active features by its task's classes. Bias and contributions add up to the scores."""
+
+    classes: tuple[str, ...]
+    features: list[str]
+    # Each feature's column, or -1 for a group such as an embedding.
+    columns: Array
+    # After weighting. A group's value is the length of its vector.
+    values: Array
+    bias: Array
+    contributions: Array
+    # How many of the first features belong to the sentence, and not to the token alone.
+    pinned: int = 0
+
+    def for_class(self, name: str) -> tuple[float, dict[str, float]]:
+        """The bias and the contributions, strongest first."""
+        class_id = self.classes.index(name)
+        column = self.contributions[:, class_id]
+        totals: dict[str, float] = {}
+        # A learner that reads words in order meets a word again each time that it comes.
+        for feature, value in zip(self.features, column.tolist(), strict=True):
+            totals[feature] = totals.get(feature, 0.0) + value
+        return float(self.bias[class_id]), dict(sorted(totals.items(), key=lambda entry: -abs(entry[1])))
+
+
+def explain_vector(task: Classifier, x: Matrix) -> Explanation:
+    bias, contributions = task.parameters.explain(x)
+    columns, values = x.indices, x.data.astype(np.float64)
+    groups = {
+        name: (columns >= span.start) & (columns < span.stop) for name, span in task.space.groups.items()
+    }
+    single = ~np.any([np.zeros(len(columns), dtype=bool), *groups.values()], axis=0)
+    return Explanation(
+        task.classes,
+        [*task.space.names(columns[single]), *groups],
+        np.concatenate([columns[single], np.full(len(groups), -1)]),
+        np.concatenate([values[single], [np.linalg.norm(values[members]) for members in groups.values()]]),
+        bias,
+        np.vstack(
+            [contributions[single], *(contributions[members].sum(axis=0) for members in groups.values())]
+        ),
+    )
+
+
+def _in_sentence(task: Classifier, x: Matrix, found: Predictions, position: int) -> Explanation:
+    own, chain = explain_vector(task, x), task.parameters
+    if not isinstance(chain, Chain):
+        return own
+    first = found.cache.corpus.opens_sentence[found.rows[position]] or not position
+    before = "" if first else found.model.classes[found.predicted[position - 1]]
+    step = chain.steps(x)[task.classes.index(before) if before else -1]
+    scores = found.scores[position, ClassMap(task.classes, found.model.classes).ids]
+    rest = scores - own.bias - own.contributions.sum(axis=0) - step
+    return Explanation(
+        own.classes,
+        [f"previous label: {before or 'none'}", "the rest of the sentence", *own.features],
+        np.r_[-1, -1, own.columns],
+        np.r_[1, 1, own.values],
+        own.bias,
+        np.vstack([step, rest, own.contributions]),
+        pinned=2,
+    )
+
+
+def explain_all(
+    found: Predictions, progress: Progress, positions: Rows | None = None
+) -> Iterator[Explanation | None]:
+    """An explanation for each predicted row in order; None for a row that no task claims."""
+    positions = np.arange(len(found.rows)) if positions is None else positions
+    if found.tagged and (marked := found.marked) is not None and found.model.learner.tags_sentences:
+        found, positions = found.tagged, marked[positions]
+    vectors: dict[int, tuple[Classifier, Matrix, int]] = {}
+    for name, members in found.by_task.items():
+        task, wanted = found.model.tasks[name], np.intersect1d(members, positions)
+        X = task.space.transform(found.cache, found.rows[wanted], progress.quiet())
+        vectors |= {position: (task, X, at) for at, position in enumerate(wanted.tolist())}
+    for position in positions.tolist():
+        progress.check()
+        if position in vectors:
+            task, X, at = vectors[position]
+            yield _in_sentence(task, X[at : at + 1], found, position)
+        else:
+            yield None

@@ -1,0 +1,168 @@
+"""An explanation laid back over the words of its document."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.corpus.marks import Span
+from workbench.engine.corpus.numbering import ClassMap
+from workbench.engine.corpus.sentences import sentence_rows
+from workbench.engine.explanation.contributions import Explanation, explain_all
+from workbench.engine.explanation.tagging import Tagging, tagging_of
+from workbench.engine.features.cache import FeatureCache
+from workbench.engine.features.of_document import word_spans
+from workbench.engine.features.templates.sequence import WordSequence
+from workbench.engine.model.classifier import Classifier
+from workbench.engine.model.model import Model
+from workbench.engine.runs.held_out import model_that_scored
+from workbench.engine.runs.run import Run
+
+# Features are traced back to the words of only this much of a text. All of it is scored.
+SHADED_CHARACTERS = 10_000
+
+
+class Shade(NamedTuple):
+    start: int
+    end: int
+    # Above zero for the predicted class, below for its rival.
+    weight: float
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Why one document got its label rather than a rival's."""
+
+    model: Model
+    # The document's features, and its row among them.
+    document: tuple[FeatureCache, int]
+    text: str
+    target: Span | None
+    task: Classifier
+    # By `task.classes`.
+    scores: Array
+    label: str
+    rival: str
+    explanation: Explanation
+    # For each of the explanation's features, its contribution to the label less that to the rival.
+    weights: Array
+    shades: list[Shade]
+    unknown: list[Span]
+    # The whole answer, which may have several labels.
+    said: tuple[str, ...] = ()
+    # Of a token, its sentence.
+    tagging: Tagging | None = None
+
+    def named(self, at: int) -> str:
+        """One of the explanation's features, as a reader would say it."""
+        if (column := self.explanation.columns[at]) < 0:
+            return self.explanation.features[at]
+        ((template, value),) = self.task.space.readings([column])
+        return template.in_words(
+            value, lambda: list(dict.fromkeys(re.findall(r"\w+", self.text[:SHADED_CHARACTERS].lower())))
+        )
+
+    def strongest(self, count: int) -> list[tuple[str, float]]:
+        order = np.argsort(-np.abs(self.weights), kind="stable")[:count]
+        return [(self.named(at), float(self.weights[at])) for at in order if self.weights[at]]
+
+
+def weigh(
+    model: Model, document: Corpus, progress: Progress, rival: str = "", at: int = 0
+) -> Evidence | None:
+    """For a corpus of one document, or token `at` of one sentence. None if no task claims it.
+
+    The rival is the runner-up unless named.
+    """
+    found = model.apply(document, progress)
+    if (explanation := next(explain_all(found, progress, np.array([at])))) is None:
+        return None
+    task, document = model.tasks[next(iter(found.by_task))], found.cache.corpus
+    scores = found.scores[at, ClassMap(task.classes, model.classes).ids]
+    label, asked = found.labels[at], rival
+    if rival == label or rival not in task.classes:
+        ranked = (task.classes[class_id] for class_id in np.argsort(-scores, kind="stable"))
+        rival = next((name for name in ranked if name != label), label)
+    own, other = (explanation.contributions[:, task.classes.index(name)] for name in (label, rival))
+    if found.marks is not None:
+        # Labels are no rivals. The one explained is the one asked about, or else the best.
+        label = asked if asked in task.classes else label
+        rival, own, other = f"not {label}", explanation.contributions[:, task.classes.index(label)], 0 * own
+    with np.errstate(invalid="ignore"):
+        weights = np.where(own == other, 0.0, own - other)
+    text, target = document.texts[at], document.target(at)
+    cache = found.cache.of_one(at)
+    if len(text) > SHADED_CHARACTERS and not model.recipe.learner.reads_order:
+        kept = target if target and target[1] <= SHADED_CHARACTERS else None
+        cache = FeatureCache(Corpus([text[:SHADED_CHARACTERS]], [()], ["1"], document.targets and [kept]))
+    progress.check()
+    if model.recipe.learner.reads_order:
+        places = WordSequence().places(cache.source(task.space.settings.options.wording, progress))
+        entries = list(zip(places, explanation.columns, weights.tolist(), strict=True))[1:]
+        shades = [Shade(*span, weight) for span, _, weight in entries if weight]
+        unknown = [span for span, column, _ in entries if not column]
+    else:
+        shades = _shades(task, cache, explanation.columns, weights) if text else []
+        unknown = task.space.unknown_words(cache, 0) if text else []
+    whole = (found.said[at], tagging_of(found, at, progress))
+    return Evidence(
+        model,
+        (found.cache, at),
+        text,
+        target,
+        task,
+        scores,
+        label,
+        rival,
+        explanation,
+        weights,
+        shades,
+        unknown,
+        *whole,
+    )
+
+
+def weigh_row(model: Model, corpus: Corpus, row: int, progress: Progress, rival: str) -> Evidence | None:
+    rows = sentence_rows(corpus, row)
+    return weigh(model, corpus.take(rows), progress, rival, row - int(rows[0]))
+
+
+def _shades(task: Classifier, cache: FeatureCache, columns: Array, weights: Array) -> list[Shade]:
+    """Each feature's weight is shared equally among its mentions, and each mention's among its words."""
+    words = word_spans(cache.corpus.texts[0])
+    starts, ends = np.array(words, dtype=np.int64).reshape(-1, 2).T
+    placed = (columns >= 0) & (weights != 0)
+    # An infinite weight, from Naive Bayes without smoothing, is shown as the strongest.
+    reach = np.abs(weights[np.isfinite(weights)]).max(initial=0.0) + 1
+    totals = np.zeros(len(words))
+    mentions = task.space.spans(cache, 0, columns[placed])
+    for spans, weight in zip(mentions, weights[placed].clip(-reach, reach).tolist(), strict=True):
+        for start, end in spans:
+            first, last = ends.searchsorted(start, "right"), starts.searchsorted(end)
+            totals[first:last] += weight / len(spans) / max(last - first, 1)
+    return [Shade(*span, total) for span, total in zip(words, totals.tolist(), strict=True) if total]
+
+
+def evidence_for(run: Run, corpus: Corpus, row: int, progress: Progress) -> Evidence | None:
+    """For a row of a corpus that may have been edited since the run."""
+    ids = run.corpus.ids
+    known = ids.index(corpus.ids[row]) if corpus.ids[row] in ids else -1
+    return weigh_row(model_that_scored(run, known, progress), corpus, row, progress, "")
+
+
+def held_out_evidence(run: Run, row: int, progress: Progress) -> Evidence | None:
+    """From the very model that scored the row, against the document's own label when it chose another."""
+    answers = run.corpus.labels[row]
+    model = model_that_scored(run, row, progress)
+    rival, scored = answers[0] if answers else "", run.evaluation
+    if run.corpus.multi_label and scored is not None and row in scored.rows:
+        # A label that was missed, or given wrongly.
+        rival = min(
+            (set(answers) ^ set(scored.said(int(scored.rows.searchsorted(row))))) - {NONE}, default=""
+        )
+    return weigh_row(model, run.corpus, row, progress, rival)

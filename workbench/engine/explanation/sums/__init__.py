@@ -1,0 +1,26 @@
+"""A model's answer for one document, worked out as a lecture writes it."""
+
+from collections.abc import Callable
+
+from workbench.engine.explanation.evidence import Evidence
+from workbench.engine.explanation.sums import bayes, linear, rules, tfidf
+from workbench.engine.explanation.sums.case import Case
+from workbench.engine.explanation.sums.steps import Sum
+
+# Each gives None for a model that it does not apply to. The first that applies is shown first.
+_WORKERS: tuple[Callable[[Case], Sum | None], ...] = (
+    bayes.counted,
+    bayes.measured,
+    linear.probabilities,
+    linear.margins,
+    rules.fired,
+    linear.scores,
+    linear.block_vectors,
+    tfidf.weighted,
+)
+
+
+def sums_for(evidence: Evidence, truth: str = "") -> list[Sum]:
+    """Losses and updates take `truth` for the right class, or else the predicted one."""
+    case = Case(evidence, truth if truth in evidence.task.classes else evidence.label)
+    return [found for worker in _WORKERS if (found := worker(case))]

@@ -1,0 +1,44 @@
+"""One sentence as a model of tokens labels it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array, softmax
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.sentences import words_of
+from workbench.engine.learners.sequence.chain import Chain
+from workbench.engine.model.model import Predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Tagging:
+    words: list[str]
+    classes: list[str]
+    best: Array
+    # The labels that choosing from left to right would give. None if each token is labelled alone.
+    greedy: Array | None
+    # Tokens by classes: if `summed` a probability, and else how far a label is behind the token's best.
+    lattice: Array
+    summed: bool
+    # The token that is asked about.
+    at: int
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.classes[class_id] for class_id in self.best.tolist()]
+
+
+def tagging_of(found: Predictions, at: int, progress: Progress) -> Tagging | None:
+    """Of one raw sentence, or of the tokens of one. None for any other model's predictions."""
+    if found.tagged and (marked := found.marked) is not None:
+        found, at = found.tagged, int(marked[0])
+    if not (found.model.has_sequences and len(found.rows)):
+        return None
+    (task,), greedy, summed = found.model.tasks.values(), None, False
+    if isinstance(chain := task.parameters, Chain):
+        greedy, summed = chain.greedy(task.space.transform(found.cache, found.rows, progress)), chain.summed
+    with np.errstate(invalid="ignore"):
+        gaps = np.nan_to_num(found.scores - found.scores.max(axis=1, keepdims=True), neginf=-99)
+    words, lattice = words_of(found.cache.corpus, found.rows), softmax(gaps) if summed else gaps
+    return Tagging(words, found.model.classes, found.predicted, greedy, lattice, summed, at)

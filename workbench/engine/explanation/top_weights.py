@@ -1,0 +1,51 @@
+"""The features that speak most for, or against, each class."""
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array
+from workbench.engine.model.classifier import Classifier
+from workbench.engine.model.model import Model
+
+
+def largest(values: Array, count: int) -> Array:
+    """The positions of the largest values in order, ties by position, without sorting them all."""
+    count = min(count, len(values))
+    if not count:
+        return np.empty(0, dtype=np.int64)
+    floor = np.partition(values, -count)[-count]
+    candidates = np.concatenate([np.flatnonzero(values > floor), np.flatnonzero(values == floor)[:count]])
+    return candidates[np.argsort(-values[candidates], kind="stable")[:count]]
+
+
+def top_weights(task: Classifier, count: int) -> dict[str, list[tuple[str, float]]]:
+    """Each class's largest signed weights. A group, such as an embedding, counts once, by its length."""
+    weights, groups = task.parameters.class_weights(), task.space.groups
+    single = np.ones(task.space.size, dtype=bool)
+    for span in groups.values():
+        single[span.start : span.stop] = False
+    columns = np.flatnonzero(single)
+    ranked = {}
+    for class_id, name in enumerate(task.classes):
+        best = columns[largest(weights[columns, class_id], count)]
+        entries = list(zip(task.space.names(best), weights[best, class_id].tolist(), strict=True))
+        entries += [
+            (group, float(np.linalg.norm(weights[span.start : span.stop, class_id])))
+            for group, span in groups.items()
+        ]
+        if phrases := task.parameters.phrases(class_id)[:count]:
+            entries = [
+                ("phrase:" + " ".join(word for _, word in task.space.readings(run)), value)
+                for run, value in phrases
+            ]
+        ranked[name] = sorted(entries, key=lambda entry: -entry[1])[:count]
+    return ranked
+
+
+def model_weights(model: Model, count: int) -> dict[str, list[tuple[str, float]]]:
+    """`top_weights` over every task. A sense that several words share is named with its word."""
+    shared = len(model.classes) < sum(len(task.classes) for task in model.tasks.values())
+    return {
+        f"{word} {name}" if shared else name: entries
+        for word, task in model.tasks.items()
+        for name, entries in top_weights(task, count).items()
+    }

@@ -1,0 +1,1 @@
+"""Linear learners that seek a margin, or learn from their mistakes."""

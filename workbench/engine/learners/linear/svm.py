@@ -1,0 +1,149 @@
+"""The support vector machine, with each class against the rest."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.options import option
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit.sparse_rows import row_range, slices
+from workbench.engine.learners import shared_options as shared
+from workbench.engine.learners.base import Dataset, Learner, MarginLoss, Snapshot
+from workbench.engine.learners.holdout import costs_around, fit_choosing
+from workbench.engine.learners.linear.margins import margin_facts, support
+from workbench.engine.learners.solvers import newton, smo, svm_dual
+from workbench.engine.learners.solvers.dual import solve_dual
+from workbench.engine.learners.solvers.objective import Iterate, Loss, Objective
+from workbench.engine.learners.solvers.stochastic import solve_stochastic
+from workbench.engine.learners.weights import Linear, linear_scores
+
+
+@dataclass(frozen=True)
+class SVM(Learner):
+    """Minimises ½‖w‖² + C Σ loss(y (w·x + b)) for each class against the rest; λ = 1/C.
+
+    The hinge loss of a margin m is max(0, 1 - m), and the squared hinge is its square. A hard margin
+    minimises ½‖w‖² with every m at least 1. On text the bias is penalised like a weight; with a hard margin,
+    and on numeric tables, it is free.
+    """
+
+    name = "svm"
+    title = "Support vector machine"
+    help = "Finds the boundary that keeps the classes furthest apart, each class against the rest."
+    example = "Only the texts near the boundary, the support vectors, decide where it lies."
+    margin_kind = "one-vs-all"
+    halves_binary_score = False
+    playground_options = (("loss", "hinge"),)
+
+    C: float | None = shared.cost_option(1.0)
+    margin: str = option(
+        "soft",
+        "A soft margin lets examples stray at a cost; a hard margin allows none, so needs separable data.",
+        label="Margin",
+        choices=("soft", "hard"),
+        advanced=True,
+    )
+    loss: str = option(
+        "squared-hinge",
+        "What an example inside the margin costs: the square of its slack, or the slack itself.",
+        label="Loss",
+        choices=("squared-hinge", "hinge"),
+    )
+    optimizer: str = option(
+        "dual",
+        "Dual coordinate descent is fast and exact; sub-gradient descent is the simple method.",
+        label="Optimiser",
+        choices=("dual", "subgradient"),
+        advanced=True,
+    )
+    rate: float | None = shared.rate_option()
+    class_weight: str = shared.class_weight_option()
+    epochs: int = shared.epochs_option(1000)
+    tolerance: float = shared.tolerance_option()
+
+    @property
+    def margin_loss(self) -> MarginLoss:
+        return "hinge" if self.loss == "hinge" or self.margin == "hard" else "squared hinge"
+
+    def applies(self, name: str) -> bool:
+        if name == "rate":
+            return self.optimizer == "subgradient"
+        return self.margin == "soft" or name not in ("C", "loss", "class-weight")
+
+    def conflict(self) -> str | None:
+        if self.margin == "hard" and self.optimizer == "subgradient":
+            return "A hard margin has no loss to take a sub-gradient of. Use optimizer=dual or margin=soft."
+        return None
+
+    def shares_a_pass(self, numeric: bool) -> bool:
+        usual = (self.margin, self.optimizer, self.class_weight) == ("soft", "dual", "none")
+        return usual and self.C is not None and not numeric
+
+    def fit(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
+        self.refuse_conflict()
+        if self.margin == "hard":
+            objective = Objective(dataset, "hinge", np.zeros(len(dataset.y)), free_bias=True)
+            steps = self._hard_steps(objective, progress)
+        elif self.C is None:
+            yield from fit_choosing(self, "C", costs_around(1.0), dataset, progress)
+            return
+        else:
+            costs = self.C * dataset.row_weights(self.class_weight)
+            loss: Loss = "hinge" if self.loss == "hinge" else "squared-hinge"
+            objective = Objective(dataset, loss, costs, free_bias=dataset.numeric)
+            steps = self._steps(objective, self.tolerance, progress)
+        for step in steps:
+            build = partial(Linear.from_table, step.table, objective.classes)
+            value = partial(objective.of_step, step, progress)
+            if not step.last or dataset.y.ndim == 2:
+                yield Snapshot(step.epoch, build, value, warnings=step.warnings)
+        if dataset.y.ndim == 2:
+            return
+        model = build()
+        found = support(model, dataset, progress=progress)
+        if self.margin == "hard" and found.margins.min() <= 0:
+            raise _inseparable(f"{step.epoch:,} epochs found no boundary that divides the classes")
+        yield Snapshot(
+            step.epoch, lambda: model, value, facts=margin_facts(model, found), warnings=step.warnings
+        )
+
+    def _steps(self, objective: Objective, tolerance: float, progress: Progress) -> Iterator[Iterate]:
+        if self.optimizer == "subgradient":
+            return solve_stochastic(objective, self.rate, self.epochs, tolerance, progress)
+        if objective.free_bias and self.margin == "soft" and newton.is_narrow(objective.dataset.X):
+            return newton.solve_newton(objective, self.epochs, tolerance, progress)
+        if objective.free_bias and len(objective.costs) <= smo.MOST_ROWS:
+            return smo.solve_pairs(objective, self.epochs, tolerance, progress)
+        squared = objective.loss == "squared-hinge"
+        return solve_dual(objective, svm_dual.sweep, (squared,), self.epochs, tolerance, progress)
+
+    def _hard_steps(self, objective: Objective, progress: Progress) -> Iterator[Iterate]:
+        dataset = objective.dataset
+        _refuse_twins(dataset, progress)
+        strict = replace(objective, costs=np.full(len(dataset.y), np.inf))
+        try:
+            yield from self._steps(strict, self.tolerance / 10, progress)
+        except smo.Inseparable as error:
+            label = dataset.classes[error.column + (objective.columns == 1)]
+            raise _inseparable(f'no straight boundary divides "{label}" from the rest') from None
+
+
+def _inseparable(reason: str) -> WorkbenchError:
+    return WorkbenchError(f"The data are not separable by a hard margin: {reason}. Use margin=soft.")
+
+
+def _refuse_twins(dataset: Dataset, progress: Progress) -> None:
+    """Equal rows in different classes are the usual obstacle in text; a random projection finds them."""
+    direction = np.random.default_rng(0).normal(size=(dataset.X.shape[1], 2)).astype(np.float32)
+    parts = (row_range(dataset.X, part) for part in slices(dataset.X, 2, progress))
+    projections = (
+        np.vstack([linear_scores(X, direction, np.zeros(2)) for X in parts]).view(np.complex128).ravel()
+    )
+    _, firsts, twin_of = np.unique(projections, return_index=True, return_inverse=True)
+    others = dataset.y[firsts[twin_of]]
+    for row in np.flatnonzero(others != dataset.y)[:1]:
+        first, second = dataset.classes[others[row]], dataset.classes[dataset.y[row]]
+        raise _inseparable(f'an example of "{first}" and one of "{second}" have the same features')

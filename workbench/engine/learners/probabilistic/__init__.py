@@ -1,0 +1,1 @@
+"""Learners that estimate the probability of each class."""

@@ -1,0 +1,30 @@
+"""The baseline that every other learner must beat."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.base.progress import Progress
+from workbench.engine.learners.base import Dataset, Learner, Snapshot
+from workbench.engine.learners.weights import Linear
+
+
+@dataclass(frozen=True)
+class Majority(Learner):
+    """Ignores the features. Each class scores the log of its share of the training data, centred."""
+
+    name = "majority"
+    title = "Majority baseline"
+    help = "Always answers with the commonest class of the training data."
+    example = "If 87% of messages are ham, it says ham every time and is right 87% of the time."
+
+    @property
+    def probabilistic(self) -> bool:
+        return True
+
+    def fit(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
+        progress.update("Counting classes", 0.0)
+        logs = np.log(dataset.class_sizes())
+        weights = np.zeros((dataset.X.shape[1], len(logs)), np.float32)
+        yield Snapshot(1, lambda: Linear(weights, logs - logs.mean()))

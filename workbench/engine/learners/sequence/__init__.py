@@ -1,0 +1,1 @@
+"""Taggers, which label all the tokens of a sentence together."""

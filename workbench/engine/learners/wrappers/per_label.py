@@ -1,0 +1,114 @@
+"""Learning several labels a text: each against the rest, with a threshold of its own."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array, Matrix, Rows, Saved
+from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.progress import Progress
+from workbench.engine.jit.sparse_rows import take_rows
+from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot, saved_array
+from workbench.engine.learners.holdout import inner_splits, scores_in_slices
+from workbench.engine.learners.wrappers.binary import Wrapper, answer_all
+from workbench.engine.writing.archive import nested, within
+
+_FOLDS, _ENOUGH_ROWS = 5, 10_000
+# A label with fewer held-out texts than this takes the threshold that suits all such labels together.
+_FEWEST_FOR_ITS_OWN = 10
+_MOST_POOLED = 3_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class LabelScores(Parameters):
+    """A score for each label. A text has those that are above their thresholds."""
+
+    kind = "labels"
+    inner: Parameters
+    thresholds: Array
+    # Whether a text gets its best label even so, since every training text had one.
+    forced: bool
+
+    def scores(self, X: Matrix) -> Array:
+        return self.inner.scores(X)
+
+    def class_weights(self) -> Array:
+        return self.inner.class_weights()
+
+    def explain(self, x: Matrix) -> tuple[Array, Array]:
+        return self.inner.explain(x)
+
+    def to_saved(self) -> Saved:
+        facts, arrays = self.inner.to_saved()
+        about = {"forced": self.forced, "kind": self.inner.kind, "inner": facts}
+        return about, {"thresholds": self.thresholds, **nested("inner", arrays)}
+
+    @classmethod
+    def from_saved(cls, saved: Saved, features: int, classes: int) -> Self:
+        facts, arrays = saved
+        inner = Parameters.kinds[facts["kind"]].from_saved(
+            (facts["inner"], within("inner", arrays)), features, classes
+        )
+        return cls(inner, saved_array(saved, "thresholds", np.float64, (classes,)), bool(facts["forced"]))
+
+
+@dataclass(frozen=True)
+class PerLabel(Wrapper):
+    chooses_thresholds: bool = True
+
+    @property
+    def probabilistic(self) -> bool:
+        return self.inner.probabilistic
+
+    def for_scores(self) -> Learner:
+        return replace(self, chooses_thresholds=False)
+
+    def fit(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
+        share = 0.8 if self.chooses_thresholds else 0
+        thresholds = (
+            self._thresholds(dataset, progress.part(0, share)) if share else np.zeros(len(dataset.classes))
+        )
+        forced = bool(dataset.y.any(axis=1).all())
+
+        def whole(snapshot: Snapshot) -> Parameters:
+            return LabelScores(snapshot.parameters(), thresholds, forced)
+
+        for snapshot in answer_all(self.inner, dataset, progress.part(share, 1)):
+            yield replace(snapshot, parameters=partial(whole, snapshot))
+
+    def _thresholds(self, dataset: Dataset, progress: Progress) -> Array:
+        def score(split: tuple[Rows, Rows], progress: Progress) -> Array:
+            model = self.for_scores().solve(dataset.subset(split[0], progress), progress)
+            held = take_rows(dataset.X, split[1][:_ENOUGH_ROWS], progress)
+            return scores_in_slices(model, held, progress).astype(np.float32)
+
+        if not (splits := inner_splits(dataset, _FOLDS, _ENOUGH_ROWS)):
+            return np.zeros(len(dataset.classes))
+        scores = np.vstack(map_threads(score, splits, progress, "Choosing thresholds: fold"))
+        return choose_thresholds(scores, np.vstack([dataset.y[held[:_ENOUGH_ROWS]] for _, held in splits]))
+
+
+def choose_thresholds(scores: Array, truth: Array) -> Array:
+    """From held-out scores, rows by labels."""
+    common = truth.sum(axis=0) >= _FEWEST_FOR_ITS_OWN
+    pooled = ~common if truth[:, ~common].sum() >= _FEWEST_FOR_ITS_OWN else np.ones(len(common), bool)
+    thresholds = np.full(len(common), best_cut(scores[:, pooled].ravel(), truth[:, pooled].ravel()))
+    for label in np.flatnonzero(common):
+        # The best F1 of a label that is hardly learnt comes from giving it to nearly everything.
+        floor = thresholds[label] if not pooled.all() else -np.inf
+        thresholds[label] = max(best_cut(scores[:, label], truth[:, label]), floor)
+    return thresholds
+
+
+def best_cut(scores: Array, truth: Array) -> float:
+    """The threshold with the best F1, halfway between two scores."""
+    order = np.argsort(-scores, kind="stable")[:_MOST_POOLED]
+    ranked = scores[order].astype(np.float64)
+    f1 = 2 * np.cumsum(truth[order]) / (np.arange(len(order)) + 1 + truth.sum())
+    f1 = np.where(ranked[:-1] > ranked[1:], f1[:-1], 0)
+    if not f1.any():
+        return 0.0
+    return float(ranked[f1.argmax() : f1.argmax() + 2].mean())

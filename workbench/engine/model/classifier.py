@@ -1,0 +1,99 @@
+"""What a model holds, which is also what its file holds."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.kinds import Kind, OfKind
+from workbench.engine.features.space import FeatureSpace
+from workbench.engine.learners.base import Parameters
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.track_record import TrackRecord
+
+# The factor that turns scores into log probabilities, and the record. A model of format 1 has no record.
+Measured = tuple[float, TrackRecord | None]
+
+
+class Calibration:
+    """What held-out texts say of a classifier. That costs fits, so it waits until wanted."""
+
+    def __init__(
+        self, measured: Measured | Callable[[Progress], Measured], probabilistic: bool = False
+    ) -> None:
+        self._measured, self._probabilistic = measured, probabilistic
+        self._lock = threading.Lock()
+
+    def scale(self, progress: Progress) -> float:
+        return 1.0 if self._probabilistic else self._measure(progress)[0]
+
+    def record(self, progress: Progress) -> TrackRecord | None:
+        return self._measure(progress)[1]
+
+    def _measure(self, progress: Progress) -> Measured:
+        while not self._lock.acquire(timeout=0.05):
+            progress.check()
+        try:
+            if callable(self._measured):
+                self._measured = self._measured(progress)
+            return self._measured
+        finally:
+            self._lock.release()
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """The classifier for one task: a whole corpus, or one of its target words."""
+
+    classes: tuple[str, ...]
+    # Training documents by class.
+    class_counts: tuple[int, ...]
+    space: FeatureSpace
+    parameters: Parameters
+    calibration: Calibration
+    # The lower-case forms by which the target is found in unmarked text.
+    target_forms: tuple[str, ...] = ()
+    chosen: Mapping[str, Any] = field(default_factory=dict)
+    facts: Mapping[str, float] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    # The training documents, where those are not the sum of `class_counts`.
+    learnt: int = 0
+
+    @property
+    def documents(self) -> int:
+        return self.learnt or sum(self.class_counts)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ModelContents(OfKind):
+    recipe: Recipe
+    tasks: Mapping[str, Classifier]
+    # The kind of corpus that it learnt from, and which of its documents, in words.
+    kind: Kind = "texts"
+    learnt_from: str = ""
+    # What each column of its training table was used for.
+    roles: Mapping[str, str] = field(default_factory=dict)
+    multi_label: bool = False
+
+    @cached_property
+    def fields(self) -> list[str]:
+        """The fields and numeric columns that it reads beside the text."""
+        needs = (task.space.needs.get("metadata", ()) for task in self.tasks.values())
+        return list(dict.fromkeys(name for names in needs for name in names))
+
+    @cached_property
+    def task_of_form(self) -> dict[str, str]:
+        # Where words share a form, as "bank.n" and "bank.v" do, the commoner one takes it.
+        by_size = sorted(self.tasks, key=lambda task: self.tasks[task].documents)
+        return {form: task for task in by_size for form in self.tasks[task].target_forms}
+
+    @cached_property
+    def _field_features(self) -> set[str]:
+        spaces = [task.space for task in self.tasks.values()]
+        return {name for space in spaces for name in space.names(space.ranges.get("metadata", ()))}
+
+    def reads_as_number(self, field: str) -> bool:
+        """A number's feature is named after its column alone; a category's has the value too."""
+        return f"metadata:{' '.join(field.split())}" in self._field_features

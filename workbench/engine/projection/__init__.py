@@ -1,0 +1,1 @@
+"""Placing documents in a plane, so that a decision boundary can be drawn."""

@@ -1,0 +1,1 @@
+"""What holds files: archives, folders and downloads."""

@@ -1,0 +1,66 @@
+"""The models and probabilities behind a run's score, and fresh folds over any rows."""
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.origins import BY_PEOPLE
+from workbench.engine.corpus.numbering import classes_among
+from workbench.engine.corpus.splitting.splits import Split, units
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.holdout import FOLDS, assign_folds
+from workbench.engine.model.model import Model
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.run import Run
+
+
+def scored(run: Run, task: str = "") -> Evaluation:
+    """A run's held-out predictions for one target word, or for all."""
+    if run.evaluation is None:
+        raise WorkbenchError(
+            "This run held no documents out, so it has no errors. Choose a split with a dev part or folds."
+        )
+    evaluation = run.evaluation.for_task(task)
+    if not len(evaluation):
+        raise WorkbenchError(f'No held-out document has the target word "{task}". Choose another, or k-fold.')
+    return evaluation
+
+
+def model_that_scored(run: Run, row: int, progress: Progress) -> Model:
+    """Under k-fold, the model of the row's own fold; for a row that was not scored, the run's model."""
+    train = next((train for train, held in run.split.pairs if row in held), run.split.train)
+    return run.experiment.model(run.recipe, train, progress)
+
+
+def held_out_probabilities(run: Run, evaluation: Evaluation, progress: Progress) -> Array:
+    """For some of a run's scored rows. Each model is calibrated within its own training rows."""
+    scale = np.ones((len(evaluation), 1))
+    pairs = run.split.pairs
+    for number, (train, held) in enumerate(pairs):
+        progress.update("Calibrating probabilities", number / len(pairs))
+        in_fold = np.isin(evaluation.rows, held)
+        for name, task in run.experiment.model(run.recipe, train, progress.quiet()).tasks.items():
+            members = in_fold & run.corpus.in_task(name, evaluation.rows)
+            if members.any():
+                scale[members] = task.calibration.scale(progress.quiet())
+    return evaluation.scheme.probabilities(evaluation.scores, scale)
+
+
+def fold_split(corpus: Corpus, rows: Rows, recipe: Recipe, progress: Progress) -> Split:
+    """Stratified folds of some labelled rows, with copies and groups whole.
+
+    A class too small to fill two folds is always learnt from and never scored, as are the labels of rules.
+    """
+    classes, y = classes_among(corpus, rows)
+    unit = units(corpus, recipe.protocol, progress)[rows]
+    fold_of = assign_folds(Dataset(None, y, classes, recipe.seed, lambda: unit), FOLDS)
+    fold_of[~np.isin(rows, corpus.labelled_by(*BY_PEOPLE))] = -1
+    folds = tuple(rows[fold_of == fold] for fold in np.unique(fold_of[fold_of >= 0]))
+    if len(folds) < 2:
+        raise WorkbenchError(
+            f"{corpus.name} has too few distinct texts or groups to cross-validate. Add documents."
+        )
+    return Split(rows, rows[:0], rows[:0], folds)

@@ -1,0 +1,1 @@
+"""Points in a plane, on which a learner can be watched step by step."""

@@ -1,0 +1,244 @@
+"""The column beside the labelling: how good the model is, the classes, and the way out."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+
+from workbench.engine.base.phrases import counted
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.relabelling import Relabelling
+from workbench.engine.corpus.splitting.pool import checking_order
+from workbench.engine.corpus.splitting.splits import HANDFUL
+from workbench.engine.features.templates.embedding import vector_template
+from workbench.engine.labelling.estimate import CHECKS_AT_ONCE, Estimate, skipped_checks, verdict
+from workbench.engine.labelling.guesses import rest_labelled
+from workbench.gui.dialogs.classes import ClassesDialog
+from workbench.gui.dialogs.prompts import Question
+from workbench.gui.state.app_state import AppState
+from workbench.gui.state.edits import start_relabelling
+from workbench.gui.state.labelling import LabellingState
+from workbench.gui.widgets.basic import Card, button, column, having, label, literal, row, tip
+from workbench.gui.widgets.cells import Column, Value, whole
+from workbench.gui.widgets.swatches import swatch
+from workbench.gui.widgets.table import Table
+from workbench.gui.widgets.text_size import fix_width
+from workbench.plots.canvas.chart import ChartFigure
+from workbench.plots.kinds.labelling import estimate_chart
+
+_WIDTH = 300
+_GAIN = "They know words that you have not labelled yet, and can halve the labels needed."
+
+
+def classes_in_order(corpus: Corpus) -> list[str]:
+    """As they first appeared, so that a class keeps its number key."""
+    return [name for name in dict.fromkeys((*corpus.order, *corpus.palette)) if name in corpus.class_counts]
+
+
+class EstimatePanel(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self._state, self._labelling = state, state.part(LabellingState)
+        self._names: list[str] = []
+        self.vectors = having(QCheckBox("Use meaning (pretrained vectors)"), objectName="use-vectors")
+        self.vectors.clicked.connect(self._use_vectors)
+        self.lacking = label(role="muted", wrap=True)
+        self.rest = button("Label the rest with the model", self._ask_about_rest, "primary")
+        self.setLayout(
+            layout := column(self._quality(), self._classes(), self.vectors, self.lacking, self.rest)
+        )
+        layout.setStretch(1, 1)
+        fix_width(self, _WIDTH)
+        # After the next text is on the screen.
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._show)
+        labelling = self._labelling
+        for signal in (
+            state.corpus_changed,
+            state.recipe_changed,
+            labelling.reset,
+            labelling.model_changed,
+            labelling.curve_changed,
+        ):
+            signal.connect(self._soon.start)
+
+    def _quality(self) -> Card:
+        card = Card("How good is the model?")
+        self.figure, self.interval = label(role="figure"), label(role="muted")
+        self.how, self.verdict = label(role="muted", wrap=True), label(wrap=True)
+        self.curve, self._drawn = ChartFigure(), list[Estimate]()
+        having(self.curve, minimumHeight=100, maximumHeight=124)
+        self.check = button("", self._check)
+        for wrapped in (self.how, self.verdict):
+            # Or the card takes its height from a wider line than the column has.
+            fix_width(wrapped, _WIDTH - 26)
+        card.body.addLayout(
+            column(
+                row(self.figure, self.interval, None),
+                self.how,
+                self.curve,
+                self.verdict,
+                self.check,
+                spacing=4,
+            )
+        )
+        return card
+
+    def _classes(self) -> Card:
+        card = Card("Classes")
+        self.table, self.total = Table("Classes so far"), label(role="muted", wrap=True)
+        self.edit = button("Edit", self._edit, "link", "Describe, rename, merge or drop classes.")
+        self.split = button("Split", self._choose_class_to_split, "link", "Go through a class's texts again.")
+        card.header.addWidget(self.split)
+        card.header.addWidget(self.edit)
+        card.body.addWidget(self.total)
+        card.body.addWidget(self.table, 1)
+        return card
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._show()
+
+    def _show(self) -> None:
+        corpus, recipe = self._state.corpus, self._state.recipe
+        if corpus is None or recipe is None or not self.isVisible():
+            return
+        self.setEnabled(self._labelling.ready)
+        self._show_quality(corpus)
+        self._show_classes(corpus)
+        template = vector_template(corpus)
+        missing = template.unavailable(corpus)
+        self.vectors.setVisible(not missing)
+        self.vectors.setChecked(recipe.template(template.name) is not None)
+        self.vectors.setToolTip(tip(f"For choosing, themes and the model. {_GAIN} A 90 MB download, once."))
+        self.lacking.setVisible(bool(missing))
+        self.lacking.setText("This works on words. The embeddings extra can halve the labels needed.")
+        self.lacking.setToolTip(tip(f"Using pretrained vectors {missing}. {_GAIN}"))
+        unlabelled = len(corpus) - len(corpus.labelled) + len(corpus.labelled_by(origins.MODEL))
+        self.rest.setEnabled(self._labelling.guesses is not None and unlabelled > 0)
+
+    def _show_quality(self, corpus: Corpus) -> None:
+        curve, pool, checked = self._labelling.curve, self._labelling.pool, corpus.labelled_by(origins.CHECK)
+        left = min(len(pool) - len(checked), CHECKS_AT_ONCE)
+        self.check.setText(
+            f"Check {left} {'more ' if len(checked) else ''}at random"
+            if left > 0
+            else "No texts are left to check"
+        )
+        self.check.setEnabled(left > 0)
+        self.check.setVisible(len(pool) > 0)
+        self.curve.setVisible(len(curve) > 1)
+        self.verdict.setVisible(bool(curve))
+        if not curve:
+            self.figure.setText("?")
+            self.interval.setText("not measured yet")
+            self.how.setText(self._why_unmeasured(len(pool), len(checked)))
+            return
+        if curve is not self._drawn:
+            self._drawn = curve
+            self.curve.set_data(estimate_chart(curve))
+        low, high, count = *curve[-1].interval, len(curve[-1].correct)
+        skipped = skipped_checks(corpus, checking_order(pool))
+        self.figure.setText(f"{curve[-1].accuracy:.0%}")
+        self.interval.setText(f"right, between {100 * low:.0f} and {100 * high:.0f}")
+        self.how.setText(
+            f"Measured on {'only ' if count < HANDFUL else ''}{counted(count, 'random text')} "
+            "that it never learns from."
+            + (f" You skipped {skipped}, which may flatter it." if skipped else "")
+        )
+        self.verdict.setText(verdict(curve))
+
+    @staticmethod
+    def _why_unmeasured(pool: int, checked: int) -> str:
+        if checked:
+            return "Your checks will measure the model once it has labels of two classes to learn from."
+        if pool:
+            return f"Only labels given blind can tell. {pool:,} random texts are set aside for that."
+        return "Too few texts lack a label to set some aside. The Train workspace has the score."
+
+    def _show_classes(self, corpus: Corpus) -> None:
+        guesses, names = self._labelling.guesses, classes_in_order(corpus)
+        guessed = guesses.counts() if guesses else {}
+        scale = len(corpus) / max(len(self._labelling.visible), 1)
+        own = corpus.labelled_by(*origins.BY_PEOPLE)
+        counts = dict(zip(corpus.classes, corpus.counts_in(own).tolist(), strict=True))
+
+        def in_all(line: int) -> Value:
+            count = round(float(f"{scale * guessed.get(names[line], 0):.2g}"))
+            return Value(f"{count:,}" if guessed else "", count)
+
+        columns = [
+            Column(
+                "class",
+                lambda line: Value(names[line], icon=swatch(corpus.palette.index(names[line]))),
+                stretch=True,
+                tooltip=lambda line: f"{names[line]}\n{corpus.descriptions.get(names[line], '')}".strip(),
+            ),
+            Column("yours", lambda line: whole(counts[names[line]]), 52, help="Labels that a person gave."),
+            Column(
+                "guessed", in_all, 66, help="Roughly how many of all the texts the model would put in it."
+            ),
+        ]
+        self.table.show_columns(columns, len(names), in_place=names == self._names and bool(names))
+        self._names = names
+        others = len(corpus.labelled) - len(own)
+        rest = f"; {others:,} more by rules or the model" if others else ""
+        self.total.setText(f"{len(own):,} of {len(corpus):,} labelled{rest}")
+        for link in (self.edit, self.split):
+            link.setEnabled(bool(names))
+
+    def _check(self) -> None:
+        self._state.tab_wanted.emit("one_by_one")
+        self._labelling.check_wanted.emit()
+
+    def _edit(self) -> None:
+        if corpus := self._state.corpus:
+            ClassesDialog(self.window(), self._state, corpus).open()
+
+    def _choose_class_to_split(self) -> None:
+        def split(name: str) -> None:
+            self._state.tab_wanted.emit("one_by_one")
+            self._labelling.split_wanted.emit(name)
+
+        menu = QMenu(self)
+        for name in self._names:
+            menu.addAction(literal(name), partial(split, name))
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(self.split.mapToGlobal(self.split.rect().bottomLeft()))
+
+    def _use_vectors(self, on: bool) -> None:
+        if corpus := self._state.corpus:
+            template = vector_template(corpus)
+            self._state.change_recipe(
+                lambda old: (
+                    old.with_templates([*old.templates, template]) if on else old.without(template.name)
+                )
+            )
+
+    def _ask_about_rest(self) -> None:
+        if (project := self._state.project) is None:
+            return
+        experiment, recipe, visible, pool = (
+            project.experiment,
+            project.recipe,
+            self._labelling.visible,
+            self._labelling.pool,
+        )
+        quality = f"About {self.figure.text()} will be {self.interval.text()}."
+        if not self._labelling.curve:
+            quality = "How many will be right is not known: check some texts at random first."
+        text = (
+            f"Every text with no label gets the model's. {quality}\n\nThey are marked as the model's, and "
+            "are neither learnt from nor scored. Corpus > Export the corpus writes them out."
+        )
+
+        def work(progress: Progress) -> Relabelling:
+            return rest_labelled(experiment, recipe, visible, pool, progress)
+
+        def start() -> None:
+            start_relabelling(self._state, experiment.corpus, "label the rest with the model", work)
+
+        Question(self.window(), "Label the rest", text, "Label the rest", start).open()
