@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 import workbench
-from workbench.engine.applying.shares import Correction
-from workbench.engine.applying.trust import Trust
+from workbench.engine.applying.held_out import held_out_evaluation
+from workbench.engine.applying.shares import correction_for
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.schemes.class_scores import class_counts
 
@@ -45,13 +45,13 @@ def shares(folder: Path) -> Iterator[str]:
             train, rest = np.split(chance.permutation(len(corpus)), [2000])
             model = workbench.train(workbench.Corpus.from_texts(corpus.take(train).texts, y[train]))
             predicted = model.scores(corpus.take(rest)).argmax(axis=1)
-            correction = Correction(Trust.of(model, Progress()), len(model.classes))
+            correction = correction_for(held_out_evaluation(model, Progress()), model.classes)
             for _ in range(10):
                 counts = chance.multinomial(500, chance.dirichlet(np.ones(y.max() + 1)))
                 rows = np.concatenate(
                     [chance.choice(np.flatnonzero(y[rest] == at), n) for at, n in enumerate(counts)]
                 )
-                found, real = correction.shares(class_counts(predicted[rows], len(counts))), counts / 500
+                found, real = correction.shares(class_counts(predicted[rows], len(counts)), 500), counts / 500
                 assert found.corrected
                 errors.append([100 * abs(each - real).mean() for each in (found.counted, found.estimate)])
                 held.append((found.low <= real) & (real <= found.high))

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.engine.base.version import __version__
 
 if TYPE_CHECKING:
-    from workbench.api import apply, evaluate, export, load_model, read, train
+    from workbench.api import ablate, apply, evaluate, export, load_model, read, train, tune
     from workbench.engine.base.errors import WorkbenchError
     from workbench.engine.base.options import option
     from workbench.engine.corpus.corpus import Corpus
@@ -33,6 +33,7 @@ __all__ = [
     "Run",
     "WorkbenchError",
     "__version__",
+    "ablate",
     "apply",
     "evaluate",
     "export",
@@ -41,6 +42,7 @@ __all__ = [
     "read",
     "register_template",
     "train",
+    "tune",
 ]
 
 # Names load on first use, so that the window can be painted before the engine is imported.

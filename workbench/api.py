@@ -9,22 +9,18 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.from_python import as_cell
-from workbench.engine.corpus.labels.classes import NONE
-from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.files import load_templates
-from workbench.engine.model import file as model_file
+from workbench.engine.model import model as models
 from workbench.engine.model.model import Model, raw_corpus
 from workbench.engine.model.recipe import Recipe, build_recipe
 from workbench.engine.reading.read import ReadOptions
-from workbench.engine.runs.experiment import Experiment
-from workbench.engine.runs.run import Run, class_warnings, one_of_each_kind
-from workbench.engine.workflows.evaluate import score_recipe
-from workbench.engine.workflows.project_corpus import open_corpus, starting_recipe, uncounted
+from workbench.engine.runs.run import Run
+from workbench.engine.workflows.evaluate import score_ablation, score_recipe
+from workbench.engine.workflows.project_corpus import open_corpus, starting_recipe
+from workbench.engine.workflows.train import train_model
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.strict_json import strict
-
-_RECIPE_ARGUMENTS = ("learner", "templates", "weighting", "seed", "split")
 
 
 def read(
@@ -102,18 +98,33 @@ def _path(path: object) -> str:
     return os.fsdecode(path)
 
 
-def _recipe(corpus: Corpus, saved: Mapping[str, Any] | None, choices: dict[str, Any]) -> Recipe:
+def _recipe(
+    corpus: Corpus,
+    saved: Mapping[str, Any] | Recipe | None,
+    learner: str | None,
+    templates: Iterable[str | Template] | None,
+    weighting: str | None,
+    options: dict[str, Any],
+) -> Recipe:
     if not isinstance(corpus, Corpus):
         raise WorkbenchError(
             "Give a Corpus, from workbench.read(path) or workbench.Corpus.from_texts(texts, labels)."
         )
-    named = {name: choices.pop(name) for name in _RECIPE_ARGUMENTS if name in choices}
-    files = choices.pop("template_file", None) or ()
+    named: dict[str, Any] = {name: options.pop(name) for name in ("seed", "split") if name in options}
+    files = options.pop("template_file", None) or ()
     paths = files if isinstance(files, list | tuple) else [files]
     named["own"] = [kind for path in paths for kind in load_templates(_path(path))]
+    if not isinstance(saved, Recipe):
+        saved = starting_recipe(corpus) if saved is None else Recipe.from_json(saved)
     return build_recipe(
-        starting_recipe(corpus) if saved is None else Recipe.from_json(saved), **named, settings=choices
+        saved, learner=learner, templates=templates, weighting=weighting, **named, settings=options
     )
+
+
+def _test(test: object) -> Corpus | None:
+    if test is not None and not isinstance(test, Corpus):
+        raise WorkbenchError("Give test as a Corpus, such as test=workbench.read(path).")
+    return test
 
 
 def train(
@@ -122,7 +133,7 @@ def train(
     templates: Iterable[str | Template] | None = None,
     weighting: str | None = None,
     *,
-    recipe: Mapping[str, Any] | None = None,
+    recipe: Mapping[str, Any] | Recipe | None = None,
     **options: Any,
 ) -> Model:
     """Learn from every labelled document. What is not given has a default that suits the corpus.
@@ -134,7 +145,7 @@ def train(
         learner: A name such as "svm", "maxent" or "naive-bayes".
         templates: Feature templates, as names such as "words" or as instances.
         weighting: How counts become values, such as "binary" or "tfidf".
-        recipe: The dictionary that `workbench train --json` prints. Other arguments override it.
+        recipe: A run's `recipe`, or one from `workbench train --json`. Other arguments override it.
         options: `seed`, `template_file` and those of `--set`, with `_` for `-`, such as
             `C=1.0` or `min_count=2`.
 
@@ -142,16 +153,9 @@ def train(
     >>> model.predict(["claim your free prize now", "sorry, I will be home late"])
     ['spam', 'ham']
     """
-    chosen = _recipe(
-        corpus, recipe, {"learner": learner, "templates": templates, "weighting": weighting, **options}
-    )
-    experiment = Experiment(corpus, one_recipe=True)
-    experiment.check(chosen)
-    model = experiment.fit(chosen, corpus.learnable, Progress(), standalone=True)
-    notes = [note for task in model.tasks.values() for note in task.warnings]
-    for note in dict.fromkeys(
-        [*class_warnings(corpus, [(corpus.learnable, NO_ROWS)]), *one_of_each_kind(notes), *uncounted(corpus)]
-    ):
+    chosen = _recipe(corpus, recipe, learner, templates, weighting, options)
+    model, notes = train_model(corpus, chosen, Progress())
+    for note in notes:
         warnings.warn(note, stacklevel=2)
     return model
 
@@ -165,7 +169,7 @@ def evaluate(
     cv: int | None = None,
     test: Corpus | None = None,
     open_test: bool = False,
-    recipe: Mapping[str, Any] | None = None,
+    recipe: Mapping[str, Any] | Recipe | None = None,
     **options: Any,
 ) -> Run:
     """Score a recipe on documents that it did not learn from: by default, the dev part.
@@ -178,7 +182,7 @@ def evaluate(
         cv: Cross-validate with this many folds.
         test: Learn from all of `corpus`, and score this one.
         open_test: Score the sealed test part.
-        recipe: The dictionary that `workbench train --json` prints. Other arguments override it.
+        recipe: A run's `recipe`, or one from `workbench train --json`. Other arguments override it.
         options: `seed`, `split`, `template_file` and those of `--set`, with `_` for `-`.
 
     >>> texts = ["claim your free prize", "sorry, I will be home late"]
@@ -187,12 +191,77 @@ def evaluate(
     >>> run.evaluated, run.accuracy
     (2, 1.0)
     """
-    chosen = _recipe(
-        corpus, recipe, {"learner": learner, "templates": templates, "weighting": weighting, **options}
+    chosen = _recipe(corpus, recipe, learner, templates, weighting, options)
+    return score_recipe(corpus, chosen, Progress(), test=_test(test), cv=cv, open_test=open_test)
+
+
+def tune(
+    corpus: Corpus,
+    learner: str | None = None,
+    templates: Iterable[str | Template] | None = None,
+    weighting: str | None = None,
+    *,
+    budget: float = 60,
+    test: Corpus | None = None,
+    scheduler: str = "",
+    recipe: Mapping[str, Any] | Recipe | None = None,
+    **options: Any,
+) -> Run:
+    """Search for a better recipe, and score the best one on documents that the search never saw.
+
+    Args:
+        corpus: From `read` or `Corpus.from_texts`.
+        learner: The learner from which the search starts.
+        templates: The templates from which it starts.
+        weighting: The weighting from which it starts.
+        budget: The seconds to spend.
+        test: Search on all of `corpus`, and score this one.
+        scheduler: The address of a Dask cluster that you trust, to run the trials on.
+        recipe: As for `evaluate`.
+        options: As for `evaluate`.
+
+    >>> corpus = workbench.read("sample:spam")
+    >>> best = workbench.tune(corpus, budget=1)
+    >>> workbench.train(corpus, recipe=best.recipe).classes
+    ['ham', 'spam']
+    """
+    from workbench.engine.workflows.tune import tune_recipe
+
+    start = _recipe(corpus, recipe, learner, templates, weighting, options)
+    return tune_recipe(corpus, start, budget, Progress(), test=_test(test), scheduler=scheduler).best_run(
+        Progress()
     )
-    if test is not None and not isinstance(test, Corpus):
-        raise WorkbenchError("Give test as a Corpus, such as test=workbench.read(path).")
-    return score_recipe(corpus, chosen, Progress(), test=test, cv=cv, open_test=open_test)
+
+
+def ablate(
+    corpus: Corpus,
+    learner: str | None = None,
+    templates: Iterable[str | Template] | None = None,
+    weighting: str | None = None,
+    *,
+    cv: int | None = None,
+    test: Corpus | None = None,
+    recipe: Mapping[str, Any] | Recipe | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """Score a recipe whole, and then without each template in turn. Gives what `ablate --json` prints.
+
+    Args:
+        corpus: From `read` or `Corpus.from_texts`.
+        learner: A name such as "svm", "maxent" or "naive-bayes".
+        templates: The templates to leave out one by one.
+        weighting: How counts become values, such as "binary" or "tfidf".
+        cv: Cross-validate with this many folds.
+        test: Learn from all of `corpus`, and score this one.
+        recipe: As for `evaluate`.
+        options: As for `evaluate`.
+
+    >>> grid = workbench.ablate(workbench.read("sample:spam"), "svm", ["words", "bigrams"])
+    >>> [row["without"] for row in grid["rows"]]
+    [None, 'words', 'bigrams']
+    """
+    chosen = _recipe(corpus, recipe, learner, templates, weighting, options)
+    return strict(score_ablation(corpus, [chosen], Progress(), _test(test), cv).to_json())
 
 
 def load_model(path: str | os.PathLike[str], *, template_file: str | os.PathLike[str] | None = None) -> Model:
@@ -208,7 +277,7 @@ def load_model(path: str | os.PathLike[str], *, template_file: str | os.PathLike
     """
     if template_file is not None:
         load_templates(_path(template_file))
-    return model_file.load_model(_path(path), Progress())
+    return models.load_model(_path(path), Progress())
 
 
 def apply(
@@ -236,23 +305,20 @@ def apply(
     >>> found["labels"][0], found["review"], sorted(found["shares"])
     ('spam', [None, 'unfamiliar'], ['ham', 'spam'])
     """
-    from workbench.engine.applying.tally import Tally
-    from workbench.engine.workflows.predict import results_of, write_sheets
+    from workbench.engine.workflows.predict import apply_model
+    from workbench.engine.workflows.sheets import confidences, write_predictions
 
-    progress, tally = Progress(), Tally(_model(model), min_confidence, shares_by)
     corpus = texts if isinstance(texts, Corpus) else raw_corpus(texts)
-    results, warned = results_of(model, lambda _: [corpus], progress)
-    findings, columns = tally.add(results, progress).findings(progress), results.columns(min_confidence, {})
+    applied = apply_model(_model(model), lambda _: [corpus], Progress(), min_confidence, shares_by)
+    found = applied.results
     if out is not None:
-        write_sheets(_path(out), [(corpus, columns)], progress, keep_types=True)
+        write_predictions(_path(out), [found], Progress(), keep_types=True, least=min_confidence)
     lists = {
-        "labels": [[name for name in each if name != NONE] for each in results.said]
-        if model.multi_label
-        else results.labels,
-        "confidence": columns["confidence"],
-        "review": columns["review"],
+        "labels": found.to_list(),
+        "confidence": confidences(found),
+        "review": found.review_reasons(min_confidence),
     }
-    return lists | strict(findings.to_json()) | {"warnings": warned}
+    return lists | strict(applied.findings.to_json()) | {"warnings": applied.warnings}
 
 
 def export(model: Model, path: str | os.PathLike[str]) -> None:

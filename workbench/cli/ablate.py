@@ -19,13 +19,11 @@ from workbench.cli.flags import (
     with_groups,
 )
 from workbench.cli.output import print_json, print_rows, print_warnings, printable, showing_progress
-from workbench.cli.run_summary import all_warnings
 from workbench.engine.comparison.ablation import LEGEND, Cell, arranged
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.learners import LEARNERS
 from workbench.engine.model.recipe import Recipe, template_names
 from workbench.engine.workflows.evaluate import score_ablation
-from workbench.engine.workflows.project_corpus import uncounted
 from workbench.engine.writing.markup import MARKUPS
 from workbench.engine.writing.tables import write_table
 
@@ -48,10 +46,8 @@ def command(
     """Score each learner with every template, and then without each in turn."""
     with showing_progress() as progress:
         corpus, other = reading.sources(paths, test).read(progress, destination("table", out))
-        cells = score_ablation(corpus, _recipes(choices, learners, corpus), progress, other, cv)
-    run = next(each.run for each in cells if each.run)
-    problems = (f"{each.recipe.learner.title}: " + each.problem for each in cells if each.problem)
-    warnings = all_warnings(corpus, other, run, *uncounted(corpus, other, run), *problems)
+        found = score_ablation(corpus, _recipes(choices, learners, corpus), progress, other, cv)
+    cells, run = found.cells, found.run
     header, placed = arranged(cells)
     grid = [[name, *(each.written if each else "–" for each in row)] for name, row in placed.items()]
     if out and out.suffix.lower() in MARKUPS:
@@ -59,14 +55,13 @@ def command(
     elif out:
         write_table(out, _NUMBERS, map(_numbers, cells))
     if as_json:
-        about = {"scored_on": run.split.scored_on, "evaluated": run.evaluated, "warnings": warnings}
-        print_json({"rows": [each.to_json() for each in cells], **about})
+        print_json(found.to_json())
         return
     print_rows([header, *grid])
     print(f"\n{run.split.describe()}. {LEGEND.format(measure=run.split.measure)}")
     if out:
         print(f"Saved {printable(out)}.")
-    print_warnings(warnings)
+    print_warnings(found.warnings)
 
 
 def _recipes(choices: RecipeFlags, learners: str, corpus: Corpus) -> list[Recipe]:

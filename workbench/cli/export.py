@@ -6,7 +6,7 @@ from typing import Annotated
 from workbench.cli.flags import ModelPath, TemplateFiles, file_templates, out_option
 from workbench.cli.output import printable, showing_progress
 from workbench.engine.applying.portable.export import write_portable
-from workbench.engine.model.file import load_model
+from workbench.engine.model.model import load_model
 from workbench.engine.writing.exports import EXPORTS
 
 

@@ -9,11 +9,10 @@ from typer import Option
 
 from workbench.cli.flags import CorpusPaths, Folds, Reading, RecipeFlags, TestPath, with_groups
 from workbench.cli.output import print_warnings, printable, showing_progress
-from workbench.cli.run_summary import all_warnings
 from workbench.engine.base import options
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.teaching.playground.sources import preset_corpus
-from workbench.engine.workflows.evaluate import score_recipe
+from workbench.engine.workflows.evaluate import all_warnings, score_recipe
 from workbench.engine.writing.exports import EXPORTS
 from workbench.plots.canvas.choices import LARGEST_SIDE, SMALLEST_PAGE, TEXT_SIZES, Choices, Page
 

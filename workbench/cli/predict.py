@@ -2,8 +2,8 @@
 
 import json
 from collections import deque
-from collections.abc import Iterator
-from itertools import repeat, starmap
+from collections.abc import Iterable, Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,29 +21,16 @@ from workbench.cli.flags import (
     with_groups,
 )
 from workbench.cli.output import print_rows, print_warnings, printable, showing_progress, with_flags
-from workbench.engine.applying.results import Results
 from workbench.engine.applying.tally import Findings, Tally
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.explanation.contributions import explain_all
-from workbench.engine.model.file import load_model
-from workbench.engine.model.model import Predictions
-from workbench.engine.workflows.predict import (
-    Labelling,
-    Sheet,
-    added_columns,
-    confidences,
-    from_sources,
-    reasons,
-    tagged_lines,
-    write_conll,
-    write_sheets,
-)
+from workbench.engine.model.contributions import explain_all, explained
+from workbench.engine.model.model import load_model
+from workbench.engine.model.predictions import Predictions
+from workbench.engine.workflows.predict import PredictionStream, from_sources
+from workbench.engine.workflows.sheets import confidences, reasons, tagged_lines, write_predictions
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.strict_json import strict
-
-Batches = Iterator[tuple[Corpus, Predictions, Results | None]]
 
 
 @with_groups
@@ -80,36 +67,21 @@ def command(
     with showing_progress() as progress:
         file_templates(template_file)
         model = load_model(model_path, progress)
-        labelling, tally = (
-            Labelling(model, from_sources(model, sources, target), progress),
-            Tally(model, least, shares_by),
-        )
-        kept: list[Results] = []
-
-        def judged() -> Batches:
-            for corpus, found in labelling:
-                results = Results.of(corpus, found, progress) if judges or as_json else None
-                if results is not None:
-                    tally.add(results, progress)
-                    kept.extend([results] if summary else [])
-                yield corpus, found, results
-
-        def sheet(corpus: Corpus, found: Predictions, results: Results | None) -> Sheet:
-            more = results.columns(least, {}) if reviews and results is not None else {}
-            return corpus, {**more, **added_columns(found, progress, explain=explain)}
-
-        batches = _printing_json(judged(), least, explain, progress) if as_json else judged()
-        if out and kind == "conll":
-            write_conll(out, (batch[:2] for batch in batches))
-        elif out:
-            write_sheets(out, starmap(sheet, batches), progress, keep_types=keep_types)
+        tally = Tally(model, least, shares_by) if judges or as_json else None
+        labelling = PredictionStream(model, from_sources(model, sources, target), progress, tally)
+        # Only the summary needs all the predictions at once.
+        batches: Iterable[Predictions] = list(labelling) if summary else labelling
+        printed = _printing_json(batches, least, explain, progress) if as_json else batches
+        if out:
+            reviewed = least if reviews else None
+            write_predictions(out, printed, progress, keep_types=keep_types, least=reviewed, explain=explain)
         elif as_json or shares_by or summary:
-            deque(batches, maxlen=0)
+            deque(printed, maxlen=0)
         else:
-            _print_lines(batches, least, explain, progress)
-        findings = tally.findings(progress) if judges or as_json else None
+            _print_lines(batches, least if reviews else None, explain, progress)
+        findings = labelling.findings() if tally else None
         if summary and findings:
-            _write_summary(Results.joined(kept), findings, summary, progress)
+            _write_summary(Predictions.joined(list(batches)), findings, summary, progress)
     if as_json and findings:
         print(
             f"], {json.dumps(with_flags(strict(findings.to_json() | {'warnings': labelling.warnings})))[1:]}"
@@ -123,7 +95,7 @@ def command(
     print_warnings([*labelling.warnings, *(findings.notes if findings else ())])
 
 
-def _write_summary(results: Results, findings: Findings, path: Path, progress: Progress) -> None:
+def _write_summary(results: Predictions, findings: Findings, path: Path, progress: Progress) -> None:
     from workbench.plots.output import summary
     from workbench.plots.output.export import ensure_application
 
@@ -143,31 +115,36 @@ def _print_findings(findings: Findings) -> None:
     print_rows(table)
 
 
-def _print_lines(batches: Batches, least: float, explain: bool, progress: Progress) -> None:
-    for corpus, found, results in batches:
-        sure = ("" if value is None else f"{value:.3f}" for value in confidences(found, progress))
-        review = [] if results is None else [[each or "" for each in results.reasons(least)]]
+def _print_lines(
+    batches: Iterable[Predictions], least: float | None, explain: bool, progress: Progress
+) -> None:
+    for found in batches:
+        sure = ("" if value is None else f"{value:.3f}" for value in confidences(found))
+        review = [] if least is None else [[each or "" for each in found.review_reasons(least)]]
         why = [map(reasons, explain_all(found, progress), found.labels)] if explain else []
         tags = [tagged_lines(found)] if found.tagged and found.model.learner.tags_sentences else []
-        for cells in zip(corpus.ids, map("; ".join, found.said), sure, *review, *why, *tags, strict=True):
+        for cells in zip(
+            found.corpus.ids, found.record.label_columns()["label"], sure, *review, *why, *tags, strict=True
+        ):
             print("\t".join(map(printable, cells)))
 
 
-def _printing_json(batches: Batches, least: float, explain: bool, progress: Progress) -> Batches:
+def _printing_json(
+    batches: Iterable[Predictions], least: float, explain: bool, progress: Progress
+) -> Iterator[Predictions]:
     """Pass the batches on, printing all of the object but its end."""
     before = '{"predictions": ['
-    for corpus, found, results in batches:
-        assert results is not None
-        classes, review = found.model.classes, results.reasons(least)
-        lists = found.label_lists if found.model.multi_label else []
+    for found in batches:
+        classes, review = found.model.classes, found.review_reasons(least)
+        lists = [] if found.marks is None else found.to_list()
         tokens = found.tokens
         whys = explain_all(found, progress) if explain else repeat(None)
         for row, (label, why) in enumerate(zip(found.labels, whys, strict=False)):
             entry: dict[str, Any] = {
-                "id": corpus.ids[row],
+                "id": found.corpus.ids[row],
                 "label": label,
                 "scores": dict(zip(classes, found.scores[row].tolist(), strict=True)),
-                "probabilities": dict(zip(classes, results.probabilities[row].tolist(), strict=True)),
+                "probabilities": dict(zip(classes, found.probabilities[row].tolist(), strict=True)),
                 "review": review[row],
             }
             if lists:
@@ -175,10 +152,10 @@ def _printing_json(batches: Batches, least: float, explain: bool, progress: Prog
             if tokens is not None:
                 entry["tokens"] = tokens[row]
             if explain:
-                entry["bias"], entry["contributions"] = why.for_class(label) if why else (None, {})
+                entry |= explained(why, label)
             print(before + _strict_dump(entry), end="")
             before = ", "
-        yield corpus, found, results
+        yield found
 
 
 def _strict_dump(entry: dict[str, Any]) -> str:

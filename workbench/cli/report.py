@@ -7,10 +7,10 @@ from typer import Option
 
 from workbench.cli.flags import CorpusPaths, Folds, OpenTest, Reading, RecipeFlags, TestPath, with_groups
 from workbench.cli.output import print_warnings, printable, showing_progress
-from workbench.cli.run_summary import all_warnings
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.storage.project_file import save_project
+from workbench.engine.workflows.evaluate import all_warnings
 from workbench.engine.workflows.exports import write_matrix
 from workbench.engine.workflows.report import ReportedRun, run_to_report
 from workbench.engine.writing.atomic import write_text

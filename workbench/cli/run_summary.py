@@ -7,7 +7,6 @@ from typing import Any
 from workbench.cli.output import print_rows
 from workbench.engine.base.options import show_value
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.file import save_model
 from workbench.engine.runs.run import Run
 from workbench.engine.runs.target_words import by_part_of_speech, by_word
@@ -20,11 +19,6 @@ def save_run_model(run: Run, path: Path | None, progress: Progress, *, refit: bo
     model = run.full_model(progress) if refit else run.model(progress)
     save_model(model, path, progress)
     return f"{path}, which learnt from {model.learnt_from}"
-
-
-def all_warnings(corpus: Corpus, test: Corpus | None, run: Run, *more: str) -> list[str]:
-    """Those of reading and of the run, each once."""
-    return list(dict.fromkeys([*corpus.warnings, *(test.warnings if test else ()), *run.warnings, *more]))
 
 
 def run_json(run: Run) -> dict[str, Any]:

@@ -41,7 +41,10 @@ def command(
             "curve": [{"labels": count, "accuracy": score} for count, score in found.curve]
         }
         if found.estimate:
-            result |= {"estimate": found.estimate.accuracy, "interval": found.estimate.interval}
+            result |= {
+                "estimate": found.estimate.evaluation.accuracy,
+                "interval": found.estimate.evaluation.interval,
+            }
         print_json(result | {"evaluated": len(split.dev), "recipe": recipe.to_json(), "warnings": warnings})
         return
     some = found.curve[:: -(1 + len(found.curve) // _MOST_PRINTED)][::-1]
@@ -52,9 +55,9 @@ def command(
         ]
     )
     if found.estimate:
-        low, high = found.estimate.interval
+        low, high = found.estimate.evaluation.interval
         print(
-            f"{check:,} random checks would show {found.estimate.accuracy:.1%} "
+            f"{check:,} random checks would show {found.estimate.evaluation.accuracy:.1%} "
             f"(95% interval {low:.1%} to {high:.1%})."
         )
     print_warnings(warnings)

@@ -18,11 +18,11 @@ from workbench.cli.flags import (
     with_groups,
 )
 from workbench.cli.output import print_json, print_rows, print_warnings, showing_progress
-from workbench.cli.run_summary import all_warnings, print_run, run_json, save_run_model
+from workbench.cli.run_summary import print_run, run_json, save_run_model
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.labelling.rules import RuleReport, read_rules
 from workbench.engine.reading.read import without_lack
-from workbench.engine.workflows.evaluate import score_recipe
+from workbench.engine.workflows.evaluate import all_warnings, score_recipe
 from workbench.engine.workflows.few_labels import score_rules
 from workbench.engine.workflows.project_corpus import uncounted
 

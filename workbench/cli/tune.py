@@ -8,10 +8,10 @@ from typer import Option
 
 from workbench.cli.flags import AsJson, CorpusPaths, Reading, RecipeFlags, TestPath, destination, with_groups
 from workbench.cli.output import print_json, print_warnings, printable, showing_progress
-from workbench.cli.run_summary import all_warnings, print_run, run_json, save_run_model
-from workbench.engine.runs.run import against_test
-from workbench.engine.tuning.tune import DEFAULT_BUDGET, check_budget, final_run, plan_tuning, search
-from workbench.engine.workflows.project_corpus import experiment_on, uncounted
+from workbench.cli.run_summary import print_run, run_json, save_run_model
+from workbench.engine.tuning.tune import DEFAULT_BUDGET, check_budget
+from workbench.engine.workflows.evaluate import all_warnings
+from workbench.engine.workflows.tune import tune_recipe
 
 _LEAST_SECONDS = 1e-3
 
@@ -37,19 +37,17 @@ def command(
     deadline = time.monotonic() + budget
     with showing_progress() as progress:
         corpus, other = reading.sources(paths, test).read(progress, destination("model", out))
-        experiment, split = (
-            (experiment_on(corpus), None) if other is None else against_test(corpus, other, progress)
-        )
-        plan = plan_tuning(experiment, choices.build(corpus), progress, split)
-        standing = search(plan, max(deadline - time.monotonic(), _LEAST_SECONDS), progress, scheduler)
+        # Reading the corpus is part of the budget.
+        left = max(deadline - time.monotonic(), _LEAST_SECONDS)
+        tuning = tune_recipe(corpus, choices.build(corpus), left, progress, test=other, scheduler=scheduler)
     # A bar of its own, since the first may have been cancelled.
     with showing_progress() as progress:
-        run = final_run(plan, standing, progress)
+        run = tuning.best_run(progress)
         saved = save_run_model(run, out, progress)
-    warnings = all_warnings(corpus, other, run, *uncounted(corpus, other, run))
+    warnings = all_warnings(corpus, other, run)
     if as_json:
-        print_json(run_json(run) | {"warnings": warnings, "tried": len(standing.attempts)})
+        print_json(run_json(run) | {"warnings": warnings, "tried": len(tuning.state.attempts)})
     else:
-        print(f"{standing.tried}. Best: {printable(standing.describe())}\n")
+        print(f"{tuning.state.tried}. Best: {printable(tuning.state.describe())}\n")
         print_run(run, saved)
         print_warnings(warnings)

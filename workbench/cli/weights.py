@@ -7,8 +7,8 @@ from typer import Option
 
 from workbench.cli.flags import AsJson, ModelPath, TemplateFiles, destination, file_templates, out_option
 from workbench.cli.output import print_json, print_rows, printable, showing_progress
-from workbench.engine.explanation.top_weights import model_weights
-from workbench.engine.model.file import load_model
+from workbench.engine.model.model import load_model
+from workbench.engine.model.top_weights import model_weights
 from workbench.engine.workflows.exports import write_top_weights, write_weights
 
 USUAL_TOP = 10
@@ -32,7 +32,7 @@ def command(
         if out and not (top or as_json):
             write_weights(model, out, progress)
             return
-        everything = max(task.space.size for task in model.tasks.values())
+        everything = max(task.preprocessor.size for task in model.tasks.values())
         weights = model_weights(model, top or (everything if as_json else USUAL_TOP))
     if out:
         write_top_weights(weights, out)

@@ -11,8 +11,8 @@ import pytest
 
 import workbench
 from workbench.cli.dispatch import dispatch
+from workbench.engine.applying.held_out import TOO_OLD, UNMEASURED
 from workbench.engine.applying.returning import label_column, match_labels
-from workbench.engine.applying.trust import TOO_OLD, UNMEASURED
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.edits import relabel
 from workbench.engine.corpus.labels import origins

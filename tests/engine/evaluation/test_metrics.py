@@ -4,7 +4,7 @@ from scipy.stats import binomtest
 from sklearn import metrics as oracle
 
 from workbench.engine.corpus.entities import entities
-from workbench.engine.evaluation import intervals as metrics
+from workbench.engine.evaluation import intervals
 from workbench.engine.model.schemes.class_scores import class_scores
 
 
@@ -19,7 +19,7 @@ def test_class_scores_agree_with_scikit_learn(seed):
 
 @pytest.mark.parametrize(("right", "total"), [(0, 10), (7, 10), (657, 657), (617, 657)])
 def test_the_interval_is_wilsons(right, total):
-    assert metrics.wilson_interval(right, total) == pytest.approx(
+    assert intervals.wilson_interval(right, total) == pytest.approx(
         binomtest(right, total).proportion_ci(method="wilson")
     )
 

@@ -6,7 +6,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.of_document import document_features
 from workbench.engine.features.settings import FeatureOptions, FeatureSettings
-from workbench.engine.features.space import fit_space
+from workbench.engine.features.space import FeatureSpace
 from workbench.engine.features.templates import TEMPLATES
 
 
@@ -25,7 +25,9 @@ def fit():
         cache = FeatureCache(documents) if isinstance(documents, Corpus) else documents
         rows = np.arange(len(cache.corpus)) if rows is None else rows
         y = np.arange(len(rows)) % 2 if y is None else y
-        return fit_space(cache, _settings(templates, weighting, options), rows, y, progress or Progress())
+        return FeatureSpace.fit(
+            cache, _settings(templates, weighting, options), rows, y, progress or Progress()
+        )
 
     return fit
 

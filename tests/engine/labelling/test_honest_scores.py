@@ -14,9 +14,9 @@ from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.pool import checking_order, draw_pool
 from workbench.engine.labelling.bootstrapping import last_round_taken_back, next_round, rounds
 from workbench.engine.labelling.estimate import Estimate, estimate_curve, skipped_checks, verdict
-from workbench.engine.labelling.guesses import guess, rest_labelled
 from workbench.engine.labelling.queue import upcoming
-from workbench.engine.labelling.strategies import Known, likely_in, most_useful
+from workbench.engine.labelling.strategies import likely_in, most_useful
+from workbench.engine.labelling.suggestions import LabellingData, predict_visible, rest_labelled
 from workbench.engine.labelling.text_map import map_texts
 from workbench.engine.labelling.themes import find_themes, split_theme
 from workbench.engine.model.recipe import Recipe
@@ -67,7 +67,7 @@ class Work:
         return run_recipe(self.project.experiment, self.project.recipe, P)
 
     def guesses(self):
-        return guess(self.project.experiment, self.project.recipe, self.visible, P)
+        return predict_visible(self.project.experiment, self.project.recipe, self.visible, P)
 
 
 @pytest.fixture
@@ -209,13 +209,13 @@ def test_themes_find_the_classes_and_choosing_spreads_over_them(work):
         assert counts.max() > 0.9 * counts.sum() and theme.words[0][0] == "abc"[counts.argmax()]
     assert np.array_equal(np.sort(np.concatenate([theme.rows for theme in themes])), work.visible)
     assert sum(len(half.rows) for half in split_theme(text_map, themes[0], P)) == len(themes[0].rows)
-    first = most_useful(Known(project.corpus, work.visible, text_map))[:10]
+    first = most_useful(LabellingData(project.corpus, work.visible, text_map))[:10]
     assert set(work.truth.y[first]) == {0, 1, 2}
     assert (work.truth.y[text_map.most_like(first[0])[:5]] == work.truth.y[first[0]]).all()
     work.give(work.visible[:60], origins.ONE_BY_ONE)
-    known = Known(project.corpus, work.visible, text_map, work.guesses())
+    known = LabellingData(project.corpus, work.visible, text_map, work.guesses())
     assert (work.truth.y[likely_in(known, "b")[:30]] == 1).all()
-    assert most_useful(known)[0] == work.visible[known.guesses.margins.argmin()]
+    assert most_useful(known)[0] == work.visible[known.predictions.margins.argmin()]
 
 
 def test_a_near_copy_of_a_labelled_text_waits_until_last():

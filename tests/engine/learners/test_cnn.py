@@ -5,9 +5,9 @@ from scipy import sparse
 import workbench
 from workbench.engine.base.progress import Progress
 from workbench.engine.explanation.evidence import weigh
-from workbench.engine.explanation.top_weights import top_weights
 from workbench.engine.learners.base import Dataset
 from workbench.engine.learners.neural.cnn import CNN, CnnTraining
+from workbench.engine.model.top_weights import top_weights
 from workbench.engine.projection.representation import hidden_planes, neighbours
 
 COLUMNS, PLACES, BOUNDS = (

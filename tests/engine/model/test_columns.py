@@ -6,7 +6,7 @@ import pytest
 import workbench
 from workbench.engine.base.progress import Progress
 from workbench.engine.reading.read import ReadOptions
-from workbench.engine.workflows.predict import Labelling, from_files
+from workbench.engine.workflows.predict import PredictionStream, from_files
 
 ROWS = [("ab"[n % 2], n % 2 * 4 + n / 50, 9 - n % 2 * 3 - n / 40) for n in range(40)]
 
@@ -22,7 +22,7 @@ def table(tmp_path):
 
 
 def scores(model, path):
-    labelling = Labelling(model, from_files(model, [path], ReadOptions()), Progress())
+    labelling = PredictionStream(model, from_files(model, [path], ReadOptions()), Progress())
     return np.vstack([found.scores for _, found in labelling])
 
 

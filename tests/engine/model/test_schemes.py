@@ -6,7 +6,7 @@ import pytest
 import workbench
 from workbench.cli.dispatch import dispatch
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.numbering import ClassMap
+from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.model.decision import Decision
 from workbench.engine.model.recipe import Recipe, build_recipe
 from workbench.engine.model.schemes.single import SingleLabel

@@ -170,7 +170,7 @@ def write_project(folder, corpus):
     project.edit(relabel(project.corpus, [1], None), "unlabel")
     project.step(back=True)
     second = add(build_recipe(Recipe.default(corpus), learner="maxent", split="60/20/20"))
-    project.count_opening(second.number)
+    project.seal.count_opening(second.number)
     add(second.run.recipe, split=second.run.split.opened())
     save_project(project, folder / "kept.wbproject", Progress())
     return {"accuracies": [record.run.accuracy for record in project.records], **write_labelling(folder)}

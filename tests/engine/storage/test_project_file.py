@@ -93,7 +93,7 @@ def test_edits_notes_and_openings_come_back(started, path):
     project.edit(drop_classes(project.corpus, ["new"]), "drop a class")
     project.edit(add_documents(project.corpus, Corpus.from_texts(["more"], ["sports"])), "add")
     project.step(back=True)
-    project.count_opening(2, "by hand")
+    project.seal.count_opening(2, "by hand")
     again = reopened(project, path)
     assert again.openings == project.openings
     assert (again.pinned, again.pinned.note, again.pinned.title) == (
@@ -134,7 +134,7 @@ def test_a_snapshot_is_not_changed_by_later_work(started):
     project.pinned = project.records[0]
     copy = snapshot(project)
     project.records[0].note = "later"
-    project.count_opening(1)
+    project.seal.count_opening(1)
     train(project)
     assert ([each.note for each in copy.records], copy.openings, copy.pinned) == ([""], [], copy.records[0])
 

@@ -7,7 +7,7 @@ import pytest
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.model.file import load_model
+from workbench.engine.model.model import load_model
 from workbench.engine.storage.project_file import load_project, save_project
 from workbench.engine.writing import archive
 

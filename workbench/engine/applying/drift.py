@@ -5,19 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.applying.results import Results
-from workbench.engine.applying.trust import Trust
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import NONE
-from workbench.engine.corpus.relabelling import Answers
+from workbench.engine.corpus.labels.numbering import ClassMap
+from workbench.engine.corpus.labels.record import Answers
 from workbench.engine.corpus.renaming import spelt_like
-from workbench.engine.evaluation.intervals import wilson_interval
+from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.parts import tally
 from workbench.engine.labelling.text_map import word_template
-from workbench.engine.model.model import Model, said
-from workbench.engine.model.schemes.class_scores import ClassScores, scores_of_counts
+from workbench.engine.model.classifier import ModelContents
+from workbench.engine.model.predictions import Predictions
 
 _LISTED = 8
 # In standard errors. Thousands of words are compared, so a word must move further than a class.
@@ -34,11 +33,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Drift:
-    scored: int
-    accuracy: float
-    interval: tuple[float, float]
-    macro_f1: float
-    # On held-out texts of the training corpus.
+    evaluation: Evaluation
+    # The accuracy on held-out texts of the training corpus.
     earlier: float | None
     # The share of a class's texts that is found, and the share of texts that hold a word.
     classes: list[Change]
@@ -50,38 +46,34 @@ class Drift:
                 f"{each.name:.40} ({each.before:.{places}%} to {each.now:.{places}%})" for each in changes[:5]
             )
 
-        low, high = self.interval
+        scored, (low, high) = self.evaluation, self.evaluation.interval
         before = "" if self.earlier is None else f", against {self.earlier:.1%} when it was trained"
-        said = [
-            f"It agrees with {self.accuracy:.1%} of the {self.scored:,} labels that came with these texts "
-            f"({100 * low:.1f} to {100 * high:.1f}){before}."
+        label_sets = [
+            f"It agrees with {scored.accuracy:.1%} of the {scored.documents:,} labels that came with these "
+            f"texts ({100 * low:.1f} to {100 * high:.1f}){before}."
         ]
-        said += (
+        label_sets += (
             [f"Classes that it finds more or less often: {moves(self.classes, 0)}."] if self.classes else []
         )
-        return said + ([f"Words in more or fewer texts: {moves(self.words, 1)}."] if self.words else [])
+        return label_sets + ([f"Words in more or fewer texts: {moves(self.words, 1)}."] if self.words else [])
 
 
 class DriftCount:
     """Gathers batch after batch."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: ModelContents) -> None:
         self._model = model
         self._pairs: Counter[tuple[Answers, Answers]] = Counter()
         self._words: Counter[str] = Counter()
         self._texts = 0
 
-    def add(self, results: Results, progress: Progress) -> None:
+    def add(self, results: Predictions, progress: Progress) -> None:
         corpus = spelt_like(results.corpus, self._model.classes)
         rows = corpus.labelled_by(*origins.BY_PEOPLE).tolist()
-        for row in rows:
-            given, answers = results.said[row], corpus.labels[row]
-            if not self._model.multi_label:
-                answers = given if given and given[0] in answers else answers[:1]
-            self._pairs[answers, given] += 1
-        template = self._model.recipe.template(word_template(results.targeted).name)
-        if rows and template and self._texts < _MOST_COUNTED:
-            (block,) = FeatureCache(results.targeted).blocks(
+        self._pairs.update((corpus.labels[row], results.record.labels[row]) for row in rows)
+        template = self._model.recipe.template(word_template(results.cache.corpus).name)
+        if rows and template and self._model.learner.reads != "text" and self._texts < _MOST_COUNTED:
+            (block,) = FeatureCache(results.cache.corpus).blocks(
                 template, self._model.recipe.options.wording, progress.quiet()
             )
             found, counts = tally(block, np.arange(len(corpus)), progress)
@@ -90,31 +82,17 @@ class DriftCount:
             )
             self._texts += len(corpus)
 
-    def drift(self, trust: Trust) -> Drift | None:
+    def drift(self, held_out: Evaluation | None) -> Drift | None:
         """None unless most of the texts' labels are ones that the model gives."""
         classes, total = self._model.classes, self._pairs.total()
         known = {*classes, NONE}
         if 2 * sum(count for (truth, _), count in self._pairs.items() if known.intersection(truth)) <= total:
             return None
-        right = sum(count for (truth, given), count in self._pairs.items() if set(truth) == set(given))
-        now = _class_scores(self._pairs, classes)
-        before = _class_scores(
-            Counter(zip(said(trust.truth, classes), said(trust.predicted, classes), strict=True)), classes
-        )
-        recalls = [
-            (Change(name, before.recall[at], now.recall[at]), before.support[at], now.support[at])
-            for at, name in enumerate(classes)
-        ]
-        earlier = trust.right()
-        return Drift(
-            total,
-            right / total,
-            wilson_interval(right, total),
-            now.macro_f1,
-            earlier[0] if earlier else None,
-            _largest(recalls, _CLASS_MOVE),
-            self._changed_words(),
-        )
+        truth, given = zip(*self._pairs, strict=True)
+        answers, counts = self._model.scheme.encode(given, classes), np.array(list(self._pairs.values()))
+        now = Evaluation.of_labels(self._model, truth, answers, weights=counts)
+        moved = _changed_recalls(held_out, now, classes) if held_out else []
+        return Drift(now, held_out.accuracy if held_out else None, moved, self._changed_words())
 
     def _changed_words(self) -> list[Change]:
         before, learnt = Counter[str](), 0
@@ -138,14 +116,16 @@ class DriftCount:
         )
 
 
-def _class_scores(pairs: Counter[tuple[Answers, Answers]], classes: list[str]) -> ClassScores:
-    """The model's classes come first."""
-    right, support, chosen = counts = Counter[str](), Counter[str](), Counter[str]()
-    for (truth, given), count in pairs.items():
-        for counter, names in ((right, set(truth) & set(given)), (support, set(truth)), (chosen, set(given))):
-            counter.update(dict.fromkeys(names, count))
-    every = [name for name in dict.fromkeys([*classes, *support]) if name != NONE]
-    return scores_of_counts(*(np.array([counter[name] for name in every]) for counter in counts))
+def _changed_recalls(earlier: Evaluation, later: Evaluation, classes: list[str]) -> list[Change]:
+    before, now = earlier.by_class, later.by_class
+    ids = zip(
+        classes, *(ClassMap(classes, each.corpus.classes).ids for each in (earlier, later)), strict=True
+    )
+    changes = [
+        (Change(name, before.recall[a], now.recall[b]), before.support[a], now.support[b])
+        for name, a, b in ids
+    ]
+    return _largest(changes, _CLASS_MOVE)
 
 
 def _largest(changes: list[tuple[Change, int, int]], least: float) -> list[Change]:

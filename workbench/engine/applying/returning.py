@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.engine.applying.results import Results
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress, checked
@@ -13,8 +12,11 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import add_documents
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import spelling_key, tidy
+from workbench.engine.corpus.labels.record import LabelRecord
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
+from workbench.engine.model.predictions import Predictions
+from workbench.engine.model.schemes import scheme_for
 from workbench.engine.reading.tables.label_cells import labels_in
 
 
@@ -61,13 +63,12 @@ def match_labels(corpus: Corpus, visible: Rows, sheet: Corpus, column: str, prog
     spelling = {spelling_key(name): name for name in corpus.classes}
     blank, shown, left = [""] * len(sheet), set(visible.tolist()), Counter[str]()
     marks, guesses = (sheet.columns.get(name, blank) for name in (origins.COLUMN, origins.MODEL_COLUMN))
+    exclusive = scheme_for(corpus).exclusive
     given, strays = defaultdict[int, set[str]](set), dict[int, str]()
     for line, cell in checked(enumerate(sheet.columns[column]), progress):
         if not tidy(cell):
             continue
-        names = (
-            labels_in([cell])[0] if corpus.multi_label and cell.startswith("[") else corpus.answers_in(cell)
-        )
+        names = corpus.answers_in(cell) if exclusive or not cell.startswith("[") else labels_in([cell])[0]
         name, rows = (
             "; ".join(spelling.setdefault(spelling_key(each), tidy(each)) for each in names),
             matches[line],
@@ -87,7 +88,7 @@ def match_labels(corpus: Corpus, visible: Rows, sheet: Corpus, column: str, prog
         own = corpus.labels[row] if corpus.origin(row) in origins.BY_PEOPLE else ()
         if others:
             conflicting[row] = ""
-        elif set(corpus.answers_in(name)) == set(own) if corpus.multi_label else name in own:
+        elif own and corpus.agrees(row, name):
             left["same"] += 1
         else:
             (new if not own else changed if corpus.origin(row) == origins.FILE else conflicting)[row] = name
@@ -123,25 +124,29 @@ def _bare(sheet: Corpus) -> Corpus:
     )
 
 
-def with_texts_to_review(corpus: Corpus, results: Results, rows: Rows, progress: Progress) -> Corpus:
+def with_texts_to_review(corpus: Corpus, results: Predictions, rows: Rows, progress: Progress) -> Corpus:
     """The corpus with those of the rows that it lacks, unlabelled."""
-    texts = fingerprints(results.targeted, progress)[rows]
+    texts = fingerprints(results.cache.corpus, progress)[rows]
     firsts = np.sort(np.unique(texts, return_index=True)[1])
     lacking = rows[firsts[~np.isin(texts[firsts], fingerprints(corpus, progress))]]
-    return add_documents(corpus, _bare(results.targeted.take(lacking))) if len(lacking) else corpus
+    return add_documents(corpus, _bare(results.cache.corpus.take(lacking))) if len(lacking) else corpus
 
 
-def rows_in(corpus: Corpus, among: Rows, results: Results, progress: Progress) -> dict[int, int]:
+def rows_in(corpus: Corpus, among: Rows, results: Predictions, progress: Progress) -> dict[int, int]:
     """For each new text that is one of some rows of the corpus, that row."""
     row_of = dict(zip(fingerprints(corpus, progress)[among].tolist(), among.tolist(), strict=True))
-    texts = fingerprints(results.targeted, progress).tolist()
+    texts = fingerprints(results.cache.corpus, progress).tolist()
     return {line: row_of[text] for line, text in enumerate(texts) if text in row_of}
 
 
-def users_answers(corpus: Corpus, results: Results, progress: Progress) -> dict[int, str]:
-    """By row of the results, the label that the user has given that text."""
+def final_labels(results: Predictions, corpus: Corpus | None, progress: Progress) -> LabelRecord:
+    """The model's labels for some texts, except where the user has labelled the same text in a corpus."""
+    if corpus is None:
+        return results.record
     found = rows_in(corpus, corpus.labelled_by(*origins.CHOSEN, origins.CORRECTED), results, progress)
-    return {line: corpus.written(row) for line, row in found.items()}
+    return results.record.changed(
+        {at: (corpus.learnt_labels(row), corpus.origin(row)) for at, row in found.items()}
+    )
 
 
 def labels_by_row(corpus: Corpus, sheet: Corpus, progress: Progress) -> dict[int, str]:

@@ -4,15 +4,16 @@ With M[i, j] the share of held-out texts of class i that were labelled j, the co
 (true shares) · M, which is solved for the true ones: adjusted classify and count.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.applying.trust import Trust
 from workbench.engine.base.arrays import Array
+from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.splitting.splits import HANDFUL
+from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.intervals import Z_95
-from workbench.engine.model.schemes.class_scores import class_counts
 
 TOO_WEAK = "The model confuses its classes too much for its counts to be corrected."
 TOO_SMALL = f"Under {HANDFUL} texts are too few for their shares to say much."
@@ -48,13 +49,11 @@ class Shares:
 
 
 class Correction:
-    def __init__(self, trust: Trust, classes: int) -> None:
-        self.lack, same = trust.lack, np.eye(classes)
+    def __init__(self, counts: Array, lack: str = "") -> None:
+        """`counts` is the confusion matrix of held-out texts, unless `lack` says why there is none."""
+        self.lack, same, classes = lack, np.eye(len(counts)), len(counts)
         if self.lack:
             return
-        counts = np.array(
-            [class_counts(trust.predicted[trust.truth == at], classes) for at in range(classes)]
-        )
         sizes = counts.sum(axis=1)
         self._sizes = np.maximum(sizes, 1)
         confusion = np.where(sizes[:, None] > 0, counts / self._sizes[:, None], same)
@@ -75,9 +74,9 @@ class Correction:
         """From chance mistakes on the new texts, and from doubt about M itself."""
         return (shares / texts + _UNSTEADY * shares**2 / self._sizes) @ self._variances
 
-    def shares(self, counts: Array) -> Shares:
-        """From how many texts were given each label."""
-        counted = counts / max(texts := int(counts.sum()), 1)
+    def shares(self, counts: Array, texts: int) -> Shares:
+        """`counts` says how many of the texts were given each label."""
+        counted = counts / max(texts, 1)
         if self.lack or not texts:
             return Shares(
                 texts, counted, counted, 0 * counted, 0 * counted + 1, False, self.lack or TOO_SMALL
@@ -89,19 +88,20 @@ class Correction:
 
 
 class LabelCorrection:
-    """With several labels a text, each is corrected alone. The counts end with the number of texts."""
+    """With several labels a text, each label's share is corrected on its own."""
 
-    def __init__(self, trust: Trust, classes: int) -> None:
-        def alone(label: int) -> Trust:
-            return Trust(trust.confidence, 1 * trust.predicted[:, label], 1 * trust.truth[:, label])
+    def __init__(self, held_out: Evaluation, ids: Array) -> None:
+        scores = held_out.by_class
+        rows = zip(scores.support[ids], scores.missed[ids], scores.extra[ids], strict=True)
+        self._labels = [
+            Correction(np.array([[len(held_out) - support - extra, extra], [missed, support - missed]]))
+            for support, missed, extra in rows
+        ]
 
-        self._labels = [Correction(trust if trust.lack else alone(at), 2) for at in range(classes)]
-
-    def shares(self, counts: Array) -> Shares:
-        texts = int(counts[-1])
+    def shares(self, counts: Array, texts: int) -> Shares:
         each = [
-            own.shares(np.array([texts - count, count]))
-            for own, count in zip(self._labels, counts, strict=False)
+            own.shares(np.array([texts - count, count]), texts)
+            for own, count in zip(self._labels, counts, strict=True)
         ]
         columns = np.array([(one.counted[1], one.estimate[1], one.low[1], one.high[1]) for one in each])
         weak = sum(not one.corrected for one in each)
@@ -115,3 +115,12 @@ def _nearest_shares(values: Array) -> Array:
     """The nearest point at which none is negative and all add up to 1."""
     excess = (np.cumsum(np.sort(values)[::-1]) - 1) / np.arange(1, len(values) + 1)
     return np.maximum(values - excess.max(), 0)
+
+
+def correction_for(held_out: Evaluation, classes: Sequence[str]) -> Correction | LabelCorrection:
+    ids = ClassMap(classes, held_out.corpus.classes).ids
+    if held_out.marks is not None:
+        return LabelCorrection(held_out, ids)
+    counts = np.zeros((len(held_out.corpus.classes),) * 2)
+    np.add.at(counts, (held_out.truth, held_out.predicted), 1)
+    return Correction(counts[np.ix_(ids, ids)])

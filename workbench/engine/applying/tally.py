@@ -14,32 +14,23 @@ from workbench.engine.applying.groups import (
     months,
     value_of,
 )
-from workbench.engine.applying.results import Results, check_confidence
-from workbench.engine.applying.shares import Correction, LabelCorrection, Shares
-from workbench.engine.applying.trust import Trust
+from workbench.engine.applying.held_out import held_out_evaluation
+from workbench.engine.applying.shares import Correction, Shares, correction_for
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import natural_order, quoted
 from workbench.engine.base.progress import Progress
-from workbench.engine.model.model import Model
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.model.classifier import ModelContents
+from workbench.engine.model.held_out_scores import FLAGGED
+from workbench.engine.model.predictions import Predictions, check_confidence
 from workbench.engine.model.schemes.class_scores import class_counts
-from workbench.engine.model.track_record import FLAGGED
-
-
-def acceptance(trust: Trust, least: float, texts: int, to_review: int, unfamiliar: int) -> str:
-    said = f"{texts - to_review:,} accepted"
-    if texts > to_review and (measured := trust.right(least)):
-        share, (low, high) = measured
-        # Rounding must not claim that all are right.
-        said += f", of which about {min(share, 0.99):.0%} are right ({int(100 * low)} to {100 * high:.0f})"
-    strange = f"; {unfamiliar:,} of them {'is' if unfamiliar == 1 else 'are'} unlike what it learnt from"
-    return f"{said}. {to_review:,} to review{strange if unfamiliar else ''}."
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
     classes: list[str]
-    trust: Trust
+    held_out: Evaluation | None
     least: float
     texts: int
     to_review: int
@@ -52,9 +43,19 @@ class Findings:
     notes: list[str]
     drift: Drift | None
 
+    def accepted(self, least: float = 0) -> Evaluation | None:
+        """How the model did on the held-out texts of which it was at least this sure."""
+        return (self.held_out and self.held_out.at_least(least)) or None
+
     @property
     def acceptance(self) -> str:
-        return acceptance(self.trust, self.least, self.texts, self.to_review, self.unfamiliar)
+        line, unfamiliar = f"{self.texts - self.to_review:,} accepted", self.unfamiliar
+        if self.texts > self.to_review and (measured := self.accepted(self.least)):
+            # Rounding must not claim that all are right.
+            share, (low, high) = min(measured.accuracy, 0.99), measured.interval
+            line += f", of which about {share:.0%} are right ({int(100 * low)} to {100 * high:.0f})"
+        strange = f"; {unfamiliar:,} of them {'is' if unfamiliar == 1 else 'are'} unlike what it learnt from"
+        return f"{line}. {self.to_review:,} to review{strange if unfamiliar else ''}."
 
     def to_json(self) -> dict[str, Any]:
         def by_class(shares: Shares) -> dict[str, Any]:
@@ -65,7 +66,8 @@ class Findings:
                 name: {"estimate": estimate, "interval": [low, high]} for name, estimate, low, high in rows
             }
 
-        right, interval = self.trust.right(self.least) or (None, None)
+        measured = self.accepted(self.least)
+        right, interval = (measured.accuracy, measured.interval) if measured else (None, None)
         result: dict[str, Any] = {
             "accepted": {"texts": self.texts - self.to_review, "right": right, "interval": interval},
             "shares": by_class(self.shares),
@@ -76,8 +78,8 @@ class Findings:
             result["shares_by"] = {name: by_class(shares) for name, shares in self.groups.items()}
         if drift := self.drift:
             result |= {
-                "accuracy": drift.accuracy,
-                "macro_f1": drift.macro_f1,
+                "accuracy": drift.evaluation.accuracy,
+                "macro_f1": drift.evaluation.macro_f1,
                 "earlier_accuracy": drift.earlier,
                 "changed_classes": list(map(asdict, drift.classes)),
                 "changed_words": list(map(asdict, drift.words)),
@@ -86,14 +88,15 @@ class Findings:
 
 
 class Tally:
-    def __init__(self, model: Model, least: float = 0, by: str = "") -> None:
+    def __init__(self, model: ModelContents, least: float = 0, by: str = "") -> None:
         check_confidence(least)
         self._model, self._least, self._by, self._drift = model, least, by, DriftCount(model)
-        self._counts = np.zeros(len(model.classes) + model.multi_label, np.int64)
+        # How many texts were given each label, and last how many were given an answer at all.
+        self._counts = np.zeros(len(model.classes) + 1, np.int64)
         self._groups: dict[str, Array] = {}
         self._texts = self._to_review = self._unfamiliar = 0
 
-    def add(self, results: Results, progress: Progress) -> "Tally":
+    def add(self, results: Predictions, progress: Progress) -> "Tally":
         self._counts += self._count(results.answers)
         self._texts += len(results)
         self._to_review += int(results.to_review(self._least).sum())
@@ -110,7 +113,7 @@ class Tally:
 
     def _count(self, answers: Array) -> Array:
         counts = class_counts(answers, len(self._model.classes))
-        return np.append(counts, len(answers)) if self._model.multi_label else counts
+        return np.append(counts, self._model.scheme.answered(answers).sum())
 
     def _check_groups(self, count: int) -> None:
         if count > MOST_GROUPS:
@@ -120,16 +123,21 @@ class Tally:
             )
 
     def findings(self, progress: Progress) -> Findings:
-        trust, monthly = Trust.of(self._model, progress), has_dates(self._groups)
-        correction, merged = (
-            (LabelCorrection if self._model.multi_label else Correction)(trust, len(self._model.classes)),
-            dict[str, Array](),
-        )
+        monthly, merged = has_dates(self._groups), dict[str, Array]()
+        try:
+            held_out = held_out_evaluation(self._model, progress)
+            correction = correction_for(held_out, self._model.classes)
+        except WorkbenchError as lack:
+            held_out, correction = None, Correction(np.empty(0), str(lack))
         month_of, date_note = months(self._groups) if monthly else ({}, "")
         for value, counts in self._groups.items():
             _add_to(merged, month_of.get(value, value), counts)
-        shares = correction.shares(self._counts)
-        groups = {name: correction.shares(merged[name]) for name in sorted(merged, key=natural_order)}
+
+        def corrected(counts: Array) -> Shares:
+            return correction.shares(counts[:-1], int(counts[-1]))
+
+        shares = corrected(self._counts)
+        groups = {name: corrected(merged[name]) for name in sorted(merged, key=natural_order)}
         notes = [shares.note, date_note]
         if small := [name for name, each in groups.items() if each.note and each.note != shares.note]:
             notes.append(f"{groups[small[0]].note[:-1]}: {quoted(small, most=4)}.")
@@ -139,8 +147,8 @@ class Tally:
                 "usual. If they are of none of the classes, the shares are off by more than their intervals."
             )
         return Findings(
-            self._model.classes, trust, self._least, self._texts, self._to_review, self._unfamiliar, shares,
-            self._by, monthly, groups, list(filter(None, notes)), self._drift.drift(trust),
+            self._model.classes, held_out, self._least, self._texts, self._to_review, self._unfamiliar,
+            shares, self._by, monthly, groups, list(filter(None, notes)), self._drift.drift(held_out),
         )  # fmt: skip
 
 

@@ -21,8 +21,13 @@ class WorkbenchError(ValueError):
     delimiter= takes one character, or tab, comma, semicolon, pipe or space.
     """
 
+    # Given to the message of every error of this class.
+    code = ""
+
     def __init__(self, cause: object = "", cure: str = "", *, place: str = "", **values: object) -> None:
-        super().__init__(Message(str(cause), cure, place=place, **values) if cure or place else cause)
+        super().__init__(
+            Message(str(cause), cure, place=place, code=self.code, **values) if cure or place else cause
+        )
 
     def __str__(self) -> str:
         # The message itself and no copy, so that `str(error)` can still be worded.

@@ -43,11 +43,15 @@ class Message(str):
     place: str
     cause: str
     cure: Parts
+    # Names the kind of message, so that no code depends on its wording.
+    code: str
 
-    def __new__(cls, cause: str, cure: str | Parts = "", *, place: str = "", **values: object) -> "Message":
+    def __new__(
+        cls, cause: str, cure: str | Parts = "", *, place: str = "", code: str = "", **values: object
+    ) -> "Message":
         parts = tuple(_parse(cure, values)) if isinstance(cure, str) else cure
         self = super().__new__(cls, _text(place, cause, parts, as_argument))
-        self.place, self.cause, self.cure = place, cause, parts
+        self.place, self.cause, self.cure, self.code = place, cause, parts, code
         return self
 
     @property
@@ -75,6 +79,19 @@ def worded(said: object, wording: Wording) -> str:
     """The text of a message, an error or anything else, with its options named by `wording`."""
     text = said if isinstance(said, str) else str(said)
     return _text(text.place, text.cause, text.cure, wording) if isinstance(text, Message) else text
+
+
+def code_of(message: str) -> str:
+    """A message with no code is the only one of its kind, so its text serves."""
+    return (message.code if isinstance(message, Message) else "") or message
+
+
+def one_of_each_kind(messages: Iterable[str]) -> list[str]:
+    """The first with each code. One warning may come again from every fold, with other figures."""
+    kinds: dict[str, str] = {}
+    for message in messages:
+        kinds.setdefault(code_of(message), message)
+    return list(kinds.values())
 
 
 def joined(sentences: Iterable[str]) -> str:

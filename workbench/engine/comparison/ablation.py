@@ -65,7 +65,7 @@ class Cell:
 
 
 def _removable(recipe: Recipe) -> list[str]:
-    return [] if recipe.learner.reads_order or len(recipe.templates) < 2 else recipe.template_names
+    return recipe.template_names if len(recipe.features.templates) > 1 else []
 
 
 def ablate(

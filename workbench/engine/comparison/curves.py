@@ -11,11 +11,12 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable, Option
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.labels.origins import BY_PEOPLE
-from workbench.engine.corpus.numbering import ClassMap
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.model.model import Model
+from workbench.engine.model.predicting import score_rows
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.run import Run
 from workbench.engine.runs.sampling import stratified_order
@@ -189,11 +190,11 @@ def _scores(run: Run, model: Model, rows: Rows, calibrated: bool, progress: Prog
     if not len(rows):
         return [np.nan] * len(METRICS)
     corpus = run.corpus
-    found = model.score_rows(run.experiment.cache, corpus, rows, progress)
-    judged, loss = Evaluation.of(found, corpus), np.nan
+    found = score_rows(model, run.experiment.cache, corpus, rows, progress)
+    judged, loss = Evaluation.of(found), np.nan
     if calibrated:
         probabilities = ClassMap(model.classes, corpus.classes).widen_columns(
-            found.probabilities(progress), 0
+            found.calibrated(progress).probabilities, 0
         )
         loss = judged.log_loss(probabilities)
     return [judged.accuracy, judged.macro_f1, loss]

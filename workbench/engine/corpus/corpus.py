@@ -1,7 +1,6 @@
 """The documents of an experiment."""
 
 import operator
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
+from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.from_python import EMPTY_LIST, as_answers, as_fields, as_texts
 from workbench.engine.corpus.kinds import Kind, OfKind
 from workbench.engine.corpus.labels.classes import NONE, Palette
-from workbench.engine.corpus.labels.origins import FILE, NOT_LEARNT
+from workbench.engine.corpus.labels.record import LabelRecord
 from workbench.engine.corpus.marks import Span, mostly_marked, unmark
 
 # The (start, end, part-of-speech tag) of each tagged word of a text.
@@ -37,7 +36,7 @@ class Numbers:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Corpus(OfKind):
+class Corpus(LabelRecord, OfKind):
     """Texts and their labels. A corpus never changes: an edit makes a new one that shares what it can.
 
     Make one with `workbench.read` or `Corpus.from_texts`.
@@ -135,9 +134,6 @@ class Corpus(OfKind):
             multi_label=several,
         )
 
-    def __len__(self) -> int:
-        return len(self.texts)
-
     def __repr__(self) -> str:
         return f"<Corpus {self.name!r}: {len(self)} documents, {len(self.classes)} classes>"
 
@@ -149,22 +145,6 @@ class Corpus(OfKind):
             return "senses"
         has_columns = self.numbers is not None or (bool(self.fields) and "text" not in self.roles.values())
         return "numbers" if has_columns and not any(self.texts) else "texts"
-
-    @cached_property
-    def class_counts(self) -> dict[str, int]:
-        """Documents by their first label, or by each of several, in code-point order."""
-        if self.multi_label:
-            return dict(sorted(Counter(name for answers in self.labels for name in answers).items()))
-        return dict(sorted(Counter(answers[0] for answers in self.labels if answers).items()))
-
-    @cached_property
-    def classes(self) -> tuple[str, ...]:
-        """The labels that are learnt, in code-point order.
-
-        >>> workbench.Corpus.from_texts(["loved it", "dull", "superb"], ["good", "bad", "good"]).classes
-        ('bad', 'good')
-        """
-        return tuple(self.class_counts)
 
     @cached_property
     def palette(self) -> Palette:
@@ -188,78 +168,10 @@ class Corpus(OfKind):
         keys = [(step.get(name, len(step)), natural_order(name)) for name in self.classes]
         return tuple(sorted(range(len(keys)), key=keys.__getitem__))
 
-    @cached_property
-    def y(self) -> Array:
-        """Each document's index in `classes`, or -1 when it is unlabelled. Of several labels, the rarest."""
-        index_of = {name: index for index, name in enumerate(self.classes)}
-        if self.multi_label:
-            rarest = (min(answers, key=self.class_counts.__getitem__, default="") for answers in self.labels)
-            return np.array([index_of.get(name, -1) for name in rarest], dtype=np.int32)
-        return np.array([index_of[answers[0]] if answers else -1 for answers in self.labels], dtype=np.int32)
-
-    @cached_property
-    def marks(self) -> Matrix:
-        """Documents by `classes`: true where a document is counted in a class."""
-        index_of = {name: index for index, name in enumerate(self.classes)}
-        if self.multi_label:
-            sizes = np.array(list(map(len, self.labels)))
-            ids = np.array([index_of[name] for answers in self.labels for name in answers], np.int32)
-        else:
-            sizes, ids = self.y >= 0, self.y[self.labelled]
-        starts = np.append(0, np.cumsum(sizes))
-        return scipy_sparse().csr_matrix((np.ones(len(ids), bool), ids, starts), (len(self), len(index_of)))
-
-    def counts_in(self, rows: Rows) -> Array:
-        """By class, how many of these documents it has."""
-        ids = self.marks[rows].indices if self.multi_label else self.y[rows]
-        return np.bincount(ids[ids >= 0], minlength=len(self.classes))
-
-    def in_class(self, class_id: int) -> Array:
-        """A mask of the documents. -1 asks for the unlabelled."""
-        if self.multi_label and class_id >= 0:
-            return self.marks[:, class_id].toarray()[:, 0]
-        return self.y == class_id
-
-    def written(self, row: int) -> str:
-        """A document's label, or all of several, as a cell."""
-        return "; ".join(self.labels[row][: None if self.multi_label else 1])
-
-    def answers_in(self, cell: str) -> tuple[str, ...]:
-        """The reverse of `written`."""
-        names = cell.split(";") if self.multi_label and cell.strip() not in self.class_counts else [cell]
-        given = tuple(dict.fromkeys(filter(None, map(str.strip, names))))
-        return tuple(name for name in given if name != NONE) or given
-
     @property
     def first_strata(self) -> Sequence[str]:
         """What splits are stratified by."""
         return self.strata or np.array([*self.classes, ""], dtype=object)[self.y].tolist()
-
-    @cached_property
-    def labelled(self) -> Rows:
-        return np.flatnonzero(self.y >= 0)
-
-    def origin(self, row: int) -> str:
-        return self.origins[row] if self.origins else FILE
-
-    @cached_property
-    def by_origin(self) -> dict[str, Rows]:
-        """The labelled rows, by where their labels came from."""
-        if self.origins is None:
-            return {FILE: self.labelled}
-        found: dict[str, list[int]] = {}
-        for row in self.labelled.tolist():
-            found.setdefault(self.origins[row], []).append(row)
-        return {origin: np.array(rows) for origin, rows in found.items()}
-
-    def labelled_by(self, *origins: str) -> Rows:
-        some = [rows for origin, rows in self.by_origin.items() if origin in origins]
-        return some[0] if len(some) == 1 else np.sort(np.concatenate([self.labelled[:0], *some]))
-
-    @cached_property
-    def learnable(self) -> Rows:
-        """The labelled rows that a model may learn from."""
-        return self.labelled_by(*(self.by_origin.keys() - NOT_LEARNT))
 
     @cached_property
     def task_names(self) -> tuple[str, ...]:

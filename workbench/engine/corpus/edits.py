@@ -185,3 +185,20 @@ def with_target(corpus: Corpus, word: str, progress: Progress, keep_all: bool = 
     absent = [name for name, target in zip(corpus.ids, targets, strict=True) if not target]
     warning = f'Left out {counted(len(absent), "document")} without the word "{word}": {listed(absent)}.'
     return replace(senses.take(found), warnings=(*corpus.warnings, warning))
+
+
+def can_be_ordered(corpus: Corpus) -> bool:
+    return len(corpus.classes) > 2 and not corpus.multi_label
+
+
+def can_allow_several(corpus: Corpus) -> bool:
+    """Whether `with_several_labels` has anything to do."""
+    return corpus.kind == "texts" and not corpus.multi_label
+
+
+def against_rest(corpus: Corpus, label: str) -> Corpus:
+    """With two classes: the texts that have a label, and the rest."""
+    # The label must sort second, as the positive class does.
+    rest = f"(not {label})" if label > f"(not {label})" else f" not {label}"
+    labels = [answers and (label if label in answers else rest,) for answers in corpus.labels]
+    return replace(corpus, labels=labels, multi_label=False, earlier_palette=corpus.palette)

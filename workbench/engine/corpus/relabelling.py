@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import tidy
-
-Answers = tuple[str, ...]
+from workbench.engine.corpus.labels.record import Answers, Changes
 
 
 def editable(corpus: Corpus) -> Corpus:
@@ -16,10 +16,17 @@ def editable(corpus: Corpus) -> Corpus:
     return replace(corpus, strata=corpus.first_strata, earlier_palette=corpus.palette)
 
 
+def origin_by_hand(corpus: Corpus, row: int, *, in_bulk: bool = False) -> str:
+    """The origin of a label that the user gives a document."""
+    if corpus.origin(row) == origins.CHECK:
+        return origins.CHECK
+    was_read = corpus.strata[row] if corpus.strata else corpus.labels[row]
+    return origins.CORRECTED if was_read else origins.IN_BULK if in_bulk else origins.ONE_BY_ONE
+
+
 @dataclass(frozen=True, eq=False)
 class Relabelling:
-    # By row, the new answers and their origin.
-    changes: Mapping[int, tuple[Answers, str]]
+    changes: Changes
     # The rules from now on, if they change.
     rules: tuple[tuple[str, str], ...] | None = None
 
@@ -27,14 +34,7 @@ class Relabelling:
     def by_hand(cls, corpus: Corpus, rows: Iterable[int], label: str | None) -> "Relabelling":
         """The user's label for some rows. None or "" takes their label away."""
         rows, answers = list(rows), corpus.answers_in(tidy(label or ""))
-        chosen = origins.ONE_BY_ONE if len(rows) == 1 else origins.IN_BULK
-
-        def origin(row: int) -> str:
-            if corpus.origin(row) == origins.CHECK:
-                return origins.CHECK
-            was_read = corpus.strata[row] if corpus.strata else corpus.labels[row]
-            return origins.CORRECTED if was_read else chosen
-
+        origin = partial(origin_by_hand, corpus, in_bulk=len(rows) > 1)
         return cls({row: (answers, origin(row)) if answers else ((), origins.FILE) for row in rows})
 
     @classmethod
@@ -45,11 +45,9 @@ class Relabelling:
         )
 
     def applied(self, corpus: Corpus) -> Corpus:
-        labels, came_from = list(corpus.labels), list(corpus.origins or [origins.FILE] * len(corpus))
-        for row, (answers, origin) in self.changes.items():
-            labels[row], came_from[row] = answers, origin
+        record = corpus.changed(self.changes)
         rules = corpus.rules if self.rules is None else self.rules
-        return replace(editable(corpus), labels=labels, origins=came_from, rules=rules)
+        return replace(editable(corpus), labels=record.labels, origins=record.origins, rules=rules)
 
     def inverse(self, corpus: Corpus) -> "Relabelling":
         """What takes this back, once it has been applied to `corpus`."""

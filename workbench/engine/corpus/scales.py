@@ -3,6 +3,7 @@
 import re
 
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.edits import can_be_ordered
 
 _SCALES = (
     "strongly disagree,disagree,somewhat disagree,slightly disagree,neutral,neither agree nor disagree,"
@@ -20,7 +21,7 @@ _RATING = re.compile(r"star|rating|score|grade|satisf|likert|overall")
 
 def likely_order(corpus: Corpus) -> tuple[str, ...]:
     plain = {name: " ".join(name.lower().replace("_", " ").split()) for name in corpus.classes}
-    if len(plain) < 3 or corpus.multi_label or corpus.has_targets:
+    if len(plain) < 3 or not can_be_ordered(corpus) or corpus.has_targets:
         return ()
     for steps in (scale.split(",") for scale in _SCALES):
         if set(plain.values()) <= set(steps):

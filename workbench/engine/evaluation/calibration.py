@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.evaluation import intervals as metrics
+from workbench.engine.evaluation import intervals
 
 BINS = 10
 
@@ -28,7 +28,7 @@ class Reliability:
         return cls(
             np.array([probabilities[some].mean() for some in members]),
             np.array([happened[some].mean() for some in members]),
-            np.array([metrics.wilson_interval(int(happened[some].sum()), len(some)) for some in members]),
+            np.array([intervals.wilson_interval(int(happened[some].sum()), len(some)) for some in members]),
             members,
         )
 

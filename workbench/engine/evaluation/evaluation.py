@@ -1,4 +1,4 @@
-"""Held-out predictions beside their right answers."""
+"""Predictions beside their right answers. Every score on a screen or in a file comes from here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -10,17 +10,19 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.entities import Entity, entities, marks_entities
-from workbench.engine.corpus.numbering import NO_CLASS, ClassMap
+from workbench.engine.corpus.labels.numbering import NO_CLASS, ClassMap
+from workbench.engine.corpus.labels.record import Answers
 from workbench.engine.corpus.sentences import sentences_of
-from workbench.engine.evaluation import intervals as metrics
+from workbench.engine.evaluation import intervals
 from workbench.engine.learners.base import Dataset, Inputs, Parameters
-from workbench.engine.model.model import Predictions, said
+from workbench.engine.model.classifier import ModelContents
+from workbench.engine.model.predictions import Predictions, label_sets
 from workbench.engine.model.schemes.base import LabelScheme, Metric
 from workbench.engine.model.schemes.class_scores import ClassScores
 from workbench.engine.model.schemes.single import SingleLabel
 
 # The attributes that hold one entry for each scored row.
-BY_ROW = ("rows", "scores", "predicted", "before_vote", "majority", "marks")
+BY_ROW = ("rows", "scores", "predicted", "before_vote", "majority", "marks", "confidence", "weights")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +40,14 @@ class Evaluation:
     scheme: LabelScheme = field(default_factory=SingleLabel)
     # With several labels a text, rows by classes. `predicted` is then the best one.
     marks: Array | None = None
+    # The probability that the model gave each answer, where that is known.
+    confidence: Array | None = None
+    # How many documents each row stands for, where like rows were counted together.
+    weights: Array | None = None
 
     @classmethod
-    def of(cls, found: Predictions, corpus: Corpus) -> "Evaluation":
-        model = found.model
+    def of(cls, found: Predictions) -> "Evaluation":
+        model, corpus = found.model, found.corpus
         to_corpus = ClassMap(model.classes, corpus.classes)
         majority = np.full(len(found.rows), NO_CLASS, dtype=np.int32)
         for name, members in found.by_task.items():
@@ -74,6 +80,25 @@ class Evaluation:
         return cls(corpus, rows, scores, voted, before_vote, majority, scheme, marks)
 
     @classmethod
+    def of_ids(cls, corpus: Corpus, rows: Rows, predicted: Array) -> "Evaluation":
+        """For answers that come with no scores."""
+        return cls(corpus, rows, np.empty((len(rows), 0)), predicted, predicted, np.full(len(rows), NO_CLASS))
+
+    @classmethod
+    def of_labels(
+        cls, model: ModelContents, truth: Sequence[Answers], answers: Array, **more: Array
+    ) -> "Evaluation":
+        """For a model's answers on documents of which only the right labels are known."""
+        # One more document for each of the model's classes, which is not scored, gives the corpus them all.
+        labels = [*truth, *((name,) for name in model.classes)]
+        corpus = Corpus([""] * len(labels), labels, [""] * len(labels), multi_label=answers.ndim == 2)
+        to_corpus = ClassMap(model.classes, corpus.classes)
+        marks = to_corpus.widen_columns(answers, False) if answers.ndim == 2 else None
+        predicted = to_corpus.widen_ids(answers) if marks is None else marks.argmax(axis=1)
+        judged = cls.of_ids(corpus, np.arange(len(truth)), predicted)
+        return replace(judged, scheme=model.scheme, marks=marks, **more)  # type: ignore[arg-type]
+
+    @classmethod
     def pooled(cls, parts: Sequence["Evaluation"]) -> "Evaluation":
         arrays: dict[str, Any] = {
             name: np.concatenate([getattr(part, name) for part in parts]) for name in parts[0].by_row
@@ -92,9 +117,9 @@ class Evaluation:
     def answers(self) -> Array:
         return self.predicted if self.marks is None else self.marks
 
-    def said(self, at: int) -> tuple[str, ...]:
+    def labels_at(self, at: int) -> tuple[str, ...]:
         """The labels that the row at a position was given."""
-        return said(self.answers[at : at + 1], self.corpus.classes)[0]
+        return label_sets(self.answers[at : at + 1], self.corpus.classes)[0]
 
     def mistaken_about(self, class_id: int) -> Array:
         """A mask of the rows in which a class was missed, or given wrongly."""
@@ -129,12 +154,32 @@ class Evaluation:
 
     @cached_property
     def accuracy(self) -> float:
-        return float(self.correct.mean())
+        return float(np.average(self.correct, weights=self.weights))
 
     @property
     def interval(self) -> tuple[float, float]:
-        worth = metrics.inflation(self.correct - self.accuracy, self.sentences)
-        return metrics.wilson_interval(int(self.correct.sum()) / worth, len(self) / worth)
+        """The 95% interval of the accuracy."""
+        size = self.documents / intervals.inflation(self.correct - self.accuracy, self.sentences)
+        return intervals.wilson_interval(self.accuracy * size, size)
+
+    @property
+    def documents(self) -> int:
+        return len(self) if self.weights is None else int(self.weights.sum())
+
+    def at_least(self, confidence: float) -> "Evaluation":
+        """The answers of which the model was this sure."""
+        assert self.confidence is not None
+        return self.subset(self.confidence >= confidence)
+
+    def wrong_in(self, edited: Corpus) -> Array:
+        """A mask of the errors, by labels that may have been corrected since. Renaming changes nothing."""
+        wrong, ids = ~self.correct, {name: at for at, name in enumerate(edited.classes)}
+        if self.marks is None:
+            renumbered = np.array([*(ids.get(name, NO_CLASS) for name in self.corpus.classes), NO_CLASS])
+            was, now = renumbered[self.corpus.y[self.rows]], edited.y[self.rows]
+            changed = (self.predicted >= 0) & (was != NO_CLASS) & (was != now)
+            wrong[changed] = ((now != NO_CLASS) & (renumbered[self.predicted] != now))[changed]
+        return wrong
 
     @cached_property
     def sentences(self) -> Array | None:
@@ -142,7 +187,7 @@ class Evaluation:
 
     @cached_property
     def by_class(self) -> ClassScores:
-        return self.scheme.metrics(self.answers, self.corpus, self.rows)
+        return self.scheme.metrics(self.answers, self.corpus, self.rows, self.weights)
 
     @property
     def macro_f1(self) -> float:

@@ -1,4 +1,4 @@
-"""Scores of predictions against right answers."""
+"""Confidence intervals."""
 
 import math
 

@@ -119,6 +119,9 @@ class Comparison:
     def significant(self) -> bool:
         return self.p < SIGNIFICANT
 
+    def in_words(self) -> str:
+        return f"It fixes {len(self.fixed):,} and breaks {len(self.broken):,} of {self.documents:,}."
+
     def verdict(self, name: str, reference: str) -> str:
         """McNemar's test in plain words, for runs called such as "Run 4" and "run 1"."""
         if not len(self.fixed) + len(self.broken):

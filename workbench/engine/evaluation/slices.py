@@ -10,7 +10,6 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.evaluation import intervals as metrics
 from workbench.engine.evaluation.evaluation import Evaluation
 
 LENGTH = "(length in characters)"
@@ -30,8 +29,7 @@ class Slice:
     value: str
     # Positions in the evaluation.
     members: Array
-    accuracy: float
-    interval: tuple[float, float]
+    evaluation: Evaluation
 
 
 def slice_fields(corpus: Corpus) -> list[str]:
@@ -53,13 +51,7 @@ def scores_by(evaluation: Evaluation, field: str, progress: Progress) -> list[Sl
     progress.check()
     numbers = _as_numbers(values)
     parts = (_by_period(values) or _by_value(values)) if numbers is None else _by_range(numbers)
-    slices = []
-    for value, members in parts:
-        right = int(evaluation.correct[members].sum())
-        slices.append(
-            Slice(value, members, right / len(members), metrics.wilson_interval(right, len(members)))
-        )
-    return slices
+    return [Slice(value, members, evaluation.subset(members)) for value, members in parts]
 
 
 def _values(corpus: Corpus, field: str, rows: Rows) -> list[str]:

@@ -8,7 +8,7 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.evaluation.confusion import Cell
 from workbench.engine.evaluation.evaluation import Evaluation
-from workbench.engine.explanation.top_weights import largest
+from workbench.engine.model.top_weights import largest
 from workbench.engine.runs.run import Run
 
 _MOST_CONTRASTED = 3000
@@ -36,7 +36,9 @@ def cell_contrast(
     in_class = evaluation.truth == cell[0]
     inside = evaluation.rows[in_class & (evaluation.predicted == cell[1])][:_MOST_CONTRASTED]
     outside = evaluation.rows[in_class & (evaluation.correct != (cell[0] == cell[1]))][:_MOST_CONTRASTED]
-    tasks = run.model(progress).tasks if len(inside) and len(outside) else {}
+    tasks = (
+        run.model(progress).tasks if len(inside) and len(outside) and "weights" in run.learner.shows else {}
+    )
     if task not in tasks:
         return []
     space = tasks[task].space

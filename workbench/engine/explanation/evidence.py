@@ -10,16 +10,18 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.marks import Span
-from workbench.engine.corpus.numbering import ClassMap
 from workbench.engine.corpus.sentences import sentence_rows
-from workbench.engine.explanation.contributions import Explanation, explain_all
+from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.explanation.tagging import Tagging, tagging_of
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.of_document import word_spans
-from workbench.engine.features.templates.sequence import WordSequence
-from workbench.engine.model.classifier import Classifier
-from workbench.engine.model.model import Model
+from workbench.engine.features.space import FeatureSpace
+from workbench.engine.features.token_sequences import TokenSequences
+from workbench.engine.model.classifier import Classifier, ModelContents
+from workbench.engine.model.contributions import Explanation, explain_all
+from workbench.engine.model.predicting import predict
 from workbench.engine.runs.held_out import model_that_scored
 from workbench.engine.runs.run import Run
 
@@ -38,7 +40,7 @@ class Shade(NamedTuple):
 class Evidence:
     """Why one document got its label rather than a rival's."""
 
-    model: Model
+    model: ModelContents
     # The document's features, and its row among them.
     document: tuple[FeatureCache, int]
     text: str
@@ -54,7 +56,7 @@ class Evidence:
     shades: list[Shade]
     unknown: list[Span]
     # The whole answer, which may have several labels.
-    said: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
     # Of a token, its sentence.
     tagging: Tagging | None = None
 
@@ -73,17 +75,23 @@ class Evidence:
 
 
 def weigh(
-    model: Model, document: Corpus, progress: Progress, rival: str = "", at: int = 0
+    model: ModelContents, document: Corpus, progress: Progress, rival: str = "", at: int = 0
 ) -> Evidence | None:
     """For a corpus of one document, or token `at` of one sentence. None if no task claims it.
 
     The rival is the runner-up unless named.
     """
-    found = model.apply(document, progress)
-    if (explanation := next(explain_all(found, progress, np.array([at])))) is None:
+    found = predict(model, document, progress)
+    if found.predicted[at] < 0:
         return None
     task, document = model.tasks[next(iter(found.by_task))], found.cache.corpus
     scores = found.scores[at, ClassMap(task.classes, model.classes).ids]
+    if "contributions" in model.learner.shows:
+        explanation = next(explain_all(found, progress, np.array([at])))
+    else:
+        explanation = Explanation(task.classes, [], NO_ROWS, np.empty(0), scores, np.empty((0, len(scores))))
+    if explanation is None:
+        return None
     label, asked = found.labels[at], rival
     if rival == label or rival not in task.classes:
         ranked = (task.classes[class_id] for class_id in np.argsort(-scores, kind="stable"))
@@ -97,19 +105,8 @@ def weigh(
         weights = np.where(own == other, 0.0, own - other)
     text, target = document.texts[at], document.target(at)
     cache = found.cache.of_one(at)
-    if len(text) > SHADED_CHARACTERS and not model.recipe.learner.reads_order:
-        kept = target if target and target[1] <= SHADED_CHARACTERS else None
-        cache = FeatureCache(Corpus([text[:SHADED_CHARACTERS]], [()], ["1"], document.targets and [kept]))
-    progress.check()
-    if model.recipe.learner.reads_order:
-        places = WordSequence().places(cache.source(task.space.settings.options.wording, progress))
-        entries = list(zip(places, explanation.columns, weights.tolist(), strict=True))[1:]
-        shades = [Shade(*span, weight) for span, _, weight in entries if weight]
-        unknown = [span for span, column, _ in entries if not column]
-    else:
-        shades = _shades(task, cache, explanation.columns, weights) if text else []
-        unknown = task.space.unknown_words(cache, 0) if text else []
-    whole = (found.said[at], tagging_of(found, at, progress))
+    shades, unknown = _marks(task, cache, explanation.columns, weights, progress) if text else ([], [])
+    whole = (found.record.labels[at], tagging_of(found, at, progress))
     return Evidence(
         model,
         (found.cache, at),
@@ -127,9 +124,29 @@ def weigh(
     )
 
 
-def weigh_row(model: Model, corpus: Corpus, row: int, progress: Progress, rival: str) -> Evidence | None:
+def weigh_row(
+    model: ModelContents, corpus: Corpus, row: int, progress: Progress, rival: str
+) -> Evidence | None:
     rows = sentence_rows(corpus, row)
     return weigh(model, corpus.take(rows), progress, rival, row - int(rows[0]))
+
+
+def _marks(
+    task: Classifier, cache: FeatureCache, columns: Array, weights: Array, progress: Progress
+) -> tuple[list[Shade], list[Span]]:
+    """For a corpus of one document, how strongly each word counted, and the words that the model lacks."""
+    space, (text,), target = task.preprocessor, cache.corpus.texts, cache.corpus.target(0)
+    if isinstance(space, TokenSequences):
+        entries = list(zip(space.token_spans(cache, progress), columns, weights.tolist(), strict=True))[1:]
+        shades = [Shade(*span, weight) for span, _, weight in entries if weight]
+        return shades, [span for span, column, _ in entries if not column]
+    if not isinstance(space, FeatureSpace):
+        return [], []
+    if len(text) > SHADED_CHARACTERS:
+        kept = target if target and target[1] <= SHADED_CHARACTERS else None
+        cache = FeatureCache(Corpus([text[:SHADED_CHARACTERS]], [()], ["1"], cache.corpus.targets and [kept]))
+    progress.check()
+    return _shades(task, cache, columns, weights), space.unknown_words(cache, 0)
 
 
 def _shades(task: Classifier, cache: FeatureCache, columns: Array, weights: Array) -> list[Shade]:
@@ -160,9 +177,9 @@ def held_out_evidence(run: Run, row: int, progress: Progress) -> Evidence | None
     answers = run.corpus.labels[row]
     model = model_that_scored(run, row, progress)
     rival, scored = answers[0] if answers else "", run.evaluation
-    if run.corpus.multi_label and scored is not None and row in scored.rows:
+    if scored is not None and scored.marks is not None and row in scored.rows:
         # A label that was missed, or given wrongly.
         rival = min(
-            (set(answers) ^ set(scored.said(int(scored.rows.searchsorted(row))))) - {NONE}, default=""
+            (set(answers) ^ set(scored.labels_at(int(scored.rows.searchsorted(row))))) - {NONE}, default=""
         )
     return weigh_row(model, run.corpus, row, progress, rival)

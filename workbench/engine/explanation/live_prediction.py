@@ -62,6 +62,8 @@ def try_text(
         form = evidence.text[slice(*evidence.target)]
         if form.lower() not in evidence.task.target_forms:
             warnings.append(f'The model did not learn the senses of "{form}".')
+    elif "contributions" not in model.learner.shows:
+        warnings.append(f"{model.learner.title} cannot show which words led to its answer.")
     elif text.strip() and not evidence.weights.any():
         warnings.append("The model knows nothing in this text, so its answer is only its bias.")
     return LiveResult(evidence, word, tuple(warnings))

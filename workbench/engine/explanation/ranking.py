@@ -10,8 +10,9 @@ from itertools import islice
 import numpy as np
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.explanation.top_weights import largest
+from workbench.engine.features.token_sequences import UNKNOWN
 from workbench.engine.model.classifier import Classifier
+from workbench.engine.model.top_weights import largest
 
 _COMMON_WORDS = 20_000
 _SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 3000, 1000
@@ -78,7 +79,7 @@ class Ranker:
         """Where words count together."""
         found, space = [], self._space
         for columns, value in self._model.parameters.phrases(self._model.classes.index(label)):
-            words = [template.subject(word) for template, word in space.readings(columns)]
+            words = ["" if word == UNKNOWN else word for _, word in space.readings(columns)]
             said = " ".join(word or ("‹rare›" if at else "‹start›") for at, word in enumerate(words))
             found.append(Weight(said, value, 0, False, said, "phrase"))
         return sorted(found[:count], key=lambda weight: -weight.value)
@@ -90,7 +91,7 @@ class Ranker:
         # In a worked example most words occur once.
         fewest = 2 if self._model.documents >= 50 else 1
         for at, (template, value) in enumerate(self._space.readings(columns)):
-            if not (subject := template.subject(value)):
+            if value == UNKNOWN or not (subject := template.subject(value)):
                 skipped[template.nameless] += 1
             elif subject in kept or frequency[at] < fewest:
                 skipped[_REPEATS if subject in kept else _RARE] += 1

@@ -8,7 +8,7 @@ from workbench.engine.base.arrays import Array, softmax
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.sentences import words_of
 from workbench.engine.learners.sequence.chain import Chain
-from workbench.engine.model.model import Predictions
+from workbench.engine.model.predictions import Predictions
 
 
 @dataclass(frozen=True, eq=False)

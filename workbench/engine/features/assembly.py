@@ -29,10 +29,8 @@ def assemble(
     """The matrix of some rows. Each column's absolute values are added to `totals`."""
     offsets = running_total([part.size for part, _, _ in feeds]).tolist()
     room = np.zeros(len(rows), dtype=np.int64)
-    feeds = [(part, block, columns.clip(0) if block.in_order else columns) for part, block, columns in feeds]
     for part, block, _ in feeds:
-        sizes = block.sizes(rows)
-        room += part.size if len(part.centre) else sizes if block.in_order else np.minimum(sizes, part.size)
+        room += part.size if len(part.centre) else np.minimum(block.sizes(rows), part.size)
     if room.sum() >= 2**31:
         raise WorkbenchError("These features would not fit in one matrix. Switch off the largest template.")
     indices, data = np.empty(room.sum(), dtype=np.int32), np.empty(room.sum(), dtype=np.float32)

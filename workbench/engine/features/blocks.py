@@ -27,8 +27,6 @@ class Block:
     ids: Array
     # float32 for counts; NaN is a missing number.
     values: Array
-    # Whether a row has an entry for each word in turn, so that none may be left out.
-    in_order: bool = False
 
     @classmethod
     def of_numbers(cls, kind: str, names: list[str], table: Matrix) -> "Block":

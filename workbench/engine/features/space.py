@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -18,9 +19,11 @@ from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.fitting import fit_parts
 from workbench.engine.features.memory import check_blocks_fit, check_weights_fit
 from workbench.engine.features.parts import Part
+from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.saving import checked, load_part, save_part
 from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.templates.base import Template
+from workbench.engine.features.text.source import Source
 from workbench.engine.features.text.strings import Strings
 from workbench.engine.features.weighting import WEIGHTINGS
 
@@ -42,46 +45,23 @@ def extract(
     return cache.blocks_of(templates, settings.options.wording, progress)
 
 
-def fit_space(
-    cache: FeatureCache, settings: FeatureSettings, rows: Rows, y: Array, progress: Progress
-) -> tuple["FeatureSpace", Matrix]:
-    """Fit on some rows, whose classes are `y`. Returns the space and those rows' matrix."""
-    weighting, rows = WEIGHTINGS[settings.weighting], np.array(rows, dtype=np.int64)
-    blocks = extract(cache, settings, progress.part(0, 0.8))
-    bans = Bans(settings.options)
-    fitted = fit_parts(blocks, settings, bans, rows, np.asarray(y), progress.part(0.8, 0.85))
-    totals = np.zeros(sum(part.size for part, _ in fitted))
-    needs = {each.name: each.needs(cache.corpus) for each in settings.templates}
-    space = FeatureSpace(settings, [part for part, _ in fitted], totals, needs)
-    space.idle_bans = bans.idle
-    space.training_sizes = _counted_features([block for _, block in blocks], rows)
-    check_weights_fit(space.counts, len(np.unique(y)))
-    feeds = [(part, block, part.own_columns()) for part, block in fitted]
-    matrix = assemble(feeds, rows, weighting, progress.part(0.85, 1), totals)
-    space.mean_magnitude = (totals / len(rows)).astype(np.float32)
-    return space, matrix
-
-
 def _counted_features(blocks: Sequence[Block], rows: Rows) -> Array:
     sizes = (block.sizes(rows) for block in blocks if block.nature == "counts")
     return sum(sizes, np.zeros(len(rows))).astype(np.int32)
 
 
-class FeatureSpace:
+class FeatureSpace(Preprocessor):
     """Named columns. A row of the matrix holds each column at most once, but not in sorted order."""
 
     def __init__(
         self, settings: FeatureSettings, parts: list[Part], mean_magnitude: Array, needs: dict[str, list[str]]
     ) -> None:
-        self.settings = settings
+        super().__init__(settings)
         # By column, the mean absolute value over all the training rows.
         self.mean_magnitude = mean_magnitude
         self._parts = parts
-        # The bans that matched nothing in the training rows. They are not saved.
-        self.idle_bans: list[str] = []
-        # Nor are these: how many counted features each training row had, kept or not.
+        # How many counted features each training row had, kept or not. This is not saved.
         self.training_sizes: Array = np.zeros(0, dtype=np.int32)
-        # By template, what it read beside the text. For metadata, the names of the fields.
         self.needs = needs
         self._bounds = running_total([part.size for part in parts])
         self.size = int(self._bounds[-1])
@@ -94,7 +74,28 @@ class FeatureSpace:
             self.ranges[part.template] = range(earlier.start if earlier else start, start + part.size)
             if part.nature == "vector":
                 self.groups[part.template] = range(start, start + part.size)
-        self.counts = {name: len(columns) for name, columns in self.ranges.items()}
+
+    @classmethod
+    def fit(
+        cls, cache: FeatureCache, settings: FeatureSettings, rows: Rows, y: Array, progress: Progress
+    ) -> tuple[Self, Matrix]:
+        weighting, rows = WEIGHTINGS[settings.weighting], np.array(rows, dtype=np.int64)
+        blocks = extract(cache, settings, progress.part(0, 0.8))
+        bans = Bans(settings.options)
+        fitted = fit_parts(blocks, settings, bans, rows, np.asarray(y), progress.part(0.8, 0.85))
+        totals = np.zeros(sum(part.size for part, _ in fitted))
+        needs = {each.name: each.needs(cache.corpus) for each in settings.templates}
+        space = cls(settings, [part for part, _ in fitted], totals, needs)
+        space.idle_bans = bans.idle
+        space.training_sizes = _counted_features([block for _, block in blocks], rows)
+        check_weights_fit(space.counts, len(np.unique(y)))
+        feeds = [(part, block, part.own_columns()) for part, block in fitted]
+        matrix = assemble(feeds, rows, weighting, progress.part(0.85, 1), totals)
+        space.mean_magnitude = (totals / len(rows)).astype(np.float32)
+        return space, matrix
+
+    def _source(self, cache: FeatureCache, progress: Progress) -> Source:
+        return cache.source(self.settings.options.wording, progress)
 
     def _placed(self) -> Iterator[tuple[Part, int]]:
         return zip(self._parts, self._bounds.tolist(), strict=False)
@@ -125,9 +126,25 @@ class FeatureSpace:
         found = cache.blocks_of(self._in_use(cache.corpus), self.settings.options.wording, progress)
         return _counted_features([block for _, block in found], rows)
 
-    def known_shares(self, X: Matrix, sizes: Array) -> Array:
+    def coverage(
+        self, X: Matrix, rows: Rows, cache: FeatureCache | None, progress: Progress
+    ) -> tuple[Array, Array]:
+        sizes = self.training_sizes[rows] if cache is None else self.sizes(cache, rows, progress)
         known = np.diff(running_total(self.counted[X.indices] & (X.data != 0))[X.indptr])
-        return known / np.maximum(sizes, 1)
+        length = np.sqrt(np.asarray(X.multiply(X).sum(axis=1), dtype=np.float64).ravel())
+        return length, known / np.maximum(sizes, 1)
+
+    def as_new(self, X: Matrix, learnt: Matrix) -> Matrix:
+        met = ~self.counted
+        met[learnt.indices] = True
+        fresh, row = X.copy(), np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
+        fresh.data *= met[X.indices]
+        if WEIGHTINGS[self.settings.weighting].unit_length:
+            counted = self.counted[X.indices]
+            length = np.sqrt(np.bincount(row, counted * fresh.data**2, X.shape[0]))
+            fresh.data /= np.where(counted & (length[row] > 0), length[row], 1).astype(np.float32)
+        fresh.eliminate_zeros()
+        return fresh
 
     def transform(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Matrix:
         rows = np.array(rows, dtype=np.int64)
@@ -146,7 +163,6 @@ class FeatureSpace:
         return assemble(feeds, rows, WEIGHTINGS[self.settings.weighting], progress.part(0.8, 1))
 
     def warnings_for(self, corpus: Corpus) -> list[str]:
-        """What a corpus lacks that the features were fitted with."""
         said = (each.lacks(corpus, self.needs[name]) for name, each in self._templates.items())
         return list(dict.fromkeys(warning for warning in said if warning))
 
@@ -199,7 +215,7 @@ class FeatureSpace:
 
     def spans(self, cache: FeatureCache, row: int, columns: Sequence[int] | Array) -> list[list[Span]]:
         """For each column, the stretches of a document's text that gave it. Empty if it has no place."""
-        source = cache.of_one(row).source(self.settings.options.wording, Progress())
+        source = self._source(cache.of_one(row), Progress())
         spans_of: dict[str, list[Span]] = {}
         for name in set(self.templates_of(columns)):
             for feature, span in self._templates[name].mentions(source):
@@ -208,7 +224,7 @@ class FeatureSpace:
 
     def unknown_words(self, cache: FeatureCache, row: int) -> list[Span]:
         """The words of a document that have no column of their own. Empty without a bag of words."""
-        source = cache.of_one(row).source(self.settings.options.wording, Progress())
+        source = self._source(cache.of_one(row), Progress())
         for kind in _WORD_KINDS:
             for part in self._parts:
                 if part.kind == kind:
@@ -224,8 +240,7 @@ class FeatureSpace:
         return facts, {**arrays, "mean-magnitude": self.mean_magnitude}
 
     @classmethod
-    def from_saved(cls, settings: FeatureSettings, saved: Saved) -> "FeatureSpace":
-        """Raises ValueError on damage."""
+    def from_saved(cls, settings: FeatureSettings, saved: Saved) -> Self:
         facts, arrays = saved
         try:
             parts = []

@@ -13,8 +13,9 @@ from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.units import field_values
 from workbench.engine.labelling.estimate import Estimate, estimate
-from workbench.engine.labelling.guesses import guess
+from workbench.engine.labelling.suggestions import learnt_rows, predict_visible
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.experiment import Experiment
 
 # A class grows by at most this share in a round, so that the largest cannot swallow the rest.
@@ -41,20 +42,21 @@ def next_round(
 ) -> Relabelling:
     """`discourse` names the field within which a word keeps one sense, if there is one."""
     corpus = experiment.corpus
-    if corpus.multi_label:
+    if not scheme_for(corpus).exclusive:
         raise WorkbenchError("Bootstrapping gives each text one label, and these may have several.")
-    if (guesses := guess(experiment, recipe, visible, progress)) is None:
+    if (found := predict_visible(experiment, recipe, visible, progress)) is None:
         raise WorkbenchError(
             "Bootstrapping needs seeds for two classes. Write a rule for each, or label some."
         )
-    free, new = ~np.isin(visible, guesses.learnt), dict[int, str]()
-    sizes = Counter(corpus.labels[row][0] for row in guesses.learnt.tolist())
-    for class_id, name in enumerate(guesses.model.classes):
-        candidates = np.flatnonzero(free & (guesses.predicted == class_id) & (guesses.margins > 0))
-        surest = candidates[np.argsort(-guesses.margins[candidates], kind="stable")]
+    learnt = learnt_rows(corpus, visible)
+    free, new = ~np.isin(visible, learnt), dict[int, str]()
+    sizes = Counter(corpus.labels[row][0] for row in learnt.tolist())
+    for class_id, name in enumerate(found.model.classes):
+        candidates = np.flatnonzero(free & (found.predicted == class_id) & (found.margins > 0))
+        surest = candidates[np.argsort(-found.margins[candidates], kind="stable")]
         new |= dict.fromkeys(visible[surest[: int(np.ceil(_GROWTH * sizes[name]))]].tolist(), name)
     if discourse:
-        known = {row: corpus.labels[row][0] for row in guesses.learnt.tolist()}
+        known = {row: corpus.labels[row][0] for row in learnt.tolist()}
         new |= _by_discourse(
             corpus, field_values(corpus, discourse, "name the discourse"), known | new, visible[free]
         )

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import CHECK
 from workbench.engine.corpus.splitting.splits import HANDFUL, uniform
-from workbench.engine.evaluation.intervals import wilson_interval
-from workbench.engine.labelling.guesses import Guesses
-from workbench.engine.model.model import Model
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.evaluation.significance import between
+from workbench.engine.labelling.suggestions import learnt_rows
+from workbench.engine.model.classifier import ModelContents
+from workbench.engine.model.predictions import Predictions
 from workbench.engine.runs.experiment import Experiment
 
 CHECKS_AT_ONCE = 50
@@ -21,37 +23,30 @@ _HALVINGS = 4
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
+    """How a model that learnt from this many labels does on the random checks."""
+
     labels: int
-    # For each checked text, whether the model of that many labels is right.
-    correct: Array
-
-    @property
-    def accuracy(self) -> float:
-        return float(self.correct.mean())
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        return wilson_interval(int(self.correct.sum()), len(self.correct))
+    evaluation: Evaluation
 
 
-def estimate(experiment: Experiment, model: Model, progress: Progress) -> Estimate | None:
+def estimate(experiment: Experiment, model: ModelContents, progress: Progress) -> Estimate | None:
     """None until a text has been checked."""
     if not len(checked := experiment.corpus.labelled_by(CHECK)):
         return None
     labels = sum(task.documents for task in model.tasks.values())
-    return Estimate(labels, experiment.evaluate(model, checked, progress).correct)
+    return Estimate(labels, experiment.evaluate(model, checked, progress))
 
 
 def estimate_curve(
-    experiment: Experiment, guesses: Guesses, order: Sequence[int], progress: Progress
+    experiment: Experiment, found: Predictions, order: Sequence[int], progress: Progress
 ) -> list[Estimate]:
     """The estimate with all the labels, and before it with the first half, quarter and so on.
 
     `order` has the rows as they were labelled. Any others came before them, in no order.
     """
-    if (latest := estimate(experiment, guesses.model, progress)) is None:
+    if (latest := estimate(experiment, found.model, progress)) is None:
         return []
-    corpus, rows = experiment.corpus, guesses.learnt
+    corpus, rows = experiment.corpus, learnt_rows(found.corpus, found.rows)
     when = uniform(np.arange(len(corpus)), 0) - 1
     when[list(order)] = np.arange(len(order))
     rows, curve = rows[np.argsort(when[rows])], [latest]
@@ -59,21 +54,19 @@ def estimate_curve(
         first = np.sort(rows[: len(rows) >> halving])
         if len(np.unique(corpus.y[first])) < 2:
             break
-        model = experiment.fit(guesses.model.recipe, first, progress.quiet())
-        curve.append(
-            Estimate(len(first), experiment.evaluate(model, corpus.labelled_by(CHECK), progress).correct)
-        )
+        model = experiment.fit(found.model.recipe, first, progress.quiet())
+        curve.append(Estimate(len(first), experiment.evaluate(model, latest.evaluation.rows, progress)))
     return curve[::-1]
 
 
 def verdict(curve: Sequence[Estimate]) -> str:
     """Whether more labels still help, by the checks that the last doubling won and lost."""
-    if len(curve[-1].correct) < HANDFUL:
+    if len(curve[-1].evaluation) < HANDFUL:
         return "Too few checks to tell whether more labels help."
     if len(curve) < 2:
         return "Too few labels to tell whether more help."
-    before, now = curve[-2].correct, curve[-1].correct
-    won, lost = int((now & ~before).sum()), int((before & ~now).sum())
+    change = between(curve[-1].evaluation, curve[-2].evaluation)
+    won, lost = len(change.fixed), len(change.broken)
     # One standard deviation of the difference, were wins and losses equally likely.
     if won - lost > max((won + lost) ** 0.5, 1):
         return "Still improving: keep labelling."

@@ -17,9 +17,10 @@ from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import spelling_key, tidy
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.features.text.english import STOP_WORDS
-from workbench.engine.labelling.guesses import Guesses
 from workbench.engine.labelling.matching import matching, pattern_of
 from workbench.engine.labelling.text_map import word_template
+from workbench.engine.model.classifier import ModelContents
+from workbench.engine.model.schemes import scheme_for
 from workbench.engine.reading.decoding import decode
 from workbench.engine.writing.inputs import note_input
 
@@ -117,26 +118,20 @@ class Votes:
 
     def _tally(self) -> tuple[list[str], Array]:
         classes = sorted({label for label, _ in self.rules})
-        votes = np.zeros((len(self.rows), len(classes) + 1), np.int16)
+        votes = np.zeros((len(self.rows), len(classes)), np.int16)
         for (label, _), positions in zip(self.rules, self.matches, strict=True):
-            votes[positions, classes.index(label) + 1] += 1
-        return ["", *classes], votes
-
-    def labels(self) -> list[str]:
-        """For each row, the class with most votes. A tie, or no vote, is ""."""
-        names, votes = self._tally()
-        tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
-        return [names[winner] for winner in np.where(tied, 0, votes.argmax(axis=1)).tolist()]
+            votes[positions, classes.index(label)] += 1
+        return classes, votes
 
     def answers(self, corpus: Corpus) -> list[tuple[str, ...]]:
-        """Where a text may have several labels, it gets each that has a vote."""
-        if not corpus.multi_label:
-            return [(name,) if name else () for name in self.labels()]
+        """For each row, the labels that its votes give it."""
         names, votes = self._tally()
-        return [tuple(names[at] for at in np.flatnonzero(row).tolist()) for row in votes]
+        winners = scheme_for(corpus).winners(votes)
+        return [tuple(names[at] for at in np.flatnonzero(row).tolist()) for row in winners]
 
     def reports(self, corpus: Corpus) -> list[RuleReport]:
-        contested = ((self._tally()[1] > 0).sum(axis=1) > 1) & (not corpus.multi_label)
+        votes = self._tally()[1]
+        contested = (votes > 0).sum(axis=1) > np.maximum(scheme_for(corpus).winners(votes).sum(axis=1), 1)
         own = np.isin(self.rows, corpus.labelled_by(*origins.SAMPLED, *origins.CHOSEN))
         found = []
         for (label, pattern), positions in zip(self.rules, self.matches, strict=True):
@@ -154,7 +149,7 @@ class Votes:
         changes: dict[int, tuple[tuple[str, ...], str]] = {}
         for row, given in zip(self.rows.tolist(), self.answers(corpus), strict=True):
             answers, origin = corpus.labels[row], corpus.origin(row)
-            if answers and origin in origins.BY_PEOPLE:
+            if not corpus.accepts(row, origins.RULE):
                 continue
             if given and (answers, origin) != (given, origins.RULE):
                 changes[row] = given, origins.RULE
@@ -163,11 +158,11 @@ class Votes:
         return Relabelling(changes, self.rules)
 
 
-def suggested_rules(corpus: Corpus, guesses: Guesses, each: int = 5) -> list[Rule]:
+def suggested_rules(corpus: Corpus, model: ModelContents, each: int = 5) -> list[Rule]:
     """For each class, the words of most weight that none of the rules matches yet."""
     patterns = [pattern_of(pattern) for _, pattern in corpus.rules if not pattern.startswith("/")]
     found = []
-    for task in guesses.model.tasks.values():
+    for task in model.tasks.values() if "weights" in model.learner.shows else ():
         columns = np.array(task.space.ranges.get(word_template(corpus).name, ()), dtype=np.intp)
         columns = columns[task.space.document_frequency[columns] > 1]
         weights = task.parameters.class_weights()[columns]

@@ -1,7 +1,6 @@
 """Labelling played on a labelled corpus with its labels hidden, to test what is worth asking for."""
 
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 
@@ -9,14 +8,13 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels.origins import CHECK, ONE_BY_ONE
+from workbench.engine.corpus.labels.origins import CHECK
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.pool import checking_order, draw_pool
-from workbench.engine.labelling.estimate import Estimate, estimate
-from workbench.engine.labelling.guesses import guess
-from workbench.engine.labelling.queue import upcoming
+from workbench.engine.labelling.estimate import Estimate
 from workbench.engine.labelling.rules import Votes, parse_rules
-from workbench.engine.labelling.strategies import STRATEGIES, Known
+from workbench.engine.labelling.session import LabellingSession
+from workbench.engine.labelling.strategies import STRATEGIES
 from workbench.engine.labelling.text_map import map_texts
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
@@ -71,8 +69,8 @@ def simulate(
 ) -> Simulation:
     """Label `labels` of `rows` as the strategy asks, scoring each model on `scored`."""
     check_can_label(truth.corpus)
-    if strategy not in STRATEGIES:
-        raise WorkbenchError(f'There is no strategy "{strategy}". Choose from: {", ".join(STRATEGIES)}.')
+    if strategy not in (names := [each.name for each in STRATEGIES if not each.takes]):
+        raise WorkbenchError(f'There is no strategy "{strategy}". Choose from: {", ".join(names)}.')
     corpus, pool = hide_labels(truth.corpus, rows, recipe.seed, progress)
     visible = np.setdiff1d(rows, pool)
     if not 1 <= labels <= len(visible):
@@ -83,20 +81,22 @@ def simulate(
         )
     if not 0 <= checks <= len(pool):
         raise WorkbenchError(f"The random pool has {len(pool):,} texts.", "{Give check} from 1 to that many.")
-    useful = strategy == "useful"
-    text_map = map_texts(truth.cache, corpus, recipe, visible, progress.part(0, 0.1)) if useful else None
-    curve, guesses, given = list[tuple[int, float]](), None, 0
+    session = LabellingSession(Project(Experiment(corpus, truth), recipe), visible, pool)
+    session.choose(strategy)
+    if useful := strategy != "random":
+        session.text_map = map_texts(truth.cache, corpus, recipe, visible, progress.part(0, 0.1))
+    curve, given, answers = list[tuple[int, float]](), 0, truth.corpus.labels
     while given < labels:
         progress.update(f"Labelling {given:,} of {labels:,}", 0.1 + 0.9 * given / labels)
-        order = STRATEGIES[strategy](Known(corpus, visible, text_map, guesses, recipe.seed))
-        count = min(max(_BATCH, int(_GROWTH * given)), labels - given)
-        corpus = revealed(
-            truth.corpus, list(islice(upcoming(corpus, order, text_map), count)), ONE_BY_ONE
-        ).applied(corpus)
-        given += count
-        experiment = Experiment(corpus, truth)
-        guesses = guess(experiment, recipe, visible, progress.quiet()) if useful else None
-        model = guesses.model if guesses else experiment.fit(recipe, corpus.learnable, progress.quiet())
+        session.order = session.ranking()(progress.quiet())
+        asked = session.query(min(max(_BATCH, int(_GROWTH * given)), labels - given))
+        session.update({row: answers[row] for row in asked})
+        given += len(asked)
+        found = session.predictions = session.training()(progress.quiet()) if useful else None
+        experiment = session.project.experiment
+        model = (
+            found.model if found else experiment.fit(recipe, experiment.corpus.learnable, progress.quiet())
+        )
         curve.append((given, truth.evaluate(model, scored, progress.quiet()).accuracy))
-    checked = revealed(truth.corpus, checking_order(pool, recipe.seed)[:checks], CHECK).applied(corpus)
-    return Simulation(curve, estimate(Experiment(checked, truth), model, progress))
+    session.update({row: answers[row] for row in checking_order(pool, recipe.seed)[:checks].tolist()})
+    return Simulation(curve, session.estimate(model, progress))

@@ -1,15 +1,20 @@
-"""The orders in which texts are offered for labelling. Each is one function that ranks rows."""
+"""Query strategies: the orders in which texts are offered for labelling."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
-from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.base.progress import Progress
+from workbench.engine.base.registry import Registry
 from workbench.engine.corpus.labels.origins import BY_PEOPLE, IN_BULK
 from workbench.engine.corpus.splitting.splits import uniform
-from workbench.engine.labelling.guesses import Guesses
+from workbench.engine.labelling.query import search
+from workbench.engine.labelling.suggestions import LabellingData, learnt_rows
 from workbench.engine.labelling.text_map import TextMap
+from workbench.engine.model.predictions import Predictions
 
 # The corpus is explored until there are this many labels, and this many for each class that has turned up.
 _FEWEST_SPREAD, _SPREAD_A_CLASS = 20, 3
@@ -17,38 +22,27 @@ _FEWEST_SPREAD, _SPREAD_A_CLASS = 20, 3
 _HEAD = 400
 
 
-@dataclass(frozen=True, eq=False)
-class Known:
-    """What a strategy may go by. Map and guesses may lag behind the corpus, or not be there yet."""
-
-    corpus: Corpus
-    visible: Rows
-    text_map: TextMap | None = None
-    guesses: Guesses | None = None
-    seed: int = 0
+def at_random(data: LabellingData) -> Rows:
+    return data.visible[np.argsort(uniform(data.visible, data.seed))]
 
 
-def at_random(known: Known) -> Rows:
-    return known.visible[np.argsort(uniform(known.visible, known.seed))]
-
-
-def most_useful(known: Known) -> Rows:
+def most_useful(data: LabellingData) -> Rows:
     """Spread over the corpus at first, and then those whose two best scores are nearest."""
-    corpus, guesses, text_map = known.corpus, known.guesses, known.text_map
+    corpus, found, text_map = data.corpus, data.predictions, data.text_map
     enough = max(_FEWEST_SPREAD, _SPREAD_A_CLASS * len(corpus.classes))
-    order = at_random(known) if guesses is None else _by_margin(guesses)
-    if text_map is not None and (guesses is None or len(guesses.learnt) < enough):
+    order = at_random(data) if found is None else _by_margin(found)
+    if text_map is not None and (found is None or len(learnt_rows(found.corpus, found.rows)) < enough):
         read = corpus.labelled_by(*(origin for origin in BY_PEOPLE if origin != IN_BULK))
         return np.concatenate([_spread(text_map, read), order])
     return order
 
 
-def _by_margin(guesses: Guesses) -> Rows:
+def _by_margin(found: Predictions) -> Rows:
     """The least sure first. Each class has its turn, or one confusion would fill the whole head."""
-    order = np.argsort(guesses.margins, kind="stable")
+    order = np.argsort(found.margins, kind="stable")
     head = order[:_HEAD]
-    order[:_HEAD] = head[np.argsort(_turns(guesses.predicted[head]), kind="stable")]
-    return guesses.rows[order]
+    order[:_HEAD] = head[np.argsort(_turns(found.predicted[head]), kind="stable")]
+    return found.rows[order]
 
 
 def _turns(groups: Array) -> Array:
@@ -71,15 +65,55 @@ def _spread(text_map: TextMap, read: Rows) -> Rows:
     return text_map.rows[np.concatenate(found)]
 
 
-def likely_in(known: Known, name: str) -> Rows:
+def likely_in(data: LabellingData, name: str) -> Rows:
     """For finding more of a rare class. With no model yet, the texts most like those that it has."""
-    corpus, guesses, text_map = known.corpus, known.guesses, known.text_map
-    if guesses and name in guesses.model.classes:
-        return guesses.rows[np.argsort(-guesses.scores[:, guesses.model.classes.index(name)], kind="stable")]
+    corpus, found, text_map = data.corpus, data.predictions, data.text_map
+    if found and name in found.model.classes:
+        return found.rows[np.argsort(-found.scores[:, found.model.classes.index(name)], kind="stable")]
     if text_map is None or name not in corpus.classes:
-        return at_random(known)
+        return at_random(data)
     own = text_map.positions(np.flatnonzero(corpus.in_class(corpus.classes.index(name))))
     return text_map.rows[np.argsort(-(text_map.vectors @ text_map.vectors[own].sum(axis=0)), kind="stable")]
 
 
-STRATEGIES = {"useful": most_useful, "random": at_random}
+@dataclass(frozen=True)
+class QueryStrategy:
+    name: str
+    title: str
+    help: str
+    # Given what the user typed or chose, if it `takes` anything, it returns rows with the best first.
+    rank: Callable[[LabellingData, str, Progress], Rows]
+    takes: Literal["", "class", "search"] = ""
+
+
+STRATEGIES = Registry(
+    "strategy",
+    [
+        QueryStrategy(
+            "useful",
+            "Most useful",
+            "Spread over the corpus at first, then those that the model is least sure of.",
+            lambda data, *_: most_useful(data),
+        ),
+        QueryStrategy(
+            "random",
+            "Random",
+            "In no order. For an estimate, use the random checks instead.",
+            lambda data, *_: at_random(data),
+        ),
+        QueryStrategy(
+            "likely",
+            "Likely in a class",
+            "For finding more of a rare class.",
+            lambda data, name, _: likely_in(data, name),
+            "class",
+        ),
+        QueryStrategy(
+            "search",
+            "Search",
+            'Words, "phrases" and endings*, with AND, OR, NOT and brackets.',
+            lambda data, query, progress: search(data.corpus, data.visible, query, progress),
+            "search",
+        ),
+    ],
+)

@@ -11,7 +11,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splitting.near_copies import near_copies
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.settings import FeatureOptions, FeatureSettings
-from workbench.engine.features.space import FeatureSpace, fit_space
+from workbench.engine.features.space import FeatureSpace
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.embedding import vector_template
@@ -91,7 +91,7 @@ def _words(
         settings = FeatureSettings(
             (word_template(corpus),), "tfidf", options.with_values({"select": 0, **changes})
         )
-        return fit_space(cache, settings, rows, np.zeros(len(rows), np.int32), progress)
+        return FeatureSpace.fit(cache, settings, rows, np.zeros(len(rows), np.int32), progress)
 
     try:
         return fitted(stop_words=True, min_count=2)

@@ -18,6 +18,11 @@ from workbench.engine.corpus.sentences import bounds_of
 from workbench.engine.jit.sparse_rows import take_rows
 
 Namer = Callable[[Sequence[int]], list[str]]
+# What a learner is given: a sparse matrix of features, each text's words in order, or the texts themselves.
+Reads = Literal["features", "tokens", "text"]
+# What a trained model may be able to show.
+Capability = Literal["weights", "contributions", "rules", "hidden layer", "word vectors"]
+WEIGHTS: frozenset[Capability] = frozenset({"weights", "contributions"})
 MarginLoss = Literal["0-1", "hinge", "squared hinge", "logistic", "perceptron"]
 # Columns of a table: each has a heading, and a number for each feature.
 Workings = list[tuple[str, Array]]
@@ -40,6 +45,10 @@ class Inputs:
         return np.arange(self.X.shape[0] + 1) if self.sentences is None else bounds_of(self.sentences)
 
 
+def rows_of(X: Matrix, rows: Rows, progress: Progress) -> Matrix:
+    return take_rows(X, rows, progress) if X.ndim == 2 else X[rows]
+
+
 def batches(rows: int, sentences: Array | None, size: int) -> list[slice]:
     """Stretches of about `size` rows that cut no sentence."""
     starts = np.arange(0, rows, size)
@@ -52,6 +61,7 @@ def batches(rows: int, sentences: Array | None, size: int) -> list[slice]:
 class Dataset:
     """Training data. Every class has at least one row."""
 
+    # One row for each document, in the form that the learner reads: a sparse matrix, or an array of strings.
     X: Matrix
     # int32 indices in `classes`, which are in code-point order. Of two classes, the second is positive.
     # With several labels a text it is bool, rows by labels, and only `PerLabel` passes it on to a learner.
@@ -73,9 +83,14 @@ class Dataset:
     def inputs(self) -> Inputs:
         return Inputs(self.X, self.sentences)
 
+    @property
+    def width(self) -> int:
+        """The number of features, which is 0 for raw texts."""
+        return self.X.shape[1] if self.X.ndim == 2 else 0
+
     def subset(self, rows: Rows, progress: Progress | None = None) -> "Dataset":
         """These rows alone. They must include every class."""
-        groups, X = self.groups, take_rows(self.X, rows, progress or Progress())
+        groups, X = self.groups, rows_of(self.X, rows, progress or Progress())
         sentences = None if self.sentences is None else self.sentences[rows]
         return replace(
             self, X=X, y=self.y[rows], groups=groups and (lambda: groups()[rows]), sentences=sentences
@@ -116,7 +131,7 @@ def saved_array(saved: Saved, name: str, dtype: Any, shape: tuple[int | None, ..
 
 
 class Parameters(ABC):
-    """What a learner learnt. It holds no training data."""
+    """What a learner learnt. It gives `class_weights`, `explain` and `hidden` if its learner shows them."""
 
     # Names the subclass in a model file.
     kind: ClassVar[str]
@@ -143,16 +158,16 @@ class Parameters(ABC):
         """Where words count together: the runs of columns that speak most for a class, each with how much."""
         return []
 
-    @abstractmethod
     def class_weights(self) -> Array:
         """Features by classes: how much each feature speaks for each class. Both columns for two classes."""
+        raise NotImplementedError
 
-    @abstractmethod
     def explain(self, x: Matrix) -> tuple[Array, Array]:
         """For a one-row matrix, the bias by class and the contributions by (`x.indices`, class).
 
         They add up to the scores.
         """
+        raise NotImplementedError
 
     def workings(self, label: int, progress: Progress) -> Workings:
         """What the weights of one class were made from, where the parameters keep that."""
@@ -209,6 +224,8 @@ class Learner(Configurable, ABC):
     """
 
     title: ClassVar[str]
+    reads: ClassVar[Reads] = "features"
+    shows: ClassVar[frozenset[Capability]] = WEIGHTS
     default_weighting: ClassVar[str] = "tfidf"
     # Whether each score is a weighted sum of the features and a bias.
     linear: ClassVar[bool] = True
@@ -220,19 +237,25 @@ class Learner(Configurable, ABC):
     margin_kind: ClassVar[Literal["one-vs-all", "joint"] | None] = None
     # Of two classes and the score f that its loss sees, whether they score -f/2 and +f/2, or -f and +f.
     halves_binary_score: ClassVar[bool] = True
-    # Whether its parameters are a `RuleModel`.
-    has_rules: ClassVar[bool] = False
-    # Whether its parameters give `hidden`.
-    has_hidden_layers: ClassVar[bool] = False
     # Whether it labels whole sentences, and its parameters are a `Chain`.
     tags_sentences: ClassVar[bool] = False
-    # Whether it is given each text's words in their order, in place of the recipe's templates.
-    reads_order: ClassVar[bool] = False
     # Options and values for points in a plane, where its defaults for text would hide what there is to see.
     playground_options: ClassVar[tuple[tuple[str, Any], ...]] = ()
     # Its turn among the learners that tuning tries, lowest first. None leaves it out.
     tuning_rank_on_text: ClassVar[int | None] = None
     tuning_rank_on_numbers: ClassVar[int | None] = None
+
+    @property
+    def uses_templates(self) -> bool:
+        return self.reads == "features"
+
+    def require(self, capability: Capability) -> None:
+        """A view calls this first, so that it says why it is empty."""
+        if capability not in self.shows:
+            cure = {"rules": "tree", "hidden layer": "mlp", "word vectors": "cnn"}.get(capability, "svm")
+            raise WorkbenchError(
+                f"{self.title} has no {capability} to show. Choose a learner that has, such as {cure}."
+            )
 
     @property
     def margin_loss(self) -> MarginLoss:
@@ -259,14 +282,14 @@ class Learner(Configurable, ABC):
 
     @classmethod
     def takes_any_rows(cls) -> bool:
-        return not (cls.tags_sentences or cls.reads_order)
+        return cls.reads == "features" and not cls.tags_sentences
 
     @classmethod
     def refusal(cls, data: OfKind) -> str:
         """Why it cannot learn from a kind of corpus, if it cannot."""
         if cls.tags_sentences and not data.has_sequences:
             return f"{cls.name} labels a sentence's tokens, and this corpus has {data.kind}. Choose svm."
-        if cls.reads_order and not data.has_standalone_texts:
+        if cls.reads != "features" and not data.has_standalone_texts:
             return f"{cls.name} reads whole texts, and this corpus has {data.kind}. Choose another learner."
         return ""
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.parallel import map_threads
-from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.numbering import strata_of
-from workbench.engine.jit.sparse_rows import row_range, slices, take_rows
-from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot
+from workbench.engine.base.progress import Progress, checked
+from workbench.engine.corpus.labels.numbering import strata_of
+from workbench.engine.jit.sparse_rows import row_range, slices
+from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot, batches, rows_of
 
 FOLDS = 5
 # Folds are held out in turn until this many rows have been scored.
@@ -47,6 +47,9 @@ def inner_splits(dataset: Dataset, folds: int = FOLDS, enough: int = _ENOUGH_ROW
 
 
 def scores_in_slices(model: Parameters, X: Matrix, progress: Progress) -> Array:
+    """A few rows at a time, so that the work can be cancelled."""
+    if X.ndim == 1:
+        return np.vstack([model.scores(X[part]) for part in checked(batches(len(X), None, 64), progress, 1)])
     return np.vstack([model.scores(row_range(X, part)) for part in slices(X, 64, progress)])
 
 
@@ -58,7 +61,7 @@ def held_out_scores(learner: Learner, dataset: Dataset, progress: Progress) -> t
 
     def score(split: tuple[Rows, Rows], progress: Progress) -> Array:
         model = learner.solve(dataset.subset(split[0], progress), progress)
-        return scores_in_slices(model, take_rows(dataset.X, split[1], progress), progress)
+        return scores_in_slices(model, rows_of(dataset.X, split[1], progress), progress)
 
     scores = map_threads(score, splits, progress, "Held-out fold")
     return np.concatenate(scores), np.concatenate([held for _, held in splits])

@@ -79,6 +79,9 @@ class Linear(Parameters):
         return cls(weights[:-1], weights[-1].astype(np.float64))
 
     def scores(self, X: Matrix) -> Array:
+        if not len(self.weights):
+            # Raw texts have no features, so the answer is the same for all.
+            return np.tile(self.bias, (X.shape[0], 1))
         return linear_scores(X, self.weights, self.bias)
 
     def class_weights(self) -> Array:

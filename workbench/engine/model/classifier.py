@@ -1,24 +1,29 @@
-"""What a model holds, which is also what its file holds."""
+"""A trained classifier, and the contents of a model: one classifier for each task."""
 
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import Kind, OfKind
+from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Parameters
+from workbench.engine.learners.base import Learner, Parameters
+from workbench.engine.model.held_out_scores import HeldOutScores
 from workbench.engine.model.recipe import Recipe
-from workbench.engine.model.track_record import TrackRecord
+from workbench.engine.model.schemes import scheme_for
+from workbench.engine.model.schemes.base import LabelScheme
 
-# The factor that turns scores into log probabilities, and the record. A model of format 1 has no record.
-Measured = tuple[float, TrackRecord | None]
+# The factor that turns scores into log probabilities, and the held-out scores, which format 1 lacks.
+Measured = tuple[float, HeldOutScores | None]
 
 
 class Calibration:
-    """What held-out texts say of a classifier. That costs fits, so it waits until wanted."""
+    """How a classifier scores on held-out texts. Finding out takes several fits, so it waits until wanted."""
 
     def __init__(
         self, measured: Measured | Callable[[Progress], Measured], probabilistic: bool = False
@@ -29,7 +34,7 @@ class Calibration:
     def scale(self, progress: Progress) -> float:
         return 1.0 if self._probabilistic else self._measure(progress)[0]
 
-    def record(self, progress: Progress) -> TrackRecord | None:
+    def held_out(self, progress: Progress) -> HeldOutScores | None:
         return self._measure(progress)[1]
 
     def _measure(self, progress: Progress) -> Measured:
@@ -50,7 +55,7 @@ class Classifier:
     classes: tuple[str, ...]
     # Training documents by class.
     class_counts: tuple[int, ...]
-    space: FeatureSpace
+    preprocessor: Preprocessor
     parameters: Parameters
     calibration: Calibration
     # The lower-case forms by which the target is found in unmarked text.
@@ -65,6 +70,16 @@ class Classifier:
     def documents(self) -> int:
         return self.learnt or sum(self.class_counts)
 
+    @property
+    def space(self) -> FeatureSpace:
+        """Its named features. Only a view of weights, or of a matrix, needs them."""
+        if not isinstance(self.preprocessor, FeatureSpace):
+            raise WorkbenchError(
+                "This model reads raw text, so it has no features or weights to show. "
+                "Choose a learner that has, such as svm."
+            )
+        return self.preprocessor
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ModelContents(OfKind):
@@ -77,10 +92,33 @@ class ModelContents(OfKind):
     roles: Mapping[str, str] = field(default_factory=dict)
     multi_label: bool = False
 
+    @classmethod
+    def of(cls, corpus: Corpus, recipe: Recipe, tasks: Mapping[str, Classifier], learnt_from: str) -> Self:
+        return cls(recipe, tasks, corpus.kind, learnt_from, corpus.roles, corpus.multi_label)
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """The labels, in code-point order, which is the order of the columns of scores.
+
+        >>> model = workbench.train(workbench.read("sample:spam"), "naive-bayes", ["words"])
+        >>> model.classes
+        ['ham', 'spam']
+        """
+        return sorted({name for task in self.tasks.values() for name in task.classes})
+
+    @cached_property
+    def scheme(self) -> LabelScheme:
+        return scheme_for(self, self.recipe.decision)
+
+    @cached_property
+    def learner(self) -> Learner:
+        """The recipe's learner, wrapped if this kind of label needs that."""
+        return self.scheme.learner(self.recipe.learner)
+
     @cached_property
     def fields(self) -> list[str]:
         """The fields and numeric columns that it reads beside the text."""
-        needs = (task.space.needs.get("metadata", ()) for task in self.tasks.values())
+        needs = (task.preprocessor.needs.get("metadata", ()) for task in self.tasks.values())
         return list(dict.fromkeys(name for names in needs for name in names))
 
     @cached_property

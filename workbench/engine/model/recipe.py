@@ -12,17 +12,26 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.from_python import as_list
 from workbench.engine.corpus.splitting.splits import Protocol
 from workbench.engine.features.defaults import default_templates, tagger_templates
+from workbench.engine.features.preprocessor import Preprocessor, RawText
 from workbench.engine.features.settings import FeatureOptions, FeatureSettings
+from workbench.engine.features.space import FeatureSpace
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.templates.base import Template
-from workbench.engine.features.templates.sequence import WordSequence
+from workbench.engine.features.token_sequences import TokenSequences
 from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.learners import LEARNERS
-from workbench.engine.learners.base import Learner
+from workbench.engine.learners.base import Learner, Reads
 from workbench.engine.model import template_files
 from workbench.engine.model.decision import Decision
 
 DEFAULT_LEARNER, DEFAULT_TAGGER = "svm", "crf"
+_PREPROCESSORS: dict[Reads, type[Preprocessor]] = {
+    "features": FeatureSpace,
+    "tokens": TokenSequences,
+    "text": RawText,
+}
+# What a learner reads in place of the templates, as it is named to the user.
+INPUT_NAMES = {"tokens": "the words in order", "text": "the raw text"}
 SEED = Option(
     "seed", "int", 0, "Fixes the dev part, the folds and every shuffle.", "Seed", low=0, high=2**31 - 1
 )
@@ -44,7 +53,7 @@ class Recipe:
     protocol: Protocol = field(default_factory=Protocol)
     decision: Decision = field(default_factory=Decision)
     seed: int = 0
-    # On a default for tokens, the recipe that a call means if it names any other learner's option.
+    # Beside the default tagger, the defaults for a learner that labels each token on its own.
     token_by_token: "Recipe | None" = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -71,9 +80,14 @@ class Recipe:
 
     @property
     def features(self) -> FeatureSettings:
-        if self.learner.reads_order:
-            return FeatureSettings((WordSequence(),), "count", replace(self.options, select=0))
+        """A learner that reads tokens or text takes only the options, such as the cleaning."""
+        if not self.learner.uses_templates:
+            return FeatureSettings((), "count", self.options)
         return FeatureSettings(self.templates, self.weighting, self.options)
+
+    @property
+    def preprocessor(self) -> type[Preprocessor]:
+        return _PREPROCESSORS[self.learner.reads]
 
     @property
     def template_names(self) -> list[str]:
@@ -196,7 +210,7 @@ class Recipe:
 
     def describe(self) -> str:
         options = "".join(f"; {key} = {_briefly(value)}" for key, value in self.settings().items())
-        features = "the words in order" if self.learner.reads_order else ", ".join(self.template_names)
+        features = INPUT_NAMES.get(self.learner.reads) or ", ".join(self.template_names)
         return f"{self.learner.title} on {features}{options}"
 
     def to_json(self) -> dict[str, Any]:
@@ -282,7 +296,7 @@ def build_recipe(
 
     The user's `own` templates are all added, unless the recipe names some of them.
     """
-    if base.token_by_token and _means_tokens_alone(learner, settings or {}):
+    if base.token_by_token and learner and not LEARNERS[learner].tags_sentences:
         base = base.token_by_token
     base = replace(base, token_by_token=None)
     recipe = base if learner is None else base.with_learner(learner)
@@ -295,15 +309,6 @@ def build_recipe(
     if split is not None:
         recipe = recipe.with_settings({"protocol": "hold-out", "shares": _shares(split)})
     return recipe.with_settings(settings or {})
-
-
-def _means_tokens_alone(learner: str | None, settings: Mapping[str, Any]) -> bool:
-    """What scripts set before there were taggers must go on meaning what it did."""
-    if learner is not None:
-        return not LEARNERS[learner].tags_sentences
-    earlier = {*LEARNERS[DEFAULT_LEARNER].options(), "threshold", "vote", "order"}
-    names = (name.replace("_", "-") for name in settings)
-    return any(name in earlier or ("." in name and not name.startswith("token-")) for name in names)
 
 
 def _shares(split: str | Iterable[int]) -> str:

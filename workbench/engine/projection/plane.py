@@ -9,7 +9,7 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.numbering import ClassMap
+from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.learners.linear.margins import support_of
 from workbench.engine.model.classifier import Classifier
 from workbench.engine.projection.directions import main_directions

@@ -7,7 +7,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.numbering import ClassMap
+from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.learners.base import Dataset, Snapshot
 from workbench.engine.learners.neural.cnn import CNN, untrained
 from workbench.engine.learners.neural.cnn_network import Convolutions
@@ -24,8 +24,7 @@ _KEPT: WeakKeyDictionary[Run, dict[tuple[str, bool], dict[int, Plane]]] = WeakKe
 
 def hidden_planes(run: Run, task: str, held_out: bool, progress: Progress) -> dict[int, Plane]:
     """By epoch. It trains again, which gives the same network, and remembers the result."""
-    if not run.learner.has_hidden_layers:
-        raise WorkbenchError("Only a network has a learnt representation. Choose the learner mlp or cnn.")
+    run.learner.require("hidden layer")
     kept = _KEPT.setdefault(run, {})
     if (task, held_out) not in kept:
         kept[task, held_out] = _watch(run, task, held_out, progress)
@@ -83,8 +82,8 @@ def neighbours(
 ) -> tuple[str, list[list[tuple[str, float]]]]:
     """A word's nearest by cosine, before and after training. With no word, of a telling one."""
     network, learner, space = model.parameters, run.learner, model.space
-    if not (isinstance(network, Convolutions) and isinstance(learner, CNN)):
-        raise WorkbenchError("Only the convolutional network learns vectors for words.")
+    learner.require("word vectors")
+    assert isinstance(network, Convolutions) and isinstance(learner, CNN)
     telling = network.effects[1:].max(axis=1) * np.sqrt(space.document_frequency[1:])
     column = (space.column(f"word:{word}") or space.column(f"word:{word.lower()}")) if word else None
     if (word and not column) or not len(telling):

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.messages import Message, joined
+from workbench.engine.base.messages import Message, code_of, joined
 from workbench.engine.base.phrases import counted, listed, quoted
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.combine import unique
@@ -58,7 +57,6 @@ __all__ = [
 ]
 
 GUESS = ReadOptions()
-_LACK = re.compile("has no column of labels among|^Found no labels in|with no label, to be predicted")
 
 
 def formats() -> dict[str, str]:
@@ -93,7 +91,7 @@ def read_corpus(
 
 def without_lack(corpus: Corpus) -> Corpus:
     """Without the warnings that labels are missing, for work that starts from none."""
-    return replace(corpus, warnings=tuple(line for line in corpus.warnings if not _LACK.search(line)))
+    return replace(corpus, warnings=tuple(line for line in corpus.warnings if code_of(line) != NoLabels.code))
 
 
 def read_pasted(text: str, options: ReadOptions = GUESS, *, labelled: bool = True) -> Corpus:
@@ -112,7 +110,7 @@ def preview(
     """What `read_corpus` makes of these files, even when it would refuse them."""
     session = Session(options, progress or Progress(), labelled)
     shown = preview_of(lambda: _read_paths(paths, session), session)
-    if may_lack_labels and shown.problem and _LACK.search(shown.problem):
+    if may_lack_labels and shown.problem and code_of(shown.problem) == NoLabels.code:
         return preview(paths, options, progress, labelled=False)
     return shown
 
@@ -282,5 +280,5 @@ def _check(corpus: Corpus, session: Session) -> None:
         )
     if unlabelled := len(corpus) - len(corpus.labelled):
         kept = f"Kept {counted(unlabelled, 'document')} with no label, to be predicted."
-        keyed = corpus.format in SENSE_FORMATS
-        session.warn(Message(kept, "If the answers are in a key file, {give key}.") if keyed else kept)
+        cure = "If the answers are in a key file, {give key}." if corpus.format in SENSE_FORMATS else ""
+        session.warn(Message(kept, cure, code=NoLabels.code))

@@ -52,7 +52,7 @@ class DocumentList:
 
     def prediction(self, row: int) -> str:
         scored = self.run.evaluation if self.run and self.predicted[row] >= 0 else None
-        return "; ".join(scored.said(int(scored.rows.searchsorted(row)))) if scored else ""
+        return "; ".join(scored.labels_at(int(scored.rows.searchsorted(row)))) if scored else ""
 
 
 def list_documents(
@@ -63,9 +63,7 @@ def list_documents(
     predicted, wrong = np.full(len(corpus), -1, dtype=np.int32), np.zeros(len(corpus), dtype=bool)
     if run and run.evaluation:
         predicted[run.evaluation.rows] = run.evaluation.predicted
-        wrong[run.evaluation.rows] = ~run.evaluation.correct
-        if not corpus.multi_label:
-            _judge_corrected(corpus, run.corpus, predicted, wrong)
+        wrong[run.evaluation.rows] = run.evaluation.wrong_in(corpus)
     asked = visible if wanted.rows is None else wanted.rows
     rows = asked[np.isin(asked, visible, kind="table")]
     withheld = len(asked) - len(rows)
@@ -81,15 +79,6 @@ def list_documents(
     return DocumentList(
         corpus, rows, withheld, names, parts, run if run and run.evaluation else None, predicted, wrong
     )
-
-
-def _judge_corrected(corpus: Corpus, earlier: Corpus, predicted: Array, wrong: Array) -> None:
-    """Judge again the predictions for documents relabelled since the run. Renaming changes nothing."""
-    id_of = {name: at for at, name in enumerate(corpus.classes)}
-    now = np.array([*(id_of.get(name, UNLABELLED) for name in earlier.classes), UNLABELLED])
-    was = now[earlier.y]
-    rows = np.flatnonzero((predicted >= 0) & (was != UNLABELLED) & (was != corpus.y))
-    wrong[rows] = (corpus.y[rows] != UNLABELLED) & (now[predicted[rows]] != corpus.y[rows])
 
 
 def _parts(split: Split, documents: int) -> tuple[tuple[str, ...], Array]:

@@ -5,6 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -14,14 +15,17 @@ from workbench.engine.base.memo import Memo
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.corpus.splitting.seal import Seal
 from workbench.engine.corpus.splitting.splits import Split, make_split
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.cache import FeatureCache
+from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Dataset, Parameters
-from workbench.engine.model.classifier import Classifier
+from workbench.engine.model.classifier import Classifier, ModelContents
 from workbench.engine.model.model import Model
+from workbench.engine.model.predicting import score_rows
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.fit import Watch, fit_task, make_dataset
@@ -72,7 +76,7 @@ class Experiment:
         """Refuse what cannot be trained, before any slow work."""
         corpus = self.corpus
         check_classes(corpus)
-        if not recipe.features.templates:
+        if recipe.learner.uses_templates and not recipe.templates:
             raise WorkbenchError("No template is switched on. Switch on at least one, such as words.")
         if conflict := recipe.learner.refusal(corpus) or recipe.learner.conflict():
             raise WorkbenchError(conflict)
@@ -89,9 +93,19 @@ class Experiment:
     def task_rows(self, task: str, rows: Rows) -> Rows:
         return rows[self.corpus.in_task(task, rows)]
 
-    def dataset(self, recipe: Recipe, rows: Rows, progress: Progress) -> tuple[FeatureSpace, Dataset]:
-        """The feature space and training data of some rows of one task."""
+    def dataset(self, recipe: Recipe, rows: Rows, progress: Progress) -> tuple[Preprocessor, Dataset]:
+        """A preprocessor fitted on some rows of one task, and those rows as training data."""
         return make_dataset(self.cache, self.corpus, recipe, rows, progress)
+
+    def features(self, recipe: Recipe, rows: Rows, progress: Progress) -> FeatureSpace:
+        """The named features of some rows of one task."""
+        recipe.learner.require("weights")
+        return cast(FeatureSpace, self.dataset(recipe, rows, progress)[0])
+
+    def expose(self, corpus: Corpus, rows: Rows, how: str, progress: Progress) -> None:
+        """Call this before showing, exporting or learning from any rows that may be sealed."""
+        if self.seal:
+            self.seal.expose(fingerprints(corpus, progress)[rows], how)
 
     def fit(
         self,
@@ -148,10 +162,10 @@ class Experiment:
         total = len(self.corpus.labelled)
         which = f"all {total:,}" if len(rows) == total else f"{len(rows):,} of the {total:,}"
         learnt_from = f"{which} labelled documents of {self.corpus.name}"
-        return Model(recipe, tasks, self.corpus.kind, learnt_from, self.corpus.roles, self.corpus.multi_label)
+        return Model.of(self.corpus, recipe, tasks, learnt_from)
 
-    def evaluate(self, model: Model, rows: Rows, progress: Progress) -> Evaluation:
-        return Evaluation.of(model.score_rows(self.cache, self.corpus, rows, progress), self.corpus)
+    def evaluate(self, model: ModelContents, rows: Rows, progress: Progress) -> Evaluation:
+        return Evaluation.of(score_rows(model, self.cache, self.corpus, rows, progress))
 
     def held_out(self, recipe: Recipe, split: Split, progress: Progress) -> Evaluation:
         """The pooled score of a recipe over a split that has one, keeping no model."""
@@ -180,10 +194,8 @@ def _bytes_held(model: Model) -> int:
     """An estimate: the parameters' arrays, and a few numbers for each feature."""
 
     def size(held: object) -> int:
-        if isinstance(held, list | tuple):
-            return sum(map(size, held))
-        return size(list(vars(held).values())) if isinstance(held, Parameters) else getattr(held, "nbytes", 0)
+        if isinstance(held, list | tuple | dict):
+            return sum(map(size, held.values() if isinstance(held, dict) else held))
+        return size(vars(held)) if isinstance(held, Parameters) else getattr(held, "nbytes", 0)
 
-    return sum(
-        size(list(vars(task.parameters).values())) + 32 * task.space.size for task in model.tasks.values()
-    )
+    return sum(size(task.parameters) + 32 * task.preprocessor.size for task in model.tasks.values())

@@ -11,6 +11,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.edits import against_rest
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.learners.wrappers.binary import mixed
 from workbench.engine.model.classifier import Calibration
@@ -68,14 +69,7 @@ def facet(run: Run, label: str, progress: Progress) -> Run:
 def _facet(run: Run, label: str, progress: Progress) -> Run:
     whole, task, scheme = run.corpus, run.model(progress).tasks[""], run.scheme
     assert isinstance(scheme, MultiLabel)
-    # The label must sort second, as the positive class does.
-    rest = f"(not {label})" if label > f"(not {label})" else f" not {label}"
-    corpus = replace(
-        whole,
-        labels=[answers and (label if label in answers else rest,) for answers in whole.labels],
-        multi_label=False,
-        earlier_palette=whole.palette,
-    )
+    corpus = against_rest(whole, label)
     if len(corpus.classes) < 2:
         raise WorkbenchError(f'Every document has the label "{label}". Choose another.')
     decision = Decision(float(scheme.thresholds(task.parameters, task.classes)[task.classes.index(label)]))

@@ -10,33 +10,32 @@ from functools import partial
 import numpy as np
 
 from workbench.engine.base.arrays import Rows
-from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.parallel import meanwhile
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
-from workbench.engine.corpus.numbering import NO_CLASS, ClassMap, classes_among, strata_of
+from workbench.engine.corpus.labels.numbering import strata_of
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.corpus.splitting.splits import units
 from workbench.engine.corpus.targets import inflections
 from workbench.engine.features.cache import FeatureCache
-from workbench.engine.features.space import FeatureSpace, fit_space
-from workbench.engine.learners import LEARNERS
+from workbench.engine.features.preprocessor import Preprocessor
+from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Dataset, Parameters, Snapshot
 from workbench.engine.model.classifier import Calibration, Classifier, Measured
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.calibration import Samples, measure
 
-Watch = Callable[[Snapshot, FeatureSpace, Dataset], None]
+Watch = Callable[[Snapshot, Preprocessor, Dataset], None]
 
 
 def make_dataset(
     cache: FeatureCache, corpus: Corpus, recipe: Recipe, rows: Rows, progress: Progress
-) -> tuple[FeatureSpace, Dataset]:
+) -> tuple[Preprocessor, Dataset]:
     """Features fitted on these rows alone, over the classes that occur in them."""
-    classes, y = classes_among(corpus, rows)
-    space, X = fit_space(cache, recipe.features, rows, strata_of(y), progress)
+    classes, y = corpus.classes_among(rows)
+    preprocessor, X = recipe.preprocessor.fit(cache, recipe.features, rows, strata_of(y), progress)
     dataset = Dataset(
         X,
         y,
@@ -44,14 +43,20 @@ def make_dataset(
         recipe.seed,
         groups=lambda: units(corpus, recipe.protocol, progress.quiet())[rows],
         numeric=not corpus.has_text,
-        feature_names=space.names,
         sentences=sentences_of(corpus, rows),
-        columns=space.ranges,
+        columns=preprocessor.ranges,
         unreliable=next(
-            (space.ranges[each.name] for each in space.settings.templates if each.may_be_absent), range(0)
+            (
+                preprocessor.ranges[each.name]
+                for each in preprocessor.settings.templates
+                if each.may_be_absent
+            ),
+            range(0),
         ),
     )
-    return space, dataset
+    if isinstance(preprocessor, FeatureSpace):
+        dataset = replace(dataset, feature_names=preprocessor.names)
+    return preprocessor, dataset
 
 
 def fit_task(
@@ -64,19 +69,15 @@ def fit_task(
     standalone: bool = False,
 ) -> Classifier:
     """A `standalone` result refers to neither corpus nor cache."""
-    space, dataset = make_dataset(cache, corpus, recipe, rows, progress.part(0, 0.4))
+    preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress.part(0, 0.4))
     if standalone and not corpus.tasks and not len(corpus.labelled_by(origins.CHECK)):
         cache.release()
-    learner = scheme_for(corpus, recipe.decision).learner(recipe.learner)
-    if len(dataset.classes) < (1 if corpus.multi_label else 2):
-        if corpus.multi_label:
-            raise WorkbenchError("No training document has a label. Label some more.")
-        learner = LEARNERS["majority"]()
+    learner = scheme_for(corpus, recipe.decision).learner_for(dataset.classes, recipe.learner)
     # A solver leaves a core free.
     with meanwhile(dataset.groups) if standalone and dataset.groups else nullcontext() as find_groups:
         for snapshot in learner.fit(dataset, progress.part(0.4, 1)):
             if watch:
-                watch(snapshot, space, dataset)
+                watch(snapshot, preprocessor, dataset)
         groups = find_groups() if find_groups else None
     settled = learner.with_values(
         {name: value for name, value in snapshot.chosen.items() if name in recipe.learner.options()}
@@ -86,12 +87,12 @@ def fit_task(
     if groups is None:
         find = partial(_measure_afresh, cache, corpus, rows, replace(recipe, learner=settled), parameters)
     else:
-        samples = _samples(cache, corpus, rows, space, parameters, progress)
-        find = partial(measure, settled, space, replace(dataset, groups=groups.copy), samples)
+        samples = _samples(cache, corpus, rows, preprocessor, parameters, progress)
+        find = partial(measure, settled, preprocessor, replace(dataset, groups=groups.copy), samples)
     return Classifier(
         classes=dataset.classes,
         class_counts=tuple(dataset.class_sizes().tolist()),
-        space=space,
+        preprocessor=preprocessor,
         parameters=parameters,
         calibration=Calibration(find, learner.probabilistic),
         target_forms=_target_forms(corpus, rows) if corpus.has_senses else (),
@@ -111,28 +112,25 @@ def _measure_afresh(
     progress: Progress,
 ) -> Measured:
     # Built again rather than kept: a matrix for every remembered model would fill the memory.
-    space, dataset = make_dataset(cache, corpus, recipe, rows, progress.quiet())
-    samples = _samples(cache, corpus, rows, space, parameters, progress)
-    return measure(recipe.learner, space, dataset, samples, progress)
+    preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress.quiet())
+    samples = _samples(cache, corpus, rows, preprocessor, parameters, progress)
+    return measure(recipe.learner, preprocessor, dataset, samples, progress)
 
 
 def _samples(
     cache: FeatureCache,
     corpus: Corpus,
     rows: Rows,
-    space: FeatureSpace,
+    preprocessor: Preprocessor,
     parameters: Parameters,
     progress: Progress,
 ) -> Samples:
-    classes, checks = classes_among(corpus, rows)[0], corpus.labelled_by(origins.CHECK)
+    classes, checks = corpus.classes_among(rows)[0], corpus.labelled_by(origins.CHECK)
     checks = checks[corpus.in_task(corpus.tasks[rows[0]] if corpus.tasks else "", checks)]
     scores = np.empty((0, len(classes)))
     if len(checks):
-        scores = parameters.scores(space.transform(cache, checks, progress.quiet()))
-    names = (corpus.labels[row][0] for row in checks.tolist())
-    truth = np.array([classes.index(name) if name in classes else NO_CLASS for name in names])
-    if corpus.multi_label:
-        truth = corpus.marks[checks][:, ClassMap(classes, corpus.classes).ids].toarray()
+        scores = parameters.scores(preprocessor.transform(cache, checks, progress.quiet()))
+    truth = corpus.encoded(checks, classes)
     return Samples(np.isin(rows, corpus.labelled_by(*origins.SAMPLED), kind="table"), scores, truth)
 
 

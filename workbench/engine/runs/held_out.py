@@ -7,7 +7,6 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import BY_PEOPLE
-from workbench.engine.corpus.numbering import classes_among
 from workbench.engine.corpus.splitting.splits import Split, units
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.learners.base import Dataset
@@ -54,7 +53,7 @@ def fold_split(corpus: Corpus, rows: Rows, recipe: Recipe, progress: Progress) -
 
     A class too small to fill two folds is always learnt from and never scored, as are the labels of rules.
     """
-    classes, y = classes_among(corpus, rows)
+    classes, y = corpus.classes_among(rows)
     unit = units(corpus, recipe.protocol, progress)[rows]
     fold_of = assign_folds(Dataset(None, y, classes, recipe.seed, lambda: unit), FOLDS)
     fold_of[~np.isin(rows, corpus.labelled_by(*BY_PEOPLE))] = -1

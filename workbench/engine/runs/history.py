@@ -11,7 +11,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.evaluation.evaluation import Evaluation
-from workbench.engine.features.space import FeatureSpace
+from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.learners.base import Dataset, Parameters, Snapshot
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
@@ -84,7 +84,7 @@ def record_history(
         if on_epoch:
             on_epoch(history[-1])
 
-    def watch(snapshot: Snapshot, space: FeatureSpace, dataset: Dataset) -> None:
+    def watch(snapshot: Snapshot, preprocessor: Preprocessor, dataset: Dataset) -> None:
         clock["spent"] += time.perf_counter() - clock["resumed"]
         if not samples:
             # A sample of a discourse would vote otherwise than the whole.
@@ -94,7 +94,7 @@ def record_history(
             )
             samples.append((dataset.X[positions], train[positions]))
             if len(dev):
-                samples.append((space.transform(experiment.cache, dev, progress.quiet()), dev))
+                samples.append((preprocessor.transform(experiment.cache, dev, progress.quiet()), dev))
         skipped.clear()
         if snapshot.epoch % (1 + snapshot.epoch // EVERY_EPOCH_UNTIL):
             skipped.append((snapshot, dataset))

@@ -14,6 +14,7 @@ from workbench.engine.corpus.splitting.pool import wants_labels
 from workbench.engine.corpus.splitting.seal import Opening, Seal
 from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.experiment import Experiment, check_classes
 from workbench.engine.runs.run import Run
 
@@ -153,9 +154,6 @@ class Project:
             changes = [*(made or undone or ["corpus edited"]), *changes]
         return "; ".join(changes) or "the same again"
 
-    def count_opening(self, run: int, how: str = "") -> None:
-        self.seal.count_opening(run, how)
-
     def edit(self, corpus: Corpus, description: str) -> None:
         self.undo.append(Revision(description, self.experiment))
         self.redo.clear()
@@ -200,10 +198,9 @@ class Project:
         if experiment.corpus.order != self.corpus.order:
             self.recipe = self.recipe.with_settings({"order": experiment.corpus.order})
         if own := self.recipe.decision.own_thresholds():
-            kept = [f"{name}={cut}" for name, cut in own.items() if name in experiment.corpus.class_counts]
-            self.recipe = self.recipe.with_settings(
-                {"thresholds": kept if experiment.corpus.multi_label else ()}
-            )
+            labels = scheme_for(experiment.corpus).facets(experiment.corpus.classes)
+            kept = [f"{name}={cut}" for name, cut in own.items() if name in labels]
+            self.recipe = self.recipe.with_settings({"thresholds": kept})
         self.steps += 1
         self.experiment.release(experiment)
         self.experiment = experiment

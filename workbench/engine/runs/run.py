@@ -1,9 +1,8 @@
 """One recipe tried on one corpus: all that plots, tables and reports read."""
 
-import re
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.messages import one_of_each_kind
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress
@@ -38,6 +38,7 @@ class Run:
     Make one with `workbench.evaluate`.
 
     Attributes:
+        recipe: The learner, the templates and their options. `train` and `evaluate` take it as `recipe`.
         warnings: Reasons to doubt the score, such as a class that the training part lacks.
 
     >>> run = workbench.evaluate(workbench.read("sample:spam"), "naive-bayes", ["words"], cv=3)
@@ -155,10 +156,10 @@ class Run:
         return self.experiment.model(self.recipe, self.split.train, progress)
 
     def full_model(self, progress: Progress) -> Model:
-        """The same recipe refitted on every labelled row, the sealed ones included."""
-        return self.experiment.model(
-            self.recipe, np.setdiff1d(self.corpus.learnable, self.split.pool), progress
-        )
+        """The same recipe refitted on every labelled row. That opens the test set, if one is sealed."""
+        rows = np.setdiff1d(self.corpus.learnable, self.split.pool)
+        self.experiment.expose(self.corpus, self.split.test, "a refit learnt from {}", progress)
+        return self.experiment.model(self.recipe, rows, progress)
 
     def first_pair(self, task: str = "") -> tuple[Rows, Rows]:
         """One task's rows learnt from and held out: train and dev, or those of the first fold."""
@@ -195,7 +196,7 @@ def run_recipe(
     started = time.perf_counter()
     experiment.check(recipe)
     split = split or experiment.split(recipe, progress.part(0, 0.02))
-    if split.folds or experiment.corpus.tasks:
+    if recipe.learner.uses_templates and (split.folds or experiment.corpus.tasks):
         # Folds and words report only their number, which would hide a download or an encoder's minutes.
         extract(experiment.cache, recipe.features, progress)
     watched = on_epoch is not None and not experiment.corpus.tasks
@@ -216,7 +217,9 @@ def run_recipe(
     for name, task in first[0].tasks.items():
         rows = experiment.task_rows(name, split.train)
         counts.update(
-            (experiment.dataset(recipe, rows, progress.quiet())[0] if split.folds else task.space).counts
+            (
+                experiment.dataset(recipe, rows, progress.quiet())[0] if split.folds else task.preprocessor
+            ).counts
         )
     warnings = [
         *split.warnings,
@@ -237,14 +240,6 @@ def run_recipe(
         lone.chosen if lone else {},
         lone.facts if lone else {},
     )
-
-
-def one_of_each_kind(warnings: Iterable[str]) -> list[str]:
-    """The first of those that differ only in their figures, as one warning does from fold to fold."""
-    kinds: dict[str, str] = {}
-    for warning in warnings:
-        kinds.setdefault(re.sub(r"\d[\d,.]*", "", warning), warning)
-    return list(kinds.values())
 
 
 def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
@@ -296,7 +291,7 @@ def against_test(
 
 
 def _idle_bans(model: Model) -> list[str]:
-    spaces = [task.space for task in model.tasks.values()]
+    spaces = [task.preprocessor for task in model.tasks.values()]
     idle = [ban for ban in spaces[0].idle_bans if all(ban in space.idle_bans for space in spaces)]
     if not idle:
         return []

@@ -72,8 +72,8 @@ def unpack_run(
             raise ValueError("the predictions differ in length")
         scores = unpacker.array(scored["scores"], np.float32, (len(rows), len(corpus.classes)))
         predicted, before_vote, majority = labels
-        marks = unpacker.array(scored["marks"], np.uint8, scores.shape) > 0 if corpus.multi_label else None
         scheme = scheme_for(corpus, recipe.decision)
+        marks = None if scheme.exclusive else unpacker.array(scored["marks"], np.uint8, scores.shape) > 0
         evaluation = Evaluation(corpus, rows, scores, predicted, before_vote, majority, scheme, marks)
     history: Any = (
         unpacker.array(saved["history"], np.float64, (-1, _EPOCH_COLUMNS)) if saved["history"] else []

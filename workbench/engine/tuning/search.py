@@ -68,7 +68,7 @@ class SearchState:
         return f"{changes} ({100 * self.gain:+.1f} in cross-validation)"
 
 
-OnState = Callable[[SearchState], None]
+OnState = Callable[[SearchState], object]
 
 
 class _OutOfTime(Exception):

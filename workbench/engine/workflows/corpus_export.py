@@ -1,10 +1,11 @@
 """Writing a corpus as a table that reads back the same."""
 
-import json
 import math
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any
+
+import numpy as np
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.combine import unique
@@ -12,31 +13,27 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.marks import mark
 from workbench.engine.reading.column_names import OTHER_ANSWERS
+from workbench.engine.runs.experiment import Experiment
 from workbench.engine.writing.tables import write_table
 
 
 def export_corpus(corpus: Corpus, path: str | os.PathLike[str], progress: Progress | None = None) -> None:
     """As .csv, .tsv, .jsonl or .xlsx. Targets are marked as [[word]]; part-of-speech tags are not kept."""
     progress = progress or Progress()
+    record = corpus.label_columns(as_lists=True)
     columns: dict[str, Sequence[str] | None] = {
         "id": corpus.ids,
-        "label": [answers[0] if answers else "" for answers in corpus.labels],
+        "label": record["label"],
         "text": corpus.texts if corpus.has_text else None,
         "lexelt": corpus.tasks,
         "group": corpus.groups,
         "split": corpus.parts,
     }
-    if corpus.multi_label:
-        columns["label"] = [
-            json.dumps(answers, ensure_ascii=False) if answers else "" for answers in corpus.labels
-        ]
-    elif any(len(answers) > 1 for answers in corpus.labels):
-        columns[OTHER_ANSWERS] = ["|".join(answers[1:]) for answers in corpus.labels]
+    further = [answers[len(corpus.learnt_labels(row)) :] for row, answers in enumerate(corpus.labels)]
+    if any(further):
+        columns[OTHER_ANSWERS] = list(map("|".join, further))
     if corpus.origins:
-        came_from = zip(corpus.labels, corpus.origins, strict=True)
-        columns[origins.COLUMN] = [
-            origins.written(origin) if answers else "" for answers, origin in came_from
-        ]
+        columns[origins.COLUMN] = record[origins.COLUMN]
     own = {name: cells for name, cells in columns.items() if cells is not None}
     numeric = corpus.numbers.names if corpus.numbers else ()
     others = [f"field {name}" if name.lower() in columns else name for name in (*corpus.fields, *numeric)]
@@ -58,3 +55,10 @@ def export_corpus(corpus: Corpus, path: str | os.PathLike[str], progress: Progre
             yield cells
 
     write_table(path, unique([*own, *others]), rows())
+
+
+def export_revision(experiment: Experiment, path: str | os.PathLike[str], progress: Progress) -> None:
+    """Write a project's corpus. That opens the test set, if one is sealed."""
+    corpus = experiment.corpus
+    export_corpus(corpus, path, progress)
+    experiment.expose(corpus, np.arange(len(corpus)), "the corpus was exported with {}", progress)

@@ -16,9 +16,9 @@ from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.templates.base import Template
 from workbench.engine.learners import LEARNERS
 from workbench.engine.model.decision import Decision
-from workbench.engine.model.model import Predictions, said
+from workbench.engine.model.predictions import Predictions, label_sets
 from workbench.engine.model.recipe import Recipe, build_recipe
-from workbench.engine.runs.experiment import Experiment
+from workbench.engine.workflows.train import train_model
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -135,7 +135,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             classes = np.arange(marks.shape[1])
             names = list(map(str, classes))
             corpus = replace(
-                Corpus.from_texts(X, [""] * len(marks)), labels=said(marks, names), multi_label=True
+                Corpus.from_texts(X, [""] * len(marks)), labels=label_sets(marks, names), multi_label=True
             )
         else:
             labels = column_or_1d(y, warn=True)
@@ -155,9 +155,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         )
         if "threshold" in self._options and names != sorted(names) and len(names) == 2:
             recipe = _with_threshold_on_the_first_class(recipe)
-        experiment = Experiment(corpus)
-        experiment.check(recipe)
-        self.model_ = experiment.fit(recipe, corpus.labelled, Progress(), standalone=True)
+        self.model_ = train_model(corpus, recipe, Progress())[0]
         self.classes_ = classes
         # The model orders classes as text, in which 10 comes before 2.
         self._columns = np.array(
@@ -200,7 +198,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         >>> classifier.predict_proba(["win a car", "see you there", "hello"]).shape
         (3, 2)
         """
-        return self._in_order(self._apply(X).probabilities(Progress()), 0)
+        return self._in_order(self._apply(X).calibrated(Progress()).probabilities, 0)
 
     def decision_function(self, X: Iterable[str]) -> Array:
         """Scores of shape (texts, classes); with two classes, those of the second, of shape (texts,).

@@ -1,7 +1,8 @@
 """The ways of scoring that the command line and the Python API share."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
@@ -43,9 +44,21 @@ def score_recipe(
     return replace(run, warnings=(*ignored, *run.warnings, *uncounted(corpus, test, run)))
 
 
+@dataclass(frozen=True, eq=False)
+class AblationGrid:
+    cells: list[Cell]
+    # The first run that could be made. All have its split.
+    run: Run
+    warnings: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        about = {"scored_on": self.run.split.scored_on, "evaluated": self.run.evaluated}
+        return {"rows": [each.to_json() for each in self.cells], **about, "warnings": self.warnings}
+
+
 def score_ablation(
     corpus: Corpus, recipes: Sequence[Recipe], progress: Progress, test: Corpus | None, cv: int | None
-) -> list[Cell]:
+) -> AblationGrid:
     """Each cell is what `score_recipe` would give. The recipes must share their protocol and seed."""
     if test is not None and cv is not None:
         raise WorkbenchError(cure="Choose only one of {test} and {cv}.")
@@ -54,9 +67,10 @@ def score_ablation(
     for recipe in recipes:
         experiment.check(recipe)
     cells = list(ablate(experiment, recipes, split, progress))
-    if not any(each.run for each in cells):
+    if (run := next((each.run for each in cells if each.run), None)) is None:
         raise WorkbenchError(cells[0].problem)
-    return cells
+    problems = (f"{each.recipe.learner.title}: " + each.problem for each in cells if each.problem)
+    return AblationGrid(cells, run, all_warnings(corpus, test, run, *uncounted(corpus, test, run), *problems))
 
 
 def _with_folds(recipe: Recipe, cv: int | None) -> Recipe:
@@ -83,3 +97,8 @@ def _without_effect(recipe: Recipe) -> list[str]:
         for owner, option in found
         if not owner.applies(option.name)
     ]
+
+
+def all_warnings(corpus: Corpus, test: Corpus | None, run: Run, *more: str) -> list[str]:
+    """Those of reading and of the run, each once."""
+    return list(dict.fromkeys([*corpus.warnings, *(test.warnings if test else ()), *run.warnings, *more]))

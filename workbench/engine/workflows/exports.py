@@ -29,6 +29,7 @@ def _names(space: FeatureSpace, columns: Rows, progress: Progress) -> Iterator[s
 
 def write_weights(model: Model, path: str | os.PathLike[str], progress: Progress) -> None:
     """Every weight, largest first within each class. A model of several words gets a column for the word."""
+    model.learner.require("weights")
     word_column = [] if "" in model.tasks else ["word"]
 
     def rows() -> Iterator[tuple[str | float, ...]]:
@@ -58,14 +59,14 @@ def write_matrix(run: Run, task: str, path: str | os.PathLike[str], progress: Pr
     Sealed documents are left out. The lines have no comments, which LIBSVM and LIBLINEAR would refuse.
     """
     experiment, out = run.experiment, EXPORTS["matrix"].to(path)
-    if run.recipe.learner.reads_order:
-        raise WorkbenchError(f"{run.recipe.learner.name} reads words in order, not a matrix. Choose another.")
+    if not run.learner.uses_templates:
+        raise WorkbenchError(f"{run.recipe.learner.name} reads no feature matrix. Choose another learner.")
     if task not in run.corpus.task_names:
         raise WorkbenchError(f'{run.corpus.name} has no target word "{task}".')
     train, held = (experiment.task_rows(task, rows) for rows in (run.split.train, run.split.dev))
     if not len(train):
         raise WorkbenchError(f'No training document has the target word "{task}". Choose another.')
-    space = experiment.dataset(run.recipe, train, progress.part(0, 0.2))[0]
+    space = experiment.features(run.recipe, train, progress.part(0, 0.2))
 
     def lines(rows: Rows, progress: Progress) -> Iterator[str]:
         for start in range(0, len(rows), _ROWS_AT_ONCE):

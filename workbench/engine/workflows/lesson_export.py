@@ -5,6 +5,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -82,3 +84,13 @@ def save_lesson(lesson: PointLesson | TextLesson, path: str | os.PathLike[str]) 
     except WorkbenchError as error:
         raise WorkbenchError(f"Cannot save the lesson: {error}") from error
     write_text(path, [text])
+
+
+def export_lesson(
+    project: Project, told: Lesson, tab: str, path: str | os.PathLike[str], progress: Progress
+) -> None:
+    """Unless its corpus is a sample, a lesson holds every text, and so opens the test set."""
+    save_lesson(lesson_on(project, told, tab, progress), path)
+    if not sample_of(project):
+        everything = np.arange(len(project.corpus))
+        project.experiment.expose(project.corpus, everything, "a lesson was saved with {}", progress)

@@ -44,7 +44,7 @@ def run_to_report(
         project = Project(run.experiment, run.recipe, sources=sources.paths, reading=reading)
         if open_test:
             how = Message("", "with {open_test}; without a project, earlier openings are not known")
-            project.count_opening(1, how)
+            project.seal.count_opening(1, how)
         return ReportedRun(project, project.add(run), Reproduction(run, sources.paths, reading, sources.test))
     project = corpus.project
     experiment = corpus.record.run.experiment if corpus.record else project.experiment
@@ -59,7 +59,7 @@ def run_to_report(
     title = f"test set opened for {recipe.describe()}" if open_test else ""
     record = project.add(_run_of(experiment, run) if test is None else run, title)
     if (warning or open_test) and len(project.openings) == earlier:
-        project.count_opening(
+        project.seal.count_opening(
             record.number, f"run {record.number} used sealed documents, from the command line"
         )
     if not warning and experiment is project.experiment:

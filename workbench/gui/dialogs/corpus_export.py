@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.engine.workflows.corpus_export import export_corpus
+from workbench.engine.workflows.corpus_export import export_revision
 from workbench.engine.workflows.reproduction import file_stem
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.inputs import is_within
@@ -14,7 +14,7 @@ from workbench.gui.widgets.wording import documents
 def ask_export(parent: QWidget, state: AppState) -> None:
     if (project := state.project) is None:
         return
-    corpus = project.corpus
+    corpus, experiment = project.corpus, project.experiment
     sealed = len(corpus) - len(state.visible_rows())
 
     part = "random pool and any sealed test part" if project.seal.has_pool else "sealed test part"
@@ -33,12 +33,10 @@ def ask_export(parent: QWidget, state: AppState) -> None:
             )
             return
         included = f", with the {sealed:,} sealed ones" if sealed else ""
-        if sealed:
-            state.count_opening("the corpus was exported with its sealed documents")
         state.jobs.start(
             ("export", path),
             "Exporting the corpus",
-            lambda progress: export_corpus(corpus, path, progress),
+            lambda progress: export_revision(experiment, path, progress),
             lambda _: state.notify(f"Exported {documents(corpus, len(corpus))} to {path}{included}."),
         )
 

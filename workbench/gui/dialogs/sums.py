@@ -78,7 +78,7 @@ class SumDialog(QDialog):
             return
         self._evidence, classes = evidence, evidence.task.classes
         text = excerpt(evidence.text, evidence.target)
-        self.subject.setText(f"Predicted: {'; '.join(evidence.said)}" + f"  ·  “{text}”" * bool(text))
+        self.subject.setText(f"Predicted: {'; '.join(evidence.labels)}" + f"  ·  “{text}”" * bool(text))
         self.truth.fill((one_line(name, 60), name) for name in classes)
         self.truth.show_value(truth if truth in classes else evidence.label)
         self._work_out()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEve
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.model.schemes import scheme_for
 from workbench.gui.dialogs.protocol import ask_protocol
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets import theme
@@ -32,7 +33,7 @@ def describe(corpus: Corpus) -> str:
             word = min((form for form, _ in forms.most_common(4)), key=len)
             return f"{size:,} uses of “{word}”, {classes:,} senses"
     noun = {"tokens": "tokens", "numbers": "rows"}.get(corpus.kind, "documents")
-    return f"{size:,} {noun}, {classes:,} {'labels' if corpus.multi_label else 'classes'}"
+    return f"{size:,} {noun}, {classes:,} {scheme_for(corpus).noun}"
 
 
 class ClassSizes(QWidget):

@@ -12,6 +12,7 @@ from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.learners.base import Learner
+from workbench.engine.model.recipe import INPUT_NAMES
 from workbench.engine.runs.run import Run
 from workbench.gui.panels.template_row import TemplateRow
 from workbench.gui.state.app_state import SLOWEST_LIVE_SECONDS, AppState
@@ -35,9 +36,7 @@ class FeaturesPanel(Card):
         self._rows = {template.name: TemplateRow(state, template) for template in TEMPLATES}
         self._headings: dict[str, QLabel] = {}
         self._add_column_titles()
-        self._unused = label(
-            "This learner reads the words in order, so it uses no template.", "muted", wrap=True
-        )
+        self._unused = label(role="muted", wrap=True)
         layout = column(self._unused, spacing=0)
         for section in dict.fromkeys([*_SECTIONS, *(template.section for template in TEMPLATES)]):
             self._headings[section] = label(section, "muted")
@@ -130,9 +129,10 @@ class FeaturesPanel(Card):
         self._more.setVisible(not all(each.usual for each in offered))
         if corpus is None or corpus.targets is None:
             self._headings["Whole text"].hide()
-        in_order = recipe is not None and recipe.learner.reads_order
-        self._unused.setVisible(in_order)
-        self._weighting.setEnabled(not in_order)
+        instead = INPUT_NAMES.get(recipe.learner.reads, "") if recipe else ""
+        self._unused.setText(f"This learner reads {instead}, so it uses no template.")
+        self._unused.setVisible(bool(instead))
+        self._weighting.setEnabled(not instead)
         if recipe:
             self._weighting.show_value(recipe.weighting)
             self._weighting.setToolTip(tip(WEIGHTINGS[recipe.weighting].help))

@@ -62,7 +62,9 @@ def _gain(run: Run, scored: Evaluation, pinned: RunRecord | None) -> Content:
 def _features(run: Run) -> Content:
     count = len(run.recipe.templates)
     words = f", {len(run.corpus.task_names)} words" if run.corpus.tasks else ""
-    if run.recipe.learner.reads_order:
+    if run.learner.reads == "text":
+        return _NOTHING, "features", f"it reads the raw text{words}"
+    if run.learner.reads == "tokens":
         return f"{run.features:,}", "words", f"each with a learnt vector{words}"
     return f"{run.features:,}", "features", f"from {counted(count, 'template')}{words}"
 

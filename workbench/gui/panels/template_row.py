@@ -11,6 +11,7 @@ from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.features.of_document import document_features
 from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.templates.base import Preset, Template
+from workbench.engine.model.recipe import INPUT_NAMES
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import ElidedLabel, column, having, label, literal, row, set_role, tip
 from workbench.gui.widgets.option_form import OptionForm
@@ -100,8 +101,8 @@ class TemplateRow(QWidget):
         self._box.blockSignals(False)
         obstacle = self._obstacle()
         unused = (
-            f"{recipe.learner.title} reads the words in order, and no template."
-            if recipe and recipe.learner.reads_order
+            f"{recipe.learner.title} reads {INPUT_NAMES[recipe.learner.reads]}, and no template."
+            if recipe and not recipe.learner.uses_templates
             else ""
         )
         self._box.setEnabled((active is not None or not obstacle) and not unused)
@@ -127,9 +128,7 @@ class TemplateRow(QWidget):
         if worth:
             set_role(self._worth, "faint" if worth.within_noise else "good" if worth.points > 0 else "bad")
             verdict = "That is within noise." if worth.within_noise else "That is more than noise."
-            self._worth.setToolTip(
-                tip(f"It fixes {worth.fixed:,} and breaks {worth.broken:,} of {worth.scored:,}. {verdict}")
-            )
+            self._worth.setToolTip(tip(f"{worth.comparison.in_words()} {verdict}"))
 
     def unfold(self) -> None:
         self._arrow.setChecked(True)

@@ -14,8 +14,9 @@ from workbench.engine.model.model import Model
 from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.storage.project_file import snapshot
 from workbench.engine.workflows.exports import write_matrix, write_weights
-from workbench.engine.workflows.predict import Labelling, unlabelled, write_predictions
+from workbench.engine.workflows.predict import PredictionStream, unlabelled
 from workbench.engine.workflows.reproduction import Reproduction
+from workbench.engine.workflows.sheets import write_predictions
 from workbench.engine.writing.atomic import write_text
 from workbench.gui.dialogs.destinations import ask_destination, start_writing
 from workbench.gui.dialogs.prompts import Question
@@ -96,8 +97,6 @@ class Exports:
             path = self._ask("model", run.corpus.name)
             if path is None:
                 return
-            if on_all and sealed:
-                self._state.count_opening(f"a refit of run {record.number} learnt from the sealed documents")
 
             def work(progress: Progress) -> str:
                 model = (run.full_model if on_all else run.model)(progress.part(0, 0.3))
@@ -124,7 +123,7 @@ class Exports:
         if path := self._ask("predictions", shown.name):
 
             def work(progress: Progress) -> str:
-                labelling = Labelling(shown.record.run.model(progress), documents, progress)
+                labelling = PredictionStream(shown.record.run.model(progress), documents, progress)
                 write_predictions(path, labelling, progress)
                 saved = f"Labelled {counted(labelling.count, 'document')} and saved {path}."
                 return " ".join([saved, *map(with_controls, labelling.warnings)])

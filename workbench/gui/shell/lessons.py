@@ -77,7 +77,7 @@ class Lessons(QObject):
         LessonDialog(parent, about, self._navigation.lesson.lesson, self._save).open()
 
     def _save(self, dialog: "LessonDialog", told: Lesson) -> None:
-        from workbench.engine.workflows.lesson_export import lesson_on, sample_of, save_lesson
+        from workbench.engine.workflows.lesson_export import export_lesson, save_lesson
 
         state, tab = self._state, self._navigation.current
         if (path := ask_destination(dialog, state, "lesson", told.title)) is None:
@@ -85,17 +85,13 @@ class Lessons(QObject):
         points = self._navigation.show_tab(tab).playground.as_lesson(told) if tab == "playground" else None
         project = state.project and snapshot(state.project)
 
-        def work(progress: Progress) -> bool:
+        def work(progress: Progress) -> None:
             if points:
                 save_lesson(points, path)
-                return False
-            assert project is not None
-            save_lesson(lesson_on(project, told, tab if tab in _ON_CORPUS else "overview", progress), path)
-            return not sample_of(project)
+            elif project:
+                export_lesson(project, told, tab if tab in _ON_CORPUS else "overview", path, progress)
 
-        def saved(with_corpus: bool) -> None:
-            if with_corpus and state.split is not None and len(state.split.test):
-                state.count_opening("a lesson was saved with the sealed documents")
+        def saved(_: None) -> None:
             state.notify(f"Saved {path}.")
             if isValid(dialog):
                 dialog.accept()

@@ -143,12 +143,6 @@ class AppState(QObject):
             return NO_ROWS
         return self.project.visible_rows(self.split, self.run)
 
-    def count_opening(self, how: str) -> None:
-        """For anything but a run that is about to use sealed documents."""
-        if self.project:
-            self.project.count_opening(len(self.project.records), how)
-            self._tell_openings()
-
     def _tell_openings(self) -> None:
         new = self.project.openings[self._openings_told :] if self.project else []
         if new:

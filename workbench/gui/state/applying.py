@@ -4,23 +4,27 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from workbench.engine.applying.groups import columns_to_group_by, has_dates
-from workbench.engine.applying.results import Results
-from workbench.engine.applying.returning import users_answers
-from workbench.engine.applying.tally import Findings, Tally
+from workbench.engine.applying.returning import final_labels
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.splitting.fingerprints import fingerprints
-from workbench.engine.model.file import load_model
-from workbench.engine.model.model import Model
+from workbench.engine.corpus.labels.record import LabelRecord
+from workbench.engine.model.model import Model, load_model
 from workbench.engine.model.template_files import NeedsTemplateFile
 from workbench.engine.reading.options import ReadOptions
 from workbench.engine.runs.run import Run
-from workbench.engine.workflows.predict import Documents, from_files, results_of, unlabelled, unlabelled_part
+from workbench.engine.workflows.predict import (
+    Applied,
+    Documents,
+    apply_model,
+    apply_run,
+    by_month,
+    from_files,
+    grouped,
+    unlabelled,
+    unlabelled_part,
+)
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import remember_file
 from workbench.gui.state.template_files import TemplateFiles
@@ -30,20 +34,10 @@ _USUAL_CONFIDENCE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
-class Texts:
+class NewTexts:
     name: str
     documents: Callable[[Model], Documents]
     paths: Sequence[str] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    results: Results
-    findings: Findings
-    warnings: list[str]
-    # How many of the texts the run learnt from, and how many it keeps sealed.
-    learnt: int
-    sealed: int
 
 
 class ApplyingState(QObject):
@@ -59,14 +53,13 @@ class ApplyingState(QObject):
         # A model from a file, with the file's name. It stands in for the run in view.
         self.saved: tuple[str, Model] | None = None
         self.model: Model | None = None
-        self.texts: Texts | None = None
-        self.outcome: Outcome | None = None
-        # By row of the results, the labels that the user has given since.
-        self.answers: dict[int, str] = {}
+        self.texts: NewTexts | None = None
+        self.outcome: Applied | None = None
+        # The model's labels for the texts, but the user's own where they have given one.
+        self.record = LabelRecord([])
         self.problem = ""
         self._made_for: object = None
         self._answered: object = None
-        self._opened_by: Texts | None = None
         state.rows_voided.connect(self._forget)
         state.run_changed.connect(self.outdated)
         state.corpus_changed.connect(self.outdated)
@@ -116,23 +109,23 @@ class ApplyingState(QObject):
 
     def label_files(self, paths: Sequence[str], text_column: str | None = None) -> None:
         options = ReadOptions(text_column=text_column)
-        self._label(Texts(Path(paths[0]).name, lambda model: from_files(model, paths, options), paths))
+        self._label(NewTexts(Path(paths[0]).name, lambda model: from_files(model, paths, options), paths))
 
     def label_the_corpus(self) -> None:
         """Its documents that have no label, by the run in view."""
         self.saved, project = None, self.state.project
         if project and len(project.corpus.labelled) < len(project.corpus):
             documents = unlabelled(project.corpus, self.state.visible_rows(), project.seal.has_pool)
-            self.texts = Texts(unlabelled_part(project.corpus), lambda _: documents)
+            self.texts = NewTexts(unlabelled_part(project.corpus), lambda _: documents)
         self._label(self.texts)
 
     def label_the_whole_corpus(self) -> None:
         """For the shares of all of it. The model is not scored on labels that it may have learnt."""
         if corpus := self.state.corpus:
             self.saved, bare = None, replace(corpus, labels=[()] * len(corpus), origins=None, warnings=())
-            self._label(Texts(corpus.name, lambda _: lambda _: [bare]))
+            self._label(NewTexts(corpus.name, lambda _: lambda _: [bare]))
 
-    def _label(self, texts: Texts | None) -> None:
+    def _label(self, texts: NewTexts | None) -> None:
         self.texts = texts
         self.state.tab_wanted.emit("results")
         self.outdated.emit()
@@ -143,10 +136,18 @@ class ApplyingState(QObject):
             self._find_answers()
             return
 
-        def work(progress: Progress) -> tuple[Model, Outcome | None]:
+        def work(progress: Progress) -> tuple[Model, Applied | None]:
             assert source is not None
             model = source.model(progress.part(0, 0.3)) if isinstance(source, Run) else source[1]
-            return model, _apply(model, source, texts, progress.part(0.3, 1)) if texts else None
+            if texts is None:
+                return model, None
+            documents, rest = texts.documents(model), progress.part(0.3, 1)
+            applied = (
+                apply_run(source, documents, rest)
+                if isinstance(source, Run)
+                else apply_model(model, documents, rest)
+            )
+            return model, by_month(applied, progress)
 
         self._made_for = (source, texts)
         self._show(None, None, "Labelling…" if source and texts else "")
@@ -163,14 +164,12 @@ class ApplyingState(QObject):
     def _fail(self, error: object) -> None:
         self._show(self.saved[1] if self.saved else None, None, str(error))
 
-    def _show(self, model: Model | None, outcome: Outcome | None, problem: str = "") -> None:
+    def _show(self, model: Model | None, outcome: Applied | None, problem: str = "") -> None:
         for job in (JOB, GROUPS_JOB, ANSWERS_JOB):
             self.state.jobs.cancel(job)
-        self.model, self.outcome, self.problem, self.answers = model, outcome, problem, {}
+        self.model, self.outcome, self.problem = model, outcome, problem
+        self.record = outcome.results.record if outcome else LabelRecord([])
         self.state.notify(*(outcome.warnings if outcome else ()), level="warning", topic="labelling")
-        if outcome and outcome.sealed and self._opened_by is not self.texts:
-            self._opened_by = self.texts
-            self.state.count_opening(f"Apply showed {counted(outcome.sealed, 'sealed text')}")
         self.changed.emit()
         self._find_answers()
 
@@ -179,14 +178,14 @@ class ApplyingState(QObject):
         if corpus is None or outcome is None or self._answered == (corpus, outcome.results):
             return
 
-        def landed(answers: dict[int, str]) -> None:
-            self.answers, self._answered = answers, (corpus, outcome.results)
+        def landed(record: LabelRecord) -> None:
+            self.record, self._answered = record, (corpus, outcome.results)
             self.answers_changed.emit()
 
         self.state.jobs.start(
             ANSWERS_JOB,
             "Finding your labels",
-            lambda progress: users_answers(corpus, outcome.results, progress),
+            lambda progress: final_labels(outcome.results, corpus, progress),
             landed,
         )
 
@@ -194,39 +193,14 @@ class ApplyingState(QObject):
         if (outcome := self.outcome) is None:
             return
 
-        def landed(findings: Findings) -> None:
-            self.outcome = replace(outcome, findings=findings)
+        def landed(applied: Applied) -> None:
+            self.outcome = applied
             self.changed.emit()
 
         self.state.jobs.start(
             GROUPS_JOB,
             "Working out the shares",
-            lambda progress: _findings(outcome.results, column, progress),
+            lambda progress: grouped(outcome, column, progress),
             landed,
             failed,
         )
-
-
-def _findings(results: Results, by: str, progress: Progress) -> Findings:
-    return Tally(results.model, by=by).add(results, progress).findings(progress)
-
-
-def _apply(model: Model, source: object, texts: Texts, progress: Progress) -> Outcome:
-    results, warnings = results_of(model, texts.documents(model), progress)
-    columns = columns_to_group_by(results.corpus)
-    dated = next((name for name, cells in columns.items() if has_dates(cells[:1000])), "")
-    try:
-        findings = _findings(results, dated, progress)
-    except WorkbenchError:
-        findings = _findings(results, "", progress)
-    learnt = sealed = 0
-    if isinstance(source, Run):
-        known, new = fingerprints(source.corpus, progress), fingerprints(results.targeted, progress)
-        learnt = int(np.isin(new, known[source.split.train]).sum())
-        unseen = np.setdiff1d(
-            known[np.union1d(source.split.test, source.split.pool)], known[source.split.train]
-        )
-        # A few stock phrases recur in any new sheet, and tell nothing of the test part.
-        sealed = int(np.isin(unseen, new).sum())
-        sealed = sealed if 10 * sealed > len(unseen) else 0
-    return Outcome(results, findings, warnings, learnt, sealed)

@@ -1,7 +1,6 @@
 """The model that retrains behind the labelling, shared by the tabs of the Label workspace."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -11,22 +10,13 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
 from workbench.engine.features.templates.embedding import vector_template
-from workbench.engine.labelling.estimate import Estimate, estimate_curve
-from workbench.engine.labelling.guesses import Guesses, guess
-from workbench.engine.labelling.strategies import Known
+from workbench.engine.labelling.estimate import Estimate
+from workbench.engine.labelling.session import LabellingSession
 from workbench.engine.labelling.text_map import TextMap, map_texts
+from workbench.engine.model.predictions import Predictions
 from workbench.gui.state.app_state import AppState
 
 POOL_JOB, MAP_JOB, MODEL_JOB, CURVE_JOB = "reserve pool", "map texts", "label model", "label curve"
-
-
-@dataclass(frozen=True, eq=False)
-class _Rows:
-    """What may be shown and what is in the pool, of the corpus with these ids."""
-
-    ids: object
-    visible: Rows
-    pool: Rows
 
 
 class LabellingState(QObject):
@@ -46,7 +36,9 @@ class LabellingState(QObject):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.state = state
-        self._rows: _Rows | None = None
+        # None until it is known which rows may be shown, in the corpus that has these ids.
+        self.session: LabellingSession | None = None
+        self._ids: object = None
         self._review: tuple[object, dict[int, str]] | None = None
         self._forget()
         self._soon = QTimer(self, singleShot=True, interval=0)
@@ -60,30 +52,33 @@ class LabellingState(QObject):
     def _forget(self) -> None:
         for job in (POOL_JOB, MAP_JOB, MODEL_JOB, CURVE_JOB):
             self.state.jobs.cancel(job)
-        self.text_map: TextMap | None = None
-        self.guesses: Guesses | None = None
-        # The estimate as the labels grew. The last is the present one.
-        self.curve: list[Estimate] = []
         self.problem = ""
         self._mapped: Hashable = None
         self._learnt: Hashable = None
 
     @property
     def ready(self) -> bool:
-        return self._rows is not None
+        return self.session is not None
 
     @property
     def visible(self) -> Rows:
-        return self._rows.visible if self._rows else NO_ROWS
+        return self.session.visible if self.session else NO_ROWS
 
     @property
     def pool(self) -> Rows:
-        return self._rows.pool if self._rows else NO_ROWS
+        return self.session.pool if self.session else NO_ROWS
 
     @property
-    def known(self) -> Known:
-        assert self.state.corpus is not None and self.state.recipe is not None
-        return Known(self.state.corpus, self.visible, self.text_map, self.guesses, self.state.recipe.seed)
+    def text_map(self) -> TextMap | None:
+        return self.session.text_map if self.session else None
+
+    @property
+    def predictions(self) -> Predictions | None:
+        return self.session.predictions if self.session else None
+
+    @property
+    def curve(self) -> list[Estimate]:
+        return self.session.curve if self.session else []
 
     @property
     def unsuitable(self) -> str:
@@ -94,14 +89,16 @@ class LabellingState(QObject):
         return f"This is for texts and word senses. Label {corpus.kind} under Data > Documents."
 
     def _follow_rows(self) -> None:
-        project, split, before = self.state.project, self.state.split, self._rows
-        rows = None
+        project, split, before, session = self.state.project, self.state.split, self.session, None
         if project and split and project.seal.has_pool and not self.unsuitable and not self._reserving:
-            rows = _Rows(project.corpus.ids, split.visible(len(project.corpus)), split.pool)
-        if rows and before and rows.ids is before.ids and np.array_equal(rows.visible, before.visible):
-            return
-        if rows or before:
-            self._rows = rows
+            visible = split.visible(len(project.corpus))
+            same = before and before.project is project and self._ids is project.corpus.ids
+            if same and np.array_equal(visible, self.visible):
+                return
+            session = LabellingSession(project, visible, split.pool, self.state.relabel)
+            self._ids = project.corpus.ids
+        if session or before:
+            self.session = session
             self._forget()
             self.reset.emit()
 
@@ -115,12 +112,12 @@ class LabellingState(QObject):
             return
         if not project.seal.has_pool:
             self._reserve()
-        elif self.ready:
+        elif session := self.session:
             waiting, self._review = self._review, None
             if waiting and waiting[0] is project.corpus.ids:
                 self.review_wanted.emit(waiting[1])
-            self._map()
-            self._train()
+            self._map(session)
+            self._train(session)
         elif not self._reserving:
             self._follow_rows()
 
@@ -148,9 +145,8 @@ class LabellingState(QObject):
         if not self._reserving:
             state.jobs.start(POOL_JOB, "Setting texts aside", work, landed)
 
-    def _map(self) -> None:
-        project, rows = self.state.project, self.visible
-        assert project is not None
+    def _map(self, session: LabellingSession) -> None:
+        project, rows = session.project, session.visible
         experiment, recipe = project.experiment, project.recipe
         wanted = (recipe.options, recipe.template(vector_template(project.corpus).name))
         if wanted == self._mapped or not len(rows):
@@ -161,7 +157,7 @@ class LabellingState(QObject):
             return map_texts(experiment.cache, experiment.corpus, recipe, rows, progress)
 
         def landed(text_map: TextMap) -> None:
-            self.text_map = text_map
+            session.text_map = text_map
             self.map_changed.emit()
 
         self._mapped = wanted
@@ -178,42 +174,30 @@ class LabellingState(QObject):
         self.state.complain(error)
         self.map_changed.emit()
 
-    def _train(self) -> None:
+    def _train(self, session: LabellingSession) -> None:
         """Training that is under way runs to its end, or quick labelling would never see a new model."""
-        project, jobs, rows = self.state.project, self.state.jobs, self.visible
-        assert project is not None
-        experiment, recipe = project.experiment, project.recipe
+        jobs, experiment, recipe = self.state.jobs, session.project.experiment, session.project.recipe
         other_recipe = isinstance(self._learnt, tuple) and self._learnt[1] != recipe
         if self._learnt == (experiment, recipe) or (jobs.running(MODEL_JOB) and not other_recipe):
             return
+        train = session.training()
 
-        def work(progress: Progress) -> Guesses | None:
+        def work(progress: Progress) -> Predictions | None:
             self.state.warm_up.wait(progress)
-            return guess(experiment, recipe, rows, progress)
+            return train(progress)
 
-        def landed(guesses: Guesses | None) -> None:
-            self.guesses = guesses
+        def landed(predictions: Predictions | None) -> None:
+            session.predictions = predictions
             self.model_changed.emit()
-            if experiment is project.experiment:
-                self._measure()
+            if experiment is session.project.experiment:
+                jobs.start(
+                    CURVE_JOB, "Measuring on the random checks", session.estimating(), measured, self._fail
+                )
             self._soon.start()
+
+        def measured(curve: list[Estimate]) -> None:
+            session.curve = curve
+            self.curve_changed.emit()
 
         self._learnt = (experiment, recipe)
         jobs.start(MODEL_JOB, "Learning from your labels", work, landed, self._fail, stopped=self._stopped)
-
-    def _measure(self) -> None:
-        project, guesses = self.state.project, self.guesses
-        assert project is not None
-        experiment, order = project.experiment, project.labelling_order()
-
-        def landed(curve: list[Estimate]) -> None:
-            self.curve = curve
-            self.curve_changed.emit()
-
-        self.state.jobs.start(
-            CURVE_JOB,
-            "Measuring on the random checks",
-            lambda progress: estimate_curve(experiment, guesses, order, progress) if guesses else [],
-            landed,
-            self._fail,
-        )

@@ -6,8 +6,8 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from workbench.engine.base.progress import Progress
-from workbench.engine.explanation.top_weights import top_weights
 from workbench.engine.learners import learners_for
+from workbench.engine.model.top_weights import top_weights
 from workbench.engine.projection.plane import task_model
 from workbench.engine.runs.facets import facets_of
 from workbench.gui.state.app_state import AppState

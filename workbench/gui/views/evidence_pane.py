@@ -146,7 +146,7 @@ class EvidencePane(RunView):
 
     def _show_list(self, subset: Subset, members: Array) -> None:
         evaluation, corpus = subset.evaluation, subset.run.corpus
-        answers = subset.answers or {"predicted": lambda at: answer_value(corpus, evaluation.said(at))}
+        answers = subset.answers or {"predicted": lambda at: answer_value(corpus, evaluation.labels_at(at))}
         # A cell's title already names both classes.
         answers = (
             {}

@@ -200,7 +200,7 @@ class LivePrediction(QWidget):
     def _show(self, verdict: LiveResult) -> None:
         self.verdict, evidence = verdict, verdict.evidence
         subject = evidence.tagging.words[evidence.tagging.at] if evidence.tagging else verdict.word
-        self.answer.setText(": ".join(filter(None, (subject, "; ".join(evidence.said)))))
+        self.answer.setText(": ".join(filter(None, (subject, "; ".join(evidence.labels)))))
         self.sentence.show(evidence.tagging, self._colour)
         self.answer.show()
         self.sum_button.show()
@@ -243,7 +243,7 @@ class LivePrediction(QWidget):
                 if shares is None
                 else Value(_chance(shares[class_id]), 0, colour, shares[class_id])
             )
-            return Value(name, colour=colour, bold=name in evidence.said), share, signed(score)
+            return Value(name, colour=colour, bold=name in evidence.labels), share, signed(score)
 
         header = ("class", "probability", "score")[: 2 if evidence.tagging else 3]
         self.classes.fill(header, len(order), line)

@@ -55,7 +55,7 @@ class ViewChoice(Choice):
 
     def follow(self, run: Run | None) -> None:
         if run:
-            self.fill([*VIEWS, *[("its hidden layer", "hidden")] * run.learner.has_hidden_layers])
+            self.fill([*VIEWS, *[("its hidden layer", "hidden")] * ("hidden layer" in run.learner.shows)])
             if usual_view(run) != self._usual:
                 self._usual = usual_view(run)
                 self.show_value(self._usual)

@@ -71,7 +71,7 @@ class PointCard(Card):
         if evidence is None:
             self.features.show_rows(["no model has this word"], ())
             return
-        self.verdict.setText(f"The full model says {'; '.join(evidence.said)}")
+        self.verdict.setText(f"The full model says {'; '.join(evidence.labels)}")
         self.text.shade(evidence, lambda name: class_colour(palette.index(name)))
         rows = [(feature, signed(weight)) for feature, weight in evidence.strongest(MOST_FEATURES)]
         self.features.show_rows((one_line(f"{evidence.label} over {evidence.rival}", 60), "margin"), rows)

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows, softmax
+from workbench.engine.base.arrays import Array, softmax
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.explanation.ranking import Ranker
 from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.base import Learner
@@ -40,10 +40,11 @@ LEAST_TAGGED_SHARE = 0.4
 
 
 def usual_view(run: Run) -> str:
-    return "plane" if run.learner.linear or run.recipe.learner.reads_order else "refit"
+    return "plane" if run.learner.linear or not run.learner.uses_templates else "refit"
 
 
 def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
+    run.learner.require("weights")
     run = facet(run, choices.label, progress)
     task = task_of(run, choices)
     model = task_model(run, task, progress.part(0, 0.2))
@@ -88,15 +89,10 @@ def _picture(
         backdrop,
         _tags(run, plane, placed, scores.argmax(axis=2)),
         _ends(model, plane),
-        wrong=~_is_right(run.corpus, plane.rows, verdicts),
+        wrong=~Evaluation.of_ids(run.corpus, plane.rows, verdicts).correct,
         misplaced=(plane.regions_of_points() != verdicts) & ~placed.undefined,
         verdicts=verdicts,
     )
-
-
-def _is_right(corpus: Corpus, rows: Rows, predicted: Array) -> Array:
-    pairs = zip(rows.tolist(), predicted.tolist(), strict=True)
-    return np.array([said >= 0 and corpus.classes[said] in corpus.labels[row] for row, said in pairs], bool)
 
 
 def _ends(model: Classifier, plane: Plane) -> list[tuple[str, str]]:
@@ -187,7 +183,7 @@ def _refitted(run: Run, task: str, model: Classifier, choices: Choices, progress
         verdicts = (
             plane.predicted if len(learners) > 1 else projection.full_model_on(plane.rows, share).predicted
         )
-        scores.append(f"{_is_right(run.corpus, scored.rows, scored.predicted).mean():.1%}")
+        scores.append(f"{Evaluation.of_ids(run.corpus, scored.rows, scored.predicted).accuracy:.1%}")
         picture = _picture(run, projection.model, plane, backdrop, verdicts, share)
         pictures.append(
             replace(picture, heading=f"{found.learner.title}: {scores[-1]}" * (len(learners) > 1))

@@ -20,8 +20,8 @@ _A_CLASS, _FEWEST, _MOST = 10, 200, 1000
 
 def estimate_chart(curve: Sequence[Estimate]) -> Chart:
     x = np.array([each.labels for each in curve], float)
-    low, high = 100 * np.array([each.interval for each in curve]).T
-    line = Series("", x, 100 * np.array([each.accuracy for each in curve]), band=(low, high))
+    low, high = 100 * np.array([each.evaluation.interval for each in curve]).T
+    line = Series("", x, 100 * np.array([each.evaluation.accuracy for each in curve]), band=(low, high))
     panel = Panel("labels", "right (%)", [line], whole_x=True, y_limits=(0, 100))
     return Chart("Accuracy on the random checks", verdict(curve), [panel])
 

@@ -53,6 +53,7 @@ def model_bars(
     model: Model, choices: Choices, progress: Progress, palette: Sequence[str] = (), texts: Iterable[str] = ()
 ) -> Bars:
     """Needs no run or corpus. Where there is one, give its palette and the training texts."""
+    model.learner.require("weights")
     task = choices.word or next(iter(model.tasks))
     if task not in model.tasks:
         raise WorkbenchError(f'The model has no target word "{task}".')
@@ -77,7 +78,7 @@ def model_bars(
         if by_frequency:
             values = values * own.space.mean_magnitude
         for side in ("for", "against"):
-            if readable and choices.side == side == "for" and model.learner.reads_order:
+            if readable and choices.side == side == "for" and "word vectors" in learner.shows:
                 weights += ranker.phrases(label, choices.top)
             elif choices.side in (side, "both"):
                 found = ranker.strongest(

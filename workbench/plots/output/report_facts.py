@@ -72,7 +72,7 @@ def _edits(project: Project, run: Run) -> list[str]:
     revisions = [*(each.experiment for each in project.undo), project.experiment]
     revisions += [each.experiment for each in ahead]
     came_from = [
-        f"labels by origin “{origins.written(origin)}”: {len(rows):,}"
+        f"labels by origin “{origins.cell_for(origin)}”: {len(rows):,}"
         for origin, rows in run.corpus.by_origin.items()
         if origin
     ]
@@ -138,7 +138,7 @@ def _errors(scored: Evaluation) -> list[dict[str, Any]]:
             {
                 "id": corpus.ids[row],
                 "truth": corpus.written(row),
-                "predicted": "; ".join(scored.said(index)),
+                "predicted": "; ".join(scored.labels_at(index)),
                 "before": ("…" if first else "") + text[first:start],
                 "target": text[start:end],
                 "after": text[end:last] + ("…" if last < len(text) else ""),

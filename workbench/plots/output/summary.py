@@ -14,10 +14,10 @@ from PySide6.QtCore import QBuffer, QMarginsF
 from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
 
 from workbench.engine.applying.groups import MONTH
-from workbench.engine.applying.results import Results
 from workbench.engine.applying.tally import Findings, Tally
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.model.predictions import Predictions
 from workbench.engine.writing.atomic import write_bytes, write_text
 from workbench.engine.writing.exports import EXPORTS
 from workbench.plots.canvas.chart import Chart, ChartFigure
@@ -38,7 +38,7 @@ class Summary:
     trend: Chart | None
 
 
-def gather(results: Results, findings: Findings, palette: Sequence[str], progress: Progress) -> Summary:
+def gather(results: Predictions, findings: Findings, palette: Sequence[str], progress: Progress) -> Summary:
     """With no groups asked for, the trend is by month if there are dates."""
     if not findings.by:
         with contextlib.suppress(WorkbenchError):
@@ -46,13 +46,16 @@ def gather(results: Results, findings: Findings, palette: Sequence[str], progres
     bars, shares, examples = ShareBars(findings, palette, _MOST_BARS), findings.shares, []
     for at in bars.order[:MOST_LINES] if results.model.has_text else ():
         rows = np.flatnonzero(
-            np.array([findings.classes[at] in names for names in results.said]) & ~results.unfamiliar
+            np.array([findings.classes[at] in names for names in results.record.labels]) & ~results.unfamiliar
         )
         # The surest are often the oddest, such as a text that is one key word.
         rows = rows[np.argsort(-results.confidence[rows], kind="stable")]
         for row in rows[len(rows) // 4 :][:1].tolist():
             examples.append(
-                (findings.classes[at], excerpt(results.targeted.texts[row], results.targeted.target(row), 70))
+                (
+                    findings.classes[at],
+                    excerpt(results.cache.corpus.texts[row], results.cache.corpus.target(row), 70),
+                )
             )
     first = bars.order[0]
     facts = {
@@ -63,7 +66,7 @@ def gather(results: Results, findings: Findings, palette: Sequence[str], progres
         "more": len(findings.classes) - len(bars.order),
         "change": _change(findings),
         "examples": examples,
-        "right": findings.trust.right(),
+        "right": (held := findings.held_out) and (held.accuracy, held.interval),
         "learnt_from": results.model.learnt_from,
     }
     return Summary(facts, bars, trend_chart(findings, palette) if len(findings.groups) > 1 else None)

@@ -37,7 +37,7 @@ def round_of(origin: str) -> int:
     return int(found[1]) if found else 0
 
 
-def written(origin: str) -> str:
+def cell_for(origin: str) -> str:
     return origin or "file"
 
 
@@ -51,3 +51,8 @@ def parsed(cell: str, label: str = "", as_written: str = "") -> str:
     ):
         return ONE_BY_ONE
     return origin if origin in (*BY_PEOPLE, RULE, MODEL) or round_of(origin) else FILE
+
+
+def rank(origin: str) -> int:
+    """A label is never replaced by one of a lower rank, unless the user asks for that."""
+    return 2 if origin in BY_PEOPLE else 0 if origin == MODEL else 1

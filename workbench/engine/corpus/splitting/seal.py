@@ -93,6 +93,7 @@ class Seal:
     def __post_init__(self) -> None:
         self._lock = threading.RLock()
         self._admitted: WeakSet[Split] = WeakSet()
+        self._last_exposed: object = None
         # Each row's text before and after its file was read again, perhaps from another column.
         self._reread = _no_texts(), _no_texts()
 
@@ -169,6 +170,22 @@ class Seal:
             changes.append(f"sealed {counted(resealed, 'text')} that had been shown or learnt from")
         if changes:
             self.count_opening(self.latest_run, f"a new split {' and '.join(changes)}")
+
+    def hidden(self, texts: Fingerprints) -> Array:
+        """A mask of the texts that are sealed or in the random pool."""
+        reserved = distinct(self.sealed, self.parts.get(_POOL, ReservedPart()).inside)
+        return among(texts, without(reserved, self.seen))
+
+    def expose(self, texts: Fingerprints, how: str) -> None:
+        """Count an opening if any of these texts is hidden. The very same look, taken again, is not counted.
+
+        `how` says what was done with them, and `{}` in it stands for how many they are.
+        """
+        with self._lock:
+            shown = distinct(texts[self.hidden(texts)])
+            if len(shown) and self._last_exposed != (look := (how, shown.tobytes(), len(self.seen))):
+                self._last_exposed = look
+                self.count_opening(self.latest_run, how.format(counted(len(shown), "sealed text")))
 
     def count_opening(self, run: int, how: str = "") -> None:
         with self._lock:

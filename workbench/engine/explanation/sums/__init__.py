@@ -22,5 +22,6 @@ _WORKERS: tuple[Callable[[Case], Sum | None], ...] = (
 
 def sums_for(evidence: Evidence, truth: str = "") -> list[Sum]:
     """Losses and updates take `truth` for the right class, or else the predicted one."""
+    evidence.model.learner.require("contributions")
     case = Case(evidence, truth if truth in evidence.task.classes else evidence.label)
     return [found for worker in _WORKERS if (found := worker(case))]

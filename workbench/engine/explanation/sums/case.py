@@ -55,7 +55,7 @@ class Case:
     def one_choice(self) -> bool:
         """Whether the learner itself chose one class for this document alone."""
         model = self.evidence.model
-        return not (model.multi_label or model.learner.tags_sentences)
+        return model.scheme.exclusive and not model.learner.tags_sentences
 
     @cached_property
     def weights(self) -> Array | None:

@@ -24,7 +24,7 @@ def weighted(case: Case) -> Sum | None:
     task, model, (cache, row) = case.evidence.task, case.evidence.model, case.evidence.document
     settings, rows = task.space.settings, np.array([row])
     weighting = WEIGHTINGS[settings.weighting]
-    if weighting.frequency not in _FORMULAS or model.has_sequences or model.learner.reads_order:
+    if weighting.frequency not in _FORMULAS or model.has_sequences:
         return None
     blocks = cache.blocks_of(settings.templates, settings.options.wording, Progress())
     by_part = {(template.name, block.kind, block.nature): block for template, block in blocks}

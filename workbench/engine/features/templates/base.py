@@ -14,6 +14,9 @@ from workbench.engine.features.blocks import Block
 from workbench.engine.features.text.source import Source
 from workbench.engine.features.text.wording import Wording
 
+# The code of a warning.
+NO_TARGET = "no-target"
+
 Section = Literal["Whole text", "Around the target", "Syntax", "Your own"]
 
 
@@ -138,7 +141,9 @@ class Template(Configurable, ABC):
         count = len(corpus) if corpus.targets is None else sum(target is None for target in corpus.targets)
         if not count:
             return None
-        return f"No target word in {count:,} of {len(corpus):,} documents: mark it as [[word]]."
+        return Message(
+            f"No target word in {count:,} of {len(corpus):,} documents: mark it as [[word]].", code=NO_TARGET
+        )
 
     def refuse(self, reason: str | None) -> None:
         if reason:

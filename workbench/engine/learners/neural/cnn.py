@@ -12,10 +12,10 @@ from workbench.engine.base.arrays import Array, softmax
 from workbench.engine.base.chunks import ranges
 from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
-from workbench.engine.features.templates.sequence import PLACES
+from workbench.engine.features.token_sequences import PLACES
 from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, Snapshot
+from workbench.engine.learners.base import WEIGHTS, Dataset, Learner, Snapshot
 from workbench.engine.learners.holdout import stop_early
 from workbench.engine.learners.neural.cnn_network import ARRAYS, Convolutions
 from workbench.engine.learners.neural.convolution import adam, add_rows, back
@@ -44,8 +44,8 @@ class CNN(Learner):
     example = 'One filter may fire on "how many" and "how much", wherever they stand.'
     default_weighting = "count"
     linear = False
-    reads_order = True
-    has_hidden_layers = True
+    reads = "tokens"
+    shows = WEIGHTS | {"hidden layer", "word vectors"}
     weight_label = "contribution"
 
     widths: tuple[int, ...] = option(

@@ -1,4 +1,4 @@
-"""A trained convolutional network. Its rows are words in order, as `WordSequence` gives them."""
+"""A trained convolutional network. Its rows are words in order, as `TokenSequences` gives them."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Saved, scipy_sparse
-from workbench.engine.features.templates.sequence import PLACES
+from workbench.engine.features.token_sequences import PLACES
 from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners.base import Parameters, saved_array
 from workbench.engine.learners.neural.convolution import pool

@@ -12,7 +12,7 @@ from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, MarginLoss, Snapshot
+from workbench.engine.learners.base import WEIGHTS, Dataset, Learner, MarginLoss, Snapshot
 from workbench.engine.learners.holdout import costs_around, fit_choosing, stop_early
 from workbench.engine.learners.neural.backpropagation import MlpTraining
 from workbench.engine.learners.neural.mlp_network import ACTIVATIONS, MOST_HIDDEN_LAYERS
@@ -38,7 +38,7 @@ class MLP(Learner):
     example = "It learns XOR, where a feature's meaning depends on another; no straight line can."
     linear = False
     weight_label = "effect of the feature alone"
-    has_hidden_layers = True
+    shows = WEIGHTS | {"hidden layer"}
     playground_options = (("hidden", (12, 8)), ("activation", "tanh"))
     tuning_rank_on_numbers = 3
 

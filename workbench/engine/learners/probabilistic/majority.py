@@ -26,5 +26,5 @@ class Majority(Learner):
     def fit(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
         progress.update("Counting classes", 0.0)
         logs = np.log(dataset.class_sizes())
-        weights = np.zeros((dataset.X.shape[1], len(logs)), np.float32)
+        weights = np.zeros((dataset.width, len(logs)), np.float32)
         yield Snapshot(1, lambda: Linear(weights, logs - logs.mean()))

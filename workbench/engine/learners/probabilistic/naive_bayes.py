@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows, Saved, scipy_sparse
+from workbench.engine.base.messages import Message
 from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import blocks, class_totals, take_rows, with_values
@@ -245,8 +246,11 @@ class NaiveBayes(Learner):
         warnings = []
         if alpha == 0 and (zeros := int(np.isinf(weights.weights).sum())):
             warnings.append(
-                f"With alpha = 0, {zeros:,} pairs of a feature and a class have probability zero, so a "
-                "single word can rule a class out. Set alpha above 0 to smooth the counts."
+                Message(
+                    f"With alpha = 0, {zeros:,} pairs of a feature and a class have probability zero, so a "
+                    "single word can rule a class out. Set alpha above 0 to smooth the counts.",
+                    code="zero-probability",
+                )
             )
         yield Snapshot(1, lambda: weights, chosen=chosen, warnings=tuple(warnings))
 

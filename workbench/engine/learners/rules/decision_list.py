@@ -11,7 +11,7 @@ from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import blocks, class_totals, row_range, slices
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, Namer, Snapshot, saved_array
+from workbench.engine.learners.base import WEIGHTS, Dataset, Learner, Namer, Snapshot, saved_array
 from workbench.engine.learners.rules.rule_model import DecisionRule, RuleModel
 
 _ABOVE_ZERO = (
@@ -94,7 +94,7 @@ class DecisionList(Learner):
     linear = False
     weight_label = "log-odds of the rule"
     weights_are_logs = True
-    has_rules = True
+    shows = WEIGHTS | {"rules"}
 
     alpha: float = option(
         0.5,

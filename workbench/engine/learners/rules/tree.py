@@ -13,7 +13,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import Sparse, sparse
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, Namer, Snapshot, saved_array
+from workbench.engine.learners.base import WEIGHTS, Dataset, Learner, Namer, Snapshot, saved_array
 from workbench.engine.learners.rules.rule_model import DecisionRule, RuleModel
 from workbench.engine.learners.solvers.tree_splits import (
     PRESENT,
@@ -151,7 +151,7 @@ class Tree(Learner):
     default_weighting = "binary"
     linear = False
     weight_label = "shift in class share"
-    has_rules = True
+    shows = WEIGHTS | {"rules"}
     tuning_rank_on_numbers = 1
 
     depth: int = option(

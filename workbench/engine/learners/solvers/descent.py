@@ -137,7 +137,7 @@ def _lbfgs(surface: _Surface, point: _Point) -> Iterator[_Point]:
             step[block] = point.table[block] - old.table[block]
             change[block] = point.gradient[block] - old.gradient[block]
             if surface.sparse:
-                # Weights that stay at zero are no part of the dataset that is left.
+                # Weights that stay at zero are no part of the problem that is left.
                 change[block] *= step[block] != 0
         if (curvature := _dot(step, change)) > 0:
             memory.append((step, change, curvature))

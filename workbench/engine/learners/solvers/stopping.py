@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 
@@ -21,9 +22,10 @@ def diverged(rate: float, epoch: int) -> WorkbenchError:
 
 
 def unconverged(epochs: int) -> str:
-    return (
+    return Message(
         f"Training stopped at its limit of {counted(epochs, 'epoch')} before it had converged. "
-        "Raise epochs or lower C."
+        "Raise epochs or lower C.",
+        code="not-converged",
     )
 
 

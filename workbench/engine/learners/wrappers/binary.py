@@ -13,7 +13,16 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.memory import memory_limit
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot, saved_array
+from workbench.engine.learners.base import (
+    WEIGHTS,
+    Capability,
+    Dataset,
+    Learner,
+    Parameters,
+    Reads,
+    Snapshot,
+    saved_array,
+)
 from workbench.engine.learners.weights import Linear
 from workbench.engine.writing.archive import nested, within
 
@@ -76,9 +85,9 @@ def mixed(parameters: Parameters, mix: Array) -> Parameters:
 def answer_all(learner: Learner, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
     """`dataset.y` is rows by questions. Each question gets one score: its learner's for "yes"."""
     questions = dataset.y.shape[1]
-    if (needed := 4 * dataset.X.shape[1] * questions) > min(_MOST_WEIGHT_BYTES, memory_limit() / 3):
+    if (needed := 4 * dataset.width * questions) > min(_MOST_WEIGHT_BYTES, memory_limit() / 3):
         raise WorkbenchError(
-            f"{questions:,} labels by {dataset.X.shape[1]:,} features need about {3 * needed / 1e9:.1f} GB. "
+            f"{questions:,} labels by {dataset.width:,} features need about {3 * needed / 1e9:.1f} GB. "
             "Raise min-count, set select, switch off a template, or drop the rarest labels."
         )
     if not learner.shares_a_pass(dataset.numeric):
@@ -91,7 +100,7 @@ def answer_all(learner: Learner, dataset: Dataset, progress: Progress) -> Iterat
         yield from _answer_together(learner, dataset, slice(None), progress)
         return
     else:
-        result = Linear(np.empty((dataset.X.shape[1], questions), np.float32), np.empty(questions))
+        result = Linear(np.empty((dataset.width, questions), np.float32), np.empty(questions))
 
         def fill(start: int, progress: Progress) -> Snapshot:
             some = slice(start, start + _AT_ONCE // 2)
@@ -110,7 +119,7 @@ def answer_all(learner: Learner, dataset: Dataset, progress: Progress) -> Iterat
 def _answer_one(learner: Learner, dataset: Dataset, question: int, progress: Progress) -> Snapshot:
     y = dataset.y[:, question].astype(np.int32)
     if y.min() == y.max():
-        always = Linear(np.zeros((dataset.X.shape[1], 2), np.float32), np.array([-9.0, 9.0]) * (2 * y[0] - 1))
+        always = Linear(np.zeros((dataset.width, 2), np.float32), np.array([-9.0, 9.0]) * (2 * y[0] - 1))
         return Snapshot(1, lambda: always)
     (last,) = deque(learner.fit(replace(dataset, y=y, classes=("no", "yes")), progress), maxlen=1)
     found = last.parameters()
@@ -134,7 +143,7 @@ def _answer_together(
 
 @dataclass(frozen=True)
 class Wrapper(Learner):
-    """What the user's learner becomes for a kind of label. It claims none of its special powers."""
+    """Fits the user's learner once for each question, and so has no one set of rules or layers to show."""
 
     name = "wrapper"
     inner: Any = None
@@ -142,6 +151,18 @@ class Wrapper(Learner):
     @property
     def linear(self) -> bool:  # type: ignore[override]
         return self.inner.linear
+
+    @property
+    def title(self) -> str:  # type: ignore[override]
+        return self.inner.title
+
+    @property
+    def reads(self) -> Reads:  # type: ignore[override]
+        return self.inner.reads
+
+    @property
+    def shows(self) -> frozenset[Capability]:  # type: ignore[override]
+        return self.inner.shows & WEIGHTS
 
     def with_values(self, values: Any) -> Self:
         return replace(self, inner=self.inner.with_values(values))

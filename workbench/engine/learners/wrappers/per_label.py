@@ -10,8 +10,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Rows, Saved
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
-from workbench.engine.jit.sparse_rows import take_rows
-from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot, saved_array
+from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot, rows_of, saved_array
 from workbench.engine.learners.holdout import inner_splits, scores_in_slices
 from workbench.engine.learners.wrappers.binary import Wrapper, answer_all
 from workbench.engine.writing.archive import nested, within
@@ -82,7 +81,7 @@ class PerLabel(Wrapper):
     def _thresholds(self, dataset: Dataset, progress: Progress) -> Array:
         def score(split: tuple[Rows, Rows], progress: Progress) -> Array:
             model = self.for_scores().solve(dataset.subset(split[0], progress), progress)
-            held = take_rows(dataset.X, split[1][:_ENOUGH_ROWS], progress)
+            held = rows_of(dataset.X, split[1][:_ENOUGH_ROWS], progress)
             return scores_in_slices(model, held, progress).astype(np.float32)
 
         if not (splits := inner_splits(dataset, _FOLDS, _ENOUGH_ROWS)):

@@ -12,5 +12,6 @@ from workbench.engine.model.schemes.single import SingleLabel
 SCHEMES: tuple[type[LabelScheme], ...] = (MultiLabel, Sequence, Ordered, SingleLabel)
 
 
-def scheme_for(data: OfKind, decision: Decision) -> LabelScheme:
+def scheme_for(data: OfKind, decision: Decision | None = None) -> LabelScheme:
+    decision = decision or Decision()
     return next(scheme for scheme in SCHEMES if scheme.suits(data, decision))(decision)

@@ -12,6 +12,7 @@ from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.learners.base import Inputs, Learner, Parameters
+from workbench.engine.learners.probabilistic.majority import Majority
 from workbench.engine.model.decision import Decision
 from workbench.engine.model.schemes.class_scores import ClassScores
 
@@ -37,6 +38,9 @@ class LabelScheme(ABC):
 
     # What a right answer is, if "accuracy" alone would mislead.
     exactness: ClassVar[str] = ""
+    # Whether a document that has one label thereby lacks the others, and what the labels are then called.
+    exclusive: ClassVar[bool] = True
+    noun: ClassVar[str] = "classes"
     decision: Decision = field(default_factory=Decision)
 
     @classmethod
@@ -51,6 +55,24 @@ class LabelScheme(ABC):
     def learner(self, chosen: Learner) -> Learner:
         """What learns this kind of label with the learner that the user chose."""
         return chosen
+
+    def learner_for(self, classes: Sequence[str], chosen: Learner) -> Learner:
+        """What is fitted when the training documents have these classes. With one, there is no choice."""
+        return self.learner(chosen) if len(classes) > 1 else Majority()
+
+    def winners(self, votes: Array) -> Array:
+        """From votes by document and class, a mask of the labels given. A tie gives none."""
+        best = (votes == votes.max(axis=1, keepdims=True, initial=0)) & (votes > 0)
+        return best & (best.sum(axis=1, keepdims=True) == 1)
+
+    def encode(self, label_sets: Sequence[tuple[str, ...]], classes: Sequence[str]) -> Array:
+        """Answers, from the names of each document's labels."""
+        id_of = {name: at for at, name in enumerate(classes)}
+        return np.array([id_of[names[0]] if names else -1 for names in label_sets], np.int32)
+
+    def answered(self, answers: Array) -> Array:
+        """A mask of the documents that were given an answer."""
+        return answers >= 0
 
     def facets(self, classes: Sequence[str]) -> list[str]:
         """The labels that are questions of their own, each with its own boundary and confusion matrix."""
@@ -113,5 +135,7 @@ class LabelScheme(ABC):
         """The right answer that each prediction is judged by."""
 
     @abstractmethod
-    def metrics(self, answers: Array, corpus: Corpus, rows: Rows) -> ClassScores:
-        """Precision, recall and F1 by class."""
+    def metrics(
+        self, answers: Array, corpus: Corpus, rows: Rows, weights: Array | None = None
+    ) -> ClassScores:
+        """Precision, recall and F1 by class. `weights` says how many documents each row stands for."""

@@ -26,12 +26,14 @@ class ClassScores:
         return float(self.f1[self.present].mean()) if self.present.any() else 0.0
 
 
-def class_scores(truth: Array, predicted: Array, classes: int) -> ClassScores:
-    """A prediction of -1, which is no label, is wrong and counts for no class."""
-    support = np.bincount(truth, minlength=classes)
-    chosen = np.bincount(predicted[predicted >= 0], minlength=classes)
-    right = np.bincount(truth[truth == predicted], minlength=classes)
-    return scores_of_counts(right, support, chosen)
+def class_scores(truth: Array, predicted: Array, classes: int, weights: Array | None = None) -> ClassScores:
+    """A prediction of -1 means no label. It is wrong, and counts for no class."""
+
+    def count(ids: Array, among: Array) -> Array:
+        return np.bincount(ids[among], None if weights is None else weights[among], classes)
+
+    right = count(truth, truth == predicted)
+    return scores_of_counts(right, count(truth, truth >= 0), count(predicted, predicted >= 0))
 
 
 def scores_of_counts(right: Array, support: Array, chosen: Array) -> ClassScores:

@@ -21,6 +21,8 @@ class MultiLabel(LabelScheme):
     """An answer is a row of marks, and is right only if all are. A class id stands for that label alone."""
 
     exactness = "every label right"
+    exclusive = False
+    noun = "labels"
 
     @classmethod
     def suits(cls, data: OfKind, decision: Decision) -> bool:
@@ -37,6 +39,21 @@ class MultiLabel(LabelScheme):
 
     def learner(self, chosen: Learner) -> Learner:
         return PerLabel(chosen, self.decision.threshold is None)
+
+    def learner_for(self, classes: Sequence[str], chosen: Learner) -> Learner:
+        if not classes:
+            raise WorkbenchError("No training document has a label. Label some more.")
+        return self.learner(chosen)
+
+    def winners(self, votes: Array) -> Array:
+        return votes > 0
+
+    def encode(self, label_sets: Sequence[tuple[str, ...]], classes: Sequence[str]) -> Array:
+        marks = [[name in names for name in classes] for names in label_sets]
+        return np.array(marks, bool).reshape(-1, len(classes))
+
+    def answered(self, answers: Array) -> Array:
+        return np.ones(len(answers), bool)
 
     def facets(self, classes: Sequence[str]) -> list[str]:
         return [name for name in classes if name != NONE]
@@ -76,8 +93,8 @@ class MultiLabel(LabelScheme):
     def _both(self, answers: Array, corpus: Corpus, rows: Rows) -> tuple[Array, Array]:
         """The answers and the truth as marks, with no mark for having none."""
         real = np.array(corpus.classes, dtype=object) != NONE
-        said = answers if answers.ndim == 2 else answers[:, None] == np.arange(len(real))
-        return said & real, corpus.marks[rows].toarray() & real
+        given = answers if answers.ndim == 2 else answers[:, None] == np.arange(len(real))
+        return given & real, corpus.marks[rows].toarray() & real
 
     def log_loss(self, probabilities: Array, answers: Array, corpus: Corpus, rows: Rows) -> float:
         right = np.where(self._both(answers, corpus, rows)[1], probabilities, 1 - probabilities)
@@ -92,15 +109,18 @@ class MultiLabel(LabelScheme):
             np.logical_and(*self._both(predicted, corpus, rows)).any(axis=1), predicted, corpus.y[rows]
         )
 
-    def metrics(self, answers: Array, corpus: Corpus, rows: Rows) -> ClassScores:
-        said, truth = self._both(answers, corpus, rows)
-        return scores_of_counts((said & truth).sum(axis=0), truth.sum(axis=0), said.sum(axis=0))
+    def metrics(
+        self, answers: Array, corpus: Corpus, rows: Rows, weights: Array | None = None
+    ) -> ClassScores:
+        given, truth = self._both(answers, corpus, rows)
+        tables = given & truth, truth, given
+        return scores_of_counts(*(each.sum(axis=0) if weights is None else weights @ each for each in tables))
 
     def figures(self, answers: Array, best: Array, corpus: Corpus, rows: Rows) -> list[Metric]:
-        said, truth = self._both(answers, corpus, rows)
+        given, truth = self._both(answers, corpus, rows)
         return [
             Metric(
-                "micro_f1", "micro-F1", float(2 * (said & truth).sum() / max(said.sum() + truth.sum(), 1))
+                "micro_f1", "micro-F1", float(2 * (given & truth).sum() / max(given.sum() + truth.sum(), 1))
             ),
             Metric("precision_at_1", "precision at 1", float(truth[np.arange(len(best)), best].mean())),
         ]

@@ -61,5 +61,7 @@ class SingleLabel(LabelScheme):
         """The answer that the prediction hit, or else the first."""
         return np.where(self.correct(predicted, corpus, rows), predicted, corpus.y[rows])
 
-    def metrics(self, answers: Array, corpus: Corpus, rows: Rows) -> ClassScores:
-        return class_scores(self.truth(answers, corpus, rows), answers, len(corpus.classes))
+    def metrics(
+        self, answers: Array, corpus: Corpus, rows: Rows, weights: Array | None = None
+    ) -> ClassScores:
+        return class_scores(self.truth(answers, corpus, rows), answers, len(corpus.classes), weights)

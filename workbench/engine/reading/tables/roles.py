@@ -29,6 +29,8 @@ from workbench.engine.reading.tables.profile import Profile
 class NoLabels(Ambiguous):
     """A file that holds texts alone. Among several files, its name may be their class."""
 
+    code = "no-labels"
+
 
 def assign_roles(table: RawTable, session: Session) -> None:
     """Give every column a role. If that cannot be done with confidence, leave the best guess and raise."""

@@ -1,6 +1,11 @@
 """The Corpus menu: checking, mending and exporting the open corpus."""
 
-from workbench.engine.corpus.edits import with_several_labels, without_labels
+from workbench.engine.corpus.edits import (
+    can_allow_several,
+    can_be_ordered,
+    with_several_labels,
+    without_labels,
+)
 from workbench.gui.dialogs.corpus_export import ask_export
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.shell.services import Services
@@ -83,18 +88,14 @@ ENTRIES: list[Entry[Services]] = [
         name="order-classes",
         text="&Order the classes…",
         run=_order_classes,
-        enabled=lambda app: (
-            app.state.corpus and len(app.state.corpus.classes) > 2 and not app.state.corpus.multi_label
-        ),
+        enabled=lambda app: app.state.corpus and can_be_ordered(app.state.corpus),
         help="For stars and scales, where a near miss is better than a far one.",
     ),
     Action(
         name="several-labels",
         text="Allow &several labels a text",
         run=_allow_several,
-        enabled=lambda app: (
-            app.state.corpus and app.state.corpus.kind == "texts" and not app.state.corpus.multi_label
-        ),
+        enabled=lambda app: app.state.corpus and can_allow_several(app.state.corpus),
     ),
     Action(
         name="add-documents",

@@ -40,7 +40,7 @@ class ExportTab(ApplyTab):
     def refresh(self) -> None:
         model, saved = self.applying.model, self.applying.saved is not None
         assert model is not None
-        features = sum(task.space.size for task in model.tasks.values())
+        features = sum(task.preprocessor.size for task in model.tasks.values())
         self.described.setText(
             f"{model.recipe.describe()}. It has {len(model.classes):,} classes and {features:,} features, "
             f"and learnt from {model.learnt_from}."

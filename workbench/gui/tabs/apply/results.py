@@ -1,16 +1,17 @@
 """The labels of new texts, and which of them to check."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QSlider, QWidget
 
-from workbench.engine.applying.results import UNFAMILIAR, UNSURE, Results
-from workbench.engine.applying.tally import acceptance
 from workbench.engine.base.arrays import Rows
+from workbench.engine.corpus.labels.origins import BY_PEOPLE
 from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.labelling.themes import Theme, themes_among
+from workbench.engine.model.predictions import UNFAMILIAR, UNSURE, Predictions
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.apply.base import ApplyTab
 from workbench.gui.tabs.apply.review import cannot_review, start_review
@@ -31,7 +32,7 @@ class ResultsTab(ApplyTab):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.view, self.rows, self.themes = "all", NO_ROWS, list[Theme]()
-        self._themes_of: Results | None = None
+        self._themes_of: Predictions | None = None
         self.bars = PlotCard("What they are about", SharesFigure())
         self.summary = button("Write a one-page summary…", lambda: export_summary(self, state))
         self.export = button("Export my sheet with labels…", lambda: export_sheet(self, state), "primary")
@@ -101,13 +102,13 @@ class ResultsTab(ApplyTab):
             self._show_themes(None, [])
             if name == "unfamiliar":
                 results = outcome.results
-                work = partial(themes_among, results.targeted, np.flatnonzero(results.unfamiliar))
+                work = partial(themes_among, results.cache.corpus, np.flatnonzero(results.unfamiliar))
                 self.state.jobs.start(
                     THEMES_JOB, "Finding themes", work, partial(self._show_themes, results), lambda _: None
                 )
         self._list()
 
-    def _show_themes(self, of: Results | None, themes: list[Theme]) -> None:
+    def _show_themes(self, of: Predictions | None, themes: list[Theme]) -> None:
         self._themes_of, self.themes = of, themes
         title = "themes among them: a large one may be a class that is missing"
         columns = [
@@ -117,10 +118,11 @@ class ResultsTab(ApplyTab):
         self.theme_table.show_columns(columns, len(themes))
         self._list()
 
-    def _open_rows(self, results: Results) -> Rows:
+    def _open_rows(self, results: Predictions) -> Rows:
         """Those to review that the user has not labelled yet, the least sure first."""
         rows = np.setdiff1d(
-            np.flatnonzero(results.to_review(self.applying.least)), list(self.applying.answers)
+            np.flatnonzero(results.to_review(self.applying.least)),
+            self.applying.record.labelled_by(*BY_PEOPLE),
         )
         return rows[np.argsort(results.confidence[rows], kind="stable")].astype(np.intp)
 
@@ -128,12 +130,11 @@ class ResultsTab(ApplyTab):
         if (outcome := self.applying.outcome) is None or not self.isVisible():
             return
         results, least, theme = outcome.results, self.applying.least, self.theme_table.current
-        doubted, strange = int(results.to_review(least).sum()), int(results.unfamiliar.sum())
-        done = f" You have labelled {len(self.applying.answers):,}." if self.applying.answers else ""
+        findings = replace(outcome.findings, least=least, to_review=int(results.to_review(least).sum()))
+        own = len(self.applying.record.labelled_by(*BY_PEOPLE))
+        done = f" You have labelled {own:,}." if own else ""
         self.least.setText(f"at least {least:.0%} sure")
-        self.accepted.setText(
-            acceptance(outcome.findings.trust, least, len(results), doubted, strange) + done
-        )
+        self.accepted.setText(findings.acceptance + done)
         self.theme_table.setVisible(self.view == "unfamiliar" and bool(self.themes))
         if self.view == "unfamiliar":
             self.rows = np.flatnonzero(results.unfamiliar) if theme is None else self.themes[theme].rows
@@ -144,11 +145,11 @@ class ResultsTab(ApplyTab):
         self.review.setEnabled(not why_not and len(self._to_go_through(results)) > 0)
         self.review.setToolTip(tip(why_not or "Label them by keyboard. Your labels join the training data."))
 
-    def _columns(self, results: Results) -> list[Column]:
-        rows, corpus, answers, palette = (
+    def _columns(self, results: Predictions) -> list[Column]:
+        rows, corpus, record, palette = (
             self.rows,
-            results.targeted,
-            self.applying.answers,
+            results.cache.corpus,
+            self.applying.record,
             self.applying.palette,
         )
         doubted = results.to_review(self.applying.least)
@@ -158,18 +159,23 @@ class ResultsTab(ApplyTab):
             return in_context(corpus, at) if results.model.has_text else excerpt("; ".join(cells))
 
         def answer(at: int) -> Value:
-            name = answers.get(at, results.labels[at])
+            name = record.written(at)
             return Value(name or "no label", colour=class_colour(style_of(name, palette)) if name else "")
 
         def sure(at: int) -> Value:
             chance = float(results.confidence[at])
             return Value(
-                "" if at in answers or not chance else "> 99%" if chance > 0.99 else f"{chance:.0%}", chance
+                ""
+                if record.origin(at) in BY_PEOPLE or not chance
+                else "> 99%"
+                if chance > 0.99
+                else f"{chance:.0%}",
+                chance,
             )
 
         def why(at: int) -> Value:
             said = UNFAMILIAR if results.unfamiliar[at] else UNSURE if doubted[at] else ""
-            return Value("your label" if at in answers else said, foreground="muted")
+            return Value("your label" if record.origin(at) in BY_PEOPLE else said, foreground="muted")
 
         return [
             Column("id", lambda line: corpus.ids[rows[line]]),
@@ -179,7 +185,7 @@ class ResultsTab(ApplyTab):
             Column("why review", lambda line: why(rows[line]), 90),
         ]
 
-    def _to_go_through(self, results: Results) -> Rows:
+    def _to_go_through(self, results: Predictions) -> Rows:
         rows = self._open_rows(results)
         return rows[np.isin(rows, self.rows)] if self.view == "unfamiliar" else rows
 

@@ -1,10 +1,10 @@
 """Taking doubtful texts into the corpus, to go through them on the Label screen."""
 
-from workbench.engine.applying.results import Results
 from workbench.engine.applying.returning import rows_in, with_texts_to_review
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.model.predictions import Predictions
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
 from workbench.gui.state.labelling import LabellingState
@@ -13,7 +13,7 @@ from workbench.gui.state.labelling import LabellingState
 MOST_AT_ONCE = 200
 
 
-def cannot_review(state: AppState, results: Results) -> str:
+def cannot_review(state: AppState, results: Predictions) -> str:
     corpus, model = state.corpus, results.model
     if not model.has_standalone_texts:
         return "The Label screen is for texts and word senses. Export the sheet, and correct it there."
@@ -22,7 +22,7 @@ def cannot_review(state: AppState, results: Results) -> str:
     return ""
 
 
-def start_review(state: AppState, results: Results, rows: Rows) -> None:
+def start_review(state: AppState, results: Predictions, rows: Rows) -> None:
     project = state.project
     assert project is not None
     corpus, recipe, hints, rows = project.corpus, project.recipe, dict[int, str](), rows[:MOST_AT_ONCE]
@@ -33,7 +33,7 @@ def start_review(state: AppState, results: Results, rows: Rows) -> None:
         extended = with_texts_to_review(corpus, results, rows, progress)
         visible = project.seal.draw(extended, recipe.protocol, recipe.seed, progress).visible(len(extended))
         row_of = rows_in(extended, visible, results, progress)
-        hints.update({row_of[line]: results.labels[line] for line in rows.tolist() if line in row_of})
+        hints.update({row_of[line]: results.written(line) for line in rows.tolist() if line in row_of})
         return extended
 
     def added() -> None:

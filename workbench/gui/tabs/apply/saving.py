@@ -3,10 +3,11 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.applying.portable.export import portable_recipe, refusal, write_portable
+from workbench.engine.applying.returning import final_labels
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.model import Model
 from workbench.engine.runs.run import Run, run_recipe
-from workbench.engine.workflows.predict import write_conll, write_sheets
+from workbench.engine.workflows.sheets import write_predictions
 from workbench.gui.dialogs.destinations import ask_destination, start_writing
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
@@ -14,26 +15,16 @@ from workbench.gui.state.applying import ApplyingState
 from workbench.plots.output import summary
 
 
-def export_sheet(parent: QWidget, state: AppState) -> None:
-    applying = state.part(ApplyingState)
-    outcome, texts, least, answers = applying.outcome, applying.texts, applying.least, applying.answers
-    if outcome and texts and (path := ask_destination(parent, state, "predictions", texts.name, texts.paths)):
+def export_sheet(parent: QWidget, state: AppState, kind: str = "predictions") -> None:
+    applying, corpus = state.part(ApplyingState), state.corpus
+    outcome, texts, least = applying.outcome, applying.texts, applying.least
+    if outcome and texts and (path := ask_destination(parent, state, kind, texts.name, texts.paths)):
 
         def work(progress: Progress) -> None:
-            sheet = outcome.results.corpus, outcome.results.columns(least, answers)
-            write_sheets(path, [sheet], progress, keep_types=True)
+            record = final_labels(outcome.results, corpus, progress)
+            write_predictions(path, [outcome.results], progress, keep_types=True, least=least, record=record)
 
         start_writing(state, path, work)
-
-
-def export_conll(parent: QWidget, state: AppState) -> None:
-    applying = state.part(ApplyingState)
-    outcome, texts = applying.outcome, applying.texts
-    if outcome and texts and (path := ask_destination(parent, state, "conll", texts.name, texts.paths)):
-        model, corpus = outcome.results.model, outcome.results.corpus
-        start_writing(
-            state, path, lambda progress: write_conll(path, [(corpus, model.apply(corpus, progress))])
-        )
 
 
 def export_summary(parent: QWidget, state: AppState) -> None:

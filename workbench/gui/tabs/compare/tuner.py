@@ -12,7 +12,8 @@ from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run, run_recipe
 from workbench.engine.tuning.search import Attempt, SearchState
-from workbench.engine.tuning.tune import DEFAULT_BUDGET, Plan, final_run, plan_tuning, search
+from workbench.engine.tuning.tune import DEFAULT_BUDGET
+from workbench.engine.workflows.tune import Tuning, tune_recipe
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import chosen_scheduler
 from workbench.gui.widgets.basic import Card, button, column, having, label
@@ -36,7 +37,7 @@ def _row(attempt: Attempt) -> Row:
 class _TuningJob:
     # The recipe in the window when it began.
     recipe: Recipe
-    latest: tuple[Plan, SearchState] | None = None
+    latest: Tuning | None = None
 
 
 class Tuner(QWidget):
@@ -86,9 +87,8 @@ class Tuner(QWidget):
         experiment, recipe, jobs = project.experiment, project.recipe, self._state.jobs
         budget, scheduler, send = self.budget.value(), chosen_scheduler(), jobs.relay(JOB, self._show)
 
-        def work(progress: Progress) -> tuple[Plan, SearchState]:
-            plan = plan_tuning(experiment, recipe, progress)
-            return plan, search(plan, budget, progress, scheduler, lambda standing: send((plan, standing)))
+        def work(progress: Progress) -> Tuning:
+            return tune_recipe(experiment, recipe, budget, progress, scheduler=scheduler, watch=send)
 
         self._search = _TuningJob(recipe)
         self.caption.setText(f"Searching for up to {budget:,} seconds, on {scheduler or 'this computer'}…")
@@ -99,15 +99,15 @@ class Tuner(QWidget):
         self.caption.setText(str(error))
         self._state.complain(error)
 
-    def _show(self, latest: tuple[Plan, SearchState]) -> None:
+    def _show(self, latest: Tuning) -> None:
         assert self._search is not None
-        self._search.latest, standing = latest, latest[1]
+        self._search.latest, standing = latest, latest.state
         self.best.setText(f"Best so far: {standing.describe()}")
         self.best.show()
         header = ("change to the leader, latest first", "outcome", "gain", "documents")
         self.table.show_rows(header, [_row(attempt) for attempt in reversed(standing.attempts)], (0, 1))
 
-    def _conclude(self, result: tuple[Plan, SearchState] | None) -> None:
+    def _conclude(self, result: Tuning | None) -> None:
         """With no result the search was stopped, and its latest standing is used."""
         if result:
             self._show(result)
@@ -117,7 +117,8 @@ class Tuner(QWidget):
         if going is None or going.latest is None or self._state.project is None:
             self.caption.setText("Stopped before any other recipe was scored.")
             return
-        plan, standing = going.latest
+        tuning = going.latest
+        plan, standing = tuning.plan, tuning.state
         known = next(
             (
                 each
@@ -130,7 +131,7 @@ class Tuner(QWidget):
         )
 
         def work(progress: Progress) -> tuple[Run, Run | None]:
-            run = final_run(plan, standing, progress)
+            run = tuning.best_run(progress)
             wanted = known is None and standing.best != plan.start
             return run, run_recipe(plan.experiment, plan.start, progress) if wanted else None
 

@@ -69,7 +69,7 @@ class SuspectsView(ErrorView):
             self.invalidate()
             return
         self._found, self._found_for = found, subject
-        self.correct.setText("Add the label" if found.run.corpus.multi_label else "Correct the label")
+        self.correct.setText("Correct the label" if found.run.scheme.exclusive else "Add the label")
         self.label.fill((name, name) for name in found.run.corpus.classes)
         self.caption.setText(
             f"{len(found.rows):,} of {found.run.evaluated:,} unsealed labels are contradicted by a model "
@@ -120,10 +120,8 @@ class SuspectsView(ErrorView):
         corpus, number = self.state.corpus, self.table.current
         if self._found is None or corpus is None or number is None:
             return
-        row, name = int(self._found.rows[number]), self.label.currentData()
-
-        if corpus.multi_label:
-            name = "; ".join([*corpus.labels[row], name])
+        row = int(self._found.rows[number])
+        name = corpus.corrected(row, self.label.currentData())
 
         def move_on() -> None:
             if self._found and self.table.current == number:

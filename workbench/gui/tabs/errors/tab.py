@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar
 
 from workbench.engine.corpus.entities import marks_entities
+from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.facets import facets_of
 from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.run import Run
@@ -89,7 +90,13 @@ class ErrorsTab(RunView):
     def _open_on_best_view(self) -> None:
         corpus = self.state.corpus
         many = corpus is not None and len(corpus.classes) > MOST_FOR_MATRIX and not corpus.tasks
-        usual = "Classes" if corpus and corpus.multi_label else "Pairs" if many else "Confusion"
+        usual = (
+            "Classes"
+            if corpus and scheme_for(corpus).facets(corpus.classes)
+            else "Pairs"
+            if many
+            else "Confusion"
+        )
         self.show_view("Entities" if self._has_entities() else usual)
 
     def _has_entities(self) -> bool:

@@ -321,7 +321,12 @@ class FieldsView(TableView):
         evaluation = scored(run, task)
         slices = scores_by(evaluation, field, progress)
         rows = [
-            (each.value, whole(len(each.members)), percent(each.accuracy), interval(each.interval))
+            (
+                each.value,
+                whole(len(each.members)),
+                percent(each.evaluation.accuracy),
+                interval(each.evaluation.interval),
+            )
             for each in slices
         ]
         subsets = [

@@ -15,7 +15,7 @@ from workbench.engine.corpus.splitting.pool import checking_order
 from workbench.engine.corpus.splitting.splits import HANDFUL
 from workbench.engine.features.templates.embedding import vector_template
 from workbench.engine.labelling.estimate import CHECKS_AT_ONCE, Estimate, skipped_checks, verdict
-from workbench.engine.labelling.guesses import rest_labelled
+from workbench.engine.labelling.suggestions import rest_labelled
 from workbench.gui.dialogs.classes import ClassesDialog
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
@@ -118,7 +118,7 @@ class EstimatePanel(QWidget):
         self.lacking.setText("This works on words. The embeddings extra can halve the labels needed.")
         self.lacking.setToolTip(tip(f"Using pretrained vectors {missing}. {_GAIN}"))
         unlabelled = len(corpus) - len(corpus.labelled) + len(corpus.labelled_by(origins.MODEL))
-        self.rest.setEnabled(self._labelling.guesses is not None and unlabelled > 0)
+        self.rest.setEnabled(self._labelling.predictions is not None and unlabelled > 0)
 
     def _show_quality(self, corpus: Corpus) -> None:
         curve, pool, checked = self._labelling.curve, self._labelling.pool, corpus.labelled_by(origins.CHECK)
@@ -140,9 +140,10 @@ class EstimatePanel(QWidget):
         if curve is not self._drawn:
             self._drawn = curve
             self.curve.set_data(estimate_chart(curve))
-        low, high, count = *curve[-1].interval, len(curve[-1].correct)
+        measured = curve[-1].evaluation
+        low, high, count = *measured.interval, len(measured)
         skipped = skipped_checks(corpus, checking_order(pool))
-        self.figure.setText(f"{curve[-1].accuracy:.0%}")
+        self.figure.setText(f"{measured.accuracy:.0%}")
         self.interval.setText(f"right, between {100 * low:.0f} and {100 * high:.0f}")
         self.how.setText(
             f"Measured on {'only ' if count < HANDFUL else ''}{counted(count, 'random text')} "
@@ -160,7 +161,7 @@ class EstimatePanel(QWidget):
         return "Too few texts lack a label to set some aside. The Train workspace has the score."
 
     def _show_classes(self, corpus: Corpus) -> None:
-        guesses, names = self._labelling.guesses, classes_in_order(corpus)
+        guesses, names = self._labelling.predictions, classes_in_order(corpus)
         guessed = guesses.counts() if guesses else {}
         scale = len(corpus) / max(len(self._labelling.visible), 1)
         own = corpus.labelled_by(*origins.BY_PEOPLE)

@@ -53,14 +53,14 @@ class Rounds(Card):
         self._one_sense.setText("One sense for each" if corpus.has_senses else "One class for each")
         for widget in (self._one_sense, self.discourse):
             widget.setVisible(bool(corpus.fields))
-        self.more.setEnabled(self._labelling.guesses is not None)
+        self.more.setEnabled(self._labelling.predictions is not None)
         self.undo.setEnabled(latest_round(corpus) > 0)
         checked = len(corpus.labelled_by(origins.CHECK))
         self.caption.setText(
             _GUIDE
             + (". Double-click a round for its texts." if checked else ": check texts at random to see.")
         )
-        if self._labelling.guesses is None:
+        if self._labelling.predictions is None:
             self._state.jobs.cancel(JOB)
             self._fill([])
         else:
@@ -73,7 +73,7 @@ class Rounds(Card):
 
     def _fill(self, found: list[Round]) -> None:
         def line(each: Round) -> Row:
-            measured = each.estimate
+            measured = each.estimate and each.estimate.evaluation
             scores = (
                 (percent(measured.accuracy), interval(measured.interval))
                 if measured

@@ -126,11 +126,11 @@ class RulesTab(LabelTab):
         )
 
     def _show(self) -> None:
-        corpus, rows, matches, guesses = (
+        corpus, rows, matches, predictions = (
             self.state.corpus,
             self.labelling.visible,
             self._matches,
-            self.labelling.guesses,
+            self.labelling.predictions,
         )
         if corpus is None or not self.isVisible():
             return
@@ -141,7 +141,7 @@ class RulesTab(LabelTab):
 
         def work(progress: Progress) -> tuple[list[RuleReport], list[Rule]]:
             reports = Votes.of(corpus, rows, corpus.rules, progress, matches).reports(corpus)
-            return reports, suggested_rules(corpus, guesses) if guesses else []
+            return reports, suggested_rules(corpus, predictions.model) if predictions else []
 
         ruled = len(corpus.labelled_by(origins.RULE))
         said = (

@@ -5,14 +5,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPushButton, QWidget
 
+from workbench.engine.labelling.strategies import STRATEGIES
 from workbench.gui.widgets.basic import Choice, button, having, label, row, tip
-
-_WAYS = {
-    "useful": ("Most useful", "Spread over the corpus at first, then those that the model is least sure of."),
-    "random": ("Random", "In no order. For an estimate, use the random checks instead."),
-    "likely": ("Likely in a class", "For finding more of a rare class."),
-    "search": ("Search", 'Words, "phrases" and endings*, with AND, OR, NOT and brackets.'),
-}
 
 
 class SourceBar(QWidget):
@@ -22,15 +16,17 @@ class SourceBar(QWidget):
         super().__init__()
         self.way, self.buttons = "useful", dict[str, QPushButton]()
         self._group = QButtonGroup(self)
-        for name, (title, sentence) in _WAYS.items():
-            made = self.buttons[name] = button(title, partial(self.choose, name), help=sentence)
+        for each in STRATEGIES:
+            made = self.buttons[each.name] = button(
+                each.title, partial(self.choose, each.name), help=each.help
+            )
             made.setCheckable(True)
             self._group.addButton(made)
         self.classes = Choice("Class to look for").shrinkable(14)
         self.query = having(
             QLineEdit(placeholderText='late OR "not arrived"'),
             accessibleName="Search",
-            toolTip=tip(_WAYS["search"][1]),
+            toolTip=tip(STRATEGIES["search"].help),
         )
         self.classes.activated.connect(self.changed)
         self.query.returnPressed.connect(self.changed)
@@ -42,12 +38,12 @@ class SourceBar(QWidget):
     def show_way(self, way: str) -> None:
         self.way = way
         self.buttons[way].setChecked(True)
-        self.classes.setVisible(way == "likely")
-        self.query.setVisible(way == "search")
+        self.classes.setVisible(STRATEGIES[way].takes == "class")
+        self.query.setVisible(STRATEGIES[way].takes == "search")
 
     def choose(self, way: str) -> None:
         self.show_way(way)
         self.changed.emit()
-        if way == "search":
+        if STRATEGIES[way].takes == "search":
             self.query.setFocus()
             self.query.selectAll()

@@ -25,7 +25,7 @@ _PLAY_MS, _QUICKEST_MS, _SLOWEST_MS = 10_000, 50, 900
 
 
 def _usual_views(setup: Setup) -> list[str]:
-    return ["units", "hidden"] if setup.learner.has_hidden_layers else ["training", "losses"]
+    return ["units", "hidden"] if "hidden layer" in setup.learner.shows else ["training", "losses"]
 
 
 class PlaygroundState(QObject):

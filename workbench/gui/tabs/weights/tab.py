@@ -60,11 +60,11 @@ class WeightsTab(QWidget):
     def _follow_run(self) -> None:
         run = self.state.run
         views = [("Bars", 0), ("Table", 1)]
-        if run and run.learner.has_rules:
+        if run and "rules" in run.learner.shows:
             views.append(("Rules", 2))
         if run and run.learner.tags_sentences:
             views.append(("Transitions", 3))
-        if run and run.learner.reads_order:
+        if run and "word vectors" in run.learner.shows:
             views.append(("Neighbours", 4))
         self._view.fill(views)
         self._label.fill([("all classes", ""), *class_items(run, self.state.task)])

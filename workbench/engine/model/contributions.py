@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.numbering import ClassMap
+from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.learners.sequence.chain import Chain
 from workbench.engine.model.classifier import Classifier
-from workbench.engine.model.model import Predictions
+from workbench.engine.model.predictions import Predictions
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +83,7 @@ def explain_all(
     found: Predictions, progress: Progress, positions: Rows | None = None
 ) -> Iterator[Explanation | None]:
     """An explanation for each predicted row in order; None for a row that no task claims."""
+    found.model.learner.require("contributions")
     positions = np.arange(len(found.rows)) if positions is None else positions
     if found.tagged and (marked := found.marked) is not None and found.model.learner.tags_sentences:
         found, positions = found.tagged, marked[positions]
@@ -97,3 +99,9 @@ def explain_all(
             yield _in_sentence(task, X[at : at + 1], found, position)
         else:
             yield None
+
+
+def explained(explanation: Explanation | None, label: str) -> dict[str, Any]:
+    """One label's bias and contributions, as JSON gives them."""
+    bias, contributions = explanation.for_class(label) if explanation else (None, {})
+    return {"bias": bias, "contributions": contributions}

@@ -3,8 +3,7 @@
 import numpy as np
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.model.classifier import Classifier
-from workbench.engine.model.model import Model
+from workbench.engine.model.classifier import Classifier, ModelContents
 
 
 def largest(values: Array, count: int) -> Array:
@@ -41,8 +40,9 @@ def top_weights(task: Classifier, count: int) -> dict[str, list[tuple[str, float
     return ranked
 
 
-def model_weights(model: Model, count: int) -> dict[str, list[tuple[str, float]]]:
+def model_weights(model: ModelContents, count: int) -> dict[str, list[tuple[str, float]]]:
     """`top_weights` over every task. A sense that several words share is named with its word."""
+    model.learner.require("weights")
     shared = len(model.classes) < sum(len(task.classes) for task in model.tasks.values())
     return {
         f"{word} {name}" if shared else name: entries

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows
-from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.base.arrays import Array
 
 NO_CLASS = -1
 
@@ -33,18 +31,6 @@ class ClassMap:
         wide = np.full((len(table), self._width), fill, dtype=table.dtype)
         wide[:, self.ids] = table
         return wide
-
-
-def classes_among(corpus: Corpus, rows: Rows) -> tuple[tuple[str, ...], Array]:
-    """The classes that some labelled rows have, and each row's id among those alone.
-
-    With several labels a text, the ids are instead a table of rows by labels.
-    """
-    if corpus.multi_label:
-        ids = [at for at in np.flatnonzero(corpus.counts_in(rows)).tolist() if corpus.classes[at] != NONE]
-        return tuple(corpus.classes[at] for at in ids), corpus.marks[rows][:, ids].toarray()
-    present, y = np.unique(corpus.y[rows], return_inverse=True)
-    return tuple(corpus.classes[class_id] for class_id in present), y.astype(np.int32)
 
 
 def strata_of(y: Array) -> Array:

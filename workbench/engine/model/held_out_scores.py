@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Matrix, Saved
+from workbench.engine.base.arrays import Array, Saved
 from workbench.engine.learners.base import saved_array
 
 # The share of familiar texts that is flagged.
@@ -15,9 +15,8 @@ _FLAGGED_IN_FOLDS = 0.07
 _KNOWN_WEIGHT = 0.35
 
 
-def familiarity_signs(scores: Array, X: Matrix, known: Array) -> Array:
+def familiarity_signs(scores: Array, length: Array, known: Array) -> Array:
     """For each row: the best score at unit length, and the share of its features that the model knows."""
-    length = np.sqrt(np.asarray(X.multiply(X).sum(axis=1), dtype=np.float64).ravel())
     best = np.nan_to_num(scores.max(axis=1), posinf=1e6, neginf=-1e6)
     return np.column_stack([best / np.maximum(length, 1), known])
 
@@ -32,7 +31,7 @@ def familiarity_rule(signs: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class TrackRecord:
+class HeldOutScores:
     # For texts that are a fair sample: float32 scores by class, and the right class or else -1.
     # With several labels a text, the truth is 0 or 1 for each.
     scores: Array
@@ -50,7 +49,7 @@ class TrackRecord:
         return {"scores": scores, "truth": self.truth, "familiarity": self.familiarity}
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, Array], classes: int) -> "TrackRecord":
+    def from_arrays(cls, arrays: dict[str, Array], classes: int) -> "HeldOutScores":
         saved: Saved = {}, arrays
         scores = saved_array(saved, "scores", np.float32, (None, classes))
         truth = saved_array(saved, "truth", np.int32, scores.shape[: max(arrays["truth"].ndim, 1)])

@@ -1,0 +1,49 @@
+"""How a model did on held-out texts, which says how far its labels can be trusted."""
+
+import numpy as np
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.labels.numbering import ClassMap
+from workbench.engine.corpus.labels.record import Answers
+from workbench.engine.corpus.splitting.splits import HANDFUL
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.model.classifier import ModelContents
+from workbench.engine.model.predictions import label_sets
+
+# The label of a random check whose class no training text had.
+_UNKNOWN_CLASS = ("\0",)
+TOO_OLD = (
+    "This model was saved by an earlier Workbench. Train it again to flag unfamiliar texts, "
+    "to correct its shares and to say how many of its labels are right."
+)
+
+
+UNMEASURED = (
+    "Too few of this model's labels are a random sample to say how often it is right. "
+    "Check some at random in the Label workspace, or give it more labelled texts."
+)
+
+
+def held_out_evaluation(model: ModelContents, progress: Progress) -> Evaluation:
+    """With the confidence of each answer. Raises, saying why, if the model has too few held-out texts."""
+    tasks, scheme, truth, parts = list(model.tasks.values()), model.scheme, list[Answers](), []
+    kept = map_threads(lambda task, part: task.calibration.held_out(part), tasks, progress, "Measuring word")
+    for task, held in zip(tasks, kept, strict=True):
+        if held is None:
+            raise WorkbenchError(TOO_OLD)
+        scores = held.scores.astype(float)
+        chances = scheme.probabilities(scores, task.calibration.scale(progress))
+        if (marks := scheme.marks(scores, task.parameters, task.classes)) is not None:
+            parts.append((marks, scheme.confidence(chances, marks)))
+        else:
+            own = scheme.decide(scores, task.parameters)
+            parts.append(
+                (ClassMap(task.classes, model.classes).widen_ids(own), scheme.confidence(chances, own))
+            )
+        truth += [names or _UNKNOWN_CLASS for names in label_sets(held.truth, task.classes)]
+    if len(truth) < HANDFUL:
+        raise WorkbenchError(UNMEASURED)
+    answers, confidence = map(np.concatenate, zip(*parts, strict=True))
+    return Evaluation.of_labels(model, truth, answers, confidence=confidence)

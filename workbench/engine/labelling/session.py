@@ -1,0 +1,186 @@
+"""The labelling loop: ask for a text, take its label, learn again, and estimate how good the model is."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.corpus.labels.record import Answers
+from workbench.engine.corpus.relabelling import Relabelling, origin_by_hand
+from workbench.engine.corpus.splitting.pool import checking_order
+from workbench.engine.corpus.splitting.splits import NO_ROWS
+from workbench.engine.labelling.estimate import CHECKS_AT_ONCE, Estimate, estimate, estimate_curve
+from workbench.engine.labelling.queue import open_rows, upcoming
+from workbench.engine.labelling.strategies import STRATEGIES
+from workbench.engine.labelling.suggestions import SUGGESTIONS, LabellingData, predict_visible
+from workbench.engine.labelling.text_map import TextMap
+from workbench.engine.model.classifier import ModelContents
+from workbench.engine.model.predictions import Predictions
+from workbench.engine.runs.project import Project
+
+_MOST_ALIKE = 30
+
+
+@dataclass(eq=False)
+class Batch:
+    """Some texts to go through once, labelled or not, before going back to the strategy's order."""
+
+    title: str
+    rows: list[int]
+    # By row, what to suggest in place of the model's label.
+    hints: Mapping[int, str] = field(default_factory=dict)
+
+
+class LabellingSession:
+    """One person labelling a project. The window and `simulate` both work through this.
+
+    `training`, `ranking` and `estimating` each return slow work, which holds all that it needs and so may
+    run on another thread. Its result goes in `predictions`, `order` and `curve`.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        visible: Rows,
+        pool: Rows,
+        relabel: Callable[[Relabelling, str], None] | None = None,
+    ) -> None:
+        self.project, self.visible, self.pool = project, visible, pool
+        self._relabel, self._pooled = relabel or project.relabel, set(pool.tolist())
+        self.text_map: TextMap | None = None
+        self.predictions: Predictions | None = None
+        # The estimate as the labels grew. The last is the present one.
+        self.curve: list[Estimate] = []
+        # The rows that were shown before the one in view.
+        self.behind: list[int] = []
+        self.choose("useful")
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.project.corpus
+
+    @property
+    def data(self) -> LabellingData:
+        hints, seed = self.batch.hints if self.batch else {}, self.project.recipe.seed
+        return LabellingData(self.corpus, self.visible, self.text_map, self.predictions, seed, hints)
+
+    def choose(self, strategy: str) -> None:
+        """Start on another order. There is no text to show until `ranking` has been run."""
+        self.strategy, self.order = STRATEGIES[strategy], NO_ROWS
+        self.row: int | None = None
+        self.batch: Batch | None = None
+        self.ahead, self.skipped = list[int](), set[int]()
+
+    def training(self) -> Callable[[Progress], Predictions | None]:
+        return partial(predict_visible, self.project.experiment, self.project.recipe, self.visible)
+
+    def ranking(self, argument: str = "") -> Callable[[Progress], Rows]:
+        return partial(self.strategy.rank, self.data, argument)
+
+    def estimating(self) -> Callable[[Progress], list[Estimate]]:
+        if self.predictions is None:
+            return lambda _: []
+        return partial(
+            estimate_curve, self.project.experiment, self.predictions, self.project.labelling_order()
+        )
+
+    def query(self, count: int = 1) -> list[int]:
+        """The next texts to label. A search offers all that it found, and the others put near copies last."""
+        text_map = None if self.strategy.takes == "search" else self.text_map
+        return list(islice(upcoming(self.corpus, self.order, text_map, self.skipped), count))
+
+    def update(self, labels: Mapping[int, Answers]) -> None:
+        """Record the person's labels, as one step of Undo. Those for texts of the pool are random checks."""
+        corpus, changes = self.corpus, dict[int, tuple[Answers, str]]()
+        for row, answers in labels.items():
+            origin = origins.CHECK if self.is_blind(row) else origin_by_hand(corpus, row)
+            same = corpus.learnt_labels(row) == answers and corpus.origin(row) in (*origins.SAMPLED, origin)
+            if not same:
+                changes[row] = answers, origin
+        for row, (answers, _) in islice(changes.items(), 1):
+            self._relabel(Relabelling(changes), f"label {corpus.ids[row]:.30} as {'; '.join(answers):.30}")
+
+    def estimate(self, model: ModelContents, progress: Progress) -> Estimate | None:
+        """How a model does on the random checks, or None until there are some."""
+        return estimate(self.project.experiment, model, progress)
+
+    def is_blind(self, row: int) -> bool:
+        """Whether a text is in the random pool, and so must be labelled with no hint."""
+        return row in self._pooled
+
+    def suggestion(self, row: int) -> str:
+        """The person's own label if they have given one, and otherwise the first that a source offers."""
+        if self.corpus.labels[row] and self.corpus.origin(row) in origins.BY_PEOPLE:
+            return self.corpus.written(row)
+        offers = (source.suggest(self.data, row) for source in SUGGESTIONS)
+        return "" if self.is_blind(row) else next(filter(None, offers), "")
+
+    def shortlist(self, row: int, names: list[str], chosen: Answers, most: int) -> list[str]:
+        """The classes to offer for a text: `names` in their order if all fit, and otherwise the likeliest."""
+        corpus, found = self.corpus, self.predictions
+        if corpus.tasks:
+            senses = np.unique(corpus.y[corpus.labelled[corpus.in_task(corpus.tasks[row], corpus.labelled)]])
+            names = [name for name in names if corpus.classes.index(name) in senses]
+        if len(names) > most and found and not self.is_blind(row) and (at := found.position(row)) is not None:
+            likeliest = [name for name in found.ranking(at) if name in corpus.class_counts]
+            names = list(dict.fromkeys([*likeliest, *names]))
+        names = [name for name in names if name != NONE][:most]
+        more = [name for name in chosen if name not in names and name != NONE]
+        spare = [name for name in names if name not in chosen][::-1][: max(len(names) + len(more) - most, 0)]
+        return [name for name in names if name not in spare] + more
+
+    def advance(self) -> None:
+        """Bring the next text into view. `row` is None when there is none."""
+        if self.row is not None:
+            self.behind.append(self.row)
+        if self.batch and not (self.batch.rows or self.ahead):
+            self.batch = None
+        if self.ahead:
+            self.row = self.ahead.pop()
+        else:
+            self.row = self.batch.rows.pop(0) if self.batch else next(iter(self.query()), None)
+
+    def skip(self) -> None:
+        if self.row is not None:
+            self.skipped.add(self.row)
+            self.advance()
+
+    def revisit(self, row: int) -> None:
+        """Show an earlier text. The one in view comes again after it."""
+        if self.row is not None and self.row != row:
+            self.ahead.append(self.row)
+        self.row = row
+
+    def back(self) -> None:
+        if self.behind:
+            self.revisit(self.behind.pop())
+
+    def go_through(self, title: str, rows: list[int], hints: Mapping[int, str] | None = None) -> None:
+        self.batch, self.row, self.ahead = Batch(title, rows, hints or {}), None, []
+        self.advance()
+
+    def check(self) -> None:
+        rows = open_rows(self.corpus, checking_order(self.pool))[:CHECKS_AT_ONCE]
+        self.go_through("A random check, with no hint. Label every one, the hard ones too.", rows.tolist())
+
+    def split_class(self, name: str) -> None:
+        """Go through a class again. Its checks come too, or they would count the new class as an error."""
+        if name in (corpus := self.corpus).classes:
+            rows = np.intersect1d(corpus.labelled_by(*origins.BY_PEOPLE), np.union1d(self.visible, self.pool))
+            rows = rows[corpus.in_class(corpus.classes.index(name))[rows]]
+            title = f"Splitting “{name:.30}”: Enter keeps a text in it, and N starts a class."
+            self.go_through(title, rows.tolist())
+
+    def more_like_this(self) -> None:
+        # From a check, it would carry what the pool holds into the training.
+        if self.text_map is not None and (at := self.row) is not None and not self.is_blind(at):
+            alike = open_rows(self.corpus, self.text_map.most_like(at))
+            rows = [at, *alike[alike != at][:_MOST_ALIKE].tolist()]
+            self.go_through("This text, and then those most like it.", rows)

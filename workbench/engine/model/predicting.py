@@ -1,0 +1,108 @@
+"""Giving documents to a model's classifiers, and gathering their answers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.messages import Message, code_of
+from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.progress import Progress, checked
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.numbering import NO_CLASS, ClassMap
+from workbench.engine.corpus.marks import unmark
+from workbench.engine.corpus.sentences import as_tokens, sentences_of
+from workbench.engine.corpus.targets import find_target
+from workbench.engine.features.cache import FeatureCache
+from workbench.engine.features.of_document import cut_sentence
+from workbench.engine.features.templates.base import NO_TARGET
+from workbench.engine.learners.base import Inputs, batches
+from workbench.engine.model.classifier import ModelContents
+from workbench.engine.model.columns import as_in_training
+from workbench.engine.model.predictions import Predictions
+
+_BATCH = 4096
+
+
+def predict(model: ModelContents, given: Corpus, progress: Progress) -> Predictions:
+    """Score documents that the model has not met, finding their targets where they are not marked."""
+    corpus = as_in_training(model, given, progress)
+    if model.has_targets:
+        corpus = _with_targets(model, corpus, progress)
+    found = score_rows(model, FeatureCache(corpus, one_recipe=True), corpus, np.arange(len(corpus)), progress)
+    if model.has_sequences and not corpus.has_sequences:
+        found = _with_tokens(model, found, progress)
+    notes = [note for task in found.by_task for note in model.tasks[task].preprocessor.warnings_for(corpus)]
+    if found.tagged is not None:
+        notes = [note for note in notes if code_of(note) != NO_TARGET]
+    if lost := int((found.predicted < 0).sum()):
+        cause = f"{lost:,} texts have none of the model's target words, and so get no label."
+        notes.append(Message(cause, code="unknown-target"))
+    return replace(found, corpus=given, warnings=tuple(dict.fromkeys(notes)))
+
+
+def _with_tokens(model: ModelContents, found: Predictions, progress: Progress) -> Predictions:
+    """Raw sentences are tagged whole. A text's own label is its marked token's, or else its first's."""
+    texts = found.cache.corpus
+    cut = [cut_sentence(text, texts.target(row)) for row, text in checked(enumerate(texts.texts), progress)]
+    corpus = as_tokens([words for words, _ in cut])
+    tagged = score_rows(
+        model, FeatureCache(corpus, one_recipe=True), corpus, np.arange(len(corpus)), progress
+    )
+    starts = np.cumsum([0, *(len(words) for words, _ in cut)])
+    marked = np.where(np.diff(starts) > 0, starts[:-1] + np.array([at for _, at in cut], np.intp), -1)
+    if model.learner.tags_sentences:
+        filled, rows = marked >= 0, marked[marked >= 0]
+        found.scores[filled], found.predicted[filled] = tagged.scores[rows], tagged.predicted[rows]
+    return replace(found, tagged=tagged, starts=starts, marked=marked)
+
+
+def _with_targets(model: ModelContents, corpus: Corpus, progress: Progress) -> Corpus:
+    task_of = model.task_of_form
+    texts, targets, tasks = [], [], []
+    for row, text in enumerate(corpus.texts):
+        progress.check()
+        target, named = corpus.target(row), corpus.tasks[row] if corpus.tasks else ""
+        if target is None:
+            text, target = unmark(text)
+        target = target or find_target(text, task_of.keys())
+        texts.append(text)
+        targets.append(target)
+        tasks.append(named or task_of.get(text[slice(*target)].lower() if target else "", ""))
+    return replace(corpus, texts=texts, targets=targets, tasks=None if "" in model.tasks else tasks)
+
+
+def score_rows(
+    model: ModelContents, cache: FeatureCache, corpus: Corpus, rows: Rows, progress: Progress
+) -> Predictions:
+    """Score rows of a corpus whose features are in `cache`."""
+    if "" in model.tasks:
+        by_task = {"": np.arange(len(rows))}
+    else:
+        known = [task for task in corpus.task_names if task in model.tasks]
+        by_task = {
+            task: positions for task in known if len(positions := np.flatnonzero(corpus.in_task(task, rows)))
+        }
+    scores = np.full((len(rows), len(model.classes)), -np.inf)
+    predicted = np.full(len(rows), NO_CLASS, dtype=np.int32)
+
+    def score(name: str, progress: Progress) -> None:
+        task, members = model.tasks[name], by_task[name]
+        to_model = ClassMap(task.classes, model.classes)
+        sentences = sentences_of(corpus, rows[members])
+        for some in batches(len(members), sentences, _BATCH):
+            batch, share = (
+                members[some],
+                progress.part(some.start / len(members), some.stop / len(members)),
+            )
+            share.update("Scoring")
+            X = task.preprocessor.transform(cache, rows[batch], share)
+            own, chosen = model.scheme.judge(
+                task.parameters, Inputs(X, None if sentences is None else sentences[some])
+            )
+            scores[batch[:, None], to_model.ids], predicted[batch] = own, to_model.widen_ids(chosen)
+
+    map_threads(score, list(by_task), progress, "Scoring word")
+    voted = model.scheme.vote(predicted, corpus, rows)
+    marks = model.scheme.marks(scores, next(iter(model.tasks.values())).parameters, model.classes)
+    return Predictions(model, corpus, cache, rows, by_task, scores, voted, predicted, marks=marks)
