@@ -123,3 +123,20 @@ def own_templates():
     yield
     for name in [kind.name for kind in TEMPLATES if kind.file]:
         TEMPLATES.remove(name)
+
+
+@pytest.fixture
+def text_learner():
+    """The manual's learner of raw text, registered for one test. Gives its name."""
+    import re
+    from dataclasses import dataclass
+
+    import numpy as np
+
+    from workbench.engine.learners import LEARNERS
+
+    manual = (Path(__file__).parents[1] / "docs" / "extending.md").read_text(encoding="utf-8")
+    (code,) = re.findall(r"^```python\n(import zlib.*?)^```", manual, re.MULTILINE | re.DOTALL)
+    exec(code, {"__name__": __name__, "LEARNERS": LEARNERS, "dataclass": dataclass, "np": np})
+    yield "compression"
+    LEARNERS.remove("compression")

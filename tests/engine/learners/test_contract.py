@@ -12,9 +12,14 @@ import workbench
 from tests.learner_names import ON_POINTS
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners import LEARNERS, learners_for, parameters_from_saved
+from workbench.engine.corpus.sentences import as_tokens
+from workbench.engine.learners import LEARNERS, parameters_from_saved
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
 
 WORD_ORDER = Path(__file__).parents[3] / "sample_corpora" / "word-order.csv"
+EVERY = LEARNERS.names()
+# Those that can be given any matrix.
 NAMES = ON_POINTS
 LEARNING = [name for name in NAMES if name != "majority"]
 WORDS = {
@@ -24,8 +29,8 @@ WORDS = {
 }
 
 
-def variations():
-    for learner in learners_for(None):
+def variations(names=EVERY):
+    for learner in map(LEARNERS.__getitem__, names):
         changes = [{}]
         for option in learner.options().values():
             others = option.choices or ((True, False) if option.kind == "bool" else (None,) * option.auto)
@@ -46,6 +51,24 @@ def topics(labels=tuple(WORDS), each=12):
     return texts, names
 
 
+def corpus_for(learner, texts, labels):
+    """For a tagger, every word has its text's label."""
+    if not learner.tags_sentences:
+        return workbench.Corpus.from_texts(texts, labels)
+    sentences = [text.split() for text in texts]
+    tags = [(label,) for words, label in zip(sentences, labels, strict=True) for _ in words]
+    return replace(as_tokens(sentences), labels=tags)
+
+
+def dataset_for(learner, plain):
+    """A learner that cannot take any matrix gets the topics, in the form that it reads."""
+    if learner.takes_any_rows():
+        return plain
+    corpus = corpus_for(learner, *topics(tuple(WORDS)[: len(plain.classes)]))
+    recipe = Recipe.default(corpus).with_learner(learner)
+    return Experiment(corpus).dataset(recipe, corpus.labelled, Progress())[1]
+
+
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("learner", list(variations()))
 def test_a_model_through_the_api(learner, classes, tmp_path):
@@ -56,7 +79,7 @@ def test_a_model_through_the_api(learner, classes, tmp_path):
         with warnings.catch_warnings():
             warnings.simplefilter("error")
             warnings.simplefilter("ignore", UserWarning)
-            return workbench.train(workbench.Corpus.from_texts(texts, labels), learner.name, **options)
+            return workbench.train(corpus_for(learner, texts, labels), learner.name, **options)
 
     model = train()
     asked = [*texts[:6], "", "unheard of", " ".join(texts * 60), "goal " * 10_000]
@@ -78,7 +101,7 @@ def test_a_model_through_the_api(learner, classes, tmp_path):
 
 
 @pytest.mark.parametrize("numeric", [False, True])
-@pytest.mark.parametrize("learner", [each for each in variations() if "hard" not in each.id])
+@pytest.mark.parametrize("learner", [each for each in variations(NAMES) if "hard" not in each.id])
 def test_awkward_rows_train_and_are_explained(learner, numeric, noisy, dataset_of):
     plain = noisy(3, rows=40)
     rows = np.vstack([np.zeros((2, 12)), plain.X.toarray(), np.ones((1, 12))])
@@ -107,9 +130,20 @@ def test_the_least_data(name, numeric, rows, dataset_of, fit):
         assert np.isfinite(fit(name, dataset).parameters().scores(dataset.X)).all()
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", EVERY)
+def test_a_text_is_explained_in_full(name):
+    model = workbench.train(corpus_for(LEARNERS[name], *topics()), name)
+    for text in ("judge court of goal", "unheard of"):
+        why = model.explain(text)
+        score = model.scores([text])[0, model.classes.index(why["label"])]
+        assert why["label"] == model.predict([text])[0]
+        assert why["bias"] + sum(why["contributions"].values()) == pytest.approx(score, abs=1e-5)
+    assert list(json.loads(json.dumps(model.top_weights(2)))) == model.classes
+
+
+@pytest.mark.parametrize("name", EVERY)
 def test_watching_changes_nothing(name, noisy):
-    dataset, learner = noisy(3, rows=300), LEARNERS[name]()
+    dataset = dataset_for(learner := LEARNERS[name](), noisy(3, rows=300))
     epochs = []
     for snapshot in learner.fit(dataset, Progress()):
         watched = snapshot.parameters()
@@ -124,13 +158,13 @@ def test_cancel(learner, noisy):
     if learner.name == "majority":
         progress.cancel()
     with pytest.raises(Cancelled):
-        learner.solve(noisy(2, rows=20, features=60), progress)
+        learner.solve(dataset_for(learner, noisy(2, rows=20, features=60)), progress)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", EVERY)
 def test_a_rare_class_is_named(name):
     texts, labels = topics(each=6)
-    corpus = workbench.Corpus.from_texts([*texts, "violin flute"], [*labels, "music"])
+    corpus = corpus_for(LEARNERS[name], [*texts, "violin"], [*labels, "music"])
     notes = [note for note in workbench.evaluate(corpus, name, cv=3).warnings if '"music"' in note]
     assert any("one example" in note for note in notes)
     assert any("missing" in note for note in notes)
@@ -178,18 +212,23 @@ def test_balanced_weights_favour_the_rare_class(name, dataset_of, fit):
     assert balanced.scores(dataset.X[0])[0, 1] > plain.scores(dataset.X[0])[0, 1]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", EVERY)
 def test_damaged_parameters_are_refused(name, noisy, fit):
-    model = fit(name, noisy(3)).parameters()
+    dataset = dataset_for(LEARNERS[name](), noisy(3))
+    model = fit(name, dataset).parameters()
     settings, arrays = model.to_saved()
-    for key, array in arrays.items():
-        wrong_value = np.full_like(array, np.nan) if array.dtype.kind == "f" else np.full_like(array, -7)
+    for key, array in ((key, array) for key, array in arrays.items() if array.size):
+        wrong_value = (
+            np.full_like(array, np.nan)
+            if array.dtype.kind == "f"
+            else np.full(array.shape, -7).astype(array.dtype)
+        )
         for damaged in (array[:-1], array.astype(np.int8), wrong_value):
             with pytest.raises(ValueError):
-                parameters_from_saved(model.kind, (settings, {**arrays, key: damaged}), 12, 3)
+                parameters_from_saved(model.kind, (settings, {**arrays, key: damaged}), dataset.width, 3)
     for key in settings.keys() - {"balanced"}:
         with pytest.raises(ValueError):
-            parameters_from_saved(model.kind, ({**settings, key: "odd"}, arrays), 12, 3)
+            parameters_from_saved(model.kind, ({**settings, key: "odd"}, arrays), dataset.width, 3)
     with pytest.raises(ValueError, match="no installed learner"):
         parameters_from_saved("oracle", (settings, arrays), 12, 3)
 

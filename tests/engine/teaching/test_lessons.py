@@ -188,9 +188,10 @@ def test_prefix():
     assert weight(words, "target-form:macdonald", "person") > 2 * whole
 
 
-def test_syntax():
-    parsed = on_text("syntax", templates="context,subcat,object-head")
-    assert parsed.accuracy > on_text("syntax").accuracy + 0.02
+@pytest.mark.parametrize("seed", range(3))
+def test_syntax(seed):
+    parsed = on_text("syntax", templates="context-stems,subcat,object-head", seed=seed)
+    assert parsed.accuracy > on_text("syntax", seed=seed).accuracy + 0.08
     assert weight(parsed, "object-head:years", "jail") > 0
 
 

@@ -56,7 +56,7 @@ def _dataset(run: Run, task: str, progress: Progress) -> Dataset:
     rows = stratified_sample(run, run.experiment.task_rows(task, run.split.train), MOST_ROWS)
     if len(np.unique(run.corpus.y[rows])) < 2:
         raise WorkbenchError("These training documents have fewer than two classes. Choose another word.")
-    return run.experiment.dataset(run.recipe, rows, progress)[1]
+    return run.experiment.matrix(run.recipe, rows, progress)[1]
 
 
 def weight_path(run: Run, task: str, label: str, count: int, progress: Progress) -> WeightPath:

@@ -97,10 +97,13 @@ class Experiment:
         """A preprocessor fitted on some rows of one task, and those rows as training data."""
         return make_dataset(self.cache, self.corpus, recipe, rows, progress)
 
-    def features(self, recipe: Recipe, rows: Rows, progress: Progress) -> FeatureSpace:
-        """The named features of some rows of one task."""
-        recipe.learner.require("weights")
-        return cast(FeatureSpace, self.dataset(recipe, rows, progress)[0])
+    def matrix(self, recipe: Recipe, rows: Rows, progress: Progress) -> tuple[FeatureSpace, Dataset]:
+        """As `dataset`, for work that needs a matrix of named features."""
+        if not recipe.learner.uses_templates:
+            raise WorkbenchError(
+                f"{recipe.learner.title} reads no feature matrix. Choose a learner such as svm."
+            )
+        return cast(tuple[FeatureSpace, Dataset], self.dataset(recipe, rows, progress))
 
     def expose(self, corpus: Corpus, rows: Rows, how: str, progress: Progress) -> None:
         """Call this before showing, exporting or learning from any rows that may be sealed."""

@@ -59,14 +59,12 @@ def write_matrix(run: Run, task: str, path: str | os.PathLike[str], progress: Pr
     Sealed documents are left out. The lines have no comments, which LIBSVM and LIBLINEAR would refuse.
     """
     experiment, out = run.experiment, EXPORTS["matrix"].to(path)
-    if not run.learner.uses_templates:
-        raise WorkbenchError(f"{run.recipe.learner.name} reads no feature matrix. Choose another learner.")
     if task not in run.corpus.task_names:
         raise WorkbenchError(f'{run.corpus.name} has no target word "{task}".')
     train, held = (experiment.task_rows(task, rows) for rows in (run.split.train, run.split.dev))
     if not len(train):
         raise WorkbenchError(f'No training document has the target word "{task}". Choose another.')
-    space = experiment.features(run.recipe, train, progress.part(0, 0.2))
+    space = experiment.matrix(run.recipe, train, progress.part(0, 0.2))[0]
 
     def lines(rows: Rows, progress: Progress) -> Iterator[str]:
         for start in range(0, len(rows), _ROWS_AT_ONCE):

@@ -103,7 +103,7 @@ def _compile_features() -> None:
         experiment, recipe = Experiment(corpus), Recipe.default(corpus)
         recipe = recipe.token_by_token or recipe
         recipe = recipe.with_templates([*recipe.templates, "trigrams", "char-ngrams", "negation", "length"])
-        space = experiment.features(recipe, corpus.labelled, Progress())
+        space, _ = experiment.matrix(recipe, corpus.labelled, Progress())
         space.transform(experiment.cache, corpus.labelled[:5], Progress())
         space.transform(Experiment(corpus.take([0])).cache, corpus.labelled[:1], Progress())
         space.search(space.names([0])[0])

@@ -121,7 +121,7 @@ class Convolutions(Parameters):
             or widths.max() > 99
             or not len(output)
             or len(output) % len(widths)
-            or phrases.max(initial=0) >= features
+            or not -1 <= phrases.min(initial=0) <= phrases.max(initial=0) < features
         ):
             raise ValueError("the filters are wrong")
         size, columns = words.shape[1], int(widths.sum()) * len(output) // len(widths)

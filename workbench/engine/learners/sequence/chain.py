@@ -106,10 +106,13 @@ class Chain(Linear):
     @classmethod
     def from_saved(cls, saved: Saved, features: int, classes: int) -> Self:
         own = Linear.from_saved(saved, features, classes)
+        possible = saved_array(saved, "possible", np.uint8, (classes + 1, classes + 1))
+        if possible.max() > 1 or not isinstance(saved[0]["summed"], bool):
+            raise ValueError("the chain is wrong")
         return cls(
             own.weights,
             own.bias,
-            saved_array(saved, "possible", np.uint8, (classes + 1, classes + 1)) > 0,
+            possible > 0,
             saved_array(saved, "pairs", np.float64, (classes + 1, classes)),
             saved_array(saved, "joined", np.float64, (None, classes + 1, classes)),
             int(saved[0]["first_joined"]),

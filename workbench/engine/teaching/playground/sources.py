@@ -69,7 +69,7 @@ def corpus_points(
         xy = _column_values(corpus, columns, rows)
     else:
         experiment.check(recipe)
-        space, dataset = experiment.dataset(recipe, np.sort(train[:_MOST_FOR_SVD]), progress.part(0, 0.8))
+        space, dataset = experiment.matrix(recipe, np.sort(train[:_MOST_FOR_SVD]), progress.part(0, 0.8))
         directions = main_directions(dataset.X, 2, progress)
         xy = space.transform(experiment.cache, rows, progress.part(0.8, 1)) @ directions
         columns = ("SVD component 1", "SVD component 2")
