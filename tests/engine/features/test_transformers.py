@@ -9,8 +9,7 @@ import pytest
 import workbench
 from tests.engine.features.test_embedding import files, own_disk_cache, small_model, vectors  # noqa: F401
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.features.embeddings import download, model_files
-from workbench.engine.features.embeddings import revisions as ties
+from workbench.engine.features.embeddings import download, model_files, revisions
 from workbench.engine.features.embeddings.catalogue import SMALL
 
 library = pytest.importorskip("sentence_transformers", reason="needs the transformers extra")
@@ -152,6 +151,6 @@ def test_a_saved_model_keeps_to_its_form_and_names_the_extra(torch_form, files, 
     small_model(torch_form).save(tmp_path / "tied.wbmodel")
     shutil.copy(files.network, torch_form)
     assert workbench.load_model(tmp_path / "tied.wbmodel").predict(["cheap", "lunch"]) == ["S", "H"]
-    monkeypatch.setattr(ties, "without_transformers", lambda: "needs the extra")
+    monkeypatch.setattr(revisions, "without_transformers", lambda: "needs the extra")
     with pytest.raises(WorkbenchError, match="needs the extra"):
         workbench.load_model(tmp_path / "tied.wbmodel").predict(["cheap"])

@@ -31,8 +31,8 @@ class WorkbenchError(ValueError):
 
     def __str__(self) -> str:
         # The message itself and no copy, so that `str(error)` can still be worded.
-        said = self.args[0] if self.args else ""
-        return said if isinstance(said, str) else str(said)
+        message = self.args[0] if self.args else ""
+        return message if isinstance(message, str) else str(message)
 
 
 class NegativeValues(WorkbenchError):

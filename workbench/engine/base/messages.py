@@ -33,10 +33,10 @@ class Message(str):
     is one of `values` (which may be a `Mention`) or else an option. Words before an option, inside the
     braces, are the window's to change. `+` keeps the options, whereas an f-string gives plain text.
 
-    >>> said = Message("Two sheets.", "{Give sheet} one of {names}.", place="a.xlsx", names="May, June")
-    >>> print(said)
+    >>> message = Message("Two sheets.", "{Give sheet} one of {names}.", place="a.xlsx", names="May, June")
+    >>> print(message)
     a.xlsx: Two sheets. Give sheet= one of May, June.
-    >>> worded(said, as_flag)
+    >>> worded(message, as_flag)
     'a.xlsx: Two sheets. Give --sheet one of May, June.'
     """
 
@@ -75,9 +75,9 @@ class Message(str):
         return Message("", (other, *self.cure))
 
 
-def worded(said: object, wording: Wording) -> str:
+def worded(message: object, wording: Wording) -> str:
     """The text of a message, an error or anything else, with its options named by `wording`."""
-    text = said if isinstance(said, str) else str(said)
+    text = message if isinstance(message, str) else str(message)
     return _text(text.place, text.cause, text.cure, wording) if isinstance(text, Message) else text
 
 

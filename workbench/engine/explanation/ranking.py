@@ -80,8 +80,8 @@ class Ranker:
         found, space = [], self._space
         for columns, value in self._model.parameters.phrases(self._model.classes.index(label)):
             words = ["" if word == UNKNOWN else word for _, word in space.readings(columns)]
-            said = " ".join(word or ("‹rare›" if at else "‹start›") for at, word in enumerate(words))
-            found.append(Weight(said, value, 0, False, said, "phrase"))
+            phrase = " ".join(word or ("‹rare›" if at else "‹start›") for at, word in enumerate(words))
+            found.append(Weight(phrase, value, 0, False, phrase, "phrase"))
         return sorted(found[:count], key=lambda weight: -weight.value)
 
     def _nameable(self, columns: Array, count: int) -> list[int]:

@@ -163,8 +163,8 @@ class FeatureSpace(Preprocessor):
         return assemble(feeds, rows, WEIGHTINGS[self.settings.weighting], progress.part(0.8, 1))
 
     def warnings_for(self, corpus: Corpus) -> list[str]:
-        said = (each.lacks(corpus, self.needs[name]) for name, each in self._templates.items())
-        return list(dict.fromkeys(warning for warning in said if warning))
+        lacking = (each.lacks(corpus, self.needs[name]) for name, each in self._templates.items())
+        return list(dict.fromkeys(warning for warning in lacking if warning))
 
     def _owners(self, columns: Sequence[int] | Array) -> tuple[Array, Array]:
         indices = np.asarray(columns, dtype=np.int64)

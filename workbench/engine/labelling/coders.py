@@ -78,8 +78,12 @@ def compare_coders(
 
     with_model, scored = None, run.evaluation if run and run.corpus.ids is corpus.ids else None
     if scored and (held := np.intersect1d(scored.rows, rows).astype(np.intp).tolist()):
-        said = {row: "; ".join(scored.labels_at(int(scored.rows.searchsorted(row)))) for row in held}
-        with_model = between(said, first, held), between(said, second, held), between(first, second, held)
+        predicted = {row: "; ".join(scored.labels_at(int(scored.rows.searchsorted(row)))) for row in held}
+        with_model = (
+            between(predicted, first, held),
+            between(predicted, second, held),
+            between(first, second, held),
+        )
     differing = np.array([row for row in rows if first[row] != second[row]], np.intp)
     return Coding(first, second, between(first, second, rows), differing, with_model)
 

@@ -40,8 +40,8 @@ def flatten(scores: Array, wanted: Array, progress: Progress) -> tuple[Array, Ar
         errors = softmax(points @ back + offset)
         value = -np.log(errors[own] + 1e-300).mean() + ridge * (flat @ flat) / 2
         errors[own] -= 1
-        slopes = (S.T @ (errors @ back.T), points.T @ errors, errors.sum(axis=0))
-        return value, np.concatenate([each.ravel() for each in slopes]) / len(S) + ridge * flat
+        gradients = (S.T @ (errors @ back.T), points.T @ errors, errors.sum(axis=0))
+        return value, np.concatenate([each.ravel() for each in gradients]) / len(S) + ridge * flat
 
     start = np.concatenate([principal.ravel(), principal.T.ravel(), np.zeros(classes)])
     forth, back, offset = unpack(

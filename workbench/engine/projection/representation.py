@@ -63,17 +63,17 @@ def _main_plane(hidden: Array, earlier: Array | None) -> Array:
 def _plane(run: Run, dataset: Dataset, rows: Rows, xy: Array, scores: Array, held_out: bool) -> Plane:
     """The output layer is linear, so least squares finds what it does within the plane."""
     output = np.linalg.lstsq(np.c_[xy, np.ones(len(xy))], scores, rcond=None)[0]
-    class_ids, said = ClassMap(dataset.classes, run.corpus.classes).ids, scores.argmax(axis=1)
+    class_ids, predicted = ClassMap(dataset.classes, run.corpus.classes).ids, scores.argmax(axis=1)
     return Plane(
         rows,
         xy,
         run.corpus.y[rows],
-        class_ids[said],
+        class_ids[predicted],
         class_ids,
         lambda points: points @ output[:2] + output[2],
         ("hidden layer, main direction 1", "hidden layer, main direction 2"),
         held_out,
-        faithfulness=float(np.mean((xy @ output[:2] + output[2]).argmax(axis=1) == said)),
+        faithfulness=float(np.mean((xy @ output[:2] + output[2]).argmax(axis=1) == predicted)),
     )
 
 

@@ -149,8 +149,8 @@ class SourceFile:
                 raise self._wrong_encoding() from None
         text, encoding = decode(content, ["utf-8"])
         if not encoding.startswith("utf"):
-            said = Message("Not UTF-8, so guessed the encoding of <count>", _IF_WRONG.removesuffix("."))
-            self.session.tally(said, "file", self.name)
+            sentence = Message("Not UTF-8, so guessed the encoding of <count>", _IF_WRONG.removesuffix("."))
+            self.session.tally(sentence, "file", self.name)
         return text
 
     def _refuse_binary(self, head: bytes) -> None:

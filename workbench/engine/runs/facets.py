@@ -75,11 +75,13 @@ def _facet(run: Run, label: str, progress: Progress) -> Run:
     decision = Decision(float(scheme.thresholds(task.parameters, task.classes)[task.classes.index(label)]))
     scored, column = run.evaluation, whole.classes.index(label)
     if scored is not None:
-        said, scores = (
+        predicted, scores = (
             scored.answers[:, column].astype(np.int32),
             scored.scores[:, [column]] * np.array([-1, 1], np.float32),
         )
-        scored = Evaluation(corpus, scored.rows, scores, said, said, 0 * said, SingleLabel(decision))
+        scored = Evaluation(
+            corpus, scored.rows, scores, predicted, predicted, 0 * predicted, SingleLabel(decision)
+        )
     experiment = _OneLabel(corpus, run.experiment, run.recipe)
     return replace(
         run, experiment=experiment, recipe=replace(run.recipe, decision=decision), evaluation=scored

@@ -88,23 +88,23 @@ class Search:
         self._futures: dict[Trial, Future[TrialResult]] = {}
         self._slowest = 0.0
 
-    def run(self, start: Recipe, on_standing: OnState | None = None) -> SearchState:
+    def run(self, start: Recipe, on_state: OnState | None = None) -> SearchState:
         """Running out of time or being cancelled ends the search with the best so far."""
-        self._standing = SearchState(start, start)
+        self._state = SearchState(start, start)
         try:
-            for standing in self._climb(start):
-                self._standing = standing
-                if on_standing:
-                    on_standing(standing)
+            for state in self._climb(start):
+                self._state = state
+                if on_state:
+                    on_state(state)
         except _OutOfTime:
-            return replace(self._standing, ended="budget")
+            return replace(self._state, ended="budget")
         except Cancelled:
-            return replace(self._standing, ended="cancelled")
+            return replace(self._state, ended="cancelled")
         except _ExecutorFailed as failure:
-            if not self._standing.attempts:
+            if not self._state.attempts:
                 raise WorkbenchError(str(failure)) from failure
-            return replace(self._standing, ended="failed", warnings=(str(failure),))
-        return replace(self._standing, ended="finished")
+            return replace(self._state, ended="failed", warnings=(str(failure),))
+        return replace(self._state, ended="finished")
 
     def _climb(self, start: Recipe) -> Iterator[SearchState]:
         first = self._outcome(Trial(start, 0), self._trials_of(chain([start], self._neighbours(start, 0))))
@@ -119,14 +119,14 @@ class Search:
                 tried.add(challenger)
                 later = [each for each in self._neighbours(leader, following) if each not in tried]
                 attempt = self._race(challenger, leader, _BETTER, later)
-                standing = replace(self._standing, attempts=(*self._standing.attempts, attempt))
-                yield standing
+                state = replace(self._state, attempts=(*self._state.attempts, attempt))
+                yield state
                 if attempt.led:
                     leader, idle = challenger, 0
                     self._slowest = max(self._slowest, self._cost(leader))
                     proof = self._race(leader, start, _TO_LEAVE_START, [])
                     if proof.led:
-                        yield replace(standing, best=leader, gain=proof.gain)
+                        yield replace(state, best=leader, gain=proof.gain)
                     # The same move again, since a step in C that helped may help twice.
                     continue
             index, idle = following, idle + 1
@@ -170,7 +170,7 @@ class Search:
     def _outcome(self, wanted: Trial, likely: Sequence[Trial]) -> TrialResult:
         while not (wanted in self._futures and self._futures[wanted].done()):
             self._progress.update(
-                f"{self._standing.tried}. Best so far: {self._standing.describe()}",
+                f"{self._state.tried}. Best so far: {self._state.describe()}",
                 min(1.0, (monotonic() - self._started) / max(self._seconds, 1e-9)),
             )
             if self._left() <= 0:
@@ -180,7 +180,7 @@ class Search:
                 if len(running) >= self._executor.slots:
                     break
                 if trial not in self._futures:
-                    share = 1.0 if trial.recipe == self._standing.start else _SLOWEST_TRIAL_SHARE
+                    share = 1.0 if trial.recipe == self._state.start else _SLOWEST_TRIAL_SHARE
                     limit = max(share * self._seconds, 3 * self._slowest)
                     self._futures[trial] = self._executor.submit(trial, limit)
                     running.append(self._futures[trial])

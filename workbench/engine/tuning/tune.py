@@ -87,7 +87,7 @@ def check_budget(budget: float) -> None:
 
 
 def search(
-    plan: Plan, budget: float, progress: Progress, scheduler: str = "", on_standing: OnState | None = None
+    plan: Plan, budget: float, progress: Progress, scheduler: str = "", on_state: OnState | None = None
 ) -> SearchState:
     """Leaves time for `final_run`. Once trials have begun, a cancel gives the best so far."""
     check_budget(budget)
@@ -102,17 +102,17 @@ def search(
         )
         left = budget - (time.monotonic() - started)
         found = Search(executor, len(folds), moves_for(corpus, encoders), left, progress).run(
-            plan.start, on_standing
+            plan.start, on_state
         )
         return replace(found, warnings=(*found.warnings, *notes))
 
 
-def final_run(plan: Plan, standing: SearchState, progress: Progress) -> Run:
+def final_run(plan: Plan, state: SearchState, progress: Progress) -> Run:
     """An ordinary run of the best recipe, scored on documents that the search never saw."""
-    run = run_recipe(plan.experiment, standing.best, progress, split=plan.split)
+    run = run_recipe(plan.experiment, state.best, progress, split=plan.split)
     few = run.caveat and not run.split.chosen
     notes = [f"The result was scored on a handful of texts. {run.caveat}"] if few else []
-    notes += [*plan.warnings, *standing.warnings]
-    if standing.ended == "budget" and not any(attempt.documents for attempt in standing.attempts):
+    notes += [*plan.warnings, *state.warnings]
+    if state.ended == "budget" and not any(attempt.documents for attempt in state.attempts):
         notes.append("The budget ran out before any other recipe was scored. Give the search more time.")
     return replace(run, warnings=(*run.warnings, *notes))

@@ -45,9 +45,9 @@ def score_rules(
     given = Relabelling.of(rows.tolist(), votes.answers(corpus), origins.RULE).changes
     ruled = Relabelling({**given, **own}).applied(replace(corpus, labels=[()] * len(corpus), origins=None))
     if len(learnt := {ruled.labels[row][0] for row in ruled.learnable.tolist()}) < 2:
-        said = f"only as {quoted(learnt)}" if learnt else "not at all"
+        how = f"only as {quoted(learnt)}" if learnt else "not at all"
         raise WorkbenchError(
-            f"The rules label {corpus.name} {said}. Write rules that match for two classes or more."
+            f"The rules label {corpus.name} {how}. Write rules that match for two classes or more."
         )
     if test is None:
         experiment, split = (

@@ -172,9 +172,11 @@ def _task_lines(task: Classifier, scheme: LabelScheme, progress: Progress) -> It
 
 
 def write_portable(model: Model, path: str | os.PathLike[str], progress: Progress) -> None:
-    if said := refusal(model, model.recipe):
+    if reason := refusal(model, model.recipe):
         nearest = portable_recipe(model.recipe)[0].describe()
-        raise WorkbenchError(f"{said} Train it again as: {nearest}." if model.has_standalone_texts else said)
+        raise WorkbenchError(
+            f"{reason} Train it again as: {nearest}." if model.has_standalone_texts else reason
+        )
 
     def lines() -> Iterator[str]:
         # JSON escapes every quote and line break of the user's, so nothing of theirs can end the string.

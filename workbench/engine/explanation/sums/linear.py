@@ -101,13 +101,13 @@ def probabilities(case: Case) -> Sum | None:
 def _charged(loss: MarginLoss, margins: Array, mistaken: Array) -> tuple[Array, Array]:
     """The loss at each margin, and how steeply it falls there."""
     slack = MARGIN_LOSSES["hinge"](margins)
-    slopes = {
+    gradients = {
         "perceptron": mistaken * 1.0,
         "hinge": np.sign(slack),
         "squared hinge": 2 * slack,
         "logistic": np.exp(-np.logaddexp(0, margins)),
     }
-    return MARGIN_LOSSES[loss](margins), slopes[loss]
+    return MARGIN_LOSSES[loss](margins), gradients[loss]
 
 
 def margins(case: Case) -> Sum | None:
@@ -120,16 +120,16 @@ def margins(case: Case) -> Sum | None:
     if joint:
         rival = int(np.where(np.arange(len(found)) == own, -np.inf, found).argmax())
         margin = found[[own]] - found[rival]
-        costs, slopes = _charged(loss, margin, np.array([found.argmax() != own]))
-        steps[[own, rival]] = slopes[0], -slopes[0]
+        costs, gradients = _charged(loss, margin, np.array([found.argmax() != own]))
+        steps[[own, rival]] = gradients[0], -gradients[0]
         how = worked(f"{figure(found[own])} − ({figure(found[rival])})", margin[0])
         rows = [[f"{case.truth} against {case.classes[rival]}", how, costs[0]]]
         defined = ("m = score(true class) − score(best other)", r"m = s(y^*) - \max_{y \neq y^*} s(y)")
     else:
         first = len(found) - columns_for(len(found))
         sides, apart = signs(np.array([own]), len(found))[0], found[first:]
-        costs, slopes = _charged(loss, sides * apart, (apart >= 0) != (sides > 0))
-        steps[first:] = sides * slopes
+        costs, gradients = _charged(loss, sides * apart, (apart >= 0) != (sides > 0))
+        steps[first:] = sides * gradients
         steps[:first] = -steps[-1]
         names = [
             f"{name} against {case.classes[0] if first else 'the rest'}" for name in case.classes[first:]

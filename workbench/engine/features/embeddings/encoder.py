@@ -107,16 +107,16 @@ class Encoder:
         start = framed.index(bare[0])
         return framed[:start], framed[start + len(bare) :]
 
-    def _settings(self, manner: EncodingOptions) -> Settings:
+    def _settings(self, encoding: EncodingOptions) -> Settings:
         own = self._network.settings
-        if manner.version == 1:
+        if encoding.version == 1:
             return Settings(("cls",) if "cls" in own.pooling else ("mean",))
-        return replace(own, prompt=manner.prompt or own.prompt, length=min(own.length, _LONGEST_WINDOW))
+        return replace(own, prompt=encoding.prompt or own.prompt, length=min(own.length, _LONGEST_WINDOW))
 
-    def vectors(self, passages: Sequence[Passage], manner: EncodingOptions) -> Iterator[dict[int, Array]]:
+    def vectors(self, passages: Sequence[Passage], encoding: EncodingOptions) -> Iterator[dict[int, Array]]:
         """After each batch, the float32 vectors that it has completed, by their passages' places."""
         with self._explained():
-            settings = self._settings(manner)
+            settings = self._settings(encoding)
             if all(passage.before is None for passage in passages):
                 whole = self._network.without_windows([each.focus for each in passages], settings.prompt)
                 if whole is not None:
@@ -125,7 +125,7 @@ class Encoder:
             by_length: dict[tuple[int, int], list[_Window]] = defaultdict(list)
             counts = []
             for owner, passage in enumerate(passages):
-                windows = self._windows(owner, passage, settings, manner)
+                windows = self._windows(owner, passage, settings, encoding)
                 counts.append(len(windows))
                 for window in windows:
                     by_length[len(window.ids), window.prompted].append(window)
@@ -144,7 +144,7 @@ class Encoder:
                     }
 
     def _windows(
-        self, owner: int, passage: Passage, settings: Settings, manner: EncodingOptions
+        self, owner: int, passage: Passage, settings: Settings, encoding: EncodingOptions
     ) -> list[_Window]:
         opening, closing = self._frame
         room = settings.length - len(opening) - len(closing)
@@ -158,7 +158,7 @@ class Encoder:
                 )
             ]
         pieces = self._pieces(settings.prompt + passage.focus, settings)
-        if manner.version == 1:
+        if encoding.version == 1:
             span = slice(0, 1 if settings.pooling == ("cls",) else None)
             return [_Window(owner, opening + pieces[:room] + closing, span=span)]
         # A prompt's last blank may have become part of the text's first piece.

@@ -1,4 +1,4 @@
-"""What ties a trained model to the very encoder that it was trained with."""
+"""Which revision of an encoder a model was trained with, so that no other is used in its place."""
 
 from typing import NamedTuple
 
@@ -14,11 +14,11 @@ class EncoderRevision(NamedTuple):
     form: str
 
     @classmethod
-    def to(cls, files: ModelFiles) -> "EncoderRevision":
+    def from_files(cls, files: ModelFiles) -> "EncoderRevision":
         return cls(encoder_for(files).fingerprint, files.revision, _form(files))
 
     @classmethod
-    def of(cls, saved: list[str]) -> "EncoderRevision | None":
+    def from_saved(cls, saved: list[str]) -> "EncoderRevision | None":
         """None for a model of format 1, which kept no record of its encoder."""
         return cls(*[*saved, "", ""][:3]) if saved else None
 

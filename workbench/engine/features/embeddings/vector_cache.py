@@ -21,7 +21,7 @@ _CHARACTERS_AT_ONCE = 100_000
 
 
 def embed(
-    encoder: Encoder, passages: Sequence[Passage], manner: EncodingOptions, progress: Progress
+    encoder: Encoder, passages: Sequence[Passage], encoding: EncodingOptions, progress: Progress
 ) -> Array:
     """Passages by dimensions. What is computed before a cancel is kept."""
     vectors = np.zeros((len(passages), 0), dtype=np.float32)
@@ -32,7 +32,7 @@ def embed(
             vectors = np.empty((len(passages), len(vector)), dtype=np.float32)
         vectors[rows] = vector
 
-    with contextlib.closing(_Store(encoder, manner)) as store:
+    with contextlib.closing(_Store(encoder, encoding)) as store:
         wanted: dict[Passage, list[int]] = defaultdict(list)
         for row, passage in enumerate(passages):
             progress.check()
@@ -47,7 +47,7 @@ def embed(
         total = int(sizes.sum())
         for some in slices_of(sizes, _CHARACTERS_AT_ONCE):
             progress.update(f"Embedding {count + 1:,} of {len(new):,}", done / total)
-            for completed in encoder.vectors(new[some], manner):
+            for completed in encoder.vectors(new[some], encoding):
                 for index, vector in completed.items():
                     passage = new[some.start + index]
                     store.write(passage, vector)
@@ -57,17 +57,17 @@ def embed(
     return vectors
 
 
-def share_cached(encoder: Encoder, passages: Sequence[Passage], manner: EncodingOptions) -> float:
-    with contextlib.closing(_Store(encoder, manner)) as store:
+def share_cached(encoder: Encoder, passages: Sequence[Passage], encoding: EncodingOptions) -> float:
+    with contextlib.closing(_Store(encoder, encoding)) as store:
         return sum(store.read(passage) is not None for passage in passages) / max(len(passages), 1)
 
 
 class _Store:
     """Holds hashes of the passages, never their text."""
 
-    def __init__(self, encoder: Encoder, manner: EncodingOptions) -> None:
+    def __init__(self, encoder: Encoder, encoding: EncodingOptions) -> None:
         self._salt = hashlib.sha256(
-            ascii((encoder.fingerprint, encoder.files.revision, *manner)).encode()
+            ascii((encoder.fingerprint, encoder.files.revision, *encoding)).encode()
         ).digest()
         self._unwritten: dict[bytes, bytes] = {}
         self._database: sqlite3.Connection | None = None

@@ -33,10 +33,10 @@ class Collocations(SlotTemplate):
         if not target or (before.strip() and after.strip()):
             return f"“{value}”"
         side, tokens = ("before", before.split()) if before.strip() else ("after", after.split())
-        said = [token for token in tokens if token != "*"] or tokens
-        if BEFORE_TEXT in said or AFTER_TEXT in said:
+        phrase = [token for token in tokens if token != "*"] or tokens
+        if BEFORE_TEXT in phrase or AFTER_TEXT in phrase:
             return f"“{value}”"
-        if len(said) < len(tokens):
+        if len(phrase) < len(tokens):
             return f"{len(tokens)} words {side} is “{' '.join(said)}”"
         return f"the word{'s' * (len(said) > 1)} {side} {'are' if len(said) > 1 else 'is'} “{' '.join(said)}”"
 

@@ -69,7 +69,7 @@ class Pretrained(Template):
         advanced=True,
     )
     # Set only to predict with a form of the model that training would no longer choose.
-    tie: EncoderRevision | None = field(default=None, repr=False)
+    revision: EncoderRevision | None = field(default=None, repr=False)
 
     def vector_length(self, per_class: float) -> float:
         if self.weight is not None:
@@ -77,7 +77,7 @@ class Pretrained(Template):
         return float(np.clip((_EVEN_AT / per_class) ** 0.25, _LEAST_WEIGHT, _MOST_WEIGHT))
 
     @property
-    def manner(self) -> EncodingOptions:
+    def encoding(self) -> EncodingOptions:
         return EncodingOptions(self.version)
 
     @abstractmethod
@@ -86,8 +86,8 @@ class Pretrained(Template):
 
     def blocks(self, source: Source) -> list[Block]:
         corpus = source.corpus
-        tied = self.tie and self.tie.files(self.model)
-        encoder = encoder_for(tied or fetch_files(self.model, source.progress))
+        files = self.revision and self.revision.files(self.model)
+        encoder = encoder_for(files or fetch_files(self.model, source.progress))
         # Blanks must not use up what is embedded.
         texts = (
             list(map(squeezed, corpus.texts))
@@ -101,7 +101,7 @@ class Pretrained(Template):
         ]
         # The last gives the width even of no documents.
         wanted = [passage or Passage("a") for passage in [*passages, None]]
-        vectors = embed(encoder, wanted, self.manner, source.progress)[:-1]
+        vectors = embed(encoder, wanted, self.encoding, source.progress)[:-1]
         vectors[[passage is None for passage in passages]] = np.nan
         return [Block.of_vectors(self.prefix, vectors)]
 
@@ -111,11 +111,15 @@ class Pretrained(Template):
 
     def needs(self, corpus: Corpus) -> list[str]:
         files = local_files(self.model)
-        return list(EncoderRevision.to(files)) if files else []
+        return list(EncoderRevision.from_files(files)) if files else []
 
     def as_trained(self, needs: list[str]) -> Template:
-        tie = None if _missing() else EncoderRevision.of(needs)
-        return replace(self, tie=tie) if tie and tie.files(self.model) != local_files(self.model) else self
+        revision = None if _missing() else EncoderRevision.from_saved(needs)
+        return (
+            replace(self, revision=revision)
+            if revision and revision.files(self.model) != local_files(self.model)
+            else self
+        )
 
     def unavailable(self, corpus: Corpus) -> str | None:
         return super().unavailable(corpus) or _missing()
@@ -124,8 +128,8 @@ class Pretrained(Template):
         # Somebody else's model file must not start a download.
         if missing := _missing():
             return missing
-        if tie := EncoderRevision.of(needs):
-            return tie.fault(self.model, self.name)
+        if revision := EncoderRevision.from_saved(needs):
+            return revision.fault(self.model, self.name)
         return None if local_files(self.model) else f"needs {self.model}: {self._cure}"
 
     @property
@@ -147,7 +151,7 @@ class Pretrained(Template):
             min(each.size / _CHARACTERS_A_PIECE + 2, MOST_WINDOWS * USUAL_LENGTH) for each in passages
         )
         files = None if _missing() else local_files(encoder.name)
-        new = 1 - share_cached(encoder_for(files), passages, self.manner) if files else 1
+        new = 1 - share_cached(encoder_for(files), passages, self.encoding) if files else 1
         loading = _LOADING_SECONDS if new and encoder.needs_transformers else 0
         return loading + new * pieces * len(corpus) / len(rows) / (encoder.rate * thread_count())
 
@@ -179,7 +183,7 @@ class Embedding(Pretrained):
     )
 
     @property
-    def manner(self) -> EncodingOptions:
+    def encoding(self) -> EncodingOptions:
         # A form drops the blank that a prompt ends in.
         return EncodingOptions(self.version, self.prompt + " " * (self.prompt[-1:].strip() != ""))
 

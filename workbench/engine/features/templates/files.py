@@ -89,8 +89,8 @@ def _run(code: bytes, file: TemplateFile) -> list[type[Template]]:
         for kind in kinds:
             register_template(kind)()
     except (Exception, SystemExit) as error:
-        said = error.msg if isinstance(error, SyntaxError) else error
-        cause = str(error) if isinstance(error, WorkbenchError) else f"{type(error).__name__}: {said}."
+        reason = error.msg if isinstance(error, SyntaxError) else error
+        cause = str(error) if isinstance(error, WorkbenchError) else f"{type(error).__name__}: {reason}."
         raise WorkbenchError(
             f"Cannot use {line_of(error, file.path)}: {cause} Mend it, and save it."
         ) from error
@@ -100,7 +100,7 @@ def _run(code: bytes, file: TemplateFile) -> list[type[Template]]:
             "or a function features(document)."
         )
     for kind in kinds:
-        _tie(kind, file)
+        _attach_file(kind, file)
     return kinds
 
 
@@ -109,7 +109,7 @@ def _from_function(function: Callable[[Any], Any], name: str) -> type[Template]:
     return type("FromFunction", (DocumentTemplate,), members | {"__module__": function.__module__})
 
 
-def _tie(kind: Any, file: TemplateFile) -> None:
+def _attach_file(kind: Any, file: TemplateFile) -> None:
     own = kind.unavailable
 
     def unavailable(self: Template, corpus: Corpus) -> str | None:

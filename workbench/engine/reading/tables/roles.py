@@ -73,7 +73,7 @@ class _Guess:
         if not self._has("label"):
             self._find_label()
         self._find_target()
-        said = [
+        sentence = [
             f'the {role} is in "{name}"'
             for role in ("text", "label", "target", "group", "part")
             for name in self.table.names
@@ -81,8 +81,8 @@ class _Guess:
         ]
         if not self._has("text"):
             self.session.assume("No column holds text, so the other columns are learnt from.")
-        if said:
-            self.session.assume(f"T{'; '.join(said)[1:]}.")
+        if sentence:
+            self.session.assume(f"T{'; '.join(sentence)[1:]}.")
 
     def _has(self, role: str) -> bool:
         return role in self.roles.values()
