@@ -37,8 +37,8 @@ class Collocations(SlotTemplate):
         if BEFORE_TEXT in phrase or AFTER_TEXT in phrase:
             return f"“{value}”"
         if len(phrase) < len(tokens):
-            return f"{len(tokens)} words {side} is “{' '.join(said)}”"
-        return f"the word{'s' * (len(said) > 1)} {side} {'are' if len(said) > 1 else 'is'} “{' '.join(said)}”"
+            return f"{len(tokens)} words {side} is “{' '.join(phrase)}”"
+        return f"the word{'s' * (len(phrase) > 1)} {side} {'are' if len(phrase) > 1 else 'is'} “{' '.join(phrase)}”"
 
     def subject(self, value: str) -> str:
         return subject_of(value, placed=True)
