@@ -51,7 +51,7 @@ def embedding(folder: Path) -> Iterator[str]:
 
 def checks(folder: Path) -> Iterator[str]:
     ends = [
-        (*each.estimate.interval, each.curve[-1][1])
+        (*each.estimate.evaluation.interval, each.curve[-1][1])
         for each in plays(folder, "useful", 100, checks=100, labels=100)
     ]
     yield f"Held the true accuracy {sum(low <= true <= high for low, high, true in ends)} times of 100"

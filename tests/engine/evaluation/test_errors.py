@@ -70,7 +70,7 @@ def test_slices_cover_every_document_once():
     )
     found = run_of(corpus).evaluation
     assert slice_fields(corpus) == ["source", LENGTH]
-    assert [(each.value, each.accuracy) for each in scores_by(found, "source", Progress())] == [
+    assert [(each.value, each.evaluation.accuracy) for each in scores_by(found, "source", Progress())] == [
         ("clean", 1),
         ("(blank)", 0),
     ]

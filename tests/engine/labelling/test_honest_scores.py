@@ -8,10 +8,12 @@ import pytest
 
 import workbench
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import add_documents, relabel, without_labels
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.pool import checking_order, draw_pool
+from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.labelling.bootstrapping import last_round_taken_back, next_round, rounds
 from workbench.engine.labelling.estimate import Estimate, estimate_curve, skipped_checks, verdict
 from workbench.engine.labelling.queue import upcoming
@@ -186,7 +188,7 @@ def test_the_estimate_is_the_share_of_checks_that_the_model_gets_right(work):
     guesses = work.guesses()
     curve = estimate_curve(work.project.experiment, guesses, work.project.labelling_order(), P)
     said = guesses.model.predict(work.truth.take(checked).texts)
-    assert curve[-1].accuracy == np.mean(
+    assert curve[-1].evaluation.accuracy == np.mean(
         [(name,) == work.truth.labels[row] for name, row in zip(said, checked, strict=True)]
     )
     assert [each.labels for each in curve][-2:] == [6, 12]
@@ -197,7 +199,9 @@ def test_the_estimate_is_the_share_of_checks_that_the_model_gets_right(work):
     ("size", "right", "said"), [(50, 40, "Still"), (50, 31, "no clear gain"), (20, 20, "Too few")]
 )
 def test_whether_more_labels_help(size, right, said):
-    assert said in verdict([Estimate(10, np.arange(size) < 30), Estimate(20, np.arange(size) < right)])
+    rows, checks = np.arange(size), Corpus.from_texts(["text"] * size, ["a"] * size)
+    before, now = (Evaluation.of_ids(checks, rows, np.where(rows < count, 0, -1)) for count in (30, right))
+    assert said in verdict([Estimate(10, before), Estimate(20, now)])
 
 
 def test_themes_find_the_classes_and_choosing_spreads_over_them(work):
@@ -233,7 +237,7 @@ def test_the_interval_of_the_checks_holds_the_true_accuracy():
     recipe = Project.start(corpus).recipe.with_templates(["words"])
     for seed in range(30):
         found, _ = simulate_on(corpus, test, replace(recipe, seed=seed), 40, "random", 100, P)
-        low, high = found.estimate.interval
+        low, high = found.estimate.evaluation.interval
         held += low <= found.curve[-1][1] <= high
     assert held >= 26
 
@@ -245,7 +249,7 @@ def test_the_lesson_on_bootstrapping_gains_and_a_round_can_be_taken_back():
         before = list(project.corpus.labels)
         project.relabel(next_round(project.experiment, project.recipe, visible, "source", P), "round")
     found = rounds(project.experiment, project.recipe, visible, P)
-    assert found[-1].estimate.accuracy > found[0].estimate.accuracy
+    assert found[-1].estimate.evaluation.accuracy > found[0].estimate.evaluation.accuracy
     assert list(last_round_taken_back(project.corpus).applied(project.corpus).labels) == before
 
 

@@ -44,7 +44,8 @@ def test_a_pattern_that_runs_away_is_named():
 
 
 def test_most_votes_win_and_a_tie_labels_nothing():
-    assert votes("a: card\na: late\nb: my\nb: /^late/").labels() == ["", "", "", "b", "", "", "a"]
+    answers = votes("a: card\na: late\nb: my\nb: /^late/").answers(CORPUS)
+    assert list(map("".join, answers)) == ["", "", "", "b", "", "", "a"]
 
 
 def test_own_labels_win_and_judge_the_rules():

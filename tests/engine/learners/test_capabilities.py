@@ -31,8 +31,8 @@ def each_of(learners):
 def test_the_parameters_are_of_the_declared_kind(learner, noisy):
     dataset = noisy(3)
     model = learner.solve(dataset, Progress())
-    assert "rules" in learner.shows == isinstance(model, RuleModel)
-    assert "hidden layer" in learner.shows == isinstance(model, FeedForward)
+    assert ("rules" in learner.shows) == isinstance(model, RuleModel)
+    assert ("hidden layer" in learner.shows) == isinstance(model, FeedForward)
     rest = model.scores(dataset.X) - dataset.X @ model.class_weights()
     assert learner.linear == np.allclose(rest, rest[0], atol=1e-4)
 

@@ -154,10 +154,11 @@ def test_a_sentence_is_the_unit_of_noise(names):
     assert compare(ours, theirs).inflation > 1
 
 
-def test_scripts_that_mean_the_svm_still_get_it(names):
-    assert workbench.train(names).recipe.learner.name == "crf"
-    recipe = workbench.train(names, C=2).recipe
-    assert recipe.learner.name == "svm" and "local-context" in recipe.template_names
+def test_no_option_changes_the_default_learner(names):
+    assert workbench.train(names, epochs=2).recipe.learner.name == "crf"
+    with pytest.raises(workbench.WorkbenchError, match='no option "loss" with crf'):
+        workbench.train(names, loss="hinge")
+    assert "local-context" in workbench.train(names, "svm", C=2).recipe.template_names
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ def table(tmp_path):
 
 def scores(model, path):
     labelling = PredictionStream(model, from_files(model, [path], ReadOptions()), Progress())
-    return np.vstack([found.scores for _, found in labelling])
+    return np.vstack([found.scores for found in labelling])
 
 
 @pytest.mark.parametrize("header", [[], [("label", "width", "height")]])

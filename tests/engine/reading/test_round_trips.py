@@ -87,7 +87,7 @@ def xls(rows, rng, folder):
 
 
 def ods(rows, rng, folder):
-    book, sheet, content = opendocument.OpenDocumentSpreadsheet(), table.RawTable(name="data"), io.BytesIO()
+    book, sheet, content = opendocument.OpenDocumentSpreadsheet(), table.Table(name="data"), io.BytesIO()
     for row in [("text", "label"), *rows]:
         sheet.addElement(line := table.TableRow())
         for words in row:

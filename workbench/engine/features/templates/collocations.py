@@ -38,7 +38,8 @@ class Collocations(SlotTemplate):
             return f"“{value}”"
         if len(phrase) < len(tokens):
             return f"{len(tokens)} words {side} is “{' '.join(phrase)}”"
-        return f"the word{'s' * (len(phrase) > 1)} {side} {'are' if len(phrase) > 1 else 'is'} “{' '.join(phrase)}”"
+        subject = f"the words {side} are" if len(phrase) > 1 else f"the word {side} is"
+        return f"{subject} “{' '.join(phrase)}”"
 
     def subject(self, value: str) -> str:
         return subject_of(value, placed=True)
