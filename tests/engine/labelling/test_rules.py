@@ -44,7 +44,7 @@ def test_a_pattern_that_runs_away_is_named():
 
 
 def test_most_votes_win_and_a_tie_labels_nothing():
-    answers = votes("a: card\na: late\nb: my\nb: /^late/").answers(CORPUS)
+    answers = votes("a: card\na: late\nb: my\nb: /^late/").answers(Corpus.from_texts([]))
     assert list(map("".join, answers)) == ["", "", "", "b", "", "", "a"]
 
 

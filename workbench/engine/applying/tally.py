@@ -1,4 +1,4 @@
-"""What is said of new texts as a whole. It is gathered a batch at a time, so they need not fit in memory."""
+"""Class shares and other totals for new texts. They are added up by batch, to need little memory."""
 
 from dataclasses import asdict, dataclass
 from typing import Any

@@ -68,7 +68,7 @@ class Evaluation:
         rows: Rows,
         scheme: LabelScheme,
     ) -> "Evaluation":
-        """For what was learnt from a problem but is in no model, such as an epoch's. `X` holds the rows."""
+        """For parameters that are in no model yet, such as one epoch's. `X` is the input of the rows."""
         to_corpus = ClassMap(problem.classes, corpus.classes)
         own, chosen = scheme.judge(parameters, Inputs(X, sentences_of(corpus, rows)))
         before_vote = to_corpus.widen_ids(chosen)
@@ -209,7 +209,7 @@ class Evaluation:
 
     @cached_property
     def entities(self) -> tuple[set[Entity], set[Entity]] | None:
-        """The true ones and the predicted ones, where labels mark stretches of tokens."""
+        """The true entities and the predicted ones, or None unless the labels mark stretches of tokens."""
         if self.sentences is None or not marks_entities(self.corpus.classes):
             return None
         classes = self.corpus.classes
@@ -219,7 +219,7 @@ class Evaluation:
 
     @cached_property
     def entity_f1(self) -> float | None:
-        """Both ends and the type must be right. Accuracy mostly counts the O's."""
+        """F1 over whole entities: one is right only if its start, its end and its type all are."""
         if self.entities is None:
             return None
         real, claimed = self.entities

@@ -18,7 +18,7 @@ def wilson_interval(right: float, total: float) -> tuple[float, float]:
 
 
 def inflation(values: Array, sentences: Array | None) -> float:
-    """How many times the variance of a sum is that of independent values, when sentences are what vary."""
+    """The design effect: how much more a sum varies because the tokens of one sentence go together."""
     if sentences is None or not values.any():
         return 1.0
     return max(1.0, float((np.bincount(sentences, values) ** 2).sum() / (values**2).sum()))

@@ -40,9 +40,9 @@ def estimate(experiment: Experiment, model: ModelContents, progress: Progress) -
 def estimate_curve(
     experiment: Experiment, found: Predictions, order: Sequence[int], progress: Progress
 ) -> list[Estimate]:
-    """The estimate with all the labels, and before it with the first half, quarter and so on.
+    """The estimates for models of the first sixteenth, eighth, quarter and half of the labels, and of all.
 
-    `order` has the rows as they were labelled. Any others came before them, in no order.
+    `order` lists rows as they were labelled. Rows that it lacks count as labelled before those.
     """
     if (latest := estimate(experiment, found.model, progress)) is None:
         return []
@@ -74,6 +74,6 @@ def verdict(curve: Sequence[Estimate]) -> str:
 
 
 def skipped_checks(corpus: Corpus, order: Rows) -> int:
-    """How many texts of the pool, in its checking order, were passed over. They make the estimate kinder."""
+    """How many texts of the pool, in its checking order, were passed over. Skips can raise the estimate."""
     checked = np.flatnonzero(np.isin(order, corpus.labelled_by(CHECK)))
     return int(checked[-1] + 1 - len(checked)) if len(checked) else 0

@@ -11,7 +11,7 @@ from workbench.engine.labelling.text_map import TextMap
 
 
 def open_rows(corpus: Corpus, order: Rows) -> Rows:
-    """Those that no person has labelled. A rule's or a model's label gives way to the user's."""
+    """The rows that no person has labelled. A rule's or a model's label gives way to the user's."""
     settled = np.zeros(len(corpus), dtype=bool)
     settled[corpus.labelled_by(*BY_PEOPLE)] = True
     return order[~settled[order]]

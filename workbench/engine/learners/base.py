@@ -34,7 +34,7 @@ def _numbered(columns: Sequence[int]) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """What parameters are asked about: rows, and for tokens a rising number for each row's sentence."""
+    """The rows to be scored. For tokens, `sentences` gives the number of each row's sentence."""
 
     X: Matrix
     sentences: Array | None = None
@@ -317,7 +317,7 @@ class Learner(Configurable, ABC):
         return []
 
     def for_scores(self) -> "Learner":
-        """The same method, less any work that only its decisions need."""
+        """The same method, without any choosing of thresholds, for when only its scores are wanted."""
         return self
 
     def for_points(self) -> "Learner":

@@ -99,7 +99,7 @@ class Model(ModelContents):
         Args:
             count: How many features to give for each class.
 
-        >>> corpus = workbench.Corpus.from_texts(["good film", "bad film"], ["+", "-"])
+        >>> corpus = workbench.Corpus.from_texts(["good film", "bad film"] * 2, ["+", "-"] * 2)
         >>> [name for name, _ in workbench.train(corpus, "naive-bayes", ["words"]).top_weights(1)["+"]]
         ['word:good']
         """

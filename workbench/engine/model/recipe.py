@@ -129,7 +129,7 @@ class Recipe:
         return self.with_templates(template for template in self.templates if template.name != name)
 
     def with_learner(self, learner: str | Learner) -> "Recipe":
-        """Another learner, which brings its usual weighting unless the present one was chosen.
+        """With another learner. The weighting becomes its usual one, unless the user had chosen one.
 
         A threshold suits one learner's scores, so it is not carried over.
         """

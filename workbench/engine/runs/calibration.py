@@ -1,4 +1,4 @@
-"""Trying a classifier on folds of its own training rows, for its probabilities and its track record."""
+"""Trying a classifier on folds of its own training rows, for its probabilities and its held-out scores."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ _MOST_KEPT, _MOST_SCORES = 5000, 3_000_000
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """What may stand for new texts. Labels that were chosen, or that rules gave, may not."""
+    """The labels that are a fair sample of new texts. Those that were picked, or that rules gave, are not."""
 
     # A mask of the training rows.
     sampled: Array

@@ -48,9 +48,9 @@ class Experiment:
     def __init__(
         self, corpus: Corpus, earlier: "Experiment | None" = None, *, one_recipe: bool = False
     ) -> None:
-        """`earlier` lends its features when only the labels have been edited since.
+        """If only labels have been edited since `earlier`, its features are used again.
 
-        With `one_recipe`, what only another recipe would need is freed early.
+        With `one_recipe`, tokens are freed as soon as the features are made, to save memory.
         """
         self.corpus = corpus
         # That of the project, if there is one.
@@ -121,7 +121,7 @@ class Experiment:
     ) -> Model:
         """A new model of these labelled rows, with a classifier for each task that has some.
 
-        A `standalone` model may outlive the corpus: until it is calibrated, it holds its matrix instead.
+        A `standalone` model keeps its training matrix for calibration, so that the corpus can be freed.
         """
         if not len(rows):
             raise WorkbenchError(
@@ -136,7 +136,7 @@ class Experiment:
         return self._model(recipe, rows, dict(zip(shares, fitted, strict=True)))
 
     def model(self, recipe: Recipe, rows: Rows, progress: Progress, watch: Watch | None = None) -> Model:
-        """As `fit`, but remembered within a budget. A watched fit always takes place."""
+        """As `fit`, but a recent model is used again. With `watch`, it is always fitted afresh."""
         digest = hashlib.blake2b(rows.astype(np.int64).tobytes()).digest()
         together = (recipe.protocol.group, recipe.protocol.near_copies)
         key = (

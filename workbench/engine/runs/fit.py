@@ -68,7 +68,7 @@ def fit_task(
     watch: Watch | None = None,
     standalone: bool = False,
 ) -> Classifier:
-    """A `standalone` result refers to neither corpus nor cache."""
+    """Fit one classifier. If it is `standalone`, it keeps no reference to the corpus or the cache."""
     preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress.part(0, 0.4))
     if standalone and not corpus.tasks and not len(corpus.labelled_by(origins.CHECK)):
         cache.release()

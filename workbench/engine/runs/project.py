@@ -32,7 +32,7 @@ class RunRecord:
 
 @dataclass(frozen=True, eq=False)
 class Revision:
-    """The corpus on the other side of an edit: whole, or as the change of labels that leads there."""
+    """What Undo or Redo leads to: a whole corpus, or just the change of labels that gives it."""
 
     edit: str
     experiment: Experiment | None
@@ -83,7 +83,7 @@ class Project:
 
     @property
     def being_labelled(self) -> bool:
-        """Whether labels are what it lacks, or what it was last given."""
+        """Whether the project should open in Label: it needs labels, or labelling was the last thing done."""
         if self.records and self.records[-1].run.corpus is self.corpus:
             return False
         return self.seal.has_pool and (wants_labels(self.corpus) or self.corpus.origins is not None)

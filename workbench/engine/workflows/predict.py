@@ -64,7 +64,7 @@ def _usual_roles(model: Model, options: ReadOptions) -> dict[str, str]:
 
 
 def unlabelled_part(corpus: Corpus) -> str:
-    """Its name: what is said of it need not hold for the whole."""
+    """A name for a corpus's unlabelled texts, so that their shares are not taken for those of the whole."""
     return f"the unlabelled part of {corpus.name}" if len(corpus.labelled) else corpus.name
 
 

@@ -1,4 +1,4 @@
-"""What has been seen of a project's texts. docs/evaluation.md gives the rules."""
+"""The seal keeps a test set unseen, and counts each look at it. docs/evaluation.md gives the rules."""
 
 import json
 import threading
@@ -49,7 +49,7 @@ class ReservedPart:
     outside: Fingerprints = field(default_factory=_no_texts)
 
     def rows(self, texts: Fingerprints, drawn: Rows, unit: Array) -> Rows:
-        """A text keeps its side. A new one joins its copies and its group, or else follows the draw."""
+        """The rows inside. A known text stays where it was; a new one goes with its group, or as drawn."""
         inside, outside = among(texts, self.inside), among(texts, self.outside)
         chosen = np.isin(np.arange(len(texts)), drawn)
         new = ~inside & ~outside
@@ -63,7 +63,7 @@ class ReservedPart:
         )
 
     def translated(self, old: Fingerprints, new: Fingerprints) -> "ReservedPart":
-        """With each row's new text on the side of its old one, unless that would put it on both."""
+        """For a file that was read again: each row's new text goes inside or outside as its old one did."""
         unknown = ~among(new, self.inside) & ~among(new, self.outside)
         inside, outside = (distinct(new[unknown & among(old, side)]) for side in (self.inside, self.outside))
         return ReservedPart(
@@ -74,9 +74,10 @@ class ReservedPart:
 
 @dataclass(eq=False)
 class Seal:
-    """Every split of a project is drawn here, so whatever may be listed or learnt from is on record first.
+    """Records which texts are in the test set, and which have been free to be shown or learnt from.
 
-    No edit moves a text across the seal. A new protocol may, and then an opening is counted.
+    Every split of a project is drawn here. An edit never moves a text into or out of the test set.
+    A new way of splitting may, and that counts as an opening.
     Safe to use from several threads: arrays and lists are replaced, never changed.
     """
 
@@ -106,7 +107,7 @@ class Seal:
         return _POOL in self.parts
 
     def reserve_pool(self, corpus: Corpus, progress: Progress) -> None:
-        """Once for a project. From then on no split shows those texts, or learns from them."""
+        """Draw the random pool, if there is none yet. No split then shows its texts or learns from them."""
         if not self.has_pool:
             part = ReservedPart(distinct(fingerprints(corpus, progress)[draw_pool(corpus, progress)]))
             with self._lock:
@@ -204,7 +205,7 @@ class Seal:
             }
 
     def remember(self, earlier: "Seal") -> None:
-        """Reading a file again does not make its texts unseen. Call `keep_parts` first."""
+        """Take over what was seen in an earlier project on the same files. Call `keep_parts` first."""
         past = earlier.copy()
         history = ReservedPart(past.sealed, past.seen).translated(*self._reread)
         with self._lock:
@@ -226,7 +227,7 @@ def sides(texts: Fingerprints, split: Split) -> tuple[Fingerprints, Fingerprints
 
 
 def _part_name(corpus: Corpus, protocol: Protocol) -> str:
-    """The same for all protocols that ask for the same test part."""
+    """A key that is equal for all protocols that ask for the same test part."""
     if corpus.parts and "test" in corpus.parts and len(set(corpus.parts)) > 1:
         return _OWN_PART
     settings = asdict(protocol) | {"protocol": None, "folds": None, "shares": protocol.shares[2]}

@@ -31,9 +31,10 @@ class Metric(NamedTuple):
 
 @dataclass(frozen=True)
 class LabelScheme(ABC):
-    """Scores are rows by classes, and answers have one entry for each row.
+    """Does whatever differs between one label a text, several labels, ordered labels and tagging.
 
-    Beside a corpus, answers follow `corpus.classes`; beside parameters, the classes that those learnt.
+    Scores are rows by classes, and answers have one entry for each row. A method that is given a corpus
+    numbers the classes as `corpus.classes` does; one that is given parameters, as they were learnt.
     """
 
     # What a right answer is, if "accuracy" alone would mislead.
@@ -53,7 +54,7 @@ class LabelScheme(ABC):
         """Refuse options of the decision that a corpus cannot have."""
 
     def learner(self, chosen: Learner) -> Learner:
-        """What learns this kind of label with the learner that the user chose."""
+        """The user's learner, wrapped if it needs that to learn this kind of label."""
         return chosen
 
     def learner_for(self, classes: Sequence[str], chosen: Learner) -> Learner:
