@@ -7,6 +7,8 @@ import math
 
 import openpyxl
 import pytest
+import xlwt
+from odf import opendocument, table, text
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.reading.read import Ambiguous, ReadOptions, preview, read_corpus
@@ -143,6 +145,44 @@ def test_a_merged_label_belongs_to_each_of_its_rows(workbook):
     corpus = read_corpus(workbook(lambda book: book.active.merge_cells("C3:C4"), Data=rows))
     assert corpus.labels == [("x",), ("x",), ("y",), ("y",)]
     assert "row 6" in corpus.warnings[0]
+
+
+def test_a_merged_label_in_an_xls_file_belongs_to_each_of_its_rows(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Data")
+    for row, words in enumerate(["text", "a b", "c d", "e f"]):
+        sheet.write(row, 0, words)
+    sheet.write(0, 1, "label")
+    sheet.write_merge(1, 2, 1, 1, "x")
+    sheet.write(3, 1, "y")
+    book.save(tmp_path / "book.xls")
+    assert read_corpus([tmp_path / "book.xls"]).labels == [("x",), ("x",), ("y",)]
+
+
+def test_a_merged_label_in_an_ods_file_belongs_to_each_of_its_rows_on_its_own_sheet(tmp_path):
+    def cell(words, **more):
+        made = table.TableCell(valuetype="string", **more)
+        made.addElement(text.P(text=words))
+        return made
+
+    book = opendocument.OpenDocumentSpreadsheet()
+    for name, span in (("Merged", 2), ("Plain", 1)):
+        book.spreadsheet.addElement(sheet := table.Table(name=name))
+        # One empty row stands for three, and one empty cell for two. Both move the merged cell.
+        sheet.addElement(table.TableRow(numberrowsrepeated=3))
+        for cells in (
+            [cell("text"), cell("label")],
+            [cell("a b"), cell("x", numberrowsspanned=span)],
+            [cell("c d"), table.CoveredTableCell() if span > 1 else table.TableCell()],
+            [cell("e f")],
+            [cell("g h"), cell("y")],
+        ):
+            sheet.addElement(row := table.TableRow())
+            for each in (table.TableCell(numbercolumnsrepeated=2), *cells):
+                row.addElement(each)
+    book.save(path := tmp_path / "book.ods")
+    assert read_corpus([path], ReadOptions(sheet="Merged")).labels == [("x",), ("x",), (), ("y",)]
+    assert read_corpus([path], ReadOptions(sheet="Plain")).labels == [("x",), (), (), ("y",)]
 
 
 def test_sheets(workbook):

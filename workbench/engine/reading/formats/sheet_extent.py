@@ -14,16 +14,20 @@ from workbench.engine.reading.source import Source
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 # A row and a column, each from 1.
 Cell = tuple[int, int]
+# Cells merged downwards: their column, first row and last row, each from 0.
+Merge = tuple[int, int, int]
 
 
-def check_extent(source: Source, content: bytes) -> None:
-    if not content.startswith(b"PK"):
-        return
-    with zipfile.ZipFile(io.BytesIO(content)) as book:
-        for name in book.namelist():
-            if name == "content.xml" or ("worksheets/" in name and name.endswith(".xml")):
-                with book.open(name) as member:
-                    (_Ods(source).check if name == "content.xml" else _Extent(source).check)(member)
+def scan_sheets(source: Source, content: bytes) -> dict[str, list[Merge]]:
+    """Refuse a sheet that is too large. Return an ods file's merged cells by sheet, which calamine cannot."""
+    ods = _Ods(source)
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as book:
+            for name in book.namelist():
+                if name == "content.xml" or ("worksheets/" in name and name.endswith(".xml")):
+                    with book.open(name) as member:
+                        (ods if name == "content.xml" else _Extent(source)).check(member)
+    return ods.merges
 
 
 def _cell_name(cell: Cell) -> str:
@@ -73,6 +77,8 @@ class _Ods(_Extent):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self._row = self._column = self._rows = self._copies = self._repeated = self._characters = 0
+        self._sheet = ""
+        self.merges: dict[str, list[Merge]] = {}
 
     def check(self, member: IO[bytes]) -> None:
         parser = expat.ParserCreate()
@@ -83,6 +89,7 @@ class _Ods(_Extent):
     def _open(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "table:table":
             self._row, self.lowest, self.rightmost = 0, (0, 0), (0, 0)
+            self._sheet = attributes.get("table:name", "")
         elif tag == "table:table-row":
             self._rows, self._column = max(int(attributes.get("table:number-rows-repeated", 1)), 1), 0
             self._row += self._rows
@@ -94,6 +101,11 @@ class _Ods(_Extent):
                 self.include((self._row, self._column))
                 self._repeated += self._copies - 1
                 self._text(attributes.get("office:string-value", ""))
+                if (below := int(attributes.get("table:number-rows-spanned", 1)) - 1) > 0:
+                    self.merges.setdefault(self._sheet, []).extend(
+                        (column, self._row - 1, self._row - 1 + below)
+                        for column in range(self._column - columns, self._column)
+                    )
         elif tag == "text:s":
             self._count(int(attributes.get("text:c", 1)))
 

@@ -11,7 +11,7 @@ from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
 from workbench.engine.reading.column_names import UNRANKED, part_named, text_rank
 from workbench.engine.reading.formats.base import Reader
-from workbench.engine.reading.formats.sheet_extent import check_extent
+from workbench.engine.reading.formats.sheet_extent import Merge, scan_sheets
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import Source, Unreadable
@@ -35,14 +35,21 @@ def _shown(value: Any) -> str:
     return str(value)
 
 
-def _records(sheet: Any, session: Session) -> list[Record]:
+def _records(book: Any, name: str, ods_merges: list[Merge], session: Session) -> list[Record]:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merges = [(column, first, last) for (first, column), (last, _) in sheet.merged_cell_ranges]
+    except MergedCellsNotSupported:
+        sheet, merges = book.get_sheet_by_name(name, load_merged_cells=False), ods_merges
     if sheet.start is None:
         return []
     top, left = sheet.start
     rows = [[_cell(value) for value in row] for row in checked(sheet.iter_rows(), session.progress)]
     # The rows start at the sheet's first, and the columns at the first that is filled.
     rows = [[] for _ in range(top + sheet.height - len(rows))] + rows
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+    for column, first, last in merges:
         # A label merged down several rows belongs to each of them.
         if top <= first < len(rows) and 0 <= column - left < len(rows[first]):
             for row in rows[first + 1 : last + 1]:
@@ -57,14 +64,14 @@ def _load(source: Source) -> dict[str, list[Record]]:
 
     session, content = source.session, source.content()
     try:
-        check_extent(source, content)
+        ods_merges = scan_sheets(source, content)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
         session.settle(sheets=tuple(names))
         shown = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
         wanted = shown if session.options.sheet is None else [_sheet_named(source, names)]
-        loaded = {name: _records(book.get_sheet_by_name(name), session) for name in wanted}
+        loaded = {name: _records(book, name, ods_merges.get(name, []), session) for name in wanted}
     except (WorkbenchError, Cancelled, KeyboardInterrupt):
         raise
     except BaseException as error:  # A panic in calamine is not an Exception.
