@@ -18,7 +18,7 @@ from workbench.engine.tuning import tune
 from workbench.engine.writing.exports import EXPORTS
 from workbench.plots.registry import PLOTS
 
-pytestmark = pytest.mark.sweep
+pytestmark = pytest.mark.slow
 
 # CORPUS stands for the file, TRAINING for the file and its kind's flags, and MODEL for a model of it.
 COMMAND_LINES = {

@@ -17,7 +17,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.storage.project_file import load_project
 from workbench.gui.tabs import TABS
 
-pytestmark = pytest.mark.sweep
+pytestmark = pytest.mark.slow
 
 WORDS = {"refund": "money back return", "delivery": "parcel late courier", "account": "password login locked"}
 RELEASED = Path(__file__).parents[1] / "engine/storage/data/project-1/kept.wbproject"

@@ -11,7 +11,7 @@ from workbench.gui.dialogs.ordering import set_order
 from workbench.gui.tabs import WORKSPACES
 from workbench.gui.views.plot_card import PlotCard
 
-pytestmark = pytest.mark.sweep
+pytestmark = pytest.mark.slow
 
 # "Export plot" has a dialog of its own, and tests/cli/test_every_kind.py saves every plot.
 WITHOUT_A_FILE_DIALOG = {"table", "plot", "sample", "lesson"}

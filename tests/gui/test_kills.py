@@ -16,7 +16,7 @@ from workbench.engine.corpus import origins
 from workbench.engine.storage import journal
 from workbench.engine.storage.project_file import load_project
 
-pytestmark = pytest.mark.sweep
+pytestmark = pytest.mark.slow
 
 FIRST, _, LAST = os.environ.get("KILL_SEEDS", "0-1").partition("-")
 

@@ -25,7 +25,7 @@ from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.run import run_recipe
 from workbench.gui.tabs import TABS
 
-pytestmark = pytest.mark.sweep
+pytestmark = pytest.mark.slow
 
 FIRST, _, LAST = os.environ.get("STORM_SEEDS", "0-1").partition("-")
 STEPS = int(os.environ.get("STORM_STEPS", "70"))

@@ -32,7 +32,7 @@ from workbench.engine.storage.project_file import load_project, save_project, sn
 from workbench.gui.state import app_state
 from workbench.gui.state.jobs import Jobs
 
-pytestmark = pytest.mark.sweep
+pytestmark = pytest.mark.slow
 
 SHARES = [(70, 15, 15), (85, 15, 0), (45, 15, 40), (60, 20, 20)]
 PROTOCOLS = st.builds(
