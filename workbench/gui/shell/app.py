@@ -72,9 +72,6 @@ def _application(commands: Sequence[str]) -> Any:
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
-    # PySide would read the source of each module imported from now on, for a `__feature__` that none uses.
-    if features := sys.modules.get("shibokensupport.feature"):
-        vars(features)["_mod_uses_pyside"] = lambda _: False
     said: list[str] = []
 
     def instead_of_aborting(kind: QtMsgType, _: object, message: str) -> None:
