@@ -1,14 +1,17 @@
-"""In `.ci/run`, nothing goes untested for want of an extra or a model."""
+"""The checks themselves: what makes the tests fail, and what the scripts install."""
 
 import os
 import shutil
 import subprocess
 import sys
+import tomllib
+import warnings
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
+shell_script = pytest.mark.skipif(os.name != "posix", reason="not on this system: it is a shell script")
 FILES = {
     "test_module.py": "import pytest\npytest.importorskip('an_absent_extra')\n",
     "test_cases.py": """
@@ -54,7 +57,77 @@ def test_a_skip_for_an_absent_extra_fails_when_extras_are_required(flags, status
     assert done.returncode == status
 
 
-@pytest.mark.skipif(os.name != "posix", reason="not on this system: it is a shell script")
+def deprecated_call(category):
+    warnings.warn("this will be removed", category, stacklevel=2)
+
+
+@pytest.mark.parametrize("category", [DeprecationWarning, PendingDeprecationWarning, FutureWarning])
+def test_a_deprecated_call_fails_only_when_it_is_ours(category):
+    def call_from(module):
+        exec("call(category)", {"__name__": module, "call": deprecated_call, "category": category})
+
+    for ours in ("workbench", "workbench.engine.reading", __name__):
+        with pytest.raises(category):
+            call_from(ours)
+    with warnings.catch_warnings(record=True) as shown:
+        call_from("a_library.module")
+    assert [each.category for each in shown] == [category]
+
+
+def test_the_lock_names_only_the_public_index():
+    packages = tomllib.loads((ROOT / "uv.lock").read_text(encoding="utf-8"))["package"]
+    libraries = [each for each in packages if each["name"] != "workbench"]
+    assert {each["source"].get("registry") for each in libraries} == {"https://pypi.org/simple"}
+    files = [file for each in libraries for file in (*each.get("wheels", ()), each.get("sdist")) if file]
+    assert all(file["url"].startswith("https://files.pythonhosted.org/") for file in files)
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """Runs a script in a copy whose Python and uv only record their arguments. Returns the last record."""
+    shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
+    for name in ("pyproject.toml", "uv.lock"):
+        shutil.copy(ROOT / name, tmp_path)
+    programs, log = tmp_path / ".venv" / "bin", tmp_path / "log"
+    programs.mkdir(parents=True)
+    recorder = '[ "$1" = -c ] || echo "$*" >log'
+    for name, code in {"python": recorder, "uv": recorder, "dpkg-query": "echo install ok installed"}.items():
+        (programs / name).write_text(f"#!/bin/sh\n{code}\n", encoding="utf-8")
+        (programs / name).chmod(0o755)
+
+    def run(script, *arguments):
+        log.write_bytes(b"")
+        environment = os.environ | {"PATH": f"{programs}:{os.environ['PATH']}"}
+        subprocess.run([tmp_path / "scripts" / script, *arguments], env=environment, check=True)
+        return log.read_text(encoding="utf-8").strip()
+
+    return run
+
+
+@shell_script
+def test_setup_installs_once_for_each_lock_and_keeps_earlier_extras(checkout, tmp_path):
+    assert checkout("setup", "syntax,cluster").startswith("sync --quiet --frozen --inexact")
+    assert [checkout("setup"), checkout("setup", "syntax")] == ["", ""]
+    with (tmp_path / "uv.lock").open("a", encoding="utf-8") as lock:
+        lock.write("\n")
+    assert checkout("setup").endswith("--extra cluster --extra syntax")
+
+
+@shell_script
+@pytest.mark.parametrize(("version", "kept"), [("2.13.0+cpu", True), ("2.12.0", False)])
+def test_setup_keeps_a_build_of_pytorch_that_was_chosen_by_hand(checkout, tmp_path, version, kept):
+    (tmp_path / f".venv/lib/python3.11/site-packages/torch-{version}.dist-info").mkdir(parents=True)
+    command = checkout("setup", "transformers")
+    assert [f"--no-install-package {name}" in command for name in ("torch", "nvidia-cublas")] == [kept, kept]
+
+
+@shell_script
+def test_slow_tests_run_only_with_all(checkout):
+    assert checkout("test", "-x").endswith("-m not slow -x")
+    assert checkout("test", "-x", "--all", "tests").endswith("-m  -x tests")
+
+
+@shell_script
 @pytest.mark.parametrize("download_status", [0, 1])
 def test_without_micromamba_the_model_is_downloaded_or_the_script_fails(download_status, tmp_path):
     python = tmp_path / "python"
