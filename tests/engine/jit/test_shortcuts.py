@@ -20,10 +20,10 @@ from workbench.engine.jit import kernels
 if sys.argv[2] == "plain":
     for releases in kernels.TESTED_ON.values():
         releases.clear()
-    del kernels._load_lightly
 corpus = workbench.read("sample:topics")
 np.save(sys.argv[1], workbench.train(corpus, "svm", ["words"]).scores(list(corpus.texts)))
-assert ("workbench.engine.jit.simd" in sys.modules) == bool(kernels.shortcuts())
+for module, shortcut in (("simd", "simd"), ("cache", "checked-cache")):
+    assert (f"workbench.engine.jit.{module}" in sys.modules) == (shortcut in kernels.shortcuts())
 """
 
 

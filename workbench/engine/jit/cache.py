@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 
 def _checksum(data: bytes) -> bytes:
@@ -52,3 +53,12 @@ class KernelCache(FunctionCache):
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(OSError):
             super().save_overload(signature, compiled)
+
+
+class LightKernelCache(KernelCache):
+    """numba loads its whole, slow compiler before reading its cache. A kernel needs only the runtime."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)

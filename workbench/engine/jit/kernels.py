@@ -1,7 +1,8 @@
 """`@kernel`: a cached, GIL-free numba function that imports numba only when first called.
 
 A kernel is compiled again when its own file, a file of this folder, or a number or named tuple that it
-imports has changed. So kernels that call each other share a file, or are in this folder.
+imports has changed. So kernels that call each other share a file, or are in this folder. With a numba that
+`TESTED_ON` does not list, clear the cache yourself after you edit an imported number or named tuple.
 A kernel cannot be interrupted: give it a bounded slice of work and check `Progress` between calls.
 """
 
@@ -22,9 +23,14 @@ from workbench.engine.base.version import __version__
 
 # Lets sums vectorise while infinities and NaN keep their meaning.
 _FAST_SUMS = {"reassoc", "contract", "nsz", "arcp"}
-# Shortcuts that reach inside numba, with the releases on which tests/engine/jit has passed. Any other release
-# takes the plain path. benchmarks/shortcuts.py measures what each gains.
-TESTED_ON = {"simd": {(0, 68)}, "prefetch": {(0, 68)}, "light-loading": {(0, 68)}}
+# Shortcuts that use numba's private parts, with the releases on which tests/engine/jit has passed. Any other
+# release takes the plain path. docs/speed.md says what each gains.
+TESTED_ON = {
+    "simd": {(0, 68)},
+    "prefetch": {(0, 68)},
+    "checked-cache": {(0, minor) for minor in range(61, 69)},
+    "light-loading": {(0, 68)},
+}
 _ENGINE = Path(__file__).parents[1]
 _lock = threading.RLock()
 
@@ -94,52 +100,33 @@ class Deferred:
         return self._ready(*arguments)
 
 
-def _load_lightly(cache: Any) -> None:
-    """numba loads its whole, slow compiler before reading its cache. A kernel needs only the runtime."""
-    from numba.core.runtime import rtsys
-
-    def load_overload(signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with cache._guard_against_spurious_io_errors():
-            return cache._load_overload(signature, context)
-
-    cache.load_overload = load_overload
-
-
-def _defer(function: Callable[..., Any], **flags: Any) -> Callable[..., Any]:
+def kernel(function: Callable[..., Any], **flags: Any) -> Callable[..., Any]:
+    """Compile `function` on its first call, or load it from the cache. `flags` go to `numba.njit`."""
     source = _source_checksum(Path(function.__code__.co_filename))
 
     def build() -> Any:
-        numba = numba_module()
-        from workbench.engine.jit.cache import KernelCache
-
-        compiled = numba.njit(
-            nogil=True, fastmath=_FAST_SUMS, error_model="numpy", no_cfunc_wrapper=True, **flags
-        )(function)
-        stamp = repr((cache_folder().name, source, _constants(function.__globals__)))
+        jit = functools.partial(
+            numba_module().njit, function, nogil=True, fastmath=_FAST_SUMS, error_model="numpy", **flags
+        )
         # numba raises RuntimeError when no folder can be written. The kernel is then compiled each time.
         with contextlib.suppress(RuntimeError):
-            compiled._cache = KernelCache(function, stamp)
-            if "light-loading" in shortcuts():
-                _load_lightly(compiled._cache)
-        return compiled
+            if "checked-cache" not in shortcuts():
+                return jit(cache=True)
+            from workbench.engine.jit.cache import KernelCache, LightKernelCache
+
+            cache = LightKernelCache if "light-loading" in shortcuts() else KernelCache
+            stamp = repr((cache_folder().name, source, _constants(function.__globals__)))
+            compiled = jit()
+            compiled._cache = cache(function, stamp)
+            return compiled
+        return jit()
 
     return Deferred(build, function.__globals__)
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """It makes no arrays. Without reference counts for them, it compiles sooner."""
-    return _defer(function, _nrt=False)
-
-
-def allocating_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A kernel that makes scratch arrays of its own."""
-    return _defer(function)
-
-
 def inline_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """A small step of other kernels in the same file, compiled into each of them."""
-    return _defer(function, inline="always")
+    return kernel(function, inline="always")
 
 
 def primitive(name: str, shortcut: str) -> Callable[..., Any]:

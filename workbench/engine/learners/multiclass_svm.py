@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
-from workbench.engine.jit.kernels import allocating_kernel
+from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import Sparse, score_row, update_row
 from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Learner, MarginLoss, Problem, Snapshot
@@ -19,7 +19,7 @@ from workbench.engine.learners.solvers.dual import solve_dual
 from workbench.engine.learners.solvers.objective import Objective
 
 
-@allocating_kernel
+@kernel
 def _sweep(
     order: Array,
     X: Sparse,

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.jit.kernels import allocating_kernel, kernel
+from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import Sparse, score_row, update_row
 
 FORBIDDEN = -1e9
@@ -117,7 +117,7 @@ def _forward_backward(
     return log_z
 
 
-@allocating_kernel
+@kernel
 def decode(own: Array, bounds: Array, links: Links, summed: bool, path: Array, through: Array) -> float:
     """The best paths. `through` gets each label's best path score, or if `summed` its marginal.
 
@@ -155,7 +155,7 @@ def _add_step(
         joined[links[4][at], before, label] += amount
 
 
-@allocating_kernel
+@kernel
 def perceptron_steps(
     order: Array, bare: Array, seen: int, bounds: Array, X: Sparse, without: Sparse, y: Array, links: Links,
     table: Array, history: Array, pairs_history: Array, joined_history: Array,
@@ -189,7 +189,7 @@ def perceptron_steps(
     return mistakes
 
 
-@allocating_kernel
+@kernel
 def crf_steps(
     order: Array, bare: Array, rate: float, bounds: Array, X: Sparse, without: Sparse, y: Array, links: Links,
     table: Array, costs: Array,

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.jit.kernels import allocating_kernel, kernel
+from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import Sparse, score_row, update_row
 
 _NEWTON_STEPS = 50
@@ -60,7 +60,7 @@ def _settle(work: Array, count: int, own: int, pull: float) -> tuple[float, floa
     return gap, value
 
 
-@allocating_kernel
+@kernel
 def sweep(
     order: Array,
     X: Sparse,

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
-from workbench.engine.jit.kernels import allocating_kernel
+from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import (
     Sparse,
     new_table,
@@ -26,7 +26,7 @@ _HINGE, _SQUARED_HINGE, _LOGISTIC, _SOFTMAX = range(4)
 _HALF_LIFE = 10
 
 
-@allocating_kernel
+@kernel
 def _visit(
     order: Array,
     rates: Array,

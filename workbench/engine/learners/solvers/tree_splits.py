@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix
 from workbench.engine.base.progress import Progress
-from workbench.engine.jit.kernels import allocating_kernel, inline_kernel, kernel
+from workbench.engine.jit.kernels import inline_kernel, kernel
 from workbench.engine.jit.sparse_rows import Sparse, row_range, slices, sparse
 
 # The column, the row and the value of each cell that is not zero, ordered by column and then by value.
@@ -90,7 +90,7 @@ def _purity(terms: float, total: float, entropy: bool) -> float:
     return terms - _term(total, True) if entropy else terms / total
 
 
-@allocating_kernel
+@kernel
 def _scan(
     cells: Cells, y: Array, weights: Array, counts: Array, size: int, least: int, entropy: bool
 ) -> tuple[float, int, float, float]:
