@@ -44,6 +44,7 @@ def registries_restored():
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
+@pytest.mark.slow
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys, qapp, registries_restored):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)

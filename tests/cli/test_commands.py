@@ -120,6 +120,7 @@ def test_help_and_version(run):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="not on this system: it always has a display")
 @pytest.mark.parametrize("extra", [{}, {"QT_QPA_PLATFORM": "no-such-platform"}])
+@pytest.mark.slow
 def test_without_a_display_the_subcommands_are_named(extra):
     environment = {
         name: value

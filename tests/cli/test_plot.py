@@ -9,6 +9,7 @@ from workbench.cli.dispatch import dispatch
 TOPICS = ["plot", "sample:topics", "--templates", "words"]
 
 
+@pytest.mark.slow
 def test_a_plot_needs_no_display(tmp_path):
     unset = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     bare = {name: value for name, value in os.environ.items() if name not in unset}

@@ -128,6 +128,7 @@ main()
         "atexit.register(press)",
     ],
 )
+@pytest.mark.slow
 def test_ctrl_c_prints_nothing_and_leaves_no_draft(when, tmp_path):
     command = [sys.executable, "-c", INTERRUPTING.format(when), "features", tmp_path / "out.csv"]
     done = subprocess.run(command, capture_output=True, text=True)

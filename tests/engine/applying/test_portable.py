@@ -76,6 +76,7 @@ def agree(model, texts, scores, labels):
     assert np.array_equal(np.array(labels)[clear], np.array(model.predict(texts))[clear])
 
 
+@pytest.mark.slow
 def test_any_text_scores_the_same_with_the_standard_library_alone(exported):
     model, path = exported
     program = (

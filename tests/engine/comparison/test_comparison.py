@@ -34,6 +34,7 @@ def test_mcnemar_is_the_exact_binomial_test(fixed, broken):
 
 
 @pytest.mark.parametrize(("documents", "up", "down"), [(60, 0.1, 0.03), (800, 0.01, 0.005), (800, 0.1, 0.1)])
+@pytest.mark.slow
 def test_the_paired_interval_covers_the_truth_95_times_in_100(documents, up, down):
     draws = np.random.default_rng(0).multinomial(documents, [up, down, 1 - up - down], 1000)
     outcomes, counts = np.unique(draws[:, :2], axis=0, return_counts=True)

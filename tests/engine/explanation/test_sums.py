@@ -96,6 +96,7 @@ def test_a_product_too_small_for_a_float_is_still_written():
 
 @pytest.mark.parametrize("learner", [each.name for each in LEARNERS if not each.tags_sentences])
 @pytest.mark.parametrize("classes", [2, 10])
+@pytest.mark.slow
 def test_every_learners_scores_add_up(toy_run, learner, classes):
     evidence, sums = worked_out(toy_run(classes, learner).model(Progress()), LONG)
     (step,) = [step for each in sums.values() for step in each.steps if step.title == "The scores"]

@@ -23,6 +23,8 @@ from workbench.engine.runs.experiment import Experiment
 from workbench.engine.tuning import encoders
 from workbench.engine.tuning.moves import moves_for
 
+pytestmark = pytest.mark.slow
+
 for module in ("onnxruntime", "tokenizers", "huggingface_hub"):
     pytest.importorskip(module)
 

@@ -25,6 +25,7 @@ FRAMES = [
 
 @pytest.mark.parametrize("chosen", ["rules", pytest.param("spacy", marks=needs_spacy)])
 @pytest.mark.parametrize(("text", "frame", "head"), FRAMES)
+@pytest.mark.slow
 def test_frames_and_objects(features, chosen, text, frame, head):
     assert list(features(text, "subcat", {"parser": chosen})) == ([frame] if frame else [])
     assert list(features(text, "object-head", {"parser": chosen})) == ([head] if head else [])

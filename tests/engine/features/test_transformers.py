@@ -12,6 +12,8 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.features.embeddings import download, model_files, revisions
 from workbench.engine.features.embeddings.catalogue import SMALL
 
+pytestmark = pytest.mark.slow
+
 library = pytest.importorskip("sentence_transformers", reason="needs the transformers extra")
 TEXTS = ["How do I top up?", "My card has NOT arrived, and it is Tuesday.", "Ça coûte 5 €", "x"]
 

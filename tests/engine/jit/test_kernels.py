@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from workbench.engine.jit import kernels
 
 PRIME_THEN_TRAIN = """
@@ -25,6 +27,7 @@ assert primed and signatures() == primed, signatures() - primed
 """
 
 
+@pytest.mark.slow
 def test_priming_compiles_all_that_the_default_templates_need():
     done = subprocess.run([sys.executable, "-c", PRIME_THEN_TRAIN], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -59,6 +59,7 @@ def test_rows_are_scored_and_updated_as_numpy_does(steps, columns):
         assert table == pytest.approx(wanted, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_the_plain_path_trains_the_same_model(tmp_path):
     def scores(path):
         command = [sys.executable, "-c", TRAIN, tmp_path / "scores.npy", path]

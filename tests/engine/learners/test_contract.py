@@ -38,7 +38,10 @@ def variations(names=EVERY):
         for change in changes:
             # The other optimisers and the network need many epochs to finish, and few to keep these promises.
             brief = {"epochs": 30} if "epochs" in learner.options() and "margin" not in change else {}
-            yield pytest.param(learner().with_values(change | brief), id=f"{learner.name} {change}")
+            marks = [pytest.mark.slow] if change or learner.name == "cnn" else []
+            yield pytest.param(
+                learner().with_values(change | brief), id=f"{learner.name} {change}", marks=marks
+            )
 
 
 def topics(labels=tuple(WORDS), each=12):

@@ -35,6 +35,7 @@ def assert_identical_in_a_new_process(models, corpus, folder):
 
 
 @pytest.mark.filterwarnings("ignore:With alpha = 0")
+@pytest.mark.slow
 def test_every_learner_and_template_scores_identically_in_a_new_process(tmp_path):
     corpus = workbench.read(PROJECT)
     models = {name: workbench.train(corpus, name, ["words", "collocations"]) for name in ON_TEXTS}
@@ -45,6 +46,7 @@ def test_every_learner_and_template_scores_identically_in_a_new_process(tmp_path
     assert_identical_in_a_new_process(models, corpus, tmp_path)
 
 
+@pytest.mark.slow
 def test_templates_with_outside_models_score_identically_in_a_new_process(tmp_path):
     corpus = workbench.read(PROJECT)
     others = [each() for each in TEMPLATES if each().requirements() and not corpus.recipe.template(each.name)]

@@ -105,6 +105,7 @@ def test_blocks_of_labels_give_the_same(monkeypatch):
 
 @pytest.mark.parametrize("learner", ON_TEXTS)
 @pytest.mark.parametrize(("corpus", "options"), [(tagged(60, 0), {}), (rated(60, 0), {"order": STEPS})])
+@pytest.mark.slow
 def test_any_learner_serves_and_is_saved(learner, corpus, options, tmp_path):
     model = workbench.train(corpus, learner, ["words"], **options)
     model.save(tmp_path / "m.wbmodel")

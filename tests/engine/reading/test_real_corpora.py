@@ -10,6 +10,8 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.reading.read import ReadOptions, read_corpus
 from workbench.engine.reading.samples import PROVENANCE, SAMPLES
 
+pytestmark = pytest.mark.slow
+
 SERVE = {"SERVE10": 1814, "SERVE12": 1272, "SERVE2": 853, "SERVE6": 439}
 MAILS = {"easy_ham": 2500, "easy_ham_2": 1400, "hard_ham": 250, "spam": 500, "spam_2": 1396}
 # The documents, or those of each part; then the classes, or those of each class.

@@ -23,6 +23,8 @@ from workbench.engine.tuning.tune import open_executor
 distributed = pytest.importorskip("distributed")
 from workbench.engine.tuning import cluster  # noqa: E402
 
+pytestmark = pytest.mark.slow
+
 CORPUS = workbench.read("sample:spam")
 FOLDS = [np.arange(start, len(CORPUS), 3) for start in range(3)]
 WORDS = Recipe.default(CORPUS).with_templates(["words"])

@@ -94,6 +94,7 @@ def test_mistakes_are_explained(options, X, words):
         TextClassifier(**options).fit(X, ["x", "y"])
 
 
+@pytest.mark.slow
 def test_the_rest_of_the_api_needs_no_scikit_learn():
     code = "import sys; sys.modules['sklearn'] = None; from workbench import *; "
     code += "print(train.__name__); from workbench import TextClassifier"

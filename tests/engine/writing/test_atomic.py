@@ -27,6 +27,7 @@ save_project(project, sys.argv[1], Progress(stall), compressed=False)
 """
 
 
+@pytest.mark.slow
 def test_a_kill_in_mid_save_leaves_the_earlier_file_whole(started, tmp_path):
     path = tmp_path / "a.wbproject"
     save_project(started("sample:topics"), path, Progress())
