@@ -54,10 +54,25 @@ def _can_export_predictions(app: Services) -> bool:
     return _has_results(app) or (unlabelled and app.state.record is not None and not app.saved_model)
 
 
-def _hand_over(what: str, app: Services) -> None:
-    from workbench.gui.tabs.apply import saving as handing_over
+def _export_predictions(app: Services, kind: str = "predictions") -> None:
+    from workbench.gui.tabs.apply.saving import export_sheet
 
-    getattr(handing_over, f"export_{what}")(app.window, app.state)
+    if _has_results(app):
+        export_sheet(app.window, app.state, kind)
+    else:
+        app.exports.predictions()
+
+
+def _export_summary(app: Services) -> None:
+    from workbench.gui.tabs.apply.saving import export_summary
+
+    export_summary(app.window, app.state)
+
+
+def _export_standalone(app: Services) -> None:
+    from workbench.gui.tabs.apply.saving import export_standalone
+
+    export_standalone(app.window, app.state)
 
 
 def _export_weights(app: Services) -> None:
@@ -144,7 +159,7 @@ ENTRIES: list[Entry[Services]] = [
     Action(
         name="export-standalone",
         text="Export mo&del as Python…",
-        run=partial(_hand_over, "standalone"),
+        run=_export_standalone,
         enabled=lambda app: app.saved_model or app.state.record,
     ),
     Action(
@@ -170,13 +185,13 @@ ENTRIES: list[Entry[Services]] = [
     Action(
         name="export-predictions",
         text="Export &predictions…",
-        run=lambda app: _hand_over("sheet", app) if _has_results(app) else app.exports.predictions(),
+        run=_export_predictions,
         enabled=_can_export_predictions,
     ),
     Action(
         name="export-conll",
         text="Export tagged se&ntences…",
-        run=partial(_hand_over, "conll"),
+        run=partial(_export_predictions, kind="conll"),
         enabled=lambda app: (
             app.applies and (outcome := app.applying.outcome) and outcome.results.model.has_sequences
         ),
@@ -184,7 +199,7 @@ ENTRIES: list[Entry[Services]] = [
     Action(
         name="export-summary",
         text="Export summar&y…",
-        run=partial(_hand_over, "summary"),
+        run=_export_summary,
         enabled=_has_results,
     ),
     Action(
