@@ -22,6 +22,7 @@ from workbench.cli.flags import (
 )
 from workbench.cli.output import print_rows, print_warnings, printable, showing_progress, with_flags
 from workbench.engine.applying.tally import Findings, Tally
+from workbench.engine.base.number_format import percent
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.contributions import explain_all, explained
@@ -111,7 +112,7 @@ def _print_findings(findings: Findings) -> None:
     for group, shares in [("all", findings.shares), *findings.groups.items()]:
         for at, name in enumerate(findings.classes):
             share, span = shares.written(at)
-            table.append((group, f"{shares.texts:,}", name, share, span, f"{shares.counted[at]:.1%}"))
+            table.append((group, f"{shares.texts:,}", name, share, span, percent(shares.counted[at])))
     print_rows(table)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.cli.output import print_rows
+from workbench.engine.base.number_format import interval, percent
 from workbench.engine.base.options import show_value
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.file import save_model
@@ -58,7 +59,7 @@ def print_run(run: Run, saved: str = "") -> None:
         _print_history(run)
     if words := by_word(run) | {f"all {name}": part for name, part in by_part_of_speech(run).items()}:
         table = [
-            (word, len(part), f"{part.accuracy:.1%}", f"{part.baseline:.1%}") for word, part in words.items()
+            (word, len(part), percent(part.accuracy), percent(part.baseline)) for word, part in words.items()
         ]
         print_rows([("word", "scored", "accuracy", "commonest sense"), *table, ("", "", "", "")])
     lines = [
@@ -69,14 +70,14 @@ def print_run(run: Run, saved: str = "") -> None:
     lines += [(f"Chosen {name}", show_value(value)) for name, value in run.chosen.items()]
     lines += [(name.capitalize(), f"{value:,.6g}") for name, value in run.facts.items()]
     if scored := run.evaluation:
-        low, high = scored.interval
+        ends = interval(scored.interval, unit="%")
         lines += [
             (
                 (run.scheme.exactness or run.split.measure).capitalize(),
-                f"{scored.accuracy:.1%} {run.split.scored_on} (95% interval {low:.1%} to {high:.1%})",
+                f"{percent(scored.accuracy)} {run.split.scored_on} (95% interval {ends})",
             ),
-            ("Macro-F1", f"{scored.macro_f1:.1%}"),
-            ("Baseline", f"{scored.baseline:.1%} by always choosing the commonest class"),
+            ("Macro-F1", percent(scored.macro_f1)),
+            ("Baseline", f"{percent(scored.baseline)} by always choosing the commonest class"),
         ]
         if run.caveat and not run.split.chosen:
             lines.append(("", run.caveat))
@@ -85,7 +86,7 @@ def print_run(run: Run, saved: str = "") -> None:
             for each in scored.figures
         ]
         if run.recipe.decision.vote:
-            lines.append(("Before the vote", f"{scored.accuracy_before_vote:.1%}"))
+            lines.append(("Before the vote", percent(scored.accuracy_before_vote)))
     print_rows(lines + ([("Saved", saved)] if saved else []))
 
 
@@ -95,8 +96,8 @@ def _print_history(run: Run) -> None:
             each.epoch,
             "" if each.objective is None else f"{each.objective:.6g}",
             "" if each.mistakes is None else each.mistakes,
-            f"{each.train.accuracy:.1%}",
-            f"{each.dev.accuracy:.1%}" if each.dev else "",
+            percent(each.train.accuracy),
+            percent(each.dev.accuracy) if each.dev else "",
         )
         for each in run.history
     ]

@@ -6,6 +6,7 @@ from typer import Option
 
 from workbench.cli.flags import AsJson, CorpusPaths, Reading, RecipeFlags, TestPath, with_groups
 from workbench.cli.output import print_json, print_rows, print_warnings, showing_progress
+from workbench.engine.base.number_format import interval, percent
 from workbench.engine.workflows.few_labels import simulate_on
 from workbench.engine.workflows.project_corpus import uncounted
 
@@ -51,13 +52,12 @@ def command(
     print_rows(
         [
             ("labels", f"{split.score_name} on {len(split.dev):,}"),
-            *((f"{count:,}", f"{score:.1%}") for count, score in some),
+            *((f"{count:,}", percent(score)) for count, score in some),
         ]
     )
     if found.estimate:
-        low, high = found.estimate.evaluation.interval
         print(
-            f"{check:,} random checks would show {found.estimate.evaluation.accuracy:.1%} "
-            f"(95% interval {low:.1%} to {high:.1%})."
+            f"{check:,} random checks would show {percent(found.estimate.evaluation.accuracy)} "
+            f"(95% interval {interval(found.estimate.evaluation.interval, unit='%')})."
         )
     print_warnings(warnings)

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from workbench.gui.widgets.cells import Column, whole
+from workbench.gui.widgets.cells import Column, count_cell
 from workbench.gui.widgets.table import Table
 
 
@@ -9,7 +9,9 @@ from workbench.gui.widgets.table import Table
 def table(qtbot):
     made = Table("Fruit", sortable=True)
     qtbot.addWidget(made)
-    made.show_rows(("name", "count"), [("<b>pear", whole(1000)), ("fig", whole(9)), ("lime", whole(20))])
+    made.show_rows(
+        ("name", "count"), [("<b>pear", count_cell(1000)), ("fig", count_cell(9)), ("lime", count_cell(20))]
+    )
     made.show()
     return made
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.engine.base.number_format import interval, percent
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import NONE
@@ -47,10 +48,10 @@ class Drift:
             )
 
         scored, (low, high) = self.evaluation, self.evaluation.interval
-        before = "" if self.earlier is None else f", against {self.earlier:.1%} when it was trained"
+        before = "" if self.earlier is None else f", against {percent(self.earlier)} when it was trained"
         label_sets = [
-            f"It agrees with {scored.accuracy:.1%} of the {scored.documents:,} labels that came with these "
-            f"texts ({100 * low:.1f} to {100 * high:.1f}){before}."
+            f"It agrees with {percent(scored.accuracy)} of the {scored.documents:,} labels that came with "
+            f"these texts ({interval((low, high))}){before}."
         ]
         label_sets += (
             [f"Classes that it finds more or less often: {moves(self.classes, 0)}."] if self.classes else []

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.number_format import interval, percent
 from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.splitting.splits import HANDFUL
 from workbench.engine.evaluation.evaluation import Evaluation
@@ -42,10 +43,7 @@ class Shares:
         """A class's share and its interval."""
         if self.high[class_id] - self.low[class_id] == 1:
             return "not known", ""
-        return (
-            f"{self.estimate[class_id]:.1%}",
-            f"{100 * self.low[class_id]:.1f} to {100 * self.high[class_id]:.1f}",
-        )
+        return percent(self.estimate[class_id]), interval((self.low[class_id], self.high[class_id]))
 
 
 class Correction:

@@ -1,4 +1,4 @@
-"""Counts, lists and differences as they are written in messages."""
+"""Counts, lists and times as they are written in messages."""
 
 import math
 import re
@@ -19,11 +19,6 @@ def listed(items: Sequence[object], total: int | None = None, most: int = MOST_L
 
 def quoted(names: Iterable[str], most: int = MOST_LISTED) -> str:
     return listed([f'"{name:.60}"' for name in names], most=most)
-
-
-def signed_points(difference: float) -> str:
-    """A difference of two shares in percentage points, with a true minus sign."""
-    return f"{100 * difference:+.1f}".replace("-0.0", "+0.0").replace("-", "−")
 
 
 def natural_order(name: str) -> tuple[float, list[tuple[str, int, str]]]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.phrases import signed_points
+from workbench.engine.base.number_format import in_points, signed_points
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.evaluation.evaluation import Evaluation
@@ -47,7 +47,7 @@ class Cell:
         low, high = scored.interval
         found = self.comparison
         gap = f" {signed_points(found.difference)}{'*' * found.significant}" if found else ""
-        return f"{100 * scored.accuracy:.1f} ({100 * low:.1f}–{100 * high:.1f}){gap}"
+        return f"{in_points(scored.accuracy)} ({in_points(low)}–{in_points(high)}){gap}"
 
     def to_json(self) -> dict[str, Any]:
         scored, found = self.evaluation, self.comparison

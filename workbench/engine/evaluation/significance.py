@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.number_format import signed
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.intervals import inflation
 
@@ -63,7 +64,7 @@ def _lower_end(fixed: int, broken: int, documents: int) -> float:
 def _signed_end(end: float) -> str:
     """Rounding must not hide which side of 0 it is on."""
     decimals = max(1, -math.floor(math.log10(abs(100 * end))))
-    return f"{100 * end:+.{decimals}f}".replace("-", "−")
+    return signed(100 * end, decimals)
 
 
 def p_in_words(p: float) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.number_format import in_full
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.evaluation.evaluation import Evaluation
@@ -59,7 +60,7 @@ def _values(corpus: Corpus, field: str, rows: Rows) -> list[str]:
         return [corpus.fields[field][row] for row in rows.tolist()]
     if corpus.numbers and field in corpus.numbers.names:
         column = corpus.numbers.values[rows][:, corpus.numbers.names.index(field)].toarray().ravel()
-        return ["" if np.isnan(number) else f"{number:.12g}" for number in column.tolist()]
+        return list(map(in_full, column.tolist()))
     if field == TARGET_WORD and corpus.tasks:
         return [corpus.tasks[row] for row in rows.tolist()]
     return [str(len(corpus.texts[row])) for row in rows.tolist()]

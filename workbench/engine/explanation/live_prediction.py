@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from workbench.engine.base.arrays import scipy_sparse
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.number_format import in_full
 from workbench.engine.base.phrases import listed
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus, Numbers
@@ -74,5 +75,5 @@ def field_values_of(corpus: Corpus, row: int) -> dict[str, str]:
     values = {name: cells[row] for name, cells in corpus.fields.items()}
     if corpus.numbers:
         numbers = zip(corpus.numbers.names, corpus.numbers.values[[row]].toarray()[0].tolist(), strict=True)
-        values |= {name: "" if math.isnan(number) else f"{number:.12g}" for name, number in numbers}
+        values |= {name: in_full(number) for name, number in numbers}
     return values

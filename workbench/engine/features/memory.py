@@ -4,6 +4,7 @@ import numpy as np
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.memory import memory_limit
+from workbench.engine.base.number_format import byte_size
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.settings import FeatureSettings
@@ -45,13 +46,9 @@ def _check(sizes: dict[str, float], other_cures: str) -> None:
     if needed > limit:
         largest = max(sizes, key=lambda name: sizes[name])
         raise WorkbenchError(
-            f"This recipe needs about {_gigabytes(needed)} of memory, and {_gigabytes(limit)} can be used. "
-            f"Switch off {largest} ({_gigabytes(sizes[largest])}){other_cures}, or use fewer documents."
+            f"This recipe needs about {byte_size(needed)} of memory, and {byte_size(limit)} can be used. "
+            f"Switch off {largest} ({byte_size(sizes[largest])}){other_cures}, or use fewer documents."
         )
-
-
-def _gigabytes(size: float) -> str:
-    return f"{size / 1e9:,.0f} GB" if size >= 1e10 else f"{size / 1e9:.2g} GB"
 
 
 def _estimate(

@@ -11,6 +11,7 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import one_of_each_kind
+from workbench.engine.base.number_format import percent
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress
@@ -62,7 +63,7 @@ class Run:
     facts: Mapping[str, float] = field(default_factory=dict)
 
     def __repr__(self) -> str:
-        score = "no score" if self.accuracy is None else f"{self.split.score_name} {self.accuracy:.1%}"
+        score = "no score" if self.accuracy is None else f"{self.split.score_name} {percent(self.accuracy)}"
         return f"<Run: {self.recipe.describe()}; {score}>"
 
     @property

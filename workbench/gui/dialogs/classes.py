@@ -16,7 +16,7 @@ from workbench.engine.corpus.splitting.pool import wants_labels
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import button, having, label, row
-from workbench.gui.widgets.cells import LEFT, Column, Value, whole
+from workbench.gui.widgets.cells import LEFT, Column, Value, count_cell
 from workbench.gui.widgets.swatches import swatch
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.wording import documents
@@ -66,7 +66,7 @@ class ClassesDialog(WorkDialog):
                 lambda line: Value(classes[line], icon=swatch(corpus.styles[corpus.listed[line]])),
                 stretch=True,
             ),
-            Column("size", lambda line: whole(corpus.class_counts[classes[line]]), 76, align=LEFT),
+            Column("size", lambda line: count_cell(corpus.class_counts[classes[line]]), 76, align=LEFT),
             Column("new name", new_name, stretch=True, editor=self._name_box),
             Column(
                 "description",

@@ -10,7 +10,7 @@ from workbench.engine.reading.read import read_corpus
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Choice, label, row
-from workbench.gui.widgets.cells import whole
+from workbench.gui.widgets.cells import count_cell
 from workbench.gui.widgets.table import Table
 
 _LEFT = {
@@ -62,14 +62,14 @@ class ReturnDialog(WorkDialog):
     def _show(self, found: Returned) -> None:
         self.found = found
         rows = [
-            ("new", whole(len(found.new)), "These had no label from a person."),
-            ("changed", whole(len(found.changed)), "The sheet's label replaces the file's."),
+            ("new", count_cell(len(found.new)), "These had no label from a person."),
+            ("changed", count_cell(len(found.changed)), "The sheet's label replaces the file's."),
             (
                 "conflicting",
-                whole(len(found.conflicting)),
+                count_cell(len(found.conflicting)),
                 "You labelled them otherwise here, or the sheet has two labels.",
             ),
-            ("unmatched", whole(len(found.unmatched)), "The corpus does not have these."),
+            ("unmatched", count_cell(len(found.unmatched)), "The corpus does not have these."),
         ]
         self.table.show_rows(("labels", "count", "meaning"), rows, (2,))
         self.add.setEnabled(any(found.unmatched.texts))

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import Qt
 
+from workbench.engine.base.number_format import significant
 from workbench.engine.base.options import show_value
 from workbench.engine.learners import LEARNERS, learners_for
 from workbench.engine.learners.base import Learner
@@ -76,7 +77,7 @@ class LearnerPanel(Card):
             chosen = (_whole(f"{name} = {show_value(value)}") for name, value in picked)
             sentences.append(f"Auto chose {', '.join(chosen)}.")
         if values.get("C") and learner.applies("C"):
-            sentences.append(_whole(f"λ = 1/C = {1 / values['C']:.3g}"))
+            sentences.append(_whole(f"λ = 1/C = {significant(1 / values['C'])}"))
         self._help.setText(" ".join(sentences))
         facts = [f"{name}: {value:,.4g}" for name, value in trained.facts.items()] if trained else []
         self._help.setToolTip(tip("\n".join([learner.example, *facts])))

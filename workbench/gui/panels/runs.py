@@ -7,7 +7,7 @@ from functools import cache, partial
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QResizeEvent
 
-from workbench.engine.base.phrases import signed_points
+from workbench.engine.base.number_format import in_points, percent, signed_points
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.actions import Actions
@@ -79,11 +79,11 @@ class RunsPanel(Card):
 
         def accuracy(record: RunRecord) -> str:
             found = record.run.evaluation
-            return f"{found.accuracy:.1%} {record.run.split.scored_on}" if found else "no score"
+            return f"{percent(found.accuracy)} {record.run.split.scored_on}" if found else "no score"
 
         def f1(record: RunRecord) -> str:
             found = record.run.evaluation
-            return "" if not found else found.figures[0].written if own else f"{100 * found.macro_f1:.1f}"
+            return "" if not found else found.figures[0].written if own else in_points(found.macro_f1)
 
         def about(at: int) -> str:
             run = records[at].run

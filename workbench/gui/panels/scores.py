@@ -3,7 +3,8 @@
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from workbench.engine.base.phrases import counted, signed_points
+from workbench.engine.base.number_format import in_points, interval, percent, signed_points
+from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.labels.origins import CHECK
 from workbench.engine.corpus.splitting.splits import FIT_TO_CHOSEN, HANDFUL
 from workbench.engine.evaluation.evaluation import Evaluation
@@ -21,31 +22,27 @@ _WIDTH_FOR_FOUR = 780
 
 
 def _accuracy(run: Run, scored: Evaluation) -> Content:
-    low, high = scored.interval
     if run.split.chosen:
         if checks := len(run.corpus.labelled_by(CHECK)):
             return _NOTHING, "accuracy: see Label", f"from {counted(checks, 'random check')}"
         return _NOTHING, "accuracy not known", "check texts at random in Label"
     how_sure = f"only {counted(len(scored), 'text')}:" if len(scored) < HANDFUL else "95% interval"
-    return (
-        f"{scored.accuracy:.1%}",
-        run.scheme.exactness or run.split.score_name,
-        f"{how_sure} {100 * low:.1f} to {100 * high:.1f}",
-    )
+    name = run.scheme.exactness or run.split.score_name
+    return percent(scored.accuracy), name, f"{how_sure} {interval(scored.interval)}"
 
 
 def _f1(scored: Evaluation) -> Content:
     if scored.figures:
         first, *others = scored.figures
         beside = [f"{each.title} {each.written}" for each in others if not each.is_share] or [
-            f"macro-F1 {100 * scored.macro_f1:.1f}"
+            f"macro-F1 {in_points(scored.macro_f1)}"
         ]
         return first.written, first.title, ", ".join(beside)
-    return f"{100 * scored.macro_f1:.1f}", "macro-F1", f"weakest: {scored.weakest_class}"
+    return in_points(scored.macro_f1), "macro-F1", f"weakest: {scored.weakest_class}"
 
 
 def _gain(run: Run, scored: Evaluation, pinned: RunRecord | None) -> Content:
-    baseline = "on chosen labels" if run.split.chosen else f"guessing scores {scored.baseline:.1%}"
+    baseline = "on chosen labels" if run.split.chosen else f"guessing scores {percent(scored.baseline)}"
     if run.recipe.decision.vote:
         return signed_points(scored.accuracy - scored.accuracy_before_vote), "from the vote", baseline
     if pinned and pinned.run is not run and pinned.run.evaluation and run.comparable(pinned.run):
@@ -113,7 +110,7 @@ class ScoreTiles(QWidget):
             return [*blank[:3], _features(run)]
         second = _f1(scored)
         if run.split.chosen:
-            second = f"{100 * scored.accuracy:.1f}", FIT_TO_CHOSEN, "only for comparing runs"
+            second = in_points(scored.accuracy), FIT_TO_CHOSEN, "only for comparing runs"
         return [_accuracy(run, scored), second, _gain(run, scored, project.pinned), _features(run)]
 
     def _show(self) -> None:

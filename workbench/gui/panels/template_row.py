@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QToolButton, QWidget
 from shiboken6 import isValid
 
-from workbench.engine.base.phrases import counted, signed_points
+from workbench.engine.base.number_format import signed_points, significant
+from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.worth import Worth
 from workbench.engine.corpus.splitting.splits import NO_ROWS
@@ -203,7 +204,7 @@ class TemplateRow(QWidget):
             found = document_features(cache, settings, row, progress).get(template.name, {})
             lines = [
                 (name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…")
-                + ("" if value == 1 else f"  ({value:.3g})")
+                + ("" if value == 1 else f"  ({significant(value)})")
                 for name, value in list(found.items())[:_MOST_LISTED]
             ]
             more = [f"and {len(found) - len(lines):,} more"] if len(found) > len(lines) else []

@@ -5,24 +5,25 @@ With several labels a text, it chooses the label that is set against the rest.
 
 from PySide6.QtWidgets import QWidget
 
+from workbench.engine.base.number_format import percent
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.runs.facets import facets_of
 from workbench.engine.runs.target_words import by_part_of_speech, by_word
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Choice, button, row, tip
-from workbench.gui.widgets.cells import Row, interval, percent, signed, whole
+from workbench.gui.widgets.cells import Row, count_cell, interval_cell, percent_cell, signed_cell
 from workbench.gui.widgets.table import Table
 
 
 def _row(name: str, part: Evaluation) -> Row:
-    gain = signed(100 * (part.accuracy - part.baseline), 1)
+    gain = signed_cell(100 * (part.accuracy - part.baseline), 1)
     return (
         name,
-        whole(len(part)),
-        percent(part.accuracy),
-        interval(part.interval),
-        percent(part.baseline),
+        count_cell(len(part)),
+        percent_cell(part.accuracy),
+        interval_cell(part.interval),
+        percent_cell(part.baseline),
         gain,
     )
 
@@ -72,9 +73,8 @@ class WordPicker(QWidget):
             table.show_rows(header, [_row(name, part) for name, part in shown.items()], range(6))
         summary.fit_height()
         view.choose(words.index(self._state.task) if self._state.task in parts else 0)
-        text = (
-            f"Over all words: {scored.accuracy:.1%}, against {scored.baseline:.1%} for the commonest sense."
-        )
+        accuracy, baseline = percent(scored.accuracy), percent(scored.baseline)
+        text = f"Over all words: {accuracy}, against {baseline} for the commonest sense."
 
         def choose() -> None:
             if view.current is not None:

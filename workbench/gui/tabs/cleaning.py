@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QCheckBox, QTextEdit, QWidget
 
+from workbench.engine.base.number_format import percent
 from workbench.engine.features.cleaned import Cleaned, cleaned, hidden_spans
 from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.text.cleaning import RULES, squeezed
@@ -95,9 +96,9 @@ class CleaningTab(RunView):
             return
         if run and run.accuracy is not None and not (self.state.stale or run.split.chosen):
             self.score.setText(
-                f"So cleaned, it gets {run.accuracy:.1%} right. A lower score may be the truer one."
+                f"So cleaned, it gets {percent(run.accuracy)} right. A lower score may be the truer one."
                 if recipe.options.cleaning
-                else f"With nothing hidden, it gets {run.accuracy:.1%} right."
+                else f"With nothing hidden, it gets {percent(run.accuracy)} right."
             )
         self._visible = self.state.visible_rows()
         self.compute(

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSpinBox
 
 from workbench.engine.applying.returning import labels_by_row
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.number_format import fixed, interval, percent
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
@@ -27,7 +28,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, Choice, button, column, having, label, literal, row
-from workbench.gui.widgets.cells import Column, Row, Value, in_context, whole
+from workbench.gui.widgets.cells import Column, Row, Value, count_cell, in_context
 from workbench.gui.widgets.label_box import LabelBox
 from workbench.gui.widgets.table import Table
 
@@ -38,12 +39,15 @@ _START = (
 
 
 def _line(name: str, found: Agreement) -> Row:
-    def cell(key: str, scale: int, places: int) -> Value:
-        value, low, high = (scale * each for each in found.figures[key])
-        written = f"{value:.{places}f}{'%' if scale > 1 else ''} ({low:.{places}f} to {high:.{places}f})"
-        return Value("undefined", 0) if math.isnan(value) else Value(written, value)
+    def cell(key: str) -> Value:
+        value, low, high = found.figures[key]
+        if math.isnan(value):
+            return Value("undefined", 0)
+        if key == "agreement":
+            return Value(f"{percent(value, 0)} ({interval((low, high), 0)})", 100 * value)
+        return Value(f"{fixed(value, 2)} ({fixed(low, 2)} to {fixed(high, 2)})", value)
 
-    return name, whole(found.texts), cell("agreement", 100, 0), cell("kappa", 1, 2), cell("alpha", 1, 2)
+    return name, count_cell(found.texts), cell("agreement"), cell("kappa"), cell("alpha")
 
 
 class CodersTab(RunView):
@@ -147,7 +151,9 @@ class CodersTab(RunView):
             "0.8 is often asked for. Settling changes the label that is learnt, and neither coder's column."
         )
         self.confused.show_rows(
-            ("class", "and", "texts"), [(a, b, whole(n)) for a, b, n in coding.between.confusions()], (0, 1)
+            ("class", "and", "texts"),
+            [(a, b, count_cell(n)) for a, b, n in coding.between.confusions()],
+            (0, 1),
         )
         columns = [
             Column("text", lambda at: in_context(corpus, rows[at]), stretch=True),

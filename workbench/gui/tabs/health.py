@@ -9,6 +9,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
 
 from workbench.engine.base.arrays import Rows
+from workbench.engine.base.number_format import percent
 from workbench.engine.corpus.health import Finding, Health, health
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
@@ -135,7 +136,7 @@ class HealthTab(RunView):
     def _class_line(self, name: str, found: Health) -> QWidget:
         count, dot = found.class_counts[name], label()
         dot.setPixmap(swatch(self._corpus.palette.index(name)).pixmap(16))
-        share = label(f"{count / (found.documents - found.unlabelled):.1%}", "muted")
+        share = label(percent(count / (found.documents - found.unlabelled)), "muted")
         link = button(f"{count:,}", lambda: self._list(self._rows_of(name), f"labelled {name}"), "link")
         link.setAccessibleName(f"List the documents labelled {name}")
         fix_width(share, 56)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.number_format import percent, signed
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.entities import bracketed
 from workbench.engine.corpus.sentences import sentence_rows
@@ -26,7 +27,7 @@ from workbench.gui.widgets.cells import Row, Value, in_context
 from workbench.gui.widgets.evidence_text import ShadedText, ShadingKey, qt_offset
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.style import class_colour
-from workbench.plots.canvas.text import number, one_line
+from workbench.plots.canvas.text import one_line
 
 _CONTRASTS_SHOWN = 4
 
@@ -176,7 +177,8 @@ class EvidencePane(RunView):
     def _show_contrast(self, corpus: Corpus, cell: Cell, contrasts: list[Contrast]) -> None:
         others = f"{'missed' if cell[0] == cell[1] else 'correct'} {one_line(corpus.classes[cell[0]], 24)}"
         said = (
-            f"{one_line(each.words, 40)} ({each.inside:.0%} against {each.outside:.0%})" for each in contrasts
+            f"{one_line(each.words, 40)} ({percent(each.inside, 0)} against {percent(each.outside, 0)})"
+            for each in contrasts
         )
         # A word and its stem read alike.
         parts = list(dict.fromkeys(said))
@@ -217,9 +219,7 @@ class EvidencePane(RunView):
         self.reader.shade(evidence, colour_of)
         self.key.explain(evidence, colour_of)
         if evidence and (strongest := evidence.strongest(8)):
-            parts = (
-                f"{name} {'+' if weight > 0 else ''}{number(round(weight, 2))}" for name, weight in strongest
-            )
+            parts = (f"{name} {signed(weight, 2)}" for name, weight in strongest)
             self.strongest.setText(f"Strongest: {', '.join(parts)}")
 
     def _show_sum(self) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QScrollArea, QSplitter, QWidget
 
+from workbench.engine.base.number_format import probability, signed, significant
 from workbench.engine.corpus.marks import Span
 from workbench.engine.explanation.evidence import Evidence
 from workbench.engine.explanation.live_prediction import LiveResult, try_text
@@ -18,7 +19,7 @@ from workbench.engine.model.model import Model
 from workbench.gui.state.jobs import Jobs
 from workbench.gui.views.sentence import SentenceViews
 from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, label, row
-from workbench.gui.widgets.cells import Row, Value, signed
+from workbench.gui.widgets.cells import Row, Value, signed_cell
 from workbench.gui.widgets.evidence_text import ShadingKey
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.typing_box import TypingBox
@@ -27,11 +28,6 @@ from workbench.plots.canvas.text import one_line
 
 _PAUSE_MS = 30
 _MOST_BOXES = 40
-
-
-def _chance(probability: float) -> str:
-    """Rounding must not claim certainty."""
-    return "> 99.9%" if probability > 0.999 else "< 0.1%" if 0 < probability < 0.001 else f"{probability:.1%}"
 
 
 class LivePrediction(QWidget):
@@ -241,9 +237,9 @@ class LivePrediction(QWidget):
             share = (
                 Value("…", 0)
                 if shares is None
-                else Value(_chance(shares[class_id]), 0, colour, shares[class_id])
+                else Value(probability(shares[class_id]), 0, colour, shares[class_id])
             )
-            return Value(name, colour=colour, bold=name in evidence.labels), share, signed(score)
+            return Value(name, colour=colour, bold=name in evidence.labels), share, signed_cell(score)
 
         header = ("class", "probability", "score")[: 2 if evidence.tagging else 3]
         self.classes.fill(header, len(order), line)
@@ -262,14 +258,12 @@ class LivePrediction(QWidget):
                 return (
                     Value(name, bold=not number),
                     Value("", 0),
-                    *(signed(sums[class_id]) for class_id in class_ids),
+                    *(signed_cell(sums[class_id]) for class_id in class_ids),
                 )
             at = order[number - 2]
             parts = zip(found.contributions[at, class_ids].tolist(), colours, strict=True)
-            cells = (
-                Value(signed(part).text, part, colour, min(max(part / most, 0), 1)) for part, colour in parts
-            )
-            return evidence.named(at), Value(f"{found.values[at]:.3g}", 0), *cells
+            cells = (Value(signed(part), part, colour, min(max(part / most, 0), 1)) for part, colour in parts)
+            return evidence.named(at), Value(significant(found.values[at]), 0), *cells
 
         header = ("feature", "value", *(found.classes[class_id] for class_id in class_ids))
         self.features.fill(header, len(order) + 2, line, (0,) if len(class_ids) <= 3 else (), widest=190)

@@ -3,16 +3,11 @@
 from functools import partial
 
 from workbench.engine.base.progress import Progress
-from workbench.engine.explanation.evidence import (
-    SHADED_CHARACTERS,
-    Evidence,
-    held_out_evidence,
-    weigh_row,
-)
+from workbench.engine.explanation.evidence import SHADED_CHARACTERS, Evidence, held_out_evidence, weigh_row
 from workbench.engine.runs.run import Run
 from workbench.gui.views.plot_feed import PlotFeed
 from workbench.gui.widgets.basic import Card, ElidedLabel, button
-from workbench.gui.widgets.cells import signed
+from workbench.gui.widgets.cells import signed_cell
 from workbench.gui.widgets.evidence_text import ShadedText, qt_offset
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.style import class_colour
@@ -73,7 +68,7 @@ class PointCard(Card):
             return
         self.verdict.setText(f"The full model says {'; '.join(evidence.labels)}")
         self.text.shade(evidence, lambda name: class_colour(palette.index(name)))
-        rows = [(feature, signed(weight)) for feature, weight in evidence.strongest(MOST_FEATURES)]
+        rows = [(feature, signed_cell(weight)) for feature, weight in evidence.strongest(MOST_FEATURES)]
         self.features.show_rows((one_line(f"{evidence.label} over {evidence.rival}", 60), "margin"), rows)
 
     def _open(self) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QWidget
 
+from workbench.engine.base.number_format import interval, percent, signed
 from workbench.engine.corpus.corpus import Corpus
 
 _Align = Qt.AlignmentFlag
@@ -75,17 +76,17 @@ def in_context(corpus: Corpus, row: int, reach: int = 50) -> str:
     return excerpt(f"{'…' if start > reach else ''}{before}‹{text[start:end]}›{text[end : end + EXCERPT]}")
 
 
-def percent(share: float) -> Value:
-    return Value(f"{share:.1%}", share)
+def percent_cell(share: float) -> Value:
+    return Value(percent(share), share)
 
 
-def whole(count: int) -> Value:
+def count_cell(count: int) -> Value:
     return Value(f"{count:,}", count)
 
 
-def signed(number: float, decimals: int = 3) -> Value:
-    return Value(f"{number:+.{decimals}f}".replace("-", "−"), number)
+def signed_cell(number: float, decimals: int = 3) -> Value:
+    return Value(signed(number, decimals), number)
 
 
-def interval(ends: tuple[float, float]) -> Value:
-    return Value(f"{100 * ends[0]:.1f} to {100 * ends[1]:.1f}", ends[0])
+def interval_cell(ends: tuple[float, float]) -> Value:
+    return Value(interval(ends), ends[0])

@@ -8,7 +8,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from workbench.plots.canvas.text import number, one_line, paint_text
+from workbench.engine.base.number_format import significant
+from workbench.gui.dialogs.reading_form import number
+from workbench.plots.canvas.text import one_line, paint_text
 
 TICK = 4
 SMALLEST_TITLE = 0.78
@@ -78,7 +80,7 @@ class Axis(pg.AxisItem):
             values = round_values(low, high, most, self._smallest_step)
             texts = [number(round(at, 12)) for at in values]
             if len(set(texts)) < len(texts):
-                texts = [f"{at:.10g}".replace("-", "−") for at in values]
+                texts = [significant(at, 10) for at in values]
         else:
             values = sorted(at for at in self._marks if low <= at <= high)
             texts = [self._marks[at] for at in values]

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.number_format import compact
 from workbench.plots.canvas.figure import Figure, Hit, Table
 from workbench.plots.canvas.marks import Key
-from workbench.plots.canvas.text import number
 
 MOST_MARKERS = 30
 
@@ -130,7 +130,7 @@ class ChartFigure(Figure):
             plot.setRange(xRange=(-0.5, len(panel.x_names) - 0.5), padding=0)
             plot.getAxis("bottom").set_marks(enumerate(panel.x_names))
         elif panel.x_ticks:
-            marks = zip(across(np.array(panel.x_ticks)), map(number, panel.x_ticks), strict=True)
+            marks = zip(across(np.array(panel.x_ticks)), map(compact, panel.x_ticks), strict=True)
             plot.getAxis("bottom").set_marks(marks)
         else:
             plot.getAxis("bottom").set_marks(
@@ -165,7 +165,7 @@ def _decades(low: float, high: float) -> list[tuple[float, str]]:
     values = [
         step * 10.0**power for power in range(int(np.floor(low)), int(np.ceil(high)) + 1) for step in steps
     ]
-    return [(np.log10(value), number(value)) for value in values]
+    return [(np.log10(value), compact(value)) for value in values]
 
 
 def _x_value(panel: Panel, x: float) -> float | str:
@@ -173,9 +173,9 @@ def _x_value(panel: Panel, x: float) -> float | str:
 
 
 def _describe(panel: Panel, series: Series, at: int) -> Hit:
-    value = f"{panel.y_name}: {number(series.y[at])}"
+    value = f"{panel.y_name}: {compact(series.y[at])}"
     if series.band and series.band[0][at] < series.band[1][at]:
-        value += f", from {number(series.band[0][at])} to {number(series.band[1][at])}"
+        value += f", from {compact(series.band[0][at])} to {compact(series.band[1][at])}"
     x = _x_value(panel, series.x[at])
-    lines = (series.label, f"{panel.x_name}: {x if isinstance(x, str) else number(x)}", value)
+    lines = (series.label, f"{panel.x_name}: {x if isinstance(x, str) else compact(x)}", value)
     return Hit("\n".join(filter(None, lines)), series.payloads[at] if series.payloads else None)

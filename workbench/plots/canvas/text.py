@@ -19,12 +19,6 @@ def as_html(text: str) -> str:
     return f"<qt>{'<br>'.join(html.escape(one_line(line, 600)) for line in text.splitlines())}</qt>"
 
 
-def number(value: float) -> str:
-    """Four significant figures at most, with commas and a true minus sign."""
-    text = f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value + 0.0:.4g}"
-    return re.sub(r"e\+?(-?)0?", r"e\1", text).replace("-", "−")
-
-
 def paint_text(
     painter: QPainter,
     box: QRectF,

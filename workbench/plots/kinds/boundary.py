@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, softmax
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.number_format import percent
 from workbench.engine.base.progress import Progress
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.explanation.ranking import Ranker
@@ -183,14 +184,14 @@ def _refitted(run: Run, task: str, model: Classifier, choices: Choices, progress
         verdicts = (
             plane.predicted if len(learners) > 1 else projection.full_model_on(plane.rows, share).predicted
         )
-        scores.append(f"{Evaluation.of_ids(run.corpus, scored.rows, scored.predicted).accuracy:.1%}")
+        scores.append(percent(Evaluation.of_ids(run.corpus, scored.rows, scored.predicted).accuracy))
         picture = _picture(run, projection.model, plane, backdrop, verdicts, share)
         pictures.append(
             replace(picture, heading=f"{found.learner.title}: {scores[-1]}" * (len(learners) > 1))
         )
     part = f"{held_name(run) if found.held else 'training'} accuracy"
     part = run.split.score_name if run.split.chosen else part
-    full = f"{projection.full_model_on(scored.rows, progress).accuracy:.1%}"
+    full = percent(projection.full_model_on(scored.rows, progress).accuracy)
     if len(learners) > 1:
         title = "Learners side by side in two dimensions"
         notes = [f"All learnt from the same plane. Headings give {part}, and rings each one's errors."]

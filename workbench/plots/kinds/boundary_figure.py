@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.number_format import compact
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.projection.plane import Plane
 from workbench.plots.canvas.axis import round_values
@@ -17,7 +18,7 @@ from workbench.plots.canvas.lasso import LassoView, inside
 from workbench.plots.canvas.marks import Key, Markers
 from workbench.plots.canvas.regions import Regions
 from workbench.plots.canvas.style import class_colour, class_symbol
-from workbench.plots.canvas.text import excerpt, number
+from workbench.plots.canvas.text import excerpt
 from workbench.plots.kinds.placement import Placement
 
 MOST_TAGS = 8
@@ -114,9 +115,9 @@ class BoundaryFigure(Figure):
         if placed.infinities:
             finite = placed.xy[np.isfinite(picture.plane.xy[:, 0]), 0]
             values = round_values(finite.min(initial=0), finite.max(initial=0), 5) or [0]
-            plot.getAxis("bottom").set_marks([*((at, number(at)) for at in values), *placed.infinities])
+            plot.getAxis("bottom").set_marks([*((at, compact(at)) for at in values), *placed.infinities])
         if placed.undefined.any():
-            marks = [(at, number(round(at, 12))) for at in round_values(*placed.y_range, 4)]
+            marks = [(at, compact(round(at, 12))) for at in round_values(*placed.y_range, 4)]
             strip = float(placed.xy[placed.undefined, 1][0])
             clear = 2 * placed.y_range[0] - strip
             plot.getAxis("left").set_marks(

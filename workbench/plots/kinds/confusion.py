@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.number_format import percent
 from workbench.engine.base.progress import Progress
 from workbench.engine.evaluation.confusion import Cell, Confusion
 from workbench.engine.evaluation.evaluation import Evaluation
@@ -19,9 +20,8 @@ from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Figure, Hit, Table
 from workbench.plots.canvas.kind import PlotKind, task_of
-from workbench.plots.canvas.marks import paint_text
 from workbench.plots.canvas.style import class_colour, tint
-from workbench.plots.canvas.text import one_line
+from workbench.plots.canvas.text import one_line, paint_text
 from workbench.plots.kinds.class_choice import chosen_class_ids
 
 _MOST_SHOWN = 30
@@ -134,7 +134,7 @@ class _MatrixCells(pg.GraphicsWidget):
             if count and box.height() >= 2.4 * line and box.width() >= 50:
                 paint_text(painter, inner.translated(0, -line / 2), f"{count:,}", theme.text, 0.5)
                 paint_text(
-                    painter, inner.translated(0, line / 2), f"{count / totals[true]:.1%}", theme.muted, 0.5
+                    painter, inner.translated(0, line / 2), percent(count / totals[true]), theme.muted, 0.5
                 )
             elif count or len(shown) <= 6:
                 paint_text(painter, inner, f"{count:,}", theme.text if count else theme.muted, 0.5)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from workbench.engine.base.number_format import compact
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.maxent_studies import RACE_EPOCHS, compare_optimisers
 from workbench.engine.runs.facets import facet
@@ -10,7 +11,6 @@ from workbench.plots.canvas.chart import Chart, Panel, Series, WideChartFigure
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.style import class_colour, class_symbol
-from workbench.plots.canvas.text import number
 from workbench.plots.kinds.score_series import titled
 
 # Weights are single precision, so a smaller gap than this is noise.
@@ -42,8 +42,8 @@ def race_chart(run: Run, choices: Choices, progress: Progress) -> Chart:
         for x_name, field in (("passes over the data", "passes"), ("seconds", "seconds"))
     ]
     caption = (
-        f"MaxEnt with L2 and C = {number(found.cost)} on {found.documents:,} training documents, for at most "
-        f"{RACE_EPOCHS} epochs each. All seek the same weights: lower and further left is better."
+        f"MaxEnt with L2 and C = {compact(found.cost)} on {found.documents:,} training documents, for at "
+        f"most {RACE_EPOCHS} epochs each. All seek the same weights: lower and further left is better."
     )
     if found.absent:
         caption += f" These features do not suit {' or '.join(found.absent)}."

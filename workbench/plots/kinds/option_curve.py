@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workbench.engine.base.number_format import compact
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.curves import numeric_options, option_curve, present_value
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Chart, ChartFigure, Series
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.kind import PlotKind, task_of
-from workbench.plots.canvas.text import number
 from workbench.plots.kinds.score_series import Others, curve_series, named, overlays, score_panel, titled
 
 
@@ -30,7 +30,7 @@ def by_option(run: Run, choices: Choices, progress: Progress, others: Others = (
     held, train = (replace(line, payloads=settings) for line in curve_series(run, curve, metric))
     if np.isfinite(held.y).any():
         best = curve.x[np.nanargmin(held.y) if metric == "log-loss" else np.nanargmax(held.y)]
-        notes = [f"The best {held.label} score is at {key} = {number(best)}."]
+        notes = [f"The best {held.label} score is at {key} = {compact(best)}."]
         if held.band is not None:
             notes.append(f"The shading runs from the worst to the best of {len(curve.shares)} folds.")
         notes += ["Where train is far better, the model overfits; where both are poor, it underfits."]

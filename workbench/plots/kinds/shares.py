@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from workbench.engine.applying.shares import Shares
 from workbench.engine.applying.tally import Findings
+from workbench.engine.base.number_format import percent
 from workbench.plots.canvas.chart import Chart, Panel, Series
 from workbench.plots.canvas.figure import Figure, Table
 from workbench.plots.canvas.style import class_colour, class_symbol
@@ -89,7 +90,7 @@ class _Bars(pg.GraphicsWidget):
                 painter.drawLine(
                     QLineF(left + scale * shares.low[at], middle, left + scale * ends[at], middle)
                 )
-            shown = f"{share:.1%}" if share < 0.095 else f"{share:.0%}"
+            shown = percent(share) if share < 0.095 else percent(share, 0)
             paint_text(
                 painter, QRectF(left + scale * ends[at] + 4, top, figure, line), shown, self._theme.text
             )

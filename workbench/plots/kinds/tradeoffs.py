@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.number_format import compact
 from workbench.engine.base.progress import Progress
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.thresholds import Sweep, class_sweeps
@@ -18,7 +19,7 @@ from workbench.plots.canvas.figure import Documents, Figure, Hit, Table
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.marks import Key
 from workbench.plots.canvas.style import class_colour, class_symbol
-from workbench.plots.canvas.text import number, one_line
+from workbench.plots.canvas.text import one_line
 from workbench.plots.kinds.class_choice import chosen_class_ids
 
 _MOST_CURVES = 5
@@ -105,7 +106,7 @@ class _TradeoffFigure(Figure):
 
         def describe(index: int) -> Hit:
             cut = kept[index]
-            threshold = number(sweep.thresholds[cut])
+            threshold = compact(sweep.thresholds[cut])
             return Hit(f"{name}\nabove {threshold}, {words(sweep.hits[cut], sweep.false_alarms[cut])}")
 
         self.hover_points(plot, x[kept], y[kept], describe)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.number_format import fixed, percent
 from workbench.engine.base.progress import Progress
 from workbench.engine.explanation.tagging import Tagging
 from workbench.engine.learners.sequence.chain import Chain
@@ -17,7 +18,7 @@ _MOST_TOKENS, _MOST_RIVALS = 8, 7
 
 
 def _weight(value: float) -> str:
-    return f"{value:z.1f}".replace("-", "−")
+    return fixed(value, 1)
 
 
 def transitions(run: Run, choices: Choices, progress: Progress) -> HeatMap:
@@ -68,7 +69,9 @@ def lattice(tagging: Tagging) -> HeatMap:
         [tagging.classes[at] for at in shown],
         values,
         values if tagging.summed else 1 - values / (values.min() or 1),
-        (lambda share: f"{min(share, 0.99):.0%}" if share >= 0.005 else "·") if tagging.summed else _weight,
+        (lambda share: percent(min(share, 0.99), 0) if share >= 0.005 else "·")
+        if tagging.summed
+        else _weight,
         [(name, shown.searchsorted(path)) for name, path in paths.items()],
         range(first, first + values.shape[1]),
         tagging.at - first,

@@ -10,6 +10,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPainter, QPen, QPolygonF
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.number_format import compact, fixed
 from workbench.engine.base.progress import Progress
 from workbench.engine.explanation.ranking import Ranker, Weight
 from workbench.engine.explanation.weight_tables import matching_columns, shown_weights
@@ -21,7 +22,7 @@ from workbench.plots.canvas.figure import Figure, Hit, Table
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.marks import symbol_path
 from workbench.plots.canvas.style import ColourScheme, class_colour, class_symbol, tint
-from workbench.plots.canvas.text import number, one_line, paint_text
+from workbench.plots.canvas.text import one_line, paint_text
 from workbench.plots.kinds.score_series import titled
 
 # In lines of text: a panel's least width, the gap between panels, and the height of a class's name.
@@ -214,7 +215,7 @@ class _Panels(pg.GraphicsWidget):
                 if not 0 <= index < len(each.weights):
                     return Hit(each.label) if index < 0 else None
                 weight = each.weights[index]
-                facts = f"{self._bars.measure} for {each.label}: {number(weight.value)}"
+                facts = f"{self._bars.measure} for {each.label}: {compact(weight.value)}"
                 text = f"{weight.words}\n{facts}"
                 if weight.single:
                     text += f"\n{weight.feature}, in {weight.documents:,} training documents"
@@ -291,9 +292,7 @@ def _paint_arrow(painter: QPainter, bar: QRectF, fill: QColor, leftwards: bool) 
 
 
 def _brief(value: float) -> str:
-    if math.isinf(value):
-        return "∞" if value > 0 else "−∞"
-    return f"{value:.2f}".replace("-", "−") if 0.1 <= abs(value) < 100 else number(float(f"{value:.2g}"))
+    return fixed(value, 2) if 0.1 <= abs(value) < 100 else compact(float(f"{value:.2g}"))
 
 
 WEIGHTS = PlotKind(

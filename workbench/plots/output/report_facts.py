@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.number_format import signed_points
 from workbench.engine.base.options import Configurable, show_value
-from workbench.engine.base.phrases import signed_points
 from workbench.engine.base.progress import Progress
 from workbench.engine.base.version import __version__
 from workbench.engine.comparison.two_runs import compare

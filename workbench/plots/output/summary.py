@@ -16,6 +16,7 @@ from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDoc
 from workbench.engine.applying.groups import MONTH
 from workbench.engine.applying.tally import Findings, Tally
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.number_format import percent
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.predictions import Predictions
 from workbench.engine.writing.atomic import write_bytes, write_text
@@ -84,7 +85,7 @@ def _change(findings: Findings) -> str:
     at = int(moves.argmax())
     return (
         f"The largest change from {start} to {end}: “{findings.classes[at]}” went from "
-        f"{before.estimate[at]:.0%} to {after.estimate[at]:.0%}."
+        f"{percent(before.estimate[at], 0)} to {percent(after.estimate[at], 0)}."
     )
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.number_format import compact
 from workbench.engine.base.progress import Progress
 from workbench.engine.learners.linear.margins import MARGIN_LOSSES
 from workbench.engine.teaching.playground.training import Training
 from workbench.plots.canvas.figure import Figure, Hit, Table
 from workbench.plots.canvas.marks import Key, Markers
 from workbench.plots.canvas.style import class_colour
-from workbench.plots.canvas.text import number
 from workbench.plots.playground.plane import class_styles
 
 # In bits, so that the logistic loss is 1 at a margin of 0, as the hinge is.
@@ -70,5 +70,5 @@ class LossFigure(Figure):
 
     def _describe(self, at: int) -> Hit:
         margin = self.data.margins[at : at + 1]
-        losses = (f"{name}: {number(loss(margin)[0])}" for name, loss in LOSSES.items())
-        return Hit("\n".join([f"margin: {number(margin[0])}", *losses]))
+        losses = (f"{name}: {compact(loss(margin)[0])}" for name, loss in LOSSES.items())
+        return Hit("\n".join([f"margin: {compact(margin[0])}", *losses]))

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from workbench.engine.base.arrays import Array, softmax
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.number_format import fixed, significant
 from workbench.engine.base.progress import Progress
 from workbench.engine.teaching.playground.training import Training
 from workbench.plots.canvas.figure import Figure, Hit, Table
@@ -45,7 +46,7 @@ def diagram_at(training: Training, step: int, progress: Progress, point: int = 0
     inputs = [*points.axes, *(f"term {at}" for at in range(3, x.shape[1] + 1))]
     return Diagram(
         points.name,
-        "({:.3g}, {:.3g}), of {}".format(*points.xy[point], points.classes[points.labels[point]]),
+        f"({', '.join(map(significant, points.xy[point]))}), of {points.classes[points.labels[point]]}",
         ["input", *[network.activation] * len(hidden), "probability"],
         [
             inputs,
@@ -95,7 +96,7 @@ class _Drawing(pg.GraphicsWidget):
         self._data, self._theme, self._pen = figure.data, figure.theme, figure.pen
         self.setFont(figure.font())
         metrics = QFontMetricsF(figure.font())
-        self._line, self._width = metrics.height() + 2, metrics.horizontalAdvance("-0.00") + 10
+        self._line, self._width = metrics.height() + 2, metrics.horizontalAdvance("−0.00") + 8
         self._names = [[one_line(name, 12) for name in self._data.units[end]] for end in (0, -1)]
         self._sides = [max(map(metrics.horizontalAdvance, names[:_MOST_DRAWN])) + 6 for names in self._names]
 
@@ -117,12 +118,12 @@ class _Drawing(pg.GraphicsWidget):
         for layer, boxes in enumerate(self._boxes()[1:], 1):
             for unit in (unit for unit, box in enumerate(boxes) if box.contains(inside)):
                 pairs = list(zip(data.weights[layer - 1][:, unit], data.outputs[layer - 1], strict=True))
-                terms = [f"{weight:.3g} × {value:.3g}" for weight, value in pairs[:_MOST_DRAWN]]
+                terms = [" × ".join(map(significant, pair)) for pair in pairs[:_MOST_DRAWN]]
                 bias = data.biases[layer - 1][unit]
                 total = bias + sum(weight * value for weight, value in pairs)
-                sum_ = " + ".join([f"bias {bias:.3g}", *terms, *["…"] * (len(pairs) > len(terms))])
-                output = data.outputs[layer][unit]
-                return Hit(f"{data.units[layer][unit]}: {sum_} = {total:.3g}, which gives {output:.3g}")
+                sum_ = " + ".join([f"bias {significant(bias)}", *terms, *["…"] * (len(pairs) > len(terms))])
+                output = significant(data.outputs[layer][unit])
+                return Hit(f"{data.units[layer][unit]}: {sum_} = {significant(total)}, which gives {output}")
         return None
 
     def _links(self, painter: QPainter, weights: Array, starts: list[QRectF], ends: list[QRectF]) -> None:
@@ -136,7 +137,7 @@ class _Drawing(pg.GraphicsWidget):
             box = QRectF(0, 0, self._width - 12, self._line - 4)
             # Nearer the layer with more units, where the lines are further apart.
             box.moveCenter(a + (b - a) * (0.7 if len(ends) >= len(starts) else 0.3))
-            written.append((box, f"{weight:.1f}"))
+            written.append((box, fixed(weight, 1)))
         boxes = [box for box, _ in written]
         if len(boxes) <= _MOST_WRITTEN and not any(
             a.intersects(b) for at, a in enumerate(boxes) for b in boxes[:at]
@@ -164,7 +165,7 @@ class _Drawing(pg.GraphicsWidget):
                 painter.setPen(self._pen(theme.faint, 1))
                 painter.setBrush(tint(theme.bad if output < 0 else theme.accent, 0.3 * min(abs(output), 1)))
                 painter.drawRoundedRect(box, 7, 7)
-                paint_text(painter, box, f"{output:.2f}", theme.text, 0.5)
+                paint_text(painter, box, fixed(output, 2), theme.text, 0.5)
         for box, name in zip(layers[0], self._names[0], strict=False):
             paint_text(painter, QRectF(0, box.top(), box.left() - 4, self._line), name, theme.text, 1)
         for box, name in zip(layers[-1], self._names[1], strict=False):

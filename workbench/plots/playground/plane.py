@@ -9,11 +9,12 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.number_format import compact
 from workbench.engine.teaching.playground.points import Points
 from workbench.plots.canvas.figure import Figure, Hit, Table
 from workbench.plots.canvas.marks import Key, Markers, Overlay
 from workbench.plots.canvas.style import class_colour, class_symbol
-from workbench.plots.canvas.text import excerpt, number
+from workbench.plots.canvas.text import excerpt
 from workbench.plots.playground.scene import Arrows, Scene
 
 
@@ -156,7 +157,7 @@ class PlaneFigure(Figure):
 
     def _describe(self, at: int) -> Hit:
         points = self.data.points
-        x, y = (number(round(value, 2)) for value in points.xy[at])
+        x, y = (compact(round(value, 2)) for value in points.xy[at])
         held = ", held out" if points.held[at] else ""
         head = f"{points.classes[points.labels[at]]} at ({x}, {y}){held}"
         return Hit(f"{head}\n{excerpt(points.texts[at], None)}", at)

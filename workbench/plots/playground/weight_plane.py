@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.number_format import fixed, significant
 from workbench.engine.base.progress import Progress
 from workbench.engine.teaching.playground.training import Setup, Training
 from workbench.engine.teaching.playground.weight_plane import STEPS, TwoWeights
@@ -85,7 +86,7 @@ class PenaltiesFigure(_PlaneFigure):
     data: Penalties
 
     def title(self) -> str:
-        return f"L1 against L2 on {self.data.name}, at λ = {self.data.strength:.3g}"
+        return f"L1 against L2 on {self.data.name}, at λ = {significant(self.data.strength)}"
 
     def caption(self) -> str:
         return (
@@ -111,7 +112,7 @@ class PenaltiesFigure(_PlaneFigure):
             self.line(plot, size * np.cos(turn), size * np.sin(turn), colour)
             self.line(plot, data.paths[name][:, 0], data.paths[name][:, 1], colour, 1, dashed=True)
             self.markers(plot, best[:1], best[1:], colour, symbol, 11)
-            keys.append(Key(f"{_NAMES[name]} ({best[0]:.2f}, {best[1]:.2f})", colour, symbol))
+            keys.append(Key(f"{_NAMES[name]} ({fixed(best[0], 2)}, {fixed(best[1], 2)})", colour, symbol))
         x, y = np.vstack(list(data.paths.values())).T
         self.hover_points(plot, x, y, self._describe)
         self.legend(keys)
@@ -119,9 +120,9 @@ class PenaltiesFigure(_PlaneFigure):
     def _describe(self, at: int) -> Hit:
         setup, strength = self.data.setup, _STRENGTHS[at % len(_STRENGTHS)]
         if "C" not in setup.learner.options():
-            return Hit(f"λ = {strength:.3g}")
+            return Hit(f"λ = {significant(strength)}")
         chosen = replace(setup, learner=setup.learner.with_values({"C": float(f"{1 / strength:.3g}")}))
-        return Hit(f"λ = {strength:.3g}. Click to choose it.", chosen)
+        return Hit(f"λ = {significant(strength)}. Click to choose it.", chosen)
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,8 +163,8 @@ class SurfaceFigure(_PlaneFigure):
 
     def caption(self) -> str:
         return (
-            f"Contours of log-likelihood − λ‖w‖²/2 at λ = {self.data.strength:.3g}, with no bias. Each path "
-            "starts at 0. In brackets are its steps to climb 99.9% of the way."
+            f"Contours of log-likelihood − λ‖w‖²/2 at λ = {significant(self.data.strength)}, with no bias. "
+            "Each path starts at 0. In brackets are its steps to climb 99.9% of the way."
         )
 
     def table(self) -> Table:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from workbench.engine.base.number_format import significant
 from workbench.engine.writing.markup import aligned_table, latex, latex_table
 
 
@@ -19,9 +20,7 @@ Entry = str | float | Worked
 
 
 def figure(value: float) -> str:
-    if math.isnan(value):
-        return "–"
-    return f"{value + 0:.5g}".replace("inf", "∞").replace("-", "−", 1 if value < 0 else 0)
+    return significant(value, 5)
 
 
 def worked(how: str, value: float) -> Worked:

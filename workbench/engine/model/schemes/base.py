@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.number_format import in_points
 from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
@@ -26,7 +27,7 @@ class Metric(NamedTuple):
 
     @property
     def written(self) -> str:
-        return f"{100 * self.value:.1f}" if self.is_share else f"{self.value:.2f}"
+        return in_points(self.value) if self.is_share else f"{self.value:.2f}"
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.number_format import significant
 from workbench.engine.learners.base import Visit
 from workbench.engine.learners.linear.margins import margin_facts, support
 from workbench.engine.learners.weights import Linear
@@ -12,7 +13,7 @@ _MOST_SHOWN = 5
 
 
 def _figure(value: float) -> str:
-    return f"{round(float(value), 3) + 0.0:.5g}".replace("-", "−")
+    return significant(round(float(value), 3), 5)
 
 
 def _vector(values: Array) -> str:

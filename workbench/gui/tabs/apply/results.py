@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QSlider, QWidget
 
 from workbench.engine.base.arrays import Rows
+from workbench.engine.base.number_format import percent, probability
 from workbench.engine.corpus.labels.origins import BY_PEOPLE
 from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.labelling.themes import Theme, themes_among
@@ -18,7 +19,7 @@ from workbench.gui.tabs.apply.review import cannot_review, start_review
 from workbench.gui.tabs.apply.saving import export_sheet, export_summary
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.widgets.basic import Card, button, column, having, label, row, tip
-from workbench.gui.widgets.cells import LEFT, Column, Value, excerpt, in_context, whole
+from workbench.gui.widgets.cells import LEFT, Column, Value, count_cell, excerpt, in_context
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import fix_width
 from workbench.plots.canvas.style import class_colour
@@ -112,7 +113,7 @@ class ResultsTab(ApplyTab):
         self._themes_of, self.themes = of, themes
         title = "themes among them: a large one may be a class that is missing"
         columns = [
-            Column("texts", lambda at: whole(len(themes[at].rows)), 60, align=LEFT),
+            Column("texts", lambda at: count_cell(len(themes[at].rows)), 60, align=LEFT),
             Column(title, lambda at: ", ".join(themes[at].words) or "no word stands out", stretch=True),
         ]
         self.theme_table.show_columns(columns, len(themes))
@@ -133,7 +134,7 @@ class ResultsTab(ApplyTab):
         findings = replace(outcome.findings, least=least, to_review=int(results.to_review(least).sum()))
         own = len(self.applying.record.labelled_by(*BY_PEOPLE))
         done = f" You have labelled {own:,}." if own else ""
-        self.least.setText(f"at least {least:.0%} sure")
+        self.least.setText(f"at least {percent(least, 0)} sure")
         self.accepted.setText(findings.acceptance + done)
         self.theme_table.setVisible(self.view == "unfamiliar" and bool(self.themes))
         if self.view == "unfamiliar":
@@ -164,14 +165,8 @@ class ResultsTab(ApplyTab):
 
         def sure(at: int) -> Value:
             chance = float(results.confidence[at])
-            return Value(
-                ""
-                if record.origin(at) in BY_PEOPLE or not chance
-                else "> 99%"
-                if chance > 0.99
-                else f"{chance:.0%}",
-                chance,
-            )
+            hidden = record.origin(at) in BY_PEOPLE or not chance
+            return Value("" if hidden else probability(chance, 0), chance)
 
         def why(at: int) -> Value:
             said = UNFAMILIAR if results.unfamiliar[at] else UNSURE if doubted[at] else ""

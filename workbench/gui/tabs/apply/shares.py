@@ -6,7 +6,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.apply.base import ApplyTab
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.widgets.basic import Card, Choice, column, label
-from workbench.gui.widgets.cells import Row, Value, percent, whole
+from workbench.gui.widgets.cells import Row, Value, count_cell, percent_cell
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.chart import WideChartFigure
 from workbench.plots.kinds.shares import ShareBars, SharesFigure, trend_chart
@@ -61,11 +61,11 @@ class SharesTab(ApplyTab):
             estimate = Value(share, shares.estimate[at], bold=True)
             return (
                 name,
-                whole(shares.texts),
+                count_cell(shares.texts),
                 findings.classes[at],
                 estimate,
                 Value(span, 0),
-                percent(shares.counted[at]),
+                percent_cell(shares.counted[at]),
             )
 
         header = (

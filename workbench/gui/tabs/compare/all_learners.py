@@ -2,38 +2,28 @@
 
 from PySide6.QtWidgets import QWidget
 
+from workbench.engine.base.number_format import byte_size, fixed, in_points
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.all_learners import Entry, train_all
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Card, button, column, label
-from workbench.gui.widgets.cells import Row, Value, interval, percent
+from workbench.gui.widgets.cells import Row, Value, interval_cell, percent_cell
 from workbench.gui.widgets.table import Table
 
 JOB = "train-all"
 _INVITATION = "Train every learner on the present features and split, and compare score, time and size."
 
 
-def _size(count: int) -> Value:
-    unit, name = next((each for each in ((1e6, "MB"), (1e3, "kB")) if count >= each[0]), (1, "bytes"))
-    return Value(f"{count / unit:,.{int(unit > 1)}f} {name}", count)
-
-
 def _row(entry: Entry) -> Row:
     run, title = entry.run, entry.recipe.learner.title
     if run is None:
         return f"{title}: {entry.problem}", *[Value("–", -1)] * 5
-    found = run.evaluation
-    scores = (
-        (
-            percent(found.accuracy),
-            interval(found.interval),
-            Value(f"{100 * found.macro_f1:.1f}", found.macro_f1),
-        )
-        if found
-        else [Value("–", -1)] * 3
-    )
-    return title, *scores, Value(f"{run.seconds:.2f}", run.seconds), _size(entry.size)
+    scores = [Value("–", -1)] * 3
+    if found := run.evaluation:
+        macro_f1 = Value(in_points(found.macro_f1), found.macro_f1)
+        scores = [percent_cell(found.accuracy), interval_cell(found.interval), macro_f1]
+    return title, *scores, Value(fixed(run.seconds, 2), run.seconds), Value(byte_size(entry.size), entry.size)
 
 
 class AllLearners(QWidget):

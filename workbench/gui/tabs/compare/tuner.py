@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from workbench.engine.base.phrases import signed_points
+from workbench.engine.base.number_format import percent, signed_points
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.two_runs import compare
 from workbench.engine.model.recipe import Recipe
@@ -17,7 +17,7 @@ from workbench.engine.workflows.tune import Tuning, tune_recipe
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import chosen_scheduler
 from workbench.gui.widgets.basic import Card, button, column, having, label
-from workbench.gui.widgets.cells import Row, Value, whole
+from workbench.gui.widgets.cells import Row, Value, count_cell
 from workbench.gui.widgets.table import Table
 
 JOB = "tune"
@@ -30,7 +30,7 @@ _INVITATION = (
 def _row(attempt: Attempt) -> Row:
     outcome = attempt.problem or ("took the lead" if attempt.led else "no better")
     gain = Value(signed_points(attempt.gain) if attempt.documents else "–", attempt.gain)
-    return Value(attempt.change, bold=attempt.led), outcome, gain, whole(attempt.documents)
+    return Value(attempt.change, bold=attempt.led), outcome, gain, count_cell(attempt.documents)
 
 
 @dataclass(eq=False)
@@ -158,7 +158,7 @@ class Tuner(QWidget):
             self._state.restore(record)
         self.best.setText(f"Best: {standing.describe()}")
         score = (
-            f"Run {record.number} scores {run.accuracy:.1%} on {run.evaluated:,} documents "
+            f"Run {record.number} scores {percent(run.accuracy)} on {run.evaluated:,} documents "
             f"that the search never saw. {run.caveat}"
         ).strip()
         if start and changes:

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QSplitter
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.base.phrases import signed_points
+from workbench.engine.base.number_format import percent, signed_points
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.two_runs import compare, recipe_differences
 from workbench.engine.evaluation.confusion import by_confidence
@@ -104,7 +104,7 @@ class TwoRuns(RunView):
         self.difference.setText(signed_points(found.difference))
         self.detail.setText(
             f"points of {record.run.split.measure}: "
-            f"{record.run.accuracy:.1%} against {reference.run.accuracy:.1%}\n"
+            f"{percent(record.run.accuracy)} against {percent(reference.run.accuracy)}\n"
             f"95% interval {interval}; macro-F1 {signed_points(found.macro_f1_difference)}"
         )
         self.verdict.setText(found.verdict(f"Run {record.number}", f"run {reference.number}"))

@@ -1,12 +1,12 @@
 """The columns of a list of documents. A cell is made from a bounded stretch of text."""
 
-import math
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt
 
+from workbench.engine.base.number_format import in_full
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.runs.document_list import DocumentList
 from workbench.gui.widgets.cells import CENTRE, EXCERPT, LEFT, RIGHT, Column, Value, excerpt
@@ -42,10 +42,6 @@ def _opening(corpus: Corpus, sought: re.Pattern[str] | None, row: int) -> str:
     return excerpt(text).strip()
 
 
-def number_text(value: float) -> str:
-    return "" if math.isnan(value) else f"{value:.10g}"
-
-
 def _label(corpus: Corpus, row: int) -> Value:
     name, class_id = excerpt(", ".join(corpus.labels[row])) or "no label", int(corpus.y[row])
     return (
@@ -70,7 +66,7 @@ def _field(corpus: Corpus, name: str, row: int) -> str:
 
 def _number(corpus: Corpus, column_index: int, row: int) -> str:
     assert corpus.numbers is not None
-    return number_text(corpus.numbers.values[row, column_index])
+    return in_full(corpus.numbers.values[row, column_index])
 
 
 def document_columns(listing: DocumentList, sought: re.Pattern[str] | None) -> Iterator[tuple[str, Column]]:

@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
 from workbench.engine.base.arrays import Rows
+from workbench.engine.base.number_format import in_full
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
 from workbench.engine.runs.document_list import DocumentList
-from workbench.gui.tabs.documents.columns import number_text
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.basic import Card, ElidedLabel, button, having, label, row, tip
 from workbench.gui.widgets.cells import excerpt
@@ -31,9 +31,7 @@ def _details(corpus: Corpus, at: int) -> str:
     if numbers := corpus.numbers:
         own = numbers.values[at]
         columns = range(len(numbers.names)) if len(numbers.names) <= _MOST_DETAILS else sorted(own.indices)
-        cells += [
-            (numbers.names[column], number_text(own[0, column])) for column in columns[: _MOST_DETAILS + 1]
-        ]
+        cells += [(numbers.names[column], in_full(own[0, column])) for column in columns[: _MOST_DETAILS + 1]]
     shown = [f"{name}: {excerpt(cell)}" for name, cell in cells if cell]
     return "  ·  ".join([*shown[:_MOST_DETAILS], "…"] if len(shown) > _MOST_DETAILS else shown)
 

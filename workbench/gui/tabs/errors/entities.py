@@ -20,7 +20,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.errors.views import Breakdown, TableView
 from workbench.gui.views.evidence_pane import EvidencePane, Subset
 from workbench.gui.widgets.basic import Choice
-from workbench.gui.widgets.cells import Row, Value, percent, whole
+from workbench.gui.widgets.cells import Row, Value, count_cell, percent_cell
 
 _MEANINGS = (
     "found, but an end is wrong",
@@ -47,7 +47,7 @@ def _breakdown(run: Run, by_type: bool, progress: Progress) -> Breakdown:
         types, scores = scores_by_type(*both)
         columns = (scores.precision, scores.recall, scores.f1)
         rows: list[Row] = [
-            (name, *(percent(each[at]) for each in columns), whole(scores.support[at]))
+            (name, *(percent_cell(each[at]) for each in columns), count_cell(scores.support[at]))
             for at, name in enumerate(types)
         ]
         subsets = [
@@ -58,7 +58,7 @@ def _breakdown(run: Run, by_type: bool, progress: Progress) -> Breakdown:
         return Breakdown(("type", "precision", "recall", "F1", "size"), rows, subsets, caption)
     groups = [[each for each in errors if each.kind == kind] for kind in KINDS]
     rows = [
-        (kind, meaning, whole(len(group)))
+        (kind, meaning, count_cell(len(group)))
         for kind, group, meaning in zip(KINDS, groups, _MEANINGS, strict=True)
     ]
     caption = f"{len(both[0] & both[1]):,} of the {len(both[0]):,} entities are wholly right."

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar
 
+from workbench.engine.base.number_format import interval, percent
 from workbench.engine.corpus.entities import marks_entities
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.facets import facets_of
@@ -42,9 +43,8 @@ MOST_FOR_MATRIX = 8
 
 def _headline(run: Run, task: str) -> str:
     evaluation = scored(run, task)
-    low, high = evaluation.interval
-    score = f"{evaluation.accuracy:.1%} {run.scheme.exactness or run.split.score_name}"
-    return f"{f'{task}: ' if task else ''}{score} (95%: {100 * low:.1f} to {100 * high:.1f})"
+    score = f"{percent(evaluation.accuracy)} {run.scheme.exactness or run.split.score_name}"
+    return f"{f'{task}: ' if task else ''}{score} (95%: {interval(evaluation.interval)})"
 
 
 class ErrorsTab(RunView):

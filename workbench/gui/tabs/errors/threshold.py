@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QSlider
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.number_format import compact, percent
 from workbench.engine.base.progress import Progress
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.intervals import wilson_interval
@@ -20,10 +21,10 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.errors.views import ErrorView
 from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
 from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, button, column, having, label, row
-from workbench.gui.widgets.cells import Value, whole
+from workbench.gui.widgets.cells import Value, count_cell
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import follow_font
-from workbench.plots.canvas.text import number, one_line
+from workbench.plots.canvas.text import one_line
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,16 +142,22 @@ class ThresholdView(ErrorView):
             low, high = (f"{1000 * end:.1f}" for end in wilson_interval(int(lost), size))
             rate = Value(f"{1000 * lost / size:.1f}", 0)
             lines.append(
-                (class_value(corpus, index), whole(lost), whole(size), rate, Value(f"{low} to {high}", 0))
+                (
+                    class_value(corpus, index),
+                    count_cell(lost),
+                    count_cell(size),
+                    rate,
+                    Value(f"{low} to {high}", 0),
+                )
             )
         self.table.show_rows(("class", "lost", "of", "in 1,000", "95% interval"), lines)
         accuracy = 1 - (losses[0][0] + losses[1][0]) / len(cuts.scores)
         self.rule.setText(
-            f"Predict {one_line(corpus.classes[1], 16)} above a score of {number(threshold)}: "
-            f"{self.state.run.split.measure if self.state.run else 'accuracy'} {accuracy:.1%}"
+            f"Predict {one_line(corpus.classes[1], 16)} above a score of {compact(threshold)}: "
+            f"{self.state.run.split.measure if self.state.run else 'accuracy'} {percent(accuracy)}"
         )
         self.use.setEnabled(threshold != (cuts.run.recipe.decision.threshold or 0.0))
-        answers = {"score": lambda at: Value(number(round(float(cuts.scores[at]), 2)))}
+        answers = {"score": lambda at: Value(compact(round(float(cuts.scores[at]), 2)))}
         title = "lost at this threshold"
         self.pane.show_subset(
             Subset(cuts.run, cuts.evaluation, title, partial(cuts.errors, threshold), None, answers)

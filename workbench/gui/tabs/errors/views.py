@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.number_format import in_points
 from workbench.engine.base.progress import Progress
 from workbench.engine.evaluation.confusion import Cell, Confusion, by_confidence, cell_members
 from workbench.engine.evaluation.evaluation import Evaluation
@@ -20,7 +21,7 @@ from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import class_items
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, Choice, column, label
-from workbench.gui.widgets.cells import Row, interval, percent, whole
+from workbench.gui.widgets.cells import Row, count_cell, interval_cell, percent_cell
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Documents, Figure
@@ -219,7 +220,11 @@ class PairsView(TableView):
         mistakes, support = Confusion.of(evaluation).mistakes(), evaluation.by_class.support
         shown = mistakes[:_MOST_PAIRS]
         rows = [
-            (*(class_value(run.corpus, class_id) for class_id in cell), whole(count), whole(support[cell[0]]))
+            (
+                *(class_value(run.corpus, class_id) for class_id in cell),
+                count_cell(count),
+                count_cell(support[cell[0]]),
+            )
             for cell, count in shown
         ]
         caption = f"{len(shown):,} of {len(mistakes):,} confusions, with the size of the true class."
@@ -250,8 +255,8 @@ class ClassesView(TableView):
         rows = [
             (
                 class_value(run.corpus, class_id),
-                *(percent(each[class_id]) for each in columns),
-                *(whole(each[class_id]) for each in counts.values()),
+                *(percent_cell(each[class_id]) for each in columns),
+                *(count_cell(each[class_id]) for each in counts.values()),
             )
             for class_id in class_ids
         ]
@@ -266,7 +271,7 @@ class ClassesView(TableView):
         ]
         caption = (
             "Weakest first. Precision: how many of those given the class belong to it. "
-            f"Recall: how many of its own were found. Macro-F1 is {100 * evaluation.macro_f1:.1f}."
+            f"Recall: how many of its own were found. Macro-F1 is {in_points(evaluation.macro_f1)}."
         )
         return Breakdown(("class", "precision", "recall", "F1", *counts), rows, subsets, caption)
 
@@ -286,7 +291,7 @@ class TogetherView(TableView):
             return np.flatnonzero((corpus.in_class(one) & corpus.in_class(other))[evaluation.rows])
 
         rows = [
-            (class_value(corpus, a), class_value(corpus, b), whole(both), whole(found))
+            (class_value(corpus, a), class_value(corpus, b), count_cell(both), count_cell(found))
             for a, b, both, found in pairs
         ]
         subsets = [
@@ -323,9 +328,9 @@ class FieldsView(TableView):
         rows = [
             (
                 each.value,
-                whole(len(each.members)),
-                percent(each.evaluation.accuracy),
-                interval(each.evaluation.interval),
+                count_cell(len(each.members)),
+                percent_cell(each.evaluation.accuracy),
+                interval_cell(each.evaluation.interval),
             )
             for each in slices
         ]

@@ -6,6 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
+from workbench.engine.base.number_format import in_points, percent
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -22,7 +23,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_relabelling
 from workbench.gui.state.labelling import LabellingState
 from workbench.gui.widgets.basic import Card, button, column, having, label, literal, row, tip
-from workbench.gui.widgets.cells import Column, Value, whole
+from workbench.gui.widgets.cells import Column, Value, count_cell
 from workbench.gui.widgets.swatches import swatch
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import fix_width
@@ -143,8 +144,8 @@ class EstimatePanel(QWidget):
         measured = curve[-1].evaluation
         low, high, count = *measured.interval, len(measured)
         skipped = skipped_checks(corpus, checking_order(pool))
-        self.figure.setText(f"{measured.accuracy:.0%}")
-        self.interval.setText(f"right, between {100 * low:.0f} and {100 * high:.0f}")
+        self.figure.setText(percent(measured.accuracy, 0))
+        self.interval.setText(f"right, between {in_points(low, 0)} and {in_points(high, 0)}")
         self.how.setText(
             f"Measured on {'only ' if count < HANDFUL else ''}{counted(count, 'random text')} "
             "that it never learns from."
@@ -178,7 +179,9 @@ class EstimatePanel(QWidget):
                 stretch=True,
                 tooltip=lambda line: f"{names[line]}\n{corpus.descriptions.get(names[line], '')}".strip(),
             ),
-            Column("yours", lambda line: whole(counts[names[line]]), 52, help="Labels that a person gave."),
+            Column(
+                "yours", lambda line: count_cell(counts[names[line]]), 52, help="Labels that a person gave."
+            ),
             Column(
                 "guessed", in_all, 66, help="Roughly how many of all the texts the model would put in it."
             ),

@@ -14,7 +14,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_relabelling
 from workbench.gui.state.labelling import LabellingState
 from workbench.gui.widgets.basic import Card, Choice, button, label, row
-from workbench.gui.widgets.cells import Row, Value, interval, percent, whole
+from workbench.gui.widgets.cells import Row, Value, count_cell, interval_cell, percent_cell
 from workbench.gui.widgets.table import Table
 
 JOB = "measure rounds"
@@ -75,11 +75,11 @@ class Rounds(Card):
         def line(each: Round) -> Row:
             measured = each.estimate and each.estimate.evaluation
             scores = (
-                (percent(measured.accuracy), interval(measured.interval))
+                (percent_cell(measured.accuracy), interval_cell(measured.interval))
                 if measured
                 else (Value("–", 0),) * 2
             )
-            return str(each.number or "seeds"), whole(len(each.rows)), *scores
+            return str(each.number or "seeds"), count_cell(len(each.rows)), *scores
 
         self._rounds = found
         self.table.show_rows(("round", "texts", "checks right", "95% interval"), list(map(line, found)))

@@ -23,7 +23,7 @@ from workbench.gui.state.edits import start_relabelling
 from workbench.gui.tabs.label.base import LabelTab
 from workbench.gui.tabs.label.rounds import Rounds
 from workbench.gui.widgets.basic import Card, button, column, label, row, set_role
-from workbench.gui.widgets.cells import Column, Value, whole
+from workbench.gui.widgets.cells import Column, Value, count_cell
 from workbench.gui.widgets.table import Table
 
 JOB = "judge rules"
@@ -167,10 +167,12 @@ class RulesTab(LabelTab):
 
         columns = [
             Column("rule", lambda line: f"{reports[line].label}: {reports[line].pattern}", stretch=True),
-            Column("texts", lambda line: whole(reports[line].covered), 56, help="The texts that it matches."),
+            Column(
+                "texts", lambda line: count_cell(reports[line].covered), 56, help="The texts that it matches."
+            ),
             Column(
                 "conflicts",
-                lambda line: whole(reports[line].conflicts),
+                lambda line: count_cell(reports[line].conflicts),
                 72,
                 help="Those that a rule of another class matches too.",
             ),

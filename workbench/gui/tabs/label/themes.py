@@ -13,7 +13,7 @@ from workbench.engine.labelling.themes import Theme, find_themes, split_theme, u
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.label.base import LabelTab
 from workbench.gui.widgets.basic import Card, button, column, having, label
-from workbench.gui.widgets.cells import LEFT, Column, Value, in_context, whole
+from workbench.gui.widgets.cells import LEFT, Column, Value, count_cell, in_context
 from workbench.gui.widgets.table import Table
 
 JOB = "find themes"
@@ -105,7 +105,7 @@ class ThemesTab(LabelTab):
             f"Texts grouped by {by}. A theme is a hint at a class: read some before you trust it."
         )
         columns = [
-            Column("texts", lambda at: whole(len(themes[at].rows)), 60, align=LEFT),
+            Column("texts", lambda at: count_cell(len(themes[at].rows)), 60, align=LEFT),
             Column("key words", lambda at: ", ".join(themes[at].words) or "none stands out", stretch=True),
             Column("labelled so far", lambda at: self._labels_in(themes[at]), 240),
         ]

@@ -8,6 +8,7 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.number_format import compact, fixed, percent
 from workbench.engine.base.progress import Progress
 from workbench.engine.explanation.weight_tables import WeightTable, matching_columns, weight_table
 from workbench.engine.learners.rules.rule_model import DecisionRule, RuleModel
@@ -17,10 +18,9 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, column, label
-from workbench.gui.widgets.cells import RIGHT, Column, signed
+from workbench.gui.widgets.cells import RIGHT, Column, signed_cell
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import Choices
-from workbench.plots.canvas.text import number
 
 MOST_RULES = 2000
 _NAMES_AT_ONCE = 64
@@ -62,8 +62,8 @@ def _figure(name: str, values: Array, order: Array, row: int) -> str:
     value = values[order[row]].item()
     # Probabilities are tiny, so they keep their figures; weights line up on the decimal point.
     if isinstance(value, int) or name.startswith("q("):
-        return number(value)
-    return f"{value:z,.4f}".replace("-", "−").replace("inf", "∞")
+        return compact(value)
+    return fixed(value, 4)
 
 
 def _table(run: Run, choices: Choices, progress: Progress) -> WeightTable:
@@ -170,7 +170,7 @@ class RulesTable(_FeatureTable):
         columns = [
             Column("if", conditions, stretch=True),
             Column("then", lambda row: rules[row][1].label, 190),
-            Column("right", lambda row: f"{rules[row][1].probability:.0%}", 60, align=RIGHT),
+            Column("right", lambda row: percent(rules[row][1].probability, 0), 60, align=RIGHT),
             Column("documents", lambda row: f"{rules[row][1].documents:,}", 90, align=RIGHT),
             Column("rule", lambda row: str(rules[row][0]), 50, align=RIGHT),
         ]
@@ -195,7 +195,7 @@ class NeighboursTable(_FeatureTable):
     def _list(self, word: str, lists: list[list[tuple[str, float]]]) -> None:
         columns = []
         for title, near in zip(("before training", "after training"), lists, strict=True):
-            words, cosines = [name for name, _ in near], [signed(cosine, 2) for _, cosine in near]
+            words, cosines = [name for name, _ in near], [signed_cell(cosine, 2) for _, cosine in near]
             columns += [Column(title, words.__getitem__, stretch=True), Column("cosine", cosines.__getitem__)]
         note = (
             f"Of “{word}”; search for any other. The vectors start at random, and training draws together "
