@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from workbench.engine.base.messages import joined
@@ -10,11 +9,11 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import add_documents
 from workbench.engine.reading.read import read_corpus, read_pasted
-from workbench.gui.dialogs.importing import TYPING_MS, typing_box
+from workbench.gui.dialogs.importing import TYPING_MS
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import button, row
+from workbench.gui.widgets.basic import button, delayed, monospaced_box, row
 from workbench.gui.widgets.cells import excerpt
 from workbench.gui.widgets.label_box import LabelBox
 from workbench.gui.widgets.wording import documents, tally
@@ -22,7 +21,7 @@ from workbench.gui.widgets.wording import documents, tally
 
 class AddDialog(WorkDialog):
     def __init__(self, parent: QWidget, state: AppState, corpus: Corpus) -> None:
-        editor, labels = typing_box("The new documents", "Type or paste here"), LabelBox("Their label")
+        editor, labels = monospaced_box("The new documents", "Type or paste here"), LabelBox("Their label")
         lines = QRadioButton("Each line is a text, with the label")
         table = QRadioButton("The lines hold their own labels, as in a table")
         files = button("Add from files instead…", self._choose_files, "link")
@@ -35,8 +34,7 @@ class AddDialog(WorkDialog):
         labels.offer(corpus, "")
         lines.setEnabled(corpus.has_standalone_texts)
         (lines if lines.isEnabled() else table).setChecked(True)
-        self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
-        self._typing.timeout.connect(self._read_lines)
+        self._typing = delayed(self, TYPING_MS, self._read_lines)
         for signal in (editor.textChanged, labels.editTextChanged, lines.toggled):
             signal.connect(self._changed)
         self._changed()

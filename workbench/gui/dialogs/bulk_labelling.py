@@ -13,7 +13,7 @@ from workbench.engine.labelling.themes import SAMPLE
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import CHANGED
-from workbench.gui.widgets.basic import label, row
+from workbench.gui.widgets.basic import grow, label, row
 from workbench.gui.widgets.cells import in_context
 from workbench.gui.widgets.label_box import LabelBox
 from workbench.gui.widgets.table import Table
@@ -28,8 +28,7 @@ class BulkDialog(WorkDialog):
         text = (
             f"Here are {len(shown)} of the {len(rows):,}, drawn at random. Do they all belong in one class?"
         )
-        choice = row(label("Their class"), box)
-        choice.setStretch(1, 1)
+        choice = row(label("Their class"), grow(box))
         super().__init__(
             parent, state, "Label in bulk", text, f"Label {counted(len(rows), 'text')}", sample, choice
         )

@@ -11,7 +11,7 @@ from workbench.engine.reading.containers import downloads
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.reading import open_corpus
-from workbench.gui.widgets.basic import column, having, label, row
+from workbench.gui.widgets.basic import column, grow, having, label, row
 
 _GUIDE = "Public corpora, from their publishers. Workbench uses the network only when you press Download."
 _STEPS = 1000
@@ -24,11 +24,10 @@ class DownloadDialog(WorkDialog):
         bar = having(
             QProgressBar(textVisible=False), visible=False, maximumHeight=8, accessibleName="Download"
         )
-        body = row(titles, column(title, *about, None, spacing=10), spacing=16)
+        body = row(titles, grow(column(title, *about, None, spacing=10)), spacing=16)
         super().__init__(parent, state, "Get a real corpus", _GUIDE, "Download", body, bar)
         self.titles, self._title, self.about, self.bar = titles, title, about, bar
         self._catalogue = downloads.CATALOGUE
-        body.setStretch(1, 1)
         for text in about:
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         titles.addItems([download.title for download in self._catalogue])

@@ -4,8 +4,7 @@ import dataclasses
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSize, QTimer
-from PySide6.QtGui import QFontDatabase
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from workbench.engine.base.errors import WorkbenchError
@@ -22,7 +21,7 @@ from workbench.gui.dialogs.reading_form import ReadingForm
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.reading import start_project
-from workbench.gui.widgets.basic import button, having, label, row
+from workbench.gui.widgets.basic import Item, boxed, button, delayed, grow, having, label, monospaced_box, row
 from workbench.gui.widgets.wording import tally, with_controls
 
 TYPING_MS = 250
@@ -47,19 +46,18 @@ class _PreviewDialog(WorkDialog):
         text: str,
         sources: Sequence[str],
         options: ReadOptions,
-        *above: QWidget,
+        *above: Item,
     ) -> None:
         form, table = ReadingForm(pasted=not sources), PreviewTable()
         notes = having(QPlainTextEdit(readOnly=True), accessibleName="Notes on the reading", visible=False)
         loss = label(_what_is_lost(state.project, sources), "bad", wrap=True)
         accept = "Open without the edits" if loss.text() else "Open"
-        super().__init__(parent, state, title, text, accept, *above, form, table, notes, loss)
+        super().__init__(parent, state, title, text, accept, *above, form, grow(table), notes, loss)
         self.form, self.table, self.notes, self.loss = form, table, notes, loss
         self._sources, self._options = tuple(sources), options
         self._shown = Preview()
         self._project: Project | None = None
         loss.setVisible(bool(loss.text()))
-        self.layout().setStretchFactor(table, 1)  # type: ignore[union-attr]
         self.resize(QSize(980, 620).boundedTo(parent.size() - QSize(40, 40)))
         form.show_options(options, self._shown)
         form.changed.connect(self._set_option)
@@ -169,28 +167,20 @@ class ImportDialog(_PreviewDialog):
         return look
 
 
-def typing_box(name: str, hint: str) -> QPlainTextEdit:
-    box = having(QPlainTextEdit(placeholderText=hint), accessibleName=name)
-    box.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-    box.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-    return box
-
-
 class PasteDialog(_PreviewDialog):
     def __init__(self, parent: QWidget, state: AppState) -> None:
-        editor, offer = typing_box("The corpus", "label, text"), QWidget()
+        editor = monospaced_box("The corpus", "label, text")
+        example = button("Fill in an example", lambda: editor.insertPlainText(EXAMPLE), "link")
+        offer = boxed(row(example, None))
         text = (
             "Type a label, a comma or tab, and a text on each line, or paste "
             "from a spreadsheet. Mark a target word as [[word]]."
         )
-        super().__init__(parent, state, "Type or paste a corpus", text, (), ReadOptions(), editor, offer)
-        self.editor = editor
-        self.example = button("Fill in an example", lambda: editor.insertPlainText(EXAMPLE), "link")
-        offer.setLayout(row(self.example, None))
-        self.layout().setStretchFactor(editor, 1)  # type: ignore[union-attr]
-        self._offer = offer
-        self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
-        self._typing.timeout.connect(self.read)
+        super().__init__(
+            parent, state, "Type or paste a corpus", text, (), ReadOptions(), grow(editor), offer
+        )
+        self.editor, self.example, self._offer = editor, example, offer
+        self._typing = delayed(self, TYPING_MS, self.read)
         editor.textChanged.connect(self._text_changed)
         editor.setFocus()
         self._text_changed()

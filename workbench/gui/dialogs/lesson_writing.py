@@ -3,20 +3,12 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QFrame,
-    QLineEdit,
-    QPlainTextEdit,
-    QScrollArea,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from workbench.engine.teaching.lesson_file import MOST_STEPS
 from workbench.engine.teaching.lessons import Lesson, LessonStep
-from workbench.gui.widgets.basic import Card, button, column, having, label, row, set_role
+from workbench.gui.dialogs.prompts import Dialog
+from workbench.gui.widgets.basic import Card, Note, ScrollPage, boxed, button, column, having, label, row
 
 
 class _StepCard(Card):
@@ -42,7 +34,7 @@ class _StepCard(Card):
         )
 
 
-class LessonDialog(QDialog):
+class LessonDialog(Dialog):
     """It stays open until `save` closes it, so that a refusal loses no typing."""
 
     def __init__(
@@ -52,18 +44,13 @@ class LessonDialog(QDialog):
         start: Lesson | None,
         save: Callable[["LessonDialog", Lesson], object],
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Save as a lesson")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Save as a lesson")
         self._save = save
         self.title = having(QLineEdit(start.title if start else "", maxLength=100), accessibleName="Title")
         self.cards: list[_StepCard] = []
-        self._steps, holder = column(None), QWidget()
-        holder.setLayout(self._steps)
-        page = QScrollArea(widgetResizable=True)
-        page.setFrameShape(QFrame.Shape.NoFrame)
-        page.setWidget(holder)
-        self.note = label(f"{about} An empty step is left out.", "muted", wrap=True)
+        self._steps, page = column(None), ScrollPage("Steps")
+        page.setWidget(boxed(self._steps))
+        self.note = Note(f"{about} An empty step is left out.")
         self.add_button = button("Add a step", lambda: self._add(LessonStep()).text.setFocus())
         self.save_button = button("Save…", self._ask, "primary")
         for step in start.steps if start else [LessonStep()]:
@@ -74,19 +61,8 @@ class LessonDialog(QDialog):
                 lambda _, end: bar.setValue(end), Qt.ConnectionType.SingleShotConnection
             )
         )
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(self.save_button, QDialogButtonBox.ButtonRole.ActionRole)
-        buttons.rejected.connect(self.reject)
-        self.setLayout(
-            layout := column(
-                row(label("Title"), self.title),
-                page,
-                self.note,
-                row(self.add_button, None, buttons),
-                spacing=10,
-            )
-        )
-        layout.setContentsMargins(16, 16, 16, 16)
+        buttons = self.button_box(QDialogButtonBox.StandardButton.Cancel, self.save_button)
+        self.lay_out(row(label("Title"), self.title), page, self.note, row(self.add_button, None, buttons))
         self.resize(720, 560)
 
     def _add(self, step: LessonStep) -> _StepCard:
@@ -95,13 +71,9 @@ class LessonDialog(QDialog):
         self.add_button.setEnabled(len(self.cards) < MOST_STEPS)
         return card
 
-    def refuse(self, why: object) -> None:
-        self.note.setText(str(why))
-        set_role(self.note, "bad")
-
     def _ask(self) -> None:
         steps = tuple(card.step for card in self.cards if card.step != LessonStep())
         if not (self.title.text().strip() and steps):
-            self.refuse("Give the lesson a title, and at least one step.")
+            self.note.refuse("Give the lesson a title, and at least one step.")
         else:
             self._save(self, Lesson(self.title.text().strip(), steps))

@@ -100,8 +100,7 @@ class Manual(QDialog):
         self._contents.currentRowChanged.connect(
             lambda at: self.page.show_markdown(list(self._pages.values())[at])
         )
-        self.setLayout(layout := row(self._contents, self.page))
-        layout.setContentsMargins(8, 8, 8, 8)
+        self.setLayout(row(self._contents, self.page, margins=(8, 8, 8, 8)))
         self.resize(1060, 660)
 
     def show_page(self, name: str, heading: str = "") -> None:

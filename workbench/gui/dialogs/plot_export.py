@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QGuiApplication, QPixmap
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.tables import table_text
-from workbench.gui.dialogs.prompts import ask_save_path
-from workbench.gui.state.jobs import Jobs
-from workbench.gui.widgets.basic import Choice, button, column, having, label, row, set_role
+from workbench.gui.dialogs.prompts import ToolDialog, ask_save_path
+from workbench.gui.widgets.basic import Choice, Note, button, column, delayed, having, label, row
 from workbench.gui.widgets.cells import Column
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import LARGEST_SIDE, SMALLEST_PAGE, TEXT_SIZES, Page
@@ -25,13 +24,9 @@ _WORDS = {"title": "Title", "x_label": "Lower axis", "y_label": "Left axis"}
 _SCALES = (("96 dpi, for screens", 1), ("192 dpi, for slides", 2), ("300 dpi, for print", 3.125))
 
 
-class ExportDialog(QDialog):
+class ExportDialog(ToolDialog):
     def __init__(self, figures: Sequence[Figure], parent: QWidget) -> None:
-        super().__init__(parent.window())
-        self.setObjectName("export-dialog")
-        self.setWindowTitle("Export plot")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.jobs = Jobs(self)
+        super().__init__(parent, "export-dialog", "Export plot")
         # Copies, since a run that finishes meanwhile replaces what the window's figures show.
         self._figures = [figure.copy(self) for figure in figures]
         self.plot = Choice(
@@ -44,9 +39,8 @@ class ExportDialog(QDialog):
         ]
         self.scale = Choice("Resolution", _SCALES)
         self.scale.show_value(Page.scale)
-        self.light, self.captioned = QCheckBox("Light background"), QCheckBox("Title and caption")
-        self.light.setChecked(True)
-        self.captioned.setChecked(True)
+        self.light = having(QCheckBox("Light background"), checked=True)
+        self.captioned = having(QCheckBox("Title and caption"), checked=True)
         self.words = {
             name: having(QLineEdit(), accessibleName=title, objectName=f"export:{name}")
             for name, title in _WORDS.items()
@@ -54,19 +48,16 @@ class ExportDialog(QDialog):
         self.text_size = QSpinBox(
             minimum=TEXT_SIZES[0], maximum=TEXT_SIZES[1], value=Page.text_size, suffix=" px"
         )
-        self.legend, self.greyscale = (
-            having(QCheckBox("Legend"), checked=True),
-            QCheckBox("Safe for greyscale"),
-        )
+        self.legend = having(QCheckBox("Legend"), checked=True)
+        self.greyscale = QCheckBox("Safe for greyscale")
         self.entries = Table("Legend entries")
         self.entries.clicked.connect(self.entries.edit)
         self._legend_names: dict[str, str] = {}
-        self.note = label("", "muted", wrap=True)
+        self.note = Note()
         self._preview = label()
         self._preview.setFixedSize(PREVIEW)
         self._preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._soon = QTimer(self, singleShot=True, interval=150)
-        self._soon.timeout.connect(self._show_preview)
+        self._soon = delayed(self, 150, self._show_preview)
         self._lay_out()
         self.plot.currentIndexChanged.connect(self._take_figure)
         for signal in (
@@ -96,16 +87,11 @@ class ExportDialog(QDialog):
         self._form = form
         self.save_button = button("Save…", self._save, "primary")
         self.copy_button = button("Copy to clipboard", self._copy)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.addButton(self.copy_button, QDialogButtonBox.ButtonRole.ActionRole)
-        buttons.addButton(self.save_button, QDialogButtonBox.ButtonRole.ActionRole)
-        buttons.rejected.connect(self.reject)
+        buttons = self.button_box(QDialogButtonBox.StandardButton.Close, self.copy_button, self.save_button)
         self.save_button.setDefault(True)
-        layout = column(
+        self.lay_out(
             row(column(form, self.entries, self.note), self._preview, spacing=16), buttons, spacing=12
         )
-        layout.setContentsMargins(16, 16, 16, 16)
-        self.setLayout(layout)
 
     @property
     def figure(self) -> Figure:
@@ -177,9 +163,10 @@ class ExportDialog(QDialog):
         self._preview.setPixmap(picture)
         self._say("")
 
-    def _say(self, text: str, role: str = "muted") -> None:
-        self.note.setText(text)
-        set_role(self.note, role)
+    def _say(self, text: object, role: str = "muted") -> None:
+        # A preview that is still due would wipe the note.
+        self._soon.stop()
+        self.note.say(text, role)
 
     def _copy(self) -> None:
         if self._as_table:
@@ -188,14 +175,12 @@ class ExportDialog(QDialog):
             return
         try:
             QGuiApplication.clipboard().setImage(to_image(self.figure, self._page()))
-            self._soon.stop()
             self._say("Copied, as a picture.")
         except WorkbenchError as error:
             self._refuse(error)
 
     def _copy_text(self, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
-        self._soon.stop()
         self._say("Copied, as a table.")
 
     def _save(self) -> None:
@@ -211,15 +196,8 @@ class ExportDialog(QDialog):
         except WorkbenchError as error:
             self._refuse(error)
             return
-        self._soon.stop()
         self._say("Saving…")
         self.jobs.start("save", "", lambda _: write(), lambda _: self.accept(), self._refuse)
 
     def _refuse(self, error: WorkbenchError) -> None:
-        self._soon.stop()
-        self._say(str(error), "bad")
-
-    def done(self, result: int) -> None:
-        # A file that is being written is finished first.
-        self.jobs.shut_down()
-        super().done(result)
+        self._say(error, "bad")

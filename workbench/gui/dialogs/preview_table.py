@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 
 from workbench.engine.reading.read import ROLES, Preview
-from workbench.gui.widgets.basic import Choice, tip
+from workbench.gui.widgets.basic import Choice
 from workbench.gui.widgets.cells import Column, Value, excerpt
 from workbench.gui.widgets.table import Table
 
@@ -85,8 +85,7 @@ class PreviewTable(Table):
     def _role_box(self, name: str, column: int) -> Choice:
         if name not in self.roles:
             box = self.roles[name] = Choice(f"Role of {name}", [(role, role) for role in ROLES])
-            for at, role in enumerate(ROLES):
-                box.setItemData(at, tip(_ROLE_HELP.get(role, "")), Qt.ItemDataRole.ToolTipRole)
+            box.set_tips(_ROLE_HELP.get(role, "") for role in ROLES)
             box.activated.connect(partial(self._choose, name))
             self.setIndexWidget(self.model().index(0, column), box)
         return self.roles[name]

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPushButton, QWidget
 
+from workbench.gui.state.jobs import Jobs
 from workbench.gui.state.settings import settings
-from workbench.gui.widgets.basic import column, label, literal
+from workbench.gui.widgets.basic import Item, column, label, literal
 
 
 def _folder() -> Path:
@@ -53,7 +54,41 @@ def ask_save_path(
     return path
 
 
-class Question(QDialog):
+class Dialog(QDialog):
+    """A dialog that is deleted when it closes."""
+
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def button_box(self, leave: QDialogButtonBox.StandardButton, *others: QPushButton) -> QDialogButtonBox:
+        """The button that closes the dialog, and others that do not."""
+        box = QDialogButtonBox(leave)
+        box.rejected.connect(self.reject)
+        for each in others:
+            box.addButton(each, QDialogButtonBox.ButtonRole.ActionRole)
+        return box
+
+    def lay_out(self, *content: Item, spacing: int = 10) -> None:
+        self.setLayout(column(*content, spacing=spacing, margins=(16, 16, 16, 16)))
+
+
+class ToolDialog(Dialog):
+    """A dialog with jobs of its own, which the window's Cancel does not stop."""
+
+    def __init__(self, parent: QWidget, name: str, title: str) -> None:
+        super().__init__(parent.window(), title)
+        self.setObjectName(name)
+        self.jobs = Jobs(self)
+
+    def done(self, result: int) -> None:
+        # A file that is being written is finished first.
+        self.jobs.shut_down()
+        super().done(result)
+
+
+class Question(Dialog):
     """A window-modal dialog that does not block: `open()` it, and `then` is called if it is accepted."""
 
     def __init__(
@@ -63,19 +98,14 @@ class Question(QDialog):
         text: str,
         accept: str,
         then: Callable[[], object],
-        *content: QWidget | QLayout,
+        *content: Item,
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, title)
         self.setMinimumWidth(460)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.buttons = self.button_box(QDialogButtonBox.StandardButton.Cancel)
         self.accept_button = self.buttons.addButton(literal(accept), QDialogButtonBox.ButtonRole.AcceptRole)
         self.accept_button.setProperty("role", "primary")
         self.accept_button.setDefault(True)
         self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
         self.accepted.connect(then)
-        layout = column(label(text, wrap=True), *content, self.buttons, spacing=10)
-        layout.setContentsMargins(16, 16, 16, 16)
-        self.setLayout(layout)
+        self.lay_out(label(text, wrap=True), *content, self.buttons)

@@ -9,7 +9,7 @@ from workbench.engine.model.decision import Decision
 from workbench.engine.model.recipe import SEED, Recipe
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import Choice, having, label, row, tip
+from workbench.gui.widgets.basic import Choice, Note, having, label, row, tip
 
 _TITLES = {
     "auto": "Automatic",
@@ -21,15 +21,8 @@ _TITLES = {
 
 
 def _spin(name: str, value: int, low: int, high: int, suffix: str = "") -> QSpinBox:
-    return having(
-        QSpinBox(),
-        objectName=name,
-        accessibleName=name,
-        minimum=low,
-        maximum=high,
-        value=value,
-        suffix=suffix,
-    )
+    box = QSpinBox(minimum=low, maximum=high, suffix=suffix)
+    return having(box, objectName=name, accessibleName=name, value=value)
 
 
 def ask_protocol(state: AppState, parent: QWidget) -> None:
@@ -41,7 +34,7 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
     method = Choice("Method", [((_TITLES | own)[name], name) for name in METHODS])
     method.setObjectName("method")
     method.show_value(protocol.protocol)
-    about, train = label(role="muted", wrap=True), label()
+    about, train = Note(), label()
     about.setMinimumHeight(2 * about.fontMetrics().lineSpacing())
     dev, test = _spin("dev", protocol.shares[1], 0, 49, "%"), _spin("test", protocol.shares[2], 0, 50, "%")
     folds, seed = _spin("folds", protocol.folds, 2, 1000), _spin("seed", recipe.seed, 0, int(SEED.high))

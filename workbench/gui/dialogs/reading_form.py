@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from workbench.engine.reading.files import SENSE_FORMATS
 from workbench.engine.reading.read import Preview, ReadOptions, formats
 from workbench.gui.dialogs.prompts import ask_files
-from workbench.gui.widgets.basic import Choice, column, label, tip
+from workbench.gui.widgets.basic import Choice, boxed, column, label, tip
 from workbench.gui.widgets.wording import CONTROLS, join_title
 
 _ENCODINGS = {
@@ -57,8 +57,8 @@ class ReadingForm(QWidget):
                 choice = self.choices[name] = Choice(caption).shrinkable(12)
                 choice.setToolTip(tip(help))
                 choice.activated.connect(partial(self._choose, name))
-                self._boxes[name] = QWidget(self)
-                self._boxes[name].setLayout(column(label(caption, "muted"), choice, spacing=2))
+                self._boxes[name] = boxed(column(label(caption, "muted"), choice, spacing=2))
+                self._boxes[name].setParent(self)
         for index in range(_PER_LINE):
             self._grid.setColumnStretch(index, 3 if index < 2 else 2)
 

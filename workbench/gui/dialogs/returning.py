@@ -1,5 +1,7 @@
 """Bringing labels back from a sheet that was edited elsewhere."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.engine.applying.returning import Returned, label_column, match_labels
@@ -23,10 +25,8 @@ _LEFT = {
 class ReturnDialog(WorkDialog):
     def __init__(self, parent: QWidget, state: AppState, corpus: Corpus, path: str) -> None:
         column, table = Choice("Label column").shrinkable(20), Table("What would change")
-        add, overrule = (
-            QCheckBox("Add the unmatched texts as documents"),
-            QCheckBox("In a conflict, the sheet wins"),
-        )
+        add = QCheckBox("Add the unmatched texts as documents")
+        overrule = QCheckBox("In a conflict, the sheet wins")
         content = row(label("Label column"), column, None), table, add, overrule
         text = f"Labels for {corpus.name}. It is one step of Undo, and neither file is changed."
         super().__init__(parent, state, "Bring labels back", text, "Take the labels", *content)
@@ -49,15 +49,8 @@ class ReturnDialog(WorkDialog):
         self._match()
 
     def _match(self) -> None:
-        corpus, visible, sheet, name = (
-            self._corpus,
-            self.state.visible_rows(),
-            self._sheet,
-            self.column.currentData(),
-        )
-        self.work(
-            "Matching", lambda progress: match_labels(corpus, visible, sheet, name, progress), self._show
-        )
+        visible, name = self.state.visible_rows(), self.column.currentData()
+        self.work("Matching", partial(match_labels, self._corpus, visible, self._sheet, name), self._show)
 
     def _show(self, found: Returned) -> None:
         self.found = found

@@ -3,17 +3,27 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.explanation.evidence import Evidence
 from workbench.engine.explanation.sums import sums_for
 from workbench.engine.explanation.sums.steps import Entry, Sum, SumStep, written
-from workbench.gui.state.jobs import Jobs
-from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, button, column, label, row
+from workbench.gui.dialogs.prompts import ToolDialog
+from workbench.gui.widgets.basic import (
+    Card,
+    Choice,
+    ElidedLabel,
+    Note,
+    ScrollPage,
+    boxed,
+    button,
+    column,
+    label,
+    row,
+)
 from workbench.gui.widgets.cells import Value
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.text import excerpt, one_line
@@ -24,47 +34,34 @@ def _value(entry: Entry) -> Value:
 
 
 def _card(number: int, step: SumStep) -> Card:
-    card, table = Card(f"{number}. {step.title}"), Table(step.title)
+    table = Table(step.title)
     rows = [list(map(_value, each)) for each in step.rows]
     table.show_rows(step.header, rows, (), widest=520)
     table.fit_height(len(rows))
-    card.body.addWidget(label(step.formula[0], wrap=True))
-    card.body.addWidget(table)
-    if step.note.strip():
-        card.body.addWidget(label(" ".join(step.note.split()), "muted", wrap=True))
-    return card
+    notes = [Note(" ".join(step.note.split()))] if step.note.strip() else []
+    return Card(f"{number}. {step.title}", label(step.formula[0], wrap=True), table, *notes)
 
 
-class SumDialog(QDialog):
+class SumDialog(ToolDialog):
     """It stays open beside the window, so that two sums can be compared."""
 
     def __init__(
         self, parent: QWidget, weigh: Callable[[Progress], Evidence | None], truth: str = ""
     ) -> None:
-        super().__init__(parent.window())
-        self.setObjectName("sum-dialog")
-        self.setWindowTitle("The sum")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.jobs = Jobs(self)
+        super().__init__(parent, "sum-dialog", "The sum")
         self._evidence: Evidence | None = None
         self.sums: list[Sum] = []
-        self.subject = ElidedLabel(role="muted")
-        self.subject.setText("Working it out…")
+        self.subject = ElidedLabel("Working it out…", "muted")
         self.kind, self.truth = Choice("Show").shrinkable(22), Choice("True class").shrinkable(14)
         self._truth_label = label("True class")
         self.kind.currentIndexChanged.connect(self._show_steps)
         self.truth.currentIndexChanged.connect(self._work_out)
-        self.page = QScrollArea(widgetResizable=True)
-        self.page.setFrameShape(QFrame.Shape.NoFrame)
+        self.page = ScrollPage("Steps", sideways=True)
         self.copy_text = button("Copy as text", partial(self._copy, Sum.as_text))
         self.copy_latex = button("Copy as LaTeX", partial(self._copy, Sum.as_latex))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        for each in (self.copy_text, self.copy_latex):
-            buttons.addButton(each, QDialogButtonBox.ButtonRole.ActionRole)
-        buttons.rejected.connect(self.reject)
+        buttons = self.button_box(QDialogButtonBox.StandardButton.Close, self.copy_text, self.copy_latex)
         choices = row(label("Show"), self.kind, self._truth_label, self.truth, None)
-        self.setLayout(layout := column(choices, self.subject, self.page, buttons, spacing=8))
-        layout.setContentsMargins(16, 16, 16, 16)
+        self.lay_out(choices, self.subject, self.page, buttons, spacing=8)
         self.resize(min(1200, parent.window().width()), parent.window().height() - 60)
         self._show_steps()
         self.jobs.start("sum", "", weigh, partial(self._weighed, truth), self._refuse)
@@ -98,19 +95,14 @@ class SumDialog(QDialog):
         return self.sums[self.kind.currentData()] if self.sums else None
 
     def _show_steps(self) -> None:
-        shown, holder = self.shown, QWidget()
+        shown = self.shown
         for each in (self.kind, self.copy_text, self.copy_latex):
             each.setEnabled(shown is not None)
         for part in (self._truth_label, self.truth):
             part.setVisible(shown is not None and shown.uses_truth)
         steps = shown.steps if shown else ()
-        holder.setLayout(column(*(_card(*each) for each in enumerate(steps, 1)), None))
-        self.page.setWidget(holder)
+        self.page.setWidget(boxed(column(*(_card(*each) for each in enumerate(steps, 1)), None)))
 
     def _copy(self, form: Callable[[Sum], str]) -> None:
         if shown := self.shown:
             QGuiApplication.clipboard().setText(form(shown))
-
-    def done(self, result: int) -> None:
-        self.jobs.shut_down()
-        super().done(result)

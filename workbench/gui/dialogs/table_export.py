@@ -4,18 +4,16 @@ import time
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QFontDatabase, QGuiApplication
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
-from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted
 from workbench.engine.workflows.reproduction import file_stem
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.tables import table_text, write_table
-from workbench.gui.dialogs.prompts import ask_save_path
-from workbench.gui.state.jobs import Jobs
-from workbench.gui.widgets.basic import Choice, button, column, having, label, row, set_role
+from workbench.gui.dialogs.prompts import ToolDialog, ask_save_path
+from workbench.gui.widgets.basic import Choice, Note, button, having, label, monospaced_box, row
 from workbench.gui.widgets.table_copying import COPIES, Contents
 
 _FORMATS = EXPORTS["table"].formats
@@ -24,29 +22,19 @@ _SLICE_SECONDS = 0.02
 Rows = list[list[object]]
 
 
-class TableDialog(QDialog):
+class TableDialog(ToolDialog):
     def __init__(self, tables: Sequence[Contents], parent: QWidget, suffix: str = ".csv") -> None:
-        super().__init__(parent.window())
-        self.setObjectName("table-dialog")
-        self.setWindowTitle("Export table")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.jobs, self._tables = Jobs(self), tables
+        super().__init__(parent, "table-dialog", "Export table")
+        self._tables = tables
         self.table = Choice("Table", ((each.name, at) for at, each in enumerate(tables))).shrinkable(24)
         self.format = Choice("Format", ((title, each) for each, title in _FORMATS.items()))
         self.format.show_value(suffix)
-        self.preview = having(QPlainTextEdit(readOnly=True), accessibleName="Preview")
-        self.preview.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.preview.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.note = label("", "muted", wrap=True)
+        self.preview, self.note = having(monospaced_box("Preview"), readOnly=True), Note()
         self.copy_button = button("Copy to clipboard", self._copy)
         self.save_button = button("Save…", self._save, "primary")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        for each in (self.copy_button, self.save_button):
-            buttons.addButton(each, QDialogButtonBox.ButtonRole.ActionRole)
-        buttons.rejected.connect(self.reject)
+        buttons = self.button_box(QDialogButtonBox.StandardButton.Close, self.copy_button, self.save_button)
         choices = row(label("Table"), self.table, label("Format"), self.format, None)
-        self.setLayout(layout := column(choices, self.preview, self.note, buttons, spacing=10))
-        layout.setContentsMargins(16, 16, 16, 16)
+        self.lay_out(choices, self.preview, self.note, buttons)
         self.resize(760, 480)
         # Cells may be made from what only this thread may touch, so they are read here, a slice at a time.
         self._reader = QTimer(self, interval=0)
@@ -70,11 +58,7 @@ class TableDialog(QDialog):
         first = islice(contents.rows(suffix), _PREVIEW_ROWS)
         self.preview.setPlainText(table_text(suffix, contents.header, first))
         more = f" The first {_PREVIEW_ROWS} are shown." * (len(contents.order) > _PREVIEW_ROWS)
-        self._say(f"{counted(len(contents.order), 'row')}.{more}")
-
-    def _say(self, text: str, role: str = "muted") -> None:
-        self.note.setText(text)
-        set_role(self.note, role)
+        self.note.say(f"{counted(len(contents.order), 'row')}.{more}")
 
     def _read(self, suffix: str, then: Callable[[list[str], Rows], object]) -> None:
         contents, found = self._contents, Rows()
@@ -85,7 +69,7 @@ class TableDialog(QDialog):
             for each in rows:
                 found.append(each)
                 if time.monotonic() > until:
-                    self._say(f"Reading row {len(found):,} of {len(contents.order):,}…")
+                    self.note.say(f"Reading row {len(found):,} of {len(contents.order):,}…")
                     return
             self._reader.stop()
             then(contents.header, found)
@@ -93,15 +77,12 @@ class TableDialog(QDialog):
         self._read_on = read_on
         self._reader.start()
 
-    def _refuse(self, error: WorkbenchError) -> None:
-        self._say(str(error), "bad")
-
     def _copy(self) -> None:
         suffix = self._copied_as
 
         def copied(text: str) -> None:
             QGuiApplication.clipboard().setText(text)
-            self._say(f"Copied, as {COPIES[suffix]}.")
+            self.note.say(f"Copied, as {COPIES[suffix]}.")
 
         self._read(
             suffix, lambda *table: self.jobs.start("copy", "", lambda _: table_text(suffix, *table), copied)
@@ -115,15 +96,17 @@ class TableDialog(QDialog):
             return
 
         def write(header: list[str], rows: Rows) -> None:
-            self._say("Saving…")
+            self.note.say("Saving…")
             self.jobs.start(
-                "save", "", lambda _: write_table(path, header, rows), lambda _: self.accept(), self._refuse
+                "save",
+                "",
+                lambda _: write_table(path, header, rows),
+                lambda _: self.accept(),
+                self.note.refuse,
             )
 
         self._read(path.suffix.lower(), write)
 
     def done(self, result: int) -> None:
         self._reader.stop()
-        # A file that is being written is finished first.
-        self.jobs.shut_down()
         super().done(result)

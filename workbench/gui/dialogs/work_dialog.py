@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import EDIT_JOB, start_edit
-from workbench.gui.widgets.basic import label, set_role
+from workbench.gui.widgets.basic import Item, Note
 from workbench.gui.widgets.wording import with_controls
 
 Result = TypeVar("Result")
@@ -22,15 +22,9 @@ class WorkDialog(Question):
     """Stays open until `submit` calls `finish`, so a refusal loses nothing. Closing stops its work."""
 
     def __init__(
-        self,
-        parent: QWidget,
-        state: AppState,
-        title: str,
-        text: str,
-        accept: str,
-        *content: QWidget | QLayout,
+        self, parent: QWidget, state: AppState, title: str, text: str, accept: str, *content: Item
     ) -> None:
-        outcome = label(wrap=True)
+        outcome = Note()
         super().__init__(parent, title, text, accept, lambda: None, *content, outcome)
         self.state, self.outcome = state, outcome
         outcome.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -56,8 +50,7 @@ class WorkDialog(Question):
     def say(self, text: str, role: str = "", *, ready: bool) -> None:
         """Show how things stand, and whether the dialog can be accepted."""
         text = with_controls(text)
-        self.outcome.setText(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…")
-        set_role(self.outcome, role)
+        self.outcome.say(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…", role)
         self.accept_button.setEnabled(ready)
 
     def refuse(self, problem: object, *, ready: bool = False) -> None:

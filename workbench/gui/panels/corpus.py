@@ -105,11 +105,10 @@ class ClassSizes(QWidget):
 
 class CorpusPanel(Card):
     def __init__(self, state: AppState, commands: Actions) -> None:
-        super().__init__("1  Corpus")
+        links = (("show:health", "Health"), ("classes", "Classes"), ("open", "Open…"))
+        super().__init__("1  Corpus", controls=[commands.button(*each) for each in links])
         self._state = state
         self.header.setSpacing(3)
-        for action, text in (("show:health", "Health"), ("classes", "Classes"), ("open", "Open…")):
-            self.header.addWidget(commands.button(action, text))
         self._name, self._size = ElidedLabel(), ElidedLabel(role="muted")
         self._bars = ClassSizes()
         self._bars.clicked.connect(self._list_class)

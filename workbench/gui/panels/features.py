@@ -17,7 +17,19 @@ from workbench.engine.runs.run import Run
 from workbench.gui.panels.template_row import TemplateRow
 from workbench.gui.state.app_state import SLOWEST_LIVE_SECONDS, AppState
 from workbench.gui.widgets.actions import Actions
-from workbench.gui.widgets.basic import Card, Choice, button, column, having, label, row, tip
+from workbench.gui.widgets.basic import (
+    Card,
+    Choice,
+    Note,
+    button,
+    column,
+    delayed,
+    grow,
+    having,
+    label,
+    row,
+    tip,
+)
 from workbench.gui.widgets.option_form import OptionForm
 from workbench.gui.widgets.terms import Term
 
@@ -35,8 +47,8 @@ class FeaturesPanel(Card):
         self._worths: dict[str, Worth] = {}
         self._rows = {template.name: TemplateRow(state, template) for template in TEMPLATES}
         self._headings: dict[str, QLabel] = {}
-        self._add_column_titles()
-        self._unused = label(role="muted", wrap=True)
+        self.header.addLayout(row(Term("points it adds", "muted", term="ablation"), margins=(0, 0, 4, 0)))
+        self._unused = Note()
         layout = column(self._unused, spacing=0)
         for section in dict.fromkeys([*_SECTIONS, *(template.section for template in TEMPLATES)]):
             self._headings[section] = label(section, "muted")
@@ -52,19 +64,13 @@ class FeaturesPanel(Card):
         layout.addLayout(row(self._more, None, commands.button("new-template", "New template…")))
         self.body.addLayout(layout)
         self._add_settings()
-        self._worth_pause = QTimer(self, singleShot=True, interval=_WORTH_PAUSE_MS)
-        self._worth_pause.timeout.connect(self._measure_when_idle)
+        self._worth_pause = delayed(self, _WORTH_PAUSE_MS, self._measure_when_idle)
         state.recipe_changed.connect(self._show_recipe)
         state.corpus_changed.connect(self._show_recipe)
         state.templates_changed.connect(self._show_recipe)
         state.run_changed.connect(self._show_run)
         state.status_changed.connect(self._give_way)
         self._show_recipe()
-
-    def _add_column_titles(self) -> None:
-        titles = row(Term("points it adds", "muted", term="ablation"))
-        titles.setContentsMargins(0, 0, 4, 0)
-        self.header.addLayout(titles)
 
     def _add_settings(self) -> None:
         state = self._state
@@ -84,8 +90,7 @@ class FeaturesPanel(Card):
         self._measure = button(
             "What does each add?", self._measure_worth, "link", "Train again without each template."
         )
-        weighting = row(label("Weighting"), self._weighting)
-        weighting.setStretch(1, 1)
+        weighting = row(label("Weighting"), grow(self._weighting))
         self.body.addLayout(column(self._measure, weighting, self._unfold, self._options, spacing=4))
         self._measure.hide()
         self._show_options(False)

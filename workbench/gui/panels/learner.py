@@ -1,14 +1,12 @@
 """Choosing the learner and its options."""
 
-from PySide6.QtCore import Qt
-
 from workbench.engine.base.number_format import significant
 from workbench.engine.base.options import show_value
 from workbench.engine.learners import LEARNERS, learners_for
 from workbench.engine.learners.base import Learner
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import Card, Choice, clear, column, label, tip
-from workbench.gui.widgets.option_form import OptionForm
+from workbench.gui.widgets.basic import Card, Choice, Note, tip
+from workbench.gui.widgets.option_form import FormSlot
 
 
 def _whole(text: str) -> str:
@@ -26,12 +24,10 @@ class LearnerPanel(Card):
         self._choice.setObjectName("learner")
         self._offered: list[type[Learner]] = []
         self._choice.currentIndexChanged.connect(self._choose)
-        self._form: OptionForm | None = None
-        self._form_layout = column()
-        self._help = label(role="muted", wrap=True)
+        self._options, self._help = FormSlot(self._adopt), Note()
         self.header.takeAt(1)
         self.header.addWidget(self._choice, 1)
-        self.body.addLayout(self._form_layout)
+        self.body.addLayout(self._options)
         self.body.addWidget(self._help)
         state.project_changed.connect(self._left.clear)
         state.recipe_changed.connect(self._show)
@@ -50,10 +46,7 @@ class LearnerPanel(Card):
         if learners != self._offered:
             self._offered = learners
             self._choice.fill((each.title, each.name) for each in learners)
-            for index, each in enumerate(learners):
-                self._choice.setItemData(
-                    index, tip(f"{each.help}\n{each.example}"), Qt.ItemDataRole.ToolTipRole
-                )
+            self._choice.set_tips(f"{each.help}\n{each.example}" for each in learners)
 
     def _show(self) -> None:
         recipe, run = self._state.recipe, self._state.run
@@ -61,13 +54,7 @@ class LearnerPanel(Card):
         self._left[learner.name] = learner
         self._offer(learners_for(self._state.corpus))
         self._choice.show_value(learner.name)
-        if self._form is None or type(self._form.owner) is not type(learner):
-            clear(self._form_layout)
-            self._form = OptionForm(learner)
-            self._form.changed.connect(self._adopt)
-            self._form_layout.addWidget(self._form)
-        elif self._form.owner != learner:
-            self._form.show_owner(learner)
+        self._options.show_owner(learner)
         trained = run if run and run.recipe.learner == learner else None
         values = learner.values() | dict(trained.chosen if trained else {})
         sentences = [learner.help]

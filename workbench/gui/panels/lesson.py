@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from workbench.engine.teaching.lessons import Lesson
-from workbench.gui.widgets.basic import ElidedLabel, button, column, label, row
+from workbench.gui.widgets.basic import ElidedLabel, button, column, grow, label, row, set_text_or_hide
 
 
 class LessonPanel(QFrame):
@@ -16,27 +16,15 @@ class LessonPanel(QFrame):
         self.setProperty("role", "info")
         self.lesson: Lesson | None = None
         self._at = 0
-        self.title, self._place, self.text = (
-            ElidedLabel(role="heading"),
-            label(role="muted"),
-            label(wrap=True),
-        )
-        self.question = label(wrap=True)
+        self.title, self._place = ElidedLabel(role="heading"), label(role="muted")
+        self.text, self.question = label(wrap=True), label(wrap=True)
         self.reveal = button("Show the answer", partial(self._turn, 0, answered=True), "link")
         self.back, self.on = (
             button(text, partial(self._turn, by), "link") for text, by in (("Back", -1), ("Next", 1))
         )
-        top = row(
-            self.title,
-            self.reveal,
-            self._place,
-            self.back,
-            self.on,
-            button("End the lesson", self.end, "link"),
-        )
-        top.setStretch(0, 1)
-        self.setLayout(layout := column(top, self.text, self.question, spacing=0))
-        layout.setContentsMargins(10, 4, 8, 6)
+        end = button("End the lesson", self.end, "link")
+        top = row(grow(self.title), self.reveal, self._place, self.back, self.on, end)
+        self.setLayout(column(top, self.text, self.question, spacing=0, margins=(10, 4, 8, 6)))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         for each in (self.text, self.question):
             each.setMinimumWidth(1)
@@ -55,8 +43,7 @@ class LessonPanel(QFrame):
         step, count = self.lesson.steps[self._at], len(self.lesson.steps)
         asked = f"Question: {step.question}" * bool(step.question) + f"  Answer: {step.answer}" * answered
         for part, words in ((self.text, step.text), (self.question, asked)):
-            part.setText(" ".join(words.split()))
-            part.setVisible(bool(words))
+            set_text_or_hide(part, " ".join(words.split()))
         self.reveal.setVisible(bool(step.answer) and not answered)
         self._place.setText(f"Step {self._at + 1} of {count}")
         self.back.setEnabled(self._at > 0)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from workbench.engine.base.phrases import counted
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import ElidedLabel, button, column, label, row, set_role
+from workbench.gui.widgets.basic import ElidedLabel, boxed, button, column, grow, label, row, set_role
 from workbench.gui.widgets.text_size import scaled
 from workbench.gui.widgets.wording import with_controls
 
@@ -34,9 +34,7 @@ class Notice(QFrame):
         close.setAccessibleName("Dismiss")
         # Further buttons go in here.
         self.buttons = row()
-        self.setLayout(layout := row(text, self.buttons, close))
-        layout.setStretch(0, 1)
-        layout.setContentsMargins(10, 5, 6, 5)
+        self.setLayout(row(grow(text), self.buttons, close, margins=(10, 5, 6, 5)))
 
 
 class Notices(QScrollArea):
@@ -53,10 +51,8 @@ class Notices(QScrollArea):
         self.shown: dict[str, Notice] = {}
         self._dismissed: dict[str, tuple[str, ...]] = {}
         self._over, self._listing = parent, False
-        self._column, content = column(spacing=3), QWidget()
-        self._column.setContentsMargins(4, 4, 4, 4)
-        content.setLayout(self._column)
-        self.setWidget(content)
+        self._column = column(spacing=3, margins=(4, 4, 4, 4))
+        self.setWidget(content := boxed(self._column))
         content.setAutoFillBackground(False)
         self.hide()
         parent.installEventFilter(self)
@@ -124,8 +120,7 @@ class NoticeLine(QFrame):
         self._notices, self.text = notices, ElidedLabel()
         self.link = button("", notices.toggle_list, "link", "Show or hide every notice.")
         self.link.setObjectName("list-notices")
-        self.setLayout(layout := row(self.text, self.link))
-        layout.setContentsMargins(8, 0, 4, 0)
+        self.setLayout(row(self.text, self.link, margins=(8, 0, 4, 0)))
         notices.changed.connect(self._show)
         self._show()
 

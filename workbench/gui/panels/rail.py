@@ -51,8 +51,7 @@ class Rail(QFrame):
             made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             made.clicked.connect(partial(self._choose, name))
-        self.setLayout(layout := column(*self._buttons.values(), None, spacing=4))
-        layout.setContentsMargins(4, 6, 4, 6)
+        self.setLayout(column(*self._buttons.values(), None, spacing=4, margins=(4, 6, 4, 6)))
         fix_width(self, _WIDTH)
         self._colour_icons()
 

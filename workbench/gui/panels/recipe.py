@@ -1,14 +1,13 @@
 """The left column: corpus, features, model, and the Train button."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.gui.panels.corpus import CorpusPanel
 from workbench.gui.panels.features import FeaturesPanel
 from workbench.gui.panels.learner import LearnerPanel
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.actions import Actions
-from workbench.gui.widgets.basic import column, having
+from workbench.gui.widgets.basic import ScrollPage, boxed, column, grow, having
 from workbench.gui.widgets.text_size import follow_font, scaled
 
 _WIDTH = 312
@@ -21,24 +20,14 @@ class RecipePanel(QWidget):
         self._state = state
         self._features = FeaturesPanel(state, commands)
         self._learner = LearnerPanel(state)
-        cards = QWidget()
-        cards.setLayout(column(CorpusPanel(state, commands), self._features, None))
-        scroll = having(
-            QScrollArea(),
-            widgetResizable=True,
-            frameShape=QFrame.Shape.NoFrame,
-            focusPolicy=Qt.FocusPolicy.NoFocus,
-        )
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(cards)
+        scroll = ScrollPage()
+        scroll.setWidget(boxed(column(CorpusPanel(state, commands), self._features, None)))
         self._features.row_added.connect(scroll.ensureWidgetVisible)
         self._live = having(QCheckBox("Retrain on every change"), objectName="live")
         self._live.toggled.connect(lambda live: state.set_live(live) if live != state.live else None)
         train = commands.button("train", f"Train    {commands['train'].shortcut().toString()}", "primary")
         # The model stays in view however long the list of templates is.
-        layout = column(scroll, self._learner, self._live, train)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(column(grow(scroll), self._learner, self._live, train))
         state.status_changed.connect(self._show_state)
         self._show_state()
 

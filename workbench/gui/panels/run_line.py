@@ -13,8 +13,7 @@ class RunLine(QFrame):
         self.setObjectName("run-line")
         self._state, self.text = state, ElidedLabel()
         self._restore = commands.button("restore", "Restore it")
-        self.setLayout(layout := row(self.text, self._restore))
-        layout.setContentsMargins(10, 0, 8, 0)
+        self.setLayout(row(self.text, self._restore, margins=(10, 0, 8, 0)))
         state.status_changed.connect(self._show)
         self._show()
 

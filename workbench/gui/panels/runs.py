@@ -68,11 +68,8 @@ class RunsPanel(Card):
             self._table.setColumnHidden(index, self.width() < scaled(_ROOMY))
 
     def _columns(self) -> list[Column]:
-        records, reference, pinned = (
-            self._records,
-            self._reference,
-            self._state.project and self._state.project.pinned,
-        )
+        records, reference = self._records, self._reference
+        pinned = self._state.project and self._state.project.pinned
         scored = [record.run.evaluation for record in records if record.run.evaluation]
         titles = {each.figures[0].title if each.figures else "" for each in scored}
         own = titles.pop() if len(titles) == 1 else ""

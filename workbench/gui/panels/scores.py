@@ -11,7 +11,7 @@ from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import column, label, row
+from workbench.gui.widgets.basic import column, grow, label, row
 from workbench.gui.widgets.terms import Term
 from workbench.gui.widgets.text_size import follow_font, scaled
 
@@ -72,10 +72,8 @@ class _Tile(QFrame):
         self.setProperty("role", "card")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.parts = (label(role="figure"), Term(), Term(role="muted"))
-        top = row(*self.parts[:2], spacing=6)
-        top.setStretch(1, 1)
-        self.setLayout(layout := column(top, self.parts[2], spacing=0))
-        layout.setContentsMargins(12, 4, 8, 6)
+        top = row(self.parts[0], grow(self.parts[1]), spacing=6)
+        self.setLayout(column(top, self.parts[2], spacing=0, margins=(12, 4, 8, 6)))
 
 
 class ScoreTiles(QWidget):

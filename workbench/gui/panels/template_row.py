@@ -1,6 +1,6 @@
 """One template in the features panel: its switch, figures, help, options and features."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QToolButton, QWidget
 from shiboken6 import isValid
 
@@ -14,7 +14,7 @@ from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.templates.base import Preset, Template
 from workbench.engine.model.recipe import INPUT_NAMES
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import ElidedLabel, column, having, label, literal, row, set_role, tip
+from workbench.gui.widgets.basic import ElidedLabel, boxed, column, having, label, literal, row, set_role, tip
 from workbench.gui.widgets.option_form import OptionForm
 from workbench.gui.widgets.preset_list import PresetList
 from workbench.gui.widgets.text_size import follow_font, scaled
@@ -97,9 +97,8 @@ class TemplateRow(QWidget):
         corpus, recipe = self._state.corpus, self._state.recipe
         active = recipe.template(self.template.name) if recipe else None
         self.template = active or self.template
-        self._box.blockSignals(True)
-        self._box.setChecked(active is not None)
-        self._box.blockSignals(False)
+        with QSignalBlocker(self._box):
+            self._box.setChecked(active is not None)
         obstacle = self._obstacle()
         unused = (
             f"{recipe.learner.title} reads {INPUT_NAMES[recipe.learner.reads]}, and no template."
@@ -146,12 +145,9 @@ class TemplateRow(QWidget):
             self._features, about = _wrapped(""), _wrapped("muted")
             self._features.setObjectName(f"features:{self.template.name}")
             about.setText(self._about())
-            self._details = QWidget()
-            self._details.setLayout(
-                layout := column(about, self._count, self._presets, self._form, self._features, spacing=4)
-            )
+            parts = (about, self._count, self._presets, self._form, self._features)
+            self._details = boxed(column(*parts, spacing=4, margins=(20, 0, 0, 8)))
             self._count.show()
-            layout.setContentsMargins(20, 0, 0, 8)
             self._column.addWidget(self._details)
         self._details.setVisible(shown)
         self._list_presets()

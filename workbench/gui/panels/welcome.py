@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QSizePolicy
 from workbench.engine.reading.samples import PREFIX, PROVENANCE, SAMPLES, Sample
 from workbench.gui.state.settings import recent_files
 from workbench.gui.widgets.actions import Actions
-from workbench.gui.widgets.basic import button, column, having, label, row
+from workbench.gui.widgets.basic import Item, button, column, grow, having, label, row
 from workbench.gui.widgets.card_button import card_button
 from workbench.gui.widgets.text_size import follow_font, scaled
 
@@ -42,26 +42,20 @@ class Welcome(QFrame):
                    partial(open_paths, [path]), "link", path)
             for path in recent_files()[:_RECENT_SHOWN]
         ]  # fmt: skip
-        lines = [
-            row(None, label("Drop a corpus here", "title"), None),
-            row(
-                None,
-                label(
-                    "A spreadsheet, a folder for each class, mail, Senseval, an archive and more.", "muted"
-                ),
-                None,
-            ),
-            row(None, *buttons, None),
-            row(None, label("Or try a sample", "heading"), None),
-            row(None, cards, None),
-            row(None, label(PROVENANCE, "muted"), None),
-            *([row(None, label("Recent", "heading"), *recent, None)] if recent else []),
+        formats = "A spreadsheet, a folder for each class, mail, Senseval, an archive and more."
+        lines: list[list[Item]] = [
+            [label("Drop a corpus here", "title")],
+            [label(formats, "muted")],
+            [*buttons],
+            [label("Or try a sample", "heading")],
+            [grow(cards, 100)],
+            [label(PROVENANCE, "muted")],
         ]
-        layout = column(None, *lines, None, spacing=12)
+        if recent:
+            lines.append([label("Recent", "heading"), *recent])
+        centred = (row(None, *line, None) for line in lines)
+        self.setLayout(layout := column(None, *centred, None, spacing=12, margins=(12, 0, 12, 0)))
         layout.insertSpacing(4, 18)
-        lines[4].setStretch(1, 100)
-        layout.setContentsMargins(12, 0, 12, 0)
-        self.setLayout(layout)
 
 
 def _card(sample: Sample, clicked: Callable[[], None]) -> QPushButton:

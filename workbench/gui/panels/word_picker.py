@@ -12,20 +12,13 @@ from workbench.engine.runs.target_words import by_part_of_speech, by_word
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Choice, button, row, tip
-from workbench.gui.widgets.cells import Row, count_cell, interval_cell, percent_cell, signed_cell
+from workbench.gui.widgets.cells import Row, accuracy_cells, count_cell, percent_cell, signed_cell
 from workbench.gui.widgets.table import Table
 
 
 def _row(name: str, part: Evaluation) -> Row:
     gain = signed_cell(100 * (part.accuracy - part.baseline), 1)
-    return (
-        name,
-        count_cell(len(part)),
-        percent_cell(part.accuracy),
-        interval_cell(part.interval),
-        percent_cell(part.baseline),
-        gain,
-    )
+    return name, count_cell(len(part)), *accuracy_cells(part), percent_cell(part.baseline), gain
 
 
 class WordPicker(QWidget):

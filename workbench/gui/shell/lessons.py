@@ -97,6 +97,6 @@ class Lessons(QObject):
                 dialog.accept()
 
         def failed(error: WorkbenchError) -> None:
-            (dialog.refuse if isValid(dialog) else state.complain)(error)
+            (dialog.note.refuse if isValid(dialog) else state.complain)(error)
 
         state.jobs.start(("export", path), f"Writing {path.name}", work, saved, failed)

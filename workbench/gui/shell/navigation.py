@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QSignalBlocker, QSize, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
 from workbench.gui.panels.lesson import LessonPanel
@@ -19,10 +19,20 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import settings
 from workbench.gui.tabs import HOME, LABELLING_HOME, TABS, WORKSPACES, Workspace
 from workbench.gui.widgets.actions import Actions
-from workbench.gui.widgets.basic import column, having, row
+from workbench.gui.widgets.basic import boxed, column, grow, having, row, splitter, tab_bar
 
 _SMALLEST_TAB = QSize(480, 260)
 _WORKSPACE_OF = {tab.name: workspace for workspace in WORKSPACES for tab in workspace.tabs}
+
+
+def _remembered(name: str, parts: QSplitter, grows: int) -> QSplitter:
+    """Keep a splitter's position between launches. The part at `grows` takes any new room."""
+    parts.setObjectName(name)
+    parts.setStretchFactor(grows, 1)
+    if isinstance(saved := settings().value(f"layout/{name}"), QByteArray):
+        parts.restoreState(saved)
+    parts.splitterMoved.connect(lambda *_: settings().setValue(f"layout/{name}", parts.saveState()))
+    return parts
 
 
 class Navigation(QWidget):
@@ -49,11 +59,8 @@ class Navigation(QWidget):
     def _lay_out(self, commands: Actions, open_paths: Callable[[Sequence[str]], None]) -> None:
         self._rail = Rail({workspace.name: workspace.help for workspace in WORKSPACES})
         self._rail.chosen.connect(lambda name: self.show_tab(self._left_on[name]))
-        self.tab_bar = having(
-            QTabBar(), objectName="tabs", drawBase=False, expanding=False, accessibleName="Views"
-        )
-        self.tab_bar.setUsesScrollButtons(False)
-        self.tab_bar.currentChanged.connect(lambda at: self.show_tab(self.tab_bar.tabData(at)))
+        self.tab_bar: QTabBar = tab_bar("Views", (), lambda at: self.show_tab(self.tab_bar.tabData(at)))
+        having(self.tab_bar, objectName="tabs", usesScrollButtons=False)
         self._recipe = RecipePanel(self._state, commands)
         self._welcome = Welcome(commands, open_paths)
         self._stack = QStackedWidget()
@@ -61,31 +68,12 @@ class Navigation(QWidget):
         self._stack.setMinimumSize(_SMALLEST_TAB)
         self._stack.addWidget(self._welcome)
         self._runs = RunsPanel(self._state, commands)
-        results = self._splitter("results", Qt.Orientation.Vertical, self._stack, self._runs, [760, 128], 0)
-        self.lesson, self._about_run = LessonPanel(), QWidget()
-        self._about_run.setLayout(row(RunLine(self._state, commands), WordPicker(self._state)))
-        middle = QWidget()
-        middle.setLayout(layout := column(row(self.tab_bar, None, self._about_run), self.lesson, results))
-        layout.setStretch(2, 1)
-        self.workspace = self._splitter(
-            "columns", Qt.Orientation.Horizontal, self._recipe, middle, [312, 1110], 1
-        )
-        inside = column(self.workspace)
-        inside.setContentsMargins(6, 6, 8, 0)
-        self.setLayout(row(self._rail, inside, spacing=0))
-
-    def _splitter(
-        self, name: str, way: Qt.Orientation, first: QWidget, second: QWidget, sizes: list[int], grows: int
-    ) -> QSplitter:
-        splitter = having(QSplitter(way), objectName=name, handleWidth=6, childrenCollapsible=False)
-        splitter.addWidget(first)
-        splitter.addWidget(second)
-        splitter.setStretchFactor(grows, 1)
-        splitter.setSizes(sizes)
-        if isinstance(saved := settings().value(f"layout/{name}"), QByteArray):
-            splitter.restoreState(saved)
-        splitter.splitterMoved.connect(lambda *_: settings().setValue(f"layout/{name}", splitter.saveState()))
-        return splitter
+        results = _remembered("results", splitter({self._stack: 760, self._runs: 128}, vertical=True), 0)
+        self.lesson = LessonPanel()
+        self._about_run = boxed(row(RunLine(self._state, commands), WordPicker(self._state)))
+        middle = boxed(column(row(self.tab_bar, None, self._about_run), self.lesson, grow(results)))
+        self.workspace = _remembered("columns", splitter({self._recipe: 312, middle: 1110}), 1)
+        self.setLayout(row(self._rail, column(self.workspace, margins=(6, 6, 8, 0)), spacing=0))
 
     def _show_home(self) -> None:
         project = self._state.project
@@ -121,8 +109,7 @@ class Navigation(QWidget):
 
     def hold_plots(self) -> None:
         """Show the home tab's scores alone, so that a launch's first result need not wait for pyqtgraph."""
-        self._early_home = QWidget()
-        self._early_home.setLayout(column(ScoreTiles(self._state), None))
+        self._early_home = boxed(column(ScoreTiles(self._state), None))
         self._stack.addWidget(self._early_home)
 
     def release_plots(self) -> None:

@@ -15,7 +15,7 @@ from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import NARROWEST, TickList, ViewChoice, choice, class_items
 from workbench.gui.views.plot_feed import PlotFeed
 from workbench.gui.views.point_card import PointCard
-from workbench.gui.widgets.basic import Choice, having, label, row
+from workbench.gui.widgets.basic import Choice, boxed, having, label, row
 from workbench.gui.widgets.text_size import fix_width
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.kinds.boundary import BOUNDARY
@@ -41,14 +41,12 @@ class BoundaryTab(QWidget):
         self._compare = TickList("Side by side", "Tick two to four learners to see how their shapes differ.")
         self._compare.fill((each.title, each.name) for each in learners_for(None))
         self._compare.changed.connect(self._set_side_by_side)
-        for control in (self._view, self._part, self._classes, self._compare):
-            card.add_control(control)
+        card.add_controls(self._view, self._part, self._classes, self._compare)
         self._axes = choice(
             "Axes", (("a plane that parts the classes", False), ("two features", True)), self.feed.invalidate
         )
         self._features = [self._feature_box(name) for name in ("Across", "Up")]
-        self._refit_row = QWidget()
-        self._refit_row.setLayout(row(label("Train the copy on", "muted"), self._axes, *self._features, None))
+        self._refit_row = boxed(row(label("Train the copy on", "muted"), self._axes, *self._features, None))
         self._refit_row.hide()
         card.column.insertWidget(1, self._refit_row)
         self._epoch = having(
@@ -56,8 +54,7 @@ class BoundaryTab(QWidget):
         )
         self._epoch.valueChanged.connect(self.feed.invalidate)
         self._epochs: Sequence[int] = ()
-        self._epoch_row = QWidget()
-        self._epoch_row.setLayout(row(label("Epoch", "muted"), self._epoch))
+        self._epoch_row = boxed(row(label("Epoch", "muted"), self._epoch))
         self._epoch_row.hide()
         card.column.insertWidget(1, self._epoch_row)
         card.figure.drawn.connect(self._offer_epochs)

@@ -12,7 +12,7 @@ from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.text.cleaning import RULES, squeezed
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, having, label, row, tip
+from workbench.gui.widgets.basic import Card, ElidedLabel, Note, button, column, grow, having, label, row, tip
 from workbench.gui.widgets.evidence_text import ShadedText, qt_offset
 from workbench.gui.widgets.option_form import OptionForm
 from workbench.gui.widgets.text_size import fix_width
@@ -38,8 +38,7 @@ class CleaningTab(RunView):
             )
         self.patterns = OptionForm(FeatureOptions(), ["clean-patterns"])
         self.patterns.changed.connect(lambda options: self._set(clean_patterns=options.clean_patterns))
-        self.setLayout(layout := row(self._choices(), self._sample()))
-        layout.setStretch(1, 1)
+        self.setLayout(row(self._choices(), grow(self._sample())))
         for signal in (state.corpus_changed, state.split_changed, state.recipe_changed):
             signal.connect(self.invalidate)
         # What is shown may have been sealed since.
@@ -48,11 +47,10 @@ class CleaningTab(RunView):
         self.invalidate()
 
     def _choices(self) -> QWidget:
-        card = Card("Hide from the model")
         why = "A model may learn who signs a text, and not what it says. Your texts stay as they are."
         self.score = label(wrap=True)
-        card.body.addLayout(
-            column(label(why, "muted", wrap=True), *self.boxes.values(), self.patterns, self.score, None)
+        card = Card(
+            "Hide from the model", column(Note(why), *self.boxes.values(), self.patterns, self.score, None)
         )
         fix_width(card, 290)
         return card

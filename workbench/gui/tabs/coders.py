@@ -27,7 +27,7 @@ from workbench.gui.dialogs.prompts import Question, ask_files
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import Card, Choice, button, column, having, label, literal, row
+from workbench.gui.widgets.basic import Card, Choice, Note, button, column, grow, having, label, literal, row
 from workbench.gui.widgets.cells import Column, Row, Value, count_cell, in_context
 from workbench.gui.widgets.label_box import LabelBox
 from workbench.gui.widgets.table import Table
@@ -56,34 +56,17 @@ class CodersTab(RunView):
         self.coding: Coding | None = None
         self._of: Corpus | None = None
         self.coders = [Choice(name).shrinkable(14) for name in ("First coder", "Second coder")]
-        self.figures, self.confused, self.differences = (
-            Table("Agreement"),
-            Table("Confused classes"),
-            Table("Disagreements"),
-        )
-        self.note, self.text, self.other = (
-            label(role="muted", wrap=True),
-            label(wrap=True),
-            LabelBox("Another label"),
-        )
+        self.figures, self.confused = Table("Agreement"), Table("Confused classes")
+        self.differences = Table("Disagreements")
+        self.note, self.text, self.other = Note(), label(wrap=True), LabelBox("Another label")
         self.takes = [button("Take", partial(self._take, at)) for at in (0, 1)]
         self.sample = button("Draw a blind sample…", self._ask_sample)
         self.add = button("Add a coder's file…", self._add_file)
-        top, left, right = Card("Agreement"), Card("Classes that they confuse"), Card("Disagreements")
-        for control in (*self.coders, self.sample, self.add):
-            top.header.addWidget(control)
-        for card, parts in (
-            (top, (self.figures, self.note)),
-            (left, (self.confused,)),
-            (right, (self.differences, self.text)),
-        ):
-            for part in parts:
-                card.body.addWidget(part, int(isinstance(part, Table)))
-        right.body.addLayout(row(label("Settle it as"), *self.takes, self.other, None))
-        self.setLayout(layout := column(top, below := row(left, right, spacing=6)))
-        for box, shares in ((layout, (2, 3)), (below, (1, 2))):
-            for at, share in enumerate(shares):
-                box.setStretch(at, share)
+        top = Card("Agreement", grow(self.figures), self.note, controls=[*self.coders, self.sample, self.add])
+        left = Card("Classes that they confuse", grow(self.confused))
+        settling = row(label("Settle it as"), *self.takes, self.other, None)
+        right = Card("Disagreements", grow(self.differences), self.text, settling)
+        self.setLayout(column(grow(top, 2), grow(row(grow(left), grow(right, 2), spacing=6), 3)))
         for choice in self.coders:
             choice.activated.connect(self.invalidate)
         self.differences.chosen.connect(self._read)
@@ -108,12 +91,10 @@ class CodersTab(RunView):
         def work(progress: Progress) -> tuple[list[str], list[str], Coding | str]:
             names = list(coder_columns(corpus))
             pair = chosen if len(set(chosen) & set(names)) == 2 else names[:2]
+            if len(pair) < 2:
+                return names, pair, _START
             try:
-                return (
-                    names,
-                    pair,
-                    compare_coders(corpus, visible, pair, run, progress) if len(pair) == 2 else _START,
-                )
+                return names, pair, compare_coders(corpus, visible, pair, run, progress)
             except WorkbenchError as error:
                 return names, pair, str(error)
 
@@ -140,12 +121,8 @@ class CodersTab(RunView):
         titles = [*(f"the model and {name}" for name in pair), f"{both}, on those same texts"]
         lines = [_line(both, coding.between), *map(_line, titles, coding.with_model or ())]
         kappa = "weighted kappa" if coding.between.weighted else "Cohen's kappa"
-        self.figures.fill(
-            ("between", "texts", "agreement", kappa, "Krippendorff's alpha"),
-            len(lines),
-            lines.__getitem__,
-            widest=190,
-        )
+        header = ("between", "texts", "agreement", kappa, "Krippendorff's alpha")
+        self.figures.show_rows(header, lines, widest=190)
         self.note.setText(
             "With 95% intervals, on unsealed texts. Kappa and alpha are 0 at chance and 1 at full agreement; "
             "0.8 is often asked for. Settling changes the label that is learnt, and neither coder's column."

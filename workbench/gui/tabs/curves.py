@@ -41,8 +41,7 @@ class CurvesTab(QWidget):
         self._vary = choice("Option", (), self.feed.invalidate)
         self._label = choice("Class", (), self.feed.invalidate).shrinkable(16)
         self._metric = choice("Measure", _METRICS, self.feed.invalidate)
-        for control in (self._kind, self._vary, self._label, self._metric, self._runs):
-            card.add_control(control)
+        card.add_controls(self._kind, self._vary, self._label, self._metric, self._runs)
         self.setLayout(column(self.feed))
         self.feed.picked.connect(self._adopt)
         self._runs.changed.connect(self.feed.follow_others)
@@ -53,12 +52,8 @@ class CurvesTab(QWidget):
 
     def _change_kind(self) -> None:
         kind = self._kind.currentData()
-        for control, name in (
-            (self._vary, "vary"),
-            (self._label, "classes"),
-            (self._metric, "metric"),
-            (self._runs, "metric"),
-        ):
+        options = {self._vary: "vary", self._label: "classes", self._metric: "metric", self._runs: "metric"}
+        for control, name in options.items():
             control.setVisible(name in kind.reads)
         self.feed.card.hint = "Click a point to train with that value." if kind is OPTION_CURVE else ""
         self.feed.set_kind(kind)

@@ -6,14 +6,26 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.number_format import percent
 from workbench.engine.corpus.health import Finding, Health, health
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, having, label, row
+from workbench.gui.widgets.basic import (
+    Card,
+    ElidedLabel,
+    Note,
+    ScrollPage,
+    boxed,
+    button,
+    column,
+    grow,
+    having,
+    label,
+    row,
+)
 from workbench.gui.widgets.swatches import swatch
 from workbench.gui.widgets.text_size import fix_width, scaled
 from workbench.gui.widgets.wording import documents, with_controls
@@ -37,16 +49,11 @@ _CHECKS = {
 class HealthTab(RunView):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self._page = having(QScrollArea(widgetResizable=True), frameShape=QFrame.Shape.NoFrame)
-        self._page.setAccessibleName("Findings")
-        self._page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._page, self._summary = ScrollPage("Findings"), Note()
         self._page.viewport().setBackgroundRole(QPalette.ColorRole.Base)
         # The buttons that list documents, by the kind of finding.
         self.links: dict[str, QPushButton] = {}
-        card, self._summary = Card("What could mislead an experiment"), label(role="muted", wrap=True)
-        card.body.addWidget(self._summary)
-        card.body.addWidget(self._page, 1)
-        self.setLayout(column(card))
+        self.setLayout(column(Card("What could mislead an experiment", self._summary, grow(self._page))))
         for signal in (state.corpus_changed, state.split_changed):
             signal.connect(self.invalidate)
 
@@ -80,20 +87,17 @@ class HealthTab(RunView):
         reading = [label(with_controls(line), wrap=True) for line in corpus.warnings]
         commonest = sorted(found.class_counts, key=lambda name: -found.class_counts[name])
         more = len(commonest) - _MOST_CLASSES
-        content = QWidget()
-        content.setLayout(
-            column(
-                *strips,
-                *([label(f"Checked and not found: {passed}.", "good", wrap=True)] if passed else []),
-                *([label("When it was read", "heading"), *reading] if reading else []),
-                *(part for finding in found.findings if finding.groups for part in self._groups(finding)),
-                label("Class balance", "heading"),
-                column(*(self._class_line(name, found) for name in commonest[:_MOST_CLASSES]), spacing=0),
-                *([label(f"And {more:,} smaller classes.", "muted")] if more > 0 else []),
-                None,
-            )
+        content = column(
+            *strips,
+            *([label(f"Checked and not found: {passed}.", "good", wrap=True)] if passed else []),
+            *([label("When it was read", "heading"), *reading] if reading else []),
+            *(part for finding in found.findings if finding.groups for part in self._groups(finding)),
+            label("Class balance", "heading"),
+            column(*(self._class_line(name, found) for name in commonest[:_MOST_CLASSES]), spacing=0),
+            *([label(f"And {more:,} smaller classes.", "muted")] if more > 0 else []),
+            None,
         )
-        self._page.setWidget(content)
+        self._page.setWidget(boxed(content))
         sealed = f" The {found.sealed:,} sealed ones were only compared for copies." if found.sealed else ""
         self._summary.setText(f"Looked at {documents(corpus, found.documents)} of {corpus.name}.{sealed}")
 
@@ -114,8 +118,7 @@ class HealthTab(RunView):
     def _strip(self, kind: str, message: str, rows: Rows | Sequence[int], title: str, look: str) -> QFrame:
         strip = QFrame()
         strip.setProperty("role", look)
-        strip.setLayout(layout := row(label(message, wrap=True)))
-        layout.setContentsMargins(10, 6, 6, 6)
+        strip.setLayout(layout := row(label(message, wrap=True), margins=(10, 6, 6, 6)))
         if len(rows):
             self.links[kind] = button(f"Show {len(rows):,}", lambda: self._list(rows, title), "link")
             layout.addWidget(self.links[kind])
@@ -128,10 +131,7 @@ class HealthTab(RunView):
     def _group_line(self, rows: Sequence[int]) -> QWidget:
         opening = with_controls(" ".join(self._corpus.texts[rows[0]][:200].split()))
         link = button(f"Show {len(rows):,}", lambda: self._list(rows, "one group of near copies"), "link")
-        line = having(QWidget(), objectName="near-copy-group")
-        line.setLayout(layout := row(ElidedLabel(opening), link))
-        layout.setStretch(0, 1)
-        return line
+        return having(boxed(row(grow(ElidedLabel(opening)), link)), objectName="near-copy-group")
 
     def _class_line(self, name: str, found: Health) -> QWidget:
         count, dot = found.class_counts[name], label()
@@ -141,10 +141,7 @@ class HealthTab(RunView):
         link.setAccessibleName(f"List the documents labelled {name}")
         fix_width(share, 56)
         share.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        line = QWidget(maximumWidth=scaled(480))
-        line.setLayout(layout := row(dot, ElidedLabel(name), link, share))
-        layout.setStretch(1, 1)
-        return line
+        return having(boxed(row(dot, grow(ElidedLabel(name)), link, share)), maximumWidth=scaled(480))
 
     def _list(self, rows: Rows | Sequence[int], title: str) -> None:
         self.state.show_documents(rows, title, self._corpus)

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from workbench.engine.explanation.ranking import Weight
 from workbench.engine.explanation.weight_tables import rows_with
@@ -14,7 +13,7 @@ from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import RANKS, SIDES, ViewChoice, choice
 from workbench.gui.views.plot_feed import CurveFeed, PlotFeed
 from workbench.gui.views.point_card import PointCard
-from workbench.gui.widgets.basic import having
+from workbench.gui.widgets.basic import ScrollPage
 from workbench.gui.widgets.text_size import follow_font, scaled
 from workbench.plots.canvas.chart import Chart, ChartFigure
 from workbench.plots.canvas.choices import Choices
@@ -54,11 +53,9 @@ class _FittedBars(WeightsFigure):
             super().set_data(replace(self._whole, classes=classes))
 
 
-class OverviewTab(QScrollArea):
+class OverviewTab(ScrollPage):
     def __init__(self, state: AppState) -> None:
-        super().__init__(widgetResizable=True)
-        having(self, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        super().__init__()
         self.state = state
         kinds = (("by training size", LEARNING_CURVE), ("by epoch", EPOCHS))
         self._by = choice("Curve", kinds, lambda: self.curve.set_kind(self._by.currentData()))
@@ -71,9 +68,9 @@ class OverviewTab(QScrollArea):
             PlotCard("Decision boundary", BoundaryFigure(), compact=True),
             PlotCard("Top weights per class", self._bars, compact=True),
         )
-        for card, control in zip(cards, (self._by, self._view, self._side), strict=True):
-            card.add_control(control)
-        cards[2].add_control(self._rank)
+        cards[0].add_controls(self._by)
+        cards[1].add_controls(self._view)
+        cards[2].add_controls(self._side, self._rank)
         self.curve = CurveFeed(state, cards[0], LEARNING_CURVE, Choices, self._pinned)
         self.boundary = PlotFeed(state, cards[1], BOUNDARY, self._boundary_choices)
         self.weights = PlotFeed(state, cards[2], WEIGHTS, self._weights_choices)

@@ -22,7 +22,7 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets import basic
-from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, label, tip
+from workbench.gui.widgets.basic import Card, ElidedLabel, Note, button, column, tip
 from workbench.gui.widgets.cells import Row, Value, in_context
 from workbench.gui.widgets.evidence_text import ShadedText, ShadingKey, qt_offset
 from workbench.gui.widgets.table import Table
@@ -92,7 +92,7 @@ class EvidencePane(RunView):
         self.open_all = button("Open in Documents", self._open_all, "link")
         self.card.header.insertWidget(0, self.title, 100)
         self.card.header.addWidget(self.open_all)
-        self.note = label(role="muted", wrap=True)
+        self.note = Note()
         self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.table = Table("Documents")
         self.table.chosen.connect(self._read_chosen)

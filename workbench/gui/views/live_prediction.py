@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QScrollArea, QSplitter, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from workbench.engine.base.number_format import probability, signed, significant
 from workbench.engine.corpus.marks import Span
@@ -18,7 +17,20 @@ from workbench.engine.model.classifier import Classifier
 from workbench.engine.model.model import Model
 from workbench.gui.state.jobs import Jobs
 from workbench.gui.views.sentence import SentenceViews
-from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, label, row
+from workbench.gui.widgets.basic import (
+    Card,
+    ElidedLabel,
+    Note,
+    ScrollPage,
+    button,
+    column,
+    delayed,
+    grow,
+    label,
+    row,
+    set_text_or_hide,
+    splitter,
+)
 from workbench.gui.widgets.cells import Row, Value, signed_cell
 from workbench.gui.widgets.evidence_text import ShadingKey
 from workbench.gui.widgets.table import Table
@@ -41,8 +53,7 @@ class LivePrediction(QWidget):
         self._values: dict[str, str] = {}
         self._boxes: dict[str, QLineEdit] = {}
         self.verdict: LiveResult | None = None
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self._predict)
+        self._pause = delayed(self, _PAUSE_MS, self._predict)
         self.text = TypingBox()
         self.text.textChanged.connect(self._ask)
         self.text.target_clicked.connect(self._ask)
@@ -51,42 +62,22 @@ class LivePrediction(QWidget):
 
     def _lay_out(self) -> None:
         self._key = ShadingKey()
-        self._fields = QScrollArea(widgetResizable=True)
-        self._fields.setFrameShape(QFrame.Shape.NoFrame)
-        self.input_card = Card("Your document")
-        self.input_card.body.addWidget(self.text, 1)
-        self.input_card.body.addWidget(self._fields, 1)
-        self.input_card.body.addWidget(self._key)
+        self._fields = ScrollPage("Fields", sideways=True)
+        self.input_card = Card("Your document", grow(self.text), grow(self._fields), self._key)
         self.answer = ElidedLabel(role="figure")
-        self.note = label(role="muted", wrap=True)
+        self.note = Note()
         self.classes = Table("Probabilities")
-        result = Card("Prediction")
-        for part in (self.answer, self.note):
-            result.body.addWidget(part)
         self.sentence = SentenceViews(self)
         self.sentence.picked.connect(self._ask_about)
-        result.body.addLayout(row(self.sentence.tokens, self.classes), 1)
+        result = Card("Prediction", self.answer, self.note, grow(row(self.sentence.tokens, self.classes)))
         self.features = Table("Active features by class")
-        self._sum_note = label(role="muted", wrap=True)
-        why = Card("Why")
+        self._sum_note = Note()
         self.sum_button = button("Show the sum", self._show_sum, "link")
-        why.header.addWidget(self.sum_button)
-        why.body.addWidget(self.features, 1)
-        why.body.addWidget(self._sum_note)
-        left = QSplitter(Qt.Orientation.Vertical, handleWidth=6, childrenCollapsible=False)
-        left.addWidget(self.input_card)
-        left.addWidget(result)
-        left.setSizes([1000, 1000])
-        both = QSplitter(handleWidth=6, childrenCollapsible=False)
-        both.addWidget(left)
-        right = QSplitter(Qt.Orientation.Vertical, handleWidth=6, childrenCollapsible=False)
-        right.addWidget(why)
-        right.addWidget(self.sentence.lattice)
-        right.setSizes([1000, 1000])
-        both.addWidget(right)
-        self._left, self._for_sentences = left, False
-        both.setSizes([1000, 1200])
-        self.setLayout(column(both))
+        why = Card("Why", grow(self.features), self._sum_note, controls=[self.sum_button])
+        self._left = splitter({self.input_card: 1000, result: 1000}, vertical=True)
+        self._for_sentences = False
+        right = splitter({why: 1000, self.sentence.lattice: 1000}, vertical=True)
+        self.setLayout(column(splitter({self._left: 1000, right: 1200})))
 
     def set_model(self, model: Model | None, classes: Sequence[str] = (), waiting: str = "") -> None:
         """`classes` gives the colours, if not the model's own. `waiting` says why there is no model."""
@@ -184,8 +175,7 @@ class LivePrediction(QWidget):
         self.verdict = None
         self.sum_button.hide()
         self.answer.hide()
-        self.note.setText(why)
-        self.note.show()
+        set_text_or_hide(self.note, why)
         self._sum_note.setText("Each feature that the model finds in the document will be listed here.")
         self.classes.clear()
         self.features.clear()
@@ -200,8 +190,7 @@ class LivePrediction(QWidget):
         self.sentence.show(evidence.tagging, self._colour)
         self.answer.show()
         self.sum_button.show()
-        self.note.setText(" ".join(verdict.warnings))
-        self.note.setVisible(bool(verdict.warnings))
+        set_text_or_hide(self.note, " ".join(verdict.warnings))
         self.text.shade(evidence, self._colour)
         self._key.explain(evidence, self._colour)
         self._show_features(evidence)

@@ -4,19 +4,20 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QLabel,
-    QScrollArea,
-    QSizePolicy,
-    QStackedLayout,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QStackedLayout, QWidget
 
 from workbench.gui.dialogs.plot_export import ExportDialog
-from workbench.gui.widgets.basic import ElidedLabel, button, label, tip
+from workbench.gui.widgets.basic import (
+    ElidedLabel,
+    Note,
+    ScrollPage,
+    button,
+    column,
+    grow,
+    row,
+    set_text_or_hide,
+    tip,
+)
 from workbench.gui.widgets.terms import LinkedText, Term
 from workbench.plots.canvas.figure import Figure
 from workbench.plots.canvas.style import tint
@@ -43,64 +44,59 @@ class PlotCard(QFrame):
 
     # The height that the figure has, before any scrolling.
     room_changed = Signal(int)
+    # A click in whichever figure is shown.
+    picked = Signal(object)
 
     def __init__(self, title: str, figure: Figure, *, compact: bool = False) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.figure = figure
+        self._figures = {type(figure): figure}
         self.stale = False
         # What the mouse can do here. It follows the caption, but is not exported.
         self.hint = ""
         self.heading = Term(title, "heading")
         self.export_button = button("Export", self.export, "link")
         self.export_button.setAccessibleName(f"Export {title}")
-        self.message = label("", "muted", wrap=True)
+        self.message = Note()
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.caption = _BriefCaption(self) if compact else LinkedText()
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._scroll = QScrollArea(widgetResizable=True)
-        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
-        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroll = ScrollPage(title)
         self._scroll.setMinimumHeight(60)
-        self._scroll.setAccessibleName(title)
         self._scroll.viewport().installEventFilter(self)
         self._veil = _Veil(self)
-        self._header = QHBoxLayout()
-        self._header.setSpacing(6)
-        self._header.addWidget(self.heading)
         self._more = ElidedLabel("scroll for more", "muted")
-        self._header.addWidget(self._more)
         self._more.hide()
-        self._header.addStretch()
-        self._header.addWidget(self.export_button)
+        self._header = row(self.heading, self._more, None, self.export_button, spacing=6)
         self._pages = QStackedLayout()
         self._pages.addWidget(self.message)
         self._pages.addWidget(self._scroll)
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(10, 5, 10, 5)
-        self.column.setSpacing(2)
-        self.column.addLayout(self._header)
-        self.column.addLayout(self._pages, 1)
-        self.column.addWidget(self.caption)
+        self.column = column(self._header, grow(self._pages), self.caption, spacing=2, margins=(10, 5, 10, 5))
+        self.setLayout(self.column)
         self._adopt(figure)
 
-    def add_control(self, control: QWidget) -> None:
-        """Beside the title, before Export."""
-        self._header.insertWidget(self._header.count() - 1, control)
+    def add_controls(self, *controls: QWidget) -> None:
+        """Put these beside the title, before Export."""
+        for control in controls:
+            self._header.insertWidget(self._header.count() - 1, control)
 
-    def set_figure(self, figure: Figure) -> None:
-        """Show another figure in place of the present one, which is kept for its turn."""
-        if figure is not self.figure:
+    def use_figure(self, kind: type[Figure]) -> None:
+        """Show a figure of this class. The card keeps one of each, since they are slow to make."""
+        if kind not in self._figures:
+            self._figures[kind] = kind()
+        if self._figures[kind] is not self.figure:
             self.figure.drawn.disconnect(self._refresh)
-            earlier = self._scroll.takeWidget()
-            earlier.setParent(self)
-            self._adopt(figure)
+            self.figure.picked.disconnect(self.picked)
+            self._scroll.takeWidget().setParent(self)
+            self._adopt(self._figures[kind])
 
     def _adopt(self, figure: Figure) -> None:
         self.figure = figure
         self._scroll.setWidget(figure)
         self._veil.setParent(self._scroll)
         figure.drawn.connect(self._refresh)
+        figure.picked.connect(self.picked)
         self._refresh()
 
     @property
@@ -128,9 +124,8 @@ class PlotCard(QFrame):
         caption = f"{self.figure.caption()} {self.hint}".strip() if self.has_plot else ""
         self._pages.setCurrentIndex(int(self.has_plot))
         self.export_button.setEnabled(self.has_plot)
-        self.caption.setText(caption)
+        set_text_or_hide(self.caption, caption)
         self.caption.setToolTip(tip(caption))
-        self.caption.setVisible(bool(caption))
         self.set_stale(self.stale)
         self._fit()
 

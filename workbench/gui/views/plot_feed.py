@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 
 from workbench.engine.base.progress import Progress
@@ -13,7 +13,7 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import column
+from workbench.gui.widgets.basic import column, delayed
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Documents
 from workbench.plots.canvas.kind import PlotKind
@@ -101,8 +101,7 @@ class CurveFeed(PlotFeed):
     ) -> None:
         super().__init__(state, card, kind, choices)
         self._others, self._overlaid = others, list[RunRecord]()
-        self._live = QTimer(self, singleShot=True, interval=LIVE_REDRAW_MS)
-        self._live.timeout.connect(self._draw_live)
+        self._live = delayed(self, LIVE_REDRAW_MS, self._draw_live)
         state.epoch_done.connect(self._epoch_done)
         state.runs_changed.connect(self.follow_others)
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import delayed
 from workbench.gui.widgets.wording import with_controls
 
 Result = TypeVar("Result")
@@ -24,8 +24,7 @@ class RunView(QWidget):
         self.state = state
         self._outdated = True
         self._keys: set[tuple[int, str]] = set()
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._catch_up)
+        self._soon = delayed(self, 0, self._catch_up)
         state.run_changed.connect(self.invalidate)
         state.status_changed.connect(self._give_way)
 

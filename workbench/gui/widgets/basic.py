@@ -1,11 +1,11 @@
 """Small shared widgets. Whatever text they are given stays text: none of it is read as HTML."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt, QTimer
+from PySide6.QtGui import QFontDatabase, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -14,12 +14,16 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QPlainTextEdit,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
+    QSplitter,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionComboBox,
     QStylePainter,
+    QTabBar,
     QToolTip,
     QVBoxLayout,
     QWidget,
@@ -68,6 +72,26 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return made
 
 
+def set_text_or_hide(widget: QLabel, text: str) -> None:
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
+class Note(QLabel):
+    """Wrapped text that says how some work went. The role "bad" is for a problem."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.say(text)
+
+    def say(self, text: object, role: str = "muted") -> None:
+        self.setText(str(text))
+        set_role(self, role)
+
+    def refuse(self, problem: object) -> None:
+        self.say(problem, "bad")
+
+
 class ElidedLabel(QLabel):
     """One line that gives way to its layout, with the whole text as a tooltip when it is cut."""
 
@@ -107,6 +131,14 @@ def button(text: str, clicked: Callable[[], object], role: str = "", help: str =
     return made
 
 
+def monospaced_box(name: str, hint: str = "") -> QPlainTextEdit:
+    """A text box for tables and rules, whose lines are not wrapped."""
+    box = having(QPlainTextEdit(placeholderText=hint), accessibleName=name)
+    box.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+    box.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+    return box
+
+
 class Choice(QComboBox):
     """A combo box of (title, value) pairs that a passing scroll wheel does not change."""
 
@@ -121,18 +153,22 @@ class Choice(QComboBox):
 
     def fill(self, items: Iterable[tuple[str, Any]]) -> None:
         """Replace the items without a signal, keeping the chosen value if it is still there."""
-        chosen, was_blocked = self.currentData(), self.blockSignals(True)
-        self.clear()
-        for title, value in items:
-            self.addItem(title, value)
-        self.setCurrentIndex(max(0, self.findData(chosen)))
-        self.blockSignals(was_blocked)
+        chosen = self.currentData()
+        with QSignalBlocker(self):
+            self.clear()
+            for title, value in items:
+                self.addItem(title, value)
+            self.setCurrentIndex(max(0, self.findData(chosen)))
 
     def show_value(self, value: Any) -> None:
         """Choose by value, without a signal."""
-        was_blocked = self.blockSignals(True)
-        self.setCurrentIndex(self.findData(value))
-        self.blockSignals(was_blocked)
+        with QSignalBlocker(self):
+            self.setCurrentIndex(self.findData(value))
+
+    def set_tips(self, tips: Iterable[str]) -> None:
+        """One tooltip for each item."""
+        for index, text in enumerate(tips):
+            self.setItemData(index, tip(text), Qt.ItemDataRole.ToolTipRole)
 
     def shrinkable(self, characters: int = 8) -> "Choice":
         """Keep long items from widening the layout."""
@@ -166,27 +202,82 @@ class Choice(QComboBox):
             event.ignore()
 
 
-def _fill(layout: QBoxLayout, items: Iterable[QWidget | QLayout | None], spacing: int) -> None:
-    layout.setContentsMargins(0, 0, 0, 0)
+def delayed(parent: QObject, milliseconds: int, slot: Callable[[], object]) -> QTimer:
+    """A timer that calls `slot` once, that long after it was last started."""
+    timer = QTimer(parent, singleShot=True, interval=milliseconds)
+    timer.timeout.connect(slot)
+    return timer
+
+
+# A part of a row or a column. None is empty space that stretches, and a pair comes from `grow`.
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+# Left, top, right and bottom.
+Margins = tuple[int, int, int, int]
+
+
+def grow(item: QWidget | QLayout, share: int = 1) -> Item:
+    """Give an item a share of the spare room in its row or column."""
+    return item, share
+
+
+def _fill(layout: QBoxLayout, items: Iterable[Item], spacing: int, margins: Margins) -> None:
+    layout.setContentsMargins(*margins)
     layout.setSpacing(spacing)
     for item in items:
-        if item is None:
+        part, share = item if isinstance(item, tuple) else (item, 0)
+        if part is None:
             layout.addStretch(1)
-        elif isinstance(item, QLayout):
-            layout.addLayout(item)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, share)
         else:
-            layout.addWidget(item)
+            layout.addWidget(part, share)
 
 
-def row(*items: QWidget | QLayout | None, spacing: int = 8) -> QHBoxLayout:
-    """Side by side, with no margins. None is a stretch."""
-    _fill(layout := QHBoxLayout(), items, spacing)
+def row(*items: Item, spacing: int = 8, margins: Margins = (0, 0, 0, 0)) -> QHBoxLayout:
+    _fill(layout := QHBoxLayout(), items, spacing, margins)
     return layout
 
 
-def column(*items: QWidget | QLayout | None, spacing: int = 6) -> QVBoxLayout:
-    _fill(layout := QVBoxLayout(), items, spacing)
+def column(*items: Item, spacing: int = 6, margins: Margins = (0, 0, 0, 0)) -> QVBoxLayout:
+    _fill(layout := QVBoxLayout(), items, spacing, margins)
     return layout
+
+
+def boxed(layout: QLayout) -> QWidget:
+    """A layout as a widget, which can be hidden, scrolled or given a width."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def splitter(sizes: Mapping[QWidget, int], *, vertical: bool = False) -> QSplitter:
+    """Widgets with a handle between them. They start with their sizes in these proportions."""
+    orientation = Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal
+    made = QSplitter(orientation, handleWidth=6, childrenCollapsible=False)
+    for widget in sizes:
+        made.addWidget(widget)
+    made.setSizes(list(sizes.values()))
+    return made
+
+
+class ScrollPage(QScrollArea):
+    """Scrolls up and down, with no frame. Only one that has a name takes the keyboard's focus."""
+
+    def __init__(self, name: str = "", *, sideways: bool = False) -> None:
+        super().__init__(widgetResizable=True)
+        having(self, frameShape=QFrame.Shape.NoFrame, accessibleName=name)
+        if not name:
+            self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        if not sideways:
+            self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+
+def tab_bar(name: str, titles: Iterable[str], chosen: Callable[[int], object]) -> QTabBar:
+    bar = having(QTabBar(drawBase=False, expanding=False), accessibleName=name)
+    for title in titles:
+        bar.addTab(title)
+    bar.currentChanged.connect(chosen)
+    return bar
 
 
 def clear(layout: QLayout) -> None:
@@ -200,16 +291,14 @@ def clear(layout: QLayout) -> None:
 
 
 class Card(QFrame):
-    """A rounded panel. Controls go in `header`, after the title, and content in `body`."""
+    """A rounded panel. Its `header` has the title and then the controls; its `body` has the content too."""
 
-    def __init__(self, title: str = "") -> None:
+    def __init__(self, title: str = "", *content: Item, controls: Iterable[Item] = ()) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.title = label(title, "heading")
-        self.header = row(self.title, None)
-        self.body = column(spacing=4)
-        self.body.setContentsMargins(12, 8, 12, 8)
-        self.body.addLayout(self.header)
+        self.header = row(self.title, None, *controls)
+        self.body = column(self.header, *content, spacing=4, margins=(12, 8, 12, 8))
         self.setLayout(self.body)
         if not title:
             self.title.hide()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
-from workbench.gui.widgets.basic import ElidedLabel, button, column, label
+from workbench.gui.widgets.basic import ElidedLabel, Note, button, column, grow
 from workbench.gui.widgets.text_size import follow_font
 
 
@@ -14,10 +14,8 @@ def card_button(name: str, title: str, text: str, clicked: Callable[[], object],
     card.setObjectName(name)
     card.setAccessibleName(title)
     card.setCursor(Qt.CursorShape.PointingHandCursor)
-    about = label(text, "muted", wrap=True)
+    about = Note(text)
     about.setAlignment(Qt.AlignmentFlag.AlignTop)
-    card.setLayout(layout := column(ElidedLabel(title, "heading"), about, spacing=3))
-    layout.setStretch(1, 1)
-    layout.setContentsMargins(12, 10, 12, 4)
+    card.setLayout(column(ElidedLabel(title, "heading"), grow(about), spacing=3, margins=(12, 10, 12, 4)))
     follow_font(card, lambda: card.setFixedHeight((lines + 1) * card.fontMetrics().lineSpacing() + 22))
     return card

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.engine.base.number_format import interval, percent, signed
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.evaluation.evaluation import Evaluation
 
 _Align = Qt.AlignmentFlag
 LEFT, CENTRE, RIGHT = (
@@ -88,5 +89,7 @@ def signed_cell(number: float, decimals: int = 3) -> Value:
     return Value(signed(number, decimals), number)
 
 
-def interval_cell(ends: tuple[float, float]) -> Value:
-    return Value(interval(ends), ends[0])
+def accuracy_cells(evaluation: Evaluation) -> tuple[Value, Value]:
+    """The accuracy and its 95% interval."""
+    ends = evaluation.interval
+    return percent_cell(evaluation.accuracy), Value(interval(ends), ends[0])

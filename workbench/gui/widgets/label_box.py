@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QCompleter
 
 from workbench.engine.corpus.corpus import Corpus
-from workbench.gui.widgets.basic import Choice
+from workbench.gui.widgets.basic import Choice, delayed
 from workbench.gui.widgets.swatches import swatch
 
 _STEPS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -33,8 +33,7 @@ class LabelBox(Choice):
             line.editingFinished.disconnect()
         # Enter in the completer's list arrives twice.
         self._choice = ""
-        self._once = QTimer(self, singleShot=True, interval=0)
-        self._once.timeout.connect(lambda: self.chosen.emit(self._choice))
+        self._once = delayed(self, 0, lambda: self.chosen.emit(self._choice))
         self.activated.connect(lambda index: self._choose(self.itemData(index)))
 
     def _choose(self, name: str) -> None:

@@ -4,13 +4,25 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QStandardItemModel, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QSlider, QVBoxLayout, QWidget
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import AUTO, Configurable, Option, show_value
-from workbench.gui.widgets.basic import Choice, button, column, having, label, literal, row, tip
+from workbench.gui.widgets.basic import (
+    Choice,
+    button,
+    clear,
+    column,
+    delayed,
+    having,
+    label,
+    literal,
+    row,
+    set_text_or_hide,
+    tip,
+)
 from workbench.gui.widgets.text_size import follow_font
 
 _STEPS = 120
@@ -89,8 +101,7 @@ class _Lines(_Editor):
         )
         self.text.setPlaceholderText(option.help)
         follow_font(self, lambda: self.text.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 14))
-        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
-        self._pause.timeout.connect(lambda: commit(self.text.toPlainText()))
+        self._pause = delayed(self, _TYPING_PAUSE_MS, lambda: commit(self.text.toPlainText()))
         self.text.textChanged.connect(self._pause.start)
         self.setLayout(column(label(option_title(option)), self.text, spacing=2))
 
@@ -157,9 +168,8 @@ class _Number(_Editor):
         if value is not None:
             held = min(max(value, low), high)
             share = math.log(held / low) / math.log(high / low) if self._log else (held - low) / (high - low)
-        self.slider.blockSignals(True)
-        self.slider.setValue(round(share * self.slider.maximum()))
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(share * self.slider.maximum()))
 
 
 def _editor(option: Option, commit: Commit) -> _Editor:
@@ -216,7 +226,7 @@ class OptionForm(QWidget):
     def show_owner(self, owner: Configurable) -> None:
         """Show other values of the same kind of `Configurable`."""
         self.owner = owner
-        self._flag(owner.conflict() or "")
+        set_text_or_hide(self.problem, owner.conflict() or "")
         folded = False
         for name, editor in self.editors.items():
             option, value = owner.options()[name], owner.values()[name]
@@ -232,17 +242,31 @@ class OptionForm(QWidget):
         self._expanded = not self._expanded
         self.show_owner(self.owner)
 
-    def _flag(self, problem: str) -> None:
-        self.problem.setText(problem)
-        self.problem.setVisible(bool(problem))
-
     def _commit(self, name: str, value: Any) -> None:
         try:
             owner = self.owner.with_values({name: value})
         except WorkbenchError as error:
-            self._flag(str(error))
+            set_text_or_hide(self.problem, str(error))
             return
         different = owner != self.owner
         self.show_owner(owner)
         if different:
             self.changed.emit(owner)
+
+
+class FormSlot(QVBoxLayout):
+    """Holds the form of whichever `Configurable` was shown last, such as the chosen learner."""
+
+    def __init__(self, changed: Callable[[Any], object], *, live: bool = False) -> None:
+        super().__init__()
+        self._changed, self._live = changed, live
+        self._form: OptionForm | None = None
+
+    def show_owner(self, owner: Configurable) -> None:
+        if self._form is None or type(self._form.owner) is not type(owner):
+            clear(self)
+            self._form = OptionForm(owner, live=self._live)
+            self._form.changed.connect(self._changed)
+            self.addWidget(self._form)
+        elif self._form.owner != owner:
+            self._form.show_owner(owner)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from workbench.engine.features.templates.base import Preset
-from workbench.gui.widgets.basic import clear, column, having, label, literal, tip
+from workbench.gui.widgets.basic import Note, clear, column, having, literal, tip
 
 
 class PresetList(QWidget):
@@ -36,13 +36,13 @@ class PresetList(QWidget):
                 accessibleDescription=preset.cost,
             )
             button.clicked.connect(lambda _=False, values=preset.values: self.chosen.emit(values))
-            cost = label(preset.cost, "muted", wrap=True)
+            cost = Note(preset.cost)
             cost.setContentsMargins(22, 0, 0, 4)
             self._column.addWidget(button)
             self._column.addWidget(cost)
             self._buttons.append((button, preset))
         if obstacle := next((each.obstacle for each in presets if each.obstacle), ""):
-            self._column.addWidget(label(obstacle, "muted", wrap=True))
+            self._column.addWidget(Note(obstacle))
         self.setVisible(bool(presets))
 
     def show_values(self, values: Mapping[str, object]) -> None:

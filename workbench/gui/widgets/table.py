@@ -210,14 +210,8 @@ class Table(QTableView):
 
     def __init__(self, name: str, *, sortable: bool = False) -> None:
         super().__init__()
-        having(
-            self,
-            showGrid=False,
-            wordWrap=False,
-            tabKeyNavigation=False,
-            accessibleName=name,
-            minimumHeight=50,
-        )
+        having(self, showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName=name)
+        self.setMinimumHeight(50)
         self._model, self._sortable = _Model(self), sortable
         self._widths: dict[int, int] = {}
         self.setHorizontalHeader(_Header(self._model))
@@ -258,13 +252,8 @@ class Table(QTableView):
 
     def rows(self) -> Iterator[list[Value]]:
         """The cells under `headers`, in the order shown."""
-        shown = [
-            column_index for column_index in range(len(self.columns)) if not self.isColumnHidden(column_index)
-        ]
-        return (
-            [self._model.value(number, column_index) for column_index in shown]
-            for number in self._model.order
-        )
+        shown = [at for at in range(len(self.columns)) if not self.isColumnHidden(at)]
+        return ([self.cell(number, at) for at in shown] for number in self._model.order)
 
     def contents(self) -> Contents:
         shown = [each for at, each in enumerate(self.columns) if not self.isColumnHidden(at)]

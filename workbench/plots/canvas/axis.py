@@ -8,8 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from workbench.engine.base.number_format import significant
-from workbench.gui.dialogs.reading_form import number
+from workbench.engine.base.number_format import compact, significant
 from workbench.plots.canvas.text import one_line, paint_text
 
 TICK = 4
@@ -78,7 +77,7 @@ class Axis(pg.AxisItem):
         if self._marks is None:
             most = min(max(size / (56 if self._across else 26), 4), 12)
             values = round_values(low, high, most, self._smallest_step)
-            texts = [number(round(at, 12)) for at in values]
+            texts = [compact(round(at, 12)) for at in values]
             if len(set(texts)) < len(texts):
                 texts = [significant(at, 10) for at in values]
         else:

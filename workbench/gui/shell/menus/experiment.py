@@ -6,7 +6,7 @@ from workbench.gui.dialogs.prompts import Question
 from workbench.gui.shell.services import Services
 from workbench.gui.state.settings import chosen_scheduler, settings
 from workbench.gui.widgets.actions import Action, Entry, Separator
-from workbench.gui.widgets.basic import label
+from workbench.gui.widgets.basic import Note
 
 
 def _ask_for_cluster(app: Services) -> None:
@@ -29,7 +29,7 @@ def _ask_for_cluster(app: Services) -> None:
         "Save",
         lambda: settings().setValue("scheduler", address.text().strip()),
         address,
-        label(missing or warning, "muted", wrap=True),
+        Note(missing or warning),
     ).open()
 
 
@@ -73,19 +73,19 @@ ENTRIES: list[Entry[Services]] = [
     Action(
         name="train-all",
         text="Train &all learners",
-        run=lambda app: app.navigation.show_tab("compare").train_all(),
+        run=lambda app: app.navigation.show_tab("compare").start("all_learners"),
         enabled=lambda app: app.state.project,
     ),
     Action(
         name="ablate",
         text="A&blate the templates",
-        run=lambda app: app.navigation.show_tab("compare").ablate(),
+        run=lambda app: app.navigation.show_tab("compare").start("ablation"),
         enabled=lambda app: app.state.project,
     ),
     Action(
         name="tune",
         text="&Find the best model",
-        run=lambda app: app.navigation.show_tab("compare").tune(),
+        run=lambda app: app.navigation.show_tab("compare").start("tuner"),
         enabled=lambda app: app.state.project,
     ),
     Action(name="cluster", text="C&luster…", run=_ask_for_cluster),

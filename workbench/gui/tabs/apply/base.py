@@ -8,7 +8,19 @@ from workbench.engine.base.phrases import counted
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.applying import ApplyingState
-from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, button, column, label, row, set_role
+from workbench.gui.widgets.basic import (
+    Card,
+    Choice,
+    ElidedLabel,
+    Note,
+    boxed,
+    button,
+    column,
+    grow,
+    label,
+    row,
+    set_role,
+)
 from workbench.gui.widgets.wording import with_controls
 
 _NO_MODEL = "There is no model yet. Train one, or drop a saved model here."
@@ -20,12 +32,10 @@ class ApplyTab(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self.state, self.applying = state, state.part(ApplyingState)
-        self.about, self.message = ElidedLabel(role="muted"), label(role="muted", wrap=True)
+        self.about, self.message = ElidedLabel(role="muted"), Note()
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._column_title, self.text_column = (
-            label("Text column", "muted"),
-            Choice("Text column").shrinkable(12),
-        )
+        self._column_title = label("Text column", "muted")
+        self.text_column = Choice("Text column").shrinkable(12)
         self.text_column.activated.connect(self._choose_column)
         self.choose = button("Choose texts…", self._choose_files, "link", "Or drop them on the window.")
         self.close_model = button(
@@ -38,21 +48,19 @@ class ApplyTab(QWidget):
             "link",
             "It shows the texts that were set aside too, so finish your random checks first.",
         )
-        self._empty, self._pages = Card(), QStackedWidget()
-        self._empty.body.addLayout(
-            column(None, self.message, row(None, self.own, None), row(None, self.whole, None), None)
+        empty = Card(
+            "", column(None, self.message, row(None, self.own, None), row(None, self.whole, None), None)
         )
-        set_role(self._empty, "drop")
-        self._pages.addWidget(self._empty)
-        line = row(self.about, self._column_title, self.text_column, self.choose, self.close_model)
-        line.setStretch(0, 1)
+        set_role(empty, "drop")
+        self._pages = QStackedWidget()
+        self._pages.addWidget(empty)
+        line = row(grow(self.about), self._column_title, self.text_column, self.choose, self.close_model)
         self.setLayout(column(line, self._pages))
         self.applying.outdated.connect(self._catch_up)
         self.applying.changed.connect(self._show)
 
     def lay_out(self, content: QLayout) -> None:
-        (page := QWidget()).setLayout(content)
-        self._pages.addWidget(page)
+        self._pages.addWidget(boxed(content))
 
     def refresh(self) -> None:
         """There is a model, and if it `needs_texts` an outcome."""
@@ -71,14 +79,10 @@ class ApplyTab(QWidget):
         if not self.isVisible():
             return
         applying, outcome, texts = self.applying, self.applying.outcome, self.applying.texts
-        said = (
-            f"{texts.name}: {counted(len(outcome.results), 'text')}, labelled by"
-            if outcome and texts
-            else "Using"
-        )
-        self.about.setText(
-            f"{said} {applying.name}. Files that you drop here are labelled." if applying.source else ""
-        )
+        about = f"Using {applying.name}"
+        if outcome and texts:
+            about = f"{texts.name}: {counted(len(outcome.results), 'text')}, labelled by {applying.name}"
+        self.about.setText(f"{about}. Files that you drop here are labelled." if applying.source else "")
         self.choose.setVisible(applying.source is not None)
         self.close_model.setVisible(applying.saved is not None)
         self._offer_columns()

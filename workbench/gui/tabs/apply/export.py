@@ -1,12 +1,10 @@
 """The two forms in which a model leaves Workbench."""
 
-from PySide6.QtWidgets import QLabel, QPushButton
-
 from workbench.engine.applying.portable.export import refusal
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.apply.base import ApplyTab
 from workbench.gui.tabs.apply.saving import export_standalone
-from workbench.gui.widgets.basic import Card, button, column, label, row
+from workbench.gui.widgets.basic import Card, Note, button, column, label, row, set_text_or_hide
 
 _AS_MODEL = (
     "For Workbench itself: drop it on the window, or give it to “workbench predict”. It labels raw text, "
@@ -28,14 +26,10 @@ class ExportTab(ApplyTab):
             "Export the model…", lambda: state.action_wanted.emit("export-model"), "primary"
         )
         self.as_python = button("", lambda: export_standalone(self, state), "primary")
-        self._model_card = _card("As a model file", label(_AS_MODEL, "muted", wrap=True), self.as_model)
-        python = _card(
-            "As Python that runs anywhere",
-            label(_AS_PYTHON, "muted", wrap=True),
-            self.obstacle,
-            self.as_python,
-        )
-        self.lay_out(column(_card("The model", self.described), self._model_card, python, None))
+        about_model, about_python = (Note(text) for text in (_AS_MODEL, _AS_PYTHON))
+        self._model_card = Card("As a model file", about_model, row(self.as_model, None))
+        python = Card("As Python that runs anywhere", about_python, self.obstacle, row(self.as_python, None))
+        self.lay_out(column(Card("The model", self.described), self._model_card, python, None))
 
     def refresh(self) -> None:
         model, saved = self.applying.model, self.applying.saved is not None
@@ -45,21 +39,11 @@ class ExportTab(ApplyTab):
             f"{model.recipe.describe()}. It has {len(model.classes):,} classes and {features:,} features, "
             f"and learnt from {model.learnt_from}."
         )
-        said = refusal(model, model.recipe)
-        curable = model.has_standalone_texts and not saved
-        self.obstacle.setText(
-            f"{said} Open its corpus, and train it without that." if said and saved else said
-        )
-        self.obstacle.setVisible(bool(said))
+        obstacle, curable = refusal(model, model.recipe), model.has_standalone_texts and not saved
+        cure = " Open its corpus, and train it without that." if obstacle and saved else ""
+        set_text_or_hide(self.obstacle, obstacle + cure)
         self.as_python.setText(
-            "Retrain without that, and export…" if said and curable else "Export as Python…"
+            "Retrain without that, and export…" if obstacle and curable else "Export as Python…"
         )
-        self.as_python.setEnabled(curable or not said)
+        self.as_python.setEnabled(curable or not obstacle)
         self._model_card.setVisible(not saved)
-
-
-def _card(title: str, *parts: QLabel | QPushButton) -> Card:
-    card = Card(title)
-    for part in parts:
-        card.body.addLayout(row(part, None) if isinstance(part, QPushButton) else row(part))
-    return card

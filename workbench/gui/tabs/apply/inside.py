@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from workbench.engine.model.model import Model
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.apply.base import ApplyTab
 from workbench.gui.views.live_prediction import LivePrediction
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.widgets.basic import Choice, ElidedLabel, column, having, row
+from workbench.gui.widgets.basic import Choice, ElidedLabel, column, grow, having, row, tab_bar
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.kinds.weights import WeightsFigure, model_bars
 
@@ -27,18 +27,14 @@ class InsideTab(ApplyTab):
         self._search = QLineEdit(placeholderText="Search features", clearButtonEnabled=True)
         having(self._search, maximumWidth=220, accessibleName="Search features")
         self.weights, self.prediction = PlotCard("Top weights", WeightsFigure()), LivePrediction(state.jobs)
-        self.weights.add_control(self._word)
-        self.weights.add_control(self._search)
+        self.weights.add_controls(self._word, self._search)
         self._word.currentIndexChanged.connect(self._draw_weights)
         self._search.textEdited.connect(self._draw_weights)
-        self.tabs = having(QTabBar(drawBase=False, expanding=False), accessibleName="Model views")
         views = QStackedWidget()
-        for title, view in {"Weights": self.weights, "Try it": self.prediction}.items():
-            self.tabs.addTab(title)
-            views.addWidget(view)
-        self.tabs.currentChanged.connect(views.setCurrentIndex)
-        self.lay_out(column(line := row(self.tabs, self._recipe), views))
-        line.setStretch(1, 1)
+        views.addWidget(self.weights)
+        views.addWidget(self.prediction)
+        self.tabs = tab_bar("Model views", ("Weights", "Try it"), views.setCurrentIndex)
+        self.lay_out(column(row(self.tabs, grow(self._recipe)), views))
 
     def refresh(self) -> None:
         if (model := self.applying.model) is None or model is self._model:

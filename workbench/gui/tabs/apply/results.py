@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QButtonGroup, QSlider, QWidget
+from PySide6.QtWidgets import QButtonGroup, QSlider
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.number_format import percent, probability
@@ -18,7 +18,19 @@ from workbench.gui.tabs.apply.base import ApplyTab
 from workbench.gui.tabs.apply.review import cannot_review, start_review
 from workbench.gui.tabs.apply.saving import export_sheet, export_summary
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.widgets.basic import Card, button, column, having, label, row, tip
+from workbench.gui.widgets.basic import (
+    Card,
+    Note,
+    boxed,
+    button,
+    column,
+    grow,
+    having,
+    label,
+    row,
+    set_text_or_hide,
+    tip,
+)
 from workbench.gui.widgets.cells import LEFT, Column, Value, count_cell, excerpt, in_context
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import fix_width
@@ -37,33 +49,23 @@ class ResultsTab(ApplyTab):
         self.bars = PlotCard("What they are about", SharesFigure())
         self.summary = button("Write a one-page summary…", lambda: export_summary(self, state))
         self.export = button("Export my sheet with labels…", lambda: export_sheet(self, state), "primary")
-        (side := QWidget()).setLayout(column(self.bars, self.summary, self.export))
-        fix_width(side, 300)
-        self.lay_out(layout := row(main := column(self._acceptance(), self._listing()), side, spacing=6))
-        layout.setStretch(0, 1)
-        main.setStretch(1, 1)
+        fix_width(side := boxed(column(self.bars, self.summary, self.export)), 300)
+        self.lay_out(row(grow(column(self._acceptance(), grow(self._listing()))), side, spacing=6))
         self.applying.answers_changed.connect(self._list)
 
     def _acceptance(self) -> Card:
-        card = Card("Accept the model's label when it is sure enough")
         self.slider = having(
             QSlider(Qt.Orientation.Horizontal), maximum=100, accessibleName="Least confidence"
         )
         self.slider.setValue(round(100 * self.applying.least))
         self.slider.valueChanged.connect(self._slide)
-        self.least, self.accepted, self.notes = (
-            label(role="muted"),
-            label(wrap=True),
-            label(role="muted", wrap=True),
-        )
-        card.header.addWidget(self.least)
-        card.body.addLayout(row(label("accept all", "muted"), self.slider, label("review all", "muted")))
-        card.body.addWidget(self.accepted)
-        card.body.addWidget(self.notes)
-        return card
+        self.least, self.accepted, self.notes = label(role="muted"), label(wrap=True), Note()
+        scale = row(label("accept all", "muted"), self.slider, label("review all", "muted"))
+        title = "Accept the model's label when it is sure enough"
+        return Card(title, scale, self.accepted, self.notes, controls=[self.least])
 
     def _listing(self) -> Card:
-        card, self._group = Card(), QButtonGroup(self)
+        self._group = QButtonGroup(self)
         self.views = {name: button(title, partial(self._choose_view, name)) for name, title in _VIEWS.items()}
         for each in self.views.values():
             each.setCheckable(True)
@@ -73,10 +75,8 @@ class ResultsTab(ApplyTab):
         self.table, self.theme_table = Table("Labelled texts"), Table("Themes of the unfamiliar texts")
         self.theme_table.setMaximumHeight(130)
         self.theme_table.chosen.connect(self._list)
-        card.body.addLayout(row(row(*self.views.values(), spacing=2), None, self.review))
-        card.body.addWidget(self.theme_table)
-        card.body.addWidget(self.table, 1)
-        return card
+        top = row(row(*self.views.values(), spacing=2), None, self.review)
+        return Card("", top, self.theme_table, grow(self.table))
 
     def refresh(self) -> None:
         outcome = self.applying.outcome
@@ -87,8 +87,7 @@ class ResultsTab(ApplyTab):
         if findings.drift and outcome.learnt:
             said.insert(1, f"It learnt from {outcome.learnt:,} of them, which flatters that score.")
         said += [findings.shares.note] if findings.shares.note else findings.notes[-1:]
-        self.notes.setText(" ".join(said))
-        self.notes.setVisible(any(said))
+        set_text_or_hide(self.notes, " ".join(said))
         self._choose_view(self.view)
 
     def _slide(self, value: int) -> None:
@@ -147,12 +146,8 @@ class ResultsTab(ApplyTab):
         self.review.setToolTip(tip(why_not or "Label them by keyboard. Your labels join the training data."))
 
     def _columns(self, results: Predictions) -> list[Column]:
-        rows, corpus, record, palette = (
-            self.rows,
-            results.cache.corpus,
-            self.applying.record,
-            self.applying.palette,
-        )
+        rows, corpus = self.rows, results.cache.corpus
+        record, palette = self.applying.record, self.applying.palette
         doubted = results.to_review(self.applying.least)
 
         def text(at: int) -> str:

@@ -9,7 +9,7 @@ from workbench.engine.learners import learners_for
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_controls import TickList
-from workbench.gui.widgets.basic import Card, button, column, label
+from workbench.gui.widgets.basic import Card, Note, button, column, grow
 from workbench.gui.widgets.cells import Row, Value
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.wording import with_controls
@@ -38,15 +38,10 @@ class Ablation(QWidget):
         self.table.setSelectionBehavior(Table.SelectionBehavior.SelectItems)
         self.table.clicked.connect(self._make_run)
         self.table.activated.connect(self._make_run)
-        self.caption = label(_INVITATION, "muted", wrap=True)
+        self.caption = Note(_INVITATION)
         self.learners = TickList("Learners", "Each gets a column of the grid.")
-        card = Card("Ablation")
-        card.header.addWidget(self.learners)
-        self.fill_button = button("Fill the grid", self.start, "primary")
-        card.header.addWidget(self.fill_button)
-        card.body.addWidget(self.caption)
-        card.body.addWidget(self.table, 1)
-        self.setLayout(column(card))
+        controls = (self.learners, button("Fill the grid", self.start, "primary"))
+        self.setLayout(column(Card("Ablation", self.caption, grow(self.table), controls=controls)))
         state.project_changed.connect(self._start_afresh)
         self._start_afresh()
 
@@ -86,14 +81,8 @@ class Ablation(QWidget):
             self.caption.setText(" ".join([with_controls(message), *problems[:1]]))
 
         say("Training…")
-        self._state.jobs.start(
-            JOB,
-            "Ablation",
-            work,
-            say,
-            say,
-            stopped=lambda: say("Cancelled. The cells that had finished are kept."),
-        )
+        cancelled = "Cancelled. The cells that had finished are kept."
+        self._state.jobs.start(JOB, "Ablation", work, say, say, stopped=lambda: say(cancelled))
 
     def _add(self, cell: Cell) -> None:
         self._cells.append(cell)

@@ -7,8 +7,8 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.all_learners import Entry, train_all
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import Card, button, column, label
-from workbench.gui.widgets.cells import Row, Value, interval_cell, percent_cell
+from workbench.gui.widgets.basic import Card, Note, button, column, grow
+from workbench.gui.widgets.cells import Row, Value, accuracy_cells
 from workbench.gui.widgets.table import Table
 
 JOB = "train-all"
@@ -21,8 +21,7 @@ def _row(entry: Entry) -> Row:
         return f"{title}: {entry.problem}", *[Value("–", -1)] * 5
     scores = [Value("–", -1)] * 3
     if found := run.evaluation:
-        macro_f1 = Value(in_points(found.macro_f1), found.macro_f1)
-        scores = [percent_cell(found.accuracy), interval_cell(found.interval), macro_f1]
+        scores = [*accuracy_cells(found), Value(in_points(found.macro_f1), found.macro_f1)]
     return title, *scores, Value(fixed(run.seconds, 2), run.seconds), Value(byte_size(entry.size), entry.size)
 
 
@@ -35,17 +34,13 @@ class AllLearners(QWidget):
         self._entries: list[tuple[Entry, RunRecord | None]] = []
         self.table = Table("All learners", sortable=True)
         self.table.chosen.connect(self._select)
-        self.caption = label(_INVITATION, "muted", wrap=True)
+        self.caption = Note(_INVITATION)
         self.use = button(
             "Use this learner", self._use, "link", "Make the chosen row's recipe the present one."
         )
         self.use.setEnabled(False)
-        card = Card("All learners")
-        card.header.addWidget(self.use)
-        card.header.addWidget(button("Train all learners", self.start, "primary"))
-        card.body.addWidget(self.caption)
-        card.body.addWidget(self.table, 1)
-        self.setLayout(column(card))
+        controls = (self.use, button("Train all learners", self.start, "primary"))
+        self.setLayout(column(Card("All learners", self.caption, grow(self.table), controls=controls)))
         state.project_changed.connect(self._forget)
 
     def _forget(self) -> None:
@@ -65,9 +60,7 @@ class AllLearners(QWidget):
             for entry in train_all(experiment, recipe, progress):
                 send(entry)
 
-        def say(message: object) -> None:
-            self.caption.setText(str(message))
-
+        say = self.caption.say
         ending = (
             f"On {', '.join(recipe.template_names)}, best first. Each row is a run. A small gap "
             "may be chance: test it under Two runs. Size is that of the learnt parameters."

@@ -2,14 +2,14 @@
 
 from functools import cached_property
 
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.compare.ablation import Ablation
 from workbench.gui.tabs.compare.all_learners import AllLearners
 from workbench.gui.tabs.compare.tuner import Tuner
 from workbench.gui.tabs.compare.two_runs import TwoRuns
-from workbench.gui.widgets.basic import column, row
+from workbench.gui.widgets.basic import column, row, tab_bar
 
 # Each page's attribute, with its title.
 _PAGES = {"two_runs": "Two runs", "all_learners": "All learners", "ablation": "Ablation", "tuner": "Tuning"}
@@ -22,11 +22,7 @@ class CompareTab(QWidget):
         super().__init__()
         self._state = state
         self._stack = QStackedWidget()
-        self.bar = QTabBar(drawBase=False, expanding=False)
-        self.bar.setAccessibleName("Ways to compare")
-        for title in _PAGES.values():
-            self.bar.addTab(title)
-        self.bar.currentChanged.connect(self._switch)
+        self.bar = tab_bar("Ways to compare", _PAGES.values(), self._switch)
         self.setLayout(column(row(self.bar, None), self._stack, spacing=4))
         self.two_runs = TwoRuns(state)
         self._switch(0)
@@ -49,14 +45,7 @@ class CompareTab(QWidget):
             self._stack.addWidget(page)
         self._stack.setCurrentWidget(page)
 
-    def train_all(self) -> None:
-        self.bar.setCurrentIndex(list(_PAGES).index("all_learners"))
-        self.all_learners.start()
-
-    def ablate(self) -> None:
-        self.bar.setCurrentIndex(list(_PAGES).index("ablation"))
-        self.ablation.start()
-
-    def tune(self) -> None:
-        self.bar.setCurrentIndex(list(_PAGES).index("tuner"))
-        self.tuner.start()
+    def start(self, name: str) -> None:
+        """Show one of the pages that train, such as "ablation", and set it to work."""
+        self.bar.setCurrentIndex(list(_PAGES).index(name))
+        getattr(self, name).start()

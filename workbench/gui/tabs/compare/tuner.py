@@ -9,6 +9,7 @@ from workbench.engine.base.number_format import percent, signed_points
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.two_runs import compare
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run, run_recipe
 from workbench.engine.tuning.search import Attempt, SearchState
@@ -16,7 +17,7 @@ from workbench.engine.tuning.tune import DEFAULT_BUDGET
 from workbench.engine.workflows.tune import Tuning, tune_recipe
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import chosen_scheduler
-from workbench.gui.widgets.basic import Card, button, column, having, label
+from workbench.gui.widgets.basic import Card, button, column, grow, having, label, set_text_or_hide
 from workbench.gui.widgets.cells import Row, Value, count_cell
 from workbench.gui.widgets.table import Table
 
@@ -52,13 +53,8 @@ class Tuner(QWidget):
         self.go = button("Find the best model", self._start_or_stop, "primary")
         self.best, self.caption = label(role="heading", wrap=True), label(wrap=True)
         self.table = Table("Recipes tried")
-        card = Card("Tuning")
-        for control in (label("Budget", "muted"), self.budget, self.go):
-            card.header.addWidget(control)
-        card.body.addWidget(self.best)
-        card.body.addWidget(self.caption)
-        card.body.addWidget(self.table, 1)
-        self.setLayout(column(card))
+        controls = (label("Budget", "muted"), self.budget, self.go)
+        self.setLayout(column(Card("Tuning", self.best, self.caption, grow(self.table), controls=controls)))
         state.project_changed.connect(self._forget)
         state.jobs.changed.connect(self._name_button)
         self._forget()
@@ -102,8 +98,7 @@ class Tuner(QWidget):
     def _show(self, latest: Tuning) -> None:
         assert self._search is not None
         self._search.latest, standing = latest, latest.state
-        self.best.setText(f"Best so far: {standing.describe()}")
-        self.best.show()
+        set_text_or_hide(self.best, f"Best so far: {standing.describe()}")
         header = ("change to the leader, latest first", "outcome", "gain", "documents")
         self.table.show_rows(header, [_row(attempt) for attempt in reversed(standing.attempts)], (0, 1))
 
@@ -158,7 +153,7 @@ class Tuner(QWidget):
             self._state.restore(record)
         self.best.setText(f"Best: {standing.describe()}")
         score = (
-            f"Run {record.number} scores {percent(run.accuracy)} on {run.evaluated:,} documents "
+            f"Run {record.number} scores {percent(scored(run).accuracy)} on {run.evaluated:,} documents "
             f"that the search never saw. {run.caveat}"
         ).strip()
         if start and changes:

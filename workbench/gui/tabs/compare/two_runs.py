@@ -1,18 +1,17 @@
 """One run against another."""
 
-from PySide6.QtWidgets import QSplitter
-
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.number_format import percent, signed_points
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.two_runs import compare, recipe_differences
 from workbench.engine.evaluation.confusion import by_confidence
 from workbench.engine.evaluation.significance import Comparison
+from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import Card, Choice, column, label, row
+from workbench.gui.widgets.basic import Card, Choice, Note, column, grow, label, row, splitter
 from workbench.gui.widgets.cells import Value
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.text import one_line
@@ -28,26 +27,16 @@ class TwoRuns(RunView):
         self.first, self.second = Choice("Run").shrinkable(), Choice("Against").shrinkable()
         self.first.activated.connect(self._choose_first)
         self.second.activated.connect(self._choose_second)
-        self.difference, self.detail = label(role="figure"), label(role="muted", wrap=True)
+        self.difference, self.detail = label(role="figure"), Note()
         self.verdict = label(wrap=True)
         self.settings = Table("What differs")
         self.pane = EvidencePane(state)
         self.which = Choice("Documents", (("Fixed", True), ("Broken", False)))
         self.which.currentIndexChanged.connect(self._list)
         self.pane.card.header.insertWidget(0, self.which)
-        card = Card()
-        choices, figures = row(self.first, label("against"), self.second), row(self.difference, self.detail)
-        for layout, stretch in ((choices, 0), (choices, 2), (figures, 1)):
-            layout.setStretch(stretch, 1)
-        card.body.addLayout(choices)
-        card.body.addLayout(figures)
-        card.body.addWidget(self.verdict)
-        card.body.addWidget(self.settings, 1)
-        both = QSplitter(handleWidth=6, childrenCollapsible=False)
-        both.addWidget(card)
-        both.addWidget(self.pane)
-        both.setSizes([1000, 1000])
-        self.setLayout(column(both))
+        choices = row(grow(self.first), label("against"), grow(self.second))
+        card = Card("", choices, row(self.difference, grow(self.detail)), self.verdict, grow(self.settings))
+        self.setLayout(column(splitter({card: 1000, self.pane: 1000})))
         state.runs_changed.connect(self.invalidate)
 
     @property
@@ -104,7 +93,7 @@ class TwoRuns(RunView):
         self.difference.setText(signed_points(found.difference))
         self.detail.setText(
             f"points of {record.run.split.measure}: "
-            f"{percent(record.run.accuracy)} against {percent(reference.run.accuracy)}\n"
+            f"{percent(scored(record.run).accuracy)} against {percent(scored(reference.run).accuracy)}\n"
             f"95% interval {interval}; macro-F1 {signed_points(found.macro_f1_difference)}"
         )
         self.verdict.setText(found.verdict(f"Run {record.number}", f"run {reference.number}"))

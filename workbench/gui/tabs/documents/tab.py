@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSplitter, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
@@ -33,12 +33,16 @@ from workbench.gui.widgets.basic import (
     Card,
     Choice,
     ElidedLabel,
+    boxed,
     button,
     column,
+    delayed,
+    grow,
     having,
     label,
     literal,
     row,
+    splitter,
     tip,
 )
 from workbench.gui.widgets.swatches import swatch
@@ -77,8 +81,7 @@ class DocumentsTab(QWidget):
         self._afresh = True
         self.table, self.pane = DocumentTable(), DocumentPane()
         self._lay_out()
-        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
-        self._typing.timeout.connect(self._filter)
+        self._typing = delayed(self, _TYPING_MS, self._filter)
         self.search.textChanged.connect(lambda _: self._typing.start())
         self.search.returnPressed.connect(self._filter)
         self.classes.activated.connect(self._filter)
@@ -108,23 +111,14 @@ class DocumentsTab(QWidget):
         self.chip = button("", self._drop_subset)
         self.chip.setCheckable(True)
         self.withheld = label(role="muted")
-        self._chip_line = QWidget()
-        self._chip_line.setLayout(row(self.chip, self.withheld, None))
+        self._chip_line = boxed(row(self.chip, self.withheld, None))
         self._chip_line.hide()
-        bar = row(self.search, self.classes, self.errors, self.count)
-        bar.setStretch(0, 1)
-        bar.setStretch(3, 1)
-        card = Card()
-        card.body.addLayout(bar)
-        card.body.addWidget(self._chip_line)
-        card.body.addWidget(self.table, 1)
+        bar = row(grow(self.search), self.classes, self.errors, grow(self.count))
+        card = Card("", bar, self._chip_line, grow(self.table))
         card.body.setContentsMargins(10, 4, 8, 4)
-        splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=6, childrenCollapsible=False)
-        for widget, share in ((card, 3), (self.pane, 1)):
-            splitter.addWidget(widget)
-            splitter.setStretchFactor(splitter.count() - 1, share)
-        splitter.setSizes([720, 260])
-        self.setLayout(column(splitter))
+        self.setLayout(column(both := splitter({card: 720, self.pane: 260}, vertical=True)))
+        both.setStretchFactor(0, 3)
+        both.setStretchFactor(1, 1)
 
     def show_only(self, rows: Rows | Sequence[int], title: str) -> None:
         """List these rows of the present corpus, in this order, until the user removes the filter."""

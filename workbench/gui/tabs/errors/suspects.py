@@ -10,7 +10,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
 from workbench.gui.tabs.errors.views import ErrorView
 from workbench.gui.views.evidence_pane import EvidencePane, answer_value, class_value, snippet
-from workbench.gui.widgets.basic import Card, Choice, button, column, label, row
+from workbench.gui.widgets.basic import Card, Choice, Note, button, column, grow, label, row
 from workbench.gui.widgets.cells import Row, Value
 from workbench.gui.widgets.table import Table
 
@@ -22,17 +22,13 @@ class SuspectsView(ErrorView):
         super().__init__(state, pane)
         self._found: Suspects | None = None
         self._found_for: Hashable = None
-        self.table = Table("Suspect labels")
+        self.table, self.caption = Table("Suspect labels"), Note()
         self.table.chosen.connect(self._read)
-        self.caption = label(role="muted", wrap=True)
         self.label = Choice("The right label").shrinkable(14)
         self.correct = button("Correct the label", self._correct, "primary")
         self.again = button("Rank again", self._rank_again, "link", "Learn from your corrections.")
-        card = Card("Suspect labels")
-        card.header.addWidget(self.again)
-        card.body.addWidget(self.table, 1)
-        card.body.addLayout(row(label("It should be"), self.label, self.correct, None))
-        card.body.addWidget(self.caption)
+        correcting = row(label("It should be"), self.label, self.correct, None)
+        card = Card("Suspect labels", grow(self.table), correcting, self.caption, controls=[self.again])
         self.setLayout(column(card))
         state.corpus_changed.connect(self._follow_edit)
         state.split_changed.connect(self._follow_edit)

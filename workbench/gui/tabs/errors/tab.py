@@ -1,7 +1,7 @@
 """The Errors tab: a view of the held-out mistakes on the left, and the documents behind it on the right."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QStackedWidget
 
 from workbench.engine.base.number_format import interval, percent
 from workbench.engine.corpus.entities import marks_entities
@@ -24,7 +24,7 @@ from workbench.gui.tabs.errors.views import (
 )
 from workbench.gui.views.evidence_pane import EvidencePane
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import ElidedLabel, column, row
+from workbench.gui.widgets.basic import ElidedLabel, column, grow, row, splitter, tab_bar
 
 VIEWS: dict[str, type[ErrorView]] = {
     "Entities": EntitiesView,
@@ -54,20 +54,10 @@ class ErrorsTab(RunView):
         self.headline = ElidedLabel(role="heading")
         self._views: dict[str, ErrorView] = {}
         self._stack = QStackedWidget()
-        self.bar = QTabBar(drawBase=False, expanding=False)
-        self.bar.setAccessibleName("Views of the errors")
-        for title in VIEWS:
-            self.bar.addTab(title)
-        self.bar.currentChanged.connect(self._switch)
-        both = QSplitter(handleWidth=6, childrenCollapsible=False)
-        both.addWidget(self._stack)
-        both.addWidget(self.pane)
-        both.setSizes([1000, 1000])
+        self.bar = tab_bar("Views of the errors", VIEWS, lambda _: self._switch())
+        both = splitter({self._stack: 1000, self.pane: 1000})
         self.headline.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        layout = column(top := row(self.bar, self.headline), spacing=4)
-        top.setStretch(1, 1)
-        layout.addWidget(both, 1)
-        self.setLayout(layout)
+        self.setLayout(column(row(self.bar, grow(self.headline)), grow(both), spacing=4))
         state.project_changed.connect(self._open_on_best_view)
         state.status_changed.connect(self._mark_stale)
         self._open_on_best_view()
@@ -90,14 +80,12 @@ class ErrorsTab(RunView):
     def _open_on_best_view(self) -> None:
         corpus = self.state.corpus
         many = corpus is not None and len(corpus.classes) > MOST_FOR_MATRIX and not corpus.tasks
-        usual = (
-            "Classes"
-            if corpus and scheme_for(corpus).facets(corpus.classes)
-            else "Pairs"
-            if many
-            else "Confusion"
-        )
-        self.show_view("Entities" if self._has_entities() else usual)
+        if self._has_entities():
+            self.show_view("Entities")
+        elif corpus and scheme_for(corpus).facets(corpus.classes):
+            self.show_view("Classes")
+        else:
+            self.show_view("Pairs" if many else "Confusion")
 
     def _has_entities(self) -> bool:
         corpus = self.state.corpus

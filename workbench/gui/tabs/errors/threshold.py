@@ -20,7 +20,7 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.errors.views import ErrorView
 from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
-from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, button, column, having, label, row
+from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, Note, button, column, having, label, row
 from workbench.gui.widgets.cells import Value, count_cell
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import follow_font
@@ -76,19 +76,13 @@ class ThresholdView(ErrorView):
         self.table = Table("What the threshold loses")
         self.use = button("Use this threshold", lambda: self._apply(self._threshold), "primary")
         self.reset = button("Back to the usual", partial(self._apply, None), "link")
-        self.caption = label(role="muted", wrap=True)
-        card = Card("Threshold")
-        card.body.setSpacing(8)
-        card.body.addLayout(
-            row(label("Lose at most"), self.most, self.spared, label("in 1,000"), self.search, None)
-        )
-        card.body.addLayout(column(self.slider, row(self._low, None, self._high), spacing=0))
-        card.body.addWidget(self.rule)
+        self.caption = Note()
+        limit = row(label("Lose at most"), self.most, self.spared, label("in 1,000"), self.search, None)
+        scale = column(self.slider, row(self._low, None, self._high), spacing=0)
         follow_font(self, lambda: self.table.setFixedHeight(3 * self.fontMetrics().height() + 32))
-        card.body.addWidget(self.table)
-        card.body.addWidget(self.caption)
-        card.body.addLayout(row(self.use, self.reset, None))
-        card.body.addStretch()
+        buttons = row(self.use, self.reset, None)
+        card = Card("Threshold", limit, scale, self.rule, self.table, self.caption, buttons, None)
+        card.body.setSpacing(8)
         self.setLayout(column(card))
 
     def say(self, message: str) -> None:

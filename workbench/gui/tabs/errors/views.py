@@ -20,12 +20,11 @@ from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import class_items
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import Card, Choice, column, label
-from workbench.gui.widgets.cells import Row, count_cell, interval_cell, percent_cell
+from workbench.gui.widgets.basic import Card, Choice, Note, column, grow
+from workbench.gui.widgets.cells import Row, accuracy_cells, count_cell, percent_cell
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import Choices
-from workbench.plots.canvas.figure import Documents, Figure
-from workbench.plots.canvas.kind import PlotKind
+from workbench.plots.canvas.figure import Documents
 from workbench.plots.kinds.calibration import CALIBRATION
 from workbench.plots.kinds.confusion import CONFUSION, ConfusionData, ConfusionFigure, PickedCell
 from workbench.plots.kinds.tradeoffs import PRECISION_RECALL, ROC
@@ -115,23 +114,17 @@ class CurvesView(ErrorView):
     def __init__(self, state: AppState, pane: EvidencePane) -> None:
         super().__init__(state, pane)
         self._kinds = {kind.name: kind for kind in (ROC, PRECISION_RECALL, CALIBRATION)}
-        self._figures: dict[str, Figure] = {}
         self.kind = Choice(
             "Curve", zip(("ROC", "Precision and recall", "Calibration"), self._kinds, strict=True)
         )
         self.subject = Choice("Class").shrinkable(10)
-        self.card = PlotCard("Curves", self._figure(ROC))
+        self.card = PlotCard("Curves", ROC.figure())
+        self.card.picked.connect(self._pick)
+        self.card.add_controls(self.kind, self.subject)
         for control in (self.kind, self.subject):
-            self.card.add_control(control)
             control.currentIndexChanged.connect(self.invalidate)
         self.setLayout(column(self.card))
         self._shown: tuple[Run, Evaluation] | None = None
-
-    def _figure(self, kind: PlotKind) -> Figure:
-        if kind.name not in self._figures:
-            self._figures[kind.name] = kind.figure()
-            self._figures[kind.name].picked.connect(self._pick)
-        return self._figures[kind.name]
 
     def say(self, message: str) -> None:
         self.card.show_message(message)
@@ -140,7 +133,7 @@ class CurvesView(ErrorView):
         self.subject.fill([("Usual classes", ""), *class_items(run, self.state.task)])
         kind, task = self._kinds[self.kind.currentData()], self.state.task
         choices = Choices(word=task, classes=(self.subject.currentData(),))
-        self.card.set_figure(self._figure(kind))
+        self.card.use_figure(kind.figure)
         self.say("Working…")
 
         def show(found: tuple[Evaluation, object]) -> None:
@@ -179,13 +172,15 @@ class TableView(ErrorView):
         self._subsets: Sequence[Subset] = ()
         self.table = Table(self.title, sortable=True)
         self.table.chosen.connect(self._list)
-        self.caption = label(role="muted", wrap=True)
-        self.card = Card(self.title)
-        self.card.body.addWidget(self.table, 1)
-        self.card.body.addWidget(self.caption)
+        self.caption = Note()
+        self.card = Card(self.title, grow(self.table), self.caption)
         self.setLayout(column(self.card))
 
     def work(self, run: Run) -> Callable[[Progress], Breakdown]:
+        """What makes the table on a worker. A view that has controls reads them here."""
+        return partial(self.breakdown, run, self.state.task)
+
+    def breakdown(self, run: Run, task: str, progress: Progress) -> Breakdown:
         raise NotImplementedError
 
     def say(self, message: str) -> None:
@@ -211,11 +206,7 @@ class TableView(ErrorView):
 class PairsView(TableView):
     title = "Most confused pairs"
 
-    def work(self, run: Run) -> Callable[[Progress], Breakdown]:
-        return partial(self._breakdown, run, self.state.task)
-
-    @staticmethod
-    def _breakdown(run: Run, task: str, progress: Progress) -> Breakdown:
+    def breakdown(self, run: Run, task: str, progress: Progress) -> Breakdown:
         evaluation = scored(run, task)
         mistakes, support = Confusion.of(evaluation).mistakes(), evaluation.by_class.support
         shown = mistakes[:_MOST_PAIRS]
@@ -236,11 +227,7 @@ class PairsView(TableView):
 class ClassesView(TableView):
     title = "Scores by class"
 
-    def work(self, run: Run) -> Callable[[Progress], Breakdown]:
-        return partial(self._breakdown, run, self.state.task)
-
-    @staticmethod
-    def _breakdown(run: Run, task: str, progress: Progress) -> Breakdown:
+    def breakdown(self, run: Run, task: str, progress: Progress) -> Breakdown:
         evaluation = scored(run, task)
         scores = evaluation.by_class
         class_ids = sorted(np.flatnonzero(scores.present).tolist(), key=lambda class_id: scores.f1[class_id])
@@ -260,15 +247,8 @@ class ClassesView(TableView):
             )
             for class_id in class_ids
         ]
-        subsets = [
-            _subset(
-                run,
-                evaluation,
-                f"missed or wrongly called “{run.corpus.classes[class_id]}”",
-                partial(errors, class_id),
-            )
-            for class_id in class_ids
-        ]
+        titles = {at: f"missed or wrongly called “{run.corpus.classes[at]}”" for at in class_ids}
+        subsets = [_subset(run, evaluation, title, partial(errors, at)) for at, title in titles.items()]
         caption = (
             "Weakest first. Precision: how many of those given the class belong to it. "
             f"Recall: how many of its own were found. Macro-F1 is {in_points(evaluation.macro_f1)}."
@@ -279,30 +259,18 @@ class ClassesView(TableView):
 class TogetherView(TableView):
     title = "Labels that go together"
 
-    def work(self, run: Run) -> Callable[[Progress], Breakdown]:
-        return partial(self._breakdown, run)
-
-    @staticmethod
-    def _breakdown(run: Run, progress: Progress) -> Breakdown:
+    def breakdown(self, run: Run, task: str, progress: Progress) -> Breakdown:
         evaluation, corpus = scored(run), run.corpus
         pairs = together(evaluation, _MOST_PAIRS) if facets_of(run) else []
 
         def members(one: int, other: int) -> Array:
             return np.flatnonzero((corpus.in_class(one) & corpus.in_class(other))[evaluation.rows])
 
-        rows = [
-            (class_value(corpus, a), class_value(corpus, b), count_cell(both), count_cell(found))
-            for a, b, both, found in pairs
-        ]
-        subsets = [
-            _subset(
-                run,
-                evaluation,
-                f"with “{corpus.classes[a]}” and “{corpus.classes[b]}”",
-                partial(members, a, b),
-            )
-            for a, b, _, _ in pairs
-        ]
+        rows, subsets = [], []
+        for a, b, both, found in pairs:
+            rows.append((class_value(corpus, a), class_value(corpus, b), count_cell(both), count_cell(found)))
+            title = f"with “{corpus.classes[a]}” and “{corpus.classes[b]}”"
+            subsets.append(_subset(run, evaluation, title, partial(members, a, b)))
         caption = "The held-out texts that have both labels, and how many of them the model gave both."
         return Breakdown(("label", "with", "texts", "found"), rows, subsets, caption, (0, 1))
 
@@ -324,19 +292,10 @@ class FieldsView(TableView):
     @staticmethod
     def _breakdown(run: Run, task: str, field: str, progress: Progress) -> Breakdown:
         evaluation = scored(run, task)
-        slices = scores_by(evaluation, field, progress)
-        rows = [
-            (
-                each.value,
-                count_cell(len(each.members)),
-                percent_cell(each.evaluation.accuracy),
-                interval_cell(each.evaluation.interval),
-            )
-            for each in slices
-        ]
-        subsets = [
-            _subset(run, evaluation, f"with {field.strip('()')} {each.value}", each.members.copy)
-            for each in slices
-        ]
+        rows, subsets = [], []
+        for each in scores_by(evaluation, field, progress):
+            rows.append((each.value, count_cell(len(each.members)), *accuracy_cells(each.evaluation)))
+            title = f"with {field.strip('()')} {each.value}"
+            subsets.append(_subset(run, evaluation, title, each.members.copy))
         caption = "A group is really weaker only where its interval lies well below the others."
         return Breakdown(("value", "size", "right", "95% interval"), rows, subsets, caption)

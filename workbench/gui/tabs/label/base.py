@@ -10,7 +10,7 @@ from workbench.gui.dialogs.bulk_labelling import BulkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.labelling import LabellingState
 from workbench.gui.tabs.label.estimate_panel import EstimatePanel
-from workbench.gui.widgets.basic import row
+from workbench.gui.widgets.basic import grow, row
 
 
 class LabelTab(QWidget):
@@ -20,8 +20,7 @@ class LabelTab(QWidget):
         self.standing = EstimatePanel(state)
 
     def lay_out(self, main: QLayout) -> None:
-        self.setLayout(layout := row(main, self.standing, spacing=6))
-        layout.setStretch(0, 1)
+        self.setLayout(row(grow(main), self.standing, spacing=6))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
@@ -22,7 +21,19 @@ from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_relabelling
 from workbench.gui.state.labelling import LabellingState
-from workbench.gui.widgets.basic import Card, button, column, having, label, literal, row, tip
+from workbench.gui.widgets.basic import (
+    Card,
+    Note,
+    button,
+    column,
+    delayed,
+    grow,
+    having,
+    label,
+    literal,
+    row,
+    tip,
+)
 from workbench.gui.widgets.cells import Column, Value, count_cell
 from workbench.gui.widgets.swatches import swatch
 from workbench.gui.widgets.table import Table
@@ -46,16 +57,12 @@ class EstimatePanel(QWidget):
         self._names: list[str] = []
         self.vectors = having(QCheckBox("Use meaning (pretrained vectors)"), objectName="use-vectors")
         self.vectors.clicked.connect(self._use_vectors)
-        self.lacking = label(role="muted", wrap=True)
+        self.lacking = Note()
         self.rest = button("Label the rest with the model", self._ask_about_rest, "primary")
-        self.setLayout(
-            layout := column(self._quality(), self._classes(), self.vectors, self.lacking, self.rest)
-        )
-        layout.setStretch(1, 1)
+        self.setLayout(column(self._quality(), grow(self._classes()), self.vectors, self.lacking, self.rest))
         fix_width(self, _WIDTH)
         # After the next text is on the screen.
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._show)
+        self._soon = delayed(self, 0, self._show)
         labelling = self._labelling
         for signal in (
             state.corpus_changed,
@@ -67,37 +74,22 @@ class EstimatePanel(QWidget):
             signal.connect(self._soon.start)
 
     def _quality(self) -> Card:
-        card = Card("How good is the model?")
         self.figure, self.interval = label(role="figure"), label(role="muted")
-        self.how, self.verdict = label(role="muted", wrap=True), label(wrap=True)
+        self.how, self.verdict = Note(), label(wrap=True)
         self.curve, self._drawn = ChartFigure(), list[Estimate]()
         having(self.curve, minimumHeight=100, maximumHeight=124)
         self.check = button("", self._check)
         for wrapped in (self.how, self.verdict):
             # Or the card takes its height from a wider line than the column has.
             fix_width(wrapped, _WIDTH - 26)
-        card.body.addLayout(
-            column(
-                row(self.figure, self.interval, None),
-                self.how,
-                self.curve,
-                self.verdict,
-                self.check,
-                spacing=4,
-            )
-        )
-        return card
+        score = row(self.figure, self.interval, None)
+        return Card("How good is the model?", score, self.how, self.curve, self.verdict, self.check)
 
     def _classes(self) -> Card:
-        card = Card("Classes")
-        self.table, self.total = Table("Classes so far"), label(role="muted", wrap=True)
+        self.table, self.total = Table("Classes so far"), Note()
         self.edit = button("Edit", self._edit, "link", "Describe, rename, merge or drop classes.")
         self.split = button("Split", self._choose_class_to_split, "link", "Go through a class's texts again.")
-        card.header.addWidget(self.split)
-        card.header.addWidget(self.edit)
-        card.body.addWidget(self.total)
-        card.body.addWidget(self.table, 1)
-        return card
+        return Card("Classes", self.total, grow(self.table), controls=[self.split, self.edit])
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -225,12 +217,8 @@ class EstimatePanel(QWidget):
     def _ask_about_rest(self) -> None:
         if (project := self._state.project) is None:
             return
-        experiment, recipe, visible, pool = (
-            project.experiment,
-            project.recipe,
-            self._labelling.visible,
-            self._labelling.pool,
-        )
+        experiment, recipe = project.experiment, project.recipe
+        visible, pool = self._labelling.visible, self._labelling.pool
         quality = f"About {self.figure.text()} will be {self.interval.text()}."
         if not self._labelling.curve:
             quality = "How many will be right is not known: check some texts at random first."

@@ -26,7 +26,7 @@ from workbench.gui.tabs.label.estimate_panel import classes_in_order
 from workbench.gui.tabs.label.recent import RecentLabels
 from workbench.gui.tabs.label.source_bar import SourceBar
 from workbench.gui.tabs.label.text_card import TextCard
-from workbench.gui.widgets.basic import ElidedLabel, button, column, row
+from workbench.gui.widgets.basic import ElidedLabel, button, column, grow, row
 from workbench.gui.widgets.wording import with_controls
 
 ORDER_JOB, SHADE_JOB = "order texts", "shade text"
@@ -64,9 +64,7 @@ class OneByOneTab(LabelTab):
         self.status = ElidedLabel()
         self.leave = button("Stop", lambda: self.go_through("", []), "link")
         self.bulk = button("Label them all…", self._ask_bulk, "link", "Give every text found one class.")
-        line = row(self.status, self.bulk, self.leave)
-        line.setStretch(0, 1)
-        line.setContentsMargins(2, 0, 2, 0)
+        line = row(grow(self.status), self.bulk, self.leave, margins=(2, 0, 2, 0))
         self.links: dict[str, QPushButton] = {}
         for title, key in (
             ("N: new class", _Key.Key_N),
@@ -78,8 +76,7 @@ class OneByOneTab(LabelTab):
             self.links[title] = button(title, self._keyed[key], "link")
             self.links[title].setFocusPolicy(Qt.FocusPolicy.NoFocus)
         links = row(*self.links.values(), None, spacing=16)
-        self.lay_out(main := column(self.bar, line, self.card, self.keys, self.finder, links, self.recent))
-        main.setStretch(2, 1)
+        self.lay_out(column(self.bar, line, grow(self.card), self.keys, self.finder, links, self.recent))
 
     def _connect(self) -> None:
         self.keys.chosen.connect(self._choose)

@@ -13,8 +13,8 @@ from workbench.engine.labelling.bootstrapping import (
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_relabelling
 from workbench.gui.state.labelling import LabellingState
-from workbench.gui.widgets.basic import Card, Choice, button, label, row
-from workbench.gui.widgets.cells import Row, Value, count_cell, interval_cell, percent_cell
+from workbench.gui.widgets.basic import Card, Choice, Note, button, label, row
+from workbench.gui.widgets.cells import Row, Value, accuracy_cells, count_cell
 from workbench.gui.widgets.table import Table
 
 JOB = "measure rounds"
@@ -29,7 +29,7 @@ class Rounds(Card):
         self.discourse = Choice("The field that names a discourse").shrinkable(10)
         self.more = button("Run a round", self._run)
         self.undo = button("Take the last back", self._take_back, "link")
-        self.caption, self.table = label(role="muted", wrap=True), Table("Rounds")
+        self.caption, self.table = Note(), Table("Rounds")
         self._one_sense = label("One sense for each")
         self.table.activated.connect(self._list)
         self.header.addWidget(self.undo)
@@ -74,11 +74,7 @@ class Rounds(Card):
     def _fill(self, found: list[Round]) -> None:
         def line(each: Round) -> Row:
             measured = each.estimate and each.estimate.evaluation
-            scores = (
-                (percent_cell(measured.accuracy), interval_cell(measured.interval))
-                if measured
-                else (Value("–", 0),) * 2
-            )
+            scores = accuracy_cells(measured) if measured else (Value("–", 0),) * 2
             return str(each.number or "seeds"), count_cell(len(each.rows)), *scores
 
         self._rounds = found
@@ -94,7 +90,7 @@ class Rounds(Card):
                 project.corpus,
                 f"round {latest_round(project.corpus) + 1} of bootstrapping",
                 lambda progress: next_round(experiment, recipe, visible, field, progress),
-                lambda error: self.caption.setText(str(error)),
+                self.caption.say,
             )
 
     def _take_back(self) -> None:

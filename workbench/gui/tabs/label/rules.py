@@ -16,13 +16,12 @@ from workbench.engine.labelling.rules import (
     rules_text,
     suggested_rules,
 )
-from workbench.gui.dialogs.importing import typing_box
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_relabelling
 from workbench.gui.tabs.label.base import LabelTab
 from workbench.gui.tabs.label.rounds import Rounds
-from workbench.gui.widgets.basic import Card, button, column, label, row, set_role
+from workbench.gui.widgets.basic import Card, Note, button, column, grow, monospaced_box, row
 from workbench.gui.widgets.cells import Column, Value, count_cell
 from workbench.gui.widgets.table import Table
 
@@ -38,14 +37,11 @@ class RulesTab(LabelTab):
         self._written: tuple[Rule, ...] = ()
         self._suggested: list[Rule] = []
         self._matches = Memo(_MATCHES_BYTES)
-        self.editor, self.outcome = typing_box("Rules", _HINT), label(_GUIDE, "muted", wrap=True)
+        self.editor, self.outcome = monospaced_box("Rules", _HINT), Note(_GUIDE)
         self.editor.setTabChangesFocus(True)
         self.apply = button("Use them", self._apply, "primary", "Ctrl+Enter")
-        self.table, self.words, self.rounds = (
-            Table("Rules", sortable=True),
-            Table("Further words"),
-            Rounds(state),
-        )
+        self.table, self.words = Table("Rules", sortable=True), Table("Further words")
+        self.rounds = Rounds(state)
         self._lay_out()
         QShortcut(QKeySequence("Ctrl+Return"), self.editor, self.apply.click)
         self.editor.textChanged.connect(self._follow_typing)
@@ -55,25 +51,14 @@ class RulesTab(LabelTab):
             signal.connect(self._show)
 
     def _lay_out(self) -> None:
-        written, judged, further = Card("Rules"), Card("How each does"), Card("Further words")
-        written.header.addWidget(button("From a file…", self._open, "link"))
-        written.header.addWidget(self.apply)
-        written.body.addWidget(self.editor, 1)
-        written.body.addWidget(self.outcome)
-        self._none_yet, self._about_words = label(role="muted", wrap=True), label(role="muted", wrap=True)
-        for card, note, table in (
-            (judged, self._none_yet, self.table),
-            (further, self._about_words, self.words),
-        ):
-            card.body.addWidget(note)
-            card.body.addWidget(table, 1)
-        lines = row(written, judged, spacing=6), row(further, self.rounds, spacing=6)
-        for line in lines:
-            line.setStretch(0, 2)
-            line.setStretch(1, 3)
-        self.lay_out(main := column(*lines))
-        main.setStretch(0, 1)
-        main.setStretch(1, 1)
+        self._none_yet, self._about_words = Note(), Note()
+        controls = (button("From a file…", self._open, "link"), self.apply)
+        written = Card("Rules", grow(self.editor), self.outcome, controls=controls)
+        judged = Card("How each does", self._none_yet, grow(self.table))
+        further = Card("Further words", self._about_words, grow(self.words))
+        upper = row(grow(written, 2), grow(judged, 3), spacing=6)
+        lower = row(grow(further, 2), grow(self.rounds, 3), spacing=6)
+        self.lay_out(column(grow(upper), grow(lower)))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -84,21 +69,17 @@ class RulesTab(LabelTab):
         self.editor.clear()
         self._show()
 
-    def _say(self, text: object, role: str = "muted") -> None:
-        self.outcome.setText(str(text))
-        set_role(self.outcome, role)
-
     def _follow_typing(self) -> None:
         changed = self.editor.toPlainText().strip() != rules_text(self._written).strip()
         self.apply.setEnabled(changed and self.labelling.ready)
-        self._say(self.labelling.unsuitable or _GUIDE)
+        self.outcome.say(self.labelling.unsuitable or _GUIDE)
 
     def _open(self) -> None:
         if (corpus := self.state.corpus) is not None and (paths := ask_files(self, "Open a file of rules")):
             try:
                 self._add([rule for path in paths for rule in read_rules(path, corpus.classes)])
             except WorkbenchError as error:
-                self._say(error, "bad")
+                self.outcome.refuse(error)
 
     def _add_word(self) -> None:
         if (line := self.words.current) is not None:
@@ -115,23 +96,19 @@ class RulesTab(LabelTab):
         try:
             rules = parse_rules(self.editor.toPlainText(), corpus.classes)
         except WorkbenchError as error:
-            self._say(error, "bad")
+            self.outcome.refuse(error)
             return
         start_relabelling(
             self.state,
             corpus,
             "change the rules",
             lambda progress: Votes.of(corpus, rows, rules, progress, matches).relabelling(corpus),
-            lambda error: self._say(error, "bad"),
+            self.outcome.refuse,
         )
 
     def _show(self) -> None:
-        corpus, rows, matches, predictions = (
-            self.state.corpus,
-            self.labelling.visible,
-            self._matches,
-            self.labelling.predictions,
-        )
+        corpus, matches = self.state.corpus, self._matches
+        rows, predictions = self.labelling.visible, self.labelling.predictions
         if corpus is None or not self.isVisible():
             return
         if corpus.rules != self._written:
@@ -149,11 +126,7 @@ class RulesTab(LabelTab):
         )
         self._none_yet.setText(said if corpus.rules else "Write some rules, and press Use them.")
         self.state.jobs.start(
-            JOB,
-            "Judging the rules",
-            work,
-            lambda found: self._fill(*found),
-            lambda error: self._say(error, "bad"),
+            JOB, "Judging the rules", work, lambda found: self._fill(*found), self.outcome.refuse
         )
 
     def _fill(self, reports: list[RuleReport], suggested: list[Rule]) -> None:

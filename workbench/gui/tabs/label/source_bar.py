@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPushButton, QWidget
 
 from workbench.engine.labelling.strategies import STRATEGIES
-from workbench.gui.widgets.basic import Choice, button, having, label, row, tip
+from workbench.gui.widgets.basic import Choice, button, grow, having, label, row, tip
 
 
 class SourceBar(QWidget):
@@ -31,8 +31,7 @@ class SourceBar(QWidget):
         self.classes.activated.connect(self.changed)
         self.query.returnPressed.connect(self.changed)
         ways = row(*self.buttons.values(), spacing=2)
-        self.setLayout(layout := row(label("Show me", "muted"), ways, self.classes, self.query, None))
-        layout.setStretch(3, 100)
+        self.setLayout(row(label("Show me", "muted"), ways, self.classes, grow(self.query, 100), None))
         self.show_way("useful")
 
     def show_way(self, way: str) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.explanation.evidence import SHADED_CHARACTERS, Evidence
-from workbench.gui.widgets.basic import Card, ElidedLabel, label
+from workbench.gui.widgets.basic import Card, ElidedLabel, Note
 from workbench.gui.widgets.cells import excerpt
 from workbench.gui.widgets.evidence_text import ShadedText, ShadingKey
 from workbench.gui.widgets.text_size import follow_font, scaled
@@ -19,7 +19,7 @@ class TextCard(Card):
     def __init__(self) -> None:
         super().__init__()
         self.details, self.text = ElidedLabel(role="muted"), ShadedText("The text to label")
-        self.message = label(role="muted", wrap=True)
+        self.message = Note()
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.key = ShadingKey()
         self.text.setReadOnly(True)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSpinBox
 
@@ -12,7 +13,7 @@ from workbench.engine.labelling.text_map import TextMap
 from workbench.engine.labelling.themes import Theme, find_themes, split_theme, usual_count
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.label.base import LabelTab
-from workbench.gui.widgets.basic import Card, button, column, having, label
+from workbench.gui.widgets.basic import Card, Note, button, column, grow, having, label
 from workbench.gui.widgets.cells import LEFT, Column, Value, count_cell, in_context
 from workbench.gui.widgets.table import Table
 
@@ -27,22 +28,12 @@ class ThemesTab(LabelTab):
         self.count = having(
             QSpinBox(minimum=2, maximum=100), accessibleName="Number of themes", keyboardTracking=False
         )
-        self.table, self.texts, self.caption = (
-            Table("Themes"),
-            Table("Texts of the theme"),
-            label(role="muted", wrap=True),
-        )
+        self.table, self.texts, self.caption = Table("Themes"), Table("Texts of the theme"), Note()
         self.split = button("Split it in two", self._split)
         self.label_all = button("Label it whole…", self._label, "primary")
-        found, chosen = Card("Themes"), Card("The chosen theme")
-        for card, controls, body in (
-            (found, (label("How many", "muted"), self.count), (self.caption, self.table)),
-            (chosen, (self.split, self.label_all), (self.texts,)),
-        ):
-            for control in controls:
-                card.header.addWidget(control)
-            for widget in body:
-                card.body.addWidget(widget, int(isinstance(widget, Table)))
+        how_many = (label("How many", "muted"), self.count)
+        found = Card("Themes", self.caption, grow(self.table), controls=how_many)
+        chosen = Card("The chosen theme", grow(self.texts), controls=[self.split, self.label_all])
         self.lay_out(column(found, chosen))
         self.count.valueChanged.connect(self._find)
         self.table.chosen.connect(self._show_theme)
@@ -66,9 +57,8 @@ class ThemesTab(LabelTab):
             self.labelling.unsuitable or self.labelling.problem or "Finding which texts are alike…"
         )
         if text_map is not None and self.isVisible():
-            self.count.blockSignals(True)
-            self.count.setValue(usual_count(len(text_map.rows)))
-            self.count.blockSignals(False)
+            with QSignalBlocker(self.count):
+                self.count.setValue(usual_count(len(text_map.rows)))
             self._find()
 
     def _find(self) -> None:
@@ -82,21 +72,14 @@ class ThemesTab(LabelTab):
             "Finding themes",
             work,
             lambda themes: self._show(themes, line),
-            lambda error: self.caption.setText(str(error)),
+            self.caption.say,
             stopped=lambda: self.caption.setText("Cancelled. Change the number to find themes again."),
         )
 
     def _split(self) -> None:
         if (line := self.table.current) is not None and (text_map := self._made_from):
-            themes = self.themes
-            self._start(
-                lambda progress: [
-                    *themes[:line],
-                    *split_theme(text_map, themes[line], progress),
-                    *themes[line + 1 :],
-                ],
-                line,
-            )
+            before, theme, after = self.themes[:line], self.themes[line], self.themes[line + 1 :]
+            self._start(lambda progress: [*before, *split_theme(text_map, theme, progress), *after], line)
 
     def _show(self, themes: list[Theme], line: int = 0) -> None:
         self.themes = themes

@@ -1,6 +1,6 @@
 """One learner's plot of the plane, with its score and the step in words."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy
 
@@ -8,7 +8,7 @@ from workbench.gui.tabs.playground.editor import PointEditor
 from workbench.gui.tabs.playground.latest import Latest
 from workbench.gui.tabs.playground.state import PlaygroundState
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.widgets.basic import ElidedLabel, label, set_role, tip
+from workbench.gui.widgets.basic import ElidedLabel, delayed, label, set_role, tip
 from workbench.gui.widgets.text_size import follow_font
 from workbench.plots.playground.plane import PlaneFigure, PlanePicture
 from workbench.plots.playground.scene import Scene, scene_of
@@ -33,8 +33,7 @@ class Canvas(PlotCard):
         self.column.addWidget(self.score)
         self.column.addWidget(self.story)
         self.editor = PointEditor(state, self.figure, self._draw)
-        self._frame = QTimer(self, singleShot=True, interval=_FRAME_MS)
-        self._frame.timeout.connect(self._draw)
+        self._frame = delayed(self, _FRAME_MS, self._draw)
         state.points_changed.connect(self._draw_soon)
         state.side_changed.connect(self._follow)
         state.choices_changed.connect(self._show_choices)

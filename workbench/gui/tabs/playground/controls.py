@@ -17,8 +17,8 @@ from workbench.engine.teaching.playground.sources import numeric_columns
 from workbench.engine.teaching.playground.terms import HIGHEST_DEGREE
 from workbench.engine.teaching.playground.training import Setup
 from workbench.gui.tabs.playground.state import CORPUS, LESSON, PlaygroundState
-from workbench.gui.widgets.basic import Card, Choice, button, clear, column, label, row, tip
-from workbench.gui.widgets.option_form import OptionForm
+from workbench.gui.widgets.basic import Card, Choice, Note, button, column, row, tip
+from workbench.gui.widgets.option_form import FormSlot, OptionForm
 from workbench.plots.canvas.marks import symbol_path
 from workbench.plots.playground.plane import class_styles
 
@@ -55,7 +55,7 @@ class PointsCard(Card):
         self.clear = button("Clear", state.clear, "link", "Remove every point.")
         for link in (self.undo, self.reset, self.clear):
             self.header.addWidget(link)
-        hint = label("Click to add, drag to move, right-click to delete.", "muted", wrap=True)
+        hint = Note("Click to add, drag to move, right-click to delete.")
         brushes = row(*self.brushes, None, self.eraser, spacing=2)
         self.body.addLayout(
             column(self.source, row(*self.axes, spacing=4), brushes, self.held, hint, spacing=4)
@@ -133,8 +133,7 @@ class LearnerCard(Card):
         self._state, self._side = state, side
         name = "Second learner" if side else "Learner"
         self.choice = Choice(name, [(each.title, each.name) for each in learners_for(None)]).shrinkable()
-        for index, each in enumerate(learners_for(None)):
-            self.choice.setItemData(index, tip(each.help), Qt.ItemDataRole.ToolTipRole)
+        self.choice.set_tips(each.help for each in learners_for(None))
         self.choice.currentIndexChanged.connect(
             lambda: self._adopt(Setup.of(self.choice.currentData()).learner)
         )
@@ -142,9 +141,8 @@ class LearnerCard(Card):
         self._inputs.changed.connect(
             lambda inputs: state.set_setup(side, replace(state.setups[side], degree=inputs.degree))
         )
-        self._form: OptionForm | None = None
-        self._form_layout = column()
-        self.body.addLayout(column(self.choice, self._inputs, self._form_layout, spacing=4))
+        self._options = FormSlot(self._adopt, live=True)
+        self.body.addLayout(column(self.choice, self._inputs, self._options, spacing=4))
         state.choices_changed.connect(self._show)
         self._show()
 
@@ -155,10 +153,4 @@ class LearnerCard(Card):
         setup = self._state.setups[self._side]
         self.choice.show_value(setup.learner.name)
         self._inputs.show_owner(_Inputs(setup.degree))
-        if self._form is None or type(self._form.owner) is not type(setup.learner):
-            clear(self._form_layout)
-            self._form = OptionForm(setup.learner, live=True)
-            self._form.changed.connect(self._adopt)
-            self._form_layout.addWidget(self._form)
-        elif self._form.owner != setup.learner:
-            self._form.show_owner(setup.learner)
+        self._options.show_owner(setup.learner)

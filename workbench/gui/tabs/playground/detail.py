@@ -3,15 +3,13 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 
 from workbench.engine.teaching.playground.training import Setup
 from workbench.gui.tabs.playground.latest import Latest
 from workbench.gui.tabs.playground.state import PlaygroundState
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.widgets.basic import Choice
-from workbench.plots.canvas.figure import Figure
+from workbench.gui.widgets.basic import Choice, delayed
 from workbench.plots.playground.views import VIEWS
 
 # A view that trains many models waits for a pause in a drag; the others leave most of the time to the plane.
@@ -20,21 +18,18 @@ _SLOW_PAUSE_MS, _QUICK_PAUSE_MS = 250, 90
 
 class Detail(PlotCard):
     def __init__(self, state: PlaygroundState, index: int) -> None:
-        first = VIEWS[state.views[index]].figure
-        super().__init__("", first(), compact=True)
+        super().__init__("", VIEWS[state.views[index]].figure(), compact=True)
         self.setObjectName(f"playground-detail:{index}")
         self.export_button.setAccessibleName("Export this plot")
         self._state, self._index = state, index
-        self._figures: dict[type[Figure], Figure] = {first: self.figure}
-        self.figure.picked.connect(self._adopt_setup)
+        self.picked.connect(self._adopt_setup)
         self._shown: tuple[object, ...] = ()
         self.painter = Latest(state.app.jobs, "Drawing in the playground", self._say, self)
         self.choice = Choice("Plot", [(view.title, view.name) for view in VIEWS])
         self.choice.currentIndexChanged.connect(lambda: state.set_view(index, self.choice.currentData()))
         self.heading.hide()
         self._header.insertWidget(0, self.choice)
-        self._soon = QTimer(self, singleShot=True)
-        self._soon.timeout.connect(self._compute)
+        self._soon = delayed(self, _QUICK_PAUSE_MS, self._compute)
         state.side_changed.connect(self._follow)
         state.choices_changed.connect(self._follow)
 
@@ -62,10 +57,7 @@ class Detail(PlotCard):
             return
         if self._shown[:1] != (view,):
             self.choice.show_value(view.name)
-            if view.figure not in self._figures:
-                self._figures[view.figure] = view.figure()
-                self._figures[view.figure].picked.connect(self._adopt_setup)
-            self.set_figure(self._figures[view.figure])
+            self.use_figure(view.figure)
             self.painter.cancel()
             self._say("Working…")
         self._shown = wanted

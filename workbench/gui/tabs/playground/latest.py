@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.gui.state.jobs import Jobs
+from workbench.gui.widgets.basic import delayed
 
 PATIENCE_MS = 700
 CANCELLED = "Cancelled. Change a point or an option to try again."
@@ -25,8 +26,7 @@ class Latest(QObject):
         self._jobs, self._title, self._failed = jobs, title, failed
         self._key = ("playground", id(self))
         self._waiting: Request | None = None
-        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
-        self._patience.timeout.connect(self._overdue)
+        self._patience = delayed(self, PATIENCE_MS, self._overdue)
 
     @property
     def busy(self) -> bool:

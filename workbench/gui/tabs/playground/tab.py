@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.playground.canvas import Canvas
@@ -12,7 +12,7 @@ from workbench.gui.tabs.playground.controls import LearnerCard, PointsCard
 from workbench.gui.tabs.playground.detail import Detail
 from workbench.gui.tabs.playground.state import PlaygroundState
 from workbench.gui.tabs.playground.transport import Transport
-from workbench.gui.widgets.basic import column, row
+from workbench.gui.widgets.basic import ScrollPage, boxed, column, grow, row
 from workbench.gui.widgets.text_size import follow_font
 from workbench.plots.playground.views import VIEWS
 
@@ -37,25 +37,16 @@ class PlaygroundTab(QWidget):
         self._builder.start()
 
     def _lay_out(self) -> None:
-        controls = QWidget()
-        self._controls = column(None)
-        controls.setLayout(self._controls)
-        scroll = QScrollArea()
-        scroll.setWidget(controls)
-        scroll.setWidgetResizable(True)
-        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._controls, scroll = column(None), ScrollPage()
+        scroll.setWidget(boxed(self._controls))
         follow_font(
             self,
             lambda: scroll.setFixedWidth(_CONTROLS_CHARACTERS * self.fontMetrics().horizontalAdvance("x")),
         )
         self._planes = row(spacing=6)
-        self._middle = column(self._planes)
-        self._middle.setStretch(0, 1)
-        self._beside = QWidget()
+        self._middle = column(grow(self._planes))
         self._details = column()
-        self._beside.setLayout(self._details)
+        self._beside = boxed(self._details)
         self._whole = row(scroll, self._middle, self._beside, spacing=6)
         self.setLayout(self._whole)
         self._share_width(False)

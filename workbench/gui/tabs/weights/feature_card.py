@@ -15,7 +15,7 @@ from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, label, row
+from workbench.gui.widgets.basic import Card, ElidedLabel, Note, button, column, grow, row
 from workbench.gui.widgets.theme import current
 from workbench.plots.canvas.style import class_colour, tint
 from workbench.plots.canvas.text import around
@@ -53,19 +53,14 @@ class FeatureCard(RunView):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self._feature, self._rows = "", NO_ROWS
-        card = Card()
-        self.name = ElidedLabel("", "heading")
-        card.header.insertWidget(0, self.name, 100)
-        card.header.addWidget(button("Close", self.hide, "link"))
-        self.summary = label("", "muted", wrap=True)
+        self.name, self.summary = ElidedLabel("", "heading"), Note()
         self.uses = QTextEdit(readOnly=True, tabChangesFocus=True)
         self.uses.setAccessibleName("Uses")
         self.list_button = button("List all", self._list, help="Show them in the Documents tab.")
         self.ban_button = button("Ban and retrain", self._ban, help="Leave this feature out of the recipe.")
-        card.body.addWidget(self.summary)
-        card.body.addWidget(self.uses, 1)
-        card.body.addLayout(row(self.list_button, None, self.ban_button))
-        self.setLayout(column(card))
+        title = row(grow(self.name), button("Close", self.hide, "link"))
+        buttons = row(self.list_button, None, self.ban_button)
+        self.setLayout(column(Card("", title, self.summary, grow(self.uses), buttons)))
         self.hide()
         self.state.run_changed.connect(self.hide)
 

@@ -1,6 +1,5 @@
 """What the model learnt: its strongest weights as bars, all of them as a table, or its rules."""
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QStackedWidget, QWidget
 
 from workbench.gui.state.app_state import AppState
@@ -9,7 +8,7 @@ from workbench.gui.tabs.weights.tables import NeighboursTable, RulesTable, Weigh
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import RANKS, SIDES, choice, class_items
 from workbench.gui.views.plot_feed import PlotFeed
-from workbench.gui.widgets.basic import column, row
+from workbench.gui.widgets.basic import column, delayed, row
 from workbench.gui.widgets.text_size import fix_width
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.heat_map import HeatMapFigure
@@ -38,16 +37,14 @@ class WeightsTab(QWidget):
         self._search = QLineEdit(placeholderText="Search the features", clearButtonEnabled=True)
         self._search.setObjectName("plot:search")
         self._search.setAccessibleName("Search the features")
-        typing = QTimer(self, singleShot=True, interval=200)
-        typing.timeout.connect(self._invalidate)
+        typing = delayed(self, 200, self._invalidate)
         self._search.textChanged.connect(lambda *_: typing.start())
         self._side = choice("Side", SIDES, self.bars.invalidate)
         self._rank = choice("Rank", RANKS, self.bars.invalidate)
         self._top = QSpinBox(minimum=1, maximum=100, value=15, prefix="top ")
         self._top.setAccessibleName("How many")
         self._top.valueChanged.connect(self.bars.invalidate)
-        for control in (self._side, self._rank, self._top):
-            card.add_control(control)
+        card.add_controls(self._side, self._rank, self._top)
         filters = row(self._view, self._label, self._template, self._search, spacing=6)
         self.setLayout(row(column(filters, self._pages), self.feature, spacing=6))
         self.bars.picked.connect(lambda weight: self.feature.show_feature(weight.feature))

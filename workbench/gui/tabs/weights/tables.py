@@ -17,7 +17,7 @@ from workbench.engine.projection.representation import neighbours
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import Card, column, label
+from workbench.gui.widgets.basic import Card, Note, column, grow
 from workbench.gui.widgets.cells import RIGHT, Column, signed_cell
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import Choices
@@ -37,12 +37,18 @@ class _FeatureTable(RunView):
         self.view = Table(title)
         self.view.clicked.connect(self._choose)
         self.view.activated.connect(self._choose)
-        self.note = label("", "muted", wrap=True)
-        card = Card(title)
-        card.body.addWidget(self.view, 1)
-        card.body.addWidget(self.note)
-        self.setLayout(column(card))
+        self.note = Note()
+        self.setLayout(column(Card(title, grow(self.view), self.note)))
         state.run_changed.connect(partial(self.view.setEnabled, False))
+
+    def show_run(self, run: Run) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        if run := self.state.run:
+            self.show_run(run)
+        else:
+            self.show_problem("This is filled once a model is trained.")
 
     def show_problem(self, message: str) -> None:
         self._show((), 0, str, message)
@@ -80,11 +86,8 @@ class WeightsTable(_FeatureTable):
         # The column's name, and whether it runs from the largest down.
         self._order = ("", True)
 
-    def refresh(self) -> None:
-        if run := self.state.run:
-            self._arrange(partial(_table, run, self._choices()))
-        else:
-            self.show_problem("This is filled once a model is trained.")
+    def show_run(self, run: Run) -> None:
+        self._arrange(partial(_table, run, self._choices()))
 
     def show_problem(self, message: str) -> None:
         self._weights = None
@@ -154,11 +157,8 @@ class RulesTable(_FeatureTable):
         # A deep rule's last conditions are its own; it shares its first with many others.
         self.view.setTextElideMode(Qt.TextElideMode.ElideLeft)
 
-    def refresh(self) -> None:
-        if run := self.state.run:
-            self.compute("Reading the rules", partial(_rules, run, self._choices()), self._show_rules)
-        else:
-            self.show_problem("This is filled once a model is trained.")
+    def show_run(self, run: Run) -> None:
+        self.compute("Reading the rules", partial(_rules, run, self._choices()), self._show_rules)
 
     def _show_rules(self, found: tuple[list[tuple[int, DecisionRule, str]], int]) -> None:
         rules, total = found
@@ -181,10 +181,7 @@ class NeighboursTable(_FeatureTable):
     def __init__(self, state: AppState, choices: Callable[[], Choices]) -> None:
         super().__init__(state, "A word's nearest neighbours", choices)
 
-    def refresh(self) -> None:
-        if (run := self.state.run) is None:
-            self.show_problem("This is filled once a model is trained.")
-            return
+    def show_run(self, run: Run) -> None:
         task, word = self.state.task, self._choices().search.strip()
         self.compute(
             "Finding neighbours",
