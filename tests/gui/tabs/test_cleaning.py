@@ -19,14 +19,17 @@ def test_ticking_a_rule_shows_before_and_after_and_retrains(window, user, qtbot,
     user.settle()
     visible = state.visible_rows()
     assert f"changes {(visible % 2).sum()} of {len(visible)}" in tab.summary.text()
-    assert [mark.cursor.selectedText() for mark in tab.before.extraSelections()] == ["> quoted"]
-    assert tab.after.toPlainText() == tab.before.toPlainText().removesuffix("\n> quoted")
+    first, last = (tab.before.text.document().findBlockByNumber(at) for at in (0, 1))
+    (mark,) = last.layout().formats()
+    assert mark.format.fontStrikeOut() and not first.layout().formats()
+    assert last.text()[mark.start : mark.start + mark.length] == "> quoted"
+    assert tab.after.text.toPlainText() == tab.before.text.toPlainText().removesuffix("\n> quoted")
     assert state.run.accuracy < 0.9
     assert state.corpus.texts == [text for text, _ in rows]
     shown = set()
     for _ in range(40):
         qtbot.mouseClick(tab.later, Qt.MouseButton.LeftButton)
-        shown.add(tab.before.toPlainText())
+        shown.add(tab.before.text.toPlainText())
     assert shown == {rows[row][0] for row in visible if row % 2}
 
     typed = tab.patterns.findChild(QPlainTextEdit)
@@ -35,4 +38,4 @@ def test_ticking_a_rule_shows_before_and_after_and_retrains(window, user, qtbot,
     qtbot.keyClicks(typed, ")")
     qtbot.waitUntil(lambda: state.recipe.options.clean_patterns == (r"(ref\d+)",))
     user.settle()
-    assert "ref" not in tab.after.toPlainText()
+    assert "ref" not in tab.after.text.toPlainText()

@@ -10,7 +10,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import relabel
 from workbench.engine.runs.project import Project
 from workbench.gui.state.edits import BUSY, CHANGED, start_edit
-from workbench.gui.tabs.documents.pane import PAGE
+from workbench.gui.views.document_view import PAGE
 
 
 def cells(tab, title):
@@ -39,9 +39,9 @@ def show(window, user, corpus):
 
 
 def bold_pieces(tab):
-    block, found = tab.pane.text.document().begin(), []
+    block, found = tab.pane.reader.text.document().begin(), []
     while block.isValid():
-        for stretch in block.textFormats():
+        for stretch in block.layout().formats():
             if stretch.format.fontWeight() == QFont.Weight.Bold:
                 units = block.text().encode("utf-16-le")
                 found.append(
@@ -110,7 +110,7 @@ def test_a_label_is_corrected_in_place_and_undone(tab, window, user, qtbot, revi
     state, source = window.state, reviews.read_bytes()
     before, row = state.corpus, listed(tab)[3]
     click_line(qtbot, tab, 3)
-    assert state.selected_row == row and before.texts[row] in tab.pane.text.toPlainText()
+    assert state.selected_row == row and before.texts[row] in tab.pane.reader.text.toPlainText()
     qtbot.keyClick(tab.table, Qt.Key.Key_F2)
     box = tab.table.indexWidget(tab.table.currentIndex())
     box.lineEdit().selectAll()
@@ -182,14 +182,14 @@ def test_the_target_is_aligned_and_marked_after_emoji_and_line_ends(documents, w
     assert cells(documents, "target") == ["plant", "plants"]
     assert cells(documents, "after") == ["grew <b>", "shut"]
     assert bold_pieces(documents) == ["plant"]
-    assert documents.pane.text.toPlainText().endswith("grew <b>")
+    assert documents.pane.reader.text.toPlainText().endswith("grew <b>")
     assert not documents.errors.isEnabled() and cells(documents, "part") == ["train", "train"]
 
 
 def test_a_very_long_text_opens_at_its_target_and_can_be_read_to_its_end(documents, window, user):
     text = "word " * (PAGE // 2) + "[[plant]] " + "more " * (PAGE // 5) + "end"
     show(window, user, Corpus.from_texts([text, "a [[plant]]"], "ab"))
-    pane = documents.pane
+    pane = documents.pane.reader
     assert bold_pieces(documents) == ["plant"] and max(map(len, cells(documents, "before"))) <= 300
     while pane.back.isEnabled():
         user.click(pane.back)
@@ -205,7 +205,7 @@ def test_a_numeric_table_shows_its_numbers(documents, user, tmp_path):
     path.write_text("width,height,class\n1.5,0,a\n2,,b\n3,4.25,a\n5,6,b\n", encoding="utf-8")
     user.open(path)
     assert cells(documents, "height") == ["0", "", "4.25", "6"]
-    assert "width: 1.5" in documents.pane.text.toPlainText()
+    assert "width: 1.5" in documents.pane.reader.text.toPlainText()
 
 
 def test_a_corpus_of_several_words_lists_the_chosen_word(documents, window, user):

@@ -63,8 +63,10 @@ def test_a_cell_lists_its_documents_and_every_view_leads_to_some(window, user, e
     wrong = np.flatnonzero((found.truth == 0) & (found.predicted == 1))
     surest = found.rows[wrong[found.scores[wrong, 1].argmax()]]
     assert view.pane.title.text() == f"“ham” taken for “spam” ({len(wrong)})"
-    assert view.pane.reader.toPlainText() == found.corpus.texts[surest]
-    assert marked(view.pane.reader, shaded) and "Commoner here than in correct ham" in view.pane.note.text()
+    assert view.pane.reader.text.toPlainText() == found.corpus.texts[surest]
+    assert (
+        marked(view.pane.reader.text, shaded) and "Commoner here than in correct ham" in view.pane.note.text()
+    )
 
     assert sum(int(line[2]) for line in cells(errors("Pairs").table)) == (~found.correct).sum()
     recalls = {line[0]: line[2] for line in cells(errors("Classes").table)}
@@ -103,7 +105,7 @@ def test_a_suspect_is_corrected_in_place_and_the_list_stays_still(window, user, 
     user.open("sample:spam")
     view, state = errors("Suspects"), window.state
     before, corpus = cells(view.table), state.corpus
-    row = corpus.texts.index(view.pane.reader.toPlainText())
+    row = corpus.texts.index(view.pane.reader.text.toPlainText())
     assert row in state.visible_rows()
     user.click(view.correct)
     user.settle()

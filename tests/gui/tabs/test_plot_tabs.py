@@ -93,7 +93,7 @@ def test_a_point_explains_itself_and_a_loop_lists_documents(window, user, state,
     assert text in figure.hit_at(QPointF(pixel_of(figure, *plane.xy[at]))).text
     qtbot.mouseClick(figure.viewport(), LEFT, pos=pixel_of(figure, *plane.xy[at]))
     user.settle()
-    assert tab.point.text.toPlainText() == text
+    assert tab.point.reader.text.toPlainText() == text
     assert window.width() == 1280
     assert tab.point.features.model().index(0, 0).data().removeprefix("word:") in text.split()
     (_, right), (low, high) = figure.data.regions.x_range, figure.data.regions.y_range

@@ -3,25 +3,22 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QCheckBox, QTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.engine.base.number_format import percent
 from workbench.engine.features.cleaned import Cleaned, cleaned, hidden_spans
 from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.text.cleaning import RULES, squeezed
 from workbench.gui.state.app_state import AppState
+from workbench.gui.views.document_view import DocumentView
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, ElidedLabel, Note, button, column, grow, having, label, row, tip
-from workbench.gui.widgets.evidence_text import ShadedText, qt_offset
 from workbench.gui.widgets.option_form import OptionForm
 from workbench.gui.widgets.text_size import fix_width
 from workbench.gui.widgets.wording import documents
-from workbench.plots.canvas.style import tint
 
 _SHOWN_CHARACTERS = 20_000
 _MOST_MARKS = 500
-_HIDDEN = "#d55e00"
 
 
 class CleaningTab(RunView):
@@ -56,20 +53,14 @@ class CleaningTab(RunView):
         return card
 
     def _sample(self) -> QWidget:
-        card = Card("Before and after")
         self.summary, self._name = label(wrap=True), ElidedLabel(role="muted")
         self.earlier, self.later = (
             button(text, partial(self._step, by)) for text, by in (("Previous", -1), ("Next", 1))
         )
-        self.before, self.after = ShadedText("As it is stored"), ShadedText("As the model reads it")
-        for text in (self.before, self.after):
-            text.setReadOnly(True)
-        card.header.addLayout(row(self.earlier, self.later))
-        card.body.addLayout(column(self.summary, self._name))
-        card.body.addLayout(
-            row(*(column(label(text.accessibleName()), text) for text in (self.before, self.after))), 1
-        )
-        return card
+        self.before, self.after = DocumentView("As it is stored"), DocumentView("As the model reads it")
+        sides = (column(label(each.text.accessibleName()), grow(each)) for each in (self.before, self.after))
+        texts = grow(row(*map(grow, sides)))
+        return Card("Before and after", self.summary, self._name, texts, controls=[self.earlier, self.later])
 
     def _set(self, **values: object) -> None:
         self.state.change_recipe(lambda old: replace(old, options=old.options.with_values(values)))
@@ -132,16 +123,6 @@ class CleaningTab(RunView):
         for each in (self.earlier, self.later):
             each.setEnabled(found is not None)
         self._name.setText(name)
-        self.before.show_text(before)
+        self.before.show_text(before, hidden_spans(before, after)[:_MOST_MARKS])
         self.after.show_text(after if after == before else squeezed(after))
-        self.after.setPlaceholderText("Nothing is left." if before.strip() else "")
-        marks = []
-        for start, end in hidden_spans(before, after)[:_MOST_MARKS]:
-            marks.append(mark := QTextEdit.ExtraSelection())
-            cursor = QTextCursor(self.before.document())
-            cursor.setPosition(qt_offset(before, start))
-            cursor.setPosition(qt_offset(before, end), QTextCursor.MoveMode.KeepAnchor)
-            mark.cursor = cursor
-            mark.format.setBackground(tint(_HIDDEN, 0.25))
-            mark.format.setFontStrikeOut(True)
-        self.before.setExtraSelections(marks)
+        self.after.text.setPlaceholderText("Nothing is left." if before.strip() else "")

@@ -26,6 +26,7 @@ from workbench.gui.dialogs.destinations import ask_destination, start_writing
 from workbench.gui.dialogs.prompts import Question, ask_files
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
+from workbench.gui.views.document_view import DocumentView
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, Choice, Note, button, column, grow, having, label, literal, row
 from workbench.gui.widgets.cells import Column, Row, Value, count_cell, in_context
@@ -58,14 +59,14 @@ class CodersTab(RunView):
         self.coders = [Choice(name).shrinkable(14) for name in ("First coder", "Second coder")]
         self.figures, self.confused = Table("Agreement"), Table("Confused classes")
         self.differences = Table("Disagreements")
-        self.note, self.text, self.other = Note(), label(wrap=True), LabelBox("Another label")
+        self.note, self.reader, self.other = Note(), DocumentView("The text"), LabelBox("Another label")
         self.takes = [button("Take", partial(self._take, at)) for at in (0, 1)]
         self.sample = button("Draw a blind sample…", self._ask_sample)
         self.add = button("Add a coder's file…", self._add_file)
         top = Card("Agreement", grow(self.figures), self.note, controls=[*self.coders, self.sample, self.add])
         left = Card("Classes that they confuse", grow(self.confused))
         settling = row(label("Settle it as"), *self.takes, self.other, None)
-        right = Card("Disagreements", grow(self.differences), self.text, settling)
+        right = Card("Disagreements", grow(self.differences, 2), grow(self.reader), settling)
         self.setLayout(column(grow(top, 2), grow(row(grow(left), grow(right, 2), spacing=6), 3)))
         for choice in self.coders:
             choice.activated.connect(self.invalidate)
@@ -155,7 +156,9 @@ class CodersTab(RunView):
         at, corpus, coding = self._row, self.state.corpus, self.coding
         for control in (*self.takes, self.other):
             control.setEnabled(at is not None)
-        self.text.setText("" if at is None or corpus is None else in_context(corpus, at))
+        self.reader.setVisible(at is not None)
+        if corpus and at is not None:
+            self.reader.show_row(corpus, at)
         self.other.offer(corpus, "", "another label")
         for take, labels in zip(
             self.takes, (coding.first, coding.second) if coding else ((), ()), strict=True

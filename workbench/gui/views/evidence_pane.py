@@ -1,12 +1,10 @@
 """The documents behind a number, with the evidence for the one that is chosen."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.number_format import percent, signed
@@ -16,47 +14,22 @@ from workbench.engine.corpus.sentences import sentence_rows
 from workbench.engine.evaluation.confusion import Cell
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.explanation.contrast import Contrast, cell_contrast
-from workbench.engine.explanation.evidence import SHADED_CHARACTERS, Evidence, evidence_for, held_out_evidence
-from workbench.engine.explanation.live_prediction import field_values_of
+from workbench.engine.explanation.evidence import Evidence, evidence_for, held_out_evidence
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
+from workbench.gui.views.document_view import PAGE, DocumentView
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets import basic
-from workbench.gui.widgets.basic import Card, ElidedLabel, Note, button, column, tip
-from workbench.gui.widgets.cells import Row, Value, in_context
-from workbench.gui.widgets.evidence_text import ShadedText, ShadingKey, qt_offset
+from workbench.gui.widgets.basic import Card, ElidedLabel, Note, boxed, button, column, grow, splitter, tip
+from workbench.gui.widgets.cells import Row, Value, answer_cell, in_context, labels_cell
 from workbench.gui.widgets.table import Table
-from workbench.plots.canvas.style import class_colour
 from workbench.plots.canvas.text import one_line
 
 _CONTRASTS_SHOWN = 4
 
 
-def class_value(corpus: Corpus, class_id: int) -> Value:
-    return (
-        Value(corpus.classes[class_id], colour=class_colour(corpus.styles[class_id]))
-        if class_id >= 0
-        else Value("(none)")
-    )
-
-
-def answer_value(corpus: Corpus, names: Sequence[str]) -> Value:
-    return (
-        class_value(corpus, corpus.classes.index(names[0]))
-        if len(names) == 1 and names[0] in corpus.class_counts
-        else Value("; ".join(names) or "(none)")
-    )
-
-
-def _written_fields(corpus: Corpus, row: int, between: str) -> str:
-    values = list(field_values_of(corpus, row).items())[:200]
-    return between.join(f"{name} = {value or 'missing'}" for name, value in values)
-
-
 def snippet(corpus: Corpus, row: int) -> str:
-    """A line for a list: the start of a text, or the words round its target."""
-    if not corpus.has_text:
-        return _written_fields(corpus, row, ", ")
+    """A document's line in a narrow list."""
     return in_context(corpus, row, 12).strip() or "(empty)"
 
 
@@ -87,31 +60,17 @@ class EvidencePane(RunView):
         self._subset: Subset | None = None
         self._reading: tuple[Run, int] | None = None
         self._rows: list[int] | Array = []
-        self.card = Card()
-        self.title = ElidedLabel(role="heading")
+        self.title, self.note = ElidedLabel(role="heading"), Note()
         self.open_all = button("Open in Documents", self._open_all, "link")
-        self.card.header.insertWidget(0, self.title, 100)
-        self.card.header.addWidget(self.open_all)
-        self.note = Note()
         self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.table = Table("Documents")
         self.table.chosen.connect(self._read_chosen)
-        self.reader = ShadedText("The chosen document")
-        self.reader.setReadOnly(True)
-        self.reader.setPlaceholderText("The documents behind a number are listed above, and read here.")
-        self.key = ShadingKey()
-        self.strongest = ElidedLabel(role="muted")
-        self._below = QWidget()
+        self.reader, self.strongest = DocumentView("The chosen document"), ElidedLabel(role="muted")
         self.sum_button = button("Show the sum", self._show_sum, "link")
-        last_line = basic.row(self.strongest, self.sum_button)
-        last_line.setStretch(0, 1)
-        self._below.setLayout(column(self.reader, self.key, last_line, spacing=2))
-        self._halves = QSplitter(Qt.Orientation.Vertical, handleWidth=6, childrenCollapsible=False)
-        self._halves.addWidget(self.table)
-        self._halves.addWidget(self._below)
-        self._halves.setSizes([1000, 900])
-        self.card.body.addWidget(self.note)
-        self.card.body.addWidget(self._halves, 1)
+        self._below = boxed(column(self.reader, basic.row(grow(self.strongest), self.sum_button), spacing=2))
+        halves = splitter({self.table: 1000, self._below: 900}, vertical=True)
+        self.card = Card("", self.note, grow(halves), controls=[self.open_all])
+        self.card.header.insertWidget(0, self.title, 100)
         self.setLayout(column(self.card))
         state.project_changed.connect(self.clear)
         self.clear()
@@ -143,23 +102,20 @@ class EvidencePane(RunView):
             self._read(*self._reading)
 
     def show_problem(self, message: str) -> None:
-        self.key.say(message)
+        self.reader.key.say(message)
 
     def _show_list(self, subset: Subset, members: Array) -> None:
         evaluation, corpus = subset.evaluation, subset.run.corpus
-        answers = subset.answers or {"predicted": lambda at: answer_value(corpus, evaluation.labels_at(at))}
-        # A cell's title already names both classes.
-        answers = (
-            {}
-            if subset.cell
-            else {"label": lambda at: answer_value(corpus, corpus.labels[evaluation.rows[at]]), **answers}
-        )
         self._rows = rows = evaluation.rows[members]
+        answers: dict[str, Callable[[int], Value]] = {}
+        # A cell's title already names both classes.
+        if not subset.cell:
+            answers["label"] = lambda at: labels_cell(corpus.labels[evaluation.rows[at]], corpus.palette)
+            answers |= subset.answers or {"predicted": partial(answer_cell, evaluation)}
 
         def line(number: int) -> Row:
-            return *(answer(members[number]) for answer in answers.values()), snippet(
-                corpus, int(rows[number])
-            )
+            cells = (answer(members[number]) for answer in answers.values())
+            return *cells, snippet(corpus, int(rows[number]))
 
         self.title.setText(f"{subset.title[:1].upper()}{subset.title[1:]} ({len(rows):,})")
         self.table.show()
@@ -191,16 +147,10 @@ class EvidencePane(RunView):
             self._read(self._subset.run, int(self._rows[number]))
 
     def _show_text(self, corpus: Corpus, row: int) -> None:
-        text, target = corpus.texts[row][:SHADED_CHARACTERS], corpus.target(row)
         self._below.show()
-        self.reader.show_text(text if corpus.has_text else _written_fields(corpus, row, "\n"))
-        if target and target[1] <= len(text):
-            cursor = QTextCursor(self.reader.document())
-            cursor.setPosition(qt_offset(text, target[1]))
-            self.reader.setTextCursor(cursor)
-            self.reader.centerCursor()
+        self.reader.show_row(corpus, row)
         self.strongest.clear()
-        self.key.say("Weighing the evidence…")
+        self.reader.key.say("Weighing the evidence…")
 
     def _read(self, run: Run, row: int) -> None:
         self._reading = (run, row)
@@ -209,15 +159,11 @@ class EvidencePane(RunView):
         self.compute("Weighing the evidence", work, partial(self._shade, run.corpus, row), "evidence")
 
     def _shade(self, corpus: Corpus, row: int, evidence: Evidence | None) -> None:
-        def colour_of(name: str) -> str:
-            return class_colour(corpus.palette.index(name))
-
-        if evidence and (tagging := evidence.tagging) and len(evidence.text) <= SHADED_CHARACTERS:
+        if evidence and (tagging := evidence.tagging) and len(evidence.text) <= PAGE:
             true = [corpus.written(at) or "?" for at in sentence_rows(corpus, row).tolist()]
             both = (bracketed(tagging.words, labels) for labels in (true, tagging.labels))
-            self.reader.show_text("{}\n\nTrue: {}\nModel: {}".format(evidence.text, *both))
-        self.reader.shade(evidence, colour_of)
-        self.key.explain(evidence, colour_of)
+            self.reader.add_footnote("\nTrue: {}\nModel: {}".format(*both))
+        self.reader.shade(evidence, corpus.palette)
         if evidence and (strongest := evidence.strongest(8)):
             parts = (f"{name} {signed(weight, 2)}" for name, weight in strongest)
             self.strongest.setText(f"Strongest: {', '.join(parts)}")

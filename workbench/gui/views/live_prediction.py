@@ -32,10 +32,10 @@ from workbench.gui.widgets.basic import (
     splitter,
 )
 from workbench.gui.widgets.cells import Row, Value, signed_cell
-from workbench.gui.widgets.evidence_text import ShadingKey
+from workbench.gui.widgets.evidence_text import ShadingKey, evidence_marks, look
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.typing_box import TypingBox
-from workbench.plots.canvas.style import class_colour
+from workbench.plots.canvas.style import colour_of
 from workbench.plots.canvas.text import one_line
 
 _PAUSE_MS = 30
@@ -47,7 +47,7 @@ class LivePrediction(QWidget):
         super().__init__()
         self._jobs = jobs
         self._model: Model | None = None
-        self._class_ids: dict[str, int] = {}
+        self._palette: Sequence[str] = ()
         self._scales: dict[Classifier, float] = {}
         self._calibrating: Classifier | None = None
         self._values: dict[str, str] = {}
@@ -89,7 +89,7 @@ class LivePrediction(QWidget):
         self._show_nothing(waiting)
         if model is None:
             return
-        self._class_ids = {name: class_id for class_id, name in enumerate(classes or model.classes)}
+        self._palette = classes or model.classes
         self.text.takes_target = model.has_targets
         hint = ""
         if model.has_sequences:
@@ -134,9 +134,6 @@ class LivePrediction(QWidget):
         self._values[name] = value
         self._ask()
 
-    def _colour(self, name: str) -> str:
-        return class_colour(self._class_ids[name])
-
     def _ask(self) -> None:
         # An answer to an older text would shade the wrong words.
         self._jobs.cancel((id(self), "predict"))
@@ -179,20 +176,21 @@ class LivePrediction(QWidget):
         self._sum_note.setText("Each feature that the model finds in the document will be listed here.")
         self.classes.clear()
         self.features.clear()
-        self.sentence.show(None, self._colour)
-        self.text.shade(None, self._colour)
+        self.sentence.show(None, ())
+        self.text.mark(())
         self._key.clear()
 
     def _show(self, verdict: LiveResult) -> None:
         self.verdict, evidence = verdict, verdict.evidence
         subject = evidence.tagging.words[evidence.tagging.at] if evidence.tagging else verdict.word
         self.answer.setText(": ".join(filter(None, (subject, "; ".join(evidence.labels)))))
-        self.sentence.show(evidence.tagging, self._colour)
+        self.sentence.show(evidence.tagging, self._palette)
         self.answer.show()
         self.sum_button.show()
         set_text_or_hide(self.note, " ".join(verdict.warnings))
-        self.text.shade(evidence, self._colour)
-        self._key.explain(evidence, self._colour)
+        target = [(evidence.target, look("target"))] if evidence.target else []
+        self.text.mark([*target, *evidence_marks(evidence, self._palette)])
+        self._key.explain(evidence, self._palette)
         self._show_features(evidence)
         self._show_probabilities()
         task, key = evidence.task, (id(self), "calibrate")
@@ -222,7 +220,7 @@ class LivePrediction(QWidget):
         def line(number: int) -> Row:
             class_id = order[number]
             name, score = evidence.task.classes[class_id], evidence.scores[class_id]
-            colour = self._colour(name)
+            colour = colour_of(name, self._palette)
             share = (
                 Value("…", 0)
                 if shares is None
@@ -239,7 +237,7 @@ class LivePrediction(QWidget):
         order = np.argsort(-strength, kind="stable")
         own = found.contributions[found.pinned :]
         most = np.abs(own[np.isfinite(own)]).max(initial=1e-12)
-        colours = [self._colour(found.classes[class_id]) for class_id in class_ids]
+        colours = [colour_of(found.classes[class_id], self._palette) for class_id in class_ids]
 
         def line(number: int) -> Row:
             if number < 2:

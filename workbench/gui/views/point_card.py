@@ -3,14 +3,13 @@
 from functools import partial
 
 from workbench.engine.base.progress import Progress
-from workbench.engine.explanation.evidence import SHADED_CHARACTERS, Evidence, held_out_evidence, weigh_row
+from workbench.engine.explanation.evidence import Evidence, held_out_evidence, weigh_row
 from workbench.engine.runs.run import Run
+from workbench.gui.views.document_view import DocumentView
 from workbench.gui.views.plot_feed import PlotFeed
-from workbench.gui.widgets.basic import Card, ElidedLabel, button
+from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, grow, having
 from workbench.gui.widgets.cells import signed_cell
-from workbench.gui.widgets.evidence_text import ShadedText, qt_offset
 from workbench.gui.widgets.table import Table
-from workbench.plots.canvas.style import class_colour
 from workbench.plots.canvas.text import one_line
 from workbench.plots.kinds.boundary_figure import ClickedPoint
 
@@ -29,17 +28,13 @@ class PointCard(Card):
     def __init__(self, feed: PlotFeed) -> None:
         super().__init__("Document")
         self._feed, self._row = feed, 0
-        self.truth, self.verdict = ElidedLabel(), ElidedLabel()
+        self.truth, self.answer = ElidedLabel(), ElidedLabel()
         self.header.addWidget(button("Open", self._open, "link", "Show this document in the Documents tab."))
         self.header.addWidget(button("Close", self.hide, "link"))
-        self.text = ShadedText("Text")
-        self.text.setReadOnly(True)
-        self.features = Table("Contributions")
-        self.features.setMinimumHeight(44)
-        self.body.addWidget(self.truth)
-        self.body.addWidget(self.verdict)
-        self.body.addWidget(self.text, 1)
-        self.body.addWidget(self.features, 2)
+        self.reader, self.features = DocumentView("Text"), having(Table("Contributions"), minimumHeight=44)
+        self.body.addLayout(
+            column(self.truth, self.answer, grow(self.reader, 2), grow(self.features, 3), spacing=4)
+        )
         self.hide()
         feed.picked.connect(self._show_document)
         feed.card.figure.drawn.connect(self.hide)
@@ -49,16 +44,11 @@ class PointCard(Card):
         assert run is not None
         corpus = run.corpus
         self.truth.setText(f"Labelled {corpus.written(self._row)}")
-        self.verdict.clear()
-        text = corpus.texts[self._row][:SHADED_CHARACTERS]
-        self.text.show_text(text or f"Row {corpus.ids[self._row]}")
+        self.answer.clear()
         self.features.show_rows(["explaining…"], ())
         self.show()
         self.raise_()
-        if (target := corpus.target(self._row)) and target[0] < len(text):
-            cursor = self.text.textCursor()
-            cursor.setPosition(qt_offset(text, target[0]))
-            self.text.setTextCursor(cursor)
+        self.reader.show_row(corpus, self._row)
         work = partial(_evidence, run, self._row, self._feed.card.figure.data.plane.held_out)
         self._feed.compute("Explaining", work, partial(self._show_evidence, corpus.palette), key="explain")
 
@@ -66,8 +56,8 @@ class PointCard(Card):
         if evidence is None:
             self.features.show_rows(["no model has this word"], ())
             return
-        self.verdict.setText(f"The full model says {'; '.join(evidence.labels)}")
-        self.text.shade(evidence, lambda name: class_colour(palette.index(name)))
+        self.answer.setText(f"The full model says {'; '.join(evidence.labels)}")
+        self.reader.shade(evidence, palette)
         rows = [(feature, signed_cell(weight)) for feature, weight in evidence.strongest(MOST_FEATURES)]
         self.features.show_rows((one_line(f"{evidence.label} over {evidence.rival}", 60), "margin"), rows)
 

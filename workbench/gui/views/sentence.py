@@ -1,11 +1,12 @@
 """A tagged sentence in Try it: its tokens as a table, and its lattice."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 
 from workbench.engine.explanation.tagging import Tagging
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.widgets.cells import Row, Value
-from workbench.gui.widgets.evidence_text import ColourOf
+from workbench.gui.widgets.cells import Row, labels_cell
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.heat_map import HeatMapFigure
 from workbench.plots.kinds.transitions import lattice
@@ -22,7 +23,7 @@ class SentenceViews(QObject):
         self.tokens.chosen.connect(self.picked)
         self.lattice.figure.picked.connect(self.picked.emit)
 
-    def show(self, tagging: Tagging | None, colour_of: ColourOf) -> None:
+    def show(self, tagging: Tagging | None, palette: Sequence[str]) -> None:
         self.tokens.setVisible(tagging is not None)
         self.lattice.setVisible(tagging is not None and tagging.greedy is not None)
         if tagging is None:
@@ -30,7 +31,7 @@ class SentenceViews(QObject):
         words, labels = tagging.words, tagging.labels
 
         def line(number: int) -> Row:
-            return words[number], Value(labels[number], colour=colour_of(labels[number]))
+            return words[number], labels_cell([labels[number]], palette)
 
         with QSignalBlocker(self.tokens):
             self.tokens.fill(("token", "label"), len(words), line, (0, 1))

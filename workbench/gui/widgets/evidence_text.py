@@ -1,22 +1,23 @@
 """A text box whose words are shaded by evidence."""
 
 import html
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextCursor, QTextLayout
-from PySide6.QtWidgets import QLabel, QPlainTextEdit, QSizePolicy, QTextEdit
+from PySide6.QtWidgets import QLabel, QPlainTextEdit, QSizePolicy
 
 from workbench.engine.corpus.marks import Span
 from workbench.engine.explanation.evidence import SHADED_CHARACTERS, Evidence
-from workbench.plots.canvas.style import tint
+from workbench.plots.canvas.style import application_theme, colour_of, tint
 from workbench.plots.canvas.text import one_line
 
-ColourOf = Callable[[str], str]
+# A stretch of text, and how it is to look.
+Mark = tuple[Span, QTextCharFormat]
 _MOST_MARKS = 300
 _FAINTEST = 0.04
-_NEAREST_HUES, _GREY = 0.1, "#8a8a8a"
+_NEAREST_HUES, _GREY, _RED = 0.1, "#8a8a8a", "#d55e00"
 
 
 def qt_offset(text: str, offset: int) -> int:
@@ -28,29 +29,48 @@ def python_offset(text: str, units: int) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")[: 2 * units].decode("utf-16-le", "surrogatepass"))
 
 
-def _colours(evidence: Evidence, colour_of: ColourOf) -> dict[str, str]:
+def look(kind: Literal["target", "found", "unknown", "removed", "footnote"]) -> QTextCharFormat:
+    """How each kind of mark looks in the present theme."""
+    style, colours = QTextCharFormat(), application_theme()
+    if kind == "target":
+        style.setFontWeight(QFont.Weight.Bold)
+        style.setFontUnderline(True)
+        style.setForeground(QColor(colours.accent))
+        style.setBackground(QColor(colours.selection))
+    elif kind == "found":
+        style.setFontUnderline(True)
+        style.setBackground(QColor(colours.warning_fill))
+    elif kind == "unknown":
+        style.setFontItalic(True)
+        style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
+    elif kind == "removed":
+        style.setFontStrikeOut(True)
+        style.setBackground(tint(_RED, 0.25))
+    else:
+        style.setForeground(QColor(colours.muted))
+    return style
+
+
+def _colours(evidence: Evidence, palette: Sequence[str]) -> dict[str, str]:
     """Among many classes two colours may look alike, and then the rival is grey."""
-    own = colour_of(evidence.label)
-    rival = colour_of(evidence.rival) if evidence.rival in evidence.task.classes else own
+    own = colour_of(evidence.label, palette)
+    rival = colour_of(evidence.rival, palette) if evidence.rival in evidence.task.classes else own
     apart = abs(QColor(own).hueF() - QColor(rival).hueF())
     return {evidence.rival: rival if min(apart, 1 - apart) > _NEAREST_HUES else _GREY, evidence.label: own}
 
 
-def _marks(evidence: Evidence, colour_of: ColourOf) -> list[tuple[Span, QTextCharFormat]]:
-    looks: dict[Span, QTextCharFormat] = defaultdict(QTextCharFormat)
-    colours = _colours(evidence, colour_of)
+def evidence_marks(evidence: Evidence, palette: Sequence[str]) -> list[Mark]:
+    """The strongest words in the colour of the class that they speak for, and the unknown words."""
+    marks = [(span, look("unknown")) for span in evidence.unknown[:_MOST_MARKS]]
+    colours = _colours(evidence, palette)
     shades = sorted(evidence.shades, key=lambda shade: -abs(shade.weight))[:_MOST_MARKS]
     for start, end, weight in shades:
         if (strength := abs(weight / shades[0].weight)) >= _FAINTEST:
+            marks.append(((start, end), style := QTextCharFormat()))
             colour = colours[evidence.label if weight > 0 else evidence.rival]
-            looks[start, end].setBackground(tint(colour, 0.08 + 0.5 * strength))
-    for span in evidence.unknown[:_MOST_MARKS]:
-        looks[span].setFontItalic(True)
-        looks[span].setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
-    if evidence.target:
-        looks[evidence.target].setFontWeight(QFont.Weight.Bold)
-        looks[evidence.target].setFontUnderline(True)
-    return list(looks.items())
+            style.setBackground(tint(colour, 0.08 + 0.5 * strength))
+            style.setForeground(QColor(application_theme().text))
+    return marks
 
 
 class ShadedText(QPlainTextEdit):
@@ -65,39 +85,33 @@ class ShadedText(QPlainTextEdit):
 
     def show_text(self, text: str) -> None:
         # Qt would make one character of CR LF, and every later offset would slip.
-        self.setPlainText(text.replace("\r", " "))
+        self.setPlainText(text.replace("\r\n", " \n").replace("\r", "\n"))
 
-    def mark_target(self, text: str, target: Span | None) -> None:
-        """Highlight a word of the text that is shown, and scroll to it."""
-        marks = []
-        if target:
-            cursor = QTextCursor(self.document())
-            cursor.setPosition(qt_offset(text, target[0]))
-            self.setTextCursor(cursor)
-            self.centerCursor()
-            cursor.setPosition(qt_offset(text, target[1]), QTextCursor.MoveMode.KeepAnchor)
-            marks.append(mark := QTextEdit.ExtraSelection())
-            mark.cursor = cursor
-            mark.format.setBackground(self.palette().highlight())
-            mark.format.setForeground(self.palette().highlightedText())
-        self.setExtraSelections(marks)
+    def scroll_to(self, offset: int) -> None:
+        cursor = QTextCursor(self.document())
+        cursor.setPosition(qt_offset(self.toPlainText(), offset))
+        self.setTextCursor(cursor)
+        self.centerCursor()
 
-    def shade(self, evidence: Evidence | None, colour_of: ColourOf) -> None:
-        """The evidence must be for the text that is shown."""
-        text = evidence.text[:SHADED_CHARACTERS] if evidence else ""
+    def mark(self, marks: Sequence[Mark]) -> None:
+        """Replace the marks. Later ones lie over earlier ones, and what is outside the text is left out."""
+        text = self.toPlainText()[: max([0, *(end for (_, end), _ in marks)])]
         wide = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32) > 0xFFFF
         units = np.concatenate([[0], np.cumsum(1 + wide)]).tolist()
-        found = _marks(evidence, colour_of) if evidence else []
-        marks = [(units[start], units[end], look) for (start, end), look in found if end < len(units)]
-        reach = max((end for _, end, _ in marks), default=0)
-        until, self._shaded_until = max(reach, self._shaded_until), reach
+        spans = [
+            (units[max(start, 0)], units[min(end, len(text))], style)
+            for (start, end), style in marks
+            if max(start, 0) < min(end, len(text))
+        ]
+        until, self._shaded_until = max(units[-1], self._shaded_until), units[-1]
         block = self.document().firstBlock()
         while block.isValid() and (first := block.position()) <= until:
             last, ranges = first + block.length(), []
-            for start, end, look in marks:
-                if first <= start < last:
+            for start, end, style in spans:
+                if start < last and end > first:
                     ranges.append(stretch := QTextLayout.FormatRange())
-                    stretch.start, stretch.length, stretch.format = start - first, end - start, look
+                    stretch.start, stretch.format = max(start - first, 0), style
+                    stretch.length = min(end, last) - max(start, first)
             if ranges or block.layout().formats():
                 block.layout().setFormats(ranges)
                 self.document().markContentsDirty(first, last - first)
@@ -112,13 +126,13 @@ class ShadingKey(QLabel):
         self.setProperty("role", "muted")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
-    def explain(self, evidence: Evidence | None, colour_of: ColourOf) -> None:
+    def explain(self, evidence: Evidence | None, palette: Sequence[str]) -> None:
         if evidence is None or not evidence.text:
             self.clear()
             return
         parts = [
             f'<span style="color: {colour}">■</span>&nbsp;for {html.escape(one_line(name, 32))}'
-            for name, colour in reversed(_colours(evidence, colour_of).items())
+            for name, colour in reversed(_colours(evidence, palette).items())
         ]
         if evidence.unknown:
             parts.append("<i>dotted:&nbsp;unknown&nbsp;word</i>")
@@ -133,3 +147,4 @@ class ShadingKey(QLabel):
 
     def say_html(self, markup: str) -> None:
         self.setText(f"<qt>{markup}</qt>")
+        self.show()

@@ -1,6 +1,7 @@
 """The colours that the window and the plots share. This module imports no plotting library."""
 
 import colorsys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -81,6 +82,15 @@ def class_colour(style: int) -> str:
     shades = (colorsys.hls_to_rgb(hue, lightness / 50, 0.55) for lightness in range(15, 42))
     channels = min(shades, key=lambda shade: abs(_luminance(shade) - wanted))
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
+
+
+def style_of(name: str, palette: Sequence[str]) -> int:
+    """A class's place in a palette. A class that the palette lacks gets the next free place."""
+    return palette.index(name) if name in palette else len(palette)
+
+
+def colour_of(name: str, palette: Sequence[str]) -> str:
+    return class_colour(style_of(name, palette))
 
 
 def class_symbol(style: int) -> str:

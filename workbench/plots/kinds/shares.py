@@ -14,7 +14,7 @@ from workbench.engine.applying.tally import Findings
 from workbench.engine.base.number_format import percent
 from workbench.plots.canvas.chart import Chart, Panel, Series
 from workbench.plots.canvas.figure import Figure, Table
-from workbench.plots.canvas.style import class_colour, class_symbol
+from workbench.plots.canvas.style import class_symbol, colour_of, style_of
 from workbench.plots.canvas.text import one_line, paint_text
 
 MOST_LINES = 6
@@ -25,10 +25,6 @@ def caption_of(shares: Shares) -> str:
     if shares.corrected:
         return "Corrected for the model's known mistakes, with 95% intervals."
     return "Only counted from the model's labels, so they may be far off."
-
-
-def style_of(name: str, palette: Sequence[str]) -> int:
-    return palette.index(name) if name in palette else len(palette)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +78,7 @@ class _Bars(pg.GraphicsWidget):
         for place, at in enumerate(data.order):
             top, share = place * line, shares.estimate[at]
             paint_text(painter, QRectF(0, top, left - 6, line), names[at], self._theme.text)
-            colour = QColor(self._ink(class_colour(style_of(names[at], data.palette))))
+            colour = QColor(self._ink(colour_of(names[at], data.palette)))
             painter.fillRect(QRectF(left, top + 0.2 * line, scale * share, 0.6 * line), colour)
             if known[at]:
                 painter.setPen(QPen(QColor(self._theme.text), 1.3))
@@ -103,23 +99,11 @@ def trend_chart(findings: Findings, palette: Sequence[str], names: Sequence[str]
     series = []
     for place, at in enumerate(shown):
         y, low, high = 100 * np.array([(each.estimate[at], each.low[at], each.high[at]) for each in groups]).T
-        style, band = (
-            style_of(findings.classes[at], palette),
-            (low, high) if findings.shares.corrected else None,
-        )
+        name, band = findings.classes[at], (low, high) if findings.shares.corrected else None
+        colour, symbol = colour_of(name, palette), class_symbol(style_of(name, palette))
         # Groups in no order are not joined up, and stand a little apart.
         beside = 0 if findings.monthly else 0.5 * ((place + 0.5) / len(shown) - 0.5)
-        series.append(
-            Series(
-                findings.classes[at],
-                x + beside,
-                y,
-                class_colour(style),
-                class_symbol(style),
-                band=band,
-                joined=findings.monthly,
-            )
-        )
+        series.append(Series(name, x + beside, y, colour, symbol, band=band, joined=findings.monthly))
     by = "month" if findings.monthly else findings.by
     panel = Panel(by, "share of the texts (%)", series, x_names=list(findings.groups), y_limits=(0, 100))
     some = (

@@ -31,11 +31,11 @@ from workbench.gui.widgets.basic import (
     set_text_or_hide,
     tip,
 )
-from workbench.gui.widgets.cells import LEFT, Column, Value, count_cell, excerpt, in_context
+from workbench.gui.widgets.cells import LEFT, Column, Value, count_cell, in_context, written_fields
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import fix_width
-from workbench.plots.canvas.style import class_colour
-from workbench.plots.kinds.shares import ShareBars, SharesFigure, style_of
+from workbench.plots.canvas.style import colour_of
+from workbench.plots.kinds.shares import ShareBars, SharesFigure
 
 THEMES_JOB = "unfamiliar themes"
 _VIEWS = {"all": "All", "review": "To review", "unfamiliar": "Unfamiliar"}
@@ -151,12 +151,11 @@ class ResultsTab(ApplyTab):
         doubted = results.to_review(self.applying.least)
 
         def text(at: int) -> str:
-            cells = (f"{name} = {cells[at]}" for name, cells in corpus.columns.items())
-            return in_context(corpus, at) if results.model.has_text else excerpt("; ".join(cells))
+            return in_context(corpus, at) if results.model.has_text else written_fields(corpus, at)
 
         def answer(at: int) -> Value:
             name = record.written(at)
-            return Value(name or "no label", colour=class_colour(style_of(name, palette)) if name else "")
+            return Value(name or "no label", colour=colour_of(name, palette) if name else "")
 
         def sure(at: int) -> Value:
             chance = float(results.confidence[at])

@@ -1,5 +1,7 @@
 """One run against another."""
 
+from functools import partial
+
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.number_format import percent, signed_points
 from workbench.engine.base.progress import Progress
@@ -9,10 +11,10 @@ from workbench.engine.evaluation.significance import Comparison
 from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
-from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
+from workbench.gui.views.evidence_pane import EvidencePane, Subset
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, Choice, Note, column, grow, label, row, splitter
-from workbench.gui.widgets.cells import Value
+from workbench.gui.widgets.cells import answer_cell
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.text import one_line
 
@@ -107,18 +109,13 @@ class TwoRuns(RunView):
         if self._shown is None:
             return
         record, reference, found = self._shown
-        fixed, evaluation = self.which.currentData(), record.run.evaluation
+        fixed, evaluation = self.which.currentData(), scored(record.run)
         # One of the two gave the label, so only the other's answer needs a column.
         mistaken = reference if fixed else record
-        wrong = mistaken.run.evaluation
-        assert evaluation is not None and wrong is not None
 
         def members() -> Array:
             return by_confidence(evaluation, found.fixed if fixed else found.broken)
 
-        def said(at: int) -> Value:
-            return class_value(wrong.corpus, wrong.predicted[at])
-
         title = f"{'fixed' if fixed else 'broken'} by run {record.number}"
-        answers = {f"run {mistaken.number} said": said}
+        answers = {f"run {mistaken.number} said": partial(answer_cell, scored(mistaken.run))}
         self.pane.show_subset(Subset(record.run, evaluation, title, members, None, answers))

@@ -9,9 +9,9 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
 from workbench.gui.tabs.errors.views import ErrorView
-from workbench.gui.views.evidence_pane import EvidencePane, answer_value, class_value, snippet
+from workbench.gui.views.evidence_pane import EvidencePane, snippet
 from workbench.gui.widgets.basic import Card, Choice, Note, button, column, grow, label, row
-from workbench.gui.widgets.cells import Row, Value
+from workbench.gui.widgets.cells import Row, Value, class_cell, labels_cell
 from workbench.gui.widgets.table import Table
 
 
@@ -81,9 +81,9 @@ class SuspectsView(ErrorView):
             row = int(found.rows[number])
             changed = corpus.labels[row] != found.run.corpus.labels[row]
             suggested = (
-                Value("corrected", bold=True) if changed else class_value(corpus, found.suggested[number])
+                Value("corrected", bold=True) if changed else class_cell(corpus, found.suggested[number])
             )
-            return answer_value(corpus, corpus.labels[row]), suggested, snippet(corpus, row)
+            return labels_cell(corpus.labels[row], corpus.palette), suggested, snippet(corpus, row)
 
         bar = self.table.verticalScrollBar()
         scrolled = bar.value()

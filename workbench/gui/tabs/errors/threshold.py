@@ -19,9 +19,9 @@ from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.errors.views import ErrorView
-from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
+from workbench.gui.views.evidence_pane import EvidencePane, Subset
 from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, Note, button, column, having, label, row
-from workbench.gui.widgets.cells import Value, count_cell
+from workbench.gui.widgets.cells import Value, class_cell, count_cell
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import follow_font
 from workbench.plots.canvas.text import one_line
@@ -137,7 +137,7 @@ class ThresholdView(ErrorView):
             rate = Value(f"{1000 * lost / size:.1f}", 0)
             lines.append(
                 (
-                    class_value(corpus, index),
+                    class_cell(corpus, index),
                     count_cell(lost),
                     count_cell(size),
                     rate,

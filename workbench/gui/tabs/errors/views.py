@@ -16,12 +16,12 @@ from workbench.engine.runs.facets import facet, facets_of, together
 from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
-from workbench.gui.views.evidence_pane import EvidencePane, Subset, class_value
+from workbench.gui.views.evidence_pane import EvidencePane, Subset
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import class_items
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Card, Choice, Note, column, grow
-from workbench.gui.widgets.cells import Row, accuracy_cells, count_cell, percent_cell
+from workbench.gui.widgets.cells import Row, accuracy_cells, class_cell, count_cell, percent_cell
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Documents
@@ -212,7 +212,7 @@ class PairsView(TableView):
         shown = mistakes[:_MOST_PAIRS]
         rows = [
             (
-                *(class_value(run.corpus, class_id) for class_id in cell),
+                *(class_cell(run.corpus, class_id) for class_id in cell),
                 count_cell(count),
                 count_cell(support[cell[0]]),
             )
@@ -241,7 +241,7 @@ class ClassesView(TableView):
         columns = (scores.precision, scores.recall, scores.f1)
         rows = [
             (
-                class_value(run.corpus, class_id),
+                class_cell(run.corpus, class_id),
                 *(percent_cell(each[class_id]) for each in columns),
                 *(count_cell(each[class_id]) for each in counts.values()),
             )
@@ -268,7 +268,7 @@ class TogetherView(TableView):
 
         rows, subsets = [], []
         for a, b, both, found in pairs:
-            rows.append((class_value(corpus, a), class_value(corpus, b), count_cell(both), count_cell(found)))
+            rows.append((class_cell(corpus, a), class_cell(corpus, b), count_cell(both), count_cell(found)))
             title = f"with “{corpus.classes[a]}” and “{corpus.classes[b]}”"
             subsets.append(_subset(run, evaluation, title, partial(members, a, b)))
         caption = "The held-out texts that have both labels, and how many of them the model gave both."

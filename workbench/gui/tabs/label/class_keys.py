@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QListView, QPushButton, QS
 from workbench.engine.corpus.labels.classes import spelling_key, tidy
 from workbench.gui.widgets.basic import button, column, having, label, literal, set_role, tip
 from workbench.gui.widgets.swatches import swatch
+from workbench.plots.canvas.style import style_of
 
 KEYS, _COLUMNS = 9, 3
 _FOUND_SHOWN = 4
@@ -47,7 +48,7 @@ class ClassKeys(QWidget):
         for at, made in enumerate(self.buttons):
             made.setVisible(at < len(self.names))
         for name, made in zip(self.names, self.buttons, strict=False):
-            made.setIcon(swatch(palette.index(name) if name in palette else len(palette)))
+            made.setIcon(swatch(style_of(name, palette)))
             made.setToolTip(tip(f"{name}\n{about.get(name, '')}".strip()))
             made.setAccessibleName(name)
             set_role(made, "suggested" if name in suggested else "class")

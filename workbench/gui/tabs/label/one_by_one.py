@@ -54,6 +54,8 @@ class OneByOneTab(LabelTab):
             _Key.Key_S: partial(self.bar.choose, "search"),
             _Key.Key_Down: partial(self._scroll, 3),
             _Key.Key_Up: partial(self._scroll, -3),
+            _Key.Key_PageDown: partial(self.card.reader.turn, 1),
+            _Key.Key_PageUp: partial(self.card.reader.turn, -1),
             **{_Key.Key_1 + at: partial(self.keys.press, at) for at in range(KEYS)},
         }
         self._lay_out()
@@ -141,7 +143,7 @@ class OneByOneTab(LabelTab):
             super().keyPressEvent(event)
 
     def _scroll(self, lines: int) -> None:
-        bar = self.card.text.verticalScrollBar()
+        bar = self.card.reader.text.verticalScrollBar()
         bar.setValue(bar.value() + lines)
 
     def _change_way(self) -> None:
