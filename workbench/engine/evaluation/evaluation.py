@@ -85,6 +85,13 @@ class Evaluation:
         return cls(corpus, rows, np.empty((len(rows), 0)), predicted, predicted, np.full(len(rows), NO_CLASS))
 
     @classmethod
+    def of_points(cls, truth: Array, predicted: Array) -> "Evaluation":
+        """For examples of no corpus, such as the playground's. Classes are numbers that occur in `truth`."""
+        corpus = Corpus([""] * len(truth), [(str(each),) for each in truth.tolist()], [""] * len(truth))
+        present, first = np.unique(truth, return_index=True)
+        return cls.of_ids(corpus, np.arange(len(truth)), corpus.y[first][present.searchsorted(predicted)])
+
+    @classmethod
     def of_labels(
         cls, model: ModelContents, truth: Sequence[Answers], answers: Array, **more: Array
     ) -> "Evaluation":
@@ -171,6 +178,11 @@ class Evaluation:
         assert self.confidence is not None
         return self.subset(self.confidence >= confidence)
 
+    def at_threshold(self, threshold: float) -> "Evaluation":
+        """Of two classes, the answers if the second were given above this score, and with no vote."""
+        predicted = (self.scores[:, 1] > threshold).astype(self.predicted.dtype)
+        return replace(self, predicted=predicted, before_vote=predicted)
+
     def wrong_in(self, edited: Corpus) -> Array:
         """A mask of the errors, by labels that may have been corrected since. Renaming changes nothing."""
         wrong, ids = ~self.correct, {name: at for at, name in enumerate(edited.classes)}
@@ -203,6 +215,22 @@ class Evaluation:
     def baseline(self) -> float:
         return float(self.is_right(self.majority).mean())
 
+    def gain_over(self, other: "Evaluation") -> float:
+        return self.accuracy - other.accuracy
+
+    @property
+    def gain_over_baseline(self) -> float:
+        return self.accuracy - self.baseline
+
+    @property
+    def gain_from_vote(self) -> float:
+        return self.accuracy - self.accuracy_before_vote
+
+    @property
+    def no_better_than_guessing(self) -> bool:
+        """Whether it gains at most three points on the baseline, and even that may be luck."""
+        return self.gain_over_baseline <= 0.03 and self.interval[0] <= self.baseline
+
     @cached_property
     def accuracy_before_vote(self) -> float:
         return float(self.is_right(self.before_vote).mean())
@@ -217,13 +245,17 @@ class Evaluation:
             self.predicted, classes, self.sentences
         )
 
+    @property
+    def entities_right(self) -> int:
+        return len(self.entities[0] & self.entities[1]) if self.entities else 0
+
     @cached_property
     def entity_f1(self) -> float | None:
         """F1 over whole entities: one is right only if its start, its end and its type all are."""
         if self.entities is None:
             return None
         real, claimed = self.entities
-        return 2 * len(real & claimed) / max(len(real) + len(claimed), 1)
+        return 2 * self.entities_right / max(len(real) + len(claimed), 1)
 
 
 def class_margin(scores: Array, class_ids: Array) -> Array:

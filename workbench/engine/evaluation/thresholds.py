@@ -30,6 +30,13 @@ class Sweep:
         )
         return cls((edges[:-1] + edges[1:]) / 2, hits, false_alarms)
 
+    @classmethod
+    def as_decided(cls, evaluation: Evaluation, class_id: int) -> "Sweep":
+        """Two cuts: the one that the model's own answers make, and the one that flags all."""
+        counts = evaluation.by_class
+        own, missed, extra = (int(each[class_id]) for each in (counts.support, counts.missed, counts.extra))
+        return cls(np.zeros(2), np.array([own - missed, own]), np.array([extra, len(evaluation) - own]))
+
     @property
     def positives(self) -> int:
         return int(self.hits[-1])

@@ -25,7 +25,7 @@ def _against(record: RunRecord, reference: RunRecord | None) -> str:
     if record is reference or not (ours and theirs and reference):
         return ""
     comparable = record.run.comparable(reference.run)
-    return signed_points(ours.accuracy - theirs.accuracy) if comparable else "not comparable"
+    return signed_points(ours.gain_over(theirs)) if comparable else "not comparable"
 
 
 class RunsPanel(Card):

@@ -44,16 +44,16 @@ def _f1(scored: Evaluation) -> Content:
 def _gain(run: Run, scored: Evaluation, pinned: RunRecord | None) -> Content:
     baseline = "on chosen labels" if run.split.chosen else f"guessing scores {percent(scored.baseline)}"
     if run.recipe.decision.vote:
-        return signed_points(scored.accuracy - scored.accuracy_before_vote), "from the vote", baseline
+        return signed_points(scored.gain_from_vote), "from the vote", baseline
     if pinned and pinned.run is not run and pinned.run.evaluation and run.comparable(pinned.run):
         return (
-            signed_points(scored.accuracy - pinned.run.evaluation.accuracy),
+            signed_points(scored.gain_over(pinned.run.evaluation)),
             f"against run {pinned.number}",
             baseline,
         )
     if shares := [each for each in scored.figures[1:] if each.is_share]:
         return shares[0].written, shares[0].title, baseline
-    return signed_points(scored.accuracy - scored.baseline), "over the baseline", baseline
+    return signed_points(scored.gain_over_baseline), "over the baseline", baseline
 
 
 def _features(run: Run) -> Content:

@@ -17,7 +17,7 @@ from workbench.gui.widgets.table import Table
 
 
 def _row(name: str, part: Evaluation) -> Row:
-    gain = signed_cell(100 * (part.accuracy - part.baseline), 1)
+    gain = signed_cell(100 * part.gain_over_baseline, 1)
     return name, count_cell(len(part)), *accuracy_cells(part), percent_cell(part.baseline), gain
 
 

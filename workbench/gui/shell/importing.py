@@ -70,9 +70,7 @@ class Imports(QObject):
             corpus = project.corpus
             column = next((name for name, role in corpus.roles.items() if role == "label"), "")
             guessed = column and label_rank(column) == UNRANKED and not project.reading
-            hopeless = (
-                len(scored) >= HANDFUL and scored.interval[0] <= scored.baseline >= scored.accuracy - 0.03
-            )
+            hopeless = len(scored) >= HANDFUL and scored.no_better_than_guessing
             if guessed and hopeless and corpus.has_standalone_texts:
                 lines = [
                     f"The model does no better than guessing “{column:.40}”, which was taken for the label. "

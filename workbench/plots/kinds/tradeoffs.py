@@ -90,25 +90,19 @@ class _TradeoffFigure(Figure):
         kept = np.unique(along.searchsorted(np.linspace(0, along[-1], _MOST_POINTS)))
         kept = np.arange(len(x)) if len(x) <= _MOST_POINTS else kept
         self.line(plot, x[kept], y[kept], colour)
-        flagged, own = evaluation.predicted == class_id, evaluation.truth == class_id
-        hits, alarms = int((flagged & own).sum()), int((flagged & ~own).sum())
-        now = Sweep(np.zeros(2), np.array([hits, sweep.positives]), np.array([alarms, sweep.negatives]))
+        now = Sweep.as_decided(evaluation, class_id)
         at = [100 * each[:1] for each in self.coordinates(now)]
         self.markers(plot, at[0], at[1], colour, class_symbol(style), 11)
 
-        def words(hits: int, alarms: int) -> str:
-            return f"finds {hits:,} of {sweep.positives:,}, with {alarms:,} false alarms"
-
-        errors = Documents(evaluation.rows[flagged != own], f"missed or wrongly called {name}")
-        self.hover_points(
-            plot, at[0], at[1], lambda _: Hit(f"{name}\nthis run {words(hits, alarms)}", errors)
-        )
+        def words(of: Sweep, cut: int) -> str:
+            return f"finds {of.hits[cut]:,} of {of.positives:,}, with {of.false_alarms[cut]:,} false alarms"
 
         def describe(index: int) -> Hit:
-            cut = kept[index]
-            threshold = compact(sweep.thresholds[cut])
-            return Hit(f"{name}\nabove {threshold}, {words(sweep.hits[cut], sweep.false_alarms[cut])}")
+            return Hit(f"{name}\nabove {compact(sweep.thresholds[kept[index]])}, {words(sweep, kept[index])}")
 
+        wrong = evaluation.rows[evaluation.mistaken_about(class_id)]
+        errors = Documents(wrong, f"missed or wrongly called {name}")
+        self.hover_points(plot, at[0], at[1], lambda _: Hit(f"{name}\nthis run {words(now, 0)}", errors))
         self.hover_points(plot, x[kept], y[kept], describe)
         return Key(f"{one_line(name, 18)} {self.summary(sweep)}", colour, class_symbol(style))
 
@@ -157,7 +151,8 @@ class PrecisionRecallFigure(_TradeoffFigure):
 
     def chance(self) -> tuple[float, float] | None:
         sweep, *others = self.data.sweeps.values()
-        share = 100 * sweep.positives / len(self.data.evaluation)
+        # Guessing is as precise as flagging everything, which is the last cut.
+        share = 100 * sweep.precision[-1]
         return None if others else (share, share)
 
     def title(self) -> str:

@@ -146,7 +146,7 @@ class PlaneFigure(Figure):
             marks.setOpacity(min(max(50 / max(len(x), 1), 0.25), 1))
             return marks
 
-        mark(scene.predicted != learnt.labels, theme.text, "o", 7)
+        mark(scene.wrong, theme.text, "o", 7)
         keys = [Key("error", theme.text, "o", line=False, hollow=True)]
         if scene.vectors is not None:
             mark(scene.vectors, theme.muted, "s", 11)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.base.arrays import Array, softmax
+from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.learners.linear.margins import Support
 from workbench.engine.learners.weights import Linear
 from workbench.engine.teaching.playground.narration import narrate, position, running_weights, scores_line
@@ -33,7 +34,9 @@ class Scene:
     training: Training
     step: int
     regions: Regions
+    # For each point, the model's answer and whether that is wrong.
     predicted: Array
+    wrong: Array
     margins: Curve | None
     # The point of each support vector, and the lines from those with slack to their margin.
     vectors: Array | None
@@ -87,11 +90,13 @@ def scene_of(training: Training, step: int) -> Scene:
             before, after = (running_weights(training, at).weights[:, 1] for at in (step - 1, step))
             arrows = Arrows(before, after, now.parameters.class_weights()[:, 1] if running else None)
     alone = training.present if training.setup.learner.one_vs_all and not two else ()
+    predicted = training.predicted(step)
     return Scene(
         training,
         step,
         Regions.of(ranges[0], ranges[1], scores, colours, shares),
-        training.predicted(step),
+        predicted,
+        ~Evaluation.of_points(points.labels, predicted).correct,
         margins,
         vectors,
         slack,

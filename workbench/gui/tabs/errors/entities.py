@@ -61,7 +61,7 @@ def _breakdown(run: Run, by_type: bool, progress: Progress) -> Breakdown:
         (kind, meaning, count_cell(len(group)))
         for kind, group, meaning in zip(KINDS, groups, _MEANINGS, strict=True)
     ]
-    caption = f"{len(both[0] & both[1]):,} of the {len(both[0]):,} entities are wholly right."
+    caption = f"{scored(run).entities_right:,} of the {len(both[0]):,} entities are wholly right."
     subsets = [_subset(run, kind, group) for kind, group in zip(KINDS, groups, strict=True)]
     return Breakdown(("error", "meaning", "count"), rows, subsets, caption, (1,))
 

@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QDoubleSpinBox, QSlider
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.number_format import compact, percent
+from workbench.engine.base.number_format import compact, fixed, percent
 from workbench.engine.base.progress import Progress
 from workbench.engine.evaluation.evaluation import Evaluation
-from workbench.engine.evaluation.intervals import wilson_interval
 from workbench.engine.evaluation.thresholds import Sweep, class_sweep, short_threshold
 from workbench.engine.runs.facets import with_threshold
 from workbench.engine.runs.held_out import scored
@@ -21,7 +20,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.errors.views import ErrorView
 from workbench.gui.views.evidence_pane import EvidencePane, Subset
 from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, Note, button, column, having, label, row
-from workbench.gui.widgets.cells import Value, class_cell, count_cell
+from workbench.gui.widgets.cells import Row, Value, class_cell, count_cell
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import follow_font
 from workbench.plots.canvas.text import one_line
@@ -46,10 +45,17 @@ class _Cuts:
     def scores(self) -> Array:
         return self.evaluation.scores[:, 1]
 
-    def errors(self, threshold: float) -> Array:
-        """Those furthest on the wrong side first."""
-        wrong = np.flatnonzero((self.scores > threshold) != (self.evaluation.truth == 1))
-        return wrong[np.argsort(-np.abs(self.scores[wrong] - threshold), kind="stable")]
+    def furthest_first(self, wrong: Array, threshold: float) -> Array:
+        """The positions of some errors, those furthest on the wrong side of the threshold first."""
+        errors = np.flatnonzero(wrong)
+        return errors[np.argsort(-np.abs(self.scores[errors] - threshold), kind="stable")]
+
+    def losses(self, judged: Evaluation, class_id: int) -> Row:
+        """A row of the table: how many of a class's documents get the other class."""
+        own = judged.subset(self.evaluation.truth == class_id)
+        rate, most, least = (fixed(1000 * (1 - right), 1) for right in (own.accuracy, *own.interval))
+        counts = count_cell(int((~own.correct).sum())), count_cell(len(own))
+        return class_cell(own.corpus, class_id), *counts, Value(rate, 0), Value(f"{least} to {most}", 0)
 
 
 class ThresholdView(ErrorView):
@@ -126,36 +132,17 @@ class ThresholdView(ErrorView):
     def _show_threshold(self, threshold: float) -> None:
         cuts, self._threshold = self._cuts, threshold
         assert cuts is not None
-        corpus, sweep, cut = cuts.run.corpus, cuts.sweep, self.slider.value()
-        losses = (
-            (sweep.false_alarms[cut], sweep.negatives),
-            (sweep.positives - sweep.hits[cut], sweep.positives),
-        )
-        lines = []
-        for index, (lost, size) in enumerate(losses):
-            low, high = (f"{1000 * end:.1f}" for end in wilson_interval(int(lost), size))
-            rate = Value(f"{1000 * lost / size:.1f}", 0)
-            lines.append(
-                (
-                    class_cell(corpus, index),
-                    count_cell(lost),
-                    count_cell(size),
-                    rate,
-                    Value(f"{low} to {high}", 0),
-                )
-            )
+        corpus, judged = cuts.run.corpus, cuts.evaluation.at_threshold(threshold)
+        lines = [cuts.losses(judged, class_id) for class_id in (0, 1)]
         self.table.show_rows(("class", "lost", "of", "in 1,000", "95% interval"), lines)
-        accuracy = 1 - (losses[0][0] + losses[1][0]) / len(cuts.scores)
         self.rule.setText(
             f"Predict {one_line(corpus.classes[1], 16)} above a score of {compact(threshold)}: "
-            f"{self.state.run.split.measure if self.state.run else 'accuracy'} {percent(accuracy)}"
+            f"{self.state.run.split.measure if self.state.run else 'accuracy'} {percent(judged.accuracy)}"
         )
         self.use.setEnabled(threshold != (cuts.run.recipe.decision.threshold or 0.0))
         answers = {"score": lambda at: Value(compact(round(float(cuts.scores[at]), 2)))}
-        title = "lost at this threshold"
-        self.pane.show_subset(
-            Subset(cuts.run, cuts.evaluation, title, partial(cuts.errors, threshold), None, answers)
-        )
+        errors = partial(cuts.furthest_first, ~judged.correct, threshold)
+        self.pane.show_subset(Subset(cuts.run, judged, "lost at this threshold", errors, None, answers))
 
     def _apply(self, threshold: float | None) -> None:
         # The threshold suits the scores of the run that is shown, so it goes with that run's recipe.
