@@ -74,6 +74,9 @@ class RunsPanel(Card):
         titles = {each.figures[0].title if each.figures else "" for each in scored}
         own = titles.pop() if len(titles) == 1 else ""
 
+        def features(record: RunRecord) -> str:
+            return "raw text" if record.run.learner.reads == "text" else f"{record.run.features:,}"
+
         def accuracy(record: RunRecord) -> str:
             found = record.run.evaluation
             return f"{percent(found.accuracy)} {record.run.split.scored_on}" if found else "no score"
@@ -92,7 +95,7 @@ class RunsPanel(Card):
         return [
             column("run", 44, lambda record: str(record.number)),
             column("what changed", 0, lambda record: ("Pinned: " if record is pinned else "") + record.title),
-            column("features", 84, lambda record: f"{record.run.features:,}"),
+            column("features", 84, features),
             column("score" if any(each.run.split.chosen for each in records) else "accuracy", 108, accuracy),
             column(own.removesuffix(" in steps") or "macro-F1", 86, f1),
             column(f"against run {reference.number}" if reference else "against", 112, self._against),

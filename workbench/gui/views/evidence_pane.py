@@ -93,7 +93,7 @@ class EvidencePane(RunView):
         self.clear(title)
         self.table.hide()
         self._reading = (run, row)
-        self._show_text(run.corpus, row)
+        self._show_text(run, row)
 
     def refresh(self) -> None:
         if subset := self._subset:
@@ -146,15 +146,16 @@ class EvidencePane(RunView):
         if self._subset:
             self._read(self._subset.run, int(self._rows[number]))
 
-    def _show_text(self, corpus: Corpus, row: int) -> None:
+    def _show_text(self, run: Run, row: int) -> None:
         self._below.show()
-        self.reader.show_row(corpus, row)
+        self.reader.show_row(run.corpus, row)
+        self.sum_button.setVisible("contributions" in run.learner.shows)
         self.strongest.clear()
         self.reader.key.say("Weighing the evidence…")
 
     def _read(self, run: Run, row: int) -> None:
         self._reading = (run, row)
-        self._show_text(run.corpus, row)
+        self._show_text(run, row)
         work = partial(held_out_evidence, run, row)
         self.compute("Weighing the evidence", work, partial(self._shade, run.corpus, row), "evidence")
 

@@ -40,6 +40,8 @@ from workbench.plots.canvas.text import one_line
 
 _PAUSE_MS = 30
 _MOST_BOXES = 40
+_FEATURES_TO_COME = "Each feature that the model finds in the document will be listed here."
+_NO_FEATURES = "This model cannot split its score among the words. Choose a learner that can, such as svm."
 
 
 class LivePrediction(QWidget):
@@ -73,7 +75,7 @@ class LivePrediction(QWidget):
         self.features = Table("Active features by class")
         self._sum_note = Note()
         self.sum_button = button("Show the sum", self._show_sum, "link")
-        why = Card("Why", grow(self.features), self._sum_note, controls=[self.sum_button])
+        why = Card("Why", grow(self.features, 1000), self._sum_note, None, controls=[self.sum_button])
         self._left = splitter({self.input_card: 1000, result: 1000}, vertical=True)
         self._for_sentences = False
         right = splitter({why: 1000, self.sentence.lattice: 1000}, vertical=True)
@@ -86,6 +88,8 @@ class LivePrediction(QWidget):
             self._for_sentences = model.has_sequences
             self._left.setSizes([500, 1500] if model.has_sequences else [1000, 1000])
         self._model, self._scales = model, {}
+        self._explains = model is None or "contributions" in model.learner.shows
+        self.features.setVisible(self._explains)
         self._show_nothing(waiting)
         if model is None:
             return
@@ -173,7 +177,7 @@ class LivePrediction(QWidget):
         self.sum_button.hide()
         self.answer.hide()
         set_text_or_hide(self.note, why)
-        self._sum_note.setText("Each feature that the model finds in the document will be listed here.")
+        self._sum_note.setText(_FEATURES_TO_COME if self._explains else _NO_FEATURES)
         self.classes.clear()
         self.features.clear()
         self.sentence.show(None, ())
@@ -186,12 +190,13 @@ class LivePrediction(QWidget):
         self.answer.setText(": ".join(filter(None, (subject, "; ".join(evidence.labels)))))
         self.sentence.show(evidence.tagging, self._palette)
         self.answer.show()
-        self.sum_button.show()
         set_text_or_hide(self.note, " ".join(verdict.warnings))
         target = [(evidence.target, look("target"))] if evidence.target else []
         self.text.mark([*target, *evidence_marks(evidence, self._palette)])
-        self._key.explain(evidence, self._palette)
-        self._show_features(evidence)
+        if self._explains:
+            self.sum_button.show()
+            self._key.explain(evidence, self._palette)
+            self._show_features(evidence)
         self._show_probabilities()
         task, key = evidence.task, (id(self), "calibrate")
         if task not in self._scales and not (self._jobs.running(key) and self._calibrating is task):

@@ -130,6 +130,9 @@ class ShadingKey(QLabel):
         if evidence is None or not evidence.text:
             self.clear()
             return
+        if "contributions" not in evidence.model.learner.shows:
+            self.say(f"{evidence.model.learner.title} cannot show which words led to its answer.")
+            return
         parts = [
             f'<span style="color: {colour}">■</span>&nbsp;for {html.escape(one_line(name, 32))}'
             for name, colour in reversed(_colours(evidence, palette).items())

@@ -19,6 +19,7 @@ from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.significance import p_in_words
 from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.model.decision import Decision
+from workbench.engine.model.recipe import INPUT_NAMES
 from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.runs.run import Run
 from workbench.engine.workflows.reproduction import Reproduction
@@ -95,12 +96,16 @@ def _recipe_rows(run: Run) -> list[tuple[str, str, str, str]]:
 
     recipe = run.recipe
     rows = [(recipe.learner.title, recipe.learner.help, options(recipe.learner), "")]
-    rows += [
-        (each.name, each.help, options(each), f"{run.feature_counts.get(each.name, 0):,}")
-        for each in recipe.templates
-    ]
-    weighting = WEIGHTINGS[recipe.weighting]
-    rows.append((weighting.title, weighting.help, options(recipe.options), ""))
+    if recipe.learner.uses_templates:
+        counts, weighting = run.feature_counts, WEIGHTINGS[recipe.weighting]
+        rows += [
+            (each.name, each.help, options(each), f"{counts.get(each.name, 0):,}")
+            for each in recipe.templates
+        ]
+        rows.append((weighting.title, weighting.help, options(recipe.options), ""))
+    else:
+        reads = f"It reads {INPUT_NAMES[recipe.learner.reads]}, and no template."
+        rows.append(("Input", reads, options(recipe.options), ""))
     if recipe.decision != Decision():
         rows.append(("Decision", "What happens after scoring.", options(recipe.decision), ""))
     return rows

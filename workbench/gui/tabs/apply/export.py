@@ -8,8 +8,10 @@ from workbench.gui.widgets.basic import Card, Note, button, column, label, row, 
 
 _AS_MODEL = (
     "For Workbench itself: drop it on the window, or give it to “workbench predict”. It labels raw text, "
-    "says what to review and corrects the shares. It holds words and weights, but none of your documents."
+    "says what to review and corrects the shares. "
 )
+_HOLDS_WEIGHTS = "It holds words and weights, but none of your documents."
+_MAY_HOLD_TEXTS = "This learner reads raw text, so the file may hold parts of your documents."
 _AS_PYTHON = (
     "One readable file that needs only Python 3.11 or later, and gives the same scores. Run it to label the "
     "lines of standard input, or import it and call predict(texts)."
@@ -26,19 +28,24 @@ class ExportTab(ApplyTab):
             "Export the model…", lambda: state.action_wanted.emit("export-model"), "primary"
         )
         self.as_python = button("", lambda: export_standalone(self, state), "primary")
-        about_model, about_python = (Note(text) for text in (_AS_MODEL, _AS_PYTHON))
-        self._model_card = Card("As a model file", about_model, row(self.as_model, None))
-        python = Card("As Python that runs anywhere", about_python, self.obstacle, row(self.as_python, None))
+        self._about_file = Note()
+        self._model_card = Card("As a model file", self._about_file, row(self.as_model, None))
+        python = Card(
+            "As Python that runs anywhere", Note(_AS_PYTHON), self.obstacle, row(self.as_python, None)
+        )
         self.lay_out(column(Card("The model", self.described), self._model_card, python, None))
 
     def refresh(self) -> None:
         model, saved = self.applying.model, self.applying.saved is not None
         assert model is not None
         features = sum(task.preprocessor.size for task in model.tasks.values())
+        raw = model.learner.reads == "text"
+        size = "" if raw else f" and {features:,} {'features' if model.learner.uses_templates else 'words'}"
         self.described.setText(
-            f"{model.recipe.describe()}. It has {len(model.classes):,} classes and {features:,} features, "
+            f"{model.recipe.describe()}. It has {len(model.classes):,} classes{size}, "
             f"and learnt from {model.learnt_from}."
         )
+        self._about_file.setText(_AS_MODEL + (_MAY_HOLD_TEXTS if raw else _HOLDS_WEIGHTS))
         obstacle, curable = refusal(model, model.recipe), model.has_standalone_texts and not saved
         cure = " Open its corpus, and train it without that." if obstacle and saved else ""
         set_text_or_hide(self.obstacle, obstacle + cure)

@@ -241,9 +241,10 @@ class DocumentsTab(QWidget):
             self.withheld.setText(left_out if listing.withheld else "")
 
     def _show_selection(self) -> None:
-        table = self.table
+        table, run = self.table, self.state.run
         self.pane.show_document(table.listing, table.current_row(), table.selected_rows(), self._sought)
-        self.pane.sum_button.setVisible(table.current_row() is not None and self.state.record is not None)
+        has_sum = run is not None and "contributions" in run.learner.shows
+        self.pane.sum_button.setVisible(has_sum and table.current_row() is not None)
 
     def _show_sum(self) -> None:
         listing, at = self.table.listing, self.table.current_row()

@@ -153,9 +153,10 @@ class RulesTab(LabelTab):
         ]
         self.table.show_columns(columns, len(reports))
         self._suggested = suggested
-        self._about_words.setText(
-            "From the model's weights. Double-click one to make it a rule."
-            if suggested
-            else "The model suggests words here once it knows two classes."
-        )
+        about = "The model suggests words here once it knows two classes."
+        if suggested:
+            about = "From the model's weights. Double-click one to make it a rule."
+        elif (recipe := self.state.recipe) and "weights" not in recipe.learner.shows:
+            about = f"{recipe.learner.title} has no weights, so it suggests no words."
+        self._about_words.setText(about)
         self.words.show_rows(("class", "word"), suggested, (0, 1))
