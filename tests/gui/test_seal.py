@@ -103,4 +103,4 @@ def test_exporting_sealed_texts_or_a_model_of_them_is_counted(window, user, docu
     user.click(user.dialog().accept_button)
     user.settle()
     assert len(window.state.project.openings) == 2
-    assert "learnt from the sealed documents" in user.notices()
+    assert f"a refit learnt from {len(window.state.split.test)} sealed texts" in user.notices()
