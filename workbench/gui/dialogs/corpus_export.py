@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from workbench.engine.base.progress import Progress
 from workbench.engine.workflows.corpus_export import export_revision
 from workbench.engine.workflows.reproduction import file_stem
 from workbench.engine.writing.exports import EXPORTS
@@ -33,12 +34,12 @@ def ask_export(parent: QWidget, state: AppState) -> None:
             )
             return
         included = f", with the {sealed:,} sealed ones" if sealed else ""
-        state.jobs.start(
-            ("export", path),
-            "Exporting the corpus",
-            lambda progress: export_revision(experiment, path, progress),
-            lambda _: state.notify(f"Exported {documents(corpus, len(corpus))} to {path}{included}."),
-        )
+
+        def write(progress: Progress) -> str:
+            export_revision(experiment, path, progress)
+            return f"Exported {documents(corpus, len(corpus))} to {path}{included}."
+
+        state.jobs.start(("export", path), "Exporting the corpus", write, state.notify)
 
     if sealed:
         text = (

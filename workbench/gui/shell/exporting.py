@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,7 @@ from workbench.gui.dialogs.destinations import ask_destination, start_writing
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.project_store import ProjectStore
-from workbench.gui.widgets.basic import having, label
+from workbench.gui.widgets.basic import Note, having
 from workbench.gui.widgets.wording import with_controls
 
 if TYPE_CHECKING:
@@ -64,17 +65,16 @@ class Exports:
     def _ask(self, kind: str, name: str) -> Path | None:
         return ask_destination(self._window, self._state, kind, name)
 
-    def _start(self, path: Path, work: Callable[[Progress], str]) -> None:
-        start_writing(self._state, path, work)
+    def _export(self, kind: str, name: str, write: Callable[[Path, Progress], str | None]) -> None:
+        """Ask for a path, and write there in the background. `write` may give the notice that follows."""
+        if path := self._ask(kind, name):
+            start_writing(self._state, path, partial(write, path))
 
     def weights_of(self, name: str, model: GetModel) -> None:
-        if path := self._ask("weights", name):
+        def write(path: Path, progress: Progress) -> None:
+            write_weights(model(progress.part(0, 0.2)), path, progress.part(0.2, 1))
 
-            def work(progress: Progress) -> str:
-                write_weights(model(progress.part(0, 0.2)), path, progress.part(0.2, 1))
-                return f"Saved {path}."
-
-            self._start(path, work)
+        self._export("weights", name, write)
 
     def model(self) -> None:
         window, record = self._window, self._state.record
@@ -87,23 +87,15 @@ class Exports:
         refit = having(QRadioButton(f"Refit on all {total:,} labelled documents"), objectName="refit")
         sealed = len(run.split.test)
         cost = " It learns from the sealed documents, which counts as opening the test set." if sealed else ""
-        note = label(
-            f"A refit usually does a little better, but nothing is left to score it on.{cost}",
-            "muted",
-            wrap=True,
-        )
+        note = Note(f"A refit usually does a little better, but nothing is left to score it on.{cost}")
+
+        def write(get_model: GetModel, path: Path, progress: Progress) -> str:
+            model = get_model(progress.part(0, 0.3))
+            save_model(model, path, progress.part(0.3, 1))
+            return f"Saved {path}. It learnt from {model.learnt_from}."
 
         def export(on_all: bool) -> None:
-            path = self._ask("model", run.corpus.name)
-            if path is None:
-                return
-
-            def work(progress: Progress) -> str:
-                model = (run.full_model if on_all else run.model)(progress.part(0, 0.3))
-                save_model(model, path, progress.part(0.3, 1))
-                return f"Saved {path}. It learnt from {model.learnt_from}."
-
-            self._start(path, work)
+            self._export("model", run.corpus.name, partial(write, run.full_model if on_all else run.model))
 
         if learnt == total:
             export(False)
@@ -120,36 +112,33 @@ class Exports:
     def predictions(self) -> None:
         shown = self._run_in_view()
         documents = unlabelled(shown.project.corpus, self._state.visible_rows(), shown.project.seal.has_pool)
-        if path := self._ask("predictions", shown.name):
 
-            def work(progress: Progress) -> str:
-                labelling = PredictionStream(shown.record.run.model(progress), documents, progress)
-                write_predictions(path, labelling, progress)
-                saved = f"Labelled {counted(labelling.count, 'document')} and saved {path}."
-                return " ".join([saved, *map(with_controls, labelling.warnings)])
+        def write(path: Path, progress: Progress) -> str:
+            labelling = PredictionStream(shown.record.run.model(progress), documents, progress)
+            write_predictions(path, labelling, progress)
+            saved = f"Labelled {counted(labelling.count, 'document')} and saved {path}."
+            return " ".join([saved, *map(with_controls, labelling.warnings)])
 
-            self._start(path, work)
+        self._export("predictions", shown.name, write)
 
     def matrix(self) -> None:
         shown = self._run_in_view()
-        if path := self._ask("matrix", shown.name):
 
-            def work(progress: Progress) -> str:
-                _, *beside = write_matrix(shown.record.run, shown.task, path, progress)
-                names = " and ".join(each.name for each in beside)
-                return f"Saved the training part as {path}, with {names} beside it."
+        def write(path: Path, progress: Progress) -> str:
+            _, *beside = write_matrix(shown.record.run, shown.task, path, progress)
+            names = " and ".join(each.name for each in beside)
+            return f"Saved the training part as {path}, with {names} beside it."
 
-            self._start(path, work)
+        self._export("matrix", shown.name, write)
 
     def script(self) -> None:
         shown = self._run_in_view()
-        if path := self._ask("script", shown.name):
 
-            def work(_: Progress) -> str:
-                write_text(path, [shown.how.script()])
-                return f"Saved {path}.{shown.reminder}"
+        def write(path: Path, _: Progress) -> str:
+            write_text(path, [shown.how.script()])
+            return f"Saved {path}.{shown.reminder}"
 
-            self._start(path, work)
+        self._export("script", shown.name, write)
 
     def report(self) -> None:
         from workbench.plots.output.report import gather
@@ -172,7 +161,7 @@ class Exports:
             return f"Saved {path}.{reminder}"
 
         if len(pictures) == len(report.plots):
-            self._start(path, write)
+            start_writing(self._state, path, write)
             return
         self._state.jobs.start(
             ("export", path),

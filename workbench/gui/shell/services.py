@@ -70,6 +70,12 @@ class Services:
 
         return Manual(self.window)
 
+    def has_project(self) -> bool:
+        return self.state.project is not None
+
+    def has_run(self) -> bool:
+        return self.state.record is not None
+
     @property
     def applies(self) -> bool:
         return self.navigation.workspace_name == "apply"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -183,10 +184,7 @@ class ApplyingState(QObject):
             self.answers_changed.emit()
 
         self.state.jobs.start(
-            ANSWERS_JOB,
-            "Finding your labels",
-            lambda progress: final_labels(outcome.results, corpus, progress),
-            landed,
+            ANSWERS_JOB, "Finding your labels", partial(final_labels, outcome.results, corpus), landed
         )
 
     def group_by(self, column: str, failed: Callable[[WorkbenchError], object]) -> None:
@@ -198,9 +196,5 @@ class ApplyingState(QObject):
             self.changed.emit()
 
         self.state.jobs.start(
-            GROUPS_JOB,
-            "Working out the shares",
-            lambda progress: grouped(outcome, column, progress),
-            landed,
-            failed,
+            GROUPS_JOB, "Working out the shares", partial(grouped, outcome, column), landed, failed
         )

@@ -1,6 +1,7 @@
 """Editing the open corpus in the background."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
@@ -13,18 +14,41 @@ CHANGED = "The corpus changed before that edit was ready, so it was not made. Ma
 BUSY = "The last edit is still being made. Make this one again in a moment."
 
 
+Failed = Callable[[WorkbenchError], object]
+Result = TypeVar("Result")
+
+
+def _start(
+    state: AppState,
+    corpus: Corpus,
+    title: str,
+    work: Callable[[Progress], Result],
+    apply: Callable[[Result], object],
+    failed: Failed | None,
+) -> None:
+    """Run one edit at a time, and apply its result only if `corpus` is still the open corpus."""
+    # Not `complain`, whose notice the next run would take away.
+    refuse = failed or (lambda error: state.notify(str(error), level="error"))
+
+    def landed(result: Result) -> object:
+        return apply(result) if state.corpus is corpus else refuse(WorkbenchError(CHANGED))
+
+    if state.jobs.running(EDIT_JOB):
+        refuse(WorkbenchError(BUSY))
+    else:
+        state.jobs.start(EDIT_JOB, title, work, landed, refuse)
+
+
 def start_edit(
     state: AppState,
     corpus: Corpus,
     description: str,
     change: Callable[[Progress], Corpus],
-    done: Callable[[], object] | None = None,
-    failed: Callable[[WorkbenchError], object] | None = None,
+    done: Callable[[], object] = lambda: None,
+    failed: Failed | None = None,
     before: Callable[[], object] = lambda: None,
 ) -> None:
     """Replace `corpus` with what `change` makes of it, provided that it is still the open corpus by then."""
-    # Not `complain`, whose notice the next run would take away.
-    refuse = failed or (lambda error: state.notify(str(error), level="error"))
 
     def work(progress: Progress) -> Corpus:
         edited = change(progress)
@@ -33,21 +57,14 @@ def start_edit(
         return edited
 
     def landed(edited: Corpus) -> None:
-        if state.corpus is not corpus:
-            refuse(WorkbenchError(CHANGED))
-            return
         before()
         if edited is not corpus:
             state.edit_corpus(edited, description)
         fresh = [line for line in edited.warnings if line not in corpus.warnings]
         state.notify(*fresh, level="warning", topic=EDIT_JOB)
-        if done:
-            done()
+        done()
 
-    if state.jobs.running(EDIT_JOB):
-        refuse(WorkbenchError(BUSY))
-    else:
-        state.jobs.start(EDIT_JOB, "Editing the corpus", work, landed, refuse)
+    _start(state, corpus, "Editing the corpus", work, landed, failed)
 
 
 def start_relabelling(
@@ -55,20 +72,7 @@ def start_relabelling(
     corpus: Corpus,
     description: str,
     work: Callable[[Progress], Relabelling],
-    failed: Callable[[WorkbenchError], object] | None = None,
-    done: Callable[[], object] = lambda: None,
+    failed: Failed | None = None,
 ) -> None:
     """As `start_edit`, for labels that take time to work out."""
-    refuse = failed or (lambda error: state.notify(str(error), level="error"))
-
-    def landed(change: Relabelling) -> None:
-        if state.corpus is corpus:
-            state.relabel(change, description)
-            done()
-        else:
-            refuse(WorkbenchError(CHANGED))
-
-    if state.jobs.running(EDIT_JOB):
-        refuse(WorkbenchError(BUSY))
-    else:
-        state.jobs.start(EDIT_JOB, "Labelling", work, landed, refuse)
+    _start(state, corpus, "Labelling", work, lambda change: state.relabel(change, description), failed)

@@ -1,7 +1,7 @@
 """Menus described as data, and the menu bar whose actions buttons share."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -14,7 +14,7 @@ from workbench.gui.widgets.basic import button, literal, tip
 Context = TypeVar("Context")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Action(Generic[Context]):
     """One entry of a menu. Its functions are given the context of `Actions.bind`."""
 
@@ -22,6 +22,7 @@ class Action(Generic[Context]):
     name: str
     text: str
     run: Callable[[Context], object]
+    _: KW_ONLY
     shortcut: str | QKeySequence.StandardKey | None = None
     # The tip of its buttons.
     help: str = ""

@@ -61,12 +61,6 @@ class Chart:
 class ChartFigure(Figure):
     data: Chart
 
-    def title(self) -> str:
-        return self.data.title
-
-    def caption(self) -> str:
-        return self.data.caption
-
     def table(self) -> Table:
         rows = []
         for panel in self.data.panels:
@@ -74,16 +68,8 @@ class ChartFigure(Figure):
                 for x, *values in zip(series.x, series.y, *(series.band or ()), strict=True):
                     cells = [float(value) if np.isfinite(value) else None for value in values]
                     name = f"{panel.title}: {series.label}" if panel.title else series.label
-                    rows.append(
-                        [
-                            name,
-                            panel.x_name,
-                            _x_value(panel, x),
-                            panel.y_name,
-                            *cells,
-                            *[None] * (3 - len(cells)),
-                        ]
-                    )
+                    cells += [None] * (3 - len(cells))
+                    rows.append([name, panel.x_name, _x_value(panel, x), panel.y_name, *cells])
         return ["series", "x name", "x", "y name", "y", "lowest", "highest"], rows
 
     def draw(self) -> None:

@@ -42,9 +42,9 @@ class Documents:
 
 
 class Figure(pg.GraphicsView):
-    """Shows one result. A subclass gives `draw`, `title`, `caption` and `table`, from `self.data` alone.
+    """Shows one result. A subclass gives `draw` and `table`, and `title` and `caption` if its data has none.
 
-    An export draws the same data in a new figure of the same class, so `draw` must need nothing else.
+    An export draws the same data in a new figure of the same class, so they may use only `self.data`.
     """
 
     picked = Signal(object)
@@ -87,11 +87,11 @@ class Figure(pg.GraphicsView):
         raise NotImplementedError
 
     def title(self) -> str:
-        raise NotImplementedError
+        return self.data.title
 
     def caption(self) -> str:
         """How to read the plot, and which documents it shows."""
-        return ""
+        return getattr(self.data, "caption", "")
 
     def table(self) -> Table:
         """The header and rows of the numbers drawn."""
@@ -355,6 +355,21 @@ class Figure(pg.GraphicsView):
         if event.type() == QEvent.Type.FontChange and self._legend is not None and self.data is not None:
             self.redraw()
         return super().event(event)
+
+
+class Drawing(pg.GraphicsWidget):
+    """Fills a figure that has no axes. A subclass paints it in pixels, from the figure's data."""
+
+    def __init__(self, figure: Figure) -> None:
+        super().__init__()
+        self._data, self._theme, self._ink, self._pen = figure.data, figure.theme, figure.ink, figure.pen
+        self.setFont(figure.font())
+        figure.body.addItem(self, 0, 0)
+        figure.hover(lambda at: self.hit(self.mapFromScene(at)))
+
+    def hit(self, at: QPointF) -> Hit | None:
+        """What is at a point of the drawing."""
+        return None
 
 
 @atexit.register

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from workbench.engine.base.arrays import Array
-from workbench.plots.canvas.figure import Figure, Hit, Table
+from workbench.plots.canvas.figure import Drawing, Figure, Hit, Table
 from workbench.plots.canvas.marks import Key
 from workbench.plots.canvas.style import tint
-from workbench.plots.canvas.text import one_line, paint_text
+from workbench.plots.canvas.text import one_line, paint_text, paint_upright
 
 _LONGEST_NAME = 14
 
@@ -38,11 +37,8 @@ class HeatMap:
     chosen_column: int = -1
 
 
-class _Cells(pg.GraphicsWidget):
-    def __init__(self, figure: "HeatMapFigure") -> None:
-        super().__init__()
-        self._data, self._theme, self._ink = figure.data, figure.theme, figure.ink
-        self.setFont(figure.font())
+class _HeatCells(Drawing):
+    _data: HeatMap
 
     def _arrangement(self) -> tuple[QRectF, bool]:
         """The first cell's box, and whether the columns' names must stand upright."""
@@ -60,11 +56,9 @@ class _Cells(pg.GraphicsWidget):
         ), upright
 
     def hit(self, at: QPointF) -> Hit | None:
-        data, (first, _), point = self._data, self._arrangement(), self.mapFromScene(at)
-        row, column = (
-            int((point.y() - first.top()) // first.height()),
-            int((point.x() - first.left()) // first.width()),
-        )
+        data, (first, _) = self._data, self._arrangement()
+        row = int((at.y() - first.top()) // first.height())
+        column = int((at.x() - first.left()) // first.width())
         if not (0 <= row < len(data.rows) and 0 <= column < len(data.columns)):
             return None
         value = data.values[row, column]
@@ -77,41 +71,25 @@ class _Cells(pg.GraphicsWidget):
     def paint(self, painter: QPainter, *_: Any) -> None:
         data, theme, (first, upright) = self._data, self._theme, self._arrangement()
         metrics = QFontMetricsF(self.font())
-        line, whole = (
-            metrics.height() + 2,
-            QRectF(
-                first.left(), first.top(), first.width() * len(data.columns), first.height() * len(data.rows)
-            ),
-        )
+        line = metrics.height() + 2
+        wide, high = first.width() * len(data.columns), first.height() * len(data.rows)
 
         def box(row: int, column: int) -> QRectF:
             return first.translated(column * first.width(), row * first.height())
 
-        def turned(
-            x: float, y: float, length: float, height: float, text: str, colour: str, align: float
-        ) -> None:
-            painter.save()
-            painter.translate(x, y)
-            painter.rotate(-90)
-            paint_text(painter, QRectF(0, 0, length, height), text, colour, align)
-            painter.restore()
-
         painter.setFont(self.font())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        paint_text(painter, QRectF(whole.left(), 0, whole.width(), line), data.across, theme.muted, 0.5)
-        turned(0, whole.bottom(), whole.height(), line, data.down, theme.muted, 0.5)
+        paint_text(painter, QRectF(first.left(), 0, wide, line), data.across, theme.muted, 0.5)
+        paint_upright(painter, QRectF(0, first.top(), line, high), data.down, theme.muted, 0.5)
         for row, name in enumerate(data.rows):
-            paint_text(
-                painter,
-                QRectF(line, box(row, 0).top(), first.left() - line - 5, first.height()),
-                name,
-                theme.text,
-                1,
-            )
+            beside = QRectF(line, box(row, 0).top(), first.left() - line - 5, first.height())
+            paint_text(painter, beside, name, theme.text, 1)
         for column, name in enumerate(data.columns):
             left, colour = box(0, column).left(), theme.accent if column == data.chosen_column else theme.text
             if upright:
-                turned(left, first.top() - 4, first.top() - line - 6, first.width(), name, colour, 0)
+                paint_upright(
+                    painter, QRectF(left, line + 2, first.width(), first.top() - line - 6), name, colour
+                )
             else:
                 paint_text(painter, QRectF(left, line, first.width(), line), name, colour, 0.5)
         for (row, column), strength in np.ndenumerate(np.nan_to_num(data.strengths)):
@@ -147,12 +125,6 @@ class _Cells(pg.GraphicsWidget):
 class HeatMapFigure(Figure):
     data: HeatMap
 
-    def title(self) -> str:
-        return self.data.title
-
-    def caption(self) -> str:
-        return self.data.caption
-
     def table(self) -> Table:
         cells = [[None if np.isnan(value) else value for value in row] for row in self.data.values.tolist()]
         return [self.data.down, *self.data.columns], (
@@ -163,7 +135,6 @@ class HeatMapFigure(Figure):
         return (len(self.data.rows) + 5) * self.fontMetrics().height()
 
     def draw(self) -> None:
-        self.body.addItem(cells := _Cells(self), 0, 0)
-        self.hover(cells.hit)
+        _HeatCells(self)
         colours = (self.theme.accent, self.theme.bad)
         self.legend([Key(name, colours[at], dashed=at > 0) for at, (name, _) in enumerate(self.data.paths)])

@@ -96,3 +96,7 @@ def colour_of(name: str, palette: Sequence[str]) -> str:
 def class_symbol(style: int) -> str:
     """The pyqtgraph marker that backs a class's colour."""
     return _SYMBOLS[style % len(_SYMBOLS)]
+
+
+def class_style(style: int) -> tuple[str, str]:
+    return class_colour(style), class_symbol(style)

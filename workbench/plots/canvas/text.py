@@ -38,6 +38,15 @@ def paint_text(
     painter.drawText(QPointF(left, box.center().y() + (metrics.ascent() - metrics.descent()) / 2), shown)
 
 
+def paint_upright(painter: QPainter, box: QRectF, text: str, colour: str, align: float = 0) -> None:
+    """As `paint_text`, but reading upwards from the bottom of the box."""
+    painter.save()
+    painter.translate(box.bottomLeft())
+    painter.rotate(-90)
+    paint_text(painter, QRectF(0, 0, box.height(), box.width()), text, colour, align)
+    painter.restore()
+
+
 def around(text: str, span: tuple[int, int], reach: int) -> tuple[str, str, str]:
     """A little of what comes before a span, the span, and a little of what follows, on one line."""
     start, end = span

@@ -60,12 +60,6 @@ class BoundaryFigure(Figure):
     data: Boundary
     usual_size = (800, 600)
 
-    def title(self) -> str:
-        return self.data.title
-
-    def caption(self) -> str:
-        return self.data.caption
-
     def table(self) -> Table:
         plane, corpus = self.data.plane, self.data.corpus
         columns = (plane.rows, *plane.xy.T, plane.truth, plane.predicted)

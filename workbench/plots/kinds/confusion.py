@@ -5,7 +5,6 @@ from string import ascii_letters
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
@@ -18,10 +17,10 @@ from workbench.engine.runs.facets import facet
 from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
-from workbench.plots.canvas.figure import Figure, Hit, Table
+from workbench.plots.canvas.figure import Drawing, Figure, Hit, Table
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.style import class_colour, tint
-from workbench.plots.canvas.text import one_line, paint_text
+from workbench.plots.canvas.text import one_line, paint_text, paint_upright
 from workbench.plots.kinds.class_choice import chosen_class_ids
 
 _MOST_SHOWN = 30
@@ -52,15 +51,21 @@ def confusion_data(run: Run, choices: Choices, progress: Progress) -> ConfusionD
     return ConfusionData(confusion, evaluation, run.split.scored_on, ranked)
 
 
-class _MatrixCells(pg.GraphicsWidget):
+class _MatrixCells(Drawing):
     """Lays itself out in pixels, since how many classes are shown depends on the room."""
 
-    def __init__(self, figure: "ConfusionFigure") -> None:
-        super().__init__()
-        self._data, self._theme = figure.data, figure.theme
-        self._ink = figure.ink
-        self.selected = figure.selected
-        self.setFont(figure.font())
+    _data: ConfusionData
+    selected: Cell | None = None
+
+    def hit(self, at: QPointF) -> Hit | None:
+        confusion = self._data.confusion
+        for (true, said), box in self.boxes().items():
+            if box.contains(at):
+                cell = (int(confusion.class_ids[true]), int(confusion.class_ids[said]))
+                count = int(confusion.counts[true, said])
+                text = f"{confusion.classes[true]}\npredicted as {confusion.classes[said]}: {count:,}"
+                return Hit(text, PickedCell(cell) if count else None)
+        return None
 
     def arrangement(self) -> tuple[Array, list[str], list[str], QRectF]:
         """The positions shown, their labels as rows and as columns, and the first cell's box."""
@@ -73,11 +78,8 @@ class _MatrixCells(pg.GraphicsWidget):
         count = int(max(2, min(high // line, wide // max(narrowest, line + 4))))
         shown = self._data.ranked[:count]
         if len(shown) == len(confusion.classes):
-            shown = np.array(
-                sorted(
-                    shown, key=lambda at: self._data.evaluation.corpus.listed.index(confusion.class_ids[at])
-                )
-            )
+            listed = self._data.evaluation.corpus.listed
+            shown = np.array(sorted(shown, key=lambda at: listed.index(confusion.class_ids[at])))
         cell = QRectF(0, 2 * line, min(wide / len(shown), _LARGEST_CELL[0]), 0)
         cell.setHeight(min(high / len(shown), _LARGEST_CELL[1]))
         cell.moveLeft(left + (wide - cell.width() * len(shown)) / 2)
@@ -108,11 +110,8 @@ class _MatrixCells(pg.GraphicsWidget):
         edge = whole.left() - room - 14
         above = QRectF(whole.left(), whole.top() - 2 * line, whole.width(), line)
         paint_text(painter, above, "predicted class", theme.muted, 0.5)
-        painter.save()
-        painter.translate(edge - line - 2, whole.bottom())
-        painter.rotate(-90)
-        paint_text(painter, QRectF(0, 0, whole.height(), line), "true class", theme.muted, 0.5)
-        painter.restore()
+        beside = QRectF(edge - line - 2, whole.top(), line, whole.height())
+        paint_upright(painter, beside, "true class", theme.muted, 0.5)
         for at, position in enumerate(shown.tolist()):
             top = cell.top() + at * cell.height()
             paint_text(painter, QRectF(edge, top, room, cell.height()), rows[at], theme.text)
@@ -152,24 +151,13 @@ class ConfusionFigure(Figure):
 
     def draw(self) -> None:
         self.cells = _MatrixCells(self)
-        self.body.addItem(self.cells, 0, 0)
-        self.hover(self._hit)
+        self.cells.selected = self.selected
 
     def select(self, cell: Cell | None) -> None:
         self.selected = cell
         if self.data is not None:
             self.cells.selected = cell
             self.cells.update()
-
-    def _hit(self, at: QPointF) -> Hit | None:
-        confusion, point = self.data.confusion, self.cells.mapFromScene(at)
-        for (true, said), box in self.cells.boxes().items():
-            if box.contains(point):
-                cell = (int(confusion.class_ids[true]), int(confusion.class_ids[said]))
-                count = int(confusion.counts[true, said])
-                text = f"{confusion.classes[true]}\npredicted as {confusion.classes[said]}: {count:,}"
-                return Hit(text, PickedCell(cell) if count else None)
-        return None
 
     def title(self) -> str:
         return "Confusion matrix"

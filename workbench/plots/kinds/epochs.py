@@ -12,7 +12,16 @@ from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Chart, Panel, Series, WideChartFigure
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.kind import PlotKind, task_of
-from workbench.plots.kinds.score_series import Others, factor, held_name, named, overlays, score_panel, titled
+from workbench.plots.kinds.score_series import (
+    NOTHING_HELD,
+    Others,
+    factor,
+    held_name,
+    named,
+    overlays,
+    score_panel,
+    titled,
+)
 
 NOTICEABLE = 1.0
 
@@ -98,7 +107,7 @@ def epochs(run: Run, choices: Choices, progress: Progress, others: Others = ()) 
     held = len(run.first_pair(task)[1])
     scored = f"{min(held, MOST_WATCHED_ROWS):,} {held_name(run)} documents"
     where = f"{chart.caption} Scored on {scored}{' of the first fold' if run.split.folds else ''}."
-    notes.insert(0, where if held else "Nothing is held out, so only the training score is drawn.")
+    notes.insert(0, where if held else NOTHING_HELD)
     return replace(chart, title=titled(chart.title, task), caption=" ".join(notes))
 
 

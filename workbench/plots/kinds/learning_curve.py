@@ -12,6 +12,7 @@ from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Documents
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.kinds.score_series import (
+    NOTHING_HELD,
     Others,
     curve_series,
     factor,
@@ -49,7 +50,7 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
     curve = size_curve(run, task, metric, progress.part(0, share))
     held, train = curve_series(run, curve, metric)
     if run.evaluation is None:
-        notes = ["Nothing is held out, so only the training score is drawn."]
+        notes = [NOTHING_HELD]
     else:
         judged = run.evaluation.for_task(task)
         errors = Documents(judged.rows[~judged.correct], "Errors with all the training documents")

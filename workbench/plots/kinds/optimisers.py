@@ -10,7 +10,7 @@ from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Chart, Panel, Series, WideChartFigure
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.kind import PlotKind, task_of
-from workbench.plots.canvas.style import class_colour, class_symbol
+from workbench.plots.canvas.style import class_style
 from workbench.plots.kinds.score_series import titled
 
 # Weights are single precision, so a smaller gap than this is noise.
@@ -22,25 +22,13 @@ def race_chart(run: Run, choices: Choices, progress: Progress) -> Chart:
     task = task_of(run, choices)
     found = compare_optimisers(run, task, progress)
     best = min(float(lap.objective.min()) for lap in found.laps)
-    panels = [
-        Panel(
-            x_name,
-            "objective above the best (%)",
-            [
-                Series(
-                    lap.optimizer,
-                    getattr(lap, field),
-                    np.maximum(100 * (lap.objective / best - 1), CLOSEST),
-                    class_colour(at),
-                    class_symbol(at),
-                )
-                for at, lap in enumerate(found.laps)
-            ],
-            log_x=True,
-            log_y=True,
-        )
-        for x_name, field in (("passes over the data", "passes"), ("seconds", "seconds"))
-    ]
+    panels = []
+    for x_name, field in (("passes over the data", "passes"), ("seconds", "seconds")):
+        series = []
+        for at, lap in enumerate(found.laps):
+            gap = np.maximum(100 * (lap.objective / best - 1), CLOSEST)
+            series.append(Series(lap.optimizer, getattr(lap, field), gap, *class_style(at)))
+        panels.append(Panel(x_name, "objective above the best (%)", series, log_x=True, log_y=True))
     caption = (
         f"MaxEnt with L2 and C = {compact(found.cost)} on {found.documents:,} training documents, for at "
         f"most {RACE_EPOCHS} epochs each. All seek the same weights: lower and further left is better."

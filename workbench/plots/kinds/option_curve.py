@@ -13,7 +13,15 @@ from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Chart, ChartFigure, Series
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.kind import PlotKind, task_of
-from workbench.plots.kinds.score_series import Others, curve_series, named, overlays, score_panel, titled
+from workbench.plots.kinds.score_series import (
+    NOTHING_HELD,
+    Others,
+    curve_series,
+    named,
+    overlays,
+    score_panel,
+    titled,
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +56,7 @@ def by_option(run: Run, choices: Choices, progress: Progress, others: Others = (
             notes.append(f"The shading runs from the worst to the best of {len(curve.shares)} folds.")
         notes += ["Where train is far better, the model overfits; where both are poor, it underfits."]
     else:
-        notes = ["Nothing is held out, so only the training score is drawn."]
+        notes = [NOTHING_HELD]
     if np.isnan(train.y).any():
         notes.append("A gap is a value that cannot be trained.")
 

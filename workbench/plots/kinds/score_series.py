@@ -17,6 +17,7 @@ Others = Sequence[tuple[str, Run]]
 
 METRIC_NAMES = {"accuracy": "accuracy (%)", "macro-f1": "macro-F1 (%)", "log-loss": "log loss"}
 CHOSEN = "chosen"
+NOTHING_HELD = "Nothing is held out, so only the training score is drawn."
 _OTHER_STYLES = (("#c2571a", "s"), ("#2a9d8f", "t"), ("#a55fc4", "d"), ("#8a8f2a", "t1"), ("#d1568c", "p"))
 
 

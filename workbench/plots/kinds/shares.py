@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
@@ -13,8 +12,8 @@ from workbench.engine.applying.shares import Shares
 from workbench.engine.applying.tally import Findings
 from workbench.engine.base.number_format import percent
 from workbench.plots.canvas.chart import Chart, Panel, Series
-from workbench.plots.canvas.figure import Figure, Table
-from workbench.plots.canvas.style import class_symbol, colour_of, style_of
+from workbench.plots.canvas.figure import Drawing, Figure, Table
+from workbench.plots.canvas.style import class_style, colour_of, style_of
 from workbench.plots.canvas.text import one_line, paint_text
 
 MOST_LINES = 6
@@ -58,14 +57,11 @@ class SharesFigure(Figure):
         return math.ceil(len(self.data.order) * _LINE * QFontMetricsF(self.font()).height()) + 6
 
     def draw(self) -> None:
-        self.body.addItem(_Bars(self), 0, 0)
+        _ShareDrawing(self)
 
 
-class _Bars(pg.GraphicsWidget):
-    def __init__(self, figure: SharesFigure) -> None:
-        super().__init__()
-        self._data, self._theme, self._ink = figure.data, figure.theme, figure.ink
-        self.setFont(figure.font())
+class _ShareDrawing(Drawing):
+    _data: ShareBars
 
     def paint(self, painter: QPainter, *_: object) -> None:
         data, metrics, width = self._data, QFontMetricsF(self.font()), self.size().width()
@@ -100,7 +96,7 @@ def trend_chart(findings: Findings, palette: Sequence[str], names: Sequence[str]
     for place, at in enumerate(shown):
         y, low, high = 100 * np.array([(each.estimate[at], each.low[at], each.high[at]) for each in groups]).T
         name, band = findings.classes[at], (low, high) if findings.shares.corrected else None
-        colour, symbol = colour_of(name, palette), class_symbol(style_of(name, palette))
+        colour, symbol = class_style(style_of(name, palette))
         # Groups in no order are not joined up, and stand a little apart.
         beside = 0 if findings.monthly else 0.5 * ((place + 0.5) / len(shown) - 0.5)
         series.append(Series(name, x + beside, y, colour, symbol, band=band, joined=findings.monthly))

@@ -8,7 +8,7 @@ from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Chart, Panel, Series, WideChartFigure
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.kind import PlotKind, task_of
-from workbench.plots.canvas.style import class_colour, class_symbol
+from workbench.plots.canvas.style import class_style
 from workbench.plots.kinds.score_series import titled
 
 
@@ -18,19 +18,14 @@ def path_chart(run: Run, choices: Choices, progress: Progress) -> Chart:
     run = facet(run, "".join(choices.classes) or choices.label, progress)
     task = task_of(run, choices)
     path = weight_path(run, task, "".join(choices.classes), choices.top, progress)
-    panels = [
-        Panel(
-            "C (λ = 1/C)",
-            "weight",
-            [
-                Series(name, path.costs, weights[:, at], class_colour(at), class_symbol(at))
-                for at, name in enumerate(path.features)
-            ],
-            f"{penalty}: up to {path.used[penalty].max():,} features",
-            log_x=True,
-        )
-        for penalty, weights in path.weights.items()
-    ]
+    panels = []
+    for penalty, weights in path.weights.items():
+        series = [
+            Series(name, path.costs, weights[:, at], *class_style(at))
+            for at, name in enumerate(path.features)
+        ]
+        title = f"{penalty}: up to {path.used[penalty].max():,} features"
+        panels.append(Panel("C (λ = 1/C)", "weight", series, title, log_x=True))
     caption = (
         f"MaxEnt for {path.label} against the rest, on {path.documents:,} training documents. As C grows the "
         "penalty eases: L1 admits features one at a time, while L2 gives every feature some weight."

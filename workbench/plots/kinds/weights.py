@@ -1,11 +1,10 @@
 """The features that speak most for and against each class, as bars."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPainter, QPen, QPolygonF
 
@@ -18,10 +17,10 @@ from workbench.engine.model.model import Model
 from workbench.engine.projection.plane import task_model
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
-from workbench.plots.canvas.figure import Figure, Hit, Table
+from workbench.plots.canvas.figure import Drawing, Figure, Hit, Table
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.marks import symbol_path
-from workbench.plots.canvas.style import ColourScheme, class_colour, class_symbol, tint
+from workbench.plots.canvas.style import class_colour, class_symbol, tint
 from workbench.plots.canvas.text import one_line, paint_text
 from workbench.plots.kinds.score_series import titled
 
@@ -123,12 +122,6 @@ class WeightsFigure(Figure):
     data: Bars
     usual_size = (1200, 320)
 
-    def title(self) -> str:
-        return self.data.title
-
-    def caption(self) -> str:
-        return self.data.caption
-
     def table(self) -> Table:
         rows = (
             [each.label, weight.feature, weight.value, weight.documents or None]
@@ -145,9 +138,7 @@ class WeightsFigure(Figure):
         return int((height - 5) / (QFontMetricsF(self.font()).height() + 1) - HEADING)
 
     def draw(self) -> None:
-        panels = _Panels(self.data, self.font(), self.theme, self.ink)
-        self.body.addItem(panels, 0, 0)
-        self.hover(panels.hit)
+        _Panels(self)
 
 
 def _name_width(bars: Bars, metrics: QFontMetricsF, share: float) -> float:
@@ -182,15 +173,16 @@ class _Grid:
         return QRectF(left, top, self.wide, self.lines * self.line)
 
 
-class _Panels(pg.GraphicsWidget):
+class _Panels(Drawing):
     """Every class in one item: a plot for each of 77 would take a second to build."""
 
-    def __init__(self, bars: Bars, font: QFont, theme: ColourScheme, ink: Callable[[str], str]) -> None:
-        super().__init__()
-        self._bars, self._theme, self._ink = bars, theme, ink
+    _data: Bars
+
+    def __init__(self, figure: WeightsFigure) -> None:
+        super().__init__(figure)
+        bars, font = figure.data, figure.font()
         self._tag_font = QFont(font)
         self._tag_font.setPixelSize(round(0.82 * QFontInfo(font).pixelSize()))
-        self.setFont(font)
         self.setFlag(self.GraphicsItemFlag.ItemUsesExtendedStyleOption)
         values = [weight.value for each in bars.classes for weight in each.weights]
         finite = [value for value in values if math.isfinite(value)]
@@ -204,18 +196,17 @@ class _Panels(pg.GraphicsWidget):
         self._tag = 8 + max(map(QFontMetricsF(self._tag_font).horizontalAdvance, tags))
 
     def _panels(self) -> Iterator[tuple[ClassBars, QRectF, float]]:
-        grid = _Grid(self._bars, self.font(), self.size().width(), self.size().height())
-        return ((each, grid.box(at), grid.line) for at, each in enumerate(self._bars.classes))
+        grid = _Grid(self._data, self.font(), self.size().width(), self.size().height())
+        return ((each, grid.box(at), grid.line) for at, each in enumerate(self._data.classes))
 
     def hit(self, at: QPointF) -> Hit | None:
-        at = self.mapFromScene(at)
         for each, box, line in self._panels():
             if box.contains(at):
                 index = math.floor((at.y() - box.top()) / line - HEADING)
                 if not 0 <= index < len(each.weights):
                     return Hit(each.label) if index < 0 else None
                 weight = each.weights[index]
-                facts = f"{self._bars.measure} for {each.label}: {compact(weight.value)}"
+                facts = f"{self._data.measure} for {each.label}: {compact(weight.value)}"
                 text = f"{weight.words}\n{facts}"
                 if weight.single:
                     text += f"\n{weight.feature}, in {weight.documents:,} training documents"
@@ -234,12 +225,8 @@ class _Panels(pg.GraphicsWidget):
         painter.setFont(bold)
         marker = symbol_path(class_symbol(each.style), 9).translated(box.left() + 6, box.top() + line / 2)
         painter.fillPath(marker, QColor(colour))
-        paint_text(
-            painter,
-            QRectF(box.left() + 16, box.top(), box.width() - 16, line),
-            each.heading or each.label,
-            theme.text,
-        )
+        heading = QRectF(box.left() + 16, box.top(), box.width() - 16, line)
+        paint_text(painter, heading, each.heading or each.label, theme.text)
         painter.setPen(QPen(QColor(theme.border), 1))
         painter.drawLine(QLineF(box.left(), box.top() + line, box.right(), box.top() + line))
         painter.setFont(self.font())

@@ -52,12 +52,8 @@ def gather(results: Predictions, findings: Findings, palette: Sequence[str], pro
         # The surest are often the oddest, such as a text that is one key word.
         rows = rows[np.argsort(-results.confidence[rows], kind="stable")]
         for row in rows[len(rows) // 4 :][:1].tolist():
-            examples.append(
-                (
-                    findings.classes[at],
-                    excerpt(results.cache.corpus.texts[row], results.cache.corpus.target(row), 70),
-                )
-            )
+            corpus = results.cache.corpus
+            examples.append((findings.classes[at], excerpt(corpus.texts[row], corpus.target(row), 70)))
     first = bars.order[0]
     facts = {
         "name": results.corpus.name,

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
@@ -15,9 +14,8 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.learners.neural.mlp_network import FeedForward
 from workbench.engine.teaching.playground.points import Points
 from workbench.engine.teaching.playground.training import Training
-from workbench.plots.canvas.figure import Figure, Table
+from workbench.plots.canvas.figure import Drawing, Figure, Table
 from workbench.plots.canvas.regions import Regions
-from workbench.plots.canvas.style import ColourScheme
 from workbench.plots.canvas.text import paint_text
 from workbench.plots.playground.plane import add_points, class_key, class_styles
 from workbench.plots.playground.scene import grid
@@ -77,19 +75,15 @@ class UnitsFigure(Figure):
         return ["layer", "unit", *self.data.points.axes, "output"], rows
 
     def draw(self) -> None:
-        tiles = _Tiles(self.data, self.theme)
-        tiles.setFont(self.font())
-        self.body.addItem(tiles, 0, 0)
+        _Tiles(self)
 
 
-class _Tiles(pg.GraphicsWidget):
-    def __init__(self, units: HiddenUnits, theme: ColourScheme) -> None:
-        super().__init__()
-        self._units, self._theme = units, theme
+class _Tiles(Drawing):
+    _data: HiddenUnits
 
     def _image(self, outputs: Array) -> QImage:
-        low = -1 if self._units.activation == "tanh" else 0
-        high = max(outputs.max(), 1e-9) if self._units.activation == "relu" else 1
+        low = -1 if self._data.activation == "tanh" else 0
+        high = max(outputs.max(), 1e-9) if self._data.activation == "relu" else 1
         ends = np.array([list(bytes.fromhex(each[1:])) for each in (self._theme.window, self._theme.good)])
         share = (outputs[::-1, :, None] - low) / (high - low)
         pixels = np.ascontiguousarray(ends[0] + share * (ends[1] - ends[0]), np.uint8)
@@ -97,7 +91,7 @@ class _Tiles(pg.GraphicsWidget):
 
     def _cell(self, line: float) -> tuple[float, int]:
         """The largest squares that fit, and how many make a row."""
-        counts, room = [len(layer) for layer in self._units.responses], self.size()
+        counts, room = [len(layer) for layer in self._data.responses], self.size()
 
         def side(columns: int) -> float:
             rows = sum(math.ceil(count / columns) for count in counts)
@@ -111,9 +105,9 @@ class _Tiles(pg.GraphicsWidget):
         painter.setFont(self.font())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for number, (layer, size) in enumerate(zip(self._units.responses, self._units.sizes, strict=True), 1):
+        for number, (layer, size) in enumerate(zip(self._data.responses, self._data.sizes, strict=True), 1):
             count = f"first {len(layer)} of {size:,}" if size > len(layer) else size
-            heading = f"Layer {number}: {count} {self._units.activation} unit{'s' if size > 1 else ''}"
+            heading = f"Layer {number}: {count} {self._data.activation} unit{'s' if size > 1 else ''}"
             paint_text(painter, QRectF(0, top, self.size().width(), line), heading, self._theme.muted)
             painter.setPen(QColor(self._theme.faint))
             for unit, outputs in enumerate(layer):

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
@@ -13,7 +12,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import fixed, significant
 from workbench.engine.base.progress import Progress
 from workbench.engine.teaching.playground.training import Training
-from workbench.plots.canvas.figure import Figure, Hit, Table
+from workbench.plots.canvas.figure import Drawing, Figure, Hit, Table
 from workbench.plots.canvas.marks import Key
 from workbench.plots.canvas.style import tint
 from workbench.plots.canvas.text import one_line, paint_text
@@ -84,17 +83,15 @@ class DiagramFigure(Figure):
         return ["layer", "unit", "output", "from", "weight"], rows
 
     def draw(self) -> None:
-        drawing = _Drawing(self)
-        self.body.addItem(drawing, 0, 0)
-        self.hover(drawing.describe)
+        _NetworkDrawing(self)
         self.legend([Key("above 0", self.theme.accent), Key("below 0", self.theme.bad, dashed=True)])
 
 
-class _Drawing(pg.GraphicsWidget):
+class _NetworkDrawing(Drawing):
+    _data: Diagram
+
     def __init__(self, figure: DiagramFigure) -> None:
-        super().__init__()
-        self._data, self._theme, self._pen = figure.data, figure.theme, figure.pen
-        self.setFont(figure.font())
+        super().__init__(figure)
         metrics = QFontMetricsF(figure.font())
         self._line, self._width = metrics.height() + 2, metrics.horizontalAdvance("−0.00") + 8
         self._names = [[one_line(name, 12) for name in self._data.units[end]] for end in (0, -1)]
@@ -113,10 +110,10 @@ class _Drawing(pg.GraphicsWidget):
             for left, count in zip(lefts, (min(len(layer), most) for layer in layers), strict=True)
         ]
 
-    def describe(self, at: QPointF) -> Hit | None:
-        data, inside = self._data, self.mapFromScene(at)
+    def hit(self, at: QPointF) -> Hit | None:
+        data = self._data
         for layer, boxes in enumerate(self._boxes()[1:], 1):
-            for unit in (unit for unit, box in enumerate(boxes) if box.contains(inside)):
+            for unit in (unit for unit, box in enumerate(boxes) if box.contains(at)):
                 pairs = list(zip(data.weights[layer - 1][:, unit], data.outputs[layer - 1], strict=True))
                 terms = [" × ".join(map(significant, pair)) for pair in pairs[:_MOST_DRAWN]]
                 bias = data.biases[layer - 1][unit]
@@ -154,13 +151,8 @@ class _Drawing(pg.GraphicsWidget):
             self._links(painter, weights, starts, ends)
         for heading, outputs, boxes in zip(data.headings, data.outputs, layers, strict=True):
             some = f", {len(boxes)} of {len(outputs):,}" * (len(boxes) < len(outputs))
-            paint_text(
-                painter,
-                QRectF(boxes[0].center().x() - 70, 0, 140, self._line),
-                heading + some,
-                theme.muted,
-                0.5,
-            )
+            above = QRectF(boxes[0].center().x() - 70, 0, 140, self._line)
+            paint_text(painter, above, heading + some, theme.muted, 0.5)
             for box, output in zip(boxes, outputs.tolist(), strict=False):
                 painter.setPen(self._pen(theme.faint, 1))
                 painter.setBrush(tint(theme.bad if output < 0 else theme.accent, 0.3 * min(abs(output), 1)))

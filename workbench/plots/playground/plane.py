@@ -13,7 +13,7 @@ from workbench.engine.base.number_format import compact
 from workbench.engine.teaching.playground.points import Points
 from workbench.plots.canvas.figure import Figure, Hit, Table
 from workbench.plots.canvas.marks import Key, Markers, Overlay
-from workbench.plots.canvas.style import class_colour, class_symbol
+from workbench.plots.canvas.style import class_style
 from workbench.plots.canvas.text import excerpt
 from workbench.plots.playground.scene import Arrows, Scene
 
@@ -28,7 +28,7 @@ class PlanePicture:
 
 
 def class_styles(points: Points) -> list[tuple[str, str]]:
-    return [(class_colour(class_id), class_symbol(class_id)) for class_id in points.styles]
+    return list(map(class_style, points.styles))
 
 
 def class_key(points: Points, label: int, suffix: str = "") -> Key:

@@ -21,17 +21,17 @@ def _latest(revisions: list[Revision]) -> str:
 
 ENTRIES: list[Entry[Services]] = [
     Action(
-        name="undo",
-        text="&Undo",
-        run=partial(_step, back=True),
+        "undo",
+        "&Undo",
+        partial(_step, back=True),
         shortcut=QKeySequence.StandardKey.Undo,
         enabled=lambda app: app.state.project and app.state.project.undo,
         detail=lambda app: _latest(app.state.project.undo if app.state.project else []),
     ),
     Action(
-        name="redo",
-        text="&Redo",
-        run=partial(_step, back=False),
+        "redo",
+        "&Redo",
+        partial(_step, back=False),
         shortcut=QKeySequence.StandardKey.Redo,
         enabled=lambda app: app.state.project and app.state.project.redo,
         detail=lambda app: _latest(app.state.project.redo if app.state.project else []),

@@ -27,10 +27,10 @@ def _use_files(app: Services) -> None:
 
 ENTRIES: list[Entry[Services]] = [
     Action(
-        name="new-template",
-        text="&New template…",
-        run=_new_template,
+        "new-template",
+        "&New template…",
+        _new_template,
         help="Write a commented Python file for a feature of your own. Each save trains again.",
     ),
-    Action(name="use-template-file", text="&Use a template file…", run=_use_files),
+    Action("use-template-file", "&Use a template file…", _use_files),
 ]

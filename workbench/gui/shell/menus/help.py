@@ -29,13 +29,13 @@ def _show_about(app: Services) -> None:
 
 ENTRIES: list[Entry[Services]] = [
     Action(
-        name="manual",
-        text="&Manual",
-        run=partial(_show_manual, page="window.md"),
+        "manual",
+        "&Manual",
+        partial(_show_manual, page="window.md"),
         shortcut=QKeySequence.StandardKey.HelpContents,
     ),
-    Action(name="tutorial", text="The first &ten minutes", run=partial(_show_manual, page="tutorial.md")),
-    Action(name="glossary", text="&Glossary", run=partial(_show_manual, page="glossary.md")),
+    Action("tutorial", "The first &ten minutes", partial(_show_manual, page="tutorial.md")),
+    Action("glossary", "&Glossary", partial(_show_manual, page="glossary.md")),
     Separator(),
-    Action(name="about", text="&About Workbench", run=_show_about),
+    Action("about", "&About Workbench", _show_about),
 ]

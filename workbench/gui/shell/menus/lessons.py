@@ -9,7 +9,7 @@ from workbench.gui.widgets.actions import Action, Entry, Separator
 
 
 def _start(lesson: PointLesson | TextLesson) -> Action[Services]:
-    return Action(name=f"lesson-{lesson.name}", text=lesson.title, run=lambda app: app.lessons.start(lesson))
+    return Action(f"lesson-{lesson.name}", lesson.title, lambda app: app.lessons.start(lesson))
 
 
 def _open(app: Services) -> None:
@@ -28,6 +28,6 @@ ENTRIES: list[Entry[Services]] = [
     Separator(),
     *(_start(lesson) for lesson in LESSONS if isinstance(lesson, TextLesson)),
     Separator(),
-    Action(name="open-lesson", text="&Open a lesson…", run=_open),
-    Action(name="save-lesson", text="&Save as a lesson…", run=_save),
+    Action("open-lesson", "&Open a lesson…", _open),
+    Action("save-lesson", "&Save as a lesson…", _save),
 ]

@@ -11,9 +11,9 @@ from workbench.gui.widgets.theme import CHOICES
 
 def _show(tab: Tab) -> Action[Services]:
     return Action(
-        name=f"show:{tab.name}",
-        text=tab.title,
-        run=lambda app: app.navigation.show_tab(tab.name),
+        f"show:{tab.name}",
+        tab.title,
+        lambda app: app.navigation.show_tab(tab.name),
         shortcut=tab.shortcut,
     )
 
@@ -33,9 +33,9 @@ def _theme(choice: str) -> Action[Services]:
         app.themes.choose(choice)
 
     return Action(
-        name=f"theme-{choice}",
-        text=f"&{choice.title()} theme",
-        run=choose,
+        f"theme-{choice}",
+        f"&{choice.title()} theme",
+        choose,
         checked=lambda app: app.themes.choice == choice,
         group="theme",
     )
@@ -46,9 +46,9 @@ ENTRIES: list[Entry[Services]] = [
     *map(_theme, CHOICES),
     Separator(),
     Action(
-        name="larger-text",
-        text="Larger te&xt",
-        run=_toggle_larger_text,
+        "larger-text",
+        "Larger te&xt",
+        _toggle_larger_text,
         shortcut="Ctrl+Shift+L",
         checked=lambda app: app.themes.larger,
     ),

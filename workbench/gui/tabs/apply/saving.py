@@ -1,5 +1,8 @@
 """The files that Apply writes: the user's sheet with labels, the summary, and the model as Python."""
 
+from functools import partial
+from pathlib import Path
+
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.applying.portable.export import portable_recipe, refusal, write_portable
@@ -49,14 +52,11 @@ def export_standalone(parent: QWidget, state: AppState) -> None:
     source = state.part(ApplyingState).source
 
     def write(name: str, of: Run | Model) -> None:
+        def work(path: Path, progress: Progress) -> None:
+            write_portable(of.model(progress) if isinstance(of, Run) else of, path, progress)
+
         if path := ask_destination(parent, state, "standalone", name):
-            start_writing(
-                state,
-                path,
-                lambda progress: write_portable(
-                    of.model(progress) if isinstance(of, Run) else of, path, progress
-                ),
-            )
+            start_writing(state, path, partial(work, path))
 
     if not isinstance(source, Run):
         if source and (said := refusal(source[1], source[1].recipe)):
@@ -72,9 +72,7 @@ def export_standalone(parent: QWidget, state: AppState) -> None:
             write(run.corpus.name, run)
 
     def retrain() -> None:
-        state.jobs.start(
-            "train", "Training", lambda progress: run_recipe(source.experiment, recipe, progress), trained
-        )
+        state.jobs.start("train", "Training", partial(run_recipe, source.experiment, recipe), trained)
 
     if not (said := refusal(source.corpus, source.recipe)):
         write(source.corpus.name, source)

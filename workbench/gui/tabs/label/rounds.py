@@ -1,5 +1,7 @@
 """Bootstrapping, a round at a time."""
 
+from functools import partial
+
 from PySide6.QtGui import QShowEvent
 
 from workbench.engine.corpus.labels import origins
@@ -65,10 +67,7 @@ class Rounds(Card):
             self._fill([])
         else:
             self._state.jobs.start(
-                JOB,
-                "Measuring the rounds",
-                lambda progress: rounds(experiment, recipe, visible, progress),
-                self._fill,
+                JOB, "Measuring the rounds", partial(rounds, experiment, recipe, visible), self._fill
             )
 
     def _fill(self, found: list[Round]) -> None:
