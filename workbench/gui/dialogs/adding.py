@@ -13,9 +13,10 @@ from workbench.gui.dialogs.importing import TYPING_MS
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import button, delayed, monospaced_box, row
+from workbench.gui.widgets.basic import button, delayed, monospaced_box
 from workbench.gui.widgets.cells import excerpt
 from workbench.gui.widgets.label_box import LabelBox
+from workbench.gui.widgets.layouts import row
 from workbench.gui.widgets.wording import documents, tally
 
 

@@ -13,9 +13,10 @@ from workbench.engine.labelling.themes import SAMPLE
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import CHANGED
-from workbench.gui.widgets.basic import grow, label, row
+from workbench.gui.widgets.basic import label
 from workbench.gui.widgets.cells import in_context
 from workbench.gui.widgets.label_box import LabelBox
+from workbench.gui.widgets.layouts import grow, row
 from workbench.gui.widgets.table import Table
 
 

@@ -15,8 +15,9 @@ from workbench.engine.corpus.labels.origins import SAMPLED
 from workbench.engine.corpus.splitting.pool import wants_labels
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import button, having, label, row
+from workbench.gui.widgets.basic import button, having, label
 from workbench.gui.widgets.cells import LEFT, Column, Value, count_cell
+from workbench.gui.widgets.layouts import row
 from workbench.gui.widgets.swatches import swatch
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.wording import documents

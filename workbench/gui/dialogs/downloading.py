@@ -11,7 +11,8 @@ from workbench.engine.reading.containers import downloads
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.reading import open_corpus
-from workbench.gui.widgets.basic import column, grow, having, label, row
+from workbench.gui.widgets.basic import having, label
+from workbench.gui.widgets.layouts import column, grow, row
 
 _GUIDE = "Public corpora, from their publishers. Workbench uses the network only when you press Download."
 _STEPS = 1000

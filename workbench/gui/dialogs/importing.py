@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import counted, listed
-from workbench.engine.base.progress import Progress
+from workbench.engine.base.progress import Item, Progress
 from workbench.engine.corpus.splitting.pool import wants_labels
 from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE
 from workbench.engine.reading.proposing import Proposal, propose, with_option, with_role, without_sealed
@@ -21,7 +21,8 @@ from workbench.gui.dialogs.reading_form import ReadingForm
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.reading import start_project
-from workbench.gui.widgets.basic import Item, boxed, button, delayed, grow, having, label, monospaced_box, row
+from workbench.gui.widgets.basic import button, delayed, having, label, monospaced_box
+from workbench.gui.widgets.layouts import boxed, grow, row
 from workbench.gui.widgets.wording import tally, with_controls
 
 TYPING_MS = 250

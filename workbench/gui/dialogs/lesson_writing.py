@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QLineEdit, QPlainTe
 from workbench.engine.teaching.lesson_file import MOST_STEPS
 from workbench.engine.teaching.lessons import Lesson, LessonStep
 from workbench.gui.dialogs.prompts import Dialog
-from workbench.gui.widgets.basic import Card, Note, ScrollPage, boxed, button, column, having, label, row
+from workbench.gui.widgets.basic import Note, button, having, label
+from workbench.gui.widgets.layouts import Card, ScrollPage, boxed, column, row
 
 
 class _StepCard(Card):

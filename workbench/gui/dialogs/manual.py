@@ -7,7 +7,8 @@ from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextDocument, 
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from workbench.engine.base.paths import bundled
-from workbench.gui.widgets.basic import having, row
+from workbench.gui.widgets.basic import having
+from workbench.gui.widgets.layouts import row
 
 _FIRST_PAGES = (
     "tutorial.md",

@@ -10,7 +10,8 @@ from workbench.engine.corpus.edits import with_order
 from workbench.engine.corpus.scales import likely_order
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import button, column, having, row
+from workbench.gui.widgets.basic import button, having
+from workbench.gui.widgets.layouts import column, row
 
 _GUIDE = (
     "Drag the classes into order, with the lowest at the top. The model then learns that a near miss is "

@@ -10,8 +10,9 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.tables import table_text
 from workbench.gui.dialogs.prompts import ToolDialog, ask_save_path
-from workbench.gui.widgets.basic import Choice, Note, button, column, delayed, having, label, row
+from workbench.gui.widgets.basic import Choice, Note, button, delayed, having, label
 from workbench.gui.widgets.cells import Column
+from workbench.gui.widgets.layouts import column, row
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import LARGEST_SIDE, SMALLEST_PAGE, TEXT_SIZES, Page
 from workbench.plots.canvas.figure import Figure

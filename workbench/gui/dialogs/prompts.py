@@ -1,14 +1,17 @@
 """Asking for files and for confirmation."""
 
 from collections.abc import Callable
+from itertools import chain, count
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPushButton, QWidget
 
+from workbench.engine.base.progress import Item
 from workbench.gui.state.jobs import Jobs
 from workbench.gui.state.settings import settings
-from workbench.gui.widgets.basic import Item, column, label, literal
+from workbench.gui.widgets.basic import label, literal
+from workbench.gui.widgets.layouts import column
 
 
 def _folder() -> Path:
@@ -46,12 +49,14 @@ def ask_save_path(
     if Path(entered).suffix.lower() in kinds:
         return Path(entered)
     # The dialog asked about overwriting the name as typed, not this one.
-    suffix = filters.get(chosen, first)
-    path, copy = Path(entered + suffix), 1
-    while replaces and path.exists():
-        copy += 1
-        path = Path(f"{entered} ({copy}){suffix}")
-    return path
+    path = Path(entered + filters.get(chosen, first))
+    return unused_path(path) if replaces else path
+
+
+def unused_path(path: Path) -> Path:
+    """The path itself if nothing is there, and otherwise such as "plot (2).png"."""
+    numbered = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
+    return next(each for each in chain([path], numbered) if not each.exists())
 
 
 class Dialog(QDialog):

@@ -9,7 +9,8 @@ from workbench.engine.model.decision import Decision
 from workbench.engine.model.recipe import SEED, Recipe
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import Choice, Note, having, label, row, tip
+from workbench.gui.widgets.basic import Choice, Note, having, label, tip
+from workbench.gui.widgets.layouts import row
 
 _TITLES = {
     "auto": "Automatic",

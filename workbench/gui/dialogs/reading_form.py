@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from workbench.engine.reading.files import SENSE_FORMATS
 from workbench.engine.reading.read import Preview, ReadOptions, formats
 from workbench.gui.dialogs.prompts import ask_files
-from workbench.gui.widgets.basic import Choice, boxed, column, label, tip
+from workbench.gui.widgets.basic import Choice, label, tip
+from workbench.gui.widgets.layouts import boxed, column
 from workbench.gui.widgets.wording import CONTROLS, join_title
 
 _ENCODINGS = {

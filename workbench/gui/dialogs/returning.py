@@ -11,8 +11,9 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.read import read_corpus
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import Choice, label, row
+from workbench.gui.widgets.basic import Choice, label
 from workbench.gui.widgets.cells import count_cell
+from workbench.gui.widgets.layouts import row
 from workbench.gui.widgets.table import Table
 
 _LEFT = {

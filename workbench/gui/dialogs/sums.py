@@ -12,19 +12,9 @@ from workbench.engine.explanation.evidence import Evidence
 from workbench.engine.explanation.sums import sums_for
 from workbench.engine.explanation.sums.steps import Entry, Sum, SumStep, written
 from workbench.gui.dialogs.prompts import ToolDialog
-from workbench.gui.widgets.basic import (
-    Card,
-    Choice,
-    ElidedLabel,
-    Note,
-    ScrollPage,
-    boxed,
-    button,
-    column,
-    label,
-    row,
-)
+from workbench.gui.widgets.basic import Choice, ElidedLabel, Note, button, label
 from workbench.gui.widgets.cells import Value
+from workbench.gui.widgets.layouts import Card, ScrollPage, boxed, column, row
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.text import excerpt, one_line
 

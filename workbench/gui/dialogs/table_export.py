@@ -13,7 +13,8 @@ from workbench.engine.workflows.reproduction import file_stem
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.tables import table_text, write_table
 from workbench.gui.dialogs.prompts import ToolDialog, ask_save_path
-from workbench.gui.widgets.basic import Choice, Note, button, having, label, monospaced_box, row
+from workbench.gui.widgets.basic import Choice, Note, button, having, label, monospaced_box
+from workbench.gui.widgets.layouts import row
 from workbench.gui.widgets.table_copying import COPIES, Contents
 
 _FORMATS = EXPORTS["table"].formats

@@ -13,7 +13,8 @@ from workbench.gui.dialogs.protocol import ask_protocol
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.actions import Actions
-from workbench.gui.widgets.basic import Card, ElidedLabel, button, tip
+from workbench.gui.widgets.basic import ElidedLabel, button, tip
+from workbench.gui.widgets.layouts import Card
 from workbench.gui.widgets.text_size import follow_font
 from workbench.plots.canvas.style import class_colour
 

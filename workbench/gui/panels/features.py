@@ -17,19 +17,8 @@ from workbench.engine.runs.run import Run
 from workbench.gui.panels.template_row import TemplateRow
 from workbench.gui.state.app_state import SLOWEST_LIVE_SECONDS, AppState
 from workbench.gui.widgets.actions import Actions
-from workbench.gui.widgets.basic import (
-    Card,
-    Choice,
-    Note,
-    button,
-    column,
-    delayed,
-    grow,
-    having,
-    label,
-    row,
-    tip,
-)
+from workbench.gui.widgets.basic import Choice, Note, button, delayed, having, label, tip
+from workbench.gui.widgets.layouts import Card, column, grow, row
 from workbench.gui.widgets.option_form import OptionForm
 from workbench.gui.widgets.terms import Term
 

@@ -5,7 +5,8 @@ from workbench.engine.base.options import show_value
 from workbench.engine.learners import LEARNERS, learners_for
 from workbench.engine.learners.base import Learner
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import Card, Choice, Note, tip
+from workbench.gui.widgets.basic import Choice, Note, tip
+from workbench.gui.widgets.layouts import Card
 from workbench.gui.widgets.option_form import FormSlot
 
 

@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from workbench.engine.teaching.lessons import Lesson
-from workbench.gui.widgets.basic import ElidedLabel, button, column, grow, label, row, set_text_or_hide
+from workbench.gui.widgets.basic import ElidedLabel, button, label, set_text_or_hide
+from workbench.gui.widgets.layouts import column, grow, row
 
 
 class LessonPanel(QFrame):

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from workbench.engine.base.phrases import counted
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import ElidedLabel, boxed, button, column, grow, label, row, set_role
+from workbench.gui.widgets.basic import ElidedLabel, button, label, set_role
+from workbench.gui.widgets.layouts import boxed, column, grow, row
 from workbench.gui.widgets.text_size import scaled
 from workbench.gui.widgets.wording import with_controls
 

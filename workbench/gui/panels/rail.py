@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
 from workbench.engine.base.paths import bundled
 from workbench.gui.widgets import theme
-from workbench.gui.widgets.basic import column, having, tip
+from workbench.gui.widgets.basic import having, tip
+from workbench.gui.widgets.layouts import column
 from workbench.gui.widgets.text_size import fix_width
 
 _WIDTH, _ICON = 62, 22

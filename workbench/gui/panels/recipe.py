@@ -7,7 +7,8 @@ from workbench.gui.panels.features import FeaturesPanel
 from workbench.gui.panels.learner import LearnerPanel
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.actions import Actions
-from workbench.gui.widgets.basic import ScrollPage, boxed, column, grow, having
+from workbench.gui.widgets.basic import having
+from workbench.gui.widgets.layouts import ScrollPage, boxed, column, grow
 from workbench.gui.widgets.text_size import follow_font, scaled
 
 _WIDTH = 312

@@ -4,7 +4,8 @@ from PySide6.QtWidgets import QFrame
 
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.actions import Actions
-from workbench.gui.widgets.basic import ElidedLabel, row, set_role
+from workbench.gui.widgets.basic import ElidedLabel, set_role
+from workbench.gui.widgets.layouts import row
 
 
 class RunLine(QFrame):

@@ -11,8 +11,9 @@ from workbench.engine.base.number_format import in_points, percent, signed_point
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.actions import Actions
-from workbench.gui.widgets.basic import Card, label
+from workbench.gui.widgets.basic import label
 from workbench.gui.widgets.cells import Column
+from workbench.gui.widgets.layouts import Card
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import follow_font, scaled
 

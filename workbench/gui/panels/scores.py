@@ -11,7 +11,8 @@ from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import column, grow, label, row
+from workbench.gui.widgets.basic import label
+from workbench.gui.widgets.layouts import column, grow, row
 from workbench.gui.widgets.terms import Term
 from workbench.gui.widgets.text_size import follow_font, scaled
 

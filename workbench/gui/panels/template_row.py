@@ -14,7 +14,8 @@ from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.templates.base import Preset, Template
 from workbench.engine.model.recipe import INPUT_NAMES
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import ElidedLabel, boxed, column, having, label, literal, row, set_role, tip
+from workbench.gui.widgets.basic import ElidedLabel, having, label, literal, set_role, tip
+from workbench.gui.widgets.layouts import boxed, column, row
 from workbench.gui.widgets.option_form import OptionForm
 from workbench.gui.widgets.preset_list import PresetList
 from workbench.gui.widgets.text_size import follow_font, scaled

@@ -7,11 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QSizePolicy
 
+from workbench.engine.base.progress import Item
 from workbench.engine.reading.samples import PREFIX, PROVENANCE, SAMPLES, Sample
 from workbench.gui.state.settings import recent_files
 from workbench.gui.widgets.actions import Actions
-from workbench.gui.widgets.basic import Item, button, column, grow, having, label, row
+from workbench.gui.widgets.basic import button, having, label
 from workbench.gui.widgets.card_button import card_button
+from workbench.gui.widgets.layouts import column, grow, row
 from workbench.gui.widgets.text_size import follow_font, scaled
 
 _COLUMNS = 4

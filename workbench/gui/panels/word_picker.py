@@ -11,8 +11,9 @@ from workbench.engine.runs.facets import facets_of
 from workbench.engine.runs.target_words import by_part_of_speech, by_word
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import Choice, button, row, tip
+from workbench.gui.widgets.basic import Choice, button, tip
 from workbench.gui.widgets.cells import Row, accuracy_cells, count_cell, percent_cell, signed_cell
+from workbench.gui.widgets.layouts import row
 from workbench.gui.widgets.table import Table
 
 

@@ -19,7 +19,8 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import settings
 from workbench.gui.tabs import HOME, LABELLING_HOME, TABS, WORKSPACES, Workspace
 from workbench.gui.widgets.actions import Actions
-from workbench.gui.widgets.basic import boxed, column, grow, having, row, splitter, tab_bar
+from workbench.gui.widgets.basic import having, tab_bar
+from workbench.gui.widgets.layouts import boxed, column, grow, row, splitter
 
 _SMALLEST_TAB = QSize(480, 260)
 _WORKSPACE_OF = {tab.name: workspace for workspace in WORKSPACES for tab in workspace.tabs}

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.runs.run import Run
 from workbench.engine.writing.exports import EXPORTS
-from workbench.gui.dialogs.prompts import Question, ask_folder
+from workbench.gui.dialogs.prompts import Question, ask_folder, unused_path
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Choice
 from workbench.plots.canvas.choices import Choices
@@ -70,10 +70,7 @@ class _AllPlots:
     def _save(self, kind: "PlotKind", data: Any) -> None:
         from workbench.plots.output.export import writer
 
-        path, copy = self._folder / f"{kind.name}.{self._suffix}", 1
-        while path.exists():
-            copy += 1
-            path = path.with_stem(f"{kind.name} ({copy})")
+        path = unused_path(self._folder / f"{kind.name}.{self._suffix}")
         figure = kind.figure.holding(data)
         try:
             write = writer(figure, path)

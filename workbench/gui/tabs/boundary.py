@@ -15,7 +15,8 @@ from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import NARROWEST, TickList, ViewChoice, choice, class_items
 from workbench.gui.views.plot_feed import PlotFeed
 from workbench.gui.views.point_card import PointCard
-from workbench.gui.widgets.basic import Choice, boxed, having, label, row
+from workbench.gui.widgets.basic import Choice, having, label
+from workbench.gui.widgets.layouts import boxed, row
 from workbench.gui.widgets.text_size import fix_width
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.kinds.boundary import BOUNDARY

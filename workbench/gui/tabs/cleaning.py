@@ -12,7 +12,8 @@ from workbench.engine.features.text.cleaning import RULES, squeezed
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.document_view import DocumentView
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import Card, ElidedLabel, Note, button, column, grow, having, label, row, tip
+from workbench.gui.widgets.basic import ElidedLabel, Note, button, having, label, tip
+from workbench.gui.widgets.layouts import Card, column, grow, row
 from workbench.gui.widgets.option_form import OptionForm
 from workbench.gui.widgets.text_size import fix_width
 from workbench.gui.widgets.wording import documents

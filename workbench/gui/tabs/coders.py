@@ -28,9 +28,10 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
 from workbench.gui.views.document_view import DocumentView
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import Card, Choice, Note, button, column, grow, having, label, literal, row
+from workbench.gui.widgets.basic import Choice, Note, button, having, label, literal
 from workbench.gui.widgets.cells import Column, Row, Value, count_cell, in_context
 from workbench.gui.widgets.label_box import LabelBox
+from workbench.gui.widgets.layouts import Card, column, grow, row
 from workbench.gui.widgets.table import Table
 
 _START = (

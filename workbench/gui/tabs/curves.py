@@ -7,7 +7,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import TickList, choice, class_items
 from workbench.gui.views.plot_feed import CurveFeed
-from workbench.gui.widgets.basic import column
+from workbench.gui.widgets.layouts import column
 from workbench.plots.canvas.chart import WideChartFigure
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.kinds.epochs import EPOCHS

@@ -13,19 +13,8 @@ from workbench.engine.base.number_format import percent
 from workbench.engine.corpus.health import Finding, Health, health
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import (
-    Card,
-    ElidedLabel,
-    Note,
-    ScrollPage,
-    boxed,
-    button,
-    column,
-    grow,
-    having,
-    label,
-    row,
-)
+from workbench.gui.widgets.basic import ElidedLabel, Note, button, having, label
+from workbench.gui.widgets.layouts import Card, ScrollPage, boxed, column, grow, row
 from workbench.gui.widgets.swatches import swatch
 from workbench.gui.widgets.text_size import fix_width, scaled
 from workbench.gui.widgets.wording import documents, with_controls

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QGridLayout
 from workbench.engine.teaching.lesson_file import LESSONS
 from workbench.engine.teaching.lessons import PointLesson, TextLesson
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import Card, ScrollPage, boxed, column
 from workbench.gui.widgets.card_button import card_button
+from workbench.gui.widgets.layouts import Card, ScrollPage, boxed, column
 
 _COLUMNS = 3
 _GROUPS = (("On points in a plane", PointLesson), ("On texts", TextLesson))

@@ -13,7 +13,7 @@ from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import RANKS, SIDES, ViewChoice, choice
 from workbench.gui.views.plot_feed import CurveFeed, PlotFeed
 from workbench.gui.views.point_card import PointCard
-from workbench.gui.widgets.basic import ScrollPage
+from workbench.gui.widgets.layouts import ScrollPage
 from workbench.gui.widgets.text_size import follow_font, scaled
 from workbench.plots.canvas.chart import Chart, ChartFigure
 from workbench.plots.canvas.choices import Choices

@@ -11,7 +11,8 @@ from workbench.engine.model.model import Model
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.live_prediction import LivePrediction
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import button, column
+from workbench.gui.widgets.basic import button
+from workbench.gui.widgets.layouts import column
 
 
 class TryItTab(RunView):

@@ -13,9 +13,10 @@ from PySide6.QtWidgets import QWidget
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
 from workbench.engine.explanation.evidence import SHADED_CHARACTERS, Evidence
-from workbench.gui.widgets.basic import boxed, button, column, grow, having, label, row
+from workbench.gui.widgets.basic import button, having, label
 from workbench.gui.widgets.cells import DOT, excerpt, written_fields
 from workbench.gui.widgets.evidence_text import ShadedText, ShadingKey, evidence_marks, look
+from workbench.gui.widgets.layouts import boxed, column, grow, row
 
 # Qt lays out a paragraph in one go, so a longer text is shown a page at a time. Evidence shades the first.
 PAGE = SHADED_CHARACTERS

@@ -19,9 +19,9 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.document_view import PAGE, DocumentView
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets import basic
-from workbench.gui.widgets.basic import Card, ElidedLabel, Note, boxed, button, column, grow, splitter, tip
+from workbench.gui.widgets.basic import ElidedLabel, Note, button, tip
 from workbench.gui.widgets.cells import Row, Value, answer_cell, in_context, labels_cell
+from workbench.gui.widgets.layouts import Card, boxed, column, grow, row, splitter
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.text import one_line
 
@@ -67,7 +67,7 @@ class EvidencePane(RunView):
         self.table.chosen.connect(self._read_chosen)
         self.reader, self.strongest = DocumentView("The chosen document"), ElidedLabel(role="muted")
         self.sum_button = button("Show the sum", self._show_sum, "link")
-        self._below = boxed(column(self.reader, basic.row(grow(self.strongest), self.sum_button), spacing=2))
+        self._below = boxed(column(self.reader, row(grow(self.strongest), self.sum_button), spacing=2))
         halves = splitter({self.table: 1000, self._below: 900}, vertical=True)
         self.card = Card("", self.note, grow(halves), controls=[self.open_all])
         self.card.header.insertWidget(0, self.title, 100)

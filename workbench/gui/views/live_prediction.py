@@ -17,22 +17,10 @@ from workbench.engine.model.classifier import Classifier
 from workbench.engine.model.model import Model
 from workbench.gui.state.jobs import Jobs
 from workbench.gui.views.sentence import SentenceViews
-from workbench.gui.widgets.basic import (
-    Card,
-    ElidedLabel,
-    Note,
-    ScrollPage,
-    button,
-    column,
-    delayed,
-    grow,
-    label,
-    row,
-    set_text_or_hide,
-    splitter,
-)
+from workbench.gui.widgets.basic import ElidedLabel, Note, button, delayed, label, set_text_or_hide
 from workbench.gui.widgets.cells import Row, Value, signed_cell
 from workbench.gui.widgets.evidence_text import ShadingKey, evidence_marks, look
+from workbench.gui.widgets.layouts import Card, ScrollPage, column, grow, row, splitter
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.typing_box import TypingBox
 from workbench.plots.canvas.style import colour_of

@@ -7,17 +7,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QStackedLayout, QWidget
 
 from workbench.gui.dialogs.plot_export import ExportDialog
-from workbench.gui.widgets.basic import (
-    ElidedLabel,
-    Note,
-    ScrollPage,
-    button,
-    column,
-    grow,
-    row,
-    set_text_or_hide,
-    tip,
-)
+from workbench.gui.widgets.basic import ElidedLabel, Note, button, set_text_or_hide, tip
+from workbench.gui.widgets.layouts import ScrollPage, column, grow, row
 from workbench.gui.widgets.terms import LinkedText, Term
 from workbench.plots.canvas.figure import Figure
 from workbench.plots.canvas.style import tint

@@ -13,7 +13,8 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import column, delayed
+from workbench.gui.widgets.basic import delayed
+from workbench.gui.widgets.layouts import column
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Documents
 from workbench.plots.canvas.kind import PlotKind

@@ -7,8 +7,9 @@ from workbench.engine.explanation.evidence import Evidence, held_out_evidence, w
 from workbench.engine.runs.run import Run
 from workbench.gui.views.document_view import DocumentView
 from workbench.gui.views.plot_feed import PlotFeed
-from workbench.gui.widgets.basic import Card, ElidedLabel, button, column, grow, having
+from workbench.gui.widgets.basic import ElidedLabel, button, having
 from workbench.gui.widgets.cells import signed_cell
+from workbench.gui.widgets.layouts import Card, column, grow
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.text import one_line
 from workbench.plots.kinds.boundary_figure import ClickedPoint

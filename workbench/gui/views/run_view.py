@@ -49,11 +49,8 @@ class RunView(QWidget):
         def failed(error: WorkbenchError) -> None:
             self.show_problem(with_controls(error))
 
-        self._keys.add(self.job_key(key))
-        self.state.jobs.start(self.job_key(key), title, work, done, failed, stopped=self.show_stopped)
-
-    def job_key(self, key: str = "") -> tuple[int, str]:
-        return (id(self), key)
+        self._keys.add(job := (id(self), key))
+        self.state.jobs.start(job, title, work, done, failed, stopped=self.show_stopped)
 
     def show_stopped(self) -> None:
         """The user cancelled the work. A view with a place for messages says so there."""

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
-from workbench.gui.widgets.basic import ElidedLabel, Note, button, column, grow
+from workbench.gui.widgets.basic import ElidedLabel, Note, button
+from workbench.gui.widgets.layouts import column, grow
 from workbench.gui.widgets.text_size import follow_font
 
 

@@ -10,19 +10,8 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit,
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import AUTO, Configurable, Option, show_value
-from workbench.gui.widgets.basic import (
-    Choice,
-    button,
-    clear,
-    column,
-    delayed,
-    having,
-    label,
-    literal,
-    row,
-    set_text_or_hide,
-    tip,
-)
+from workbench.gui.widgets.basic import Choice, button, delayed, having, label, literal, set_text_or_hide, tip
+from workbench.gui.widgets.layouts import clear, column, row
 from workbench.gui.widgets.text_size import follow_font
 
 _STEPS = 120

@@ -6,7 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from workbench.engine.features.templates.base import Preset
-from workbench.gui.widgets.basic import Note, clear, column, having, literal, tip
+from workbench.gui.widgets.basic import Note, having, literal, tip
+from workbench.gui.widgets.layouts import clear, column
 
 
 class PresetList(QWidget):

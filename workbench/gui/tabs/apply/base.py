@@ -8,19 +8,8 @@ from workbench.engine.base.phrases import counted
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.applying import ApplyingState
-from workbench.gui.widgets.basic import (
-    Card,
-    Choice,
-    ElidedLabel,
-    Note,
-    boxed,
-    button,
-    column,
-    grow,
-    label,
-    row,
-    set_role,
-)
+from workbench.gui.widgets.basic import Choice, ElidedLabel, Note, button, label, set_role
+from workbench.gui.widgets.layouts import Card, boxed, column, grow, row
 from workbench.gui.widgets.wording import with_controls
 
 _NO_MODEL = "There is no model yet. Train one, or drop a saved model here."

@@ -4,7 +4,8 @@ from workbench.engine.applying.portable.export import refusal
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.apply.base import ApplyTab
 from workbench.gui.tabs.apply.saving import export_standalone
-from workbench.gui.widgets.basic import Card, Note, button, column, label, row, set_text_or_hide
+from workbench.gui.widgets.basic import Note, button, label, set_text_or_hide
+from workbench.gui.widgets.layouts import Card, column, row
 
 _AS_MODEL = (
     "For Workbench itself: drop it on the window, or give it to “workbench predict”. It labels raw text, "

@@ -9,7 +9,8 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.apply.base import ApplyTab
 from workbench.gui.views.live_prediction import LivePrediction
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.widgets.basic import Choice, ElidedLabel, column, grow, having, row, tab_bar
+from workbench.gui.widgets.basic import Choice, ElidedLabel, having, tab_bar
+from workbench.gui.widgets.layouts import column, grow, row
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.kinds.weights import WeightsFigure, model_bars
 

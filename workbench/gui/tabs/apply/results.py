@@ -18,20 +18,9 @@ from workbench.gui.tabs.apply.base import ApplyTab
 from workbench.gui.tabs.apply.review import cannot_review, start_review
 from workbench.gui.tabs.apply.saving import export_sheet, export_summary
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.widgets.basic import (
-    Card,
-    Note,
-    boxed,
-    button,
-    column,
-    grow,
-    having,
-    label,
-    row,
-    set_text_or_hide,
-    tip,
-)
+from workbench.gui.widgets.basic import Note, button, having, label, set_text_or_hide, tip
 from workbench.gui.widgets.cells import LEFT, Column, Value, count_cell, in_context, written_fields
+from workbench.gui.widgets.layouts import Card, boxed, column, grow, row
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import fix_width
 from workbench.plots.canvas.style import colour_of

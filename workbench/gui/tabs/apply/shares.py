@@ -5,8 +5,9 @@ from workbench.engine.applying.tally import Findings
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.apply.base import ApplyTab
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.widgets.basic import Card, Choice, column, grow, label, set_text_or_hide
+from workbench.gui.widgets.basic import Choice, label, set_text_or_hide
 from workbench.gui.widgets.cells import Row, Value, count_cell, percent_cell
+from workbench.gui.widgets.layouts import Card, column, grow
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.chart import WideChartFigure
 from workbench.plots.kinds.shares import ShareBars, SharesFigure, trend_chart

@@ -9,8 +9,9 @@ from workbench.engine.learners import learners_for
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_controls import TickList
-from workbench.gui.widgets.basic import Card, Note, button, column, grow
+from workbench.gui.widgets.basic import Note, button
 from workbench.gui.widgets.cells import Row, Value
+from workbench.gui.widgets.layouts import Card, column, grow
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.wording import with_controls
 

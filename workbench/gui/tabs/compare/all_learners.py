@@ -7,8 +7,9 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.all_learners import Entry, train_all
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import Card, Note, button, column, grow
+from workbench.gui.widgets.basic import Note, button
 from workbench.gui.widgets.cells import Row, Value, accuracy_cells
+from workbench.gui.widgets.layouts import Card, column, grow
 from workbench.gui.widgets.table import Table
 
 JOB = "train-all"

@@ -9,7 +9,8 @@ from workbench.gui.tabs.compare.ablation import Ablation
 from workbench.gui.tabs.compare.all_learners import AllLearners
 from workbench.gui.tabs.compare.tuner import Tuner
 from workbench.gui.tabs.compare.two_runs import TwoRuns
-from workbench.gui.widgets.basic import column, row, tab_bar
+from workbench.gui.widgets.basic import tab_bar
+from workbench.gui.widgets.layouts import column, row
 
 # Each page's attribute, with its title.
 _PAGES = {"two_runs": "Two runs", "all_learners": "All learners", "ablation": "Ablation", "tuner": "Tuning"}

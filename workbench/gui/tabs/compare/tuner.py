@@ -17,8 +17,9 @@ from workbench.engine.tuning.tune import DEFAULT_BUDGET
 from workbench.engine.workflows.tune import Tuning, tune_recipe
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import chosen_scheduler
-from workbench.gui.widgets.basic import Card, button, column, grow, having, label, set_text_or_hide
+from workbench.gui.widgets.basic import button, having, label, set_text_or_hide
 from workbench.gui.widgets.cells import Row, Value, count_cell
+from workbench.gui.widgets.layouts import Card, column, grow
 from workbench.gui.widgets.table import Table
 
 JOB = "tune"

@@ -13,8 +13,9 @@ from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.evidence_pane import EvidencePane, Subset
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import Card, Choice, Note, column, grow, label, row, splitter
+from workbench.gui.widgets.basic import Choice, Note, label
 from workbench.gui.widgets.cells import answer_cell
+from workbench.gui.widgets.layouts import Card, column, grow, row, splitter
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.text import one_line
 

@@ -8,9 +8,10 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.runs.document_list import DocumentList
 from workbench.gui.views.document_view import DocumentView
-from workbench.gui.widgets.basic import Card, ElidedLabel, button, grow, label, row, tip
+from workbench.gui.widgets.basic import ElidedLabel, button, label, tip
 from workbench.gui.widgets.cells import DOT
 from workbench.gui.widgets.label_box import LabelBox
+from workbench.gui.widgets.layouts import Card, grow, row
 
 
 class DocumentPane(Card):

@@ -29,22 +29,8 @@ from workbench.gui.state.edits import start_edit
 from workbench.gui.tabs.documents.pane import DocumentPane
 from workbench.gui.tabs.documents.table import DocumentTable
 from workbench.gui.views.evidence_pane import show_sum
-from workbench.gui.widgets.basic import (
-    Card,
-    Choice,
-    ElidedLabel,
-    boxed,
-    button,
-    column,
-    delayed,
-    grow,
-    having,
-    label,
-    literal,
-    row,
-    splitter,
-    tip,
-)
+from workbench.gui.widgets.basic import Choice, ElidedLabel, button, delayed, having, label, literal, tip
+from workbench.gui.widgets.layouts import Card, boxed, column, grow, row, splitter
 from workbench.gui.widgets.swatches import swatch
 from workbench.gui.widgets.wording import documents
 

@@ -10,8 +10,9 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
 from workbench.gui.tabs.errors.views import ErrorView
 from workbench.gui.views.evidence_pane import EvidencePane, snippet
-from workbench.gui.widgets.basic import Card, Choice, Note, button, column, grow, label, row
+from workbench.gui.widgets.basic import Choice, Note, button, label
 from workbench.gui.widgets.cells import Row, Value, class_cell, labels_cell
+from workbench.gui.widgets.layouts import Card, column, grow, row
 from workbench.gui.widgets.table import Table
 
 

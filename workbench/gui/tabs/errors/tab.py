@@ -24,7 +24,8 @@ from workbench.gui.tabs.errors.views import (
 )
 from workbench.gui.views.evidence_pane import EvidencePane
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import ElidedLabel, column, grow, row, splitter, tab_bar
+from workbench.gui.widgets.basic import ElidedLabel, tab_bar
+from workbench.gui.widgets.layouts import column, grow, row, splitter
 
 VIEWS: dict[str, type[ErrorView]] = {
     "Entities": EntitiesView,

@@ -19,8 +19,9 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.errors.views import ErrorView
 from workbench.gui.views.evidence_pane import EvidencePane, Subset
-from workbench.gui.widgets.basic import Card, Choice, ElidedLabel, Note, button, column, having, label, row
+from workbench.gui.widgets.basic import Choice, ElidedLabel, Note, button, having, label
 from workbench.gui.widgets.cells import Row, Value, class_cell, count_cell
+from workbench.gui.widgets.layouts import Card, column, row
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import follow_font
 from workbench.plots.canvas.text import one_line

@@ -20,8 +20,9 @@ from workbench.gui.views.evidence_pane import EvidencePane, Subset
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import class_items
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import Card, Choice, Note, column, grow
+from workbench.gui.widgets.basic import Choice, Note
 from workbench.gui.widgets.cells import Row, accuracy_cells, class_cell, count_cell, percent_cell
+from workbench.gui.widgets.layouts import Card, column, grow
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Documents

@@ -10,7 +10,7 @@ from workbench.gui.dialogs.bulk_labelling import BulkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.labelling import LabellingState
 from workbench.gui.tabs.label.estimate_panel import EstimatePanel
-from workbench.gui.widgets.basic import grow, row
+from workbench.gui.widgets.layouts import grow, row
 
 
 class LabelTab(QWidget):

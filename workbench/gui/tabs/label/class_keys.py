@@ -8,7 +8,8 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QListView, QPushButton, QSizePolicy, QWidget
 
 from workbench.engine.corpus.labels.classes import spelling_key, tidy
-from workbench.gui.widgets.basic import button, column, having, label, literal, set_role, tip
+from workbench.gui.widgets.basic import button, having, label, literal, set_role, tip
+from workbench.gui.widgets.layouts import column
 from workbench.gui.widgets.swatches import swatch
 from workbench.plots.canvas.style import style_of
 

@@ -21,20 +21,9 @@ from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_relabelling
 from workbench.gui.state.labelling import LabellingState
-from workbench.gui.widgets.basic import (
-    Card,
-    Note,
-    button,
-    column,
-    delayed,
-    grow,
-    having,
-    label,
-    literal,
-    row,
-    tip,
-)
+from workbench.gui.widgets.basic import Note, button, delayed, having, label, literal, tip
 from workbench.gui.widgets.cells import Column, Value, count_cell
+from workbench.gui.widgets.layouts import Card, column, grow, row
 from workbench.gui.widgets.swatches import swatch
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import fix_width

@@ -26,7 +26,8 @@ from workbench.gui.tabs.label.estimate_panel import classes_in_order
 from workbench.gui.tabs.label.recent import RecentLabels
 from workbench.gui.tabs.label.source_bar import SourceBar
 from workbench.gui.tabs.label.text_card import TextCard
-from workbench.gui.widgets.basic import ElidedLabel, button, column, grow, row
+from workbench.gui.widgets.basic import ElidedLabel, button
+from workbench.gui.widgets.layouts import column, grow, row
 from workbench.gui.widgets.wording import with_controls
 
 ORDER_JOB, SHADE_JOB = "order texts", "shade text"

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import Card
 from workbench.gui.widgets.cells import Column, Value, in_context
+from workbench.gui.widgets.layouts import Card
 from workbench.gui.widgets.swatches import swatch
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import follow_font

@@ -15,8 +15,9 @@ from workbench.engine.labelling.bootstrapping import (
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_relabelling
 from workbench.gui.state.labelling import LabellingState
-from workbench.gui.widgets.basic import Card, Choice, Note, button, label, row
+from workbench.gui.widgets.basic import Choice, Note, button, label
 from workbench.gui.widgets.cells import Row, Value, accuracy_cells, count_cell
+from workbench.gui.widgets.layouts import Card, row
 from workbench.gui.widgets.table import Table
 
 JOB = "measure rounds"

@@ -21,8 +21,9 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_relabelling
 from workbench.gui.tabs.label.base import LabelTab
 from workbench.gui.tabs.label.rounds import Rounds
-from workbench.gui.widgets.basic import Card, Note, button, column, grow, monospaced_box, row
+from workbench.gui.widgets.basic import Note, button, monospaced_box
 from workbench.gui.widgets.cells import Column, Value, count_cell
+from workbench.gui.widgets.layouts import Card, column, grow, row
 from workbench.gui.widgets.table import Table
 
 JOB = "judge rules"

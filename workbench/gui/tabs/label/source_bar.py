@@ -6,7 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPushButton, QWidget
 
 from workbench.engine.labelling.strategies import STRATEGIES
-from workbench.gui.widgets.basic import Choice, button, grow, having, label, row, tip
+from workbench.gui.widgets.basic import Choice, button, having, label, tip
+from workbench.gui.widgets.layouts import grow, row
 
 
 class SourceBar(QWidget):

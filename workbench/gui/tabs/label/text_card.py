@@ -7,8 +7,9 @@ from PySide6.QtCore import Qt
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.explanation.evidence import Evidence
 from workbench.gui.views.document_view import DocumentView
-from workbench.gui.widgets.basic import Card, ElidedLabel, Note, column, grow, set_text_or_hide
+from workbench.gui.widgets.basic import ElidedLabel, Note, set_text_or_hide
 from workbench.gui.widgets.cells import DOT, excerpt
+from workbench.gui.widgets.layouts import Card, column, grow
 from workbench.gui.widgets.text_size import follow_font, scaled
 
 _MOST_FIELDS = 4

@@ -13,8 +13,9 @@ from workbench.engine.labelling.text_map import TextMap
 from workbench.engine.labelling.themes import Theme, find_themes, split_theme, usual_count
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.label.base import LabelTab
-from workbench.gui.widgets.basic import Card, Note, button, column, grow, having, label
+from workbench.gui.widgets.basic import Note, button, having, label
 from workbench.gui.widgets.cells import LEFT, Column, Value, count_cell, in_context
+from workbench.gui.widgets.layouts import Card, column, grow
 from workbench.gui.widgets.table import Table
 
 JOB = "find themes"

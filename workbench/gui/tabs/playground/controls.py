@@ -17,7 +17,8 @@ from workbench.engine.teaching.playground.sources import numeric_columns
 from workbench.engine.teaching.playground.terms import HIGHEST_DEGREE
 from workbench.engine.teaching.playground.training import Setup
 from workbench.gui.tabs.playground.state import CORPUS, LESSON, PlaygroundState
-from workbench.gui.widgets.basic import Card, Choice, Note, button, column, row, tip
+from workbench.gui.widgets.basic import Choice, Note, button, tip
+from workbench.gui.widgets.layouts import Card, column, row
 from workbench.gui.widgets.option_form import FormSlot, OptionForm
 from workbench.plots.canvas.marks import symbol_path
 from workbench.plots.playground.plane import class_styles

@@ -28,10 +28,6 @@ class Latest(QObject):
         self._waiting: Request | None = None
         self._patience = delayed(self, PATIENCE_MS, self._overdue)
 
-    @property
-    def busy(self) -> bool:
-        return self._jobs.running(self._key)
-
     def request(self, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
         self._waiting = (work, done)
         if not self._patience.isActive():

@@ -12,7 +12,7 @@ from workbench.gui.tabs.playground.controls import LearnerCard, PointsCard
 from workbench.gui.tabs.playground.detail import Detail
 from workbench.gui.tabs.playground.state import PlaygroundState
 from workbench.gui.tabs.playground.transport import Transport
-from workbench.gui.widgets.basic import ScrollPage, boxed, column, grow, row
+from workbench.gui.widgets.layouts import ScrollPage, boxed, column, grow, row
 from workbench.gui.widgets.text_size import follow_font
 from workbench.plots.playground.views import VIEWS
 

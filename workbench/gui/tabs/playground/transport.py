@@ -6,7 +6,8 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider
 
 from workbench.gui.tabs.playground.state import PlaygroundState
-from workbench.gui.widgets.basic import Card, button, row
+from workbench.gui.widgets.basic import button
+from workbench.gui.widgets.layouts import Card, row
 
 
 class Transport(Card):

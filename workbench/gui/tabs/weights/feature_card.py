@@ -15,7 +15,8 @@ from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import Card, ElidedLabel, Note, button, column, grow, row
+from workbench.gui.widgets.basic import ElidedLabel, Note, button
+from workbench.gui.widgets.layouts import Card, column, grow, row
 from workbench.gui.widgets.theme import current
 from workbench.plots.canvas.style import class_colour, tint
 from workbench.plots.canvas.text import around

@@ -8,7 +8,8 @@ from workbench.gui.tabs.weights.tables import NeighboursTable, RulesTable, Weigh
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import RANKS, SIDES, choice, class_items
 from workbench.gui.views.plot_feed import PlotFeed
-from workbench.gui.widgets.basic import column, delayed, row
+from workbench.gui.widgets.basic import delayed
+from workbench.gui.widgets.layouts import column, row
 from workbench.gui.widgets.text_size import fix_width
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.heat_map import HeatMapFigure

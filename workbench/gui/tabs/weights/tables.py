@@ -17,8 +17,9 @@ from workbench.engine.projection.representation import neighbours
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import Card, Note, column, grow
+from workbench.gui.widgets.basic import Note
 from workbench.gui.widgets.cells import RIGHT, Column, signed_cell
+from workbench.gui.widgets.layouts import Card, column, grow
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import Choices
 
