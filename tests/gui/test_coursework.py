@@ -101,9 +101,7 @@ def test_the_sum_for_a_document_and_for_typed_text(window, user, qtbot, choose, 
     dialog.close()
     view = window.show_tab("try_it").prediction
     view.show_document("claim your prize")
-    qtbot.waitUntil(
-        lambda: view.verdict is not None and "prize" in view.verdict.evidence.text, timeout=60_000
-    )
+    qtbot.waitUntil(lambda: view.result is not None and "prize" in view.result.evidence.text, timeout=60_000)
     user.click(view.sum_button)
     dialog = user.dialog()
     qtbot.waitUntil(lambda: dialog.shown is not None)

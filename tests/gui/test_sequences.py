@@ -12,7 +12,7 @@ def test_a_sentence_is_tagged_and_a_token_explained(window, user, qtbot):
     view = window.show_tab("try_it").prediction
     user.settle()
     qtbot.keyClicks(view.text, "We met Anna Berg.")
-    qtbot.waitUntil(lambda: view.verdict is not None and view.verdict.evidence.text == "We met Anna Berg.")
+    qtbot.waitUntil(lambda: view.result is not None and view.result.evidence.text == "We met Anna Berg.")
     assert [row[0].text for row in view.sentence.tokens.rows()] == ["We", "met", "Anna", "Berg", "."]
     view.sentence.tokens.choose(3)
     qtbot.waitUntil(lambda: view.answer.text() == "Berg: I-person")

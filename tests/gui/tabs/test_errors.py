@@ -144,10 +144,10 @@ def prediction(window, user, qtbot):
 
 def answered(qtbot, user, prediction, ready):
     qtbot.waitUntil(
-        lambda: prediction.verdict is not None and ready(prediction.verdict.evidence), timeout=60_000
+        lambda: prediction.result is not None and ready(prediction.result.evidence), timeout=60_000
     )
     user.settle()
-    return prediction.verdict.evidence
+    return prediction.result.evidence
 
 
 def test_typing_gives_the_models_own_answer_with_marks_that_survive_emoji(window, user, prediction, qtbot):
@@ -166,7 +166,7 @@ def test_typing_gives_the_models_own_answer_with_marks_that_survive_emoji(window
     assert total == pytest.approx(model.scores([text]).max(), abs=5e-4)
     assert sum(parts) == pytest.approx(total, abs=0.02)
     made.text.clear()
-    qtbot.waitUntil(lambda: made.verdict is None and not cells(made.features))
+    qtbot.waitUntil(lambda: made.result is None and not cells(made.features))
 
 
 def test_predict_explain_gives_the_same_numbers(window, user, prediction, qtbot, tmp_path, capsys):

@@ -56,18 +56,18 @@ def label(tab, press, user):
     return some
 
 
-def said(widget):
+def text_in(widget):
     return " ".join(each.text() for each in widget.findChildren(QLabel) if each.isVisible())
 
 
 def test_a_sheet_with_no_labels_opens_here_and_labels_make_no_run(window, tab, label, press, user):
     assert (
         window.navigation.current == "one_by_one"
-        and "press N" in said(tab)
+        and "press N" in text_in(tab)
         and "column of labels" not in user.notices()
     )
     label(1)
-    assert "needs a second class" in said(tab)
+    assert "needs a second class" in text_in(tab)
     label(20)
     corpus, at = window.state.corpus, tab.row
     assert len(corpus.labelled_by("one by one")) == 21 and not window.state.project.records
@@ -103,8 +103,8 @@ def test_back_and_undo_return_to_the_text(window, tab, label, press, user):
 
 def test_checks_are_blind_and_alone_give_the_estimate(window, tab, label, user):
     label(20)
-    assert "not measured yet" in said(tab.standing)
-    user.click(tab.standing.check)
+    assert "not measured yet" in text_in(tab.estimate)
+    user.click(tab.estimate.check)
     for _ in range(50):
         assert tab.row in window.state.split.pool and tab.suggestion == ""
         name = "refund" if tab.row % 2 else list(WORDS)[tab.row % 3]
@@ -112,7 +112,7 @@ def test_checks_are_blind_and_alone_give_the_estimate(window, tab, label, user):
     user.settle()
     checked = window.state.corpus.labelled_by("random check")
     right = np.mean([row % 2 == 0 or row % 3 == 0 for row in checked])
-    assert tab.standing.figure.text() == f"{right:.0%}" and "50 random texts" in said(tab.standing)
+    assert tab.estimate.figure.text() == f"{right:.0%}" and "50 random texts" in text_in(tab.estimate)
     assert tab.row not in window.state.split.pool and not window.state.project.openings
 
 
@@ -131,7 +131,7 @@ def test_search_results_labelled_in_bulk_give_no_accuracy(window, tab, press, us
     window.show_tab("overview")
     user.trigger("train")
     user.settle()
-    tiles = said(user.find("scores"))
+    tiles = text_in(user.find("scores"))
     assert "accuracy not known" in tiles and "%" not in tiles
     assert window.tab("overview").curve.card.figure.data.panels[0].y_name == "fit to chosen labels (%)"
 
@@ -178,7 +178,7 @@ def test_a_class_is_split_by_going_through_it(window, tab, label, press):
 
 def test_the_rest_gets_the_models_labels(window, tab, label, user):
     label(20)
-    user.click(tab.standing.rest)
+    user.click(tab.estimate.rest)
     user.click(user.dialog().accept_button)
     user.settle()
     assert len(window.state.corpus.labelled_by("model")) == 280 and len(window.state.corpus.learnable) == 20

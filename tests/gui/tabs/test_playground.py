@@ -81,7 +81,7 @@ def test_points_are_added_deleted_and_restored(player, user, qtbot):
     qtbot.keySequence(player.canvas.figure, QKeySequence(QKeySequence.StandardKey.Undo))
     assert len(state.points) == before + 1
     user.click(card.clear)
-    player.until(lambda: "two classes" in player.canvas.story.text())
+    player.until(lambda: "two classes" in player.canvas.narration.text())
     user.click(card.reset)
     assert len(player.scene().training.points) == before
 
@@ -126,7 +126,7 @@ def test_the_margin_follows_c_while_the_slider_is_held(player):
 def test_a_refusal_is_inline_and_passes(player, user):
     player.state.set_setup(0, Setup.of("svm", margin="hard"))
     player.choose(player.tab.points.source, "xor")
-    player.until(lambda: "not separable" in player.canvas.story.text())
+    player.until(lambda: "not separable" in player.canvas.narration.text())
     player.until(lambda: len(player.canvas.figure.data.points) == 80)
     assert not user.notices()
     player.editor("degree").slider.setValue(1)
@@ -140,7 +140,7 @@ def test_stepping_playing_and_scrubbing(player, user):
     for control in (transport.mistake, transport.forward):
         user.click(control)
     player.scene()
-    assert "w ← (1, 1) − (0.25, 0.25) = (0.75, 0.75)." in player.canvas.story.text()
+    assert "w ← (1, 1) − (0.25, 0.25) = (0.75, 0.75)." in player.canvas.narration.text()
     transport.slider.setValue(77)
     assert player.scene().step == 77
     user.click(transport.play)
@@ -148,7 +148,7 @@ def test_stepping_playing_and_scrubbing(player, user):
     player.until(lambda: transport.play.text() == "Play")
     assert player.scene().step == 80
     user.click(player.editor("bias").box)
-    assert "4 of 4" in player.scene().score and "The bound is" in player.canvas.story.text()
+    assert "4 of 4" in player.scene().score and "The bound is" in player.canvas.narration.text()
 
 
 def test_two_learners_share_the_points(player, user):
@@ -220,7 +220,7 @@ def test_a_lesson_goes_when_another_corpus_comes(window, user):
 
 def test_a_stream_of_requests_cannot_starve_the_work(window, qtbot, monkeypatch):
     monkeypatch.setattr(latest, "PATIENCE_MS", PATIENCE_MS)
-    work, gate, landed = latest.Latest(window.state.jobs, "", print, window), threading.Event(), []
+    work, gate, landed = latest.LatestJob(window.state.jobs, "", print, window), threading.Event(), []
     for number in range(5):
         work.request(lambda _, number=number: gate.wait() and number, landed.append)
     gate.set()
@@ -231,6 +231,6 @@ def test_slow_work_can_be_cancelled(player, window, user):
     player.state.set_setup(0, Setup.of("mlp", epochs=1_000_000))
     player.until(lambda: window.state.jobs.busy)
     user.trigger("cancel")
-    assert "Cancelled" in player.canvas.story.text()
+    assert "Cancelled" in player.canvas.narration.text()
     player.choose(player.tab.learners[0].choice, "maxent")
     assert player.scene().training.setup.learner.name == "maxent"

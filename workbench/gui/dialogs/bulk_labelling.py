@@ -52,8 +52,10 @@ class BulkDialog(WorkDialog):
             self.refuse(CHANGED)
             return
         name = self.box.value()
-        said = f"{counted(len(self._rows), 'text')} as {name:.30}"
-        self.state.relabel(Relabelling.by_hand(self._corpus, self._rows.tolist(), name), f"label {said}")
-        self.state.notify(f"Labelled {said}. Edit > Undo takes that back.")
+        description = f"{counted(len(self._rows), 'text')} as {name:.30}"
+        self.state.relabel(
+            Relabelling.by_hand(self._corpus, self._rows.tolist(), name), f"label {description}"
+        )
+        self.state.notify(f"Labelled {description}. Edit > Undo takes that back.")
         self.finish()
         self._then()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import counted, listed
-from workbench.engine.base.progress import Item, Progress
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splitting.pool import wants_labels
 from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE
 from workbench.engine.reading.proposing import Proposal, propose, with_option, with_role, without_sealed
@@ -22,7 +22,7 @@ from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.reading import start_project
 from workbench.gui.widgets.basic import button, delayed, having, label, monospaced_box
-from workbench.gui.widgets.layouts import boxed, grow, row
+from workbench.gui.widgets.layouts import Item, boxed, grow, row
 from workbench.gui.widgets.wording import tally, with_controls
 
 TYPING_MS = 250
@@ -35,7 +35,7 @@ sport, the match went to extra time
 politics, the minister lost the vote
 politics, a late vote saved the bill
 """
-Look = Callable[[ReadOptions, Progress], Preview]
+Previewer = Callable[[ReadOptions, Progress], Preview]
 
 
 class _PreviewDialog(WorkDialog):
@@ -64,7 +64,7 @@ class _PreviewDialog(WorkDialog):
         form.changed.connect(self._set_option)
         table.role_chosen.connect(self._set_role)
 
-    def looker(self) -> Look:
+    def previewer(self) -> Previewer:
         """What previews the source as it is now, on a worker."""
         raise NotImplementedError
 
@@ -81,7 +81,7 @@ class _PreviewDialog(WorkDialog):
         self.read()
 
     def read(self) -> None:
-        look, options, sources = self.looker(), self._options, self._sources
+        look, options, sources = self.previewer(), self._options, self._sources
 
         def work(progress: Progress) -> tuple[Proposal, Project | str]:
             proposal = propose(lambda tried: look(tried, progress), options)
@@ -158,7 +158,7 @@ class ImportDialog(_PreviewDialog):
         self._own = own
         self.read()
 
-    def looker(self) -> Look:
+    def previewer(self) -> Previewer:
         paths, own = self._sources, self._own
 
         def look(options: ReadOptions, progress: Progress) -> Preview:
@@ -198,7 +198,7 @@ class PasteDialog(_PreviewDialog):
         else:
             self._typing.start()
 
-    def looker(self) -> Look:
+    def previewer(self) -> Previewer:
         text = self.editor.toPlainText()
         return lambda options, _: preview_pasted(text, options)
 

@@ -40,7 +40,7 @@ _FIRST_PAGES = (
 _PICTURE_WIDTH = 740
 
 
-class _Page(QTextBrowser):
+class _ManualPage(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return None
@@ -95,7 +95,7 @@ class Manual(QDialog):
             QListWidget(), accessibleName="Pages", maximumWidth=230, wordWrap=True, spacing=3
         )
         self._contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._pages.values()])
-        self.page = having(_Page(), openLinks=False, accessibleName="Page")
+        self.page = having(_ManualPage(), openLinks=False, accessibleName="Page")
         self.page.document().setDocumentMargin(16)
         self.page.anchorClicked.connect(self._follow)
         self._contents.currentRowChanged.connect(

@@ -7,11 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPushButton, QWidget
 
-from workbench.engine.base.progress import Item
 from workbench.gui.state.jobs import Jobs
 from workbench.gui.state.settings import settings
 from workbench.gui.widgets.basic import label, literal
-from workbench.gui.widgets.layouts import column
+from workbench.gui.widgets.layouts import Item, column
 
 
 def _folder() -> Path:

@@ -68,14 +68,14 @@ class ReturnDialog(WorkDialog):
         self.table.show_rows(("labels", "count", "meaning"), rows, (2,))
         self.add.setEnabled(any(found.unmatched.texts))
         self.overrule.setEnabled(any(found.conflicting.values()))
-        said = [f"Matched by {found.matched_by}."]
-        said += [
+        sentences = [f"Matched by {found.matched_by}."]
+        sentences += [
             f"Left alone: {counted(count, 'label')} {_LEFT[kind]}." for kind, count in found.left.items()
         ]
         given = {*found.new.values(), *found.changed.values(), *found.unmatched.classes}
         if fresh := sorted(given - set(self._corpus.classes)):
-            said.append(f"New classes: {quoted(fresh, most=5)}.")
-        self.say(" ".join(said), ready=bool(given or any(found.conflicting.values())))
+            sentences.append(f"New classes: {quoted(fresh, most=5)}.")
+        self.say(" ".join(sentences), ready=bool(given or any(found.conflicting.values())))
 
     def submit(self) -> None:
         corpus, found = self._corpus, self.found

@@ -6,12 +6,13 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from workbench.engine.base.progress import Item, Progress
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import EDIT_JOB, start_edit
 from workbench.gui.widgets.basic import Note
+from workbench.gui.widgets.layouts import Item
 from workbench.gui.widgets.wording import with_controls
 
 Result = TypeVar("Result")

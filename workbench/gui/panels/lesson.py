@@ -31,8 +31,8 @@ class LessonPanel(QFrame):
             each.setMinimumWidth(1)
         self.end()
 
-    def tell(self, lesson: Lesson, tabs: Collection[str]) -> None:
-        """It stays in view while one of `tabs` is."""
+    def start(self, lesson: Lesson, tabs: Collection[str]) -> None:
+        """Show a lesson's first step. The panel is visible only on the tabs named."""
         self.lesson, self._at, self._tabs = lesson, 0, tabs
         self.title.setText(lesson.title)
         self._turn(0)

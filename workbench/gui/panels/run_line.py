@@ -19,16 +19,16 @@ class RunLine(QFrame):
         self._show()
 
     def _show(self) -> None:
-        state, record, said = self._state, self._state.record, []
+        state, record, sentences = self._state, self._state.record, []
         on_test = record is not None and record.run.split.scores_test
         moved = record is not None and state.stale and not state.training
         earlier_recipe = record is not None and moved and record.run.recipe != state.recipe
         if record and on_test:
-            said.append(f"Run {record.number} is scored on the test set.")
+            sentences.append(f"Run {record.number} is scored on the test set.")
         if record and moved:
             since = "since" if on_test else f"since run {record.number}"
-            said.append(f"The {'recipe' if earlier_recipe else 'corpus'} has changed {since}.")
-        self.text.setText(" ".join(said))
+            sentences.append(f"The {'recipe' if earlier_recipe else 'corpus'} has changed {since}.")
+        self.text.setText(" ".join(sentences))
         self._restore.setVisible(earlier_recipe)
         set_role(self, "warning" if on_test else "info")
-        self.setVisible(bool(said))
+        self.setVisible(bool(sentences))

@@ -96,7 +96,7 @@ class ScoreTiles(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        """The count of features gives way before a score's words are cut."""
+        """In a narrow window, hide the count of features, so that the scores' words are not cut."""
         self._tiles[-1].setVisible(self.width() >= scaled(_WIDTH_FOR_FOUR))
 
     def _contents(self) -> list[Content]:

@@ -7,13 +7,12 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QSizePolicy
 
-from workbench.engine.base.progress import Item
 from workbench.engine.reading.samples import PREFIX, PROVENANCE, SAMPLES, Sample
 from workbench.gui.state.settings import recent_files
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import button, having, label
 from workbench.gui.widgets.card_button import card_button
-from workbench.gui.widgets.layouts import column, grow, row
+from workbench.gui.widgets.layouts import Item, column, grow, row
 from workbench.gui.widgets.text_size import follow_font, scaled
 
 _COLUMNS = 4
@@ -30,14 +29,14 @@ class Welcome(QFrame):
             cards.addWidget(
                 _card(sample, partial(open_paths, [PREFIX + sample.name])), *divmod(index, _COLUMNS)
             )
-        ways = {
+        actions = {
             "open": "Open…",
             "open-folder": "Open folder…",
             "paste-corpus": "Type or paste…",
             "get-corpus": "Get a real corpus…",
         }
         buttons = [
-            commands.button(name, text, "primary" if name == "open" else "") for name, text in ways.items()
+            commands.button(name, text, "primary" if name == "open" else "") for name, text in actions.items()
         ]
         recent = [
             button(self.fontMetrics().elidedText(Path(path).name, Qt.TextElideMode.ElideMiddle, 170),

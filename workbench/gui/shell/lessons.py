@@ -45,7 +45,7 @@ class Lessons(QObject):
             self._state.open_project(partial(self._make, lesson))
         else:
             self._navigation.show_tab("playground").playground.start_lesson(lesson)
-            self._tell(lesson)
+            self._show_steps(lesson)
 
     def _make(self, lesson: TextLesson, progress: Progress) -> Project:
         self._opening[project := lesson.project(progress)] = lesson
@@ -59,10 +59,12 @@ class Lessons(QObject):
             self._navigation.lesson.end()
         else:
             self._navigation.show_tab(lesson.tab if lesson.tab in _ON_CORPUS else "overview")
-            self._tell(lesson)
+            self._show_steps(lesson)
 
-    def _tell(self, lesson: PointLesson | TextLesson) -> None:
-        self._navigation.lesson.tell(lesson, _ON_CORPUS if isinstance(lesson, TextLesson) else ["playground"])
+    def _show_steps(self, lesson: PointLesson | TextLesson) -> None:
+        self._navigation.lesson.start(
+            lesson, _ON_CORPUS if isinstance(lesson, TextLesson) else ["playground"]
+        )
 
     @property
     def can_save(self) -> bool:
@@ -76,20 +78,20 @@ class Lessons(QObject):
         about = f"A student who drops the file on Workbench gets {what}."
         LessonDialog(parent, about, self._navigation.lesson.lesson, self._save).open()
 
-    def _save(self, dialog: "LessonDialog", told: Lesson) -> None:
+    def _save(self, dialog: "LessonDialog", written: Lesson) -> None:
         from workbench.engine.workflows.lesson_export import export_lesson, save_lesson
 
         state, tab = self._state, self._navigation.current
-        if (path := ask_destination(dialog, state, "lesson", told.title)) is None:
+        if (path := ask_destination(dialog, state, "lesson", written.title)) is None:
             return
-        points = self._navigation.show_tab(tab).playground.as_lesson(told) if tab == "playground" else None
+        points = self._navigation.show_tab(tab).playground.as_lesson(written) if tab == "playground" else None
         project = state.project and snapshot(state.project)
 
         def work(progress: Progress) -> None:
             if points:
                 save_lesson(points, path)
             elif project:
-                export_lesson(project, told, tab if tab in _ON_CORPUS else "overview", path, progress)
+                export_lesson(project, written, tab if tab in _ON_CORPUS else "overview", path, progress)
 
         def saved(_: None) -> None:
             state.notify(f"Saved {path}.")

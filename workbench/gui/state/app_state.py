@@ -85,7 +85,7 @@ class AppState(QObject):
         self._live_paused = False
         self._split_soon = QTimer(self, singleShot=True, interval=_SPLIT_DELAY_MS)
         self._split_soon.timeout.connect(self.draw_split)
-        self._openings_told = 0
+        self._openings_announced = 0
         self._chosen_since_change = False
         for signal in (self.corpus_changed, self.recipe_changed):
             signal.connect(self._note_change)
@@ -93,7 +93,7 @@ class AppState(QObject):
         self._grace.timeout.connect(self.status_changed)
         self.jobs.changed.connect(self.status_changed)
         # Any job may draw a split, and so count an opening.
-        self.jobs.changed.connect(self._tell_openings)
+        self.jobs.changed.connect(self._announce_openings)
         for signal in (self.corpus_changed, self.recipe_changed, self.runs_changed):
             signal.connect(self.modified)
         for signal in (self.corpus_changed, self.recipe_changed, self.run_changed):
@@ -143,10 +143,10 @@ class AppState(QObject):
             return NO_ROWS
         return self.project.visible_rows(self.split, self.run)
 
-    def _tell_openings(self) -> None:
-        new = self.project.openings[self._openings_told :] if self.project else []
+    def _announce_openings(self) -> None:
+        new = self.project.openings[self._openings_announced :] if self.project else []
         if new:
-            self._openings_told += len(new)
+            self._openings_announced += len(new)
             lines = [f"This counts as opening the test set: {each.how}." for each in new if each.how]
             self.notify(*lines, level="warning", topic="seal")
             self.runs_changed.emit()
@@ -177,7 +177,7 @@ class AppState(QObject):
     def _adopt(self, project: Project, split: Split, before: Project | None) -> None:
         self.jobs.cancel("train")
         self.jobs.cancel("split")
-        self._openings_told = len((before or project).openings)
+        self._openings_announced = len((before or project).openings)
         if before:
             # Only now, since the earlier project could be worked on while the files were read.
             project.seal.remember(before.seal)
@@ -255,7 +255,7 @@ class AppState(QObject):
         experiment, recipe = project.experiment, project.recipe
 
         def landed(split: Split) -> None:
-            self._tell_openings()
+            self._announce_openings()
             self.split = split
             self.split_changed.emit()
 
@@ -367,7 +367,7 @@ class AppState(QObject):
         def landed(run: Run) -> None:
             if project and project is self.project:
                 opened = project.add_test_run(run, record)
-                self._tell_openings()
+                self._announce_openings()
                 self.select(opened)
 
         self.jobs.start("test", "Scoring the test set", work, landed)

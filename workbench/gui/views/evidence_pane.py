@@ -53,7 +53,7 @@ class Subset:
 
 
 class EvidencePane(RunView):
-    """Shows what it was last given until the run in view changes."""
+    """Lists some held-out documents, and shows why the model labelled the chosen one as it did."""
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
@@ -89,7 +89,7 @@ class EvidencePane(RunView):
         self.invalidate()
 
     def read_one(self, run: Run, row: int, title: str) -> None:
-        """With no list."""
+        """Show one document and its evidence, and hide the list."""
         self.clear(title)
         self.table.hide()
         self._reading = (run, row)
@@ -132,12 +132,12 @@ class EvidencePane(RunView):
 
     def _show_contrast(self, corpus: Corpus, cell: Cell, contrasts: list[Contrast]) -> None:
         others = f"{'missed' if cell[0] == cell[1] else 'correct'} {one_line(corpus.classes[cell[0]], 24)}"
-        said = (
+        phrases = (
             f"{one_line(each.words, 40)} ({percent(each.inside, 0)} against {percent(each.outside, 0)})"
             for each in contrasts
         )
         # A word and its stem read alike.
-        parts = list(dict.fromkeys(said))
+        parts = list(dict.fromkeys(phrases))
         self.note.setText(f"Commoner here than in {others}: {', '.join(parts[:_CONTRASTS_SHOWN])}")
         self.note.setToolTip(tip("\n".join(parts)))
         self.note.setVisible(bool(parts))

@@ -42,7 +42,7 @@ class LivePrediction(QWidget):
         self._calibrating: Classifier | None = None
         self._values: dict[str, str] = {}
         self._boxes: dict[str, QLineEdit] = {}
-        self.verdict: LiveResult | None = None
+        self.result: LiveResult | None = None
         self._pause = delayed(self, _PAUSE_MS, self._predict)
         self.text = TypingBox()
         self.text.textChanged.connect(self._ask)
@@ -59,18 +59,18 @@ class LivePrediction(QWidget):
         self.classes = Table("Probabilities")
         self.sentence = SentenceViews(self)
         self.sentence.picked.connect(self._ask_about)
-        result = Card("Prediction", self.answer, self.note, grow(row(self.sentence.tokens, self.classes)))
+        answer = Card("Prediction", self.answer, self.note, grow(row(self.sentence.tokens, self.classes)))
         self.features = Table("Active features by class")
         self._sum_note = Note()
         self.sum_button = button("Show the sum", self._show_sum, "link")
         why = Card("Why", grow(self.features, 1000), self._sum_note, None, controls=[self.sum_button])
-        self._left = splitter({self.input_card: 1000, result: 1000}, vertical=True)
+        self._left = splitter({self.input_card: 1000, answer: 1000}, vertical=True)
         self._for_sentences = False
         right = splitter({why: 1000, self.sentence.lattice: 1000}, vertical=True)
         self.setLayout(column(splitter({self._left: 1000, right: 1200})))
 
     def set_model(self, model: Model | None, classes: Sequence[str] = (), waiting: str = "") -> None:
-        """`classes` gives the colours, if not the model's own. `waiting` says why there is no model."""
+        """Try this model, or show `waiting` if there is none. `classes` is the corpus's palette, if any."""
         self._stop()
         if model and model.has_sequences != self._for_sentences:
             self._for_sentences = model.has_sequences
@@ -132,8 +132,8 @@ class LivePrediction(QWidget):
         self._pause.start()
 
     def _ask_about(self, place: int) -> None:
-        if self.verdict:
-            evidence = self.verdict.evidence
+        if self.result:
+            evidence = self.result.evidence
             self.text.set_target(sentence_spans(evidence.text, evidence.target)[0][place])
             self._ask()
 
@@ -161,7 +161,7 @@ class LivePrediction(QWidget):
         )
 
     def _show_nothing(self, why: str) -> None:
-        self.verdict = None
+        self.result = None
         self.sum_button.hide()
         self.answer.hide()
         set_text_or_hide(self.note, why)
@@ -172,13 +172,13 @@ class LivePrediction(QWidget):
         self.text.mark(())
         self._key.clear()
 
-    def _show(self, verdict: LiveResult) -> None:
-        self.verdict, evidence = verdict, verdict.evidence
-        subject = evidence.tagging.words[evidence.tagging.at] if evidence.tagging else verdict.word
+    def _show(self, result: LiveResult) -> None:
+        self.result, evidence = result, result.evidence
+        subject = evidence.tagging.words[evidence.tagging.at] if evidence.tagging else result.word
         self.answer.setText(": ".join(filter(None, (subject, "; ".join(evidence.labels)))))
         self.sentence.show(evidence.tagging, self._palette)
         self.answer.show()
-        set_text_or_hide(self.note, " ".join(verdict.warnings))
+        set_text_or_hide(self.note, " ".join(result.warnings))
         target = [(evidence.target, look("target"))] if evidence.target else []
         self.text.mark([*target, *evidence_marks(evidence, self._palette)])
         if self._explains:
@@ -196,17 +196,17 @@ class LivePrediction(QWidget):
     def _show_sum(self) -> None:
         from workbench.gui.dialogs.sums import SumDialog
 
-        if verdict := self.verdict:
-            SumDialog(self, lambda _: verdict.evidence).show()
+        if result := self.result:
+            SumDialog(self, lambda _: result.evidence).show()
 
     def _calibrated(self, task: Classifier, scale: float) -> None:
         self._scales[task] = scale
         self._show_probabilities()
 
     def _show_probabilities(self) -> None:
-        if self.verdict is None or self._model is None:
+        if self.result is None or self._model is None:
             return
-        evidence, scheme = self.verdict.evidence, self._model.scheme
+        evidence, scheme = self.result.evidence, self._model.scheme
         scale, order = self._scales.get(evidence.task), np.argsort(-evidence.scores, kind="stable").tolist()
         shares = None if scale is None else scheme.probabilities(evidence.scores[None], scale)[0]
 

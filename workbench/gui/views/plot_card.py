@@ -16,7 +16,7 @@ from workbench.plots.canvas.text import paint_text
 
 
 class _BriefCaption(QLabel):
-    """Where height is scarce: as many sentences as fit one line, with all in a tooltip."""
+    """A caption for a low card. It shows as many sentences as fit on one line; its tooltip has them all."""
 
     def __init__(self, card: "PlotCard") -> None:
         super().__init__(card, textFormat=Qt.TextFormat.PlainText)

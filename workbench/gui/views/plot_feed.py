@@ -16,7 +16,7 @@ from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import delayed
 from workbench.gui.widgets.layouts import column
 from workbench.plots.canvas.choices import Choices
-from workbench.plots.canvas.figure import Documents
+from workbench.plots.canvas.figure import PickedDocuments
 from workbench.plots.canvas.kind import PlotKind
 from workbench.plots.kinds.epochs import EPOCHS, history_chart
 
@@ -24,7 +24,7 @@ LIVE_REDRAW_MS = 200
 
 
 class PlotFeed(RunView):
-    """Holds a card. Call `invalidate` when a control changes what `choices` gives."""
+    """Draws a plot of the run in view in a card. Call `invalidate` when a control changes `choices`."""
 
     # A click on anything but a set of documents.
     picked = Signal(object)
@@ -78,7 +78,7 @@ class PlotFeed(RunView):
     def _follow(self, payload: object) -> None:
         if self.shown is None:
             return
-        if isinstance(payload, Documents):
+        if isinstance(payload, PickedDocuments):
             self.state.show_documents(payload.rows, payload.title, self.shown.corpus)
         else:
             self.picked.emit(payload)

@@ -17,7 +17,7 @@ STOPPED = "Cancelled. Train again, or change a choice above, to draw this."
 
 
 class RunView(QWidget):
-    """Calls `refresh` when the run has changed and the widget is in view. Its work gives way to training."""
+    """Calls `refresh` when the run has changed and the widget is in view. Training stops its work."""
 
     def __init__(self, state: AppState, parent: QWidget | None = None) -> None:
         super().__init__(parent)

@@ -48,13 +48,13 @@ class Separator:
     pass
 
 
-Entry = Action[Context] | Submenu[Context] | Separator
+MenuEntry = Action[Context] | Submenu[Context] | Separator
 
 
 class Actions(QObject):
     """The actions exist at once, so that widgets can make buttons of them, and work after `bind`."""
 
-    def __init__(self, window: QMainWindow, menus: Mapping[str, Sequence[Entry[Any]]]) -> None:
+    def __init__(self, window: QMainWindow, menus: Mapping[str, Sequence[MenuEntry[Any]]]) -> None:
         super().__init__(window)
         self._context: object = None
         self._named: dict[str, tuple[QAction, Action[Any]]] = {}

@@ -33,7 +33,7 @@ def having(made: Made, **properties: object) -> Made:
     return made
 
 
-def tell_window(widget: QWidget, event: QEvent) -> None:
+def send_to_window(widget: QWidget, event: QEvent) -> None:
     """Send an event to the main window, from however deep in a dialog."""
     while parent := widget.parentWidget():
         widget = parent

@@ -52,7 +52,7 @@ def look(kind: Literal["target", "found", "unknown", "removed", "footnote"]) -> 
 
 
 def _colours(evidence: Evidence, palette: Sequence[str]) -> dict[str, str]:
-    """Among many classes two colours may look alike, and then the rival is grey."""
+    """The colours of the predicted class and its rival. If they look alike, the rival's is grey."""
     own = colour_of(evidence.label, palette)
     rival = colour_of(evidence.rival, palette) if evidence.rival in evidence.task.classes else own
     apart = abs(QColor(own).hueF() - QColor(rival).hueF())
@@ -74,7 +74,7 @@ def evidence_marks(evidence: Evidence, palette: Sequence[str]) -> list[Mark]:
 
 
 class ShadedText(QPlainTextEdit):
-    """The shading is laid over the text, so it is neither undone nor copied."""
+    """A text box with marks. They are laid over the text, so Undo and Copy leave them out."""
 
     def __init__(self, name: str) -> None:
         super().__init__()

@@ -71,7 +71,7 @@ _GAP = "\u2003"
 _SELECTABLE = _Flag.ItemIsEnabled | _Flag.ItemIsSelectable
 
 
-class _Model(QAbstractTableModel):
+class _TableModel(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.columns: Sequence[Column] = ()
@@ -143,7 +143,7 @@ class _Model(QAbstractTableModel):
 
 
 class _Delegate(QStyledItemDelegate):
-    def __init__(self, model: _Model) -> None:
+    def __init__(self, model: _TableModel) -> None:
         super().__init__(model)
         self._at, self._gap_before = model.at, model.gap_before
 
@@ -189,7 +189,7 @@ class _Delegate(QStyledItemDelegate):
 
 
 class _Header(QHeaderView):
-    def __init__(self, model: _Model) -> None:
+    def __init__(self, model: _TableModel) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self._gap_before = model.gap_before
         self.setSectionsClickable(True)
@@ -212,7 +212,7 @@ class Table(QTableView):
         super().__init__()
         having(self, showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName=name)
         self.setMinimumHeight(50)
-        self._model, self._sortable = _Model(self), sortable
+        self._model, self._sortable = _TableModel(self), sortable
         self._widths: dict[int, int] = {}
         self.setHorizontalHeader(_Header(self._model))
         self.setModel(self._model)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.gui.widgets.basic import tell_window
+from workbench.gui.widgets.basic import send_to_window
 from workbench.gui.widgets.cells import Column, Value
 
 # More cells than this are read a few at a time, by the dialog.
@@ -60,7 +60,7 @@ def copy(table: QWidget, contents: Contents, suffix: str) -> None:
     from workbench.engine.writing.tables import table_text
 
     if len(contents.columns) * len(contents.order) > _MOST_AT_ONCE:
-        tell_window(table, TableWanted(table, contents, suffix))
+        send_to_window(table, TableWanted(table, contents, suffix))
     elif contents.columns:
         QGuiApplication.clipboard().setText(table_text(suffix, contents.header, contents.rows(suffix)))
 
@@ -71,5 +71,5 @@ def copying_menu(table: QWidget, contents: Contents) -> QMenu:
     for suffix, title in COPIES.items():
         menu.addAction(f"Copy the table as {title}", partial(copy, table, contents, suffix))
     menu.addSeparator()
-    menu.addAction("Export the table…", lambda: tell_window(table, TableWanted(table, contents, ".csv")))
+    menu.addAction("Export the table…", lambda: send_to_window(table, TableWanted(table, contents, ".csv")))
     return menu

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from workbench.engine.base.paths import bundled
 from workbench.gui.widgets import theme
-from workbench.gui.widgets.basic import ElidedLabel, tell_window, tip
+from workbench.gui.widgets.basic import ElidedLabel, send_to_window, tip
 
 GLOSSARY = "glossary.md"
 
@@ -26,7 +26,7 @@ class TermWanted(QEvent):
 
 
 def explain(widget: QWidget, term: str) -> None:
-    tell_window(widget, TermWanted(term))
+    send_to_window(widget, TermWanted(term))
 
 
 @cache

@@ -22,9 +22,9 @@ _GIVING_A_ROLE = {
 }
 
 
-def with_controls(said: object) -> str:
+def with_controls(message: object) -> str:
     """A message or an error, with its cure in terms of the window's controls."""
-    text = said if isinstance(said, str) else str(said)
+    text = message if isinstance(message, str) else str(message)
     if isinstance(text, Message) and text.options == ("multi_label",):
         return f"{text.fault} “{CONTROLS['multi_label']}” in the import options chooses what to learn."
     return worded(text, _as_control)

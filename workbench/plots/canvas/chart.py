@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.number_format import compact
-from workbench.plots.canvas.figure import Figure, Hit, Table
+from workbench.plots.canvas.figure import Figure, FigureTable, Hit
 from workbench.plots.canvas.marks import Key
 
 MOST_MARKERS = 30
@@ -61,7 +61,7 @@ class Chart:
 class ChartFigure(Figure):
     data: Chart
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         rows = []
         for panel in self.data.panels:
             for series in panel.series:

@@ -16,12 +16,12 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.plots.canvas.axis import Axis
 from workbench.plots.canvas.choices import Page
 from workbench.plots.canvas.greys import Greys
-from workbench.plots.canvas.marks import Grid, Heading, Key, Legend, Markers, Tags, mapped
+from workbench.plots.canvas.marks import Grid, Heading, Key, Legend, Markers, NameTags, mapped
 from workbench.plots.canvas.style import ColourScheme, application_theme, tint
 from workbench.plots.canvas.text import as_html
 
-Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
-Numbers = Sequence[float] | Array
+FigureTable = tuple[Sequence[str], Iterable[Sequence[Any]]]
+Coordinates = Sequence[float] | Array
 REACH = 12
 
 
@@ -34,7 +34,7 @@ class Hit:
 
 
 @dataclass(frozen=True, eq=False)
-class Documents:
+class PickedDocuments:
     """The payload of a click or a lasso that stands for some documents."""
 
     rows: Rows
@@ -93,7 +93,7 @@ class Figure(pg.GraphicsView):
         """How to read the plot, and which documents it shows."""
         return getattr(self.data, "caption", "")
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         """The header and rows of the numbers drawn."""
         raise NotImplementedError
 
@@ -217,7 +217,14 @@ class Figure(pg.GraphicsView):
         return pen
 
     def line(
-        self, plot: Any, x: Numbers, y: Numbers, colour: str, width: float = 2, *, dashed: bool = False
+        self,
+        plot: Any,
+        x: Coordinates,
+        y: Coordinates,
+        colour: str,
+        width: float = 2,
+        *,
+        dashed: bool = False,
     ) -> Any:
         """A NaN leaves a gap."""
         pen = self.pen(colour, width, dashed=dashed)
@@ -228,7 +235,7 @@ class Figure(pg.GraphicsView):
         plot.addItem(curve)
         return curve
 
-    def area(self, plot: Any, x: Numbers, y: Numbers, colour: str, opacity: float = 0.15) -> None:
+    def area(self, plot: Any, x: Coordinates, y: Coordinates, colour: str, opacity: float = 0.15) -> None:
         """A filled polygon, behind the lines."""
         path = pg.arrayToQPath(np.asarray(x, float), np.asarray(y, float))
         shape = pg.QtWidgets.QGraphicsPathItem(path)
@@ -240,8 +247,8 @@ class Figure(pg.GraphicsView):
     def markers(
         self,
         plot: Any,
-        x: Numbers,
-        y: Numbers,
+        x: Coordinates,
+        y: Coordinates,
         colour: str,
         symbol: str = "o",
         size: float = 7,
@@ -256,7 +263,7 @@ class Figure(pg.GraphicsView):
 
     def tags(self, plot: Any, tags: Sequence[tuple[float, float, str]], colour: str = "") -> None:
         """Plain text centred at each (x, y), the most important first."""
-        plot.addItem(Tags(tags, self.font(), colour or self.theme.text, self.theme.card))
+        plot.addItem(NameTags(tags, self.font(), colour or self.theme.text, self.theme.card))
 
     def legend(self, keys: Sequence[Key]) -> None:
         assert self._legend is not None
@@ -283,7 +290,7 @@ class Figure(pg.GraphicsView):
         """Ask `find` what is at a point of the scene. Earlier finders come first."""
         self._finders.append(find)
 
-    def hover_points(self, plot: Any, x: Numbers, y: Numbers, describe: Callable[[int], Hit]) -> None:
+    def hover_points(self, plot: Any, x: Coordinates, y: Coordinates, describe: Callable[[int], Hit]) -> None:
         """Describe the nearest of these points, by its index, when the pointer is close."""
         xy = np.nan_to_num(np.column_stack([x, y]).astype(float), nan=1e30, posinf=1e30, neginf=-1e30)
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from workbench.engine.base.arrays import Array
-from workbench.plots.canvas.figure import Drawing, Figure, Hit, Table
+from workbench.plots.canvas.figure import Drawing, Figure, FigureTable, Hit
 from workbench.plots.canvas.marks import Key
 from workbench.plots.canvas.style import tint
 from workbench.plots.canvas.text import one_line, paint_text, paint_upright
@@ -125,7 +125,7 @@ class _HeatCells(Drawing):
 class HeatMapFigure(Figure):
     data: HeatMap
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         cells = [[None if np.isnan(value) else value for value in row] for row in self.data.values.tolist()]
         return [self.data.down, *self.data.columns], (
             [name, *row] for name, row in zip(self.data.rows, cells, strict=True)

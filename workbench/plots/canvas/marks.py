@@ -151,7 +151,7 @@ class Grid(Overlay):
             painter.drawLine(QLineF(view.left(), y, view.right(), y))
 
 
-class Tags(Overlay):
+class NameTags(Overlay):
     """Names at places in a plot, kept inside it. One that would cover another moves, or is left out."""
 
     def __init__(self, tags: Sequence[tuple[float, float, str]], font: QFont, colour: str, fill: str) -> None:

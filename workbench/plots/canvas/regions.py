@@ -14,7 +14,7 @@ from workbench.plots.canvas.figure import Figure
 from workbench.plots.canvas.marks import Overlay
 
 Range = tuple[float, float]
-Point = tuple[float, float]
+Vertex = tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ def _borders(scores: Array, x_range: Range, y_range: Range) -> tuple[Array, Arra
     )
 
 
-def _chained(links: dict[Point, list[Point]]) -> list[Point]:
+def _chained(links: dict[Vertex, list[Vertex]]) -> list[Vertex]:
     """Join short segments into long lines, along which dashes can run."""
     path = []
     for start in sorted(links, key=lambda point: len(links[point]) == 2):

@@ -65,9 +65,9 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
 
 
 def _picture(
-    run: Run, model: Classifier, plane: Plane, backdrop: Plane | None, verdicts: Array, progress: Progress
+    run: Run, model: Classifier, plane: Plane, backdrop: Plane | None, predictions: Array, progress: Progress
 ) -> Boundary:
-    """With no words yet. `verdicts` are the predictions whose errors are ringed."""
+    """The regions and points, with no title or caption yet. The errors among `predictions` get rings."""
     placed = Placement.of(plane, backdrop)
     x_range, y_range, lines = placed.x_range, placed.y_range, []
     for y in np.array_split(np.linspace(*y_range, GRID[0]), 12):
@@ -90,9 +90,9 @@ def _picture(
         backdrop,
         _tags(run, plane, placed, scores.argmax(axis=2)),
         _ends(model, plane),
-        wrong=~Evaluation.of_ids(run.corpus, plane.rows, verdicts).correct,
-        misplaced=(plane.regions_of_points() != verdicts) & ~placed.undefined,
-        verdicts=verdicts,
+        wrong=~Evaluation.of_ids(run.corpus, plane.rows, predictions).correct,
+        misplaced=(plane.regions_of_points() != predictions) & ~placed.undefined,
+        predictions=predictions,
     )
 
 
@@ -181,11 +181,11 @@ def _refitted(run: Run, task: str, model: Classifier, choices: Choices, progress
         scored = found.held or found.train
         plane = scored if choices.part == "held-out" else found.train
         backdrop = found.train if plane is found.held and len(plane.rows) < FEW_POINTS else None
-        verdicts = (
+        predictions = (
             plane.predicted if len(learners) > 1 else projection.full_model_on(plane.rows, share).predicted
         )
         scores.append(percent(Evaluation.of_ids(run.corpus, scored.rows, scored.predicted).accuracy))
-        picture = _picture(run, projection.model, plane, backdrop, verdicts, share)
+        picture = _picture(run, projection.model, plane, backdrop, predictions, share)
         pictures.append(
             replace(picture, heading=f"{found.learner.title}: {scores[-1]}" * (len(learners) > 1))
         )

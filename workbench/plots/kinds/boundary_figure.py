@@ -13,7 +13,7 @@ from workbench.engine.base.number_format import compact
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.projection.plane import Plane
 from workbench.plots.canvas.axis import round_values
-from workbench.plots.canvas.figure import Documents, Figure, Hit, Table
+from workbench.plots.canvas.figure import Figure, FigureTable, Hit, PickedDocuments
 from workbench.plots.canvas.lasso import LassoView, inside
 from workbench.plots.canvas.marks import Key, Markers
 from workbench.plots.canvas.regions import Regions
@@ -44,7 +44,7 @@ class Boundary:
     # For each axis, what lies at its low and its high end. Empty when the axes are named features.
     ends: list[tuple[str, str]]
     # By point: the prediction, whether it is wrong, and whether the point lies in another class's region.
-    verdicts: Array
+    predictions: Array
     wrong: Array
     misplaced: Array
     title: str = ""
@@ -60,7 +60,7 @@ class BoundaryFigure(Figure):
     data: Boundary
     usual_size = (800, 600)
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         plane, corpus = self.data.plane, self.data.corpus
         columns = (plane.rows, *plane.xy.T, plane.truth, plane.predicted)
         others = [each.plane.predicted for each in self.data.beside]
@@ -156,7 +156,7 @@ class BoundaryFigure(Figure):
         corpus, row = picture.corpus, int(picture.plane.rows[at])
         lines = [corpus.classes[picture.plane.truth[at]]]
         if picture.wrong[at]:
-            lines[0] += f", taken for {corpus.classes[picture.verdicts[at]]}"
+            lines[0] += f", taken for {corpus.classes[picture.predictions[at]]}"
         if picture.misplaced[at]:
             lines.append("This picture does not put it in the region that the model chose.")
         lines.append(excerpt(corpus.texts[row], corpus.target(row)) or corpus.ids[row])
@@ -171,4 +171,4 @@ class BoundaryFigure(Figure):
     def _list_documents(self, loop: Array) -> None:
         rows = self.data.plane.rows[inside(loop, self.data.placed.xy)] if self.data else ()
         if len(rows):
-            self.picked.emit(Documents(np.asarray(rows), "Lassoed in the boundary plot"))
+            self.picked.emit(PickedDocuments(np.asarray(rows), "Lassoed in the boundary plot"))

@@ -11,7 +11,7 @@ from workbench.engine.runs.facets import facet
 from workbench.engine.runs.held_out import held_out_probabilities, scored
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
-from workbench.plots.canvas.figure import Documents, Figure, Hit, Table
+from workbench.plots.canvas.figure import Figure, FigureTable, Hit, PickedDocuments
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.marks import Key
 from workbench.plots.canvas.style import class_colour
@@ -59,7 +59,7 @@ class CalibrationFigure(Figure):
 
         def describe(at: int) -> Hit:
             rows = self.data.rows[bins.members[at]]
-            found = Documents(rows, f"given about {x[at]:.0f}% for {name}")
+            found = PickedDocuments(rows, f"given about {x[at]:.0f}% for {name}")
             return Hit(f"{len(rows):,} documents\nclaimed {x[at]:.1f}%, and {y[at]:.1f}% were so", found)
 
         self.hover_points(plot, x, y, describe)
@@ -75,7 +75,7 @@ class CalibrationFigure(Figure):
             f"{len(self.data.rows):,} documents ({self.data.scored_on}), in bins with 95% intervals."
         )
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         bins = self.data.reliability
         numbers = np.column_stack([bins.claimed, bins.observed, bins.intervals]).tolist()
         rows = ((len(members), *row) for members, row in zip(bins.members, numbers, strict=True))

@@ -17,7 +17,7 @@ from workbench.engine.runs.facets import facet
 from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
-from workbench.plots.canvas.figure import Drawing, Figure, Hit, Table
+from workbench.plots.canvas.figure import Drawing, Figure, FigureTable, Hit
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.style import class_colour, tint
 from workbench.plots.canvas.text import one_line, paint_text, paint_upright
@@ -59,11 +59,11 @@ class _MatrixCells(Drawing):
 
     def hit(self, at: QPointF) -> Hit | None:
         confusion = self._data.confusion
-        for (true, said), box in self.boxes().items():
+        for (true, predicted), box in self.boxes().items():
             if box.contains(at):
-                cell = (int(confusion.class_ids[true]), int(confusion.class_ids[said]))
-                count = int(confusion.counts[true, said])
-                text = f"{confusion.classes[true]}\npredicted as {confusion.classes[said]}: {count:,}"
+                cell = (int(confusion.class_ids[true]), int(confusion.class_ids[predicted]))
+                count = int(confusion.counts[true, predicted])
+                text = f"{confusion.classes[true]}\npredicted as {confusion.classes[predicted]}: {count:,}"
                 return Hit(text, PickedCell(cell) if count else None)
         return None
 
@@ -95,9 +95,9 @@ class _MatrixCells(Drawing):
         """Each shown cell's box, by its position in the matrix."""
         shown, _, _, cell = self.arrangement()
         return {
-            (true, said): cell.translated(column * cell.width(), row * cell.height())
+            (true, predicted): cell.translated(column * cell.width(), row * cell.height())
             for row, true in enumerate(shown.tolist())
-            for column, said in enumerate(shown.tolist())
+            for column, predicted in enumerate(shown.tolist())
         }
 
     def paint(self, painter: QPainter, *_: Any) -> None:
@@ -125,10 +125,10 @@ class _MatrixCells(Drawing):
             paint_text(painter, QRectF(0, whole.bottom(), whole.right(), line), note, theme.muted, 1)
         totals = confusion.counts.sum(axis=1)
         worst = max((confusion.counts - np.diag(np.diag(confusion.counts))).max(), 1)
-        for (true, said), box in self.boxes().items():
-            count, inner = int(confusion.counts[true, said]), box.adjusted(0.5, 0.5, -0.5, -0.5)
-            strength = count / (max(totals[true], 1) if true == said else worst)
-            fill = tint(theme.good if true == said else theme.bad, 0.1 + 0.3 * strength)
+        for (true, predicted), box in self.boxes().items():
+            count, inner = int(confusion.counts[true, predicted]), box.adjusted(0.5, 0.5, -0.5, -0.5)
+            strength = count / (max(totals[true], 1) if true == predicted else worst)
+            fill = tint(theme.good if true == predicted else theme.bad, 0.1 + 0.3 * strength)
             painter.fillRect(inner, fill if count else tint(theme.border, 0.35))
             if count and box.height() >= 2.4 * line and box.width() >= 50:
                 paint_text(painter, inner.translated(0, -line / 2), f"{count:,}", theme.text, 0.5)
@@ -137,7 +137,7 @@ class _MatrixCells(Drawing):
                 )
             elif count or len(shown) <= 6:
                 paint_text(painter, inner, f"{count:,}", theme.text if count else theme.muted, 0.5)
-            if self.selected == (confusion.class_ids[true], confusion.class_ids[said]):
+            if self.selected == (confusion.class_ids[true], confusion.class_ids[predicted]):
                 painter.setPen(QPen(QColor(theme.accent), 2))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(inner)
@@ -166,14 +166,14 @@ class ConfusionFigure(Figure):
         many = " Where not all classes fit, those of the most confused pairs are shown."
         many *= len(self.data.confusion.classes) > _ALWAYS_FIT
         worst, classes = "No errors.", self.data.evaluation.corpus.classes
-        for (true, said), count in self.data.confusion.mistakes()[:1]:
-            worst = f"Commonest error ({count:,}): “{classes[true]}” taken for “{classes[said]}”."
+        for (true, predicted), count in self.data.confusion.mistakes()[:1]:
+            worst = f"Commonest error ({count:,}): “{classes[true]}” taken for “{classes[predicted]}”."
         return (
             f"{worst} Each row shows what became of one true class; off the diagonal are errors. "
             f"{len(self.data.evaluation):,} documents ({self.data.scored_on}).{many}"
         )
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         confusion = self.data.confusion
         rows = (
             [name, *counts] for name, counts in zip(confusion.classes, confusion.counts.tolist(), strict=True)

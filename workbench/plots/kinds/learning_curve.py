@@ -9,7 +9,7 @@ from workbench.engine.comparison.curves import REPEATS, size_curve
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Chart, ChartFigure, Series
 from workbench.plots.canvas.choices import Choices
-from workbench.plots.canvas.figure import Documents
+from workbench.plots.canvas.figure import PickedDocuments
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.kinds.score_series import (
     NOTHING_HELD,
@@ -53,7 +53,7 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
         notes = [NOTHING_HELD]
     else:
         judged = run.evaluation.for_task(task)
-        errors = Documents(judged.rows[~judged.correct], "Errors with all the training documents")
+        errors = PickedDocuments(judged.rows[~judged.correct], "Errors with all the training documents")
         held = replace(held, payloads=[*[None] * (len(curve.x) - 1), errors])
         scored = f"{len(judged):,} {held.label} documents"
         over = (

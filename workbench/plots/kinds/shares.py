@@ -12,7 +12,7 @@ from workbench.engine.applying.shares import Shares
 from workbench.engine.applying.tally import Findings
 from workbench.engine.base.number_format import percent
 from workbench.plots.canvas.chart import Chart, Panel, Series
-from workbench.plots.canvas.figure import Drawing, Figure, Table
+from workbench.plots.canvas.figure import Drawing, Figure, FigureTable
 from workbench.plots.canvas.style import class_style, colour_of, style_of
 from workbench.plots.canvas.text import one_line, paint_text
 
@@ -47,7 +47,7 @@ class SharesFigure(Figure):
     def caption(self) -> str:
         return caption_of(self.data.findings.shares)
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         shares, names = self.data.findings.shares, self.data.findings.classes
         columns = (shares.estimate, shares.low, shares.high, shares.counted)
         rows = ([names[at], *(float(each[at]) for each in columns)] for at in self.data.order)
@@ -89,7 +89,7 @@ class _ShareDrawing(Drawing):
 
 
 def trend_chart(findings: Findings, palette: Sequence[str], names: Sequence[str] = ()) -> Chart:
-    """The classes named, or else the largest."""
+    """Shares by group, with a line for each class named, or else for the largest classes."""
     shown = [findings.classes.index(name) for name in names] or ShareBars(findings, palette, MOST_LINES).order
     groups, x = list(findings.groups.values()), np.arange(len(findings.groups), dtype=float)
     series = []

@@ -15,7 +15,7 @@ from workbench.engine.runs.facets import facet
 from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
-from workbench.plots.canvas.figure import Documents, Figure, Hit, Table
+from workbench.plots.canvas.figure import Figure, FigureTable, Hit, PickedDocuments
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.marks import Key
 from workbench.plots.canvas.style import class_colour, class_symbol
@@ -37,7 +37,7 @@ class Tradeoffs:
 
 
 def tradeoffs(run: Run, choices: Choices, progress: Progress) -> Tradeoffs:
-    """The named classes; else the rarer of two, or the weakest few of more."""
+    """Curves for the classes named. By default, for the rarer of two classes, or the weakest of many."""
     run = facet(run, choices.label, progress)
     evaluation = scored(run, task_of(run, choices))
     scores, class_ids = evaluation.by_class, chosen_class_ids(run.corpus, choices)
@@ -101,7 +101,7 @@ class _TradeoffFigure(Figure):
             return Hit(f"{name}\nabove {compact(sweep.thresholds[kept[index]])}, {words(sweep, kept[index])}")
 
         wrong = evaluation.rows[evaluation.mistaken_about(class_id)]
-        errors = Documents(wrong, f"missed or wrongly called {name}")
+        errors = PickedDocuments(wrong, f"missed or wrongly called {name}")
         self.hover_points(plot, at[0], at[1], lambda _: Hit(f"{name}\nthis run {words(now, 0)}", errors))
         self.hover_points(plot, x[kept], y[kept], describe)
         return Key(f"{one_line(name, 18)} {self.summary(sweep)}", colour, class_symbol(style))
@@ -113,7 +113,7 @@ class _TradeoffFigure(Figure):
             f"{self.reading} A marker is this run's own decision."
         )
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         rows = (
             (self.data.evaluation.corpus.classes[class_id], *numbers)
             for class_id, sweep in self.data.sweeps.items()

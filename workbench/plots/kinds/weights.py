@@ -17,7 +17,7 @@ from workbench.engine.model.model import Model
 from workbench.engine.projection.plane import task_model
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
-from workbench.plots.canvas.figure import Drawing, Figure, Hit, Table
+from workbench.plots.canvas.figure import Drawing, Figure, FigureTable, Hit
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.marks import symbol_path
 from workbench.plots.canvas.style import class_colour, class_symbol, tint
@@ -52,7 +52,7 @@ class Bars:
 def model_bars(
     model: Model, choices: Choices, progress: Progress, palette: Sequence[str] = (), texts: Iterable[str] = ()
 ) -> Bars:
-    """Needs no run or corpus. Where there is one, give its palette and the training texts."""
+    """A model's top weights. If its corpus is at hand, give the palette and the training texts too."""
     model.learner.require("weights")
     task = choices.word or next(iter(model.tasks))
     if task not in model.tasks:
@@ -122,7 +122,7 @@ class WeightsFigure(Figure):
     data: Bars
     usual_size = (1200, 320)
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         rows = (
             [each.label, weight.feature, weight.value, weight.documents or None]
             for each in self.data.classes
@@ -131,7 +131,7 @@ class WeightsFigure(Figure):
         return ["class", "feature", self.data.measure, "documents"], rows
 
     def height_needed(self, width: int) -> int:
-        return math.ceil(_Grid(self.data, self.font(), width - 16, 0).height) + 4
+        return math.ceil(_PanelLayout(self.data, self.font(), width - 16, 0).height) + 4
 
     def bars_within(self, height: int) -> int:
         """How many bars one row of panels has room for."""
@@ -148,7 +148,7 @@ def _name_width(bars: Bars, metrics: QFontMetricsF, share: float) -> float:
     return max(metrics.horizontalAdvance(one_line(name)) for name in longest)
 
 
-class _Grid:
+class _PanelLayout:
     """Where each class's panel goes. Lines spread a little to fill the room."""
 
     def __init__(self, bars: Bars, font: QFont, width: float, room: float) -> None:
@@ -196,7 +196,7 @@ class _Panels(Drawing):
         self._tag = 8 + max(map(QFontMetricsF(self._tag_font).horizontalAdvance, tags))
 
     def _panels(self) -> Iterator[tuple[ClassBars, QRectF, float]]:
-        grid = _Grid(self._data, self.font(), self.size().width(), self.size().height())
+        grid = _PanelLayout(self._data, self.font(), self.size().width(), self.size().height())
         return ((each, grid.box(at), grid.line) for at, each in enumerate(self._data.classes))
 
     def hit(self, at: QPointF) -> Hit | None:

@@ -14,7 +14,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.learners.neural.mlp_network import FeedForward
 from workbench.engine.teaching.playground.points import Points
 from workbench.engine.teaching.playground.training import Training
-from workbench.plots.canvas.figure import Drawing, Figure, Table
+from workbench.plots.canvas.figure import Drawing, Figure, FigureTable
 from workbench.plots.canvas.regions import Regions
 from workbench.plots.canvas.text import paint_text
 from workbench.plots.playground.plane import add_points, class_key, class_styles
@@ -64,7 +64,7 @@ class UnitsFigure(Figure):
             "The first layer draws straight edges, which later layers combine."
         )
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         grid_points = grid(self.data.ticks, self.data.ticks).tolist()
         rows = (
             [layer, unit, *point, output]
@@ -172,7 +172,7 @@ class HiddenSpaceFigure(Figure):
         rough = "" if exact else " With over three classes, the borders are approximate."
         return f"In hidden space every border is straight. This is the last hidden layer.{view}{rough}"
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         points = self.data.points
         rows = zip(self.data.xy.tolist(), points.labels, strict=True)
         return [*self.data.axes, "label"], ([*xy, points.classes[label]] for xy, label in rows)

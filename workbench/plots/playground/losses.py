@@ -9,7 +9,7 @@ from workbench.engine.base.number_format import compact
 from workbench.engine.base.progress import Progress
 from workbench.engine.learners.linear.margins import MARGIN_LOSSES
 from workbench.engine.teaching.playground.training import Training
-from workbench.plots.canvas.figure import Figure, Hit, Table
+from workbench.plots.canvas.figure import Figure, FigureTable, Hit
 from workbench.plots.canvas.marks import Key, Markers
 from workbench.plots.canvas.style import class_colour
 from workbench.plots.playground.plane import class_styles
@@ -43,7 +43,7 @@ class LossFigure(Figure):
             "in bits, and points beyond the plot are drawn at its edge."
         )
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         dataset, margins = self.data.training.dataset, self.data.margins
         values = np.column_stack([margins, *(loss(margins) for loss in LOSSES.values())]).tolist()
         return ["label", "margin", *LOSSES], (

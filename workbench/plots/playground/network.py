@@ -12,7 +12,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import fixed, significant
 from workbench.engine.base.progress import Progress
 from workbench.engine.teaching.playground.training import Training
-from workbench.plots.canvas.figure import Drawing, Figure, Hit, Table
+from workbench.plots.canvas.figure import Drawing, Figure, FigureTable, Hit
 from workbench.plots.canvas.marks import Key
 from workbench.plots.canvas.style import tint
 from workbench.plots.canvas.text import one_line, paint_text
@@ -70,7 +70,7 @@ class DiagramFigure(Figure):
             f"Each unit's output for the point {self.data.point}. The thicker a line, the larger its weight."
         )
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         data = self.data
         rows = (
             [layer, unit, data.outputs[layer][at].item(), source, weight]

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.number_format import compact
 from workbench.engine.teaching.playground.points import Points
-from workbench.plots.canvas.figure import Figure, Hit, Table
+from workbench.plots.canvas.figure import Figure, FigureTable, Hit
 from workbench.plots.canvas.marks import Key, Markers, Overlay
 from workbench.plots.canvas.style import class_style
 from workbench.plots.canvas.text import excerpt
@@ -60,7 +60,7 @@ class PlaneFigure(Figure):
         scene = self.data.scene
         return " ".join([f"{scene.position.capitalize()}: {scene.score}", *scene.lines]) if scene else ""
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         points = self.data.scene.training.points if self.data.scene else self.data.points
         predicted = (
             [points.classes[label] for label in self.data.scene.predicted] if self.data.scene else None

@@ -16,7 +16,7 @@ from workbench.plots.canvas.style import class_colour
 # The axes keep one scale, so a wide or tall plot shows more than the points' reach: this many times as much.
 _WIDE, _TALL = 2.6, 1.6
 _CELLS_IN_REACH = 36
-Curve = tuple[Array, Array]
+Polyline = tuple[Array, Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +37,14 @@ class Scene:
     # For each point, the model's answer and whether that is wrong.
     predicted: Array
     wrong: Array
-    margins: Curve | None
+    margins: Polyline | None
     # The point of each support vector, and the lines from those with slack to their margin.
     vectors: Array | None
-    slack: Curve | None
+    slack: Polyline | None
     # Under one-vs-all, where each class's own score is 0, by label.
-    own_lines: dict[int, Curve]
+    own_lines: dict[int, Polyline]
     # The boundary of an averaged perceptron's running weights.
-    running: Curve | None
+    running: Polyline | None
     arrows: Arrows | None
     # The point that the perceptron has just met.
     visited: int | None
@@ -71,7 +71,7 @@ def scene_of(training: Training, step: int) -> Scene:
     colours = [class_colour(points.styles[label]) for label in training.present]
     shares = softmax(flat).reshape(shape) if learner.probabilistic else None
 
-    def line(values: Array, level: float) -> Curve:
+    def line(values: Array, level: float) -> Polyline:
         return contour(values, ranges[0], ranges[1], level)
 
     margins = vectors = slack = running = arrows = None
@@ -110,7 +110,7 @@ def scene_of(training: Training, step: int) -> Scene:
     )
 
 
-def _slack_lines(training: Training, slack: Array, w: Array) -> Curve:
+def _slack_lines(training: Training, slack: Array, w: Array) -> Polyline:
     """A point with slack ξ lies ξ/‖w‖ short of its own margin."""
     inside = (slack > 0.01) & (w @ w > 1e-4)
     starts = training.points.xy[training.rows[inside]]

@@ -11,11 +11,11 @@ from workbench.engine.base.number_format import fixed, significant
 from workbench.engine.base.progress import Progress
 from workbench.engine.teaching.playground.training import Setup, Training
 from workbench.engine.teaching.playground.weight_plane import STEPS, TwoWeights
-from workbench.plots.canvas.figure import Figure, Hit, Table
+from workbench.plots.canvas.figure import Figure, FigureTable, Hit
 from workbench.plots.canvas.marks import Key
 from workbench.plots.canvas.regions import contour
 from workbench.plots.canvas.style import class_colour, class_symbol
-from workbench.plots.playground.scene import Curve, grid
+from workbench.plots.playground.scene import Polyline, grid
 
 _SIDE = 161
 _STRENGTHS = np.geomspace(0.1, 1000, 25)
@@ -35,7 +35,9 @@ def _box(weights: Array) -> Box:
     return low - room, high + room
 
 
-def _contours(height: Callable[[Array], Array], box: Box, levels: Array, progress: Progress) -> list[Curve]:
+def _contours(
+    height: Callable[[Array], Array], box: Box, levels: Array, progress: Progress
+) -> list[Polyline]:
     centre, reach = (box[0] + box[1]) / 2, 2 * (box[1] - box[0]).max()
     across, up = (np.linspace(middle - reach, middle + reach, _SIDE) for middle in centre)
     heights = np.array([height(row) for row in grid(across, up).reshape(_SIDE, _SIDE, 2)])
@@ -43,10 +45,10 @@ def _contours(height: Callable[[Array], Array], box: Box, levels: Array, progres
     return [contour(heights, (across[0], across[-1]), (up[0], up[-1]), level) for level in levels]
 
 
-class _PlaneFigure(Figure):
+class _WeightPlaneFigure(Figure):
     usual_size = (760, 660)
 
-    def plane(self, box: Box, contours: list[Curve]) -> Any:
+    def plane(self, box: Box, contours: list[Polyline]) -> Any:
         plot = self.axes("weight of x₁", "weight of x₂", grid=False)
         plot.setAspectLocked()
         plot.setRange(xRange=(box[0][0], box[1][0]), yRange=(box[0][1], box[1][1]), padding=0)
@@ -66,7 +68,7 @@ class Penalties:
     paths: dict[str, Array]
     optima: dict[str, Array]
     box: Box
-    contours: list[Curve]
+    contours: list[Polyline]
 
 
 def penalties_at(training: Training, step: int, progress: Progress) -> Penalties:
@@ -82,7 +84,7 @@ def penalties_at(training: Training, step: int, progress: Progress) -> Penalties
     return Penalties(_name(training), training.setup, model.strength, paths, optima, box, contours)
 
 
-class PenaltiesFigure(_PlaneFigure):
+class PenaltiesFigure(_WeightPlaneFigure):
     data: Penalties
 
     def title(self) -> str:
@@ -94,7 +96,7 @@ class PenaltiesFigure(_PlaneFigure):
             "The model is MaxEnt with two weights and no bias. Dashes follow λ from 0.1 to 1,000."
         )
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         rows = (
             [_NAMES[name], strength, *weights]
             for name, path in self.data.paths.items()
@@ -126,7 +128,7 @@ class PenaltiesFigure(_PlaneFigure):
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class ObjectiveSurface:
     name: str
     strength: float
     paths: dict[str, Array]
@@ -135,7 +137,7 @@ class Surface:
     best: Array
     top: float
     box: Box
-    contours: list[Curve]
+    contours: list[Polyline]
 
     def steps(self, name: str) -> str:
         """Until it stays within a thousandth of the whole climb from the top."""
@@ -144,7 +146,7 @@ class Surface:
         return f"over {STEPS}" if count > STEPS else str(count)
 
 
-def surface_at(training: Training, step: int, progress: Progress) -> Surface:
+def surface_at(training: Training, step: int, progress: Progress) -> ObjectiveSurface:
     model = TwoWeights.of(training)
     paths, best = model.climbs(progress), model.best("l2", model.strength, progress)
     heights = {name: model.objective(path) for name, path in paths.items()}
@@ -152,11 +154,11 @@ def surface_at(training: Training, step: int, progress: Progress) -> Surface:
     box = _box(np.vstack([best, *paths.values()]).clip(-reach, reach))
     top, start = model.objective(np.array([best, (0, 0)]))
     contours = _contours(model.objective, box, top - (top - start) * 2.0 ** np.arange(-6, 2), progress)
-    return Surface(_name(training), model.strength, paths, heights, best, top, box, contours)
+    return ObjectiveSurface(_name(training), model.strength, paths, heights, best, top, box, contours)
 
 
-class SurfaceFigure(_PlaneFigure):
-    data: Surface
+class SurfaceFigure(_WeightPlaneFigure):
+    data: ObjectiveSurface
 
     def title(self) -> str:
         return f"Climbing MaxEnt's objective on {self.data.name}"
@@ -167,7 +169,7 @@ class SurfaceFigure(_PlaneFigure):
             "Each path starts at 0. In brackets are its steps to climb 99.9% of the way."
         )
 
-    def table(self) -> Table:
+    def table(self) -> FigureTable:
         rows = (
             [name, step, *weights, self.data.heights[name][step].item()]
             for name, path in self.data.paths.items()

@@ -10,7 +10,7 @@ from workbench.gui.dialogs.corpus_export import ask_export
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.shell.services import Services
 from workbench.gui.state.reading import start_project
-from workbench.gui.widgets.actions import Action, Entry, Separator
+from workbench.gui.widgets.actions import Action, MenuEntry, Separator
 
 
 def _edit_classes(app: Services) -> None:
@@ -61,7 +61,7 @@ def _label_from_scratch(app: Services) -> None:
         app.state.open_project(lambda progress: start_project(without_labels(corpus), (), {}, progress))
 
 
-ENTRIES: list[Entry[Services]] = [
+ENTRIES: list[MenuEntry[Services]] = [
     Action(
         "import-options",
         "&Import options…",

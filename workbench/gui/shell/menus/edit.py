@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence
 from workbench.engine.runs.project import Revision
 from workbench.gui.shell.services import Services
 from workbench.gui.state.edits import EDIT_JOB
-from workbench.gui.widgets.actions import Action, Entry
+from workbench.gui.widgets.actions import Action, MenuEntry
 
 
 def _step(app: Services, *, back: bool) -> None:
@@ -19,7 +19,7 @@ def _latest(revisions: list[Revision]) -> str:
     return " ".join(revisions[-1].edit.split()) if revisions else ""
 
 
-ENTRIES: list[Entry[Services]] = [
+ENTRIES: list[MenuEntry[Services]] = [
     Action(
         "undo",
         "&Undo",

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.shell.services import Services
 from workbench.gui.state.settings import chosen_scheduler, settings
-from workbench.gui.widgets.actions import Action, Entry, Separator
+from workbench.gui.widgets.actions import Action, MenuEntry, Separator
 from workbench.gui.widgets.basic import Note
 
 
@@ -54,7 +54,7 @@ def _open_test(app: Services) -> None:
     ).open()
 
 
-ENTRIES: list[Entry[Services]] = [
+ENTRIES: list[MenuEntry[Services]] = [
     Action("train", "&Train", lambda app: app.state.train(), shortcut="Ctrl+R", enabled=Services.has_project),
     Action(
         "cancel",

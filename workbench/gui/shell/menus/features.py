@@ -4,7 +4,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.features.templates.files import write_starter
 from workbench.gui.dialogs.prompts import ask_files, ask_save_path
 from workbench.gui.shell.services import Services
-from workbench.gui.widgets.actions import Action, Entry
+from workbench.gui.widgets.actions import Action, MenuEntry
 
 
 def _new_template(app: Services) -> None:
@@ -25,7 +25,7 @@ def _use_files(app: Services) -> None:
         app.template_files.use(path)
 
 
-ENTRIES: list[Entry[Services]] = [
+ENTRIES: list[MenuEntry[Services]] = [
     Action(
         "new-template",
         "&New template…",

@@ -11,7 +11,7 @@ from workbench.gui.shell.plot_exporting import export_all_plots, export_plot
 from workbench.gui.shell.services import Services
 from workbench.gui.state.autosaves import left_behind
 from workbench.gui.state.settings import recent_files
-from workbench.gui.widgets.actions import Action, Entry, Separator, Submenu
+from workbench.gui.widgets.actions import Action, MenuEntry, Separator, Submenu
 from workbench.gui.widgets.table import Table
 
 
@@ -82,7 +82,7 @@ def _export_weights(app: Services) -> None:
         app.exports.weights()
 
 
-ENTRIES: list[Entry[Services]] = [
+ENTRIES: list[MenuEntry[Services]] = [
     Action(
         "open",
         "&Open…",

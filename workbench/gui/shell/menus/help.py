@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialogButtonBox
 from workbench.engine.base.version import __version__
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.shell.services import Services
-from workbench.gui.widgets.actions import Action, Entry, Separator
+from workbench.gui.widgets.actions import Action, MenuEntry, Separator
 
 ABOUT = (
     f"Workbench {__version__}\n\nExperiments in text classification and word-sense disambiguation.\n\n"
@@ -27,7 +27,7 @@ def _show_about(app: Services) -> None:
     about.open()
 
 
-ENTRIES: list[Entry[Services]] = [
+ENTRIES: list[MenuEntry[Services]] = [
     Action(
         "manual",
         "&Manual",

@@ -5,7 +5,7 @@ from workbench.engine.teaching.lessons import PointLesson, TextLesson
 from workbench.engine.writing.exports import LESSON_SUFFIX
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.shell.services import Services
-from workbench.gui.widgets.actions import Action, Entry, Separator
+from workbench.gui.widgets.actions import Action, MenuEntry, Separator
 
 
 def _start(lesson: PointLesson | TextLesson) -> Action[Services]:
@@ -23,7 +23,7 @@ def _save(app: Services) -> None:
         app.state.notify("First open a corpus or the playground, and set it up as the lesson should start.")
 
 
-ENTRIES: list[Entry[Services]] = [
+ENTRIES: list[MenuEntry[Services]] = [
     *(_start(lesson) for lesson in LESSONS if isinstance(lesson, PointLesson)),
     Separator(),
     *(_start(lesson) for lesson in LESSONS if isinstance(lesson, TextLesson)),

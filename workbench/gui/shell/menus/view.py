@@ -5,7 +5,7 @@ from itertools import chain
 from workbench.gui.shell.services import Services
 from workbench.gui.state.settings import settings
 from workbench.gui.tabs import WORKSPACES, Tab, Workspace
-from workbench.gui.widgets.actions import Action, Entry, Separator
+from workbench.gui.widgets.actions import Action, MenuEntry, Separator
 from workbench.gui.widgets.theme import CHOICES
 
 
@@ -18,7 +18,7 @@ def _show(tab: Tab) -> Action[Services]:
     )
 
 
-def _section(workspace: Workspace) -> list[Entry[Services]]:
+def _section(workspace: Workspace) -> list[MenuEntry[Services]]:
     return [*map(_show, workspace.tabs), Separator()]
 
 
@@ -41,7 +41,7 @@ def _theme(choice: str) -> Action[Services]:
     )
 
 
-ENTRIES: list[Entry[Services]] = [
+ENTRIES: list[MenuEntry[Services]] = [
     *chain.from_iterable(map(_section, WORKSPACES)),
     *map(_theme, CHOICES),
     Separator(),

@@ -1,4 +1,4 @@
-"""What the tabs of Apply share: a line on the model and the texts, and a message while there is no more."""
+"""The base of Apply's tabs. It names the model and the texts, and says so when either is missing."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -52,7 +52,7 @@ class ApplyTab(QWidget):
         self._pages.addWidget(boxed(content))
 
     def refresh(self) -> None:
-        """There is a model, and if it `needs_texts` an outcome."""
+        """Fill the tab. This is called once there is a model, and labelled texts if it `needs_texts`."""
         raise NotImplementedError
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -72,11 +72,11 @@ class ResultsTab(ApplyTab):
         assert outcome is not None
         findings = outcome.findings
         self.bars.show_data(ShareBars(findings, self.applying.palette))
-        said = findings.drift.sentences() if findings.drift else []
+        sentences = findings.drift.sentences() if findings.drift else []
         if findings.drift and outcome.learnt:
-            said.insert(1, f"It learnt from {outcome.learnt:,} of them, which flatters that score.")
-        said += [findings.shares.note] if findings.shares.note else findings.notes[-1:]
-        set_text_or_hide(self.notes, " ".join(said))
+            sentences.insert(1, f"It learnt from {outcome.learnt:,} of them, which flatters that score.")
+        sentences += [findings.shares.note] if findings.shares.note else findings.notes[-1:]
+        set_text_or_hide(self.notes, " ".join(sentences))
         self._choose_view(self.view)
 
     def _slide(self, value: int) -> None:
@@ -108,7 +108,7 @@ class ResultsTab(ApplyTab):
         self._list()
 
     def _open_rows(self, results: Predictions) -> Rows:
-        """Those to review that the user has not labelled yet, the least sure first."""
+        """The rows to review that the user has not labelled yet, the least sure first."""
         rows = np.setdiff1d(
             np.flatnonzero(results.to_review(self.applying.least)),
             self.applying.record.labelled_by(*BY_PEOPLE),
@@ -152,8 +152,8 @@ class ResultsTab(ApplyTab):
             return Value("" if hidden else probability(chance, 0), chance)
 
         def why(at: int) -> Value:
-            said = UNFAMILIAR if results.unfamiliar[at] else UNSURE if doubted[at] else ""
-            return Value("your label" if record.origin(at) in BY_PEOPLE else said, foreground="muted")
+            reason = UNFAMILIAR if results.unfamiliar[at] else UNSURE if doubted[at] else ""
+            return Value("your label" if record.origin(at) in BY_PEOPLE else reason, foreground="muted")
 
         return [
             Column("id", lambda line: corpus.ids[rows[line]]),

@@ -59,8 +59,8 @@ def export_standalone(parent: QWidget, state: AppState) -> None:
             start_writing(state, path, partial(work, path))
 
     if not isinstance(source, Run):
-        if source and (said := refusal(source[1], source[1].recipe)):
-            state.complain(said)
+        if source and (obstacle := refusal(source[1], source[1].recipe)):
+            state.complain(obstacle)
         elif source:
             write(*source)
         return
@@ -74,10 +74,10 @@ def export_standalone(parent: QWidget, state: AppState) -> None:
     def retrain() -> None:
         state.jobs.start("train", "Training", partial(run_recipe, source.experiment, recipe), trained)
 
-    if not (said := refusal(source.corpus, source.recipe)):
+    if not (obstacle := refusal(source.corpus, source.recipe)):
         write(source.corpus.name, source)
     elif not source.corpus.has_standalone_texts:
-        state.complain(said)
+        state.complain(obstacle)
     else:
-        text = f"{said}\n\nTrain a new run without that, and export it? It would be: {recipe.describe()}."
+        text = f"{obstacle}\n\nTrain a new run without that, and export it? It would be: {recipe.describe()}."
         Question(parent, "Export the model as Python", text, "Retrain and export…", retrain).open()

@@ -28,7 +28,7 @@ def _value(cell: Cell | None) -> Value:
 
 
 class Ablation(QWidget):
-    """Training goes on when the tab is out of view."""
+    """Trains each ticked learner without each template in turn. It goes on when the tab is hidden."""
 
     def __init__(self, state: AppState) -> None:
         super().__init__()

@@ -27,7 +27,7 @@ def _row(entry: Entry) -> Row:
 
 
 class AllLearners(QWidget):
-    """Training goes on when the tab is out of view."""
+    """Trains every learner, and adds a run for each. It goes on when the tab is hidden."""
 
     def __init__(self, state: AppState) -> None:
         super().__init__()

@@ -98,23 +98,23 @@ class Tuner(QWidget):
 
     def _show(self, latest: Tuning) -> None:
         assert self._search is not None
-        self._search.latest, standing = latest, latest.state
-        set_text_or_hide(self.best, f"Best so far: {standing.describe()}")
+        self._search.latest, search_state = latest, latest.state
+        set_text_or_hide(self.best, f"Best so far: {search_state.describe()}")
         header = ("change to the leader, latest first", "outcome", "gain", "documents")
-        self.table.show_rows(header, [_row(attempt) for attempt in reversed(standing.attempts)], (0, 1))
+        self.table.show_rows(header, [_row(attempt) for attempt in reversed(search_state.attempts)], (0, 1))
 
     def _conclude(self, result: Tuning | None) -> None:
-        """With no result the search was stopped, and its latest standing is used."""
+        """With no result the search was stopped, and its best recipe so far is used."""
         if result:
             self._show(result)
-        going, self._search = self._search, None
+        job, self._search = self._search, None
         self._state.jobs.cancel(JOB)
         self._name_button()
-        if going is None or going.latest is None or self._state.project is None:
+        if job is None or job.latest is None or self._state.project is None:
             self.caption.setText("Stopped before any other recipe was scored.")
             return
-        tuning = going.latest
-        plan, standing = tuning.plan, tuning.state
+        tuning = job.latest
+        plan, search_state = tuning.plan, tuning.state
         known = next(
             (
                 each
@@ -128,12 +128,12 @@ class Tuner(QWidget):
 
         def work(progress: Progress) -> tuple[Run, Run | None]:
             run = tuning.best_run(progress)
-            wanted = known is None and standing.best != plan.start
+            wanted = known is None and search_state.best != plan.start
             return run, run_recipe(plan.experiment, plan.start, progress) if wanted else None
 
         def landed(runs: tuple[Run, Run | None]) -> None:
             start = runs[1] and self._state.add_run(runs[1], "before tuning", select=False)
-            self._adopt(runs[0], start or known, standing, going.recipe)
+            self._adopt(runs[0], start or known, search_state, job.recipe)
 
         self.caption.setText("Training the best recipe…")
         stopped = "Cancelled before the best recipe was trained."
@@ -146,13 +146,15 @@ class Tuner(QWidget):
             stopped=lambda: self.caption.setText(stopped),
         )
 
-    def _adopt(self, run: Run, start: RunRecord | None, standing: SearchState, began_with: Recipe) -> None:
-        changes = "; ".join(standing.best.changes_from(standing.start))
+    def _adopt(
+        self, run: Run, start: RunRecord | None, search_state: SearchState, began_with: Recipe
+    ) -> None:
+        changes = "; ".join(search_state.best.changes_from(search_state.start))
         record = self._state.add_run(run, f"tuned: {changes or 'no change was better'}")
         # A recipe that the user has changed meanwhile is left as it is.
         if self._state.recipe == began_with:
             self._state.restore(record)
-        self.best.setText(f"Best: {standing.describe()}")
+        self.best.setText(f"Best: {search_state.describe()}")
         score = (
             f"Run {record.number} scores {percent(scored(run).accuracy)} on {run.evaluated:,} documents "
             f"that the search never saw. {run.caveat}"

@@ -21,7 +21,7 @@ from workbench.plots.canvas.text import one_line
 
 
 class TwoRuns(RunView):
-    """The run in view, against the one chosen here: else the pinned run, or the one before."""
+    """Compares the run in view with another: by default the pinned run, or else the one before."""
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)

@@ -40,7 +40,7 @@ _CHIP_WIDTH = 420
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class _Subset:
+class _RequestedRows:
     """Rows that another view asked for, of the corpus with these ids."""
 
     rows: Rows
@@ -49,7 +49,7 @@ class _Subset:
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class _Search:
+class _SearchResult:
     phrase: str
     texts: Sequence[str]
     found: Array
@@ -59,8 +59,8 @@ class DocumentsTab(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self.state = state
-        self._subset: _Subset | None = None
-        self._last_search: _Search | None = None
+        self._subset: _RequestedRows | None = None
+        self._last_search: _SearchResult | None = None
         self._sought: re.Pattern[str] | None = None
         self._outdated = True
         # The filters changed, so the list starts from its top.
@@ -109,9 +109,9 @@ class DocumentsTab(QWidget):
     def show_only(self, rows: Rows | Sequence[int], title: str) -> None:
         """List these rows of the present corpus, in this order, until the user removes the filter."""
         if corpus := self.state.corpus:
-            self._reset(_Subset(np.asarray(rows, dtype=np.int64), title, corpus.ids))
+            self._reset(_RequestedRows(np.asarray(rows, dtype=np.int64), title, corpus.ids))
 
-    def _reset(self, subset: _Subset | None) -> None:
+    def _reset(self, subset: _RequestedRows | None) -> None:
         self._subset, self._last_search = subset, None
         self.table.order = None
         self.search.clear()
@@ -151,15 +151,15 @@ class DocumentsTab(QWidget):
         wanted, phrase = self._wanted(corpus), self.search.text().strip()
         run, known, order = state.run, self._last_search, self.table.order
 
-        def work(progress: Progress) -> tuple[DocumentList, _Search | None]:
+        def work(progress: Progress) -> tuple[DocumentList, _SearchResult | None]:
             made = known if known and known.phrase == phrase and known.texts is corpus.texts else None
             if phrase and made is None:
-                made = _Search(phrase, corpus.texts, search(corpus, phrase, progress))
+                made = _SearchResult(phrase, corpus.texts, search(corpus, phrase, progress))
             narrowed = dataclasses.replace(wanted, found=made.found if made else None)
             listing = list_documents(corpus, visible, split, run, narrowed)
             return in_order(listing, order, progress) if order else listing, made
 
-        def landed(made: tuple[DocumentList, _Search | None]) -> None:
+        def landed(made: tuple[DocumentList, _SearchResult | None]) -> None:
             listing, self._last_search = made
             self._outdated = False
             self._sought = phrase_pattern(phrase, re.IGNORECASE) if phrase else None

@@ -17,7 +17,7 @@ from workbench.gui.widgets.table import Table
 
 
 class SuspectsView(ErrorView):
-    """Of the present corpus and recipe. The list stays still while labels are corrected."""
+    """Lists labels that cross-validation contradicts. The list stays still while they are corrected."""
 
     def __init__(self, state: AppState, pane: EvidencePane) -> None:
         super().__init__(state, pane)

@@ -25,7 +25,7 @@ from workbench.gui.widgets.cells import Row, accuracy_cells, class_cell, count_c
 from workbench.gui.widgets.layouts import Card, column, grow
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import Choices
-from workbench.plots.canvas.figure import Documents
+from workbench.plots.canvas.figure import PickedDocuments
 from workbench.plots.kinds.calibration import CALIBRATION
 from workbench.plots.kinds.confusion import CONFUSION, ConfusionData, ConfusionFigure, PickedCell
 from workbench.plots.kinds.tradeoffs import PRECISION_RECALL, ROC
@@ -37,8 +37,8 @@ _MOST_PAIRS = 1000
 def cell_subset(run: Run, evaluation: Evaluation, cell: Cell | None) -> Subset:
     title = "wrong, most confident first"
     if cell:
-        true, said = (run.corpus.classes[class_id] for class_id in cell)
-        title = f"“{true}”, labelled rightly" if true == said else f"“{true}” taken for “{said}”"
+        true, predicted = (run.corpus.classes[class_id] for class_id in cell)
+        title = f"“{true}”, labelled rightly" if true == predicted else f"“{true}” taken for “{predicted}”"
     return Subset(run, evaluation, title, partial(cell_members, evaluation, cell), cell)
 
 
@@ -148,7 +148,7 @@ class CurvesView(ErrorView):
             show,
         )
 
-    def _pick(self, picked: Documents) -> None:
+    def _pick(self, picked: PickedDocuments) -> None:
         assert self._shown is not None
         run, evaluation = self._shown
         self.pane.show_subset(

@@ -17,10 +17,10 @@ class LabelTab(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self.state, self.labelling = state, state.part(LabellingState)
-        self.standing = EstimatePanel(state)
+        self.estimate = EstimatePanel(state)
 
     def lay_out(self, main: QLayout) -> None:
-        self.setLayout(row(grow(main), self.standing, spacing=6))
+        self.setLayout(row(grow(main), self.estimate, spacing=6))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -83,7 +83,7 @@ def classes_like(typed: str, classes: Sequence[str]) -> list[str]:
 
 
 class ClassFinder(QWidget):
-    """Finding never makes a class, so half a name cannot become one."""
+    """Finds a class by part of its name, or names a new one. A search never makes a class by mistake."""
 
     chosen = Signal(str)
     closed = Signal()

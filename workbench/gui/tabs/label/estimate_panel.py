@@ -1,4 +1,4 @@
-"""The column beside the labelling: how good the model is, the classes, and the way out."""
+"""The column beside the labelling: how good the model is, the classes, and labelling the rest with it."""
 
 from functools import partial
 
@@ -143,8 +143,8 @@ class EstimatePanel(QWidget):
         return "Too few texts lack a label to set some aside. The Train workspace has the score."
 
     def _show_classes(self, corpus: Corpus) -> None:
-        guesses, names = self._labelling.predictions, classes_in_order(corpus)
-        guessed = guesses.counts() if guesses else {}
+        predictions, names = self._labelling.predictions, classes_in_order(corpus)
+        guessed = predictions.counts() if predictions else {}
         scale = len(corpus) / max(len(self._labelling.visible), 1)
         own = corpus.labelled_by(*origins.BY_PEOPLE)
         counts = dict(zip(corpus.classes, corpus.counts_in(own).tolist(), strict=True))

@@ -24,7 +24,7 @@ from workbench.gui.tabs.label.base import LabelTab
 from workbench.gui.tabs.label.class_keys import KEYS, ClassFinder, ClassKeys
 from workbench.gui.tabs.label.estimate_panel import classes_in_order
 from workbench.gui.tabs.label.recent import RecentLabels
-from workbench.gui.tabs.label.source_bar import SourceBar
+from workbench.gui.tabs.label.strategy_bar import StrategyBar
 from workbench.gui.tabs.label.text_card import TextCard
 from workbench.gui.widgets.basic import ElidedLabel, button
 from workbench.gui.widgets.layouts import column, grow, row
@@ -39,7 +39,7 @@ class OneByOneTab(LabelTab):
         super().__init__(state)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Label the text by its keys")
-        self.bar, self.card, self.keys, self.finder = SourceBar(), TextCard(), ClassKeys(), ClassFinder()
+        self.bar, self.card, self.keys, self.finder = StrategyBar(), TextCard(), ClassKeys(), ClassFinder()
         self.recent = RecentLabels(state)
         self._keyed: dict[int, Callable[[], object]] = {
             _Key.Key_Space: self._move(LabellingSession.skip),
@@ -85,7 +85,7 @@ class OneByOneTab(LabelTab):
         self.keys.chosen.connect(self._choose)
         self.finder.chosen.connect(self._choose)
         self.finder.closed.connect(self._stop_typing)
-        self.bar.changed.connect(self._change_way)
+        self.bar.changed.connect(self._change_strategy)
         self.recent.change_wanted.connect(self._move(LabellingSession.revisit))
         labelling = self.labelling
         labelling.reset.connect(self._start_afresh)
@@ -124,7 +124,7 @@ class OneByOneTab(LabelTab):
         # Where a text may have several labels: a row, and those that the user has ticked for it.
         self._ticked: tuple[int, str] | None = None
         self.state.jobs.cancel(ORDER_JOB)
-        self.bar.show_way(self.labelling.session.strategy.name if self.labelling.session else "useful")
+        self.bar.show_strategy(self.labelling.session.strategy.name if self.labelling.session else "useful")
         self._stop_typing()
         self._rank()
 
@@ -147,10 +147,10 @@ class OneByOneTab(LabelTab):
         bar = self.card.reader.text.verticalScrollBar()
         bar.setValue(bar.value() + lines)
 
-    def _change_way(self) -> None:
+    def _change_strategy(self) -> None:
         self._problem = ""
         if session := self.labelling.session:
-            session.choose(self.bar.way)
+            session.choose(self.bar.strategy)
         self.setFocus()
         self._rank(anew=True)
 
@@ -212,24 +212,26 @@ class OneByOneTab(LabelTab):
         order = session.order if session and session.strategy.takes == "search" else NO_ROWS
         found, left = len(order) > 0, len(open_rows(corpus, order))
         if session and batch:
-            said = f"{batch.title} {len(batch.rows) + len(session.ahead) + 1:,} to go."
+            message = f"{batch.title} {len(batch.rows) + len(session.ahead) + 1:,} to go."
         elif found:
-            said = f"Found {counted(len(order), 'text')}, of which {left:,} lack your label."
+            message = f"Found {counted(len(order), 'text')}, of which {left:,} lack your label."
         elif not corpus.classes:
-            said = "Read the text, press N and name its class. Or look at Themes first, to find the classes."
+            message = (
+                "Read the text, press N and name its class. Or look at Themes first, to find the classes."
+            )
         elif not scheme_for(corpus).exclusive:
-            said = "Numbers tick and untick labels. Enter gives those that are ticked, and 0 gives none."
+            message = "Numbers tick and untick labels. Enter gives those that are ticked, and 0 gives none."
         elif len(corpus.classes) == 1:
-            said = "The model needs a second class. Skip to a text of another kind, and press N."
+            message = "The model needs a second class. Skip to a text of another kind, and press N."
         else:
-            said = "Press a class's number, or Enter for the suggestion."
-        self.status.setText(said if self.row is not None or found else "")
+            message = "Press a class's number, or Enter for the suggestion."
+        self.status.setText(message if self.row is not None or found else "")
         self.leave.setVisible(batch is not None)
         self.bulk.setVisible(left > 1 and batch is None)
 
     def _why_no_text(self, session: LabellingSession | None) -> str:
-        if said := self.labelling.unsuitable or self._problem:
-            return said
+        if message := self.labelling.unsuitable or self._problem:
+            return message
         if session is None or self.state.jobs.running(ORDER_JOB):
             return "Choosing a text…"
         if session.strategy.takes == "search":
@@ -302,4 +304,4 @@ class OneByOneTab(LabelTab):
 
     def _ask_bulk(self) -> None:
         if session := self.labelling.session:
-            self.ask_to_label(open_rows(session.corpus, session.order), self._change_way)
+            self.ask_to_label(open_rows(session.corpus, session.order), self._change_strategy)

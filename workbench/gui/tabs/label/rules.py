@@ -122,10 +122,10 @@ class RulesTab(LabelTab):
             return reports, suggested_rules(corpus, predictions.model) if predictions else []
 
         ruled = len(corpus.labelled_by(origins.RULE))
-        said = (
+        summary = (
             f"The rules label {counted(ruled, 'text')} of {len(rows):,}. A tie between classes labels none."
         )
-        self._none_yet.setText(said if corpus.rules else "Write some rules, and press Use them.")
+        self._none_yet.setText(summary if corpus.rules else "Write some rules, and press Use them.")
         self.state.jobs.start(
             JOB, "Judging the rules", work, lambda found: self._fill(*found), self.outcome.refuse
         )

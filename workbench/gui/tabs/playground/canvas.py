@@ -5,7 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from workbench.gui.tabs.playground.editor import PointEditor
-from workbench.gui.tabs.playground.latest import Latest
+from workbench.gui.tabs.playground.latest import LatestJob
 from workbench.gui.tabs.playground.state import PlaygroundState
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.widgets.basic import ElidedLabel, delayed, label, set_role, tip
@@ -23,15 +23,15 @@ class Canvas(PlotCard):
         self.setObjectName(f"playground-canvas:{side}")
         self._state, self._side = state, side
         self._scene: Scene | None = None
-        self.painter = Latest(state.app.jobs, "Drawing the boundary", self._say, self)
+        self.painter = LatestJob(state.app.jobs, "Drawing the boundary", self._say, self)
         self.score = ElidedLabel(role="heading")
-        self.story = label(wrap=True)
-        self.story.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.story.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.narration = label(wrap=True)
+        self.narration.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.narration.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         # These take the caption's place, at a fixed height so that the plot holds still under the pointer.
         self.caption.setFixedHeight(0)
         self.column.addWidget(self.score)
-        self.column.addWidget(self.story)
+        self.column.addWidget(self.narration)
         self.editor = PointEditor(state, self.figure, self._draw)
         self._frame = delayed(self, _FRAME_MS, self._draw)
         state.points_changed.connect(self._draw_soon)
@@ -47,7 +47,7 @@ class Canvas(PlotCard):
             self._state.setups[side].learner.values().get("averaged") for side in self._state.sides
         )
         lines = 3 + self._state.comparing + self._state.traceable + averaged
-        self.story.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 4)
+        self.narration.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 4)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -67,17 +67,17 @@ class Canvas(PlotCard):
 
     def _say(self, problem: str) -> None:
         self._scene = None
-        self._tell("", problem, "bad")
+        self._narrate("", problem, "bad")
 
     def _show_scene(self, scene: Scene) -> None:
         self._scene = scene
-        self._tell(f"{scene.position.capitalize()}: {scene.score}", "\n".join(scene.lines), "")
+        self._narrate(f"{scene.position.capitalize()}: {scene.score}", "\n".join(scene.lines), "")
 
-    def _tell(self, score: str, story: str, role: str) -> None:
+    def _narrate(self, score: str, narration: str, role: str) -> None:
         self.score.setText(score)
-        self.story.setText(story)
-        self.story.setToolTip(tip(story))
-        set_role(self.story, role)
+        self.narration.setText(narration)
+        self.narration.setToolTip(tip(narration))
+        set_role(self.narration, role)
         self._draw_soon()
 
     def _draw_soon(self) -> None:

@@ -116,7 +116,7 @@ class PointsCard(Card):
 
 
 @dataclass(frozen=True)
-class _Inputs(Configurable):
+class _PolynomialTerms(Configurable):
     name: ClassVar[str] = "inputs"
 
     degree: int = option(
@@ -138,7 +138,7 @@ class LearnerCard(Card):
         self.choice.currentIndexChanged.connect(
             lambda: self._adopt(Setup.of(self.choice.currentData()).learner)
         )
-        self._inputs = OptionForm(_Inputs(), live=True)
+        self._inputs = OptionForm(_PolynomialTerms(), live=True)
         self._inputs.changed.connect(
             lambda inputs: state.set_setup(side, replace(state.setups[side], degree=inputs.degree))
         )
@@ -153,5 +153,5 @@ class LearnerCard(Card):
     def _show(self) -> None:
         setup = self._state.setups[self._side]
         self.choice.show_value(setup.learner.name)
-        self._inputs.show_owner(_Inputs(setup.degree))
+        self._inputs.show_owner(_PolynomialTerms(setup.degree))
         self._options.show_owner(setup.learner)

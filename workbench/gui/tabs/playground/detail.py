@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtGui import QHideEvent, QShowEvent
 
 from workbench.engine.teaching.playground.training import Setup
-from workbench.gui.tabs.playground.latest import Latest
+from workbench.gui.tabs.playground.latest import LatestJob
 from workbench.gui.tabs.playground.state import PlaygroundState
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.widgets.basic import Choice, delayed
@@ -24,7 +24,7 @@ class Detail(PlotCard):
         self._state, self._index = state, index
         self.picked.connect(self._adopt_setup)
         self._shown: tuple[object, ...] = ()
-        self.painter = Latest(state.app.jobs, "Drawing in the playground", self._say, self)
+        self.painter = LatestJob(state.app.jobs, "Drawing in the playground", self._say, self)
         self.choice = Choice("Plot", [(view.title, view.name) for view in VIEWS])
         self.choice.currentIndexChanged.connect(lambda: state.set_view(index, self.choice.currentData()))
         self.heading.hide()

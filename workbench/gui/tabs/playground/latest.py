@@ -15,10 +15,10 @@ CANCELLED = "Cancelled. Change a point or an option to try again."
 Request = tuple[Callable[[Progress], Any], Callable[[Any], object]]
 
 
-class Latest(QObject):
+class LatestJob(QObject):
     """A quick job is left to finish before the newest request starts, so that a drag cannot starve it.
 
-    A slow one gives way at once, and only a slow one appears in the status bar.
+    A slow job is cancelled by a newer request at once. Only slow jobs appear in the status bar.
     """
 
     def __init__(self, jobs: Jobs, title: str, failed: Callable[[str], object], parent: QObject) -> None:

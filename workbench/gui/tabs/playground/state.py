@@ -14,7 +14,7 @@ from workbench.engine.teaching.playground.presets import PRESETS
 from workbench.engine.teaching.playground.sources import corpus_points, numeric_columns
 from workbench.engine.teaching.playground.training import Setup, Training, train
 from workbench.gui.state.app_state import AppState
-from workbench.gui.tabs.playground.latest import Latest
+from workbench.gui.tabs.playground.latest import LatestJob
 from workbench.plots.playground.views import VIEWS
 
 CORPUS, LESSON = "corpus", "lesson"
@@ -60,10 +60,10 @@ class PlaygroundState(QObject):
         self.step: int | None = None
         self._pressed = 0
         self._trainers = [
-            Latest(app.jobs, "Training in the playground", partial(self._show, side, None), self)
+            LatestJob(app.jobs, "Training in the playground", partial(self._show, side, None), self)
             for side in (0, 1)
         ]
-        self._reader = Latest(app.jobs, "Placing the corpus in 2D", self._cannot_read, self)
+        self._reader = LatestJob(app.jobs, "Placing the corpus in 2D", self._cannot_read, self)
         self._read_from: tuple[object, ...] = ()
         self._player = QTimer(self)
         self._player.timeout.connect(self._advance)
@@ -215,10 +215,10 @@ class PlaygroundState(QObject):
             self.points_changed.emit()
             self.app.notify("The playground's Undo brings back the points that you had placed.")
 
-    def as_lesson(self, told: Lesson) -> PointLesson:
+    def as_lesson(self, written: Lesson) -> PointLesson:
         points = self.source if self.source in PRESETS and not self.edited else self.points
         setups = tuple(self.setups[side] for side in self.sides)
-        return PointLesson(told.title, told.steps, points, setups, tuple(self.views), self.step == 0)
+        return PointLesson(written.title, written.steps, points, setups, tuple(self.views), self.step == 0)
 
     def _retrain(self, only: int | None = None) -> None:
         if self.step is not None and not self.playing:

@@ -10,12 +10,12 @@ from workbench.gui.widgets.basic import Choice, button, having, label, tip
 from workbench.gui.widgets.layouts import grow, row
 
 
-class SourceBar(QWidget):
+class StrategyBar(QWidget):
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.way, self.buttons = "useful", dict[str, QPushButton]()
+        self.strategy, self.buttons = "useful", dict[str, QPushButton]()
         self._group = QButtonGroup(self)
         for each in STRATEGIES:
             made = self.buttons[each.name] = button(
@@ -31,19 +31,19 @@ class SourceBar(QWidget):
         )
         self.classes.activated.connect(self.changed)
         self.query.returnPressed.connect(self.changed)
-        ways = row(*self.buttons.values(), spacing=2)
-        self.setLayout(row(label("Show me", "muted"), ways, self.classes, grow(self.query, 100), None))
-        self.show_way("useful")
+        strategies = row(*self.buttons.values(), spacing=2)
+        self.setLayout(row(label("Show me", "muted"), strategies, self.classes, grow(self.query, 100), None))
+        self.show_strategy("useful")
 
-    def show_way(self, way: str) -> None:
-        self.way = way
-        self.buttons[way].setChecked(True)
-        self.classes.setVisible(STRATEGIES[way].takes == "class")
-        self.query.setVisible(STRATEGIES[way].takes == "search")
+    def show_strategy(self, strategy: str) -> None:
+        self.strategy = strategy
+        self.buttons[strategy].setChecked(True)
+        self.classes.setVisible(STRATEGIES[strategy].takes == "class")
+        self.query.setVisible(STRATEGIES[strategy].takes == "search")
 
-    def choose(self, way: str) -> None:
-        self.show_way(way)
+    def choose(self, strategy: str) -> None:
+        self.show_strategy(strategy)
         self.changed.emit()
-        if STRATEGIES[way].takes == "search":
+        if STRATEGIES[strategy].takes == "search":
             self.query.setFocus()
             self.query.selectAll()
