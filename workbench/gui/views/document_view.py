@@ -47,8 +47,8 @@ class DocumentView(QWidget):
         self.key, self._place = ShadingKey(), label(role="muted")
         self.back = button("Previous", partial(self.turn, -1), "link")
         self.on = button("Next", partial(self.turn, 1), "link")
-        self._pager = boxed(row(self._place, self.back, self.on))
-        self.setLayout(column(grow(self.text), row(grow(self.key, 100), None, self._pager), spacing=2))
+        self._pager = boxed(row(None, self._place, self.back, self.on))
+        self.setLayout(column(grow(self.text), self._pager, self.key, spacing=2))
         self.key.hide()
         self._pager.hide()
 
@@ -116,6 +116,10 @@ class DocumentView(QWidget):
         if content.footnote:
             marks.append(((len(text), len(text) + 1 + len(content.footnote)), look("footnote")))
         self.text.mark(marks)
+
+    def hasHeightForWidth(self) -> bool:
+        """The key wraps, but must take its room from the text, and not make the page round it taller."""
+        return False
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -34,7 +34,7 @@ class PointCard(Card):
         self.header.addWidget(button("Close", self.hide, "link"))
         self.reader, self.features = DocumentView("Text"), having(Table("Contributions"), minimumHeight=44)
         self.body.addLayout(
-            column(self.truth, self.answer, grow(self.reader, 2), grow(self.features, 3), spacing=4)
+            column(self.truth, self.answer, grow(self.reader), grow(self.features), spacing=4)
         )
         self.hide()
         feed.picked.connect(self._show_document)
