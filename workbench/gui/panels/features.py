@@ -141,6 +141,7 @@ class FeaturesPanel(Card):
             self._measured, self._worths = run, {}
             self._worth_pause.stop()
             measurable = run is not None and run.evaluation is not None and not run.split.scores_test
+            measurable &= run is not None and run.learner.uses_templates
             slow = run is not None and run.seconds > SLOWEST_LIVE_SECONDS
             self._measure.setVisible(measurable and slow)
             if measurable and not slow:
