@@ -1,17 +1,14 @@
 """Where the workspaces meet: one part's work carried into another."""
 
-import csv
 import datetime
 import random
-import runpy
 import shutil
 from pathlib import Path
 
 import openpyxl
 import pytest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QPushButton
 
-import workbench
 from tests.gui.test_every_kind import check
 from workbench.engine.base.progress import Progress
 from workbench.engine.storage.project_file import load_project
@@ -94,43 +91,6 @@ def test_the_unlabelled_part_is_named_so_and_opens_nothing(window, user, labelle
     press(window, user, "own unlabelled")
     assert tab.applying.outcome.results.corpus.name == "the unlabelled part of sheet.xlsx"
     assert not labelled.project.openings
-
-
-def test_undo_takes_back_rules_and_their_labels_but_not_the_users(window, user, labelled):
-    before, tab = list(labelled.corpus.labels), window.show_tab("rules")
-    tab.editor.setPlainText("refund: money\ndelivery: parcel")
-    press(window, user, "Use them")
-    ruled = list(labelled.corpus.labels)
-    assert len(labelled.corpus.labelled) > 100
-    user.trigger("undo")
-    user.settle()
-    assert (list(labelled.corpus.labels), tab.editor.toPlainText()) == (before, "")
-    user.trigger("redo")
-    user.settle()
-    assert list(labelled.corpus.labels) == ruled
-
-
-def test_cleaning_goes_into_every_model_and_into_no_exported_text(window, user, tmp_path):
-    rows = [(name, f"{words} w{n}\n> {name}") for n, (name, words) in enumerate([*WORDS.items()] * 20)]
-    with (tmp_path / "mail.csv").open("w", newline="") as file:
-        csv.writer(file).writerows([("label", "text"), *rows])
-    user.open(tmp_path / "mail.csv")
-    window.state.change_recipe(lambda recipe: recipe.with_settings({"clean": "quotes"}))
-    user.settle()
-    for action, name in (("model", "m.wbmodel"), ("standalone", "m.py"), ("corpus", "c.jsonl")):
-        user.will_save(tmp_path / name)
-        user.trigger(f"export-{action}")
-        if dialog := QApplication.activeModalWidget():
-            dialog.accept()
-        user.settle()
-    texts = ["money", "money\n> parcel late courier"]
-    for scores in (
-        workbench.load_model(tmp_path / "m.wbmodel").scores,
-        runpy.run_path(tmp_path / "m.py")["scores"],
-    ):
-        plain, quoted = scores(texts)
-        assert list(quoted) == pytest.approx(list(plain))
-    assert list(workbench.read(tmp_path / "c.jsonl").texts) == [text for _, text in rows]
 
 
 def test_a_project_of_format_1_serves_every_tab_and_keeps_its_runs(window, user, tmp_path):

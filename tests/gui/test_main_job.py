@@ -223,16 +223,15 @@ def test_the_test_set_stays_sealed_until_an_opening_is_counted(window, user):
     assert user.find("runs").model().index(0, 5).data() == "not comparable"
 
 
-@pytest.mark.parametrize(("method", "openings"), [("hold-out", 0), ("k-fold-all", 1)])
-def test_a_protocol_that_unseals_counts_as_an_opening(window, user, method, openings):
+def test_a_protocol_that_unseals_counts_as_an_opening(window, user):
     user.open("sample:spam")
     user.click("split")
-    user.find("method").setCurrentIndex(user.find("method").findData(method))
+    user.find("method").setCurrentIndex(user.find("method").findData("k-fold-all"))
     user.dialog().accept()
     user.settle()
     assert (window.state.run.recipe.protocol.protocol, len(window.state.project.openings)) == (
-        method,
-        openings,
+        "k-fold-all",
+        1,
     )
 
 

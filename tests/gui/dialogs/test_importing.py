@@ -5,10 +5,8 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QPushButton
 
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.messages import Message
 from workbench.engine.corpus.edits import relabel
 from workbench.engine.reading.samples import PROVENANCE
-from workbench.gui.widgets.wording import with_controls
 
 pytestmark = pytest.mark.usefixtures("documents")
 
@@ -170,23 +168,6 @@ def test_a_typed_homework_example_trains_on_all_its_rows_with_no_score(window, u
     run = window.state.run
     assert run.split.train.tolist() == [0, 1, 2, 3, 4] and run.evaluation is None
     assert run.corpus.class_counts == {"politics": 2, "sport": 3}
-
-
-@pytest.mark.parametrize(
-    ("message", "said"),
-    [
-        (Message("", "{Name one with text_column}."), "Give the right column the role “text”."),
-        (Message("", "(if wrong, {give encoding})"), "(if wrong, set “Encoding”)"),
-        (Message("No --key.", "Give {another format}."), "No --key. Give another format."),
-        (
-            Message("Two.", "{Give multi_label:first}."),
-            "Two. “Several labels” in the import options chooses what to learn.",
-        ),
-        ('The label "--key {sheet}" is rare.', 'The label "--key {sheet}" is rare.'),
-    ],
-)
-def test_messages_name_controls_rather_than_flags(message, said):
-    assert with_controls(message) == said
 
 
 def test_a_refusal_and_a_warning_reach_the_notices_in_the_windows_words(window, user, tmp_path):

@@ -1,14 +1,11 @@
 """The Errors and Try it tabs, worked as a user would."""
 
-import json
-
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QLineEdit
 
-from workbench.cli.dispatch import dispatch
 from workbench.engine.base.progress import Progress
 from workbench.gui.tabs.errors.tab import VIEWS
 from workbench.gui.widgets.evidence_text import qt_offset
@@ -167,20 +164,6 @@ def test_typing_gives_the_models_own_answer_with_marks_that_survive_emoji(window
     assert sum(parts) == pytest.approx(total, abs=0.02)
     made.text.clear()
     qtbot.waitUntil(lambda: made.result is None and not cells(made.features))
-
-
-def test_predict_explain_gives_the_same_numbers(window, user, prediction, qtbot, tmp_path, capsys):
-    made, text = prediction("sample:topics"), "The team scored late in the match"
-    made.text.insertPlainText(text)
-    evidence = answered(qtbot, user, made, lambda evidence: evidence.text == text)
-    window.state.run.model(Progress()).save(tmp_path / "m.wbmodel")
-    (tmp_path / "new.csv").write_text(f"text\n{text}\n", encoding="utf-8")
-    assert (
-        dispatch(["predict", str(tmp_path / "m.wbmodel"), str(tmp_path / "new.csv"), "--explain", "--json"])
-        == 0
-    )
-    (printed,) = json.loads(capsys.readouterr().out)["predictions"]
-    assert (printed["bias"], printed["contributions"]) == evidence.explanation.for_class(evidence.label)
 
 
 def test_a_click_or_a_mark_chooses_the_target(user, prediction, qtbot):

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QMenu
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.storage import journal
@@ -168,10 +168,13 @@ def test_rules_are_judged_refused_by_line_and_undone(window, tab, user):
     assert rules.editor.toPlainText() == "" and not window.state.corpus.classes
 
 
-def test_a_class_is_split_by_going_through_it(window, tab, label, press):
+def test_the_split_link_goes_through_a_class(window, tab, label, press, user):
     label(12)
     members = np.flatnonzero(window.state.corpus.y == window.state.corpus.classes.index("refund"))
-    tab.labelling.split_wanted.emit("refund")
+    user.click(tab.estimate.split)
+    menu = tab.estimate.findChild(QMenu)
+    next(each for each in menu.actions() if each.text() == "refund").trigger()
+    menu.close()
     press(Key.Key_Return, "n", "exchange", Key.Key_Return)
     assert [window.state.corpus.labels[row] for row in members[:2]] == [("refund",), ("exchange",)]
 
