@@ -13,6 +13,7 @@ from workbench.gui.widgets.table import Table
 pytestmark = pytest.mark.usefixtures("own_templates", "documents")
 
 
+@pytest.mark.slow
 def test_a_table_is_copied_and_saved(window, user, qtbot, choose, tmp_path):
     user.open("sample:spam")
     runs = user.find("runs", Table)
@@ -28,6 +29,7 @@ def test_a_table_is_copied_and_saved(window, user, qtbot, choose, tmp_path):
     assert out.read_text(encoding="utf-8").count("\\\\\n") == len(window.state.visible_rows()) + 1
 
 
+@pytest.mark.slow
 def test_a_cell_of_the_ablation_becomes_a_run(window, user, qtbot):
     user.open("sample:word-order")
     window.state.change_recipe(lambda recipe: recipe.with_templates(["words", "bigrams"]))
@@ -45,6 +47,7 @@ def test_a_cell_of_the_ablation_becomes_a_run(window, user, qtbot):
     assert (run.recipe.learner.title, run.recipe.template_names) == (table.headers()[2], ["words"])
 
 
+@pytest.mark.slow
 def test_saving_a_template_file_trains_again(window, user, qtbot, tmp_path):
     def save(code):
         records = len(window.state.project.records)
@@ -71,6 +74,7 @@ def test_saving_a_template_file_trains_again(window, user, qtbot, tmp_path):
     assert "IndexError" in user.notices() and "line 2 of mine.py" in user.notices()
 
 
+@pytest.mark.slow
 def test_a_project_waits_for_its_template_file(window, user, tmp_path):
     (path := tmp_path / "mine.py").write_text("def features(document):\n    yield document.words[0]\n")
     user.open("sample:spam")
@@ -112,6 +116,7 @@ def test_the_sum_for_a_document_and_for_typed_text(window, user, qtbot, choose, 
     dialog.close()
 
 
+@pytest.mark.slow
 def test_a_teacher_saves_a_lesson_and_a_student_drops_it(window, user, qtbot, reviews, tmp_path):
     user.open(reviews)
     user.toggle("bigrams")
@@ -140,6 +145,7 @@ def test_a_teacher_saves_a_lesson_and_a_student_drops_it(window, user, qtbot, re
     assert panel.question.text().endswith("Answer: Noise.")
 
 
+@pytest.mark.slow
 def test_a_lesson_keeps_the_points_that_were_placed(window, user, qtbot, tmp_path):
     playground = window.show_tab("playground").playground
     playground.add_point(0.25, 2)

@@ -55,6 +55,7 @@ def test_the_whole_way(window, user, tmp_path):
     np.testing.assert_array_equal(reloaded.scores(corpus), run.model(Progress()).scores(corpus))
 
 
+@pytest.mark.slow
 def test_the_export_offers_a_refit_on_every_row(user, tmp_path):
     user.open("sample:plant")
     user.will_save(tmp_path / "plant")
@@ -70,6 +71,7 @@ def test_the_export_offers_a_refit_on_every_row(user, tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_a_drop_on_a_text_box_opens_the_file(window, user):
     user.open("sample:topics")
     box = user.find("option:C").findChild(QLineEdit)
@@ -78,6 +80,7 @@ def test_a_drop_on_a_text_box_opens_the_file(window, user):
     assert (window.state.corpus.name, box.text()) == ("spam.csv", "1")
 
 
+@pytest.mark.slow
 def test_a_sample_opens_by_a_click_and_says_who_wrote_it(window, user):
     user.click("sample:serve")
     user.settle()
@@ -85,6 +88,7 @@ def test_a_sample_opens_by_a_click_and_says_who_wrote_it(window, user):
     assert "model-written" in user.notices()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "words"),
     [
@@ -103,6 +107,7 @@ def test_a_bad_file_leaves_the_window_as_it_was(window, user, tmp_path, content,
     assert window.state.record is before and window.state.corpus is before.run.corpus
 
 
+@pytest.mark.slow
 def test_no_template_is_a_message_that_goes_when_mended(window, user):
     user.open("sample:topics")
     for name in window.state.recipe.template_names:
@@ -116,6 +121,7 @@ def test_no_template_is_a_message_that_goes_when_mended(window, user):
     assert window.state.run.recipe.template_names == ["words"]
 
 
+@pytest.mark.slow
 def test_one_drag_of_a_slider_is_one_run(window, user, qtbot):
     user.open("sample:topics")
     slider = user.find("option:C").findChild(QSlider)
@@ -130,6 +136,7 @@ def test_one_drag_of_a_slider_is_one_run(window, user, qtbot):
     assert titles(user)[:-1] == [f"C = {window.state.recipe.learner.C:g}"]
 
 
+@pytest.mark.slow
 def test_an_old_run_is_shown_and_restored_without_another_run(window, user, qtbot):
     user.open("sample:topics")
     first = window.state.run
@@ -178,6 +185,7 @@ def test_cancel_stops_the_work_and_keeps_the_last_run(window, user, qtbot, endle
     assert not cancel.isEnabled() and len(titles(user)) == 1
 
 
+@pytest.mark.slow
 def test_closing_mid_run_stops_the_work(window, user, qtbot, endless):
     user.open("sample:topics")
     events = endless()
@@ -187,6 +195,7 @@ def test_closing_mid_run_stops_the_work(window, user, qtbot, endless):
     assert events == ["started", "stopped"]
 
 
+@pytest.mark.slow
 def test_slow_runs_turn_live_mode_off_and_say_so(user, monkeypatch):
     user.open("sample:topics")
     monkeypatch.setattr(state_module, "SLOWEST_LIVE_SECONDS", 0)
@@ -196,6 +205,7 @@ def test_slow_runs_turn_live_mode_off_and_say_so(user, monkeypatch):
     assert "now off" in user.notices()
 
 
+@pytest.mark.slow
 def test_a_bad_expression_is_flagged_in_place_and_a_good_one_is_listed(window, user, qtbot):
     user.open("sample:spam")
     user.click("details:patterns")
@@ -223,6 +233,7 @@ def test_the_test_set_stays_sealed_until_an_opening_is_counted(window, user):
     assert user.find("runs").model().index(0, 5).data() == "not comparable"
 
 
+@pytest.mark.slow
 def test_a_protocol_that_unseals_counts_as_an_opening(window, user):
     user.open("sample:spam")
     user.click("split")
@@ -235,6 +246,7 @@ def test_a_protocol_that_unseals_counts_as_an_opening(window, user):
     )
 
 
+@pytest.mark.slow
 def test_help_opens_the_manual(user):
     user.trigger("tutorial")
     assert user.dialog().page.toPlainText().startswith("The first ten minutes")

@@ -62,6 +62,7 @@ def shown(window, user, tmp_path):
     return shown
 
 
+@pytest.mark.slow
 def test_sealed_texts_are_seen_only_with_the_run_that_opened_them(window, user, shown, tmp_path):
     draw, state = random.Random(0), window.state
     rows = [(f"{draw.choice('aaab' if n % 2 else 'abbb')} zq{n:03}", "xy"[n % 2]) for n in range(80)]

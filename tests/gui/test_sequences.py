@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSlider
 
 
@@ -23,6 +24,7 @@ def test_a_sentence_is_tagged_and_a_token_explained(window, user, qtbot):
     assert [row[0].text for row in errors.table.rows()] == ["wrong boundary", "wrong type", "missed", "false"]
 
 
+@pytest.mark.slow
 def test_the_network_has_its_own_views(window, user, choose):
     user.open("sample:word-order")
     assert "crf" not in offered(window)

@@ -32,7 +32,6 @@ def trained(text_learner, window, user, documents, reviews, choose):
     return window.state.run
 
 
-@pytest.mark.slow
 def test_every_view_works_or_says_why_not(window, user, trained, qtbot):
     seen = {}
 

@@ -8,7 +8,7 @@ import pytest
 
 from workbench.engine.reading.containers import downloads
 
-pytestmark = pytest.mark.usefixtures("documents")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("documents")]
 TABLE = b"label,text\n" + b"a,one text\nb,another text\n" * 3 + b"\n" * 300_000
 
 

@@ -64,6 +64,7 @@ def test_an_ambiguous_file_is_settled_in_the_preview(window, user, choose, workb
     assert user.dialog().table.roles["What we answered"].currentData() == "ignored"
 
 
+@pytest.mark.slow
 def test_encoding_delimiter_and_header_update_the_rows(window, user, choose, tmp_path, monkeypatch):
     path = tmp_path / "cyrillic.csv"
     path.write_bytes("label;text\nда;привет, мир\nнет;пока, мир\nда;снова привет\n".encode("koi8-r"))
@@ -84,6 +85,7 @@ def test_encoding_delimiter_and_header_update_the_rows(window, user, choose, tmp
     assert window.state.corpus is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("choice", "classes"), [("first", ("a", "b")), ("c", ("c", "not c"))])
 def test_several_labels_are_never_cut_without_a_choice(window, user, choose, tmp_path, choice, classes):
     path = tmp_path / "tags.jsonl"
@@ -101,6 +103,7 @@ def test_several_labels_are_never_cut_without_a_choice(window, user, choose, tmp
     assert window.state.corpus.classes == classes
 
 
+@pytest.mark.slow
 def test_a_key_file_answers_a_senseval_file(window, user, choose, tmp_path, monkeypatch):
     instances = "".join(
         f'<instance id="bank.{n}"><context>text {n} of a <head>bank</head></context></instance>'
@@ -121,6 +124,7 @@ def test_a_key_file_answers_a_senseval_file(window, user, choose, tmp_path, monk
     assert window.state.corpus.class_counts == {"sense0": 2, "sense1": 2}
 
 
+@pytest.mark.slow
 def test_a_confident_load_says_what_it_assumed_and_leads_to_a_preview_without_sealed_rows(
     window, user, reviews
 ):
@@ -135,6 +139,7 @@ def test_a_confident_load_says_what_it_assumed_and_leads_to_a_preview_without_se
     assert not user.dialog().loss.isVisible()
 
 
+@pytest.mark.slow
 def test_reading_again_warns_that_edits_would_be_lost(window, user, reviews):
     user.open(reviews)
     window.state.edit_corpus(edited := relabel(window.state.corpus, [0], "odd"), "label")
@@ -148,11 +153,13 @@ def test_reading_again_warns_that_edits_would_be_lost(window, user, reviews):
     assert window.state.corpus is edited
 
 
+@pytest.mark.slow
 def test_a_sample_says_who_wrote_it(user):
     user.open("sample:topics")
     assert PROVENANCE in user.notices()
 
 
+@pytest.mark.slow
 def test_a_typed_homework_example_trains_on_all_its_rows_with_no_score(window, user, qtbot):
     user.trigger("paste-corpus")
     dialog = user.dialog()
@@ -170,6 +177,7 @@ def test_a_typed_homework_example_trains_on_all_its_rows_with_no_score(window, u
     assert run.corpus.class_counts == {"politics": 2, "sport": 3}
 
 
+@pytest.mark.slow
 def test_a_refusal_and_a_warning_reach_the_notices_in_the_windows_words(window, user, tmp_path):
     path = tmp_path / "a.csv"
     rows = (f"a few words about thing {n},{'ab'[n % 2]},{'many more words ' * 4}{n}\n" for n in range(40))
@@ -190,6 +198,7 @@ def test_a_refusal_and_a_warning_reach_the_notices_in_the_windows_words(window, 
     assert window.notices.shown["error"].lines == ("No key. Set “Key file”.",)
 
 
+@pytest.mark.slow
 def test_a_doubted_pair_of_files_is_shown_and_can_be_joined(window, user, choose, tmp_path):
     texts = [f"this is what customer {number} wrote to us" for number in range(30)]
     (tmp_path / "x.in").write_text("\n".join(texts))

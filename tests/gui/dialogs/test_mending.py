@@ -65,6 +65,7 @@ def test_classes_are_merged_renamed_and_dropped_as_one_edit(window, user, qtbot,
     assert window.state.corpus is before
 
 
+@pytest.mark.slow
 def test_typed_lines_and_files_are_added(window, user, qtbot, reviews, tmp_path, monkeypatch):
     user.open(reviews)
     user.trigger("add-documents")
@@ -89,6 +90,7 @@ def test_typed_lines_and_files_are_added(window, user, qtbot, reviews, tmp_path,
     assert (window.state.corpus.texts[-1], window.state.corpus.labels[-1]) == ("So so", ("middling",))
 
 
+@pytest.mark.slow
 def test_naming_a_target_makes_a_word_sense_task(window, user, qtbot, reviews):
     user.open(reviews)
     user.trigger("name-target")
@@ -121,6 +123,7 @@ def test_each_health_finding_leads_to_its_documents(window, user, documents, tmp
     assert documents.table.listing.rows.tolist() == [0, 2]
 
 
+@pytest.mark.slow
 def test_the_export_says_that_it_holds_sealed_rows_and_spares_the_source(window, user, reviews, tmp_path):
     user.open(reviews)
     source, sealed = reviews.read_bytes(), len(window.state.split.sealed)
@@ -135,6 +138,7 @@ def test_the_export_says_that_it_holds_sealed_rows_and_spares_the_source(window,
         assert [row["text"] for row in csv.DictReader(file)] == window.state.corpus.texts
 
 
+@pytest.mark.slow
 def test_a_name_typed_in_another_case_joins_the_class_that_has_it(window, user, qtbot, tmp_path):
     rows = ([name, f"a {name} mail {n}"] for name in ("Biling", "Billing", "Other") for n in "12")
     user.open(write(tmp_path / "mail.csv", [["label", "text"], *rows]))

@@ -1,7 +1,10 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QPushButton
 
 from workbench.engine.corpus.splitting.splits import Split
+
+pytestmark = pytest.mark.slow
 
 
 def test_tab_follows_the_layout_even_through_a_form_that_was_made_late(window, user, qtbot):

@@ -3,6 +3,8 @@ from PySide6.QtWidgets import QLabel, QRadioButton
 
 from workbench.engine.features.templates import embedding
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("onnxruntime")
 
 

@@ -80,6 +80,7 @@ def test_dropped_texts_are_labelled_and_exported(window, user, model_file, expor
     assert "no model yet" in labelled.message.text()
 
 
+@pytest.mark.slow
 def test_a_damaged_model_is_refused_and_the_corpus_stays(window, user, mail, model_file):
     user.open(mail)
     model_file.write_bytes(model_file.read_bytes()[:500])
@@ -88,6 +89,7 @@ def test_a_damaged_model_is_refused_and_the_corpus_stays(window, user, mail, mod
     assert not window.services.applies
 
 
+@pytest.mark.slow
 def test_every_unlabelled_row_is_predicted_from_the_run(window, user, mail, export):
     user.open(mail)
     pasted = workbench.Corpus.from_texts(["typed cash prize"])
@@ -102,6 +104,7 @@ def test_every_unlabelled_row_is_predicted_from_the_run(window, user, mail, expo
     assert window.tab("results").table.model().rowCount() == 11
 
 
+@pytest.mark.slow
 def test_the_script_reproduces_a_run_before_and_after_an_edit(window, user, mail, export, monkeypatch):
     monkeypatch.chdir(mail.parent)
     user.open(mail)
@@ -126,6 +129,7 @@ def test_the_report_and_the_matrix(window, user, mail, export, monkeypatch):
     assert len(lines) == len(window.state.run.split.train)
 
 
+@pytest.mark.slow
 def test_a_side_file_may_not_replace_the_corpus(user, export, tmp_path):
     (corpus := tmp_path / "q.svm.dev").write_text(lines := "1 1:1 2:0.5\n2 2:1 3:1\n" * 12)
     user.drop(corpus)

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from workbench.engine.base.progress import Progress
 from workbench.engine.workflows import warm_up
 
@@ -42,6 +44,7 @@ def test_the_window_is_built_before_any_heavy_library_is_imported():
     assert (done.returncode, done.stdout.strip()) == (0, "")
 
 
+@pytest.mark.slow
 def test_closing_mid_run_ends_the_process_cleanly():
     done = run(CLOSE_MID_RUN)
     assert (done.returncode, done.stdout.strip()) == (0, "True")

@@ -24,6 +24,7 @@ def test_a_key_shows_its_tab(window, qtbot):
     assert tabs.tabText(tabs.currentIndex()) == "Documents"
 
 
+@pytest.mark.slow
 def test_a_submenu_lists_what_there_is_when_it_is_shown(window, user, documents, reviews):
     menu = user.find("recent", QMenu)
     menu.aboutToShow.emit()
@@ -36,6 +37,7 @@ def test_a_submenu_lists_what_there_is_when_it_is_shown(window, user, documents,
     assert window.state.project.sources == (str(reviews),)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["about", "cluster", "manual", "tutorial"])
 def test_an_action_that_needs_no_corpus_shows_its_dialog(user, name):
     user.trigger(name)

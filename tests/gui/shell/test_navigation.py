@@ -32,6 +32,7 @@ def test_every_tab_has_its_action_and_the_recipe_only_where_it_applies(window, u
             assert user.find("runs").isVisible() == user.find("learner").isVisible() == wanted
 
 
+@pytest.mark.slow
 def test_a_workspace_opens_where_it_was_left_and_a_drop_lands_on_the_overview(window, user, reviews):
     user.open("sample:word-order")
     user.trigger("show:compare")
@@ -44,6 +45,7 @@ def test_a_workspace_opens_where_it_was_left_and_a_drop_lands_on_the_overview(wi
     assert window.tab("overview").isVisible() and window.tab("overview").weights.card.has_plot
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("screen", [(1280, 720), (1280, 672), (1440, 900)])
 def test_the_first_window_leaves_room_for_its_frame(window, user, reviews, screen):
     user.open(reviews)
@@ -55,6 +57,7 @@ def test_the_first_window_leaves_room_for_its_frame(window, user, reviews, scree
     assert size.width() + 10 <= screen[0] and size.height() + 40 <= screen[1]
 
 
+@pytest.mark.slow
 def test_notices_move_no_control_and_only_errors_come_up_unasked(window, user, reviews, qtbot, monkeypatch):
     user.open(reviews)
 
@@ -76,6 +79,7 @@ def test_notices_move_no_control_and_only_errors_come_up_unasked(window, user, r
     assert window.navigation.rect().contains(window.notices.geometry())
 
 
+@pytest.mark.slow
 def test_an_earlier_run_is_undimmed_and_a_test_run_says_so(window, user, reviews):
     user.open(reviews)
     state, line, card = window.state, user.find("run-line"), window.tab("overview").weights.card
@@ -96,6 +100,7 @@ def test_an_earlier_run_is_undimmed_and_a_test_run_says_so(window, user, reviews
         assert line.isVisible() and "Run 3 is scored on the test set" in line.text.text()
 
 
+@pytest.mark.slow
 def test_larger_text_comes_and_goes_without_a_restart(window, user, reviews):
     user.open(reviews)
 
@@ -113,6 +118,7 @@ def test_larger_text_comes_and_goes_without_a_restart(window, user, reviews):
     assert sizes() == usual and window.size() == QSize(1280, 720)
 
 
+@pytest.mark.slow
 def test_the_count_of_features_gives_way_to_the_scores_under_larger_text(window, user, reviews):
     user.open(reviews)
     tiles = window.tab("overview").findChild(ScoreTiles)._tiles
@@ -122,6 +128,7 @@ def test_the_count_of_features_gives_way_to_the_scores_under_larger_text(window,
         assert [tile.isVisible() for tile in tiles] == shown
 
 
+@pytest.mark.slow
 def test_every_control_has_a_name(window, user, reviews):
     def named(control):
         if isinstance(control, QAbstractButton) and any(map(str.isalpha, control.text())):
@@ -140,6 +147,7 @@ def test_every_control_has_a_name(window, user, reviews):
     assert not nameless
 
 
+@pytest.mark.slow
 def test_templates_that_do_not_apply_are_a_click_away(window, user):
     user.open("sample:plant")
     assert user.find("template:context").isVisible() and not user.find("template:bigrams").isVisible()
@@ -149,6 +157,7 @@ def test_templates_that_do_not_apply_are_a_click_away(window, user):
     assert not user.find("template:context").isVisible()
 
 
+@pytest.mark.slow
 def test_a_term_leads_to_its_place_in_the_glossary(window, user, reviews):
     user.open(reviews)
     user.click(next(each for each in user.find("scores").findChildren(Term) if each.text() == "macro-F1"))
@@ -162,6 +171,7 @@ def test_a_linked_caption_keeps_markup_as_text(qtbot):
     assert QLabel.text(caption).startswith('&lt;img src=x&gt; &amp; its <a href="recall"')
 
 
+@pytest.mark.slow
 def test_a_class_keeps_its_colour_in_the_plots_after_a_rename(window, user, reviews):
     def styles():
         user.settle()
@@ -173,6 +183,7 @@ def test_a_class_keeps_its_colour_in_the_plots_after_a_rename(window, user, revi
     assert styles() == {"good": 1, "poor": 0}
 
 
+@pytest.mark.slow
 def test_learners_are_set_side_by_side_from_the_boundary_tab(window, user, reviews):
     user.open(reviews)
     figure, ticks = window.show_tab("boundary").findChild(PlotCard).figure, user.find("plot:side-by-side")

@@ -4,7 +4,7 @@ import pytest
 
 import workbench
 
-pytestmark = pytest.mark.usefixtures("documents")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("documents")]
 
 
 @pytest.fixture

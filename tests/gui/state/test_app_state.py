@@ -28,6 +28,7 @@ CHANGES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", CHANGES)
 def test_the_split_is_drawn_once_on_opening_and_once_for_a_change(
     window, user, reviews, draws, qtbot, change

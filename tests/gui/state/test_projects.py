@@ -138,6 +138,7 @@ def saved_by_both(window, user, worked, second_window, qtbot, tmp_path):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("choice", "notes"),
     [
@@ -158,6 +159,7 @@ def test_two_windows_save_one_project(window, user, saved_by_both, choice, notes
     assert asking(window) == (choice == "Cancel")
 
 
+@pytest.mark.slow
 def test_closing_waits_for_the_choice(window, user, saved_by_both, qtbot):
     assert not window.close()
     user.click(user.dialog().accept_button)
@@ -168,6 +170,7 @@ def test_closing_waits_for_the_choice(window, user, saved_by_both, qtbot):
     assert saved_notes(saved_by_both) == {"work": "theirs", "work-copy": "ours"}
 
 
+@pytest.mark.slow
 def test_saving_as_another_project_asks(window, user, saved_by_both):
     user.open("sample:plant")
     user.trigger("save-project")
@@ -175,6 +178,7 @@ def test_saving_as_another_project_asks(window, user, saved_by_both):
     assert asking(window) and saved_notes(saved_by_both) == {"work": "theirs"}
 
 
+@pytest.mark.slow
 def test_a_damaged_project_leaves_the_window_as_it_was(window, user, worked, tmp_path):
     (path := tmp_path / "cut.wbproject").write_bytes(b"PK")
     before = window.state.project
@@ -183,12 +187,14 @@ def test_a_damaged_project_leaves_the_window_as_it_was(window, user, worked, tmp
     assert (window.state.project, window.isWindowModified()) == (before, True)
 
 
+@pytest.mark.slow
 def test_closing_after_only_the_first_run_does_not_ask(window, user):
     user.open("sample:word-order")
     assert window.close()
     assert not kept_files()
 
 
+@pytest.mark.slow
 def test_a_typed_corpus_is_unsaved_work(window, user):
     corpus = workbench.Corpus.from_texts(["a b", "c d"], "xy")
     window.state.open_project(lambda _: Project.start(corpus))
@@ -211,6 +217,7 @@ def test_closing_asks_and_can_be_called_off_or_discard(window, user, worked, qtb
     assert not list(autosaves.autosave_folder().iterdir())
 
 
+@pytest.mark.slow
 def test_a_note_that_is_still_being_typed_is_unsaved_work(window, user, qtbot):
     user.open("sample:word-order")
     runs = user.find("runs")
@@ -222,6 +229,7 @@ def test_a_note_that_is_still_being_typed_is_unsaved_work(window, user, qtbot):
     assert window.state.record.note == "half a thought"
 
 
+@pytest.mark.slow
 def test_closing_saves_first_and_stays_open_if_that_fails(window, user, worked, tmp_path):
     for path, stays in ((tmp_path / "absent" / "a.wbproject", True), (tmp_path / "a.wbproject", False)):
         user.will_save(path)
@@ -244,6 +252,7 @@ def test_another_corpus_sets_unsaved_work_aside(window, user, worked, qtbot):
     assert not recoverable(window)
 
 
+@pytest.mark.slow
 def test_work_that_cannot_be_autosaved_is_not_dropped(window, user, qtbot, monkeypatch):
     def full(*_, **__):
         raise WorkbenchError("No space left.")
@@ -261,6 +270,7 @@ def test_work_that_cannot_be_autosaved_is_not_dropped(window, user, qtbot, monke
     assert asking(window)
 
 
+@pytest.mark.slow
 def test_a_second_window_leaves_the_firsts_autosave_alone(window, worked, second_window, qtbot):
     qtbot.waitUntil(lambda: bool(kept_files()), timeout=20_000)
     other, (path,) = second_window(), kept_files()
@@ -271,6 +281,7 @@ def test_a_second_window_leaves_the_firsts_autosave_alone(window, worked, second
     assert kept_files() == [path]
 
 
+@pytest.mark.slow
 def test_work_is_restored_after_a_crash(second_window, qtbot):
     assert subprocess.run([sys.executable, "-c", CRASHING_WINDOW], timeout=180).returncode == 9
     window = second_window()
@@ -286,6 +297,7 @@ def test_only_autosaves_that_are_both_old_and_surplus_are_deleted(qapp):
     assert len(autosaves.left_behind()) == len(kept_files()) == 12
 
 
+@pytest.mark.slow
 def test_layout_theme_and_recent_files_persist(window, user, second_window, tmp_path):
     (path := tmp_path / "a.csv").write_text("label,text\na,one two\nb,three four\n")
     user.open(path)
@@ -300,6 +312,7 @@ def test_layout_theme_and_recent_files_persist(window, user, second_window, tmp_
     assert recent_files() == [str(path)]
 
 
+@pytest.mark.slow
 @pytest.mark.qt_no_exception_capture
 def test_an_unexpected_exception_is_shown_logged_and_survived(window, user, qtbot, monkeypatch, tmp_path):
     monkeypatch.setenv("WORKBENCH_LOG_DIR", str(tmp_path))
@@ -321,6 +334,7 @@ def test_an_unexpected_exception_is_shown_logged_and_survived(window, user, qtbo
     assert window.state.run.accuracy is not None
 
 
+@pytest.mark.slow
 def test_an_untouched_lesson_is_not_unsaved_work(window, user):
     for lesson in LESSONS:
         if isinstance(lesson, TextLesson):

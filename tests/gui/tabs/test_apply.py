@@ -21,6 +21,7 @@ def tab(window, user, reviews, tmp_path):
     return window.tab("results")
 
 
+@pytest.mark.slow
 def test_a_drop_says_what_it_will_do_and_the_experiment_stays(window, tab):
     assert (window.state.corpus.name, len(tab.rows)) == ("reviews.csv", 120)
     assert (
@@ -31,6 +32,7 @@ def test_a_drop_says_what_it_will_do_and_the_experiment_stays(window, tab):
     assert window.services.meaning(["a.csv"]) == "Drop to open as a corpus"
 
 
+@pytest.mark.slow
 def test_the_slider_moves_texts_into_review(tab, user, qtbot):
     user.click(tab.views["review"])
     qtbot.keyClick(tab.slider, Qt.Key.Key_Home)
@@ -67,6 +69,7 @@ def test_shares_are_by_month_at_once(window, tab, user):
     assert shares.table.model().rowCount() == 6
 
 
+@pytest.mark.slow
 def test_applying_to_the_sealed_texts_counts_as_an_opening(window, tab, user, reviews):
     assert not window.state.project.openings
     user.drop(reviews)
@@ -87,6 +90,7 @@ def test_what_cannot_be_exported_is_retrained_without(window, tab, user, tmp_pat
     assert runpy.run_path(str(out))["predict"](["lovely superb"]) == ["good"]
 
 
+@pytest.mark.slow
 def test_labels_come_back_as_one_step(window, user, reviews, tmp_path, monkeypatch):
     user.open(reviews)
     corpus = window.state.corpus

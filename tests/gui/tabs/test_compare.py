@@ -38,6 +38,7 @@ def test_two_runs_are_compared_only_on_the_same_documents(window, user):
     assert "not scored on the same documents" in view.verdict.text() and not view.difference.isVisible()
 
 
+@pytest.mark.slow
 def test_train_all_fills_the_table_with_runs(window, user):
     user.open("sample:word-order")
     change(window, user, lambda recipe: recipe.with_templates(["bigrams"]))
@@ -67,6 +68,7 @@ def test_cancelling_a_search_keeps_the_best_so_far_as_an_ordinary_run(window, us
     assert f"very likely better than run {start.number}" in tuner.caption.text()
 
 
+@pytest.mark.slow
 def test_the_cluster_setting_is_used_and_its_failure_is_a_notice(window, user, qtbot, monkeypatch):
     cluster = pytest.importorskip("workbench.engine.tuning.cluster")
     monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 0.3)

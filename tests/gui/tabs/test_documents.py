@@ -73,6 +73,7 @@ def test_only_unsealed_documents_are_listed_until_the_test_set_is_opened(tab, wi
     assert set(listed(tab)) == set(range(120)) - sealed
 
 
+@pytest.mark.slow
 def test_show_only_keeps_the_order_counts_the_sealed_and_can_be_removed(tab, window, user):
     visible, sealed = window.state.visible_rows(), window.state.split.sealed
     tab.search.setText("no such words")
@@ -129,6 +130,7 @@ def test_a_label_is_corrected_in_place_and_undone(tab, window, user, qtbot, revi
     assert state.corpus.labels[row] == ("go",) and reviews.read_bytes() == source
 
 
+@pytest.mark.slow
 def test_escape_and_arrow_keys_change_no_label(tab, window, user, qtbot):
     window.activateWindow()
     qtbot.waitUntil(window.isActiveWindow)
@@ -143,6 +145,7 @@ def test_escape_and_arrow_keys_change_no_label(tab, window, user, qtbot):
     assert not window.state.project.undo
 
 
+@pytest.mark.slow
 def test_several_rows_are_labelled_at_once(tab, window, qtbot, choose):
     before, rows = window.state.corpus, listed(tab)[1:6]
     click_line(qtbot, tab, 1)
@@ -152,6 +155,7 @@ def test_several_rows_are_labelled_at_once(tab, window, qtbot, choose):
     assert changed == rows and cells(tab, "label")[1:6] == ["no label"] * 5
 
 
+@pytest.mark.slow
 def test_a_corrected_error_leaves_the_list_before_retraining_and_the_next_is_selected(
     tab, window, user, choose
 ):
@@ -164,6 +168,7 @@ def test_a_corrected_error_leaves_the_list_before_retraining_and_the_next_is_sel
     assert BUSY not in user.notices()
 
 
+@pytest.mark.slow
 def test_an_edit_does_not_land_on_a_corpus_that_changed_meanwhile(tab, window, user):
     state, gate = window.state, threading.Event()
     corpus = state.corpus
@@ -200,6 +205,7 @@ def test_a_very_long_text_opens_at_its_target_and_can_be_read_to_its_end(documen
     assert "".join(pages) == window.state.corpus.texts[0]
 
 
+@pytest.mark.slow
 def test_a_numeric_table_shows_its_numbers(documents, user, tmp_path):
     path = tmp_path / "sizes.csv"
     path.write_text("width,height,class\n1.5,0,a\n2,,b\n3,4.25,a\n5,6,b\n", encoding="utf-8")
@@ -208,6 +214,7 @@ def test_a_numeric_table_shows_its_numbers(documents, user, tmp_path):
     assert "width: 1.5" in documents.pane.reader.text.toPlainText()
 
 
+@pytest.mark.slow
 def test_a_corpus_of_several_words_lists_the_chosen_word(documents, window, user):
     texts = ["a [[bank]] loan", "river [[bank]]", "a [[bass]] solo", "sea [[bass]]"]
     show(window, user, replace(Corpus.from_texts(texts, "abcd"), tasks=["bank", "bank", "bass", "bass"]))
@@ -219,6 +226,7 @@ def test_a_corpus_of_several_words_lists_the_chosen_word(documents, window, user
     assert listed(documents) == [0, 3]
 
 
+@pytest.mark.slow
 def test_a_header_sorts_like_a_concordance_and_then_restores_the_order(documents, window, user, qtbot):
     texts = ["a zoo [[plant]] Nine", "z  ant [[plant]] ten", "m Bee [[plant]] eight"]
     show(window, user, Corpus.from_texts(texts, "aba", fields={"size": [10, 9, 100]}))

@@ -114,6 +114,7 @@ def test_a_suspect_is_corrected_in_place_and_the_list_stays_still(window, user, 
     assert cells(view.table) == before
 
 
+@pytest.mark.slow
 def test_views_explain_a_run_with_no_score_and_forget_the_last_corpus(window, user, errors, tmp_path):
     user.open("sample:spam")
     pane = errors("Threshold").pane
@@ -166,6 +167,7 @@ def test_typing_gives_the_models_own_answer_with_marks_that_survive_emoji(window
     qtbot.waitUntil(lambda: made.result is None and not cells(made.features))
 
 
+@pytest.mark.slow
 def test_a_click_or_a_mark_chooses_the_target(user, prediction, qtbot):
     made, text = prediction("sample:plant"), "😀 The plant makes cars and the plants need water"
     made.text.insertPlainText(text)
@@ -185,6 +187,7 @@ def test_a_click_or_a_mark_chooses_the_target(user, prediction, qtbot):
     assert 'did not learn the senses of "May"' in made.note.text()
 
 
+@pytest.mark.slow
 def test_a_table_of_numbers_is_tried_through_its_fields(user, prediction, qtbot, tmp_path):
     lines = (f"{n + 0.5},{'red' if n % 3 else 'blue'},{'tall' if n > 20 else 'short'}" for n in range(40))
     (tmp_path / "t.csv").write_text("\n".join(["height,colour,class", *lines]), encoding="utf-8")
@@ -198,6 +201,7 @@ def test_a_table_of_numbers_is_tried_through_its_fields(user, prediction, qtbot,
     assert not made.text.isVisible()
 
 
+@pytest.mark.slow
 def test_typing_goes_to_the_text_as_soon_as_the_tab_is_shown(window, user):
     user.open("sample:spam")
     user.find("learner").setFocus()

@@ -12,6 +12,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.storage import journal
 from workbench.engine.storage.project_file import load_project
 from workbench.gui.state.autosaves import autosave_folder
+from workbench.gui.views.document_view import PAGE
 
 Key = Qt.Key
 WORDS = {"refund": "money back return", "delivery": "parcel late courier", "account": "password login locked"}
@@ -78,6 +79,7 @@ def test_a_sheet_with_no_labels_opens_here_and_labels_make_no_run(window, tab, l
     assert window.state.corpus.labels[at] == (suggested,) != ("",)
 
 
+@pytest.mark.slow
 def test_half_a_name_finds_a_class_and_never_makes_one(window, tab, label, press):
     label(12)
     at = tab.row
@@ -89,6 +91,7 @@ def test_half_a_name_finds_a_class_and_never_makes_one(window, tab, label, press
     assert len(window.state.corpus.classes) == 3
 
 
+@pytest.mark.slow
 def test_back_and_undo_return_to_the_text(window, tab, label, press, user):
     label(12)
     first = tab.row
@@ -116,6 +119,7 @@ def test_checks_are_blind_and_alone_give_the_estimate(window, tab, label, user):
     assert tab.row not in window.state.split.pool and not window.state.project.openings
 
 
+@pytest.mark.slow
 def test_search_results_labelled_in_bulk_give_no_accuracy(window, tab, press, user, qtbot):
     for query, name in (("money OR return", "refund"), ("parcel NOT late", "delivery")):
         press("s", query, Key.Key_Return)
@@ -168,6 +172,7 @@ def test_rules_are_judged_refused_by_line_and_undone(window, tab, user):
     assert rules.editor.toPlainText() == "" and not window.state.corpus.classes
 
 
+@pytest.mark.slow
 def test_the_split_link_goes_through_a_class(window, tab, label, press, user):
     label(12)
     members = np.flatnonzero(window.state.corpus.y == window.state.corpus.classes.index("refund"))
@@ -179,6 +184,7 @@ def test_the_split_link_goes_through_a_class(window, tab, label, press, user):
     assert [window.state.corpus.labels[row] for row in members[:2]] == [("refund",), ("exchange",)]
 
 
+@pytest.mark.slow
 def test_the_rest_gets_the_models_labels(window, tab, label, user):
     label(20)
     user.click(tab.estimate.rest)
@@ -219,12 +225,14 @@ os._exit(9)
 """
 
 
+@pytest.mark.slow
 def test_a_kill_loses_no_label(window, user):
     assert subprocess.run([sys.executable, "-c", KILLED], timeout=300).returncode == 9
     user.open(*autosave_folder().glob("tickets*.wbproject"))
     assert window.state.corpus.classes == (*"abcde", "first")
 
 
+@pytest.mark.slow
 def test_a_smaller_sheet_opens_while_a_late_row_waits_in_a_hidden_tab(window, tab, user, tmp_path):
     tab.go_through("", [int(tab.labelling.visible[-1])])
     window.show_tab("themes")
@@ -234,3 +242,16 @@ def test_a_smaller_sheet_opens_while_a_late_row_waits_in_a_hidden_tab(window, ta
     user.drop(small)
     user.settle()
     assert tab.isVisible() and tab.row < 20
+
+
+@pytest.mark.slow
+def test_page_down_turns_the_page_of_a_long_text(window, user, qtbot, tmp_path, monkeypatch):
+    monkeypatch.setattr("workbench.engine.labelling.text_map._MOST_EMBEDDED_UNASKED", 0)
+    rows = "".join(f"{n},{f'word{n} ' * (PAGE // 5)}the end\n" for n in range(4))
+    (path := tmp_path / "long.csv").write_text(f"id,text\n{rows}")
+    user.drop(path)
+    user.settle()
+    tab = window.tab("one_by_one")
+    assert not tab.card.reader.text.toPlainText().endswith("the end")
+    qtbot.keyClick(tab, Key.Key_PageDown)
+    assert tab.card.reader.text.toPlainText().endswith("the end")

@@ -18,6 +18,7 @@ def opened(window, user, tmp_path):
     return open_kind
 
 
+@pytest.mark.slow
 def test_the_chosen_label_has_its_own_matrix_and_threshold(window, user, opened, choose, qtbot):
     opened("several-labels")
     errors = window.show_tab("errors")
@@ -35,6 +36,7 @@ def test_the_chosen_label_has_its_own_matrix_and_threshold(window, user, opened,
     assert scored.by_class.recall[scored.corpus.classes.index("travel")] == 1
 
 
+@pytest.mark.slow
 def test_keys_tick_several_labels_or_none(window, user, opened, qtbot):
     opened("several-labels")
     user.trigger("label-from-scratch")
@@ -59,6 +61,7 @@ def test_keys_tick_several_labels_or_none(window, user, opened, qtbot):
     ]
 
 
+@pytest.mark.slow
 def test_an_order_is_set_and_undone(window, user, opened):
     opened("three-classes")
     user.trigger("order-classes")
@@ -85,6 +88,7 @@ def test_a_disagreement_is_settled_and_the_originals_stay(window, user, opened):
     assert window.state.corpus.labels[row] == (before.second[row],) and tab.coding.first == before.first
 
 
+@pytest.mark.slow
 def test_a_blind_sample_comes_back_as_a_second_coder(window, user, opened, tmp_path, monkeypatch):
     opened("two-classes")
     tab = window.show_tab("coders")

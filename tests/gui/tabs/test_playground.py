@@ -86,6 +86,7 @@ def test_points_are_added_deleted_and_restored(player, user, qtbot):
     assert len(player.scene().training.points) == before
 
 
+@pytest.mark.slow
 def test_the_boundary_follows_a_drag_which_is_undone_at_once(player, user, qtbot):
     start, first = player.state.points, player.scene()
     held, corner = int(first.vectors[0]), player.pixel(2, 2)
@@ -103,6 +104,7 @@ def test_the_boundary_follows_a_drag_which_is_undone_at_once(player, user, qtbot
     assert player.state.points is start
 
 
+@pytest.mark.slow
 def test_points_by_keyboard(player, qtbot):
     state, figure, before = player.state, player.canvas.figure, len(player.state.points)
     for key in [Qt.Key.Key_Up] * 8 + [Qt.Key.Key_Return]:
@@ -116,6 +118,7 @@ def test_points_by_keyboard(player, qtbot):
     assert len(state.points) == before
 
 
+@pytest.mark.slow
 def test_the_margin_follows_c_while_the_slider_is_held(player):
     before, slider = len(player.scene().vectors), player.editor("C").slider
     slider.setSliderDown(True)
@@ -123,6 +126,7 @@ def test_the_margin_follows_c_while_the_slider_is_held(player):
     assert len(player.scene().vectors) > before
 
 
+@pytest.mark.slow
 def test_a_refusal_is_inline_and_passes(player, user):
     player.state.set_setup(0, Setup.of("svm", margin="hard"))
     player.choose(player.tab.points.source, "xor")
@@ -133,6 +137,7 @@ def test_a_refusal_is_inline_and_passes(player, user):
     assert "80 of 80" in player.scene().score
 
 
+@pytest.mark.slow
 def test_stepping_playing_and_scrubbing(player, user):
     user.trigger("lesson-bias")
     transport = player.tab.transport
@@ -151,6 +156,7 @@ def test_stepping_playing_and_scrubbing(player, user):
     assert "4 of 4" in player.scene().score and "The bound is" in player.canvas.narration.text()
 
 
+@pytest.mark.slow
 def test_two_learners_share_the_points(player, user):
     user.click(player.tab.compare)
     player.choose(player.tab.learners[1].choice, "tree")
@@ -159,12 +165,14 @@ def test_two_learners_share_the_points(player, user):
     assert player.scene(1).training.setup.learner.name == "tree"
 
 
+@pytest.mark.slow
 def test_the_mlp_brings_its_own_views(player):
     player.choose(player.tab.learners[0].choice, "mlp")
     player.until(lambda: all(detail.has_plot for detail in player.tab.details))
     assert ["idden" in detail.figure.title() for detail in player.tab.details] == [True, True]
 
 
+@pytest.mark.slow
 def test_a_click_on_the_degree_curve_adopts_it(player, qtbot):
     player.choose(player.tab.points.source, "moons")
     detail = player.tab.details[0]
@@ -177,6 +185,7 @@ def test_a_click_on_the_degree_curve_adopts_it(player, qtbot):
     assert player.scene().training.setup.degree == 3
 
 
+@pytest.mark.slow
 def test_the_open_corpus_follows_its_split_and_stays_sealed(player, window, user):
     user.open("sample:topics")
     window.show_tab("playground")
@@ -193,6 +202,7 @@ def test_the_open_corpus_follows_its_split_and_stays_sealed(player, window, user
         }
 
 
+@pytest.mark.slow
 def test_two_numeric_columns(player, window, user, tmp_path):
     rows = [f"{row % 7}.5,{row}.25,{row * row}.5,{'ab'[row < 20]}" for row in range(40)]
     (tmp_path / "t.csv").write_text("\n".join(["p,q,r,class", *rows]), "utf-8")
@@ -212,12 +222,14 @@ def test_a_lesson_on_text_opens_its_corpus_and_recipe(window, user, name):
     assert window.tab(lesson.tab).isVisible() and lesson.steps[0].text == window.navigation.lesson.text.text()
 
 
+@pytest.mark.slow
 def test_a_lesson_goes_when_another_corpus_comes(window, user):
     user.trigger("lesson-margin")
     user.open("sample:word-order")
     assert window.navigation.lesson.isHidden()
 
 
+@pytest.mark.slow
 def test_a_stream_of_requests_cannot_starve_the_work(window, qtbot, monkeypatch):
     monkeypatch.setattr(latest, "PATIENCE_MS", PATIENCE_MS)
     work, gate, landed = latest.LatestJob(window.state.jobs, "", print, window), threading.Event(), []
@@ -227,6 +239,7 @@ def test_a_stream_of_requests_cannot_starve_the_work(window, qtbot, monkeypatch)
     qtbot.waitUntil(lambda: landed == [0, 4])
 
 
+@pytest.mark.slow
 def test_slow_work_can_be_cancelled(player, window, user):
     player.state.set_setup(0, Setup.of("mlp", epochs=1_000_000))
     player.until(lambda: window.state.jobs.busy)

@@ -74,6 +74,7 @@ def test_the_overview_follows_the_run_and_the_theme(window, user, state):
     window.themes.choose("light")
 
 
+@pytest.mark.slow
 def test_a_hidden_tab_computes_nothing(window, user, state):
     tab = shown(window, user, "boundary")
     before = tab.feed.card.figure.data
@@ -109,6 +110,7 @@ def test_a_point_explains_itself_and_a_loop_lists_documents(window, user, state,
     assert listed == plane.rows[plane.xy[:, 0] > cut].tolist()
 
 
+@pytest.mark.slow
 def test_the_boundary_takes_chosen_classes_and_features(window, user, state, choose):
     tab = shown(window, user, "boundary")
     card, classes = tab.feed.card, user.find("plot:classes").items
@@ -133,6 +135,7 @@ def test_a_click_on_the_option_curve_adopts_the_value(window, user, state, choos
     assert 100 * state.run.accuracy == pytest.approx(dev.y[1])
 
 
+@pytest.mark.slow
 def test_epochs_are_watched_only_while_they_are_in_view(window, user, state, choose):
     tab = shown(window, user, "curves")
     choose(tab, "curve", "by epoch")
@@ -168,6 +171,7 @@ def test_a_bar_leads_to_its_uses_and_to_a_ban(window, user, state, listed, qtbot
     assert feature not in [weight.feature for each in figure.data.classes for weight in each.weights]
 
 
+@pytest.mark.slow
 def test_the_table_is_searched_and_sorted_and_a_tree_shows_rules(window, user, state, choose, qtbot):
     tab = shown(window, user, "weights")
     choose(tab, "show", "Table")
@@ -183,6 +187,7 @@ def test_the_table_is_searched_and_sorted_and_a_tree_shows_rules(window, user, s
     assert "word:b" in next(tab.rules.view.rows())[0].text
 
 
+@pytest.mark.slow
 def test_the_export_dialog_copies_and_saves_any_plot_in_view(user, state, tmp_path, qtbot):
     user.trigger("export-plot")
     dialog = user.dialog()
@@ -201,6 +206,7 @@ def test_the_export_dialog_copies_and_saves_any_plot_in_view(user, state, tmp_pa
     assert QImage(str(tmp_path / "plot.png")).width() == 1000
 
 
+@pytest.mark.slow
 def test_export_all_saves_each_plot_and_replaces_nothing(user, state, tmp_path, monkeypatch):
     state.change_recipe(lambda recipe: recipe.with_learner("naive-bayes"))
     user.settle()

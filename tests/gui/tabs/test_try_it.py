@@ -1,3 +1,7 @@
+import pytest
+
+
+@pytest.mark.slow
 def test_examples_are_of_the_chosen_word(window, user, documents, tmp_path):
     items = "".join(
         f'<lexelt item="{word}.n">'

@@ -102,6 +102,7 @@ def test_the_learnt_plane_keeps_the_classes_apart_but_invents_no_order(toy_run):
     assert np.mean(trained.truth == trained.predicted) < 0.5
 
 
+@pytest.mark.slow
 def test_learners_side_by_side_share_their_points(toy_run):
     found = compute("boundary", toy_run(2), compare=("tree", "svm", "mlp"))
     assert len(found.beside) == 2 and all((each.plane.xy == found.plane.xy).all() for each in found.beside)
@@ -134,6 +135,7 @@ def test_the_learning_curves_caption_follows_its_numbers(scores, scored, opening
     assert _verdict(line, "accuracy", scored).startswith(opening)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [each.name for each in PLOTS if each.routine])
 def test_a_greyscale_export_has_no_colour(qapp, toy_run, kind):
     figure = PLOTS[kind].draw(compute(kind, toy_run(3, "crf" if kind == "transitions" else "svm", C=0.9)))

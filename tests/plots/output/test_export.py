@@ -56,6 +56,7 @@ def difference(first, second):
     return np.abs((first - second).reshape(40, 20, 64, 20, 3).sum(axis=1).sum(axis=2)).max() / 400
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [kind.name for kind in PLOTS if kind.routine])
 def test_other_renderers_draw_the_svg_and_pdf_like_the_png(drawn, kind):
     figure = drawn(kind)

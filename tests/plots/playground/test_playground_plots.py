@@ -52,6 +52,7 @@ def test_the_perceptrons_arrows_and_point():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ON_POINTS)
 def test_every_learners_regions_are_its_predictions(learner):
     training = trained("three-classes", learner)
@@ -101,6 +102,7 @@ def test_every_kind_exports(qapp, kind):
     assert b"Moons" in render(figure, "svg")
 
 
+@pytest.mark.slow
 def test_a_preset_from_the_command_line(tmp_path):
     words = ["plot", "preset:xor", "--kind", "playground", "--degree", "2", "--out", "xor.csv"]
     subprocess.run([sys.executable, "-m", "workbench", *words], cwd=tmp_path, check=True)
