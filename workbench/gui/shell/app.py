@@ -72,13 +72,13 @@ def _application(commands: Sequence[str]) -> Any:
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
-    said: list[str] = []
+    messages: list[str] = []
 
     def instead_of_aborting(kind: QtMsgType, _: object, message: str) -> None:
-        said.append(message)
+        messages.append(message)
         if kind == QtMsgType.QtFatalMsg:
             print(
-                _refusal(f"there is no display that Qt can use ({said[0].strip()}).", commands),
+                _refusal(f"there is no display that Qt can use ({messages[0].strip()}).", commands),
                 file=sys.stderr,
             )
             sys.stderr.flush()
