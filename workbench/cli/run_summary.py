@@ -65,8 +65,8 @@ def print_run(run: Run, saved: str = "") -> None:
     lines = [
         ("Recipe", run.recipe.describe()),
         ("Split", run.split.describe()),
-        ("Features", f"{run.features:,}"),
     ]
+    lines += [("Features", f"{run.features:,}")] if run.features else []
     lines += [(f"Chosen {name}", show_value(value)) for name, value in run.chosen.items()]
     lines += [(name.capitalize(), f"{value:,.6g}") for name, value in run.facts.items()]
     if scored := run.evaluation:

@@ -49,14 +49,14 @@ class Drift:
 
         scored, (low, high) = self.evaluation, self.evaluation.interval
         before = "" if self.earlier is None else f", against {percent(self.earlier)} when it was trained"
-        label_sets = [
+        lines = [
             f"It agrees with {percent(scored.accuracy)} of the {scored.documents:,} labels that came with "
             f"these texts ({interval((low, high))}){before}."
         ]
-        label_sets += (
+        lines += (
             [f"Classes that it finds more or less often: {moves(self.classes, 0)}."] if self.classes else []
         )
-        return label_sets + ([f"Words in more or fewer texts: {moves(self.words, 1)}."] if self.words else [])
+        return lines + ([f"Words in more or fewer texts: {moves(self.words, 1)}."] if self.words else [])
 
 
 class DriftCount:

@@ -83,8 +83,9 @@ def size_curve(run: Run, task: str, metric: str, progress: Progress) -> Curve:
 
 def numeric_options(recipe: Recipe) -> dict[str, Option]:
     """The options that a curve can vary, by their typed names; the learner's come first."""
-    owners: list[tuple[str, Configurable]] = [("", recipe.learner), ("", recipe.options)]
-    owners += [(f"{template.name}.", template) for template in recipe.templates]
+    owners: list[tuple[str, Configurable]] = [("", recipe.learner)]
+    owners += [] if recipe.learner.reads == "text" else [("", recipe.options)]
+    owners += [(f"{template.name}.", template) for template in recipe.features.templates]
     return {
         prefix + name: option
         for prefix, owner in owners

@@ -200,7 +200,7 @@ class Recipe:
         for sign, these, those in (("+", now, before), ("−", before, now)):
             if names := [name for name in these if name not in those]:
                 changes.append(f"{sign} {', '.join(names)}")
-        if self.weighting != earlier.weighting:
+        if self.weighting != earlier.weighting and self.learner.uses_templates:
             changes.append(f"{self.weighting} weighting")
         old = earlier.with_learner(self.learner.name)._every_option()
         for key, (value, default) in self._every_option().items():

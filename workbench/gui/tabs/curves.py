@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from workbench.engine.comparison.curves import numeric_options
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_card import PlotCard
@@ -14,7 +15,7 @@ from workbench.plots.kinds.epochs import EPOCHS
 from workbench.plots.kinds.labelling import LABELLING
 from workbench.plots.kinds.learning_curve import LEARNING_CURVE
 from workbench.plots.kinds.optimisers import OPTIMISERS
-from workbench.plots.kinds.option_curve import OPTION_CURVE, Setting, options_to_vary
+from workbench.plots.kinds.option_curve import OPTION_CURVE, Setting
 from workbench.plots.kinds.weight_path import WEIGHT_PATH
 
 _KINDS = (
@@ -70,7 +71,7 @@ class CurvesTab(QWidget):
 
     def _choices(self) -> Choices:
         run = self.state.run
-        self._vary.fill((name, name) for name in (options_to_vary(run) if run else ()))
+        self._vary.fill((name, name) for name in (numeric_options(run.recipe) if run else ()))
         self._vary.setEnabled(self._vary.count() > 0)
         self._label.fill([("the usual class", ""), *class_items(run, self.state.task)])
         return Choices(

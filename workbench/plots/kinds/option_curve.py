@@ -6,7 +6,6 @@ import numpy as np
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import compact
-from workbench.engine.base.options import Option
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.curves import numeric_options, option_curve, present_value
 from workbench.engine.runs.run import Run
@@ -32,17 +31,8 @@ class Setting:
     value: float
 
 
-def options_to_vary(run: Run) -> dict[str, Option]:
-    """The numeric options that make a difference to this learner."""
-    options, learner = numeric_options(run.recipe), run.recipe.learner
-    if learner.uses_templates:
-        return options
-    used = {*learner.options(), *(run.recipe.options.options() if learner.reads == "tokens" else ())}
-    return {name: option for name, option in options.items() if name in used}
-
-
 def by_option(run: Run, choices: Choices, progress: Progress, others: Others = ()) -> Chart:
-    options, task, metric = options_to_vary(run), task_of(run, choices), choices.metric
+    options, task, metric = numeric_options(run.recipe), task_of(run, choices), choices.metric
     if not options:
         raise WorkbenchError(f"{run.recipe.learner.title} has no numeric option to vary.")
     key, share = choices.vary or next(iter(options)), 1 / (1 + len(others))

@@ -47,7 +47,7 @@ class EncodingOptions(NamedTuple):
     prompt: str = ""
 
 
-class _Window(NamedTuple):
+class _PieceWindow(NamedTuple):
     owner: int
     ids: list[int]
     # Its say in its passage's vector.
@@ -122,7 +122,7 @@ class Encoder:
                 if whole is not None:
                     yield dict(enumerate(whole))
                     return
-            by_length: dict[tuple[int, int], list[_Window]] = defaultdict(list)
+            by_length: dict[tuple[int, int], list[_PieceWindow]] = defaultdict(list)
             counts = []
             for owner, passage in enumerate(passages):
                 windows = self._windows(owner, passage, settings, encoding)
@@ -145,7 +145,7 @@ class Encoder:
 
     def _windows(
         self, owner: int, passage: Passage, settings: Settings, encoding: EncodingOptions
-    ) -> list[_Window]:
+    ) -> list[_PieceWindow]:
         opening, closing = self._frame
         room = settings.length - len(opening) - len(closing)
         if passage.before is not None and passage.after is not None:
@@ -153,14 +153,14 @@ class Encoder:
             focus = self._pieces(passage.focus, settings)[: room // 3]
             ids = before + focus + self._pieces(passage.after, settings)[: room // 3] + closing
             return [
-                _Window(
+                _PieceWindow(
                     owner, ids, span=slice(len(before), len(before) + len(focus)) if focus else slice(None)
                 )
             ]
         pieces = self._pieces(settings.prompt + passage.focus, settings)
         if encoding.version == 1:
             span = slice(0, 1 if settings.pooling == ("cls",) else None)
-            return [_Window(owner, opening + pieces[:room] + closing, span=span)]
+            return [_PieceWindow(owner, opening + pieces[:room] + closing, span=span)]
         # A prompt's last blank may have become part of the text's first piece.
         prompt = self._pieces(settings.prompt, settings) if settings.prompt else []
         head = [
@@ -177,7 +177,7 @@ class Encoder:
             np.linspace(0, len(starts) - 1, min(len(starts), MOST_WINDOWS)).round().astype(int)
         )
         return [
-            _Window(
+            _PieceWindow(
                 owner,
                 opening + head + some + closing or self._pieces(".", settings),
                 max(len(some), 1),
@@ -186,7 +186,7 @@ class Encoder:
             for some in (body[starts[index] : starts[index] + room] for index in chosen)
         ]
 
-    def _read(self, batch: list[_Window]) -> list[Array]:
+    def _read(self, batch: list[_PieceWindow]) -> list[Array]:
         vectors: dict[int, Array] = {}
         for own_pooling in (True, False):
             places = [place for place, each in enumerate(batch) if (each.span is None) == own_pooling]

@@ -24,7 +24,7 @@ _OVERHEAD = 20
 
 
 @dataclass(frozen=True, eq=False)
-class _Cleaned:
+class _CleanedCorpus:
     corpus: Corpus
     nbytes: int
 
@@ -54,14 +54,14 @@ class Source:
         """With whatever the cleaning hides blanked."""
         return self.shared("cleaned", self._cleaned).corpus if self.wording.cleaning else self.stored
 
-    def _cleaned(self) -> _Cleaned:
+    def _cleaned(self) -> _CleanedCorpus:
         corpus, clean = self.stored, self.wording.cleaning.apply
         texts = [
             clean(corpus.texts[row], corpus.target(row), corpus.ids[row])
             for rows in self.chunks("Cleaning", CHUNK // 8)
             for row in range(rows.start, rows.stop)
         ]
-        return _Cleaned(replace(corpus, texts=texts), int(self.lengths.sum()))
+        return _CleanedCorpus(replace(corpus, texts=texts), int(self.lengths.sum()))
 
     @property
     def lengths(self) -> Array:

@@ -119,7 +119,7 @@ class Perceptron(Learner):
         return self._train(dataset, progress)
 
     def _train(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
-        state = _Training(self, dataset)
+        state = _PerceptronTraining(self, dataset)
         total = 0
         for epoch, order in state.orders():
             progress.update(f"Epoch {epoch} of {self.epochs}", (epoch - 1) / self.epochs)
@@ -131,7 +131,7 @@ class Perceptron(Learner):
 
     def trace(self, dataset: Dataset) -> Iterator[Visit]:
         """The steps of `fit` without early stopping, example by example. Each copies the weights."""
-        state = _Training(self, dataset)
+        state = _PerceptronTraining(self, dataset)
         for epoch, order in state.orders():
             clean = True
             for at, row in enumerate(order):
@@ -144,7 +144,7 @@ class Perceptron(Learner):
                 return
 
 
-class _Training:
+class _PerceptronTraining:
     def __init__(self, learner: Perceptron, dataset: Dataset) -> None:
         self.learner, self.dataset = learner, dataset
         self.classes = len(dataset.classes)

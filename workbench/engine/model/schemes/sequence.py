@@ -9,7 +9,7 @@ from workbench.engine.model.decision import Decision
 from workbench.engine.model.schemes.single import SingleLabel
 
 
-class Sequence(SingleLabel):
+class SequenceLabelling(SingleLabel):
     """A chain labels a sentence as a whole. Any other learner labels each token alone."""
 
     @classmethod

@@ -39,7 +39,7 @@ def gather(path: Path, session: Session) -> list[SourceFile]:
     except (OSError, ValueError) as error:
         reason = (getattr(error, "strerror", None) or str(error)).lower()
         raise WorkbenchError(f"Cannot read {path}: {reason}. Check the name.") from error
-    unpacker = _Unpacker(name, session)
+    unpacker = _ArchiveReader(name, session)
     if stat.S_ISDIR(status.st_mode):
         found: list[SourceFile] = []
         for source in _walk(str(path), (name,), session, set()):
@@ -107,7 +107,7 @@ def _check_depth(path: tuple[str, ...]) -> None:
         )
 
 
-class _Unpacker:
+class _ArchiveReader:
     """Keeps count across all the archives of one thing opened."""
 
     def __init__(self, name: str, session: Session) -> None:

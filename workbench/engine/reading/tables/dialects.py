@@ -92,13 +92,13 @@ def _heads_texts(cells: list[str]) -> bool:
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _DialectTrial:
     dialect: Dialect
     rows: list[Record]
     faults: int
 
     @classmethod
-    def of(cls, lines: list[str], dialect: Dialect) -> "_Trial":
+    def of(cls, lines: list[str], dialect: Dialect) -> "_DialectTrial":
         faults: list[int] = []
         rows = [record for record in parse(lines, dialect, faults.append) if not is_blank(record[1])]
         split = [len(cells) > 1 for _, cells in rows]
@@ -152,7 +152,7 @@ def _spaced_numbers(lines: list[str]) -> bool:
     return all(sum(map(is_number, row)) >= len(row) - 1 for row in rows[1:])
 
 
-def _best_trial(source: SourceFile) -> _Trial:
+def _best_trial(source: SourceFile) -> _DialectTrial:
     options = source.session.options
     lines = list(islice(source.lines(), 300))
     declared = DECLARED.fullmatch(lines[0]) if lines else None
@@ -175,19 +175,19 @@ def _best_trial(source: SourceFile) -> _Trial:
     )
 
 
-def _best_quoting(lines: list[str], text: str, delimiter: str, quote: str | None) -> _Trial:
+def _best_quoting(lines: list[str], text: str, delimiter: str, quote: str | None) -> _DialectTrial:
     plain = Dialect(delimiter, '"' if quote is None else quote)
-    best = _Trial.of(lines, plain)
+    best = _DialectTrial.of(lines, plain)
     after = [cell for _, cells in best.rows for cell in cells[1:] if cell]
     heading = best.rows[0][1][1:] if best.headed else after
     if delimiter == " " or (delimiter != "\t" and heading and all(cell.startswith(" ") for cell in heading)):
         plain = replace(plain, padded=True)
-        best = _Trial.of(lines, plain)
+        best = _DialectTrial.of(lines, plain)
     rivals = [replace(plain, padded=True)] if f'{delimiter} "' in text else []
     if '\\"' in text:
         rivals.append(replace(plain, backslashes=True))
     if quote is None and "'" in text:
-        single = _Trial.of(lines, replace(plain, quote="'"))
+        single = _DialectTrial.of(lines, replace(plain, quote="'"))
         rows = [cells for _, cells in best.rows]
         wrapped = any(
             all(re.fullmatch(r"'.*'", cells[column], re.DOTALL) for cells in rows[1:] or rows)
@@ -195,7 +195,7 @@ def _best_quoting(lines: list[str], text: str, delimiter: str, quote: str | None
         )
         if not single.faults and (single.evenness > best.evenness or (wrapped and len(rows) > 1)):
             return single
-    for trial in (_Trial.of(lines, dialect) for dialect in rivals):
+    for trial in (_DialectTrial.of(lines, dialect) for dialect in rivals):
         if (-trial.faults, trial.evenness) > (-best.faults, best.evenness):
             best = trial
     return best
@@ -206,9 +206,9 @@ def _tabs_are_quoted(source: SourceFile, dialect: Dialect) -> bool:
     lines = list(islice(source.lines(), 20_000))
     if not any(dialect.quote in line for line in lines):
         return True
-    bare = _Trial.of(lines, replace(dialect, quote=""))
+    bare = _DialectTrial.of(lines, replace(dialect, quote=""))
     source.session.progress.check()
-    quoted = _Trial.of(lines, dialect)
+    quoted = _DialectTrial.of(lines, dialect)
     if quoted.evenness != bare.evenness:
         return quoted.evenness > bare.evenness
     # A program that quotes at all also quotes a cell with a quote mark inside it.

@@ -11,6 +11,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import NegativeValues, WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot, Visit
 from workbench.engine.learners.linear.margins import MistakeBound, mistake_bound, support
@@ -93,8 +94,8 @@ class Training:
 
     def errors(self, step: int) -> tuple[float, float]:
         """The share of training points and of held-out points that are wrong; NaN where there are none."""
-        wrong, held = self.predicted(step) != self.points.labels, self.points.held
-        return float(wrong[~held].mean()), float(wrong[held].mean()) if held.any() else np.nan
+        scored, held = Evaluation.of_points(self.points.labels, self.predicted(step)), self.points.held
+        return 1 - scored.subset(~held).accuracy, 1 - scored.subset(held).accuracy if held.any() else np.nan
 
     def margins(self, step: int) -> Array:
         """y·f(x) for each training point, in the units of the learner's own loss."""
