@@ -147,6 +147,7 @@ def test_only_training_downloads_and_being_offline_is_said_plainly(monkeypatch):
     assert template.unavailable(corpus) is None
     assert "downloads it" in template.cannot_predict(corpus, [])
     assert not asked
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
     with pytest.raises(WorkbenchError, match=r"Cannot download .* \(ConnectionError\)"):
         vectors(["hi"], model="somebody/absent")
 

@@ -1,7 +1,7 @@
 """From bytes to text."""
 
 import codecs
-import logging
+import contextlib
 import re
 from collections.abc import Sequence
 
@@ -15,17 +15,36 @@ _BINARY_STARTS = (
     b"\xd0\xcf\x11\xe0",
 )
 _CONTROL = re.compile("[\0-\x07\x0e-\x19\x1c-\x1f]")
-
-# It would print a line of its own for a damaged file.
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+# Those that programs still write. With every old one to choose from, a lone accent is often misjudged.
+_IN_USE = """ascii utf-8 utf-8-sig utf-16 utf-16-be utf-16-le utf-32 utf-32-be utf-32-le cp874 cp1250 cp1251
+    cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 mac-roman iso8859-2 iso8859-5 koi8-r koi8-u big5hkscs
+    gb18030 cp932 euc_jis_2004 iso2022_jp_2 cp949"""
 
 
 def decode(content: bytes, likely: Sequence[str] = ()) -> tuple[str, str]:
     """The text, and Python's name for its encoding. The `likely` ones are tried before any is guessed."""
-    from bs4.dammit import UnicodeDammit
+    for name in likely:
+        with contextlib.suppress(UnicodeError):
+            return content.decode(name).removeprefix("\ufeff"), codecs.lookup(name).name
+    import chardet
 
-    found = UnicodeDammit(content, user_encodings=list(likely))
-    return found.unicode_markup or "", codecs.lookup(found.original_encoding or "utf-8").name
+    name = chardet.detect(content, include_encodings=_IN_USE.split(), compat_names=False)["encoding"]
+    return content.decode(name or "utf-8", "replace"), codecs.lookup(name or "utf-8").name
+
+
+def mostly_fits(content: bytes, encoding: str) -> bool:
+    """Whether an encoding reads at least half of the characters that are not ASCII."""
+    text = content.decode(encoding, "replace")
+    return 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore"))
+
+
+def garbled_word(text: str) -> str | None:
+    """The first word that looks like "cafÃ©", which is what a wrong encoding makes of "café"."""
+    if text.isascii():
+        return None
+    from ftfy.badness import is_bad
+
+    return next(filter(is_bad, text.split(" ")), None) if is_bad(text) else None
 
 
 def is_binary(head: bytes) -> bool:

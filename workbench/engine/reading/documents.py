@@ -3,21 +3,48 @@
 import io
 import re
 import threading
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections import Counter
+from collections.abc import Callable
 
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.reading import limits
 from workbench.engine.reading.source import SourceFile, Unreadable
 
 _BLOCKS = "br,p,div,tr,td,th,li,h1,h2,h3,h4,h5,h6,table,title,blockquote,hr,section,article,dt,dd,pre"
+# The parser closes these by itself, or they hold nothing, so they do not nest.
+_FLAT = {"a", "br", "dd", "dt", "hr", "img", "input", "li", "link", "meta", "option", "p", "td", "th", "tr"}
+# In a Word file: where moved text once stood, the spare copy of a text box, and an empty field's prompt.
+_NOT_SHOWN = (
+    "//*[local-name()='moveFrom' or local-name()='Fallback']"
+    " | //*[local-name()='sdt'][*/*[local-name()='showingPlcHdr']]"
+)
+# What docx2python adds for a link, a picture, a note, a symbol or a list's bullet. A link's words are kept.
+_ADDED = re.compile(
+    r'\A(?:<a href="[^"]*">(.*)</a>|----\w.*(?:----|<)|\t*(?:--|\w{1,6}\))\t)\Z'
+    r"|<span style=font-family:.*?</span>|</?latex>",
+    re.DOTALL,
+)
 # PDFium must never run on two threads at once.
 _pdfium = threading.Lock()
 
 
+def _check_nesting(markup: str) -> None:
+    """The parser's time grows with the square of the depth, and it cannot be cancelled."""
+    depth, unclosed = 0, Counter[str]()
+    for tag in re.finditer(r"<(/?)([A-Za-z][\w:-]*)", markup):
+        name, step = tag[2].lower(), -1 if tag[1] else 1
+        if name not in _FLAT and unclosed[name] + step >= 0:
+            unclosed[name] += step
+            if (depth := depth + step) > limits.NESTED_TAGS:
+                raise RecursionError
+
+
 def html_to_text(markup: str) -> str:
+    """Raises RecursionError for tags that are nested too deeply."""
     from selectolax.lexbor import LexborHTMLParser
 
+    if markup.count("<") > limits.NESTED_TAGS:
+        _check_nesting(markup)
     page = LexborHTMLParser(re.sub(r"\s+", " ", markup))
     page.strip_tags(["script", "style"])
     for block in page.css(_BLOCKS):
@@ -27,20 +54,16 @@ def html_to_text(markup: str) -> str:
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
 
 
-def _paragraphs(container: Any) -> Iterator[str]:
-    for part in container.iter_inner_content():
-        if hasattr(part, "rows"):
-            # A merged cell is given once for each place that it covers.
-            cells = {cell._tc: cell for row in part.rows for cell in row.cells}
-            yield from (text for cell in cells.values() for text in _paragraphs(cell))
-        else:
-            yield part.text
-
-
 def _word(source: SourceFile) -> str:
-    import docx
+    """The text as it would be with every tracked change accepted."""
+    from docx2python import docx2python
+    from docx2python.iterators import iter_paragraphs
 
-    return "\n".join(_paragraphs(docx.Document(io.BytesIO(source.content()))))
+    with docx2python(io.BytesIO(source.content()), duplicate_merged_cells=False) as document:
+        for part in document.docx_reader.file_of_type("officeDocument").root_element.xpath(_NOT_SHOWN):
+            part.getparent().remove(part)
+        paragraphs = list(iter_paragraphs(document.body_runs))
+    return "\n".join("".join(_ADDED.sub(r"\1", run) for run in runs) for runs in paragraphs)
 
 
 def _pdf(source: SourceFile) -> str:
@@ -84,5 +107,7 @@ def document_text(source: SourceFile, kind: str) -> str:
         return DOCUMENT_READERS[kind](source).replace("\r\n", "\n").strip()
     except (WorkbenchError, Cancelled, MemoryError):
         raise
+    except RecursionError:
+        raise Unreadable(source.name, "its tags are nested too deeply", "Save it as plain text.") from None
     except Exception as error:  # Each library has errors of its own for a damaged file.
         raise Unreadable(source.name, "it is damaged or needs a password", "Save it again.") from error

@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from workbench.engine.base.arrays import Rows
+from workbench.engine.base.messages import code_of
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import unmark
 from workbench.engine.reading.options import ReadOptions
 from workbench.engine.reading.previewing import Preview
+from workbench.engine.reading.source import Garbled
 
 _SHARED_ROLES = ("text", "field", "ignored")
 # These decide what the columns are, so roles chosen before no longer hold.
@@ -28,13 +30,15 @@ class Proposal:
 
 
 def propose(look: Callable[[ReadOptions], Preview], options: ReadOptions) -> Proposal:
-    """Preview with these options, taking the likeliest sheet, text and label where there are several."""
+    """Preview with these options, taking the likeliest encoding, sheet, text and label where in doubt."""
     proposal = Proposal(look(options), options)
-    for matter in ("sheet", "text", "label"):
+    for matter in ("encoding", "sheet", "text", "label"):
         preview, given = proposal.preview, proposal.options
         if preview.problem is None:
             break
-        if matter == "sheet":
+        if matter == "encoding":
+            settled = replace(given, encoding="utf-8") if code_of(preview.problem) == Garbled.code else given
+        elif matter == "sheet":
             settled = replace(given, sheet=given.sheet or preview.sheet)
         else:
             guessed = {name: its for name, its in preview.roles.items() if its == matter and preview.is_table}

@@ -14,10 +14,13 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading import limits
-from workbench.engine.reading.decoding import decode, is_binary
+from workbench.engine.reading.decoding import decode, garbled_word, is_binary, mostly_fits
+from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
 
 _HEAD_BYTES = 2**17
+_TELLING_BYTES = 50_000
+_LONG_ASCII = re.compile(rb"([\0-\x7f]{60})[\0-\x7f]+([\0-\x7f]{60})")
 _IF_WRONG = "(if letters look wrong, {give encoding})."
 # Around text copied from a chat or a README.
 _FENCE = re.compile(r"```\w*\s*")
@@ -29,6 +32,12 @@ class Unreadable(WorkbenchError):
     def __init__(self, name: str, reason: str, cure: str) -> None:
         super().__init__(f"Cannot read {name}: {reason}.", cure)
         self.reason = reason
+
+
+class Garbled(Ambiguous):
+    """UTF-8 with a stray byte, which makes the whole file look like another encoding."""
+
+    code = "garbled"
 
 
 @dataclass(eq=False)
@@ -82,21 +91,51 @@ class SourceFile:
         session = self.session
         encoding = session.options.encoding
         self._refuse_binary(self.head)
+        telling = self._telling_bytes()
         if not encoding:
-            found = decode(self._telling_chunk())[1]
+            found = decode(telling)[1]
             encoding = "utf-8" if found in ("ascii", "utf-8-sig") else found
-            if encoding != "utf-8":
-                session.assume(Message(f"Text that is not UTF-8 is read as {encoding}", _IF_WRONG))
         session.settle(encoding=encoding)
+        self._check_encoding(telling, encoding)
+        if encoding not in ("utf-8", session.options.encoding):
+            session.assume(Message(f"Text that is not UTF-8 is read as {encoding}", _IF_WRONG))
+        if not session.options.encoding:
+            self._warn_if_garbled(encoding)
         return encoding
 
-    def _telling_chunk(self) -> bytes:
-        """A file may be larger than memory, so it is judged by its first chunk that is not all ASCII."""
-        chunk = next((chunk for chunk in self.chunks() if not chunk.isascii()), self.head)
-        if len(chunk) not in (limits.MEGABYTE, _HEAD_BYTES):
-            return chunk
-        # No character is cut in two before a space or a zero at a multiple of four.
-        return chunk[: next((at for at in range(len(chunk) - 4, 0, -4) if chunk[at] <= 32), None)]
+    def _telling_bytes(self) -> bytes:
+        """A file may be larger than memory, so it is judged by its first stretches that are not ASCII."""
+        # Zeros are a sign of UTF-16 or UTF-32, in which no byte can be left out.
+        if b"\0" in self.head:
+            return self.head
+        found = b""
+        for chunk in (chunk for chunk in self.chunks() if not chunk.isascii()):
+            found += _LONG_ASCII.sub(rb"\1\2", chunk)
+            if len(found) > _TELLING_BYTES:
+                # No character is cut in two at a space or a line's end.
+                return found[: max(found.rfind(mark, 0, _TELLING_BYTES) for mark in b" \n") + 1 or None]
+        return found or self.head
+
+    def _check_encoding(self, content: bytes, encoding: str) -> None:
+        if self.session.options.encoding:
+            if not mostly_fits(content, encoding):
+                raise self._wrong_encoding()
+        elif not (encoding.startswith("utf") or content.isascii()) and mostly_fits(content, "utf-8"):
+            raise Garbled(
+                "a stray byte here is not UTF-8, as the other lines are, and would garble them.",
+                "Type that character again, or {give encoding:utf-8} to read the rest.",
+                place=self._first_fault("utf-8"),
+            )
+
+    def _warn_if_garbled(self, encoding: str) -> None:
+        """Text may have been garbled before it was saved, so this is no reason to refuse it."""
+        lines = enumerate(self.head.decode(encoding, "replace").split("\n"), 1)
+        accented = [(number, line[:2000]) for number, line in lines if not line.isascii()][:100]
+        found = [(number, word) for number, line in accented if (word := garbled_word(line))]
+        if 4 * len(found) > len(accented):
+            cause = f'some letters look garbled, as in "{found[0][1].strip():.30}".'
+            cure = "If they look right in another program, {give encoding}."
+            self.session.warn(Message(cause, cure, place=f"{self.name}, line {found[0][0]}"))
 
     @cached_property
     def sample(self) -> list[str]:
@@ -114,10 +153,9 @@ class SourceFile:
         """The lines with their ends. Only CR and LF end one."""
         longest = longest or limits.DOCUMENT_CHARACTERS + 1000
         encoding, number, unreported, fenced = self.encoding, 0, 0, False
-        errors = "strict" if self.session.options.encoding else "replace"
         damaged = f"{self.name}: a character could not be read, and stands as \ufffd, in <count>"
         try:
-            with self.open() as stream, io.TextIOWrapper(stream, encoding, errors, newline="") as text:
+            with self.open() as stream, io.TextIOWrapper(stream, encoding, "replace", newline="") as text:
                 while line := text.readline(longest + 1):
                     number += 1
                     if len(line) > longest:
@@ -143,11 +181,13 @@ class SourceFile:
         """This file's content as one document. It keeps nothing, since a folder may hold very many."""
         self._refuse_binary(content)
         if given := self.session.options.encoding:
-            try:
-                return content.decode(given).lstrip("\ufeff")
-            except UnicodeError:
-                raise self._wrong_encoding() from None
+            self._check_encoding(content, given)
+            text = content.decode(given, "replace").lstrip("\ufeff")
+            if "\ufffd" in text:
+                self.session.tally("A character could not be read in <count>", "file", self.name)
+            return text
         text, encoding = decode(content, ["utf-8"])
+        self._check_encoding(content, encoding)
         if not encoding.startswith("utf"):
             sentence = Message("Not UTF-8, so guessed the encoding of <count>", _IF_WRONG.removesuffix("."))
             self.session.tally(sentence, "file", self.name)
@@ -166,19 +206,20 @@ class SourceFile:
     def not_text(self) -> Unreadable:
         return Unreadable(self.name, "it is not text", "Save it as CSV, a spreadsheet or plain text.")
 
-    def _wrong_encoding(self) -> WorkbenchError:
-        encoding = self.session.options.encoding or "utf-8"
+    def _first_fault(self, encoding: str) -> str:
+        """The place of the first character that an encoding cannot read."""
         line = 1
         with contextlib.suppress(UnicodeError):
             for text in codecs.iterdecode(self.chunks(), encoding, "replace"):
                 line += text.partition("\ufffd")[0].count("\n")
                 if "\ufffd" in text:
                     break
-        return WorkbenchError(
-            f"this is not {encoding}.",
-            "Give {another encoding}, or leave it out.",
-            place=f"{self.name}, line {line}",
-        )
+        return f"{self.name}, line {line}"
+
+    def _wrong_encoding(self) -> WorkbenchError:
+        encoding = self.session.options.encoding or "utf-8"
+        cure = "Give {another encoding}, or leave it out."
+        return WorkbenchError(f"this is not {encoding}.", cure, place=self._first_fault(encoding))
 
 
 # A file, with those of its folders and name that tell it from the others.

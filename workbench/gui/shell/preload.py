@@ -32,7 +32,7 @@ def preload(window: MainWindow) -> None:
 
 def _import_numerics(_: object) -> None:
     numba_module()
-    for name in ("scipy.sparse", "scipy.optimize", "bs4.dammit"):
+    for name in ("scipy.sparse", "scipy.optimize", "chardet", "ftfy.badness"):
         importlib.import_module(name)
 
 

@@ -28,6 +28,8 @@ _ZIPPED = (b"PK\x03\x04", b"PK\x05\x06")
 _ARCHIVE_SUFFIX = re.compile(r"(\.tar)?\.(gz|bz2|xz)$|\.(zip|tar|tgz)$", re.IGNORECASE)
 _HOUSEKEEPING = re.compile(r"\..+|~\$.*|__MACOSX|__pycache__|thumbs\.db|desktop\.ini|Icon\r", re.IGNORECASE)
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
+# Of lines, and of the items of a list in JSON.
+_ROW_ENDS = (b"\n", b"\r", b"},", b"],")
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError, UnicodeError)
 
 
@@ -112,7 +114,7 @@ class _ArchiveReader:
 
     def __init__(self, name: str, session: Session) -> None:
         self.name, self.session = name, session
-        self.packed = self.unpacked = self.members = 0
+        self.packed = self.unpacked = self.members = self.rows = 0
 
     def files_among_others(self, source: SourceFile, depth: int = 0) -> Iterator[SourceFile]:
         """Of very many files, only those named like archives are looked into."""
@@ -177,7 +179,7 @@ class _ArchiveReader:
                     inner := self._admit(path, _zip_name(member), member.file_size)
                 ):
                     with archive.open(member) as content:
-                        yield SourceFile.of_bytes(inner, b"".join(self._chunks(content)), self.session)
+                        yield self._member(inner, content)
 
     def _stream(self, stream: IO[bytes], packed: IO[bytes], path: tuple[str, ...]) -> Iterator[SourceFile]:
         is_tar = _is_tar(stream.read(512))
@@ -191,14 +193,14 @@ class _ArchiveReader:
                 limits.check_unpacked_size(self.name, size, packed.tell())
             self._admit(path, "", size)
             stream.seek(0)
-            yield SourceFile.of_bytes(path, b"".join(self._chunks(stream)), self.session)
+            yield self._member(path, stream)
             return
         with tarfile.open(fileobj=stream, mode="r:", encoding="utf-8", errors="replace") as archive:
             for member in archive:
                 inner = self._admit(path, member.name, member.size)
                 if inner and member.isfile():
                     content = archive.extractfile(member) or io.BytesIO()
-                    yield SourceFile.of_bytes(inner, b"".join(self._chunks(content)), self.session)
+                    yield self._member(inner, content)
                 elif inner and not member.isdir():
                     self.session.skip_file(member.name, "not an ordinary file")
 
@@ -220,6 +222,14 @@ class _ArchiveReader:
             steps[:-3] + steps[-2:] if steps[-2:-1] in (("cur",), ("new",)) and ".." not in steps else steps
         )
         return path + steps if steps and not any(map(_HOUSEKEEPING.fullmatch, plain)) else None
+
+    def _member(self, path: tuple[str, ...], stream: IO[bytes]) -> SourceFile:
+        chunks = []
+        for chunk in self._chunks(stream):
+            chunks.append(chunk)
+            self.rows += max(map(chunk.count, _ROW_ENDS))
+            limits.check_unpacked_rows(self.name, self.rows, self.packed)
+        return SourceFile.of_bytes(path, b"".join(chunks), self.session)
 
     def _chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
         while chunk := stream.read(limits.MEGABYTE):

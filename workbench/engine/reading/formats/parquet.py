@@ -25,6 +25,7 @@ def _rows(source: SourceFile) -> Iterator[Numbered]:
         source.session.progress.update(f"Reading {source.path[-1]}")
         size += batch.nbytes
         limits.check_unpacked_size(source.name, size, source.size)
+        limits.check_unpacked_rows(source.name, done + batch.num_rows, source.size)
         if (done + batch.num_rows) * batch.num_columns > limits.SHEET_CELLS:
             raise WorkbenchError(
                 f"{source.name} is over the limit of {limits.SHEET_CELLS:,} cells. Open a part."

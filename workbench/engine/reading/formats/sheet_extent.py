@@ -45,6 +45,7 @@ class _Extent:
         self.source = source
         self.lowest: Cell = (0, 0)
         self.rightmost: Cell = (0, 0)
+        self.filled = 0
 
     def chunks(self, member: IO[bytes]) -> Iterator[bytes]:
         while chunk := member.read(2**18):
@@ -55,11 +56,12 @@ class _Extent:
         self.lowest = max(self.lowest, cell)
         self.rightmost = max(self.rightmost, cell, key=lambda each: each[1])
         height, width = self.lowest[0], self.rightmost[1]
-        if height * width > limits.SHEET_CELLS:
+        most = min(limits.SHEET_CELLS, max(limits.SPARSE_SHEET_CELLS, 100 * self.filled))
+        if height * width > most:
             farthest = " and ".join(dict.fromkeys(map(_cell_name, (self.lowest, self.rightmost))))
             raise WorkbenchError(
                 f"{self.source.name} has a sheet of {height:,} rows by {width:,} columns, over the limit of "
-                f"{limits.SHEET_CELLS:,} cells. "
+                f"{most:,} cells. "
                 f"It reaches to {farthest}: delete any stray cell there, or use CSV."
             )
 
@@ -67,6 +69,7 @@ class _Extent:
         tail = b""
         for chunk in self.chunks(member):
             cells, tail = _FILLED_CELL.findall(tail + chunk), chunk[-200:]
+            self.filled += len(cells)
             for letters, row in dict(cells).items():
                 self.include((int(row), sum((code - 64) * 26**at for at, code in enumerate(letters[::-1]))))
 
@@ -98,6 +101,7 @@ class _Ods(_Extent):
             self._column += columns
             self._copies = columns * self._rows
             if any(name.startswith("office:") for name in attributes):
+                self.filled += self._copies
                 self.include((self._row, self._column))
                 self._repeated += self._copies - 1
                 self._text(attributes.get("office:string-value", ""))

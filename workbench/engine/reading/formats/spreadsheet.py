@@ -46,7 +46,12 @@ def _records(book: Any, name: str, ods_merges: list[Merge], session: Session) ->
     if sheet.start is None:
         return []
     top, left = sheet.start
-    rows = [[_cell(value) for value in row] for row in checked(sheet.iter_rows(), session.progress)]
+    # A stray cell far below the table leaves a great many empty rows, which share one list.
+    empty = [""] * sheet.width
+    rows = [
+        empty if row == empty else list(map(_cell, row))
+        for row in checked(sheet.iter_rows(), session.progress)
+    ]
     # The rows start at the sheet's first, and the columns at the first that is filled.
     rows = [[] for _ in range(top + sheet.height - len(rows))] + rows
     for column, first, last in merges:

@@ -8,6 +8,7 @@ from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import checked
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.labels.classes import spelling_key, tidy
+from workbench.engine.reading import limits
 from workbench.engine.reading.column_names import UNRANKED, is_usual_name, label_rank, text_rank
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.table import RawTable, Record, filled_width, is_blank, is_qualtrics
@@ -27,6 +28,7 @@ def make_table(
     filled = [record for record in checked(records, session.progress) if not is_blank(record[1])]
     if not filled:
         raise WorkbenchError(f"{name} is empty. Choose a file with a text and a label in each row.")
+    limits.check_columns(name, max(filled_width(cells) for _, cells in filled[:_SEARCHED_ROWS]))
     index = _header_index(name, filled, session)
     line, cells = (0, []) if index is None else filled[index]
     body = filled if index is None else filled[index + 1 :]
