@@ -90,9 +90,8 @@ def test_half_an_emoji_in_json_is_safe_to_write(read):
     assert read("a.jsonl", '{"text": "cut \\ud83d", "label": true}').texts == ["cut \ufffd"]
 
 
-def test_spans_are_not_taken_for_labels(read):
-    with pytest.raises(WorkbenchError, match="spans"):
-        read("a.jsonl", '{"text": "Ada wrote", "label": [[0, 3, "PER"]]}')
+def test_spans_are_not_taken_for_labels_of_the_whole_text(read):
+    assert read("a.jsonl", '{"text": "Ada wrote", "label": [[0, 3, "PER"]]}').labels == [("B-PER",), ("O",)]
 
 
 def test_label_studio(read):

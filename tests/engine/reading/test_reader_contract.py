@@ -84,6 +84,7 @@ EXAMPLES = {
     ),
     "rasa": Example("meals.yml", "nlu:\n" + each("- intent: {label}\n  examples: |\n    - {text}\n")),
     "orange": Example("meals.tab", "text\tlabel\nstring\td\nmeta\tclass\n" + each("{text}\t{label}\n")),
+    "chat": Example("meals.txt", each("06/03/24, 10:{n:02} - Ann: {text}\n"), labels=[]),
     "fasttext": Example("meals.txt", each("__label__{label} {text}\n")),
     "svmlight": Example("meals.dat", "1 1:0.5 3:2\n-1 2:1.5\n" * 6, [""] * 12, ["1", "-1"] * 6),
     "conll": Example("meals.conll", "Ann B-PER\neats O\n\n" * 6, ["Ann eats"] * 12, ["B-PER", "O"] * 6),
@@ -95,8 +96,8 @@ EXAMPLES = {
 # Readers of loose formats would take these too, so they must stand after them in the registry.
 ALSO_RECOGNISES = {
     "json": {"jsonl"},
-    "csv": {"tsv", "orange", "jsonl", "arff"},
-    "label-lines": {"fasttext", "svmlight", "conll", "arff", "senseval", "ris"},
+    "csv": {"tsv", "orange", "jsonl", "arff", "chat"},
+    "label-lines": {"fasttext", "svmlight", "conll", "arff", "senseval", "ris", "chat"},
     "lines": set(EXAMPLES),
 }
 every_reader = pytest.mark.parametrize("name", READERS.names())

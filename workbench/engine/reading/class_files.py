@@ -13,7 +13,9 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.column_names import label_rank, part_named
 from workbench.engine.reading.doubts import doubt_class_files
 from workbench.engine.reading.files import SENSE_FORMATS, TABLE_SUFFIXES, read_file
+from workbench.engine.reading.formats.chat import is_chat
 from workbench.engine.reading.formats.lines import PLAIN_LINES
+from workbench.engine.reading.label_files.annotators import merged_annotators
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import RelativeSource, SourceFile, Unreadable
@@ -39,6 +41,10 @@ def read_each(files: list[RelativeSource], session: Session, name: str) -> Corpu
     read = _read_all(sources, parts, session)
     if not read:
         raise WorkbenchError(joined([f"No file in {name} could be read.", *session.warnings]))
+    if chats := {file: corpus for file, corpus in read.items() if is_chat(corpus)}:
+        for file in sorted(read.keys() - chats.keys()):
+            session.skip_file(sources[file].name, "not a chat")
+        return _together(chats, {})
     if _labels_are_first_words(read):
         read = {file: read_file(sources[file], PLAIN_LINES) for file in read}
     if not any(corpus.classes or corpus.format in SENSE_FORMATS for corpus in read.values()):
@@ -49,6 +55,8 @@ def read_each(files: list[RelativeSource], session: Session, name: str) -> Corpu
         ]:
             session.skip_file(sources[file].name, "plain text beside files with labels")
             del read[file]
+        if not parts and len(read) > 1 and (merged := merged_annotators(read, session)) is not None:
+            return merged
         _check_label_columns(read, name, session)
     kinds = {corpus.kind: file for file, corpus in read.items()}
     if len(kinds) > 1:
@@ -56,6 +64,10 @@ def read_each(files: list[RelativeSource], session: Session, name: str) -> Corpu
         raise WorkbenchError(
             f"{name} holds corpora of different kinds: {described}. Open them one at a time."
         )
+    return _together(read, parts)
+
+
+def _together(read: dict[str, Corpus], parts: dict[str, str | None]) -> Corpus:
     corpora = [
         corpus
         if corpus.format in SENSE_FORMATS

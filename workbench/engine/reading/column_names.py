@@ -4,39 +4,42 @@ import re
 from functools import lru_cache
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 # Each in order of how surely the name marks the role.
 _TEXT = (
-    _words("text texts texte texto testo tekst текст 文本 テキスト"),
-    _words("""sentence review comment comments message body content tweet document utterance sms post context
-        feedback response abstract article narrative phrase query passage transcript doc msg snippet satz
-        kommentar nachricht commentaire avis comentario mensaje frase commento отзыв 评论 内容 本文"""),
-    _words("description question title headline summary subject email answer input prompt note notes"),
+    word_set("text texts texte texto testo tekst текст 文本 テキスト"),
+    word_set("""sentence review comment comments message body content tweet document utterance sms post
+        context feedback response abstract article narrative phrase query passage transcript doc msg snippet
+        satz kommentar nachricht commentaire avis comentario mensaje frase commento отзыв 评论 内容 本文"""),
+    word_set("description question title headline summary subject email answer input prompt note notes"),
 )
 _LABEL = (
-    _words(
+    word_set(
         "label labels class gold klasse classe clase etiqueta étiquette etichetta метка класс 标签 ラベル"
     ),
-    _words("""category categories sentiment sense senseid intent target polarity emotion y stance species
+    word_set("""category categories sentiment sense senseid intent target polarity emotion y stance species
         kategorie catégorie categoria categoría categorie категория 类别 classification annotation cats"""),
-    _words("topic tag tags genre verdict outcome decision vote spam diagnosis newsgroup"),
-    _words("rating stars score type result language lang code output"),
+    word_set("topic tag tags genre verdict outcome decision vote spam diagnosis newsgroup"),
+    word_set("rating stars score type result language lang code output"),
 )
-_ABOUT_A_COLUMN = _words(
+_ABOUT_A_COLUMN = word_set(
     "id confidence conf prob probability count length len date time url predicted pred #"
 )
 _ABOUT_LABELLING = frozenset(
     ["annotator", "annotator id", "lead time", "golden", "unit state", "trusted judgments", "worker id"]
 )
-_SERIAL = _words("# no nr num number ref reference key")
+_SERIAL = word_set("# no nr num number ref reference key")
+_TOKEN = word_set("token tokens word words form orth mot wort palabra parola")
+_SENTENCE = word_set("sentence sent sid seq sequence utterance doc document")
+_SENDER = word_set("sender author from user username")
 _OTHERS = {
-    "id": _words("id idx index uid uuid guid no nr row #"),
-    "group": _words("group"),
-    "part": _words("split part partition set subset"),
-    "target": _words("target word lemma lexelt"),
+    "id": word_set("id idx index uid uuid guid no nr row #"),
+    "group": word_set("group"),
+    "part": word_set("split part partition set subset"),
+    "target": word_set("target word lemma lexelt"),
 }
 _PART_WORDS = {
     "train": "train", "training": "train", "trn": "train", "dev": "dev", "devel": "dev", "development": "dev",
@@ -119,3 +122,25 @@ def part_named(name: str) -> str | None:
     """The part that a file's, folder's or cell's name speaks of: train, dev or test."""
     parts = {_PART_WORDS[word] for word in words_of(name) if word in _PART_WORDS}
     return parts.pop() if len(parts) == 1 else None
+
+
+def names_token(name: str) -> bool:
+    """Such as "Word" or "tokens"."""
+    words = words_of(name)
+    return 0 < len(words) <= 2 and words[0] in _TOKEN and set(words[1:]) <= {"text", "form", "list"}
+
+
+def names_sentence(name: str) -> bool:
+    """Such as "Sentence #" or "sent_id", whose cells say which sentence a token is in."""
+    words = words_of(name)
+    return 0 < len(words) <= 2 and words[0] in _SENTENCE and set(words[1:]) <= _SERIAL | _OTHERS["id"]
+
+
+def names_part_of_speech(name: str) -> bool:
+    return not {"pos", "upos", "xpos", "postag"}.isdisjoint(words_of(name))
+
+
+def names_sender(name: str) -> bool:
+    """Such as "Author" or "sender_name", in a table of messages."""
+    words = words_of(name)
+    return 0 < len(words) <= 2 and words[0] in _SENDER and set(words[1:]) <= {"name", "id"}

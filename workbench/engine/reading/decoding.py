@@ -28,8 +28,8 @@ def decode(content: bytes, likely: Sequence[str] = ()) -> tuple[str, str]:
             return content.decode(name).removeprefix("\ufeff"), codecs.lookup(name).name
     import chardet
 
-    name = chardet.detect(content, include_encodings=_IN_USE.split(), compat_names=False)["encoding"]
-    return content.decode(name or "utf-8", "replace"), codecs.lookup(name or "utf-8").name
+    name = chardet.detect(content, include_encodings=_IN_USE.split())["encoding"] or "utf-8"
+    return content.decode(name, "replace"), codecs.lookup(name).name
 
 
 def mostly_fits(content: bytes, encoding: str) -> bool:

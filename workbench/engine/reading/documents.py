@@ -5,6 +5,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Callable
+from typing import Any
 
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.reading import limits
@@ -13,17 +14,15 @@ from workbench.engine.reading.source import SourceFile, Unreadable
 _BLOCKS = "br,p,div,tr,td,th,li,h1,h2,h3,h4,h5,h6,table,title,blockquote,hr,section,article,dt,dd,pre"
 # The parser closes these by itself, or they hold nothing, so they do not nest.
 _FLAT = {"a", "br", "dd", "dt", "hr", "img", "input", "li", "link", "meta", "option", "p", "td", "th", "tr"}
-# In a Word file: where moved text once stood, the spare copy of a text box, and an empty field's prompt.
-_NOT_SHOWN = (
-    "//*[local-name()='moveFrom' or local-name()='Fallback']"
-    " | //*[local-name()='sdt'][*/*[local-name()='showingPlcHdr']]"
+# What a Word file shows. Left out are where moved text once stood, the spare copy of a text box, and
+# the prompt of a field that was not filled in. Deleted text is in elements of another name.
+_SHOWN = (
+    ".//*[self::w:p or self::w:t or self::w:tab[parent::w:r] or self::w:br or self::w:cr"
+    " or self::w:noBreakHyphen or self::w:ddList or self::w:checkBox]"
+    "[not(ancestor::w:moveFrom | ancestor::w:del | ancestor::w:sdt[w:sdtPr/w:showingPlcHdr]"
+    " | ancestor::*[local-name()='Fallback'])]"
 )
-# What docx2python adds for a link, a picture, a note, a symbol or a list's bullet. A link's words are kept.
-_ADDED = re.compile(
-    r'\A(?:<a href="[^"]*">(.*)</a>|----\w.*(?:----|<)|\t*(?:--|\w{1,6}\))\t)\Z'
-    r"|<span style=font-family:.*?</span>|</?latex>",
-    re.DOTALL,
-)
+_MARKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
 # PDFium must never run on two threads at once.
 _pdfium = threading.Lock()
 
@@ -55,15 +54,24 @@ def html_to_text(markup: str) -> str:
 
 
 def _word(source: SourceFile) -> str:
-    """The text as it would be with every tracked change accepted."""
-    from docx2python import docx2python
-    from docx2python.iterators import iter_paragraphs
+    """The text as it would be with every tracked change accepted, and with what its form's fields hold."""
+    import docx
 
-    with docx2python(io.BytesIO(source.content()), duplicate_merged_cells=False) as document:
-        for part in document.docx_reader.file_of_type("officeDocument").root_element.xpath(_NOT_SHOWN):
-            part.getparent().remove(part)
-        paragraphs = list(iter_paragraphs(document.body_runs))
-    return "\n".join("".join(_ADDED.sub(r"\1", run) for run in runs) for runs in paragraphs)
+    return "".join(map(_shown, docx.Document(io.BytesIO(source.content())).element.body.xpath(_SHOWN)))
+
+
+def _shown(element: Any) -> str:
+    namespace, _, kind = element.tag.rpartition("}")
+
+    def values(name: str) -> list[str]:
+        return [each.get(namespace + "}val", "1") for each in element.findall(namespace + "}" + name)]
+
+    if kind == "ddList":
+        chosen = int([*values("result"), *values("default"), "0"][0])
+        return "".join(values("listEntry")[chosen : chosen + 1])
+    if kind == "checkBox":
+        return "☒" if [*values("checked"), *values("default"), "0"][0] in ("1", "true", "on") else "☐"
+    return _MARKS.get(kind) or element.text or ""
 
 
 def _pdf(source: SourceFile) -> str:

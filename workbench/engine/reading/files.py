@@ -11,6 +11,7 @@ from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.source import SourceFile, Unreadable
 from workbench.engine.reading.table import RawTable
 from workbench.engine.reading.tables.building import table_to_corpus
+from workbench.engine.writing.exports import LESSON_SUFFIX
 
 # Files that hold a whole corpus, and are never one document.
 TABLE_SUFFIXES = frozenset(
@@ -38,8 +39,10 @@ SENSE_FORMATS = ("senseval", "all-words")
 _NOT_CORPORA = {
     rb"\s*<(\?xml|!doctype|html|table)": "it is HTML, or XML that is not Senseval",
     rb"\{\\rtf": "it is rich text",
+    rb"#FORMAT=WebAnno": "it is WebAnno's own TSV",
     rb"version \S+git-lfs": "it is a Git LFS pointer, which stands in for the data",
 }
+_LESSON_MARKS = (rb"(?m)^\[(corpus|points)\]", rb"(?m)^(\[\[steps\]\]|steps = \[)")
 
 
 def reader_for(source: SourceFile) -> Reader:
@@ -47,12 +50,16 @@ def reader_for(source: SourceFile) -> Reader:
         raise Unreadable(source.name, "it is empty", "Choose a file that holds documents.")
     if (given := source.session.options.format) and given in READERS:
         return READERS[given]
+    if source.suffix == LESSON_SUFFIX or all(re.search(mark, source.head) for mark in _LESSON_MARKS):
+        raise Unreadable(source.name, "it is a lesson", "Open it alone, under a name that ends in .wblesson.")
+    if source.suffix == ".spacy":
+        raise Unreadable(source.name, "it is spaCy's binary format", "Save each Doc.to_json() as a line.")
     for start, reason in _NOT_CORPORA.items():
         if (
             re.match(start, source.head.removeprefix(BOM_UTF8), re.IGNORECASE)
             and b"<instance" not in source.head
         ):
-            raise Unreadable(source.name, reason, "Save the corpus as CSV, a spreadsheet or JSON.")
+            raise Unreadable(source.name, reason, "Save the corpus as CSV, a spreadsheet, JSON or CoNLL.")
     return next(reader for reader in READERS if reader.recognises(source))
 
 

@@ -14,6 +14,7 @@ from workbench.engine.corpus.labels.classes import NONE, spelling_key, tidy
 from workbench.engine.corpus.renaming import label_counts, renamed
 from workbench.engine.reading.column_names import OTHER_ANSWERS
 from workbench.engine.reading.files import SENSE_FORMATS
+from workbench.engine.reading.options import WHOLE_CELLS
 from workbench.engine.reading.session import Session
 
 _POINT_ZERO = re.compile(r"-?\d+(\.0+|(\.0+)?[eE]\+00)")
@@ -106,13 +107,16 @@ def choose_one_label(corpus: Corpus, session: Session) -> Corpus:
     counts = label_counts(corpus)
     if multi_label:
         session.settle(label_choices=tuple(label for label, _ in counts.most_common() if label != NONE))
+    if choice == WHOLE_CELLS:
+        return corpus
     if choice is None:
         if several and session.labelled:
             session.assume(
                 Message(
                     f"{counted(len(several), 'text')} {'has' if len(several) == 1 else 'have'} several "
                     f"labels, such as {quoted(several[0], most=4)}, and all are learnt.",
-                    "To keep one of each, {give multi_label:first}.",
+                    "To keep one of each, {give multi_label:first}. "
+                    "If each cell is one label, {give multi_label:whole}.",
                 )
             )
         return replace(corpus, multi_label=True) if multi_label else corpus

@@ -8,6 +8,8 @@ from pathlib import Path
 from workbench.engine.base.errors import WorkbenchError
 
 ROLES = ("text", "label", "target", "group", "field", "ignored", "id", "part")
+# As `label_column`, it says that the texts have no labels yet. As `multi_label`, that a cell is one label.
+NO_LABELS, WHOLE_CELLS = "none", "whole"
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 _FORMAT_NAMES = dict.fromkeys(("xlsx", "xls", "ods"), "spreadsheet") | {"mbox": "mail", "conllu": "conll"}
 
@@ -37,7 +39,7 @@ class ReadOptions:
     roles: Mapping[str, str] = field(default_factory=dict)
     # Old label to new. A new label of "" leaves the documents unlabelled.
     map_label: Mapping[str, str] = field(default_factory=dict)
-    # "first", or the one label to set against the rest.
+    # "first", "whole", or the one label to set against the rest.
     multi_label: str | None = None
     target: str | None = None
     key: str | Path | None = None

@@ -15,7 +15,7 @@ from workbench.engine.base.phrases import counted, listed, quoted
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.edits import with_target
+from workbench.engine.corpus.edits import with_target, without_labels
 from workbench.engine.corpus.renaming import spelt_like
 from workbench.engine.reading import limits
 from workbench.engine.reading.class_files import CLASS_FILES
@@ -25,6 +25,7 @@ from workbench.engine.reading.containers.folders import read_files
 from workbench.engine.reading.doubts import doubt_reading
 from workbench.engine.reading.files import SENSE_FORMATS
 from workbench.engine.reading.formats import READERS
+from workbench.engine.reading.formats.chat import is_chat
 from workbench.engine.reading.label_files.sense_keys import with_keys
 from workbench.engine.reading.labels import (
     choose_one_label,
@@ -33,7 +34,7 @@ from workbench.engine.reading.labels import (
     warn_of_misspellings,
     without_withheld,
 )
-from workbench.engine.reading.options import ROLES, Ambiguous, ReadOptions
+from workbench.engine.reading.options import NO_LABELS, ROLES, Ambiguous, ReadOptions
 from workbench.engine.reading.previewing import Preview, preview_of
 from workbench.engine.reading.samples import PROVENANCE, sample_named
 from workbench.engine.reading.session import Session
@@ -105,13 +106,14 @@ def preview(
     progress: Progress | None = None,
     *,
     labelled: bool = True,
+    like: Corpus | None = None,
     may_lack_labels: bool = False,
 ) -> Preview:
     """What `read_corpus` makes of these files, even when it would refuse them."""
-    session = Session(options, progress or Progress(), labelled)
+    session = Session(options, progress or Progress(), labelled, like)
     shown = preview_of(lambda: _read_paths(paths, session), session)
     if may_lack_labels and shown.problem and code_of(shown.problem) == NoLabels.code:
-        return preview(paths, options, progress, labelled=False)
+        return preview(paths, options, progress, labelled=False, like=like)
     return shown
 
 
@@ -143,11 +145,14 @@ def stream_corpus(
         # Ids from a column could repeat across batches.
         seen: dict[str, int] = {}
         for part in batches(source, batch):
+            if part.has_sequences:  # A batch could end in the middle of a sentence.
+                break
             yield _finish(
                 replace(part, ids=unique(part.ids, seen)) if "id" in part.roles.values() else part, session
             )
-    else:
-        yield _read_paths([path], session)
+        else:
+            return
+    yield _read_paths([path], Session(options, session.progress, labelled))
 
 
 @contextmanager
@@ -210,6 +215,8 @@ def _read_paths(paths: Sequence[str | Path], session: Session) -> Corpus:
 def _finish(corpus: Corpus, session: Session) -> Corpus:
     """The steps that are the same for every format."""
     options, like = session.options, session.like
+    if options.label_column == NO_LABELS and corpus.classes:
+        corpus = without_labels(corpus)
     session.unfinished = corpus
     if not len(corpus):
         raise WorkbenchError(
@@ -264,14 +271,16 @@ def _check(corpus: Corpus, session: Session) -> None:
             session.tally("No target word is marked in <count>", "document", corpus.ids[row])
     if not session.labelled:
         return
+    doubt_reading(corpus, session)
     if not corpus.has_sequences:
-        doubt_reading(corpus, session)
         warn_of_misspellings(corpus, session)
     if len(corpus.classes) > limits.CLASSES:
         raise Ambiguous(
             f"{corpus.name} has {len(corpus.classes):,} classes, over the limit of {limits.CLASSES:,}.",
             "Check that the right column is the label ({label_column}), or merge some.",
         )
+    if is_chat(corpus):
+        raise NoLabels(f"{corpus.name} is a chat, which has no labels.", "Label it, or {give label_column}.")
     if not corpus.classes and corpus.format in ("lines", FOLDERS, "mail") and session.options.format is None:
         raise NoLabels(
             f"Found no labels in {corpus.name}.",

@@ -7,7 +7,7 @@ from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import MOST_LISTED, counted, listed
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.reading.options import ReadOptions
+from workbench.engine.reading.options import NO_LABELS, Ambiguous, ReadOptions
 
 if TYPE_CHECKING:
     from workbench.engine.reading.table import RawTable
@@ -31,6 +31,9 @@ class Session:
     _warnings: list[str] = field(default_factory=list)
     _tallies: dict[tuple[str, str], tuple[int, list[object]]] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.labelled &= self.options.label_column != NO_LABELS
+
     def aside(self) -> "Session":
         """For a look at a file that will be read again, and warned of then."""
         return Session(self.options, self.progress, self.labelled, self.like)
@@ -42,6 +45,15 @@ class Session:
     def warn(self, sentence: str) -> None:
         if sentence not in self._warnings:
             self._warnings.append(sentence)
+
+    def doubt(self, cause: str, cure: str, *, settled: bool = False) -> None:
+        """Refuse a reading that looks wrong, or only warn if the user has said how to read the file."""
+        options = self.options
+        if not self.labelled or self.like is not None:
+            return
+        if not (settled or options.format or options.label_column or "label" in options.roles.values()):
+            raise Ambiguous(cause, cure)
+        self.warn(Message(cause, "If that is not meant, no score on it means anything."))
 
     def settle(self, **found: Any) -> None:
         self.settled = found | self.settled

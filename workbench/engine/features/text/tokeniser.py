@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.corpus.elisions import ELIDED
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.text.strings import SPARE, Strings, encode
 from workbench.engine.jit.kernels import inline_kernel, kernel
@@ -24,10 +25,6 @@ UNSEEN, LETTER, DIGIT, MARK, SPACE, SYMBOL, UNSPACED, EMOJI, FLAG_HALF = range(9
 VERSION = 2
 _WORTH_A_PLAIN_SCAN = 48
 _ZERO_WIDTH_JOINER = 0x200D
-ELIDED = (
-    "c d j l m n s t v qu jusqu lorsqu puisqu quoiqu quelqu presqu un all dall dell nell sull coll quell "
-    "quest anch cos com dov senz sant tutt nessun ciascun qualcun qualcos bell buon quant mezz gl"
-)
 # By version, each of those as the number that its bytes make.
 _ELISIONS = {
     1: np.zeros(0, dtype=np.int64),

@@ -25,7 +25,7 @@ from workbench.engine.reading.source import RelativeSource, SourceFile, Unreadab
 
 _ABOUT = re.compile(
     r".*README.*|(?i:(readme|licen[cs]e|copying|citation|changelog)(\.\w+)*|cmds|sample_?submission\.csv"
-    r"|(dataset_infos?|dataset_dict)\.json)"
+    r"|(dataset_infos?|dataset_dict|users|channels|integration_logs)\.json)"
 )
 _NOT_DOCUMENTS = {".md", ".py", ".ipynb", ".r", ".sh", ".pdf", ".png", ".jpg", ".yaml", ".yml"}
 _MOST_CLASS_FILES = 200
@@ -151,7 +151,7 @@ def _are_documents(sources: list[SourceFile], session: Session) -> bool:
             lengths.append(source.head.strip().count(b"\n") + 1)
     if formats == {"mail"}:
         return len(sources) > 20 or sources[0].suffix == ".eml" or not session.labelled
-    if "lines" not in formats or session.options.format:
+    if "lines" not in formats or "chat" in formats or session.options.format:
         return False
     stems = {name_stem(source.path[-1]) for source in sources}
     numbered = all(re.search(r"\d", source.path[-1]) for source in sources) and len(stems) <= len(sources) / 2

@@ -4,6 +4,7 @@ from workbench.engine.base.registry import Registry
 from workbench.engine.reading.formats.all_words import ALL_WORDS
 from workbench.engine.reading.formats.arff import ARFF
 from workbench.engine.reading.formats.base import Reader
+from workbench.engine.reading.formats.chat import CHAT
 from workbench.engine.reading.formats.conll import CONLL
 from workbench.engine.reading.formats.delimited import CSV, TSV
 from workbench.engine.reading.formats.json_records import JSON, JSON_LINES
@@ -31,6 +32,7 @@ READERS: Registry[Reader] = Registry(
         RIS,
         RASA,
         ORANGE,
+        CHAT,
         FASTTEXT,
         SVMLIGHT,
         CONLL,

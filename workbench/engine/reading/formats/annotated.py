@@ -1,11 +1,12 @@
 """The labels in the JSON that annotation tools export."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
 from workbench.engine.reading.source import SourceFile
+from workbench.engine.reading.tokens.columns import TAG
 
 _DOCCANO_KEYS = {"id", "data", "label", "Comments"}
 
@@ -18,17 +19,26 @@ def plain_record(record: dict[str, Any], source: SourceFile, place: str) -> dict
         source.session.skip_row(source.name, place, "not accepted in Prodigy")
         return None
     if "_task_hash" in record:
-        return {"text": record.get("text"), "label": record.get("accept", record.get("label"))}
+        return _prodigy(record)
     if isinstance(record.get("fields"), dict) and "responses" in record:
         return _argilla(record, source, place)
     if questions := [key.removesuffix(".responses") for key in record if key.endswith(".responses")]:
         answers = {each: _agreed(record[f"{each}.responses"] or [], source, place) for each in questions}
         plain = {key: value for key, value in record.items() if key.partition(".")[0] not in answers}
         return plain | _as_labels(answers)
+    if tokens := _as_lists(_dicts(record.get("tokens"))):
+        return {key: value for key, value in record.items() if key != "tokens"} | tokens
     if isinstance(cats := record.get("cats"), dict):
         return record | {"cats": [name for name, value in cats.items() if value in (True, "1", "1.0")]}
     if isinstance(notes := record.get("annotations"), list) and "label" not in record:
-        labels = [note["label"] for note in notes if isinstance(note, dict) and "label" in note]
+        # A note with offsets is a span, and is kept whole.
+        labels = [
+            note if note.keys() & {"start", "start_offset"} else note["label"]
+            for note in _dicts(notes)
+            if "label" in note
+        ]
+        if notes and not labels:
+            return record
         return {key: value for key, value in record.items() if key != "annotations"} | {"label": labels}
     if isinstance(record.get("data"), str) and record.keys() <= _DOCCANO_KEYS:
         return {"text" if key == "data" else key: value for key, value in record.items()}
@@ -37,6 +47,46 @@ def plain_record(record: dict[str, Any], source: SourceFile, place: str) -> dict
 
 def _dicts(value: Any) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _prodigy(task: dict[str, Any]) -> dict[str, Any]:
+    # A task in which nothing was marked may have no "spans".
+    if "spans" not in task and task.keys() & {"accept", "label"}:
+        return {"text": task.get("text"), "label": task.get("accept", task.get("label"))}
+    chosen = {"label": task["accept"]} if "accept" in task else {}
+    return {"text": task.get("text"), "spans": task.get("spans") or [], **chosen}
+
+
+def _as_lists(tokens: list[dict[str, Any]]) -> dict[str, list[Any]]:
+    """From an object for each token, a list of the words and a list of each kind of tag."""
+    first = tokens[0] if tokens else {}
+    word = next((key for key in ("orth", "token", "word", "text", "form") if key in first), None)
+    kinds = [key for key in ("pos", "tag", "label", "ner") if word and key in first]
+    lists: dict[str, list[Any]] = {key: [token.get(key) for token in tokens] for key in kinds}
+    return lists and {"tokens": [token.get(word or "") for token in tokens], **lists}
+
+
+def as_objects(values: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+    """An object for each text, from the shapes in which spaCy and NLTK keep their training data."""
+    for number, value in values:
+        match value:
+            case [str(text), dict(notes)] if notes.keys() & {"entities", "cats", "spans"}:
+                yield number, {"text": text, **notes}
+            case {"paragraphs": [{"sentences": list()}, *_] as paragraphs}:
+                inner = (_dicts(paragraph.get("sentences")) for paragraph in _dicts(paragraphs))
+                yield from ((number, {"tokens": each.get("tokens")}) for each in chain.from_iterable(inner))
+            case [dict(), *_] if _as_lists(_dicts(value)):
+                yield number, {"tokens": value}
+            case [list(words), list(tags)] if len(words) == len(tags) and (len(tags) > 3 or _are_tags(tags)):
+                yield number, {"tokens": words, "tags": tags}
+            case [[str(), str(), *_], *_] if all(isinstance(each, list) and each for each in value):
+                yield number, {"tokens": [each[0] for each in value], "tags": [each[-1] for each in value]}
+            case _:
+                yield number, value
+
+
+def _are_tags(items: list[Any]) -> bool:
+    return all(isinstance(item, str) and TAG.fullmatch(item) for item in items)
 
 
 def with_rejections(values: Iterable[tuple[int, Any]]) -> Iterable[tuple[int, Any]]:
@@ -103,9 +153,16 @@ def _label_studio(task: dict[str, Any], source: SourceFile, place: str) -> dict[
     data = {
         f"imported {key}" if key in ("label", *chosen) else key: value for key, value in task["data"].items()
     }
-    return (
-        {"id": task.get("id")} | data | {f"label {question}": labels for question, labels in chosen.items()}
-    )
+    labels = {f"label {question}": labels for question, labels in chosen.items()}
+    spans = _agreed([_spans(one) for one in made], source, place)
+    # An annotation with no result says that the text has no spans.
+    marked = {"spans": spans} if spans or (made and not chosen) else {}
+    return {"id": task.get("id")} | data | labels | marked
+
+
+def _spans(annotation: dict[str, Any]) -> list[dict[str, Any]]:
+    values = _dicts([result.get("value") for result in _dicts(annotation.get("result"))])
+    return sorted((value for value in values if "start" in value), key=lambda value: str(value["start"]))
 
 
 def _choices(annotation: dict[str, Any]) -> dict[str, Any]:

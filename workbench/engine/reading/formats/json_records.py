@@ -13,8 +13,9 @@ from workbench.engine.corpus.labels.classes import tidy
 from workbench.engine.reading import limits
 from workbench.engine.reading.column_names import label_rank, text_rank
 from workbench.engine.reading.decoding import decode
-from workbench.engine.reading.formats.annotated import plain_record, with_rejections
+from workbench.engine.reading.formats.annotated import as_objects, plain_record, with_rejections
 from workbench.engine.reading.formats.base import Reader
+from workbench.engine.reading.formats.chat import as_message
 from workbench.engine.reading.formats.json_shapes import rows_in
 from workbench.engine.reading.source import SourceFile
 from workbench.engine.reading.table import ListCell, RawTable, Record, TypedCell
@@ -107,20 +108,19 @@ def table_of(values: Iterable[Numbered], source: SourceFile, noun: str = "line")
     rows: list[tuple[int, dict[int, str]]] = []
     index_of: dict[str, int] = {}
     folded: dict[str, int] = {}
-    for number, value in checked(_examples_apart(with_rejections(values)), session.progress):
+    for number, value in checked(_examples_apart(as_objects(with_rejections(values))), session.progress):
         if isinstance(value, list):
             arrays.append((number, [_cell(item) for item in value]))
             continue
         if not isinstance(value, dict) and (value is None or (session.labelled and rows)):
             session.skip_row(source.name, f"{noun} {number}", "not an object")
             continue
-        record = (
-            plain_record(value, source, f"{noun} {number}") if isinstance(value, dict) else {"text": value}
-        )
-        if record is None:
+        record = value if isinstance(value, dict) else {"text": value}
+        plain = as_message(record) or plain_record(record, source, f"{noun} {number}")
+        if plain is None:
             continue
         cells: dict[int, str] = {}
-        for key, cell in _flattened(record):
+        for key, cell in _flattened(plain):
             if key not in index_of:
                 # "Label" in one row is "label" in another, unless a row has both.
                 name = tidy(_cell(key)) or "unnamed"
@@ -144,13 +144,6 @@ def table_of(values: Iterable[Numbered], source: SourceFile, noun: str = "line")
         raise WorkbenchError(
             f"{source.name} holds no documents. Give it an object with a text and a label for each."
         )
-    for column, name in enumerate(names):
-        if label_rank(name) == 0 and any(
-            row[column : column + 1] and re.match(r"\[[\[{]", row[column]) for _, row in records
-        ):
-            raise WorkbenchError(
-                f'{source.name}: "{name}" marks spans of text, not whole texts. Export them as CoNLL instead.'
-            )
     roles = {_RARE_KEYS: "field"} if _RARE_KEYS in names else {}
     return RawTable(source.name, unique(names), records, roles=roles, place_noun=noun)
 

@@ -5,7 +5,14 @@ from typing import Any
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import quoted
-from workbench.engine.reading.column_names import UNRANKED, is_usual_name, label_rank, part_named, text_rank
+from workbench.engine.reading.column_names import (
+    UNRANKED,
+    is_usual_name,
+    label_rank,
+    names_token,
+    part_named,
+    text_rank,
+)
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.source import SourceFile
 
@@ -28,7 +35,11 @@ def rows_in(whole: dict[str, Any], source: SourceFile) -> list[Any]:
             for key, rows in tables.items()
             for row in rows
         ]
-    if tables and not (by_column and len(lists) > len(tables) and len({*map(len, lists.values())}) == 1):
+    # A column may hold a list for each row, such as its tokens.
+    by_column = by_column or any(map(names_token, tables))
+    of_lists = all(isinstance(rows[0], list) for rows in tables.values()) and len(tables) > 1
+    aligned = by_column and (len(lists) > len(tables) or of_lists) and len({*map(len, lists.values())}) == 1
+    if tables and not aligned:
         wanted = source.session.options.sheet
         key = wanted if wanted in tables else max(tables, key=lambda key: len(tables[key]))
         source.session.settle(sheets=tuple(tables), sheet=key)

@@ -18,7 +18,7 @@ from workbench.engine.reading.column_names import (
     part_named,
     words_of,
 )
-from workbench.engine.reading.doubts import few_repeated
+from workbench.engine.reading.doubts import NAMES_OF_LABELS, few_repeated
 from workbench.engine.reading.files import TABLE_SUFFIXES, read_file, reader_for
 from workbench.engine.reading.formats.lines import PLAIN_LINES
 from workbench.engine.reading.options import Ambiguous
@@ -86,6 +86,10 @@ class _Look:
         self.named_as_labels = any(
             word in _ANSWER_WORDS or label_rank(word) < 4 or word == "tags" for word in words
         )
+        # As labels.txt and y_train.txt are, but not label_a.txt, which may hold the texts of class "a".
+        self.only_named_so = self.named_as_labels and all(
+            word in NAMES_OF_LABELS or part_named(word) or word in ("txt", "csv", "tsv") for word in words
+        ) and not re.search(r"\d", source.path[-1])  # fmt: skip
         self.part = next(filter(None, map(part_named, source.path[::-1])), None)
         longest = [max(map(len, map(str.split, re.split(r'[,;\t|]|":', line)))) for line in self.sample]
         self.wordy = sum(longest) >= 2 * len(longest) > 0 or not (self.sample or self.named_as_labels)
@@ -132,14 +136,16 @@ def _cells(table: RawTable, name: str) -> list[str]:
 
 
 def _joiner(text: _Look, key: _Look, how: str | None) -> Callable[[], Corpus] | None:
-    if not how and ((key.wordy and not key.named_as_labels) or not text.wordy):
+    if not how and ((key.wordy and not key.named_as_labels) or not (text.wordy or key.only_named_so)):
         return None
     if how and (key.wordy, key.source.size) > (text.wordy, text.source.size):
         return None
     if how != BY_LINE and (column := _id_column(text, key, how)):
         return partial(_by_column, text.source, key.source, column)
     together = text.source.path[:-1] == key.source.path[:-1] and text.part == key.part
-    sure = together and (key.named_as_labels or key.numbers) and few_repeated(key.lines)
+    sure = together and (
+        _is_plainly_labels(key, text) or ((key.named_as_labels or key.numbers) and few_repeated(key.lines))
+    )
     if how == BY_LINE or (not how and sure):
         header = len(key.lines) == text.count + 1 and key.lines.count(key.lines[0]) == 1
         if text.count and (header or len(key.lines) == text.count):
@@ -151,6 +157,14 @@ def _joiner(text: _Look, key: _Look, how: str | None) -> Callable[[], Corpus] | 
                 "Give each text its line. If each file is one class, {give format:class-files}.",
             )
     return None
+
+
+def _is_plainly_labels(key: _Look, text: _Look) -> bool:
+    """By its name, however few lines it has and whether or not any repeats."""
+    if text.only_named_so or not key.sample:
+        return False
+    short = all(len(line.split()) <= 3 for line in key.sample) and text.wordy and not text.named_as_labels
+    return key.only_named_so or (key.named_as_labels and short)
 
 
 def _id_column(text: _Look, key: _Look, wanted: str | None) -> str | None:

@@ -14,15 +14,17 @@ from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import spelling_key
 from workbench.engine.reading import limits
 from workbench.engine.reading.column_names import OTHER_ANSWERS, part_named, words_of
-from workbench.engine.reading.options import Ambiguous
+from workbench.engine.reading.options import WHOLE_CELLS, Ambiguous
 from workbench.engine.reading.session import PREVIEW_ROWS, Session
 from workbench.engine.reading.source import Unreadable
 from workbench.engine.reading.table import ListCell, RawTable
-from workbench.engine.reading.tables.label_cells import labels_in
+from workbench.engine.reading.tables.label_cells import are_vectors, labels_in
 from workbench.engine.reading.tables.mending import fitted_records
 from workbench.engine.reading.tables.profile import Profile, decimal_mark, to_number
 from workbench.engine.reading.tables.roles import assign_roles
 from workbench.engine.reading.tables.senses import with_marked_targets, with_target_column
+from workbench.engine.reading.tables.tagged.layouts import tagged_tokens
+from workbench.engine.reading.tables.unused import doubt_unused_columns
 
 
 def table_to_corpus(table: RawTable, session: Session) -> Corpus:
@@ -34,9 +36,12 @@ def table_to_corpus(table: RawTable, session: Session) -> Corpus:
     if not table.records:
         raise Unreadable(table.source_name, "it has a header but no rows", "Add a row for each document.")
     try:
+        if (tokens := tagged_tokens(table, session)) is not None:
+            return replace(tokens, name=table.source_name)
         assign_roles(table, session)
     finally:
-        shown.roles = table.roles
+        shown.names, shown.records, shown.roles = table.names, table.records[:PREVIEW_ROWS], table.roles
+    doubt_unused_columns(table, session)
     return build(table, session)
 
 
@@ -98,7 +103,7 @@ def build(table: RawTable, session: Session, first_id: int = 1) -> Corpus:
     session.progress.check()
     corpus = Corpus(
         texts=texts,
-        labels=next((labels_in(columns[name]) for name in having("label")), [()] * len(records)),
+        labels=next((_labels(columns[name], session) for name in having("label")), [()] * len(records)),
         ids=[
             (given[:-2] if given[-2:] == ".0" and given[:-2].isdigit() else given) or str(number)
             for number, given in enumerate(ids, first_id)
@@ -139,6 +144,14 @@ def _with_origins(corpus: Corpus, cells: list[str]) -> Corpus:
     pairs = zip(corpus.labels, came_from, strict=True)
     strata = [answers[0] if answers and origin in origins.SAMPLED else "" for answers, origin in pairs]
     return replace(corpus, origins=came_from, strata=strata)
+
+
+def _labels(cells: list[str], session: Session) -> list[tuple[str, ...]]:
+    if session.options.multi_label == WHOLE_CELLS:
+        return [(str(cell),) if cell.strip() else () for cell in cells]
+    if are_vectors(set(cells)):
+        session.assume("Each label cell is a row of zeros and ones. A class is named by its place, from 0.")
+    return labels_in(cells, session.like.classes if session.like else ())
 
 
 def _texts(columns: list[list[str]], count: int) -> list[str]:

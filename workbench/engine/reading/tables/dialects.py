@@ -152,9 +152,19 @@ def _spaced_numbers(lines: list[str]) -> bool:
     return all(sum(map(is_number, row)) >= len(row) - 1 for row in rows[1:])
 
 
+def _first_lines(source: SourceFile, most: int) -> list[str]:
+    """Fewer of them if they are very long."""
+    lines, size = [], 0
+    for line in islice(source.lines(), most):
+        lines.append(line)
+        if (size := size + len(line)) > 2000 * most and len(lines) > 3:
+            break
+    return lines
+
+
 def _best_trial(source: SourceFile) -> _DialectTrial:
     options = source.session.options
-    lines = list(islice(source.lines(), 300))
+    lines = _first_lines(source, 300)
     declared = DECLARED.fullmatch(lines[0]) if lines else None
     given = options.delimiter or (declared and declared[1]) or (options.format == "tsv" and "\t")
     if declared:
@@ -203,7 +213,7 @@ def _best_quoting(lines: list[str], text: str, delimiter: str, quote: str | None
 
 def _tabs_are_quoted(source: SourceFile, dialect: Dialect) -> bool:
     """Tab-separated text often has no quoting, and then a quote mark is part of its text."""
-    lines = list(islice(source.lines(), 20_000))
+    lines = _first_lines(source, 20_000)
     if not any(dialect.quote in line for line in lines):
         return True
     bare = _DialectTrial.of(lines, replace(dialect, quote=""))
@@ -221,6 +231,7 @@ def _tabs_are_quoted(source: SourceFile, dialect: Dialect) -> bool:
 def guess_dialect(source: SourceFile) -> Dialect:
     session, trial = source.session, _best_trial(source)
     dialect, options = trial.dialect, session.options
+    limits.check_columns(source.name, min((len(cells) for _, cells in trial.rows[:2]), default=0))
     ragged = session.labelled and trial.divided >= 0.5 and not _heads_texts(trial.rows[0][1])
     if not (options.delimiter or ragged or trial.is_table(session.labelled)):
         dialect = Dialect(_ONE_COLUMN, dialect.quote)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import zip_longest
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted
@@ -12,9 +13,11 @@ from workbench.engine.reading import limits
 from workbench.engine.reading.column_names import UNRANKED, is_usual_name, label_rank, text_rank
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.table import RawTable, Record, filled_width, is_blank, is_qualtrics
-from workbench.engine.reading.tables.profile import Profile, is_number, word_count
+from workbench.engine.reading.tables.profile import MISSING, Profile, is_moment, is_number, word_count
 
 _SEARCHED_ROWS = 30
+# What SurveyMonkey writes under a question.
+_ANSWER_KINDS = {"Response", "Open-Ended Response"}
 
 
 def unnamed(column: int) -> str:
@@ -33,16 +36,20 @@ def make_table(
     line, cells = (0, []) if index is None else filled[index]
     body = filled if index is None else filled[index + 1 :]
     session.settle(header=line)
-    last_header = line
+    last_header, further = line, list[str]()
     if index is not None and len(body) > 2 and is_qualtrics(body[1]):
         last_header, body = body[1][0], body[2:]
         session.assume(f"Left out Qualtrics's two further header {noun}s.")
+    elif index is not None and _is_second_header(body, cells):
+        (last_header, further), body = body[0], body[1:]
+        session.assume(f"{noun.capitalize()} {last_header} is a second header, and no document.")
     if session.options.header is None:
         session.assume("There is no header." if index is None else f"The header is in {noun} {line}.")
     if index:
         session.assume(f"Left out {counted(index, noun)} above the header.")
     body = [record for record in body if record[1] != cells]
-    names = [" ".join(tidy(cell).split()).removeprefix("# ") for cell in cells[: filled_width(cells)]]
+    both = [one if one.strip() else other for one, other in zip_longest(cells, further, fillvalue="")]
+    names = [" ".join(tidy(cell).split()).removeprefix("# ") for cell in both[: filled_width(both)]]
     if names and body and _has_row_names(body, len(cells)):
         names.insert(0, "")
     names += [""] * (_width(body, len(names), delimiter) - len(names))
@@ -68,6 +75,29 @@ def rows_below(table: RawTable, records: list[Record], session: Session) -> list
         else:
             kept.append((line, cells))
     return kept
+
+
+def _is_second_header(body: list[Record], header: list[str]) -> bool:
+    """Surveys put each question's wording, or its options, under the names of the columns."""
+    if len(body) < 4 or len(header) < 2 or body[0][1] == header:
+        return False
+    signs = 0
+    for column, cell in enumerate(body[0][1][:200]):
+        below, bare = Profile(body[1:200], column), cell.strip()
+        if spelling_key(bare) in below.counts:
+            # A ticked option repeats its heading.
+            if len(below.counts) > 1:
+                return False
+            signs += not "".join(header[column : column + 1]).strip()
+        elif bare in _ANSWER_KINDS:
+            signs += 2
+        elif (below.numeric or below.moments) and len(below.cells) == below.rows:
+            if is_number(bare) or is_moment(bare):
+                return False
+            signs += not bare or bare.lower() not in MISSING
+        elif bare and below.repeats and below.novelty < 0.1:
+            signs += 1
+    return signs >= 2
 
 
 def _has_row_names(body: list[Record], header_width: int) -> bool:
@@ -153,9 +183,18 @@ def _names_columns(cells: list[str], below: list[Record]) -> bool:
     return not any(
         cell.strip() and not is_number(cell) and sum(row[column : column + 1] == [cell] for row in others) > (
             min(text_rank(cell), label_rank(cell)) < 4
-        )
+        ) and not _ticks_by_name(cells, column, others)
         for column, cell in enumerate(cells[:50])
     )  # fmt: skip
+
+
+def _ticks_by_name(cells: list[str], column: int, others: list[list[str]]) -> bool:
+    """Whether a column holds its own name or nothing, and a neighbour does too."""
+
+    def ticks(at: int) -> bool:
+        return 0 <= at < len(cells) and {"".join(row[at : at + 1]) for row in others} == {"", cells[at]}
+
+    return ticks(column) and (ticks(column - 1) or ticks(column + 1))
 
 
 def _is_header(cells: list[str], below: list[Record], known: set[str]) -> bool:
@@ -180,7 +219,7 @@ def _is_header(cells: list[str], below: list[Record], known: set[str]) -> bool:
         elif profile.moments:
             votes += -2 if any(map(str.isdigit, cell)) else 2
         elif spelling_key(cell) in profile.counts and profile.repeats:
-            votes -= 2
+            votes += 0.5 if _ticks_by_name(cells, column, [row for _, row in below[:5000]]) else -2
         elif profile.repeats and profile.novelty < 0.1 and profile.words < 4:
             votes += 1 if len(profile.cells) < 20 else 1.5
         elif profile.words >= 2.5 and len(cells) > 1:

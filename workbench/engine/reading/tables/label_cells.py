@@ -1,65 +1,91 @@
 """The labels in a column's cells, however a list of them is written."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 from workbench.engine.corpus.from_python import EMPTY_LIST
+from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.reading.table import ListCell
+from workbench.engine.reading.tables.nested_cells import items_in, nested_value
+from workbench.engine.reading.tables.separators import parted
 
-_ITEM = r""""[^"]*"|'[^']*'|-?\d++"""
-# As JSON, Python, NumPy, R and Label Studio write one.
-_QUOTED_LIST = re.compile(
-    rf"""(?:\{{\s*"choices"\s*:\s*)?(?:\[|\{{|c?\((?=["']))\s*(?:(?:{_ITEM})\s*+,?\s*+)*[]}})]\s*\}}?"""
-)
 _BARE_LIST = re.compile(r"\[([^][]*)\]|\{([^{}]*)\}")
-_DECIMAL = re.compile(r"-?\d+,[05]0?")
+# As Stack Exchange writes its tags.
+_ANGLED = re.compile(r"(<[^<>\s]+>)+")
+_VECTOR = re.compile(
+    r"[\[(]?\s*(?:[01](?:\.0*)?|true|false)(?:[\s,;|]+(?:[01](?:\.0*)?|true|false))+\s*[\])]?", re.I
+)
+# The keys under which tools put an answer.
+_ANSWERS = ("choices", "labels", "label", "rating", "name", "value", "class", "category")
 _LONGEST = 5000
 
 
-def labels_in(cells: Sequence[str]) -> list[tuple[str, ...]]:
-    distinct = set(cells)
-    alone = {cell.strip() for cell in distinct} - {""}
+def labels_in(cells: Sequence[str], known: Collection[str] = ()) -> list[tuple[str, ...]]:
+    """`known` are the classes of an earlier file, whose names are never divided."""
+    if are_vectors(set(cells)):
+        marked = {cell: _places_of_ones(cell) for cell in set(cells) if cell.strip()}
+        return [marked.get(cell, ()) for cell in cells]
+    distinct = {cell for cell in cells if not isinstance(cell, ListCell)}
+    plain = set(map(str.strip, distinct)) - {""}
+    found = {cell: own for cell in plain if (own := _listed(cell, plain)) is not None}
+    rest = plain - found.keys()
+    if not found and all(map(_ANGLED.fullmatch, rest)) and any("><" in cell for cell in rest):
+        found = {cell: cell[1:-1].split("><") for cell in rest}
+    elif rest:
+        names = [*known, *(name for own in found.values() for name in own)]
+        found |= parted([cell for cell in rest if len(cell) < _LONGEST], names)
+    answers = {cell: tuple(dict.fromkeys(filter(None, own))) for cell, own in found.items() if own != [cell]}
+    # Outer spaces are kept, so that the merging of spellings can report them.
+    by_cell = {cell: answers.get(cell.strip(), (cell,) if cell.strip() else ()) for cell in distinct}
+    return [cell.items or (EMPTY_LIST,) if isinstance(cell, ListCell) else by_cell[cell] for cell in cells]
+
+
+def are_vectors(cells: Iterable[str]) -> bool:
+    """Whether all that are filled hold as many zeros and ones, in which a 1 marks a label by its place."""
+    lengths = set()
+    for cell in filter(None, map(str.strip, cells)):
+        if not _VECTOR.fullmatch(cell):
+            return False
+        lengths.add(len(re.findall(r"[\w.]+", cell)))
+    return len(lengths) == 1
+
+
+def _places_of_ones(cell: str) -> tuple[str, ...]:
+    items = re.findall(r"[\w.]+", cell)
+    return tuple(str(at) for at, item in enumerate(items) if item[0] in "1tT") or (NONE,)
+
+
+def _listed(cell: str, others: Collection[str]) -> list[str] | None:
+    """The labels of a cell in brackets, or None if the brackets are part of a name."""
+    if cell[0] not in "[{(c" or len(cell) > _LONGEST:
+        return None
+    if cell == EMPTY_LIST:
+        return [EMPTY_LIST]
+    if (items := items_in(cell)) is not None:
+        return list(items)
+    if (value := nested_value(cell)) is not None:
+        return _answers(value)
+    if not (bare := _BARE_LIST.fullmatch(cell)):
+        return None
+    pieces = [piece.strip().strip("\"'") for piece in re.split("[,;|]", bare[1] or bare[2] or "")]
     # "[deleted]" among plain labels is one of them, and "[0, 10]" beside "(10, 20]" is a range.
-    bracketed = all(_BARE_LIST.fullmatch(cell) for cell in alone)
-    # "2,5" is a rating, unless other cells are plainly lists of numbers.
-    decimals = not any(re.fullmatch(r"\d+(,\d+)+", cell) and not _DECIMAL.fullmatch(cell) for cell in alone)
-
-    def answers(cell: str) -> tuple[str, ...]:
-        bare = cell.strip()
-        if bare == EMPTY_LIST:
-            return (EMPTY_LIST,)
-        if len(bare) < _LONGEST and _QUOTED_LIST.fullmatch(bare):
-            items = re.findall(
-                _ITEM, bare.partition(":")[2] if re.match(r'\{\s*"choices"\s*:', bare) else bare
-            )
-            return _distinct([item[1:-1] if item[0] in "\"'" else item for item in items])
-        if (found := _BARE_LIST.fullmatch(bare)) and (
-            bracketed or _stand_alone(found[1] or found[2] or "", alone)
-        ):
-            return _distinct(
-                [piece.strip().strip("\"'") for piece in re.split("[,;|]", found[1] or found[2] or "")]
-            )
-        if _stand_alone(bare, alone) and not (decimals and _DECIMAL.fullmatch(bare)):
-            return _distinct(_pieces(bare))
-        return (cell,) if bare else ()
-
-    known = {cell: answers(cell) for cell in distinct}
-    return [cell.items or (EMPTY_LIST,) if isinstance(cell, ListCell) else known[cell] for cell in cells]
+    joins = len(pieces) > 1 and sum(piece in others for piece in pieces) > ("," in cell)
+    return pieces if joins or all(map(_BARE_LIST.fullmatch, others)) else None
 
 
-def _distinct(names: list[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, names)))
-
-
-def _pieces(cell: str) -> list[str]:
-    return [piece.strip() for piece in re.split(r"[,;|#\n]", cell)]
-
-
-def _stand_alone(cell: str, alone: set[str]) -> bool:
-    """Whether it joins labels that other cells hold singly. A comma or # may be part of one name."""
-    pieces = _pieces(cell)
-    return (
-        len(pieces) > 1
-        and all(pieces)
-        and sum(piece in alone for piece in pieces) > ("," in cell or "#" in cell)
-    )
+def _answers(value: Any) -> list[str] | None:
+    """The labels in a tool's JSON. None if it is not known where they are."""
+    if isinstance(value, str | int) and not isinstance(value, bool):
+        return [str(value)]
+    if isinstance(value, list | tuple):
+        inner = [None if isinstance(item, list | tuple) else _answers(item) for item in value]
+        return None if None in inner else [name for own in inner for name in own or ()]
+    if not isinstance(value, dict) or "start" in value:
+        return None
+    if isinstance(paths := value.get("taxonomy"), list):
+        return _answers([path[-1] if isinstance(path, list) and path else path for path in paths])
+    keys = [key for key in _ANSWERS if key in value]
+    if len(keys) < len(value) and all(item in (True, False) for item in value.values()):
+        return [str(name) for name, item in value.items() if item] or [NONE]
+    return _answers(value[keys[0]]) if keys else None

@@ -10,13 +10,14 @@ from itertools import pairwise
 
 from workbench.engine.corpus.labels.classes import spelling_key
 from workbench.engine.reading.table import ListCell, Record
+from workbench.engine.reading.tables.nested_cells import is_nested
 
 _SAMPLED = 2000
 MISSING = frozenset(
     ["", "?", "-", "na", "n/a", "nan", "null", "none", "#n/a", "#div/0!", "#value!", "inf", "-inf"]
 )
 _NUMBER = re.compile(r"[-+−(]?[$€£]?\s?[-−]?(\d[\d.,'\s]{0,30}|[.,]\d+)([eE][-+]?\d+)?\s?[%$€£]?[)-]?")
-_MOMENT = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T,]+\d\d?:.{2,20})?|\d\d?:\d\d(:\d\d)?")
+_MOMENT = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T,]+\d\d?:.{2,24})?|\d\d?:\d\d(:\d\d)?")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _POINT = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?")
 _COMMA = re.compile(r"[-+]?(\d{1,3}(\.\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?")
@@ -24,6 +25,11 @@ _COMMA = re.compile(r"[-+]?(\d{1,3}(\.\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?")
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(unicodedata.normalize("NFKC", cell[:60]).strip()))
+
+
+def is_moment(cell: str) -> bool:
+    """Whether it is a date or a time."""
+    return bool(_MOMENT.fullmatch(cell.strip()))
 
 
 def word_count(cell: str) -> float:
@@ -97,15 +103,20 @@ class Profile:
     @cached_property
     def moments(self) -> bool:
         """Whether it holds dates or times."""
-        return bool(self.cells) and all(_MOMENT.fullmatch(cell.strip()) for cell in self.cells[:50])
+        return bool(self.cells) and all(map(is_moment, self.cells[:50]))
 
     @cached_property
     def lists(self) -> bool:
         return any(isinstance(cell, ListCell) for cell in self.cells)
 
+    @cached_property
+    def nested(self) -> bool:
+        """Whether it holds JSON."""
+        return 2 * sum(map(is_nested, self.cells[:50])) > len(self.cells[:50])
+
     @property
     def wordy(self) -> bool:
-        return bool(self.cells) and not self.numeric and not self.moments
+        return bool(self.cells) and not (self.numeric or self.moments or self.nested)
 
     @property
     def repeats(self) -> bool:

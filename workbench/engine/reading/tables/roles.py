@@ -1,10 +1,10 @@
 """Deciding what each column is for."""
 
-from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.messages import Mention, Message
+from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
 from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.classes import spelling_key
 from workbench.engine.reading.column_names import (
     OTHER_ANSWERS,
     UNRANKED,
@@ -12,18 +12,31 @@ from workbench.engine.reading.column_names import (
     label_rank,
     names_coder,
     names_role,
+    names_sender,
     names_serial,
     names_title,
     part_named,
     text_rank,
     words_of,
 )
-from workbench.engine.reading.options import Ambiguous
+from workbench.engine.reading.options import NO_LABELS, Ambiguous
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.table import RawTable
+from workbench.engine.reading.table import RawTable, filled_width
+from workbench.engine.reading.tables.given_roles import given_roles
 from workbench.engine.reading.tables.header import unnamed
-from workbench.engine.reading.tables.indicators import INDICATED, add_indicated_label
+from workbench.engine.reading.tables.indicators import (
+    INDICATED,
+    add_indicated_label,
+    code_columns,
+    coded,
+    tick_columns,
+    ticked,
+)
 from workbench.engine.reading.tables.profile import Profile
+from workbench.engine.reading.tables.span_cells import span_columns
+
+# With more values than this, an unnamed column of numbers holds amounts or codes of some other kind.
+_MOST_NUMBERED_CLASSES = 20
 
 
 class NoLabels(Ambiguous):
@@ -41,20 +54,6 @@ def assign_roles(table: RawTable, session: Session) -> None:
         table.roles = {name: guess.roles.get(name, "field") for name in table.names}
 
 
-def _column_named(table: RawTable, wanted: str, option: Mention) -> str:
-    for name in sorted(table.names, key=lambda name: name != wanted):
-        if name.casefold() == " ".join(wanted.split()).casefold():
-            return name
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(table.names):
-        return table.names[int(wanted) - 1]
-    raise Ambiguous(
-        f'{table.source_name} has no column "{wanted}".',
-        "Give {option} one of {names}, or a number counted from 1.",
-        option=option,
-        names=quoted(table.names),
-    )
-
-
 class _Guess:
     def __init__(self, table: RawTable, session: Session) -> None:
         self.table, self.session = table, session
@@ -65,12 +64,12 @@ class _Guess:
         }
 
     def run(self) -> None:
-        self._take_given()
+        self.roles = given_roles(self.table, self.session)
         given = set(self.roles)
         self._find_bookkeeping()
         if not self._has("text") and not self._declared_numeric():
             self._find_text()
-        if not self._has("label"):
+        if not self._has("label") and self.session.options.label_column != NO_LABELS:
             self._find_label()
         self._find_target()
         sentence = [
@@ -93,40 +92,6 @@ class _Guess:
     def _declared_numeric(self) -> bool:
         like = self.session.like
         return self.table.numbers is not None or (like is not None and not like.has_text)
-
-    def _take_given(self) -> None:
-        table, options, like = self.table, self.session.options, self.session.like
-        self.roles = {name: role for name, role in options.roles.items() if name in table.names}
-        for role in ("text", "label", "group", "target"):
-            option = Mention(f"{role}_column")
-            given, named = getattr(options, option.option), {}
-            for wanted in () if given is None else given if isinstance(given, tuple) else (given,):
-                try:
-                    name = _column_named(table, str(wanted), option)
-                except Ambiguous:
-                    if self.session.labelled or role == "text":
-                        raise
-                    continue
-                if name not in options.roles and name in self.roles:
-                    raise WorkbenchError(
-                        f'"{name}" in {table.source_name} cannot be both '
-                        f"the {self.roles[name]} and the {role}.",
-                        "Give {option} another column.",
-                        option=option,
-                    )
-                named[name] = role
-            if named:
-                self.roles = {other: its for other, its in self.roles.items() if its != role} | named
-        inherited = like.roles if like and table.has_header else {}
-        for declared in (inherited, table.roles):
-            taken = set(self.roles.values()) - {"field", "ignored"}
-            self.roles = {
-                name: role for name, role in declared.items() if name in table.names and role not in taken
-            } | self.roles
-        for role in ("label", "group", "target", "id", "part"):
-            columns = [name for name, its in self.roles.items() if its == role]
-            if len(columns) > 1:
-                raise Ambiguous(f"{table.source_name}: only one of {quoted(columns)} can be the {role}.")
 
     def _find_bookkeeping(self) -> None:
         for name in self._free():
@@ -220,11 +185,36 @@ class _Guess:
         before = names.index(name) + 1 == names.index(body) and own.words < self.profiles[body].words / 2
         return names_title(name) if self.table.has_header else before and own.words >= 3 and len(names) > 2
 
-    def _take_indicators(self, names: list[str]) -> bool:
-        if columns := add_indicated_label(self.table, names):
-            self.roles |= dict.fromkeys(columns, "ignored") | {INDICATED: "label"}
-            self.session.assume(f"The label is whichever of {quoted(columns)} holds a 1.")
-        return bool(columns)
+    def _take_spread_labels(self, names: list[str], ticks: list[str]) -> bool:
+        """From those of `names` that are a first code and further ones, or else from the `ticks`."""
+        table = self.table
+        refused = self.session.options.roles.get(INDICATED, "label") != "label"
+        if refused or any(filled_width(row) > len(table.names) for _, row in table.records):
+            return False
+        if columns := code_columns(table, self.profiles, names):
+            add_indicated_label(table, coded(table, columns))
+            self.session.assume(f"The labels are in {quoted(columns)} together.")
+        elif (columns := ticks) and (labels := ticked(table, columns)):
+            add_indicated_label(table, labels)
+            self.session.assume(f"The labels are whichever of {quoted(columns)} are ticked.")
+        else:
+            return False
+        self.roles |= dict.fromkeys(columns, "ignored") | {INDICATED: "label"}
+        return True
+
+    def _find_spread_labels(self, best: list[str]) -> bool:
+        """`best` are the likeliest single columns. One that is named as the label yields only to its like."""
+        like, free = self.session.like, self._free()
+        if like and INDICATED in like.roles:
+            earlier = [name for name in self.table.names if like.roles.get(name) == "ignored"]
+            return self._take_spread_labels(earlier, tick_columns(self.profiles, earlier))
+        if not (self.session.labelled and self._has("text")):
+            return False
+        ticks = tick_columns(self.profiles, free)
+        if best and label_rank(best[0]) < 6:
+            kin = [name for name in free if set(words_of(name)) & set(words_of(best[0]))]
+            return self._take_spread_labels(kin, [name for name in ticks if name in best] * (len(best) > 1))
+        return self._take_spread_labels(free, ticks)
 
     def _without_decoys(self, names: list[str]) -> list[str]:
         """Less a labelling tool's bookkeeping, and its few gold answers beside a full column."""
@@ -237,38 +227,48 @@ class _Guess:
 
         return [name for name in names if not is_decoy(name)]
 
+    def _is_about_the_text(self, name: str) -> bool:
+        """Whether a column that repeats is still no label, though nothing in its name says so."""
+        own, like = self.profiles[name], self.session.like
+        if label_rank(name) < 6 or not self._has("text"):
+            return False
+        if like and like.roles and self.table.has_header:
+            return own.counts.keys().isdisjoint(map(spelling_key, like.classes))
+        dated = any(each.moments for each in self.profiles.values())
+        amounts = own.numeric and len(own.counts) > _MOST_NUMBERED_CLASSES and self.table.has_header
+        constant = len(own.counts) == 1 and len(own.cells) == own.rows >= 10 and self.table.has_header
+        return label_rank(name) == UNRANKED and (amounts or constant or (dated and names_sender(name)))
+
     def _find_label(self) -> None:
-        like = self.session.like
-        if like and INDICATED in like.roles:
-            ignored = [name for name in self.table.names if like.roles.get(name) == "ignored"]
-            if self._take_indicators(ignored):
-                return
         profiles, free, labelled = self.profiles, self._free(), self.session.labelled
         small = len(self.table.records) < 20
         possible = [
             name for name in free
             if profiles[name].repeats or profiles[name].lists
+            or (label_rank(name) < UNRANKED and profiles[name].nested)
             or (label_rank(name) < 4 and not profiles[name].measures)
             or (small and profiles[name].cells and profiles[name].words <= 4 and not profiles[name].moments)
         ]  # fmt: skip
-        possible = self._without_decoys(possible)
+        possible = [name for name in self._without_decoys(possible) if not self._is_about_the_text(name)]
         choices = self._likeliest([name for name in possible if len(profiles[name].counts) > 1] or possible)
         exact = [name for name in possible if label_rank(name) == 0]
         choices = exact or choices
+        coders = [
+            name for name in free if names_coder(name) and profiles[name].repeats and not names_serial(name)
+        ]
+        if len(coders) < 2 and self._find_spread_labels(choices):
+            return
         if not labelled:
             # A column that is not surely the label may be one that the model needs.
             sure = len(choices) == 1 and (
                 label_rank(choices[0]) < 4 or (not self.table.has_header and not profiles[choices[0]].numeric)
             )
-            choices = choices if sure else []
+            choices = choices if sure and not span_columns(self.table, choices) else []
         elif not choices:
             raise NoLabels(
                 f"{self.table.source_name} has no column of labels among {quoted(self.table.names)}.",
                 "Add one, {name it with label_column}, or check {delimiter}.",
             )
-        coders = [
-            name for name in free if names_coder(name) and profiles[name].repeats and not names_serial(name)
-        ]
         if labelled and len(coders) > 1 and not set(exact) - set(coders):
             self.roles[coders[0]] = "label"
             self.session.assume(
@@ -276,8 +276,6 @@ class _Guess:
             )
             return
         several = len(choices) > 1 and not self._say_the_same(choices)
-        if several and self._has("text") and self._take_indicators(choices):
-            return
         if choices:
             self.roles[choices[0]] = "label"
         if several:

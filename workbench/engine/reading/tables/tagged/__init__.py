@@ -1,0 +1,1 @@
+"""Tables whose labels belong to tokens, and not to whole texts."""
