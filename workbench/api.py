@@ -287,6 +287,7 @@ def apply(
     min_confidence: float = 0,
     shares_by: str = "",
     out: str | os.PathLike[str] | None = None,
+    label_columns: bool = False,
 ) -> dict[str, Any]:
     """Label texts, say which to review, and estimate each class's share of them.
 
@@ -299,6 +300,7 @@ def apply(
         min_confidence: A label that is less sure than this is marked "unsure".
         shares_by: A column of the corpus to give shares for each value of. Dates go by month.
         out: Where to write the corpus's own columns with the labels beside them, as `--keep-types` does.
+        label_columns: In that file, also write a column of 0 and 1 for each label.
 
     >>> model = workbench.train(workbench.read("sample:spam"), "svm", ["words"])
     >>> found = workbench.apply(model, ["claim your free prize now", "zxq vlk"], min_confidence=0.8)
@@ -312,7 +314,15 @@ def apply(
     applied = apply_model(_model(model), lambda _: [corpus], Progress(), min_confidence, shares_by)
     found = applied.results
     if out is not None:
-        write_predictions(_path(out), [found], Progress(), keep_types=True, least=min_confidence)
+        write_predictions(
+            _path(out),
+            [found],
+            Progress(),
+            keep_types=True,
+            least=min_confidence,
+            indicators=label_columns,
+            warn=warnings.warn,
+        )
     lists = {
         "labels": found.to_list(),
         "confidence": confidences(found),

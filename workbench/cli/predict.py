@@ -25,6 +25,7 @@ from workbench.engine.applying.tally import Findings, Tally
 from workbench.engine.base.number_format import percent
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.labels.origins import MODEL
 from workbench.engine.model.contributions import explain_all, explained
 from workbench.engine.model.model import load_model
 from workbench.engine.model.predictions import Predictions
@@ -41,7 +42,8 @@ def command(
     reading: Reading,
     explain: Annotated[bool, Option("--explain", help="Give each feature's contribution.")] = False,
     out: Annotated[
-        Path | None, out_option("predictions", "Write .conll, or the columns with label and confidence")
+        Path | None,
+        out_option("predictions", "Write .conll, or the columns with label, confidence and origin"),
     ] = None,
     min_confidence: Annotated[
         float | None, Option(metavar="P", help="Mark for review the labels that are less sure than this.")
@@ -51,6 +53,9 @@ def command(
     ] = "",
     keep_types: Annotated[
         bool, Option("--keep-types", help="Write numbers and dates as such, and say which labels to review.")
+    ] = False,
+    label_columns: Annotated[
+        bool, Option("--label-columns", help="Also write a column of 0 and 1 for each label.")
     ] = False,
     summary: Annotated[
         Path | None, out_option("summary", "Write one page on what the texts are about")
@@ -75,7 +80,16 @@ def command(
         printed = _printing_json(batches, least, explain, progress) if as_json else batches
         if out:
             reviewed = least if reviews else None
-            write_predictions(out, printed, progress, keep_types=keep_types, least=reviewed, explain=explain)
+            write_predictions(
+                out,
+                printed,
+                progress,
+                keep_types=keep_types,
+                least=reviewed,
+                explain=explain,
+                indicators=label_columns,
+                warn=lambda line: print_warnings([line]),
+            )
         elif as_json or shares_by or summary:
             deque(printed, maxlen=0)
         else:
@@ -138,16 +152,19 @@ def _printing_json(
     for found in batches:
         classes, review = found.model.classes, found.review_reasons(least)
         lists = [] if found.marks is None else found.to_list()
-        tokens = found.tokens
+        tokens, empty = found.tokens, found.is_empty
         whys = explain_all(found, progress) if explain else repeat(None)
         for row, (label, why) in enumerate(zip(found.labels, whys, strict=False)):
             entry: dict[str, Any] = {
                 "id": found.corpus.ids[row],
-                "label": label,
+                "label": None if empty[row] else (found.names is not None and found.names[row]) or label,
+                "label_origin": MODEL if label else None,
                 "scores": dict(zip(classes, found.scores[row].tolist(), strict=True)),
                 "probabilities": dict(zip(classes, found.probabilities[row].tolist(), strict=True)),
                 "review": review[row],
             }
+            if empty[row]:
+                entry |= {"scores": {}, "probabilities": {}}
             if lists:
                 entry["labels"] = lists[row]
             if tokens is not None:

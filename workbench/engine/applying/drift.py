@@ -69,8 +69,10 @@ class DriftCount:
         self._texts = 0
 
     def add(self, results: Predictions, progress: Progress) -> None:
+        # Whole sentences have no label that a tagger's could be compared with.
+        empty = results.is_empty | (results.names is not None)
         corpus = spelt_like(results.corpus, self._model.classes)
-        rows = corpus.labelled_by(*origins.BY_PEOPLE).tolist()
+        rows = [row for row in corpus.labelled_by(*origins.BY_PEOPLE).tolist() if not empty[row]]
         self._pairs.update((corpus.labels[row], results.record.labels[row]) for row in rows)
         template = self._model.recipe.template(word_template(results.cache.corpus).name)
         if rows and template and self._model.learner.reads != "text" and self._texts < _MOST_COUNTED:

@@ -16,9 +16,10 @@ from workbench.engine.applying.groups import (
 )
 from workbench.engine.applying.held_out import held_out_evaluation
 from workbench.engine.applying.shares import Correction, Shares, correction_for
-from workbench.engine.base.arrays import Array
+from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.chunks import ranges
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.phrases import natural_order, quoted
+from workbench.engine.base.phrases import counted, natural_order, quoted
 from workbench.engine.base.progress import Progress
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.model.classifier import ModelContents
@@ -42,6 +43,8 @@ class Findings:
     groups: dict[str, Shares]
     notes: list[str]
     drift: Drift | None
+    # The empty texts, which are in none of the other figures.
+    empty: int = 0
 
     def accepted(self, least: float = 0) -> Evaluation | None:
         """How the model did on the held-out texts of which it was at least this sure."""
@@ -55,7 +58,8 @@ class Findings:
             share, (low, high) = min(measured.accuracy, 0.99), measured.interval
             line += f", of which about {share:.0%} are right ({int(100 * low)} to {100 * high:.0f})"
         strange = f"; {unfamiliar:,} of them {'is' if unfamiliar == 1 else 'are'} unlike what it learnt from"
-        return f"{line}. {self.to_review:,} to review{strange if unfamiliar else ''}."
+        empty = f" {counted(self.empty, 'empty text')} got no label." if self.empty else ""
+        return f"{line}. {self.to_review:,} to review{strange if unfamiliar else ''}.{empty}"
 
     def to_json(self) -> dict[str, Any]:
         def by_class(shares: Shares) -> dict[str, Any]:
@@ -70,6 +74,7 @@ class Findings:
         right, interval = (measured.accuracy, measured.interval) if measured else (None, None)
         result: dict[str, Any] = {
             "accepted": {"texts": self.texts - self.to_review, "right": right, "interval": interval},
+            "empty": self.empty,
             "shares": by_class(self.shares),
             "shares_corrected": self.shares.corrected,
             "notes": self.notes,
@@ -94,11 +99,12 @@ class Tally:
         # How many texts were given each label, and last how many were given an answer at all.
         self._counts = np.zeros(len(model.classes) + 1, np.int64)
         self._groups: dict[str, Array] = {}
-        self._texts = self._to_review = self._unfamiliar = 0
+        self._texts = self._empty = self._to_review = self._unfamiliar = 0
 
     def add(self, results: Predictions, progress: Progress) -> "Tally":
-        self._counts += self._count(results.answers)
-        self._texts += len(results)
+        self._counts += self._count(results, np.arange(len(results)))
+        self._empty += int(results.is_empty.sum())
+        self._texts += int((~results.is_empty).sum())
         self._to_review += int(results.to_review(self._least).sum())
         self._unfamiliar += int(results.unfamiliar.sum())
         self._drift.add(results, progress)
@@ -108,12 +114,15 @@ class Tally:
                 members.setdefault(value_of(cell), []).append(row)
             self._check_groups(len(members.keys() | self._groups.keys()) // (31 if has_dates(members) else 1))
             for value, rows in members.items():
-                _add_to(self._groups, value, self._count(results.answers[rows]))
+                _add_to(self._groups, value, self._count(results, rows))
         return self
 
-    def _count(self, answers: Array) -> Array:
-        counts = class_counts(answers, len(self._model.classes))
-        return np.append(counts, self._model.scheme.answered(answers).sum())
+    def _count(self, results: Predictions, rows: Rows | list[int]) -> Array:
+        if results.names is not None and results.tagged and (starts := results.starts) is not None:
+            # A tagger's shares are of the tokens.
+            results, rows = results.tagged, ranges(starts[:-1][rows], starts[1:][rows])[0]
+        counts = class_counts(results.answers[rows], len(self._model.classes))
+        return np.append(counts, (results.predicted[rows] >= 0).sum())
 
     def _check_groups(self, count: int) -> None:
         if count > MOST_GROUPS:
@@ -149,6 +158,7 @@ class Tally:
         return Findings(
             self._model.classes, held_out, self._least, self._texts, self._to_review, self._unfamiliar,
             shares, self._by, monthly, groups, list(filter(None, notes)), self._drift.drift(held_out),
+            self._empty,
         )  # fmt: skip
 
 

@@ -14,6 +14,7 @@ from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.from_python import EMPTY_LIST, as_answers, as_fields, as_texts
 from workbench.engine.corpus.kinds import Kind, OfKind
 from workbench.engine.corpus.labels.classes import NONE, Palette
+from workbench.engine.corpus.labels.origins import CHECK
 from workbench.engine.corpus.labels.record import LabelRecord
 from workbench.engine.corpus.marks import Span, mostly_marked, unmark
 
@@ -23,7 +24,7 @@ Tags = Sequence[tuple[int, int, str]]
 # The attributes that hold one value for each document, with the value that means "none".
 PER_DOCUMENT: dict[str, Any] = {
     "texts": "", "labels": (), "ids": "", "targets": None, "tasks": "", "groups": "", "parts": "",
-    "tags": (), "strata": "", "origins": "",
+    "tags": (), "strata": "", "origins": "", "blind": (),
 }  # fmt: skip
 
 
@@ -68,6 +69,7 @@ class Corpus(LabelRecord, OfKind):
     strata: Sequence[str] | None = None
     # Where each label came from, in the words of `origins.py`. None when all are the file's.
     origins: Sequence[str] | None = None
+    blind: Sequence[tuple[str, ...]] | None = None
     # The user's rules, each a class and a pattern, and what each class is meant to hold.
     rules: tuple[tuple[str, str], ...] = ()
     descriptions: Mapping[str, str] = field(default_factory=dict)
@@ -87,6 +89,8 @@ class Corpus(LabelRecord, OfKind):
     order: tuple[str, ...] = ()
     name: str = "corpus"
     format: str = "texts"
+    # The xlsx file that it was read from, and how, so that an export can be a copy of that file.
+    workbook: tuple[str, Mapping[str, Any]] | None = None
     # What reading guessed, and what it found amiss.
     assumptions: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
@@ -203,6 +207,14 @@ class Corpus(LabelRecord, OfKind):
         """Each document's target in lower case, or ""."""
         spans = zip(self.texts, self.targets or [None] * len(self), strict=True)
         return np.array([text[slice(*span)].lower() if span else "" for text, span in spans], dtype=object)
+
+    @cached_property
+    def as_checked(self) -> "Corpus":
+        """With each random check's blind answer in place of any later label. The estimate is made on this."""
+        if not self.blind:
+            return self
+        record = self.changed({row: (answers, CHECK) for row, answers in enumerate(self.blind) if answers})
+        return replace(self, labels=record.labels, origins=record.origins, blind=None)
 
     def take(self, rows: Rows | Sequence[int]) -> "Corpus":
         """A corpus of some of these documents."""

@@ -108,6 +108,7 @@ def without_labels(corpus: Corpus) -> Corpus:
         parts=None,
         strata=None,
         origins=None,
+        blind=None,
         rules=(),
         order=(),
         descriptions={},

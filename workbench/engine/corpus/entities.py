@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.corpus.labels.classes import NONE
 
 OUTSIDE = "O"
 # The first and last token's positions, and the type.
@@ -56,3 +57,12 @@ def bracketed(words: Sequence[str], labels: Sequence[str]) -> str:
         shown[first] = f"[{kind} {shown[first]}"
         shown[last] += "]"
     return " ".join(shown)
+
+
+def tags_in_words(pairs: Sequence[tuple[str, str]], classes: Sequence[str]) -> str:
+    """From a sentence's words and tags, its names as "PER: Ada; LOC: Rome", or else all its tags."""
+    words, tags = [word for word, _ in pairs], [tag for _, tag in pairs]
+    if not (pairs and marks_entities(classes)):
+        return " ".join(tags)
+    found = sorted(entities(np.array(list(map(classes.index, tags))), classes, np.zeros(len(tags), np.intp)))
+    return "; ".join(f"{kind}: {' '.join(words[first : last + 1])}" for first, last, kind in found) or NONE

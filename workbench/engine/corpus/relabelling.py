@@ -1,7 +1,7 @@
 """A change of some labels, which costs only its own size to keep, so that thousands can be undone."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -18,8 +18,8 @@ def editable(corpus: Corpus) -> Corpus:
 
 def origin_by_hand(corpus: Corpus, row: int, *, in_bulk: bool = False) -> str:
     """The origin of a label that the user gives a document."""
-    if corpus.origin(row) == origins.CHECK:
-        return origins.CHECK
+    if corpus.origin(row) in (origins.CHECK, origins.IN_POOL):
+        return origins.IN_POOL
     was_read = corpus.strata[row] if corpus.strata else corpus.labels[row]
     return origins.CORRECTED if was_read else origins.IN_BULK if in_bulk else origins.ONE_BY_ONE
 
@@ -29,11 +29,13 @@ class Relabelling:
     changes: Changes
     # The rules from now on, if they change.
     rules: tuple[tuple[str, str], ...] | None = None
+    # Only in what undoes a change: the blind answers that random checks had before it.
+    blind: Mapping[int, Answers] = field(default_factory=dict)
 
     @classmethod
     def by_hand(cls, corpus: Corpus, rows: Iterable[int], label: str | None) -> "Relabelling":
         """The user's label for some rows. None or "" takes their label away."""
-        rows, answers = list(rows), corpus.answers_in(tidy(label or ""))
+        rows, answers = list(map(int, rows)), corpus.answers_in(tidy(label or ""))
         origin = partial(origin_by_hand, corpus, in_bulk=len(rows) > 1)
         return cls({row: (answers, origin(row)) if answers else ((), origins.FILE) for row in rows})
 
@@ -45,14 +47,27 @@ class Relabelling:
         )
 
     def applied(self, corpus: Corpus) -> Corpus:
-        record = corpus.changed(self.changes)
+        record = corpus.changed(self.changes, self.blind)
         rules = corpus.rules if self.rules is None else self.rules
-        return replace(editable(corpus), labels=record.labels, origins=record.origins, rules=rules)
+        return replace(
+            editable(corpus), labels=record.labels, origins=record.origins, blind=record.blind, rules=rules
+        )
 
     def inverse(self, corpus: Corpus) -> "Relabelling":
         """What takes this back, once it has been applied to `corpus`."""
         before = {row: (corpus.labels[row], corpus.origin(row)) for row in self.changes}
-        return Relabelling(before, None if self.rules is None else corpus.rules)
+        blind = {
+            row: corpus.edited_check(row)
+            for row, (_, origin) in self.changes.items()
+            if origins.CHECK in (origin, corpus.origin(row))
+        }
+        return Relabelling(before, None if self.rules is None else corpus.rules, blind)
+
+    def moved(self, row_of: Mapping[int, int]) -> "Relabelling":
+        """For a corpus whose rows are numbered otherwise. Rows that `row_of` lacks are left out."""
+        changes = {row_of[row]: change for row, change in self.changes.items() if row in row_of}
+        blind = {row_of[row]: answers for row, answers in self.blind.items() if row in row_of}
+        return Relabelling(changes, self.rules, blind)
 
     def to_json(self) -> dict[str, Any]:
         rows: dict[tuple[Answers, str], list[int]] = {}
@@ -61,6 +76,7 @@ class Relabelling:
         return {
             "changes": [{"answers": key[0], "origin": key[1], "rows": some} for key, some in rows.items()],
             "rules": self.rules,
+            "blind": list(self.blind.items()),
         }
 
     @classmethod
@@ -72,7 +88,8 @@ class Relabelling:
             changes |= dict.fromkeys(map(int, each["rows"]), change)
         if not all(0 <= row < documents for row in changes):
             raise ValueError("a change of label lies outside the corpus")
-        return cls(changes, None if saved["rules"] is None else rules_from_json(saved["rules"]))
+        blind = {int(row): tuple(map(str, answers)) for row, answers in saved.get("blind", ())}
+        return cls(changes, None if saved["rules"] is None else rules_from_json(saved["rules"]), blind)
 
 
 def rules_from_json(saved: Any) -> tuple[tuple[str, str], ...]:

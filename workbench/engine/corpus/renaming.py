@@ -14,9 +14,10 @@ def renamed(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
         return corpus
     new_answers = {
         answers: tuple(dict.fromkeys(filter(None, (names.get(label, label) for label in answers))))
-        for answers in set(corpus.labels)
+        for answers in {*corpus.labels, *(corpus.blind or ())}
     }
-    return replace(corpus, labels=[new_answers[answers] for answers in corpus.labels])
+    blind = corpus.blind and [new_answers[answers] for answers in corpus.blind]
+    return replace(corpus, labels=[new_answers[answers] for answers in corpus.labels], blind=blind)
 
 
 def label_counts(corpus: Corpus) -> Counter[str]:

@@ -96,7 +96,7 @@ def rounds(experiment: Experiment, recipe: Recipe, visible: Rows, progress: Prog
     for number, rows in enumerate([learnt, *added]):
         progress.update("Measuring the rounds", number / (last + 1))
         learnt, measured = np.union1d(learnt, rows), None
-        if len(corpus.labelled_by(origins.CHECK)) and len(learnt):
+        if len(corpus.checks) and len(learnt):
             measured = estimate(
                 experiment, experiment.model(recipe, learnt, progress.quiet()), progress.quiet()
             )

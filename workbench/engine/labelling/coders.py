@@ -62,16 +62,19 @@ class Coding:
     second: list[str]
     between: Agreement
     disagreements: Rows
+    # Further disagreements, which are not listed since their texts are sealed.
+    withheld: Rows
     # On the held-out texts that both labelled: the model with each, and then the two with each other.
     with_model: tuple[Agreement, Agreement, Agreement] | None
 
 
 def compare_coders(
-    corpus: Corpus, visible: Rows, names: Sequence[str], run: Run | None, progress: Progress
+    corpus: Corpus, sealed: Rows, names: Sequence[str], run: Run | None, progress: Progress
 ) -> Coding:
+    """Agreement involves no model, so it is measured on every text, sealed or not."""
     columns = {**corpus.fields, **corpus.columns}
     first, second = (_answers(corpus, columns[name]) for name in names)
-    rows = [row for row in visible.tolist() if first[row] and second[row]]
+    rows = [row for row in range(len(corpus)) if first[row] and second[row]]
 
     def between(one: Sequence[str] | Mapping[int, str], other: Sequence[str], rows: list[int]) -> Agreement:
         return agreement([one[row] for row in rows], [other[row] for row in rows], corpus.order, progress)
@@ -85,7 +88,14 @@ def compare_coders(
             between(first, second, held),
         )
     differing = np.array([row for row in rows if first[row] != second[row]], np.intp)
-    return Coding(first, second, between(first, second, rows), differing, with_model)
+    return Coding(
+        first,
+        second,
+        between(first, second, rows),
+        np.setdiff1d(differing, sealed),
+        np.intersect1d(differing, sealed),
+        with_model,
+    )
 
 
 def write_blind_sample(corpus: Corpus, visible: Rows, count: int, path: str | os.PathLike[str]) -> int:

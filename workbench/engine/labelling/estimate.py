@@ -8,12 +8,12 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels.origins import CHECK
 from workbench.engine.corpus.splitting.splits import HANDFUL, uniform
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.significance import between
 from workbench.engine.labelling.suggestions import learnt_rows
 from workbench.engine.model.classifier import ModelContents
+from workbench.engine.model.predicting import score_rows
 from workbench.engine.model.predictions import Predictions
 from workbench.engine.runs.experiment import Experiment
 
@@ -29,12 +29,16 @@ class Estimate:
     evaluation: Evaluation
 
 
+def _on_checks(experiment: Experiment, model: ModelContents, rows: Rows, progress: Progress) -> Evaluation:
+    return Evaluation.of(score_rows(model, experiment.cache, experiment.corpus.as_checked, rows, progress))
+
+
 def estimate(experiment: Experiment, model: ModelContents, progress: Progress) -> Estimate | None:
     """None until a text has been checked."""
-    if not len(checked := experiment.corpus.labelled_by(CHECK)):
+    if not len(checked := experiment.checks(progress)):
         return None
     labels = sum(task.documents for task in model.tasks.values())
-    return Estimate(labels, experiment.evaluate(model, checked, progress))
+    return Estimate(labels, _on_checks(experiment, model, checked, progress))
 
 
 def estimate_curve(
@@ -55,7 +59,7 @@ def estimate_curve(
         if len(np.unique(corpus.y[first])) < 2:
             break
         model = experiment.fit(found.model.recipe, first, progress.quiet())
-        curve.append(Estimate(len(first), experiment.evaluate(model, latest.evaluation.rows, progress)))
+        curve.append(Estimate(len(first), _on_checks(experiment, model, latest.evaluation.rows, progress)))
     return curve[::-1]
 
 
@@ -75,5 +79,5 @@ def verdict(curve: Sequence[Estimate]) -> str:
 
 def skipped_checks(corpus: Corpus, order: Rows) -> int:
     """How many texts of the pool, in its checking order, were passed over. Skips can raise the estimate."""
-    checked = np.flatnonzero(np.isin(order, corpus.labelled_by(CHECK)))
+    checked = np.flatnonzero(np.isin(order, corpus.checks))
     return int(checked[-1] + 1 - len(checked)) if len(checked) else 0

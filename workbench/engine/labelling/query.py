@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import groupby
 
 import numpy as np
 
@@ -12,19 +13,45 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.labelling.matching import matching
 
 _TOKEN = re.compile(r'["“”][^"“”]*["“”]?|/(?:\\.|[^/\\])+/(?![^\s)])|[()]|[^\s()"“”]+')
+_OPERATORS = {"AND", "OR", "NOT"}
 _MOST_TOKENS = 100
 _EXAMPLE = 'as in: refund AND (late OR "not arrived") NOT card*'
 
 
 def search(corpus: Corpus, rows: Rows, query: str, progress: Progress) -> Rows:
-    tokens = _TOKEN.findall(query)
+    return rows[_matches(corpus, rows, _TOKEN.findall(query), progress)]
+
+
+def rule_matches(corpus: Corpus, rows: Rows, pattern: str, progress: Progress) -> Array:
+    """A mask of the rows. In a rule, words side by side are one phrase, and not so many separate terms."""
+    if not has_operator(pattern):
+        return matching(corpus, rows, pattern, progress)
+    tokens: list[str] = []
+    for plain, run in groupby(
+        _TOKEN.findall(pattern), lambda token: token[0] not in '()"“”/' and token not in _OPERATORS
+    ):
+        words = list(run)
+        tokens += [" ".join(words)] if plain else words
+    return _matches(corpus, rows, tokens, progress)
+
+
+def has_operator(pattern: str) -> bool:
+    return not _OPERATORS.isdisjoint(_TOKEN.findall(pattern))
+
+
+def without_operators(pattern: str) -> str:
+    """A rule from before rules had operators, with its old meaning. Matching ignores case."""
+    return _TOKEN.sub(lambda token: token[0].lower() if token[0] in _OPERATORS else token[0], pattern)
+
+
+def _matches(corpus: Corpus, rows: Rows, tokens: list[str], progress: Progress) -> Array:
     if len(tokens) > _MOST_TOKENS:
         raise WorkbenchError(f"A search may have {_MOST_TOKENS} words at most. Use rules for more.")
     parser = _Parser(tokens, lambda term: matching(corpus, rows, term, progress))
     found = parser.any_of()
     if parser.unread:
-        raise WorkbenchError(f"A bracket is closed that was not opened. Search {_EXAMPLE}")
-    return rows[found]
+        raise WorkbenchError(f"A bracket is closed that was not opened. Write it {_EXAMPLE}")
+    return found
 
 
 class _Parser:
@@ -56,8 +83,8 @@ class _Parser:
         if self._takes("("):
             found = self.any_of()
             if not self._takes(")"):
-                raise WorkbenchError(f"A bracket is not closed. Search {_EXAMPLE}")
+                raise WorkbenchError(f"A bracket is not closed. Write it {_EXAMPLE}")
             return found
         if not self.unread or self.unread[-1] in ("AND", "OR", ")"):
-            raise WorkbenchError(f"A word is missing. Search {_EXAMPLE}")
+            raise WorkbenchError(f"A word is missing. Write it {_EXAMPLE}")
         return self._find(self.unread.pop().strip('"“”'))

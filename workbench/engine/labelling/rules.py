@@ -16,8 +16,10 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import spelling_key, tidy
 from workbench.engine.corpus.relabelling import Relabelling
+from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.features.text.english import STOP_WORDS
-from workbench.engine.labelling.matching import matching, pattern_of
+from workbench.engine.labelling.matching import pattern_of
+from workbench.engine.labelling.query import has_operator, rule_matches
 from workbench.engine.labelling.text_map import word_template
 from workbench.engine.model.classifier import ModelContents
 from workbench.engine.model.schemes import scheme_for
@@ -26,6 +28,7 @@ from workbench.engine.writing.inputs import note_input
 
 Rule = tuple[str, str]
 MOST_RULES, _MOST_BYTES = 2000, 1_000_000
+_NO_TEXTS = Corpus([], [], [])
 _FORM = "Write LABEL: word or phrase, or LABEL: /pattern/."
 
 
@@ -44,7 +47,7 @@ def parse_rules(text: str, classes: Iterable[str] = (), name: str = "") -> tuple
         if not parts or not (label := tidy(parts[1])):
             raise WorkbenchError(f'"{line.strip():.60}" is no rule. {_FORM}', place=place)
         try:
-            pattern_of(parts[2])
+            rule_matches(_NO_TEXTS, NO_ROWS, parts[2], Progress())
         except WorkbenchError as error:
             raise WorkbenchError(error, place=place) from None
         rules[spelling.setdefault(spelling_key(label), label), parts[2]] = None
@@ -111,7 +114,7 @@ class Votes:
             progress.update(f"Trying rule {number + 1} of {len(rules)}", number / len(rules))
 
             def find(pattern: str = pattern) -> Array:
-                return np.flatnonzero(matching(corpus, rows, pattern, progress))
+                return np.flatnonzero(rule_matches(corpus, rows, pattern, progress))
 
             matches.append(memo.get(pattern, find, progress))
         return cls(rules, rows, matches)
@@ -160,7 +163,11 @@ class Votes:
 
 def suggested_rules(corpus: Corpus, model: ModelContents, each: int = 5) -> list[Rule]:
     """For each class, the words of most weight that none of the rules matches yet."""
-    patterns = [pattern_of(pattern) for _, pattern in corpus.rules if not pattern.startswith("/")]
+    patterns = [
+        pattern_of(pattern)
+        for _, pattern in corpus.rules
+        if not (pattern.startswith("/") or has_operator(pattern))
+    ]
     found = []
     for task in model.tasks.values() if "weights" in model.learner.shows else ():
         columns = np.array(task.space.ranges.get(word_template(corpus).name, ()), dtype=np.intp)

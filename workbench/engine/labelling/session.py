@@ -51,9 +51,13 @@ class LabellingSession:
         visible: Rows,
         pool: Rows,
         relabel: Callable[[Relabelling, str], None] | None = None,
+        seed: int = 0,
     ) -> None:
+        self._seed = seed
         self.project, self.visible, self.pool = project, visible, pool
-        self._relabel, self._pooled = relabel or project.relabel, set(pool.tolist())
+        self._relabel = relabel or project.relabel
+        # The rows that are being asked for blind, and the one of them that was answered last.
+        self._asked_blind, self._last_check = set[int](), -1
         self.text_map: TextMap | None = None
         self.predictions: Predictions | None = None
         # The estimate as the labels grew. The last is the present one.
@@ -97,13 +101,17 @@ class LabellingSession:
         return list(islice(upcoming(self.corpus, self.order, text_map, self.skipped), count))
 
     def update(self, labels: Mapping[int, Answers]) -> None:
-        """Record the person's labels, as one step of Undo. Those for texts of the pool are random checks."""
+        """Record the person's labels, as one step of Undo. Those that were asked for blind are checks."""
         corpus, changes = self.corpus, dict[int, tuple[Answers, str]]()
+        last, self._last_check = self._last_check, -1
         for row, answers in labels.items():
-            origin = origins.CHECK if self.is_blind(row) else origin_by_hand(corpus, row)
+            origin = origins.CHECK if row == last or self.is_blind(row) else origin_by_hand(corpus, row)
             same = corpus.learnt_labels(row) == answers and corpus.origin(row) in (*origins.SAMPLED, origin)
-            if not same:
+            if not same and not (origin == origins.IN_POOL and corpus.learnt_labels(row) == answers):
                 changes[row] = answers, origin
+            if origin == origins.CHECK:
+                self._asked_blind.discard(row)
+                self._last_check = row
         for row, (answers, _) in islice(changes.items(), 1):
             self._relabel(Relabelling(changes), f"label {corpus.ids[row]:.30} as {'; '.join(answers):.30}")
 
@@ -112,12 +120,18 @@ class LabellingSession:
         return estimate(self.project.experiment, model, progress)
 
     def is_blind(self, row: int) -> bool:
-        """Whether a text is in the random pool, and so must be labelled with no hint."""
-        return row in self._pooled
+        """Whether a label given now is a random check. Only the latest check can be answered again."""
+        return row in self._asked_blind or row == self._last_check
+
+    def shows_label(self, row: int) -> bool:
+        """Whether a text has a label that may be shown. A blind check hides all but its own answer."""
+        return bool(self.corpus.labels[row]) and (
+            not self.is_blind(row) or self.corpus.origin(row) == origins.CHECK
+        )
 
     def suggestion(self, row: int) -> str:
         """The person's own label if they have given one, and otherwise the first that a source offers."""
-        if self.corpus.labels[row] and self.corpus.origin(row) in origins.BY_PEOPLE:
+        if self.shows_label(row) and self.corpus.origin(row) in origins.BY_PEOPLE:
             return self.corpus.written(row)
         offers = (source.suggest(self.data, row) for source in SUGGESTIONS)
         return "" if self.is_blind(row) else next(filter(None, offers), "")
@@ -164,11 +178,16 @@ class LabellingSession:
 
     def go_through(self, title: str, rows: list[int], hints: Mapping[int, str] | None = None) -> None:
         self.batch, self.row, self.ahead = Batch(title, rows, hints or {}), None, []
+        self._asked_blind, self._last_check = set(), -1
         self.advance()
 
-    def check(self) -> None:
-        rows = open_rows(self.corpus, checking_order(self.pool))[:CHECKS_AT_ONCE]
-        self.go_through("A random check, with no hint. Label every one, the hard ones too.", rows.tolist())
+    def check(self, count: int = CHECKS_AT_ONCE) -> list[int]:
+        """Ask for the next texts of the pool, in its fixed random order, even those that have a label."""
+        order = checking_order(self.pool, self._seed)
+        rows = order[~np.isin(order, self.corpus.checks)][:count].tolist()
+        self.go_through("A random check, with no hint. Label every one, the hard ones too.", list(rows))
+        self._asked_blind = set(rows)
+        return rows
 
     def split_class(self, name: str) -> None:
         """Go through a class again. Its checks come too, or they would count the new class as an error."""
@@ -177,10 +196,11 @@ class LabellingSession:
             rows = rows[corpus.in_class(corpus.classes.index(name))[rows]]
             title = f"Splitting “{name:.30}”: Enter keeps a text in it, and N starts a class."
             self.go_through(title, rows.tolist())
+            self._asked_blind = set(np.intersect1d(rows, corpus.checks).tolist())
 
     def more_like_this(self) -> None:
         # From a check, it would carry what the pool holds into the training.
-        if self.text_map is not None and (at := self.row) is not None and not self.is_blind(at):
+        if self.text_map is not None and (at := self.row) is not None and at not in self.pool:
             alike = open_rows(self.corpus, self.text_map.most_like(at))
             rows = [at, *alike[alike != at][:_MOST_ALIKE].tolist()]
             self.go_through("This text, and then those most like it.", rows)

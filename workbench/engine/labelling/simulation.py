@@ -10,7 +10,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import CHECK
 from workbench.engine.corpus.relabelling import Relabelling
-from workbench.engine.corpus.splitting.pool import checking_order, draw_pool
+from workbench.engine.corpus.splitting.pool import draw_pool
 from workbench.engine.labelling.estimate import Estimate
 from workbench.engine.labelling.rules import Votes, parse_rules
 from workbench.engine.labelling.session import LabellingSession
@@ -41,7 +41,7 @@ def check_can_label(corpus: Corpus) -> None:
 
 def hide_labels(corpus: Corpus, rows: Rows, seed: int, progress: Progress) -> tuple[Corpus, Rows]:
     """The corpus with no labels, and the pool that would be drawn from some of its rows."""
-    hidden = replace(corpus, labels=[()] * len(corpus), strata=None, origins=None, parts=None)
+    hidden = replace(corpus, labels=[()] * len(corpus), strata=None, origins=None, blind=None, parts=None)
     return hidden, rows[draw_pool(hidden.take(rows), progress, seed)]
 
 
@@ -81,7 +81,7 @@ def simulate(
         )
     if not 0 <= checks <= len(pool):
         raise WorkbenchError(f"The random pool has {len(pool):,} texts.", "{Give check} from 1 to that many.")
-    session = LabellingSession(Project(Experiment(corpus, truth), recipe), visible, pool)
+    session = LabellingSession(Project(Experiment(corpus, truth), recipe), visible, pool, seed=recipe.seed)
     session.choose(strategy)
     if useful := strategy != "random":
         session.text_map = map_texts(truth.cache, corpus, recipe, visible, progress.part(0, 0.1))
@@ -98,5 +98,5 @@ def simulate(
             found.model if found else experiment.fit(recipe, experiment.corpus.learnable, progress.quiet())
         )
         curve.append((given, truth.evaluate(model, scored, progress.quiet()).accuracy))
-    session.update({row: answers[row] for row in checking_order(pool, recipe.seed)[:checks].tolist()})
+    session.update({row: answers[row] for row in session.check(checks)})
     return Simulation(curve, session.estimate(model, progress))

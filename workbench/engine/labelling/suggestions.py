@@ -83,5 +83,5 @@ def rest_labelled(
     rows = np.array(
         [row for row in np.union1d(visible, pool).tolist() if corpus.accepts(row, MODEL)], np.intp
     )
-    found = score_rows(model, experiment.cache, corpus, rows, progress.part(0.5, 1))
+    found = score_rows(model, experiment.cache, corpus, rows, progress.part(0.5, 1)).for_output()
     return Relabelling.of(rows.tolist(), found.record.labels, MODEL)

@@ -13,7 +13,9 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.entities import tags_in_words
 from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.corpus.labels.numbering import NO_CLASS
 from workbench.engine.corpus.labels.origins import MODEL
 from workbench.engine.corpus.labels.record import Answers, LabelRecord
 from workbench.engine.corpus.sentences import words_of
@@ -24,7 +26,7 @@ from workbench.engine.model.schemes.class_scores import class_counts
 
 # The reasons to review a label.
 UNSURE, UNFAMILIAR = "unsure", "unfamiliar"
-_BY_ROW = ("scores", "predicted", "before_vote", "marks", "probabilities", "unfamiliar")
+_BY_ROW = ("scores", "predicted", "before_vote", "marks", "probabilities", "unfamiliar", "empty", "names")
 _BATCH = 4096
 
 
@@ -66,6 +68,9 @@ class Predictions:
     tagged: "Predictions | None" = None
     starts: Array | None = None
     marked: Array | None = None
+    # Set by `for_output`: a mask of the texts that are empty, and what a tagger found in each sentence.
+    empty: Array | None = None
+    names: Array | None = None
 
     @classmethod
     def joined(cls, batches: Sequence["Predictions"]) -> "Predictions":
@@ -106,6 +111,12 @@ class Predictions:
     def record(self) -> LabelRecord:
         """The answers as labels whose origin is the model."""
         labels = label_sets(self.answers, self.model.classes)
+        for at in np.flatnonzero(self.predicted < 0).tolist():
+            labels[at] = ()
+        if self.names is not None:
+            labels = [
+                own and (found,) if found else own for own, found in zip(labels, self.names, strict=True)
+            ]
         return LabelRecord(labels, [MODEL] * len(self), self.marks is not None)
 
     def written(self, at: int) -> str:
@@ -120,9 +131,38 @@ class Predictions:
 
     def to_list(self) -> list[Any]:
         """A label for each row, or a list of them where a text may have several."""
-        if self.marks is None:
-            return self.labels
-        return [[name for name in names if name != NONE] for names in self.record.labels]
+        listed: list[Any] = [
+            "".join(names) if self.marks is None else [name for name in names if name != NONE]
+            for names in self.record.labels
+        ]
+        return [None if empty else each for each, empty in zip(listed, self.is_empty, strict=True)]
+
+    @property
+    def is_empty(self) -> Array:
+        return np.zeros(len(self), bool) if self.empty is None else self.empty
+
+    def for_output(self) -> "Predictions":
+        """As they are handed to a user. An empty text has no label, and a tagger's is all that it found."""
+        texts = self.cache.corpus.texts
+        empty = np.array([self.model.has_text and not texts[row].strip() for row in self.rows.tolist()], bool)
+        names = None
+        if (sentences := self.tokens) is not None:
+            # Where a word is marked, the user asks about that word alone.
+            unmarked = (self.cache.corpus.target(row) is None for row in self.rows.tolist())
+            found = [
+                tags_in_words(pairs, self.model.classes) if own else ""
+                for pairs, own in zip(sentences, unmarked, strict=True)
+            ]
+            names = np.array(found, dtype=object)
+        return replace(
+            self,
+            by_task={task: positions[~empty[positions]] for task, positions in self.by_task.items()},
+            predicted=np.where(empty, NO_CLASS, self.predicted),
+            before_vote=np.where(empty, NO_CLASS, self.before_vote),
+            marks=None if self.marks is None else self.marks & ~empty[:, None],
+            empty=empty,
+            names=names,
+        )
 
     @property
     def tokens(self) -> list[list[tuple[str, str]]] | None:
@@ -152,11 +192,12 @@ class Predictions:
         scale = np.ones((len(self), 1))
         for task, positions in self.by_task.items():
             scale[positions] = self.model.tasks[task].calibration.scale(progress)
-        return replace(self, probabilities=self.model.scheme.probabilities(self.scores, scale))
+        tagged = self.tagged.calibrated(progress) if self.tagged and self.names is not None else self.tagged
+        return replace(self, probabilities=self.model.scheme.probabilities(self.scores, scale), tagged=tagged)
 
     def for_review(self, progress: Progress) -> "Predictions":
         """Calibrated, and with a flag on each text less like the training texts than 95% of those are."""
-        flagged = self.predicted < 0
+        flagged = (self.predicted < 0) & ~self.is_empty
         for name, members in self.by_task.items():
             task = self.model.tasks[name]
             if (held_out := task.calibration.held_out(progress)) is None:
@@ -171,11 +212,16 @@ class Predictions:
     @cached_property
     def confidence(self) -> Array:
         """Once calibrated, the probability that each answer is right. It is 0 for a text with no label."""
-        return self.model.scheme.confidence(self.probabilities, self.answers)
+        own = self.model.scheme.confidence(self.probabilities, self.answers) * (self.predicted >= 0)
+        if self.names is not None and self.tagged and self.starts is not None:
+            # A sentence is as sure as its least sure token.
+            for at in np.flatnonzero(self.names != "").tolist():
+                own[at] = self.tagged.confidence[self.starts[at] : self.starts[at + 1]].min()
+        return own
 
     def to_review(self, least: float) -> Array:
         # A probability can round to 1, and at 1 the user asks to see everything.
-        return self.unfamiliar | (self.confidence < least) | (least >= 1)
+        return (self.unfamiliar | (self.confidence < least) | (least >= 1)) & ~self.is_empty
 
     def review_reasons(self, least: float) -> list[str | None]:
         pairs = zip(self.unfamiliar.tolist(), self.to_review(least).tolist(), strict=True)

@@ -40,6 +40,7 @@ from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import SourceFile
 from workbench.engine.reading.streaming import batches, can_stream
 from workbench.engine.reading.tables.roles import NoLabels
+from workbench.engine.reading.workbooks import with_workbook
 from workbench.engine.reading.worked_example import as_worked_example
 
 __all__ = [
@@ -204,6 +205,7 @@ def _read_paths(paths: Sequence[str | Path], session: Session) -> Corpus:
         session.assumptions = [PROVENANCE]
         if sample.paired:
             corpus = replace(corpus, groups=[f"pair {row // 2 + 1}" for row in range(len(corpus))])
+    corpus = with_workbook(corpus, locations, vars(session.options))
     return _finish(replace(corpus, name=name.encode("utf-8", "replace").decode("utf-8")), session)
 
 

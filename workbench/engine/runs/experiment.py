@@ -16,8 +16,8 @@ from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
-from workbench.engine.corpus.splitting.seal import Seal
-from workbench.engine.corpus.splitting.splits import Split, make_split
+from workbench.engine.corpus.splitting.seal import USED_CHECKS, Seal
+from workbench.engine.corpus.splitting.splits import HANDFUL, Split, make_split
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
@@ -104,6 +104,17 @@ class Experiment:
                 f"{recipe.learner.title} reads no feature matrix. Choose a learner such as svm."
             )
         return cast(tuple[FeatureSpace, Dataset], self.dataset(recipe, rows, progress))
+
+    def checks(self, progress: Progress) -> Rows:
+        """The random checks that give the estimate: once there are enough, only those that no choice used."""
+        fresh = self.fresh_checks(progress)
+        return fresh if len(fresh) >= HANDFUL else self.corpus.checks
+
+    def fresh_checks(self, progress: Progress) -> Rows:
+        rows = self.corpus.checks
+        if self.seal is None or not len(rows):
+            return rows
+        return rows[~self.seal.holds(USED_CHECKS, fingerprints(self.corpus, progress)[rows])]
 
     def expose(self, corpus: Corpus, rows: Rows, how: str, progress: Progress) -> None:
         """Call this before showing, exporting or learning from any rows that may be sealed."""

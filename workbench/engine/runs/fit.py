@@ -70,7 +70,7 @@ def fit_task(
 ) -> Classifier:
     """Fit one classifier. If it is `standalone`, it keeps no reference to the corpus or the cache."""
     preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress.part(0, 0.4))
-    if standalone and not corpus.tasks and not len(corpus.labelled_by(origins.CHECK)):
+    if standalone and not corpus.tasks and not len(corpus.checks):
         cache.release()
     learner = scheme_for(corpus, recipe.decision).learner_for(dataset.classes, recipe.learner)
     # A solver leaves a core free.
@@ -125,12 +125,12 @@ def _samples(
     parameters: Parameters,
     progress: Progress,
 ) -> Samples:
-    classes, checks = corpus.classes_among(rows)[0], corpus.labelled_by(origins.CHECK)
+    classes, checks = corpus.classes_among(rows)[0], corpus.checks
     checks = checks[corpus.in_task(corpus.tasks[rows[0]] if corpus.tasks else "", checks)]
     scores = np.empty((0, len(classes)))
     if len(checks):
         scores = parameters.scores(preprocessor.transform(cache, checks, progress.quiet()))
-    truth = corpus.encoded(checks, classes)
+    truth = corpus.as_checked.encoded(checks, classes)
     return Samples(np.isin(rows, corpus.labelled_by(*origins.SAMPLED), kind="table"), scores, truth)
 
 

@@ -1,7 +1,8 @@
 """A corpus with its edits and every run made on it: what the window shows and a project file holds."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.origins import CHOSEN, IN_POOL
 from workbench.engine.corpus.relabelling import Relabelling
+from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.corpus.splitting.pool import wants_labels
 from workbench.engine.corpus.splitting.seal import Opening, Seal
 from workbench.engine.corpus.splitting.splits import Split
@@ -160,9 +163,19 @@ class Project:
         self._switch(Experiment(corpus, self.experiment))
 
     def relabel(self, change: Relabelling, description: str) -> None:
+        change = self.with_pool_marked(change)
         self.undo.append(self._way_back(change, description))
         self.redo.clear()
         self._switch(Experiment(change.applied(self.corpus), self.experiment))
+
+    def with_pool_marked(self, change: Relabelling) -> Relabelling:
+        """A person's label for a text of the pool is kept, but must never be learnt from or scored."""
+        rows = [row for row, (_, origin) in change.changes.items() if origin in CHOSEN]
+        if not (rows and self.seal.has_pool):
+            return change
+        pooled = compress(rows, self.seal.in_pool(fingerprints(self.corpus, Progress())[rows]))
+        marked = {row: (change.changes[row][0], IN_POOL) for row in pooled}
+        return replace(change, changes={**change.changes, **marked})
 
     def _way_back(self, change: Relabelling | None, description: str) -> Revision:
         if change is None:

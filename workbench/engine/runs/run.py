@@ -17,7 +17,7 @@ from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels.origins import BY_PEOPLE, CHOSEN
+from workbench.engine.corpus.labels.origins import BY_PEOPLE, CHOSEN, IN_POOL
 from workbench.engine.corpus.splitting.splits import HANDFUL, NO_ROWS, NOT_ACCURACY, Split, overlap_warnings
 from workbench.engine.corpus.splitting.units import exact_units
 from workbench.engine.evaluation.evaluation import Evaluation
@@ -272,14 +272,19 @@ def against_test(
     corpus: Corpus, test: Corpus, progress: Progress, *, one_recipe: bool = True
 ) -> tuple[Experiment, Split]:
     """Both corpora as one experiment, split so as to learn from all of the first and score the second."""
-    if not len(test.labelled_by(*BY_PEOPLE)):
+    if len(test.labelled) and not len(test.labelled_by(*BY_PEOPLE)):
+        raise WorkbenchError(
+            f"Every label in {test.name} came from a model or a rule, so none can be scored against.",
+            "Give texts that people labelled, or name their column with {label_column}.",
+        )
+    if not len(test.labelled):
         raise WorkbenchError(
             f"{test.name} has no labels to score against.", "If they are in a key file, {give key}."
         )
     check_classes(corpus)
     joined = replace(concatenate([corpus, test], ["train", "test"]), name=corpus.name)
     train, scored = corpus.learnable, test.labelled_by(*BY_PEOPLE) + len(corpus)
-    chosen = len(test.labelled_by(*CHOSEN)) > 0
+    chosen = len(test.labelled_by(*CHOSEN, IN_POOL)) > 0
     warnings = overlap_warnings(joined, exact_units(joined, "", progress).first, train, scored)
     return Experiment(joined, one_recipe=one_recipe), Split(
         train,

@@ -69,6 +69,7 @@ class Packer:
             **pack_messages("warnings", corpus.warnings),
             **{name: self.once(getattr(corpus, name), self._column) for name in _STRING_COLUMNS},
             "origins": self.once(corpus.origins, self._column),
+            "blind": self.once(corpus.blind, self._labels),
             "multi_label": corpus.multi_label,
             "order": corpus.order,
             "rules": corpus.rules,
@@ -179,6 +180,7 @@ class Unpacker:
         columns = {name: self._once(saved[name], self._column) for name in _STRING_COLUMNS}
         columns["origins"] = self._once(saved.get("origins"), self._column)
         columns["labels"] = self._once(saved["labels"], self._labels)
+        columns["blind"] = self._once(saved.get("blind"), self._labels)
         columns["targets"] = self._once(saved["targets"], self._targets)
         columns["tags"] = self._once(saved["tags"], self._tags)
         corpus = Corpus(

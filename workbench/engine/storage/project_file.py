@@ -11,6 +11,7 @@ from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.splits import Protocol
+from workbench.engine.labelling.query import without_operators
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.requirements import (
     absent_parts,
@@ -19,6 +20,7 @@ from workbench.engine.model.requirements import (
     requirements,
     without_stand_ins,
 )
+from workbench.engine.reading.workbooks import with_workbook
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.project import Project, Revision, RunRecord
 from workbench.engine.storage.corpus_packing import Packer, Unpacker
@@ -29,7 +31,7 @@ from workbench.engine.writing.conflicts import Conflict, check_unchanged, move_a
 from workbench.engine.writing.inputs import note_source
 
 PROJECT_SUFFIX = SUFFIXES["project"]
-PROJECT_VERSION = 2
+PROJECT_VERSION = 3
 
 
 def snapshot(project: Project) -> Project:
@@ -165,15 +167,28 @@ def _revisions(saved: list[dict[str, Any]], experiments: dict[int, Experiment]) 
     return revisions[::-1]
 
 
+def _keep_rules_meaning(header: dict[str, Any]) -> None:
+    """Before format 3, AND, OR and NOT were ordinary words in a rule."""
+    changes = (each.get("relabelling") for each in (*header["undo"], *header["redo"]))
+    for holder in filter(None, (*header["corpora"], *changes)):
+        if holder.get("rules"):
+            holder["rules"] = [(label, without_operators(pattern)) for label, pattern in holder["rules"]]
+
+
 def load_project(path: str | os.PathLike[str], progress: Progress) -> tuple[Project, list[str]]:
     """The project, and a warning for each plug-in that it used and that is absent here."""
     # Taken first, so that a save from elsewhere during the reading counts as a change.
     stamp = stamp_of(path)
     with read_archive(path, "project", PROJECT_VERSION, progress) as (header, arrays):
+        if header["version"] < 3:
+            _keep_rules_meaning(header)
         unpacker, requires = Unpacker(arrays, progress), header["requires"]
         experiments: dict[int, Experiment] = {}
         for number, corpus in enumerate(header["corpora"]):
-            experiments[number] = Experiment(unpacker.corpus(corpus), experiments.get(0))
+            experiments[number] = Experiment(
+                with_workbook(unpacker.corpus(corpus), header["sources"], header["reading"]),
+                experiments.get(0),
+            )
         records = {}
         for saved in header["runs"]:
             progress.check()

@@ -10,8 +10,8 @@ import numpy as np
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.marks import mark
+from workbench.engine.labelling.coders import FIRST, coder_columns
 from workbench.engine.reading.column_names import OTHER_ANSWERS
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.writing.tables import write_table
@@ -33,7 +33,12 @@ def export_corpus(corpus: Corpus, path: str | os.PathLike[str], progress: Progre
     if any(further):
         columns[OTHER_ANSWERS] = list(map("|".join, further))
     if corpus.origins:
-        columns[origins.COLUMN] = record[origins.COLUMN]
+        columns |= {name: cells for name, cells in record.items() if any(cells)}
+    coders = coder_columns(corpus)
+    for name, cells in coders.items() if len(coders) > 1 else ():
+        # Settling a disagreement changes the label, and each coder's own answer must outlast that.
+        if name not in corpus.fields:
+            columns[f"{FIRST}: {name}" if name.lower() in columns else name] = cells
     own = {name: cells for name, cells in columns.items() if cells is not None}
     numeric = corpus.numbers.names if corpus.numbers else ()
     others = [f"field {name}" if name.lower() in columns else name for name in (*corpus.fields, *numeric)]

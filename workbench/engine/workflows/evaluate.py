@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
+from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.ablation import Cell, ablate
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import with_order
-from workbench.engine.corpus.splitting.splits import Split
+from workbench.engine.corpus.labels.origins import CORRECTED
+from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.history import OnEpoch
@@ -41,7 +45,7 @@ def score_recipe(
         ignored.append(
             Message("The split's shares have no effect", "with {test} or {cv}, which use every document.")
         )
-    return replace(run, warnings=(*ignored, *run.warnings, *uncounted(corpus, test, run)))
+    return replace(run, warnings=(*ignored, *run.warnings, *uncounted(corpus, test, run), *_edited(run)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +75,18 @@ def score_ablation(
         raise WorkbenchError(cells[0].problem)
     problems = (f"{each.recipe.learner.title}: " + each.problem for each in cells if each.problem)
     return AblationGrid(cells, run, all_warnings(corpus, test, run, *uncounted(corpus, test, run), *problems))
+
+
+def _edited(run: Run) -> list[str]:
+    """Correcting labels where a model is wrong, and nowhere else, raises its score."""
+    edited, scored = run.corpus.labelled_by(CORRECTED), run.evaluation.rows if run.evaluation else NO_ROWS
+    counts = {"that this run was scored on": scored, "of the sealed test set": run.split.test}
+    return [
+        f"You edited {counted(count, 'label')} {which}. If the edits followed a model's answers, its "
+        "score is too high."
+        for which, rows in counts.items()
+        if (count := len(np.intersect1d(edited, rows)))
+    ]
 
 
 def _with_folds(recipe: Recipe, cv: int | None) -> Recipe:

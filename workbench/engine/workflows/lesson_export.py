@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.recipe import Recipe, build_recipe
@@ -60,9 +61,14 @@ def lesson_on(project: Project, told: Lesson, tab: str, progress: Progress) -> T
     recipe, sample = project.recipe, sample_of(project)
     if own := [each.file.name for each in recipe.templates if each.file]:
         raise WorkbenchError(f"A lesson runs no code, so it cannot use {own[0]}. Switch its template off.")
-    texts = LessonCorpus(sample) if sample else _written_out(project.corpus, progress)
+    # Whoever learnt from the random pool would spoil it for this project's checks.
+    pool = project.seal.pool(project.corpus, progress)
+    corpus = (
+        project.corpus.take(np.delete(np.arange(len(project.corpus)), pool)) if len(pool) else project.corpus
+    )
+    texts = LessonCorpus(sample) if sample else _written_out(corpus, progress)
     again = texts.read(progress)
-    if not sample and (again.kind != project.corpus.kind or _items(again) != _items(project.corpus)):
+    if not sample and (again.kind != project.corpus.kind or _items(again) != _items(corpus)):
         raise WorkbenchError(f"{again.name} would not read back the same from a lesson. Share the project.")
     named: dict[str, Any] = {
         "learner": recipe.learner.name,
@@ -94,3 +100,16 @@ def export_lesson(
     if not sample_of(project):
         everything = np.arange(len(project.corpus))
         project.experiment.expose(project.corpus, everything, "a lesson was saved with {}", progress)
+
+
+def lesson_caveat(project: Project) -> str:
+    """What a teacher must know before saving."""
+    if sample_of(project):
+        return ""
+    sealed = len(project.seal.test_set)
+    lines = ["The texts that were set aside for random checks are left out."] * project.seal.has_pool
+    lines += [
+        f"The file will hold the {counted(sealed, 'text')} of the test set with their labels, and a "
+        "student can read them. Saving it counts as opening the test set."
+    ] * bool(sealed)
+    return " ".join(lines)

@@ -2,19 +2,21 @@
 
 import contextlib
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from workbench.engine.applying.groups import columns_to_group_by, has_dates
 from workbench.engine.applying.tally import Findings, Tally
-from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import code_of
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.splitting.fingerprints import fingerprints
+from workbench.engine.corpus.labels.origins import SAMPLED
+from workbench.engine.corpus.splitting.fingerprints import Fingerprints, among, fingerprints
+from workbench.engine.corpus.splitting.seal import Seal
+from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
 from workbench.engine.model.decision import vote
 from workbench.engine.model.model import Model
 from workbench.engine.model.predictions import Predictions
@@ -65,25 +67,48 @@ def _usual_roles(model: Model, options: ReadOptions) -> dict[str, str]:
 
 def unlabelled_part(corpus: Corpus) -> str:
     """A name for a corpus's unlabelled texts, so that their shares are not taken for those of the whole."""
-    return f"the unlabelled part of {corpus.name}" if len(corpus.labelled) else corpus.name
+    return f"the unlabelled part of {corpus.name}" if len(corpus.labelled_by(*SAMPLED)) else corpus.name
 
 
-def unlabelled(corpus: Corpus, visible: Rows, pooled: bool = False) -> Documents:
-    """A corpus's documents with no label, but for those that were sealed along with a test document."""
-    rows = visible[corpus.y[visible] < 0]
-    sealed = len(corpus) - len(corpus.labelled) - len(rows)
-    note = (
-        f"Left out {counted(sealed, 'unlabelled document')} whose text or group is in the sealed test part. "
-        "To label those too, open the test set."
+def unlabelled(corpus: Corpus, split: Split | None) -> Documents:
+    """The documents that came with no label, but for those that were sealed along with a test document.
+
+    Those that the user has labelled since are among them, so that `final_labels` can hand that work over.
+    """
+    rows = np.delete(np.arange(len(corpus)), corpus.labelled_by(*SAMPLED))
+    free = (
+        rows
+        if split is None or split.sealed is None
+        else np.setdiff1d(rows, np.setdiff1d(split.sealed, split.pool))
     )
-    if pooled:
-        note = (
-            f"Left out {counted(sealed, 'unlabelled document')} that may not be shown. "
-            "To label the random pool too, choose Label the rest in the Label workspace."
-        )
-    return lambda _: [
-        replace(corpus.take(rows), name=unlabelled_part(corpus), warnings=(note,) if sealed else ())
-    ]
+    note = (
+        f"Left out {counted(len(rows) - len(free), 'unlabelled document')} whose text or group is in the "
+        "sealed test part. To label those too, open the test set."
+    )
+    warnings = (note,) if len(free) < len(rows) else ()
+    return lambda _: [replace(_bare(corpus.take(free)), name=unlabelled_part(corpus), warnings=warnings)]
+
+
+def whole(corpus: Corpus) -> Documents:
+    return lambda _: [_bare(corpus)]
+
+
+def _bare(corpus: Corpus) -> Corpus:
+    """Without labels, so that a model is not scored on those that it learnt."""
+    return replace(corpus, labels=[()] * len(corpus), origins=None, blind=None, warnings=())
+
+
+def without_texts(documents: Documents, texts: Fingerprints) -> Documents:
+    def kept(progress: Progress) -> list[Corpus]:
+        some = [
+            each.take(np.flatnonzero(~among(fingerprints(each, progress), texts)))
+            for each in documents(progress)
+        ]
+        if not any(map(len, some)):
+            raise WorkbenchError("Every one of these texts is in the test set, so none is left to label.")
+        return some
+
+    return kept
 
 
 class PredictionStream:
@@ -128,7 +153,7 @@ class PredictionStream:
     def _scored(self) -> Iterator[Predictions]:
         for corpus in self._documents(self.progress):
             self.progress.update(f"Labelling from document {self.count + 1:,}")
-            yield self.model.apply(corpus, self.progress.quiet())
+            yield self.model.apply(corpus, self.progress.quiet()).for_output()
 
     def _voted(self) -> Iterator[Predictions]:
         """A discourse may span batches, so a first pass gathers every vote."""
@@ -140,7 +165,10 @@ class PredictionStream:
             corpus = found.corpus
             cells = corpus.fields.get(field) or corpus.columns.get(field) or [""] * len(corpus)
             keys = zip(found.cache.corpus.tasks or [""] * len(corpus), map(str.strip, cells), strict=True)
-            discourses += [known.setdefault(key, key) if key[1] else None for key in keys]
+            pairs = zip(keys, found.is_empty, strict=True)
+            discourses += [
+                known.setdefault(key, key) if key[1] and not empty else None for key, empty in pairs
+            ]
         if not known:
             warning = f'These documents have no "{field}", so no vote is taken among them.'
             self._model_warnings[field] = (0, len(discourses), warning)
@@ -160,6 +188,8 @@ class Applied:
     warnings: list[str]
     # How many of the texts the model learnt from, where that is known.
     learnt: int = 0
+    # Those of the texts that are in the project's test set.
+    sealed: Fingerprints = field(default_factory=lambda: NO_ROWS)
 
 
 def apply_model(
@@ -171,16 +201,16 @@ def apply_model(
     return Applied(results, stream.findings(), stream.warnings)
 
 
-def apply_run(run: Run, documents: Documents, progress: Progress) -> Applied:
-    """As `apply_model`, with a run's model. Showing the run's own test texts opens the test set."""
-    applied = apply_model(run.model(progress), documents, progress)
-    known, new = (fingerprints(each, progress) for each in (run.corpus, applied.results.cache.corpus))
-    hidden = np.union1d(run.split.test, run.split.pool)
-    shown = hidden[np.isin(known[hidden], new)]
-    # A few stock phrases recur in any new sheet, and tell nothing of the test part.
-    if 10 * len(shown) > len(hidden):
-        run.experiment.expose(run.corpus, shown, "Apply showed {}", progress)
-    return replace(applied, learnt=int(np.isin(new, known[run.split.train]).sum()))
+def apply_in_project(
+    model: Model, documents: Documents, run: Run | None, seal: Seal | None, progress: Progress
+) -> Applied:
+    """As `apply_model`, with shares by month. Ask before showing a result that has `sealed` texts."""
+    applied = apply_model(model, documents, progress)
+    new = fingerprints(applied.results.corpus, progress)
+    learnt = int(np.isin(new, fingerprints(run.corpus, progress)[run.split.train]).sum()) if run else 0
+    return replace(
+        by_month(applied, progress), learnt=learnt, sealed=seal.sealed_among(new) if seal else new[:0]
+    )
 
 
 def grouped(applied: Applied, by: str, progress: Progress) -> Applied:

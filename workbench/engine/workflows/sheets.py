@@ -1,7 +1,8 @@
 """Writing predictions beside the documents' own columns."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -9,16 +10,20 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.applying.cell_types import typed
+from workbench.engine.applying.workbook_copy import as_displayed, copy_warning, write_copy
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.entities import bracketed
 from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.corpus.labels.columns import INDICATOR, LABEL, MODEL_LABEL, ORIGIN
 from workbench.engine.corpus.labels.record import LabelRecord
 from workbench.engine.corpus.marks import mark
 from workbench.engine.corpus.sentences import words_of
 from workbench.engine.model.contributions import Explanation, explain_all
 from workbench.engine.model.predictions import Predictions
+from workbench.engine.reading.workbooks import find_rows
 from workbench.engine.writing.atomic import write_text
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.tables import write_table
@@ -75,10 +80,20 @@ def added_columns(
     least: float | None = None,
     record: LabelRecord | None = None,
     explain: bool = False,
+    indicators: bool = False,
 ) -> dict[str, Iterable[Any]]:
     """The labels of `record`, by default the model's own. With `least`, also which of them to review."""
     record = found.record if record is None else record
-    written, theirs = record.label_columns(), record.labelled_by(*origins.BY_PEOPLE).tolist()
+    written, theirs = (
+        record.label_columns(),
+        np.setdiff1d(record.labelled, record.labelled_by(origins.MODEL)).tolist(),
+    )
+
+    models = found.record.label_columns()[LABEL]
+    provenance = {
+        ORIGIN: written[ORIGIN],
+        MODEL_LABEL: [given or own for given, own in zip(written[MODEL_LABEL], models, strict=True)],
+    }
 
     def of_model(cells: list[Any]) -> list[Any]:
         for row in theirs:
@@ -91,12 +106,14 @@ def added_columns(
     }
     if least is not None:
         columns["review"] = of_model(found.review_reasons(least))
-        columns[origins.COLUMN] = written[origins.COLUMN]
-        columns[origins.MODEL_COLUMN] = found.record.label_columns()["label"]
+        columns |= provenance
     if found.model.learner.tags_sentences and found.tagged:
         columns["tagged"] = tagged_lines(found)
     if explain:
         columns["explanation"] = map(reasons, explain_all(found, progress), found.labels)
+    columns |= provenance
+    for name in sorted({*found.model.classes, *record.classes} - {NONE}) if indicators else ():
+        columns[INDICATOR + name] = [int(name in own) if own else None for own in record.labels]
     return columns
 
 
@@ -108,6 +125,7 @@ def _write_conll(path: str | os.PathLike[str], batches: Iterable[Predictions]) -
     """A token a line: the word, its own label if the corpus has any, and the model's."""
 
     def lines() -> Iterator[str]:
+        yield f"# {ORIGIN} = {origins.MODEL}\n"
         for found in batches:
             if not found.model.has_sequences:
                 raise WorkbenchError(f"Cannot write {path}: only a model of tokens gives CoNLL. Use .csv.")
@@ -122,14 +140,30 @@ def _write_conll(path: str | os.PathLike[str], batches: Iterable[Predictions]) -
 
 
 def _write_sheets(
-    path: str | os.PathLike[str], sheets: Iterable[Sheet], progress: Progress, *, keep_types: bool = False
+    path: str | os.PathLike[str],
+    sheets: Iterable[Sheet],
+    progress: Progress,
+    keep_types: bool,
+    warn: Callable[[str], object],
 ) -> None:
     """The documents' own columns in order, then the added ones under names that are free."""
     unread = iter(sheets)
     pending = [next(unread)]
     own = list(_own_columns(pending[0][0]))
     added = [_free_name(name, "predicted", own) for name in pending[0][1]]
-    has_types = keep_types and EXPORTS["predictions"].suffix(path) in (".xlsx", ".jsonl")
+    suffix, (first, more) = EXPORTS["predictions"].suffix(path), pending[0]
+    has_types = keep_types and suffix in (".xlsx", ".jsonl")
+    # A workbook is never read in batches.
+    if (place := find_rows(first, progress)) and suffix == ".xlsx":
+        for line in filter(None, [copy_warning(place.path)]):
+            warn(line)
+        write_copy(place, path, _own_columns(first), dict(zip(added, more.values(), strict=True)), progress)
+        return
+    if place:
+        pending = [(replace(first, columns=as_displayed(place, first.columns, progress)), more)]
+    elif first.workbook and suffix == ".xlsx":
+        warn(f"{first.workbook[0]} has no one table with these rows, so only the rows are written.")
+    del first, more
 
     def rows_of(corpus: Corpus, more: Mapping[str, Iterable[Any]]) -> Iterator[Sequence[Any]]:
         columns: list[Any] = list(_own_columns(corpus).values())
@@ -154,11 +188,15 @@ def write_predictions(
     progress: Progress,
     *,
     keep_types: bool = False,
+    warn: Callable[[str], object] = lambda _: None,
     **columns: Any,
 ) -> None:
-    """Every export of predictions. `columns` are the options of `added_columns`."""
+    """Every export of predictions. `columns` are the options of `added_columns`.
+
+    `warn` is told, before anything is written, of what the copy of a workbook will lack.
+    """
     if Path(path).suffix.lower() in EXPORTS["conll"].formats:
         _write_conll(path, batches)
     else:
         sheets = ((found.corpus, added_columns(found, progress, **columns)) for found in batches)
-        _write_sheets(path, sheets, progress, keep_types=keep_types)
+        _write_sheets(path, sheets, progress, keep_types, warn)

@@ -9,6 +9,8 @@ import os
 import re
 import tempfile
 from collections.abc import Sequence
+from decimal import Decimal
+from functools import cache
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -90,6 +92,7 @@ def _write_xlsx(draft: Path, header: Sequence[str], rows: Cells, name: str) -> N
             sheet = book.add_worksheet()
             sheet.freeze_panes(1, 0)
             formats = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
+            decimals = cache(lambda count: book.add_format({"num_format": f"{0:.{count}f}"}))
             for line, row in enumerate(itertools.chain([header], rows)):
                 if any(map(_too_long, row)) or line >= XLSX_ROWS or len(row) > XLSX_COLUMNS:
                     raise WorkbenchError(
@@ -98,8 +101,10 @@ def _write_xlsx(draft: Path, header: Sequence[str], rows: Cells, name: str) -> N
                         "cell, where an emoji counts as two). Use .csv or .jsonl."
                     )
                 for column, cell in enumerate(strict(list(row))):
-                    if isinstance(cell, str):
-                        _write_text(sheet, line, column, cell)
+                    if isinstance(cell, str) or _beyond_excel(cell):
+                        _write_text(sheet, line, column, str(cell))
+                    elif isinstance(cell, Decimal):
+                        sheet.write(line, column, cell, decimals(len(f"{cell:f}".partition(".")[2])))
                     elif cell is not None:
                         sheet.write(line, column, cell, formats.get(type(cell)))
                         if type(cell) in formats and line == 1:
@@ -107,6 +112,13 @@ def _write_xlsx(draft: Path, header: Sequence[str], rows: Cells, name: str) -> N
                             sheet.set_column(column, column, 19)
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from error
+
+
+def _beyond_excel(cell: Any) -> bool:
+    """Excel keeps 15 digits, and its calendar is right only from March 1900. Other values go as text."""
+    if isinstance(cell, datetime.date):
+        return (cell.year, cell.month) < (1900, 3)
+    return isinstance(cell, int | Decimal) and len(Decimal(cell).as_tuple().digits) > 15
 
 
 def _too_long(cell: Any) -> bool:

@@ -1,8 +1,10 @@
 """Exporting the mended corpus."""
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.workflows.corpus_export import export_revision
 from workbench.engine.workflows.reproduction import file_stem
 from workbench.engine.writing.exports import EXPORTS
@@ -16,9 +18,7 @@ def ask_export(parent: QWidget, state: AppState) -> None:
     if (project := state.project) is None:
         return
     corpus, experiment = project.corpus, project.experiment
-    sealed = len(corpus) - len(state.visible_rows())
-
-    part = "random pool and any sealed test part" if project.seal.has_pool else "sealed test part"
+    sealed = len(corpus) - len(np.union1d(state.visible_rows(), state.split.pool if state.split else NO_ROWS))
 
     def export() -> None:
         stem = file_stem(corpus.name)
@@ -44,7 +44,7 @@ def ask_export(parent: QWidget, state: AppState) -> None:
     if sealed:
         text = (
             f"The file will hold all {documents(corpus, len(corpus))} with your edits, including the "
-            f"{sealed:,} in the {part}. That counts as opening the test set: if you read or mend "
+            f"{sealed:,} in the sealed test part. That counts as opening the test set: if you read or mend "
             "those there, a score on them will no longer be a fair one."
         )
         Question(parent, "Export the corpus", text, "Export…", export).open()

@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.workflows.reproduction import file_stem
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.inputs import note_input
-from workbench.gui.dialogs.prompts import ask_save_path
+from workbench.gui.dialogs.prompts import Question, ask_save_path
 from workbench.gui.state.app_state import AppState
 
 
@@ -43,3 +44,14 @@ def start_writing(state: AppState, path: Path, work: Callable[[Progress], str | 
         state.notify(line or f"Saved {path}.")
 
     state.jobs.start(("export", path), f"Writing {path.name}", work, done)
+
+
+def after_copy_warning(parent: QWidget, corpus: Corpus, then: Callable[[], object]) -> None:
+    """If a copy of the corpus's workbook would lose something, ask first."""
+    from workbench.engine.applying.workbook_copy import copy_warning
+
+    if corpus.workbook and (warning := copy_warning(corpus.workbook[0])):
+        text = f"As .xlsx, your labels go into a copy of your workbook. {warning}"
+        Question(parent, "Export with labels", text, "Export…", then).open()
+    else:
+        then()

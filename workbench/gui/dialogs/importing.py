@@ -16,11 +16,11 @@ from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE
 from workbench.engine.reading.proposing import Proposal, propose, with_option, with_role, without_sealed
 from workbench.engine.reading.read import Preview, ReadOptions, preview, preview_pasted
 from workbench.engine.runs.project import Project
+from workbench.engine.workflows.starting import start_project
 from workbench.gui.dialogs.preview_table import PreviewTable
 from workbench.gui.dialogs.reading_form import ReadingForm
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
-from workbench.gui.state.reading import start_project
 from workbench.gui.widgets.basic import button, delayed, having, label, monospaced_box
 from workbench.gui.widgets.layouts import Item, boxed, grow, row
 from workbench.gui.widgets.wording import tally, with_controls

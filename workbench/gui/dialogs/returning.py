@@ -2,24 +2,27 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from workbench.engine.applying.returning import Returned, label_column, match_labels
+from workbench.engine.applying.returning import Returned, label_column, match_labels, read_returned
 from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.reading.read import read_corpus
+from workbench.engine.corpus.edits import add_documents
+from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
+from workbench.gui.state.edits import CHANGED
 from workbench.gui.widgets.basic import Choice, label
 from workbench.gui.widgets.cells import count_cell
 from workbench.gui.widgets.layouts import row
 from workbench.gui.widgets.table import Table
 
+_EDIT = "bring labels back"
 _LEFT = {
     "same": "the same as here",
-    "model": "the model's own, which nobody changed",
-    "hidden": "of sealed texts or random checks",
+    "model": "from a model or a rule, which nobody changed",
 }
 
 
@@ -38,7 +41,7 @@ class ReturnDialog(WorkDialog):
         self.resize(640, 380)
 
         def read(progress: Progress) -> tuple[Corpus, str]:
-            sheet = read_corpus([path], progress=progress, labelled=False)
+            sheet = read_returned(path, corpus, progress)
             return sheet, label_column(sheet, corpus)
 
         self.work("Reading", read, self._offer)
@@ -50,8 +53,8 @@ class ReturnDialog(WorkDialog):
         self._match()
 
     def _match(self) -> None:
-        visible, name = self.state.visible_rows(), self.column.currentData()
-        self.work("Matching", partial(match_labels, self._corpus, visible, self._sheet, name), self._show)
+        name = self.column.currentData()
+        self.work("Matching", partial(match_labels, self._corpus, self._sheet, name), self._show)
 
     def _show(self, found: Returned) -> None:
         self.found = found
@@ -72,6 +75,11 @@ class ReturnDialog(WorkDialog):
         sentences += [
             f"Left alone: {counted(count, 'label')} {_LEFT[kind]}." for kind, count in found.left.items()
         ]
+        test = self.state.split.test if self.state.split else NO_ROWS
+        if edited := len(np.intersect1d(test, [*found.changed, *found.conflicting])):
+            sentences.append(
+                f"This edits {counted(edited, 'label')} of the test set, and reports will say so."
+            )
         given = {*found.new.values(), *found.changed.values(), *found.unmatched.classes}
         if fresh := sorted(given - set(self._corpus.classes)):
             sentences.append(f"New classes: {quoted(fresh, most=5)}.")
@@ -80,7 +88,13 @@ class ReturnDialog(WorkDialog):
     def submit(self) -> None:
         corpus, found = self._corpus, self.found
         add, overrule = (box.isEnabled() and box.isChecked() for box in (self.add, self.overrule))
-        if found:
-            self.edit(
-                corpus, "bring labels back", lambda _: found.applied(corpus, overrule=overrule, add=add)
-            )
+        if found is None or (project := self.state.project) is None:
+            return
+        change = project.with_pool_marked(found.relabelling(corpus, overrule=overrule))
+        if add:
+            self.edit(corpus, _EDIT, lambda _: add_documents(change.applied(corpus), found.unmatched))
+        elif project.corpus is corpus:
+            self.state.relabel(change, _EDIT, retrain=True)
+            self.finish()
+        else:
+            self.refuse(CHANGED)

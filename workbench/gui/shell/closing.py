@@ -3,9 +3,11 @@
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
+from workbench.engine.base.phrases import counted
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.shell.saving import Saving, finish_typing
 from workbench.gui.state.app_state import AppState
+from workbench.gui.state.autosaves import KEPT_DAYS
 from workbench.gui.state.project_store import ProjectStore
 
 _RETRY_MS = 50
@@ -40,6 +42,12 @@ class CloseGuard(QObject):
         window, corpus = self._window, self._state.corpus
         assert corpus is not None
         text = f"Your work on {corpus.name:.80} is not saved. Save its runs, edits and notes as a project?"
+        if labels := self._store.unsaved_labels:
+            text = (
+                f"Your work on {corpus.name:.80} is not saved, including {counted(labels, 'label')} that you "
+                "gave. Save it as a project?\n\nIf you do not, the labels can still be found for "
+                f"{KEPT_DAYS} days under File > Recover unsaved work."
+            )
         accept = "Save" if self._store.path else "Save…"
         question = self._question = Question(
             window, "Unsaved work", text, accept, lambda: self._saving.save(window.close)
@@ -57,4 +65,5 @@ class CloseGuard(QObject):
         assert self._question is not None
         self._question.reject()
         self._discarding = True
+        self._store.keep_labels()
         self._window.close()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QRadioButton, QWidget
 
+from workbench.engine.applying.returning import final_labels
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.file import save_model
@@ -19,7 +20,7 @@ from workbench.engine.workflows.predict import PredictionStream, unlabelled
 from workbench.engine.workflows.reproduction import Reproduction
 from workbench.engine.workflows.sheets import write_predictions
 from workbench.engine.writing.atomic import write_text
-from workbench.gui.dialogs.destinations import ask_destination, start_writing
+from workbench.gui.dialogs.destinations import after_copy_warning, ask_destination, start_writing
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.project_store import ProjectStore
@@ -111,15 +112,19 @@ class Exports:
 
     def predictions(self) -> None:
         shown = self._run_in_view()
-        documents = unlabelled(shown.project.corpus, self._state.visible_rows(), shown.project.seal.has_pool)
+        documents = unlabelled(shown.project.corpus, self._state.split)
 
         def write(path: Path, progress: Progress) -> str:
             labelling = PredictionStream(shown.record.run.model(progress), documents, progress)
-            write_predictions(path, labelling, progress)
+            (found,) = labelling
+            record = final_labels(found, shown.project.corpus, progress)
+            write_predictions(path, [found], progress, record=record)
             saved = f"Labelled {counted(labelling.count, 'document')} and saved {path}."
             return " ".join([saved, *map(with_controls, labelling.warnings)])
 
-        self._export("predictions", shown.name, write)
+        after_copy_warning(
+            self._window, shown.project.corpus, partial(self._export, "predictions", shown.name, write)
+        )
 
     def matrix(self) -> None:
         shown = self._run_in_view()

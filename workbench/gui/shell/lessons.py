@@ -71,11 +71,14 @@ class Lessons(QObject):
         return self._navigation.current == "playground" or self._state.project is not None
 
     def ask_to_save(self, parent: QWidget) -> None:
+        from workbench.engine.workflows.lesson_export import lesson_caveat
         from workbench.gui.dialogs.lesson_writing import LessonDialog
 
         on_points = self._navigation.current == "playground"
         what = "these points and learners" if on_points else "this corpus and recipe, on this tab"
         about = f"A student who drops the file on Workbench gets {what}."
+        if self._state.project and not on_points:
+            about = f"{about} {lesson_caveat(self._state.project)}".strip()
         LessonDialog(parent, about, self._navigation.lesson.lesson, self._save).open()
 
     def _save(self, dialog: "LessonDialog", written: Lesson) -> None:

@@ -11,6 +11,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.relabelling import Relabelling
+from workbench.engine.corpus.splitting.fingerprints import Fingerprints
 from workbench.engine.corpus.splitting.pool import wants_labels
 from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
 from workbench.engine.model.recipe import Recipe
@@ -19,6 +20,7 @@ from workbench.engine.runs.history import Epoch
 from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.runs.run import Run, run_recipe
 from workbench.engine.storage import journal
+from workbench.engine.storage.opening_log import log_openings, recall_openings
 from workbench.engine.workflows.warm_up import WarmUp
 from workbench.gui.state.jobs import Jobs
 
@@ -144,12 +146,18 @@ class AppState(QObject):
         return self.project.visible_rows(self.split, self.run)
 
     def _announce_openings(self) -> None:
-        new = self.project.openings[self._openings_announced :] if self.project else []
-        if new:
+        if self.project and (new := self.project.openings[self._openings_announced :]):
             self._openings_announced += len(new)
+            log_openings(self.project.seal)
             lines = [f"This counts as opening the test set: {each.how}." for each in new if each.how]
             self.notify(*lines, level="warning", topic="seal")
             self.runs_changed.emit()
+
+    def expose(self, texts: Fingerprints, how: str) -> None:
+        """The user has chosen to see these texts, of which some are sealed."""
+        if self.project:
+            self.project.seal.expose(texts, how)
+            self._announce_openings()
 
     def notify(self, *lines: str, level: Level = "info", topic: str = "note") -> None:
         """Show an inline notice. With no lines, take that topic's notice away."""
@@ -181,6 +189,10 @@ class AppState(QObject):
         if before:
             # Only now, since the earlier project could be worked on while the files were read.
             project.seal.remember(before.seal)
+        if not project.records and not project.steps:
+            known = len(project.openings)
+            recall_openings(project.seal)
+            self._openings_announced += len(project.openings) - known
         self.project, self.split, self.selected_row = project, split, None
         self.task = project.corpus.task_names[0]
         self.record = None
@@ -202,20 +214,23 @@ class AppState(QObject):
         if self.project:
             self._revise(self.project, lambda project: project.edit(corpus, description))
 
-    def relabel(self, change: Relabelling, description: str) -> None:
-        """Give labels, as one step of Undo. It makes no run: there may be one of these every second."""
+    def relabel(self, change: Relabelling, description: str, *, retrain: bool = False) -> None:
+        """Give labels, as one step of Undo. It makes no run unless asked: there may be one every second."""
         if project := self.project:
             project.relabel(change, description)
-            self.stepped.emit(journal.relabelled(project, change, description))
+            self.stepped.emit(journal.latest_step(project))
             self._split_soon.start()
             self.corpus_changed.emit()
+            if retrain:
+                self.draw_split()
+                self._retrain_if_live()
 
     def step_edits(self, back: bool) -> None:
         """Undo or redo."""
 
         def step(project: Project) -> None:
             project.step(back)
-            self.stepped.emit(journal.stepped(project, back))
+            self.stepped.emit(journal.latest_step(project, back=back))
 
         if self.project and (self.project.undo if back else self.project.redo):
             self._revise(self.project, step)

@@ -18,13 +18,13 @@ from workbench.engine.runs.run import Run
 from workbench.engine.workflows.predict import (
     Applied,
     Documents,
-    apply_model,
-    apply_run,
-    by_month,
+    apply_in_project,
     from_files,
     grouped,
     unlabelled,
     unlabelled_part,
+    whole,
+    without_texts,
 )
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import remember_file
@@ -61,6 +61,9 @@ class ApplyingState(QObject):
         self.problem = ""
         self._made_for: object = None
         self._answered: object = None
+        # A result with sealed texts waits here for the user's choice, which holds for those texts alone.
+        self.withheld: tuple[Model, Applied] | None = None
+        self._may_show: NewTexts | None = None
         state.rows_voided.connect(self._forget)
         state.run_changed.connect(self.outdated)
         state.corpus_changed.connect(self.outdated)
@@ -115,16 +118,16 @@ class ApplyingState(QObject):
     def label_the_corpus(self) -> None:
         """Its documents that have no label, by the run in view."""
         self.saved, project = None, self.state.project
-        if project and len(project.corpus.labelled) < len(project.corpus):
-            documents = unlabelled(project.corpus, self.state.visible_rows(), project.seal.has_pool)
+        if project:
+            documents = unlabelled(project.corpus, self.state.split)
             self.texts = NewTexts(unlabelled_part(project.corpus), lambda _: documents)
         self._label(self.texts)
 
     def label_the_whole_corpus(self) -> None:
         """For the shares of all of it. The model is not scored on labels that it may have learnt."""
         if corpus := self.state.corpus:
-            self.saved, bare = None, replace(corpus, labels=[()] * len(corpus), origins=None, warnings=())
-            self._label(NewTexts(corpus.name, lambda _: lambda _: [bare]))
+            self.saved = None
+            self._label(NewTexts(corpus.name, lambda _: whole(corpus)))
 
     def _label(self, texts: NewTexts | None) -> None:
         self.texts = texts
@@ -133,6 +136,7 @@ class ApplyingState(QObject):
 
     def catch_up(self) -> None:
         source, texts = self.source, self.texts
+        seal = self.state.project.seal if self.state.project else None
         if self._made_for == (source, texts):
             self._find_answers()
             return
@@ -142,13 +146,8 @@ class ApplyingState(QObject):
             model = source.model(progress.part(0, 0.3)) if isinstance(source, Run) else source[1]
             if texts is None:
                 return model, None
-            documents, rest = texts.documents(model), progress.part(0.3, 1)
-            applied = (
-                apply_run(source, documents, rest)
-                if isinstance(source, Run)
-                else apply_model(model, documents, rest)
-            )
-            return model, by_month(applied, progress)
+            run = source if isinstance(source, Run) else None
+            return model, apply_in_project(model, texts.documents(model), run, seal, progress.part(0.3, 1))
 
         self._made_for = (source, texts)
         self._show(None, None, "Labelling…" if source and texts else "")
@@ -157,10 +156,35 @@ class ApplyingState(QObject):
                 JOB,
                 "Labelling" if texts else "Fitting the model",
                 work,
-                lambda made: self._show(*made),
+                lambda made: self._landed(*made),
                 self._fail,
                 stopped=lambda: self._fail("Cancelled."),
             )
+
+    def _landed(self, model: Model, outcome: Applied | None) -> None:
+        if outcome is None or not len(outcome.sealed) or self._may_show is self.texts:
+            if outcome:
+                self.state.expose(outcome.sealed, "Apply showed {}")
+            self._show(model, outcome)
+            return
+        self._show(
+            model,
+            None,
+            f"{len(outcome.sealed):,} of these texts are in the test set, which is kept unseen so that its "
+            "score stays fair.\nIf you show them, that is recorded as opening the test set.",
+        )
+        self.withheld = model, outcome
+        self.changed.emit()
+
+    def show_sealed(self) -> None:
+        if self.withheld:
+            self._may_show = self.texts
+            self._landed(*self.withheld)
+
+    def leave_sealed_out(self) -> None:
+        if self.withheld and (texts := self.texts):
+            sealed = self.withheld[1].sealed
+            self._label(replace(texts, documents=lambda model: without_texts(texts.documents(model), sealed)))
 
     def _fail(self, error: object) -> None:
         self._show(self.saved[1] if self.saved else None, None, str(error))
@@ -168,7 +192,7 @@ class ApplyingState(QObject):
     def _show(self, model: Model | None, outcome: Applied | None, problem: str = "") -> None:
         for job in (JOB, GROUPS_JOB, ANSWERS_JOB):
             self.state.jobs.cancel(job)
-        self.model, self.outcome, self.problem = model, outcome, problem
+        self.model, self.outcome, self.problem, self.withheld = model, outcome, problem, None
         self.record = outcome.results.record if outcome else LabelRecord([])
         self.state.notify(*(outcome.warnings if outcome else ()), level="warning", topic="labelling")
         self.changed.emit()

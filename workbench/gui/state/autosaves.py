@@ -12,6 +12,7 @@ from PySide6.QtCore import QLockFile
 from workbench.engine.base.paths import user_folder
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.project import Project
+from workbench.engine.storage import journal
 from workbench.engine.storage.project_file import PROJECT_SUFFIX, save_project
 from workbench.engine.workflows.reproduction import file_stem
 from workbench.engine.writing.atomic import DRAFT_PREFIX
@@ -55,8 +56,12 @@ class Autosave:
         return made
 
     @property
+    def modified(self) -> float:
+        return max(_modified(self.path), _modified(self.journal))
+
+    @property
     def title(self) -> str:
-        when = datetime.fromtimestamp(_modified(self.path))
+        when = datetime.fromtimestamp(self.modified)
         return f"{self.path.stem.rpartition('-')[0]}, {when.day} {when:%b %H:%M}"
 
     @property
@@ -91,9 +96,13 @@ class Autosave:
 def left_behind() -> list[tuple[Autosave, bool]]:
     """The autosaves that no window holds, newest first, each with whether it is newly left by a crash."""
     folder, found = autosave_folder(), list[tuple[Autosave, bool]]()
-    for path in sorted(folder.glob(f"*{PROJECT_SUFFIX}"), key=_modified, reverse=True):
-        autosave, days = Autosave(path), (time.time() - _modified(path)) / _DAY
-        crashed = autosave.was_locked
+    # A kill may come before the first autosave is whole, and leave only the journal.
+    journals = (
+        path for path in folder.glob("*.labels") if any("step" in each for each in journal.entries(path))
+    )
+    paths = {*folder.glob(f"*{PROJECT_SUFFIX}"), *(path.with_suffix(PROJECT_SUFFIX) for path in journals)}
+    for autosave in sorted(map(Autosave, paths), key=lambda each: each.modified, reverse=True):
+        path, crashed, days = autosave.path, autosave.was_locked, (time.time() - autosave.modified) / _DAY
         if path.name.startswith(DRAFT_PREFIX):
             if days > 1:
                 autosave.discard()

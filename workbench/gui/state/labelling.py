@@ -1,22 +1,29 @@
 """The model that retrains behind the labelling, shared by the tabs of the Label workspace."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from workbench.engine.applying.returning import without_unreviewed
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
 from workbench.engine.features.templates.embedding import vector_template
+from workbench.engine.labelling.bulk import Harm, find_harm, use_up_checks
 from workbench.engine.labelling.estimate import Estimate
 from workbench.engine.labelling.session import LabellingSession
 from workbench.engine.labelling.text_map import TextMap, map_texts
 from workbench.engine.model.predictions import Predictions
+from workbench.engine.runs.experiment import Experiment
+from workbench.engine.storage.project_file import snapshot
 from workbench.gui.state.app_state import AppState
+from workbench.gui.state.edits import EDIT_JOB, start_edit
 
 POOL_JOB, MAP_JOB, MODEL_JOB, CURVE_JOB = "reserve pool", "map texts", "label model", "label curve"
+HARM_JOB = "try removals"
 
 
 class LabellingState(QObject):
@@ -40,6 +47,9 @@ class LabellingState(QObject):
         self.session: LabellingSession | None = None
         self._ids: object = None
         self._review: tuple[object, dict[int, str]] | None = None
+        self._joined: set[str] = set()
+        state.project_changed.connect(lambda: self._joined.clear())
+        state.status_changed.connect(self.end_review, Qt.ConnectionType.QueuedConnection)
         self._forget()
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self.catch_up)
@@ -50,9 +60,10 @@ class LabellingState(QObject):
         self._follow_rows()
 
     def _forget(self) -> None:
-        for job in (POOL_JOB, MAP_JOB, MODEL_JOB, CURVE_JOB):
+        for job in (POOL_JOB, MAP_JOB, MODEL_JOB, CURVE_JOB, HARM_JOB):
             self.state.jobs.cancel(job)
         self.problem = ""
+        self._harm: tuple[Experiment, Harm] | None = None
         self._mapped: Hashable = None
         self._learnt: Hashable = None
 
@@ -79,6 +90,17 @@ class LabellingState(QObject):
     @property
     def curve(self) -> list[Estimate]:
         return self.session.curve if self.session else []
+
+    @property
+    def harm(self) -> Harm | None:
+        """A bulk action or a rule that lowers the estimate, as the labels stand now."""
+        current = self._harm and self.session and self._harm[0] is self.session.project.experiment
+        return self._harm[1] if current and self._harm else None
+
+    def remove_harm(self) -> None:
+        if (harm := self.harm) and self.session:
+            use_up_checks(self.session.project)
+            self.state.relabel(harm.removal.change, f"remove “{harm.removal.title}”")
 
     @property
     def unsuitable(self) -> str:
@@ -121,10 +143,19 @@ class LabellingState(QObject):
         elif not self._reserving:
             self._follow_rows()
 
-    def review(self, hints: dict[int, str]) -> None:
-        """Go through these rows, once it is known which may be shown."""
+    def review(self, hints: dict[int, str], joined: Collection[str]) -> None:
+        """Go through these rows, once it is known which may be shown. `joined` has the ids of new ones."""
+        self._joined |= set(joined)
         self._review = (self.state.corpus and self.state.corpus.ids, hints)
         self.state.draw_split()
+
+    def end_review(self) -> None:
+        """Once a review is over, the texts that joined for it and got no label leave again."""
+        corpus, state = self.state.corpus, self.state
+        going = state.labelling and (self._review or not self.session or self.session.batch)
+        if self._joined and corpus is not None and not going and not state.jobs.running(EDIT_JOB):
+            joined, self._joined, self._review = self._joined, set(), None
+            start_edit(state, corpus, "end the review", lambda _: without_unreviewed(corpus, joined))
 
     def _reserve(self) -> None:
         state, project = self.state, self.state.project
@@ -198,6 +229,13 @@ class LabellingState(QObject):
         def measured(curve: list[Estimate]) -> None:
             session.curve = curve
             self.curve_changed.emit()
+            work = partial(find_harm, snapshot(session.project), session.visible)
+            jobs.start(HARM_JOB, "", work, harmed, lambda _: None, silent=True)
+
+        def harmed(harm: Harm | None) -> None:
+            self._harm = (experiment, harm) if harm else None
+            self.curve_changed.emit()
 
         self._learnt = (experiment, recipe)
+        jobs.cancel(HARM_JOB)
         jobs.start(MODEL_JOB, "Learning from your labels", work, landed, self._fail, stopped=self._stopped)

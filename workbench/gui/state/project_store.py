@@ -16,6 +16,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.runs.project import Project
 from workbench.engine.storage import journal
 from workbench.engine.storage.project_file import load_project, save_project, snapshot
+from workbench.engine.workflows.starting import labels_at_stake, recover_project
 from workbench.engine.writing.conflicts import Conflict
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.autosaves import Autosave, autosave_folder
@@ -51,6 +52,13 @@ class _Stored:
     @property
     def unsaved(self) -> bool:
         return _work_in(self.project) != self.saved
+
+    def claimed_autosave(self) -> Autosave:
+        if self.autosave is None:
+            self.autosave = Autosave.new(self.project)
+            with contextlib.suppress(OSError):
+                journal.append(self.autosave.journal, journal.opening(self.project, self.path))
+        return self.autosave
 
     def discard_autosave(self) -> None:
         if self.autosave:
@@ -89,6 +97,13 @@ class ProjectStore(QObject):
         return self._current is not None and self._current.unsaved
 
     @property
+    def unsaved_labels(self) -> int:
+        if (stored := self._current) is None or not stored.unsaved:
+            return 0
+        earlier = stored.saved[0].corpus if isinstance(stored.saved, tuple) else None
+        return labels_at_stake(stored.project.corpus, earlier)
+
+    @property
     def writing(self) -> bool:
         """Whether a write is under way that closing the window must not cut short."""
         self._writes = set(filter(self._state.jobs.running, self._writes))
@@ -103,15 +118,12 @@ class ProjectStore(QObject):
             return
 
         def read(progress: Progress) -> Project:
-            project, warnings = load_project(path, progress)
-            work = _work_in(project)
             if autosave:
-                journal.replay(autosave.journal, project)
-            stored = (
-                _Stored(project, autosaved=work, autosave=autosave)
-                if autosave
-                else _Stored(project, file, work)
-            )
+                project, warnings = recover_project(file, autosave.journal, progress)
+                stored = _Stored(project, autosave=autosave)
+            else:
+                project, warnings = load_project(path, progress)
+                stored = _Stored(project, file, _work_in(project))
             progress.check()
             self._opening = (stored, warnings)
             return project
@@ -194,11 +206,10 @@ class ProjectStore(QObject):
         """A large project is written seldom, so each label goes to its journal at once."""
         if (stored := self._current) is None or not stored.unsaved:
             return
-        if stored.autosave and stored.journalled == entry["step"] - 1:
-            # If the disk is full, the next autosave says so.
-            with contextlib.suppress(OSError):
-                journal.append(stored.autosave.journal, entry)
-        else:
+        # If the disk is full, the next autosave says so.
+        with contextlib.suppress(OSError):
+            journal.append(stored.claimed_autosave().journal, entry)
+        if stored.journalled != entry["step"] - 1:
             self._state.jobs.cancel(stored)
             self._autosave()
         stored.journalled = entry["step"]
@@ -224,7 +235,7 @@ class ProjectStore(QObject):
     def _write_autosave(
         self, stored: _Stored, done: Callable[[], object], failed: Callable[[WorkbenchError], object]
     ) -> None:
-        autosave = stored.autosave = stored.autosave or Autosave.new(stored.project)
+        autosave = stored.claimed_autosave()
         copy = snapshot(stored.project)
         stored.journalled = copy.steps
 
@@ -274,7 +285,15 @@ class ProjectStore(QObject):
         self._state.jobs.start(("save", path), "Saving the project", work, done, failed)
 
     def close(self) -> None:
-        """The window is closing, and what is unsaved is not wanted."""
+        """The window is closing without a save. Labels are never thrown away: they stay recoverable."""
         self._soon.stop()
-        if self._current:
+        if self._current and self._current.autosave and self.unsaved_labels:
+            self._current.autosave.release()
+        elif self._current:
             self._current.discard_autosave()
+
+    def keep_labels(self) -> None:
+        """Start a last autosave, so that edits which the journal lacks can be recovered with the labels."""
+        if (stored := self._current) and self.unsaved_labels and stored.autosaved != _work_in(stored.project):
+            self._writes.add(stored)
+            self._write_autosave(stored, lambda: None, lambda _: None)

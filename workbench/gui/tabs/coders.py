@@ -4,14 +4,17 @@ import math
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtWidgets import QSpinBox
 
-from workbench.engine.applying.returning import labels_by_row
+from workbench.engine.applying.returning import labels_by_row, read_returned
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import fixed, interval, percent
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.splitting.fingerprints import fingerprints
+from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.evaluation.agreement import Agreement
 from workbench.engine.labelling.coders import (
     Coding,
@@ -21,7 +24,6 @@ from workbench.engine.labelling.coders import (
     with_coder,
     write_blind_sample,
 )
-from workbench.engine.reading.read import read_corpus
 from workbench.gui.dialogs.destinations import ask_destination, start_writing
 from workbench.gui.dialogs.prompts import Question, ask_files
 from workbench.gui.state.app_state import AppState
@@ -63,11 +65,14 @@ class CodersTab(RunView):
         self.note, self.reader, self.other = Note(), DocumentView("The text"), LabelBox("Another label")
         self.takes = [button("Take", partial(self._take, at)) for at in (0, 1)]
         self.sample = button("Draw a blind sample…", self._ask_sample)
+        self.more, self._opened = button("", self._ask_to_show_sealed, "link"), object()
         self.add = button("Add a coder's file…", self._add_file)
         top = Card("Agreement", grow(self.figures), self.note, controls=[*self.coders, self.sample, self.add])
         left = Card("Classes that they confuse", grow(self.confused))
         settling = row(label("Settle it as"), *self.takes, self.other, None)
-        right = Card("Disagreements", grow(self.differences, 2), grow(self.reader), settling)
+        right = Card(
+            "Disagreements", grow(self.differences, 2), grow(self.reader), settling, controls=[self.more]
+        )
         self.setLayout(column(grow(top, 2), grow(row(grow(left), grow(right, 2), spacing=6), 3)))
         for choice in self.coders:
             choice.activated.connect(self.invalidate)
@@ -85,9 +90,11 @@ class CodersTab(RunView):
             self.invalidate()
 
     def refresh(self) -> None:
-        corpus, visible, run = self.state.corpus, self.state.visible_rows(), self.state.run
-        if corpus is None or self.state.split is None:
+        corpus, split, run = self.state.corpus, self.state.split, self.state.run
+        if corpus is None or split is None:
             return
+        hidden = np.delete(np.arange(len(corpus)), np.union1d(self.state.visible_rows(), split.pool))
+        sealed = NO_ROWS if self._opened is self.state.project else hidden
         chosen = [choice.currentData() for choice in self.coders]
 
         def work(progress: Progress) -> tuple[list[str], list[str], Coding | str]:
@@ -96,7 +103,7 @@ class CodersTab(RunView):
             if len(pair) < 2:
                 return names, pair, _START
             try:
-                return names, pair, compare_coders(corpus, visible, pair, run, progress)
+                return names, pair, compare_coders(corpus, sealed, pair, run, progress)
             except WorkbenchError as error:
                 return names, pair, str(error)
 
@@ -105,6 +112,7 @@ class CodersTab(RunView):
 
     def show_problem(self, message: str) -> None:
         self.coding = None
+        self.more.hide()
         self.note.setText(message)
         for table in (self.figures, self.confused, self.differences):
             table.clear()
@@ -126,7 +134,7 @@ class CodersTab(RunView):
         header = ("between", "texts", "agreement", kappa, "Krippendorff's alpha")
         self.figures.show_rows(header, lines, widest=190)
         self.note.setText(
-            "With 95% intervals, on unsealed texts. Kappa and alpha are 0 at chance and 1 at full agreement; "
+            "With 95% intervals. Kappa and alpha are 0 at chance and 1 at full agreement; "
             "0.8 is often asked for. Settling changes the label that is learnt, and neither coder's column."
         )
         self.confused.show_rows(
@@ -141,6 +149,8 @@ class CodersTab(RunView):
             Column("settled as", lambda at: self._settled(int(rows[at])), 120),
         ]
         self.differences.show_columns(columns, len(rows))
+        self.more.setText(f"Show {len(coding.withheld):,} more, from the test set…")
+        self.more.setVisible(len(coding.withheld) > 0)
         self.differences.choose(min(line, len(rows) - 1))
         self._read()
 
@@ -176,6 +186,21 @@ class CodersTab(RunView):
             self.state.relabel(settled(corpus, at, name), f"settle {corpus.ids[at]:.30} as {name:.30}")
             self.differences.choose((self.differences.current or 0) + 1)
 
+    def _ask_to_show_sealed(self) -> None:
+        def show() -> None:
+            if self.coding and self._of:
+                self._opened = self.state.project
+                self.state.expose(
+                    fingerprints(self._of, Progress())[self.coding.withheld], "Coders showed {}"
+                )
+                self.invalidate()
+
+        text = (
+            "These texts are in the test set, which is kept unseen so that its score stays fair. "
+            "If you show them, that is recorded as opening the test set."
+        )
+        Question(self, "Show texts of the test set", text, "Show them", show).open()
+
     def _ask_sample(self) -> None:
         corpus, visible = self.state.corpus, self.state.visible_rows()
         size = having(QSpinBox(minimum=10, maximum=100_000), value=100, accessibleName="Texts")
@@ -198,7 +223,7 @@ class CodersTab(RunView):
         if (corpus := self.state.corpus) and (paths := ask_files(self, "Choose the second coder's sheet")):
 
             def change(progress: Progress) -> Corpus:
-                sheet = read_corpus(paths[:1], progress=progress, labelled=False)
+                sheet = read_returned(paths[0], corpus, progress)
                 return with_coder(corpus, Path(paths[0]).stem, labels_by_row(corpus, sheet, progress))
 
             start_edit(self.state, corpus, "add a coder", change)

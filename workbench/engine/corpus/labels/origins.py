@@ -11,20 +11,17 @@ ONE_BY_ONE, IN_BULK = "one by one", "in bulk"
 AGREED = "settled"
 # Given blind, to a text of the random pool.
 CHECK = "random check"
+# Given by a person to a text of the random pool, but not as a check: perhaps to correct the model's label.
+IN_POOL = "random pool"
 RULE, MODEL = "rule", "model"
 _ROUND = "bootstrap round "
 
 SAMPLED = (FILE, CORRECTED)
 CHOSEN = (ONE_BY_ONE, IN_BULK, AGREED)
 SETTLED = (CORRECTED, AGREED)
-BY_PEOPLE = (*SAMPLED, *CHOSEN, CHECK)
+BY_PEOPLE = (*SAMPLED, *CHOSEN, CHECK, IN_POOL)
 # A model gains nothing from its own guesses, and must not meet what measures it.
-NOT_LEARNT = (MODEL, CHECK)
-
-# The column of an exported corpus.
-COLUMN = "label_origin"
-# Beside a model's labels, a copy of them. A label that differs from it was changed by a person.
-MODEL_COLUMN = "model_label"
+NOT_LEARNT = (MODEL, CHECK, IN_POOL)
 
 
 def of_round(number: int) -> str:
@@ -39,18 +36,6 @@ def round_of(origin: str) -> int:
 
 def cell_for(origin: str) -> str:
     return origin or "file"
-
-
-def parsed(cell: str, label: str = "", as_written: str = "") -> str:
-    """`as_written` is the label that the origin was written for, if that is known."""
-    origin = cell.strip()
-    if (
-        as_written
-        and origin not in (*BY_PEOPLE, "file")
-        and label.casefold() != as_written.strip().casefold()
-    ):
-        return ONE_BY_ONE
-    return origin if origin in (*BY_PEOPLE, RULE, MODEL) or round_of(origin) else FILE
 
 
 def rank(origin: str) -> int:

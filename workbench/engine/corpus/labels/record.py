@@ -9,8 +9,9 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
 from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.corpus.labels.columns import CHECK_LABEL, LABEL, MODEL_LABEL, ORIGIN
 from workbench.engine.corpus.labels.numbering import ClassMap
-from workbench.engine.corpus.labels.origins import COLUMN, FILE, NOT_LEARNT, cell_for, rank
+from workbench.engine.corpus.labels.origins import BY_PEOPLE, CHECK, FILE, NOT_LEARNT, cell_for, rank
 
 # A document's labels: none if it is unlabelled, and otherwise one or more.
 Answers = tuple[str, ...]
@@ -25,9 +26,15 @@ class LabelRecord:
     """
 
     def __init__(
-        self, labels: Sequence[Answers], origins: Sequence[str] | None = None, multi_label: bool = False
+        self,
+        labels: Sequence[Answers],
+        origins: Sequence[str] | None = None,
+        multi_label: bool = False,
+        blind: Sequence[Answers] | None = None,
     ) -> None:
         self.labels, self.origins, self.multi_label = labels, origins, multi_label
+        # The answer that a random check was given, where its label has been changed since.
+        self.blind = blind
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -36,19 +43,44 @@ class LabelRecord:
         """Whether a label from this origin may replace the one that a document has."""
         return not self.labels[row] or rank(origin) >= rank(self.origin(row))
 
-    def changed(self, changes: Changes) -> "LabelRecord":
+    def changed(self, changes: Changes, blind: Mapping[int, Answers] | None = None) -> "LabelRecord":
+        """A random check that gets another label keeps its blind answer. Undo overrules that with `blind`."""
         labels, origins = list(self.labels), list(self.origins or [FILE] * len(self))
+        kept: dict[int, Answers] = {}
         for row, (answers, origin) in changes.items():
+            if CHECK in (origin, origins[row]):
+                kept[row] = () if origin == CHECK else labels[row]
             labels[row], origins[row] = answers, origin
-        return LabelRecord(labels, origins, self.multi_label)
+        earlier = self.blind
+        if any((kept := kept | dict(blind or {})).values()) or (kept and earlier):
+            earlier = [kept.get(row, answers) for row, answers in enumerate(earlier or [()] * len(self))]
+        return LabelRecord(labels, origins, self.multi_label, earlier)
+
+    def edited_check(self, row: int) -> Answers:
+        return self.blind[row] if self.blind else ()
+
+    @cached_property
+    def checks(self) -> Rows:
+        """The rows that have been labelled blind, whatever label they have now."""
+        edited = [row for row, answers in enumerate(self.blind or ()) if answers]
+        return np.union1d(self.labelled_by(CHECK), edited).astype(np.intp)
 
     def label_columns(self, *, as_lists: bool = False) -> dict[str, list[str]]:
         """The labels and their origins, as exports write them. Several labels may go as a JSON list."""
-        rows = range(len(self))
-        labels = list(map(self.written, rows))
-        if as_lists and self.multi_label:
-            labels = [json.dumps(answers, ensure_ascii=False) if answers else "" for answers in self.labels]
-        return {"label": labels, COLUMN: [cell_for(self.origin(row)) if labels[row] else "" for row in rows]}
+
+        def cell(answers: Answers) -> str:
+            if as_lists and self.multi_label and answers:
+                return json.dumps(answers, ensure_ascii=False)
+            return "; ".join(answers[: None if self.multi_label else 1])
+
+        labels, origins = list(map(cell, self.labels)), self.origins or [FILE] * len(self)
+        pairs = list(zip(labels, origins, strict=True))
+        return {
+            LABEL: labels,
+            ORIGIN: [label and cell_for(origin) for label, origin in pairs],
+            MODEL_LABEL: ["" if origin in BY_PEOPLE else label for label, origin in pairs],
+            **({CHECK_LABEL: list(map(cell, self.blind))} if any(self.blind or ()) and self.blind else {}),
+        }
 
     def learnt_labels(self, row: int) -> Answers:
         """All of a document's labels if it may have several, and otherwise its first right answer."""

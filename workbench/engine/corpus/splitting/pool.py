@@ -5,7 +5,7 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels.origins import CHECK, SAMPLED
+from workbench.engine.corpus.labels.origins import SAMPLED
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.corpus.splitting.splits import Protocol, uniform, units
 
@@ -35,7 +35,7 @@ def draw_pool(corpus: Corpus, progress: Progress, seed: int = 0) -> Rows:
     free = ~np.isin(heads, unit[corpus.learnable]) & (sizes <= max(1, _LARGEST_UNIT * size))
     order = np.argsort(uniform(fingerprints(corpus, progress)[heads[free]], seed), kind="stable")
     drawn = heads[free][order][np.cumsum(sizes[free][order]) <= size]
-    return np.union1d(np.flatnonzero(np.isin(unit, drawn)), corpus.labelled_by(CHECK))
+    return np.union1d(np.flatnonzero(np.isin(unit, drawn)), corpus.checks)
 
 
 def checking_order(pool: Rows, seed: int = 0) -> Rows:

@@ -24,6 +24,9 @@ from workbench.engine.corpus.splitting.splits import NO_ROWS, Protocol, Split, m
 
 _OWN_PART = "the corpus's own"
 _POOL = "the random pool"
+# Two further sets of texts are kept as parts: the checks by which the user has made a choice, and the
+# sealed texts that turned up among new ones.
+USED_CHECKS, _RECURRED = "used checks", "recurred"
 
 
 def _no_texts() -> Fingerprints:
@@ -172,18 +175,45 @@ class Seal:
         if changes:
             self.count_opening(self.latest_run, f"a new split {' and '.join(changes)}")
 
-    def hidden(self, texts: Fingerprints) -> Array:
-        """A mask of the texts that are sealed or in the random pool."""
-        reserved = distinct(self.sealed, self.parts.get(_POOL, ReservedPart()).inside)
-        return among(texts, without(reserved, self.seen))
+    @property
+    def test_set(self) -> Fingerprints:
+        """The texts that are sealed, and have never been free. The random pool is no test set."""
+        return without(self.sealed, self.seen)
+
+    def holds(self, part: str, texts: Fingerprints) -> Array:
+        return among(texts, self.parts.get(part, ReservedPart()).inside)
+
+    def in_pool(self, texts: Fingerprints) -> Array:
+        return self.holds(_POOL, texts)
+
+    def add_to(self, part: str, texts: Fingerprints) -> Fingerprints:
+        with self._lock:
+            inside = distinct(self.parts.get(part, ReservedPart()).inside, texts)
+            self.parts = self.parts | {part: ReservedPart(inside)}
+        return inside
+
+    def sealed_among(self, texts: Fingerprints) -> Fingerprints:
+        """The sealed texts among some that are about to be shown, or none if they only recur by chance.
+
+        A few stock phrases, such as "thanks", turn up in any new file. They pass if they are far rarer there
+        than in the corpus, until a tenth of the test set has passed in all.
+        """
+        test, texts = self.test_set, distinct(texts)
+        found = texts[among(texts, test)]
+        rare = 3 * len(found) * (len(test) + len(self.seen)) < len(test) * len(texts)
+        passed = len(distinct(self.parts.get(_RECURRED, ReservedPart()).inside, found))
+        if len(found) and rare and 10 * passed <= len(test):
+            self.add_to(_RECURRED, found)
+            return found[:0]
+        return found
 
     def expose(self, texts: Fingerprints, how: str) -> None:
-        """Count an opening if any of these texts is hidden. The very same look, taken again, is not counted.
+        """Count an opening if any of these texts is sealed. The very same look, taken again, is not counted.
 
         `how` says what was done with them, and `{}` in it stands for how many they are.
         """
         with self._lock:
-            shown = distinct(texts[self.hidden(texts)])
+            shown = distinct(texts[among(texts, self.test_set)])
             if len(shown) and self._last_exposed != (look := (how, shown.tobytes(), len(self.seen))):
                 self._last_exposed = look
                 self.count_opening(self.latest_run, how.format(counted(len(shown), "sealed text")))
@@ -201,7 +231,7 @@ class Seal:
             self.parts |= {
                 name: part.translated(*self._reread)
                 for name, part in earlier.parts.items()
-                if len(part.inside) and name != _POOL
+                if len(part.inside) and name not in (_POOL, USED_CHECKS, _RECURRED)
             }
 
     def remember(self, earlier: "Seal") -> None:

@@ -72,10 +72,6 @@ class LabelScheme(ABC):
         id_of = {name: at for at, name in enumerate(classes)}
         return np.array([id_of[names[0]] if names else -1 for names in label_sets], np.int32)
 
-    def answered(self, answers: Array) -> Array:
-        """A mask of the documents that were given an answer."""
-        return answers >= 0
-
     def facets(self, classes: Sequence[str]) -> list[str]:
         """The labels that are questions of their own, each with its own boundary and confusion matrix."""
         return []

@@ -52,9 +52,6 @@ class MultiLabel(LabelScheme):
         marks = [[name in names for name in classes] for names in label_sets]
         return np.array(marks, bool).reshape(-1, len(classes))
 
-    def answered(self, answers: Array) -> Array:
-        return np.ones(len(answers), bool)
-
     def facets(self, classes: Sequence[str]) -> list[str]:
         return [name for name in classes if name != NONE]
 

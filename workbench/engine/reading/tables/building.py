@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from itertools import repeat
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from workbench.engine.base.progress import checked
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import spelling_key
+from workbench.engine.corpus.labels.columns import CHECK_LABEL, origins_in, written_labels
 from workbench.engine.reading import limits
 from workbench.engine.reading.column_names import OTHER_ANSWERS, part_named, words_of
 from workbench.engine.reading.options import Ambiguous
@@ -35,6 +35,10 @@ def table_to_corpus(table: RawTable, session: Session) -> Corpus:
         raise Unreadable(table.source_name, "it has a header but no rows", "Add a row for each document.")
     try:
         assign_roles(table, session)
+        # An earlier model's labels are no evidence about a text.
+        table.roles |= {
+            name: "ignored" for name in written_labels(table.names) if table.roles.get(name) == "field"
+        }
     finally:
         shown.roles = table.roles
     return build(table, session)
@@ -119,9 +123,8 @@ def build(table: RawTable, session: Session, first_id: int = 1) -> Corpus:
         corpus = replace(
             corpus, labels=[own + others for own, others in zip(corpus.labels, more, strict=True)]
         )
-    # Those origins are of "predicted_label" if there is one, and not of the sheet's own labels.
-    if origins.COLUMN in columns and table.roles.get("predicted_label", "label") == "label":
-        corpus = _with_origins(corpus, columns[origins.COLUMN])
+    if having("label") and (came_from := origins_in(columns, having("label")[0])):
+        corpus = _with_origins(corpus, came_from)
     session.progress.check()
     corpus = with_marked_targets(corpus, session)
     if words := stripped("target"):
@@ -130,15 +133,14 @@ def build(table: RawTable, session: Session, first_id: int = 1) -> Corpus:
     return replace(corpus, name=table.source_name)
 
 
-def _with_origins(corpus: Corpus, cells: list[str]) -> Corpus:
+def _with_origins(corpus: Corpus, came_from: list[str]) -> Corpus:
     """Chosen labels do not become a sample by being exported and read again."""
-    labels = (answers[0] if answers else "" for answers in corpus.labels)
-    came_from = list(map(origins.parsed, cells, labels, corpus.columns.get(origins.MODEL_COLUMN, repeat(""))))
     if set(came_from) <= set(origins.SAMPLED):
         return corpus
     pairs = zip(corpus.labels, came_from, strict=True)
     strata = [answers[0] if answers and origin in origins.SAMPLED else "" for answers, origin in pairs]
-    return replace(corpus, origins=came_from, strata=strata)
+    blind = labels_in(corpus.columns[CHECK_LABEL]) if CHECK_LABEL in corpus.columns else None
+    return replace(corpus, origins=came_from, strata=strata, blind=blind)
 
 
 def _texts(columns: list[list[str]], count: int) -> list[str]:

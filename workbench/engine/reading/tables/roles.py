@@ -4,7 +4,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Mention, Message
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
-from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.columns import is_bookkeeping
 from workbench.engine.reading.column_names import (
     OTHER_ANSWERS,
     UNRANKED,
@@ -131,7 +131,7 @@ class _Guess:
     def _find_bookkeeping(self) -> None:
         for name in self._free():
             profile, first = self.profiles[name], name == self.table.names[0]
-            if name in (OTHER_ANSWERS, origins.COLUMN, origins.MODEL_COLUMN):
+            if name == OTHER_ANSWERS or is_bookkeeping(name, self.table.names):
                 self.roles[name] = "ignored"
             elif not profile.cells:
                 if min(label_rank(name), text_rank(name)) == UNRANKED:

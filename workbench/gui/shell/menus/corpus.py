@@ -6,10 +6,10 @@ from workbench.engine.corpus.edits import (
     with_several_labels,
     without_labels,
 )
+from workbench.engine.workflows.starting import start_project
 from workbench.gui.dialogs.corpus_export import ask_export
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.shell.services import Services
-from workbench.gui.state.reading import start_project
 from workbench.gui.widgets.actions import Action, MenuEntry, Separator
 
 

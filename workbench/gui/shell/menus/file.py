@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtGui import QKeySequence
 
+from workbench.engine.corpus.labels.origins import SAMPLED
 from workbench.engine.reading.read import ReadOptions
 from workbench.engine.reading.samples import PREFIX, SAMPLES
 from workbench.gui.dialogs.prompts import ask_files, ask_folder
@@ -50,7 +51,7 @@ def _has_results(app: Services) -> bool:
 
 def _can_export_predictions(app: Services) -> bool:
     corpus = app.state.corpus
-    unlabelled = corpus is not None and len(corpus.labelled) < len(corpus)
+    unlabelled = corpus is not None and len(corpus.labelled_by(*SAMPLED)) < len(corpus)
     return _has_results(app) or (unlabelled and app.state.record is not None and not app.saved_model)
 
 

@@ -5,6 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from workbench.engine.base.phrases import counted
+from workbench.engine.corpus.labels.origins import SAMPLED
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.applying import ApplyingState
@@ -31,15 +32,11 @@ class ApplyTab(QWidget):
             "Close the model", self.applying.close_model, "link", "Go back to the run in view."
         )
         self.own = button("", self.applying.label_the_corpus, "link")
-        self.whole = button(
-            "",
-            self.applying.label_the_whole_corpus,
-            "link",
-            "It shows the texts that were set aside too, so finish your random checks first.",
-        )
-        empty = Card(
-            "", column(None, self.message, row(None, self.own, None), row(None, self.whole, None), None)
-        )
+        self.whole = button("", self.applying.label_the_whole_corpus, "link")
+        self.leave_out = button("Leave them out", self.applying.leave_sealed_out, "primary")
+        self.show_sealed = button("Show them, and open the test set", self.applying.show_sealed)
+        choices = ([self.leave_out, self.show_sealed], [self.own], [self.whole])
+        empty = Card("", column(None, self.message, *(row(None, *some, None) for some in choices), None))
         set_role(empty, "drop")
         self._pages = QStackedWidget()
         self._pages.addWidget(empty)
@@ -84,11 +81,16 @@ class ApplyTab(QWidget):
         waiting = invitation if self.needs_texts else "Fitting the model…"
         self.message.setText(with_controls(applying.problem) or (waiting if applying.source else _NO_MODEL))
         corpus = self.state.corpus
-        bare = len(corpus) - len(corpus.labelled) if corpus and self.state.run and not applying.saved else 0
+        offers = self.needs_texts and texts is None and self.state.run is not None and not applying.saved
+        came_labelled = len(corpus.labelled_by(*SAMPLED)) if corpus else 0
         self.own.setText("Or label the corpus's own unlabelled documents")
-        self.whole.setText(f"Or all {len(corpus or ()):,} of its documents, for a report on the whole")
-        for link in (self.own, self.whole):
-            link.setVisible(self.needs_texts and bare > 0 and texts is None)
+        self.whole.setText(
+            f"Or label all {len(corpus or ()):,} documents of the corpus, for a report on the whole"
+        )
+        self.whole.setVisible(offers and came_labelled < len(corpus or ()))
+        self.own.setVisible(offers and 0 < came_labelled < len(corpus or ()))
+        for choice in (self.leave_out, self.show_sealed):
+            choice.setVisible(applying.withheld is not None)
 
     def _offer_columns(self) -> None:
         outcome, texts = self.applying.outcome, self.applying.texts

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QButtonGroup, QSlider
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QSlider
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.number_format import percent, probability
-from workbench.engine.corpus.labels.origins import BY_PEOPLE
+from workbench.engine.corpus.labels.origins import BY_PEOPLE, MODEL
 from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.labelling.themes import Theme, themes_among
 from workbench.engine.model.predictions import UNFAMILIAR, UNSURE, Predictions
@@ -37,8 +37,9 @@ class ResultsTab(ApplyTab):
         self._themes_of: Predictions | None = None
         self.bars = PlotCard("What they are about", SharesFigure())
         self.summary = button("Write a one-page summary…", lambda: export_summary(self, state))
-        self.export = button("Export my sheet with labels…", lambda: export_sheet(self, state), "primary")
-        fix_width(side := boxed(column(self.bars, self.summary, self.export)), 300)
+        self.export = button("Export my sheet with labels…", self._export, "primary")
+        self.indicators = QCheckBox("Add a column of 0 and 1 for each label")
+        fix_width(side := boxed(column(self.bars, self.summary, self.indicators, self.export)), 300)
         self.lay_out(row(grow(column(self._acceptance(), grow(self._listing()))), side, spacing=6))
         self.applying.answers_changed.connect(self._list)
 
@@ -71,6 +72,7 @@ class ResultsTab(ApplyTab):
         outcome = self.applying.outcome
         assert outcome is not None
         findings = outcome.findings
+        self.indicators.setVisible(not outcome.results.model.scheme.exclusive)
         self.bars.show_data(ShareBars(findings, self.applying.palette))
         sentences = findings.drift.sentences() if findings.drift else []
         if findings.drift and outcome.learnt:
@@ -78,6 +80,9 @@ class ResultsTab(ApplyTab):
         sentences += [findings.shares.note] if findings.shares.note else findings.notes[-1:]
         set_text_or_hide(self.notes, " ".join(sentences))
         self._choose_view(self.view)
+
+    def _export(self) -> None:
+        export_sheet(self, self.state, indicators=self.indicators.isVisible() and self.indicators.isChecked())
 
     def _slide(self, value: int) -> None:
         self.applying.least = value / 100
@@ -137,7 +142,7 @@ class ResultsTab(ApplyTab):
     def _columns(self, results: Predictions) -> list[Column]:
         rows, corpus = self.rows, results.cache.corpus
         record, palette = self.applying.record, self.applying.palette
-        doubted = results.to_review(self.applying.least)
+        doubted, empty = results.to_review(self.applying.least), results.is_empty
 
         def text(at: int) -> str:
             return in_context(corpus, at) if results.model.has_text else written_fields(corpus, at)
@@ -148,12 +153,15 @@ class ResultsTab(ApplyTab):
 
         def sure(at: int) -> Value:
             chance = float(results.confidence[at])
-            hidden = record.origin(at) in BY_PEOPLE or not chance
+            hidden = record.origin(at) != MODEL or not chance
             return Value("" if hidden else probability(chance, 0), chance)
 
         def why(at: int) -> Value:
             reason = UNFAMILIAR if results.unfamiliar[at] else UNSURE if doubted[at] else ""
-            return Value("your label" if record.origin(at) in BY_PEOPLE else reason, foreground="muted")
+            return Value(
+                "your label" if record.origin(at) in BY_PEOPLE else "empty text" if empty[at] else reason,
+                foreground="muted",
+            )
 
         return [
             Column("id", lambda line: corpus.ids[rows[line]]),

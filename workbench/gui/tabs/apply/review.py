@@ -1,5 +1,7 @@
 """Taking doubtful texts into the corpus, to go through them on the Label screen."""
 
+import numpy as np
+
 from workbench.engine.applying.returning import rows_in, with_texts_to_review
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
@@ -26,18 +28,20 @@ def start_review(state: AppState, results: Predictions, rows: Rows) -> None:
     project = state.project
     assert project is not None
     corpus, recipe, hints, rows = project.corpus, project.recipe, dict[int, str](), rows[:MOST_AT_ONCE]
+    joined: list[str] = []
 
     def change(progress: Progress) -> Corpus:
         # Before these texts join: they were chosen, and must not be drawn as random checks.
         project.seal.reserve_pool(corpus, progress)
         extended = with_texts_to_review(corpus, results, rows, progress)
-        visible = project.seal.draw(extended, recipe.protocol, recipe.seed, progress).visible(len(extended))
-        row_of = rows_in(extended, visible, results, progress)
+        split = project.seal.draw(extended, recipe.protocol, recipe.seed, progress)
+        row_of = rows_in(extended, np.union1d(split.visible(len(extended)), split.pool), results, progress)
+        joined.extend(extended.ids[len(corpus) :])
         hints.update({row_of[line]: results.written(line) for line in rows.tolist() if line in row_of})
         return extended
 
     def added() -> None:
-        state.part(LabellingState).review(hints)
+        state.part(LabellingState).review(hints, joined)
 
     # In the Label workspace, the edit makes no run.
     start_edit(

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -11,23 +12,32 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.model.model import Model
 from workbench.engine.runs.run import Run, run_recipe
 from workbench.engine.workflows.sheets import write_predictions
-from workbench.gui.dialogs.destinations import ask_destination, start_writing
+from workbench.gui.dialogs.destinations import after_copy_warning, ask_destination, start_writing
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.applying import ApplyingState
 from workbench.plots.output import summary
 
 
-def export_sheet(parent: QWidget, state: AppState, kind: str = "predictions") -> None:
+def export_sheet(
+    parent: QWidget, state: AppState, kind: str = "predictions", indicators: bool = False
+) -> None:
     applying, corpus = state.part(ApplyingState), state.corpus
     outcome, texts, least = applying.outcome, applying.texts, applying.least
-    if outcome and texts and (path := ask_destination(parent, state, kind, texts.name, texts.paths)):
+    if outcome is None or texts is None:
+        return
 
-        def work(progress: Progress) -> None:
-            record = final_labels(outcome.results, corpus, progress)
-            write_predictions(path, [outcome.results], progress, keep_types=True, least=least, record=record)
+    def write(path: Path, progress: Progress) -> str:
+        notes, record = [f"Saved {path}."], final_labels(outcome.results, corpus, progress)
+        columns: dict[str, Any] = {"least": least, "record": record, "indicators": indicators}
+        write_predictions(path, [outcome.results], progress, keep_types=True, warn=notes.append, **columns)
+        return " ".join(notes)
 
-        start_writing(state, path, work)
+    def ask() -> None:
+        if path := ask_destination(parent, state, kind, texts.name, texts.paths):
+            start_writing(state, path, partial(write, path))
+
+    after_copy_warning(parent, outcome.results.corpus, ask)
 
 
 def export_summary(parent: QWidget, state: AppState) -> None:

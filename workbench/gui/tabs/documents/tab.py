@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.edits import relabel
 from workbench.engine.corpus.labels.origins import SAMPLED
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.runs.document_list import (
@@ -25,7 +24,6 @@ from workbench.engine.runs.document_list import (
     search,
 )
 from workbench.gui.state.app_state import AppState
-from workbench.gui.state.edits import start_edit
 from workbench.gui.tabs.documents.pane import DocumentPane
 from workbench.gui.tabs.documents.table import DocumentTable
 from workbench.gui.views.evidence_pane import show_sum
@@ -260,7 +258,5 @@ class DocumentsTab(QWidget):
         if len(rows := rows[[corpus.answers_in(corpus.written(at)) != answers for at in rows.tolist()]]):
             what = f"document {corpus.ids[rows[0]]:.30}" if len(rows) == 1 else f"{len(rows):,} documents"
             description = f"label {what} as {name:.30}" if name else f"unlabel {what}"
-            if np.isin(rows, corpus.labelled_by(*SAMPLED)).any():
-                start_edit(self.state, corpus, description, lambda _: relabel(corpus, rows.tolist(), name))
-            else:
-                self.state.relabel(Relabelling.by_hand(corpus, rows.tolist(), name), description)
+            scored = bool(np.isin(rows, corpus.labelled_by(*SAMPLED)).any())
+            self.state.relabel(Relabelling.by_hand(corpus, rows.tolist(), name), description, retrain=scored)

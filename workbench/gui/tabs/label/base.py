@@ -27,6 +27,6 @@ class LabelTab(QWidget):
         self.labelling.catch_up()
 
     def ask_to_label(self, rows: Rows, then: Callable[[], object] = lambda: None) -> None:
-        """Give many texts one class, after a look at a random few of them."""
+        """Give many texts one class, but for those that the user unticks."""
         if (corpus := self.state.corpus) is not None and len(rows):
             BulkDialog(self.window(), self.state, corpus, rows, then).open()

@@ -14,6 +14,7 @@ from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.pool import checking_order
 from workbench.engine.corpus.splitting.splits import HANDFUL
 from workbench.engine.features.templates.embedding import vector_template
+from workbench.engine.labelling.bulk import FRESH_CHECKS, needs_fresh_checks
 from workbench.engine.labelling.estimate import CHECKS_AT_ONCE, Estimate, skipped_checks, verdict
 from workbench.engine.labelling.suggestions import rest_labelled
 from workbench.gui.dialogs.classes import ClassesDialog
@@ -68,11 +69,21 @@ class EstimatePanel(QWidget):
         self.curve, self._drawn = ChartFigure(), list[Estimate]()
         having(self.curve, minimumHeight=100, maximumHeight=124)
         self.check = button("", self._check)
-        for wrapped in (self.how, self.verdict):
+        self.harm, self.remove = Note(), button("Remove it", self._labelling.remove_harm)
+        for wrapped in (self.how, self.verdict, self.harm):
             # Or the card takes its height from a wider line than the column has.
             fix_width(wrapped, _WIDTH - 26)
         score = row(self.figure, self.interval, None)
-        return Card("How good is the model?", score, self.how, self.curve, self.verdict, self.check)
+        return Card(
+            "How good is the model?",
+            score,
+            self.how,
+            self.curve,
+            self.verdict,
+            self.harm,
+            self.remove,
+            self.check,
+        )
 
     def _classes(self) -> Card:
         self.table, self.total = Table("Classes so far"), Note()
@@ -103,7 +114,7 @@ class EstimatePanel(QWidget):
         self.rest.setEnabled(self._labelling.predictions is not None and unlabelled > 0)
 
     def _show_quality(self, corpus: Corpus) -> None:
-        curve, pool, checked = self._labelling.curve, self._labelling.pool, corpus.labelled_by(origins.CHECK)
+        curve, pool, checked = self._labelling.curve, self._labelling.pool, corpus.checks
         left = min(len(pool) - len(checked), CHECKS_AT_ONCE)
         self.check.setText(
             f"Check {left} {'more ' if len(checked) else ''}at random"
@@ -112,8 +123,12 @@ class EstimatePanel(QWidget):
         )
         self.check.setEnabled(left > 0)
         self.check.setVisible(len(pool) > 0)
-        self.curve.setVisible(len(curve) > 1)
-        self.verdict.setVisible(bool(curve))
+        harm = self._labelling.harm
+        self.harm.say(harm.describe() if harm else "", "bad")
+        for part in (self.harm, self.remove):
+            part.setVisible(harm is not None)
+        self.curve.setVisible(len(curve) > 1 and not harm)
+        self.verdict.setVisible(bool(curve) and not harm)
         if not curve:
             self.figure.setText("?")
             self.interval.setText("not measured yet")
@@ -132,7 +147,8 @@ class EstimatePanel(QWidget):
             "that it never learns from."
             + (f" You skipped {skipped}, which may flatter it." if skipped else "")
         )
-        self.verdict.setText(verdict(curve))
+        spent = self._state.project and needs_fresh_checks(self._state.project.experiment)
+        self.verdict.setText(FRESH_CHECKS if spent else verdict(curve))
 
     @staticmethod
     def _why_unmeasured(pool: int, checked: int) -> str:

@@ -185,6 +185,7 @@ class OneByOneTab(LabelTab):
         self.state.jobs.cancel(SHADE_JOB)
         self.bar.setEnabled(self.labelling.ready)
         self._show_status(corpus, session)
+        self.labelling.end_review()
         for title, link in self.links.items():
             link.setEnabled(bool(session and session.behind) if "back" in title else at is not None)
         if session is None or at is None:
@@ -196,8 +197,7 @@ class OneByOneTab(LabelTab):
         self.suggestion = (
             self._ticked[1] if self._ticked and self._ticked[0] == at else session.suggestion(at)
         )
-        noted = own and (corpus.origin(at) in origins.BY_PEOPLE or not blind)
-        note = f"labelled “{own}” ({origins.cell_for(corpus.origin(at))})" if noted else ""
+        note = f"labelled “{own}” ({origins.cell_for(corpus.origin(at))})" if session.shows_label(at) else ""
         self.card.show_row(corpus, at, note, blind=blind)
         chosen, mark = corpus.answers_in(self.suggestion), "(Enter)" if scheme_for(corpus).exclusive else "✓"
         names = session.shortlist(at, classes_in_order(corpus), chosen, KEYS)

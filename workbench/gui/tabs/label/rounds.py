@@ -4,7 +4,6 @@ from functools import partial
 
 from PySide6.QtGui import QShowEvent
 
-from workbench.engine.corpus.labels import origins
 from workbench.engine.labelling.bootstrapping import (
     Round,
     last_round_taken_back,
@@ -58,7 +57,7 @@ class Rounds(Card):
             widget.setVisible(bool(corpus.fields))
         self.more.setEnabled(self._labelling.predictions is not None)
         self.undo.setEnabled(latest_round(corpus) > 0)
-        checked = len(corpus.labelled_by(origins.CHECK))
+        checked = len(corpus.checks)
         self.caption.setText(
             _GUIDE
             + (". Double-click a round for its texts." if checked else ": check texts at random to see.")

@@ -29,7 +29,10 @@ from workbench.gui.widgets.table import Table
 JOB = "judge rules"
 _MATCHES_BYTES = 100_000_000
 _HINT = "refund: money back\nrefund: return*\ndelivery: /not (yet )?arrived/"
-_GUIDE = "One a line. The model learns from what they label and goes beyond it. Your own label always wins."
+_GUIDE = (
+    "One a line. Join words with AND, OR or NOT, in capitals. The model learns from what the rules label, "
+    "and your own label always wins."
+)
 
 
 class RulesTab(LabelTab):
