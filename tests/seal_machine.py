@@ -20,6 +20,7 @@ from hypothesis.stateful import (
 )
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.paths import user_folder
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus import edits
 from workbench.engine.corpus.splitting.splits import Protocol
@@ -86,6 +87,9 @@ class SealMachine(RuleBasedStateMachine):
         super().__init__()
         self.folder, self.state = folder, front_end(self.look)
         learnt.clear()
+        # Each example is a new user, who has opened no test set yet.
+        for log in user_folder("data").glob("openings-*.json"):
+            log.unlink()
         self.learnt, self.listed, self.sealed = learnt, set(), set()
 
     def look(self):

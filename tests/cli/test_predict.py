@@ -42,7 +42,7 @@ def run(*arguments):
 def test_columns_and_order_are_kept_across_batches(model):
     assert run("new.csv", "--out", "out.csv") == 0
     header, *rows = read_csv("out.csv")
-    assert header == ["when", "text", "Label", "predicted_label", "confidence"]
+    assert header == ["when", "text", "Label", "predicted_label", "confidence", "label_origin", "model_label"]
     assert [row[0] for row in rows] == [f"day {n}" for n in range(60)]
     assert [row[1] for row in rows[2:4]] == ["'=cash prize win", "see you at café"]
     assert [row[3] for row in rows] == ["spam", "ham"] * 30
@@ -69,11 +69,15 @@ def test_predicting_a_prediction_clobbers_nothing():
     assert header[3:] == [
         "predicted_label",
         "confidence",
+        "label_origin",
+        "model_label",
         "predicted_label_2",
         "predicted_confidence",
         "explanation",
+        "predicted_label_origin",
+        "predicted_model_label",
     ]
-    assert first[-1].startswith("word:win +")
+    assert first[-3].startswith("word:win +")
 
 
 def test_json_and_a_workbook_at_once(model, capsys):
@@ -119,7 +123,7 @@ def test_json_lines_and_plain_lines(tmp_path, capsys):
     assert run("a.jsonl", "--out", "b.jsonl") == run("a.txt", "--out", "c.csv") == 0
     first = json.loads((tmp_path / "b.jsonl").read_text(encoding="utf-8").splitlines()[0])
     assert list(first.items())[:3] == [("text", TEXTS[0]), ("by", "me"), ("label", "spam")]
-    assert [row[-3:-1] for row in read_csv("c.csv")[:2]] == [["text", "label"], [TEXTS[0], "spam"]]
+    assert [row[-5:-3] for row in read_csv("c.csv")[:2]] == [["text", "label"], [TEXTS[0], "spam"]]
 
 
 @pytest.mark.parametrize("batch", [25, 40, 1000])

@@ -3,6 +3,7 @@
 import datetime
 import random
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import openpyxl
@@ -74,9 +75,8 @@ def test_from_a_bare_sheet_through_a_saved_project_to_all_its_rows_labelled(wind
     user.open(tmp_path / "work.wbproject")
     window.show_tab("results")
     user.settle()
-    press(window, user, "Or all 300")
-    # The random pool has now been seen with the model's labels.
-    assert len(labelled.project.openings) == 1
+    press(window, user, "Or label all 300")
+    assert not labelled.project.openings
     user.will_save(tmp_path / "out.xlsx")
     press(window, user, "Export my sheet")
     header, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
@@ -85,11 +85,14 @@ def test_from_a_bare_sheet_through_a_saved_project_to_all_its_rows_labelled(wind
     assert sum(row[header.index("label_origin")] != "model" for row in rows) == 30
 
 
-def test_the_unlabelled_part_is_named_so_and_opens_nothing(window, user, labelled):
-    tab = window.show_tab("results")
+def test_exported_predictions_hold_the_users_labels_and_open_nothing(window, user, labelled, tmp_path):
+    window.show_tab("overview")
     user.settle()
-    press(window, user, "own unlabelled")
-    assert tab.applying.outcome.results.corpus.name == "the unlabelled part of sheet.xlsx"
+    user.will_save(tmp_path / "out.xlsx")
+    user.trigger("export-predictions")
+    user.settle()
+    header, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    assert Counter(row[header.index("label_origin")] for row in rows) == {"model": 270, "one by one": 30}
     assert not labelled.project.openings
 
 

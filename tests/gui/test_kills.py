@@ -13,8 +13,7 @@ import pytest
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels import origins
-from workbench.engine.storage import journal
-from workbench.engine.storage.project_file import load_project
+from workbench.engine.workflows.starting import recover_project
 
 pytestmark = pytest.mark.slow
 
@@ -39,9 +38,8 @@ def test_a_kill_at_any_moment_loses_no_label(tmp_path, seed):
     )
     assert ended.returncode in (-9, signal.SIGTERM) and "Traceback" not in ended.stderr, ended.stderr
     last = json.loads(ended.stdout.split("\n")[-2])
-    (autosave,) = (tmp_path / "autosaves").glob("tickets*.wbproject")
-    project, _ = load_project(autosave, Progress())
-    journal.replay(autosave.with_suffix(".labels"), project)
+    (labels,) = (tmp_path / "autosaves").glob("tickets*.labels")
+    project, _ = recover_project(labels.with_suffix(".wbproject"), labels, Progress())
     found = given_by_the_user(project.corpus)
     # The kill may have come within one more step.
     assert len({name for name, _ in last.items() ^ found.items()}) <= 1

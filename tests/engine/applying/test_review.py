@@ -14,7 +14,7 @@ from workbench.cli.dispatch import dispatch
 from workbench.engine.applying.held_out import TOO_OLD, UNMEASURED
 from workbench.engine.applying.returning import label_column, match_labels
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.edits import relabel
+from workbench.engine.corpus.edits import add_documents, relabel
 from workbench.engine.corpus.labels import origins
 
 P = Progress()
@@ -135,9 +135,9 @@ def test_only_corrections_come_back_from_a_labelled_sheet(sheet):
     book.active["G2"] = "Owl"
     book.save("edited.xlsx")
     corpus, edited = texts(["cat", "dog", "owl"], 900, 0), workbench.read("edited.xlsx", labelled=False)
-    found = match_labels(corpus, np.arange(900), edited, label_column(edited, corpus), P)
-    grown = found.applied(corpus, overrule=False, add=True)
-    assert (found.matched_by, found.left["model"], grown.labels[900:]) == ("text", 89, [("owl",)])
+    found = match_labels(corpus, edited, label_column(edited, corpus), P)
+    grown = add_documents(corpus, found.unmatched)
+    assert (found.matched_by, found.left["model"], grown.labels[900:]) == ("id and text", 89, [("owl",)])
     assert grown.origin(900) == origins.ONE_BY_ONE
     assert workbench.read("edited.xlsx").learnable.tolist() == [0]
 
@@ -151,8 +151,18 @@ def test_labels_are_matched_by_id_and_counted(tmp_path):
     (path := tmp_path / "s.csv").write_text(
         "id,label,text\n" + "".join(f"{n},{label},the text of {n}\n" for n, label in rows)
     )
-    found = match_labels(corpus, np.arange(6), workbench.read(path, labelled=False), "label", P)
-    assert (found.new, found.changed, found.conflicting) == ({2: "b"}, {1: "b"}, {3: "a", 5: ""})
-    assert (len(found.unmatched), found.left) == (1, {"same": 1, "hidden": 1})
-    mended = found.applied(corpus, overrule=True, add=True)
-    assert "".join(answers[0] for answers in mended.labels) == "abbaabba" and mended.ids[-1] == "9"
+    found = match_labels(corpus, workbench.read(path, labelled=False), "label", P)
+    assert (found.new, found.changed, found.conflicting) == ({2: "b"}, {1: "b", 6: "a"}, {3: "a", 5: ""})
+    assert (len(found.unmatched), found.left) == (1, {"same": 1})
+    mended = add_documents(found.relabelling(corpus, overrule=True).applied(corpus), found.unmatched)
+    assert "".join(answers[0] for answers in mended.labels) == "abbaabaa" and mended.ids[-1] == "9"
+
+
+def test_a_label_never_follows_an_id_to_another_text(tmp_path):
+    (first := tmp_path / "a.csv").write_text("id,text\n7,red fox\n7,blue jay\n8,grey owl\n9,tan elk\n")
+    (back := tmp_path / "b.csv").write_text(
+        "id,text,label\n7,blue jay,b\n7,red fox,r\n8,grey owl,g\n9,pink eel,p\n"
+    )
+    corpus, sheet = (workbench.read(path, labelled=False, roles={"id": "id"}) for path in (first, back))
+    found = match_labels(corpus, sheet, "label", P)
+    assert (found.new, list(found.unmatched.texts)) == ({0: "r", 1: "b", 2: "g"}, ["pink eel"])

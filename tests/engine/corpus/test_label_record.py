@@ -17,5 +17,9 @@ def test_a_person_outranks_a_rule_and_a_rule_a_model(old, new):
 
 def test_an_export_has_each_label_with_its_origin():
     record = LabelRecord([("a", "b"), (), ("b",)], multi_label=True).changed({2: (("c",), origins.RULE)})
-    assert record.label_columns() == {"label": ["a; b", "", "c"], "label_origin": ["file", "", "rule"]}
+    assert record.label_columns() == {
+        "label": ["a; b", "", "c"],
+        "label_origin": ["file", "", "rule"],
+        "model_label": ["", "", "c"],
+    }
     assert record.label_columns(as_lists=True)["label"] == ['["a", "b"]', "", '["c"]']

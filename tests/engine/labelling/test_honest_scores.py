@@ -170,14 +170,14 @@ def test_the_journal_brings_back_what_came_after_a_save(work, tmp_path):
     for row in range(6):
         change = Relabelling.by_hand(project.corpus, [row], "é")
         project.relabel(change, "label")
-        journal.append(path, journal.relabelled(project, change, "label"))
+        journal.append(path, journal.latest_step(project))
         if row == 2:
             save_project(project, tmp_path / "p.wbproject", P)
             path.write_text(path.read_text() + '\n{"step": 4, "edi')
     project.step(back=True)
-    journal.append(path, journal.stepped(project, True))
+    journal.append(path, journal.latest_step(project, back=True))
     found, _ = load_project(tmp_path / "p.wbproject", P)
-    journal.replay(path, found)
+    journal.replay(path, found, P)
     assert found.corpus.labelled.tolist() == [0, 1, 2, 3, 4] and len(found.redo) == 1
 
 

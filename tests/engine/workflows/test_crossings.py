@@ -3,19 +3,24 @@
 import json
 import runpy
 
+import numpy as np
 import pytest
 
 import workbench
 from workbench.cli.dispatch import dispatch
 from workbench.engine.applying.portable.export import write_portable
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.explanation.live_prediction import try_text
 from workbench.engine.labelling.rules import Votes, parse_rules
 from workbench.engine.labelling.session import LabellingSession
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.run import run_recipe
+from workbench.engine.storage.opening_log import log_openings, recall_openings
+from workbench.engine.teaching.lessons import Lesson, LessonStep
 from workbench.engine.workflows.corpus_export import export_revision
-from workbench.engine.workflows.predict import apply_run, unlabelled
+from workbench.engine.workflows.lesson_export import lesson_on
+from workbench.engine.workflows.predict import apply_in_project, unlabelled
 
 P = Progress()
 WORDS = {"refund": "money back return", "delivery": "parcel late courier", "account": "password login locked"}
@@ -51,7 +56,9 @@ def test_only_a_protocol_that_unseals_counts_as_an_opening(spam, method, opening
 def test_applying_exporting_and_refitting_on_sealed_texts_are_each_counted(spam, tmp_path):
     run = trained(spam)
     assert not spam.openings
-    assert apply_run(run, lambda _: [spam.corpus], P).learnt == len(run.split.train)
+    applied = apply_in_project(run.model(P), lambda _: [spam.corpus], run, spam.seal, P)
+    assert applied.learnt == len(run.split.train) and not spam.openings
+    spam.seal.expose(applied.sealed, "Apply showed {}")
     export_revision(spam.experiment, tmp_path / "all.csv", P)
     run.full_model(P)
     assert [each.how for each in spam.openings] == [
@@ -60,12 +67,35 @@ def test_applying_exporting_and_refitting_on_sealed_texts_are_each_counted(spam,
     ]
 
 
-def test_labelling_the_unlabelled_part_opens_nothing_but_the_whole_shows_the_pool(session):
+def test_the_random_pool_is_no_test_set_and_stays_out_of_a_lesson(session, tmp_path):
     run, project = trained(session.project), session.project
-    applied = apply_run(run, unlabelled(project.corpus, session.visible, pooled=True), P)
-    assert applied.results.corpus.name.startswith("the unlabelled part of") and not project.openings
-    apply_run(run, lambda _: [project.corpus], P)
-    assert len(project.openings) == 1
+    applied = apply_in_project(run.model(P), unlabelled(project.corpus, run.split), run, project.seal, P)
+    export_revision(project.experiment, tmp_path / "all.csv", P)
+    assert len(applied.results) == len(project.corpus) and not len(applied.sealed) and not project.openings
+    lesson = lesson_on(project, Lesson("Title", (LessonStep("Read."),)), "overview", P)
+    assert set(lesson.corpus.read(P).texts) == set(project.corpus.take(session.visible).texts)
+
+
+def test_sealed_texts_are_noticed_in_small_files_but_a_stock_phrase_passes(spam):
+    run = trained(spam)
+    texts, test = fingerprints(spam.corpus, P), run.split.test
+    small_files = np.array_split(np.arange(len(texts)), 20)
+    assert sum(len(spam.seal.sealed_among(texts[rows])) for rows in small_files) >= 0.9 * len(test)
+    spam.seal.parts.pop("recurred", None)
+    # One at a time among many new texts, they pass until a tenth of the test set has.
+    noticed = [len(spam.seal.sealed_among(np.append(np.arange(500), texts[row]))) for row in test]
+    assert noticed == [0] * (len(test) // 10) + [1] * (len(test) - len(test) // 10)
+
+
+def test_a_new_project_on_the_same_texts_recalls_their_openings(spam):
+    trained(spam).full_model(P)
+    log_openings(spam.seal)
+    for _ in range(2):
+        again = Project.start(workbench.read("sample:spam"))
+        again.experiment.split(again.recipe, P)
+        recall_openings(again.seal)
+        log_openings(again.seal)
+        assert [each.when for each in again.openings] == [spam.openings[0].when]
 
 
 def test_undo_takes_back_rules_and_their_labels_but_not_the_users(session):

@@ -96,7 +96,7 @@ def test_every_unlabelled_row_is_predicted_from_the_run(window, user, mail, expo
     window.state.edit_corpus(add_documents(window.state.corpus, pasted), "add")
     user.settle()
     header, *rows = read_csv(export("export-predictions", "out.csv"))
-    assert header == ["label", "text", "predicted_label", "confidence"]
+    assert header == ["label", "text", "predicted_label", "confidence", "label_origin", "model_label"]
     assert [row[2] for row in rows] == ["spam", "ham"] * 5 + ["spam"]
     assert rows[-1][1] == "typed cash prize"
     user.trigger("label-texts")

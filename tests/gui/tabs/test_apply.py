@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels import origins
 
 
@@ -69,12 +70,22 @@ def test_shares_are_by_month_at_once(window, tab, user):
     assert shares.table.model().rowCount() == 6
 
 
-@pytest.mark.slow
-def test_applying_to_the_sealed_texts_counts_as_an_opening(window, tab, user, reviews):
-    assert not window.state.project.openings
+@pytest.mark.parametrize("saved", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_apply_asks_before_it_shows_the_test_set(window, tab, user, reviews, tmp_path, saved):
+    project, sealed = window.state.project, len(window.state.split.test)
+    if saved:
+        window.state.run.model(Progress()).save(tmp_path / "m.wbmodel")
+    user.drop(*[tmp_path / "m.wbmodel"] * saved, reviews)
+    user.settle()
+    assert f"{sealed} of these texts are in the test set" in tab.message.text() and not tab.table.isVisible()
+    user.click(tab.leave_out)
+    user.settle()
+    assert len(tab.rows) == 120 - sealed and not project.openings
     user.drop(reviews)
     user.settle()
-    assert len(window.state.project.openings) == 1 and "flatters" in tab.notes.text()
+    user.click(tab.show_sealed)
+    user.settle()
+    assert len(tab.rows) == 120 and len(project.openings) == 1 and (saved or "flatters" in tab.notes.text())
 
 
 def test_what_cannot_be_exported_is_retrained_without(window, tab, user, tmp_path):

@@ -1,5 +1,6 @@
 import csv
 import random
+import shutil
 import subprocess
 import sys
 
@@ -8,10 +9,15 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QMenu
 
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.relabelling import Relabelling
+from workbench.engine.labelling.queue import open_rows
 from workbench.engine.storage import journal
 from workbench.engine.storage.project_file import load_project
-from workbench.gui.state.autosaves import autosave_folder
+from workbench.engine.workflows.starting import recover_project
+from workbench.gui.state.autosaves import Autosave, autosave_folder, left_behind
+from workbench.gui.tabs.label.estimate_panel import EstimatePanel
 from workbench.gui.views.document_view import PAGE
 
 Key = Qt.Key
@@ -199,7 +205,7 @@ def test_labels_are_on_disk_before_the_next_autosave(window, tab, label, press, 
     press("1", "1", "1")
     (path,) = autosave_folder().glob("sheet*.wbproject")
     project, _ = load_project(path, Progress())
-    journal.replay(path.with_suffix(".labels"), project)
+    journal.replay(path.with_suffix(".labels"), project, Progress())
     assert len(project.corpus.labelled) == 6
 
 
@@ -255,3 +261,101 @@ def test_page_down_turns_the_page_of_a_long_text(window, user, qtbot, tmp_path, 
     assert not tab.card.reader.text.toPlainText().endswith("the end")
     qtbot.keyClick(tab, Key.Key_PageDown)
     assert tab.card.reader.text.toPlainText().endswith("the end")
+
+
+def test_not_saving_names_the_labels_at_stake_and_keeps_them(window, tab, label, user, qtbot):
+    label(3)
+    given = list(window.state.corpus.labels)
+    window.close()
+    assert "including 3 labels that you gave" in text_in(user.dialog())
+    user.click("discard")
+    qtbot.waitUntil(lambda: not window.isVisible())
+    ((autosave, crashed),) = left_behind()
+    assert (
+        not crashed
+        and list(recover_project(autosave.path, autosave.journal, Progress())[0].corpus.labels) == given
+    )
+
+
+@pytest.mark.parametrize("saved", [True, False])
+def test_labels_are_recovered_though_no_autosave_was_written(
+    window, tab, label, user, tmp_path, monkeypatch, saved
+):
+    def fail(*_):
+        raise WorkbenchError("The disk is full.")
+
+    monkeypatch.setattr(Autosave, "write", fail)
+    if saved:
+        label(2)
+        user.will_save(tmp_path / "work.wbproject")
+        user.trigger("save-project")
+        user.settle()
+    label(3)
+    given = list(window.state.corpus.labels)
+    # A kill leaves the files, and frees the lock.
+    (journal_file,) = autosave_folder().glob("*.labels")
+    shutil.copy(journal_file, journal_file.with_stem("sheet-killed"))
+    ((autosave, _),) = left_behind()
+    window.services.store.open(str(autosave.path))
+    user.settle()
+    assert list(window.state.corpus.labels) == given and len(window.state.corpus.labelled) == 3 + 2 * saved
+
+
+def test_a_bulk_action_takes_the_ticked_texts_and_is_removed_after_newer_work(
+    window, tab, label, user, qtbot
+):
+    tab.ask_to_label(tab.labelling.visible[:10])
+    dialog = user.dialog()
+    dialog.table.setCurrentIndex(dialog.table.model().index(0, 0))
+    qtbot.keyClick(dialog.table, Key.Key_Space)
+    dialog.box.setEditText("other")
+    assert dialog.accept_button.text() == "Label 9 texts"
+    unticked = dialog.rows[0]
+    user.click(dialog.accept_button)
+    user.settle()
+    assert window.state.corpus.class_counts == {"other": 9} and not window.state.corpus.labels[unticked]
+    tab.go_through("", tab.labelling.visible[20:23].tolist())
+    label(3)
+    (menu := user.find("remove-bulk", QMenu)).aboutToShow.emit()
+    (action,) = menu.actions()
+    assert action.text() == "Label 9 texts as other"
+    action.trigger()
+    assert len(window.state.corpus.labelled) == 3 and "other" not in window.state.corpus.classes
+
+
+@pytest.mark.slow
+def test_a_harmful_bulk_action_is_offered_for_removal(window, tab, label, user, qtbot):
+    label(12)
+    panel = tab.findChild(EstimatePanel)
+    user.click(panel.check)
+    label(50)
+    rows = open_rows(window.state.corpus, tab.labelling.visible)
+    window.state.relabel(
+        Relabelling.by_hand(window.state.corpus, rows[rows % 3 == 0], "account"), "label many"
+    )
+    qtbot.waitUntil(panel.remove.isVisible, timeout=60_000)
+    assert "Without “label many”, the model would get 100%" in text_in(panel)
+    user.click(panel.remove)
+    user.settle()
+    assert len(window.state.corpus.learnable) == 12 and "Check at least 30 more" in text_in(panel)
+
+
+def test_a_review_adds_only_the_texts_that_were_labelled_with_their_columns(
+    window, tab, label, user, press, tmp_path
+):
+    label(12)
+    results = window.show_tab("results")
+    user.settle()
+    lines = "".join(f"new-{n},2026-05-0{1 + n % 9},parcel for x{n} y{n}\n" for n in range(40))
+    (path := tmp_path / "may.csv").write_text(f"id,date,text\n{lines}")
+    user.drop(path)
+    user.settle()
+    results.slider.setValue(100)
+    user.click(results.review)
+    user.settle()
+    press("1", "1")
+    user.click(tab.leave)
+    user.settle()
+    added = window.state.corpus.take(range(300, len(window.state.corpus)))
+    assert len(added) == len(added.labelled) == 2
+    assert all(name.startswith("new-") for name in added.ids) and all(added.columns["date"])

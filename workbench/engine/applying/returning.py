@@ -66,7 +66,7 @@ class Returned:
     unmatched: Corpus
     # Rows that change nothing: "same", and "model" for a model's or a rule's label that nobody changed.
     left: Counter[str]
-    # The rows that the sheet says were labelled in bulk.
+    # Those of the new rows that the sheet says were labelled in bulk.
     in_bulk: set[int]
 
     def relabelling(self, corpus: Corpus, *, overrule: bool) -> Relabelling:
@@ -120,7 +120,7 @@ def match_labels(corpus: Corpus, sheet: Corpus, column: str, progress: Progress)
         labels=list(map(corpus.answers_in, strays.values())),
         origins=[origins.ONE_BY_ONE] * len(strays),
     )
-    return Returned(matched_by, new, changed, conflicting, unmatched, left, in_bulk)
+    return Returned(matched_by, new, changed, conflicting, unmatched, left, in_bulk & new.keys())
 
 
 def _passages(corpus: Corpus, progress: Progress) -> list[tuple[int, object]]:
