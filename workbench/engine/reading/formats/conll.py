@@ -9,6 +9,7 @@ from itertools import groupby
 from workbench.engine.base.messages import Mention, Message
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.columns import ORIGIN
 from workbench.engine.reading.column_names import UNRANKED, label_rank, names_token
 from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.options import NO_LABELS, Ambiguous
@@ -28,7 +29,7 @@ _UD_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel",
 _SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio")
 _COMMENT = re.compile(r"# ?[\w.]+( \w+)? ?=|# new(doc|par)|-DOCSTART-")
 # The first line of a file of predictions.
-_BY_A_MODEL = f"# {origins.COLUMN} = {origins.MODEL}"
+_BY_A_MODEL = f"# {ORIGIN} = {origins.MODEL}"
 _MOST_COLUMNS = 20
 # The rows of a sentence.
 _Rows = list[list[str]]
@@ -62,6 +63,10 @@ def _is_ud(source: SourceFile) -> bool:
     return sound > 0.9 * len(rows) and restarts and "" in source.sample
 
 
+def _is_by_a_model(source: SourceFile) -> bool:
+    return source.sample[0].strip() == _BY_A_MODEL
+
+
 def _is_header(cells: list[str]) -> bool:
     return any(map(names_token, cells)) and any(
         label_rank(cell) < UNRANKED or cell.lower() in ("ner", "pos") for cell in cells
@@ -69,7 +74,7 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _recognises(source: SourceFile) -> bool:
-    if source.suffix in _SUFFIXES or _is_ud(source):
+    if source.suffix in _SUFFIXES or _is_ud(source) or _is_by_a_model(source):
         return True
     rows = _token_rows(source)
     # With a header it is a table, whose names say more.
@@ -169,6 +174,9 @@ def _layout(source: SourceFile) -> _Layout:
     ud, columns = _is_ud(source), _columns(_token_rows(source)) or {0: ()}
     names = _UD_COLUMNS if ud else tuple(str(at + 1) for at in columns)
     word, label, tags = _given(source, "text", names), _given(source, "label", names), tag_column(columns)
+    if by_a_model := _is_by_a_model(source):
+        # Any column before the model's holds the labels that the corpus had.
+        tags = len(columns) - 1
     if word is None:
         taken = next(at for at in (label, tags, len(columns) - 1) if at is not None)
         word = 1 if ud else word_column({at: cells for at, cells in columns.items() if at != taken}) or 0
@@ -180,7 +188,7 @@ def _layout(source: SourceFile) -> _Layout:
             source.session.assume(Message(cause, "Name other tags with {label_column}."))
     source.session.assume(f"Each token is a document, and its label is in column {names[label]}.")
     # CoNLL-2003's second column is a part of speech. A tag must never give the label away.
-    known = word == 0 and label > 1 and not (are_tags(columns[1]) or are_places(columns[1]))
+    known = word == 0 and label > 1 and not (by_a_model or are_tags(columns[1]) or are_places(columns[1]))
     labels = columns.get(label, ())
     has_tags = sum(bool(TAG.fullmatch(cell)) for cell in labels) > 0.7 * len(labels)
     return _Layout(len(names), word, label, 1 if known else None, has_tags, ud)
@@ -219,7 +227,7 @@ def _sentences(source: SourceFile, layout: _Layout) -> list[_Rows]:
 
 def _read(source: SourceFile) -> Corpus:
     layout = _layout(source)
-    origin = origins.MODEL if source.sample[0].strip() == _BY_A_MODEL else origins.FILE
+    origin = origins.MODEL if _is_by_a_model(source) and layout.label == layout.width - 1 else origins.FILE
 
     def sentence(rows: _Rows) -> TaggedSentence:
         columns = list(zip(*rows, strict=False))

@@ -3,8 +3,8 @@
 from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
-from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import spelling_key
+from workbench.engine.corpus.labels.columns import is_bookkeeping
 from workbench.engine.reading.column_names import (
     OTHER_ANSWERS,
     UNRANKED,
@@ -96,7 +96,7 @@ class _Guess:
     def _find_bookkeeping(self) -> None:
         for name in self._free():
             profile, first = self.profiles[name], name == self.table.names[0]
-            if name in (OTHER_ANSWERS, origins.COLUMN, origins.MODEL_COLUMN):
+            if name == OTHER_ANSWERS or is_bookkeeping(name, self.table.names):
                 self.roles[name] = "ignored"
             elif not profile.cells:
                 if min(label_rank(name), text_rank(name)) == UNRANKED:
@@ -188,7 +188,7 @@ class _Guess:
     def _take_spread_labels(self, names: list[str], ticks: list[str]) -> bool:
         """From those of `names` that are a first code and further ones, or else from the `ticks`."""
         table = self.table
-        refused = self.session.options.roles.get(INDICATED, "label") != "label"
+        refused = self.session.options.roles.get(INDICATED, "label") != "label" or INDICATED in table.names
         if refused or any(filled_width(row) > len(table.names) for _, row in table.records):
             return False
         if columns := code_columns(table, self.profiles, names):

@@ -6,7 +6,7 @@ from functools import cached_property
 from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
-from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.columns import is_bookkeeping
 from workbench.engine.reading.column_names import label_rank, names_role, names_token, part_named, words_of
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
@@ -105,7 +105,7 @@ class TokenTable:
         return [
             name
             for name, cells in self.columns.items()
-            if label_rank(name) < 4 and name not in (origins.COLUMN, origins.MODEL_COLUMN)
+            if label_rank(name) < 4 and not is_bookkeeping(name, self.columns)
             if any(cells) and not any(map(is_nested, cells)) and not self.runs_beside(name, *self.columns)
         ]
 

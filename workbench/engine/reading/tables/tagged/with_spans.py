@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.columns import ORIGIN, origin_of
 from workbench.engine.reading.column_names import text_rank
 from workbench.engine.reading.table import ListCell
 from workbench.engine.reading.tables.span_cells import span_columns, spans_in
@@ -30,7 +31,7 @@ def with_spans(look: TokenTable) -> Iterator[TaggedSentence] | None:
     text = look.chosen("text") or min(sizes, key=lambda name: (text_rank(name), -sizes[name]))
     rows = look.settle(text, label, "labelled spans")
     # `predict` adds its spans last, with their origin, and with the names that it found as a label.
-    predicted = found[-1] if origins.COLUMN in look.columns and found[-1].endswith("spans") else None
+    predicted = found[-1] if ORIGIN in look.columns and found[-1].endswith("spans") else None
     look.ask_about(label, [*found, *([] if predicted else look.labels_of_whole_texts())])
     return _sentences(look, rows, text, label, has_origins=label == predicted)
 
@@ -55,7 +56,7 @@ def _sentences(
         # An empty cell is not an empty list, except in Label Studio's CSV, which has only annotated texts.
         annotated = cells[label].strip() or isinstance(cells[label], ListCell) or "annotation_id" in cells
         total, bare = total + len(spans), bare + bool(annotated and not spans)
-        origin = origins.parsed(cells[origins.COLUMN]) if has_origins else origins.FILE
+        origin = origin_of(cells[ORIGIN], "", "") if has_origins else origins.FILE
         yield TaggedSentence(
             words, tags if annotated else [""] * len(tags), None, look.part_of(cells), origin
         )
