@@ -45,8 +45,8 @@ def read(
     r"""Read files, folders or archives as one corpus. Whatever is not given is guessed.
 
     Args:
-        paths: Paths, or a name such as "sample:spam". A project gives its corpus, and brings its
-            recipe to `train` and `evaluate`.
+        paths: Paths, or a name such as "sample:spam". A project or a lesson gives its corpus, and
+            brings its recipe to `train` and `evaluate`.
         format: A reader's name, such as "csv" or "conll".
         encoding: A name such as "utf-8" or "cp1252".
         delimiter: One character, or "tab", "comma", "semicolon", "pipe" or "space".
@@ -54,11 +54,12 @@ def read(
         header: The header's row, counted from 1; 0 or False when there is none.
         sheet: A workbook's sheet. Sheets and columns go by name, or by number from 1.
         text_column: The column of texts, or several to join.
-        label_column: The column of labels.
+        label_column: The column of labels, or "none" if the texts have no labels yet.
         group_column: Documents with the same value here stay on one side of every split.
         roles: Column to "text", "label", "target", "group", "field", "id", "part" or "ignored".
         map_label: Old label to new. A new label of "" leaves the documents unlabelled.
         multi_label: Of several labels a text, "first", or the one label to set against the rest.
+            "whole" takes each cell as one label.
         target: The word whose senses are the labels.
         key: A Senseval answer key.
         join: How a file of labels matches a file of texts: "line", or a column that both have.

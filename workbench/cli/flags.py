@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from workbench.cli.output import print_assumptions
 from workbench.cli.wildcards import expanded, expanded_to_one
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
@@ -28,7 +29,7 @@ CorpusPaths = Annotated[
     list[str],
     Argument(
         metavar="CORPUS...",
-        help="Files, a folder, an archive, a project, or a sample such as sample:spam.",
+        help="Files, a folder, an archive, a project, a lesson, or a sample such as sample:spam.",
         callback=expanded,
     ),
 ]
@@ -117,7 +118,7 @@ class Reading:
         list[str] | None,
         _named("NAME", "The column of texts, by name or number from 1. Repeat to join some."),
     ] = None
-    label_column: Annotated[str | None, _named("NAME", "The column of labels.")] = None
+    label_column: Annotated[str | None, _named("NAME", "The column of labels, or none.")] = None
     group_column: Annotated[
         str | None, _named("NAME", "A column whose documents stay together in a split.")
     ] = None
@@ -128,7 +129,8 @@ class Reading:
         list[str] | None, _named("OLD=NEW", "Rename or merge a class. Repeat as needed.")
     ] = None
     multi_label: Annotated[
-        str | None, _named("first|LABEL", "Keep the first label, or one against the rest.")
+        str | None,
+        _named("first|whole|LABEL", "Keep the first label, each cell whole, or one against the rest."),
     ] = None
     target: Annotated[
         str | None, _named("WORD", "Make this a word-sense task for a word and its inflections.")
@@ -147,7 +149,8 @@ class Reading:
         return ReadOptions(**given)
 
     def sources(self, paths: Sequence[str], test: str | None = None) -> Sources:
-        return Sources(tuple(paths), self.options, test)
+        """Reading them prints what was assumed, before any long work on a reading that may be wrong."""
+        return Sources(tuple(paths), self.options, test, print_assumptions)
 
 
 @dataclass(frozen=True)

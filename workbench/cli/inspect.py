@@ -10,6 +10,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.health import health
 from workbench.engine.corpus.marks import mark
 from workbench.engine.workflows.project_corpus import with_seal_warning
+from workbench.engine.workflows.sources import Sources
 
 
 @with_groups
@@ -21,7 +22,7 @@ def command(
 ) -> None:
     """Show how a corpus is read: its format, classes and health."""
     with showing_progress() as progress:
-        corpus, _ = reading.sources(paths).read(progress, may_lack_labels=True)
+        corpus, _ = Sources(tuple(paths), reading.options).read(progress, may_lack_labels=True)
         corpus = with_seal_warning(corpus) if documents else corpus
         findings = [finding.message for finding in health(corpus, None, progress).findings]
     unlabelled = len(corpus) - len(corpus.labelled)

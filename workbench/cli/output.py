@@ -63,6 +63,11 @@ def printable(text: object) -> str:
     return _CONTROL.sub(" ", worded(text, as_flag))
 
 
+def print_assumptions(assumptions: Iterable[str]) -> None:
+    for assumption in assumptions:
+        print(f"Assumed: {printable(assumption)}", file=sys.stderr)
+
+
 def print_warnings(warnings: Iterable[str]) -> None:
     for warning in warnings:
         print(f"Warning: {printable(warning)}", file=sys.stderr)

@@ -20,7 +20,14 @@ from workbench.cli.flags import (
     out_option,
     with_groups,
 )
-from workbench.cli.output import print_rows, print_warnings, printable, showing_progress, with_flags
+from workbench.cli.output import (
+    print_assumptions,
+    print_rows,
+    print_warnings,
+    printable,
+    showing_progress,
+    with_flags,
+)
 from workbench.engine.applying.tally import Findings, Tally
 from workbench.engine.base.number_format import percent
 from workbench.engine.base.phrases import counted
@@ -97,6 +104,7 @@ def command(
         findings = labelling.findings() if tally else None
         if summary and findings:
             _write_summary(Predictions.joined(list(batches)), findings, summary, progress)
+    print_assumptions(labelling.assumptions)
     if as_json and findings:
         print(
             f"], {json.dumps(with_flags(strict(findings.to_json() | {'warnings': labelling.warnings})))[1:]}"

@@ -88,6 +88,12 @@ EXAMPLES = {
     "fasttext": Example("meals.txt", each("__label__{label} {text}\n")),
     "svmlight": Example("meals.dat", "1 1:0.5 3:2\n-1 2:1.5\n" * 6, [""] * 12, ["1", "-1"] * 6),
     "conll": Example("meals.conll", "Ann B-PER\neats O\n\n" * 6, ["Ann eats"] * 12, ["B-PER", "O"] * 6),
+    "word-tag": Example(
+        "meals.txt",
+        "".join(f"{dish}/N cooks/V\n" for dish in DISHES),
+        [f"{dish} cooks" for dish in DISHES for _ in "NV"],
+        ["N", "V"] * len(DISHES),
+    ),
     "csv": Example("meals.csv", "text,label\n" + each("{text},{label}\n")),
     "tsv": Example("meals.tsv", "text\tlabel\n" + each("{text}\t{label}\n"), recognised_as="csv"),
     "label-lines": Example("meals.txt", each("{label} {text}\n")),
@@ -97,7 +103,7 @@ EXAMPLES = {
 ALSO_RECOGNISES = {
     "json": {"jsonl"},
     "csv": {"tsv", "orange", "jsonl", "arff", "chat"},
-    "label-lines": {"fasttext", "svmlight", "conll", "arff", "senseval", "ris", "chat"},
+    "label-lines": {"fasttext", "svmlight", "conll", "arff", "senseval", "ris", "chat", "word-tag"},
     "lines": set(EXAMPLES),
 }
 every_reader = pytest.mark.parametrize("name", READERS.names())

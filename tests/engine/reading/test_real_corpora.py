@@ -6,7 +6,6 @@ from collections import Counter
 
 import pytest
 
-from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.reading.read import ReadOptions, read_corpus
 from workbench.engine.reading.samples import PROVENANCE, SAMPLES
 
@@ -85,26 +84,13 @@ def test_cooking_has_several_labels_a_line(corpora):
     assert len(read_corpus(paths, ReadOptions(multi_label="first"))) == 15404
 
 
-# Files that Workbench is known to misread. When one is mended, the test fails until it leaves this list.
-MISREAD_INPUTS = {
-    "annotator-last.iob2", "class-label.parquet", "code-columns.csv", "comma-in-option.csv",
-    "second-header.csv", "spaced-tags.csv", "taxonomy-cell.csv", "ticks-by-name.csv",
-}  # fmt: skip
-
-
 def test_awkward_inputs(corpora):
     folder = corpora.parent / "inputs"
     cases = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
     plain = {name: case for name, case in cases.items() if "classes" in case and "args" not in case}
     assert len(plain) > 30
-    misread = set()
     for name, case in plain.items():
-        try:
-            if read_corpus([folder / name], may_lack_labels=True).class_counts != case["classes"]:
-                misread.add(name)
-        except WorkbenchError:
-            assert case.get("or_refused"), name
-    assert misread == MISREAD_INPUTS
+        assert read_corpus([folder / name], may_lack_labels=True).class_counts == case["classes"], name
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)

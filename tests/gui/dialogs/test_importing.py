@@ -210,3 +210,56 @@ def test_a_doubted_pair_of_files_is_shown_and_can_be_joined(window, user, choose
     assert {("in", texts[0]), ("out", "late")} <= {tuple(row[1:]) for row in shown_rows(dialog, 0)}
     choose(dialog.form.choices["join"], "line")
     assert [row[1:] for row in shown_rows(dialog, 0)[:2]] == [["late", texts[0]], ["broken", texts[1]]]
+
+
+@pytest.fixture
+def messages(tmp_path):
+    rows = (f"this is what customer {n} wrote,{['mail', 'web'][n % 2]},{n % 3}\n" for n in range(60))
+    (path := tmp_path / "messages.csv").write_text("Message,Channel,Calls\n" + "".join(rows))
+    return path
+
+
+@pytest.mark.slow
+def test_texts_can_be_opened_with_no_labels(window, user, choose, messages):
+    user.drop(messages)
+    user.settle()
+    dialog = user.dialog()
+    assert dialog.outcome.text().startswith("Learns “Channel”") and not dialog.form.no_labels.isChecked()
+    choose(dialog.table.roles["Channel"], "field")
+    assert dialog.form.no_labels.isChecked() and dialog.table.roles["Calls"].currentData() == "field"
+    user.click(dialog.form.no_labels)
+    user.settle()
+    assert dialog.outcome.text().startswith("Learns “Calls”")
+    user.click(dialog.form.no_labels)
+    user.settle()
+    assert "no label (60)" in dialog.outcome.text()
+    user.click(dialog.accept_button)
+    user.settle()
+    assert not window.state.corpus.classes and "Channel" in window.state.corpus.fields
+
+
+@pytest.mark.slow
+def test_unlabelled_documents_are_added_from_a_chosen_sheet(
+    window, user, choose, reviews, tmp_path, monkeypatch
+):
+    book = openpyxl.Workbook()
+    book.active.title = "May"
+    for sheet in (book.active, book.create_sheet("June")):
+        for cells in [
+            ("text", "Channel"),
+            *((f"a visit in {sheet.title}, number {n}", "xy"[n % 2]) for n in range(6)),
+        ]:
+            sheet.append(cells)
+    book.save(path := tmp_path / "more.xlsx")
+    user.open(reviews)
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(path)], ""))
+    user.trigger("add-documents")
+    dialog = user.dialog()
+    user.click(dialog.files)
+    user.settle()
+    assert "several sheets" in dialog.outcome.text()
+    choose(dialog.form.choices["sheet"], "June")
+    user.click(dialog.accept_button)
+    user.settle()
+    corpus = window.state.corpus
+    assert corpus.texts[120] == "a visit in June, number 0" and corpus.labels[120:] == [()] * 6

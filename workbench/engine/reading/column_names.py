@@ -14,7 +14,9 @@ _TEXT = (
     word_set("""sentence review comment comments message body content tweet document utterance sms post
         context feedback response abstract article narrative phrase query passage transcript doc msg snippet
         satz kommentar nachricht commentaire avis comentario mensaje frase commento отзыв 评论 内容 本文"""),
-    word_set("description question title headline summary subject email answer input prompt note notes"),
+    word_set(
+        "description question title headline summary subject email answer input prompt note notes tokens"
+    ),
 )
 _LABEL = (
     word_set(
@@ -29,7 +31,16 @@ _ABOUT_A_COLUMN = word_set(
     "id confidence conf prob probability count length len date time url predicted pred #"
 )
 _ABOUT_LABELLING = frozenset(
-    ["annotator", "annotator id", "lead time", "golden", "unit state", "trusted judgments", "worker id"]
+    [
+        "annotator",
+        "annotator id",
+        "annotation id",
+        "lead time",
+        "golden",
+        "unit state",
+        "trusted judgments",
+        "worker id",
+    ]
 )
 _SERIAL = word_set("# no nr num number ref reference key")
 _TOKEN = word_set("token tokens word words form orth mot wort palabra parola")

@@ -99,11 +99,11 @@ def doubt_reading(corpus: Corpus, session: Session) -> None:
     if not corpus.classes:
         return
     if cause := next(_about_tokens(corpus) if corpus.has_sequences else _about_classes(corpus), None):
-        cure = "Name the labels with {label_column}, or {give format}. "
+        cure = "{Name the labels with label_column}, or {give format}. "
         session.doubt(cause, cure + "If there are none, {give label_column:none}.")
     if corpus.has_text and (cause := next(_about_texts(corpus), None)):
         chosen = bool(session.options.text_column) or "text" in session.options.roles.values()
-        session.doubt(cause, "Name the texts with {text_column}, or {give format}.", settled=chosen)
+        session.doubt(cause, "{Name the texts with text_column}, or {give format}.", settled=chosen)
 
 
 def _sample(corpus: Corpus) -> list[tuple[str, tuple[str, ...]]]:
@@ -161,9 +161,8 @@ def _about_tokens(corpus: Corpus) -> Iterator[str]:
     if len(counts) == 1 and len(corpus) >= _FEWEST_OF_ONE_CLASS:
         yield f'Every token of {corpus.name} has the label "{corpus.classes[0]:.40}".'
     alike = sum(word.lower()[:3] == label.lower()[:3] and word.isalpha() for word, label in pairs)
-    varied = (
-        len(pairs) >= 100 and len({label for _, label in pairs}) > 0.8 * len({word for word, _ in pairs}) > 40
-    )
+    labels, words = len({label for _, label in pairs}), len({word for word, _ in pairs})
+    varied = labels > max(0.8 * words, 50)
     if 2 * alike > len(pairs) or varied:
         yield f"The labels of {corpus.name}, such as {quoted(corpus.classes[-3:])}, look like words."
     for kind, test in _ODD_CLASSES.items():

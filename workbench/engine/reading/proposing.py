@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from workbench.engine.base.arrays import Rows
-from workbench.engine.base.messages import code_of
+from workbench.engine.base.messages import Message, code_of
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import unmark
-from workbench.engine.reading.options import ReadOptions
+from workbench.engine.reading.options import NO_LABELS, ReadOptions
 from workbench.engine.reading.previewing import Preview
 from workbench.engine.reading.source import Garbled
 
@@ -27,6 +27,12 @@ class Proposal:
     options: ReadOptions
     # What was in doubt, and has been settled by taking the likeliest.
     doubts: tuple[str, ...] = ()
+
+    @property
+    def faults(self) -> list[str]:
+        """The doubts without their cures, which have been taken."""
+        faults = (doubt.fault if isinstance(doubt, Message) else doubt for doubt in self.doubts)
+        return [f"{fault} Check the choice above." for fault in faults]
 
 
 def propose(look: Callable[[ReadOptions], Preview], options: ReadOptions) -> Proposal:
@@ -48,10 +54,17 @@ def propose(look: Callable[[ReadOptions], Preview], options: ReadOptions) -> Pro
     return proposal
 
 
+def _no_columns(unlabelled: bool) -> dict[str, str | None]:
+    return _NO_COLUMNS | ({"label_column": NO_LABELS} if unlabelled else {})
+
+
 def with_option(options: ReadOptions, name: str, value: object) -> ReadOptions:
     changes: dict = {name: value}
     if name in _LAYOUT:
-        changes |= {"roles": {}, "multi_label": None, **_NO_COLUMNS}
+        changes |= {"roles": {}, "multi_label": None, **_no_columns(options.label_column == NO_LABELS)}
+    if name == "label_column":
+        roles = {column: role for column, role in options.roles.items() if role != "label"}
+        changes |= {"roles": roles, "multi_label": None}
     return replace(options, **changes)
 
 
@@ -59,7 +72,9 @@ def with_role(options: ReadOptions, shown: Mapping[str, str], column: str, role:
     """A role moves from the column that had it. Only text columns that were both chosen are joined."""
     roles = {name: its for name, its in options.roles.items() if its != role or its in _SHARED_ROLES}
     relabelled = "label" in (role, shown.get(column))
-    changes: dict = _NO_COLUMNS | ({"multi_label": None} if relabelled else {})
+    # Whoever takes the label's role away does not want it given to the next likeliest column.
+    unlabelled = role != "label" and (relabelled or options.label_column == NO_LABELS)
+    changes: dict = _no_columns(unlabelled) | ({"multi_label": None} if relabelled else {})
     return replace(options, roles=roles | {column: role}, **changes)
 
 

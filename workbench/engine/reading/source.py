@@ -19,8 +19,8 @@ from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
 
 _HEAD_BYTES = 2**17
-_TELLING_BYTES = 50_000
-_LONG_ASCII = re.compile(rb"([\0-\x7f]{60})[\0-\x7f]+([\0-\x7f]{60})")
+_TELLING_BYTES = 150_000
+_LONG_ASCII = re.compile(rb"(?<![\0-\x7f])([\0-\x7f]{200})[\0-\x7f]+([\0-\x7f]{200})")
 _IF_WRONG = "(if letters look wrong, {give encoding})."
 # Around text copied from a chat or a README.
 _FENCE = re.compile(r"```\w*\s*")

@@ -120,6 +120,7 @@ class PredictionStream:
         self.model, self.progress, self.count = model, progress, 0
         self._documents, self._tally = documents, tally
         self._read_warnings: tuple[str, ...] = ()
+        self.assumptions: tuple[str, ...] = ()
         # By kind, the start and size of the first batch that gave it, and the warning.
         self._model_warnings: dict[str, tuple[int, int, str]] = {}
 
@@ -137,7 +138,7 @@ class PredictionStream:
 
     def __iter__(self) -> Iterator[Predictions]:
         for found in self._voted() if self.model.recipe.decision.vote else self._scored():
-            self._read_warnings = found.corpus.warnings
+            self._read_warnings, self.assumptions = found.corpus.warnings, found.corpus.assumptions
             for warning in found.warnings:
                 # Batches differ in their counts, and each kind of warning is said once.
                 self._model_warnings.setdefault(code_of(warning), (self.count, len(found), warning))

@@ -20,6 +20,8 @@ from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.runs.run import Run
 from workbench.engine.storage.project_file import load_project
 from workbench.engine.writing.archive import kind_of
+from workbench.engine.writing.exports import LESSON_SUFFIX
+from workbench.engine.writing.inputs import note_input
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,7 +44,25 @@ def _file_and_run(path: str) -> tuple[str, int | None]:
 
 
 def names_project(paths: Sequence[str]) -> bool:
-    return any(kind_of(_file_and_run(path)[0]) == "project" for path in paths)
+    """A lesson counts as one, since it too brings a corpus and a recipe."""
+    return any(kind_of(_file_and_run(path)[0]) == "project" or _is_lesson(path) for path in paths)
+
+
+def _is_lesson(path: str) -> bool:
+    return path.lower().endswith(LESSON_SUFFIX)
+
+
+def _load(path: str, progress: Progress) -> tuple[Project, list[str]]:
+    """A project, or the one that a lesson starts, with any notes on opening it."""
+    if not _is_lesson(path):
+        return load_project(path, progress)
+    from workbench.engine.teaching.lesson_file import load_lesson
+    from workbench.engine.teaching.lessons import TextLesson
+
+    note_input(path)
+    if not isinstance(lesson := load_lesson(path), TextLesson):
+        raise WorkbenchError(f"{path} is a lesson on points, and has no texts. Open it in the window.")
+    return lesson.project(progress), []
 
 
 def open_corpus(
@@ -54,7 +74,7 @@ def open_corpus(
     like: Corpus | None = None,
     may_lack_labels: bool = False,
 ) -> Corpus:
-    """As `read_corpus`, but the path may be that of a project."""
+    """As `read_corpus`, but the path may be that of a project or a lesson."""
     for path in paths:
         if kind_of(path) == "model":
             raise WorkbenchError(f"{path} is a model, and holds no documents. Give a corpus or a project.")
@@ -63,9 +83,9 @@ def open_corpus(
             paths, options, progress, labelled=labelled, like=like, may_lack_labels=may_lack_labels
         )
     if len(paths) > 1:
-        raise WorkbenchError("A project cannot be joined with other files. Give it alone.")
+        raise WorkbenchError("A project or a lesson cannot be joined with other files. Give it alone.")
     path, number = _file_and_run(paths[0])
-    project, notes = load_project(os.path.expanduser(path), progress)
+    project, notes = _load(os.path.expanduser(path), progress)
     record = next((each for each in project.records if each.number == number), None)
     if number is not None and record is None:
         raise WorkbenchError(f"{path} has no run {number}. It holds {len(project.records)}, numbered from 1.")

@@ -24,6 +24,7 @@ from workbench.engine.corpus.sentences import words_of
 from workbench.engine.model.contributions import Explanation, explain_all
 from workbench.engine.model.predictions import Predictions
 from workbench.engine.reading.workbooks import find_rows
+from workbench.engine.workflows.spans import span_column
 from workbench.engine.writing.atomic import write_text
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.tables import write_table
@@ -198,5 +199,8 @@ def write_predictions(
     if Path(path).suffix.lower() in EXPORTS["conll"].formats:
         _write_conll(path, batches)
     else:
-        sheets = ((found.corpus, added_columns(found, progress, **columns)) for found in batches)
+        spans = span_column if Path(path).suffix.lower() == ".jsonl" else lambda _: {}
+        sheets = (
+            (found.corpus, added_columns(found, progress, **columns) | spans(found)) for found in batches
+        )
         _write_sheets(path, sheets, progress, keep_types, warn)

@@ -1,6 +1,7 @@
 """What a command was asked to read."""
 
 import os
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from workbench.engine.base.progress import Progress
@@ -18,6 +19,8 @@ class Sources:
     paths: tuple[str, ...]
     options: ReadOptions
     test: str | None = None
+    # Is told what the reading assumed.
+    tell: Callable[[Iterable[str]], object] = lambda _: None
 
     def check(self, out: Destination | None) -> None:
         """Refuse a destination that is named here, or that has been read."""
@@ -46,4 +49,5 @@ class Sources:
         )
         test = None if self.test is None else open_corpus([self.test], self.options, progress, like=corpus)
         self.check(out)
+        self.tell(dict.fromkeys([*corpus.assumptions, *(test.assumptions if test else ())]))
         return corpus, test

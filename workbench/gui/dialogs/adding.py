@@ -1,19 +1,23 @@
 """Adding documents to the open corpus, typed or from files."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtWidgets import QRadioButton, QWidget
 
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import joined
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import add_documents
-from workbench.engine.reading.read import read_corpus, read_pasted
+from workbench.engine.reading.proposing import Proposal, propose, with_option
+from workbench.engine.reading.read import ReadOptions, preview, read_pasted, without_lack
 from workbench.gui.dialogs.importing import TYPING_MS
 from workbench.gui.dialogs.prompts import ask_files
+from workbench.gui.dialogs.reading_form import ReadingForm
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import button, delayed, monospaced_box
+from workbench.gui.widgets.basic import button, delayed, having, monospaced_box
 from workbench.gui.widgets.cells import excerpt
 from workbench.gui.widgets.label_box import LabelBox
 from workbench.gui.widgets.layouts import row
@@ -28,10 +32,13 @@ class AddDialog(WorkDialog):
         files = button("Add from files instead…", self._choose_files, "link")
         marking = " Mark the target as [[word]] if a text has it twice." if corpus.has_senses else ""
         text = f"Documents to add to {corpus.name}. Your file is not changed.{marking}"
-        content = (editor, row(lines, labels, None), row(table, None, files))
+        form = having(ReadingForm(pasted=False), visible=False)
+        content = (editor, row(lines, labels, None), row(table, None, files), form)
         super().__init__(parent, state, "Add documents", text, "Add", *content)
         self._corpus, self._extended = corpus, corpus
         self.editor, self.labels, self.lines, self.table, self.files = editor, labels, lines, table, files
+        self.form, self._paths, self._options = form, list[str](), ReadOptions()
+        form.changed.connect(self._set_option)
         labels.offer(corpus, "")
         lines.setEnabled(corpus.has_standalone_texts)
         (lines if lines.isEnabled() else table).setChecked(True)
@@ -39,10 +46,11 @@ class AddDialog(WorkDialog):
         for signal in (editor.textChanged, labels.editTextChanged, lines.toggled):
             signal.connect(self._changed)
         self._changed()
-        self.resize(680, 420)
+        self.resize(760, 480)
 
     def _changed(self) -> None:
         self.stop_work()
+        self.form.hide()
         self.labels.setEnabled(self.lines.isChecked())
         self.accept_button.setEnabled(False)
         self._typing.start()
@@ -64,12 +72,36 @@ class AddDialog(WorkDialog):
     def _choose_files(self) -> None:
         if paths := ask_files(self, "Add documents from files"):
             self._typing.stop()
-            like = self._corpus
-            self.work(
-                "Reading",
-                lambda progress: self._joined(read_corpus(paths, progress=progress, like=like)),
-                self._show,
+            self._paths, self._options = paths, ReadOptions()
+            self._read_files()
+
+    def _set_option(self, name: str, value: object) -> None:
+        self._options = with_option(self._options, name, value)
+        self._read_files()
+
+    def _read_files(self) -> None:
+        paths, options, like = self._paths, self._options, self._corpus
+
+        def read(progress: Progress) -> tuple[Proposal, tuple[Corpus, Corpus] | str]:
+            proposal = propose(
+                lambda tried: preview(paths, tried, progress, like=like, may_lack_labels=True), options
             )
+            if (added := proposal.preview.corpus) is None:
+                return proposal, proposal.preview.problem or ""
+            try:
+                return proposal, self._joined(without_lack(added))
+            except WorkbenchError as error:
+                return proposal, str(error)
+
+        self.work("Reading", read, lambda made: self._show_files(*made))
+
+    def _show_files(self, proposal: Proposal, result: tuple[Corpus, Corpus] | str) -> None:
+        self.form.show_options(self._options, proposal.preview)
+        self.form.show()
+        if isinstance(result, str):
+            self.refuse(result)
+        else:
+            self._show(result, proposal.faults)
 
     def _joined(self, added: Corpus) -> tuple[Corpus, Corpus]:
         """The corpus with the new documents, and those alone as they are in it."""
@@ -78,9 +110,9 @@ class AddDialog(WorkDialog):
             extended.take(range(len(self._corpus), len(extended))), warnings=added.warnings
         )
 
-    def _show(self, made: tuple[Corpus, Corpus]) -> None:
+    def _show(self, made: tuple[Corpus, Corpus], doubts: Sequence[str] = ()) -> None:
         self._extended, added = made
-        lines = [f"Adds {tally(added)}."]
+        lines = [f"Adds {tally(added)}.", *doubts]
         if fresh := [name for name in added.classes if name not in self._corpus.class_counts]:
             lines.append(f"New classes: {', '.join(fresh):.100}.")
         if known := len(set(added.texts).intersection(self._corpus.texts) - {""}):

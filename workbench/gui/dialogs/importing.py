@@ -101,9 +101,10 @@ class _PreviewDialog(WorkDialog):
         self._shown = proposal.preview
         self.form.show_options(self._options, self._shown)
         self.table.show_preview(self._shown)
-        faults = (doubt.fault if isinstance(doubt, Message) else doubt for doubt in proposal.doubts)
-        doubts = [f"{fault} Check the choice above." for fault in faults]
-        notes = [with_controls(line) for line in (*doubts, *self._shown.warnings)]
+        # A doubt that was settled comes again as a warning.
+        settled = {doubt.cause for doubt in proposal.doubts if isinstance(doubt, Message)}
+        warnings = (line for line in self._shown.warnings if getattr(line, "cause", line) not in settled)
+        notes = [with_controls(line) for line in (*proposal.faults, *warnings)]
         self.notes.setPlainText("\n".join(notes))
         lines = min(sum(1 + len(note) // _NOTE_LINE for note in notes), _MOST_NOTE_LINES)
         self.notes.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)

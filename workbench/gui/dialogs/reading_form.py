@@ -4,14 +4,15 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from workbench.engine.reading.files import SENSE_FORMATS
+from workbench.engine.reading.options import NO_LABELS, WHOLE_CELLS
 from workbench.engine.reading.read import Preview, ReadOptions, formats
 from workbench.gui.dialogs.prompts import ask_files
-from workbench.gui.widgets.basic import Choice, label, tip
+from workbench.gui.widgets.basic import Choice, having, label, tip
 from workbench.gui.widgets.layouts import boxed, column
-from workbench.gui.widgets.wording import CONTROLS, join_title
+from workbench.gui.widgets.wording import CONTROLS, NO_LABELS_YET, join_title
 
 _ENCODINGS = {
     "utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western (Windows)", "latin-1": "Western (Latin-1)",
@@ -60,6 +61,13 @@ class ReadingForm(QWidget):
                 choice.activated.connect(partial(self._choose, name))
                 self._boxes[name] = boxed(column(label(caption, "muted"), choice, spacing=2))
                 self._boxes[name].setParent(self)
+        self.no_labels = having(QCheckBox(NO_LABELS_YET, self), objectName="no-labels")
+        self.no_labels.setToolTip(
+            tip("No column is taken for the label. You can label the texts afterwards.")
+        )
+        self.no_labels.clicked.connect(
+            lambda on: self.changed.emit("label_column", NO_LABELS if on else None)
+        )
         for index in range(_PER_LINE):
             self._grid.setColumnStretch(index, 3 if index < 2 else 2)
 
@@ -74,7 +82,7 @@ class ReadingForm(QWidget):
             "header": _HEADERS,
             "key": {_BROWSE: "Choose a file…"},
             "join": {how: join_title(how) for how in preview.join_choices},
-            "multi_label": against | {"first": "Keep the first label"},
+            "multi_label": against | {"first": "Keep the first label", WHOLE_CELLS: "Each cell is one label"},
         }
         applies = {
             "format": True,
@@ -86,7 +94,9 @@ class ReadingForm(QWidget):
         shown = 0
         for name, choice in self.choices.items():
             given, guess = getattr(options, name), getattr(preview, name, None)
-            titles = offered[name] if name != "multi_label" else {"first": "", **offered[name]}
+            titles = (
+                offered[name] if name != "multi_label" else {"first": "", WHOLE_CELLS: "", **offered[name]}
+            )
             if name == "key" and given:
                 given = str(given)
                 titles = {given: Path(given).name} | titles
@@ -105,6 +115,13 @@ class ReadingForm(QWidget):
             if wanted:
                 self._grid.addWidget(self._boxes[name], *divmod(shown, _PER_LINE))
                 shown += 1
+        self._grid.removeWidget(self.no_labels)
+        self._grid.addWidget(self.no_labels, 1 + (shown - 1) // _PER_LINE, 0, 1, _PER_LINE)
+        # It is also ticked when no labels were found, and then there is nothing to choose.
+        chosen, corpus = options.label_column == NO_LABELS, preview.corpus
+        found_none = corpus is not None and not corpus.classes
+        self.no_labels.setChecked(chosen or found_none)
+        self.no_labels.setEnabled(chosen or not found_none)
 
     def _choose(self, name: str, index: int) -> None:
         value = self.choices[name].itemData(index)

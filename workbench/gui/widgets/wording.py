@@ -13,12 +13,16 @@ CONTROLS = {
     "open_test": "Open the test set", "join": "Join",
     "template_file": "Features > Use a template file",
 }  # fmt: skip
+NO_LABELS_YET = "These texts have no labels yet"
 # A column is chosen by giving it a role. By the words that lead up to the option:
 _GIVING_A_ROLE = {
     "Name one with": "Give the right column",
     "Give": "Give a column",
     "give": "give it",
     "name it with": "give it",
+    "name them with": "give them",
+    "Name the labels with": "Give the right column",
+    "Name the texts with": "Give the right column",
 }
 
 
@@ -32,6 +36,8 @@ def with_controls(message: object) -> str:
 
 def _as_control(mention: Mention) -> str:
     option, value, prefix = mention
+    if (option, value) == ("label_column", "none"):
+        return f"tick “{NO_LABELS_YET}”"
     if option.endswith("_column"):
         return f"{_GIVING_A_ROLE.get(prefix, prefix)} the role “{option.removesuffix('_column')}”".strip()
     caption = CONTROLS.get(option, option.replace("_", " ").capitalize())

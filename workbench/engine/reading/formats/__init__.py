@@ -7,6 +7,7 @@ from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.formats.chat import CHAT
 from workbench.engine.reading.formats.conll import CONLL
 from workbench.engine.reading.formats.delimited import CSV, TSV
+from workbench.engine.reading.formats.inline_tags import INLINE_TAGS
 from workbench.engine.reading.formats.json_records import JSON, JSON_LINES
 from workbench.engine.reading.formats.lines import FASTTEXT, LABELLED_LINES, PLAIN_LINES
 from workbench.engine.reading.formats.mail import MAIL
@@ -35,6 +36,7 @@ READERS: Registry[Reader] = Registry(
         CHAT,
         FASTTEXT,
         SVMLIGHT,
+        INLINE_TAGS,
         CONLL,
         CSV,
         TSV,

@@ -97,7 +97,7 @@ def _recognises(source: SourceFile) -> bool:
     label = _varying_column(source, 0)
     return (
         label is not None
-        and len(set(columns[label])) <= 0.75 * len(rows)
+        and min(len(set(columns[at])) for at in (label, 0 if width == 2 else label)) <= 0.75 * len(rows)
         and any(cell.isalpha() for row in rows for cell in row[:label])
         and (source.session.labelled or len(rows) > 30)
     )
@@ -177,6 +177,9 @@ def _layout(source: SourceFile) -> _Layout:
     if by_a_model := _is_by_a_model(source):
         # Any column before the model's holds the labels that the corpus had.
         tags = len(columns) - 1
+    if tags is None and len(columns) == 2 and len(set(columns[1])) > 2 * len(set(columns[0])) > 2:
+        # There are far more words than tags, so here the tag comes first.
+        tags = None if are_places(columns[0]) or word == 0 else 0
     if word is None:
         taken = next(at for at in (label, tags, len(columns) - 1) if at is not None)
         word = 1 if ud else word_column({at: cells for at, cells in columns.items() if at != taken}) or 0
@@ -185,7 +188,7 @@ def _layout(source: SourceFile) -> _Layout:
         label = usual if tags is None else tags
         if others := [names[at] for at, cells in columns.items() if at != label and are_tags(cells)]:
             cause = f"Left out the tags in column {' and '.join(others)}."
-            source.session.assume(Message(cause, "Name other tags with {label_column}."))
+            source.session.assume(Message(cause, "To learn those, {name them with label_column}."))
     source.session.assume(f"Each token is a document, and its label is in column {names[label]}.")
     # CoNLL-2003's second column is a part of speech. A tag must never give the label away.
     known = word == 0 and label > 1 and not (by_a_model or are_tags(columns[1]) or are_places(columns[1]))

@@ -13,6 +13,7 @@ from workbench.engine.reading.column_names import (
     part_named,
     text_rank,
 )
+from workbench.engine.reading.formats.chat import as_message
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.source import SourceFile
 
@@ -29,6 +30,8 @@ def rows_in(whole: dict[str, Any], source: SourceFile) -> list[Any]:
     tables = {key: value for key, value in lists.items() if isinstance(value[0], dict | list)}
     if any(isinstance(value, str) for key, value in whole.items() if key == "text"):
         return [whole]
+    if any(isinstance(each, dict) and as_message(each) for each in lists.get("messages", [])[:1]):
+        return lists["messages"]
     if len(tables) > 1 and all(map(part_named, tables)):
         return [
             (row if isinstance(row, dict) else dict(_numbered_cells(row))) | {"split": key}

@@ -57,6 +57,10 @@ def merged_annotators(read: Mapping[str, Corpus], session: Session) -> Corpus | 
     kinds = {corpus.kind if corpus.roles or corpus.has_sequences else "" for corpus in read.values()}
     if kinds not in ({"texts"}, {"tokens"}) or any(corpus.parts for corpus in read.values()):
         return None
+    if len({name for corpus in read.values() for name, role in corpus.roles.items() if role == "text"}) > max(
+        list(corpus.roles.values()).count("text") for corpus in read.values()
+    ):
+        return None
     units = {file: _units(corpus) for file, corpus in read.items()}
     if len(read) > 1 and not _share_texts(list(units.values())):
         return None
@@ -81,6 +85,9 @@ def merged_annotators(read: Mapping[str, Corpus], session: Session) -> Corpus | 
             own_labels = answers.get(file, ())
             fits = len(own_labels) == len(by_file[best])
             cells += map("; ".join, own_labels) if fits else [""] * len(by_file[best])
+    # The merged labels are no coder's, so their columns go.
+    labels = {name for corpus in read.values() for name, role in corpus.roles.items() if role == "label"}
+    whole = replace(whole, columns={name: own for name, own in whole.columns.items() if name not in labels})
     ids = [name for corpus in read.values() for name in corpus.ids]
     merged = replace(whole, ids=ids if "id" in whole.roles.values() else whole.ids).take(kept)
     return _with_coders(
@@ -89,8 +96,7 @@ def merged_annotators(read: Mapping[str, Corpus], session: Session) -> Corpus | 
 
 
 def _with_coders(corpus: Corpus, by_file: dict[str, list[str]], disputed: int, session: Session) -> Corpus:
-    # The merged labels are no coder's.
-    own = {name: cells for name, cells in corpus.columns.items() if corpus.roles.get(name) != "label"}
+    own = dict(corpus.columns)
     names = unique([*own, *(os.path.splitext(file)[0] for file in by_file)])[len(own) :]
     coders = dict(zip(names, by_file.values(), strict=True))
     session.assume(

@@ -153,7 +153,7 @@ def _labels(cells: list[str], session: Session) -> list[tuple[str, ...]]:
         return [(str(cell),) if cell.strip() else () for cell in cells]
     if are_vectors(set(cells)):
         session.assume("Each label cell is a row of zeros and ones. A class is named by its place, from 0.")
-    return labels_in(cells, session.like.classes if session.like else ())
+    return labels_in(cells, session.like.classes if session.like and session.like.multi_label else ())
 
 
 def _texts(columns: list[list[str]], count: int) -> list[str]:

@@ -87,7 +87,8 @@ def _titles(columns: Mapping[str, list[str]]) -> list[str]:
     return [name[start : len(name) - closed] or name for name in columns]
 
 
-def _stem(name: str) -> str:
+def stem_of(name: str) -> str:
+    """The same for "Code 1", "code_2" and "Other codes"."""
     spaced = " ".join(re.findall(r"[^\W\d_]+|\d+(?:st|nd|rd|th)?", name.lower()))
     return " ".join(_ORDINAL.sub("", spaced).split()).removesuffix("s")
 
@@ -97,7 +98,7 @@ def code_columns(table: RawTable, profiles: Mapping[str, Profile], names: Sequen
     families = defaultdict(list)
     for name in names:
         if profiles[name].words <= 6 and not (names_coder(name) or profiles[name].moments):
-            families[_stem(name)].append(name)
+            families[stem_of(name)].append(name)
     for stem, family in sorted(families.items(), key=lambda each: label_rank(each[0])):
         first, *others = (profiles[name] for name in family)
         if not any(each.cells for each in others) or len(first.counts) < 2 or first.measures:

@@ -22,7 +22,7 @@ _LONGEST = 5000
 
 
 def labels_in(cells: Sequence[str], known: Collection[str] = ()) -> list[tuple[str, ...]]:
-    """`known` are the classes of an earlier file, whose names are never divided."""
+    """`known` are the classes of an earlier file whose texts have several."""
     if are_vectors(set(cells)):
         marked = {cell: _places_of_ones(cell) for cell in set(cells) if cell.strip()}
         return [marked.get(cell, ()) for cell in cells]
@@ -34,7 +34,7 @@ def labels_in(cells: Sequence[str], known: Collection[str] = ()) -> list[tuple[s
         found = {cell: cell[1:-1].split("><") for cell in rest}
     elif rest:
         names = [*known, *(name for own in found.values() for name in own)]
-        found |= parted([cell for cell in rest if len(cell) < _LONGEST], names)
+        found |= parted([cell for cell in rest if len(cell) < _LONGEST], names, sum(map(bool, cells)))
     answers = {cell: tuple(dict.fromkeys(filter(None, own))) for cell, own in found.items() if own != [cell]}
     # Outer spaces are kept, so that the merging of spellings can report them.
     by_cell = {cell: answers.get(cell.strip(), (cell,) if cell.strip() else ()) for cell in distinct}

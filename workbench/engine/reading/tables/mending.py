@@ -64,7 +64,7 @@ class _Mender:
         filled = [cell.strip() for cell in cells if cell.strip()]
         if filled and _TOTAL.fullmatch(filled[0]):
             return text == filled[0] or not any(map(str.isalpha, text))
-        if units and filled and all(re.fullmatch(r"[(\[].*[)\]]", cell) for cell in filled):
+        if units and filled and all(re.fullmatch(r"[(\[][^\"',]{0,30}[)\]]", cell) for cell in filled):
             return True
         sparse = len(filled) == 1 and (not answer or len(answer.split()) > 2)
         return not text and (sparse or (units and self.text is not None and self.table.has_header))

@@ -125,6 +125,12 @@ class Profile:
         return few and self.words < 12 and not self.moments and not self.measures
 
     @property
+    def pieces_repeat(self) -> bool:
+        """Whether each cell could join a few classes, so that the cells themselves seldom repeat."""
+        pieces = [piece for cell in self.cells for piece in re.findall(r"[^\s,;|/#]+", cell[:500])]
+        return self.wordy and self.words <= 6 and len(set(pieces)) <= 0.6 * len(pieces)
+
+    @property
     def measures(self) -> bool:
         return (
             self.numeric and len(self.counts) > 10 and any(re.search(r"[.,]\d", key) for key in self.counts)

@@ -29,6 +29,7 @@ from workbench.engine.reading.tables.indicators import (
     add_indicated_label,
     code_columns,
     coded,
+    stem_of,
     tick_columns,
     ticked,
 )
@@ -212,7 +213,7 @@ class _Guess:
             return False
         ticks = tick_columns(self.profiles, free)
         if best and label_rank(best[0]) < 6:
-            kin = [name for name in free if set(words_of(name)) & set(words_of(best[0]))]
+            kin = [name for name in free if stem_of(name) == stem_of(best[0])]
             return self._take_spread_labels(kin, [name for name in ticks if name in best] * (len(best) > 1))
         return self._take_spread_labels(free, ticks)
 
@@ -235,9 +236,15 @@ class _Guess:
         if like and like.roles and self.table.has_header:
             return own.counts.keys().isdisjoint(map(spelling_key, like.classes))
         dated = any(each.moments for each in self.profiles.values())
-        amounts = own.numeric and len(own.counts) > _MOST_NUMBERED_CLASSES and self.table.has_header
-        constant = len(own.counts) == 1 and len(own.cells) == own.rows >= 10 and self.table.has_header
-        return label_rank(name) == UNRANKED and (amounts or constant or (dated and names_sender(name)))
+        # Classes are numbered from 0 or 1, with no gaps.
+        numbered = own.counts.keys() <= set(map(str, range(len(own.counts) + 1)))
+        amounts = own.numeric and len(own.counts) > _MOST_NUMBERED_CLASSES and not numbered
+        constant = len(own.counts) == 1 and len(own.cells) == own.rows >= 10
+        return (
+            label_rank(name) == UNRANKED
+            and self.table.has_header
+            and (amounts or constant or (dated and names_sender(name)))
+        )
 
     def _find_label(self) -> None:
         profiles, free, labelled = self.profiles, self._free(), self.session.labelled
@@ -245,7 +252,7 @@ class _Guess:
         possible = [
             name for name in free
             if profiles[name].repeats or profiles[name].lists
-            or (label_rank(name) < UNRANKED and profiles[name].nested)
+            or (label_rank(name) < UNRANKED and (profiles[name].nested or profiles[name].pieces_repeat))
             or (label_rank(name) < 4 and not profiles[name].measures)
             or (small and profiles[name].cells and profiles[name].words <= 4 and not profiles[name].moments)
         ]  # fmt: skip

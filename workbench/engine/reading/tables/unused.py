@@ -36,7 +36,7 @@ def doubt_unused_columns(table: RawTable, session: Session) -> None:
     unused = [name for name in profiles if roles[name] == "field" and name not in options.roles]
     label = next((name for name in profiles if roles[name] == "label"), None)
     if label is not None and (cause := next(_causes(table, profiles, label, unused), None)):
-        session.doubt(f"In {table.source_name}, {cause}.", "Name the labels with {label_column}.")
+        session.doubt(f"In {table.source_name}, {cause}.", "{Name the labels with label_column}.")
 
 
 def _causes(table: RawTable, profiles: dict[str, Profile], label: str, unused: list[str]) -> Iterator[str]:

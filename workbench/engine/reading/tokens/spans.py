@@ -15,7 +15,8 @@ _MARKS = r"[\p{M}\u200c\u200d\u00ad\p{Emoji_Modifier}]"
 # As the features' tokeniser cuts a new text, so that a tagger learns from the tokens that it will meet.
 _TOKEN = rf"""
     (?i:{"|".join(ELIDED.split())})['’](?=(?i:[aehiouy])|[À-œ])
-    | {_LETTER}(?:{_LETTER}|{_MARKS}|['’](?=\p{{L}})|_(?={_LETTER})|(?<=\p{{N}})[.,](?=\p{{N}}))*+
+    | {_LETTER}(?:{_LETTER}|{_MARKS}|['’](?={_LETTER})(?!\p{{N}})|_(?={_LETTER})
+        |(?<=\p{{N}})[.,](?=\p{{N}}))*+
     | (?={_UNSPACED}|\p{{Emoji_Presentation}})\X
     | ([^\p{{Z}}\p{{Cc}}\p{{Cf}}\p{{M}}])(?:\1|{_MARKS})*+
 """

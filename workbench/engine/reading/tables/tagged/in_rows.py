@@ -18,7 +18,8 @@ def in_rows(look: TokenTable) -> Iterator[TaggedSentence] | None:
     has_tags = any(map(are_tags, single.values()))
     # Our own exports mark each token within its sentence.
     marked = any("[[" in "".join(cells[:1]) for cells in look.columns.values())
-    if marked or not (has_tags or any(map(names_token, single))) or not (text := look.word_column(single)):
+    hinted = has_tags or any(map(names_token, single)) or len(_starts(look.lines, {})) > 2
+    if marked or not hinted or not (text := look.word_column(single)):
         return None
     tags = {
         name: cells
@@ -36,7 +37,12 @@ def in_rows(look: TokenTable) -> Iterator[TaggedSentence] | None:
         fits = names_token(text) or (not prose and len(set(words)) > len(set(tags[label])))
     else:
         counted = any(map(names_sentence, others)) or len(starts) > 2
-        fits = counted and not prose and _vary_within(starts, words, tags[label])
+        fits = (
+            counted
+            and not prose
+            and len(set(words)) > len(set(tags[label]))
+            and _vary_within(starts, words, tags[label])
+        )
     if not fits:
         return None
     unused = [name for name, cells in others.items() if name in tags and are_tags(cells)]

@@ -1,13 +1,22 @@
 """What the layouts of tagged tokens share: a look at a table's columns, and the giving of roles."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
 from workbench.engine.corpus.labels.columns import is_bookkeeping
-from workbench.engine.reading.column_names import label_rank, names_role, names_token, part_named, words_of
+from workbench.engine.reading.column_names import (
+    about_labelling,
+    label_rank,
+    names_role,
+    names_token,
+    part_named,
+    words_of,
+)
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.table import RawTable, is_blank
@@ -17,6 +26,7 @@ from workbench.engine.reading.tables.nested_cells import is_nested, items_in
 from workbench.engine.reading.tokens.columns import tag_column, word_column
 
 _SAMPLED, _COMPARED = 1000, 50
+_JOINED_TAGS = re.compile(r"(?:(?:[A-Z]-[\w-]++|[A-Z$]++)(?:, ?|$))++")
 # A row's line, and its cells by the names of their columns.
 NamedRow = tuple[int, dict[str, str]]
 # Some of each column's cells, by its name.
@@ -33,12 +43,16 @@ def list_in(cell: str) -> Sequence[str]:
     items = items_in(cell)
     if items is None and cell[:1] == "[" and cell[-1] == "]" and "," in cell:
         return cell[1:-1].split(", ")
+    if items is None and _JOINED_TAGS.fullmatch(cell):
+        return re.split(", ?", cell)
     return cell.split() if items is None else items
 
 
 class TokenTable:
     def __init__(self, table: RawTable, session: Session) -> None:
-        self.table, self.session, self.given = table, session, given_roles(table, session)
+        self.table, self.session = table, session
+        # In an earlier file with no tags at all, their column was not known for what it is.
+        self.given = given_roles(table, replace(session, like=None))
         records = [record for record in table.records[:_SAMPLED] if not is_blank(record[1])]
         self.lines = [line for line, _ in records]
         # The start of each column that the user has not set aside.
@@ -105,7 +119,7 @@ class TokenTable:
         return [
             name
             for name, cells in self.columns.items()
-            if label_rank(name) < 4 and not is_bookkeeping(name, self.columns)
+            if label_rank(name) < 4 and not (is_bookkeeping(name, self.columns) or about_labelling(name))
             if any(cells) and not any(map(is_nested, cells)) and not self.runs_beside(name, *self.columns)
         ]
 
