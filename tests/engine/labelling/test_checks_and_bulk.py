@@ -167,3 +167,9 @@ def test_labels_after_an_edit_that_was_never_written_go_to_their_own_texts(sessi
     journal.append(tmp_path / "j", journal.latest_step(project))
     journal.replay(tmp_path / "j", again := load_project(path, P)[0], P)
     assert [row for row, own in enumerate(again.corpus.labels) if own == ("other",)] == [107]
+
+
+def test_an_empty_text_is_never_asked_for():
+    session = start([f"word n{row} m{row * 7}" if row % 2 else "" for row in range(200)])
+    session.order = session.ranking()(P)
+    assert sorted([*session.query(200), *session.check(200)]) == list(range(1, 200, 2))

@@ -139,7 +139,7 @@ def test_a_score_on_a_handful_says_so():
 def test_an_export_keeps_each_origin_and_the_pool(work, tmp_path):
     work.give(work.visible[:30], origins.IN_BULK)
     work.give(work.visible[30:40], origins.of_round(2))
-    work.give(checking_order(work.pool)[:20], origins.CHECK)
+    work.give(checking_order(work.project.corpus, work.pool)[:20], origins.CHECK)
     export_corpus(work.project.corpus, tmp_path / "out.csv")
     again = Project.start(workbench.read(tmp_path / "out.csv"))
     assert list(again.corpus.origins) == list(work.project.corpus.origins)
@@ -183,7 +183,7 @@ def test_the_journal_brings_back_what_came_after_a_save(work, tmp_path):
 
 def test_the_estimate_is_the_share_of_checks_that_the_model_gets_right(work):
     work.give(work.visible[:12], origins.ONE_BY_ONE)
-    order = checking_order(work.pool)
+    order = checking_order(work.project.corpus, work.pool)
     work.give(checked := np.delete(order[:42], [3, 7]), origins.CHECK)
     guesses = work.guesses()
     curve = estimate_curve(work.project.experiment, guesses, work.project.labelling_order(), P)

@@ -20,7 +20,7 @@ def open_rows(corpus: Corpus, order: Rows) -> Rows:
 def upcoming(
     corpus: Corpus, order: Rows, text_map: TextMap | None = None, skipped: Collection[int] = ()
 ) -> Iterator[int]:
-    """The open rows in order. Given a map, near copies of what is labelled or offered come last."""
+    """The open texts that are not empty. Given a map, near copies of those already met come last."""
     rows = open_rows(corpus, order)
     offered, later = set(skipped), []
     group: Array = np.arange(len(corpus))
@@ -30,7 +30,7 @@ def upcoming(
         met[group[corpus.labelled_by(*BY_PEOPLE)]] = True
         met[group[list(skipped)]] = True
     for row in map(int, rows):
-        if row not in offered:
+        if row not in offered and corpus.texts[row].strip():
             offered.add(row)
             if met[group[row]]:
                 later.append(row)

@@ -183,7 +183,7 @@ class LabellingSession:
 
     def check(self, count: int = CHECKS_AT_ONCE) -> list[int]:
         """Ask for the next texts of the pool, in its fixed random order, even those that have a label."""
-        order = checking_order(self.pool, self._seed)
+        order = checking_order(self.corpus, self.pool, self._seed)
         rows = order[~np.isin(order, self.corpus.checks)][:count].tolist()
         self.go_through("A random check, with no hint. Label every one, the hard ones too.", list(rows))
         self._asked_blind = set(rows)

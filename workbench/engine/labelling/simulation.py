@@ -90,6 +90,8 @@ def simulate(
         progress.update(f"Labelling {given:,} of {labels:,}", 0.1 + 0.9 * given / labels)
         session.order = session.ranking()(progress.quiet())
         asked = session.query(min(max(_BATCH, int(_GROWTH * given)), labels - given))
+        if not asked:
+            break
         session.update({row: answers[row] for row in asked})
         given += len(asked)
         found = session.predictions = session.training()(progress.quiet()) if useful else None

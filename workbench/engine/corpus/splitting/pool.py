@@ -38,6 +38,7 @@ def draw_pool(corpus: Corpus, progress: Progress, seed: int = 0) -> Rows:
     return np.union1d(np.flatnonzero(np.isin(unit, drawn)), corpus.checks)
 
 
-def checking_order(pool: Rows, seed: int = 0) -> Rows:
-    """The pool shuffled, so that any opening stretch of it is a random sample."""
+def checking_order(corpus: Corpus, pool: Rows, seed: int = 0) -> Rows:
+    """The pool shuffled, so that any opening stretch of it is a random sample. Empty texts get no label."""
+    pool = pool[np.array([bool(corpus.texts[row].strip()) for row in pool.tolist()], bool)]
     return pool[np.argsort(uniform(pool, seed + 1), kind="stable")]

@@ -114,7 +114,11 @@ class EstimatePanel(QWidget):
         self.rest.setEnabled(self._labelling.predictions is not None and unlabelled > 0)
 
     def _show_quality(self, corpus: Corpus) -> None:
-        curve, pool, checked = self._labelling.curve, self._labelling.pool, corpus.checks
+        curve, pool, checked = (
+            self._labelling.curve,
+            checking_order(corpus, self._labelling.pool),
+            corpus.checks,
+        )
         left = min(len(pool) - len(checked), CHECKS_AT_ONCE)
         self.check.setText(
             f"Check {left} {'more ' if len(checked) else ''}at random"
@@ -139,7 +143,7 @@ class EstimatePanel(QWidget):
             self.curve.set_data(estimate_chart(curve))
         measured = curve[-1].evaluation
         low, high, count = *measured.interval, len(measured)
-        skipped = skipped_checks(corpus, checking_order(pool))
+        skipped = skipped_checks(corpus, pool)
         self.figure.setText(percent(measured.accuracy, 0))
         self.interval.setText(f"right, between {in_points(low, 0)} and {in_points(high, 0)}")
         self.how.setText(
