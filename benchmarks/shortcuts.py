@@ -23,6 +23,8 @@ from workbench.engine.runs.experiment import Experiment
 
 REPEATS = 3
 ROUNDS = 4
+# The checked cache is left out: it guards against damaged files, and saves no time.
+MEASURED = [name for name in kernels.TESTED_ON if name != "checked-cache"]
 
 
 def seconds(work: Callable[[], Any], repeats: int = REPEATS) -> float:
@@ -49,6 +51,8 @@ def training(texts: list[str], labels: list[str]) -> dict[str, float]:
     problem = features("words")
     for learner in (LEARNERS["svm"](), LEARNERS["maxent"]()):
         times[f"`{learner.name}` fit, words"] = seconds(partial(learner.solve, problem, Progress()))
+    lbfgs = LEARNERS["maxent"](optimizer="lbfgs", epochs=8)
+    times["`maxent`, 8 steps of L-BFGS"] = seconds(partial(lbfgs.solve, problem, Progress()))
     model = learner.solve(problem, Progress())
     return times | {"Scoring those documents": seconds(partial(model.scores, problem.X), 5 * REPEATS)}
 
@@ -71,13 +75,13 @@ def main() -> None:
     data = [corpus.texts[row] for row in rows], [corpus.labels[row][0] for row in rows]
     os.environ.update(WORKBENCH_THREADS="1", OPENBLAS_NUM_THREADS="1")
     # Columns take turns, so that a slow spell of the machine, or compiling, counts against none of them.
-    rounds: dict[str | None, list[dict[str, float]]] = {each: [] for each in (None, *kernels.TESTED_ON)}
+    rounds: dict[str | None, list[dict[str, float]]] = {each: [] for each in (None, *MEASURED)}
     for _ in range(ROUNDS):
         for shortcut, found in rounds.items():
             start = without(shortcut, first_score)
             found.append(without(shortcut, training, *data) | {"A new process's first score": start})
     columns = [{work: min(times[work] for times in found) for work in found[0]} for found in rounds.values()]
-    print("| Work | With all |", " | ".join(f"Without `{name}`" for name in kernels.TESTED_ON), "|")
+    print("| Work | With all |", " | ".join(f"Without `{name}`" for name in MEASURED), "|")
     print("|---|" + "--:|" * len(columns))
     for work in columns[0]:
         print(f"| {work} |", " | ".join(f"{times[work]:.3f}" for times in columns), "|")
