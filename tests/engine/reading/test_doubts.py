@@ -131,7 +131,7 @@ def test_a_stray_byte_is_named_by_line_and_never_garbles_the_rest(write, languag
     cured = propose(lambda options: preview([path], options, labelled=labelled), ReadOptions())
     corpus = cured.preview.corpus
     assert corpus.texts[0].startswith(REVIEWS[language]) and corpus.texts[20] == "it\ufffds fine"
-    assert cured.doubts and "22" in corpus.warnings[0]
+    assert cured.doubts and "1 line: 22" in corpus.warnings[0]
 
 
 @pytest.mark.parametrize("word", ["don´t", "naïve", "½ price", "Straße", "© 2020", "£5"])

@@ -6,7 +6,7 @@ import io
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO
 
@@ -49,6 +49,8 @@ class SourceFile:
     session: Session
     # Reads it together with the file that holds its labels, if there is one.
     joined: "Callable[[], Corpus] | None" = None
+    # The start of a file is read several times, and its faults are counted once.
+    _last_damaged: int = field(default=0, init=False)
 
     @classmethod
     def of_bytes(cls, path: tuple[str, ...], content: bytes, session: Session) -> "SourceFile":
@@ -122,8 +124,8 @@ class SourceFile:
                 raise self._wrong_encoding()
         elif not (encoding.startswith("utf") or content.isascii()) and mostly_fits(content, "utf-8"):
             raise Garbled(
-                "a stray byte here is not UTF-8, as the other lines are, and would garble them.",
-                "Type that character again, or {give encoding:utf-8} to read the rest.",
+                "the file is in UTF-8, except for a stray byte in this line.",
+                "So that no text is garbled, type that character again, or {give encoding:utf-8}.",
                 place=self._first_fault("utf-8"),
             )
 
@@ -165,7 +167,8 @@ class SourceFile:
                         unreported = 0
                         done = min(stream.tell() / self.size, 1.0) if self.size else None
                         self.session.progress.update(f"Reading {self.path[-1]}", done)
-                    if "\ufffd" in line:
+                    if "\ufffd" in line and number > self._last_damaged:
+                        self._last_damaged = number
                         self.session.tally(damaged, "line", number)
                     # Joined files have a byte-order mark each, and DOS programs end a file with Ctrl-Z.
                     line = line.lstrip("\ufeff").rstrip("\x1a\0")

@@ -23,7 +23,8 @@ def _spans(text: str, tokens: list[tuple[str, str]], classes: Sequence[str]) -> 
     """`end` is the offset after a span's last character."""
     starts, ends = [], [0]
     for word, _ in tokens:
-        starts.append(text.index(word, ends[-1]))
+        # A token is not found only if a mark such as [[ stood inside it.
+        starts.append(max(text.find(word, ends[-1]), ends[-1]))
         ends.append(starts[-1] + len(word))
     tags = np.array([classes.index(tag) for _, tag in tokens], dtype=np.intp)
     found = sorted(entities(tags, classes, np.zeros(len(tokens)))) if tokens else []

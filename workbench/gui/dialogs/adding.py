@@ -10,9 +10,10 @@ from workbench.engine.base.messages import joined
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import add_documents
-from workbench.engine.reading.proposing import Proposal, propose, with_option
-from workbench.engine.reading.read import ReadOptions, preview, read_pasted, without_lack
+from workbench.engine.reading.proposing import Proposal, propose, with_option, with_role, without_sealed
+from workbench.engine.reading.read import Preview, ReadOptions, preview, read_pasted, without_lack
 from workbench.gui.dialogs.importing import TYPING_MS
+from workbench.gui.dialogs.preview_table import PreviewTable
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.dialogs.reading_form import ReadingForm
 from workbench.gui.dialogs.work_dialog import WorkDialog
@@ -32,13 +33,17 @@ class AddDialog(WorkDialog):
         files = button("Add from files instead…", self._choose_files, "link")
         marking = " Mark the target as [[word]] if a text has it twice." if corpus.has_senses else ""
         text = f"Documents to add to {corpus.name}. Your file is not changed.{marking}"
-        form = having(ReadingForm(pasted=False), visible=False)
-        content = (editor, row(lines, labels, None), row(table, None, files), form)
+        form, rows = having(ReadingForm(pasted=False), visible=False), having(PreviewTable(), visible=False)
+        content = (editor, form, rows, row(lines, labels, None), row(table, None, files))
         super().__init__(parent, state, "Add documents", text, "Add", *content)
         self._corpus, self._extended = corpus, corpus
         self.editor, self.labels, self.lines, self.table, self.files = editor, labels, lines, table, files
-        self.form, self._paths, self._options = form, list[str](), ReadOptions()
-        form.changed.connect(self._set_option)
+        self.form, self.rows = form, rows
+        self._paths, self._options, self._shown = list[str](), ReadOptions(), Preview()
+        form.changed.connect(lambda name, value: self._read_files(with_option(self._options, name, value)))
+        rows.role_chosen.connect(
+            lambda name, role: self._read_files(with_role(self._options, self._shown.roles, name, role))
+        )
         labels.offer(corpus, "")
         lines.setEnabled(corpus.has_standalone_texts)
         (lines if lines.isEnabled() else table).setChecked(True)
@@ -50,7 +55,6 @@ class AddDialog(WorkDialog):
 
     def _changed(self) -> None:
         self.stop_work()
-        self.form.hide()
         self.labels.setEnabled(self.lines.isChecked())
         self.accept_button.setEnabled(False)
         self._typing.start()
@@ -72,20 +76,22 @@ class AddDialog(WorkDialog):
     def _choose_files(self) -> None:
         if paths := ask_files(self, "Add documents from files"):
             self._typing.stop()
-            self._paths, self._options = paths, ReadOptions()
-            self._read_files()
+            for typing in (self.editor, self.lines, self.labels, self.table):
+                typing.hide()
+            self.files.setText("Choose other files…")
+            self._paths = paths
+            self._read_files(ReadOptions())
 
-    def _set_option(self, name: str, value: object) -> None:
-        self._options = with_option(self._options, name, value)
-        self._read_files()
+    def _read_files(self, options: ReadOptions) -> None:
+        self._options = options
+        paths, like, split = self._paths, self._corpus, self.state.split
 
-    def _read_files(self) -> None:
-        paths, options, like = self._paths, self._options, self._corpus
+        def look(tried: ReadOptions, progress: Progress) -> Preview:
+            shown = preview(paths, tried, progress, like=like, may_lack_labels=True)
+            return without_sealed(shown, like, split.hidden) if split else shown
 
         def read(progress: Progress) -> tuple[Proposal, tuple[Corpus, Corpus] | str]:
-            proposal = propose(
-                lambda tried: preview(paths, tried, progress, like=like, may_lack_labels=True), options
-            )
+            proposal = propose(lambda tried: look(tried, progress), options)
             if (added := proposal.preview.corpus) is None:
                 return proposal, proposal.preview.problem or ""
             try:
@@ -96,8 +102,11 @@ class AddDialog(WorkDialog):
         self.work("Reading", read, lambda made: self._show_files(*made))
 
     def _show_files(self, proposal: Proposal, result: tuple[Corpus, Corpus] | str) -> None:
-        self.form.show_options(self._options, proposal.preview)
+        self._shown = proposal.preview
         self.form.show()
+        self.rows.show()
+        self.form.show_options(self._options, self._shown)
+        self.rows.show_preview(self._shown)
         if isinstance(result, str):
             self.refuse(result)
         else:

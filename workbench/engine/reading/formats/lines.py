@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.column_names import text_rank
 from workbench.engine.reading.formats.base import Reader
+from workbench.engine.reading.options import NO_LABELS
 from workbench.engine.reading.source import SourceFile
 from workbench.engine.reading.tables.senses import with_marked_targets
 
@@ -99,7 +100,7 @@ FASTTEXT = Reader("fasttext", "fastText", _is_fasttext, _read_fasttext)
 LABELLED_LINES = Reader(
     "label-lines",
     "A label, then its text",
-    lambda source: _label_column(source) is not None,
+    lambda source: source.session.options.label_column != NO_LABELS and _label_column(source) is not None,
     _read_labelled,
 )
 PLAIN_LINES = Reader("lines", "One text on each line", lambda source: True, _read_plain)
