@@ -82,6 +82,9 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         for name, group in groups.items():
             given[name] = group(**{flag.name: given.pop(flag.name) for flag in dataclasses.fields(group)})
         command(**given)
+        # Afterwards, so that a refusal stays one message.
+        for group in given.values():
+            print_assumptions(group.assumed if isinstance(group, Reading) else ())
 
     spread = [each for each in parameters if each.name not in groups]
     spread += [flag for group in groups.values() for flag in inspect.signature(group).parameters.values()]
@@ -149,8 +152,12 @@ class Reading:
         return ReadOptions(**given)
 
     def sources(self, paths: Sequence[str], test: str | None = None) -> Sources:
-        """Reading them prints what was assumed, before any long work on a reading that may be wrong."""
-        return Sources(tuple(paths), self.options, test, print_assumptions)
+        return Sources(tuple(paths), self.options, test, self.assumed.extend)
+
+    @functools.cached_property
+    def assumed(self) -> list[str]:
+        """What the reading of those sources has assumed so far."""
+        return []
 
 
 @dataclass(frozen=True)

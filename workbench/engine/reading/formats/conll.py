@@ -123,7 +123,7 @@ def _varying_column(source: SourceFile, word: int) -> int | None:
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _ConllColumns:
     """Columns are counted from 0."""
 
     width: int
@@ -170,7 +170,7 @@ def _given(source: SourceFile, role: str, names: tuple[str, ...]) -> int | None:
     )
 
 
-def _layout(source: SourceFile) -> _Layout:
+def _layout(source: SourceFile) -> _ConllColumns:
     ud, columns = _is_ud(source), _columns(_token_rows(source)) or {0: ()}
     names = _UD_COLUMNS if ud else tuple(str(at + 1) for at in columns)
     word, label, tags = _given(source, "text", names), _given(source, "label", names), tag_column(columns)
@@ -194,10 +194,10 @@ def _layout(source: SourceFile) -> _Layout:
     known = word == 0 and label > 1 and not (by_a_model or are_tags(columns[1]) or are_places(columns[1]))
     labels = columns.get(label, ())
     has_tags = sum(bool(TAG.fullmatch(cell)) for cell in labels) > 0.7 * len(labels)
-    return _Layout(len(names), word, label, 1 if known else None, has_tags, ud)
+    return _ConllColumns(len(names), word, label, 1 if known else None, has_tags, ud)
 
 
-def _blocks(source: SourceFile, layout: _Layout) -> Iterator[_Rows]:
+def _blocks(source: SourceFile, layout: _ConllColumns) -> Iterator[_Rows]:
     block: _Rows = []
     needed = max(layout.word, layout.label) + 1
     for number, line in enumerate(source.lines(), 1):
@@ -218,7 +218,7 @@ def _blocks(source: SourceFile, layout: _Layout) -> Iterator[_Rows]:
         yield block
 
 
-def _sentences(source: SourceFile, layout: _Layout) -> list[_Rows]:
+def _sentences(source: SourceFile, layout: _ConllColumns) -> list[_Rows]:
     blocks = list(_blocks(source, layout))
     if len(blocks) != 1 or layout.is_ud:
         return blocks
