@@ -105,3 +105,13 @@ def test_exporting_sealed_texts_or_a_model_of_them_is_counted(window, user, docu
     user.settle()
     assert len(window.state.project.openings) == 2
     assert f"a refit learnt from {len(window.state.split.test)} sealed texts" in user.notices()
+
+
+def test_opening_a_corpus_again_after_another_keeps_its_count(window, user, documents, reviews):
+    user.open(reviews)
+    window.state.open_test(window.state.record)
+    user.settle()
+    user.open("sample:topics")
+    assert not window.state.project.openings
+    user.open(reviews)
+    assert [each.how for each in window.state.project.openings] == ["in an earlier project on these texts"]
