@@ -35,6 +35,7 @@ DOUBTED = {
     "log.txt": (rows("", "10:0{k}:00 {t}"), "dates"),
     "json.csv": (rows("text,label", '{t},"{{""verdict"": {{""is"": ""{c}""}}}}"'), "JSON"),
     "scores.jsonl": (rows("", '{{"text": "{t}", "label": [0.{k}25, 0.125]}}'), "fractions"),
+    "marks.jsonl": (rows("", '{{"text": "{t}", "marks": [{{"start": [{n}], "label": "{c}"}}]}}'), "JSON"),
     "hashes.csv": (rows("text,batch", "{t},9f86d081884c7d6{k}"), "ids"),
     "addresses.csv": (rows("text,who", "{t},{c}@example.org"), "ids or addresses"),
     "keywords.csv": (rows("text,keyword", "{t},{w}"), "words of the texts"),

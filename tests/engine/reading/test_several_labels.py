@@ -179,6 +179,11 @@ def test_ticks_that_are_the_options_names(read, header):
     assert label_sets(read("a.csv", sheet(header, by_name))) == expected()
 
 
+def test_a_tick_in_another_spelling_does_not_make_the_header_a_document(read):
+    content = sheet(CLASSES, by_name).replace("leaving,food,", "leaving,Food ,", 1)
+    assert label_sets(read("a.csv", content)) == expected()
+
+
 def test_a_surveys_options_stand_in_a_second_header(read):
     content = sheet(["What was it about?", "", ""], by_name, [["", "Open-Ended Response", *CLASSES]])
     assert label_sets(read("a.csv", content)) == expected()

@@ -11,10 +11,10 @@ from workbench.engine.reading.table import RawTable, Record
 
 _ROLES = {"date": "field", "sender": "field", "text": "text"}
 _TIME = r"(?:[上下]午 ?|오[전후] )?\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\.?)?"
-_DATE = r"\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}\.?"
-_WHEN = rf"{_DATE}[,T]? ?(?:à |um |at )?{_TIME}|{_TIME}(?:, {_DATE})?"
+_DATE = r"\d{1,4}[-/.]\s?\d\d?[-/.]\s?\d{1,4}\.?"
+_WHEN = rf"{_DATE}[,T]? ?(?:à |um |at )?{_TIME}|{_TIME}(?:,\s{_DATE})?"
 # As WhatsApp writes it on Android and on iPhones, and as IRC, Signal and Zoom do.
-_START = re.compile(rf"\u200e?(?:\[({_WHEN})\]|({_WHEN})(?: [-–])?)\s+")
+_START = re.compile(rf"\u200e?(?:\[({_WHEN})\]|({_WHEN})(?:\s[-–])?)\s+")
 _SENDER = re.compile(r"<([^<>]{1,60})> |([^:\t]{1,60}?) ?:\s")
 # The keys of the sender, the time and the text in the JSON of Telegram, Slack, Messenger and Discord.
 _KEYS = (
@@ -48,6 +48,8 @@ def _read(source: SourceFile) -> RawTable:
     for number, line in enumerate(source.lines(), 1):
         if not (start := _START.match(line)):
             current.append(line.rstrip("\r\n"))
+            if line.strip() and not records:
+                source.session.skip_row(source.name, f"line {number}", "before the first message")
         elif sender := _SENDER.match(line, start.end()):
             records.append((number, [start[1] or start[2], (sender[1] or sender[2]).strip()]))
             lines.append(current := [line[sender.end() :].rstrip("\r\n")])

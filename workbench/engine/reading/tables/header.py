@@ -192,7 +192,8 @@ def _ticks_by_name(cells: list[str], column: int, others: list[list[str]]) -> bo
     """Whether a column holds its own name or nothing, and a neighbour does too."""
 
     def ticks(at: int) -> bool:
-        return 0 <= at < len(cells) and {"".join(row[at : at + 1]) for row in others} == {"", cells[at]}
+        values = {"".join(row[at : at + 1]) for row in others}
+        return 0 <= at < len(cells) and set(map(spelling_key, values)) == {"", spelling_key(cells[at])}
 
     return ticks(column) and (ticks(column - 1) or ticks(column + 1))
 

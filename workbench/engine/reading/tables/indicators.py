@@ -75,9 +75,8 @@ def ticked(table: RawTable, names: Sequence[str]) -> Spread | None:
 
 def _titles(columns: Mapping[str, list[str]]) -> list[str]:
     """The word in each column if all have their own. Otherwise what differs between the columns' names."""
-    words = [
-        next((cell for cell in cells if spelling_key(cell) not in _NO), "") for cells in columns.values()
-    ]
+    filled = (Counter(cell for cell in own if spelling_key(cell) not in _NO) for own in columns.values())
+    words = [max(counts, key=counts.__getitem__, default="") for counts in filled]
     if len(set(words)) == len(words) and all(spelling_key(word) not in _YES | {""} for word in words):
         return words
     prefix = os.path.commonprefix(list(columns))  # noqa: RUF071 (they are names, not paths)

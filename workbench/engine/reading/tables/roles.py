@@ -253,6 +253,7 @@ class _Guess:
             name for name in free
             if profiles[name].repeats or profiles[name].lists
             or (label_rank(name) < UNRANKED and (profiles[name].nested or profiles[name].pieces_repeat))
+            or (profiles[name].nested and "label" in profiles[name].cells[0])
             or (label_rank(name) < 4 and not profiles[name].measures)
             or (small and profiles[name].cells and profiles[name].words <= 4 and not profiles[name].moments)
         ]  # fmt: skip

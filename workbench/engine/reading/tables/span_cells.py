@@ -9,7 +9,7 @@ from workbench.engine.reading.tables.nested_cells import nested_value
 from workbench.engine.reading.tokens.spans import LabelledSpan
 
 _OFFSETS = (("start", "end"), ("start_offset", "end_offset"), ("startOffset", "endOffset"), ("begin", "end"))
-_OFFSET = re.compile("[0-9]{1,12}")
+_OFFSET = re.compile(r"[0-9]{1,12}(\.0)?")
 _TYPES = ("label", "labels", "type", "entity", "entity_group", "tag")
 
 
@@ -30,7 +30,8 @@ def _span(given: Any) -> LabelledSpan | None:
         given, words = [*offsets, label[0] if isinstance(label, list) and label else label], given.get("text")
     match given:
         case [start, end, str() | int() as label] if all(_OFFSET.fullmatch(str(at)) for at in (start, end)):
-            return LabelledSpan(int(start), int(end), str(label), words if isinstance(words, str) else "")
+            covered = words if isinstance(words, str) else ""
+            return LabelledSpan(int(float(start)), int(float(end)), str(label).strip(), covered)
     return None
 
 
