@@ -182,7 +182,7 @@ def test_a_tagger_is_saved_and_tags_raw_sentences(learner, names, tmp_path, caps
     ]
     assert [word for word, _ in second["tokens"]] == ["Žofia", "пришла", "."]
     assert first["bias"] + sum(first["contributions"].values()) == pytest.approx(
-        first["scores"][first["label"]]
+        first["scores"][first["tokens"][0][1]]
     )
     assert dispatch(["predict", str(file), str(raw), "--out", str(tmp_path / "out.conll")]) == 0
     again = workbench.read(tmp_path / "out.conll")
