@@ -117,7 +117,13 @@ def _recipe(
     if not isinstance(saved, Recipe):
         saved = starting_recipe(corpus) if saved is None else Recipe.from_json(saved)
     return build_recipe(
-        saved, learner=learner, templates=templates, weighting=weighting, **named, settings=options
+        saved,
+        learner=learner,
+        templates=templates,
+        weighting=weighting,
+        **named,
+        settings=options,
+        classes=corpus.classes,
     )
 
 
@@ -241,6 +247,7 @@ def ablate(
     *,
     cv: int | None = None,
     test: Corpus | None = None,
+    worth: bool = False,
     recipe: Mapping[str, Any] | Recipe | None = None,
     **options: Any,
 ) -> dict[str, Any]:
@@ -253,6 +260,7 @@ def ablate(
         weighting: How counts become values, such as "binary" or "tfidf".
         cv: Cross-validate with this many folds.
         test: Learn from all of `corpus`, and score this one.
+        worth: Also give `worth`, each template's share of the gain over the baseline.
         recipe: As for `evaluate`.
         options: As for `evaluate`.
 
@@ -261,7 +269,7 @@ def ablate(
     [None, 'words', 'bigrams']
     """
     chosen = _recipe(corpus, recipe, learner, templates, weighting, options)
-    return strict(score_ablation(corpus, [chosen], Progress(), _test(test), cv).to_json())
+    return strict(score_ablation(corpus, [chosen], Progress(), _test(test), cv, worth).to_json())
 
 
 def load_model(path: str | os.PathLike[str], *, template_file: str | os.PathLike[str] | None = None) -> Model:

@@ -19,7 +19,8 @@ from workbench.cli.flags import (
     with_groups,
 )
 from workbench.cli.output import print_json, print_rows, print_warnings, printable, showing_progress
-from workbench.engine.comparison.ablation import LEGEND, Cell, arranged
+from workbench.engine.comparison.ablation import Cell, arranged, legend
+from workbench.engine.comparison.worth import EXPLANATION, SAMPLED, Worths
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.learners import LEARNERS
 from workbench.engine.model.recipe import Recipe, template_names
@@ -27,7 +28,10 @@ from workbench.engine.workflows.evaluate import score_ablation
 from workbench.engine.writing.markup import MARKUPS
 from workbench.engine.writing.tables import write_table
 
-_NUMBERS = ("learner", "without", "accuracy", "low", "high", "macro_f1", "difference", "p", "significant")
+_NUMBERS = (
+    *("learner", "without", "accuracy", "low", "high", "macro_f1", "difference", "p", "significant"),
+    *("main_score", "adds"),
+)
 
 
 @with_groups
@@ -40,13 +44,16 @@ def command(
     ] = "",
     test: TestPath = None,
     cv: Folds = None,
+    worth: Annotated[
+        bool, Option("--worth", help="Also give each template's share of the gain over the baseline.")
+    ] = False,
     out: Annotated[Path | None, out_option("table", "Write the grid")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score each learner with every template, and then without each in turn."""
     with showing_progress() as progress:
         corpus, other = reading.sources(paths, test).read(progress, destination("table", out))
-        found = score_ablation(corpus, _recipes(choices, learners, corpus), progress, other, cv)
+        found = score_ablation(corpus, _recipes(choices, learners, corpus), progress, other, cv, worth)
     cells, run = found.cells, found.run
     header, placed = arranged(cells)
     grid = [[name, *(each.written if each else "–" for each in row)] for name, row in placed.items()]
@@ -58,10 +65,32 @@ def command(
         print_json(found.to_json())
         return
     print_rows([header, *grid])
-    print(f"\n{run.split.describe()}. {LEGEND.format(measure=run.split.measure)}")
+    print(f"\n{run.split.describe()}. {legend(run)}")
+    if found.worths:
+        _print_worths(found.worths, run.split.measure(run.metric.title))
     if out:
         print(f"Saved {printable(out)}.")
     print_warnings(found.warnings)
+
+
+def _print_worths(worths: Worths, measure: str) -> None:
+    metric, whole = worths.whole.metric, worths.whole
+    lines = [
+        (
+            name,
+            worths.written(name),
+            " to ".join(map(metric.written_gain, each.interval)),
+            metric.number(each.alone),
+            metric.written_gain(each.added_last),
+        )
+        for name, each in worths.templates.items()
+    ]
+    total = "together", metric.written_gain(whole.gain_over_baseline), "", "", ""
+    print()
+    print_rows([("template", "worth", "95% interval", "score alone", "adds to the others"), *lines, total])
+    sampled = f" {SAMPLED}" if worths.sampled else ""
+    baseline = f"The baseline scores {metric.written(whole.baseline)}."
+    print(f"\n{EXPLANATION.format(measure=measure)} {baseline}{sampled}")
 
 
 def _recipes(choices: RecipeFlags, learners: str, corpus: Corpus) -> list[Recipe]:
@@ -80,4 +109,5 @@ def _recipes(choices: RecipeFlags, learners: str, corpus: Corpus) -> list[Recipe
 def _numbers(cell: Cell) -> list[object]:
     found = cell.to_json()
     found["low"], found["high"] = found["interval"] or (None, None)
+    found["main_score"] = found["main_score"] and found["main_score"]["value"]
     return [found[name] for name in _NUMBERS]

@@ -186,6 +186,7 @@ class RecipeFlags:
             seed=self.seed,
             split=self.split,
             settings=parse_settings(self.settings),
+            classes=corpus.classes,
         )
 
     @staticmethod

@@ -1,14 +1,15 @@
 """A run as `train` and `tune` print it."""
 
-import dataclasses
 from pathlib import Path
 from typing import Any
 
 from workbench.cli.output import print_rows
-from workbench.engine.base.number_format import interval, percent
+from workbench.engine.base.number_format import percent
 from workbench.engine.base.options import show_value
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.splitting.splits import FIT_TO_CHOSEN
 from workbench.engine.model.file import save_model
+from workbench.engine.runs.checks import NO_ESTIMATE
 from workbench.engine.runs.run import Run
 from workbench.engine.runs.target_words import by_part_of_speech, by_word
 
@@ -25,6 +26,7 @@ def save_run_model(run: Run, path: Path | None, progress: Progress, *, refit: bo
 def run_json(run: Run) -> dict[str, Any]:
     scored = run.evaluation
     result: dict[str, Any] = {
+        "main_score": run.main_score,
         "accuracy": run.accuracy,
         "macro_f1": run.macro_f1,
         "evaluated": run.evaluated,
@@ -38,11 +40,11 @@ def run_json(run: Run) -> dict[str, Any]:
         "warnings": run.warnings,
     }
     if run.split.chosen:
-        unknown = dict.fromkeys(("accuracy", "macro_f1", "interval"))
+        unknown = dict.fromkeys(("accuracy", "macro_f1", "interval", "baseline"))
         result |= unknown | {"fit_to_chosen_labels": run.accuracy}
     result |= dict.fromkeys(run.figures) if run.split.chosen else run.figures
     if scored and run.recipe.decision.vote:
-        result["accuracy_before_vote"] = scored.accuracy_before_vote
+        result["accuracy_before_vote"] = scored.without_vote.accuracy
     for key, parts in (("words", by_word(run)), ("parts_of_speech", by_part_of_speech(run))):
         if parts:
             result[key] = {
@@ -50,7 +52,10 @@ def run_json(run: Run) -> dict[str, Any]:
                 for name, part in parts.items()
             }
     if run.history:
-        result["history"] = [dataclasses.asdict(epoch) for epoch in run.history]
+        result["history"] = [
+            vars(each) | {"train": each.train.to_json(), "dev": each.dev and each.dev.to_json()}
+            for each in run.history
+        ]
     return result
 
 
@@ -69,35 +74,37 @@ def print_run(run: Run, saved: str = "") -> None:
     lines += [("Features", f"{run.features:,}")] if run.features else []
     lines += [(f"Chosen {name}", show_value(value)) for name, value in run.chosen.items()]
     lines += [(name.capitalize(), f"{value:,.6g}") for name, value in run.facts.items()]
-    if scored := run.evaluation:
-        ends = interval(scored.interval, unit="%")
+    print_rows(lines + _score_lines(run) + ([("Saved", saved)] if saved else []))
+
+
+def _score_lines(run: Run) -> list[tuple[str, str]]:
+    """The main score comes first."""
+    metric, lines = run.metric, list[tuple[str, str]]()
+    if scored := run.measured:
+        main, where = scored.main, f"on {run.estimate.checks}" if run.estimate else run.split.scored_on
+        low, high = map(metric.written, main.interval)
         lines += [
-            (
-                (run.scheme.exactness or run.split.measure).capitalize(),
-                f"{percent(scored.accuracy)} {run.split.scored_on} (95% interval {ends})",
-            ),
-            ("Macro-F1", percent(scored.macro_f1)),
-            ("Baseline", f"{percent(scored.baseline)} by always choosing the commonest class"),
+            (metric.heading, f"{main.written} {where} (95% interval {low} to {high})"),
+            ("Baseline", f"{metric.written(main.baseline)} by the best answer that ignores the text"),
+            *((each.heading, scored.score(each).written) for each in scored.metrics[1:]),
         ]
-        if run.caveat and not run.split.chosen:
-            lines.append(("", run.caveat))
-        lines += [
-            (each.title[0].upper() + each.title[1:], each.written + "%" * each.is_share)
-            for each in scored.figures
-        ]
-        if run.recipe.decision.vote:
-            lines.append(("Before the vote", percent(scored.accuracy_before_vote)))
-    print_rows(lines + ([("Saved", saved)] if saved else []))
+        lines += [("", run.caveat)] if run.caveat and not run.split.chosen else []
+        lines += [("Before the vote", scored.without_vote.main.written)] if run.recipe.decision.vote else []
+    elif run.split.chosen:
+        lines.append((metric.heading, f"not known. {NO_ESTIMATE}"))
+    if run.split.chosen and run.evaluation:
+        lines.append((FIT_TO_CHOSEN.capitalize(), run.evaluation.main.written))
+    return lines
 
 
 def _print_history(run: Run) -> None:
+    metric = run.metric
     table = [
         (
             each.epoch,
             "" if each.objective is None else f"{each.objective:.6g}",
             "" if each.mistakes is None else each.mistakes,
-            percent(each.train.accuracy),
-            percent(each.dev.accuracy) if each.dev else "",
+            *(metric.written(part.to_json()[metric.key]) if part else "" for part in (each.train, each.dev)),
         )
         for each in run.history
     ]

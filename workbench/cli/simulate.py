@@ -6,7 +6,6 @@ from typer import Option
 
 from workbench.cli.flags import AsJson, CorpusPaths, Reading, RecipeFlags, TestPath, with_groups
 from workbench.cli.output import print_json, print_rows, print_warnings, showing_progress
-from workbench.engine.base.number_format import interval, percent
 from workbench.engine.workflows.few_labels import simulate_on
 from workbench.engine.workflows.project_corpus import uncounted
 
@@ -37,27 +36,31 @@ def command(
         *split.warnings,
         *uncounted(corpus, other),
     ]
+    metric, points = found.metric, list(zip(found.curve, found.scores, strict=True))
     if as_json:
         result: dict[str, Any] = {
-            "curve": [{"labels": count, "accuracy": score} for count, score in found.curve]
+            "curve": [
+                {"labels": count, "accuracy": accuracy, metric.key: score}
+                for (count, accuracy), score in points
+            ]
         }
         if found.estimate:
             result |= {
                 "estimate": found.estimate.evaluation.accuracy,
                 "interval": found.estimate.evaluation.interval,
+                "main_score": found.estimate.evaluation.main.to_json(),
             }
         print_json(result | {"evaluated": len(split.dev), "recipe": recipe.to_json(), "warnings": warnings})
         return
-    some = found.curve[:: -(1 + len(found.curve) // _MOST_PRINTED)][::-1]
+    some = points[:: -(1 + len(points) // _MOST_PRINTED)][::-1]
     print_rows(
         [
-            ("labels", f"{split.score_name} on {len(split.dev):,}"),
-            *((f"{count:,}", percent(score)) for count, score in some),
+            ("labels", f"{split.score_name(metric.title)} on {len(split.dev):,}"),
+            *((f"{count:,}", metric.written(score)) for (count, _), score in some),
         ]
     )
     if found.estimate:
-        print(
-            f"{check:,} random checks would show {percent(found.estimate.evaluation.accuracy)} "
-            f"(95% interval {interval(found.estimate.evaluation.interval, unit='%')})."
-        )
+        main = found.estimate.evaluation.main
+        low, high = map(metric.written, main.interval)
+        print(f"{check:,} random checks would show {main.written} (95% interval {low} to {high}).")
     print_warnings(warnings)

@@ -40,7 +40,7 @@ def command(
         bool, Option("--refit", help="Save a model refitted on every labelled document.")
     ] = False,
     history: Annotated[
-        bool, Option("--history", help="Report the objective and accuracy of each epoch.")
+        bool, Option("--history", help="Report the objective and score of each epoch.")
     ] = False,
     rules: Annotated[
         Path | None,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.engine.base.arrays import Array
 from workbench.engine.base.number_format import interval, percent
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels import origins
@@ -12,16 +13,21 @@ from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.labels.record import Answers
 from workbench.engine.corpus.renaming import spelt_like
+from workbench.engine.corpus.sentences import sentences_of
+from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.evaluation.intervals import inflation
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.parts import tally
 from workbench.engine.labelling.text_map import word_template
 from workbench.engine.model.classifier import ModelContents
+from workbench.engine.model.metrics import ACCURACY
 from workbench.engine.model.predictions import Predictions
 
 _LISTED = 8
-# In standard errors. Thousands of words are compared, so a word must move further than a class.
-_CLASS_MOVE, _WORD_MOVE = 2, 4
+# The chance of naming any class, or any word, when nothing has changed. It is below 5% to leave room for
+# copies, which repeat their words, and for the held-out scores, which are of slightly weaker models.
+_FALSE_ALARMS = 0.02
 _MOST_COUNTED = 50_000
 
 
@@ -50,9 +56,11 @@ class Drift:
         scored, (low, high) = self.evaluation, self.evaluation.interval
         before = "" if self.earlier is None else f", against {percent(self.earlier)} when it was trained"
         lines = [
-            f"It agrees with {percent(scored.accuracy)} of the {scored.documents:,} labels that came with "
+            f"It agrees with {percent(scored.accuracy)} of the {len(scored):,} labels that came with "
             f"these texts ({interval((low, high))}){before}."
         ]
+        if (main := scored.main).metric != ACCURACY:
+            lines[0] = f"Its {main.metric.title} here is {main.written} ({main.written_interval}). {lines[0]}"
         lines += (
             [f"Classes that it finds more or less often: {moves(self.classes, 0)}."] if self.classes else []
         )
@@ -64,16 +72,23 @@ class DriftCount:
 
     def __init__(self, model: ModelContents) -> None:
         self._model = model
-        self._pairs: Counter[tuple[Answers, Answers]] = Counter()
+        # For the texts that came with a label: that label, and by batch the answers, the texts' fingerprints
+        # and, of tokens, a number for each one's sentence.
+        self._truth: list[Answers] = []
+        self._batches: list[tuple[Array, Array, Array]] = []
         self._words: Counter[str] = Counter()
         self._texts = 0
 
     def add(self, results: Predictions, progress: Progress) -> None:
         corpus = spelt_like(results.corpus, self._model.classes)
-        rows = corpus.labelled_by(*origins.BY_PEOPLE).tolist()
-        self._pairs.update((corpus.labels[row], results.record.labels[row]) for row in rows)
+        if not len(rows := corpus.labelled_by(*origins.BY_PEOPLE)):
+            return
+        sentences = sentences_of(corpus, rows)
+        sentences = np.empty(0, int) if sentences is None else sentences + len(self._truth)
+        self._batches.append((results.answers[rows], fingerprints(corpus, progress)[rows], sentences))
+        self._truth += [corpus.labels[row] for row in rows.tolist()]
         template = self._model.recipe.template(word_template(results.cache.corpus).name)
-        if rows and template and self._model.learner.reads != "text" and self._texts < _MOST_COUNTED:
+        if template and self._model.learner.reads != "text" and self._texts < _MOST_COUNTED:
             (block,) = FeatureCache(results.cache.corpus).blocks(
                 template, self._model.recipe.options.wording, progress.quiet()
             )
@@ -85,13 +100,15 @@ class DriftCount:
 
     def drift(self, held_out: Evaluation | None) -> Drift | None:
         """None unless most of the texts' labels are ones that the model gives."""
-        classes, total = self._model.classes, self._pairs.total()
-        known = {*classes, NONE}
-        if 2 * sum(count for (truth, _), count in self._pairs.items() if known.intersection(truth)) <= total:
+        classes, known = self._model.classes, {*self._model.classes, NONE}
+        if 2 * sum(not known.isdisjoint(labels) for labels in self._truth) <= len(self._truth):
             return None
-        truth, given = zip(*self._pairs, strict=True)
-        answers, counts = self._model.scheme.encode(given, classes), np.array(list(self._pairs.values()))
-        now = Evaluation.of_labels(self._model, truth, answers, weights=counts)
+        answers, texts, sentences = map(np.concatenate, zip(*self._batches, strict=True))
+        # A token's text is its sentence.
+        units = np.unique(texts, return_inverse=True)[1]
+        now = Evaluation.of_labels(
+            self._model, self._truth, answers, sentences if len(sentences) else None, units=units
+        )
         moved = _changed_recalls(held_out, now, classes) if held_out else []
         return Drift(now, held_out.accuracy if held_out else None, moved, self._changed_words())
 
@@ -113,33 +130,45 @@ class DriftCount:
                 for word in sorted(compared)
                 if before[word] + self._words[word] >= 5 and any(map(str.isalpha, word))
             ],
-            _WORD_MOVE,
         )
 
 
 def _changed_recalls(earlier: Evaluation, later: Evaluation, classes: list[str]) -> list[Change]:
-    before, now = earlier.by_class, later.by_class
-    ids = zip(
-        classes, *(ClassMap(classes, each.corpus.classes).ids for each in (earlier, later)), strict=True
-    )
-    changes = [
-        (Change(name, before.recall[a], now.recall[b]), before.support[a], now.support[b])
-        for name, a, b in ids
-    ]
-    return _largest(changes, _CLASS_MOVE)
+    def recalls(scored: Evaluation) -> list[tuple[float, float]]:
+        """Each class's recall, and how many independent texts that rests on."""
+        found, sizes = [], scored.by_class.support
+        for at in ClassMap(classes, scored.corpus.classes).ids.tolist():
+            recall, own = float(scored.by_class.recall[at]), scored.corpus.in_class(at)[scored.rows]
+            misses = own * (scored.mistaken_about(at) - (1 - recall))
+            found.append((recall, sizes[at] / inflation(misses, scored.units)))
+        return found
+
+    pairs = zip(classes, recalls(earlier), recalls(later), strict=True)
+    return _largest([(Change(name, before[0], now[0]), before[1], now[1]) for name, before, now in pairs])
 
 
-def _largest(changes: list[tuple[Change, int, int]], least: float) -> list[Change]:
-    """Of changes with the two counts that they rest on, those beyond noise."""
+def _largest(changes: list[tuple[Change, float, float]]) -> list[Change]:
+    """Of changes with the two numbers of texts that they rest on, those beyond noise, the surest first.
 
-    def size(change: Change, before: int, now: int) -> float:
-        if not (before and now):
-            return 0
-        pooled = (change.before * before + change.now * now) / (before + now)
-        return (
-            abs(change.now - change.before)
-            / max(pooled * (1 - pooled) * (1 / before + 1 / now), 1e-12) ** 0.5
-        )
+    The test is Fisher's, which holds for rare words too, with Bonferroni's correction for their number.
+    """
+    from scipy.special import rel_entr
 
-    ranked = sorted(changes, key=lambda each: -size(*each))[:_LISTED]
-    return [each[0] for each in ranked if size(*each) >= least]
+    if not (changes := [each for each in changes if each[1] and each[2]]):
+        return []
+    shares = np.array([(change.before, change.now) for change, _, _ in changes])
+    texts = np.ceil([each[1:] for each in changes])
+    counts = np.round(shares * texts)
+    # The exact test is slow, so it is kept for those that the likelihood ratio finds most striking.
+    pooled = (counts.sum(axis=1) / texts.sum(axis=1))[:, None]
+    ratio = (rel_entr(counts, texts * pooled) + rel_entr(texts - counts, texts * (1 - pooled))).sum(axis=1)
+    striking = np.argsort(-ratio, kind="stable")[: min(3 * _LISTED, int((ratio > 2).sum()))].tolist()
+    bar = _FALSE_ALARMS / len(changes)
+    return [changes[at][0] for at in striking if _fisher(counts[at], texts[at]) < bar][:_LISTED]
+
+
+def _fisher(counts: Array, texts: Array) -> float:
+    """The two-sided p that two sets of texts have the same share."""
+    from scipy.stats import fisher_exact
+
+    return float(fisher_exact([counts, texts - counts]).pvalue)

@@ -35,15 +35,17 @@ def held_out_evaluation(model: ModelContents, progress: Progress) -> Evaluation:
             raise WorkbenchError(TOO_OLD)
         scores = held.scores.astype(float)
         chances = scheme.probabilities(scores, task.calibration.scale(progress))
-        if (marks := scheme.marks(scores, task.parameters, task.classes)) is not None:
-            parts.append((marks, scheme.confidence(chances, marks)))
+        if (own := scheme.marks(scores, task.parameters, task.classes)) is not None:
+            answers = own
         else:
             own = scheme.decide(scores, task.parameters)
-            parts.append(
-                (ClassMap(task.classes, model.classes).widen_ids(own), scheme.confidence(chances, own))
-            )
+            answers = ClassMap(task.classes, model.classes).widen_ids(own)
+        # An unfamiliar text is never accepted, however sure the model is.
+        parts.append(
+            (answers, np.where(held.flagged, -1, scheme.confidence(chances, own)), held.units + len(truth))
+        )
         truth += [names or _UNKNOWN_CLASS for names in label_sets(held.truth, task.classes)]
     if len(truth) < HANDFUL:
         raise WorkbenchError(UNMEASURED)
-    answers, confidence = map(np.concatenate, zip(*parts, strict=True))
-    return Evaluation.of_labels(model, truth, answers, confidence=confidence)
+    answers, confidence, units = map(np.concatenate, zip(*parts, strict=True))
+    return Evaluation.of_labels(model, truth, answers, confidence=confidence, units=units)

@@ -24,7 +24,7 @@ _WIDEST = 0.25
 _UNSEEN_ERRORS = 2
 # M is of models that learnt from four fifths of the texts, and so differ a little from this one.
 # The correction is doubted by this share of itself, and M's variance is raised by that factor.
-_DOUBT, _UNSTEADY = 0.07, 1.25
+DOUBT, _UNSTEADY = 0.07, 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +80,7 @@ class Correction:
                 texts, counted, counted, 0 * counted, 0 * counted + 1, False, self.lack or TOO_SMALL
             )
         estimate = _nearest_shares(counted @ self._inverse)
-        reach = Z_95 * np.sqrt(self._variance(estimate, texts) + (_DOUBT * (estimate - counted)) ** 2)
+        reach = Z_95 * np.sqrt(self._variance(estimate, texts) + (DOUBT * (estimate - counted)) ** 2)
         low, high = np.clip([estimate - reach, estimate + reach], 0, 1)
         return Shares(texts, counted, estimate, low, high, True, TOO_SMALL if texts < HANDFUL else "")
 

@@ -1,10 +1,12 @@
 """Class shares and other totals for new texts. They are added up by batch, to need little memory."""
 
+import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
+from workbench.engine.applying.acceptance import WeightedEvaluation
 from workbench.engine.applying.drift import Drift, DriftCount
 from workbench.engine.applying.groups import (
     MOST_GROUPS,
@@ -42,18 +44,20 @@ class Findings:
     groups: dict[str, Shares]
     notes: list[str]
     drift: Drift | None
+    weighted: WeightedEvaluation | None
 
-    def accepted(self, least: float = 0) -> Evaluation | None:
-        """How the model did on the held-out texts of which it was at least this sure."""
-        return (self.held_out and self.held_out.at_least(least)) or None
+    @property
+    def accepted(self) -> tuple[float, tuple[float, float]] | None:
+        """The share of the accepted labels that is right, and its interval, if that is known."""
+        return self.weighted.right(self.least, self.texts - self.to_review) if self.weighted else None
 
     @property
     def acceptance(self) -> str:
         line, unfamiliar = f"{self.texts - self.to_review:,} accepted", self.unfamiliar
-        if self.texts > self.to_review and (measured := self.accepted(self.least)):
-            # Rounding must not claim that all are right.
-            share, (low, high) = min(measured.accuracy, 0.99), measured.interval
-            line += f", of which about {share:.0%} are right ({int(100 * low)} to {100 * high:.0f})"
+        if self.texts > self.to_review and (measured := self.accepted):
+            # Rounding must not claim that all are right, nor narrow the interval.
+            share, (low, high) = min(measured[0], 0.99), measured[1]
+            line += f", of which about {share:.0%} are right ({int(100 * low)} to {math.ceil(100 * high)})"
         strange = f"; {unfamiliar:,} of them {'is' if unfamiliar == 1 else 'are'} unlike what it learnt from"
         return f"{line}. {self.to_review:,} to review{strange if unfamiliar else ''}."
 
@@ -66,8 +70,7 @@ class Findings:
                 name: {"estimate": estimate, "interval": [low, high]} for name, estimate, low, high in rows
             }
 
-        measured = self.accepted(self.least)
-        right, interval = (measured.accuracy, measured.interval) if measured else (None, None)
+        right, interval = self.accepted or (None, None)
         result: dict[str, Any] = {
             "accepted": {"texts": self.texts - self.to_review, "right": right, "interval": interval},
             "shares": by_class(self.shares),
@@ -78,6 +81,7 @@ class Findings:
             result["shares_by"] = {name: by_class(shares) for name, shares in self.groups.items()}
         if drift := self.drift:
             result |= {
+                "main_score": drift.evaluation.main.to_json(),
                 "accuracy": drift.evaluation.accuracy,
                 "macro_f1": drift.evaluation.macro_f1,
                 "earlier_accuracy": drift.earlier,
@@ -149,6 +153,7 @@ class Tally:
         return Findings(
             self._model.classes, held_out, self._least, self._texts, self._to_review, self._unfamiliar,
             shares, self._by, monthly, groups, list(filter(None, notes)), self._drift.drift(held_out),
+            WeightedEvaluation.of(held_out, self._model.classes, shares) if held_out else None,
         )  # fmt: skip
 
 

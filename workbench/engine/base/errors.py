@@ -35,6 +35,10 @@ class WorkbenchError(ValueError):
         return message if isinstance(message, str) else str(message)
 
 
+class NoFeatures(WorkbenchError):
+    """The templates gave the training documents nothing to learn from."""
+
+
 class NegativeValues(WorkbenchError):
     """A learner that takes only counts was given a value below zero."""
 

@@ -6,19 +6,19 @@ from functools import cached_property
 from typing import Any
 
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.number_format import in_points, signed_points
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.evaluation.evaluation import Evaluation
-from workbench.engine.evaluation.significance import Comparison, between
+from workbench.engine.evaluation.significance import SIGNIFICANT, Comparison, between
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.run import Run, run_recipe
 
 NOTHING = "(nothing)"
 LEGEND = (
-    "Each cell has the {measure} in %, its 95% interval, and its difference from the top row. A * marks "
-    "one that is more than noise (McNemar's test, p < 0.05); chance alone marks up to one cell in 20."
+    "Each cell has the {measure} without one template, and its 95% interval. Then comes what that template "
+    "adds to all the others, which is the cost of removing it. A * marks more than noise: luck alone puts "
+    "one anywhere in the grid at most 1 time in 20."
 )
 
 
@@ -31,6 +31,8 @@ class Cell:
     problem: str = ""
     # The same learner's score with every template.
     whole: Evaluation | None = None
+    # How many cells of the grid are tested. Each test is one more chance to be lucky.
+    tests: int = 1
 
     @property
     def evaluation(self) -> Evaluation | None:
@@ -38,28 +40,36 @@ class Cell:
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        return between(self.evaluation, self.whole) if self.evaluation and self.whole else None
+        """Of the whole recipe against this cell's, so that a template that helps has a positive gain."""
+        return between(self.whole, self.evaluation) if self.evaluation and self.whole else None
+
+    @property
+    def significant(self) -> bool:
+        """With Bonferroni's correction for the number of tests."""
+        return self.comparison is not None and self.comparison.p * self.tests < SIGNIFICANT
 
     @property
     def written(self) -> str:
         if not (scored := self.evaluation):
             return "–"
-        low, high = scored.interval
-        found = self.comparison
-        gap = f" {signed_points(found.difference)}{'*' * found.significant}" if found else ""
-        return f"{in_points(scored.accuracy)} ({in_points(low)}–{in_points(high)}){gap}"
+        main, found = scored.main, self.comparison
+        low, high = map(main.metric.number, main.interval)
+        adds = f" adds {found.written}{'*' * self.significant}" if found else ""
+        return f"{main.metric.number(main.value)} ({low}–{high}){adds}"
 
     def to_json(self) -> dict[str, Any]:
         scored, found = self.evaluation, self.comparison
         return {
             "learner": self.recipe.learner.name,
             "without": self.without,
+            "main_score": scored.main.to_json() if scored else None,
             "accuracy": scored.accuracy if scored else None,
             "interval": scored.interval if scored else None,
             "macro_f1": scored.macro_f1 if scored else None,
-            "difference": found.difference if found else None,
+            "adds": found.gain if found else None,
+            "difference": scored.main.value - self.whole.main.value if scored and self.whole else None,
             "p": found.p if found else None,
-            "significant": found.significant if found else None,
+            "significant": self.significant if found else None,
             "problem": self.problem or None,
         }
 
@@ -88,9 +98,14 @@ def ablate(
         except WorkbenchError as error:
             cell = Cell(own, without, problem=str(error))
         else:
-            cell = Cell(own, without, run, whole=whole if without else None)
+            cell = Cell(own, without, run, whole=whole if without else None, tests=len(plan) - len(recipes))
         whole = whole if without else cell.evaluation
         yield cell
+
+
+def legend(run: Run) -> str:
+    """For a grid of which this run is a cell."""
+    return LEGEND.format(measure=run.split.score_name(run.metric.title))
 
 
 def arranged(cells: Sequence[Cell]) -> tuple[list[str], dict[str, list[Cell | None]]]:

@@ -15,13 +15,13 @@ from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.labels.origins import BY_PEOPLE
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.model.metrics import LOG_LOSS, Metric
 from workbench.engine.model.model import Model
 from workbench.engine.model.predicting import score_rows
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.run import Run
 from workbench.engine.runs.sampling import stratified_order
 
-METRICS = ("accuracy", "macro-f1", "log-loss")
 REPEATS = 3
 MOST_FOLDS = 5
 MOST_SIZES = 7
@@ -36,10 +36,10 @@ class Curve:
     """Scores by metric, each an array of repeats by `x`. NaN marks a fit that was impossible."""
 
     x: Array
-    train: dict[str, Array]
-    held: dict[str, Array]
-    # By metric, the held-out score of knowing only how common each class is.
-    baseline: dict[str, float]
+    train: dict[Metric, Array]
+    held: dict[Metric, Array]
+    # By metric, the held-out score of the best answer that ignores the text.
+    baseline: dict[Metric, float]
     # Each repeat's share of the held-out documents.
     shares: Array
 
@@ -64,7 +64,7 @@ def _first(run: Run, shuffled: Rows, count: int) -> Rows:
     return np.sort(shuffled[:count])
 
 
-def size_curve(run: Run, task: str, metric: str, progress: Progress) -> Curve:
+def size_curve(run: Run, task: str, metric: Metric, progress: Progress) -> Curve:
     """Nested, stratified subsets of the training rows, drawn several times, or once in each fold."""
     pairs = _pairs(run, task)
     pairs = pairs * REPEATS if len(pairs) == 1 else pairs
@@ -103,7 +103,7 @@ def present_value(run: Run, key: str) -> float | None:
     return run.chosen.get(key) if value is None else value
 
 
-def option_curve(run: Run, task: str, key: str, metric: str, progress: Progress) -> Curve:
+def option_curve(run: Run, task: str, key: str, metric: Metric, progress: Progress) -> Curve:
     """The run again at values across an option's usual range."""
     options = numeric_options(run.recipe)
     if key not in options:
@@ -150,11 +150,14 @@ def _trace(
     x: Sequence[float],
     pairs: list[Pair],
     setting: Callable[[int, int], tuple[Recipe, Rows]],
-    metric: str,
+    metric: Metric,
     progress: Progress,
 ) -> Curve:
     # Log loss calibrates every margin model, which costs several more fits, so it waits until it is wanted.
-    calibrated = metric == "log-loss" or run.learner.probabilistic
+    calibrated = metric == LOG_LOSS or run.learner.probabilistic
+    metrics = [*run.scheme.metrics(run.corpus.classes), LOG_LOSS]
+    if metric not in metrics:
+        raise WorkbenchError(f"This run has no {metric.title}.")
     known = _known.setdefault(run, {})
     if (key, calibrated) in known:
         return known[key, calibrated]
@@ -166,7 +169,7 @@ def _trace(
             is_the_run = recipe == run.recipe and scored is not None and np.array_equal(rows, scored)
             model = (experiment.model if is_the_run else experiment.fit)(recipe, rows, progress)
         except WorkbenchError:
-            return np.full((2, len(METRICS)), np.nan)
+            return np.full((2, len(metrics)), np.nan)
         own = np.intersect1d(rows, run.corpus.labelled_by(*BY_PEOPLE)) if run.corpus.origins else rows
         parts = (_first(run, _shuffled(run, own, recipe.seed), MOST_TRAINING_ROWS_SCORED), pairs[cell[0]][1])
         return np.array([_scores(run, model, part, calibrated, progress) for part in parts])
@@ -178,19 +181,19 @@ def _trace(
     cells = sorted({cell for line in grid for cell in line})
     results = dict(zip(cells, map_threads(measure, cells, progress, "Curve: fit"), strict=True))
     table = np.array([[results[cell] for cell in line] for line in grid])
-    train, held = ({name: table[:, :, part, at] for at, name in enumerate(METRICS)} for part in (0, 1))
+    train, held = ({each: table[:, :, part, at] for at, each in enumerate(metrics)} for part in (0, 1))
     shares = np.array([max(len(rows), 1) for _, rows in pairs], float)
     shares /= shares.sum()
     baseline = shares @ np.array([_baseline(run, *pair) for pair in pairs])
-    curve = Curve(np.array(x, float), train, held, dict(zip(METRICS, baseline.tolist(), strict=True)), shares)
+    curve = Curve(np.array(x, float), train, held, dict(zip(metrics, baseline.tolist(), strict=True)), shares)
     known[key, calibrated] = curve
     return curve
 
 
 def _scores(run: Run, model: Model, rows: Rows, calibrated: bool, progress: Progress) -> list[float]:
+    corpus, metrics = run.corpus, run.scheme.metrics(run.corpus.classes)
     if not len(rows):
-        return [np.nan] * len(METRICS)
-    corpus = run.corpus
+        return [np.nan] * (len(metrics) + 1)
     found = score_rows(model, run.experiment.cache, corpus, rows, progress)
     judged, loss = Evaluation.of(found), np.nan
     if calibrated:
@@ -198,15 +201,15 @@ def _scores(run: Run, model: Model, rows: Rows, calibrated: bool, progress: Prog
             found.calibrated(progress).probabilities, 0
         )
         loss = judged.log_loss(probabilities)
-    return [judged.accuracy, judged.macro_f1, loss]
+    return [*(judged.score(each).value for each in metrics), loss]
 
 
 def _baseline(run: Run, train: Rows, held: Rows) -> list[float]:
+    corpus, metrics = run.corpus, run.scheme.metrics(run.corpus.classes)
     if not len(held):
-        return [np.nan] * len(METRICS)
-    corpus = run.corpus
+        return [np.nan] * (len(metrics) + 1)
     prior = corpus.counts_in(train) / len(train)
     guesses = np.full(len(held), prior.argmax())
     priors = np.broadcast_to(prior, (len(held), len(prior)))
-    judged = Evaluation(corpus, held, priors, guesses, guesses, guesses, run.scheme)
-    return [judged.accuracy, judged.macro_f1, judged.log_loss(priors)]
+    judged = Evaluation(corpus, held, priors, guesses, guesses, run.scheme, pairs=[(train, held)])
+    return [*(judged.score(each).baseline for each in metrics), judged.log_loss(priors)]

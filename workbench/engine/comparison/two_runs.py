@@ -3,27 +3,40 @@
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import show_value
 from workbench.engine.evaluation.significance import Comparison, between
+from workbench.engine.model.metrics import Metric
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.run import Run
 
 
-def compare(run: Run, reference: Run) -> Comparison:
-    """Raises, saying why, unless both were scored on the same documents with the same right answers."""
+def by_fit(run: Run, reference: Run) -> bool:
+    """Whether they can be compared only by their fit to chosen labels, for want of the same random checks."""
+    both = run.paired_with(reference)
+    return both is not None and both[0] is not run.measured
+
+
+def compare(run: Run, reference: Run, metric: Metric | None = None) -> Comparison:
+    """By the run's main score, unless a metric is given.
+
+    Raises, saying why, unless both were scored on the same documents with the same right answers.
+    """
+    metric = metric or run.metric
+    if both := run.paired_with(reference):
+        if not all(metric in each.metrics for each in both):
+            raise WorkbenchError(f"One of these runs has no {metric.title}. Choose another main score.")
+        return between(*both, metric)
     ours, theirs = run.evaluation, reference.evaluation
     if ours is None or theirs is None:
         raise WorkbenchError("One of these runs has no score. Train it with a dev part or folds.")
-    if not run.comparable(reference):
-        cause = (
-            "the corpus was edited between them"
-            if run.corpus is not reference.corpus
-            else f"{len(ours):,} {run.split.scored_on} documents against "
-            f"{len(theirs):,} {reference.split.scored_on} documents, from another split or seed"
-        )
-        raise WorkbenchError(
-            f"These runs were not scored on the same documents and labels ({cause}), so the gap between "
-            "their scores says nothing about their recipes. Train both on one corpus, split and seed."
-        )
-    return between(ours, theirs)
+    cause = (
+        "the corpus was edited between them"
+        if run.corpus is not reference.corpus
+        else f"{len(ours):,} {run.split.scored_on} documents against "
+        f"{len(theirs):,} {reference.split.scored_on} documents, from another split or seed"
+    )
+    raise WorkbenchError(
+        f"These runs were not scored on the same documents and labels ({cause}), so the gap between "
+        "their scores says nothing about their recipes. Train both on one corpus, split and seed."
+    )
 
 
 def recipe_differences(one: Recipe, other: Recipe) -> list[tuple[str, str, str]]:

@@ -1,40 +1,170 @@
-"""What each template adds to a run's held-out score."""
+"""Each template's share of a run's gain over the baseline: its Shapley value.
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+Leaving one template out says little, because the others make up for it. So the templates are added one at a
+time, in every order, and a template's worth is the mean of what it adds. The worths add up to the gain.
+"""
 
+import itertools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
-from workbench.engine.evaluation.significance import Comparison, between
+from workbench.engine.comparison.subsets import Subset, SubsetScorer
+from workbench.engine.evaluation.intervals import effective_count, student_95
+from workbench.engine.evaluation.score import Score, jackknife
+from workbench.engine.evaluation.significance import Gain
+from workbench.engine.model.metrics import Metric
 from workbench.engine.runs.run import Run
+
+# Every subset is tried if their training rows come to no more than this, or if there are only this many.
+_MOST_ROWS, _FEW_SUBSETS = 250_000, 32
+_FEWEST_ROUNDS = 2
+EXPLANATION = (
+    "A template's worth is what it adds to the {measure}, on average over the orders in which the templates "
+    "could be added. The worths add up to the gain over the baseline."
+)
+SAMPLED = "Only some orders of the templates were tried, and ± is the doubt from that."
+# A template, and those that were there before it.
+Addition = tuple[str, Subset]
 
 
 @dataclass(frozen=True)
 class Worth:
-    template: str
-    # The run, against the same run without the template.
-    comparison: Comparison
-
-    @property
-    def points(self) -> float:
-        return 100 * self.comparison.difference
+    share: float
+    # The 95% interval of the share, for other documents and, if orders were sampled, for other orders.
+    interval: tuple[float, float]
+    # How far the share may be from the mean over all orders. It is 0 when all were tried.
+    doubt: float
+    # The score with this template alone, and what it adds to all the others: the cost of removing it.
+    alone: float
+    added_last: float
 
     @property
     def within_noise(self) -> bool:
-        return not self.comparison.significant
+        return self.interval[0] <= 0 <= self.interval[1]
 
 
-def template_worths(run: Run, progress: Progress) -> Iterator[Worth]:
-    """Score the run again without each template in turn. With no features left, the baseline stands in."""
-    scored, names = run.evaluation, run.recipe.template_names
-    if scored is None or run.split.scores_test or not run.learner.uses_templates:
-        return
-    for number, name in enumerate(names):
-        progress.update(f"Measuring the worth of {name}", number / len(names))
-        try:
-            without = run.experiment.held_out(run.recipe.without(name), run.split, progress.quiet())
-        except WorkbenchError:
-            if run.features > run.feature_counts.get(name, 0):
-                continue
-            without = replace(scored, predicted=scored.majority, marks=None)
-        yield Worth(name, between(scored, without))
+@dataclass(frozen=True, eq=False)
+class Worths:
+    whole: Score
+    templates: dict[str, Worth]
+    sampled: bool
+
+    def written(self, name: str) -> str:
+        """Such as "+11.5", or "+11.5 ±0.8" if orders were sampled."""
+        worth, written = self.templates[name], self.whole.metric.written_gain
+        return written(worth.share) + (f" ±{written(worth.doubt)[1:]}" if self.sampled else "")
+
+    def in_words(self, name: str, measure: str) -> str:
+        worth, metric = self.templates[name], self.whole.metric
+        share, whole, last, low, high = map(
+            metric.written_gain,
+            (worth.share, self.whole.gain_over_baseline, worth.added_last, *worth.interval),
+        )
+        noise = ", so it may be noise" if worth.within_noise else ""
+        lines = [
+            f"Its share of the {whole} in {measure} over the baseline is {share} ({low} to {high}{noise}).",
+            f"Alone, it scores {metric.written(worth.alone)}.",
+            f"To all the others it adds {last}. That is the cost of removing it.",
+        ]
+        return "\n".join([*lines, SAMPLED] if self.sampled else lines)
+
+    def to_json(self) -> dict[str, Any]:
+        details = {name: vars(each) for name, each in self.templates.items()}
+        shares = {name: each.share for name, each in self.templates.items()}
+        return {"worth": shares, "worth_details": details, "orders_sampled": self.sampled}
+
+
+def has_worths(run: Run) -> bool:
+    return run.evaluation is not None and run.learner.uses_templates
+
+
+def template_worths(run: Run, progress: Progress) -> Worths:
+    if run.evaluation is None or not has_worths(run):
+        raise WorkbenchError(
+            "A template's worth needs held-out documents, and a learner that uses templates, such as svm."
+        )
+    names, rows = run.recipe.template_names, sum(len(train) for train, _ in run.split.pairs)
+    affordable = _MOST_ROWS // rows
+    rounds = []
+    if 2 ** len(names) > max(affordable, _FEW_SUBSETS):
+        count = max(_FEWEST_ROUNDS, affordable // len(names) ** 2)
+        rounds = sampled_rounds(names, count, run.recipe.seed)
+    subsets, scorer = subsets_needed(names, rounds), SubsetScorer(run, progress.quiet())
+    totals = dict(
+        zip(subsets, map_threads(scorer.by_unit, subsets, progress, "Set of templates"), strict=True)
+    )
+    return Worths(run.evaluation.main, from_totals(run.metric, names, rounds, totals), bool(rounds))
+
+
+def subsets_needed(names: Sequence[str], rounds: list[list[Addition]]) -> list[Subset]:
+    needed = {subset for own in _weights(names, rounds).values() for subset in own}
+    return sorted(needed, key=lambda subset: (len(subset), *sorted(subset)))
+
+
+def from_totals(
+    metric: Metric, names: Sequence[str], rounds: list[list[Addition]], totals: Mapping[Subset, Array]
+) -> dict[str, Worth]:
+    """`totals` has each subset's totals of the metric, by unit."""
+    scores = {subset: float(metric.formula(own.sum(axis=0))) for subset, own in totals.items()}
+    values = {subset: metric.direction * score for subset, score in scores.items()}
+    moves = {subset: jackknife(metric, own) for subset, own in totals.items()}
+    found, everything = {}, frozenset(names)
+    for name, weights in _weights(names, rounds).items():
+        share = sum(weight * values[subset] for subset, weight in weights.items())
+        by_unit = np.sum([weight * moves[subset] for subset, weight in weights.items()], axis=0)
+        doubt = _sampling_doubt(name, rounds, values)
+        reach = math.hypot(Gain.of(share, by_unit).reach, doubt)
+        last = values[everything] - values[everything - {name}]
+        found[name] = Worth(share, (share - reach, share + reach), doubt, scores[frozenset([name])], last)
+    return found
+
+
+def sampled_rounds(names: Sequence[str], count: int, seed: int) -> list[list[Addition]]:
+    """Each round is a Latin square of orders, in which every template comes once at every place.
+
+    What a template adds depends most on its place, so this is far steadier than orders drawn freely.
+    """
+    random, size, rounds = np.random.default_rng(seed), len(names), []
+    for _ in range(count):
+        shuffled, steps = random.permutation(size), random.permutation(size)
+        orders = [[names[at] for at in shuffled[(steps + turn) % size]] for turn in range(size)]
+        rounds.append([(name, frozenset(order[:at])) for order in orders for at, name in enumerate(order)])
+    return rounds
+
+
+def _weights(names: Sequence[str], rounds: list[list[Addition]]) -> dict[str, dict[Subset, float]]:
+    """For each template, how much each subset's score counts in its worth. With no rounds, of all orders."""
+    additions = [each for some in rounds for each in some] or [
+        (name, frozenset(before))
+        for name in names
+        for size in range(len(names))
+        for before in itertools.combinations([other for other in names if other != name], size)
+    ]
+    at_place = Counter((name, len(before)) for name, before in additions)
+    weights: dict[str, dict[Subset, float]] = {name: defaultdict(float) for name in names}
+    for name, before in additions:
+        weight = 1 / (len(names) * at_place[name, len(before)])
+        weights[name][before | {name}] += weight
+        weights[name][before] -= weight
+    return weights
+
+
+def _sampling_doubt(name: str, rounds: list[list[Addition]], values: dict[Subset, float]) -> float:
+    """Half the width of a 95% interval, from how much the rounds disagree at each place."""
+    if not rounds:
+        return 0.0
+    by_place = defaultdict(list)
+    for before in (before for some in rounds for added, before in some if added == name):
+        by_place[len(before)].append(values[before | {name}] - values[before])
+    variances = np.var(list(by_place.values()), axis=1, ddof=1) / len(rounds)
+    freedom = effective_count(variances) * (len(rounds) - 1)
+    return student_95(freedom) * float(variances.sum()) ** 0.5 / len(by_place)

@@ -1,26 +1,57 @@
-"""Labels that mark stretches of tokens: BIO, BIOES and BILOU."""
+"""Labels that mark stretches of tokens: BIO, BIOES, BILOU and BMES, with or without a type."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.phrases import quoted
 
 OUTSIDE = "O"
 # The first and last token's positions, and the type.
 Entity = tuple[int, int, str]
-_SAME = {"L": "E", "U": "S"}
+# The type of an entity whose tags are a bare B or I.
+UNTYPED = "entity"
+# Each scheme's letters, as begin, inside, end and single.
+_SAME = {"M": "I", "L": "E", "U": "S", "W": "S"}
+_TAGS = (
+    re.compile(r"(?i)(?P<place>[BIESMLUW])(?:[-_](?P<kind>.*))?"),
+    re.compile(r"(?P<kind>.+)[-_](?P<place>[BIESMLUW])"),
+)
+
+
+def _parsed(label: str) -> tuple[str, str] | None:
+    """A tag's place in its entity, and the type. None if it is no such tag."""
+    if label.upper() == OUTSIDE:
+        return OUTSIDE, ""
+    if not (found := next(filter(None, (tag.fullmatch(label) for tag in _TAGS)), None)):
+        return None
+    place = found["place"].upper()
+    return _SAME.get(place, place), found["kind"] or UNTYPED
 
 
 def marks_entities(labels: Sequence[str]) -> bool:
-    marked = [label for label in labels if label != OUTSIDE]
-    return bool(marked) and all(label[:1] in "BIESLU" and label[1:2] == "-" for label in marked)
+    marked = [label for label in labels if label.upper() != OUTSIDE]
+    # Bare letters could be any classes, such as the sizes S, M and L, unless one of them begins an entity.
+    bare = all(len(label) == 1 for label in marked) and not {"B", "I"} & set(map(str.upper, marked))
+    return not bare and all(map(_parsed, marked))
+
+
+def why_no_entities(labels: Sequence[str]) -> str:
+    """For tags that seem meant to mark entities but cannot be read so, the reason. Otherwise ""."""
+    strays = [label for label in labels if not _parsed(label)]
+    if not strays or not (OUTSIDE in labels or 2 * len(strays) <= len(labels)):
+        return ""
+    return (
+        f"There is no entity F1, because {quoted(strays, most=4)} {'does' if len(strays) == 1 else 'do'} "
+        "not say where a name begins. If these tags mark names, rename them like B-person and I-person."
+    )
 
 
 def _parts(labels: Sequence[str]) -> tuple[Array, Array]:
-    return np.array([_SAME.get(label[0], label[0]) for label in labels]), np.array(
-        [label[2:] for label in labels]
-    )
+    places, kinds = zip(*(_parsed(label) or (OUTSIDE, "") for label in labels), strict=True)
+    return np.array(places), np.array(kinds)
 
 
 def entities(class_ids: Array, classes: Sequence[str], sentences: Array) -> set[Entity]:

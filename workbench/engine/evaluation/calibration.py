@@ -22,13 +22,18 @@ class Reliability:
     members: tuple[Array, ...]
 
     @classmethod
-    def of(cls, probabilities: Array, happened: Array) -> "Reliability":
+    def of(cls, probabilities: Array, happened: Array, units: Array | None = None) -> "Reliability":
         bin_of = np.linspace(0, 1, BINS + 1)[1:-1].searchsorted(probabilities)
         members = tuple(np.flatnonzero(bin_of == each) for each in np.unique(bin_of))
         return cls(
             np.array([probabilities[some].mean() for some in members]),
             np.array([happened[some].mean() for some in members]),
-            np.array([intervals.wilson_interval(int(happened[some].sum()), len(some)) for some in members]),
+            np.array(
+                [
+                    intervals.share_interval(happened[some], None if units is None else units[some])
+                    for some in members
+                ]
+            ),
             members,
         )
 

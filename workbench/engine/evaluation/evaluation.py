@@ -2,27 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.entities import Entity, entities, marks_entities
+from workbench.engine.corpus.entities import Entity
 from workbench.engine.corpus.labels.numbering import NO_CLASS, ClassMap
 from workbench.engine.corpus.labels.record import Answers
 from workbench.engine.corpus.sentences import sentences_of
-from workbench.engine.evaluation import intervals
+from workbench.engine.evaluation.baseline import baseline_counts
+from workbench.engine.evaluation.score import Score
 from workbench.engine.learners.base import Dataset, Inputs, Parameters
 from workbench.engine.model.classifier import ModelContents
+from workbench.engine.model.metrics import ACCURACY, ENTITY_F1, MACRO_F1, Metric
 from workbench.engine.model.predictions import Predictions, label_sets
-from workbench.engine.model.schemes.base import LabelScheme, Metric
+from workbench.engine.model.schemes.base import LabelScheme
 from workbench.engine.model.schemes.class_scores import ClassScores
+from workbench.engine.model.schemes.sequence import entities_in
 from workbench.engine.model.schemes.single import SingleLabel
 
 # The attributes that hold one entry for each scored row.
-BY_ROW = ("rows", "scores", "predicted", "before_vote", "majority", "marks", "confidence", "weights")
+BY_ROW = ("rows", "scores", "predicted", "before_vote", "marks", "confidence", "units")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,28 +38,25 @@ class Evaluation:
     scores: Array
     predicted: Array
     before_vote: Array
-    # What always guessing the training part's commonest class, or each word's commonest sense, predicts.
-    majority: Array
     scheme: LabelScheme = field(default_factory=SingleLabel)
     # With several labels a text, rows by classes. `predicted` is then the best one.
     marks: Array | None = None
-    # The probability that the model gave each answer, where that is known.
+    # The probability that the model gave each answer, where that is known. It is -1 for an unfamiliar text.
     confidence: Array | None = None
-    # How many documents each row stands for, where like rows were counted together.
-    weights: Array | None = None
+    # A number that rows share if they go together, as copies of a text do. With none, sentences go together.
+    units: Array | None = None
+    # For each model that was scored, the rows that it learnt from and those that it answered. The baseline
+    # is chosen on the first. With none, it is chosen on the scored rows themselves.
+    pairs: Sequence[tuple[Rows, Rows]] = ()
 
     @classmethod
     def of(cls, found: Predictions) -> "Evaluation":
         model, corpus = found.model, found.corpus
         to_corpus = ClassMap(model.classes, corpus.classes)
-        majority = np.full(len(found.rows), NO_CLASS, dtype=np.int32)
-        for name, members in found.by_task.items():
-            task = model.tasks[name]
-            majority[members] = ClassMap(task.classes, corpus.classes).ids[np.argmax(task.class_counts)]
         scores = to_corpus.widen_columns(found.scores.astype(np.float32), -np.inf)
         predicted, before_vote = to_corpus.widen_ids(found.predicted), to_corpus.widen_ids(found.before_vote)
         marks = None if found.marks is None else to_corpus.widen_columns(found.marks, False)
-        return cls(corpus, found.rows, scores, predicted, before_vote, majority, model.scheme, marks)
+        return cls(corpus, found.rows, scores, predicted, before_vote, model.scheme, marks)
 
     @classmethod
     def of_parameters(
@@ -72,17 +72,16 @@ class Evaluation:
         to_corpus = ClassMap(problem.classes, corpus.classes)
         own, chosen = scheme.judge(parameters, Inputs(X, sentences_of(corpus, rows)))
         before_vote = to_corpus.widen_ids(chosen)
-        majority = np.full(len(rows), to_corpus.ids[problem.class_sizes().argmax()])
         scores = to_corpus.widen_columns(own, -np.inf)
         if (marks := scheme.marks(own, parameters, problem.classes)) is not None:
             marks = to_corpus.widen_columns(marks, False)
         voted = scheme.vote(before_vote, corpus, rows)
-        return cls(corpus, rows, scores, voted, before_vote, majority, scheme, marks)
+        return cls(corpus, rows, scores, voted, before_vote, scheme, marks)
 
     @classmethod
     def of_ids(cls, corpus: Corpus, rows: Rows, predicted: Array) -> "Evaluation":
         """For answers that come with no scores."""
-        return cls(corpus, rows, np.empty((len(rows), 0)), predicted, predicted, np.full(len(rows), NO_CLASS))
+        return cls(corpus, rows, np.empty((len(rows), 0)), predicted, predicted)
 
     @classmethod
     def of_points(cls, truth: Array, predicted: Array) -> "Evaluation":
@@ -93,12 +92,20 @@ class Evaluation:
 
     @classmethod
     def of_labels(
-        cls, model: ModelContents, truth: Sequence[Answers], answers: Array, **more: Array
+        cls,
+        model: ModelContents,
+        truth: Sequence[Answers],
+        answers: Array,
+        sentences: Array | None = None,
+        **more: Array,
     ) -> "Evaluation":
         """For a model's answers on documents of which only the right labels are known."""
         # One more document for each of the model's classes, which is not scored, gives the corpus them all.
         labels = [*truth, *((name,) for name in model.classes)]
         corpus = Corpus([""] * len(labels), labels, [""] * len(labels), multi_label=answers.ndim == 2)
+        if sentences is not None:
+            groups = [*map(str, sentences.tolist()), *[""] * len(model.classes)]
+            corpus = replace(corpus, groups=groups, token_labelling=True)
         to_corpus = ClassMap(model.classes, corpus.classes)
         marks = to_corpus.widen_columns(answers, False) if answers.ndim == 2 else None
         predicted = to_corpus.widen_ids(answers) if marks is None else marks.argmax(axis=1)
@@ -106,11 +113,14 @@ class Evaluation:
         return replace(judged, scheme=model.scheme, marks=marks, **more)  # type: ignore[arg-type]
 
     @classmethod
-    def pooled(cls, parts: Sequence["Evaluation"]) -> "Evaluation":
+    def pooled(cls, parts: Sequence["Evaluation"], pairs: Sequence[tuple[Rows, Rows]]) -> "Evaluation":
         arrays: dict[str, Any] = {
             name: np.concatenate([getattr(part, name) for part in parts]) for name in parts[0].by_row
         }
-        return replace(parts[0], **arrays).subset(np.argsort(arrays["rows"]))
+        return replace(parts[0], pairs=pairs, **arrays).subset(np.argsort(arrays["rows"]))
+
+    def in_units(self, units: Array) -> "Evaluation":
+        return replace(self, units=units)
 
     def subset(self, positions: Array) -> "Evaluation":
         """Some of the scored rows, by mask or position."""
@@ -138,9 +148,46 @@ class Evaluation:
         return self.scheme.log_loss(probabilities, self.answers, self.corpus, self.rows)
 
     @cached_property
-    def figures(self) -> list[Metric]:
-        found = self.scheme.figures(self.answers, self.predicted, self.corpus, self.rows)
-        return found if self.entity_f1 is None else [Metric("entity_f1", "entity F1", self.entity_f1), *found]
+    def _scores(self) -> dict[Metric, Score]:
+        return {}
+
+    def score(self, metric: Metric) -> Score:
+        if metric not in self._scores:
+            counts = self.scheme.counts(metric, self.answers, self.predicted, self.corpus, self.rows)
+            # The guess holds no reference to this evaluation, which would keep both from being freed.
+            guess = partial(baseline_counts, self.scheme, metric, self.corpus, self.rows, self.pairs)
+            self._scores[metric] = Score(metric, counts, self.unit_numbers, guess)
+        return self._scores[metric]
+
+    @cached_property
+    def metrics(self) -> list[Metric]:
+        """Those of this kind of label, with the main one first."""
+        classes = self.corpus.classes
+        return list(dict.fromkeys([self.scheme.main_metric(classes), *self.scheme.metrics(classes)]))
+
+    @property
+    def main(self) -> Score:
+        """The one number that says how good these answers are."""
+        return self.score(self.metrics[0])
+
+    @property
+    def figures(self) -> dict[str, float]:
+        """The scores beside accuracy and macro-F1, which every kind of label has."""
+        return {each.key: self.score(each).value for each in self.metrics if each not in (ACCURACY, MACRO_F1)}
+
+    @property
+    def unit_numbers(self) -> Array | None:
+        return self.sentences if self.units is None else self.units
+
+    def same_documents(self, other: "Evaluation") -> bool:
+        """Whether both are of the same documents, with the same right answers."""
+        ours, theirs = self.corpus, other.corpus
+        if ours is theirs or len(self) != len(other):
+            return bool(np.array_equal(self.rows, other.rows))
+        return all(
+            (ours.ids[a], ours.labels[a], ours.texts[a]) == (theirs.ids[b], theirs.labels[b], theirs.texts[b])
+            for a, b in zip(self.rows.tolist(), other.rows.tolist(), strict=True)
+        )
 
     def for_task(self, task: str) -> "Evaluation":
         return self.subset(self.corpus.in_task(task, self.rows)) if task else self
@@ -161,22 +208,12 @@ class Evaluation:
 
     @cached_property
     def accuracy(self) -> float:
-        return float(np.average(self.correct, weights=self.weights))
+        return float(self.correct.mean())
 
     @property
     def interval(self) -> tuple[float, float]:
         """The 95% interval of the accuracy."""
-        size = self.documents / intervals.inflation(self.correct - self.accuracy, self.sentences)
-        return intervals.wilson_interval(self.accuracy * size, size)
-
-    @property
-    def documents(self) -> int:
-        return len(self) if self.weights is None else int(self.weights.sum())
-
-    def at_least(self, confidence: float) -> "Evaluation":
-        """The answers of which the model was this sure."""
-        assert self.confidence is not None
-        return self.subset(self.confidence >= confidence)
+        return self.score(ACCURACY).interval
 
     def at_threshold(self, threshold: float) -> "Evaluation":
         """Of two classes, the answers if the second were given above this score, and with no vote."""
@@ -199,7 +236,7 @@ class Evaluation:
 
     @cached_property
     def by_class(self) -> ClassScores:
-        return self.scheme.metrics(self.answers, self.corpus, self.rows, self.weights)
+        return self.scheme.class_scores(self.answers, self.corpus, self.rows)
 
     @property
     def macro_f1(self) -> float:
@@ -211,51 +248,37 @@ class Evaluation:
             int(np.argmin(np.where(self.by_class.support > 0, self.by_class.f1, np.inf)))
         ]
 
-    @cached_property
+    @property
     def baseline(self) -> float:
-        return float(self.is_right(self.majority).mean())
-
-    def gain_over(self, other: "Evaluation") -> float:
-        return self.accuracy - other.accuracy
-
-    @property
-    def gain_over_baseline(self) -> float:
-        return self.accuracy - self.baseline
-
-    @property
-    def gain_from_vote(self) -> float:
-        return self.accuracy - self.accuracy_before_vote
+        """The accuracy of the best answer that ignores the text."""
+        return self.score(ACCURACY).baseline
 
     @property
     def no_better_than_guessing(self) -> bool:
         """Whether it gains at most three points on the baseline, and even that may be luck."""
-        return self.gain_over_baseline <= 0.03 and self.interval[0] <= self.baseline
+        main = self.main
+        worst = main.interval[main.metric.direction < 0]
+        return main.gain_over_baseline <= 0.03 and main.metric.gain(worst, main.baseline) <= 0
 
     @cached_property
-    def accuracy_before_vote(self) -> float:
-        return float(self.is_right(self.before_vote).mean())
+    def without_vote(self) -> "Evaluation":
+        return replace(self, predicted=self.before_vote)
+
+    @property
+    def gain_from_vote(self) -> float:
+        return self.main.metric.gain(self.main.value, self.without_vote.main.value)
 
     @cached_property
     def entities(self) -> tuple[set[Entity], set[Entity]] | None:
         """The true entities and the predicted ones, or None unless the labels mark stretches of tokens."""
-        if self.sentences is None or not marks_entities(self.corpus.classes):
+        if ENTITY_F1 not in self.metrics:
             return None
-        classes = self.corpus.classes
-        return entities(self.truth, classes, self.sentences), entities(
-            self.predicted, classes, self.sentences
-        )
+        real, claimed = (entities_in(ids, self.corpus, self.rows) for ids in (self.truth, self.predicted))
+        return real, claimed
 
     @property
     def entities_right(self) -> int:
         return len(self.entities[0] & self.entities[1]) if self.entities else 0
-
-    @cached_property
-    def entity_f1(self) -> float | None:
-        """F1 over whole entities: one is right only if its start, its end and its type all are."""
-        if self.entities is None:
-            return None
-        real, claimed = self.entities
-        return 2 * self.entities_right / max(len(real) + len(claimed), 1)
 
 
 def class_margin(scores: Array, class_ids: Array) -> Array:

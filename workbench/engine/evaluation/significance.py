@@ -1,14 +1,17 @@
 """Testing whether the difference between two scores on the same documents could be chance."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.number_format import signed
 from workbench.engine.evaluation.evaluation import Evaluation
-from workbench.engine.evaluation.intervals import inflation
+from workbench.engine.evaluation.intervals import effective_count, inflation, student_95
+from workbench.engine.evaluation.score import jackknife, totals_by_unit
+from workbench.engine.model.metrics import ACCURACY, Metric
 
 SIGNIFICANT = 0.05
 
@@ -61,10 +64,10 @@ def _lower_end(fixed: int, broken: int, documents: int) -> float:
     return (low + high) / 2
 
 
-def _signed_end(end: float) -> str:
+def _signed_end(end: float, metric: Metric) -> str:
     """Rounding must not hide which side of 0 it is on."""
-    decimals = max(1, -math.floor(math.log10(abs(100 * end))))
-    return signed(100 * end, decimals)
+    end, usual = (100 * end, 1) if metric.is_share else (end, 2)
+    return signed(end, max(usual, -math.floor(math.log10(abs(end) or 1))))
 
 
 def p_in_words(p: float) -> str:
@@ -83,6 +86,54 @@ def _how_often(chance: float) -> str:
     return f"about {round(10 * chance)} times in 10" if chance < 0.95 else "almost every time"
 
 
+@dataclass(frozen=True)
+class Gain:
+    """A gain in some metric, with its standard error. It is tested against 0 as by Student's t."""
+
+    value: float
+    error: float
+    # The degrees of freedom. A gain that rests on a few units needs more standard errors to count.
+    freedom: float
+    units: int
+
+    @classmethod
+    def of(cls, value: float, by_unit: Array) -> "Gain":
+        """`by_unit` says how far each unit moves the gain, as `jackknife` gives it."""
+        error = float(np.linalg.norm(by_unit))
+        if error < 1e-12:
+            # Every unit changed alike, which is as likely as so many heads in a row.
+            return cls(value, abs(value) / len(by_unit) ** 0.5, len(by_unit), len(by_unit))
+        # Satterthwaite's degrees of freedom.
+        return cls(value, error, min(effective_count(by_unit**2), len(by_unit) - 1), len(by_unit))
+
+    @classmethod
+    def between(cls, metric: Metric, ours: Array, theirs: Array) -> "Gain":
+        """From two models' totals for the same units."""
+        value = metric.gain(*(float(metric.formula(each.sum(axis=0))) for each in (ours, theirs)))
+        found = cls.of(value, jackknife(metric, ours) - jackknife(metric, theirs))
+        doubts = np.maximum(*(metric.doubts(each.sum(axis=0)) for each in (ours, theirs)))
+        return replace(found, error=math.hypot(found.error, *doubts.tolist()))
+
+    @property
+    def z(self) -> float:
+        return self.value / self.error if self.error else 0.0
+
+    @property
+    def p(self) -> float:
+        from scipy.special import stdtr
+
+        return float(2 * stdtr(max(self.freedom, 1), -abs(self.z)))
+
+    @property
+    def reach(self) -> float:
+        """Half the width of the 95% interval. If no unit changed, it is the share of them that might have."""
+        return student_95(self.freedom) * self.error or 1 - (SIGNIFICANT / 2) ** (1 / self.units)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.value - self.reach, self.value + self.reach
+
+
 @dataclass(frozen=True, eq=False)
 class Comparison:
     """A run against a reference that was scored on the same documents."""
@@ -91,9 +142,11 @@ class Comparison:
     # Positions in either evaluation: right only in the run, and right only in the reference.
     fixed: Array
     broken: Array
-    macro_f1_difference: float
-    # The tokens of a sentence change together, so this many of them count as one document.
+    # The rows of one unit change together, so this many of them count as one document.
     inflation: float = 1.0
+    metric: Metric = ACCURACY
+    # For any other metric. McNemar's test is only for counts of right answers.
+    resampled: Gain | None = None
 
     @property
     def _counts(self) -> tuple[int, int, int]:
@@ -101,51 +154,68 @@ class Comparison:
         return fixed, broken, max(round(self.documents / self.inflation), fixed + broken, 1)
 
     @property
-    def difference(self) -> float:
-        return (len(self.fixed) - len(self.broken)) / self.documents
+    def gain(self) -> float:
+        """How much better the run is than the reference."""
+        return (
+            self.resampled.value if self.resampled else (len(self.fixed) - len(self.broken)) / self.documents
+        )
 
     @property
+    def error(self) -> float:
+        """The standard error of the gain."""
+        changed = len(self.fixed) + len(self.broken)
+        return self.resampled.error if self.resampled else (changed * self.inflation) ** 0.5 / self.documents
+
+    @cached_property
     def interval(self) -> tuple[float, float]:
-        return paired_interval(*self._counts)
+        return self.resampled.interval if self.resampled else paired_interval(*self._counts)
 
     @property
-    def interval_in_points(self) -> str:
-        return " to ".join(map(_signed_end, self.interval))
+    def written(self) -> str:
+        return self.metric.written_gain(self.gain)
+
+    @property
+    def written_interval(self) -> str:
+        return " to ".join(_signed_end(end, self.metric) for end in self.interval)
+
+    @property
+    def test(self) -> str:
+        return f"a paired jackknife test of {self.metric.title}" if self.resampled else "McNemar's exact test"
 
     @property
     def p(self) -> float:
-        return mcnemar(*self._counts[:2])
+        return self.resampled.p if self.resampled else mcnemar(*self._counts[:2])
 
     @property
     def significant(self) -> bool:
         return self.p < SIGNIFICANT
 
-    def in_words(self) -> str:
-        return f"It fixes {len(self.fixed):,} and breaks {len(self.broken):,} of {self.documents:,}."
-
     def verdict(self, name: str, reference: str) -> str:
-        """McNemar's test in plain words, for runs called such as "Run 4" and "run 1"."""
-        if not len(self.fixed) + len(self.broken):
+        """The test in plain words, for runs called such as "Run 4" and "run 1"."""
+        if not (len(self.fixed) + len(self.broken) or self.gain):
             return f"{name} and {reference} are right and wrong on exactly the same documents."
         p = self.p
         if self.significant:
-            opening = (
-                f"{name} is very likely {'better' if self.difference > 0 else 'worse'} than {reference}."
-            )
+            opening = f"{name} is very likely {'better' if self.gain > 0 else 'worse'} than {reference}."
         else:
             opening = f"These documents cannot tell {name[0].lower()}{name[1:]} from {reference}."
         return (
             f"{opening} It fixed {len(self.fixed):,} and broke {len(self.broken):,}; if both were equally "
-            f"good, luck would give so wide a gap {_how_often(p)} (McNemar's exact test, {p_in_words(p)})."
+            f"good, luck would give so wide a gap {_how_often(p)} ({self.test}, {p_in_words(p)})."
         )
 
 
-def between(ours: Evaluation, theirs: Evaluation) -> Comparison:
-    """Of two scorings of the same documents."""
+def between(ours: Evaluation, theirs: Evaluation, metric: Metric | None = None) -> Comparison:
+    """Of two scorings of the same documents, by the main score of the first unless a metric is given."""
+    metric, units, resampled = metric or ours.main.metric, ours.unit_numbers, None
+    if metric != ACCURACY:
+        both = ours.score(metric).counts, theirs.score(metric).counts
+        resampled = Gain.between(metric, *totals_by_unit(both, units))
     return Comparison(
         len(ours),
         np.flatnonzero(ours.correct & ~theirs.correct),
         np.flatnonzero(~ours.correct & theirs.correct),
-        ours.macro_f1 - theirs.macro_f1,
-        inflation(1.0 * ours.correct - theirs.correct, ours.sentences),
+        inflation(1.0 * ours.correct - theirs.correct, units),
+        metric,
+        resampled,
     )

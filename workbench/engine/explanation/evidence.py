@@ -176,7 +176,7 @@ def held_out_evidence(run: Run, row: int, progress: Progress) -> Evidence | None
     """From the very model that scored the row, against the document's own label when it chose another."""
     answers = run.corpus.labels[row]
     model = model_that_scored(run, row, progress)
-    rival, scored = answers[0] if answers else "", run.evaluation
+    rival, scored = answers[0] if answers else "", run.measured or run.evaluation
     if scored is not None and scored.marks is not None and row in scored.rows:
         # A label that was missed, or given wrongly.
         rival = min(

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows, scipy_sparse
 from workbench.engine.base.chunks import running_total, slices_of
-from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.errors import NoFeatures
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.bans import Bans
 from workbench.engine.features.blocks import Block
@@ -33,7 +33,7 @@ def fit_parts(
     if options.select:
         parts = _best(parts, [block for _, block in blocks], options.select, rows, y, progress)
     if not any(part.size for part in parts):
-        raise WorkbenchError(_nothing_left(settings))
+        raise NoFeatures(_nothing_left(settings))
     has_text = any(p.size and p.nature != "numbers" and p.template != "metadata" for p in parts)
     # Embeddings say much the same as each other, so they share one length.
     vectors = sum(part.nature == "vector" for part in parts)
@@ -45,7 +45,7 @@ def fit_parts(
             part = replace(
                 part, scale=weighting.rarity(part.document_frequency, len(rows)).astype(np.float32)
             )
-            part = replace(part, emphasis=template.emphasis)
+            part = replace(part, emphasis=template.counts_emphasis(part.document_frequency / len(rows)))
         else:
             part = part.standardised_on(block, rows, progress)
             if has_text:

@@ -1,6 +1,6 @@
 """The mapping from documents to a sparse matrix, fitted on training documents alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows, Saved
 from workbench.engine.base.chunks import running_total
-from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.errors import NoFeatures, WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
@@ -145,6 +145,22 @@ class FeatureSpace(Preprocessor):
             fresh.data /= np.where(counted & (length[row] > 0), length[row], 1).astype(np.float32)
         fresh.eliminate_zeros()
         return fresh
+
+    @cached_property
+    def is_separable(self) -> bool:
+        """Whether each template's columns were chosen and scaled without regard to the others."""
+        return bool(self.counted.all()) and not self.settings.options.select
+
+    def restricted(self, X: Matrix, templates: Collection[str]) -> Matrix:
+        """The rows of a separable space, as they would be if only these templates were switched on."""
+        spans = [span for name, span in self.ranges.items() if name in templates and span]
+        if not spans:
+            raise NoFeatures("These templates give no features.")
+        part = X[:, np.concatenate([np.arange(span.start, span.stop) for span in spans])]
+        if WEIGHTINGS[self.settings.weighting].unit_length:
+            row = np.repeat(np.arange(part.shape[0]), np.diff(part.indptr))
+            part.data /= np.sqrt(np.bincount(row, part.data**2))[row]
+        return part
 
     def transform(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Matrix:
         rows = np.array(rows, dtype=np.int64)

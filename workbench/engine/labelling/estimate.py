@@ -1,7 +1,6 @@
-"""How good the model is, from the random checks alone."""
+"""The estimate as the labels grew, and whether more of them still help."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,31 +9,14 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import CHECK
 from workbench.engine.corpus.splitting.splits import HANDFUL, uniform
-from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.significance import between
 from workbench.engine.labelling.suggestions import learnt_rows
-from workbench.engine.model.classifier import ModelContents
 from workbench.engine.model.predictions import Predictions
+from workbench.engine.runs.checks import Estimate, estimate
 from workbench.engine.runs.experiment import Experiment
 
 CHECKS_AT_ONCE = 50
 _HALVINGS = 4
-
-
-@dataclass(frozen=True, eq=False)
-class Estimate:
-    """How a model that learnt from this many labels does on the random checks."""
-
-    labels: int
-    evaluation: Evaluation
-
-
-def estimate(experiment: Experiment, model: ModelContents, progress: Progress) -> Estimate | None:
-    """None until a text has been checked."""
-    if not len(checked := experiment.corpus.labelled_by(CHECK)):
-        return None
-    labels = sum(task.documents for task in model.tasks.values())
-    return Estimate(labels, experiment.evaluate(model, checked, progress))
 
 
 def estimate_curve(
@@ -55,20 +37,18 @@ def estimate_curve(
         if len(np.unique(corpus.y[first])) < 2:
             break
         model = experiment.fit(found.model.recipe, first, progress.quiet())
-        curve.append(Estimate(len(first), experiment.evaluate(model, latest.evaluation.rows, progress)))
+        curve += filter(None, [estimate(experiment, model, progress)])
     return curve[::-1]
 
 
 def verdict(curve: Sequence[Estimate]) -> str:
-    """Whether more labels still help, by the checks that the last doubling won and lost."""
+    """Whether more labels still help, by whether the last doubling gained more than one standard error."""
     if len(curve[-1].evaluation) < HANDFUL:
         return "Too few checks to tell whether more labels help."
     if len(curve) < 2:
         return "Too few labels to tell whether more help."
     change = between(curve[-1].evaluation, curve[-2].evaluation)
-    won, lost = len(change.fixed), len(change.broken)
-    # One standard deviation of the difference, were wins and losses equally likely.
-    if won - lost > max((won + lost) ** 0.5, 1):
+    if change.gain > change.error and len(change.fixed) + len(change.broken) > 1:
         return "Still improving: keep labelling."
     return "The checks show no clear gain from the latest half of the labels."
 

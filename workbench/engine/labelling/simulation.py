@@ -16,6 +16,7 @@ from workbench.engine.labelling.rules import Votes, parse_rules
 from workbench.engine.labelling.session import LabellingSession
 from workbench.engine.labelling.strategies import STRATEGIES
 from workbench.engine.labelling.text_map import map_texts
+from workbench.engine.model.metrics import Metric
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.project import Project
@@ -28,6 +29,9 @@ _BATCH, _GROWTH = 5, 0.04
 class Simulation:
     # The number of labels, and the accuracy on the scored rows.
     curve: list[tuple[int, float]]
+    # The main score at each of those points.
+    metric: Metric
+    scores: list[float]
     # What the user would have been shown at the end.
     estimate: Estimate | None
 
@@ -86,6 +90,7 @@ def simulate(
     if useful := strategy != "random":
         session.text_map = map_texts(truth.cache, corpus, recipe, visible, progress.part(0, 0.1))
     curve, given, answers = list[tuple[int, float]](), 0, truth.corpus.labels
+    scores: list[float] = []
     while given < labels:
         progress.update(f"Labelling {given:,} of {labels:,}", 0.1 + 0.9 * given / labels)
         session.order = session.ranking()(progress.quiet())
@@ -97,6 +102,8 @@ def simulate(
         model = (
             found.model if found else experiment.fit(recipe, experiment.corpus.learnable, progress.quiet())
         )
-        curve.append((given, truth.evaluate(model, scored, progress.quiet()).accuracy))
+        judged = truth.evaluate(model, scored, progress.quiet())
+        curve.append((given, judged.accuracy))
+        scores.append(judged.main.value)
     session.update({row: answers[row] for row in checking_order(pool, recipe.seed)[:checks].tolist()})
-    return Simulation(curve, session.estimate(model, progress))
+    return Simulation(curve, judged.main.metric, scores, session.estimate(model, progress))

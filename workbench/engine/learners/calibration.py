@@ -9,25 +9,30 @@ _MOST_ROWS = 5000
 _FLATTEST, _SHARPEST = 1e-2, 1e3
 
 
-def calibrate(scores: Array, y: Array) -> float:
-    """The scale that gives held-out rows the least log loss. It is positive, so no prediction changes."""
+def calibrate(scores: Array, y: Array, count_as: float = np.inf) -> float:
+    """The scale that gives held-out rows the least log loss. It is positive, so no prediction changes.
+
+    The rows vouch for no more certainty than `count_as` rows could.
+    """
     if y.ndim == 2:
         # Each label of each row is a choice between no and yes.
         some = np.random.default_rng(0).permutation(y.size)[: 40 * _MOST_ROWS]
-        return fit_scale(scores.ravel()[some, None] * [-1, 1], y.ravel()[some].astype(np.intp))
+        return fit_scale(
+            scores.ravel()[some, None] * [-1, 1], y.ravel()[some].astype(np.intp), count_as * y.shape[1]
+        )
     usable = np.flatnonzero(np.isfinite(scores).all(axis=1))
     usable = usable[:: 1 + len(usable) // _MOST_ROWS]
-    return fit_scale(scores[usable], y[usable])
+    return fit_scale(scores[usable], y[usable], count_as)
 
 
-def fit_scale(scores: Array, y: Array) -> float:
+def fit_scale(scores: Array, y: Array, count_as: float = np.inf) -> float:
     """Minimise the log loss against targets softened as by Platt, so that separable scores stay modest."""
     rows, classes = scores.shape
     centred = scores - scores.mean(axis=1, keepdims=True)
     if not centred.any():
         return 1.0
     size = np.abs(centred).mean()
-    doubt = 1 / (rows + 2)
+    doubt = 1 / (min(rows, count_as) + 2)
     target = (1 - doubt * classes / (classes - 1)) * centred[np.arange(rows), y].sum()
     low, high = _FLATTEST / size, _SHARPEST / size
     # The loss is convex in the scale, so bisect on the sign of its slope.

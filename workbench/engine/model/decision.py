@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -12,11 +13,12 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable, option
+from workbench.engine.model.metrics import METRICS
 
 
 @dataclass(frozen=True)
 class Decision(Configurable):
-    """How scores become answers. Only the order changes the weights that are learnt."""
+    """How scores become answers, and how those are judged. Only the order changes what is learnt."""
 
     name: ClassVar[str] = "decision"
 
@@ -31,6 +33,11 @@ class Decision(Configurable):
         (), "Of several labels, LABEL=SCORE for each that has a threshold of yours."
     )
     order: tuple[str, ...] = option((), "The classes from lowest to highest, such as poor,fair,good.")
+    main_score: str = option(
+        "auto",
+        "The score that curves, comparisons and tuning go by. With auto, it follows the kind of label.",
+        choices=("auto", *METRICS),
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -53,6 +60,22 @@ class Decision(Configurable):
             if all(name and math.isfinite(float(score)) for name, _, score in pairs):
                 return {name.strip(): float(score) for name, _, score in pairs}
         raise WorkbenchError("Write each of the thresholds as LABEL=SCORE, such as refund=-0.2.")
+
+
+def classes_named(listed: str, classes: Sequence[str]) -> list[str]:
+    """The classes in a list such as `no, never;"yes, often"`, or nothing if it holds anything else."""
+    names: list[str] = []
+    while listed.strip():
+        # Each class comes once, and the longest that fits is meant: "no, never" is not "no" and "never".
+        for name in sorted(set(classes) - set(names), key=len, reverse=True):
+            spelt = r"\s*,\s*".join(re.escape(part.strip()) for part in name.split(","))
+            if found := re.match(rf"""\s*["']?{spelt}["']?\s*(?:[,;<|\n]|$)""", listed):
+                break
+        else:
+            return []
+        names.append(name)
+        listed = listed[found.end() :]
+    return names
 
 
 def above_threshold(scores: Array, threshold: float) -> Array:

@@ -17,7 +17,7 @@ from workbench.engine.model.requirements import check_requirements, library_vers
 from workbench.engine.writing.archive import nested, read_archive, within, write_archive
 from workbench.engine.writing.strict_json import strict
 
-MODEL_VERSION = 2
+MODEL_VERSION = 3
 
 
 def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Progress) -> None:

@@ -22,7 +22,7 @@ from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.base import Learner, Reads
 from workbench.engine.model import template_files
-from workbench.engine.model.decision import Decision
+from workbench.engine.model.decision import Decision, classes_named
 
 DEFAULT_LEARNER, DEFAULT_TAGGER = "svm", "crf"
 _PREPROCESSORS: dict[Reads, type[Preprocessor]] = {
@@ -291,10 +291,12 @@ def build_recipe(
     split: str | Iterable[int] | None = None,
     settings: Mapping[str, Any] | None = None,
     own: Sequence[type[Template]] = (),
+    classes: Sequence[str] = (),
 ) -> Recipe:
     """Apply the choices that the command line and the Python API share.
 
-    The user's `own` templates are all added, unless the recipe names some of them.
+    The user's `own` templates are all added, unless the recipe names some of them. The corpus's `classes`
+    tell the commas within their names from those between them.
     """
     if base.token_by_token and learner and not LEARNERS[learner].tags_sentences:
         base = base.token_by_token
@@ -308,6 +310,8 @@ def build_recipe(
     )
     if split is not None:
         recipe = recipe.with_settings({"protocol": "hold-out", "shares": _shares(split)})
+    if settings and isinstance(order := settings.get("order"), str):
+        settings = {**settings, "order": classes_named(order, classes) or order}
     return recipe.with_settings(settings or {})
 
 

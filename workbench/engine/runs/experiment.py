@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -17,7 +17,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.corpus.splitting.seal import Seal
-from workbench.engine.corpus.splitting.splits import Split, make_split
+from workbench.engine.corpus.splitting.splits import Split, make_split, units
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
@@ -80,7 +80,9 @@ class Experiment:
             raise WorkbenchError("No template is switched on. Switch on at least one, such as words.")
         if conflict := recipe.learner.refusal(corpus) or recipe.learner.conflict():
             raise WorkbenchError(conflict)
-        scheme_for(corpus, recipe.decision).check(corpus)
+        scheme = scheme_for(corpus, recipe.decision)
+        scheme.check(corpus)
+        scheme.metric_named(recipe.decision.main_score, corpus.classes)
 
     def split(self, recipe: Recipe, progress: Progress) -> Split:
         key, seal = (recipe.protocol, recipe.seed), self.seal
@@ -178,7 +180,17 @@ class Experiment:
                 self.fit(recipe, pair[0], progress.part(0, 0.9)), pair[1], progress.part(0.9, 1)
             )
 
-        return Evaluation.pooled(map_threads(score, split.pairs, progress, "Fold"))
+        return self.pooled(map_threads(score, split.pairs, progress, "Fold"), recipe, split, progress)
+
+    def pooled(
+        self, parts: Sequence[Evaluation], recipe: Recipe, split: Split, progress: Progress
+    ) -> Evaluation:
+        """The evaluations of a split's held-out parts as one, which knows which rows go together."""
+        whole, quiet = Evaluation.pooled(parts, split.pairs), progress.quiet()
+        if split.scores_test:
+            # Splitting never looks for near copies within a test part that was supplied.
+            return whole.in_units(units(self.corpus.take(whole.rows), recipe.protocol, quiet))
+        return whole.in_units(units(self.corpus, recipe.protocol, quiet)[whole.rows])
 
 
 def check_classes(corpus: Corpus) -> None:

@@ -73,18 +73,22 @@ def _facet(run: Run, label: str, progress: Progress) -> Run:
     if len(corpus.classes) < 2:
         raise WorkbenchError(f'Every document has the label "{label}". Choose another.')
     decision = Decision(float(scheme.thresholds(task.parameters, task.classes)[task.classes.index(label)]))
-    scored, column = run.evaluation, whole.classes.index(label)
-    if scored is not None:
-        predicted, scores = (
-            scored.answers[:, column].astype(np.int32),
-            scored.scores[:, [column]] * np.array([-1, 1], np.float32),
+
+    def of_label(scored: Evaluation) -> Evaluation:
+        column = scored.corpus.classes.index(label)
+        given = scored.answers[:, column].astype(np.int32)
+        scores = scored.scores[:, [column]] * np.array([-1, 1], np.float32)
+        judged = corpus if scored.corpus is whole else against_rest(scored.corpus, label)
+        return Evaluation(
+            judged, scored.rows, scores, given, given, SingleLabel(decision), units=scored.units
         )
-        scored = Evaluation(
-            corpus, scored.rows, scores, predicted, predicted, 0 * predicted, SingleLabel(decision)
-        )
-    experiment = _OneLabel(corpus, run.experiment, run.recipe)
+
     return replace(
-        run, experiment=experiment, recipe=replace(run.recipe, decision=decision), evaluation=scored
+        run,
+        experiment=_OneLabel(corpus, run.experiment, run.recipe),
+        recipe=replace(run.recipe, decision=decision),
+        evaluation=run.evaluation and of_label(run.evaluation),
+        estimate=run.estimate and replace(run.estimate, evaluation=of_label(run.estimate.evaluation)),
     )
 
 

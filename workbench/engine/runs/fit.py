@@ -7,13 +7,10 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.parallel import meanwhile
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.numbering import strata_of
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.corpus.splitting.splits import units
@@ -70,7 +67,7 @@ def fit_task(
 ) -> Classifier:
     """Fit one classifier. If it is `standalone`, it keeps no reference to the corpus or the cache."""
     preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress.part(0, 0.4))
-    if standalone and not corpus.tasks and not len(corpus.labelled_by(origins.CHECK)):
+    if standalone and not corpus.tasks and corpus.origins is None:
         cache.release()
     learner = scheme_for(corpus, recipe.decision).learner_for(dataset.classes, recipe.learner)
     # A solver leaves a core free.
@@ -87,7 +84,7 @@ def fit_task(
     if groups is None:
         find = partial(_measure_afresh, cache, corpus, rows, replace(recipe, learner=settled), parameters)
     else:
-        samples = _samples(cache, corpus, rows, preprocessor, parameters, progress)
+        samples = Samples.of(cache, corpus, rows, preprocessor, parameters, progress)
         find = partial(measure, settled, preprocessor, replace(dataset, groups=groups.copy), samples)
     return Classifier(
         classes=dataset.classes,
@@ -113,25 +110,8 @@ def _measure_afresh(
 ) -> Measured:
     # Built again rather than kept: a matrix for every remembered model would fill the memory.
     preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress.quiet())
-    samples = _samples(cache, corpus, rows, preprocessor, parameters, progress)
+    samples = Samples.of(cache, corpus, rows, preprocessor, parameters, progress)
     return measure(recipe.learner, preprocessor, dataset, samples, progress)
-
-
-def _samples(
-    cache: FeatureCache,
-    corpus: Corpus,
-    rows: Rows,
-    preprocessor: Preprocessor,
-    parameters: Parameters,
-    progress: Progress,
-) -> Samples:
-    classes, checks = corpus.classes_among(rows)[0], corpus.labelled_by(origins.CHECK)
-    checks = checks[corpus.in_task(corpus.tasks[rows[0]] if corpus.tasks else "", checks)]
-    scores = np.empty((0, len(classes)))
-    if len(checks):
-        scores = parameters.scores(preprocessor.transform(cache, checks, progress.quiet()))
-    truth = corpus.encoded(checks, classes)
-    return Samples(np.isin(rows, corpus.labelled_by(*origins.SAMPLED), kind="table"), scores, truth)
 
 
 def _target_forms(corpus: Corpus, rows: Rows) -> tuple[str, ...]:

@@ -17,12 +17,12 @@ from workbench.engine.runs.run import Run
 
 
 def scored(run: Run, task: str = "") -> Evaluation:
-    """A run's held-out predictions for one target word, or for all."""
-    if run.evaluation is None:
+    """A run's predictions for one target word, or for all: on the random checks, or else on held-out rows."""
+    if (whole := run.measured or run.evaluation) is None:
         raise WorkbenchError(
             "This run held no documents out, so it has no errors. Choose a split with a dev part or folds."
         )
-    evaluation = run.evaluation.for_task(task)
+    evaluation = whole.for_task(task)
     if not len(evaluation):
         raise WorkbenchError(f'No held-out document has the target word "{task}". Choose another, or k-fold.')
     return evaluation
@@ -37,7 +37,7 @@ def model_that_scored(run: Run, row: int, progress: Progress) -> Model:
 def held_out_probabilities(run: Run, evaluation: Evaluation, progress: Progress) -> Array:
     """For some of a run's scored rows. Each model is calibrated within its own training rows."""
     scale = np.ones((len(evaluation), 1))
-    pairs = run.split.pairs
+    pairs = [(run.split.train, evaluation.rows)] if run.estimate else run.split.pairs
     for number, (train, held) in enumerate(pairs):
         progress.update("Calibrating probabilities", number / len(pairs))
         in_fold = np.isin(evaluation.rows, held)

@@ -1,8 +1,9 @@
 """What happened during training, epoch by epoch. Watching changes nothing that is learnt."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,16 @@ class Scores:
     macro_f1: float
     # None for a margin model, whose scores are not probabilities until it is calibrated.
     log_loss: float | None
+    # The further scores of this kind of label, by their keys.
+    figures: Mapping[str, float] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "accuracy": self.accuracy,
+            "macro_f1": self.macro_f1,
+            "log_loss": self.log_loss,
+            **self.figures,
+        }
 
 
 @dataclass(frozen=True)
@@ -73,7 +84,7 @@ def record_history(
         loss = None
         if scheme.learner(recipe.learner).probabilistic:
             loss = judged.log_loss(scheme.probabilities(judged.scores))
-        return Scores(judged.accuracy, judged.macro_f1, loss)
+        return Scores(judged.accuracy, judged.macro_f1, loss, judged.figures)
 
     def record(snapshot: Snapshot, dataset: Dataset) -> None:
         parameters = snapshot.parameters()

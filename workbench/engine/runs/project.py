@@ -201,6 +201,9 @@ class Project:
             labels = scheme_for(experiment.corpus).facets(experiment.corpus.classes)
             kept = [f"{name}={cut}" for name, cut in own.items() if name in labels]
             self.recipe = self.recipe.with_settings({"thresholds": kept})
+        offered = scheme_for(experiment.corpus, self.recipe.decision).metrics(experiment.corpus.classes)
+        if self.recipe.decision.main_score not in (each.name for each in offered):
+            self.recipe = self.recipe.with_settings({"main-score": "auto"})
         self.steps += 1
         self.experiment.release(experiment)
         self.experiment = experiment

@@ -11,23 +11,24 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import one_of_each_kind
-from workbench.engine.base.number_format import percent
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels.origins import BY_PEOPLE, CHOSEN
+from workbench.engine.corpus.labels.origins import BY_PEOPLE, CHECK, CHOSEN
 from workbench.engine.corpus.splitting.splits import HANDFUL, NO_ROWS, NOT_ACCURACY, Split, overlap_warnings
 from workbench.engine.corpus.splitting.units import exact_units
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.space import extract
 from workbench.engine.features.templates.files import superseded
 from workbench.engine.learners.base import Learner
+from workbench.engine.model.metrics import Metric
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.model.schemes.base import LabelScheme
+from workbench.engine.runs.checks import NO_ESTIMATE, Estimate, estimate
 from workbench.engine.runs.experiment import Experiment, check_classes
 from workbench.engine.runs.history import Epoch, OnEpoch, record_history
 
@@ -61,10 +62,48 @@ class Run:
     # Values chosen for "auto" options, and figures such as the margin. Under k-fold, those of the first fold.
     chosen: Mapping[str, Any] = field(default_factory=dict)
     facts: Mapping[str, float] = field(default_factory=dict)
+    # The score on the random checks, if there are some and no sample of the corpus was held out.
+    estimate: Estimate | None = None
 
     def __repr__(self) -> str:
-        score = "no score" if self.accuracy is None else f"{self.split.score_name} {percent(self.accuracy)}"
+        score = f"{self.score_name} {self.measured.main.written}" if self.measured else "no score"
         return f"<Run: {self.recipe.describe()}; {score}>"
+
+    @property
+    def measured(self) -> Evaluation | None:
+        """The evaluation that says how good the model is. Chosen labels never do, but random checks can."""
+        return self.estimate.evaluation if self.estimate else None if self.split.chosen else self.evaluation
+
+    @property
+    def metric(self) -> Metric:
+        """That of the main score."""
+        return self.scheme.main_metric(self.corpus.classes)
+
+    @property
+    def scored_on(self) -> str:
+        """Such as "dev" or "random checks", for the documents whose errors are shown."""
+        return "random checks" if self.estimate else self.split.scored_on
+
+    @property
+    def score_name(self) -> str:
+        """Such as "dev accuracy", for the main score of `measured`."""
+        title = self.metric.title
+        return f"{title} on {self.estimate.checks}" if self.estimate else f"{self.split.scored_on} {title}"
+
+    @property
+    def main_score(self) -> dict[str, Any]:
+        """The one score that suits this kind of label: its `name`, `value`, 95% `interval` and `baseline`.
+
+        Where labels were chosen and not sampled, it comes from the random checks, and `checks` counts those.
+        With nothing to measure it on, the three numbers are None.
+
+        >>> run = workbench.evaluate(workbench.read("sample:names"))
+        >>> run.main_score["name"], run.main_score["value"] > run.main_score["baseline"]
+        ('entity_f1', True)
+        """
+        unknown = {"name": self.metric.key, "value": None, "interval": None, "baseline": None}
+        checks = {"checks": len(self.measured or ())} if self.estimate or self.split.chosen else {}
+        return (self.measured.main.to_json() if self.measured else unknown) | checks
 
     @property
     def corpus(self) -> Corpus:
@@ -89,11 +128,13 @@ class Run:
         >>> workbench.evaluate(corpus, test=corpus, threshold=0).figures
         {'micro_f1': 1.0, 'precision_at_1': 1.0}
         """
-        return {each.key: each.value for each in self.evaluation.figures} if self.evaluation else {}
+        return self.evaluation.figures if self.evaluation else {}
 
     @property
     def accuracy(self) -> float | None:
         """The share of held-out documents labelled rightly, or None when nothing was held out.
+
+        Where labels were chosen and not sampled, this is only the fit to them. Use `main_score` then.
 
         >>> run = workbench.evaluate(workbench.read("sample:spam"), "naive-bayes", ["words"], cv=3)
         >>> 0.8 < run.accuracy <= 1
@@ -125,13 +166,13 @@ class Run:
     def caveat(self) -> str:
         """What must be said beside the score, if anything."""
         if self.split.chosen:
-            return NOT_ACCURACY
-        if self.evaluation is None or self.evaluated >= HANDFUL:
+            return f"{NOT_ACCURACY} {self.estimate.in_words() if self.estimate else NO_ESTIMATE}"
+        if self.measured is None or len(self.measured) >= HANDFUL:
             return ""
-        low, high = self.evaluation.interval
+        low, high = map(self.metric.written, self.measured.main.interval)
         return (
-            f"That is only {counted(self.evaluated, 'document')}, so the true accuracy could be anywhere "
-            f"from {low:.0%} to {high:.0%}."
+            f"That is only {counted(len(self.measured), 'document')}, so the true score could be anywhere "
+            f"from {low} to {high}."
         )
 
     @property
@@ -169,16 +210,14 @@ class Run:
 
     def comparable(self, other: "Run") -> bool:
         """Whether both were scored on the same documents with the same right answers."""
-        ours, theirs = self.evaluation, other.evaluation
-        if ours is None or theirs is None or len(ours) != len(theirs):
-            return False
-        if self.corpus is other.corpus:
-            return bool(np.array_equal(ours.rows, theirs.rows))
-        return all(
-            (self.corpus.ids[a], self.corpus.labels[a]) == (other.corpus.ids[b], other.corpus.labels[b])
-            and self.corpus.texts[a] == other.corpus.texts[b]
-            for a, b in zip(ours.rows.tolist(), theirs.rows.tolist(), strict=True)
-        )
+        return self.paired_with(other) is not None
+
+    def paired_with(self, other: "Run") -> tuple[Evaluation, Evaluation] | None:
+        """Both runs' evaluations of the same documents: of the random checks, if they have the same ones."""
+        for ours, theirs in ((self.measured, other.measured), (self.evaluation, other.evaluation)):
+            if ours and theirs and ours.same_documents(theirs):
+                return ours, theirs
+        return None
 
 
 def _first_pair(split: Split) -> tuple[Rows, Rows]:
@@ -227,13 +266,14 @@ def run_recipe(
         *class_warnings(experiment.corpus, pairs),
         *one_of_each_kind(note for some in notes for note in some),
         *_idle_bans(first[0]),
+        *first[0].scheme.warnings(experiment.corpus.classes),
     ]
     lone = first[0].tasks.get("")
-    return Run(
+    run = Run(
         experiment,
         recipe,
         split,
-        Evaluation.pooled(parts) if split.pairs else None,
+        experiment.pooled(parts, recipe, split, progress) if split.pairs else None,
         dict(counts),
         time.perf_counter() - started,
         history,
@@ -241,6 +281,9 @@ def run_recipe(
         lone.chosen if lone else {},
         lone.facts if lone else {},
     )
+    if not run.measured and len(experiment.corpus.labelled_by(CHECK)):
+        run = replace(run, estimate=estimate(experiment, run.model(progress.quiet()), progress.quiet()))
+    return replace(run, warnings=(run.caveat, *run.warnings)) if split.chosen else run
 
 
 def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
@@ -286,7 +329,7 @@ def against_test(
         scored,
         NO_ROWS,
         scores_test=True,
-        warnings=(*warnings, NOT_ACCURACY) if chosen else warnings,
+        warnings=warnings,
         chosen=chosen,
     )
 

@@ -12,9 +12,9 @@ _PARTS = {"n": "nouns", "v": "verbs", "a": "adjectives", "j": "adjectives", "s":
 
 
 def by_word(run: Run) -> dict[str, Evaluation]:
-    if run.evaluation is None or not run.corpus.tasks:
+    if run.measured is None or not run.corpus.tasks:
         return {}
-    return {word: part for word in run.corpus.task_names if (part := run.evaluation.for_task(word))}
+    return {word: part for word in run.corpus.task_names if (part := run.measured.for_task(word))}
 
 
 def _part_of_speech(word: str) -> str:
@@ -24,7 +24,7 @@ def _part_of_speech(word: str) -> str:
 
 def by_part_of_speech(run: Run) -> dict[str, Evaluation]:
     """Pooled over documents, so that a word counts by its uses."""
-    scored, tasks = run.evaluation, run.corpus.tasks
+    scored, tasks = run.measured, run.corpus.tasks
     if scored is None or not tasks:
         return {}
     of_word = {word: _part_of_speech(word) for word in run.corpus.task_names}

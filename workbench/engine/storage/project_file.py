@@ -29,7 +29,7 @@ from workbench.engine.writing.conflicts import Conflict, check_unchanged, move_a
 from workbench.engine.writing.inputs import note_source
 
 PROJECT_SUFFIX = SUFFIXES["project"]
-PROJECT_VERSION = 2
+PROJECT_VERSION = 3
 
 
 def snapshot(project: Project) -> Project:

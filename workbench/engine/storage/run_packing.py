@@ -1,14 +1,21 @@
 """A run as JSON and arrays: its recipe, split, predictions and history, but no weights."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.splitting.pool import random_checks
 from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
+from workbench.engine.corpus.splitting.units import exact_units
 from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.requirements import recipe_with_stand_ins
 from workbench.engine.model.schemes import scheme_for
+from workbench.engine.runs.checks import Estimate
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.history import Epoch, Scores
 from workbench.engine.runs.run import Run
@@ -17,7 +24,7 @@ from workbench.engine.storage.message_packing import pack_messages, unpack_messa
 from workbench.engine.writing.strict_json import strict
 
 _PARTS = ("train", "dev", "test")
-_LABELS = ("predicted", "before_vote", "majority")
+_LABELS = ("predicted", "before_vote")
 _EPOCH_COLUMNS = 11
 
 
@@ -29,6 +36,7 @@ def pack_run(run: Run, packer: Packer) -> dict[str, Any]:
         # For readers of the file: Workbench works these out again from the predictions.
         "accuracy": run.accuracy,
         "macro_f1": run.macro_f1,
+        "main_score": strict(run.main_score),
         "split": {
             **{name: packer.array(getattr(split, name)) for name in (*_PARTS, "sealed")},
             "folds": [packer.array(fold) for fold in split.folds],
@@ -37,10 +45,14 @@ def pack_run(run: Run, packer: Packer) -> dict[str, Any]:
             "chosen": split.chosen,
             **pack_messages("warnings", split.warnings),
         },
-        "predictions": None
-        if scored is None
-        else {name: packer.array(_storable(values)) for name, values in scored.by_row.items()},
+        "predictions": scored and _pack_predictions(scored, packer),
+        "estimate": run.estimate
+        and {
+            "labels": run.estimate.labels,
+            "predictions": _pack_predictions(run.estimate.evaluation, packer),
+        },
         "history": packer.array(history) if run.history else None,
+        "history_figures": [[each.train.figures, each.dev and each.dev.figures] for each in run.history],
         "feature_counts": strict(run.feature_counts),
         "seconds": run.seconds,
         **pack_messages("warnings", run.warnings),
@@ -49,54 +61,78 @@ def pack_run(run: Run, packer: Packer) -> dict[str, Any]:
     }
 
 
-def _storable(values: Any) -> Any:
-    return values.view(np.uint8) if values.dtype == bool else values
+def _pack_predictions(scored: Evaluation, packer: Packer) -> dict[str, Any]:
+    return {
+        name: packer.array(values.view(np.uint8) if values.dtype == bool else values)
+        for name, values in scored.by_row.items()
+    }
+
+
+def _labelled_rows(name: str, corpus: Corpus, unpacker: Unpacker) -> Any:
+    rows = unpacker.integers(name, 0, len(corpus))
+    if (corpus.y[rows] < 0).any():
+        raise ValueError("a run used unlabelled documents")
+    return rows
+
+
+def _unpack_predictions(
+    saved: dict[str, Any], corpus: Corpus, recipe: Recipe, unpacker: Unpacker
+) -> Evaluation:
+    rows = _labelled_rows(saved["rows"], corpus, unpacker)
+    predicted, before_vote = (unpacker.integers(saved[name], -1, len(corpus.classes)) for name in _LABELS)
+    # Before version 3, a file did not say which rows go together.
+    units = (
+        unpacker.integers(saved["units"], 0, len(corpus))
+        if "units" in saved
+        else exact_units(corpus, recipe.protocol.group, Progress()).first[rows]
+    )
+    if {len(predicted), len(before_vote), len(units)} != {len(rows)}:
+        raise ValueError("the predictions differ in length")
+    scores = unpacker.array(saved["scores"], np.float32, (len(rows), len(corpus.classes)))
+    scheme = scheme_for(corpus, recipe.decision)
+    marks = None if scheme.exclusive else unpacker.array(saved["marks"], np.uint8, scores.shape) > 0
+    return Evaluation(corpus, rows, scores, predicted, before_vote, scheme, marks, units=units)
 
 
 def unpack_run(
     saved: dict[str, Any], experiment: Experiment, requires: dict[str, str], unpacker: Unpacker
 ) -> Run:
-    corpus, split, scored = experiment.corpus, saved["split"], saved["predictions"]
-
-    def labelled_rows(name: str) -> Any:
-        rows = unpacker.integers(name, 0, len(corpus))
-        if (corpus.y[rows] < 0).any():
-            raise ValueError("a run used unlabelled documents")
-        return rows
-
-    recipe, evaluation = recipe_with_stand_ins(saved["recipe"], requires), None
-    if scored is not None:
-        rows = labelled_rows(scored["rows"])
-        labels = [unpacker.integers(scored[name], -1, len(corpus.classes)) for name in _LABELS]
-        if {len(each) for each in labels} != {len(rows)}:
-            raise ValueError("the predictions differ in length")
-        scores = unpacker.array(scored["scores"], np.float32, (len(rows), len(corpus.classes)))
-        predicted, before_vote, majority = labels
-        scheme = scheme_for(corpus, recipe.decision)
-        marks = None if scheme.exclusive else unpacker.array(scored["marks"], np.uint8, scores.shape) > 0
-        evaluation = Evaluation(corpus, rows, scores, predicted, before_vote, majority, scheme, marks)
+    corpus, split = experiment.corpus, _unpack_split(saved["split"], experiment.corpus, unpacker)
+    recipe, evaluation, estimate = recipe_with_stand_ins(saved["recipe"], requires), None, None
+    if saved["predictions"] is not None:
+        evaluation = _unpack_predictions(saved["predictions"], corpus, recipe, unpacker)
+        evaluation = replace(evaluation, pairs=split.pairs)
+    if checks := saved.get("estimate"):
+        judged = _unpack_predictions(checks["predictions"], random_checks(corpus)[0], recipe, unpacker)
+        estimate = Estimate(int(checks["labels"]), judged)
     history: Any = (
         unpacker.array(saved["history"], np.float64, (-1, _EPOCH_COLUMNS)) if saved["history"] else []
     )
+    figures = saved.get("history_figures") or [[{}, {}]] * len(history)
     return Run(
         experiment,
         recipe,
-        Split(
-            **{name: labelled_rows(split[name]) for name in _PARTS},
-            folds=tuple(map(labelled_rows, split["folds"])),
-            sealed=split["sealed"] and unpacker.integers(split["sealed"], 0, len(corpus)),
-            scores_test=bool(split["scores_test"]),
-            warnings=unpack_messages("warnings", split),
-            pool=unpacker.integers(split["pool"], 0, len(corpus)) if "pool" in split else NO_ROWS,
-            chosen=bool(split.get("chosen")),
-        ),
+        split,
         evaluation,
         {name: int(count) for name, count in saved["feature_counts"].items()},
         float(saved["seconds"]),
-        tuple(_epoch(row.tolist()) for row in history),
+        tuple(_epoch(row.tolist(), *more) for row, more in zip(history, figures, strict=True)),
         unpack_messages("warnings", saved),
         {name: tuple(value) if isinstance(value, list) else value for name, value in saved["chosen"].items()},
         {name: float(value) for name, value in saved["facts"].items()},
+        estimate,
+    )
+
+
+def _unpack_split(saved: dict[str, Any], corpus: Corpus, unpacker: Unpacker) -> Split:
+    return Split(
+        **{name: _labelled_rows(saved[name], corpus, unpacker) for name in _PARTS},
+        folds=tuple(_labelled_rows(fold, corpus, unpacker) for fold in saved["folds"]),
+        sealed=saved["sealed"] and unpacker.integers(saved["sealed"], 0, len(corpus)),
+        scores_test=bool(saved["scores_test"]),
+        warnings=unpack_messages("warnings", saved),
+        pool=unpacker.integers(saved["pool"], 0, len(corpus)) if "pool" in saved else NO_ROWS,
+        chosen=bool(saved.get("chosen")),
     )
 
 
@@ -108,8 +144,12 @@ def _epoch_row(epoch: Epoch) -> list[float | None]:
     return row
 
 
-def _epoch(row: list[float]) -> Epoch:
+def _epoch(row: list[float], on_train: dict[str, float], on_dev: dict[str, float]) -> Epoch:
+    def scores(start: int, figures: dict[str, float]) -> Scores:
+        accuracy, macro_f1, log_loss = cells[start : start + 3]
+        return Scores(accuracy, macro_f1, log_loss, {key: float(value) for key, value in figures.items()})
+
     cells: list[Any] = [None if math.isnan(value) else value for value in row]
     mistakes, best = (None if value is None else int(value) for value in cells[3:5])
-    train, dev = Scores(*cells[5:8]), None if cells[8] is None else Scores(*cells[8:])
+    train, dev = scores(5, on_train), None if cells[8] is None else scores(8, on_dev)
     return Epoch(int(row[0]), row[1], cells[2], mistakes, best, train, dev)

@@ -156,7 +156,7 @@ class Cluster(Executor):
             try:
                 outcome.set_result(TrialResult(*remote.result()))
             except distributed.KilledWorker:
-                outcome.set_result(TrialResult(b"", 0.0, "It stopped every worker that tried it."))
+                outcome.set_result(TrialResult(None, 0, 0.0, "It stopped every worker that tried it."))
             except BaseException as error:  # A lost scheduler cancels futures, which is no Exception.
                 outcome.set_exception(self._failure(error))
 

@@ -4,7 +4,6 @@ Decisions are taken in a fixed order from the trials' results alone. Spare slots
 wanted next, so more threads or a cluster get further within the budget but take the same path.
 """
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
@@ -16,17 +15,19 @@ import numpy as np
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
+from workbench.engine.evaluation.significance import Gain
+from workbench.engine.model.metrics import ACCURACY, Metric
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.tuning.moves import Move
 from workbench.engine.tuning.trials import Executor, Trial, TrialResult
 
-# Bars for z = (fixed - broken) / sqrt(fixed + broken). A race ends early beyond the first two.
+# Bars for z, the gain in the main score over its standard error. A race ends early beyond the first two.
 _HOPELESS, _CERTAIN = -1.0, 3.0
 _BETTER = 0.75
 # The start is given up only for a leader that beats it at the one-sided 5% level.
 _TO_LEAVE_START = 1.645
-# A race between near equals is called once this many documents have been scored.
-_ENOUGH_DOCUMENTS = 4000
+# A race between near equals is called once this many texts or sentences have been scored.
+_ENOUGH_UNITS = 4000
 _SLOWEST_TRIAL_SHARE = 0.25
 # The final run, with its features, takes about this many times the slowest trial on the way to it.
 _FINAL_RUN_TRIALS = 2.0
@@ -38,7 +39,7 @@ class Attempt:
 
     recipe: Recipe
     change: str
-    # In accuracy, over the documents scored before the race ended.
+    # In the main score, over the documents scored before the race ended.
     gain: float = 0.0
     documents: int = 0
     led: bool = False
@@ -51,6 +52,7 @@ class SearchState:
 
     start: Recipe
     best: Recipe
+    metric: Metric = ACCURACY
     gain: float = 0.0
     attempts: tuple[Attempt, ...] = ()
     # "finished", "budget" or "cancelled", or "failed" when the executor did; empty while the search goes on.
@@ -65,7 +67,7 @@ class SearchState:
         if self.best == self.start:
             return "the starting recipe"
         changes = "; ".join(self.best.changes_from(self.start))
-        return f"{changes} ({100 * self.gain:+.1f} in cross-validation)"
+        return f"{changes} ({self.metric.title} {self.metric.written_gain(self.gain)} in cross-validation)"
 
 
 OnState = Callable[[SearchState], object]
@@ -88,9 +90,9 @@ class Search:
         self._futures: dict[Trial, Future[TrialResult]] = {}
         self._slowest = 0.0
 
-    def run(self, start: Recipe, on_state: OnState | None = None) -> SearchState:
+    def run(self, start: Recipe, metric: Metric, on_state: OnState | None = None) -> SearchState:
         """Running out of time or being cancelled ends the search with the best so far."""
-        self._state = SearchState(start, start)
+        self._state = SearchState(start, start, metric)
         try:
             for state in self._climb(start):
                 self._state = state
@@ -139,7 +141,7 @@ class Search:
 
     def _race(self, challenger: Recipe, holder: Recipe, bar: float, later: Sequence[Recipe]) -> Attempt:
         attempt = Attempt(challenger, "; ".join(challenger.changes_from(holder)))
-        fixed = broken = documents = 0
+        results: list[tuple[TrialResult, TrialResult]] = []
         # The next challenger's first fold is surer to be wanted than this one's last.
         spare = [*(Trial(each, 0) for each in later[:1]), *self._trials_of([challenger, *later])]
         for fold in range(self._folds):
@@ -147,14 +149,14 @@ class Search:
             theirs = ours if ours.problem else self._outcome(Trial(holder, fold), spare)
             if theirs.problem:
                 return replace(attempt, problem=theirs.problem)
-            new, old = (np.frombuffer(each.correct, dtype=bool) for each in (ours, theirs))
-            fixed, broken = fixed + int((new & ~old).sum()), broken + int((old & ~new).sum())
-            documents += len(new)
-            z = (fixed - broken) / math.sqrt(max(fixed + broken, 1))
-            enough = documents >= _ENOUGH_DOCUMENTS and (z >= bar or bar == _BETTER)
+            results.append((ours, theirs))
+            new, old = (np.vstack([each.totals for each in side]) for side in zip(*results, strict=True))
+            gain = Gain.between(self._state.metric, new, old)
+            z = gain.z
+            enough = gain.units >= _ENOUGH_UNITS and (z >= bar or bar == _BETTER)
             if z < _HOPELESS or z > _CERTAIN or enough:
                 break
-        attempt = replace(attempt, gain=(fixed - broken) / documents, documents=documents)
+        attempt = replace(attempt, gain=gain.value, documents=sum(each.documents for each, _ in results))
         if z >= bar and self._left(self._cost(challenger)) < 0:
             return replace(attempt, problem="No time was left to train it.")
         return replace(attempt, led=z >= bar)

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.engine.base.arrays import Rows
+from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.parallel import thread_count
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.splitting.splits import units
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 
@@ -24,8 +25,9 @@ class Trial(NamedTuple):
 
 
 class TrialResult(NamedTuple):
-    # A byte for each of the fold's documents, 1 where the prediction was right.
-    correct: bytes
+    # The totals of the main score, for each of the fold's units: a text with its copies, or a sentence.
+    totals: Array | None
+    documents: int
     seconds: float
     # Why there is no score.
     problem: str = ""
@@ -49,11 +51,12 @@ class Bench:
             progress.cancel()
         timer.start()
         experiment, held = self._experiment, self._folds[trial.fold]
-        correct, problem = b"", ""
+        totals, problem = None, ""
         try:
             experiment.check(trial.recipe)
             model = experiment.fit(trial.recipe, np.setdiff1d(experiment.corpus.labelled, held), progress)
-            correct = experiment.evaluate(model, held, progress).correct.tobytes()
+            together = units(experiment.corpus, trial.recipe.protocol, progress)[held]
+            totals = experiment.evaluate(model, held, progress).in_units(together).main.by_unit
         except Cancelled:
             problem = "Too slow for this budget."
         except MemoryError:
@@ -64,7 +67,7 @@ class Bench:
             timer.cancel()
             timer.join()
             self._running.discard(progress)
-        return TrialResult(correct, time.perf_counter() - started, problem)
+        return TrialResult(totals, len(held), time.perf_counter() - started, problem)
 
     def stop(self) -> None:
         self._stopped = True

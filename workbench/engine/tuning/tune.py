@@ -15,6 +15,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import CHOSEN, SAMPLED
 from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE, Split
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.held_out import fold_split
 from workbench.engine.runs.run import Run, run_recipe
@@ -102,7 +103,7 @@ def search(
         )
         left = budget - (time.monotonic() - started)
         found = Search(executor, len(folds), moves_for(corpus, encoders), left, progress).run(
-            plan.start, on_state
+            plan.start, scheme_for(corpus, plan.start.decision).main_metric(corpus.classes), on_state
         )
         return replace(found, warnings=(*found.warnings, *notes))
 

@@ -8,6 +8,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.ablation import Cell, ablate
+from workbench.engine.comparison.worth import Worths, template_worths
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import with_order
 from workbench.engine.corpus.splitting.splits import Split
@@ -50,18 +51,28 @@ class AblationGrid:
     # The first run that could be made. All have its split.
     run: Run
     warnings: list[str]
+    # Of the first recipe's templates, if they were asked for.
+    worths: Worths | None = None
 
     def to_json(self) -> dict[str, Any]:
-        about = {"scored_on": self.run.split.scored_on, "evaluated": self.run.evaluated}
+        about: dict[str, Any] = {"scored_on": self.run.split.scored_on, "evaluated": self.run.evaluated}
+        about |= {"main_score": self.run.main_score} | (self.worths.to_json() if self.worths else {})
         return {"rows": [each.to_json() for each in self.cells], **about, "warnings": self.warnings}
 
 
 def score_ablation(
-    corpus: Corpus, recipes: Sequence[Recipe], progress: Progress, test: Corpus | None, cv: int | None
+    corpus: Corpus,
+    recipes: Sequence[Recipe],
+    progress: Progress,
+    test: Corpus | None,
+    cv: int | None,
+    worth: bool = False,
 ) -> AblationGrid:
     """Each cell is what `score_recipe` would give. The recipes must share their protocol and seed."""
     if test is not None and cv is not None:
         raise WorkbenchError(cure="Choose only one of {test} and {cv}.")
+    if worth and len(recipes) > 1:
+        raise WorkbenchError(cure="{worth} is measured for one learner at a time. Name only one.")
     recipes = [_with_folds(recipe, cv) for recipe in recipes]
     experiment, split = _prepared(corpus, recipes[0], test, progress, one_recipe=False)
     for recipe in recipes:
@@ -69,8 +80,11 @@ def score_ablation(
     cells = list(ablate(experiment, recipes, split, progress))
     if (run := next((each.run for each in cells if each.run), None)) is None:
         raise WorkbenchError(cells[0].problem)
+    if worth and cells[0].run is None:
+        raise WorkbenchError(cells[0].problem)
     problems = (f"{each.recipe.learner.title}: " + each.problem for each in cells if each.problem)
-    return AblationGrid(cells, run, all_warnings(corpus, test, run, *uncounted(corpus, test, run), *problems))
+    warnings = all_warnings(corpus, test, run, *uncounted(corpus, test, run), *problems)
+    return AblationGrid(cells, run, warnings, template_worths(run, progress) if worth else None)
 
 
 def _with_folds(recipe: Recipe, cv: int | None) -> Recipe:

@@ -25,6 +25,7 @@ recipe = {recipe}
 run = workbench.evaluate(corpus, recipe=recipe{files}{scoring})
 print("accuracy", run.accuracy)
 print("macro-F1", run.macro_f1)
+print("main score", run.main_score)
 """
 
 
@@ -119,7 +120,7 @@ class Reproduction:
         run = self.run
         return _SCRIPT.format(
             version=__version__,
-            score="no score" if run.accuracy is None else f"{run.split.score_name} {run.accuracy!r}",
+            score=f"{run.score_name} {run.measured.main.value!r}" if run.measured else "no score",
             reading=reading,
             recipe=pprint.pformat(run.recipe.to_json(), sort_dicts=False, compact=True, width=100).replace(
                 "\n", "\n" + " " * len("recipe = ")

@@ -6,8 +6,7 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
-from workbench.engine.base.progress import Progress
-from workbench.engine.comparison.worth import Worth, template_worths
+from workbench.engine.comparison.worth import Worths, has_worths, template_worths
 from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.weighting import WEIGHTINGS
@@ -17,13 +16,14 @@ from workbench.engine.runs.run import Run
 from workbench.gui.panels.template_row import TemplateRow
 from workbench.gui.state.app_state import SLOWEST_LIVE_SECONDS, AppState
 from workbench.gui.widgets.actions import Actions
-from workbench.gui.widgets.basic import Choice, Note, button, delayed, having, label, tip
+from workbench.gui.widgets.basic import Choice, Note, button, delayed, having, label, set_text_or_hide, tip
 from workbench.gui.widgets.layouts import Card, column, grow, row
 from workbench.gui.widgets.option_form import OptionForm
 from workbench.gui.widgets.terms import Term
+from workbench.gui.widgets.wording import with_controls
 
 _SECTIONS = ("Around the target", "Syntax", "Whole text", "Your own")
-_WORTH_PAUSE_MS = 500
+_WORTH_PAUSE_MS = 200
 
 
 class FeaturesPanel(Card):
@@ -33,10 +33,11 @@ class FeaturesPanel(Card):
         super().__init__("2  Features")
         self._state = state
         self._measured: Run | None = None
-        self._worths: dict[str, Worth] = {}
+        self._worths: Worths | None = None
         self._rows = {template.name: TemplateRow(state, template) for template in TEMPLATES}
         self._headings: dict[str, QLabel] = {}
-        self.header.addLayout(row(Term("points it adds", "muted", term="ablation"), margins=(0, 0, 4, 0)))
+        self._heading = Term("points it adds", "muted", term="worth")
+        self.header.addLayout(row(self._heading, margins=(0, 0, 4, 0)))
         self._unused = Note()
         layout = column(self._unused, spacing=0)
         for section in dict.fromkeys([*_SECTIONS, *(template.section for template in TEMPLATES)]):
@@ -77,10 +78,17 @@ class FeaturesPanel(Card):
         )
         self._unfold = button("", lambda: self._show_options(self._options.isHidden()), "link")
         self._measure = button(
-            "What does each add?", self._measure_worth, "link", "Train again without each template."
+            "What does each add?",
+            self._measure_worth,
+            "link",
+            "Train again with different sets of these templates.",
         )
+        self._problem = Note()
+        self._problem.hide()
         weighting = row(label("Weighting"), grow(self._weighting))
-        self.body.addLayout(column(self._measure, weighting, self._unfold, self._options, spacing=4))
+        self.body.addLayout(
+            column(self._measure, self._problem, weighting, self._unfold, self._options, spacing=4)
+        )
         self._measure.hide()
         self._show_options(False)
 
@@ -138,10 +146,11 @@ class FeaturesPanel(Card):
         run = self._state.run
         if run is not self._measured:
             self._state.jobs.cancel("worth")
-            self._measured, self._worths = run, {}
+            self._measured, self._worths = run, None
+            self._problem.hide()
             self._worth_pause.stop()
-            measurable = run is not None and run.evaluation is not None and not run.split.scores_test
-            measurable &= run is not None and run.learner.uses_templates
+            # To choose templates by the test set would spoil it.
+            measurable = run is not None and has_worths(run) and not run.split.scores_test
             slow = run is not None and run.seconds > SLOWEST_LIVE_SECONDS
             self._measure.setVisible(measurable and slow)
             if measurable and not slow:
@@ -149,9 +158,13 @@ class FeaturesPanel(Card):
         self._show_figures()
 
     def _show_figures(self) -> None:
-        counts = self._measured.feature_counts if self._measured else {}
+        run = self._measured
+        counts = run.feature_counts if run else {}
+        measure = run.split.measure(run.metric.title) if run else ""
+        unit = "points" if run is None or run.metric.is_share else "what"
+        self._heading.setText("fit it adds" if run and run.split.chosen else f"{unit} it adds")
         for name, each in self._rows.items():
-            each.show_figures(counts.get(name), self._worths.get(name))
+            each.show_figures(counts.get(name), self._worths, measure)
 
     def _give_way(self) -> None:
         if self._state.training and (self._worth_pause.isActive() or self._state.jobs.running("worth")):
@@ -169,17 +182,20 @@ class FeaturesPanel(Card):
     def _measure_worth(self) -> None:
         if (run := self._measured) is None:
             return
-        send = self._state.jobs.relay("worth", self._add_worth)
-
-        def work(progress: Progress) -> None:
-            for worth in template_worths(run, progress):
-                send(worth)
-
         self._measure.hide()
+        work = partial(template_worths, run)
         self._state.jobs.start(
-            "worth", "Training without each template", work, lambda _: None, stopped=self._measure.show
+            "worth",
+            "Measuring each template",
+            work,
+            self._show_worths,
+            self._refuse,
+            stopped=self._measure.show,
         )
 
-    def _add_worth(self, worth: Worth) -> None:
-        self._worths[worth.template] = worth
+    def _show_worths(self, worths: Worths) -> None:
+        self._worths = worths
         self._show_figures()
+
+    def _refuse(self, error: object) -> None:
+        set_text_or_hide(self._problem, with_controls(error))

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QResizeEvent
 
-from workbench.engine.base.number_format import in_points, percent, signed_points
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.model.metrics import ACCURACY, MACRO_F1, Metric
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.actions import Actions
@@ -21,12 +22,20 @@ _NOTE, _SPARE = 6, (2, 4)
 _ROOMY = 740
 
 
-def _against(record: RunRecord, reference: RunRecord | None) -> str:
-    ours, theirs = record.run.evaluation, reference and reference.run.evaluation
-    if record is reference or not (ours and theirs and reference):
+def _against(record: RunRecord, reference: RunRecord | None, metric: Metric) -> str:
+    if reference is None or record is reference:
         return ""
-    comparable = record.run.comparable(reference.run)
-    return signed_points(ours.gain_over(theirs)) if comparable else "not comparable"
+    if not all(each.run.measured or each.run.evaluation for each in (record, reference)):
+        return ""
+    both = record.run.paired_with(reference.run)
+    if both is None or not all(metric in each.metrics for each in both):
+        return "not comparable"
+    gain = metric.written_gain(metric.gain(*(each.score(metric).value for each in both)))
+    return gain if both[0] is record.run.measured else f"{gain} in fit"
+
+
+def _written(scored: Evaluation | None, metric: Metric) -> str:
+    return scored.score(metric).written if scored and metric in scored.metrics else ""
 
 
 class RunsPanel(Card):
@@ -47,7 +56,7 @@ class RunsPanel(Card):
             self.header.addWidget(link)
         self._records: list[RunRecord] = []
         self._reference: RunRecord | None = None
-        self._against = cache(partial(_against, reference=None))
+        self._against = cache(_against)
         self._table = Table("Runs")
         self._table.setObjectName("runs")
         follow_font(
@@ -71,20 +80,30 @@ class RunsPanel(Card):
     def _columns(self) -> list[Column]:
         records, reference = self._records, self._reference
         pinned = self._state.project and self._state.project.pinned
-        scored = [record.run.evaluation for record in records if record.run.evaluation]
-        titles = {each.figures[0].title if each.figures else "" for each in scored}
-        own = titles.pop() if len(titles) == 1 else ""
+        # All runs are listed by the same scores, which are those of the latest.
+        latest = records[0].run if records else None
+        main = latest.metric if latest else ACCURACY
+        offered = latest.scheme.metrics(latest.corpus.classes) if latest else [MACRO_F1]
+        other = next(each for each in offered if each != main)
+        chosen = any(each.run.split.chosen for each in records)
 
         def features(record: RunRecord) -> str:
             return "raw text" if record.run.learner.reads == "text" else f"{record.run.features:,}"
 
-        def accuracy(record: RunRecord) -> str:
-            found = record.run.evaluation
-            return f"{percent(found.accuracy)} {record.run.split.scored_on}" if found else "no score"
+        def score(record: RunRecord) -> str:
+            run = record.run
+            if written := _written(run.measured, main):
+                return (
+                    f"{written}, {len(run.measured or ()):,} checks"
+                    if run.estimate
+                    else f"{written} {run.scored_on}"
+                )
+            return "no checks yet" if run.split.chosen and not run.estimate else "no score"
 
-        def f1(record: RunRecord) -> str:
-            found = record.run.evaluation
-            return "" if not found else found.figures[0].written if own else in_points(found.macro_f1)
+        def second(record: RunRecord) -> str:
+            if chosen:
+                return _written(record.run.evaluation, main) * record.run.split.chosen
+            return _written(record.run.measured, other)
 
         def about(at: int) -> str:
             run = records[at].run
@@ -97,9 +116,13 @@ class RunsPanel(Card):
             column("run", 44, lambda record: str(record.number)),
             column("what changed", 0, lambda record: ("Pinned: " if record is pinned else "") + record.title),
             column("features", 84, features),
-            column("score" if any(each.run.split.chosen for each in records) else "accuracy", 108, accuracy),
-            column(own.removesuffix(" in steps") or "macro-F1", 86, f1),
-            column(f"against run {reference.number}" if reference else "against", 112, self._against),
+            column(main.title.removesuffix(" in steps"), 134 if chosen else 116, score),
+            column("fit to chosen" if chosen else other.title.removesuffix(" in steps"), 104, second),
+            column(
+                f"against run {reference.number}" if reference else "against",
+                112,
+                lambda record: self._against(record, reference, main),
+            ),
             replace(
                 column("note", 130, lambda record: record.note),
                 tooltip=lambda at: records[at].note or "Double-click to write a note.",
@@ -112,7 +135,7 @@ class RunsPanel(Card):
         self._records = project.records[::-1] if project else []
         reference = (project.pinned or next(iter(project.records), None)) if project else None
         if reference is not self._reference:
-            self._reference, self._against = reference, cache(partial(_against, reference=reference))
+            self._reference, self._against = reference, cache(_against)
         self._table.show_columns(self._columns(), len(self._records), in_place=self._records == before)
         count = len(self._state.project.openings) if self._state.project else 0
         self._openings.setText(

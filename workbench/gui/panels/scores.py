@@ -1,17 +1,18 @@
 """The four tiles at the top of the Overview."""
 
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from functools import partial
 
-from workbench.engine.base.number_format import in_points, interval, percent, signed_points
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QToolButton, QWidget
+
 from workbench.engine.base.phrases import counted
-from workbench.engine.corpus.labels.origins import CHECK
-from workbench.engine.corpus.splitting.splits import FIT_TO_CHOSEN, HANDFUL
+from workbench.engine.corpus.splitting.splits import HANDFUL
 from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import label
+from workbench.gui.widgets.basic import having, label, tip
 from workbench.gui.widgets.layouts import column, grow, row
 from workbench.gui.widgets.terms import Term
 from workbench.gui.widgets.text_size import follow_font, scaled
@@ -22,39 +23,30 @@ _NOTHING = "–"
 _WIDTH_FOR_FOUR = 780
 
 
-def _accuracy(run: Run, scored: Evaluation) -> Content:
-    if run.split.chosen:
-        if checks := len(run.corpus.labelled_by(CHECK)):
-            return _NOTHING, "accuracy: see Label", f"from {counted(checks, 'random check')}"
-        return _NOTHING, "accuracy not known", "check texts at random in Label"
+def _main(run: Run, scored: Evaluation) -> Content:
+    main = scored.main
+    if run.estimate:
+        return main.written, main.metric.title, f"{run.estimate.checks}: {main.written_interval}"
     how_sure = f"only {counted(len(scored), 'text')}:" if len(scored) < HANDFUL else "95% interval"
-    name = run.scheme.exactness or run.split.score_name
-    return percent(scored.accuracy), name, f"{how_sure} {interval(scored.interval)}"
+    return main.written, run.score_name, f"{how_sure} {main.written_interval}"
 
 
-def _f1(scored: Evaluation) -> Content:
-    if scored.figures:
-        first, *others = scored.figures
-        beside = [f"{each.title} {each.written}" for each in others if not each.is_share] or [
-            f"macro-F1 {in_points(scored.macro_f1)}"
-        ]
-        return first.written, first.title, ", ".join(beside)
-    return in_points(scored.macro_f1), "macro-F1", f"weakest: {scored.weakest_class}"
+def _others(scored: Evaluation) -> Content:
+    second, *rest = (scored.score(each) for each in scored.metrics[1:])
+    beside = f"{rest[0].metric.title} {rest[0].written}" if rest else f"weakest: {scored.weakest_class}"
+    return second.written, second.metric.title.removesuffix(" in steps"), beside
 
 
 def _gain(run: Run, scored: Evaluation, pinned: RunRecord | None) -> Content:
-    baseline = "on chosen labels" if run.split.chosen else f"guessing scores {percent(scored.baseline)}"
+    main, written = scored.main, scored.main.metric.written_gain
+    baseline = f"guessing scores {main.metric.written(main.baseline)}"
     if run.recipe.decision.vote:
-        return signed_points(scored.gain_from_vote), "from the vote", baseline
-    if pinned and pinned.run is not run and pinned.run.evaluation and run.comparable(pinned.run):
-        return (
-            signed_points(scored.gain_over(pinned.run.evaluation)),
-            f"against run {pinned.number}",
-            baseline,
-        )
-    if shares := [each for each in scored.figures[1:] if each.is_share]:
-        return shares[0].written, shares[0].title, baseline
-    return signed_points(scored.gain_over_baseline), "over the baseline", baseline
+        return written(scored.gain_from_vote), "from the vote", baseline
+    other = pinned.run.measured if pinned and pinned.run is not run else None
+    if pinned and other and main.metric in other.metrics and scored.same_documents(other):
+        gain = main.metric.gain(main.value, other.score(main.metric).value)
+        return written(gain), f"against run {pinned.number}", baseline
+    return written(main.gain_over_baseline), "over the baseline", baseline
 
 
 def _features(run: Run) -> Content:
@@ -73,8 +65,8 @@ class _Tile(QFrame):
         self.setProperty("role", "card")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.parts = (label(role="figure"), Term(), Term(role="muted"))
-        top = row(self.parts[0], grow(self.parts[1]), spacing=6)
-        self.setLayout(column(top, self.parts[2], spacing=0, margins=(12, 4, 8, 6)))
+        self.top = row(self.parts[0], grow(self.parts[1]), spacing=6)
+        self.setLayout(column(self.top, self.parts[2], spacing=0, margins=(12, 4, 8, 6)))
 
 
 class ScoreTiles(QWidget):
@@ -84,6 +76,11 @@ class ScoreTiles(QWidget):
         self._state = state
         self._shown: list[Content] = []
         self._tiles = [_Tile() for _ in range(4)]
+        self._choose = having(QToolButton(), text="▾", objectName="main-score", accessibleName="Main score")
+        self._choose.setProperty("role", "arrow")
+        self._choose.setToolTip(tip("Choose the main score, which curves, comparisons and tuning go by."))
+        self._choose.clicked.connect(self._offer_metrics)
+        self._tiles[0].top.addWidget(self._choose)
         self.setLayout(row(*self._tiles, spacing=6))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         state.run_changed.connect(self._show)
@@ -98,19 +95,36 @@ class ScoreTiles(QWidget):
     def _fit(self) -> None:
         """In a narrow window, hide the count of features, so that the scores' words are not cut."""
         self._tiles[-1].setVisible(self.width() >= scaled(_WIDTH_FOR_FOUR))
+        self._choose.setFixedSize(scaled(16), self.fontMetrics().height() + 5)
+
+    def _offer_metrics(self) -> None:
+        if (project := self._state.project) is None:
+            return
+        scheme, menu = scheme_for(project.corpus, project.recipe.decision), QMenu(self)
+        for at, metric in enumerate(scheme.metrics(project.corpus.classes)):
+            choose = partial(self._use_metric, metric.name if at else "auto")
+            action = menu.addAction(metric.heading + ("" if at else " (usual)"), choose)
+            having(action, checkable=True, checked=metric == scheme.main_metric(project.corpus.classes))
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(self._choose.mapToGlobal(self._choose.rect().bottomLeft()))
+
+    def _use_metric(self, name: str) -> None:
+        self._state.change_recipe(lambda recipe: recipe.with_settings({"main-score": name}))
 
     def _contents(self) -> list[Content]:
         run, project = self._state.run, self._state.project
-        why = "nothing was held out" if run else "no run yet"
-        blank = [(_NOTHING, what, why) for what in ("accuracy", "macro-F1", "over the baseline", "features")]
         if run is None or project is None:
-            return blank
-        if (scored := run.evaluation) is None:
-            return [*blank[:3], _features(run)]
-        second = _f1(scored)
+            return [
+                (_NOTHING, what, "no run yet")
+                for what in ("score", "macro-F1", "over the baseline", "features")
+            ]
+        if scored := run.measured:
+            return [_main(run, scored), _others(scored), _gain(run, scored, project.pinned), _features(run)]
+        why = "no random checks yet" if run.split.chosen else "nothing was held out"
+        first = (_NOTHING, run.metric.title, why)
         if run.split.chosen:
-            second = in_points(scored.accuracy), FIT_TO_CHOSEN, "only for comparing runs"
-        return [_accuracy(run, scored), second, _gain(run, scored, project.pinned), _features(run)]
+            first = (_NOTHING, f"{run.metric.title} not known", "check texts at random in Label")
+        return [first, (_NOTHING, "other scores", why), (_NOTHING, "over the baseline", why), _features(run)]
 
     def _show(self) -> None:
         contents = self._contents()

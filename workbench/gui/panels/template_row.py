@@ -1,13 +1,13 @@
 """One template in the features panel: its switch, figures, help, options and features."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QToolButton, QWidget
 from shiboken6 import isValid
 
-from workbench.engine.base.number_format import signed_points, significant
+from workbench.engine.base.number_format import significant
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
-from workbench.engine.comparison.worth import Worth
+from workbench.engine.comparison.worth import Worths
 from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.features.of_document import document_features
 from workbench.engine.features.settings import FeatureSettings
@@ -50,8 +50,11 @@ class TemplateRow(QWidget):
         self._box = having(QCheckBox(literal(kind.title or kind.name)), objectName=f"template:{kind.name}")
         name = ElidedLabel(kind.name if kind.title else "", "faint")
         self._box.toggled.connect(self._toggle)
-        self._count, self._worth = label(role="muted"), label(role="muted")
+        self._count, self._about_worth = label(role="muted"), _wrapped("")
+        self._worth = having(label(role="muted"), objectName=f"worth:{kind.name}")
+        self._worth.installEventFilter(self)
         self._count.hide()
+        self._about_worth.hide()
         self._arrow = having(
             QToolButton(), text="▸", checkable=True, accessibleName=f"Details of {kind.name}"
         )
@@ -123,13 +126,23 @@ class TemplateRow(QWidget):
             self._presets.show_values(self.template.values())
             self._list_features()
 
-    def show_figures(self, count: int | None, worth: Worth | None) -> None:
+    def show_figures(self, count: int | None, worths: Worths | None, measure: str) -> None:
+        name, about = self.template.name, ""
         self._count.setText("" if count is None else f"It gives {counted(count, 'feature')} in training.")
-        self._worth.setText(signed_points(worth.points / 100) if worth else "")
-        if worth:
-            set_role(self._worth, "faint" if worth.within_noise else "good" if worth.points > 0 else "bad")
-            verdict = "That is within noise." if worth.within_noise else "That is more than noise."
-            self._worth.setToolTip(tip(f"{worth.comparison.in_words()} {verdict}"))
+        self._worth.clear()
+        if worths and (worth := worths.templates.get(name)):
+            self._worth.setText(worths.written(name))
+            set_role(self._worth, "faint" if worth.within_noise else "good" if worth.share > 0 else "bad")
+            about = worths.in_words(name, measure)
+        self._worth.setToolTip(tip(about))
+        self._about_worth.setText(about)
+        self._about_worth.setVisible(bool(about and self._details))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A click on the worth shows what is behind it."""
+        if event.type() == QEvent.Type.MouseButtonRelease:
+            self._arrow.toggle()
+        return False
 
     def unfold(self) -> None:
         self._arrow.setChecked(True)
@@ -146,9 +159,10 @@ class TemplateRow(QWidget):
             self._features, about = _wrapped(""), _wrapped("muted")
             self._features.setObjectName(f"features:{self.template.name}")
             about.setText(self._about())
-            parts = (about, self._count, self._presets, self._form, self._features)
+            parts = (self._about_worth, about, self._count, self._presets, self._form, self._features)
             self._details = boxed(column(*parts, spacing=4, margins=(20, 0, 0, 8)))
             self._count.show()
+            self._about_worth.setVisible(bool(self._about_worth.text()))
             self._column.addWidget(self._details)
         self._details.setVisible(shown)
         self._list_presets()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.engine.base.number_format import percent
 from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.model.metrics import ACCURACY
 from workbench.engine.runs.facets import facets_of
 from workbench.engine.runs.target_words import by_part_of_speech, by_word
 from workbench.gui.dialogs.prompts import Question
@@ -18,7 +19,7 @@ from workbench.gui.widgets.table import Table
 
 
 def _row(name: str, part: Evaluation) -> Row:
-    gain = signed_cell(100 * part.gain_over_baseline, 1)
+    gain = signed_cell(100 * part.score(ACCURACY).gain_over_baseline, 1)
     return name, count_cell(len(part)), *accuracy_cells(part), percent_cell(part.baseline), gain
 
 
@@ -47,7 +48,7 @@ class WordPicker(QWidget):
         if words != tuple(self._choice.itemData(index) for index in range(self._choice.count())):
             self._choice.fill((word, word) for word in words)
         self._choice.show_value(self._state.task)
-        self._all.setEnabled(bool(run and run.evaluation))
+        self._all.setEnabled(bool(run and run.measured))
         labels = facets_of(run) if run else []
         self._label.fill((f"{name} or not", name) for name in labels)
         self._label.show_value(self._state.label or next(iter(labels), ""))
@@ -57,13 +58,13 @@ class WordPicker(QWidget):
 
     def _show_table(self) -> None:
         run = self._state.run
-        if run is None or (scored := run.evaluation) is None:
+        if run is None or (scored := run.measured) is None:
             return
         parts, totals = dict(sorted(by_word(run).items())), by_part_of_speech(run)
         words, view, summary = list(parts), Table("Words", sortable=True), Table("Parts of speech")
         view.mark_sorted((0, False))
         for table, title, shown in ((view, "word", parts), (summary, "part of speech", totals)):
-            header = (title, "scored", run.split.measure, "95% interval", "commonest sense", "gain")
+            header = (title, "scored", "accuracy", "95% interval", "commonest sense", "gain")
             table.show_rows(header, [_row(name, part) for name, part in shown.items()], range(6))
         summary.fit_height()
         view.choose(words.index(self._state.task) if self._state.task in parts else 0)

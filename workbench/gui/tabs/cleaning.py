@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from workbench.engine.base.number_format import percent
 from workbench.engine.features.cleaned import Cleaned, cleaned, hidden_spans
 from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.text.cleaning import RULES, squeezed
@@ -84,11 +83,12 @@ class CleaningTab(RunView):
         project, recipe, run = self.state.project, self.state.recipe, self.state.run
         if project is None or recipe is None or self.state.split is None:
             return
-        if run and run.accuracy is not None and not (self.state.stale or run.split.chosen):
+        if run and run.measured and not self.state.stale:
+            score = f"{run.measured.main.written} ({run.score_name})"
             self.score.setText(
-                f"So cleaned, it gets {percent(run.accuracy)} right. A lower score may be the truer one."
+                f"So cleaned, it scores {score}. A lower score may be the truer one."
                 if recipe.options.cleaning
-                else f"With nothing hidden, it gets {percent(run.accuracy)} right."
+                else f"With nothing hidden, it scores {score}."
             )
         self._visible = self.state.visible_rows()
         self.compute(

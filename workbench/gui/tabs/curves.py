@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.comparison.curves import numeric_options
+from workbench.engine.model.metrics import LOG_LOSS
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_card import PlotCard
@@ -26,7 +27,6 @@ _KINDS = (
     ("optimisers", OPTIMISERS),
     ("useful against random labels", LABELLING),
 )
-_METRICS = (("accuracy", "accuracy"), ("macro-F1", "macro-f1"), ("log loss", "log-loss"))
 
 
 class CurvesTab(QWidget):
@@ -40,7 +40,7 @@ class CurvesTab(QWidget):
         self._kind = choice("Curve", _KINDS, self._change_kind)
         self._vary = choice("Option", (), self.feed.invalidate)
         self._label = choice("Class", (), self.feed.invalidate).shrinkable(16)
-        self._metric = choice("Measure", _METRICS, self.feed.invalidate)
+        self._metric = choice("Measure", [("main score", "auto")], self.feed.invalidate)
         card.add_controls(self._kind, self._vary, self._label, self._metric, self._runs)
         self.setLayout(column(self.feed))
         self.feed.picked.connect(self._adopt)
@@ -72,6 +72,11 @@ class CurvesTab(QWidget):
     def _choices(self) -> Choices:
         run = self.state.run
         self._vary.fill((name, name) for name in (numeric_options(run.recipe) if run else ()))
+        if run:
+            others = [each for each in run.scheme.metrics(run.corpus.classes) if each != run.metric]
+            self._metric.fill(
+                [(run.metric.title, "auto"), *((each.title, each.name) for each in (*others, LOG_LOSS))]
+            )
         self._vary.setEnabled(self._vary.count() > 0)
         self._label.fill([("the usual class", ""), *class_items(run, self.state.task)])
         return Choices(

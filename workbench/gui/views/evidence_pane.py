@@ -105,7 +105,7 @@ class EvidencePane(RunView):
         self.reader.key.say(message)
 
     def _show_list(self, subset: Subset, members: Array) -> None:
-        evaluation, corpus = subset.evaluation, subset.run.corpus
+        evaluation, corpus = subset.evaluation, subset.evaluation.corpus
         self._rows = rows = evaluation.rows[members]
         answers: dict[str, Callable[[int], Value]] = {}
         # A cell's title already names both classes.
@@ -121,8 +121,9 @@ class EvidencePane(RunView):
         self.table.show()
         self.table.fill((*answers, "document"), len(rows), line, (len(answers),), widest=100)
         self.note.hide()
-        for part in (self.open_all, self._below):
-            part.setVisible(bool(len(rows)))
+        self._below.setVisible(bool(len(rows)))
+        # Documents does not list the random pool.
+        self.open_all.setVisible(bool(len(rows)) and rows[0] not in subset.run.split.pool)
         self.table.choose(0)
         if cell := subset.cell:
             work = partial(cell_contrast, subset.run, evaluation, self.state.task, cell)

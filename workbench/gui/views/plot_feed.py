@@ -1,5 +1,6 @@
 """Keeping a card's plot in step with the run in view."""
 
+import contextlib
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -7,7 +8,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
@@ -19,6 +22,7 @@ from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import PickedDocuments
 from workbench.plots.canvas.kind import PlotKind
 from workbench.plots.kinds.epochs import EPOCHS, history_chart
+from workbench.plots.kinds.score_series import metric_of
 
 LIVE_REDRAW_MS = 200
 
@@ -140,9 +144,13 @@ class CurveFeed(PlotFeed):
         return self in state.epoch_watchers and state.jobs.running("train") and len(state.epochs) > 1
 
     def _draw_live(self) -> None:
-        if self._drawing_live():
+        if self._drawing_live() and (project := self.state.project):
             self.invalidate()
-            self.card.show_data(history_chart(self.state.epochs, self.choices().metric))
+            scheme = scheme_for(project.corpus, project.recipe.decision)
+            # The list of measures is that of the run in view, which may have had another kind of label.
+            with contextlib.suppress(WorkbenchError):
+                metric = metric_of(self.choices().metric, scheme, project.corpus.classes)
+                self.card.show_data(history_chart(self.state.epochs, metric))
 
     def _dim(self) -> None:
         super()._dim()

@@ -9,9 +9,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QWidget
 
-from workbench.engine.base.number_format import in_full, interval, percent, signed
+from workbench.engine.base.number_format import in_full, percent, signed
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.evaluation.score import Score
+from workbench.engine.model.metrics import ACCURACY
 from workbench.plots.canvas.style import colour_of
 
 _Align = Qt.AlignmentFlag
@@ -125,5 +127,12 @@ def signed_cell(number: float, decimals: int = 3) -> Value:
 
 def accuracy_cells(evaluation: Evaluation) -> tuple[Value, Value]:
     """The accuracy and its 95% interval."""
-    ends = evaluation.interval
-    return percent_cell(evaluation.accuracy), Value(interval(ends), ends[0])
+    return score_cells(evaluation.score(ACCURACY))
+
+
+def score_cells(score: Score) -> tuple[Value, Value]:
+    """A score and its 95% interval. A better score sorts higher."""
+    direction = score.metric.direction
+    return Value(score.written, direction * score.value), Value(
+        score.written_interval, direction * score.interval[0]
+    )

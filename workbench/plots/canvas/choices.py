@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from workbench.engine.base.options import Configurable, option
+from workbench.engine.model.metrics import LOG_LOSS, METRICS
 
 SMALLEST_PAGE = (320, 240)
 LARGEST_SIDE = 20_000
@@ -19,7 +20,9 @@ class Choices(Configurable):
 
     word: str = option("", "The target word, in a corpus of several.")
     label: str = option("", "Of several labels a text, the one to set against the rest.")
-    metric: str = option("accuracy", "What a curve measures.", choices=("accuracy", "macro-f1", "log-loss"))
+    metric: str = option(
+        "auto", "What a curve measures; auto is the main score.", choices=("auto", *METRICS, LOG_LOSS.name)
+    )
     vary: str = option("", "The numeric option that a curve varies, such as C or min-count.")
     view: str = option(
         "auto",

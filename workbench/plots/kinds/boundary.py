@@ -190,7 +190,7 @@ def _refitted(run: Run, task: str, model: Classifier, choices: Choices, progress
             replace(picture, heading=f"{found.learner.title}: {scores[-1]}" * (len(learners) > 1))
         )
     part = f"{held_name(run) if found.held else 'training'} accuracy"
-    part = run.split.score_name if run.split.chosen else part
+    part = run.split.measure(part)
     full = percent(projection.full_model_on(scored.rows, progress).accuracy)
     if len(learners) > 1:
         title = "Learners side by side in two dimensions"

@@ -35,8 +35,8 @@ def calibration_data(run: Run, choices: Choices, progress: Progress) -> Calibrat
     class_ids = evaluation.before_vote if class_id is None else np.full(len(evaluation), class_id)
     claimed = held_out_probabilities(run, evaluation, progress)[np.arange(len(evaluation)), class_ids]
     subject = None if class_id is None else (classes[class_id], run.corpus.styles[class_id])
-    reliability = Reliability.of(claimed, evaluation.is_right(class_ids))
-    return CalibrationData(reliability, evaluation.rows, run.split.scored_on, subject)
+    reliability = Reliability.of(claimed, evaluation.is_right(class_ids), evaluation.unit_numbers)
+    return CalibrationData(reliability, evaluation.rows, run.scored_on, subject)
 
 
 class CalibrationFigure(Figure):

@@ -48,7 +48,7 @@ def confusion_data(run: Run, choices: Choices, progress: Progress) -> ConfusionD
     confusion = Confusion.of(evaluation)
     named = np.flatnonzero(np.isin(confusion.class_ids, chosen_class_ids(run.corpus, choices)))
     ranked = named if len(named) else confusion.most_confused(_MOST_SHOWN)
-    return ConfusionData(confusion, evaluation, run.split.scored_on, ranked)
+    return ConfusionData(confusion, evaluation, run.scored_on, ranked)
 
 
 class _MatrixCells(Drawing):

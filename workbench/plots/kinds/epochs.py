@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.model.metrics import LOG_LOSS, Metric
 from workbench.engine.runs.history import MOST_WATCHED_ROWS, Epoch, record_history
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Chart, Panel, Series, WideChartFigure
@@ -17,6 +18,7 @@ from workbench.plots.kinds.score_series import (
     Others,
     factor,
     held_name,
+    metric_of,
     named,
     overlays,
     score_panel,
@@ -30,21 +32,21 @@ def _series(label: str, history: Sequence[Epoch], values: Iterable[float | None]
     return Series(label, np.array([each.epoch for each in history], float), np.array(list(values), float))
 
 
-def _score_series(history: Sequence[Epoch], metric: str, held: str) -> list[Series]:
+def _score_series(history: Sequence[Epoch], metric: Metric, held: str) -> list[Series]:
     lines = []
-    for label, part in ((held, "dev"), ("train", "train")):
-        values = (getattr(getattr(each, part), metric.replace("-", "_"), None) for each in history)
+    for label, parts in ((held, [each.dev for each in history]), ("train", [each.train for each in history])):
+        values = (part.to_json().get(metric.key) if part else None for part in parts)
         line = _series(label, history, values)
         lines.append(replace(line, y=factor(metric) * line.y))
     return [lines[0], replace(lines[1], symbol=None, dashed=True)]
 
 
-def _verdict(lines: Sequence[Series], metric: str, held: str) -> str:
+def _verdict(lines: Sequence[Series], metric: Metric, held: str) -> str:
     line = next((each for each in lines if each.label == held), None)
     if line is None:
         return ""
-    # Higher is better, in points or in per cent of the least loss.
-    y = -100 * line.y / (np.nanmin(line.y) or 1) if metric == "log-loss" else line.y
+    # Higher is better, in hundredths or in per cent of the least loss.
+    y = 100 * line.y / (-(np.nanmin(line.y) or 1) if metric.direction < 0 else factor(metric))
     peak = int(np.nanargmax(y))
     if y[peak] - y[-1] > NOTICEABLE:
         return f"Best at epoch {line.x[peak]:.0f} and worse since: the model may be overtraining."
@@ -55,7 +57,7 @@ def _verdict(lines: Sequence[Series], metric: str, held: str) -> str:
 
 
 def history_chart(
-    history: Sequence[Epoch], metric: str, held: str = "held-out", extra: Sequence[Series] = ()
+    history: Sequence[Epoch], metric: Metric, held: str = "held-out", extra: Sequence[Series] = ()
 ) -> Chart:
     """Quick enough to call as each epoch of a training arrives."""
     scores = score_panel("epoch", metric, [*_score_series(history, metric, held), *extra])
@@ -78,29 +80,32 @@ def history_chart(
     )
 
 
-def _history(run: Run, choices: Choices, progress: Progress) -> Sequence[Epoch]:
+def _history(run: Run, choices: Choices, metric: Metric, progress: Progress) -> Sequence[Epoch]:
     learner, task = run.recipe.learner, task_of(run, choices)
     if "epochs" not in learner.options():
         raise WorkbenchError(
             f"{learner.title} learns in one pass, so it has no epochs. Try the perceptron, MaxEnt or an SVM."
         )
-    if choices.metric == "log-loss" and not learner.probabilistic:
+    if metric == LOG_LOSS and not learner.probabilistic:
         raise WorkbenchError(
-            f"{learner.title} has no probabilities until it is trained. Choose accuracy or macro-F1."
+            f"{learner.title} has no probabilities until it is trained. Choose another measure."
         )
-    return run.history or record_history(run.experiment, run.recipe, *run.first_pair(task), progress)
+    if run.history and metric.key in run.history[0].train.to_json():
+        return run.history
+    return record_history(run.experiment, run.recipe, *run.first_pair(task), progress)
 
 
 def epochs(run: Run, choices: Choices, progress: Progress, others: Others = ()) -> Chart:
     task, share, notes = task_of(run, choices), 1 / (1 + len(others)), list[str]()
-    history = _history(run, choices, progress.part(0, share))
+    metric = metric_of(choices.metric, run.scheme, run.corpus.classes)
+    history = _history(run, choices, metric, progress.part(0, share))
 
     def line_of(other: Run, progress: Progress) -> Series:
-        lines = _score_series(_history(other, choices, progress), choices.metric, held_name(other))
+        lines = _score_series(_history(other, choices, metric, progress), metric, held_name(other))
         return lines[other.evaluation is None]
 
     extra = list(overlays(others, line_of, progress.part(share, 1), notes))
-    chart = history_chart(history, choices.metric, held_name(run), extra)
+    chart = history_chart(history, metric, held_name(run), extra)
     scores, *rest = chart.panels
     lines = [*(named(own, run, others) for own in scores.series[:1]), *scores.series[1:]]
     chart = replace(chart, panels=[replace(scores, series=lines), *rest])

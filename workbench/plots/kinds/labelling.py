@@ -1,18 +1,20 @@
 """What labels buy: the estimate as they grow, and useful choices against random ones."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.labelling.estimate import Estimate, verdict
+from workbench.engine.labelling.estimate import verdict
 from workbench.engine.labelling.simulation import simulate
+from workbench.engine.runs.checks import Estimate
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Chart, ChartFigure, Panel, Series
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.kind import PlotKind, task_of
-from workbench.plots.kinds.score_series import held_name, titled
+from workbench.plots.kinds.score_series import factor, held_name, score_panel, titled
 
 # Labels for each class, within these bounds and half of the training texts.
 _A_CLASS, _FEWEST, _MOST = 10, 200, 1000
@@ -39,15 +41,15 @@ def labelling_curve(run: Run, choices: Choices, progress: Progress) -> Chart:
         played = simulate(
             run.experiment, run.recipe, rows, held, labels, strategy, progress.part(at / 2, (at + 1) / 2)
         )
-        x, y = np.array(played.curve).T
-        series.append(Series(title, x, 100 * y, "muted" if at else "accent", None, dashed=bool(at)))
-    useful, chance = (each.y[-1] for each in series)
+        x, y = np.array(played.curve)[:, 0], factor(run.metric) * np.array(played.scores)
+        series.append(Series(title, x, y, "muted" if at else "accent", None, dashed=bool(at)))
+    useful, chance = (run.metric.written(each.y[-1] / factor(run.metric)) for each in series)
     caption = (
-        f"With {labels:,} labels, asking for the most useful texts gives {useful:.1f}%, and random ones "
-        f"{chance:.1f}%. One play of each with the labels hidden, "
+        f"With {labels:,} labels, asking for the most useful texts gives {useful}, and random ones "
+        f"{chance}. One play of each with the labels hidden, "
         f"scored on {len(held):,} {held_name(run)} documents."
     )
-    panel = Panel("labels", "accuracy (%)", series, whole_x=True, y_limits=(0, 100))
+    panel = replace(score_panel("labels", run.metric, series), whole_x=True)
     return Chart(titled("Useful against random labels", task), caption, [panel])
 
 

@@ -4,8 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.engine.base.number_format import fixed
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.curves import REPEATS, size_curve
+from workbench.engine.model.metrics import LOG_LOSS, Metric
+from workbench.engine.runs.checks import NO_ESTIMATE
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Chart, ChartFigure, Series
 from workbench.plots.canvas.choices import Choices
@@ -16,27 +19,32 @@ from workbench.plots.kinds.score_series import (
     Others,
     curve_series,
     factor,
+    metric_of,
     named,
     overlays,
     score_panel,
     titled,
 )
 
-# Points of accuracy or F1, or per cent of the log loss, that a doubling of the texts must gain.
+# What a doubling of the texts must gain: points of a share, hundredths of kappa, or per cent of a loss.
 WORTHWHILE = 1.0
 FEWEST_TO_JUDGE = 40
 
 
-def _verdict(held: Series, metric: str, scored: int) -> str:
+def _verdict(held: Series, metric: Metric, scored: int) -> str:
     """Whether more texts would help, from what the last doubling gained."""
-    x, y = (each[np.isfinite(held.y)] for each in (held.x, held.y))
+    x, y = (each[np.isfinite(held.y)] for each in (held.x, held.y * 100 / factor(metric)))
     if len(x) < 2 or scored < FEWEST_TO_JUDGE:
         return "Too few texts to tell whether more would help."
     half = float(np.interp(np.log(x[-1] / 2), np.log(x), y))
-    loss = metric == "log-loss"
+    loss = metric.direction < 0
     gain = 100 * (1 - y[-1] / half) if loss and half else y[-1] - half
-    change = f"{abs(gain):.0f}% of the loss" if loss else f"{abs(gain):.1f} points"
+    change = f"{abs(gain):.1f} points" if metric.is_share else fixed(abs(gain) / 100, 2)
     last = f"The last doubling {'gained' if gain > -0.05 else 'lost'} {change}."
+    if loss:
+        last = (
+            f"The last doubling {'cut' if gain > -0.05 else 'raised'} the {metric.title} by {abs(gain):.0f}%."
+        )
     # Near 100%, less than a point may be many of the errors, provided that it is more than a few texts.
     if gain >= (WORTHWHILE if loss else min(WORTHWHILE, max((100 - half) / 5, 300 / scored))):
         return f"Still {'falling' if loss else 'rising'}: more texts should help. {last}"
@@ -46,7 +54,8 @@ def _verdict(held: Series, metric: str, scored: int) -> str:
 
 
 def learning_curve(run: Run, choices: Choices, progress: Progress, others: Others = ()) -> Chart:
-    task, metric, share = task_of(run, choices), choices.metric, 1 / (1 + len(others))
+    task, share = task_of(run, choices), 1 / (1 + len(others))
+    metric = metric_of(choices.metric, run.scheme, run.corpus.classes)
     curve = size_curve(run, task, metric, progress.part(0, share))
     held, train = curve_series(run, curve, metric)
     if run.evaluation is None:
@@ -63,7 +72,8 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
         )
         verdict = _verdict(held, metric, len(judged))
         if run.split.chosen:
-            verdict = "Not the model's accuracy: these labels were chosen. The Label workspace has that."
+            verdict = "Only the fit to labels that were chosen. "
+            verdict += run.estimate.in_words() if run.estimate else NO_ESTIMATE
         notes = [verdict, f"Scored on {scored}."]
         if held.band is not None:
             notes.append(f"The shading runs from the worst to the best of {over}.")
@@ -74,7 +84,7 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
 
     level = np.full(len(curve.x), factor(metric) * curve.baseline[metric])
     baseline = Series(
-        "class shares" if metric == "log-loss" else "guessing", curve.x, level, "faint", None, True
+        "class shares" if metric == LOG_LOSS else "guessing", curve.x, level, "faint", None, True
     )
     series = [
         named(held, run, others),

@@ -16,6 +16,7 @@ from workbench.plots.kinds.score_series import (
     NOTHING_HELD,
     Others,
     curve_series,
+    metric_of,
     named,
     overlays,
     score_panel,
@@ -32,7 +33,11 @@ class Setting:
 
 
 def by_option(run: Run, choices: Choices, progress: Progress, others: Others = ()) -> Chart:
-    options, task, metric = numeric_options(run.recipe), task_of(run, choices), choices.metric
+    options, task, metric = (
+        numeric_options(run.recipe),
+        task_of(run, choices),
+        metric_of(choices.metric, run.scheme, run.corpus.classes),
+    )
     if not options:
         raise WorkbenchError(f"{run.recipe.learner.title} has no numeric option to vary.")
     key, share = choices.vary or next(iter(options)), 1 / (1 + len(others))
@@ -40,7 +45,7 @@ def by_option(run: Run, choices: Choices, progress: Progress, others: Others = (
     settings = [Setting(key, value) for value in curve.x.tolist()]
     held, train = (replace(line, payloads=settings) for line in curve_series(run, curve, metric))
     if np.isfinite(held.y).any():
-        best = curve.x[np.nanargmin(held.y) if metric == "log-loss" else np.nanargmax(held.y)]
+        best = curve.x[np.nanargmax(metric.direction * held.y)]
         notes = [f"The best {held.label} score is at {key} = {compact(best)}."]
         if held.band is not None:
             notes.append(f"The shading runs from the worst to the best of {len(curve.shares)} folds.")

@@ -9,20 +9,26 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.curves import Curve
 from workbench.engine.corpus.splitting.splits import FIT_TO_CHOSEN
+from workbench.engine.model.metrics import LOG_LOSS, Metric
+from workbench.engine.model.schemes.base import LabelScheme
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.chart import Panel, Series
 
 # Runs to lay over a curve, each with its name.
 Others = Sequence[tuple[str, Run]]
 
-METRIC_NAMES = {"accuracy": "accuracy (%)", "macro-f1": "macro-F1 (%)", "log-loss": "log loss"}
 CHOSEN = "chosen"
 NOTHING_HELD = "Nothing is held out, so only the training score is drawn."
 _OTHER_STYLES = (("#c2571a", "s"), ("#2a9d8f", "t"), ("#a55fc4", "d"), ("#8a8f2a", "t1"), ("#d1568c", "p"))
 
 
-def factor(metric: str) -> int:
-    return 1 if metric == "log-loss" else 100
+def metric_of(name: str, scheme: LabelScheme, classes: Sequence[str]) -> Metric:
+    """For a value of the choice `metric`."""
+    return LOG_LOSS if name == LOG_LOSS.name else scheme.metric_named(name, classes)
+
+
+def factor(metric: Metric) -> int:
+    return 100 if metric.is_share else 1
 
 
 def held_name(run: Run) -> str:
@@ -35,15 +41,15 @@ def titled(title: str, task: str) -> str:
     return f"{title}: {task}" if task else title
 
 
-def score_panel(x_name: str, metric: str, series: Sequence[Series]) -> Panel:
+def score_panel(x_name: str, metric: Metric, series: Sequence[Series]) -> Panel:
     shown = [each for each in series if np.isfinite(each.y).any()]
-    y_name = METRIC_NAMES[metric]
-    if metric == "accuracy" and any(each.label.startswith(CHOSEN) for each in series):
-        y_name = f"{FIT_TO_CHOSEN} (%)"
-    return Panel(x_name, y_name, shown, y_limits=(0, np.inf if metric == "log-loss" else 100))
+    chosen = metric != LOG_LOSS and any(each.label.startswith(CHOSEN) for each in series)
+    y_name = (FIT_TO_CHOSEN if chosen else metric.title) + " (%)" * metric.is_share
+    low, high = (factor(metric) * limit for limit in metric.limits)
+    return Panel(x_name, y_name, shown, y_limits=(low, high))
 
 
-def curve_series(run: Run, curve: Curve, metric: str) -> tuple[Series, Series]:
+def curve_series(run: Run, curve: Curve, metric: Metric) -> tuple[Series, Series]:
     """The held-out line with its band, and the training line."""
     held, train = (factor(metric) * part[metric] for part in (curve.held, curve.train))
     band = (held.min(axis=0), held.max(axis=0)) if len(held) > 1 else None

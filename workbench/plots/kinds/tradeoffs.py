@@ -52,7 +52,7 @@ def tradeoffs(run: Run, choices: Choices, progress: Progress) -> Tradeoffs:
         raise WorkbenchError(
             "A curve needs held-out documents both in a class and outside it. Choose another, or k-fold."
         )
-    return Tradeoffs(evaluation, run.split.scored_on, sweeps, weakest)
+    return Tradeoffs(evaluation, run.scored_on, sweeps, weakest)
 
 
 class _TradeoffFigure(Figure):

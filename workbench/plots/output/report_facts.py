@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.number_format import signed_points
 from workbench.engine.base.options import Configurable, show_value
 from workbench.engine.base.progress import Progress
 from workbench.engine.base.version import __version__
-from workbench.engine.comparison.two_runs import compare
+from workbench.engine.comparison.two_runs import by_fit, compare
 from workbench.engine.corpus.health import health
 from workbench.engine.corpus.labels import origins
 from workbench.engine.evaluation.confusion import cell_members
@@ -19,7 +18,9 @@ from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.significance import p_in_words
 from workbench.engine.features.weighting import WEIGHTINGS
 from workbench.engine.model.decision import Decision
+from workbench.engine.model.metrics import Metric
 from workbench.engine.model.recipe import INPUT_NAMES
+from workbench.engine.runs.checks import NO_ESTIMATE
 from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.runs.run import Run
 from workbench.engine.workflows.reproduction import Reproduction
@@ -37,7 +38,7 @@ def report_facts(
 ) -> dict[str, Any]:
     run, corpus = record.run, record.run.corpus
     reference = project.pinned or project.records[0]
-    scored = run.evaluation
+    scored = run.measured or run.evaluation
     words = {word: scored.for_task(word) for word in corpus.task_names} if scored and corpus.tasks else {}
     visible = run.split.visible(len(corpus))
     shown = run.experiment.task_rows(task, np.intersect1d(visible, corpus.labelled))
@@ -48,6 +49,7 @@ def report_facts(
         "run": run,
         "corpus": corpus,
         "scored": scored,
+        "no_estimate": NO_ESTIMATE,
         "task": task,
         "colours": dict(zip(corpus.classes, map(class_colour, corpus.styles), strict=True)),
         "health": health(corpus, visible, progress.part(0, 0.3)),
@@ -57,7 +59,7 @@ def report_facts(
         "recipe_json": json.dumps(run.recipe.to_json(), ensure_ascii=False),
         "words": {word: part for word, part in words.items() if len(part)},
         "reference": reference,
-        "runs": [(each, _against(each, reference, progress)) for each in project.records],
+        "runs": [(each, _against(each, reference, run.metric, progress)) for each in project.records],
         "verdict": _verdict(record, reference),
         "openings": project.openings,
         "errors": _errors(scored) if scored else [],
@@ -111,21 +113,25 @@ def _recipe_rows(run: Run) -> list[tuple[str, str, str, str]]:
     return rows
 
 
-def _against(record: RunRecord, reference: RunRecord, progress: Progress) -> str:
+def _against(record: RunRecord, reference: RunRecord, metric: Metric, progress: Progress) -> str:
     progress.check()
-    if record is reference or record.run.evaluation is None:
+    if record is reference or not (record.run.measured or record.run.evaluation):
         return ""
     try:
-        found = compare(record.run, reference.run)
+        found = compare(record.run, reference.run, metric)
     except WorkbenchError:
         return "not comparable"
-    return f"{signed_points(found.difference)}, {p_in_words(found.p)}"
+    return f"{found.written}{' in fit' * by_fit(record.run, reference.run)}, {p_in_words(found.p)}"
 
 
 def _verdict(record: RunRecord, reference: RunRecord) -> str:
-    if record is reference or not record.run.comparable(reference.run):
+    try:
+        found = compare(record.run, reference.run)
+    except WorkbenchError:
         return ""
-    return compare(record.run, reference.run).verdict(f"Run {record.number}", f"run {reference.number}")
+    if record is reference or by_fit(record.run, reference.run):
+        return ""
+    return found.verdict(f"Run {record.number}", f"run {reference.number}")
 
 
 def _errors(scored: Evaluation) -> list[dict[str, Any]]:

@@ -41,3 +41,8 @@ def draw_pool(corpus: Corpus, progress: Progress, seed: int = 0) -> Rows:
 def checking_order(pool: Rows, seed: int = 0) -> Rows:
     """The pool shuffled, so that any opening stretch of it is a random sample."""
     return pool[np.argsort(uniform(pool, seed + 1), kind="stable")]
+
+
+def random_checks(corpus: Corpus) -> tuple[Corpus, Rows]:
+    """The corpus with the answers that its checks are judged by, and their rows. Every score on them asks."""
+    return corpus, corpus.labelled_by(CHECK)

@@ -24,8 +24,8 @@ HANDFUL = 30
 _ENOUGH_SAMPLED = 100
 FIT_TO_CHOSEN = "fit to chosen labels"
 NOT_ACCURACY = (
-    "These labels were chosen, not sampled, so a score on them is not the model's accuracy and may be far "
-    "from it. Use it only to compare runs. For the accuracy, check texts at random in the Label workspace."
+    "These labels were chosen, not sampled, so the fit to them is not the model's accuracy and may be far "
+    "from it."
 )
 NO_ROWS: Rows = np.empty(0, dtype=np.int64)
 METHODS = {
@@ -109,14 +109,12 @@ class Split:
             return "chosen"
         return f"{len(self.folds)}-fold" if self.folds else "test" if self.scores_test else "dev"
 
-    @property
-    def measure(self) -> str:
-        """What the share of right answers may be called."""
-        return FIT_TO_CHOSEN if self.chosen else "accuracy"
+    def measure(self, title: str) -> str:
+        """What a score with this title may be called."""
+        return FIT_TO_CHOSEN if self.chosen else title
 
-    @property
-    def score_name(self) -> str:
-        return FIT_TO_CHOSEN if self.chosen else f"{self.scored_on} accuracy"
+    def score_name(self, title: str) -> str:
+        return FIT_TO_CHOSEN if self.chosen else f"{self.scored_on} {title}"
 
     @property
     def hidden(self) -> Rows:
@@ -131,9 +129,8 @@ class Split:
             raise WorkbenchError(
                 "No test part is sealed. Choose a split with a test share, such as 70/15/15."
             )
-        notes = tuple(note for note in self.warnings if note != NOT_ACCURACY)
         train = np.union1d(self.train, self.dev)
-        return Split(train, self.test, NO_ROWS, scores_test=True, warnings=notes, pool=self.pool)
+        return Split(train, self.test, NO_ROWS, scores_test=True, warnings=self.warnings, pool=self.pool)
 
     def describe(self) -> str:
         parts = [
@@ -255,9 +252,7 @@ def make_split(
     if split.pairs:
         unit = units(corpus, protocol, progress)
         others = others[~np.isin(unit[others], unit[np.concatenate([split.dev, *split.folds])])]
-    chosen = chosen and bool(split.pairs)
-    notes = (*split.warnings, NOT_ACCURACY) if chosen else split.warnings
-    return replace(split, train=np.union1d(split.train, others), chosen=chosen, warnings=notes)
+    return replace(split, train=np.union1d(split.train, others), chosen=chosen and bool(split.pairs))
 
 
 def _scorable(corpus: Corpus) -> tuple[Rows, bool]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
+from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.options import Configurable
@@ -78,6 +79,10 @@ class Template(Configurable, ABC):
 
     def vector_length(self, per_class: float) -> float:
         """The length of its vectors beside words of length 1, given the training documents a class."""
+        return self.emphasis
+
+    def counts_emphasis(self, shares: Array) -> float:
+        """Its `emphasis`, given the share of the training documents that hold each of its features."""
         return self.emphasis
 
     @property

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.base.arrays import Matrix, scipy_sparse
+from workbench.engine.base.arrays import Array, Matrix, scipy_sparse
 from workbench.engine.base.chunks import slices_of
 from workbench.engine.base.options import option
 from workbench.engine.base.phrases import listed
@@ -23,6 +23,8 @@ _WORD = re.compile(r"[^\s,;:<>()\[\]\"=]+")
 # A longer value is seldom met twice, so its words are features instead.
 _LONGEST_VALUE, _LONGEST_READ = 40, 2000
 _MOST_MULTIPLIED = 100
+# That of a field with two values that are equally common.
+_LEAST_EMPHASIS = 0.35
 # Enough names to warn that fields are missing, without a sparse table's million.
 _MOST_REMEMBERED = 1000
 
@@ -55,6 +57,19 @@ class Metadata(Template):
     fields: tuple[str, ...] = option((), "The fields to use, one a line. With none listed, all are used.")
     degree: int = option(1, "Add each number's powers up to this one, for curved boundaries.", low=1, high=5)
     products: bool = option(False, "Add the product of each pair of numbers.")
+    version: int = option(  # type: ignore[misc]
+        2,
+        "Under tfidf, version 1 lets a field of few values outweigh the words.",
+        low=1,
+        high=2,
+        advanced=True,
+    )
+
+    def counts_emphasis(self, shares: Array) -> float:
+        """A yes or a no is in far more texts than any telling word, so at full weight it drowns the words."""
+        # The chance that a second document lacks a value that a first one has.
+        variety = float(np.average(1 - shares, weights=shares))
+        return self.emphasis if self.version == 1 else max(variety**1.5, _LEAST_EMPHASIS)
 
     def _wanted(self, corpus: Corpus) -> list[str]:
         present = _all_names(corpus)

@@ -3,31 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows
-from workbench.engine.base.number_format import in_points
+from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.learners.base import Inputs, Learner, Parameters
 from workbench.engine.learners.probabilistic.majority import Majority
 from workbench.engine.model.decision import Decision
+from workbench.engine.model.metrics import ACCURACY, MACRO_F1, METRICS, Metric
 from workbench.engine.model.schemes.class_scores import ClassScores
-
-
-class Metric(NamedTuple):
-    # In JSON.
-    key: str
-    title: str
-    value: float
-    is_share: bool = True
-
-    @property
-    def written(self) -> str:
-        return in_points(self.value) if self.is_share else f"{self.value:.2f}"
 
 
 @dataclass(frozen=True)
@@ -38,8 +28,6 @@ class LabelScheme(ABC):
     numbers the classes as `corpus.classes` does; one that is given parameters, as they were learnt.
     """
 
-    # What a right answer is, if "accuracy" alone would mislead.
-    exactness: ClassVar[str] = ""
     # Whether a document that has one label thereby lacks the others, and what the labels are then called.
     exclusive: ClassVar[bool] = True
     noun: ClassVar[str] = "classes"
@@ -66,11 +54,6 @@ class LabelScheme(ABC):
         """From votes by document and class, a mask of the labels given. A tie gives none."""
         best = (votes == votes.max(axis=1, keepdims=True, initial=0)) & (votes > 0)
         return best & (best.sum(axis=1, keepdims=True) == 1)
-
-    def encode(self, label_sets: Sequence[tuple[str, ...]], classes: Sequence[str]) -> Array:
-        """Answers, from the names of each document's labels."""
-        id_of = {name: at for at, name in enumerate(classes)}
-        return np.array([id_of[names[0]] if names else -1 for names in label_sets], np.int32)
 
     def answered(self, answers: Array) -> Array:
         """A mask of the documents that were given an answer."""
@@ -103,9 +86,42 @@ class LabelScheme(ABC):
         right = self.confidence(probabilities, self.truth(answers, corpus, rows))
         return float(-np.log(np.maximum(right, 1e-15)).mean())
 
-    def figures(self, answers: Array, best: Array, corpus: Corpus, rows: Rows) -> list[Metric]:
-        """The scores that this kind of label has beside accuracy and macro-F1, the most telling first."""
+    def metrics(self, classes: Sequence[str]) -> tuple[Metric, ...]:
+        """The ways of scoring this kind of label. The first is the usual main score."""
+        return ACCURACY, MACRO_F1
+
+    def main_metric(self, classes: Sequence[str]) -> Metric:
+        """The one that the user chose, or else the usual one."""
+        offered = self.metrics(classes)
+        return next((each for each in offered if each.name == self.decision.main_score), offered[0])
+
+    def metric_named(self, name: str, classes: Sequence[str]) -> Metric:
+        """For an option's value, of which "auto" is the main score."""
+        if name == "auto":
+            return self.main_metric(classes)
+        if METRICS[name] not in (offered := self.metrics(classes)):
+            names = ", ".join(each.name for each in offered)
+            raise WorkbenchError(f"These labels have no {METRICS[name].title}. Choose from: {names}.")
+        return offered[offered.index(METRICS[name])]
+
+    def warnings(self, classes: Sequence[str]) -> list[str]:
+        """Why a score that the user may expect is missing."""
         return []
+
+    def counts(
+        self, metric: Metric, answers: Array, best: Array, corpus: Corpus, rows: Rows
+    ) -> Array | Matrix:
+        """What each row adds to the totals of one of `metrics`. `best` is each row's likeliest class."""
+        if metric == MACRO_F1:
+            real = np.flatnonzero([self.exclusive or name != NONE for name in corpus.classes])
+            given, truth = (table[:, real] for table in self.tables(answers, corpus, rows))
+            return scipy_sparse().hstack([2.0 * given.multiply(truth), 1.0 * given + truth], format="csr")
+        return np.column_stack([self.correct(answers, corpus, rows), np.ones(len(rows))])
+
+    def best_guess(self, metric: Metric, corpus: Corpus, rows: Rows) -> tuple[Array, int]:
+        """The one answer that would score best if it were given to all these rows, and its first class."""
+        commonest = int(corpus.counts_in(rows).argmax())
+        return np.array(commonest), commonest
 
     def judge(self, parameters: Parameters, inputs: Inputs) -> tuple[Array, Array]:
         """Scores and answers."""
@@ -137,7 +153,9 @@ class LabelScheme(ABC):
         """The right answer that each prediction is judged by."""
 
     @abstractmethod
-    def metrics(
-        self, answers: Array, corpus: Corpus, rows: Rows, weights: Array | None = None
-    ) -> ClassScores:
-        """Precision, recall and F1 by class. `weights` says how many documents each row stands for."""
+    def tables(self, answers: Array, corpus: Corpus, rows: Rows) -> tuple[Matrix, Matrix]:
+        """The labels that were given and the true ones, each as a sparse table of rows by classes."""
+
+    @abstractmethod
+    def class_scores(self, answers: Array, corpus: Corpus, rows: Rows) -> ClassScores:
+        """Precision, recall and F1 by class."""

@@ -26,11 +26,11 @@ class ClassScores:
         return float(self.f1[self.present].mean()) if self.present.any() else 0.0
 
 
-def class_scores(truth: Array, predicted: Array, classes: int, weights: Array | None = None) -> ClassScores:
+def class_scores(truth: Array, predicted: Array, classes: int) -> ClassScores:
     """A prediction of -1 means no label. It is wrong, and counts for no class."""
 
     def count(ids: Array, among: Array) -> Array:
-        return np.bincount(ids[among], None if weights is None else weights[among], classes)
+        return np.bincount(ids[among], minlength=classes)
 
     right = count(truth, truth == predicted)
     return scores_of_counts(right, count(truth, truth >= 0), count(predicted, predicted >= 0))

@@ -1,10 +1,12 @@
 """Several labels for each document, or none."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import quoted
 from workbench.engine.corpus.corpus import Corpus
@@ -13,14 +15,16 @@ from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.learners.base import Learner, Parameters
 from workbench.engine.learners.wrappers.per_label import LabelScores, PerLabel
 from workbench.engine.model.decision import Decision
-from workbench.engine.model.schemes.base import LabelScheme, Metric
+from workbench.engine.model.metrics import ACCURACY, MACRO_F1, MICRO_F1, PRECISION_AT_1, Metric
+from workbench.engine.model.schemes.base import LabelScheme
 from workbench.engine.model.schemes.class_scores import ClassScores, scores_of_counts
+
+_EVERY_LABEL_RIGHT = replace(ACCURACY, title="every label right")
 
 
 class MultiLabel(LabelScheme):
     """An answer is a row of marks, and is right only if all are. A class id stands for that label alone."""
 
-    exactness = "every label right"
     exclusive = False
     noun = "labels"
 
@@ -47,10 +51,6 @@ class MultiLabel(LabelScheme):
 
     def winners(self, votes: Array) -> Array:
         return votes > 0
-
-    def encode(self, label_sets: Sequence[tuple[str, ...]], classes: Sequence[str]) -> Array:
-        marks = [[name in names for name in classes] for names in label_sets]
-        return np.array(marks, bool).reshape(-1, len(classes))
 
     def answered(self, answers: Array) -> Array:
         return np.ones(len(answers), bool)
@@ -109,18 +109,36 @@ class MultiLabel(LabelScheme):
             np.logical_and(*self._both(predicted, corpus, rows)).any(axis=1), predicted, corpus.y[rows]
         )
 
-    def metrics(
-        self, answers: Array, corpus: Corpus, rows: Rows, weights: Array | None = None
-    ) -> ClassScores:
+    def tables(self, answers: Array, corpus: Corpus, rows: Rows) -> tuple[Matrix, Matrix]:
+        given, truth = map(scipy_sparse().csr_matrix, self._both(answers, corpus, rows))
+        return given, truth
+
+    def class_scores(self, answers: Array, corpus: Corpus, rows: Rows) -> ClassScores:
         given, truth = self._both(answers, corpus, rows)
         tables = given & truth, truth, given
-        return scores_of_counts(*(each.sum(axis=0) if weights is None else weights @ each for each in tables))
+        return scores_of_counts(*(each.sum(axis=0) for each in tables))
 
-    def figures(self, answers: Array, best: Array, corpus: Corpus, rows: Rows) -> list[Metric]:
+    def metrics(self, classes: Sequence[str]) -> tuple[Metric, ...]:
+        return MICRO_F1, MACRO_F1, _EVERY_LABEL_RIGHT, PRECISION_AT_1
+
+    def counts(
+        self, metric: Metric, answers: Array, best: Array, corpus: Corpus, rows: Rows
+    ) -> Array | Matrix:
+        if metric not in (MICRO_F1, PRECISION_AT_1):
+            return super().counts(metric, answers, best, corpus, rows)
         given, truth = self._both(answers, corpus, rows)
-        return [
-            Metric(
-                "micro_f1", "micro-F1", float(2 * (given & truth).sum() / max(given.sum() + truth.sum(), 1))
-            ),
-            Metric("precision_at_1", "precision at 1", float(truth[np.arange(len(best)), best].mean())),
-        ]
+        if metric == PRECISION_AT_1:
+            return np.column_stack([truth[np.arange(len(best)), best], np.ones(len(rows))])
+        return np.column_stack([2 * (given & truth).sum(axis=1), given.sum(axis=1) + truth.sum(axis=1)])
+
+    def best_guess(self, metric: Metric, corpus: Corpus, rows: Rows) -> tuple[Array, int]:
+        sizes = corpus.counts_in(rows) * (np.array(corpus.classes, dtype=object) != NONE)
+        ranked, marks = np.argsort(-sizes, kind="stable"), sizes > 0
+        if metric == ACCURACY:
+            ((commonest, _),) = Counter(frozenset(corpus.labels[row]) for row in rows.tolist()).most_common(1)
+            marks &= np.array([name in commonest for name in corpus.classes])
+        elif metric == MICRO_F1:
+            # Of giving every text the commonest label, the two commonest, and so on.
+            f1 = np.cumsum(sizes[ranked]) / (len(rows) * np.arange(1, len(sizes) + 1) + sizes.sum())
+            marks[ranked[f1.argmax() + 1 :]] = False
+        return marks, int(ranked[0])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import quoted
 from workbench.engine.corpus.corpus import Corpus
@@ -12,8 +12,7 @@ from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.learners.base import Learner
 from workbench.engine.learners.wrappers.ordinal import Ordinal
 from workbench.engine.model.decision import Decision
-from workbench.engine.model.schemes.base import Metric
-from workbench.engine.model.schemes.class_scores import kappa
+from workbench.engine.model.metrics import ACCURACY, MACRO_F1, MEAN_ERROR, WEIGHTED_KAPPA, Metric
 from workbench.engine.model.schemes.single import SingleLabel
 
 
@@ -40,13 +39,28 @@ class Ordered(SingleLabel):
         present = [name for name in self.decision.order if name in classes]
         return {present[0]: f"down, towards {present[0]}", present[-1]: f"up, towards {present[-1]}"}
 
-    def figures(self, answers: Array, best: Array, corpus: Corpus, rows: Rows) -> list[Metric]:
-        order = self.decision.order
-        step = np.array([order.index(name) for name in corpus.classes])
-        table, every = np.zeros((len(order),) * 2), np.arange(len(order))
-        np.add.at(table, (step[self.truth(answers, corpus, rows)], step[answers]), 1)
-        gaps = np.abs(every[:, None] - every)
-        return [
-            Metric("mean_error", "mean error in steps", float((table * gaps).sum() / table.sum()), False),
-            Metric("weighted_kappa", "weighted kappa", float(np.nan_to_num(kappa(table, gaps**2))), False),
-        ]
+    def metrics(self, classes: Sequence[str]) -> tuple[Metric, ...]:
+        return WEIGHTED_KAPPA, MEAN_ERROR, ACCURACY, MACRO_F1
+
+    def _steps(self, corpus: Corpus) -> Array:
+        """Each class's place in the order. One that only new texts have comes after the last."""
+        step = {name: at for at, name in enumerate(self.decision.order)}
+        return np.array([step.get(name, len(step)) for name in corpus.classes])
+
+    def counts(
+        self, metric: Metric, answers: Array, best: Array, corpus: Corpus, rows: Rows
+    ) -> Array | Matrix:
+        if metric not in (WEIGHTED_KAPPA, MEAN_ERROR):
+            return super().counts(metric, answers, best, corpus, rows)
+        steps, ones = self._steps(corpus), np.ones(len(rows))
+        true, given = steps[self.truth(answers, corpus, rows)], steps[answers]
+        if metric == MEAN_ERROR:
+            return np.column_stack([np.abs(true - given), ones])
+        return np.column_stack([ones, true, given, true**2 + given**2, (true - given) ** 2])
+
+    def best_guess(self, metric: Metric, corpus: Corpus, rows: Rows) -> tuple[Array, int]:
+        if metric != MEAN_ERROR:
+            return super().best_guess(metric, corpus, rows)
+        steps = self._steps(corpus)
+        median = int((np.abs(steps[:, None] - steps) @ corpus.counts_in(rows)).argmin())
+        return np.array(median), median

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows, softmax
+from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse, softmax
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
@@ -61,7 +61,14 @@ class SingleLabel(LabelScheme):
         """The answer that the prediction hit, or else the first."""
         return np.where(self.correct(predicted, corpus, rows), predicted, corpus.y[rows])
 
-    def metrics(
-        self, answers: Array, corpus: Corpus, rows: Rows, weights: Array | None = None
-    ) -> ClassScores:
-        return class_scores(self.truth(answers, corpus, rows), answers, len(corpus.classes), weights)
+    def tables(self, answers: Array, corpus: Corpus, rows: Rows) -> tuple[Matrix, Matrix]:
+        def table(ids: Array) -> Matrix:
+            places = np.flatnonzero(ids >= 0), ids[ids >= 0]
+            return scipy_sparse().csr_matrix(
+                (np.ones(len(places[0])), places), (len(ids), len(corpus.classes))
+            )
+
+        return table(answers), table(self.truth(answers, corpus, rows))
+
+    def class_scores(self, answers: Array, corpus: Corpus, rows: Rows) -> ClassScores:
+        return class_scores(self.truth(answers, corpus, rows), answers, len(corpus.classes))

@@ -4,7 +4,7 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.base.progress import Progress
-from workbench.engine.comparison.ablation import LEGEND, Cell, ablate, arranged
+from workbench.engine.comparison.ablation import Cell, ablate, arranged, legend
 from workbench.engine.learners import learners_for
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
@@ -22,8 +22,8 @@ _USUAL = ("svm", "maxent", "naive-bayes")
 
 def _value(cell: Cell | None) -> Value:
     found = cell.comparison if cell else None
-    marked = found is not None and found.significant
-    colour = "" if not (found and marked) else "good" if found.difference > 0 else "bad"
+    marked = cell is not None and cell.significant
+    colour = "" if not (found and marked) else "good" if found.gain > 0 else "bad"
     return Value(cell.written if cell else "", bold=marked, foreground=colour)
 
 
@@ -69,9 +69,12 @@ class Ablation(QWidget):
 
         def work(progress: Progress) -> str:
             split = experiment.split(recipe, progress.quiet())
+            note = ""
             for cell in ablate(experiment, recipes, split, progress):
                 send(cell)
-            return f"{LEGEND.format(measure=split.score_name)} Click a cell to make it a run."
+                if cell.run and not note:
+                    note = f"{legend(cell.run)} Click a cell to make it a run. {cell.run.caveat}".strip()
+            return note
 
         def say(message: object) -> None:
             problems = [

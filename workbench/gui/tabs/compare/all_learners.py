@@ -1,14 +1,18 @@
 """Every learner on the present features, in one table."""
 
+import math
+
 from PySide6.QtWidgets import QWidget
 
-from workbench.engine.base.number_format import byte_size, fixed, in_points
+from workbench.engine.base.number_format import byte_size, fixed
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.all_learners import Entry, train_all
+from workbench.engine.corpus.splitting.splits import FIT_TO_CHOSEN
+from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Note, button
-from workbench.gui.widgets.cells import Row, Value, accuracy_cells
+from workbench.gui.widgets.cells import Row, Value, score_cells
 from workbench.gui.widgets.layouts import Card, column, grow
 from workbench.gui.widgets.table import Table
 
@@ -16,13 +20,22 @@ JOB = "train-all"
 _INVITATION = "Train every learner on the present features and split, and compare score, time and size."
 
 
+def _scored(entry: Entry) -> Evaluation | None:
+    return (entry.run.measured or entry.run.evaluation) if entry.run else None
+
+
+def _rank(entry: Entry) -> float:
+    return -found.main.gain_over_baseline if (found := _scored(entry)) else math.inf
+
+
 def _row(entry: Entry) -> Row:
     run, title = entry.run, entry.recipe.learner.title
     if run is None:
         return f"{title}: {entry.problem}", *[Value("–", -1)] * 5
     scores = [Value("–", -1)] * 3
-    if found := run.evaluation:
-        scores = [*accuracy_cells(found), Value(in_points(found.macro_f1), found.macro_f1)]
+    if found := _scored(entry):
+        second = found.score(found.metrics[1])
+        scores = [*score_cells(found.main), Value(second.written, second.value)]
     return title, *scores, Value(fixed(run.seconds, 2), run.seconds), Value(byte_size(entry.size), entry.size)
 
 
@@ -76,9 +89,11 @@ class AllLearners(QWidget):
         title = entry.recipe.learner.title
         record = self._state.add_run(entry.run, title, select=False) if entry.run else None
         self._entries.append((entry, record))
-        self._entries.sort(key=lambda each: -(each[0].run.accuracy or 0) if each[0].run else 1)
-        measure = next((each.run.split.measure for each, _ in self._entries if each.run), "accuracy")
-        header = ("learner", measure, "95% interval", "macro-F1", "seconds", "size")
+        self._entries.sort(key=lambda each: _rank(each[0]))
+        best, names = self._entries[0][0], ["score", ""]
+        if best.run and (found := _scored(best)):
+            names = [best.run.score_name if best.run.measured else FIT_TO_CHOSEN, found.metrics[1].title]
+        header = ("learner", names[0], "95% interval", names[1], "seconds", "size")
         self.table.show_rows(header, [_row(entry) for entry, _ in self._entries])
 
     def _select(self, number: int) -> None:

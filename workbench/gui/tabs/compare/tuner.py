@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from workbench.engine.base.number_format import percent, signed_points
 from workbench.engine.base.progress import Progress
-from workbench.engine.comparison.two_runs import compare
+from workbench.engine.comparison.two_runs import by_fit, compare
+from workbench.engine.model.metrics import Metric
 from workbench.engine.model.recipe import Recipe
-from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run, run_recipe
 from workbench.engine.tuning.search import Attempt, SearchState
@@ -29,9 +28,9 @@ _INVITATION = (
 )
 
 
-def _row(attempt: Attempt) -> Row:
+def _row(attempt: Attempt, metric: Metric) -> Row:
     outcome = attempt.problem or ("took the lead" if attempt.led else "no better")
-    gain = Value(signed_points(attempt.gain) if attempt.documents else "–", attempt.gain)
+    gain = Value(metric.written_gain(attempt.gain) if attempt.documents else "–", attempt.gain)
     return Value(attempt.change, bold=attempt.led), outcome, gain, count_cell(attempt.documents)
 
 
@@ -101,7 +100,11 @@ class Tuner(QWidget):
         self._search.latest, search_state = latest, latest.state
         set_text_or_hide(self.best, f"Best so far: {search_state.describe()}")
         header = ("change to the leader, latest first", "outcome", "gain", "documents")
-        self.table.show_rows(header, [_row(attempt) for attempt in reversed(search_state.attempts)], (0, 1))
+        self.table.show_rows(
+            header,
+            [_row(attempt, search_state.metric) for attempt in reversed(search_state.attempts)],
+            (0, 1),
+        )
 
     def _conclude(self, result: Tuning | None) -> None:
         """With no result the search was stopped, and its best recipe so far is used."""
@@ -155,13 +158,16 @@ class Tuner(QWidget):
         if self._state.recipe == began_with:
             self._state.restore(record)
         self.best.setText(f"Best: {search_state.describe()}")
-        score = (
-            f"Run {record.number} scores {percent(scored(run).accuracy)} on {run.evaluated:,} documents "
-            f"that the search never saw. {run.caveat}"
-        ).strip()
+        score = run.caveat
+        if run.measured and not run.estimate:
+            score = (
+                f"Run {record.number} scores {run.measured.main.written} ({run.metric.title}) on "
+                f"{run.evaluated:,} documents that the search never saw. {run.caveat}"
+            ).strip()
         if start and changes:
             self._finished(start)
             verdict = compare(run, start.run).verdict(f"Run {record.number}", f"run {start.number}")
+            verdict = "Going by that fit alone: " * by_fit(run, start.run) + verdict
         else:
             verdict = "Nothing that was tried was clearly better than the starting recipe."
         self.caption.setText(f"{score} {verdict}")

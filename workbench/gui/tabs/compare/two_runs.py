@@ -3,13 +3,13 @@
 from functools import partial
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.base.number_format import percent, signed_points
 from workbench.engine.base.progress import Progress
-from workbench.engine.comparison.two_runs import compare, recipe_differences
+from workbench.engine.comparison.two_runs import by_fit, compare, recipe_differences
+from workbench.engine.corpus.splitting.splits import FIT_TO_CHOSEN
 from workbench.engine.evaluation.confusion import by_confidence
 from workbench.engine.evaluation.significance import Comparison
-from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.project import RunRecord
+from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.evidence_pane import EvidencePane, Subset
 from workbench.gui.views.run_view import RunView
@@ -18,6 +18,20 @@ from workbench.gui.widgets.cells import answer_cell
 from workbench.gui.widgets.layouts import Card, column, grow, row, splitter
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.text import one_line
+
+
+def _details(run: Run, reference: Run, found: Comparison) -> str:
+    both, metric = run.paired_with(reference), found.metric
+    assert both is not None
+    ours, theirs = (each.score(metric).written for each in both)
+    name = FIT_TO_CHOSEN if by_fit(run, reference) else run.score_name if run.estimate else metric.title
+    beside = [
+        f"; {other.title} {other.written_gain(other.gain(*(each.score(other).value for each in both)))}"
+        for other in both[0].metrics[1:]
+        if other in both[1].metrics
+    ]
+    unit = "points of" if metric.is_share else "gain in"
+    return f"{unit} {name}: {ours} against {theirs}\n95% interval {found.written_interval}{beside[0]}"
 
 
 class TwoRuns(RunView):
@@ -79,7 +93,7 @@ class TwoRuns(RunView):
 
         def work(_: Progress) -> tuple[Comparison, str]:
             found = compare(record.run, reference.run)
-            return found, found.interval_in_points
+            return found, _details(record.run, reference.run, found)
 
         self.compute("Comparing", work, lambda result: self._show(record, reference, *result))
 
@@ -91,15 +105,14 @@ class TwoRuns(RunView):
         self.verdict.setText(message)
         self.pane.clear()
 
-    def _show(self, record: RunRecord, reference: RunRecord, found: Comparison, interval: str) -> None:
+    def _show(self, record: RunRecord, reference: RunRecord, found: Comparison, details: str) -> None:
         self._shown = (record, reference, found)
-        self.difference.setText(signed_points(found.difference))
-        self.detail.setText(
-            f"points of {record.run.split.measure}: "
-            f"{percent(scored(record.run).accuracy)} against {percent(scored(reference.run).accuracy)}\n"
-            f"95% interval {interval}; macro-F1 {signed_points(found.macro_f1_difference)}"
-        )
-        self.verdict.setText(found.verdict(f"Run {record.number}", f"run {reference.number}"))
+        self.difference.setText(found.written)
+        self.detail.setText(details)
+        verdict = found.verdict(f"Run {record.number}", f"run {reference.number}")
+        if by_fit(record.run, reference.run):
+            verdict = f"Going by the fit alone: {verdict} {record.run.caveat}"
+        self.verdict.setText(verdict)
         for part in (self.difference, self.detail, self.which, self.pane):
             part.show()
         if not len(found.fixed) or not len(found.broken):
@@ -110,7 +123,9 @@ class TwoRuns(RunView):
         if self._shown is None:
             return
         record, reference, found = self._shown
-        fixed, evaluation = self.which.currentData(), scored(record.run)
+        both = record.run.paired_with(reference.run)
+        assert both is not None
+        fixed, evaluation = self.which.currentData(), both[0]
         # One of the two gave the label, so only the other's answer needs a column.
         mistaken = reference if fixed else record
 
@@ -118,5 +133,5 @@ class TwoRuns(RunView):
             return by_confidence(evaluation, found.fixed if fixed else found.broken)
 
         title = f"{'fixed' if fixed else 'broken'} by run {record.number}"
-        answers = {f"run {mistaken.number} said": partial(answer_cell, scored(mistaken.run))}
+        answers = {f"run {mistaken.number} said": partial(answer_cell, both[fixed])}
         self.pane.show_subset(Subset(record.run, evaluation, title, members, None, answers))

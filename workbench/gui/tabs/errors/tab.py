@@ -3,7 +3,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
-from workbench.engine.base.number_format import interval, percent
 from workbench.engine.corpus.entities import marks_entities
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.facets import facets_of
@@ -43,9 +42,12 @@ MOST_FOR_MATRIX = 8
 
 
 def _headline(run: Run, task: str) -> str:
-    evaluation = scored(run, task)
-    score = f"{percent(evaluation.accuracy)} {run.scheme.exactness or run.split.score_name}"
-    return f"{f'{task}: ' if task else ''}{score} (95%: {interval(evaluation.interval)})"
+    main = scored(run, task).main
+    if not run.measured:
+        return "Errors on chosen labels. No random checks yet"
+    # A target word has only some of the checks.
+    name = main.metric.title if task and run.estimate else run.score_name
+    return f"{f'{task}: ' if task else ''}{main.written} {name} (95%: {main.written_interval})"
 
 
 class ErrorsTab(RunView):

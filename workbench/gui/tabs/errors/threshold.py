@@ -1,6 +1,6 @@
 """Trading one kind of error for the other, with two classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QSlider
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.number_format import compact, fixed, percent
+from workbench.engine.base.number_format import compact, fixed
 from workbench.engine.base.progress import Progress
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.thresholds import Sweep, class_sweep, short_threshold
@@ -35,7 +35,8 @@ class _Cuts:
 
     @classmethod
     def of(cls, run: Run, progress: Progress) -> "_Cuts":
-        evaluation = scored(run)
+        # A threshold that was chosen on the random checks would flatter the estimate.
+        evaluation = scored(replace(run, estimate=None))
         if len(run.corpus.classes) != 2:
             raise WorkbenchError(f"A threshold needs two classes, not {len(run.corpus.classes)}.")
         if not evaluation.by_class.support.all():
@@ -138,7 +139,7 @@ class ThresholdView(ErrorView):
         self.table.show_rows(("class", "lost", "of", "in 1,000", "95% interval"), lines)
         self.rule.setText(
             f"Predict {one_line(corpus.classes[1], 16)} above a score of {compact(threshold)}: "
-            f"{self.state.run.split.measure if self.state.run else 'accuracy'} {percent(judged.accuracy)}"
+            f"{cuts.run.split.measure(judged.main.metric.title)} {judged.main.written}"
         )
         self.use.setEnabled(threshold != (cuts.run.recipe.decision.threshold or 0.0))
         answers = {"score": lambda at: Value(compact(round(float(cuts.scores[at]), 2)))}

@@ -21,7 +21,7 @@ from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.plot_controls import class_items
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Choice, Note
-from workbench.gui.widgets.cells import Row, accuracy_cells, class_cell, count_cell, percent_cell
+from workbench.gui.widgets.cells import Row, class_cell, count_cell, percent_cell, score_cells
 from workbench.gui.widgets.layouts import Card, column, grow
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import Choices
@@ -35,9 +35,9 @@ _MOST_PAIRS = 1000
 
 
 def cell_subset(run: Run, evaluation: Evaluation, cell: Cell | None) -> Subset:
-    title = "wrong, most confident first"
+    title = "checks that were missed" if run.estimate else "wrong, most confident first"
     if cell:
-        true, predicted = (run.corpus.classes[class_id] for class_id in cell)
+        true, predicted = (evaluation.corpus.classes[class_id] for class_id in cell)
         title = f"“{true}”, labelled rightly" if true == predicted else f"“{true}” taken for “{predicted}”"
     return Subset(run, evaluation, title, partial(cell_members, evaluation, cell), cell)
 
@@ -213,7 +213,7 @@ class PairsView(TableView):
         shown = mistakes[:_MOST_PAIRS]
         rows = [
             (
-                *(class_cell(run.corpus, class_id) for class_id in cell),
+                *(class_cell(evaluation.corpus, class_id) for class_id in cell),
                 count_cell(count),
                 count_cell(support[cell[0]]),
             )
@@ -242,13 +242,13 @@ class ClassesView(TableView):
         columns = (scores.precision, scores.recall, scores.f1)
         rows = [
             (
-                class_cell(run.corpus, class_id),
+                class_cell(evaluation.corpus, class_id),
                 *(percent_cell(each[class_id]) for each in columns),
                 *(count_cell(each[class_id]) for each in counts.values()),
             )
             for class_id in class_ids
         ]
-        titles = {at: f"missed or wrongly called “{run.corpus.classes[at]}”" for at in class_ids}
+        titles = {at: f"missed or wrongly called “{evaluation.corpus.classes[at]}”" for at in class_ids}
         subsets = [_subset(run, evaluation, title, partial(errors, at)) for at, title in titles.items()]
         caption = (
             "Weakest first. Precision: how many of those given the class belong to it. "
@@ -261,7 +261,7 @@ class TogetherView(TableView):
     title = "Labels that go together"
 
     def breakdown(self, run: Run, task: str, progress: Progress) -> Breakdown:
-        evaluation, corpus = scored(run), run.corpus
+        corpus = (evaluation := scored(run)).corpus
         pairs = together(evaluation, _MOST_PAIRS) if facets_of(run) else []
 
         def members(one: int, other: int) -> Array:
@@ -295,8 +295,8 @@ class FieldsView(TableView):
         evaluation = scored(run, task)
         rows, subsets = [], []
         for each in scores_by(evaluation, field, progress):
-            rows.append((each.value, count_cell(len(each.members)), *accuracy_cells(each.evaluation)))
+            rows.append((each.value, count_cell(len(each.members)), *score_cells(each.evaluation.main)))
             title = f"with {field.strip('()')} {each.value}"
             subsets.append(_subset(run, evaluation, title, each.members.copy))
         caption = "A group is really weaker only where its interval lies well below the others."
-        return Breakdown(("value", "size", "right", "95% interval"), rows, subsets, caption)
+        return Breakdown(("value", "size", run.metric.title, "95% interval"), rows, subsets, caption)

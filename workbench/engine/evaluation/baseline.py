@@ -1,0 +1,30 @@
+"""The baseline: for each metric, the best answer that ignores the text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array, Matrix, Rows
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.numbering import NO_CLASS
+from workbench.engine.model.metrics import Metric
+from workbench.engine.model.schemes.base import LabelScheme
+
+
+def baseline_counts(
+    scheme: LabelScheme, metric: Metric, corpus: Corpus, rows: Rows, pairs: Sequence[tuple[Rows, Rows]]
+) -> Array | Matrix:
+    """The metric's counts for `rows`, if each target word always got the answer that suits its training rows.
+
+    Each pair has the rows that a model learnt from and those that it answered.
+    """
+    best = np.full(len(rows), NO_CLASS)
+    answers = best.copy() if scheme.exclusive else np.zeros((len(rows), len(corpus.classes)), bool)
+    tasks = {corpus.tasks[row] for row in rows.tolist()} if corpus.tasks else {""}
+    for train, held in pairs or [(rows, rows)]:
+        answered = np.isin(rows, held)
+        for task in tasks:
+            learnt, members = train[corpus.in_task(task, train)], answered & corpus.in_task(task, rows)
+            if len(learnt) and members.any():
+                answers[members], best[members] = scheme.best_guess(metric, corpus, learnt)
+    return scheme.counts(metric, answers, best, corpus, rows)
