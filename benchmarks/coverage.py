@@ -12,6 +12,7 @@ if __name__ == "coverage":
     raise ImportError("This is a benchmark, and not coverage.py.")
 
 import sys
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -143,7 +144,9 @@ def worth_rates(name: str, train: Corpus, rest: Corpus, size: int, draws: int) -
         found = worths.from_totals(run.metric, names, worths.sampled_rounds(names, 2, seed), totals)
         near += [abs(found[each].share - truth[each].share) <= found[each].doubt + 1e-9 for each in names]
     yield Rate(f"{name}, a template's worth", covered)
-    yield Rate(f"{name}, the doubt from sampled orders", near)
+    # With fewer templates, every order is always tried.
+    if len(names) > 5:
+        yield Rate(f"{name}, the doubt from sampled orders", near)
 
 
 def mixed(corpus: Corpus, size: int, changed: bool, random: Random) -> Array:
@@ -269,6 +272,7 @@ class Corpora:
             "SST-5": "sst5/train.txt",
             "cooking": "formats/cooking.stackexchange.txt",
             "serve": "senses/serve.pos",
+            "line": "senses/line.pos",
             "WNUT": "tokens/wnut17train.conll",
             "chunks": "tokens/conll2000/test.txt",
             "YouTube": "youtube-spam/*.csv",
@@ -302,7 +306,7 @@ def ablation(corpora: Corpora) -> Iterator[Rate]:
 
 
 def worth(corpora: Corpora) -> Iterator[Rate]:
-    for name in ("serve", "cooking"):
+    for name in ("serve", "line", "cooking"):
         yield from worth_rates(name, *halves(corpora[name], 1000, np.random.default_rng(0)), 400, 200)
 
 
@@ -343,6 +347,7 @@ def bins(corpora: Corpora) -> Iterator[Rate]:
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
+    warnings.simplefilter("ignore")
     failed = False
     for part in sys.argv[2:] or (scores, ablation, worth, applying, drift, checks, agreement, bins):
         for rate in (globals()[part] if isinstance(part, str) else part)(Corpora(Path(sys.argv[1]))):

@@ -4,17 +4,23 @@ Some classes are harder than others, so the answer depends on the mix of classes
 held-out texts are therefore weighted until they have that mix.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.applying.shares import DOUBT, Shares
+from workbench.engine.applying.shares import UNSTEADY, Shares
 from workbench.engine.base.arrays import Array
 from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.intervals import Z_95, effective_count, inflation, wilson_interval
 
+# Held-out scores are of models that learnt from four fifths of the texts. Where errors fall with the square
+# root of the number of texts, the whole model makes this share fewer.
+_FEWER_ERRORS = 0.11
 _RAKING_ROUNDS = 8
+_LEAST_RECALL = 0.3
+_REGROUPED = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,17 +39,19 @@ class WeightedEvaluation:
         ids = ClassMap(classes, held_out.corpus.classes).ids
         members = held_out.corpus.marks[held_out.rows][:, ids].toarray()
         usual, errors = members.mean(axis=0), (shares.high - shares.low) / (2 * Z_95)
-        # A share that could not be corrected has only its count to go by, and its interval says nothing.
-        unknown = shares.high - shares.low == 1
-        given = held_out.scheme.tables(held_out.answers, held_out.corpus, held_out.rows)[0][:, ids]
-        moved = shares.counted - np.asarray(given.mean(axis=0)).ravel()
+        # A share that could not be corrected is judged roughly, by how far its count has moved.
+        scores, unknown = held_out.by_class, shares.high - shares.low == 1
+        given = (scores.support - scores.missed + scores.extra)[ids] / len(held_out)
+        moved = (shares.counted - given) / np.maximum(scores.recall[ids], _LEAST_RECALL)
         wanted = np.where(unknown, usual + moved, shares.estimate).clip(1e-4, 1 - 1e-4)
-        errors = np.where(unknown, np.abs(moved), errors)
+        errors = np.where(unknown, np.abs(moved) / 2, errors)
         if held_out.scheme.exclusive:
             # A random check of a class that the model lacks keeps its weight.
             weights = np.where(members.any(axis=1), members @ (wanted / np.maximum(usual, 1e-12)), 1.0)
         else:
-            weights = _raked(members[:, ~unknown], wanted[~unknown])
+            # Having none of the labels is no label of its own.
+            real = scores.support[ids] > 0
+            weights = _raked(members[:, real], wanted[real])
         return cls(held_out, weights / weights.sum(), members, wanted, errors)
 
     def right(self, least: float, texts: int) -> tuple[float, tuple[float, float]] | None:
@@ -60,15 +68,22 @@ class WeightedEvaluation:
         variance = max((moves**2).sum() / plain, 1 / effective_count(weights)) * inflation(
             moves, scored.units
         )
-        variance += 1 / max(texts, 1) + (mix @ mix + (DOUBT * (1 - share)) ** 2) / plain
-        return share, wilson_interval(share / variance, 1 / variance)
+        variance = UNSTEADY * variance + 1 / (texts := max(texts, 1)) + mix @ mix / plain
+        if not scored.scheme.exclusive:
+            # The further the mix of labels has moved, the less sure it is that they go together as before.
+            variance += (_REGROUPED * np.abs(self.weights - 1 / len(scored)).sum()) ** 2
+        low, high = wilson_interval(share / variance, 1 / variance)
+        high = min(high + _FEWER_ERRORS * (1 - share), 1)
+        # It is a share of these very texts, so a whole number of them is right.
+        return share, (math.floor(low * texts) / texts, math.ceil(high * texts) / texts)
 
 
 def _raked(members: Array, wanted: Array) -> Array:
-    """With several labels a text: weights that give each label its share, fitted to one label at a time."""
-    weights = np.ones(len(members))
+    """With several labels a text: weights that give each label its share, if labels go together as before."""
+    weights, sizes = np.full(len(members), 1 / len(members)), members.sum(axis=1)
     for _ in range(_RAKING_ROUNDS):
-        for has, share in zip(members.T, wanted, strict=True):
-            if 0 < (now := np.average(has, weights=weights)) < 1:
-                weights *= np.where(has, share / now, (1 - share) / (1 - now))
+        weights *= np.where(sizes > 0, members @ (wanted / (weights @ members)) / np.maximum(sizes, 1), 1)
+    # The texts with no label make up the rest.
+    if not sizes.all():
+        weights[sizes == 0] = max(1 - weights[sizes > 0].sum(), 1e-4) / (sizes == 0).sum()
     return weights

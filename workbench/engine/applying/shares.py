@@ -24,7 +24,7 @@ _WIDEST = 0.25
 _UNSEEN_ERRORS = 2
 # M is of models that learnt from four fifths of the texts, and so differ a little from this one.
 # The correction is doubted by this share of itself, and M's variance is raised by that factor.
-DOUBT, _UNSTEADY = 0.07, 1.25
+_DOUBT, UNSTEADY = 0.07, 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class Correction:
 
     def _variance(self, shares: Array, texts: float) -> Array:
         """From chance mistakes on the new texts, and from doubt about M itself."""
-        return (shares / texts + _UNSTEADY * shares**2 / self._sizes) @ self._variances
+        return (shares / texts + UNSTEADY * shares**2 / self._sizes) @ self._variances
 
     def shares(self, counts: Array, texts: int) -> Shares:
         """`counts` says how many of the texts were given each label."""
@@ -80,7 +80,7 @@ class Correction:
                 texts, counted, counted, 0 * counted, 0 * counted + 1, False, self.lack or TOO_SMALL
             )
         estimate = _nearest_shares(counted @ self._inverse)
-        reach = Z_95 * np.sqrt(self._variance(estimate, texts) + (DOUBT * (estimate - counted)) ** 2)
+        reach = Z_95 * np.sqrt(self._variance(estimate, texts) + (_DOUBT * (estimate - counted)) ** 2)
         low, high = np.clip([estimate - reach, estimate + reach], 0, 1)
         return Shares(texts, counted, estimate, low, high, True, TOO_SMALL if texts < HANDFUL else "")
 
@@ -95,6 +95,9 @@ class LabelCorrection:
             Correction(np.array([[len(held_out) - support - extra, extra], [missed, support - missed]]))
             for support, missed, extra in rows
         ]
+        self._given = (scores.support - scores.missed + scores.extra)[ids] / len(held_out)
+        # How much of each label's corrected share makes up for its false alarms.
+        self._false = scores.extra[ids] / len(held_out) / np.maximum(scores.recall[ids], 0.1)
 
     def shares(self, counts: Array, texts: int) -> Shares:
         each = [
@@ -106,6 +109,9 @@ class LabelCorrection:
         note = f"{weak:,} of the labels are too rare or too often mistaken to correct, and are only counted."
         note = each[0].note if weak in (0, len(each)) else note
         counted, estimate, low, high = columns.T
+        # A label's false alarms are mostly texts of other labels, and so change when their shares do.
+        moved = np.abs(counted - self._given).sum() / max(self._given.sum(), 1e-9)
+        low, high = np.clip([low - moved * self._false / 2, high + moved * self._false / 2], 0, 1)
         return Shares(texts, counted, estimate, low, high, weak < len(each), note)
 
 

@@ -21,6 +21,12 @@ def quoted(names: Iterable[str], most: int = MOST_LISTED) -> str:
     return listed([f'"{name:.60}"' for name in names], most=most)
 
 
+def ordinal(number: int) -> str:
+    """2 is "2nd", and 12 is "12th"."""
+    ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{ending}"
+
+
 def natural_order(name: str) -> tuple[float, list[tuple[str, int, str]]]:
     """A sort key by which -1 comes before 2, 2 before 10, and "step 2" before "step 10"."""
     value = float(name) if re.fullmatch(r"[-+]?[0-9]{1,300}(\.[0-9]+)?", name) else math.inf

@@ -163,8 +163,12 @@ def _sampling_doubt(name: str, rounds: list[list[Addition]], values: dict[Subset
     if not rounds:
         return 0.0
     by_place = defaultdict(list)
-    for before in (before for some in rounds for added, before in some if added == name):
-        by_place[len(before)].append(values[before | {name}] - values[before])
-    variances = np.var(list(by_place.values()), axis=1, ddof=1) / len(rounds)
-    freedom = effective_count(variances) * (len(rounds) - 1)
-    return student_95(freedom) * float(variances.sum()) ** 0.5 / len(by_place)
+    for added, before in itertools.chain(*rounds):
+        by_place[added, len(before)].append(values[before | {added}] - values[before])
+    places = range(len({added for added, _ in by_place}))
+    every = {key: np.var(gains, ddof=1) / len(rounds) for key, gains in by_place.items()}
+    own = sum(every[name, place] for place in places)
+    # A template's own few orders may agree by luck, so the other templates' count too.
+    variance = (own + sum(every.values()) / len(places)) / 2
+    freedom = effective_count(np.array(list(every.values()))) * (len(rounds) - 1)
+    return student_95(freedom) * float(max(own, variance)) ** 0.5 / len(places)

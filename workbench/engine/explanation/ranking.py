@@ -3,22 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import islice
 
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.features.text.subjects import spelt_words
 from workbench.engine.features.token_sequences import UNKNOWN
 from workbench.engine.model.classifier import Classifier
 from workbench.engine.model.top_weights import largest
 
 _COMMON_WORDS = 20_000
 _SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 3000, 1000
-# For each feature wanted, how many are looked through for ones that a reader can name.
-_CANDIDATES = 60
-_REPEATS, _RARE = "repeats of a word", "features of a single text"
+# For each feature wanted, how many are looked through, since some will repeat others.
+_CANDIDATES = 30
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,29 @@ class Weight:
     # The feature in plain words, and its template's name.
     words: str = ""
     template: str = ""
+    # Whether it says more than a filler word or a piece of a word does.
+    telling: bool = False
+    # Smaller weights for the same words, which this one stands for.
+    repeats: tuple["Weight", ...] = ()
+
+
+@dataclass
+class _Group:
+    """Features that say the same thing, the largest first."""
+
+    subject: str
+    # A run of letters, with a space where the word ends, if the first feature is one.
+    piece: str
+    spelt: str
+    weights: list[Weight] = field(default_factory=list)
+
+    def says(self, other: "_Group") -> bool:
+        if not (self.piece or other.piece):
+            return (self.subject or self.spelt) == (other.subject or other.spelt)
+        ours, theirs = (each.piece or f" {each.spelt} " for each in (self, other))
+        # One or two letters are in too many words to stand for any.
+        inner, outer = (ours, theirs) if self.piece and len(ours) < len(theirs) else (theirs, ours)
+        return (len(inner) > 2 and inner in outer) or inner.strip() == outer.strip()
 
 
 class Ranker:
@@ -40,8 +63,6 @@ class Ranker:
     def __init__(self, model: Classifier, texts: Iterable[str] = ()) -> None:
         self._model, self._space, self._texts = model, model.space, texts
         self._words = cache(self._common_words)
-        # The kinds of feature that were passed over for being hard to name.
-        self.left_out: Counter[str] = Counter()
 
     def _common_words(self) -> list[str]:
         if words := self._space.common_words(_COMMON_WORDS):
@@ -51,9 +72,9 @@ class Ranker:
         return [word for word, _ in counts.most_common(_COMMON_WORDS)]
 
     def strongest(
-        self, values: Array, columns: Array, count: int, *, against: bool = False, readable: bool = False
+        self, values: Array, columns: Array, count: int, *, against: bool = False, merged: bool = False
     ) -> list[Weight]:
-        """Those of `columns` with the largest `values` of one sign. `readable` passes over the nameless."""
+        """Those of `columns` with the largest `values` of one sign. `merged` shows each word only once."""
         space, sign, values = self._space, -1 if against else 1, values[columns]
         single, found = sign * values > 0, []
         for name, span in space.groups.items():
@@ -65,14 +86,20 @@ class Ranker:
         at = np.flatnonzero(single)
         # Of infinite weights, the commonest come first.
         keys = np.where(np.isinf(values[at]), 1e9 + space.document_frequency[columns[at]], sign * values[at])
-        at = at[largest(keys, count * _CANDIDATES if readable else count)]
-        at = at[(readable and self._nameable(columns[at], count)) or slice(count)]
-        best = columns[at]
+        at = at[largest(keys, count * _CANDIDATES if merged else count)]
+        best, groups = columns[at], list[_Group]()
         for column, name, value, (template, own) in zip(
             best, space.names(best), values[at].tolist(), space.readings(best), strict=True
         ):
+            about = _Group(template.subject(own), template.piece(own), spelt_words(own))
+            same = next((group for group in groups if group.says(about)), None) if merged else None
+            if same is None and len(groups) == count:
+                break
             words, texts = template.in_words(own, self._words), int(space.document_frequency[column])
-            found.append(Weight(name, value, texts, True, words, template.name))
+            telling = bool(about.subject) and own != UNKNOWN
+            (same or about).weights.append(Weight(name, value, texts, True, words, template.name, telling))
+            groups += [] if same else [about]
+        found += [replace(group.weights[0], repeats=tuple(group.weights[1:])) for group in groups]
         return sorted(found, key=lambda weight: -sign * weight.value)[:count]
 
     def phrases(self, label: str, count: int) -> list[Weight]:
@@ -83,22 +110,3 @@ class Ranker:
             phrase = " ".join(word or ("‹rare›" if at else "‹start›") for at, word in enumerate(words))
             found.append(Weight(phrase, value, 0, False, phrase, "phrase"))
         return sorted(found[:count], key=lambda weight: -weight.value)
-
-    def _nameable(self, columns: Array, count: int) -> list[int]:
-        """The places of the first few that tell a reader something new."""
-        frequency, skipped = self._space.document_frequency[columns], Counter[str]()
-        kept: dict[str, int] = {}
-        # In a worked example most words occur once.
-        fewest = 2 if self._model.documents >= 50 else 1
-        for at, (template, value) in enumerate(self._space.readings(columns)):
-            if value == UNKNOWN or not (subject := template.subject(value)):
-                skipped[template.nameless] += 1
-            elif subject in kept or frequency[at] < fewest:
-                skipped[_REPEATS if subject in kept else _RARE] += 1
-            else:
-                kept[subject] = at
-                self.left_out += skipped
-                skipped.clear()
-                if len(kept) == count:
-                    break
-        return list(kept.values())

@@ -78,6 +78,8 @@ class Dataset:
     # Each template's columns, and those that new texts may well lack.
     columns: Mapping[str, range] = field(default_factory=dict)
     unreliable: range = range(0)
+    # Gives some of its rows as they would be if the features had been fitted on some others alone.
+    as_new: Callable[[Matrix, Matrix], Matrix] = lambda X, _: X
 
     @property
     def inputs(self) -> Inputs:

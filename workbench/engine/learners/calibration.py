@@ -40,3 +40,21 @@ def fit_scale(scores: Array, y: Array, count_as: float = np.inf) -> float:
         scale = np.sqrt(low * high)
         low, high = (low, scale) if (softmax(scale * centred) * centred).sum() > target else (scale, high)
     return float(scale)
+
+
+def sureness(scores: Array, several: bool) -> float:
+    """The mean probability of the answers. With several labels a text, each label is a yes or a no."""
+    return float(
+        ((1 + np.abs(np.tanh(scores))) / 2).prod(axis=1).mean()
+        if several
+        else softmax(scores).max(axis=1).mean()
+    )
+
+
+def scale_for_sureness(scores: Array, several: bool, wanted: float) -> float:
+    size = float(np.abs(scores[np.isfinite(scores)]).mean()) or 1.0
+    low, high = _FLATTEST / size, _SHARPEST / size
+    for _ in range(16):
+        scale = (low * high) ** 0.5
+        low, high = (low, scale) if sureness(scale * scores, several) > wanted else (scale, high)
+    return scale

@@ -33,6 +33,9 @@ class Decision(Configurable):
         (), "Of several labels, LABEL=SCORE for each that has a threshold of yours."
     )
     order: tuple[str, ...] = option((), "The classes from lowest to highest, such as poor,fair,good.")
+    cap_shares: bool = option(
+        True, "Of several labels, choose no threshold that gives a label to far more texts than have it."
+    )
     main_score: str = option(
         "auto",
         "The score that curves, comparisons and tuning go by. With auto, it follows the kind of label.",

@@ -26,7 +26,7 @@ def _mean_f1(totals: Array) -> Array:
 def _rare_class_doubts(totals: Array) -> Array:
     """The F1 of a class with few documents or none is biased, and resampling them cannot show by how much."""
     documents = np.split(totals, 2)[1] / 2
-    return 0.5 / (1 + documents) ** 1.5 / len(documents)
+    return 0.65 / (1 + documents) ** 1.5 / len(documents)
 
 
 def _quadratic_kappa(totals: Array) -> Array:

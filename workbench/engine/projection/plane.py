@@ -18,6 +18,7 @@ from workbench.engine.runs.run import Run
 from workbench.engine.runs.sampling import stratified_sample
 
 _BATCH = 4096
+_MOST_AT_AN_END = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,16 +57,16 @@ class Plane:
         ]
 
 
-def classes_at_ends(xy: Array, truth: Array, class_ids: Array, corpus: Corpus) -> tuple[tuple[str, str], ...]:
-    """For each axis, the classes whose points lie lowest and highest on it."""
-    present = np.intersect1d(class_ids, truth)
-    if len(present) < 2:
-        return (("", ""),) * 2
-    centres = np.array([np.median(xy[truth == class_id], axis=0) for class_id in present])
-    return tuple(
-        (corpus.classes[present[along.argmin()]], corpus.classes[present[along.argmax()]])
-        for along in centres.T
-    )
+def classes_at_ends(xy: Array, truth: Array, corpus: Corpus) -> tuple[tuple[str, str], ...]:
+    """For each end of each axis, the class of most of the points that lie furthest out, or "" if none is."""
+    count = min(max(len(xy) // 20, 8), len(xy) // 2)
+
+    def leader(furthest: Array) -> str:
+        sizes = np.bincount(truth[furthest], minlength=1)
+        return corpus.classes[sizes.argmax()] if sizes.max() > _MOST_AT_AN_END * count else ""
+
+    orders = (np.argsort(along, kind="stable") for along in xy.T)
+    return tuple((leader(order[:count]), leader(order[::-1][:count])) for order in orders)
 
 
 def task_model(run: Run, task: str, progress: Progress) -> Classifier:
@@ -166,7 +167,7 @@ def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progr
     else:
         forth, shift, back, offset = flatten(scores, scores.argmax(axis=1), progress)
         xy, pulls = scores @ forth + shift, weights @ forth
-        sides = classes_at_ends(xy, judged.truth, class_ids, corpus)
+        sides = classes_at_ends(xy, judged.truth, corpus)
         faithfulness = float(np.mean(class_ids[(xy @ back + offset).argmax(axis=1)] == judged.predicted))
         axis_names = ("score direction 1", "score direction 2")
     xy[np.isneginf(given).all(axis=1), 0] = np.nan

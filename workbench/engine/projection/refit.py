@@ -75,7 +75,7 @@ class Projection:
             return {"axis_names": tuple(self._named)}
         corpus, classes = self._run.corpus, self._dataset.classes
         names = ("learnt direction 1", "learnt direction 2")
-        sides = classes_at_ends(self._points, corpus.y[self._train], self._class_ids, corpus)
+        sides = classes_at_ends(self._points, corpus.y[self._train], corpus)
         if len(classes) == 2:
             names = (f"evidence for {classes[0]}", f"evidence for {classes[1]}")
             sides = (("", classes[0]), ("", classes[1]))

@@ -4,11 +4,12 @@ Labels that were chosen are no sample of the texts. Those given in bulk or by a 
 model that was measured on them would be far too sure of itself.
 """
 
-from dataclasses import dataclass
+import contextlib
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
@@ -16,12 +17,12 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.splitting.duplicates import text_groups
 from workbench.engine.corpus.splitting.pool import random_checks
-from workbench.engine.corpus.splitting.splits import HANDFUL
+from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE, HANDFUL
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.learners.base import Dataset, Inputs, Learner, Parameters, rows_of
-from workbench.engine.learners.calibration import calibrate
-from workbench.engine.learners.holdout import inner_splits, scores_in_slices
+from workbench.engine.learners.calibration import calibrate, scale_for_sureness, sureness
+from workbench.engine.learners.holdout import held_out_scores, inner_splits, scores_in_slices
 from workbench.engine.learners.sequence.chain import Chain
 from workbench.engine.model.classifier import Measured
 from workbench.engine.model.held_out_scores import (
@@ -38,6 +39,7 @@ _MOST_KEPT, _MOST_SCORES = 5000, 3_000_000
 _ENOUGH_SAMPLED, _MOST_UNLABELLED = 100, 2000
 # However many easy labels a model gets right, they vouch for no more than this many fair ones would.
 _EASY_LABELS_COUNT_AS = 3
+BY_HAND = (*origins.SAMPLED, origins.ONE_BY_ONE, origins.AGREED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +53,11 @@ class Samples:
     check_scores: Array
     check_truth: Array
     check_signs: Array
-    # The signs of a random sample of the texts that have no label to learn from, and how many those are.
-    other_signs: Array
+    # How many texts have no label to learn from, and a random sample's input, scores and signs.
     others: int
+    other_inputs: Matrix | None
+    other_scores: Array
+    other_signs: Array
 
     @classmethod
     def of(
@@ -70,12 +74,16 @@ class Samples:
         def given(*kinds: str) -> Array:
             return np.isin(rows, corpus.labelled_by(*kinds), kind="table")
 
-        def tried(some: Rows) -> tuple[Array, Array]:
+        def tried(some: Rows) -> tuple[Matrix | None, Array, Array]:
             if not len(some):
-                return np.empty((0, len(classes))), np.empty((0, 2))
+                return None, np.empty((0, len(classes))), np.empty((0, 2))
             X = preprocessor.transform(cache, some, progress.quiet())
             scores = scores_in_slices(parameters, X, progress.quiet())
-            return scores, familiarity_signs(scores, *preprocessor.coverage(X, some, cache, progress.quiet()))
+            return (
+                X,
+                scores,
+                familiarity_signs(scores, *preprocessor.coverage(X, some, cache, progress.quiet())),
+            )
 
         sampled, (judged, checks) = given(*origins.SAMPLED), random_checks(corpus)
         checks = checks[corpus.in_task(task, checks)]
@@ -83,15 +91,15 @@ class Samples:
         if not sampled.all() and sampled.sum() < _ENOUGH_SAMPLED:
             others = _unlabelled(corpus, rows, progress)
             others = others[corpus.in_task(task, others)]
-        scores, signs = tried(checks)
+        _, scores, signs = tried(checks)
         return cls(
             sampled,
-            given(*origins.SAMPLED, origins.ONE_BY_ONE, origins.AGREED),
+            given(*BY_HAND),
             scores,
             judged.encoded(checks, classes),
             signs,
-            tried(np.sort(np.random.default_rng(0).permutation(others)[:_MOST_UNLABELLED]))[1],
             len(others),
+            *tried(np.sort(np.random.default_rng(0).permutation(others)[:_MOST_UNLABELLED])),
         )
 
 
@@ -139,18 +147,40 @@ def measure(
         units.astype(np.int32),
         is_unfamiliar(np.vstack([signs[kept], samples.check_signs]), rule) if len(rule) else 0 * units > 0,
     )
-    return _scale(plain, dataset.y[rows], rows, samples), record
-
-
-def _scale(scores: Array, y: Array, rows: Rows, samples: Samples) -> float:
-    """From the fairest labels of which there are enough."""
     # A check whose class the model lacks is a mistake that no scale can express.
-    known = np.ones(len(samples.check_truth), bool) if y.ndim == 2 else samples.check_truth >= 0
-    for fair in (samples.sampled[rows], samples.by_hand[rows]):
-        if fair.sum() + known.sum() >= HANDFUL or fair.all():
-            truth = np.concatenate([y[fair], samples.check_truth[known]])
-            return calibrate(np.vstack([scores[fair], samples.check_scores[known]]), truth)
-    return calibrate(scores, y, _EASY_LABELS_COUNT_AS)
+    known = np.ones(checks, bool) if dataset.y.ndim == 2 else samples.check_truth >= 0
+    fair = samples.sampled[rows]
+    if samples.sampled.all() or fair.sum() + known.sum() >= HANDFUL:
+        truth = np.concatenate([dataset.y[rows[fair]], samples.check_truth[known]])
+        scale = calibrate(np.vstack([plain[fair], samples.check_scores[known]]), truth)
+    elif samples.by_hand.all():
+        scale = calibrate(plain, dataset.y[rows])
+    else:
+        scale = _scale_by_hand(learner, dataset, samples, progress)
+        scale = scale or calibrate(plain, dataset.y[rows], _EASY_LABELS_COUNT_AS)
+    return min(scale, 1.0) if learner.probabilistic else scale, record
+
+
+def _scale_by_hand(learner: Learner, dataset: Dataset, samples: Samples, progress: Progress) -> float | None:
+    """With few checks, easy labels may not make the model any surer than the other labels alone do.
+
+    Folds cannot tell, since labels in bulk often come from a model that knew the held-out ones.
+    """
+    rows, several = np.flatnonzero(samples.by_hand), dataset.y.ndim == 2
+    if len(rows) < FEWEST_TO_SCORE or samples.other_inputs is None:
+        return None
+    part, learner = dataset.subset(rows, progress), learner.for_scores()
+    if not several:
+        present, y = np.unique(part.y, return_inverse=True)
+        part = replace(part, y=y.astype(np.int32), classes=tuple(part.classes[at] for at in present))
+    with contextlib.suppress(WorkbenchError):
+        if several or len(part.classes) > 1:
+            scores, held = held_out_scores(learner, part, progress)
+            scale = 1.0 if learner.probabilistic else calibrate(scores, part.y[held])
+            new = dataset.as_new(samples.other_inputs, part.X)
+            sure = sureness(scale * scores_in_slices(learner.solve(part, progress), new, progress), several)
+            return scale_for_sureness(samples.other_scores, several, sure)
+    return None
 
 
 def _familiarity(signs: Array, rows: Rows, samples: Samples) -> Array:

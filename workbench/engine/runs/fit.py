@@ -7,6 +7,8 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.parallel import meanwhile
 from workbench.engine.base.progress import Progress
@@ -22,7 +24,7 @@ from workbench.engine.learners.base import Dataset, Parameters, Snapshot
 from workbench.engine.model.classifier import Calibration, Classifier, Measured
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
-from workbench.engine.runs.calibration import Samples, measure
+from workbench.engine.runs.calibration import BY_HAND, Samples, measure
 
 Watch = Callable[[Snapshot, Preprocessor, Dataset], None]
 
@@ -42,6 +44,7 @@ def make_dataset(
         numeric=not corpus.has_text,
         sentences=sentences_of(corpus, rows),
         columns=preprocessor.ranges,
+        as_new=preprocessor.as_new,
         unreliable=next(
             (
                 preprocessor.ranges[each.name]
@@ -80,6 +83,8 @@ def fit_task(
         {name: value for name, value in snapshot.chosen.items() if name in recipe.learner.options()}
     )
 
+    # Labels given in bulk or by rules make even a probabilistic learner too sure.
+    easy = corpus.origins is not None and not np.isin(rows, corpus.labelled_by(*BY_HAND)).all()
     parameters = snapshot.parameters()
     if groups is None:
         find = partial(_measure_afresh, cache, corpus, rows, replace(recipe, learner=settled), parameters)
@@ -91,7 +96,7 @@ def fit_task(
         class_counts=tuple(dataset.class_sizes().tolist()),
         preprocessor=preprocessor,
         parameters=parameters,
-        calibration=Calibration(find, learner.probabilistic),
+        calibration=Calibration(find, learner.probabilistic and not easy),
         target_forms=_target_forms(corpus, rows) if corpus.has_senses else (),
         chosen=dict(snapshot.chosen),
         facts=dict(snapshot.facts),

@@ -99,6 +99,9 @@ def unpack_run(
 ) -> Run:
     corpus, split = experiment.corpus, _unpack_split(saved["split"], experiment.corpus, unpacker)
     recipe, evaluation, estimate = recipe_with_stand_ins(saved["recipe"], requires), None, None
+    if corpus.multi_label and "cap-shares" not in saved["recipe"].get("decision", {}):
+        # Before version 3 there was no cap, and the run's model is fitted again when it is wanted.
+        recipe = recipe.with_settings({"cap-shares": False})
     if saved["predictions"] is not None:
         evaluation = _unpack_predictions(saved["predictions"], corpus, recipe, unpacker)
         evaluation = replace(evaluation, pairs=split.pairs)

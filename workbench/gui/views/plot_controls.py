@@ -17,7 +17,7 @@ from workbench.plots.kinds.boundary import usual_view
 # A control gives way to a side card rather than widen the window.
 NARROWEST = 70
 VIEWS = (("as the model sees it", "plane"), ("a copy trained in 2D", "refit"))
-RANKS = (("easy to read", "readable"), ("all, by weight", "weight"), ("weight × frequency", "frequency"))
+RANKS = (("each word once", "readable"), ("all, by weight", "weight"), ("weight × frequency", "frequency"))
 SIDES = (("for the class", "for"), ("against the class", "against"), ("for and against", "both"))
 
 

@@ -38,7 +38,7 @@ class Choices(Configurable):
     side: str = option("for", "Features for each class, or against it.", choices=("for", "against", "both"))
     rank: str = option(
         "readable",
-        "Rank by weight what a reader can name; or all features, by weight or by weight times frequency.",
+        "Rank by weight with each word once; or all features, by weight or by weight times frequency.",
         choices=("readable", "weight", "frequency"),
     )
     template: str = option("", "Only the features of this template.")

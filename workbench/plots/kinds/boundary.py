@@ -8,6 +8,7 @@ from workbench.engine.base.arrays import Array, softmax
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import percent
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.splitting.splits import uniform
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.explanation.ranking import Ranker
 from workbench.engine.learners import LEARNERS
@@ -32,7 +33,9 @@ MOST_CLASSES_FLATTENED = 30
 MOST_CLASSES_REFITTED = 8
 MOST_CLASSES_WITH_MARGINS = 4
 MOST_SIDE_BY_SIDE = 4
-LONGEST_ON_AXIS = 20
+LONGEST_ON_AXIS = 28
+# More points, or more rings round them, would hide each other. A sample is drawn, but of at least that many.
+MOST_DRAWN, MOST_RINGED, FEWEST_DRAWN = 1000, 100, 500
 FEW_POINTS = 300
 GRID = (180, 280)
 # The grid in blocks about the size of a name, and how much of one a region must fill to be named.
@@ -53,6 +56,10 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
     build = _refitted if choices.features or choices.compare else _VIEWS[view]
     found = build(run, task, model, choices, progress.part(0.2, 1))
     notes, placed, plane = [found.caption], found.placed, found.plane
+    drawn = _fair_sample(found)
+    found = replace(found, drawn=drawn, beside=[replace(each, drawn=drawn) for each in found.beside])
+    if len(drawn) < len(plane.rows):
+        notes.insert(0, f"A random {len(drawn):,} of the {len(plane.rows):,} points are drawn.")
     if plane.infinite is not None and (count := int((plane.infinite & ~placed.undefined).sum())):
         notes.append(f"For {count:,}, one word rules a class out, so the score is infinite.")
     if count := int(placed.undefined.sum()):
@@ -62,6 +69,14 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
     if any(each.plane.probabilistic for each in (found, *found.beside)):
         notes.append("Deeper colour is higher probability.")
     return replace(found, title=titled(found.title, task), caption=" ".join(notes))
+
+
+def _fair_sample(found: Boundary) -> Array:
+    """Positions of points. Each has the same chance, so errors and classes keep their true shares."""
+    plane = found.plane
+    ringed = found.wrong | found.misplaced | (False if plane.support is None else plane.support)
+    count = int(np.clip(MOST_RINGED / max(ringed.mean(), 1e-9), FEWEST_DRAWN, MOST_DRAWN))
+    return np.sort(np.argsort(uniform(plane.rows, 0))[:count])
 
 
 def _picture(
@@ -93,22 +108,26 @@ def _picture(
         wrong=~Evaluation.of_ids(run.corpus, plane.rows, predictions).correct,
         misplaced=(plane.regions_of_points() != predictions) & ~placed.undefined,
         predictions=predictions,
+        drawn=np.arange(len(plane.rows)),
     )
 
 
 def _ends(model: Classifier, plane: Plane) -> list[tuple[str, str]]:
-    """For each axis, the class and the features that pull a point to its low and its high end."""
+    """For each end of each axis, its class and the features of that class that pull a point there."""
     if plane.pulls is None:
         return []
-    ranker, columns = Ranker(model), np.arange(model.space.size)
+    ranker, owners = Ranker(model), model.parameters.class_weights().argmax(axis=1)
 
     def end(axis: int, high: bool) -> str:
         assert plane.pulls is not None
+        name = plane.sides[axis][high]
+        # Another class's feature may pull the same way, but beside this name it would be read as its own.
+        own = owners == model.classes.index(name) if name in model.classes else np.full(len(owners), not name)
         # A rare feature's weight may be large, but it moves few points.
         values = plane.pulls[:, axis] * np.sqrt(model.space.mean_magnitude)
-        found = ranker.strongest(values, columns, 8, against=not high, readable=True)
-        brief = [each.words for each in found if each.single and len(each.words) <= LONGEST_ON_AXIS]
-        return ": ".join(filter(None, (plane.sides[axis][high], ", ".join(brief[:3]))))
+        found = ranker.strongest(values, np.flatnonzero(own), 12, against=not high, merged=True)
+        brief = [each.words for each in found if each.telling and len(each.words) <= LONGEST_ON_AXIS]
+        return ": ".join(filter(None, (name, ", ".join(brief[:3]))))
 
     return [(end(axis, False), end(axis, True)) for axis in (0, 1)]
 

@@ -47,6 +47,8 @@ class Boundary:
     predictions: Array
     wrong: Array
     misplaced: Array
+    # The positions of the points that are drawn. Counts, the lasso and the table are of them all.
+    drawn: Array
     title: str = ""
     caption: str = ""
     # Of learners side by side: this one's name and score, and the others on the same plane.
@@ -121,11 +123,14 @@ class BoundaryFigure(Figure):
 
     def _draw_picture(self, plot: Any, picture: Boundary, styles: list[tuple[str, str]]) -> list[Key]:
         plane, placed, theme = picture.plane, picture.placed, self.theme
-        keys, (x, y) = [], placed.xy.T
+        drawn = picture.drawn
+        keys, (x, y) = [], placed.xy[drawn].T
 
         def mark(which: Array | None, name: str, colour: str, symbol: str, size: int, depth: int = 0) -> None:
             if which is not None and which.any():
-                self.markers(plot, x[which], y[which], colour, symbol, size, hollow=True).setZValue(depth)
+                self.markers(
+                    plot, x[which[drawn]], y[which[drawn]], colour, symbol, size, hollow=True
+                ).setZValue(depth)
                 count = "" if self.data.beside else f" ({which.sum():,})"
                 keys.append(Key(name + count, colour, symbol, line=False, hollow=True))
 
@@ -134,7 +139,7 @@ class BoundaryFigure(Figure):
             faint = Markers(picture.backdrop.xy, picture.backdrop.truth, styles, 5)
             faint.setOpacity(0.35)
             plot.addItem(faint)
-        plot.addItem(Markers(placed.xy, plane.truth, styles, 7.5))
+        plot.addItem(Markers(placed.xy[drawn], plane.truth[drawn], styles, 7.5))
         mark(picture.wrong & ~placed.undefined, "error", theme.text, "o", 13)
         mark(picture.misplaced, "misplaced", theme.muted, "d", 15)
         mark(placed.pinned, "off the edge", theme.muted, "h", 17)
@@ -147,7 +152,7 @@ class BoundaryFigure(Figure):
         if picture.backdrop:
             keys.append(Key("faint: training", theme.faint, "o", line=False))
         self.tags(plot, picture.tags if len(picture.tags) <= MOST_TAGS else [])
-        self.hover_points(plot, x, y, partial(self._describe, picture))
+        self.hover_points(plot, x, y, lambda at: self._describe(picture, int(drawn[at])))
         self.hover_area(plot, partial(self._describe_region, plane))
         return keys
 

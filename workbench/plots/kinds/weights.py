@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPainter, QPe
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import compact, fixed
+from workbench.engine.base.phrases import listed
 from workbench.engine.base.progress import Progress
 from workbench.engine.explanation.ranking import Ranker, Weight
 from workbench.engine.explanation.weight_tables import matching_columns, shown_weights
@@ -82,7 +83,7 @@ def model_bars(
                 weights += ranker.phrases(label, choices.top)
             elif choices.side in (side, "both"):
                 found = ranker.strongest(
-                    values, columns, choices.top, against=side == "against", readable=readable
+                    values, columns, choices.top, against=side == "against", merged=readable
                 )
                 weights += found[::-1] if (side, choices.side) == ("against", "both") else found
         classes.append(ClassBars(label, palette.index(label), weights, headings[label]))
@@ -98,8 +99,8 @@ def model_bars(
     notes = [f"A longer bar speaks more strongly {sides} its class."]
     if any(math.isinf(weight.value) for each in classes for weight in each.weights):
         notes = ["A bar marked ∞ is a feature that some class never had in training: one use rules it out."]
-    if ranker.left_out:
-        notes.append(f"Left out: {'; '.join(kind for kind, _ in ranker.left_out.most_common())}.")
+    if any(weight.repeats for each in classes for weight in each.weights):
+        notes.append("A word that several templates found is shown once, with its largest weight.")
     others = "the other class" if len(own.classes) == 2 else "the other classes, on average"
     notes.append(
         f"Bars show {measure}{f' against {others}' * learner.weights_are_logs}, on one scale, "
@@ -210,6 +211,9 @@ class _Panels(Drawing):
                 text = f"{weight.words}\n{facts}"
                 if weight.single:
                     text += f"\n{weight.feature}, in {weight.documents:,} training documents"
+                    text += f"\nFrom the template {weight.template}"
+                if repeats := [f"{one.feature} ({_brief(one.value)})" for one in weight.repeats]:
+                    text += f"\nIt also stands for {listed(repeats, most=5)}"
                 return Hit(text, weight if weight.single else None)
         return None
 

@@ -52,8 +52,6 @@ class Template(Configurable, ABC):
 
     # Its name in plain words.
     title: ClassVar[str] = ""
-    # What to call those of its features that have no `subject`.
-    nameless: ClassVar[str] = "filler words and punctuation"
     section: ClassVar[Section] = "Whole text"
     needs_target: ClassVar[bool] = False
     # Raised whenever the same text would give other features, so that older models are not misread.
@@ -108,6 +106,10 @@ class Template(Configurable, ABC):
     def subject(self, value: str) -> str:
         """Equal for features that say the same thing, and "" for one that tells a reader nothing."""
         return f"{self.prefix}:{value}"
+
+    def piece(self, value: str) -> str:
+        """For a feature that is only part of a word, its letters, with a space where the word ends."""
+        return ""
 
     def unavailable(self, corpus: Corpus) -> str | None:
         """Why this template cannot serve a corpus, with the cure, as words that follow its name."""

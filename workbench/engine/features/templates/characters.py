@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -28,7 +27,6 @@ class CharacterRuns(Template):
     name = "char-ngrams"
     title = "Pieces of words"
     kind = "char"
-    nameless = "pieces of words"
     help = (
         "Each short run of characters, with _ for a space, which sees through misspellings and inflections."
     )
@@ -43,11 +41,15 @@ class CharacterRuns(Template):
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
         ends = ("" if value.startswith(_SPACE) else "…", "" if value.endswith(_SPACE) else "…")
         piece = value.replace(_SPACE, " ").strip().join(ends)
-        found = ", ".join(islice((word for word in words() if value.lower() in f"{_SPACE}{word}{_SPACE}"), 2))
-        return f"{piece} in {found}" if found and found != piece else f"letters {piece}"
+        holders = (word for word in words() if value.lower() in f"{_SPACE}{word}{_SPACE}")
+        found = next((word for word in holders if word != value.strip(_SPACE)), "")
+        return f"{piece} as in “{found}”" if found else f"the letters {piece}"
 
     def subject(self, value: str) -> str:
         return ""
+
+    def piece(self, value: str) -> str:
+        return value.lower().replace(_SPACE, " ")
 
     def conflict(self) -> str | None:
         if self.shortest > self.longest:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from workbench.engine.base.options import option
+from workbench.engine.base.phrases import ordinal
 from workbench.engine.features.templates.slots import (
     AFTER_TEXT,
     BEFORE_TEXT,
@@ -37,7 +38,7 @@ class Collocations(SlotTemplate):
         if BEFORE_TEXT in phrase or AFTER_TEXT in phrase:
             return f"“{value}”"
         if len(phrase) < len(tokens):
-            return f"{len(tokens)} words {side} is “{' '.join(phrase)}”"
+            return f"the {ordinal(len(tokens))} word {side} is “{' '.join(phrase)}”"
         subject = f"the words {side} are" if len(phrase) > 1 else f"the word {side} is"
         return f"{subject} “{' '.join(phrase)}”"
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from workbench.engine.base.options import option
+from workbench.engine.base.phrases import ordinal
 from workbench.engine.features.templates.slots import Slot, SlotTemplate, Window, beside
 from workbench.engine.features.text.strings import Strings
 from workbench.engine.features.text.tokeniser import MARK, kind_of, normalise
@@ -43,7 +44,7 @@ class TargetShape(SlotTemplate):
 
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
         *before, sign = value.split(" ") if value.startswith("_ ") else reversed(value.split(" "))
-        steps = f"{len(before)} words" if len(before) > 1 else "the word"
+        steps = f"the {ordinal(len(before))} word" if len(before) > 1 else "the word"
         whose = f"{steps} {'after' if value.startswith('_ ') else 'before'} " if "_" in before else ""
         sign = sign if whose else value
         if len(sign) > 1 and "-" in (sign[0], sign[-1]) and sign.strip("-Xxd"):

@@ -11,6 +11,9 @@ from workbench.engine.features.text.frames import Frame, frame_by_rules, frame_f
 from workbench.engine.features.text.parser import REQUIREMENTS, Word, missing_parser, parses
 from workbench.engine.features.text.subjects import subject_of
 
+_FRAMES = {"passive": "in the passive", "intransitive": "with no object", "NP NP": "followed by two objects"}
+_COMPLEMENTS = {"NP": "an object", "S": "a clause", "VP[to]": "“to” and a verb"}
+
 
 def _parsed(document: Document) -> tuple[list[Word], int | None]:
     """The words around the target, and its position among them."""
@@ -64,8 +67,14 @@ class Subcat(_FromFrame):
     follows_wording = False
 
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
-        parts = re.sub(r"PP\[(.*?)\]", r"“\1”", value).replace("NP", "an object").replace("VP", "a verb")
-        return f"followed by {parts.replace('+', ' and ')}" if parts != value else f"what follows: {value}"
+        if value in _FRAMES:
+            return _FRAMES[value]
+        parts = (_COMPLEMENTS.get(part) or re.sub(r"PP\[(.*)\]", r"“\1”", part) for part in value.split(" "))
+        return f"followed by {', then '.join(parts)}"
+
+    def subject(self, value: str) -> str:
+        # A frame that is only a preposition says what that word does.
+        return found[1] if (found := re.fullmatch(r"[PV]P\[(\S*)\]", value)) else super().subject(value)
 
     def features(self, document: Document) -> Iterator[Feature]:
         if document.target and (frame := self.frame(document)):

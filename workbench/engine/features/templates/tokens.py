@@ -21,6 +21,13 @@ from workbench.engine.features.text.strings import Strings, Vocabulary, join, ru
 from workbench.engine.features.text.tokeniser import normalise
 
 _REACH = 2
+_WHOSE = {
+    "-2": "the 2nd word before",
+    "-1": "the word before",
+    "+1": "the word after",
+    "+2": "the 2nd word after",
+}
+_VERBS = {"word": "is", "first": "starts with", "last": "ends in", "shape": "looks like", "tag": "is tagged"}
 # An attribute's name, and the distance from the token at which it is read.
 Place = tuple[str, int]
 
@@ -107,9 +114,12 @@ class _TokenTemplate(Template):
         return None if corpus.has_sequences else "is for a corpus in which every token has a label"
 
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
-        """As a pattern, in which the token stands in brackets or as a gap."""
+        """One token's as a sentence. Several as a pattern, with the token itself in brackets or as a gap."""
         heading, _, cells = value.partition("=")
         places, shown = re.findall(r"([a-z]+)\d?(?:\[([-+]\d)\])?", heading), dict[int, str]()
+        if len(places) == 1 and places[0][0] in _VERBS:
+            ((name, distance),) = places
+            return f"{_WHOSE.get(distance, 'it')} {_VERBS[name]} “{cells}”"
         for (name, distance), cell in zip(places, cells.split("|", len(places) - 1), strict=False):
             cell = {"first": f"{cell}-", "last": f"-{cell}", "word": f"“{cell}”"}.get(name, cell)
             shown[int(distance or 0)] = f"{shown.get(int(distance or 0), '')} {cell}".strip()

@@ -18,3 +18,8 @@ def subject_of(phrase: str, *, placed: bool = False) -> str:
         if any(letter.isalnum() or ord(letter) > 0x2600 or letter in "$£€¥" for letter in word)
     ]
     return " ".join(Stemmer.Stemmer("english", 0).stemWords(telling))
+
+
+def spelt_words(feature: str) -> str:
+    """Its words, without the marks for the target and for any word."""
+    return " ".join(word for word in feature.lower().split() if word not in ("_", "*")) or feature

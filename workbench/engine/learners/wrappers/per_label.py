@@ -19,6 +19,8 @@ _FOLDS, _ENOUGH_ROWS = 5, 10_000
 # A label with fewer held-out texts than this takes the threshold that suits all such labels together.
 _FEWEST_FOR_ITS_OWN = 10
 _MOST_POOLED = 3_000_000
+# A label may be given to this many times the texts that have it. F1 alone may ask for far more.
+_MOST_GIVEN = 1.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,8 @@ class LabelScores(Parameters):
 @dataclass(frozen=True)
 class PerLabel(Wrapper):
     chooses_thresholds: bool = True
+    # False only for a run that an earlier release made, so that it gives the same model again.
+    caps_shares: bool = True
 
     @property
     def probabilistic(self) -> bool:
@@ -80,34 +84,38 @@ class PerLabel(Wrapper):
 
     def _thresholds(self, dataset: Dataset, progress: Progress) -> Array:
         def score(split: tuple[Rows, Rows], progress: Progress) -> Array:
-            model = self.for_scores().solve(dataset.subset(split[0], progress), progress)
+            model = self.for_scores().solve(part := dataset.subset(split[0], progress), progress)
             held = rows_of(dataset.X, split[1][:_ENOUGH_ROWS], progress)
+            # A new text's unknown words take no share of its length, which makes its scores larger.
+            held = dataset.as_new(held, part.X) if self.caps_shares else held
             return scores_in_slices(model, held, progress).astype(np.float32)
 
         if not (splits := inner_splits(dataset, _FOLDS, _ENOUGH_ROWS)):
             return np.zeros(len(dataset.classes))
         scores = np.vstack(map_threads(score, splits, progress, "Choosing thresholds: fold"))
-        return choose_thresholds(scores, np.vstack([dataset.y[held[:_ENOUGH_ROWS]] for _, held in splits]))
+        truth = np.vstack([dataset.y[held[:_ENOUGH_ROWS]] for _, held in splits])
+        return choose_thresholds(scores, truth, _MOST_GIVEN if self.caps_shares else _MOST_POOLED)
 
 
-def choose_thresholds(scores: Array, truth: Array) -> Array:
+def choose_thresholds(scores: Array, truth: Array, most: float = _MOST_GIVEN) -> Array:
     """From held-out scores, rows by labels."""
     common = truth.sum(axis=0) >= _FEWEST_FOR_ITS_OWN
     pooled = ~common if truth[:, ~common].sum() >= _FEWEST_FOR_ITS_OWN else np.ones(len(common), bool)
-    thresholds = np.full(len(common), best_cut(scores[:, pooled].ravel(), truth[:, pooled].ravel()))
+    thresholds = np.full(len(common), best_cut(scores[:, pooled].ravel(), truth[:, pooled].ravel(), most))
     for label in np.flatnonzero(common):
         # The best F1 of a label that is hardly learnt comes from giving it to nearly everything.
         floor = thresholds[label] if not pooled.all() else -np.inf
-        thresholds[label] = max(best_cut(scores[:, label], truth[:, label]), floor)
+        thresholds[label] = max(best_cut(scores[:, label], truth[:, label], most), floor)
     return thresholds
 
 
-def best_cut(scores: Array, truth: Array) -> float:
-    """The threshold with the best F1, halfway between two scores."""
-    order = np.argsort(-scores, kind="stable")[:_MOST_POOLED]
+def best_cut(scores: Array, truth: Array, most: float) -> float:
+    """The threshold with the best F1 of those that give a label to at most `most` times its true number."""
+    order = np.argsort(-scores, kind="stable")[: min(int(most * truth.sum()) + 1, _MOST_POOLED)]
     ranked = scores[order].astype(np.float64)
     f1 = 2 * np.cumsum(truth[order]) / (np.arange(len(order)) + 1 + truth.sum())
     f1 = np.where(ranked[:-1] > ranked[1:], f1[:-1], 0)
     if not f1.any():
-        return 0.0
+        # Even the likeliest texts lack the label, so it is given to none that scores as they do.
+        return max(float(ranked[0]), 0.0) if most < _MOST_POOLED else 0.0
     return float(ranked[f1.argmax() : f1.argmax() + 2].mean())

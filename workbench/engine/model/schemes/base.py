@@ -7,12 +7,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
+from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.learners.base import Inputs, Learner, Parameters
 from workbench.engine.learners.probabilistic.majority import Majority
 from workbench.engine.model.decision import Decision
