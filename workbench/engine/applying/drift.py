@@ -80,8 +80,11 @@ class DriftCount:
         self._texts = 0
 
     def add(self, results: Predictions, progress: Progress) -> None:
+        # Whole sentences have no label that a tagger's could be compared with.
+        empty = results.is_empty | (results.names is not None)
         corpus = spelt_like(results.corpus, self._model.classes)
-        if not len(rows := corpus.labelled_by(*origins.BY_PEOPLE)):
+        rows = corpus.labelled_by(*origins.BY_PEOPLE)
+        if not len(rows := rows[~empty[rows]]):
             return
         sentences = sentences_of(corpus, rows)
         sentences = np.empty(0, int) if sentences is None else sentences + len(self._truth)

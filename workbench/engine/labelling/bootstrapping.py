@@ -12,10 +12,10 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.units import field_values
-from workbench.engine.labelling.estimate import Estimate, estimate
 from workbench.engine.labelling.suggestions import learnt_rows, predict_visible
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
+from workbench.engine.runs.checks import Estimate, estimate
 from workbench.engine.runs.experiment import Experiment
 
 # A class grows by at most this share in a round, so that the largest cannot swallow the rest.
@@ -96,7 +96,7 @@ def rounds(experiment: Experiment, recipe: Recipe, visible: Rows, progress: Prog
     for number, rows in enumerate([learnt, *added]):
         progress.update("Measuring the rounds", number / (last + 1))
         learnt, measured = np.union1d(learnt, rows), None
-        if len(corpus.labelled_by(origins.CHECK)) and len(learnt):
+        if len(corpus.checks) and len(learnt):
             measured = estimate(
                 experiment, experiment.model(recipe, learnt, progress.quiet()), progress.quiet()
             )

@@ -7,7 +7,6 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels.origins import CHECK
 from workbench.engine.corpus.splitting.splits import HANDFUL, uniform
 from workbench.engine.evaluation.significance import between
 from workbench.engine.labelling.suggestions import learnt_rows
@@ -55,5 +54,5 @@ def verdict(curve: Sequence[Estimate]) -> str:
 
 def skipped_checks(corpus: Corpus, order: Rows) -> int:
     """How many texts of the pool, in its checking order, were passed over. Skips can raise the estimate."""
-    checked = np.flatnonzero(np.isin(order, corpus.labelled_by(CHECK)))
+    checked = np.flatnonzero(np.isin(order, corpus.checks))
     return int(checked[-1] + 1 - len(checked)) if len(checked) else 0

@@ -10,14 +10,14 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import CHECK
 from workbench.engine.corpus.relabelling import Relabelling
-from workbench.engine.corpus.splitting.pool import checking_order, draw_pool
-from workbench.engine.labelling.estimate import Estimate
+from workbench.engine.corpus.splitting.pool import draw_pool
 from workbench.engine.labelling.rules import Votes, parse_rules
 from workbench.engine.labelling.session import LabellingSession
 from workbench.engine.labelling.strategies import STRATEGIES
 from workbench.engine.labelling.text_map import map_texts
 from workbench.engine.model.metrics import Metric
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.checks import Estimate
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.project import Project
 
@@ -45,7 +45,7 @@ def check_can_label(corpus: Corpus) -> None:
 
 def hide_labels(corpus: Corpus, rows: Rows, seed: int, progress: Progress) -> tuple[Corpus, Rows]:
     """The corpus with no labels, and the pool that would be drawn from some of its rows."""
-    hidden = replace(corpus, labels=[()] * len(corpus), strata=None, origins=None, parts=None)
+    hidden = replace(corpus, labels=[()] * len(corpus), strata=None, origins=None, blind=None, parts=None)
     return hidden, rows[draw_pool(hidden.take(rows), progress, seed)]
 
 
@@ -85,7 +85,7 @@ def simulate(
         )
     if not 0 <= checks <= len(pool):
         raise WorkbenchError(f"The random pool has {len(pool):,} texts.", "{Give check} from 1 to that many.")
-    session = LabellingSession(Project(Experiment(corpus, truth), recipe), visible, pool)
+    session = LabellingSession(Project(Experiment(corpus, truth), recipe), visible, pool, seed=recipe.seed)
     session.choose(strategy)
     if useful := strategy != "random":
         session.text_map = map_texts(truth.cache, corpus, recipe, visible, progress.part(0, 0.1))
@@ -95,6 +95,8 @@ def simulate(
         progress.update(f"Labelling {given:,} of {labels:,}", 0.1 + 0.9 * given / labels)
         session.order = session.ranking()(progress.quiet())
         asked = session.query(min(max(_BATCH, int(_GROWTH * given)), labels - given))
+        if not asked:
+            break
         session.update({row: answers[row] for row in asked})
         given += len(asked)
         found = session.predictions = session.training()(progress.quiet()) if useful else None
@@ -105,5 +107,5 @@ def simulate(
         judged = truth.evaluate(model, scored, progress.quiet())
         curve.append((given, judged.accuracy))
         scores.append(judged.main.value)
-    session.update({row: answers[row] for row in checking_order(pool, recipe.seed)[:checks].tolist()})
+    session.update({row: answers[row] for row in session.check(checks)})
     return Simulation(curve, judged.main.metric, scores, session.estimate(model, progress))

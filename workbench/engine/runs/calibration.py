@@ -16,7 +16,6 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.splitting.duplicates import text_groups
-from workbench.engine.corpus.splitting.pool import random_checks
 from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE, HANDFUL
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
@@ -85,7 +84,7 @@ class Samples:
                 familiarity_signs(scores, *preprocessor.coverage(X, some, cache, progress.quiet())),
             )
 
-        sampled, (judged, checks) = given(*origins.SAMPLED), random_checks(corpus)
+        sampled, checks = given(*origins.SAMPLED), corpus.checks
         checks = checks[corpus.in_task(task, checks)]
         others = rows[:0]
         if not sampled.all() and sampled.sum() < _ENOUGH_SAMPLED:
@@ -96,7 +95,7 @@ class Samples:
             sampled,
             given(*BY_HAND),
             scores,
-            judged.encoded(checks, classes),
+            corpus.as_checked.encoded(checks, classes),
             signs,
             len(others),
             *tried(np.sort(np.random.default_rng(0).permutation(others)[:_MOST_UNLABELLED])),
@@ -156,8 +155,8 @@ def measure(
     elif samples.by_hand.all():
         scale = calibrate(plain, dataset.y[rows])
     else:
-        scale = _scale_by_hand(learner, dataset, samples, progress)
-        scale = scale or calibrate(plain, dataset.y[rows], _EASY_LABELS_COUNT_AS)
+        by_hand = _scale_by_hand(learner, dataset, samples, progress)
+        scale = by_hand or calibrate(plain, dataset.y[rows], _EASY_LABELS_COUNT_AS)
     return min(scale, 1.0) if learner.probabilistic else scale, record
 
 

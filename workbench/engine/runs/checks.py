@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.splitting.pool import random_checks
 from workbench.engine.corpus.splitting.splits import units
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.model.classifier import ModelContents
@@ -35,10 +34,11 @@ class Estimate:
 
 def estimate(experiment: Experiment, model: ModelContents, progress: Progress) -> Estimate | None:
     """None until a text has been checked."""
-    judged, checked = random_checks(experiment.corpus)
-    if not len(checked):
+    if not len(checked := experiment.checks(progress)):
         return None
-    found = Evaluation.of(score_rows(model, experiment.cache, judged, checked, progress))
+    found = Evaluation.of(
+        score_rows(model, experiment.cache, experiment.corpus.as_checked, checked, progress)
+    )
     labels = sum(task.documents for task in model.tasks.values())
     return Estimate(
         labels, found.in_units(units(experiment.corpus, model.recipe.protocol, progress)[checked])

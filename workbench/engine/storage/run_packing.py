@@ -8,7 +8,6 @@ import numpy as np
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.splitting.pool import random_checks
 from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
 from workbench.engine.corpus.splitting.units import exact_units
 from workbench.engine.evaluation.evaluation import Evaluation
@@ -106,7 +105,7 @@ def unpack_run(
         evaluation = _unpack_predictions(saved["predictions"], corpus, recipe, unpacker)
         evaluation = replace(evaluation, pairs=split.pairs)
     if checks := saved.get("estimate"):
-        judged = _unpack_predictions(checks["predictions"], random_checks(corpus)[0], recipe, unpacker)
+        judged = _unpack_predictions(checks["predictions"], corpus.as_checked, recipe, unpacker)
         estimate = Estimate(int(checks["labels"]), judged)
     history: Any = (
         unpacker.array(saved["history"], np.float64, (-1, _EPOCH_COLUMNS)) if saved["history"] else []

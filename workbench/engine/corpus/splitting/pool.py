@@ -5,7 +5,7 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels.origins import CHECK, SAMPLED
+from workbench.engine.corpus.labels.origins import SAMPLED
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.corpus.splitting.splits import Protocol, uniform, units
 
@@ -35,14 +35,10 @@ def draw_pool(corpus: Corpus, progress: Progress, seed: int = 0) -> Rows:
     free = ~np.isin(heads, unit[corpus.learnable]) & (sizes <= max(1, _LARGEST_UNIT * size))
     order = np.argsort(uniform(fingerprints(corpus, progress)[heads[free]], seed), kind="stable")
     drawn = heads[free][order][np.cumsum(sizes[free][order]) <= size]
-    return np.union1d(np.flatnonzero(np.isin(unit, drawn)), corpus.labelled_by(CHECK))
+    return np.union1d(np.flatnonzero(np.isin(unit, drawn)), corpus.checks)
 
 
-def checking_order(pool: Rows, seed: int = 0) -> Rows:
-    """The pool shuffled, so that any opening stretch of it is a random sample."""
+def checking_order(corpus: Corpus, pool: Rows, seed: int = 0) -> Rows:
+    """The pool shuffled, so that any opening stretch of it is a random sample. Empty texts get no label."""
+    pool = pool[np.array([bool(corpus.texts[row].strip()) for row in pool.tolist()], bool)]
     return pool[np.argsort(uniform(pool, seed + 1), kind="stable")]
-
-
-def random_checks(corpus: Corpus) -> tuple[Corpus, Rows]:
-    """The corpus with the answers that its checks are judged by, and their rows. Every score on them asks."""
-    return corpus, corpus.labelled_by(CHECK)

@@ -55,10 +55,6 @@ class LabelScheme(ABC):
         best = (votes == votes.max(axis=1, keepdims=True, initial=0)) & (votes > 0)
         return best & (best.sum(axis=1, keepdims=True) == 1)
 
-    def answered(self, answers: Array) -> Array:
-        """A mask of the documents that were given an answer."""
-        return answers >= 0
-
     def facets(self, classes: Sequence[str]) -> list[str]:
         """The labels that are questions of their own, each with its own boundary and confusion matrix."""
         return []

@@ -52,9 +52,6 @@ class MultiLabel(LabelScheme):
     def winners(self, votes: Array) -> Array:
         return votes > 0
 
-    def answered(self, answers: Array) -> Array:
-        return np.ones(len(answers), bool)
-
     def facets(self, classes: Sequence[str]) -> list[str]:
         return [name for name in classes if name != NONE]
 
