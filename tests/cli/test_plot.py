@@ -35,7 +35,7 @@ def test_flags_reach_the_plot(qapp, tmp_path):
         (["--out", "plot.gif"], ".png, .svg, .pdf"),
         (["--size", "10x10"], "from 320x240"),
         (["--top", "3"], "--top has no effect on learning-curve"),
-        (["--metric", "auc"], "accuracy, macro-f1, log-loss"),
+        (["--metric", "auc"], "auto, accuracy, macro-f1"),
         (["--word", "bank"], "no target word"),
         (["--kind", "boundary", "--class", "golf"], "Choose from: other, politics, sports"),
     ],

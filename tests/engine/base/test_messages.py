@@ -46,7 +46,7 @@ def test_the_engine_spells_no_flag_outside_whole_commands():
 def test_cures_hold_no_users_text_and_name_options_that_exist():
     known = {field.name for field in dataclasses.fields(ReadOptions)}
     known |= {"labels", "check"}  # Flags of `simulate`.
-    for function in (workbench.evaluate, workbench.apply, workbench.load_model):
+    for function in (workbench.evaluate, workbench.ablate, workbench.apply, workbench.load_model):
         known |= set(inspect.signature(function).parameters)
     cured, checked = {"Message": 1, "WorkbenchError": 1, "Ambiguous": 1, "NoLabels": 1, "Unreadable": 2}, 0
     for path, call in nodes(ast.Call):

@@ -70,8 +70,8 @@ def test_the_ends_are_quantiles_of_the_melded_distribution(fixed, broken, docume
 
 
 def test_rounding_never_hides_which_side_a_figure_is_on():
-    narrow = Comparison(100_000, np.arange(6), np.arange(0), 0)
-    assert re.fullmatch(r"\+0\.0+[1-9] to \+0\.01", narrow.interval_in_points)
+    narrow = Comparison(100_000, np.arange(6), np.arange(0))
+    assert re.fullmatch(r"\+0\.0+[1-9] to \+0\.01", narrow.written_interval)
     assert [p_in_words(p) for p in (0.0499, 0.0503, 0.031)] == ["p = 0.0499", "p = 0.0503", "p = 0.031"]
 
 
@@ -85,14 +85,14 @@ def test_rounding_never_hides_which_side_a_figure_is_on():
     ],
 )
 def test_the_verdict_in_plain_words(fixed, broken, words):
-    verdict = Comparison(500, np.arange(fixed), np.arange(broken), 0).verdict("Run 2", "run 1")
+    verdict = Comparison(500, np.arange(fixed), np.arange(broken)).verdict("Run 2", "run 1")
     assert re.search(words, verdict)
 
 
 def test_fixed_and_broken_documents_make_the_difference(run):
     majority = run_recipe(run.experiment, run.recipe.with_learner("majority"), Progress())
     comparison = compare(run, majority)
-    assert comparison.difference == pytest.approx(run.accuracy - majority.accuracy)
+    assert comparison.gain == pytest.approx(run.accuracy - majority.accuracy)
     assert set(run.evaluation.truth[comparison.fixed]) == {1} and comparison.significant
 
 

@@ -31,5 +31,6 @@ def test_points_are_judged_whatever_numbers_their_classes_have():
 
 def test_gains_and_guessing(toy_run):
     good, guessing = toy_run(3).evaluation, toy_run(3, "majority").evaluation
-    assert good.gain_over(guessing) == pytest.approx(good.gain_over_baseline) and good.gain_from_vote == 0
+    assert good.accuracy - guessing.accuracy == pytest.approx(good.main.gain_over_baseline)
+    assert good.gain_from_vote == 0
     assert guessing.no_better_than_guessing and not good.no_better_than_guessing

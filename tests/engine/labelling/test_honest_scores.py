@@ -103,7 +103,7 @@ def test_a_score_on_chosen_labels_is_not_called_accuracy(work):
     work.give(work.visible[:60], origins.IN_BULK)
     work.give(work.visible[60:200], origins.RULE)
     run = work.run()
-    assert run.split.score_name == "fit to chosen labels" and "not the model's accuracy" in run.warnings[0]
+    assert run.main_score["value"] is None and "not the model's accuracy" in run.warnings[0]
     assert run.evaluation.rows.tolist() == work.visible[:60].tolist()
     plan = plan_tuning(work.project.experiment, work.project.recipe, P)
     tuned = final_run(plan, search(plan, 0.5, P), P)

@@ -126,7 +126,9 @@ def test_a_label_is_forced_only_where_every_text_had_one_and_each_threshold_move
 
 
 def test_the_best_cut():
-    assert best_cut(np.array([3.0, 2, 1, 0, -1]), np.array([1, 0, 1, 0, 0], bool)) == 0.5
+    assert best_cut(np.array([3.0, 2, 1, 0, -1]), np.array([1, 0, 1, 0, 0], bool), 1.5) == 0.5
+    # That cut gives the label to three texts where two have it.
+    assert best_cut(np.array([3.0, 2, 1, 0, -1]), np.array([1, 0, 1, 0, 0], bool)) == 2.5
 
 
 def test_shares_and_the_score_of_new_texts():

@@ -33,7 +33,7 @@ def test_the_last_epoch_scores_what_the_run_does_after_a_vote():
         Recipe.default(corpus), templates=["words"], split="60/20/20", settings={"vote": "thread"}
     )
     run = run_recipe(Experiment(corpus), recipe, Progress(), on_epoch=lambda epoch: None)
-    assert run.accuracy != run.evaluation.accuracy_before_vote
+    assert run.accuracy != run.evaluation.without_vote.accuracy
     assert (run.history[-1].dev.accuracy, run.history[-1].dev.macro_f1) == (run.accuracy, run.macro_f1)
 
 

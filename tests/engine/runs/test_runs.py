@@ -11,7 +11,6 @@ import workbench
 from workbench import Corpus, WorkbenchError
 from workbench.engine.base.errors import Cancelled
 from workbench.engine.base.progress import Progress
-from workbench.engine.comparison.worth import template_worths
 from workbench.engine.model.decision import vote
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs import experiment as experiments
@@ -122,17 +121,8 @@ def test_the_vote_is_opt_in_and_reports_its_effect():
     plant = workbench.read("sample:plant")
     plain = workbench.evaluate(plant, cv=5, group="source").evaluation
     voted = workbench.evaluate(plant, cv=5, group="source", vote="source").evaluation
-    assert plain.accuracy == plain.accuracy_before_vote == voted.accuracy_before_vote
+    assert plain.accuracy == plain.without_vote.accuracy == voted.without_vote.accuracy
     assert (voted.predicted != plain.predicted).any()
-
-
-def test_worth_is_the_score_lost_without_a_template():
-    corpus = workbench.read("sample:word-order")
-    run = workbench.evaluate(corpus, templates=["words", "bigrams"], cv=5)
-    worths = {each.template: each for each in template_worths(run, Progress())}
-    without = workbench.evaluate(corpus, templates=["words"], cv=5)
-    assert worths["bigrams"].points == pytest.approx(100 * (run.accuracy - without.accuracy))
-    assert (worths["bigrams"].within_noise, worths["words"].within_noise) == (False, True)
 
 
 def test_remembered_models_stay_within_their_budget(spam, monkeypatch):

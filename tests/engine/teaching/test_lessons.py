@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from workbench.engine.base.progress import Progress
+from workbench.engine.comparison.two_runs import compare
 from workbench.engine.explanation.live_prediction import try_text
 from workbench.engine.explanation.sums import sums_for
 from workbench.engine.explanation.weight_tables import weight_table
@@ -137,11 +138,18 @@ def test_expected_counts():
     assert np.abs(loose["λw"]).sum() < np.abs(tight["λw"]).sum() / 10 and large > 2 * small
 
 
-def test_one_sense():
-    run = on_text("one-sense")
+def clearly_better(run, other, points):
+    """As Compare would say it."""
+    found = compare(run, other)
+    return found.significant and 100 * found.gain > points
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_one_sense(seed):
+    run = on_text("one-sense", seed=seed)
     counts = run.model(Progress()).tasks[""].parameters.counts[:20]
     assert counts.max(axis=1).sum() > 0.98 * counts.sum()
-    assert on_text("one-sense", settings={"vote": "source"}).accuracy > run.accuracy + 0.02
+    assert clearly_better(on_text("one-sense", seed=seed, settings={"vote": "source"}), run, 5)
 
 
 def test_xor():
@@ -157,16 +165,18 @@ def test_overfitting(cure):
     assert not free.warnings
 
 
-def test_smoothing():
-    bare = on_text("smoothing")
+@pytest.mark.parametrize("seed", range(3))
+def test_smoothing(seed):
+    bare = on_text("smoothing", seed=seed)
     assert np.isinf(weights(bare)).any()
-    assert on_text("smoothing", settings={"alpha": 1}).accuracy > bare.accuracy + 0.1
+    assert clearly_better(on_text("smoothing", seed=seed, settings={"alpha": 1}), bare, 15)
 
 
-def test_l1_l2():
-    sparse, dense = on_text("l1-l2"), on_text("l1-l2", settings={"penalty": "l2"})
+@pytest.mark.parametrize("seed", range(3))
+def test_l1_l2(seed):
+    sparse, dense = on_text("l1-l2", seed=seed), on_text("l1-l2", seed=seed, settings={"penalty": "l2"})
     assert (weights(sparse) != 0).mean() < 0.25 and (weights(dense) != 0).all()
-    assert abs(sparse.accuracy - dense.accuracy) < 0.05
+    assert abs(sparse.accuracy - dense.accuracy) < 0.03 and not compare(sparse, dense).significant
 
 
 @pytest.mark.parametrize("learner", ["svm", "naive-bayes", "tree"])
@@ -174,9 +184,10 @@ def test_word_order(learner):
     assert on_text("word-order", learner=learner).accuracy == 0.5
 
 
-def test_word_order_yields_to_bigrams():
-    run = on_text("word-order", templates="words,bigrams")
-    assert run.accuracy > 0.9
+@pytest.mark.parametrize("seed", range(3))
+def test_word_order_yields_to_bigrams(seed):
+    run = on_text("word-order", templates="words,bigrams", seed=seed)
+    assert clearly_better(run, on_text("word-order", seed=seed), 40)
     assert weight(run, "bigram:like apples", "apples") > 0 > weight(run, "bigram:not apples", "apples")
 
 
@@ -191,7 +202,7 @@ def test_prefix():
 @pytest.mark.parametrize("seed", range(3))
 def test_syntax(seed):
     parsed = on_text("syntax", templates="context-stems,subcat,object-head", seed=seed)
-    assert parsed.accuracy > on_text("syntax", seed=seed).accuracy + 0.08
+    assert clearly_better(parsed, on_text("syntax", seed=seed), 15)
     assert weight(parsed, "object-head:years", "jail") > 0
 
 

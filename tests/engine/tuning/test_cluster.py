@@ -51,7 +51,7 @@ def lab():
 
 
 def results(futures):
-    return [future.result(timeout=120).correct for future in futures]
+    return [future.result(timeout=120).totals.tolist() for future in futures]
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,7 @@ import workbench
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.model.metrics import ACCURACY
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.run import run_recipe
@@ -42,7 +43,12 @@ class Scripted(Executor):
             future.set_exception(right)
         else:
             future.set_result(
-                TrialResult((np.arange(100) < right).tobytes(), 1.0, "" if right else "No good.")
+                TrialResult(
+                    np.column_stack([np.arange(100) < right, np.ones(100)]),
+                    100,
+                    1.0,
+                    "" if right else "No good.",
+                )
             )
         return future
 
@@ -51,7 +57,9 @@ class Scripted(Executor):
 
 
 def climb(executor, seconds=1e4, progress=None, on_standing=None):
-    return Search(executor, 5, moves_for(CORPUS), seconds, progress or Progress()).run(START, on_standing)
+    return Search(executor, 5, moves_for(CORPUS), seconds, progress or Progress()).run(
+        START, ACCURACY, on_standing
+    )
 
 
 def by_cost(recipe):

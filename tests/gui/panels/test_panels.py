@@ -47,5 +47,5 @@ def test_a_long_split_takes_two_lines(window, user, monkeypatch):
 def test_runs_of_names_are_listed_by_entity_f1(window, user):
     user.open("sample:names")
     runs = user.find("runs").model()
-    assert runs.headerData(4, Qt.Orientation.Horizontal) == "entity F1"
-    assert runs.index(0, 4).data() == f"{100 * window.state.run.evaluation.entity_f1:.1f}"
+    assert runs.headerData(3, Qt.Orientation.Horizontal) == "entity F1"
+    assert runs.index(0, 3).data() == f"{window.state.run.figures['entity_f1']:.1%} dev"

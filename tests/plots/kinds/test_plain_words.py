@@ -11,6 +11,7 @@ from PySide6.QtGui import QImage
 import workbench
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.templates import TEMPLATES
+from workbench.engine.model.metrics import ACCURACY
 from workbench.plots.canvas.chart import Series
 from workbench.plots.canvas.choices import Choices, Page
 from workbench.plots.kinds.learning_curve import _verdict
@@ -35,10 +36,14 @@ def worked_example(**settings):
         ("bigrams", "call now", "“call now”"),
         ("collocations", "power _", "the word before is “power”"),
         ("collocations", "_ as a", "the words after are “as a”"),
-        ("collocations", "_ * meals", "2 words after is “meals”"),
+        ("collocations", "_ * meals", "the 2nd word after is “meals”"),
         ("collocations", "the _ grew", "“the _ grew”"),
-        ("char-ngrams", "_fre", "fre… in free, freedom"),
-        ("char-ngrams", "zz", "letters …zz…"),
+        ("char-ngrams", "_fre", "fre… as in “free”"),
+        ("char-ngrams", "zz", "the letters …zz…"),
+        ("subcat", "VP[to]", "followed by “to” and a verb"),
+        ("subcat", "NP PP[as]", "followed by an object, then “as”"),
+        ("subcat", "intransitive", "with no object"),
+        ("token-affixes", "last2[+1]=ed", "the word after ends in “ed”"),
         ("context-stems", "speci", "species"),
         ("target-shape", "-ing", "ends in “ing”"),
         ("target-shape", "Xx _", "the word before is capitalised"),
@@ -63,10 +68,44 @@ def test_a_sample_scores_like_its_real_corpus_with_nameable_words_on_top(sample,
     bars = compute("weights", run, top=8)
     shown = [weight for each in bars.classes for weight in each.weights]
     assert len(named & {word.strip("“”,") for weight in shown for word in weight.words.split()}) >= 3
-    assert not [
-        each for each in shown if each.feature.startswith("char:") or each.words in ("the", "“the” nearby")
+    for merged, plain in zip(
+        bars.classes, compute("weights", run, top=8, rank="weight").classes, strict=True
+    ):
+        stood_for = {each.feature for weight in merged.weights for each in (weight, *weight.repeats)}
+        assert merged.weights[0].feature == plain.weights[0].feature
+        assert {weight.feature for weight in plain.weights} <= stood_for
+
+
+def test_a_function_word_that_gives_the_sense_is_on_top_and_shown_once():
+    run = workbench.evaluate(workbench.read("sample:serve"), templates=["context", "local-context"])
+    (bars,) = compute("weights", run, classes=("function",)).classes
+    assert [weight.words for weight in bars.weights if weight.feature.endswith(":as")] == ["“as” nearby"]
+    assert [each.feature for each in bars.weights[0].repeats] == ["context:as"]
+
+
+@pytest.mark.parametrize("view", ["plane", "refit"])
+def test_an_axis_names_a_class_only_with_its_own_features(view):
+    run = workbench.evaluate(workbench.read("sample:serve"), templates=["context"], protocol="hold-out")
+    found, model = compute("boundary", run, view=view), run.model(Progress()).tasks[""]
+    ends = [end.split(": ") for axis in found.ends for end in axis if ": " in end]
+    weights = model.parameters.class_weights()
+    assert len(ends) >= 2
+    for name, words in ends:
+        owners = {weights[model.space.column(f"context:{word}")].argmax() for word in words.split(", ")}
+        assert owners == {model.classes.index(name)}
+
+
+def test_thousands_of_points_are_drawn_as_a_fair_sample():
+    draw = random.Random(0)
+    labels = draw.choices("aab", k=4000)
+    texts = [
+        f"{draw.choice([name, name, 'a', 'b'])}{draw.randrange(30)} w{at}" for at, name in enumerate(labels)
     ]
-    assert "Left out" in bars.caption and "Left out" not in compute("weights", run, rank="weight").caption
+    corpus = workbench.Corpus.from_texts(texts, labels)
+    found = compute("boundary", workbench.evaluate(corpus, templates=["words"], cv=2))
+    assert len(found.drawn) <= 1000 and f"A random {len(found.drawn):,} of the 4,000" in found.caption
+    assert found.wrong[found.drawn].mean() == pytest.approx(found.wrong.mean(), abs=0.04)
+    assert found.plane.truth[found.drawn].mean() == pytest.approx(1 / 3, abs=0.05)
 
 
 def test_log_odds_are_the_whole_log_ratio_and_infinite_without_smoothing():
@@ -132,7 +171,7 @@ def test_an_outlier_is_pinned_to_the_edge_and_the_axes_name_what_pulls(toy_run):
 )
 def test_the_learning_curves_caption_follows_its_numbers(scores, scored, opening):
     line = Series("dev", np.array([100.0, 200, 400]), np.array(scores, float))
-    assert _verdict(line, "accuracy", scored).startswith(opening)
+    assert _verdict(line, ACCURACY, scored).startswith(opening)
 
 
 @pytest.mark.slow

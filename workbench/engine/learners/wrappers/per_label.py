@@ -109,7 +109,7 @@ def choose_thresholds(scores: Array, truth: Array, most: float = _MOST_GIVEN) ->
     return thresholds
 
 
-def best_cut(scores: Array, truth: Array, most: float) -> float:
+def best_cut(scores: Array, truth: Array, most: float = _MOST_GIVEN) -> float:
     """The threshold with the best F1 of those that give a label to at most `most` times its true number."""
     order = np.argsort(-scores, kind="stable")[: min(int(most * truth.sum()) + 1, _MOST_POOLED)]
     ranked = scores[order].astype(np.float64)
