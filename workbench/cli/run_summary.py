@@ -86,7 +86,10 @@ def _score_lines(run: Run) -> list[tuple[str, str]]:
         lines += [
             (metric.heading, f"{main.written} {where} (95% interval {low} to {high})"),
             ("Baseline", f"{metric.written(main.baseline)} by the best answer that ignores the text"),
-            *((each.heading, scored.score(each).written) for each in scored.metrics[1:]),
+            *(
+                (each.metric.heading, f"{each.written} (baseline {each.metric.written(each.baseline)})")
+                for each in map(scored.score, scored.metrics[1:])
+            ),
         ]
         lines += [("", run.caveat)] if run.caveat and not run.split.chosen else []
         lines += [("Before the vote", scored.without_vote.main.written)] if run.recipe.decision.vote else []

@@ -65,8 +65,13 @@ def _first(run: Run, shuffled: Rows, count: int) -> Rows:
 
 
 def size_curve(run: Run, task: str, metric: Metric, progress: Progress) -> Curve:
-    """Nested, stratified subsets of the training rows, drawn several times, or once in each fold."""
-    pairs = _pairs(run, task)
+    """Nested, stratified subsets of the training rows, drawn several times, or once in each fold.
+
+    Where the run has an estimate, they are scored on the random checks.
+    """
+    pairs, checks = _pairs(run, task), run.estimate and run.estimate.evaluation.for_task(task)
+    if checks:
+        pairs = [(run.experiment.task_rows(task, run.split.train), checks.rows)]
     pairs = pairs * REPEATS if len(pairs) == 1 else pairs
     y = run.corpus.y
     whole = round(float(np.mean([len(train) for train, _ in pairs])))
@@ -191,7 +196,7 @@ def _trace(
 
 
 def _scores(run: Run, model: Model, rows: Rows, calibrated: bool, progress: Progress) -> list[float]:
-    corpus, metrics = run.corpus, run.scheme.metrics(run.corpus.classes)
+    corpus, metrics = run.corpus.as_checked, run.scheme.metrics(run.corpus.classes)
     if not len(rows):
         return [np.nan] * (len(metrics) + 1)
     found = score_rows(model, run.experiment.cache, corpus, rows, progress)
@@ -205,11 +210,13 @@ def _scores(run: Run, model: Model, rows: Rows, calibrated: bool, progress: Prog
 
 
 def _baseline(run: Run, train: Rows, held: Rows) -> list[float]:
-    corpus, metrics = run.corpus, run.scheme.metrics(run.corpus.classes)
+    corpus, metrics = run.corpus.as_checked, run.scheme.metrics(run.corpus.classes)
     if not len(held):
         return [np.nan] * (len(metrics) + 1)
     prior = corpus.counts_in(train) / len(train)
     guesses = np.full(len(held), prior.argmax())
     priors = np.broadcast_to(prior, (len(held), len(prior)))
-    judged = Evaluation(corpus, held, priors, guesses, guesses, run.scheme, pairs=[(train, held)])
+    # Chosen labels say nothing of which class is commonest, so the checks have a baseline of their own.
+    pairs = [] if held[0] in corpus.checks else [(train, held)]
+    judged = Evaluation(corpus, held, priors, guesses, guesses, run.scheme, pairs=pairs)
     return [*(judged.score(each).baseline for each in metrics), judged.log_loss(priors)]

@@ -52,9 +52,13 @@ class _Group:
         if not (self.piece or other.piece):
             return (self.subject or self.spelt) == (other.subject or other.spelt)
         ours, theirs = (each.piece or f" {each.spelt} " for each in (self, other))
-        # One or two letters are in too many words to stand for any.
-        inner, outer = (ours, theirs) if self.piece and len(ours) < len(theirs) else (theirs, ours)
-        return (len(inner) > 2 and inner in outer) or inner.strip() == outer.strip()
+        # A piece repeats a word that holds it, or the word's stem. A single letter is in too many words.
+        if other.piece and len(theirs.strip()) > 1 and theirs in ours:
+            return True
+        if other.piece and len(self.subject) > 2 and self.subject in theirs:
+            return True
+        # A short piece, such as "ing", cannot stand for a whole word.
+        return ours.strip() in theirs and len(ours.strip()) > 0.6 * len(theirs.strip())
 
 
 class Ranker:

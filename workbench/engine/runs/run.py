@@ -166,7 +166,7 @@ class Run:
     def caveat(self) -> str:
         """What must be said beside the score, if anything."""
         if self.split.chosen:
-            return f"{NOT_ACCURACY} {self.estimate.in_words() if self.estimate else NO_ESTIMATE}"
+            return f"{self.estimate.in_words() if self.estimate else NO_ESTIMATE} {NOT_ACCURACY}"
         if self.measured is None or len(self.measured) >= HANDFUL:
             return ""
         low, high = map(self.metric.written, self.measured.main.interval)

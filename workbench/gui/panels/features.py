@@ -27,7 +27,7 @@ _WORTH_PAUSE_MS = 200
 
 
 class FeaturesPanel(Card):
-    row_added = Signal(QWidget)
+    reveal_wanted = Signal(QWidget)
 
     def __init__(self, state: AppState, commands: Actions) -> None:
         super().__init__("2  Features")
@@ -35,6 +35,8 @@ class FeaturesPanel(Card):
         self._measured: Run | None = None
         self._worths: Worths | None = None
         self._rows = {template.name: TemplateRow(state, template) for template in TEMPLATES}
+        for each in self._rows.values():
+            each.revealed.connect(self.reveal_wanted)
         self._headings: dict[str, QLabel] = {}
         self._heading = Term("points it adds", "muted", term="worth")
         self.header.addLayout(row(self._heading, margins=(0, 0, 4, 0)))
@@ -114,7 +116,7 @@ class FeaturesPanel(Card):
             self._own.addWidget(self._rows[name])
             self._rows[name].unfold()
             if self.isVisible():
-                QTimer.singleShot(100, self._rows[name], partial(self.row_added.emit, self._rows[name]))
+                QTimer.singleShot(100, self._rows[name], partial(self.reveal_wanted.emit, self._rows[name]))
 
     def _show_recipe(self) -> None:
         corpus, recipe = self._state.corpus, self._state.recipe

@@ -23,7 +23,7 @@ class RecipePanel(QWidget):
         self._learner = LearnerPanel(state)
         scroll = ScrollPage()
         scroll.setWidget(boxed(column(CorpusPanel(state, commands), self._features, None)))
-        self._features.row_added.connect(scroll.ensureWidgetVisible)
+        self._features.reveal_wanted.connect(scroll.ensureWidgetVisible)
         self._live = having(QCheckBox("Retrain on every change"), objectName="live")
         self._live.toggled.connect(lambda live: state.set_live(live) if live != state.live else None)
         train = commands.button("train", f"Train    {commands['train'].shortcut().toString()}", "primary")

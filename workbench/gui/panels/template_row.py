@@ -1,6 +1,6 @@
 """One template in the features panel: its switch, figures, help, options and features."""
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QToolButton, QWidget
 from shiboken6 import isValid
 
@@ -37,6 +37,9 @@ def _wrapped(role: str) -> QLabel:
 
 
 class TemplateRow(QWidget):
+    # A part that should be scrolled into view.
+    revealed = Signal(QWidget)
+
     def __init__(self, state: AppState, kind: type[Template]) -> None:
         super().__init__()
         self._state = state
@@ -132,7 +135,9 @@ class TemplateRow(QWidget):
         self._worth.clear()
         if worths and (worth := worths.templates.get(name)):
             self._worth.setText(worths.written(name))
-            set_role(self._worth, "faint" if worth.within_noise else "good" if worth.share > 0 else "bad")
+            # A template that is merely poor on its own has a negative share too, but does no harm.
+            idle = worth.within_noise or worth.share < 0 <= worth.added_last
+            set_role(self._worth, "faint" if idle else "good" if worth.share > 0 else "bad")
             about = worths.in_words(name, measure)
         self._worth.setToolTip(tip(about))
         self._about_worth.setText(about)
@@ -142,6 +147,9 @@ class TemplateRow(QWidget):
         """A click on the worth shows what is behind it."""
         if event.type() == QEvent.Type.MouseButtonRelease:
             self._arrow.toggle()
+            if self._arrow.isChecked():
+                # Once it has been laid out.
+                QTimer.singleShot(100, self, lambda: self.revealed.emit(self._about_worth))
         return False
 
     def unfold(self) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.engine.base.number_format import fixed
+from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.curves import REPEATS, size_curve
 from workbench.engine.model.metrics import LOG_LOSS, Metric
@@ -58,29 +59,26 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
     metric = metric_of(choices.metric, run.scheme, run.corpus.classes)
     curve = size_curve(run, task, metric, progress.part(0, share))
     held, train = curve_series(run, curve, metric)
-    if run.evaluation is None:
+    checks = run.estimate.evaluation.for_task(task) if run.estimate else None
+    if not (judged := checks or (run.evaluation and run.evaluation.for_task(task))):
         notes = [NOTHING_HELD]
     else:
-        judged = run.evaluation.for_task(task)
         errors = PickedDocuments(judged.rows[~judged.correct], "Errors with all the training documents")
         held = replace(held, payloads=[*[None] * (len(curve.x) - 1), errors])
-        scored = f"{len(judged):,} {held.label} documents"
-        over = (
-            f"{len(curve.shares)} folds"
-            if run.split.folds
-            else f"{REPEATS} random choices of the training texts"
-        )
-        verdict = _verdict(held, metric, len(judged))
-        if run.split.chosen:
-            verdict = "Only the fit to labels that were chosen. "
-            verdict += run.estimate.in_words() if run.estimate else NO_ESTIMATE
+        verdict, scored = _verdict(held, metric, len(judged)), f"{len(judged):,} {held.label} documents"
+        over = f"{REPEATS} random choices of the training texts"
+        if checks:
+            held, scored = replace(held, label="checks", payloads=None), counted(len(checks), "random check")
+        elif run.split.chosen:
+            verdict = f"This is only the fit to labels that were chosen. {NO_ESTIMATE}"
         notes = [verdict, f"Scored on {scored}."]
+        over = f"{len(curve.shares)} folds" if run.split.folds and not checks else over
         if held.band is not None:
             notes.append(f"The shading runs from the worst to the best of {over}.")
 
     def line_of(other: Run, progress: Progress) -> Series:
         lines = curve_series(other, size_curve(other, task_of(other, choices), metric, progress), metric)
-        return lines[other.evaluation is None]
+        return replace(lines[0], label="checks") if other.estimate else lines[other.evaluation is None]
 
     level = np.full(len(curve.x), factor(metric) * curve.baseline[metric])
     baseline = Series(

@@ -113,6 +113,12 @@ class _TokenTemplate(Template):
     def unavailable(self, corpus: Corpus) -> str | None:
         return None if corpus.has_sequences else "is for a corpus in which every token has a label"
 
+    def piece(self, value: str) -> str:
+        heading, _, cell = value.partition("=")
+        return {"word": f" {cell} ", "first": f" {cell}", "last": f"{cell} "}.get(
+            heading.rstrip("0123456789"), ""
+        )
+
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
         """One token's as a sentence. Several as a pattern, with the token itself in brackets or as a gap."""
         heading, _, cells = value.partition("=")
