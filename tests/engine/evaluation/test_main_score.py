@@ -182,6 +182,15 @@ def test_a_lower_mean_error_is_a_gain():
     assert "very likely better" in compare(good, bad).verdict("Run 2", "run 1")
 
 
+def test_a_run_that_knew_no_order_is_compared_by_kappa():
+    ordered, plain = workbench.evaluate(rated(300, 0), order=STEPS), workbench.evaluate(rated(300, 0))
+    steps = np.array([STEPS.index(name) for name in plain.corpus.classes])
+    kappa = metrics.cohen_kappa_score(
+        steps[plain.evaluation.truth], steps[plain.evaluation.predicted], weights="quadratic"
+    )
+    assert compare(ordered, plain).gain == pytest.approx(ordered.main_score["value"] - kappa)
+
+
 def test_copies_count_as_one_text():
     once = rated(100, 1)
     tests = once, once.take(np.repeat(np.arange(100), 10))

@@ -149,7 +149,7 @@ def test_one_sense(seed):
     run = on_text("one-sense", seed=seed)
     counts = run.model(Progress()).tasks[""].parameters.counts[:20]
     assert counts.max(axis=1).sum() > 0.98 * counts.sum()
-    assert clearly_better(on_text("one-sense", seed=seed, settings={"vote": "source"}), run, 5)
+    assert clearly_better(on_text("one-sense", seed=seed, settings={"vote": "source"}), run, 7)
 
 
 def test_xor():
@@ -203,7 +203,10 @@ def test_prefix():
 def test_syntax(seed):
     parsed = on_text("syntax", templates="context-stems,subcat,object-head", seed=seed)
     assert clearly_better(parsed, on_text("syntax", seed=seed), 15)
-    assert weight(parsed, "object-head:years", "jail") > 0
+    # Compare sets the last run against the one before it.
+    objects = on_text("syntax", templates="context-stems,object-head", seed=seed)
+    assert clearly_better(parsed, objects, 10)
+    assert weight(objects, "object-head:years", "jail") > 0 < weight(parsed, "subcat:PP[as]", "function")
 
 
 def test_viterbi():

@@ -24,9 +24,9 @@ from workbench.engine.evaluation.significance import Gain
 from workbench.engine.model.metrics import Metric
 from workbench.engine.runs.run import Run
 
-# Every subset is tried if their training rows come to no more than this, or if there are only this many.
-_MOST_ROWS, _FEW_SUBSETS = 250_000, 32
-_FEWEST_ROUNDS = 2
+# Every order is tried if that takes few subsets, or not very many on a corpus that is not large.
+_FEW_SUBSETS, _MOST_SUBSETS, _MOST_ROWS = 32, 128, 8000
+_ROUNDS, _EXACT_PLACES = 2, 2
 EXPLANATION = (
     "A template's worth is what it adds to the {measure}, on average over the orders in which the templates "
     "could be added. The worths add up to the gain over the baseline."
@@ -93,11 +93,8 @@ def template_worths(run: Run, progress: Progress) -> Worths:
             "A template's worth needs held-out documents, and a learner that uses templates, such as svm."
         )
     names, rows = run.recipe.template_names, sum(len(train) for train, _ in run.split.pairs)
-    affordable = _MOST_ROWS // rows
-    rounds = []
-    if 2 ** len(names) > max(affordable, _FEW_SUBSETS):
-        count = max(_FEWEST_ROUNDS, affordable // len(names) ** 2)
-        rounds = sampled_rounds(names, count, run.recipe.seed)
+    exact = 2 ** len(names) <= (_MOST_SUBSETS if rows <= _MOST_ROWS else _FEW_SUBSETS)
+    rounds = [] if exact else sampled_rounds(names, _ROUNDS, run.recipe.seed)
     subsets, scorer = subsets_needed(names, rounds), SubsetScorer(run, progress.quiet())
     totals = dict(
         zip(subsets, map_threads(scorer.by_unit, subsets, progress, "Set of templates"), strict=True)
@@ -143,10 +140,12 @@ def sampled_rounds(names: Sequence[str], count: int, seed: int) -> list[list[Add
 
 def _weights(names: Sequence[str], rounds: list[list[Addition]]) -> dict[str, dict[Subset, float]]:
     """For each template, how much each subset's score counts in its worth. With no rounds, of all orders."""
-    additions = [each for some in rounds for each in some] or [
+    # The first two places matter most and have few subsets, so they are never sampled.
+    additions = [(name, before) for name, before in itertools.chain(*rounds) if len(before) >= _EXACT_PLACES]
+    additions += [
         (name, frozenset(before))
         for name in names
-        for size in range(len(names))
+        for size in range(_EXACT_PLACES if rounds else len(names))
         for before in itertools.combinations([other for other in names if other != name], size)
     ]
     at_place = Counter((name, len(before)) for name, before in additions)
@@ -155,6 +154,12 @@ def _weights(names: Sequence[str], rounds: list[list[Addition]]) -> dict[str, di
         weight = 1 / (len(names) * at_place[name, len(before)])
         weights[name][before | {name}] += weight
         weights[name][before] -= weight
+    # Where the exact places meet the sampled ones, a little of the gain is left over. It is shared equally.
+    left: dict[Subset, float] = defaultdict(float, {frozenset(names): 1.0, frozenset(): -1.0})
+    for subset, weight in itertools.chain(*(own.items() for own in weights.values())):
+        left[subset] -= weight
+    for own, subset in itertools.product(weights.values(), left):
+        own[subset] += left[subset] / len(names)
     return weights
 
 
@@ -164,7 +169,8 @@ def _sampling_doubt(name: str, rounds: list[list[Addition]], values: dict[Subset
         return 0.0
     by_place = defaultdict(list)
     for added, before in itertools.chain(*rounds):
-        by_place[added, len(before)].append(values[before | {added}] - values[before])
+        gain = values[before | {added}] - values[before]
+        by_place[added, len(before)].append(gain if len(before) >= _EXACT_PLACES else 0)
     places = range(len({added for added, _ in by_place}))
     every = {key: np.var(gains, ddof=1) / len(rounds) for key, gains in by_place.items()}
     own = sum(every[name, place] for place in places)

@@ -179,6 +179,11 @@ class Evaluation:
     def unit_numbers(self) -> Array | None:
         return self.sentences if self.units is None else self.units
 
+    def judged_by(self, scheme: LabelScheme) -> "Evaluation":
+        """With another scheme's scores, if they apply. So a model that knew no order can have a kappa."""
+        lacks = not set(scheme.metrics(self.corpus.classes)) <= set(self.metrics)
+        return replace(self, scheme=scheme) if lacks and scheme.exclusive == self.scheme.exclusive else self
+
     def same_documents(self, other: "Evaluation") -> bool:
         """Whether both are of the same documents, with the same right answers."""
         ours, theirs = self.corpus, other.corpus

@@ -216,7 +216,7 @@ class Run:
         """Both runs' evaluations of the same documents: of the random checks, if they have the same ones."""
         for ours, theirs in ((self.measured, other.measured), (self.evaluation, other.evaluation)):
             if ours and theirs and ours.same_documents(theirs):
-                return ours, theirs
+                return ours, theirs.judged_by(ours.scheme)
         return None
 
 

@@ -7,8 +7,12 @@ from functools import cache
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QResizeEvent
 
+from workbench.engine.comparison.two_runs import by_fit
 from workbench.engine.evaluation.evaluation import Evaluation
-from workbench.engine.model.metrics import ACCURACY, MACRO_F1, Metric
+from workbench.engine.evaluation.score import Score
+from workbench.engine.model.metrics import Metric
+from workbench.engine.model.schemes.base import LabelScheme
+from workbench.engine.model.schemes.single import SingleLabel
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.actions import Actions
@@ -22,20 +26,22 @@ _NOTE, _SPARE = 6, (2, 4)
 _ROOMY = 740
 
 
-def _against(record: RunRecord, reference: RunRecord | None, metric: Metric) -> str:
+def _against(record: RunRecord, reference: RunRecord | None, scheme: LabelScheme, metric: Metric) -> str:
     if reference is None or record is reference:
         return ""
     if not all(each.run.measured or each.run.evaluation for each in (record, reference)):
         return ""
-    both = record.run.paired_with(reference.run)
-    if both is None or not all(metric in each.metrics for each in both):
+    both = record.run.paired_with(reference.run) or ()
+    scores = [found for each in both if (found := _score(each, scheme, metric))]
+    if len(scores) < 2:
         return "not comparable"
-    gain = metric.written_gain(metric.gain(*(each.score(metric).value for each in both)))
-    return gain if both[0] is record.run.measured else f"{gain} in fit"
+    gain = metric.written_gain(metric.gain(scores[0].value, scores[1].value))
+    return f"{gain} in fit" if by_fit(record.run, reference.run) else gain
 
 
-def _written(scored: Evaluation | None, metric: Metric) -> str:
-    return scored.score(metric).written if scored and metric in scored.metrics else ""
+def _score(scored: Evaluation | None, scheme: LabelScheme, metric: Metric) -> Score | None:
+    judged = scored and scored.judged_by(scheme)
+    return judged.score(metric) if judged and metric in judged.metrics else None
 
 
 class RunsPanel(Card):
@@ -82,28 +88,32 @@ class RunsPanel(Card):
         pinned = self._state.project and self._state.project.pinned
         # All runs are listed by the same scores, which are those of the latest.
         latest = records[0].run if records else None
-        main = latest.metric if latest else ACCURACY
-        offered = latest.scheme.metrics(latest.corpus.classes) if latest else [MACRO_F1]
-        other = next(each for each in offered if each != main)
+        scheme, classes = (latest.scheme, latest.corpus.classes) if latest else (SingleLabel(), ())
+        main = scheme.main_metric(classes)
+        other = next(each for each in scheme.metrics(classes) if each != main)
         chosen = any(each.run.split.chosen for each in records)
+
+        @cache
+        def written(scored: Evaluation | None, metric: Metric) -> str:
+            return found.written if (found := _score(scored, scheme, metric)) else ""
 
         def features(record: RunRecord) -> str:
             return "raw text" if record.run.learner.reads == "text" else f"{record.run.features:,}"
 
         def score(record: RunRecord) -> str:
             run = record.run
-            if written := _written(run.measured, main):
+            if value := written(run.measured, main):
                 return (
-                    f"{written}, {len(run.measured or ()):,} checks"
+                    f"{value}, {len(run.measured or ()):,} checks"
                     if run.estimate
-                    else f"{written} {run.scored_on}"
+                    else f"{value} {run.scored_on}"
                 )
             return "no checks yet" if run.split.chosen and not run.estimate else "no score"
 
         def second(record: RunRecord) -> str:
             if chosen:
-                return _written(record.run.evaluation, main) * record.run.split.chosen
-            return _written(record.run.measured, other)
+                return written(record.run.evaluation, main) * record.run.split.chosen
+            return written(record.run.measured, other)
 
         def about(at: int) -> str:
             run = records[at].run
@@ -121,7 +131,7 @@ class RunsPanel(Card):
             column(
                 f"against run {reference.number}" if reference else "against",
                 112,
-                lambda record: self._against(record, reference, main),
+                lambda record: self._against(record, reference, scheme, main),
             ),
             replace(
                 column("note", 130, lambda record: record.note),

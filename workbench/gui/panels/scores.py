@@ -21,6 +21,7 @@ from workbench.gui.widgets.text_size import follow_font, scaled
 Content = tuple[str, str, str]
 _NOTHING = "–"
 _WIDTH_FOR_FOUR = 780
+_LONGEST_NAME = 15
 
 
 def _main(run: Run, scored: Evaluation) -> Content:
@@ -28,6 +29,9 @@ def _main(run: Run, scored: Evaluation) -> Content:
     if run.estimate:
         return main.written, main.metric.title, f"{run.estimate.checks}: {main.written_interval}"
     how_sure = f"only {counted(len(scored), 'text')}:" if len(scored) < HANDFUL else "95% interval"
+    if len(run.score_name) > _LONGEST_NAME:
+        title = main.metric.title.removesuffix(" in steps")
+        return main.written, title, f"{run.scored_on}, 95%: {main.written_interval}"
     return main.written, run.score_name, f"{how_sure} {main.written_interval}"
 
 
@@ -45,6 +49,7 @@ def _gain(run: Run, scored: Evaluation, pinned: RunRecord | None) -> Content:
     if run.recipe.decision.vote:
         return written(scored.gain_from_vote), "from the vote", baseline
     other = pinned.run.measured if pinned and pinned.run is not run else None
+    other = other and other.judged_by(run.scheme)
     if pinned and other and main.metric in other.metrics and scored.same_documents(other):
         gain = main.metric.gain(main.value, other.score(main.metric).value)
         return written(gain), f"against run {pinned.number}", baseline

@@ -309,7 +309,12 @@ class AppState(QObject):
 
         def work(progress: Progress) -> Run:
             self.warm_up.wait(progress)
-            return run_recipe(experiment, recipe, progress, on_epoch=on_epoch)
+            run = run_recipe(experiment, recipe, progress, on_epoch=on_epoch)
+            # Intervals and baselines are remembered, so the window need not wait for them.
+            if scored := run.measured:
+                for metric in scored.metrics[:2]:
+                    scored.score(metric).to_json()
+            return run
 
         self.jobs.start("train", "Training", work, self._trained)
 

@@ -30,6 +30,8 @@ from workbench.plots.kinds.score_series import (
 # What a doubling of the texts must gain: points of a share, hundredths of kappa, or per cent of a loss.
 WORTHWHILE = 1.0
 FEWEST_TO_JUDGE = 40
+# With fewer, a real gain is easily missed, so nobody is told to stop.
+FEWEST_FOR_NO = 200
 
 
 def _verdict(held: Series, metric: Metric, scored: int) -> str:
@@ -49,6 +51,8 @@ def _verdict(held: Series, metric: Metric, scored: int) -> str:
     # Near 100%, less than a point may be many of the errors, provided that it is more than a few texts.
     if gain >= (WORTHWHILE if loss else min(WORTHWHILE, max((100 - half) / 5, 300 / scored))):
         return f"Still {'falling' if loss else 'rising'}: more texts should help. {last}"
+    if scored < FEWEST_FOR_NO:
+        return f"No clear gain, but too few texts were scored to be sure. {last}"
     if gain <= -WORTHWHILE:
         return f"No steady gain: more texts may not help. {last}"
     return f"Nearly level: more texts will help little. {last}"

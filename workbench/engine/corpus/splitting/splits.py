@@ -24,8 +24,8 @@ HANDFUL = 30
 _ENOUGH_SAMPLED = 100
 FIT_TO_CHOSEN = "fit to chosen labels"
 NOT_ACCURACY = (
-    "The training labels were chosen, not sampled, so the fit to them is not the model's accuracy and may be far "
-    "from it."
+    "The training labels were chosen, not sampled, so the fit to them is not the model's accuracy and may be "
+    "far from it."
 )
 NO_ROWS: Rows = np.empty(0, dtype=np.int64)
 METHODS = {

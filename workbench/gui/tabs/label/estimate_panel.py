@@ -17,6 +17,7 @@ from workbench.engine.features.templates.embedding import vector_template
 from workbench.engine.labelling.bulk import FRESH_CHECKS, needs_fresh_checks
 from workbench.engine.labelling.estimate import CHECKS_AT_ONCE, Estimate, skipped_checks, verdict
 from workbench.engine.labelling.suggestions import rest_labelled
+from workbench.engine.model.metrics import ACCURACY
 from workbench.gui.dialogs.classes import ClassesDialog
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
@@ -150,6 +151,8 @@ class EstimatePanel(QWidget):
             f"Measured on {'only ' if count < HANDFUL else ''}{counted(count, 'random text')} "
             "that it never learns from."
             + (f" You skipped {skipped}, which may flatter it." if skipped else "")
+            + f" Its {measured.main.metric.title} is {measured.main.written}."
+            * (measured.main.metric != ACCURACY)
         )
         spent = self._state.project and needs_fresh_checks(self._state.project.experiment)
         self.verdict.setText(FRESH_CHECKS if spent else verdict(curve))
