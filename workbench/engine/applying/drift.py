@@ -26,8 +26,11 @@ from workbench.engine.model.predictions import Predictions
 
 _LISTED = 8
 # The chance of naming any class, or any word, when nothing has changed. It is below 5% to leave room for
-# copies, which repeat their words, and for the held-out scores, which are of slightly weaker models.
+# copies, which repeat their words.
 _FALSE_ALARMS = 0.02
+# Held-out scores are of models that learnt from fewer texts, and from no copy of those that they scored.
+# The whole model may miss this share fewer although nothing has changed.
+_FEWER_MISSES = 0.2
 _MOST_COUNTED = 50_000
 
 
@@ -147,19 +150,23 @@ def _changed_recalls(earlier: Evaluation, later: Evaluation, classes: list[str])
         return found
 
     pairs = zip(classes, recalls(earlier), recalls(later), strict=True)
-    return _largest([(Change(name, before[0], now[0]), before[1], now[1]) for name, before, now in pairs])
+    changes = [(Change(name, before[0], now[0]), before[1], now[1]) for name, before, now in pairs]
+    return _largest(changes, _FEWER_MISSES)
 
 
-def _largest(changes: list[tuple[Change, float, float]]) -> list[Change]:
+def _largest(changes: list[tuple[Change, float, float]], allowance: float = 0) -> list[Change]:
     """Of changes with the two numbers of texts that they rest on, those beyond noise, the surest first.
 
     The test is Fisher's, which holds for rare words too, with Bonferroni's correction for their number.
+    A rise by up to `allowance` of the way to 1 counts as no change.
     """
     from scipy.special import rel_entr
 
     if not (changes := [each for each in changes if each[1] and each[2]]):
         return []
     shares = np.array([(change.before, change.now) for change, _, _ in changes])
+    before, now = shares.T
+    shares[:, 0] = now.clip(before, before + allowance * (1 - before))
     texts = np.ceil([each[1:] for each in changes])
     counts = np.round(shares * texts)
     # The exact test is slow, so it is kept for those that the likelihood ratio finds most striking.
