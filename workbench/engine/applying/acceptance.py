@@ -20,7 +20,7 @@ from workbench.engine.evaluation.intervals import Z_95, effective_count, inflati
 _FEWER_ERRORS = 0.11
 _RAKING_ROUNDS = 8
 _LEAST_RECALL = 0.3
-_REGROUPED = 0.05
+_REGROUPED = 0.11
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ def _raked(members: Array, wanted: Array) -> Array:
     weights, sizes = np.full(len(members), 1 / len(members)), members.sum(axis=1)
     for _ in range(_RAKING_ROUNDS):
         weights *= np.where(sizes > 0, members @ (wanted / (weights @ members)) / np.maximum(sizes, 1), 1)
-    # The texts with no label make up the rest.
+    # The texts with no label make up the rest. Rough shares may leave no rest, though some such texts remain.
     if not sizes.all():
-        weights[sizes == 0] = max(1 - weights[sizes > 0].sum(), 1e-4) / (sizes == 0).sum()
+        weights[sizes == 0] = max(1 - weights[sizes > 0].sum(), (sizes == 0).mean() / 10) / (sizes == 0).sum()
     return weights

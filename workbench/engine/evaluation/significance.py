@@ -111,7 +111,8 @@ class Gain:
         """From two models' totals for the same units."""
         value = metric.gain(*(float(metric.formula(each.sum(axis=0))) for each in (ours, theirs)))
         found = cls.of(value, jackknife(metric, ours) - jackknife(metric, theirs))
-        doubts = np.maximum(*(metric.doubts(each.sum(axis=0)) for each in (ours, theirs)))
+        # Each model's score has doubts of its own.
+        doubts = np.hypot(*(metric.doubts(each.sum(axis=0)) for each in (ours, theirs)))
         return replace(found, error=math.hypot(found.error, *doubts.tolist()))
 
     @property
