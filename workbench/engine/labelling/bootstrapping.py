@@ -12,10 +12,10 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.units import field_values
-from workbench.engine.labelling.estimate import Estimate, estimate
 from workbench.engine.labelling.suggestions import learnt_rows, predict_visible
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
+from workbench.engine.runs.checks import Estimate, estimate
 from workbench.engine.runs.experiment import Experiment
 
 # A class grows by at most this share in a round, so that the largest cannot swallow the rest.

@@ -17,9 +17,9 @@ from workbench.engine.corpus.splitting.seal import USED_CHECKS
 from workbench.engine.corpus.splitting.splits import HANDFUL
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.significance import SIGNIFICANT, between
-from workbench.engine.labelling.estimate import estimate
 from workbench.engine.labelling.rules import Votes
 from workbench.engine.labelling.suggestions import learnt_rows
+from workbench.engine.runs.checks import estimate
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.project import Project
 
@@ -110,7 +110,7 @@ def find_harm(project: Project, visible: Rows, progress: Progress) -> Harm | Non
     for removal in removals:
         without = measured(Experiment(removal.change.applied(corpus), experiment))
         # The test is one-sided, since only harm is looked for.
-        if without and (change := between(without, now)).difference > 0 and change.p < 2 * SIGNIFICANT:
+        if without and (change := between(without, now)).gain > 0 and change.p < 2 * SIGNIFICANT:
             found.append(Harm(removal, now, without))
     return max(found, key=lambda harm: harm.without.accuracy, default=None)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
+from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.options import Configurable
@@ -51,8 +52,6 @@ class Template(Configurable, ABC):
 
     # Its name in plain words.
     title: ClassVar[str] = ""
-    # What to call those of its features that have no `subject`.
-    nameless: ClassVar[str] = "filler words and punctuation"
     section: ClassVar[Section] = "Whole text"
     needs_target: ClassVar[bool] = False
     # Raised whenever the same text would give other features, so that older models are not misread.
@@ -80,6 +79,10 @@ class Template(Configurable, ABC):
         """The length of its vectors beside words of length 1, given the training documents a class."""
         return self.emphasis
 
+    def counts_emphasis(self, shares: Array) -> float:
+        """Its `emphasis`, given the share of the training documents that hold each of its features."""
+        return self.emphasis
+
     @property
     def prefix(self) -> str:
         return self.kind or self.name
@@ -103,6 +106,10 @@ class Template(Configurable, ABC):
     def subject(self, value: str) -> str:
         """Equal for features that say the same thing, and "" for one that tells a reader nothing."""
         return f"{self.prefix}:{value}"
+
+    def piece(self, value: str) -> str:
+        """For a feature that is only part of a word, its letters, with a space where the word ends."""
+        return ""
 
     def unavailable(self, corpus: Corpus) -> str | None:
         """Why this template cannot serve a corpus, with the cure, as words that follow its name."""
