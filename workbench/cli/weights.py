@@ -1,5 +1,6 @@
 """`workbench weights`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -32,7 +33,7 @@ def command(
         if out and not (top or as_json):
             write_weights(model, out, progress)
             return
-        everything = max(task.preprocessor.size for task in model.tasks.values())
+        everything = sys.maxsize
         weights = model_weights(model, top or (everything if as_json else USUAL_TOP))
     if out:
         write_top_weights(weights, out)

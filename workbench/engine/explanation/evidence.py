@@ -63,7 +63,8 @@ class Evidence:
     def named(self, at: int) -> str:
         """One of the explanation's features, as a reader would say it."""
         if (column := self.explanation.columns[at]) < 0:
-            return self.explanation.features[at]
+            name = self.explanation.features[at]
+            return name.removeprefix("word:") if self.explanation.spans else name
         ((template, value),) = self.task.space.readings([column])
         return template.in_words(
             value, lambda: list(dict.fromkeys(re.findall(r"\w+", self.text[:SHADED_CHARACTERS].lower())))
@@ -106,6 +107,7 @@ def weigh(
     text, target = document.texts[at], document.target(at)
     cache = found.cache.of_one(at)
     shades, unknown = _marks(task, cache, explanation.columns, weights, progress) if text else ([], [])
+    shades += [Shade(*span, float(weights[at])) for at, span in enumerate(explanation.spans) if span]
     whole = (found.record.labels[at], tagging_of(found, at, progress))
     return Evidence(
         model,

@@ -10,6 +10,7 @@ from workbench.engine.learners.linear.perceptron import Perceptron
 from workbench.engine.learners.linear.svm import SVM
 from workbench.engine.learners.neural.cnn import CNN
 from workbench.engine.learners.neural.mlp import MLP
+from workbench.engine.learners.neural.transformer.learner import Transformer
 from workbench.engine.learners.probabilistic.majority import Majority
 from workbench.engine.learners.probabilistic.maxent import MaxEnt
 from workbench.engine.learners.probabilistic.naive_bayes import NaiveBayes
@@ -29,6 +30,7 @@ LEARNERS: Registry[type[Learner]] = Registry(
         NBSVM,
         MLP,
         CNN,
+        Transformer,
         Tree,
         DecisionList,
         Majority,

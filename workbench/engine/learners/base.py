@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -16,12 +16,14 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.corpus.sentences import bounds_of
 from workbench.engine.jit.sparse_rows import take_rows
+from workbench.engine.learners.cost import Cost
 
 Namer = Callable[[Sequence[int]], list[str]]
-# What a learner is given: a sparse matrix of features, each text's words in order, or the texts themselves.
-Reads = Literal["features", "tokens", "text"]
+# What a learner is given: a sparse matrix of features, each text's words in order, the texts as strings, or
+# the texts with the places of their targets.
+Reads = Literal["features", "tokens", "text", "targeted text"]
 # What a trained model may be able to show.
-Capability = Literal["weights", "contributions", "rules", "hidden layer", "word vectors"]
+Capability = Literal["weights", "contributions", "rules", "hidden layer", "word vectors", "phrases"]
 WEIGHTS: frozenset[Capability] = frozenset({"weights", "contributions"})
 MarginLoss = Literal["0-1", "hinge", "squared hinge", "logistic", "perceptron"]
 # Columns of a table: each has a heading, and a number for each feature.
@@ -38,11 +40,29 @@ class Inputs:
 
     X: Matrix
     sentences: Array | None = None
+    # For parameters that are slow to score with.
+    progress: Progress = field(default_factory=Progress)
 
     @property
     def bounds(self) -> Array:
         """Where each sentence starts, and where the last ends. With no sentences, each row is one."""
         return np.arange(self.X.shape[0] + 1) if self.sentences is None else bounds_of(self.sentences)
+
+
+class Scored(NamedTuple):
+    """A learner's answers for some rows of its own dataset, in rising order."""
+
+    rows: Rows
+    scores: Array
+    predicted: Array
+    # With several labels a text, rows by labels.
+    marks: Array | None = None
+
+
+class Phrases(NamedTuple):
+    texts: tuple[str, ...]
+    # Phrases by classes.
+    scores: Array
 
 
 def rows_of(X: Matrix, rows: Rows, progress: Progress) -> Matrix:
@@ -78,6 +98,10 @@ class Dataset:
     # Each template's columns, and those that new texts may well lack.
     columns: Mapping[str, range] = field(default_factory=dict)
     unreliable: range = range(0)
+    # Each row's target word as a number from 0, for a learner that `shares_target_words`.
+    tasks: Array | None = None
+    # The main score of some answers, for a costly learner to choose by. Higher is better.
+    judge: Callable[[Scored], float] | None = None
 
     @property
     def inputs(self) -> Inputs:
@@ -146,6 +170,14 @@ class Parameters(ABC):
     def scores(self, X: Matrix) -> Array:
         """float64 documents by classes, never NaN. Two classes score -s and +s."""
 
+    def scores_for(self, inputs: Inputs) -> Array:
+        """As `scores`. Slow parameters report to `inputs.progress` here, and so can be cancelled."""
+        return self.scores(inputs.X)
+
+    def tag(self, inputs: Inputs) -> tuple[Array, Array] | None:
+        """The scores and answers of whole sentences, or None if each token is labelled alone."""
+        return None
+
     def decide(self, scores: Array) -> Array:
         """The class with the highest score; a tie goes to the first."""
         return np.argmax(scores, axis=1)
@@ -153,6 +185,22 @@ class Parameters(ABC):
     def hidden(self, X: Matrix) -> list[Array]:
         """For a network, documents by units for each hidden layer."""
         return []
+
+    def part_read(self, document: Any) -> tuple[int, int]:
+        """For a learner of targeted text, the stretch of a document's characters that it reads."""
+        return 0, len(document.text)
+
+    def last_layer(self, X: Matrix, progress: Progress) -> Array:
+        """The last of the `hidden` layers."""
+        return self.hidden(X)[-1]
+
+    def mixed(self, mix: Array) -> "Parameters":
+        """With scores that are the old ones times `mix`, for a learner that takes several labels itself."""
+        raise NotImplementedError
+
+    def scored_phrases(self) -> Phrases:
+        """For a learner that shows "phrases": short phrases, and the scores that each gets on its own."""
+        raise NotImplementedError
 
     def phrases(self, label: int) -> list[tuple[list[int], float]]:
         """Where words count together: the runs of columns that speak most for a class, each with how much."""
@@ -199,6 +247,15 @@ class Snapshot:
     # Figures for the user by plain name, such as "margin" and "support vectors".
     facts: Mapping[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    # The rest are for a costly learner, which nobody else can afford to score or to train on folds.
+    # The epochs done so far, such as 1.25, if it yields between them too.
+    passes: float | None = None
+    # Its answers for the rows that it has learnt from since the last snapshot, and for rows that it holds out.
+    recent: Scored | None = None
+    held_out: Scored | None = None
+    # In the last snapshot: the held-out answers of the weights that were kept, and each target word's weights.
+    kept_held_out: Scored | None = None
+    by_task: Sequence[Parameters] = ()
 
 
 @dataclass(frozen=True)
@@ -237,8 +294,13 @@ class Learner(Configurable, ABC):
     margin_kind: ClassVar[Literal["one-vs-all", "joint"] | None] = None
     # Of two classes and the score f that its loss sees, whether they score -f/2 and +f/2, or -f and +f.
     halves_binary_score: ClassVar[bool] = True
-    # Whether it labels whole sentences, and its parameters are a `Chain`.
+    # Whether it labels whole sentences, which its parameters `tag`.
     tags_sentences: ClassVar[bool] = False
+    # Whether it takes minutes or money. It then starts only when the user asks for that very job, after
+    # being shown its `cost`: never for a toggle, Train all, tuning, a curve, labelling or a calibration fold.
+    costly: ClassVar[bool] = False
+    # Whether one training serves all the target words of a corpus, where others train once for each.
+    shares_target_words: ClassVar[bool] = False
     # Options and values for points in a plane, where its defaults for text would hide what there is to see.
     playground_options: ClassVar[tuple[tuple[str, Any], ...]] = ()
     # Its turn among the learners that tuning tries, lowest first. None leaves it out.
@@ -248,6 +310,11 @@ class Learner(Configurable, ABC):
     @property
     def uses_templates(self) -> bool:
         return self.reads == "features"
+
+    @property
+    def reads_raw_text(self) -> bool:
+        """Whether its model has no list of features or words."""
+        return self.reads in ("text", "targeted text")
 
     def require(self, capability: Capability) -> None:
         """A view calls this first, so that it says why it is empty."""
@@ -292,6 +359,34 @@ class Learner(Configurable, ABC):
         if cls.reads != "features" and not data.has_standalone_texts:
             return f"{cls.name} reads whole texts, and this corpus has {data.kind}. Choose another learner."
         return ""
+
+    def obstacle(self) -> str:
+        """Why it cannot train on this machine, with the cure. Its saved models may still predict."""
+        return ""
+
+    def download(self) -> str:
+        """What must be fetched before it can train or tell its cost, as a sentence for the user to agree to."""
+        return ""
+
+    def cost(self, jobs: Sequence[tuple[Dataset, Matrix]], progress: Progress) -> Cost:
+        """For a costly learner, what it would take to learn from each dataset and to score the rows beside it."""
+        return Cost()
+
+    def before_training(self, parameters: Parameters, progress: Progress) -> Parameters | None:
+        """For a pretrained network, these parameters with the hidden layers that they started from."""
+        return None
+
+    def for_several_labels(self) -> "Learner | None":
+        """The form of this method that learns all of a text's labels at once. None asks for a wrapper."""
+        return None
+
+    def for_order(self, order: tuple[str, ...]) -> "Learner | None":
+        """The form of this method that uses this order of the classes. None asks for a wrapper."""
+        return None
+
+    def for_sentences(self) -> "Learner":
+        """The form of this method that suits the tokens of sentences."""
+        return self
 
     def shares_a_pass(self, numeric: bool) -> bool:
         """Whether `fit` takes three or more yes-or-no labels at once, and gives a column for each."""

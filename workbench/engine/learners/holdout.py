@@ -11,7 +11,7 @@ from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.labels.numbering import strata_of
 from workbench.engine.jit.sparse_rows import row_range, slices
-from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot, batches, rows_of
+from workbench.engine.learners.base import Dataset, Inputs, Learner, Parameters, Snapshot, batches, rows_of
 
 FOLDS = 5
 # Folds are held out in turn until this many rows have been scored.
@@ -49,7 +49,8 @@ def inner_splits(dataset: Dataset, folds: int = FOLDS, enough: int = _ENOUGH_ROW
 def scores_in_slices(model: Parameters, X: Matrix, progress: Progress) -> Array:
     """A few rows at a time, so that the work can be cancelled."""
     if X.ndim == 1:
-        return np.vstack([model.scores(X[part]) for part in checked(batches(len(X), None, 64), progress, 1)])
+        parts = checked(batches(len(X), None, 64), progress, 1)
+        return np.vstack([model.scores_for(Inputs(X[part], progress=progress.quiet())) for part in parts])
     return np.vstack([model.scores(row_range(X, part)) for part in slices(X, 64, progress)])
 
 

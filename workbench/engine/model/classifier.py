@@ -116,6 +116,12 @@ class ModelContents(OfKind):
         return self.scheme.learner(self.recipe.learner)
 
     @cached_property
+    def size(self) -> int:
+        """The bytes of what it learnt. An array that its tasks share counts once."""
+        arrays = [each for task in self.tasks.values() for each in task.parameters.to_saved()[1].values()]
+        return sum({id(each): each.nbytes for each in arrays}.values())
+
+    @cached_property
     def fields(self) -> list[str]:
         """The fields and numeric columns that it reads beside the text."""
         needs = (task.preprocessor.needs.get("metadata", ()) for task in self.tasks.values())

@@ -1,6 +1,6 @@
 """Why a model gave a document its label."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +9,14 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels.numbering import ClassMap
+from workbench.engine.corpus.marks import Span
+from workbench.engine.features.targeted_texts import TargetedText, TargetedTexts
 from workbench.engine.learners.sequence.chain import Chain
 from workbench.engine.model.classifier import Classifier
+from workbench.engine.model.occlusion import occluded
 from workbench.engine.model.predictions import Predictions
+
+TOGETHER = "the words together"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +33,8 @@ class Explanation:
     contributions: Array
     # How many of the first features belong to the sentence, and not to the token alone.
     pinned: int = 0
+    # Of a model that reads raw text, where each feature stands in the text, or None for one that has no place.
+    spans: Sequence[Span | None] = ()
 
     def for_class(self, name: str) -> tuple[float, dict[str, float]]:
         """The bias and the contributions, strongest first."""
@@ -79,6 +86,25 @@ def _in_sentence(task: Classifier, x: Matrix, found: Predictions, position: int)
     )
 
 
+def _by_occlusion(
+    task: Classifier, document: TargetedText, found: Predictions, position: int, progress: Progress
+) -> Explanation:
+    """Words act together in a network, so what is left of the score gets a line of its own."""
+    bias, spans, parts = occluded(task.parameters, document, progress)
+    rest = found.scores[position, ClassMap(task.classes, found.model.classes).ids] - bias - parts.sum(axis=0)
+    words = [" ".join(document.text[start:end].split()) for start, end in spans]
+    return Explanation(
+        task.classes,
+        [TOGETHER, *(f"word:{each}" for each in words)],
+        np.full(1 + len(words), -1),
+        np.ones(1 + len(words)),
+        bias,
+        np.vstack([rest, parts]),
+        pinned=1,
+        spans=[None, *spans],
+    )
+
+
 def explain_all(
     found: Predictions, progress: Progress, positions: Rows | None = None
 ) -> Iterator[Explanation | None]:
@@ -90,15 +116,18 @@ def explain_all(
     vectors: dict[int, tuple[Classifier, Matrix, int]] = {}
     for name, members in found.by_task.items():
         task, wanted = found.model.tasks[name], np.intersect1d(members, positions)
-        X = task.space.transform(found.cache, found.rows[wanted], progress.quiet())
+        X = task.preprocessor.transform(found.cache, found.rows[wanted], progress.quiet())
         vectors |= {position: (task, X, at) for at, position in enumerate(wanted.tolist())}
     for position in positions.tolist():
         progress.check()
-        if position in vectors:
-            task, X, at = vectors[position]
-            yield _in_sentence(task, X[at : at + 1], found, position)
-        else:
+        if position not in vectors:
             yield None
+            continue
+        task, X, at = vectors[position]
+        if isinstance(task.preprocessor, TargetedTexts):
+            yield _by_occlusion(task, X[at], found, position, progress.quiet())
+        else:
+            yield _in_sentence(task, X[at : at + 1], found, position)
 
 
 def explained(explanation: Explanation | None, label: str) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from workbench.engine.model.requirements import check_requirements, library_vers
 from workbench.engine.writing.archive import nested, read_archive, within, write_archive
 from workbench.engine.writing.strict_json import strict
 
-MODEL_VERSION = 2
+MODEL_VERSION = 3
 
 
 def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Progress) -> None:
@@ -50,6 +50,9 @@ def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Pro
                 "parameters": parameters,
             }
         )
+    # The target words of a transformer share its encoder, which is written once.
+    first_named = {id(array): name for name, array in reversed(arrays.items())}
+    same = {name: first for name, array in arrays.items() if (first := first_named[id(array)]) != name}
     header = {
         "kind": model.kind,
         "multi_label": model.multi_label,
@@ -59,15 +62,18 @@ def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Pro
         "libraries": library_versions(model.recipe),
         "recipe": model.recipe.to_json(),
         "tasks": tasks,
+        "same_arrays": same,
     }
     progress.update("Saving the model", 0.9)
-    write_archive(path, "model", MODEL_VERSION, header, arrays.items(), progress)
+    distinct = ((name, array) for name, array in arrays.items() if name not in same)
+    write_archive(path, "model", MODEL_VERSION, header, distinct, progress)
 
 
 def read_contents(path: str | os.PathLike[str], progress: Progress) -> ModelContents:
     with read_archive(path, "model", MODEL_VERSION, progress) as (header, arrays):
         check_requirements(header["recipe"], header["requires"])
         recipe = Recipe.from_json(header["recipe"])
+        arrays |= {name: arrays[first] for name, first in header.get("same_arrays", {}).items()}
         tasks = {
             str(saved["name"]): _load_task(recipe, saved, within(f"tasks/{number}", arrays))
             for number, saved in enumerate(header["tasks"])

@@ -98,7 +98,7 @@ def score_rows(
             share.update("Scoring")
             X = task.preprocessor.transform(cache, rows[batch], share)
             own, chosen = model.scheme.judge(
-                task.parameters, Inputs(X, None if sentences is None else sentences[some])
+                task.parameters, Inputs(X, None if sentences is None else sentences[some], share)
             )
             scores[batch[:, None], to_model.ids], predicted[batch] = own, to_model.widen_ids(chosen)
 

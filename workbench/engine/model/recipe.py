@@ -15,6 +15,7 @@ from workbench.engine.features.defaults import default_templates, tagger_templat
 from workbench.engine.features.preprocessor import Preprocessor, RawText
 from workbench.engine.features.settings import FeatureOptions, FeatureSettings
 from workbench.engine.features.space import FeatureSpace
+from workbench.engine.features.targeted_texts import TargetedTexts
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.token_sequences import TokenSequences
@@ -29,9 +30,10 @@ _PREPROCESSORS: dict[Reads, type[Preprocessor]] = {
     "features": FeatureSpace,
     "tokens": TokenSequences,
     "text": RawText,
+    "targeted text": TargetedTexts,
 }
 # What a learner reads in place of the templates, as it is named to the user.
-INPUT_NAMES = {"tokens": "the words in order", "text": "the raw text"}
+INPUT_NAMES = {"tokens": "the words in order", "text": "the raw text", "targeted text": "the raw text"}
 SEED = Option(
     "seed", "int", 0, "Fixes the dev part, the folds and every shuffle.", "Seed", low=0, high=2**31 - 1
 )
@@ -143,6 +145,13 @@ class Recipe:
             weighting=learner.default_weighting if follows else self.weighting,
             decision=self.decision if same else replace(self.decision, threshold=None, thresholds=()),
         )
+
+    def without_cost(self, corpus: Corpus) -> "Recipe":
+        """For work that trains again and again. A costly learner gives way to the corpus's default one."""
+        if not self.learner.costly:
+            return self
+        default = Recipe.default(corpus)
+        return self.with_learner(default.learner).with_templates(self.templates or default.templates)
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Recipe":
         """Set options by their typed names: "C", "min-count" or "TEMPLATE.option"."""

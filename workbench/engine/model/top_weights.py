@@ -16,6 +16,29 @@ def largest(values: Array, count: int) -> Array:
     return candidates[np.argsort(-values[candidates], kind="stable")[:count]]
 
 
+def top_phrases(task: Classifier, label: str, count: int, sign: int = 1, search: str = "") -> list[tuple[str, float]]:
+    """The phrases that score highest for a class, or with a `sign` of -1 lowest.
+
+    One that only adds words to a stronger phrase tells nothing new, and is left out.
+    """
+    phrases, found = task.parameters.scored_phrases(), list[tuple[str, float]]()
+    scores = phrases.scores[:, task.classes.index(label)]
+    for at in np.argsort(-sign * scores, kind="stable").tolist():
+        text = phrases.texts[at]
+        if len(found) == count or sign * scores[at] <= 0:
+            break
+        if search.lower() in text.lower() and not any(f" {each} " in f" {text} " for each, _ in found):
+            found.append((text, float(scores[at])))
+    return found
+
+
+def _phrase_weights(task: Classifier, count: int) -> dict[str, list[tuple[str, float]]]:
+    return {
+        name: [(f"phrase:{text}", score) for text, score in top_phrases(task, name, count)]
+        for name in task.classes
+    }
+
+
 def top_weights(task: Classifier, count: int) -> dict[str, list[tuple[str, float]]]:
     """Each class's largest signed weights. A group, such as an embedding, counts once, by its length."""
     weights, groups = task.parameters.class_weights(), task.space.groups
@@ -42,10 +65,12 @@ def top_weights(task: Classifier, count: int) -> dict[str, list[tuple[str, float
 
 def model_weights(model: ModelContents, count: int) -> dict[str, list[tuple[str, float]]]:
     """`top_weights` over every task. A sense that several words share is named with its word."""
-    model.learner.require("weights")
+    ranked = _phrase_weights if "phrases" in model.learner.shows else top_weights
+    if ranked is top_weights:
+        model.learner.require("weights")
     shared = len(model.classes) < sum(len(task.classes) for task in model.tasks.values())
     return {
         f"{word} {name}" if shared else name: entries
         for word, task in model.tasks.items()
-        for name, entries in top_weights(task, count).items()
+        for name, entries in ranked(task, count).items()
     }

@@ -1,6 +1,7 @@
 """A model's weights as a table, and a run's feature matrix for other tools."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
@@ -12,6 +13,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.model.model import Model
+from workbench.engine.model.top_weights import model_weights
 from workbench.engine.runs.run import Run
 from workbench.engine.writing.atomic import write_text
 from workbench.engine.writing.exports import EXPORTS
@@ -29,6 +31,9 @@ def _names(space: FeatureSpace, columns: Rows, progress: Progress) -> Iterator[s
 
 def write_weights(model: Model, path: str | os.PathLike[str], progress: Progress) -> None:
     """Every weight, largest first within each class. A model of several words gets a column for the word."""
+    if "phrases" in model.learner.shows:
+        write_top_weights(model_weights(model, sys.maxsize), path)
+        return
     model.learner.require("weights")
     word_column = [] if "" in model.tasks else ["word"]
 

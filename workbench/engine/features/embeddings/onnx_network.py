@@ -1,7 +1,6 @@
 """An encoder in ONNX form, run by onnxruntime."""
 
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,8 +14,8 @@ from workbench.engine.features.embeddings.settings import POOLINGS, Settings
 _WHOLE_TEXT = "sentence_embedding"
 
 
-def _tokeniser(path: Path) -> Any:
-    tokeniser = import_module("tokenizers").Tokenizer.from_file(str(path))
+def ready_tokeniser(tokeniser: Any) -> Any:
+    """One of the tokenizers library's, set neither to pad nor to cut."""
     if hasattr(tokeniser, "compile"):
         tokeniser.padding = tokeniser.truncation = None
         return tokeniser.compile()
@@ -24,6 +23,17 @@ def _tokeniser(path: Path) -> Any:
     tokeniser.no_padding()
     tokeniser.no_truncation()
     return tokeniser
+
+
+def session_options() -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = thread_count()
+    options.log_severity_level = 4
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return options
 
 
 class OnnxNetwork(EncoderBackend):
@@ -34,12 +44,8 @@ class OnnxNetwork(EncoderBackend):
 
         assert files.network
         self.settings = settings
-        self._tokeniser = _tokeniser(files.tokeniser)
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = thread_count()
-        options.log_severity_level = 4
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._tokeniser = ready_tokeniser(import_module("tokenizers").Tokenizer.from_file(str(files.tokeniser)))
+        options = session_options()
         # onnxruntime will not follow the links that the hub's cache is made of.
         if paths := external_data(files.network):
             names = [path.relative_to(files.network.parent).as_posix() for path in paths]

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Matrix, Saved
+from workbench.engine.base.arrays import Array, Matrix, Saved, scipy_sparse
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import option
 from workbench.engine.base.phrases import quoted
@@ -120,6 +120,23 @@ class Chain(Linear):
         )
 
 
+def possible_in(dataset: Dataset) -> Array:
+    """What the training sentences do is possible, whatever the scheme says: some corpora begin with I-."""
+    y, labels, bounds = dataset.y, len(dataset.classes), dataset.inputs.bounds
+    possible, before = possible_pairs(dataset.classes), np.roll(y, 1)
+    before[bounds[:-1]] = labels
+    possible[before, y] = possible[y[bounds[1:] - 1], labels] = True
+    return possible
+
+
+def best_possible(scores: Array, sentences: Array | None, possible: Array) -> tuple[Array, Array]:
+    """As `Chain.tag`, for another model's scores of the tokens. Each pair of labels is free or forbidden."""
+    labels = scores.shape[1]
+    pairs, joined = np.zeros((labels + 1, labels)), np.zeros((0, labels + 1, labels))
+    chain = Chain(np.eye(labels, dtype=np.float32), np.zeros(labels), possible, pairs, joined, 0, True)
+    return chain.tag(Inputs(scipy_sparse().csr_matrix(scores.astype(np.float32)), sentences))
+
+
 class ChainTraining:
     """The weights under training, and the sentences as kernels take them."""
 
@@ -134,10 +151,7 @@ class ChainTraining:
             raise WorkbenchError(
                 f"{joined} has too many features to join with the previous label. Try token-shapes."
             )
-        # What the training sentences do is possible, whatever the scheme says: some corpora begin with I-.
-        possible, before = possible_pairs(dataset.classes), np.roll(y, 1)
-        before[self.bounds[:-1]] = labels
-        possible[before, y] = possible[y[self.bounds[1:] - 1], labels] = True
+        possible = possible_in(dataset)
         # Padded as for many columns, since a table of one has another layout.
         self.table = new_table(X.shape[1], max(labels, 2))
         pairs, more = np.zeros((labels + 1, labels)), np.zeros((len(columns), labels + 1, labels))

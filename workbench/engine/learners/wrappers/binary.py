@@ -78,7 +78,8 @@ def mixed(parameters: Parameters, mix: Array) -> Parameters:
     """With scores that are the old ones times `mix`."""
     if isinstance(parameters, BinaryModels):
         return BinaryModels(parameters.parts, parameters.mix @ mix)
-    assert isinstance(parameters, Linear)
+    if not isinstance(parameters, Linear):
+        return parameters.mixed(mix)
     return Linear(parameters.weights @ mix.astype(np.float32), parameters.bias @ mix)
 
 
@@ -159,6 +160,10 @@ class Wrapper(Learner):
     @property
     def reads(self) -> Reads:  # type: ignore[override]
         return self.inner.reads
+
+    @property
+    def costly(self) -> bool:  # type: ignore[override]
+        return self.inner.costly
 
     @property
     def shows(self) -> frozenset[Capability]:  # type: ignore[override]

@@ -10,7 +10,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Rows, Saved
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot, rows_of, saved_array
+from workbench.engine.learners.base import Dataset, Inputs, Learner, Parameters, Phrases, Snapshot, rows_of, saved_array
 from workbench.engine.learners.holdout import inner_splits, scores_in_slices
 from workbench.engine.learners.wrappers.binary import Wrapper, answer_all
 from workbench.engine.writing.archive import nested, within
@@ -33,6 +33,12 @@ class LabelScores(Parameters):
 
     def scores(self, X: Matrix) -> Array:
         return self.inner.scores(X)
+
+    def scores_for(self, inputs: Inputs) -> Array:
+        return self.inner.scores_for(inputs)
+
+    def scored_phrases(self) -> Phrases:
+        return self.inner.scored_phrases()
 
     def class_weights(self) -> Array:
         return self.inner.class_weights()
@@ -66,7 +72,7 @@ class PerLabel(Wrapper):
         return replace(self, chooses_thresholds=False)
 
     def fit(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
-        share = 0.8 if self.chooses_thresholds else 0
+        share = 0.8 if self.chooses_thresholds and not self.costly else 0
         thresholds = (
             self._thresholds(dataset, progress.part(0, share)) if share else np.zeros(len(dataset.classes))
         )

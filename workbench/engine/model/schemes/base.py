@@ -105,7 +105,7 @@ class LabelScheme(ABC):
 
     def judge(self, parameters: Parameters, inputs: Inputs) -> tuple[Array, Array]:
         """Scores and answers."""
-        scores = parameters.scores(inputs.X)
+        scores = parameters.scores_for(inputs)
         return scores, self.decide(scores, parameters)
 
     @abstractmethod

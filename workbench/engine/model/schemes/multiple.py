@@ -38,7 +38,7 @@ class MultiLabel(LabelScheme):
             raise WorkbenchError(f"There is no label {quoted(unknown)} to have a threshold. Clear it.")
 
     def learner(self, chosen: Learner) -> Learner:
-        return PerLabel(chosen, self.decision.threshold is None)
+        return chosen.for_several_labels() or PerLabel(chosen, self.decision.threshold is None)
 
     def learner_for(self, classes: Sequence[str], chosen: Learner) -> Learner:
         if not classes:

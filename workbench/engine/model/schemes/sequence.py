@@ -4,7 +4,6 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.learners.base import Inputs, Learner, Parameters
-from workbench.engine.learners.sequence.chain import Chain
 from workbench.engine.model.decision import Decision
 from workbench.engine.model.schemes.single import SingleLabel
 
@@ -17,6 +16,7 @@ class SequenceLabelling(SingleLabel):
         return data.has_sequences and not decision.order
 
     def learner(self, chosen: Learner) -> Learner:
+        chosen = chosen.for_sentences()
         if chosen.tags_sentences and (self.decision.vote or self.decision.threshold is not None):
             raise WorkbenchError(
                 f"{chosen.name} labels whole sentences, so it takes no vote and no threshold."
@@ -24,4 +24,4 @@ class SequenceLabelling(SingleLabel):
         return chosen
 
     def judge(self, parameters: Parameters, inputs: Inputs) -> tuple[Array, Array]:
-        return parameters.tag(inputs) if isinstance(parameters, Chain) else super().judge(parameters, inputs)
+        return parameters.tag(inputs) or super().judge(parameters, inputs)
