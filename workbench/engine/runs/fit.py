@@ -13,7 +13,6 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.parallel import meanwhile
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.numbering import strata_of
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.corpus.splitting.splits import units
@@ -25,7 +24,7 @@ from workbench.engine.learners.base import Dataset, Parameters, Snapshot
 from workbench.engine.model.classifier import Calibration, Classifier, Measured
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
-from workbench.engine.runs.calibration import Samples, measure
+from workbench.engine.runs.calibration import BY_HAND, Samples, measure
 
 Watch = Callable[[Snapshot, Preprocessor, Dataset], None]
 
@@ -45,6 +44,7 @@ def make_dataset(
         numeric=not corpus.has_text,
         sentences=sentences_of(corpus, rows),
         columns=preprocessor.ranges,
+        as_new=preprocessor.as_new,
         unreliable=next(
             (
                 preprocessor.ranges[each.name]
@@ -70,7 +70,7 @@ def fit_task(
 ) -> Classifier:
     """Fit one classifier. If it is `standalone`, it keeps no reference to the corpus or the cache."""
     preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress.part(0, 0.4))
-    if standalone and not corpus.tasks and not len(corpus.checks):
+    if standalone and not corpus.tasks and corpus.origins is None:
         cache.release()
     learner = scheme_for(corpus, recipe.decision).learner_for(dataset.classes, recipe.learner)
     # A solver leaves a core free.
@@ -83,18 +83,20 @@ def fit_task(
         {name: value for name, value in snapshot.chosen.items() if name in recipe.learner.options()}
     )
 
+    # Labels given in bulk or by rules make even a probabilistic learner too sure.
+    easy = corpus.origins is not None and not np.isin(rows, corpus.labelled_by(*BY_HAND)).all()
     parameters = snapshot.parameters()
     if groups is None:
         find = partial(_measure_afresh, cache, corpus, rows, replace(recipe, learner=settled), parameters)
     else:
-        samples = _samples(cache, corpus, rows, preprocessor, parameters, progress)
+        samples = Samples.of(cache, corpus, rows, preprocessor, parameters, progress)
         find = partial(measure, settled, preprocessor, replace(dataset, groups=groups.copy), samples)
     return Classifier(
         classes=dataset.classes,
         class_counts=tuple(dataset.class_sizes().tolist()),
         preprocessor=preprocessor,
         parameters=parameters,
-        calibration=Calibration(find, learner.probabilistic),
+        calibration=Calibration(find, learner.probabilistic and not easy),
         target_forms=_target_forms(corpus, rows) if corpus.has_senses else (),
         chosen=dict(snapshot.chosen),
         facts=dict(snapshot.facts),
@@ -113,25 +115,8 @@ def _measure_afresh(
 ) -> Measured:
     # Built again rather than kept: a matrix for every remembered model would fill the memory.
     preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress.quiet())
-    samples = _samples(cache, corpus, rows, preprocessor, parameters, progress)
+    samples = Samples.of(cache, corpus, rows, preprocessor, parameters, progress)
     return measure(recipe.learner, preprocessor, dataset, samples, progress)
-
-
-def _samples(
-    cache: FeatureCache,
-    corpus: Corpus,
-    rows: Rows,
-    preprocessor: Preprocessor,
-    parameters: Parameters,
-    progress: Progress,
-) -> Samples:
-    classes, checks = corpus.classes_among(rows)[0], corpus.checks
-    checks = checks[corpus.in_task(corpus.tasks[rows[0]] if corpus.tasks else "", checks)]
-    scores = np.empty((0, len(classes)))
-    if len(checks):
-        scores = parameters.scores(preprocessor.transform(cache, checks, progress.quiet()))
-    truth = corpus.as_checked.encoded(checks, classes)
-    return Samples(np.isin(rows, corpus.labelled_by(*origins.SAMPLED), kind="table"), scores, truth)
 
 
 def _target_forms(corpus: Corpus, rows: Rows) -> tuple[str, ...]:

@@ -13,10 +13,10 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
 from workbench.engine.features.templates.embedding import vector_template
 from workbench.engine.labelling.bulk import Harm, find_harm, use_up_checks
-from workbench.engine.labelling.estimate import Estimate
 from workbench.engine.labelling.session import LabellingSession
 from workbench.engine.labelling.text_map import TextMap, map_texts
 from workbench.engine.model.predictions import Predictions
+from workbench.engine.runs.checks import Estimate
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.storage.project_file import snapshot
 from workbench.gui.state.app_state import AppState
