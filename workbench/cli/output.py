@@ -12,6 +12,7 @@ from typing import Any
 from workbench.cli.interrupts import on_ctrl_c
 from workbench.engine.base.messages import as_flag, worded
 from workbench.engine.base.progress import Progress
+from workbench.engine.learners.cost import Consent, CostlyJob
 from workbench.engine.writing.strict_json import strict
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -43,6 +44,18 @@ def showing_progress() -> Iterator[Progress]:
             progress = Progress(lambda message, done: bar.update(task, description=message, completed=done))
         with on_ctrl_c(progress.cancel):
             yield progress
+
+
+def telling_cost(progress: Progress) -> Consent:
+    """A command names its learner, so a costly one goes ahead once its likely cost has been printed."""
+
+    def tell(job: CostlyJob) -> None:
+        if download := job.download():
+            print(printable(download), file=sys.stderr)
+        models = f", {job.models} models" * (job.models > 1)
+        print(printable(f"{job.title}{models}: {job.cost(progress).in_words()}"), file=sys.stderr, flush=True)
+
+    return tell
 
 
 def print_json(result: Mapping[str, Any]) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from workbench.cli.flags import CorpusPaths, Folds, Reading, RecipeFlags, TestPath, with_groups
-from workbench.cli.output import print_warnings, printable, showing_progress
+from workbench.cli.output import print_warnings, printable, showing_progress, telling_cost
 from workbench.engine.base import options
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.teaching.playground.sources import preset_corpus
@@ -114,8 +114,9 @@ def command(
     choices = Choices().with_values(given)
     with showing_progress() as progress:
         corpus, other = reading.sources(paths, test).read(progress, target, ready=preset_corpus(paths))
-        run = score_recipe(corpus, recipe_flags.build(corpus), progress, test=other, cv=cv)
-        data = plot.compute(run, choices, progress)
+        tell = telling_cost(progress)
+        run = score_recipe(corpus, recipe_flags.build(corpus), progress, test=other, cv=cv, consent=tell)
+        data = plot.compute(run, dataclasses.replace(choices, consent=tell), progress)
     ensure_application()
     figure = plot.draw(data)
     save(figure, out, page)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from workbench.cli.output import print_rows
+from workbench.cli.output import print_rows, telling_cost
 from workbench.engine.base.number_format import percent
 from workbench.engine.base.options import show_value
 from workbench.engine.base.progress import Progress
@@ -18,7 +18,7 @@ def save_run_model(run: Run, path: Path | None, progress: Progress, *, refit: bo
     """Save the run's model if there is a path, and say what it learnt from."""
     if path is None:
         return ""
-    model = run.full_model(progress) if refit else run.model(progress)
+    model = run.full_model(progress, telling_cost(progress)) if refit else run.model(progress)
     save_model(model, path, progress)
     return f"{path}, which learnt from {model.learnt_from}"
 

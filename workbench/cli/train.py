@@ -17,7 +17,7 @@ from workbench.cli.flags import (
     destination,
     with_groups,
 )
-from workbench.cli.output import print_json, print_rows, print_warnings, showing_progress
+from workbench.cli.output import print_json, print_rows, print_warnings, showing_progress, telling_cost
 from workbench.cli.run_summary import print_run, run_json, save_run_model
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.labelling.rules import RuleReport, read_rules
@@ -55,15 +55,23 @@ def command(
         sources, reports = reading.sources(paths, test), list[RuleReport]()
         corpus, other = sources.read(progress, destination("model", out), may_lack_labels=bool(rules))
         recipe, watch = choices.build(corpus), (lambda _: None) if history else None
+        tell = telling_cost(progress)
         if rules:
             corpus = without_lack(corpus)
             written = read_rules(rules, (other or corpus).classes)
             run, reports = score_rules(
-                corpus, written, recipe, progress, test=other, open_test=open_test, on_epoch=watch
+                corpus,
+                written,
+                recipe,
+                progress,
+                test=other,
+                open_test=open_test,
+                on_epoch=watch,
+                consent=tell,
             )
         else:
             run = score_recipe(
-                corpus, recipe, progress, test=other, cv=cv, open_test=open_test, on_epoch=watch
+                corpus, recipe, progress, test=other, cv=cv, open_test=open_test, on_epoch=watch, consent=tell
             )
         saved = save_run_model(run, out, progress, refit=refit and other is None)
     warnings = all_warnings(corpus, other, run, *(uncounted(corpus, other) if refit and out else ()))

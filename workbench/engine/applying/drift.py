@@ -91,7 +91,7 @@ class DriftCount:
         self._batches.append((results.answers[rows], fingerprints(corpus, progress)[rows], sentences))
         self._truth += [corpus.labels[row] for row in rows.tolist()]
         template = self._model.recipe.template(word_template(results.cache.corpus).name)
-        if template and self._model.learner.reads != "text" and self._texts < _MOST_COUNTED:
+        if template and not self._model.learner.reads_raw_text and self._texts < _MOST_COUNTED:
             (block,) = FeatureCache(results.cache.corpus).blocks(
                 template, self._model.recipe.options.wording, progress.quiet()
             )

@@ -67,6 +67,17 @@ def map_threads(
         pool.shutdown(cancel_futures=True)
 
 
+def map_in_turn(
+    work: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress, noun: str
+) -> list[Result]:
+    """As `map_threads`, for long work that uses every core itself. Each item reports for itself too."""
+    count = len(items)
+    return [
+        work(item, progress.part(at / count, (at + 1) / count, f"{noun} {at + 1} of {count}. " * (count > 1)))
+        for at, item in enumerate(items)
+    ]
+
+
 @functools.cache
 def _helper() -> ThreadPoolExecutor:
     """One thread for all jobs, since each new thread would keep a heap of its own."""

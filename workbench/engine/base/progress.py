@@ -35,11 +35,11 @@ class Progress:
         if self._report:
             self._report(message, fraction)
 
-    def part(self, start: float, end: float) -> "Progress":
-        """For a step that fills the stretch from `start` to `end` of this bar."""
+    def part(self, start: float, end: float, prefix: str = "") -> "Progress":
+        """For a step that fills from `start` to `end` of this bar. It reports after `prefix`."""
 
         def report(message: str, fraction: float | None) -> None:
-            self.update(message, start + (end - start) * (fraction or 0.0))
+            self.update(prefix + message, start + (end - start) * (fraction or 0.0))
 
         return Progress(report, self._stop)
 

@@ -1,14 +1,16 @@
 """Every learner on the same features and documents."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.learners import learners_for
-from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.run import Run, run_recipe
@@ -26,12 +28,6 @@ class Entry:
     problem: str = ""
 
 
-def parameter_bytes(model: Model) -> int:
-    return sum(
-        array.nbytes for task in model.tasks.values() for array in task.parameters.to_saved()[1].values()
-    )
-
-
 def _load_kernels(experiment: Experiment, recipe: Recipe, rows: Rows, progress: Progress) -> None:
     """A learner's first fit also loads its compiled code, which is no part of its speed."""
     brief = recipe.with_settings({"epochs": 1}) if "epochs" in recipe.learner.options() else recipe
@@ -43,8 +39,13 @@ def _load_kernels(experiment: Experiment, recipe: Recipe, rows: Rows, progress: 
         experiment.evaluate(experiment.fit(brief, few, progress), few, progress)
 
 
-def train_all(experiment: Experiment, recipe: Recipe, progress: Progress) -> Iterator[Entry]:
-    """The recipe's own learner keeps its options; the others have their defaults."""
+def train_all(
+    experiment: Experiment, recipe: Recipe, progress: Progress, earlier: Sequence[Run] = ()
+) -> Iterator[Entry]:
+    """The recipe's own learner keeps its options; the others have their defaults.
+
+    A costly learner is not trained. It is given its latest `earlier` run on this split, if there is one.
+    """
     # A threshold is on one learner's scale.
     recipe = recipe.with_settings({"threshold": None, "thresholds": ()})
     experiment.check(recipe.with_learner("majority"))
@@ -52,19 +53,27 @@ def train_all(experiment: Experiment, recipe: Recipe, progress: Progress) -> Ite
     progress.update("Making the features")
     # Sharing features made beforehand, but no remembered model, keeps the times comparable.
     experiment.fit(recipe.with_learner("majority"), split.train, progress.quiet())
-    names, trained = (
-        [each.name for each in learners_for(experiment.corpus)],
-        split.pairs[0][0] if split.pairs else split.train,
-    )
+    names = [each.name for each in learners_for(experiment.corpus)]
     for number, name in enumerate(names):
         own = recipe.with_learner(name)
+        if own.learner.costly:
+            yield _already_trained(own, experiment, split, earlier)
+            continue
         progress.update(f"Training {own.learner.title}: {number + 1} of {len(names)}", number / len(names))
         fresh = Experiment(experiment.corpus, experiment)
         try:
             _load_kernels(fresh, own, split.train, progress.quiet())
             run = run_recipe(fresh, own, progress.quiet(), split=split)
-            size = parameter_bytes(fresh.model(own, trained, progress.quiet()))
         except WorkbenchError as error:
             yield Entry(own, problem=str(error))
         else:
-            yield Entry(own, replace(run, experiment=experiment), size)
+            yield Entry(own, replace(run, experiment=experiment), run.size)
+
+
+def _already_trained(recipe: Recipe, experiment: Experiment, split: Split, earlier: Sequence[Run]) -> Entry:
+    for run in reversed(earlier):
+        ours = run.experiment is experiment and run.recipe.learner.name == recipe.learner.name
+        drawn_alike = (run.recipe.protocol, run.recipe.seed) == (recipe.protocol, recipe.seed)
+        if ours and drawn_alike and np.array_equal(run.split.train, split.train):
+            return Entry(run.recipe, run, run.size)
+    return Entry(recipe, problem="slow, so not started. Choose it and press Train.")

@@ -9,16 +9,18 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable, Option
-from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.parallel import map_in_turn, map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.labels.origins import BY_PEOPLE
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.learners.cost import Consent, agree, refuse
 from workbench.engine.model.metrics import LOG_LOSS, Metric
 from workbench.engine.model.model import Model
 from workbench.engine.model.predicting import score_rows
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.costly import PlannedFit
 from workbench.engine.runs.run import Run
 from workbench.engine.runs.sampling import stratified_order
 
@@ -64,27 +66,31 @@ def _first(run: Run, shuffled: Rows, count: int) -> Rows:
     return np.sort(shuffled[:count])
 
 
-def size_curve(run: Run, task: str, metric: Metric, progress: Progress) -> Curve:
-    """Nested, stratified subsets of the training rows, drawn several times, or once in each fold."""
-    pairs = _pairs(run, task)
-    pairs = pairs * REPEATS if len(pairs) == 1 else pairs
+def size_curve(run: Run, task: str, metric: Metric, progress: Progress, consent: Consent = refuse) -> Curve:
+    """Nested, stratified subsets of the training rows, drawn several times, or once in each fold.
+
+    A costly learner gets one draw, and every other size.
+    """
+    pairs, costly = _pairs(run, task), run.learner.costly
+    pairs = pairs * REPEATS if len(pairs) == 1 and not costly else pairs
     y = run.corpus.y
     whole = round(float(np.mean([len(train) for train, _ in pairs])))
     fewest = len(np.unique(y[pairs[0][0]]))
     steps = (4, 10, 25, *(50 * 2**power for power in range(24)))
     sizes = [size for size in steps if fewest <= size <= 0.75 * whole][1 - MOST_SIZES :]
+    sizes = [size for size in sizes if size <= 0.4 * whole][::-2][::-1] if costly else sizes
     orders = [_shuffled(run, train, (run.recipe.seed, at)) for at, (train, _) in enumerate(pairs)]
 
     def setting(repeat: int, point: int) -> tuple[Recipe, Rows]:
         return run.recipe, _first(run, orders[repeat], sizes[point] if point < len(sizes) else len(y))
 
-    return _trace(run, ("size", task), [*sizes, whole], pairs, setting, metric, progress)
+    return _trace(run, ("size", task), [*sizes, whole], pairs, setting, metric, progress, consent)
 
 
 def numeric_options(recipe: Recipe) -> dict[str, Option]:
     """The options that a curve can vary, by their typed names; the learner's come first."""
     owners: list[tuple[str, Configurable]] = [("", recipe.learner)]
-    owners += [] if recipe.learner.reads == "text" else [("", recipe.options)]
+    owners += [] if recipe.learner.reads_raw_text else [("", recipe.options)]
     owners += [(f"{template.name}.", template) for template in recipe.features.templates]
     return {
         prefix + name: option
@@ -103,7 +109,9 @@ def present_value(run: Run, key: str) -> float | None:
     return run.chosen.get(key) if value is None else value
 
 
-def option_curve(run: Run, task: str, key: str, metric: Metric, progress: Progress) -> Curve:
+def option_curve(
+    run: Run, task: str, key: str, metric: Metric, progress: Progress, consent: Consent = refuse
+) -> Curve:
     """The run again at values across an option's usual range."""
     options = numeric_options(run.recipe)
     if key not in options:
@@ -128,17 +136,19 @@ def option_curve(run: Run, task: str, key: str, metric: Metric, progress: Progre
     def setting(repeat: int, point: int) -> tuple[Recipe, Rows]:
         return run.recipe.with_settings({key: values[point]}), pairs[repeat][0]
 
-    return _trace(run, ("option", task, key), values, pairs, setting, metric, progress)
+    return _trace(run, ("option", task, key), values, pairs, setting, metric, progress, consent)
 
 
 def _pairs(run: Run, task: str) -> list[Pair]:
-    """One task's training and held-out rows. Many folds are merged into a few."""
+    """One task's training and held-out rows. Many folds are merged into a few; a costly learner has one."""
     split, own = run.split, run.experiment.task_rows
     merged = [
         np.sort(np.concatenate(split.folds[at::MOST_FOLDS])) for at in range(len(split.folds[:MOST_FOLDS]))
     ]
     pairs = [(own(task, np.setdiff1d(split.train, fold)), own(task, fold)) for fold in merged]
-    pairs = [pair for pair in pairs if len(pair[0]) and len(pair[1])] or [run.first_pair(task)]
+    pairs = [pair for pair in pairs if len(pair[0]) and len(pair[1]) and not run.learner.costly] or [
+        run.first_pair(task)
+    ]
     if not len(pairs[0][0]):
         raise WorkbenchError(f'No training document has the target word "{task}". Choose another word.')
     return pairs
@@ -152,9 +162,10 @@ def _trace(
     setting: Callable[[int, int], tuple[Recipe, Rows]],
     metric: Metric,
     progress: Progress,
+    consent: Consent,
 ) -> Curve:
     # Log loss calibrates every margin model, which costs several more fits, so it waits until it is wanted.
-    calibrated = metric == LOG_LOSS or run.learner.probabilistic
+    calibrated = metric == LOG_LOSS or run.learner.probabilistic or run.learner.costly
     metrics = [*run.scheme.metrics(run.corpus.classes), LOG_LOSS]
     if metric not in metrics:
         raise WorkbenchError(f"This run has no {metric.title}.")
@@ -163,15 +174,27 @@ def _trace(
         return known[key, calibrated]
     experiment, scored = run.experiment, run.first_pair()[0] if not run.corpus.tasks else None
 
+    def is_the_run(recipe: Recipe, rows: Rows) -> bool:
+        return recipe == run.recipe and scored is not None and np.array_equal(rows, scored)
+
+    most_scored = MOST_TRAINING_ROWS_SCORED
+    if run.learner.costly:
+        jobs = (setting(0, point) for point in range(len(x)))
+        new = [job for job in jobs if not is_the_run(*job) or experiment.must_ask(*job)]
+        experiment.ask([PlannedFit(*job, pairs[0][1]) for job in new], consent)
+        most_scored //= 5
+
     def measure(cell: tuple[int, int], progress: Progress) -> Array:
         try:
             recipe, rows = setting(*cell)
-            is_the_run = recipe == run.recipe and scored is not None and np.array_equal(rows, scored)
-            model = (experiment.model if is_the_run else experiment.fit)(recipe, rows, progress)
+            get = experiment.model if is_the_run(recipe, rows) else experiment.fit
+            model = get(recipe, rows, progress, consent=agree)
         except WorkbenchError:
+            if run.learner.costly:
+                raise
             return np.full((2, len(metrics)), np.nan)
         own = np.intersect1d(rows, run.corpus.labelled_by(*BY_PEOPLE)) if run.corpus.origins else rows
-        parts = (_first(run, _shuffled(run, own, recipe.seed), MOST_TRAINING_ROWS_SCORED), pairs[cell[0]][1])
+        parts = (_first(run, _shuffled(run, own, recipe.seed), most_scored), pairs[cell[0]][1])
         return np.array([_scores(run, model, part, calibrated, progress) for part in parts])
 
     def first_alike(repeat: int, point: int) -> tuple[int, int]:
@@ -179,7 +202,8 @@ def _trace(
 
     grid = [[first_alike(repeat, point) for point in range(len(x))] for repeat in range(len(pairs))]
     cells = sorted({cell for line in grid for cell in line})
-    results = dict(zip(cells, map_threads(measure, cells, progress, "Curve: fit"), strict=True))
+    each_of = map_in_turn if run.learner.costly else map_threads
+    results = dict(zip(cells, each_of(measure, cells, progress, "Curve: fit"), strict=True))
     table = np.array([[results[cell] for cell in line] for line in grid])
     train, held = ({each: table[:, :, part, at] for at, each in enumerate(metrics)} for part in (0, 1))
     shares = np.array([max(len(rows), 1) for _, rows in pairs], float)

@@ -1,6 +1,7 @@
 """Whether one run is really better than another."""
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.number_format import byte_size, fixed
 from workbench.engine.base.options import show_value
 from workbench.engine.evaluation.significance import Comparison, between
 from workbench.engine.model.metrics import Metric
@@ -37,6 +38,16 @@ def compare(run: Run, reference: Run, metric: Metric | None = None) -> Compariso
         f"These runs were not scored on the same documents and labels ({cause}), so the gap between "
         "their scores says nothing about their recipes. Train both on one corpus, split and seed."
     )
+
+
+def time_and_size(one: Run, other: Run) -> list[tuple[str, str, str]]:
+    """What each run cost, in rows like those of `recipe_differences`. An older project noted no sizes."""
+    seconds = (f"{fixed(each.seconds, 2 if each.seconds < 10 else 0)} s" for each in (one, other))
+    sizes = (byte_size(each.size) if each.size else "–" for each in (one, other))
+    return [
+        ("time to train and score", next(seconds), next(seconds)),
+        ("size of the model", next(sizes), next(sizes)),
+    ]
 
 
 def recipe_differences(one: Recipe, other: Recipe) -> list[tuple[str, str, str]]:

@@ -32,4 +32,6 @@ class TargetedTexts(Preprocessor):
 
     def transform(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Array:
         corpus = cache.source(self.settings.options.wording, progress).corpus
-        return np.array([TargetedText(corpus.texts[row], corpus.target(row)) for row in rows.tolist()], object)
+        return np.array(
+            [TargetedText(corpus.texts[row], corpus.target(row)) for row in rows.tolist()], object
+        )

@@ -98,7 +98,9 @@ def rounds(experiment: Experiment, recipe: Recipe, visible: Rows, progress: Prog
         learnt, measured = np.union1d(learnt, rows), None
         if len(corpus.checks) and len(learnt):
             measured = estimate(
-                experiment, experiment.model(recipe, learnt, progress.quiet()), progress.quiet()
+                experiment,
+                experiment.model(recipe.without_cost(corpus), learnt, progress.quiet()),
+                progress.quiet(),
             )
         found.append(Round(number, rows, measured))
     return found

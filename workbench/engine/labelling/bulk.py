@@ -94,7 +94,9 @@ def find_harm(project: Project, visible: Rows, progress: Progress) -> Harm | Non
         if len(np.unique(experiment.corpus.y[learnt])) < 2:
             return None
         found = estimate(
-            experiment, experiment.fit(project.recipe, learnt, progress.quiet()), progress.quiet()
+            experiment,
+            experiment.fit(project.recipe.without_cost(corpus), learnt, progress.quiet()),
+            progress.quiet(),
         )
         return found.evaluation if found else None
 

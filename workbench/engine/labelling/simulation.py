@@ -73,6 +73,11 @@ def simulate(
 ) -> Simulation:
     """Label `labels` of `rows` as the strategy asks, scoring each model on `scored`."""
     check_can_label(truth.corpus)
+    if recipe.learner.costly:
+        raise WorkbenchError(
+            f"{recipe.learner.title} is too slow to train again after every few labels. "
+            "Choose a learner such as svm."
+        )
     if strategy not in (names := [each.name for each in STRATEGIES if not each.takes]):
         raise WorkbenchError(f'There is no strategy "{strategy}". Choose from: {", ".join(names)}.')
     corpus, pool = hide_labels(truth.corpus, rows, recipe.seed, progress)

@@ -69,7 +69,7 @@ def predict_visible(
     corpus, learnt = experiment.corpus, learnt_rows(experiment.corpus, visible)
     if len(np.unique(corpus.y[learnt])) < 2:
         return None
-    experiment.check(recipe)
+    experiment.check(recipe := recipe.without_cost(corpus))
     model = experiment.fit(recipe, learnt, progress.part(0, 0.5))
     return score_rows(model, experiment.cache, corpus, visible, progress.part(0.5, 1))
 
@@ -79,7 +79,7 @@ def rest_labelled(
 ) -> Relabelling:
     """The model's label for each text that has none, or has an earlier model's. The pool's stay hidden."""
     corpus = experiment.corpus
-    model = experiment.model(recipe, learnt_rows(corpus, visible), progress.part(0, 0.5))
+    model = experiment.model(recipe.without_cost(corpus), learnt_rows(corpus, visible), progress.part(0, 0.5))
     rows = np.array(
         [row for row in np.union1d(visible, pool).tolist() if corpus.accepts(row, MODEL)], np.intp
     )

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -23,7 +23,10 @@ Namer = Callable[[Sequence[int]], list[str]]
 # the texts with the places of their targets.
 Reads = Literal["features", "tokens", "text", "targeted text"]
 # What a trained model may be able to show.
-Capability = Literal["weights", "contributions", "rules", "hidden layer", "word vectors", "phrases"]
+# "before training" is the last layer of a pretrained network, both as it came and as it was trained.
+Capability = Literal[
+    "weights", "contributions", "rules", "hidden layer", "word vectors", "phrases", "before training"
+]
 WEIGHTS: frozenset[Capability] = frozenset({"weights", "contributions"})
 MarginLoss = Literal["0-1", "hinge", "squared hinge", "logistic", "perceptron"]
 # Columns of a table: each has a heading, and a number for each feature.
@@ -193,8 +196,12 @@ class Parameters(ABC):
         return 0, len(document.text)
 
     def last_layer(self, X: Matrix, progress: Progress) -> Array:
-        """The last of the `hidden` layers."""
-        return self.hidden(X)[-1]
+        """For a learner that shows "before training", documents by the units of its last hidden layer."""
+        raise NotImplementedError
+
+    def output_scores(self, last_layer: Array) -> Array:
+        """The scores that follow from `last_layer`."""
+        raise NotImplementedError
 
     def mixed(self, mix: Array) -> "Parameters":
         """With scores that are the old ones times `mix`, for a learner that takes several labels itself."""
@@ -252,10 +259,10 @@ class Snapshot:
     # The rest are for a costly learner, which nobody else can afford to score or to train on folds.
     # The epochs done so far, such as 1.25, if it yields between them too.
     passes: float | None = None
-    # Its answers for the rows that it has learnt from since the last snapshot, and for rows that it holds out.
+    # Its answers for the rows that it learnt from since the last snapshot, and for rows that it holds out.
     recent: Scored | None = None
     held_out: Scored | None = None
-    # In the last snapshot: the held-out answers of the weights that were kept, and each target word's weights.
+    # In the last snapshot: the held-out answers of the kept weights, and each target word's weights.
     kept_held_out: Scored | None = None
     by_task: Sequence[Parameters] = ()
 
@@ -318,12 +325,24 @@ class Learner(Configurable, ABC):
         """Whether its model has no list of features or words."""
         return self.reads in ("text", "targeted text")
 
+    @property
+    def has_sums(self) -> bool:
+        """Whether its answer can be worked out from its features, as a lecture does."""
+        return "contributions" in self.shows and not self.reads_raw_text
+
     def require(self, capability: Capability) -> None:
         """A view calls this first, so that it says why it is empty."""
         if capability not in self.shows:
-            cure = {"rules": "tree", "hidden layer": "mlp", "word vectors": "cnn"}.get(capability, "svm")
+            cures = {
+                "rules": "tree",
+                "hidden layer": "mlp",
+                "word vectors": "cnn",
+                "before training": "transformer",
+            }
+            lacking = "pretrained layers" if capability == "before training" else capability
             raise WorkbenchError(
-                f"{self.title} has no {capability} to show. Choose a learner that has, such as {cure}."
+                f"{self.title} has no {lacking} to show. "
+                f"Choose a learner that has, such as {cures.get(capability, 'svm')}."
             )
 
     @property
@@ -367,16 +386,16 @@ class Learner(Configurable, ABC):
         return ""
 
     def download(self) -> str:
-        """What must be fetched before it can train or tell its cost, as a sentence for the user to agree to."""
+        """What must be fetched before it can train or tell its cost, as a sentence for the user."""
         return ""
 
-    def cost(self, jobs: Sequence[tuple[Dataset, Matrix]], progress: Progress) -> Cost:
-        """For a costly learner, what it would take to learn from each dataset and to score the rows beside it."""
+    def cost(self, jobs: Sequence[tuple[Self, Dataset, Matrix]], progress: Progress) -> Cost:
+        """What these jobs would take. Each has the learner as it is set, a dataset, and rows to score."""
         return Cost()
 
-    def before_training(self, parameters: Parameters, progress: Progress) -> Parameters | None:
+    def before_training(self, parameters: Parameters, progress: Progress) -> Parameters:
         """For a pretrained network, these parameters with the hidden layers that they started from."""
-        return None
+        raise NotImplementedError
 
     def for_several_labels(self) -> "Learner | None":
         """The form of this method that learns all of a text's labels at once. None asks for a wrapper."""

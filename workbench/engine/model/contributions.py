@@ -33,7 +33,7 @@ class Explanation:
     contributions: Array
     # How many of the first features belong to the sentence, and not to the token alone.
     pinned: int = 0
-    # Of a model that reads raw text, where each feature stands in the text, or None for one that has no place.
+    # Of a model that reads raw text, where each feature stands in the text, if it has a place.
     spans: Sequence[Span | None] = ()
 
     def for_class(self, name: str) -> tuple[float, dict[str, float]]:

@@ -16,7 +16,9 @@ def largest(values: Array, count: int) -> Array:
     return candidates[np.argsort(-values[candidates], kind="stable")[:count]]
 
 
-def top_phrases(task: Classifier, label: str, count: int, sign: int = 1, search: str = "") -> list[tuple[str, float]]:
+def top_phrases(
+    task: Classifier, label: str, count: int, sign: int = 1, search: str = ""
+) -> list[tuple[str, float]]:
     """The phrases that score highest for a class, or with a `sign` of -1 lowest.
 
     One that only adds words to a stronger phrase tells nothing new, and is left out.

@@ -1,5 +1,6 @@
 """What a network has made of documents and words: its last hidden layer by epoch, and its word vectors."""
 
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -8,7 +9,7 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels.numbering import ClassMap
-from workbench.engine.learners.base import Dataset, Snapshot
+from workbench.engine.learners.base import Snapshot
 from workbench.engine.learners.neural.cnn import CNN, untrained
 from workbench.engine.learners.neural.cnn_network import Convolutions
 from workbench.engine.model.classifier import Classifier
@@ -40,8 +41,8 @@ def _watch(run: Run, task: str, held_out: bool, progress: Progress) -> dict[int,
 
     def keep(snapshot: Snapshot) -> None:
         network = snapshot.parameters()
-        xy = _main_plane(network.hidden(X)[-1], planes[max(planes)].xy if planes else None)
-        planes[snapshot.epoch] = _plane(run, dataset, rows, xy, network.scores(X), held_out)
+        xy = main_plane(network.hidden(X)[-1], planes[max(planes)].xy if planes else None)
+        planes[snapshot.epoch] = hidden_plane(run, dataset.classes, rows, xy, network.scores(X), held_out)
 
     for snapshot in run.learner.with_values({} if task else run.chosen).fit(dataset, progress.part(0.1, 1)):
         if snapshot.epoch >= _THINNING * max(planes, default=0):
@@ -50,7 +51,7 @@ def _watch(run: Run, task: str, held_out: bool, progress: Progress) -> dict[int,
     return planes
 
 
-def _main_plane(hidden: Array, earlier: Array | None) -> Array:
+def main_plane(hidden: Array, earlier: Array | None) -> Array:
     """The two directions of most spread, turned so that the points move least from the earlier picture."""
     centred = np.hstack([hidden - hidden.mean(axis=0), np.zeros((len(hidden), 1))])
     xy = centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
@@ -60,10 +61,12 @@ def _main_plane(hidden: Array, earlier: Array | None) -> Array:
     return xy @ left @ right
 
 
-def _plane(run: Run, dataset: Dataset, rows: Rows, xy: Array, scores: Array, held_out: bool) -> Plane:
+def hidden_plane(
+    run: Run, classes: Sequence[str], rows: Rows, xy: Array, scores: Array, held_out: bool
+) -> Plane:
     """The output layer is linear, so least squares finds what it does within the plane."""
     output = np.linalg.lstsq(np.c_[xy, np.ones(len(xy))], scores, rcond=None)[0]
-    class_ids, predicted = ClassMap(dataset.classes, run.corpus.classes).ids, scores.argmax(axis=1)
+    class_ids, predicted = ClassMap(classes, run.corpus.classes).ids, scores.argmax(axis=1)
     return Plane(
         rows,
         xy,

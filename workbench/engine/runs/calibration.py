@@ -19,7 +19,7 @@ from workbench.engine.corpus.splitting.duplicates import text_groups
 from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE, HANDFUL
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
-from workbench.engine.learners.base import Dataset, Inputs, Learner, Parameters, rows_of
+from workbench.engine.learners.base import Dataset, Inputs, Learner, Parameters, Scored, rows_of
 from workbench.engine.learners.calibration import calibrate, scale_for_sureness, sureness
 from workbench.engine.learners.holdout import held_out_scores, inner_splits, scores_in_slices
 from workbench.engine.learners.sequence.chain import Chain
@@ -110,8 +110,15 @@ def _unlabelled(corpus: Corpus, train: Rows, progress: Progress) -> Rows:
 
 
 def measure(
-    learner: Learner, preprocessor: Preprocessor, dataset: Dataset, samples: Samples, progress: Progress
+    learner: Learner,
+    preprocessor: Preprocessor,
+    dataset: Dataset,
+    samples: Samples,
+    progress: Progress,
+    held_out: Scored | None = None,
 ) -> Measured:
+    """A costly learner is not tried on folds. It is measured on any rows that it `held_out` itself."""
+
     def score(split: tuple[Rows, Rows], progress: Progress) -> tuple[Array, Array, Array, Rows]:
         part, held = dataset.subset(split[0], progress), split[1][: _MOST_SCORES // len(dataset.classes)]
         model, X = learner.for_scores().solve(part, progress), rows_of(dataset.X, held, progress)
@@ -124,10 +131,14 @@ def measure(
         return scores_in_slices(model, X, progress), scores, signs, held
 
     try:
-        folds = map_threads(score, inner_splits(dataset), progress, "Held-out fold")
+        folds = [] if learner.costly else map_threads(score, inner_splits(dataset), progress, "Held-out fold")
     except WorkbenchError:
         # The model itself trained, so it must stay usable when a part of its data does not train.
         folds = []
+    if held_out:
+        own, held = held_out.scores, held_out.rows
+        signs = familiarity_signs(own, *preprocessor.coverage(dataset.X[held], held, None, progress))
+        folds = [(own, own, signs[: 0 if learner.tags_sentences else None], held)]
     none = np.empty((0, len(dataset.classes)))
     plain, scores, signs, rows = map(
         np.concatenate, zip((none, none, np.empty((0, 2)), np.empty(0, np.intp)), *folds, strict=True)
@@ -166,7 +177,7 @@ def _scale_by_hand(learner: Learner, dataset: Dataset, samples: Samples, progres
     Folds cannot tell, since labels in bulk often come from a model that knew the held-out ones.
     """
     rows, several = np.flatnonzero(samples.by_hand), dataset.y.ndim == 2
-    if len(rows) < FEWEST_TO_SCORE or samples.other_inputs is None:
+    if learner.costly or len(rows) < FEWEST_TO_SCORE or samples.other_inputs is None:
         return None
     part, learner = dataset.subset(rows, progress), learner.for_scores()
     if not several:

@@ -1,18 +1,19 @@
 """A corpus with what has been computed from it, so that the next recipe costs only what changed."""
 
 import hashlib
+import json
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.memo import Memo
-from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.parallel import map_in_turn, map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
@@ -23,12 +24,15 @@ from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Dataset, Parameters
+from workbench.engine.learners.cost import Consent, refuse
 from workbench.engine.model.classifier import Classifier, ModelContents
 from workbench.engine.model.model import Model
 from workbench.engine.model.predicting import score_rows
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
+from workbench.engine.runs.costly import PlannedFit, costly_job, fit_costly, trainings_of
 from workbench.engine.runs.fit import Watch, fit_task, make_dataset
+from workbench.engine.runs.kept_models import KeptModels
 
 MODEL_BUDGET_BYTES = 300_000_000
 MOST_MODELS = 12
@@ -63,6 +67,9 @@ class Experiment:
         )
         self._splits = Memo(SPLIT_BUDGET_BYTES)
         self._models: OrderedDict[Hashable, _Kept] = OrderedDict()
+        self.kept = KeptModels()
+        # For each kept model that a run watched, by its key: the run's epochs, and the seconds that it took.
+        self.trainings: dict[str, tuple[tuple[Any, ...], float]] = {}
         self._lock = threading.Lock()
 
     def release(self, current: "Experiment") -> None:
@@ -123,6 +130,24 @@ class Experiment:
         if self.seal:
             self.seal.expose(fingerprints(corpus, progress)[rows], how)
 
+    def key_of(self, recipe: Recipe, rows: Rows) -> str:
+        """A digest of all that a costly learner's model depends on. It is the same in every session."""
+        saved = recipe.to_json()
+        parts = [saved[name] for name in ("learner", "learner_options", "feature_options", "seed")]
+        parts += [recipe.decision.order, recipe.protocol.group, recipe.protocol.near_copies]
+        parts += [saved["template_options"], recipe.weighting] * recipe.learner.uses_templates
+        described = json.dumps(parts, sort_keys=True).encode() + rows.astype(np.int64).tobytes()
+        return hashlib.blake2b(described, digest_size=12).hexdigest()
+
+    def ask(self, fits: Sequence[PlannedFit], consent: Consent) -> None:
+        """Get consent for these fits of a costly learner, if there are any."""
+        if fits:
+            consent(costly_job(self.cache, self.corpus, fits))
+
+    def must_ask(self, recipe: Recipe, rows: Rows) -> bool:
+        """Whether a model of these rows would need a costly learner to be trained."""
+        return recipe.learner.costly and self.key_of(recipe, rows) not in self.kept
+
     def fit(
         self,
         recipe: Recipe,
@@ -131,6 +156,7 @@ class Experiment:
         watch: Watch | None = None,
         *,
         standalone: bool = False,
+        consent: Consent = refuse,
     ) -> Model:
         """A new model of these labelled rows, with a classifier for each task that has some.
 
@@ -140,6 +166,14 @@ class Experiment:
             raise WorkbenchError(
                 f"No document of {self.corpus.name} is left to learn from. Change the split."
             )
+        if recipe.learner.costly:
+            self.ask([PlannedFit(recipe, rows)], consent)
+
+            def fit_some(some: Rows, progress: Progress) -> dict[str, Classifier]:
+                return fit_costly(self.cache, self.corpus, recipe, some, progress, watch)
+
+            parts = map_in_turn(fit_some, trainings_of(self.corpus, recipe, rows), progress, "Word")
+            return self._model(recipe, rows, {name: task for part in parts for name, task in part.items()})
         shares = {task: own for task in self.corpus.task_names if len(own := self.task_rows(task, rows))}
 
         def fit_one(task: str, progress: Progress) -> Classifier:
@@ -148,8 +182,15 @@ class Experiment:
         fitted = map_threads(fit_one, list(shares), progress, "Training word")
         return self._model(recipe, rows, dict(zip(shares, fitted, strict=True)))
 
-    def model(self, recipe: Recipe, rows: Rows, progress: Progress, watch: Watch | None = None) -> Model:
-        """As `fit`, but a recent model is used again. With `watch`, it is always fitted afresh."""
+    def model(
+        self,
+        recipe: Recipe,
+        rows: Rows,
+        progress: Progress,
+        watch: Watch | None = None,
+        consent: Consent = refuse,
+    ) -> Model:
+        """As `fit`, but a recent or costly model is used again. With `watch`, it is always fitted afresh."""
         digest = hashlib.blake2b(rows.astype(np.int64).tobytes()).digest()
         together = (recipe.protocol.group, recipe.protocol.near_copies)
         key = (
@@ -164,7 +205,9 @@ class Experiment:
             if watch is None and key in self._models:
                 self._models.move_to_end(key)
                 return self._model(recipe, rows, self._models[key].tasks)
-        model = self.fit(recipe, rows, progress, watch)
+        model = (self._costly_model if recipe.learner.costly else self.fit)(
+            recipe, rows, progress, watch, consent=consent
+        )
         with self._lock:
             self._models[key] = _Kept(dict(model.tasks), _bytes_held(model))
             while len(self._models) > 1 and (
@@ -172,6 +215,16 @@ class Experiment:
                 or sum(kept.size for kept in self._models.values()) > MODEL_BUDGET_BYTES
             ):
                 self._models.popitem(last=False)
+        return model
+
+    def _costly_model(
+        self, recipe: Recipe, rows: Rows, progress: Progress, watch: Watch | None, consent: Consent
+    ) -> Model:
+        key = self.key_of(recipe, rows)
+        if watch is None and (tasks := self.kept.recall(key, progress)):
+            return self._model(recipe, rows, dict(tasks))
+        model = self.fit(recipe, rows, progress, watch, consent=consent)
+        self.kept.keep(key, model, progress.quiet(), on_disk=self.seal is not None)
         return model
 
     def _model(self, recipe: Recipe, rows: Rows, tasks: dict[str, Classifier]) -> Model:
@@ -224,4 +277,6 @@ def _bytes_held(model: Model) -> int:
             return sum(map(size, held.values() if isinstance(held, dict) else held))
         return size(vars(held)) if isinstance(held, Parameters) else getattr(held, "nbytes", 0)
 
+    if model.learner.costly:
+        return model.size
     return sum(size(task.parameters) + 32 * task.preprocessor.size for task in model.tasks.values())

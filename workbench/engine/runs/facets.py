@@ -13,6 +13,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import against_rest
 from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.learners.cost import Consent, refuse
 from workbench.engine.learners.wrappers.binary import mixed
 from workbench.engine.model.classifier import Calibration
 from workbench.engine.model.decision import Decision
@@ -41,8 +42,10 @@ class _OneLabel(Experiment):
         super().__init__(corpus, whole)
         self._whole, self._recipe = whole, recipe
 
-    def model(self, recipe: Recipe, rows: Rows, progress: Progress, watch: Any = None) -> Model:
-        whole: Any = self._whole.model(self._recipe, rows, progress).tasks[""]
+    def model(
+        self, recipe: Recipe, rows: Rows, progress: Progress, watch: Any = None, consent: Consent = refuse
+    ) -> Model:
+        whole: Any = self._whole.model(self._recipe, rows, progress, consent=consent).tasks[""]
         own = np.array([name == self.corpus.classes[1] for name in whole.classes])
         count = int(np.dot(whole.class_counts, own))
         task = replace(

@@ -91,12 +91,25 @@ def fit_task(
     else:
         samples = Samples.of(cache, corpus, rows, preprocessor, parameters, progress)
         find = partial(measure, settled, preprocessor, replace(dataset, groups=groups.copy), samples)
+    calibration = Calibration(find, learner.probabilistic and not easy)
+    return classifier_of(corpus, rows, dataset, preprocessor, parameters, calibration, snapshot)
+
+
+def classifier_of(
+    corpus: Corpus,
+    rows: Rows,
+    dataset: Dataset,
+    preprocessor: Preprocessor,
+    parameters: Parameters,
+    calibration: Calibration,
+    snapshot: Snapshot,
+) -> Classifier:
     return Classifier(
         classes=dataset.classes,
         class_counts=tuple(dataset.class_sizes().tolist()),
         preprocessor=preprocessor,
         parameters=parameters,
-        calibration=Calibration(find, learner.probabilistic and not easy),
+        calibration=calibration,
         target_forms=_target_forms(corpus, rows) if corpus.has_senses else (),
         chosen=dict(snapshot.chosen),
         facts=dict(snapshot.facts),

@@ -13,9 +13,11 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.preprocessor import Preprocessor
-from workbench.engine.learners.base import Dataset, Parameters, Snapshot
+from workbench.engine.learners.base import Dataset, Parameters, Scored, Snapshot
+from workbench.engine.learners.cost import agree
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
+from workbench.engine.runs.costly import evaluation_of
 from workbench.engine.runs.experiment import Experiment
 
 # Scoring every row after every epoch would cost more than the training.
@@ -43,13 +45,15 @@ class Scores:
 
 @dataclass(frozen=True)
 class Epoch:
-    epoch: int
+    # A costly learner is also watched between its epochs, as at 1.25.
+    epoch: float
     # Time spent training, without the watching.
     seconds: float
     objective: float | None
     mistakes: int | None
     best_epoch: int | None
     train: Scores
+    # For a costly learner, on the training rows that it holds out itself.
     dev: Scores | None
 
 
@@ -62,6 +66,31 @@ def _spread(corpus: Corpus, rows: Rows) -> Array:
         return np.flatnonzero(sentences % (1 + len(rows) // MOST_WATCHED_ROWS) == 0)
     count = len(rows)
     return np.linspace(0, count - 1, min(count, MOST_WATCHED_ROWS)).astype(np.int64)
+
+
+def costly_history(
+    experiment: Experiment, recipe: Recipe, train: Rows, progress: Progress, on_epoch: OnEpoch | None
+) -> tuple[Epoch, ...]:
+    """Train a costly learner, once the user has agreed. Its own answers are scored, which costs nothing."""
+    corpus, history, started = experiment.corpus, list[Epoch](), time.perf_counter()
+
+    def judge(scored: Scored, dataset: Dataset) -> Scores:
+        judged = evaluation_of(scored, dataset, corpus, train, recipe)
+        loss = judged.log_loss(judged.scheme.probabilities(judged.scores))
+        return Scores(judged.accuracy, judged.macro_f1, loss, judged.figures)
+
+    def watch(snapshot: Snapshot, _: Preprocessor, dataset: Dataset) -> None:
+        if snapshot.recent is None or len(dataset.y) < len(train):
+            return
+        scores = judge(snapshot.recent, dataset), snapshot.held_out and judge(snapshot.held_out, dataset)
+        objective, seconds = snapshot.objective and snapshot.objective(), time.perf_counter() - started
+        passes = round(snapshot.passes or snapshot.epoch, 2)
+        history.append(Epoch(passes, seconds, objective, None, snapshot.best_epoch, *scores))  # type: ignore[arg-type]
+        if on_epoch:
+            on_epoch(history[-1])
+
+    experiment.model(recipe, train, progress, watch, agree)
+    return tuple(history)
 
 
 def record_history(

@@ -11,7 +11,7 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import one_of_each_kind
-from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.parallel import map_in_turn, map_threads
 from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.combine import concatenate
@@ -23,19 +23,21 @@ from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.space import extract
 from workbench.engine.features.templates.files import superseded
 from workbench.engine.learners.base import Learner
+from workbench.engine.learners.cost import Consent, agree, refuse
 from workbench.engine.model.metrics import Metric
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.model.schemes.base import LabelScheme
 from workbench.engine.runs.checks import NO_ESTIMATE, Estimate, estimate
+from workbench.engine.runs.costly import PlannedFit
 from workbench.engine.runs.experiment import Experiment, check_classes
-from workbench.engine.runs.history import Epoch, OnEpoch, record_history
+from workbench.engine.runs.history import Epoch, OnEpoch, costly_history, record_history
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """A recipe's held-out score. It keeps predictions but no weights, which are refitted on demand.
+    """A recipe's held-out score. It keeps predictions, and its experiment finds or refits the weights.
 
     Make one with `workbench.evaluate`.
 
@@ -64,6 +66,8 @@ class Run:
     facts: Mapping[str, float] = field(default_factory=dict)
     # The score on the random checks, if there are some and no sample of the corpus was held out.
     estimate: Estimate | None = None
+    # The bytes of what its first model learnt, or 0 if that was not noted.
+    size: int = 0
 
     def __repr__(self) -> str:
         score = f"{self.score_name} {self.measured.main.written}" if self.measured else "no score"
@@ -177,7 +181,12 @@ class Run:
 
     @property
     def obstacles(self) -> list[str]:
-        """Why it cannot be refitted, if one of the user's template files has changed or is missing."""
+        """Why its model cannot be had: a costly one is gone, or a template file has changed or is missing."""
+        if self.experiment.must_ask(self.recipe, self.split.train):
+            return [
+                "This run's trained model is not on this computer. Its scores stand, but to explain, apply "
+                "or export it, you must train its recipe again."
+            ]
         return [
             f"The template {each.name} {why}." for each in self.recipe.templates if (why := superseded(each))
         ]
@@ -193,15 +202,18 @@ class Run:
         """
         return sum(self.feature_counts.values())
 
-    def model(self, progress: Progress) -> Model:
+    def model(self, progress: Progress, consent: Consent = refuse) -> Model:
         """The model of the training part: under k-fold, of all the folds."""
-        return self.experiment.model(self.recipe, self.split.train, progress)
+        return self.experiment.model(self.recipe, self.split.train, progress, consent=consent)
 
-    def full_model(self, progress: Progress) -> Model:
+    def full_model(self, progress: Progress, consent: Consent = refuse) -> Model:
         """The same recipe refitted on every labelled row. That opens the test set, if one is sealed."""
         rows = np.setdiff1d(self.corpus.learnable, self.split.pool)
+        # Asked first, since a refit that the user declines has seen nothing.
+        if self.experiment.must_ask(self.recipe, rows):
+            self.experiment.ask([PlannedFit(self.recipe, rows)], consent)
         self.experiment.expose(self.corpus, self.split.test, "a refit learnt from {}", progress)
-        return self.experiment.model(self.recipe, rows, progress)
+        return self.experiment.model(self.recipe, rows, progress, consent=agree)
 
     def first_pair(self, task: str = "") -> tuple[Rows, Rows]:
         """One task's rows learnt from and held out: train and dev, or those of the first fold."""
@@ -224,6 +236,33 @@ def _first_pair(split: Split) -> tuple[Rows, Rows]:
     return next(iter(split.pairs), (split.train, NO_ROWS))
 
 
+def _train_costly(
+    experiment: Experiment,
+    recipe: Recipe,
+    split: Split,
+    progress: Progress,
+    on_epoch: OnEpoch | None,
+    consent: Consent,
+) -> tuple[tuple[Epoch, ...], float]:
+    """Train every model that the run or its views will need and that is not kept already.
+
+    Returns the epochs of the first, and the seconds that the models took when they were trained.
+    """
+    # Under k-fold, the model that is shown and exported is one more than those that are scored.
+    pairs = [*split.pairs, (split.train, NO_ROWS)] if split.folds else [_first_pair(split)]
+    wanted = [pair for pair in pairs if experiment.must_ask(recipe, pair[0])]
+    experiment.ask([PlannedFit(recipe, *pair) for pair in wanted], consent)
+
+    def train(pair: tuple[Rows, Rows], progress: Progress) -> None:
+        started, watcher = time.perf_counter(), on_epoch if pair is pairs[0] else None
+        history = costly_history(experiment, recipe, pair[0], progress, watcher)
+        experiment.trainings[experiment.key_of(recipe, pair[0])] = history, time.perf_counter() - started
+
+    map_in_turn(train, wanted, progress, "Model")
+    noted = [experiment.trainings.get(experiment.key_of(recipe, rows), ((), 0.0)) for rows, _ in pairs]
+    return noted[0][0], sum(seconds for _, seconds in noted)
+
+
 def run_recipe(
     experiment: Experiment,
     recipe: Recipe,
@@ -231,6 +270,7 @@ def run_recipe(
     *,
     split: Split | None = None,
     on_epoch: OnEpoch | None = None,
+    consent: Consent = refuse,
 ) -> Run:
     """Train and score on the recipe's own split, or on the one given. `on_epoch` watches the first fit."""
     started = time.perf_counter()
@@ -239,20 +279,27 @@ def run_recipe(
     if recipe.learner.uses_templates and (split.folds or experiment.corpus.tasks):
         # Folds and words report only their number, which would hide a download or an encoder's minutes.
         extract(experiment.cache, recipe.features, progress)
-    watched = on_epoch is not None and not experiment.corpus.tasks
-    history = record_history(experiment, recipe, *_first_pair(split), progress, on_epoch) if watched else ()
+    history, costly = tuple[Epoch, ...](), recipe.learner.costly
+    if costly:
+        history, seconds = _train_costly(experiment, recipe, split, progress.part(0, 0.93), on_epoch, consent)
+        started, progress = time.perf_counter() - seconds, progress.part(0.93, 1)
+    elif on_epoch is not None and not experiment.corpus.tasks:
+        history = record_history(experiment, recipe, *_first_pair(split), progress, on_epoch)
     pairs = split.pairs or [(split.train, NO_ROWS)]
     first: list[Model] = []
 
     def score(number: int, progress: Progress) -> tuple[Evaluation, list[str]]:
         train, held = pairs[number]
-        model = (experiment.fit if number else experiment.model)(recipe, train, progress.part(0, 0.9))
+        get = experiment.fit if number and not costly else experiment.model
+        model = get(recipe, train, progress.part(0, 0.9))
         if not number:
             first.append(model)
         notes = [note for task in model.tasks.values() for note in task.warnings]
         return experiment.evaluate(model, held, progress.part(0.9, 1)), notes
 
-    parts, notes = zip(*map_threads(score, range(len(pairs)), progress, "Fold"), strict=True)
+    parts, notes = zip(
+        *(map_in_turn if costly else map_threads)(score, range(len(pairs)), progress, "Fold"), strict=True
+    )
     counts: Counter[str] = Counter()
     for name, task in first[0].tasks.items():
         rows = experiment.task_rows(name, split.train)
@@ -268,7 +315,8 @@ def run_recipe(
         *_idle_bans(first[0]),
         *first[0].scheme.warnings(experiment.corpus.classes),
     ]
-    lone = first[0].tasks.get("")
+    shared = recipe.learner.shares_target_words
+    lone = next(iter(first[0].tasks.values())) if shared else first[0].tasks.get("")
     run = Run(
         experiment,
         recipe,
@@ -280,6 +328,7 @@ def run_recipe(
         tuple(dict.fromkeys(warnings)),
         lone.chosen if lone else {},
         lone.facts if lone else {},
+        size=first[0].size,
     )
     if not run.measured and len(experiment.corpus.checks):
         run = replace(run, estimate=estimate(experiment, run.model(progress.quiet()), progress.quiet()))

@@ -17,6 +17,7 @@ from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.checks import Estimate
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.history import Epoch, Scores
+from workbench.engine.runs.kept_models import KeptModels
 from workbench.engine.runs.run import Run
 from workbench.engine.storage.corpus_packing import Packer, Unpacker
 from workbench.engine.storage.message_packing import pack_messages, unpack_messages
@@ -54,6 +55,8 @@ def pack_run(run: Run, packer: Packer) -> dict[str, Any]:
         "history_figures": [[each.train.figures, each.dev and each.dev.figures] for each in run.history],
         "feature_counts": strict(run.feature_counts),
         "seconds": run.seconds,
+        "size": run.size,
+        "kept_models": run.experiment.kept.name if run.recipe.learner.costly else None,
         **pack_messages("warnings", run.warnings),
         "chosen": strict(run.chosen),
         "facts": {name: value for name, value in strict(run.facts).items() if value is not None},
@@ -111,7 +114,7 @@ def unpack_run(
         unpacker.array(saved["history"], np.float64, (-1, _EPOCH_COLUMNS)) if saved["history"] else []
     )
     figures = saved.get("history_figures") or [[{}, {}]] * len(history)
-    return Run(
+    run = Run(
         experiment,
         recipe,
         split,
@@ -123,7 +126,12 @@ def unpack_run(
         {name: tuple(value) if isinstance(value, list) else value for name, value in saved["chosen"].items()},
         {name: float(value) for name, value in saved["facts"].items()},
         estimate,
+        int(saved.get("size", 0)),
     )
+    if name := saved.get("kept_models"):
+        experiment.kept = KeptModels(name)
+        experiment.trainings[experiment.key_of(recipe, run.first_pair()[0])] = run.history, run.seconds
+    return run
 
 
 def _unpack_split(saved: dict[str, Any], corpus: Corpus, unpacker: Unpacker) -> Split:
@@ -154,4 +162,4 @@ def _epoch(row: list[float], on_train: dict[str, float], on_dev: dict[str, float
     cells: list[Any] = [None if math.isnan(value) else value for value in row]
     mistakes, best = (None if value is None else int(value) for value in cells[3:5])
     train, dev = scores(5, on_train), None if cells[8] is None else scores(8, on_dev)
-    return Epoch(int(row[0]), row[1], cells[2], mistakes, best, train, dev)
+    return Epoch(row[0] if row[0] % 1 else int(row[0]), row[1], cells[2], mistakes, best, train, dev)

@@ -42,8 +42,13 @@ def plan_tuning(
     experiment: Experiment, recipe: Recipe, progress: Progress, split: Split | None = None
 ) -> Plan:
     """Under k-fold every unsealed document would steer the search, so a dev part is held out instead."""
-    experiment.check(recipe)
     warnings = []
+    if recipe.learner.costly:
+        warnings.append(
+            f"{recipe.learner.title} is too slow to tune, so the search tried the other learners."
+        )
+        recipe = recipe.without_cost(experiment.corpus)
+    experiment.check(recipe)
     if recipe.decision.threshold is not None or recipe.decision.thresholds:
         recipe = recipe.with_settings({"threshold": None, "thresholds": ()})
         warnings.append("The threshold was cleared, since it suits only one model's scores. Choose it again.")

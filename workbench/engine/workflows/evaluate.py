@@ -16,6 +16,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import with_order
 from workbench.engine.corpus.labels.origins import CORRECTED
 from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
+from workbench.engine.learners.cost import Consent, agree
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.history import OnEpoch
@@ -32,6 +33,7 @@ def score_recipe(
     cv: int | None = None,
     open_test: bool = False,
     on_epoch: OnEpoch | None = None,
+    consent: Consent = agree,
 ) -> Run:
     """Score on a test corpus, by k-fold over everything, on the sealed part, or by the recipe's protocol."""
     if (test is not None) + (cv is not None) + open_test > 1:
@@ -39,7 +41,12 @@ def score_recipe(
     recipe = _with_folds(recipe, cv)
     experiment, split = _prepared(corpus, recipe, test, progress, one_recipe=True)
     run = run_recipe(
-        experiment, recipe, progress, split=split.opened() if open_test else split, on_epoch=on_epoch
+        experiment,
+        recipe,
+        progress,
+        split=split.opened() if open_test else split,
+        on_epoch=on_epoch,
+        consent=consent,
     )
     ignored = _without_effect(recipe)
     if (test is not None or cv is not None) and "shares" in recipe.settings():

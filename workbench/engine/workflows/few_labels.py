@@ -13,6 +13,7 @@ from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE, NO_ROWS, Split, make_split
 from workbench.engine.labelling.rules import Rule, RuleReport, Votes
 from workbench.engine.labelling.simulation import Simulation, check_can_label, simulate
+from workbench.engine.learners.cost import Consent, agree
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.history import OnEpoch
@@ -29,6 +30,7 @@ def score_rules(
     test: Corpus | None = None,
     open_test: bool = False,
     on_epoch: OnEpoch | None = None,
+    consent: Consent = agree,
 ) -> tuple[Run, list[RuleReport]]:
     """Learn from the rules' labels alone. Without `test`, the corpus's own labels score a held-out part."""
     check_can_label(corpus)
@@ -56,7 +58,9 @@ def score_rules(
         )
     else:
         experiment, split = against_test(ruled, test, progress)
-    run = run_recipe(experiment, recipe, progress.part(0.2, 1), split=split, on_epoch=on_epoch)
+    run = run_recipe(
+        experiment, recipe, progress.part(0.2, 1), split=split, on_epoch=on_epoch, consent=consent
+    )
     reports = votes.reports(corpus)
     idle = [f"{each.label}: {each.pattern}" for each in reports if not each.covered]
     notes = [f"No text matches {quoted(idle)}."] if idle else []

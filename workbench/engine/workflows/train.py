@@ -4,6 +4,7 @@ from workbench.engine.base.messages import one_of_each_kind
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splitting.splits import NO_ROWS
+from workbench.engine.learners.cost import agree
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
@@ -15,7 +16,7 @@ def train_model(corpus: Corpus, recipe: Recipe, progress: Progress) -> tuple[Mod
     """The model, which holds no reference to the corpus, and the warnings about it."""
     experiment = Experiment(corpus, one_recipe=True)
     experiment.check(recipe)
-    model = experiment.fit(recipe, corpus.learnable, progress, standalone=True)
+    model = experiment.fit(recipe, corpus.learnable, progress, standalone=True, consent=agree)
     notes = [note for task in model.tasks.values() for note in task.warnings]
     return model, one_of_each_kind(
         [*class_warnings(corpus, [(corpus.learnable, NO_ROWS)]), *notes, *uncounted(corpus)]

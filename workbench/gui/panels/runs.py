@@ -88,7 +88,7 @@ class RunsPanel(Card):
         chosen = any(each.run.split.chosen for each in records)
 
         def features(record: RunRecord) -> str:
-            return "raw text" if record.run.learner.reads == "text" else f"{record.run.features:,}"
+            return "raw text" if record.run.learner.reads_raw_text else f"{record.run.features:,}"
 
         def score(record: RunRecord) -> str:
             run = record.run

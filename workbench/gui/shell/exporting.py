@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 from workbench.engine.applying.returning import final_labels
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
+from workbench.engine.learners.cost import Consent
 from workbench.engine.model.file import save_model
 from workbench.engine.model.model import Model
 from workbench.engine.runs.project import Project, RunRecord
@@ -90,13 +91,20 @@ class Exports:
         cost = " It learns from the sealed documents, which counts as opening the test set." if sealed else ""
         note = Note(f"A refit usually does a little better, but nothing is left to score it on.{cost}")
 
-        def write(get_model: GetModel, path: Path, progress: Progress) -> str:
-            model = get_model(progress.part(0, 0.3))
-            save_model(model, path, progress.part(0.3, 1))
+        def write(on_all: bool, path: Path, progress: Progress, consent: Consent) -> str:
+            share = 0.95 if run.learner.costly else 0.3
+            model = (run.full_model if on_all else run.model)(progress.part(0, share), consent)
+            save_model(model, path, progress.part(share, 1))
             return f"Saved {path}. It learnt from {model.learnt_from}."
 
+        def saved(line: str) -> None:
+            self._state.notify(topic="error")
+            self._state.notify(line)
+
         def export(on_all: bool) -> None:
-            self._export("model", run.corpus.name, partial(write, run.full_model if on_all else run.model))
+            if path := self._ask("model", run.corpus.name):
+                purpose, work = "The model to export has not been trained yet.", partial(write, on_all, path)
+                self._state.start_asking(("export", path), f"Writing {path.name}", purpose, work, saved)
 
         if learnt == total:
             export(False)

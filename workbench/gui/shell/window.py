@@ -1,7 +1,7 @@
 """The main window: it makes its services and menus, and takes drops."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
@@ -9,6 +9,8 @@ from PySide6.QtGui import QCloseEvent, QDropEvent, QIcon, QShowEvent
 from PySide6.QtWidgets import QMainWindow
 
 from workbench.engine.base.paths import bundled
+from workbench.engine.learners.cost import CostlyJob
+from workbench.gui.dialogs.cost import CostDialog
 from workbench.gui.panels.status import StatusBar
 from workbench.gui.shell.menus import MENUS
 from workbench.gui.shell.navigation import Navigation
@@ -56,6 +58,7 @@ class MainWindow(QMainWindow):
         self.drop_hint.setParent(self)
         self.drop_hint.hide()
         state.action_wanted.connect(lambda name: commands[name].trigger())
+        state.consent_wanted.connect(self._ask_consent)
         state.project_changed.connect(self._show_project)
         self.services.store.changed.connect(self._show_unsaved)
         for signal in (
@@ -79,6 +82,9 @@ class MainWindow(QMainWindow):
 
     def show_tab(self, name: str) -> Any:
         return self.navigation.show_tab(name)
+
+    def _ask_consent(self, job: CostlyJob, purpose: str, start: Callable[[], object]) -> None:
+        CostDialog(self, self.state, job, purpose, start).open()
 
     def _show_project(self) -> None:
         project = self.state.project

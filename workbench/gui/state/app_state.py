@@ -1,6 +1,7 @@
 """The one object that every widget shows and sends its changes to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -14,7 +15,9 @@ from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.fingerprints import Fingerprints
 from workbench.engine.corpus.splitting.pool import wants_labels
 from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
+from workbench.engine.learners.cost import Consent, NotAsked, agree, refuse
 from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.facets import facets_of
 from workbench.engine.runs.history import Epoch
 from workbench.engine.runs.project import Project, RunRecord
@@ -25,6 +28,7 @@ from workbench.engine.workflows.warm_up import WarmUp
 from workbench.gui.state.jobs import Jobs
 
 Part = TypeVar("Part")
+Result = TypeVar("Result")
 Level = Literal["info", "warning", "error"]
 # A run that lands within this time replaces the last without its plots being dimmed first.
 GRACE_MS = 200
@@ -61,6 +65,8 @@ class AppState(QObject):
     stepped = Signal(object)
     # Paths that can be read in more than one way.
     ambiguous = Signal(object)
+    # A `CostlyJob`, what it is for, and the function that starts it if the user agrees.
+    consent_wanted = Signal(object, str, object)
     # A topic, a level and the lines, which replace that topic's earlier ones.
     noticed = Signal(str, str, object)
 
@@ -82,6 +88,8 @@ class AppState(QObject):
         # While a view that draws epochs is in this set, training is watched and `epochs` fills as it goes.
         self.epoch_watchers: set[object] = set()
         self.epochs: list[Epoch] = []
+        # The experiment and the recipe of the latest training.
+        self.in_training: tuple[Experiment, Recipe] | None = None
         # In the Label workspace, a change makes no run.
         self.labelling = False
         self._live_paused = False
@@ -120,8 +128,18 @@ class AppState(QObject):
         return self.record.run if self.record else None
 
     @property
+    def costly(self) -> bool:
+        """Whether the present learner trains only when the user asks, and agrees."""
+        return self.recipe is not None and self.recipe.learner.costly
+
+    @property
     def training(self) -> bool:
         return self.jobs.running("train")
+
+    @property
+    def training_costly(self) -> bool:
+        """Whether a costly learner is being trained, which a change of the recipe then leaves to finish."""
+        return self.training and self.in_training is not None and self.in_training[1].learner.costly
 
     @property
     def stale(self) -> bool:
@@ -206,7 +224,7 @@ class AppState(QObject):
             signal.emit()
         self.runs_changed.emit()
         self.select(project.records[-1] if project.records else None)
-        if not project.records and not project.being_labelled:
+        if not project.records and not (project.being_labelled or self.costly):
             self.train()
 
     def edit_corpus(self, corpus: Corpus, description: str) -> None:
@@ -293,7 +311,7 @@ class AppState(QObject):
 
     def _retrain_if_live(self) -> None:
         unready = self.corpus is not None and len(self.corpus.classes) < 2 and wants_labels(self.corpus)
-        if self.live and not (self.labelling or unready):
+        if self.live and not (self.labelling or unready or self.costly or self.training_costly):
             self._grace.start()
             self.train()
 
@@ -304,14 +322,37 @@ class AppState(QObject):
         if (project := self.project) is None:
             return
         experiment, recipe = project.experiment, project.recipe
-        self.epochs = []
-        on_epoch = self.jobs.relay("train", self._add_epoch) if self.epoch_watchers else None
+        if self.costly and self.training and self.in_training == (experiment, recipe):
+            return
+        self.epochs, self.in_training = [], (experiment, recipe)
+        on_epoch = self.jobs.relay("train", self._add_epoch) if self.epoch_watchers or self.costly else None
 
-        def work(progress: Progress) -> Run:
+        def work(progress: Progress, consent: Consent) -> Run:
             self.warm_up.wait(progress)
-            return run_recipe(experiment, recipe, progress, on_epoch=on_epoch)
+            return run_recipe(experiment, recipe, progress, on_epoch=on_epoch, consent=consent)
 
-        self.jobs.start("train", "Training", work, self._trained)
+        self.start_asking("train", "Training", "You asked for a new run.", work, self._trained)
+
+    def start_asking(
+        self,
+        key: Hashable,
+        title: str,
+        purpose: str,
+        work: Callable[[Progress, Consent], Result],
+        done: Callable[[Result], object],
+    ) -> None:
+        """Start a job. If it turns out to need a costly learner, ask the user, and on a yes start again."""
+
+        def start(consent: Consent) -> None:
+            self.jobs.start(key, title, lambda progress: work(progress, consent), done, failed)
+
+        def failed(error: WorkbenchError) -> None:
+            if isinstance(error, NotAsked):
+                self.consent_wanted.emit(error.job, purpose, partial(start, agree))
+            else:
+                self.complain(error)
+
+        start(refuse)
 
     def _add_epoch(self, epoch: Epoch) -> None:
         self.epochs.append(epoch)
@@ -321,7 +362,8 @@ class AppState(QObject):
         self.notify(topic="error")
         self.add_run(run)
         # One slow run may only have paid for tokenising, compiling or embedding, which the next will not.
-        latest = [each.run.seconds for each in self.project.records[-2:]] if self.project else []
+        runs = [each.run for each in self.project.records[-2:]] if self.project else []
+        latest = [each.seconds for each in runs if not each.learner.costly]
         if self.live and len(latest) == 2 and min(latest) > SLOWEST_LIVE_SECONDS:
             self.set_live(False)
             self._live_paused = True
@@ -350,7 +392,8 @@ class AppState(QObject):
         """Make a run's recipe the present one. If that run still holds, it is shown, not made again."""
         self.set_recipe(record.run.recipe)
         if record.run.corpus is self.corpus:
-            self.jobs.cancel("train")
+            if not self.training_costly:
+                self.jobs.cancel("train")
             self.notify(topic="error")
             self.select(record)
 
@@ -376,8 +419,10 @@ class AppState(QObject):
         """Score a run's recipe on the sealed part, as a further run, and count the opening."""
         project, chosen = self.project, record.run
 
-        def work(progress: Progress) -> Run:
-            return run_recipe(chosen.experiment, chosen.recipe, progress, split=chosen.split.opened())
+        def work(progress: Progress, consent: Consent) -> Run:
+            return run_recipe(
+                chosen.experiment, chosen.recipe, progress, split=chosen.split.opened(), consent=consent
+            )
 
         def landed(run: Run) -> None:
             if project and project is self.project:
@@ -385,7 +430,8 @@ class AppState(QObject):
                 self._announce_openings()
                 self.select(opened)
 
-        self.jobs.start("test", "Scoring the test set", work, landed)
+        purpose = "Before the test set is scored, the recipe learns from all the unsealed documents."
+        self.start_asking("test", "Scoring the test set", purpose, work, landed)
 
     def select_document(self, row: int | None) -> None:
         """`row` is of the present corpus."""

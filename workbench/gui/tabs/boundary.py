@@ -101,7 +101,8 @@ class BoundaryTab(QWidget):
         run = self.state.run
         available = [] if run and facets_of(run) else class_items(run, self.state.task)
         self._classes.fill(available)
-        self._classes.setVisible(len(available) > 2 and self._view.currentData() != "hidden")
+        self._classes.setVisible(len(available) > 2 and self._view.currentData() in ("plane", "refit"))
+        self._compare.setVisible(run is None or not run.learner.reads_raw_text)
         refitted = self._view.currentData() == "refit"
         if not refitted:
             self._compare.fill(((each.title, each.name) for each in learners_for(None)), ())

@@ -7,7 +7,7 @@ from workbench.engine.model.metrics import LOG_LOSS
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.views.plot_controls import TickList, choice, class_items
+from workbench.gui.views.plot_controls import TickList, choice, class_items, follow_cost
 from workbench.gui.views.plot_feed import CurveFeed
 from workbench.gui.widgets.layouts import column
 from workbench.plots.canvas.chart import WideChartFigure
@@ -49,6 +49,7 @@ class CurvesTab(QWidget):
         state.run_changed.connect(self._list_runs)
         self._list_runs()
         self._change_kind()
+        follow_cost(self._kind, state)
 
     def _change_kind(self) -> None:
         kind = self._kind.currentData()

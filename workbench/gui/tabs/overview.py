@@ -10,7 +10,7 @@ from workbench.engine.runs.project import RunRecord
 from workbench.gui.panels.scores import ScoreTiles
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.views.plot_controls import RANKS, SIDES, ViewChoice, choice
+from workbench.gui.views.plot_controls import RANKS, SIDES, ViewChoice, choice, follow_cost
 from workbench.gui.views.plot_feed import CurveFeed, PlotFeed
 from workbench.gui.views.point_card import PointCard
 from workbench.gui.widgets.layouts import ScrollPage
@@ -19,7 +19,7 @@ from workbench.plots.canvas.chart import Chart, ChartFigure
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.kinds.boundary import BOUNDARY
 from workbench.plots.kinds.boundary_figure import BoundaryFigure
-from workbench.plots.kinds.epochs import EPOCHS
+from workbench.plots.kinds.epochs import EPOCHS, LOSS
 from workbench.plots.kinds.learning_curve import LEARNING_CURVE
 from workbench.plots.kinds.weights import WEIGHTS, Bars, WeightsFigure
 
@@ -29,10 +29,13 @@ LEAST_HEIGHT = 400
 
 
 class _ScoreFigure(ChartFigure):
-    """Only a chart's first panel, for which there is room."""
+    """Only a chart's first panel, for which there is room, and a network's loss."""
 
     def set_data(self, data: Chart | None) -> None:
-        super().set_data(data and replace(data, panels=data.panels[:1]))
+        super().set_data(
+            data
+            and replace(data, panels=[data.panels[0], *(each for each in data.panels if each.y_name == LOSS)])
+        )
 
 
 class _FittedBars(WeightsFigure):
@@ -75,6 +78,7 @@ class OverviewTab(ScrollPage):
         self.boundary = PlotFeed(state, cards[1], BOUNDARY, self._boundary_choices)
         self.weights = PlotFeed(state, cards[2], WEIGHTS, self._weights_choices)
         self._view.currentIndexChanged.connect(self.boundary.invalidate)
+        follow_cost(self._by, state)
         self.point = PointCard(self.boundary)
         self.point.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.weights.picked.connect(self._list_uses)
@@ -102,6 +106,11 @@ class OverviewTab(ScrollPage):
         return Choices(view=self._view.currentData())
 
     def _weights_choices(self) -> Choices:
+        phrases = self.state.run is not None and "phrases" in self.state.run.learner.shows
+        self.weights.card.heading.setText(
+            "Strongest phrases per class" if phrases else "Top weights per class"
+        )
+        self._rank.setHidden(phrases)
         return Choices(side=self._side.currentData(), rank=self._rank.currentData(), top=MOST_BARS)
 
     def _list_uses(self, weight: Weight) -> None:

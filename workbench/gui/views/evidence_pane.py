@@ -150,7 +150,7 @@ class EvidencePane(RunView):
     def _show_text(self, run: Run, row: int) -> None:
         self._below.show()
         self.reader.show_row(run.corpus, row)
-        self.sum_button.setVisible("contributions" in run.learner.shows)
+        self.sum_button.setVisible(run.learner.has_sums)
         self.strongest.clear()
         self.reader.key.say("Weighing the evidence…")
 

@@ -29,6 +29,10 @@ from workbench.plots.canvas.text import one_line
 _PAUSE_MS = 30
 _MOST_BOXES = 40
 _FEATURES_TO_COME = "Each feature that the model finds in the document will be listed here."
+_BY_OCCLUSION = (
+    "Each cell is how far the score falls when that word is left out. Words also act together, and that line "
+    "holds the rest of the total."
+)
 _NO_FEATURES = "This model cannot split its score among the words. Choose a learner that can, such as svm."
 
 
@@ -182,7 +186,7 @@ class LivePrediction(QWidget):
         target = [(evidence.target, look("target"))] if evidence.target else []
         self.text.mark([*target, *evidence_marks(evidence, self._palette)])
         if self._explains:
-            self.sum_button.show()
+            self.sum_button.setVisible(evidence.model.learner.has_sums)
             self._key.explain(evidence, self._palette)
             self._show_features(evidence)
         self._show_probabilities()
@@ -251,6 +255,9 @@ class LivePrediction(QWidget):
         assert self._model is not None
         linear = self._model.recipe.learner.linear and not isinstance(evidence.task.parameters, Gaussians)
         how = "value × weight" if linear else "its share of the score"
+        if found.spans:
+            self._sum_note.setText(_BY_OCCLUSION)
+            return
         self._sum_note.setText(
             f"{len(own):,} active features, strongest first. Each cell is {how}; with the bias, "
             "a column adds up to its total."

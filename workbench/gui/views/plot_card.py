@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QStackedLayout, QWidget
 
 from workbench.gui.dialogs.plot_export import ExportDialog
-from workbench.gui.widgets.basic import ElidedLabel, Note, button, set_text_or_hide, tip
-from workbench.gui.widgets.layouts import ScrollPage, column, grow, row
+from workbench.gui.widgets.basic import ElidedLabel, Note, button, having, set_text_or_hide, tip
+from workbench.gui.widgets.layouts import ScrollPage, boxed, column, grow, row
 from workbench.gui.widgets.terms import LinkedText, Term
 from workbench.plots.canvas.figure import Figure
 from workbench.plots.canvas.style import tint
@@ -51,6 +51,8 @@ class PlotCard(QFrame):
         self.export_button.setAccessibleName(f"Export {title}")
         self.message = Note()
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        # For a plot that is drawn only on request.
+        self.offer = having(button("Draw it…", lambda: None), objectName="draw-it", visible=False)
         self.caption = _BriefCaption(self) if compact else LinkedText()
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._scroll = ScrollPage(title)
@@ -61,7 +63,7 @@ class PlotCard(QFrame):
         self._more.hide()
         self._header = row(self.heading, self._more, None, self.export_button, spacing=6)
         self._pages = QStackedLayout()
-        self._pages.addWidget(self.message)
+        self._pages.addWidget(boxed(column(None, self.message, row(None, self.offer, None), None)))
         self._pages.addWidget(self._scroll)
         self.column = column(self._header, grow(self._pages), self.caption, spacing=2, margins=(10, 5, 10, 5))
         self.setLayout(self.column)
@@ -100,6 +102,7 @@ class PlotCard(QFrame):
     def show_message(self, text: str) -> None:
         """In place of the plot: that it is being computed, or why there is none."""
         self.message.setText(text)
+        self.offer.hide()
         self.figure.set_data(None)
 
     def set_stale(self, stale: bool) -> None:

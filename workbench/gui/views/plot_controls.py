@@ -10,13 +10,17 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, 
 
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.runs.run import Run
+from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Choice, literal
 from workbench.plots.canvas.text import one_line
 from workbench.plots.kinds.boundary import usual_view
+from workbench.plots.kinds.epochs import EPOCHS
+from workbench.plots.kinds.learning_curve import LEARNING_CURVE
 
 # A control gives way to a side card rather than widen the window.
 NARROWEST = 70
 VIEWS = (("as the model sees it", "plane"), ("a copy trained in 2D", "refit"))
+_BEFORE_AND_AFTER = (("after training", "hidden"), ("before training", "before"))
 RANKS = (("each word once", "readable"), ("all, by weight", "weight"), ("weight × frequency", "frequency"))
 SIDES = (("for the class", "for"), ("against the class", "against"), ("for and against", "both"))
 
@@ -55,10 +59,27 @@ class ViewChoice(Choice):
 
     def follow(self, run: Run | None) -> None:
         if run:
-            self.fill([*VIEWS, *[("its hidden layer", "hidden")] * ("hidden layer" in run.learner.shows)])
+            views = [*VIEWS, *[("its hidden layer", "hidden")] * ("hidden layer" in run.learner.shows)]
+            self.fill(_BEFORE_AND_AFTER if "before training" in run.learner.shows else views)
             if usual_view(run) != self._usual:
                 self._usual = usual_view(run)
                 self.show_value(self._usual)
+
+
+def follow_cost(curves: Choice, state: AppState) -> None:
+    """Show a costly learner by epoch, since its learning curve waits to be asked for. Go back afterwards."""
+    was_costly = False
+
+    def follow() -> None:
+        nonlocal was_costly
+        costly = state.training_costly or (state.run is not None and state.run.learner.costly)
+        if costly != was_costly:
+            was_costly, (old, new) = costly, (LEARNING_CURVE, EPOCHS)[:: 1 if costly else -1]
+            if curves.currentData() is old:
+                curves.setCurrentIndex(next(at for at in range(curves.count()) if curves.itemData(at) is new))
+
+    state.status_changed.connect(follow)
+    follow()
 
 
 class TickList(QPushButton):

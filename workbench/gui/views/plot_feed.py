@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.learners.cost import CostlyJob, NotAsked, agree
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run
@@ -25,6 +27,7 @@ from workbench.plots.kinds.epochs import EPOCHS, history_chart
 from workbench.plots.kinds.score_series import metric_of
 
 LIVE_REDRAW_MS = 200
+CURVE_JOB = "costly curve"
 
 
 class PlotFeed(RunView):
@@ -107,14 +110,54 @@ class CurveFeed(PlotFeed):
         super().__init__(state, card, kind, choices)
         self._others, self._overlaid = others, list[RunRecord]()
         self._live = delayed(self, LIVE_REDRAW_MS, self._draw_live)
+        self._unasked: tuple[CostlyJob, Run] | None = None
+        card.offer.clicked.connect(self._ask)
         state.epoch_done.connect(self._epoch_done)
         state.runs_changed.connect(self.follow_others)
+        self._busy = False, False
+        state.jobs.changed.connect(self._follow_jobs)
+        state.project_changed.connect(partial(state.jobs.cancel, CURVE_JOB))
 
     def set_kind(self, kind: PlotKind) -> None:
         self.kind = kind
         self._watch()
         self.card.show_message("Drawing…")
         self.invalidate()
+
+    def show_error(self, error: WorkbenchError) -> None:
+        super().show_error(error)
+        if isinstance(error, NotAsked) and self.state.run:
+            self._unasked = error.job, self.state.run
+            self.card.offer.show()
+
+    def _ask(self) -> None:
+        """The curve is a job of its own, which goes on when the view is hidden. The engine remembers it."""
+        if self._unasked is None:
+            return
+        job, run = self._unasked
+        chosen = {"word": self.state.task, "label": self.state.label}
+        work = self.work(run, replace(self.choices().with_values(chosen), consent=agree))
+
+        def start() -> None:
+            self.state.jobs.start(CURVE_JOB, "Drawing the curve", work, lambda _: None)
+
+        self.state.consent_wanted.emit(job, "Each point of the curve is a model of its own.", start)
+
+    def refresh(self) -> None:
+        if self._drawing_live():
+            self._draw_live()
+        elif self.state.training_costly and self.kind is EPOCHS:
+            self.card.show_message("The loss and the held-out score will be drawn here as it trains.")
+        elif self.state.jobs.running(CURVE_JOB) and self.kind is not EPOCHS:
+            self.card.show_message("Training the models for a curve…")
+        else:
+            super().refresh()
+
+    def _follow_jobs(self) -> None:
+        busy = self.state.training_costly, self.state.jobs.running(CURVE_JOB)
+        if busy != self._busy:
+            self._busy = busy
+            self.invalidate()
 
     def _wanted(self) -> list[RunRecord]:
         return [record for record in self._others() if record is not self.state.record]
@@ -141,20 +184,25 @@ class CurveFeed(PlotFeed):
 
     def _drawing_live(self) -> bool:
         state = self.state
-        return self in state.epoch_watchers and state.jobs.running("train") and len(state.epochs) > 1
+        enough = len(state.epochs) > (0 if state.training_costly else 1)
+        return self in state.epoch_watchers and state.training and enough
 
     def _draw_live(self) -> None:
-        if self._drawing_live() and (project := self.state.project):
-            self.invalidate()
-            scheme = scheme_for(project.corpus, project.recipe.decision)
+        if self._drawing_live() and self.state.in_training:
+            if not self.state.training_costly:
+                self.invalidate()
+            corpus, recipe = self.state.in_training[0].corpus, self.state.in_training[1]
+            scheme = scheme_for(corpus, recipe.decision)
             # The list of measures is that of the run in view, which may have had another kind of label.
             with contextlib.suppress(WorkbenchError):
-                metric = metric_of(self.choices().metric, scheme, project.corpus.classes)
-                self.card.show_data(history_chart(self.state.epochs, metric))
+                metric = metric_of(self.choices().metric, scheme, corpus.classes)
+                self.card.show_data(history_chart(self.state.epochs, metric, costly=recipe.learner.costly))
+            self._dim()
 
     def _dim(self) -> None:
         super()._dim()
-        if self._drawing_live() and self.shown is None:
+        waiting = self.state.training_costly and self.kind is EPOCHS
+        if (self._drawing_live() or waiting) and self.shown is None:
             self.card.set_stale(False)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -36,6 +36,9 @@ class RunView(QWidget):
         """Say why there is nothing to show."""
         self.state.complain(message)
 
+    def show_error(self, error: WorkbenchError) -> None:
+        self.show_problem(with_controls(error))
+
     def invalidate(self) -> None:
         self._abandon()
         self._outdated = True
@@ -46,11 +49,8 @@ class RunView(QWidget):
     ) -> None:
         """Run `work` in the background, replacing this view's earlier work with the same key."""
 
-        def failed(error: WorkbenchError) -> None:
-            self.show_problem(with_controls(error))
-
         self._keys.add(job := (id(self), key))
-        self.state.jobs.start(job, title, work, done, failed, stopped=self.show_stopped)
+        self.state.jobs.start(job, title, work, done, self.show_error, stopped=self.show_stopped)
 
     def show_stopped(self) -> None:
         """The user cancelled the work. A view with a place for messages says so there."""
@@ -64,14 +64,19 @@ class RunView(QWidget):
                 self._outdated = True
                 self.state.jobs.cancel(key)
 
+    @property
+    def _must_wait(self) -> bool:
+        """A quick training will soon replace the run. During a costly one, the user goes on looking."""
+        return self.state.training and not self.state.training_costly
+
     def _give_way(self) -> None:
-        if self.state.training:
+        if self._must_wait:
             self._abandon()
         elif self._outdated and self.isVisible():
             self._soon.start()
 
     def _catch_up(self) -> None:
-        if self._outdated and self.isVisible() and not (self.state.training and self.state.run):
+        if self._outdated and self.isVisible() and not (self._must_wait and self.state.run):
             self._outdated = False
             self.refresh()
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from workbench.engine.base.options import Configurable, option
+from workbench.engine.learners.cost import Consent, refuse
 from workbench.engine.model.metrics import LOG_LOSS, METRICS
 
 SMALLEST_PAGE = (320, 240)
@@ -26,8 +27,9 @@ class Choices(Configurable):
     vary: str = option("", "The numeric option that a curve varies, such as C or min-count.")
     view: str = option(
         "auto",
-        "The model's own plane, the learner refitted in 2D, or a network's last hidden layer.",
-        choices=("auto", "plane", "refit", "hidden"),
+        "The model's own plane, the learner refitted in 2D, a network's last hidden layer, or that layer "
+        "before a transformer was fine-tuned.",
+        choices=("auto", "plane", "refit", "hidden", "before"),
     )
     part: str = option("held-out", "The documents drawn as points.", choices=("held-out", "train"))
     classes: tuple[str, ...] = option((), "A class to show. Give the flag once for each.")
@@ -52,6 +54,8 @@ class Choices(Configurable):
         low=0,
         auto=True,
     )
+    # Asked before a curve trains a costly learner. It is no option, since only a front end may give it.
+    consent: Consent = field(default=refuse, compare=False)
 
 
 @dataclass(frozen=True)

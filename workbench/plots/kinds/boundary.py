@@ -14,6 +14,7 @@ from workbench.engine.explanation.ranking import Ranker
 from workbench.engine.learners import LEARNERS
 from workbench.engine.learners.base import Learner
 from workbench.engine.model.classifier import Classifier
+from workbench.engine.projection.fine_tuning import last_layer_plane, sample_of
 from workbench.engine.projection.plane import Plane, model_plane, most_confused, task_model
 from workbench.engine.projection.refit import Projection
 from workbench.engine.projection.representation import hidden_planes
@@ -44,16 +45,20 @@ LEAST_TAGGED_SHARE = 0.4
 
 
 def usual_view(run: Run) -> str:
+    if "before training" in run.learner.shows:
+        return "hidden"
     return "plane" if run.learner.linear or not run.learner.uses_templates else "refit"
 
 
 def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
-    run.learner.require("weights")
+    view = usual_view(run) if choices.view == "auto" else choices.view
+    build = _refitted if choices.features or choices.compare else _VIEWS[view]
+    if build is _hidden and "before training" in run.learner.shows:
+        build = _last_layer
+    run.learner.require("before training" if build is _last_layer else "weights")
     run = facet(run, choices.label, progress)
     task = task_of(run, choices)
     model = task_model(run, task, progress.part(0, 0.2))
-    view = usual_view(run) if choices.view == "auto" else choices.view
-    build = _refitted if choices.features or choices.compare else _VIEWS[view]
     found = build(run, task, model, choices, progress.part(0.2, 1))
     notes, placed, plane = [found.caption], found.placed, found.plane
     drawn = _fair_sample(found)
@@ -179,6 +184,23 @@ def _hidden(run: Run, task: str, model: Classifier, choices: Choices, progress: 
     return replace(found, title="The learnt representation", caption=caption, epochs=tuple(planes))
 
 
+def _last_layer(run: Run, task: str, model: Classifier, choices: Choices, progress: Progress) -> Boundary:
+    before = choices.view == "before"
+    plane = last_layer_plane(run, task, choices.part == "held-out", before, progress)
+    found = _picture(run, model, plane, None, plane.predicted, progress.quiet())
+    wrong = f"{int(found.wrong.sum()):,} of these {_points(run, plane)} wrong"
+    learnt = len(sample_of(run, run.first_pair(task)[0]))
+    notes = [
+        f"Before fine-tuning, an output layer alone gets {wrong}. It learnt from {learnt:,} documents."
+        if before
+        else f"After fine-tuning, it gets {wrong}.",
+        f"Each is placed by the encoder's last layer{', in the first fold' if run.split.folds else ''}.",
+        f"A flat picture puts {int(100 * (plane.faithfulness or 0))}% in the region that the model chose.",
+    ]
+    title = f"The last layer, {'before' if before else 'after'} fine-tuning"
+    return replace(found, title=title, caption=" ".join(notes))
+
+
 def _learners(run: Run, choices: Choices) -> list[Learner]:
     own, names = run.recipe.learner, list(dict.fromkeys(choices.compare))
     if len(names) > MOST_SIDE_BY_SIDE:
@@ -252,7 +274,7 @@ def _tags(run: Run, plane: Plane, placed: Placement, winners: Array) -> list[tup
     return tags
 
 
-_VIEWS = {"plane": _own_plane, "refit": _refitted, "hidden": _hidden}
+_VIEWS = {"plane": _own_plane, "refit": _refitted, "hidden": _hidden, "before": _last_layer}
 BOUNDARY = PlotKind(
     "boundary",
     "The documents and the decision boundary in a plane.",

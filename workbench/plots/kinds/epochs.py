@@ -26,6 +26,7 @@ from workbench.plots.kinds.score_series import (
 )
 
 NOTICEABLE = 1.0
+LOSS = "training loss"
 
 
 def _series(label: str, history: Sequence[Epoch], values: Iterable[float | None]) -> Series:
@@ -56,15 +57,33 @@ def _verdict(lines: Sequence[Series], metric: Metric, held: str) -> str:
     return f"Near its best from epoch {line.x[settled]:.0f}: more passes over the texts change little."
 
 
+def _as_it_stands(history: Sequence[Epoch], metric: Metric) -> str:
+    """A costly learner holds out some of its own training documents, and is not watched on the dev part."""
+    best, now = history[-1].best_epoch, history[-1]
+    if now.dev is None:
+        return "There are too few training documents to hold any out."
+    at = next((each for each in history if each.epoch == best), now)
+    score = metric.written((at.dev or now.dev).to_json()[metric.key])
+    return (
+        f"{f'Epoch {best} was kept, with' if best else 'So far,'} {score} on the held-out documents. "
+        "Those are training documents that were set aside to choose the epoch, so the run's own score may "
+        "differ. The train line and the loss are of the batches just learnt from."
+    )
+
+
 def history_chart(
-    history: Sequence[Epoch], metric: Metric, held: str = "held-out", extra: Sequence[Series] = ()
+    history: Sequence[Epoch],
+    metric: Metric,
+    held: str = "held-out",
+    extra: Sequence[Series] = (),
+    costly: bool = False,
 ) -> Chart:
     """Quick enough to call as each epoch of a training arrives."""
     scores = score_panel("epoch", metric, [*_score_series(history, metric, held), *extra])
     best = history[-1].best_epoch
-    panels = [replace(scores, rule=(best, "early stop") if best else None)]
+    panels = [replace(scores, rule=(best, "kept" if costly else "early stop") if best else None)]
     for name, field, colour in (
-        ("objective", "objective", "muted"),
+        (LOSS if costly else "objective", "objective", "muted"),
         ("training mistakes", "mistakes", "bad"),
     ):
         line = replace(_series("", history, (getattr(each, field) for each in history)), colour=colour)
@@ -75,7 +94,7 @@ def history_chart(
             )
     return Chart(
         "Training by epoch",
-        _verdict(scores.series, metric, held),
+        _as_it_stands(history, metric) if costly else _verdict(scores.series, metric, held),
         [replace(panel, whole_x=True) for panel in panels],
     )
 
@@ -86,6 +105,10 @@ def _history(run: Run, choices: Choices, metric: Metric, progress: Progress) -> 
         raise WorkbenchError(
             f"{learner.title} learns in one pass, so it has no epochs. Try the perceptron, MaxEnt or an SVM."
         )
+    if learner.costly:
+        if not run.history:
+            raise WorkbenchError("This run's epochs were not recorded.")
+        return run.history
     if metric == LOG_LOSS and not learner.probabilistic:
         raise WorkbenchError(
             f"{learner.title} has no probabilities until it is trained. Choose another measure."
@@ -95,20 +118,26 @@ def _history(run: Run, choices: Choices, metric: Metric, progress: Progress) -> 
     return record_history(run.experiment, run.recipe, *run.first_pair(task), progress)
 
 
+def _held_name(run: Run) -> str:
+    return "held-out" if run.learner.costly else held_name(run)
+
+
 def epochs(run: Run, choices: Choices, progress: Progress, others: Others = ()) -> Chart:
     task, share, notes = task_of(run, choices), 1 / (1 + len(others)), list[str]()
     metric = metric_of(choices.metric, run.scheme, run.corpus.classes)
     history = _history(run, choices, metric, progress.part(0, share))
 
     def line_of(other: Run, progress: Progress) -> Series:
-        lines = _score_series(_history(other, choices, metric, progress), metric, held_name(other))
+        lines = _score_series(_history(other, choices, metric, progress), metric, _held_name(other))
         return lines[other.evaluation is None]
 
     extra = list(overlays(others, line_of, progress.part(share, 1), notes))
-    chart = history_chart(history, metric, held_name(run), extra)
+    chart = history_chart(history, metric, _held_name(run), extra, run.learner.costly)
     scores, *rest = chart.panels
     lines = [*(named(own, run, others) for own in scores.series[:1]), *scores.series[1:]]
     chart = replace(chart, panels=[replace(scores, series=lines), *rest])
+    if run.learner.costly:
+        return replace(chart, caption=" ".join([chart.caption, *notes]))
     held = len(run.first_pair(task)[1])
     scored = f"{min(held, MOST_WATCHED_ROWS):,} {held_name(run)} documents"
     where = f"{chart.caption} Scored on {scored}{' of the first fold' if run.split.folds else ''}."

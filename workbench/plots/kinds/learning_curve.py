@@ -9,7 +9,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.curves import REPEATS, size_curve
 from workbench.engine.model.metrics import LOG_LOSS, Metric
 from workbench.engine.runs.checks import NO_ESTIMATE
-from workbench.engine.runs.run import Run
+from workbench.engine.runs.run import Run, run_recipe
 from workbench.plots.canvas.chart import Chart, ChartFigure, Series
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import PickedDocuments
@@ -53,10 +53,33 @@ def _verdict(held: Series, metric: Metric, scored: int) -> str:
     return f"Nearly level: more texts will help little. {last}"
 
 
+def _quick_rival(run: Run, progress: Progress) -> Others:
+    """The corpus's default learner, on the documents that a costly learner's curve uses."""
+    train, held = run.first_pair()
+    recipe, split = run.recipe.without_cost(run.corpus), replace(run.split, train=train, dev=held, folds=())
+    return [(recipe.learner.name, run_recipe(run.experiment, recipe, progress, split=split))]
+
+
+def overtaking(own: Series, other: Series, name: str, metric: Metric) -> str:
+    """From what size on one line stays ahead of another."""
+    known = np.isfinite(other.y)
+    ahead = metric.direction * (own.y - np.interp(np.log(own.x), np.log(other.x[known]), other.y[known])) > 0
+    if not ahead[-1]:
+        return f"With all the training documents, it is not ahead of {name}."
+    if ahead.all():
+        return f"It is ahead of {name} at every size tried."
+    last_behind = int(np.flatnonzero(~ahead)[-1])
+    low, high = own.x[last_behind : last_behind + 2]
+    return f"It overtakes {name} between {low:,.0f} and {high:,.0f} training documents."
+
+
 def learning_curve(run: Run, choices: Choices, progress: Progress, others: Others = ()) -> Chart:
-    task, share = task_of(run, choices), 1 / (1 + len(others))
+    task, costly = task_of(run, choices), run.learner.costly
+    share = 0.9 if costly else 1 / (1 + len(others))
     metric = metric_of(choices.metric, run.scheme, run.corpus.classes)
-    curve = size_curve(run, task, metric, progress.part(0, share))
+    curve = size_curve(run, task, metric, progress.part(0, share), choices.consent)
+    if costly and not others and run.evaluation:
+        others = _quick_rival(run, progress.quiet())
     held, train = curve_series(run, curve, metric)
     if run.evaluation is None:
         notes = [NOTHING_HELD]
@@ -86,12 +109,11 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
     baseline = Series(
         "class shares" if metric == LOG_LOSS else "guessing", curve.x, level, "faint", None, True
     )
-    series = [
-        named(held, run, others),
-        train,
-        *overlays(others, line_of, progress.part(share, 1), notes),
-        baseline,
-    ]
+    rivals = list(overlays(others, line_of, progress.part(share, 1), notes))
+    if costly and run.evaluation and rivals:
+        notes.insert(0, overtaking(held, rivals[0], rivals[0].label.partition(", ")[2], metric))
+        notes.append("Each size was trained once, so a small gap may be chance.")
+    series = [named(held, run, others), train, *rivals, baseline]
     panel = replace(score_panel("training documents", metric, series), log_x=True, x_ticks=curve.x.tolist())
     return Chart(titled("Learning curve", task), " ".join(notes), [panel])
 

@@ -41,7 +41,7 @@ def by_option(run: Run, choices: Choices, progress: Progress, others: Others = (
     if not options:
         raise WorkbenchError(f"{run.recipe.learner.title} has no numeric option to vary.")
     key, share = choices.vary or next(iter(options)), 1 / (1 + len(others))
-    curve = option_curve(run, task, key, metric, progress.part(0, share))
+    curve = option_curve(run, task, key, metric, progress.part(0, share), choices.consent)
     settings = [Setting(key, value) for value in curve.x.tolist()]
     held, train = (replace(line, payloads=settings) for line in curve_series(run, curve, metric))
     if np.isfinite(held.y).any():

@@ -14,7 +14,9 @@ from workbench.engine.base.phrases import listed
 from workbench.engine.base.progress import Progress
 from workbench.engine.explanation.ranking import Ranker, Weight
 from workbench.engine.explanation.weight_tables import matching_columns, shown_weights
+from workbench.engine.model.classifier import Classifier
 from workbench.engine.model.model import Model
+from workbench.engine.model.top_weights import top_phrases
 from workbench.engine.projection.plane import task_model
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
@@ -54,7 +56,8 @@ def model_bars(
     model: Model, choices: Choices, progress: Progress, palette: Sequence[str] = (), texts: Iterable[str] = ()
 ) -> Bars:
     """A model's top weights. If its corpus is at hand, give the palette and the training texts too."""
-    model.learner.require("weights")
+    if "phrases" not in model.learner.shows:
+        model.learner.require("weights")
     task = choices.word or next(iter(model.tasks))
     if task not in model.tasks:
         raise WorkbenchError(f'The model has no target word "{task}".')
@@ -63,6 +66,9 @@ def model_bars(
         raise WorkbenchError(
             f'There is no class "{unknown[0]}" to draw. Choose from: {", ".join(own.classes)}.'
         )
+    headings = {name: name for name in choices.classes} or model.scheme.telling_classes(own.classes)
+    if "phrases" in model.learner.shows:
+        return _phrase_bars(own, task, headings, choices, palette)
     learner, ranker = model.learner, Ranker(own, texts)
     columns, table = (
         matching_columns(own.space, choices.template, choices.search),
@@ -71,7 +77,6 @@ def model_bars(
     # Whoever searches wants to see all that matches.
     readable = choices.rank == "readable" and not (choices.template or choices.search)
     by_frequency = choices.rank == "frequency"
-    headings = {name: name for name in choices.classes} or model.scheme.telling_classes(own.classes)
     labels, classes = list(headings), []
     for at, label in enumerate(labels):
         progress.update("Ranking the weights", at / len(labels))
@@ -107,6 +112,31 @@ def model_bars(
         f"learnt from {own.documents:,} training documents."
     )
     return Bars(titled(f"Top weights {sides} each class", task), " ".join(notes), measure, classes)
+
+
+def _phrase_bars(
+    own: Classifier, task: str, headings: dict[str, str], choices: Choices, palette: Sequence[str]
+) -> Bars:
+    classes = []
+    for label, heading in headings.items():
+        signs = {"for": (1,), "against": (-1,), "both": (1, -1)}[choices.side]
+        found = [top_phrases(own, label, choices.top, sign, choices.search) for sign in signs]
+        ranked = found[0] + found[1][::-1] if len(found) > 1 else found[0]
+        weights = [Weight(f"phrase:{text}", score, 0, False, text) for text, score in ranked]
+        classes.append(ClassBars(label, palette.index(label), weights, heading))
+    if not any(each.weights for each in classes):
+        raise WorkbenchError(
+            "No phrase matches. Change the search."
+            if choices.search
+            else "No phrase occurs twice in a class."
+        )
+    sides = "for or against" if choices.side == "both" else choices.side
+    tried = len(own.parameters.scored_phrases().texts)
+    caption = (
+        "A bar is the score that the model gives to that phrase on its own. "
+        f"It was tried on {tried:,} short phrases from the training documents."
+    )
+    return Bars(titled(f"Strongest phrases {sides} each class", task), caption, "score", classes)
 
 
 def run_bars(run: Run, choices: Choices, progress: Progress) -> Bars:

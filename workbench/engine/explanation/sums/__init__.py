@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.explanation.evidence import Evidence
 from workbench.engine.explanation.sums import bayes, linear, rules, tfidf
 from workbench.engine.explanation.sums.case import Case
@@ -23,5 +24,7 @@ _WORKERS: tuple[Callable[[Case], Sum | None], ...] = (
 def sums_for(evidence: Evidence, truth: str = "") -> list[Sum]:
     """Losses and updates take `truth` for the right class, or else the predicted one."""
     evidence.model.learner.require("contributions")
+    if not evidence.model.learner.has_sums:
+        raise WorkbenchError(f"{evidence.model.learner.title} has too many sums to write out. Choose svm.")
     case = Case(evidence, truth if truth in evidence.task.classes else evidence.label)
     return [found for worker in _WORKERS if (found := worker(case))]

@@ -65,7 +65,7 @@ class Encoder:
         self._lock = threading.Lock()
         self._loaded: EncoderBackend | None = None
         with self._explained():
-            self._declared = read_settings(files.settings)
+            self._declared = read_settings(files.settings, files.unread)
             digest = hashlib.sha256(repr(self._declared).encode())
             for path in files.paths():
                 with path.open("rb") as file:

@@ -2,16 +2,20 @@
 
 import contextlib
 import functools
+import json
 import mmap
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.engine.base.errors import missing_extra
 
 NETWORKS = ("onnx/model.onnx", "model.onnx")
 TOKENISER, MODULES, CONFIGURATION = "tokenizer.json", "modules.json", "config.json"
+POOLING, READING = "1_Pooling/config.json", "sentence_bert_config.json"
+# Newer releases of sentence-transformers leave a model's length to these.
+LENGTHS = ("tokenizer_config.json", CONFIGURATION)
 # What sentence-transformers reads. Weights in any other form are pickles.
 SMALL_FILES, WEIGHTS = ("*.json", "*.txt", "*.model"), "*.safetensors"
 _MAKER, _EXPORTER = "sentence-transformers", "Xenova"
@@ -28,6 +32,8 @@ class ModelFiles(NamedTuple):
     settings: Path
     # The hub's commit, or "" for a folder.
     revision: str = ""
+    # Files of settings to pass over, for a saved model that was trained before they were fetched.
+    unread: tuple[str, ...] = ()
 
     @property
     def tokeniser(self) -> Path:
@@ -138,6 +144,33 @@ def local_forms(name: str) -> list[ModelFiles]:
     return sorted(found, key=lambda files: files.network is None)
 
 
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes()) if path.is_file() else {}
+
+
+def needed_settings(folder: Path) -> list[str]:
+    """The files in which a model's list of layers says that its pooling and its length are."""
+    try:
+        modules, reading = read_json(folder / MODULES), read_json(folder / READING)
+        pooling = [f"{each['path']}/{CONFIGURATION}" for each in modules if each["type"].endswith(".Pooling")]
+        return [*pooling, *(() if reading.get("max_seq_length") else (READING, *LENGTHS))] if modules else []
+    except (ValueError, LookupError, TypeError, AttributeError):  # The encoder reports a damaged file.
+        return []
+
+
+def absence_note(snapshot: Path, file: str) -> Path:
+    """The empty file by which the hub's cache remembers that a model has no such file."""
+    return snapshot.parent.parent / ".no_exist" / snapshot.name / file
+
+
+def _has_settings(files: ModelFiles) -> bool:
+    """False if a download broke off: a file is needed, and the hub has not said that there is none."""
+    folder = files.settings
+    needed = needed_settings(folder) if files.revision and files.network else ()
+    return all((folder / name).is_file() or absence_note(folder, name).is_file() for name in needed)
+
+
 def local_files(name: str) -> ModelFiles | None:
     """The form that training would use, if one that can be run is on this machine."""
-    return next((files for files in local_forms(name) if files.network or not without_transformers()), None)
+    runnable = (files for files in local_forms(name) if files.network or not without_transformers())
+    return next(filter(_has_settings, runnable), None)

@@ -44,7 +44,9 @@ class OnnxNetwork(EncoderBackend):
 
         assert files.network
         self.settings = settings
-        self._tokeniser = ready_tokeniser(import_module("tokenizers").Tokenizer.from_file(str(files.tokeniser)))
+        self._tokeniser = ready_tokeniser(
+            import_module("tokenizers").Tokenizer.from_file(str(files.tokeniser))
+        )
         options = session_options()
         # onnxruntime will not follow the links that the hub's cache is made of.
         if paths := external_data(files.network):

@@ -3,7 +3,13 @@
 from typing import NamedTuple
 
 from workbench.engine.features.embeddings.encoder import encoder_for
-from workbench.engine.features.embeddings.model_files import ModelFiles, local_forms, without_transformers
+from workbench.engine.features.embeddings.model_files import (
+    LENGTHS,
+    POOLING,
+    ModelFiles,
+    local_forms,
+    without_transformers,
+)
 
 
 class EncoderRevision(NamedTuple):
@@ -27,7 +33,14 @@ class EncoderRevision(NamedTuple):
 
     def files(self, name: str) -> ModelFiles | None:
         """The encoder, if it is on this machine, even where the name has come to mean a later revision."""
-        forms = (files for each in (name, self._pinned(name)) for files in local_forms(each))
+        # The model may have been trained when its encoder's length or pooling had not been downloaded.
+        forms = (
+            files._replace(unread=unread)
+            for unread in ((), LENGTHS, (*LENGTHS, POOLING))
+            for each in (name, self._pinned(name))
+            for files in local_forms(each)
+            if not unread or (files.revision and files.network)
+        )
         return next(
             (
                 each

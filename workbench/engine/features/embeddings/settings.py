@@ -1,7 +1,6 @@
 """How a model says that it is to be read, in the files that sentence-transformers writes beside it."""
 
-import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.features.embeddings.model_files import MODULES
+from workbench.engine.features.embeddings.model_files import LENGTHS, MODULES, read_json
 
 # Word pieces, for a model that declares no length.
 USUAL_LENGTH = 256
@@ -46,31 +45,27 @@ class Settings:
     further: tuple[str, ...] = ()
 
 
-def _read(path: Path) -> Any:
-    return json.loads(path.read_bytes()) if path.is_file() else {}
-
-
 def declared_modules(folder: Path) -> list[tuple[str, Path]]:
     """Each layer's class, with the folder of its files. A plain language model declares none."""
-    return [(str(module["type"]), folder / module["path"]) for module in _read(folder / MODULES)]
+    return [(str(module["type"]), folder / module["path"]) for module in read_json(folder / MODULES)]
 
 
-def read_settings(folder: Path) -> Settings:
+def read_settings(folder: Path, unread: Collection[str] = ()) -> Settings:
+    def read(path: Path) -> Any:
+        return {} if path in [folder / name for name in unread] else read_json(path)
+
     modules = {kind.rpartition(".")[2]: path for kind, path in declared_modules(folder)}
-    pooling = _read(modules.get("Pooling", folder / "1_Pooling") / "config.json")
+    pooling = read(modules.get("Pooling", folder / "1_Pooling") / "config.json")
     modes = pooling.get("pooling_mode") or [
         mode for mode, (flag, _) in POOLINGS.items() if pooling.get(f"pooling_mode_{flag}")
     ]
     reading, use = (
-        _read(folder / f"{name}.json") for name in ("sentence_bert_config", "config_sentence_transformers")
+        read(folder / f"{name}.json") for name in ("sentence_bert_config", "config_sentence_transformers")
     )
     length = reading.get("max_seq_length")
     if modules and not length:
-        # Newer releases leave the length to the tokeniser.
-        limits = (
-            _read(folder / "tokenizer_config.json").get("model_max_length"),
-            _read(folder / "config.json").get("max_position_embeddings"),
-        )
+        tokeniser, network = (read(folder / name) for name in LENGTHS)
+        limits = (tokeniser.get("model_max_length"), network.get("max_position_embeddings"))
         length = min(filter(None, limits), default=None)
     return Settings(
         (modes,) if isinstance(modes, str) else tuple(modes or ["mean"]),

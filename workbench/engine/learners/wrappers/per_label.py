@@ -10,7 +10,16 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Rows, Saved
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import Dataset, Inputs, Learner, Parameters, Phrases, Snapshot, rows_of, saved_array
+from workbench.engine.learners.base import (
+    Dataset,
+    Inputs,
+    Learner,
+    Parameters,
+    Phrases,
+    Snapshot,
+    rows_of,
+    saved_array,
+)
 from workbench.engine.learners.holdout import inner_splits, scores_in_slices
 from workbench.engine.learners.wrappers.binary import Wrapper, answer_all
 from workbench.engine.writing.archive import nested, within
@@ -115,7 +124,7 @@ def choose_thresholds(scores: Array, truth: Array, most: float = _MOST_GIVEN) ->
     return thresholds
 
 
-def best_cut(scores: Array, truth: Array, most: float) -> float:
+def best_cut(scores: Array, truth: Array, most: float = _MOST_GIVEN) -> float:
     """The threshold with the best F1 of those that give a label to at most `most` times its true number."""
     order = np.argsort(-scores, kind="stable")[: min(int(most * truth.sum()) + 1, _MOST_POOLED)]
     ranked = scores[order].astype(np.float64)

@@ -40,7 +40,7 @@ class ExportTab(ApplyTab):
         model, saved = self.applying.model, self.applying.saved is not None
         assert model is not None
         features = sum(task.preprocessor.size for task in model.tasks.values())
-        raw = model.learner.reads == "text"
+        raw = model.learner.reads_raw_text
         size = "" if raw else f" and {features:,} {'features' if model.learner.uses_templates else 'words'}"
         self.described.setText(
             f"{model.recipe.describe()}. It has {len(model.classes):,} classes{size}, "

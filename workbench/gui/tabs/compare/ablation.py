@@ -52,7 +52,8 @@ class Ablation(QWidget):
         if recipe := self._state.recipe:
             others = ["structured-perceptron"] if recipe.learner.tags_sentences else wanted
             wanted = [recipe.learner.name, *others]
-        self.learners.fill(((each.title, each.name) for each in learners_for(self._state.corpus)), wanted)
+        quick = (each for each in learners_for(self._state.corpus) if not each.costly)
+        self.learners.fill(((each.title, each.name) for each in quick), wanted)
 
     def _forget(self) -> None:
         self._state.jobs.cancel(JOB)
@@ -65,6 +66,7 @@ class Ablation(QWidget):
             return
         self._forget()
         experiment, recipe, send = project.experiment, project.recipe, self._state.jobs.relay(JOB, self._add)
+        recipe = recipe.without_cost(project.corpus)
         recipes = [recipe.with_learner(name) for name in self.learners.ticked()] or [recipe]
 
         def work(progress: Progress) -> str:

@@ -70,8 +70,10 @@ class AllLearners(QWidget):
         self._forget()
         experiment, recipe, send = project.experiment, project.recipe, self._state.jobs.relay(JOB, self._add)
 
+        earlier = [each.run for each in project.records]
+
         def work(progress: Progress) -> None:
-            for entry in train_all(experiment, recipe, progress):
+            for entry in train_all(experiment, recipe, progress, earlier):
                 send(entry)
 
         say = self.caption.say
@@ -87,7 +89,10 @@ class AllLearners(QWidget):
 
     def _add(self, entry: Entry) -> None:
         title = entry.recipe.learner.title
-        record = self._state.add_run(entry.run, title, select=False) if entry.run else None
+        records = self._state.project.records if self._state.project else []
+        record = next((each for each in records if each.run is entry.run), None)
+        if entry.run and not record:
+            record = self._state.add_run(entry.run, title, select=False)
         self._entries.append((entry, record))
         self._entries.sort(key=lambda each: _rank(each[0]))
         best, names = self._entries[0][0], ["score", ""]

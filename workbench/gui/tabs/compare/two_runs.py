@@ -4,7 +4,7 @@ from functools import partial
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
-from workbench.engine.comparison.two_runs import by_fit, compare, recipe_differences
+from workbench.engine.comparison.two_runs import by_fit, compare, recipe_differences, time_and_size
 from workbench.engine.corpus.splitting.splits import FIT_TO_CHOSEN
 from workbench.engine.evaluation.confusion import by_confidence
 from workbench.engine.evaluation.significance import Comparison
@@ -89,7 +89,11 @@ class TwoRuns(RunView):
             return
         differences = recipe_differences(record.run.recipe, reference.run.recipe)
         header = ("what differs", f"run {record.number}", f"run {reference.number}")
-        self.settings.show_rows(header, differences or [("nothing in the recipes", "", "")], (0, 1, 2))
+        rows = [
+            *(differences or [("nothing in the recipes", "", "")]),
+            *time_and_size(record.run, reference.run),
+        ]
+        self.settings.show_rows(header, rows, (0, 1, 2))
 
         def work(_: Progress) -> tuple[Comparison, str]:
             found = compare(record.run, reference.run)

@@ -227,7 +227,7 @@ class DocumentsTab(QWidget):
     def _show_selection(self) -> None:
         table, run = self.table, self.state.run
         self.pane.show_document(table.listing, table.current_row(), table.selected_rows(), self._sought)
-        has_sum = run is not None and "contributions" in run.learner.shows
+        has_sum = run is not None and run.learner.has_sums
         self.pane.sum_button.setVisible(has_sum and table.current_row() is not None)
 
     def _show_sum(self) -> None:

@@ -47,9 +47,13 @@ class EstimatePanel(QWidget):
         self._names: list[str] = []
         self.vectors = having(QCheckBox("Use meaning (pretrained vectors)"), objectName="use-vectors")
         self.vectors.clicked.connect(self._use_vectors)
-        self.lacking = Note()
+        self.lacking, self.stand_in = Note(), Note()
         self.rest = button("Label the rest with the model", self._ask_about_rest, "primary")
-        self.setLayout(column(self._quality(), grow(self._classes()), self.vectors, self.lacking, self.rest))
+        self.setLayout(
+            column(
+                self._quality(), grow(self._classes()), self.vectors, self.lacking, self.stand_in, self.rest
+            )
+        )
         fix_width(self, _WIDTH)
         # After the next text is on the screen.
         self._soon = delayed(self, 0, self._show)
@@ -102,6 +106,11 @@ class EstimatePanel(QWidget):
         self.setEnabled(self._labelling.ready)
         self._show_quality(corpus)
         self._show_classes(corpus)
+        quick = recipe.without_cost(corpus).learner
+        self.stand_in.setVisible(recipe.learner.costly)
+        self.stand_in.setText(
+            f"{recipe.learner.title} is too slow for labelling, so {quick.title} is used here."
+        )
         template = vector_template(corpus)
         missing = template.unavailable(corpus)
         self.vectors.setVisible(not missing)

@@ -22,7 +22,6 @@ class WeightsTab(QWidget):
         super().__init__()
         self.state = state
         card = PlotCard("Top weights", WeightsFigure())
-        card.hint = "Click a bar to see its feature in context, or to ban it."
         self.bars = PlotFeed(state, card, WEIGHTS, self._choices)
         self.table, self.rules = WeightsTable(state, self._choices), RulesTable(state, self._choices)
         self.feature = FeatureCard(state)
@@ -57,10 +56,16 @@ class WeightsTab(QWidget):
 
     def _follow_run(self) -> None:
         run = self.state.run
-        views = [("Bars", 0), ("Table", 1)]
+        phrases = run is not None and "phrases" in run.learner.shows
+        views = [("Bars", 0)] if phrases else [("Bars", 0), ("Table", 1)]
+        self.bars.card.hint = "" if phrases else "Click a bar to see its feature in context, or to ban it."
+        self.bars.card.heading.setText("Strongest phrases" if phrases else "Top weights")
+        self._search.setPlaceholderText(f"Search the {'phrases' if phrases else 'features'}")
+        for control in (self._view, self._template, self._rank):
+            control.setHidden(phrases)
         if run and "rules" in run.learner.shows:
             views.append(("Rules", 2))
-        if run and run.learner.tags_sentences:
+        if run and run.learner.tags_sentences and not phrases:
             views.append(("Transitions", 3))
         if run and "word vectors" in run.learner.shows:
             views.append(("Neighbours", 4))

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import cast
+from typing import Self, cast
 
 import numpy as np
 import psutil
@@ -36,8 +36,8 @@ _DEVICES = {"cpu": "the processor", "cuda": "the graphics card", "mps": "Apple's
 class Transformer(Learner):
     """Minimises -Σ ln p(y|x) by AdamW, over all of a pretrained encoder but its table of word pieces.
 
-    p(y|x) is the softmax of a linear layer over the mean of the encoder's last layer: the mean over the text's
-    pieces, or over those of its target word. With several labels a text, each label has a sigmoid of its own.
+    p(y|x) is the softmax of a linear layer over the mean of the encoder's last layer: the mean over the
+    text's pieces, or over those of its target word. With several labels a text, each has a sigmoid instead.
     """
 
     name = "transformer"
@@ -45,7 +45,7 @@ class Transformer(Learner):
     help = "Takes a network that has already read much text, and trains all of it further on your labels."
     example = 'It knows that "dull" is like "boring", even if only one of them is in your texts.'
     reads = "targeted text"
-    shows = frozenset({"contributions", "phrases", "hidden layer"})
+    shows = frozenset({"contributions", "phrases", "before training"})
     linear = False
     costly = True
     shares_target_words = True
@@ -130,7 +130,9 @@ class Transformer(Learner):
     def download(self) -> str:
         if self.obstacle() or not will_download_weights(self.model):
             return ""
-        size = next((f", about {each.megabytes} MB," for each in CATALOGUE if each.name == self.model), "")
+        # The default encoder comes in both its forms.
+        sizes = {each.name: each.megabytes * (1 + (each is SMALL)) for each in CATALOGUE}
+        size = f", up to {sizes[self.model]} MB," if self.model in sizes else ""
         return f"The encoder {self.model}{size} must first be downloaded from Hugging Face. No text is sent."
 
     def _training(self, encoder: LoadedEncoder, dataset: Dataset, progress: Progress) -> FineTuning:
@@ -153,22 +155,23 @@ class Transformer(Learner):
                 facts = {"best epoch": snapshot.best_epoch} if snapshot.best_epoch else {}
                 yield replace(snapshot, chosen=chosen, facts=facts)
 
-    def cost(self, jobs: Sequence[tuple[Dataset, Array]], progress: Progress) -> Cost:
+    def cost(self, jobs: Sequence[tuple[Self, Dataset, Array]], progress: Progress) -> Cost:
         """Found by trying a few real steps, whose result is thrown away."""
         self._refuse_obstacle()
         with loaded_encoder(self.model, self.device, self.precision, progress) as encoder:
             progress.update("Timing a few steps of training")
-            trainings = [self._training(encoder, dataset, progress) for dataset, _ in jobs]
+            trainings = [each._training(encoder, dataset, progress) for each, dataset, _ in jobs]
             largest = max(trainings, key=lambda each: len(each.learnt))
             pace = _seconds_for_a_piece(largest, progress)
-            scored = sum(int(largest.graph.cutter.windows(X, progress).lengths.sum()) for _, X in jobs)
+            scored = sum(int(largest.graph.cutter.windows(X, progress).lengths.sum()) for *_, X in jobs)
         seconds = pace * (sum(each.work for each in trainings) + SCORING_SHARE * scored) + 2 * len(jobs)
         size = sum(each.nbytes for each in largest.graph.weights.values())
         # This process will hold the best epoch's weights and the latest, and ONNX Runtime's work space.
         memory = largest.peak_bytes + psutil.Process().memory_info().rss + 2 * size
         how = f"{_DEVICES[encoder.device]}{', in bfloat16' * encoder.bfloat16}"
         notes = [
-            f"It trains for {counted(largest.epochs, 'epoch')} on {how}. The model will take {byte_size(size)}.",
+            f"It trains for {counted(largest.epochs, 'epoch')} on {how}.",
+            f"The model will take {byte_size(size)}.",
             *(note for note in largest.warnings[:1] if len(largest.held)),
         ]
         if memory > memory_limit():

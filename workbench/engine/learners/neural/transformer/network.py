@@ -36,7 +36,7 @@ class FineTuned(Parameters):
         # A raw sentence is given to a tagger whole before its tokens are, and only their scores are used.
         read = np.array([not self.encoder.tagging or each.target is not None for each in X], bool)
         scores = np.tile(self.bias, (len(X), 1))
-        scores[read] += self.last_layer(X[read], inputs.progress) @ self.output
+        scores[read] = self.output_scores(self.last_layer(X[read], inputs.progress))
         return scores
 
     def tag(self, inputs: Inputs) -> tuple[Array, Array] | None:
@@ -49,6 +49,9 @@ class FineTuned(Parameters):
 
     def last_layer(self, X: Array, progress: Progress) -> Array:
         return self.encoder.vectors(X, len(self.output), progress)
+
+    def output_scores(self, last_layer: Array) -> Array:
+        return last_layer @ self.output + self.bias
 
     def with_phrases(self, phrases: Sequence[TargetedText], progress: Progress) -> Self:
         """With the scores that it gives to each of these on its own."""

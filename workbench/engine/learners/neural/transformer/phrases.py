@@ -20,7 +20,9 @@ def _phrases_in(document: TargetedText) -> Iterator[TargetedText]:
     text, target = document.text, document.target
     if target:
         start, end = target
-        before = [found.span() for found in _WORD.finditer(text, max(start - 60, 0), start)][1 - _MOST_WORDS :]
+        before = [found.span() for found in _WORD.finditer(text, max(start - 60, 0), start)][
+            1 - _MOST_WORDS :
+        ]
         after = [found.span() for found in _WORD.finditer(text, end, end + 60)][: _MOST_WORDS - 1]
         spans = [*before, target, *after]
     else:

@@ -21,7 +21,7 @@ from workbench.engine.learners.neural.transformer.windows import LONGEST
 # Training holds the weights, their gradients and Adam's two averages.
 _COPIES_IN_TRAINING = 4
 _PROBES = (TargetedText("A first text, and the LONGER of the two."), TargetedText("Another one."))
-# The graph and the weights of the latest encoder, by its files' stamp. Its fine-tuned copies share much of it.
+# The latest encoder, by its files' stamp. Its fine-tuned copies share its graph and its table of pieces.
 _latest: dict[object, EncoderGraph] = {}
 
 
@@ -74,7 +74,9 @@ def _exported(
     try:
         ((batch, _),) = bare.cutter.windows(_PROBES, progress).batches(np.arange(len(_PROBES)), LONGEST)
         found = process.call("export", progress, ids=batch.ids, cases=batch.cases, mask=batch.mask)
-        made = replace(bare, graph=found["graph"], weights=process.call("weights", progress, learnt_only=False))
+        made = replace(
+            bare, graph=found["graph"], weights=process.call("weights", progress, learnt_only=False)
+        )
         gaps = (made.states(batch) - found["states"])[batch.mask > 0]
     except (Cancelled, MemoryError, WorkbenchError):
         raise

@@ -73,8 +73,9 @@ def serve() -> None:
 class TrainerProcess:
     def __init__(self) -> None:
         command = [sys.executable, "-P", "-c", _START, json.dumps(list(map(str, sys.path)))]
+        # Threads that spin while they wait are ten times as slow when another program wants the cores.
         # The encoder is on the disk by now, so nothing has a reason to use the network.
-        environment = os.environ | {"HF_HUB_OFFLINE": "1"}
+        environment = {"OMP_WAIT_POLICY": "PASSIVE", **os.environ, "HF_HUB_OFFLINE": "1"}
         pipe = subprocess.PIPE
         self._child: Any = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment

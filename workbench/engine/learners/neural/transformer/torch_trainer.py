@@ -146,8 +146,8 @@ class TorchTrainer:
     def learn(self, kind: str, wanted: Array, allowed: Array, share: float, **batch: Array) -> dict[str, Any]:
         """Add the gradient of `share` times the batch's loss.
 
-        `wanted` and `allowed` are masks of documents by units: the right ones, and the rivals among which they
-        stand. For ordered classes, `allowed` holds each unit's step, counted from 1.
+        `wanted` and `allowed` are masks of documents by units: the right ones, and the rivals among which
+        they stand. For ordered classes, `allowed` holds each unit's step, counted from 1.
         """
         logits = self._logits(True, **batch)
         loss = _LOSSES[kind](logits, self._tensor(wanted), self._tensor(allowed))
@@ -158,7 +158,9 @@ class TorchTrainer:
 
     def update(self, rate: float) -> dict[str, Any]:
         groups = self._optimiser.param_groups
-        torch.nn.utils.clip_grad_norm_([each for group in groups for each in group["params"]], _LARGEST_GRADIENT)
+        torch.nn.utils.clip_grad_norm_(
+            [each for group in groups for each in group["params"]], _LARGEST_GRADIENT
+        )
         for group in groups:
             group["lr"] = rate * group["haste"]
         self._optimiser.step()

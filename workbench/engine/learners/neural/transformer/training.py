@@ -82,7 +82,9 @@ class FineTuning:
         if not self._several:
             units, self._unit_of_row = np.unique(self._tasks * count + y, return_inverse=True)
         self._unit_tasks, self._unit_classes = np.divmod(units, count)
-        steps = np.unique([order.index(name) if order else 0 for name in self.dataset.classes], False, True)[1]
+        steps = np.unique([order.index(name) if order else 0 for name in self.dataset.classes], False, True)[
+            1
+        ]
         self._unit_steps = (1 + steps[self._unit_classes]).astype(np.int32)
 
     def _divided(self) -> tuple[Array, Array]:
@@ -118,7 +120,9 @@ class FineTuning:
     def shuffled_batches(self) -> list[Array]:
         order, size = self._random.permutation(self.learnt), self._batch_size
         stretches = np.split(order, range(_SORTED_TOGETHER * size, len(order), _SORTED_TOGETHER * size))
-        order = np.concatenate([each[np.argsort(self.windows.lengths[each], kind="stable")] for each in stretches])
+        order = np.concatenate(
+            [each[np.argsort(self.windows.lengths[each], kind="stable")] for each in stretches]
+        )
         batches = np.split(order, range(size, len(order), size))
         return [batches[at] for at in self._random.permutation(len(batches))]
 
@@ -169,7 +173,9 @@ class FineTuning:
                 for at in stretch.tolist():
                     left = (time.monotonic() - started) * (total - step) / max(step, 1)
                     remaining = f", {rough_time(left)} left" if step >= 10 else ""
-                    progress.update(f"Fine-tuning: epoch {epoch} of {self.epochs}{remaining}", 0.97 * step / total)
+                    progress.update(
+                        f"Fine-tuning: epoch {epoch} of {self.epochs}{remaining}", 0.97 * step / total
+                    )
                     step += 1
                     slope = min(step / _WARM_UP, (total + 1 - step) / (1 - _WARM_UP), total) / total
                     parts += self.update(batches[at], self.rate * slope, progress)
@@ -235,8 +241,12 @@ class FineTuning:
             # A label's score is half its log-odds, and the scores of rival classes add up to 0.
             own = own / 2 if self._several else own - own.mean(axis=1, keepdims=True)
             marks = y if self._several else y[rows, None] == self._unit_classes[units]
-            found = candidates(self.dataset.X[rows], marks, phrases // len(tasks), progress) if phrases else []
-            network = FineTuned(encoder, own[:-1], own[-1], Phrases((), np.empty((0, len(units)))), self._possible)
+            found = (
+                candidates(self.dataset.X[rows], marks, phrases // len(tasks), progress) if phrases else []
+            )
+            network = FineTuned(
+                encoder, own[:-1], own[-1], Phrases((), np.empty((0, len(units)))), self._possible
+            )
             networks.append(network.with_phrases(found, progress))
         if not self._several:
             return networks

@@ -106,8 +106,8 @@ class WindowCutter:
         return [int(piece) for piece in self._tokeniser.encode(word, add_special_tokens=special).ids]
 
     def _words(self, text: str, cuts: tuple[int, ...], enough: float) -> PiecesOfWords:
-        """A word runs from space to space, or to one of `cuts`. Stops once it has more than `enough` pieces."""
-        ids, cases, starts, sizes = [], [], [], []
+        """A word runs from space to space, or to one of `cuts`. Stops after more than `enough` pieces."""
+        ids, cases, starts, sizes = (list[int]() for _ in range(4))
         most, stop = _MOST_PIECES_OF_A_TOKEN if self.tagging else None, len(text)
         for first, end in pairwise((0, *cuts, len(text))):
             for found in _UNSPACED.finditer(text, first, end):
@@ -156,7 +156,9 @@ class WindowCutter:
         # The sentence whose tokens are being read, and the numbers of its windows by their starts.
         sentence, numbers, cut = None, dict[int, int](), 0
         for row, each in checked(enumerate(documents), progress, 32):
-            is_token = self.tagging and each.target and not any(_inside_a_word(each.text, at) for at in each.target)
+            is_token = (
+                self.tagging and each.target and not any(_inside_a_word(each.text, at) for at in each.target)
+            )
             if not is_token or each.text != sentence:
                 words, numbers, sentence = self._read(each), {}, each.text if is_token else None
             start, first, end = self._placed(words, each.target)

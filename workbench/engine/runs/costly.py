@@ -1,0 +1,113 @@
+"""Fitting a costly learner. It is trained once, and all else is taken from what it says of that training."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.engine.base.arrays import Rows
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.numbering import ClassMap
+from workbench.engine.corpus.splitting.splits import NO_ROWS
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.features.cache import FeatureCache
+from workbench.engine.features.preprocessor import Preprocessor
+from workbench.engine.learners.base import Dataset, Scored
+from workbench.engine.learners.cost import Cost, CostlyJob
+from workbench.engine.model.classifier import Calibration, Classifier
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.schemes import scheme_for
+from workbench.engine.runs.calibration import Samples, measure
+from workbench.engine.runs.fit import Watch, classifier_of, make_dataset
+
+
+class PlannedFit(NamedTuple):
+    recipe: Recipe
+    # The rows to learn from, and those that will then be scored.
+    train: Rows
+    held: Rows = NO_ROWS
+
+
+def costly_job(cache: FeatureCache, corpus: Corpus, fits: Sequence[PlannedFit]) -> CostlyJob:
+    """The recipes have the same learner, though its options may differ. Raises if it cannot run here."""
+    first = fits[0].recipe.learner
+    if obstacle := first.obstacle():
+        raise WorkbenchError(obstacle)
+
+    def cost(progress: Progress) -> Cost:
+        jobs, quiet = [], progress.quiet()
+        for recipe, train, held in fits:
+            learner = scheme_for(corpus, recipe.decision).learner(recipe.learner)
+            for rows in trainings_of(corpus, recipe, train):
+                preprocessor, dataset = costly_dataset(cache, corpus, recipe, rows, quiet)
+                jobs.append((learner, dataset, preprocessor.transform(cache, held, quiet)))
+                held = NO_ROWS
+        return first.cost(jobs, progress)
+
+    return CostlyJob(first.title, len(fits), first.download, cost)
+
+
+def evaluation_of(scored: Scored, dataset: Dataset, corpus: Corpus, rows: Rows, recipe: Recipe) -> Evaluation:
+    """`rows` are the dataset's documents."""
+    to_corpus = ClassMap(dataset.classes, corpus.classes)
+    predicted, scores = to_corpus.widen_ids(scored.predicted), to_corpus.widen_columns(scored.scores, -np.inf)
+    marks = None if scored.marks is None else to_corpus.widen_columns(scored.marks, False)
+    scheme = scheme_for(corpus, recipe.decision)
+    return Evaluation(corpus, rows[scored.rows], scores, predicted, predicted, scheme, marks)
+
+
+def trainings_of(corpus: Corpus, recipe: Recipe, rows: Rows) -> list[Rows]:
+    """The rows of each training that a model of these rows needs."""
+    if recipe.learner.shares_target_words:
+        return [rows]
+    return [own for task in corpus.task_names if len(own := rows[corpus.in_task(task, rows)])]
+
+
+def costly_dataset(
+    cache: FeatureCache, corpus: Corpus, recipe: Recipe, rows: Rows, progress: Progress
+) -> tuple[Preprocessor, Dataset]:
+    """As `make_dataset`, for rows of one target word or several, with the main score as its judge."""
+    preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress)
+
+    def judge(scored: Scored) -> float:
+        main = evaluation_of(scored, dataset, corpus, rows, recipe).main
+        return main.metric.direction * main.value
+
+    tasks = np.zeros(len(rows), np.intp)
+    for number, members in enumerate(_members(corpus, rows).values()):
+        tasks[members] = number
+    return preprocessor, replace(dataset, tasks=tasks, judge=judge)
+
+
+def _members(corpus: Corpus, rows: Rows) -> Mapping[str, Rows]:
+    found = {task: np.flatnonzero(corpus.in_task(task, rows)) for task in corpus.task_names}
+    return {task: positions for task, positions in found.items() if len(positions)}
+
+
+def fit_costly(
+    cache: FeatureCache, corpus: Corpus, recipe: Recipe, rows: Rows, progress: Progress, watch: Watch | None
+) -> dict[str, Classifier]:
+    """One training, and a classifier for each target word among its rows. None refers to the corpus."""
+    preprocessor, dataset = costly_dataset(cache, corpus, recipe, rows, progress.part(0, 0.01))
+    learner = scheme_for(corpus, recipe.decision).learner(recipe.learner)
+    for snapshot in learner.fit(dataset, progress.part(0.01, 1)):
+        if watch:
+            watch(snapshot, preprocessor, dataset)
+    tasks, members, quiet = {}, _members(corpus, rows), progress.quiet()
+    for (name, positions), parameters in zip(
+        members.items(), snapshot.by_task or [snapshot.parameters()], strict=True
+    ):
+        own = make_dataset(cache, corpus, recipe, rows[positions], quiet)[1] if len(members) > 1 else dataset
+        if (held := snapshot.kept_held_out) is not None:
+            inside, columns = np.isin(held.rows, positions), ClassMap(own.classes, dataset.classes).ids
+            scores = held.scores[inside][:, columns]
+            held = Scored(positions.searchsorted(held.rows[inside]), scores, scores.argmax(axis=1))
+        samples = Samples.of(cache, corpus, rows[positions], preprocessor, parameters, quiet)
+        calibration = Calibration(measure(learner, preprocessor, own, samples, quiet, held))
+        tasks[name] = classifier_of(
+            corpus, rows[positions], own, preprocessor, parameters, calibration, snapshot
+        )
+    return tasks
