@@ -140,3 +140,65 @@ def text_learner():
     exec(code, {"__name__": __name__, "LEARNERS": LEARNERS, "dataclass": dataclass, "np": np})
     yield "compression"
     LEARNERS.remove("compression")
+
+
+@pytest.fixture
+def kept_folder(tmp_path, monkeypatch):
+    """Keeps the models of costly learners out of the user's cache."""
+    from workbench.engine.runs import kept_models
+
+    monkeypatch.setattr(kept_models, "kept_folder", lambda: tmp_path / "kept")
+    return tmp_path / "kept"
+
+
+@pytest.fixture
+def costly_learner(kept_folder):
+    """A learner that says that it is costly, and is not. Its `fits` lists the size of each training."""
+    from dataclasses import dataclass
+
+    import numpy as np
+
+    from workbench.engine.base.options import option
+    from workbench.engine.learners import LEARNERS
+    from workbench.engine.learners.cost import Cost
+    from workbench.engine.learners.text import TextLearner
+
+    fits = []
+
+    @LEARNERS.add
+    @dataclass(frozen=True)
+    class Dear(TextLearner):
+        name, title, costly = "dear", "Dear learner", True
+        effort: int = option(2, "How hard it tries.", label="Effort", low=1, high=4)
+
+        def cost(self, jobs, progress):
+            return Cost(120 * len(jobs), 1.5e9, ("It counts letters.",))
+
+        def learn(self, dataset, progress):
+            fits.append(len(dataset.y))
+            counts = self._letters(dataset.X)
+            return {
+                "means": np.array([counts[dataset.y == k].mean(axis=0) for k in range(len(dataset.classes))])
+            }
+
+        def score(self, learnt, texts):
+            return -((self._letters(texts)[:, None] - learnt["means"]) ** 2).sum(axis=2)
+
+        def _letters(self, texts):
+            return np.array([[text.count(chr(code)) for code in range(97, 123)] for text in texts], float)
+
+    Dear.fits = fits
+    yield Dear
+    LEARNERS.remove("dear")
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of an encoder with random weights. A test that uses it skips without PyTorch."""
+    import importlib.util
+
+    from tests.tiny_encoder import write_encoder
+
+    if not importlib.util.find_spec("torch"):
+        pytest.skip("needs the transformers extra")
+    return write_encoder(tmp_path_factory.mktemp("encoder"))

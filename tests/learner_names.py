@@ -3,4 +3,6 @@
 from workbench.engine.learners import LEARNERS, learners_for
 
 ON_POINTS = [each.name for each in learners_for(None)]
-ON_TEXTS = [each.name for each in LEARNERS if not each.tags_sentences]
+# A costly learner has tests of its own.
+QUICK = [each.name for each in LEARNERS if not each.costly]
+ON_TEXTS = [name for name in QUICK if not LEARNERS[name].tags_sentences]

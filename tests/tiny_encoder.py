@@ -1,16 +1,14 @@
 """A transformer small enough to train in a second, which the tests make for themselves."""
 
-import importlib.util
 import json
 import random
 import string
+from dataclasses import replace
 
 import numpy as np
-import pytest
 
 import workbench
 
-needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs the transformers extra")
 FILLERS = [
     "the",
     "a",
@@ -86,8 +84,6 @@ def topics(count=300, seed=0):
 
 def senses(count=400, seed=0):
     """Two target words. Both call a sense "water", and for each a different word gives that away."""
-    from dataclasses import replace
-
     draw = random.Random(seed)
     uses = [
         ("bank", "river", "water"),

@@ -110,6 +110,7 @@ def test_every_learner_is_scored_on_the_same_documents():
     corpus = workbench.read("sample:word-order")
     experiment = Experiment(corpus)
     entries = list(train_all(experiment, Recipe.default(corpus).with_templates(["words"]), Progress()))
+    entries = [entry for entry in entries if not entry.recipe.learner.costly]
     assert [entry.recipe.learner.name for entry in entries] == ON_TEXTS
     assert all(
         entry.run.comparable(entries[0].run) and entry.run.experiment is experiment for entry in entries

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import workbench
+from tests.learner_names import ON_TEXTS
 from workbench.engine.base.progress import Progress
 from workbench.engine.explanation.live_prediction import field_values_of, try_text
 from workbench.engine.explanation.sums import sums_for
 from workbench.engine.explanation.sums.steps import Worked, exponential
-from workbench.engine.learners import LEARNERS
 
 # Manning, Raghavan and Schütze, Introduction to Information Retrieval, example 13.1.
 CHINA = workbench.Corpus.from_texts(
@@ -94,7 +94,7 @@ def test_a_product_too_small_for_a_float_is_still_written():
     assert exponential(math.log(2.5) - 1000 * math.log(10)).text == "2.5000e-1000"
 
 
-@pytest.mark.parametrize("learner", [each.name for each in LEARNERS if not each.tags_sentences])
+@pytest.mark.parametrize("learner", ON_TEXTS)
 @pytest.mark.parametrize("classes", [2, 10])
 @pytest.mark.slow
 def test_every_learners_scores_add_up(toy_run, learner, classes):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import workbench
-from tests.learner_names import ON_POINTS
+from tests.learner_names import ON_POINTS, QUICK
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.sentences import as_tokens
@@ -18,7 +18,7 @@ from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 
 WORD_ORDER = Path(__file__).parents[3] / "sample_corpora" / "word-order.csv"
-EVERY = LEARNERS.names()
+EVERY = QUICK
 # Those that can be given any matrix.
 NAMES = ON_POINTS
 LEARNING = [name for name in NAMES if name != "majority"]

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtWidgets import QLineEdit
 
 from tests.learner_names import ON_TEXTS
-from workbench.engine.learners import LEARNERS
+from workbench.engine.learners import LEARNERS, learners_for
 from workbench.engine.tuning import tune
 
 
@@ -45,7 +45,9 @@ def test_train_all_fills_the_table_with_runs(window, user):
     user.trigger("train-all")
     user.settle()
     all_learners, state = window.tab("compare").all_learners, window.state
-    assert all_learners.isVisible() and all_learners.table.model().rowCount() == len(ON_TEXTS)
+    assert all_learners.isVisible() and all_learners.table.model().rowCount() == len(
+        learners_for(state.corpus)
+    )
     all_learners.table.selectRow(0)
     user.click(all_learners.use)
     user.settle()

@@ -215,9 +215,11 @@ class Run:
         self.experiment.expose(self.corpus, self.split.test, "a refit learnt from {}", progress)
         return self.experiment.model(self.recipe, rows, progress, consent=agree)
 
-    def first_pair(self, task: str = "") -> tuple[Rows, Rows]:
-        """One task's rows learnt from and held out: train and dev, or those of the first fold."""
+    def first_pair(self, task: str | None = None) -> tuple[Rows, Rows]:
+        """The rows learnt from and held out, of one task or all: train and dev, or the first fold's."""
         train, held = _first_pair(self.split)
+        if task is None:
+            return train, held
         return self.experiment.task_rows(task, train), self.experiment.task_rows(task, held)
 
     def comparable(self, other: "Run") -> bool:

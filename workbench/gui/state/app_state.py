@@ -90,6 +90,7 @@ class AppState(QObject):
         self.epochs: list[Epoch] = []
         # The experiment and the recipe of the latest training.
         self.in_training: tuple[Experiment, Recipe] | None = None
+        self._consents: dict[Hashable, Consent] = {}
         # In the Label workspace, a change makes no run.
         self.labelling = False
         self._live_paused = False
@@ -139,7 +140,7 @@ class AppState(QObject):
     @property
     def training_costly(self) -> bool:
         """Whether a costly learner is being trained, which a change of the recipe then leaves to finish."""
-        return self.training and self.in_training is not None and self.in_training[1].learner.costly
+        return self.training and self._consents.get("train") is agree
 
     @property
     def stale(self) -> bool:
@@ -322,7 +323,8 @@ class AppState(QObject):
         if (project := self.project) is None:
             return
         experiment, recipe = project.experiment, project.recipe
-        if self.costly and self.training and self.in_training == (experiment, recipe):
+        if self.training_costly:
+            self.notify("A slow model is still being trained. Wait for it, or press Cancel first.")
             return
         self.epochs, self.in_training = [], (experiment, recipe)
         on_epoch = self.jobs.relay("train", self._add_epoch) if self.epoch_watchers or self.costly else None
@@ -344,6 +346,7 @@ class AppState(QObject):
         """Start a job. If it turns out to need a costly learner, ask the user, and on a yes start again."""
 
         def start(consent: Consent) -> None:
+            self._consents[key] = consent
             self.jobs.start(key, title, lambda progress: work(progress, consent), done, failed)
 
         def failed(error: WorkbenchError) -> None:

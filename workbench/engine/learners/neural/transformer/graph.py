@@ -52,11 +52,14 @@ class EncoderGraph:
             checked_graph(self.graph), options, providers=["CPUExecutionProvider"]
         )
 
+    @property
+    def inputs(self) -> list[str]:
+        return [each.name for each in self._session.get_inputs()]
+
     def states(self, batch: Batch) -> Array:
         """Windows by pieces by the width of the last layer."""
         given = {**self.weights, **batch._asdict()}
-        wanted = {each.name: given[each.name] for each in self._session.get_inputs()}
-        return self._session.run(["states"], wanted)[0]
+        return self._session.run(["states"], {name: given[name] for name in self.inputs})[0]
 
     def vectors(self, documents: Array, width: int, progress: Progress) -> Array:
         """For each `TargetedText`, the mean of the last layer over its target's pieces, or over them all."""

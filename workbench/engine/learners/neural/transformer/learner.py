@@ -172,7 +172,7 @@ class Transformer(Learner):
         notes = [
             f"It trains for {counted(largest.epochs, 'epoch')} on {how}.",
             f"The model will take {byte_size(size)}.",
-            *(note for note in largest.warnings[:1] if len(largest.held)),
+            *largest.warnings,
         ]
         if memory > memory_limit():
             notes.append("That may be more memory than this computer can spare. Choose a smaller encoder.")

@@ -82,7 +82,8 @@ def _exported(
         raise
     except Exception as error:  # The libraries' errors share no base class.
         raise TrainerFault(f"it cannot be converted to ONNX: {str(error)[:200]}") from error
-    if not np.abs(gaps).max() <= 1e-3 * np.abs(found["states"]).max():
+    close = np.abs(gaps).max() <= 1e-3 * np.abs(found["states"]).max()
+    if not (close and set(found["learnt"]) <= set(made.inputs)):
         raise TrainerFault("its ONNX form gives other vectors than it does itself")
     _latest.clear()
     _latest[stamp] = made

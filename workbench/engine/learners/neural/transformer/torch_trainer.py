@@ -59,8 +59,14 @@ class TorchTrainer:
         torch.manual_seed(0)
         vars(self).clear()
         safely = {"trust_remote_code": False, "local_files_only": True}
+        # The attention is named here, since a model's own settings could name code to fetch for it.
         encoder, report = transformers.AutoModel.from_pretrained(
-            folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **safely
+            folder,
+            attn_implementation="eager",
+            use_safetensors=True,
+            dtype=torch.float32,
+            output_loading_info=True,
+            **safely,
         )
         if lacking := sorted(name for name in report["missing_keys"] if "pooler" not in name):
             raise ValueError(f"its files lack the weights {lacking[0]}")
@@ -83,7 +89,10 @@ class TorchTrainer:
         }
 
     def export(self, ids: Array, cases: Array, mask: Array) -> dict[str, Any]:
-        """The network as an ONNX graph whose weights are inputs, and its own vectors for this batch."""
+        """The network as an ONNX graph whose weights are inputs.
+
+        To check the graph by, it also gives its own vectors for this batch, and the weights that will learn.
+        """
         file, given = io.BytesIO(), tuple(map(torch.from_numpy, (ids, cases, mask)))
         with warnings.catch_warnings(action="ignore"), torch.no_grad():
             # Traced on another shape, so that the caller's check shows whether the graph serves every shape.
@@ -93,14 +102,19 @@ class TorchTrainer:
                 file,
                 dynamo=False,
                 export_params=False,
+                # Without these two, weights that are equal now would be merged, and could never differ.
+                keep_initializers_as_inputs=True,
                 do_constant_folding=False,
                 opset_version=17,
                 input_names=_INPUTS,
                 output_names=["states"],
                 dynamic_axes={name: {0: "windows", 1: "pieces"} for name in (*_INPUTS, "states")},
             )
-            states = self._network(*given).numpy()
-        return {"graph": np.frombuffer(file.getvalue(), np.uint8), "states": states}
+        (states := self._network(*given)).sum().backward()
+        learnt = [name for name, each in self._network.named_parameters() if each.grad is not None]
+        self._network.zero_grad()
+        graph = np.frombuffer(file.getvalue(), np.uint8)
+        return {"graph": graph, "states": states.detach().numpy(), "learnt": learnt}
 
     def weights(self, learnt_only: bool) -> dict[str, Any]:
         """By the names that the graph gives them. The output layer's are "output" and "bias"."""

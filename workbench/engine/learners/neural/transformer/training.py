@@ -156,7 +156,7 @@ class FineTuning:
                 "and only their start is read. A higher length reads more, and takes longer."
             )
         if not len(self.held):
-            notes.append("There are too few different examples to hold any out, so the last epoch was kept.")
+            notes.append("There are too few different examples to hold any out, so the last epoch is kept.")
         return tuple(notes)
 
     def snapshots(self, progress: Progress) -> Iterator[Snapshot]:
