@@ -10,7 +10,6 @@ import workbench
 from tests import tiny_encoder as tiny
 from workbench.engine.learners import LEARNERS
 from workbench.plots.kinds.epochs import EPOCHS
-from workbench.plots.kinds.learning_curve import LEARNING_CURVE
 
 
 @pytest.fixture
@@ -58,17 +57,17 @@ def test_it_starts_only_after_train_and_a_yes(costly_learner, opened, window, us
     assert len(costly_learner.fits) == 1 and opened.run.learner.name == "dear" and not opened.stale
     settings = window.show_tab("compare").two_runs.settings
     user.settle()
-    assert column(settings, 0)[-2:] == ["time to train and score", "size of the model"]
+    assert column(settings, 0)[-2:] == ["time taken", "model size"]
     assert column(settings, 1)[-1] == "624 bytes"
 
 
 @pytest.mark.slow
-def test_a_curve_a_refit_and_the_test_set_each_ask(costly_learner, opened, window, user, choose, tmp_path):
+def test_a_curve_a_refit_and_the_test_set_each_ask(costly_learner, opened, window, user, tmp_path):
     opened.change_recipe(lambda recipe: recipe.with_learner("dear"))
     user.trigger("train")
     agree(user)
     feed = window.show_tab("curves").feed
-    choose(user.find("plot:curve", QComboBox), LEARNING_CURVE)
+    user.settle()
     assert "never trained unless you ask" in feed.card.message.text() and len(costly_learner.fits) == 1
     user.click(feed.card.offer)
     agree(user)

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from workbench.cli.flags import CorpusPaths, Folds, OpenTest, Reading, RecipeFlags, TestPath, with_groups
-from workbench.cli.output import print_warnings, printable, showing_progress
+from workbench.cli.output import print_warnings, printable, showing_progress, telling_cost
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.storage.project_file import save_project
@@ -47,7 +47,14 @@ def command(
     with showing_progress() as progress:
         corpus, other = sources.read(progress, target)
         made = run_to_report(
-            corpus, choices.build(corpus), sources, progress, test=other, cv=cv, open_test=open_test
+            corpus,
+            choices.build(corpus),
+            sources,
+            progress,
+            test=other,
+            cv=cv,
+            open_test=open_test,
+            consent=telling_cost(progress),
         )
         written = _write(target, made, word, progress)
     print(f"Saved {printable(', '.join(map(str, written)))}.")

@@ -161,10 +161,11 @@ def test_a_words_contribution_is_what_the_score_loses_without_it(runs):
 
 def test_the_strongest_phrases_are_the_cues_with_the_scores_that_they_get_alone(runs):
     model = runs["texts"].model(Progress())
+    tried = model.tasks[""].parameters.scored_phrases().texts
     for label, ((phrase, score),) in model.top_weights(1).items():
         text = phrase.removeprefix("phrase:")
-        assert set(text.split()) & set(tiny.CUES[label])
-        assert model.scores([text])[0, model.classes.index(label)] == pytest.approx(score, abs=1e-4)
+        lead = model.scores([text])[0] - model.scores(tried).mean(axis=0)
+        assert text in tiny.CUES[label] and lead[model.classes.index(label)] == pytest.approx(score, abs=1e-4)
 
 
 def test_target_words_share_one_encoder_and_keep_their_own_senses(runs, tmp_path):
@@ -204,7 +205,7 @@ def test_the_cost_is_told_first_and_long_texts_are_warned_of(tiny_encoder):
     run = run_recipe(experiment, recipe, Progress(), consent=jobs.append)
     cost = jobs[0].cost(Progress())
     assert not jobs[0].download() and cost.seconds > 0 and 1e8 < cost.memory < 1e11
-    assert "1 epoch on" in cost.in_words() and "only their start is read" in cost.in_words()
+    assert "for 1 epoch." in cost.in_words() and "only their start is read" in cost.in_words()
     assert [
         note for note in run.warnings if "longer than 8 word pieces" in note or "last epoch is kept" in note
     ][1:]

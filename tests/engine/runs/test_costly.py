@@ -132,6 +132,16 @@ def test_a_project_finds_its_models_again_or_says_that_they_are_gone(
     assert "not on this computer" in again.obstacles[0] and again.accuracy == run.accuracy
 
 
+def test_a_command_exports_a_projects_model_without_training_it_again(project, costly_learner, tmp_path):
+    trained(project)
+    save_project(project, path := tmp_path / "dear.wbproject", Progress())
+    assert dispatch(["train", str(path), "--out", str(tmp_path / "dear.wbmodel")]) == 0
+    assert (
+        workbench.load_model(tmp_path / "dear.wbmodel").learner.name == "dear"
+        and len(costly_learner.fits) == 1
+    )
+
+
 def test_only_other_projects_models_make_way(project, kept_folder, monkeypatch):
     kept_folder.mkdir()
     (old := kept_folder / f"{'0' * 32}-0.wbmodel").write_bytes(b"x" * 1000)
@@ -147,10 +157,23 @@ def test_with_nowhere_to_write_the_model_stays_in_memory(project, costly_learner
     assert run.model(Progress()).classes and len(costly_learner.fits) == 1
 
 
-def test_a_command_prints_the_cost_and_goes_ahead_but_never_trains_it_many_times(costly_learner, capsys):
+def test_a_command_prints_the_cost_and_goes_ahead_but_never_trains_it_many_times(
+    costly_learner, capsys, tmp_path
+):
     assert dispatch(["train", "sample:spam", "--learner", "dear", "--split", "70/15/15", "--json"]) == 0
     printed = capsys.readouterr()
     assert "Dear learner: About 2 min" in printed.err and json.loads(printed.out)["evaluated"]
+    plot = [
+        "plot",
+        "sample:spam",
+        "--kind",
+        "boundary",
+        "--compare",
+        "dear",
+        "--out",
+        str(tmp_path / "b.png"),
+    ]
+    assert dispatch(plot) == 2 and "reads raw text" in capsys.readouterr().err
     for command in (["ablate", "--learners", "dear"], ["simulate", "--labels", "20", "--learner", "dear"]):
         assert dispatch([command[0], "sample:spam", *command[1:]]) == 2
         assert "slow" in capsys.readouterr().err

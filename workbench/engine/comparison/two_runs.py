@@ -45,8 +45,8 @@ def time_and_size(one: Run, other: Run) -> list[tuple[str, str, str]]:
     seconds = (f"{fixed(each.seconds, 2 if each.seconds < 10 else 0)} s" for each in (one, other))
     sizes = (byte_size(each.size) if each.size else "–" for each in (one, other))
     return [
-        ("time to train and score", next(seconds), next(seconds)),
-        ("size of the model", next(sizes), next(sizes)),
+        ("time taken", next(seconds), next(seconds)),
+        ("model size", next(sizes), next(sizes)),
     ]
 
 

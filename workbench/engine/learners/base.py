@@ -208,7 +208,7 @@ class Parameters(ABC):
         raise NotImplementedError
 
     def scored_phrases(self) -> Phrases:
-        """For a learner that shows "phrases": short phrases, and the scores that each gets on its own."""
+        """For a learner that shows "phrases": short phrases, and how far each scores above their mean."""
         raise NotImplementedError
 
     def phrases(self, label: int) -> list[tuple[list[int], float]]:

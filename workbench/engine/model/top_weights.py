@@ -1,9 +1,13 @@
 """The features that speak most for, or against, each class."""
 
+from itertools import combinations
+
 import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.model.classifier import Classifier, ModelContents
+
+_NEARLY = 0.85
 
 
 def largest(values: Array, count: int) -> Array:
@@ -21,16 +25,20 @@ def top_phrases(
 ) -> list[tuple[str, float]]:
     """The phrases that score highest for a class, or with a `sign` of -1 lowest.
 
-    One that only adds words to a stronger phrase tells nothing new, and is left out.
+    A phrase is left out if some of its words alone score nearly as much.
     """
     phrases, found = task.parameters.scored_phrases(), list[tuple[str, float]]()
-    scores = phrases.scores[:, task.classes.index(label)]
-    for at in np.argsort(-sign * scores, kind="stable").tolist():
-        text = phrases.texts[at]
-        if len(found) == count or sign * scores[at] <= 0:
+    strength = dict(
+        zip(phrases.texts, (sign * phrases.scores[:, task.classes.index(label)]).tolist(), strict=True)
+    )
+    for text in sorted(strength, key=lambda each: -strength[each]):
+        if len(found) == count or strength[text] <= 0:
             break
-        if search.lower() in text.lower() and not any(f" {each} " in f" {text} " for each, _ in found):
-            found.append((text, float(scores[at])))
+        words = text.split()
+        parts = {" ".join(words[first:end]) for first, end in combinations(range(len(words) + 1), 2)} - {text}
+        repeats = any(strength.get(part, 0) >= _NEARLY * strength[text] for part in parts)
+        if search.lower() in text.lower() and (search or not repeats):
+            found.append((text, sign * strength[text]))
     return found
 
 

@@ -90,6 +90,9 @@ def experiment_on(corpus: Corpus, *, one_recipe: bool = False) -> Experiment:
     experiment = Experiment(corpus, one_recipe=one_recipe)
     if isinstance(corpus, ProjectCorpus):
         experiment.seal = corpus.seal.copy()
+        own = corpus.record.run.experiment if corpus.record else corpus.project.experiment
+        if all(getattr(corpus, name) is getattr(own.corpus, name) for name in ("texts", "targets", "labels")):
+            experiment.kept, experiment.trainings = own.kept, own.trainings
     return experiment
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.learners.cost import Consent, agree
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.project import Project, RunRecord
@@ -36,11 +37,12 @@ def run_to_report(
     test: Corpus | None,
     cv: int | None,
     open_test: bool,
+    consent: Consent = agree,
 ) -> ReportedRun:
     """A project's own run if it has the one asked for; else a new run, in that project or a new one."""
     reading = {name: value for name, value in asdict(sources.options).items() if value not in (None, {})}
     if not isinstance(corpus, ProjectCorpus):
-        run = score_recipe(corpus, recipe, progress, test=test, cv=cv, open_test=open_test)
+        run = score_recipe(corpus, recipe, progress, test=test, cv=cv, open_test=open_test, consent=consent)
         project = Project(run.experiment, run.recipe, sources=sources.paths, reading=reading)
         if open_test:
             how = Message("", "with {open_test}; without a project, earlier openings are not known")
@@ -52,7 +54,7 @@ def run_to_report(
         same = record.run.experiment is experiment and record.run.recipe == recipe
         if same and test is None and cv is None and (record.run.split.scores_test or not open_test):
             return ReportedRun(project, record, Reproduction.of(project, record, corpus.path))
-    run = score_recipe(corpus, recipe, progress, test=test, cv=cv, open_test=open_test)
+    run = score_recipe(corpus, recipe, progress, test=test, cv=cv, open_test=open_test, consent=consent)
     # These hold only if the project is not saved, and so are not kept with the run.
     warning, earlier = uncounted(corpus, test, run), len(project.openings)
     run = replace(run, warnings=tuple(line for line in run.warnings if line not in warning))

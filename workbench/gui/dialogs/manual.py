@@ -16,6 +16,7 @@ _FIRST_PAGES = (
     "tuning.md",
     "senses.md",
     "tagging.md",
+    "transformer.md",
     "teaching.md",
     "playground.md",
     "labelling.md",

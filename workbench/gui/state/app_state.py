@@ -333,7 +333,10 @@ class AppState(QObject):
             self.warm_up.wait(progress)
             return run_recipe(experiment, recipe, progress, on_epoch=on_epoch, consent=consent)
 
-        self.start_asking("train", "Training", "You asked for a new run.", work, self._trained)
+        purpose = "This learner is slow."
+        if self.split and self.split.folds:
+            purpose += " Cross-validation repeats it for each fold, so a hold-out split would be quicker."
+        self.start_asking("train", "Training", purpose, work, self._trained)
 
     def start_asking(
         self,

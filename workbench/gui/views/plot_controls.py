@@ -72,7 +72,12 @@ def follow_cost(curves: Choice, state: AppState) -> None:
 
     def follow() -> None:
         nonlocal was_costly
-        costly = state.training_costly or (state.run is not None and state.run.learner.costly)
+        recipe = (
+            state.in_training[1]
+            if state.training_costly and state.in_training
+            else state.run and state.run.recipe
+        )
+        costly = recipe is not None and recipe.learner.costly and "epochs" in recipe.learner.options()
         if costly != was_costly:
             was_costly, (old, new) = costly, (LEARNING_CURVE, EPOCHS)[:: 1 if costly else -1]
             if curves.currentData() is old:

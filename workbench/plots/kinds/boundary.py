@@ -205,6 +205,8 @@ def _learners(run: Run, choices: Choices) -> list[Learner]:
     own, names = run.recipe.learner, list(dict.fromkeys(choices.compare))
     if len(names) > MOST_SIDE_BY_SIDE:
         raise WorkbenchError(f"At most {MOST_SIDE_BY_SIDE} learners fit side by side. Choose fewer.")
+    if unfit := [name for name in names if LEARNERS[name]().reads_raw_text]:
+        raise WorkbenchError(f"{unfit[0]} reads raw text, so it cannot learn from a plane. Choose another.")
     # A lone one is set beside the run's.
     names = names if len(names) > 1 else list(dict.fromkeys([own.name, *names]))
     return [own if name == own.name else LEARNERS[name]() for name in names]

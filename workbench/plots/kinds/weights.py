@@ -133,8 +133,8 @@ def _phrase_bars(
     sides = "for or against" if choices.side == "both" else choices.side
     tried = len(own.parameters.scored_phrases().texts)
     caption = (
-        "A bar is the score that the model gives to that phrase on its own. "
-        f"It was tried on {tried:,} short phrases from the training documents."
+        "A longer bar is a phrase that scores more strongly on its own. "
+        f"The model was tried on {tried:,} short phrases from the training documents, and 0 is their average."
     )
     return Bars(titled(f"Strongest phrases {sides} each class", task), caption, "score", classes)
 

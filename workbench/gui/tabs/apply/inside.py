@@ -45,6 +45,9 @@ class InsideTab(ApplyTab):
         self._word.fill((word, word) for word in model.tasks)
         self._word.setVisible(len(model.tasks) > 1)
         self._search.clear()
+        self.weights.heading.setText(
+            "Strongest phrases" if "phrases" in model.learner.shows else "Top weights"
+        )
         self.prediction.set_model(model, self.applying.palette)
         self.weights.show_message("Ranking the weights…")
         self._draw_weights()

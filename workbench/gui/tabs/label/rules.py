@@ -160,7 +160,7 @@ class RulesTab(LabelTab):
         about = "The model suggests words here once it knows two classes."
         if suggested:
             about = "From the model's weights. Double-click one to make it a rule."
-        elif (recipe := self.state.recipe) and "weights" not in recipe.learner.shows:
+        elif (recipe := self.state.recipe) and not ("weights" in recipe.learner.shows or self.state.costly):
             about = f"{recipe.learner.title} has no weights, so it suggests no words."
         self._about_words.setText(about)
         self.words.show_rows(("class", "word"), suggested, (0, 1))

@@ -170,8 +170,8 @@ class Transformer(Learner):
         memory = largest.peak_bytes + psutil.Process().memory_info().rss + 2 * size
         how = f"{_DEVICES[encoder.device]}{', in bfloat16' * encoder.bfloat16}"
         notes = [
-            f"It trains for {counted(largest.epochs, 'epoch')} on {how}.",
-            f"The model will take {byte_size(size)}.",
+            f"It trains on {how}" + f", for {counted(largest.epochs, 'epoch')}" * (len(jobs) == 1) + ".",
+            f"A trained model takes {byte_size(size)}.",
             *largest.warnings,
         ]
         if memory > memory_limit():

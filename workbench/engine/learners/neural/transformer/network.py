@@ -54,8 +54,9 @@ class FineTuned(Parameters):
         return last_layer @ self.output + self.bias
 
     def with_phrases(self, phrases: Sequence[TargetedText], progress: Progress) -> Self:
-        """With the scores that it gives to each of these on its own."""
+        """With the scores that it gives to each of these on its own, less their means by class."""
         scores = self.scores_for(Inputs(np.array(phrases, object), progress=progress))
+        scores -= scores.sum(axis=0) / max(len(scores), 1)
         texts = tuple(mark(each.text, each.target if self.encoder.tagging else None) for each in phrases)
         return replace(self, strongest=Phrases(texts, scores))
 

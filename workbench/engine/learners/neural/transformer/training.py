@@ -237,7 +237,7 @@ class FineTuning:
         tasks = np.unique(self._tasks).tolist()
         for task in tasks:
             units, rows = np.flatnonzero(self._unit_tasks == task), np.flatnonzero(self._tasks == task)
-            own = layer[:, units]
+            own = np.ascontiguousarray(layer[:, units])
             # A label's score is half its log-odds, and the scores of rival classes add up to 0.
             own = own / 2 if self._several else own - own.mean(axis=1, keepdims=True)
             marks = y if self._several else y[rows, None] == self._unit_classes[units]

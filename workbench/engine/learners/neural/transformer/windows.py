@@ -85,14 +85,19 @@ class Windows:
         return Batch(ids, cases, mask, table[:, 1:]), table[:, 0]
 
 
+@lru_cache(2)
+def _parsed(tokeniser: str) -> Any:
+    """Remembered, since parsing holds the interpreter's lock and every fold and epoch has the same one."""
+    from tokenizers import Tokenizer
+
+    return ready_tokeniser(Tokenizer.from_str(tokeniser))
+
+
 class WindowCutter:
     """Cuts texts with the encoder's own tokeniser, which is given as the JSON of the tokenizers library."""
 
     def __init__(self, tokeniser: str, length: int, tagging: bool) -> None:
-        from tokenizers import Tokenizer
-
-        self.tokeniser, self.length, self.tagging = tokeniser, length, tagging
-        self._tokeniser: Any = ready_tokeniser(Tokenizer.from_str(tokeniser))
+        self.length, self.tagging, self._tokeniser = length, tagging, _parsed(tokeniser)
         self._pieces = lru_cache(2**16)(self._encode)
         bare, framed = self._encode("a"), self._encode("a", special=True)
         start = framed.index(bare[0])
