@@ -36,7 +36,9 @@ def test_curves_never_learn_from_held_or_sealed_rows(toy_run, monkeypatch):
     run, fitted = toy_run(3), []
     fit = run.experiment.fit
     monkeypatch.setattr(
-        run.experiment, "fit", lambda recipe, rows, *rest: fitted.append(rows) or fit(recipe, rows, *rest)
+        run.experiment,
+        "fit",
+        lambda recipe, rows, *rest, **more: fitted.append(rows) or fit(recipe, rows, *rest, **more),
     )
     size_curve(run, "", ACCURACY, Progress())
     option_curve(run, "", "C", ACCURACY, Progress())

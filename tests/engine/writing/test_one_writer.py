@@ -15,6 +15,7 @@ PACKAGE = Path(workbench.__file__).parent
 OWN_PLACES = {
     ("engine/base/crash_log.py", "log.open"),
     ("engine/base/crash_log.py", "os.replace"),
+    ("engine/learners/neural/transformer/process.py", "os.fdopen"),
     ("engine/model/model.py", "(file := Path(folder, 'model')).write_bytes"),
     ("engine/reading/containers/downloads.py", "draft.write_bytes"),
     ("engine/reading/containers/downloads.py", "Path(draft).write_bytes"),

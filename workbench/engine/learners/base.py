@@ -62,7 +62,7 @@ class Scored(NamedTuple):
     marks: Array | None = None
 
 
-class Phrases(NamedTuple):
+class ScoredPhrases(NamedTuple):
     texts: tuple[str, ...]
     # Phrases by classes.
     scores: Array
@@ -207,7 +207,7 @@ class Parameters(ABC):
         """With scores that are the old ones times `mix`, for a learner that takes several labels itself."""
         raise NotImplementedError
 
-    def scored_phrases(self) -> Phrases:
+    def scored_phrases(self) -> ScoredPhrases:
         """For a learner that shows "phrases": short phrases, and how far each scores above their mean."""
         raise NotImplementedError
 

@@ -15,7 +15,7 @@ from workbench.engine.learners.base import (
     Inputs,
     Learner,
     Parameters,
-    Phrases,
+    ScoredPhrases,
     Snapshot,
     rows_of,
     saved_array,
@@ -48,7 +48,7 @@ class LabelScores(Parameters):
     def scores_for(self, inputs: Inputs) -> Array:
         return self.inner.scores_for(inputs)
 
-    def scored_phrases(self) -> Phrases:
+    def scored_phrases(self) -> ScoredPhrases:
         return self.inner.scored_phrases()
 
     def class_weights(self) -> Array:

@@ -16,7 +16,7 @@ from workbench.engine.corpus.marks import Span
 from workbench.engine.features.embeddings.onnx_network import session_options
 from workbench.engine.features.targeted_texts import TargetedText
 from workbench.engine.learners.base import saved_array
-from workbench.engine.learners.neural.transformer.windows import LONGEST, Batch, WindowCutter
+from workbench.engine.learners.neural.transformer.windows import LONGEST, PaddedWindows, WindowCutter
 from workbench.engine.writing.archive import nested, within
 
 # Multiplications in one call: enough to be efficient, and few enough for a cancel to be prompt.
@@ -56,7 +56,7 @@ class EncoderGraph:
     def inputs(self) -> list[str]:
         return [each.name for each in self._session.get_inputs()]
 
-    def states(self, batch: Batch) -> Array:
+    def states(self, batch: PaddedWindows) -> Array:
         """Windows by pieces by the width of the last layer."""
         given = {**self.weights, **batch._asdict()}
         return self._session.run(["states"], {name: given[name] for name in self.inputs})[0]

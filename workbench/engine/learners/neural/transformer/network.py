@@ -10,7 +10,7 @@ from workbench.engine.base.arrays import Array, Saved
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.marks import Span, mark
 from workbench.engine.features.targeted_texts import TargetedText
-from workbench.engine.learners.base import Inputs, Parameters, Phrases, saved_array
+from workbench.engine.learners.base import Inputs, Parameters, ScoredPhrases, saved_array
 from workbench.engine.learners.neural.transformer.graph import EncoderGraph
 from workbench.engine.learners.sequence.chain import best_possible
 
@@ -24,7 +24,7 @@ class FineTuned(Parameters):
     # The encoder's width by classes, and one number for each class.
     output: Array
     bias: Array
-    strongest: Phrases
+    strongest: ScoredPhrases
     # For a tagger, which label may follow which, as in a `Chain`.
     possible: Array | None = None
 
@@ -58,9 +58,9 @@ class FineTuned(Parameters):
         scores = self.scores_for(Inputs(np.array(phrases, object), progress=progress))
         scores -= scores.sum(axis=0) / max(len(scores), 1)
         texts = tuple(mark(each.text, each.target if self.encoder.tagging else None) for each in phrases)
-        return replace(self, strongest=Phrases(texts, scores))
+        return replace(self, strongest=ScoredPhrases(texts, scores))
 
-    def scored_phrases(self) -> Phrases:
+    def scored_phrases(self) -> ScoredPhrases:
         return self.strongest
 
     def mixed(self, mix: Array) -> Self:
@@ -83,6 +83,6 @@ class FineTuned(Parameters):
             EncoderGraph.from_saved(saved),
             saved_array(saved, "output", np.float64, (None, classes)),
             saved_array(saved, "bias", np.float64, (classes,)),
-            Phrases(texts, saved_array(saved, "phrase_scores", np.float64, (len(texts), classes))),
+            ScoredPhrases(texts, saved_array(saved, "phrase_scores", np.float64, (len(texts), classes))),
             possible,
         )

@@ -13,7 +13,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import percent
 from workbench.engine.base.phrases import rough_time
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import Dataset, Parameters, Phrases, Scored, Snapshot
+from workbench.engine.learners.base import Dataset, Parameters, Scored, ScoredPhrases, Snapshot
 from workbench.engine.learners.holdout import assign_folds
 from workbench.engine.learners.neural.transformer.network import FineTuned
 from workbench.engine.learners.neural.transformer.phrases import candidates
@@ -245,7 +245,7 @@ class FineTuning:
                 candidates(self.dataset.X[rows], marks, phrases // len(tasks), progress) if phrases else []
             )
             network = FineTuned(
-                encoder, own[:-1], own[-1], Phrases((), np.empty((0, len(units)))), self._possible
+                encoder, own[:-1], own[-1], ScoredPhrases((), np.empty((0, len(units)))), self._possible
             )
             networks.append(network.with_phrases(found, progress))
         if not self._several:

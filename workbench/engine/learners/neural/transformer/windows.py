@@ -30,7 +30,7 @@ _MOST_PIECES_OF_A_TOKEN = 8
 _CHARACTERS_A_PIECE = 16
 
 
-class Batch(NamedTuple):
+class PaddedWindows(NamedTuple):
     # Windows by pieces. `mask` is 0 for padding.
     ids: Array
     cases: Array
@@ -65,7 +65,7 @@ class Windows:
     def lengths(self) -> Array:
         return np.array([len(each) for each in self.ids], np.int64)
 
-    def batches(self, chosen: Array, most_pieces: int) -> Iterator[tuple[Batch, Array]]:
+    def batches(self, chosen: Array, most_pieces: int) -> Iterator[tuple[PaddedWindows, Array]]:
         """These windows, longest first, in batches of about so many pieces. Each comes with its rows."""
         order = chosen[np.argsort(-self.lengths[chosen], kind="stable")].tolist()
         start = 0
@@ -74,7 +74,7 @@ class Windows:
             yield self._padded(order[start : start + count])
             start += count
 
-    def _padded(self, chosen: list[int]) -> tuple[Batch, Array]:
+    def _padded(self, chosen: list[int]) -> tuple[PaddedWindows, Array]:
         ids, cases, mask = np.zeros((3, len(chosen), self.lengths[chosen[0]]), np.int64)
         for at, window in enumerate(chosen):
             own = slice(self.lengths[window])
@@ -82,7 +82,7 @@ class Windows:
         table = np.array(
             [(row, at, *span) for at, window in enumerate(chosen) for row, *span in self.documents[window]]
         )
-        return Batch(ids, cases, mask, table[:, 1:]), table[:, 0]
+        return PaddedWindows(ids, cases, mask, table[:, 1:]), table[:, 0]
 
 
 @lru_cache(2)
