@@ -170,7 +170,7 @@ class Run:
     def caveat(self) -> str:
         """What must be said beside the score, if anything."""
         if self.split.chosen:
-            return f"{NOT_ACCURACY} {self.estimate.in_words() if self.estimate else NO_ESTIMATE}"
+            return f"{self.estimate.in_words() if self.estimate else NO_ESTIMATE} {NOT_ACCURACY}"
         if self.measured is None or len(self.measured) >= HANDFUL:
             return ""
         low, high = map(self.metric.written, self.measured.main.interval)
@@ -230,7 +230,7 @@ class Run:
         """Both runs' evaluations of the same documents: of the random checks, if they have the same ones."""
         for ours, theirs in ((self.measured, other.measured), (self.evaluation, other.evaluation)):
             if ours and theirs and ours.same_documents(theirs):
-                return ours, theirs
+                return ours, theirs.judged_by(ours.scheme)
         return None
 
 

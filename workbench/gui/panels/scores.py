@@ -21,6 +21,7 @@ from workbench.gui.widgets.text_size import follow_font, scaled
 Content = tuple[str, str, str]
 _NOTHING = "–"
 _WIDTH_FOR_FOUR = 780
+_LONGEST_NAME = 15
 
 
 def _main(run: Run, scored: Evaluation) -> Content:
@@ -28,12 +29,17 @@ def _main(run: Run, scored: Evaluation) -> Content:
     if run.estimate:
         return main.written, main.metric.title, f"{run.estimate.checks}: {main.written_interval}"
     how_sure = f"only {counted(len(scored), 'text')}:" if len(scored) < HANDFUL else "95% interval"
+    if len(run.score_name) > _LONGEST_NAME:
+        title = main.metric.title.removesuffix(" in steps")
+        return main.written, title, f"{run.scored_on}, 95%: {main.written_interval}"
     return main.written, run.score_name, f"{how_sure} {main.written_interval}"
 
 
 def _others(scored: Evaluation) -> Content:
-    second, *rest = (scored.score(each) for each in scored.metrics[1:])
-    beside = f"{rest[0].metric.title} {rest[0].written}" if rest else f"weakest: {scored.weakest_class}"
+    second, rest = scored.score(scored.metrics[1]), scored.metrics[2:]
+    # Where there are several scores, one may look fine although guessing does as well.
+    guessing = f"guessing scores {second.metric.written(second.baseline)}"
+    beside = guessing if rest else f"weakest: {scored.weakest_class}"
     return second.written, second.metric.title.removesuffix(" in steps"), beside
 
 
@@ -43,6 +49,7 @@ def _gain(run: Run, scored: Evaluation, pinned: RunRecord | None) -> Content:
     if run.recipe.decision.vote:
         return written(scored.gain_from_vote), "from the vote", baseline
     other = pinned.run.measured if pinned and pinned.run is not run else None
+    other = other and other.judged_by(run.scheme)
     if pinned and other and main.metric in other.metrics and scored.same_documents(other):
         gain = main.metric.gain(main.value, other.score(main.metric).value)
         return written(gain), f"against run {pinned.number}", baseline

@@ -331,7 +331,12 @@ class AppState(QObject):
 
         def work(progress: Progress, consent: Consent) -> Run:
             self.warm_up.wait(progress)
-            return run_recipe(experiment, recipe, progress, on_epoch=on_epoch, consent=consent)
+            run = run_recipe(experiment, recipe, progress, on_epoch=on_epoch, consent=consent)
+            # Intervals and baselines are remembered, so the window need not wait for them.
+            if scored := run.measured:
+                for metric in scored.metrics[:2]:
+                    scored.score(metric).to_json()
+            return run
 
         purpose = "This learner is slow."
         if self.split and self.split.folds:
