@@ -5,7 +5,15 @@ from typing import Any
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import quoted
-from workbench.engine.reading.column_names import UNRANKED, is_usual_name, label_rank, part_named, text_rank
+from workbench.engine.reading.column_names import (
+    UNRANKED,
+    is_usual_name,
+    label_rank,
+    names_token,
+    part_named,
+    text_rank,
+)
+from workbench.engine.reading.formats.chat import as_message
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.source import SourceFile
 
@@ -22,13 +30,19 @@ def rows_in(whole: dict[str, Any], source: SourceFile) -> list[Any]:
     tables = {key: value for key, value in lists.items() if isinstance(value[0], dict | list)}
     if any(isinstance(value, str) for key, value in whole.items() if key == "text"):
         return [whole]
+    if any(isinstance(each, dict) and as_message(each) for each in lists.get("messages", [])[:1]):
+        return lists["messages"]
     if len(tables) > 1 and all(map(part_named, tables)):
         return [
             (row if isinstance(row, dict) else dict(_numbered_cells(row))) | {"split": key}
             for key, rows in tables.items()
             for row in rows
         ]
-    if tables and not (by_column and len(lists) > len(tables) and len({*map(len, lists.values())}) == 1):
+    # A column may hold a list for each row, such as its tokens.
+    by_column = by_column or any(map(names_token, tables))
+    of_lists = all(isinstance(rows[0], list) for rows in tables.values()) and len(tables) > 1
+    aligned = by_column and (len(lists) > len(tables) or of_lists) and len({*map(len, lists.values())}) == 1
+    if tables and not aligned:
         wanted = source.session.options.sheet
         key = wanted if wanted in tables else max(tables, key=lambda key: len(tables[key]))
         source.session.settle(sheets=tuple(tables), sheet=key)
