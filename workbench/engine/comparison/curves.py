@@ -149,10 +149,9 @@ def _pairs(run: Run, task: str) -> list[Pair]:
     merged = [
         np.sort(np.concatenate(split.folds[at::MOST_FOLDS])) for at in range(len(split.folds[:MOST_FOLDS]))
     ]
+    merged = [] if run.learner.costly else merged
     pairs = [(own(task, np.setdiff1d(split.train, fold)), own(task, fold)) for fold in merged]
-    pairs = [pair for pair in pairs if len(pair[0]) and len(pair[1]) and not run.learner.costly] or [
-        run.first_pair(task)
-    ]
+    pairs = [pair for pair in pairs if len(pair[0]) and len(pair[1])] or [run.first_pair(task)]
     if not len(pairs[0][0]):
         raise WorkbenchError(f'No training document has the target word "{task}". Choose another word.')
     return pairs
@@ -179,12 +178,14 @@ def _trace(
     experiment, scored = run.experiment, run.first_pair()[0] if not run.corpus.tasks else None
 
     def is_the_run(recipe: Recipe, rows: Rows) -> bool:
+        if recipe.learner.costly and not experiment.must_ask(recipe, rows):
+            return True
         return recipe == run.recipe and scored is not None and np.array_equal(rows, scored)
 
     most_scored = MOST_TRAINING_ROWS_SCORED
     if run.learner.costly:
         jobs = (setting(0, point) for point in range(len(x)))
-        new = [job for job in jobs if not is_the_run(*job) or experiment.must_ask(*job)]
+        new = [job for job in jobs if experiment.must_ask(*job)]
         experiment.ask([PlannedFit(*job, pairs[0][1]) for job in new], consent)
         most_scored //= 5
 

@@ -62,7 +62,8 @@ def _quick_rival(run: Run, progress: Progress) -> Others:
     """The corpus's default learner, on the documents that a costly learner's curve uses."""
     train, held = run.first_pair()
     recipe, split = run.recipe.without_cost(run.corpus), replace(run.split, train=train, dev=held, folds=())
-    return [(recipe.learner.name, run_recipe(run.experiment, recipe, progress, split=split))]
+    rival = run_recipe(run.experiment, recipe, progress, split=run.split if run.estimate else split)
+    return [(recipe.learner.name, rival)]
 
 
 def overtaking(own: Series, other: Series, name: str, metric: Metric) -> str:
@@ -115,6 +116,8 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
     if costly and run.evaluation and rivals:
         notes.insert(0, overtaking(held, rivals[0], rivals[0].label.partition(", ")[2], metric))
         notes.append("Each size was trained once, so a small gap may be chance.")
+    if run.learner.shares_target_words and run.corpus.tasks:
+        notes.append("These models learnt this word alone, where the run learnt all the words together.")
     series = [named(held, run, others), train, *rivals, baseline]
     panel = replace(score_panel("training documents", metric, series), log_x=True, x_ticks=curve.x.tolist())
     return Chart(titled("Learning curve", task), " ".join(notes), [panel])
