@@ -1,9 +1,13 @@
 """The features that speak most for, or against, each class."""
 
+from itertools import combinations
+
 import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.model.classifier import Classifier, ModelContents
+
+_NEARLY = 0.85
 
 
 def largest(values: Array, count: int) -> Array:
@@ -14,6 +18,35 @@ def largest(values: Array, count: int) -> Array:
     floor = np.partition(values, -count)[-count]
     candidates = np.concatenate([np.flatnonzero(values > floor), np.flatnonzero(values == floor)[:count]])
     return candidates[np.argsort(-values[candidates], kind="stable")[:count]]
+
+
+def top_phrases(
+    task: Classifier, label: str, count: int, sign: int = 1, search: str = ""
+) -> list[tuple[str, float]]:
+    """The phrases that score highest for a class, or with a `sign` of -1 lowest.
+
+    A phrase is left out if some of its words alone score nearly as much.
+    """
+    phrases, found = task.parameters.scored_phrases(), list[tuple[str, float]]()
+    strength = dict(
+        zip(phrases.texts, (sign * phrases.scores[:, task.classes.index(label)]).tolist(), strict=True)
+    )
+    for text in sorted(strength, key=lambda each: -strength[each]):
+        if len(found) == count or strength[text] <= 0:
+            break
+        words = text.split()
+        parts = {" ".join(words[first:end]) for first, end in combinations(range(len(words) + 1), 2)} - {text}
+        repeats = any(strength.get(part, 0) >= _NEARLY * strength[text] for part in parts)
+        if search.lower() in text.lower() and (search or not repeats):
+            found.append((text, sign * strength[text]))
+    return found
+
+
+def _phrase_weights(task: Classifier, count: int) -> dict[str, list[tuple[str, float]]]:
+    return {
+        name: [(f"phrase:{text}", score) for text, score in top_phrases(task, name, count)]
+        for name in task.classes
+    }
 
 
 def top_weights(task: Classifier, count: int) -> dict[str, list[tuple[str, float]]]:
@@ -42,10 +75,12 @@ def top_weights(task: Classifier, count: int) -> dict[str, list[tuple[str, float
 
 def model_weights(model: ModelContents, count: int) -> dict[str, list[tuple[str, float]]]:
     """`top_weights` over every task. A sense that several words share is named with its word."""
-    model.learner.require("weights")
+    ranked = _phrase_weights if "phrases" in model.learner.shows else top_weights
+    if ranked is top_weights:
+        model.learner.require("weights")
     shared = len(model.classes) < sum(len(task.classes) for task in model.tasks.values())
     return {
         f"{word} {name}" if shared else name: entries
         for word, task in model.tasks.items()
-        for name, entries in top_weights(task, count).items()
+        for name, entries in ranked(task, count).items()
     }

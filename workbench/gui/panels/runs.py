@@ -98,7 +98,7 @@ class RunsPanel(Card):
             return found.written if (found := _score(scored, scheme, metric)) else ""
 
         def features(record: RunRecord) -> str:
-            return "raw text" if record.run.learner.reads == "text" else f"{record.run.features:,}"
+            return "raw text" if record.run.learner.reads_raw_text else f"{record.run.features:,}"
 
         def score(record: RunRecord) -> str:
             run = record.run

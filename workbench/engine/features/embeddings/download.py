@@ -31,16 +31,59 @@ def fetch_files(name: str, progress: Progress) -> ModelFiles:
             f'There is no embedding model in "{name}". Give a hub name, {_IN_A_FOLDER}, or one with '
             "config.json and model.safetensors."
         )
-    # A download cannot be interrupted, so a cancel leaves it to finish into the hub's cache.
-    outcome: Future[Exception | None] = Future()
-    threading.Thread(target=lambda: outcome.set_result(_download(hub)), daemon=True).start()
-    while not outcome.done():
-        progress.update(f"Downloading {name}")
-        wait([outcome], 0.1)
-    fault = outcome.result()
+    fault = _in_background(partial(_download, hub), name, progress)
     if found := local_files(name):
         return found
     raise WorkbenchError(f'Cannot download the embedding model "{name}": {_cause(fault, hub)}') from fault
+
+
+def _trainable(name: str) -> ModelFiles | None:
+    return next((files for files in layout.local_forms(name) if files.network is None), None)
+
+
+def will_download_weights(name: str) -> bool:
+    """Whether `fetch_weights` would use the network."""
+    return _trainable(name) is None and hub_name(name) is not None and not Path(name).is_dir()
+
+
+def fetch_weights(name: str, progress: Progress) -> ModelFiles:
+    """The model's safetensors form, which is the one that can be fine-tuned, downloaded if need be."""
+    if found := _trainable(name):
+        return found
+    if not (will_download_weights(name) and (hub := hub_name(name))):
+        raise WorkbenchError(
+            f'There is no encoder to fine-tune in "{name}". Give a hub name, or a folder that holds '
+            "config.json, model.safetensors and its tokeniser. Weights in a .bin file are a pickle, which "
+            "Workbench never opens."
+        )
+
+    def download() -> Exception | None:
+        try:
+            # Were this the default encoder's only form here, its frozen vectors would come to need PyTorch.
+            if hub.repository == SMALL.name and not local_files(name):
+                _download(hub)
+            _safetensors(hub)
+        except Exception as error:  # The hub's client raises the errors of whichever HTTP library it has.
+            return error
+        return None
+
+    fault = _in_background(download, name, progress)
+    if found := _trainable(name):
+        return found
+    cause = _cause(fault, hub) if fault else "it has no weights in safetensors form. Choose another model."
+    raise WorkbenchError(f'Cannot download the encoder "{name}": {cause}') from fault
+
+
+def _in_background(
+    download: Callable[[], Exception | None], name: str, progress: Progress
+) -> Exception | None:
+    """A download cannot be interrupted, so a cancel leaves it to finish into the hub's cache."""
+    outcome: Future[Exception | None] = Future()
+    threading.Thread(target=lambda: outcome.set_result(download()), daemon=True).start()
+    while not outcome.done():
+        progress.update(f"Downloading {name}")
+        wait([outcome], 0.1)
+    return outcome.result()
 
 
 def _download(hub: HubName) -> Exception | None:

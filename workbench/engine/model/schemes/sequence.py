@@ -12,7 +12,6 @@ from workbench.engine.corpus.entities import Entity, entities, marks_entities, w
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.learners.base import Inputs, Learner, Parameters
-from workbench.engine.learners.sequence.chain import Chain
 from workbench.engine.model.decision import Decision
 from workbench.engine.model.metrics import ACCURACY, ENTITY_F1, MACRO_F1, Metric
 from workbench.engine.model.schemes.single import SingleLabel
@@ -26,6 +25,7 @@ class SequenceLabelling(SingleLabel):
         return data.has_sequences and not decision.order
 
     def learner(self, chosen: Learner) -> Learner:
+        chosen = chosen.for_sentences()
         if chosen.tags_sentences and (self.decision.vote or self.decision.threshold is not None):
             raise WorkbenchError(
                 f"{chosen.name} labels whole sentences, so it takes no vote and no threshold."
@@ -33,7 +33,7 @@ class SequenceLabelling(SingleLabel):
         return chosen
 
     def judge(self, parameters: Parameters, inputs: Inputs) -> tuple[Array, Array]:
-        return parameters.tag(inputs) if isinstance(parameters, Chain) else super().judge(parameters, inputs)
+        return parameters.tag(inputs) or super().judge(parameters, inputs)
 
     def metrics(self, classes: Sequence[str]) -> tuple[Metric, ...]:
         return (ENTITY_F1, ACCURACY, MACRO_F1) if marks_entities(classes) else super().metrics(classes)
