@@ -84,14 +84,19 @@ def test_the_lock_names_only_the_public_index():
 
 @pytest.fixture
 def checkout(tmp_path):
-    """Runs a script in a copy whose Python and uv only record their arguments. Returns the last record."""
+    """Runs a script in a copy whose uv and pytest only record their arguments. Returns the last record."""
     shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
     for name in ("pyproject.toml", "uv.lock"):
         shutil.copy(ROOT / name, tmp_path)
     programs, log = tmp_path / ".venv" / "bin", tmp_path / "log"
     programs.mkdir(parents=True)
-    recorder = '[ "$1" = -c ] || echo "$*" >log'
-    for name, code in {"python": recorder, "uv": recorder, "dpkg-query": "echo install ok installed"}.items():
+    stand_ins = {
+        # Its libraries are those in the folder "site".
+        "python": f'[ "$1" = -m ] && echo "$*" >log || PYTHONPATH=site exec "{sys.executable}" -S "$@"',
+        "uv": 'echo "$*" >log',
+        "dpkg-query": "echo install ok installed",
+    }
+    for name, code in stand_ins.items():
         (programs / name).write_text(f"#!/bin/sh\n{code}\n", encoding="utf-8")
         (programs / name).chmod(0o755)
 
@@ -104,24 +109,35 @@ def checkout(tmp_path):
     return run
 
 
+def pretend_installed(folder, name, version):
+    (record := folder / "site" / f"{name}-{version}.dist-info").mkdir(parents=True)
+    (record / "METADATA").write_text(f"Name: {name}\nVersion: {version}\n", encoding="utf-8")
+
+
 @shell_script
-def test_setup_installs_once_for_each_lock_and_keeps_earlier_extras(checkout, tmp_path):
-    assert checkout("setup", "syntax,cluster").startswith("sync --quiet --frozen --inexact")
+@pytest.mark.slow
+def test_setup_installs_once_for_each_lock_and_keeps_the_extras_that_are_there(checkout, tmp_path):
+    first = checkout("setup", "syntax,cluster")
+    assert first.startswith("sync --frozen --inexact --extra=cluster --extra=syntax --compile")
     assert [checkout("setup"), checkout("setup", "syntax")] == ["", ""]
+    for library in ("spacy", "scikit_learn", "onnxruntime"):
+        pretend_installed(tmp_path, library, "1.0")
     with (tmp_path / "uv.lock").open("a", encoding="utf-8") as lock:
         lock.write("\n")
-    assert checkout("setup").endswith("--extra cluster --extra syntax")
+    assert "--inexact --extra=sklearn --extra=syntax --compile" in checkout("setup")
 
 
 @shell_script
+@pytest.mark.slow
 @pytest.mark.parametrize(("version", "kept"), [("2.13.0+cpu", True), ("2.12.0", False)])
-def test_setup_keeps_a_build_of_pytorch_that_was_chosen_by_hand(checkout, tmp_path, version, kept):
-    (tmp_path / f".venv/lib/python3.11/site-packages/torch-{version}.dist-info").mkdir(parents=True)
+def test_setup_keeps_a_special_build_of_pytorch(checkout, tmp_path, version, kept):
+    pretend_installed(tmp_path, "torch", version)
     command = checkout("setup", "transformers")
-    assert [f"--no-install-package {name}" in command for name in ("torch", "nvidia-cublas")] == [kept, kept]
+    assert [f"--no-install-package={name}" in command for name in ("torch", "nvidia-cublas")] == [kept, kept]
 
 
 @shell_script
+@pytest.mark.slow
 def test_slow_tests_run_only_with_all(checkout):
     assert checkout("test", "-x").endswith("-m not slow -x")
     assert checkout("test", "-x", "--all", "tests").endswith("-m  -x tests")
