@@ -1,5 +1,6 @@
 """Starting the window's process."""
 
+import ctypes
 import gc
 import os
 import signal
@@ -8,13 +9,20 @@ from collections.abc import Sequence
 from typing import Any
 
 _COLLECT_MS = 500
+_ERROR_ICON = 0x10
 
 
-def _refusal(reason: str, commands: Sequence[str]) -> str:
-    return (
+def _refuse(reason: str, commands: Sequence[str]) -> int:
+    print(
         f"workbench: The window cannot open: {reason}\n"
-        f"These subcommands need no display: {', '.join(commands)}. See workbench --help."
+        f"These subcommands need no display: {', '.join(commands)}. See workbench --help.",
+        file=sys.stderr,
+        flush=True,
     )
+    # After a double click on Windows there is no console, so nobody would see that.
+    if sys.platform == "win32" and sys.__stderr__ is None:
+        ctypes.windll.user32.MessageBoxW(None, f"Workbench cannot start: {reason}", "Workbench", _ERROR_ICON)
+    return 2
 
 
 def _has_display() -> bool:
@@ -24,29 +32,30 @@ def _has_display() -> bool:
 
 def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
     if not _has_display():
-        print(_refusal("there is no display.", commands), file=sys.stderr)
-        return 2
+        return _refuse("there is no display.", commands)
     # The cyclic collector crashes Qt if it runs on a worker, so a timer of the GUI thread runs it instead.
     gc.disable()
     # Lets the GUI thread take the GIL promptly from a worker that is running Python.
     sys.setswitchinterval(0.0002)
-    # PySide slows each import that follows it, so the engine goes first.
-    import workbench.engine.reading.read
-    import workbench.engine.runs.project  # noqa: F401
-    from workbench.engine.workflows.warm_up import WarmUp
-
     try:
+        # PySide slows each import that follows it, so the engine goes first.
+        import workbench.engine.reading.read
+        import workbench.engine.runs.project  # noqa: F401
+        from workbench.engine.workflows.warm_up import WarmUp
+
         app = _application(commands)
     except ImportError as error:
-        print(
-            _refusal(f"{error}. On Debian or Ubuntu, scripts/run installs Qt's libraries.", commands),
-            file=sys.stderr,
+        cure = (
+            "On Debian or Ubuntu, scripts/run installs Qt's libraries."
+            if sys.platform == "linux"
+            else 'See "If it does not start" in docs/installing.md.'
         )
-        return 2
+        return _refuse(f"{error}. {cure}", commands)
     warm_up = WarmUp()
     warm_up.start()
     from PySide6.QtCore import QTimer
 
+    from workbench.gui.shell.file_opening import receive_files
     from workbench.gui.shell.preload import preload
     from workbench.gui.shell.unexpected import ExceptionHandler
     from workbench.gui.shell.window import MainWindow
@@ -61,6 +70,7 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
     collector.start()
     signal.signal(signal.SIGINT, lambda *_: window.close())
     QTimer.singleShot(0, window, lambda: window.open(paths))
+    receive_files(app, window, window.open)
     preload(window)
     try:
         return app.exec()
@@ -70,24 +80,27 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
 
 def _application(commands: Sequence[str]) -> Any:
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+    from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
+
+    from workbench.gui.shell.applications.base import APP_ID, ICON
 
     messages: list[str] = []
 
     def instead_of_aborting(kind: QtMsgType, _: object, message: str) -> None:
         messages.append(message)
         if kind == QtMsgType.QtFatalMsg:
-            print(
-                _refusal(f"there is no display that Qt can use ({messages[0].strip()}).", commands),
-                file=sys.stderr,
-            )
-            sys.stderr.flush()
-            os._exit(2)
+            os._exit(_refuse(f"there is no display that Qt can use ({messages[0].strip()}).", commands))
 
     qInstallMessageHandler(instead_of_aborting)
-    app = QApplication.instance() or QApplication(sys.argv[:1])
+    # macOS reports the words of the command as files to open. Qt drops those that it was given here.
+    app = QApplication.instance() or QApplication(sys.orig_argv if sys.platform == "darwin" else sys.argv[:1])
     qInstallMessageHandler(None)
     app.setApplicationName("Workbench")
+    # So that the taskbar or the Dock shows Workbench's icon, and not Python's.
+    QApplication.setWindowIcon(QIcon(str(ICON)))
+    if sys.platform == "win32":
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID(APP_ID)
     return app
 
 

@@ -8,8 +8,8 @@ from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDropEvent, QIcon, QShowEvent
 from PySide6.QtWidgets import QMainWindow
 
-from workbench.engine.base.paths import bundled
 from workbench.gui.panels.status import StatusBar
+from workbench.gui.shell.applications.base import ICON
 from workbench.gui.shell.menus import MENUS
 from workbench.gui.shell.navigation import Navigation
 from workbench.gui.shell.services import Services
@@ -47,7 +47,7 @@ class MainWindow(QMainWindow):
         self.services = Services(self, state, commands, self.themes, self.navigation)
         commands.bind(self.services)
         self.setWindowTitle("Workbench")
-        self.setWindowIcon(QIcon(str(bundled("resources") / "icons" / "workbench.svg")))
+        self.setWindowIcon(QIcon(str(ICON)))
         self.setAcceptDrops(True)
         self.setCentralWidget(self.navigation)
         self.setStatusBar(StatusBar(state, commands, self.notices))
