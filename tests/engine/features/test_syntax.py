@@ -51,15 +51,15 @@ def test_spacy_tags_the_documents_that_a_tagged_corpus_left_untagged(fit, tagged
 
 
 def test_without_a_tagger_a_model_of_tags_refuses_raw_text(fit, apply, tagged, monkeypatch):
-    monkeypatch.setattr(parser, "find_spec", lambda _: None)
+    monkeypatch.setattr("workbench.engine.base.errors.find_spec", lambda _: None)
     for template in ("pos", "conjunctions"):
         space, X = fit(tagged, template)
         assert (apply(space, tagged) == X.toarray()).all()
-        with pytest.raises(WorkbenchError, match="spacy download en_core_web_sm"):
+        with pytest.raises(WorkbenchError, match="workbench install syntax"):
             apply(space, ["a [[b]]"])
     shapes_only, _ = fit(["a [[b]]"], "conjunctions")
     assert apply(shapes_only, ["a [[b]]"]).any()
-    assert "spacy download" in TEMPLATES["subcat"](parser="spacy").unavailable(tagged)
+    assert "workbench install syntax" in TEMPLATES["subcat"](parser="spacy").unavailable(tagged)
 
 
 def test_a_model_of_another_tagset_warns_of_spacys(fit, tagged):

@@ -100,6 +100,6 @@ def test_the_rest_of_the_api_needs_no_scikit_learn():
     code += "print(train.__name__); from workbench import TextClassifier"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "train\n"
-    assert done.stderr.splitlines()[-1].startswith(
-        'ImportError: TextClassifier needs sklearn: run pip install ".[sklearn]"'
-    )
+    last = done.stderr.splitlines()[-1]
+    assert last.startswith('ImportError: TextClassifier needs the extra "sklearn": run ')
+    assert last.endswith("workbench install sklearn to get it.")

@@ -38,7 +38,7 @@ def test_a_submenu_lists_what_there_is_when_it_is_shown(window, user, documents,
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["about", "cluster", "manual", "tutorial"])
+@pytest.mark.parametrize("name", ["about", "cluster", "manual", "tutorial", "install-extra"])
 def test_an_action_that_needs_no_corpus_shows_its_dialog(user, name):
     user.trigger(name)
     assert user.dialog().windowTitle()

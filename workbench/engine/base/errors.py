@@ -2,7 +2,9 @@
 
 from importlib.util import find_spec
 
-from workbench.engine.base.messages import Message
+from workbench.engine.base.commands import command_line, own_command
+from workbench.engine.base.extras import EXTRAS
+from workbench.engine.base.messages import EXTRA, Mention, Message
 
 
 class WorkbenchError(ValueError):
@@ -43,9 +45,20 @@ class Cancelled(Exception):
     """Raised inside slow work whose `Progress` was cancelled."""
 
 
-def missing_extra(extra: str, *modules: str) -> str | None:
-    """Say how to install an optional extra, or return None when all its modules are there."""
-    absent = [module for module in modules if find_spec(module) is None]
-    if not absent:
+def missing_extra(extra: str, *modules: str) -> Message | None:
+    """Words that follow a feature's name and say how to install its extra, or None if `modules` are there.
+
+    Join them to other words with `+`, never in an f-string. The window can then offer to install the extra.
+    """
+    if all(find_spec(module) for module in modules):
         return None
-    return f'needs {", ".join(absent)}: run pip install ".[{extra}]" in the Workbench folder'
+    install = Mention(EXTRA, extra, command_line([*own_command(), "install"]))
+    return Message(f'needs the extra "{extra}":', "{install} to get it", install=install)
+
+
+def extra_in(problem: object) -> str:
+    """The extra that would cure a message or an error, or ""."""
+    text = problem if isinstance(problem, str) else str(problem)
+    parts = text.cure if isinstance(text, Message) else ()
+    named = (part.value for part in parts if isinstance(part, Mention) and part.option == EXTRA)
+    return next((extra for extra in named if extra in EXTRAS), "")

@@ -13,16 +13,22 @@ class Mention(NamedTuple):
     prefix: str = ""
 
 
+# Stands in for an option when the cure is to install an extra. The prefix is then the command that does so.
+EXTRA = "extra"
 Wording = Callable[[Mention], str]
 Parts = tuple[str | Mention, ...]
 
 
 def as_argument(mention: Mention) -> str:
+    if mention.option == EXTRA:
+        return as_flag(mention)
     value = f'"{mention.value}"' if mention.value else ""
     return f"{mention.prefix} {mention.option}={value}".strip()
 
 
 def as_flag(mention: Mention) -> str:
+    if mention.option == EXTRA:
+        return f"run {mention.prefix} {mention.value}"
     return f"{mention.prefix} --{mention.option.replace('_', '-')} {mention.value}".strip()
 
 

@@ -10,10 +10,10 @@ import platformdirs
 _PACKAGE = Path(__file__).resolve().parents[2]
 
 
-def bundled(folder: Literal["docs", "resources", "sample_corpora"]) -> Path:
-    """A top-level data folder, which a wheel holds inside the package and a checkout beside it."""
-    in_wheel = _PACKAGE / "_data" / folder
-    return in_wheel if in_wheel.is_dir() else _PACKAGE.parent / folder
+def bundled(name: Literal["docs", "resources", "sample_corpora", "uv.lock"]) -> Path:
+    """A top-level folder or file, which a wheel holds inside the package and a checkout beside it."""
+    in_wheel = _PACKAGE / "_data" / name
+    return in_wheel if in_wheel.exists() else _PACKAGE.parent / name
 
 
 def user_folder(kind: Literal["cache", "config", "data", "log"]) -> Path:

@@ -43,6 +43,15 @@ class Progress:
 
         return Progress(report, self._stop)
 
+    def watched(self, watch: Report) -> "Progress":
+        """For work that also reports somewhere else, such as in a dialog."""
+
+        def report(message: str, fraction: float | None) -> None:
+            self.update(message, fraction)
+            watch(message, fraction)
+
+        return Progress(report, self._stop)
+
     def quiet(self) -> "Progress":
         """For a step that is cancelled with this one but reports nothing."""
         return Progress(None, self._stop)

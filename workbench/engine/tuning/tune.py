@@ -66,7 +66,7 @@ def plan_tuning(
 
 def cluster_unavailable() -> str | None:
     reason = missing_extra("cluster", "distributed")
-    return reason and f"A cluster {reason}."
+    return reason and "A cluster " + reason + "."
 
 
 def open_executor(corpus: Corpus, folds: Sequence[Rows], scheduler: str, progress: Progress) -> Executor:

@@ -3,11 +3,11 @@
 import os
 import pprint
 import re
-import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from workbench.engine.base.commands import command_line
 from workbench.engine.base.options import show_value
 from workbench.engine.base.version import __version__
 from workbench.engine.model.recipe import Recipe
@@ -80,7 +80,7 @@ class Reproduction:
         words += [word for path in self._template_files for word in ("--template-file", path)]
         words += ["--open-test"] if self._opens_test else []
         words += ["--test", self.test] if self.test else []
-        return shlex.join(words)
+        return command_line(words)
 
     def _reading_flags(self) -> Iterator[str]:
         for name, value in self._options.items():

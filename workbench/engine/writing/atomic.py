@@ -4,6 +4,7 @@ import contextlib
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.writing.inputs import FilePath, forget_input, is_input
 
 DRAFT_PREFIX = ".workbench-"
+_PAUSES_SECONDS = (0.05, 0.1, 0.2, 0.4, 0.8)
 
 
 def check_destination(path: FilePath, *, revising: bool = False) -> None:
@@ -49,6 +51,16 @@ def _refusal(path: FilePath, error: OSError) -> WorkbenchError:
     return WorkbenchError(f"Cannot write {path}: {reason}. Choose another folder, or free some space.")
 
 
+def _replace(draft: Path, target: Path) -> None:
+    """On Windows, a virus scanner or OneDrive may hold a file for a moment, which stops the renaming."""
+    for pause in _PAUSES_SECONDS:
+        with contextlib.suppress(PermissionError):
+            os.replace(draft, target)
+            return
+        time.sleep(pause)
+    os.replace(draft, target)
+
+
 def write_bytes(path: FilePath, content: bytes) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content)
@@ -83,7 +95,7 @@ def replacing(
         check_destination(path, revising=revising)
         if last_check:
             last_check(draft)
-        os.replace(draft, target)
+        _replace(draft, target)
         if not revising:
             # An input that had this name was deleted, and the name is now that of an output.
             forget_input(path)

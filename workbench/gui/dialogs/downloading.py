@@ -1,12 +1,12 @@
 """Getting a real corpus from its publisher."""
 
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QProgressBar, QWidget
+from PySide6.QtWidgets import QListWidget, QWidget
 
-from workbench.engine.base.progress import Progress
 from workbench.engine.reading.containers import downloads
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
@@ -15,19 +15,15 @@ from workbench.gui.widgets.basic import having, label
 from workbench.gui.widgets.layouts import column, grow, row
 
 _GUIDE = "Public corpora, from their publishers. Workbench uses the network only when you press Download."
-_STEPS = 1000
 
 
 class DownloadDialog(WorkDialog):
     def __init__(self, parent: QWidget, state: AppState) -> None:
         titles = having(QListWidget(), accessibleName="Corpora", maximumWidth=230, spacing=2)
         title, about = label(role="heading", wrap=True), [label(wrap=True) for _ in range(4)]
-        bar = having(
-            QProgressBar(textVisible=False), visible=False, maximumHeight=8, accessibleName="Download"
-        )
         body = row(titles, grow(column(title, *about, None, spacing=10)), spacing=16)
-        super().__init__(parent, state, "Get a real corpus", _GUIDE, "Download", body, bar)
-        self.titles, self._title, self.about, self.bar = titles, title, about, bar
+        super().__init__(parent, state, "Get a real corpus", _GUIDE, "Download", body)
+        self.titles, self._title, self.about = titles, title, about
         self._catalogue = downloads.CATALOGUE
         for text in about:
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -50,32 +46,11 @@ class DownloadDialog(WorkDialog):
 
     def submit(self) -> None:
         download = self._catalogue[self.titles.currentRow()]
-        send = self.state.jobs.relay(self._job, self._advance)
-
-        def fetch(progress: Progress) -> list[Path]:
-            def report(message: str, fraction: float | None) -> None:
-                if progress.cancelled:
-                    watched.cancel()
-                progress.update(message, fraction)
-                send(fraction)
-
-            watched = Progress(report)
-            return downloads.fetch(download, watched)
-
-        self._set_working(True)
-        self.work(f"Getting {download.title}", fetch, self._open)
-
-    def _set_working(self, working: bool) -> None:
-        self.titles.setEnabled(not working)
-        self.bar.setVisible(working)
-        self._advance(None)
-
-    def _advance(self, fraction: float | None) -> None:
-        self.bar.setMaximum(_STEPS if fraction else 0)
-        self.bar.setValue(int((fraction or 0) * _STEPS))
+        self.titles.setEnabled(False)
+        self.work_with_bar(f"Getting {download.title}", partial(downloads.fetch, download), self._open)
 
     def refuse(self, problem: object, *, ready: bool = True) -> None:
-        self._set_working(False)
+        self.titles.setEnabled(True)
         super().refuse(problem, ready=ready)
 
     def _open(self, paths: list[Path]) -> None:

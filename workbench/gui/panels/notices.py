@@ -9,7 +9,9 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
+from workbench.engine.base.errors import extra_in
 from workbench.engine.base.phrases import counted
+from workbench.gui.dialogs.install_offer import InstallButton
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import ElidedLabel, button, label, set_role
 from workbench.gui.widgets.layouts import boxed, column, grow, row
@@ -51,7 +53,7 @@ class Notices(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.shown: dict[str, Notice] = {}
         self._dismissed: dict[str, tuple[str, ...]] = {}
-        self._over, self._listing = parent, False
+        self._state, self._over, self._listing = state, parent, False
         self._column = column(spacing=3, margins=(4, 4, 4, 4))
         self.setWidget(content := boxed(self._column))
         content.setAutoFillBackground(False)
@@ -62,6 +64,7 @@ class Notices(QScrollArea):
 
     def post(self, topic: str, level: str, lines: Sequence[str], *, urgent: bool = False) -> Notice | None:
         """Replace a topic's notice. A run's warning that was dismissed does not come back with every run."""
+        lacking = next(filter(extra_in, lines), None)
         lines = tuple(map(with_controls, lines))
         if old := self.shown.pop(topic, None):
             old.hide()
@@ -71,6 +74,11 @@ class Notices(QScrollArea):
             notice = Notice(level, lines, urgent or level == "error", lambda: self._dismiss(topic))
             self.shown[topic] = notice
             self._column.addWidget(notice)
+            if lacking:
+                notice.buttons.addWidget(
+                    offer := InstallButton(self._state, lambda: self.post(topic, "", ()))
+                )
+                offer.show_for(lacking)
             if level == "info":
                 QTimer.singleShot(FADE_MS, notice, lambda: self._fade(notice))
         if old or lines:

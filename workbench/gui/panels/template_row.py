@@ -4,6 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QToolButton, QWidget
 from shiboken6 import isValid
 
+from workbench.engine.base.errors import extra_in
 from workbench.engine.base.number_format import signed_points, significant
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
@@ -13,6 +14,7 @@ from workbench.engine.features.of_document import document_features
 from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.templates.base import Preset, Template
 from workbench.engine.model.recipe import INPUT_NAMES
+from workbench.gui.dialogs.install_offer import InstallButton, offer_install
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import ElidedLabel, having, label, literal, set_role, tip
 from workbench.gui.widgets.layouts import boxed, column, row
@@ -49,7 +51,7 @@ class TemplateRow(QWidget):
         self._answer = ""
         self._box = having(QCheckBox(literal(kind.title or kind.name)), objectName=f"template:{kind.name}")
         name = ElidedLabel(kind.name if kind.title else "", "faint")
-        self._box.toggled.connect(self._toggle)
+        self._box.toggled.connect(self._switch)
         self._count, self._worth = label(role="muted"), label(role="muted")
         self._count.hide()
         self._arrow = having(
@@ -63,11 +65,19 @@ class TemplateRow(QWidget):
         self._column = column(row(self._box, name, None, self._worth, self._arrow, spacing=6), spacing=2)
         self.setLayout(self._column)
         state.project_changed.connect(self._reset)
+        state.extras_changed.connect(self._look_again)
         state.document_selected.connect(self._list_features)
         state.split_changed.connect(self._list_features)
 
     def _reset(self) -> None:
         self.template, self._was_on = type(self.template)(), False
+
+    def _switch(self, on: bool) -> None:
+        if on and offer_install(self, self._state, self._obstacle(), lambda: self._toggle(True)):
+            # It stays off until its extra is there.
+            self.show_recipe()
+        else:
+            self._toggle(on)
 
     def _toggle(self, on: bool) -> None:
         self._state.change_recipe(
@@ -80,7 +90,7 @@ class TemplateRow(QWidget):
 
     def _adopt(self, template: Template) -> None:
         self.template = template
-        self._toggle(True)
+        self._switch(True)
 
     def _about(self) -> str:
         example = self.template.example
@@ -91,8 +101,13 @@ class TemplateRow(QWidget):
         template, corpus = asked = self.template, self._state.corpus
         if asked != self._asked:
             reason = template.unavailable(corpus) if corpus else None
-            self._asked, self._answer = asked, f"{template.name} {with_controls(reason)}." if reason else ""
+            self._asked, self._answer = asked, f"{template.name} " + reason + "." if reason else ""
         return self._answer
+
+    def _look_again(self) -> None:
+        self._asked = None
+        self.show_recipe()
+        self._list_presets()
 
     def show_recipe(self) -> None:
         corpus, recipe = self._state.corpus, self._state.recipe
@@ -100,7 +115,8 @@ class TemplateRow(QWidget):
         self.template = active or self.template
         with QSignalBlocker(self._box):
             self._box.setChecked(active is not None)
-        obstacle = self._obstacle()
+        # A missing extra is no obstacle, since switching the template on offers to install it.
+        obstacle = "" if extra_in(self._obstacle()) else with_controls(self._obstacle())
         unused = (
             f"{recipe.learner.title} reads {INPUT_NAMES[recipe.learner.reads]}, and no template."
             if recipe and not recipe.learner.uses_templates
@@ -139,14 +155,14 @@ class TemplateRow(QWidget):
         if self._details is None:
             self._form = OptionForm(self.template)
             self._form.changed.connect(self._adopt)
-            self._presets = PresetList()
+            self._presets, self._install = PresetList(), InstallButton(self._state)
             self._presets.chosen.connect(self._take_preset)
             self._state.run_changed.connect(self._list_presets)
             self._state.split_changed.connect(self._list_presets)
             self._features, about = _wrapped(""), _wrapped("muted")
             self._features.setObjectName(f"features:{self.template.name}")
             about.setText(self._about())
-            parts = (about, self._count, self._presets, self._form, self._features)
+            parts = (about, self._count, self._presets, row(self._install, None), self._form, self._features)
             self._details = boxed(column(*parts, spacing=4, margins=(20, 0, 0, 8)))
             self._count.show()
             self._column.addWidget(self._details)
@@ -166,6 +182,7 @@ class TemplateRow(QWidget):
         def show(presets: list[Preset]) -> None:
             if isValid(self):
                 self._presets.fill(presets)
+                self._install.show_for(next((each.obstacle for each in presets if each.obstacle), None))
                 self._presets.show_values(self.template.values())
 
         self._state.jobs.start(
@@ -182,7 +199,8 @@ class TemplateRow(QWidget):
         if project is None or not len(visible):
             return
         if obstacle := self._obstacle():
-            self._features.setText(obstacle)
+            offer = "It needs an extra. Switch it on, and Workbench offers to install that."
+            self._features.setText(offer if extra_in(obstacle) else with_controls(obstacle))
             return
         if template.requirements() and not self._box.isChecked():
             # Listing them could start a download that nobody asked for.

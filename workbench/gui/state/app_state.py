@@ -42,6 +42,8 @@ class AppState(QObject):
     recipe_changed = Signal()
     # A file of the user's own has brought templates.
     templates_changed = Signal()
+    # An extra has been installed.
+    extras_changed = Signal()
     split_changed = Signal()
     runs_changed = Signal()
     # The run in view, or its target word.

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from workbench.engine.applying.returning import final_labels
-from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.errors import WorkbenchError, extra_in
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels.record import LabelRecord
 from workbench.engine.model.model import Model, load_model
@@ -67,6 +67,12 @@ class ApplyingState(QObject):
         state.rows_voided.connect(self._forget)
         state.run_changed.connect(self.outdated)
         state.corpus_changed.connect(self.outdated)
+        state.extras_changed.connect(self._try_again)
+
+    def _try_again(self) -> None:
+        if extra_in(self.problem):
+            self._made_for = None
+            self.outdated.emit()
 
     def _forget(self) -> None:
         self.saved = self.texts = self._made_for = None

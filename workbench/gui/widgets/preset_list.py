@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 from workbench.engine.features.templates.base import Preset
 from workbench.gui.widgets.basic import Note, having, literal, tip
 from workbench.gui.widgets.layouts import clear, column
+from workbench.gui.widgets.wording import with_controls
 
 
 class PresetList(QWidget):
@@ -43,7 +44,7 @@ class PresetList(QWidget):
             self._column.addWidget(cost)
             self._buttons.append((button, preset))
         if obstacle := next((each.obstacle for each in presets if each.obstacle), ""):
-            self._column.addWidget(Note(obstacle))
+            self._column.addWidget(Note(with_controls(obstacle)))
         self.setVisible(bool(presets))
 
     def show_values(self, values: Mapping[str, object]) -> None:

@@ -1,6 +1,6 @@
 """The window's words for a corpus, and for the cure in a message."""
 
-from workbench.engine.base.messages import Mention, Message, worded
+from workbench.engine.base.messages import EXTRA, Mention, Message, worded
 from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.corpus import Corpus
 
@@ -32,6 +32,8 @@ def with_controls(message: object) -> str:
 
 def _as_control(mention: Mention) -> str:
     option, value, prefix = mention
+    if option == EXTRA:
+        return "choose Help > Install an extra"
     if option.endswith("_column"):
         return f"{_GIVING_A_ROLE.get(prefix, prefix)} the role “{option.removesuffix('_column')}”".strip()
     caption = CONTROLS.get(option, option.replace("_", " ").capitalize())

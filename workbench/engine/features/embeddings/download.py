@@ -29,8 +29,8 @@ def fetch_files(name: str, progress: Progress) -> ModelFiles:
         return found
     lacking = layout.without_transformers()
     if not hub or Path(name).is_dir():
-        if layout.local_forms(name):
-            raise WorkbenchError(f'The embedding model "{name}" {lacking}.')
+        if lacking and layout.local_forms(name):
+            raise WorkbenchError(f'The embedding model "{name}" ' + lacking + ".")
         raise WorkbenchError(
             f'There is no embedding model in "{name}". Give a hub name, {_IN_A_FOLDER}, or one with '
             "config.json and model.safetensors."
@@ -43,10 +43,10 @@ def fetch_files(name: str, progress: Progress) -> ModelFiles:
         wait([outcome], 0.1)
     if found := local_files(name):
         return found
-    other_form = f" A model with no ONNX form {lacking}." if lacking else ""
+    other_form = " A model with no ONNX form " + lacking + "." if lacking else ""
     raise WorkbenchError(
         f'Cannot download the embedding model "{name}" ({outcome.result()}). Check the name and the '
-        f"connection, or give {_IN_A_FOLDER}.{other_form}"
+        f"connection, or give {_IN_A_FOLDER}." + other_form
     )
 
 

@@ -40,7 +40,7 @@ class EncoderRevision(NamedTuple):
     def fault(self, name: str, template: str) -> str | None:
         """Why the model cannot predict here, with the cure, as words that follow the template's name."""
         if self.form != "onnx" and (lacking := without_transformers()):
-            return f"uses {name}, which {lacking}"
+            return f"uses {name}, which " + lacking
         if self.files(name):
             return None
         if self.revision:

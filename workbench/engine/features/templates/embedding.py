@@ -137,7 +137,7 @@ class Pretrained(Template):
         return f"train once with {self.name} switched on and this model chosen, which downloads it"
 
     def requirements(self) -> dict[str, str]:
-        return {"embeddings": 'pip install ".[embeddings]" in the Workbench folder', self.model: self._cure}
+        return {"embeddings": "run workbench install embeddings", self.model: self._cure}
 
     @property
     def listed(self) -> list[Listed]:
@@ -165,7 +165,7 @@ class Pretrained(Template):
                 {"model": encoder.name},
                 f"{size} · {rough_time(self.seconds(corpus, encoder))}",
                 encoder.name,
-                f"Each greyed model {lacking}." if lacking else "",
+                "Each greyed model " + lacking + "." if lacking else "",
             )
 
         return list(map(offer, self.listed))

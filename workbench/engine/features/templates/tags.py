@@ -67,8 +67,8 @@ class _Tagged(SlotTemplate):
         return [_TAGS] if penn else [_TAGS, _OTHER_TAGSET]
 
     def cannot_predict(self, corpus: Corpus, needs: list[str]) -> str | None:
-        if _TAGS in needs and _partly_untagged(corpus) and missing_parser():
-            return f"has no tags to read in this text, so it {missing_parser()}"
+        if _TAGS in needs and _partly_untagged(corpus) and (missing := missing_parser()):
+            return "has no tags to read in this text, so it " + missing
         return None
 
     def lacks(self, corpus: Corpus, needs: list[str]) -> str | None:

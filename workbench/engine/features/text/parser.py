@@ -4,16 +4,18 @@ import functools
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
+from workbench.engine.base.commands import command_line, console_python
 from workbench.engine.base.errors import WorkbenchError, missing_extra
 from workbench.engine.corpus.corpus import Tags
 from workbench.engine.features.text.source import Source
 
 MODEL = "en_core_web_sm"
-_GET_MODEL = f"python -m spacy download {MODEL}"
-REQUIREMENTS = {"syntax": 'pip install ".[syntax]" in the Workbench folder', MODEL: _GET_MODEL}
+# spaCy's makers publish the model here, and not on PyPI.
+MODEL_URL = f"https://github.com/explosion/spacy-models/releases/download/{MODEL}-3.8.0/{MODEL}-3.8.0-py3-none-any.whl"
+MODEL_BYTES = 12.8e6
+REQUIREMENTS = dict.fromkeys(("syntax", MODEL), "run workbench install syntax")
 # Characters parsed on each side of the target, in a text too long to be one sentence.
 _REACH = 200
 _AT_ONCE = 16
@@ -40,9 +42,7 @@ class Parses:
 
 def missing_parser() -> str | None:
     """What to install, as words that follow a template's name."""
-    if missing := missing_extra("syntax", "spacy"):
-        return f"{missing}, then {_GET_MODEL}"
-    return None if find_spec(MODEL) else f"needs spaCy's English model: run {_GET_MODEL}"
+    return missing_extra("syntax", "spacy", MODEL)
 
 
 @functools.cache
@@ -52,7 +52,10 @@ def _pipeline() -> Any:
 
         return spacy.load(MODEL, exclude=["ner"])
     except (ImportError, OSError, ValueError) as error:
-        raise WorkbenchError(f"Cannot load spaCy's {MODEL} ({error}). Run {_GET_MODEL}.") from error
+        download = command_line([console_python(), "-m", "spacy", "download", MODEL])
+        raise WorkbenchError(
+            f"Cannot load spaCy's {MODEL} ({error}). To get it again, run {download}"
+        ) from error
 
 
 def parses(source: Source, *, untagged_only: bool = False) -> list[Sequence[Word]]:

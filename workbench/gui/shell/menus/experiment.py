@@ -2,21 +2,27 @@
 
 from PySide6.QtWidgets import QLineEdit
 
+from workbench.gui.dialogs.install_offer import offer_install
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.shell.services import Services
 from workbench.gui.state.settings import chosen_scheduler, settings
 from workbench.gui.widgets.actions import Action, MenuEntry, Separator
 from workbench.gui.widgets.basic import Note
+from workbench.gui.widgets.wording import with_controls
 
 
 def _ask_for_cluster(app: Services) -> None:
     from workbench.engine.tuning.tune import cluster_unavailable
 
+    # An address that was saved earlier can be cleared without the extra.
     missing = cluster_unavailable()
+    if not chosen_scheduler() and offer_install(
+        app.window, app.state, missing, lambda: _ask_for_cluster(app)
+    ):
+        return
     address = QLineEdit(chosen_scheduler(), placeholderText="tcp://HOST:8786")
     address.setObjectName("scheduler")
     address.setAccessibleName("Scheduler address")
-    address.setEnabled(not missing or bool(address.text()))
     warning = (
         "Training documents are sent to the cluster, and Dask lets a scheduler run code on this computer. "
         "Use only one that you trust, on a network that you trust."
@@ -29,7 +35,7 @@ def _ask_for_cluster(app: Services) -> None:
         "Save",
         lambda: settings().setValue("scheduler", address.text().strip()),
         address,
-        Note(missing or warning),
+        Note(with_controls(missing or warning)),
     ).open()
 
 

@@ -1,4 +1,4 @@
-"""The Help menu: the manual, and About."""
+"""The Help menu: the manual, what can be installed, and About."""
 
 from functools import partial
 
@@ -21,6 +21,18 @@ def _show_manual(app: Services, page: str) -> None:
     app.manual.show_page(page)
 
 
+def _install_an_extra(app: Services) -> None:
+    from workbench.gui.dialogs.installing import InstallDialog
+
+    InstallDialog(app.window, app.state).open()
+
+
+def _add_to_applications(app: Services) -> None:
+    from workbench.gui.shell.applications.dialog import ShortcutDialog
+
+    ShortcutDialog(app.window, app.state).open()
+
+
 def _show_about(app: Services) -> None:
     about = Question(app.window, "About Workbench", ABOUT, "Close", lambda: None)
     about.buttons.setStandardButtons(QDialogButtonBox.StandardButton.NoButton)
@@ -36,6 +48,9 @@ ENTRIES: list[MenuEntry[Services]] = [
     ),
     Action("tutorial", "The first &ten minutes", partial(_show_manual, page="tutorial.md")),
     Action("glossary", "&Glossary", partial(_show_manual, page="glossary.md")),
+    Separator(),
+    Action("install-extra", "&Install an extra…", _install_an_extra),
+    Action("add-to-applications", "Add to my a&pplications…", _add_to_applications),
     Separator(),
     Action("about", "&About Workbench", _show_about),
 ]

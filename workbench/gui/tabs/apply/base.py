@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.labels.origins import SAMPLED
+from workbench.gui.dialogs.install_offer import InstallButton
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.applying import ApplyingState
@@ -35,7 +36,8 @@ class ApplyTab(QWidget):
         self.whole = button("", self.applying.label_the_whole_corpus, "link")
         self.leave_out = button("Leave them out", self.applying.leave_sealed_out, "primary")
         self.show_sealed = button("Show them, and open the test set", self.applying.show_sealed)
-        choices = ([self.leave_out, self.show_sealed], [self.own], [self.whole])
+        self._install = InstallButton(state)
+        choices = ([self._install], [self.leave_out, self.show_sealed], [self.own], [self.whole])
         empty = Card("", column(None, self.message, *(row(None, *some, None) for some in choices), None))
         set_role(empty, "drop")
         self._pages = QStackedWidget()
@@ -80,6 +82,7 @@ class ApplyTab(QWidget):
         invitation = f"Drop new texts here, and {applying.name} will label them.\nYour file is not changed."
         waiting = invitation if self.needs_texts else "Fitting the model…"
         self.message.setText(with_controls(applying.problem) or (waiting if applying.source else _NO_MODEL))
+        self._install.show_for(applying.problem)
         corpus = self.state.corpus
         offers = self.needs_texts and texts is None and self.state.run is not None and not applying.saved
         came_labelled = len(corpus.labelled_by(*SAMPLED)) if corpus else 0

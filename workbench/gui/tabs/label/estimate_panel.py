@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
+from workbench.engine.base.errors import extra_in
 from workbench.engine.base.number_format import in_points, percent
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
@@ -18,6 +19,7 @@ from workbench.engine.labelling.bulk import FRESH_CHECKS, needs_fresh_checks
 from workbench.engine.labelling.estimate import CHECKS_AT_ONCE, Estimate, skipped_checks, verdict
 from workbench.engine.labelling.suggestions import rest_labelled
 from workbench.gui.dialogs.classes import ClassesDialog
+from workbench.gui.dialogs.install_offer import offer_install
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_relabelling
@@ -47,9 +49,8 @@ class EstimatePanel(QWidget):
         self._names: list[str] = []
         self.vectors = having(QCheckBox("Use meaning (pretrained vectors)"), objectName="use-vectors")
         self.vectors.clicked.connect(self._use_vectors)
-        self.lacking = Note()
         self.rest = button("Label the rest with the model", self._ask_about_rest, "primary")
-        self.setLayout(column(self._quality(), grow(self._classes()), self.vectors, self.lacking, self.rest))
+        self.setLayout(column(self._quality(), grow(self._classes()), self.vectors, self.rest))
         fix_width(self, _WIDTH)
         # After the next text is on the screen.
         self._soon = delayed(self, 0, self._show)
@@ -104,12 +105,9 @@ class EstimatePanel(QWidget):
         self._show_classes(corpus)
         template = vector_template(corpus)
         missing = template.unavailable(corpus)
-        self.vectors.setVisible(not missing)
+        self.vectors.setVisible(not missing or bool(extra_in(missing)))
         self.vectors.setChecked(recipe.template(template.name) is not None)
         self.vectors.setToolTip(tip(f"For choosing, themes and the model. {_GAIN} A 90 MB download, once."))
-        self.lacking.setVisible(bool(missing))
-        self.lacking.setText("This works on words. The embeddings extra can halve the labels needed.")
-        self.lacking.setToolTip(tip(f"Using pretrained vectors {missing}. {_GAIN}"))
         unlabelled = len(corpus) - len(corpus.labelled) + len(corpus.labelled_by(origins.MODEL))
         self.rest.setEnabled(self._labelling.predictions is not None and unlabelled > 0)
 
@@ -217,6 +215,10 @@ class EstimatePanel(QWidget):
     def _use_vectors(self, on: bool) -> None:
         if corpus := self._state.corpus:
             template = vector_template(corpus)
+            missing = template.unavailable(corpus)
+            if on and offer_install(self, self._state, missing, lambda: self._use_vectors(True)):
+                self.vectors.setChecked(False)
+                return
             self._state.change_recipe(
                 lambda old: (
                     old.with_templates([*old.templates, template]) if on else old.without(template.name)

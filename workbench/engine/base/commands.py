@@ -1,0 +1,44 @@
+"""Commands for the user to paste into a terminal."""
+
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from collections.abc import Sequence
+from pathlib import Path
+
+_NEEDS_NO_QUOTES = re.compile(r"[\w./\\:=+-]+")
+
+
+def command_line(words: Sequence[str]) -> str:
+    """The words as one command, quoted for cmd.exe on Windows and for a POSIX shell elsewhere."""
+    return _for_cmd(words) if sys.platform == "win32" else shlex.join(words)
+
+
+def _for_cmd(words: Sequence[str]) -> str:
+    # cmd.exe replaces %NAME% even between quotes. Only ^% outside the quotes stops it.
+    if "".join(words).count("%") < 2:
+        return " ".join(map(_quoted, words))
+    return " ".join("^%".join(part and _quoted(part) for part in word.split("%")) or '""' for word in words)
+
+
+def _quoted(word: str) -> str:
+    """`subprocess.list2cmdline` will not do, since it leaves & and | for cmd.exe to obey."""
+    if _NEEDS_NO_QUOTES.fullmatch(word):
+        return word
+    # A backslash is special only before a quote. A quote is doubled, since cmd.exe does not know \".
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""') + '"'
+
+
+def console_python() -> str:
+    """This Python, in the form that prints. On Windows, a shortcut starts pythonw.exe, which does not."""
+    return re.sub(r"(?i)pythonw\.exe$", "python.exe", sys.executable)
+
+
+def own_command() -> list[str]:
+    """What starts this very copy of Workbench. Often the name `workbench` finds none, or another copy."""
+    found = shutil.which("workbench")
+    if found and Path(found).resolve().parent == Path(sysconfig.get_path("scripts")).resolve():
+        return ["workbench"]
+    return [console_python(), "-m", "workbench"]

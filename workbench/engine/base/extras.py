@@ -1,0 +1,10 @@
+"""The parts of Workbench that are installed only when they are wanted."""
+
+# What each extra in pyproject.toml is for, in the words of the offer to install it.
+EXTRAS = {
+    "embeddings": "Pretrained models that know what words mean. They help most when you have few labels.",
+    "syntax": "spaCy and its English model, for the templates that use parts of speech and syntax.",
+    "transformers": "PyTorch, for larger pretrained models. They are more accurate, and slower.",
+    "cluster": "Dask, to search for the best model on several computers at once.",
+    "sklearn": "scikit-learn, to use Workbench as a TextClassifier in your own Python programs.",
+}
