@@ -1,4 +1,4 @@
-"""Run by scripts/check-install: works the installed window, from a sample to a saved project."""
+"""Works the installed window, from a sample to a saved project. --checkout accepts a checkout's."""
 
 import sys
 from pathlib import Path
@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 import workbench
 from workbench.gui.shell.app import launch
 
-assert Path(sys.prefix) in Path(workbench.__file__).parents, "this is not the installed package"
+installed = Path(sys.prefix) in Path(workbench.__file__).parents
+assert installed or "--checkout" in sys.argv, "this is not the installed package"
 PROJECT = Path("saved.wbproject")
 PROJECT.unlink(missing_ok=True)
 QFileDialog.getSaveFileName = lambda *_, **__: (str(PROJECT), "")
