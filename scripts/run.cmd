@@ -48,7 +48,7 @@ uv.exe --version >nul 2>nul
 if "%errorlevel%"=="0" goto find_python
 
 echo Workbench needs uv, a free program that installs Python and Python's libraries.
-echo It downloads uv (20 MB) from pypi.org. Then uv downloads the libraries (about 300 MB), and
+echo It downloads uv (20 MB) from pypi.org. Then uv downloads the libraries (about 250 MB), and
 echo Python if this computer has none.
 set "answer=n"
 set /p "answer=Download them now? Type y or n, and press Enter: "

@@ -140,3 +140,25 @@ def text_learner():
     exec(code, {"__name__": __name__, "LEARNERS": LEARNERS, "dataclass": dataclass, "np": np})
     yield "compression"
     LEARNERS.remove("compression")
+
+
+@pytest.fixture
+def hold_open():
+    """Opens a file as a program on Windows does. Others may then read it, but not replace it."""
+    if os.name != "nt":
+        pytest.skip(f"{OTHER_SYSTEM}: only on Windows does an open file stop others from replacing it")
+    import win32file as api
+
+    handles = []
+
+    def hold(path, like):
+        access, sharing = {
+            "Excel": (api.GENERIC_READ | api.GENERIC_WRITE, api.FILE_SHARE_READ),
+            "a reader": (api.GENERIC_READ, api.FILE_SHARE_READ | api.FILE_SHARE_WRITE),
+        }[like]
+        handles.append(api.CreateFile(str(path), access, sharing, None, api.OPEN_EXISTING, 0, None))
+        return handles[-1]
+
+    yield hold
+    for handle in handles:
+        handle.Close()

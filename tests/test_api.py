@@ -56,7 +56,9 @@ def test_labels_mean_the_same_in_any_container(labels):
     assert Corpus.from_texts(np.array(TEXTS), labels).labels == [("0",), ("1",)] * 10
 
 
-@pytest.mark.parametrize("gap", [None, "", np.nan, np.float32("nan"), np.datetime64("NaT"), Unknown(), ()])
+@pytest.mark.parametrize(
+    "gap", [None, "", np.nan, np.float32("nan"), np.datetime64("NaT", "s"), Unknown(), ()]
+)
 def test_any_missing_value_is_no_label(gap):
     corpus = Corpus.from_texts(TEXTS[:3], [False, gap, 0.5])
     assert corpus.labels == [("False",), (), ("0.5",)]

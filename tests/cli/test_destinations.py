@@ -1,7 +1,6 @@
 """No command replaces what it read, and each refuses a destination before it trains."""
 
 import contextlib
-import errno
 import os
 import shutil
 import zipfile
@@ -15,7 +14,6 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.model.model import Model
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.storage.project_file import load_project, save_project, snapshot
-from workbench.engine.writing import atomic
 from workbench.engine.writing.conflicts import Conflict
 from workbench.engine.writing.inputs import forget_inputs
 
@@ -130,22 +128,14 @@ def test_other_impossible_destinations_are_refused_before_the_work(refused):
     refused("report mine.csv --out z.svm", "not an ordinary file")
 
 
-def test_a_file_that_excel_has_locked_is_refused_before_the_work(refused, monkeypatch):
-    def as_on_windows(path, mode):
-        if Path(path).name == "other.csv":
-            raise PermissionError(errno.EACCES, "Permission denied")
-        return open(path, mode)
-
-    monkeypatch.setattr(atomic, "open", as_on_windows, raising=False)
+def test_a_file_that_excel_has_open_is_refused_before_the_work(refused, hold_open):
+    hold_open("other.csv", like="Excel")
     refused("predict m.wbmodel mine.csv --out other.csv", "open in another program, such as Excel")
 
 
-def test_a_file_that_is_locked_during_the_work_is_left_whole(monkeypatch, capsys):
-    def as_on_windows(*_):
-        raise PermissionError(errno.EACCES, "Access is denied")
-
+def test_a_file_that_another_program_keeps_reading_is_left_whole(hold_open, capsys):
     before = contents()
-    monkeypatch.setattr(os, "replace", as_on_windows)
+    hold_open("other.csv", like="a reader")
     assert run("weights m.wbmodel --out other.csv") == 2
     assert "Close it there" in capsys.readouterr().err
     assert contents() == before

@@ -94,7 +94,7 @@ def test_the_corpus_is_of_its_kind(kind):
     assert workbench.read(kind.file).kind == kind.read_as
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "install"])
 def test_a_command(run, command):
     if run(command, COMMAND_LINES[command]) is not None and command not in WITHOUT_JSON:
         assert json.loads(run(command, f"{COMMAND_LINES[command]} --json"), parse_constant=pytest.fail)

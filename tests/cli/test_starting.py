@@ -1,12 +1,10 @@
-"""How the command starts and ends, with what Windows does differently simulated."""
+"""How the command starts and ends."""
 
-import io
 import json
-import pkgutil
+import os
 import signal
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -26,10 +24,10 @@ def opened(monkeypatch, tmp_path):
     return windows
 
 
-def status(monkeypatch, *arguments, entry=cli.main):
+def status(monkeypatch, *arguments):
     monkeypatch.setattr(sys, "argv", ["workbench", *arguments])
     with pytest.raises(SystemExit) as end:
-        entry()
+        cli.main()
     return end.value.code
 
 
@@ -66,25 +64,22 @@ def test_wildcards_that_the_shell_left_are_expanded(opened, monkeypatch, capsys)
     assert "csv" not in capsys.readouterr().out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("asked", "written"), [("", "привет".encode()), ("cp1252", rb"\u043f\u0440")])
-def test_output_redirected_in_a_legacy_code_page_loses_nothing(asked, written, monkeypatch):
-    file = io.BytesIO()
+def test_redirected_output_loses_nothing_in_a_legacy_code_page(asked, written, monkeypatch):
+    """On Windows, Python gives a pipe such a code page unasked."""
     monkeypatch.setenv("PYTHONIOENCODING", asked)
-    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(file, "cp1252", write_through=True))
-    assert dispatch(["features", "привет", "--templates", "words"]) == 0
-    assert written in file.getvalue()
+    command = [sys.executable, "-m", "workbench", "features", "привет", "--templates", "words"]
+    assert written in subprocess.check_output(command)
 
 
-def test_the_entry_with_no_console_gives_libraries_streams_to_write_to(opened, monkeypatch):
-    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8"))
-    entry = pkgutil.resolve_name(project["project"]["gui-scripts"]["workbench-gui"])
-    monkeypatch.setattr(sys, "stdout", None)
-    monkeypatch.setattr(sys, "stderr", None)
-    assert status(monkeypatch, entry=entry) == 0
-    assert opened == [[]]
-    for stream in (sys.stdout, sys.stderr):
-        with stream:
-            assert stream.write("привет") == 6
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "nt", reason="not on this system: every program has streams")
+def test_the_program_with_no_console_does_its_job(tmp_path):
+    program = Path(sys.executable).with_name("workbench-gui.exe")
+    command = [program, "train", "sample:word-order", "--out", tmp_path / "m.wbmodel"]
+    assert subprocess.run(command, creationflags=subprocess.DETACHED_PROCESS).returncode == 0
+    assert (tmp_path / "m.wbmodel").exists()
 
 
 INTERRUPTING = """

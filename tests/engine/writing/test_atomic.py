@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -8,7 +9,7 @@ import workbench
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.storage.project_file import load_project, save_project
-from workbench.engine.writing.atomic import check_destination, write_text
+from workbench.engine.writing.atomic import check_destination, replacing, write_text
 from workbench.engine.writing.tables import write_table
 
 STALLED_SAVE = """
@@ -102,3 +103,13 @@ def test_a_link_and_the_permissions_survive(tmp_path):
     (link := tmp_path / "link.txt").symlink_to(real)
     write_text(link, ["new"])
     assert (link.is_symlink(), real.read_text(), real.stat().st_mode & 0o777) == (True, "new", 0o600)
+
+
+@pytest.mark.parametrize("held", ["the draft", "the earlier file"])
+def test_a_file_that_a_virus_scanner_holds_for_a_moment_is_saved(held, tmp_path, hold_open):
+    (path := tmp_path / "a.txt").write_text("old")
+    with replacing(path) as draft:
+        draft.write_text("new")
+        handle = hold_open(draft if held == "the draft" else path, like="a reader")
+        threading.Timer(0.2, handle.Close).start()
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["new"]

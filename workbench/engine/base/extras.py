@@ -2,7 +2,8 @@
 
 # What each extra in pyproject.toml is for, in the words of the offer to install it.
 EXTRAS = {
-    "embeddings": "Pretrained models that know what words mean. They help most when you have few labels.",
+    "embeddings": "Pretrained models that know what words mean. They help most when you have few labels. "
+    "The first model that you use is a further download of 90 MB.",
     "syntax": "spaCy and its English model, for the templates that use parts of speech and syntax.",
     "transformers": "PyTorch, for larger pretrained models. They are more accurate, and slower.",
     "cluster": "Dask, to search for the best model on several computers at once.",

@@ -198,7 +198,7 @@ def install(plan: InstallPlan, progress: Progress) -> None:
         uv = [*plan._uv_arguments, "--only-binary", ":all:"]
         wanted = [*plan.missing, "--constraints", "versions.txt"]
         listing = _run_uv(
-            [*uv, *wanted, "--dry-run"], scratch, lambda _: progress.update("Asking what to get")
+            [*uv, *wanted, "--dry-run"], scratch, lambda _: progress.update("Looking up the libraries")
         )
         needed = re.findall(r"^ \+ (.*)$", listing, re.MULTILINE)
 

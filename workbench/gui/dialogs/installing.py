@@ -68,6 +68,8 @@ class InstallDialog(WorkDialog):
         self.say("", ready=bool(plan.missing))
         if plan.obstacle:
             self.refuse(plan.obstacle, ready=False)
+        elif self._asked_for:
+            self.accept_button.setFocus()
 
     def submit(self) -> None:
         plan = self._plan
