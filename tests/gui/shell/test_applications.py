@@ -137,7 +137,13 @@ def test_windows_opens_our_files_with_this_python(home, monkeypatch, qtbot):
         assert shortcut.exists() and link.Arguments == f'"{program}"'
         assert colour_of(link.IconLocation.rpartition(",")[0]) == ICON_BLUE
         (file := home / "Zoë & co.wbtest").touch()
-        os.startfile(file)
+        # Wine's shell ignores the user's own kinds of file, so the test follows them itself.
+        kind = winreg.QueryValue(winreg.HKEY_CURRENT_USER, r"Software\Classes\.wbtest")
+        command = winreg.QueryValue(winreg.HKEY_CURRENT_USER, rf"Software\Classes\{kind}\shell\open\command")
+        if "WINEPREFIX" in os.environ:
+            subprocess.run(command.replace("%1", str(file)), check=True)
+        else:
+            os.startfile(file)
         qtbot.waitUntil(lambda: record.exists() and record.stat().st_size > 0, timeout=60_000)
         assert json.loads(record.read_text()) == [str(file)]
     finally:
