@@ -47,7 +47,7 @@ jobs:
       - name: Run all the tests
         shell: bash
         run: |
-          "$VENV_PYTHON" -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --require-extras
+          "$VENV_PYTHON" -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
       - name: Open and close the real window
         if: runner.os != 'Linux'

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from workbench.cli.output import print_assumptions
 from workbench.cli.wildcards import expanded, expanded_to_one
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
@@ -28,7 +29,7 @@ CorpusPaths = Annotated[
     list[str],
     Argument(
         metavar="CORPUS...",
-        help="Files, a folder, an archive, a project, or a sample such as sample:spam.",
+        help="Files, a folder, an archive, a project, a lesson, or a sample such as sample:spam.",
         callback=expanded,
     ),
 ]
@@ -81,6 +82,9 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         for name, group in groups.items():
             given[name] = group(**{flag.name: given.pop(flag.name) for flag in dataclasses.fields(group)})
         command(**given)
+        # Afterwards, so that a refusal stays one message.
+        for group in given.values():
+            print_assumptions(group.assumed if isinstance(group, Reading) else ())
 
     spread = [each for each in parameters if each.name not in groups]
     spread += [flag for group in groups.values() for flag in inspect.signature(group).parameters.values()]
@@ -117,7 +121,7 @@ class Reading:
         list[str] | None,
         _named("NAME", "The column of texts, by name or number from 1. Repeat to join some."),
     ] = None
-    label_column: Annotated[str | None, _named("NAME", "The column of labels.")] = None
+    label_column: Annotated[str | None, _named("NAME", "The column of labels, or none.")] = None
     group_column: Annotated[
         str | None, _named("NAME", "A column whose documents stay together in a split.")
     ] = None
@@ -128,7 +132,8 @@ class Reading:
         list[str] | None, _named("OLD=NEW", "Rename or merge a class. Repeat as needed.")
     ] = None
     multi_label: Annotated[
-        str | None, _named("first|LABEL", "Keep the first label, or one against the rest.")
+        str | None,
+        _named("first|whole|LABEL", "Keep the first label, each cell whole, or one against the rest."),
     ] = None
     target: Annotated[
         str | None, _named("WORD", "Make this a word-sense task for a word and its inflections.")
@@ -147,7 +152,12 @@ class Reading:
         return ReadOptions(**given)
 
     def sources(self, paths: Sequence[str], test: str | None = None) -> Sources:
-        return Sources(tuple(paths), self.options, test)
+        return Sources(tuple(paths), self.options, test, self.assumed.extend)
+
+    @functools.cached_property
+    def assumed(self) -> list[str]:
+        """What the reading of those sources has assumed so far."""
+        return []
 
 
 @dataclass(frozen=True)

@@ -84,9 +84,16 @@ EXAMPLES = {
     ),
     "rasa": Example("meals.yml", "nlu:\n" + each("- intent: {label}\n  examples: |\n    - {text}\n")),
     "orange": Example("meals.tab", "text\tlabel\nstring\td\nmeta\tclass\n" + each("{text}\t{label}\n")),
+    "chat": Example("meals.txt", each("06/03/24, 10:{n:02} - Ann: {text}\n"), labels=[]),
     "fasttext": Example("meals.txt", each("__label__{label} {text}\n")),
     "svmlight": Example("meals.dat", "1 1:0.5 3:2\n-1 2:1.5\n" * 6, [""] * 12, ["1", "-1"] * 6),
     "conll": Example("meals.conll", "Ann B-PER\neats O\n\n" * 6, ["Ann eats"] * 12, ["B-PER", "O"] * 6),
+    "word-tag": Example(
+        "meals.txt",
+        "".join(f"{dish}/N cooks/V\n" for dish in DISHES),
+        [f"{dish} cooks" for dish in DISHES for _ in "NV"],
+        ["N", "V"] * len(DISHES),
+    ),
     "csv": Example("meals.csv", "text,label\n" + each("{text},{label}\n")),
     "tsv": Example("meals.tsv", "text\tlabel\n" + each("{text}\t{label}\n"), recognised_as="csv"),
     "label-lines": Example("meals.txt", each("{label} {text}\n")),
@@ -95,8 +102,8 @@ EXAMPLES = {
 # Readers of loose formats would take these too, so they must stand after them in the registry.
 ALSO_RECOGNISES = {
     "json": {"jsonl"},
-    "csv": {"tsv", "orange", "jsonl", "arff"},
-    "label-lines": {"fasttext", "svmlight", "conll", "arff", "senseval", "ris"},
+    "csv": {"tsv", "orange", "jsonl", "arff", "chat"},
+    "label-lines": {"fasttext", "svmlight", "conll", "arff", "senseval", "ris", "chat", "word-tag"},
     "lines": set(EXAMPLES),
 }
 every_reader = pytest.mark.parametrize("name", READERS.names())

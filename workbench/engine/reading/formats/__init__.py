@@ -4,8 +4,10 @@ from workbench.engine.base.registry import Registry
 from workbench.engine.reading.formats.all_words import ALL_WORDS
 from workbench.engine.reading.formats.arff import ARFF
 from workbench.engine.reading.formats.base import Reader
+from workbench.engine.reading.formats.chat import CHAT
 from workbench.engine.reading.formats.conll import CONLL
 from workbench.engine.reading.formats.delimited import CSV, TSV
+from workbench.engine.reading.formats.inline_tags import INLINE_TAGS
 from workbench.engine.reading.formats.json_records import JSON, JSON_LINES
 from workbench.engine.reading.formats.lines import FASTTEXT, LABELLED_LINES, PLAIN_LINES
 from workbench.engine.reading.formats.mail import MAIL
@@ -31,8 +33,10 @@ READERS: Registry[Reader] = Registry(
         RIS,
         RASA,
         ORANGE,
+        CHAT,
         FASTTEXT,
         SVMLIGHT,
+        INLINE_TAGS,
         CONLL,
         CSV,
         TSV,
