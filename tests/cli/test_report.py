@@ -2,6 +2,8 @@ import base64
 import json
 import runpy
 import shlex
+import subprocess
+import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -9,6 +11,7 @@ import pytest
 
 import workbench
 from workbench.cli.dispatch import dispatch
+from workbench.engine.base.commands import command_line
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.edits import relabel
 from workbench.engine.runs.run import run_recipe
@@ -110,6 +113,19 @@ def test_the_command_and_the_script_reproduce_the_run(run, no_plots, flags):
     assert json.loads(Page("r.html").by_id["recipe"]) == expected["recipe"]
     again = runpy.run_path("again.py")["run"]
     assert (again.accuracy, again.macro_f1) == (expected["accuracy"], expected["macro_f1"])
+
+
+@pytest.mark.slow
+def test_the_command_works_in_this_systems_own_shell(run, no_plots, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
+    Path("my mail.txt").rename(name := "R&D (é) 100%.txt")
+    flags = READ.replace("my mail.txt", name) + " --templates words --set 'banned=w0\nw1'"
+    expected = run(f"train {flags} --json")
+    run(f"report {flags} --out r.html")
+    command = Page("r.html").by_id["command"]
+    assert "\n" not in command
+    printed = subprocess.check_output(f"{command_line([sys.executable, '-m'])} {command} --json", shell=True)
+    assert json.loads(printed) == expected
 
 
 @pytest.fixture

@@ -218,4 +218,9 @@ class RecipeFlags:
 
 
 def parse_settings(given: Sequence[str] | None) -> dict[str, str]:
-    return dict(_pairs("--set", "OPTION=VALUE", given))
+    settings: dict[str, str] = {}
+    for key, value in _pairs("--set", "OPTION=VALUE", given):
+        # OPTION+=VALUE adds a line, since cmd.exe cannot pass a line break.
+        name = key.removesuffix("+")
+        settings[name] = f"{settings[name]}\n{value}" if name != key and name in settings else value
+    return settings

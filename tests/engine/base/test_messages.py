@@ -37,7 +37,7 @@ def test_the_engine_spells_no_flag_outside_whole_commands():
         f"{path.name}:{node.lineno}"
         for path, node in nodes(ast.Constant)
         if isinstance(node.value, str)
-        and path.name not in ("reproduction.py", "messages.py")
+        and path.name not in ("reproduction.py", "installing.py", "messages.py")
         and re.search(r"(?<![\w-])--[a-z]", re.sub(r"`workbench [^`]*`", "", node.value))
     ]
     assert spelt == []

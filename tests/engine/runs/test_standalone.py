@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import workbench
+from workbench.engine.base import parallel
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.experiment import Experiment
 
@@ -26,6 +27,8 @@ def test_a_model_lets_its_corpus_go_and_is_calibrated_all_the_same(learner):
     model = workbench.train(corpus, learner, ["words"])
     dropped = [weakref.ref(corpus), weakref.ref(corpus.texts)]
     del corpus
+    # Work that was withdrawn stays in the helper thread's queue until that thread next runs.
+    parallel._helper().submit(int).result()
     gc.collect()
     assert [reference() for reference in dropped] == [None, None]
     corpus = with_copies()

@@ -34,6 +34,29 @@ timer.start()
 sys.exit(launch(["sample:spam"], ()))
 """
 
+SENT_A_FILE = """
+import sys
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication
+from workbench.gui.shell.app import launch
+
+def step():
+    window = next(each for each in QApplication.topLevelWidgets() if each.inherits("QMainWindow"))
+    if window.state.corpus:
+        timer.stop()
+        print(window.state.corpus.name)
+        window.services.close_guard.may_close = lambda: True
+        window.close()
+
+app = QApplication([])
+# As when a double click starts the application: the event is waiting before there is a window.
+app.postEvent(app, QFileOpenEvent({path!r}))
+timer = QTimer(interval=50, timeout=step)
+timer.start()
+sys.exit(launch([], ()))
+"""
+
 
 def run(program):
     return subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=300)
@@ -49,6 +72,12 @@ def test_closing_mid_run_ends_the_process_cleanly():
     done = run(CLOSE_MID_RUN)
     assert (done.returncode, done.stdout.strip()) == (0, "True")
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.slow
+def test_a_file_that_macos_sends_at_launch_is_opened(reviews):
+    done = run(SENT_A_FILE.format(path=str(reviews)))
+    assert (done.returncode, done.stdout.strip()) == (0, "reviews.csv")
 
 
 def test_a_first_run_waits_with_a_notice_until_the_children_have_compiled(tmp_path, monkeypatch):

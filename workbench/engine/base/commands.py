@@ -20,13 +20,18 @@ def _for_cmd(words: Sequence[str]) -> str:
     # cmd.exe replaces %NAME% even between quotes. Only ^% outside the quotes stops it.
     if "".join(words).count("%") < 2:
         return " ".join(map(_quoted, words))
-    return " ".join("^%".join(part and _quoted(part) for part in word.split("%")) or '""' for word in words)
+    return " ".join(
+        "^%".join(part and _in_quotes(part) for part in word.split("%")) if "%" in word else _quoted(word)
+        for word in words
+    )
 
 
 def _quoted(word: str) -> str:
     """`subprocess.list2cmdline` will not do, since it leaves & and | for cmd.exe to obey."""
-    if _NEEDS_NO_QUOTES.fullmatch(word):
-        return word
+    return word if _NEEDS_NO_QUOTES.fullmatch(word) else _in_quotes(word)
+
+
+def _in_quotes(word: str) -> str:
     # A backslash is special only before a quote. A quote is doubled, since cmd.exe does not know \".
     return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""') + '"'
 

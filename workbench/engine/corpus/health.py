@@ -163,7 +163,7 @@ def _overlap(corpus: Corpus, rows: Rows, copies: Array) -> Iterator[Finding]:
     in_test, anything_sealed = _in_test(corpus, rows), len(rows) < len(corpus)
     if count := int(np.isin(copies[in_test], copies[~in_test]).sum()):
         # Listing the copies would show sealed texts.
-        shared = np.isin(copies, np.intersect1d(copies[in_test], copies[~in_test])) & ~anything_sealed
+        shared = np.isin(copies, np.intersect1d(copies[in_test], copies[~in_test])) & (not anything_sealed)
         message = f"Copies of {counted(count, 'test document')} are outside the test part too."
         yield Finding("overlap", message, tuple(np.flatnonzero(shared).tolist()))
 

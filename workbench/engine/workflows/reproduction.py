@@ -108,7 +108,9 @@ class Reproduction:
         for key in {**start.settings(), **recipe.settings()}:
             owner, found = recipe.find_option(key)
             value = getattr(owner, found.field)
-            flags += ["--set", f"{key}={repr(value) if isinstance(value, float) else show_value(value)}"]
+            first, *more = (repr(value) if isinstance(value, float) else show_value(value)).split("\n")
+            flags += ["--set", f"{key}={first}"]
+            flags += [word for line in more for word in ("--set", f"{key}+={line}")]
         return flags
 
     def script(self) -> str:
