@@ -155,7 +155,7 @@ def test_cancel_leaves_nothing_and_a_second_try_works(index):  # noqa: F811
 @pytest.mark.slow
 def test_a_failed_download_says_so_and_leaves_nothing(index):  # noqa: F811
     del index.server.files["/pear-1.0-py3-none-any.whl"]
-    with pytest.raises(WorkbenchError, match=r"Check that this computer is online.*pear"):
+    with pytest.raises(WorkbenchError, match=r"(?s)Check that this computer is online.*pear"):
         install(plan_install("embeddings"), Progress())
     assert index.installed() == []
 

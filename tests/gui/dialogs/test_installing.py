@@ -79,13 +79,24 @@ def test_any_error_that_an_extra_would_cure_has_a_button(window, user):
     window.state.complain(WorkbenchError("This learner " + missing_extra("embeddings", "apple") + "."))
     assert (
         user.notices()
-        == 'This learner needs the extra "embeddings": choose Help > Install an extra to get it.'
+        == 'This learner needs the extra "embeddings": choose “Help > Install an extra” to get it.'
     )
     user.click(window.notices.findChild(QPushButton, "offer-install"))
     user.settle()
     user.click(user.dialog().accept_button)
     user.settle()
     assert user.notices() == "The extra “embeddings” is installed."
+
+
+def test_a_run_that_failed_for_want_of_the_extra_is_made_again(window, user, documents):
+    user.open("sample:word-order")
+    window.state.change_recipe(lambda recipe: recipe.with_templates(["words", "embedding"]))
+    user.settle()
+    user.click(window.notices.findChild(QPushButton, "offer-install"))
+    user.settle()
+    user.click(user.dialog().accept_button)
+    user.settle()
+    assert list(window.state.run.recipe.template_names) == ["words", "embedding"]
 
 
 def test_a_colleagues_model_labels_the_texts_once_its_extra_is_there(

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import textwrap
 import time
 import tomllib
 from collections.abc import Callable, Mapping
@@ -251,11 +252,11 @@ def _run_uv(arguments: list[str], folder: str, watch: Callable[[str], object]) -
 
 
 def _failure(printed: str) -> WorkbenchError:
-    if "No solution found" in printed:
+    if "No solution found" in printed and "network" not in printed:
         cause = (
             "No version of this extra suits both this computer and the libraries that are already installed."
         )
     else:
         cause = "The install failed. Check that this computer is online and has free space, and try again."
-    details = " ".join(re.split(r"error: |× ", printed, maxsplit=1)[-1].split())
-    return WorkbenchError(f"{cause} uv said: {details:.300}")
+    details = textwrap.shorten(re.split(r"error: |× ", printed, maxsplit=1)[-1], 300, placeholder="…")
+    return WorkbenchError(f"{cause}\nDetails: {details}")

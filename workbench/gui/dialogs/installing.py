@@ -92,7 +92,7 @@ class InstallDialog(WorkDialog):
         self.choice.setEnabled(True)
         self._by_hand.show()
         super().refuse(problem, ready=ready)
-        self.adjustSize()
+        self.resize(self.width(), self.heightForWidth(self.width()))
 
     def _installed(self, _: None) -> None:
         self.finish()

@@ -96,6 +96,7 @@ class AppState(QObject):
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
         self._grace.timeout.connect(self.status_changed)
         self.jobs.changed.connect(self.status_changed)
+        self.extras_changed.connect(self._catch_up)
         # Any job may draw a split, and so count an opening.
         self.jobs.changed.connect(self._announce_openings)
         for signal in (self.corpus_changed, self.recipe_changed, self.runs_changed):
@@ -288,10 +289,13 @@ class AppState(QObject):
         if labelling != self.labelling:
             self.labelling = labelling
             # Labels make no run while they are being given, so there is one to catch up on.
-            behind = self.stale if self.run else self.project is not None
-            if behind and not (labelling or self.training):
-                self._retrain_if_live()
+            self._catch_up()
             self.status_changed.emit()
+
+    def _catch_up(self) -> None:
+        behind = self.stale if self.run else self.project is not None
+        if behind and not self.training:
+            self._retrain_if_live()
 
     def _retrain_if_live(self) -> None:
         unready = self.corpus is not None and len(self.corpus.classes) < 2 and wants_labels(self.corpus)

@@ -37,7 +37,7 @@ def with_controls(message: object) -> str:
 def _as_control(mention: Mention) -> str:
     option, value, prefix = mention
     if option == EXTRA:
-        return "choose Help > Install an extra"
+        return "choose “Help > Install an extra”"
     if (option, value) == ("label_column", "none"):
         return f"tick “{NO_LABELS_YET}”"
     if option.endswith("_column"):
