@@ -14,6 +14,7 @@ from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.from_python import EMPTY_LIST, as_answers, as_fields, as_texts
 from workbench.engine.corpus.kinds import Kind, OfKind
 from workbench.engine.corpus.labels.classes import NONE, Palette
+from workbench.engine.corpus.labels.codebook import NO_CODEBOOK, Codebook
 from workbench.engine.corpus.labels.origins import CHECK
 from workbench.engine.corpus.labels.record import LabelRecord
 from workbench.engine.corpus.marks import Span, mostly_marked, unmark
@@ -72,7 +73,7 @@ class Corpus(LabelRecord, OfKind):
     blind: Sequence[tuple[str, ...]] | None = None
     # The user's rules, each a class and a pattern, and what each class is meant to hold.
     rules: tuple[tuple[str, str], ...] = ()
-    descriptions: Mapping[str, str] = field(default_factory=dict)
+    codebook: Codebook = NO_CODEBOOK
     # The `palette` before the last edit.
     earlier_palette: tuple[str, ...] = ()
     fields: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -153,8 +154,8 @@ class Corpus(LabelRecord, OfKind):
     @cached_property
     def palette(self) -> Palette:
         """Names by colour and shape. A class keeps its place through edits; one that goes leaves a gap."""
-        known = set(self.earlier_palette)
-        made = Palette((*self.earlier_palette, *(name for name in self.classes if name not in known)))
+        known, names = set(self.earlier_palette), dict.fromkeys((*self.codebook.names, *self.classes))
+        made = Palette((*self.earlier_palette, *(name for name in names if name not in known)))
         made.order = self.order
         return made
 
@@ -171,6 +172,14 @@ class Corpus(LabelRecord, OfKind):
         step = {name: at for at, name in enumerate(self.order)}
         keys = [(step.get(name, len(step)), natural_order(name)) for name in self.classes]
         return tuple(sorted(range(len(keys)), key=keys.__getitem__))
+
+    @cached_property
+    def full_codebook(self) -> Codebook:
+        """Every class, described or not, in the order in which they appeared."""
+        names = dict.fromkeys((*self.order, *self.palette))
+        return Codebook(
+            tuple(self.codebook[name] for name in names if name in self.class_counts and name != NONE)
+        )
 
     @property
     def first_strata(self) -> Sequence[str]:

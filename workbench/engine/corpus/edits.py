@@ -10,6 +10,7 @@ from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.classes import NONE, tidy
+from workbench.engine.corpus.labels.codebook import NO_CODEBOOK, Codebook
 from workbench.engine.corpus.labels.origins import SAMPLED
 from workbench.engine.corpus.marks import Span, unmark
 from workbench.engine.corpus.relabelling import Relabelling, editable
@@ -44,22 +45,27 @@ def rename_classes(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
 
 
 def _with_notes_renamed(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
-    """Rules and descriptions follow their class, and go with one that is renamed to ""."""
+    """Rules and definitions follow their class, and go with one that is renamed to ""."""
     rules = ((names.get(label, label), pattern) for label, pattern in corpus.rules)
-    descriptions: dict[str, str] = {}
-    for old, text in corpus.descriptions.items():
-        if new := names.get(old, old):
-            descriptions[new] = f"{descriptions[new]}; {text}" if new in descriptions else text
     order = tuple(dict.fromkeys(filter(None, (names.get(name, name) for name in corpus.order))))
     kept = tuple(dict.fromkeys(rule for rule in rules if rule[0]))
-    return replace(corpus, rules=kept, descriptions=descriptions, order=order)
+    return replace(corpus, rules=kept, codebook=corpus.codebook.renamed(names), order=order)
 
 
 def describe_classes(corpus: Corpus, descriptions: Mapping[str, str]) -> Corpus:
-    every = {**corpus.descriptions, **descriptions}
-    return replace(
-        editable(corpus), descriptions={name: text.strip() for name, text in every.items() if text.strip()}
+    changed = (
+        replace(corpus.codebook[name], description=text.strip()) for name, text in descriptions.items()
     )
+    return replace(editable(corpus), codebook=corpus.codebook.with_definitions(changed))
+
+
+def with_codebook(corpus: Corpus, codebook: Codebook) -> Corpus:
+    """With the classes of a codebook too. A name that differs from a label only in spelling is that label."""
+    if not corpus.has_standalone_texts:
+        raise WorkbenchError(
+            f"A codebook is for texts and word senses, and {corpus.name} holds {corpus.kind}."
+        )
+    return replace(corpus, codebook=corpus.codebook.merged(codebook, corpus.classes))
 
 
 def drop_classes(corpus: Corpus, names: Iterable[str]) -> Corpus:
@@ -69,7 +75,7 @@ def drop_classes(corpus: Corpus, names: Iterable[str]) -> Corpus:
     """
     dropped = dict.fromkeys(names, "")
     _check_classes(corpus, dropped)
-    if len(dropped) == len(corpus.classes):
+    if len(dropped) == len(corpus.classes) and len(corpus.labelled):
         raise WorkbenchError("That would drop every class. Keep at least one.")
     if corpus.multi_label:
         left = renamed(editable(corpus), dropped)
@@ -111,7 +117,7 @@ def without_labels(corpus: Corpus) -> Corpus:
         blind=None,
         rules=(),
         order=(),
-        descriptions={},
+        codebook=NO_CODEBOOK,
         earlier_palette=(),
         assumptions=(),
         warnings=(),
@@ -202,4 +208,6 @@ def against_rest(corpus: Corpus, label: str) -> Corpus:
     # The label must sort second, as the positive class does.
     rest = f"(not {label})" if label > f"(not {label})" else f" not {label}"
     labels = [answers and (label if label in answers else rest,) for answers in corpus.labels]
-    return replace(corpus, labels=labels, multi_label=False, earlier_palette=corpus.palette)
+    return replace(
+        corpus, labels=labels, multi_label=False, earlier_palette=corpus.palette, codebook=NO_CODEBOOK
+    )

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from workbench.engine.corpus.labels.codebook import NO_CODEBOOK, Codebook
+
 Kind = Literal["texts", "senses", "tokens", "numbers"]
 
 
@@ -9,6 +11,7 @@ class OfKind:
     """A corpus, or a model of one. Ask what it has, so that a new kind needs a change only here."""
 
     multi_label = False
+    codebook: Codebook = NO_CODEBOOK
 
     @property
     def kind(self) -> Kind:

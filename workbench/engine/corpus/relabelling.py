@@ -8,6 +8,7 @@ from typing import Any
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import tidy
+from workbench.engine.corpus.labels.codebook import Codebook
 from workbench.engine.corpus.labels.record import Answers, Changes
 
 
@@ -31,6 +32,8 @@ class Relabelling:
     rules: tuple[tuple[str, str], ...] | None = None
     # Only in what undoes a change: the blind answers that random checks had before it.
     blind: Mapping[int, Answers] = field(default_factory=dict)
+    # The codebook from now on, if it changes.
+    codebook: Codebook | None = None
 
     @classmethod
     def by_hand(cls, corpus: Corpus, rows: Iterable[int], label: str | None) -> "Relabelling":
@@ -47,6 +50,10 @@ class Relabelling:
         )
 
     def applied(self, corpus: Corpus) -> Corpus:
+        if self.codebook is not None:
+            corpus = replace(editable(corpus), codebook=self.codebook)
+            if not self.changes and self.rules is None:
+                return corpus
         record = corpus.changed(self.changes, self.blind)
         rules = corpus.rules if self.rules is None else self.rules
         return replace(
@@ -61,13 +68,14 @@ class Relabelling:
             for row, (_, origin) in self.changes.items()
             if origins.CHECK in (origin, corpus.origin(row))
         }
-        return Relabelling(before, None if self.rules is None else corpus.rules, blind)
+        codebook = None if self.codebook is None else corpus.codebook
+        return Relabelling(before, None if self.rules is None else corpus.rules, blind, codebook)
 
     def moved(self, row_of: Mapping[int, int]) -> "Relabelling":
         """For a corpus whose rows are numbered otherwise. Rows that `row_of` lacks are left out."""
         changes = {row_of[row]: change for row, change in self.changes.items() if row in row_of}
         blind = {row_of[row]: answers for row, answers in self.blind.items() if row in row_of}
-        return Relabelling(changes, self.rules, blind)
+        return replace(self, changes=changes, blind=blind)
 
     def to_json(self) -> dict[str, Any]:
         rows: dict[tuple[Answers, str], list[int]] = {}
@@ -77,6 +85,7 @@ class Relabelling:
             "changes": [{"answers": key[0], "origin": key[1], "rows": some} for key, some in rows.items()],
             "rules": self.rules,
             "blind": list(self.blind.items()),
+            **({} if self.codebook is None else {"codebook": self.codebook.to_json()}),
         }
 
     @classmethod
@@ -89,7 +98,9 @@ class Relabelling:
         if not all(0 <= row < documents for row in changes):
             raise ValueError("a change of label lies outside the corpus")
         blind = {int(row): tuple(map(str, answers)) for row, answers in saved.get("blind", ())}
-        return cls(changes, None if saved["rules"] is None else rules_from_json(saved["rules"]), blind)
+        codebook = Codebook.from_json(saved["codebook"]) if "codebook" in saved else None
+        rules = None if saved["rules"] is None else rules_from_json(saved["rules"])
+        return cls(changes, rules, blind, codebook)
 
 
 def rules_from_json(saved: Any) -> tuple[tuple[str, str], ...]:

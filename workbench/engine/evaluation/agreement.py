@@ -1,6 +1,7 @@
 """How well two people agree on the labels of the same texts."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -83,3 +84,37 @@ def agreement(
             low = max(-1, 1 - (1 - share[0]) / (1 - ((table.sum(axis=0) / same) ** 2).sum()))
         figures[name] = measure(table, distances), low, high
     return Agreement(classes, table, figures, weighted)
+
+
+@dataclass(frozen=True)
+class ClassAgreement:
+    """Agreement on one question: does a text belong to this class?"""
+
+    name: str
+    # How many texts the first coder put in the class, how many the second did, and how many both did.
+    first: int
+    second: int
+    both: int
+    texts: int
+
+    @property
+    def specific(self) -> tuple[float, float, float]:
+        """When one coder gives the class, how often the other does too, with the ends of its 95% interval."""
+        either = self.first + self.second - self.both
+        value, low, high = (2 * x / (1 + x) for x in (self.both / either, *wilson_interval(self.both, either)))
+        return value, low, high
+
+    @property
+    def kappa(self) -> float:
+        """Cohen's, for this class against the rest."""
+        only_first, only_second = self.first - self.both, self.second - self.both
+        table = np.array([[self.both, only_first], [only_second, self.texts - self.first - only_second]])
+        return kappa(table, 1 - np.eye(2))
+
+
+def class_agreements(first: Sequence[Collection[str]], second: Sequence[Collection[str]]) -> list[ClassAgreement]:
+    """From each text's labels by two coders. The class on which they agree least comes first."""
+    ours, theirs = (Counter(name for names in coder for name in names) for coder in (first, second))
+    both = Counter(name for one, other in zip(first, second, strict=True) for name in one if name in other)
+    found = (ClassAgreement(name, ours[name], theirs[name], both[name], len(first)) for name in ours | theirs)
+    return sorted(found, key=lambda each: (each.specific[0], each.name))

@@ -1,6 +1,7 @@
 """One template's features for a whole corpus, before anything is fitted."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.chunks import GrowableArray, running_total
+from workbench.engine.base.progress import Progress
 from workbench.engine.features.text.strings import Strings, Vocabulary
 from workbench.engine.jit.kernels import kernel
 
@@ -27,6 +29,8 @@ class Block:
     ids: Array
     # float32 for counts; NaN is a missing number.
     values: Array
+    # Where a row is slow to make, it holds zeros until this has been asked for it.
+    fill: Callable[[Rows, Progress], None] | None = None
 
     @classmethod
     def of_numbers(cls, kind: str, names: list[str], table: Matrix) -> "Block":

@@ -3,6 +3,9 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from workbench.engine.base.arrays import Rows
 from workbench.engine.base.memo import Memo
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -44,17 +47,24 @@ class FeatureCache:
     def holds(self, template: Template, wording: Wording) -> bool:
         return self.source(wording, Progress()).holds(_key(template, wording))
 
-    def blocks(self, template: Template, wording: Wording, progress: Progress) -> list[Block]:
+    def blocks(
+        self, template: Template, wording: Wording, progress: Progress, rows: Rows | None = None
+    ) -> list[Block]:
+        """Given `rows`, read no others: the vectors of the rest may not have been computed."""
         source = self.source(wording, progress)
-        return source.shared(_key(template, wording), lambda: _Blocks(template.blocks(source))).blocks
+        blocks = source.shared(_key(template, wording), lambda: _Blocks(template.blocks(source))).blocks
+        for block in blocks:
+            if block.fill:
+                block.fill(np.arange(len(self.corpus)) if rows is None else rows, progress)
+        return blocks
 
     def blocks_of(
-        self, templates: Sequence[Template], wording: Wording, progress: Progress
+        self, templates: Sequence[Template], wording: Wording, progress: Progress, rows: Rows | None = None
     ) -> list[tuple[Template, Block]]:
         found = []
         for index, template in enumerate(templates):
             step = progress.part(index / len(templates), (index + 1) / len(templates))
-            found += [(template, block) for block in self.blocks(template, wording, step)]
+            found += [(template, block) for block in self.blocks(template, wording, step, rows)]
         if self._one_recipe:
             self._memo.keep_only(_Blocks)
         return found

@@ -33,16 +33,16 @@ _WORD_KINDS = ("word", "context")
 
 
 def extract(
-    cache: FeatureCache, settings: FeatureSettings, progress: Progress
+    cache: FeatureCache, settings: FeatureSettings, progress: Progress, rows: Rows | None = None
 ) -> list[tuple[Template, Block]]:
-    """Every document's features, which the cache then holds."""
+    """The features of these rows, or of every document, which the cache then holds."""
     if not settings.templates:
         raise WorkbenchError("No template is switched on. Switch on at least one, such as words.")
     templates = sorted({each.name: each for each in settings.templates}.values(), key=lambda each: each.name)
     for template in templates:
         template.refuse(template.unavailable(cache.corpus))
     check_blocks_fit(cache, settings, progress)
-    return cache.blocks_of(templates, settings.options.wording, progress)
+    return cache.blocks_of(templates, settings.options.wording, progress, rows)
 
 
 def _counted_features(blocks: Sequence[Block], rows: Rows) -> Array:
@@ -80,7 +80,7 @@ class FeatureSpace(Preprocessor):
         cls, cache: FeatureCache, settings: FeatureSettings, rows: Rows, y: Array, progress: Progress
     ) -> tuple[Self, Matrix]:
         weighting, rows = WEIGHTINGS[settings.weighting], np.array(rows, dtype=np.int64)
-        blocks = extract(cache, settings, progress.part(0, 0.8))
+        blocks = extract(cache, settings, progress.part(0, 0.8), rows)
         bans = Bans(settings.options)
         fitted = fit_parts(blocks, settings, bans, rows, np.asarray(y), progress.part(0.8, 0.85))
         totals = np.zeros(sum(part.size for part, _ in fitted))
@@ -123,7 +123,7 @@ class FeatureSpace(Preprocessor):
 
     def sizes(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Array:
         """How many counted features each document has, known or not."""
-        found = cache.blocks_of(self._in_use(cache.corpus), self.settings.options.wording, progress)
+        found = cache.blocks_of(self._in_use(cache.corpus), self.settings.options.wording, progress, rows)
         return _counted_features([block for _, block in found], rows)
 
     def coverage(
@@ -149,7 +149,7 @@ class FeatureSpace(Preprocessor):
     def transform(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Matrix:
         rows = np.array(rows, dtype=np.int64)
         found = cache.blocks_of(
-            self._in_use(cache.corpus), self.settings.options.wording, progress.part(0, 0.8)
+            self._in_use(cache.corpus), self.settings.options.wording, progress.part(0, 0.8), rows
         )
         blocks = {(template.name, block.kind, block.nature): block for template, block in found}
         feeds = []

@@ -15,7 +15,7 @@ from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import spelling_key
 from workbench.engine.corpus.marks import mark
 from workbench.engine.corpus.relabelling import Relabelling, editable
-from workbench.engine.evaluation.agreement import Agreement, agreement
+from workbench.engine.evaluation.agreement import Agreement, ClassAgreement, agreement, class_agreements
 from workbench.engine.reading.column_names import names_coder
 from workbench.engine.reading.tables.label_cells import labels_in
 from workbench.engine.runs.run import Run
@@ -61,6 +61,7 @@ class Coding:
     first: list[str]
     second: list[str]
     between: Agreement
+    by_class: list[ClassAgreement]
     disagreements: Rows
     # Further disagreements, which are not listed since their texts are sealed.
     withheld: Rows
@@ -92,6 +93,7 @@ def compare_coders(
         first,
         second,
         between(first, second, rows),
+        class_agreements(*([corpus.answers_in(coder[row]) for row in rows] for coder in (first, second))),
         np.setdiff1d(differing, sealed),
         np.intersect1d(differing, sealed),
         with_model,

@@ -199,7 +199,7 @@ def run_recipe(
     split = split or experiment.split(recipe, progress.part(0, 0.02))
     if recipe.learner.uses_templates and (split.folds or experiment.corpus.tasks):
         # Folds and words report only their number, which would hide a download or an encoder's minutes.
-        extract(experiment.cache, recipe.features, progress)
+        extract(experiment.cache, recipe.features, progress, np.union1d(split.train, split.dev))
     watched = on_epoch is not None and not experiment.corpus.tasks
     history = record_history(experiment, recipe, *_first_pair(split), progress, on_epoch) if watched else ()
     pairs = split.pairs or [(split.train, NO_ROWS)]

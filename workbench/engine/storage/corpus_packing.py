@@ -1,6 +1,7 @@
 """Revisions of a corpus as JSON and arrays, in which no text and no unchanged column is stored twice."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, scipy_sparse
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus, Numbers, Tags
+from workbench.engine.corpus.labels.codebook import Codebook, Definition
 from workbench.engine.corpus.marks import Span
 from workbench.engine.corpus.relabelling import rules_from_json
 from workbench.engine.reading.table import TypedCell
@@ -73,7 +75,7 @@ class Packer:
             "multi_label": corpus.multi_label,
             "order": corpus.order,
             "rules": corpus.rules,
-            "descriptions": dict(corpus.descriptions),
+            "codebook": corpus.codebook.to_json(),
             "labels": self.once(corpus.labels, self._labels),
             "targets": self.once(corpus.targets, self._targets),
             "tags": self.once(corpus.tags, self._tags),
@@ -194,7 +196,7 @@ class Unpacker:
             multi_label=bool(saved.get("multi_label")),
             order=tuple(map(str, saved.get("order", ()))),
             rules=rules_from_json(saved.get("rules", ())),
-            descriptions={name: str(text) for name, text in saved.get("descriptions", {}).items()},
+            codebook=Codebook.from_json(saved.get("codebook", ())),
             name=str(saved["name"]),
             format=str(saved["format"]),
             assumptions=unpack_messages("assumptions", saved),
@@ -207,7 +209,7 @@ class Unpacker:
         for text, span in checked(zip(corpus.texts, corpus.targets or (), strict=False), self._progress):
             if span and not span[0] <= span[1] <= len(text):
                 raise ValueError("a target lies outside its text")
-        return corpus
+        return _with_descriptions(corpus, saved["descriptions"]) if saved.get("descriptions") else corpus
 
     def _labels(self, saved: dict[str, Any]) -> list[tuple[str, ...]]:
         return self._chosen(saved["documents"], [tuple(map(str, answers)) for answers in saved["answers"]])
@@ -231,6 +233,12 @@ class Unpacker:
         values = scipy_sparse().csr_matrix((data, indices, starts), shape=(len(starts) - 1, len(names)))
         values.check_format(full_check=True)
         return Numbers(names, values)
+
+
+def _with_descriptions(corpus: Corpus, saved: dict[str, str]) -> Corpus:
+    """From format 2. A description whose class had lost its labels must not bring that class back."""
+    kept = (Definition(name, str(text)) for name, text in saved.items() if name in corpus.class_counts)
+    return replace(corpus, codebook=Codebook(tuple(kept)))
 
 
 def _cut(whole: Any, lengths: Array) -> list[Any]:

@@ -76,6 +76,7 @@ EXPORTS = Registry(
         Export("project", "project", {SUFFIXES["project"]: "Workbench project"}),
         Export("table", "table", _TO_HAND_IN | _TABLES),
         Export("corpus", "the corpus", _TABLES),
+        Export("codebook", "the codebook", _TABLES),
         Export("weights", "weights", _TABLES | _TO_HAND_IN),
         Export("predictions", "predictions", _TABLES),
         Export("conll", "tagged sentences", {".conll": "CoNLL columns"}),

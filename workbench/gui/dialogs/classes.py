@@ -45,7 +45,7 @@ class ClassesDialog(WorkDialog):
             bar.addWidget(widget)
         self._classes = [corpus.classes[at] for at in corpus.listed]
         self._names, self._kept = list(self._classes), [True] * len(corpus.classes)
-        self._descriptions = {name: corpus.descriptions.get(name, "") for name in self._classes}
+        self._descriptions = {name: corpus.codebook[name].description for name in self._classes}
         table.show_columns(self._columns(), len(corpus.classes))
         table.selectionModel().selectionChanged.connect(self._follow_selection)
         table.clicked.connect(lambda index: index.column() >= NAME and table.edit(index))
@@ -87,8 +87,8 @@ class ClassesDialog(WorkDialog):
         self._sum_up()
 
     def _new_descriptions(self) -> dict[str, str]:
-        old = self._corpus.descriptions
-        return {name: text for name, text in self._descriptions.items() if text != old.get(name, "")}
+        old = self._corpus.codebook
+        return {name: text for name, text in self._descriptions.items() if text != old[name].description}
 
     def _name_box(self, line: int) -> QLineEdit:
         """A name counts as it is typed, so that Apply can be clicked without leaving its cell."""

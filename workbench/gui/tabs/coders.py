@@ -1,11 +1,15 @@
 """How well two coders agree, and settling where they do not."""
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from workbench.gui.widgets.cells import labels_cell
+from workbench.engine.evaluation.agreement import ClassAgreement
 import math
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QSpinBox
+from PySide6.QtWidgets import QComboBox, QSpinBox, QTabBar
 
 from workbench.engine.applying.returning import labels_by_row, read_returned
 from workbench.engine.base.errors import WorkbenchError
@@ -40,6 +44,7 @@ _START = (
     "To measure agreement, draw a blind sample, have a second person label it, and add their file. "
     "Or open a table that has a column for each coder, named such as “coder 1” and “coder 2”."
 )
+_KEYS = "Press 1 or 2 to take a coder's label, / to type another, and ↓ to skip."
 
 
 def _line(name: str, found: Agreement) -> Row:
@@ -54,6 +59,16 @@ def _line(name: str, found: Agreement) -> Row:
     return name, count_cell(found.texts), cell("agreement"), cell("kappa"), cell("alpha")
 
 
+def _class_line(corpus: Corpus, found: ClassAgreement) -> Row:
+    (share, low, high), kappa = found.specific, found.kappa
+    return (
+        labels_cell([found.name], corpus.palette),
+        Value(f"{found.first:,} / {found.second:,}", found.first + found.second),
+        Value(f"{percent(share, 0)} ({interval((low, high), 0)})", 100 * share),
+        Value("undefined", 0) if math.isnan(kappa) else Value(fixed(kappa, 2), kappa),
+    )
+
+
 class CodersTab(RunView):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
@@ -61,19 +76,28 @@ class CodersTab(RunView):
         self._of: Corpus | None = None
         self.coders = [Choice(name).shrinkable(14) for name in ("First coder", "Second coder")]
         self.figures, self.confused = Table("Agreement"), Table("Confused classes")
-        self.differences = Table("Disagreements")
+        self.differences, self.by_class = Table("Disagreements"), Table("Agreement by class", sortable=True)
         self.note, self.reader, self.other = Note(), DocumentView("The text"), LabelBox("Another label")
         self.takes = [button("Take", partial(self._take, at)) for at in (0, 1)]
         self.sample = button("Draw a blind sample…", self._ask_sample)
         self.more, self._opened = button("", self._ask_to_show_sealed, "link"), object()
         self.add = button("Add a coder's file…", self._add_file)
         top = Card("Agreement", grow(self.figures), self.note, controls=[*self.coders, self.sample, self.add])
-        left = Card("Classes that they confuse", grow(self.confused))
+        self._about_classes = Note()
+        left = column(
+            grow(Card("Agreement for each class", grow(self.by_class), self._about_classes), 3),
+            grow(Card("Classes that they confuse", grow(self.confused)), 2),
+        )
         settling = row(label("Settle it as"), *self.takes, self.other, None)
         right = Card(
-            "Disagreements", grow(self.differences, 2), grow(self.reader), settling, controls=[self.more]
+            "Disagreements", grow(self.differences, 2), grow(self.reader), settling, label(_KEYS, "muted"), controls=[self.more]
         )
-        self.setLayout(column(grow(top, 2), grow(row(grow(left), grow(right, 2), spacing=6), 3)))
+        self.setLayout(column(grow(top, 2), grow(row(grow(left, 2), grow(right, 3), spacing=6), 5)))
+        for key, act in (("1", self.takes[0].click), ("2", self.takes[1].click), ("/", self.other.setFocus)):
+            shortcut = QShortcut(QKeySequence(key), self, act)
+            shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            # A key that is held down must not settle a run of unread texts.
+            shortcut.setAutoRepeat(False)
         for choice in self.coders:
             choice.activated.connect(self.invalidate)
         self.differences.chosen.connect(self._read)
@@ -114,7 +138,8 @@ class CodersTab(RunView):
         self.coding = None
         self.more.hide()
         self.note.setText(message)
-        for table in (self.figures, self.confused, self.differences):
+        self._about_classes.clear()
+        for table in (self.figures, self.by_class, self.confused, self.differences):
             table.clear()
         self._read()
 
@@ -137,6 +162,10 @@ class CodersTab(RunView):
             "With 95% intervals. Kappa and alpha are 0 at chance and 1 at full agreement; "
             "0.8 is often asked for. Settling changes the label that is learnt, and neither coder's column."
         )
+        self.by_class.show_rows(
+            ("class", "texts", "agreement", "kappa"), [_class_line(corpus, each) for each in coding.by_class]
+        )
+        self._about_classes.setText("When one coder gives a class, how often the other does too.")
         self.confused.show_rows(
             ("class", "and", "texts"),
             [(a, b, count_cell(n)) for a, b, n in coding.between.confusions()],
@@ -152,6 +181,8 @@ class CodersTab(RunView):
         self.more.setText(f"Show {len(coding.withheld):,} more, from the test set…")
         self.more.setVisible(len(coding.withheld) > 0)
         self.differences.choose(min(line, len(rows) - 1))
+        if self.isVisible() and not isinstance(self.window().focusWidget(), QTabBar | QComboBox):
+            self.differences.setFocus()
         self._read()
 
     def _settled(self, at: int) -> Value:
@@ -171,10 +202,9 @@ class CodersTab(RunView):
         if corpus and at is not None:
             self.reader.show_row(corpus, at)
         self.other.offer(corpus, "", "another label")
-        for take, labels in zip(
-            self.takes, (coding.first, coding.second) if coding else ((), ()), strict=True
-        ):
-            take.setText("Take" if at is None else literal(f"{labels[at]:.30}"))
+        given = (coding.first, coding.second) if coding else ((), ())
+        for key, take, labels in zip("12", self.takes, given, strict=True):
+            take.setText("Take" if at is None else literal(f"{key}  {labels[at]:.30}"))
             take.setVisible(at is not None)
 
     def _take(self, coder: int) -> None:
@@ -185,6 +215,7 @@ class CodersTab(RunView):
         if (corpus := self.state.corpus) and (at := self._row) is not None:
             self.state.relabel(settled(corpus, at, name), f"settle {corpus.ids[at]:.30} as {name:.30}")
             self.differences.choose((self.differences.current or 0) + 1)
+            self.differences.setFocus()
 
     def _ask_to_show_sealed(self) -> None:
         def show() -> None:

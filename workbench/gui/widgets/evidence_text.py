@@ -17,7 +17,7 @@ from workbench.plots.canvas.text import one_line
 Mark = tuple[Span, QTextCharFormat]
 _MOST_MARKS = 300
 _FAINTEST = 0.04
-_NEAREST_HUES, _GREY, _RED = 0.1, "#8a8a8a", "#d55e00"
+_NEAREST_HUES, _PALEST, _GREY, _RED = 0.1, 0.1, "#8a8a8a", "#d55e00"
 
 
 def qt_offset(text: str, offset: int) -> int:
@@ -52,17 +52,27 @@ def look(kind: Literal["target", "found", "unknown", "removed", "footnote"]) -> 
 
 
 def _colours(evidence: Evidence, palette: Sequence[str]) -> dict[str, str]:
-    """The colours of the predicted class and its rival. If they look alike, the rival's is grey."""
-    own = colour_of(evidence.label, palette)
-    rival = colour_of(evidence.rival, palette) if evidence.rival in evidence.task.classes else own
-    apart = abs(QColor(own).hueF() - QColor(rival).hueF())
-    return {evidence.rival: rival if min(apart, 1 - apart) > _NEAREST_HUES else _GREY, evidence.label: own}
+    """Each class has its own colour. Of several labels, the rival is "not this one", which is grey."""
+    rival = colour_of(evidence.rival, palette) if evidence.rival in evidence.task.classes else _GREY
+    return {evidence.rival: rival, evidence.label: colour_of(evidence.label, palette)}
+
+
+def _look_alike(colours: dict[str, str]) -> bool:
+    """Whether the rival's words need an underline, to be told from those of the predicted class."""
+    if len(colours) < 2:
+        return False
+    rival, own = map(QColor, colours.values())
+    if min(rival.saturationF(), own.saturationF()) < _PALEST:
+        return max(rival.saturationF(), own.saturationF()) < _PALEST
+    apart = abs(own.hueF() - rival.hueF())
+    return min(apart, 1 - apart) <= _NEAREST_HUES
 
 
 def evidence_marks(evidence: Evidence, palette: Sequence[str]) -> list[Mark]:
     """The strongest words in the colour of the class that they speak for, and the unknown words."""
     marks = [(span, look("unknown")) for span in evidence.unknown[:_MOST_MARKS]]
     colours = _colours(evidence, palette)
+    underlined = _look_alike(colours)
     shades = sorted(evidence.shades, key=lambda shade: -abs(shade.weight))[:_MOST_MARKS]
     for start, end, weight in shades:
         if (strength := abs(weight / shades[0].weight)) >= _FAINTEST:
@@ -70,6 +80,8 @@ def evidence_marks(evidence: Evidence, palette: Sequence[str]) -> list[Mark]:
             colour = colours[evidence.label if weight > 0 else evidence.rival]
             style.setBackground(tint(colour, 0.08 + 0.5 * strength))
             style.setForeground(QColor(application_theme().text))
+            if underlined and weight < 0:
+                style.setFontUnderline(True)
     return marks
 
 
@@ -133,10 +145,11 @@ class ShadingKey(QLabel):
         if "contributions" not in evidence.model.learner.shows:
             self.say(f"{evidence.model.learner.title} cannot show which words led to its answer.")
             return
-        parts = [
-            f'<span style="color: {colour}">■</span>&nbsp;for {html.escape(one_line(name, 32))}'
-            for name, colour in reversed(_colours(evidence, palette).items())
-        ]
+        colours, parts = _colours(evidence, palette), []
+        for name, colour in reversed(colours.items()):
+            words = f"for {html.escape(one_line(name, 32))}"
+            words = f"<u>{words}</u>" if name != evidence.label and _look_alike(colours) else words
+            parts.append(f'<span style="color: {colour}">■</span>&nbsp;{words}')
         if evidence.unknown:
             parts.append("<i>dotted:&nbsp;unknown&nbsp;word</i>")
         if evidence.target:

@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
 from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.corpus.labels.codebook import NO_CODEBOOK, Codebook
 from workbench.engine.corpus.labels.columns import CHECK_LABEL, LABEL, MODEL_LABEL, ORIGIN
 from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.labels.origins import BY_PEOPLE, CHECK, FILE, NOT_LEARNT, cell_for, rank
@@ -24,6 +25,8 @@ class LabelRecord:
 
     A person's label outranks a rule's, and a rule's outranks a model's. A record never changes.
     """
+
+    codebook: Codebook = NO_CODEBOOK
 
     def __init__(
         self,
@@ -110,10 +113,15 @@ class LabelRecord:
 
     @cached_property
     def class_counts(self) -> dict[str, int]:
-        """Documents by their first label, or by each of several, in code-point order."""
+        """Documents by their first label, or by each of several, in code-point order.
+
+        A class that only the codebook names has a count of 0.
+        """
         if self.multi_label:
-            return dict(sorted(Counter(name for answers in self.labels for name in answers).items()))
-        return dict(sorted(Counter(answers[0] for answers in self.labels if answers).items()))
+            counts = Counter(name for answers in self.labels for name in answers)
+        else:
+            counts = Counter(answers[0] for answers in self.labels if answers)
+        return dict(sorted((dict.fromkeys(self.codebook.names, 0) | counts).items()))
 
     @cached_property
     def classes(self) -> tuple[str, ...]:

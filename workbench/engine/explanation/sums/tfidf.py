@@ -26,7 +26,7 @@ def weighted(case: Case) -> Sum | None:
     weighting = WEIGHTINGS[settings.weighting]
     if weighting.frequency not in _FORMULAS or model.has_sequences:
         return None
-    blocks = cache.blocks_of(settings.templates, settings.options.wording, Progress())
+    blocks = cache.blocks_of(settings.templates, settings.options.wording, Progress(), rows)
     by_part = {(template.name, block.kind, block.nature): block for template, block in blocks}
     lines: list[tuple[list[Entry], float, int]] = []
     shares: list[tuple[str, float, float]] = []

@@ -16,10 +16,11 @@ from workbench.engine.features.blocks import Block
 from workbench.engine.features.embeddings.catalogue import CATALOGUE, SMALL, Listed
 from workbench.engine.features.embeddings.download import fetch_files
 from workbench.engine.features.embeddings.encoder import MOST_WINDOWS, EncodingOptions, Passage, encoder_for
+from workbench.engine.features.embeddings.lazy_vectors import LazyVectors
 from workbench.engine.features.embeddings.model_files import local_files, without_transformers
 from workbench.engine.features.embeddings.revisions import EncoderRevision
 from workbench.engine.features.embeddings.settings import USUAL_LENGTH
-from workbench.engine.features.embeddings.vector_cache import embed, share_cached
+from workbench.engine.features.embeddings.vector_cache import share_cached
 from workbench.engine.features.templates.base import Preset, Template
 from workbench.engine.features.text.cleaning import squeezed
 from workbench.engine.features.text.source import Source
@@ -94,16 +95,10 @@ class Pretrained(Template):
             if source.wording.cleaning and not corpus.targets
             else corpus.texts
         )
-        passages = [
-            self.passage(texts[row], corpus.target(row))
-            for rows in source.chunks("Preparing to embed")
-            for row in range(rows.start, rows.stop)
-        ]
-        # The last gives the width even of no documents.
-        wanted = [passage or Passage("a") for passage in [*passages, None]]
-        vectors = embed(encoder, wanted, self.encoding, source.progress)[:-1]
-        vectors[[passage is None for passage in passages]] = np.nan
-        return [Block.of_vectors(self.prefix, vectors)]
+        vectors = LazyVectors(
+            encoder, self.encoding, len(corpus), lambda row: self.passage(texts[row], corpus.target(row))
+        )
+        return [replace(Block.of_vectors(self.prefix, vectors.values), fill=vectors.fill)]
 
     def stamp(self) -> Hashable:
         files = None if _missing() else local_files(self.model)

@@ -1,0 +1,173 @@
+"""Reading a codebook: a table with a row for each class, or a list as people write one in a document."""
+
+import contextlib
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.phrases import quoted
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.labels.classes import NONE, spelling_key, tidy
+from workbench.engine.corpus.labels.codebook import Codebook, Definition
+from workbench.engine.reading import limits
+from workbench.engine.reading.codebook_lists import definitions_in
+from workbench.engine.reading.containers.archives import file_source
+from workbench.engine.reading.documents import DOCUMENT_READERS, document_text
+from workbench.engine.reading.files import TABLE_SUFFIXES, reader_for
+from workbench.engine.reading.formats.delimited import CSV
+from workbench.engine.reading.options import ReadOptions
+from workbench.engine.reading.session import Session
+from workbench.engine.reading.source import SourceFile
+from workbench.engine.reading.table import ListCell, RawTable, is_blank
+
+# The headings that each column may have, the usual one first.
+_HEADINGS = {
+    "name": ("name", "class name", "class", "label", "category", "theme", "topic", "intent", "sense", "code"),
+    "description": ("description", "definition", "gloss", "meaning"),
+    "examples": ("examples", "example"),
+    "word": ("word", "lemma", "target"),
+}
+_TITLE_ROWS = 10
+_LONGEST_NAME = 120
+# Bytes. A larger file is a corpus that was given by mistake.
+_LARGEST = 5_000_000
+_CURE = 'Give a table with a row for each class, and the columns "name" and "description".'
+
+# A row's place, such as "line 3", and its cells.
+_Row = tuple[str, Sequence[str]]
+
+
+def read_codebook(path: str | Path, progress: Progress, *, headed: bool = False) -> Codebook:
+    """With `headed`, only a table is taken, and only if its header could not be that of a corpus."""
+    location = Path(path).expanduser()
+    if not location.is_file():
+        raise WorkbenchError(f"There is no file {path} to read the codebook from. Check the path.")
+    source = file_source(location, Session(ReadOptions(header=0), progress, labelled=False))
+    is_table = source.suffix in TABLE_SUFFIXES
+    if source.size > _LARGEST or (headed and not is_table):
+        raise WorkbenchError(f"{source.name} is too large for a codebook, or is no table. {_CURE}")
+    if is_table:
+        return _from_rows(source.name, _rows(source), headed)
+    text = document_text(source, source.suffix) if source.suffix in DOCUMENT_READERS else source.text()
+    return parse_codebook(text, source.name)
+
+
+def parse_codebook(text: str, name: str = "The list") -> Codebook:
+    """From pasted text, which may be a table that was copied from a spreadsheet, Word or Markdown."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    if sum(line.count("|") > 1 for line in lines) > len(lines) / 2:
+        cells = (line.strip().strip("|").split("|") for line in lines if "|" in line and line.strip("|-: "))
+        rows = [(f"row {at}", [cell.strip(" *`") for cell in row]) for at, row in enumerate(cells, 1)]
+        return _from_rows(name, rows)
+    # Word puts a tab after a list's bullet or number too.
+    tabbed = sum(bool(re.match(r"[^\t]*[^\W\d][^\t]*\w[^\t]*\t", line)) for line in lines)
+    heading = next((mark for mark in "\t,;" if lines and len(_columns(lines[0].split(mark))) > 1), None)
+    if delimiter := heading or ("\t" if lines and tabbed >= len(lines) / 2 else None):
+        session = Session(ReadOptions(header=0, delimiter=delimiter), labelled=False)
+        return _from_rows(name, _rows(SourceFile.of_bytes((name,), text.encode("utf-8", "replace"), session)))
+    listed = [each for each in definitions_in(text) if each.name.casefold() not in _HEADINGS["name"][:3]]
+    return _checked(name, [(f"class {at}", each) for at, each in enumerate(listed, 1)])
+
+
+def _rows(source: SourceFile) -> list[_Row]:
+    # A lone column of names could pass for other formats.
+    table = (CSV if source.suffix in ("", ".csv", ".tsv") else reader_for(source)).read(source)
+    if not isinstance(table, RawTable):
+        raise WorkbenchError(f"{source.name} is no table. {_CURE}")
+    rows = [(table.place(line), cells) for line, cells in table.records if not is_blank(cells)]
+    return [("the header", table.names), *rows] if table.has_header else rows
+
+
+def _columns(cells: Sequence[str]) -> dict[str, int]:
+    """Where each part of a definition stands, if these cells are a header."""
+    keys = [spelling_key(cell).replace("_", " ").strip('"') for cell in cells]
+    found = {
+        part: keys.index(present[0])
+        for part, headings in _HEADINGS.items()
+        if (present := [heading for heading in headings if heading in keys])
+    }
+    return found if "name" in found else {}
+
+
+def _from_rows(name: str, rows: list[_Row], headed: bool = False) -> Codebook:
+    # The header is the row that names most columns. A title may stand above it.
+    headers = [_columns(cells) for _, cells in rows[:_TITLE_ROWS]]
+    start = max(range(len(headers)), key=lambda at: len(headers[at]), default=0)
+    if headers and (len(columns := headers[start]) > 1 or (columns and not start)):
+        header, rows = rows[start][1], rows[start + 1 :]
+    else:
+        columns, header = {"name": 0, "description": 1, "examples": 2}, ()
+    only_names = [spelling_key(cell) for cell in header] == ["name"]
+    if headed and not (only_names or (header and columns.keys() & {"description", "examples"})):
+        raise WorkbenchError(f"{name} has no header that says that it is a codebook. {_CURE}")
+
+    def definition(cells: Sequence[str]) -> Definition:
+        own = {part: cells[at] for part, at in columns.items() if at < len(cells)}
+        if header and columns.get("description") == len(header) - 1:
+            # A description with a comma in it spills over, in a file that was typed by hand.
+            own["description"] = ",".join(filter(None, cells[len(header) - 1 :]))
+        return Definition(
+            tidy(own.get("name", "")),
+            own.get("description", "").strip(),
+            examples_in(own.get("examples", "")),
+            tidy(own.get("word", "")),
+        )
+
+    return _checked(name, [(place, definition(cells)) for place, cells in rows])
+
+
+def examples_in(cell: str) -> tuple[str, ...]:
+    """A cell has an example on each line. On a single line, | or ; stands between them."""
+    parts: Iterable[object] = (
+        cell.splitlines() if "\n" in cell.strip() else cell.split("|" if "|" in cell else ";")
+    )
+    if isinstance(cell, ListCell):
+        parts = cell.items
+    elif cell.startswith('["'):
+        with contextlib.suppress(ValueError, RecursionError):
+            parts = json.loads(cell)
+    return tuple(dict.fromkeys(filter(None, (str(part).strip() for part in parts))))
+
+
+def _checked(name: str, given: list[tuple[str, Definition]]) -> Codebook:
+    """A class may go on over further rows, which then give it more examples."""
+    found: dict[str, Definition] = {}
+    last = ""
+    for place, each in given:
+        if not each.name and (each.description or not last):
+            raise WorkbenchError(f"{name}, {place}: this class has no name. Give it one, or delete the row.")
+        if len(each.name) > _LONGEST_NAME:
+            raise WorkbenchError(
+                f'{name}, {place}: "{each.name:.40}…" is too long for the name of a class. '
+                'Write a short name first, as in "Fees: questions about a charge".'
+            )
+        last = spelling_key(each.name) or last
+        earlier = found.get(last, replace(each, examples=()))
+        if earlier.description and each.description not in ("", earlier.description):
+            raise WorkbenchError(
+                f"{name}, {place}: the class {quoted([each.name])} is described twice. Keep one description."
+            )
+        found[last] = earlier.joined(each)
+    found.pop(NONE, None)
+    if not found:
+        raise WorkbenchError(f"{name} names no class. {_CURE}")
+    if len(found) > limits.CLASSES:
+        raise WorkbenchError(
+            f"{name} has {len(found):,} classes, over the limit of {limits.CLASSES:,}. {_CURE}"
+        )
+    return Codebook(tuple(found.values()))
+
+
+def codebook_table(codebook: Codebook) -> tuple[list[str], list[list[str]]]:
+    """The header and the rows that `read_codebook` reads back."""
+
+    def examples(given: tuple[str, ...]) -> str:
+        lines = "\n".join(given)
+        return lines if examples_in(lines) == given else json.dumps(given, ensure_ascii=False)
+
+    width = 4 if any(each.word for each in codebook) else 3
+    rows = [[each.name, each.description, examples(each.examples), each.word][:width] for each in codebook]
+    return list(_HEADINGS)[:width], rows
