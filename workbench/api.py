@@ -9,13 +9,16 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.from_python import as_cell
+from workbench.engine.corpus.labels.codebook import Codebook, Definition
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.files import load_templates
 from workbench.engine.model import model as models
 from workbench.engine.model.model import Model, raw_corpus
 from workbench.engine.model.recipe import Recipe, build_recipe
+from workbench.engine.reading.codebooks import read_codebook
 from workbench.engine.reading.read import ReadOptions
 from workbench.engine.runs.run import Run
+from workbench.engine.workflows.codebooks import codebook_recipe, described, unread_codebook
 from workbench.engine.workflows.evaluate import score_ablation, score_recipe
 from workbench.engine.workflows.project_corpus import open_corpus, starting_recipe
 from workbench.engine.workflows.train import train_model
@@ -105,20 +108,45 @@ def _recipe(
     templates: Iterable[str | Template] | None,
     weighting: str | None,
     options: dict[str, Any],
+    from_codebook: bool = False,
 ) -> Recipe:
-    if not isinstance(corpus, Corpus):
-        raise WorkbenchError(
-            "Give a Corpus, from workbench.read(path) or workbench.Corpus.from_texts(texts, labels)."
-        )
+    _check_corpus(corpus)
     named: dict[str, Any] = {name: options.pop(name) for name in ("seed", "split") if name in options}
     files = options.pop("template_file", None) or ()
     paths = files if isinstance(files, list | tuple) else [files]
     named["own"] = [kind for path in paths for kind in load_templates(_path(path))]
     if not isinstance(saved, Recipe):
         saved = starting_recipe(corpus) if saved is None else Recipe.from_json(saved)
-    return build_recipe(
+    saved = codebook_recipe(saved, corpus) if from_codebook else saved
+    built = build_recipe(
         saved, learner=learner, templates=templates, weighting=weighting, **named, settings=options
     )
+    for note in unread_codebook(built) if from_codebook else ():
+        warnings.warn(note, stacklevel=3)
+    return built
+
+
+def _check_corpus(corpus: object) -> None:
+    if not isinstance(corpus, Corpus):
+        raise WorkbenchError(
+            "Give a Corpus, from workbench.read(path) or workbench.Corpus.from_texts(texts, labels)."
+        )
+
+
+def _described(corpus: Corpus, codebook: object) -> Corpus:
+    if codebook is None:
+        return corpus
+    _check_corpus(corpus)
+    if isinstance(codebook, Mapping):
+        given = (Definition(as_cell(name).strip(), as_cell(text)) for name, text in codebook.items())
+        codebook = Codebook(tuple(each for each in given if each.name))
+    elif not isinstance(codebook, Codebook):
+        codebook = read_codebook(_path(codebook), Progress())
+    joined = described(corpus, codebook)
+    for note in joined.warnings:
+        if note not in corpus.warnings:
+            warnings.warn(note, stacklevel=3)
+    return joined
 
 
 def _test(test: object) -> Corpus | None:
@@ -134,6 +162,7 @@ def train(
     weighting: str | None = None,
     *,
     recipe: Mapping[str, Any] | Recipe | None = None,
+    codebook: str | os.PathLike[str] | Mapping[str, str] | Codebook | None = None,
     **options: Any,
 ) -> Model:
     """Learn from every labelled document. What is not given has a default that suits the corpus.
@@ -146,6 +175,8 @@ def train(
         templates: Feature templates, as names such as "words" or as instances.
         weighting: How counts become values, such as "binary" or "tfidf".
         recipe: A run's `recipe`, or one from `workbench train --json`. Other arguments override it.
+        codebook: A table of classes, or a dictionary from each class's name to its description. The model
+            then learns from it and from the unlabelled texts too, and the corpus needs no labels.
         options: `seed`, `template_file` and those of `--set`, with `_` for `-`, such as
             `C=1.0` or `min_count=2`.
 
@@ -153,7 +184,8 @@ def train(
     >>> model.predict(["claim your free prize now", "sorry, I will be home late"])
     ['spam', 'ham']
     """
-    chosen = _recipe(corpus, recipe, learner, templates, weighting, options)
+    corpus = _described(corpus, codebook)
+    chosen = _recipe(corpus, recipe, learner, templates, weighting, options, codebook is not None)
     model, notes = train_model(corpus, chosen, Progress())
     for note in notes:
         warnings.warn(note, stacklevel=2)
@@ -170,6 +202,7 @@ def evaluate(
     test: Corpus | None = None,
     open_test: bool = False,
     recipe: Mapping[str, Any] | Recipe | None = None,
+    codebook: str | os.PathLike[str] | Mapping[str, str] | Codebook | None = None,
     **options: Any,
 ) -> Run:
     """Score a recipe on documents that it did not learn from: by default, the dev part.
@@ -183,6 +216,7 @@ def evaluate(
         test: Learn from all of `corpus`, and score this one.
         open_test: Score the sealed test part.
         recipe: A run's `recipe`, or one from `workbench train --json`. Other arguments override it.
+        codebook: As for `train`.
         options: `seed`, `split`, `template_file` and those of `--set`, with `_` for `-`.
 
     >>> texts = ["claim your free prize", "sorry, I will be home late"]
@@ -191,7 +225,8 @@ def evaluate(
     >>> run.evaluated, run.accuracy
     (2, 1.0)
     """
-    chosen = _recipe(corpus, recipe, learner, templates, weighting, options)
+    corpus = _described(corpus, codebook)
+    chosen = _recipe(corpus, recipe, learner, templates, weighting, options, codebook is not None)
     return score_recipe(corpus, chosen, Progress(), test=_test(test), cv=cv, open_test=open_test)
 
 

@@ -19,6 +19,7 @@ from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.files import load_templates, write_starter
 from workbench.engine.model.recipe import Recipe, build_recipe
 from workbench.engine.reading.read import ReadOptions
+from workbench.engine.workflows.codebooks import codebook_recipe
 from workbench.engine.workflows.project_corpus import starting_recipe
 from workbench.engine.workflows.sources import Sources
 from workbench.engine.writing.exports import EXPORTS, Destination
@@ -41,6 +42,14 @@ TestPath = Annotated[
         metavar="CORPUS",
         help="Learn from all of CORPUS and score on this.",
         callback=expanded_to_one,
+    ),
+]
+CodebookPath = Annotated[
+    str | None,
+    Option(
+        "--codebook",
+        metavar="FILE",
+        help="Learn from this table of class names and descriptions too. The corpus then needs no labels.",
     ),
 ]
 Folds = Annotated[int | None, Option("--cv", metavar="K", help="Score every document once, in K folds.")]
@@ -146,8 +155,8 @@ class Reading:
         given["header"] = int(header) if header.isdecimal() else words.get(header, -1)
         return ReadOptions(**given)
 
-    def sources(self, paths: Sequence[str], test: str | None = None) -> Sources:
-        return Sources(tuple(paths), self.options, test)
+    def sources(self, paths: Sequence[str], test: str | None = None, codebook: str | None = None) -> Sources:
+        return Sources(tuple(paths), self.options, test, codebook)
 
 
 @dataclass(frozen=True)
@@ -176,9 +185,10 @@ class RecipeFlags:
                 )
         file_templates(self.template_file)
 
-    def build(self, corpus: Corpus) -> Recipe:
+    def build(self, corpus: Corpus, *, from_codebook: bool = False) -> Recipe:
+        start = self._saved(self.recipe) if self.recipe else starting_recipe(corpus)
         return build_recipe(
-            self._saved(self.recipe) if self.recipe else starting_recipe(corpus),
+            codebook_recipe(start, corpus) if from_codebook else start,
             learner=self.learner,
             templates=self.templates,
             own=file_templates(self.template_file),

@@ -4,9 +4,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from workbench.cli.flags import AsJson, CorpusPaths, Reading, RecipeFlags, TestPath, with_groups
+from workbench.cli.flags import AsJson, CodebookPath, CorpusPaths, Reading, RecipeFlags, TestPath, with_groups
 from workbench.cli.output import print_json, print_rows, print_warnings, showing_progress
 from workbench.engine.base.number_format import interval, percent
+from workbench.engine.workflows.codebooks import unread_codebook
 from workbench.engine.workflows.few_labels import simulate_on
 from workbench.engine.workflows.project_corpus import uncounted
 
@@ -24,18 +25,20 @@ def command(
         str, Option(metavar="useful|random", help="Which text is asked for next.")
     ] = "useful",
     check: Annotated[int, Option(metavar="K", help="Give the estimate that K random checks would show.")] = 0,
+    codebook: CodebookPath = None,
     as_json: AsJson = False,
 ) -> None:
     """Play the labelling of a corpus with its labels hidden, and score the model as it goes."""
     with showing_progress() as progress:
-        corpus, other = reading.sources(paths, test).read(progress)
-        recipe = choices.build(corpus)
+        corpus, other = reading.sources(paths, test, codebook).read(progress)
+        recipe = choices.build(corpus, from_codebook=bool(codebook))
         found, split = simulate_on(corpus, other, recipe, labels, strategy, check, progress)
     warnings = [
         *corpus.warnings,
         *(other.warnings if other else ()),
         *split.warnings,
         *uncounted(corpus, other),
+        *(unread_codebook(recipe) if codebook else ()),
     ]
     if as_json:
         result: dict[str, Any] = {
@@ -49,6 +52,7 @@ def command(
         print_json(result | {"evaluated": len(split.dev), "recipe": recipe.to_json(), "warnings": warnings})
         return
     some = found.curve[:: -(1 + len(found.curve) // _MOST_PRINTED)][::-1]
+    some = some if some[0] == found.curve[0] else [found.curve[0], *some]
     print_rows(
         [
             ("labels", f"{split.score_name} on {len(split.dev):,}"),

@@ -8,6 +8,7 @@ from typer import Option
 
 from workbench.cli.flags import (
     AsJson,
+    CodebookPath,
     CorpusPaths,
     Folds,
     OpenTest,
@@ -22,6 +23,7 @@ from workbench.cli.run_summary import print_run, run_json, save_run_model
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.labelling.rules import RuleReport, read_rules
 from workbench.engine.reading.read import without_lack
+from workbench.engine.workflows.codebooks import unread_codebook
 from workbench.engine.workflows.evaluate import all_warnings, score_recipe
 from workbench.engine.workflows.few_labels import score_rules
 from workbench.engine.workflows.project_corpus import uncounted
@@ -46,15 +48,19 @@ def command(
         Path | None,
         Option(metavar="FILE", help="Learn from these rules alone; the corpus's labels only score."),
     ] = None,
+    codebook: CodebookPath = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a model and score it on documents that it did not learn from."""
     with showing_progress() as progress:
         if rules and (cv is not None or (test and open_test)):
             raise WorkbenchError(cure="With {rules}, choose {test} or {open_test} or neither, and not {cv}.")
-        sources, reports = reading.sources(paths, test), list[RuleReport]()
+        sources, reports = reading.sources(paths, test, codebook), list[RuleReport]()
         corpus, other = sources.read(progress, destination("model", out), may_lack_labels=bool(rules))
-        recipe, watch = choices.build(corpus), (lambda _: None) if history else None
+        recipe, watch = (
+            choices.build(corpus, from_codebook=bool(codebook)),
+            (lambda _: None) if history else None,
+        )
         if rules:
             corpus = without_lack(corpus)
             written = read_rules(rules, (other or corpus).classes)
@@ -67,6 +73,7 @@ def command(
             )
         saved = save_run_model(run, out, progress, refit=refit and other is None)
     warnings = all_warnings(corpus, other, run, *(uncounted(corpus, other) if refit and out else ()))
+    warnings += unread_codebook(recipe) if codebook else []
     if as_json:
         about_rules = {"rules": list(map(asdict, reports))} if rules else {}
         print_json(run_json(run) | about_rules | {"warnings": warnings})

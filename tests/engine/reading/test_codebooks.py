@@ -5,7 +5,7 @@ import pytest
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels.codebook import Codebook, Definition
-from workbench.engine.reading.codebooks import codebook_table, parse_codebook, read_codebook
+from workbench.engine.reading.codebooks import codebook_table, dropped_codebook, parse_codebook, read_codebook
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.tables import write_table
 
@@ -90,7 +90,7 @@ def test_examples(text):
 )
 def test_an_export_is_read_back(tmp_path, suffix, definitions):
     write_table(path := tmp_path / f"book{suffix}", *codebook_table(codebook := Codebook(tuple(definitions))))
-    assert read_codebook(path, Progress(), headed=True) == codebook
+    assert read_codebook(path, Progress()) == dropped_codebook(path, Progress()) == codebook
 
 
 @pytest.mark.parametrize(
@@ -142,8 +142,7 @@ def test_a_fault_is_named_with_its_place(tmp_path, content, said):
         read_codebook(path, Progress())
 
 
-@pytest.mark.parametrize("header", ["label,text", "name,message", "id,text"])
+@pytest.mark.parametrize("header", ["label,text", "name,message", "id,text", "category,description"])
 def test_a_dropped_corpus_is_not_taken_for_a_codebook(tmp_path, header):
-    (path := tmp_path / "a.csv").write_text(f"{header}\nAnn,my card is lost\nBob,why this fee\n")
-    with pytest.raises(WorkbenchError):
-        read_codebook(path, Progress(), headed=True)
+    (path := tmp_path / "a.csv").write_text(f"{header}\nAnn,my card is lost\nAnn,why this fee\n")
+    assert dropped_codebook(path, Progress()) is None

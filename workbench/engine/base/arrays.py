@@ -32,3 +32,8 @@ def softmax(scores: Array) -> Array:
     with np.errstate(invalid="ignore"):
         odds = np.exp(np.where(scores == best, 0.0, scores - best))
     return odds / odds.sum(axis=1, keepdims=True)
+
+
+def unit_rows(vectors: Array) -> Array:
+    """Each row scaled to length 1, as float32. A row of zeros stays as it is."""
+    return (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)).astype(np.float32)

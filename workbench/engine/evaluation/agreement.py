@@ -101,7 +101,9 @@ class ClassAgreement:
     def specific(self) -> tuple[float, float, float]:
         """When one coder gives the class, how often the other does too, with the ends of its 95% interval."""
         either = self.first + self.second - self.both
-        value, low, high = (2 * x / (1 + x) for x in (self.both / either, *wilson_interval(self.both, either)))
+        value, low, high = (
+            2 * x / (1 + x) for x in (self.both / either, *wilson_interval(self.both, either))
+        )
         return value, low, high
 
     @property
@@ -112,7 +114,9 @@ class ClassAgreement:
         return kappa(table, 1 - np.eye(2))
 
 
-def class_agreements(first: Sequence[Collection[str]], second: Sequence[Collection[str]]) -> list[ClassAgreement]:
+def class_agreements(
+    first: Sequence[Collection[str]], second: Sequence[Collection[str]]
+) -> list[ClassAgreement]:
     """From each text's labels by two coders. The class on which they agree least comes first."""
     ours, theirs = (Counter(name for names in coder for name in names) for coder in (first, second))
     both = Counter(name for one, other in zip(first, second, strict=True) for name in one if name in other)

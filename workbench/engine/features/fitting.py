@@ -47,7 +47,8 @@ def fit_parts(
             )
             part = replace(part, emphasis=template.emphasis)
         else:
-            part = part.standardised_on(block, rows, progress)
+            unit = settings.unit_vectors and part.nature == "vector"
+            part = part.as_unit_vectors() if unit else part.standardised_on(block, rows, progress)
             if has_text:
                 length = _NUMBERS_BESIDE_TEXT
                 if part.nature == "vector":

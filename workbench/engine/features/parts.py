@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
+from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse, unit_rows
 from workbench.engine.base.chunks import ranges, slices_of
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.blocks import Block, Nature
@@ -36,6 +36,8 @@ class Part:
     centre: Array = field(default_factory=lambda: np.zeros(0))
     # A factor for the whole part, which counts take only under a weighting of unit length.
     emphasis: float = 1.0
+    # Whether each vector is first scaled to length 1.
+    unit_length: bool = False
 
     @property
     def size(self) -> int:
@@ -96,7 +98,8 @@ class Part:
 
     def _dense(self, block: Block, columns: Array, rows: Rows) -> Array:
         if self.nature == "vector":
-            return block.values.reshape(-1, self.size)[rows].astype(np.float64)
+            vectors = block.values.reshape(-1, self.size)[rows]
+            return (unit_rows(vectors) if self.unit_length else vectors).astype(np.float64)
         return self.raw(block, columns, rows).toarray()
 
     def standardised(self, block: Block, columns: Array, rows: Rows) -> Matrix:
@@ -111,6 +114,11 @@ class Part:
                 values, indices, bounds = table.data * self.scale[table.indices], table.indices, table.indptr
         values = np.where(np.isfinite(values), values, 0).clip(-_FURTHEST, _FURTHEST).astype(np.float32)
         return scipy_sparse().csr_matrix((values, indices, bounds), shape=(len(rows), self.size))
+
+    def as_unit_vectors(self) -> "Part":
+        """With values about as large as standardised ones, but with nothing fitted to the training rows."""
+        scale = np.full(self.size, self.size**0.5)
+        return replace(self, centre=np.zeros(self.size), scale=scale, unit_length=True)
 
     def standardised_on(self, block: Block, rows: Rows, progress: Progress) -> "Part":
         """With the mean and deviation of the training rows, or for sparse numbers one overall scale."""

@@ -14,7 +14,7 @@ from workbench.engine.features.text.strings import SPARE, Strings, Vocabulary, b
 
 def save_part(part: Part) -> Saved:
     data, bounds = part.vocabulary.strings.spell(part.kept)
-    facts = {name: getattr(part, name) for name in ("template", "kind", "nature", "emphasis")}
+    facts = {name: getattr(part, name) for name in ("template", "kind", "nature", "emphasis", "unit_length")}
     return facts, {
         "names": data[:-SPARE],
         "name-lengths": np.diff(bounds).astype(np.int32),
@@ -50,6 +50,7 @@ def load_part(facts: dict[str, Any], arrays: dict[str, Array]) -> Part:
         checked(arrays["scale"], np.float32 if nature == "counts" else np.float64, size),
         checked(arrays["centre"], np.float64, size if centred else 0),
         emphasis,
+        bool(facts.get("unit_length")),
     )
 
 

@@ -90,3 +90,5 @@ class FeatureSettings:
     templates: tuple[Template, ...]
     weighting: str = "tfidf"
     options: FeatureOptions = field(default_factory=FeatureOptions)
+    # Pretrained vectors are scaled to length 1, for cosines, in place of being standardised.
+    unit_vectors: bool = False

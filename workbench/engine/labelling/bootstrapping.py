@@ -49,16 +49,19 @@ def next_round(
             "Bootstrapping needs seeds for two classes. Write a rule for each, or label some."
         )
     learnt = learnt_rows(corpus, visible)
-    free, new = ~np.isin(visible, learnt), dict[int, str]()
+    free, new = ~np.isin(found.rows, learnt), dict[int, str]()
     sizes = Counter(corpus.labels[row][0] for row in learnt.tolist())
     for class_id, name in enumerate(found.model.classes):
         candidates = np.flatnonzero(free & (found.predicted == class_id) & (found.margins > 0))
         surest = candidates[np.argsort(-found.margins[candidates], kind="stable")]
-        new |= dict.fromkeys(visible[surest[: int(np.ceil(_GROWTH * sizes[name]))]].tolist(), name)
+        new |= dict.fromkeys(found.rows[surest[: int(np.ceil(_GROWTH * max(sizes[name], 1)))]].tolist(), name)
     if discourse:
         known = {row: corpus.labels[row][0] for row in learnt.tolist()}
         new |= _by_discourse(
-            corpus, field_values(corpus, discourse, "name the discourse"), known | new, visible[free]
+            corpus,
+            field_values(corpus, discourse, "name the discourse"),
+            known | new,
+            np.setdiff1d(visible, learnt),
         )
     if not new:
         raise WorkbenchError("No text is left that the model could label.")
@@ -96,7 +99,7 @@ def rounds(experiment: Experiment, recipe: Recipe, visible: Rows, progress: Prog
     for number, rows in enumerate([learnt, *added]):
         progress.update("Measuring the rounds", number / (last + 1))
         learnt, measured = np.union1d(learnt, rows), None
-        if len(corpus.checks) and len(learnt):
+        if len(corpus.checks) and (len(learnt) or recipe.learner.reads_codebook):
             measured = estimate(
                 experiment, experiment.model(recipe, learnt, progress.quiet()), progress.quiet()
             )

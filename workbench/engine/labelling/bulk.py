@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-import numpy as np
-
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.number_format import percent
 from workbench.engine.base.progress import Progress
@@ -91,7 +89,7 @@ def find_harm(project: Project, visible: Rows, progress: Progress) -> Harm | Non
 
     def measured(experiment: Experiment) -> Evaluation | None:
         learnt = learnt_rows(experiment.corpus, visible)
-        if len(np.unique(experiment.corpus.y[learnt])) < 2:
+        if not experiment.can_learn(project.recipe, learnt):
             return None
         found = estimate(
             experiment, experiment.fit(project.recipe, learnt, progress.quiet()), progress.quiet()

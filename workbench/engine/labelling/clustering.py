@@ -2,17 +2,13 @@
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, scipy_sparse
+from workbench.engine.base.arrays import Array, scipy_sparse, unit_rows
 from workbench.engine.base.progress import Progress
 
 _ROUNDS = 15
 # Centres are found on a sample of this many, and then every vector goes to its nearest.
 _MOST_FITTED = 8000
 _AT_ONCE = 10_000
-
-
-def unit_rows(vectors: Array) -> Array:
-    return (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)).astype(np.float32)
 
 
 def k_means(vectors: Array, count: int, seed: int, progress: Progress, tries: int = 1) -> tuple[Array, Array]:

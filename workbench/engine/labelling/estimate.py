@@ -8,6 +8,8 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.origins import FILE
+from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.splits import HANDFUL, uniform
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.significance import between
@@ -46,7 +48,8 @@ def estimate_curve(
 ) -> list[Estimate]:
     """The estimates for models of the first sixteenth, eighth, quarter and half of the labels, and of all.
 
-    `order` lists rows as they were labelled. Rows that it lacks count as labelled before those.
+    With a codebook the curve starts at no labels. `order` lists rows as they were labelled. Rows that it
+    lacks count as labelled before those.
     """
     if (latest := estimate(experiment, found.model, progress)) is None:
         return []
@@ -54,11 +57,13 @@ def estimate_curve(
     when = uniform(np.arange(len(corpus)), 0) - 1
     when[list(order)] = np.arange(len(order))
     rows, curve = rows[np.argsort(when[rows])], [latest]
-    for halving in range(1, _HALVINGS + 1):
-        first = np.sort(rows[: len(rows) >> halving])
-        if len(np.unique(corpus.y[first])) < 2:
+    recipe, sizes = found.model.recipe, [len(rows) >> halving for halving in range(1, _HALVINGS + 1)]
+    for size in sorted({*sizes, 0} - {len(rows)}, reverse=True):
+        if not experiment.can_learn(recipe, first := np.sort(rows[:size])):
             break
-        model = experiment.fit(found.model.recipe, first, progress.quiet())
+        # The later texts had no label then, so a model may read them as unlabelled.
+        then = Relabelling.of(rows[size:].tolist(), [()] * (len(rows) - size), FILE).applied(corpus)
+        model = Experiment(then, experiment).fit(recipe, first, progress.quiet())
         curve.append(Estimate(len(first), _on_checks(experiment, model, latest.evaluation.rows, progress)))
     return curve[::-1]
 

@@ -20,9 +20,12 @@ from workbench.engine.labelling.estimate import CHECKS_AT_ONCE, Estimate, estima
 from workbench.engine.labelling.queue import open_rows, upcoming
 from workbench.engine.labelling.strategies import STRATEGIES
 from workbench.engine.labelling.suggestions import SUGGESTIONS, LabellingData, predict_visible
-from workbench.engine.labelling.text_map import TextMap
+from workbench.engine.labelling.text_map import TextMap, map_texts
+from workbench.engine.labelling.vectors_ahead import next_stage
 from workbench.engine.model.classifier import ModelContents
 from workbench.engine.model.predictions import Predictions
+from workbench.engine.runs.codebook_data import classes_of
+from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.project import Project
 
 _MOST_ALIKE = 30
@@ -41,8 +44,9 @@ class Batch:
 class LabellingSession:
     """One person labelling a project. The window and `simulate` both work through this.
 
-    `training`, `ranking` and `estimating` each return slow work, which holds all that it needs and so may
-    run on another thread. Its result goes in `predictions`, `order` and `curve`.
+    `embedding`, `mapping`, `training`, `ranking` and `estimating` each return slow work, which holds all that
+    it needs and so may run on another thread. Its result goes in `ready`, `text_map`, `predictions`, `order`
+    and `curve`.
     """
 
     def __init__(
@@ -58,6 +62,8 @@ class LabellingSession:
         self._relabel = relabel or project.relabel
         # The rows that are being asked for blind, and the one of them that was answered last.
         self._asked_blind, self._last_check = set[int](), -1
+        # While vectors are being computed, the visible rows that have theirs. The rest get no suggestion.
+        self.ready: Rows | None = None
         self.text_map: TextMap | None = None
         self.predictions: Predictions | None = None
         # The estimate as the labels grew. The last is the present one.
@@ -71,6 +77,15 @@ class LabellingSession:
         return self.project.corpus
 
     @property
+    def experiment(self) -> Experiment:
+        """The project's, but one that does not wait for the vectors that are still to come."""
+        if self.ready is None:
+            return self.project.experiment
+        experiment = Experiment(self.corpus, self.project.experiment)
+        experiment.ready = self.ready
+        return experiment
+
+    @property
     def data(self) -> LabellingData:
         hints, seed = self.batch.hints if self.batch else {}, self.project.recipe.seed
         return LabellingData(self.corpus, self.visible, self.text_map, self.predictions, seed, hints)
@@ -82,8 +97,16 @@ class LabellingSession:
         self.batch: Batch | None = None
         self.ahead, self.skipped = list[int](), set[int]()
 
+    def embedding(self) -> Callable[[Progress], Rows]:
+        done = 0 if self.ready is None else len(self.ready)
+        return partial(next_stage, self.project.experiment, self.project.recipe, self.visible, done)
+
+    def mapping(self) -> Callable[[Progress], TextMap]:
+        rows = self.visible if self.ready is None else self.ready
+        return partial(map_texts, self.project.experiment.cache, self.corpus, self.project.recipe, rows)
+
     def training(self) -> Callable[[Progress], Predictions | None]:
-        return partial(predict_visible, self.project.experiment, self.project.recipe, self.visible)
+        return partial(predict_visible, self.experiment, self.project.recipe, self.visible)
 
     def ranking(self, argument: str = "") -> Callable[[Progress], Rows]:
         return partial(self.strategy.rank, self.data, argument)
@@ -91,9 +114,7 @@ class LabellingSession:
     def estimating(self) -> Callable[[Progress], list[Estimate]]:
         if self.predictions is None:
             return lambda _: []
-        return partial(
-            estimate_curve, self.project.experiment, self.predictions, self.project.labelling_order()
-        )
+        return partial(estimate_curve, self.experiment, self.predictions, self.project.labelling_order())
 
     def query(self, count: int = 1) -> list[int]:
         """The next texts to label. A search offers all that it found, and the others put near copies last."""
@@ -136,12 +157,28 @@ class LabellingSession:
         offers = (source.suggest(self.data, row) for source in SUGGESTIONS)
         return "" if self.is_blind(row) else next(filter(None, offers), "")
 
+    def classes_for(self, row: int, names: list[str]) -> list[str]:
+        """Those of the classes that a text could have. Of several target words, each has its own senses."""
+        corpus = self.corpus
+        if not corpus.tasks:
+            return names
+        task = corpus.tasks[row]
+        senses = classes_of(corpus, task, corpus.labelled[corpus.in_task(task, corpus.labelled)])
+        return [name for name in names if name in senses]
+
+    def nearest_labelled(self, row: int, count: int) -> list[int]:
+        """The labelled texts most like this one. A blind check gets none, since they would be a hint."""
+        if self.text_map is None or self.is_blind(row):
+            return []
+        own = np.setdiff1d(self.corpus.labelled_by(*origins.BY_PEOPLE), [row])
+        if tasks := self.corpus.tasks:
+            own = own[self.corpus.in_task(tasks[row], own)]
+        return self.text_map.most_like(row, own)[:count].tolist()
+
     def shortlist(self, row: int, names: list[str], chosen: Answers, most: int) -> list[str]:
         """The classes to offer for a text: `names` in their order if all fit, and otherwise the likeliest."""
         corpus, found = self.corpus, self.predictions
-        if corpus.tasks:
-            senses = np.unique(corpus.y[corpus.labelled[corpus.in_task(corpus.tasks[row], corpus.labelled)]])
-            names = [name for name in names if corpus.classes.index(name) in senses]
+        names = self.classes_for(row, names)
         if len(names) > most and found and not self.is_blind(row) and (at := found.position(row)) is not None:
             likeliest = [name for name in found.ranking(at) if name in corpus.class_counts]
             names = list(dict.fromkeys([*likeliest, *names]))

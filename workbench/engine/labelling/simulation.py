@@ -73,32 +73,38 @@ def simulate(
         raise WorkbenchError(f'There is no strategy "{strategy}". Choose from: {", ".join(names)}.')
     corpus, pool = hide_labels(truth.corpus, rows, recipe.seed, progress)
     visible = np.setdiff1d(rows, pool)
-    if not 1 <= labels <= len(visible):
+    if not (fewest := 0 if recipe.learner.reads_codebook else 1) <= labels <= len(visible):
         raise WorkbenchError(
             f"{len(visible):,} texts can be labelled, once {len(pool):,} are kept for random checks.",
-            "{Give labels} from 1 to {most:,}.",
+            "{Give labels} from {fewest} to {most:,}.",
+            fewest=fewest,
             most=len(visible),
         )
     if not 0 <= checks <= len(pool):
         raise WorkbenchError(f"The random pool has {len(pool):,} texts.", "{Give check} from 1 to that many.")
+    # To the model, the scored texts and the pool look unlabelled. It must not read them as such.
+    corpus = replace(
+        corpus, parts=np.where(np.isin(np.arange(len(corpus)), visible), "train", "test").tolist()
+    )
     session = LabellingSession(Project(Experiment(corpus, truth), recipe), visible, pool, seed=recipe.seed)
     session.choose(strategy)
     if useful := strategy != "random":
         session.text_map = map_texts(truth.cache, corpus, recipe, visible, progress.part(0, 0.1))
     curve, given, answers = list[tuple[int, float]](), 0, truth.corpus.labels
-    while given < labels:
-        progress.update(f"Labelling {given:,} of {labels:,}", 0.1 + 0.9 * given / labels)
-        session.order = session.ranking()(progress.quiet())
-        asked = session.query(min(max(_BATCH, int(_GROWTH * given)), labels - given))
-        if not asked:
-            break
-        session.update({row: answers[row] for row in asked})
-        given += len(asked)
-        found = session.predictions = session.training()(progress.quiet()) if useful else None
+    while given < labels or not curve:
+        progress.update(f"Labelling {given:,} of {labels:,}", 0.1 + 0.9 * given / max(labels, 1))
+        # With a codebook, the first model comes before the first label.
+        if curve or not recipe.learner.reads_codebook:
+            session.order = session.ranking()(progress.quiet())
+            asked = session.query(min(max(_BATCH, int(_GROWTH * given)), labels - given))
+            if not asked:
+                break
+            session.update({row: answers[row] for row in asked})
+            given += len(asked)
+        step = progress.quiet() if curve else progress.part(0.1, 0.1)
+        found = session.predictions = session.training()(step) if useful else None
         experiment = session.project.experiment
-        model = (
-            found.model if found else experiment.fit(recipe, experiment.corpus.learnable, progress.quiet())
-        )
-        curve.append((given, truth.evaluate(model, scored, progress.quiet()).accuracy))
+        model = found.model if found else experiment.fit(recipe, experiment.corpus.learnable, step)
+        curve.append((given, truth.evaluate(model, scored, step).accuracy))
     session.update({row: answers[row] for row in session.check(checks)})
     return Simulation(curve, session.estimate(model, progress))

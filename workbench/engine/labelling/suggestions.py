@@ -65,13 +65,17 @@ def learnt_rows(corpus: Corpus, visible: Rows) -> Rows:
 def predict_visible(
     experiment: Experiment, recipe: Recipe, visible: Rows, progress: Progress
 ) -> Predictions | None:
-    """Learn from the labels among the visible rows, and score them all. None until there are two classes."""
+    """Learn from the labels among the visible rows, and score those that are ready.
+
+    None until there are two classes.
+    """
     corpus, learnt = experiment.corpus, learnt_rows(experiment.corpus, visible)
-    if len(np.unique(corpus.y[learnt])) < 2:
+    if not experiment.can_learn(recipe, learnt):
         return None
     experiment.check(recipe)
     model = experiment.fit(recipe, learnt, progress.part(0, 0.5))
-    return score_rows(model, experiment.cache, corpus, visible, progress.part(0.5, 1))
+    rows = visible if experiment.ready is None else np.union1d(experiment.ready, learnt)
+    return score_rows(model, experiment.cache, corpus, rows, progress.part(0.5, 1))
 
 
 def rest_labelled(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Matrix, Rows
+from workbench.engine.base.arrays import Array, Matrix, Rows, unit_rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -15,14 +15,14 @@ from workbench.engine.features.space import FeatureSpace
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.embedding import vector_template
-from workbench.engine.labelling.clustering import k_means, unit_rows
+from workbench.engine.labelling.clustering import k_means
+from workbench.engine.model.codebook_recipe import with_meaning
 from workbench.engine.model.recipe import Recipe
 
 _DIMENSIONS = 100
 # Few texts support only few dimensions.
 _TEXTS_A_DIMENSION = 15
 _MOST_FOR_DIRECTIONS = 20_000
-_MOST_EMBEDDED_UNASKED = 5000
 # The corpus is covered coarsely first, and then ever more finely.
 _COVERS = (10, 30, 100, 300)
 
@@ -32,11 +32,8 @@ def word_template(corpus: Corpus) -> Template:
 
 
 def with_vectors_at_hand(recipe: Recipe, corpus: Corpus) -> Recipe:
-    """With the pretrained vectors, if that needs neither a download nor a long wait."""
-    template = vector_template(corpus)
-    if len(corpus) > _MOST_EMBEDDED_UNASKED or template.cannot_predict(corpus, []):
-        return recipe
-    return recipe.with_templates([*recipe.templates, template])
+    """With the pretrained vectors, if that needs no download."""
+    return recipe if vector_template(corpus).cannot_predict(corpus, []) else with_meaning(recipe, corpus)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,20 +56,24 @@ class TextMap:
         """Of those of the rows that it covers."""
         return np.searchsorted(self.rows, rows[np.isin(rows, self.rows, kind="table")])
 
-    def most_like(self, row: int) -> Rows:
-        (at,) = self.positions(np.array([row]))
+    def most_like(self, row: int, among: Rows | None = None) -> Rows:
+        """Of all its rows, or of some. There are none for a row that it does not cover."""
+        if not len(own := self.positions(np.array([row]))):
+            return self.rows[:0]
+        others = slice(None) if among is None else self.positions(among)
         if self.pretrained:
-            likeness = self.vectors @ self.vectors[at]
+            likeness = self.vectors[others] @ self.vectors[own[0]]
         else:
-            likeness = self.words @ self.words[at].toarray()[0]
-        return self.rows[np.argsort(-likeness, kind="stable")]
+            likeness = self.words[others] @ self.words[own[0]].toarray()[0]
+        order = np.argsort(-likeness, kind="stable")
+        return self.rows[others][order if among is None else order[likeness[order] > 0]]
 
 
 def map_texts(cache: FeatureCache, corpus: Corpus, recipe: Recipe, rows: Rows, progress: Progress) -> TextMap:
     """It uses the pretrained vectors if the recipe does."""
     space, words = _words(cache, corpus, recipe.options, rows, progress.part(0, 0.2))
     if template := recipe.template(vector_template(corpus).name):
-        (block,) = cache.blocks(template, recipe.options.wording, progress.part(0.2, 0.8))
+        (block,) = cache.blocks(template, recipe.options.wording, progress.part(0.2, 0.8), rows)
         vectors = np.nan_to_num(block.values.reshape(len(corpus), -1)[rows])
         vectors = unit_rows(vectors - vectors.mean(axis=0))
     else:

@@ -1,20 +1,27 @@
 """Clusters of texts with their key words, for finding out what the classes are."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.arrays import Array, Rows, unit_rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.classes import spelling_key
+from workbench.engine.corpus.labels.codebook import Definition
+from workbench.engine.corpus.marks import mark
 from workbench.engine.features.cache import FeatureCache
-from workbench.engine.labelling.clustering import k_means, unit_rows
+from workbench.engine.labelling.clustering import k_means
 from workbench.engine.labelling.text_map import TextMap, map_texts
 from workbench.engine.model.recipe import Recipe
 
 KEY_WORDS, TYPICAL, SAMPLE = 6, 3, 10
 _TRIES = 8
+_LONGEST_EXAMPLE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +41,8 @@ def find_themes(text_map: TextMap, count: int, progress: Progress, within: Rows 
     """Of all the mapped texts, or of some. The largest comes first."""
     progress.update("Finding themes")
     positions = np.arange(len(text_map.rows)) if within is None else text_map.positions(within)
+    if not len(positions):
+        return []
     vectors = text_map.vectors[positions]
     cluster, likeness = k_means(unit_rows(vectors - vectors.mean(axis=0)), count, 0, progress, _TRIES)
     overall, themes = _shares(text_map, np.arange(len(text_map.rows))), []
@@ -48,6 +57,28 @@ def find_themes(text_map: TextMap, count: int, progress: Progress, within: Rows 
             Theme(rows[own], _key_words(text_map, own, overall), rows[distinct[:TYPICAL]], rows[sample])
         )
     return sorted(themes, key=lambda theme: -len(theme.rows))
+
+
+def as_definition(theme: Theme, corpus: Corpus) -> Definition:
+    """A new class for a theme. It is named by its key words, and its typical texts are its examples."""
+    texts = (
+        re.findall(r"\w+", corpus.texts[row][:_LONGEST_EXAMPLE].lower()) for row in theme.rows[:500].tolist()
+    )
+    pairs = Counter(pair for words in texts for pair in set(pairwise(words)) if set(pair) <= set(theme.words))
+    # Two key words that often stand together, such as "credit card", make a better name than any others.
+    common = [
+        " ".join(pair) for pair, count in pairs.most_common(1) if 5 * count >= min(len(theme.rows), 500)
+    ]
+    name = stem = next(iter(common), ", ".join(theme.words[:2]) or "new class").capitalize()
+    taken, number = set(map(spelling_key, corpus.classes)), 1
+    while spelling_key(name) in taken:
+        name = f"{stem} {(number := number + 1)}"
+    examples = (mark(corpus.texts[row], corpus.target(row)) for row in theme.typical.tolist())
+    return Definition(
+        name,
+        f"About {', '.join(theme.words)}" if theme.words else "",
+        tuple(" ".join(text.split())[:_LONGEST_EXAMPLE] for text in examples),
+    )
 
 
 def split_theme(text_map: TextMap, theme: Theme, progress: Progress) -> list[Theme]:

@@ -4,6 +4,7 @@ from workbench.engine.base.arrays import Saved
 from workbench.engine.base.registry import Registry
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.learners.base import Learner, Parameters
+from workbench.engine.learners.codebook.learner import CodebookLearner
 from workbench.engine.learners.linear.multiclass_svm import MulticlassSVM
 from workbench.engine.learners.linear.nbsvm import NBSVM
 from workbench.engine.learners.linear.perceptron import Perceptron
@@ -32,6 +33,7 @@ LEARNERS: Registry[type[Learner]] = Registry(
         Tree,
         DecisionList,
         Majority,
+        CodebookLearner,
         CRF,
         StructuredPerceptron,
     ],

@@ -239,6 +239,8 @@ class Learner(Configurable, ABC):
     halves_binary_score: ClassVar[bool] = True
     # Whether it labels whole sentences, and its parameters are a `Chain`.
     tags_sentences: ClassVar[bool] = False
+    # Whether it is given a `CodebookDataset`, and so needs no labels. It learns every kind of label itself.
+    reads_codebook: ClassVar[bool] = False
     # Options and values for points in a plane, where its defaults for text would hide what there is to see.
     playground_options: ClassVar[tuple[tuple[str, Any], ...]] = ()
     # Its turn among the learners that tuning tries, lowest first. None leaves it out.

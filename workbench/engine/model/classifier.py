@@ -10,6 +10,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import Kind, OfKind
+from workbench.engine.corpus.labels.codebook import NO_CODEBOOK, Codebook
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Learner, Parameters
@@ -91,10 +92,13 @@ class ModelContents(OfKind):
     # What each column of its training table was used for.
     roles: Mapping[str, str] = field(default_factory=dict)
     multi_label: bool = False
+    codebook: Codebook = NO_CODEBOOK
 
     @classmethod
     def of(cls, corpus: Corpus, recipe: Recipe, tasks: Mapping[str, Classifier], learnt_from: str) -> Self:
-        return cls(recipe, tasks, corpus.kind, learnt_from, corpus.roles, corpus.multi_label)
+        classes = {name for task in tasks.values() for name in task.classes}
+        codebook = corpus.codebook.of_classes(classes & set(corpus.codebook.names))
+        return cls(recipe, tasks, corpus.kind, learnt_from, corpus.roles, corpus.multi_label, codebook)
 
     @cached_property
     def classes(self) -> list[str]:

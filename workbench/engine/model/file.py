@@ -8,6 +8,7 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.kinds import Kind
+from workbench.engine.corpus.labels.codebook import Codebook
 from workbench.engine.learners import parameters_from_saved
 from workbench.engine.learners.wrappers.per_label import LabelScores
 from workbench.engine.model.classifier import Calibration, Classifier, ModelContents
@@ -17,7 +18,7 @@ from workbench.engine.model.requirements import check_requirements, library_vers
 from workbench.engine.writing.archive import nested, read_archive, within, write_archive
 from workbench.engine.writing.strict_json import strict
 
-MODEL_VERSION = 2
+MODEL_VERSION = 3
 
 
 def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Progress) -> None:
@@ -55,6 +56,7 @@ def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Pro
         "multi_label": model.multi_label,
         "learnt_from": model.learnt_from,
         "roles": dict(model.roles),
+        "codebook": model.codebook.to_json(),
         "requires": requirements(model.recipe),
         "libraries": library_versions(model.recipe),
         "recipe": model.recipe.to_json(),
@@ -78,7 +80,10 @@ def read_contents(path: str | os.PathLike[str], progress: Progress) -> ModelCont
         several = bool(header.get("multi_label"))
         if any(isinstance(task.parameters, LabelScores) != several for task in tasks.values()):
             raise ValueError("parameters")
-        return ModelContents(recipe, tasks, header["kind"], str(header["learnt_from"]), roles, several)
+        codebook = Codebook.from_json(header.get("codebook", ()))
+        return ModelContents(
+            recipe, tasks, header["kind"], str(header["learnt_from"]), roles, several, codebook
+        )
 
 
 def _load_task(recipe: Recipe, saved: dict[str, Any], arrays: dict[str, Array]) -> Classifier:

@@ -83,7 +83,7 @@ class Recipe:
         """A learner that reads tokens or text takes only the options, such as the cleaning."""
         if not self.learner.uses_templates:
             return FeatureSettings((), "count", self.options)
-        return FeatureSettings(self.templates, self.weighting, self.options)
+        return FeatureSettings(self.templates, self.weighting, self.options, self.learner.reads_codebook)
 
     @property
     def preprocessor(self) -> type[Preprocessor]:

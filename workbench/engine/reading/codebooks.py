@@ -30,7 +30,7 @@ _HEADINGS = {
     "examples": ("examples", "example"),
     "word": ("word", "lemma", "target"),
 }
-_TITLE_ROWS = 10
+_TITLE_ROWS, _MOST_DROPPED = 10, 300
 _LONGEST_NAME = 120
 # Bytes. A larger file is a corpus that was given by mistake.
 _LARGEST = 5_000_000
@@ -40,19 +40,37 @@ _CURE = 'Give a table with a row for each class, and the columns "name" and "des
 _Row = tuple[str, Sequence[str]]
 
 
-def read_codebook(path: str | Path, progress: Progress, *, headed: bool = False) -> Codebook:
-    """With `headed`, only a table is taken, and only if its header could not be that of a corpus."""
-    location = Path(path).expanduser()
-    if not location.is_file():
-        raise WorkbenchError(f"There is no file {path} to read the codebook from. Check the path.")
-    source = file_source(location, Session(ReadOptions(header=0), progress, labelled=False))
-    is_table = source.suffix in TABLE_SUFFIXES
-    if source.size > _LARGEST or (headed and not is_table):
-        raise WorkbenchError(f"{source.name} is too large for a codebook, or is no table. {_CURE}")
-    if is_table:
-        return _from_rows(source.name, _rows(source), headed)
+def read_codebook(path: str | Path, progress: Progress) -> Codebook:
+    source = _source(path, progress)
+    if source.suffix in TABLE_SUFFIXES:
+        return _from_rows(source.name, _rows(source))
     text = document_text(source, source.suffix) if source.suffix in DOCUMENT_READERS else source.text()
     return parse_codebook(text, source.name)
+
+
+def dropped_codebook(path: str | Path, progress: Progress) -> Codebook | None:
+    """For a file that may as well be a corpus. It is a codebook only if it is a table with such a header."""
+    try:
+        source = _source(path, progress)
+        rows = _rows(source) if source.suffix in TABLE_SUFFIXES else []
+    except WorkbenchError:
+        return None
+    header, columns, body = _divided(rows)
+    only_names = [spelling_key(cell) for cell in header] == ["name"]
+    if not (only_names or (len(columns) > 1 and 0 < len(header) <= len(columns) + 1)):
+        return None
+    # A corpus may have the header "category,description" too, but then it has many rows for each class.
+    names = [cells[columns["name"]] for _, cells in body if any(cells[columns["name"] :][:1])]
+    return _from_rows(source.name, rows) if len(names) <= min(_MOST_DROPPED, 1.5 * len(set(names))) else None
+
+
+def _source(path: str | Path, progress: Progress) -> SourceFile:
+    if not (location := Path(path).expanduser()).is_file():
+        raise WorkbenchError(f"There is no file {path} to read the codebook from. Check the path.")
+    source = file_source(location, Session(ReadOptions(header=0), progress, labelled=False))
+    if source.size > _LARGEST:
+        raise WorkbenchError(f"{source.name} is too large to be a codebook. {_CURE}")
+    return source
 
 
 def parse_codebook(text: str, name: str = "The list") -> Codebook:
@@ -92,17 +110,17 @@ def _columns(cells: Sequence[str]) -> dict[str, int]:
     return found if "name" in found else {}
 
 
-def _from_rows(name: str, rows: list[_Row], headed: bool = False) -> Codebook:
-    # The header is the row that names most columns. A title may stand above it.
+def _divided(rows: list[_Row]) -> tuple[Sequence[str], dict[str, int], list[_Row]]:
+    """The header, the columns and the rest. The header names most columns, and a title may stand above it."""
     headers = [_columns(cells) for _, cells in rows[:_TITLE_ROWS]]
     start = max(range(len(headers)), key=lambda at: len(headers[at]), default=0)
-    if headers and (len(columns := headers[start]) > 1 or (columns and not start)):
-        header, rows = rows[start][1], rows[start + 1 :]
-    else:
-        columns, header = {"name": 0, "description": 1, "examples": 2}, ()
-    only_names = [spelling_key(cell) for cell in header] == ["name"]
-    if headed and not (only_names or (header and columns.keys() & {"description", "examples"})):
-        raise WorkbenchError(f"{name} has no header that says that it is a codebook. {_CURE}")
+    if headers and (len(headers[start]) > 1 or (headers[start] and not start)):
+        return rows[start][1], headers[start], rows[start + 1 :]
+    return (), {"name": 0, "description": 1, "examples": 2}, rows
+
+
+def _from_rows(name: str, given: list[_Row]) -> Codebook:
+    header, columns, rows = _divided(given)
 
     def definition(cells: Sequence[str]) -> Definition:
         own = {part: cells[at] for part, at in columns.items() if at < len(cells)}

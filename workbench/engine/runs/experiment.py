@@ -13,6 +13,7 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.memo import Memo
 from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
@@ -23,11 +24,13 @@ from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Dataset, Parameters
+from workbench.engine.learners.codebook.learner import UNLABELLED
 from workbench.engine.model.classifier import Classifier, ModelContents
 from workbench.engine.model.model import Model
 from workbench.engine.model.predicting import score_rows
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
+from workbench.engine.runs.codebook_data import Unlabelled, classes_of
 from workbench.engine.runs.fit import Watch, fit_task, make_dataset
 
 MODEL_BUDGET_BYTES = 300_000_000
@@ -55,6 +58,8 @@ class Experiment:
         self.corpus = corpus
         # That of the project, if there is one.
         self.seal: Seal | None = earlier.seal if earlier else None
+        # While Label is still computing vectors, the only unlabelled rows that a model waits for.
+        self.ready: Rows | None = earlier.ready if earlier else None
         same = earlier and all(
             getattr(corpus, name) is getattr(earlier.corpus, name) for name in _FEATURE_SOURCES
         )
@@ -95,7 +100,22 @@ class Experiment:
 
     def dataset(self, recipe: Recipe, rows: Rows, progress: Progress) -> tuple[Preprocessor, Dataset]:
         """A preprocessor fitted on some rows of one task, and those rows as training data."""
-        return make_dataset(self.cache, self.corpus, recipe, rows, progress)
+        task = self.corpus.tasks[rows[0]] if self.corpus.tasks and len(rows) else self.corpus.task_names[0]
+        others = self._unlabelled(recipe, rows, progress)
+        return make_dataset(
+            self.cache, self.corpus, recipe, rows, progress, others and others.of_task(self.corpus, task)
+        )
+
+    def _unlabelled(self, recipe: Recipe, rows: Rows, progress: Progress) -> Unlabelled | None:
+        if not recipe.learner.reads_codebook:
+            return None
+        return Unlabelled.beside(self.corpus, recipe, rows, self.seal, self.ready, progress.quiet())
+
+    def can_learn(self, recipe: Recipe, rows: Rows) -> bool:
+        """Whether these labelled rows give the learner two classes, with the codebook if it reads that."""
+        if recipe.learner.reads_codebook:
+            return len({*self.corpus.codebook.names, *self.corpus.classes_among(rows)[0]}) > 1
+        return len(np.unique(self.corpus.y[rows])) > 1
 
     def matrix(self, recipe: Recipe, rows: Rows, progress: Progress) -> tuple[FeatureSpace, Dataset]:
         """As `dataset`, for work that needs a matrix of named features."""
@@ -134,14 +154,19 @@ class Experiment:
 
         A `standalone` model keeps its training matrix for calibration, so that the corpus can be freed.
         """
-        if not len(rows):
-            raise WorkbenchError(
-                f"No document of {self.corpus.name} is left to learn from. Change the split."
-            )
-        shares = {task: own for task in self.corpus.task_names if len(own := self.task_rows(task, rows))}
+        corpus, others = self.corpus, self._unlabelled(recipe, rows, progress)
+        shares = {task: self.task_rows(task, rows) for task in corpus.task_names}
+        shares = {
+            task: own
+            for task, own in shares.items()
+            if len(own) or (others and classes_of(corpus, task, own))
+        }
+        if not shares:
+            raise WorkbenchError(_nothing_to_learn(corpus, recipe))
 
         def fit_one(task: str, progress: Progress) -> Classifier:
-            return fit_task(self.cache, self.corpus, recipe, shares[task], progress, watch, standalone)
+            own = others and others.of_task(corpus, task)
+            return fit_task(self.cache, corpus, recipe, shares[task], progress, watch, standalone, own)
 
         fitted = map_threads(fit_one, list(shares), progress, "Training word")
         return self._model(recipe, rows, dict(zip(shares, fitted, strict=True)))
@@ -157,6 +182,7 @@ class Experiment:
             recipe.seed,
             together,
             digest,
+            recipe.learner.reads_codebook and self.seal and self.seal.has_pool,
         )
         with self._lock:
             if watch is None and key in self._models:
@@ -176,6 +202,12 @@ class Experiment:
         total = len(self.corpus.labelled)
         which = f"all {total:,}" if len(rows) == total else f"{len(rows):,} of the {total:,}"
         learnt_from = f"{which} labelled documents of {self.corpus.name}"
+        if recipe.learner.reads_codebook:
+            read = sum(int(task.facts.get(UNLABELLED, 0)) for task in tasks.values())
+            sources = [f"a codebook of {counted(len(self.corpus.codebook), 'class')}"]
+            sources += [learnt_from] if len(rows) else []
+            sources += [f"{counted(read, 'unlabelled text')}"] if read else []
+            learnt_from = " and ".join(sources)
         return Model.of(self.corpus, recipe, tasks, learnt_from)
 
     def evaluate(self, model: ModelContents, rows: Rows, progress: Progress) -> Evaluation:
@@ -190,6 +222,14 @@ class Experiment:
             )
 
         return Evaluation.pooled(map_threads(score, split.pairs, progress, "Fold"))
+
+
+def _nothing_to_learn(corpus: Corpus, recipe: Recipe) -> str:
+    if recipe.learner.reads_codebook:
+        return 'The codebook does not say which target word each sense belongs to. Give it a column "word".'
+    if corpus.codebook and not len(corpus.learnable):
+        return f"{recipe.learner.name} needs labels, and there are none yet. Choose the learner codebook."
+    return f"No document of {corpus.name} is left to learn from. Change the split."
 
 
 def check_classes(corpus: Corpus) -> None:

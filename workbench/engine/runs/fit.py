@@ -26,14 +26,25 @@ from workbench.engine.model.classifier import Calibration, Classifier, Measured
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.calibration import Samples, measure
+from workbench.engine.runs.codebook_data import Unlabelled, codebook_dataset
 
 Watch = Callable[[Snapshot, Preprocessor, Dataset], None]
 
 
 def make_dataset(
-    cache: FeatureCache, corpus: Corpus, recipe: Recipe, rows: Rows, progress: Progress
+    cache: FeatureCache,
+    corpus: Corpus,
+    recipe: Recipe,
+    rows: Rows,
+    progress: Progress,
+    others: Unlabelled | None = None,
 ) -> tuple[Preprocessor, Dataset]:
-    """Features fitted on these rows alone, over the classes that occur in them."""
+    """Features fitted on these rows alone, over the classes that occur in them.
+
+    `others` is for the learner that reads a codebook, and only for that one.
+    """
+    if others:
+        return codebook_dataset(cache, corpus, recipe, rows, others, progress)
     classes, y = corpus.classes_among(rows)
     preprocessor, X = recipe.preprocessor.fit(cache, recipe.features, rows, strata_of(y), progress)
     dataset = Dataset(
@@ -67,9 +78,11 @@ def fit_task(
     progress: Progress,
     watch: Watch | None = None,
     standalone: bool = False,
+    others: Unlabelled | None = None,
 ) -> Classifier:
     """Fit one classifier. If it is `standalone`, it keeps no reference to the corpus or the cache."""
-    preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress.part(0, 0.4))
+    preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress.part(0, 0.4), others)
+    word = others.task if others else corpus.tasks[rows[0]] if corpus.tasks else ""
     if standalone and not corpus.tasks and not len(corpus.checks):
         cache.release()
     learner = scheme_for(corpus, recipe.decision).learner_for(dataset.classes, recipe.learner)
@@ -85,9 +98,11 @@ def fit_task(
 
     parameters = snapshot.parameters()
     if groups is None:
-        find = partial(_measure_afresh, cache, corpus, rows, replace(recipe, learner=settled), parameters)
+        find = partial(
+            _measure_afresh, cache, corpus, rows, replace(recipe, learner=settled), parameters, word, others
+        )
     else:
-        samples = _samples(cache, corpus, rows, preprocessor, parameters, progress)
+        samples = _samples(cache, corpus, word, rows, dataset.classes, preprocessor, parameters, progress)
         find = partial(measure, settled, preprocessor, replace(dataset, groups=groups.copy), samples)
     return Classifier(
         classes=dataset.classes,
@@ -95,7 +110,9 @@ def fit_task(
         preprocessor=preprocessor,
         parameters=parameters,
         calibration=Calibration(find, learner.probabilistic),
-        target_forms=_target_forms(corpus, rows) if corpus.has_senses else (),
+        target_forms=_target_forms(corpus, np.union1d(rows, others.rows) if others else rows)
+        if corpus.has_senses
+        else (),
         chosen=dict(snapshot.chosen),
         facts=dict(snapshot.facts),
         warnings=snapshot.warnings,
@@ -109,24 +126,27 @@ def _measure_afresh(
     rows: Rows,
     recipe: Recipe,
     parameters: Parameters,
+    task: str,
+    others: Unlabelled | None,
     progress: Progress,
 ) -> Measured:
     # Built again rather than kept: a matrix for every remembered model would fill the memory.
-    preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress.quiet())
-    samples = _samples(cache, corpus, rows, preprocessor, parameters, progress)
+    preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress.quiet(), others)
+    samples = _samples(cache, corpus, task, rows, dataset.classes, preprocessor, parameters, progress)
     return measure(recipe.learner, preprocessor, dataset, samples, progress)
 
 
 def _samples(
     cache: FeatureCache,
     corpus: Corpus,
+    task: str,
     rows: Rows,
+    classes: tuple[str, ...],
     preprocessor: Preprocessor,
     parameters: Parameters,
     progress: Progress,
 ) -> Samples:
-    classes, checks = corpus.classes_among(rows)[0], corpus.checks
-    checks = checks[corpus.in_task(corpus.tasks[rows[0]] if corpus.tasks else "", checks)]
+    checks = corpus.checks[corpus.in_task(task, corpus.checks)]
     scores = np.empty((0, len(classes)))
     if len(checks):
         scores = parameters.scores(preprocessor.transform(cache, checks, progress.quiet()))

@@ -16,6 +16,7 @@ from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.corpus.splitting.pool import wants_labels
 from workbench.engine.corpus.splitting.seal import Opening, Seal
 from workbench.engine.corpus.splitting.splits import Split
+from workbench.engine.model.codebook_recipe import with_codebook_learner
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.experiment import Experiment, check_classes
@@ -164,7 +165,11 @@ class Project:
 
     def relabel(self, change: Relabelling, description: str) -> None:
         change = self.with_pool_marked(change)
-        self.undo.append(self._way_back(change, description))
+        back, last = self._way_back(change, description), self.undo[-1] if self.undo else None
+        # A description is saved at every pause in the typing, and is still one step of Undo.
+        typing = change.codebook is not None and not (change.changes or self.redo or back.experiment)
+        if not (typing and last and last.relabelling and last.edit == description):
+            self.undo.append(back)
         self.redo.clear()
         self._switch(Experiment(change.applied(self.corpus), self.experiment))
 
@@ -203,11 +208,18 @@ class Project:
                 break
         return list(dict.fromkeys(row for some in reversed(changes) for row in some))
 
+    def _starts_from_codebook(self, edited: Corpus) -> bool:
+        """A first codebook is learnt from, unless most texts have labels and the user is past that stage."""
+        first = bool(edited.codebook) and not self.corpus.codebook and edited.has_standalone_texts
+        return first and self.seal.has_pool and 2 * len(edited.learnable) < len(edited)
+
     def _switch(self, experiment: Experiment) -> None:
         if experiment.corpus.kind != self.corpus.kind:
             self.recipe = self.recipe.with_templates(Recipe.default(experiment.corpus).templates)
         if self.recipe.learner.refusal(experiment.corpus):
             self.recipe = self.recipe.with_learner(Recipe.default(experiment.corpus).learner)
+        if self._starts_from_codebook(experiment.corpus):
+            self.recipe = with_codebook_learner(self.recipe, experiment.corpus)
         if experiment.corpus.order != self.corpus.order:
             self.recipe = self.recipe.with_settings({"order": experiment.corpus.order})
         if own := self.recipe.decision.own_thresholds():

@@ -224,7 +224,7 @@ def run_recipe(
         )
     warnings = [
         *split.warnings,
-        *class_warnings(experiment.corpus, pairs),
+        *class_warnings(experiment.corpus, pairs, recipe),
         *one_of_each_kind(note for some in notes for note in some),
         *_idle_bans(first[0]),
     ]
@@ -243,12 +243,14 @@ def run_recipe(
     )
 
 
-def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
-    """Name the classes that are too rare to be learnt or scored."""
+def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]], recipe: Recipe) -> list[str]:
+    """Name the classes that are too rare to be learnt or scored. One that a codebook teaches never is."""
+    taught = corpus.codebook.names if recipe.learner.reads_codebook else ()
     unseen = {
         class_id
         for train, held in pairs
         for class_id in np.flatnonzero((corpus.counts_in(held) > 0) & (corpus.counts_in(train) == 0)).tolist()
+        if corpus.classes[class_id] not in taught
     }
     # A class that only a test part has is named once, as unseen.
     learnt = {
@@ -256,7 +258,7 @@ def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
         for train, _ in pairs
         for class_id in np.flatnonzero(corpus.counts_in(train)).tolist()
     }
-    lone = [name for name, count in corpus.class_counts.items() if count == 1 and name in learnt]
+    lone = [name for name, count in corpus.class_counts.items() if count == 1 and name in learnt - {*taught}]
     warnings = (
         [f"Only one example of {quoted(lone, most=8)}: add more, or merge or drop the class."] if lone else []
     )

@@ -99,7 +99,10 @@ def _prepared(
     if recipe.decision.order:
         corpus = with_order(corpus, recipe.decision.order)
     if test is not None:
-        return against_test(corpus, test, progress, one_recipe=one_recipe)
+        experiment, split = against_test(corpus, test, progress, one_recipe=one_recipe)
+        # A project's random pool is not to be read as unlabelled texts.
+        experiment.seal = experiment_on(corpus).seal if recipe.learner.reads_codebook else None
+        return experiment, split
     experiment = experiment_on(corpus, one_recipe=one_recipe)
     experiment.check(recipe)
     return experiment, experiment.split(recipe, progress)

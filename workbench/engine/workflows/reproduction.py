@@ -50,6 +50,7 @@ class Reproduction:
     def of(cls, project: Project, record: RunRecord, saved_as: str | None = None) -> "Reproduction":
         """From the project's file if it has one; else from its sources, if they give the run's split."""
         as_read = record.run.experiment is project.as_read and record.run.corpus not in project.seal.overruled
+        as_read = as_read and not record.run.corpus.codebook
         at_hand = all(path.startswith(PREFIX) or os.path.exists(path) for path in project.sources)
         if saved_as is None and project.sources and at_hand and as_read:
             return cls(record.run, project.sources, project.reading)

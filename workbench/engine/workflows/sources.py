@@ -1,11 +1,13 @@
 """What a command was asked to read."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.reading.codebooks import read_codebook
 from workbench.engine.reading.read import ReadOptions
+from workbench.engine.workflows.codebooks import described
 from workbench.engine.workflows.project_corpus import open_corpus
 from workbench.engine.writing.exports import Destination
 from workbench.engine.writing.inputs import note_input
@@ -18,10 +20,11 @@ class Sources:
     paths: tuple[str, ...]
     options: ReadOptions
     test: str | None = None
+    codebook: str | None = None
 
     def check(self, out: Destination | None) -> None:
         """Refuse a destination that is named here, or that has been read."""
-        for path in filter(None, [*self.paths, self.test, self.options.key]):
+        for path in filter(None, [*self.paths, self.test, self.options.key, self.codebook]):
             note_input(os.path.expanduser(path))
         if out:
             out.check()
@@ -39,11 +42,14 @@ class Sources:
         `out` is checked before, and again once a folder's files and a project's sources are known.
         """
         self.check(out)
-        corpus = (
-            open_corpus(self.paths, self.options, progress, may_lack_labels=may_lack_labels)
-            if ready is None
-            else ready
-        )
+        if ready is not None:
+            corpus = ready
+        elif self.codebook:
+            codebook = read_codebook(self.codebook, progress)
+            options = replace(self.options, classes=codebook.names)
+            corpus = described(open_corpus(self.paths, options, progress, may_lack_labels=True), codebook)
+        else:
+            corpus = open_corpus(self.paths, self.options, progress, may_lack_labels=may_lack_labels)
         test = None if self.test is None else open_corpus([self.test], self.options, progress, like=corpus)
         self.check(out)
         return corpus, test

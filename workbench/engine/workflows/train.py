@@ -6,17 +6,16 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
-from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.run import class_warnings
-from workbench.engine.workflows.project_corpus import uncounted
+from workbench.engine.workflows.project_corpus import experiment_on, uncounted
 
 
 def train_model(corpus: Corpus, recipe: Recipe, progress: Progress) -> tuple[Model, list[str]]:
     """The model, which holds no reference to the corpus, and the warnings about it."""
-    experiment = Experiment(corpus, one_recipe=True)
+    experiment = experiment_on(corpus, one_recipe=True)
     experiment.check(recipe)
     model = experiment.fit(recipe, corpus.learnable, progress, standalone=True)
     notes = [note for task in model.tasks.values() for note in task.warnings]
     return model, one_of_each_kind(
-        [*class_warnings(corpus, [(corpus.learnable, NO_ROWS)]), *notes, *uncounted(corpus)]
+        [*class_warnings(corpus, [(corpus.learnable, NO_ROWS)], recipe), *notes, *uncounted(corpus)]
     )

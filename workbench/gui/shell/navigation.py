@@ -17,7 +17,7 @@ from workbench.gui.panels.welcome import Welcome
 from workbench.gui.panels.word_picker import WordPicker
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import settings
-from workbench.gui.tabs import HOME, LABELLING_HOME, TABS, WORKSPACES, Workspace
+from workbench.gui.tabs import HOME, LABELLING_HOME, LABELLING_START, TABS, WORKSPACES, Workspace
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import having, tab_bar
 from workbench.gui.widgets.layouts import boxed, column, grow, row, splitter
@@ -78,7 +78,10 @@ class Navigation(QWidget):
 
     def _show_home(self) -> None:
         project = self._state.project
-        self.show_tab(LABELLING_HOME if project and project.being_labelled else HOME)
+        if project and project.being_labelled:
+            self.show_tab(LABELLING_HOME if len(project.corpus.labelled) else LABELLING_START)
+        else:
+            self.show_tab(HOME)
 
     @property
     def workspace_name(self) -> str:

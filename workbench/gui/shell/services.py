@@ -23,6 +23,7 @@ from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.theme import Themes
 
 if TYPE_CHECKING:
+    from workbench.engine.corpus.labels.codebook import Codebook
     from workbench.engine.model.model import Model
     from workbench.gui.dialogs.manual import Manual
     from workbench.gui.shell.exporting import Exports
@@ -89,16 +90,24 @@ class Services:
     def labels_drops(self) -> bool:
         return self.applies and self.applying.source is not None
 
+    @property
+    def _takes_codebooks(self) -> bool:
+        corpus = self.state.corpus
+        return self.navigation.current == "codebook" and corpus is not None and corpus.has_standalone_texts
+
     def meaning(self, paths: Sequence[str]) -> str:
         """What dropping these would do. It goes by their names, since they are not yet the user's choice."""
         for kind, suffix in (SUFFIXES | {"template file": ".py", "lesson": LESSON_SUFFIX}).items():
             if any(path.lower().endswith(suffix) for path in paths):
                 return f"Drop to open this {kind}"
+        if self._takes_codebooks:
+            return "Drop a codebook to add it, or texts to open them"
         return f"Drop to label with {self.applying.name}" if self.labels_drops else "Drop to open as a corpus"
 
     def open(self, paths: Sequence[str]) -> None:
         """Open whatever was dropped, chosen or named on the command line. The first meaning that fits wins:
-        a template file; a lesson; a project; a model, with any texts; texts for Apply's model; a corpus."""
+        a template file; a lesson; a project; a model, with any texts; texts for Apply's model; a codebook,
+        if its tab is in view; a corpus."""
         if not paths:
             return
         kinds = [kind_of(path) for path in paths]
@@ -118,8 +127,21 @@ class Services:
             self.applying.open_model(models[0], [path for path in paths if path not in models])
         elif self.labels_drops and not paths[0].startswith(PREFIX):
             self.applying.label_files(paths)
+        elif self._takes_codebooks and len(paths) == 1 and Path(paths[0]).is_file():
+            self._open_codebook_or_corpus(paths[0])
         else:
             open_corpus(self.state, paths)
+
+    def _open_codebook_or_corpus(self, path: str) -> None:
+        from workbench.engine.reading.codebooks import dropped_codebook
+
+        def landed(codebook: "Codebook | None") -> None:
+            if codebook:
+                self.navigation.tab("codebook").take(codebook)
+            else:
+                open_corpus(self.state, [path])
+
+        self.state.jobs.start("open", "Opening", lambda progress: dropped_codebook(path, progress), landed)
 
     def _ask_to_run(self, path: str) -> None:
         text = f"{Path(path).name} is Python code. Using its templates runs it. Do you trust it?"

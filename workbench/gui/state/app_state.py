@@ -217,10 +217,13 @@ class AppState(QObject):
     def relabel(self, change: Relabelling, description: str, *, retrain: bool = False) -> None:
         """Give labels, as one step of Undo. It makes no run unless asked: there may be one every second."""
         if project := self.project:
+            recipe = project.recipe
             project.relabel(change, description)
             self.stepped.emit(journal.latest_step(project))
             self._split_soon.start()
             self.corpus_changed.emit()
+            if project.recipe != recipe:
+                self.recipe_changed.emit()
             if retrain:
                 self.draw_split()
                 self._retrain_if_live()

@@ -1,6 +1,7 @@
 """The model that retrains behind the labelling, shared by the tabs of the Label workspace."""
 
 from collections.abc import Collection, Hashable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,20 +11,23 @@ from workbench.engine.applying.returning import without_unreviewed
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.labels.codebook import Codebook, Definition
+from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
 from workbench.engine.features.templates.embedding import vector_template
 from workbench.engine.labelling.bulk import Harm, find_harm, use_up_checks
 from workbench.engine.labelling.estimate import Estimate
 from workbench.engine.labelling.session import LabellingSession
-from workbench.engine.labelling.text_map import TextMap, map_texts
+from workbench.engine.labelling.text_map import TextMap
 from workbench.engine.model.predictions import Predictions
+from workbench.engine.runs.codebook_data import vector_templates
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.storage.project_file import snapshot
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import EDIT_JOB, start_edit
 
 POOL_JOB, MAP_JOB, MODEL_JOB, CURVE_JOB = "reserve pool", "map texts", "label model", "label curve"
-HARM_JOB = "try removals"
+HARM_JOB, VECTORS_JOB = "try removals", "compute vectors"
 
 
 class LabellingState(QObject):
@@ -39,6 +43,9 @@ class LabellingState(QObject):
     split_wanted = Signal(str)
     # Rows to review, each with the label to suggest.
     review_wanted = Signal(object)
+    # To the Themes tab, some rows to find the themes of. To the Codebook tab, a class to show.
+    themes_wanted = Signal(object)
+    class_wanted = Signal(str)
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
@@ -50,6 +57,7 @@ class LabellingState(QObject):
         self._joined: set[str] = set()
         state.project_changed.connect(lambda: self._joined.clear())
         state.status_changed.connect(self.end_review, Qt.ConnectionType.QueuedConnection)
+        state.status_changed.connect(self._rest_elsewhere)
         self._forget()
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self.catch_up)
@@ -60,10 +68,13 @@ class LabellingState(QObject):
         self._follow_rows()
 
     def _forget(self) -> None:
-        for job in (POOL_JOB, MAP_JOB, MODEL_JOB, CURVE_JOB, HARM_JOB):
+        for job in (POOL_JOB, MAP_JOB, MODEL_JOB, CURVE_JOB, HARM_JOB, VECTORS_JOB):
             self.state.jobs.cancel(job)
         self.problem = ""
         self._harm: tuple[Experiment, Harm] | None = None
+        # What the vectors that are ready were computed with, and whether the user has stopped the rest.
+        self._embedded: Hashable = None
+        self.paused = False
         self._mapped: Hashable = None
         self._learnt: Hashable = None
 
@@ -96,6 +107,16 @@ class LabellingState(QObject):
         """A bulk action or a rule that lowers the estimate, as the labels stand now."""
         current = self._harm and self.session and self._harm[0] is self.session.project.experiment
         return self._harm[1] if current and self._harm else None
+
+    def set_codebook(self, codebook: Codebook, description: str) -> None:
+        """One step of Undo, which is on disk at once as a label is. `description` reads as in "Undo …"."""
+        if (corpus := self.state.corpus) is not None and codebook != corpus.codebook:
+            self.state.relabel(Relabelling({}, codebook=codebook), description)
+
+    def define(self, definition: Definition, description: str) -> None:
+        """Add a class to the codebook, or change the one that has this name."""
+        if (corpus := self.state.corpus) is not None:
+            self.set_codebook(corpus.codebook.with_definitions([definition]), description)
 
     def remove_harm(self) -> None:
         if (harm := self.harm) and self.session:
@@ -138,8 +159,10 @@ class LabellingState(QObject):
             waiting, self._review = self._review, None
             if waiting and waiting[0] is project.corpus.ids:
                 self.review_wanted.emit(waiting[1])
-            self._map(session)
-            self._train(session)
+            self._embed(session)
+            if session.ready is None or len(session.ready):
+                self._map(session)
+                self._train(session)
         elif not self._reserving:
             self._follow_rows()
 
@@ -176,16 +199,56 @@ class LabellingState(QObject):
         if not self._reserving:
             state.jobs.start(POOL_JOB, "Setting texts aside", work, landed)
 
+    def _embed(self, session: LabellingSession) -> None:
+        """Compute vectors a stage at a time. After each stage, the map and the model take in more texts."""
+        jobs, recipe = self.state.jobs, session.project.recipe
+        templates = vector_templates(recipe)
+        if (wanted := (tuple(templates), recipe.options.cleaning)) != self._embedded:
+            jobs.cancel(VECTORS_JOB)
+            self._embedded, self.paused = wanted, False
+            session.ready = NO_ROWS if templates and len(session.visible) else None
+        if session.ready is None or self.paused or jobs.running(VECTORS_JOB):
+            return
+
+        def landed(rows: Rows) -> None:
+            session.ready = rows if len(rows) < len(session.visible) else None
+            self.catch_up()
+
+        def stopped() -> None:
+            self.paused = True
+            self.model_changed.emit()
+
+        def failed(error: WorkbenchError) -> None:
+            stopped()
+            self._fail(error)
+
+        jobs.start(
+            VECTORS_JOB, "Reading the texts for meaning", session.embedding(), landed, failed, stopped=stopped
+        )
+
+    def resume(self) -> None:
+        self.paused, self.problem = False, ""
+        self.catch_up()
+        self.model_changed.emit()
+
+    def _rest_elsewhere(self) -> None:
+        """Vectors that only Label wants must not slow the other workspaces. Those that are done are kept."""
+        if not self.state.labelling:
+            self.state.jobs.cancel(VECTORS_JOB)
+
+    @property
+    def _stage(self) -> int | None:
+        return None if self.session is None or self.session.ready is None else len(self.session.ready)
+
     def _map(self, session: LabellingSession) -> None:
-        project, rows = session.project, session.visible
-        experiment, recipe = project.experiment, project.recipe
-        wanted = (recipe.options, recipe.template(vector_template(project.corpus).name))
-        if wanted == self._mapped or not len(rows):
+        recipe, make = session.project.recipe, session.mapping()
+        wanted = (recipe.options, recipe.template(vector_template(session.corpus).name), self._stage)
+        if wanted == self._mapped or not len(session.visible):
             return
 
         def work(progress: Progress) -> TextMap:
             self.state.warm_up.wait(progress)
-            return map_texts(experiment.cache, experiment.corpus, recipe, rows, progress)
+            return make(progress)
 
         def landed(text_map: TextMap) -> None:
             session.text_map = text_map
@@ -206,10 +269,11 @@ class LabellingState(QObject):
         self.map_changed.emit()
 
     def _train(self, session: LabellingSession) -> None:
-        """Training that is under way runs to its end, or quick labelling would never see a new model."""
+        """A further label does not stop the training, or quick labelling would never see a new model."""
         jobs, experiment, recipe = self.state.jobs, session.project.experiment, session.project.recipe
-        other_recipe = isinstance(self._learnt, tuple) and self._learnt[1] != recipe
-        if self._learnt == (experiment, recipe) or (jobs.running(MODEL_JOB) and not other_recipe):
+        wanted = (experiment, self._stage, recipe, experiment.corpus.codebook)
+        outdated = isinstance(self._learnt, tuple) and self._learnt[2:] != wanted[2:]
+        if self._learnt == wanted or (jobs.running(MODEL_JOB) and not outdated):
             return
         train = session.training()
 
@@ -229,13 +293,15 @@ class LabellingState(QObject):
         def measured(curve: list[Estimate]) -> None:
             session.curve = curve
             self.curve_changed.emit()
-            work = partial(find_harm, snapshot(session.project), session.visible)
+            project = replace(snapshot(session.project), experiment=session.experiment)
+            work = partial(find_harm, project, session.visible)
             jobs.start(HARM_JOB, "", work, harmed, lambda _: None, silent=True)
 
         def harmed(harm: Harm | None) -> None:
             self._harm = (experiment, harm) if harm else None
             self.curve_changed.emit()
 
-        self._learnt = (experiment, recipe)
+        self._learnt = wanted
         jobs.cancel(HARM_JOB)
-        jobs.start(MODEL_JOB, "Learning from your labels", work, landed, self._fail, stopped=self._stopped)
+        title = "Learning from your " + ("codebook" if recipe.learner.reads_codebook else "labels")
+        jobs.start(MODEL_JOB, title, work, landed, self._fail, stopped=self._stopped)

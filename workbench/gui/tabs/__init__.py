@@ -42,8 +42,9 @@ WORKSPACES = (
     ),
     Workspace(
         "label",
-        "Label texts: one by one, by theme or by rule.",
+        "Describe your classes, and label texts: one by one, by theme or by rule.",
         (
+            Tab("codebook", "Codebook", "label.codebook.tab:CodebookTab"),
             Tab("one_by_one", "One by one", "label.one_by_one:OneByOneTab", "Ctrl+0"),
             Tab("themes", "Themes", "label.themes:ThemesTab"),
             Tab("rules", "Rules", "label.rules:RulesTab"),
@@ -93,4 +94,5 @@ WORKSPACES = (
 )
 TABS = {tab.name: tab for workspace in WORKSPACES for tab in workspace.tabs}
 HOME = "overview"
-LABELLING_HOME = "one_by_one"
+# Where labelling starts, and where it goes on once there are labels.
+LABELLING_START, LABELLING_HOME = "codebook", "one_by_one"

@@ -1,14 +1,12 @@
 """How well two coders agree, and settling where they do not."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
-from workbench.gui.widgets.cells import labels_cell
-from workbench.engine.evaluation.agreement import ClassAgreement
 import math
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QSpinBox, QTabBar
 
 from workbench.engine.applying.returning import labels_by_row, read_returned
@@ -19,7 +17,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.corpus.splitting.splits import NO_ROWS
-from workbench.engine.evaluation.agreement import Agreement
+from workbench.engine.evaluation.agreement import Agreement, ClassAgreement
 from workbench.engine.labelling.coders import (
     Coding,
     coder_columns,
@@ -35,7 +33,7 @@ from workbench.gui.state.edits import start_edit
 from workbench.gui.views.document_view import DocumentView
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Choice, Note, button, having, label, literal
-from workbench.gui.widgets.cells import Column, Row, Value, count_cell, in_context
+from workbench.gui.widgets.cells import Column, Row, Value, count_cell, in_context, labels_cell
 from workbench.gui.widgets.label_box import LabelBox
 from workbench.gui.widgets.layouts import Card, column, grow, row
 from workbench.gui.widgets.table import Table
@@ -90,7 +88,12 @@ class CodersTab(RunView):
         )
         settling = row(label("Settle it as"), *self.takes, self.other, None)
         right = Card(
-            "Disagreements", grow(self.differences, 2), grow(self.reader), settling, label(_KEYS, "muted"), controls=[self.more]
+            "Disagreements",
+            grow(self.differences, 2),
+            grow(self.reader),
+            settling,
+            label(_KEYS, "muted"),
+            controls=[self.more],
         )
         self.setLayout(column(grow(top, 2), grow(row(grow(left, 2), grow(right, 3), spacing=6), 5)))
         for key, act in (("1", self.takes[0].click), ("2", self.takes[1].click), ("/", self.other.setFocus)):

@@ -90,6 +90,9 @@ def answer_all(learner: Learner, dataset: Dataset, progress: Progress) -> Iterat
             f"{questions:,} labels by {dataset.width:,} features need about {3 * needed / 1e9:.1f} GB. "
             "Raise min-count, set select, switch off a template, or drop the rarest labels."
         )
+    if learner.reads_codebook:
+        yield from learner.fit(dataset, progress)
+        return
     if not learner.shares_a_pass(dataset.numeric):
         lasts = map_threads(partial(_answer_one, learner, dataset), range(questions), progress, "Label")
         parts = [last.parameters() for last in lasts]

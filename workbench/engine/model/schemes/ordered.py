@@ -34,7 +34,7 @@ class Ordered(SingleLabel):
             raise WorkbenchError(
                 f"{chosen.name} cannot use an order of the classes. Clear it, or choose svm."
             )
-        return Ordinal(chosen, self.decision.order)
+        return chosen if chosen.reads_codebook else Ordinal(chosen, self.decision.order)
 
     def telling_classes(self, classes: Sequence[str]) -> dict[str, str]:
         present = [name for name in self.decision.order if name in classes]

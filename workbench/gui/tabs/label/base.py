@@ -1,4 +1,4 @@
-"""What the three tabs share: the model behind them, and the column that says how good it is."""
+"""What the tabs share: the model behind them, and the column that says how good it is."""
 
 from collections.abc import Callable
 
@@ -14,10 +14,11 @@ from workbench.gui.widgets.layouts import grow, row
 
 
 class LabelTab(QWidget):
-    def __init__(self, state: AppState) -> None:
+    def __init__(self, state: AppState, beside: QWidget | None = None) -> None:
+        """`beside` stands in the right column, in place of the table of classes."""
         super().__init__()
         self.state, self.labelling = state, state.part(LabellingState)
-        self.estimate = EstimatePanel(state)
+        self.estimate = EstimatePanel(state, beside)
 
     def lay_out(self, main: QLayout) -> None:
         self.setLayout(row(grow(main), self.estimate, spacing=6))

@@ -1,6 +1,6 @@
 """The classes as buttons with number keys, and the line in which one is found or named by typing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, Signal
@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QListView, QPushButton, QSizePolicy, QWidget
 
 from workbench.engine.corpus.labels.classes import spelling_key, tidy
+from workbench.engine.corpus.labels.codebook import Codebook
 from workbench.gui.widgets.basic import button, having, label, literal, set_role, tip
 from workbench.gui.widgets.layouts import column
 from workbench.gui.widgets.swatches import swatch
@@ -42,7 +43,7 @@ class ClassKeys(QWidget):
         names: Sequence[str],
         suggested: Sequence[str],
         palette: Sequence[str],
-        about: Mapping[str, str],
+        codebook: Codebook,
         mark: str = "(Enter)",
     ) -> None:
         self.names, self._suggested, self._mark = list(names[:KEYS]), suggested, mark
@@ -50,7 +51,7 @@ class ClassKeys(QWidget):
             made.setVisible(at < len(self.names))
         for name, made in zip(self.names, self.buttons, strict=False):
             made.setIcon(swatch(style_of(name, palette)))
-            made.setToolTip(tip(f"{name}\n{about.get(name, '')}".strip()))
+            made.setToolTip(tip(f"{name}\n{codebook[name].description}".strip()))
             made.setAccessibleName(name)
             set_role(made, "suggested" if name in suggested else "class")
         self._write()

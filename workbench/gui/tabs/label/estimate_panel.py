@@ -10,6 +10,7 @@ from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.pool import checking_order
 from workbench.engine.corpus.splitting.splits import HANDFUL
@@ -17,14 +18,15 @@ from workbench.engine.features.templates.embedding import vector_template
 from workbench.engine.labelling.bulk import FRESH_CHECKS, needs_fresh_checks
 from workbench.engine.labelling.estimate import CHECKS_AT_ONCE, Estimate, skipped_checks, verdict
 from workbench.engine.labelling.suggestions import rest_labelled
+from workbench.engine.model.codebook_recipe import with_meaning, without_meaning
 from workbench.gui.dialogs.classes import ClassesDialog
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_relabelling
 from workbench.gui.state.labelling import LabellingState
-from workbench.gui.widgets.basic import Note, button, delayed, having, label, literal, tip
+from workbench.gui.widgets.basic import Note, button, delayed, having, label, literal, set_role, tip
 from workbench.gui.widgets.cells import Column, Value, count_cell
-from workbench.gui.widgets.layouts import Card, column, grow, row
+from workbench.gui.widgets.layouts import Card, boxed, column, grow, row
 from workbench.gui.widgets.swatches import swatch
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import fix_width
@@ -37,19 +39,23 @@ _GAIN = "They know words that you have not labelled yet, and can halve the label
 
 def classes_in_order(corpus: Corpus) -> list[str]:
     """As they first appeared, so that a class keeps its number key."""
-    return [name for name in dict.fromkeys((*corpus.order, *corpus.palette)) if name in corpus.class_counts]
+    return [*corpus.full_codebook.names, *([NONE] if NONE in corpus.class_counts else [])]
 
 
 class EstimatePanel(QWidget):
-    def __init__(self, state: AppState) -> None:
+    def __init__(self, state: AppState, beside: QWidget | None = None) -> None:
         super().__init__()
         self._state, self._labelling = state, state.part(LabellingState)
         self._names: list[str] = []
         self.vectors = having(QCheckBox("Use meaning (pretrained vectors)"), objectName="use-vectors")
         self.vectors.clicked.connect(self._use_vectors)
         self.lacking = Note()
-        self.rest = button("Label the rest with the model", self._ask_about_rest, "primary")
-        self.setLayout(column(self._quality(), grow(self._classes()), self.vectors, self.lacking, self.rest))
+        self.rest = button("Label the rest with the model", self._ask_about_rest)
+        self.coverage, self.resume = Note(), button("Read the rest", self._labelling.resume, "link")
+        middle = boxed(column(classes := self._classes(), *([beside] if beside else [])))
+        classes.setVisible(beside is None)
+        below = (self.vectors, self.lacking, self.coverage, self.resume, self.rest)
+        self.setLayout(column(self._quality(), grow(middle), *below))
         fix_width(self, _WIDTH)
         # After the next text is on the screen.
         self._soon = delayed(self, 0, self._show)
@@ -110,6 +116,19 @@ class EstimatePanel(QWidget):
         self.lacking.setVisible(bool(missing))
         self.lacking.setText("This works on words. The embeddings extra can halve the labels needed.")
         self.lacking.setToolTip(tip(f"Using pretrained vectors {missing}. {_GAIN}"))
+        ready = session.ready if (session := self._labelling.session) else None
+        self.coverage.setVisible(ready is not None)
+        self.resume.setVisible(ready is not None and self._labelling.paused)
+        if ready is not None:
+            self.coverage.setText(
+                f"So far the model has read {len(ready):,} of {len(self._labelling.visible):,} texts."
+            )
+        # One button leads at a time: first the check, and then labelling the rest.
+        measurable = (
+            self._labelling.predictions is not None and not self._labelling.curve and self.check.isEnabled()
+        )
+        set_role(self.check, "primary" if measurable else "")
+        set_role(self.rest, "primary" if self._labelling.curve else "")
         unlabelled = len(corpus) - len(corpus.labelled) + len(corpus.labelled_by(origins.MODEL))
         self.rest.setEnabled(self._labelling.predictions is not None and unlabelled > 0)
 
@@ -134,8 +153,8 @@ class EstimatePanel(QWidget):
         self.curve.setVisible(len(curve) > 1 and not harm)
         self.verdict.setVisible(bool(curve) and not harm)
         if not curve:
-            self.figure.setText("?")
-            self.interval.setText("not measured yet")
+            self.figure.setText("Not checked yet")
+            self.interval.clear()
             self.how.setText(self._why_unmeasured(len(pool), len(checked)))
             return
         if curve is not self._drawn:
@@ -154,10 +173,13 @@ class EstimatePanel(QWidget):
         spent = self._state.project and needs_fresh_checks(self._state.project.experiment)
         self.verdict.setText(FRESH_CHECKS if spent else verdict(curve))
 
-    @staticmethod
-    def _why_unmeasured(pool: int, checked: int) -> str:
+    def _why_unmeasured(self, pool: int, checked: int) -> str:
+        found = self._labelling.predictions
         if checked:
-            return "Your checks will measure the model once it has labels of two classes to learn from."
+            return "Your checks will measure the model once it has two classes to learn from."
+        if pool and found and not len(found.corpus.learnable):
+            count = min(pool, CHECKS_AT_ONCE)
+            return f"It has only your descriptions. Label {count} random texts to see how often it is right."
         if pool:
             return f"Only labels given blind can tell. {pool:,} random texts are set aside for that."
         return "Too few texts lack a label to set some aside. The Train workspace has the score."
@@ -165,12 +187,12 @@ class EstimatePanel(QWidget):
     def _show_classes(self, corpus: Corpus) -> None:
         predictions, names = self._labelling.predictions, classes_in_order(corpus)
         guessed = predictions.counts() if predictions else {}
-        scale = len(corpus) / max(len(self._labelling.visible), 1)
+        scale = len(corpus) / max(len(predictions or ()), 1)
         own = corpus.labelled_by(*origins.BY_PEOPLE)
         counts = dict(zip(corpus.classes, corpus.counts_in(own).tolist(), strict=True))
 
         def in_all(line: int) -> Value:
-            count = round(float(f"{scale * guessed.get(names[line], 0):.2g}"))
+            count = round(scale * guessed.get(names[line], 0))
             return Value(f"{count:,}" if guessed else "", count)
 
         columns = [
@@ -178,7 +200,7 @@ class EstimatePanel(QWidget):
                 "class",
                 lambda line: Value(names[line], icon=swatch(corpus.palette.index(names[line]))),
                 stretch=True,
-                tooltip=lambda line: f"{names[line]}\n{corpus.descriptions.get(names[line], '')}".strip(),
+                tooltip=lambda line: f"{names[line]}\n{corpus.codebook[names[line]].description}".strip(),
             ),
             Column(
                 "yours", lambda line: count_cell(counts[names[line]]), 52, help="Labels that a person gave."
@@ -216,12 +238,7 @@ class EstimatePanel(QWidget):
 
     def _use_vectors(self, on: bool) -> None:
         if corpus := self._state.corpus:
-            template = vector_template(corpus)
-            self._state.change_recipe(
-                lambda old: (
-                    old.with_templates([*old.templates, template]) if on else old.without(template.name)
-                )
-            )
+            self._state.change_recipe(lambda old: with_meaning(old, corpus) if on else without_meaning(old))
 
     def _ask_about_rest(self) -> None:
         if (project := self._state.project) is None:

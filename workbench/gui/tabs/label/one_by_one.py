@@ -24,6 +24,7 @@ from workbench.gui.tabs.label.base import LabelTab
 from workbench.gui.tabs.label.class_keys import KEYS, ClassFinder, ClassKeys
 from workbench.gui.tabs.label.estimate_panel import classes_in_order
 from workbench.gui.tabs.label.recent import RecentLabels
+from workbench.gui.tabs.label.reference import Reference
 from workbench.gui.tabs.label.strategy_bar import StrategyBar
 from workbench.gui.tabs.label.text_card import TextCard
 from workbench.gui.widgets.basic import ElidedLabel, button
@@ -32,6 +33,8 @@ from workbench.gui.widgets.wording import with_controls
 
 ORDER_JOB, SHADE_JOB = "order texts", "shade text"
 _Key = Qt.Key
+# Characters in a text, and the labelled texts that are shown beside it.
+_SHORT_TEXT, _NEAREST = 200, 5
 
 
 class OneByOneTab(LabelTab):
@@ -41,6 +44,7 @@ class OneByOneTab(LabelTab):
         self.setAccessibleName("Label the text by its keys")
         self.bar, self.card, self.keys, self.finder = StrategyBar(), TextCard(), ClassKeys(), ClassFinder()
         self.recent = RecentLabels(state)
+        self.reference = Reference(partial(state.tab_wanted.emit, "codebook"))
         self._keyed: dict[int, Callable[[], object]] = {
             _Key.Key_Space: self._move(LabellingSession.skip),
             _Key.Key_Right: self._move(LabellingSession.skip),
@@ -79,7 +83,8 @@ class OneByOneTab(LabelTab):
             self.links[title] = button(title, self._keyed[key], "link")
             self.links[title].setFocusPolicy(Qt.FocusPolicy.NoFocus)
         links = row(*self.links.values(), None, spacing=16)
-        self.lay_out(column(self.bar, line, grow(self.card), self.keys, self.finder, links, self.recent))
+        self._middle = column(self.card, self.reference)
+        self.lay_out(column(self.bar, line, grow(self._middle), self.keys, self.finder, links, self.recent))
 
     def _connect(self) -> None:
         self.keys.chosen.connect(self._choose)
@@ -126,6 +131,12 @@ class OneByOneTab(LabelTab):
         self.state.jobs.cancel(ORDER_JOB)
         self.bar.show_strategy(self.labelling.session.strategy.name if self.labelling.session else "useful")
         self._stop_typing()
+        texts = self.state.corpus.texts if self.state.corpus else ()
+        sample = texts[:: len(texts) // 200 + 1]
+        # Short texts leave most of the room to the descriptions.
+        is_long = sum(map(len, sample)) > _SHORT_TEXT * len(sample)
+        for at, share in enumerate((2, 1) if is_long else (2, 3)):
+            self._middle.setStretch(at, share)
         self._rank()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -165,7 +176,8 @@ class OneByOneTab(LabelTab):
             self.state.jobs.start(ORDER_JOB, title, work, ranked, self._refused, stopped=self._show)
         elif anew:
             self.state.jobs.cancel(ORDER_JOB)
-        if self.row is None:
+        # A text that came into view before there was a model gets its suggestion now.
+        if self.row is None or not self.suggestion:
             self._show()
 
     def _ranked(self, session: LabellingSession, order: Rows) -> None:
@@ -188,9 +200,10 @@ class OneByOneTab(LabelTab):
         self.labelling.end_review()
         for title, link in self.links.items():
             link.setEnabled(bool(session and session.behind) if "back" in title else at is not None)
+        self.reference.setVisible(at is not None)
         if session is None or at is None:
             self.suggestion = ""
-            self.keys.offer([], (), (), {})
+            self.keys.offer([], (), (), corpus.codebook)
             self.card.say(self._why_no_text(session))
             return
         blind, found, own = session.is_blind(at), session.predictions, corpus.written(at)
@@ -201,7 +214,9 @@ class OneByOneTab(LabelTab):
         self.card.show_row(corpus, at, note, blind=blind)
         chosen, mark = corpus.answers_in(self.suggestion), "(Enter)" if scheme_for(corpus).exclusive else "✓"
         names = session.shortlist(at, classes_in_order(corpus), chosen, KEYS)
-        self.keys.offer(names, chosen, corpus.palette, corpus.descriptions, mark)
+        self.keys.offer(names, chosen, corpus.palette, corpus.codebook, mark)
+        every = list(dict.fromkeys([*names, *session.classes_for(at, classes_in_order(corpus))]))
+        self.reference.show_for(corpus, every, session.nearest_labelled(at, _NEAREST), blind=blind)
         if found and not blind and self.suggestion == SUGGESTIONS["model"].suggest(session.data, at):
             work = partial(weigh, found.model, corpus.take([at]))
             shade = partial(self.card.shade, palette=corpus.palette)
@@ -216,9 +231,7 @@ class OneByOneTab(LabelTab):
         elif found:
             message = f"Found {counted(len(order), 'text')}, of which {left:,} lack your label."
         elif not corpus.classes:
-            message = (
-                "Read the text, press N and name its class. Or look at Themes first, to find the classes."
-            )
+            message = "Read the text, press N and name its class. Or start in the Codebook or in Themes."
         elif not scheme_for(corpus).exclusive:
             message = "Numbers tick and untick labels. Enter gives those that are ticked, and 0 gives none."
         elif len(corpus.classes) == 1:

@@ -50,7 +50,8 @@ class Rounds(Card):
         project, visible = self._state.project, self._labelling.visible
         if project is None or not self.isVisible():
             return
-        experiment, recipe, corpus = project.experiment, project.recipe, project.corpus
+        session, recipe, corpus = self._labelling.session, project.recipe, project.corpus
+        experiment = session.experiment if session else project.experiment
         self.discourse.fill([("(no field)", ""), *((name, name) for name in corpus.fields)])
         self._one_sense.setText("One sense for each" if corpus.has_senses else "One class for each")
         for widget in (self._one_sense, self.discourse):
@@ -81,8 +82,8 @@ class Rounds(Card):
         self.table.scrollToBottom()
 
     def _run(self) -> None:
-        if project := self._state.project:
-            experiment, recipe = project.experiment, project.recipe
+        if (project := self._state.project) and (session := self._labelling.session):
+            experiment, recipe = session.experiment, project.recipe
             visible, field = self._labelling.visible, self.discourse.currentData()
             start_relabelling(
                 self._state,

@@ -7,10 +7,11 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSpinBox
 
+from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.labelling.queue import open_rows
 from workbench.engine.labelling.text_map import TextMap
-from workbench.engine.labelling.themes import Theme, find_themes, split_theme, usual_count
+from workbench.engine.labelling.themes import Theme, as_definition, find_themes, split_theme, usual_count
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.label.base import LabelTab
 from workbench.gui.widgets.basic import Note, button, having, label
@@ -31,14 +32,21 @@ class ThemesTab(LabelTab):
         )
         self.table, self.texts, self.caption = Table("Themes"), Table("Texts of the theme"), Note()
         self.split = button("Split it in two", self._split)
-        self.label_all = button("Label it whole…", self._label, "primary")
-        how_many = (label("How many", "muted"), self.count)
+        self.label_all = button("Label it whole…", self._label)
+        self.make_class = button("Make it a class", self._make_class, "primary", "Add it to the codebook.")
+        self.again = button("Group all the texts", self._start_afresh, "link")
+        # The rows that are grouped, if those are not all.
+        self._within: Rows | None = None
+        how_many = (self.again, label("How many", "muted"), self.count)
         found = Card("Themes", self.caption, grow(self.table), controls=how_many)
-        chosen = Card("The chosen theme", grow(self.texts), controls=[self.split, self.label_all])
+        chosen = Card(
+            "The chosen theme", grow(self.texts), controls=[self.split, self.label_all, self.make_class]
+        )
         self.lay_out(column(found, chosen))
         self.count.valueChanged.connect(self._find)
         self.table.chosen.connect(self._show_theme)
-        self.labelling.reset.connect(self._follow_map)
+        self.labelling.reset.connect(self._start_afresh)
+        self.labelling.themes_wanted.connect(self._start_afresh)
         self.labelling.map_changed.connect(self._follow_map)
         state.corpus_changed.connect(self.table.refresh)
         state.corpus_changed.connect(self._show_theme)
@@ -47,9 +55,22 @@ class ThemesTab(LabelTab):
         super().showEvent(event)
         self._follow_map()
 
+    def _start_afresh(self, within: Rows | None = None) -> None:
+        self._within, self._made_from = within, None
+        self._follow_map()
+
     def _follow_map(self) -> None:
-        text_map = self.labelling.text_map
-        if text_map is not None and text_map is self._made_from:
+        text_map, before = self.labelling.text_map, self._made_from
+        # A map that only takes in more texts must not change the themes while they are being read.
+        grown = (
+            text_map
+            and before
+            and text_map.pretrained
+            and before.pretrained
+            and len(text_map.rows) > len(before.rows)
+        )
+        self.again.setVisible(bool(grown) or self._within is not None)
+        if text_map is not None and (text_map is before or (grown and self.isVisible())):
             return
         self.state.jobs.cancel(JOB)
         self._made_from = None
@@ -59,13 +80,14 @@ class ThemesTab(LabelTab):
         )
         if text_map is not None and self.isVisible():
             with QSignalBlocker(self.count):
-                self.count.setValue(usual_count(len(text_map.rows)))
+                self.count.setValue(usual_count(len(text_map.rows if self._within is None else self._within)))
             self._find()
 
     def _find(self) -> None:
         if (text_map := self.labelling.text_map) is not None:
-            count, self._made_from = self.count.value(), text_map
-            self._start(lambda progress: find_themes(text_map, count, progress), 0)
+            count, within, self._made_from = self.count.value(), self._within, text_map
+            self.again.setVisible(within is not None)
+            self._start(lambda progress: find_themes(text_map, count, progress, within), 0)
 
     def _start(self, work: Callable[[Progress], list[Theme]], line: int) -> None:
         self.state.jobs.start(
@@ -85,8 +107,13 @@ class ThemesTab(LabelTab):
     def _show(self, themes: list[Theme], line: int = 0) -> None:
         self.themes = themes
         by = "meaning" if self._made_from and self._made_from.pretrained else "the words that they share"
+        grouped, which = sum(len(theme.rows) for theme in themes), "Texts"
+        if self._within is not None:
+            which = "The texts that fit none of your classes,"
+        elif 0 < grouped < len(self.labelling.visible):
+            which = f"The first {grouped:,} texts to be read,"
         self.caption.setText(
-            f"Texts grouped by {by}. A theme is a hint at a class: read some before you trust it."
+            f"{which} grouped by {by}. A theme is a hint at a class: read some before you trust it."
         )
         columns = [
             Column("texts", lambda at: count_cell(len(themes[at].rows)), 60, align=LEFT),
@@ -108,6 +135,7 @@ class ThemesTab(LabelTab):
         corpus, line = self.state.corpus, self.table.current
         theme = self.themes[line] if line is not None and self.labelling.text_map else None
         self.split.setEnabled(theme is not None and len(theme.rows) > 1)
+        self.make_class.setEnabled(theme is not None)
         self.label_all.setEnabled(bool(corpus and theme and len(open_rows(corpus, theme.rows))))
         if corpus is None or theme is None:
             self.texts.clear()
@@ -119,6 +147,13 @@ class ThemesTab(LabelTab):
             for at, why in shown.items()
         ]
         self.texts.show_rows(("shown as", "text", "label"), rows, (1,))
+
+    def _make_class(self) -> None:
+        if (corpus := self.state.corpus) is not None and (line := self.table.current) is not None:
+            made = as_definition(self.themes[line], corpus)
+            self.labelling.define(made, f"add the class {made.name:.30}")
+            self.state.tab_wanted.emit("codebook")
+            self.labelling.class_wanted.emit(made.name)
 
     def _label(self) -> None:
         if (corpus := self.state.corpus) is not None and (line := self.table.current) is not None:

@@ -1,0 +1,123 @@
+"""What a codebook does to the texts: which each class takes, which classes collide, and what fits none."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.labels.origins import BY_PEOPLE
+from workbench.engine.corpus.splitting.splits import NO_ROWS
+from workbench.engine.features.cache import FeatureCache
+from workbench.engine.labelling.text_map import TextMap
+from workbench.engine.model.predictions import Predictions
+from workbench.engine.runs.codebook_data import as_documents, unit_vectors, vector_templates
+
+TYPICAL = 8
+# Two classes compete for a text if the second is more than half as likely as the first.
+_CLOSE = np.log(2)
+# A text fits no class if it is less than this share as like any description as the best tenth of texts are.
+_POOR_FIT = 0.45
+# It does fit if its cosine with an example or a labelled text is above this.
+_ALIKE = 0.6
+_MOST_COMPARED = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Overlap:
+    """Two classes, and the unlabelled texts that the model could give to either, the closest call first."""
+
+    classes: tuple[str, str]
+    rows: Rows
+
+    def other_than(self, name: str) -> str:
+        return self.classes[self.classes[0] == name]
+
+
+@dataclass(frozen=True, eq=False)
+class CodebookEffect:
+    """These are the model's guesses, for showing. They are never stored as labels, and give no score."""
+
+    # How many texts of the corpus each scored text stands for.
+    scale: float
+    counts: Mapping[str, int]
+    typical: Mapping[str, Rows]
+    # The largest first.
+    overlaps: list[Overlap]
+    # The worst fit first.
+    misfits: Rows
+
+    def in_all(self, count: int) -> int:
+        return round(count * self.scale)
+
+    def overlaps_of(self, name: str) -> list[Overlap]:
+        return [each for each in self.overlaps if name in each.classes]
+
+
+def codebook_effect(found: Predictions, text_map: TextMap | None, progress: Progress) -> CodebookEffect:
+    corpus, classes = found.corpus, found.model.classes
+    filled = np.array([bool(corpus.texts[row].strip()) for row in found.rows.tolist()], bool)
+    free = filled & (found.predicted >= 0) & ~np.isin(found.rows, corpus.labelled_by(*BY_PEOPLE))
+    typical = {}
+    for class_id, name in enumerate(classes):
+        progress.check()
+        own = np.flatnonzero(filled & (found.predicted == class_id))
+        typical[name] = _typical(found, own, class_id, text_map)
+    misfits = _misfits(found, found.rows[free], text_map, progress)
+    overlaps = _overlaps(found, np.flatnonzero(free & ~np.isin(found.rows, misfits)))
+    return CodebookEffect(len(corpus) / max(len(found), 1), found.counts(), typical, overlaps, misfits)
+
+
+def _typical(found: Predictions, positions: Array, class_id: int, text_map: TextMap | None) -> Rows:
+    """Of the half that the model is surer of, those nearest the middle. The very surest are often odd."""
+    surest = found.rows[positions[np.argsort(-found.scores[positions, class_id], kind="stable")]]
+    if text_map is None or not len(at := text_map.positions(surest[: max(len(surest) // 2, TYPICAL)])):
+        return surest[:TYPICAL]
+    central = at[np.argsort(-(text_map.vectors[at] @ text_map.vectors[at].sum(axis=0)), kind="stable")]
+    firsts = np.sort(np.unique(text_map.copies[central], return_index=True)[1])
+    return text_map.rows[central[firsts[:TYPICAL]]]
+
+
+def _overlaps(found: Predictions, positions: Array) -> list[Overlap]:
+    if len(classes := found.model.classes) < 2:
+        return []
+    pairs = np.sort(np.argpartition(found.scores[positions], -2, axis=1)[:, -2:], axis=1)
+    gaps = np.abs(np.diff(np.take_along_axis(found.scores[positions], pairs, axis=1))[:, 0])
+    close = np.flatnonzero(gaps < _CLOSE)
+    rows: dict[tuple[str, str], list[int]] = {}
+    for at in close[np.argsort(gaps[close], kind="stable")].tolist():
+        rows.setdefault((classes[pairs[at, 0]], classes[pairs[at, 1]]), []).append(found.rows[positions[at]])
+    return sorted(
+        (Overlap(pair, np.array(own)) for pair, own in rows.items()), key=lambda each: -len(each.rows)
+    )
+
+
+def _misfits(found: Predictions, rows: Rows, text_map: TextMap | None, progress: Progress) -> Rows:
+    """Without pretrained vectors, these are the texts that share no word with a class or a labelled text."""
+    corpus, recipe = found.corpus, found.model.recipe
+    if corpus.tasks or not len(rows):
+        return NO_ROWS
+    definitions = corpus.codebook.of_classes(found.model.classes)
+    phrases = [each.description or each.name_in_words for each in definitions]
+    phrases += [each.name_in_words for each in definitions]
+    examples = [text for each in definitions for text in each.examples]
+    written = FeatureCache(as_documents(corpus, "", [*phrases, *examples]))
+    every, known = np.arange(len(written.corpus)), np.intersect1d(corpus.learnable, found.rows)
+    if not vector_templates(recipe):
+        if text_map is None:
+            return NO_ROWS
+        used = np.zeros(text_map.space.size)
+        used[text_map.space.transform(written, every, progress.quiet()).indices] = 1
+        used[text_map.words[text_map.positions(known)].indices] = 1
+        at = text_map.positions(rows)
+        return text_map.rows[at[text_map.words[at] @ used == 0]]
+    own, texts = (
+        unit_vectors(written, recipe, every, progress.quiet()),
+        unit_vectors(found.cache, recipe, rows, progress.quiet()),
+    )
+    fit = (texts @ own[: len(phrases)].T).max(axis=1)
+    poor = np.flatnonzero(fit < _POOR_FIT * np.quantile(fit, 0.9))
+    labelled = unit_vectors(found.cache, recipe, known[:: 1 + len(known) // _MOST_COMPARED], progress.quiet())
+    poor = poor[(texts[poor] @ np.vstack([own[len(phrases) :], labelled]).T).max(axis=1, initial=0) < _ALIKE]
+    return rows[poor[np.argsort(fit[poor], kind="stable")]]
