@@ -140,3 +140,42 @@ def text_learner():
     exec(code, {"__name__": __name__, "LEARNERS": LEARNERS, "dataclass": dataclass, "np": np})
     yield "compression"
     LEARNERS.remove("compression")
+
+
+@pytest.fixture
+def toy_encoder(monkeypatch):
+    """Stands in for the pretrained encoder, and gives the list of the texts that it has read.
+
+    A text's vector is the sum of its words'. Words with the same first three letters are alike.
+    """
+    import functools
+    import re
+    import zlib
+
+    import numpy as np
+
+    from workbench.engine.features.embeddings import lazy_vectors
+    from workbench.engine.features.templates import embedding
+
+    class Encoder(list):
+        @staticmethod
+        @functools.cache
+        def word(word):
+            return np.random.default_rng(zlib.crc32(word.encode())).normal(size=48)
+
+        def vector(self, text):
+            words = re.findall(r"\w+", text.lower()) or ["."]
+            total = sum(self.word(word[:3]) + 0.5 * self.word(f"{word}.") for word in words)
+            return (total / np.linalg.norm(total)).astype(np.float32)
+
+    encoder = Encoder()
+
+    def embed(_, passages, *rest):
+        encoder.extend(texts := [" ".join(filter(None, passage)) for passage in passages])
+        return np.array([encoder.vector(text) for text in texts])
+
+    monkeypatch.setattr(lazy_vectors, "embed", embed)
+    for name in ("fetch_files", "encoder_for", "local_files", "_missing"):
+        monkeypatch.setattr(embedding, name, lambda *_: None)
+    monkeypatch.setattr(embedding.Pretrained, "cannot_predict", lambda *_: None)
+    return encoder

@@ -48,8 +48,8 @@ EXPORT_LINES = {
     "summary": "predict MODEL CORPUS",
     "standalone": "export MODEL",
 }
-# The window exports the corpus, and "table" is the writer that other exports share.
-WITHOUT_A_COMMAND = {"table", "corpus", "sample", "lesson"}
+# The window exports the corpus and the codebook, and "table" is the writer that other exports share.
+WITHOUT_A_COMMAND = {"table", "corpus", "sample", "lesson", "codebook"}
 PLOT_FLAGS = {
     "epochs": "--learner perceptron",
     "optimisers": "--learner maxent",

@@ -31,7 +31,7 @@ def press(window, user, text):
 @pytest.fixture
 def sheet(tmp_path, monkeypatch):
     """With no labels, but with a column that could pass for them."""
-    monkeypatch.setattr("workbench.engine.labelling.text_map._MOST_EMBEDDED_UNASKED", 0)
+    monkeypatch.setattr("workbench.engine.labelling.text_map.with_vectors_at_hand", lambda recipe, _: recipe)
     chance, book = random.Random(0), openpyxl.Workbook()
     book.active.append(["Ticket #", "Received", "Channel", "Message"])
     for number, words in enumerate([*WORDS.values()] * 100):

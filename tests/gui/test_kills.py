@@ -56,7 +56,7 @@ def storm(seed):
     from workbench.gui.tabs import TABS
 
     gc.disable()
-    text_map._MOST_EMBEDDED_UNASKED = 0
+    text_map.with_vectors_at_hand = lambda recipe, _: recipe
     app, chance = QApplication([]), random.Random(seed)
     window = MainWindow()
     window.show()

@@ -26,7 +26,7 @@ WORDS = {"refund": "money back return", "delivery": "parcel late courier", "acco
 
 @pytest.fixture
 def tab(window, user, tmp_path, monkeypatch, qtbot):
-    monkeypatch.setattr("workbench.engine.labelling.text_map._MOST_EMBEDDED_UNASKED", 0)
+    monkeypatch.setattr("workbench.engine.labelling.text_map.with_vectors_at_hand", lambda recipe, _: recipe)
     chance, path = random.Random(0), tmp_path / "sheet.csv"
     with path.open("w", newline="") as file:
         rows = [
@@ -37,7 +37,11 @@ def tab(window, user, tmp_path, monkeypatch, qtbot):
     window.activateWindow()
     user.drop(path)
     user.settle()
-    return window.tab("one_by_one")
+    assert window.navigation.current == "codebook"
+    shown = window.show_tab("one_by_one")
+    user.settle()
+    shown.setFocus()
+    return shown
 
 
 @pytest.fixture
@@ -67,12 +71,8 @@ def text_in(widget):
     return " ".join(each.text() for each in widget.findChildren(QLabel) if each.isVisible())
 
 
-def test_a_sheet_with_no_labels_opens_here_and_labels_make_no_run(window, tab, label, press, user):
-    assert (
-        window.navigation.current == "one_by_one"
-        and "press N" in text_in(tab)
-        and "column of labels" not in user.notices()
-    )
+def test_a_sheet_with_no_labels_opens_in_label_and_labels_make_no_run(window, tab, label, press, user):
+    assert "press N" in text_in(tab) and "column of labels" not in user.notices()
     label(1)
     assert "needs a second class" in text_in(tab)
     label(20)
@@ -112,7 +112,7 @@ def test_back_and_undo_return_to_the_text(window, tab, label, press, user):
 
 def test_checks_are_blind_and_alone_give_the_estimate(window, tab, label, user):
     label(20)
-    assert "not measured yet" in text_in(tab.estimate)
+    assert "Not checked yet" in text_in(tab.estimate)
     user.click(tab.estimate.check)
     for _ in range(50):
         assert tab.row in window.state.split.pool and tab.suggestion == ""
@@ -216,11 +216,11 @@ from workbench.engine.labelling import text_map
 from workbench.gui.shell.window import MainWindow
 from workbench.gui.state.autosaves import autosave_folder
 
-text_map._MOST_EMBEDDED_UNASKED = 0
+text_map.with_vectors_at_hand = lambda recipe, _: recipe
 app, window = QApplication(), MainWindow()
 window.show()
 window.open(["sample:tickets"])
-while not window.state.project or window.tab("one_by_one").row is None:
+while not window.state.project or window.show_tab("one_by_one").row is None:
     app.processEvents()
 window.tab("one_by_one").give("first")
 while not any(autosave_folder().glob("tickets*.wbproject")):
@@ -252,12 +252,13 @@ def test_a_smaller_sheet_opens_while_a_late_row_waits_in_a_hidden_tab(window, ta
 
 @pytest.mark.slow
 def test_page_down_turns_the_page_of_a_long_text(window, user, qtbot, tmp_path, monkeypatch):
-    monkeypatch.setattr("workbench.engine.labelling.text_map._MOST_EMBEDDED_UNASKED", 0)
+    monkeypatch.setattr("workbench.engine.labelling.text_map.with_vectors_at_hand", lambda recipe, _: recipe)
     rows = "".join(f"{n},{f'word{n} ' * (PAGE // 5)}the end\n" for n in range(4))
     (path := tmp_path / "long.csv").write_text(f"id,text\n{rows}")
     user.drop(path)
     user.settle()
-    tab = window.tab("one_by_one")
+    tab = window.show_tab("one_by_one")
+    user.settle()
     assert not tab.card.reader.text.toPlainText().endswith("the end")
     qtbot.keyClick(tab, Key.Key_PageDown)
     assert tab.card.reader.text.toPlainText().endswith("the end")

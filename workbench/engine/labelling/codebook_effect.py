@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.arrays import Array, Rows, unit_rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels.origins import BY_PEOPLE
 from workbench.engine.corpus.splitting.splits import NO_ROWS
@@ -15,13 +15,13 @@ from workbench.engine.model.predictions import Predictions
 from workbench.engine.runs.codebook_data import as_documents, unit_vectors, vector_templates
 
 TYPICAL = 8
-# Two classes compete for a text if the second is more than half as likely as the first.
-_CLOSE = np.log(2)
-# A text fits no class if it is less than this share as like any description as the best tenth of texts are.
-_POOR_FIT = 0.45
+# Two classes compete for a text if their scores are this close, and it is among this share of closest calls.
+_CLOSE, _CLOSEST = 2.0, 0.3
+# A text fits no class if it, and its cluster too, have under these shares of the fit of the best tenth.
+_POOR_FIT, _POOR_CLUSTER = 0.6, 0.55
 # It does fit if its cosine with an example or a labelled text is above this.
 _ALIKE = 0.6
-_MOST_COMPARED = 1000
+_MOST_COMPARED, _SMALLEST_CLUSTER = 1000, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,8 @@ def codebook_effect(found: Predictions, text_map: TextMap | None, progress: Prog
         progress.check()
         own = np.flatnonzero(filled & (found.predicted == class_id))
         typical[name] = _typical(found, own, class_id, text_map)
-    misfits = _misfits(found, found.rows[free], text_map, progress)
+    misfits = NO_ROWS if text_map is None or corpus.tasks else _misfits(found, text_map, progress)
+    misfits = misfits[np.isin(misfits, found.rows[free])]
     overlaps = _overlaps(found, np.flatnonzero(free & ~np.isin(found.rows, misfits)))
     return CodebookEffect(len(corpus) / max(len(found), 1), found.counts(), typical, overlaps, misfits)
 
@@ -80,11 +81,11 @@ def _typical(found: Predictions, positions: Array, class_id: int, text_map: Text
 
 
 def _overlaps(found: Predictions, positions: Array) -> list[Overlap]:
-    if len(classes := found.model.classes) < 2:
+    if len(classes := found.model.classes) < 2 or not len(positions):
         return []
     pairs = np.sort(np.argpartition(found.scores[positions], -2, axis=1)[:, -2:], axis=1)
     gaps = np.abs(np.diff(np.take_along_axis(found.scores[positions], pairs, axis=1))[:, 0])
-    close = np.flatnonzero(gaps < _CLOSE)
+    close = np.flatnonzero(gaps <= min(_CLOSE, np.quantile(gaps, _CLOSEST)))
     rows: dict[tuple[str, str], list[int]] = {}
     for at in close[np.argsort(gaps[close], kind="stable")].tolist():
         rows.setdefault((classes[pairs[at, 0]], classes[pairs[at, 1]]), []).append(found.rows[positions[at]])
@@ -93,31 +94,40 @@ def _overlaps(found: Predictions, positions: Array) -> list[Overlap]:
     )
 
 
-def _misfits(found: Predictions, rows: Rows, text_map: TextMap | None, progress: Progress) -> Rows:
-    """Without pretrained vectors, these are the texts that share no word with a class or a labelled text."""
-    corpus, recipe = found.corpus, found.model.recipe
-    if corpus.tasks or not len(rows):
-        return NO_ROWS
-    definitions = corpus.codebook.of_classes(found.model.classes)
-    phrases = [each.description or each.name_in_words for each in definitions]
-    phrases += [each.name_in_words for each in definitions]
-    examples = [text for each in definitions for text in each.examples]
-    written = FeatureCache(as_documents(corpus, "", [*phrases, *examples]))
-    every, known = np.arange(len(written.corpus)), np.intersect1d(corpus.learnable, found.rows)
-    if not vector_templates(recipe):
-        if text_map is None:
-            return NO_ROWS
+def _misfits(found: Predictions, text_map: TextMap, progress: Progress) -> Rows:
+    corpus, recipe, quiet = found.corpus, found.model.recipe, progress.quiet()
+    definitions = [corpus.codebook[name] for name in found.model.classes]
+    phrases = [f"{each.name_in_words} {each.description}" for each in definitions]
+    phrases += [text for each in definitions for text in each.examples]
+    written, every = FeatureCache(as_documents(corpus, "", phrases)), np.arange(len(phrases))
+    rows, known = np.intersect1d(found.rows, text_map.rows), np.intersect1d(corpus.learnable, found.rows)
+    if not (vector_templates(recipe) and len(rows)):
+        # By words alone, a text fits nothing if it shares none with the codebook or a labelled text.
         used = np.zeros(text_map.space.size)
-        used[text_map.space.transform(written, every, progress.quiet()).indices] = 1
+        used[text_map.space.transform(written, every, quiet).indices] = 1
         used[text_map.words[text_map.positions(known)].indices] = 1
-        at = text_map.positions(rows)
-        return text_map.rows[at[text_map.words[at] @ used == 0]]
-    own, texts = (
-        unit_vectors(written, recipe, every, progress.quiet()),
-        unit_vectors(found.cache, recipe, rows, progress.quiet()),
-    )
-    fit = (texts @ own[: len(phrases)].T).max(axis=1)
-    poor = np.flatnonzero(fit < _POOR_FIT * np.quantile(fit, 0.9))
-    labelled = unit_vectors(found.cache, recipe, known[:: 1 + len(known) // _MOST_COMPARED], progress.quiet())
-    poor = poor[(texts[poor] @ np.vstack([own[len(phrases) :], labelled]).T).max(axis=1, initial=0) < _ALIKE]
+        return text_map.rows[text_map.words @ used == 0]
+    descriptions, examples = np.split(unit_vectors(written, recipe, every, quiet), [len(definitions)])
+    texts = unit_vectors(found.cache, recipe, rows, quiet)
+    fit = _fit(texts, descriptions, found.predicted[np.searchsorted(found.rows, rows)])
+    # One odd text is no missing class, so the texts round it must fit badly too.
+    round_it = fit
+    for cluster, _ in text_map.covers:
+        if len(cluster := cluster[text_map.positions(rows)]) >= _SMALLEST_CLUSTER * cluster.max():
+            round_it = (np.bincount(cluster, fit) / np.maximum(np.bincount(cluster), 1))[cluster]
+    good = np.quantile(fit, 0.9)
+    poor = np.flatnonzero((fit < _POOR_FIT * good) & (round_it < _POOR_CLUSTER * good))
+    labelled = unit_vectors(found.cache, recipe, known[:: 1 + len(known) // _MOST_COMPARED], quiet)
+    poor = poor[(texts[poor] @ np.vstack([examples, labelled]).T).max(axis=1, initial=0) < _ALIKE]
     return rows[poor[np.argsort(fit[poor], kind="stable")]]
+
+
+def _fit(texts: Array, descriptions: Array, predicted: Array) -> Array:
+    """Each text's cosine with the nearest class's core: the third of its texts most like its description."""
+    cores = descriptions.copy()
+    for class_id in np.unique(predicted[predicted >= 0]).tolist():
+        own = texts[predicted == class_id]
+        cores[class_id] = own[np.argsort(-(own @ descriptions[class_id]))[: max(len(own) // 3, 3)]].mean(
+            axis=0
+        )
+    return (texts @ unit_rows(cores).T).max(axis=1)

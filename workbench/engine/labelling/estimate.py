@@ -21,6 +21,9 @@ from workbench.engine.runs.experiment import Experiment
 
 CHECKS_AT_ONCE = 50
 _HALVINGS = 4
+_NEARLY_ALL = 0.97
+# With fewer labels than either of these, a flat curve says little.
+_FEWEST_TO_STOP, _FEWEST_A_CLASS = 50, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +75,11 @@ def verdict(curve: Sequence[Estimate]) -> str:
     """Whether more labels still help, by the checks that the last doubling won and lost."""
     if len(curve[-1].evaluation) < HANDFUL:
         return "Too few checks to tell whether more labels help."
+    last = curve[-1]
+    # Past this point, the checks could not show a further gain even if there were one.
+    if last.evaluation.accuracy >= _NEARLY_ALL:
+        share = "every check" if last.evaluation.accuracy == 1 else "nearly every check"
+        return f"You can stop labelling: the model gets {share} right."
     if len(curve) < 2:
         return "Too few labels to tell whether more help."
     change = between(curve[-1].evaluation, curve[-2].evaluation)
@@ -79,7 +87,9 @@ def verdict(curve: Sequence[Estimate]) -> str:
     # One standard deviation of the difference, were wins and losses equally likely.
     if won - lost > max((won + lost) ** 0.5, 1):
         return "Still improving: keep labelling."
-    return "The checks show no clear gain from the latest half of the labels."
+    if last.labels < max(_FEWEST_TO_STOP, _FEWEST_A_CLASS * len(last.evaluation.corpus.classes)):
+        return "The checks show no clear gain yet, but these are few labels. Keep labelling."
+    return "The checks show no clear gain from the latest half of the labels. Stop if this is good enough."
 
 
 def skipped_checks(corpus: Corpus, order: Rows) -> int:

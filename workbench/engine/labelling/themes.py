@@ -69,7 +69,8 @@ def as_definition(theme: Theme, corpus: Corpus) -> Definition:
     common = [
         " ".join(pair) for pair, count in pairs.most_common(1) if 5 * count >= min(len(theme.rows), 500)
     ]
-    name = stem = next(iter(common), ", ".join(theme.words[:2]) or "new class").capitalize()
+    telling = sorted(theme.words, key=lambda word: len(word) < 3)[:2]
+    name = stem = next(iter(common), " and ".join(telling) or "new class").capitalize()
     taken, number = set(map(spelling_key, corpus.classes)), 1
     while spelling_key(name) in taken:
         name = f"{stem} {(number := number + 1)}"

@@ -18,7 +18,7 @@ _FIRST = 25
 
 def next_stage(experiment: Experiment, recipe: Recipe, rows: Rows, done: int, progress: Progress) -> Rows:
     """At least double the `done` rows that have vectors. Returns all that have, which are a fair sample."""
-    order, goal = reading_order(experiment.corpus, rows, progress), 2 * done
+    order, goal = reading_order(experiment.corpus, rows, progress), max(2 * done, 1)
     # The first call may download the encoder, and says so.
     experiment.cache.blocks_of(vector_templates(recipe), recipe.options.wording, progress, order[:1])
     until = time.monotonic() + _SHORTEST_STAGE_SECONDS

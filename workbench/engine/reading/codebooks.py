@@ -37,7 +37,7 @@ _LARGEST = 5_000_000
 _CURE = 'Give a table with a row for each class, and the columns "name" and "description".'
 
 # A row's place, such as "line 3", and its cells.
-_Row = tuple[str, Sequence[str]]
+_Row = tuple[str, list[str]]
 
 
 def read_codebook(path: str | Path, progress: Progress) -> Codebook:

@@ -56,7 +56,7 @@ def _is_markup(text: str) -> bool:
 
 def doubt_reading(corpus: Corpus, session: Session) -> None:
     counts, labelled = corpus.class_counts, len(corpus.labelled)
-    alone = sum(count == 1 for count in counts.values())
+    alone = sum(count == 1 and not session.names_class(name) for name, count in counts.items())
     if labelled >= _FEWEST_LABELS and alone >= _NEARLY_ALL * labelled and not corpus.tasks:
         cause = f"In {corpus.name}, {alone:,} of the {labelled:,} labels occur only once, as ids or texts do."
         _doubt(session, cause, "Name the labels with {label_column}, or {give format}.")

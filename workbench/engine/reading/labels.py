@@ -56,7 +56,8 @@ def without_withheld(corpus: Corpus, session: Session) -> Corpus:
 
 def warn_of_misspellings(corpus: Corpus, session: Session) -> None:
     counts = corpus.class_counts
-    for name in sorted(filter(_is_wording, counts), key=counts.__getitem__)[:20]:
+    unnamed = (name for name in counts if _is_wording(name) and not session.names_class(name))
+    for name in sorted(unnamed, key=counts.__getitem__)[:20]:
         # Far rarer than its like, or "unhappy" would be taken for "happy".
         enough = 10 if counts[name] <= 2 else 20 * counts[name]
         common = {other.casefold(): other for other, count in counts.items() if count >= enough}

@@ -43,8 +43,6 @@ class ReadOptions:
     key: str | Path | None = None
     # How a file of labels matches a file of texts: "line", or a column that both have.
     join: str | None = None
-    # The names of a codebook. They show which column is the label, and are never doubted.
-    classes: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def text_columns(self) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import with_target
+from workbench.engine.corpus.labels.classes import spelling_key
 from workbench.engine.corpus.renaming import spelt_like
 from workbench.engine.reading import limits
 from workbench.engine.reading.class_files import CLASS_FILES
@@ -74,13 +75,15 @@ def read_corpus(
     labelled: bool = True,
     like: Corpus | None = None,
     may_lack_labels: bool = False,
+    classes: Sequence[str] = (),
 ) -> Corpus:
     """The corpus that these files, folders and archives form together.
 
     Texts to be predicted are read with `labelled=False`, and a test corpus `like` its training corpus.
     With `may_lack_labels`, texts with no labels at all are warned of, and not refused.
+    `classes` are the names of a codebook, if there is one.
     """
-    session = Session(options, progress or Progress(), labelled, like)
+    session = Session(options, progress or Progress(), labelled, like, frozenset(map(spelling_key, classes)))
     try:
         return _read_paths(paths, session.aside())
     except NoLabels as lack:

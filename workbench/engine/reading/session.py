@@ -7,6 +7,7 @@ from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import MOST_LISTED, counted, listed
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.classes import spelling_key
 from workbench.engine.reading.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ class Session:
     labelled: bool = True
     # A corpus read earlier, whose columns and spelling of labels this one follows.
     like: Corpus | None = None
+    # The spelling keys of a codebook's names. They show which column is the label, and are never doubted.
+    class_keys: frozenset[str] = frozenset()
     assumptions: list[str] = field(default_factory=list)
     # For the preview: the first file's format, encoding, delimiter and so on, and its table.
     settled: dict[str, Any] = field(default_factory=dict)
@@ -33,7 +36,10 @@ class Session:
 
     def aside(self) -> "Session":
         """For a look at a file that will be read again, and warned of then."""
-        return Session(self.options, self.progress, self.labelled, self.like)
+        return Session(self.options, self.progress, self.labelled, self.like, self.class_keys)
+
+    def names_class(self, label: str) -> bool:
+        return bool(self.class_keys) and spelling_key(label) in self.class_keys
 
     def assume(self, sentence: str) -> None:
         if sentence not in self.assumptions:

@@ -53,6 +53,7 @@ def open_corpus(
     labelled: bool = True,
     like: Corpus | None = None,
     may_lack_labels: bool = False,
+    classes: Sequence[str] = (),
 ) -> Corpus:
     """As `read_corpus`, but the path may be that of a project."""
     for path in paths:
@@ -60,7 +61,13 @@ def open_corpus(
             raise WorkbenchError(f"{path} is a model, and holds no documents. Give a corpus or a project.")
     if not names_project(paths):
         return read_corpus(
-            paths, options, progress, labelled=labelled, like=like, may_lack_labels=may_lack_labels
+            paths,
+            options,
+            progress,
+            labelled=labelled,
+            like=like,
+            may_lack_labels=may_lack_labels,
+            classes=classes,
         )
     if len(paths) > 1:
         raise WorkbenchError("A project cannot be joined with other files. Give it alone.")

@@ -1,7 +1,7 @@
 """What a command was asked to read."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -46,8 +46,10 @@ class Sources:
             corpus = ready
         elif self.codebook:
             codebook = read_codebook(self.codebook, progress)
-            options = replace(self.options, classes=codebook.names)
-            corpus = described(open_corpus(self.paths, options, progress, may_lack_labels=True), codebook)
+            corpus = open_corpus(
+                self.paths, self.options, progress, may_lack_labels=True, classes=codebook.names
+            )
+            corpus = described(corpus, codebook)
         else:
             corpus = open_corpus(self.paths, self.options, progress, may_lack_labels=may_lack_labels)
         test = None if self.test is None else open_corpus([self.test], self.options, progress, like=corpus)

@@ -63,6 +63,9 @@ def gather(results: Predictions, findings: Findings, palette: Sequence[str], pro
         "more": len(findings.classes) - len(bars.order),
         "change": _change(findings),
         "examples": examples,
+        "codebook": [
+            each for at in bars.order if (each := results.model.codebook[findings.classes[at]]).description
+        ],
         "right": (held := findings.held_out) and (held.accuracy, held.interval),
         "learnt_from": results.model.learnt_from,
     }

@@ -69,7 +69,9 @@ def refitted(start: Array, labelled: Labelled, at: Rows, graph: NeighbourGraph, 
     both = Labelled(
         np.vstack([guesses.vectors, labelled.vectors]), np.vstack([guesses.targets, labelled.targets])
     )
-    costs = _COST_OF_GUESSES * np.repeat(np.float32([1, _LABEL_WEIGHT]), [len(guesses), len(labelled)])
+    costs = _COST_OF_GUESSES * np.repeat(
+        np.array([1, _LABEL_WEIGHT], np.float32), [len(guesses), len(labelled)]
+    )
     return _maxent(start, both, costs, progress)
 
 

@@ -68,6 +68,8 @@ class _Guess:
         self._take_given()
         given = set(self.roles)
         self._find_bookkeeping()
+        if self.session.class_keys and self.session.labelled and not self._has("label"):
+            self._find_codebook_labels()
         if not self._has("text") and not self._declared_numeric():
             self._find_text()
         if not self._has("label"):
@@ -150,6 +152,27 @@ class _Guess:
                 spare = len(self._free()) > 2 or not self.session.labelled
                 if spare and (name == unnamed(0) or len(profile.cells) >= 10):
                     self.roles[name] = "id"
+
+    def _find_codebook_labels(self) -> None:
+        """The column that holds the codebook's names is the label, however few its cells are."""
+        named = {
+            name: sum(
+                any(map(self.session.names_class, (cell, *cell.split(";"))))
+                for cell in self.profiles[name].cells
+            )
+            for name in self._free()
+        }
+        fitting = [name for name, count in named.items() if 2 * count > len(self.profiles[name].cells)]
+        if len(fitting) == 1:
+            self.roles[fitting[0]] = "label"
+        elif not any(named.values()) and not any(
+            label_rank(name) < 4 or self.session.names_class(name) for name in named
+        ):
+            # Or a column such as "channel" would be taken for it.
+            raise NoLabels(
+                f"No column of {self.table.source_name} holds the codebook's classes.",
+                "{Name one with label_column}.",
+            )
 
     def _named_label(self) -> bool:
         return self._has("label") or any(label_rank(name) < 6 for name in self._free())

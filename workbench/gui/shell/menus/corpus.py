@@ -13,6 +13,12 @@ from workbench.gui.shell.services import Services
 from workbench.gui.widgets.actions import Action, MenuEntry, Separator
 
 
+def _export_codebook(app: Services) -> None:
+    from workbench.gui.dialogs.codebooks import export_codebook
+
+    export_codebook(app.window, app.state)
+
+
 def _edit_classes(app: Services) -> None:
     from workbench.gui.dialogs.classes import ClassesDialog
 
@@ -126,5 +132,11 @@ ENTRIES: list[MenuEntry[Services]] = [
         "&Export the corpus…",
         lambda app: ask_export(app.window, app.state),
         enabled=lambda app: app.state.split,
+    ),
+    Action(
+        "export-codebook",
+        "Export the codeboo&k…",
+        _export_codebook,
+        enabled=lambda app: app.state.corpus and app.state.corpus.classes,
     ),
 ]

@@ -62,10 +62,12 @@ class ClassList(QListWidget):
         self.setItemDelegate(_TwoLines(self))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        self.itemSelectionChanged.connect(
-            lambda: [self.chosen.emit(each.text()) for each in self.selectedItems()]
-        )
+        self.itemSelectionChanged.connect(self._announce)
         self._names: tuple[str, ...] = ()
+
+    def _announce(self) -> None:
+        for item in self.selectedItems():
+            self.chosen.emit(item.text())
 
     def show_classes(self, codebook: Codebook, palette: Palette, counts: Mapping[str, int]) -> None:
         with QSignalBlocker(self):

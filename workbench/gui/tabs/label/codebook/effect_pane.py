@@ -16,7 +16,7 @@ from workbench.gui.widgets.swatches import swatch
 from workbench.plots.canvas.style import style_of
 from workbench.plots.canvas.text import excerpt, one_line
 
-_TYPICAL, _RIVALS, _DISPUTED, _MISFITS = 4, 2, 2, 40
+_TYPICAL, _RIVALS, _DISPUTED, _MISFITS = 5, 2, 2, 40
 _REACH = 70
 
 
@@ -56,9 +56,15 @@ class EffectPane(Card):
         self._page.viewport().setAutoFillBackground(False)
         self._page.verticalScrollBar().setValue(place)
 
-    def say(self, heading: str, text: str, *offers: tuple[str, Callable[[], object]]) -> None:
-        self.buttons = [button(title, act) for title, act in offers]
-        self._fill(heading, "", Note(text), row(*self.buttons, None))
+    def say(self, heading: str, text: str) -> None:
+        self.buttons = []
+        self._fill(heading, "", Note(text))
+
+    def show_sample(self, corpus: Corpus, rows: Rows, find_themes: Callable[[], object]) -> None:
+        self.buttons = [button("Find their themes", find_themes)]
+        advice = "Once there are two classes, you see here which texts each would take."
+        texts = (_text(corpus, at) for at in rows.tolist() if corpus.texts[at].strip())
+        self._fill("Some of your texts", advice, *texts, row(*self.buttons, None, margins=(0, 6, 0, 0)))
 
     def show_class(
         self, corpus: Corpus, effect: CodebookEffect, name: str, rival: str, *, choices: bool
@@ -79,7 +85,7 @@ class EffectPane(Card):
         self, corpus: Corpus, effect: CodebookEffect, overlap: Overlap, name: str, choices: bool
     ) -> list[Item]:
         other = overlap.other_than(name)
-        content = [_heading(f"Could also be “{other}”: {effect.in_all(len(overlap.rows)):,}")]
+        content = [_heading(f"{effect.in_all(len(overlap.rows)):,} could also be “{other}”")]
         for at in [at for at in overlap.rows[:50].tolist() if corpus.accepts(at, RULE)][:_DISPUTED]:
             content.append(_text(corpus, at))
             if choices:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QTabBar
 
 from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.corpus import Corpus
@@ -13,11 +14,9 @@ from workbench.engine.corpus.labels.origins import SAMPLED
 from workbench.engine.labelling.codebook_effect import CodebookEffect, codebook_effect
 from workbench.engine.model.codebook_recipe import with_codebook_learner
 from workbench.engine.model.schemes import scheme_for
-from workbench.engine.reading.codebooks import codebook_table, read_codebook
+from workbench.engine.reading.codebooks import read_codebook
 from workbench.engine.runs.codebook_data import vector_templates
-from workbench.engine.writing.tables import write_table
-from workbench.gui.dialogs.codebook_pasting import PasteCodebookDialog
-from workbench.gui.dialogs.destinations import ask_destination, start_writing
+from workbench.gui.dialogs.codebooks import PasteCodebookDialog, export_codebook
 from workbench.gui.dialogs.prompts import Question, ask_files
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
@@ -25,13 +24,13 @@ from workbench.gui.tabs.label.base import LabelTab
 from workbench.gui.tabs.label.codebook.class_list import ClassList
 from workbench.gui.tabs.label.codebook.editor import DefinitionEditor
 from workbench.gui.tabs.label.codebook.effect_pane import EffectPane
-from workbench.gui.widgets.basic import Note, button, label, set_text_or_hide
+from workbench.gui.widgets.basic import Note, button, label, set_text_or_hide, tip
 from workbench.gui.widgets.cells import Column, count_cell
 from workbench.gui.widgets.layouts import Card, column, grow, row
 from workbench.gui.widgets.table import Table
 
 JOB = "codebook effect"
-_MOST_OVERLAPS = 30
+_MOST_OVERLAPS, _SAMPLE = 30, 10
 _START = (
     "Name your classes, and say in a sentence what each is for. The model starts from that, before you "
     "label anything.\n\nIf you have a list already, paste it or drop a table here."
@@ -70,7 +69,8 @@ class CodebookTab(LabelTab):
         self.add = button("+ Add a class", self._add, "link")
         self.misfits = button("", self._list_misfits, "link")
         self.unused = button("Learn from the codebook", self._use_codebook)
-        self._start, self._note, self._counted = Note(_START), Note(), label("texts, about", "muted")
+        self._start, self._note, self._counted = Note(_START), Note(), label("texts", "muted")
+        self._counted.setToolTip(tip("About how many of all the texts the model would put in each class."))
         left = Card(
             "Your classes",
             self._start,
@@ -88,6 +88,8 @@ class CodebookTab(LabelTab):
         super().showEvent(event)
         self._show()
         self._measure()
+        if not (event.spontaneous() or self._name or isinstance(self.window().focusWidget(), QTabBar)):
+            self.editor.name.setFocus()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.editor.finish()
@@ -170,13 +172,8 @@ class CodebookTab(LabelTab):
         elif effect and name in effect.typical:
             self.pane.show_class(corpus, effect, name, self._rival, choices=scheme_for(corpus).exclusive)
         elif len(corpus.full_codebook) < 2:
-            text = (
-                "Once there are two classes, you see here the texts that each would take. "
-                "They change as you type.\n\nNot sure what your classes are?"
-            )
-            self.pane.say(
-                heading, text, ("Find themes in the texts", partial(self.state.tab_wanted.emit, "themes"))
-            )
+            sample = labelling.visible[:: len(labelling.visible) // _SAMPLE + 1]
+            self.pane.show_sample(corpus, sample, partial(self.state.tab_wanted.emit, "themes"))
         elif not name:
             self.pane.say(heading, "Type its name, and press Enter.")
         else:
@@ -294,8 +291,4 @@ class CodebookTab(LabelTab):
 
     def _export(self) -> None:
         self.editor.finish()
-        corpus = self.state.corpus
-        if corpus is not None and (path := ask_destination(self, self.state, "codebook", corpus.name)):
-            start_writing(
-                self.state, path, lambda _: write_table(path, *codebook_table(corpus.full_codebook))
-            )
+        export_codebook(self, self.state)

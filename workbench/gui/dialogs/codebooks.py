@@ -1,4 +1,4 @@
-"""Pasting a list of classes, with a view of how it was understood."""
+"""Pasting a list of classes, with a view of how it was understood, and exporting the codebook."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.labels.codebook import Codebook
-from workbench.engine.reading.codebooks import parse_codebook
+from workbench.engine.reading.codebooks import codebook_table, parse_codebook
+from workbench.engine.writing.tables import write_table
+from workbench.gui.dialogs.destinations import ask_destination, start_writing
 from workbench.gui.dialogs.work_dialog import WorkDialog
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import delayed, having, label
@@ -54,3 +56,10 @@ class PasteCodebookDialog(WorkDialog):
         found, then = self._found, self._then
         self.finish()
         then(found)
+
+
+def export_codebook(parent: QWidget, state: AppState) -> None:
+    if (corpus := state.corpus) is not None and (
+        path := ask_destination(parent, state, "codebook", corpus.name)
+    ):
+        start_writing(state, path, lambda _: write_table(path, *codebook_table(corpus.full_codebook)))
