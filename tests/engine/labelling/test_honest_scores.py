@@ -196,12 +196,14 @@ def test_the_estimate_is_the_share_of_checks_that_the_model_gets_right(work):
 
 
 @pytest.mark.parametrize(
-    ("size", "right", "said"), [(50, 40, "Still"), (50, 31, "no clear gain"), (20, 20, "Too few")]
+    ("size", "right", "said"),
+    [(50, 40, "Still"), (50, 31, "no clear gain yet"), (20, 20, "Too few"), (50, 50, "You can stop")],
 )
 def test_whether_more_labels_help(size, right, said):
     rows, checks = np.arange(size), Corpus.from_texts(["text"] * size, ["a"] * size)
     before, now = (Evaluation.of_ids(checks, rows, np.where(rows < count, 0, -1)) for count in (30, right))
     assert said in verdict([Estimate(10, before), Estimate(20, now)])
+    assert ("Stop if" in verdict([Estimate(100, before), Estimate(200, now)])) == (right == 31)
 
 
 def test_themes_find_the_classes_and_choosing_spreads_over_them(work):

@@ -63,8 +63,8 @@ def test_typed_classes_take_texts_and_follow_each_edit(window, tab, user, press,
         and not len(window.state.corpus.labelled)
     )
     tab.editor.description.selectAll()
-    press("nothing of the kind")
-    qtbot.waitUntil(lambda: counts(tab)["login"] < 70, timeout=60_000)
+    press("charged charges costly priced")
+    qtbot.waitUntil(lambda: counts(tab)["fees"] < 50, timeout=60_000)
     assert window.focusWidget() is tab.editor.description and not window.state.project.records
 
 

@@ -88,6 +88,23 @@ def test_a_disagreement_is_settled_and_the_originals_stay(window, user, opened):
     assert window.state.corpus.labels[row] == (before.second[row],) and tab.coding.first == before.first
 
 
+def test_disagreements_are_settled_by_keyboard(window, user, opened, qtbot):
+    opened("coders")
+    window.activateWindow()
+    tab = window.show_tab("coders")
+    user.settle()
+    coding, rows = tab.coding, tab.coding.disagreements.tolist()
+    assert {cells[0].text for cells in tab.by_class.rows()} == {"food", "sport"}
+    for key in (Qt.Key.Key_2, Qt.Key.Key_Down, Qt.Key.Key_1, Qt.Key.Key_Slash):
+        qtbot.keyClick(window.focusWidget(), key)
+    qtbot.keyClicks(window.focusWidget(), "1 more")
+    qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Return)
+    user.settle()
+    corpus = window.state.corpus
+    settled = {row: corpus.written(row) for row in corpus.labelled_by("corrected").tolist()}
+    assert settled == {rows[0]: coding.second[rows[0]], rows[2]: coding.first[rows[2]], rows[3]: "1 more"}
+
+
 @pytest.mark.slow
 def test_a_blind_sample_comes_back_as_a_second_coder(window, user, opened, tmp_path, monkeypatch):
     opened("two-classes")

@@ -23,6 +23,7 @@ from workbench.engine.labelling.suggestions import SUGGESTIONS, LabellingData, p
 from workbench.engine.labelling.text_map import TextMap, map_texts
 from workbench.engine.labelling.vectors_ahead import next_stage
 from workbench.engine.model.classifier import ModelContents
+from workbench.engine.model.predicting import score_rows
 from workbench.engine.model.predictions import Predictions
 from workbench.engine.runs.codebook_data import classes_of
 from workbench.engine.runs.experiment import Experiment
@@ -66,6 +67,7 @@ class LabellingSession:
         self.ready: Rows | None = None
         self.text_map: TextMap | None = None
         self.predictions: Predictions | None = None
+        self.late: Predictions | None = None
         # The estimate as the labels grew. The last is the present one.
         self.curve: list[Estimate] = []
         # The rows that were shown before the one in view.
@@ -88,7 +90,12 @@ class LabellingSession:
     @property
     def data(self) -> LabellingData:
         hints, seed = self.batch.hints if self.batch else {}, self.project.recipe.seed
-        return LabellingData(self.corpus, self.visible, self.text_map, self.predictions, seed, hints)
+        late = (
+            self.late
+            if self.late and self.predictions and self.late.model is self.predictions.model
+            else None
+        )
+        return LabellingData(self.corpus, self.visible, self.text_map, self.predictions, seed, hints, late)
 
     def choose(self, strategy: str) -> None:
         """Start on another order. There is no text to show until `ranking` has been run."""
@@ -107,6 +114,19 @@ class LabellingSession:
 
     def training(self) -> Callable[[Progress], Predictions | None]:
         return partial(predict_visible, self.experiment, self.project.recipe, self.visible)
+
+    def scoring_late(self, row: int) -> Callable[[Progress], Predictions] | None:
+        """For a text that came into view before its vector was ready. The result goes in `late`."""
+        found, late = self.predictions, self.data.late
+        if (
+            found is None
+            or self.ready is None
+            or row in found.rows
+            or row in self.pool
+            or (late and row in late.rows)
+        ):
+            return None
+        return partial(score_rows, found.model, found.cache, found.corpus, np.array([row]))
 
     def ranking(self, argument: str = "") -> Callable[[Progress], Rows]:
         return partial(self.strategy.rank, self.data, argument)

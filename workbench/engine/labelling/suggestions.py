@@ -31,6 +31,8 @@ class LabellingData:
     seed: int = 0
     # By row, the labels that are under review, such as those that Apply gave.
     hints: Mapping[int, str] = field(default_factory=dict)
+    # The answer for the text in view, if its vector was not ready when the rest were scored.
+    late: Predictions | None = None
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,10 @@ class SuggestionSource:
 
 
 def _predicted(data: LabellingData, row: int) -> str:
-    if data.predictions is None or (at := data.predictions.position(row)) is None:
+    found = data.late if data.late and data.late.position(row) is not None else data.predictions
+    if found is None or (at := found.position(row)) is None:
         return ""
-    label = data.predictions.written(at)
+    label = found.written(at)
     # The class may have been renamed or dropped since the model learnt.
     return label if set(data.corpus.answers_in(label)) <= {*data.corpus.classes, NONE} else ""
 

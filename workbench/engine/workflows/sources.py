@@ -1,6 +1,7 @@
 """What a command was asked to read."""
 
 import os
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from workbench.engine.base.progress import Progress
@@ -20,6 +21,8 @@ class Sources:
     paths: tuple[str, ...]
     options: ReadOptions
     test: str | None = None
+    # Is told what the reading assumed.
+    tell: Callable[[Iterable[str]], object] = lambda _: None
     codebook: str | None = None
 
     def check(self, out: Destination | None) -> None:
@@ -54,4 +57,5 @@ class Sources:
             corpus = open_corpus(self.paths, self.options, progress, may_lack_labels=may_lack_labels)
         test = None if self.test is None else open_corpus([self.test], self.options, progress, like=corpus)
         self.check(out)
+        self.tell(dict.fromkeys([*corpus.assumptions, *(test.assumptions if test else ())]))
         return corpus, test

@@ -48,6 +48,8 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
     run.learner.require("weights")
     run = facet(run, choices.label, progress)
     task = task_of(run, choices)
+    if len(np.unique(run.corpus.y[run.first_pair(task)[0]])) < 2 and run.recipe.learner.reads_codebook:
+        raise WorkbenchError("A boundary is drawn between labelled texts. Label some of two classes or more.")
     model = task_model(run, task, progress.part(0, 0.2))
     view = usual_view(run) if choices.view == "auto" else choices.view
     build = _refitted if choices.features or choices.compare else _VIEWS[view]

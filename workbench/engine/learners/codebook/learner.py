@@ -100,6 +100,9 @@ class CodebookLearner(Learner):
             f"{cls.name} learns from descriptions of the classes, and there are none. Write a codebook first."
         )
 
+    def for_points(self) -> Learner:
+        return SVM()
+
     def fit(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
         assert isinstance(dataset, CodebookDataset)
         table, used = _svm(dataset, progress.part(0, 0.4)), False

@@ -18,6 +18,7 @@ from workbench.engine.explanation.evidence import weigh
 from workbench.engine.labelling.queue import open_rows
 from workbench.engine.labelling.session import LabellingSession
 from workbench.engine.labelling.suggestions import SUGGESTIONS
+from workbench.engine.model.predictions import Predictions
 from workbench.engine.model.schemes import scheme_for
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.label.base import LabelTab
@@ -217,10 +218,18 @@ class OneByOneTab(LabelTab):
         self.keys.offer(names, chosen, corpus.palette, corpus.codebook, mark)
         every = list(dict.fromkeys([*names, *session.classes_for(at, classes_in_order(corpus))]))
         self.reference.show_for(corpus, every, session.nearest_labelled(at, _NEAREST), blind=blind)
-        if found and not blind and self.suggestion == SUGGESTIONS["model"].suggest(session.data, at):
+        if late := session.scoring_late(at):
+            self.state.jobs.start(
+                SHADE_JOB, "", late, partial(self._scored_late, session), lambda _: None, silent=True
+            )
+        elif found and not blind and self.suggestion == SUGGESTIONS["model"].suggest(session.data, at):
             work = partial(weigh, found.model, corpus.take([at]))
             shade = partial(self.card.shade, palette=corpus.palette)
             self.state.jobs.start(SHADE_JOB, "", work, shade, lambda _: None, silent=True)
+
+    def _scored_late(self, session: LabellingSession, found: Predictions) -> None:
+        session.late = found
+        self._show()
 
     def _show_status(self, corpus: Corpus, session: LabellingSession | None) -> None:
         batch = session and session.batch
