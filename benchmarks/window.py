@@ -239,8 +239,9 @@ def next_text(window: Any, path: str) -> Script:
     sheet.write_text("".join(json.dumps({"text": line}) + "\n" for line in list(lines)[:100_000]))
     window.open([str(sheet)])
     yield lambda: window.state.project
-    tab, seconds = window.tab("one_by_one"), []
-    yield from idle(window)
+    tab, seconds = window.show_tab("one_by_one"), []
+    # Vectors go on being computed behind the labelling.
+    yield lambda: tab.row is not None
     for name in "abcd":
         tab.give(name)
     for number in range(200):
@@ -251,6 +252,37 @@ def next_text(window: Any, path: str) -> Script:
         yield 0.3
     assert (len(window.state.corpus), len(window.state.corpus.labelled)) == (100_000, 204)
     report(median=statistics.median(seconds), **{"95th percentile": sorted(seconds)[189]}, worst=max(seconds))
+
+
+def codebook_edit(window: Any, path: str) -> Script:
+    """Processor time from a pause in typing a description to the new counts, on Banking77's 10,003 texts."""
+    from pathlib import Path
+
+    import workbench
+    from workbench.engine.reading.codebooks import parse_codebook
+
+    truth = workbench.read(path)
+    sheet = Path(os.environ["WORKBENCH_DATA_DIR"], "texts.jsonl")
+    sheet.write_text("".join(json.dumps({"text": text}) + "\n" for text in truth.texts))
+    window.open([str(sheet)])
+    yield lambda: window.state.project
+    tab, found = window.tab("codebook"), {}
+    for classes, labels in ((10, 0), (77, 0), (77, 100), (77, 770)):
+        tab.take(parse_codebook("\n".join(truth.classes[:classes])))
+        yield from idle(window)
+        rows = tab.labelling.visible[:: 9000 // max(labels, 1)][:labels].tolist()
+        tab.labelling.session.update({row: truth.labels[row] for row in rows})
+        yield from idle(window)
+        seconds = []
+        for word in ("late", "lost", "new", "old", "twice"):
+            start, before = time.process_time(), tab.effect
+            tab.editor.description.setPlainText(f"a refund that is {word} {labels + classes}")
+            tab.editor.finish()
+            yield lambda before=before: tab.effect is not before
+            seconds.append(time.process_time() - start)
+            yield from idle(window)
+        found[f"{classes} classes, {labels} labels"] = statistics.median(seconds)
+    report(**found)
 
 
 def drive(script: Callable[[Any, str], Script], path: str) -> None:
@@ -314,6 +346,7 @@ def worst(figures: dict[str, float]) -> str:
 def main(serve: str, newsgroups: str, *only: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         cache = os.environ.get("WORKBENCH_CACHE_DIR", scratch)
+        banking = os.path.join(os.path.dirname(serve), "..", "banking77", "train.csv")
 
         def launches(script: Callable[[Any, str], Script], repeats: int, folder: str = cache) -> str:
             # Each launch is paired with an import, since a machine's speed drifts.
@@ -341,6 +374,7 @@ def main(serve: str, newsgroups: str, *only: str) -> None:
             "pauses": ("Longest pauses of the event loop", lambda: worst(measure(pauses, newsgroups, cache))),
             "cancels": ("Slowest cancels", lambda: worst(measure(cancels, newsgroups, cache))),
             "label": ("The next text to label", lambda: worst(measure(next_text, newsgroups, cache))),
+            "codebook": ("An edit of the codebook", lambda: worst(measure(codebook_edit, banking, cache))),
             "memory": ("Memory over 200 runs", memory),
         }
         print("| Measure | Result |\n|---|---|")

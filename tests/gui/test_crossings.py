@@ -46,7 +46,8 @@ def labelled(window, user, sheet):
     user.open(sheet)
     assert "no better than guessing “Channel”" in user.notices()
     press(window, user, "Label from scratch")
-    tab = window.tab("one_by_one")
+    tab = window.show_tab("one_by_one")
+    user.settle()
     for _ in range(30):
         tab.give(list(WORDS)[tab.row % 3])
     user.settle()

@@ -30,9 +30,7 @@ def unlabelled_read(model):
 
 def test_with_nothing_else_it_is_the_cosine_with_each_name(toy_encoder):
     names = ["card_fee", "lateParcel", "pass word"]
-    model = workbench.train(
-        from_texts(["a text"]), templates=["embedding"], codebook=dict.fromkeys(names, "")
-    )
+    model = workbench.train(from_texts(["a text"]), codebook=dict.fromkeys(names, ""))
     texts = [
         f"{a} {b} {n}x"
         for n, (a, b) in enumerate([("care", "lately"), ("feed", "past"), ("part", "worst")] * 20)

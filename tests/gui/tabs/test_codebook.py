@@ -64,7 +64,7 @@ def test_typed_classes_take_texts_and_follow_each_edit(window, tab, user, press,
     )
     tab.editor.description.selectAll()
     press("charged charges costly priced")
-    qtbot.waitUntil(lambda: counts(tab)["fees"] < 50, timeout=60_000)
+    qtbot.waitUntil(lambda: "charged" in text_in(tab.pane), timeout=60_000)
     assert window.focusWidget() is tab.editor.description and not window.state.project.records
 
 

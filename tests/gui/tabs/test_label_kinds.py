@@ -41,7 +41,8 @@ def test_keys_tick_several_labels_or_none(window, user, opened, qtbot):
     opened("several-labels")
     user.trigger("label-from-scratch")
     user.settle()
-    tab = window.tab("one_by_one")
+    tab = window.show_tab("one_by_one")
+    user.settle()
     first = tab.row
     for name in ("late", "rude"):
         qtbot.keyClick(tab, Qt.Key.Key_N)

@@ -44,46 +44,64 @@ def _named(line: str) -> Definition | None:
     return _described(Definition(tidy(name)), rest[0]) if rest and _is_name(name) else None
 
 
+class _ListParser:
+    """Takes a list line by line. Each line starts a class, or else says more about the last one."""
+
+    def __init__(self, in_paragraphs: bool) -> None:
+        self.found: list[Definition] = []
+        self._in_paragraphs = in_paragraphs
+        self._after_blank, self._under_examples = True, False
+        # Of the line that named the last class.
+        self._indent, self._was_heading = 0, False
+
+    def take(self, whole: str) -> None:
+        if line := whole.strip():
+            bullet, indent = _BULLET.match(line), len(whole) - len(whole.lstrip())
+            text = line[bullet.end() :] if bullet else line
+            if not (self.found and self._adds_detail(text, listed=bool(bullet) or indent > self._indent)):
+                self._name_or_describe(text, indent, bool(bullet), heading=line.startswith("#"))
+        self._after_blank = not line
+
+    def _adds_detail(self, text: str, listed: bool) -> bool:
+        """For a line that says what it is, such as "Examples:", and for the examples below that one."""
+        last, is_example = self.found[-1], self._under_examples and listed and not self._after_blank
+        if lead := _EXAMPLES.match(text):
+            self.found[-1], self._under_examples = _described(last, text), lead.end() == len(text)
+        elif _QUOTED.fullmatch(text) or (is_example and not _named(text)):
+            self.found[-1] = replace(last, examples=(*last.examples, text.strip('"“”')))
+        elif _DESCRIBES.match(text) or _QUALIFIES.match(text):
+            self.found[-1] = _described(last, _DESCRIBES.sub("", text, count=1))
+        else:
+            return False
+        return True
+
+    def _name_or_describe(self, text: str, indent: int, bulleted: bool, heading: bool) -> None:
+        text = text[lead.end() :] if (lead := _NAMES.match(text)) else text
+        # Under a heading, a plain line is a description even if it has a colon in it.
+        new = None if self._was_heading and not bulleted else _named(text)
+        goes_on = self._in_paragraphs and not (self._after_blank or bulleted)
+        belongs_above = self.found and not heading and (self._was_heading or indent > self._indent or goes_on)
+        if not (new or belongs_above) and (bulleted or _is_name(text)):
+            new = Definition(tidy(text))
+        if new:
+            self.found.append(new)
+            self._under_examples, self._indent, self._was_heading = False, indent, heading
+        elif self.found:
+            self.found[-1] = _described(self.found[-1], text)
+
+
 def definitions_in(text: str) -> list[Definition]:
     """A description may follow its name on the same line, or stand on the lines below it."""
-    raw = [line for line in text.replace("**", "").splitlines() if line.strip().casefold() not in _HEADER]
-    if len(filled := [line for line in raw if line.strip()]) == 1 and not _named(filled[0]):
-        raw = re.split(r"[,;]\s*", filled[0])
-    # Blank lines divide the classes if there are some, and no paragraph is a long list of its own.
-    sizes = [len(block.splitlines()) for block in re.split(r"\n\s*\n", "\n".join(raw).strip())]
-    in_blocks = len(sizes) > 1 and 1 < min(sizes[1:]) <= max(sizes) <= 4
-    found: list[Definition] = []
-    opens, listing, indent, heading = True, False, 0, False
-    for whole in raw:
-        if not (line := whole.strip()):
-            opens = True
-            continue
-        bullet, deeper = _BULLET.match(line), len(whole) - len(whole.lstrip()) > indent
-        line = line[bullet.end() :] if bullet else line
-        is_heading = whole.lstrip().startswith("#")
-        if found and (lead := _EXAMPLES.match(line)):
-            found[-1], listing = _described(found[-1], line), lead.end() == len(line)
-        elif found and (
-            _QUOTED.fullmatch(line) or (listing and (deeper or bullet) and not _named(line) and not opens)
-        ):
-            found[-1] = replace(found[-1], examples=(*found[-1].examples, line.strip('"“”')))
-        elif found and (_DESCRIBES.match(line) or _QUALIFIES.match(line)):
-            found[-1] = _described(found[-1], _DESCRIBES.sub("", line, count=1))
-        else:
-            line = line[lead.end() :] if (lead := _NAMES.match(line)) else line
-            new = _named(line)
-            below = (
-                found and not is_heading and (heading or deeper or (in_blocks and not opens and not bullet))
-            )
-            if not new and not below and (_is_name(line) or is_heading or bullet):
-                new = Definition(tidy(line))
-            if new and not (heading and not is_heading and not bullet):
-                found.append(new)
-                listing, indent, heading = False, len(whole) - len(whole.lstrip()), is_heading
-            elif found:
-                found[-1] = _described(found[-1], line)
-        opens = False
-    # A first line with nothing to it, above classes that all have descriptions, is the document's title.
-    titled = len(found) > 2 and not found[0].description and all(each.description for each in found[1:])
-    introduced = len(found) > 2 and filled[0].rstrip().endswith(":") and found[0] == Definition(found[0].name)
-    return found[titled or introduced :]
+    lines = [line for line in text.replace("**", "").splitlines() if line.strip().casefold() not in _HEADER]
+    if len(filled := [line for line in lines if line.strip()]) == 1 and not _named(filled[0]):
+        lines = re.split(r"[,;]\s*", filled[0])
+    # Each paragraph is one class if there are several, and none is a long list of its own.
+    sizes = [len(each.splitlines()) for each in re.split(r"\n\s*\n", "\n".join(lines).strip())]
+    parser = _ListParser(len(sizes) > 1 and 1 < min(sizes[1:]) <= max(sizes) <= 4)
+    for line in lines:
+        parser.take(line)
+    if len(found := parser.found) < 3 or found[0] != Definition(found[0].name):
+        return found
+    # A bare first line is a title if it ends in a colon, or if all the others have descriptions.
+    is_title = filled[0].rstrip().endswith(":") or all(each.description for each in found[1:])
+    return found[is_title:]

@@ -86,8 +86,7 @@ def parse_codebook(text: str, name: str = "The list") -> Codebook:
     if delimiter := heading or ("\t" if lines and tabbed >= len(lines) / 2 else None):
         session = Session(ReadOptions(header=0, delimiter=delimiter), labelled=False)
         return _from_rows(name, _rows(SourceFile.of_bytes((name,), text.encode("utf-8", "replace"), session)))
-    listed = [each for each in definitions_in(text) if each.name.casefold() not in _HEADINGS["name"][:3]]
-    return _checked(name, [(f"class {at}", each) for at, each in enumerate(listed, 1)])
+    return _checked(name, [(f"class {at}", each) for at, each in enumerate(definitions_in(text), 1)])
 
 
 def _rows(source: SourceFile) -> list[_Row]:

@@ -10,14 +10,14 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels.origins import CHOSEN, IN_POOL
+from workbench.engine.corpus.labels.origins import CHOSEN, IN_POOL, SAMPLED
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.corpus.splitting.pool import wants_labels
 from workbench.engine.corpus.splitting.seal import Opening, Seal
 from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.model.codebook_recipe import with_codebook_learner
-from workbench.engine.model.recipe import Recipe
+from workbench.engine.model.recipe import DEFAULT_LEARNER, Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.experiment import Experiment, check_classes
 from workbench.engine.runs.run import Run
@@ -209,9 +209,10 @@ class Project:
         return list(dict.fromkeys(row for some in reversed(changes) for row in some))
 
     def _starts_from_codebook(self, edited: Corpus) -> bool:
-        """A first codebook is learnt from, unless most texts have labels and the user is past that stage."""
+        """A first codebook is learnt from, unless the user chose a learner or most texts came labelled."""
         first = bool(edited.codebook) and not self.corpus.codebook and edited.has_standalone_texts
-        return first and self.seal.has_pool and 2 * len(edited.learnable) < len(edited)
+        few_labels = self.seal.has_pool and 2 * len(edited.labelled_by(*SAMPLED)) < len(edited)
+        return first and few_labels and self.recipe.learner.name == DEFAULT_LEARNER
 
     def _switch(self, experiment: Experiment) -> None:
         if experiment.corpus.kind != self.corpus.kind:

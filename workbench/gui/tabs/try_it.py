@@ -60,7 +60,8 @@ class TryItTab(RunView):
         if run := self.state.run:
             parts = (run.split.dev, run.split.train)
             of_word = (part[run.corpus.in_task(self.state.task, part)] for part in parts)
-            rows = next(filter(len, of_word), run.split.train)
+            # A model of a codebook may have no labelled text at all.
+            rows = next(filter(len, (*of_word, run.split.train)), run.split.visible(len(run.corpus)))
             self._examples_shown += 1
             # A prime stride wanders through a corpus that is sorted by class.
             row, corpus = int(rows[self._examples_shown * 7919 % len(rows)]), run.corpus

@@ -41,9 +41,10 @@ def say_of_unlabelled(descriptions: Array, graph: NeighbourGraph) -> float:
     return float(np.interp(agreement, _AGREEMENT, (0, 1)) * enough)
 
 
-def adapted(descriptions: Array, graph: NeighbourGraph, say: float, progress: Progress) -> Array:
-    """Move each class from its description towards the texts that it takes, by a few rounds of EM."""
-    plain = by_cosine(descriptions)
+def adapted(
+    plain: Array, descriptions: Array, graph: NeighbourGraph, say: float, progress: Progress
+) -> Array:
+    """The table `plain`, with each class moved towards the texts that it takes, by a few rounds of EM."""
     if not say:
         return plain
     shares = softmax(graph.smoothed @ descriptions.T / _FIRST_TEMPERATURE)

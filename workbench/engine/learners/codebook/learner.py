@@ -20,12 +20,13 @@ from workbench.engine.learners.wrappers.binary import answer_all
 
 UNLABELLED = "unlabelled texts learnt from"
 _FOLDS, _ENOUGH_HELD_OUT = 3, 200
-# The SVM's share with no labels, and the labels a class at which it counts as much as the vectors' model.
-_LEAST_FOR_WORDS, _EVEN_AT = 0.03, 15
+# The labels a class at which the SVM counts as much as the vectors' model.
+_EVEN_AT = 15
 # Takes an SVM's scores to about the scale of log probabilities.
 _SVM_SCALE = 4.0
-# How much a name counts beside its description. It may be a mere code, such as "neg".
-_NAME = 0.15
+# How much a name counts beside its description, in the search for its texts among the unlabelled ones.
+# It has no say elsewhere until there are labels, since it may be a mere code such as "neg".
+_NAME = 0.3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -54,7 +55,7 @@ class CodebookDataset(Dataset):
 
     @property
     def meanings(self) -> Array:
-        """A vector for each class."""
+        """A vector for each class, from its name and its description."""
         return unit_rows(self.vectors(self.descriptions) + _NAME * self.vectors(self.names))
 
     @property
@@ -105,17 +106,19 @@ class CodebookLearner(Learner):
 
     def fit(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
         assert isinstance(dataset, CodebookDataset)
-        table, used = _svm(dataset, progress.part(0, 0.4)), False
-        if len(columns := dataset.vector_columns):
+        columns, used = dataset.vector_columns, False
+        per_class = (len(dataset.y) + len(dataset.example_marks)) / len(dataset.classes)
+        if share := per_class / (per_class + _EVEN_AT) if len(columns) else 1:
+            table = share * _svm(dataset, progress.part(0, 0.4))
+        else:
+            table = np.zeros((dataset.width + 1, len(dataset.classes)), np.float32)
+        if len(columns):
             progress.update("Learning from the codebook", 0.4)
             on_vectors, used = _on_vectors(dataset, progress)
             if dataset.y.ndim == 2:
                 # A text gets a second label only if that suits it as well as most texts' best label does.
                 usual = dataset.graph.vectors if dataset.graph else dataset.meanings
                 on_vectors[-1] -= np.median(scores_of(usual, on_vectors).max(axis=1))
-            per_class = (len(dataset.y) + len(dataset.example_marks)) / len(dataset.classes)
-            share = _LEAST_FOR_WORDS + (1 - _LEAST_FOR_WORDS) * per_class / (per_class + _EVEN_AT)
-            table *= share
             table[columns] += (1 - share) * on_vectors[:-1] / dataset.stretch[:, None]
             table[-1] += (1 - share) * on_vectors[-1]
         if dataset.y.ndim == 1:
@@ -142,11 +145,11 @@ def _svm(dataset: CodebookDataset, progress: Progress) -> Array:
 def _on_vectors(dataset: CodebookDataset, progress: Progress) -> tuple[Array, bool]:
     """The model of the pretrained vectors, and whether it learnt from the unlabelled texts."""
     meanings, labelled, graph = dataset.meanings, dataset.labelled, dataset.graph
-    plain = by_cosine(meanings)
+    plain = by_cosine(dataset.vectors(dataset.descriptions))
     if graph is None:
         return corrected(plain, labelled, progress), False
     say = say_of_unlabelled(meanings, graph)
-    start = adapted(meanings, graph, say, progress)
+    start = adapted(plain, meanings, graph, say, progress)
     if not len(labelled):
         return start, say > 0
     at, won, lost = graph.closest(labelled.vectors, progress), 0, 0

@@ -19,6 +19,8 @@ _FOLDS, _ENOUGH_ROWS = 5, 10_000
 # A label with fewer held-out texts than this takes the threshold that suits all such labels together.
 _FEWEST_FOR_ITS_OWN = 10
 _MOST_POOLED = 3_000_000
+# A codebook's model has fair thresholds from the start, and fewer labelled texts than this would spoil them.
+_FEWEST_BESIDE_CODEBOOK = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +86,8 @@ class PerLabel(Wrapper):
             held = rows_of(dataset.X, split[1][:_ENOUGH_ROWS], progress)
             return scores_in_slices(model, held, progress).astype(np.float32)
 
-        if not (splits := inner_splits(dataset, _FOLDS, _ENOUGH_ROWS)):
+        few = self.inner.reads_codebook and len(dataset.y) < _FEWEST_BESIDE_CODEBOOK
+        if few or not (splits := inner_splits(dataset, _FOLDS, _ENOUGH_ROWS)):
             return np.zeros(len(dataset.classes))
         scores = np.vstack(map_threads(score, splits, progress, "Choosing thresholds: fold"))
         return choose_thresholds(scores, np.vstack([dataset.y[held[:_ENOUGH_ROWS]] for _, held in splits]))
