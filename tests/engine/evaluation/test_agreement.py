@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from nltk.metrics import binary_distance, interval_distance
 from nltk.metrics.agreement import AnnotationTask
-from sklearn.metrics import cohen_kappa_score
+from sklearn.metrics import cohen_kappa_score, f1_score
 
 from workbench.engine.base.progress import Progress
-from workbench.engine.evaluation.agreement import agreement
+from workbench.engine.evaluation.agreement import agreement, class_agreements
 
 
 def coded(chance, count):
@@ -38,3 +38,20 @@ def test_the_interval_holds_the_true_kappa():
 def test_full_agreement_on_a_few_claims_no_certainty():
     value, low, _ = agreement(list("abab"), list("abab"), (), Progress()).figures["kappa"]
     assert value == 1 and low < 0.2
+
+
+def test_each_class_has_its_own_agreement_and_the_weakest_comes_first():
+    first, second = np.random.default_rng(0).random((2, 200, 3)) < [0.1, 0.5, 0.8]
+    found = class_agreements(
+        *([[str(at) for at in np.flatnonzero(row)] for row in each] for each in (first, second))
+    )
+    assert [each.name for each in found] == ["0", "1", "2"]
+    for each, one, other in zip(found, first.T, second.T, strict=True):
+        assert each.kappa == pytest.approx(cohen_kappa_score(one, other))
+        assert each.specific[0] == pytest.approx(f1_score(one, other))
+
+
+def test_a_class_interval_holds_the_true_agreement():
+    chance = np.random.default_rng(0)
+    found = [class_agreements(*([[str(x)] for x in each] for each in coded(chance, 80))) for _ in range(200)]
+    assert np.mean([each.specific[1] < 0.7 < each.specific[2] for some in found for each in some]) >= 0.92

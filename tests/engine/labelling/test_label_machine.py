@@ -10,6 +10,7 @@ import workbench
 from workbench.engine.applying.returning import final_labels, label_column, match_labels, read_returned
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.codebook import Definition
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.labelling.bulk import bulk_actions
 from workbench.engine.labelling.rules import Votes, parse_rules
@@ -59,7 +60,7 @@ class Work:
             (str(source),),
             {"roles": {"id": "id"}},
         )
-        self.project.recipe = self.project.recipe.with_templates(["words"])
+        self.project.recipe = self.project.recipe.with_templates(["words", "embedding"])
         self.given, self.checks, self.history, self.saved_as = {}, {}, [], None
         self.start_journal()
         self.pool = self.session().pool.tolist()
@@ -117,6 +118,14 @@ class Work:
         newer = self.given[row]
         self.relabel(next(bulk_actions(self.project)).change)
         self.given = before | {row: newer}
+
+    def describe(self):
+        """The examples are texts of the corpus, some of them of the pool. None may become a label."""
+        name = self.random.choice([*NAMES, "unused"])
+        described = Definition(name, WORDS.get(name, ""), tuple(self.random.sample(self.texts, 8)))
+        codebook = self.corpus.codebook.with_definitions([described])
+        self.relabel(Relabelling({}, codebook=codebook), f"describe {len(self.project.undo)}")
+        assert self.project.recipe.learner.reads_codebook
 
     def rules(self):
         rules = parse_rules(self.random.choice(RULES))
@@ -198,6 +207,7 @@ STEPS = [
     "bulk",
     "bulk_removed_after_newer_work",
     "rules",
+    "describe",
     "rest",
     "undo",
     "save",
@@ -207,7 +217,7 @@ STEPS = [
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 8))])
-def test_random_work(seed, tmp_path):
+def test_random_work(seed, tmp_path, toy_encoder):
     work = Work(tmp_path, seed)
     for step in work.random.sample(STEPS * 3, 3 * len(STEPS)):
         getattr(work, step)()

@@ -119,6 +119,9 @@ class DriftCount:
         return Drift(now, held_out.accuracy if held_out else None, moved, self._changed_words())
 
     def _changed_words(self) -> list[Change]:
+        # Such a model counted the words of its codebook too, which are no sample of any texts.
+        if self._model.recipe.learner.reads_codebook:
+            return []
         before, learnt = Counter[str](), 0
         for task in self._model.tasks.values() if self._texts else ():
             columns = np.array(

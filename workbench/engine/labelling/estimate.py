@@ -7,6 +7,8 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.origins import FILE
+from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.splits import HANDFUL, uniform
 from workbench.engine.evaluation.significance import between
 from workbench.engine.labelling.suggestions import learnt_rows
@@ -16,6 +18,9 @@ from workbench.engine.runs.experiment import Experiment
 
 CHECKS_AT_ONCE = 50
 _HALVINGS = 4
+_NEARLY_ALL = 0.97
+# With fewer labels than either of these, a flat curve says little.
+_FEWEST_TO_STOP, _FEWEST_A_CLASS = 50, 5
 
 
 def estimate_curve(
@@ -23,7 +28,8 @@ def estimate_curve(
 ) -> list[Estimate]:
     """The estimates for models of the first sixteenth, eighth, quarter and half of the labels, and of all.
 
-    `order` lists rows as they were labelled. Rows that it lacks count as labelled before those.
+    With a codebook the curve starts at no labels. `order` lists rows as they were labelled. Rows that it
+    lacks count as labelled before those.
     """
     if (latest := estimate(experiment, found.model, progress)) is None:
         return []
@@ -31,11 +37,13 @@ def estimate_curve(
     when = uniform(np.arange(len(corpus)), 0) - 1
     when[list(order)] = np.arange(len(order))
     rows, curve = rows[np.argsort(when[rows])], [latest]
-    for halving in range(1, _HALVINGS + 1):
-        first = np.sort(rows[: len(rows) >> halving])
-        if len(np.unique(corpus.y[first])) < 2:
+    recipe, sizes = found.model.recipe, [len(rows) >> halving for halving in range(1, _HALVINGS + 1)]
+    for size in sorted({*sizes, 0} - {len(rows)}, reverse=True):
+        if not experiment.can_learn(recipe, first := np.sort(rows[:size])):
             break
-        model = experiment.fit(found.model.recipe, first, progress.quiet())
+        # The later texts had no label then, so a model may read them as unlabelled.
+        then = Relabelling.of(rows[size:].tolist(), [()] * (len(rows) - size), FILE).applied(corpus)
+        model = Experiment(then, experiment).fit(recipe, first, progress.quiet())
         curve += filter(None, [estimate(experiment, model, progress)])
     return curve[::-1]
 
@@ -44,12 +52,19 @@ def verdict(curve: Sequence[Estimate]) -> str:
     """Whether more labels still help, by whether the last doubling gained more than one standard error."""
     if len(curve[-1].evaluation) < HANDFUL:
         return "Too few checks to tell whether more labels help."
+    last = curve[-1]
+    # Past this point, the checks could not show a further gain even if there were one.
+    if last.evaluation.accuracy >= _NEARLY_ALL:
+        share = "every check" if last.evaluation.accuracy == 1 else "nearly every check"
+        return f"You can stop labelling: the model gets {share} right."
     if len(curve) < 2:
         return "Too few labels to tell whether more help."
     change = between(curve[-1].evaluation, curve[-2].evaluation)
     if change.gain > change.error and len(change.fixed) + len(change.broken) > 1:
         return "Still improving: keep labelling."
-    return "The checks show no clear gain from the latest half of the labels."
+    if last.labels < max(_FEWEST_TO_STOP, _FEWEST_A_CLASS * len(last.evaluation.corpus.classes)):
+        return "The checks show no clear gain yet, but these are few labels. Keep labelling."
+    return "The checks show no clear gain from the latest half of the labels. Stop if this is good enough."
 
 
 def skipped_checks(corpus: Corpus, order: Rows) -> int:

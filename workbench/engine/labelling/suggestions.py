@@ -31,6 +31,8 @@ class LabellingData:
     seed: int = 0
     # By row, the labels that are under review, such as those that Apply gave.
     hints: Mapping[int, str] = field(default_factory=dict)
+    # The answer for the text in view, if its vector was not ready when the rest were scored.
+    late: Predictions | None = None
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,10 @@ class SuggestionSource:
 
 
 def _predicted(data: LabellingData, row: int) -> str:
-    if data.predictions is None or (at := data.predictions.position(row)) is None:
+    found = data.late if data.late and data.late.position(row) is not None else data.predictions
+    if found is None or (at := found.position(row)) is None:
         return ""
-    label = data.predictions.written(at)
+    label = found.written(at)
     # The class may have been renamed or dropped since the model learnt.
     return label if set(data.corpus.answers_in(label)) <= {*data.corpus.classes, NONE} else ""
 
@@ -65,13 +68,17 @@ def learnt_rows(corpus: Corpus, visible: Rows) -> Rows:
 def predict_visible(
     experiment: Experiment, recipe: Recipe, visible: Rows, progress: Progress
 ) -> Predictions | None:
-    """Learn from the labels among the visible rows, and score them all. None until there are two classes."""
+    """Learn from the labels among the visible rows, and score those that are ready.
+
+    None until there are two classes.
+    """
     corpus, learnt = experiment.corpus, learnt_rows(experiment.corpus, visible)
-    if len(np.unique(corpus.y[learnt])) < 2:
+    if not experiment.can_learn(recipe, learnt):
         return None
     experiment.check(recipe := recipe.without_cost(corpus))
     model = experiment.fit(recipe, learnt, progress.part(0, 0.5))
-    return score_rows(model, experiment.cache, corpus, visible, progress.part(0.5, 1))
+    rows = visible if experiment.ready is None else np.union1d(experiment.ready, learnt)
+    return score_rows(model, experiment.cache, corpus, rows, progress.part(0.5, 1))
 
 
 def rest_labelled(

@@ -310,6 +310,8 @@ class Learner(Configurable, ABC):
     costly: ClassVar[bool] = False
     # Whether one training serves all the target words of a corpus, where others train once for each.
     shares_target_words: ClassVar[bool] = False
+    # Whether it is given a `CodebookDataset`, and so needs no labels. It learns every kind of label itself.
+    reads_codebook: ClassVar[bool] = False
     # Options and values for points in a plane, where its defaults for text would hide what there is to see.
     playground_options: ClassVar[tuple[tuple[str, Any], ...]] = ()
     # Its turn among the learners that tuning tries, lowest first. None leaves it out.

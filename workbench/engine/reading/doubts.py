@@ -98,7 +98,10 @@ _ODD_TEXTS: _Looks = {
 def doubt_reading(corpus: Corpus, session: Session) -> None:
     if not corpus.classes:
         return
-    if cause := next(_about_tokens(corpus) if corpus.has_sequences else _about_classes(corpus), None):
+    # A codebook vouches for the labels that it names, even if each occurs once.
+    named = 2 * sum(map(session.names_class, corpus.classes)) > len(corpus.classes)
+    causes = _about_tokens(corpus) if corpus.has_sequences else _about_classes(corpus)
+    if not named and (cause := next(causes, None)):
         cure = "{Name the labels with label_column}, or {give format}. "
         session.doubt(cause, cure + "If there are none, {give label_column:none}.")
     if corpus.has_text and (cause := next(_about_texts(corpus), None)):

@@ -63,13 +63,13 @@ class Samples:
         cls,
         cache: FeatureCache,
         corpus: Corpus,
+        task: str,
         rows: Rows,
+        classes: tuple[str, ...],
         preprocessor: Preprocessor,
         parameters: Parameters,
         progress: Progress,
     ) -> "Samples":
-        classes, task = corpus.classes_among(rows)[0], corpus.tasks[rows[0]] if corpus.tasks else ""
-
         def given(*kinds: str) -> Array:
             return np.isin(rows, corpus.labelled_by(*kinds), kind="table")
 

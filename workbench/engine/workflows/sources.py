@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.reading.codebooks import read_codebook
 from workbench.engine.reading.read import ReadOptions
+from workbench.engine.workflows.codebooks import described
 from workbench.engine.workflows.project_corpus import open_corpus
 from workbench.engine.writing.exports import Destination
 from workbench.engine.writing.inputs import note_input
@@ -21,10 +23,11 @@ class Sources:
     test: str | None = None
     # Is told what the reading assumed.
     tell: Callable[[Iterable[str]], object] = lambda _: None
+    codebook: str | None = None
 
     def check(self, out: Destination | None) -> None:
         """Refuse a destination that is named here, or that has been read."""
-        for path in filter(None, [*self.paths, self.test, self.options.key]):
+        for path in filter(None, [*self.paths, self.test, self.options.key, self.codebook]):
             note_input(os.path.expanduser(path))
         if out:
             out.check()
@@ -42,11 +45,16 @@ class Sources:
         `out` is checked before, and again once a folder's files and a project's sources are known.
         """
         self.check(out)
-        corpus = (
-            open_corpus(self.paths, self.options, progress, may_lack_labels=may_lack_labels)
-            if ready is None
-            else ready
-        )
+        if ready is not None:
+            corpus = ready
+        elif self.codebook:
+            codebook = read_codebook(self.codebook, progress)
+            corpus = open_corpus(
+                self.paths, self.options, progress, may_lack_labels=True, classes=codebook.names
+            )
+            corpus = described(corpus, codebook)
+        else:
+            corpus = open_corpus(self.paths, self.options, progress, may_lack_labels=may_lack_labels)
         test = None if self.test is None else open_corpus([self.test], self.options, progress, like=corpus)
         self.check(out)
         self.tell(dict.fromkeys([*corpus.assumptions, *(test.assumptions if test else ())]))

@@ -24,9 +24,9 @@ def weighted(case: Case) -> Sum | None:
     task, model, (cache, row) = case.evidence.task, case.evidence.model, case.evidence.document
     settings, rows = task.space.settings, np.array([row])
     weighting = WEIGHTINGS[settings.weighting]
-    if weighting.frequency not in _FORMULAS or model.has_sequences:
+    if weighting.frequency not in _FORMULAS or model.has_sequences or model.recipe.learner.reads_codebook:
         return None
-    blocks = cache.blocks_of(settings.templates, settings.options.wording, Progress())
+    blocks = cache.blocks_of(settings.templates, settings.options.wording, Progress(), rows)
     by_part = {(template.name, block.kind, block.nature): block for template, block in blocks}
     lines: list[tuple[list[Entry], float, int]] = []
     shares: list[tuple[str, float, float]] = []
