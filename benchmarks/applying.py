@@ -14,7 +14,7 @@ import numpy as np
 
 import workbench
 from workbench.engine.applying.held_out import held_out_evaluation
-from workbench.engine.applying.shares import correction_for
+from workbench.engine.applying.shares import confusion_counts, correction_from
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.schemes.class_scores import class_counts
 
@@ -45,7 +45,9 @@ def shares(folder: Path) -> Iterator[str]:
             train, rest = np.split(chance.permutation(len(corpus)), [2000])
             model = workbench.train(workbench.Corpus.from_texts(corpus.take(train).texts, y[train]))
             predicted = model.scores(corpus.take(rest)).argmax(axis=1)
-            correction = correction_for(held_out_evaluation(model, Progress()), model.classes)
+            correction = correction_from(
+                confusion_counts(held_out_evaluation(model, Progress()), model.classes)
+            )
             for _ in range(10):
                 counts = chance.multinomial(500, chance.dirichlet(np.ones(y.max() + 1)))
                 rows = np.concatenate(

@@ -329,7 +329,9 @@ def apply(
     texts: Iterable[str] | Corpus,
     *,
     min_confidence: float = 0,
-    shares_by: str = "",
+    shares_by: str | Sequence[str] = "",
+    earlier: Iterable[str] | Corpus | None = None,
+    margin: float = 0.03,
     out: str | os.PathLike[str] | None = None,
     label_columns: bool = False,
 ) -> dict[str, Any]:
@@ -342,7 +344,9 @@ def apply(
         model: From `train` or `load_model`.
         texts: Strings, or a `Corpus`. If it has labels, the model is scored on them.
         min_confidence: A label that is less sure than this is marked "unsure".
-        shares_by: A column of the corpus to give shares for each value of. Dates go by month.
+        shares_by: A column to give shares for each value of, or a list of two. Dates go by month.
+        earlier: The texts of earlier months. The result then has `new_topics` and `changes`.
+        margin: With random checks among the texts, `checks` says how many more would give this precision.
         out: Where to write the corpus's own columns with the labels beside them, as `--keep-types` does.
         label_columns: In that file, also write a column of 0 and 1 for each label.
 
@@ -351,11 +355,20 @@ def apply(
     >>> found["labels"][0], found["review"], sorted(found["shares"])
     ('spam', [None, 'unfamiliar'], ['ham', 'spam'])
     """
-    from workbench.engine.workflows.predict import apply_model
+    from workbench.engine.workflows.batches import apply_model, check_margin
     from workbench.engine.workflows.sheets import confidences, write_predictions
 
     corpus = texts if isinstance(texts, Corpus) else raw_corpus(texts)
-    applied = apply_model(_model(model), lambda _: [corpus], Progress(), min_confidence, shares_by)
+    before = [] if earlier is None else [earlier if isinstance(earlier, Corpus) else raw_corpus(earlier)]
+    check_margin(margin)
+    applied = apply_model(
+        _model(model),
+        lambda _: [corpus],
+        Progress(),
+        min_confidence,
+        shares_by,
+        [lambda _: before] * len(before),
+    )
     found = applied.results
     if out is not None:
         write_predictions(
@@ -372,7 +385,7 @@ def apply(
         "confidence": confidences(found),
         "review": found.review_reasons(min_confidence),
     }
-    return lists | strict(applied.findings.to_json()) | {"warnings": applied.warnings}
+    return lists | strict(applied.to_json(margin)) | {"warnings": applied.warnings}
 
 
 def export(model: Model, path: str | os.PathLike[str]) -> None:

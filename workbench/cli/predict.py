@@ -2,7 +2,8 @@
 
 import json
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
 from typing import Annotated, Any
@@ -28,7 +29,10 @@ from workbench.cli.output import (
     showing_progress,
     with_flags,
 )
-from workbench.engine.applying.tally import Findings, Tally
+from workbench.engine.applying.breakdown import BETWEEN
+from workbench.engine.applying.report.content import BatchReport
+from workbench.engine.applying.report.sentences import headlines, more_checks_line
+from workbench.engine.applying.tally import USUAL_MARGIN, Findings, Tally
 from workbench.engine.base.number_format import percent
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
@@ -36,6 +40,8 @@ from workbench.engine.corpus.labels.origins import MODEL
 from workbench.engine.model.contributions import explain_all, explained
 from workbench.engine.model.model import load_model
 from workbench.engine.model.predictions import Predictions
+from workbench.engine.workflows.batch_report import batch_report
+from workbench.engine.workflows.batches import apply_model, check_margin
 from workbench.engine.workflows.predict import PredictionStream, from_sources
 from workbench.engine.workflows.sheets import confidences, reasons, tagged_lines, write_predictions
 from workbench.engine.writing.exports import EXPORTS
@@ -56,8 +62,22 @@ def command(
         float | None, Option(metavar="P", help="Mark for review the labels that are less sure than this.")
     ] = None,
     shares_by: Annotated[
-        str, Option(metavar="FIELD", help='Give the shares for each value of a column, or by "month".')
-    ] = "",
+        list[str] | None,
+        Option(
+            metavar="FIELD", help='Give the shares by a column, or by "month". Give it twice for two columns.'
+        ),
+    ] = None,
+    earlier: Annotated[
+        list[str] | None,
+        Option(
+            metavar="CORPUS",
+            help="Earlier texts, to find what is new and what changed. Give it for each file.",
+        ),
+    ] = None,
+    margin: Annotated[
+        float,
+        Option(metavar="P", help="Say how many more random checks would make every share this precise."),
+    ] = USUAL_MARGIN,
     keep_types: Annotated[
         bool, Option("--keep-types", help="Write numbers and dates as such, and say which labels to review.")
     ] = False,
@@ -65,25 +85,31 @@ def command(
         bool, Option("--label-columns", help="Also write a column of 0 and 1 for each label.")
     ] = False,
     summary: Annotated[
-        Path | None, out_option("summary", "Write one page on what the texts are about")
+        Path | None, out_option("summary", "Write a report on what the texts are about, and what changed")
     ] = None,
+    title: Annotated[str, Option(metavar="TEXT", help="The title of that report.")] = "",
     template_file: TemplateFiles = None,
     as_json: AsJson = False,
 ) -> None:
     """Label texts with a saved model. A CSV, TSV or JSON Lines file may be larger than memory."""
     kind = "conll" if out and out.suffix.lower() in EXPORTS["conll"].formats else "predictions"
     sources, target, least = reading.sources(paths), destination(kind, out), min_confidence or 0
-    reviews = min_confidence is not None or keep_types
-    judges = reviews or bool(shares_by or summary)
+    reviews, by = min_confidence is not None or keep_types, shares_by or []
+    only_findings = bool(by or summary or earlier)
+    check_margin(margin)
     for each in (target, destination("summary", summary)):
-        sources.check(each)
+        replace(sources, paths=(*sources.paths, *(earlier or ()))).check(each)
     with showing_progress() as progress:
         file_templates(template_file)
         model = load_model(model_path, progress)
-        tally = Tally(model, least, shares_by) if judges or as_json else None
-        labelling = PredictionStream(model, from_sources(model, sources, target), progress, tally)
-        # Only the summary needs all the predictions at once.
-        batches: Iterable[Predictions] = list(labelling) if summary else labelling
+        documents, applied = from_sources(model, sources, target), None
+        tally = Tally(model, least, by) if reviews or only_findings or as_json else None
+        labelling = PredictionStream(model, documents, progress, tally)
+        # Only these two need all the predictions at once.
+        if summary or earlier:
+            before = [from_sources(model, replace(sources, paths=(each,)), target) for each in earlier or ()]
+            applied = apply_model(model, documents, progress, least, by, before)
+        batches: Iterable[Predictions] = [applied.results] if applied else labelling
         printed = _printing_json(batches, least, explain, progress) if as_json else batches
         if out:
             reviewed = least if reviews else None
@@ -97,44 +123,52 @@ def command(
                 indicators=label_columns,
                 warn=lambda line: print_warnings([line]),
             )
-        elif as_json or shares_by or summary:
+        elif as_json or only_findings:
             deque(printed, maxlen=0)
         else:
             _print_lines(batches, least if reviews else None, explain, progress)
-        findings = labelling.findings() if tally else None
-        if summary and findings:
-            _write_summary(Predictions.joined(list(batches)), findings, summary, progress)
-    print_assumptions(labelling.assumptions)
+        findings = applied.findings if applied else labelling.findings() if tally else None
+        if summary and applied:
+            _write_summary(batch_report(applied, progress, title, [by], margin), model.classes, summary)
+    warnings = applied.warnings if applied else labelling.warnings
+    print_assumptions(applied.results.corpus.assumptions if applied else labelling.assumptions)
     if as_json and findings:
-        print(
-            f"], {json.dumps(with_flags(strict(findings.to_json() | {'warnings': labelling.warnings})))[1:]}"
-        )
+        found = (applied or findings).to_json(margin) | {"warnings": warnings}
+        print(f"], {json.dumps(with_flags(strict(found)))[1:]}")
         return
     if out or summary:
         saved = " and ".join(printable(path) for path in (out, summary) if path)
-        print(f"Labelled {counted(labelling.count, 'document')} and saved {saved}.")
-    if findings and (out or shares_by or summary):
-        _print_findings(findings)
-    print_warnings([*labelling.warnings, *(findings.notes if findings else ())])
+        count = len(applied.results) if applied else labelling.count
+        print(f"Labelled {counted(count, 'document')} and saved {saved}.")
+    for line in headlines(applied.timeline) if applied else ():
+        print(printable(line))
+    if findings and (out or only_findings):
+        _print_findings(findings, margin)
+    print_warnings([*warnings, *(findings.notes if findings else ())])
 
 
-def _write_summary(results: Predictions, findings: Findings, path: Path, progress: Progress) -> None:
+def _write_summary(report: BatchReport, palette: Sequence[str], path: Path) -> None:
     from workbench.plots.output import summary
     from workbench.plots.output.export import ensure_application
 
     ensure_application()
-    summary.writer(summary.gather(results, findings, results.model.classes, progress), path)()
+    summary.writer(report, palette, path)()
 
 
-def _print_findings(findings: Findings) -> None:
+def _print_findings(findings: Findings, margin: float) -> None:
     print(findings.acceptance)
     if drift := findings.drift:
         print(" ".join(map(printable, drift.sentences())))
-    table = [(findings.by, "texts", "class", "share", "95% interval", "counted")]
-    for group, shares in [("all", findings.shares), *findings.groups.items()]:
-        for at, name in enumerate(findings.classes):
+    if findings.shares.sample:
+        print(findings.shares.basis, more_checks_line(findings.shares, margin))
+    breakdown = findings.breakdown
+    table = [(BETWEEN.join(breakdown.columns), "texts", "class", "share", "95% interval", "counted")]
+    for group, shares in [(("all",), findings.shares), *breakdown.groups.items()]:
+        for at, name in enumerate(shares.classes):
             share, span = shares.written(at)
-            table.append((group, f"{shares.texts:,}", name, share, span, percent(shares.counted[at])))
+            table.append(
+                (BETWEEN.join(group), f"{shares.texts:,}", name, share, span, percent(shares.counted[at]))
+            )
     print_rows(table)
 
 

@@ -18,9 +18,10 @@ from workbench.engine.runs.project import Project
 from workbench.engine.runs.run import run_recipe
 from workbench.engine.storage.opening_log import log_openings, recall_openings
 from workbench.engine.teaching.lessons import Lesson, LessonStep
+from workbench.engine.workflows.batches import apply_in_project
 from workbench.engine.workflows.corpus_export import export_revision
 from workbench.engine.workflows.lesson_export import lesson_on
-from workbench.engine.workflows.predict import apply_in_project, unlabelled
+from workbench.engine.workflows.predict import unlabelled
 
 P = Progress()
 WORDS = {"refund": "money back return", "delivery": "parcel late courier", "account": "password login locked"}
@@ -56,7 +57,7 @@ def test_only_a_protocol_that_unseals_counts_as_an_opening(spam, method, opening
 def test_applying_exporting_and_refitting_on_sealed_texts_are_each_counted(spam, tmp_path):
     run = trained(spam)
     assert not spam.openings
-    applied = apply_in_project(run.model(P), lambda _: [spam.corpus], run, spam.seal, P)
+    applied = apply_in_project(run.model(P), lambda _: [spam.corpus], spam, spam.records[-1], P)
     assert applied.learnt == len(run.split.train) and not spam.openings
     spam.seal.expose(applied.sealed, "Apply showed {}")
     export_revision(spam.experiment, tmp_path / "all.csv", P)
@@ -69,7 +70,9 @@ def test_applying_exporting_and_refitting_on_sealed_texts_are_each_counted(spam,
 
 def test_the_random_pool_is_no_test_set_and_stays_out_of_a_lesson(session, tmp_path):
     run, project = trained(session.project), session.project
-    applied = apply_in_project(run.model(P), unlabelled(project.corpus, run.split), run, project.seal, P)
+    applied = apply_in_project(
+        run.model(P), unlabelled(project.corpus, run.split), project, project.records[-1], P
+    )
     export_revision(project.experiment, tmp_path / "all.csv", P)
     assert len(applied.results) == len(project.corpus) and not len(applied.sealed) and not project.openings
     lesson = lesson_on(project, Lesson("Title", (LessonStep("Read."),)), "overview", P)

@@ -15,7 +15,7 @@ from workbench.engine.corpus.edits import add_documents
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import spelling_key, tidy
 from workbench.engine.corpus.labels.columns import LABEL, is_bookkeeping, origin_of, written_labels
-from workbench.engine.corpus.labels.record import LabelRecord
+from workbench.engine.corpus.labels.record import Answers, LabelRecord
 from workbench.engine.corpus.relabelling import Relabelling, origin_by_hand
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.model.predictions import Predictions
@@ -202,19 +202,24 @@ def final_labels(results: Predictions, corpus: Corpus | None, progress: Progress
     """The model's labels, except for texts that a person or a rule has labelled in a corpus."""
     if corpus is None or corpus.kind != results.model.kind or results.names is not None:
         return results.record
-    texts, changes = results.cache.corpus, {}
+    return results.record.changed(labels_from(corpus, results.cache.corpus, progress))
+
+
+def labels_from(corpus: Corpus, texts: Corpus, progress: Progress) -> dict[int, tuple[Answers, str]]:
+    """By row of some texts, the label and origin that each has in a corpus, if that outranks a model's."""
     if texts.ids is corpus.ids:
         matches = [[row] for row in range(len(corpus))]
     else:
         matches = _matches(corpus, texts, progress, ids_alone=False)[1]
+    changes = {}
     for at, rows in enumerate(matches):
         # An empty text is known only by its id, which another file may use too.
-        if results.is_empty[at] and not texts.name.endswith(corpus.name):
+        if corpus.has_text and not texts.texts[at].strip() and not texts.name.endswith(corpus.name):
             continue
         if outranking := [row for row in rows if not corpus.accepts(row, origins.MODEL)]:
             row = max(outranking, key=lambda row: origins.rank(corpus.origin(row)))
             changes[at] = corpus.learnt_labels(row), corpus.origin(row)
-    return results.record.changed(changes)
+    return changes
 
 
 def without_unreviewed(corpus: Corpus, added: Collection[str]) -> Corpus:

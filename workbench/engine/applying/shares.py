@@ -1,4 +1,4 @@
-"""Each class's share of some texts, corrected for the model's known mistakes.
+"""Each class's share of some texts, and its correction while those texts have no random checks of their own.
 
 With M[i, j] the share of held-out texts of class i that were labelled j, the counted shares of new texts are
 (true shares) · M, which is solved for the true ones: adjusted classify and count.
@@ -9,8 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.engine.applying.prediction_powered import CheckedSample
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.number_format import interval, percent
+from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.splitting.splits import HANDFUL
 from workbench.engine.evaluation.evaluation import Evaluation
@@ -38,10 +40,68 @@ class Shares:
     high: Array
     corrected: bool
     note: str = ""
+    # The model's classes, and then any other answers that people gave, such as "none of these".
+    classes: tuple[str, ...] = ()
+    # How many of the texts people have labelled, how many of those are random checks, and how many of the
+    # checks the model got right.
+    by_people: int = 0
+    checks: int = 0
+    right: int = 0
+    # Set if the checks corrected the shares, and true if it was a language model's labels that they
+    # corrected.
+    sample: CheckedSample | None = None
+    by_language_model: bool = False
+
+    @property
+    def known(self) -> Array:
+        """A mask of the classes whose share has an interval."""
+        return self.high - self.low < 1
+
+    @property
+    def exact(self) -> bool:
+        return self.by_people == self.texts > 0
+
+    @property
+    def counts(self) -> Array:
+        """About how many of the texts each class has."""
+        return np.rint(self.estimate * self.texts).astype(int)
+
+    @property
+    def order(self) -> list[int]:
+        """The ids of the classes, the largest first."""
+        return np.argsort(-self.estimate, kind="stable").tolist()
+
+    @property
+    def margin(self) -> float:
+        """Half the width of the widest interval."""
+        return float((self.high - self.low).max() / 2)
+
+    def more_checks(self, margin: float) -> int | None:
+        """About how many more checks would give that margin. None until there are checks to judge by."""
+        if self.sample is None:
+            return None
+        return 0 if self.margin <= margin else self.sample.more_checks(margin * self.texts)
+
+    @property
+    def basis(self) -> str:
+        """What the shares rest on, as a sentence."""
+        if self.exact:
+            return "People labelled every one of these texts, so the shares are exact."
+        if self.sample:
+            who = "language model" if self.by_language_model else "model"
+            return (
+                f"Corrected by {counted(self.checks, 'random check')} of these texts. "
+                f"The {who} got {self.right:,} of them right."
+            )
+        if self.corrected:
+            return (
+                "Corrected for the mistakes that the model made on earlier texts, but not checked on these."
+            )
+        return "Only counted from the model's labels, so they may be far off."
 
     def written(self, class_id: int) -> tuple[str, str]:
         """A class's share and its interval."""
-        if self.high[class_id] - self.low[class_id] == 1:
+        if not self.known[class_id]:
             return "not known", ""
         return percent(self.estimate[class_id]), interval((self.low[class_id], self.high[class_id]))
 
@@ -88,16 +148,12 @@ class Correction:
 class LabelCorrection:
     """With several labels a text, each label's share is corrected on its own."""
 
-    def __init__(self, held_out: Evaluation, ids: Array) -> None:
-        scores = held_out.by_class
-        rows = zip(scores.support[ids], scores.missed[ids], scores.extra[ids], strict=True)
-        self._labels = [
-            Correction(np.array([[len(held_out) - support - extra, extra], [missed, support - missed]]))
-            for support, missed, extra in rows
-        ]
-        self._given = (scores.support - scores.missed + scores.extra)[ids] / len(held_out)
+    def __init__(self, counts: Array) -> None:
+        self._labels = list(map(Correction, counts))
+        texts, extra, found = counts[0].sum(), counts[:, 0, 1], counts[:, 1, 1]
+        self._given = (extra + found) / texts
         # How much of each label's corrected share makes up for its false alarms.
-        self._false = scores.extra[ids] / len(held_out) / np.maximum(scores.recall[ids], 0.1)
+        self._false = extra / texts / np.maximum(found / np.maximum(counts[:, 1].sum(axis=1), 1), 0.1)
 
     def shares(self, counts: Array, texts: int) -> Shares:
         each = [
@@ -121,10 +177,21 @@ def _nearest_shares(values: Array) -> Array:
     return np.maximum(values - excess.max(), 0)
 
 
-def correction_for(held_out: Evaluation, classes: Sequence[str]) -> Correction | LabelCorrection:
+def confusion_counts(held_out: Evaluation, classes: Sequence[str]) -> Array:
+    """True classes by given ones. With several labels a text, such a table of no and yes for each label."""
     ids = ClassMap(classes, held_out.corpus.classes).ids
     if held_out.marks is not None:
-        return LabelCorrection(held_out, ids)
+        scores = held_out.by_class
+        support, missed, extra = scores.support[ids], scores.missed[ids], scores.extra[ids]
+        cells = (len(held_out) - support - extra, extra, missed, support - missed)
+        return np.column_stack(cells).reshape(-1, 2, 2).astype(float)
     counts = np.zeros((len(held_out.corpus.classes),) * 2)
     np.add.at(counts, (held_out.truth, held_out.predicted), 1)
-    return Correction(counts[np.ix_(ids, ids)])
+    return counts[np.ix_(ids, ids)]
+
+
+def correction_from(counts: Array | None, lack: str = "") -> Correction | LabelCorrection:
+    """`counts` are from `confusion_counts`, unless `lack` says why they are missing or must not be used."""
+    if counts is None or lack:
+        return Correction(np.empty(0), lack)
+    return LabelCorrection(counts) if counts.ndim == 3 else Correction(counts)

@@ -1,57 +1,80 @@
-"""Class shares and other totals for new texts. They are added up by batch, to need little memory."""
+"""Class shares and other totals for new texts. They are added up a part at a time, to need little memory."""
 
 import math
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from workbench.engine.applying.acceptance import WeightedEvaluation
+from workbench.engine.applying.batches import batch_of, checks_of, version_of
+from workbench.engine.applying.breakdown import BETWEEN, Breakdown, BreakdownCount
 from workbench.engine.applying.drift import Drift, DriftCount
-from workbench.engine.applying.groups import (
-    MOST_GROUPS,
-    column_named,
-    columns_to_group_by,
-    has_dates,
-    months,
-    value_of,
-)
-from workbench.engine.applying.held_out import held_out_evaluation
-from workbench.engine.applying.shares import Correction, Shares, correction_for
-from workbench.engine.base.arrays import Array, Rows
-from workbench.engine.base.chunks import ranges
-from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.phrases import counted, natural_order, quoted
+from workbench.engine.applying.label_counts import FEWEST_CHECKS, FEWEST_IN_A_GROUP, own_labels
+from workbench.engine.applying.shares import Shares, correction_from
+from workbench.engine.base.arrays import Array
+from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.evaluation.intervals import share_interval, wilson_interval
 from workbench.engine.model.classifier import ModelContents
 from workbench.engine.model.held_out_scores import FLAGGED
 from workbench.engine.model.predictions import Predictions, check_confidence
-from workbench.engine.model.schemes.class_scores import class_counts
+from workbench.engine.runs.batch import Batch, ModelVersion
+
+# The margin that shares are worked towards, unless the user wants another.
+USUAL_MARGIN = 0.03
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    classes: list[str]
-    held_out: Evaluation | None
     least: float
     texts: int
     to_review: int
     unfamiliar: int
-    shares: Shares
-    # The column that the groups come from, and whether they are its months.
-    by: str
-    monthly: bool
-    groups: dict[str, Shares]
-    notes: list[str]
+    breakdown: Breakdown
     drift: Drift | None
+    # Held-out texts that stand in for these, unless a new topic has shown that they cannot.
     weighted: WeightedEvaluation | None
+    # For each random check: how sure the model was, or -1 if the text is unfamiliar, and 1 if it was right.
+    checks: Array
+    alarm: bool
     # The empty texts, which are in none of the other figures.
     empty: int = 0
 
     @property
+    def shares(self) -> Shares:
+        return self.breakdown.whole
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.shares.classes
+
+    @property
+    def notes(self) -> list[str]:
+        return list(filter(None, [*self.breakdown.notes, self.unfamiliar_note]))
+
+    @property
+    def unfamiliar_note(self) -> str:
+        assumed = not (self.alarm or self.shares.sample or self.shares.exact)
+        if not assumed or self.unfamiliar <= max(3 * FLAGGED * self.texts, 5):
+            return ""
+        return (
+            f"{self.unfamiliar / self.texts:.0%} of the texts are unfamiliar, where {FLAGGED:.0%} is usual. "
+            "If they are of none of the classes, the shares are off by more than their intervals."
+        )
+
+    def with_batch(self, results: Predictions, batch: Batch, breakdown: Breakdown) -> "Findings":
+        """After the batch's checks or corrections have changed."""
+        return replace(self, breakdown=breakdown, checks=_checks_in(results, batch))
+
+    @property
     def accepted(self) -> tuple[float, tuple[float, float]] | None:
         """The share of the accepted labels that is right, and its interval, if that is known."""
+        if len(self.checks) >= FEWEST_CHECKS:
+            right = self.checks[self.checks[:, 0] >= self.least, 1]
+            return (float(right.mean()), share_interval(right)) if len(right) >= FEWEST_IN_A_GROUP else None
         return self.weighted.right(self.least, self.texts - self.to_review) if self.weighted else None
 
     @property
@@ -65,25 +88,35 @@ class Findings:
         empty = f" {counted(self.empty, 'empty text')} got no label." if self.empty else ""
         return f"{line}. {self.to_review:,} to review{strange if unfamiliar else ''}.{empty}"
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, margin: float = USUAL_MARGIN) -> dict[str, Any]:
         def by_class(shares: Shares) -> dict[str, Any]:
-            rows = zip(
-                self.classes, shares.estimate.tolist(), shares.low.tolist(), shares.high.tolist(), strict=True
-            )
+            columns = (shares.estimate, shares.low, shares.high, shares.counts)
             return {
-                name: {"estimate": estimate, "interval": [low, high]} for name, estimate, low, high in rows
+                name: {"estimate": estimate, "interval": [low, high], "texts": texts}
+                for name, estimate, low, high, texts in zip(
+                    shares.classes, *(each.tolist() for each in columns), strict=True
+                )
             }
 
-        right, interval = self.accepted or (None, None)
+        (right, interval), shares = self.accepted or (None, None), self.shares
         result: dict[str, Any] = {
             "accepted": {"texts": self.texts - self.to_review, "right": right, "interval": interval},
             "empty": self.empty,
-            "shares": by_class(self.shares),
-            "shares_corrected": self.shares.corrected,
+            "shares": by_class(shares),
+            "shares_corrected": shares.corrected,
             "notes": self.notes,
         }
-        if self.by:
-            result["shares_by"] = {name: by_class(shares) for name, shares in self.groups.items()}
+        if shares.checks:
+            result["checks"] = {
+                "texts": shares.checks,
+                "right": shares.right / shares.checks,
+                "interval": wilson_interval(shares.right, shares.checks),
+                "margin": margin,
+                "more_needed": shares.more_checks(margin),
+            }
+        if self.breakdown.columns:
+            groups = self.breakdown.groups.items()
+            result["shares_by"] = {BETWEEN.join(group): by_class(each) for group, each in groups}
         if drift := self.drift:
             result |= {
                 "main_score": drift.evaluation.main.to_json(),
@@ -96,76 +129,47 @@ class Findings:
         return result
 
 
+def _checks_in(results: Predictions, batch: Batch) -> Array:
+    if batch.model.tags_tokens or not len(rows := checks_of(batch)):
+        return np.empty((0, 2))
+    corpus = own_labels(batch.corpus, batch.model.classes)
+    right = [set(batch.labels[row]) == set(corpus.learnt_labels(row)) for row in rows.tolist()]
+    return np.column_stack([np.where(results.unfamiliar[rows], -1, results.confidence[rows]), right])
+
+
 class Tally:
-    def __init__(self, model: ModelContents, least: float = 0, by: str = "") -> None:
+    def __init__(self, model: ModelContents, least: float = 0, by: str | Sequence[str] = "") -> None:
         check_confidence(least)
-        self._model, self._least, self._by, self._drift = model, least, by, DriftCount(model)
-        # How many texts were given each label, and last how many were given an answer at all.
-        self._counts = np.zeros(len(model.classes) + 1, np.int64)
-        self._groups: dict[str, Array] = {}
+        self._model, self._least, self._drift = model, least, DriftCount(model)
+        self._breakdown, self._checks, self._alarm = BreakdownCount(by), [np.empty((0, 2))], False
+        self._measured: tuple[ModelVersion, Evaluation | None] | None = None
         self._texts = self._empty = self._to_review = self._unfamiliar = 0
 
-    def add(self, results: Predictions, progress: Progress) -> "Tally":
-        self._counts += self._count(results, np.arange(len(results)))
+    def add(self, results: Predictions, progress: Progress, batch: Batch | None = None) -> "Tally":
+        """`batch` is that of these results, if more is known of it than their own file says."""
+        self._measured = self._measured or version_of(self._model, progress)
+        batch = batch or batch_of(results, self._measured[0])
         self._empty += int(results.is_empty.sum())
         self._texts += int((~results.is_empty).sum())
         self._to_review += int(results.to_review(self._least).sum())
         self._unfamiliar += int(results.unfamiliar.sum())
+        self._alarm |= bool(batch.topics)
+        self._checks.append(_checks_in(results, batch))
         self._drift.add(results, progress)
-        if self._by:
-            self._by, members = column_named(results.corpus, self._by), dict[str, list[int]]()
-            for row, cell in enumerate(columns_to_group_by(results.corpus)[self._by]):
-                members.setdefault(value_of(cell), []).append(row)
-            self._check_groups(len(members.keys() | self._groups.keys()) // (31 if has_dates(members) else 1))
-            for value, rows in members.items():
-                _add_to(self._groups, value, self._count(results, rows))
+        self._breakdown.add(batch, progress)
         return self
 
-    def _count(self, results: Predictions, rows: Rows | list[int]) -> Array:
-        if results.names is not None and results.tagged and (starts := results.starts) is not None:
-            # A tagger's shares are of the tokens.
-            results, rows = results.tagged, ranges(starts[:-1][rows], starts[1:][rows])[0]
-        counts = class_counts(results.answers[rows], len(self._model.classes))
-        return np.append(counts, (results.predicted[rows] >= 0).sum())
-
-    def _check_groups(self, count: int) -> None:
-        if count > MOST_GROUPS:
-            raise WorkbenchError(
-                f'"{self._by}" has over {MOST_GROUPS} values, too many to give shares for.',
-                "Choose another column.",
-            )
-
     def findings(self, progress: Progress) -> Findings:
-        monthly, merged = has_dates(self._groups), dict[str, Array]()
-        try:
-            held_out = held_out_evaluation(self._model, progress)
-            correction = correction_for(held_out, self._model.classes)
-        except WorkbenchError as lack:
-            held_out, correction = None, Correction(np.empty(0), str(lack))
-        month_of, date_note = months(self._groups) if monthly else ({}, "")
-        for value, counts in self._groups.items():
-            _add_to(merged, month_of.get(value, value), counts)
-
-        def corrected(counts: Array) -> Shares:
-            return correction.shares(counts[:-1], int(counts[-1]))
-
-        shares = corrected(self._counts)
-        groups = {name: corrected(merged[name]) for name in sorted(merged, key=natural_order)}
-        notes = [shares.note, date_note]
-        if small := [name for name, each in groups.items() if each.note and each.note != shares.note]:
-            notes.append(f"{groups[small[0]].note[:-1]}: {quoted(small, most=4)}.")
-        if self._unfamiliar > max(3 * FLAGGED * self._texts, 5):
-            notes.append(
-                f"{self._unfamiliar / self._texts:.0%} of the texts are unfamiliar, where {FLAGGED:.0%} is "
-                "usual. If they are of none of the classes, the shares are off by more than their intervals."
-            )
+        assert self._measured is not None
+        (version, held_out), breakdown, weighted = self._measured, self._breakdown.breakdown(), None
+        if self._alarm:
+            held_out = None
+        if held_out:
+            whole = breakdown.whole
+            counts = whole.counted[: len(version.classes)] * whole.texts
+            mix = correction_from(version.confusion).shares(counts, whole.texts)
+            weighted = WeightedEvaluation.of(held_out, self._model.classes, mix)
         return Findings(
-            self._model.classes, held_out, self._least, self._texts, self._to_review, self._unfamiliar,
-            shares, self._by, monthly, groups, list(filter(None, notes)), self._drift.drift(held_out),
-            WeightedEvaluation.of(held_out, self._model.classes, shares) if held_out else None,
-            self._empty,
+            self._least, self._texts, self._to_review, self._unfamiliar, breakdown,
+            self._drift.drift(held_out), weighted, np.vstack(self._checks), self._alarm, self._empty,
         )  # fmt: skip
-
-
-def _add_to(groups: dict[str, Array], name: str, counts: Array) -> None:
-    groups[name] = groups.get(name, 0) + counts

@@ -71,7 +71,7 @@ class TextMap:
 
 def map_texts(cache: FeatureCache, corpus: Corpus, recipe: Recipe, rows: Rows, progress: Progress) -> TextMap:
     """It uses the pretrained vectors if the recipe does."""
-    space, words = _words(cache, corpus, recipe.options, rows, progress.part(0, 0.2))
+    space, words = word_matrix(cache, corpus, recipe.options, rows, progress.part(0, 0.2))
     if template := recipe.template(vector_template(corpus).name):
         (block,) = cache.blocks(template, recipe.options.wording, progress.part(0.2, 0.8), rows)
         vectors = np.nan_to_num(block.values.reshape(len(corpus), -1)[rows])
@@ -85,9 +85,17 @@ def map_texts(cache: FeatureCache, corpus: Corpus, recipe: Recipe, rows: Rows, p
     return TextMap(rows, space, words, vectors, template is not None, copies, covers)
 
 
-def _words(
-    cache: FeatureCache, corpus: Corpus, options: FeatureOptions, rows: Rows, progress: Progress
+def word_matrix(
+    cache: FeatureCache,
+    corpus: Corpus,
+    options: FeatureOptions,
+    rows: Rows,
+    progress: Progress,
+    *,
+    stop_words: bool = True,
 ) -> tuple[FeatureSpace, Matrix]:
+    """The TF-IDF of the words that some rows share. With `stop_words`, those are left out."""
+
     def fitted(**changes: object) -> tuple[FeatureSpace, Matrix]:
         settings = FeatureSettings(
             (word_template(corpus),), "tfidf", options.with_values({"select": 0, **changes})
@@ -95,7 +103,7 @@ def _words(
         return FeatureSpace.fit(cache, settings, rows, np.zeros(len(rows), np.int32), progress)
 
     try:
-        return fitted(stop_words=True, min_count=2)
+        return fitted(stop_words=stop_words, min_count=2)
     except WorkbenchError:
         # A few short texts may share no word.
         return fitted(stop_words=False, min_count=1)

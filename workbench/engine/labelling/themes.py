@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows, unit_rows
+from workbench.engine.base.arrays import Array, Matrix, Rows, unit_rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -15,6 +15,7 @@ from workbench.engine.corpus.labels.classes import spelling_key
 from workbench.engine.corpus.labels.codebook import Definition
 from workbench.engine.corpus.marks import mark
 from workbench.engine.features.cache import FeatureCache
+from workbench.engine.features.space import FeatureSpace
 from workbench.engine.labelling.clustering import k_means
 from workbench.engine.labelling.text_map import TextMap, map_texts
 from workbench.engine.model.recipe import Recipe
@@ -45,7 +46,7 @@ def find_themes(text_map: TextMap, count: int, progress: Progress, within: Rows 
         return []
     vectors = text_map.vectors[positions]
     cluster, likeness = k_means(unit_rows(vectors - vectors.mean(axis=0)), count, 0, progress, _TRIES)
-    overall, themes = _shares(text_map, np.arange(len(text_map.rows))), []
+    themes = []
     for number in np.unique(cluster).tolist():
         progress.check()
         own = positions[cluster == number]
@@ -54,7 +55,12 @@ def find_themes(text_map: TextMap, count: int, progress: Progress, within: Rows 
         sample = np.random.default_rng(number).permutation(own)[:SAMPLE]
         rows = text_map.rows
         themes.append(
-            Theme(rows[own], _key_words(text_map, own, overall), rows[distinct[:TYPICAL]], rows[sample])
+            Theme(
+                rows[own],
+                key_words(text_map.space, text_map.words, own),
+                rows[distinct[:TYPICAL]],
+                rows[sample],
+            )
         )
     return sorted(themes, key=lambda theme: -len(theme.rows))
 
@@ -89,18 +95,15 @@ def split_theme(text_map: TextMap, theme: Theme, progress: Progress) -> list[The
     return halves
 
 
-def _shares(text_map: TextMap, positions: Array) -> Array:
-    """For each word, the share of these texts that hold it."""
-    return np.bincount(text_map.words[positions].indices, minlength=text_map.space.size) / len(positions)
-
-
-def _key_words(text_map: TextMap, positions: Array, overall: Array) -> tuple[str, ...]:
-    """Common in the theme, and commoner there than in the corpus."""
-    inside = _shares(text_map, positions)
+def key_words(space: FeatureSpace, words: Matrix, positions: Array) -> tuple[str, ...]:
+    """Common in some rows of a matrix of words, and commoner there than in all its rows."""
+    inside, overall = (
+        np.bincount(each.indices, minlength=space.size) / each.shape[0] for each in (words[positions], words)
+    )
     score = inside * np.log(np.maximum(inside, 1e-9) / np.maximum(overall, 1e-9))
     best = np.argsort(-score, kind="stable")[: 3 * KEY_WORDS]
-    words = (name.partition(":")[2] for name in text_map.space.names(best[score[best] > 0]))
-    return tuple(word for word in words if any(map(str.isalnum, word)))[:KEY_WORDS]
+    found = (name.partition(":")[2] for name in space.names(best[score[best] > 0]))
+    return tuple(word for word in found if any(map(str.isalnum, word)))[:KEY_WORDS]
 
 
 def themes_among(corpus: Corpus, rows: Rows, progress: Progress) -> list[Theme]:

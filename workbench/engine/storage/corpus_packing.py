@@ -71,12 +71,12 @@ class Packer:
             **pack_messages("warnings", corpus.warnings),
             **{name: self.once(getattr(corpus, name), self._column) for name in _STRING_COLUMNS},
             "origins": self.once(corpus.origins, self._column),
-            "blind": self.once(corpus.blind, self._labels),
+            "blind": self.once(corpus.blind, self.labels),
             "multi_label": corpus.multi_label,
             "order": corpus.order,
             "rules": corpus.rules,
             "codebook": corpus.codebook.to_json(),
-            "labels": self.once(corpus.labels, self._labels),
+            "labels": self.once(corpus.labels, self.labels),
             "targets": self.once(corpus.targets, self._targets),
             "tags": self.once(corpus.tags, self._tags),
             "fields": by_name(corpus.fields),
@@ -85,7 +85,7 @@ class Packer:
             "numbers": self.once(corpus.numbers, self._numbers),
         }
 
-    def _labels(self, labels: Sequence[tuple[str, ...]]) -> dict[str, Any]:
+    def labels(self, labels: Sequence[tuple[str, ...]]) -> dict[str, Any]:
         codes: dict[tuple[str, ...], int] = {}
         documents = self._integers(codes.setdefault(answers, len(codes)) for answers in labels)
         return {"answers": list(codes), "documents": documents}
@@ -181,8 +181,8 @@ class Unpacker:
     def corpus(self, saved: dict[str, Any]) -> Corpus:
         columns = {name: self._once(saved[name], self._column) for name in _STRING_COLUMNS}
         columns["origins"] = self._once(saved.get("origins"), self._column)
-        columns["labels"] = self._once(saved["labels"], self._labels)
-        columns["blind"] = self._once(saved.get("blind"), self._labels)
+        columns["labels"] = self._once(saved["labels"], self.labels)
+        columns["blind"] = self._once(saved.get("blind"), self.labels)
         columns["targets"] = self._once(saved["targets"], self._targets)
         columns["tags"] = self._once(saved["tags"], self._tags)
         corpus = Corpus(
@@ -211,7 +211,7 @@ class Unpacker:
                 raise ValueError("a target lies outside its text")
         return _with_descriptions(corpus, saved["descriptions"]) if saved.get("descriptions") else corpus
 
-    def _labels(self, saved: dict[str, Any]) -> list[tuple[str, ...]]:
+    def labels(self, saved: dict[str, Any]) -> list[tuple[str, ...]]:
         return self._chosen(saved["documents"], [tuple(map(str, answers)) for answers in saved["answers"]])
 
     def _targets(self, name: str) -> list[Span | None]:

@@ -23,6 +23,7 @@ from workbench.engine.model.requirements import (
 from workbench.engine.reading.workbooks import with_workbook
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.project import Project, Revision, RunRecord
+from workbench.engine.storage.batch_packing import pack_batch, unpack_batch
 from workbench.engine.storage.corpus_packing import Packer, Unpacker
 from workbench.engine.storage.run_packing import pack_run, unpack_run
 from workbench.engine.storage.seal_packing import pack_seal, unpack_seal
@@ -101,6 +102,10 @@ def save_project(
         "undo": edits(project.undo),
         "redo": edits(project.redo),
         "corpora": [packer.corpus(experiment.corpus) for experiment in index_of],
+        "batches": [
+            pack_batch(replace(each, paths=tuple(map(_absolute, each.paths))), packer)
+            for each in project.batches
+        ],
         "runs": [
             {
                 "number": each.number,
@@ -135,7 +140,8 @@ def _absolute(source: str) -> str:
 def _protect_sources(project: Project, path: str | os.PathLike[str]) -> None:
     """A relative source may start from any folder above the project, or have moved along with it."""
     folders = Path(os.path.realpath(path)).parents
-    for source in filter(None, [*project.sources, str(project.reading.get("key") or "")]):
+    batches = (path for each in project.batches for path in each.paths)
+    for source in filter(None, [*project.sources, *batches, str(project.reading.get("key") or "")]):
         named = Path(os.path.expanduser(source))
         # "." or ".." would be found from everywhere, and so protect the whole disk.
         if named.name not in ("", ".."):
@@ -210,6 +216,7 @@ def load_project(path: str | os.PathLike[str], progress: Progress) -> tuple[Proj
             reading=dict(header["reading"]),
             stamps={stamp},
             steps=int(header.get("steps", 0)),
+            batches=tuple(unpack_batch(each, records, unpacker) for each in header.get("batches", ())),
         )
     _protect_sources(project, path)
     recipes = [recipe, *(each.run.recipe for each in project.records)]

@@ -1,12 +1,10 @@
 """Labelling documents with a model, a batch at a time."""
 
-import contextlib
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
-from workbench.engine.applying.groups import columns_to_group_by, has_dates
 from workbench.engine.applying.tally import Findings, Tally
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import code_of
@@ -15,14 +13,12 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import SAMPLED
 from workbench.engine.corpus.splitting.fingerprints import Fingerprints, among, fingerprints
-from workbench.engine.corpus.splitting.seal import Seal
-from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
+from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.model.decision import vote
 from workbench.engine.model.model import Model
 from workbench.engine.model.predictions import Predictions
 from workbench.engine.reading.read import ReadOptions, stream_corpus
 from workbench.engine.reading.tables.header import unnamed
-from workbench.engine.runs.run import Run
 from workbench.engine.workflows.project_corpus import names_project, open_corpus, with_seal_warning
 from workbench.engine.workflows.sources import Sources
 from workbench.engine.writing.archive import kind_of
@@ -86,14 +82,16 @@ def unlabelled(corpus: Corpus, split: Split | None) -> Documents:
         "sealed test part. To label those too, open the test set."
     )
     warnings = (note,) if len(free) < len(rows) else ()
-    return lambda _: [replace(_bare(corpus.take(free)), name=unlabelled_part(corpus), warnings=warnings)]
+    return lambda _: [
+        replace(without_own_labels(corpus.take(free)), name=unlabelled_part(corpus), warnings=warnings)
+    ]
 
 
 def whole(corpus: Corpus) -> Documents:
-    return lambda _: [_bare(corpus)]
+    return lambda _: [without_own_labels(corpus)]
 
 
-def _bare(corpus: Corpus) -> Corpus:
+def without_own_labels(corpus: Corpus) -> Corpus:
     """Without labels, so that a model is not scored on those that it learnt."""
     return replace(corpus, labels=[()] * len(corpus), origins=None, blind=None, warnings=())
 
@@ -115,10 +113,16 @@ class PredictionStream:
     """Iterating gives each batch's calibrated predictions. `warnings`, `count` and any tally follow along."""
 
     def __init__(
-        self, model: Model, documents: Documents, progress: Progress, tally: Tally | None = None
+        self,
+        model: Model,
+        documents: Documents,
+        progress: Progress,
+        tally: Tally | None = None,
+        *,
+        for_review: bool = False,
     ) -> None:
         self.model, self.progress, self.count = model, progress, 0
-        self._documents, self._tally = documents, tally
+        self._documents, self._tally, self._for_review = documents, tally, for_review or tally is not None
         self._read_warnings: tuple[str, ...] = ()
         self.assumptions: tuple[str, ...] = ()
         # By kind, the start and size of the first batch that gave it, and the warning.
@@ -143,9 +147,10 @@ class PredictionStream:
                 # Batches differ in their counts, and each kind of warning is said once.
                 self._model_warnings.setdefault(code_of(warning), (self.count, len(found), warning))
             self.count += len(found)
+            found = found.for_review(self.progress) if self._for_review else found.calibrated(self.progress)
             if self._tally:
-                self._tally.add(found := found.for_review(self.progress), self.progress)
-            yield found if self._tally else found.calibrated(self.progress)
+                self._tally.add(found, self.progress)
+            yield found
 
     def findings(self) -> Findings:
         assert self._tally is not None
@@ -178,53 +183,3 @@ class PredictionStream:
         for found in again:
             yield replace(found, predicted=voted[start : start + len(found)])
             start += len(found)
-
-
-@dataclass(frozen=True, eq=False)
-class Applied:
-    """A model's labels for some texts, with what they show as a whole."""
-
-    results: Predictions
-    findings: Findings
-    warnings: list[str]
-    # How many of the texts the model learnt from, where that is known.
-    learnt: int = 0
-    # Those of the texts that are in the project's test set.
-    sealed: Fingerprints = field(default_factory=lambda: NO_ROWS)
-
-
-def apply_model(
-    model: Model, documents: Documents, progress: Progress, least: float = 0, by: str = ""
-) -> Applied:
-    """Label documents that fit in memory."""
-    stream = PredictionStream(model, documents, progress, Tally(model, least, by))
-    results = Predictions.joined([Predictions.joined([batch]) for batch in stream])
-    return Applied(results, stream.findings(), stream.warnings)
-
-
-def apply_in_project(
-    model: Model, documents: Documents, run: Run | None, seal: Seal | None, progress: Progress
-) -> Applied:
-    """As `apply_model`, with shares by month. Ask before showing a result that has `sealed` texts."""
-    applied = apply_model(model, documents, progress)
-    new = fingerprints(applied.results.corpus, progress)
-    learnt = int(np.isin(new, fingerprints(run.corpus, progress)[run.split.train]).sum()) if run else 0
-    return replace(
-        by_month(applied, progress), learnt=learnt, sealed=seal.sealed_among(new) if seal else new[:0]
-    )
-
-
-def grouped(applied: Applied, by: str, progress: Progress) -> Applied:
-    """With the shares for each value of a column."""
-    tally = Tally(applied.results.model, applied.findings.least, by).add(applied.results, progress)
-    return replace(applied, findings=tally.findings(progress))
-
-
-def by_month(applied: Applied, progress: Progress) -> Applied:
-    """Grouped by the first column of dates, if there is one that will do."""
-    columns = columns_to_group_by(applied.results.corpus)
-    with contextlib.suppress(WorkbenchError, StopIteration):
-        return grouped(
-            applied, next(name for name, cells in columns.items() if has_dates(cells[:1000])), progress
-        )
-    return applied

@@ -68,6 +68,12 @@ _TO_HAND_IN = {".csv": _TABLES[".csv"], ".md": "Markdown", ".tex": "LaTeX"}
 _PLOTS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF document"} | {
     suffix: f"{name} of the numbers" for suffix, name in _TO_HAND_IN.items()
 }
+_SUMMARIES = {
+    ".docx": "Word document",
+    ".pdf": "PDF document",
+    ".html": "Web page",
+    ".xlsx": "Excel workbook",
+}
 
 EXPORTS = Registry(
     "export",
@@ -84,7 +90,7 @@ EXPORTS = Registry(
         Export("plot", "plot", _PLOTS),
         Export("report", "report", {".html": "Web page", ".htm": "Web page"}),
         Export("sample", "a blind sample", {".xlsx": _TABLES[".xlsx"], **_TABLES}),
-        Export("summary", "summary", {".pdf": "PDF document", ".html": "Web page"}),
+        Export("summary", "summary", _SUMMARIES),
         Export("standalone", "the model as Python", {".py": "Python file"}),
         Export("lesson", "lesson", {LESSON_SUFFIX: "Workbench lesson"}),
         Export("script", "Python script", {".py": "Python script"}),

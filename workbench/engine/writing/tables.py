@@ -8,7 +8,8 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
@@ -32,12 +33,26 @@ _DATE_FORMATS = {
 }
 
 
+@dataclass(frozen=True)
+class WorkbookSheet:
+    name: str | None
+    header: Sequence[str]
+    rows: Cells
+    # In characters. A sheet that has them is laid out for reading, with a bold header and wrapped text.
+    widths: Sequence[float] = ()
+
+
+def write_workbook(path: str | os.PathLike[str], sheets: Iterable[WorkbookSheet]) -> None:
+    with replacing(path) as draft:
+        _write_xlsx(draft, sheets, str(path))
+
+
 def write_table(path: str | os.PathLike[str], header: Sequence[str], rows: Cells) -> None:
     """Write in the format that the suffix names, one row at a time."""
     suffix = EXPORTS["table"].suffix(path)
     with replacing(path) as draft:
         if suffix == ".xlsx":
-            _write_xlsx(draft, header, rows, str(path))
+            _write_xlsx(draft, [WorkbookSheet(None, header, rows)], str(path))
         elif suffix == ".jsonl":
             with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
                 for row in rows:
@@ -77,7 +92,7 @@ def _defused(cell: Any) -> Any:
     return cell
 
 
-def _write_xlsx(draft: Path, header: Sequence[str], rows: Cells, name: str) -> None:
+def _write_xlsx(draft: Path, sheets: Iterable[WorkbookSheet], name: str) -> None:
     import xlsxwriter
 
     try:
@@ -89,29 +104,38 @@ def _write_xlsx(draft: Path, header: Sequence[str], rows: Cells, name: str) -> N
                 {"constant_memory": True, "use_zip64": True, "tmpdir": scratch, "remove_timezone": True},
             ) as book,
         ):
-            sheet = book.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            formats = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
-            decimals = cache(lambda count: book.add_format({"num_format": f"{0:.{count}f}"}))
-            for line, row in enumerate(itertools.chain([header], rows)):
-                if any(map(_too_long, row)) or line >= XLSX_ROWS or len(row) > XLSX_COLUMNS:
-                    raise WorkbenchError(
-                        f"Cannot write {name}: row {line + 1:,} is beyond what a workbook holds "
-                        f"({XLSX_ROWS:,} rows, {XLSX_COLUMNS:,} columns, {XLSX_CELL:,} characters in a "
-                        "cell, where an emoji counts as two). Use .csv or .jsonl."
-                    )
-                for column, cell in enumerate(strict(list(row))):
-                    if isinstance(cell, str) or _beyond_excel(cell):
-                        _write_text(sheet, line, column, str(cell))
-                    elif isinstance(cell, Decimal):
-                        sheet.write(line, column, cell, decimals(len(f"{cell:f}".partition(".")[2])))
-                    elif cell is not None:
-                        sheet.write(line, column, cell, formats.get(type(cell)))
-                        if type(cell) in formats and line == 1:
-                            # In a narrower column Excel shows a date as ####.
-                            sheet.set_column(column, column, 19)
+            for table in sheets:
+                _add_sheet(book, table, name)
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from error
+
+
+def _add_sheet(book: Any, table: WorkbookSheet, name: str) -> None:
+    sheet = book.add_worksheet(table.name)
+    sheet.freeze_panes(1, 0)
+    for column, width in enumerate(table.widths):
+        sheet.set_column(column, column, width, book.add_format({"text_wrap": True, "valign": "top"}))
+    if table.widths:
+        sheet.set_row(0, None, book.add_format({"bold": True}))
+    formats = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
+    decimals = cache(lambda count: book.add_format({"num_format": f"{0:.{count}f}"}))
+    for line, row in enumerate(itertools.chain([table.header], table.rows)):
+        if any(map(_too_long, row)) or line >= XLSX_ROWS or len(row) > XLSX_COLUMNS:
+            raise WorkbenchError(
+                f"Cannot write {name}: row {line + 1:,} is beyond what a workbook holds "
+                f"({XLSX_ROWS:,} rows, {XLSX_COLUMNS:,} columns, {XLSX_CELL:,} characters in a "
+                "cell, where an emoji counts as two). Use .csv or .jsonl."
+            )
+        for column, cell in enumerate(strict(list(row))):
+            if isinstance(cell, str) or _beyond_excel(cell):
+                _write_text(sheet, line, column, str(cell))
+            elif isinstance(cell, Decimal):
+                sheet.write(line, column, cell, decimals(len(f"{cell:f}".partition(".")[2])))
+            elif cell is not None:
+                sheet.write(line, column, cell, formats.get(type(cell)))
+                if type(cell) in formats and line == 1:
+                    # In a narrower column Excel shows a date as ####.
+                    sheet.set_column(column, column, 19)
 
 
 def _beyond_excel(cell: Any) -> bool:

@@ -16,7 +16,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.runs.project import Project
 from workbench.engine.storage import journal
 from workbench.engine.storage.project_file import load_project, save_project, snapshot
-from workbench.engine.workflows.starting import labels_at_stake, recover_project
+from workbench.engine.workflows.starting import checks_at_stake, labels_at_stake, recover_project
 from workbench.engine.writing.conflicts import Conflict
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.autosaves import Autosave, autosave_folder
@@ -32,7 +32,14 @@ def _work_in(project: Project) -> tuple[object, ...]:
     """What the user would be sorry to lose. A corpus's first run comes by itself, and so does not count."""
     notes = [(each.number, each.note) for each in project.records if each.note]
     pinned = project.pinned and project.pinned.number
-    return project.experiment, max(len(project.records), 1), notes, len(project.openings), pinned
+    return (
+        project.experiment,
+        max(len(project.records), 1),
+        notes,
+        len(project.openings),
+        pinned,
+        project.batches,
+    )
 
 
 @dataclass(eq=False)
@@ -101,7 +108,10 @@ class ProjectStore(QObject):
         if (stored := self._current) is None or not stored.unsaved:
             return 0
         earlier = stored.saved[0].corpus if isinstance(stored.saved, tuple) else None
-        return labels_at_stake(stored.project.corpus, earlier)
+        batches = stored.saved[-1] if isinstance(stored.saved, tuple) else ()
+        return labels_at_stake(stored.project.corpus, earlier) + checks_at_stake(
+            stored.project.batches, batches
+        )
 
     @property
     def writing(self) -> bool:

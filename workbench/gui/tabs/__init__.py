@@ -73,10 +73,11 @@ WORKSPACES = (
     ),
     Workspace(
         "apply",
-        "Label new texts, report their shares, and export the model.",
+        "Label new texts, report their shares and what changed, and export the model.",
         (
             Tab("results", "Results", "apply.results:ResultsTab"),
             Tab("shares", "Shares", "apply.shares:SharesTab"),
+            Tab("what_changed", "What changed", "apply.what_changed:WhatChangedTab"),
             Tab("export", "Export the model", "apply.export:ExportTab"),
             Tab("inside", "Inside the model", "apply.inside:InsideTab"),
         ),

@@ -1,6 +1,8 @@
 """Each class's share of new texts, overall and by group."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,8 +10,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
+from workbench.engine.applying.breakdown import Breakdown
+from workbench.engine.applying.groups import MONTH, date_in_words
 from workbench.engine.applying.shares import Shares
-from workbench.engine.applying.tally import Findings
 from workbench.engine.base.number_format import percent
 from workbench.plots.canvas.chart import Chart, Panel, Series
 from workbench.plots.canvas.figure import Drawing, Figure, FigureTable
@@ -21,20 +24,18 @@ _LINE = 1.7
 
 
 def caption_of(shares: Shares) -> str:
-    if shares.corrected:
-        return "Corrected for the model's known mistakes, with 95% intervals."
-    return "Only counted from the model's labels, so they may be far off."
+    return shares.basis + (" Each line is a 95% interval." if shares.corrected and not shares.exact else "")
 
 
 @dataclass(frozen=True, eq=False)
 class ShareBars:
-    findings: Findings
+    shares: Shares
     palette: Sequence[str]
     most: int = 1000
 
     @property
     def order(self) -> list[int]:
-        return np.argsort(-self.findings.shares.estimate, kind="stable").tolist()[: self.most]
+        return self.shares.order[: self.most]
 
 
 class SharesFigure(Figure):
@@ -45,10 +46,10 @@ class SharesFigure(Figure):
         return "What they are about"
 
     def caption(self) -> str:
-        return caption_of(self.data.findings.shares)
+        return caption_of(self.data.shares)
 
     def table(self) -> FigureTable:
-        shares, names = self.data.findings.shares, self.data.findings.classes
+        shares, names = self.data.shares, self.data.shares.classes
         columns = (shares.estimate, shares.low, shares.high, shares.counted)
         rows = ([names[at], *(float(each[at]) for each in columns)] for at in self.data.order)
         return ["class", "share", "lowest", "highest", "counted"], rows
@@ -65,9 +66,9 @@ class _ShareDrawing(Drawing):
 
     def paint(self, painter: QPainter, *_: object) -> None:
         data, metrics, width = self._data, QFontMetricsF(self.font()), self.size().width()
-        shares, names, line = data.findings.shares, data.findings.classes, _LINE * metrics.height()
+        shares, names, line = data.shares, data.shares.classes, _LINE * metrics.height()
         left = min(max(metrics.horizontalAdvance(one_line(names[at])) for at in data.order) + 8, 0.5 * width)
-        known = shares.high - shares.low < 1
+        known = shares.known & (not shares.exact)
         ends, figure = np.where(known, shares.high, shares.estimate), metrics.horizontalAdvance(" 100%")
         scale = (width - left - figure - 4) / max(ends.max(), 1e-9)
         painter.setFont(self.font())
@@ -88,23 +89,64 @@ class _ShareDrawing(Drawing):
             )
 
 
-def trend_chart(findings: Findings, palette: Sequence[str], names: Sequence[str] = ()) -> Chart:
-    """Shares by group, with a line for each class named, or else for the largest classes."""
-    shown = [findings.classes.index(name) for name in names] or ShareBars(findings, palette, MOST_LINES).order
-    groups, x = list(findings.groups.values()), np.arange(len(findings.groups), dtype=float)
+def trend_chart(breakdown: Breakdown, palette: Sequence[str], names: Sequence[str] = ()) -> Chart:
+    """Shares by group, with a line for each class named, or else for the largest classes.
+
+    Of two columns, it shows one class, with a line for each value of the second column.
+    """
+    whole, groups = breakdown.whole, breakdown.groups
+    shown = list(names) or [whole.classes[at] for at in whole.order[:MOST_LINES]]
+    steps = list(dict.fromkeys(group[0] for group in groups))
+    title, some = f"Shares by {' and '.join(breakdown.titles)}", ""
+    if len(breakdown.columns) == 1:
+        lines = [(name, style_of(name, palette), name, [groups[(step,)] for step in steps]) for name in shown]
+        if not names and len(shown) < len(whole.classes):
+            some = f" These are the {len(shown)} largest classes."
+    else:
+        sizes = Counter[str]()
+        for group, shares in groups.items():
+            sizes[group[1]] += shares.texts
+        lines = [
+            (value, style, shown[0], [groups.get((step, value)) for step in steps])  # type: ignore[misc]
+            for style, (value, _) in enumerate(sizes.most_common(MOST_LINES))
+        ]
+        title = f"The share of {one_line(shown[0], 40)} by {' and '.join(breakdown.titles)}"
+        if len(sizes) > MOST_LINES:
+            some = f" These are the {MOST_LINES} commonest values of {breakdown.titles[1]}."
     series = []
-    for place, at in enumerate(shown):
-        y, low, high = 100 * np.array([(each.estimate[at], each.low[at], each.high[at]) for each in groups]).T
-        name, band = findings.classes[at], (low, high) if findings.shares.corrected else None
-        colour, symbol = class_style(style_of(name, palette))
+    for place, (label, style, name, found) in enumerate(lines):
+        y, low, high = 100 * np.array([_point(each, name) for each in found]).reshape(-1, 3).T
         # Groups in no order are not joined up, and stand a little apart.
-        beside = 0 if findings.monthly else 0.5 * ((place + 0.5) / len(shown) - 0.5)
-        series.append(Series(name, x + beside, y, colour, symbol, band=band, joined=findings.monthly))
-    by = "month" if findings.monthly else findings.by
-    panel = Panel(by, "share of the texts (%)", series, x_names=list(findings.groups), y_limits=(0, 100))
-    some = (
-        f" These are the {len(shown)} largest classes."
-        if not names and len(shown) < len(findings.classes)
-        else ""
+        beside = 0 if breakdown.in_time else 0.5 * ((place + 0.5) / len(lines) - 0.5)
+        x, band = np.arange(len(steps)) + beside, (low, high) if (low < high).any() else None
+        series.append(
+            Series(label, x.astype(float), y, *class_style(style), band=band, joined=breakdown.in_time)
+        )
+    x_names = [
+        re.sub(r"^([A-Z][a-z]{2})[a-z]* (\d{4})$", r"\1 \2", date_in_words(step))
+        if breakdown.titles[0] == MONTH
+        else step
+        for step in steps
+    ]
+    panel = Panel(breakdown.titles[0], "share of the texts (%)", series, x_names=x_names, y_limits=(0, 100))
+    return Chart(title, _trend_caption(list(groups.values()), breakdown.in_time) + some, [panel])
+
+
+def _point(shares: Shares | None, name: str) -> tuple[float, float, float]:
+    if shares is None or name not in shares.classes:
+        return math.nan, math.nan, math.nan
+    at = shares.classes.index(name)
+    share = shares.estimate[at]
+    return (share, shares.low[at], shares.high[at]) if shares.known[at] else (share, share, share)
+
+
+def _trend_caption(groups: Sequence[Shares], in_time: bool) -> str:
+    counted = sum(not each.corrected for each in groups)
+    if counted == len(groups):
+        return "Only counted from the model's labels, so they may be far off."
+    if all(each.exact for each in groups):
+        return "People labelled every text, so the shares are exact."
+    doubt = f"{'Shading shows' if in_time else 'Lines show'} the 95% intervals."
+    return doubt + (
+        f" {counted} of the {len(groups)} are only counted, have none, and may be far off." if counted else ""
     )
-    return Chart(f"Shares by {by}", caption_of(findings.shares) + some, [panel])

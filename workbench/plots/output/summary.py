@@ -1,129 +1,120 @@
-"""One page on what some texts are about, for a reader who will not open Workbench."""
+"""The report on a batch as Word, PDF, HTML or a workbook."""
 
 import base64
-import contextlib
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
-import numpy as np
 import shiboken6
-from PySide6.QtCore import QBuffer, QMarginsF
-from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QPageLayout,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+)
 
-from workbench.engine.applying.groups import MONTH
-from workbench.engine.applying.tally import Findings, Tally
-from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.number_format import percent
-from workbench.engine.base.progress import Progress
-from workbench.engine.model.predictions import Predictions
+from workbench.engine.applying.changes import CLEAR
+from workbench.engine.applying.report.content import BARS, BatchReport
+from workbench.engine.applying.report.workbook import report_sheets
 from workbench.engine.writing.atomic import write_bytes, write_text
+from workbench.engine.writing.documents import DrawnPicture, PictureSlot, as_word
 from workbench.engine.writing.exports import EXPORTS
-from workbench.plots.canvas.chart import Chart, ChartFigure
+from workbench.engine.writing.tables import write_workbook
+from workbench.plots.canvas.chart import ChartFigure
 from workbench.plots.canvas.choices import Page
 from workbench.plots.canvas.figure import Figure
-from workbench.plots.canvas.text import excerpt
-from workbench.plots.kinds.shares import MOST_LINES, ShareBars, SharesFigure, caption_of, trend_chart
+from workbench.plots.kinds.shares import MOST_LINES, ShareBars, SharesFigure, trend_chart
 from workbench.plots.output.export import DOTS_PER_INCH, render
 from workbench.plots.output.pages import page_template
 
-_WIDTH, _MOST_BARS = 660, 8
+_WIDTH, _MOST_BARS = 660, 10
+_FOOTER = 24
 
 
-@dataclass(frozen=True, eq=False)
-class Summary:
-    facts: dict[str, Any]
-    bars: ShareBars
-    trend: Chart | None
-
-
-def gather(results: Predictions, findings: Findings, palette: Sequence[str], progress: Progress) -> Summary:
-    """With no groups asked for, the trend is by month if there are dates."""
-    if not findings.by:
-        with contextlib.suppress(WorkbenchError):
-            findings = Tally(results.model, findings.least, MONTH).add(results, progress).findings(progress)
-    bars, shares, examples = ShareBars(findings, palette, _MOST_BARS), findings.shares, []
-    for at in bars.order[:MOST_LINES] if results.model.has_text else ():
-        rows = np.flatnonzero(
-            np.array([findings.classes[at] in names for names in results.record.labels]) & ~results.unfamiliar
-        )
-        # The surest are often the oddest, such as a text that is one key word.
-        rows = rows[np.argsort(-results.confidence[rows], kind="stable")]
-        for row in rows[len(rows) // 4 :][:1].tolist():
-            corpus = results.cache.corpus
-            examples.append((findings.classes[at], excerpt(corpus.texts[row], corpus.target(row), 70)))
-    first = bars.order[0]
-    facts = {
-        "name": results.corpus.name,
-        "findings": findings,
-        "largest": (findings.classes[first], shares.estimate[first], shares.low[first], shares.high[first]),
-        "caption": caption_of(shares),
-        "more": len(findings.classes) - len(bars.order),
-        "change": _change(findings),
-        "examples": examples,
-        "codebook": [
-            each for at in bars.order if (each := results.model.codebook[findings.classes[at]]).description
-        ],
-        "right": (held := findings.held_out) and (held.accuracy, held.interval),
-        "learnt_from": results.model.learnt_from,
+def writer(report: BatchReport, palette: Sequence[str], path: str | os.PathLike[str]) -> Callable[[], None]:
+    """Paint now, on the GUI thread, and return the rest, which any thread may do."""
+    suffix = EXPORTS["summary"].suffix(path)
+    if suffix == ".xlsx":
+        return lambda: write_workbook(path, report_sheets(report))
+    parts = report.parts
+    pictures = {
+        each.name: _picture(report, each.name, palette) for each in parts if isinstance(each, PictureSlot)
     }
-    return Summary(facts, bars, trend_chart(findings, palette) if len(findings.groups) > 1 else None)
-
-
-def _change(findings: Findings) -> str:
-    """The largest move from the first month to the last, of those that have enough texts."""
-    months = [(name, each) for name, each in findings.groups.items() if name[0].isdigit() and not each.note]
-    if not findings.monthly or len(months) < 2:
-        return ""
-    (start, before), (end, after) = months[0], months[-1]
-    moves = np.abs(after.estimate - before.estimate) * ((after.low > before.high) | (after.high < before.low))
-    if not moves.any():
-        return f"From {start} to {end}, no share moved by more than the model's mistakes could explain."
-    at = int(moves.argmax())
-    return (
-        f"The largest change from {start} to {end}: “{findings.classes[at]}” went from "
-        f"{percent(before.estimate[at], 0)} to {percent(after.estimate[at], 0)}."
+    if suffix == ".docx":
+        return lambda: write_bytes(path, as_word(parts, pictures))
+    addresses = {name: base64.b64encode(each.png).decode("ascii") for name, each in pictures.items()}
+    page = page_template("summary").render(
+        title=report.title, parts=parts, pictures=pictures, addresses=addresses
     )
+    if suffix == ".pdf":
+        return partial(write_bytes, path, _as_pdf(page, report.title))
+    return partial(write_text, path, [page.encode("utf-8", "replace").decode("utf-8")])
 
 
-def _picture(figure: Figure, data: object, height: int) -> dict[str, Any]:
+def _picture(report: BatchReport, name: str, palette: Sequence[str]) -> DrawnPicture:
+    shares, timeline = report.shares, report.timeline
+    if name == BARS:
+        bars = ShareBars(shares, palette, _MOST_BARS)
+        return _drawn(SharesFigure(), bars, 36 + 27 * len(bars.order))
+    # What the first lines speak of must be in the chart, however small a class it is.
+    changed = [one.name for each in (timeline.latest, timeline.overall) if each for one in each.having(CLEAR)]
+    names = list(dict.fromkeys([*changed, *(shares.classes[at] for at in shares.order)]))[:MOST_LINES]
+    chart = trend_chart(report.trend, palette, names)
+    return _drawn(ChartFigure(), replace(chart, caption=""), 290)
+
+
+def _drawn(figure: Figure, data: object, height: int) -> DrawnPicture:
     try:
         figure.set_data(data)
         size = (_WIDTH, height)
-        content = base64.b64encode(render(figure, "png", Page(size, scale=2, captioned=False))).decode(
-            "ascii"
-        )
-        return {"address": f"data:image/png;base64,{content}", "size": size, "title": figure.title()}
+        return DrawnPicture(render(figure, "png", Page(size, scale=2, captioned=False)), size, figure.title())
     finally:
         shiboken6.delete(figure)
 
 
-def writer(summary: Summary, path: str | os.PathLike[str]) -> Callable[[], None]:
-    """Paint now, on the GUI thread, and return the rest, which any thread may do."""
-    page = page_template("summary").render(
-        **summary.facts,
-        bars=_picture(SharesFigure(), summary.bars, 36 + 29 * len(summary.bars.order)),
-        trend=summary.trend and _picture(ChartFigure(), summary.trend, 290),
-    )
-    if EXPORTS["summary"].suffix(path) == ".pdf":
-        return partial(write_bytes, path, _as_pdf(page))
-    return partial(write_text, path, [page])
-
-
-def _as_pdf(page: str) -> bytes:
+def _as_pdf(page: str, title: str) -> bytes:
     buffer, document = QBuffer(), QTextDocument()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     device = QPdfWriter(buffer)
     device.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    device.setPageMargins(QMarginsF(16, 14, 16, 14), QPageLayout.Unit.Millimeter)
+    device.setPageMargins(QMarginsF(16, 16, 16, 10), QPageLayout.Unit.Millimeter)
     device.setResolution(DOTS_PER_INCH)
     device.setCreator("Workbench")
+    device.setTitle(title)
+    width, height = device.width(), device.height() - _FOOTER
+    document.setUseDesignMetrics(True)
     document.setHtml(page)
-    document.setTextWidth(_WIDTH + 10)
-    scale = min(device.width() / document.size().width(), device.height() / document.size().height())
+    document.setPageSize(QSizeF(width, height))
+    _keep_headings_with_their_text(document, height)
     with QPainter(device) as painter:
-        painter.scale(scale, scale)
-        document.drawContents(painter)
+        for number in range(document.pageCount()):
+            if number:
+                device.newPage()
+            painter.save()
+            painter.translate(0, -number * height)
+            document.drawContents(painter, QRectF(0, number * height, width, height))
+            painter.restore()
+            painter.setPen(QColor("#596579"))
+            place = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
+            painter.drawText(
+                QRectF(0, height, width, _FOOTER), place, f"{number + 1} of {document.pageCount()}"
+            )
     return bytes(buffer.data().data())
+
+
+def _keep_headings_with_their_text(document: QTextDocument, height: int) -> None:
+    """Qt has no rule for this, so a heading near the foot of a page is sent to the next."""
+    block, layout = document.begin(), document.documentLayout()
+    while block.isValid():
+        if (form := block.blockFormat()).headingLevel():
+            box, following = layout.blockBoundingRect(block), layout.blockBoundingRect(block.next())
+            if box.top() // height != max(box.top() + 90, following.bottom()) // height:
+                form.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+                QTextCursor(block).setBlockFormat(form)
+        block = block.next()

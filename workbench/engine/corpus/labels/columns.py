@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from workbench.engine.corpus.labels.origins import BY_PEOPLE, FILE, MODEL, ONE_BY_ONE, RULE, round_of
+from workbench.engine.corpus.labels.origins import (
+    BY_PEOPLE,
+    FILE,
+    LANGUAGE_MODEL,
+    MODEL,
+    ONE_BY_ONE,
+    RULE,
+    round_of,
+)
 
 LABEL, ORIGIN = "label", "label_origin"
 # A copy of the label that a model or a rule gave. A label that differs from it was changed by a person.
@@ -58,7 +66,7 @@ def origin_of(cell: str, label: str, as_exported: str) -> str:
         return origin.removeprefix("file")
     if _parts(label) != _parts(as_exported):
         return ONE_BY_ONE if _parts(label) else FILE
-    return origin if origin in (RULE, MODEL) or round_of(origin) else FILE
+    return origin if origin in (RULE, MODEL, LANGUAGE_MODEL) or round_of(origin) else FILE
 
 
 def _parts(cell: str) -> set[str]:

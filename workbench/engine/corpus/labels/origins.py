@@ -14,6 +14,7 @@ CHECK = "random check"
 # Given by a person to a text of the random pool, but not as a check: perhaps to correct the model's label.
 IN_POOL = "random pool"
 RULE, MODEL = "rule", "model"
+LANGUAGE_MODEL = "language model"
 _ROUND = "bootstrap round "
 
 SAMPLED = (FILE, CORRECTED)

@@ -1,13 +1,16 @@
 """The base of Apply's tabs. It names the model and the texts, and says so when either is missing."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
+from workbench.engine.applying.batches import checks_of
 from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.labels.origins import SAMPLED
 from workbench.gui.dialogs.install_offer import InstallButton
-from workbench.gui.dialogs.prompts import ask_files
+from workbench.gui.dialogs.prompts import Question, ask_files
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.applying import ApplyingState
 from workbench.gui.widgets.basic import Choice, ElidedLabel, Note, button, label, set_role
@@ -32,6 +35,12 @@ class ApplyTab(QWidget):
         self.close_model = button(
             "Close the model", self.applying.close_model, "link", "Go back to the run in view."
         )
+        self.batch_choice = Choice("Batch").shrinkable(14)
+        self.batch_choice.activated.connect(lambda at: self.applying.show_batch(self.applying.batches[at]))
+        self.again = button(
+            "", self._label_again, "link", "A batch keeps its labels until you ask for new ones."
+        )
+        self.remove = button("Remove", self._remove, "link", "Take this batch out of the project.")
         self.own = button("", self.applying.label_the_corpus, "link")
         self.whole = button("", self.applying.label_the_whole_corpus, "link")
         self.leave_out = button("Leave them out", self.applying.leave_sealed_out, "primary")
@@ -42,7 +51,16 @@ class ApplyTab(QWidget):
         set_role(empty, "drop")
         self._pages = QStackedWidget()
         self._pages.addWidget(empty)
-        line = row(grow(self.about), self._column_title, self.text_column, self.choose, self.close_model)
+        line = row(
+            self.batch_choice,
+            grow(self.about),
+            self.again,
+            self.remove,
+            self._column_title,
+            self.text_column,
+            self.choose,
+            self.close_model,
+        )
         self.setLayout(column(line, self._pages))
         self.applying.outdated.connect(self._catch_up)
         self.applying.changed.connect(self._show)
@@ -56,8 +74,14 @@ class ApplyTab(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
+        if self.needs_texts:
+            self.applying.watchers.add(self)
         self._catch_up()
         self._show()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self.applying.watchers.discard(self)
 
     def _catch_up(self) -> None:
         if self.isVisible():
@@ -68,12 +92,16 @@ class ApplyTab(QWidget):
             return
         applying, outcome, texts = self.applying, self.applying.outcome, self.applying.texts
         about = f"Using {applying.name}"
-        if outcome and texts:
-            about = f"{texts.name}: {counted(len(outcome.results), 'text')}, labelled by {applying.name}"
+        if outcome and texts and self.needs_texts:
+            size = counted(len(outcome.results), "text")
+            about = f"{texts.name}: {size}, labelled by {applying.name}"
+            if applying.in_project:
+                about = f"{size}, labelled by the model of run {outcome.batch.model.run}"
         self.about.setText(f"{about}. Files that you drop here are labelled." if applying.source else "")
         self.choose.setVisible(applying.source is not None)
         self.close_model.setVisible(applying.saved is not None)
         self._offer_columns()
+        self._offer_batches()
         ready = (outcome if self.needs_texts else applying.model) is not None
         self._pages.setCurrentIndex(int(ready))
         if ready:
@@ -102,7 +130,40 @@ class ApplyTab(QWidget):
         self.text_column.fill((name, name) for name in roles)
         self.text_column.show_value(chosen[0] if chosen else None)
         for widget in (self._column_title, self.text_column):
-            widget.setVisible(bool(chosen) and len(roles) > 1 and self.needs_texts)
+            widget.setVisible(bool(chosen) and len(roles) > 1 and self.needs_texts and not self._checks())
+
+    def _checks(self) -> int:
+        return len(checks_of(self.applying.batch)) if self.applying.batch else 0
+
+    def _offer_batches(self) -> None:
+        applying, batches, record = self.applying, self.applying.batches, self.state.record
+        batch = applying.batch if applying.in_project and self.needs_texts else None
+        self.batch_choice.fill((each.name, at) for at, each in enumerate(batches))
+        self.batch_choice.setPlaceholderText("Batches")
+        self.batch_choice.show_value(batches.index(batch) if batch in batches else None)
+        self.batch_choice.setVisible(bool(batches) and self.needs_texts)
+        self.remove.setVisible(batch is not None)
+        self.again.setText(f"Label again with run {record.number}" if record else "")
+        self.again.setVisible(bool(batch and record and record.number != batch.model.run))
+
+    def _label_again(self) -> None:
+        assert self.applying.batch is not None
+        again = partial(self.applying.show_batch, self.applying.batch, again=True)
+        if not (checks := self._checks()):
+            again()
+            return
+        text = (
+            f"Your {counted(checks, 'random check')} measured the labels that this batch has now, and cannot "
+            "measure new ones. Your answers will be kept as ordinary labels, but the shares will need new "
+            "checks."
+        )
+        Question(self, "Label this batch again", text, "Label again", again).open()
+
+    def _remove(self) -> None:
+        assert self.applying.batch is not None
+        lost = f" Its {counted(self._checks(), 'random check')} will be lost." if self._checks() else ""
+        text = f"Take {self.applying.batch.name:.80} out of the project?{lost} Your file is not changed."
+        Question(self, "Remove this batch", text, "Remove", self.applying.remove_batch).open()
 
     def _choose_column(self) -> None:
         if texts := self.applying.texts:

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QSlider
 
+from workbench.engine.applying.report.sentences import topic_headline
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.number_format import percent, probability
 from workbench.engine.corpus.labels.origins import BY_PEOPLE, MODEL
@@ -15,10 +16,11 @@ from workbench.engine.labelling.themes import Theme, themes_among
 from workbench.engine.model.predictions import UNFAMILIAR, UNSURE, Predictions
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.apply.base import ApplyTab
+from workbench.gui.tabs.apply.report_dialog import ReportDialog
 from workbench.gui.tabs.apply.review import cannot_review, start_review
-from workbench.gui.tabs.apply.saving import export_sheet, export_summary
+from workbench.gui.tabs.apply.saving import export_sheet
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.widgets.basic import Note, button, having, label, set_text_or_hide, tip
+from workbench.gui.widgets.basic import Note, button, having, label, literal, set_text_or_hide, tip
 from workbench.gui.widgets.cells import LEFT, Column, Value, count_cell, in_context, written_fields
 from workbench.gui.widgets.layouts import Card, boxed, column, grow, row
 from workbench.gui.widgets.table import Table
@@ -36,12 +38,11 @@ class ResultsTab(ApplyTab):
         self.view, self.rows, self.themes = "all", NO_ROWS, list[Theme]()
         self._themes_of: Predictions | None = None
         self.bars = PlotCard("What they are about", SharesFigure())
-        self.summary = button("Write a one-page summary…", lambda: export_summary(self, state))
+        self.summary = button("Write the report…", lambda: ReportDialog(self, state).open())
         self.export = button("Export my sheet with labels…", self._export, "primary")
         self.indicators = QCheckBox("Add a column of 0 and 1 for each label")
         fix_width(side := boxed(column(self.bars, self.summary, self.indicators, self.export)), 300)
         self.lay_out(row(grow(column(self._acceptance(), grow(self._listing()))), side, spacing=6))
-        self.applying.answers_changed.connect(self._list)
 
     def _acceptance(self) -> Card:
         self.slider = having(
@@ -52,7 +53,8 @@ class ResultsTab(ApplyTab):
         self.least, self.accepted, self.notes = label(role="muted"), label(wrap=True), Note()
         scale = row(label("accept all", "muted"), self.slider, label("review all", "muted"))
         title = "Accept the model's label when it is sure enough"
-        return Card(title, scale, self.accepted, self.notes, controls=[self.least])
+        self.topic = button("", lambda: self.state.tab_wanted.emit("what_changed"), "link")
+        return Card(title, scale, self.accepted, self.notes, self.topic, controls=[self.least])
 
     def _listing(self) -> Card:
         self._group = QButtonGroup(self)
@@ -73,11 +75,14 @@ class ResultsTab(ApplyTab):
         assert outcome is not None
         findings = outcome.findings
         self.indicators.setVisible(not outcome.results.model.scheme.exclusive)
-        self.bars.show_data(ShareBars(findings, self.applying.palette))
+        self.bars.show_data(ShareBars(findings.shares, self.applying.palette))
         sentences = findings.drift.sentences() if findings.drift else []
         if findings.drift and outcome.learnt:
             sentences.insert(1, f"It learnt from {outcome.learnt:,} of them, which flatters that score.")
-        sentences += [findings.shares.note] if findings.shares.note else findings.notes[-1:]
+        sentences += filter(None, [findings.shares.note or findings.unfamiliar_note])
+        topics = outcome.batch.topics
+        self.topic.setText(literal(f"{topic_headline(topics[0])}. See what changed") if topics else "")
+        self.topic.setVisible(bool(topics))
         set_text_or_hide(self.notes, " ".join(sentences))
         self._choose_view(self.view)
 

@@ -7,10 +7,11 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.applying.portable.export import portable_recipe, refusal, write_portable
-from workbench.engine.applying.returning import final_labels
+from workbench.engine.applying.report.content import BatchReport
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.model import Model
 from workbench.engine.runs.run import Run, run_recipe
+from workbench.engine.workflows.batch_report import batch_report
 from workbench.engine.workflows.sheets import write_predictions
 from workbench.gui.dialogs.destinations import after_copy_warning, ask_destination, start_writing
 from workbench.gui.dialogs.prompts import Question
@@ -22,13 +23,14 @@ from workbench.plots.output import summary
 def export_sheet(
     parent: QWidget, state: AppState, kind: str = "predictions", indicators: bool = False
 ) -> None:
-    applying, corpus = state.part(ApplyingState), state.corpus
+    applying = state.part(ApplyingState)
     outcome, texts, least = applying.outcome, applying.texts, applying.least
     if outcome is None or texts is None:
         return
+    latest = applying.up_to_date()
 
     def write(path: Path, progress: Progress) -> str:
-        notes, record = [f"Saved {path}."], final_labels(outcome.results, corpus, progress)
+        notes, record = [f"Saved {path}."], latest(progress).record
         columns: dict[str, Any] = {"least": least, "record": record, "indicators": indicators}
         write_predictions(path, [outcome.results], progress, keep_types=True, warn=notes.append, **columns)
         return " ".join(notes)
@@ -40,19 +42,21 @@ def export_sheet(
     after_copy_warning(parent, outcome.results.corpus, ask)
 
 
-def export_summary(parent: QWidget, state: AppState) -> None:
+def export_summary(parent: QWidget, state: AppState, *, with_shares_tab: bool = True) -> None:
     applying = state.part(ApplyingState)
     outcome, texts, palette = applying.outcome, applying.texts, applying.palette
     if outcome and texts and (path := ask_destination(parent, state, "summary", texts.name, texts.paths)):
+        latest, title, margin = applying.up_to_date(), applying.title, applying.margin
+        tables = [(with_shares_tab and applying.by) or (), *applying.breakdowns]
 
-        def draw(gathered: summary.Summary) -> None:
-            write = summary.writer(gathered, path)
+        def draw(report: BatchReport) -> None:
+            write = summary.writer(report, palette, path)
             start_writing(state, path, lambda _: write())
 
         state.jobs.start(
             ("export", path),
-            "Preparing the summary",
-            lambda progress: summary.gather(outcome.results, outcome.findings, palette, progress),
+            "Preparing the report",
+            lambda progress: batch_report(latest(progress), progress, title, tables, margin),
             draw,
         )
 

@@ -1,0 +1,240 @@
+"""What a report says in words. The window and the command line use the same sentences."""
+
+from collections import Counter
+
+from workbench.engine.applying.changes import CLEAR, LIKELY, UNKNOWN, PeriodComparison
+from workbench.engine.applying.groups import date_in_words
+from workbench.engine.applying.label_counts import FEWEST_CHECKS
+from workbench.engine.applying.shares import Shares
+from workbench.engine.applying.timeline import Timeline
+from workbench.engine.base.number_format import interval, percent
+from workbench.engine.base.phrases import counted
+from workbench.engine.base.version import __version__
+from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.corpus.marks import mark
+from workbench.engine.evaluation.intervals import wilson_interval
+from workbench.engine.runs.batch import Batch, NewTopic
+
+_MOST_CHANGES = 4
+_LONGEST_QUOTE = 200
+
+
+def named(name: str) -> str:
+    return "Texts that fit no class" if name == NONE else f"“{name:.80}”"
+
+
+def rough(share: float) -> str:
+    """To the nearest point, unless that would show a small share as 0% or a large one as all."""
+    return percent(share, 1 if 0 < share < 0.02 or 0.99 < share < 1 else 0)
+
+
+def rough_range(shares: Shares, at: int) -> str:
+    """Such as "23 to 31", or "" if the share has no interval or needs none."""
+    if shares.exact or not shares.known[at]:
+        return ""
+    return interval((shares.low[at], shares.high[at]), 1 if shares.high[at] < 0.05 else 0)
+
+
+def quotation(batch: Batch, row: int) -> str:
+    text, target = batch.corpus.texts[row], batch.corpus.target(row)
+    start = max(target[0] - _LONGEST_QUOTE // 2, 0) if target else 0
+    words = " ".join(mark(text, target)[start : start + 4 * _LONGEST_QUOTE].split())
+    cut = words[:_LONGEST_QUOTE].rsplit(" ", 1)[0] + "…" if len(words) > _LONGEST_QUOTE else words
+    return f"“{'…' * bool(start)}{cut}”"
+
+
+def topic_headline(topic: NewTopic) -> str:
+    words = ", ".join(topic.words[:4]) or "no word stands out"
+    return f"About {counted(len(topic.rows), 'text')} are on a new topic: {words}"
+
+
+def topic_fate(batch: Batch, topic: NewTopic) -> str:
+    """What the model did with a new topic's texts."""
+    ((name, texts),) = Counter(
+        name for row in topic.rows.tolist() for name in batch.labels[row][:1]
+    ).most_common(1)
+    if topic.has_class:
+        return f"The model now has the class {named(name)} for them."
+    part = "most" if 2 * texts > len(topic.rows) else f"{texts:,}"
+    given = "no label" if name == NONE else named(name)
+    return f"The model has no class for them, and gave {part} of them {given}."
+
+
+def change_lines(comparison: PeriodComparison) -> list[str]:
+    """The clear changes, the largest first, and then those that only the model's count shows."""
+    between, clear = f"between {comparison.before.name} and {comparison.now.name}", comparison.having(CLEAR)
+    by_count = "" if comparison.now.shares.corrected else ", by the model's count"
+    lines = [f"{named(each.name)} {each.movement} {between}{by_count}." for each in clear[:_MOST_CHANGES]]
+    if len(clear) > _MOST_CHANGES:
+        lines.append(f"{counted(len(clear) - _MOST_CHANGES, 'other share')} changed too.")
+    lines += [
+        f"{named(each.name)} probably {each.movement.split()[0]} {between}: the model's count shows it, but "
+        "more random checks are needed to be sure."
+        for each in comparison.having(LIKELY)[: max(_MOST_CHANGES - len(clear), 0)]
+    ]
+    if len(comparison.having(UNKNOWN)) == len(comparison.changes):
+        return [f"It is not yet known what changed {between}. {comparison.note}"]
+    return lines or [f"No share changed {between} by more than chance could explain."]
+
+
+def headlines(timeline: Timeline) -> list[str]:
+    """What is new and what changed."""
+    batch, latest, overall = timeline.current.batch, timeline.latest, timeline.overall
+    lines = [f"{topic_headline(each)}." for each in batch.topics]
+    recent = change_lines(latest) if latest else []
+    longer = change_lines(overall) if overall and (overall.having(CLEAR) or overall.having(LIKELY)) else []
+    # That nothing changed lately is no headline if much changed over the whole time.
+    return lines + (recent + longer if latest and latest.having(CLEAR) else longer + recent)
+
+
+def largest_line(shares: Shares, unit: str) -> str:
+    at = shares.order[0]
+    size = f"{shares.counts[at]:,} {unit}s, or {rough(shares.estimate[at])}"
+    if shares.exact:
+        return f"The largest class is {named(shares.classes[at])}, with {size}."
+    if not shares.known[at]:
+        return f"The model put most {unit}s in {named(shares.classes[at])}: {size}."
+    return f"The largest class is {named(shares.classes[at])}, with about {size}."
+
+
+def trust_line(batch: Batch, shares: Shares) -> str:
+    """How far to trust the shares, in one or two short sentences."""
+    if shares.exact:
+        return "People labelled every one of these texts, so the figures are exact."
+    if shares.sample:
+        return (
+            f"A computer model sorted the texts, and a person checked {shares.checks:,} of them at random. "
+            "The figures allow for the model's mistakes, and are probably right to within "
+            f"{_points(shares.margin)}."
+        )
+    if batch.topics:
+        return (
+            "Do not rely on the shares yet. With a new topic among the texts, it is not known how often the "
+            "computer model that sorted them is right, until a person checks some at random."
+        )
+    if shares.corrected:
+        return (
+            "A computer model sorted the texts. The figures allow for the mistakes that it made on earlier "
+            f"texts, but {_checked_so_far(shares)}."
+        )
+    return (
+        "A computer model sorted the texts, and its labels have not been checked enough to correct its "
+        "counts. The figures may be far off."
+    )
+
+
+def _checked_so_far(shares: Shares) -> str:
+    if shares.checks:
+        return f"only {shares.checks} of these have been checked, and {FEWEST_CHECKS} are needed"
+    return "nobody has checked these"
+
+
+def _points(share: float) -> str:
+    return counted(max(round(100 * share + 0.25), 1), "percentage point")
+
+
+def more_checks_line(shares: Shares, margin: float) -> str:
+    if (more := shares.more_checks(margin)) is None or shares.exact:
+        return ""
+    wanted = f"within {100 * margin:g} point{'' if margin == 0.01 else 's'}"
+    return (
+        f"To be {wanted} on every share, check about {more:,} more." if more else f"Every share is {wanted}."
+    )
+
+
+def check_dates(batch: Batch) -> str:
+    days = sorted(batch.checked_on)
+    if not days:
+        return "The checks came with the file, which does not say when they were made."
+    first, last = date_in_words(days[0]), date_in_words(days[-1])
+    return f"The checks were made {f'on {first}' if first == last else f'from {first} to {last}'}."
+
+
+def trust_paragraphs(batch: Batch, shares: Shares, margin: float) -> list[str]:
+    model, lines = batch.model, []
+    if shares.sample:
+        low, high = wilson_interval(shares.right, shares.checks)
+        lines.append(
+            f"A person labelled {shares.checks:,} of these texts, drawn at random. {check_dates(batch)} The "
+            f"{'language ' * shares.by_language_model}model had {shares.right:,} of them right, so it is "
+            f"probably right on {interval((low, high), 0, '%')} of all the texts. "
+            f"{more_checks_line(shares, margin)}"
+        )
+    elif batch.topics and not shares.exact:
+        lines.append(
+            "Some of these texts are on a new topic, so how well the model did on earlier texts says "
+            "nothing of how well it did on these. Check 50 or more of them at random, and write the report "
+            "again."
+        )
+    elif model.accuracy and not shares.exact:
+        right, low, high = model.accuracy
+        lines.append(
+            f"{_checked_so_far(shares).capitalize()}. On {model.held_out_texts:,} earlier texts that the "
+            f"model had not learnt from, {rough(right)} of its labels were right (probably "
+            f"{interval((low, high), 0, '%')}). That holds here only if each class is still written about "
+            "in the same way."
+        )
+    elif not shares.exact:
+        lines.append("The model's labels have not been checked, so it is not known how many are right.")
+    if (own := shares.by_people - shares.checks) and not shares.exact:
+        lines.append(f"People labelled {counted(own, 'other text')} too.")
+    if len(batch.repeated):
+        lines.append(
+            f"{counted(len(batch.repeated), 'row')} of the file came before, and the figures leave them out."
+        )
+    if not batch.compared_with and not shares.exact:
+        lines.append(
+            "The texts were not compared with earlier ones, so a new topic would have gone unnoticed."
+        )
+    return lines
+
+
+def method_paragraph(timeline: Timeline) -> str:
+    batch, shares = timeline.current.batch, timeline.current.whole.shares
+    model, unit = batch.model, "tokens" if batch.model.tags_tokens else "texts"
+    classes = counted(len(model.classes), "class")
+    sentences = [
+        f"The {shares.texts:,} {unit} were labelled by a large language model with {classes}."
+        if shares.by_language_model
+        else f"The {shares.texts:,} {unit} were labelled with {classes} by a supervised model "
+        f"({model.description}), which was trained on {model.learnt_from}."
+    ]
+    if shares.exact:
+        sentences = [
+            f"All {shares.texts:,} {unit} were labelled by people, and class shares were counted directly."
+        ]
+    elif shares.sample:
+        sentences.append(
+            f"A simple random sample of {shares.checks:,} was then labelled by a person, who could also "
+            "answer “none of these”. Class shares were estimated by prediction-powered inference with "
+            "power tuning (PPI++). The 95% intervals combine Wilson intervals for the texts inside and "
+            "outside each predicted class, with a finite-population correction, and so refer to this set "
+            "of texts."
+        )
+    elif shares.corrected:
+        sentences.append(
+            "Class shares were estimated by adjusted classify and count, with the confusion matrix of "
+            f"{model.held_out_texts:,} held-out {unit}. The 95% intervals refer to this set of texts, and "
+            "assume that the model's error rates within each class are unchanged."
+        )
+    else:
+        sentences.append(
+            "Class shares are plain counts of the model's labels, and are not corrected for its errors."
+        )
+    if shares.by_people > shares.checks and not shares.exact:
+        sentences.append("Other labels that people gave were taken as correct.")
+    if timeline.latest:
+        sentences.append(
+            "A change between periods is reported if a two-sided z-test rejects equal shares at the 5% "
+            "level, with Bonferroni's correction for the number of classes. The test allows for the "
+            "sampling of texts and, where shares were estimated separately, for the error of those "
+            "estimates."
+        )
+    if batch.compared_with:
+        sentences.append(
+            f"New topics were sought with a nearest-neighbour test against {batch.compared_with:,} earlier "
+            "texts."
+        )
+    if len(batch.without_class):
+        sentences.append("The model's label for a text on a new topic was taken to be “none of these”.")
+    return " ".join([*sentences, f"The analysis used Workbench {__version__}."])
