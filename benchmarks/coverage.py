@@ -1,6 +1,7 @@
 """Whether intervals and alarms mean what they say: the figures in docs/accuracy.md.
 
 python benchmarks/coverage.py CORPORA [scores|ablation|worth|applying|drift|checks|agreement|bins ...]
+python benchmarks/coverage.py CORPORA [checked_shares|changes|new_topics ...]
 
 Each line gives how often a 95% interval held the truth, which must be at least 92%, or how often a test fired
 with nothing to find, which must be at most 8%. The truth is the figure on thousands of held-out texts, from
@@ -14,13 +15,18 @@ if __name__ == "coverage":
 import sys
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import workbench
+from workbench.engine.applying.batches import with_labels
+from workbench.engine.applying.changes import CLEAR, LIKELY, Period, compare_periods
+from workbench.engine.applying.label_counts import LabelCounts
+from workbench.engine.applying.new_topics import find_new_topics
 from workbench.engine.applying.tally import Tally
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
@@ -29,11 +35,16 @@ from workbench.engine.comparison.subsets import SubsetScorer
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import with_order
 from workbench.engine.corpus.labels import origins
-from workbench.engine.corpus.splitting.splits import Protocol, units
+from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.corpus.splitting.splits import NO_ROWS, Protocol, units
 from workbench.engine.evaluation.agreement import agreement as agreement_of
 from workbench.engine.evaluation.calibration import Reliability
 from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.evaluation.intervals import wilson_interval
 from workbench.engine.evaluation.significance import between
+from workbench.engine.model.codebook_recipe import with_meaning
+from workbench.engine.model.recipe import Recipe
+from workbench.engine.runs.batch import Batch, ModelVersion
 from workbench.engine.runs.held_out import held_out_probabilities
 from workbench.engine.runs.run import Run
 
@@ -47,6 +58,10 @@ class Rate:
     name: str
     outcomes: Sequence[bool]
     is_alarm: bool = False
+    # A stricter limit than the usual one, and what else was measured on the same draws.
+    limit: float | None = None
+    remark: str = ""
+    verb: str = ""
 
     @property
     def share(self) -> float:
@@ -54,11 +69,14 @@ class Rate:
 
     @property
     def passes(self) -> bool:
-        return self.share <= MOST_FIRED if self.is_alarm else self.share >= LEAST_COVERED
+        limit = (MOST_FIRED if self.is_alarm else LEAST_COVERED) if self.limit is None else self.limit
+        return self.share <= limit if self.is_alarm else self.share >= limit
 
     def __str__(self) -> str:
         verb, mark = "fired" if self.is_alarm else "covered", "" if self.passes else "  FAILS"
-        return f"{self.name}: {verb} {self.share:.1%} of {len(self.outcomes):,}{mark}"
+        return (
+            f"{self.name}: {self.verb or verb} {self.share:.1%} of {len(self.outcomes):,}{self.remark}{mark}"
+        )
 
 
 def holds(interval: Sequence[float], truth: float) -> bool:
@@ -117,7 +135,6 @@ def score_rates(name: str, run: Run, rival: Run, size: int, draws: int) -> Itera
 
 def ablation_rate(name: str, corpus: Corpus, size: int, grids: int) -> Rate:
     """How often a grid has any star when the labels are shuffled."""
-    from workbench.engine.model.recipe import Recipe
     from workbench.engine.workflows.evaluate import score_ablation
 
     starred = []
@@ -259,6 +276,125 @@ def bin_rates(name: str, run: Run, size: int, draws: int) -> Iterator[Rate]:
     yield Rate(f"{name}, one class's losses", losses)
 
 
+def simulated_batch(shares: Array, right: float, size: int, random: Random) -> tuple[Batch, Array]:
+    """Texts of these classes, whose model is right so often and otherwise takes any other class."""
+    count = len(shares)
+    truth = random.choice(count, size, p=shares)
+    given = np.where(random.random(size) < right, truth, (truth + random.integers(1, count, size)) % count)
+    return bare_batch(given, count), truth
+
+
+def bare_batch(given: Array, classes: int) -> Batch:
+    version = ModelVersion(tuple(map(str, range(classes))), lack="It has no held-out texts.")
+    corpus = Corpus([""] * len(given), [()] * len(given), [""] * len(given))
+    return Batch(corpus, version, [(str(at),) for at in given.tolist()], np.zeros(len(given)))
+
+
+def given_labels(batch: Batch, rows: Array, truth: Array, origin: str) -> Batch:
+    known = len(batch.model.classes)
+    answers = ((str(at) if at < known else NONE,) for at in truth[rows].tolist())
+    return with_labels(batch, {row: (own, origin) for row, own in zip(rows.tolist(), answers, strict=True)})
+
+
+def checked_share_rate(
+    name: str, draw: Callable[[Random], tuple[Batch, Array]], checks: int, draws: int, chosen: str = ""
+) -> Rate:
+    """The intervals of shares after random checks, and their width against Wilson's for the checks alone.
+
+    With `chosen`, a person also corrects half of the model's mistakes about one class, "before" or "after".
+    """
+    random, covered, widths = np.random.default_rng(0), [], []
+    for _ in range(draws):
+        batch, truth = draw(random)
+        given = np.array([int(own[0]) for own in batch.labels])
+        mistakes = np.flatnonzero((truth == 0) & (given != 0))[::2] if chosen else NO_ROWS
+        first = mistakes if chosen == "before" else NO_ROWS
+        checked = random.permutation(np.setdiff1d(np.arange(len(truth)), first))[:checks]
+        batch = given_labels(
+            given_labels(batch, mistakes, truth, origins.ONE_BY_ONE), checked, truth, origins.CHECK
+        )
+        shares = LabelCounts(batch.model).add(replace(batch, labelled_first=first), None, P).shares()
+        ids = np.arange(len(batch.model.classes))
+        real, seen = ((some[:, None] == ids).mean(axis=0) for some in (truth, truth[checked]))
+        covered.append([holds((shares.low[at], shares.high[at]), real[at]) for at in ids])
+        alone = sum(np.ptp(wilson_interval(each * checks, checks)) for each in seen)
+        widths.append(((shares.high - shares.low)[ids].sum(), alone))
+    by_class, (ours, alone) = np.mean(covered, axis=0), np.sum(widths, axis=0)
+    remark = f"; worst class {by_class.min():.1%}; {1 - ours / alone:.1%} narrower than the checks alone"
+    return Rate(f"{name}, {checks} checks", np.ravel(covered).tolist(), limit=0.93, remark=remark)
+
+
+def change_rate(name: str, shares: Array, checks: int, draws: int) -> Rate:
+    """How often any class is marked between two batches that are drawn alike."""
+    random, marked = np.random.default_rng(0), []
+    for _ in range(draws):
+        periods = []
+        for _ in range(2):
+            batch, truth = simulated_batch(shares, 0.85, 700, random)
+            batch = given_labels(batch, random.permutation(700)[:checks], truth, origins.CHECK)
+            periods.append(Period("", LabelCounts(batch.model).add(batch, None, P).shares(), batch))
+        found = compare_periods(*periods)
+        marked.append(bool(found.having(CLEAR) or found.having(LIKELY)))
+    return Rate(f"{name}, {checks} checks, any change marked", marked, True, 0.05)
+
+
+def topic_rates(name: str, corpus: Corpus, recipe: Recipe, known: int, draws: int) -> Iterator[Rate]:
+    """600 new texts against 1,500 earlier ones, of so many known classes. The vectors come from the cache."""
+    sizes = np.bincount(corpus.y)
+
+    def draw(case: str, random: Random) -> tuple[Array, Array, int]:
+        unseen = random.choice(np.flatnonzero(sizes >= 90))
+        classes = random.permutation(np.setdiff1d(np.arange(len(sizes)), unseen))[:known]
+        pool = random.permutation(np.flatnonzero(np.isin(corpus.y, classes)))
+        weights = np.ones(len(sizes))
+        if case == "a class goes from 1% to 20%":
+            own = corpus.y[pool] == classes[sizes[classes].argmax()]
+            return (
+                np.r_[pool[own][:15], pool[~own][:1485]],
+                np.r_[pool[own][15:135], pool[~own][1485:1965]],
+                -1,
+            )
+        if case == "15% on an unseen class":
+            return (
+                pool[:1500],
+                np.r_[random.permutation(np.flatnonzero(corpus.y == unseen))[:90], pool[1500:2010]],
+                unseen,
+            )
+        if case == "a class is four times as likely":
+            weights[classes[0]] = 4
+        elif case == "any other mix":
+            weights = random.dirichlet(np.ones(len(sizes)))
+        chances = weights[corpus.y[pool[1500:]]]
+        return pool[:1500], random.choice(pool[1500:], 600, replace=False, p=chances / chances.sum()), -1
+
+    for case, limit in TOPIC_CASES.items():
+        fired, found, pure = [], [], []
+        # The rule was chosen on other seeds.
+        for seed in range(1000, 1000 + draws):
+            earlier, new, unseen = draw(case, np.random.default_rng(seed))
+            topics, _ = find_new_topics(corpus, new, [(corpus, earlier)], recipe, P)
+            fired.append(bool(topics))
+            if topics and unseen >= 0:
+                inside = corpus.y[np.concatenate([each.rows for each in topics])] == unseen
+                found.append(inside.sum() / 90)
+                pure.append(inside.mean())
+        remark = (
+            f"; {np.mean(found):.0%} of its texts found; {np.mean(pure):.0%} of those found are its"
+            if found
+            else ""
+        )
+        yield Rate(f"{name}, {known} known classes, {case}", fired, limit < 0.5, limit, remark, "fired")
+
+
+TOPIC_CASES = {
+    "15% on an unseen class": 0.9,
+    "the same mix": 0.05,
+    "a class is four times as likely": 0.05,
+    "any other mix": 0.05,
+    "a class goes from 1% to 20%": 0.05,
+}
+
+
 class Corpora:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -344,12 +480,82 @@ def bins(corpora: Corpora) -> Iterator[Rate]:
         yield from bin_rates(name, corpora.runs(name)[0], 500, 500)
 
 
+def checked_shares(corpora: Corpora) -> Iterator[Rate]:
+    mixes = {
+        "two even classes": [0.5] * 2,
+        "five even classes": [0.2] * 5,
+        "twenty even classes": [0.05] * 20,
+        "90% and 10%": [0.9, 0.1],
+        "rare classes of 2% and 0.5%": [0.6, 0.375, 0.02, 0.005],
+    }
+    for name, shares in mixes.items():
+        draw = partial(simulated_batch, np.array(shares), 0.85, 5000)
+        for count in (50, 200):
+            yield checked_share_rate(f"{name}, 85% right", draw, count, 1000)
+    five = np.full(5, 0.2)
+    for right in (0.2, 0.98):
+        draw = partial(simulated_batch, five, right, 5000)
+        yield checked_share_rate(f"five even classes, {right:.0%} right", draw, 200, 1000)
+    for when in ("before", "after"):
+        draw = partial(simulated_batch, five, 0.7, 5000)
+        yield checked_share_rate(f"chosen labels {when} the checks", draw, 200, 500, when)
+    for name in ("TREC-6", "Banking77"):
+        # A real model that has never seen the last class, on texts whose mix has moved.
+        train, rest = halves(corpus := corpora[name], 1500, np.random.default_rng(0))
+        train = train.take(np.flatnonzero(train.y < len(train.classes) - 1))
+        model = workbench.train(train, templates=["words"])
+        ids = {each: at for at, each in enumerate(model.classes)}
+        given = np.array([ids[each] for each in model.predict(rest.texts)])
+        truth = np.array([ids.get(own[0], len(corpus.classes)) for own in rest.labels])
+
+        def drifted(
+            random: Random,
+            rest: Corpus = rest,
+            given: Array = given,
+            truth: Array = truth,
+            known: int = len(ids),
+        ) -> tuple[Batch, Array]:
+            rows = mixed(rest, 1500, True, random)
+            return bare_batch(given[rows], known), truth[rows]
+
+        yield checked_share_rate(f"{name}, a missing class and another mix", drifted, 200, 500)
+
+
+def changes(corpora: Corpora) -> Iterator[Rate]:
+    for classes in (2, 5, 77):
+        for count in (0, 200, 700):
+            yield change_rate(f"{classes} even classes", np.full(classes, 1 / classes), count, 1000)
+
+
+def new_topics(corpora: Corpora) -> Iterator[Rate]:
+    corpus = corpora["Banking77"]
+    words = Recipe.default(corpus)
+    for name, recipe in (
+        ("Banking77 by words", words),
+        ("Banking77 by meaning", with_meaning(words, corpus)),
+    ):
+        for known in (18, 76):
+            yield from topic_rates(name, corpus, recipe, known, 100)
+
+
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     warnings.simplefilter("ignore")
     failed = False
-    for part in sys.argv[2:] or (scores, ablation, worth, applying, drift, checks, agreement, bins):
+    for part in sys.argv[2:] or (
+        scores,
+        ablation,
+        worth,
+        applying,
+        drift,
+        checks,
+        agreement,
+        bins,
+        checked_shares,
+        changes,
+        new_topics,
+    ):
         for rate in (globals()[part] if isinstance(part, str) else part)(Corpora(Path(sys.argv[1]))):
             print(rate, flush=True)
             failed |= not rate.passes

@@ -41,6 +41,13 @@ class RowKind(NamedTuple):
     truth: Answers
     # CHECK; IN_POOL for a label that was given after checking began; FILE; or ONE_BY_ONE for any other.
     origin: str
+    # Whether it is on a new topic for which the model has no class.
+    outside: bool = False
+
+    @property
+    def given(self) -> Answers:
+        """The label that is counted. The model's would only swell a class that the text is not of."""
+        return (NONE,) if self.outside else self.ours
 
 
 def own_labels(corpus: Corpus, classes: Sequence[str]) -> Corpus:
@@ -56,13 +63,15 @@ def row_kinds(batch: Batch, groups: Sequence[Group] | None, progress: Progress) 
     spelling = {spelling_key(name): name for name in batch.model.classes}
     copies = _copied_labels(corpus)
     for row in checked(batch.counted.tolist(), progress):
-        group, ours = groups[row] if groups else (), (NONE,) if row in outside else batch.labels[row]
+        group, ours = groups[row] if groups else (), batch.labels[row]
         if batch.model.tags_tokens:
             yield from (RowKind(group, (name,), (), (), origins.FILE) for name in ours)
             continue
         origin, own = corpus.origin(row), corpus.learnt_labels(row)
         if origin not in origins.BY_PEOPLE or not own:
-            yield RowKind(group, ours, own if origin == origins.LANGUAGE_MODEL else (), (), origins.FILE)
+            yield RowKind(
+                group, ours, own if origin == origins.LANGUAGE_MODEL else (), (), origins.FILE, row in outside
+            )
             continue
         copied = corpus.answers_in(copies[row]) if copies else ()
         theirs = tuple(spelling.get(spelling_key(name), name) for name in copied)
@@ -72,7 +81,7 @@ def row_kinds(batch: Batch, groups: Sequence[Group] | None, progress: Progress) 
             origin = origins.IN_POOL
         elif origin not in (origins.CHECK, origins.IN_POOL, origins.FILE):
             origin = origins.ONE_BY_ONE
-        yield RowKind(group, ours, theirs, own, origin)
+        yield RowKind(group, ours, theirs, own, origin, row in outside)
 
 
 def _copied_labels(corpus: Corpus) -> Sequence[str] | None:
@@ -109,7 +118,7 @@ class LabelCounts:
         """The shares of all, and of each group. `names` joins groups, such as the days of a month."""
         kinds, by_language_model = self._usable()
         known = self.model.classes
-        others = {name for kind, _ in kinds for name in (*kind.ours, *kind.truth)} - set(known)
+        others = {name for kind, _ in kinds for name in (*kind.given, *kind.truth)} - set(known)
         # With several labels a text, having none is no share of its own.
         extra = sorted(others - {NONE} if self.model.multi_label else others, key=natural_order)
         estimator = _ShareEstimator(self.model, (*known, *extra), by_language_model, self.alarm, kinds)
@@ -177,15 +186,15 @@ class _ShareEstimator:
         drawn_from = (origins.CHECK, origins.IN_POOL) if uses_checks else ()
         doubtful = [each for each in kinds if not each[0].truth or each[0].origin in drawn_from]
         settled = self._count((kind.truth, count) for kind, count in kinds if kind.origin not in drawn_from)
-        given, sample, note = self._count((kind.ours, count) for kind, count in doubtful), None, ""
+        given, sample, note = self._count((kind.given, count) for kind, count in doubtful), None, ""
         if uses_checks:
             sample = CheckedSample(
                 _total(doubtful),
                 _total(checks),
                 given,
-                self._count((kind.ours, count) for kind, count in checks),
+                self._count((kind.given, count) for kind, count in checks),
                 self._count((kind.truth, count) for kind, count in checks),
-                self._count((set(kind.ours) & set(kind.truth), count) for kind, count in checks),
+                self._count((set(kind.given) & set(kind.truth), count) for kind, count in checks),
             )
             estimate, (low, high), known = sample.estimate, sample.interval, np.ones(len(given), bool)
         else:
@@ -200,7 +209,7 @@ class _ShareEstimator:
         high = np.where(known, np.clip(settled + high, estimate, least + unread) / size, 1)
         return Shares(
             texts,
-            self._count((kind.ours, count) for kind, count in kinds) / size,
+            self._count((kind.given, count) for kind, count in kinds) / size,
             estimate / size,
             low,
             high,

@@ -103,7 +103,8 @@ class Shares:
         """A class's share and its interval."""
         if not self.known[class_id]:
             return "not known", ""
-        return percent(self.estimate[class_id]), interval((self.low[class_id], self.high[class_id]))
+        ends = self.low[class_id], self.high[class_id]
+        return percent(self.estimate[class_id]), "exact" if self.exact else interval(ends)
 
 
 class Correction:

@@ -49,6 +49,8 @@ class Panel:
     y_limits: tuple[float, float] = (-np.inf, np.inf)
     # For groups, which stand at 0, 1, 2 and so on.
     x_names: Sequence[str] = ()
+    # Whether y starts at 0, so that a small change does not look large.
+    from_zero: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +90,7 @@ class ChartFigure(Figure):
     def _draw_panel(self, plot: Any, panel: Panel) -> None:
         across, up = partial(_placed, log=panel.log_x), partial(_placed, log=panel.log_y)
         plot.disableAutoRange()
-        xs, ys = [np.empty(0)], [np.empty(0)]
+        xs, ys = [np.empty(0)], [np.zeros(int(panel.from_zero))]
         for series in reversed(panel.series):
             x, y, colour = across(series.x), up(series.y), self._colour(series)
             if series.band:

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF
@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from workbench.engine.applying.breakdown import Breakdown
 from workbench.engine.applying.groups import MONTH, date_in_words
+from workbench.engine.applying.report.content import MOST_LINES
 from workbench.engine.applying.shares import Shares
 from workbench.engine.base.number_format import percent
 from workbench.plots.canvas.chart import Chart, Panel, Series
@@ -19,7 +20,6 @@ from workbench.plots.canvas.figure import Drawing, Figure, FigureTable
 from workbench.plots.canvas.style import class_style, colour_of, style_of
 from workbench.plots.canvas.text import one_line, paint_text
 
-MOST_LINES = 6
 _LINE = 1.7
 
 
@@ -118,26 +118,37 @@ def trend_chart(breakdown: Breakdown, palette: Sequence[str], names: Sequence[st
         y, low, high = 100 * np.array([_point(each, name) for each in found]).reshape(-1, 3).T
         # Groups in no order are not joined up, and stand a little apart.
         beside = 0 if breakdown.in_time else 0.5 * ((place + 0.5) / len(lines) - 0.5)
-        x, band = np.arange(len(steps)) + beside, (low, high) if (low < high).any() else None
-        series.append(
-            Series(label, x.astype(float), y, *class_style(style), band=band, joined=breakdown.in_time)
+        line = Series(
+            label,
+            np.arange(len(steps), dtype=float) + beside,
+            y,
+            *class_style(style),
+            joined=breakdown.in_time,
         )
-    x_names = [
-        re.sub(r"^([A-Z][a-z]{2})[a-z]* (\d{4})$", r"\1 \2", date_in_words(step))
-        if breakdown.titles[0] == MONTH
-        else step
-        for step in steps
-    ]
-    panel = Panel(breakdown.titles[0], "share of the texts (%)", series, x_names=x_names, y_limits=(0, 100))
+        if (known := np.isfinite(low)).any():
+            series.append(replace(line, y=np.where(known, y, np.nan), band=(low, high)))
+        if (np.isfinite(y) & ~known).any():
+            # A plain count must not look as firm as a corrected share.
+            series.append(replace(line, dashed=True))
+    y_name = (
+        "share of the texts (%)" if len(breakdown.columns) == 1 else f"share of {one_line(shown[0], 24)} (%)"
+    )
+    x_names = list(map(_short_month, steps)) if breakdown.titles[0] == MONTH else steps
+    panel = Panel(breakdown.titles[0], y_name, series, x_names=x_names, y_limits=(0, 100), from_zero=True)
     return Chart(title, _trend_caption(list(groups.values()), breakdown.in_time) + some, [panel])
+
+
+def _short_month(month: str) -> str:
+    """Such as "Sep 2026", since an axis has little room."""
+    return re.sub(r"^([A-Z][a-z]{2})[a-z]* (\d{4})$", r"\1 \2", date_in_words(month))
 
 
 def _point(shares: Shares | None, name: str) -> tuple[float, float, float]:
     if shares is None or name not in shares.classes:
         return math.nan, math.nan, math.nan
     at = shares.classes.index(name)
-    share = shares.estimate[at]
-    return (share, shares.low[at], shares.high[at]) if shares.known[at] else (share, share, share)
+    low, high = (shares.low[at], shares.high[at]) if shares.known[at] else (math.nan, math.nan)
+    return shares.estimate[at], low, high
 
 
 def _trend_caption(groups: Sequence[Shares], in_time: bool) -> str:
@@ -147,6 +158,4 @@ def _trend_caption(groups: Sequence[Shares], in_time: bool) -> str:
     if all(each.exact for each in groups):
         return "People labelled every text, so the shares are exact."
     doubt = f"{'Shading shows' if in_time else 'Lines show'} the 95% intervals."
-    return doubt + (
-        f" {counted} of the {len(groups)} are only counted, have none, and may be far off." if counted else ""
-    )
+    return doubt + " A hollow point is only the model's count, and may be far off." * bool(counted)

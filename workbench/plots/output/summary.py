@@ -3,7 +3,6 @@
 import base64
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import shiboken6
@@ -20,7 +19,7 @@ from PySide6.QtGui import (
 )
 
 from workbench.engine.applying.changes import CLEAR
-from workbench.engine.applying.report.content import BARS, BatchReport
+from workbench.engine.applying.report.content import BARS, MOST_BARS, MOST_LINES, BatchReport
 from workbench.engine.applying.report.workbook import report_sheets
 from workbench.engine.writing.atomic import write_bytes, write_text
 from workbench.engine.writing.documents import DrawnPicture, PictureSlot, as_word
@@ -29,12 +28,11 @@ from workbench.engine.writing.tables import write_workbook
 from workbench.plots.canvas.chart import ChartFigure
 from workbench.plots.canvas.choices import Page
 from workbench.plots.canvas.figure import Figure
-from workbench.plots.kinds.shares import MOST_LINES, ShareBars, SharesFigure, trend_chart
+from workbench.plots.kinds.shares import ShareBars, SharesFigure, trend_chart
 from workbench.plots.output.export import DOTS_PER_INCH, render
 from workbench.plots.output.pages import page_template
 
-_WIDTH, _MOST_BARS = 660, 10
-_FOOTER = 24
+_WIDTH, _FOOTER = 660, 24
 
 
 def writer(report: BatchReport, palette: Sequence[str], path: str | os.PathLike[str]) -> Callable[[], None]:
@@ -60,13 +58,13 @@ def writer(report: BatchReport, palette: Sequence[str], path: str | os.PathLike[
 def _picture(report: BatchReport, name: str, palette: Sequence[str]) -> DrawnPicture:
     shares, timeline = report.shares, report.timeline
     if name == BARS:
-        bars = ShareBars(shares, palette, _MOST_BARS)
+        bars = ShareBars(shares, palette, MOST_BARS)
         return _drawn(SharesFigure(), bars, 36 + 27 * len(bars.order))
     # What the first lines speak of must be in the chart, however small a class it is.
     changed = [one.name for each in (timeline.latest, timeline.overall) if each for one in each.having(CLEAR)]
     names = list(dict.fromkeys([*changed, *(shares.classes[at] for at in shares.order)]))[:MOST_LINES]
     chart = trend_chart(report.trend, palette, names)
-    return _drawn(ChartFigure(), replace(chart, caption=""), 290)
+    return _drawn(ChartFigure(), chart, 290)
 
 
 def _drawn(figure: Figure, data: object, height: int) -> DrawnPicture:
@@ -114,7 +112,9 @@ def _keep_headings_with_their_text(document: QTextDocument, height: int) -> None
     while block.isValid():
         if (form := block.blockFormat()).headingLevel():
             box, following = layout.blockBoundingRect(block), layout.blockBoundingRect(block.next())
-            if box.top() // height != max(box.top() + 90, following.bottom()) // height:
+            if box.top() // height != max(box.top() + 120, following.bottom()) // height:
                 form.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
                 QTextCursor(block).setBlockFormat(form)
+                # Left to itself, Qt lays out only a part again, and the rest is never drawn.
+                document.setPageSize(document.pageSize())
         block = block.next()

@@ -1,6 +1,7 @@
 """The parts of a report, in their order. Word, PDF and HTML all show these same parts."""
 
 import datetime
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.engine.applying.breakdown import Breakdown
-from workbench.engine.applying.changes import CLEAR
+from workbench.engine.applying.changes import CLEAR, UNCLEAR
 from workbench.engine.applying.groups import date_in_words
 from workbench.engine.applying.report import sentences
 from workbench.engine.applying.report.sentences import quotation, rough, rough_range
@@ -21,9 +22,10 @@ from workbench.engine.runs.batch import Batch
 from workbench.engine.writing.documents import Bullets, DocumentPart, Heading, PictureSlot, Prose, TextTable
 
 BARS, TREND = "bars", "trend"
+MOST_BARS, MOST_LINES = 10, 6
 _TYPICAL = 3
-# A page has room for this many classes side by side. Tables of more would bury the report.
-_ACROSS, _MOST_CLASSES, _MOST_GROUPS = 5, 10, 120
+# A page has room for this many columns of groups and classes. Tables of more classes would bury the report.
+_ACROSS, _MOST_CLASSES, _MOST_GROUPS = 7, 10, 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,12 +82,15 @@ class BatchReport:
         opening = TREND if len(self.trend.groups) > 2 else BARS
         yield from (Heading(self.title, 0), Prose(self.coverage, muted=True))
         yield from (Heading("In short"), Bullets(self.in_short), PictureSlot(opening))
+        yield Prose(self._picture_key(opening), muted=True)
         yield from self._shares()
         if self.batch.topics:
             yield from self._topics()
         if has_trend:
             yield Heading(f"Shares by {self.trend.titles[0]}")
-            yield from [PictureSlot(TREND)] * (opening != TREND)
+            yield from (
+                [PictureSlot(TREND), Prose(self._picture_key(TREND), muted=True)] if opening != TREND else []
+            )
             yield from _grouped(self.trend)
         for each in self.breakdowns:
             yield Heading(f"Shares by {' and '.join(each.titles)}")
@@ -94,6 +99,26 @@ class BatchReport:
         yield Heading("How far to trust it")
         yield from map(Prose, self.trust)
         yield from (Heading("Method"), Prose(sentences.method_paragraph(self.timeline)))
+
+    def _picture_key(self, name: str) -> str:
+        groups = list(self.trend.groups.values()) if name == TREND else [self.shares]
+        by = f" by {self.trend.titles[0]}" if name == TREND else ""
+        most = MOST_LINES if name == TREND else MOST_BARS
+        key = [
+            f"The share of {'each class' if len(self.shares.classes) <= most else f'{most} main "
+            f"classes'}{by}."
+        ]
+        if any(each.corrected and not each.exact for each in groups):
+            key.append(
+                f"{'Shading shows' if name == TREND else 'The thin lines show'} where the true share "
+                "probably lies."
+            )
+        if not all(each.corrected for each in groups):
+            key.append(
+                f"{'A hollow point' if name == TREND else 'Each bar'} is only the model's count, and may be "
+                "far off."
+            )
+        return " ".join(key)
 
     def _shares(self) -> Iterator[DocumentPart]:
         shares, comparison = self.shares, self.timeline.latest
@@ -116,7 +141,9 @@ class BatchReport:
         yield Heading(f"Shares in {self.timeline.current.whole.name}")
         yield TextTable(header, rows, widths, bold=frozenset(bold))
         key = ["The true share lies in the likely range 19 times out of 20."] * has_range
-        key += ["“No clear change” means that chance could explain the difference."] * bool(comparison)
+        key += ["“No clear change” means that chance could explain the difference."] * bool(
+            comparison and comparison.having(UNCLEAR)
+        )
         if len(self.batch.without_class) and not shares.sample:
             key.append(f"The texts on a new topic are counted under {NONE}.")
         yield from [Prose(" ".join(key), muted=True)] * bool(key)
@@ -175,10 +202,11 @@ def _grouped(breakdown: Breakdown) -> Iterator[DocumentPart]:
         if name not in shares.classes:
             return "–"
         at = shares.classes.index(name)
-        span = f"\n{span}%" if (span := rough_range(shares, at)) else ""
+        span = f"\n{span.replace(' to ', '–')}%" if (span := rough_range(shares, at)) else ""
         return f"{rough(shares.estimate[at])} ({shares.counts[at]:,}){'' if shares.known[at] else '*'}{span}"
 
-    across = len(names) if len(names) <= _ACROSS + 1 else _ACROSS
+    tables = math.ceil(len(names) / (_ACROSS - len(breakdown.titles)))
+    across = math.ceil(len(names) / tables)
     for start in range(0, len(names), across):
         some = names[start : start + across]
         rows = [
@@ -190,7 +218,7 @@ def _grouped(breakdown: Breakdown) -> Iterator[DocumentPart]:
             "All",
             *map(_breakable, some),
         ]
-        widths = [*[1.5] * len(breakdown.titles), 0.7, *[1.4] * len(some)]
+        widths = [*[1.5] * len(breakdown.titles), 0.9, *[1.4] * len(some)]
         yield TextTable(header, rows, widths, len(breakdown.titles))
     key = "Each cell has the share and the number of texts"
     has_ranges = any(each.corrected and not each.exact for _, each in groups)

@@ -15,7 +15,7 @@ from workbench.engine.corpus.marks import mark
 from workbench.engine.evaluation.intervals import wilson_interval
 from workbench.engine.runs.batch import Batch, NewTopic
 
-_MOST_CHANGES = 4
+_MOST_CHANGES = 3
 _LONGEST_QUOTE = 200
 
 
@@ -60,31 +60,34 @@ def topic_fate(batch: Batch, topic: NewTopic) -> str:
     return f"The model has no class for them, and gave {part} of them {given}."
 
 
-def change_lines(comparison: PeriodComparison) -> list[str]:
+def change_line(comparison: PeriodComparison) -> str:
     """The clear changes, the largest first, and then those that only the model's count shows."""
-    between, clear = f"between {comparison.before.name} and {comparison.now.name}", comparison.having(CLEAR)
-    by_count = "" if comparison.now.shares.corrected else ", by the model's count"
-    lines = [f"{named(each.name)} {each.movement} {between}{by_count}." for each in clear[:_MOST_CHANGES]]
-    if len(clear) > _MOST_CHANGES:
-        lines.append(f"{counted(len(clear) - _MOST_CHANGES, 'other share')} changed too.")
-    lines += [
-        f"{named(each.name)} probably {each.movement.split()[0]} {between}: the model's count shows it, but "
-        "more random checks are needed to be sure."
-        for each in comparison.having(LIKELY)[: max(_MOST_CHANGES - len(clear), 0)]
-    ]
+    span, clear = f"from {comparison.before.name} to {comparison.now.name}", comparison.having(CLEAR)
     if len(comparison.having(UNKNOWN)) == len(comparison.changes):
-        return [f"It is not yet known what changed {between}. {comparison.note}"]
-    return lines or [f"No share changed {between} by more than chance could explain."]
+        return f"It is not yet known what changed {span}. {comparison.note}".strip()
+    likely = comparison.having(LIKELY)[: max(_MOST_CHANGES - len(clear), 0)]
+    said = [f"{named(each.name)} {each.movement}." for each in clear[:_MOST_CHANGES]]
+    if len(clear) > _MOST_CHANGES:
+        said.append(f"{counted(len(clear) - _MOST_CHANGES, 'other share')} changed too.")
+    said += [f"{named(each.name)} probably {each.movement.split()[0]}." for each in likely]
+    said += ["More random checks are needed to be sure of that."] * bool(likely)
+    if not said:
+        return f"No share changed {span} by more than chance could explain."
+    by_count = "" if comparison.now.shares.corrected else ", by the model's count"
+    return f"F{span[1:]}{by_count}: {' '.join(said)}"
 
 
 def headlines(timeline: Timeline) -> list[str]:
-    """What is new and what changed."""
-    batch, latest, overall = timeline.current.batch, timeline.latest, timeline.overall
-    lines = [f"{topic_headline(each)}." for each in batch.topics]
-    recent = change_lines(latest) if latest else []
-    longer = change_lines(overall) if overall and (overall.having(CLEAR) or overall.having(LIKELY)) else []
-    # That nothing changed lately is no headline if much changed over the whole time.
-    return lines + (recent + longer if latest and latest.having(CLEAR) else longer + recent)
+    """What is new, and then what changed. The largest change comes first, be it recent or slow."""
+
+    def largest(comparison: PeriodComparison) -> float:
+        return max((abs(each.now - each.before) for each in comparison.having(CLEAR)), default=0)
+
+    latest, overall = timeline.latest, timeline.overall
+    slow = overall if overall and (overall.having(CLEAR) or overall.having(LIKELY)) else None
+    comparisons = sorted(filter(None, (latest, slow)), key=largest, reverse=True)
+    topics = (f"{topic_headline(each)}." for each in timeline.current.batch.topics)
+    return [*topics, *map(change_line, comparisons)]
 
 
 def largest_line(shares: Shares, unit: str) -> str:
@@ -93,7 +96,7 @@ def largest_line(shares: Shares, unit: str) -> str:
     if shares.exact:
         return f"The largest class is {named(shares.classes[at])}, with {size}."
     if not shares.known[at]:
-        return f"The model put most {unit}s in {named(shares.classes[at])}: {size}."
+        return f"By the model's count, the largest class is {named(shares.classes[at])}, with {size}."
     return f"The largest class is {named(shares.classes[at])}, with about {size}."
 
 

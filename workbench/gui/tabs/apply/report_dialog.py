@@ -9,6 +9,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.applying import ApplyingState
 from workbench.gui.tabs.apply.saving import export_summary
 from workbench.gui.widgets.basic import having, label, literal
+from workbench.gui.widgets.layouts import row
 
 _ABOUT = (
     "The report says what changed, gives every class's share with typical texts, and says how far to trust "
@@ -44,8 +45,7 @@ class ReportDialog(Question):
             _ABOUT,
             "Save…",
             write,
-            label("Title", "heading"),
-            title,
+            row(label("Title"), title),
             *tables.values(),
         )
         self.title, self.tables = title, tables

@@ -1,6 +1,7 @@
 """A batch against the earlier ones: new topics, the trend, and which shares changed."""
 
 from workbench.engine.applying.changes import CLEAR, LIKELY, UNKNOWN, PeriodComparison
+from workbench.engine.applying.report.content import MOST_LINES
 from workbench.engine.applying.report.sentences import rough, rough_range
 from workbench.engine.applying.shares import Shares
 from workbench.engine.applying.timeline import Timeline
@@ -16,7 +17,7 @@ from workbench.gui.widgets.layouts import Card, clear, column, grow, row
 from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.chart import ChartFigure
 from workbench.plots.canvas.style import colour_of
-from workbench.plots.kinds.shares import MOST_LINES, ShareBars, SharesFigure, trend_chart
+from workbench.plots.kinds.shares import ShareBars, SharesFigure, trend_chart
 
 _MOST_TOPICS = 3
 
