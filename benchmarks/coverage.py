@@ -287,7 +287,8 @@ def simulated_batch(shares: Array, right: float, size: int, random: Random) -> t
 def bare_batch(given: Array, classes: int) -> Batch:
     version = ModelVersion(tuple(map(str, range(classes))), lack="It has no held-out texts.")
     corpus = Corpus([""] * len(given), [()] * len(given), [""] * len(given))
-    return Batch(corpus, version, [(str(at),) for at in given.tolist()], np.zeros(len(given)))
+    answers = [(name,) for name in version.classes]
+    return Batch(corpus, version, [answers[at] for at in given.tolist()], np.zeros(len(given)))
 
 
 def given_labels(batch: Batch, rows: Array, truth: Array, origin: str) -> Batch:
@@ -306,8 +307,9 @@ def checked_share_rate(
     random, covered, widths = np.random.default_rng(0), [], []
     for _ in range(draws):
         batch, truth = draw(random)
-        given = np.array([int(own[0]) for own in batch.labels])
-        mistakes = np.flatnonzero((truth == 0) & (given != 0))[::2] if chosen else NO_ROWS
+        mistakes = NO_ROWS
+        if chosen:
+            mistakes = np.flatnonzero((truth == 0) & [own != ("0",) for own in batch.labels])[::2]
         first = mistakes if chosen == "before" else NO_ROWS
         checked = random.permutation(np.setdiff1d(np.arange(len(truth)), first))[:checks]
         batch = given_labels(
@@ -524,7 +526,7 @@ def checked_shares(corpora: Corpora) -> Iterator[Rate]:
 def changes(corpora: Corpora) -> Iterator[Rate]:
     for classes in (2, 5, 77):
         for count in (0, 200, 700):
-            yield change_rate(f"{classes} even classes", np.full(classes, 1 / classes), count, 1000)
+            yield change_rate(f"{classes} even classes", np.full(classes, 1 / classes), count, 500)
 
 
 def new_topics(corpora: Corpora) -> Iterator[Rate]:

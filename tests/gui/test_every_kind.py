@@ -74,7 +74,7 @@ def test_every_tab_with_its_pages_and_choices(window, user, kind):
 def test_apply_on_the_corpus_itself(window, user, kind, tmp_path):
     window.show_tab("results")
     user.drop(tmp_path / kind.file)
-    for name in ("results", "shares", "export", "inside"):
+    for name in ("results", "shares", "what_changed", "export", "inside"):
         try_the_choices(window, user, window.show_tab(name), name)
     tagged = [("conll", "out.conll")] * (kind.read_as == "tokens")
     for name, file in (("predictions", "out.xlsx"), ("summary", "out.pdf"), *tagged):

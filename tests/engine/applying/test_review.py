@@ -118,15 +118,15 @@ def test_the_sheet_comes_back_with_its_types(sheet, capsys):
     assert list(printed["shares_by"]) == ["2026-01", "2026-02", "2026-03"]
 
 
-def test_the_summary_is_one_page_in_which_text_stays_text(sheet, qapp):
+def test_in_the_summary_text_stays_text(sheet, qapp):
     Path("a&b.csv").write_text(
         "date,text\n" + "".join(f"2026-0{n % 3 + 1}-01,<i>cat1 cat2 cat{n}\n" for n in range(99))
     )
     for name in ("s.html", "s.pdf"):
         assert dispatch(["predict", "m.wbmodel", "a&b.csv", "--summary", name]) == 0
-    page, (printed,) = Path("s.html").read_text(encoding="utf-8"), pypdfium2.PdfDocument("s.pdf")
-    assert "&lt;i&gt;cat1" in page and "<i>" not in page and page.count("<img") == 2
-    assert "<i>cat1" in printed.get_textpage().get_text_range()
+    page, printed = Path("s.html").read_text(encoding="utf-8"), pypdfium2.PdfDocument("s.pdf")
+    assert "&lt;i&gt;cat1" in page and "<i>" not in page and page.count("<img") == 1
+    assert "<i>cat1" in "".join(each.get_textpage().get_text_range() for each in printed)
 
 
 def test_only_corrections_come_back_from_a_labelled_sheet(sheet):

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.engine.applying.prediction_powered import CheckedSample
 from workbench.engine.applying.shares import Shares, correction_from
-from workbench.engine.base.arrays import Array
+from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.phrases import natural_order
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus
@@ -57,16 +57,28 @@ def own_labels(corpus: Corpus, classes: Sequence[str]) -> Corpus:
     return spelt_like(renamed(corpus, dict.fromkeys(unknown, NONE)), classes)
 
 
-def row_kinds(batch: Batch, groups: Sequence[Group] | None, progress: Progress) -> Iterator[RowKind]:
+def count_kinds(batch: Batch, groups: Sequence[Group] | None, progress: Progress) -> Counter[RowKind]:
+    groups, labels, kinds = groups or [()] * len(batch.labels), batch.labels, Counter[RowKind]()
+    special = np.fromiter(map(bool, batch.corpus.labels), bool, len(labels))
+    special[batch.without_class] = True
+    special &= not batch.model.tags_tokens
+    # Most texts have only the model's label, and there may be millions of them.
+    plain = checked(batch.counted[~special[batch.counted]].tolist(), progress, 10_000)
+    for (group, ours), count in Counter((groups[row], labels[row]) for row in plain).items():
+        for answers in zip(ours) if batch.model.tags_tokens else [ours]:
+            kinds[RowKind(group, answers, (), (), origins.FILE)] += count
+    if special.any():
+        kinds.update(_row_kinds(batch, batch.counted[special[batch.counted]], groups, progress))
+    return kinds
+
+
+def _row_kinds(batch: Batch, rows: Rows, groups: Sequence[Group], progress: Progress) -> Iterator[RowKind]:
     corpus, outside = own_labels(batch.corpus, batch.model.classes), set(batch.without_class.tolist())
     first = None if batch.labelled_first is None else set(batch.labelled_first.tolist())
     spelling = {spelling_key(name): name for name in batch.model.classes}
     copies = _copied_labels(corpus)
-    for row in checked(batch.counted.tolist(), progress):
-        group, ours = groups[row] if groups else (), batch.labels[row]
-        if batch.model.tags_tokens:
-            yield from (RowKind(group, (name,), (), (), origins.FILE) for name in ours)
-            continue
+    for row in checked(rows.tolist(), progress):
+        group, ours = groups[row], batch.labels[row]
         origin, own = corpus.origin(row), corpus.learnt_labels(row)
         if origin not in origins.BY_PEOPLE or not own:
             yield RowKind(
@@ -103,7 +115,7 @@ class LabelCounts:
         self._kinds: Counter[RowKind] = Counter()
 
     def add(self, batch: Batch, groups: Sequence[Group] | None, progress: Progress) -> "LabelCounts":
-        self._kinds.update(row_kinds(batch, groups, progress))
+        self._kinds.update(count_kinds(batch, groups, progress))
         self.alarm |= bool(batch.topics)
         return self
 

@@ -11,7 +11,7 @@ from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from workbench.engine.applying.breakdown import Breakdown
-from workbench.engine.applying.groups import MONTH, date_in_words
+from workbench.engine.applying.groups import MONTH
 from workbench.engine.applying.report.content import MOST_LINES
 from workbench.engine.applying.shares import Shares
 from workbench.engine.base.number_format import percent
@@ -140,7 +140,7 @@ def trend_chart(breakdown: Breakdown, palette: Sequence[str], names: Sequence[st
 
 def _short_month(month: str) -> str:
     """Such as "Sep 2026", since an axis has little room."""
-    return re.sub(r"^([A-Z][a-z]{2})[a-z]* (\d{4})$", r"\1 \2", date_in_words(month))
+    return re.sub(r"^([A-Z][a-z]{2})[a-z]* (\d{4})$", r"\1 \2", month)
 
 
 def _point(shares: Shares | None, name: str) -> tuple[float, float, float]:

@@ -88,9 +88,8 @@ class BatchReport:
             yield from self._topics()
         if has_trend:
             yield Heading(f"Shares by {self.trend.titles[0]}")
-            yield from (
-                [PictureSlot(TREND), Prose(self._picture_key(TREND), muted=True)] if opening != TREND else []
-            )
+            if opening != TREND:
+                yield from (PictureSlot(TREND), Prose(self._picture_key(TREND), muted=True))
             yield from _grouped(self.trend)
         for each in self.breakdowns:
             yield Heading(f"Shares by {' and '.join(each.titles)}")
@@ -104,10 +103,8 @@ class BatchReport:
         groups = list(self.trend.groups.values()) if name == TREND else [self.shares]
         by = f" by {self.trend.titles[0]}" if name == TREND else ""
         most = MOST_LINES if name == TREND else MOST_BARS
-        key = [
-            f"The share of {'each class' if len(self.shares.classes) <= most else f'{most} main "
-            f"classes'}{by}."
-        ]
+        which = "each class" if len(self.shares.classes) <= most else f"{most} of the classes"
+        key = [f"The share of {which}{by}."]
         if any(each.corrected and not each.exact for each in groups):
             key.append(
                 f"{'Shading shows' if name == TREND else 'The thin lines show'} where the true share "
