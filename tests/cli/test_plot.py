@@ -15,7 +15,8 @@ def test_a_plot_needs_no_display(tmp_path):
     bare = {name: value for name, value in os.environ.items() if name not in unset}
     flags = ["--kind", "boundary", "--class", "sports", "--class", "other", "--out", str(tmp_path / "b.pdf")]
     done = subprocess.run([sys.executable, "-m", "workbench", *TOPICS, *flags], env=bare, capture_output=True)
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.returncode == 0
+    assert [line.partition(b":")[0] for line in done.stderr.splitlines()] == [b"Assumed"]
     assert b"The 2 chosen of 3 classes" in done.stdout
     assert (tmp_path / "b.pdf").read_bytes().startswith(b"%PDF")
 

@@ -74,6 +74,9 @@ def test_every_tab_with_its_pages_and_choices(window, user, kind):
 def test_apply_on_the_corpus_itself(window, user, kind, tmp_path):
     window.show_tab("results")
     user.drop(tmp_path / kind.file)
+    user.settle()
+    if (results := window.tab("results")).show_sealed.isVisible():
+        user.click(results.show_sealed)
     for name in ("results", "shares", "export", "inside"):
         try_the_choices(window, user, window.show_tab(name), name)
     tagged = [("conll", "out.conll")] * (kind.read_as == "tokens")

@@ -184,7 +184,7 @@ def test_labelling_starts_on_the_vectors_that_are_ready(toy_encoder, monkeypatch
 
 def test_the_effect_shows_counts_typical_texts_overlaps_and_misfits():
     odd = [f"weather sunny rain {own_word(row)}" for row in range(40)]
-    mixed = [f"charged delivered costly couriers {own_word(row)}" for row in range(12)]
+    mixed = [f"{DESCRIPTIONS['fees']} {DESCRIPTIONS['parcels']} {own_word(row)}" for row in range(12)]
     session = started([*(text(row) for row in range(240)), *odd, *mixed])
     session.project.recipe = session.project.recipe.with_settings({"unlabelled": False})
     effect = codebook_effect(session.training()(P), session.mapping()(P), P)

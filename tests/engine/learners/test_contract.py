@@ -18,7 +18,8 @@ from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 
 WORD_ORDER = Path(__file__).parents[3] / "sample_corpora" / "word-order.csv"
-EVERY = QUICK
+# The learner that needs a codebook has tests of its own.
+EVERY = [name for name in QUICK if not LEARNERS[name].reads_codebook]
 # Those that can be given any matrix.
 NAMES = ON_POINTS
 LEARNING = [name for name in NAMES if name != "majority"]

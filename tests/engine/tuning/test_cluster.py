@@ -15,6 +15,7 @@ import workbench
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus, Numbers
+from workbench.engine.model.metrics import ACCURACY
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.tuning.search import Search
 from workbench.engine.tuning.trials import Trial
@@ -66,7 +67,7 @@ def test_the_same_scores_as_threads_with_the_corpus_sent_once(lab, by_threads, m
     with closing(open_executor(CORPUS, FOLDS, lab.scheduler_address, Progress())) as executor:
         assert executor.slots == 2
         assert results([executor.submit(trial, 120) for trial in TRIALS]) == by_threads
-        assert len(set(by_threads)) > 3 and len(sent) == 1
+        assert len(set(map(repr, by_threads))) > 3 and len(sent) == 1
         assert CORPUS.texts[0] not in repr([task.run_spec for task in lab.scheduler.tasks.values()])
         assert any(name.startswith("workbench") for name in lab.scheduler.worker_plugins)
     assert not any(name.startswith("workbench") for name in lab.scheduler.worker_plugins)
@@ -156,7 +157,7 @@ def test_a_worker_that_joins_during_a_search_gets_work(lab):
 
     progress = Progress(watch)
     with closing(open_executor(CORPUS, FOLDS, lab.scheduler_address, Progress())) as executor:
-        assert Search(executor, 3, [], 60, progress).run(SLOW.recipe).ended == "cancelled"
+        assert Search(executor, 3, [], 60, progress).run(SLOW.recipe, ACCURACY).ended == "cancelled"
         assert copies_on(lab) == 4
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QDialogButtonBox, QPushBu
 
 from tests.serving import index, server  # noqa: F401
 from workbench.engine.base.errors import WorkbenchError, missing_extra
-from workbench.engine.features.blocks import Block
+from workbench.engine.features.embeddings import lazy_vectors
 from workbench.engine.features.templates import embedding
 
 pytestmark = pytest.mark.slow
@@ -16,12 +16,9 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(autouse=True)
 def apple_is_the_extra(index, monkeypatch):  # noqa: F811
     monkeypatch.setattr(embedding, "_missing", lambda: missing_extra("embeddings", "apple"))
-    monkeypatch.setattr(embedding, "local_files", lambda _: None)
-
-    def blocks(self, source):
-        return [Block.of_vectors(self.prefix, np.ones((len(source.corpus), 2), np.float32))]
-
-    monkeypatch.setattr(embedding.Pretrained, "blocks", blocks)
+    for name in ("fetch_files", "encoder_for", "local_files"):
+        monkeypatch.setattr(embedding, name, lambda *_: None)
+    monkeypatch.setattr(lazy_vectors, "embed", lambda _, texts, *rest: np.ones((len(texts), 2), np.float32))
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ print(*(name for name in ("numba", "scipy", "pyqtgraph", "spacy", "sklearn") if 
 """
 
 CLOSE_MID_RUN = """
-import sys
+import faulthandler, sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from workbench.gui.shell.app import launch
@@ -25,9 +25,12 @@ def step():
     window = next(each for each in QApplication.topLevelWidgets() if each.inherits("QMainWindow"))
     if window.state.run and not window.state.jobs.busy:
         timer.stop()
-        window.state.change_recipe(lambda recipe: recipe.with_learner("mlp").with_settings({"epochs": 1000}))
+        # A run that ended first would leave a question about unsaved work, and nobody to answer it.
+        window.state.change_recipe(lambda recipe: recipe.with_learner("mlp").with_settings(ENDLESS))
         QTimer.singleShot(100, lambda: (print(window.state.training), window.close()))
 
+ENDLESS = {"epochs": 1000, "early-stopping": False}
+faulthandler.dump_traceback_later(200, exit=True)
 app = QApplication([])
 timer = QTimer(interval=50, timeout=step)
 timer.start()

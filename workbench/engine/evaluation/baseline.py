@@ -16,7 +16,8 @@ def baseline_counts(
 ) -> Array | Matrix:
     """The metric's counts for `rows`, if each target word always got the answer that suits its training rows.
 
-    Each pair has the rows that a model learnt from and those that it answered.
+    Each pair has the rows that a model learnt from and those that it answered. A model that learnt from
+    no label, as from a codebook alone, must beat the answer that suits the answered rows themselves.
     """
     best = np.full(len(rows), NO_CLASS)
     answers = best.copy() if scheme.exclusive else np.zeros((len(rows), len(corpus.classes)), bool)
@@ -25,6 +26,7 @@ def baseline_counts(
         answered = np.isin(rows, held)
         for task in tasks:
             learnt, members = train[corpus.in_task(task, train)], answered & corpus.in_task(task, rows)
-            if len(learnt) and members.any():
-                answers[members], best[members] = scheme.best_guess(metric, corpus, learnt)
+            if members.any():
+                basis = learnt if len(learnt) else rows[members]
+                answers[members], best[members] = scheme.best_guess(metric, corpus, basis)
     return scheme.counts(metric, answers, best, corpus, rows)

@@ -180,7 +180,8 @@ def _scale_by_hand(learner: Learner, dataset: Dataset, samples: Samples, progres
     if learner.costly or len(rows) < FEWEST_TO_SCORE or samples.other_inputs is None:
         return None
     part, learner = dataset.subset(rows, progress), learner.for_scores()
-    if not several:
+    # A codebook teaches the classes that these rows lack.
+    if not (several or learner.reads_codebook):
         present, y = np.unique(part.y, return_inverse=True)
         part = replace(part, y=y.astype(np.int32), classes=tuple(part.classes[at] for at in present))
     with contextlib.suppress(WorkbenchError):

@@ -78,7 +78,7 @@ class CodersTab(RunView):
         self.note, self.reader, self.other = Note(), DocumentView("The text"), LabelBox("Another label")
         self.takes = [button("Take", partial(self._take, at)) for at in (0, 1)]
         self.sample = button("Draw a blind sample…", self._ask_sample)
-        self.more, self._opened = button("", self._ask_to_show_sealed, "link"), object()
+        self.more, self._opened = button("Show more…", self._ask_to_show_sealed, "link"), object()
         self.add = button("Add a coder's file…", self._add_file)
         top = Card("Agreement", grow(self.figures), self.note, controls=[*self.coders, self.sample, self.add])
         self._about_classes = Note()

@@ -17,7 +17,7 @@ from workbench.plots.canvas.text import excerpt, one_line
 _Line = tuple[str, str, str]
 
 
-class _Lines(QTextBrowser):
+class _ClassLines(QTextBrowser):
     def __init__(self, name: str) -> None:
         super().__init__()
         # The tab keeps the keyboard, since its keys give the labels.
@@ -50,8 +50,8 @@ class Reference(QWidget):
     def __init__(self, edit: Callable[[], object]) -> None:
         super().__init__()
         self.descriptions, self.nearest = (
-            _Lines("What the classes mean"),
-            _Lines("Similar texts that you labelled"),
+            _ClassLines("What the classes mean"),
+            _ClassLines("Similar texts that you labelled"),
         )
         (link := button("Edit", edit, "link")).setFocusPolicy(Qt.FocusPolicy.NoFocus)
         left = Card("What the classes mean", grow(self.descriptions), controls=[link])

@@ -48,6 +48,6 @@ class TextCard(Card):
         self.reader.show_row(corpus, row)
 
     def shade(self, evidence: Evidence | None, palette: tuple[str, ...]) -> None:
-        if evidence and evidence.shades:
+        if evidence and (evidence.shades or "contributions" not in evidence.model.learner.shows):
             # With few labels most words are unknown, and marking them would only slow the reading.
             self.reader.shade(replace(evidence, unknown=[]), palette)
