@@ -187,8 +187,9 @@ def test_a_long_pdf_loses_no_page(tmp_path, qapp):
         )
         == 0
     )
-    text = " ".join(text_in(tmp_path / "r.pdf").split())
-    assert all(f"{name}: 12 texts" in text for name, _ in rows) and "Workbench" in text[-200:]
+    # pdfium takes a page of short lines for vertical writing, and breaks it after each letter.
+    text = "".join(text_in(tmp_path / "r.pdf").split())
+    assert all(f"{name}:12texts" in text for name, _ in rows) and "Workbench" in text[-200:]
 
 
 def test_the_workbook_has_the_same_numbers_and_no_formula(predict, qapp):
