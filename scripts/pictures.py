@@ -1,5 +1,6 @@
 """Draws docs/images from the real window and `workbench plot`. Run it through scripts/pictures."""
 
+import contextlib
 import gc
 import os
 import tempfile
@@ -80,6 +81,24 @@ def draw_window() -> None:
     window.close()
 
 
+def draw_months(folder: str) -> None:
+    """On the files that the guide's own example writes."""
+    guide = (IMAGES.parent / "months.md").read_text(encoding="utf-8")
+    with contextlib.chdir(folder):
+        exec(guide.split("```python\n")[1].split("```")[0], {})
+    window = MainWindow()
+    window.themes.choose("light")
+    window.resize(1280, 640)
+    window.show()
+    for name in ("march", "april", "may"):
+        window.open([os.path.join(folder, f"{name}.csv")])
+        settle(window)
+        tab = window.show_tab("what_changed")
+    tab.grab().save(str(IMAGES / "what-changed.png"))
+    window.services.close_guard.may_close = lambda: True
+    window.close()
+
+
 def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     gc.disable()
@@ -91,6 +110,7 @@ def main() -> None:
             if dispatch(["plot", *arguments.split(), "--kind", kind, "--scale", "1", "--out", out]):
                 raise SystemExit(f"The {kind} plot failed.")
         draw_window()
+        draw_months(home)
         app.quit()
 
 

@@ -30,10 +30,11 @@ MOST_EARLIER, _MOST_NEW = 6000, 3000
 _MOST_NEW_FOR_EACH_EARLIER = 1.25
 # A text's neighbours are those nearer than its third nearest earlier text. It stands out if so many of them
 # are new that this would have that chance with no change at all.
-_EARLIER_NEIGHBOURS, _CHANCE = 3, 0.002
+# The stricter chance finds tight topics, and the other finds broad ones.
+_EARLIER_NEIGHBOURS, _CHANCES = 3, (0.002, 0.01)
 _FEWEST_TEXTS, _LEAST_SHARE = 10, 0.02
 # These were set on simulations with Banking77's training part: see `_is_apart`.
-_MOST_OVERLAP, _CENTRAL_WEIGHT, _SMALL_GROUP = 0.5, 1.5, 4
+_MOST_OVERLAP, _SMALL_GROUP = 0.6, 5
 _AT_ONCE = 250
 
 
@@ -135,18 +136,10 @@ def new_groups(vectors: Array | Matrix, old: int, sampled: int, progress: Progre
     The rows of `vectors` have length 1. The first `old` are the earlier texts. The groups are looked for
     among the next `sampled`, and then take in the other new texts that are as near.
     """
-    from scipy.sparse.csgraph import connected_components
-    from scipy.stats import nbinom
-
     near = _Neighbours.of(vectors[: old + sampled], old, progress)
-    needed = max(nbinom.isf(_CHANCE, _EARLIER_NEIGHBOURS, old / (old + sampled)) + 1, _FEWEST_TEXTS // 2)
-    flagged = np.flatnonzero(near.nearer.sum(axis=1) >= needed)
-    links = near.nearer[np.ix_(flagged, flagged)]
-    component = connected_components(links & links.T, directed=False)[1]
-    sizes, taken, groups = np.bincount(component), np.zeros(vectors.shape[0], bool), []
-    for number in np.argsort(-sizes, kind="stable")[: (sizes >= _FEWEST_TEXTS).sum()].tolist():
+    taken, groups = np.zeros(vectors.shape[0], bool), []
+    for core in (each for chance in _CHANCES for each in _clumps(near, old, chance)):
         progress.check()
-        core = old + flagged[component == number]
         # Each text's mean likeness to the group's other texts.
         central = vectors @ np.asarray(vectors[core].sum(axis=0)).ravel() / len(core)
         central[core] = (central[core] * len(core) - 1) / (len(core) - 1)
@@ -159,6 +152,20 @@ def new_groups(vectors: Array | Matrix, old: int, sampled: int, progress: Progre
     return groups
 
 
+def _clumps(near: _Neighbours, old: int, chance: float) -> list[Array]:
+    """The new texts that stand out, joined where they are each other's neighbours. Largest first."""
+    from scipy.sparse.csgraph import connected_components
+    from scipy.stats import nbinom
+
+    needed = nbinom.isf(chance, _EARLIER_NEIGHBOURS, old / len(near.earlier)) + 1
+    flagged = np.flatnonzero(near.nearer.sum(axis=1) >= max(needed, _FEWEST_TEXTS // 2))
+    links = near.nearer[np.ix_(flagged, flagged)]
+    component = connected_components(links & links.T, directed=False)[1]
+    sizes = np.bincount(component)
+    largest = np.argsort(-sizes, kind="stable")[: (sizes >= _FEWEST_TEXTS).sum()]
+    return [old + flagged[component == number] for number in largest.tolist()]
+
+
 def _is_apart(near: _Neighbours, group: Array, central: Array, old: int) -> bool:
     """Whether a group lies apart from the earlier texts, and is not just a known topic that has grown.
 
@@ -167,7 +174,8 @@ def _is_apart(near: _Neighbours, group: Array, central: Array, old: int) -> bool
     """
     mutual = (near.likeness[group] > near.likeness.min(axis=1)[near.earlier[group]]).mean()
     inside = (central[:old] > np.median(central[group])).sum()
-    return bool(mutual + (_CENTRAL_WEIGHT * inside + _SMALL_GROUP) / len(group) < _MOST_OVERLAP)
+    # A small group must show it more clearly, since it may be a chance gap among the earlier texts.
+    return bool(mutual + (inside + _SMALL_GROUP) / len(group) < _MOST_OVERLAP)
 
 
 def _as_near(central: Array, old: int) -> Array:

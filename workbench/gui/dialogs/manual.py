@@ -21,6 +21,7 @@ _FIRST_PAGES = (
     "playground.md",
     "labelling.md",
     "applying.md",
+    "months.md",
     "window.md",
     "corpora.md",
     "formats.md",

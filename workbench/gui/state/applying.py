@@ -95,10 +95,14 @@ class ApplyingState(QObject):
             self.outdated.emit()
 
     def _forget(self) -> None:
-        self.saved = self.texts = self.batch = self.by = self.awaited = self._made_for = None
-        self.title, self.breakdowns = "", []
+        self.saved = self.texts = self.batch = self.awaited = self._made_for = None
+        self._forget_choices()
         self._turn_to_latest()
         self._show(None, None)
+
+    def _forget_choices(self) -> None:
+        """Other texts may lack those columns, and must not go out under the last month's title."""
+        self.by, self.title, self.breakdowns = None, "", []
 
     def _turn_to_latest(self) -> None:
         if batches := self.batches:
@@ -180,7 +184,8 @@ class ApplyingState(QObject):
             self._label(NewTexts(corpus.name, lambda _: whole(corpus), is_corpus=True))
 
     def _label(self, texts: NewTexts | None) -> None:
-        self.texts, self.by, self.awaited, self.breakdowns = texts, None, None, []
+        self.texts, self.awaited = texts, None
+        self._forget_choices()
         # Each of these tabs shows the new texts, so the user stays on the one that they dropped them on.
         if not self.watchers:
             self.state.tab_wanted.emit("results")
@@ -190,13 +195,14 @@ class ApplyingState(QObject):
         self.batch, self.awaited = batch, None
         self.texts = NewTexts(batch.name, None, batch.paths, again=again)
         if not again:
-            self.by, self.breakdowns = None, []
+            self._forget_choices()
         self.outdated.emit()
 
     def remove_batch(self) -> None:
         if (project := self.state.project) and self.batch and self.in_project:
             self._keep(without_batch(project.batches, self.batch))
-            self.texts = self.batch = self.by = None
+            self.texts = self.batch = None
+            self._forget_choices()
             self._turn_to_latest()
             self.outdated.emit()
 

@@ -148,7 +148,7 @@ def more_checks_line(shares: Shares, margin: float) -> str:
 def check_dates(batch: Batch) -> str:
     days = sorted(batch.checked_on)
     if not days:
-        return "The checks came with the file, which does not say when they were made."
+        return "The dates of those checks were not recorded."
     first, last = date_in_words(days[0]), date_in_words(days[-1])
     return f"The checks were made {f'on {first}' if first == last else f'from {first} to {last}'}."
 
@@ -199,8 +199,8 @@ def method_paragraph(timeline: Timeline) -> str:
     sentences = [
         f"The {shares.texts:,} {unit} were labelled by a large language model with {classes}."
         if shares.by_language_model
-        else f"The {shares.texts:,} {unit} were labelled with {classes} by a supervised model "
-        f"({model.description}), which was trained on {model.learnt_from}."
+        else f"The {shares.texts:,} {unit} were labelled with {classes} by a classifier "
+        f"({model.description}), which learnt from {model.learnt_from}."
     ]
     if shares.exact:
         sentences = [
