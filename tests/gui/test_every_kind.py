@@ -1,10 +1,14 @@
 """Every tab and export of the window on every kind of corpus."""
 
+import csv
+
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QDialog, QLabel, QTabBar
 
 from tests.corpus_kinds import KINDS
+from workbench.engine.corpus.marks import mark
 from workbench.engine.learners import learners_for
 from workbench.engine.writing.exports import EXPORTS
 from workbench.gui.dialogs.ordering import set_order
@@ -85,6 +89,40 @@ def test_apply_on_the_corpus_itself(window, user, kind, tmp_path):
         user.trigger(f"export-{name}")
         check(window, user, name)
         assert (tmp_path / file).stat().st_size
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [each for each in KINDS if each.read_as in ("texts", "senses")],
+    ids=lambda kind: kind.name,
+    indirect=True,
+)
+def test_a_batch_is_checked_saved_and_reported(window, user, kind, qtbot, tmp_path):
+    corpus = window.state.corpus
+    rows = window.state.split.train[:30].tolist()
+    with (tmp_path / "new.csv").open("w", encoding="utf-8", newline="") as file:
+        texts = ([f"{mark(corpus.texts[row], corpus.target(row))} again {row}"] for row in rows)
+        csv.writer(file).writerows([["text"], *texts])
+    tab = window.show_tab("what_changed")
+    user.drop(tmp_path / "new.csv")
+    check(window, user, "the batch")
+    user.click(tab.checks.check)
+    dialog = user.dialog()
+    for _ in range(22):
+        qtbot.keyClick(
+            dialog.finder.line if dialog.finder.isVisible() else dialog,
+            Qt.Key.Key_Return if dialog.finder.isVisible() else Qt.Key.Key_1,
+        )
+        if corpus.multi_label:
+            user.click(dialog.next)
+    dialog.reject()
+    for action, file in (("export-summary", "out.docx"), ("save-project", "out.wbproject")):
+        user.will_save(tmp_path / file)
+        user.trigger(action)
+        check(window, user, action)
+    user.open(tmp_path / "out.wbproject")
+    check(window, user, "opened again")
+    assert "22 random checks" in tab.checks.basis.text() and (tmp_path / "out.docx").stat().st_size
 
 
 def test_every_export(window, user, kind, tmp_path):

@@ -118,7 +118,7 @@ def compare_periods(before: Period, now: Period) -> PeriodComparison:
             and abs(count_moved) > chance + _step(first, second) + missed
             and moved * count_moved > 0
         )
-        if gone:
+        if gone or not (first.texts and second.texts):
             verdict = UNKNOWN
         elif one_model and unread and not alarm:
             # A count also moves when another class, which the model takes for this one, has moved.

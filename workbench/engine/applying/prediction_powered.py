@@ -84,11 +84,11 @@ class CheckedSample:
         )
 
     def more_checks(self, margin: float) -> int:
-        """About how many more checks would bring every interval within so many texts of its middle."""
+        """About how many more checks would bring every interval within so many texts of its estimate."""
 
         def suffices(sample: "CheckedSample") -> bool:
-            low, high = sample.interval
-            return bool((high - low.clip(0)).max() <= 2 * margin)
+            estimate, (low, high) = sample.estimate, sample.interval
+            return bool(np.maximum(high - estimate, estimate - low.clip(0)).max() <= margin)
 
         if suffices(self):
             return 0

@@ -73,8 +73,8 @@ class Shares:
 
     @property
     def margin(self) -> float:
-        """Half the width of the widest interval."""
-        return float((self.high - self.low).max() / 2)
+        """The furthest that any interval reaches from its share."""
+        return float(np.maximum(self.high - self.estimate, self.estimate - self.low).max())
 
     def more_checks(self, margin: float) -> int | None:
         """About how many more checks would give that margin. None until there are checks to judge by."""

@@ -14,7 +14,9 @@ _MOST_VALUES, _MOST_OFFERED = 30, 5
 
 
 def usual_title(timeline: Timeline) -> str:
-    name = timeline.current.whole.name
+    name, periods = timeline.current.whole.name, timeline.current.periods
+    if len(periods) > 1:
+        return f"What changed from {periods[0].name} to {periods[-1].name}"
     return f"What changed in {name}" if timeline.latest else f"What the texts of {name} are about"
 
 

@@ -134,7 +134,7 @@ class BatchReport:
                 row += [rough(change.before) if change.name in known else "–", change.written]
                 bold |= {len(rows)} if change.verdict == CLEAR else set()
             rows.append(row)
-        widths = [3, 1, 1.2, *[1.6] * has_range, *([1.6, 1.9] if comparison else [])]
+        widths = [3 if comparison else 5, 1, 1.2, *[1.6] * has_range, *([1.6, 1.9] if comparison else [])]
         yield Heading(f"Shares in {self.timeline.current.whole.name}")
         yield TextTable(header, rows, widths, bold=frozenset(bold))
         key = ["The true share lies in the likely range 19 times out of 20."] * has_range

@@ -24,8 +24,8 @@ def named(name: str) -> str:
 
 
 def rough(share: float) -> str:
-    """To the nearest point, unless that would show a small share as 0% or a large one as all."""
-    return percent(share, 1 if 0 < share < 0.02 or 0.99 < share < 1 else 0)
+    """To the nearest point, unless that would be too rough for a small share, or show a large one as all."""
+    return percent(share, 1 if 0 < share < 0.0495 or 0.99 < share < 1 else 0)
 
 
 def rough_range(shares: Shares, at: int) -> str:
@@ -210,9 +210,9 @@ def method_paragraph(timeline: Timeline) -> str:
         sentences.append(
             f"A simple random sample of {shares.checks:,} was then labelled by a person, who could also "
             "answer “none of these”. Class shares were estimated by prediction-powered inference with "
-            "power tuning (PPI++). The 95% intervals combine Wilson intervals for the texts inside and "
-            "outside each predicted class, with a finite-population correction, and so refer to this set "
-            "of texts."
+            "power tuning (PPI++; Angelopoulos et al., 2023). The 95% intervals combine Wilson intervals "
+            "for the texts inside and outside each predicted class, with a finite-population correction, "
+            "and so refer to this set of texts."
         )
     elif shares.corrected:
         sentences.append(
