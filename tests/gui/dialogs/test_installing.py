@@ -18,6 +18,7 @@ def apple_is_the_extra(index, monkeypatch):  # noqa: F811
     monkeypatch.setattr(embedding, "_missing", lambda: missing_extra("embeddings", "apple"))
     for name in ("fetch_files", "encoder_for", "local_files"):
         monkeypatch.setattr(embedding, name, lambda *_: None)
+    monkeypatch.setattr(embedding.Pretrained, "cannot_predict", lambda *_: embedding._missing())
     monkeypatch.setattr(lazy_vectors, "embed", lambda _, texts, *rest: np.ones((len(texts), 2), np.float32))
 
 

@@ -63,7 +63,7 @@ class ApplyingState(QObject):
         self._answered: object = None
         # A result with sealed texts waits here for the user's choice, which holds for those texts alone.
         self.withheld: tuple[Model, Applied] | None = None
-        self._may_show: NewTexts | None = None
+        self._may_show: set[int] = set()
         state.rows_voided.connect(self._forget)
         state.run_changed.connect(self.outdated)
         state.corpus_changed.connect(self.outdated)
@@ -76,6 +76,7 @@ class ApplyingState(QObject):
 
     def _forget(self) -> None:
         self.saved = self.texts = self._made_for = None
+        self._may_show = set()
         self._show(None, None)
 
     @property
@@ -168,7 +169,7 @@ class ApplyingState(QObject):
             )
 
     def _landed(self, model: Model, outcome: Applied | None) -> None:
-        if outcome is None or not len(outcome.sealed) or self._may_show is self.texts:
+        if outcome is None or self._may_show.issuperset(outcome.sealed.tolist()):
             if outcome:
                 self.state.expose(outcome.sealed, "Apply showed {}")
             self._show(model, outcome)
@@ -184,7 +185,7 @@ class ApplyingState(QObject):
 
     def show_sealed(self) -> None:
         if self.withheld:
-            self._may_show = self.texts
+            self._may_show = set(self.withheld[1].sealed.tolist())
             self._landed(*self.withheld)
 
     def leave_sealed_out(self) -> None:
