@@ -152,6 +152,8 @@ def _pairs(run: Run, task: str) -> list[Pair]:
     merged = [] if run.learner.costly else merged
     pairs = [(own(task, np.setdiff1d(split.train, fold)), own(task, fold)) for fold in merged]
     pairs = [pair for pair in pairs if len(pair[0]) and len(pair[1])] or [run.first_pair(task)]
+    if not len(split.train):
+        raise WorkbenchError("A curve shows how the score changes as the model learns. Label some texts first.")
     if not len(pairs[0][0]):
         raise WorkbenchError(f'No training document has the target word "{task}". Choose another word.')
     return pairs

@@ -107,9 +107,10 @@ def model_bars(
     if any(weight.repeats for each in classes for weight in each.weights):
         notes.append("A word that several templates found is shown once, with its largest weight.")
     others = "the other class" if len(own.classes) == 2 else "the other classes, on average"
+    source = f"{own.documents:,} training documents" if own.documents else "the codebook"
     notes.append(
         f"Bars show {measure}{f' against {others}' * learner.weights_are_logs}, on one scale, "
-        f"learnt from {own.documents:,} training documents."
+        f"learnt from {source}."
     )
     return Bars(titled(f"Top weights {sides} each class", task), " ".join(notes), measure, classes)
 

@@ -275,15 +275,15 @@ def _split_of(
     own_dev, own_test = (_own_part(corpus, part) for part in ("dev", "test"))
     supplied = len(own_dev) + len(own_test) > 0
     if method == "none" or (method == "auto" and len(labelled) < FEWEST_TO_SCORE and not supplied):
-        note = f"Under {FEWEST_TO_SCORE} labelled documents: all are learnt from, and there is no score."
+        note = f"There is no score yet, because fewer than {FEWEST_TO_SCORE} documents have a label."
         if len(labelled) < len(corpus.learnable):
             note = (
-                f"Under {FEWEST_TO_SCORE} labels can give a score, since those of rules and models never do."
+                f"There is no score yet, because fewer than {FEWEST_TO_SCORE} documents have a person's "
+                "label. The labels of rules and models are never used for a score."
             )
         if not len(sealed := settle(NO_ROWS, np.arange(len(corpus)))):
             return Split(labelled, NO_ROWS, NO_ROWS, warnings=(note,) if method == "auto" else ())
         train, test = np.setdiff1d(labelled, sealed), np.intersect1d(labelled, sealed)
-        note = f"Under {FEWEST_TO_SCORE} labelled documents: there is no score."
         return Split(train, NO_ROWS, test, sealed=sealed, warnings=(note,))
     progress.update("Splitting the corpus")
     together = _units(corpus, protocol, progress)
