@@ -1,12 +1,14 @@
 """Learning from a codebook: the figures in docs/accuracy.md.
 
-python benchmarks/codebook.py CORPORA CODEBOOKS [scores|harm ...] [NAME ...]
+python benchmarks/codebook.py CORPORA CODEBOOKS [scores|harm|edits ...] [NAME ...]
 
 CODEBOOKS holds 20news.csv, mr.csv and trec6.csv. `scores` opens the test parts. `harm` reads training parts
-only, and NAME limits it to some of `SOURCES`. The descriptions here are model-written.
+only, and NAME limits it to some of `SOURCES`. `edits` times the answer to a changed description.
+The descriptions here are model-written.
 """
 
 import sys
+import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -18,13 +20,17 @@ from workbench import Corpus
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.edits import with_codebook
 from workbench.engine.corpus.labels.codebook import Codebook, Definition
+from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.renaming import renamed
 from workbench.engine.features.templates.embedding import Embedding
+from workbench.engine.labelling.codebook_effect import codebook_effect
+from workbench.engine.labelling.session import LabellingSession
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.reading.codebooks import read_codebook
 from workbench.engine.runs.codebook_data import reading_order, unit_vectors
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.workflows.codebooks import codebook_recipe
+from workbench.engine.workflows.starting import start_project
 
 P = Progress()
 DRAWS = (101, 102, 103)
@@ -206,10 +212,29 @@ def harm(folder: Path, codebooks: Path, names: list[str]) -> Iterator[str]:
             yield f"| {name}{', uneven' * uneven} | {' | '.join(_gains(corpus, uneven))} |"
 
 
+def edits(folder: Path, codebooks: Path, names: list[str]) -> Iterator[str]:
+    """From a changed description to all that the Codebook tab shows, on Banking77's 10,003 texts."""
+    labelled = workbench.read(folder / "banking77/train.csv")
+    project = start_project(Corpus.from_texts(labelled.texts), (), {}, P)
+    project.seal.reserve_pool(project.corpus, P)
+    split = project.experiment.split(project.recipe, P)
+    session, seconds = LabellingSession(project, split.visible(len(labelled)), split.pool), []
+    first, *others = map(Definition, labelled.classes)
+    for count in range(6):
+        edited = Definition(first.name, f"{first.name_in_words}, as asked {count} times")
+        project.relabel(Relabelling({}, codebook=Codebook((edited, *others))), "edit a class")
+        session.text_map = session.text_map or session.mapping()(P)
+        started = time.perf_counter()
+        if found := session.training()(P):
+            codebook_effect(found, session.text_map, P)
+        seconds.append(time.perf_counter() - started)
+    yield f"An edit, with {project.recipe.learner.name}: {np.median(seconds[1:]):.2f} s"
+
+
 if __name__ == "__main__":
     if len(sys.argv) < 4:
         sys.exit(__doc__)
     chosen = [name for name in SOURCES if name in sys.argv[3:]] or list(SOURCES)
-    for work in (each for each in (scores, harm) if each.__name__ in sys.argv[3:]):
+    for work in (each for each in (scores, harm, edits) if each.__name__ in sys.argv[3:]):
         for line in work(Path(sys.argv[1]), Path(sys.argv[2]), chosen):
             print(line, flush=True)
