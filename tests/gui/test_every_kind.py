@@ -93,7 +93,7 @@ def test_apply_on_the_corpus_itself(window, user, kind, tmp_path):
 
 @pytest.mark.parametrize(
     "kind",
-    [each for each in KINDS if each.read_as in ("texts", "senses")],
+    [each for each in KINDS if each.name in ("several-labels", "one-word", "partly-labelled")],
     ids=lambda kind: kind.name,
     indirect=True,
 )
