@@ -44,7 +44,7 @@ from workbench.engine.evaluation.intervals import wilson_interval
 from workbench.engine.evaluation.significance import between
 from workbench.engine.model.codebook_recipe import with_meaning
 from workbench.engine.model.recipe import Recipe
-from workbench.engine.runs.batch import Batch, ModelVersion
+from workbench.engine.runs.batch import FileBatch, ModelVersion
 from workbench.engine.runs.held_out import held_out_probabilities
 from workbench.engine.runs.run import Run
 
@@ -276,7 +276,7 @@ def bin_rates(name: str, run: Run, size: int, draws: int) -> Iterator[Rate]:
     yield Rate(f"{name}, one class's losses", losses)
 
 
-def simulated_batch(shares: Array, right: float, size: int, random: Random) -> tuple[Batch, Array]:
+def simulated_batch(shares: Array, right: float, size: int, random: Random) -> tuple[FileBatch, Array]:
     """Texts of these classes, whose model is right so often and otherwise takes any other class."""
     count = len(shares)
     truth = random.choice(count, size, p=shares)
@@ -284,21 +284,21 @@ def simulated_batch(shares: Array, right: float, size: int, random: Random) -> t
     return bare_batch(given, count), truth
 
 
-def bare_batch(given: Array, classes: int) -> Batch:
+def bare_batch(given: Array, classes: int) -> FileBatch:
     version = ModelVersion(tuple(map(str, range(classes))), lack="It has no held-out texts.")
     corpus = Corpus([""] * len(given), [()] * len(given), [""] * len(given))
     answers = [(name,) for name in version.classes]
-    return Batch(corpus, version, [answers[at] for at in given.tolist()], np.zeros(len(given)))
+    return FileBatch(corpus, version, [answers[at] for at in given.tolist()], np.zeros(len(given)))
 
 
-def given_labels(batch: Batch, rows: Array, truth: Array, origin: str) -> Batch:
+def given_labels(batch: FileBatch, rows: Array, truth: Array, origin: str) -> FileBatch:
     known = len(batch.model.classes)
     answers = ((str(at) if at < known else NONE,) for at in truth[rows].tolist())
     return with_labels(batch, {row: (own, origin) for row, own in zip(rows.tolist(), answers, strict=True)})
 
 
 def checked_share_rate(
-    name: str, draw: Callable[[Random], tuple[Batch, Array]], checks: int, draws: int, chosen: str = ""
+    name: str, draw: Callable[[Random], tuple[FileBatch, Array]], checks: int, draws: int, chosen: str = ""
 ) -> Rate:
     """The intervals of shares after random checks, and their width against Wilson's for the checks alone.
 
@@ -506,7 +506,7 @@ def checked_shares(corpora: Corpora) -> Iterator[Rate]:
             given: Array = given,
             truth: Array = truth,
             known: int = len(ids),
-        ) -> tuple[Batch, Array]:
+        ) -> tuple[FileBatch, Array]:
             rows = mixed(rest, 1500, True, random)
             return bare_batch(given[rows], known), truth[rows]
 

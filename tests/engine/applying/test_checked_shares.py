@@ -16,7 +16,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.evaluation.intervals import wilson_interval
-from workbench.engine.runs.batch import Batch, ModelVersion
+from workbench.engine.runs.batch import FileBatch, ModelVersion
 
 P = Progress()
 
@@ -25,7 +25,7 @@ def batch_of(labels, classes="abc", **model):
     corpus = Corpus(
         [""] * len(labels), [()] * len(labels), [""] * len(labels), multi_label="multi_label" in model
     )
-    return Batch(
+    return FileBatch(
         corpus,
         ModelVersion(tuple(classes), lack="None.", **model),
         list(map(tuple, labels)),

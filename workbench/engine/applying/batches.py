@@ -25,7 +25,7 @@ from workbench.engine.corpus.splitting.splits import NO_ROWS, uniform
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.model.classifier import ModelContents
 from workbench.engine.model.predictions import Predictions
-from workbench.engine.runs.batch import Batch, ModelVersion
+from workbench.engine.runs.batch import FileBatch, ModelVersion
 
 # With no id or date to tell them apart, rows count as seen before only if this share of one file is in the
 # other.
@@ -56,7 +56,7 @@ def version_of(
     ), held_out
 
 
-def batch_of(results: Predictions, version: ModelVersion) -> Batch:
+def batch_of(results: Predictions, version: ModelVersion) -> FileBatch:
     corpus, labels = results.corpus, results.record.labels
     if results.model.has_senses:
         found = results.cache.corpus
@@ -64,7 +64,7 @@ def batch_of(results: Predictions, version: ModelVersion) -> Batch:
     if results.names is not None and (sentences := results.tokens) is not None:
         version = replace(version, tags_tokens=True)
         labels = [tuple(name for _, name in pairs) for pairs in sentences]
-    return Batch(corpus, version, labels, results.confidence)
+    return FileBatch(corpus, version, labels, results.confidence)
 
 
 def row_keys(
@@ -100,7 +100,7 @@ def seen_before(corpus: Corpus, earlier: Sequence[Corpus], progress: Progress) -
     return np.unique(np.concatenate(seen))
 
 
-def with_labels(batch: Batch, changes: Changes) -> Batch:
+def with_labels(batch: FileBatch, changes: Changes) -> FileBatch:
     record = batch.corpus.changed(changes, dict.fromkeys(changes, ()) if batch.corpus.blind else None)
     blind = record.blind if batch.corpus.blind else None
     return replace(
@@ -108,7 +108,7 @@ def with_labels(batch: Batch, changes: Changes) -> Batch:
     )
 
 
-def corrections(batch: Batch, corpus: Corpus | None, progress: Progress) -> Changes:
+def corrections(batch: FileBatch, corpus: Corpus | None, progress: Progress) -> Changes:
     """The labels that its texts have in the project's corpus, which they join when they are reviewed."""
     if corpus is None or batch.model.tags_tokens or corpus.kind != batch.corpus.kind:
         return {}
@@ -122,13 +122,13 @@ def corrections(batch: Batch, corpus: Corpus | None, progress: Progress) -> Chan
     }
 
 
-def with_corrections(batch: Batch, corpus: Corpus | None, changes: Changes) -> Batch:
+def with_corrections(batch: FileBatch, corpus: Corpus | None, changes: Changes) -> FileBatch:
     batch = batch if corpus is None else _with_names_of(batch, corpus)
     changes = {row: change for row, change in changes.items() if batch.corpus.accepts(row, change[1])}
     return with_labels(batch, changes) if changes else batch
 
 
-def _with_names_of(batch: Batch, corpus: Corpus) -> Batch:
+def _with_names_of(batch: FileBatch, corpus: Corpus) -> FileBatch:
     """With the present names of any classes that have been renamed, and their present descriptions."""
     model = batch.model
     pairs = zip(model.palette, corpus.palette, strict=False)
@@ -151,7 +151,7 @@ def _with_names_of(batch: Batch, corpus: Corpus) -> Batch:
     return replace(batch, model=model, labels=labels, corpus=renamed(batch.corpus, names))
 
 
-def final_record(batch: Batch, changes: Changes, answers: LabelRecord) -> LabelRecord:
+def final_record(batch: FileBatch, changes: Changes, answers: LabelRecord) -> LabelRecord:
     """The model's `answers`, but for the checks, the other labels that people gave, and `changes`."""
     if batch.model.tags_tokens:
         return answers
@@ -166,11 +166,11 @@ def final_record(batch: Batch, changes: Changes, answers: LabelRecord) -> LabelR
     return LabelRecord(batch.labels, answers.origins, answers.multi_label).changed(changes)
 
 
-def checks_of(batch: Batch) -> Rows:
+def checks_of(batch: FileBatch) -> Rows:
     return np.intersect1d(batch.corpus.checks, batch.counted)
 
 
-def start_checking(batch: Batch, corrected: Batch) -> Batch:
+def start_checking(batch: FileBatch, corrected: FileBatch) -> FileBatch:
     """Fix which texts the checks are drawn from: all that no person has labelled so far."""
     if batch.labelled_first is not None:
         return batch
@@ -182,21 +182,21 @@ def start_checking(batch: Batch, corrected: Batch) -> Batch:
     return replace(batch, labelled_first=settled)
 
 
-def next_checks(batch: Batch, count: int) -> Rows:
+def next_checks(batch: FileBatch, count: int) -> Rows:
     """The next texts of one fixed random order, so that stopping and going on never chooses among them."""
     assert batch.labelled_first is not None
     rows = np.setdiff1d(batch.counted, np.union1d(batch.labelled_first, batch.corpus.checks))
     return rows[np.argsort(uniform(rows, len(batch.corpus)), kind="stable")[:count]]
 
 
-def with_check(batch: Batch, row: int, answers: Answers) -> Batch:
+def with_check(batch: FileBatch, row: int, answers: Answers) -> FileBatch:
     """No answers takes a check back."""
     today = datetime.date.today().isoformat()
     changed = with_labels(batch, {row: (answers, origins.CHECK if answers else origins.FILE)})
     return replace(changed, checked_on=tuple(dict.fromkeys((*batch.checked_on, today))))
 
 
-def with_returned_labels(batch: Batch, sheet: Corpus, progress: Progress) -> Batch:
+def with_returned_labels(batch: FileBatch, sheet: Corpus, progress: Progress) -> FileBatch:
     """With the labels that people gave in a copy of its file. A check that it has already stays as it is."""
     ours, theirs, _ = row_keys(batch.corpus, sheet, progress)
     rows: dict[Hashable, list[int]] = {}
@@ -215,7 +215,7 @@ def with_returned_labels(batch: Batch, sheet: Corpus, progress: Progress) -> Bat
     return with_labels(batch, changes)
 
 
-def carried_over(old: Batch, new: Batch, corpus: Corpus) -> Batch:
+def carried_over(old: FileBatch, new: FileBatch, corpus: Corpus) -> FileBatch:
     """`new` has another model's labels for the texts of `old`.
 
     Checks can measure only labels that were fixed before them, so they now count as ordinary labels. An

@@ -9,7 +9,7 @@ from workbench.engine.applying.shares import Shares
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import Progress
-from workbench.engine.runs.batch import Batch
+from workbench.engine.runs.batch import FileBatch
 
 MOST_COLUMNS = 2
 # It stands between the two values of a group, where that must have one name.
@@ -17,7 +17,7 @@ BETWEEN = " / "
 
 
 @dataclass(frozen=True, eq=False)
-class Breakdown:
+class ShareBreakdown:
     # The columns, and the title of each: a column of dates is called "month".
     columns: tuple[str, ...]
     titles: tuple[str, ...]
@@ -44,7 +44,7 @@ class BreakdownCount:
             raise WorkbenchError(cure="{shares_by} takes one column or two.")
         self._counts: LabelCounts | None = None
 
-    def add(self, batch: Batch, progress: Progress) -> "BreakdownCount":
+    def add(self, batch: FileBatch, progress: Progress) -> "BreakdownCount":
         self._counts = self._counts or LabelCounts(batch.model)
         self._by = tuple(dict.fromkeys(column_named(batch.corpus, name) for name in self._by))
         groups = groups_in(batch.corpus, self._by)
@@ -52,14 +52,14 @@ class BreakdownCount:
         self._counts.add(batch, groups, progress)
         return self
 
-    def breakdown(self) -> Breakdown:
+    def breakdown(self) -> ShareBreakdown:
         assert self._counts is not None
         names, monthly, note = by_months(self._counts.groups)
         monthly = monthly or [False] * len(self._by)
         titles = tuple(MONTH if dated else name for name, dated in zip(self._by, monthly, strict=True))
         whole, groups = self._counts.by_group(names if self._by else {})
-        return Breakdown(self._by, titles, whole, groups, any(monthly[:1]), note)
+        return ShareBreakdown(self._by, titles, whole, groups, any(monthly[:1]), note)
 
 
-def breakdown_of(batch: Batch, by: str | Sequence[str], progress: Progress) -> Breakdown:
+def breakdown_of(batch: FileBatch, by: str | Sequence[str], progress: Progress) -> ShareBreakdown:
     return BreakdownCount(by).add(batch, progress).breakdown()

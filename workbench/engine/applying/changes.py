@@ -8,7 +8,7 @@ import numpy as np
 from workbench.engine.applying.shares import Shares
 from workbench.engine.base.number_format import percent
 from workbench.engine.evaluation.intervals import Z_95
-from workbench.engine.runs.batch import Batch
+from workbench.engine.runs.batch import FileBatch
 
 # The chance of marking any class at all when nothing has changed.
 FALSE_ALARMS = 0.05
@@ -23,7 +23,7 @@ class Period:
 
     name: str
     shares: Shares
-    batch: Batch
+    batch: FileBatch
     # As in 2026-07, if it is one month of its batch.
     month: str = ""
 

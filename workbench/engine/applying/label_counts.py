@@ -17,7 +17,7 @@ from workbench.engine.corpus.labels.classes import NONE, spelling_key
 from workbench.engine.corpus.labels.columns import written_labels
 from workbench.engine.corpus.labels.record import Answers
 from workbench.engine.corpus.renaming import renamed, spelt_like
-from workbench.engine.runs.batch import Batch, ModelVersion
+from workbench.engine.runs.batch import FileBatch, ModelVersion
 
 # With fewer checks than the first, a batch counts as unchecked. One group of its texts needs the second.
 FEWEST_CHECKS, FEWEST_IN_A_GROUP = 20, 10
@@ -57,7 +57,7 @@ def own_labels(corpus: Corpus, classes: Sequence[str]) -> Corpus:
     return spelt_like(renamed(corpus, dict.fromkeys(unknown, NONE)), classes)
 
 
-def count_kinds(batch: Batch, groups: Sequence[Group] | None, progress: Progress) -> Counter[RowKind]:
+def count_kinds(batch: FileBatch, groups: Sequence[Group] | None, progress: Progress) -> Counter[RowKind]:
     groups, labels, kinds = groups or [()] * len(batch.labels), batch.labels, Counter[RowKind]()
     special = np.fromiter(map(bool, batch.corpus.labels), bool, len(labels))
     special[batch.without_class] = True
@@ -72,7 +72,9 @@ def count_kinds(batch: Batch, groups: Sequence[Group] | None, progress: Progress
     return kinds
 
 
-def _row_kinds(batch: Batch, rows: Rows, groups: Sequence[Group], progress: Progress) -> Iterator[RowKind]:
+def _row_kinds(
+    batch: FileBatch, rows: Rows, groups: Sequence[Group], progress: Progress
+) -> Iterator[RowKind]:
     corpus, outside = own_labels(batch.corpus, batch.model.classes), set(batch.without_class.tolist())
     first = None if batch.labelled_first is None else set(batch.labelled_first.tolist())
     spelling = {spelling_key(name): name for name in batch.model.classes}
@@ -114,7 +116,7 @@ class LabelCounts:
         self.model, self.alarm = model, False
         self._kinds: Counter[RowKind] = Counter()
 
-    def add(self, batch: Batch, groups: Sequence[Group] | None, progress: Progress) -> "LabelCounts":
+    def add(self, batch: FileBatch, groups: Sequence[Group] | None, progress: Progress) -> "LabelCounts":
         self._kinds.update(count_kinds(batch, groups, progress))
         self.alarm |= bool(batch.topics)
         return self

@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.engine.applying.acceptance import WeightedEvaluation
 from workbench.engine.applying.batches import batch_of, checks_of, version_of
-from workbench.engine.applying.breakdown import BETWEEN, Breakdown, BreakdownCount
+from workbench.engine.applying.breakdown import BETWEEN, BreakdownCount, ShareBreakdown
 from workbench.engine.applying.drift import Drift, DriftCount
 from workbench.engine.applying.label_counts import FEWEST_CHECKS, FEWEST_IN_A_GROUP, own_labels
 from workbench.engine.applying.shares import Shares, correction_from
@@ -21,7 +21,7 @@ from workbench.engine.evaluation.intervals import share_interval, wilson_interva
 from workbench.engine.model.classifier import ModelContents
 from workbench.engine.model.held_out_scores import FLAGGED
 from workbench.engine.model.predictions import Predictions, check_confidence
-from workbench.engine.runs.batch import Batch, ModelVersion
+from workbench.engine.runs.batch import FileBatch, ModelVersion
 
 # The margin that shares are worked towards, unless the user wants another.
 USUAL_MARGIN = 0.03
@@ -33,7 +33,7 @@ class Findings:
     texts: int
     to_review: int
     unfamiliar: int
-    breakdown: Breakdown
+    breakdown: ShareBreakdown
     drift: Drift | None
     # Held-out texts that stand in for these, unless a new topic has shown that they cannot.
     weighted: WeightedEvaluation | None
@@ -65,7 +65,7 @@ class Findings:
             "If they are of none of the classes, the shares are off by more than their intervals."
         )
 
-    def with_batch(self, results: Predictions, batch: Batch, breakdown: Breakdown) -> "Findings":
+    def with_batch(self, results: Predictions, batch: FileBatch, breakdown: ShareBreakdown) -> "Findings":
         """After the batch's checks or corrections have changed."""
         return replace(self, breakdown=breakdown, checks=_checks_in(results, batch))
 
@@ -129,7 +129,7 @@ class Findings:
         return result
 
 
-def _checks_in(results: Predictions, batch: Batch) -> Array:
+def _checks_in(results: Predictions, batch: FileBatch) -> Array:
     if batch.model.tags_tokens or not len(rows := checks_of(batch)):
         return np.empty((0, 2))
     corpus = own_labels(batch.corpus, batch.model.classes)
@@ -145,7 +145,7 @@ class Tally:
         self._measured: tuple[ModelVersion, Evaluation | None] | None = None
         self._texts = self._empty = self._to_review = self._unfamiliar = 0
 
-    def add(self, results: Predictions, progress: Progress, batch: Batch | None = None) -> "Tally":
+    def add(self, results: Predictions, progress: Progress, batch: FileBatch | None = None) -> "Tally":
         """`batch` is that of these results, if more is known of it than their own file says."""
         self._measured = self._measured or version_of(self._model, progress)
         batch = batch or batch_of(results, self._measured[0])

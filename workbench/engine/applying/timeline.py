@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from workbench.engine.applying.breakdown import Breakdown
+from workbench.engine.applying.breakdown import ShareBreakdown
 from workbench.engine.applying.changes import Period, PeriodComparison, compare_periods
 from workbench.engine.applying.groups import (
     MONTH,
@@ -22,7 +22,7 @@ from workbench.engine.applying.shares import Shares
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.splitting.splits import HANDFUL
-from workbench.engine.runs.batch import Batch
+from workbench.engine.runs.batch import FileBatch
 
 # A batch that covers more days than this is shown month by month.
 _LONGEST_PERIOD = 45
@@ -41,7 +41,7 @@ class DatedBatch:
     span: tuple[str, ...]
 
     @classmethod
-    def of(cls, batch: Batch, progress: Progress) -> "DatedBatch":
+    def of(cls, batch: FileBatch, progress: Progress) -> "DatedBatch":
         by_row = _days_of(batch)
         dated = sorted(filter(None, (by_row[row] for row in batch.counted.tolist()))) if by_row else []
         span = (dated[0], dated[-1]) if dated else ()
@@ -61,7 +61,7 @@ class DatedBatch:
         return cls(whole, parts if is_long else [whole], by_row, span)
 
     @property
-    def batch(self) -> Batch:
+    def batch(self) -> FileBatch:
         return self.whole.batch
 
     def by_file_name(self) -> "DatedBatch":
@@ -72,7 +72,7 @@ class DatedBatch:
         return replace(self, whole=whole, periods=[whole])
 
 
-def _days_of(batch: Batch) -> list[str]:
+def _days_of(batch: FileBatch) -> list[str]:
     if not (name := date_column(batch.corpus)):
         return []
     cells = [value for (value,) in groups_in(batch.corpus, [name])]
@@ -94,7 +94,7 @@ class Timeline:
     batches: list[DatedBatch]
 
     @classmethod
-    def of(cls, batches: Sequence[Batch], batch: Batch, progress: Progress) -> "Timeline":
+    def of(cls, batches: Sequence[FileBatch], batch: FileBatch, progress: Progress) -> "Timeline":
         """`batch` is one of `batches`. Those that come after it are left out."""
         dated = [DatedBatch.of(each, progress) for each in batches if len(each.counted) or each is batch]
         if all(each.span or each.batch.is_history for each in dated):
@@ -142,11 +142,11 @@ class Timeline:
         return dict(zip(self.periods, unique(each.name for each in self.periods), strict=True))
 
     @cached_property
-    def trend(self) -> Breakdown:
+    def trend(self) -> ShareBreakdown:
         groups: dict[Group, Shares] = {(self.names[each],): each.shares for each in self.periods}
-        return Breakdown((OVER_TIME,), (self.unit,), self.current.whole.shares, groups, True)
+        return ShareBreakdown((OVER_TIME,), (self.unit,), self.current.whole.shares, groups, True)
 
-    def breakdown(self, column: str, progress: Progress) -> Breakdown:
+    def breakdown(self, column: str, progress: Progress) -> ShareBreakdown:
         """The shares of each value of a column in each period. A batch that lacks the column is left out."""
         groups: dict[Group, Shares] = {}
         for each in self.batches:
@@ -162,4 +162,6 @@ class Timeline:
             groups |= {
                 (names[month], own): shares for (month, own), shares in found.items() if month in names
             }
-        return Breakdown((OVER_TIME, column), (self.unit, column), self.current.whole.shares, groups, True)
+        return ShareBreakdown(
+            (OVER_TIME, column), (self.unit, column), self.current.whole.shares, groups, True
+        )

@@ -49,7 +49,7 @@ class NewTopic:
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class FileBatch:
     """It never changes: a check or a correction makes a new one."""
 
     # Every row and column of the file. Its labels are those that the file had, and the batch's checks.

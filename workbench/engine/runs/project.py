@@ -19,7 +19,7 @@ from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.model.codebook_recipe import with_codebook_learner
 from workbench.engine.model.recipe import DEFAULT_LEARNER, Recipe
 from workbench.engine.model.schemes import scheme_for
-from workbench.engine.runs.batch import Batch
+from workbench.engine.runs.batch import FileBatch
 from workbench.engine.runs.experiment import Experiment, check_classes
 from workbench.engine.runs.run import Run
 
@@ -63,7 +63,7 @@ class Project:
     # Edits, undoings and redoings so far.
     steps: int = 0
     # The files that Apply has labelled, in the order in which they came.
-    batches: tuple[Batch, ...] = ()
+    batches: tuple[FileBatch, ...] = ()
 
     def __post_init__(self) -> None:
         for experiment in self.experiments:

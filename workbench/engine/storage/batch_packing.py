@@ -8,11 +8,11 @@ import numpy as np
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.corpus.labels.codebook import Codebook
-from workbench.engine.runs.batch import Batch, ModelVersion, NewTopic
+from workbench.engine.runs.batch import FileBatch, ModelVersion, NewTopic
 from workbench.engine.storage.corpus_packing import Packer, Unpacker
 
 
-def pack_batch(batch: Batch, packer: Packer) -> dict[str, Any]:
+def pack_batch(batch: FileBatch, packer: Packer) -> dict[str, Any]:
     model = batch.model
     return {
         "corpus": packer.corpus(batch.corpus),
@@ -34,7 +34,7 @@ def pack_batch(batch: Batch, packer: Packer) -> dict[str, Any]:
     }
 
 
-def unpack_batch(saved: dict[str, Any], runs: Container[int], unpacker: Unpacker) -> Batch:
+def unpack_batch(saved: dict[str, Any], runs: Container[int], unpacker: Unpacker) -> FileBatch:
     """Raises ValueError, LookupError or TypeError on damage."""
     corpus, labels = unpacker.corpus(saved["corpus"]), unpacker.labels(saved["labels"])
     model = _unpack_version(saved["model"], unpacker)
@@ -46,7 +46,7 @@ def unpack_batch(saved: dict[str, Any], runs: Container[int], unpacker: Unpacker
 
     if workbook := saved["workbook"]:
         corpus = replace(corpus, workbook=(str(workbook[0]), dict(workbook[1])))
-    return Batch(
+    return FileBatch(
         corpus,
         model,
         labels,

@@ -17,7 +17,7 @@ from workbench.engine.applying.batches import (
     with_corrections,
     with_returned_labels,
 )
-from workbench.engine.applying.breakdown import Breakdown, breakdown_of
+from workbench.engine.applying.breakdown import ShareBreakdown, breakdown_of
 from workbench.engine.applying.groups import date_column
 from workbench.engine.applying.new_topics import FEWEST_EARLIER, find_new_topics
 from workbench.engine.applying.tally import USUAL_MARGIN, Findings, Tally
@@ -33,7 +33,7 @@ from workbench.engine.corpus.splitting.fingerprints import Fingerprints, fingerp
 from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.model.model import Model
 from workbench.engine.model.predictions import Predictions
-from workbench.engine.runs.batch import Batch, ModelVersion
+from workbench.engine.runs.batch import FileBatch, ModelVersion
 from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.workflows.predict import Documents, PredictionStream, without_own_labels
 
@@ -52,7 +52,7 @@ class Applied:
     findings: Findings
     warnings: list[str]
     # As it is kept. The timeline has it with its corrections too.
-    batch: Batch
+    batch: FileBatch
     timeline: Timeline
     # The model's labels, but a person's where there is one.
     record: LabelRecord
@@ -61,11 +61,11 @@ class Applied:
     # Those of the texts that are in the project's test set.
     sealed: Fingerprints = field(default_factory=lambda: NO_ROWS)
     # The project's batches from now on, if this one joins it.
-    batches: tuple[Batch, ...] | None = None
+    batches: tuple[FileBatch, ...] | None = None
     has_earlier: bool = False
 
     @property
-    def corrected(self) -> Batch:
+    def corrected(self) -> FileBatch:
         return self.timeline.current.batch
 
     def to_json(self, margin: float = USUAL_MARGIN) -> dict[str, Any]:
@@ -86,15 +86,15 @@ class Applied:
 
 def _labelled(
     model: Model, documents: Documents, progress: Progress, run: int = 0
-) -> tuple[Predictions, Batch, list[str]]:
+) -> tuple[Predictions, FileBatch, list[str]]:
     stream = PredictionStream(model, documents, progress, for_review=True)
     results = Predictions.joined([Predictions.joined([part]) for part in stream])
     return results, batch_of(results, version_of(model, progress, run)[0]), stream.warnings
 
 
 def _beside_earlier(
-    batch: Batch, model: Model, seen: Rows, known: Sequence[tuple[Corpus, Rows]], progress: Progress
-) -> tuple[Batch, list[str]]:
+    batch: FileBatch, model: Model, seen: Rows, known: Sequence[tuple[Corpus, Rows]], progress: Progress
+) -> tuple[FileBatch, list[str]]:
     """With its repeated rows and its new topics, and what the user should know of those."""
     if len(seen) >= _NEARLY_ALL * len(batch.corpus):
         return batch, [f"Nearly every row of {batch.name} was seen before, so it is no new batch."]
@@ -113,8 +113,8 @@ def _beside_earlier(
 
 def _applied(
     results: Predictions,
-    batch: Batch,
-    others: Sequence[Batch],
+    batch: FileBatch,
+    others: Sequence[FileBatch],
     warnings: list[str],
     progress: Progress,
     least: float = 0,
@@ -139,7 +139,7 @@ def apply_model(
 ) -> Applied:
     """Label documents that fit in memory. Each of `earlier` is a batch that came before them."""
     results, batch, warnings = _labelled(model, documents, progress)
-    others: list[Batch] = []
+    others: list[FileBatch] = []
     for each in earlier:
         old = _labelled(model, each, progress)[1]
         others.append(
@@ -189,8 +189,8 @@ def apply_in_project(
 
 
 def _joined(
-    batch: Batch, model: Model, project: Project, record: RunRecord, progress: Progress
-) -> tuple[Batch, tuple[Batch, ...] | None, list[str]]:
+    batch: FileBatch, model: Model, project: Project, record: RunRecord, progress: Progress
+) -> tuple[FileBatch, tuple[FileBatch, ...] | None, list[str]]:
     """The batch as it joins, all the batches with it, and notes. A file that came before joins only once."""
     batches = list(project.batches)
     same = next((each for each in batches if _is_same_file(batch, each, progress)), None)
@@ -214,7 +214,7 @@ def _joined(
     return batch, (*before, batch, *after), notes
 
 
-def _is_same_file(batch: Batch, other: Batch, progress: Progress) -> bool:
+def _is_same_file(batch: FileBatch, other: FileBatch, progress: Progress) -> bool:
     if other.is_history or len(batch.corpus) != len(other.corpus):
         return False
     # The very same cells may have been read again, with another column as the text.
@@ -228,7 +228,7 @@ def _unsealed(record: RunRecord) -> Rows:
     return np.union1d(run.split.visible(len(run.corpus)), run.split.pool)
 
 
-def _history(model: Model, version: ModelVersion, record: RunRecord, progress: Progress) -> list[Batch]:
+def _history(model: Model, version: ModelVersion, record: RunRecord, progress: Progress) -> list[FileBatch]:
     """The project's own corpus, as the period before its first batch."""
     if len(record.run.corpus) > _LARGEST_HISTORY:
         return []
@@ -241,23 +241,23 @@ def _history(model: Model, version: ModelVersion, record: RunRecord, progress: P
         found = model.apply(bare.take(unread), progress).for_output().record.labels
         for row, answers in zip(unread.tolist(), found, strict=True):
             labels[row] = answers
-    return [Batch(bare, version, labels, np.zeros(len(corpus)), is_history=True)]
+    return [FileBatch(bare, version, labels, np.zeros(len(corpus)), is_history=True)]
 
 
 def _predicted_again(
-    batch: Batch, record: RunRecord, progress: Progress
-) -> tuple[Predictions, Batch, list[str]]:
+    batch: FileBatch, record: RunRecord, progress: Progress
+) -> tuple[Predictions, FileBatch, list[str]]:
     model = record.run.model(progress.part(0, 0.4))
     return _labelled(model, lambda _: [batch.corpus], progress.part(0.4, 1), record.number)
 
 
-def open_batch(batch: Batch, project: Project, progress: Progress) -> Applied:
+def open_batch(batch: FileBatch, project: Project, progress: Progress) -> Applied:
     """One of the project's batches, with the model of the run that labelled it."""
     record = next(each for each in project.records if each.number == batch.model.run)
     return _applied(_predicted_again(batch, record, progress)[0], batch, (), [], progress)
 
 
-def label_again(batch: Batch, project: Project, record: RunRecord, progress: Progress) -> Applied:
+def label_again(batch: FileBatch, project: Project, record: RunRecord, progress: Progress) -> Applied:
     """One of the project's batches, with the labels of another run."""
     results, new, warnings = _predicted_again(batch, record, progress)
     new = replace(new, model=replace(new.model, palette=tuple(record.run.corpus.palette)))
@@ -268,8 +268,8 @@ def label_again(batch: Batch, project: Project, record: RunRecord, progress: Pro
 
 def refreshed(
     applied: Applied,
-    batch: Batch,
-    batches: Sequence[Batch],
+    batch: FileBatch,
+    batches: Sequence[FileBatch],
     corpus: Corpus | None,
     by: Sequence[str] | None,
     progress: Progress,
@@ -295,14 +295,14 @@ def refreshed(
     )
 
 
-def shares_by(timeline: Timeline, by: Sequence[str], progress: Progress) -> Breakdown:
+def shares_by(timeline: Timeline, by: Sequence[str], progress: Progress) -> ShareBreakdown:
     """Of the batch in view, or of all the batches if the first column is OVER_TIME."""
     if by and by[0] == OVER_TIME:
         return timeline.breakdown(by[1], progress) if by[1:] else timeline.trend
     return breakdown_of(timeline.current.batch, by, progress)
 
 
-def without_batch(batches: Sequence[Batch], batch: Batch) -> tuple[Batch, ...]:
+def without_batch(batches: Sequence[FileBatch], batch: FileBatch) -> tuple[FileBatch, ...]:
     """The corpus goes with the last batch, so that the next is compared with the corpus as it is then."""
     left = tuple(each for each in batches if each is not batch)
     return () if all(each.is_history for each in left) else left

@@ -10,7 +10,7 @@ from workbench.engine.corpus.splitting.pool import wants_labels
 from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE
 from workbench.engine.reading.options import ReadOptions
 from workbench.engine.reading.read import read_corpus, without_lack
-from workbench.engine.runs.batch import Batch
+from workbench.engine.runs.batch import FileBatch
 from workbench.engine.runs.project import Project
 from workbench.engine.storage import journal
 from workbench.engine.storage.project_file import load_project
@@ -56,7 +56,7 @@ def labels_at_stake(corpus: Corpus, saved: Corpus | None) -> int:
     return sum(before.get(corpus.ids[row]) != corpus.labels[row] for row in given)
 
 
-def checks_at_stake(batches: tuple[Batch, ...], saved: tuple[Batch, ...]) -> int:
+def checks_at_stake(batches: tuple[FileBatch, ...], saved: tuple[FileBatch, ...]) -> int:
     """About how many random checks the batches have gained since they were saved."""
     now, before = (
         sum(len(each.corpus.checks) for each in some if each.checked_on) for some in (batches, saved)

@@ -12,12 +12,12 @@ from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.codebook import Definition
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.labelling.themes import Theme, as_definition
-from workbench.engine.runs.batch import Batch, NewTopic
+from workbench.engine.runs.batch import FileBatch, NewTopic
 from workbench.engine.runs.project import Project
 from workbench.engine.workflows.batches import Applied
 
 
-def topic_definition(batch: Batch, topic: NewTopic, corpus: Corpus) -> Definition:
+def topic_definition(batch: FileBatch, topic: NewTopic, corpus: Corpus) -> Definition:
     """Named by its key words, and by no name that the corpus has."""
     texts = replace(batch.corpus, labels=[()] * len(batch.corpus), codebook=corpus.full_codebook)
     return as_definition(Theme(topic.rows, topic.words, topic.typical, topic.typical), texts)

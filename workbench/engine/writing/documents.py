@@ -14,7 +14,7 @@ _INK, _MUTED, _RULE, _HEADER_FILL = "1C2433", "596579", "D5DAE3", "EEF1F6"
 
 
 @dataclass(frozen=True)
-class Heading:
+class SectionHeading:
     kind: ClassVar[str] = "heading"
     text: str
     # 0 is the title.
@@ -54,7 +54,7 @@ class PictureSlot:
     name: str
 
 
-DocumentPart = Heading | Prose | Bullets | TextTable | PictureSlot
+DocumentPart = SectionHeading | Prose | Bullets | TextTable | PictureSlot
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,9 @@ def as_word(parts: Sequence[DocumentPart], pictures: Mapping[str, DrawnPicture])
     from docx.shared import Cm, RGBColor
 
     document = docx.Document()
-    _set_up(document, next(_clean(part.text) for part in parts if isinstance(part, Heading)))
+    _set_up(document, next(_clean(part.text) for part in parts if isinstance(part, SectionHeading)))
     for part in parts:
-        if isinstance(part, Heading):
+        if isinstance(part, SectionHeading):
             document.add_heading(_clean(part.text), part.level)
         elif isinstance(part, Prose):
             words = document.add_paragraph().add_run(_clean(part.text))

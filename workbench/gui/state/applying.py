@@ -16,7 +16,7 @@ from workbench.engine.corpus.labels.record import LabelRecord
 from workbench.engine.model.model import Model, load_model
 from workbench.engine.model.template_files import NeedsTemplateFile
 from workbench.engine.reading.options import ReadOptions
-from workbench.engine.runs.batch import Batch
+from workbench.engine.runs.batch import FileBatch
 from workbench.engine.runs.run import Run
 from workbench.engine.workflows.batches import (
     Applied,
@@ -69,7 +69,7 @@ class ApplyingState(QObject):
         self.texts: NewTexts | None = None
         self.outcome: Applied | None = None
         # The texts with their latest checks. The outcome follows a moment later.
-        self.batch: Batch | None = None
+        self.batch: FileBatch | None = None
         # What the user has chosen for the shares and the report. Until they group, that is by month.
         self.by: tuple[str, ...] | None = None
         self.margin, self.title, self.breakdowns = USUAL_MARGIN, "", list[tuple[str, ...]]()
@@ -110,7 +110,7 @@ class ApplyingState(QObject):
             self.batch, self.texts = batches[-1], NewTexts(batches[-1].name, None, batches[-1].paths)
 
     @property
-    def batches(self) -> list[Batch]:
+    def batches(self) -> list[FileBatch]:
         """Those of the project that the user can look at."""
         project = self.state.project
         return [each for each in project.batches if not each.is_history] if project and not self.saved else []
@@ -192,7 +192,7 @@ class ApplyingState(QObject):
             self.state.tab_wanted.emit("results")
         self.outdated.emit()
 
-    def show_batch(self, batch: Batch, *, again: bool = False) -> None:
+    def show_batch(self, batch: FileBatch, *, again: bool = False) -> None:
         self.batch, self.awaited = batch, None
         self.texts = NewTexts(batch.name, None, batch.paths, again=again)
         if not again:
@@ -207,13 +207,13 @@ class ApplyingState(QObject):
             self._turn_to_latest()
             self.outdated.emit()
 
-    def change_batch(self, changed: Batch) -> None:
+    def change_batch(self, changed: FileBatch) -> None:
         """Keep the batch's new checks. The shares follow at the next `catch_up`."""
         if (project := self.state.project) and self.in_project:
             self._keep(tuple(changed if each is self.batch else each for each in project.batches))
         self.batch = changed
 
-    def _keep(self, batches: tuple[Batch, ...]) -> None:
+    def _keep(self, batches: tuple[FileBatch, ...]) -> None:
         assert self.state.project is not None
         self.state.project.batches = batches
         self.state.modified.emit()

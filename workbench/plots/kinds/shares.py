@@ -10,7 +10,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
-from workbench.engine.applying.breakdown import Breakdown
+from workbench.engine.applying.breakdown import ShareBreakdown
 from workbench.engine.applying.groups import MONTH
 from workbench.engine.applying.report.content import MOST_LINES
 from workbench.engine.applying.shares import Shares
@@ -89,7 +89,7 @@ class _ShareDrawing(Drawing):
             )
 
 
-def trend_chart(breakdown: Breakdown, palette: Sequence[str], names: Sequence[str] = ()) -> Chart:
+def trend_chart(breakdown: ShareBreakdown, palette: Sequence[str], names: Sequence[str] = ()) -> Chart:
     """Shares by group, with a line for each class named, or else for the largest classes.
 
     Of two columns, it shows one class, with a line for each value of the second column.

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.engine.applying.breakdown import Breakdown
+from workbench.engine.applying.breakdown import ShareBreakdown
 from workbench.engine.applying.changes import CLEAR, UNCLEAR
 from workbench.engine.applying.groups import date_in_words
 from workbench.engine.applying.report import sentences
@@ -18,8 +18,15 @@ from workbench.engine.applying.timeline import Timeline
 from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.origins import BY_PEOPLE
-from workbench.engine.runs.batch import Batch
-from workbench.engine.writing.documents import Bullets, DocumentPart, Heading, PictureSlot, Prose, TextTable
+from workbench.engine.runs.batch import FileBatch
+from workbench.engine.writing.documents import (
+    Bullets,
+    DocumentPart,
+    PictureSlot,
+    Prose,
+    SectionHeading,
+    TextTable,
+)
 
 BARS, TREND = "bars", "trend"
 MOST_BARS, MOST_LINES = 10, 6
@@ -33,17 +40,17 @@ class BatchReport:
     title: str
     timeline: Timeline
     # The shares by the columns that the user chose.
-    breakdowns: Sequence[Breakdown]
+    breakdowns: Sequence[ShareBreakdown]
     margin: float
     # What else the reader should know, such as that many texts are unfamiliar.
     notes: Sequence[str] = ()
 
     @property
-    def trend(self) -> Breakdown:
+    def trend(self) -> ShareBreakdown:
         return self.timeline.trend
 
     @property
-    def batch(self) -> Batch:
+    def batch(self) -> FileBatch:
         return self.timeline.current.batch
 
     @property
@@ -80,24 +87,24 @@ class BatchReport:
         has_trend = len(self.trend.groups) > 1
         # Two periods are no trend to open with.
         opening = TREND if len(self.trend.groups) > 2 else BARS
-        yield from (Heading(self.title, 0), Prose(self.coverage, muted=True))
-        yield from (Heading("In short"), Bullets(self.in_short), PictureSlot(opening))
+        yield from (SectionHeading(self.title, 0), Prose(self.coverage, muted=True))
+        yield from (SectionHeading("In short"), Bullets(self.in_short), PictureSlot(opening))
         yield Prose(self._picture_key(opening), muted=True)
         yield from self._shares()
         if self.batch.topics:
             yield from self._topics()
         if has_trend:
-            yield Heading(f"Shares by {self.trend.titles[0]}")
+            yield SectionHeading(f"Shares by {self.trend.titles[0]}")
             if opening != TREND:
                 yield from (PictureSlot(TREND), Prose(self._picture_key(TREND), muted=True))
             yield from _grouped(self.trend)
         for each in self.breakdowns:
-            yield Heading(f"Shares by {' and '.join(each.titles)}")
+            yield SectionHeading(f"Shares by {' and '.join(each.titles)}")
             yield from _grouped(each)
         yield from self._classes()
-        yield Heading("How far to trust it")
+        yield SectionHeading("How far to trust it")
         yield from map(Prose, self.trust)
-        yield from (Heading("Method"), Prose(sentences.method_paragraph(self.timeline)))
+        yield from (SectionHeading("Method"), Prose(sentences.method_paragraph(self.timeline)))
 
     def _picture_key(self, name: str) -> str:
         groups = list(self.trend.groups.values()) if name == TREND else [self.shares]
@@ -135,7 +142,7 @@ class BatchReport:
                 bold |= {len(rows)} if change.verdict == CLEAR else set()
             rows.append(row)
         widths = [3 if comparison else 5, 1, 1.2, *[1.6] * has_range, *([1.6, 1.9] if comparison else [])]
-        yield Heading(f"Shares in {self.timeline.current.whole.name}")
+        yield SectionHeading(f"Shares in {self.timeline.current.whole.name}")
         yield TextTable(header, rows, widths, bold=frozenset(bold))
         key = ["The true share lies in the likely range 19 times out of 20."] * has_range
         key += ["“No clear change” means that chance could explain the difference."] * bool(
@@ -146,9 +153,9 @@ class BatchReport:
         yield from [Prose(" ".join(key), muted=True)] * bool(key)
 
     def _topics(self) -> Iterator[DocumentPart]:
-        yield Heading("New topics")
+        yield SectionHeading("New topics")
         for topic in self.batch.topics:
-            yield Heading(sentences.topic_headline(topic), 2)
+            yield SectionHeading(sentences.topic_headline(topic), 2)
             yield Prose(f"{sentences.topic_fate(self.batch, topic)} For example:")
             yield Bullets([quotation(self.batch, row) for row in topic.typical.tolist()])
 
@@ -156,12 +163,14 @@ class BatchReport:
         shares, codebook, typical = self.shares, self.batch.model.codebook, typical_texts(self.batch)
         if not (typical or codebook.described):
             return
-        yield Heading("The classes, with typical texts")
+        yield SectionHeading("The classes, with typical texts")
         for at in shares.order:
             name = shares.classes[at]
             if name == NONE and not typical.get(name):
                 continue
-            yield Heading(f"{name}: {counted(shares.counts[at], self.unit)}, {rough(shares.estimate[at])}", 2)
+            yield SectionHeading(
+                f"{name}: {counted(shares.counts[at], self.unit)}, {rough(shares.estimate[at])}", 2
+            )
             yield from [Prose(codebook[name].description)] * bool(codebook[name].description)
             yield (
                 Bullets(typical[name])
@@ -170,7 +179,7 @@ class BatchReport:
             )
 
 
-def typical_texts(batch: Batch) -> dict[str, list[str]]:
+def typical_texts(batch: FileBatch) -> dict[str, list[str]]:
     """A few different texts of each class."""
     corpus, found = batch.corpus, dict[str, list[int]]()
     if batch.model.tags_tokens or not corpus.has_text or corpus.has_sequences:
@@ -190,7 +199,7 @@ def typical_texts(batch: Batch) -> dict[str, list[str]]:
     }
 
 
-def _grouped(breakdown: Breakdown) -> Iterator[DocumentPart]:
+def _grouped(breakdown: ShareBreakdown) -> Iterator[DocumentPart]:
     """A row for each group and a column for each class."""
     whole, groups = breakdown.whole, list(breakdown.groups.items())
     names = [whole.classes[at] for at in whole.order[:_MOST_CLASSES]]

@@ -13,7 +13,7 @@ from workbench.engine.base.version import __version__
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.marks import mark
 from workbench.engine.evaluation.intervals import wilson_interval
-from workbench.engine.runs.batch import Batch, NewTopic
+from workbench.engine.runs.batch import FileBatch, NewTopic
 
 _MOST_CHANGES = 3
 _LONGEST_QUOTE = 200
@@ -35,7 +35,7 @@ def rough_range(shares: Shares, at: int) -> str:
     return interval((shares.low[at], shares.high[at]), 1 if shares.high[at] < 0.05 else 0)
 
 
-def quotation(batch: Batch, row: int) -> str:
+def quotation(batch: FileBatch, row: int) -> str:
     text, target = batch.corpus.texts[row], batch.corpus.target(row)
     start = max(target[0] - _LONGEST_QUOTE // 2, 0) if target else 0
     words = " ".join(mark(text, target)[start : start + 4 * _LONGEST_QUOTE].split())
@@ -48,7 +48,7 @@ def topic_headline(topic: NewTopic) -> str:
     return f"About {counted(len(topic.rows), 'text')} are on a new topic: {words}"
 
 
-def topic_fate(batch: Batch, topic: NewTopic) -> str:
+def topic_fate(batch: FileBatch, topic: NewTopic) -> str:
     """What the model did with a new topic's texts."""
     ((name, texts),) = Counter(
         name for row in topic.rows.tolist() for name in batch.labels[row][:1]
@@ -100,7 +100,7 @@ def largest_line(shares: Shares, unit: str) -> str:
     return f"The largest class is {named(shares.classes[at])}, with about {size}."
 
 
-def trust_line(batch: Batch, shares: Shares) -> str:
+def trust_line(batch: FileBatch, shares: Shares) -> str:
     """How far to trust the shares, in one or two short sentences."""
     if shares.exact:
         return "People labelled every one of these texts, so the figures are exact."
@@ -145,7 +145,7 @@ def more_checks_line(shares: Shares, margin: float) -> str:
     )
 
 
-def check_dates(batch: Batch) -> str:
+def check_dates(batch: FileBatch) -> str:
     days = sorted(batch.checked_on)
     if not days:
         return "The dates of those checks were not recorded."
@@ -153,7 +153,7 @@ def check_dates(batch: Batch) -> str:
     return f"The checks were made {f'on {first}' if first == last else f'from {first} to {last}'}."
 
 
-def trust_paragraphs(batch: Batch, shares: Shares, margin: float) -> list[str]:
+def trust_paragraphs(batch: FileBatch, shares: Shares, margin: float) -> list[str]:
     model, lines = batch.model, []
     if shares.sample:
         low, high = wilson_interval(shares.right, shares.checks)

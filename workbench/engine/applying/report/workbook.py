@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from workbench.engine.applying.breakdown import Breakdown
+from workbench.engine.applying.breakdown import ShareBreakdown
 from workbench.engine.applying.changes import PeriodComparison
 from workbench.engine.applying.report.content import BatchReport, typical_texts
 from workbench.engine.applying.report.sentences import method_paragraph, quotation
@@ -75,6 +75,6 @@ def _change_rows(comparison: PeriodComparison) -> Iterator[list[Any]]:
         yield [before.name, now.name, each.name, earlier, _percent(each.now), each.written]
 
 
-def _grouped(name: str, breakdown: Breakdown) -> WorkbookSheet:
+def _grouped(name: str, breakdown: ShareBreakdown) -> WorkbookSheet:
     rows = [[*group, *row] for group, shares in breakdown.groups.items() for row in _share_rows(shares)]
     return WorkbookSheet(name, (*breakdown.titles, *_SHARES), rows, (*[18] * len(breakdown.titles), *_WIDTHS))

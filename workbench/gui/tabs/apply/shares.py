@@ -1,6 +1,6 @@
 """Each class's share, by month or by any one or two columns."""
 
-from workbench.engine.applying.breakdown import Breakdown
+from workbench.engine.applying.breakdown import ShareBreakdown
 from workbench.engine.applying.groups import columns_to_group_by
 from workbench.engine.applying.timeline import OVER_TIME
 from workbench.gui.state.app_state import AppState
@@ -64,7 +64,7 @@ class SharesTab(ApplyTab):
         self.checks.refresh()
         self._list(breakdown, chosen)
 
-    def _list(self, breakdown: Breakdown, chosen: list[str]) -> None:
+    def _list(self, breakdown: ShareBreakdown, chosen: list[str]) -> None:
         whole, titles = breakdown.whole, breakdown.titles or ("group",)
         groups = [(("all", "all")[: len(titles)], whole)] * (breakdown.columns[:1] != (OVER_TIME,))
         names = chosen if chosen and breakdown.groups else [whole.classes[at] for at in whole.order]
