@@ -20,8 +20,9 @@ from workbench.engine.runs.project import Project
 from workbench.engine.runs.run import against_test, run_recipe
 from workbench.engine.storage import journal
 from workbench.engine.storage.project_file import save_project
+from workbench.engine.workflows.batches import apply_model
 from workbench.engine.workflows.corpus_export import export_corpus
-from workbench.engine.workflows.predict import apply_model, whole
+from workbench.engine.workflows.predict import whole
 from workbench.engine.workflows.sheets import write_predictions
 from workbench.engine.workflows.starting import recover_project
 from workbench.engine.writing.inputs import forget_inputs
