@@ -337,7 +337,7 @@ def change_rate(name: str, shares: Array, checks: int, draws: int) -> Rate:
             periods.append(Period("", LabelCounts(batch.model).add(batch, None, P).shares(), batch))
         found = compare_periods(*periods)
         marked.append(bool(found.having(CLEAR) or found.having(LIKELY)))
-    return Rate(f"{name}, {checks} checks, any change marked", marked, True, 0.05)
+    return Rate(f"{name}, {checks} checks, any change marked", marked, True)
 
 
 def topic_rates(name: str, corpus: Corpus, recipe: Recipe, known: int, draws: int) -> Iterator[Rate]:

@@ -10,8 +10,8 @@ from workbench.engine.base.number_format import percent
 from workbench.engine.evaluation.intervals import Z_95
 from workbench.engine.runs.batch import FileBatch
 
-# The chance of marking any class at all when nothing has changed.
-FALSE_ALARMS = 0.05
+# The chance of marking any class at all when nothing has changed, and the part of it that goes to LIKELY.
+_FALSE_ALARMS, _FALSE_HINTS = 0.05, 0.01
 # A change is clear; or the model's count shows one that the checks cannot confirm; or there is none to be
 # seen; or the two shares cannot be compared.
 CLEAR, LIKELY, UNCLEAR, UNKNOWN = "clear", "likely", "unclear", "unknown"
@@ -83,56 +83,61 @@ class PeriodComparison:
 
 def compare_periods(before: Period, now: Period) -> PeriodComparison:
     """Chance has two parts: which texts happen to come in, and what is not known of their labels."""
+    first, second, changes = before.shares, now.shares, {}
+    other_classes = not set(before.batch.model.classes) <= set(now.batch.model.classes)
+    comparable = first.texts and second.texts and not other_classes
+    for at, name in enumerate(second.classes):
+        was = first.classes.index(name) if name in first.classes else None
+        verdict = _verdict(before, was, now, at) if was is not None and comparable else UNKNOWN
+        earlier = 0.0 if was is None else float(first.estimate[was])
+        changes[name] = ShareChange(name, earlier, float(second.estimate[at]), verdict)
+    return PeriodComparison(before, now, changes, _why_unknown(before, now, changes, other_classes))
+
+
+def _verdict(before: Period, was: int, now: Period, at: int) -> str:
+    """`was` and `at` are one class's places in the two periods' shares."""
+    first, second = before.shares, now.shares
+    moved, alarm = second.estimate[at] - first.estimate[was], before.batch.topics or now.batch.topics
+    # A model makes fewer mistakes on the texts that it learnt from.
+    learnt = before.batch.is_history and before.batch is not now.batch and 2 * first.by_people > first.texts
+    one_model = before.batch.model.run == now.batch.model.run and not learnt
+    unread = not any(each.sample or 2 * each.by_people > each.texts for each in (first, second))
+    if one_model and unread and not alarm:
+        return CLEAR if _count_moved(before, was, now, at, _FALSE_ALARMS) else UNCLEAR
+    if has_intervals := first.known[was] and second.known[at]:
+        ends = (first.high[was], second.low[at]) if moved > 0 else (first.low[was], second.high[at])
+        doubt = np.hypot(ends[0] - first.estimate[was], ends[1] - second.estimate[at]) / Z_95
+        luck = _sampling_error(first.estimate[was], first.texts, second.estimate[at], second.texts)
+        if abs(moved) > _reach(now, _FALSE_ALARMS - _FALSE_HINTS) * np.hypot(doubt, luck) + _step(
+            first, second
+        ):
+            return CLEAR
+    if one_model and _count_moved(before, was, now, at, _FALSE_HINTS):
+        return LIKELY
+    return UNCLEAR if has_intervals or (one_model and not alarm) else UNKNOWN
+
+
+def _count_moved(before: Period, was: int, now: Period, at: int, false_alarms: float) -> bool:
+    """One model makes the same mistakes in both periods, so they cancel out of a comparison of its counts."""
+    first, second = before.shares, now.shares
+    moved, corrected = second.counted[at] - first.counted[was], second.estimate[at] - first.estimate[was]
+    error = _sampling_error(first.counted[was], first.texts, second.counted[at], second.texts)
+    chance = _reach(now, false_alarms) * error
+    # The search misses some of a new topic's texts, and the model counts those in its own classes.
+    missed = max(len(each.without_class) / len(each.counted) for each in (before.batch, now.batch)) / 2
+    # A count also moves when another class, which the model takes for this one, has moved. The share does
+    # not.
+    return bool(abs(moved) > chance + _step(first, second) + missed and corrected * np.sign(moved) > chance)
+
+
+def _reach(period: Period, false_alarms: float) -> float:
+    """How many standard errors a change must exceed, with Bonferroni's correction for the classes."""
     from scipy.special import ndtri
 
-    first, second = before.shares, now.shares
+    classes = len(period.shares.classes)
     # With two classes and one label a text, the two changes are one and the same.
-    tests = 1 if len(second.classes) == 2 and not now.batch.model.multi_label else len(second.classes)
-    z = float(-ndtri(FALSE_ALARMS / 2 / tests))
-    gone = set(before.batch.model.classes) - set(now.batch.model.classes)
-    one_model, alarm = (
-        before.batch.model.run == now.batch.model.run,
-        bool(before.batch.topics or now.batch.topics),
-    )
-    # The search misses some of a new topic's texts, and the model counts those in its own classes.
-    missed = (
-        max(len(each.without_class) / max(len(each.counted), 1) for each in (before.batch, now.batch)) / 2
-    )
-    # A model makes fewer mistakes on the texts that it learnt from.
-    one_model &= not (
-        before.batch.is_history and before.batch is not now.batch and 2 * first.by_people > first.texts
-    )
-    unread = not any(each.sample or 2 * each.by_people > each.texts for each in (first, second))
-    changes = {}
-    for at, name in enumerate(second.classes):
-        if name not in first.classes:
-            changes[name] = ShareChange(name, 0.0, float(second.estimate[at]), UNKNOWN)
-            continue
-        was = first.classes.index(name)
-        moved = float(second.estimate[at] - first.estimate[was])
-        # One model makes the same mistakes in both periods, so they cancel out of a comparison of its counts.
-        count_moved = second.counted[at] - first.counted[was]
-        chance = z * _sampling_error(first.counted[was], first.texts, second.counted[at], second.texts)
-        by_count = (
-            one_model
-            and abs(count_moved) > chance + _step(first, second) + missed
-            and moved * count_moved > 0
-        )
-        if gone or not (first.texts and second.texts):
-            verdict = UNKNOWN
-        elif one_model and unread and not alarm:
-            # A count also moves when another class, which the model takes for this one, has moved.
-            verdict = CLEAR if by_count and abs(moved) > chance else UNCLEAR
-        elif first.known[was] and second.known[at]:
-            ends = (first.high[was], second.low[at]) if moved > 0 else (first.low[was], second.high[at])
-            doubt = np.hypot(ends[0] - first.estimate[was], ends[1] - second.estimate[at]) / Z_95
-            luck = _sampling_error(first.estimate[was], first.texts, second.estimate[at], second.texts)
-            is_clear = abs(moved) > z * np.hypot(doubt, luck) + _step(first, second)
-            verdict = CLEAR if is_clear else LIKELY if by_count and abs(moved) > chance else UNCLEAR
-        else:
-            verdict = LIKELY if by_count else UNCLEAR if one_model and not alarm else UNKNOWN
-        changes[name] = ShareChange(name, float(first.estimate[was]), float(second.estimate[at]), verdict)
-    return PeriodComparison(before, now, changes, _why_unknown(before, now, changes, bool(gone)))
+    tests = 1 if classes == 2 and not period.batch.model.multi_label else classes
+    return float(-ndtri(false_alarms / 2 / tests))
 
 
 def _sampling_error(before: float, earlier: int, now: float, later: int) -> float:
