@@ -263,3 +263,27 @@ def toy_encoder(monkeypatch):
         monkeypatch.setattr(embedding, name, lambda *_: None)
     monkeypatch.setattr(embedding.Pretrained, "cannot_predict", lambda *_: None)
     return encoder
+
+
+@pytest.fixture
+def keys(monkeypatch):
+    """A keyring in memory in place of the system's. Gives what it holds, by address."""
+    keyring = pytest.importorskip("keyring")
+    held = {}
+    monkeypatch.setattr(keyring, "get_password", lambda _, address: held.get(address))
+    monkeypatch.setattr(keyring, "set_password", lambda _, address, key: held.update({address: key}))
+    monkeypatch.setattr(keyring, "delete_password", lambda _, address: held.pop(address))
+    monkeypatch.delenv("WORKBENCH_API_KEY", raising=False)
+    return held
+
+
+@pytest.fixture
+def chat(keys):
+    """A language model's server on this computer, which records what it is sent."""
+    from tests.chat_server import ChatServer
+    from workbench.engine.asking.replies import forget_faults
+
+    pytest.importorskip("openai")
+    forget_faults()
+    with ChatServer().running() as server:
+        yield server

@@ -3,8 +3,10 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
+from workbench.engine.asking.requests import sending_through
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -396,3 +398,23 @@ def _model(model: object) -> Model:
     if not isinstance(model, Model):
         raise WorkbenchError("Give a Model, from workbench.train(corpus) or workbench.load_model(path).")
     return model
+
+
+def allow_sending(server: str, *, allow_http: bool = False) -> AbstractContextManager[None]:
+    """Within this `with` block, the learner `prompt` may send texts to one server. Elsewhere it sends none.
+
+    The key is taken from WORKBENCH_API_KEY, or else from the system's keyring.
+
+    Args:
+        server: The base address of an OpenAI-compatible API. Any other server is still refused.
+        allow_http: Let the texts and the key go unencrypted to another computer.
+
+    >>> corpus, address = workbench.read("sample:spam"), "http://127.0.0.1:8080/v1"
+    >>> with workbench.allow_sending(address):
+    ...     model = workbench.train(corpus, "prompt", server=address, model="smollm2")
+    >>> model.classes
+    ['ham', 'spam']
+    """
+    from workbench.engine.workflows.ask import sender_to
+
+    return sending_through(sender_to(str(server), allow_http))

@@ -13,6 +13,7 @@ COMMANDS = (
     "features",
     "train",
     "predict",
+    "ask",
     "weights",
     "plot",
     "ablate",

@@ -16,6 +16,9 @@ from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.messages import as_flag, worded
 from workbench.engine.base.version import __version__
 
+# The commands that may ask a server for the learner `prompt`, if the user agrees. The others never do.
+_MAY_SEND = ("train", "predict", "plot", "report")
+
 
 def _show_version(wanted: bool) -> None:
     if wanted:
@@ -60,7 +63,12 @@ def _application(first: str) -> typer.Typer:
     )
     app.callback()(_top)
     for name in [first] if first in COMMANDS else () if first == "--version" else COMMANDS:
-        app.command(name)(importlib.import_module(f"workbench.cli.{name}").command)
+        command = importlib.import_module(f"workbench.cli.{name}").command
+        if name in _MAY_SEND:
+            from workbench.cli.consent import with_consent
+
+            command = with_consent(command)
+        app.command(name)(command)
     return app
 
 

@@ -16,6 +16,8 @@ from workbench.engine.learners.cost import Consent, CostlyJob
 from workbench.engine.writing.strict_json import strict
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+# The progress bar, while one is on the terminal.
+_bars: list[Any] = []
 
 
 def prepare_streams() -> None:
@@ -40,10 +42,22 @@ def showing_progress() -> Iterator[Progress]:
                 *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
             )
             stack.enter_context(bar)
+            _bars.append(bar)
+            stack.callback(_bars.remove, bar)
             task = bar.add_task("", total=1)
             progress = Progress(lambda message, done: bar.update(task, description=message, completed=done))
         with on_ctrl_c(progress.cancel):
             yield progress
+
+
+@contextlib.contextmanager
+def bar_hidden() -> Iterator[None]:
+    """For a question, over which the bar would draw."""
+    for bar in _bars:
+        bar.stop()
+    yield
+    for bar in _bars:
+        bar.start()
 
 
 def telling_cost(progress: Progress) -> Consent:

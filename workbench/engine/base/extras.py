@@ -6,6 +6,8 @@ EXTRAS = {
     "The first model that you use is a further download of 90 MB.",
     "syntax": "spaCy and its English model, for the templates that use parts of speech and syntax.",
     "transformers": "PyTorch, for larger pretrained models. They are more accurate, and slower.",
+    "llm": "The libraries that ask a language model on a server, and that keep its key. They bring no model, "
+    "and send nothing until you agree.",
     "cluster": "Dask, to search for the best model on several computers at once.",
     "sklearn": "scikit-learn, to use Workbench as a TextClassifier in your own Python programs.",
 }

@@ -167,6 +167,11 @@ def _trace(
     progress: Progress,
     consent: Consent,
 ) -> Curve:
+    if run.learner.asks_server:
+        raise WorkbenchError(
+            "A curve would send every text to the language model again for each of its points, so none is "
+            "drawn. To see what examples add, train again with more of them."
+        )
     # Log loss calibrates every margin model, which costs several more fits, so it waits until it is wanted.
     calibrated = metric == LOG_LOSS or run.learner.probabilistic or run.learner.costly
     metrics = [*run.scheme.metrics(run.corpus.classes), LOG_LOSS]

@@ -13,6 +13,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.from_python import EMPTY_LIST, as_answers, as_fields, as_texts
 from workbench.engine.corpus.kinds import Kind, OfKind
+from workbench.engine.corpus.labels.asked import AskedWith
 from workbench.engine.corpus.labels.classes import NONE, Palette
 from workbench.engine.corpus.labels.codebook import NO_CODEBOOK, Codebook
 from workbench.engine.corpus.labels.origins import CHECK
@@ -25,7 +26,7 @@ Tags = Sequence[tuple[int, int, str]]
 # The attributes that hold one value for each document, with the value that means "none".
 PER_DOCUMENT: dict[str, Any] = {
     "texts": "", "labels": (), "ids": "", "targets": None, "tasks": "", "groups": "", "parts": "",
-    "tags": (), "strata": "", "origins": "", "blind": (),
+    "tags": (), "strata": "", "origins": "", "blind": (), "asked": (),
 }  # fmt: skip
 
 
@@ -71,6 +72,8 @@ class Corpus(LabelRecord, OfKind):
     # Where each label came from, in the words of `origins.py`. None when all are the file's.
     origins: Sequence[str] | None = None
     blind: Sequence[tuple[str, ...]] | None = None
+    asked: Sequence[tuple[str, ...]] | None = None
+    asked_with: AskedWith = field(default_factory=AskedWith)
     # The user's rules, each a class and a pattern, and what each class is meant to hold.
     rules: tuple[tuple[str, str], ...] = ()
     codebook: Codebook = NO_CODEBOOK

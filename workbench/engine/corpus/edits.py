@@ -115,6 +115,7 @@ def without_labels(corpus: Corpus) -> Corpus:
         strata=None,
         origins=None,
         blind=None,
+        asked=None,
         rules=(),
         order=(),
         codebook=NO_CODEBOOK,

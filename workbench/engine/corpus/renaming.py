@@ -14,10 +14,12 @@ def renamed(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
         return corpus
     new_answers = {
         answers: tuple(dict.fromkeys(filter(None, (names.get(label, label) for label in answers))))
-        for answers in {*corpus.labels, *(corpus.blind or ())}
+        for answers in {*corpus.labels, *(corpus.blind or ()), *(corpus.asked or ())}
     }
     blind = corpus.blind and [new_answers[answers] for answers in corpus.blind]
-    return replace(corpus, labels=[new_answers[answers] for answers in corpus.labels], blind=blind)
+    asked = corpus.asked and [new_answers[answers] for answers in corpus.asked]
+    labels = [new_answers[answers] for answers in corpus.labels]
+    return replace(corpus, labels=labels, blind=blind, asked=asked)
 
 
 def label_counts(corpus: Corpus) -> Counter[str]:

@@ -205,7 +205,7 @@ class Evaluation:
 
     @cached_property
     def correct(self) -> Array:
-        return self.is_right(self.answers)
+        return self.is_right(self.answers) & (self.predicted >= 0)
 
     @cached_property
     def truth(self) -> Array:

@@ -13,15 +13,17 @@ from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import spelling_key
+from workbench.engine.corpus.labels.columns import is_bookkeeping
 from workbench.engine.corpus.marks import mark
 from workbench.engine.corpus.relabelling import Relabelling, editable
+from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.evaluation.agreement import Agreement, ClassAgreement, agreement, class_agreements
 from workbench.engine.reading.column_names import names_coder
 from workbench.engine.reading.tables.label_cells import labels_in
 from workbench.engine.runs.run import Run
 from workbench.engine.writing.tables import write_table
 
-FIRST = "first coder"
+FIRST, PEOPLE, CHECKS = "first coder", "all your labels", "your random checks"
 _GLANCE = 2000
 
 
@@ -38,6 +40,38 @@ def coder_columns(corpus: Corpus) -> dict[str, Sequence[str]]:
     return dict(
         sorted(found.items(), key=lambda each: corpus.roles.get(each[0]) != "label" and each[0] != FIRST)
     )
+
+
+def coders_of(corpus: Corpus, pool: Rows) -> dict[str, Sequence[str]]:
+    """Every coder's labels. A language model is one, but its answers for unchecked texts of the pool are
+    left out, since the check must stay blind.
+    """
+    columns = coder_columns(corpus)
+    if not corpus.asked:
+        return columns
+    checks = set(corpus.checks.tolist())
+    unchecked = set(pool.tolist()) - checks
+    asked = ["" if row in unchecked else "; ".join(answers) for row, answers in enumerate(corpus.asked)]
+    blind = [corpus.as_checked.written(row) if row in checks else "" for row in range(len(corpus))]
+    people = {name: cells for name, cells in ((CHECKS, blind), (PEOPLE, _first_labels(corpus))) if any(cells)}
+    # The column of labels holds the language model's too, if the file is an export.
+    mixed = {name for name in columns if is_bookkeeping(name, columns) or corpus.roles.get(name) == "label"}
+    others = {name: cells for name, cells in columns.items() if name not in {*mixed, FIRST}}
+    return {**dict(list(people.items())[:1]), origins.LANGUAGE_MODEL: asked, **people, **others}
+
+
+def _first_labels(corpus: Corpus) -> list[str]:
+    """People's labels, as they were before any disagreement was settled."""
+    own = set(corpus.labelled_by(*origins.BY_PEOPLE).tolist())
+    earlier = corpus.fields.get(FIRST, [""] * len(corpus))
+    return [cell or (corpus.written(row) if row in own else "") for row, cell in enumerate(earlier)]
+
+
+def with_first_coder(corpus: Corpus, row: int) -> Corpus:
+    """With people's labels kept as a column, so that settling this row cannot raise their agreement."""
+    if FIRST in corpus.fields and corpus.fields[FIRST][row]:
+        return corpus
+    return replace(editable(corpus), fields={**corpus.fields, FIRST: _first_labels(corpus)})
 
 
 def _answers(corpus: Corpus, cells: Sequence[str]) -> list[str]:
@@ -70,10 +104,15 @@ class Coding:
 
 
 def compare_coders(
-    corpus: Corpus, sealed: Rows, names: Sequence[str], run: Run | None, progress: Progress
+    corpus: Corpus,
+    sealed: Rows,
+    names: Sequence[str],
+    run: Run | None,
+    progress: Progress,
+    pool: Rows = NO_ROWS,
 ) -> Coding:
     """Agreement involves no model, so it is measured on every text, sealed or not."""
-    columns = {**corpus.fields, **corpus.columns}
+    columns = {**corpus.fields, **corpus.columns, **(coders_of(corpus, pool) if corpus.asked else {})}
     first, second = (_answers(corpus, columns[name]) for name in names)
     rows = [row for row in range(len(corpus)) if first[row] and second[row]]
 
@@ -118,12 +157,9 @@ def with_coder(corpus: Corpus, name: str, labels: Mapping[int, str]) -> Corpus:
         raise WorkbenchError(
             f"{name} labels none of these texts. Give a sheet with their ids or their texts."
         )
-    fields, own = dict(corpus.fields), set(corpus.labelled_by(*origins.BY_PEOPLE).tolist())
+    fields = dict(corpus.fields)
     if "label" not in corpus.roles.values() or corpus.origins:
-        earlier = fields.get(FIRST, [""] * len(corpus))
-        fields[FIRST] = [
-            cell or (corpus.written(row) if row in own else "") for row, cell in enumerate(earlier)
-        ]
+        fields[FIRST] = _first_labels(corpus)
     fields[unique([*corpus.columns, *fields, name])[-1]] = [labels.get(row, "") for row in range(len(corpus))]
     return replace(editable(corpus), fields=fields)
 

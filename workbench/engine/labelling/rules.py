@@ -157,7 +157,8 @@ class Votes:
             if given and (answers, origin) != (given, origins.RULE):
                 changes[row] = given, origins.RULE
             elif not given and answers and origin == origins.RULE:
-                changes[row] = (), origins.FILE
+                earlier = corpus.asked_labels(row)
+                changes[row] = earlier, origins.LANGUAGE_MODEL if earlier else origins.FILE
         return Relabelling(changes, self.rules)
 
 

@@ -15,6 +15,7 @@ from workbench.engine.learners.neural.transformer.learner import Transformer
 from workbench.engine.learners.probabilistic.majority import Majority
 from workbench.engine.learners.probabilistic.maxent import MaxEnt
 from workbench.engine.learners.probabilistic.naive_bayes import NaiveBayes
+from workbench.engine.learners.prompting import PromptLearner
 from workbench.engine.learners.rules.decision_list import DecisionList
 from workbench.engine.learners.rules.tree import Tree
 from workbench.engine.learners.sequence.crf import CRF
@@ -36,6 +37,7 @@ LEARNERS: Registry[type[Learner]] = Registry(
         DecisionList,
         Majority,
         CodebookLearner,
+        PromptLearner,
         CRF,
         StructuredPerceptron,
     ],

@@ -308,6 +308,9 @@ class Learner(Configurable, ABC):
     # Whether it takes minutes or money. It then starts only when the user asks for that very job, after
     # being shown its `cost`: never for a toggle, Train all, tuning, a curve, labelling or a calibration fold.
     costly: ClassVar[bool] = False
+    # Of a costly learner, whether it is the answers that cost, since they come from a server. Training it is
+    # then free and needs no consent, but scoring a text that has no stored reply raises `NotSent`.
+    asks_server: ClassVar[bool] = False
     # Whether one training serves all the target words of a corpus, where others train once for each.
     shares_target_words: ClassVar[bool] = False
     # Whether it is given a `CodebookDataset`, and so needs no labels. It learns every kind of label itself.
@@ -317,6 +320,10 @@ class Learner(Configurable, ABC):
     # Its turn among the learners that tuning tries, lowest first. None leaves it out.
     tuning_rank_on_text: ClassVar[int | None] = None
     tuning_rank_on_numbers: ClassVar[int | None] = None
+
+    @property
+    def slow_to_train(self) -> bool:
+        return self.costly and not self.asks_server
 
     @property
     def uses_templates(self) -> bool:

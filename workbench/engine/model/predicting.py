@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.engine.asking.requests import Request, require_replies
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.messages import Message, code_of
 from workbench.engine.base.parallel import map_threads
@@ -17,6 +18,7 @@ from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.of_document import cut_sentence
 from workbench.engine.features.templates.base import NO_TARGET
 from workbench.engine.learners.base import Inputs, batches
+from workbench.engine.learners.prompting import requests_of
 from workbench.engine.model.classifier import ModelContents
 from workbench.engine.model.columns import as_in_training
 from workbench.engine.model.predictions import Predictions
@@ -35,7 +37,10 @@ def predict(model: ModelContents, given: Corpus, progress: Progress) -> Predicti
     notes = [note for task in found.by_task for note in model.tasks[task].preprocessor.warnings_for(corpus)]
     if found.tagged is not None:
         notes = [note for note in notes if code_of(note) != NO_TARGET]
-    if lost := int((found.predicted < 0).sum()):
+    claimed = sum(map(len, found.by_task.values()))
+    if model.learner.asks_server and (failed := claimed - int((found.predicted >= 0).sum())):
+        notes.append(Message(f"The language model gave no class for {failed:,} texts.", code="no-answer"))
+    if lost := len(found) - claimed if model.learner.asks_server else int((found.predicted < 0).sum()):
         cause = f"{lost:,} texts have none of the model's target words, and so get no label."
         notes.append(Message(cause, code="unknown-target"))
     return replace(found, corpus=given, warnings=tuple(dict.fromkeys(notes)))
@@ -72,17 +77,32 @@ def _with_targets(model: ModelContents, corpus: Corpus, progress: Progress) -> C
     return replace(corpus, texts=texts, targets=targets, tasks=None if "" in model.tasks else tasks)
 
 
+def _positions_by_task(model: ModelContents, corpus: Corpus, rows: Rows) -> dict[str, Rows]:
+    if "" in model.tasks:
+        return {"": np.arange(len(rows))}
+    known = [task for task in corpus.task_names if task in model.tasks]
+    return {task: positions for task in known if len(positions := np.flatnonzero(corpus.in_task(task, rows)))}
+
+
+def requests_for(
+    model: ModelContents, cache: FeatureCache, corpus: Corpus, rows: Rows, progress: Progress
+) -> list[Request]:
+    """What a model that asks a server needs to score these rows."""
+    tasks = ((model.tasks[name], rows[at]) for name, at in _positions_by_task(model, corpus, rows).items())
+    return [
+        request
+        for task, own in tasks
+        for request in requests_of(task.parameters, task.preprocessor.transform(cache, own, progress))
+    ]
+
+
 def score_rows(
     model: ModelContents, cache: FeatureCache, corpus: Corpus, rows: Rows, progress: Progress
 ) -> Predictions:
     """Score rows of a corpus whose features are in `cache`."""
-    if "" in model.tasks:
-        by_task = {"": np.arange(len(rows))}
-    else:
-        known = [task for task in corpus.task_names if task in model.tasks]
-        by_task = {
-            task: positions for task in known if len(positions := np.flatnonzero(corpus.in_task(task, rows)))
-        }
+    by_task = _positions_by_task(model, corpus, rows)
+    if model.learner.asks_server:
+        require_replies(requests_for(model, cache, corpus, rows, progress), progress)
     scores = np.full((len(rows), len(model.classes)), -np.inf)
     predicted = np.full(len(rows), NO_CLASS, dtype=np.int32)
 
@@ -100,6 +120,8 @@ def score_rows(
             own, chosen = model.scheme.judge(
                 task.parameters, Inputs(X, None if sentences is None else sentences[some], share)
             )
+            if model.learner.asks_server:
+                chosen = np.where(own.any(axis=1), chosen, NO_CLASS)
             scores[batch[:, None], to_model.ids], predicted[batch] = own, to_model.widen_ids(chosen)
 
     map_threads(score, list(by_task), progress, "Scoring word")

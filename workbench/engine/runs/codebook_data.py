@@ -129,7 +129,7 @@ def as_documents(corpus: Corpus, task: str, phrases: Sequence[str]) -> Corpus:
     return Corpus(list(texts), [()] * len(phrases), ids, list(targets))
 
 
-def _examples(corpus: Corpus, task: str, codebook: Codebook, barred: Array) -> list[tuple[str, str]]:
+def safe_examples(corpus: Corpus, task: str, codebook: Codebook, barred: Array) -> list[tuple[str, str]]:
     """Each with its class. One that was copied from a text that scores the model would flatter that score."""
     given = [(text, each.name) for each in codebook for text in each.examples]
     plain = Corpus([unmark(text)[0] for text, _ in given], [()] * len(given), [""] * len(given))
@@ -153,7 +153,7 @@ def codebook_dataset(
     """The features are fitted on the labelled rows and the codebook's own texts."""
     task, classes = others.task, classes_of(corpus, others.task, rows)
     definitions = [corpus.codebook[name] for name in classes]
-    examples = _examples(corpus, task, corpus.codebook.of_classes(classes), others.barred)
+    examples = safe_examples(corpus, task, corpus.codebook.of_classes(classes), others.barred)
     phrases = [
         *(each.name_in_words for each in definitions),
         *(each.description or each.name_in_words for each in definitions),

@@ -22,6 +22,10 @@ from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.calibration import Samples, measure
 from workbench.engine.runs.fit import Watch, classifier_of, make_dataset
+from workbench.engine.runs.prompt_data import prompt_dataset
+
+# A reply says nothing of how sure it is. With this scale, every class is about as probable as any other.
+_NO_PROBABILITY = 1e-6
 
 
 class PlannedFit(NamedTuple):
@@ -80,6 +84,19 @@ def costly_dataset(
     for number, members in enumerate(_members(corpus, rows).values()):
         tasks[members] = number
     return preprocessor, replace(dataset, tasks=tasks, judge=judge)
+
+
+def fit_prompt(
+    cache: FeatureCache, corpus: Corpus, recipe: Recipe, rows: Rows, progress: Progress
+) -> Classifier:
+    """The prompt for the rows of one task. Nothing is sent."""
+    if obstacle := recipe.learner.obstacle():
+        raise WorkbenchError(obstacle)
+    preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress)
+    dataset = prompt_dataset(corpus, rows, dataset, progress)
+    (snapshot,) = recipe.learner.fit(dataset, progress)
+    calibration = Calibration((_NO_PROBABILITY, None))
+    return classifier_of(corpus, rows, dataset, preprocessor, snapshot.parameters(), calibration, snapshot)
 
 
 def _members(corpus: Corpus, rows: Rows) -> Mapping[str, Rows]:

@@ -33,7 +33,7 @@ from workbench.engine.model.predicting import score_rows
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.codebook_data import Unlabelled, classes_of
-from workbench.engine.runs.costly import PlannedFit, costly_job, fit_costly, trainings_of
+from workbench.engine.runs.costly import PlannedFit, costly_job, fit_costly, fit_prompt, trainings_of
 from workbench.engine.runs.fit import Watch, fit_task, make_dataset
 from workbench.engine.runs.kept_models import KeptModels
 
@@ -166,7 +166,7 @@ class Experiment:
 
     def must_ask(self, recipe: Recipe, rows: Rows) -> bool:
         """Whether a model of these rows would need a costly learner to be trained."""
-        return recipe.learner.costly and self.key_of(recipe, rows) not in self.kept
+        return recipe.learner.slow_to_train and self.key_of(recipe, rows) not in self.kept
 
     def fit(
         self,
@@ -191,6 +191,9 @@ class Experiment:
         }
         if not shares:
             raise WorkbenchError(_nothing_to_learn(corpus, recipe))
+        if recipe.learner.asks_server:
+            prompts = (fit_prompt(self.cache, corpus, recipe, own, progress) for own in shares.values())
+            return self._model(recipe, rows, dict(zip(shares, prompts, strict=True)))
         if recipe.learner.costly:
             self.ask([PlannedFit(recipe, rows)], consent)
 
@@ -231,7 +234,7 @@ class Experiment:
             if watch is None and key in self._models:
                 self._models.move_to_end(key)
                 return self._model(recipe, rows, self._models[key].tasks)
-        model = (self._costly_model if recipe.learner.costly else self.fit)(
+        model = (self._costly_model if recipe.learner.slow_to_train else self.fit)(
             recipe, rows, progress, watch, consent=consent
         )
         with self._lock:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from workbench.engine.asking.requests import Replies, require_replies
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import one_of_each_kind
@@ -26,6 +27,7 @@ from workbench.engine.learners.base import Learner
 from workbench.engine.learners.cost import Consent, agree, refuse
 from workbench.engine.model.metrics import Metric
 from workbench.engine.model.model import Model
+from workbench.engine.model.predicting import requests_for
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.model.schemes.base import LabelScheme
@@ -265,6 +267,27 @@ def _train_costly(
     return noted[0][0], sum(seconds for _, seconds in noted)
 
 
+def _await_replies(
+    experiment: Experiment, recipe: Recipe, split: Split, progress: Progress
+) -> tuple[float, list[str]]:
+    """Have a reply for every text that the run scores, so that the user is asked once for them all.
+
+    Returns the seconds that the server took over them, and warnings about those that gave no label.
+    """
+    corpus, cache = experiment.corpus, experiment.cache
+    # The checks measure a run that has no sample of its own.
+    checks = experiment.checks(progress) if split.chosen or not split.pairs else NO_ROWS
+    requests = [
+        request
+        for train, held in [*split.pairs, (split.train, checks)]
+        for request in requests_for(experiment.model(recipe, train, progress), cache, corpus, held, progress)
+    ]
+    sealed = split.scores_test and experiment.seal is not None
+    require_replies(requests, progress, [each.text for each in requests] if sealed else ())
+    replies = Replies.to(requests, progress)
+    return replies.seconds, [f"{line} Each counts as an error." for line in replies.warnings]
+
+
 def run_recipe(
     experiment: Experiment,
     recipe: Recipe,
@@ -281,8 +304,11 @@ def run_recipe(
     if recipe.learner.uses_templates and (split.folds or experiment.corpus.tasks):
         # Folds and words report only their number, which would hide a download or an encoder's minutes.
         extract(experiment.cache, recipe.features, progress, np.union1d(split.train, split.dev))
-    history, costly = tuple[Epoch, ...](), recipe.learner.costly
-    if costly:
+    history, costly, warned = tuple[Epoch, ...](), recipe.learner.costly, list[str]()
+    if recipe.learner.asks_server:
+        seconds, warned = _await_replies(experiment, recipe, split, progress)
+        started = time.perf_counter() - seconds
+    elif costly:
         history, seconds = _train_costly(experiment, recipe, split, progress.part(0, 0.93), on_epoch, consent)
         started, progress = time.perf_counter() - seconds, progress.part(0.93, 1)
     elif on_epoch is not None and not experiment.corpus.tasks:
@@ -312,6 +338,7 @@ def run_recipe(
         )
     warnings = [
         *split.warnings,
+        *warned,
         *class_warnings(experiment.corpus, pairs, recipe),
         *one_of_each_kind(note for some in notes for note in some),
         *_idle_bans(first[0]),
@@ -339,7 +366,7 @@ def run_recipe(
 
 def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]], recipe: Recipe) -> list[str]:
     """Name the classes that are too rare to be learnt or scored. One that a codebook teaches never is."""
-    taught = corpus.codebook.names if recipe.learner.reads_codebook else ()
+    taught = corpus.codebook.names if recipe.learner.reads_codebook or recipe.learner.asks_server else ()
     unseen = {
         class_id
         for train, held in pairs

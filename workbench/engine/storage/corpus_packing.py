@@ -1,7 +1,7 @@
 """Revisions of a corpus as JSON and arrays, in which no text and no unchanged column is stored twice."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import pairwise
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, scipy_sparse
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus, Numbers, Tags
+from workbench.engine.corpus.labels.asked import AskedWith
 from workbench.engine.corpus.labels.codebook import Codebook, Definition
 from workbench.engine.corpus.marks import Span
 from workbench.engine.corpus.relabelling import rules_from_json
@@ -72,6 +73,8 @@ class Packer:
             **{name: self.once(getattr(corpus, name), self._column) for name in _STRING_COLUMNS},
             "origins": self.once(corpus.origins, self._column),
             "blind": self.once(corpus.blind, self._labels),
+            "asked": self.once(corpus.asked, self._labels),
+            "asked_with": asdict(corpus.asked_with),
             "multi_label": corpus.multi_label,
             "order": corpus.order,
             "rules": corpus.rules,
@@ -183,6 +186,7 @@ class Unpacker:
         columns["origins"] = self._once(saved.get("origins"), self._column)
         columns["labels"] = self._once(saved["labels"], self._labels)
         columns["blind"] = self._once(saved.get("blind"), self._labels)
+        columns["asked"] = self._once(saved.get("asked"), self._labels)
         columns["targets"] = self._once(saved["targets"], self._targets)
         columns["tags"] = self._once(saved["tags"], self._tags)
         corpus = Corpus(
@@ -197,6 +201,7 @@ class Unpacker:
             order=tuple(map(str, saved.get("order", ()))),
             rules=rules_from_json(saved.get("rules", ())),
             codebook=Codebook.from_json(saved.get("codebook", ())),
+            asked_with=AskedWith.from_json(saved["asked_with"]) if "asked_with" in saved else AskedWith(),
             name=str(saved["name"]),
             format=str(saved["format"]),
             assumptions=unpack_messages("assumptions", saved),

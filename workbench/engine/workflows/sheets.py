@@ -204,3 +204,14 @@ def write_predictions(
             (found.corpus, added_columns(found, progress, **columns) | spans(found)) for found in batches
         )
         _write_sheets(path, sheets, progress, keep_types, warn)
+
+
+def write_beside(
+    path: str | os.PathLike[str],
+    corpus: Corpus,
+    columns: Mapping[str, Iterable[Any]],
+    progress: Progress,
+    warn: Callable[[str], object],
+) -> None:
+    """As `write_predictions`, for labels that no model of ours gave."""
+    _write_sheets(path, [(corpus, columns)], progress, False, warn)

@@ -60,7 +60,8 @@ class LearnerPanel(Card):
         values = learner.values() | dict(trained.chosen if trained else {})
         sentences = [learner.help]
         if learner.costly and not trained:
-            sentences.append("It is slow, so it waits until you press Train.")
+            why = "It sends texts to that server" if learner.asks_server else "It is slow"
+            sentences.append(f"{why}, so it waits until you press Train.")
         # A switch among the choices only tells a refit not to choose again.
         picked = [each for each in (trained.chosen if trained else {}).items() if each[1] is not False]
         if picked:

@@ -14,6 +14,7 @@ from workbench.gui.panels.status import StatusBar
 from workbench.gui.shell.applications.base import ICON
 from workbench.gui.shell.menus import MENUS
 from workbench.gui.shell.navigation import Navigation
+from workbench.gui.shell.sending import offer_sending
 from workbench.gui.shell.services import Services
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import remember_file, settings
@@ -59,6 +60,7 @@ class MainWindow(QMainWindow):
         self.drop_hint.hide()
         state.action_wanted.connect(lambda name: commands[name].trigger())
         state.consent_wanted.connect(self._ask_consent)
+        offer_sending(self, state, self.notices)
         state.project_changed.connect(self._show_project)
         self.services.store.changed.connect(self._show_unsaved)
         for signal in (

@@ -7,6 +7,8 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from workbench.engine.asking.replies import forget_faults
+from workbench.engine.asking.requests import NotSent
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
@@ -30,8 +32,11 @@ from workbench.gui.state.jobs import Jobs
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 Level = Literal["info", "warning", "error"]
+# Sends what the user has just agreed to send to a language model.
+Send = Callable[[Progress], None]
 # A run that lands within this time replaces the last without its plots being dimmed first.
 GRACE_MS = 200
+ASK_JOB = "ask a language model"
 SLOWEST_LIVE_SECONDS = 5.0
 # A label hides and reveals no text, so the split waits for a pause in the labelling.
 _SPLIT_DELAY_MS = 400
@@ -69,6 +74,8 @@ class AppState(QObject):
     ambiguous = Signal(object)
     # A `CostlyJob`, what it is for, and the function that starts it if the user agrees.
     consent_wanted = Signal(object, str, object)
+    # A `Sending`, and the function that is given a `Send` if the user agrees.
+    sending_wanted = Signal(object, object)
     # A topic, a level and the lines, which replace that topic's earlier ones.
     noticed = Signal(str, str, object)
 
@@ -207,6 +214,8 @@ class AppState(QObject):
     def _adopt(self, project: Project, split: Split, before: Project | None) -> None:
         self.jobs.cancel("train")
         self.jobs.cancel("split")
+        self.jobs.cancel(ASK_JOB)
+        self.jobs.forget_unsent()
         self._openings_announced = len((before or project).openings)
         if before:
             # Only now, since the earlier project could be worked on while the files were read.
@@ -362,9 +371,22 @@ class AppState(QObject):
     ) -> None:
         """Start a job. If it turns out to need a costly learner, ask the user, and on a yes start again."""
 
-        def start(consent: Consent) -> None:
+        def start(consent: Consent, send: Send = lambda _: None) -> None:
+            def job(progress: Progress) -> Result | NotSent:
+                send(progress)
+                try:
+                    return work(progress, consent)
+                except NotSent as lack:
+                    return lack
+
             self._consents[key] = consent
-            self.jobs.start(key, title, lambda progress: work(progress, consent), done, failed)
+            self.jobs.start(key, title, job, landed, failed)
+
+        def landed(result: Result | NotSent) -> None:
+            if isinstance(result, NotSent):
+                self.sending_wanted.emit(result.sending, partial(start, agree))
+            else:
+                done(result)
 
         def failed(error: WorkbenchError) -> None:
             if isinstance(error, NotAsked):
@@ -372,6 +394,7 @@ class AppState(QObject):
             else:
                 self.complain(error)
 
+        forget_faults()
         start(refuse)
 
     def _add_epoch(self, epoch: Epoch) -> None:

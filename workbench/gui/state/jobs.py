@@ -6,10 +6,12 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from workbench.engine.asking.requests import NotSent
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.progress import Progress
 
@@ -34,6 +36,9 @@ class Jobs(QObject):
     changed = Signal()
     status = Signal(str, object)
     failed = Signal(object)
+    # For a job that lacked a language model's replies: the `NotSent`, and a function that starts the job
+    # again. Both are None once a newer job has taken its place.
+    unsent = Signal(object, object)
     _arrived = Signal(object, object)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -41,6 +46,7 @@ class Jobs(QObject):
         self._jobs: dict[Hashable, _Job] = {}
         self._threads: list[threading.Thread] = []
         self._closed = False
+        self._unsent: tuple[Hashable, _Job] | None = None
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._ticker = QTimer(self, interval=_STATUS_MS)
         self._ticker.timeout.connect(self._tick)
@@ -68,6 +74,8 @@ class Jobs(QObject):
             return
         if earlier := self._jobs.pop(key, None):
             earlier.progress.cancel()
+        if self._unsent and self._unsent[0] == key:
+            self.forget_unsent()
 
         def report(message: str, fraction: float | None) -> None:
             job.status = (message, fraction)
@@ -84,12 +92,24 @@ class Jobs(QObject):
 
             self._arrived.emit(job, land)
 
+        def lacked(error: NotSent) -> None:
+            def again() -> None:
+                if self._unsent == (key, job):
+                    self.start(key, title, work, done, failed, stopped=stopped, silent=silent)
+
+            if failed:
+                failed(error)
+            self._unsent = key, job
+            self.unsent.emit(error, again)
+
         def run() -> None:
             threading.current_thread().job = job  # type: ignore[attr-defined]
             try:
                 result = work(job.progress)
             except Cancelled:
                 finish(lambda: None)
+            except NotSent as error:
+                finish(partial(lacked, error))
             except Exception as error:
                 finish(lambda error=error: self._fail(error, failed))  # type: ignore[misc]
             else:
@@ -100,6 +120,10 @@ class Jobs(QObject):
         self._threads.append(threading.Thread(target=run, name="workbench-job", daemon=True))
         self._threads[-1].start()
         self._announce()
+
+    def forget_unsent(self) -> None:
+        self._unsent = None
+        self.unsent.emit(None, None)
 
     def relay(self, key: Hashable, receive: Callable[[Result], object]) -> Callable[[Result], None]:
         """A function through which the job under `key` passes partial results to the GUI thread."""

@@ -43,6 +43,7 @@ class LabellingState(QObject):
     split_wanted = Signal(str)
     # Rows to review, each with the label to suggest.
     review_wanted = Signal(object)
+    disagreements_wanted = Signal(object)
     # To the Themes tab, some rows to find the themes of. To the Codebook tab, a class to show.
     themes_wanted = Signal(object)
     class_wanted = Signal(str)

@@ -20,10 +20,11 @@ from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.evaluation.agreement import Agreement, ClassAgreement
 from workbench.engine.labelling.coders import (
     Coding,
-    coder_columns,
+    coders_of,
     compare_coders,
     settled,
     with_coder,
+    with_first_coder,
     write_blind_sample,
 )
 from workbench.gui.dialogs.destinations import ask_destination, start_writing
@@ -110,7 +111,8 @@ class CodersTab(RunView):
 
     def _follow_edit(self) -> None:
         corpus = self.state.corpus
-        if corpus and self._of and corpus.ids is self._of.ids and corpus.fields is self._of.fields:
+        same = ("ids", "fields", "asked")
+        if corpus and self._of and all(getattr(corpus, name) is getattr(self._of, name) for name in same):
             self.differences.refresh()
         else:
             self.show_problem("")
@@ -125,12 +127,12 @@ class CodersTab(RunView):
         chosen = [choice.currentData() for choice in self.coders]
 
         def work(progress: Progress) -> tuple[list[str], list[str], Coding | str]:
-            names = list(coder_columns(corpus))
+            names = list(coders_of(corpus, split.pool))
             pair = chosen if len(set(chosen) & set(names)) == 2 else names[:2]
             if len(pair) < 2:
                 return names, pair, _START
             try:
-                return names, pair, compare_coders(corpus, sealed, pair, run, progress)
+                return names, pair, compare_coders(corpus, sealed, pair, run, progress, split.pool)
             except WorkbenchError as error:
                 return names, pair, str(error)
 
@@ -216,6 +218,9 @@ class CodersTab(RunView):
 
     def _settle(self, name: str) -> None:
         if (corpus := self.state.corpus) and (at := self._row) is not None:
+            if corpus.asked and (kept := with_first_coder(corpus, at)) is not corpus:
+                self._of = kept
+                self.state.edit_corpus(kept, "keep your labels as a coder's column")
             self.state.relabel(settled(corpus, at, name), f"settle {corpus.ids[at]:.30} as {name:.30}")
             self.differences.choose((self.differences.current or 0) + 1)
             self.differences.setFocus()

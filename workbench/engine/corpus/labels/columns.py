@@ -3,13 +3,23 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from workbench.engine.corpus.labels.origins import BY_PEOPLE, FILE, MODEL, ONE_BY_ONE, RULE, round_of
+from workbench.engine.corpus.labels.origins import (
+    BY_PEOPLE,
+    FILE,
+    LANGUAGE_MODEL,
+    MODEL,
+    ONE_BY_ONE,
+    RULE,
+    round_of,
+)
 
 LABEL, ORIGIN = "label", "label_origin"
 # A copy of the label that a model or a rule gave. A label that differs from it was changed by a person.
 MODEL_LABEL = "model_label"
 # The blind answer of a random check whose label was changed later.
 CHECK_LABEL = "check_label"
+# What a language model answered, even where a person's label outranks it.
+ASKED_LABEL = "language_model_label"
 # Starts the name of each column of 0 and 1, where a text may have several labels.
 INDICATOR = "label: "
 _BESIDE = ("confidence", "review", "tagged", "explanation")
@@ -22,7 +32,7 @@ def _is(name: str, *columns: str) -> bool:
 
 def is_bookkeeping(name: str, names: Iterable[str]) -> bool:
     """Whether Workbench wrote a column beside its labels. Such a column would give a model the answers."""
-    if _is(name, ORIGIN, MODEL_LABEL, CHECK_LABEL):
+    if _is(name, ORIGIN, MODEL_LABEL, CHECK_LABEL, ASKED_LABEL):
         return True
     ours = _is(name, *_BESIDE) or name.removeprefix("predicted_").startswith(INDICATOR)
     return ours and any(_is(other, ORIGIN) for other in names)
@@ -58,7 +68,7 @@ def origin_of(cell: str, label: str, as_exported: str) -> str:
         return origin.removeprefix("file")
     if _parts(label) != _parts(as_exported):
         return ONE_BY_ONE if _parts(label) else FILE
-    return origin if origin in (RULE, MODEL) or round_of(origin) else FILE
+    return origin if origin in (RULE, MODEL, LANGUAGE_MODEL) or round_of(origin) else FILE
 
 
 def _parts(cell: str) -> set[str]:

@@ -14,6 +14,7 @@ CHECK = "random check"
 # Given by a person to a text of the random pool, but not as a check: perhaps to correct the model's label.
 IN_POOL = "random pool"
 RULE, MODEL = "rule", "model"
+LANGUAGE_MODEL = "language model"
 _ROUND = "bootstrap round "
 
 SAMPLED = (FILE, CORRECTED)
@@ -40,4 +41,4 @@ def cell_for(origin: str) -> str:
 
 def rank(origin: str) -> int:
     """A label is never replaced by one of a lower rank, unless the user asks for that."""
-    return 2 if origin in BY_PEOPLE else 0 if origin == MODEL else 1
+    return 3 if origin in BY_PEOPLE else {RULE: 2, MODEL: 0}.get(origin, 1)

@@ -8,9 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
+from workbench.engine.corpus.labels.asked import NO_ANSWER
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.codebook import NO_CODEBOOK, Codebook
-from workbench.engine.corpus.labels.columns import CHECK_LABEL, LABEL, MODEL_LABEL, ORIGIN
+from workbench.engine.corpus.labels.columns import ASKED_LABEL, CHECK_LABEL, LABEL, MODEL_LABEL, ORIGIN
 from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.labels.origins import BY_PEOPLE, CHECK, FILE, NOT_LEARNT, cell_for, rank
 
@@ -23,10 +24,13 @@ Changes = Mapping[int, tuple[Answers, str]]
 class LabelRecord:
     """Each document's labels and their origin. Every corpus is one, and every export reads from one.
 
-    A person's label outranks a rule's, and a rule's outranks a model's. A record never changes.
+    A person's label outranks a rule's, then a language model's, and then our own model's. A record never
+    changes.
     """
 
     codebook: Codebook = NO_CODEBOOK
+    # A language model's answer for each document that it was asked about, whatever label that has now.
+    asked: Sequence[Answers] | None = None
 
     def __init__(
         self,
@@ -62,6 +66,10 @@ class LabelRecord:
     def edited_check(self, row: int) -> Answers:
         return self.blind[row] if self.blind else ()
 
+    def asked_labels(self, row: int) -> Answers:
+        """The labels that the language model gave a document, if it gave any."""
+        return self.asked[row] if self.asked and self.asked[row] != NO_ANSWER else ()
+
     @cached_property
     def checks(self) -> Rows:
         """The rows that have been labelled blind, whatever label they have now."""
@@ -83,6 +91,7 @@ class LabelRecord:
             ORIGIN: [label and cell_for(origin) for label, origin in pairs],
             MODEL_LABEL: ["" if origin in BY_PEOPLE else label for label, origin in pairs],
             **({CHECK_LABEL: list(map(cell, self.blind))} if any(self.blind or ()) and self.blind else {}),
+            **({ASKED_LABEL: list(map(cell, self.asked))} if self.asked else {}),
         }
 
     def learnt_labels(self, row: int) -> Answers:

@@ -122,11 +122,14 @@ class MultiLabel(LabelScheme):
     def counts(
         self, metric: Metric, answers: Array, best: Array, corpus: Corpus, rows: Rows
     ) -> Array | Matrix:
+        # A text that got no answer at all is wrong, even if it has no label.
+        if metric == ACCURACY:
+            return np.column_stack([self.correct(answers, corpus, rows) & (best >= 0), np.ones(len(rows))])
         if metric not in (MICRO_F1, PRECISION_AT_1):
             return super().counts(metric, answers, best, corpus, rows)
         given, truth = self._both(answers, corpus, rows)
         if metric == PRECISION_AT_1:
-            return np.column_stack([truth[np.arange(len(best)), best], np.ones(len(rows))])
+            return np.column_stack([truth[np.arange(len(best)), best] & (best >= 0), np.ones(len(rows))])
         return np.column_stack([2 * (given & truth).sum(axis=1), given.sum(axis=1) + truth.sum(axis=1)])
 
     def best_guess(self, metric: Metric, corpus: Corpus, rows: Rows) -> tuple[Array, int]:

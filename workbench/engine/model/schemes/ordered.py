@@ -56,6 +56,8 @@ class Ordered(SingleLabel):
             return super().counts(metric, answers, best, corpus, rows)
         steps, ones = self._steps(corpus), np.ones(len(rows))
         true, given = steps[self.truth(answers, corpus, rows)], steps[answers]
+        # Giving no answer is as bad as the worst answer.
+        given = np.where(answers >= 0, given, np.where(2 * true > steps.max(), 0, steps.max()))
         if metric == MEAN_ERROR:
             return np.column_stack([np.abs(true - given), ones])
         return np.column_stack([ones, true, given, true**2 + given**2, (true - given) ** 2])

@@ -11,7 +11,7 @@ from workbench.engine.base.progress import checked
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import spelling_key
-from workbench.engine.corpus.labels.columns import CHECK_LABEL, origins_in, written_labels
+from workbench.engine.corpus.labels.columns import ASKED_LABEL, CHECK_LABEL, origins_in, written_labels
 from workbench.engine.reading import limits
 from workbench.engine.reading.column_names import OTHER_ANSWERS, part_named, words_of
 from workbench.engine.reading.options import WHOLE_CELLS, Ambiguous
@@ -145,7 +145,13 @@ def _with_origins(corpus: Corpus, came_from: list[str]) -> Corpus:
     pairs = zip(corpus.labels, came_from, strict=True)
     strata = [answers[0] if answers and origin in origins.SAMPLED else "" for answers, origin in pairs]
     blind = labels_in(corpus.columns[CHECK_LABEL]) if CHECK_LABEL in corpus.columns else None
-    return replace(corpus, origins=came_from, strata=strata, blind=blind)
+    asked = None
+    if ASKED_LABEL in corpus.columns:
+        asked = labels_in(corpus.columns[ASKED_LABEL], corpus.classes)
+    elif origins.LANGUAGE_MODEL in came_from:
+        pairs = zip(corpus.labels, came_from, strict=True)
+        asked = [answers if origin == origins.LANGUAGE_MODEL else () for answers, origin in pairs]
+    return replace(corpus, origins=came_from, strata=strata, blind=blind, asked=asked)
 
 
 def _labels(cells: list[str], session: Session) -> list[tuple[str, ...]]:

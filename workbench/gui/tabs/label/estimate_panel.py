@@ -27,6 +27,7 @@ from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_relabelling
 from workbench.gui.state.labelling import LabellingState
+from workbench.gui.tabs.label.language_model import SideBySideView
 from workbench.gui.widgets.basic import Note, button, delayed, having, label, literal, set_role, tip
 from workbench.gui.widgets.cells import Column, Value, count_cell
 from workbench.gui.widgets.layouts import Card, boxed, column, grow, row
@@ -82,11 +83,13 @@ class EstimatePanel(QWidget):
         for wrapped in (self.how, self.verdict, self.harm):
             # Or the card takes its height from a wider line than the column has.
             fix_width(wrapped, _WIDTH - 26)
+        self.both = SideBySideView(self._state, _WIDTH - 26)
         score = row(self.figure, self.interval, None)
         return Card(
             "How good is the model?",
             score,
             self.how,
+            self.both,
             self.curve,
             self.verdict,
             self.harm,
@@ -155,7 +158,10 @@ class EstimatePanel(QWidget):
         self.harm.say(harm.describe() if harm else "", "bad")
         for part in (self.harm, self.remove):
             part.setVisible(harm is not None)
-        self.curve.setVisible(len(curve) > 1 and not harm)
+        compared = self.both.show_checks(curve[-1].evaluation if curve else None)
+        for figure in (self.figure, self.interval):
+            figure.setVisible(not compared)
+        self.curve.setVisible(len(curve) > 1 and not (harm or compared))
         self.verdict.setVisible(bool(curve) and not harm)
         if not curve:
             self.figure.setText("Not checked yet")
@@ -219,7 +225,7 @@ class EstimatePanel(QWidget):
         self.table.show_columns(columns, len(names), in_place=names == self._names and bool(names))
         self._names = names
         others = len(corpus.labelled) - len(own)
-        rest = f"; {others:,} more by rules or the model" if others else ""
+        rest = f"; {others:,} more by rules or models" if others else ""
         self.total.setText(f"{len(own):,} of {len(corpus):,} labelled{rest}")
         for link in (self.edit, self.split):
             link.setEnabled(bool(names))

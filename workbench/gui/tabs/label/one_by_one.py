@@ -101,6 +101,11 @@ class OneByOneTab(LabelTab):
         labelling.review_wanted.connect(
             lambda hints: self.go_through("Review, and then go back to Apply.", list(hints), hints)
         )
+        labelling.disagreements_wanted.connect(
+            lambda hints: self.go_through(
+                "Enter gives your model's answer, which differs.", list(hints), hints
+            )
+        )
         labelling.split_wanted.connect(self._move(LabellingSession.split_class))
         self.state.corpus_changed.connect(self._follow_edit)
         self.state.rows_voided.connect(self._start_afresh)

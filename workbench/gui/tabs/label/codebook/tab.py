@@ -24,9 +24,10 @@ from workbench.gui.tabs.label.base import LabelTab
 from workbench.gui.tabs.label.codebook.class_list import ClassList
 from workbench.gui.tabs.label.codebook.editor import DefinitionEditor
 from workbench.gui.tabs.label.codebook.effect_pane import EffectPane
+from workbench.gui.tabs.label.language_model import AskCard
 from workbench.gui.widgets.basic import Note, button, label, set_text_or_hide, tip
 from workbench.gui.widgets.cells import Column, count_cell
-from workbench.gui.widgets.layouts import Card, column, grow, row
+from workbench.gui.widgets.layouts import Card, boxed, column, grow, row
 from workbench.gui.widgets.table import Table
 
 JOB = "codebook effect"
@@ -40,7 +41,9 @@ _START = (
 class CodebookTab(LabelTab):
     def __init__(self, state: AppState) -> None:
         overlaps, about_overlaps = Table("Classes most often confused"), Note()
-        super().__init__(state, Card("Most often confused", about_overlaps, grow(overlaps)))
+        confused, asking = Card("Most often confused", about_overlaps, grow(overlaps)), AskCard(state)
+        super().__init__(state, boxed(column(asking, grow(confused))))
+        self.asking = asking
         self.overlaps, self._about_overlaps = overlaps, about_overlaps
         self.classes, self.editor, self.pane = ClassList(), DefinitionEditor(), EffectPane()
         self.effect: CodebookEffect | None = None
