@@ -26,7 +26,16 @@ _GRACE_SECONDS, _TICK = 10, 0.05
 # After this many errors in a row, the fault is taken to be the server's and not the texts'.
 _MOST_IN_A_ROW = 5
 # The library would add others, from the variables OPENAI_ORG_ID, OPENAI_CUSTOM_HEADERS and the like.
-_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")
+# The last is its note to itself that we want the response unparsed.
+_HEADERS = (
+    "host",
+    "accept",
+    "accept-encoding",
+    "content-type",
+    "content-length",
+    "user-agent",
+    "x-stainless-raw-response",
+)
 # A request of a cancelled job may still be on its way when the next job wants it.
 _under_way: WeakValueDictionary[bytes, threading.Semaphore] = WeakValueDictionary()
 _under_way_lock = threading.Lock()
