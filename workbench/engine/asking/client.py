@@ -27,15 +27,15 @@ _GRACE_SECONDS, _TICK = 10, 0.05
 _MOST_IN_A_ROW = 5
 # The library would add others, from the variables OPENAI_ORG_ID, OPENAI_CUSTOM_HEADERS and the like.
 # The last is its note to itself that we want the response unparsed.
-_HEADERS = (
+_HEADERS: tuple[str, ...] = (
     "host",
     "accept",
     "accept-encoding",
     "content-type",
     "content-length",
     "user-agent",
-    "x-stainless-raw-response",
 )
+_HEADERS += ("x-stainless-raw-response",)
 # A request of a cancelled job may still be on its way when the next job wants it.
 _under_way: WeakValueDictionary[bytes, threading.Semaphore] = WeakValueDictionary()
 _under_way_lock = threading.Lock()

@@ -112,6 +112,11 @@ class Sending:
             total += count * (sum(sizes) + _TOKENS_A_MESSAGE * len(sizes) + _TOKENS_AN_ANSWER)
         return round(float(f"{total:.2g}"))
 
+    def summed_up(self) -> "Sending":
+        """With the slow figures worked out, so that the window need not wait for them."""
+        _ = self.tokens, self.trial
+        return self
+
     @property
     def headline(self) -> str:
         where = "on this computer" if self.server.is_local else "which is another computer"
@@ -145,6 +150,9 @@ class NotSent(WorkbenchError):
             f"{counted(len(sending), 'new text')}. Nothing is sent unless you agree."
         )
         error.sending = sending
+        error.add_note(
+            "In Python, agree by putting the call inside `with workbench.allow_sending(ADDRESS):`."
+        )
         return error
 
 

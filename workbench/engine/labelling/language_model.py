@@ -139,7 +139,7 @@ class Asking:
         row_of = {name: row for row, name in enumerate(corpus.ids)}
         gone = set(self.corpus.classes) - set(corpus.classes)
         for was, reply, labels in zip(self.rows, replies.replies, replies.labels, strict=True):
-            row = row_of.get(self.corpus.ids[was])
+            row = was if corpus.ids is self.corpus.ids else row_of.get(self.corpus.ids[was])
             if (
                 row is None
                 or reply is None

@@ -81,7 +81,7 @@ def read_to_ask(sources: Sources, out: Destination | None, progress: Progress) -
     codebook = read_codebook(str(sources.codebook), progress)
     corpus = open_corpus(sources.paths, sources.options, progress, labelled=False, classes=codebook.names)
     sources.read(progress, out, ready=corpus)
-    return _with_codebook_classes(with_codebook(with_seal_warning(corpus), codebook))
+    return with_codebook(with_seal_warning(corpus), codebook)
 
 
 def ask_about_file(
@@ -95,7 +95,9 @@ def ask_about_file(
     limit: int | None = None,
 ) -> AskedFile:
     """Ask about the texts that no person or rule has labelled. If there are none, ask about all."""
-    visible = _visible(corpus, progress)
+    guarded = examples or isinstance(corpus, ProjectCorpus) or any(each.examples for each in corpus.codebook)
+    visible = _visible(corpus, progress) if guarded else np.arange(len(corpus))
+    corpus = _with_codebook_classes(corpus)
     rows = [row for row, text in enumerate(corpus.texts) if text.strip()]
     rows = [row for row in rows if corpus.accepts(row, LANGUAGE_MODEL)] or rows
     if not rows:

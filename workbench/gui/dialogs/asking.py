@@ -28,7 +28,7 @@ _ABOUT_SCOPE = {
     "all": "The texts that are set aside for random checks go too, so that you can measure it.",
     "useful": "Your own model learns from these answers, and can then label the rest for free. Some of the "
     "texts that are set aside for random checks go too, so that you can measure both.",
-    "labelled": "No label changes. Data > Coders then shows how well it agrees with you.",
+    "labelled": "Your labels stay as they are. Data > Coders then shows how well it agrees with you.",
 }
 
 
@@ -55,9 +55,8 @@ class AskDialog(WorkDialog):
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.addRow("Server", address)
         form.addRow("Model", model)
-        form.addRow("Texts", row(scope, count, None))
-        form.addRow("", about)
         form.addRow("Examples", row(examples, label("of your labelled texts for each class", "muted"), None))
+        form.addRow("Texts", row(scope, count, None))
         for name, control in {
             "Server": address,
             "Model": model,
@@ -70,7 +69,15 @@ class AskDialog(WorkDialog):
             label("Instructions"), label(f"{CLASSES} stands for your codebook.", "muted"), None, reset
         )
         super().__init__(
-            parent, state, "Ask a language model", _INTRODUCTION, "Next…", form, heading, grow(instructions)
+            parent,
+            state,
+            "Ask a language model",
+            _INTRODUCTION,
+            "Next…",
+            form,
+            about,
+            heading,
+            grow(instructions),
         )
         self.setObjectName("ask-dialog")
         self.address, self.model, self.scope, self.count = address, model, scope, count
@@ -113,7 +120,7 @@ class AskDialog(WorkDialog):
             )
             if not asking.requests:
                 raise WorkbenchError("There are no such texts. Choose others under “Texts”.")
-            return asking, asking.sending(progress)
+            return asking, asking.sending(progress).summed_up()
 
         self.work("Writing the requests", work, lambda made: self._planned(*made))
 

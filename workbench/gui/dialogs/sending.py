@@ -48,11 +48,10 @@ class SendDialog(WorkDialog):
             parent,
             state,
             "Send texts to a language model",
-            "",
+            note or "Read what would be sent, and where it would go.",
             "Send",
             headline,
             details,
-            *([label(note, wrap=True)] if note else []),
             tabs,
             grow(pages),
             row(label("Key"), grow(key), remember, forget),
@@ -128,7 +127,7 @@ class SendDialog(WorkDialog):
             send(some, key, progress)
             if keeps:
                 remember_key(whole.server, key)
-            return Replies.to(some.requests, progress), whole.remaining(progress)
+            return Replies.to(some.requests, progress), whole.remaining(progress).summed_up()
 
         self.work_with_bar(f"Asking {whole.server.host}", work, lambda found: done(key, *found))
 

@@ -11,10 +11,10 @@ from workbench.engine.corpus.marks import mark
 from workbench.gui.dialogs.install_offer import offer_install
 from workbench.gui.dialogs.sending import SendDialog
 from workbench.gui.panels.notices import Notices
-from workbench.gui.state.app_state import ASK_JOB, AppState, Send
+from workbench.gui.state.app_state import AppState, Send
 from workbench.gui.widgets.basic import button, having
 
-_TOPIC = "unsent"
+_JOB, _TOPIC = "send for a view", "unsent"
 
 
 def offer_sending(window: QWidget, state: AppState, notices: Notices) -> None:
@@ -31,7 +31,7 @@ def offer_sending(window: QWidget, state: AppState, notices: Notices) -> None:
     def notify(error: NotSent | None, again: Callable[[], object]) -> None:
         def start(send: Send) -> None:
             notices.post(_TOPIC, "", ())
-            state.jobs.start(ASK_JOB, "Asking the language model", send, lambda _: again())
+            state.jobs.start(_JOB, "Asking the language model", send, lambda _: again())
 
         notice = notices.post(_TOPIC, "warning", [str(error)] if error else [], urgent=True)
         if notice and error:
@@ -40,3 +40,4 @@ def offer_sending(window: QWidget, state: AppState, notices: Notices) -> None:
 
     state.sending_wanted.connect(ask)
     state.jobs.unsent.connect(notify)
+    state.run_changed.connect(state.jobs.forget_unsent)

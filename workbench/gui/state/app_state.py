@@ -215,7 +215,6 @@ class AppState(QObject):
         self.jobs.cancel("train")
         self.jobs.cancel("split")
         self.jobs.cancel(ASK_JOB)
-        self.jobs.forget_unsent()
         self._openings_announced = len((before or project).openings)
         if before:
             # Only now, since the earlier project could be worked on while the files were read.

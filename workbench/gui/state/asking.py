@@ -26,12 +26,14 @@ def start_asking_model(state: AppState, asking: Asking, send: Send) -> None:
             return
         lines = [stopped, _RESUME] if stopped else []
         # A few answers must not take the place of a whole earlier set.
-        if any(replies.replies) and not (stopped and asking.replaces(project.corpus)):
+        replaces = asking.replaces(project.corpus)
+        if any(replies.replies) and not (stopped and replaces):
             state.edit_corpus(asking.applied(replies, project.corpus), f"ask {asking.asked_with.model:.30}")
             lines += [
                 f"The language model answered for {counted(replies.labelled, 'text')}.",
                 *replies.warnings,
             ]
+            lines += ["These answers replace its earlier ones. Edit > Undo brings those back."] * replaces
         is_fault = stopped not in ("", "Cancelled.")
         state.notify(*lines, level="error" if is_fault else "warning" if lines[1:] else "info", topic=_TOPIC)
 

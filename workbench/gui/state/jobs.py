@@ -141,6 +141,8 @@ class Jobs(QObject):
             self._announce()
 
     def cancel(self, key: Hashable) -> None:
+        if self._unsent and self._unsent[0] == key:
+            self.forget_unsent()
         if job := self._jobs.pop(key, None):
             job.progress.cancel()
             self._announce()
