@@ -3,13 +3,16 @@
 import gc
 import os
 import tempfile
+import textwrap
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QPushButton, QWidget
 
 from workbench.cli.dispatch import dispatch
+from workbench.engine.reading.codebooks import parse_codebook
 from workbench.engine.teaching.playground.training import Setup
+from workbench.gui.dialogs.asking import AskDialog
 from workbench.gui.shell.window import MainWindow
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
@@ -80,17 +83,42 @@ def draw_window() -> None:
     window.close()
 
 
+def draw_language_model() -> None:
+    """The question before any text is sent. It is never answered, so no server is needed."""
+    window = MainWindow()
+    window.themes.choose("light")
+    window.show()
+    window.open(["sample:tickets"])
+    settle(window)
+    page = (IMAGES.parent / "codebook.md").read_text(encoding="utf-8")
+    classes = textwrap.dedent(page.split("```text\n")[1].split("```")[0])
+    window.show_tab("codebook").take(parse_codebook(classes, "the manual"))
+    settle(window)
+    window.findChild(QPushButton, "ask-language-model").click()
+    dialog = window.findChild(AskDialog)
+    dialog.address.setText("http://127.0.0.1:8080/v1")
+    dialog.model.setText("my-model")
+    dialog.accept()
+    settle(window)
+    window.findChild(QWidget, "send-dialog").grab().save(str(IMAGES / "language-model.png"))
+    dialog.reject()
+    window.services.close_guard.may_close = lambda: True
+    window.close()
+
+
 def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     gc.disable()
     with tempfile.TemporaryDirectory() as home:
         os.environ.update({f"WORKBENCH_{kind}_DIR": home for kind in ("CONFIG", "DATA", "LOG")})
+        os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.null.Keyring"
         app = QApplication(["pictures", "-platform", "offscreen"])
         for kind, arguments in PLOTS.items():
             out = str(IMAGES / f"plot-{kind}.png")
             if dispatch(["plot", *arguments.split(), "--kind", kind, "--scale", "1", "--out", out]):
                 raise SystemExit(f"The {kind} plot failed.")
         draw_window()
+        draw_language_model()
         app.quit()
 
 

@@ -102,7 +102,7 @@ def test_the_output_is_learnt_from_but_never_scored_and_can_be_checked(run):
     write(
         "new.csv",
         ("id", "text"),
-        [(at, text) for at, (text, _) in enumerate([*tickets(100), ("odd", ""), ("", "")])],
+        [(at, text) for at, (text, _) in enumerate([*tickets(100), ("", ""), ("odd", "")])],
     )
     assert counts(run("ask new.csv ASK --yes")) == [100, 1, 0]
     assert [(row["label"], row["label_origin"]) for row in read()[100:]] == [("", "")] * 2
@@ -112,7 +112,7 @@ def test_the_output_is_learnt_from_but_never_scored_and_can_be_checked(run):
     project = Project.start(workbench.read("out.csv"))
     split = project.experiment.split(project.recipe, Progress())
     assert len(split.pool) > 15 and not set(split.pool) & set(split.train)
-    assert project.corpus.asked[99:] == [("Delivery",), ("(no answer)",), ()]
+    assert project.corpus.asked[99:] == [("Delivery",), (), ("(no answer)",)]
     assert not project.corpus.fields
 
 
@@ -194,6 +194,10 @@ def test_a_server_in_a_file_is_not_contacted_without_fresh_consent(run, chat, mo
     assert [each["label"] for each in found] == [name for _, name in tickets(30)]
     with workbench.allow_sending(chat.address):
         assert model.predict(["an invoice", "odd"]) == ["Billing", ""]
+    write("two.csv", ("id", "text"), [(1, "an invoice"), (2, "odd")])
+    found = run("predict p.wbmodel two.csv")
+    assert [bool(each["review"]) for each in found["predictions"]] == [False, True]
+    assert "earlier Workbench" not in str(found)
 
 
 def test_there_is_no_default_server(run):

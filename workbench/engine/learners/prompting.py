@@ -16,6 +16,8 @@ from workbench.engine.corpus.labels.codebook import NO_CODEBOOK, Codebook
 from workbench.engine.learners.base import Dataset, Inputs, Learner, Parameters, Snapshot, saved_array
 from workbench.engine.learners.wrappers.per_label import LabelScores
 
+EXAMPLES = "examples in the prompt"
+
 
 @dataclass(frozen=True, eq=False)
 class PromptDataset(Dataset):
@@ -91,7 +93,7 @@ class PromptLearner(Learner):
         )
         own = PromptParameters(Server(self.server, self.model), prompt, np.eye(len(classes)))
         whole = LabelScores(own, np.zeros(len(classes)), forced=False) if several else own
-        yield Snapshot(1, lambda: whole, facts={"examples in the prompt": len(examples)})
+        yield Snapshot(1, lambda: whole, facts={EXAMPLES: len(examples)})
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,6 +45,12 @@ class HeldOutScores:
     units: Array
     flagged: Array
 
+    @classmethod
+    def of_no_texts(cls, label_shape: tuple[int, ...], classes: int) -> "HeldOutScores":
+        """For a model that cannot be tried on its training texts."""
+        truth, units = np.empty((0, *label_shape), np.int32), np.empty(0, np.int32)
+        return cls(np.empty((0, classes), np.float32), truth, np.empty(0), units, np.empty(0, bool))
+
     def unfamiliar(self, signs: Array) -> Array:
         return is_unfamiliar(signs, self.familiarity)
 

@@ -8,6 +8,7 @@ from workbench.engine.asking.requests import Request, require_replies
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.messages import Message, code_of
 from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.numbering import NO_CLASS, ClassMap
@@ -39,7 +40,9 @@ def predict(model: ModelContents, given: Corpus, progress: Progress) -> Predicti
         notes = [note for note in notes if code_of(note) != NO_TARGET]
     claimed = sum(map(len, found.by_task.values()))
     if model.learner.asks_server and (failed := claimed - int((found.predicted >= 0).sum())):
-        notes.append(Message(f"The language model gave no class for {failed:,} texts.", code="no-answer"))
+        notes.append(
+            Message(f"The language model gave no class for {counted(failed, 'text')}.", code="no-answer")
+        )
     if lost := len(found) - claimed if model.learner.asks_server else int((found.predicted < 0).sum()):
         cause = f"{lost:,} texts have none of the model's target words, and so get no label."
         notes.append(Message(cause, code="unknown-target"))

@@ -206,7 +206,7 @@ class Predictions:
                 rows = self.rows[some := members[start : start + _BATCH]]
                 X = task.preprocessor.transform(self.cache, rows, progress.quiet())
                 coverage = task.preprocessor.coverage(X, rows, self.cache, progress.quiet())
-                flagged[some] = held_out.unfamiliar(familiarity_signs(self.scores[some], *coverage))
+                flagged[some] |= held_out.unfamiliar(familiarity_signs(self.scores[some], *coverage))
         return replace(self.calibrated(progress), unfamiliar=flagged)
 
     @cached_property

@@ -18,6 +18,7 @@ from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.learners.base import Dataset, Scored
 from workbench.engine.learners.cost import Cost, CostlyJob
 from workbench.engine.model.classifier import Calibration, Classifier
+from workbench.engine.model.held_out_scores import HeldOutScores
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.calibration import Samples, measure
@@ -95,7 +96,9 @@ def fit_prompt(
     preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress)
     dataset = prompt_dataset(corpus, rows, dataset, progress)
     (snapshot,) = recipe.learner.fit(dataset, progress)
-    calibration = Calibration((_NO_PROBABILITY, None))
+    calibration = Calibration(
+        (_NO_PROBABILITY, HeldOutScores.of_no_texts(dataset.y.shape[1:], len(dataset.classes)))
+    )
     return classifier_of(corpus, rows, dataset, preprocessor, snapshot.parameters(), calibration, snapshot)
 
 

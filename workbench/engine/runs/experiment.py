@@ -27,6 +27,7 @@ from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Dataset, Parameters
 from workbench.engine.learners.codebook.learner import UNLABELLED
 from workbench.engine.learners.cost import Consent, refuse
+from workbench.engine.learners.prompting import EXAMPLES
 from workbench.engine.model.classifier import Classifier, ModelContents
 from workbench.engine.model.model import Model
 from workbench.engine.model.predicting import score_rows
@@ -260,6 +261,11 @@ class Experiment:
         total = len(self.corpus.labelled)
         which = f"all {total:,}" if len(rows) == total else f"{len(rows):,} of the {total:,}"
         learnt_from = f"{which} labelled documents of {self.corpus.name}"
+        if recipe.learner.asks_server:
+            shown = sum(int(task.facts[EXAMPLES]) for task in tasks.values())
+            learnt_from = (
+                f"a prompt with the classes of {self.corpus.name} and {counted(shown, 'labelled text')}"
+            )
         if recipe.learner.reads_codebook:
             read = sum(int(task.facts.get(UNLABELLED, 0)) for task in tasks.values())
             sources = [f"a codebook of {counted(len(self.corpus.codebook), 'class')}"]

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QPlainTextEdit, QStackedWidget, QWidget
 
 from workbench.engine.asking.client import send
@@ -69,9 +71,6 @@ class SendDialog(WorkDialog):
         self.key, self.remember, self.forget, self.unencrypted = key, remember, forget, unencrypted
         self.trial = button("", self._try)
         self.buttons.addButton(self.trial, QDialogButtonBox.ButtonRole.ActionRole)
-        # A stray Enter, left over from the dialog before, must not send anything.
-        self.accept_button.setDefault(False)
-        self.accept_button.setAutoDefault(False)
         tabs.setTabVisible(1, False)
         risk.refuse(sending.risk)
         for part in (risk, unencrypted):
@@ -84,6 +83,11 @@ class SendDialog(WorkDialog):
         self.resize(760, 580)
         self._show(sending)
         self.work("Looking for a key", lambda _: key_for(sending.server), self._show_key)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A stray Enter, left over from the dialog before, must not send anything."""
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
 
     def say(self, text: str, role: str = "", *, ready: bool) -> None:
         self._idle = ready
@@ -109,6 +113,8 @@ class SendDialog(WorkDialog):
         self.key.setPlaceholderText(found if key else "Only if the server wants one")
         self.forget.setVisible(bool(key) and key.source == KEYRING)
         self.say("", ready=True)
+        # Not a button, which Enter would press.
+        self.request.setFocus()
 
     def _forget(self) -> None:
         server = self.sending.server
