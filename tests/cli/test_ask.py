@@ -118,8 +118,9 @@ def test_the_output_is_learnt_from_but_never_scored_and_can_be_checked(run):
 
 def test_a_persons_label_stays_and_may_be_an_example(run, chat):
     given = [(text, "Billing" if at == 0 else name * (at < 6)) for at, (text, name) in enumerate(tickets(30))]
-    write("some.csv", ("text", "label"), given)
+    write("some.csv", ("text", "label"), [*given, ("hello there", "Chat")])
     assert counts(run("ask some.csv ASK --yes --examples 1")) == [24, 0, 0]
+    assert read()[-1]["label"] == "Chat" and "Chat" not in str(chat.bodies)
     assert [(row["label"], row["label_origin"]) for row in read()[:7:6]] == [
         ("Billing", "file"),
         ("Delivery", "language model"),

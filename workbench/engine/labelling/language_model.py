@@ -67,9 +67,11 @@ class Asking:
         instructions: str = "",
         examples: int = 0,
         order: Sequence[int] = (),
+        described_only: bool = False,
     ) -> "Asking":
         """Examples come from `visible` alone. They are those that were labelled first, as in `order`, so
-        that later labels leave the prompt as it is and its stored replies stay good.
+        that later labels leave the prompt as it is and its stored replies stay good. With `described_only`,
+        a class that the codebook lacks is not offered.
         """
         texts, barred = fingerprints(corpus, progress), np.ones(len(corpus), bool)
         barred[visible] = False
@@ -85,6 +87,7 @@ class Asking:
         prompts: dict[str, Prompt] = {}
         for task in corpus.task_names:
             classes = classes_of(corpus, task, corpus.labelled[corpus.in_task(task, corpus.labelled)])
+            classes = tuple(name for name in classes if name in corpus.codebook or not described_only)
             if len(classes) > 1:
                 mine = own[corpus.in_task(task, own)].tolist()
                 shown = first_examples(

@@ -38,12 +38,14 @@ def predict(model: ModelContents, given: Corpus, progress: Progress) -> Predicti
     notes = [note for task in found.by_task for note in model.tasks[task].preprocessor.warnings_for(corpus)]
     if found.tagged is not None:
         notes = [note for note in notes if code_of(note) != NO_TARGET]
-    claimed = sum(map(len, found.by_task.values()))
-    if model.learner.asks_server and (failed := claimed - int((found.predicted >= 0).sum())):
+    unanswered = [
+        row for positions in found.by_task.values() for row in positions[found.predicted[positions] < 0]
+    ]
+    if failed := sum(bool(corpus.texts[row].strip()) for row in unanswered):
         notes.append(
             Message(f"The language model gave no class for {counted(failed, 'text')}.", code="no-answer")
         )
-    if lost := len(found) - claimed if model.learner.asks_server else int((found.predicted < 0).sum()):
+    if lost := int((found.predicted < 0).sum()) - len(unanswered):
         cause = f"{lost:,} texts have none of the model's target words, and so get no label."
         notes.append(Message(cause, code="unknown-target"))
     return replace(found, corpus=given, warnings=tuple(dict.fromkeys(notes)))

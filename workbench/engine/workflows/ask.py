@@ -16,7 +16,6 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import with_codebook
-from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.codebook import NO_CODEBOOK
 from workbench.engine.corpus.labels.columns import LABEL
 from workbench.engine.corpus.labels.origins import LANGUAGE_MODEL
@@ -43,6 +42,8 @@ class AskedFile:
     replies: Replies
     # How many of the texts had a stored reply beforehand.
     from_cache: int
+    # Whether every text had a label already, so that the answers only go beside those.
+    to_compare: bool
 
     def to_json(self) -> dict[str, int]:
         counts = self.replies.labelled, len(self.replies.failures), self.from_cache
@@ -97,25 +98,26 @@ def ask_about_file(
     """Ask about the texts that no person or rule has labelled. If there are none, ask about all."""
     guarded = examples or isinstance(corpus, ProjectCorpus) or any(each.examples for each in corpus.codebook)
     visible = _visible(corpus, progress) if guarded else np.arange(len(corpus))
-    corpus = _with_codebook_classes(corpus)
+    corpus = _without_other_labels(corpus)
     rows = [row for row, text in enumerate(corpus.texts) if text.strip()]
-    rows = [row for row in rows if corpus.accepts(row, LANGUAGE_MODEL)] or rows
+    free = [row for row in rows if corpus.accepts(row, LANGUAGE_MODEL)]
     if not rows:
         raise WorkbenchError(f"{corpus.name} has no texts to ask about.", "{Give text_column}.")
     asking = Asking.plan(
         corpus,
-        np.array(rows[:limit]),
+        np.array((free or rows)[:limit]),
         server,
         progress,
         visible=visible,
         instructions=instructions,
         examples=examples,
+        described_only=True,
     )
     stored = sum(bool(each and not each.fault) for each in asking.replies(progress).replies)
     if sending := asking.sending(progress):
         sender(sending, progress)
     replies = asking.replies(progress)
-    return AskedFile(asking.applied(replies, corpus), replies, stored)
+    return AskedFile(asking.applied(replies, corpus), replies, stored, to_compare=not free)
 
 
 def _visible(corpus: Corpus, progress: Progress) -> Rows:
@@ -131,15 +133,12 @@ def _visible(corpus: Corpus, progress: Progress) -> Rows:
     return np.setdiff1d(split.visible(len(corpus)), corpus.checks)
 
 
-def _with_codebook_classes(corpus: Corpus) -> Corpus:
-    """A column that was taken for labels may be something else, and its values must not reach the prompt."""
-    known = {*corpus.codebook.names, NONE}
-    if set(corpus.classes) <= known:
+def _without_other_labels(corpus: Corpus) -> Corpus:
+    """A column that was taken for the labels is something else, if it has no class of the codebook."""
+    if not len(corpus.labelled) or any(corpus.class_counts[name] for name in corpus.codebook.names):
         return corpus
-    labels = [own if set(own) <= known else () for own in corpus.labels]
     roles = {name: "field" if role == "label" else role for name, role in corpus.roles.items()}
-    several = corpus.multi_label and any(len(own) > 1 for own in labels)
-    return replace(corpus, labels=labels, roles=roles, multi_label=several)
+    return replace(corpus, labels=[()] * len(corpus), roles=roles, multi_label=False)
 
 
 def write_asked(
@@ -147,8 +146,7 @@ def write_asked(
 ) -> None:
     """The user's table with the labels and their origins."""
     corpus = result.corpus
-    if len(corpus.labelled) and not len(corpus.labelled_by(LANGUAGE_MODEL)):
-        # The answers are only there to be compared, so they go beside the user's own labels.
+    if result.to_compare:
         answers = list(map(corpus.asked_labels, range(len(corpus))))
         record = LabelRecord(answers, [LANGUAGE_MODEL] * len(corpus), corpus.multi_label)
         write_beside(path, corpus, record.label_columns(), progress, warn)
