@@ -41,4 +41,4 @@ def cell_for(origin: str) -> str:
 
 def rank(origin: str) -> int:
     """A label is never replaced by one of a lower rank, unless the user asks for that."""
-    return 3 if origin in BY_PEOPLE else {RULE: 2, MODEL: 0}.get(origin, 1)
+    return 3 if origin in BY_PEOPLE else {LANGUAGE_MODEL: 1, MODEL: 0}.get(origin, 2)
