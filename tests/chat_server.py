@@ -75,3 +75,13 @@ class ChatServer:
         with self.http:
             yield self
             self.http.shutdown()
+
+
+def by_length(text, body):
+    """For any classes: one that the schema allows, or now and then none."""
+    label = body["response_format"]["json_schema"]["schema"]["properties"]["label"]
+    names = label.get("items", label)["enum"]
+    name = names[len(text) % len(names)]
+    return completion(
+        json.dumps({"label": [name] if "items" in label else name}) if len(text) % 7 else "Pass"
+    )

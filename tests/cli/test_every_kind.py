@@ -6,6 +6,7 @@ import runpy
 import pytest
 
 import workbench
+from tests.chat_server import by_length
 from tests.corpus_kinds import KINDS
 from workbench.cli import COMMANDS
 from workbench.cli.dispatch import dispatch
@@ -94,10 +95,27 @@ def test_the_corpus_is_of_its_kind(kind):
     assert workbench.read(kind.file).kind == kind.read_as
 
 
-@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "install"])
+@pytest.mark.parametrize("command", [name for name in COMMANDS if name not in ("install", "ask")])
 def test_a_command(run, command):
     if run(command, COMMAND_LINES[command]) is not None and command not in WITHOUT_JSON:
         assert json.loads(run(command, f"{COMMAND_LINES[command]} --json"), parse_constant=pytest.fail)
+
+
+def test_a_language_model_is_asked_or_rightly_refused(kind, chat, capsys, tmp_path):
+    corpus, chat.answer = workbench.read(kind.file), by_length
+    names = "".join(f'"{name}"\n' for name in corpus.full_codebook.names)
+    (tmp_path / "book.csv").write_text(f"name\n{names}", encoding="utf-8")
+    for line in (
+        f"ask {kind.file} --codebook book.csv --server {chat.address} --model m --out out.csv --examples 1",
+        f"train {kind.file} --learner prompt --set server={chat.address} --set model=m --out m.wbmodel",
+        f"predict m.wbmodel {kind.file} --server {chat.address}",
+    ):
+        flags = kind.flags if line.startswith("train") else ()
+        status = dispatch([*line.split(), *flags, "--yes", "--json"])
+        out, err = capsys.readouterr()
+        assert status == (0 if corpus.has_standalone_texts else 2), err
+        assert status or json.loads(out, parse_constant=pytest.fail)
+    assert bool(chat.bodies) == corpus.has_standalone_texts
 
 
 @pytest.mark.parametrize("plot", PLOTS.names())

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QDialog, QLabel, QTabBar
 
+from tests.chat_server import by_length
 from tests.corpus_kinds import KINDS
 from workbench.engine.learners import learners_for
 from workbench.engine.writing.exports import EXPORTS
@@ -59,10 +60,33 @@ def test_every_tab_with_its_pages_and_choices(window, user, kind):
         learners_for(window.state.corpus)
     )
     window.state.select(window.state.project.records[bool(kind.flags)])
+    walk(window, user, plots=True)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [each for each in KINDS if each.name in ("two-classes", "several-labels", "ordered", "several-words")],
+    indirect=True,
+    ids=lambda kind: kind.name,
+)
+def test_every_tab_with_a_language_model_that_leaves_some_texts_out(window, user, kind, chat):
+    chat.answer, options = by_length, {"server": chat.address, "model": "m"}
+    window.state.change_recipe(lambda recipe: recipe.with_learner("prompt").with_settings(options))
+    user.trigger("train")
+    user.settle()
+    user.click(user.dialog().accept_button)
+    user.settle()
+    run, sent = window.state.run, len(chat.bodies)
+    assert (run.evaluation.predicted < 0).any()
+    walk(window, user, plots=False)
+    assert window.state.run is run and len(chat.bodies) == sent
+
+
+def walk(window, user, *, plots):
     for name in [tab.name for each in WORKSPACES if each.needs_corpus for tab in each.tabs]:
         tab = window.show_tab(name)
         check(window, user, name)
-        assert all(card.has_plot for card in in_view(tab, PlotCard)), name
+        assert not plots or all(card.has_plot for card in in_view(tab, PlotCard)), name
         try_the_choices(window, user, tab, name)
         for bar in in_view(tab, QTabBar):
             for page in range(bar.count()):
