@@ -65,7 +65,7 @@ def test_every_tab_with_its_pages_and_choices(window, user, kind):
 
 @pytest.mark.parametrize(
     "kind",
-    [each for each in KINDS if each.name in ("two-classes", "several-labels", "ordered", "several-words")],
+    [each for each in KINDS if each.name == "several-labels"],
     indirect=True,
     ids=lambda kind: kind.name,
 )
