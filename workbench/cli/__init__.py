@@ -20,6 +20,7 @@ COMMANDS = (
     "report",
     "simulate",
     "export",
+    "mark",
 )
 _YOUNG_OBJECTS = 500_000
 

@@ -15,7 +15,7 @@ PACKAGE = Path(workbench.__file__).parent
 OWN_PLACES = {
     ("engine/base/crash_log.py", "log.open"),
     ("engine/base/crash_log.py", "os.replace"),
-    ("engine/learners/neural/transformer/process.py", "os.fdopen"),
+    ("engine/base/worker_process.py", "os.fdopen"),
     ("engine/model/model.py", "(file := Path(folder, 'model')).write_bytes"),
     ("engine/reading/containers/downloads.py", "draft.write_bytes"),
     ("engine/reading/containers/downloads.py", "Path(draft).write_bytes"),
@@ -24,7 +24,6 @@ OWN_PLACES = {
     ("cli/__init__.py", "open"),
     ("plots/output/export.py", "image.save"),
     ("plots/output/export.py", "QPdfWriter"),
-    ("plots/output/summary.py", "QPdfWriter"),
 }
 WRITES = re.compile(
     r".*\.(write_text|write_bytes|tofile|to_csv|rename|setFileName)|shutil\.(copy\w*|move)|os\.(replace|open)"

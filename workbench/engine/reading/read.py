@@ -96,9 +96,11 @@ def without_lack(corpus: Corpus) -> Corpus:
     return replace(corpus, warnings=tuple(line for line in corpus.warnings if code_of(line) != NoLabels.code))
 
 
-def read_pasted(text: str, options: ReadOptions = GUESS, *, labelled: bool = True) -> Corpus:
+def read_pasted(
+    text: str, options: ReadOptions = GUESS, *, labelled: bool = True, like: Corpus | None = None
+) -> Corpus:
     """A typed or pasted corpus, in any format that is text."""
-    return _read_text(text, Session(replace(options, encoding=None), labelled=labelled))
+    return _read_text(text, Session(replace(options, encoding=None), labelled=labelled, like=like))
 
 
 def preview(

@@ -1,6 +1,7 @@
 """A corpus with its edits and every run made on it: what the window shows and a project file holds."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -11,6 +12,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import CHOSEN, IN_POOL
+from workbench.engine.corpus.labels.record import Answers
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.corpus.splitting.pool import wants_labels
@@ -20,6 +22,7 @@ from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.experiment import Experiment, check_classes
 from workbench.engine.runs.run import Run
+from workbench.engine.runs.worksheet import Worksheet
 
 
 @dataclass(eq=False)
@@ -60,6 +63,11 @@ class Project:
     stamps: set[str | None] = field(default_factory=set)
     # Edits, undoings and redoings so far.
     steps: int = 0
+    # The lessons that are answered here. The last is the one that was worked on last.
+    worksheets: tuple[Worksheet, ...] = ()
+    # Set by handing in: the student's name, and by name the template files that the pinned run needs.
+    student: str = ""
+    template_code: Mapping[str, bytes] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for experiment in self.experiments:
@@ -110,6 +118,30 @@ class Project:
     @property
     def openings(self) -> list[Opening]:
         return self.seal.openings
+
+    @property
+    def edited_labels(self) -> int:
+        """How many documents came with a label, and now have another or none."""
+        first, changes = self.corpus, dict[int, Answers]()
+        for revision in reversed(self.undo):
+            if revision.experiment:
+                first, changes = revision.experiment.corpus, {}
+            elif revision.relabelling:
+                changes |= {row: answers for row, (answers, _) in revision.relabelling.changes.items()}
+        came_with = {name: changes.get(row, first.labels[row]) for row, name in enumerate(first.ids)}
+        return sum(
+            set(before) != set(now)
+            for name, now in zip(self.corpus.ids, self.corpus.labels, strict=True)
+            if (before := came_with.get(name))
+        )
+
+    @property
+    def own_worksheet(self) -> Worksheet | None:
+        return next((each for each in self.worksheets if each.own), None)
+
+    def keep(self, worksheet: Worksheet) -> None:
+        """In place of any earlier worksheet on the same lesson."""
+        self.worksheets = (*(each for each in self.worksheets if each.lesson != worksheet.lesson), worksheet)
 
     def visible_rows(self, split: Split, in_view: Run | None) -> Rows:
         """The unsealed rows of the present corpus. A run that opened the test set shows them all."""

@@ -362,10 +362,8 @@ def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
     return warnings
 
 
-def against_test(
-    corpus: Corpus, test: Corpus, progress: Progress, *, one_recipe: bool = True
-) -> tuple[Experiment, Split]:
-    """Both corpora as one experiment, split so as to learn from all of the first and score the second."""
+def scorable_rows(test: Corpus) -> Rows:
+    """The rows of a test corpus that people labelled, or a refusal if there are none."""
     if len(test.labelled) and not len(test.labelled_by(*BY_PEOPLE)):
         raise WorkbenchError(
             f"Every label in {test.name} came from a model or a rule, so none can be scored against.",
@@ -375,9 +373,16 @@ def against_test(
         raise WorkbenchError(
             f"{test.name} has no labels to score against.", "If they are in a key file, {give key}."
         )
+    return test.labelled_by(*BY_PEOPLE)
+
+
+def against_test(
+    corpus: Corpus, test: Corpus, progress: Progress, *, one_recipe: bool = True
+) -> tuple[Experiment, Split]:
+    """Both corpora as one experiment, split so as to learn from all of the first and score the second."""
+    train, scored = corpus.learnable, scorable_rows(test) + len(corpus)
     check_classes(corpus)
     joined = replace(concatenate([corpus, test], ["train", "test"]), name=corpus.name)
-    train, scored = corpus.learnable, test.labelled_by(*BY_PEOPLE) + len(corpus)
     chosen = len(test.labelled_by(*CHOSEN, IN_POOL)) > 0
     warnings = overlap_warnings(joined, exact_units(joined, "", progress).first, train, scored)
     return Experiment(joined, one_recipe=one_recipe), Split(

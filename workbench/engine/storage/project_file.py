@@ -26,6 +26,7 @@ from workbench.engine.runs.project import Project, Revision, RunRecord
 from workbench.engine.storage.corpus_packing import Packer, Unpacker
 from workbench.engine.storage.run_packing import pack_run, unpack_run
 from workbench.engine.storage.seal_packing import pack_seal, unpack_seal
+from workbench.engine.storage.worksheet_packing import pack_coursework, unpack_coursework
 from workbench.engine.writing.archive import SUFFIXES, check_archive_destination, read_archive, write_archive
 from workbench.engine.writing.conflicts import Conflict, check_unchanged, move_aside, stamp_of
 from workbench.engine.writing.inputs import note_source
@@ -98,6 +99,7 @@ def save_project(
         **pack_seal(project.seal.copy(), packer),
         "pinned": project.pinned and project.pinned.number,
         "steps": project.steps,
+        **pack_coursework(project, packer),
         "undo": edits(project.undo),
         "redo": edits(project.redo),
         "corpora": [packer.corpus(experiment.corpus) for experiment in index_of],
@@ -175,13 +177,20 @@ def _keep_rules_meaning(header: dict[str, Any]) -> None:
             holder["rules"] = [(label, without_operators(pattern)) for label, pattern in holder["rules"]]
 
 
-def load_project(path: str | os.PathLike[str], progress: Progress) -> tuple[Project, list[str]]:
-    """The project, and a warning for each plug-in that it used and that is absent here."""
+def load_project(
+    path: str | os.PathLike[str], progress: Progress, *, with_sources: bool = True
+) -> tuple[Project, list[str]]:
+    """The project, and a warning for each plug-in that it used and that is absent here.
+
+    Unless `with_sources`, the paths that it names are not looked up: one may lead to another computer.
+    """
     # Taken first, so that a save from elsewhere during the reading counts as a change.
     stamp = stamp_of(path)
     with read_archive(path, "project", PROJECT_VERSION, progress) as (header, arrays):
         if header["version"] < 3:
             _keep_rules_meaning(header)
+        if not with_sources:
+            header |= {"sources": [], "reading": {}}
         unpacker, requires = Unpacker(arrays, progress), header["requires"]
         experiments: dict[int, Experiment] = {}
         for number, corpus in enumerate(header["corpora"]):
@@ -210,6 +219,7 @@ def load_project(path: str | os.PathLike[str], progress: Progress) -> tuple[Proj
             reading=dict(header["reading"]),
             stamps={stamp},
             steps=int(header.get("steps", 0)),
+            **unpack_coursework(header, unpacker),
         )
     _protect_sources(project, path)
     recipes = [recipe, *(each.run.recipe for each in project.records)]

@@ -1,1 +1,1 @@
-"""Lessons and the playground."""
+"""Lessons, the playground, and homework."""

@@ -11,21 +11,25 @@ import numpy as np
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.paths import bundled
 from workbench.engine.base.registry import Registry
-from workbench.engine.teaching.lessons import LessonCorpus, LessonStep, PointLesson, TextLesson
+from workbench.engine.runs.worksheet import Worksheet
+from workbench.engine.teaching.lessons import AnyLesson, LessonCorpus, LessonStep, PointLesson, TextLesson
 from workbench.engine.teaching.playground.points import LETTERS, MOST_CLASSES, MOST_POINTS, Points
 from workbench.engine.teaching.playground.presets import PRESETS
 from workbench.engine.teaching.playground.training import Setup
 from workbench.engine.writing.exports import LESSON_SUFFIX
 
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 5_000_000
-MOST_STEPS, MOST_CHARACTERS = 50, 1000
+MOST_STEPS, MOST_CHARACTERS, MOST_STEP_POINTS = 50, 1000, 100
+_ABOUT = ("unit", "goal", "homework")
 # What each key holds. A list has one entry, which says what its items are.
 _SHAPE: dict[str, Any] = {
     "version": int,
     "title": str,
+    **dict.fromkeys(_ABOUT, str),
     "view": str,
     "corpus": dict.fromkeys(("sample", "text", "format", "name", "seeds"), str),
+    "test": dict.fromkeys(("text", "format", "name"), str),
     "recipe": {"learner": str, "templates": [str], "weighting": str, "seed": int, "settings": dict},
     "points": {
         "preset": str,
@@ -36,7 +40,7 @@ _SHAPE: dict[str, Any] = {
         "from-start": bool,
     },
     "learners": [{"name": str, "degree": int, "settings": dict}],
-    "steps": [dict.fromkeys(("text", "question", "answer"), str)],
+    "steps": [{"text": str, "question": str, "answer": str, "points": int}],
 }
 _KINDS = {
     int: "a whole number",
@@ -90,7 +94,7 @@ def _setup(saved: dict[str, Any]) -> Setup:
     return replace(usual, learner=usual.learner.with_values(saved.get("settings", {})))
 
 
-def parse_lesson(text: str) -> PointLesson | TextLesson:
+def parse_lesson(text: str) -> AnyLesson:
     saved = tomllib.loads(text)
     if isinstance(version := saved.get("version"), int) and version > VERSION:
         raise WorkbenchError("it was saved by a newer Workbench. Upgrade to open it.")
@@ -104,6 +108,11 @@ def parse_lesson(text: str) -> PointLesson | TextLesson:
     for number, step in enumerate(steps, 1):
         if len(step.text + step.question + step.answer) > MOST_CHARACTERS:
             raise WorkbenchError(f"step {number} has over {MOST_CHARACTERS:,} characters. Divide it.")
+        if not 0 <= step.points <= MOST_STEP_POINTS:
+            raise WorkbenchError(f"step {number} may have 0 to {MOST_STEP_POINTS} points.")
+    about = {key: saved[key] for key in _ABOUT if key in saved}
+    if about.get("homework", "student") not in ("student", "teacher"):
+        raise WorkbenchError('"homework" says whose file it is: "student" or "teacher".')
     if ("corpus" in saved) == ("points" in saved):
         raise WorkbenchError("give it either [corpus] or [points].")
     if "corpus" in saved:
@@ -113,15 +122,17 @@ def parse_lesson(text: str) -> PointLesson | TextLesson:
             LessonCorpus(**saved["corpus"]),
             saved.get("recipe", {}),
             saved.get("view", "overview"),
+            LessonCorpus(**saved["test"]) if "test" in saved else None,
+            **about,
         )
     points, setups = saved["points"], tuple(map(_setup, saved.get("learners", [])))
     if len(setups) not in (1, 2):
         raise WorkbenchError("give its points one or two [[learners]].")
     plots, from_start = tuple(points.get("plots", ())), points.get("from-start", False)
-    return PointLesson(title, steps, _points(title, points), setups, plots, from_start)
+    return PointLesson(title, steps, _points(title, points), setups, plots, from_start, **about)
 
 
-def load_lesson(path: str | os.PathLike[str]) -> PointLesson | TextLesson:
+def load_lesson(path: str | os.PathLike[str]) -> AnyLesson:
     try:
         if os.path.getsize(path) > MOST_BYTES:
             raise WorkbenchError(
@@ -161,14 +172,16 @@ def _saved_setup(setup: Setup) -> dict[str, Any]:
     return _filled({"name": setup.learner.name, "degree": setup.degree, "settings": _settings(changed)})
 
 
-def lesson_text(lesson: PointLesson | TextLesson) -> str:
+def lesson_text(lesson: AnyLesson) -> str:
     import tomli_w
 
     saved: dict[str, Any] = {"version": VERSION, "title": lesson.title}
+    saved |= _filled({key: getattr(lesson, key) for key in _ABOUT})
     saved["steps"] = [_filled(asdict(step)) for step in lesson.steps]
     if isinstance(lesson, TextLesson):
         recipe = {**lesson.recipe, "settings": _settings(lesson.recipe.get("settings", {}))}
         saved |= {"view": lesson.tab, "recipe": _filled(recipe), "corpus": _filled(asdict(lesson.corpus))}
+        saved |= {"test": _filled(asdict(lesson.test))} if lesson.test else {}
     else:
         shown = {"plots": lesson.views, "from-start": lesson.from_start}
         saved["learners"] = list(map(_saved_setup, lesson.setups))
@@ -176,8 +189,22 @@ def lesson_text(lesson: PointLesson | TextLesson) -> str:
     return tomli_w.dumps(saved, multiline_strings=True)
 
 
+def worksheet_for(lesson: AnyLesson, *, own: bool) -> Worksheet:
+    """One with no answers yet. It leaves out the lesson's texts, which its project holds."""
+    if isinstance(lesson, TextLesson):
+        lesson = replace(lesson, corpus=LessonCorpus(), test=None)
+    return Worksheet(lesson_text(lesson), own)
+
+
+def lesson_of(worksheet: Worksheet) -> AnyLesson:
+    try:
+        return parse_lesson(worksheet.lesson)
+    except (ValueError, RecursionError) as error:
+        raise WorkbenchError(f"The project's lesson cannot be read: {error}") from error
+
+
 # A file's name is its place in the menu, a hyphen, and the lesson's name.
-LESSONS: Registry[PointLesson | TextLesson] = Registry(
+LESSONS: Registry[AnyLesson] = Registry(
     "lesson",
     [
         replace(load_lesson(path), name=path.stem.partition("-")[2])

@@ -1,25 +1,33 @@
-"""Saving the present corpus and recipe as a lesson."""
+"""Saving the present corpus and recipe as a lesson, or as the two files of a homework."""
 
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.origins import CORRECTED, FILE
+from workbench.engine.corpus.splitting.fingerprints import among, distinct, fingerprints
+from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.model.recipe import Recipe, build_recipe
 from workbench.engine.reading.samples import PREFIX
 from workbench.engine.runs.project import Project
 from workbench.engine.teaching.lesson_file import MOST_BYTES, lesson_text, parse_lesson
-from workbench.engine.teaching.lessons import Lesson, LessonCorpus, PointLesson, TextLesson
+from workbench.engine.teaching.lessons import AnyLesson, Lesson, LessonCorpus, TextLesson
+from workbench.engine.teaching.marking.secrecy import not_secret
 from workbench.engine.workflows.corpus_export import export_corpus
-from workbench.engine.writing.atomic import write_text
+from workbench.engine.writing.atomic import check_destination, write_text
+from workbench.engine.writing.conflicts import free_name
 
 _TOO_LARGE = f"A lesson may have {MOST_BYTES // 10**6} MB. Use a smaller corpus, or share the project."
+_TEACHER_ONLY = "teacher-only"
 
 
 def sample_of(project: Project) -> str:
@@ -38,50 +46,104 @@ def _items(corpus: Corpus) -> list[tuple[object, ...]]:
     return list(map(item, range(len(corpus))))
 
 
-def _written_out(corpus: Corpus, progress: Progress) -> LessonCorpus:
+def _as_text(corpus: Corpus, progress: Progress) -> LessonCorpus:
     if corpus.has_sequences:
         opens = corpus.opens_sentence.tolist()
         lines = (
             "\n" * first + f"{word}\t{label}\n"
             for first, (word, label) in zip(opens, _items(corpus), strict=True)
         )
-        texts = LessonCorpus(text="".join(lines).lstrip("\n"), format="conll", name=corpus.name)
-    elif sum(map(len, corpus.texts)) > MOST_BYTES:
+        return LessonCorpus(text="".join(lines).lstrip("\n"), format="conll", name=corpus.name)
+    if sum(map(len, corpus.texts)) > MOST_BYTES:
         raise WorkbenchError(_TOO_LARGE)
-    else:
-        with tempfile.TemporaryDirectory() as folder:
-            export_corpus(corpus, path := Path(folder, "corpus.jsonl"), progress)
-            texts = LessonCorpus(text=path.read_text(encoding="utf-8"), format="jsonl", name=corpus.name)
+    with tempfile.TemporaryDirectory() as folder:
+        export_corpus(corpus, path := Path(folder, "corpus.jsonl"), progress)
+        return LessonCorpus(text=path.read_text(encoding="utf-8"), format="jsonl", name=corpus.name)
+
+
+def _written_out(
+    corpus: Corpus, progress: Progress, like: Corpus | None = None
+) -> tuple[LessonCorpus, Corpus]:
+    """The corpus as a lesson holds it, and as it then reads back."""
+    texts = _as_text(corpus, progress)
     if len(texts.text) > MOST_BYTES:
         raise WorkbenchError(_TOO_LARGE)
-    return texts
+    again = texts.read(progress, like)
+    if again.kind != corpus.kind or _items(again) != _items(corpus):
+        raise WorkbenchError(f"{again.name} would not read back the same from a lesson. Share the project.")
+    return texts, again
 
 
-def lesson_on(project: Project, told: Lesson, tab: str, progress: Progress) -> TextLesson:
-    recipe, sample = project.recipe, sample_of(project)
+def _split(project: Project, progress: Progress) -> Split:
+    return project.experiment.split(project.recipe, progress)
+
+
+def _student_rows(project: Project, progress: Progress) -> Rows:
+    """All but the test set and the random pool. A corpus's own split may have copies of them elsewhere."""
+    texts = fingerprints(project.corpus, progress)
+    return np.flatnonzero(~among(texts, distinct(texts[_split(project, progress).hidden])))
+
+
+def _student_corpus(project: Project, progress: Progress) -> Corpus:
+    corpus = project.corpus.take(_student_rows(project, progress))
+    # The teacher's corrections are simply the labels that the student is given.
+    origins = [FILE if each == CORRECTED else each for each in corpus.origins or ()]
+    parts = corpus.parts if "dev" in (corpus.parts or ()) else None
+    return replace(corpus, origins=origins if any(origins) else None, parts=parts)
+
+
+def _test_corpus(project: Project, progress: Progress) -> Corpus:
+    """The sealed test set. Where the labels were given in Workbench, the random checks are the fair test."""
+    rows = _split(project, progress).test
+    test = project.corpus.take(rows) if len(rows) else project.corpus.as_checked.take(project.corpus.checks)
+    return replace(test, origins=None, blind=None, parts=None)
+
+
+def _sealing_nothing(recipe: Recipe, split: Split) -> Recipe:
+    """For the texts that a split leaves unsealed, so that the student learns from as many as the teacher."""
+    if not len(split.test):
+        return recipe
+    train, dev, _ = recipe.protocol.shares
+    dev = min(round(100 * dev / (train + dev)), 99)
+    return recipe.with_settings({"shares": (100 - dev, dev, 0)})
+
+
+def _recipe_entry(recipe: Recipe, corpus: Corpus) -> dict[str, Any]:
     if own := [each.file.name for each in recipe.templates if each.file]:
         raise WorkbenchError(f"A lesson runs no code, so it cannot use {own[0]}. Switch its template off.")
-    # Whoever learnt from the random pool would spoil it for this project's checks.
-    pool = project.seal.pool(project.corpus, progress)
-    corpus = (
-        project.corpus.take(np.delete(np.arange(len(project.corpus)), pool)) if len(pool) else project.corpus
-    )
-    texts = LessonCorpus(sample) if sample else _written_out(corpus, progress)
-    again = texts.read(progress)
-    if not sample and (again.kind != project.corpus.kind or _items(again) != _items(corpus)):
-        raise WorkbenchError(f"{again.name} would not read back the same from a lesson. Share the project.")
     named: dict[str, Any] = {
         "learner": recipe.learner.name,
         "templates": recipe.template_names,
         "weighting": recipe.weighting,
     }
-    start = build_recipe(Recipe.default(again), **named)
-    return TextLesson(
-        told.title, told.steps, texts, named | {"seed": recipe.seed, "settings": recipe.settings(start)}, tab
-    )
+    start = build_recipe(Recipe.default(corpus), **named)
+    return named | {"seed": recipe.seed, "settings": recipe.settings(start)}
 
 
-def save_lesson(lesson: PointLesson | TextLesson, path: str | os.PathLike[str]) -> None:
+def lesson_on(project: Project, told: Lesson, tab: str, progress: Progress) -> TextLesson:
+    """A sample is only named. Any other corpus is written out, without its test set."""
+    recipe = project.recipe
+    if sample := sample_of(project):
+        texts, again = LessonCorpus(sample), project.corpus
+    else:
+        texts, again = _written_out(_student_corpus(project, progress), progress)
+        split = _split(project, progress)
+        recipe = _sealing_nothing(recipe, split)
+        # With fewer texts, "auto" might choose k-fold where the teacher has a dev part.
+        if len(split.dev) and len(split.test) and not again.parts:
+            recipe = recipe.with_settings({"protocol": "hold-out"})
+    return TextLesson(told.title, told.steps, texts, _recipe_entry(recipe, again), tab)
+
+
+def homework_on(project: Project, told: Lesson, tab: str, progress: Progress) -> TextLesson:
+    """The whole homework, as the teacher's file holds it. A student's project seals a test set of its own."""
+    texts, again = _written_out(_student_corpus(project, progress), progress)
+    test = _test_corpus(project, progress)
+    held_back = _written_out(test, progress, again)[0] if len(test) else None
+    return TextLesson(told.title, told.steps, texts, _recipe_entry(project.recipe, again), tab, held_back)
+
+
+def _checked_text(lesson: AnyLesson) -> str:
     text = lesson_text(lesson)
     if len(text.encode()) > MOST_BYTES:
         raise WorkbenchError(_TOO_LARGE)
@@ -89,27 +151,70 @@ def save_lesson(lesson: PointLesson | TextLesson, path: str | os.PathLike[str]) 
         parse_lesson(text)
     except WorkbenchError as error:
         raise WorkbenchError(f"Cannot save the lesson: {error}") from error
-    write_text(path, [text])
+    return text
 
 
-def export_lesson(
-    project: Project, told: Lesson, tab: str, path: str | os.PathLike[str], progress: Progress
-) -> None:
-    """Unless its corpus is a sample, a lesson holds every text, and so opens the test set."""
-    save_lesson(lesson_on(project, told, tab, progress), path)
-    if not sample_of(project):
-        everything = np.arange(len(project.corpus))
-        project.experiment.expose(project.corpus, everything, "a lesson was saved with {}", progress)
+def save_lesson(lesson: AnyLesson, path: str | os.PathLike[str]) -> None:
+    write_text(path, [_checked_text(lesson)])
 
 
-def lesson_caveat(project: Project) -> str:
-    """What a teacher must know before saving."""
-    if sample_of(project):
+def save_homework(whole: AnyLesson, path: Path) -> Path:
+    """Write the student's file at `path`, and the teacher's beside it. Returns the path of the teacher's."""
+    if path.stem.endswith(_TEACHER_ONLY):
+        raise WorkbenchError(
+            f"{path.name} is the name of a teacher's file. Give the name of the students' file, and both "
+            "will be written."
+        )
+    student = replace(
+        whole, homework="student", steps=tuple(replace(each, answer="") for each in whole.steps)
+    )
+    if isinstance(student, TextLesson):
+        student = replace(student, test=None)
+    # The user has agreed to replace the student's file, and so its partner, but no other.
+    partner = path.with_stem(f"{path.stem}-{_TEACHER_ONLY}")
+    partner = partner if path.exists() else free_name(path, _TEACHER_ONLY)
+    texts = {partner: _checked_text(replace(whole, homework="teacher")), path: _checked_text(student)}
+    check_destination(path)
+    for place, text in texts.items():
+        write_text(place, [text])
+    return partner
+
+
+def export_homework(project: Project, told: Lesson, tab: str, path: Path, progress: Progress) -> Path:
+    """As `save_homework`. The teacher's file holds the test set, which counts as an opening."""
+    partner = save_homework(homework_on(project, told, tab, progress), path)
+    rows = _split(project, progress).test
+    project.experiment.expose(project.corpus, rows, "a teacher's file was saved with {}", progress)
+    return partner
+
+
+def _amount(corpus: Corpus) -> str:
+    if corpus.has_sequences:
+        return counted(int(corpus.opens_sentence.sum()), "sentence")
+    return counted(len(corpus), "text" if corpus.has_text else "row")
+
+
+def lesson_caveat(project: Project, progress: Progress) -> str:
+    """What a teacher must know before saving a lesson."""
+    if sample_of(project) or len(rows := _student_rows(project, progress)) == len(project.corpus):
         return ""
-    sealed = len(project.seal.test_set)
-    lines = ["The texts that were set aside for random checks are left out."] * project.seal.has_pool
-    lines += [
-        f"The file will hold the {counted(sealed, 'text')} of the test set with their labels, and a "
-        "student can read them. Saving it counts as opening the test set."
-    ] * bool(sealed)
-    return " ".join(lines)
+    left_out = "The test set is" if len(_split(project, progress).test) else "The texts for random checks are"
+    return f"{left_out} left out, so the file holds {_amount(project.corpus.take(rows))}."
+
+
+def homework_contents(project: Project | None, progress: Progress) -> tuple[str, str, str]:
+    """What the student's file will hold, what the teacher's will, and a warning if one is due.
+
+    Without a project, the homework is on the playground.
+    """
+    test = project and _test_corpus(project, progress)
+    given = (
+        f"{_amount(_student_corpus(project, progress))}, the recipe" if project else "The playground's set-up"
+    )
+    students = f"{given}, the steps and the questions. It has no answers{', and no test texts' * bool(test)}."
+    if not (project and test):
+        lack = "No test set is sealed, so hand-ins will get no test score. A split with a test share has one."
+        return students, "The same, with your answers. You need it for marking.", lack * bool(project)
+    opening = " Saving it counts as opening the test set." * bool(len(_split(project, progress).test))
+    teachers = f"The same, with your answers and the test set of {_amount(test)}. You need it for marking."
+    return students, teachers + opening, not_secret(test, progress)

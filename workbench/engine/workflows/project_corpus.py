@@ -45,16 +45,16 @@ def _file_and_run(path: str) -> tuple[str, int | None]:
 
 def names_project(paths: Sequence[str]) -> bool:
     """A lesson counts as one, since it too brings a corpus and a recipe."""
-    return any(kind_of(_file_and_run(path)[0]) == "project" or _is_lesson(path) for path in paths)
+    return any(kind_of(_file_and_run(path)[0]) == "project" or is_lesson(path) for path in paths)
 
 
-def _is_lesson(path: str) -> bool:
+def is_lesson(path: str) -> bool:
     return path.lower().endswith(LESSON_SUFFIX)
 
 
 def _load(path: str, progress: Progress) -> tuple[Project, list[str]]:
     """A project, or the one that a lesson starts, with any notes on opening it."""
-    if not _is_lesson(path):
+    if not is_lesson(path):
         return load_project(path, progress)
     from workbench.engine.teaching.lesson_file import load_lesson
     from workbench.engine.teaching.lessons import TextLesson
@@ -63,6 +63,16 @@ def _load(path: str, progress: Progress) -> tuple[Project, list[str]]:
     if not isinstance(lesson := load_lesson(path), TextLesson):
         raise WorkbenchError(f"{path} is a lesson on points, and has no texts. Open it in the window.")
     return lesson.project(progress), []
+
+
+def _test_texts(path: str, progress: Progress) -> Corpus | None:
+    """Those of a teacher's file, which is all that counts when it is given as the test corpus."""
+    if not is_lesson(path):
+        return None
+    from workbench.engine.teaching.lesson_file import load_lesson
+
+    note_input(path)
+    return load_lesson(path).test_texts(progress)
 
 
 def open_corpus(
@@ -85,6 +95,8 @@ def open_corpus(
     if len(paths) > 1:
         raise WorkbenchError("A project or a lesson cannot be joined with other files. Give it alone.")
     path, number = _file_and_run(paths[0])
+    if like and (test := _test_texts(os.path.expanduser(path), progress)):
+        return test
     project, notes = _load(os.path.expanduser(path), progress)
     record = next((each for each in project.records if each.number == number), None)
     if number is not None and record is None:

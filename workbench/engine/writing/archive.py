@@ -43,6 +43,10 @@ _DAMAGE = (
 )
 
 
+class DamagedArchive(WorkbenchError):
+    """A file that is no model or project, or not a whole one."""
+
+
 def kind_of(path: str | os.PathLike[str]) -> str | None:
     """Whether a file is a "model" or a "project": by its first bytes, or failing that by its suffix."""
     with contextlib.suppress(OSError, ValueError):
@@ -141,7 +145,7 @@ def read_archive(
         error.args = (f"Cannot open {path}: " + error.args[0],)
         raise
     except (OSError, *_DAMAGE) as error:
-        raise WorkbenchError(damaged) from error
+        raise DamagedArchive(damaged) from error
 
 
 def _oversized(archive: zipfile.ZipFile, most_bytes: float) -> bool:

@@ -1,59 +1,66 @@
-"""The title and steps of a lesson that is about to be saved."""
+"""The title and steps of a lesson or a homework that is about to be saved."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
-from workbench.engine.teaching.lesson_file import MOST_STEPS
+from workbench.engine.teaching.lesson_file import MOST_STEP_POINTS, MOST_STEPS
 from workbench.engine.teaching.lessons import Lesson, LessonStep
-from workbench.gui.dialogs.prompts import Dialog
-from workbench.gui.widgets.basic import Note, button, having, label
-from workbench.gui.widgets.layouts import Card, ScrollPage, boxed, column, row
+from workbench.gui.dialogs.prompts import ToolDialog
+from workbench.gui.widgets.basic import Note, button, having, label, set_text_or_hide
+from workbench.gui.widgets.layouts import Card, ScrollPage, boxed, column, grow, row
 
 
 class _StepCard(Card):
-    def __init__(self, number: int, step: LessonStep) -> None:
+    def __init__(self, number: int, step: LessonStep, homework: bool) -> None:
         super().__init__(f"Step {number}")
+        self._homework = homework
         self.text = having(QPlainTextEdit(step.text), tabChangesFocus=True)
-        self.text.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
-        self.question, self.answer = (
-            QLineEdit(each, placeholderText="optional") for each in (step.question, step.answer)
-        )
+        self.text.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 16)
+        self.question = QLineEdit(step.question, placeholderText="optional")
+        self.answer = QLineEdit(step.answer, placeholderText="only you will see it" if homework else "optional")
+        self.points = having(QSpinBox(maximum=MOST_STEP_POINTS), accessibleName=f"Points, step {number}")
+        self.points.setValue(step.points or 1)
+        named = {"What to do": self.text, "Question": self.question, "Answer": self.answer}
         form = QFormLayout()
-        for name, box in (("What to do", self.text), ("Question", self.question), ("Answer", self.answer)):
+        for name, box in named.items():
             box.setAccessibleName(f"{name}, step {number}")
-            form.addRow(name, box)
+            scored = homework and box is self.question
+            form.addRow(name, boxed(row(grow(box), label("Points"), self.points)) if scored else box)
         for line in (self.question, self.answer):
             line.setCursorPosition(0)
         self.body.addLayout(form)
 
     @property
     def step(self) -> LessonStep:
-        return LessonStep(
-            self.text.toPlainText().strip(), self.question.text().strip(), self.answer.text().strip()
-        )
+        question = self.question.text().strip()
+        points = self.points.value() if self._homework and question else 0
+        return LessonStep(self.text.toPlainText().strip(), question, self.answer.text().strip(), points)
 
 
-class LessonDialog(Dialog):
+class LessonDialog(ToolDialog):
     """It stays open until `save` closes it, so that a refusal loses no typing."""
 
     def __init__(
         self,
         parent: QWidget,
-        about: str,
         start: Lesson | None,
         save: Callable[["LessonDialog", Lesson], object],
+        *,
+        homework: bool,
     ) -> None:
-        super().__init__(parent, "Save as a lesson")
-        self._save = save
+        super().__init__(parent, "lesson-dialog", "Save as homework" if homework else "Save as a lesson")
+        self._save, self.homework = save, homework
         self.title = having(QLineEdit(start.title if start else "", maxLength=100), accessibleName="Title")
         self.cards: list[_StepCard] = []
         self._steps, page = column(None), ScrollPage("Steps")
         page.setWidget(boxed(self._steps))
-        self.note = Note(f"{about} An empty step is left out.")
+        self.students, self.teachers, self.warning = Note(), Note(), label(role="caution", wrap=True)
+        self.warning.hide()
+        self.note = Note("An empty step is left out.")
         self.add_button = button("Add a step", lambda: self._add(LessonStep()).text.setFocus())
-        self.save_button = button("Save…", self._ask, "primary")
+        self.save_button = button("Save both files…" if homework else "Save…", self._ask, "primary")
         for step in start.steps if start else [LessonStep()]:
             self._add(step)
         bar = page.verticalScrollBar()
@@ -62,12 +69,21 @@ class LessonDialog(Dialog):
                 lambda _, end: bar.setValue(end), Qt.ConnectionType.SingleShotConnection
             )
         )
+        files = {"The students' file": self.students, "Your own file": self.teachers}
+        contents = row(*(grow(Card(title, note, None)) for title, note in files.items())) if homework else self.students
         buttons = self.button_box(QDialogButtonBox.StandardButton.Cancel, self.save_button)
-        self.lay_out(row(label("Title"), self.title), page, self.note, row(self.add_button, None, buttons))
-        self.resize(720, 560)
+        last = row(self.add_button, grow(self.note), buttons)
+        self.lay_out(row(label("Title"), self.title), grow(page), contents, self.warning, last)
+        self.resize(760, min(640, parent.window().height() - 40))
+
+    def say_contents(self, students: str, teachers: str = "", warning: str = "") -> None:
+        """What goes into each file."""
+        self.students.say(students)
+        self.teachers.say(teachers)
+        set_text_or_hide(self.warning, warning)
 
     def _add(self, step: LessonStep) -> _StepCard:
-        self.cards.append(card := _StepCard(len(self.cards) + 1, step))
+        self.cards.append(card := _StepCard(len(self.cards) + 1, step, self.homework))
         self._steps.insertWidget(len(self.cards) - 1, card)
         self.add_button.setEnabled(len(self.cards) < MOST_STEPS)
         return card
@@ -75,6 +91,6 @@ class LessonDialog(Dialog):
     def _ask(self) -> None:
         steps = tuple(card.step for card in self.cards if card.step != LessonStep())
         if not (self.title.text().strip() and steps):
-            self.note.refuse("Give the lesson a title, and at least one step.")
+            self.note.refuse("Give it a title, and at least one step.")
         else:
             self._save(self, Lesson(self.title.text().strip(), steps))

@@ -70,7 +70,7 @@ class Navigation(QWidget):
         self._stack.addWidget(self._welcome)
         self._runs = RunsPanel(self._state, commands)
         results = _remembered("results", splitter({self._stack: 760, self._runs: 128}, vertical=True), 0)
-        self.lesson = LessonPanel()
+        self.lesson = LessonPanel(self._state, commands)
         self._about_run = boxed(row(RunLine(self._state, commands), WordPicker(self._state)))
         middle = boxed(column(row(self.tab_bar, None, self._about_run), self.lesson, grow(results)))
         self.workspace = _remembered("columns", splitter({self._recipe: 312, middle: 1110}), 1)
@@ -78,7 +78,9 @@ class Navigation(QWidget):
 
     def _show_home(self) -> None:
         project = self._state.project
-        self.show_tab(LABELLING_HOME if project and project.being_labelled else HOME)
+        # A lesson chooses its own tab.
+        if not (project and project.own_worksheet):
+            self.show_tab(LABELLING_HOME if project and project.being_labelled else HOME)
 
     @property
     def workspace_name(self) -> str:

@@ -91,6 +91,8 @@ class Services:
 
     def meaning(self, paths: Sequence[str]) -> str:
         """What dropping these would do. It goes by their names, since they are not yet the user's choice."""
+        if self.navigation.current == "marking":
+            return "Drop the hand-ins to mark, or your test texts"
         for kind, suffix in (SUFFIXES | {"template file": ".py", "lesson": LESSON_SUFFIX}).items():
             if any(path.lower().endswith(suffix) for path in paths):
                 return f"Drop to open this {kind}"
@@ -98,8 +100,12 @@ class Services:
 
     def open(self, paths: Sequence[str]) -> None:
         """Open whatever was dropped, chosen or named on the command line. The first meaning that fits wins:
-        a template file; a lesson; a project; a model, with any texts; texts for Apply's model; a corpus."""
+        files for Marking; a template file; a lesson; a project; a model, with any texts; texts for Apply's
+        model; a corpus."""
         if not paths:
+            return
+        if self.navigation.current == "marking" and not paths[0].startswith(PREFIX):
+            self.navigation.tab("marking").marking.take(paths)
             return
         kinds = [kind_of(path) for path in paths]
         models = [path for path, kind in zip(paths, kinds, strict=True) if kind == "model"]

@@ -59,6 +59,7 @@ class AppState(QObject):
     epoch_done = Signal()
     documents_wanted = Signal(object, str)
     lesson_wanted = Signal(object)
+    worksheet_wanted = Signal(object)
     tab_wanted = Signal(str)
     action_wanted = Signal(str)
     # An entry for the journal of labels.

@@ -32,7 +32,9 @@ def _work_in(project: Project) -> tuple[object, ...]:
     """What the user would be sorry to lose. A corpus's first run comes by itself, and so does not count."""
     notes = [(each.number, each.note) for each in project.records if each.note]
     pinned = project.pinned and project.pinned.number
-    return project.experiment, max(len(project.records), 1), notes, len(project.openings), pinned
+    answers = {each.lesson: each.answers for each in project.worksheets if each.answers}
+    runs = max(len(project.records), 1)
+    return project.experiment, runs, notes, len(project.openings), pinned, answers, project.student
 
 
 @dataclass(eq=False)

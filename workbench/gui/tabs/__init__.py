@@ -83,10 +83,11 @@ WORKSPACES = (
     ),
     Workspace(
         "learn",
-        "Lessons, and a model learning points in a plane.",
+        "Lessons, a model learning points in a plane, and the marking of homework.",
         (
             Tab("lessons", "Lessons", "lessons:LessonsTab"),
             Tab("playground", "Playground", "playground.tab:PlaygroundTab", "Ctrl+9"),
+            Tab("marking", "Marking", "marking.tab:MarkingTab"),
         ),
         needs_corpus=False,
     ),

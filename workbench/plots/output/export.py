@@ -16,9 +16,11 @@ from PySide6.QtGui import (
     QFontInfo,
     QFontMetricsF,
     QImage,
+    QPageLayout,
     QPageSize,
     QPainter,
     QPdfWriter,
+    QTextDocument,
     QTransform,
 )
 from PySide6.QtSvg import QSvgGenerator
@@ -124,6 +126,20 @@ def _painted(figure: Figure, kind: str, page: Page) -> Callable[[], bytes]:
         _paint_page(painter, figure, size, page, 1)
     content = bytes(buffer.data().data())
     return partial(portable, content, QFontInfo(figure.font()).family()) if kind == "svg" else lambda: content
+
+
+def a4_pdf(html: str, paint: Callable[[QTextDocument, QPdfWriter], object]) -> bytes:
+    """A page of HTML as a PDF. `paint` lays it out on the sheets."""
+    buffer, document = QBuffer(), QTextDocument()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    device = QPdfWriter(buffer)
+    device.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    device.setPageMargins(QMarginsF(16, 14, 16, 14), QPageLayout.Unit.Millimeter)
+    device.setResolution(DOTS_PER_INCH)
+    device.setCreator("Workbench")
+    document.setHtml(html)
+    paint(document, device)
+    return bytes(buffer.data().data())
 
 
 def to_image(figure: Figure, page: Page) -> QImage:

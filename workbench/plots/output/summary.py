@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 import shiboken6
-from PySide6.QtCore import QBuffer, QMarginsF
-from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtGui import QPainter, QPdfWriter, QTextDocument
 
 from workbench.engine.applying.groups import MONTH
 from workbench.engine.applying.tally import Findings, Tally
@@ -26,7 +25,7 @@ from workbench.plots.canvas.choices import Page
 from workbench.plots.canvas.figure import Figure
 from workbench.plots.canvas.text import excerpt
 from workbench.plots.kinds.shares import MOST_LINES, ShareBars, SharesFigure, caption_of, trend_chart
-from workbench.plots.output.export import DOTS_PER_INCH, render
+from workbench.plots.output.export import a4_pdf, render
 from workbench.plots.output.pages import page_template
 
 _WIDTH, _MOST_BARS = 660, 8
@@ -110,17 +109,13 @@ def writer(summary: Summary, path: str | os.PathLike[str]) -> Callable[[], None]
 
 
 def _as_pdf(page: str) -> bytes:
-    buffer, document = QBuffer(), QTextDocument()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    device = QPdfWriter(buffer)
-    device.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    device.setPageMargins(QMarginsF(16, 14, 16, 14), QPageLayout.Unit.Millimeter)
-    device.setResolution(DOTS_PER_INCH)
-    device.setCreator("Workbench")
-    document.setHtml(page)
-    document.setTextWidth(_WIDTH + 10)
-    scale = min(device.width() / document.size().width(), device.height() / document.size().height())
-    with QPainter(device) as painter:
-        painter.scale(scale, scale)
-        document.drawContents(painter)
-    return bytes(buffer.data().data())
+    """On one sheet, however long it is."""
+
+    def paint(document: QTextDocument, device: QPdfWriter) -> None:
+        document.setTextWidth(_WIDTH + 10)
+        scale = min(device.width() / document.size().width(), device.height() / document.size().height())
+        with QPainter(device) as painter:
+            painter.scale(scale, scale)
+            document.drawContents(painter)
+
+    return a4_pdf(page, paint)

@@ -35,18 +35,26 @@ def write_starter(path: Path) -> None:
     write_text(path, [starter.replace("my-features", _name_for(path))])
 
 
-def load_templates(path: str | os.PathLike[str]) -> list[type[Template]]:
-    """Run a file, and offer its templates in place of any that it gave before."""
-    location = Path(os.path.abspath(Path(path).expanduser()))
+def file_code(path: Path) -> bytes:
+    """With the same line ends everywhere, so that a file keeps its checksum on another system."""
     try:
-        note_input(location)
-        # So that a file keeps its checksum when it is handed in from another system.
-        code = location.read_bytes().replace(b"\r\n", b"\n")
+        note_input(path)
+        return path.read_bytes().replace(b"\r\n", b"\n")
     except OSError as error:
         raise WorkbenchError(
             f"Cannot open {path}: {(error.strerror or '').lower()}. Check the path."
         ) from error
-    file = TemplateFile(location.name, hashlib.sha256(code).hexdigest(), str(location))
+
+
+def checksum(code: bytes) -> str:
+    return hashlib.sha256(code).hexdigest()
+
+
+def load_templates(path: str | os.PathLike[str]) -> list[type[Template]]:
+    """Run a file, and offer its templates in place of any that it gave before."""
+    location = Path(os.path.abspath(Path(path).expanduser()))
+    code = file_code(location)
+    file = TemplateFile(location.name, checksum(code), str(location))
     with _running:
         before = list(TEMPLATES)
         if same := [

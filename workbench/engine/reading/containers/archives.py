@@ -26,11 +26,19 @@ _COMPRESSED: dict[bytes, Callable[..., Any]] = {
 }  # fmt: skip
 _ZIPPED = (b"PK\x03\x04", b"PK\x05\x06")
 _ARCHIVE_SUFFIX = re.compile(r"(\.tar)?\.(gz|bz2|xz)$|\.(zip|tar|tgz)$", re.IGNORECASE)
-_HOUSEKEEPING = re.compile(r"\..+|~\$.*|__MACOSX|__pycache__|thumbs\.db|desktop\.ini|Icon\r", re.IGNORECASE)
+HOUSEKEEPING = re.compile(r"\..+|~\$.*|__MACOSX|__pycache__|thumbs\.db|desktop\.ini|Icon\r", re.IGNORECASE)
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
 # Of lines, and of the items of a list in JSON.
 _ROW_ENDS = (b"\n", b"\r", b"},", b"],")
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError, UnicodeError)
+ARCHIVE_DAMAGE = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    UnicodeError,
+)
 
 
 def gather(path: Path, session: Session) -> list[SourceFile]:
@@ -91,7 +99,7 @@ def _walk(folder: str, path: tuple[str, ...], session: Session, above: set[str])
         ) from error
     for entry in entries:
         session.progress.check()
-        if _HOUSEKEEPING.fullmatch(entry.name) and not os.path.isdir(os.path.join(entry.path, "cur")):
+        if HOUSEKEEPING.fullmatch(entry.name) and not os.path.isdir(os.path.join(entry.path, "cur")):
             continue
         inner = (*path, _printable(entry.name))
         if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
@@ -152,7 +160,7 @@ class _ArchiveReader:
                     members = self._stream(decompress(stream) if decompress else stream, stream, path)
                 # The outer archive is measured whole before an inner one is opened.
                 found = list(members)
-        except (*_DAMAGE, RuntimeError) as error:
+        except (*ARCHIVE_DAMAGE, RuntimeError) as error:
             reason = "it needs a password" if "password" in str(error) else "it is damaged or cut short"
             raise Unreadable(source.name, reason, "Fetch or save it again.") from error
         for member in found:
@@ -175,9 +183,7 @@ class _ArchiveReader:
             for member in members:
                 if stat.S_ISLNK(member.external_attr >> 16):
                     self.session.skip_file(member.filename, "not an ordinary file")
-                elif not member.is_dir() and (
-                    inner := self._admit(path, _zip_name(member), member.file_size)
-                ):
+                elif not member.is_dir() and (inner := self._admit(path, zip_name(member), member.file_size)):
                     with archive.open(member) as content:
                         yield self._member(inner, content)
 
@@ -221,7 +227,7 @@ class _ArchiveReader:
         plain = (
             steps[:-3] + steps[-2:] if steps[-2:-1] in (("cur",), ("new",)) and ".." not in steps else steps
         )
-        return path + steps if steps and not any(map(_HOUSEKEEPING.fullmatch, plain)) else None
+        return path + steps if steps and not any(map(HOUSEKEEPING.fullmatch, plain)) else None
 
     def _member(self, path: tuple[str, ...], stream: IO[bytes]) -> SourceFile:
         chunks = []
@@ -241,7 +247,7 @@ def _is_tar(head: bytes) -> bool:
     return head[257:262] == b"ustar" and b"\0" in head[:257]
 
 
-def _zip_name(member: zipfile.ZipInfo) -> str:
+def zip_name(member: zipfile.ZipInfo) -> str:
     # macOS writes names in UTF-8 without setting the flag that says so.
     try:
         return (

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from workbench.engine.teaching.lessons import Lesson, PointLesson
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.playground.canvas import Canvas
 from workbench.gui.tabs.playground.controls import LearnerCard, PointsCard
@@ -103,6 +104,12 @@ class PlaygroundTab(QWidget):
         self._share_width(any(large))
         for index, detail in enumerate(self.details):
             detail.setVisible(not any(large) or index == large.index(True))
+
+    def start_lesson(self, lesson: PointLesson) -> None:
+        self.playground.start_lesson(lesson)
+
+    def as_lesson(self, told: Lesson) -> PointLesson:
+        return self.playground.as_lesson(told)
 
     def _follow_corpus(self) -> None:
         if self.isVisible():

@@ -1,0 +1,110 @@
+"""`workbench mark`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from workbench.cli.flags import AsJson, Reading, destination, out_option, with_groups
+from workbench.cli.output import print_json, print_rows, print_warnings, printable, showing_progress
+from workbench.cli.wildcards import expanded, expanded_to_one
+from workbench.engine.base.phrases import counted
+from workbench.engine.features.templates.files import checksum, file_code
+from workbench.engine.teaching.marking.gradebook import Gradebook, HandIn, written_score
+from workbench.engine.teaching.marking.permissions import MarkingLimits, Permissions, Request, RequestKind
+from workbench.engine.workflows.marking import MarkingPlan, mark_hand_ins
+
+_USUAL = MarkingLimits()
+_REACHED: tuple[RequestKind, ...] = ("encoder", "server")
+
+
+@with_groups
+def command(
+    paths: Annotated[
+        list[str],
+        Argument(
+            metavar="FOLDER...", help="A folder or a zip file of the students' projects.", callback=expanded
+        ),
+    ],
+    test: Annotated[
+        str,
+        Option(
+            metavar="CORPUS",
+            help="The teacher's file of the homework, or any labelled texts.",
+            callback=expanded_to_one,
+        ),
+    ],
+    reading: Reading,
+    out: Annotated[Path | None, out_option("marks", "Write the table, with your points and comments")] = None,
+    main_score: Annotated[
+        str, Option(metavar="NAME", help="Score by another metric, such as macro-f1.")
+    ] = "",
+    run_templates: Annotated[
+        bool, Option("--run-templates", help="Run the students' own template files. They are Python code.")
+    ] = False,
+    template_file: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE.py", help="Run this file for the hand-ins that use it. Repeat as needed."),
+    ] = None,
+    reach: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Allow this encoder or server to be reached. Repeat as needed."),
+    ] = None,
+    train_slow: Annotated[
+        bool, Option("--train-slow", help="Train slow learners too, such as transformer.")
+    ] = False,
+    seconds: Annotated[float, Option(metavar="N", help="The most time for one hand-in.")] = _USUAL.seconds,
+    memory: Annotated[float, Option(metavar="GB", help="The most memory for one hand-in.")] = _USUAL.memory,
+    as_json: AsJson = False,
+) -> None:
+    """Train each student's chosen run again, and score it on your test texts."""
+    own_code = {path.name: file_code(path.expanduser()) for path in template_file or ()}
+    requests = {Request(kind, name) for name in reach or () for kind in _REACHED}
+    requests |= {Request("template", name, checksum(code)) for name, code in own_code.items()}
+    wanted: dict[RequestKind, bool] = {"template": run_templates, "slow learner": train_slow}
+    permissions = Permissions(frozenset(requests), frozenset(kind for kind in wanted if wanted[kind]))
+    limits = MarkingLimits(seconds, memory)
+    reading.sources([], test).check(written := destination("marks", out))
+    with showing_progress() as progress:
+        plan = MarkingPlan(tuple(paths), test, reading.options, main_score, permissions, limits)
+        book = mark_hand_ins(plan, progress, own_code=list(own_code.values()))
+    reading.assumed.extend(book.key.corpus.assumptions if book.key else ())
+    if written:
+        book.export(written.path)
+    if as_json:
+        print_json(book.to_json())
+    else:
+        _print_table(book)
+        print_warnings(book.warnings)
+
+
+def _print_table(book: Gradebook) -> None:
+    def cells(row: HandIn) -> list[object]:
+        told, seen = row.submission, row.submission.seen(book.metric)
+        reported = [seen and written_score(*seen, book.metric), told.runs, told.openings, told.edited_labels]
+        score = row.score.metric.number(row.score.value) if row.score else "–"
+        figures = ["" if each is None else each for each in reported]
+        return [row.written_place, row.student, told.brief_recipe, score, *figures, "; ".join(row.notes)]
+
+    header = [
+        "place",
+        "student",
+        "recipe",
+        "your test",
+        "they saw*",
+        "runs*",
+        "openings*",
+        "edited labels*",
+        "note",
+    ]
+    print_rows([header, *map(cells, book.rows)])
+    if book.key:
+        print(
+            f"\nScores are {book.key.metric.title} on {counted(len(book.key.rows), 'test document')}.",
+            end=" ",
+        )
+        print("Hand-ins are tied if these documents cannot tell them apart.")
+    print("* As reported by the student's file.")
+    for row in book.rows:
+        if row.problem:
+            print(f"No score for {printable(row.student)}: {printable(row.problem)}")

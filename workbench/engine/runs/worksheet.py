@@ -1,0 +1,45 @@
+"""A lesson with a student's answers, as a project keeps it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+MOST_ATTACHMENTS = 6
+MOST_ANSWER_CHARACTERS = 10_000
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A plot, a table or a run, as it looked when the student attached it."""
+
+    title: str
+    # A plot is a PNG picture. Anything else is a table, whose first row is its header.
+    picture: bytes = field(default=b"", repr=False)
+    rows: tuple[tuple[str, ...], ...] = ()
+
+
+@dataclass(frozen=True)
+class WrittenAnswer:
+    text: str = ""
+    attachments: tuple[Attachment, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.text.strip() or self.attachments)
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    # The lesson's file, without its texts.
+    lesson: str
+    # Whether the project was made for this lesson. A lesson of the playground may be answered in any project.
+    own: bool = False
+    # By the number of the step, from 0.
+    answers: Mapping[int, WrittenAnswer] = field(default_factory=dict)
+    # The step in view.
+    step: int = 0
+
+    def answer(self, step: int) -> WrittenAnswer:
+        return self.answers.get(step, WrittenAnswer())
+
+    def with_answer(self, step: int, answer: WrittenAnswer) -> "Worksheet":
+        answers = {**self.answers, step: replace(answer, text=answer.text[:MOST_ANSWER_CHARACTERS])}
+        return replace(self, answers={at: each for at, each in sorted(answers.items()) if each})

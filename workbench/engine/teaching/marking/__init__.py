@@ -1,0 +1,1 @@
+"""The rules by which a class's hand-ins are marked."""

@@ -1,0 +1,73 @@
+"""What a hand-in may do only if the teacher says so, and how much time and memory it gets."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from workbench.engine.base.messages import Message
+from workbench.engine.base.options import Configurable, option
+from workbench.engine.model.recipe import Recipe
+
+RequestKind = Literal["template", "encoder", "server", "slow learner"]
+# Work with an encoder, a server or a slow learner gets this many times the usual time and memory.
+SLOW_TIME, SLOW_MEMORY = 15, 2
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: RequestKind
+    name: str
+    # Of a template's file.
+    checksum: str = ""
+
+    @property
+    def refusal(self) -> Message:
+        name = f"{self.name:.200}"
+        if self.kind == "template":
+            cure = "It is Python code. If you trust it, {give run_templates}."
+            return Message(f"Its own template {name} was not run.", cure)
+        if self.kind == "slow learner":
+            return Message(
+                f"Its learner, {name}, is slow and was not started.", "To train it, {give train_slow}."
+            )
+        cure = "If you trust it, {give reach} with that name."
+        return Message(f"It names the {self.kind} {name}, which was not reached.", cure)
+
+
+def requests_of(recipe: Recipe) -> list[Request]:
+    """By convention, an option `model` names an encoder, and an option `server` a server."""
+    templates = recipe.features.templates
+    found = [Request("template", each.file.name, each.file.sha256) for each in templates if each.file]
+    if recipe.learner.costly:
+        found.append(Request("slow learner", recipe.learner.name))
+    for values in (each.values() for each in (*(own for own in templates if not own.file), recipe.learner)):
+        if server := values.get("server"):
+            found.append(Request("server", str(server)))
+        elif model := values.get("model"):
+            found.append(Request("encoder", str(model)))
+    return list(dict.fromkeys(found))
+
+
+@dataclass(frozen=True)
+class Permissions:
+    """Nothing is allowed unless it is named here, by itself or by its kind."""
+
+    requests: frozenset[Request] = frozenset()
+    kinds: frozenset[RequestKind] = frozenset()
+
+    def allow(self, request: Request) -> bool:
+        return request.kind in self.kinds or request in self.requests
+
+
+@dataclass(frozen=True)
+class MarkingLimits(Configurable):
+    name = "marking"
+
+    seconds: float = option(120.0, "The most time for one hand-in.", low=1, high=86_400, label="Seconds")
+    memory: float = option(
+        2.0, "The most memory for one hand-in, in GB.", low=0.25, high=1024, label="Memory, GB"
+    )
+
+    def for_slow_work(self) -> "MarkingLimits":
+        return replace(
+            self, seconds=min(SLOW_TIME * self.seconds, 86_400), memory=min(SLOW_MEMORY * self.memory, 1024)
+        )

@@ -1,0 +1,48 @@
+"""A hand-in as a PDF, for a reader who will not open Workbench."""
+
+import base64
+from datetime import datetime
+from typing import Any
+
+from PySide6.QtCore import QSizeF
+from PySide6.QtGui import QImage, QPdfWriter, QTextDocument
+
+from workbench.engine.runs.project import Project
+from workbench.engine.runs.worksheet import Attachment
+from workbench.engine.teaching.hand_in import chosen_run, run_attachment, score_in_words
+from workbench.engine.teaching.marking.submission import Submission
+from workbench.plots.output.export import a4_pdf
+from workbench.plots.output.pages import page_template
+
+_WIDTH, _HEIGHT = 560, 700
+_MOST_RUNS = 100
+
+
+def _picture(attachment: Attachment) -> dict[str, Any] | None:
+    image = QImage.fromData(attachment.picture, "PNG")  # type: ignore[arg-type]
+    if image.isNull():
+        return None
+    scale = min(_WIDTH / image.width(), _HEIGHT / image.height())
+    address = f"data:image/png;base64,{base64.b64encode(attachment.picture).decode('ascii')}"
+    return {"address": address, "size": (round(scale * image.width()), round(scale * image.height()))}
+
+
+def _on_sheets(document: QTextDocument, device: QPdfWriter) -> None:
+    document.documentLayout().setPaintDevice(device)
+    document.setPageSize(QSizeF(device.width(), device.height()))
+    document.print_(device)
+
+
+def hand_in_pdf(project: Project) -> bytes:
+    """Call it on the GUI thread."""
+    record, now = chosen_run(project), datetime.now()
+    page = page_template("hand-in").render(
+        told=Submission.of(project),
+        corpus=project.corpus.name,
+        when=f"{now.day} {now:%B %Y, %H:%M}",
+        chosen=record and run_attachment(record),
+        runs=[(each.number, each.title, score_in_words(each), each.note) for each in project.records[-_MOST_RUNS:]],
+        code={name: content.decode("utf-8", "replace") for name, content in project.template_code.items()},
+        picture=_picture,
+    )
+    return a4_pdf(page, _on_sheets)
