@@ -202,3 +202,64 @@ def tiny_encoder(tmp_path_factory):
     if not importlib.util.find_spec("torch"):
         pytest.skip("needs the transformers extra")
     return write_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture
+def hold_open():
+    """Opens a file as a program on Windows does. Others may then read it, but not replace it."""
+    if os.name != "nt":
+        pytest.skip(f"{OTHER_SYSTEM}: only on Windows does an open file stop others from replacing it")
+    import win32file as api
+
+    handles = []
+
+    def hold(path, like):
+        access, sharing = {
+            "Excel": (api.GENERIC_READ | api.GENERIC_WRITE, api.FILE_SHARE_READ),
+            "a reader": (api.GENERIC_READ, api.FILE_SHARE_READ | api.FILE_SHARE_WRITE),
+        }[like]
+        handles.append(api.CreateFile(str(path), access, sharing, None, api.OPEN_EXISTING, 0, None))
+        return handles[-1]
+
+    yield hold
+    for handle in handles:
+        handle.Close()
+
+
+@pytest.fixture
+def toy_encoder(monkeypatch):
+    """Stands in for the pretrained encoder, and gives the list of the texts that it has read.
+
+    A text's vector is the sum of its words'. Words with the same first three letters are alike.
+    """
+    import functools
+    import re
+    import zlib
+
+    import numpy as np
+
+    from workbench.engine.features.embeddings import lazy_vectors
+    from workbench.engine.features.templates import embedding
+
+    class Encoder(list):
+        @staticmethod
+        @functools.cache
+        def word(word):
+            return np.random.default_rng(zlib.crc32(word.encode())).normal(size=48)
+
+        def vector(self, text):
+            words = re.findall(r"\w+", text.lower()) or ["."]
+            total = sum(self.word(word[:3]) + 0.5 * self.word(f"{word}.") for word in words)
+            return (total / np.linalg.norm(total)).astype(np.float32)
+
+    encoder = Encoder()
+
+    def embed(_, passages, *rest):
+        encoder.extend(texts := [" ".join(filter(None, passage)) for passage in passages])
+        return np.array([encoder.vector(text) for text in texts])
+
+    monkeypatch.setattr(lazy_vectors, "embed", embed)
+    for name in ("fetch_files", "encoder_for", "local_files", "_missing"):
+        monkeypatch.setattr(embedding, name, lambda *_: None)
+    monkeypatch.setattr(embedding.Pretrained, "cannot_predict", lambda *_: None)
+    return encoder

@@ -48,8 +48,8 @@ EXPORT_LINES = {
     "summary": "predict MODEL CORPUS",
     "standalone": "export MODEL",
 }
-# The window exports the corpus, and "table" is the writer that other exports share.
-WITHOUT_A_COMMAND = {"table", "corpus", "sample", "lesson"}
+# The window exports the corpus and the codebook, and "table" is the writer that other exports share.
+WITHOUT_A_COMMAND = {"table", "corpus", "sample", "lesson", "codebook"}
 PLOT_FLAGS = {
     "epochs": "--learner perceptron",
     "optimisers": "--learner maxent",
@@ -94,7 +94,7 @@ def test_the_corpus_is_of_its_kind(kind):
     assert workbench.read(kind.file).kind == kind.read_as
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "install"])
 def test_a_command(run, command):
     if run(command, COMMAND_LINES[command]) is not None and command not in WITHOUT_JSON:
         assert json.loads(run(command, f"{COMMAND_LINES[command]} --json"), parse_constant=pytest.fail)

@@ -21,6 +21,7 @@ COMMANDS = (
     "simulate",
     "export",
     "mark",
+    "install",
 )
 _YOUNG_OBJECTS = 500_000
 

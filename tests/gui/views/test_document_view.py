@@ -3,8 +3,12 @@ import re
 import pytest
 from PySide6.QtCore import Qt
 
+import workbench
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.explanation.evidence import weigh
 from workbench.gui.views.document_view import PAGE, DocumentView
+from workbench.plots.canvas.style import colour_of
 
 
 @pytest.fixture
@@ -51,3 +55,16 @@ def test_fields_are_shown_only_when_asked_for_or_when_there_is_no_text(view):
     assert view.text.toPlainText().strip() == "This text is empty."
     view.show_row(Corpus.from_texts(["", ""], fields=fields), 0)
     assert view.text.toPlainText() == "shop: kiosk\nnote: missing"
+
+
+@pytest.mark.parametrize("pair", ["ah", "ha", "bf", "ab"])
+def test_each_class_is_shaded_in_its_own_colour(view, pair):
+    """The eighth colour is grey, and the second and sixth are both orange."""
+    palette, corpus = tuple("abcdefgh"), Corpus.from_texts(["one", "two"] * 2, list(pair) * 2)
+    text = Corpus.from_texts(["one one two"])
+    view.show_row(text, 0)
+    view.shade(weigh(workbench.train(corpus, "naive-bayes", ["words"]), text, Progress()), palette)
+    marks = sorted(view.text.document().firstBlock().layout().formats(), key=lambda each: each.start)
+    colours = [each.format.background().color().name() for each in marks[1:]]
+    assert colours == [colour_of(name, palette) for name in pair]
+    assert marks[2].format.fontUnderline() == (pair == "bf")

@@ -105,7 +105,9 @@ def fit_costly(
             inside, columns = np.isin(held.rows, positions), ClassMap(own.classes, dataset.classes).ids
             scores = held.scores[inside][:, columns]
             held = Scored(positions.searchsorted(held.rows[inside]), scores, scores.argmax(axis=1))
-        samples = Samples.of(cache, corpus, rows[positions], preprocessor, parameters, quiet)
+        samples = Samples.of(
+            cache, corpus, name, rows[positions], own.classes, preprocessor, parameters, quiet
+        )
         calibration = Calibration(measure(learner, preprocessor, own, samples, quiet, held))
         tasks[name] = classifier_of(
             corpus, rows[positions], own, preprocessor, parameters, calibration, snapshot

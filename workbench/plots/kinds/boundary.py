@@ -58,6 +58,8 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
     run.learner.require("before training" if build is _last_layer else "weights")
     run = facet(run, choices.label, progress)
     task = task_of(run, choices)
+    if len(np.unique(run.corpus.y[run.first_pair(task)[0]])) < 2 and run.recipe.learner.reads_codebook:
+        raise WorkbenchError("A boundary is drawn between labelled texts. Label some of two classes or more.")
     model = task_model(run, task, progress.part(0, 0.2))
     found = build(run, task, model, choices, progress.part(0.2, 1))
     notes, placed, plane = [found.caption], found.placed, found.plane

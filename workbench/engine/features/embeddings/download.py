@@ -25,8 +25,8 @@ def fetch_files(name: str, progress: Progress) -> ModelFiles:
         return found
     lacking = layout.without_transformers()
     if not hub or Path(name).is_dir():
-        if layout.local_forms(name):
-            raise WorkbenchError(f'The embedding model "{name}" {lacking}.')
+        if lacking and layout.local_forms(name):
+            raise WorkbenchError(f'The embedding model "{name}" ' + lacking + ".")
         raise WorkbenchError(
             f'There is no embedding model in "{name}". Give a hub name, {_IN_A_FOLDER}, or one with '
             "config.json and model.safetensors."
@@ -34,7 +34,7 @@ def fetch_files(name: str, progress: Progress) -> ModelFiles:
     fault = _in_background(partial(_download, hub), name, progress)
     if found := local_files(name):
         return found
-    raise WorkbenchError(f'Cannot download the embedding model "{name}": {_cause(fault, hub)}') from fault
+    raise WorkbenchError(f'Cannot download the embedding model "{name}": ' + _cause(fault, hub)) from fault
 
 
 def _trainable(name: str) -> ModelFiles | None:
@@ -145,7 +145,7 @@ def _cause(fault: Exception | None, hub: HubName) -> str:
         return f'it has no revision "{hub.revision}". Check what follows the @, or leave it out.'
     if error is None or status == HTTPStatus.NOT_FOUND:
         if lacking := layout.without_transformers():
-            return f"it has no ONNX form, and any other form {lacking}."
+            return "it has no ONNX form, and any other form " + lacking + "."
         return "it has no weights in ONNX or safetensors form. Choose another model."
     if constants.HF_HUB_OFFLINE:
         return "offline mode is on. Unset HF_HUB_OFFLINE and TRANSFORMERS_OFFLINE, and start again."

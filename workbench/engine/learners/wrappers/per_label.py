@@ -30,6 +30,8 @@ _FEWEST_FOR_ITS_OWN = 10
 _MOST_POOLED = 3_000_000
 # A label may be given to this many times the texts that have it. F1 alone may ask for far more.
 _MOST_GIVEN = 1.1
+# A codebook's model has fair thresholds from the start, and fewer labelled texts than this would spoil them.
+_FEWEST_BESIDE_CODEBOOK = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +107,8 @@ class PerLabel(Wrapper):
             held = dataset.as_new(held, part.X) if self.caps_shares else held
             return scores_in_slices(model, held, progress).astype(np.float32)
 
-        if not (splits := inner_splits(dataset, _FOLDS, _ENOUGH_ROWS)):
+        few = self.inner.reads_codebook and len(dataset.y) < _FEWEST_BESIDE_CODEBOOK
+        if few or not (splits := inner_splits(dataset, _FOLDS, _ENOUGH_ROWS)):
             return np.zeros(len(dataset.classes))
         scores = np.vstack(map_threads(score, splits, progress, "Choosing thresholds: fold"))
         truth = np.vstack([dataset.y[held[:_ENOUGH_ROWS]] for _, held in splits])

@@ -33,6 +33,8 @@ class Ordered(SingleLabel):
             raise WorkbenchError(
                 f"{chosen.name} cannot use an order of the classes. Clear it, or choose svm."
             )
+        if chosen.reads_codebook:
+            return chosen
         return chosen.for_order(self.decision.order) or Ordinal(chosen, self.decision.order)
 
     def telling_classes(self, classes: Sequence[str]) -> dict[str, str]:
