@@ -3,6 +3,8 @@
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import byte_size, fixed
 from workbench.engine.base.options import show_value
+from workbench.engine.comparison.merged_classes import merging_between
+from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.significance import Comparison, between
 from workbench.engine.model.metrics import Metric
 from workbench.engine.model.recipe import Recipe
@@ -15,19 +17,33 @@ def by_fit(run: Run, reference: Run) -> bool:
     return both is not None and both[0] is not run.measured
 
 
+def on_same_task(run: Run, reference: Run) -> tuple[Evaluation, Evaluation] | None:
+    """Both runs' answers for the same documents. If classes were merged between them, for the merged ones."""
+    if both := run.paired_with(reference):
+        return both
+    if (merging := merging_between(run, reference)) is None:
+        return None
+    return (merging.of_fine, merging.of_coarse)[:: 1 if merging.fine is run else -1]
+
+
 def compare(run: Run, reference: Run, metric: Metric | None = None) -> Comparison:
     """By the run's main score, unless a metric is given.
 
     Raises, saying why, unless both were scored on the same documents with the same right answers.
     """
     metric = metric or run.metric
-    if both := run.paired_with(reference):
+    if both := on_same_task(run, reference):
         if not all(metric in each.metrics for each in both):
             raise WorkbenchError(f"One of these runs has no {metric.title}. Choose another main score.")
         return between(*both, metric)
     ours, theirs = run.evaluation, reference.evaluation
     if ours is None or theirs is None:
         raise WorkbenchError("One of these runs has no score. Train it with a dev part or folds.")
+    if len(run.corpus.classes) != len(reference.corpus.classes) and run.corpus.ids is reference.corpus.ids:
+        raise WorkbenchError(
+            "These runs have different classes, so their scores are of different tasks. They can be compared "
+            "only if classes were merged and nothing else was edited, and if both have the same split and seed."
+        )
     cause = (
         "the corpus was edited between them"
         if run.corpus is not reference.corpus

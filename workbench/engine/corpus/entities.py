@@ -39,6 +39,12 @@ def marks_entities(labels: Sequence[str]) -> bool:
     return not bare and all(map(_parsed, marked))
 
 
+def role_of(label: str) -> str:
+    """What a tag says of its token, as words that follow the token."""
+    roles = {OUTSIDE: "is not in a name", "B": "begins a name", "I": "continues a name", "E": "ends a name"}
+    return roles.get(found[0], "is a name") if (found := _parsed(label)) else ""
+
+
 def why_no_entities(labels: Sequence[str]) -> str:
     """For tags that seem meant to mark entities but cannot be read so, the reason. Otherwise ""."""
     strays = [label for label in labels if not _parsed(label)]

@@ -12,6 +12,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.corpus.marks import Span
 from workbench.engine.explanation.evidence import Evidence, weigh
+from workbench.engine.explanation.filters import FilterResponses, filter_responses
 from workbench.engine.features.of_document import word_spans
 from workbench.engine.model.model import Model
 
@@ -22,6 +23,8 @@ class LiveResult:
     # The target word whose classifier answered, in a model of several.
     word: str
     warnings: tuple[str, ...]
+    # Of a convolutional network.
+    filters: FilterResponses | None
 
 
 def _number(cell: str) -> float:
@@ -67,7 +70,7 @@ def try_text(
         warnings.append(f"{model.learner.title} cannot show which words led to its answer.")
     elif text.strip() and not evidence.weights.any():
         warnings.append("The model knows nothing in this text, so its answer is only its bias.")
-    return LiveResult(evidence, word, tuple(warnings))
+    return LiveResult(evidence, word, tuple(warnings), filter_responses(evidence))
 
 
 def field_values_of(corpus: Corpus, row: int) -> dict[str, str]:

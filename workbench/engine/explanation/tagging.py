@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, softmax
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.entities import marks_entities, role_of
 from workbench.engine.corpus.sentences import words_of
 from workbench.engine.learners.sequence.chain import Chain
 from workbench.engine.model.predictions import Predictions
@@ -27,6 +28,13 @@ class Tagging:
     @property
     def labels(self) -> list[str]:
         return [self.classes[class_id] for class_id in self.best.tolist()]
+
+    @property
+    def headline(self) -> str:
+        """What the token in question was labelled, in words where the labels mark names."""
+        word, label = f"“{self.words[self.at]}”", self.labels[self.at]
+        role = role_of(label) if marks_entities(self.classes) else ""
+        return f"{word} {role} ({label})" if role else f"{word} is labelled {label}"
 
 
 def tagging_of(found: Predictions, at: int, progress: Progress) -> Tagging | None:

@@ -12,9 +12,17 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.paths import bundled
 from workbench.engine.base.registry import Registry
 from workbench.engine.runs.worksheet import Worksheet
-from workbench.engine.teaching.lessons import AnyLesson, LessonCorpus, LessonStep, PointLesson, TextLesson
+from workbench.engine.teaching.lessons import (
+    AnyLesson,
+    CurveLesson,
+    LessonCorpus,
+    LessonStep,
+    PointLesson,
+    TextLesson,
+)
 from workbench.engine.teaching.playground.points import LETTERS, MOST_CLASSES, MOST_POINTS, Points
 from workbench.engine.teaching.playground.presets import PRESETS
+from workbench.engine.teaching.playground.regression import Regression
 from workbench.engine.teaching.playground.training import Setup
 from workbench.engine.writing.exports import LESSON_SUFFIX
 
@@ -39,6 +47,7 @@ _SHAPE: dict[str, Any] = {
         "plots": [str],
         "from-start": bool,
     },
+    "curve": dict,
     "learners": [{"name": str, "degree": int, "settings": dict}],
     "steps": [{"text": str, "question": str, "answer": str, "points": int}],
 }
@@ -113,8 +122,10 @@ def parse_lesson(text: str) -> AnyLesson:
     about = {key: saved[key] for key in _ABOUT if key in saved}
     if about.get("homework", "student") not in ("student", "teacher"):
         raise WorkbenchError('"homework" says whose file it is: "student" or "teacher".')
-    if ("corpus" in saved) == ("points" in saved):
-        raise WorkbenchError("give it either [corpus] or [points].")
+    if sum(key in saved for key in ("corpus", "points", "curve")) != 1:
+        raise WorkbenchError("give it either [corpus], [points] or [curve].")
+    if "curve" in saved:
+        return CurveLesson(title, steps, Regression().with_values(saved["curve"]), **about)
     if "corpus" in saved:
         return TextLesson(
             title,
@@ -182,6 +193,8 @@ def lesson_text(lesson: AnyLesson) -> str:
         recipe = {**lesson.recipe, "settings": _settings(lesson.recipe.get("settings", {}))}
         saved |= {"view": lesson.tab, "recipe": _filled(recipe), "corpus": _filled(asdict(lesson.corpus))}
         saved |= {"test": _filled(asdict(lesson.test))} if lesson.test else {}
+    elif isinstance(lesson, CurveLesson):
+        saved["curve"] = lesson.regression.values()
     else:
         shown = {"plots": lesson.views, "from-start": lesson.from_start}
         saved["learners"] = list(map(_saved_setup, lesson.setups))
@@ -211,3 +224,11 @@ LESSONS: Registry[AnyLesson] = Registry(
         for path in sorted((bundled("resources") / "lessons").glob(f"*{LESSON_SUFFIX}"))
     ],
 )
+
+
+def course() -> dict[str, list[AnyLesson]]:
+    """Our lessons in their order, by unit."""
+    units: dict[str, list[AnyLesson]] = {}
+    for lesson in LESSONS:
+        units.setdefault(lesson.unit, []).append(lesson)
+    return units

@@ -1,5 +1,6 @@
 """A lesson: a corpus or points, a recipe, the view to open, and steps with questions."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -8,6 +9,7 @@ from workbench.engine.base.arrays import scipy_sparse
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus, Numbers
+from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.labelling.simulation import seeded
 from workbench.engine.model.recipe import build_recipe
 from workbench.engine.reading.read import ReadOptions, read_corpus, read_pasted
@@ -15,6 +17,7 @@ from workbench.engine.reading.samples import PREFIX
 from workbench.engine.runs.project import Project
 from workbench.engine.teaching.playground.points import Points
 from workbench.engine.teaching.playground.presets import PRESETS
+from workbench.engine.teaching.playground.regression import Regression
 from workbench.engine.teaching.playground.training import Setup
 
 
@@ -25,6 +28,18 @@ class LessonStep:
     answer: str = ""
     # The most that an answer to the question can earn, in a homework.
     points: int = 0
+
+    @property
+    def templates(self) -> list[str]:
+        """Those that the step says to tick or untick, by name or by title, in the order of its words."""
+        clauses = re.findall(r"(?:\b|un)(?:tick|switch on|switch off) ([^.:;]*)", self.text.lower())
+        found = (
+            (match.start(), kind.name)
+            for kind in TEMPLATES
+            for words in filter(None, (kind.name, kind.title.lower()))
+            if (match := re.search(rf"(?<![\w-]){re.escape(words)}(?![\w-])", " ".join(clauses)))
+        )
+        return list(dict.fromkeys(name for _, name in sorted(found)))
 
 
 @dataclass(frozen=True)
@@ -66,6 +81,11 @@ class PointLesson(Lesson):
     # The small plots, where the learner's usual ones will not do.
     views: tuple[str, ...] = ()
     from_start: bool = False
+
+
+@dataclass(frozen=True)
+class CurveLesson(Lesson):
+    regression: Regression
 
 
 @dataclass(frozen=True)
@@ -112,4 +132,4 @@ class TextLesson(Lesson):
         return project
 
 
-AnyLesson = PointLesson | TextLesson
+AnyLesson = PointLesson | CurveLesson | TextLesson

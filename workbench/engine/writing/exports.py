@@ -87,7 +87,6 @@ EXPORTS = Registry(
         Export("summary", "summary", {".pdf": "PDF document", ".html": "Web page"}),
         Export("standalone", "the model as Python", {".py": "Python file"}),
         Export("lesson", "lesson", {LESSON_SUFFIX: "Workbench lesson"}),
-        Export("hand-in", "hand-in", {".pdf": "PDF document"}),
         Export("marks", "marks", {suffix: _TABLES[suffix] for suffix in (".xlsx", ".csv")}),
         Export("script", "Python script", {".py": "Python script"}),
     ],

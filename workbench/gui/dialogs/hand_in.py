@@ -28,10 +28,14 @@ _ABOUT = (
 class HandInDialog(Question):
     """`write` asks where the files go, and returns whether it was told."""
 
-    def __init__(self, parent: QWidget, project: Project, in_view: RunRecord | None, write: Callable[[], bool]) -> None:
+    def __init__(
+        self, parent: QWidget, project: Project, in_view: RunRecord | None, write: Callable[[], bool]
+    ) -> None:
         name = having(QLineEdit(project.student, maxLength=MOST_NAME_CHARACTERS), objectName="student")
         records = project.records[::-1]
-        titles = (f"Run {each.number}: {score_in_words(each)} ({one_line(each.title, 50)})" for each in records)
+        titles = (
+            f"Run {each.number}: {score_in_words(each)} ({one_line(each.title, 50)})" for each in records
+        )
         runs = Choice("Chosen run", zip(titles, range(len(records)), strict=True)).shrinkable(40)
         form, recipe, problem = QFormLayout(), Note(), Note()
         form.addRow("Your name", name)

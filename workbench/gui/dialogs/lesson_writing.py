@@ -19,7 +19,9 @@ class _StepCard(Card):
         self.text = having(QPlainTextEdit(step.text), tabChangesFocus=True)
         self.text.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 16)
         self.question = QLineEdit(step.question, placeholderText="optional")
-        self.answer = QLineEdit(step.answer, placeholderText="only you will see it" if homework else "optional")
+        self.answer = QLineEdit(
+            step.answer, placeholderText="only you will see it" if homework else "optional"
+        )
         self.points = having(QSpinBox(maximum=MOST_STEP_POINTS), accessibleName=f"Points, step {number}")
         self.points.setValue(step.points or 1)
         named = {"What to do": self.text, "Question": self.question, "Answer": self.answer}
@@ -70,7 +72,11 @@ class LessonDialog(ToolDialog):
             )
         )
         files = {"The students' file": self.students, "Your own file": self.teachers}
-        contents = row(*(grow(Card(title, note, None)) for title, note in files.items())) if homework else self.students
+        contents = (
+            row(*(grow(Card(title, note, None)) for title, note in files.items()))
+            if homework
+            else self.students
+        )
         buttons = self.button_box(QDialogButtonBox.StandardButton.Cancel, self.save_button)
         last = row(self.add_button, grow(self.note), buttons)
         self.lay_out(row(label("Title"), self.title), grow(page), contents, self.warning, last)

@@ -31,7 +31,7 @@ _ROLE_HELP = {
 def _cell(cells: list[str], role: str, line: int) -> Value:
     return Value(
         cells[line],
-        foreground={"ignored": "faint", "field": "muted"}.get(role, ""),
+        foreground="muted" if role in ("ignored", "field") else "",
         background="selection" if role in ("text", "label") else "",
     )
 

@@ -35,7 +35,9 @@ class AnswerBox(QWidget):
         self.box.textChanged.connect(self._typed)
         self.box.document().documentLayout().documentSizeChanged.connect(self._fit)
         follow_font(self.box, self._fit)
-        self.attach = button("Attach…", self._offer, help="Attach a plot, a table or the run that is in view.")
+        self.attach = button(
+            "Attach…", self._offer, help="Attach a plot, a table or the run that is in view."
+        )
         self.attach.setObjectName("attach")
         self._links = row(spacing=0)
         self._attached = boxed(self._links)
@@ -48,7 +50,9 @@ class AnswerBox(QWidget):
         """It grows with the answer, since every line of it is taken from the plots."""
         lines = round(self.box.document().size().height())
         policy = Qt.ScrollBarPolicy
-        self.box.setVerticalScrollBarPolicy(policy.ScrollBarAsNeeded if lines > _MOST_LINES else policy.ScrollBarAlwaysOff)
+        self.box.setVerticalScrollBarPolicy(
+            policy.ScrollBarAsNeeded if lines > _MOST_LINES else policy.ScrollBarAlwaysOff
+        )
         self.box.setFixedHeight(min(max(lines, 1), _MOST_LINES) * self.box.fontMetrics().lineSpacing() + 13)
 
     def show_answer(self, answer: WrittenAnswer) -> None:
@@ -85,7 +89,11 @@ class AnswerBox(QWidget):
         for title, capture in () if full else attachable(self.window(), self._state):
             menu.addAction(literal(title), partial(self._add, capture))
         if menu.isEmpty():
-            why = f"An answer may have {MOST_ATTACHMENTS} attachments" if full else "No plot or table is in view"
+            why = (
+                f"An answer may have {MOST_ATTACHMENTS} attachments"
+                if full
+                else "No plot or table is in view"
+            )
             menu.addAction(why).setEnabled(False)
         menu.popup(self.attach.mapToGlobal(self.attach.rect().bottomLeft()))
 

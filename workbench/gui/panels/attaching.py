@@ -1,6 +1,6 @@
 """What is in view that a student can attach to an answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -32,7 +32,7 @@ def _table(table: Table) -> Attachment:
     total = len(contents.order)
     start = max(table.rowAt(0), 0) if total > _MOST_ROWS else 0
     shown = type(contents)(contents.name, contents.columns[:_MOST_COLUMNS], contents.order[start:])
-    rows = [shown.header, *islice(shown.rows(".md"), _MOST_ROWS)]
+    rows: list[Sequence[object]] = [shown.header, *islice(shown.rows(".md"), _MOST_ROWS)]
     part = f", rows {start + 1:,} to {start + len(rows) - 1:,} of {total:,}" * (total > _MOST_ROWS)
     cells = tuple(tuple(one_line(str(cell), _MOST_CHARACTERS) for cell in row) for row in rows)
     return Attachment(contents.name + part, rows=cells)

@@ -1,5 +1,6 @@
 """Toggling templates, with what each one adds."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -97,6 +98,17 @@ class FeaturesPanel(Card):
     def _show_options(self, shown: bool) -> None:
         self._options.setVisible(shown)
         self._unfold.setText(f"{'Hide options' if shown else 'Case, stemming, selection…'}")
+
+    def reveal(self, names: Sequence[str]) -> None:
+        """List these templates and scroll to them. If they do not all fit, the first is in view."""
+        rows = [self._rows[name] for name in names if name in self._rows]
+        for each in rows:
+            each.keep_listed()
+        if rows:
+            self._show_recipe()
+        for each in reversed(rows):
+            # Once it has been laid out.
+            QTimer.singleShot(100, each, partial(self.reveal_wanted.emit, each))
 
     def _toggle_more(self) -> None:
         self._all_wanted = not self._all_wanted

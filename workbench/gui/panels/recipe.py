@@ -1,7 +1,9 @@
 """The left column: corpus, features, model, and the Train button."""
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from workbench.engine.teaching.lessons import LessonStep
 from workbench.gui.panels.corpus import CorpusPanel
 from workbench.gui.panels.features import FeaturesPanel
 from workbench.gui.panels.learner import LearnerPanel
@@ -17,9 +19,10 @@ _WIDTH = 312
 class RecipePanel(QWidget):
     def __init__(self, state: AppState, commands: Actions) -> None:
         super().__init__()
-        follow_font(self, lambda: self.setMinimumWidth(scaled(_WIDTH)))
         self._state = state
+        self._wanted: list[str] = []
         self._features = FeaturesPanel(state, commands)
+        follow_font(self, self._fit)
         self._learner = LearnerPanel(state)
         scroll = ScrollPage()
         scroll.setWidget(boxed(column(CorpusPanel(state, commands), self._features, None)))
@@ -31,6 +34,19 @@ class RecipePanel(QWidget):
         self.setLayout(column(grow(scroll), self._learner, self._live, train))
         state.status_changed.connect(self._show_state)
         self._show_state()
+
+    def _fit(self) -> None:
+        self.setMinimumWidth(scaled(_WIDTH))
+        self._features.reveal(self._wanted)
+
+    def point_at(self, step: LessonStep | None) -> None:
+        """Keep in view the templates that a lesson's step says to tick."""
+        self._wanted = step.templates if step else []
+        self._features.reveal(self._wanted)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._features.reveal(self._wanted)
 
     def _show_state(self) -> None:
         self._live.setChecked(self._state.live)

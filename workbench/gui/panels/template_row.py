@@ -53,7 +53,7 @@ class TemplateRow(QWidget):
         self._asked: object = None
         self._answer = ""
         self._box = having(QCheckBox(literal(kind.title or kind.name)), objectName=f"template:{kind.name}")
-        name = ElidedLabel(kind.name if kind.title else "", "faint")
+        name = ElidedLabel(kind.name if kind.title else "", "muted")
         self._box.toggled.connect(self._switch)
         self._count, self._about_worth = label(role="muted"), _wrapped("")
         self._worth = having(label(role="muted"), objectName=f"worth:{kind.name}")
@@ -153,7 +153,7 @@ class TemplateRow(QWidget):
             self._worth.setText(worths.written(name))
             # A template that is merely poor on its own has a negative share too, but does no harm.
             idle = worth.within_noise or worth.share < 0 <= worth.added_last
-            set_role(self._worth, "faint" if idle else "good" if worth.share > 0 else "bad")
+            set_role(self._worth, "muted" if idle else "good" if worth.share > 0 else "bad")
             about = worths.in_words(name, measure)
         self._worth.setToolTip(tip(about))
         self._about_worth.setText(about)
@@ -167,6 +167,9 @@ class TemplateRow(QWidget):
                 # Once it has been laid out.
                 QTimer.singleShot(100, self, lambda: self.revealed.emit(self._about_worth))
         return False
+
+    def keep_listed(self) -> None:
+        self._was_on = True
 
     def unfold(self) -> None:
         self._arrow.setChecked(True)

@@ -1,6 +1,7 @@
 """Saving a lesson or a homework, and handing one in."""
 
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
@@ -32,11 +33,15 @@ class LessonWriter:
         self._state, self._navigation, self._tab = state, navigation, navigation.current
         self._project = None if self._tab == "playground" or not state.project else snapshot(state.project)
         if self._project is None and self._tab != "playground":
-            state.notify("First open a corpus or the playground, and set it up as the students should find it.")
+            state.notify(
+                "First open a corpus or the playground, and set it up as the students should find it."
+            )
             return
         dialog = LessonDialog(window, navigation.lesson.lesson, self._save, homework=homework)
         contents = self._homework_contents if homework else self._lesson_contents
-        dialog.jobs.start("contents", "", contents, lambda lines: dialog.say_contents(*lines), dialog.note.refuse)
+        dialog.jobs.start(
+            "contents", "", contents, lambda lines: dialog.say_contents(*lines), dialog.note.refuse
+        )
         dialog.open()
 
     def _homework_contents(self, progress: Progress) -> tuple[str, ...]:
@@ -45,21 +50,25 @@ class LessonWriter:
     def _lesson_contents(self, progress: Progress) -> tuple[str, ...]:
         what = "this corpus and recipe, on this tab" if self._project else "the playground as it is now"
         caveat = lesson_export.lesson_caveat(self._project, progress) if self._project else ""
-        return (f"A student who drops the file on Workbench gets {what}, and can read your answers. {caveat}",)
+        return (
+            f"A student who drops the file on Workbench gets {what}, and can read your answers. {caveat}",
+        )
 
     def _save(self, dialog: LessonDialog, told: Lesson) -> None:
         state, project, homework = self._state, self._project, dialog.homework
         if (path := ask_destination(dialog, state, "lesson", told.title)) is None:
             return
-        points = None if project else self._navigation.tab("playground").as_lesson(told)
+        points: Any = None if project else self._navigation.tab("playground").as_lesson(told)
         tab = self._tab if self._tab in ON_CORPUS else HOME
 
         def work(progress: Progress) -> Path | None:
-            if project is None:
-                return (lesson_export.save_homework if homework else lesson_export.save_lesson)(points, path)
-            if homework:
+            if homework and project:
                 return lesson_export.export_homework(project, told, tab, path, progress)
-            return lesson_export.save_lesson(lesson_export.lesson_on(project, told, tab, progress), path)
+            if homework:
+                return lesson_export.save_homework(points, path)
+            lesson = lesson_export.lesson_on(project, told, tab, progress) if project else points
+            lesson_export.save_lesson(lesson, path)
+            return None
 
         def saved(teachers: Path | None) -> None:
             both = f"Give your students {path}. Keep {teachers and teachers.name} to yourself, for marking."

@@ -75,7 +75,9 @@ class Lessons(QObject):
 
     def _keep_answers(self) -> None:
         project, worksheet = self._state.project, self._panel.worksheet
-        if project and (worksheet.answers or worksheet.lesson in (each.lesson for each in project.worksheets)):
+        if project and (
+            worksheet.answers or worksheet.lesson in (each.lesson for each in project.worksheets)
+        ):
             project.keep(worksheet)
             self._state.modified.emit()
         elif worksheet.answers and not self._home_for_answers:

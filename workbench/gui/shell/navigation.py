@@ -71,6 +71,7 @@ class Navigation(QWidget):
         self._runs = RunsPanel(self._state, commands)
         results = _remembered("results", splitter({self._stack: 760, self._runs: 128}, vertical=True), 0)
         self.lesson = LessonPanel(self._state, commands)
+        self.lesson.turned.connect(self._recipe.point_at)
         self._about_run = boxed(row(RunLine(self._state, commands), WordPicker(self._state)))
         middle = boxed(column(row(self.tab_bar, None, self._about_run), self.lesson, grow(results)))
         self.workspace = _remembered("columns", splitter({self._recipe: 312, middle: 1110}), 1)

@@ -95,9 +95,12 @@ class Services:
         corpus = self.state.corpus
         return self.navigation.current == "codebook" and corpus is not None and corpus.has_standalone_texts
 
+    def _for_marking(self, paths: Sequence[str]) -> bool:
+        return self.navigation.current == "marking" and not paths[0].lower().endswith(SUFFIXES["model"])
+
     def meaning(self, paths: Sequence[str]) -> str:
         """What dropping these would do. It goes by their names, since they are not yet the user's choice."""
-        if self.navigation.current == "marking":
+        if self._for_marking(paths):
             return "Drop the hand-ins to mark, or your test texts"
         for kind, suffix in (SUFFIXES | {"template file": ".py", "lesson": LESSON_SUFFIX}).items():
             if any(path.lower().endswith(suffix) for path in paths):
@@ -106,14 +109,18 @@ class Services:
             return "Drop a codebook to add it, or texts to open them"
         return f"Drop to label with {self.applying.name}" if self.labels_drops else "Drop to open as a corpus"
 
+    def take_drop(self, paths: Sequence[str]) -> None:
+        """Files that are dropped on Marking are to be marked. File > Open still opens them."""
+        if self._for_marking(paths):
+            self.navigation.tab("marking").marking.take(paths)
+        else:
+            self.open(paths)
+
     def open(self, paths: Sequence[str]) -> None:
         """Open whatever was dropped, chosen or named on the command line. The first meaning that fits wins:
-        files for Marking; a template file; a lesson; a project; a model, with any texts; texts for Apply's
-        model; a codebook, if its tab is in view; a corpus."""
+        a template file; a lesson; a project; a model, with any texts; texts for Apply's model; a codebook,
+        if its tab is in view; a corpus."""
         if not paths:
-            return
-        if self.navigation.current == "marking" and not paths[0].startswith(PREFIX):
-            self.navigation.tab("marking").marking.take(paths)
             return
         kinds = [kind_of(path) for path in paths]
         models = [path for path, kind in zip(paths, kinds, strict=True) if kind == "model"]

@@ -127,7 +127,7 @@ class MainWindow(QMainWindow):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         if event.type() == QEvent.Type.Drop:
-            self.open(paths)
+            self.services.take_drop(paths)
         else:
             self.drop_hint.setText(self.services.meaning(paths))
             self.drop_hint.setGeometry(0, self.height() // 2 - 45, self.width(), 90)

@@ -35,12 +35,17 @@ from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import Choice, Note, button, having, label, literal
 from workbench.gui.widgets.cells import Column, Row, Value, count_cell, in_context, labels_cell
 from workbench.gui.widgets.label_box import LabelBox
-from workbench.gui.widgets.layouts import Card, column, grow, row
+from workbench.gui.widgets.layouts import Card, boxed, column, grow, row
 from workbench.gui.widgets.table import Table
 
 _START = (
-    "To measure agreement, draw a blind sample, have a second person label it, and add their file. "
-    "Or open a table that has a column for each coder, named such as “coder 1” and “coder 2”."
+    "This corpus does not have two coders yet. To measure agreement, two people must label the same texts."
+)
+_STEPS = (
+    "1.  Press “Draw a blind sample…”. It saves some of your texts in a spreadsheet, without your labels.",
+    "2.  Ask a second person to fill in the empty column.",
+    "3.  Press “Add a coder's file…”. You will see how often you agree, and can settle each disagreement.",
+    "Or open a table that has a column for each coder, with names such as “coder 1” and “coder 2”.",
 )
 _KEYS = "Press 1 or 2 to take a coder's label, / to type another, and ↓ to skip."
 
@@ -95,7 +100,13 @@ class CodersTab(RunView):
             label(_KEYS, "muted"),
             controls=[self.more],
         )
-        self.setLayout(column(grow(top, 2), grow(row(grow(left, 2), grow(right, 3), spacing=6), 5)))
+        self._results = boxed(row(grow(left, 2), grow(right, 3), spacing=6))
+        self._steps = boxed(
+            column(*(label(each, wrap=True) for each in _STEPS), None, spacing=10, margins=(0, 8, 0, 0))
+        )
+        top.body.addWidget(self._steps, 1)
+        self.setLayout(column(grow(top, 2), grow(self._results, 5)))
+        self._show_results(False)
         for key, act in (("1", self.takes[0].click), ("2", self.takes[1].click), ("/", self.other.setFocus)):
             shortcut = QShortcut(QKeySequence(key), self, act)
             shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
@@ -107,6 +118,12 @@ class CodersTab(RunView):
         self.other.chosen.connect(self._settle)
         state.corpus_changed.connect(self._follow_edit)
         state.split_changed.connect(self.invalidate)
+
+    def _show_results(self, shown: bool) -> None:
+        """Without two coders there is nothing to put in the tables, so the way to get two is shown."""
+        for part in (self.figures, self._results):
+            part.setVisible(shown)
+        self._steps.setVisible(not shown)
 
     def _follow_edit(self) -> None:
         corpus = self.state.corpus
@@ -151,6 +168,7 @@ class CodersTab(RunView):
             choice.fill((name, name) for name in names)
             choice.show_value(pair[at] if len(pair) == 2 else None)
             choice.setVisible(len(pair) == 2)
+        self._show_results(not isinstance(coding, str))
         if isinstance(coding, str):
             self.show_problem(coding)
             return

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.number_format import percent
@@ -33,6 +33,24 @@ _CHECKS = {
     "balance": "one class outweighing the rest",
     "rare-classes": "very small classes",
 }
+
+_PASSED = {
+    "giveaway": "No field gives the label away.",
+    "recurring-lines": "No line keeps recurring within one class.",
+    "overlap": "No text is a copy of a test document.",
+    "near-overlap": "No text is a near copy of a test document.",
+    "conflicts": "No copies of a text have different labels.",
+    "duplicates": "No text occurs twice.",
+    "near-copies": "No texts are near copies of each other.",
+    "empty": "No text is empty.",
+    "balance": "No class outweighs all the rest.",
+    "rare-classes": "No class is very small.",
+}
+
+
+def _in_two_columns(lines: Sequence[QWidget]) -> QHBoxLayout:
+    half = (len(lines) + 1) // 2
+    return row(*(column(*part, None, spacing=2) for part in (lines[:half], lines[half:])), None, spacing=40)
 
 
 class HealthTab(RunView):
@@ -72,13 +90,13 @@ class HealthTab(RunView):
                 self._strip("unlabelled", message, visible[corpus.y[visible] < 0], "with no label", "info")
             )
         failed = {finding.kind for finding in found.findings}
-        passed = "; ".join(title for kind, title in _CHECKS.items() if kind not in failed)
+        passed = [label(f"✓  {words}", "good") for kind, words in _PASSED.items() if kind not in failed]
         reading = [label(with_controls(line), wrap=True) for line in corpus.warnings]
         commonest = sorted(found.class_counts, key=lambda name: -found.class_counts[name])
         more = len(commonest) - _MOST_CLASSES
         content = column(
             *strips,
-            *([label(f"Checked and not found: {passed}.", "good", wrap=True)] if passed else []),
+            *([label("Checks that found nothing", "heading"), _in_two_columns(passed)] if passed else []),
             *([label("When it was read", "heading"), *reading] if reading else []),
             *(part for finding in found.findings if finding.groups for part in self._groups(finding)),
             label("Class balance", "heading"),

@@ -16,6 +16,7 @@ from workbench.engine.learners.probabilistic.gaussian_bayes import Gaussians
 from workbench.engine.model.classifier import Classifier
 from workbench.engine.model.model import Model
 from workbench.gui.state.jobs import Jobs
+from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.sentence import SentenceViews
 from workbench.gui.widgets.basic import ElidedLabel, Note, button, delayed, label, set_text_or_hide
 from workbench.gui.widgets.cells import Row, Value, signed_cell
@@ -23,8 +24,10 @@ from workbench.gui.widgets.evidence_text import ShadingKey, evidence_marks, look
 from workbench.gui.widgets.layouts import Card, ScrollPage, column, grow, row, splitter
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.typing_box import TypingBox
+from workbench.plots.canvas.heat_map import HeatMapFigure
 from workbench.plots.canvas.style import colour_of
 from workbench.plots.canvas.text import one_line
+from workbench.plots.kinds.filters import filter_map
 
 _PAUSE_MS = 30
 _MOST_BOXES = 40
@@ -33,6 +36,7 @@ _BY_OCCLUSION = (
     "Each cell is how far the score falls when that word is left out. Words also act together, and that line "
     "holds the rest of the total."
 )
+_BY_WINDOWS = "Each filter's part of the score is shared among the words of the window that pooling kept."
 _NO_FEATURES = "This model cannot split its score among the words. Choose a learner that can, such as svm."
 
 
@@ -63,14 +67,17 @@ class LivePrediction(QWidget):
         self.classes = Table("Probabilities")
         self.sentence = SentenceViews(self)
         self.sentence.picked.connect(self._ask_about)
-        answer = Card("Prediction", self.answer, self.note, grow(row(self.sentence.tokens, self.classes)))
+        answer = Card(
+            "Prediction", self.answer, self.note, grow(row(self.sentence.tokens, self.classes, spacing=32))
+        )
         self.features = Table("Active features by class")
         self._sum_note = Note()
         self.sum_button = button("Show the sum", self._show_sum, "link")
         why = Card("Why", grow(self.features, 1000), self._sum_note, None, controls=[self.sum_button])
         self._left = splitter({self.input_card: 1000, answer: 1000}, vertical=True)
         self._for_sentences = False
-        right = splitter({why: 1000, self.sentence.lattice: 1000}, vertical=True)
+        self.filters = PlotCard("Filters along the words", HeatMapFigure(), compact=True)
+        right = splitter({why: 1000, self.sentence.lattice: 1000, self.filters: 1300}, vertical=True)
         self.setLayout(column(splitter({self._left: 1000, right: 1200})))
 
     def set_model(self, model: Model | None, classes: Sequence[str] = (), waiting: str = "") -> None:
@@ -173,13 +180,17 @@ class LivePrediction(QWidget):
         self.classes.clear()
         self.features.clear()
         self.sentence.show(None, ())
+        self.filters.hide()
         self.text.mark(())
         self._key.clear()
 
     def _show(self, result: LiveResult) -> None:
         self.result, evidence = result, result.evidence
-        subject = evidence.tagging.words[evidence.tagging.at] if evidence.tagging else result.word
-        self.answer.setText(": ".join(filter(None, (subject, "; ".join(evidence.labels)))))
+        whole = ": ".join(filter(None, (result.word, "; ".join(evidence.labels))))
+        self.answer.setText(evidence.tagging.headline if evidence.tagging else whole)
+        self.filters.setVisible(result.filters is not None)
+        if result.filters:
+            self.filters.show_data(filter_map(result.filters))
         self.sentence.show(evidence.tagging, self._palette)
         self.answer.show()
         set_text_or_hide(self.note, " ".join(result.warnings))
@@ -225,7 +236,7 @@ class LivePrediction(QWidget):
             )
             return Value(name, colour=colour, bold=name in evidence.labels), share, signed_cell(score)
 
-        header = ("class", "probability", "score")[: 2 if evidence.tagging else 3]
+        header = ("its label", "probability") if evidence.tagging else ("class", "probability", "score")
         self.classes.fill(header, len(order), line)
 
     def _show_features(self, evidence: Evidence) -> None:
@@ -255,6 +266,9 @@ class LivePrediction(QWidget):
         assert self._model is not None
         linear = self._model.recipe.learner.linear and not isinstance(evidence.task.parameters, Gaussians)
         how = "value × weight" if linear else "its share of the score"
+        if self.result and self.result.filters:
+            self._sum_note.setText(_BY_WINDOWS)
+            return
         if found.spans:
             self._sum_note.setText(_BY_OCCLUSION)
             return

@@ -44,11 +44,19 @@ class Submenu(Generic[Context]):
     empty: str = "Nothing yet"
 
 
+@dataclass(frozen=True)
+class MenuSection(Generic[Context]):
+    """Actions in a submenu of their own."""
+
+    text: str
+    actions: Sequence[Action[Context]]
+
+
 class Separator:
     pass
 
 
-MenuEntry = Action[Context] | Submenu[Context] | Separator
+MenuEntry = Action[Context] | Submenu[Context] | MenuSection[Context] | Separator
 
 
 class Actions(QObject):
@@ -64,6 +72,8 @@ class Actions(QObject):
             for entry in entries:
                 if isinstance(entry, Action):
                     menu.addAction(self._action(entry))
+                elif isinstance(entry, MenuSection):
+                    menu.addMenu(entry.text).addActions(list(map(self._action, entry.actions)))
                 elif isinstance(entry, Submenu):
                     submenu = menu.addMenu(entry.text)
                     submenu.setObjectName(entry.name)

@@ -35,6 +35,8 @@ class HeatMap:
     # What a click on each column sends.
     payloads: Sequence[object] = ()
     chosen_column: int = -1
+    # Stretches of a row to draw a box round: the row, the first column, and how many columns.
+    boxes: Sequence[tuple[int, int, int]] = ()
 
 
 class _HeatCells(Drawing):
@@ -114,11 +116,15 @@ class _HeatCells(Drawing):
                         QPointF(before.right() - side, before.center().y()),
                         QPointF(here.left(), here.center().y()),
                     )
+        painter.setPen(QPen(QColor(self._ink(theme.accent)), 1.8))
+        for row, column, count in data.boxes:
+            whole = box(row, column).united(box(row, column + count - 1))
+            painter.drawRoundedRect(whole.adjusted(1, 1, -1, -1), 4, 4)
         for (row, column), value in np.ndenumerate(data.values):
             text = "×" if np.isnan(value) else data.write(value)
             if metrics.horizontalAdvance(text) + 2 <= first.width():
                 paint_text(
-                    painter, box(row, column), text, theme.faint if np.isnan(value) else theme.text, 0.5
+                    painter, box(row, column), text, theme.muted if np.isnan(value) else theme.text, 0.5
                 )
 
 

@@ -18,6 +18,7 @@ class ColourScheme:
     border: str
     text: str
     muted: str
+    # For lines, and for controls that are switched off. Words that must be read are `muted` at least.
     faint: str
     accent: str
     on_accent: str
@@ -26,6 +27,8 @@ class ColourScheme:
     bad: str
     warning_fill: str
     error_fill: str
+    # Words of warning.
+    caution: str
 
     @property
     def dark(self) -> bool:
@@ -34,16 +37,16 @@ class ColourScheme:
 
 LIGHT = ColourScheme(
     "light", "#f2f4f8", "#ffffff", "#dde2ea", "#1c2433", "#596579", "#9aa4b5", "#175cd8", "#ffffff",
-    "#e6eefd", "#0a7550", "#bb2d22", "#fff4d6", "#fde7e4",
+    "#e6eefd", "#0a7550", "#bb2d22", "#fff4d6", "#fde7e4", "#8a5200",
 )  # fmt: skip
 DARK = ColourScheme(
-    "dark", "#14171d", "#1e232c", "#343c4a", "#e6eaf1", "#a3adbf", "#6b7689", "#6ba4ff", "#0b1526", "#283855",
-    "#56d0a0", "#ff8d82", "#42381a", "#4a2524",
+    "dark", "#14171d", "#1e232c", "#343c4a", "#e6eaf1", "#b4bdcd", "#8b96aa", "#7aaeff", "#0b1526", "#283855",
+    "#56d0a0", "#ff8d82", "#42381a", "#4a2524", "#f2c261",
 )  # fmt: skip
 
 GREY = ColourScheme(
     "grey", "#f4f4f4", "#ffffff", "#dedede", "#1c1c1c", "#5a5a5a", "#a0a0a0", "#000000", "#ffffff", "#ececec",
-    "#8c8c8c", "#2e2e2e", "#f4f4f4", "#e8e8e8",
+    "#8c8c8c", "#2e2e2e", "#f4f4f4", "#e8e8e8", "#2e2e2e",
 )  # fmt: skip
 # The first blue is lighter than Okabe and Ito's, to stand out on both themes.
 _OKABE_ITO = ("#2b7bdc", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a900", "#7f7f7f")

@@ -297,7 +297,7 @@ class _Panels(Drawing):
         paint_text(painter, box, words, self._theme.text, 1, cut)
         if box.width() >= self._longest_name + self._tag - 1:
             painter.setFont(self._tag_font)
-            paint_text(painter, box, weight.template, self._theme.faint)
+            paint_text(painter, box, weight.template, self._theme.muted)
             painter.setFont(self.font())
 
 

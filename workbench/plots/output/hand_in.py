@@ -41,7 +41,10 @@ def hand_in_pdf(project: Project) -> bytes:
         corpus=project.corpus.name,
         when=f"{now.day} {now:%B %Y, %H:%M}",
         chosen=record and run_attachment(record),
-        runs=[(each.number, each.title, score_in_words(each), each.note) for each in project.records[-_MOST_RUNS:]],
+        runs=[
+            (each.number, each.title, score_in_words(each), each.note)
+            for each in project.records[-_MOST_RUNS:]
+        ],
         code={name: content.decode("utf-8", "replace") for name, content in project.template_code.items()},
         picture=_picture,
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.explanation.evidence import Evidence
-from workbench.engine.explanation.sums import bayes, linear, rules, tfidf
+from workbench.engine.explanation.sums import bayes, convolutions, linear, rules, tfidf
 from workbench.engine.explanation.sums.case import Case
 from workbench.engine.explanation.sums.steps import Sum
 
@@ -15,6 +15,7 @@ _WORKERS: tuple[Callable[[Case], Sum | None], ...] = (
     linear.probabilities,
     linear.margins,
     rules.fired,
+    convolutions.convolved,
     linear.scores,
     linear.block_vectors,
     tfidf.weighted,

@@ -56,16 +56,31 @@ class Convolutions(Parameters):
         # In doubles, so that what is left of BLAS's rounding does not depend on the batch.
         return self.pooled(self.vectors(X.indices, X.data).astype(np.float64), X.indptr)
 
+    def responses(self, x: Matrix) -> Array:
+        """For a one-row matrix, words by filters: the ReLU of the window that starts at each word."""
+        products = self.vectors(x.indices, x.data).astype(np.float64) @ self.filters.T
+        maps, column = len(self.output) // len(self.widths), 0
+        sums = np.tile(self.filter_bias.astype(np.float64), (len(products), 1))
+        for group, width in enumerate(self.widths.tolist()):
+            for offset in range(width):
+                later = products[offset:, column : column + maps]
+                sums[: len(later), group * maps : (group + 1) * maps] += later
+                column += maps
+        return np.maximum(sums, 0)
+
     def hidden(self, X: Matrix) -> list[Array]:
         parts = [self._pooled_rows(row_range(X, part))[0] for part in slices(X, 5 * len(self.filters))]
         return [np.vstack([np.empty((0, len(self.output))), *parts])]
 
     def scores(self, X: Matrix) -> Array:
-        scores = np.einsum("ij,jk->ik", self.hidden(X)[0], self._centred) + (self.bias - self.bias.mean())
+        scores = np.einsum("ij,jk->ik", self.hidden(X)[0], self.centred_output) + (
+            self.bias - self.bias.mean()
+        )
         return np.asarray(scores)
 
     @property
-    def _centred(self) -> Array:
+    def centred_output(self) -> Array:
+        """Less each filter's mean over the classes, which changes no answer."""
         return self.output.astype(np.float64) - self.output.mean(axis=1, keepdims=True, dtype=np.float64)
 
     def windows(self, X: Matrix) -> tuple[Array, Array, Array]:
@@ -80,7 +95,7 @@ class Convolutions(Parameters):
         members = scipy_sparse().csr_matrix(
             (pooled[texts, filters], (which, filters)), (len(windows), len(self.output))
         )
-        return *np.divmod(windows, self.widths.max() + 1), members @ self._centred
+        return *np.divmod(windows, self.widths.max() + 1), members @ self.centred_output
 
     def contributions(self, X: Matrix) -> Array:
         """Entries by classes. A window's part is shared among its words."""

@@ -190,5 +190,7 @@ class MaxEnt(Learner):
             ("empirical", empirical),
             ("expected", expected),
             ("difference", empirical - expected),
+            # Of two classes, each scores half of the one weight that the penalty sees.
+            ("w", parameters.class_weights()[:, label] * (2 if len(data.classes) == 2 else 1)),
             ("λ sign(w)" if self.penalty == "l1" else "λw", found.pull[:, label].copy()),
         ]

@@ -13,6 +13,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.classes import NONE, spelling_key
+from workbench.engine.corpus.labels.codebook import NO_CODEBOOK
 from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.corpus.splitting.splits import Protocol, units
@@ -73,7 +74,7 @@ class AnswerKey:
         size = len(self.corpus)
         ids = [str(row + 1) for row in range(size)]
         return replace(
-            self.corpus, labels=[()] * size, ids=ids, columns={}, descriptions={}, **blank, **empty
+            self.corpus, labels=[()] * size, ids=ids, columns={}, codebook=NO_CODEBOOK, **blank, **empty
         )
 
     @cached_property

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted, listed, natural_order, quoted
 from workbench.engine.evaluation.score import Score
 from workbench.engine.model.metrics import Metric
@@ -89,6 +88,7 @@ class Gradebook:
     ) -> None:
         """Without the teacher's `homework`, the questions are those that most hand-ins have."""
         self.key, self.code, self.warnings = key, code, list(warnings)
+        self._from_homework = homework is not None
         had = Counter(
             (each.submission.title, tuple(asked.step for asked in each.submission.questions))
             for each in hand_ins
@@ -104,7 +104,8 @@ class Gradebook:
         named = [replace(each, student=name) for each, name in zip(hand_ins, _names(hand_ins), strict=True)]
         named = self._with_copies(named)
         self.rows = self._ranked([replace(each, notes=tuple(self._notes(each, named))) for each in named])
-        self._marks = {each.file: load_marks(each.file) for each in hand_ins}
+        self._digests = Counter(each.file.digest for each in hand_ins)
+        self.reload_marks()
 
     @property
     def metric(self) -> Metric | None:
@@ -142,16 +143,18 @@ class Gradebook:
     def _ranked(self, rows: list[HandIn]) -> list[HandIn]:
         """Best first. A hand-in shares the place of the best one above it that the test cannot tell it from.
 
-        One that learnt from more of the test texts than the others did gets no place.
+        One that learnt from more of the test texts than is usual in the class gets no place.
         """
         rows = sorted(rows, key=lambda each: natural_order(each.student.casefold()))
         scored = [(each, each.answers, each.score.value) for each in rows if each.answers and each.score]
         if not (key := self.key) or not scored:
             return rows
         scored.sort(key=lambda item: -key.metric.direction * item[2])
-        usual = min(answers.leaked for _, answers, _ in scored)
+        # A teacher's file shares no text with the students', but other test texts may have copies there.
+        leaks = sorted(answers.leaked for _, answers, _ in scored)
+        usual = leaks[0 if self._from_homework else (len(leaks) - 1) // 2]
         placed, leader, last = list[HandIn](), scored[0][1], None
-        for row, answers, value in (item for item in scored if item[1].leaked == usual):
+        for row, answers, value in (item for item in scored if item[1].leaked <= usual):
             if not placed or (value != last and key.tells_apart(leader, answers)):
                 leader, place = answers, len(placed) + 1
             placed.append(replace(row, place=place))
@@ -180,15 +183,15 @@ class Gradebook:
 
     def set_mark(self, row: HandIn, question: int, mark: Mark) -> None:
         """It is saved at once."""
-        most = self.questions[question].points
-        if mark.points is not None and not 0 <= mark.points <= (most or 1000):
-            raise WorkbenchError(f"Give 0 to {most or 1000} points.")
         self._marks[row.file][self.keys[question]] = mark
-        save_mark(row.file, self.keys[question], mark)
+        save_mark(row.file, self.keys[question], mark, has_twin=self._has_twin(row))
 
     def reload_marks(self) -> None:
         """For marks that were given while this table was being made."""
-        self._marks = {file: load_marks(file) for file in self._marks}
+        self._marks = {row.file: load_marks(row.file, has_twin=self._has_twin(row)) for row in self.rows}
+
+    def _has_twin(self, row: HandIn) -> bool:
+        return self._digests[row.file.digest] > 1
 
     def total(self, row: HandIn) -> float | None:
         """None until some answer has been given points."""

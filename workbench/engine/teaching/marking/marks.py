@@ -13,6 +13,7 @@ from pathlib import Path
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.paths import user_folder
 from workbench.engine.base.version import __version__
+from workbench.engine.teaching.lesson_file import MOST_STEP_POINTS
 from workbench.engine.teaching.marking.answer_key import AnswerKey, ModelAnswers
 from workbench.engine.teaching.marking.collecting import HandedFile
 from workbench.engine.writing.atomic import write_text
@@ -43,24 +44,41 @@ def _write(path: Path, content: object) -> None:
     write_text(path, [json.dumps(content)])
 
 
+def parse_points(typed: str, most: int) -> float | None:
+    """None for an empty box. A comma may stand for the decimal point. `most` is 0 if none was set."""
+    if not typed.strip():
+        return None
+    with contextlib.suppress(ValueError):
+        if 0 <= (points := float(typed.replace(",", "."))) <= (most or MOST_STEP_POINTS):
+            return points
+    raise WorkbenchError(f"Give a number from 0 to {most or MOST_STEP_POINTS}.")
+
+
 def _marks_path(file: HandedFile) -> Path:
-    # Two students may hand in the very same file.
-    return _path("marks", file.digest or file.name, file.owner)
+    return _path("marks", file.digest or file.name)
 
 
-def load_marks(file: HandedFile) -> dict[str, Mark]:
-    """By the question's key."""
+def _by_owner(file: HandedFile) -> dict[str, dict[str, Mark]]:
+    """Two students may hand in the very same file. The last here is the one that was marked last."""
     with contextlib.suppress(*_DAMAGE):
-        saved = json.loads(_marks_path(file).read_bytes())["marks"]
-        return {key: Mark(**each) for key, each in saved.items()}
+        saved = json.loads(_marks_path(file).read_bytes())
+        return {owner: {key: Mark(**each) for key, each in own.items()} for owner, own in saved.items()}
     return {}
 
 
-def save_mark(file: HandedFile, question: str, mark: Mark) -> None:
+def load_marks(file: HandedFile, *, has_twin: bool) -> dict[str, Mark]:
+    """By the question's key. A file with no twin keeps its marks when it is renamed."""
+    found = _by_owner(file)
+    return found.get(file.owner, {} if has_twin else next(reversed(found.values()), {}))
+
+
+def save_mark(file: HandedFile, question: str, mark: Mark, *, has_twin: bool) -> None:
     """The other questions are read again first, since another window may have marked them."""
-    marks = load_marks(file) | {question: mark}
+    found = {owner: own for owner, own in _by_owner(file).items() if owner != file.owner}
+    found[file.owner] = load_marks(file, has_twin=has_twin) | {question: mark}
     _write(
-        _marks_path(file), {"file": file.name, "marks": {key: asdict(each) for key, each in marks.items()}}
+        _marks_path(file),
+        {owner: {key: asdict(each) for key, each in own.items()} for owner, own in found.items()},
     )
 
 

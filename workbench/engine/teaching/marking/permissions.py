@@ -11,6 +11,16 @@ RequestKind = Literal["template", "encoder", "server", "slow learner"]
 # Work with an encoder, a server or a slow learner gets this many times the usual time and memory.
 SLOW_TIME, SLOW_MEMORY = 15, 2
 
+_RISKS = {
+    "template": "This is a student's Python code. It can do all that you can do on this computer, such as "
+    "read or delete your files. Read it before you allow it.",
+    "encoder": "It is downloaded from the Hugging Face hub if it is not on this computer. If the name is that "
+    "of a folder, that folder is read.",
+    "server": "Your test texts, and some of the student's texts, are sent to this address. Whoever runs the "
+    "server can read them and can choose the answers.",
+    "slow learner": "Each hand-in that uses it may take many minutes.",
+}
+
 
 @dataclass(frozen=True)
 class Request:
@@ -18,6 +28,11 @@ class Request:
     name: str
     # Of a template's file.
     checksum: str = ""
+
+    @property
+    def risk(self) -> str:
+        """What the teacher agrees to by allowing it."""
+        return _RISKS[self.kind]
 
     @property
     def refusal(self) -> Message:
@@ -62,9 +77,23 @@ class Permissions:
 class MarkingLimits(Configurable):
     name = "marking"
 
-    seconds: float = option(120.0, "The most time for one hand-in.", low=1, high=86_400, label="Seconds")
+    seconds: float = option(
+        120.0,
+        "The most time for one hand-in.",
+        low=1,
+        high=86_400,
+        usual=(10, 3600),
+        log=True,
+        label="Seconds",
+    )
     memory: float = option(
-        2.0, "The most memory for one hand-in, in GB.", low=0.25, high=1024, label="Memory, GB"
+        2.0,
+        "The most memory for one hand-in, in GB.",
+        low=0.25,
+        high=1024,
+        usual=(0.5, 32),
+        log=True,
+        label="Memory, GB",
     )
 
     def for_slow_work(self) -> "MarkingLimits":

@@ -4,9 +4,17 @@ from functools import partial
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
-from workbench.engine.comparison.two_runs import by_fit, compare, recipe_differences, time_and_size
+from workbench.engine.comparison.merged_classes import merging_between
+from workbench.engine.comparison.two_runs import (
+    by_fit,
+    compare,
+    on_same_task,
+    recipe_differences,
+    time_and_size,
+)
 from workbench.engine.corpus.splitting.splits import FIT_TO_CHOSEN
 from workbench.engine.evaluation.confusion import by_confidence
+from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.significance import Comparison
 from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run
@@ -21,7 +29,7 @@ from workbench.plots.canvas.text import one_line
 
 
 def _details(run: Run, reference: Run, found: Comparison) -> str:
-    both, metric = run.paired_with(reference), found.metric
+    both, metric = on_same_task(run, reference), found.metric
     assert both is not None
     ours, theirs = (each.score(metric).written for each in both)
     name = FIT_TO_CHOSEN if by_fit(run, reference) else run.score_name if run.estimate else metric.title
@@ -34,13 +42,20 @@ def _details(run: Run, reference: Run, found: Comparison) -> str:
     return f"{unit} {name}: {ours} against {theirs}\n95% interval {found.written_interval}{beside[0]}"
 
 
+def _about_merging(record: RunRecord, reference: RunRecord) -> str:
+    if (merging := merging_between(record.run, reference.run)) is None:
+        return ""
+    fine, coarse = (record, reference) if merging.fine is record.run else (reference, record)
+    return merging.in_words(f"run {fine.number}", f"run {coarse.number}")
+
+
 class TwoRuns(RunView):
     """Compares the run in view with another: by default the pinned run, or else the one before."""
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self._against: RunRecord | None = None
-        self._shown: tuple[RunRecord, RunRecord, Comparison] | None = None
+        self._shown: tuple[RunRecord, RunRecord, Comparison, tuple[Evaluation, Evaluation]] | None = None
         self.first, self.second = Choice("Run").shrinkable(), Choice("Against").shrinkable()
         self.first.activated.connect(self._choose_first)
         self.second.activated.connect(self._choose_second)
@@ -95,9 +110,10 @@ class TwoRuns(RunView):
         ]
         self.settings.show_rows(header, rows, (0, 1, 2))
 
-        def work(_: Progress) -> tuple[Comparison, str]:
-            found = compare(record.run, reference.run)
-            return found, _details(record.run, reference.run, found)
+        def work(_: Progress) -> tuple[Comparison, tuple[Evaluation, Evaluation], str, str]:
+            found, both = compare(record.run, reference.run), on_same_task(record.run, reference.run)
+            assert both is not None
+            return found, both, _details(record.run, reference.run, found), _about_merging(record, reference)
 
         self.compute("Comparing", work, lambda result: self._show(record, reference, *result))
 
@@ -109,14 +125,22 @@ class TwoRuns(RunView):
         self.verdict.setText(message)
         self.pane.clear()
 
-    def _show(self, record: RunRecord, reference: RunRecord, found: Comparison, details: str) -> None:
-        self._shown = (record, reference, found)
+    def _show(
+        self,
+        record: RunRecord,
+        reference: RunRecord,
+        found: Comparison,
+        both: tuple[Evaluation, Evaluation],
+        details: str,
+        merging: str,
+    ) -> None:
+        self._shown = (record, reference, found, both)
         self.difference.setText(found.written)
         self.detail.setText(details)
         verdict = found.verdict(f"Run {record.number}", f"run {reference.number}")
         if by_fit(record.run, reference.run):
             verdict = f"Going by the fit alone: {verdict} {record.run.caveat}"
-        self.verdict.setText(verdict)
+        self.verdict.setText(f"{merging} {verdict}".strip())
         for part in (self.difference, self.detail, self.which, self.pane):
             part.show()
         if not len(found.fixed) or not len(found.broken):
@@ -126,9 +150,7 @@ class TwoRuns(RunView):
     def _list(self) -> None:
         if self._shown is None:
             return
-        record, reference, found = self._shown
-        both = record.run.paired_with(reference.run)
-        assert both is not None
+        record, reference, found, both = self._shown
         fixed, evaluation = self.which.currentData(), both[0]
         # One of the two gave the label, so only the other's answer needs a column.
         mistaken = reference if fixed else record

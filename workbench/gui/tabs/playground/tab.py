@@ -4,15 +4,17 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
 
-from workbench.engine.teaching.lessons import Lesson, PointLesson
+from workbench.engine.teaching.lessons import CurveLesson, Lesson, PointLesson
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.playground.canvas import Canvas
 from workbench.gui.tabs.playground.controls import LearnerCard, PointsCard
 from workbench.gui.tabs.playground.detail import Detail
+from workbench.gui.tabs.playground.regression import RegressionPage
 from workbench.gui.tabs.playground.state import PlaygroundState
 from workbench.gui.tabs.playground.transport import Transport
+from workbench.gui.widgets.basic import button
 from workbench.gui.widgets.layouts import ScrollPage, boxed, column, grow, row
 from workbench.gui.widgets.text_size import follow_font
 from workbench.plots.playground.views import VIEWS
@@ -28,6 +30,7 @@ class PlaygroundTab(QWidget):
         self.canvases: list[Canvas] = []
         self.details: list[Detail] = []
         self.built = False
+        self._regression: RegressionPage | None = None
         self._lay_out()
         for signal in (state.corpus_changed, state.recipe_changed, state.run_changed):
             signal.connect(self._follow_corpus)
@@ -38,7 +41,7 @@ class PlaygroundTab(QWidget):
         self._builder.start()
 
     def _lay_out(self) -> None:
-        self._controls, scroll = column(None), ScrollPage()
+        self._controls, self._added, scroll = column(None), 0, ScrollPage()
         scroll.setWidget(boxed(self._controls))
         follow_font(
             self,
@@ -49,7 +52,8 @@ class PlaygroundTab(QWidget):
         self._details = column()
         self._beside = boxed(self._details)
         self._whole = row(scroll, self._middle, self._beside, spacing=6)
-        self.setLayout(self._whole)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(boxed(self._whole))
         self._share_width(False)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
@@ -68,6 +72,8 @@ class PlaygroundTab(QWidget):
         self.compare = QCheckBox("Compare with a second learner")
         self.compare.clicked.connect(lambda: playground.set_comparing(self.compare.isChecked()))
         self._add_control(self.compare)
+        self.to_curve = button("Fit a curve instead", self.show_regression, "link", "Polynomial regression.")
+        self._controls.addWidget(self.to_curve)
         yield
         self._add_canvas()
         for index in (0, 1):
@@ -81,7 +87,8 @@ class PlaygroundTab(QWidget):
         self.built = True
 
     def _add_control(self, control: QWidget) -> None:
-        self._controls.insertWidget(self._controls.count() - 1, control)
+        self._controls.insertWidget(self._added, control)
+        self._added += 1
 
     def _add_learner(self) -> None:
         self.learners.append(LearnerCard(self.playground, len(self.learners)))
@@ -105,10 +112,24 @@ class PlaygroundTab(QWidget):
         for index, detail in enumerate(self.details):
             detail.setVisible(not any(large) or index == large.index(True))
 
-    def start_lesson(self, lesson: PointLesson) -> None:
-        self.playground.start_lesson(lesson)
+    def show_regression(self) -> RegressionPage:
+        if self._regression is None:
+            self._regression = RegressionPage(lambda: self._pages.setCurrentIndex(0))
+            self._pages.addWidget(self._regression)
+        self.playground.pause()
+        self._pages.setCurrentWidget(self._regression)
+        return self._regression
 
-    def as_lesson(self, told: Lesson) -> PointLesson:
+    def start_lesson(self, lesson: PointLesson | CurveLesson) -> None:
+        if isinstance(lesson, CurveLesson):
+            self.show_regression().show_model(lesson.regression)
+        else:
+            self._pages.setCurrentIndex(0)
+            self.playground.start_lesson(lesson)
+
+    def as_lesson(self, told: Lesson) -> PointLesson | CurveLesson:
+        if self._regression is not None and self._pages.currentWidget() is self._regression:
+            return CurveLesson(told.title, told.steps, self._regression.model)
         return self.playground.as_lesson(told)
 
     def _follow_corpus(self) -> None:

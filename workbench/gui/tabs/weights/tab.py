@@ -2,7 +2,9 @@
 
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QStackedWidget, QWidget
 
+from workbench.engine.teaching.hand_weights import can_set_by_hand
 from workbench.gui.state.app_state import AppState
+from workbench.gui.tabs.weights.by_hand import WeightsByHand
 from workbench.gui.tabs.weights.feature_card import FeatureCard
 from workbench.gui.tabs.weights.tables import NeighboursTable, RulesTable, WeightsTable
 from workbench.gui.views.plot_card import PlotCard
@@ -15,6 +17,8 @@ from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.heat_map import HeatMapFigure
 from workbench.plots.kinds.transitions import TRANSITIONS
 from workbench.plots.kinds.weights import WEIGHTS, WeightsFigure
+
+_BY_HAND = 5
 
 
 class WeightsTab(QWidget):
@@ -29,7 +33,8 @@ class WeightsTab(QWidget):
         self._pages = QStackedWidget()
         self.transitions = PlotFeed(state, PlotCard("Transitions", HeatMapFigure()), TRANSITIONS)
         self.neighbours = NeighboursTable(state, self._choices)
-        for page in (self.bars, self.table, self.rules, self.transitions, self.neighbours):
+        self.by_hand = WeightsByHand(state)
+        for page in (self.bars, self.table, self.rules, self.transitions, self.neighbours, self.by_hand):
             self._pages.addWidget(page)
         self._view = choice("Show", (), self._turn_page)
         self._label = choice("Class", (), self._invalidate).shrinkable(14)
@@ -69,6 +74,8 @@ class WeightsTab(QWidget):
             views.append(("Transitions", 3))
         if run and "word vectors" in run.learner.shows:
             views.append(("Neighbours", 4))
+        if run and can_set_by_hand(run):
+            views.append(("By hand", _BY_HAND))
         self._view.fill(views)
         self._label.fill([("all classes", ""), *class_items(run, self.state.task)])
         names = [each.name for each in run.recipe.features.templates] if run else []
@@ -80,7 +87,8 @@ class WeightsTab(QWidget):
         self._pages.setCurrentIndex(page)
         for control in (self._label, self._template):
             control.setEnabled(page < 3)
-        self._search.setEnabled(page != 3)
+        self._search.setEnabled(page not in (3, _BY_HAND))
+        self.feature.setHidden(page == _BY_HAND)
 
     def _invalidate(self) -> None:
         for page in (self.bars, self.table, self.rules, self.neighbours):

@@ -117,7 +117,7 @@ class WeightsTable(_FeatureTable):
         elif "expected" in table.header:
             note += " At MaxEnt's optimum, the difference equals the last column."
             if self.state.run and len(self.state.run.corpus.classes) == 2:
-                note += " Each of two classes shows half of w."
+                note += " With two classes there is one weight, w. This class gets half of it, and the other minus half."
 
         @lru_cache(8)
         def names(block: int) -> list[str]:

@@ -45,7 +45,7 @@ class _TwoLines(QStyledItemDelegate):
             painter,
             below,
             description or "No description yet",
-            colours.muted if description else colours.faint,
+            colours.muted,
         )
         (bold := QFont(option.font)).setBold(True)
         painter.setFont(bold)
