@@ -223,10 +223,10 @@ class Recipe:
         return f"{self.learner.title} on {features}{options}"
 
     def describe_briefly(self) -> str:
-        """For a narrow column, such as "Linear SVM on 5 templates"."""
+        """For a narrow column, such as "svm on 5 templates"."""
         names = self.template_names
         features = ", ".join(names) if len(names) < 3 else f"{len(names)} templates"
-        return f"{self.learner.title} on {INPUT_NAMES.get(self.learner.reads, features)}"
+        return f"{self.learner.name} on {INPUT_NAMES.get(self.learner.reads, features)}"
 
     def to_json(self) -> dict[str, Any]:
         """Every value resolved, so that later defaults cannot change what a saved recipe means."""

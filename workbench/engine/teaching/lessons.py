@@ -32,7 +32,7 @@ class LessonStep:
     @property
     def templates(self) -> list[str]:
         """Those that the step says to tick or untick, by name or by title, in the order of its words."""
-        clauses = re.findall(r"(?:\b|un)(?:tick|switch on|switch off) ([^.:;]*)", self.text.lower())
+        clauses = re.findall(r"\b(?:tick|untick|switch on|switch off) ([^.:;]*)", self.text.lower())
         found = (
             (match.start(), kind.name)
             for kind in TEMPLATES

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from workbench.engine.explanation.ranking import Weight
@@ -26,6 +27,8 @@ from workbench.plots.kinds.weights import WEIGHTS, Bars, WeightsFigure
 MOST_BARS = 12
 # With less room, as under larger text, the page scrolls and the plots stay legible.
 LEAST_HEIGHT = 400
+# With less room than this, no weight bar would be in view, so the weights go above the other plots.
+_HEIGHT_FOR_BOTH_ROWS = 330
 
 
 class _ScoreFigure(ChartFigure):
@@ -85,17 +88,28 @@ class OverviewTab(ScrollPage):
         cards[2].room_changed.connect(self._bars.fit)
         self.setWidget(page := QWidget())
         follow_font(page, lambda: page.setMinimumSize(1, scaled(LEAST_HEIGHT)))
-        grid = QGridLayout(page)
+        grid = self._grid = QGridLayout(page)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(6)
         grid.addWidget(ScoreTiles(state), 0, 0, 1, 2)
-        grid.addWidget(self.curve, 1, 0)
-        grid.addWidget(self.point, 1, 0)
-        grid.addWidget(self.boundary, 1, 1)
-        grid.addWidget(self.weights, 2, 0, 1, 2)
-        for stretch, index in ((8, 1), (5, 2)):
-            grid.setRowStretch(index, stretch)
-            grid.setColumnStretch(index - 1, 1)
+        self._arrange(weights_first=False)
+
+    def _arrange(self, weights_first: bool) -> None:
+        self._weights_first, grid = weights_first, self._grid
+        plots, weights = (2, 1) if weights_first else (1, 2)
+        for part, at in ((self.curve, 0), (self.point, 0), (self.boundary, 1)):
+            grid.removeWidget(part)
+            grid.addWidget(part, plots, at)
+            grid.setColumnStretch(at, 1)
+        grid.removeWidget(self.weights)
+        grid.addWidget(self.weights, weights, 0, 1, 2)
+        grid.setRowStretch(plots, 8)
+        grid.setRowStretch(weights, 5)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if (low := self.height() < scaled(_HEIGHT_FOR_BOTH_ROWS)) != self._weights_first:
+            self._arrange(low)
 
     def _pinned(self) -> list[RunRecord]:
         pinned, run = self.state.project and self.state.project.pinned, self.state.run

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QTabBar
 
@@ -62,6 +63,10 @@ class TryItTab(RunView):
             of_word = (part[run.corpus.in_task(self.state.task, part)] for part in parts)
             # A model of a codebook may have no labelled text at all.
             rows = next(filter(len, (*of_word, run.split.train)), run.split.visible(len(run.corpus)))
+            if run.corpus.has_sequences:
+                # Most tokens have the commonest label, and say little about the model.
+                labels = run.corpus.y[rows]
+                rows = rare if len(rare := rows[labels != np.bincount(labels.clip(0)).argmax()]) else rows
             self._examples_shown += 1
             # A prime stride wanders through a corpus that is sorted by class.
             row, corpus = int(rows[self._examples_shown * 7919 % len(rows)]), run.corpus

@@ -78,8 +78,16 @@ class ChartFigure(Figure):
             plot = self.axes(panel.x_name, panel.y_name, title=panel.title, column=column)
             self._draw_panel(plot, panel)
             for each in panel.series:
-                symbol = each.symbol if len(each.x) <= MOST_MARKERS else None
-                keys.setdefault(each.label, Key(each.label, self._colour(each), symbol, dashed=each.dashed))
+                symbol = each.symbol if len(each.x) <= MOST_MARKERS or not each.joined else None
+                key = Key(
+                    each.label,
+                    self._colour(each),
+                    symbol,
+                    each.joined,
+                    each.dashed,
+                    each.dashed and not each.joined,
+                )
+                keys.setdefault(each.label, key)
         self.legend([key for key in keys.values() if key.label])
 
     def _colour(self, series: Series) -> str:
@@ -109,7 +117,7 @@ class ChartFigure(Figure):
             self.hover_points(plot, across(series.x), up(series.y), partial(_describe, panel, series))
         left, right = _span(np.concatenate(xs), 0.03)
         low, high = _span(np.concatenate(ys), 0.06)
-        slack = (high - low) * 0.04
+        slack = abs(min(high, panel.y_limits[1]) - max(low, panel.y_limits[0])) * 0.04
         low, high = max(low, panel.y_limits[0] - slack), min(high, panel.y_limits[1] + slack)
         plot.setRange(xRange=(left, right), yRange=(low, high), padding=0)
         if panel.x_names:

@@ -191,6 +191,6 @@ class MaxEnt(Learner):
             ("expected", expected),
             ("difference", empirical - expected),
             # Of two classes, each scores half of the one weight that the penalty sees.
-            ("w", parameters.class_weights()[:, label] * (2 if len(data.classes) == 2 else 1)),
+            *([("w", 2 * parameters.class_weights()[:, label])] if len(data.classes) == 2 else []),
             ("λ sign(w)" if self.penalty == "l1" else "λw", found.pull[:, label].copy()),
         ]

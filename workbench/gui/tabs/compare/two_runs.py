@@ -140,7 +140,7 @@ class TwoRuns(RunView):
         verdict = found.verdict(f"Run {record.number}", f"run {reference.number}")
         if by_fit(record.run, reference.run):
             verdict = f"Going by the fit alone: {verdict} {record.run.caveat}"
-        self.verdict.setText(f"{merging} {verdict}".strip())
+        self.verdict.setText(f"{merging}\n\n{verdict}".strip())
         for part in (self.difference, self.detail, self.which, self.pane):
             part.show()
         if not len(found.fixed) or not len(found.broken):

@@ -150,7 +150,7 @@ class WeightsByHand(RunView):
             f"{measure} of your weights; {len(wrong):,} of {len(trial.by_hand):,} are wrong"
         )
         learners = (
-            f"MaxEnt scores {trial.learnt.main.written} with your features alone, and {run.learner.title} "
+            f"MaxEnt scores {trial.learnt.main.written} with your features alone, and this run "
             f"scores {trial.whole.main.written} with all the features."
         )
         guessing = f"Guessing scores {main.metric.written(main.baseline)}."

@@ -88,7 +88,8 @@ class WeightsTab(QWidget):
         for control in (self._label, self._template):
             control.setEnabled(page < 3)
         self._search.setEnabled(page not in (3, _BY_HAND))
-        self.feature.setHidden(page == _BY_HAND)
+        if page == _BY_HAND:
+            self.feature.hide()
 
     def _invalidate(self) -> None:
         for page in (self.bars, self.table, self.rules, self.neighbours):

@@ -117,7 +117,7 @@ class WeightsTable(_FeatureTable):
         elif "expected" in table.header:
             note += " At MaxEnt's optimum, the difference equals the last column."
             if self.state.run and len(self.state.run.corpus.classes) == 2:
-                note += " With two classes there is one weight, w. This class gets half of it, and the other minus half."
+                note += " Two classes share one weight, w: this class has w/2, and the other has −w/2."
 
         @lru_cache(8)
         def names(block: int) -> list[str]:
@@ -126,9 +126,9 @@ class WeightsTable(_FeatureTable):
         def feature(row: int) -> str:
             return names(row // _NAMES_AT_ONCE)[row % _NAMES_AT_ONCE]
 
-        columns = [Column("feature", feature, 220)]
+        columns = [Column("feature", feature, 170 if "expected" in table.header else 220)]
         for name, values in table.numbers:
-            width = min(max(8 * len(name) + 24, 80), 220)
+            width = min(max(7 * len(name) + 20, 80), 220)
             columns.append(Column(name, partial(_figure, name, values, table.order), width, align=RIGHT))
         across, self._weights = self.view.horizontalScrollBar().value(), table
         self.view.mark_sorted((table.sorted_on, self._order[1]))
