@@ -56,7 +56,7 @@ def run_attachment(record: RunRecord) -> Attachment:
     if run.measured:
         main = run.measured.main
         rows.append((run.score_name, f"{main.written} (95% interval {main.written_interval})"))
-    return Attachment(f"Run {record.number}", rows=((f"run {record.number}", record.title), *rows))
+    return Attachment(f"Run {record.number}", rows=((f"run {record.number}", ""), *rows))
 
 
 def _template_code(project: Project, record: RunRecord) -> dict[str, bytes]:

@@ -34,6 +34,7 @@ class AnswerPane(Card):
         self._row: HandIn | None = None
         self._shown: object = None
         self.question = Choice("Question")
+        self.question.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.question.currentIndexChanged.connect(self._show)
         self._progress, self.student = ElidedLabel(role="muted"), ElidedLabel(role="heading")
         self._progress.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

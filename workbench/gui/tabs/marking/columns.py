@@ -46,11 +46,11 @@ def hand_in_columns(book: Gradebook, running: bool) -> list[Column]:
             align=LEFT,
             help="Hand-ins are tied if your test texts cannot tell them from the best of their group.",
         ),
-        Column("student", lambda at: book.rows[at].student, 112),
+        Column("student", lambda at: book.rows[at].student, 104),
         Column(
             "recipe",
             lambda at: book.rows[at].submission.brief_recipe,
-            stretch=True,
+            150,
             tooltip=lambda at: book.rows[at].submission.recipe,
         ),
         figures(
@@ -71,5 +71,5 @@ def hand_in_columns(book: Gradebook, running: bool) -> list[Column]:
             "How many labels the student changed." + _REPORTED,
         ),
         figures("points", points, 50, "The sum of your points. It is grey until every question is marked."),
-        Column("note", lambda at: Value(remarks(book.rows[at]), foreground="caution"), stretch=True),
+        Column("note", lambda at: Value(remarks(book.rows[at]), foreground="caution"), 160),
     ]

@@ -68,6 +68,7 @@ class MarkingTab(QWidget):
         limits = button("Limits…", self._ask_limits, "link", "The time and memory that one hand-in may take.")
         close = button("Close", self.marking.close, "link", "Your points and comments are kept.")
         self.table = Table("Hand-ins", sortable=True)
+        self.table.horizontalHeader().setStretchLastSection(True)
         self.table.chosen.connect(self._show_chosen)
         self.detail, self.key = label(wrap=True), Note()
         self.detail.setMinimumWidth(1)
@@ -97,7 +98,7 @@ class MarkingTab(QWidget):
             if earlier:
                 self.resume.setText(literal(f"Go on marking {one_line(Path(earlier.hand_ins[0]).name, 60)}"))
             return
-        self.title.setText(": ".join(filter(None, (book.title, counted(len(book.rows), "hand-in")))))
+        self.title.setText(", ".join(filter(None, (book.title, counted(len(book.rows), "hand-in")))))
         self.test.setText(literal(f"Test: {test}") if test else "Choose the test texts…")
         set_text_or_hide(self.warning, " ".join(with_controls(each) for each in book.warnings[-2:]))
         waiting_rows = sum(bool(each.waiting) for each in book.rows)
