@@ -8,8 +8,19 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QWidget
 
+import workbench
 from workbench.cli.dispatch import dispatch
+from workbench.engine.base.progress import Progress
+from workbench.engine.model.recipe import build_recipe
+from workbench.engine.runs.project import Project
+from workbench.engine.runs.run import run_recipe
+from workbench.engine.runs.worksheet import WrittenAnswer
+from workbench.engine.storage.project_file import save_project
+from workbench.engine.teaching.hand_in import prepare_hand_in, run_attachment
+from workbench.engine.teaching.lesson_file import load_lesson, worksheet_for
+from workbench.engine.teaching.lessons import Lesson, LessonStep
 from workbench.engine.teaching.playground.training import Setup
+from workbench.engine.workflows.lesson_export import export_homework
 from workbench.gui.shell.window import MainWindow
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
@@ -80,6 +91,73 @@ def draw_window() -> None:
     window.close()
 
 
+def write_hand_ins(folder: Path) -> list[str]:
+    """A small invented class. Returns what a teacher would drop on Marking."""
+    step = LessonStep("Find good features.", "Why does syntax help with “serve”?", points=3)
+    teachers = export_homework(
+        Project.start(workbench.read("sample:serve")),
+        Lesson("Homework 2", (step,)),
+        "overview",
+        folder / "homework-2.wblesson",
+        Progress(),
+    )
+    lesson, copied = (
+        load_lesson(folder / "homework-2.wblesson"),
+        "The words after a verb are its arguments, and each sense takes different ones.",
+    )
+    work = [
+        (
+            "svm",
+            "context-stems,subcat",
+            "A verb's sense decides what may follow it, as in “serve as” and “serve to”.",
+        ),
+        ("maxent", "context,collocations", "The next word matters most."),
+        ("naive-bayes", "context-stems", copied),
+        ("perceptron", "context", copied),
+        ("decision-list", "local-context", ""),
+    ]
+    (folder / "class").mkdir()
+    for number, (learner, templates, answer) in enumerate(work, 1):
+        project = lesson.project(Progress())
+        recipe = build_recipe(project.recipe, learner=learner, templates=templates)
+        record = project.add(run_recipe(project.experiment, recipe, Progress()))
+        project.keep(
+            worksheet_for(lesson, own=True).with_answer(0, WrittenAnswer(answer, (run_attachment(record),)))
+        )
+        prepare_hand_in(project, f"Student {number}", record)
+        save_project(project, folder / "class" / f"{number}.wbproject", Progress())
+    (folder / "class" / "hw2 (1).wbproject").write_bytes(b"")
+    return [str(folder / "class"), str(teachers)]
+
+
+def draw_course() -> None:
+    window = MainWindow()
+
+    def snap(name: str, tab: QWidget) -> None:
+        settle(window)
+        tab.grab().save(str(IMAGES / f"{name}.png"))
+
+    window.themes.choose("light")
+    window.resize(1366, 620)
+    window.show()
+    with tempfile.TemporaryDirectory() as folder:
+        marking = window.show_tab("marking")
+        marking.marking.take(write_hand_ins(Path(folder)))
+        settle(window)
+        marking.table.choose(0)
+        snap("marking", marking)
+    window.resize(1280, 760)
+    page = window.show_tab("playground").show_regression()
+    page.show_model(page.model.with_values({"degree": 9}))
+    snap("lesson-polynomial", page)
+    window.commands["lesson-filters"].trigger()
+    settle(window)
+    window.tab("try_it").prediction.show_document("I like apples but not oranges")
+    snap("lesson-filters", window.tab("try_it"))
+    window.services.close_guard.may_close = lambda: True
+    window.close()
+
+
 def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     gc.disable()
@@ -91,6 +169,7 @@ def main() -> None:
             if dispatch(["plot", *arguments.split(), "--kind", kind, "--scale", "1", "--out", out]):
                 raise SystemExit(f"The {kind} plot failed.")
         draw_window()
+        draw_course()
         app.quit()
 
 

@@ -9,8 +9,9 @@ from tests.corpus_kinds import KINDS
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.project import Project
 from workbench.engine.teaching.lesson_file import LESSONS, MOST_BYTES, load_lesson
-from workbench.engine.teaching.lessons import Lesson, LessonStep, PointLesson
+from workbench.engine.teaching.lessons import CurveLesson, Lesson, LessonStep, PointLesson
 from workbench.engine.teaching.playground.presets import PRESETS
+from workbench.engine.teaching.playground.regression import Regression
 from workbench.engine.teaching.playground.training import Setup
 from workbench.engine.workflows.lesson_export import lesson_on, save_lesson
 
@@ -32,7 +33,14 @@ def test_any_kind_of_corpus_goes_into_a_lesson(kind, tmp_path):
     lesson = again(lesson_on(project, TOLD, "weights", Progress()), tmp_path)
     opened = lesson.project(Progress())
     assert (lesson.title, lesson.steps, lesson.tab) == (TOLD.title, TOLD.steps, "weights")
-    assert (opened.recipe, opened.corpus.class_counts) == (project.recipe, project.corpus.class_counts)
+    assert (opened.recipe.learner, opened.recipe.templates) == (
+        project.recipe.learner,
+        project.recipe.templates,
+    )
+    # The test set is left out, and the student learns from all the rest.
+    visible = project.experiment.split(project.recipe, Progress()).visible(len(project.corpus))
+    assert opened.corpus.class_counts == project.corpus.take(visible).class_counts
+    assert not len(opened.experiment.split(opened.recipe, Progress()).test)
 
 
 def test_a_sample_is_only_named(tmp_path):
@@ -41,6 +49,11 @@ def test_a_sample_is_only_named(tmp_path):
         again(lesson_on(project, TOLD, "overview", Progress()), tmp_path).corpus
         == LESSONS["smoothing"].corpus
     )
+
+
+def test_a_curve_of_ones_own(tmp_path):
+    lesson = CurveLesson(TOLD.title, TOLD.steps, Regression(degree=7, penalty=0.5))
+    assert again(lesson, tmp_path) == lesson
 
 
 def test_points_of_ones_own(tmp_path):
@@ -60,7 +73,7 @@ def test_points_of_ones_own(tmp_path):
     ("text", "said"),
     [
         ("title = ", "A lesson is TOML"),
-        ("version = 2\nnew = 1", "newer Workbench"),
+        ("version = 3\nnew = 1", "newer Workbench"),
         (HEAD + "run = 'x.py'", 'no key "run"'),
         (HEAD + "[corpus]\npath = 'a.csv'", 'no key "path"'),
         (HEAD + "[recipe]\nown = ['x.py']", 'no key "own"'),

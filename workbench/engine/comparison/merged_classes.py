@@ -25,11 +25,11 @@ class Merging:
         many, few = (len(each.corpus.classes) for each in (self.fine, self.coarse))
         if own is None or many == few:
             return ""
+        before, after = (each.metric.written(each.baseline) for each in (own.main, merged))
         return (
-            f"Both are scored on the {counted(few, 'merged class')} of {coarse}. On its own {many:,} classes, "
-            f"{fine} scores {own.main.written}, where guessing scores {own.main.metric.written(own.main.baseline)}. "
-            f"Merging its answers makes that {merged.written}, with no new training, and guessing then scores "
-            f"{merged.metric.written(merged.baseline)}."
+            f"Both are scored on the {counted(few, 'class')} of {coarse}. On its own {many:,} classes, "
+            f"{fine} scores {own.main.written}, where guessing scores {before}. Merging its answers makes "
+            f"that {merged.written} with no new training, and guessing then scores {after}."
         )
 
 

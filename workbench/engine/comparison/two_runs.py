@@ -23,7 +23,8 @@ def on_same_task(run: Run, reference: Run) -> tuple[Evaluation, Evaluation] | No
         return both
     if (merging := merging_between(run, reference)) is None:
         return None
-    return (merging.of_fine, merging.of_coarse)[:: 1 if merging.fine is run else -1]
+    fine, coarse = merging.of_fine, merging.of_coarse
+    return (fine, coarse) if merging.fine is run else (coarse, fine)
 
 
 def compare(run: Run, reference: Run, metric: Metric | None = None) -> Comparison:
@@ -42,7 +43,7 @@ def compare(run: Run, reference: Run, metric: Metric | None = None) -> Compariso
     if len(run.corpus.classes) != len(reference.corpus.classes) and run.corpus.ids is reference.corpus.ids:
         raise WorkbenchError(
             "These runs have different classes, so their scores are of different tasks. They can be compared "
-            "only if classes were merged and nothing else was edited, and if both have the same split and seed."
+            "only if merging classes was the one edit between them, and if they have one split and seed."
         )
     cause = (
         "the corpus was edited between them"

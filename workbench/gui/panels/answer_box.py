@@ -75,7 +75,7 @@ class AnswerBox(QWidget):
 
     def _typed(self) -> None:
         if len(text := self.box.toPlainText()) > MOST_ANSWER_CHARACTERS:
-            limit = f"An answer may have {MOST_ANSWER_CHARACTERS:,} characters. The rest of this one is not saved."
+            limit = f"An answer may have {MOST_ANSWER_CHARACTERS:,} characters. The rest is not saved."
             self._state.complain(limit)
         self.answer = replace(self.answer, text=text)
         self.changed.emit(self.answer)

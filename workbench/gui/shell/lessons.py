@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
@@ -67,7 +67,8 @@ class Lessons(QObject):
         if project is awaited and self._panel.lesson:
             # More may have been typed while it was being opened.
             self._panel.worksheet = replace(self._panel.worksheet, own=True)
-            self._keep_answers()
+            # Later, or the store would take the answers for a part of what was opened, and so for saved.
+            QTimer.singleShot(0, self, self._keep_answers)
             return
         self._panel.end()
         if worksheet := project.own_worksheet:

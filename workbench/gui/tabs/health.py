@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.number_format import percent
@@ -48,9 +48,10 @@ _PASSED = {
 }
 
 
-def _in_two_columns(lines: Sequence[QWidget]) -> QHBoxLayout:
+def _in_two_columns(lines: Sequence[QWidget]) -> QWidget:
     half = (len(lines) + 1) // 2
-    return row(*(column(*part, None, spacing=2) for part in (lines[:half], lines[half:])), None, spacing=40)
+    halves = (column(*part, None, spacing=2) for part in (lines[:half], lines[half:]))
+    return boxed(row(*halves, None, spacing=40, margins=(0, 0, 0, 8)))
 
 
 class HealthTab(RunView):

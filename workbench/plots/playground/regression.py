@@ -22,7 +22,7 @@ def fitted_curve(model: Regression) -> Chart:
     reach = max(_FARTHEST_Y, 1 + 3 * model.noise)
     return Chart(
         f"A polynomial of degree {model.degree}",
-        f"The error is {fixed(training, 2)} on the training points, and {fixed(held, 2)} on the held-out ones.",
+        f"The error is {fixed(training, 2)} on the training points, and {fixed(held, 2)} held out.",
         [Panel("x", "y", series, y_limits=(-reach, reach))],
     )
 

@@ -14,8 +14,8 @@ SLOW_TIME, SLOW_MEMORY = 15, 2
 _RISKS = {
     "template": "This is a student's Python code. It can do all that you can do on this computer, such as "
     "read or delete your files. Read it before you allow it.",
-    "encoder": "It is downloaded from the Hugging Face hub if it is not on this computer. If the name is that "
-    "of a folder, that folder is read.",
+    "encoder": "It is downloaded from the Hugging Face hub if it is not on this computer. If the name is "
+    "that of a folder, that folder is read.",
     "server": "Your test texts, and some of the student's texts, are sent to this address. Whoever runs the "
     "server can read them and can choose the answers.",
     "slow learner": "Each hand-in that uses it may take many minutes.",
@@ -52,7 +52,8 @@ def requests_of(recipe: Recipe) -> list[Request]:
     """By convention, an option `model` names an encoder, and an option `server` a server."""
     templates = recipe.features.templates
     found = [Request("template", each.file.name, each.file.sha256) for each in templates if each.file]
-    if recipe.learner.costly:
+    # A learner that asks a server is costly only for that.
+    if recipe.learner.costly and not recipe.learner.values().get("server"):
         found.append(Request("slow learner", recipe.learner.name))
     for values in (each.values() for each in (*(own for own in templates if not own.file), recipe.learner)):
         if server := values.get("server"):

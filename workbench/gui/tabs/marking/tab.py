@@ -137,10 +137,8 @@ class MarkingTab(QWidget):
     def _show_chosen(self) -> None:
         if self._book is None or (chosen := self._chosen) is None:
             return
-        score = (
-            chosen.score
-            and f"Your test: {chosen.score.written} (95% interval {chosen.score.written_interval})."
-        )
+        found = chosen.score
+        score = f"Your test: {found.written} (95% interval {found.written_interval})." if found else ""
         recipe = chosen.submission.recipe and f"{one_line(chosen.submission.recipe, 200)}."
         facts = filter(None, (recipe, score, one_line(remarks(chosen), 400)))
         self.detail.setText(f"{one_line(chosen.file.name, 120)}: {' '.join(facts)}")

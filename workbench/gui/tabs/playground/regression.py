@@ -52,6 +52,7 @@ class RegressionPage(QWidget):
         self.curve.show_data(fitted_curve(self.model))
         self.errors.show_data(errors_by_degree(self.model))
         rows = [
-            (_term(power), Value(fixed(each, 2), each)) for power, each in enumerate(self.model.curve.coef)
+            (_term(power), Value(fixed(each, 2), each))
+            for power, each in enumerate(self.model.curve.coef.tolist())
         ]
         self.weights.show_rows(("term", "weight"), rows)
