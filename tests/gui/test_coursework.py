@@ -137,7 +137,9 @@ def test_a_teacher_saves_a_lesson_and_a_student_drops_it(window, user, qtbot, re
     user.drop(path)
     user.settle()
     panel = user.find("lesson")
-    assert (window.state.run.recipe, window.state.run.accuracy) == (first.recipe, first.accuracy)
+    # The lesson leaves out the sealed texts, so its own split seals none.
+    assert window.state.run.recipe.features == first.recipe.features and not len(window.state.split.test)
+    assert len(window.state.corpus) == len(first.corpus) - len(first.split.test)
     assert (window.navigation.current, panel.text.text()) == ("errors", "Look.")
     user.click(panel.on)
     assert panel.question.text() == "Question: Why?"

@@ -16,7 +16,7 @@ def test_a_sentence_is_tagged_and_a_token_explained(window, user, qtbot):
     qtbot.waitUntil(lambda: view.result is not None and view.result.evidence.text == "We met Anna Berg.")
     assert [row[0].text for row in view.sentence.tokens.rows()] == ["We", "met", "Anna", "Berg", "."]
     view.sentence.tokens.choose(3)
-    qtbot.waitUntil(lambda: view.answer.text() == "Berg: I-person")
+    qtbot.waitUntil(lambda: view.answer.text() == "“Berg” continues a name (I-person)")
     assert [row[0].text for row in view.features.rows()][:3] == ["total", "bias", "previous label: B-person"]
     assert [name for name, _ in view.sentence.lattice.figure.data.paths] == ["best path (Viterbi)", "greedy"]
     errors = window.show_tab("errors").show_view("Entities")

@@ -8,6 +8,8 @@ import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
+import numpy as np
+import psutil
 import pytest
 
 import workbench
@@ -18,17 +20,21 @@ from workbench.engine.base.errors import Cancelled
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.edits import add_documents, relabel
 from workbench.engine.features.templates.files import load_templates
+from workbench.engine.model.decision import Decision
 from workbench.engine.model.recipe import build_recipe
+from workbench.engine.reading.samples import sample_named
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.worksheet import Attachment, WrittenAnswer
 from workbench.engine.storage.project_file import load_project, save_project
 from workbench.engine.teaching.hand_in import unanswered
 from workbench.engine.teaching.lesson_file import load_lesson
-from workbench.engine.teaching.marking.collecting import collect
+from workbench.engine.teaching.marking.answer_key import AnswerKey, ModelAnswers
+from workbench.engine.teaching.marking.collecting import HandedFile, collect
 from workbench.engine.teaching.marking.copies import copied_pairs
+from workbench.engine.teaching.marking.gradebook import Gradebook, HandIn
 from workbench.engine.teaching.marking.marks import Mark, parse_points
 from workbench.engine.teaching.marking.permissions import MarkingLimits, Permissions
-from workbench.engine.workflows.lesson_export import homework_contents
+from workbench.engine.workflows.lesson_export import export_homework, homework_contents
 from workbench.engine.workflows.marking import MarkingPlan, mark_hand_ins
 
 COPIED = "Pairs of words add nothing here because each word was drawn on its own from the class."
@@ -81,9 +87,32 @@ def test_the_students_file_has_no_answer_and_no_test_text(homework):
     assert len(begin(homework.students).corpus) == 340
 
 
-def test_a_sample_is_said_to_be_no_secret_under_any_name(homework, tmp_path):
-    from workbench.engine.reading.samples import sample_named
+def test_the_teachers_file_can_be_saved_again_with_the_same_test(homework, tmp_path):
+    project = load_lesson(homework.teachers).project(Progress())
+    again = export_homework(project, TOLD, "overview", tmp_path / "b.wblesson", Progress())
+    assert list(load_lesson(again).test_texts(Progress()).texts) == list(homework.test.texts)
+    assert len(begin(tmp_path / "b.wblesson").corpus) == 340
 
+
+def test_places_and_ties_follow_mcnemars_test():
+    """Each is wrong on four more texts than the last. Four changes are not significant, but eight are."""
+    test = workbench.Corpus.from_texts([f"text{at}" for at in range(40)], ["a", "b"] * 20)
+    key = AnswerKey(test, Decision(), Progress())
+
+    def row(wrong):
+        answers = ModelAnswers(("a", "b"), test.y ^ (np.arange(40) < wrong), None, 0)
+        return HandIn(HandedFile(str(wrong), str(wrong)), answers=answers, score=key.judge(answers).main)
+
+    rows = Gradebook(list(map(row, (20, 8, 4, 0))), None, key, {}, []).rows
+    assert [(each.student, each.written_place, each.notes) for each in rows] == [
+        ("0", "1 (tied)", ()),
+        ("4", "1 (tied)", ()),
+        ("8", "3", ("tied with 4, but below 0",)),
+        ("20", "4", ()),
+    ]
+
+
+def test_a_sample_is_said_to_be_no_secret_under_any_name(homework, tmp_path):
     copy = shutil.copy(sample_named("sample:serve").path, tmp_path / "mine.csv")
     said = [
         homework_contents(Project.start(workbench.read(each)), Progress())[2]
@@ -271,11 +300,9 @@ def test_mistakes_get_one_message(homework, hand_ins, tmp_path, capsys):
 
 
 def test_cancelling_leaves_no_process(homework, hand_ins):
-    import psutil
-
     before = set(psutil.Process().children())
-    progress = Progress(lambda *_: set(psutil.Process().children()) - before and progress.cancel())
-    threading.Timer(1, progress.cancel).start()
+    progress = Progress()
+    threading.Timer(0.5, progress.cancel).start()
     with pytest.raises(Cancelled):
         mark_hand_ins(MarkingPlan((str(hand_ins),), str(homework.teachers)), progress)
     assert set(psutil.Process().children()) <= before

@@ -110,13 +110,15 @@ def try_weights(run: Run, task: str, weights: Sequence[HandWeight], progress: Pr
     features = list(dict.fromkeys([BIAS, *(each.feature for each in weights)]))
     places = [features.index(each.feature) for each in weights]
     labels = [classes.index(each.label) for each in weights]
-    present, learnt = np.zeros((len(whole), len(features)), bool), np.zeros(len(whole), np.int64)
+    present, learnt = np.zeros((len(whole), len(features)), bool), whole.predicted.copy()
+    present[:, 0] = True
     tables, documents = [], []
     # Counts, since TF-IDF gives 0 to a word that every text has.
     recipe = replace(run.recipe, weighting="count")
     for pair in run.split.pairs:
         train, held = (experiment.task_rows(task, np.sort(rows)) for rows in pair)
-        if not len(held):
+        # A rare target word may have too little to learn from in a fold.
+        if not (len(held) and experiment.can_learn(recipe, train)):
             continue
         space, dataset = experiment.matrix(recipe, train, progress.quiet())
         at = whole.rows.searchsorted(held)
@@ -136,6 +138,8 @@ def try_weights(run: Run, task: str, weights: Sequence[HandWeight], progress: Pr
         lead = (table - table.mean(axis=1, keepdims=True)) * count / max(count - 1, 1)
         tables.append(to_corpus.widen_columns(lead, 0.0))
         documents.append(known.sum(axis=0))
+    if not tables:
+        raise WorkbenchError("This word has too few labelled texts to try weights on. Choose another word.")
     typed = np.zeros((len(features), len(classes)))
     np.add.at(typed, (places, labels), [each.weight for each in weights])
     sizes = np.bincount(run.corpus.y[experiment.task_rows(task, run.split.train)], minlength=len(classes))

@@ -7,6 +7,7 @@ from workbench.engine.explanation.sums.case import Case, others, strongest
 from workbench.engine.explanation.sums.steps import Entry, Sum, SumStep, exponential, figure, times, worked
 from workbench.engine.learners.base import MarginLoss
 from workbench.engine.learners.linear.margins import MARGIN_LOSSES
+from workbench.engine.learners.neural.cnn_network import Convolutions
 from workbench.engine.learners.weights import columns_for, signs
 
 _BLOCK_FEATURES = 8
@@ -47,7 +48,8 @@ def _scores(case: Case) -> SumStep:
 
 def scores(case: Case) -> Sum | None:
     """For a learner whose own sum does not start with them."""
-    return None if case.loss else Sum("Scores", [_scores(case)])
+    own_sum = case.loss or isinstance(case.evidence.task.parameters, Convolutions)
+    return None if own_sum else Sum("Scores", [_scores(case)])
 
 
 def _update(case: Case, title: str, formula: tuple[str, str], steps: Array, note: str) -> SumStep:

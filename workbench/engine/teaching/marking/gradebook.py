@@ -156,6 +156,9 @@ class Gradebook:
         placed, leader, last = list[HandIn](), scored[0][1], None
         for row, answers, value in (item for item in scored if item[1].leaked <= usual):
             if not placed or (value != last and key.tells_apart(leader, answers)):
+                if placed and (above := placed[-1]).answers and not key.tells_apart(above.answers, answers):
+                    best = placed[(above.place or 1) - 1].student
+                    row = replace(row, notes=(*row.notes, f"tied with {above.student}, but below {best}"))
                 leader, place = answers, len(placed) + 1
             placed.append(replace(row, place=place))
             last = value

@@ -50,7 +50,7 @@ def hand_in_columns(book: Gradebook, running: bool) -> list[Column]:
         Column(
             "recipe",
             lambda at: book.rows[at].submission.brief_recipe,
-            150,
+            176,
             tooltip=lambda at: book.rows[at].submission.recipe,
         ),
         figures(
@@ -71,5 +71,5 @@ def hand_in_columns(book: Gradebook, running: bool) -> list[Column]:
             "How many labels the student changed." + _REPORTED,
         ),
         figures("points", points, 50, "The sum of your points. It is grey until every question is marked."),
-        Column("note", lambda at: Value(remarks(book.rows[at]), foreground="caution"), 160),
+        Column("note", lambda at: Value(remarks(book.rows[at]), foreground="caution"), 140),
     ]
