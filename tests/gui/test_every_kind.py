@@ -14,7 +14,7 @@ from workbench.gui.views.plot_card import PlotCard
 pytestmark = pytest.mark.slow
 
 # "Export plot" has a dialog of its own, and tests/cli/test_every_kind.py saves every plot.
-WITHOUT_A_FILE_DIALOG = {"table", "plot", "sample", "lesson"}
+WITHOUT_A_FILE_DIALOG = {"table", "plot", "sample", "lesson", "marks"}
 ITEMS_TRIED = 4
 
 

@@ -51,8 +51,6 @@ class RegressionPage(QWidget):
     def _draw(self) -> None:
         self.curve.show_data(fitted_curve(self.model))
         self.errors.show_data(errors_by_degree(self.model))
-        rows = [
-            (_term(power), Value(fixed(each, 2), each))
-            for power, each in enumerate(self.model.curve.coef.tolist())
-        ]
+        weights = self.model.curve.coef.astype(float).tolist()
+        rows = [(_term(power), Value(fixed(each, 2), each)) for power, each in enumerate(weights)]
         self.weights.show_rows(("term", "weight"), rows)
