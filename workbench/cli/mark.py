@@ -11,11 +11,11 @@ from workbench.cli.wildcards import expanded, expanded_to_one
 from workbench.engine.base.phrases import counted
 from workbench.engine.features.templates.files import checksum, file_code
 from workbench.engine.teaching.marking.gradebook import Gradebook, HandIn, written_score
-from workbench.engine.teaching.marking.permissions import MarkingLimits, Permissions, Request, RequestKind
+from workbench.engine.teaching.marking.permissions import MarkingLimits, Need, NeedKind, Permissions
 from workbench.engine.workflows.marking import MarkingPlan, mark_hand_ins
 
 _USUAL = MarkingLimits()
-_REACHED: tuple[RequestKind, ...] = ("encoder", "server")
+_REACHED: tuple[NeedKind, ...] = ("encoder", "server")
 
 
 @with_groups
@@ -59,10 +59,10 @@ def command(
 ) -> None:
     """Train each student's chosen run again, and score it on your test texts."""
     own_code = {path.name: file_code(path.expanduser()) for path in template_file or ()}
-    requests = {Request(kind, name) for name in reach or () for kind in _REACHED}
-    requests |= {Request("template", name, checksum(code)) for name, code in own_code.items()}
-    wanted: dict[RequestKind, bool] = {"template": run_templates, "slow learner": train_slow}
-    permissions = Permissions(frozenset(requests), frozenset(kind for kind in wanted if wanted[kind]))
+    needs = {Need(kind, name) for name in reach or () for kind in _REACHED}
+    needs |= {Need("template", name, checksum(code)) for name, code in own_code.items()}
+    wanted: dict[NeedKind, bool] = {"template": run_templates, "slow learner": train_slow}
+    permissions = Permissions(frozenset(needs), frozenset(kind for kind in wanted if wanted[kind]))
     limits = MarkingLimits(seconds, memory)
     reading.sources([], test).check(written := destination("marks", out))
     with showing_progress() as progress:

@@ -153,7 +153,9 @@ def _pairs(run: Run, task: str) -> list[Pair]:
     pairs = [(own(task, np.setdiff1d(split.train, fold)), own(task, fold)) for fold in merged]
     pairs = [pair for pair in pairs if len(pair[0]) and len(pair[1])] or [run.first_pair(task)]
     if not len(split.train):
-        raise WorkbenchError("A curve shows how the score changes as the model learns. Label some texts first.")
+        raise WorkbenchError(
+            "A curve shows how the score changes as the model learns. Label some texts first."
+        )
     if not len(pairs[0][0]):
         raise WorkbenchError(f'No training document has the target word "{task}". Choose another word.')
     return pairs

@@ -26,7 +26,7 @@ from workbench.engine.teaching.marking.answer_key import AnswerKey, ModelAnswers
 from workbench.engine.teaching.marking.collecting import HandedFile, collect
 from workbench.engine.teaching.marking.gradebook import Gradebook, HandIn
 from workbench.engine.teaching.marking.marks import keep_answers, kept_answers
-from workbench.engine.teaching.marking.permissions import MarkingLimits, Permissions, Request
+from workbench.engine.teaching.marking.permissions import MarkingLimits, Need, Permissions
 from workbench.engine.teaching.marking.secrecy import not_secret
 from workbench.engine.teaching.marking.submission import Submission
 from workbench.engine.workflows.marking_worker import MarkingWorkers, packed, unpacked
@@ -117,10 +117,10 @@ class _Trainer:
         if self._plan.remember and (answers := kept_answers(row.file, self._key)):
             return self._scored(row, answers)
         if lost := [
-            each for each in told.requests if each.kind == "template" and each.checksum not in self._code
+            each for each in told.needs if each.kind == "template" and each.checksum not in self._code
         ]:
             return replace(row, problem=f"Its template file {lost[0].name} was not handed in with it.")
-        waiting = tuple(each for each in told.requests if not self._plan.permissions.allow(each))
+        waiting = tuple(each for each in told.needs if not self._plan.permissions.allow(each))
         return replace(row, waiting=waiting, problem=joined(each.refusal for each in waiting))
 
     def _scored(self, row: HandIn, answers: ModelAnswers) -> HandIn:
@@ -130,19 +130,19 @@ class _Trainer:
             return replace(row, problem=str(error))
         return replace(row, answers=answers, score=self._key.judge(answers).score(self._key.metric))
 
-    def _template_file(self, request: Request, beside: Path) -> str:
+    def _template_file(self, need: Need, beside: Path) -> str:
         """The file's name gives its template a name, so it is kept, unless it could lead elsewhere."""
-        name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", request.name).lstrip(". ")[-100:] or "template.py"
+        name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", need.name).lstrip(". ")[-100:] or "template.py"
         (folder := beside.with_suffix("")).mkdir(exist_ok=True)
-        write_bytes(folder / name, self._code[request.checksum])
+        write_bytes(folder / name, self._code[need.checksum])
         return str(folder / name)
 
     def train(self, row: HandIn, progress: Progress) -> HandIn:
-        path, requests = row.file.path, row.submission.requests
+        path, needs = row.file.path, row.submission.needs
         assert path is not None
         try:
-            files = [self._template_file(each, path) for each in requests if each.kind == "template"]
-            costly = any(each.kind == "slow learner" for each in requests)
+            files = [self._template_file(each, path) for each in needs if each.kind == "template"]
+            costly = any(each.kind == "slow learner" for each in needs)
             call = {"work": "train", "path": str(path), "templates": files, "slow": costly, **self._test}
             reply = self._workers.ask(call, progress, alone=bool(files), slow=_is_slow(row))
             scored = self._scored(row, answers := ModelAnswers.from_json(reply, len(self._key.corpus)))
@@ -156,7 +156,7 @@ class _Trainer:
 
 
 def _is_slow(row: HandIn) -> bool:
-    return any(each.kind != "template" for each in row.submission.requests)
+    return any(each.kind != "template" for each in row.submission.needs)
 
 
 def mark_hand_ins(

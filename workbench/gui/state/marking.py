@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.teaching.marking.gradebook import Gradebook
-from workbench.engine.teaching.marking.permissions import MarkingLimits, Permissions, Request
+from workbench.engine.teaching.marking.permissions import MarkingLimits, Need, Permissions
 from workbench.engine.workflows.marking import MarkingPlan, mark_hand_ins, teachers_file
 from workbench.engine.workflows.project_corpus import is_lesson
 from workbench.engine.writing.archive import SUFFIXES
@@ -59,8 +59,8 @@ class MarkingState(QObject):
     def choose_test(self, path: str) -> None:
         self.start(replace(self.plan, test=path))
 
-    def allow(self, requests: Iterable[Request]) -> None:
-        allowed = self.plan.permissions.requests | frozenset(requests)
+    def allow(self, needs: Iterable[Need]) -> None:
+        allowed = self.plan.permissions.needs | frozenset(needs)
         self.start(replace(self.plan, permissions=Permissions(allowed)))
 
     def set_limits(self, limits: MarkingLimits) -> None:

@@ -15,7 +15,7 @@ from workbench.engine.teaching.marking.answer_key import AnswerKey, ModelAnswers
 from workbench.engine.teaching.marking.collecting import HandedFile
 from workbench.engine.teaching.marking.copies import copied_pairs
 from workbench.engine.teaching.marking.marks import Mark, load_marks, save_mark
-from workbench.engine.teaching.marking.permissions import Request
+from workbench.engine.teaching.marking.permissions import Need
 from workbench.engine.teaching.marking.submission import Submission
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.tables import write_table
@@ -42,7 +42,7 @@ class HandIn:
     # Why it has no score. A hand-in with neither a score nor a problem is still to be trained.
     problem: str = ""
     # What it needs that the teacher has not allowed.
-    waiting: tuple[Request, ...] = ()
+    waiting: tuple[Need, ...] = ()
     answers: ModelAnswers | None = None
     score: Score | None = None
     # The rest are filled in by `Gradebook`.
@@ -170,12 +170,12 @@ class Gradebook:
         ]
 
     @property
-    def waiting(self) -> dict[Request, list[str]]:
+    def waiting(self) -> dict[Need, list[str]]:
         """What the teacher has yet to allow, with the students who need it."""
         found = defaultdict(list)
         for row in self.rows:
-            for request in row.waiting:
-                found[request].append(row.student)
+            for need in row.waiting:
+                found[need].append(row.student)
         return dict(found)
 
     def answer(self, row: HandIn, question: int) -> WrittenAnswer:

@@ -7,7 +7,7 @@ from workbench.engine.base.messages import Message
 from workbench.engine.base.options import Configurable, option
 from workbench.engine.model.recipe import Recipe
 
-RequestKind = Literal["template", "encoder", "server", "slow learner"]
+NeedKind = Literal["template", "encoder", "server", "slow learner"]
 # Work with an encoder, a server or a slow learner gets this many times the usual time and memory.
 SLOW_TIME, SLOW_MEMORY = 15, 2
 
@@ -23,8 +23,8 @@ _RISKS = {
 
 
 @dataclass(frozen=True)
-class Request:
-    kind: RequestKind
+class Need:
+    kind: NeedKind
     name: str
     # Of a template's file.
     checksum: str = ""
@@ -48,18 +48,18 @@ class Request:
         return Message(f"It names the {self.kind} {name}, which was not reached.", cure)
 
 
-def requests_of(recipe: Recipe) -> list[Request]:
+def needs_of(recipe: Recipe) -> list[Need]:
     """By convention, an option `model` names an encoder, and an option `server` a server."""
     templates = recipe.features.templates
-    found = [Request("template", each.file.name, each.file.sha256) for each in templates if each.file]
+    found = [Need("template", each.file.name, each.file.sha256) for each in templates if each.file]
     # A learner that asks a server is costly only for that.
     if recipe.learner.costly and not recipe.learner.values().get("server"):
-        found.append(Request("slow learner", recipe.learner.name))
+        found.append(Need("slow learner", recipe.learner.name))
     for values in (each.values() for each in (*(own for own in templates if not own.file), recipe.learner)):
         if server := values.get("server"):
-            found.append(Request("server", str(server)))
+            found.append(Need("server", str(server)))
         elif model := values.get("model"):
-            found.append(Request("encoder", str(model)))
+            found.append(Need("encoder", str(model)))
     return list(dict.fromkeys(found))
 
 
@@ -67,11 +67,11 @@ def requests_of(recipe: Recipe) -> list[Request]:
 class Permissions:
     """Nothing is allowed unless it is named here, by itself or by its kind."""
 
-    requests: frozenset[Request] = frozenset()
-    kinds: frozenset[RequestKind] = frozenset()
+    needs: frozenset[Need] = frozenset()
+    kinds: frozenset[NeedKind] = frozenset()
 
-    def allow(self, request: Request) -> bool:
-        return request.kind in self.kinds or request in self.requests
+    def allow(self, need: Need) -> bool:
+        return need.kind in self.kinds or need in self.needs
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from workbench.engine.teaching.hand_in import (
 from workbench.engine.teaching.lesson_file import lesson_of
 from workbench.engine.teaching.lessons import LessonStep
 from workbench.engine.teaching.marking.collecting import MOST_CODE_BYTES
-from workbench.engine.teaching.marking.permissions import Request, requests_of
+from workbench.engine.teaching.marking.permissions import Need, needs_of
 
 _MOST_PICTURE_BYTES, _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 3_000_000, 60, 40, 500
 
@@ -34,7 +34,7 @@ class Submission:
     brief_recipe: str = ""
     order: tuple[str, ...] = ()
     scores: Mapping[str, float] = field(default_factory=dict)
-    requests: tuple[Request, ...] = ()
+    needs: tuple[Need, ...] = ()
     runs: int | None = None
     openings: int | None = None
     edited_labels: int | None = None
@@ -53,7 +53,7 @@ class Submission:
                 "brief_recipe": recipe.describe_briefly()[:_MOST_CHARACTERS],
                 "order": recipe.decision.order,
                 "scores": {each.name: scored.score(each).value for each in scored.metrics} if scored else {},
-                "requests": tuple(requests_of(recipe)),
+                "needs": tuple(needs_of(recipe)),
             }
         return cls(
             " ".join(project.student.split())[:MOST_NAME_CHARACTERS],
@@ -86,7 +86,7 @@ class Submission:
                 [asdict(each.step), each.answer.text, list(map(attachment, each.answer.attachments))]
                 for each in self.questions
             ],
-            "requests": list(map(asdict, self.requests)),
+            "needs": list(map(asdict, self.needs)),
             "code": [base64.b64encode(each).decode() for each in self.code],
         }
 
@@ -103,7 +103,7 @@ class Submission:
         )
         made: dict[str, Any] = {
             "questions": questions,
-            "requests": tuple(Request(**each) for each in saved["requests"]),
+            "needs": tuple(Need(**each) for each in saved["needs"]),
             "code": tuple(map(base64.b64decode, saved["code"])),
             "order": tuple(saved["order"]),
         }
