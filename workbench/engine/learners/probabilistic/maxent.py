@@ -190,5 +190,7 @@ class MaxEnt(Learner):
             ("empirical", empirical),
             ("expected", expected),
             ("difference", empirical - expected),
+            # Of two classes, each scores half of the one weight that the penalty sees.
+            *([("w", 2 * parameters.class_weights()[:, label])] if len(data.classes) == 2 else []),
             ("λ sign(w)" if self.penalty == "l1" else "λw", found.pull[:, label].copy()),
         ]
