@@ -11,11 +11,9 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QPushButton, Q
 
 import workbench
 from workbench.cli.dispatch import dispatch
-from workbench.engine.reading.codebooks import parse_codebook
-from workbench.engine.teaching.playground.training import Setup
-from workbench.gui.dialogs.asking import AskDialog
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.recipe import build_recipe
+from workbench.engine.reading.codebooks import parse_codebook
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.run import run_recipe
 from workbench.engine.runs.worksheet import WrittenAnswer
@@ -25,6 +23,7 @@ from workbench.engine.teaching.lesson_file import load_lesson, worksheet_for
 from workbench.engine.teaching.lessons import Lesson, LessonStep
 from workbench.engine.teaching.playground.training import Setup
 from workbench.engine.workflows.lesson_export import export_homework
+from workbench.gui.dialogs.asking import AskDialog
 from workbench.gui.shell.window import MainWindow
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"

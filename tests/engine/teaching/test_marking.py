@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 import workbench
+from tests.chat_server import completion
 from tests.corpus_kinds import KINDS
 from tests.homework import TOLD, begin, hand_in, pretend, set_homework, train, write_corpus
 from workbench.cli.dispatch import dispatch
@@ -271,6 +272,25 @@ def test_an_encoder_is_reached_only_if_the_teacher_names_it(
     assert capsys.readouterr().out.count("give --reach with that name") == 2
     assert dispatch([*command, "--reach", "student/vectors"]) == 0
     assert "student/vectors" in str(listener.asked) and "student/tuned" not in str(listener.asked)
+
+
+@pytest.mark.slow
+def test_a_server_is_reached_only_if_the_teacher_names_it(homework, chat, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("WORKBENCH_API_KEY", "the-teachers-own-key")
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
+    chat.answer = lambda *_: completion('{"label": "a"}')
+    project, settings = begin(homework.students), {"server": chat.address, "model": "any"}
+    pretend(project, build_recipe(project.recipe, learner="prompt", settings=settings))
+    hand_in(project, tmp_path / "a.wbproject", "Ann")
+
+    def row(*flags):
+        assert dispatch(["mark", str(tmp_path), "--test", str(homework.teachers), "--json", *flags]) == 0
+        return json.loads(capsys.readouterr().out)["rows"][0]
+
+    assert "was not reached" in row("--train-slow", "--run-templates", "--reach", "any")["problem"]
+    assert chat.bodies == []
+    assert row("--reach", chat.address)["score"] == pytest.approx(homework.test.class_counts["a"] / 60)
+    assert len(chat.bodies) == 60 and "teachers-own" not in str(chat.headers)
 
 
 @pytest.mark.slow

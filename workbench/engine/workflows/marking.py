@@ -144,6 +144,7 @@ class _Trainer:
             files = [self._template_file(each, path) for each in needs if each.kind == "template"]
             costly = any(each.kind == "slow learner" for each in needs)
             call = {"work": "train", "path": str(path), "templates": files, "slow": costly, **self._test}
+            call["servers"] = [each.name for each in needs if each.kind == "server"]
             reply = self._workers.ask(call, progress, alone=bool(files), slow=_is_slow(row))
             scored = self._scored(row, answers := ModelAnswers.from_json(reply, len(self._key.corpus)))
         except WorkbenchError as error:

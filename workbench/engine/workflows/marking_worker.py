@@ -11,8 +11,12 @@ import queue
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from workbench.engine.asking.client import send
+from workbench.engine.asking.keys import NO_KEY, VARIABLE, key_for
+from workbench.engine.asking.requests import Sending, sending_through
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.memory import memory_limit
 from workbench.engine.base.messages import Message
@@ -59,6 +63,13 @@ def _read(call: Call) -> Call:
     return {"submission": Submission.of(project).to_json(), **packed(specimen)}
 
 
+def _send(allowed: list[str], sending: Sending, progress: Progress) -> None:
+    """Only a key that the teacher has stored for this very address is sent, and never unencrypted."""
+    if sending.server.address not in allowed:
+        raise WorkbenchError(f"It names the server {sending.server.address}, which was not reached.")
+    send(sending, NO_KEY if sending.risk else key_for(sending.server), progress)
+
+
 def _train(call: Call) -> Call:
     progress, test = Progress(), unpacked(call)
     for file in call["templates"]:
@@ -77,7 +88,8 @@ def _train(call: Call) -> Call:
     experiment = Experiment(with_order(corpus, run.recipe.decision.order or corpus.order), one_recipe=True)
     experiment.check(run.recipe)
     model = experiment.fit(run.recipe, corpus.learnable, progress, consent=agree if call["slow"] else refuse)
-    found = predict(model, test, progress)
+    with sending_through(partial(_send, call["servers"])):
+        found = predict(model, test, progress)
     learnt = distinct(fingerprints(corpus, progress)[corpus.learnable])
     leaked = int(among(distinct(fingerprints(test, progress)), learnt).sum())
     return ModelAnswers(tuple(model.classes), found.predicted, found.marks, leaked).to_json()
@@ -157,7 +169,13 @@ class MarkingWorkers:
 def _started(limits: MarkingLimits, threads: int, progress: Progress) -> WorkerProcess:
     """A process whose imports are done, so that they do not count against a hand-in's time."""
     progress.check()
-    chosen = {"WORKBENCH_THREADS": threads, "OPENBLAS_NUM_THREADS": 1, "WORKBENCH_MEMORY_GB": limits.memory}
+    chosen: dict[str, object] = {
+        "WORKBENCH_THREADS": threads,
+        "OPENBLAS_NUM_THREADS": 1,
+        "WORKBENCH_MEMORY_GB": limits.memory,
+    }
+    # The key in the environment is for whichever server the teacher types, and not for a student's.
+    chosen[VARIABLE] = ""
     process = WorkerProcess(__name__, os.environ | {name: str(value) for name, value in chosen.items()})
     try:
         process.exchange({"work": "start"}, progress.check)

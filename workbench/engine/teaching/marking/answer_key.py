@@ -69,7 +69,7 @@ class AnswerKey:
     @cached_property
     def questions(self) -> Corpus:
         """The test texts with no trace of their labels, which is all that a worker is given."""
-        blank: dict[str, Any] = dict.fromkeys(("origins", "blind", "strata", "parts", "workbook"))
+        blank: dict[str, Any] = dict.fromkeys(("origins", "blind", "asked", "strata", "parts", "workbook"))
         empty: dict[str, Any] = {"rules": (), "earlier_palette": (), "assumptions": (), "warnings": ()}
         size = len(self.corpus)
         ids = [str(row + 1) for row in range(size)]
