@@ -1,5 +1,6 @@
 """Writing the runtime with a model's data after it, or saying what stands in the way."""
 
+import base64
 import functools
 import inspect
 import json
@@ -7,6 +8,7 @@ import os
 import re
 import sys
 import warnings
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -37,6 +39,8 @@ SERVED = (
     "words", "bigrams", "trigrams", "char-ngrams", "patterns",
     "context", "local-context", "collocations", "target-form",
 )  # fmt: skip
+# In bytes. A line takes a multiple of three, so that base64 pads only the last.
+_AT_ONCE, _A_LINE = 2**20, 750
 _PUNCTUATION = r"\A[\p{P}\p{Sm}\p{Sk}]"
 # Python's own module looks behind only by a fixed width.
 _AFTER_TEXT = "(?:{})".format("|".join(rf"(?<=\S\s{{{gap}}})" for gap in range(1, 21)))
@@ -141,6 +145,16 @@ def _settings(model: Model) -> dict[str, Any]:
     }
 
 
+def _packed(name: str, data: bytes, progress: Progress) -> Iterator[str]:
+    """One more entry of a JSON object: the data, compressed, as a list of lines."""
+    packer, starts = zlib.compressobj(), checked(range(0, len(data), _AT_ONCE), progress, 1)
+    packed = b"".join([*(packer.compress(data[at : at + _AT_ONCE]) for at in starts), packer.flush()])
+    lines = (base64.b64encode(packed[at : at + _A_LINE]).decode() for at in range(0, len(packed), _A_LINE))
+    yield f', "{name}": ['
+    yield from (f'{"," if at else ""}\n"{line}"' for at, line in enumerate(checked(lines, progress)))
+    yield "]"
+
+
 def _task_lines(task: Classifier, scheme: LabelScheme, progress: Progress) -> Iterator[str]:
     parameters = task.parameters.inner if isinstance(task.parameters, LabelScores) else task.parameters
     if not isinstance(parameters, Linear):
@@ -148,7 +162,10 @@ def _task_lines(task: Classifier, scheme: LabelScheme, progress: Progress) -> It
         if len(task.classes) > 1:
             raise WorkbenchError("A Python file cannot do this learner. Train the model again with svm.")
         parameters = Linear(np.zeros((task.space.size, 1), np.float32), np.zeros(1))
+    weights = parameters.weights
+    opposites = weights.shape[1] == 2 and np.array_equal(weights[:, 0], -weights[:, 1])
     head = {
+        "opposites": opposites,
         "classes": task.classes,
         "bias": parameters.bias.tolist(),
         "presence": isinstance(parameters, BayesWeights) and parameters.counts.variant == "bernoulli",
@@ -162,12 +179,13 @@ def _task_lines(task: Classifier, scheme: LabelScheme, progress: Progress) -> It
     yield f'{json.dumps(head)[:-1]}, "parts": ['
     for number, (part, first) in enumerate(task.space.parts):
         about = json.dumps({"template": part.template, "emphasis": part.emphasis})
-        yield f'{"," if number else ""}\n{about[:-1]}, "features": {{'
-        row = " ".join(["%.8g"] * (1 + len(task.classes)))
-        for at, name in checked(enumerate(part.vocabulary.strings[part.kept].tolist()), progress):
-            numbers = row % (part.scale[at], *parameters.weights[first + at].tolist())
-            yield f'{"," if at else ""}\n{json.dumps(name)}: "{numbers}"'
-        yield "}}"
+        yield f"{',' if number else ''}\n{about[:-1]}"
+        names = json.dumps(part.vocabulary.strings[part.kept].tolist(), separators=(",", ":"))
+        own = weights[first : first + part.size, int(opposites) :]
+        yield from _packed("features", names.encode(), progress)
+        yield from _packed("idf", part.scale.astype("<f4").tobytes(), progress)
+        yield from _packed("weights", own.astype("<f4").tobytes(), progress)
+        yield "}"
     yield "]}"
 
 

@@ -5,15 +5,18 @@ Run it to label each line of standard input, or import it:
     predict(["a text", ...])  a label for each text, or a list if it learnt several a text
     scores(["a text", ...])   for each text, a score for each of `classes`
 
-What it learnt is the JSON at the end of the file. A feature's entry is its idf and then its weights.
+What it learnt is the JSON at the end of the file. The features and their numbers are compressed; see `load`.
 """
 
+import base64
 import functools
 import json
 import math
 import re
+import struct
 import sys
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -28,6 +31,24 @@ ESCAPE = re.compile(r"\\[pP]\{[^}]*\}|\\.", re.DOTALL)
 def load(data: str) -> None:
     MODEL.update(json.loads(data))
     classes[:] = MODEL["classes"]
+    for task in MODEL["tasks"].values():
+        for part in task["parts"]:
+            names = json.loads(unpacked(part["features"]))
+            part["features"] = {name: at for at, name in enumerate(names)}
+            # Both hold 32-bit floats: an idf for each feature, and a row of weights for each.
+            part["idf"], part["weights"] = unpacked(part["idf"]), unpacked(part["weights"])
+
+
+def unpacked(lines: list[str]) -> bytes:
+    return zlib.decompress(base64.b64decode("".join(lines)))
+
+
+def numbers_of(task: dict[str, Any], part: dict[str, Any], name: str) -> tuple[float, list[float]]:
+    """A feature's idf and its weights. Of two weights that are opposites, only the second is stored."""
+    at, width = part["features"][name], len(task["classes"]) - task["opposites"]
+    weights = list(struct.unpack_from(f"<{width}f", part["weights"], 4 * width * at))
+    (idf,) = struct.unpack_from("<f", part["idf"], 4 * at)
+    return idf, [-weights[0], *weights] if task["opposites"] else weights
 
 
 def spelt_out(expression: str, sets: dict[str, str]) -> str:
@@ -205,7 +226,7 @@ def task_scores(task: dict[str, Any], text: str, target: Span | None) -> list[fl
         counts = Counter(name for name in features(part["template"], text, sides) if name in part["features"])
         values, most = [], max(counts.values(), default=1)
         for name, count in counts.items():
-            idf, *weights = map(float, part["features"][name].split())
+            idf, weights = numbers_of(task, part, name)
             forms = {
                 "count": count,
                 "binary": 1,
