@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QDialog, QLabel, QTabBar
 
+from tests.chat_server import by_length
 from tests.corpus_kinds import KINDS
 from workbench.engine.corpus.marks import mark
 from workbench.engine.learners import learners_for
@@ -18,7 +19,7 @@ from workbench.gui.views.plot_card import PlotCard
 pytestmark = pytest.mark.slow
 
 # "Export plot" has a dialog of its own, and tests/cli/test_every_kind.py saves every plot.
-WITHOUT_A_FILE_DIALOG = {"table", "plot", "sample", "lesson"}
+WITHOUT_A_FILE_DIALOG = {"table", "plot", "sample", "lesson", "marks"}
 ITEMS_TRIED = 4
 
 
@@ -63,10 +64,33 @@ def test_every_tab_with_its_pages_and_choices(window, user, kind):
         learners_for(window.state.corpus)
     )
     window.state.select(window.state.project.records[bool(kind.flags)])
+    walk(window, user, plots=True)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [each for each in KINDS if each.name == "several-labels"],
+    indirect=True,
+    ids=lambda kind: kind.name,
+)
+def test_every_tab_with_a_language_model_that_leaves_some_texts_out(window, user, kind, chat):
+    chat.answer, options = by_length, {"server": chat.address, "model": "m"}
+    window.state.change_recipe(lambda recipe: recipe.with_learner("prompt").with_settings(options))
+    user.trigger("train")
+    user.settle()
+    user.click(user.dialog().accept_button)
+    user.settle()
+    run, sent = window.state.run, len(chat.bodies)
+    assert (run.evaluation.predicted < 0).any()
+    walk(window, user, plots=False)
+    assert window.state.run is run and len(chat.bodies) == sent
+
+
+def walk(window, user, *, plots):
     for name in [tab.name for each in WORKSPACES if each.needs_corpus for tab in each.tabs]:
         tab = window.show_tab(name)
         check(window, user, name)
-        assert all(card.has_plot for card in in_view(tab, PlotCard)), name
+        assert not plots or all(card.has_plot for card in in_view(tab, PlotCard)), name
         try_the_choices(window, user, tab, name)
         for bar in in_view(tab, QTabBar):
             for page in range(bar.count()):

@@ -13,6 +13,7 @@ COMMANDS = (
     "features",
     "train",
     "predict",
+    "ask",
     "weights",
     "plot",
     "ablate",
@@ -20,6 +21,7 @@ COMMANDS = (
     "report",
     "simulate",
     "export",
+    "mark",
     "install",
 )
 _YOUNG_OBJECTS = 500_000

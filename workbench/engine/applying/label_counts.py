@@ -61,6 +61,7 @@ def count_kinds(batch: FileBatch, groups: Sequence[Group] | None, progress: Prog
     groups, labels, kinds = groups or [()] * len(batch.labels), batch.labels, Counter[RowKind]()
     special = np.fromiter(map(bool, batch.corpus.labels), bool, len(labels))
     special[batch.without_class] = True
+    special |= batch.corpus.asked is not None
     special &= not batch.model.tags_tokens
     # Most texts have only the model's label, and there may be millions of them.
     plain = checked(batch.counted[~special[batch.counted]].tolist(), progress, 10_000)
@@ -82,13 +83,14 @@ def _row_kinds(
     for row in checked(rows.tolist(), progress):
         group, ours = groups[row], batch.labels[row]
         origin, own = corpus.origin(row), corpus.learnt_labels(row)
-        if origin not in origins.BY_PEOPLE or not own:
-            yield RowKind(
-                group, ours, own if origin == origins.LANGUAGE_MODEL else (), (), origins.FILE, row in outside
-            )
+        by_person = bool(own) and origin in origins.BY_PEOPLE
+        asked = corpus.asked_labels(row) or (corpus.answers_in(copies[row]) if copies and by_person else ())
+        theirs = tuple(
+            name if name in batch.model.classes else spelling.get(spelling_key(name), name) for name in asked
+        )
+        if not by_person:
+            yield RowKind(group, ours, theirs, (), origins.FILE, row in outside)
             continue
-        copied = corpus.answers_in(copies[row]) if copies else ()
-        theirs = tuple(spelling.get(spelling_key(name), name) for name in copied)
         if corpus.edited_check(row):
             origin = origins.CHECK
         elif origin not in (origins.CHECK, origins.FILE) and first is not None and row not in first:
@@ -156,7 +158,8 @@ class LabelCounts:
         checks = [each for each in kinds if each[0].origin == origins.CHECK]
         unread = [each for each in kinds if not each[0].truth]
         theirs = all(
-            _total(each for each in some if each[0].theirs) >= 0.9 * _total(some) for some in (checks, unread)
+            _total(each for each in some if each[0].theirs) >= 0.95 * _total(some)
+            for some in (checks, unread)
         )
         if not (theirs and unread and _total(checks) >= FEWEST_CHECKS):
             return kinds, False

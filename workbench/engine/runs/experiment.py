@@ -27,13 +27,14 @@ from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Dataset, Parameters
 from workbench.engine.learners.codebook.learner import UNLABELLED
 from workbench.engine.learners.cost import Consent, refuse
+from workbench.engine.learners.prompting import EXAMPLES
 from workbench.engine.model.classifier import Classifier, ModelContents
 from workbench.engine.model.model import Model
 from workbench.engine.model.predicting import score_rows
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.codebook_data import Unlabelled, classes_of
-from workbench.engine.runs.costly import PlannedFit, costly_job, fit_costly, trainings_of
+from workbench.engine.runs.costly import PlannedFit, costly_job, fit_costly, fit_prompt, trainings_of
 from workbench.engine.runs.fit import Watch, fit_task, make_dataset
 from workbench.engine.runs.kept_models import KeptModels
 
@@ -166,7 +167,7 @@ class Experiment:
 
     def must_ask(self, recipe: Recipe, rows: Rows) -> bool:
         """Whether a model of these rows would need a costly learner to be trained."""
-        return recipe.learner.costly and self.key_of(recipe, rows) not in self.kept
+        return recipe.learner.slow_to_train and self.key_of(recipe, rows) not in self.kept
 
     def fit(
         self,
@@ -191,6 +192,9 @@ class Experiment:
         }
         if not shares:
             raise WorkbenchError(_nothing_to_learn(corpus, recipe))
+        if recipe.learner.asks_server:
+            prompts = (fit_prompt(self.cache, corpus, recipe, own, progress) for own in shares.values())
+            return self._model(recipe, rows, dict(zip(shares, prompts, strict=True)))
         if recipe.learner.costly:
             self.ask([PlannedFit(recipe, rows)], consent)
 
@@ -231,7 +235,7 @@ class Experiment:
             if watch is None and key in self._models:
                 self._models.move_to_end(key)
                 return self._model(recipe, rows, self._models[key].tasks)
-        model = (self._costly_model if recipe.learner.costly else self.fit)(
+        model = (self._costly_model if recipe.learner.slow_to_train else self.fit)(
             recipe, rows, progress, watch, consent=consent
         )
         with self._lock:
@@ -257,6 +261,11 @@ class Experiment:
         total = len(self.corpus.labelled)
         which = f"all {total:,}" if len(rows) == total else f"{len(rows):,} of the {total:,}"
         learnt_from = f"{which} labelled documents of {self.corpus.name}"
+        if recipe.learner.asks_server:
+            shown = sum(int(task.facts[EXAMPLES]) for task in tasks.values())
+            learnt_from = (
+                f"a prompt with the classes of {self.corpus.name} and {counted(shown, 'labelled text')}"
+            )
         if recipe.learner.reads_codebook:
             read = sum(int(task.facts.get(UNLABELLED, 0)) for task in tasks.values())
             sources = [f"a codebook of {counted(len(self.corpus.codebook), 'class')}"]

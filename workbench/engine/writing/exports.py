@@ -93,6 +93,7 @@ EXPORTS = Registry(
         Export("summary", "summary", _SUMMARIES),
         Export("standalone", "the model as Python", {".py": "Python file"}),
         Export("lesson", "lesson", {LESSON_SUFFIX: "Workbench lesson"}),
+        Export("marks", "marks", {suffix: _TABLES[suffix] for suffix in (".xlsx", ".csv")}),
         Export("script", "Python script", {".py": "Python script"}),
     ],
 )

@@ -6,11 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import shiboken6
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
-    QPageLayout,
-    QPageSize,
     QPainter,
     QPdfWriter,
     QTextCursor,
@@ -29,7 +27,7 @@ from workbench.plots.canvas.chart import ChartFigure
 from workbench.plots.canvas.choices import Page
 from workbench.plots.canvas.figure import Figure
 from workbench.plots.kinds.shares import ShareBars, SharesFigure, trend_chart
-from workbench.plots.output.export import DOTS_PER_INCH, render
+from workbench.plots.output.export import a4_pdf, render
 from workbench.plots.output.pages import page_template
 
 _WIDTH, _FOOTER = 660, 24
@@ -51,7 +49,7 @@ def writer(report: BatchReport, palette: Sequence[str], path: str | os.PathLike[
         title=report.title, parts=parts, pictures=pictures, addresses=addresses
     )
     if suffix == ".pdf":
-        return partial(write_bytes, path, _as_pdf(page, report.title))
+        return partial(write_bytes, path, a4_pdf(page, partial(_paint_pages, report.title)))
     return partial(write_text, path, [page.encode("utf-8", "replace").decode("utf-8")])
 
 
@@ -76,18 +74,10 @@ def _drawn(figure: Figure, data: object, height: int) -> DrawnPicture:
         shiboken6.delete(figure)
 
 
-def _as_pdf(page: str, title: str) -> bytes:
-    buffer, document = QBuffer(), QTextDocument()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    device = QPdfWriter(buffer)
-    device.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    device.setPageMargins(QMarginsF(16, 16, 16, 10), QPageLayout.Unit.Millimeter)
-    device.setResolution(DOTS_PER_INCH)
-    device.setCreator("Workbench")
+def _paint_pages(title: str, document: QTextDocument, device: QPdfWriter) -> None:
     device.setTitle(title)
     width, height = device.width(), device.height() - _FOOTER
     document.setUseDesignMetrics(True)
-    document.setHtml(page)
     document.setPageSize(QSizeF(width, height))
     _keep_headings_with_their_text(document, height)
     with QPainter(device) as painter:
@@ -103,7 +93,6 @@ def _as_pdf(page: str, title: str) -> bytes:
             painter.drawText(
                 QRectF(0, height, width, _FOOTER), place, f"{number + 1} of {document.pageCount()}"
             )
-    return bytes(buffer.data().data())
 
 
 def _keep_headings_with_their_text(document: QTextDocument, height: int) -> None:

@@ -18,6 +18,8 @@ LABEL, ORIGIN = "label", "label_origin"
 MODEL_LABEL = "model_label"
 # The blind answer of a random check whose label was changed later.
 CHECK_LABEL = "check_label"
+# What a language model answered, even where a person's label outranks it.
+ASKED_LABEL = "language_model_label"
 # Starts the name of each column of 0 and 1, where a text may have several labels.
 INDICATOR = "label: "
 _BESIDE = ("confidence", "review", "tagged", "explanation")
@@ -30,7 +32,7 @@ def _is(name: str, *columns: str) -> bool:
 
 def is_bookkeeping(name: str, names: Iterable[str]) -> bool:
     """Whether Workbench wrote a column beside its labels. Such a column would give a model the answers."""
-    if _is(name, ORIGIN, MODEL_LABEL, CHECK_LABEL):
+    if _is(name, ORIGIN, MODEL_LABEL, CHECK_LABEL, ASKED_LABEL):
         return True
     ours = _is(name, *_BESIDE) or name.removeprefix("predicted_").startswith(INDICATOR)
     return ours and any(_is(other, ORIGIN) for other in names)
