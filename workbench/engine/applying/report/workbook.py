@@ -1,5 +1,6 @@
 """A report's tables as one workbook, with numbers that a spreadsheet can work with."""
 
+import textwrap
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
@@ -27,7 +28,9 @@ _WIDTHS = (30, 9, 11, 11, 11, 24, 15)
 def report_sheets(report: BatchReport) -> Iterator[WorkbookSheet]:
     timeline, batch = report.timeline, report.batch
     lines = [report.coverage, *report.in_short, *report.trust, method_paragraph(timeline)]
-    yield WorkbookSheet("Summary", [report.title], [[line] for line in lines], [130])
+    # Not every spreadsheet makes a row taller for wrapped text, so each line has a row of its own.
+    summary = [[part] for line in lines for part in ("", *textwrap.wrap(line, 120))]
+    yield WorkbookSheet("Summary", [report.title], summary, [135])
     yield WorkbookSheet("Shares", _SHARES, list(_share_rows(report.shares)), _WIDTHS)
     if comparisons := list(filter(None, (timeline.latest, timeline.overall))):
         header = ("from", "to", "class", "share before (%)", "share now (%)", "change")
@@ -47,10 +50,10 @@ def report_sheets(report: BatchReport) -> Iterator[WorkbookSheet]:
         yield WorkbookSheet("New topics", ("topic", "id", "text"), texts, (45, 12, 100))
     typical, shares = typical_texts(batch), report.shares
     classes = [
-        [name, batch.model.codebook[name].description, "\n".join(typical.get(name, ()))]
+        [name, batch.model.codebook[name].description, *typical.get(name, ())]
         for name in (shares.classes[at] for at in shares.order)
     ]
-    yield WorkbookSheet("Classes", ("class", "description", "typical texts"), classes, (30, 50, 100))
+    yield WorkbookSheet("Classes", ("class", "description", "typical texts"), classes, (30, 50, 60, 60, 60))
 
 
 def _percent(share: float) -> Decimal:
