@@ -101,13 +101,14 @@ def test_the_files_own_checks_correct_its_shares(predict, earlier):
         assert abs(found["shares"][name]["estimate"] - count / 355) < 0.75 * (high - low) < 0.12
 
 
-def test_checks_correct_a_language_models_labels_too(predict):
+@pytest.mark.parametrize("copy", ["model_label", "language_model_label"])
+def test_checks_correct_a_language_models_labels_too(predict, copy):
     # Its labels are right but for one class, while the texts tell our own model nothing.
     truth = [topic for topic, _ in messages({"fraud": 300, "fees": 400, "cards": 300}, 0)]
     said = ["fees" if topic == "fraud" and at % 5 == 0 else topic for at, topic in enumerate(truth)]
     with open("june.csv", "w", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(["text", "label", "label_origin", "model_label"])
+        writer.writerow(["text", "label", "label_origin", copy])
         for at, (topic, label) in enumerate(zip(truth, said, strict=True)):
             own = [topic, "random check"] if at < 200 else [label, "language model"]
             writer.writerow([f"please help {at}", *own, label])

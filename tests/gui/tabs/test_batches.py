@@ -56,6 +56,7 @@ def lines(tab):
     return {cells[0].text: [each.text for each in cells[1:]] for cells in tab.table.rows()}
 
 
+@pytest.mark.slow
 def test_batches_keep_their_model_and_checks_through_a_save(
     window, tab, user, month, check, choose, tmp_path
 ):
