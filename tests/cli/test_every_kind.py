@@ -35,6 +35,8 @@ COMMAND_LINES = {
     "simulate": "simulate TRAINING --labels 10",
     "export": "export MODEL --out out.py",
 }
+# `ask` meets every kind below, and `mark`, with its export, in the tests of marking.
+TESTED_APART = {"install", "ask", "mark"}
 WITHOUT_JSON = {"plot", "report", "export"}
 EXPORT_LINES = {
     "model": "train TRAINING --refit",
@@ -50,7 +52,7 @@ EXPORT_LINES = {
     "standalone": "export MODEL",
 }
 # The window exports the corpus and the codebook, and "table" is the writer that other exports share.
-WITHOUT_A_COMMAND = {"table", "corpus", "sample", "lesson", "codebook"}
+WITHOUT_A_COMMAND = {"table", "corpus", "sample", "lesson", "codebook", "marks"}
 PLOT_FLAGS = {
     "epochs": "--learner perceptron",
     "optimisers": "--learner maxent",
@@ -95,7 +97,7 @@ def test_the_corpus_is_of_its_kind(kind):
     assert workbench.read(kind.file).kind == kind.read_as
 
 
-@pytest.mark.parametrize("command", [name for name in COMMANDS if name not in ("install", "ask")])
+@pytest.mark.parametrize("command", [name for name in COMMANDS if name not in TESTED_APART])
 def test_a_command(run, command):
     if run(command, COMMAND_LINES[command]) is not None and command not in WITHOUT_JSON:
         assert json.loads(run(command, f"{COMMAND_LINES[command]} --json"), parse_constant=pytest.fail)
