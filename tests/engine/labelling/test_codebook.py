@@ -207,3 +207,11 @@ def test_similar_labelled_texts_are_no_hint_in_a_check(session):
     session.update({each: (truth(each),) for each in others})
     assert truth(session.nearest_labelled(row, 3)[0]) == truth(row)
     assert session.nearest_labelled(session.check(1)[0], 3) == []
+
+
+def test_with_no_labels_a_sense_is_chosen_by_the_plain_cosine_with_its_gloss(toy_encoder):
+    mixed = [f"bank {text(row)} {text(row + 1)}" for row in range(60)]
+    marked = [each.replace("bank", "[[bank]]") for each in mixed]
+    model = workbench.train(workbench.Corpus.from_texts(marked), codebook=DESCRIPTIONS, unlabelled=False)
+    glosses = np.array([toy_encoder.vector(DESCRIPTIONS[name]) for name in NAMES])
+    assert model.predict(marked) == [NAMES[(glosses @ toy_encoder.vector(each)).argmax()] for each in mixed]

@@ -106,6 +106,13 @@ print(json.dumps({kind: answers(model) for kind, model in models.items()}))
     assert json.loads(done.stdout or "null") == json.loads(json.dumps(expected)), done.stderr
 
 
+def test_an_earlier_epoch_is_not_kept_for_a_lead_that_is_only_noise(tiny_encoder):
+    # About 110 texts are held out, so these differ by one text.
+    judged = iter([0.91, 0.9, 0.9])
+    dataset = replace(dataset_of(tiny.reviews(1100)), judge=lambda _: next(judged))
+    assert list(transformer(tiny_encoder, batch_size=100).fit(dataset, Progress()))[-1].best_epoch == 3
+
+
 @pytest.mark.parametrize("make", [tiny.reviews, tiny.topics])
 def test_onnx_runtime_gives_the_scores_that_pytorch_gave_in_the_best_epoch(tiny_encoder, make):
     # This judge likes the second epoch best, whatever it answers.

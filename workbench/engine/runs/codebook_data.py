@@ -21,9 +21,10 @@ from workbench.engine.corpus.splitting.seal import Seal
 from workbench.engine.corpus.splitting.splits import NO_ROWS, uniform, units
 from workbench.engine.corpus.targets import find_target, inflections
 from workbench.engine.features.cache import FeatureCache
+from workbench.engine.features.parts import Part
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.features.templates.base import Template
-from workbench.engine.features.templates.embedding import Pretrained
+from workbench.engine.features.templates.embedding import Embedding, Pretrained
 from workbench.engine.learners.codebook.learner import CodebookDataset
 from workbench.engine.learners.codebook.neighbours import NEIGHBOURS, NeighbourGraph
 from workbench.engine.model.recipe import Recipe
@@ -187,9 +188,27 @@ def codebook_dataset(
         stretch=np.concatenate(
             [[], *(part.scale * part.emphasis * len(vectors) ** 0.5 for part, _ in vectors)], dtype=np.float32
         ),
+        glosses=_glosses(recipe, definitions, [part for part, _ in vectors], progress.quiet())
+        if corpus.has_senses
+        else None,
         graph=_graph(cache, recipe, texts, progress.part(0.3, 1)) if wanted else None,
         unlabelled=unlabelled,
     )
+
+
+def _glosses(
+    recipe: Recipe, definitions: Sequence[Definition], parts: Sequence[Part], progress: Progress
+) -> Array | None:
+    """Senses by vector columns. A text's vectors times these give the plain cosine of text and gloss.
+
+    A gloss holds no real use of its word, so its target vector would favour some senses whatever the text.
+    """
+    if (whole := recipe.template(Embedding.name)) is None:
+        return None
+    bare = Corpus.from_texts([unmark(each.description or each.name_in_words)[0] for each in definitions])
+    own = unit_vectors(FeatureCache(bare), recipe.with_templates([whole]), np.arange(len(bare)), progress)
+    tables = [own if part.template == whole.name else np.zeros((len(own), part.size)) for part in parts]
+    return np.hstack(tables) * len(parts) ** 0.5
 
 
 def _graph(cache: FeatureCache, recipe: Recipe, rows: Rows, progress: Progress) -> NeighbourGraph | None:

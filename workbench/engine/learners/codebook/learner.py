@@ -42,6 +42,8 @@ class CodebookDataset(Dataset):
     # The columns of the pretrained vectors, if there are any, and what each has been multiplied by.
     vector_columns: Rows
     stretch: Array
+    # For senses, what a text's vectors are first compared with, in place of those of `descriptions`.
+    glosses: Array | None = None
     graph: NeighbourGraph | None = None
     # How many of its texts have no label.
     unlabelled: int = 0
@@ -145,7 +147,7 @@ def _svm(dataset: CodebookDataset, progress: Progress) -> Array:
 def _on_vectors(dataset: CodebookDataset, progress: Progress) -> tuple[Array, bool]:
     """The model of the pretrained vectors, and whether it learnt from the unlabelled texts."""
     meanings, labelled, graph = dataset.meanings, dataset.labelled, dataset.graph
-    plain = by_cosine(dataset.vectors(dataset.descriptions))
+    plain = by_cosine(dataset.vectors(dataset.descriptions) if dataset.glosses is None else dataset.glosses)
     if graph is None:
         return corrected(plain, labelled, progress), False
     say = say_of_unlabelled(meanings, graph)
@@ -166,6 +168,7 @@ def _on_vectors(dataset: CodebookDataset, progress: Progress) -> tuple[Array, bo
         return corrected(plain, labelled, progress), False
     table = corrected(start, labelled, progress)
     # The less say the unlabelled texts had before there were labels, the clearer their gain must be.
-    if gain < np.interp(say, (0, 0.5, 1), (2, 0, -1)):
+    # Spreading gives each text one class, so with several labels a text the gain must always be clear.
+    if gain < np.interp(say if dataset.y.ndim == 1 else 0, (0, 0.5, 1), (2, 0, -1)):
         return table, say > 0
     return refitted(table, labelled, at, graph, progress), True

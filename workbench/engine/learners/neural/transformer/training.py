@@ -28,6 +28,9 @@ _UPDATES, _UPDATES_FOR_A_CLASS, _FEWEST_EPOCHS, _MOST_EPOCHS = 600, 10, 2, 10
 # The held-out rows are scored after each epoch, and between them until that has been done this often.
 _SCORINGS = 8
 _WARM_UP = 0.1
+# Later epochs take smaller steps and are usually better, so an earlier one must lead by more than noise. This
+# over the root of the held-out count is the standard error of an accuracy of 90%.
+_NOISE = 0.3
 # So many batches are sorted by length together, so that little of each is padding.
 _SORTED_TOGETHER = 50
 # A batch goes through the network in parts of about so many pieces, which bounds the memory.
@@ -182,8 +185,8 @@ class FineTuning:
                 recent, held = self._scored(parts), self._held_out(progress)
                 if step % self.updates_an_epoch == 0 and epoch >= earliest:
                     score = judge(held) if held and (judge := self.dataset.judge) else 0.0
-                    if best is None or score >= best[0]:
-                        best = score, epoch, self._learnt(progress), held
+                    if best is None or score >= best[0] - _NOISE / math.sqrt(max(len(self.held), 1)):
+                        best = max(score, best[0] if best else score), epoch, self._learnt(progress), held
                 snapshot = Snapshot(
                     epoch,
                     lambda held=held: self._networks(self._learnt(progress), held, 0, progress)[0],  # type: ignore[misc]
