@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import workbench
+from workbench.cli import ask, mark
 from workbench.cli.dispatch import dispatch
 from workbench.engine.base import messages
 from workbench.engine.base.messages import Message, as_flag, joined, worded
@@ -46,7 +47,14 @@ def test_the_engine_spells_no_flag_outside_whole_commands():
 def test_cures_hold_no_users_text_and_name_options_that_exist():
     known = {field.name for field in dataclasses.fields(ReadOptions)}
     known |= {"labels", "check"}  # Flags of `simulate`.
-    for function in (workbench.evaluate, workbench.ablate, workbench.apply, workbench.load_model):
+    for function in (
+        workbench.evaluate,
+        workbench.ablate,
+        workbench.apply,
+        workbench.load_model,
+        ask.command,
+        mark.command,
+    ):
         known |= set(inspect.signature(function).parameters)
     cured, checked = {"Message": 1, "WorkbenchError": 1, "Ambiguous": 1, "NoLabels": 1, "Unreadable": 2}, 0
     for path, call in nodes(ast.Call):

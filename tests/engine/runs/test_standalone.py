@@ -42,6 +42,7 @@ def test_a_model_of_senses_lets_its_corpus_go():
     )
     model, dropped = workbench.train(corpus), weakref.ref(corpus)
     del corpus
+    parallel._helper().submit(int).result()
     gc.collect()
     assert dropped() is None
     assert model.predict(["a bank loan"]) == ["money"]

@@ -29,6 +29,8 @@ from workbench.engine.learners.neural.transformer.windows import LONGEST
 _TEXT_LENGTH, _SENSE_LENGTH = 256, 64
 # To tell the cost, training is tried for this long, and at least twice.
 _TRIAL_SECONDS, _MOST_TRIAL_UPDATES = 2.5, 30
+# PyTorch keeps work space for each shape of batch, so training takes about this much more than its trial.
+_GROWTH_BYTES = 0.7e9
 _DEVICES = {"cpu": "the processor", "cuda": "the graphics card", "mps": "Apple's graphics processor"}
 
 
@@ -167,7 +169,7 @@ class Transformer(Learner):
         seconds = pace * (sum(each.work for each in trainings) + SCORING_SHARE * scored) + 2 * len(jobs)
         size = sum(each.nbytes for each in largest.graph.weights.values())
         # This process will hold the best epoch's weights and the latest, and ONNX Runtime's work space.
-        memory = largest.peak_bytes + psutil.Process().memory_info().rss + 2 * size
+        memory = largest.peak_bytes + psutil.Process().memory_info().rss + 2 * size + _GROWTH_BYTES
         how = f"{_DEVICES[encoder.device]}{', in bfloat16' * encoder.bfloat16}"
         notes = [
             f"It trains on {how}" + f", for {counted(largest.epochs, 'epoch')}" * (len(jobs) == 1) + ".",
