@@ -218,18 +218,28 @@ def with_template(homework, folder, name, code):
 @pytest.mark.usefixtures("own_templates")
 def test_a_template_runs_only_if_allowed_and_within_the_limits(homework, tmp_path):
     with_template(homework, tmp_path, "good", "(here / 'ran').touch()")
-    with_template(homework, tmp_path, "endless", "time.sleep(600)")
-    with_template(homework, tmp_path, "greedy", "held = b'x' * 600_000_000; time.sleep(600)")
+    with_template(homework, tmp_path, "greedy", "held = b'x' * 1_100_000_000; time.sleep(600)")
     with_template(homework, tmp_path, "broken", "1 / 0")
     (tmp_path / "marking").touch()
     book, rows = marked(tmp_path / "class", homework)
-    assert not (tmp_path / "ran").exists() and len(book.waiting) == 4
+    assert not (tmp_path / "ran").exists() and len(book.waiting) == 3
     assert all(row.score is None and "was not run" in row.problem for row in book.rows)
-    allowed, limits = Permissions(frozenset(book.waiting)), MarkingLimits(seconds=6, memory=0.5)
+    allowed, limits = Permissions(frozenset(book.waiting)), MarkingLimits(memory=1)
     book, rows = marked(tmp_path / "class", homework, permissions=allowed, limits=limits)
+    assert rows["good"].problem == ""
     assert (tmp_path / "ran").exists() and rows["good"].score.value > 0.5
-    assert "6 seconds" in rows["endless"].problem and "0.5 GB" in rows["greedy"].problem
+    assert "1 GB" in rows["greedy"].problem
     assert "ZeroDivisionError" in rows["broken"].problem and "workbench-marking" not in rows["broken"].problem
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("own_templates")
+def test_a_template_that_never_ends_is_stopped(homework, tmp_path):
+    with_template(homework, tmp_path, "endless", "time.sleep(600)")
+    (tmp_path / "marking").touch()
+    allowed = Permissions(frozenset(marked(tmp_path / "class", homework)[0].waiting))
+    _, rows = marked(tmp_path / "class", homework, permissions=allowed, limits=MarkingLimits(seconds=4))
+    assert "4 seconds" in rows["endless"].problem
 
 
 @pytest.fixture
