@@ -33,6 +33,11 @@ _IRREGULAR = {forms.split()[0]: forms.split()[1:] for forms in _IRREGULAR_FORMS.
 _JOINED = r"(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}])\w"
 
 
+def lemma_of(task: str) -> str:
+    """A target word's name without its part of speech: "serve-v" and "serve.v" both give "serve"."""
+    return re.sub(r"[.-][a-z]$", "", task.lower())
+
+
 def inflections(word: str) -> set[str]:
     """A word's English forms in lower case. Others can be listed after commas, as in "banco, bancos"."""
     forms = set()

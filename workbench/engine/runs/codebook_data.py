@@ -19,7 +19,7 @@ from workbench.engine.corpus.splitting.fingerprints import among, distinct, fing
 from workbench.engine.corpus.splitting.near_copies import near_copies
 from workbench.engine.corpus.splitting.seal import Seal
 from workbench.engine.corpus.splitting.splits import NO_ROWS, uniform, units
-from workbench.engine.corpus.targets import find_target, inflections
+from workbench.engine.corpus.targets import find_target, inflections, lemma_of
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.parts import Part
 from workbench.engine.features.space import FeatureSpace
@@ -94,18 +94,14 @@ def unit_vectors(cache: FeatureCache, recipe: Recipe, rows: Rows, progress: Prog
     return unit_rows(np.hstack([unit_rows(np.nan_to_num(each)) for each in tables]))
 
 
-def _lemma(task: str) -> str:
-    return re.sub(r"[.-][a-z]$", "", task.lower())
-
-
 def is_sense_of(definition: Definition, task: str) -> bool:
     """By the codebook's column of words, or else by a name such as "bank%1" or "bank (river)"."""
     if not task or definition.word:
-        return not task or definition.word.lower() in (task.lower(), _lemma(task))
+        return not task or definition.word.lower() in (task.lower(), lemma_of(task))
     name = definition.name.lower()
     if marked := re.match(r"\w+[.-][a-z]\b", name):
-        return marked[0] == task.lower() or (task == _lemma(task) == _lemma(marked[0]))
-    return re.split(r"[\W_\d]", name)[0] == _lemma(task)
+        return marked[0] == task.lower() or (task == lemma_of(task) == lemma_of(marked[0]))
+    return re.split(r"[\W_\d]", name)[0] == lemma_of(task)
 
 
 def classes_of(corpus: Corpus, task: str, rows: Rows) -> tuple[str, ...]:
@@ -120,7 +116,7 @@ def as_documents(corpus: Corpus, task: str, phrases: Sequence[str]) -> Corpus:
     if not corpus.has_senses:
         return Corpus(list(phrases), [()] * len(phrases), ids)
     words, counts = np.unique(corpus.target_words[:1000], return_counts=True)
-    word = _lemma(task) or str(words[np.argmax(counts * (words != ""))])
+    word = lemma_of(task) or str(words[np.argmax(counts * (words != ""))])
 
     def marked(phrase: str) -> tuple[str, Span]:
         text, target = unmark(phrase)
@@ -138,7 +134,7 @@ def safe_examples(corpus: Corpus, task: str, codebook: Codebook, barred: Array) 
     kept = [pair for pair, leak in zip(given, leaks, strict=True) if not leak]
     if not corpus.has_senses:
         return kept
-    forms = {*inflections(_lemma(task)), *corpus.target_words[corpus.in_task(task, np.arange(len(corpus)))]}
+    forms = {*inflections(lemma_of(task)), *corpus.target_words[corpus.in_task(task, np.arange(len(corpus)))]}
     return [(_with_target(text, forms), name) for text, name in kept]
 
 

@@ -1,6 +1,5 @@
 """Fitting the classifier of one task: its features, then its learner."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -16,7 +15,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.numbering import strata_of
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.corpus.splitting.splits import units
-from workbench.engine.corpus.targets import inflections
+from workbench.engine.corpus.targets import inflections, lemma_of
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
@@ -159,6 +158,6 @@ def _target_forms(corpus: Corpus, rows: Rows) -> tuple[str, ...]:
     commonest = seen.most_common(1)[0][0]
     # A rare mark on an unrelated word is a slip in the corpus.
     forms = {form for form, count in seen.items() if form[:3] == commonest[:3] or count >= 0.01 * len(rows)}
-    lemma = re.sub(r"[.-][a-z]$", "", corpus.tasks[rows[0]].lower()) if corpus.tasks else ""
+    lemma = lemma_of(corpus.tasks[rows[0]]) if corpus.tasks else ""
     word = lemma if lemma and commonest in inflections(lemma) else min(sorted(forms or seen), key=len)
     return tuple(sorted(forms | {form.lower() for form in inflections(word)}))

@@ -7,12 +7,9 @@ from dataclasses import replace
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.targets import lemma_of
 from workbench.engine.reading.formats.senseval import ordered
 from workbench.engine.reading.source import SourceFile, Unreadable
-
-
-def _lemma(word: str) -> str:
-    return re.sub(r"[.-][a-z]$", "", word.lower())
 
 
 def names_instances(source: SourceFile, markup: str) -> bool:
@@ -45,7 +42,7 @@ def with_keys(corpus: Corpus, sources: Iterable[SourceFile]) -> Corpus:
 
     def answer(instance: str, task: str, old: tuple[str, ...]) -> tuple[str, ...]:
         by_word = answers.get(instance, {})
-        alike = [own for word, own in by_word.items() if _lemma(word) == _lemma(task)]
+        alike = [own for word, own in by_word.items() if lemma_of(word) == lemma_of(task)]
         only = list(by_word.values()) if len(by_word) == uses[instance] == 1 else []
         return by_word.get(task) or next(iter(alike or only), old)
 
