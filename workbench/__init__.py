@@ -15,7 +15,18 @@ from typing import TYPE_CHECKING, Any
 from workbench.engine.base.version import __version__
 
 if TYPE_CHECKING:
-    from workbench.api import ablate, allow_sending, apply, evaluate, export, load_model, read, train, tune
+    from workbench.api import (
+        ablate,
+        allow_sending,
+        apply,
+        apply_files,
+        evaluate,
+        export,
+        load_model,
+        read,
+        train,
+        tune,
+    )
     from workbench.engine.base.errors import WorkbenchError
     from workbench.engine.base.options import option
     from workbench.engine.corpus.corpus import Corpus
@@ -36,6 +47,7 @@ __all__ = [
     "ablate",
     "allow_sending",
     "apply",
+    "apply_files",
     "evaluate",
     "export",
     "load_model",

@@ -4,11 +4,13 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any
 
 from workbench.engine.asking.requests import sending_through
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.cluster.opening import scheduler_address
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.from_python import as_cell
 from workbench.engine.corpus.labels.codebook import Codebook, Definition
@@ -78,11 +80,16 @@ def read(
     >>> len(corpus), corpus.classes
     (2, ('bad', 'good'))
     """
-    given = {
-        name: value
-        for name, value in locals().items()
-        if name not in ("paths", "labelled") and value is not None
-    }
+    options = _read_options(
+        {name: value for name, value in locals().items() if name not in ("paths", "labelled")}
+    )
+    return open_corpus(_paths(paths), options, Progress(), labelled=labelled, may_lack_labels=True)
+
+
+def _read_options(arguments: Mapping[str, Any]) -> ReadOptions:
+    if unknown := arguments.keys() - vars(ReadOptions()).keys():
+        raise WorkbenchError(f"There is no reading option named {min(unknown)}. See help(workbench.read).")
+    given = {name: value for name, value in arguments.items() if value is not None}
     for name, value in given.items():
         if name in ("roles", "map_label"):
             if not isinstance(value, Mapping):
@@ -92,10 +99,11 @@ def read(
             given[name] = tuple(map(str, value))
         elif name != "header":
             given[name] = str(value)
-    listed = [path for some in paths for path in (some if isinstance(some, list | tuple) else [some])]
-    return open_corpus(
-        list(map(_path, listed)), ReadOptions(**given), Progress(), labelled=labelled, may_lack_labels=True
-    )
+    return ReadOptions(**given)
+
+
+def _paths(paths: Iterable[object]) -> list[str]:
+    return [_path(path) for some in paths for path in (some if isinstance(some, list | tuple) else [some])]
 
 
 def _path(path: object) -> str:
@@ -286,6 +294,7 @@ def ablate(
     cv: int | None = None,
     test: Corpus | None = None,
     worth: bool = False,
+    scheduler: str = "",
     recipe: Mapping[str, Any] | Recipe | None = None,
     **options: Any,
 ) -> dict[str, Any]:
@@ -299,6 +308,7 @@ def ablate(
         cv: Cross-validate with this many folds.
         test: Learn from all of `corpus`, and score this one.
         worth: Also give `worth`, each template's share of the gain over the baseline.
+        scheduler: The address of a Dask cluster that you trust, to train on. The scores are the same.
         recipe: As for `evaluate`.
         options: As for `evaluate`.
 
@@ -307,7 +317,8 @@ def ablate(
     [None, 'words', 'bigrams']
     """
     chosen = _recipe(corpus, recipe, learner, templates, weighting, options)
-    return strict(score_ablation(corpus, [chosen], Progress(), _test(test), cv, worth).to_json())
+    grid = score_ablation(corpus, [chosen], Progress(), _test(test), cv, worth, scheduler_address(scheduler))
+    return strict(grid.to_json())
 
 
 def load_model(path: str | os.PathLike[str], *, template_file: str | os.PathLike[str] | None = None) -> Model:
@@ -336,6 +347,7 @@ def apply(
     margin: float = 0.03,
     out: str | os.PathLike[str] | None = None,
     label_columns: bool = False,
+    scheduler: str = "",
 ) -> dict[str, Any]:
     """Label texts, say which to review, and estimate each class's share of them.
 
@@ -351,6 +363,7 @@ def apply(
         margin: With random checks among the texts, `checks` says how many more would give this precision.
         out: Where to write the corpus's own columns with the labels beside them, as `--keep-types` does.
         label_columns: In that file, also write a column of 0 and 1 for each label.
+        scheduler: The address of a Dask cluster that you trust, to label on. The result is the same.
 
     >>> model = workbench.train(workbench.read("sample:spam"), "svm", ["words"])
     >>> found = workbench.apply(model, ["claim your free prize now", "zxq vlk"], min_confidence=0.8)
@@ -370,6 +383,7 @@ def apply(
         min_confidence,
         shares_by,
         [lambda _: before] * len(before),
+        scheduler_address(scheduler),
     )
     found = applied.results
     if out is not None:
@@ -388,6 +402,57 @@ def apply(
         "review": found.review_reasons(min_confidence),
     }
     return lists | strict(applied.to_json(margin)) | {"warnings": applied.warnings}
+
+
+def apply_files(
+    model: Model,
+    *paths: str | os.PathLike[str],
+    out_dir: str | os.PathLike[str],
+    out_format: str = "",
+    min_confidence: float = 0,
+    shares_by: str | Sequence[str] = "",
+    margin: float = 0.03,
+    label_columns: bool = False,
+    scheduler: str = "",
+    **reading: Any,
+) -> dict[str, Any]:
+    """Label files of any size, and write one output for each. Gives what `predict --out-dir --json` prints.
+
+    If it is called again, as after a crash, the files that were finished are not labelled again.
+
+    Args:
+        model: From `train` or `load_model`.
+        paths: Files, or folders of them, such as a folder of Parquet parts.
+        out_dir: The folder for the outputs. They have the columns that `apply` writes.
+        out_format: "csv", "tsv", "jsonl", "xlsx" or "conll". By default, each file's own, or else "csv".
+        min_confidence: A label that is less sure than this is marked "unsure".
+        shares_by: A column to give shares for each value of, or a list of two. Dates go by month.
+        margin: As for `apply`.
+        label_columns: Also write a column of 0 and 1 for each label.
+        scheduler: The address of a Dask cluster that you trust, to label on. The outputs are the same.
+        reading: The options of `read`, such as `text_column="body"`.
+
+    >>> model = workbench.train(workbench.read("sample:spam"), "svm", ["words"])
+    >>> _ = Path("may.csv").write_text("id,text\\n1,claim your free prize now\\n2,see you at home\\n")
+    >>> _ = Path("june.csv").write_text("id,text\\n3,I will be late\\n")
+    >>> done = workbench.apply_files(model, "may.csv", "june.csv", out_dir="labelled")
+    >>> done["texts"], [Path(each["out"]).name for each in done["files"]]
+    (3, ['may.csv', 'june.csv'])
+    """
+    from workbench.engine.workflows.batches import check_margin
+    from workbench.engine.workflows.label_file import FileOptions
+    from workbench.engine.workflows.many_files import label_files
+
+    check_margin(margin)
+    by = tuple(filter(None, [shares_by] if isinstance(shares_by, str) else shares_by))
+    options = FileOptions(
+        _read_options(reading), min_confidence, by, keep_types=True, label_columns=label_columns
+    )
+    how = {"out_format": str(out_format), "scheduler": scheduler_address(scheduler)}
+    done = label_files(
+        _model(model), _paths(paths), Path(_path(out_dir)).expanduser(), options, Progress(), **how
+    )
+    return strict(done.to_json(margin))
 
 
 def export(model: Model, path: str | os.PathLike[str]) -> None:

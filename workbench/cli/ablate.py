@@ -12,6 +12,7 @@ from workbench.cli.flags import (
     Folds,
     Reading,
     RecipeFlags,
+    Scheduler,
     TestPath,
     destination,
     out_option,
@@ -47,13 +48,15 @@ def command(
     worth: Annotated[
         bool, Option("--worth", help="Also give each template's share of the gain over the baseline.")
     ] = False,
+    scheduler: Scheduler = "",
     out: Annotated[Path | None, out_option("table", "Write the grid")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score each learner with every template, and then without each in turn."""
     with showing_progress() as progress:
         corpus, other = reading.sources(paths, test).read(progress, destination("table", out))
-        found = score_ablation(corpus, _recipes(choices, learners, corpus), progress, other, cv, worth)
+        recipes = _recipes(choices, learners, corpus)
+        found = score_ablation(corpus, recipes, progress, other, cv, worth, scheduler)
     cells, run = found.cells, found.run
     header, placed = arranged(cells)
     grid = [[name, *(each.written if each else "–" for each in row)] for name, row in placed.items()]

@@ -55,6 +55,14 @@ CodebookPath = Annotated[
 ]
 Folds = Annotated[int | None, Option("--cv", metavar="K", help="Score every document once, in K folds.")]
 OpenTest = Annotated[bool, Option("--open-test", help="Score on the sealed test part.")]
+Scheduler = Annotated[
+    str,
+    Option(
+        metavar="ADDRESS",
+        help="Do the work on this Dask cluster. It is sent the texts, so you must trust it.",
+        callback=lambda address: address.strip(),
+    ),
+]
 
 
 TemplateFiles = Annotated[

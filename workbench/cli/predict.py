@@ -3,10 +3,11 @@
 import json
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -15,6 +16,7 @@ from workbench.cli.flags import (
     CorpusPaths,
     ModelPath,
     Reading,
+    Scheduler,
     TemplateFiles,
     destination,
     file_templates,
@@ -23,6 +25,7 @@ from workbench.cli.flags import (
 )
 from workbench.cli.output import (
     print_assumptions,
+    print_json,
     print_rows,
     print_warnings,
     printable,
@@ -33,6 +36,7 @@ from workbench.engine.applying.breakdown import BETWEEN
 from workbench.engine.applying.report.content import BatchReport
 from workbench.engine.applying.report.sentences import headlines, more_checks_line
 from workbench.engine.applying.tally import USUAL_MARGIN, Findings, Tally
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import percent
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
@@ -42,10 +46,13 @@ from workbench.engine.model.model import load_model
 from workbench.engine.model.predictions import Predictions
 from workbench.engine.workflows.batch_report import batch_report
 from workbench.engine.workflows.batches import apply_model, check_margin
-from workbench.engine.workflows.predict import PredictionStream, from_sources
+from workbench.engine.workflows.predict import PredictionStream, from_sources, model_on
 from workbench.engine.workflows.sheets import confidences, reasons, tagged_lines, write_predictions
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.strict_json import strict
+
+if TYPE_CHECKING:
+    from workbench.engine.workflows.many_files import LabelledFiles
 
 
 @with_groups
@@ -58,6 +65,16 @@ def command(
         Path | None,
         out_option("predictions", "Write .conll, or the columns with label, confidence and origin"),
     ] = None,
+    out_dir: Annotated[
+        Path | None,
+        Option(
+            metavar="FOLDER",
+            help="Write one output here for each file. Run it again to go on after a crash.",
+        ),
+    ] = None,
+    out_format: Annotated[
+        str, Option(metavar="NAME", help="The format of those outputs: csv, tsv, jsonl, xlsx or conll.")
+    ] = "",
     min_confidence: Annotated[
         float | None, Option(metavar="P", help="Mark for review the labels that are less sure than this.")
     ] = None,
@@ -88,27 +105,48 @@ def command(
         Path | None, out_option("summary", "Write a report on what the texts are about, and what changed")
     ] = None,
     title: Annotated[str, Option(metavar="TEXT", help="The title of that report.")] = "",
+    scheduler: Scheduler = "",
     template_file: TemplateFiles = None,
     as_json: AsJson = False,
 ) -> None:
-    """Label texts with a saved model. A CSV, TSV or JSON Lines file may be larger than memory."""
+    """Label texts with a saved model. A CSV, TSV, JSON Lines or Parquet file may be larger than memory."""
     kind = "conll" if out and out.suffix.lower() in EXPORTS["conll"].formats else "predictions"
     sources, target, least = reading.sources(paths), destination(kind, out), min_confidence or 0
     reviews, by = min_confidence is not None or keep_types, shares_by or []
     only_findings = bool(by or summary or earlier)
     check_margin(margin)
+    if out_dir and (out or summary or earlier):
+        raise WorkbenchError(cure="{out_dir} cannot be used with {out}, {summary} or {earlier}.")
+    if out_format and not out_dir:
+        raise WorkbenchError(cure="{out_format} goes with {out_dir}. The ending of {out} gives its format.")
+    if out_dir:
+        from workbench.engine.workflows.label_file import FileOptions
+        from workbench.engine.workflows.many_files import label_files
+
+        reviewed = least if reviews else None
+        options = FileOptions(sources.options, reviewed, tuple(by), keep_types, explain, label_columns)
+        with showing_progress() as progress:
+            file_templates(template_file)
+            model = load_model(model_path, progress)
+            done = label_files(
+                model, paths, out_dir, options, progress, out_format=out_format, scheduler=scheduler
+            )
+        _print_files(done, out_dir, margin, as_json)
+        return
     for each in (target, destination("summary", summary)):
         replace(sources, paths=(*sources.paths, *(earlier or ()))).check(each)
-    with showing_progress() as progress:
+    # Only these two need all the predictions at once.
+    kept = bool(summary or earlier)
+    with showing_progress() as progress, ExitStack() as stack:
         file_templates(template_file)
         model = load_model(model_path, progress)
-        documents, applied = from_sources(model, sources, target), None
+        documents, applied = from_sources(model, sources, target, streamed=not kept), None
         tally = Tally(model, least, by) if reviews or only_findings or as_json else None
-        labelling = PredictionStream(model, documents, progress, tally)
-        # Only these two need all the predictions at once.
-        if summary or earlier:
+        cluster = None if kept else stack.enter_context(model_on(scheduler, model, progress))
+        labelling = PredictionStream(model, documents, progress, tally, cluster=cluster)
+        if kept:
             before = [from_sources(model, replace(sources, paths=(each,)), target) for each in earlier or ()]
-            applied = apply_model(model, documents, progress, least, by, before)
+            applied = apply_model(model, documents, progress, least, by, before, scheduler)
         batches: Iterable[Predictions] = [applied.results] if applied else labelling
         printed = _printing_json(batches, least, explain, progress) if as_json else batches
         if out:
@@ -145,6 +183,19 @@ def command(
     if findings and (out or only_findings):
         _print_findings(findings, margin)
     print_warnings([*warnings, *(findings.notes if findings else ())])
+
+
+def _print_files(done: "LabelledFiles", folder: Path, margin: float, as_json: bool) -> None:
+    print_assumptions(done.assumptions)
+    if as_json:
+        print_json(done.to_json(margin))
+        return
+    files = counted(len(done.files), "file")
+    print(f"Labelled {counted(done.texts, 'document')} and saved {files} in {printable(folder)}.")
+    if done.reused:
+        print(f"An earlier run had finished {done.reused:,} of those files.")
+    _print_findings(done.findings, margin)
+    print_warnings([*done.warnings, *done.findings.notes])
 
 
 def _write_summary(report: BatchReport, palette: Sequence[str], path: Path) -> None:

@@ -6,7 +6,16 @@ from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.flags import AsJson, CorpusPaths, Reading, RecipeFlags, TestPath, destination, with_groups
+from workbench.cli.flags import (
+    AsJson,
+    CorpusPaths,
+    Reading,
+    RecipeFlags,
+    Scheduler,
+    TestPath,
+    destination,
+    with_groups,
+)
 from workbench.cli.output import print_json, print_warnings, printable, showing_progress
 from workbench.cli.run_summary import print_run, run_json, save_run_model
 from workbench.engine.tuning.tune import DEFAULT_BUDGET, check_budget
@@ -23,9 +32,7 @@ def command(
     reading: Reading,
     test: TestPath = None,
     budget: Annotated[float, Option(metavar="SECONDS", help="The time to spend.")] = DEFAULT_BUDGET,
-    scheduler: Annotated[
-        str, Option(metavar="ADDRESS", help="Run the trials on this Dask cluster, which you must trust.")
-    ] = "",
+    scheduler: Scheduler = "",
     out: Annotated[Path | None, Option(metavar="MODEL", help="Save the best model.")] = None,
     as_json: AsJson = False,
 ) -> None:

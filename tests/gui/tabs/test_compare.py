@@ -72,7 +72,7 @@ def test_cancelling_a_search_keeps_the_best_so_far_as_an_ordinary_run(window, us
 
 @pytest.mark.slow
 def test_the_cluster_setting_is_used_and_its_failure_is_a_notice(window, user, qtbot, monkeypatch):
-    cluster = pytest.importorskip("workbench.engine.tuning.cluster")
+    cluster = pytest.importorskip("workbench.engine.cluster.connection")
     monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 0.3)
     user.open("sample:topics")
     with socket.socket() as unused:

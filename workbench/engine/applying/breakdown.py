@@ -1,7 +1,8 @@
 """Shares for each value of one column, or of two."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from workbench.engine.applying.groups import MONTH, by_months, check_group_count, column_named, groups_in
 from workbench.engine.applying.label_counts import Group, LabelCounts
@@ -9,7 +10,7 @@ from workbench.engine.applying.shares import Shares
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import Progress
-from workbench.engine.runs.batch import FileBatch
+from workbench.engine.runs.batch import FileBatch, ModelVersion
 
 MOST_COLUMNS = 2
 # It stands between the two values of a group, where that must have one name.
@@ -51,6 +52,18 @@ class BreakdownCount:
         check_group_count(self._counts.groups | set(groups), self._by)
         self._counts.add(batch, groups, progress)
         return self
+
+    def to_saved(self) -> dict[str, Any]:
+        assert self._counts is not None
+        return {"by": self._by, "kinds": self._counts.to_saved()}
+
+    def add_file(self, saved: Mapping[str, Any], model: ModelVersion) -> Shares:
+        """Add what `to_saved` gave for one of many files, and give that file's own shares."""
+        if self._counts is None:
+            self._counts, self._by = LabelCounts(model), tuple(saved["by"])
+        own = self._counts.add_file(saved["kinds"])
+        check_group_count(self._counts.groups if self._by else (), self._by)
+        return own
 
     def breakdown(self) -> ShareBreakdown:
         assert self._counts is not None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array
+from workbench.engine.base.arrays import Array, Saved
 from workbench.engine.base.number_format import interval, percent
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels import origins
@@ -32,6 +32,7 @@ _FALSE_ALARMS = 0.02
 # The whole model may miss this share fewer although nothing has changed.
 _FEWER_MISSES = 0.2
 _MOST_COUNTED = 50_000
+_BY_BATCH = ("answers", "fingerprints", "sentences")
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,28 @@ class DriftCount:
                 dict(zip(block.vocabulary.strings[found].tolist(), counts.tolist(), strict=True))
             )
             self._texts += len(corpus)
+
+    def to_saved(self) -> Saved:
+        numbers: dict[Answers, int] = {}
+        arrays = {
+            "truth": np.array([numbers.setdefault(each, len(numbers)) for each in self._truth], np.int32)
+        }
+        arrays |= dict(zip(_BY_BATCH, map(np.concatenate, zip(*self._batches, strict=True)), strict=False))
+        return {"labels": list(numbers), "words": dict(self._words), "texts": self._texts}, arrays
+
+    def add_file(self, saved: Saved) -> None:
+        """Add what `to_saved` gave for one of many files."""
+        facts, arrays = saved
+        if not (labels := list(map(tuple, facts["labels"]))):
+            return
+        answers, texts, sentences = (arrays[name] for name in _BY_BATCH)
+        # Each file numbers its sentences afresh.
+        sentences = np.unique(sentences, return_inverse=True)[1] + len(self._truth)
+        self._batches.append((answers, texts, sentences))
+        self._truth += [labels[number] for number in arrays["truth"].tolist()]
+        if self._texts < _MOST_COUNTED:
+            self._words.update(facts["words"])
+            self._texts += facts["texts"]
 
     def drift(self, held_out: Evaluation | None) -> Drift | None:
         """None unless most of the texts' labels are ones that the model gives."""

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from workbench.engine.applying.combined_shares import combined
 from workbench.engine.applying.prediction_powered import CheckedSample
 from workbench.engine.applying.shares import Shares, correction_from
 from workbench.engine.base.arrays import Array, Rows
@@ -117,21 +118,51 @@ class LabelCounts:
     def __init__(self, model: ModelVersion) -> None:
         self.model, self.alarm = model, False
         self._kinds: Counter[RowKind] = Counter()
+        # Of many files, those that have enough random checks. Their texts are not in `_kinds`.
+        self._checked_files: list[LabelCounts] = []
 
     def add(self, batch: FileBatch, groups: Sequence[Group] | None, progress: Progress) -> "LabelCounts":
         self._kinds.update(count_kinds(batch, groups, progress))
         self.alarm |= bool(batch.topics)
         return self
 
+    def to_saved(self) -> list[tuple[RowKind, int]]:
+        return list(self._kinds.items())
+
+    def add_file(self, saved: Iterable[Sequence[Any]]) -> Shares:
+        """Add what `to_saved` gave for one of many files, and give that file's own shares.
+
+        Random checks are a sample of their own file, and say nothing of another.
+        """
+        file = LabelCounts(self.model)
+        for (*labels, origin, outside), count in saved:
+            group, ours, theirs, truth = map(tuple, labels)
+            file._kinds[RowKind(group, ours, theirs, truth, origin, outside)] = count
+        if _total(each for each in file.to_saved() if each[0].origin == origins.CHECK) >= FEWEST_CHECKS:
+            self._checked_files.append(file)
+        else:
+            for kind, count in file.to_saved():
+                own = kind._replace(origin=origins.ONE_BY_ONE) if kind.origin == origins.CHECK else kind
+                self._kinds[own] += count
+        return file.shares()
+
     def shares(self) -> Shares:
         return self.by_group({})[0]
 
     @property
     def groups(self) -> set[Group]:
-        return {kind.group for kind in self._kinds}
+        return {kind.group for counts in (self, *self._checked_files) for kind in counts._kinds}
 
     def by_group(self, names: dict[Group, Group]) -> tuple[Shares, dict[Group, Shares]]:
         """The shares of all, and of each group. `names` joins groups, such as the days of a month."""
+        if not self._checked_files:
+            return self._own_shares(names)
+        parts = [each._own_shares(names) for each in (self, *self._checked_files) if each._kinds]
+        order = sorted({group for _, own in parts for group in own}, key=_in_order)
+        groups = {group: combined([own[group] for _, own in parts if group in own]) for group in order}
+        return combined([whole for whole, _ in parts]), groups
+
+    def _own_shares(self, names: dict[Group, Group]) -> tuple[Shares, dict[Group, Shares]]:
         kinds, by_language_model = self._usable()
         known = self.model.classes
         others = {name for kind, _ in kinds for name in (*kind.given, *kind.truth)} - set(known)
@@ -141,7 +172,7 @@ class LabelCounts:
         members: dict[Group, list[tuple[RowKind, int]]] = {}
         for kind, count in kinds if names else ():
             members.setdefault(names[kind.group], []).append((kind, count))
-        order = sorted(members, key=lambda group: list(map(natural_order, group)))
+        order = sorted(members, key=_in_order)
         return estimator.shares(kinds), {group: estimator.shares(members[group]) for group in order}
 
     def _usable(self) -> tuple[list[tuple[RowKind, int]], bool]:
@@ -164,6 +195,10 @@ class LabelCounts:
         if not (theirs and unread and _total(checks) >= FEWEST_CHECKS):
             return kinds, False
         return [(kind._replace(ours=kind.theirs or kind.ours), count) for kind, count in kinds], True
+
+
+def _in_order(group: Group) -> list[Any]:
+    return list(map(natural_order, group))
 
 
 def _total(kinds: Iterable[tuple[RowKind, int]]) -> int:

@@ -13,7 +13,7 @@ from workbench.engine.applying.breakdown import BETWEEN, BreakdownCount, ShareBr
 from workbench.engine.applying.drift import Drift, DriftCount
 from workbench.engine.applying.label_counts import FEWEST_CHECKS, FEWEST_IN_A_GROUP, own_labels
 from workbench.engine.applying.shares import Shares, correction_from
-from workbench.engine.base.arrays import Array
+from workbench.engine.base.arrays import Array, Saved
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.evaluation.evaluation import Evaluation
@@ -89,20 +89,11 @@ class Findings:
         return f"{line}. {self.to_review:,} to review{strange if unfamiliar else ''}.{empty}"
 
     def to_json(self, margin: float = USUAL_MARGIN) -> dict[str, Any]:
-        def by_class(shares: Shares) -> dict[str, Any]:
-            columns = (shares.estimate, shares.low, shares.high, shares.counts)
-            return {
-                name: {"estimate": estimate, "interval": [low, high], "texts": texts}
-                for name, estimate, low, high, texts in zip(
-                    shares.classes, *(each.tolist() for each in columns), strict=True
-                )
-            }
-
         (right, interval), shares = self.accepted or (None, None), self.shares
         result: dict[str, Any] = {
             "accepted": {"texts": self.texts - self.to_review, "right": right, "interval": interval},
             "empty": self.empty,
-            "shares": by_class(shares),
+            "shares": shares_to_json(shares),
             "shares_corrected": shares.corrected,
             "notes": self.notes,
         }
@@ -116,7 +107,7 @@ class Findings:
             }
         if self.breakdown.columns:
             groups = self.breakdown.groups.items()
-            result["shares_by"] = {BETWEEN.join(group): by_class(each) for group, each in groups}
+            result["shares_by"] = {BETWEEN.join(group): shares_to_json(each) for group, each in groups}
         if drift := self.drift:
             result |= {
                 "main_score": drift.evaluation.main.to_json(),
@@ -127,6 +118,14 @@ class Findings:
                 "changed_words": list(map(asdict, drift.words)),
             }
         return result
+
+
+def shares_to_json(shares: Shares) -> dict[str, Any]:
+    columns = (each.tolist() for each in (shares.estimate, shares.low, shares.high, shares.counts))
+    return {
+        name: {"estimate": estimate, "interval": [low, high], "texts": texts}
+        for name, estimate, low, high, texts in zip(shares.classes, *columns, strict=True)
+    }
 
 
 def _checks_in(results: Predictions, batch: FileBatch) -> Array:
@@ -144,6 +143,7 @@ class Tally:
         self._breakdown, self._checks, self._alarm = BreakdownCount(by), [np.empty((0, 2))], False
         self._measured: tuple[ModelVersion, Evaluation | None] | None = None
         self._texts = self._empty = self._to_review = self._unfamiliar = 0
+        self._tags_tokens = False
 
     def add(self, results: Predictions, progress: Progress, batch: FileBatch | None = None) -> "Tally":
         """`batch` is that of these results, if more is known of it than their own file says."""
@@ -154,10 +154,34 @@ class Tally:
         self._to_review += int(results.to_review(self._least).sum())
         self._unfamiliar += int(results.unfamiliar.sum())
         self._alarm |= bool(batch.topics)
+        self._tags_tokens = batch.model.tags_tokens
         self._checks.append(_checks_in(results, batch))
         self._drift.add(results, progress)
         self._breakdown.add(batch, progress)
         return self
+
+    def to_saved(self) -> Saved:
+        """The totals of one of many files, as JSON and arrays. It holds no text whole."""
+        drift, arrays = self._drift.to_saved()
+        facts: dict[str, Any] = {
+            "counts": [self._texts, self._empty, self._to_review, self._unfamiliar],
+            "drift": drift,
+        }
+        facts |= {"breakdown": self._breakdown.to_saved(), "tags_tokens": self._tags_tokens}
+        return facts, arrays | {"checks": np.vstack(self._checks)}
+
+    def add_file(self, saved: Saved, progress: Progress) -> Shares:
+        """Add what `to_saved` gave for one of many files, and give that file's own shares."""
+        (facts, arrays), is_first = saved, self._measured is None
+        self._measured = self._measured or version_of(self._model, progress)
+        texts, empty, to_review, unfamiliar = facts["counts"]
+        self._texts, self._empty = self._texts + texts, self._empty + empty
+        self._to_review, self._unfamiliar = self._to_review + to_review, self._unfamiliar + unfamiliar
+        # One file's checks do not say how many of another's labels are right.
+        self._checks = [arrays["checks"] if is_first else np.empty((0, 2))]
+        self._drift.add_file((facts["drift"], arrays))
+        version = replace(self._measured[0], tags_tokens=facts["tags_tokens"])
+        return self._breakdown.add_file(facts["breakdown"], version)
 
     def findings(self, progress: Progress) -> Findings:
         assert self._measured is not None

@@ -1,6 +1,7 @@
 """Learners by the template that is left out, all scored on the same documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -78,29 +79,46 @@ def _removable(recipe: Recipe) -> list[str]:
     return recipe.template_names if len(recipe.features.templates) > 1 else []
 
 
+def _runs(
+    experiment: Experiment, recipes: Sequence[Recipe], split: Split, progress: Progress, scheduler: str
+) -> Generator[Run | str, None, None]:
+    """For each recipe, its run or why there is none. What a costly learner has learnt is kept only here."""
+    from workbench.engine.comparison.on_cluster import runs_on_cluster
+
+    sent = [each for each in recipes if not each.learner.costly]
+    with closing(runs_on_cluster(experiment, sent, split, scheduler, progress)) as from_cluster:
+        for recipe in recipes:
+            if scheduler and not recipe.learner.costly:
+                yield next(from_cluster)
+                continue
+            try:
+                yield run_recipe(experiment, recipe, progress.quiet(), split=split)
+            except WorkbenchError as error:
+                yield str(error)
+
+
 def ablate(
-    experiment: Experiment, recipes: Sequence[Recipe], split: Split, progress: Progress
+    experiment: Experiment, recipes: Sequence[Recipe], split: Split, progress: Progress, scheduler: str = ""
 ) -> Iterator[Cell]:
-    """Each recipe whole, and then without each of its templates."""
+    """Each recipe whole, and then without each of its templates. A `scheduler` names a cluster."""
     if not split.pairs:
         raise WorkbenchError(
             "No document is held out, so there is no score to compare. Choose another split."
         )
     plan = [(recipe, without) for recipe in recipes for without in (None, *_removable(recipe))]
-    whole = None
-    for number, (recipe, without) in enumerate(plan):
-        progress.update(
-            f"Training {recipe.learner.title}: cell {number + 1} of {len(plan)}", number / len(plan)
-        )
-        own = recipe.without(without) if without else recipe
-        try:
-            run = run_recipe(experiment, own, progress.quiet(), split=split)
-        except WorkbenchError as error:
-            cell = Cell(own, without, problem=str(error))
-        else:
-            cell = Cell(own, without, run, whole=whole if without else None, tests=len(plan) - len(recipes))
-        whole = whole if without else cell.evaluation
-        yield cell
+    tried = [recipe.without(without) if without else recipe for recipe, without in plan]
+    whole, tests = None, len(plan) - len(recipes)
+    with closing(_runs(experiment, tried, split, progress, scheduler)) as runs:
+        for number, (own, (_, without)) in enumerate(zip(tried, plan, strict=True)):
+            progress.update(
+                f"Training {own.learner.title}: cell {number + 1} of {len(plan)}", number / len(plan)
+            )
+            if isinstance(run := next(runs), str):
+                cell = Cell(own, without, problem=run)
+            else:
+                cell = Cell(own, without, run, whole=whole if without else None, tests=tests)
+            whole = whole if without else cell.evaluation
+            yield cell
 
 
 def legend(run: Run) -> str:

@@ -87,7 +87,7 @@ def has_worths(run: Run) -> bool:
     return run.evaluation is not None and run.learner.uses_templates
 
 
-def template_worths(run: Run, progress: Progress) -> Worths:
+def template_worths(run: Run, progress: Progress, scheduler: str = "") -> Worths:
     if run.evaluation is None or not has_worths(run):
         raise WorkbenchError(
             "A template's worth needs held-out documents, and a learner that uses templates, such as svm."
@@ -95,10 +95,16 @@ def template_worths(run: Run, progress: Progress) -> Worths:
     names, rows = run.recipe.template_names, sum(len(train) for train, _ in run.split.pairs)
     exact = 2 ** len(names) <= (_MOST_SUBSETS if rows <= _MOST_ROWS else _FEW_SUBSETS)
     rounds = [] if exact else sampled_rounds(names, _ROUNDS, run.recipe.seed)
-    subsets, scorer = subsets_needed(names, rounds), SubsetScorer(run, progress.quiet())
-    totals = dict(
-        zip(subsets, map_threads(scorer.by_unit, subsets, progress, "Set of templates"), strict=True)
-    )
+    subsets = subsets_needed(names, rounds)
+    if scheduler and not run.learner.costly:
+        from workbench.engine.comparison.on_cluster import totals_on_cluster
+
+        totals = totals_on_cluster(run, subsets, scheduler, progress)
+    else:
+        found = map_threads(
+            SubsetScorer(run, progress.quiet()).by_unit, subsets, progress, "Set of templates"
+        )
+        totals = dict(zip(subsets, found, strict=True))
     return Worths(run.evaluation.main, from_totals(run.metric, names, rounds, totals), bool(rounds))
 
 

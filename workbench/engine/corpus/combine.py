@@ -1,6 +1,6 @@
 """Several corpora as one."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from workbench.engine.corpus.corpus import PER_DOCUMENT, Corpus, Numbers
 from workbench.engine.corpus.renaming import spelt_like
 
 
-def unique(names: Iterable[str], earlier: dict[str, int] | None = None) -> list[str]:
+def unique(names: Iterable[str], earlier: MutableMapping[str, int] | None = None) -> list[str]:
     """The names, with #2, #3 and so on after any that is repeated. `earlier` counts uses across calls."""
     given = list(names)
     taken = set(given)

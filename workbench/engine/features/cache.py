@@ -1,11 +1,11 @@
 """Each template's features for one corpus, made once and reused by every toggle, fold and curve point."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.engine.base.arrays import Rows
+from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.memo import Memo
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -68,6 +68,20 @@ class FeatureCache:
         if self._one_recipe:
             self._memo.keep_only(_Blocks)
         return found
+
+    def keep_vectors(
+        self, template: Template, wording: Wording, rows: Rows, vectors: Array, progress: Progress
+    ) -> None:
+        """Take some rows' vectors from another computer. Those of other rows are computed when wanted."""
+        source = self.source(wording, progress)
+        (block,) = template.blocks(source)
+        block.values.reshape(len(self.corpus), -1)[rows] = vectors
+
+        def fill(wanted: Rows, progress: Progress) -> None:
+            assert block.fill
+            block.fill(np.setdiff1d(wanted, rows), progress)
+
+        source.shared(_key(template, wording), lambda: _Blocks([replace(block, fill=fill)]))
 
     def release(self) -> None:
         """Its one recipe has been given all that it needs."""

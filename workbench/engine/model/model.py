@@ -120,9 +120,7 @@ class Model(ModelContents):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A script may copy a model or send it to another process. It travels as its file's bytes."""
-        with tempfile.TemporaryDirectory() as folder:
-            self.save(file := Path(folder, "model"))
-            return model_from_bytes, (file.read_bytes(),)
+        return model_from_bytes, (model_to_bytes(self, Progress()),)
 
     def apply(self, texts: Iterable[str] | Corpus, progress: Progress) -> Predictions:
         return predict(self, texts if isinstance(texts, Corpus) else raw_corpus(texts), progress)
@@ -132,6 +130,13 @@ def raw_corpus(texts: Iterable[str]) -> Corpus:
     """Its marks are left to be read text by text, so that no prediction depends on its batch."""
     given = as_texts(texts)
     return replace(Corpus.from_texts([""] * len(given)), texts=given)
+
+
+def model_to_bytes(model: ModelContents, progress: Progress) -> bytes:
+    """The content of its file."""
+    with tempfile.TemporaryDirectory() as folder:
+        save_model(model, file := Path(folder, "model"), progress.quiet())
+        return file.read_bytes()
 
 
 def model_from_bytes(saved: bytes) -> Model:

@@ -35,6 +35,12 @@ def predict(model: ModelContents, given: Corpus, progress: Progress) -> Predicti
     found = score_rows(model, FeatureCache(corpus, one_recipe=True), corpus, np.arange(len(corpus)), progress)
     if model.has_sequences and not corpus.has_sequences:
         found = _with_tokens(model, found, progress)
+    return with_warnings(replace(found, corpus=given))
+
+
+def with_warnings(found: Predictions) -> Predictions:
+    """With what the user should know of these documents, such as that some lack a target word."""
+    model, corpus = found.model, found.cache.corpus
     notes = [note for task in found.by_task for note in model.tasks[task].preprocessor.warnings_for(corpus)]
     if found.tagged is not None:
         notes = [note for note in notes if code_of(note) != NO_TARGET]
@@ -48,7 +54,7 @@ def predict(model: ModelContents, given: Corpus, progress: Progress) -> Predicti
     if lost := int((found.predicted < 0).sum()) - len(unanswered):
         cause = f"{lost:,} texts have none of the model's target words, and so get no label."
         notes.append(Message(cause, code="unknown-target"))
-    return replace(found, corpus=given, warnings=tuple(dict.fromkeys(notes)))
+    return replace(found, warnings=tuple(dict.fromkeys(notes)))
 
 
 def _with_tokens(model: ModelContents, found: Predictions, progress: Progress) -> Predictions:

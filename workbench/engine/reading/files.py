@@ -8,7 +8,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading import limits
 from workbench.engine.reading.formats import READERS
 from workbench.engine.reading.formats.base import Reader
-from workbench.engine.reading.source import SourceFile, Unreadable
+from workbench.engine.reading.source import NoRows, SourceFile, Unreadable
 from workbench.engine.reading.table import RawTable
 from workbench.engine.reading.tables.building import table_to_corpus
 from workbench.engine.writing.exports import LESSON_SUFFIX
@@ -47,7 +47,7 @@ _LESSON_MARKS = (rb"(?m)^\[(corpus|points)\]", rb"(?m)^(\[\[steps\]\]|steps = \[
 
 def reader_for(source: SourceFile) -> Reader:
     if len(source.head) < 10_000 and not source.head.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"):
-        raise Unreadable(source.name, "it is empty", "Choose a file that holds documents.")
+        raise NoRows(source.name, "it is empty", "Choose a file that holds documents.")
     if (given := source.session.options.format) and given in READERS:
         return READERS[given]
     if source.suffix == LESSON_SUFFIX or all(re.search(mark, source.head) for mark in _LESSON_MARKS):

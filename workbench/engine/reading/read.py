@@ -3,8 +3,9 @@
 import gc
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from workbench.engine.corpus.renaming import spelt_like
 from workbench.engine.reading import limits
 from workbench.engine.reading.class_files import CLASS_FILES
 from workbench.engine.reading.class_folders import FOLDERS
-from workbench.engine.reading.containers.archives import file_source, gather, is_packed
+from workbench.engine.reading.containers.archives import file_source, gather
 from workbench.engine.reading.containers.folders import read_files
 from workbench.engine.reading.doubts import doubt_reading
 from workbench.engine.reading.files import SENSE_FORMATS
@@ -40,7 +41,7 @@ from workbench.engine.reading.previewing import Preview, preview_of
 from workbench.engine.reading.samples import PROVENANCE, sample_named
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import SourceFile
-from workbench.engine.reading.streaming import batches, can_stream
+from workbench.engine.reading.streaming import batches, streamable
 from workbench.engine.reading.tables.roles import NoLabels
 from workbench.engine.reading.workbooks import with_workbook
 from workbench.engine.reading.worked_example import as_worked_example
@@ -135,30 +136,36 @@ def stream_corpus(
     *,
     labelled: bool = False,
     batch: int = 20_000,
+    packed: bool = False,
 ) -> Iterator[Corpus]:
     """A CSV, TSV or JSON Lines file of any size in batches, or anything else as one.
 
+    With `packed`, Parquet and compressed files come in batches too, and have no limit on their size.
     Each batch has all the warnings so far.
     """
     session = Session(options, progress or Progress(), labelled)
     _check_format(options)
     location = Path(path)
-    if (
-        os.path.isfile(location)
-        and not is_packed(source := file_source(location, session))
-        and can_stream(source)
-    ):
-        # Ids from a column could repeat across batches.
-        seen: dict[str, int] = {}
-        for part in batches(source, batch):
+    if os.path.isfile(location) and (source := streamable(file := file_source(location, session), packed)):
+        for part in _with_unique_ids(batches(source, batch)):
             if part.has_sequences:  # A batch could end in the middle of a sentence.
                 break
-            yield _finish(
-                replace(part, ids=unique(part.ids, seen)) if "id" in part.roles.values() else part, session
-            )
+            yield _finish(replace(part, name=file.name), session)
         else:
             return
     yield _read_paths([path], Session(options, session.progress, labelled))
+
+
+def _with_unique_ids(parts: Iterator[Corpus]) -> Iterator[Corpus]:
+    """Ids from a column could repeat across batches."""
+    if "id" not in (first := next(parts)).roles.values():
+        yield from chain([first], parts)
+        return
+    from workbench.engine.reading.seen_ids import SeenIds
+
+    with closing(SeenIds()) as seen:
+        for part in chain([first], parts):
+            yield replace(part, ids=seen.made_unique(part.ids))
 
 
 @contextmanager

@@ -8,7 +8,8 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import IO
+from operator import methodcaller
+from typing import IO, Any
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
@@ -34,6 +35,10 @@ class Unreadable(WorkbenchError):
         self.reason = reason
 
 
+class NoRows(Unreadable):
+    """A file that is whole, but holds nothing."""
+
+
 class Garbled(Ambiguous):
     """UTF-8 with a stray byte, which makes the whole file look like another encoding."""
 
@@ -49,6 +54,8 @@ class SourceFile:
     session: Session
     # Reads it together with the file that holds its labels, if there is one.
     joined: "Callable[[], Corpus] | None" = None
+    # From an open stream, how many of the `size` bytes have been read. A compressed file gives its own.
+    position: Callable[[Any], int] = methodcaller("tell")
     # The start of a file is read several times, and its faults are counted once.
     _last_damaged: int = field(default=0, init=False)
 
@@ -165,7 +172,7 @@ class SourceFile:
                     unreported += len(line) + 50
                     if unreported > 50_000:
                         unreported = 0
-                        done = min(stream.tell() / self.size, 1.0) if self.size else None
+                        done = min(self.position(stream) / self.size, 1.0) if self.size else None
                         self.session.progress.update(f"Reading {self.path[-1]}", done)
                     if "\ufffd" in line and number > self._last_damaged:
                         self._last_damaged = number

@@ -8,9 +8,12 @@ from typing import TypeVar
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading import limits
+from workbench.engine.reading.containers.archives import is_packed, unpacked_as_read
 from workbench.engine.reading.files import reader_for
 from workbench.engine.reading.formats.delimited import open_records, without_guards
 from workbench.engine.reading.formats.json_records import Numbered, keys_of, line_values, table_of
+from workbench.engine.reading.formats.lines import corpus_of_lines, plain_lines
+from workbench.engine.reading.formats.parquet import has_nested_columns, streamed_rows
 from workbench.engine.reading.source import SourceFile
 from workbench.engine.reading.table import RawTable
 from workbench.engine.reading.tables.building import build, table_to_corpus
@@ -19,18 +22,37 @@ from workbench.engine.reading.tables.header import make_table, rows_below
 Row = TypeVar("Row")
 _BATCH_CHARACTERS = 20_000_000
 _ROWS_FOR_A_LATE_KEY = 200
+# The formats whose rows have keys.
+_RECORDS = {"jsonl": line_values, "parquet": streamed_rows}
+LINES_READ_WHOLE_BYTES = limits.MEGABYTE
 
 
-def can_stream(source: SourceFile) -> bool:
-    return reader_for(source).name in ("csv", "tsv", "jsonl")
+def streamable(source: SourceFile, packed: bool) -> SourceFile | None:
+    """What `batches` can read of a file, if anything. With `packed`, also Parquet and compressed files."""
+    inner = source if not is_packed(source) else unpacked_as_read(source) if packed else None
+    if inner is None:
+        return None
+    name = reader_for(inner).name
+    if name == "parquet":
+        # Parquet is read from its end, which a compressed stream cannot do quickly.
+        return inner if packed and inner is source else None
+    if name == "lines":
+        # Under another name, the whole file may be one document.
+        is_list = inner.suffix == ".txt" and (inner is not source or source.size > LINES_READ_WHOLE_BYTES)
+        return inner if is_list and inner.session.options.format in (None, name) else None
+    return inner if name in ("csv", "tsv", "jsonl") else None
 
 
 def batches(source: SourceFile, size: int) -> Iterator[Corpus]:
     """A sample settles the columns and their roles, and every batch follows it."""
     session, name = source.session, reader_for(source).name
-    tables = _json_tables(source, size) if name == "jsonl" else _delimited_tables(source, size)
+    if name == "lines":
+        yield from _line_batches(source, size)
+        return
+    tables = _json_tables(source, size) if name in _RECORDS else _delimited_tables(source, size)
     first = next(tables)
-    if name == "jsonl" and (wider := _with_late_keys(source, size)):
+    may_widen = name == "jsonl" or (name == "parquet" and has_nested_columns(source))
+    if may_widen and (wider := _with_late_keys(source, size)):
         tables, first = chain([first], tables), wider
         sample, done = table_to_corpus(first, aside := session.aside()), []
         session.assumptions += aside.assumptions
@@ -57,7 +79,7 @@ def _with_late_keys(source: SourceFile, size: int) -> RawTable | None:
         known.update(met)
         if len(known) > limits.JSON_KEYS:
             break
-    return table_of(sample, source) if len(sample) > early else None
+    return _table(sample, source) if len(sample) > early else None
 
 
 def _later(tables: Iterator[RawTable], first: RawTable, source: SourceFile, done: int) -> Iterator[Corpus]:
@@ -90,11 +112,23 @@ def _groups(rows: Iterable[Row], size: int, length: Callable[[Row], int]) -> Ite
 
 
 def _json_groups(source: SourceFile, size: int) -> Iterator[list[Numbered]]:
-    return _groups(line_values(source), size, lambda value: len(str(value[1])))
+    return _groups(_RECORDS[reader_for(source).name](source), size, lambda value: len(str(value[1])))
 
 
 def _json_tables(source: SourceFile, size: int) -> Iterator[RawTable]:
-    return (table_of(values, source) for values in _json_groups(source, size))
+    return (_table(values, source) for values in _json_groups(source, size))
+
+
+def _table(values: list[Numbered], source: SourceFile) -> RawTable:
+    return table_of(values, source, "row" if reader_for(source).name == "parquet" else "line")
+
+
+def _line_batches(source: SourceFile, size: int) -> Iterator[Corpus]:
+    """The first batch settles whether [[word]] marks a target."""
+    for lines in _groups(plain_lines(source), size, lambda line: len(line[1])):
+        corpus = replace(corpus_of_lines(source, lines), format="lines")
+        source.session.like = source.session.like or corpus
+        yield corpus
 
 
 def _delimited_tables(source: SourceFile, size: int) -> Iterator[RawTable]:

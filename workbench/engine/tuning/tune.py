@@ -9,16 +9,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.engine.base.arrays import Rows
-from workbench.engine.base.errors import WorkbenchError, missing_extra
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.cluster.opening import scheduler_address
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import CHOSEN, SAMPLED
 from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE, Split
+from workbench.engine.features.templates.base import Template
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.held_out import fold_split
 from workbench.engine.runs.run import Run, run_recipe
+from workbench.engine.tuning.cluster_trials import ClusterTrials
 from workbench.engine.tuning.encoders import affordable_encoders
 from workbench.engine.tuning.moves import moves_for
 from workbench.engine.tuning.search import OnState, Search, SearchState
@@ -70,19 +73,17 @@ def plan_tuning(
     return Plan(experiment, recipe, split, tuple(warnings))
 
 
-def cluster_unavailable() -> str | None:
-    reason = missing_extra("cluster", "distributed")
-    return reason and "A cluster " + reason + "."
-
-
-def open_executor(corpus: Corpus, folds: Sequence[Rows], scheduler: str, progress: Progress) -> Executor:
-    if not scheduler.strip():
-        return Threads(corpus, folds)
-    if reason := cluster_unavailable():
-        raise WorkbenchError(reason)
-    from workbench.engine.tuning.cluster import Cluster
-
-    return Cluster(scheduler.strip(), corpus, folds, progress)
+def open_executor(
+    corpus: Corpus,
+    folds: Sequence[Rows],
+    scheduler: str,
+    progress: Progress,
+    templates: Sequence[Template] = (),
+) -> Executor:
+    """Any files that the `templates` need are sent to a cluster too."""
+    if address := scheduler_address(scheduler):
+        return ClusterTrials(address, corpus, folds, templates, progress)
+    return Threads(corpus, folds)
 
 
 def check_budget(budget: float) -> None:
@@ -101,8 +102,8 @@ def search(
     # The search is given a corpus of the training part alone, so it cannot see, or send, anything else.
     corpus = plan.experiment.corpus.take(plan.split.train)
     folds = fold_split(corpus, np.arange(len(corpus)), plan.start, progress).folds
-    with closing(open_executor(corpus, folds, scheduler, progress)) as executor:
-        # A cluster's workers would each have to download the pretrained model.
+    with closing(open_executor(corpus, folds, scheduler, progress, plan.start.templates)) as executor:
+        # A cluster's workers would each have to compute the vectors of every text.
         encoders, notes = (
             ([], []) if scheduler else affordable_encoders(corpus, plan.start, budget * 2 / 3, progress)
         )

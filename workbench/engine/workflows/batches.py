@@ -35,7 +35,7 @@ from workbench.engine.model.model import Model
 from workbench.engine.model.predictions import Predictions
 from workbench.engine.runs.batch import FileBatch, ModelVersion
 from workbench.engine.runs.project import Project, RunRecord
-from workbench.engine.workflows.predict import Documents, PredictionStream, without_own_labels
+from workbench.engine.workflows.predict import Documents, PredictionStream, model_on, without_own_labels
 
 # A file of which this share was seen before is no new batch.
 _NEARLY_ALL = 0.9
@@ -85,10 +85,11 @@ class Applied:
 
 
 def _labelled(
-    model: Model, documents: Documents, progress: Progress, run: int = 0
+    model: Model, documents: Documents, progress: Progress, run: int = 0, scheduler: str = ""
 ) -> tuple[Predictions, FileBatch, list[str]]:
-    stream = PredictionStream(model, documents, progress, for_review=True)
-    results = Predictions.joined([Predictions.joined([part]) for part in stream])
+    with model_on(scheduler, model, progress) as cluster:
+        stream = PredictionStream(model, documents, progress, for_review=True, cluster=cluster)
+        results = Predictions.joined([Predictions.joined([part]) for part in stream])
     return results, batch_of(results, version_of(model, progress, run)[0]), stream.warnings
 
 
@@ -136,12 +137,13 @@ def apply_model(
     least: float = 0,
     by: str | Sequence[str] = "",
     earlier: Sequence[Documents] = (),
+    scheduler: str = "",
 ) -> Applied:
     """Label documents that fit in memory. Each of `earlier` is a batch that came before them."""
-    results, batch, warnings = _labelled(model, documents, progress)
+    results, batch, warnings = _labelled(model, documents, progress, scheduler=scheduler)
     others: list[FileBatch] = []
     for each in earlier:
-        old = _labelled(model, each, progress)[1]
+        old = _labelled(model, each, progress, scheduler=scheduler)[1]
         others.append(
             replace(old, repeated=seen_before(old.corpus, [one.corpus for one in others], progress))
         )
@@ -162,6 +164,7 @@ def apply_in_project(
     *,
     paths: Sequence[str] = (),
     is_corpus: bool = False,
+    scheduler: str = "",
 ) -> Applied:
     """Ask before showing a result that has `sealed` texts. The project is not changed.
 
@@ -169,7 +172,7 @@ def apply_in_project(
     then has the project's `batches`. `is_corpus` says that they are the project's own documents.
     """
     results, batch, warnings = _labelled(
-        model, documents, progress.part(0, 0.6), record.number if record else 0
+        model, documents, progress.part(0, 0.6), record.number if record else 0, scheduler
     )
     new, batches = fingerprints(results.corpus, progress), None
     batch = replace(batch, paths=tuple(paths), is_history=is_corpus)
@@ -245,10 +248,10 @@ def _history(model: Model, version: ModelVersion, record: RunRecord, progress: P
 
 
 def _predicted_again(
-    batch: FileBatch, record: RunRecord, progress: Progress
+    batch: FileBatch, record: RunRecord, progress: Progress, scheduler: str = ""
 ) -> tuple[Predictions, FileBatch, list[str]]:
     model = record.run.model(progress.part(0, 0.4))
-    return _labelled(model, lambda _: [batch.corpus], progress.part(0.4, 1), record.number)
+    return _labelled(model, lambda _: [batch.corpus], progress.part(0.4, 1), record.number, scheduler)
 
 
 def open_batch(batch: FileBatch, project: Project, progress: Progress) -> Applied:
@@ -257,9 +260,11 @@ def open_batch(batch: FileBatch, project: Project, progress: Progress) -> Applie
     return _applied(_predicted_again(batch, record, progress)[0], batch, (), [], progress)
 
 
-def label_again(batch: FileBatch, project: Project, record: RunRecord, progress: Progress) -> Applied:
+def label_again(
+    batch: FileBatch, project: Project, record: RunRecord, progress: Progress, scheduler: str = ""
+) -> Applied:
     """One of the project's batches, with the labels of another run."""
-    results, new, warnings = _predicted_again(batch, record, progress)
+    results, new, warnings = _predicted_again(batch, record, progress, scheduler)
     new = replace(new, model=replace(new.model, palette=tuple(record.run.corpus.palette)))
     new = carried_over(batch, new, project.corpus)
     batches = tuple(new if each is batch else each for each in project.batches)

@@ -78,6 +78,7 @@ def score_ablation(
     test: Corpus | None,
     cv: int | None,
     worth: bool = False,
+    scheduler: str = "",
 ) -> AblationGrid:
     """Each cell is what `score_recipe` would give. The recipes must share their protocol and seed."""
     if test is not None and cv is not None:
@@ -88,14 +89,14 @@ def score_ablation(
     experiment, split = _prepared(corpus, recipes[0], test, progress, one_recipe=False)
     for recipe in recipes:
         experiment.check(recipe)
-    cells = list(ablate(experiment, recipes, split, progress))
+    cells = list(ablate(experiment, recipes, split, progress, scheduler))
     if (run := next((each.run for each in cells if each.run), None)) is None:
         raise WorkbenchError(cells[0].problem)
     if worth and cells[0].run is None:
         raise WorkbenchError(cells[0].problem)
     problems = (f"{each.recipe.learner.title}: " + each.problem for each in cells if each.problem)
     warnings = all_warnings(corpus, test, run, *uncounted(corpus, test, run), *problems)
-    return AblationGrid(cells, run, warnings, template_worths(run, progress) if worth else None)
+    return AblationGrid(cells, run, warnings, template_worths(run, progress, scheduler) if worth else None)
 
 
 def _edited(run: Run) -> list[str]:

@@ -1,7 +1,9 @@
 """Labelling documents with a model, a batch at a time."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,23 +26,33 @@ from workbench.engine.workflows.sources import Sources
 from workbench.engine.writing.archive import kind_of
 from workbench.engine.writing.exports import Destination
 
+if TYPE_CHECKING:
+    from workbench.engine.cluster.connection import Cluster
+
 # Gives the same documents in the same batches each time that it is called.
 Documents = Callable[[Progress], Iterable[Corpus]]
 BATCH = 10_000
 
 
-def from_files(model: Model, paths: Sequence[str], options: ReadOptions) -> Documents:
-    """The documents of some files, with the columns that the model knows used as they were in training."""
+def from_files(
+    model: Model, paths: Sequence[str], options: ReadOptions, *, streamed: bool = False
+) -> Documents:
+    """The documents of some files, with the columns that the model knows used as they were in training.
+
+    `streamed` says that no batch will be kept, so that a packed file needs no limit on its size.
+    """
     if not names_project(paths):
         options = replace(options, roles={**_usual_roles(model, options), **options.roles})
         if len(paths) == 1 and not kind_of(paths[0]):
-            return lambda progress: stream_corpus(paths[0], options, progress, batch=BATCH)
+            return lambda progress: stream_corpus(paths[0], options, progress, batch=BATCH, packed=streamed)
     return lambda progress: [with_seal_warning(open_corpus(paths, options, progress, labelled=False))]
 
 
-def from_sources(model: Model, sources: Sources, out: Destination | None) -> Documents:
+def from_sources(
+    model: Model, sources: Sources, out: Destination | None, *, streamed: bool = False
+) -> Documents:
     """As `from_files`, but `out` is refused before anything is labelled if it proves to be among them."""
-    read = from_files(model, sources.paths, sources.options)
+    read = from_files(model, sources.paths, sources.options, streamed=streamed)
 
     def documents(progress: Progress) -> Iterator[Corpus]:
         for corpus in read(progress):
@@ -109,6 +121,16 @@ def without_texts(documents: Documents, texts: Fingerprints) -> Documents:
     return kept
 
 
+def model_on(scheduler: str, model: Model, progress: Progress) -> "AbstractContextManager[Cluster | None]":
+    """The scheduler's cluster with the model on its workers, or None to label on this computer."""
+    # Only this computer has a language model's replies, and the user's consent to ask for more.
+    if not scheduler or model.learner.asks_server:
+        return nullcontext()
+    from workbench.engine.applying.on_cluster import send_model
+
+    return send_model(model, scheduler, progress)
+
+
 class PredictionStream:
     """Iterating gives each batch's calibrated predictions. `warnings`, `count` and any tally follow along."""
 
@@ -120,7 +142,10 @@ class PredictionStream:
         tally: Tally | None = None,
         *,
         for_review: bool = False,
+        cluster: "Cluster | None" = None,
     ) -> None:
+        """`cluster` comes from `model_on`."""
+        self._cluster = cluster
         self.model, self.progress, self.count = model, progress, 0
         self._documents, self._tally, self._for_review = documents, tally, for_review or tally is not None
         self._read_warnings: tuple[str, ...] = ()
@@ -147,7 +172,9 @@ class PredictionStream:
                 # Batches differ in their counts, and each kind of warning is said once.
                 self._model_warnings.setdefault(code_of(warning), (self.count, len(found), warning))
             self.count += len(found)
-            found = found.for_review(self.progress) if self._for_review else found.calibrated(self.progress)
+            # A cluster's workers have flagged the unfamiliar texts already.
+            unflagged = self._for_review and not self._cluster
+            found = found.for_review(self.progress) if unflagged else found.calibrated(self.progress)
             if self._tally:
                 self._tally.add(found, self.progress)
             yield found
@@ -157,7 +184,15 @@ class PredictionStream:
         return self._tally.findings(self.progress)
 
     def _scored(self) -> Iterator[Predictions]:
-        for corpus in self._documents(self.progress):
+        corpora = self._documents(self.progress)
+        if cluster := self._cluster:
+            from workbench.engine.applying.on_cluster import predictions_on
+
+            for found in predictions_on(cluster, self.model, corpora, self.progress, self._for_review):
+                self.progress.update(f"Labelled {self.count + len(found):,} documents on {cluster.address}")
+                yield found.for_output()
+            return
+        for corpus in corpora:
             self.progress.update(f"Labelling from document {self.count + 1:,}")
             yield self.model.apply(corpus, self.progress.quiet()).for_output()
 

@@ -51,6 +51,15 @@ def _refusal(path: FilePath, error: OSError) -> WorkbenchError:
     return WorkbenchError(f"Cannot write {path}: {reason}. Choose another folder, or free some space.")
 
 
+@contextlib.contextmanager
+def writing_refused(path: FilePath) -> Iterator[None]:
+    """Gives a message about `path` for whatever the system refuses in the block."""
+    try:
+        yield
+    except OSError as error:
+        raise _refusal(path, error) from error
+
+
 def _replace(draft: Path, target: Path) -> None:
     """On Windows, a virus scanner or OneDrive may hold a file for a moment, which stops the renaming."""
     for pause in _PAUSES_SECONDS:

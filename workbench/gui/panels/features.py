@@ -16,6 +16,7 @@ from workbench.engine.model.recipe import INPUT_NAMES
 from workbench.engine.runs.run import Run
 from workbench.gui.panels.template_row import TemplateRow
 from workbench.gui.state.app_state import SLOWEST_LIVE_SECONDS, AppState
+from workbench.gui.state.settings import chosen_scheduler
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import Choice, Note, button, delayed, having, label, set_text_or_hide, tip
 from workbench.gui.widgets.layouts import Card, column, grow, row
@@ -82,7 +83,8 @@ class FeaturesPanel(Card):
         self._unfold = button("", lambda: self._show_options(self._options.isHidden()), "link")
         self._measure = button(
             "What does each add?",
-            self._measure_worth,
+            # The figures that come unasked are quick, and would only be slowed by a cluster.
+            lambda: self._measure_worth(chosen_scheduler()),
             "link",
             "Train again with different sets of these templates.",
         )
@@ -193,11 +195,11 @@ class FeaturesPanel(Card):
         else:
             self._measure_worth()
 
-    def _measure_worth(self) -> None:
+    def _measure_worth(self, scheduler: str = "") -> None:
         if (run := self._measured) is None:
             return
         self._measure.hide()
-        work = partial(template_worths, run)
+        work = partial(template_worths, run, scheduler=scheduler)
         self._state.jobs.start(
             "worth",
             "Measuring each template",

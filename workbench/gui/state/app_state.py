@@ -28,6 +28,7 @@ from workbench.engine.storage import journal
 from workbench.engine.storage.opening_log import log_openings, recall_openings
 from workbench.engine.workflows.warm_up import WarmUp
 from workbench.gui.state.jobs import Jobs
+from workbench.gui.state.settings import follow_chosen_scheduler
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
@@ -85,6 +86,7 @@ class AppState(QObject):
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self.complain)
         self.warm_up = WarmUp()
+        follow_chosen_scheduler()
         self._parts: dict[object, Any] = {}
         self.project: Project | None = None
         # The split of the present corpus and recipe; None while it is being drawn.

@@ -35,7 +35,7 @@ from workbench.engine.workflows.predict import (
     without_texts,
 )
 from workbench.gui.state.app_state import AppState
-from workbench.gui.state.settings import remember_file
+from workbench.gui.state.settings import chosen_scheduler, remember_file
 from workbench.gui.state.template_files import TemplateFiles
 
 JOB, ANSWERS_JOB = "apply", "work out the shares"
@@ -228,14 +228,15 @@ class ApplyingState(QObject):
             return
         # A batch keeps its labels, whichever run is in view.
         kept = self.outcome if self.in_project and self._made_for and self._made_for[1] is texts else None
+        scheduler = chosen_scheduler()
 
         def labelled(model: Model, texts: NewTexts, progress: Progress) -> Applied:
             if texts.documents:
-                how = {"paths": texts.paths, "is_corpus": texts.is_corpus}
+                how = {"paths": texts.paths, "is_corpus": texts.is_corpus, "scheduler": scheduler}
                 return apply_in_project(model, texts.documents(model), project, record, progress, **how)  # type: ignore[arg-type]
             assert project and record and batch
             if texts.again:
-                return label_again(batch, project, record, progress)
+                return label_again(batch, project, record, progress, scheduler)
             return replace(kept, batch=batch, warnings=[]) if kept else open_batch(batch, project, progress)
 
         def work(progress: Progress) -> tuple[Model, Applied | None]:

@@ -23,3 +23,16 @@ def remember_file(path: str) -> None:
 def chosen_scheduler() -> str:
     """The address of a Dask scheduler, or nothing for this computer."""
     return str(settings().value("scheduler", ""))
+
+
+def choose_scheduler(address: str) -> None:
+    """Only the Cluster dialog calls this, so no file that is opened can send texts anywhere."""
+    settings().setValue("scheduler", address)
+    follow_chosen_scheduler()
+
+
+def follow_chosen_scheduler() -> None:
+    # Imported here, since the settings are read before the window is painted.
+    from workbench.engine.features.embeddings.cluster_vectors import use_cluster_for_vectors
+
+    use_cluster_for_vectors(chosen_scheduler())

@@ -48,10 +48,13 @@ class ModelFiles(NamedTuple):
             path for each in folders for kind in (*SMALL_FILES, WEIGHTS) for path in each.glob(kind)
         )
 
+    def declarations(self) -> list[Path]:
+        """The files of its settings."""
+        return [*self.settings.glob("*.json"), *self.settings.glob("[0-9]*_*/*.json")]
+
     def stamp(self) -> tuple[object, ...]:
         """Quick to get, and different once any file has changed."""
-        declared = [*self.settings.glob("*.json"), *self.settings.glob("[0-9]*_*/*.json")]
-        return tuple(_stamp(path) for path in sorted({*self.paths(), *declared}))
+        return tuple(_stamp(path) for path in sorted({*self.paths(), *self.declarations()}))
 
 
 def _stamp(path: Path) -> tuple[object, ...]:
@@ -130,8 +133,28 @@ def _snapshot(repository: str, revision: str | None) -> Path | None:
     return next((Path(path).parent for path in paths if isinstance(path, str)), None)
 
 
+# On a cluster's worker, the copies that came from the user's computer, with the names that they have there.
+_copies: list[tuple[str, ModelFiles]] = []
+
+
+@contextlib.contextmanager
+def standing_in(name: str, copy: ModelFiles) -> Iterator[None]:
+    """Within this block, the name means this copy."""
+    _copies.append((name, copy))
+    try:
+        yield
+    finally:
+        _copies.remove((name, copy))
+
+
+def _copies_of(name: str) -> list[ModelFiles]:
+    return [files for known, files in reversed(_copies) if known == name]
+
+
 def local_forms(name: str) -> list[ModelFiles]:
     """Each form of the model that is on this machine, ONNX first. Never uses the network."""
+    if copies := _copies_of(name):
+        return copies
     found: list[ModelFiles] = []
     with contextlib.suppress(OSError, ValueError, RuntimeError):
         folder = Path(name).expanduser()
@@ -172,5 +195,7 @@ def _has_settings(files: ModelFiles) -> bool:
 
 def local_files(name: str) -> ModelFiles | None:
     """The form that training would use, if one that can be run is on this machine."""
+    if copies := _copies_of(name):
+        return copies[0]
     runnable = (files for files in local_forms(name) if files.network or not without_transformers())
     return next(filter(_has_settings, runnable), None)

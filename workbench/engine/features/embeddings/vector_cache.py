@@ -12,6 +12,7 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.chunks import slices_of
 from workbench.engine.base.paths import user_folder
 from workbench.engine.base.progress import Progress
+from workbench.engine.features.embeddings.cluster_vectors import computed_vectors
 from workbench.engine.features.embeddings.encoder import Encoder, EncodingOptions, Passage
 
 # About 1 GB of the default model's vectors. The oldest go first.
@@ -45,9 +46,11 @@ def embed(
         sizes = np.array([passage.size + 1 for passage in new], dtype=np.int64)
         count = done = 0
         total = int(sizes.sum())
-        for some in slices_of(sizes, _CHARACTERS_AT_ONCE):
-            progress.update(f"Embedding {count + 1:,} of {len(new):,}", done / total)
-            for completed in encoder.vectors(new[some], encoding):
+        if new:
+            progress.update(f"Embedding 1 of {len(new):,}", 0)
+        slices = list(slices_of(sizes, _CHARACTERS_AT_ONCE))
+        with contextlib.closing(computed_vectors(encoder, new, slices, encoding, progress)) as computed:
+            for some, completed in computed:
                 for index, vector in completed.items():
                     passage = new[some.start + index]
                     store.write(passage, vector)

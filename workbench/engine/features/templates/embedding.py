@@ -81,6 +81,11 @@ class Pretrained(Template):
     def encoding(self) -> EncodingOptions:
         return EncodingOptions(self.version)
 
+    @property
+    def is_installed(self) -> bool:
+        """Whether the libraries that run an encoder are."""
+        return not _missing()
+
     @abstractmethod
     def passage(self, text: str, target: Span | None) -> Passage | None:
         """What to embed, or None for a document that has no vector."""

@@ -11,6 +11,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -77,6 +78,53 @@ def file_source(path: Path, session: Session) -> SourceFile:
 
 def is_packed(source: SourceFile) -> bool:
     return source.head.startswith((*_ZIPPED, *_COMPRESSED)) or _is_tar(source.head)
+
+
+@contextmanager
+def _opened_unpacked(source: SourceFile, unpack: Callable[[IO[bytes]], IO[bytes]]) -> Iterator[IO[bytes]]:
+    with source.open() as packed:
+        try:
+            with unpack(packed) as stream:
+                stream.packed = packed  # type: ignore[attr-defined]
+                yield stream
+        except ARCHIVE_DAMAGE as error:
+            # A text in the wrong encoding is no damage to the archive.
+            if isinstance(error, UnicodeError):
+                raise
+            raise Unreadable(source.name, "it is damaged or cut short", "Fetch or save it again.") from error
+
+
+def _lone_member(source: SourceFile) -> zipfile.ZipInfo | None:
+    """The one file of a zip that holds no other, and that needs no password."""
+    limits.check_file_count(source.name, sum(chunk.count(b"PK\x01\x02") for chunk in source.chunks()))
+    with (
+        suppress(*ARCHIVE_DAMAGE, RuntimeError),
+        source.opener() as packed,
+        zipfile.ZipFile(packed) as archive,
+    ):
+        members = [each for each in archive.infolist() if not each.filename.startswith("__MACOSX/")]
+        if len(members) == 1 and "/" not in members[0].filename:
+            archive.open(members[0]).close()
+            return members[0]
+    return None
+
+
+def _open_member(member: zipfile.ZipInfo, packed: IO[bytes]) -> IO[bytes]:
+    with zipfile.ZipFile(packed) as archive:
+        return archive.open(member)
+
+
+def unpacked_as_read(source: SourceFile) -> SourceFile | None:
+    """The one file in a compressed file, which is never held whole. None for any other archive."""
+    unpack = next((opener for mark, opener in _COMPRESSED.items() if source.head.startswith(mark)), None)
+    name = _ARCHIVE_SUFFIX.sub("", source.path[-1]) or source.path[-1]
+    if source.head.startswith(_ZIPPED) and (member := _lone_member(source)):
+        name, unpack = zip_name(member), partial(_open_member, member)
+    if unpack is None:
+        return None
+    opener: Any = partial(_opened_unpacked, source, unpack)
+    inner = SourceFile((name,), source.size, opener, source.session, position=lambda each: each.packed.tell())
+    return None if is_packed(inner) else inner
 
 
 def _printable(name: str) -> str:

@@ -23,7 +23,7 @@ from workbench.engine.reading.label_files.sense_keys import names_instances, wit
 from workbench.engine.reading.session import Session
 from workbench.engine.reading.source import RelativeSource, SourceFile, Unreadable
 
-_ABOUT = re.compile(
+ABOUT = re.compile(
     r".*README.*|(?i:(readme|licen[cs]e|copying|citation|changelog)(\.\w+)*|cmds|sample_?submission\.csv"
     r"|(dataset_infos?|dataset_dict|users|channels|integration_logs)\.json)"
 )
@@ -35,7 +35,7 @@ def read_files(sources: Sequence[SourceFile], session: Session, name: str) -> Co
     kept: list[SourceFile] = []
     keys = _keys_among(sources, session)
     for source in sources:
-        if len(sources) > 1 and _ABOUT.fullmatch(source.path[-1]):
+        if len(sources) > 1 and ABOUT.fullmatch(source.path[-1]):
             session.assume(f"{source.path[-1]} is about the corpus, not part of it.")
         elif source not in keys:
             kept.append(source)
@@ -70,7 +70,7 @@ def _keys_among(sources: Sequence[SourceFile], session: Session) -> list[SourceF
         return [source for source in sources if source.suffix == ".key"]
     markup = "".join(source.head.decode("latin-1") for source in marked_up)
     others = [
-        source for source in sources if source not in marked_up and not _ABOUT.fullmatch(source.path[-1])
+        source for source in sources if source not in marked_up and not ABOUT.fullmatch(source.path[-1])
     ]
     return [
         source

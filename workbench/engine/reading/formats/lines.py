@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.reading.column_names import text_rank
@@ -83,17 +84,32 @@ def _read_labelled(source: SourceFile) -> Corpus:
     return _corpus(source, rows)
 
 
-def _read_plain(source: SourceFile) -> Corpus:
-    if source.session.labelled:
-        lines = list(_numbered(source))
-    else:
-        lines = [(number, line.rstrip("\r\n")) for number, line in enumerate(source.lines(), 1)]
-        while lines and not lines[-1][1].strip():
-            lines.pop()
-    if len(lines) > 1 and text_rank(lines[0][1]) == 0 and source.session.options.header is not False:
+def _with_blanks(source: SourceFile) -> Iterator[tuple[int, str]]:
+    """Each line without its end, but for the blank ones that close the file."""
+    held = []
+    for number, line in enumerate(source.lines(), 1):
+        held.append((number, line.rstrip("\r\n")))
+        if line.strip():
+            yield from held
+            held.clear()
+
+
+def plain_lines(source: SourceFile) -> Iterator[tuple[int, str]]:
+    """The lines that are texts, each with its number. They are read as they are needed."""
+    lines = (_numbered if source.session.labelled else _with_blanks)(source)
+    start = list(islice(lines, 2))
+    if len(start) > 1 and text_rank(start[0][1]) == 0 and source.session.options.header is not False:
         source.session.assume("The header is in line 1.")
-        del lines[0]
+        del start[0]
+    return chain(start, lines)
+
+
+def corpus_of_lines(source: SourceFile, lines: Iterable[tuple[int, str]]) -> Corpus:
     return _corpus(source, [(str(number), (), line) for number, line in lines])
+
+
+def _read_plain(source: SourceFile) -> Corpus:
+    return corpus_of_lines(source, plain_lines(source))
 
 
 FASTTEXT = Reader("fasttext", "fastText", _is_fasttext, _read_fasttext)

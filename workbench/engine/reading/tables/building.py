@@ -16,7 +16,7 @@ from workbench.engine.reading import limits
 from workbench.engine.reading.column_names import OTHER_ANSWERS, part_named, words_of
 from workbench.engine.reading.options import WHOLE_CELLS, Ambiguous
 from workbench.engine.reading.session import PREVIEW_ROWS, Session
-from workbench.engine.reading.source import Unreadable
+from workbench.engine.reading.source import NoRows, Unreadable
 from workbench.engine.reading.table import ListCell, RawTable
 from workbench.engine.reading.tables.label_cells import are_vectors, labels_in
 from workbench.engine.reading.tables.mending import fitted_records
@@ -34,7 +34,7 @@ def table_to_corpus(table: RawTable, session: Session) -> Corpus:
     shown = replace(table, records=table.records[:PREVIEW_ROWS])
     session.table = session.table or shown
     if not table.records:
-        raise Unreadable(table.source_name, "it has a header but no rows", "Add a row for each document.")
+        raise NoRows(table.source_name, "it has a header but no rows", "Add a row for each document.")
     try:
         if (tokens := tagged_tokens(table, session)) is not None:
             return replace(tokens, name=table.source_name)

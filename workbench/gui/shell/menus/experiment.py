@@ -2,18 +2,17 @@
 
 from PySide6.QtWidgets import QLineEdit
 
+from workbench.engine.cluster.opening import cluster_unavailable
 from workbench.gui.dialogs.install_offer import offer_install
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.shell.services import Services
-from workbench.gui.state.settings import chosen_scheduler, settings
+from workbench.gui.state.settings import choose_scheduler, chosen_scheduler
 from workbench.gui.widgets.actions import Action, MenuEntry, Separator
 from workbench.gui.widgets.basic import Note
 from workbench.gui.widgets.wording import with_controls
 
 
 def _ask_for_cluster(app: Services) -> None:
-    from workbench.engine.tuning.tune import cluster_unavailable
-
     # An address that was saved earlier can be cleared without the extra.
     missing = cluster_unavailable()
     if not chosen_scheduler() and offer_install(
@@ -24,16 +23,17 @@ def _ask_for_cluster(app: Services) -> None:
     address.setObjectName("scheduler")
     address.setAccessibleName("Scheduler address")
     warning = (
-        "Training documents are sent to the cluster, and Dask lets a scheduler run code on this computer. "
+        "Your texts and models are sent to the cluster, and Dask lets a scheduler run code on this computer. "
         "Use only one that you trust, on a network that you trust."
     )
     Question(
         app.window,
         "Cluster",
-        '"Find the best model" can run its trials on a Dask cluster whose machines have this version of '
-        "Workbench. Give the scheduler's address, or leave it empty to use this computer.",
+        "A Dask cluster can do the heavy work: finding the best model, filling the ablation grid, labelling "
+        "texts in Apply, and reading many texts for Meaning. Its machines need this version of Workbench. "
+        "Give the scheduler's address, or leave it empty to use this computer.",
         "Save",
-        lambda: settings().setValue("scheduler", address.text().strip()),
+        lambda: choose_scheduler(address.text().strip()),
         address,
         Note(with_controls(missing or warning)),
     ).open()

@@ -8,6 +8,7 @@ from workbench.engine.comparison.ablation import Cell, ablate, arranged, legend
 from workbench.engine.learners import learners_for
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
+from workbench.gui.state.settings import chosen_scheduler
 from workbench.gui.views.plot_controls import TickList
 from workbench.gui.widgets.basic import Note, button
 from workbench.gui.widgets.cells import Row, Value
@@ -66,13 +67,13 @@ class Ablation(QWidget):
             return
         self._forget()
         experiment, recipe, send = project.experiment, project.recipe, self._state.jobs.relay(JOB, self._add)
-        recipe = recipe.without_cost(project.corpus)
+        recipe, scheduler = recipe.without_cost(project.corpus), chosen_scheduler()
         recipes = [recipe.with_learner(name) for name in self.learners.ticked()] or [recipe]
 
         def work(progress: Progress) -> str:
             split = experiment.split(recipe, progress.quiet())
             note = ""
-            for cell in ablate(experiment, recipes, split, progress):
+            for cell in ablate(experiment, recipes, split, progress, scheduler):
                 send(cell)
                 if cell.run and not note:
                     note = f"{legend(cell.run)} Click a cell to make it a run. {cell.run.caveat}".strip()
@@ -86,7 +87,7 @@ class Ablation(QWidget):
             ]
             self.caption.setText(" ".join([with_controls(message), *problems[:1]]))
 
-        say("Training…")
+        say(f"Training on {scheduler}…" if scheduler else "Training…")
         cancelled = "Cancelled. The cells that had finished are kept."
         self._state.jobs.start(JOB, "Ablation", work, say, say, stopped=lambda: say(cancelled))
 

@@ -12,6 +12,7 @@ import pytest
 from scipy import sparse
 
 import workbench
+from tests.clusters import local_cluster, soon
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus, Numbers
@@ -22,7 +23,7 @@ from workbench.engine.tuning.trials import Trial
 from workbench.engine.tuning.tune import open_executor
 
 distributed = pytest.importorskip("distributed")
-from workbench.engine.tuning import cluster  # noqa: E402
+from workbench.engine.cluster import connection, plain  # noqa: E402
 
 pytestmark = pytest.mark.slow
 
@@ -34,20 +35,9 @@ TRIALS = [Trial(recipe, fold) for recipe in RECIPES for fold in range(3)]
 SLOW = Trial(WORDS.with_settings({"tolerance": 0, "epochs": 10**6, "optimizer": "subgradient"}), 0)
 
 
-def local_cluster(workers):
-    return distributed.LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-        silence_logs=50,
-    )
-
-
 @pytest.fixture(scope="module")
-def lab():
-    with local_cluster(2) as running:
+def lab(tmp_path_factory):
+    with local_cluster(2, tmp_path_factory.mktemp("workers")) as running:
         yield running
 
 
@@ -63,7 +53,7 @@ def by_threads():
 
 def test_the_same_scores_as_threads_with_the_corpus_sent_once(lab, by_threads, monkeypatch):
     sent = []
-    monkeypatch.setattr(cluster._Delivery, "__reduce_ex__", counting(sent), raising=False)
+    monkeypatch.setattr(connection.Delivery, "__reduce_ex__", counting(sent), raising=False)
     with closing(open_executor(CORPUS, FOLDS, lab.scheduler_address, Progress())) as executor:
         assert executor.slots == 2
         assert results([executor.submit(trial, 120) for trial in TRIALS]) == by_threads
@@ -92,14 +82,7 @@ def test_a_killed_worker_loses_no_trial(lab, by_threads):
         process.kill()
         assert results(futures) == by_threads
         assert all("Too slow" in future.result(timeout=120).problem for future in busy)
-        assert any(task.suspicious for task in lab.scheduler.tasks.values())
-
-
-def soon(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+        assert lab.scheduler.task_prefixes["run_task"].suspicious
 
 
 def copies_on(lab):
@@ -161,21 +144,19 @@ def test_a_worker_that_joins_during_a_search_gets_work(lab):
         assert copies_on(lab) == 4
 
 
-def test_a_closed_port_a_bad_address_and_an_empty_cluster_are_clear_errors(monkeypatch):
-    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 0.3)
+def test_a_closed_port_a_bad_address_and_an_empty_cluster_are_clear_errors(monkeypatch, tmp_path):
+    monkeypatch.setattr(connection, "PATIENCE_SECONDS", 0.3)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         for address in (f"tcp://127.0.0.1:{unused.getsockname()[1]}", "tcp://127.0.0.1:port"):
             with pytest.raises(WorkbenchError, match="No Dask scheduler answers at"):
                 open_executor(CORPUS, FOLDS, address, Progress())
-    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 8)
-    with local_cluster(0) as empty, pytest.raises(WorkbenchError, match="has no workers"):
+    monkeypatch.setattr(connection, "PATIENCE_SECONDS", 8)
+    with local_cluster(0, tmp_path) as empty, pytest.raises(WorkbenchError, match="has no workers"):
         open_executor(CORPUS, FOLDS, empty.scheduler_address, Progress())
 
 
 def test_a_table_of_numbers_survives_as_plain_data():
     numbers = Numbers(("x", "y"), sparse.csr_matrix([[1.5, 0], [0, 0]]))
-    back = cluster.from_plain(
-        cluster.to_plain(Corpus(["", ""], [("a",), ("b",)], ["1", "2"], numbers=numbers))
-    )
+    back = plain.from_plain(plain.to_plain(Corpus(["", ""], [("a",), ("b",)], ["1", "2"], numbers=numbers)))
     assert (back.numbers.names, back.numbers.values.toarray().tolist()) == (("x", "y"), [[1.5, 0], [0, 0]])
