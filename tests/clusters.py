@@ -22,11 +22,20 @@ def local_cluster(workers, folder):
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
             silence_logs=50,
             local_directory=str(folder),
-            env={"HF_HOME": str(folder / "hub"), "HF_HUB_OFFLINE": "1", "WORKBENCH_THREADS": "1"},
+            env={"HF_HUB_CACHE": str(folder / "hub"), "HF_HUB_OFFLINE": "1"},
         )
     finally:
         os.chdir(before)
+
+    class TaskCounter(distributed.SchedulerPlugin):
+        name, done, lost = "counter", 0, 0
+
+        def transition(self, key, start, finish, *_, stimulus_id="", **__):
+            self.done += (start, finish) == ("processing", "memory")
+            self.lost += start == "processing" and "worker-cleanup" in stimulus_id
+
     with cluster:
+        cluster.scheduler.add_plugin(TaskCounter())
         yield cluster
 
 
@@ -42,6 +51,10 @@ def has_job(cluster):
 
 
 def tasks_done(cluster):
-    """How many of Workbench's tasks the workers have finished so far."""
-    prefix = cluster.scheduler.task_prefixes.get("run_task")
-    return prefix.state_counts["memory"] if prefix else 0
+    """How many tasks the workers have finished so far."""
+    return cluster.scheduler.plugins["counter"].done
+
+
+def tasks_lost(cluster):
+    """How many tasks have had to be given to another worker."""
+    return cluster.scheduler.plugins["counter"].lost

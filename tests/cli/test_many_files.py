@@ -167,8 +167,15 @@ def test_a_file_is_done_again_when_anything_that_it_depends_on_has_changed(predi
     assert (again(), again()) == ([False] * 3, [True] * 3)
 
 
+def test_an_output_that_the_user_has_edited_is_never_lost(predict):
+    predict("in", "--out-dir", "out")
+    Path("out/a.csv").write_text("my corrections")
+    assert "renamed to a.csv.1.bak." in predict("in", "--out-dir", "out", "--explain")["warnings"][0]
+    assert [each.read_text() for each in Path("out").glob("*.bak")] == ["my corrections"]
+
+
 def test_random_checks_correct_only_their_own_file(predict):
-    """The checks find that the model is wrong about every text of one file."""
+    """The checks of one file find that all its texts are about food, whatever the model says."""
     checked = [
         (*row, *(("food", "random check") if at < 40 else ("", ""))) for at, row in enumerate(rows(0, 100))
     ]

@@ -12,7 +12,7 @@ import pytest
 from scipy import sparse
 
 import workbench
-from tests.clusters import local_cluster, soon
+from tests.clusters import local_cluster, soon, tasks_lost
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus, Numbers
@@ -82,7 +82,7 @@ def test_a_killed_worker_loses_no_trial(lab, by_threads):
         process.kill()
         assert results(futures) == by_threads
         assert all("Too slow" in future.result(timeout=120).problem for future in busy)
-        assert lab.scheduler.task_prefixes["run_task"].suspicious
+        assert tasks_lost(lab)
 
 
 def copies_on(lab):

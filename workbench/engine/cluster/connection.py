@@ -14,6 +14,7 @@ from typing import Any, Self, TypeVar
 import distributed
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress
 from workbench.engine.base.version import __version__
 from workbench.engine.cluster.context import Setup
@@ -27,7 +28,7 @@ PATIENCE_SECONDS = 5.0
 WITHOUT_WORKERS_SECONDS = 60.0
 _RECOUNT_SECONDS = 0.5
 _LOOK_SECONDS = 0.1
-_WITHOUT = "or leave the scheduler out to use this computer"
+_WITHOUT = Message("", ", or {leave out scheduler} to use this computer.")
 
 
 class KilledWorkers(WorkbenchError):
@@ -78,7 +79,7 @@ class Cluster:
         except Exception as error:  # Dask raises many kinds, for a bad address as for a silent one.
             raise WorkbenchError(
                 f'No Dask scheduler answers at "{self.address}". Check that it is running and that the '
-                f"address is like tcp://HOST:8786, {_WITHOUT}."
+                "address is like tcp://HOST:8786" + _WITHOUT
             ) from error
         try:
             self._client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
@@ -104,21 +105,21 @@ class Cluster:
 
     def _no_workers(self) -> WorkbenchError:
         return WorkbenchError(
-            f"The scheduler at {self.address} has no workers. Start some with `dask worker`, {_WITHOUT}."
+            f"The scheduler at {self.address} has no workers. Start some with `dask worker`" + _WITHOUT
         )
 
     def _failure(self, error: BaseException) -> WorkbenchError:
         if isinstance(error, distributed.KilledWorker):
             return KilledWorkers(
                 f"One task stopped every worker of the cluster at {self.address} that tried it. They may "
-                f"have run out of memory. Give them more, {_WITHOUT}."
+                "have run out of memory. Give them more" + _WITHOUT
             )
         cause = str(error).partition("\n")[0][:200] or type(error).__name__
         if isinstance(error, CancelledError) or self._client.status != "running":
             cause = "the connection was lost"
         return WorkbenchError(
             f"The cluster at {self.address} failed ({cause}). Check that its scheduler and workers are "
-            f"running and have Workbench {__version__}, {_WITHOUT}."
+            f"running and have Workbench {__version__}" + _WITHOUT
         )
 
     def _start(self, task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +30,13 @@ class FileOutcome:
     tally: Saved
 
 
+class FileRecord(NamedTuple):
+    # It stands for all that the output depends on.
+    key: str
+    output_checksum: str
+    outcome: FileOutcome
+
+
 def file_checksum(path: Path, progress: Progress) -> str:
     digest = hashlib.sha256()
     try:
@@ -41,8 +49,9 @@ def file_checksum(path: Path, progress: Progress) -> str:
     return digest.hexdigest()
 
 
-def write_record(path: Path, key: str, output_checksum: str, outcome: FileOutcome) -> None:
-    """`key` stands for all that the output depends on. Like a model, a record holds only JSON and numbers."""
+def write_record(path: Path, record: FileRecord) -> None:
+    """Like a model, a record holds only JSON and numbers."""
+    key, output_checksum, outcome = record
     header = {"key": key, "output": output_checksum, "texts": outcome.texts, "tally": outcome.tally[0]}
     header |= pack_messages("warnings", outcome.warnings) | pack_messages("assumptions", outcome.assumptions)
     arrays = {_HEADER: np.frombuffer(json.dumps(header).encode(), np.uint8), **outcome.tally[1]}
@@ -50,15 +59,13 @@ def write_record(path: Path, key: str, output_checksum: str, outcome: FileOutcom
         np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
 
 
-def read_record(path: Path, key: str) -> tuple[str, FileOutcome] | None:
-    """The output's checksum and the outcome, or None unless there is a whole record with this key."""
+def read_record(path: Path) -> FileRecord | None:
+    """None unless there is a whole record."""
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as saved:
             header = json.loads(saved[_HEADER].tobytes())
-            if header["key"] != key:
-                return None
             tally = header["tally"], {name: saved[name] for name in saved.files if name != _HEADER}
         notes = unpack_messages("warnings", header), unpack_messages("assumptions", header)
-        return header["output"], FileOutcome(header["texts"], *notes, tally)
+        return FileRecord(header["key"], header["output"], FileOutcome(header["texts"], *notes, tally))
     except (OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
         return None

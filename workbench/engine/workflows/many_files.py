@@ -9,6 +9,7 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -23,7 +24,13 @@ from workbench.engine.model.model import Model, model_to_bytes
 from workbench.engine.reading.containers.archives import file_source
 from workbench.engine.reading.session import Session
 from workbench.engine.workflows.file_pairs import FilePair, file_pairs
-from workbench.engine.workflows.finished_files import FileOutcome, file_checksum, read_record, write_record
+from workbench.engine.workflows.finished_files import (
+    FileOutcome,
+    FileRecord,
+    file_checksum,
+    read_record,
+    write_record,
+)
 from workbench.engine.workflows.label_file import FileOptions, label_file, label_sent_file
 from workbench.engine.workflows.predict import model_on
 from workbench.engine.writing.atomic import check_destination, replacing, writing_refused
@@ -91,8 +98,11 @@ class _FileJob:
         self._record, self.draft = out / RECORDS / f"{own}.npz", out / RECORDS / own / pair.output.name
         # The name counts, since it says how the file is read.
         self._key = f"{settings} {pair.source.name} {file_checksum(pair.source, progress)}"
-        found = read_record(self._record, self._key) if self.output.is_file() else None
-        self.reused = self.finished = bool(found and found[0] == file_checksum(self.output, progress))
+        found = read_record(self._record) if self.output.is_file() else None
+        self._written = found and found.output_checksum
+        same_job = found is not None and found.key == self._key
+        self.reused = self.finished = same_job and self._written == file_checksum(self.output, progress)
+        self.backup: Path | None = None
 
     @property
     def size(self) -> int:
@@ -113,15 +123,26 @@ class _FileJob:
             raise WorkbenchError(f"{self.source} changed while it was being labelled. Run this again.")
         if outcome:
             checksum = file_checksum(self.draft, progress)
+            if self.output.is_file() and file_checksum(self.output, progress) not in (
+                self._written,
+                checksum,
+            ):
+                self._keep_output()
             with replacing(self.output) as beside:
                 os.replace(self.draft, beside)
-            write_record(self._record, self._key, checksum, outcome)
+            write_record(self._record, FileRecord(self._key, checksum, outcome))
             self.finished = True
 
+    def _keep_output(self) -> None:
+        """The user never named this file for replacing, and may have corrected labels in it."""
+        check_destination(self.output)
+        names = (self.output.with_name(f"{self.output.name}.{number}.bak") for number in count(1))
+        self.backup = self.output.rename(next(name for name in names if not name.exists()))
+
     def outcome(self) -> FileOutcome:
-        if (found := read_record(self._record, self._key)) is None:
+        if (found := read_record(self._record)) is None or found.key != self._key:
             raise WorkbenchError(f"Another job has changed {self.output}. Give each job a folder of its own.")
-        return found[1]
+        return found.outcome
 
 
 def _stamp(path: Path) -> tuple[int, int]:
@@ -200,6 +221,11 @@ def _summed(
     ]
     if empty := [job.name for job in jobs if not job.finished]:
         warnings.append(f"Skipped {counted(len(empty), 'file')} with no rows: {listed(empty)}.")
+    if backups := [job.backup.name for job in jobs if job.backup]:
+        warnings.append(
+            "Some files in the folder of outputs had been edited, or came from elsewhere. "
+            f"They were renamed to {listed(backups)}."
+        )
     return LabelledFiles(files, tally.findings(progress), warnings, list(assumptions))
 
 

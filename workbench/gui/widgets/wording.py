@@ -38,6 +38,8 @@ def _as_control(mention: Mention) -> str:
     option, value, prefix = mention
     if option == EXTRA:
         return "choose “Help > Install an extra”"
+    if option == "scheduler":
+        return "clear the address under “Experiment > Cluster”"
     if (option, value) == ("label_column", "none"):
         return f"tick “{NO_LABELS_YET}”"
     if option.endswith("_column"):
