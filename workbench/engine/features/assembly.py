@@ -12,7 +12,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.features.blocks import Block
 from workbench.engine.features.parts import ENTRIES_AT_ONCE, Part
 from workbench.engine.features.weighting import LOGARITHM, PRESENCE, RAW, SHARE_OF_MOST, Weighting
-from workbench.engine.jit.kernels import kernel
+from workbench.engine.jit.kernels import small_kernel
 
 # A fitted part, the block that feeds it, and the part's column for each of the block's features, or -1.
 Feed = tuple[Part, Block, Array]
@@ -70,7 +70,7 @@ def assemble(
     return scipy_sparse().csr_matrix((data, indices, indptr), shape=(len(rows), offsets[-1]), copy=False)
 
 
-@kernel
+@small_kernel(lambda ids: len(ids))
 def _weigh(
     bounds: Array, ids: Array, values: Array, rows: Array, columns: Array, scale: Array, offset: int,
     frequency: int, emphasis: float, evenness: float, logarithms: Array,
@@ -89,7 +89,7 @@ def _weigh(
             if frequency == LOGARITHM:
                 value = logarithms[np.int64(value)] if value < len(logarithms) else 1 + np.log(value)
             elif frequency == PRESENCE:
-                value = 1.0
+                value = np.float64(1)
             value *= scale[column]
             if value != 0:
                 indices[end], data[end] = column + offset, value
@@ -104,7 +104,7 @@ def _weigh(
         ends[index] = end
 
 
-@kernel
+@small_kernel(lambda indices: len(indices))
 def _close_up(
     starts: Array, counts_end: Array, ends: Array, lengths: Array,
     indptr: Array, indices: Array, data: Array, totals: Array,

@@ -11,7 +11,7 @@ from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.chunks import GrowableArray, running_total
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.text.strings import Strings, Vocabulary
-from workbench.engine.jit.kernels import kernel
+from workbench.engine.jit.kernels import small_kernel
 
 # Counts are weighted. Numbers are standardised one by one; a vector is too, and is shown as one group.
 Nature = Literal["counts", "numbers", "vector"]
@@ -107,7 +107,7 @@ class Counter:
         )
 
 
-@kernel
+@small_kernel(lambda found: len(found))
 def _count(
     found: Array, bounds: Array, latest: Array, earlier: int, sizes: Array, ids: Array, values: Array
 ) -> int:

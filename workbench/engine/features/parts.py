@@ -11,7 +11,7 @@ from workbench.engine.base.chunks import ranges, slices_of
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.blocks import Block, Nature
 from workbench.engine.features.text.strings import Strings, Vocabulary
-from workbench.engine.jit.kernels import kernel
+from workbench.engine.jit.kernels import small_kernel
 
 ENTRIES_AT_ONCE = 1_000_000
 # Numbers are centred unless that would fill in a wide, mostly empty table.
@@ -159,7 +159,7 @@ def tally(block: Block, rows: Rows, progress: Progress) -> tuple[Array, Array]:
     return met[:count].copy(), frequency[met[:count]]
 
 
-@kernel
+@small_kernel(lambda ids: len(ids))
 def _tally(bounds: Array, ids: Array, rows: Array, frequency: Array, met: Array, count: int) -> int:
     for row in rows:
         for at in range(bounds[row], bounds[row + 1]):

@@ -9,7 +9,7 @@ from workbench.engine.base.arrays import Array, Saved
 from workbench.engine.base.chunks import running_total
 from workbench.engine.features.blocks import Nature
 from workbench.engine.features.parts import Part
-from workbench.engine.features.text.strings import SPARE, Strings, Vocabulary, buffer_of, decode
+from workbench.engine.features.text.strings import SPARE, SavedVocabulary, buffer_of, decode
 
 
 def save_part(part: Part) -> Saved:
@@ -32,10 +32,8 @@ def load_part(facts: dict[str, Any], arrays: dict[str, Array]) -> Part:
         raise ValueError("a feature has no name")
     data = buffer_of(checked(arrays["names"], np.uint8, bounds[-1]).tobytes())
     decode(data)
-    vocabulary = Vocabulary()
-    kept = vocabulary.add(Strings(data, bounds[:-1], bounds[1:]))
-    if len(vocabulary) != size or ((data[bounds] & 0xC0) == 0x80).any():
-        raise ValueError("the features' names are repeated or cut")
+    if ((data[bounds] & 0xC0) == 0x80).any():
+        raise ValueError("a feature's name is cut")
     nature, emphasis = facts["nature"], float(facts["emphasis"])
     if nature not in get_args(Nature) or not 0 < emphasis < math.inf:
         raise ValueError("a template's scaling is unknown")
@@ -44,8 +42,8 @@ def load_part(facts: dict[str, Any], arrays: dict[str, Array]) -> Part:
         str(facts["template"]),
         str(facts["kind"]),
         nature,
-        vocabulary,
-        kept,
+        SavedVocabulary(data, bounds),
+        np.arange(size, dtype=np.int32),
         checked(arrays["document-frequency"], np.int32, size),
         checked(arrays["scale"], np.float32 if nature == "counts" else np.float64, size),
         checked(arrays["centre"], np.float64, size if centred else 0),

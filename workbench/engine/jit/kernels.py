@@ -4,6 +4,7 @@ A kernel is compiled again when its own file, a file of this folder, or a number
 imports has changed. So kernels that call each other share a file, or are in this folder. With a numba that
 `TESTED_ON` does not list, clear the cache yourself after you edit an imported number or named tuple.
 A kernel cannot be interrupted: give it a bounded slice of work and check `Progress` between calls.
+Loading numba takes longer than labelling one text, so kernels marked `small_kernel` may run as plain Python.
 """
 
 import contextlib
@@ -11,12 +12,14 @@ import functools
 import os
 import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from numbers import Number
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+import numpy as np
 
 from workbench.engine.base.paths import user_folder
 from workbench.engine.base.version import __version__
@@ -33,6 +36,10 @@ TESTED_ON = {
 }
 _ENGINE = Path(__file__).parents[1]
 _lock = threading.RLock()
+# Python takes about a third as long over this many steps as numba takes to load.
+_WORTH_COMPILING = 30_000
+# The steps that may still be interpreted, and whether the thread that holds the lock is interpreting.
+_steps_left, _interpreting = 0, False
 
 
 def shortcuts() -> list[str]:
@@ -76,28 +83,64 @@ def _constants(namespace: dict[str, Any]) -> list[tuple[str, Any]]:
 
 @functools.cache
 def numba_module() -> ModuleType:
+    global _steps_left
     import numba
 
+    _steps_left = 0
     numba.config.CACHE_DIR = str(cache_folder())
     return numba
+
+
+@contextlib.contextmanager
+def interpreting_small_work() -> Iterator[None]:
+    """For a short process: small kernels run as plain Python, until there has been enough work for numba."""
+    global _steps_left
+    _steps_left = 0 if numba_module.cache_info().currsize else _WORTH_COMPILING
+    try:
+        yield
+    finally:
+        _steps_left = 0
+
+
+def is_interpreting() -> bool:
+    return _steps_left > 0
 
 
 class Deferred:
     """Stands in a module for a numba object until one of that module's kernels is called."""
 
-    def __init__(self, build: Callable[[], Any], namespace: dict[str, Any]) -> None:
+    def __init__(
+        self, build: Callable[[], Any], namespace: dict[str, Any], python: Callable[..., Any] | None = None
+    ) -> None:
         self._build = functools.cache(build)
         self._namespace = namespace
         self._ready: Any = None
+        self.python = python or (lambda *_: None)
+        # Gives the work in a call, from its arguments. Only a small kernel has it.
+        self.steps: Callable[..., int] | None = None
 
     def __call__(self, *arguments: Any) -> Any:
         if self._ready is None:
             with _lock:
+                if _interpreting:
+                    return self.python(*arguments)
+                if self.steps and (steps := self.steps(*arguments)) < _steps_left:
+                    return self._interpret(steps, arguments)
                 for name, value in list(self._namespace.items()):
                     if isinstance(value, Deferred):
                         self._namespace[name] = value._build()
                 self._ready = self._build()
         return self._ready(*arguments)
+
+    def _interpret(self, steps: int, arguments: tuple[Any, ...]) -> Any:
+        global _steps_left, _interpreting
+        _steps_left, _interpreting = _steps_left - steps, True
+        try:
+            # Compiled code lets integers wrap round without a word.
+            with np.errstate(all="ignore"):
+                return self.python(*arguments)
+        finally:
+            _interpreting = False
 
 
 def kernel(function: Callable[..., Any], **flags: Any) -> Callable[..., Any]:
@@ -121,7 +164,23 @@ def kernel(function: Callable[..., Any], **flags: Any) -> Callable[..., Any]:
             return compiled
         return jit()
 
-    return Deferred(build, function.__globals__)
+    return Deferred(build, function.__globals__, function)
+
+
+def small_kernel(steps: Callable[..., int]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """A kernel that gives the same result as plain Python. `steps` is given the arguments that it names.
+
+    It may call inline kernels, and primitives that are only hints.
+    """
+
+    def declare(function: Callable[..., Any]) -> Callable[..., Any]:
+        names, code = function.__code__.co_varnames, steps.__code__
+        places = [names.index(name) for name in code.co_varnames[: code.co_argcount]]
+        deferred: Any = kernel(function)
+        deferred.steps = lambda *arguments: steps(*(arguments[place] for place in places))
+        return deferred
+
+    return declare
 
 
 def inline_kernel(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Saved
 from workbench.engine.base.parallel import in_halves
-from workbench.engine.jit.kernels import kernel
+from workbench.engine.jit.kernels import small_kernel
 from workbench.engine.jit.sparse_rows import Sparse, fetch_ahead
 from workbench.engine.learners.base import Parameters, saved_array
 
@@ -15,7 +15,7 @@ from workbench.engine.learners.base import Parameters, saved_array
 _WORTH_A_THREAD = 3_000_000
 
 
-@kernel
+@small_kernel(lambda X, scores: len(X[1]) * scores.shape[1] // 4)
 def _add_products(X: Sparse, weights: Array, scores: Array) -> None:
     starts, columns, values = X
     for row in range(len(scores)):

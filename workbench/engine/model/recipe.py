@@ -60,9 +60,7 @@ class Recipe:
 
     def __post_init__(self) -> None:
         by_name = {template.name: template for template in self.templates}
-        order = {name: index for index, name in enumerate(TEMPLATES.names())}
-        listed = sorted(by_name, key=lambda name: order.get(name, len(order)))
-        object.__setattr__(self, "templates", tuple(by_name[name] for name in listed))
+        object.__setattr__(self, "templates", tuple(by_name[name] for name in TEMPLATES.in_order(by_name)))
         object.__setattr__(self, "weighting", WEIGHTINGS[self.weighting].name)
         object.__setattr__(self, "seed", SEED.parse(self.seed))
 

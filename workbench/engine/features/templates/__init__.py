@@ -5,32 +5,41 @@ from dataclasses import dataclass
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.registry import Registry
 from workbench.engine.features.templates.base import Template
-from workbench.engine.features.templates.characters import CharacterRuns
-from workbench.engine.features.templates.collocations import Collocations, TargetForm
-from workbench.engine.features.templates.context import Context, ContextStems, LocalContext
-from workbench.engine.features.templates.embedding import Embedding, TargetEmbedding
-from workbench.engine.features.templates.layout import Layout, Length
-from workbench.engine.features.templates.lexicon import Lexicon
-from workbench.engine.features.templates.metadata import Metadata
-from workbench.engine.features.templates.negation import Negation
-from workbench.engine.features.templates.patterns import Patterns
-from workbench.engine.features.templates.shapes import TargetShape
-from workbench.engine.features.templates.syntax import Dependencies, ObjectHead, Subcat
-from workbench.engine.features.templates.tags import Conjunctions, PartsOfSpeech
-from workbench.engine.features.templates.tokens import TokenAffixes, TokenShapes, TokenTags, TokenWords
-from workbench.engine.features.templates.words import Bigrams, Trigrams, Words
 
+_BUILT_IN = (
+    "words:Words",
+    "words:Bigrams",
+    "words:Trigrams",
+    "characters:CharacterRuns",
+    "patterns:Patterns",
+    "layout:Length",
+    "layout:Layout",
+    "metadata:Metadata",
+    "negation:Negation",
+    "lexicon:Lexicon",
+    "embedding:Embedding",
+    "context:Context",
+    "context:ContextStems",
+    "context:LocalContext",
+    "collocations:Collocations",
+    "collocations:TargetForm",
+    "shapes:TargetShape",
+    "embedding:TargetEmbedding",
+    "tokens:TokenWords",
+    "tokens:TokenAffixes",
+    "tokens:TokenShapes",
+    "tokens:TokenTags",
+    "syntax:Subcat",
+    "syntax:ObjectHead",
+    "tags:PartsOfSpeech",
+    "tags:Conjunctions",
+    "syntax:Dependencies",
+)
 TEMPLATES: Registry[type[Template]] = Registry(
     "template",
-    [
-        Words, Bigrams, Trigrams, CharacterRuns, Patterns, Length, Layout, Metadata, Negation, Lexicon,
-        Embedding,
-        Context, ContextStems, LocalContext, Collocations, TargetForm, TargetShape, TargetEmbedding,
-        TokenWords, TokenAffixes, TokenShapes, TokenTags,
-        Subcat, ObjectHead, PartsOfSpeech, Conjunctions, Dependencies,
-    ],
+    [f"{__name__}.{each}" for each in _BUILT_IN],
     "workbench.templates",
-)  # fmt: skip
+)
 
 
 def register_template(template: type[Template]) -> type[Template]:

@@ -17,7 +17,7 @@ from workbench.engine.features.text.source import CHUNK, Source
 from workbench.engine.features.text.strings import SPARE, Strings
 from workbench.engine.features.text.tokeniser import character_spans, normalise
 from workbench.engine.features.text.wording import Wording
-from workbench.engine.jit.kernels import kernel
+from workbench.engine.jit.kernels import small_kernel
 
 _SPACE = "_"
 
@@ -100,7 +100,7 @@ def _spelt(text: str, wording: Wording) -> str:
     return normalise(_SPACE.join(["", *words, ""]), wording.lower, wording.tokeniser) if words else ""
 
 
-@kernel
+@small_kernel(lambda starts: len(starts))
 def _slice(
     data: Array, text_ends: Array, shortest: int, longest: int, barrier: int,
     starts: Array, ends: Array, bounds: Array,

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.chunks import running_total
-from workbench.engine.jit.kernels import inline_kernel, kernel, prefetch
+from workbench.engine.jit.kernels import inline_kernel, is_interpreting, prefetch, small_kernel
 
 # Kernels read and write eight bytes at a time, so every buffer ends with some spare ones.
 SPARE = 16
@@ -184,13 +185,50 @@ class Vocabulary:
         self._bounds = _grown(self._bounds, int(_FULLEST * slots))
 
 
+class SavedVocabulary(Vocabulary):
+    """Strings that lie end to end, to which none is added. A few can be found without making the table."""
+
+    def __init__(self, data: Array, bounds: Array) -> None:
+        """Raises ValueError if a string is repeated."""
+        self._data, self._bounds, self._size = data, bounds, len(bounds) - 1
+        self._keys = self._ids = np.zeros(0)
+        outlines = _outlines(self.strings)
+        ordered = np.sort(outlines)
+        alike = self.strings[np.isin(outlines, ordered[1:][ordered[1:] == ordered[:-1]])].tolist()
+        if len(set(alike)) < len(alike):
+            raise ValueError("a string is repeated")
+
+    @cached_property
+    def _table(self) -> Vocabulary:
+        table = Vocabulary()
+        table.add(self.strings)
+        # The table has its own copy, so this one can go.
+        self._data = table._data
+        return table
+
+    def find(self, strings: Strings) -> Array:
+        if not is_interpreting():
+            return self._table.find(strings)
+        alike = np.flatnonzero(np.isin(_outlines(self.strings), _outlines(strings)))
+        numbers = dict(zip(self.strings[alike].tolist(), alike.tolist(), strict=True))
+        return np.array([numbers.get(each, -1) for each in strings.tolist()], dtype=np.int32)
+
+
+def _outlines(strings: Strings) -> Array:
+    """A hash of each string's length and its first and last eight bytes, made without a kernel."""
+    wide, lengths = _wide(strings.data), (strings.ends - strings.starts).astype(np.uint64)
+    beyond = 8 * (8 - np.minimum(lengths, 8))
+    head, tail = wide[strings.starts] << beyond, wide[np.maximum(strings.ends - 8, strings.starts)] << beyond
+    return (head >> beyond) * np.uint64(0x9E3779B97F4A7C15) + tail + lengths
+
+
 def _grown(array: Array, size: int) -> Array:
     larger = np.zeros(size, dtype=array.dtype)
     larger[: len(array)] = array
     return larger
 
 
-@kernel
+@small_kernel(lambda ids: len(ids))
 def _spell(
     source: Array, starts: Array, ends: Array, ids: Array, separator: int,
     data: Array, wide: Array, bounds: Array,
@@ -205,7 +243,7 @@ def _spell(
             wide[at] = source[start]
             for step in range(8, length, 8):
                 wide[at + step] = source[start + step]
-            data[at + length] = separator
+            data[at + length] = separator & 0xFF
         at += length + (separator >= 0)
     bounds[len(ids)] = at
 
@@ -227,7 +265,7 @@ def _slot(key: np.uint64, slots: int) -> np.int64:
     return np.int64(_mix(key) >> np.uint64(24)) & (slots - 1)
 
 
-@kernel
+@small_kernel(lambda starts: len(starts))
 def _hash(source: Array, starts: Array, ends: Array, keys: Array, longer: Array) -> None:
     """A string under eight bytes is its own key. A longer one has a hash with the top bit set."""
     for first in range(0, len(starts), _BATCH):
@@ -247,7 +285,7 @@ def _hash(source: Array, starts: Array, ends: Array, keys: Array, longer: Array)
             keys[index] = _mix(_mix(key) ^ source[end - 8]) | np.uint64(1 << 63)
 
 
-@kernel
+@small_kernel(lambda starts, done: 2 * (len(starts) - done))
 def _look_up(
     source: Array, starts: Array, ends: Array, wanted: Array, done: int, found: Array, adding: bool,
     keys: Array, ids: Array, text: Array, stored: Array, bounds: Array, size: int,
@@ -295,7 +333,7 @@ def _look_up(
     return len(starts), size
 
 
-@kernel
+@small_kernel(lambda old_keys: len(old_keys) // 2)
 def _rehash(old_keys: Array, old_ids: Array, keys: Array, ids: Array) -> None:
     for old in range(len(old_keys)):
         if old_keys[old] != 0:

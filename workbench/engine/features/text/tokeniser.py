@@ -19,7 +19,7 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.corpus.elisions import ELIDED
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.text.strings import SPARE, Strings, encode
-from workbench.engine.jit.kernels import inline_kernel, kernel
+from workbench.engine.jit.kernels import inline_kernel, kernel, small_kernel
 
 UNSEEN, LETTER, DIGIT, MARK, SPACE, SYMBOL, UNSPACED, EMOJI, FLAG_HALF = range(9)
 VERSION = 2
@@ -123,7 +123,7 @@ def _is_elided(data: Array, start: int, end: int, following: int, elisions: Arra
         return False
     word = 0
     for at in range(start, end):
-        word = (word << 8) | data[at] | 0x20
+        word = (word << 8) | int(data[at]) | 0x20
     found = False
     for elision in elisions:
         found |= elision == word
@@ -179,7 +179,7 @@ def _scan_plain(text: Array, offset: int, words: Array, edges: Array, starts: Ar
     return np.int64(ended)  # type: ignore[return-value]
 
 
-@kernel
+@small_kernel(lambda data: 4 * len(data))
 def _scan(
     data: Array, text_ends: Array, kinds: Array, elisions: Array, words: Array, edges: Array,
     starts: Array, ends: Array, bounds: Array,
