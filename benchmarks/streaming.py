@@ -2,8 +2,8 @@
 
     python benchmarks/streaming.py SHORT_TEXTS [TEXTS [FORMAT...]]
 
-The model is the default one for SHORT_TEXTS. Each row of the file has an id, a date and one of those texts,
-with a word added that no other row has. TEXTS is the larger size, ten million unless it is given.
+The model is an SVM on the words of SHORT_TEXTS. Each row of the file has an id, a date and one of those
+texts, with a word added that no other row has. TEXTS is the larger size, by default ten million.
 """
 
 import csv
@@ -68,7 +68,7 @@ def main(short_texts: str, largest: str = "10000000", *formats: str) -> None:
     corpus = workbench.read(short_texts)
     print("| File | Texts | Seconds | Processor seconds | Peak MB |\n|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
-        workbench.train(corpus).save(model := Path(folder, "model.wbmodel"))
+        workbench.train(corpus, "svm", ["words"]).save(model := Path(folder, "model.wbmodel"))
         # The first run may compile kernels.
         write_file(corpus.texts, 20_000, path := Path(folder, "first.csv"))
         predict(model, path, 20_000)

@@ -26,7 +26,7 @@ def plain_record(record: dict[str, Any], source: SourceFile, place: str) -> dict
         answers = {each: _agreed(record[f"{each}.responses"] or [], source, place) for each in questions}
         plain = {key: value for key, value in record.items() if key.partition(".")[0] not in answers}
         return plain | _as_labels(answers)
-    if tokens := _as_lists(_dicts(record.get("tokens"))):
+    if "tokens" in record and (tokens := _as_lists(_dicts(record["tokens"]))):
         return {key: value for key, value in record.items() if key != "tokens"} | tokens
     if isinstance(cats := record.get("cats"), dict):
         return record | {"cats": [name for name, value in cats.items() if value in (True, "1", "1.0")]}
