@@ -16,6 +16,8 @@ OPENING = """# Options
 <!-- Made by scripts/options_page.py. -->
 Set one in the window, with `--set OPTION=VALUE`, or in Python with `_` for `-`. A template's is
 `TEMPLATE.option`. Defaults are in brackets.
+
+The address of a cluster is not one of these options, so no recipe or project holds it. See [`--scheduler`](cluster.md#use-it).
 """
 
 

@@ -8,7 +8,7 @@ import textwrap
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QLineEdit, QPushButton, QWidget
 
 import workbench
 from workbench.cli.dispatch import dispatch
@@ -207,6 +207,18 @@ def draw_course() -> None:
     window.close()
 
 
+def draw_cluster() -> None:
+    window = MainWindow()
+    window.themes.choose("light")
+    window.show()
+    window.commands["cluster"].trigger()
+    (address := window.findChild(QLineEdit, "scheduler")).setText("tcp://127.0.0.1:8786")
+    settle(window)
+    address.window().grab().save(str(IMAGES / "cluster.png"))
+    address.window().close()
+    window.close()
+
+
 def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     gc.disable()
@@ -222,6 +234,7 @@ def main() -> None:
         draw_months(home)
         draw_codebook()
         draw_course()
+        draw_cluster()
         app.quit()
 
 
