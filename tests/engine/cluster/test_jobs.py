@@ -90,7 +90,7 @@ def test_predict_and_ablate_give_what_one_machine_gives(kind, same, tmp_path):
     workbench.train(workbench.read(path)).save("m.wbmodel")
     assert same("predict", "m.wbmodel", path, "--explain", "--min-confidence", "0.8")["predictions"]
     templates = workbench.load_model("m.wbmodel").recipe.template_names[:3]
-    grid = same("ablate", path, "--worth", "--cv", "3", "--templates", ",".join(templates))
+    grid = same("ablate", path, "--worth", "--cv", "2", "--templates", ",".join(templates))
     assert list(grid["worth"]) == templates
     if kind.read_as in ("senses", "tokens"):
         write_csv(

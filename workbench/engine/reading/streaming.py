@@ -14,7 +14,7 @@ from workbench.engine.reading.formats.delimited import open_records, without_gua
 from workbench.engine.reading.formats.json_records import Numbered, keys_of, line_values, table_of
 from workbench.engine.reading.formats.lines import corpus_of_lines, plain_lines
 from workbench.engine.reading.formats.parquet import has_nested_columns, streamed_rows
-from workbench.engine.reading.source import SourceFile
+from workbench.engine.reading.source import SourceFile, Unreadable
 from workbench.engine.reading.table import RawTable
 from workbench.engine.reading.tables.building import build, table_to_corpus
 from workbench.engine.reading.tables.header import make_table, rows_below
@@ -32,7 +32,13 @@ def streamable(source: SourceFile, packed: bool) -> SourceFile | None:
     inner = source if not is_packed(source) else unpacked_as_read(source) if packed else None
     if inner is None:
         return None
-    name = reader_for(inner).name
+    try:
+        name = reader_for(inner).name
+    except Unreadable:
+        if inner is source:
+            raise
+        # It may be one document, such as a web page.
+        return None
     if name == "parquet":
         # Parquet is read from its end, which a compressed stream cannot do quickly.
         return inner if packed and inner is source else None
