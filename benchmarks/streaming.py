@@ -51,16 +51,19 @@ def write_file(texts: Sequence[str], size: int, path: Path) -> None:
 
 
 def predict(model: Path, path: Path, size: int) -> tuple[float, float, float]:
-    """Seconds by the clock, processor seconds and peak megabytes, from start-up to the shares."""
     out = path.with_name("labelled.csv")
-    command = ["predict", str(model), str(path), "--out", str(out), "--shares-by", "month"]
+    return measure(["predict", str(model), str(path), "--out", str(out), "--shares-by", "month"], size)
+
+
+def measure(command: list[str], size: int) -> tuple[float, float, float]:
+    """Seconds by the clock, processor seconds and peak megabytes, from start-up to the shares."""
     start, peak, processor = time.perf_counter(), 0, 0.0
     child = psutil.Popen([sys.executable, "-m", "workbench", *command], stdout=subprocess.PIPE, text=True)
     while child.poll() is None:
         peak, processor = max(peak, child.memory_info().rss), sum(child.cpu_times()[:2])
         time.sleep(0.05)
     if child.returncode or f"Labelled {size:,} documents" not in child.stdout.read():
-        sys.exit(f"Labelling {path.name} failed.")
+        sys.exit(f"This failed: workbench {' '.join(command)}")
     return time.perf_counter() - start, processor, peak / 1e6
 
 
