@@ -1,7 +1,7 @@
 """What each listed encoder scores and how fast it reads, for docs/accuracy.md and the catalogue's rates.
 
     pip install ".[transformers]"
-    python benchmarks/encoders.py CORPORA [few] [banking77] [senseval3] [rates]
+    python benchmarks/encoders.py CORPORA [few] [banking77] [senseval3] [rates] [peer]
 
 The first run downloads 1.5 GB, and takes about twenty minutes on two cores.
 """
@@ -76,8 +76,40 @@ def rates(folder: Path) -> Iterator[str]:
             )
 
 
+def peer(folder: Path) -> Iterator[str]:
+    """MiniLM beside sentence-transformers on the processor, each with its defaults and no cache."""
+    from sentence_transformers import SentenceTransformer
+
+    encoder = encoder_for(fetch_files(SMALL.name, Progress()))
+    theirs = SentenceTransformer(SMALL.name, device="cpu")
+
+    def ours(texts: list[str]) -> np.ndarray:
+        batches = encoder.vectors(list(map(Passage, texts)), EncodingOptions(2))
+        found = {place: vector for batch in batches for place, vector in batch.items()}
+        return np.array([found[place] for place in range(len(texts))])
+
+    sentences = list(workbench.read(folder / "mr").texts)
+    kinds = {
+        "questions": list(_banking(folder)[0].texts[::10]),
+        "sentences": sentences[::20],
+        # Short enough for one window, since the peer reads no further.
+        "paragraphs": [" ".join(sentences[at : at + 4]) for at in range(0, len(sentences), 80)],
+    }
+    for kind, texts in kinds.items():
+        rates, vectors = [], []
+        for encode in (ours, theirs.encode):
+            encode(texts[:32])
+            started = time.perf_counter()
+            vectors.append(encode(texts))
+            rates.append(len(texts) / (time.perf_counter() - started))
+        yield (
+            f"{len(texts):,} {kind}: {rates[0]:.0f} texts a second against {rates[1]:.0f}, "
+            f"{rates[0] / rates[1]:.1f} times; the vectors differ by {abs(vectors[0] - vectors[1]).max():.0e}"
+        )
+
+
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (few, banking77, senseval3, rates)}
+    parts = {each.__name__: each for each in (few, banking77, senseval3, rates, peer)}
     for part in sys.argv[2:] or parts:
         for line in parts[part](Path(sys.argv[1])):
             print(line, flush=True)

@@ -22,11 +22,12 @@ def with_copies():
 
 
 @pytest.mark.parametrize("learner", ["svm", "maxent"])
-def test_a_model_lets_its_corpus_go_and_is_calibrated_all_the_same(learner):
+def test_a_model_lets_its_corpus_go_once_it_is_calibrated(learner, tmp_path):
     corpus = with_copies()
     model = workbench.train(corpus, learner, ["words"])
     dropped = [weakref.ref(corpus), weakref.ref(corpus.texts)]
     del corpus
+    model.predict_proba(["call now"]) if learner == "svm" else model.save(tmp_path / "model.wbmodel")
     # Work that was withdrawn stays in the helper thread's queue until that thread next runs.
     parallel._helper().submit(int).result()
     gc.collect()
@@ -42,6 +43,7 @@ def test_a_model_of_senses_lets_its_corpus_go():
     )
     model, dropped = workbench.train(corpus), weakref.ref(corpus)
     del corpus
+    model.predict_proba(["a bank loan"])
     parallel._helper().submit(int).result()
     gc.collect()
     assert dropped() is None

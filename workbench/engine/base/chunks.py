@@ -9,6 +9,7 @@ from workbench.engine.base.arrays import Array
 # New room is cleared while the GIL is held, so it is added in steps that take a few milliseconds.
 _MOST_ROOM = 50_000_000
 _LARGEST_STEP = 4_000_000
+_MOVED_AT_ONCE = 250_000
 
 
 def running_total(sizes: Array | Sequence[int]) -> Array:
@@ -47,6 +48,22 @@ class GrowableArray:
         if end > len(self._array):
             self._array.resize(end + min(end // 8, _LARGEST_STEP), refcheck=False)
         self._array[self.size : end] = values
+        self.size = end
+
+    def take_over(self, other: "GrowableArray", new_values: Array | None = None) -> None:
+        """Move another's values to the end of this one. Given `new_values`, each value v becomes the v-th."""
+        start, end = self.size, self.size + other.size
+        if end > len(self._array):
+            self._array.resize(end, refcheck=False)
+        # From the back, so that the other's memory is given up as this one's is filled.
+        while other.size:
+            first = max(0, other.size - _MOVED_AT_ONCE)
+            values, place = other.finish()[first:], self._array[start + first : start + other.size]
+            if new_values is None:
+                place[:] = values
+            else:
+                new_values.take(values, out=place, mode="clip")
+            other.size = first
         self.size = end
 
     def finish(self) -> Array:

@@ -30,7 +30,8 @@ def thread_count() -> int:
     return min(cores, MOST_THREADS)
 
 
-def _alone() -> bool:
+def has_one_thread() -> bool:
+    """Whether the other cores are taken, or there are none."""
     return thread_count() == 1 or getattr(_inside, "pool", False)
 
 
@@ -57,7 +58,7 @@ def map_threads(
             results.append(result_of(index))
         return results
 
-    if _alone():
+    if has_one_thread():
         return collect(lambda index: work(items[index], quiet))
     pool = ThreadPoolExecutor(thread_count(), thread_name_prefix="workbench")
     try:
@@ -119,7 +120,7 @@ def map_ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator
     items = iter(items)
     # The first may build what the rest share, and a small job has no second.
     yield from map(work, islice(items, 1))
-    if _alone():
+    if has_one_thread():
         yield from map(work, items)
         return
     waiting: deque[_Task[Result]] = deque()
@@ -140,7 +141,7 @@ def map_ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator
 @contextmanager
 def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     """Gives a function that gives the result of `work`, which a second thread may begin at once."""
-    if _alone():
+    if has_one_thread():
         yield work
         return
     errand = _Task(work)
@@ -152,6 +153,13 @@ def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
 
 def in_halves(work: Callable[[slice], None], count: int) -> None:
     """Do `work` on each half of `count` items, side by side."""
-    with meanwhile(functools.partial(work, slice(count // 2, count))) as finish:
-        work(slice(0, count // 2))
-        finish()
+    side_by_side(work, [slice(0, count // 2), slice(count // 2, count)])
+
+
+def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Do `work` on one item, or on two at once."""
+    if len(items) == 1:
+        return [work(items[0])]
+    first, second = items
+    with meanwhile(functools.partial(work, second)) as finish:
+        return [work(first), finish()]

@@ -1,9 +1,8 @@
 """One template's features for a whole corpus, before anything is fitted."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -62,14 +61,6 @@ class Block:
         return {f"{self.kind}:{name}": value for name, value in pairs if not np.isnan(value)}
 
 
-class Counted(NamedTuple):
-    """Some documents' features, each once, with how often it occurs."""
-
-    sizes: Array
-    ids: Array
-    values: Array
-
-
 class Counter:
     """Builds a block of counts from the occurrences in one chunk of documents after another."""
 
@@ -78,27 +69,25 @@ class Counter:
         self._vocabulary = Vocabulary() if vocabulary is None else vocabulary
         self._sizes = GrowableArray(np.int64)
         self._ids, self._values = GrowableArray(np.int32, room), GrowableArray(np.float32, room)
-        self._scratch = threading.local()
+        self._latest = np.zeros(0, np.int64)
 
     def add(self, found: Strings | Array, bounds: Array) -> None:
         """Count names, or numbers in the vocabulary. Empty names and -1 are skipped."""
-        self.append(self.count(self._vocabulary.add(found) if isinstance(found, Strings) else found, bounds))
-
-    def count(self, found: Array, bounds: Array) -> Counted:
-        """Any thread may count a chunk, so long as the chunks are appended in order."""
-        own = vars(self._scratch)
-        if len(own.setdefault("latest", np.zeros(0, np.int64))) < len(self._vocabulary):
-            own["latest"] = np.full(len(self._vocabulary) * 3 // 2, -1, dtype=np.int64)
+        found = self._vocabulary.add(found) if isinstance(found, Strings) else found
+        if len(self._latest) < len(self._vocabulary):
+            self._latest = np.full(len(self._vocabulary) * 3 // 2, -1, dtype=np.int64)
         sizes = np.empty(len(bounds) - 1, dtype=np.int64)
         ids, values = np.empty(len(found), dtype=np.int32), np.empty(len(found), dtype=np.float32)
-        count = _count(found, bounds, own["latest"], own.setdefault("earlier", 0), sizes, ids, values)
-        own["earlier"] += count
-        return Counted(sizes, ids[:count], values[:count])
+        count = _count(found, bounds, self._latest, self._ids.size, sizes, ids, values)
+        self._sizes.extend(sizes)
+        self._ids.extend(ids[:count])
+        self._values.extend(values[:count])
 
-    def append(self, counted: Counted) -> None:
-        self._sizes.extend(counted.sizes)
-        self._ids.extend(counted.ids)
-        self._values.extend(counted.values)
+    def take_over(self, later: "Counter") -> None:
+        """Append the documents of a counter that has the same vocabulary."""
+        self._sizes.take_over(later._sizes)
+        self._ids.take_over(later._ids)
+        self._values.take_over(later._values)
 
     def block(self) -> Block:
         bounds = running_total(self._sizes.finish())

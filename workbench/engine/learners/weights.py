@@ -68,10 +68,16 @@ class Linear(Parameters):
     bias: Array
 
     @classmethod
-    def from_table(cls, table: Array, classes: int, scale: float = 1.0) -> Self:
-        """Copy weights whose last row is the bias. Of two classes, the table holds only the second."""
+    def from_table(cls, table: Array, classes: int, scale: float = 1.0, rest: Array | None = None) -> Self:
+        """Copy weights whose last row is the bias. Of two classes, the table holds only the second.
+
+        `rest` holds the classes after those of `table`, if they were learnt apart.
+        """
         weights = np.empty((len(table), classes), np.float32)
-        if classes == 2:
+        if rest is not None:
+            np.concatenate([table, rest[:, : classes - table.shape[1]]], axis=1, out=weights)
+            weights *= scale
+        elif classes == 2:
             np.multiply(table[:, 0], scale, out=weights[:, 1])
             np.subtract(0, weights[:, 1], out=weights[:, 0])
         else:

@@ -4,11 +4,16 @@ import os
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.chunks import slices_of
 from workbench.engine.base.options import Option
+from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.from_python import as_texts
@@ -20,6 +25,9 @@ from workbench.engine.model.predictions import Predictions
 from workbench.engine.model.top_weights import model_weights
 
 _COUNT = Option("count", "int", 10, "", low=1)
+
+# Many texts are labelled in batches of this size, side by side, so that memory does not grow with them.
+_BATCH_CHARACTERS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,7 +56,16 @@ class Model(ModelContents):
         >>> model.predict(["claim your free prize now", "sorry, I will be home late"])
         ['spam', 'ham']
         """
-        return self.apply(texts, Progress()).to_list()
+        counts = self.learner.reads == "features" and all(each.only_counts for each in self.recipe.templates)
+        if isinstance(texts, Corpus) or not counts:
+            return self.apply(texts, Progress()).to_list()
+        given = as_texts(texts)
+        batches = list(slices_of(np.fromiter(map(len, given), np.int64, len(given)) + 20, _BATCH_CHARACTERS))
+
+        def label(batch: slice, progress: Progress) -> list[Any]:
+            return self.apply(given[batch], progress).to_list()
+
+        return list(chain.from_iterable(map_threads(label, batches or [slice(0)], Progress(), "Batch")))
 
     def predict_proba(self, texts: Iterable[str] | Corpus) -> Array:
         """Probabilities of shape (texts, classes). Columns follow `classes`, and each row adds up to 1.

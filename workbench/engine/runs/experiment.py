@@ -181,7 +181,7 @@ class Experiment:
     ) -> Model:
         """A new model of these labelled rows, with a classifier for each task that has some.
 
-        A `standalone` model keeps its training matrix for calibration, so that the corpus can be freed.
+        A `standalone` model keeps its training matrix for calibration, so that the cache can be freed.
         """
         corpus, others = self.corpus, self._unlabelled(recipe, rows, progress)
         shares = {task: self.task_rows(task, rows) for task in corpus.task_names}

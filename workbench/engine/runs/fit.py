@@ -2,14 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from workbench.engine.base.arrays import Rows
-from workbench.engine.base.parallel import meanwhile
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.numbering import strata_of
@@ -79,18 +77,15 @@ def fit_task(
     standalone: bool = False,
     others: Unlabelled | None = None,
 ) -> Classifier:
-    """Fit one classifier. If it is `standalone`, it keeps no reference to the corpus or the cache."""
+    """Fit one classifier. If it is `standalone`, it keeps its matrix for calibration, and not the cache."""
     preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress.part(0, 0.4), others)
     word = others.task if others else corpus.tasks[rows[0]] if corpus.tasks else ""
     if standalone and not corpus.tasks and corpus.origins is None:
         cache.release()
     learner = scheme_for(corpus, recipe.decision).learner_for(dataset.classes, recipe.learner)
-    # A solver leaves a core free.
-    with meanwhile(dataset.groups) if standalone and dataset.groups else nullcontext() as find_groups:
-        for snapshot in learner.fit(dataset, progress.part(0.4, 1)):
-            if watch:
-                watch(snapshot, preprocessor, dataset)
-        groups = find_groups() if find_groups else None
+    for snapshot in learner.fit(dataset, progress.part(0.4, 1)):
+        if watch:
+            watch(snapshot, preprocessor, dataset)
     settled = learner.with_values(
         {name: value for name, value in snapshot.chosen.items() if name in recipe.learner.options()}
     )
@@ -98,13 +93,18 @@ def fit_task(
     # Labels given in bulk or by rules make even a probabilistic learner too sure.
     easy = corpus.origins is not None and not np.isin(rows, corpus.labelled_by(*BY_HAND)).all()
     parameters = snapshot.parameters()
-    if groups is None:
+    if not (standalone and dataset.groups):
         find = partial(
             _measure_afresh, cache, corpus, rows, replace(recipe, learner=settled), parameters, word, others
         )
     else:
         samples = Samples.of(cache, corpus, word, rows, dataset.classes, preprocessor, parameters, progress)
-        find = partial(measure, settled, preprocessor, replace(dataset, groups=groups.copy), samples)
+
+        def measure_kept(progress: Progress) -> Measured:
+            groups = units(corpus, recipe.protocol, progress.quiet())[rows]
+            return measure(settled, preprocessor, replace(dataset, groups=groups.copy), samples, progress)
+
+        find = partial(measure_kept)
     calibration = Calibration(find, learner.probabilistic and not easy)
     return classifier_of(corpus, rows, dataset, preprocessor, parameters, calibration, snapshot, others)
 

@@ -12,7 +12,7 @@ from workbench.engine.workflows.project_corpus import experiment_on, uncounted
 
 
 def train_model(corpus: Corpus, recipe: Recipe, progress: Progress) -> tuple[Model, list[str]]:
-    """The model, which holds no reference to the corpus, and the warnings about it."""
+    """The model, which lets go of the corpus once it is calibrated, and the warnings about it."""
     experiment = experiment_on(corpus, one_recipe=True)
     experiment.check(recipe)
     model = experiment.fit(recipe, corpus.learnable, progress, standalone=True, consent=agree)

@@ -71,6 +71,8 @@ class Template(Configurable, ABC):
     # Whether new texts may well lack what it reads, so that a tagger should learn to do without it too.
     may_be_absent: ClassVar[bool] = False
     only_for_tokens: ClassVar[bool] = False
+    # Whether it only counts what stands in a text, so that several batches of texts can be read at once.
+    only_counts: ClassVar[bool] = False
     file: ClassVar[TemplateFile | None] = None
     # What a saved recipe means by leaving out an option that was added later.
     earlier_defaults: ClassVar[tuple[tuple[str, object], ...]] = ()

@@ -31,6 +31,7 @@ class CharacterRuns(Template):
         "Each short run of characters, with _ for a space, which sees through misspellings and inflections."
     )
     example = "char:_fre"
+    only_counts = True
     # As accurate as at 1, and whole words then lead the top weights.
     emphasis = 0.7
 

@@ -3,17 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.base.parallel import map_ahead
+from workbench.engine.base.parallel import map_ahead, side_by_side
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.blocks import Block, Counter
 from workbench.engine.features.templates.base import Template
-from workbench.engine.features.text.source import Source
+from workbench.engine.features.text.source import CHUNK, Source
 from workbench.engine.features.text.strings import Strings, Vocabulary
 
 
@@ -38,16 +37,27 @@ class CountingTemplate(Template):
         return None
 
     def blocks(self, source: Source) -> list[Block]:
-        counter = Counter(self.prefix, self.vocabulary(source), int(source.lengths.sum()) // 4)
+        message, vocabulary = f"Finding features: {self.name}", self.vocabulary(source)
+        room = int(source.lengths.sum()) // 4
 
-        def find(rows: slice) -> Callable[[], None]:
+        def count(chunks: Iterator[slice]) -> Counter:
+            counter = Counter(self.prefix, vocabulary, room)
+            for rows in chunks:
+                counter.add(*self.occurrences(source, rows)[:2])
+            return counter
+
+        def find(rows: slice) -> tuple[Strings | Array, Array]:
             found, bounds, _ = self.occurrences(source, rows)
-            if isinstance(found, Strings):
-                return partial(counter.add, found.hashed(), bounds)
-            return partial(counter.append, counter.count(found, bounds))
+            return found.hashed() if isinstance(found, Strings) else found, bounds
 
-        for finish in map_ahead(find, source.chunks(f"Finding features: {self.name}")):
-            finish()
+        if vocabulary is None:
+            counter = Counter(self.prefix, None, room)
+            for found in map_ahead(find, source.chunks(message)):
+                counter.add(*found)
+        else:
+            counter, *rest = side_by_side(count, source.halves(message, 4 * CHUNK))
+            for later in rest:
+                counter.take_over(later)
         return [counter.block()]
 
     def mentions(self, source: Source) -> Iterator[tuple[str, Span]]:

@@ -54,6 +54,7 @@ class Patterns(Template):
     kind = "pattern"
     help = "Sums of money, capitals, numbers, addresses, runs of ! and your own regular expressions."
     example = "pattern:$dd"
+    only_counts = True
     follows_wording = False
 
     built_in: bool = option(True, "Look for " + ", ".join(BUILT_IN) + ".")

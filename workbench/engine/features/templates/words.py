@@ -32,6 +32,7 @@ class Words(CountingTemplate):
     kind = "word"
     help = "Each word of the text, wherever it stands."
     example = "word:free"
+    only_counts = True
 
     punctuation: bool = option(True, "Count punctuation marks as words too.")
 
@@ -50,6 +51,7 @@ class Words(CountingTemplate):
 @dataclass(frozen=True)
 class _Runs(CountingTemplate):
     length: ClassVar[int]
+    only_counts = True
 
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
         return f"“{value}”"

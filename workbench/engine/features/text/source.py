@@ -9,6 +9,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.chunks import slices_of
 from workbench.engine.base.memo import Memo
+from workbench.engine.base.parallel import has_one_thread
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.text.tokeniser import token_spans
@@ -21,6 +22,8 @@ Value = TypeVar("Value")
 CHUNK = 160_000
 # What a document costs beside its characters, so that a chunk of very short ones stays quick too.
 _OVERHEAD = 20
+# Chunks.
+_WORTH_A_THREAD = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +78,24 @@ class Source:
             self.progress.update(message, rows.start / len(self.stored))
             yield rows
 
+    def halves(self, message: str, size: int = CHUNK) -> list[Iterator[slice]]:
+        """The chunks in two runs, one for each thread, or in one run if a second thread would not pay."""
+        chunks = list(slices_of(self.lengths + _OVERHEAD, size))
+        if len(chunks) < _WORTH_A_THREAD or has_one_thread():
+            return [self.chunks(message, size)]
+        middle = len(chunks) // 2
+
+        def run(some: list[slice], progress: Progress) -> Iterator[slice]:
+            for done, rows in enumerate(some):
+                progress.update(message, done / len(some))
+                yield rows
+
+        return [run(chunks[:middle], self.progress), run(chunks[middle:], self.progress.quiet())]
+
     @property
     def tokens(self) -> Tokens:
         return self.shared(
-            "tokens", lambda: read_tokens(self.corpus, self.chunks("Finding words"), self.wording.tokeniser)
+            "tokens", lambda: read_tokens(self.corpus, self.halves("Finding words"), self.wording.tokeniser)
         )
 
     def respelt(self, key: Hashable, change: Callable[[str], str]) -> Forms:

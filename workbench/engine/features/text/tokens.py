@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.chunks import GrowableArray
-from workbench.engine.base.parallel import map_ahead
+from workbench.engine.base.parallel import map_ahead, side_by_side
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import Span
@@ -58,22 +58,28 @@ def pieces_of(text: str, target: Span | None) -> list[str]:
     return [text[:start], text[start:end], text[end:]]
 
 
-def read_tokens(corpus: Corpus, chunks: Iterator[slice], version: int) -> Tokens:
-    types = Vocabulary()
-    ids = GrowableArray(np.int32, sum(map(len, corpus.texts)) // 3 if corpus.targets is None else 0)
+def read_tokens(corpus: Corpus, halves: list[Iterator[slice]], version: int) -> Tokens:
+    """Each half of the corpus numbers its own types. Joined, they have the numbers that one pass gives."""
+    room = sum(map(len, corpus.texts)) // 3 if corpus.targets is None else 0
     offsets = np.empty((4, len(corpus)), dtype=np.int64)
 
-    def scan(rows: slice) -> tuple[slice, Strings]:
-        if corpus.targets is None:
-            tokens, bounds, _ = tokenise(list(corpus.texts[rows]), version)
-            offsets[0, rows], offsets[1:, rows] = bounds[:-1], bounds[1:]
-        else:
-            tokens, offsets[:, rows] = _with_targets(corpus, rows, version)
-        return rows, tokens.hashed()
+    def read(chunks: Iterator[slice]) -> tuple[Vocabulary, GrowableArray, int]:
+        types, ids, end = Vocabulary(), GrowableArray(np.int32, room), 0
+        for rows in chunks:
+            if corpus.targets is None:
+                tokens, bounds, _ = tokenise(list(corpus.texts[rows]), version)
+                offsets[0, rows], offsets[1:, rows] = bounds[:-1], bounds[1:]
+            else:
+                tokens, offsets[:, rows] = _with_targets(corpus, rows, version)
+            offsets[:, rows] += ids.size
+            ids.extend(types.add(tokens))
+            end = rows.stop
+        return types, ids, end
 
-    for rows, tokens in map_ahead(scan, chunks):
-        offsets[:, rows] += ids.size
-        ids.extend(types.add(tokens))
+    (types, ids, middle), *rest = side_by_side(read, halves)
+    for later_types, later_ids, _ in rest:
+        offsets[:, middle:] += ids.size
+        ids.take_over(later_ids, types.add(later_types.strings))
     return Tokens(types.strings.compact(), ids.finish(), *offsets)
 
 

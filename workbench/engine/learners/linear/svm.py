@@ -96,7 +96,7 @@ class SVM(Learner):
             objective = Objective(dataset, loss, costs, free_bias=dataset.numeric)
             steps = self._steps(objective, self.tolerance, progress)
         for step in steps:
-            build = partial(Linear.from_table, step.table, objective.classes)
+            build = partial(Linear.from_table, step.table, objective.classes, rest=step.rest)
             value = partial(objective.of_step, step, progress)
             if not step.last or dataset.y.ndim == 2:
                 yield Snapshot(step.epoch, build, value, warnings=step.warnings)
@@ -118,7 +118,8 @@ class SVM(Learner):
         if objective.free_bias and len(objective.costs) <= smo.MOST_ROWS:
             return smo.solve_pairs(objective, self.epochs, tolerance, progress)
         squared = objective.loss == "squared-hinge"
-        return solve_dual(objective, svm_dual.sweep, (squared,), self.epochs, tolerance, progress)
+        limits = (self.epochs, tolerance, progress)
+        return solve_dual(objective, svm_dual.sweep, (squared,), *limits, in_halves=True)
 
     def _hard_steps(self, objective: Objective, progress: Progress) -> Iterator[Iterate]:
         dataset = objective.dataset

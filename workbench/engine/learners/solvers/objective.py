@@ -117,7 +117,9 @@ class Objective:
         return float(total)
 
     def of_step(self, step: "Iterate", progress: Progress) -> float:
-        return self.value(step.table, progress) if step.value is None else step.value
+        if step.value is not None:
+            return step.value
+        return self.value(step.table if step.rest is None else np.hstack([step.table, step.rest]), progress)
 
 
 @dataclass(frozen=True)
@@ -132,3 +134,5 @@ class Iterate:
     value: float | None = None
     # Passes over the data so far, where an epoch can take several.
     passes: int | None = None
+    # The columns that follow those of `table`, if a second thread learns them in a table of its own.
+    rest: Array | None = None

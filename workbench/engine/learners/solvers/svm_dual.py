@@ -3,8 +3,12 @@
 import numpy as np
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.jit.kernels import inline_kernel, kernel
+from workbench.engine.jit.hardware import CACHE_LINE
+from workbench.engine.jit.kernels import inline_kernel, kernel, prefetch
 from workbench.engine.jit.sparse_rows import Sparse, fetch_ahead, score_row, update_row
+
+# Values at the start of the next row that are asked for early.
+_FETCHED = 128
 
 
 @inline_kernel
@@ -37,7 +41,15 @@ def sweep(
 ) -> tuple[float, float]:
     columns = duals.shape[1]
     gap = value = 0.0
-    for row in order:
+    for visit, row in enumerate(order):
+        # Rows come in random order, so the processor cannot guess which is next.
+        coming = order[min(visit + 1, len(order) - 1)]
+        prefetch(X[0], order[min(visit + 2, len(order) - 1)])
+        for at in range(X[0][coming], min(X[0][coming + 1], X[0][coming] + _FETCHED), CACHE_LINE):
+            prefetch(X[1], at)
+            prefetch(X[2], at)
+        for at in range(0, min(columns + 7, _FETCHED), CACHE_LINE // 2):
+            prefetch(duals, coming * columns + at)
         score_row(X, row, table, scores)
         cost, length = costs[row], lengths[row] + bias_share
         moved = 0.0
