@@ -1,4 +1,4 @@
-"""Accuracy with default settings, beside scikit-learn's default pipeline. Prints docs/accuracy.md's table.
+"""Accuracy with default settings, beside the best set-up of peer.py. Prints docs/accuracy.md's table.
 
     python benchmarks/accuracy.py FOLDER [--newsgroups FOLDER] [--rows serve,trec] [--embeddings]
 
@@ -12,9 +12,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
+import peer
 
 import workbench
 from workbench.engine.features.defaults import default_templates
@@ -60,8 +58,8 @@ ROWS = {
 }  # fmt: skip
 
 
-def sklearn_accuracy(run: workbench.Run) -> float:
-    """TfidfVectorizer and LinearSVC as they come, with one model for each target word."""
+def sklearn_accuracy(run: workbench.Run, set_up: str) -> float:
+    """With one model for each target word."""
     corpus, right = run.corpus, []
     for train, held in run.split.pairs:
         for task in corpus.task_names:
@@ -71,9 +69,8 @@ def sklearn_accuracy(run: workbench.Run) -> float:
             labels = [corpus.labels[row][0] for row in learnt]
             guesses = labels[:1] * len(scored)
             if len(set(labels)) > 1:
-                pipeline = make_pipeline(TfidfVectorizer(), LinearSVC(random_state=0))
-                pipeline.fit([corpus.texts[row] for row in learnt], labels)
-                guesses = pipeline.predict([corpus.texts[row] for row in scored])
+                pipeline = peer.pipeline(set_up, corpus.has_senses).fit(peer.texts_of(corpus, learnt), labels)
+                guesses = pipeline.predict(peer.texts_of(corpus, scored))
             right += [guess in corpus.labels[row] for guess, row in zip(guesses, scored, strict=True)]
     return mean(right)
 
@@ -88,11 +85,13 @@ def measure(row: Row, folder: Path, embeddings: bool) -> list[str]:
         return [workbench.evaluate(corpus, seed=seed, **scoring, **recipe) for seed in range(row.seeds)]
 
     plain = runs(**row.recipe)
-    columns = [[sklearn_accuracy(run) for run in plain], [run.accuracy for run in plain], []]
+    theirs = {each: [sklearn_accuracy(run, each) for run in plain] for each in peer.set_ups(corpus)}
+    best = max(theirs, key=lambda each: mean(theirs[each]))
+    columns = [theirs[best], [run.accuracy for run in plain], []]
     if embeddings and row.embeddings:
         added = ["embedding", "target-embedding"] if corpus.kind == "senses" else ["embedding"]
         columns[2] = [run.accuracy for run in runs(templates=[*default_templates(corpus), *added])]
-    return [f"{100 * mean(scores):.1f}" if scores else "" for scores in columns]
+    return [best, *(f"{100 * mean(scores):.1f}" if scores else "" for scores in columns)]
 
 
 def main() -> None:
@@ -104,13 +103,13 @@ def main() -> None:
     chosen = arguments.parse_args()
     if unknown := set(chosen.rows.split(",")) - set(ROWS):
         arguments.error(f"there is no row {min(unknown)}")
-    print("| Corpus | Use | scikit-learn | Workbench | With embeddings |\n|---|---|---|---|---|")
+    print(
+        "| Corpus | Use | Its features | scikit-learn | Workbench | With embeddings |\n|---|---|---|---|---|---|"
+    )
     for name in chosen.rows.split(","):
         row = ROWS[name]
         folder = (name == "newsgroups" and chosen.newsgroups) or chosen.folder
-        cells = (
-            measure(row, folder, chosen.embeddings) if (folder / row.train).exists() else ["no files", "", ""]
-        )
+        cells = measure(row, folder, chosen.embeddings) if (folder / row.train).exists() else ["no files"]
         print("|", " | ".join([row.title, row.use, *cells]), "|", flush=True)
 
 

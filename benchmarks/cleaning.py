@@ -7,10 +7,8 @@ import sys
 import time
 from statistics import mean
 
+import peer
 from sklearn.datasets import _twenty_newsgroups as peer
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
 
 import workbench
 from workbench.engine.features.text.cleaning import Cleaning
@@ -39,7 +37,7 @@ def main() -> None:
             [labels[r] for r in train],
             [texts[r] for r in test],
         )
-        theirs = make_pipeline(TfidfVectorizer(), LinearSVC(random_state=0)).fit(learnt, answers)
+        theirs = peer.pipeline().fit(learnt, answers)
         ours = workbench.train(workbench.Corpus.from_texts(learnt, answers))
         for model in (theirs, ours):
             right = [guess == labels[row] for guess, row in zip(model.predict(held), test, strict=True)]

@@ -52,14 +52,15 @@ def suspects(folder: Path) -> Iterator[str]:
 
 
 def scikit_learn(corpus: Corpus, split: Split) -> float:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.pipeline import make_pipeline
-    from sklearn.svm import LinearSVC
+    """The best of its set-ups."""
+    import peer
 
     train, scored = (
-        ([corpus.texts[row] for row in rows], corpus.y[rows]) for rows in (split.train, split.dev)
+        (peer.texts_of(corpus, rows.tolist()), corpus.y[rows]) for rows in (split.train, split.dev)
     )
-    return make_pipeline(TfidfVectorizer(), LinearSVC()).fit(*train).score(*scored)
+    return max(
+        peer.pipeline(each, corpus.has_senses).fit(*train).score(*scored) for each in peer.set_ups(corpus)
+    )
 
 
 def tuning(folder: Path) -> Iterator[str]:
