@@ -8,7 +8,7 @@ import time
 from statistics import mean
 
 import peer
-from sklearn.datasets import _twenty_newsgroups as peer
+from sklearn.datasets import _twenty_newsgroups as newsgroups
 
 import workbench
 from workbench.engine.features.text.cleaning import Cleaning
@@ -18,7 +18,8 @@ RULES = ("headers", "quotes", "footers")
 
 def removed(text: str) -> str:
     """What `fetch_20newsgroups(remove=RULES)` does, without its download."""
-    return peer.strip_newsgroup_quoting(peer.strip_newsgroup_footer(peer.strip_newsgroup_header(text)))
+    body = newsgroups.strip_newsgroup_header(text)
+    return newsgroups.strip_newsgroup_quoting(newsgroups.strip_newsgroup_footer(body))
 
 
 def main() -> None:
