@@ -17,7 +17,8 @@ OPENING = """# Options
 Set one in the window, with `--set OPTION=VALUE`, or in Python with `_` for `-`. A template's is
 `TEMPLATE.option`. Defaults are in brackets.
 
-The address of a cluster is not one of these options, so no recipe or project holds it. See [`--scheduler`](cluster.md#use-it).
+The address of a cluster is not one of these options, so no recipe or project holds it.
+See [`--scheduler`](cluster.md#use-it).
 """
 
 
