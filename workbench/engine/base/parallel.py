@@ -35,11 +35,15 @@ def _alone() -> bool:
 
 
 def map_threads(
-    work: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress, noun: str
+    work: Callable[[Item, Progress], Result],
+    items: Sequence[Item],
+    progress: Progress,
+    noun: str,
+    most: int = 0,
 ) -> list[Result]:
     """Apply `work` to each item, reporting "`noun` 2 of 5". A lone item reports for itself.
 
-    Nested calls run in their caller's thread.
+    Nested calls run in their caller's thread. Work that takes much memory gives the `most` threads to use.
     """
     if len(items) == 1:
         return [work(items[0], progress)]
@@ -59,7 +63,7 @@ def map_threads(
 
     if _alone():
         return collect(lambda index: work(items[index], quiet))
-    pool = ThreadPoolExecutor(thread_count(), thread_name_prefix="workbench")
+    pool = ThreadPoolExecutor(min(thread_count(), most or len(items) or 1), thread_name_prefix="workbench")
     try:
         futures = [pool.submit(in_pool, item) for item in items]
         return collect(lambda index: futures[index].result())

@@ -10,6 +10,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Dataset, Learner
+from workbench.engine.learners.weights_by_class import SparseColumn, WeightsByClass
 from workbench.engine.model.classifier import Classifier
 from workbench.engine.runs.run import Run
 
@@ -27,16 +28,16 @@ def matching_columns(space: FeatureSpace, template: str, search: str) -> Array:
     return columns[(columns >= span.start) & (columns < span.stop)]
 
 
-def shown_weights(model: Classifier, learner: Learner) -> Array:
-    """Features by classes. Logarithms become log-odds: against the other class, or the others on average."""
+def shown_weights(model: Classifier, learner: Learner) -> WeightsByClass:
+    """Logarithms become log-odds: against the other class, or the others on average."""
+    if not learner.weights_are_logs or len(model.classes) < 2:
+        return model.parameters.by_class()
     weights, count = model.parameters.class_weights(), len(model.classes)
-    if not learner.weights_are_logs or count < 2:
-        return weights
     odds, finite = weights * (count / (count - 1)), np.isfinite(weights)
     # What rules one class out speaks infinitely for the rest.
     for infinity in (-np.inf, np.inf):
         odds[finite & (weights == infinity).any(axis=1, keepdims=True)] = -infinity
-    return odds
+    return WeightsByClass(odds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,7 @@ class WeightTable:
     """Features by numbers. `numbers` are indexed by the model's columns, and `order` lists those shown."""
 
     space: FeatureSpace
-    numbers: Sequence[tuple[str, Array]]
+    numbers: Sequence[tuple[str, Array | SparseColumn]]
     order: Array
     sorted_on: int = -1
 
@@ -74,12 +75,16 @@ def weight_table(
 ) -> WeightTable:
     """A column for each class; or for one class, its weight and what the learner made that from."""
     space = model.space
-    weights = shown_weights(model, run.learner) if run else model.parameters.class_weights()
-    numbers = [("documents", space.document_frequency.astype(np.int64))]
+    weights = shown_weights(model, run.learner) if run else model.parameters.by_class()
+    numbers: list[tuple[str, Array | SparseColumn]] = [
+        ("documents", space.document_frequency.astype(np.int64))
+    ]
     if not label:
-        return WeightTable(space, numbers + list(zip(model.classes, weights.T, strict=True)), columns)
+        numbers += [(name, weights.lookup(at)) for at, name in enumerate(model.classes)]
+        return WeightTable(space, numbers, columns)
     class_id = model.classes.index(label)
-    numbers += [(label, weights[:, class_id]), ("× frequency", weights[:, class_id] * space.mean_magnitude)]
+    own = weights.of(class_id)
+    numbers += [(label, own), ("× frequency", own * space.mean_magnitude)]
     numbers += model.parameters.workings(class_id, progress)
     if run and len(model.classes) > 1:
 

@@ -1,5 +1,7 @@
 """Refusing a recipe that would not fit in memory, before the memory is taken."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from workbench.engine.base.errors import WorkbenchError
@@ -14,8 +16,6 @@ from workbench.engine.features.templates.base import Template
 SMALL, _SAMPLE = 5_000_000, 200_000
 # An entry is held in its block and in the matrix; a feature has a name, a slot and its statistics.
 _BYTES_AN_ENTRY, _BYTES_A_FEATURE = 16, 70
-# Weights are float32, and a learner holds a second copy while it hands them over.
-_BYTES_A_WEIGHT = 8
 # What no built-in template exceeds, which spares trying a sample where memory is plentiful.
 _MOST_BYTES_A_CHARACTER, _MOST_BYTES_A_DOCUMENT = 500, 20_000
 _FASTEST_GROWTH = 0.85
@@ -35,19 +35,20 @@ def check_blocks_fit(cache: FeatureCache, settings: FeatureSettings, progress: P
     _check({each.name: _estimate(cache, each, settings, progress) for each in settings.templates}, "")
 
 
-def check_weights_fit(features: dict[str, int], classes: int) -> None:
-    sizes = {name: float(count * classes * _BYTES_A_WEIGHT) for name, count in features.items()}
+def check_weights_fit(features: Mapping[str, int], bytes_a_feature: int, best_cure: str = "") -> None:
+    sizes = {name: float(count * bytes_a_feature) for name, count in features.items()}
     if sum(sizes.values()) > SMALL:
-        _check(sizes, ", raise min-count, set select")
+        _check(sizes, ", raise min-count, set select", best_cure)
 
 
-def _check(sizes: dict[str, float], other_cures: str) -> None:
+def _check(sizes: dict[str, float], other_cures: str, best_cure: str = "") -> None:
     needed, limit = sum(sizes.values()), memory_limit()
     if needed > limit:
         largest = max(sizes, key=lambda name: sizes[name])
         raise WorkbenchError(
             f"This recipe needs about {byte_size(needed)} of memory, and {byte_size(limit)} can be used. "
             f"Switch off {largest} ({byte_size(sizes[largest])}){other_cures}, or use fewer documents."
+            + best_cure
         )
 
 

@@ -17,7 +17,7 @@ from workbench.engine.features.bans import Bans
 from workbench.engine.features.blocks import Block
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.fitting import fit_parts
-from workbench.engine.features.memory import check_blocks_fit, check_weights_fit
+from workbench.engine.features.memory import check_blocks_fit
 from workbench.engine.features.parts import Part
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.saving import checked, load_part, save_part
@@ -88,7 +88,6 @@ class FeatureSpace(Preprocessor):
         space = cls(settings, [part for part, _ in fitted], totals, needs)
         space.idle_bans = bans.idle
         space.training_sizes = _counted_features([block for _, block in blocks], rows)
-        check_weights_fit(space.counts, len(np.unique(y)))
         feeds = [(part, block, part.own_columns()) for part, block in fitted]
         matrix = assemble(feeds, rows, weighting, progress.part(0.85, 1), totals)
         space.mean_magnitude = (totals / len(rows)).astype(np.float32)

@@ -173,14 +173,12 @@ def suggested_rules(corpus: Corpus, model: ModelContents, each: int = 5) -> list
     for task in model.tasks.values() if "weights" in model.learner.shows else ():
         columns = np.array(task.space.ranges.get(word_template(corpus).name, ()), dtype=np.intp)
         columns = columns[task.space.document_frequency[columns] > 1]
-        weights = task.parameters.class_weights()[columns]
+        weights = task.parameters.by_class()
         ending = "*" if task.space.settings.options.stemming else ""
         for class_id, label in enumerate(task.classes):
-            best = np.argsort(-weights[:, class_id], kind="stable")[: 10 * each]
-            words = (
-                name.partition(":")[2]
-                for name in task.space.names(columns[best[weights[best, class_id] > 0]])
-            )
+            own, kept = weights.lookup(class_id), weights.kept(class_id, columns)
+            best = kept[np.argsort(-own[kept], kind="stable")[: 10 * each]]
+            words = (name.partition(":")[2] for name in task.space.names(best[own[best] > 0]))
             new = [
                 word
                 for word in words

@@ -17,6 +17,7 @@ from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.corpus.sentences import bounds_of
 from workbench.engine.jit.sparse_rows import take_rows
 from workbench.engine.learners.cost import Cost
+from workbench.engine.learners.weights_by_class import WeightsByClass
 
 Namer = Callable[[Sequence[int]], list[str]]
 # What a learner is given: a sparse matrix of features, each text's words in order, the texts as strings, or
@@ -219,6 +220,10 @@ class Parameters(ABC):
         """Features by classes: how much each feature speaks for each class. Both columns for two classes."""
         raise NotImplementedError
 
+    def by_class(self) -> WeightsByClass:
+        """The same weights, for code that must also serve a model with very many classes."""
+        return WeightsByClass(self.class_weights())
+
     def explain(self, x: Matrix) -> tuple[Array, Array]:
         """For a one-row matrix, the bias by class and the contributions by (`x.indices`, class).
 
@@ -303,6 +308,8 @@ class Learner(Configurable, ABC):
     margin_kind: ClassVar[Literal["one-vs-all", "joint"] | None] = None
     # Of two classes and the score f that its loss sees, whether they score -f/2 and +f/2, or -f and +f.
     halves_binary_score: ClassVar[bool] = True
+    # Its peak memory for each feature and class, in bytes. A recipe that would need too much is refused.
+    bytes_a_weight: ClassVar[int] = 8
     # Whether it labels whole sentences, which its parameters `tag`.
     tags_sentences: ClassVar[bool] = False
     # Whether it takes minutes or money. It then starts only when the user asks for that very job, after
@@ -421,6 +428,14 @@ class Learner(Configurable, ABC):
     def shares_a_pass(self, numeric: bool) -> bool:
         """Whether `fit` takes three or more yes-or-no labels at once, and gives a column for each."""
         return False
+
+    def prunes(self, features: float, classes: int) -> bool:
+        """Whether a model of this size keeps only the weights that matter, and comes from `fit_pruned`."""
+        return False
+
+    def fit_pruned(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
+        """As `fit`, for classes or for several labels a text."""
+        raise NotImplementedError
 
     @abstractmethod
     def fit(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:

@@ -87,6 +87,10 @@ class Linear(Parameters):
     def class_weights(self) -> Array:
         return self.weights
 
+    def weights_of(self, columns: Array) -> Array:
+        """Some features by all the classes."""
+        return self.weights[columns]
+
     def explain(self, x: Matrix) -> tuple[Array, Array]:
         values = x.data.astype(np.float64)[:, None]
         return self.bias, values * np.where(values == 0, 0, self.weights[x.indices])

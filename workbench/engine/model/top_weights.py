@@ -51,17 +51,18 @@ def _phrase_weights(task: Classifier, count: int) -> dict[str, list[tuple[str, f
 
 def top_weights(task: Classifier, count: int) -> dict[str, list[tuple[str, float]]]:
     """Each class's largest signed weights. A group, such as an embedding, counts once, by its length."""
-    weights, groups = task.parameters.class_weights(), task.space.groups
+    weights, groups = task.parameters.by_class(), task.space.groups
     single = np.ones(task.space.size, dtype=bool)
     for span in groups.values():
         single[span.start : span.stop] = False
     columns = np.flatnonzero(single)
     ranked = {}
     for class_id, name in enumerate(task.classes):
-        best = columns[largest(weights[columns, class_id], count)]
-        entries = list(zip(task.space.names(best), weights[best, class_id].tolist(), strict=True))
+        own, kept = weights.lookup(class_id), weights.kept(class_id, columns)
+        best = kept[largest(own[kept], count)]
+        entries = list(zip(task.space.names(best), own[best].tolist(), strict=True))
         entries += [
-            (group, float(np.linalg.norm(weights[span.start : span.stop, class_id])))
+            (group, float(np.linalg.norm(own[np.arange(span.start, span.stop)])))
             for group, span in groups.items()
         ]
         if phrases := task.parameters.phrases(class_id)[:count]:

@@ -11,6 +11,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.learners.linear.margins import support_of
+from workbench.engine.learners.weights_by_class import SparseWeightsByClass, WeightsByClass
 from workbench.engine.model.classifier import Classifier
 from workbench.engine.projection.directions import main_directions
 from workbench.engine.projection.flattening import MOST_FITTED_ROWS, flatten
@@ -140,14 +141,15 @@ def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progr
     judged = judged.subset(drawn)
     given = judged.scores[:, class_ids]
     scores = _gaps(given)
-    weights = _finite(
-        model.parameters.class_weights()[:, [model.classes.index(corpus.classes[at]) for at in class_ids]]
-    )
+    weights = model.parameters.by_class()
+    own = np.array([model.classes.index(corpus.classes[at]) for at in class_ids])
+    if not isinstance(weights, SparseWeightsByClass):
+        weights, own = WeightsByClass(_finite(weights.table[:, own])), np.arange(len(own))
     drawn_names = [corpus.classes[class_id] for class_id in class_ids]
     titles = [f"score({name if len(name) <= 24 else name[:23] + '…'})" for name in drawn_names]
     binary, faithfulness = len(model.classes) == 2, None
     if len(class_ids) == 2:
-        pulls = weights[:, 1:] - weights[:, :1]
+        pulls = weights.times(np.array([[-1.0], [1.0]]), own)
         pulls = np.hstack([pulls, _other_direction(run, model, class_ids, train, pulls[:, 0], progress)])
         with np.errstate(invalid="ignore"):
             x = (given[:, 1].astype(np.float64) - given[:, 0]) / (2 if binary else 1)
@@ -160,13 +162,13 @@ def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progr
         axis_names = (x_name, "main other direction")
     elif len(class_ids) == 3:
         forth = np.array([[-1, -0.5], [1, -0.5], [0, 1]])
-        xy, pulls = scores @ forth, weights @ forth
+        xy, pulls = scores @ forth, weights.times(forth, own)
         sides = ((drawn_names[0], drawn_names[1]), ("", drawn_names[2]))
         back, offset = np.array([[-0.5, 0.5, 0], [0, 0, 1]]), np.zeros(3)
         axis_names = (f"{titles[1]} − {titles[0]}", f"{titles[2]} − their mean")
     else:
         forth, shift, back, offset = flatten(scores, scores.argmax(axis=1), progress)
-        xy, pulls = scores @ forth + shift, weights @ forth
+        xy, pulls = scores @ forth + shift, weights.times(forth, own)
         sides = classes_at_ends(xy, judged.truth, corpus)
         faithfulness = float(np.mean(class_ids[(xy @ back + offset).argmax(axis=1)] == judged.predicted))
         axis_names = ("score direction 1", "score direction 2")

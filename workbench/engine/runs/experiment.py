@@ -10,7 +10,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from workbench.engine.base.arrays import Rows
+from workbench.engine.base.arrays import Rows, scipy_sparse
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.memo import Memo
 from workbench.engine.base.parallel import map_in_turn, map_threads
@@ -324,7 +324,8 @@ def _bytes_held(model: Model) -> int:
     def size(held: object) -> int:
         if isinstance(held, list | tuple | dict):
             return sum(map(size, held.values() if isinstance(held, dict) else held))
-        return size(vars(held)) if isinstance(held, Parameters) else getattr(held, "nbytes", 0)
+        inside = isinstance(held, Parameters) or scipy_sparse().issparse(held)
+        return size(vars(held)) if inside else getattr(held, "nbytes", 0)
 
     if model.learner.costly:
         return model.size

@@ -17,9 +17,11 @@ from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.corpus.splitting.splits import units
 from workbench.engine.corpus.targets import inflections, lemma_of
 from workbench.engine.features.cache import FeatureCache
+from workbench.engine.features.memory import check_weights_fit
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Dataset, Parameters, Snapshot
+from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot
+from workbench.engine.learners.linear.pruning import pruning_cure
 from workbench.engine.model.classifier import Calibration, Classifier, Measured
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
@@ -85,6 +87,7 @@ def fit_task(
     if standalone and not corpus.tasks and corpus.origins is None:
         cache.release()
     learner = scheme_for(corpus, recipe.decision).learner_for(dataset.classes, recipe.learner)
+    _check_memory(learner, preprocessor, len(dataset.classes))
     # A solver leaves a core free.
     with meanwhile(dataset.groups) if standalone and dataset.groups else nullcontext() as find_groups:
         for snapshot in learner.fit(dataset, progress.part(0.4, 1)):
@@ -107,6 +110,12 @@ def fit_task(
         find = partial(measure, settled, preprocessor, replace(dataset, groups=groups.copy), samples)
     calibration = Calibration(find, learner.probabilistic and not easy)
     return classifier_of(corpus, rows, dataset, preprocessor, parameters, calibration, snapshot, others)
+
+
+def _check_memory(learner: Learner, preprocessor: Preprocessor, classes: int) -> None:
+    if isinstance(preprocessor, FeatureSpace) and not learner.prunes(preprocessor.size, classes):
+        cure = pruning_cure(preprocessor.size, classes)
+        check_weights_fit(preprocessor.counts, classes * learner.bytes_a_weight, cure)
 
 
 def classifier_of(

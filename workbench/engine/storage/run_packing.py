@@ -104,6 +104,11 @@ def unpack_run(
     if corpus.multi_label and "cap-shares" not in saved["recipe"].get("decision", {}):
         # Before version 3 there was no cap, and the run's model is fitted again when it is wanted.
         recipe = recipe.with_settings({"cap-shares": False})
+    if "prune" not in saved["recipe"].get("learner_options", {}):
+        # Nor was anything pruned. The option is set only where it could matter, even in a refit on every row.
+        most = sum(map(int, saved["feature_counts"].values())) * len(corpus) / max(len(split.train), 1)
+        if recipe.learner.prunes(most, len(corpus.classes)):
+            recipe = recipe.with_settings({"prune": False})
     if saved["predictions"] is not None:
         evaluation = _unpack_predictions(saved["predictions"], corpus, recipe, unpacker)
         evaluation = replace(evaluation, pairs=split.pairs)

@@ -30,7 +30,7 @@ def _names(space: FeatureSpace, columns: Rows, progress: Progress) -> Iterator[s
 
 
 def write_weights(model: Model, path: str | os.PathLike[str], progress: Progress) -> None:
-    """Every weight, largest first within each class. A model of several words gets a column for the word."""
+    """Every kept weight, largest first in each class. A model of several words has a column for the word."""
     if "phrases" in model.learner.shows:
         write_top_weights(model_weights(model, sys.maxsize), path)
         return
@@ -40,8 +40,10 @@ def write_weights(model: Model, path: str | os.PathLike[str], progress: Progress
     def rows() -> Iterator[tuple[str | float, ...]]:
         total, done = sum(len(task.classes) for task in model.tasks.values()), 0
         for word, task in model.tasks.items():
-            for label, weights in zip(task.classes, task.parameters.class_weights().T, strict=True):
-                order = np.argsort(-weights, kind="stable")
+            table, columns = task.parameters.by_class(), np.arange(task.space.size)
+            for class_id, label in enumerate(task.classes):
+                weights, kept = table.lookup(class_id), table.kept(class_id, columns)
+                order = kept[np.argsort(-weights[kept], kind="stable")]
                 names = _names(task.space, order, progress.part(done / total, (done + 1) / total))
                 key = (word, label) if word_column else (label,)
                 for name, weight in zip(names, weights[order], strict=True):

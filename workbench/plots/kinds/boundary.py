@@ -123,7 +123,7 @@ def _ends(model: Classifier, plane: Plane) -> list[tuple[str, str]]:
     """For each end of each axis, its class and the features of that class that pull a point there."""
     if plane.pulls is None:
         return []
-    ranker, owners = Ranker(model), model.parameters.class_weights().argmax(axis=1)
+    ranker, owners = Ranker(model), model.parameters.by_class().best_classes()
 
     def end(axis: int, high: bool) -> str:
         assert plane.pulls is not None

@@ -80,7 +80,8 @@ def model_bars(
     labels, classes = list(headings), []
     for at, label in enumerate(labels):
         progress.update("Ranking the weights", at / len(labels))
-        values, weights = table[:, own.classes.index(label)], []
+        class_id, weights = own.classes.index(label), []
+        values, kept = table.of(class_id), table.kept(class_id, columns)
         if by_frequency:
             values = values * own.space.mean_magnitude
         for side in ("for", "against"):
@@ -88,7 +89,7 @@ def model_bars(
                 weights += ranker.phrases(label, choices.top)
             elif choices.side in (side, "both"):
                 found = ranker.strongest(
-                    values, columns, choices.top, against=side == "against", merged=readable
+                    values, kept, choices.top, against=side == "against", merged=readable
                 )
                 weights += found[::-1] if (side, choices.side) == ("against", "both") else found
         classes.append(ClassBars(label, palette.index(label), weights, headings[label]))

@@ -26,6 +26,7 @@ from workbench.engine.features.text import cleaning, tokeniser
 from workbench.engine.features.text.english import STOP_WORDS
 from workbench.engine.features.text.expressions import compiled
 from workbench.engine.learners.probabilistic.naive_bayes import BayesWeights
+from workbench.engine.learners.sparse_weights import SparseLinear
 from workbench.engine.learners.weights import Linear
 from workbench.engine.learners.wrappers.per_label import LabelScores
 from workbench.engine.model.classifier import Classifier
@@ -157,13 +158,14 @@ def _packed(name: str, data: bytes, progress: Progress) -> Iterator[str]:
 
 def _task_lines(task: Classifier, scheme: LabelScheme, progress: Progress) -> Iterator[str]:
     parameters = task.parameters.inner if isinstance(task.parameters, LabelScores) else task.parameters
-    if not isinstance(parameters, Linear):
+    if not isinstance(parameters, Linear | SparseLinear):
         # A target word with one sense always has it.
         if len(task.classes) > 1:
             raise WorkbenchError("A Python file cannot do this learner. Train the model again with svm.")
         parameters = Linear(np.zeros((task.space.size, 1), np.float32), np.zeros(1))
     weights = parameters.weights
-    opposites = weights.shape[1] == 2 and np.array_equal(weights[:, 0], -weights[:, 1])
+    dense = isinstance(weights, np.ndarray)
+    opposites = dense and weights.shape[1] == 2 and np.array_equal(weights[:, 0], -weights[:, 1])
     head = {
         "opposites": opposites,
         "classes": task.classes,
@@ -184,6 +186,10 @@ def _task_lines(task: Classifier, scheme: LabelScheme, progress: Progress) -> It
         own = weights[first : first + part.size, int(opposites) :]
         yield from _packed("features", names.encode(), progress)
         yield from _packed("idf", part.scale.astype("<f4").tobytes(), progress)
+        if not isinstance(own, np.ndarray):
+            yield from _packed("starts", own.indptr.astype("<i4").tobytes(), progress)
+            yield from _packed("classes", own.indices.astype("<i4").tobytes(), progress)
+            own = own.data
         yield from _packed("weights", own.astype("<f4").tobytes(), progress)
         yield "}"
     yield "]}"

@@ -37,6 +37,9 @@ def load(data: str) -> None:
             part["features"] = {name: at for at, name in enumerate(names)}
             # Both hold 32-bit floats: an idf for each feature, and a row of weights for each.
             part["idf"], part["weights"] = unpacked(part["idf"]), unpacked(part["weights"])
+            # A pruned model lists where each feature's weights start, and the class of each weight.
+            if "starts" in part:
+                part["starts"], part["classes"] = unpacked(part["starts"]), unpacked(part["classes"])
 
 
 def unpacked(lines: list[str]) -> bytes:
@@ -46,7 +49,14 @@ def unpacked(lines: list[str]) -> bytes:
 def numbers_of(task: dict[str, Any], part: dict[str, Any], name: str) -> tuple[float, list[float]]:
     """A feature's idf and its weights. Of two weights that are opposites, only the second is stored."""
     at, width = part["features"][name], len(task["classes"]) - task["opposites"]
-    weights = list(struct.unpack_from(f"<{width}f", part["weights"], 4 * width * at))
+    if "starts" in part:
+        first, end = struct.unpack_from("<2i", part["starts"], 4 * at)
+        classes = struct.unpack_from(f"<{end - first}i", part["classes"], 4 * first)
+        weights = [0.0] * width
+        for each, weight in enumerate(struct.unpack_from(f"<{end - first}f", part["weights"], 4 * first)):
+            weights[classes[each]] = weight
+    else:
+        weights = list(struct.unpack_from(f"<{width}f", part["weights"], 4 * width * at))
     (idf,) = struct.unpack_from("<f", part["idf"], 4 * at)
     return idf, [-weights[0], *weights] if task["opposites"] else weights
 

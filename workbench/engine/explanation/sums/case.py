@@ -13,6 +13,7 @@ from workbench.engine.explanation.evidence import Evidence
 from workbench.engine.explanation.sums.steps import Entry
 from workbench.engine.learners.base import MarginLoss
 from workbench.engine.learners.probabilistic.naive_bayes import BayesWeights
+from workbench.engine.learners.sparse_weights import SparseLinear
 from workbench.engine.learners.weights import Linear
 
 MOST_FEATURES = 40
@@ -61,7 +62,7 @@ class Case:
     def weights(self) -> Array | None:
         """The explanation's features by classes, if a score is the sum of weight times value."""
         model, found = self.evidence.task.parameters, self.evidence.explanation
-        if not (isinstance(model, Linear) and self.evidence.model.recipe.learner.linear):
+        if not (isinstance(model, Linear | SparseLinear) and self.evidence.model.recipe.learner.linear):
             return None
         if (
             isinstance(model, BayesWeights)
@@ -69,7 +70,7 @@ class Case:
             and (found.values != 1).any()
         ):
             return None
-        weights = model.weights[found.columns].astype(np.float64)
+        weights = model.weights_of(found.columns).astype(np.float64)
         # A group, such as an embedding, gets the weight that its length would need.
         grouped = (found.columns < 0) & (found.values != 0)
         weights[grouped] = found.contributions[grouped] / found.values[grouped, None]

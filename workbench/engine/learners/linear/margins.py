@@ -9,6 +9,7 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners.base import Dataset, Learner, Parameters
+from workbench.engine.learners.sparse_weights import SparseLinear
 from workbench.engine.learners.weights import Linear, signs
 
 # Training stops just short of the optimum, so a row this near the margin lies on it.
@@ -72,8 +73,8 @@ def margin_facts(model: Linear, found: Support, joint: bool = False) -> dict[str
 
 
 def support_of(learner: Learner, parameters: Parameters, dataset: Dataset) -> Support | None:
-    """None for a learner that has no margin."""
-    kind = learner.margin_kind
+    """None for a learner that has no margin, and for a pruned model, whose rows have left their margins."""
+    kind = None if isinstance(parameters, SparseLinear) else learner.margin_kind
     return support(parameters, dataset, kind == "joint") if kind else None
 
 

@@ -1,5 +1,6 @@
 """The support vector machine, with each class against the rest."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,6 +15,7 @@ from workbench.engine.learners import shared_options as shared
 from workbench.engine.learners.base import Dataset, Learner, MarginLoss, Snapshot
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.linear.margins import margin_facts, support
+from workbench.engine.learners.linear.pruning import fit_in_blocks, too_many_weights
 from workbench.engine.learners.solvers import newton, smo, svm_dual
 from workbench.engine.learners.solvers.dual import solve_dual
 from workbench.engine.learners.solvers.objective import Iterate, Loss, Objective
@@ -63,6 +65,13 @@ class SVM(Learner):
     class_weight: str = shared.class_weight_option()
     epochs: int = shared.epochs_option(1000)
     tolerance: float = shared.tolerance_option()
+    prune: bool = option(
+        True,
+        "With very many classes and features, keep only the weights that matter, so that the model fits in "
+        "memory.",
+        label="Prune large models",
+        advanced=True,
+    )
 
     @property
     def margin_loss(self) -> MarginLoss:
@@ -82,6 +91,25 @@ class SVM(Learner):
         usual = (self.margin, self.optimizer, self.class_weight) == ("soft", "dual", "none")
         return usual and self.C is not None and not numeric
 
+    def prunes(self, features: float, classes: int) -> bool:
+        usual = (self.margin, self.optimizer) == ("soft", "dual")
+        return self.prune and usual and too_many_weights(features, classes)
+
+    def fit_pruned(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
+        assert self.C is not None
+        costs, squared = self.C * dataset.row_weights(self.class_weight), self._loss == "squared-hinge"
+
+        def solve(block: Dataset, progress: Progress) -> Iterate:
+            objective = Objective(block, self._loss, costs, free_bias=dataset.numeric)
+            steps = solve_dual(objective, svm_dual.sweep, (squared,), self.epochs, self.tolerance, progress)
+            return deque(steps, maxlen=1)[0]
+
+        yield fit_in_blocks(solve, dataset, progress)
+
+    @property
+    def _loss(self) -> Loss:
+        return "hinge" if self.loss == "hinge" else "squared-hinge"
+
     def fit(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
         self.refuse_conflict()
         if self.margin == "hard":
@@ -90,10 +118,12 @@ class SVM(Learner):
         elif self.C is None:
             yield from fit_choosing(self, "C", costs_around(1.0), dataset, progress)
             return
+        elif dataset.y.ndim == 1 and self.prunes(dataset.width, len(dataset.classes)):
+            yield from self.fit_pruned(dataset, progress)
+            return
         else:
             costs = self.C * dataset.row_weights(self.class_weight)
-            loss: Loss = "hinge" if self.loss == "hinge" else "squared-hinge"
-            objective = Objective(dataset, loss, costs, free_bias=dataset.numeric)
+            objective = Objective(dataset, self._loss, costs, free_bias=dataset.numeric)
             steps = self._steps(objective, self.tolerance, progress)
         for step in steps:
             build = partial(Linear.from_table, step.table, objective.classes)

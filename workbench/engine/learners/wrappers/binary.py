@@ -23,6 +23,7 @@ from workbench.engine.learners.base import (
     Snapshot,
     saved_array,
 )
+from workbench.engine.learners.linear.pruning import pruning_cure
 from workbench.engine.learners.weights import Linear
 from workbench.engine.writing.archive import nested, within
 
@@ -90,6 +91,7 @@ def answer_all(learner: Learner, dataset: Dataset, progress: Progress) -> Iterat
         raise WorkbenchError(
             f"{questions:,} labels by {dataset.width:,} features need about {3 * needed / 1e9:.1f} GB. "
             "Raise min-count, set select, switch off a template, or drop the rarest labels."
+            + pruning_cure(dataset.width, questions)
         )
     if learner.reads_codebook:
         yield from learner.fit(dataset, progress)

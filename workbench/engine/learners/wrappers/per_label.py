@@ -21,6 +21,7 @@ from workbench.engine.learners.base import (
     saved_array,
 )
 from workbench.engine.learners.holdout import inner_splits, scores_in_slices
+from workbench.engine.learners.weights_by_class import WeightsByClass
 from workbench.engine.learners.wrappers.binary import Wrapper, answer_all
 from workbench.engine.writing.archive import nested, within
 
@@ -56,6 +57,9 @@ class LabelScores(Parameters):
     def class_weights(self) -> Array:
         return self.inner.class_weights()
 
+    def by_class(self) -> WeightsByClass:
+        return self.inner.by_class()
+
     def explain(self, x: Matrix) -> tuple[Array, Array]:
         return self.inner.explain(x)
 
@@ -83,6 +87,10 @@ class PerLabel(Wrapper):
     def probabilistic(self) -> bool:
         return self.inner.probabilistic
 
+    def prunes(self, features: float, classes: int) -> bool:
+        # Options that are worked out for each label on its own leave no pass to share.
+        return self.inner.shares_a_pass(numeric=False) and self.inner.prunes(features, classes)
+
     def for_scores(self) -> Learner:
         return replace(self, chooses_thresholds=False)
 
@@ -96,7 +104,9 @@ class PerLabel(Wrapper):
         def whole(snapshot: Snapshot) -> Parameters:
             return LabelScores(snapshot.parameters(), thresholds, forced)
 
-        for snapshot in answer_all(self.inner, dataset, progress.part(share, 1)):
+        pruned = self.prunes(dataset.width, len(dataset.classes))
+        fit = self.inner.fit_pruned if pruned else partial(answer_all, self.inner)
+        for snapshot in fit(dataset, progress.part(share, 1)):
             yield replace(snapshot, parameters=partial(whole, snapshot))
 
     def _thresholds(self, dataset: Dataset, progress: Progress) -> Array:

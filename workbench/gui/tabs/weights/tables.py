@@ -12,6 +12,7 @@ from workbench.engine.base.number_format import compact, fixed, percent
 from workbench.engine.base.progress import Progress
 from workbench.engine.explanation.weight_tables import WeightTable, matching_columns, weight_table
 from workbench.engine.learners.rules.rule_model import DecisionRule, RuleModel
+from workbench.engine.learners.weights_by_class import SparseColumn
 from workbench.engine.projection.plane import task_model
 from workbench.engine.projection.representation import neighbours
 from workbench.engine.runs.run import Run
@@ -65,7 +66,7 @@ class _FeatureTable(RunView):
             self.chosen.emit(feature)
 
 
-def _figure(name: str, values: Array, order: Array, row: int) -> str:
+def _figure(name: str, values: Array | SparseColumn, order: Array, row: int) -> str:
     value = values[order[row]].item()
     # Probabilities are tiny, so they keep their figures; weights line up on the decimal point.
     if isinstance(value, int) or name.startswith("q("):
