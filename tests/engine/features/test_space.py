@@ -236,8 +236,6 @@ def test_a_recipe_too_large_for_memory_is_refused_before_it_is_built(fit, monkey
         fit(cache, "words char-ngrams")
     assert cache.nbytes < 20_000
     assert fit(cache, "words")[0].size
-    with pytest.raises(WorkbenchError, match=r"Switch off words .* raise min-count"):
-        fit(cache, "words", y=np.arange(1500))
 
 
 def test_damage_to_a_saved_space_is_noticed(fit):

@@ -16,6 +16,8 @@ from workbench.engine.runs.run import Run
 
 _AT_ONCE = 20_000
 _SORTED_BYTES = 48
+# A heading, and a number for each feature.
+Figures = tuple[str, Array | SparseColumn]
 
 
 def matching_columns(space: FeatureSpace, template: str, search: str) -> Array:
@@ -45,7 +47,7 @@ class WeightTable:
     """Features by numbers. `numbers` are indexed by the model's columns, and `order` lists those shown."""
 
     space: FeatureSpace
-    numbers: Sequence[tuple[str, Array | SparseColumn]]
+    numbers: Sequence[Figures]
     order: Array
     sorted_on: int = -1
 
@@ -76,9 +78,7 @@ def weight_table(
     """A column for each class; or for one class, its weight and what the learner made that from."""
     space = model.space
     weights = shown_weights(model, run.learner) if run else model.parameters.by_class()
-    numbers: list[tuple[str, Array | SparseColumn]] = [
-        ("documents", space.document_frequency.astype(np.int64))
-    ]
+    numbers: list[Figures] = [("documents", space.document_frequency.astype(np.int64))]
     if not label:
         numbers += [(name, weights.lookup(at)) for at, name in enumerate(model.classes)]
         return WeightTable(space, numbers, columns)

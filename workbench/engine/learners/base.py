@@ -308,7 +308,8 @@ class Learner(Configurable, ABC):
     margin_kind: ClassVar[Literal["one-vs-all", "joint"] | None] = None
     # Of two classes and the score f that its loss sees, whether they score -f/2 and +f/2, or -f and +f.
     halves_binary_score: ClassVar[bool] = True
-    # Its peak memory for each feature and class, in bytes. A recipe that would need too much is refused.
+    # Its peak memory for each feature and class, in bytes, while one finished model is kept and another is
+    # trained to calibrate it. A recipe that would need too much is refused.
     bytes_a_weight: ClassVar[int] = 8
     # Whether it labels whole sentences, which its parameters `tag`.
     tags_sentences: ClassVar[bool] = False

@@ -22,6 +22,7 @@ from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot
 from workbench.engine.learners.linear.pruning import pruning_cure
+from workbench.engine.learners.weights import columns_for
 from workbench.engine.model.classifier import Calibration, Classifier, Measured
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
@@ -115,7 +116,7 @@ def fit_task(
 def _check_memory(learner: Learner, preprocessor: Preprocessor, classes: int) -> None:
     if isinstance(preprocessor, FeatureSpace) and not learner.prunes(preprocessor.size, classes):
         cure = pruning_cure(preprocessor.size, classes)
-        check_weights_fit(preprocessor.counts, classes * learner.bytes_a_weight, cure)
+        check_weights_fit(preprocessor.counts, columns_for(classes) * learner.bytes_a_weight, cure)
 
 
 def classifier_of(

@@ -88,6 +88,7 @@ class MulticlassSVM(Learner):
     )
     example = 'For "serve a sentence", jail must outscore dish, tennis and the rest by at least 1.'
     margin_kind = "joint"
+    bytes_a_weight = 12
     tuning_rank_on_text = 4
     tuning_rank_on_numbers = 5
 

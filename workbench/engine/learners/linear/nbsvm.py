@@ -36,6 +36,7 @@ class NBSVM(Learner):
     help = "An SVM that starts from Naive Bayes's view of each feature, and departs from it only when sure."
     example = 'On reviews, "dull" counts for more than "film" before the SVM has begun.'
     default_weighting = "binary"
+    bytes_a_weight = 20
     tuning_rank_on_text = 1
 
     C: float | None = shared.cost_option(USUAL_C)

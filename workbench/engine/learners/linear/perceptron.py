@@ -80,6 +80,7 @@ class Perceptron(Learner):
     help = "Reads one example at a time and moves the weights towards any that it gets wrong."
     example = 'Calling "win cash" ham raises the spam weights of "win" and "cash".'
     halves_binary_score = False
+    bytes_a_weight = 20
     playground_options = (("averaged", False), ("shuffle", False))
 
     averaged: bool = option(

@@ -38,6 +38,7 @@ class SVM(Learner):
     example = "Only the texts near the boundary, the support vectors, decide where it lies."
     margin_kind = "one-vs-all"
     halves_binary_score = False
+    bytes_a_weight = 12
     playground_options = (("loss", "hinge"),)
 
     C: float | None = shared.cost_option(1.0)

@@ -83,6 +83,12 @@ class MaxEnt(Learner):
     def probabilistic(self) -> bool:
         return self.multiclass == "joint"
 
+    @property
+    def bytes_a_weight(self) -> int:  # type: ignore[override]
+        # L-BFGS remembers its last steps, in float64.
+        lbfgs = self.optimizer == "lbfgs" or (self.optimizer == "auto" and self.penalty != "l2")
+        return 170 if lbfgs else 12
+
     def applies(self, name: str) -> bool:
         if name == "rate":
             return self.optimizer in ("gradient", "sgd")

@@ -174,6 +174,7 @@ class NaiveBayes(Learner):
     default_weighting = "count"
     weight_label = "log-odds"
     weights_are_logs = True
+    bytes_a_weight = 27
     playground_options = (("variant", GAUSSIAN),)
     tuning_rank_on_text = 2
     tuning_rank_on_numbers = 4
