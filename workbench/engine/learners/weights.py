@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Saved
 from workbench.engine.base.parallel import in_halves
-from workbench.engine.jit.kernels import kernel
+from workbench.engine.jit.kernels import small_kernel
 from workbench.engine.jit.sparse_rows import Sparse, fetch_ahead
 from workbench.engine.learners.base import Parameters, saved_array
 
@@ -15,7 +15,7 @@ from workbench.engine.learners.base import Parameters, saved_array
 _WORTH_A_THREAD = 3_000_000
 
 
-@kernel
+@small_kernel(lambda X, scores: len(X[1]) * scores.shape[1] // 4)
 def _add_products(X: Sparse, weights: Array, scores: Array) -> None:
     starts, columns, values = X
     for row in range(len(scores)):
@@ -68,10 +68,16 @@ class Linear(Parameters):
     bias: Array
 
     @classmethod
-    def from_table(cls, table: Array, classes: int, scale: float = 1.0) -> Self:
-        """Copy weights whose last row is the bias. Of two classes, the table holds only the second."""
+    def from_table(cls, table: Array, classes: int, scale: float = 1.0, rest: Array | None = None) -> Self:
+        """Copy weights whose last row is the bias. Of two classes, the table holds only the second.
+
+        `rest` holds the classes after those of `table`, if they were learnt apart.
+        """
         weights = np.empty((len(table), classes), np.float32)
-        if classes == 2:
+        if rest is not None:
+            np.concatenate([table, rest[:, : classes - table.shape[1]]], axis=1, out=weights)
+            weights *= scale
+        elif classes == 2:
             np.multiply(table[:, 0], scale, out=weights[:, 1])
             np.subtract(0, weights[:, 1], out=weights[:, 0])
         else:
