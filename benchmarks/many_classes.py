@@ -2,7 +2,7 @@
 
     python benchmarks/many_classes.py write FOLDER      makes classes.csv and labels.csv
     python benchmarks/many_classes.py classes FOLDER    trains on classes.csv, saves the model and predicts
-    python benchmarks/many_classes.py labels FOLDER     trains on labels.csv, with the defaults and with words
+    python benchmarks/many_classes.py labels FOLDER     trains on labels.csv in three ways
     python benchmarks/many_classes.py cost CORPUS...    prunes harder and harder, and scores on the dev part
 
 The texts are generated. Words follow Zipf's law, and often follow a usual partner. Each class has words of
@@ -121,7 +121,8 @@ def main(job: str, *paths: str) -> None:
         measure("predict", "predict", model, classes, "--out", folder / "labelled.csv")
     elif job == "labels":
         measure("1,000 labels", "train", labels, "--json")
-        measure("words, unpruned", "train", labels, "--templates", "words", "--set", "prune=false", "--json")
+        measure("unpruned", "train", labels, "--templates", "words", "--set", "prune=false", "--json")
+        measure("with bigrams", "train", labels, "--templates", "words,bigrams", "--json")
     else:
         print("| Corpus | Classes | Features | Score | All weights | 10% | 3% | 1% |")
         for source in paths:

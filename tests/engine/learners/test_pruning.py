@@ -10,10 +10,11 @@ from sklearn.svm import LinearSVC
 
 import workbench
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.explanation.evidence import weigh
 from workbench.engine.explanation.sums import sums_for
 from workbench.engine.explanation.weight_tables import weight_table
-from workbench.engine.features import memory
+from workbench.engine.features import defaults, memory
 from workbench.engine.labelling.rules import suggested_rules
 from workbench.engine.learners.base import Dataset
 from workbench.engine.learners.linear import pruning
@@ -21,6 +22,7 @@ from workbench.engine.learners.linear.svm import SVM
 from workbench.engine.learners.sparse_weights import SparseLinear
 from workbench.engine.learners.weights import Linear
 from workbench.engine.learners.weights_by_class import SparseWeightsByClass, WeightsByClass
+from workbench.engine.runs.facets import facet
 from workbench.engine.storage.project_file import load_project, save_project
 from workbench.engine.workflows.exports import write_weights
 from workbench.plots.canvas.choices import Choices
@@ -168,6 +170,15 @@ def test_plots_need_no_dense_weights(pruned, kind, choices):
     assert PLOTS[kind].compute(run, Choices(**choices), P).caption
 
 
+def test_one_label_is_set_against_the_rest(pruned):
+    run = workbench.evaluate(corpus_of(500, several=True), templates=["words"])
+    one, texts = facet(run, "c05", P), run.corpus.take(np.arange(20))
+    task = one.model(P).tasks[""]
+    X = task.space.transform(run.experiment.cache, np.arange(20), P)
+    scores = task.parameters.scores(X)[:, task.classes.index("c05")]
+    assert np.ptp(scores - run.model(P).scores(texts)[:, 5]) < 1e-5
+
+
 @pytest.mark.parametrize(("name", "value"), [("classes", CLASSES), ("classes", -1), ("starts", 10**6)])
 def test_a_damaged_model_is_refused(pruned, tmp_path, rewrite, name, value):
     model = workbench.train(corpus_of(300), templates=["words"])
@@ -201,3 +212,14 @@ def test_other_learners_are_refused_with_a_cure_that_works(pruned, monkeypatch, 
     with pytest.raises(workbench.WorkbenchError, match=r"Switch off words .* raise min-count.* choose svm"):
         workbench.train(corpus, learner, ["words"])
     assert workbench.train(corpus, "svm", ["words"]).classes
+
+
+def test_a_large_corpus_of_many_labels_starts_without_pairs_of_words(monkeypatch):
+    def templates(labels, several=True, text="one two"):
+        given = [[f"a{at}", "b"][: 1 + several] for at in range(labels)]
+        return [each.name for each in defaults.default_templates(Corpus.from_texts([text] * labels, given))]
+
+    assert "char-ngrams" in templates(400)
+    monkeypatch.setattr(defaults, "_MOST_FOR_CHARACTERS", 100)
+    assert templates(400) == ["words"]
+    assert templates(200) == templates(400, False) == templates(400, text="很好吃") == ["words", "bigrams"]

@@ -1,4 +1,4 @@
-"""The templates that a corpus starts with. Labels play no part in the choice."""
+"""The templates that a corpus starts with. Which label a text has plays no part in the choice."""
 
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.templates import TEMPLATES
@@ -10,6 +10,9 @@ from workbench.engine.features.text.tokeniser import UNSPACED, kinds_in
 _SHORT_TEXT = 400
 # Characters in the whole corpus, beyond which a template costs more memory than it is worth.
 _MOST_FOR_CHARACTERS, _MOST_FOR_PAIRS = 5_000_000, 100_000_000
+# With several labels a text, pairs of words added nothing to the scores that were measured. Beyond this many
+# labels in a large corpus, they also make training slow.
+_MOST_LABELS_FOR_PAIRS = 300
 
 
 def default_templates(corpus: Corpus) -> tuple[Template, ...]:
@@ -33,9 +36,11 @@ def default_templates(corpus: Corpus) -> tuple[Template, ...]:
         return _named("metadata")
     characters = sum(map(len, corpus.texts))
     long = characters > _SHORT_TEXT * len(corpus)
-    if characters > _MOST_FOR_PAIRS or (long and not _unspaced(corpus)):
+    large = characters > _MOST_FOR_CHARACTERS
+    many_labels = large and corpus.multi_label and len(corpus.classes) > _MOST_LABELS_FOR_PAIRS
+    if characters > _MOST_FOR_PAIRS or ((long or many_labels) and not _unspaced(corpus)):
         return _named("words")
-    if long or characters > _MOST_FOR_CHARACTERS:
+    if long or large:
         return _named("words", "bigrams")
     return _named("words", "bigrams", "char-ngrams", "patterns")
 

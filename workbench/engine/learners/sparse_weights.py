@@ -9,6 +9,7 @@ from workbench.engine.base.arrays import Array, Matrix, Saved, scipy_sparse
 from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import Sparse, sparse
 from workbench.engine.learners.base import Parameters, saved_array
+from workbench.engine.learners.weights import Linear
 from workbench.engine.learners.weights_by_class import SparseWeightsByClass, WeightsByClass
 
 
@@ -46,6 +47,10 @@ class SparseLinear(Parameters):
 
     def by_class(self) -> WeightsByClass:
         return SparseWeightsByClass(self.weights)
+
+    def mixed(self, mix: Array) -> Linear:
+        """The result is dense, so `mix` should have few columns."""
+        return Linear(self.weights @ mix.astype(np.float32), self.bias @ mix)
 
     def weights_of(self, columns: Array) -> Array:
         """Some features by all the classes."""
