@@ -118,6 +118,7 @@ def main(job: str, *paths: str) -> None:
     elif job == "classes":
         measure("1,000 classes, with --out", "train", classes, "--out", model, "--json")
         print(f"The model's file has {model.stat().st_size / 1e6:.0f} MB.")
+        measure("unpruned", "train", classes, "--set", "prune=false", "--json")
         measure("predict", "predict", model, classes, "--out", folder / "labelled.csv")
     elif job == "labels":
         measure("1,000 labels", "train", labels, "--json")

@@ -89,7 +89,7 @@ class PerLabel(Wrapper):
 
     def prunes(self, features: float, classes: int) -> bool:
         # Options that are worked out for each label on its own leave no pass to share.
-        return self.inner.shares_a_pass(numeric=False) and self.inner.prunes(features, classes)
+        return self.inner.prunes(features, classes) and self.inner.shares_a_pass(False)
 
     def for_scores(self) -> Learner:
         return replace(self, chooses_thresholds=False)
