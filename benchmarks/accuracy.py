@@ -103,9 +103,7 @@ def main() -> None:
     chosen = arguments.parse_args()
     if unknown := set(chosen.rows.split(",")) - set(ROWS):
         arguments.error(f"there is no row {min(unknown)}")
-    print(
-        "| Corpus | Use | Its features | scikit-learn | Workbench | With embeddings |\n|---|---|---|---|---|---|"
-    )
+    print("| Corpus | Use | Its features | scikit-learn | Workbench | With embeddings |\n" + "|---" * 6 + "|")
     for name in chosen.rows.split(","):
         row = ROWS[name]
         folder = (name == "newsgroups" and chosen.newsgroups) or chosen.folder
