@@ -13,28 +13,13 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
-# A script yields a condition to wait for, or a number of seconds.
-Script = Iterator[Callable[[], object] | float]
-REPEATS = 5
+from window_pauses import pauses, write_inputs
+from window_steps import Script, accepted, idle, opened, report
 
-
-def report(**figures: object) -> None:
-    print(json.dumps(figures), flush=True)
-
-
-def idle(window: Any) -> Script:
-    for _ in range(2):
-        yield lambda: not (window.state.jobs.busy or window.state.training)
-        yield 0.6
-
-
-def opened(window: Any, path: str) -> Script:
-    window.open([path])
-    yield lambda: window.state.run
-    yield from idle(window)
+REPEATS, PAUSE_REPEATS = 5, 3
 
 
 def paint(window: Any, _: str) -> Script:
@@ -103,65 +88,6 @@ def refit_with_scikit_learn(run: Any) -> float:
     return statistics.median(seconds)
 
 
-def pauses(window: Any, path: str) -> Script:
-    from PySide6.QtCore import Qt, QTimer
-
-    from workbench.gui.tabs import TABS
-
-    longest: dict[str, float] = {}
-    now = {"doing": "drop and train", "tick": 0.0}
-
-    def tick() -> None:
-        gap, now["tick"] = time.perf_counter() - now["tick"], time.perf_counter()
-        longest[now["doing"]] = max(longest.get(now["doing"], 0), gap)
-
-    # About as long as it takes to drag a file to the window.
-    yield 2.0
-    now["tick"] = time.perf_counter()
-    timer = QTimer(window, interval=2, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(tick)
-    timer.start()
-    yield from opened(window, path)
-    for tab in TABS.values():
-        now["doing"] = tab.title
-        window.show_tab(tab.name)
-        yield from idle(window)
-    window.show_tab("overview")
-    yield from idle(window)
-    yield from exports(window, now)
-    report(**longest)
-
-
-def exports(window: Any, now: dict[str, Any]) -> Script:
-    from PySide6.QtWidgets import QApplication, QFileDialog
-
-    folder = os.environ["WORKBENCH_DATA_DIR"]
-    QFileDialog.getExistingDirectory = lambda *_, **__: folder
-    QFileDialog.getSaveFileName = lambda _, title, name, kinds, *__, **___: (
-        os.path.join(folder, os.path.basename(name)),
-        kinds.split(";;")[0],
-    )
-    for plot in range(3):
-        for kind in ("png", "svg", "pdf"):
-            now["doing"] = "the export dialog"
-            window.commands["export-plot"].trigger()
-            yield 0.5
-            dialog = QApplication.activeModalWidget()
-            dialog.plot.setCurrentIndex(plot)
-            dialog.format.setCurrentIndex(dialog.format.findData(kind))
-            yield 0.5
-            now["doing"] = f"plot {plot + 1} as {kind}"
-            dialog.save_button.click()
-            yield lambda: not QApplication.activeModalWidget()
-    for what in ("all-plots", "report", "model", "weights", "predictions", "matrix", "corpus", "script"):
-        now["doing"] = f"export-{what}"
-        accepted(window, now["doing"])
-        yield from idle(window)
-    now["doing"] = "save-project-as"
-    accepted(window, now["doing"])
-    yield from idle(window)
-
-
 def cancels(window: Any, path: str) -> Script:
     from workbench.engine.learners import learners_for
 
@@ -200,14 +126,6 @@ def cancels(window: Any, path: str) -> Script:
     for action in ("train-all", "tune"):
         yield from cancelled(action, lambda action=action: accepted(window, action))
     report(**longest)
-
-
-def accepted(window: Any, action: str) -> None:
-    from PySide6.QtWidgets import QApplication
-
-    window.commands[action].trigger()
-    if dialog := QApplication.activeModalWidget():
-        dialog.accept()
 
 
 def many_runs(window: Any, path: str) -> Script:
@@ -306,6 +224,8 @@ def drive(script: Callable[[Any, str], Script], path: str) -> None:
         from PySide6.QtCore import QTimer
 
         def begin() -> None:
+            # The window would only apologise, and the script would wait for ever.
+            sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(1))
             window = next(each for each in made.topLevelWidgets() if each.inherits("QMainWindow"))
             play(window, script(window, path), lambda: True)
 
@@ -358,12 +278,28 @@ def main(serve: str, newsgroups: str, *only: str) -> None:
             return f"{seconds:.2f} s against {bare:.2f} s: {seconds / bare:.1f} times the import{later}"
 
         def toggles() -> str:
-            ours, theirs = measure(toggle, serve, cache).values()
-            return f"{1000 * ours:.0f} ms against {1000 * theirs:.0f} ms: {theirs / ours:.1f} times as fast"
+            runs = [measure(toggle, serve, cache) for _ in range(REPEATS)]
+            ours, theirs = (1000 * statistics.median(run[key] for run in runs) for key in ("ours", "theirs"))
+            ratios = sorted(run["theirs"] / run["ours"] for run in runs)
+            return (
+                f"{ours:.0f} ms against {theirs:.0f} ms: {statistics.median(ratios):.1f} times as fast "
+                f"({ratios[0]:.1f} to {ratios[-1]:.1f})"
+            )
 
         def memory() -> str:
             return ", ".join(
                 f"{size:.0f} MB at run {run}" for run, size in measure(many_runs, serve, cache).items()
+            )
+
+        def longest_pauses(path: str) -> str:
+            write_inputs(path, os.environ.setdefault("PAUSES_INPUTS", os.path.join(scratch, "inputs")))
+            runs = [measure(pauses, path, cache) for _ in range(PAUSE_REPEATS)]
+            longest = sorted(1000 * max(run.values()) for run in runs)
+            medians = {name: statistics.median(run.get(name, 0) for run in runs) for name in runs[0]}
+            over = sum(seconds > 0.05 for seconds in medians.values())
+            return (
+                f"{statistics.median(longest):.0f} ms ({longest[0]:.0f} to {longest[-1]:.0f}). "
+                f"Of {len(medians)} steps, {over} have a median above 50 ms. The longest: {worst(medians)}"
             )
 
         rows = {
@@ -371,7 +307,8 @@ def main(serve: str, newsgroups: str, *only: str) -> None:
             "later": ("A later launch, to a sample's result", lambda: launches(result, REPEATS)),
             "paint": ("Launch to a painted window", lambda: launches(paint, REPEATS)),
             "toggle": ("A toggle on serve.pos, to the new score", toggles),
-            "pauses": ("Longest pauses of the event loop", lambda: worst(measure(pauses, newsgroups, cache))),
+            "pauses": ("The longest pause, on 20 Newsgroups", lambda: longest_pauses(newsgroups)),
+            "pauses-77": ("The longest pause, on Banking77", lambda: longest_pauses(banking)),
             "cancels": ("Slowest cancels", lambda: worst(measure(cancels, newsgroups, cache))),
             "label": ("The next text to label", lambda: worst(measure(next_text, newsgroups, cache))),
             "codebook": ("An edit of the codebook", lambda: worst(measure(codebook_edit, banking, cache))),

@@ -152,7 +152,7 @@ def _write_summary(report: BatchReport, palette: Sequence[str], path: Path) -> N
     from workbench.plots.output.export import ensure_application
 
     ensure_application()
-    summary.writer(report, palette, path)()
+    summary.save(report, palette, path)
 
 
 def _print_findings(findings: Findings, margin: float) -> None:

@@ -1,15 +1,16 @@
 """One dialog that saves or copies any plot."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QGuiApplication, QPixmap
+from PySide6.QtGui import QGuiApplication, QImage, QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.tables import table_text
 from workbench.gui.dialogs.prompts import ToolDialog, ask_save_path
+from workbench.gui.state.drawing import drawing
 from workbench.gui.widgets.basic import Choice, Note, button, delayed, having, label
 from workbench.gui.widgets.cells import Column
 from workbench.gui.widgets.layouts import column, row
@@ -17,7 +18,7 @@ from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.choices import LARGEST_SIDE, SMALLEST_PAGE, TEXT_SIZES, Page
 from workbench.plots.canvas.figure import Figure
 from workbench.plots.canvas.text import one_line
-from workbench.plots.output.export import to_image, usual_size, writer
+from workbench.plots.output.export import image_of, save, usual_size
 
 PREVIEW = QSize(560, 400)
 _FORMATS = EXPORTS["plot"].formats
@@ -149,24 +150,35 @@ class ExportDialog(ToolDialog):
         looks = (self.light, self.captioned, self.legend, self.greyscale, self.text_size, self.entries)
         for control in (*self.sides, *looks, *self.words.values()):
             control.setEnabled(not self._as_table)
+        self.jobs.cancel("preview")
         self._soon.start()
 
     def _show_preview(self) -> None:
         ratio, (width, height) = self.devicePixelRatioF(), (side.value() for side in self.sides)
         scale = ratio * min(PREVIEW.width() / width, PREVIEW.height() / height, 1)
-        try:
-            picture = QPixmap.fromImage(to_image(self.figure, self._page(scale)))
-        except WorkbenchError as error:
+
+        def show(image: QImage) -> None:
+            picture = QPixmap.fromImage(image)
+            picture.setDevicePixelRatio(ratio)
+            self._preview.setPixmap(picture)
+            self._say("")
+
+        def refuse(error: WorkbenchError) -> None:
             self._refuse(error)
             self._preview.clear()
-            return
-        picture.setDevicePixelRatio(ratio)
-        self._preview.setPixmap(picture)
-        self._say("")
+
+        self._draw("preview", self._page(scale), show, refuse)
+
+    def _draw(
+        self, job: str, page: Page, done: Callable[[QImage], None], failed: Callable[[WorkbenchError], None]
+    ) -> None:
+        figure = self.figure
+        self.jobs.start(job, "", drawing(lambda _, draw: draw(image_of(figure, page))), done, failed)
 
     def _say(self, text: object, role: str = "muted") -> None:
         # A preview that is still due would wipe the note.
         self._soon.stop()
+        self.jobs.cancel("preview")
         self.note.say(text, role)
 
     def _copy(self) -> None:
@@ -174,11 +186,11 @@ class ExportDialog(ToolDialog):
             suffix, table = f".{self.format.currentData()}", self.figure.table()
             self.jobs.start("copy", "", lambda _: table_text(suffix, *table), self._copy_text, self._refuse)
             return
-        try:
-            QGuiApplication.clipboard().setImage(to_image(self.figure, self._page()))
-            self._say("Copied, as a picture.")
-        except WorkbenchError as error:
-            self._refuse(error)
+        self._draw("copy", self._page(), self._copy_picture, self._refuse)
+
+    def _copy_picture(self, image: QImage) -> None:
+        QGuiApplication.clipboard().setImage(image)
+        self._say("Copied, as a picture.")
 
     def _copy_text(self, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
@@ -192,13 +204,10 @@ class ExportDialog(ToolDialog):
         path = ask_save_path(self, "Export plot", "-".join(words[:6]), kinds)
         if path is None:
             return
-        try:
-            write = writer(self.figure, path, self._page())
-        except WorkbenchError as error:
-            self._refuse(error)
-            return
+        figure, page = self.figure, self._page()
         self._say("Saving…")
-        self.jobs.start("save", "", lambda _: write(), lambda _: self.accept(), self._refuse)
+        work = drawing(lambda _, draw: save(figure, path, page, draw))
+        self.jobs.start("save", "", work, lambda _: self.accept(), self._refuse)
 
     def _refuse(self, error: WorkbenchError) -> None:
         self._say(error, "bad")

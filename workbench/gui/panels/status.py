@@ -39,8 +39,11 @@ class StatusBar(QStatusBar):
 
     def _show_progress(self, message: str, fraction: float | None) -> None:
         self._message.setText(message)
+        # Or the bar would paint at once, and with it all else in the window that waits to be painted.
+        self._bar.setUpdatesEnabled(False)
         self._bar.setMaximum(0 if fraction is None else _TICKS)
         self._bar.setValue(round(_TICKS * min(1.0, max(0.0, fraction or 0))))
+        self._bar.setUpdatesEnabled(True)
 
     def _show_state(self) -> None:
         state = self._state

@@ -22,8 +22,10 @@ from workbench.gui.dialogs.prompts import ask_save_path, unused_path
 from workbench.gui.shell.lessons import ON_CORPUS
 from workbench.gui.shell.navigation import Navigation
 from workbench.gui.state.app_state import AppState
+from workbench.gui.state.drawing import drawing
 from workbench.gui.state.project_store import ProjectStore
 from workbench.gui.tabs import HOME
+from workbench.plots.canvas.steps import Draw
 
 
 class LessonWriter:
@@ -96,7 +98,7 @@ def hand_in(window: QWidget, state: AppState, store: ProjectStore) -> None:
         stem = "-".join(file_stem(each.replace(".", " ")) for each in (project.student, title))
         if (path := ask_save_path(dialog, "Hand in", stem, {PROJECT_SUFFIX: "Workbench project"})) is None:
             return False
-        replaces, pdf = path.exists(), hand_in_pdf(project)
+        replaces, handed = path.exists(), snapshot(project)
 
         def write_pdf() -> None:
             # The user has agreed to replace an earlier hand-in, and so its PDF, but no other.
@@ -104,11 +106,11 @@ def hand_in(window: QWidget, state: AppState, store: ProjectStore) -> None:
             beside = saved.with_suffix(".pdf")
             beside = beside if replaces and saved == path else unused_path(beside)
 
-            def work(_: Progress) -> str:
-                write_bytes(beside, pdf)
+            def work(_: Progress, draw: Draw) -> str:
+                write_bytes(beside, hand_in_pdf(handed, draw))
                 return f"Send your teacher {saved.name} and {beside.name}. Both are in {saved.parent}."
 
-            start_writing(state, beside, work)
+            start_writing(state, beside, drawing(work))
 
         store.save(path, write_pdf)
         return True

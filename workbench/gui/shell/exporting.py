@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QRadioButton, QWidget
 
@@ -24,12 +23,11 @@ from workbench.engine.writing.atomic import write_text
 from workbench.gui.dialogs.destinations import after_copy_warning, ask_destination, start_writing
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
+from workbench.gui.state.drawing import drawing
 from workbench.gui.state.project_store import ProjectStore
 from workbench.gui.widgets.basic import Note, having
 from workbench.gui.widgets.wording import with_controls
-
-if TYPE_CHECKING:
-    from workbench.plots.output.report import Report, ReportImage
+from workbench.plots.canvas.steps import Draw
 
 GetModel = Callable[[Progress], Model]
 
@@ -154,31 +152,15 @@ class Exports:
         self._export("script", shown.name, write)
 
     def report(self) -> None:
-        from workbench.plots.output.report import gather
+        from workbench.plots.output.report import gather, picture, write_report
 
         shown = self._run_in_view()
+
+        def write(path: Path, progress: Progress, draw: Draw) -> str:
+            report = gather(shown.project, shown.record, shown.how, shown.task, progress)
+            progress.update("Drawing the report's plots")
+            write_report(report, [picture(*plot, draw) for plot in report.plots], path)
+            return f"Saved {path}.{shown.reminder}"
+
         if path := self._ask("report", shown.name):
-            self._state.jobs.start(
-                ("export", path),
-                "Preparing the report",
-                lambda progress: gather(shown.project, shown.record, shown.how, shown.task, progress),
-                lambda report: self._draw(report, [], path, shown.reminder),
-            )
-
-    def _draw(self, report: "Report", pictures: "list[ReportImage]", path: Path, reminder: str) -> None:
-        """Plots are drawn on this thread, so one at a time, with the window's events in between."""
-        from workbench.plots.output.report import picture, write_report
-
-        def write(_: Progress) -> str:
-            write_report(report, pictures, path)
-            return f"Saved {path}.{reminder}"
-
-        if len(pictures) == len(report.plots):
-            start_writing(self._state, path, write)
-            return
-        self._state.jobs.start(
-            ("export", path),
-            "Drawing the report's plots",
-            lambda _: None,
-            lambda _: self._draw(report, [*pictures, picture(*report.plots[len(pictures)])], path, reminder),
-        )
+            start_writing(self._state, path, drawing(partial(write, path)))

@@ -1,10 +1,10 @@
 """What the window shows: the workspaces at the left edge, and the tabs of one with its recipe and runs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSignalBlocker, QSize, Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtCore import QByteArray, QEvent, QSignalBlocker, QSize, Signal
+from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from workbench.gui.panels.lesson import LessonPanel
 from workbench.gui.panels.notices import Notices
@@ -19,9 +19,10 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.settings import settings
 from workbench.gui.tabs import HOME, LABELLING_HOME, LABELLING_START, TABS, WORKSPACES, Workspace
 from workbench.gui.widgets.actions import Actions
-from workbench.gui.widgets.basic import having, tab_bar
+from workbench.gui.widgets.basic import delayed, having, tab_bar
 from workbench.gui.widgets.layouts import boxed, column, grow, row, splitter
 
+_STEP_MS = 2
 _SMALLEST_TAB = QSize(480, 260)
 _WORKSPACE_OF = {tab.name: workspace for workspace in WORKSPACES for tab in workspace.tabs}
 
@@ -47,6 +48,8 @@ class Navigation(QWidget):
         self._tabs: dict[str, QWidget] = {}
         self._early_home: QWidget | None = None
         self.current = ""
+        self._opening: Iterator[None] = iter(())
+        self._next_step = delayed(self, _STEP_MS, self._take_step)
         # The tab that each workspace was left on.
         self._left_on = {workspace.name: workspace.tabs[0].name for workspace in WORKSPACES}
         self._lay_out(commands, open_paths)
@@ -59,15 +62,17 @@ class Navigation(QWidget):
 
     def _lay_out(self, commands: Actions, open_paths: Callable[[Sequence[str]], None]) -> None:
         self._rail = Rail({workspace.name: workspace.help for workspace in WORKSPACES})
-        self._rail.chosen.connect(lambda name: self.show_tab(self._left_on[name]))
-        self.tab_bar: QTabBar = tab_bar("Views", (), lambda at: self.show_tab(self.tab_bar.tabData(at)))
+        self._rail.chosen.connect(lambda name: self.open_tab(self._left_on[name]))
+        self.tab_bar: QTabBar = tab_bar("Views", (), lambda at: self.open_tab(self.tab_bar.tabData(at)))
         having(self.tab_bar, objectName="tabs", usesScrollButtons=False)
         self._recipe = RecipePanel(self._state, commands)
         self._welcome = Welcome(commands, open_paths)
         self._stack = QStackedWidget()
         # Or the widest tab that was ever shown would squeeze the recipe for all.
         self._stack.setMinimumSize(_SMALLEST_TAB)
+        self._blank = QWidget()
         self._stack.addWidget(self._welcome)
+        self._stack.addWidget(self._blank)
         self._runs = RunsPanel(self._state, commands)
         results = _remembered("results", splitter({self._stack: 760, self._runs: 128}, vertical=True), 0)
         self.lesson = LessonPanel(self._state, commands)
@@ -92,13 +97,53 @@ class Navigation(QWidget):
         return _WORKSPACE_OF[self.current].name
 
     def tab(self, name: str) -> Any:
+        tab = self._made(name)
+        if self._stack.indexOf(tab) < 0:
+            self._stack.addWidget(tab)
+        return tab
+
+    def _made(self, name: str) -> QWidget:
         if name not in self._tabs:
             self._tabs[name] = TABS[name].load()(self._state)
-            self._stack.addWidget(self._tabs[name])
         return self._tabs[name]
+
+    def open_tab(self, name: str) -> None:
+        """For the user's own choice. A new tab is built in steps, and is shown once it is whole."""
+
+        def steps() -> Iterator[None]:
+            self._made(name)
+            yield
+            self.tab(name).ensurePolished()
+            yield
+            self.show_tab(name)
+
+        if name in self._tabs or name == HOME or self._lacks_corpus(name):
+            self.show_tab(name)
+        else:
+            self._give_up_opening()
+            self._opening = steps()
+            self._next_step.start()
+
+    def _take_step(self) -> None:
+        for _ in self._opening:
+            self._next_step.start()
+            break
+
+    def _give_up_opening(self) -> None:
+        self._opening = iter(())
+        # A tab that was only just made still needs its place in the window.
+        for name in self._tabs:
+            self.tab(name)
+
+    def _lacks_corpus(self, name: str) -> bool:
+        return _WORKSPACE_OF[name].needs_corpus and self._state.project is None
 
     def show_tab(self, name: str) -> Any:
         workspace, has_corpus = _WORKSPACE_OF[name], self._state.project is not None
+        self._give_up_opening()
+        if self.current and workspace.shows_recipe != _WORKSPACE_OF[self.current].shows_recipe:
+            # Or the tab that is left would be laid out at the new size, and again when the user returns.
+            self._stack.setCurrentWidget(self._blank)
         self._list_tabs(workspace, name)
         self.current = self._left_on[workspace.name] = name
         self._rail.mark(workspace.name)
@@ -107,10 +152,12 @@ class Navigation(QWidget):
         self.lesson.follow_tab(name)
         self._state.set_labelling(workspace is _WORKSPACE_OF[LABELLING_HOME])
         self._about_run.setVisible(workspace.needs_corpus and not self._state.labelling)
-        if workspace.needs_corpus and not has_corpus:
+        if self._lacks_corpus(name):
             shown: QWidget = self._welcome
         else:
             shown = (name == HOME and self._early_home) or self.tab(name)
+        if self._stack.currentWidget() is self._blank:
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         self._stack.setCurrentWidget(shown)
         self.moved.emit()
         return shown

@@ -12,6 +12,7 @@ from workbench.engine.runs.run import Run
 from workbench.engine.writing.exports import EXPORTS
 from workbench.gui.dialogs.prompts import Question, ask_folder, unused_path
 from workbench.gui.state.app_state import AppState
+from workbench.gui.state.drawing import drawing
 from workbench.gui.widgets.basic import Choice
 from workbench.plots.canvas.choices import Choices
 
@@ -68,19 +69,12 @@ class _AllPlots:
         )
 
     def _save(self, kind: "PlotKind", data: Any) -> None:
-        from workbench.plots.output.export import writer
+        from workbench.plots.output.export import save_new
 
         path = unused_path(self._folder / f"{kind.name}.{self._suffix}")
-        figure = kind.figure.holding(data)
-        try:
-            write = writer(figure, path)
-        except WorkbenchError as error:
-            self._skip(kind, error)
-            return
-        finally:
-            figure.deleteLater()
+        work = drawing(lambda _, draw: save_new(kind.figure, data, path, draw))
         self._state.jobs.start(
-            self, f"Saving {path.name}", lambda _: write(), self._count, stopped=self._report
+            self, f"Saving {path.name}", work, self._count, partial(self._skip, kind), stopped=self._report
         )
 
     def _count(self, _: None) -> None:

@@ -4,6 +4,7 @@ import gc
 import importlib
 import time
 from collections.abc import Iterator
+from functools import partial
 
 from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QTimer
@@ -36,6 +37,26 @@ def _import_numerics(_: object) -> None:
         importlib.import_module(name)
 
 
+def _load_icons() -> None:
+    QtWidgets.QLineEdit(clearButtonEnabled=True)
+
+
+def _list_fonts() -> None:
+    """Qt lists the system's other fonts when it first meets a character that its own font lacks."""
+    QtGui.QFontMetricsF(QtGui.QFont()).horizontalAdvance("\u4e00")
+
+
+# What is slow only the first time, and would otherwise add to the pause of a tab or an export.
+_FIRST_USES = (
+    _load_icons,
+    _list_fonts,
+    *(
+        partial(importlib.import_module, f"workbench.{name}")
+        for name in ("plots.registry", "plots.output.report", "gui.shell.exporting", "gui.shell.coursework")
+    ),
+)
+
+
 def _steps(window: MainWindow) -> Iterator[bool]:
     state = window.state
     deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -52,10 +73,10 @@ def _steps(window: MainWindow) -> Iterator[bool]:
     yield True
     window.navigation.release_plots()
     yield True
-    for tab in TABS.values():
+    for step in (*(tab.load for tab in TABS.values()), *_FIRST_USES):
         while state.jobs.running("open") or state.training:
             yield True
-        tab.load()
+        step()
         yield True
 
     def freeze(_: object) -> None:

@@ -1,7 +1,8 @@
 """The health summary, whose findings lead to their documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -13,7 +14,7 @@ from workbench.engine.base.number_format import percent
 from workbench.engine.corpus.health import Finding, Health, health
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import ElidedLabel, Note, button, having, label
+from workbench.gui.widgets.basic import ElidedLabel, Note, button, delayed, having, label
 from workbench.gui.widgets.layouts import Card, ScrollPage, boxed, column, grow, row
 from workbench.gui.widgets.swatches import swatch
 from workbench.gui.widgets.text_size import fix_width, scaled
@@ -21,6 +22,7 @@ from workbench.gui.widgets.wording import documents, with_controls
 
 _MOST_CLASSES = 100
 _MOST_GROUPS = 10
+_LINES_AT_ONCE = 10
 _CHECKS = {
     "giveaway": "fields that give the label away",
     "recurring-lines": "lines that recur within one class",
@@ -61,6 +63,8 @@ class HealthTab(RunView):
         self._page.viewport().setBackgroundRole(QPalette.ColorRole.Base)
         # The buttons that list documents, by the kind of finding.
         self.links: dict[str, QPushButton] = {}
+        self._lines_to_come: Iterator[QWidget] = iter(())
+        self._more_lines = delayed(self, 2, self._add_lines)
         self.setLayout(column(Card("What could mislead an experiment", self._summary, grow(self._page))))
         for signal in (state.corpus_changed, state.split_changed):
             signal.connect(self.invalidate)
@@ -73,6 +77,7 @@ class HealthTab(RunView):
     def show_problem(self, message: str) -> None:
         self._summary.setText(message)
         self.links = {}
+        self._more_lines.stop()
         self._page.setWidget(QWidget())
 
     def refresh(self) -> None:
@@ -95,19 +100,28 @@ class HealthTab(RunView):
         reading = [label(with_controls(line), wrap=True) for line in corpus.warnings]
         commonest = sorted(found.class_counts, key=lambda name: -found.class_counts[name])
         more = len(commonest) - _MOST_CLASSES
+        self._balance = column(spacing=0)
+        self._lines_to_come = (self._class_line(name, found) for name in commonest[:_MOST_CLASSES])
+        self._add_lines()
         content = column(
             *strips,
             *([label("Checks that found nothing", "heading"), _in_two_columns(passed)] if passed else []),
             *([label("When it was read", "heading"), *reading] if reading else []),
             *(part for finding in found.findings if finding.groups for part in self._groups(finding)),
             label("Class balance", "heading"),
-            column(*(self._class_line(name, found) for name in commonest[:_MOST_CLASSES]), spacing=0),
+            self._balance,
             *([label(f"And {more:,} smaller classes.", "muted")] if more > 0 else []),
             None,
         )
         self._page.setWidget(boxed(content))
         sealed = f" The {found.sealed:,} sealed ones were only compared for copies." if found.sealed else ""
         self._summary.setText(f"Looked at {documents(corpus, found.documents)} of {corpus.name}.{sealed}")
+
+    def _add_lines(self) -> None:
+        """A few at a time, since a hundred classes at once would pause the window."""
+        for line in islice(self._lines_to_come, _LINES_AT_ONCE):
+            self._balance.addWidget(line)
+            self._more_lines.start()
 
     def _rows_of(self, name: str) -> Rows:
         return self._visible[self._corpus.y[self._visible] == self._corpus.classes.index(name)]

@@ -4,7 +4,7 @@ from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from workbench.engine.base.paths import bundled
 from workbench.gui.widgets.text_size import scaled, set_larger
@@ -16,13 +16,13 @@ current = application_theme
 
 
 class Themes(QObject):
-    """Applies the user's choice to the whole application, and follows the system's while that is chosen."""
+    """Applies the user's choice to a window, and follows the system's while that is chosen."""
 
     changed = Signal()
 
-    def __init__(self, choice: str, parent: QObject, *, larger: bool = False) -> None:
-        super().__init__(parent)
-        self.larger = larger
+    def __init__(self, choice: str, window: QWidget, *, larger: bool = False) -> None:
+        super().__init__(window)
+        self._window, self.larger = window, larger
         self.choose(choice)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
@@ -37,24 +37,25 @@ class Themes(QObject):
         self.choice = choice if choice in CHOICES else "system"
         set_larger(self.larger)
         system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        _apply(DARK if self.choice == "dark" or (self.choice == "system" and system_dark) else LIGHT)
+        is_dark = self.choice == "dark" or (self.choice == "system" and system_dark)
+        _apply(DARK if is_dark else LIGHT, self._window)
         self.changed.emit()
 
 
-def _apply(theme: ColourScheme) -> None:
-    app = QApplication.instance()
-    assert isinstance(app, QApplication)
+def _apply(theme: ColourScheme, window: QWidget) -> None:
+    """The style sheet is the window's and not the application's. Under an application's, Qt styles every
+    widget again each time that a part holding it is put into a larger one, so a tab builds half as fast."""
     resources = bundled("resources")
     sheet = Template((resources / "style.qss").read_text(encoding="utf-8"))
     styled = sheet.substitute(
         vars(theme), icons=(resources / "icons").as_posix(), title=scaled(24), figure=scaled(21)
     )
-    if app.styleSheet() == styled:
+    if window.styleSheet() == styled:
         return
-    if not app.styleSheet():
-        app.setStyle("Fusion")
-    app.setPalette(_palette(theme))
-    app.setStyleSheet(styled)
+    if QApplication.style().name() != "fusion":
+        QApplication.setStyle("Fusion")
+    QApplication.setPalette(_palette(theme))
+    window.setStyleSheet(styled)
 
 
 def _palette(theme: ColourScheme) -> QPalette:

@@ -97,7 +97,7 @@ class ChartFigure(Figure):
 
     def _draw_panel(self, plot: Any, panel: Panel) -> None:
         across, up = partial(_placed, log=panel.log_x), partial(_placed, log=panel.log_y)
-        plot.disableAutoRange()
+        plot.vb.disableAutoRange()
         xs, ys = [np.empty(0)], [np.zeros(int(panel.from_zero))]
         for series in reversed(panel.series):
             x, y, colour = across(series.x), up(series.y), self._colour(series)
@@ -121,9 +121,9 @@ class ChartFigure(Figure):
         low, high = _span(np.concatenate(ys), 0.06)
         slack = abs(min(high, panel.y_limits[1]) - max(low, panel.y_limits[0])) * 0.04
         low, high = max(low, panel.y_limits[0] - slack), min(high, panel.y_limits[1] + slack)
-        plot.setRange(xRange=(left, right), yRange=(low, high), padding=0)
+        plot.vb.setRange(xRange=(left, right), yRange=(low, high), padding=0)
         if panel.x_names:
-            plot.setRange(xRange=(-0.5, len(panel.x_names) - 0.5), padding=0)
+            plot.vb.setRange(xRange=(-0.5, len(panel.x_names) - 0.5), padding=0)
             plot.getAxis("bottom").set_marks(enumerate(panel.x_names))
         elif panel.x_ticks:
             marks = zip(across(np.array(panel.x_ticks)), map(compact, panel.x_ticks), strict=True)

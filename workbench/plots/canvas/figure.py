@@ -13,10 +13,10 @@ from PySide6.QtGui import QMouseEvent, QPen
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from workbench.engine.base.arrays import Array, Rows
-from workbench.plots.canvas.axis import Axis
 from workbench.plots.canvas.choices import Page
 from workbench.plots.canvas.greys import Greys
-from workbench.plots.canvas.marks import Grid, Heading, Key, Legend, Markers, NameTags, mapped
+from workbench.plots.canvas.marks import Grid, Key, Legend, Markers, NameTags, mapped
+from workbench.plots.canvas.plot_area import PlotArea
 from workbench.plots.canvas.style import ColourScheme, application_theme, tint
 from workbench.plots.canvas.text import as_html
 
@@ -67,7 +67,7 @@ class Figure(pg.GraphicsView):
         self.theme = theme or application_theme()
         super().__init__(background=self.theme.card)
         self._pen_scale = pen_scale
-        self._plots: dict[tuple[int, int], pg.PlotItem] = {}
+        self._plots: dict[tuple[int, int], PlotArea] = {}
         self._finders: list[Callable[[QPointF], Hit | None]] = []
         self._pressed = QPointF()
         self._page = pg.GraphicsLayout()
@@ -155,7 +155,7 @@ class Figure(pg.GraphicsView):
         self.set_data(other.data)
         for plot, zoom in zip(self.plots(), other.zooms(), strict=False):
             if zoom is not None:
-                plot.setRange(zoom, padding=0)
+                plot.vb.setRange(zoom, padding=0)
 
     def settle(self) -> None:
         """Lay everything out now, as the event loop would."""
@@ -168,17 +168,10 @@ class Figure(pg.GraphicsView):
     def axes(
         self, x: str, y: str, *, title: str = "", row: int = 0, column: int = 0, grid: bool = True
     ) -> Any:
-        """An empty, themed `PlotItem`, which ranges itself and ignores the mouse until told otherwise."""
+        """An empty, themed `PlotArea`, which ranges itself and ignores the mouse until told otherwise."""
         plot = self._plots.get((row, column))
         if plot is None:
-            sides = {side: Axis(side) for side in ("left", "bottom")}
-            plot = pg.PlotItem(axisItems=sides, viewBox=self.view_box(), enableMenu=False)
-            self._plots[row, column] = plot
-            plot.hideButtons()
-            plot.heading = Heading()
-            plot.layout.removeItem(plot.getAxis("top"))
-            plot.layout.addItem(plot.heading, 1, 1)
-            plot.layout.setContentsMargins(0, 6, 0, 0)
+            plot = self._plots[row, column] = PlotArea(self.view_box())
             self.body.addItem(plot, row, column)
         plot.show()
         # Where panels measure different things, a new label is for those that share the first one's.
@@ -187,8 +180,8 @@ class Figure(pg.GraphicsView):
         for side, label in (("bottom", x), ("left", y)):
             plot.getAxis(side).reset(label, self.font(), self.theme.muted, self.theme.faint)
         plot.heading.show_text(title, self.font(), self.theme.text)
-        plot.setMouseEnabled(False, False)
-        plot.enableAutoRange()
+        plot.vb.setMouseEnabled(False, False)
+        plot.vb.enableAutoRange()
         if grid:
             plot.addItem(Grid(plot.getAxis("left"), self.theme.border), ignoreBounds=True)
         return plot

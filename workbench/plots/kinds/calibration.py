@@ -48,7 +48,7 @@ class CalibrationFigure(Figure):
         name = subject[0] if subject else "the predicted class"
         colour = class_colour(subject[1]) if subject else self.theme.accent
         plot = self.axes("claimed probability (%)", "how often it was so (%)")
-        plot.setRange(xRange=(0, 100), yRange=(0, 100), padding=0.03)
+        plot.vb.setRange(xRange=(0, 100), yRange=(0, 100), padding=0.03)
         x, y = 100 * bins.claimed, 100 * bins.observed
         self.line(plot, (0, 100), (0, 100), self.theme.faint, 1, dashed=True)
         whiskers = np.column_stack([100 * bins.intervals, np.full(len(x), np.nan)])

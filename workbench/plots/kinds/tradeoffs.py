@@ -73,7 +73,7 @@ class _TradeoffFigure(Figure):
 
     def draw(self) -> None:
         plot = self.axes(*(f"{title} (%)" for title in self.axis_titles))
-        plot.setRange(xRange=(0, 100), yRange=(0, 100), padding=0.03)
+        plot.vb.setRange(xRange=(0, 100), yRange=(0, 100), padding=0.03)
         keys = [self._draw_class(plot, class_id, sweep) for class_id, sweep in self.data.sweeps.items()]
         if ends := self.chance():
             self.line(plot, (0, 100), ends, self.theme.faint, 1, dashed=True)

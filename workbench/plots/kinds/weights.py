@@ -23,6 +23,7 @@ from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.figure import Drawing, Figure, FigureTable, Hit
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.marks import symbol_path
+from workbench.plots.canvas.steps import Steps, at_once
 from workbench.plots.canvas.style import class_colour, class_symbol, tint
 from workbench.plots.canvas.text import one_line, paint_text
 from workbench.plots.kinds.score_series import titled
@@ -249,10 +250,14 @@ class _Panels(Drawing):
         return None
 
     def paint(self, painter: QPainter, style: Any, *_: Any) -> None:
+        at_once(self.paint_in_steps(painter, style))
+
+    def paint_in_steps(self, painter: QPainter, style: Any) -> Steps[None]:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for each, box, line in self._panels():
             if box.intersects(style.exposedRect):
                 self._paint_class(painter, each, box, line)
+                yield
 
     def _paint_class(self, painter: QPainter, each: ClassBars, box: QRectF, line: float) -> None:
         theme, colour, bold = self._theme, self._ink(class_colour(each.style)), QFont(self.font())

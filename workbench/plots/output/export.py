@@ -32,6 +32,7 @@ from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.tables import write_table
 from workbench.plots.canvas.choices import Page
 from workbench.plots.canvas.figure import Figure
+from workbench.plots.canvas.steps import Draw, Steps, at_once
 from workbench.plots.canvas.style import DARK, GREY, LIGHT, ColourScheme
 from workbench.plots.canvas.text import one_line, paint_text
 from workbench.plots.output.svg import portable
@@ -41,6 +42,7 @@ MARGIN = 12
 HEADING, LINE = 2, 1.25
 DOTS_PER_INCH = 96
 MOST_PIXELS = 120_000_000
+_PIXELS_A_STEP = 1_000_000
 
 
 def ensure_application() -> None:
@@ -79,28 +81,56 @@ def _page_font(figure: Figure, pixels: int) -> QFont:
     return font
 
 
-def save(figure: Figure, path: str | os.PathLike[str], page: Page | None = None) -> None:
-    """Write in the format that the suffix names."""
-    writer(figure, path, page)()
+def save(
+    figure: Figure, path: str | os.PathLike[str], page: Page | None = None, draw: Draw = at_once
+) -> None:
+    """Write in the format that the suffix names. Only what is given to `draw` needs the GUI thread."""
+    draw(_writer(figure, path, page or Page()))()
 
 
-def writer(figure: Figure, path: str | os.PathLike[str], page: Page | None = None) -> Callable[[], None]:
-    """Paint now, on the GUI thread, and return the slower rest of `save`, which any thread may do."""
+def save_new(kind: type[Figure], data: object, path: str | os.PathLike[str], draw: Draw) -> None:
+    """As `save`, for data that no figure shows."""
+
+    def steps() -> Steps[Callable[[], None]]:
+        with held(kind, data) as figure:
+            return (yield from _writer(figure, path, Page()))
+
+    draw(steps())()
+
+
+def _writer(figure: Figure, path: str | os.PathLike[str], page: Page) -> Steps[Callable[[], None]]:
     suffix = EXPORTS["plot"].suffix(path)
     if suffix in EXPORTS["table"].formats:
         return partial(write_table, path, *figure.table())
-    encode = _painted(figure, suffix[1:], page or Page())
+    encode = yield from painted(figure, suffix[1:], page)
     return lambda: write_bytes(path, encode())
 
 
-def render(figure: Figure, kind: str, page: Page | None = None) -> bytes:
+def render(figure: Figure, kind: str, page: Page | None = None, draw: Draw = at_once) -> bytes:
     """The content of a "png", "svg" or "pdf" file."""
-    return _painted(figure, kind, page or Page())()
+    return draw(painted(figure, kind, page or Page()))()
 
 
-def _painted(figure: Figure, kind: str, page: Page) -> Callable[[], bytes]:
+@contextmanager
+def held(kind: type[Figure], data: object) -> Iterator[Figure]:
+    """A figure that lasts only as long as its export. Use it within the steps."""
+    figure = kind.holding(data)
+    try:
+        yield figure
+    finally:
+        _delete(figure)
+
+
+def _delete(figure: Figure) -> None:
+    # If the program ends between two steps, Qt has deleted it already.
+    if shiboken6.isValid(figure):
+        shiboken6.delete(figure)
+
+
+def painted(figure: Figure, kind: str, page: Page) -> Steps[Callable[[], bytes]]:
+    """Paint, and return the slower rest of `render`, which any thread may do."""
     if kind == "png":
-        return partial(_png_bytes, to_image(figure, page))
+        return partial(_png_bytes, (yield from image_of(figure, page)))
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     size, title = (
@@ -123,12 +153,14 @@ def _painted(figure: Figure, kind: str, page: Page) -> Callable[[], bytes]:
     device.setResolution(DOTS_PER_INCH)
     device.setTitle(title)
     with QPainter(device) as painter:
-        _paint_page(painter, figure, size, page, 1)
+        painter.fillRect(QRectF(0, 0, size.width(), size.height()), QColor(_theme(page).card))
+        yield from _paint_page(painter, figure, size, page, 1)
+        yield
     content = bytes(buffer.data().data())
     return partial(portable, content, QFontInfo(figure.font()).family()) if kind == "svg" else lambda: content
 
 
-def a4_pdf(html: str, paint: Callable[[QTextDocument, QPdfWriter], object]) -> bytes:
+def a4_pdf(html: str, paint: Callable[[QTextDocument, QPdfWriter], Steps[None]]) -> Steps[bytes]:
     """A page of HTML as a PDF. `paint` lays it out on the sheets."""
     buffer, document = QBuffer(), QTextDocument()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -137,12 +169,18 @@ def a4_pdf(html: str, paint: Callable[[QTextDocument, QPdfWriter], object]) -> b
     device.setPageMargins(QMarginsF(16, 14, 16, 14), QPageLayout.Unit.Millimeter)
     device.setResolution(DOTS_PER_INCH)
     device.setCreator("Workbench")
+    yield
     document.setHtml(html)
-    paint(document, device)
+    yield
+    yield from paint(document, device)
     return bytes(buffer.data().data())
 
 
 def to_image(figure: Figure, page: Page) -> QImage:
+    return at_once(image_of(figure, page))
+
+
+def image_of(figure: Figure, page: Page) -> Steps[QImage]:
     size = QSize(*(page.size or usual_size(figure, page.text_size)))
     pixels = size * page.scale
     if pixels.width() * pixels.height() > MOST_PIXELS or max(pixels.width(), pixels.height()) > 32_000:
@@ -151,11 +189,14 @@ def to_image(figure: Figure, page: Page) -> QImage:
             "Choose a smaller size or scale, or SVG or PDF."
         )
     image = QImage(pixels, QImage.Format.Format_RGB32)
-    # At a fractional scale the page does not quite cover the last row and column.
-    image.fill(_theme(page).card)
+    with QPainter(image) as painter:
+        rows = _PIXELS_A_STEP // pixels.width()
+        for top in range(0, pixels.height(), rows):
+            yield
+            painter.fillRect(0, top, pixels.width(), rows, QColor(_theme(page).card))
     image.setDevicePixelRatio(page.scale)
     with QPainter(image) as painter:
-        _paint_page(painter, figure, size, page, page.scale)
+        yield from _paint_page(painter, figure, size, page, page.scale)
     image.setDevicePixelRatio(1)
     image.setDotsPerMeterX(round(page.scale * DOTS_PER_INCH / 0.0254))
     image.setDotsPerMeterY(image.dotsPerMeterX())
@@ -169,10 +210,9 @@ def _png_bytes(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _paint_page(painter: QPainter, figure: Figure, size: QSize, page: Page, pen_scale: float) -> None:
+def _paint_page(painter: QPainter, figure: Figure, size: QSize, page: Page, pen_scale: float) -> Steps[None]:
     theme, text = _theme(page), page.text_size
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
-    painter.fillRect(QRectF(0, 0, size.width(), size.height()), QColor(theme.card))
     room = QRectF(MARGIN, MARGIN, size.width() - 2 * MARGIN, size.height() - 2 * MARGIN)
     font, heading, small = (_page_font(figure, pixels) for pixels in (text, text + 2, text - 1))
     if page.captioned:
@@ -187,13 +227,17 @@ def _paint_page(painter: QPainter, figure: Figure, size: QSize, page: Page, pen_
         for index, line in enumerate(lines):
             box = QRectF(room.left() + 2, room.bottom() + 4 + step * index, room.width() - 2, step)
             paint_text(painter, box, line, theme.muted)
+    yield
     twin = type(figure)(theme, pen_scale=pen_scale)
     twin.page = page
-    with _twin(figure, twin, font, room.size().toSize()):
-        _paint_scene(painter, twin, room)
+    try:
+        yield from _lay_out_twin(figure, twin, font, room.size().toSize())
+        yield from _paint_scene(painter, twin, room)
+    finally:
+        _delete(twin)
 
 
-def _paint_scene(painter: QPainter, figure: Figure, room: QRectF) -> None:
+def _paint_scene(painter: QPainter, figure: Figure, room: QRectF) -> Steps[None]:
     """As `QGraphicsScene.render`, but clipping each item afresh: Qt's SVG keeps a clip after `restore`."""
     onto_page = QTransform.fromTranslate(room.left(), room.top())
     for item in figure.scene().items(Qt.SortOrder.AscendingOrder):
@@ -207,8 +251,14 @@ def _paint_scene(painter: QPainter, figure: Figure, room: QRectF) -> None:
         painter.setOpacity(item.effectiveOpacity())
         style = QStyleOptionGraphicsItem()
         style.exposedRect = item.boundingRect()
-        item.paint(painter, style, None)
-        painter.restore()
+        try:
+            if hasattr(item, "paint_in_steps"):
+                yield from item.paint_in_steps(painter, style)
+            else:
+                item.paint(painter, style, None)
+        finally:
+            painter.restore()
+        yield
 
 
 def _wrapped(text: str, font: QFont, width: float, most: int) -> list[str]:
@@ -221,23 +271,21 @@ def _wrapped(text: str, font: QFont, width: float, most: int) -> list[str]:
     return lines
 
 
-@contextmanager
-def _twin(figure: Figure, twin: Figure, font: QFont, size: QSize) -> Iterator[Figure]:
-    """The same data laid out at another size."""
-    try:
-        twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        twin.setFont(font)
-        twin.setFixedSize(size)
-        twin.show()
-        twin.take_from(figure)
-        if (short := twin.height_needed(size.width()) - size.height()) > 0:
-            raise WorkbenchError(
-                f"This plot does not fit. Make it at least {short + 16:,} pixels taller, or show less in it."
-            )
-        twin.settle()
-        for item in twin.scene().items():
-            if hasattr(item, "setExportMode"):
-                item.setExportMode(True, {"antialias": True})
-        yield twin
-    finally:
-        shiboken6.delete(twin)
+def _lay_out_twin(figure: Figure, twin: Figure, font: QFont, size: QSize) -> Steps[None]:
+    """The same data at another size."""
+    twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    twin.setUpdatesEnabled(False)
+    twin.setFont(font)
+    twin.setFixedSize(size)
+    twin.show()
+    yield
+    twin.take_from(figure)
+    if (short := twin.height_needed(size.width()) - size.height()) > 0:
+        raise WorkbenchError(
+            f"This plot does not fit. Make it at least {short + 16:,} pixels taller, or show less in it."
+        )
+    twin.settle()
+    for item in twin.scene().items():
+        if hasattr(item, "setExportMode"):
+            item.setExportMode(True, {"antialias": True})
+    yield

@@ -11,6 +11,7 @@ from workbench.engine.runs.project import Project
 from workbench.engine.runs.worksheet import Attachment
 from workbench.engine.teaching.hand_in import chosen_run, run_attachment, score_in_words
 from workbench.engine.teaching.marking.submission import Submission
+from workbench.plots.canvas.steps import Draw, Steps, at_once
 from workbench.plots.output.export import a4_pdf
 from workbench.plots.output.pages import page_template
 
@@ -18,7 +19,8 @@ _WIDTH, _HEIGHT = 560, 700
 _MOST_RUNS = 100
 
 
-def _picture(attachment: Attachment) -> dict[str, Any] | None:
+def _picture(attachment: Attachment) -> Steps[dict[str, Any] | None]:
+    yield
     image = QImage.fromData(attachment.picture, "PNG")  # type: ignore[arg-type]
     if image.isNull():
         return None
@@ -27,14 +29,15 @@ def _picture(attachment: Attachment) -> dict[str, Any] | None:
     return {"address": address, "size": (round(scale * image.width()), round(scale * image.height()))}
 
 
-def _on_sheets(document: QTextDocument, device: QPdfWriter) -> None:
+def _on_sheets(document: QTextDocument, device: QPdfWriter) -> Steps[None]:
     document.documentLayout().setPaintDevice(device)
     document.setPageSize(QSizeF(device.width(), device.height()))
+    yield
     document.print_(device)
 
 
-def hand_in_pdf(project: Project) -> bytes:
-    """Call it on the GUI thread."""
+def hand_in_pdf(project: Project, draw: Draw = at_once) -> bytes:
+    """Only what is given to `draw` needs the GUI thread."""
     record, now = chosen_run(project), datetime.now()
     page = page_template("hand-in").render(
         told=Submission.of(project),
@@ -46,6 +49,6 @@ def hand_in_pdf(project: Project) -> bytes:
             for each in project.records[-_MOST_RUNS:]
         ],
         code={name: content.decode("utf-8", "replace") for name, content in project.template_code.items()},
-        picture=_picture,
+        picture=lambda attachment: draw(_picture(attachment)),
     )
-    return a4_pdf(page, _on_sheets)
+    return draw(a4_pdf(page, _on_sheets))

@@ -2,11 +2,9 @@
 
 import base64
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
-
-import shiboken6
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
@@ -15,7 +13,8 @@ from workbench.engine.workflows.reproduction import Reproduction
 from workbench.engine.writing.atomic import write_text
 from workbench.plots.canvas.choices import Choices, Page
 from workbench.plots.canvas.kind import PlotKind, task_of
-from workbench.plots.output.export import render
+from workbench.plots.canvas.steps import Draw, Steps, at_once
+from workbench.plots.output.export import held, painted
 from workbench.plots.output.pages import page_template
 from workbench.plots.output.report_facts import report_facts
 from workbench.plots.registry import PLOTS
@@ -55,18 +54,18 @@ def gather(project: Project, record: RunRecord, how: Reproduction, word: str, pr
     return Report(facts | {"missing_plots": missing}, plots)
 
 
-def picture(kind: PlotKind, data: Any) -> ReportImage:
-    """On the GUI thread only."""
-    figure = kind.figure.holding(data)
-    try:
-        page = Page((_WIDTH, max(_LEAST_HEIGHT, figure.height_needed(_WIDTH) + 30)), captioned=False)
-        media, content = "svg+xml", render(figure, "svg", page)
-        if len(content) > _LARGEST_SVG_BYTES:
-            media, content = "png", render(figure, "png", page)
-        address = f"data:image/{media};base64,{base64.b64encode(content).decode('ascii')}"
-        return ReportImage(figure.title(), figure.caption(), address)
-    finally:
-        shiboken6.delete(figure)
+def picture(kind: PlotKind, data: Any, draw: Draw = at_once) -> ReportImage:
+    def steps(suffix: str) -> Steps[tuple[str, str, Callable[[], bytes]]]:
+        with held(kind.figure, data) as figure:
+            page = Page((_WIDTH, max(_LEAST_HEIGHT, figure.height_needed(_WIDTH) + 30)), captioned=False)
+            return figure.title(), figure.caption(), (yield from painted(figure, suffix, page))
+
+    title, caption, encode = draw(steps("svg"))
+    media, content = "svg+xml", encode()
+    if len(content) > _LARGEST_SVG_BYTES:
+        media, content = "png", draw(steps("png"))[2]()
+    address = f"data:image/{media};base64,{base64.b64encode(content).decode('ascii')}"
+    return ReportImage(title, caption, address)
 
 
 def write_report(report: Report, pictures: Sequence[ReportImage], path: str | os.PathLike[str]) -> None:

@@ -4,6 +4,7 @@ import re
 from xml.etree import ElementTree
 
 _SVG = "http://www.w3.org/2000/svg"
+_PIECE = 65_536
 _NUMBER = r"-?[\d.]+(?:e[-+]?\d+)?"
 _PAIR = re.compile(f"({_NUMBER}),({_NUMBER})")
 
@@ -12,7 +13,8 @@ def portable(svg: bytes, font_family: str) -> bytes:
     """Move shapes drawn with a cosmetic pen into page coordinates, as few renderers know `vector-effect`."""
     ElementTree.register_namespace("", _SVG)
     ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
-    root = ElementTree.fromstring(svg)
+    # In pieces, since the window cannot answer while the parser runs.
+    root = ElementTree.fromstringlist([svg[at : at + _PIECE] for at in range(0, len(svg), _PIECE)])
     for group in reversed(list(root.iter(f"{{{_SVG}}}g"))):
         group[:] = [each for each in group if each.tag != group.tag or len(each)]
         transform = group.get("transform", "")

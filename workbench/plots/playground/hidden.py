@@ -180,7 +180,7 @@ class HiddenSpaceFigure(Figure):
     def draw(self) -> None:
         data, points = self.data, self.data.points
         plot = self.axes(*data.axes, grid=False)
-        plot.setRange(xRange=data.regions.x_range, yRange=data.regions.y_range, padding=0)
+        plot.vb.setRange(xRange=data.regions.x_range, yRange=data.regions.y_range, padding=0)
         data.regions.add_to(self, plot)
         add_points(plot, points, data.xy, 8)
         self.legend([class_key(points, label) for label in np.unique(points.labels)])

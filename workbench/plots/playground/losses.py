@@ -53,7 +53,7 @@ class LossFigure(Figure):
     def draw(self) -> None:
         data, theme = self.data, self.theme
         plot = self.axes("margin y·f(x)", "loss")
-        plot.setRange(xRange=(_LEFT, _RIGHT), yRange=(-0.2, _TOP), padding=0.02)
+        plot.vb.setRange(xRange=(_LEFT, _RIGHT), yRange=(-0.2, _TOP), padding=0.02)
         x = np.union1d(np.linspace(_LEFT, _RIGHT, 71), [0, 1e-6, 1])
         colours = (theme.text, theme.bad, theme.good, class_colour(8), theme.accent)
         keys = []

@@ -75,9 +75,9 @@ class PlaneFigure(Figure):
     def draw(self) -> None:
         points, scene, theme = self.data.points, self.data.scene, self.theme
         plot = self.axes(*points.axes, grid=False)
-        plot.setAspectLocked(True)
-        plot.disableAutoRange()
-        plot.setRange(QRectF(-points.reach, -points.reach, 2 * points.reach, 2 * points.reach), padding=0)
+        plot.vb.setAspectLocked(True)
+        plot.vb.disableAutoRange()
+        plot.vb.setRange(QRectF(-points.reach, -points.reach, 2 * points.reach, 2 * points.reach), padding=0)
         far = 10 * points.reach
         self.line(plot, [-far, far, np.nan, 0, 0], [0, 0, np.nan, -far, far], theme.border, 1).setZValue(-30)
         size = 14 if len(points) <= 10 else 10 if len(points) <= 160 else 8

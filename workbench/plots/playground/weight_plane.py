@@ -50,8 +50,8 @@ class _WeightPlaneFigure(Figure):
 
     def plane(self, box: Box, contours: list[Polyline]) -> Any:
         plot = self.axes("weight of x₁", "weight of x₂", grid=False)
-        plot.setAspectLocked()
-        plot.setRange(xRange=(box[0][0], box[1][0]), yRange=(box[0][1], box[1][1]), padding=0)
+        plot.vb.setAspectLocked()
+        plot.vb.setRange(xRange=(box[0][0], box[1][0]), yRange=(box[0][1], box[1][1]), padding=0)
         far = 10 * np.abs(box).max()
         self.line(plot, [-far, far, np.nan, 0, 0], [0, 0, np.nan, -far, far], self.theme.border, 1)
         for curve in contours:

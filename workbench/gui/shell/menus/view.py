@@ -13,7 +13,7 @@ def _show(tab: Tab) -> Action[Services]:
     return Action(
         f"show:{tab.name}",
         tab.title,
-        lambda app: app.navigation.show_tab(tab.name),
+        lambda app: app.navigation.open_tab(tab.name),
         shortcut=tab.shortcut,
     )
 

@@ -7,7 +7,6 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.applying.portable.export import portable_recipe, refusal, write_portable
-from workbench.engine.applying.report.content import BatchReport
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.model import Model
 from workbench.engine.runs.run import Run, run_recipe
@@ -17,6 +16,8 @@ from workbench.gui.dialogs.destinations import after_copy_warning, ask_destinati
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.applying import ApplyingState
+from workbench.gui.state.drawing import drawing
+from workbench.plots.canvas.steps import Draw
 from workbench.plots.output import summary
 
 
@@ -49,16 +50,10 @@ def export_summary(parent: QWidget, state: AppState, *, with_shares_tab: bool = 
         latest, title, margin = applying.up_to_date(), applying.title, applying.margin
         tables = [(with_shares_tab and applying.by) or (), *applying.breakdowns]
 
-        def draw(report: BatchReport) -> None:
-            write = summary.writer(report, palette, path)
-            start_writing(state, path, lambda _: write())
+        def write(progress: Progress, draw: Draw) -> None:
+            summary.save(batch_report(latest(progress), progress, title, tables, margin), palette, path, draw)
 
-        state.jobs.start(
-            ("export", path),
-            "Preparing the report",
-            lambda progress: batch_report(latest(progress), progress, title, tables, margin),
-            draw,
-        )
+        start_writing(state, path, drawing(write))
 
 
 def export_standalone(parent: QWidget, state: AppState) -> None:
