@@ -23,10 +23,34 @@ for path, texts in json.load(sys.stdin):
         with interpreting_small_work():
             print(json.dumps([model.scores([text]).tolist(), "numba" in sys.modules]))
 """
-PIECES = (
-    "free prize call now l'eau qu'il don't snake_case 11,166 3.5 !!! ... £100 café ﬁne 中文 👍🏽 👨‍👩‍👧 🇫🇷 "
-    "internationalisation internationalization www.example.com FREE ' _ \t"
-).split(" ")
+PIECES = [
+    "free",
+    "prize",
+    "call",
+    "now",
+    "l'eau",
+    "qu'il",
+    "don't",
+    "snake_case",
+    "11,166",
+    "3.5",
+    "!!!",
+    "...",
+    "£100",
+    "café",
+    "ﬁne",
+    "中文",
+    "👍🏽",
+    "👨\u200d👩\u200d👧",
+    "🇫🇷",
+    "internationalisation",
+    "internationalization",
+    "www.example.com",
+    "FREE",
+    "'",
+    "_",
+    "\t",
+]
 
 
 def scored_elsewhere(jobs):

@@ -68,7 +68,9 @@ class Dialog(QDialog):
 
     def button_box(self, leave: QDialogButtonBox.StandardButton, *others: QPushButton) -> QDialogButtonBox:
         """The button that closes the dialog, and others that do not."""
-        box = QDialogButtonBox(leave)
+        box = QDialogButtonBox(self)
+        # Only now, so that the style sheet keeps icons off the button.
+        box.setStandardButtons(leave)
         box.rejected.connect(self.reject)
         for each in others:
             box.addButton(each, QDialogButtonBox.ButtonRole.ActionRole)

@@ -38,8 +38,10 @@ def _main(run: Run, scored: Evaluation) -> Content:
 def _others(scored: Evaluation) -> Content:
     second, rest = scored.score(scored.metrics[1]), scored.metrics[2:]
     # Where there are several scores, one may look fine although guessing does as well.
-    guessing = f"guessing scores {second.metric.written(second.baseline)}"
-    beside = guessing if rest else f"weakest: {scored.weakest_class}"
+    if rest:
+        beside = f"guessing scores {second.metric.written(second.baseline)}"
+    else:
+        beside = f"weakest: {scored.weakest_class}"
     return second.written, second.metric.title.removesuffix(" in steps"), beside
 
 

@@ -70,6 +70,8 @@ class TemplateRow(QWidget):
         self._details: QWidget | None = None
         self._column = column(row(self._box, name, None, self._worth, self._arrow, spacing=6), spacing=2)
         self.setLayout(self._column)
+        self._shown: object = None
+        self._figures: object = None
         state.project_changed.connect(self._reset)
         state.extras_changed.connect(self._look_again)
         state.document_selected.connect(self._list_features)
@@ -121,6 +123,12 @@ class TemplateRow(QWidget):
         self.template = active or self.template
         with QSignalBlocker(self._box):
             self._box.setChecked(active is not None)
+        # A toggle changes one row of some thirty, and the training shares the interpreter with this.
+        kind = corpus and (corpus.targets is None, corpus.has_sequences)
+        shown = (self.template, active, kind, recipe and recipe.learner, self._obstacle(), self._was_on)
+        if shown == self._shown and not self._details:
+            return
+        self._shown = shown
         # A missing extra is no obstacle, since switching the template on offers to install it.
         obstacle = "" if extra_in(self._obstacle()) else with_controls(self._obstacle())
         unused = (
@@ -147,6 +155,9 @@ class TemplateRow(QWidget):
 
     def show_figures(self, count: int | None, worths: Worths | None, measure: str) -> None:
         name, about = self.template.name, ""
+        if worths is None and (count, None) == self._figures:
+            return
+        self._figures = count, worths
         self._count.setText("" if count is None else f"It gives {counted(count, 'feature')} in training.")
         self._worth.clear()
         if worths and (worth := worths.templates.get(name)):

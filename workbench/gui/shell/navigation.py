@@ -37,6 +37,19 @@ def _remembered(name: str, parts: QSplitter, grows: int) -> QSplitter:
     return parts
 
 
+class _TabStack(QStackedWidget):
+    """It takes the room that it is given. Qt's own measures every hidden tab whenever one changes."""
+
+    def sizeHint(self) -> QSize:
+        return _SMALLEST_TAB
+
+    def minimumSizeHint(self) -> QSize:
+        return _SMALLEST_TAB
+
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+
 class Navigation(QWidget):
     moved = Signal()
 
@@ -67,7 +80,7 @@ class Navigation(QWidget):
         having(self.tab_bar, objectName="tabs", usesScrollButtons=False)
         self._recipe = RecipePanel(self._state, commands)
         self._welcome = Welcome(commands, open_paths)
-        self._stack = QStackedWidget()
+        self._stack = _TabStack()
         # Or the widest tab that was ever shown would squeeze the recipe for all.
         self._stack.setMinimumSize(_SMALLEST_TAB)
         self._blank = QWidget()

@@ -1,37 +1,33 @@
 """The one object that every widget shows and sends its changes to."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
-import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.engine.asking.replies import forget_faults
 from workbench.engine.asking.requests import NotSent
-from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.relabelling import Relabelling
-from workbench.engine.corpus.splitting.fingerprints import Fingerprints
 from workbench.engine.corpus.splitting.pool import wants_labels
-from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
+from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.learners.cost import Consent, NotAsked, agree, refuse
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
-from workbench.engine.runs.facets import facets_of
 from workbench.engine.runs.history import Epoch
 from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.runs.run import Run, run_recipe
 from workbench.engine.storage import journal
-from workbench.engine.storage.opening_log import log_openings, recall_openings
+from workbench.engine.storage.opening_log import recall_openings
 from workbench.engine.workflows.warm_up import WarmUp
 from workbench.gui.state.jobs import Jobs
+from workbench.gui.state.project_view import ProjectView
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
-Level = Literal["info", "warning", "error"]
 # Sends what the user has just agreed to send to a language model.
 Send = Callable[[Progress], None]
 # A run that lands within this time replaces the last without its plots being dimmed first.
@@ -42,33 +38,11 @@ SLOWEST_LIVE_SECONDS = 5.0
 _SPLIT_DELAY_MS = 400
 
 
-class AppState(QObject):
-    # Just before `project_changed`, which brings a tab into view: whatever holds rows forgets them now.
-    rows_voided = Signal()
-    project_changed = Signal()
-    # Also after each edit of the corpus.
-    corpus_changed = Signal()
-    recipe_changed = Signal()
-    # A file of the user's own has brought templates.
-    templates_changed = Signal()
-    # An extra has been installed.
-    extras_changed = Signal()
-    split_changed = Signal()
-    runs_changed = Signal()
-    # The run in view, or its target word.
-    run_changed = Signal()
-    # `stale`, `training` or `live`.
-    status_changed = Signal()
-    document_selected = Signal()
-    # Anything that a project file holds.
-    modified = Signal()
+class AppState(ProjectView):
+    """Adds the work that changes what is in view: opening, editing, splitting and training."""
+
     # A further entry of `epochs`.
     epoch_done = Signal()
-    documents_wanted = Signal(object, str)
-    lesson_wanted = Signal(object)
-    worksheet_wanted = Signal(object)
-    tab_wanted = Signal(str)
-    action_wanted = Signal(str)
     # An entry for the journal of labels.
     stepped = Signal(object)
     # Paths that can be read in more than one way.
@@ -77,8 +51,6 @@ class AppState(QObject):
     consent_wanted = Signal(object, str, object)
     # A `Sending`, and the function that is given a `Send` if the user agrees.
     sending_wanted = Signal(object, object)
-    # A topic, a level and the lines, which replace that topic's earlier ones.
-    noticed = Signal(str, str, object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -86,14 +58,6 @@ class AppState(QObject):
         self.jobs.failed.connect(self.complain)
         self.warm_up = WarmUp()
         self._parts: dict[object, Any] = {}
-        self.project: Project | None = None
-        # The split of the present corpus and recipe; None while it is being drawn.
-        self.split: Split | None = None
-        self.record: RunRecord | None = None
-        self.task = ""
-        # Of several labels a text, the one that views of two classes show. "" is the commonest.
-        self.label = ""
-        self.selected_row: int | None = None
         self.live = True
         # While a view that draws epochs is in this set, training is watched and `epochs` fills as it goes.
         self.epoch_watchers: set[object] = set()
@@ -106,38 +70,18 @@ class AppState(QObject):
         self._live_paused = False
         self._split_soon = QTimer(self, singleShot=True, interval=_SPLIT_DELAY_MS)
         self._split_soon.timeout.connect(self.draw_split)
-        self._openings_announced = 0
-        self._chosen_since_change = False
-        for signal in (self.corpus_changed, self.recipe_changed):
-            signal.connect(self._note_change)
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
         self._grace.timeout.connect(self.status_changed)
         self.jobs.changed.connect(self.status_changed)
         self.extras_changed.connect(self._catch_up)
         # Any job may draw a split, and so count an opening.
         self.jobs.changed.connect(self._announce_openings)
-        for signal in (self.corpus_changed, self.recipe_changed, self.runs_changed):
-            signal.connect(self.modified)
-        for signal in (self.corpus_changed, self.recipe_changed, self.run_changed):
-            signal.connect(self.status_changed)
 
     def part(self, kind: Callable[["AppState"], Part]) -> Part:
         """The one state of a workspace, which its tabs share. It is made when first wanted."""
         if kind not in self._parts:
             self._parts[kind] = kind(self)
         return self._parts[kind]
-
-    @property
-    def corpus(self) -> Corpus | None:
-        return self.project.corpus if self.project else None
-
-    @property
-    def recipe(self) -> Recipe | None:
-        return self.project.recipe if self.project else None
-
-    @property
-    def run(self) -> Run | None:
-        return self.record.run if self.record else None
 
     @property
     def costly(self) -> bool:
@@ -165,36 +109,6 @@ class AppState(QObject):
     def dimmed(self) -> bool:
         """Whether the run in view was left behind by a change. One that the user goes back to is not."""
         return self.stale and not self._chosen_since_change
-
-    def _note_change(self) -> None:
-        self._chosen_since_change = False
-
-    def visible_rows(self) -> Rows:
-        """The rows of the present corpus that may be shown."""
-        if self.project is None or self.split is None:
-            return NO_ROWS
-        return self.project.visible_rows(self.split, self.run)
-
-    def _announce_openings(self) -> None:
-        if self.project and (new := self.project.openings[self._openings_announced :]):
-            self._openings_announced += len(new)
-            log_openings(self.project.seal)
-            lines = [f"This counts as opening the test set: {each.how}." for each in new if each.how]
-            self.notify(*lines, level="warning", topic="seal")
-            self.runs_changed.emit()
-
-    def expose(self, texts: Fingerprints, how: str) -> None:
-        """The user has chosen to see these texts, of which some are sealed."""
-        if self.project:
-            self.project.seal.expose(texts, how)
-            self._announce_openings()
-
-    def notify(self, *lines: str, level: Level = "info", topic: str = "note") -> None:
-        """Show an inline notice. With no lines, take that topic's notice away."""
-        self.noticed.emit(topic, level, lines)
-
-    def complain(self, error: object) -> None:
-        self.notify(str(error), level="error", topic="error")
 
     def open_project(
         self, make: Callable[[Progress], Project], failed: Callable[[WorkbenchError], object] | None = None
@@ -352,8 +266,10 @@ class AppState(QObject):
             run = run_recipe(experiment, recipe, progress, on_epoch=on_epoch, consent=consent)
             # Intervals and baselines are remembered, so the window need not wait for them.
             if scored := run.measured:
-                for metric in scored.metrics[:2]:
-                    scored.score(metric).to_json()
+                scored.main.to_json()
+                if len(scored.metrics) > 1:
+                    second = scored.score(scored.metrics[1])
+                    _ = second.value, second.baseline if scored.metrics[2:] else scored.weakest_class
             return run
 
         purpose = "This learner is slow."
@@ -412,25 +328,6 @@ class AppState(QObject):
             self._live_paused = True
             self.notify(f"That run took {run.seconds:.0f} seconds, so retraining on every change is now off.")
 
-    def add_run(self, run: Run, title: str = "", *, select: bool = True) -> RunRecord:
-        assert self.project is not None
-        record = self.project.add(run, title)
-        self.runs_changed.emit()
-        if select:
-            self.select(record)
-        return record
-
-    def select(self, record: RunRecord | None, *, chosen: bool = True) -> None:
-        self.record, self._chosen_since_change = record, chosen
-        if record and self.task not in record.run.corpus.task_names:
-            self.task = record.run.corpus.task_names[0]
-        if record and self.label and self.label not in facets_of(record.run):
-            self.label = ""
-        self.notify(
-            *((*record.run.warnings, *record.run.obstacles) if record else ()), level="warning", topic="run"
-        )
-        self.run_changed.emit()
-
     def restore(self, record: RunRecord) -> None:
         """Make a run's recipe the present one. If that run still holds, it is shown, not made again."""
         self.set_recipe(record.run.recipe)
@@ -439,24 +336,6 @@ class AppState(QObject):
                 self.jobs.cancel("train")
             self.notify(topic="error")
             self.select(record)
-
-    def pin(self, record: RunRecord | None) -> None:
-        if self.project:
-            self.project.pinned = record
-            self.runs_changed.emit()
-
-    def set_note(self, record: RunRecord, note: str) -> None:
-        record.note = note
-        self.runs_changed.emit()
-
-    def set_task(self, task: str) -> None:
-        if task != self.task:
-            self.task = task
-            self.run_changed.emit()
-
-    def set_label(self, label: str) -> None:
-        self.label = label
-        self.run_changed.emit()
 
     def open_test(self, record: RunRecord) -> None:
         """Score a run's recipe on the sealed part, as a further run, and count the opening."""
@@ -475,21 +354,3 @@ class AppState(QObject):
 
         purpose = "Before the test set is scored, the recipe learns from all the unsealed documents."
         self.start_asking("test", "Scoring the test set", purpose, work, landed)
-
-    def select_document(self, row: int | None) -> None:
-        """`row` is of the present corpus."""
-        self.selected_row = row
-        self.document_selected.emit()
-
-    def show_documents(self, rows: Rows | Sequence[int], title: str, corpus: Corpus | None = None) -> None:
-        """List documents in the Documents tab. The rows are those of `corpus`, by default the run's."""
-        source = corpus or (self.run.corpus if self.run else self.corpus)
-        if source is None or self.corpus is None:
-            return
-        found = np.asarray(rows, dtype=np.int64)
-        if source.ids is not self.corpus.ids:
-            row_of = {name: row for row, name in enumerate(self.corpus.ids)}
-            found = np.array(
-                [row_of[source.ids[row]] for row in found if source.ids[row] in row_of], dtype=np.int64
-            )
-        self.documents_wanted.emit(found, title)

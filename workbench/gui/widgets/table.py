@@ -91,11 +91,13 @@ class _TableModel(QAbstractTableModel):
         """Keeps text from running into the figures of the column before it."""
         if not section or not self.order:
             return ""
-        before, own = (
-            self.headerData(at, Qt.Orientation.Horizontal, _Role.TextAlignmentRole)
-            for at in (section - 1, section)
-        )
-        return _GAP if before != LEFT and own == LEFT else ""
+        return _GAP if self._aligned(section) == LEFT and self._aligned(section - 1) != LEFT else ""
+
+    def _aligned(self, section: int) -> Qt.AlignmentFlag:
+        column = self.columns[section]
+        if column.align or not self.order:
+            return column.align or LEFT
+        return _alignment(column, self.value(self.order[-1], section))
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.order)
@@ -108,9 +110,7 @@ class _TableModel(QAbstractTableModel):
             return None
         column = self.columns[section]
         if role == _Role.TextAlignmentRole:
-            return column.align or (
-                _alignment(column, self.value(self.order[-1], section)) if self.order else LEFT
-            )
+            return self._aligned(section)
         if role == _Role.DisplayRole:
             # The arrow is part of the heading, since Qt's own covers text that is aligned right.
             arrows = {(section, False): " ▴", (section, True): " ▾", None: ""}
@@ -148,8 +148,16 @@ class _Delegate(QStyledItemDelegate):
         self._at, self._gap_before = model.at, model.gap_before
 
     def initStyleOption(self, option: Any, index: Index) -> None:
-        super().initStyleOption(option, index)
-        option.text = self._gap_before(index.column()) + option.text
+        column, _, cell = self._at(index)
+        if cell.checked is None and not (cell.icon or cell.bold or cell.foreground or cell.background):
+            # Most cells are plain. For each, Qt would ask the model seven questions.
+            option.index, option.displayAlignment = index, _alignment(column, cell)
+            option.features |= QStyleOptionViewItem.ViewItemFeature.HasDisplay
+            text = one_line(cell.text, 1000)
+        else:
+            super().initStyleOption(option, index)
+            text = option.text
+        option.text = self._gap_before(index.column()) + text
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         (column, _, cell), option = self._at(index), QStyleOptionViewItem(option)

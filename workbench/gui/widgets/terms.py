@@ -56,6 +56,8 @@ class Term(ElidedLabel):
         self.setText(text)
 
     def setText(self, text: str) -> None:
+        if text and text == self.text():
+            return
         super().setText(text)
         self.term = self._given or term_in(text)
         self.setCursor(Qt.CursorShape.WhatsThisCursor if self.term else Qt.CursorShape.ArrowCursor)

@@ -17,7 +17,7 @@ class Transport(Card):
         self.play = button(
             "Pause", state.play_or_pause, "primary", "Play training from here, or from the start."
         )
-        self.play.setMinimumWidth(self.play.sizeHint().width() + 8)
+        self.play.setMinimumWidth(self.fontMetrics().horizontalAdvance("Pause") + 40)
         self.start = button("Start", partial(state.go_to, 0), help="Go back to the first step.")
         self.back = button("Back", partial(state.step_by, -1), help="One step back.")
         self.forward = button(
