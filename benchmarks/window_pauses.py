@@ -130,7 +130,7 @@ def plot_exports(window: Any, watch: Stopwatch) -> Script:
     watch.doing = "export-all-plots"
     accepted(window, watch.doing)
     # Some of these plots train for minutes on a large corpus. `all_plots` draws them all on a small one.
-    until = time.perf_counter() + 12
+    until = time.perf_counter() + 6
     yield lambda: not window.state.jobs.busy or time.perf_counter() > until
     window.state.cancel()
     yield from settled(window)
@@ -175,8 +175,11 @@ def run_exports(window: Any, watch: Stopwatch) -> Script:
             dialog.accept()
         else:
             dialog.save_button.click()
-        yield lambda: not QApplication.activeModalWidget()
         yield from settled(window)
+        # 20 Newsgroups is refused as too large for a lesson.
+        if dialog := QApplication.activeModalWidget():
+            assert "A lesson may have" in dialog.note.text()
+            dialog.reject()
 
 
 def applying(window: Any, watch: Stopwatch) -> Script:

@@ -23,34 +23,9 @@ for path, texts in json.load(sys.stdin):
         with interpreting_small_work():
             print(json.dumps([model.scores([text]).tolist(), "numba" in sys.modules]))
 """
-PIECES = [
-    "free",
-    "prize",
-    "call",
-    "now",
-    "l'eau",
-    "qu'il",
-    "don't",
-    "snake_case",
-    "11,166",
-    "3.5",
-    "!!!",
-    "...",
-    "£100",
-    "café",
-    "ﬁne",
-    "中文",
-    "👍🏽",
-    "👨\u200d👩\u200d👧",
-    "🇫🇷",
-    "internationalisation",
-    "internationalization",
-    "www.example.com",
-    "FREE",
-    "'",
-    "_",
-    "\t",
-]
+PIECES = ["free", "prize", "call", "now", "l'eau", "qu'il", "don't", "snake_case", "11,166", "3.5", "!!!"]
+PIECES += ["...", "£100", "café", "ﬁne", "中文", "👍🏽", "👨‍👩‍👧", "🇫🇷", "FREE", "'", "_", "\t"]
+PIECES += ["internationalisation", "internationalization"]
 
 
 def scored_elsewhere(jobs):

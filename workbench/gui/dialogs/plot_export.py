@@ -30,7 +30,7 @@ class ExportDialog(ToolDialog):
     def __init__(self, figures: Sequence[Figure], parent: QWidget) -> None:
         super().__init__(parent, "export-dialog", "Export plot")
         # Copies, since a run that finishes meanwhile replaces what the window's figures show.
-        self._figures = [figure.copy(self) for figure in figures]
+        self._figures = [figure.copier(self) for figure in figures]
         self.plot = Choice(
             "Plot", ((one_line(each.title(), 60), at) for at, each in enumerate(figures))
         ).shrinkable(24)
@@ -97,7 +97,7 @@ class ExportDialog(ToolDialog):
 
     @property
     def figure(self) -> Figure:
-        return self._figures[self.plot.currentData()]
+        return self._figures[self.plot.currentData()]()
 
     @property
     def _as_table(self) -> bool:

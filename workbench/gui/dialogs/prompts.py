@@ -68,8 +68,9 @@ class Dialog(QDialog):
 
     def button_box(self, leave: QDialogButtonBox.StandardButton, *others: QPushButton) -> QDialogButtonBox:
         """The button that closes the dialog, and others that do not."""
-        box = QDialogButtonBox(self)
-        # Only now, so that the style sheet keeps icons off the button.
+        box = QDialogButtonBox()
+        # The window's style sheet reaches the box only later, when its buttons have been given icons.
+        box.setStyleSheet("QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0 }")
         box.setStandardButtons(leave)
         box.rejected.connect(self.reject)
         for each in others:

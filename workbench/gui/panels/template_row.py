@@ -123,6 +123,7 @@ class TemplateRow(QWidget):
         self.template = active or self.template
         with QSignalBlocker(self._box):
             self._box.setChecked(active is not None)
+        self._was_on |= active is not None
         # A toggle changes one row of some thirty, and the training shares the interpreter with this.
         kind = corpus and (corpus.targets is None, corpus.has_sequences)
         shown = (self.template, active, kind, recipe and recipe.learner, self._obstacle(), self._was_on)
@@ -144,7 +145,6 @@ class TemplateRow(QWidget):
         self.offered = active is not None or (
             has_tokens if for_tokens else has_targets or not self.template.needs_target
         )
-        self._was_on |= active is not None
         suits = for_tokens if has_tokens else self.template.needs_target == has_targets
         self.usual = self._was_on or self.template.file is not None or (not obstacle and suits)
         if self._details:

@@ -83,5 +83,7 @@ def _steps(window: MainWindow) -> Iterator[bool]:
         # Frozen objects are never collected, so none of a corpus may be among them.
         if state.project is None and not state.jobs.busy:
             gc.freeze()
+            # A full collection is now quick, unless the remains of many plots have piled up for it.
+            gc.set_threshold(700, 4, 2)
 
     state.jobs.start("imports", "", _import_numerics, freeze, silent=True)

@@ -67,6 +67,7 @@ _ANSWERS: dict[int, Callable[[Column, Value], object]] = {
         cell.checked
     ],
 }
+_HAS_TEXT = QStyleOptionViewItem.ViewItemFeature.HasDisplay
 _GAP = "\u2003"
 _SELECTABLE = _Flag.ItemIsEnabled | _Flag.ItemIsSelectable
 
@@ -152,7 +153,7 @@ class _Delegate(QStyledItemDelegate):
         if cell.checked is None and not (cell.icon or cell.bold or cell.foreground or cell.background):
             # Most cells are plain. For each, Qt would ask the model seven questions.
             option.index, option.displayAlignment = index, _alignment(column, cell)
-            option.features |= QStyleOptionViewItem.ViewItemFeature.HasDisplay
+            option.features = _HAS_TEXT
             text = one_line(cell.text, 1000)
         else:
             super().initStyleOption(option, index)

@@ -3,6 +3,7 @@
 import atexit
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -136,13 +137,19 @@ class Figure(pg.GraphicsView):
         figure.data, figure._undrawn = data, True
         return figure
 
-    def copy(self, parent: QWidget) -> "Figure":
-        """A hidden figure that holds what this one shows now."""
-        twin = self.holding(self.data)
-        twin.setParent(parent)
-        twin.hide()
-        twin.axis_names, twin.legend_names, twin._zooms = self.axis_names, self.legend_names, self.zooms()
-        return twin
+    def copier(self, parent: QWidget) -> Callable[[], "Figure"]:
+        """Gives a hidden figure that holds what this one shows now. It is made when first wanted."""
+        kind, data, names, zooms = type(self), self.data, (self.axis_names, self.legend_names), self.zooms()
+
+        @cache
+        def copy() -> Figure:
+            twin = kind.holding(data)
+            twin.setParent(parent)
+            twin.hide()
+            (twin.axis_names, twin.legend_names), twin._zooms = names, zooms
+            return twin
+
+        return copy
 
     def zooms(self) -> list[QRectF | None]:
         """What each plot shows, if the user can zoom it."""
