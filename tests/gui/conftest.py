@@ -79,6 +79,8 @@ def user(window, qtbot, monkeypatch):
         action = find(name, QAction)
         assert action.isEnabled(), f"{name} is disabled"
         action.trigger()
+        if name.startswith("show:"):
+            qtbot.waitUntil(lambda: window.navigation.current == name.removeprefix("show:"))
 
     def dialog():
         return next(each for each in reversed(window.findChildren(QDialog)) if each.isVisible())

@@ -32,12 +32,23 @@ def test_every_tab_has_its_action_and_the_recipe_only_where_it_applies(window, u
             assert user.find("runs").isVisible() == user.find("learner").isVisible() == wanted
 
 
+def test_a_tab_stays_until_the_next_is_whole_and_the_last_choice_wins(window, user, qtbot):
+    user.trigger("show:lessons")
+    window.commands["show:marking"].trigger()
+    assert window.tab("lessons").isVisible()
+    qtbot.waitUntil(lambda: "marking" in window.navigation._tabs)
+    user.trigger("show:results")
+    qtbot.wait(50)
+    assert window.navigation.current == "results" and window.tab("results").isVisible()
+    assert all(tab.window() is window for tab in window.navigation._tabs.values())
+
+
 @pytest.mark.slow
-def test_a_workspace_opens_where_it_was_left_and_a_drop_lands_on_the_overview(window, user, reviews):
+def test_a_workspace_opens_where_it_was_left_and_a_drop_lands_on_the_overview(window, user, qtbot, reviews):
     user.open("sample:word-order")
     user.trigger("show:compare")
     user.click("workspace:data")
-    assert window.tab("documents").isVisible()
+    qtbot.waitUntil(window.tab("documents").isVisible)
     user.click("workspace:check")
     assert window.tab("compare").isVisible()
     user.drop(reviews)
