@@ -195,7 +195,7 @@ def test_the_export_dialog_copies_and_saves_any_plot_in_view(user, state, tmp_pa
     dialog.plot.setCurrentIndex(1)
     dialog.sides[0].setValue(500)
     user.click(dialog.copy_button)
-    assert QGuiApplication.clipboard().image().width() == 1000
+    qtbot.waitUntil(lambda: QGuiApplication.clipboard().image().width() == 1000)
     QGuiApplication.clipboard().clear()
     user.will_save(tmp_path / "missing" / "plot.png")
     user.click(dialog.save_button)

@@ -274,6 +274,8 @@ def _wrapped(text: str, font: QFont, width: float, most: int) -> list[str]:
 def _lay_out_twin(figure: Figure, twin: Figure, font: QFont, size: QSize) -> Steps[None]:
     """The same data at another size."""
     twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    # Or Qt would take it for an open window, and not quit if the user closed the real one meanwhile.
+    twin.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
     twin.setUpdatesEnabled(False)
     twin.setFont(font)
     twin.setFixedSize(size)
