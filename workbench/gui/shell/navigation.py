@@ -62,6 +62,7 @@ class Navigation(QWidget):
         self._early_home: QWidget | None = None
         self.current = ""
         self._opening: Iterator[None] = iter(())
+        self._paint = delayed(self, _STEP_MS, lambda: self.window().setUpdatesEnabled(True))
         self._next_step = delayed(self, _STEP_MS, self._take_step)
         # The tab that each workspace was left on.
         self._left_on = {workspace.name: workspace.tabs[0].name for workspace in WORKSPACES}
@@ -128,14 +129,20 @@ class Navigation(QWidget):
             yield
             self.tab(name).ensurePolished()
             yield
-            self.show_tab(name)
+            self._show_and_paint_later(name)
 
         if name in self._tabs or name == HOME or self._lacks_corpus(name):
-            self.show_tab(name)
+            self._show_and_paint_later(name)
         else:
             self._give_up_opening()
             self._opening = steps()
             self._next_step.start()
+
+    def _show_and_paint_later(self, name: str) -> None:
+        """Laying a tab out and painting it are two pauses. The screen keeps the last tab in between."""
+        self.window().setUpdatesEnabled(False)
+        self._paint.start()
+        self.show_tab(name)
 
     def _take_step(self) -> None:
         for _ in self._opening:
