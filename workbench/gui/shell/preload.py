@@ -3,7 +3,7 @@
 import gc
 import importlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6 import QtCore, QtGui, QtWidgets
@@ -47,7 +47,7 @@ def _list_fonts() -> None:
 
 
 # What is slow only the first time, and would otherwise add to the pause of a tab or an export.
-_FIRST_USES = (
+_FIRST_USES: tuple[Callable[[], object], ...] = (
     _load_icons,
     _list_fonts,
     *(
