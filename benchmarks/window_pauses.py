@@ -139,6 +139,7 @@ def plot_exports(window: Any, watch: Stopwatch) -> Script:
 def all_plots(window: Any, watch: Stopwatch) -> Script:
     watch.doing = "a second corpus"
     window.commands["show:overview"].trigger()
+    yield from settled(window)
     window.open(["sample:topics"])
     yield from settled(window)
     watch.doing = "export-all-plots, on a sample"

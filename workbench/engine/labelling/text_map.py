@@ -24,6 +24,7 @@ _DIMENSIONS = 100
 _TEXTS_A_DIMENSION = 15
 _MOST_FOR_DIRECTIONS = 20_000
 # The corpus is covered coarsely first, and then ever more finely.
+_ROWS_A_DECOMPOSITION = 5 * _DIMENSIONS
 _COVERS = (10, 30, 100, 300)
 
 
@@ -109,6 +110,16 @@ def word_matrix(
         return fitted(stop_words=False, min_count=1)
 
 
+def _orthonormal(tall: Array) -> Array:
+    """The Q of a QR decomposition, found by stretches of rows, since numpy holds the GIL for each call."""
+    count = len(tall) // _ROWS_A_DECOMPOSITION
+    if count < 2:
+        return np.linalg.qr(tall)[0]
+    parts = [np.linalg.qr(rows) for rows in np.array_split(tall, count)]
+    turns = np.split(_orthonormal(np.vstack([r for _, r in parts])), count)
+    return np.vstack([q @ turn for (q, _), turn in zip(parts, turns, strict=True)])
+
+
 def _latent(words: Matrix, progress: Progress) -> Array:
     """Rows along the matrix's strongest directions, by subspace iteration, which can be cancelled."""
     chance = np.random.default_rng(0)
@@ -117,7 +128,7 @@ def _latent(words: Matrix, progress: Progress) -> Array:
     basis = chance.standard_normal((sample.shape[0], width), dtype=np.float32)
     for step in range(5):
         progress.update("Finding which texts are alike", step / 5)
-        basis = np.linalg.qr(sample @ (sample.T @ basis))[0]
+        basis = _orthonormal(sample @ (sample.T @ basis))
     directions = sample.T @ basis
     spread, turn = np.linalg.eigh(directions.T @ directions)
     vectors = unit_rows(words @ (directions @ (turn / np.sqrt(np.maximum(spread, 1e-6)))))
