@@ -370,7 +370,8 @@ def apply(
     >>> found["labels"][0], found["review"], sorted(found["shares"])
     ('spam', [None, 'unfamiliar'], ['ham', 'spam'])
     """
-    from workbench.engine.workflows.batches import apply_model, check_margin
+    from workbench.engine.applying.margin import check_margin
+    from workbench.engine.workflows.batches import apply_model
     from workbench.engine.workflows.sheets import confidences, write_predictions
 
     corpus = texts if isinstance(texts, Corpus) else raw_corpus(texts)
@@ -439,7 +440,7 @@ def apply_files(
     >>> done["texts"], [Path(each["out"]).name for each in done["files"]]
     (3, ['may.csv', 'june.csv'])
     """
-    from workbench.engine.workflows.batches import check_margin
+    from workbench.engine.applying.margin import check_margin
     from workbench.engine.workflows.label_file import FileOptions
     from workbench.engine.workflows.many_files import label_files
 

@@ -20,7 +20,6 @@ from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.files import load_templates, write_starter
 from workbench.engine.model.recipe import Recipe, build_recipe
 from workbench.engine.reading.read import ReadOptions
-from workbench.engine.workflows.codebooks import codebook_recipe
 from workbench.engine.workflows.project_corpus import starting_recipe
 from workbench.engine.workflows.sources import Sources
 from workbench.engine.writing.exports import EXPORTS, Destination
@@ -204,6 +203,8 @@ class RecipeFlags:
         file_templates(self.template_file)
 
     def build(self, corpus: Corpus, *, from_codebook: bool = False) -> Recipe:
+        from workbench.engine.workflows.codebooks import codebook_recipe
+
         start = self._saved(self.recipe) if self.recipe else starting_recipe(corpus)
         return build_recipe(
             codebook_recipe(start, corpus) if from_codebook else start,

@@ -2,7 +2,7 @@
 
 import json
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import repeat
@@ -32,26 +32,25 @@ from workbench.cli.output import (
     showing_progress,
     with_flags,
 )
-from workbench.engine.applying.breakdown import BETWEEN
-from workbench.engine.applying.report.content import BatchReport
-from workbench.engine.applying.report.sentences import headlines, more_checks_line
-from workbench.engine.applying.tally import USUAL_MARGIN, Findings, Tally
+from workbench.engine.applying.margin import USUAL_MARGIN, check_margin
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import percent
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels.origins import MODEL
+from workbench.engine.jit.kernels import interpreting_small_work
 from workbench.engine.model.contributions import explain_all, explained
 from workbench.engine.model.model import load_model
 from workbench.engine.model.predictions import Predictions
-from workbench.engine.workflows.batch_report import batch_report
-from workbench.engine.workflows.batches import apply_model, check_margin
 from workbench.engine.workflows.predict import PredictionStream, from_sources, model_on
 from workbench.engine.workflows.sheets import confidences, reasons, tagged_lines, write_predictions
 from workbench.engine.writing.exports import EXPORTS
 from workbench.engine.writing.strict_json import strict
 
+# Imports are most of the time that one text takes, so what only a flag needs is imported where it is used.
 if TYPE_CHECKING:
+    from workbench.engine.applying.tally import Findings
+    from workbench.engine.workflows.batches import Applied
     from workbench.engine.workflows.many_files import LabelledFiles
 
 
@@ -137,14 +136,20 @@ def command(
         replace(sources, paths=(*sources.paths, *(earlier or ()))).check(each)
     # Only these two need all the predictions at once.
     kept = bool(summary or earlier)
-    with showing_progress() as progress, ExitStack() as stack:
+    with showing_progress() as progress, interpreting_small_work(), ExitStack() as stack:
         file_templates(template_file)
         model = load_model(model_path, progress)
         documents, applied = from_sources(model, sources, target, streamed=not kept), None
-        tally = Tally(model, least, by) if reviews or only_findings or as_json else None
+        tally = None
+        if reviews or only_findings or as_json:
+            from workbench.engine.applying.tally import Tally
+
+            tally = Tally(model, least, by)
         cluster = None if kept else stack.enter_context(model_on(scheduler, model, progress))
         labelling = PredictionStream(model, documents, progress, tally, cluster=cluster)
         if kept:
+            from workbench.engine.workflows.batches import apply_model
+
             before = [from_sources(model, replace(sources, paths=(each,)), target) for each in earlier or ()]
             applied = apply_model(model, documents, progress, least, by, before, scheduler)
         batches: Iterable[Predictions] = [applied.results] if applied else labelling
@@ -167,7 +172,7 @@ def command(
             _print_lines(batches, least if reviews else None, explain, progress)
         findings = applied.findings if applied else labelling.findings() if tally else None
         if summary and applied:
-            _write_summary(batch_report(applied, progress, title, [by], margin), model.classes, summary)
+            _write_summary(applied, summary, title, by, margin, progress)
     warnings = applied.warnings if applied else labelling.warnings
     print_assumptions(applied.results.corpus.assumptions if applied else labelling.assumptions)
     if as_json and findings:
@@ -178,8 +183,11 @@ def command(
         saved = " and ".join(printable(path) for path in (out, summary) if path)
         count = len(applied.results) if applied else labelling.count
         print(f"Labelled {counted(count, 'document')} and saved {saved}.")
-    for line in headlines(applied.timeline) if applied else ():
-        print(printable(line))
+    if applied:
+        from workbench.engine.applying.report.sentences import headlines
+
+        for line in headlines(applied.timeline):
+            print(printable(line))
     if findings and (out or only_findings):
         _print_findings(findings, margin)
     print_warnings([*warnings, *(findings.notes if findings else ())])
@@ -198,15 +206,21 @@ def _print_files(done: "LabelledFiles", folder: Path, margin: float, as_json: bo
     print_warnings([*done.warnings, *done.findings.notes])
 
 
-def _write_summary(report: BatchReport, palette: Sequence[str], path: Path) -> None:
+def _write_summary(
+    applied: "Applied", path: Path, title: str, by: list[str], margin: float, progress: Progress
+) -> None:
+    from workbench.engine.workflows.batch_report import batch_report
     from workbench.plots.output import summary
     from workbench.plots.output.export import ensure_application
 
     ensure_application()
-    summary.save(report, palette, path)
+    summary.save(batch_report(applied, progress, title, [by], margin), applied.results.model.classes, path)
 
 
-def _print_findings(findings: Findings, margin: float) -> None:
+def _print_findings(findings: "Findings", margin: float) -> None:
+    from workbench.engine.applying.breakdown import BETWEEN
+    from workbench.engine.applying.report.sentences import more_checks_line
+
     print(findings.acceptance)
     if drift := findings.drift:
         print(" ".join(map(printable, drift.sentences())))

@@ -12,6 +12,7 @@ from workbench.engine.applying.batches import batch_of, checks_of, version_of
 from workbench.engine.applying.breakdown import BETWEEN, BreakdownCount, ShareBreakdown
 from workbench.engine.applying.drift import Drift, DriftCount
 from workbench.engine.applying.label_counts import FEWEST_CHECKS, FEWEST_IN_A_GROUP, own_labels
+from workbench.engine.applying.margin import USUAL_MARGIN
 from workbench.engine.applying.shares import Shares, correction_from
 from workbench.engine.base.arrays import Array, Saved
 from workbench.engine.base.phrases import counted
@@ -24,7 +25,6 @@ from workbench.engine.model.predictions import Predictions, check_confidence
 from workbench.engine.runs.batch import FileBatch, ModelVersion
 
 # The margin that shares are worked towards, unless the user wants another.
-USUAL_MARGIN = 0.03
 
 
 @dataclass(frozen=True, eq=False)

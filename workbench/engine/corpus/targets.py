@@ -4,8 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-
-import regex
+from typing import Any
 
 from workbench.engine.corpus.marks import Span
 
@@ -81,11 +80,15 @@ def find_target(text: str, forms: Iterable[str]) -> Span | None:
 
 
 @lru_cache(maxsize=512)
-def _pattern(forms: frozenset[str]) -> "regex.Pattern[str]":
+def _pattern(forms: frozenset[str]) -> Any:
+    import regex
+
     return regex.compile(target_expression(forms))
 
 
 def target_expression(forms: Iterable[str]) -> str:
+    import regex
+
     spellings = {unicodedata.normalize(way, form) for form in forms if form for way in ("NFC", "NFD")}
     words = "|".join(r"\s+".join(map(regex.escape, form.split())) for form in sorted(spellings, reverse=True))
     start, end = f"(?:(?<!{_JOINED})|(?!{_JOINED}))", f"(?:(?!{_JOINED})|(?<!{_JOINED}))"

@@ -3,7 +3,6 @@
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.features.templates.base import Template
-from workbench.engine.features.templates.tags import Conjunctions
 from workbench.engine.features.text.tokeniser import UNSPACED, kinds_in
 
 # Characters. Beyond this mean length, single words say nearly all, and phrases only cost time.
@@ -20,7 +19,7 @@ def default_templates(corpus: Corpus) -> tuple[Template, ...]:
     if corpus.has_sequences:
         return (
             *_named("local-context", "collocations", "target-form", "target-shape"),
-            Conjunctions(tags=False),
+            TEMPLATES["conjunctions"]().with_values({"tags": False}),
         )
     if corpus.has_senses:
         return _named(

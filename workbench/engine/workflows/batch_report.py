@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from workbench.engine.applying.groups import column_named, columns_to_group_by, date_column
+from workbench.engine.applying.margin import USUAL_MARGIN
 from workbench.engine.applying.report.content import BatchReport
-from workbench.engine.applying.tally import USUAL_MARGIN
 from workbench.engine.applying.timeline import OVER_TIME, Timeline
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels.columns import is_bookkeeping, written_labels

@@ -19,11 +19,11 @@ from workbench.engine.applying.batches import (
 )
 from workbench.engine.applying.breakdown import ShareBreakdown, breakdown_of
 from workbench.engine.applying.groups import date_column
+from workbench.engine.applying.margin import USUAL_MARGIN
 from workbench.engine.applying.new_topics import FEWEST_EARLIER, find_new_topics
-from workbench.engine.applying.tally import USUAL_MARGIN, Findings, Tally
+from workbench.engine.applying.tally import Findings, Tally
 from workbench.engine.applying.timeline import OVER_TIME, Timeline
 from workbench.engine.base.arrays import Rows
-from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -311,8 +311,3 @@ def without_batch(batches: Sequence[FileBatch], batch: FileBatch) -> tuple[FileB
     """The corpus goes with the last batch, so that the next is compared with the corpus as it is then."""
     left = tuple(each for each in batches if each is not batch)
     return () if all(each.is_history for each in left) else left
-
-
-def check_margin(margin: float) -> None:
-    if not (isinstance(margin, int | float) and 0 < margin < 0.5):
-        raise WorkbenchError(cure="{margin} takes a share above 0 and below 0.5, such as 0.03 for 3 points.")

@@ -13,8 +13,9 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from workbench.engine.applying.margin import USUAL_MARGIN
 from workbench.engine.applying.shares import Shares
-from workbench.engine.applying.tally import USUAL_MARGIN, Findings, shares_to_json
+from workbench.engine.applying.tally import Findings, shares_to_json
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import code_of
 from workbench.engine.base.phrases import counted, listed

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from workbench.engine.applying.tally import Findings, Tally
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import code_of
 from workbench.engine.base.phrases import counted
@@ -27,6 +26,7 @@ from workbench.engine.writing.archive import kind_of
 from workbench.engine.writing.exports import Destination
 
 if TYPE_CHECKING:
+    from workbench.engine.applying.tally import Findings, Tally
     from workbench.engine.cluster.connection import Cluster
 
 # Gives the same documents in the same batches each time that it is called.
@@ -139,7 +139,7 @@ class PredictionStream:
         model: Model,
         documents: Documents,
         progress: Progress,
-        tally: Tally | None = None,
+        tally: "Tally | None" = None,
         *,
         for_review: bool = False,
         cluster: "Cluster | None" = None,
@@ -179,7 +179,7 @@ class PredictionStream:
                 self._tally.add(found, self.progress)
             yield found
 
-    def findings(self) -> Findings:
+    def findings(self) -> "Findings":
         assert self._tally is not None
         return self._tally.findings(self.progress)
 

@@ -1,9 +1,12 @@
 """A project where the command line or the Python API expects a corpus."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,16 +15,18 @@ from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splitting.fingerprints import Fingerprints, among, fingerprints
-from workbench.engine.corpus.splitting.seal import Seal, sides
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.reading.read import GUESS, ReadOptions, read_corpus
-from workbench.engine.runs.experiment import Experiment
-from workbench.engine.runs.project import Project, RunRecord
-from workbench.engine.runs.run import Run
-from workbench.engine.storage.project_file import load_project
 from workbench.engine.writing.archive import kind_of
 from workbench.engine.writing.exports import LESSON_SUFFIX
 from workbench.engine.writing.inputs import note_input
+
+# A command that reads no project starts sooner without these.
+if TYPE_CHECKING:
+    from workbench.engine.corpus.splitting.seal import Seal
+    from workbench.engine.runs.experiment import Experiment
+    from workbench.engine.runs.project import Project, RunRecord
+    from workbench.engine.runs.run import Run
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,6 +60,8 @@ def is_lesson(path: str) -> bool:
 def _load(path: str, progress: Progress) -> tuple[Project, list[str]]:
     """A project, or the one that a lesson starts, with any notes on opening it."""
     if not is_lesson(path):
+        from workbench.engine.storage.project_file import load_project
+
         return load_project(path, progress)
     from workbench.engine.teaching.lesson_file import load_lesson
     from workbench.engine.teaching.lessons import TextLesson
@@ -99,6 +106,8 @@ def open_corpus(
             may_lack_labels=may_lack_labels,
             classes=classes,
         )
+    from workbench.engine.corpus.splitting.seal import sides
+
     if len(paths) > 1:
         raise WorkbenchError("A project or a lesson cannot be joined with other files. Give it alone.")
     path, number = _file_and_run(paths[0])
@@ -126,6 +135,8 @@ def starting_recipe(corpus: Corpus) -> Recipe:
 
 def experiment_on(corpus: Corpus, *, one_recipe: bool = False) -> Experiment:
     """One that splits a project's corpus as the project does, and leaves the project as it is."""
+    from workbench.engine.runs.experiment import Experiment
+
     experiment = Experiment(corpus, one_recipe=one_recipe)
     if isinstance(corpus, ProjectCorpus):
         experiment.seal = corpus.seal.copy()

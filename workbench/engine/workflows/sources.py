@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.reading.codebooks import read_codebook
 from workbench.engine.reading.read import ReadOptions
-from workbench.engine.workflows.codebooks import described
 from workbench.engine.workflows.project_corpus import open_corpus
 from workbench.engine.writing.exports import Destination
 from workbench.engine.writing.inputs import note_input
@@ -48,6 +46,9 @@ class Sources:
         if ready is not None:
             corpus = ready
         elif self.codebook:
+            from workbench.engine.reading.codebooks import read_codebook
+            from workbench.engine.workflows.codebooks import described
+
             codebook = read_codebook(self.codebook, progress)
             corpus = open_corpus(
                 self.paths, self.options, progress, may_lack_labels=True, classes=codebook.names

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from workbench.engine.applying.batches import checks_of
-from workbench.engine.applying.tally import USUAL_MARGIN
+from workbench.engine.applying.margin import USUAL_MARGIN
 from workbench.engine.base.errors import WorkbenchError, extra_in
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
