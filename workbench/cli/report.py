@@ -68,7 +68,7 @@ def _write(target: Destination, made: ReportedRun, word: str, progress: Progress
         case "script":
             write_text(out, [made.how.script()])
         case "matrix":
-            return write_matrix(run, word or run.corpus.task_names[0], out, progress)
+            return write_matrix(run, word or run.corpus.first_task, out, progress)
         case "project":
             if kept := save_project(made.project, out, progress, keep_other=True):
                 print_warnings([f"{out} held other work, which is kept as {kept}."])

@@ -5,12 +5,12 @@ import numpy as np
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.labels.record import Answers
 from workbench.engine.corpus.splitting.splits import HANDFUL
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.model.classifier import ModelContents
 from workbench.engine.model.predictions import label_sets
+from workbench.engine.reading import limits
 
 # The label of a random check whose class no training text had.
 _UNKNOWN_CLASS = ("\0",)
@@ -24,10 +24,16 @@ UNMEASURED = (
     "Too few of this model's labels are a random sample to say how often it is right. "
     "Check some at random in the Label workspace, or give it more labelled texts."
 )
+TOO_MANY_SENSES = (
+    "Most of this model's senses have too few examples to hold any out, so it cannot say how often it is "
+    "right on new texts. Check some of its labels at random."
+)
 
 
 def held_out_evaluation(model: ModelContents, progress: Progress) -> Evaluation:
     """With the confidence of each answer. Raises, saying why, if the model has too few held-out texts."""
+    if len(model.classes) > limits.CLASSES:
+        raise WorkbenchError(TOO_MANY_SENSES)
     tasks, scheme, truth, parts = list(model.tasks.values()), model.scheme, list[Answers](), []
     kept = map_threads(lambda task, part: task.calibration.held_out(part), tasks, progress, "Measuring word")
     for task, held in zip(tasks, kept, strict=True):
@@ -39,7 +45,7 @@ def held_out_evaluation(model: ModelContents, progress: Progress) -> Evaluation:
             answers = own
         else:
             own = scheme.decide(scores, task.parameters)
-            answers = ClassMap(task.classes, model.classes).widen_ids(own)
+            answers = model.ids_of(task)[own]
         # An unfamiliar text is never accepted, however sure the model is.
         parts.append(
             (answers, np.where(held.flagged, -1, scheme.confidence(chances, own)), held.units + len(truth))

@@ -5,7 +5,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
 from typing import Generic, TypeVar
@@ -62,9 +62,20 @@ def map_threads(
     pool = ThreadPoolExecutor(thread_count(), thread_name_prefix="workbench")
     try:
         futures = [pool.submit(in_pool, item) for item in items]
-        return collect(lambda index: futures[index].result())
+        return collect(lambda index: _awaited(futures[index]))
+    except KeyboardInterrupt:
+        # Only the main thread hears Ctrl+C, and the others must end before it can.
+        progress.cancel()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _awaited(future: Future[Result]) -> Result:
+    """On Windows, a wait with no time limit is deaf to Ctrl+C."""
+    while not (future.done() or wait([future], 0.2).done):
+        pass
+    return future.result()
 
 
 def map_in_turn(

@@ -10,9 +10,10 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import IO, Any
+from typing import IO, Any, Generic, TypeVar
 
 import numpy as np
 import psutil
@@ -68,9 +69,22 @@ def _end_with(parent: int) -> None:
     _kill(_family(os.getpid()))
 
 
+_pipes: list[IO[bytes]] = []
+_asking = threading.Lock()
+
+
+def ask_parent(message: Call) -> Call:
+    """For a child in the middle of a call. The parent gets `message` as a reply, and answers with a call."""
+    calls, replies = _pipes
+    with _asking:
+        _send(replies, message)
+        return _receive(calls)
+
+
 def answer_calls(answer: Callable[[Call], Call]) -> None:
     """For the child's `serve`. It returns when the parent closes the pipe."""
     calls, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    _pipes[:] = calls, replies
     # Other code must neither read the calls, nor have what it prints taken for a reply.
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), 0)
@@ -130,3 +144,56 @@ class WorkerProcess:
         for stream in (self._child.stdin, self._child.stdout):
             with contextlib.suppress(OSError):
                 stream.close()
+
+
+Worker = TypeVar("Worker", bound=WorkerProcess)
+
+
+class ProcessKeeper(Generic[Worker]):
+    """Starting a process is slow, so one that has done its job waits a while for another."""
+
+    def __init__(self, start: Callable[[], Worker], idle_seconds: float) -> None:
+        self._start, self._idle_seconds = start, idle_seconds
+        self._idle: list[Worker] = []
+        self._timer: threading.Timer | None = None
+        self._last_used = 0.0
+        self._lock = threading.Lock()
+
+    def _take_idle(self) -> Worker | None:
+        with self._lock:
+            return self._idle.pop() if self._idle else None
+
+    def end_idle(self) -> None:
+        while process := self._take_idle():
+            process.end()
+
+    def _expire(self) -> None:
+        with self._lock:
+            left, self._timer = self._last_used + self._idle_seconds - time.monotonic(), None
+            if left > 0:
+                self._expire_after(left)
+                return
+        self.end_idle()
+
+    def _expire_after(self, seconds: float) -> None:
+        self._timer = threading.Timer(seconds, self._expire)
+        self._timer.daemon = True
+        self._timer.start()
+
+    @contextlib.contextmanager
+    def borrowed(self) -> Iterator[Worker]:
+        """A process for one job. After an error or a cancel it is ended, since it may still be at work."""
+        process = self._take_idle()
+        if process is None or not process.alive:
+            process = self._start()
+        try:
+            yield process
+        except BaseException:
+            process.end()
+            raise
+        self.end_idle()
+        with self._lock:
+            self._idle.append(process)
+            self._last_used = time.monotonic()
+            if self._timer is None:
+                self._expire_after(self._idle_seconds)

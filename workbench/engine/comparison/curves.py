@@ -16,6 +16,7 @@ from workbench.engine.corpus.labels.origins import BY_PEOPLE
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.learners.cost import Consent, agree, refuse
+from workbench.engine.model.classifier import UnlearntWord
 from workbench.engine.model.metrics import LOG_LOSS, Metric
 from workbench.engine.model.model import Model
 from workbench.engine.model.predicting import score_rows
@@ -157,7 +158,7 @@ def _pairs(run: Run, task: str) -> list[Pair]:
             "A curve shows how the score changes as the model learns. Label some texts first."
         )
     if not len(pairs[0][0]):
-        raise WorkbenchError(f'No training document has the target word "{task}". Choose another word.')
+        raise UnlearntWord(task)
     return pairs
 
 
@@ -235,7 +236,7 @@ def _scores(run: Run, model: Model, rows: Rows, calibrated: bool, progress: Prog
     found = score_rows(model, run.experiment.cache, corpus, rows, progress)
     judged, loss = Evaluation.of(found), np.nan
     if calibrated:
-        probabilities = ClassMap(model.classes, corpus.classes).widen_columns(
+        probabilities = ClassMap(model.classes, corpus.classes).widen_table(
             found.calibrated(progress).probabilities, 0
         )
         loss = judged.log_loss(probabilities)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.engine.base.phrases import counted
+from workbench.engine.corpus.labels.sense_table import SenseTable, stored
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.runs.run import Run
 
@@ -45,9 +46,12 @@ def _merging(fine: Run, coarse: Run) -> Merging | None:
     if (into[before.y] != after.y).any() or into[-1] >= 0 or not np.array_equal(ours.rows, theirs.rows):
         return None
     predicted, before_vote = into[ours.predicted], into[ours.before_vote]
-    scores = np.full_like(theirs.scores, -np.inf)
-    for class_id, merged in enumerate(into[:-1]):
-        scores[:, merged] = np.maximum(scores[:, merged], ours.scores[:, class_id])
+    # Each merged class scores as the best of its parts.
+    (fine_scores, fine_ids), ids = stored(ours.scores), stored(theirs.scores)[1]
+    values = np.full(ids.shape, -np.inf, np.float32)
+    for column, merged in zip(fine_scores.T, into[fine_ids].T, strict=True):
+        np.maximum(values, column[:, None], out=values, where=ids == merged[:, None])
+    scores = replace(theirs.scores, values=values) if isinstance(theirs.scores, SenseTable) else values
     answers = replace(theirs, scores=scores, predicted=predicted, before_vote=before_vote, confidence=None)
     return Merging(fine, coarse, answers, theirs)
 

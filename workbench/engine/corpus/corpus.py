@@ -4,6 +4,7 @@ import operator
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -195,15 +196,46 @@ class Corpus(LabelRecord, OfKind):
         return tuple(sorted(set(self.tasks))) if self.tasks else ("",)
 
     @cached_property
-    def _task_codes(self) -> Array:
-        index_of = {name: index for index, name in enumerate(self.task_names)}
-        return np.array([index_of[task] for task in self.tasks or ()], dtype=np.int32)
+    def _code_of_task(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.task_names)}
+
+    @cached_property
+    def task_codes(self) -> Array:
+        """Each document's index in `task_names`."""
+        return np.array([self._code_of_task[task] for task in self.tasks or [""] * len(self)], np.int32)
+
+    @cached_property
+    def senses_by_task(self) -> Array:
+        """For each of `task_names`, how many classes its documents have."""
+        rows = self.labelled
+        pairs = np.unique(self.y[rows].astype(np.int64) * len(self.task_names) + self.task_codes[rows])
+        return np.bincount(pairs % len(self.task_names), minlength=len(self.task_names))
+
+    @cached_property
+    def first_task(self) -> str:
+        """The target word to show first. If the first by name has one sense, it is the word with most."""
+        if not self.tasks or self.senses_by_task[0] > 1:
+            return self.task_names[0]
+        return self.task_names[int(self.senses_by_task.argmax())]
+
+    def by_task(self, rows: Rows) -> dict[str, Rows]:
+        """For each task that some of these rows belong to, the positions of those rows."""
+        if not self.tasks or not len(rows):
+            return {"": np.arange(len(rows))} if len(rows) else {}
+        order = np.argsort(codes := self.task_codes[rows], kind="stable")
+        present, starts = np.unique(codes[order], return_index=True)
+        stretches = zip(present.tolist(), pairwise([*starts.tolist(), len(rows)]), strict=True)
+        return {self.task_names[code]: order[start:stop] for code, (start, stop) in stretches}
+
+    def within_tasks(self, numbers: Array) -> Array:
+        """From a number for each document, one that only documents of the same task can share."""
+        return numbers.astype(np.int64) * len(self.task_names) + self.task_codes if self.tasks else numbers
 
     def in_task(self, task: str, rows: Rows) -> Array:
         """Which of these rows belong to a task, as a mask."""
         if not self.tasks:
             return np.ones(len(rows), dtype=bool)
-        return self._task_codes[rows] == self.task_names.index(task)
+        return self.task_codes[rows] == self._code_of_task[task]
 
     @cached_property
     def opens_sentence(self) -> Array:

@@ -147,14 +147,9 @@ def _in_test(corpus: Corpus, visible: Rows) -> Array:
 
 
 def _near_overlap(corpus: Corpus, rows: Rows, near: Array, copies: Array) -> Iterator[Finding]:
-    in_test, count = _in_test(corpus, rows), 0
-    everything = np.arange(len(corpus))
     # Each target word has its own model, which never meets another word's passages.
-    for task in corpus.task_names:
-        own = corpus.in_task(task, everything)
-        held, rest = own & in_test, own & ~in_test
-        count += int((np.isin(near[held], near[rest]) & ~np.isin(copies[held], copies[rest])).sum())
-    if count:
+    held, near, copies = _in_test(corpus, rows), corpus.within_tasks(near), corpus.within_tasks(copies)
+    if count := int((np.isin(near[held], near[~held]) & ~np.isin(copies[held], copies[~held])).sum()):
         message = f"Near copies of {counted(count, 'test document')} are outside the test part."
         yield Finding("near-overlap", message)
 

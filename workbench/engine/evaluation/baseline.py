@@ -18,15 +18,15 @@ def baseline_counts(
 
     Each pair has the rows that a model learnt from and those that it answered. A model that learnt from
     no label, as from a codebook alone, must beat the answer that suits the answered rows themselves.
+    Otherwise a word that the training rows lack gets no answer here, just as it gets none from the model.
     """
     best = np.full(len(rows), NO_CLASS)
     answers = best.copy() if scheme.exclusive else np.zeros((len(rows), len(corpus.classes)), bool)
-    tasks = {corpus.tasks[row] for row in rows.tolist()} if corpus.tasks else {""}
     for train, held in pairs or [(rows, rows)]:
-        answered = np.isin(rows, held)
-        for task in tasks:
-            learnt, members = train[corpus.in_task(task, train)], answered & corpus.in_task(task, rows)
-            if members.any():
-                basis = learnt if len(learnt) else rows[members]
+        answered, learnt = np.flatnonzero(np.isin(rows, held)), corpus.by_task(train)
+        for task, positions in corpus.by_task(rows[answered]).items():
+            members = answered[positions]
+            if task in learnt or corpus.codebook or not len(train):
+                basis = train[learnt[task]] if task in learnt else rows[members]
                 answers[members], best[members] = scheme.best_guess(metric, corpus, basis)
     return scheme.counts(metric, answers, best, corpus, rows)

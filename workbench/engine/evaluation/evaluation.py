@@ -12,6 +12,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.entities import Entity
 from workbench.engine.corpus.labels.numbering import NO_CLASS, ClassMap
 from workbench.engine.corpus.labels.record import Answers
+from workbench.engine.corpus.labels.sense_table import ClassTable, stacked, stored
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.evaluation.baseline import baseline_counts
 from workbench.engine.evaluation.score import Score
@@ -35,7 +36,7 @@ class Evaluation:
     corpus: Corpus
     rows: Rows
     # float32 in a run; minus infinity for a class that the row's model never saw.
-    scores: Array
+    scores: ClassTable
     predicted: Array
     before_vote: Array
     scheme: LabelScheme = field(default_factory=SingleLabel)
@@ -53,7 +54,7 @@ class Evaluation:
     def of(cls, found: Predictions) -> "Evaluation":
         model, corpus = found.model, found.corpus
         to_corpus = ClassMap(model.classes, corpus.classes)
-        scores = to_corpus.widen_columns(found.scores.astype(np.float32), -np.inf)
+        scores = to_corpus.widen_table(found.scores.astype(np.float32), -np.inf)
         predicted, before_vote = to_corpus.widen_ids(found.predicted), to_corpus.widen_ids(found.before_vote)
         marks = None if found.marks is None else to_corpus.widen_columns(found.marks, False)
         return cls(corpus, found.rows, scores, predicted, before_vote, model.scheme, marks)
@@ -115,7 +116,7 @@ class Evaluation:
     @classmethod
     def pooled(cls, parts: Sequence["Evaluation"], pairs: Sequence[tuple[Rows, Rows]]) -> "Evaluation":
         arrays: dict[str, Any] = {
-            name: np.concatenate([getattr(part, name) for part in parts]) for name in parts[0].by_row
+            name: stacked([getattr(part, name) for part in parts]) for name in parts[0].by_row
         }
         return replace(parts[0], pairs=pairs, **arrays).subset(np.argsort(arrays["rows"]))
 
@@ -144,7 +145,7 @@ class Evaluation:
             return (self.truth == class_id) != (self.predicted == class_id)
         return self.corpus.in_class(class_id)[self.rows] != self.marks[:, class_id]
 
-    def log_loss(self, probabilities: Array) -> float:
+    def log_loss(self, probabilities: ClassTable) -> float:
         return self.scheme.log_loss(probabilities, self.answers, self.corpus, self.rows)
 
     @cached_property
@@ -196,6 +197,19 @@ class Evaluation:
 
     def for_task(self, task: str) -> "Evaluation":
         return self.subset(self.corpus.in_task(task, self.rows)) if task else self
+
+    def by_task(self) -> dict[str, "Evaluation"]:
+        """As `for_task` for each target word that has scored rows, in one pass."""
+        corpus, found = self.corpus, {}
+        pairs = [(train, corpus.by_task(train), np.isin(self.rows, held)) for train, held in self.pairs]
+        for task, positions in corpus.by_task(self.rows).items():
+            own = [
+                # A word that was not learnt keeps another word's row, to show that there were some.
+                (train[learnt[task]] if task in learnt else train[:1], self.rows[positions[held[positions]]])
+                for train, learnt, held in pairs
+            ]
+            found[task] = replace(self.subset(positions), pairs=own)
+        return found
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -286,11 +300,9 @@ class Evaluation:
         return len(self.entities[0] & self.entities[1]) if self.entities else 0
 
 
-def class_margin(scores: Array, class_ids: Array) -> Array:
+def class_margin(scores: ClassTable, class_ids: Array) -> Array:
     """For each row, how far the given class is ahead of the best other class. Never NaN."""
-    at = np.arange(len(scores))
-    others = scores.copy()
-    others[at, class_ids] = -np.inf
-    own, rival = scores[at, class_ids].astype(np.float64), others.max(axis=1)
+    (values, ids), own = stored(scores), scores[np.arange(len(scores)), class_ids].astype(np.float64)
+    rival = values.max(axis=1, where=ids != class_ids[:, None], initial=-np.inf)
     with np.errstate(invalid="ignore"):
         return np.where(own == rival, 0.0, own - rival)

@@ -10,7 +10,6 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.classes import NONE
-from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.marks import Span
 from workbench.engine.corpus.sentences import sentence_rows
 from workbench.engine.corpus.splitting.splits import NO_ROWS
@@ -86,7 +85,7 @@ def weigh(
     if found.predicted[at] < 0:
         return None
     task, document = model.tasks[next(iter(found.by_task))], found.cache.corpus
-    scores = found.scores[at, ClassMap(task.classes, model.classes).ids]
+    scores = found.scores[at, model.ids_of(task)]
     if "contributions" in model.learner.shows:
         explanation = next(explain_all(found, progress, np.array([at])))
     else:

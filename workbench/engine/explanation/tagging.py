@@ -47,6 +47,8 @@ def tagging_of(found: Predictions, at: int, progress: Progress) -> Tagging | Non
     if isinstance(chain := task.parameters, Chain):
         greedy, summed = chain.greedy(task.space.transform(found.cache, found.rows, progress)), chain.summed
     with np.errstate(invalid="ignore"):
-        gaps = np.nan_to_num(found.scores - found.scores.max(axis=1, keepdims=True), neginf=-99)
+        gaps = np.nan_to_num(
+            (scores := np.asarray(found.scores)) - scores.max(axis=1, keepdims=True), neginf=-99
+        )
     words, lattice = words_of(found.cache.corpus, found.rows), softmax(gaps) if summed else gaps
     return Tagging(words, found.model.classes, found.predicted, greedy, lattice, summed, at)

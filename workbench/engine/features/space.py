@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Matrix, Rows, Saved
+from workbench.engine.base.arrays import Array, Matrix, Rows, Saved, scipy_sparse
 from workbench.engine.base.chunks import running_total
 from workbench.engine.base.errors import NoFeatures, WorkbenchError
 from workbench.engine.base.progress import Progress
@@ -94,6 +94,12 @@ class FeatureSpace(Preprocessor):
         space.mean_magnitude = (totals / len(rows)).astype(np.float32)
         return space, matrix
 
+    @classmethod
+    def without_features(cls, settings: FeatureSettings, corpus: Corpus) -> Self:
+        """For a classifier that gives every document the same answer."""
+        needs = {each.name: each.needs(corpus) for each in settings.templates}
+        return cls(settings, [], np.zeros(0, np.float32), needs)
+
     def _source(self, cache: FeatureCache, progress: Progress) -> Source:
         return cache.source(self.settings.options.wording, progress)
 
@@ -103,7 +109,7 @@ class FeatureSpace(Preprocessor):
     @cached_property
     def document_frequency(self) -> Array:
         """By column, the training rows that hold the feature."""
-        return np.concatenate([part.document_frequency for part in self._parts])
+        return np.concatenate([np.zeros(0, np.int32), *(part.document_frequency for part in self._parts)])
 
     @property
     def parts(self) -> list[tuple[Part, int]]:
@@ -113,7 +119,9 @@ class FeatureSpace(Preprocessor):
     @cached_property
     def counted(self) -> Array:
         """By column, whether it is a count and not a number."""
-        return np.concatenate([np.full(part.size, part.nature == "counts") for part in self._parts])
+        return np.repeat(
+            np.array([part.nature == "counts" for part in self._parts], bool), np.diff(self._bounds)
+        )
 
     def _in_use(self, corpus: Corpus) -> list[Template]:
         templates = [self._templates[name] for name, count in self.counts.items() if count]
@@ -163,6 +171,8 @@ class FeatureSpace(Preprocessor):
         return part
 
     def transform(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Matrix:
+        if not self._parts:
+            return scipy_sparse().csr_matrix((len(rows), 0), dtype=np.float32)
         rows = np.array(rows, dtype=np.int64)
         found = cache.blocks_of(
             self._in_use(cache.corpus), self.settings.options.wording, progress.part(0, 0.8), rows
@@ -263,8 +273,6 @@ class FeatureSpace(Preprocessor):
             for index, own in enumerate(facts["parts"]):
                 names = (name for name in arrays if name.startswith(f"{index}-"))
                 parts.append(load_part(own, {name.partition("-")[2]: arrays[name] for name in names}))
-            if not parts:
-                raise ValueError("there are no features")
             magnitudes = checked(arrays["mean-magnitude"], np.float32, sum(part.size for part in parts))
             needs = {each.name: list(map(str, facts["needs"][each.name])) for each in settings.templates}
             return cls(settings, parts, magnitudes, needs)

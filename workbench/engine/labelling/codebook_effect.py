@@ -8,6 +8,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Rows, unit_rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels.origins import BY_PEOPLE
+from workbench.engine.corpus.labels.sense_table import stored
 from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.labelling.text_map import TextMap
@@ -83,8 +84,11 @@ def _typical(found: Predictions, positions: Array, class_id: int, text_map: Text
 def _overlaps(found: Predictions, positions: Array) -> list[Overlap]:
     if len(classes := found.model.classes) < 2 or not len(positions):
         return []
-    pairs = np.sort(np.argpartition(found.scores[positions], -2, axis=1)[:, -2:], axis=1)
-    gaps = np.abs(np.diff(np.take_along_axis(found.scores[positions], pairs, axis=1))[:, 0])
+    scores, ids = stored(found.scores[positions])
+    places = np.sort(np.argpartition(scores, -2, axis=1)[:, -2:], axis=1)
+    # A word with one sense has no runner-up, and so an infinite gap.
+    gaps = np.nan_to_num(np.abs(np.diff(np.take_along_axis(scores, places, axis=1))[:, 0]))
+    pairs = np.take_along_axis(ids, places, axis=1)
     close = np.flatnonzero(gaps <= min(_CLOSE, np.quantile(gaps, _CLOSEST)))
     rows: dict[tuple[str, str], list[int]] = {}
     for at in close[np.argsort(gaps[close], kind="stable")].tolist():

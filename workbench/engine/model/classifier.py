@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
+
+from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -21,6 +24,11 @@ from workbench.engine.model.schemes.base import LabelScheme
 
 # The factor that turns scores into log probabilities, and the held-out scores, which format 1 lacks.
 Measured = tuple[float, HeldOutScores | None]
+
+
+class UnlearntWord(WorkbenchError):
+    def __init__(self, word: str) -> None:
+        super().__init__(f'No training document has the target word "{word}". Choose another word.')
 
 
 class Calibration:
@@ -109,6 +117,19 @@ class ModelContents(OfKind):
         ['ham', 'spam']
         """
         return sorted({name for task in self.tasks.values() for name in task.classes})
+
+    @cached_property
+    def class_ids(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.classes)}
+
+    def ids_of(self, task: Classifier) -> Array:
+        """Where each class of one of its classifiers is in `classes`."""
+        return np.array([self.class_ids[name] for name in task.classes], np.int32)
+
+    def classifier_for(self, word: str) -> Classifier:
+        if word not in self.tasks:
+            raise UnlearntWord(word)
+        return self.tasks[word]
 
     @cached_property
     def scheme(self) -> LabelScheme:

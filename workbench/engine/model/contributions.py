@@ -8,7 +8,6 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.targeted_texts import TargetedText, TargetedTexts
 from workbench.engine.learners.sequence.chain import Chain
@@ -73,7 +72,7 @@ def _in_sentence(task: Classifier, x: Matrix, found: Predictions, position: int)
     first = found.cache.corpus.opens_sentence[found.rows[position]] or not position
     before = "" if first else found.model.classes[found.predicted[position - 1]]
     step = chain.steps(x)[task.classes.index(before) if before else -1]
-    scores = found.scores[position, ClassMap(task.classes, found.model.classes).ids]
+    scores = found.scores[position, found.model.ids_of(task)]
     rest = scores - own.bias - own.contributions.sum(axis=0) - step
     return Explanation(
         own.classes,
@@ -91,7 +90,7 @@ def _by_occlusion(
 ) -> Explanation:
     """Words act together in a network, so what is left of the score gets a line of its own."""
     bias, spans, parts = occluded(task.parameters, document, progress)
-    rest = found.scores[position, ClassMap(task.classes, found.model.classes).ids] - bias - parts.sum(axis=0)
+    rest = found.scores[position, found.model.ids_of(task)] - bias - parts.sum(axis=0)
     words = [" ".join(document.text[start:end].split()) for start, end in spans]
     return Explanation(
         task.classes,
@@ -114,8 +113,9 @@ def explain_all(
     if found.tagged and (marked := found.marked) is not None and found.model.learner.tags_sentences:
         found, positions = found.tagged, marked[positions]
     vectors: dict[int, tuple[Classifier, Matrix, int]] = {}
+    asked = np.isin(np.arange(len(found.rows)), positions)
     for name, members in found.by_task.items():
-        task, wanted = found.model.tasks[name], np.intersect1d(members, positions)
+        task, wanted = found.model.tasks[name], members[asked[members]]
         X = task.preprocessor.transform(found.cache, found.rows[wanted], progress.quiet())
         vectors |= {position: (task, X, at) for at, position in enumerate(wanted.tolist())}
     for position in positions.tolist():

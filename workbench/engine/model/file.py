@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.parallel import map_threads
-from workbench.engine.base.progress import Progress
+from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.kinds import Kind
 from workbench.engine.corpus.labels.codebook import Codebook
 from workbench.engine.learners import parameters_from_saved
@@ -15,6 +15,7 @@ from workbench.engine.model.classifier import Calibration, Classifier, ModelCont
 from workbench.engine.model.held_out_scores import HeldOutScores
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.requirements import check_requirements, library_versions, requirements
+from workbench.engine.model.task_arrays import MOST_TASKS_APART, by_task, joined
 from workbench.engine.writing.archive import nested, read_archive, within, write_archive
 from workbench.engine.writing.strict_json import strict
 
@@ -54,6 +55,7 @@ def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Pro
     # The target words of a transformer share its encoder, which is written once.
     first_named = {id(array): name for name, array in reversed(arrays.items())}
     same = {name: first for name, array in arrays.items() if (first := first_named[id(array)]) != name}
+    same = {name: first for name, first in same.items() if arrays[name].size}
     header = {
         "kind": model.kind,
         "multi_label": model.multi_label,
@@ -67,18 +69,19 @@ def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Pro
         "same_arrays": same,
     }
     progress.update("Saving the model", 0.9)
-    distinct = ((name, array) for name, array in arrays.items() if name not in same)
-    write_archive(path, "model", MODEL_VERSION, header, distinct, progress)
+    distinct = {name: array for name, array in arrays.items() if name not in same}
+    members = joined(distinct) if len(tasks) > MOST_TASKS_APART else distinct.items()
+    write_archive(path, "model", MODEL_VERSION, header, members, progress)
 
 
 def read_contents(path: str | os.PathLike[str], progress: Progress) -> ModelContents:
     with read_archive(path, "model", MODEL_VERSION, progress) as (header, arrays):
         check_requirements(header["recipe"], header["requires"])
         recipe = Recipe.from_json(header["recipe"])
-        arrays |= {name: arrays[first] for name, first in header.get("same_arrays", {}).items()}
+        own = by_task(arrays, header.get("same_arrays", {}), progress)
         tasks = {
-            str(saved["name"]): _load_task(recipe, saved, within(f"tasks/{number}", arrays))
-            for number, saved in enumerate(header["tasks"])
+            str(saved["name"]): _load_task(recipe, saved, own[number])
+            for number, saved in checked(enumerate(header["tasks"]), progress)
         }
         if not tasks or header["kind"] not in get_args(Kind):
             raise ValueError("tasks")

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.options import Option
 from workbench.engine.base.progress import Progress
@@ -62,7 +64,7 @@ class Model(ModelContents):
         >>> model.predict_proba(["claim your free prize now"]).round().tolist()
         [[0.0, 1.0]]
         """
-        return self.apply(texts, Progress()).calibrated(Progress()).probabilities
+        return np.asarray(self.apply(texts, Progress()).calibrated(Progress()).probabilities)
 
     def scores(self, texts: Iterable[str] | Corpus) -> Array:
         """The learner's scores before calibration, of shape (texts, classes). Columns follow `classes`.
@@ -75,7 +77,7 @@ class Model(ModelContents):
         >>> scores.shape, scores.argmax(axis=1).tolist()
         ((3, 2), [1, 0, 0])
         """
-        return self.apply(texts, Progress()).scores
+        return np.asarray(self.apply(texts, Progress()).scores)
 
     def explain(self, text: str) -> dict[str, Any]:
         """Why a text gets its label: the `label`, its `bias`, and the `contributions` of the text's features.

@@ -11,7 +11,8 @@ from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels.numbering import NO_CLASS, ClassMap
+from workbench.engine.corpus.labels.numbering import NO_CLASS
+from workbench.engine.corpus.labels.sense_table import ClassTable, SenseTable, stored
 from workbench.engine.corpus.marks import unmark
 from workbench.engine.corpus.sentences import as_tokens, sentences_of
 from workbench.engine.corpus.targets import find_target
@@ -35,7 +36,9 @@ def predict(model: ModelContents, given: Corpus, progress: Progress) -> Predicti
     found = score_rows(model, FeatureCache(corpus, one_recipe=True), corpus, np.arange(len(corpus)), progress)
     if model.has_sequences and not corpus.has_sequences:
         found = _with_tokens(model, found, progress)
-    notes = [note for task in found.by_task for note in model.tasks[task].preprocessor.warnings_for(corpus)]
+    # Looking takes a pass over the corpus, and target words that need the same things lack the same things.
+    distinct = {repr(model.tasks[task].preprocessor.needs): model.tasks[task] for task in found.by_task}
+    notes = [note for task in distinct.values() for note in task.preprocessor.warnings_for(corpus)]
     if found.tagged is not None:
         notes = [note for note in notes if code_of(note) != NO_TARGET]
     unanswered = [
@@ -63,19 +66,19 @@ def _with_tokens(model: ModelContents, found: Predictions, progress: Progress) -
     marked = np.where(np.diff(starts) > 0, starts[:-1] + np.array([at for _, at in cut], np.intp), -1)
     if model.learner.tags_sentences:
         filled, rows = marked >= 0, marked[marked >= 0]
-        found.scores[filled], found.predicted[filled] = tagged.scores[rows], tagged.predicted[rows]
+        stored(found.scores)[0][filled], found.predicted[filled] = tagged.scores[rows], tagged.predicted[rows]
     return replace(found, tagged=tagged, starts=starts, marked=marked)
 
 
 def _with_targets(model: ModelContents, corpus: Corpus, progress: Progress) -> Corpus:
-    task_of = model.task_of_form
+    task_of, forms = model.task_of_form, frozenset(model.task_of_form)
     texts, targets, tasks = [], [], []
     for row, text in enumerate(corpus.texts):
         progress.check()
         target, named = corpus.target(row), corpus.tasks[row] if corpus.tasks else ""
         if target is None:
             text, target = unmark(text)
-        target = target or find_target(text, task_of.keys())
+        target = target or find_target(text, forms)
         texts.append(text)
         targets.append(target)
         tasks.append(named or task_of.get(text[slice(*target)].lower() if target else "", ""))
@@ -85,8 +88,7 @@ def _with_targets(model: ModelContents, corpus: Corpus, progress: Progress) -> C
 def _positions_by_task(model: ModelContents, corpus: Corpus, rows: Rows) -> dict[str, Rows]:
     if "" in model.tasks:
         return {"": np.arange(len(rows))}
-    known = [task for task in corpus.task_names if task in model.tasks]
-    return {task: positions for task in known if len(positions := np.flatnonzero(corpus.in_task(task, rows)))}
+    return {task: positions for task, positions in corpus.by_task(rows).items() if task in model.tasks}
 
 
 def requests_for(
@@ -108,12 +110,17 @@ def score_rows(
     by_task = _positions_by_task(model, corpus, rows)
     if model.learner.asks_server:
         require_replies(requests_for(model, cache, corpus, rows, progress), progress)
-    scores = np.full((len(rows), len(model.classes)), -np.inf)
+    scores: ClassTable
+    if "" in model.tasks:
+        scores = np.full((len(rows), len(model.classes)), -np.inf)
+    else:
+        most = max((len(model.tasks[name].classes) for name in by_task), default=1)
+        scores = SenseTable.empty(len(rows), most, len(model.classes))
     predicted = np.full(len(rows), NO_CLASS, dtype=np.int32)
 
     def score(name: str, progress: Progress) -> None:
         task, members = model.tasks[name], by_task[name]
-        to_model = ClassMap(task.classes, model.classes)
+        ids = model.ids_of(task)
         sentences = sentences_of(corpus, rows[members])
         for some in batches(len(members), sentences, _BATCH):
             batch, share = (
@@ -127,9 +134,13 @@ def score_rows(
             )
             if model.learner.asks_server:
                 chosen = np.where(own.any(axis=1), chosen, NO_CLASS)
-            scores[batch[:, None], to_model.ids], predicted[batch] = own, to_model.widen_ids(chosen)
+            predicted[batch] = np.where(chosen == NO_CLASS, NO_CLASS, ids[chosen])
+            if isinstance(scores, SenseTable):
+                scores.put(batch, ids, own)
+            else:
+                scores[batch[:, None], ids] = own
 
     map_threads(score, list(by_task), progress, "Scoring word")
     voted = model.scheme.vote(predicted, corpus, rows)
-    marks = model.scheme.marks(scores, next(iter(model.tasks.values())).parameters, model.classes)
+    marks = model.scheme.marks(stored(scores)[0], next(iter(model.tasks.values())).parameters, model.classes)
     return Predictions(model, corpus, cache, rows, by_task, scores, voted, predicted, marks=marks)

@@ -18,6 +18,7 @@ from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.numbering import NO_CLASS
 from workbench.engine.corpus.labels.origins import MODEL
 from workbench.engine.corpus.labels.record import Answers, LabelRecord
+from workbench.engine.corpus.labels.sense_table import ClassTable, as_probabilities, stacked, stored
 from workbench.engine.corpus.sentences import words_of
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.model.classifier import ModelContents
@@ -53,7 +54,7 @@ class Predictions:
     rows: Rows
     # The positions that each task's classifier scored. A row with no known target word is in none.
     by_task: Mapping[str, Rows]
-    scores: Array
+    scores: ClassTable
     # -1 for a row that no task claims.
     predicted: Array
     before_vote: Array
@@ -61,7 +62,7 @@ class Predictions:
     # With several labels a text, rows by classes. `predicted` is then the best one.
     marks: Array | None = None
     # These two need held-out fits, so they are empty until `calibrated` and `for_review` fill them.
-    probabilities: Array = field(default_factory=lambda: np.empty((0, 0)))
+    probabilities: ClassTable = field(default_factory=lambda: np.empty((0, 0)))
     unfamiliar: Array = field(default_factory=lambda: np.empty(0, bool))
     # For raw sentences given to a model of tokens: the predictions for all their tokens, where each
     # sentence starts among those and the last ends, and which token stands for each text.
@@ -79,7 +80,7 @@ class Predictions:
         if len(batches) == 1:
             return replace(first, cache=FeatureCache(first.cache.corpus))
         arrays: dict[str, Any] = {
-            name: np.concatenate([getattr(each, name) for each in batches])
+            name: stacked([getattr(each, name) for each in batches])
             for name in _BY_ROW
             if getattr(first, name) is not None
         }
@@ -174,8 +175,9 @@ class Predictions:
 
     def ranking(self, at: int) -> list[str]:
         """The classes that the row at a position could have, the likeliest first."""
-        order = np.argsort(-self.scores[at], kind="stable")
-        return [self.model.classes[class_id] for class_id in order if self.scores[at, class_id] > -np.inf]
+        scores, ids = (each[at] for each in stored(self.scores))
+        order = np.lexsort((ids, -scores))
+        return [self.model.classes[ids[place]] for place in order if scores[place] > -np.inf]
 
     def counts(self) -> dict[str, int]:
         classes = self.model.classes
@@ -184,29 +186,33 @@ class Predictions:
     @cached_property
     def margins(self) -> Array:
         """How far each row is from another answer. 0 where the model has no two classes to choose from."""
-        model, scores = self.model, self.scores.astype(np.float32)
+        model, scores = self.model, stored(self.scores)[0].astype(np.float32)
         return model.scheme.margins(scores, next(iter(model.tasks.values())).parameters, model.classes)
 
     def calibrated(self, progress: Progress) -> "Predictions":
         """With `probabilities`."""
         scale = np.ones((len(self), 1))
         for task, positions in self.by_task.items():
+            progress.check()
             scale[positions] = self.model.tasks[task].calibration.scale(progress)
         tagged = self.tagged.calibrated(progress) if self.tagged and self.names is not None else self.tagged
-        return replace(self, probabilities=self.model.scheme.probabilities(self.scores, scale), tagged=tagged)
+        chances = as_probabilities(self.scores, lambda scores: self.model.scheme.probabilities(scores, scale))
+        return replace(self, probabilities=chances, tagged=tagged)
 
     def for_review(self, progress: Progress) -> "Predictions":
         """Calibrated, and with a flag on each text less like the training texts than 95% of those are."""
         flagged = (self.predicted < 0) & ~self.is_empty
         for name, members in self.by_task.items():
             task = self.model.tasks[name]
-            if (held_out := task.calibration.held_out(progress)) is None:
+            if (held_out := task.calibration.held_out(progress)) is None or not len(held_out.familiarity):
                 continue
             for start in range(0, len(members), _BATCH):
                 rows = self.rows[some := members[start : start + _BATCH]]
                 X = task.preprocessor.transform(self.cache, rows, progress.quiet())
                 coverage = task.preprocessor.coverage(X, rows, self.cache, progress.quiet())
-                flagged[some] |= held_out.unfamiliar(familiarity_signs(self.scores[some], *coverage))
+                flagged[some] |= held_out.unfamiliar(
+                    familiarity_signs(stored(self.scores)[0][some], *coverage)
+                )
         return replace(self.calibrated(progress), unfamiliar=flagged)
 
     @cached_property

@@ -34,9 +34,7 @@ def last_layer_plane(run: Run, task: str, held_out: bool, before: bool, progress
 
 
 def _placed(run: Run, task: str, held_out: bool, before: bool, progress: Progress) -> Plane:
-    model = run.experiment.model(run.recipe, run.first_pair()[0], progress.quiet()).tasks.get(task)
-    if model is None:
-        raise WorkbenchError(f'No training document has the target word "{task}". Choose another word.')
+    model = run.experiment.model(run.recipe, run.first_pair()[0], progress.quiet()).classifier_for(task)
     train, held = run.first_pair(task)
     held_out = held_out and len(held) > 0
     rows, network = sample_of(run, held if held_out else train), model.parameters

@@ -70,10 +70,7 @@ def classes_at_ends(xy: Array, truth: Array, corpus: Corpus) -> tuple[tuple[str,
 
 
 def task_model(run: Run, task: str, progress: Progress) -> Classifier:
-    model = run.model(progress).tasks.get(task)
-    if model is None:
-        raise WorkbenchError(f'No training document has the target word "{task}". Choose another word.')
-    return model
+    return run.model(progress).classifier_for(task)
 
 
 def chosen_class_ids(run: Run, available: Sequence[str], names: Sequence[str]) -> Array:

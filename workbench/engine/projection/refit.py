@@ -44,9 +44,7 @@ class Projection:
         self._run, corpus = run, run.corpus
         learnt_from = next(iter(run.split.pairs), (run.split.train,))[0]
         self._whole = run.experiment.model(run.recipe, learnt_from, progress.part(0, 0.3))
-        if task not in self._whole.tasks:
-            raise WorkbenchError(f'No training document has the target word "{task}". Choose another word.')
-        self.model = model = self._whole.tasks[task]
+        self.model = model = self._whole.classifier_for(task)
         self._class_ids = class_ids = chosen_class_ids(run, model.classes, names)
         train, self._held = (rows[np.isin(corpus.y[rows], class_ids)] for rows in run.first_pair(task))
         self._train = train = stratified_sample(run, train, MOST_ROWS)

@@ -22,6 +22,7 @@ COLUMNS = 20_000
 # Filled cells that an ods file makes by saying that one is repeated.
 REPEATED_CELLS = 2_000_000
 NUMERIC_COLUMNS = 5_000_000
+# For each target word, if there are several.
 CLASSES = 5_000
 JSON_KEYS = 5_000
 

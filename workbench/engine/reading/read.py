@@ -263,6 +263,19 @@ def _answered(corpus: Corpus, path: Path, session: Session) -> Corpus:
     return answered
 
 
+def _check_classes(corpus: Corpus) -> None:
+    """The limit is on the classes that one classifier chooses among, and each target word has its own."""
+    count, owner = len(corpus.classes), corpus.name
+    if count > limits.CLASSES and corpus.tasks:
+        most = int(corpus.senses_by_task.argmax())
+        count, owner = int(corpus.senses_by_task[most]), f'"{corpus.task_names[most]}" in {corpus.name}'
+    if count > limits.CLASSES:
+        raise Ambiguous(
+            f"{owner} has {count:,} classes, over the limit of {limits.CLASSES:,}.",
+            "Check that the right column is the label ({label_column}), or merge some.",
+        )
+
+
 def _check(corpus: Corpus, session: Session) -> None:
     # A sentence is the text of each of its tokens.
     rows: Sequence[int] = (
@@ -281,11 +294,7 @@ def _check(corpus: Corpus, session: Session) -> None:
     doubt_reading(corpus, session)
     if not corpus.has_sequences:
         warn_of_misspellings(corpus, session)
-    if len(corpus.classes) > limits.CLASSES:
-        raise Ambiguous(
-            f"{corpus.name} has {len(corpus.classes):,} classes, over the limit of {limits.CLASSES:,}.",
-            "Check that the right column is the label ({label_column}), or merge some.",
-        )
+    _check_classes(corpus)
     if is_chat(corpus):
         raise NoLabels(f"{corpus.name} is a chat, which has no labels.", "Label it, or {give label_column}.")
     if not corpus.classes and corpus.format in ("lines", FOLDERS, "mail") and session.options.format is None:

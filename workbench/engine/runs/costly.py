@@ -1,6 +1,6 @@
 """Fitting a costly learner. It is trained once, and all else is taken from what it says of that training."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -68,7 +68,7 @@ def trainings_of(corpus: Corpus, recipe: Recipe, rows: Rows) -> list[Rows]:
     """The rows of each training that a model of these rows needs."""
     if recipe.learner.shares_target_words:
         return [rows]
-    return [own for task in corpus.task_names if len(own := rows[corpus.in_task(task, rows)])]
+    return [rows[positions] for positions in corpus.by_task(rows).values()]
 
 
 def costly_dataset(
@@ -82,7 +82,7 @@ def costly_dataset(
         return main.metric.direction * main.value
 
     tasks = np.zeros(len(rows), np.intp)
-    for number, members in enumerate(_members(corpus, rows).values()):
+    for number, members in enumerate(corpus.by_task(rows).values()):
         tasks[members] = number
     return preprocessor, replace(dataset, tasks=tasks, judge=judge)
 
@@ -102,11 +102,6 @@ def fit_prompt(
     return classifier_of(corpus, rows, dataset, preprocessor, snapshot.parameters(), calibration, snapshot)
 
 
-def _members(corpus: Corpus, rows: Rows) -> Mapping[str, Rows]:
-    found = {task: np.flatnonzero(corpus.in_task(task, rows)) for task in corpus.task_names}
-    return {task: positions for task, positions in found.items() if len(positions)}
-
-
 def fit_costly(
     cache: FeatureCache, corpus: Corpus, recipe: Recipe, rows: Rows, progress: Progress, watch: Watch | None
 ) -> dict[str, Classifier]:
@@ -116,7 +111,7 @@ def fit_costly(
     for snapshot in learner.fit(dataset, progress.part(0.01, 1)):
         if watch:
             watch(snapshot, preprocessor, dataset)
-    tasks, members, quiet = {}, _members(corpus, rows), progress.quiet()
+    tasks, members, quiet = {}, corpus.by_task(rows), progress.quiet()
     for (name, positions), parameters in zip(
         members.items(), snapshot.by_task or [snapshot.parameters()], strict=True
     ):

@@ -35,7 +35,7 @@ from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.codebook_data import Unlabelled, classes_of
 from workbench.engine.runs.costly import PlannedFit, costly_job, fit_costly, fit_prompt, trainings_of
-from workbench.engine.runs.fit import Watch, fit_task, make_dataset
+from workbench.engine.runs.fit import Watch, fit_task, fit_words, make_dataset
 from workbench.engine.runs.kept_models import KeptModels
 
 MODEL_BUDGET_BYTES = 300_000_000
@@ -184,12 +184,12 @@ class Experiment:
         A `standalone` model keeps its training matrix for calibration, so that the corpus can be freed.
         """
         corpus, others = self.corpus, self._unlabelled(recipe, rows, progress)
-        shares = {task: self.task_rows(task, rows) for task in corpus.task_names}
-        shares = {
-            task: own
-            for task, own in shares.items()
-            if len(own) or (others and classes_of(corpus, task, own))
-        }
+        shares = {task: rows[positions] for task, positions in corpus.by_task(rows).items()}
+        if others:
+            taught = (
+                task for task in corpus.task_names if task in shares or classes_of(corpus, task, rows[:0])
+            )
+            shares = {task: shares.get(task, rows[:0]) for task in taught}
         if not shares:
             raise WorkbenchError(_nothing_to_learn(corpus, recipe))
         if recipe.learner.asks_server:
@@ -208,6 +208,8 @@ class Experiment:
             own = others and others.of_task(corpus, task)
             return fit_task(self.cache, corpus, recipe, shares[task], progress, watch, standalone, own)
 
+        if len(corpus.task_names) > 1 and recipe.preprocessor is FeatureSpace and not others:
+            return self._model(recipe, rows, fit_words(corpus, recipe, shares, fit_one, progress))
         fitted = map_threads(fit_one, list(shares), progress, "Training word")
         return self._model(recipe, rows, dict(zip(shares, fitted, strict=True)))
 

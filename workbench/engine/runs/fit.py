@@ -1,7 +1,8 @@
 """Fitting the classifier of one task: its features, then its learner."""
 
+import functools
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -9,8 +10,9 @@ from functools import partial
 import numpy as np
 
 from workbench.engine.base.arrays import Rows
-from workbench.engine.base.parallel import meanwhile
-from workbench.engine.base.progress import Progress
+from workbench.engine.base.errors import NoFeatures
+from workbench.engine.base.parallel import map_threads, meanwhile
+from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.numbering import strata_of
 from workbench.engine.corpus.sentences import sentences_of
@@ -20,7 +22,9 @@ from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Dataset, Parameters, Snapshot
+from workbench.engine.learners.probabilistic.majority import by_class_size
 from workbench.engine.model.classifier import Calibration, Classifier, Measured
+from workbench.engine.model.held_out_scores import HeldOutScores
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.calibration import BY_HAND, Samples, measure
@@ -107,6 +111,51 @@ def fit_task(
         find = partial(measure, settled, preprocessor, replace(dataset, groups=groups.copy), samples)
     calibration = Calibration(find, learner.probabilistic and not easy)
     return classifier_of(corpus, rows, dataset, preprocessor, parameters, calibration, snapshot, others)
+
+
+def fit_words(
+    corpus: Corpus,
+    recipe: Recipe,
+    rows: Mapping[str, Rows],
+    fit: Callable[[str, Progress], Classifier],
+    progress: Progress,
+) -> dict[str, Classifier]:
+    """A classifier for each target word, given its training rows.
+
+    Most words of an all-words corpus have one sense, and so need no features. A rare word may also get none
+    from these templates. Either kind is always given its commonest sense.
+    """
+    none, failures = FeatureSpace.without_features(recipe.features, corpus), list[NoFeatures]()
+
+    def commonest(own: Rows) -> Classifier:
+        counts = sorted(Counter(corpus.y[own].tolist()).items())
+        ids, sizes = zip(*counts, strict=True)
+        return Classifier(
+            classes=tuple(corpus.classes[at] for at in ids),
+            class_counts=sizes,
+            preprocessor=none,
+            parameters=by_class_size(sizes, 0),
+            calibration=_unmeasured(len(ids)),
+            target_forms=_target_forms(corpus, own) if corpus.has_senses else (),
+        )
+
+    def learnt(word: str, progress: Progress) -> Classifier | None:
+        try:
+            return fit(word, progress)
+        except NoFeatures as failure:
+            failures[:] = [failure]
+            return None
+
+    ambiguous = [word for word, own in checked(rows.items(), progress) if np.ptp(corpus.y[own])]
+    fitted = dict(zip(ambiguous, map_threads(learnt, ambiguous, progress, "Training word"), strict=True))
+    if failures and not any(fitted.values()):
+        raise failures[0]
+    return {word: fitted.get(word) or commonest(own) for word, own in checked(rows.items(), progress)}
+
+
+@functools.cache
+def _unmeasured(classes: int) -> Calibration:
+    return Calibration((1.0, HeldOutScores.of_no_texts((), classes)), probabilistic=True)
 
 
 def classifier_of(

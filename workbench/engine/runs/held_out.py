@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import BY_PEOPLE
+from workbench.engine.corpus.labels.sense_table import ClassTable, as_probabilities
 from workbench.engine.corpus.splitting.splits import Split, units
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.learners.base import Dataset
@@ -34,18 +35,18 @@ def model_that_scored(run: Run, row: int, progress: Progress) -> Model:
     return run.experiment.model(run.recipe, train, progress)
 
 
-def held_out_probabilities(run: Run, evaluation: Evaluation, progress: Progress) -> Array:
+def held_out_probabilities(run: Run, evaluation: Evaluation, progress: Progress) -> ClassTable:
     """For some of a run's scored rows. Each model is calibrated within its own training rows."""
     scale = np.ones((len(evaluation), 1))
     pairs = [(run.split.train, evaluation.rows)] if run.estimate else run.split.pairs
     for number, (train, held) in enumerate(pairs):
         progress.update("Calibrating probabilities", number / len(pairs))
-        in_fold = np.isin(evaluation.rows, held)
-        for name, task in run.experiment.model(run.recipe, train, progress.quiet()).tasks.items():
-            members = in_fold & run.corpus.in_task(name, evaluation.rows)
-            if members.any():
-                scale[members] = task.calibration.scale(progress.quiet())
-    return evaluation.scheme.probabilities(evaluation.scores, scale)
+        in_fold = np.flatnonzero(np.isin(evaluation.rows, held))
+        tasks = run.experiment.model(run.recipe, train, progress.quiet()).tasks
+        for name, members in run.corpus.by_task(evaluation.rows[in_fold]).items():
+            if name in tasks:
+                scale[in_fold[members]] = tasks[name].calibration.scale(progress.quiet())
+    return as_probabilities(evaluation.scores, lambda scores: evaluation.scheme.probabilities(scores, scale))
 
 
 def fold_split(corpus: Corpus, rows: Rows, recipe: Recipe, progress: Progress) -> Split:

@@ -329,13 +329,12 @@ def run_recipe(
         *(map_in_turn if costly else map_threads)(score, range(len(pairs)), progress, "Fold"), strict=True
     )
     counts: Counter[str] = Counter()
+    by_task = experiment.corpus.by_task(split.train) if split.folds else {}
     for name, task in first[0].tasks.items():
-        rows = experiment.task_rows(name, split.train)
-        counts.update(
-            (
-                experiment.dataset(recipe, rows, progress.quiet())[0] if split.folds else task.preprocessor
-            ).counts
-        )
+        fitted = task.preprocessor
+        if split.folds and (fitted.size or not recipe.learner.uses_templates):
+            fitted = experiment.dataset(recipe, split.train[by_task.get(name, NO_ROWS)], progress.quiet())[0]
+        counts.update(fitted.counts)
     warnings = [
         *split.warnings,
         *warned,
@@ -379,7 +378,8 @@ def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]], recipe: Recip
         for train, _ in pairs
         for class_id in np.flatnonzero(corpus.counts_in(train)).tolist()
     }
-    lone = [name for name, count in corpus.class_counts.items() if count == 1 and name in learnt - {*taught}]
+    learnt -= {*taught}
+    lone = [name for name, count in corpus.class_counts.items() if count == 1 and name in learnt]
     warnings = (
         [f"Only one example of {quoted(lone, most=8)}: add more, or merge or drop the class."] if lone else []
     )
@@ -426,6 +426,7 @@ def against_test(
 
 def _idle_bans(model: Model) -> list[str]:
     spaces = [task.preprocessor for task in model.tasks.values()]
+    spaces = [each for each in spaces if each.size] or spaces
     idle = [ban for ban in spaces[0].idle_bans if all(ban in space.idle_bans for space in spaces)]
     if not idle:
         return []

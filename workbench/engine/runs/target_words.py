@@ -14,7 +14,7 @@ _PARTS = {"n": "nouns", "v": "verbs", "a": "adjectives", "j": "adjectives", "s":
 def by_word(run: Run) -> dict[str, Evaluation]:
     if run.measured is None or not run.corpus.tasks:
         return {}
-    return {word: part for word in run.corpus.task_names if (part := run.measured.for_task(word))}
+    return run.measured.by_task()
 
 
 def _part_of_speech(word: str) -> str:

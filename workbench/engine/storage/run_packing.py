@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.sense_table import ClassTable, SenseTable
 from workbench.engine.corpus.splitting.splits import NO_ROWS, Split
 from workbench.engine.corpus.splitting.units import exact_units
 from workbench.engine.evaluation.evaluation import Evaluation
@@ -64,9 +65,12 @@ def pack_run(run: Run, packer: Packer) -> dict[str, Any]:
 
 
 def _pack_predictions(scored: Evaluation, packer: Packer) -> dict[str, Any]:
+    arrays = scored.by_row
+    if isinstance(scored.scores, SenseTable):
+        arrays |= {"scores": scored.scores.values, "score_classes": scored.scores.ids}
     return {
         name: packer.array(values.view(np.uint8) if values.dtype == bool else values)
-        for name, values in scored.by_row.items()
+        for name, values in arrays.items()
     }
 
 
@@ -75,6 +79,15 @@ def _labelled_rows(name: str, corpus: Corpus, unpacker: Unpacker) -> Any:
     if (corpus.y[rows] < 0).any():
         raise ValueError("a run used unlabelled documents")
     return rows
+
+
+def _unpack_scores(saved: dict[str, Any], rows: int, classes: int, unpacker: Unpacker) -> ClassTable:
+    if "score_classes" not in saved:
+        return unpacker.array(saved["scores"], np.float32, (rows, classes))
+    ids = unpacker.array(saved["score_classes"], np.int32, (rows, -1))
+    if ((ids < -1) | (ids >= classes)).any() or (ids[:, -1] >= 0).any():
+        raise ValueError("the classes of the scores")
+    return SenseTable(unpacker.array(saved["scores"], np.float32, ids.shape), ids, classes)
 
 
 def _unpack_predictions(
@@ -90,7 +103,7 @@ def _unpack_predictions(
     )
     if {len(predicted), len(before_vote), len(units)} != {len(rows)}:
         raise ValueError("the predictions differ in length")
-    scores = unpacker.array(saved["scores"], np.float32, (len(rows), len(corpus.classes)))
+    scores = _unpack_scores(saved, len(rows), len(corpus.classes), unpacker)
     scheme = scheme_for(corpus, recipe.decision)
     marks = None if scheme.exclusive else unpacker.array(saved["marks"], np.uint8, scores.shape) > 0
     return Evaluation(corpus, rows, scores, predicted, before_vote, scheme, marks, units=units)

@@ -198,7 +198,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         >>> classifier.predict_proba(["win a car", "see you there", "hello"]).shape
         (3, 2)
         """
-        return self._in_order(self._apply(X).calibrated(Progress()).probabilities, 0)
+        return self._in_order(np.asarray(self._apply(X).calibrated(Progress()).probabilities), 0)
 
     def decision_function(self, X: Iterable[str]) -> Array:
         """Scores of shape (texts, classes); with two classes, those of the second, of shape (texts,).
@@ -211,7 +211,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         >>> classifier.decision_function(["win a car", "see you there", "hello"]).shape
         (3,)
         """
-        scores = self._in_order(self._apply(X).scores, -np.inf)
+        scores = self._in_order(np.asarray(self._apply(X).scores), -np.inf)
         return scores[:, 1] if len(self.classes_) == 2 and not self.model_.multi_label else scores
 
     def __sklearn_tags__(self) -> Any:

@@ -12,6 +12,7 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.space import FeatureSpace
+from workbench.engine.model.classifier import UnlearntWord
 from workbench.engine.model.model import Model
 from workbench.engine.model.top_weights import model_weights
 from workbench.engine.runs.run import Run
@@ -68,7 +69,7 @@ def write_matrix(run: Run, task: str, path: str | os.PathLike[str], progress: Pr
         raise WorkbenchError(f'{run.corpus.name} has no target word "{task}".')
     train, held = (experiment.task_rows(task, rows) for rows in (run.split.train, run.split.dev))
     if not len(train):
-        raise WorkbenchError(f'No training document has the target word "{task}". Choose another.')
+        raise UnlearntWord(task)
     space = experiment.matrix(run.recipe, train, progress.part(0, 0.2))[0]
 
     def lines(rows: Rows, progress: Progress) -> Iterator[str]:

@@ -75,7 +75,7 @@ def _train(call: Call) -> Call:
     for file in call["templates"]:
         # Whatever a student's code writes beside itself then goes away with the rest.
         os.chdir(os.path.dirname(file))
-        load_templates(file)
+        load_templates(file, in_this_process=True)
     project, _ = load_project(call["path"], progress, with_sources=False)
     record = chosen_run(project)
     assert record is not None

@@ -225,7 +225,7 @@ class AppState(QObject):
             recall_openings(project.seal)
             self._openings_announced += len(project.openings) - known
         self.project, self.split, self.selected_row = project, split, None
-        self.task = project.corpus.task_names[0]
+        self.task = project.corpus.first_task
         self.record = None
         if self._live_paused:
             self.set_live(True)
@@ -423,7 +423,7 @@ class AppState(QObject):
     def select(self, record: RunRecord | None, *, chosen: bool = True) -> None:
         self.record, self._chosen_since_change = record, chosen
         if record and self.task not in record.run.corpus.task_names:
-            self.task = record.run.corpus.task_names[0]
+            self.task = record.run.corpus.first_task
         if record and self.label and self.label not in facets_of(record.run):
             self.label = ""
         self.notify(

@@ -67,7 +67,7 @@ class TemplateFiles(QObject):
         self._state.jobs.start(
             ("template", path),
             "Running the template file",
-            lambda _: load_templates(path),
+            partial(load_templates, path),
             partial(self._adopt, path),
         )
 

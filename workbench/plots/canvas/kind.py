@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.phrases import listed
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.run import Run
 from workbench.plots.canvas.choices import Choices
@@ -33,6 +34,8 @@ def task_of(run: Run, choices: Choices) -> str:
     """The chosen target word, or else the first."""
     names = run.corpus.task_names
     if choices.word and choices.word not in names:
-        cure = f"Choose from: {', '.join(names)}." if run.corpus.tasks else "It has only one task."
+        cure = (
+            f"Choose from: {listed(list(names), most=60)}." if run.corpus.tasks else "It has only one task."
+        )
         raise WorkbenchError(f'{run.corpus.name} has no target word "{choices.word}". {cure}')
-    return choices.word or names[0]
+    return choices.word or run.corpus.first_task

@@ -39,7 +39,7 @@ def report_facts(
     run, corpus = record.run, record.run.corpus
     reference = project.pinned or project.records[0]
     scored = run.measured or run.evaluation
-    words = {word: scored.for_task(word) for word in corpus.task_names} if scored and corpus.tasks else {}
+    words = scored.by_task() if scored and corpus.tasks else {}
     visible = run.split.visible(len(corpus))
     shown = run.experiment.task_rows(task, np.intersect1d(visible, corpus.labelled))
     return {
@@ -57,7 +57,7 @@ def report_facts(
         "edits": _edits(project, run),
         "recipe": _recipe_rows(run),
         "recipe_json": json.dumps(run.recipe.to_json(), ensure_ascii=False),
-        "words": {word: part for word, part in words.items() if len(part)},
+        "words": words,
         "reference": reference,
         "runs": [(each, _against(each, reference, run.metric, progress)) for each in project.records],
         "verdict": _verdict(record, reference),

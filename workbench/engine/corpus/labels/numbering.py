@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.corpus.labels.sense_table import ClassTable, SenseTable
 
 NO_CLASS = -1
 
@@ -25,6 +26,12 @@ class ClassMap:
 
     def widen_ids(self, ids: Array) -> Array:
         return self._ids[ids]
+
+    def widen_table(self, table: ClassTable, fill: float) -> ClassTable:
+        """As `widen_columns`. A table by target word has its own value for the other classes."""
+        if isinstance(table, SenseTable):
+            return SenseTable(table.values, self._ids[table.ids], self._width)
+        return self.widen_columns(table, fill)
 
     def widen_columns(self, table: Array, fill: float) -> Array:
         """Rows by own classes as rows by all classes, with `fill` for the others."""

@@ -118,7 +118,9 @@ class LabelRecord:
         if self.multi_label:
             return self.marks[rows][:, ClassMap(classes, self.classes).ids].toarray()
         id_of = {name: at for at, name in enumerate(classes)}
-        return np.array([*(id_of.get(name, -1) for name in self.classes), -1], np.int32)[self.y[rows]]
+        present, places = np.unique(self.y[rows], return_inverse=True)
+        ids = [id_of.get(self.classes[at], -1) if at >= 0 else -1 for at in present.tolist()]
+        return np.array(ids, np.int32)[places]
 
     @cached_property
     def class_counts(self) -> dict[str, int]:

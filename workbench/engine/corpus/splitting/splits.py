@@ -355,12 +355,9 @@ def _own_part(corpus: Corpus, part: str) -> Rows:
 
 def overlap_warnings(corpus: Corpus, unit: Array, train: Rows, scored: Rows) -> tuple[str, ...]:
     """A split that the user supplied is left as it is, and only warned about."""
-    shared = 0
     # Each target word has its own model, which never meets another word's passages.
-    for task in corpus.task_names:
-        learnt, held = (rows[corpus.in_task(task, rows)] for rows in (train, scored))
-        shared += int(np.isin(unit[held], unit[learnt]).sum())
-    if not shared:
+    unit = corpus.within_tasks(unit)
+    if not (shared := int(np.isin(unit[scored], unit[train]).sum())):
         return ()
     return (
         f"{shared:,} held-out documents share a text or group with the training part, flattering the score.",

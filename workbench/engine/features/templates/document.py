@@ -10,12 +10,13 @@ from functools import cached_property
 from numbers import Real
 from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from workbench.engine.base.chunks import GrowableArray, running_total
 from workbench.engine.base.errors import Cancelled, WorkbenchError
+from workbench.engine.base.progress import checked
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.blocks import Block, Counter
 from workbench.engine.features.templates.base import Template
@@ -43,6 +44,17 @@ class Feature(NamedTuple):
 Found = str | Feature | tuple[str, float]
 
 
+class Gathered(NamedTuple):
+    """What a template found in some documents."""
+
+    # The names that are counted, and where each document's begin and the last one's end.
+    names: list[str]
+    bounds: list[int]
+    numbers: list[dict[str, float]]
+    # For a lone document, each `Feature`'s name, start and end.
+    spans: list[tuple[Any, ...]]
+
+
 class TemplateFailed(WorkbenchError):
     # The id of the document that it failed on. Its text may be sealed, so the message does not quote it.
     document = ""
@@ -61,9 +73,19 @@ class Document:
 
     def __init__(self, source: Source, row: int) -> None:
         self.source, self.row = source, row
-        self.text: str = source.corpus.texts[row]
-        # The characters of the target word, as (start, end), or None.
-        self.target: Span | None = source.corpus.target(row)
+
+    @cached_property
+    def _id(self) -> str:
+        return self.source.corpus.ids[self.row]
+
+    @cached_property
+    def text(self) -> str:
+        return self.source.corpus.texts[self.row]
+
+    @cached_property
+    def target(self) -> Span | None:
+        """The characters of the target word, as (start, end)."""
+        return self.source.corpus.target(self.row)
 
     @cached_property
     def words(self) -> list[str]:
@@ -96,7 +118,7 @@ class Document:
             for at, (_, end) in zip(places, self.spans, strict=True)
         ]
 
-    @property
+    @cached_property
     def fields(self) -> dict[str, str]:
         return {name: cells[self.row] for name, cells in self.source.corpus.fields.items()}
 
@@ -140,9 +162,9 @@ class DocumentTemplate(Template):
         ['1', '0']
         """
 
-    def _found(self, source: Source, row: int) -> list[Found]:
+    def _found(self, document: Document) -> list[Found]:
         try:
-            given = self.features(Document(source, row)) or ()
+            given = self.features(document) or ()
             return (
                 [given]
                 if isinstance(given, str)
@@ -153,29 +175,40 @@ class DocumentTemplate(Template):
         except (Exception, SystemExit) as error:  # A user's code: say where it failed, with no traceback.
             path = self.file.path if self.file else inspect.unwrap(self.features).__code__.co_filename
             failure = TemplateFailed(
-                f"The template {self.name} failed on document {source.corpus.ids[row]}: "
+                f"The template {self.name} failed on document {document._id}: "
                 f"{type(error).__name__}: {error} ({line_of(error, path)}). Mend it, or switch it off."
             )
-            failure.document = source.corpus.ids[row]
+            failure.document = document._id
             raise failure from error
+
+    def gather(self, documents: Iterable[Document], with_spans: bool) -> Gathered:
+        """Run the user's code on some documents, in this process."""
+        gathered = Gathered([], [0], [], [])
+        for document in documents:
+            gathered.numbers.append({})
+            for found in self._found(document):
+                if isinstance(found, str):
+                    gathered.names.append(one_line(found))
+                elif isinstance(found, Feature):
+                    gathered.names.append(name := one_line(str(found.name)))
+                    gathered.spans.extend([(name, *map(int, found.span))] if with_spans else ())
+                else:
+                    gathered.numbers[-1].update([self._measurement(found)])
+            gathered.bounds.append(len(gathered.names))
+        return gathered
+
+    def _gathered(self, source: Source, rows: range) -> Gathered:
+        """A template from a file replaces this, to have it done in another process."""
+        return self.gather(
+            (Document(source, row) for row in checked(rows, source.progress, 1)), len(rows) == 1
+        )
 
     def blocks(self, source: Source) -> list[Block]:
         counter, measures = Counter(self.prefix), _Measures()
         for rows in source.chunks(f"Finding features: {self.name}", CHUNK // 4):
-            names: list[str] = []
-            numbers: list[dict[str, float]] = []
-            bounds = [0]
-            for row in range(rows.start, rows.stop):
-                source.progress.check()
-                numbers.append({})
-                for found in self._found(source, row):
-                    if isinstance(found, str | Feature):
-                        names.append(found if isinstance(found, str) else found.name)
-                    else:
-                        numbers[-1].update([self._measurement(found)])
-                bounds.append(len(names))
-            counter.add(Strings.of([one_line(name) for name in names]), np.array(bounds, dtype=np.int64))
-            measures.add(numbers)
+            found = self._gathered(source, range(rows.start, rows.stop))
+            counter.add(Strings.of(found.names), np.array(found.bounds, dtype=np.int64))
+            measures.add(found.numbers)
         return [counter.block(), measures.block(self.prefix)]
 
     def _measurement(self, found: object) -> tuple[str, float]:
@@ -191,9 +224,8 @@ class DocumentTemplate(Template):
         )
 
     def mentions(self, source: Source) -> Iterator[tuple[str, Span]]:
-        for found in self._found(source, 0):
-            if isinstance(found, Feature):
-                yield f"{self.prefix}:{one_line(found.name)}", found.span
+        for name, start, end in self._gathered(source, range(1)).spans:
+            yield f"{self.prefix}:{name}", (start, end)
 
 
 def one_line(name: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.chunks import slices_of
 from workbench.engine.base.memo import Memo
-from workbench.engine.base.progress import Progress
+from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.text.tokeniser import token_spans
 from workbench.engine.features.text.tokens import Forms, Tokens, pieces_of, read_tokens, respell
@@ -56,10 +56,12 @@ class Source:
 
     def _cleaned(self) -> _CleanedCorpus:
         corpus, clean = self.stored, self.wording.cleaning.apply
+        patterns = self.wording.cleaning.patterns
         texts = [
             clean(corpus.texts[row], corpus.target(row), corpus.ids[row])
             for rows in self.chunks("Cleaning", CHUNK // 8)
-            for row in range(rows.start, rows.stop)
+            # A user's pattern may be slow on every document, and still within its time limit.
+            for row in checked(range(rows.start, rows.stop), self.progress, 1 if patterns else 256)
         ]
         return _CleanedCorpus(replace(corpus, texts=texts), int(self.lengths.sum()))
 

@@ -1,10 +1,11 @@
 """The baseline that every other learner must beat."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
 from workbench.engine.learners.base import Dataset, Learner, Snapshot
 from workbench.engine.learners.weights import Linear
@@ -25,6 +26,10 @@ class Majority(Learner):
 
     def fit(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
         progress.update("Counting classes", 0.0)
-        logs = np.log(dataset.class_sizes())
-        weights = np.zeros((dataset.width, len(logs)), np.float32)
-        yield Snapshot(1, lambda: Linear(weights, logs - logs.mean()))
+        parameters = by_class_size(dataset.class_sizes(), dataset.width)
+        yield Snapshot(1, lambda: parameters)
+
+
+def by_class_size(sizes: Sequence[int] | Array, features: int) -> Linear:
+    logs = np.log(sizes)
+    return Linear(np.zeros((features, len(logs)), np.float32), logs - logs.mean())

@@ -13,6 +13,7 @@ from workbench.engine.base.phrases import natural_order
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.corpus.labels.sense_table import ClassTable
 from workbench.engine.learners.base import Inputs, Learner, Parameters
 from workbench.engine.learners.probabilistic.majority import Majority
 from workbench.engine.model.decision import Decision
@@ -73,11 +74,11 @@ class LabelScheme(ABC):
         with np.errstate(invalid="ignore"):
             return np.nan_to_num(best - second, nan=0, posinf=0)
 
-    def confidence(self, probabilities: Array, answers: Array) -> Array:
+    def confidence(self, probabilities: ClassTable, answers: Array) -> Array:
         """The probability that each answer is right."""
         return probabilities[np.arange(len(answers)), answers] * (answers >= 0)
 
-    def log_loss(self, probabilities: Array, answers: Array, corpus: Corpus, rows: Rows) -> float:
+    def log_loss(self, probabilities: ClassTable, answers: Array, corpus: Corpus, rows: Rows) -> float:
         """The mean of -ln p(right answer), with p floored so that one impossible answer leaves it finite."""
         right = self.confidence(probabilities, self.truth(answers, corpus, rows))
         return float(-np.log(np.maximum(right, 1e-15)).mean())

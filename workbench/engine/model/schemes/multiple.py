@@ -12,6 +12,7 @@ from workbench.engine.base.phrases import quoted
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.corpus.labels.sense_table import ClassTable
 from workbench.engine.learners.base import Learner, Parameters
 from workbench.engine.learners.wrappers.per_label import LabelScores, PerLabel
 from workbench.engine.model.decision import Decision
@@ -85,7 +86,7 @@ class MultiLabel(LabelScheme):
         """Each label's own, so a row need not add up to 1. A score is half the log-odds."""
         return (1 + np.tanh(scores * scale)) / 2
 
-    def confidence(self, probabilities: Array, answers: Array) -> Array:
+    def confidence(self, probabilities: ClassTable, answers: Array) -> Array:
         return np.where(answers, probabilities, 1 - probabilities).prod(axis=1)
 
     def _both(self, answers: Array, corpus: Corpus, rows: Rows) -> tuple[Array, Array]:
@@ -94,7 +95,7 @@ class MultiLabel(LabelScheme):
         given = answers if answers.ndim == 2 else answers[:, None] == np.arange(len(real))
         return given & real, corpus.marks[rows].toarray() & real
 
-    def log_loss(self, probabilities: Array, answers: Array, corpus: Corpus, rows: Rows) -> float:
+    def log_loss(self, probabilities: ClassTable, answers: Array, corpus: Corpus, rows: Rows) -> float:
         right = np.where(self._both(answers, corpus, rows)[1], probabilities, 1 - probabilities)
         return float(-np.log(np.maximum(right, 1e-15)).sum(axis=1).mean())
 

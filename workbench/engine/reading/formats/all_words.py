@@ -1,5 +1,6 @@
 """The unified all-words format of SemCor and the SemEval tasks: sentences of <wf> and <instance>."""
 
+import functools
 import re
 from typing import Any
 
@@ -15,9 +16,11 @@ _PARTS_OF_SPEECH = {"NOUN": ".n", "VERB": ".v", "ADJ": ".a", "ADV": ".r"}
 
 def _read(source: SourceFile) -> Corpus:
     rows: list[tuple[Any, ...]] = []
+    # Most words occur many times, with the same attributes.
+    attributes_in = functools.lru_cache(50_000)(attributes_of)
     for sentence in checked(re.split(r"<sentence\b", source.text()), source.session.progress):
         words = [
-            (kind, attributes_of(given), unescaped(word).strip())
+            (kind, attributes_in(given), unescaped(word).strip())
             for kind, given, word in _WORD.findall(sentence)
         ]
         text, tags, start = " ".join(word for *_, word in words), [], 0

@@ -11,6 +11,8 @@ from workbench.engine.corpus.targets import lemma_of
 from workbench.engine.reading.formats.senseval import ordered
 from workbench.engine.reading.source import SourceFile, Unreadable
 
+_WEIGHT = re.compile(r"/[\d.]+$")
+
 
 def names_instances(source: SourceFile, markup: str) -> bool:
     """Whether its first lines look like a key's, and one names an instance in the start of some XML."""
@@ -38,13 +40,14 @@ def with_keys(corpus: Corpus, sources: Iterable[SourceFile]) -> Corpus:
             if cells:
                 wordless = len(cells) == 2 or (cells[0] in uses and cells[1] not in uses)
                 word, instance, *senses = ["", *cells] if wordless else cells
-                answers[instance][word] = ordered([re.sub(r"/[\d.]+$", "", sense) for sense in senses])
+                answers[instance][word] = ordered([_WEIGHT.sub("", sense) for sense in senses])
 
     def answer(instance: str, task: str, old: tuple[str, ...]) -> tuple[str, ...]:
         by_word = answers.get(instance, {})
+        if len(by_word) == uses[instance] == 1:
+            return next(iter(by_word.values()))
         alike = [own for word, own in by_word.items() if lemma_of(word) == lemma_of(task)]
-        only = list(by_word.values()) if len(by_word) == uses[instance] == 1 else []
-        return by_word.get(task) or next(iter(alike or only), old)
+        return by_word.get(task) or next(iter(alike), old)
 
     tasks = corpus.tasks or [""] * len(corpus)
     return replace(corpus, labels=list(map(answer, corpus.ids, tasks, corpus.labels)))

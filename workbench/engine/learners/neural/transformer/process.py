@@ -4,15 +4,18 @@ Loading PyTorch holds the interpreter's lock for seconds, and one training step 
 process of its own it stalls no window, Cancel can end it at once, and all its memory comes back afterwards.
 """
 
-import contextlib
 import os
-import threading
-from collections.abc import Iterator
 from typing import Any
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.base.worker_process import Call, ProcessEnded, WorkerProcess, answer_calls
+from workbench.engine.base.worker_process import (
+    Call,
+    ProcessEnded,
+    ProcessKeeper,
+    WorkerProcess,
+    answer_calls,
+)
 
 # Starting takes several seconds, so the process waits this long for a further job, such as the next fold.
 IDLE_SECONDS = 90
@@ -58,38 +61,5 @@ class TrainerProcess(WorkerProcess):
         return reply
 
 
-_idle: list[tuple[TrainerProcess, threading.Timer]] = []
-_idle_lock = threading.Lock()
-
-
-def _take_idle() -> TrainerProcess | None:
-    with _idle_lock:
-        if not _idle:
-            return None
-        process, timer = _idle.pop()
-    timer.cancel()
-    return process
-
-
-def end_idle_process() -> None:
-    if process := _take_idle():
-        process.end()
-
-
-@contextlib.contextmanager
-def trainer_process() -> Iterator[TrainerProcess]:
-    """A process for one job. After an error or a cancel it is ended, since it may still be at work."""
-    process = _take_idle()
-    if process is None or not process.alive:
-        process = TrainerProcess()
-    try:
-        yield process
-    except BaseException:
-        process.end()
-        raise
-    end_idle_process()
-    timer = threading.Timer(IDLE_SECONDS, end_idle_process)
-    timer.daemon = True
-    with _idle_lock:
-        _idle.append((process, timer))
-    timer.start()
+_processes = ProcessKeeper(TrainerProcess, IDLE_SECONDS)
+trainer_process, end_idle_process = _processes.borrowed, _processes.end_idle
