@@ -12,9 +12,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from workbench.cli.interrupts import on_ctrl_c
 from workbench.cli.output import print_assumptions
 from workbench.cli.wildcards import expanded, expanded_to_one
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.files import load_templates, write_starter
@@ -66,7 +68,9 @@ TemplateFiles = Annotated[
 
 
 def file_templates(paths: Sequence[Path] | None) -> list[type[Template]]:
-    return [kind for path in paths or () for kind in load_templates(path)]
+    progress = Progress()
+    with on_ctrl_c(progress.cancel):
+        return [kind for path in paths or () for kind in load_templates(path, progress)]
 
 
 def destination(export: str, out: Path | None) -> Destination | None:

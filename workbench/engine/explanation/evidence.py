@@ -147,10 +147,12 @@ def _marks(
         kept = target if target and target[1] <= SHADED_CHARACTERS else None
         cache = FeatureCache(Corpus([text[:SHADED_CHARACTERS]], [()], ["1"], cache.corpus.targets and [kept]))
     progress.check()
-    return _shades(task, cache, columns, weights), space.unknown_words(cache, 0)
+    return _shades(task, cache, columns, weights, progress.quiet()), space.unknown_words(cache, 0)
 
 
-def _shades(task: Classifier, cache: FeatureCache, columns: Array, weights: Array) -> list[Shade]:
+def _shades(
+    task: Classifier, cache: FeatureCache, columns: Array, weights: Array, progress: Progress
+) -> list[Shade]:
     """Each feature's weight is shared equally among its mentions, and each mention's among its words."""
     words = word_spans(cache.corpus.texts[0])
     starts, ends = np.array(words, dtype=np.int64).reshape(-1, 2).T
@@ -158,7 +160,7 @@ def _shades(task: Classifier, cache: FeatureCache, columns: Array, weights: Arra
     # An infinite weight, from Naive Bayes without smoothing, is shown as the strongest.
     reach = np.abs(weights[np.isfinite(weights)]).max(initial=0.0) + 1
     totals = np.zeros(len(words))
-    mentions = task.space.spans(cache, 0, columns[placed])
+    mentions = task.space.spans(cache, 0, columns[placed], progress)
     for spans, weight in zip(mentions, weights[placed].clip(-reach, reach).tolist(), strict=True):
         for start, end in spans:
             first, last = ends.searchsorted(start, "right"), starts.searchsorted(end)

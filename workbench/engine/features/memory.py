@@ -25,12 +25,12 @@ _CHARACTERS_A_NUMBER = 10
 
 def check_blocks_fit(cache: FeatureCache, settings: FeatureSettings, progress: Progress) -> None:
     source = cache.source(settings.options.wording, progress)
+    if all(cache.holds(each, source.wording) for each in settings.templates):
+        return
     numbers = cache.corpus.numbers
     size = source.lengths.sum() + (numbers.values.nnz * _CHARACTERS_A_NUMBER if numbers else 0)
     at_most = size * _MOST_BYTES_A_CHARACTER + len(cache.corpus) * _MOST_BYTES_A_DOCUMENT
     if size < SMALL or at_most * len(settings.templates) < memory_limit():
-        return
-    if all(cache.holds(each, source.wording) for each in settings.templates):
         return
     _check({each.name: _estimate(cache, each, settings, progress) for each in settings.templates}, "")
 

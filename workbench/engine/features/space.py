@@ -239,9 +239,11 @@ class FeatureSpace(Preprocessor):
                 found.append(start + first + _containing(names, f"{part.kind}:".lower(), text.lower()))
         return np.concatenate(found)
 
-    def spans(self, cache: FeatureCache, row: int, columns: Sequence[int] | Array) -> list[list[Span]]:
+    def spans(
+        self, cache: FeatureCache, row: int, columns: Sequence[int] | Array, progress: Progress | None = None
+    ) -> list[list[Span]]:
         """For each column, the stretches of a document's text that gave it. Empty if it has no place."""
-        source = self._source(cache.of_one(row), Progress())
+        source = self._source(cache.of_one(row), progress or Progress())
         spans_of: dict[str, list[Span]] = {}
         for name in set(self.templates_of(columns)):
             for feature, span in self._templates[name].mentions(source):

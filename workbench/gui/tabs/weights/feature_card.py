@@ -38,7 +38,7 @@ def _find_uses(run: Run, task: str, feature: str, progress: Progress) -> _Uses:
     rows, lines = rows_with(run, task, feature, progress), []
     for at in rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_USES)).astype(int)].tolist():
         progress.check()
-        (spans,) = space.spans(run.experiment.cache, at, [space.column(feature) or 0])
+        (spans,) = space.spans(run.experiment.cache, at, [space.column(feature) or 0], progress.quiet())
         span = spans[0] if spans else corpus.target(at) or (0, 0)
         lines.append((int(corpus.y[at]), *around(corpus.texts[at] or f"Row {corpus.ids[at]}", span, 50)))
     sizes = np.bincount(corpus.y[rows] + 1, minlength=1)[1:]
