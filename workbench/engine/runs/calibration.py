@@ -71,6 +71,8 @@ class Samples:
         progress: Progress,
     ) -> "Samples":
         def given(*kinds: str) -> Array:
+            if corpus.origins is None:
+                return (corpus.y[rows] >= 0) & (origins.FILE in kinds)
             return np.isin(rows, corpus.labelled_by(*kinds), kind="table")
 
         def tried(some: Rows) -> tuple[Matrix | None, Array, Array]:

@@ -10,6 +10,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.sense_table import as_probabilities
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.preprocessor import Preprocessor
@@ -76,7 +77,7 @@ def costly_history(
 
     def judge(scored: Scored, dataset: Dataset) -> Scores:
         judged = evaluation_of(scored, dataset, corpus, train, recipe)
-        loss = judged.log_loss(judged.scheme.probabilities(judged.scores))
+        loss = judged.log_loss(as_probabilities(judged.scores, judged.scheme.probabilities))
         return Scores(judged.accuracy, judged.macro_f1, loss, judged.figures)
 
     def watch(snapshot: Snapshot, _: Preprocessor, dataset: Dataset) -> None:
@@ -112,7 +113,7 @@ def record_history(
         judged = Evaluation.of_parameters(parameters, dataset, X, corpus, rows, scheme)
         loss = None
         if scheme.learner(recipe.learner).probabilistic:
-            loss = judged.log_loss(scheme.probabilities(judged.scores))
+            loss = judged.log_loss(as_probabilities(judged.scores, scheme.probabilities))
         return Scores(judged.accuracy, judged.macro_f1, loss, judged.figures)
 
     def record(snapshot: Snapshot, dataset: Dataset) -> None:

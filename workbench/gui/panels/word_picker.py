@@ -3,12 +3,16 @@
 With several labels a text, it chooses the label that is set against the rest.
 """
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.base.number_format import percent
+from workbench.engine.base.progress import Progress, checked
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.model.metrics import ACCURACY
 from workbench.engine.runs.facets import facets_of
+from workbench.engine.runs.run import Run
 from workbench.engine.runs.target_words import by_part_of_speech, by_word
 from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
@@ -23,10 +27,22 @@ def _row(name: str, part: Evaluation) -> Row:
     return name, count_cell(len(part)), *accuracy_cells(part), percent_cell(part.baseline), gain
 
 
+def _tables(run: Run, progress: Progress) -> tuple[list[Row], list[Row], str]:
+    """A row for each word, one for each part of speech, and a sentence on them all."""
+    assert run.measured is not None
+    words, totals = (
+        [_row(name, part) for name, part in checked(parts.items(), progress)]
+        for parts in (by_word(run), by_part_of_speech(run))
+    )
+    accuracy, baseline = percent(run.measured.accuracy), percent(run.measured.baseline)
+    return words, totals, f"Over all words: {accuracy}, against {baseline} for the commonest sense."
+
+
 class WordPicker(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self._state = state
+        self._words: tuple[str, ...] = ()
         self._choice = Choice("Target word").shrinkable(10)
         self._choice.setObjectName("word")
         self._choice.currentIndexChanged.connect(lambda: state.set_task(self._choice.currentData()))
@@ -45,7 +61,8 @@ class WordPicker(QWidget):
     def _show(self) -> None:
         run = self._state.run
         words = run.corpus.task_names if run and run.corpus.tasks else ()
-        if words != tuple(self._choice.itemData(index) for index in range(self._choice.count())):
+        if words != self._words:
+            self._words = words
             self._choice.fill((word, word) for word in words)
         self._choice.show_value(self._state.task)
         self._all.setEnabled(bool(run and run.measured))
@@ -57,19 +74,22 @@ class WordPicker(QWidget):
         self.setVisible(bool(words or labels))
 
     def _show_table(self) -> None:
-        run = self._state.run
-        if run is None or (scored := run.measured) is None:
-            return
-        parts, totals = dict(sorted(by_word(run).items())), by_part_of_speech(run)
-        words, view, summary = list(parts), Table("Words", sortable=True), Table("Parts of speech")
+        if (run := self._state.run) and run.measured:
+            self._state.jobs.start("words", "Scoring each word", partial(_tables, run), self._open_table)
+
+    def _open_table(self, found: tuple[list[Row], list[Row], str]) -> None:
+        parts, totals, text = found
+        words, view, summary = (
+            [str(each[0]) for each in parts],
+            Table("Words", sortable=True),
+            Table("Parts of speech"),
+        )
         view.mark_sorted((0, False))
         for table, title, shown in ((view, "word", parts), (summary, "part of speech", totals)):
             header = (title, "scored", "accuracy", "95% interval", "commonest sense", "gain")
-            table.show_rows(header, [_row(name, part) for name, part in shown.items()], range(6))
+            table.show_rows(header, shown, range(6))
         summary.fit_height()
-        view.choose(words.index(self._state.task) if self._state.task in parts else 0)
-        accuracy, baseline = percent(scored.accuracy), percent(scored.baseline)
-        text = f"Over all words: {accuracy}, against {baseline} for the commonest sense."
+        view.choose(words.index(self._state.task) if self._state.task in words else 0)
 
         def choose() -> None:
             if view.current is not None:

@@ -93,9 +93,8 @@ class FileInProcess:
 
     def _stand_in(self, facts: dict[str, Any], options: dict[str, dict[str, Any]]) -> type[Template]:
         def declared(details: dict[str, Any]) -> Any:
-            return option(
-                **{key: tuple(each) if type(each) is list else each for key, each in details.items()}
-            )
+            tuples = {key: tuple(each) for key, each in details.items() if isinstance(each, list)}
+            return option(**details | tuples)
 
         members = facts | {name: declared(details) for name, details in options.items()}
         members |= {"__annotations__": dict.fromkeys(options, Any), "__module__": "template_file"}

@@ -53,7 +53,8 @@ def run_file(code: bytes, file: TemplateFile) -> list[type[Template]]:
 
 
 def _print(*values: object, **options: Any) -> None:
-    print(*values, **{"file": sys.stderr} | options)
+    options.setdefault("file", sys.stderr)
+    print(*values, **options)
 
 
 def _from_function(function: Callable[[Any], Any], name: str) -> type[Template]:

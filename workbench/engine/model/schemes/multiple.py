@@ -87,7 +87,7 @@ class MultiLabel(LabelScheme):
         return (1 + np.tanh(scores * scale)) / 2
 
     def confidence(self, probabilities: ClassTable, answers: Array) -> Array:
-        return np.where(answers, probabilities, 1 - probabilities).prod(axis=1)
+        return np.where(answers, probabilities, 1 - np.asarray(probabilities)).prod(axis=1)
 
     def _both(self, answers: Array, corpus: Corpus, rows: Rows) -> tuple[Array, Array]:
         """The answers and the truth as marks, with no mark for having none."""
@@ -96,7 +96,7 @@ class MultiLabel(LabelScheme):
         return given & real, corpus.marks[rows].toarray() & real
 
     def log_loss(self, probabilities: ClassTable, answers: Array, corpus: Corpus, rows: Rows) -> float:
-        right = np.where(self._both(answers, corpus, rows)[1], probabilities, 1 - probabilities)
+        right = np.where(self._both(answers, corpus, rows)[1], probabilities, 1 - np.asarray(probabilities))
         return float(-np.log(np.maximum(right, 1e-15)).sum(axis=1).mean())
 
     def correct(self, predicted: Array, corpus: Corpus, rows: Rows) -> Array:
