@@ -32,8 +32,8 @@ def _load_kernels(experiment: Experiment, recipe: Recipe, rows: Rows, progress: 
     """A learner's first fit also loads its compiled code, which is no part of its speed."""
     brief = recipe.with_settings({"epochs": 1}) if "epochs" in recipe.learner.options() else recipe
     # Spread over many words, each would have one sense, which needs no learner.
-    words = (experiment.task_rows(task, rows) for task in experiment.corpus.task_names)
-    rows = max(words, key=lambda own: len(set(experiment.corpus.y[own].tolist())))
+    words = (rows[positions] for positions in experiment.corpus.by_task(rows).values())
+    rows = max(words, key=lambda own: len(set(experiment.corpus.y[own].tolist())), default=rows)
     few = rows[:: 1 + len(rows) // _WARM_UP_ROWS]
     with contextlib.suppress(WorkbenchError):
         experiment.evaluate(experiment.fit(brief, few, progress), few, progress)

@@ -8,6 +8,7 @@ from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
 from workbench.engine.base.errors import NoFeatures, WorkbenchError
 from workbench.engine.base.phrases import listed
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.evaluation.baseline import baseline_counts
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.score import totals_by_unit
@@ -20,16 +21,19 @@ Subset = frozenset[str]
 _MOST_ROWS_KEPT = 5000
 
 
+def _for_scored_words(corpus: Corpus, train: Rows, held: Rows) -> tuple[Rows, Rows]:
+    """A target word with no held-out row needs no model."""
+    needed = np.isin(corpus.task_codes[train], corpus.task_codes[held])
+    return train[needed] if needed.any() else train, held
+
+
 class SubsetScorer:
     """Gives the totals of the run's main score, by unit. Safe to use from several threads."""
 
     def __init__(self, run: Run, progress: Progress) -> None:
         assert run.evaluation is not None
         self._run, self._whole = run, run.evaluation
-        own = run.experiment.task_rows
-        pairs = [(own(task, a), own(task, b)) for a, b in run.split.pairs for task in run.corpus.task_names]
-        # Each target word of each fold has a model of its own.
-        self._pairs = [(train, held) for train, held in pairs if len(held)]
+        self._pairs = [_for_scored_words(run.corpus, train, held) for train, held in run.split.pairs]
         self._order = np.argsort(np.concatenate([held for _, held in self._pairs]))
         small = sum(len(train) for train, _ in self._pairs) <= _MOST_ROWS_KEPT
         plain = run.recipe.learner.takes_any_rows() and not run.corpus.tasks

@@ -24,6 +24,8 @@ from workbench.engine.corpus.marks import Span, mostly_marked, unmark
 # The (start, end, part-of-speech tag) of each tagged word of a text.
 Tags = Sequence[tuple[int, int, str]]
 
+_MOST_OFFERED = 1000
+
 # The attributes that hold one value for each document, with the value that means "none".
 PER_DOCUMENT: dict[str, Any] = {
     "texts": "", "labels": (), "ids": "", "targets": None, "tasks": "", "groups": "", "parts": "",
@@ -176,6 +178,15 @@ class Corpus(LabelRecord, OfKind):
         step = {name: at for at, name in enumerate(self.order)}
         keys = [(step.get(name, len(step)), natural_order(name)) for name in self.classes]
         return tuple(sorted(range(len(keys)), key=keys.__getitem__))
+
+    def offered(self, task: str) -> Sequence[int]:
+        """The ids of the classes to choose from, as `listed`. Of too many senses, only one target word's."""
+        if len(self.classes) <= _MOST_OFFERED or not self.tasks:
+            return self.listed
+        rows = self.labelled[
+            self.in_task(task if task in self._code_of_task else self.first_task, self.labelled)
+        ]
+        return sorted(set(self.y[rows].tolist()), key=lambda at: natural_order(self.classes[at]))
 
     @cached_property
     def full_codebook(self) -> Codebook:

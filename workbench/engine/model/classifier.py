@@ -127,9 +127,21 @@ class ModelContents(OfKind):
         return np.array([self.class_ids[name] for name in task.classes], np.int32)
 
     def classifier_for(self, word: str) -> Classifier:
+        """For a view of what was learnt about one target word. It refuses if nothing was."""
         if word not in self.tasks:
             raise UnlearntWord(word)
-        return self.tasks[word]
+        if isinstance((task := self.tasks[word]).preprocessor, FeatureSpace) and not task.preprocessor.size:
+            why = "has only one sense" if len(task.classes) == 1 else "gets no features"
+            raise WorkbenchError(
+                f'"{word}" {why} in the training documents, so the model always gives it the same answer. '
+                "Choose another word."
+            )
+        return task
+
+    @cached_property
+    def first_task(self) -> str:
+        """The target word to show first: one that has several senses, if any does."""
+        return max(self.tasks, key=lambda word: len(self.tasks[word].classes) > 1)
 
     @cached_property
     def scheme(self) -> LabelScheme:

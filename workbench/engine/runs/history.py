@@ -143,7 +143,10 @@ def record_history(
             record(snapshot, dataset)
         clock["resumed"] = time.perf_counter()
 
-    experiment.model(recipe, train, progress, watch)
+    model = experiment.model(recipe, train, progress, watch)
+    if not samples:
+        # It has no epochs, and this says why.
+        model.classifier_for(model.first_task)
     for last in skipped:
         record(*last)
     return tuple(history)

@@ -31,6 +31,7 @@ from workbench.engine.model.predicting import requests_for
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.model.schemes.base import LabelScheme
+from workbench.engine.reading import limits
 from workbench.engine.runs.checks import NO_ESTIMATE, Estimate, estimate
 from workbench.engine.runs.costly import PlannedFit
 from workbench.engine.runs.experiment import Experiment, check_classes
@@ -365,6 +366,8 @@ def run_recipe(
 
 def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]], recipe: Recipe) -> list[str]:
     """Name the classes that are too rare to be learnt or scored. One that a codebook teaches never is."""
+    if len(corpus.classes) > limits.CLASSES:
+        return _unseen_senses(corpus, pairs)
     taught = corpus.codebook.names if recipe.learner.reads_codebook or recipe.learner.asks_server else ()
     unseen = {
         class_id
@@ -389,6 +392,13 @@ def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]], recipe: Recip
         verb, them = ("is", "it") if len(unseen) == 1 else ("are", "them")
         warnings.append(f"{names} {verb} missing from {where}, so the model cannot predict {them} there.")
     return warnings
+
+
+def _unseen_senses(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
+    """Rare senses are the rule in an all-words corpus, so they are counted and not named."""
+    count = sum(int((corpus.counts_in(train)[corpus.y[held]] == 0).sum()) for train, held in pairs)
+    cause = f"The training part lacks the sense of {counted(count, 'held-out document')}"
+    return [f"{cause}, so the model cannot give it."] if count else []
 
 
 def scorable_rows(test: Corpus) -> Rows:

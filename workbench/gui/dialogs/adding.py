@@ -44,7 +44,7 @@ class AddDialog(WorkDialog):
         rows.role_chosen.connect(
             lambda name, role: self._read_files(with_role(self._options, self._shown.roles, name, role))
         )
-        labels.offer(corpus, "")
+        labels.offer(corpus, "", word=state.task)
         lines.setEnabled(corpus.has_standalone_texts)
         (lines if lines.isEnabled() else table).setChecked(True)
         self._typing = delayed(self, TYPING_MS, self._read_lines)

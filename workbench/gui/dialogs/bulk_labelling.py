@@ -42,7 +42,7 @@ class BulkDialog(WorkDialog):
             return Value(in_context(corpus, self.rows[line]), checked=bool(self._ticked[line]))
 
         table.show_columns([Column("text", cell, stretch=True, edit=self._tick)], len(rows))
-        box.offer(corpus, "", "choose a class, or type a new one")
+        box.offer(corpus, "", "choose a class, or type a new one", state.task)
         box.editTextChanged.connect(self._sum_up)
         box.chosen.connect(lambda _: self.accept_button.setFocus())
         box.setFocus()

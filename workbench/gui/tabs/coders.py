@@ -224,7 +224,8 @@ class CodersTab(RunView):
         self.reader.setVisible(at is not None)
         if corpus and at is not None:
             self.reader.show_row(corpus, at)
-        self.other.offer(corpus, "", "another label")
+        word = corpus.tasks[at] if corpus and corpus.tasks and at is not None else ""
+        self.other.offer(corpus, "", "another label", word)
         given = (coding.first, coding.second) if coding else ((), ())
         for key, take, labels in zip("12", self.takes, given, strict=True):
             take.setText("Take" if at is None else literal(f"{key}  {labels[at]:.30}"))

@@ -57,8 +57,8 @@ class LabelBox(Choice):
         index = index if index >= 0 else self.findText(entered, Qt.MatchFlag.MatchFixedString)
         return self.itemData(index) if index >= 0 else entered
 
-    def offer(self, corpus: Corpus | None, shown: str, hint: str = "no label") -> None:
-        classes = [(corpus.classes[at], corpus.styles[at]) for at in corpus.listed] if corpus else []
+    def offer(self, corpus: Corpus | None, shown: str, hint: str = "no label", word: str = "") -> None:
+        classes = [(corpus.classes[at], corpus.styles[at]) for at in corpus.offered(word)] if corpus else []
         if classes != self._classes:
             self._classes = classes
             self.clear()

@@ -87,7 +87,13 @@ class BoundaryFigure(Figure):
         data, corpus = self.data, self.data.corpus
         pictures = [data, *data.beside]
         drawn = {*data.plane.class_ids.tolist(), *data.plane.truth.tolist()}
-        styles = [(self.ink(class_colour(style)), class_symbol(style)) for style in corpus.styles]
+        # Only the classes in the pictures, since an all-words corpus has tens of thousands.
+        used = {at for each in pictures for at in (*each.plane.class_ids, *np.unique(each.plane.truth))}
+        used |= {at for each in pictures if each.backdrop for at in np.unique(each.backdrop.truth)}
+        styles = [
+            (self.ink(class_colour(style)), class_symbol(style)) if at in used else ("", "")
+            for at, style in enumerate(corpus.styles)
+        ]
         keys: dict[str, Key] = {}
         for at, picture in enumerate(pictures):
             plot = self._axes_for(picture, *divmod(at, 2))

@@ -58,10 +58,10 @@ def model_bars(
     """A model's top weights. If its corpus is at hand, give the palette and the training texts too."""
     if "phrases" not in model.learner.shows:
         model.learner.require("weights")
-    task = choices.word or next(iter(model.tasks))
+    task = choices.word or model.first_task
     if task not in model.tasks:
         raise WorkbenchError(f'The model has no target word "{task}".')
-    own, palette = model.tasks[task], palette or model.classes
+    own, palette = model.classifier_for(task), palette or model.classes
     if unknown := [name for name in choices.classes if name not in own.classes]:
         raise WorkbenchError(
             f'There is no class "{unknown[0]}" to draw. Choose from: {", ".join(own.classes)}.'

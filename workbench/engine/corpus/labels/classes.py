@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cached_property
 from typing import Any
 
 # Where a text may have several labels, the answer that it has none. It is not learnt as a label.
@@ -9,7 +10,7 @@ NONE = "(none of these)"
 
 
 # The styles from here on run along one ramp of colours, in `RAMP_STEPS` steps of 11 shapes.
-RAMP, RAMP_STEPS = 11_000, 100
+RAMP, RAMP_STEPS = 110_000_000, 100
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 
 
@@ -34,8 +35,15 @@ class Palette(tuple[str, ...]):
 
     order: tuple[str, ...] = ()
 
+    @cached_property
+    def _places(self) -> dict[object, int]:
+        return {name: at for at, name in reversed(list(enumerate(self)))}
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._places
+
     def index(self, name: Any, *bounds: Any) -> int:
         if name not in self.order:
-            return super().index(name, *bounds)
+            return self._places[name] if name in self else super().index(name, *bounds)
         step = self.order.index(name)
         return RAMP + 11 * round(RAMP_STEPS * step / max(len(self.order) - 1, 1)) + step % 11

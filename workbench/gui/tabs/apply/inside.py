@@ -42,7 +42,7 @@ class InsideTab(ApplyTab):
             return
         self._model = model
         self._recipe.setText(f"{model.recipe.describe()}, learnt from {model.learnt_from}.")
-        self._word.fill((word, word) for word in model.tasks)
+        self._word.fill((word, word) for word in dict.fromkeys([model.first_task, *model.tasks]))
         self._word.setVisible(len(model.tasks) > 1)
         self._search.clear()
         self.weights.heading.setText(

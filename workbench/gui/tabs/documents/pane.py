@@ -52,7 +52,8 @@ class DocumentPane(Card):
         mixed = bool((corpus.y[selected] != corpus.y[at]).any())
         own = "" if mixed else corpus.written(at)
         if not self.labels.typing:
-            self.labels.offer(corpus, own, "several" if mixed else "no label")
+            word = corpus.tasks[at] if corpus.tasks else ""
+            self.labels.offer(corpus, own, "several" if mixed else "no label", word)
         old, self._shown = self._shown, (corpus, at, sought)
         same_text = old and old[0].texts is corpus.texts and old[0].targets is corpus.targets
         if not (old and same_text and old[1:] == (at, sought)):

@@ -67,7 +67,6 @@ class SuspectsView(ErrorView):
             return
         self._found, self._found_for = found, subject
         self.correct.setText("Correct the label" if found.run.scheme.exclusive else "Add the label")
-        self.label.fill((name, name) for name in found.run.corpus.classes)
         self.caption.setText(
             f"{len(found.rows):,} of {found.run.evaluated:,} unsealed labels are contradicted by a model "
             "that never saw them. Read before you correct: agreeing with a model flatters its score."
@@ -110,6 +109,8 @@ class SuspectsView(ErrorView):
             self.pane.clear()
             return
         run, row = self._found.run, int(self._found.rows[number])
+        offered = run.corpus.offered(run.corpus.tasks[row] if run.corpus.tasks else "")
+        self.label.fill((run.corpus.classes[at],) * 2 for at in offered)
         self.label.show_value(run.corpus.classes[self._found.suggested[number]])
         self.pane.read_one(run, row, f"Document {run.corpus.ids[row]}")
 

@@ -133,7 +133,12 @@ class CodebookTab(LabelTab):
         corpus, effect = self.state.corpus, self.effect
         if corpus is None or not self.isVisible():
             return
-        codebook = corpus.full_codebook
+        if len(offered := corpus.offered(self.state.task)) < len(corpus.classes):
+            # A class that no document has yet belongs to no word, so it is always listed.
+            unused = (name for name in corpus.codebook.names if not corpus.class_counts[name])
+            codebook = corpus.codebook.of_classes([*(corpus.classes[at] for at in offered), *unused])
+        else:
+            codebook = corpus.full_codebook
         if self._name not in codebook and not self._adding:
             self._name = next(iter(codebook.names), "")
         self._on_misfits &= bool(effect and len(effect.misfits))
@@ -162,6 +167,8 @@ class CodebookTab(LabelTab):
             note = f"The model ({recipe.learner.title}) learns from the labels alone."
         elif recipe and corpus.classes and not vector_templates(recipe):
             note = "Without “Use meaning”, the model matches only the very words of your descriptions."
+        if len(corpus.offered(self.state.task)) < len(corpus.classes):
+            note = f"These are the senses of “{self.state.task}”. Choose another word in the Data workspace."
         set_text_or_hide(self._note, "" if self.labelling.unsuitable else note)
         self.unused.setVisible(unused and not self.labelling.unsuitable)
 
