@@ -31,6 +31,9 @@ hottest
 _IRREGULAR = {forms.split()[0]: forms.split()[1:] for forms in _IRREGULAR_FORMS.split(",")}
 # These scripts put no spaces between words, so a word may touch its neighbours.
 _JOINED = r"(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}])\w"
+# A pattern of more forms than this is slow, so only those that may be in the text are put in it.
+_MOST_FORMS = 2000
+_PLAIN = re.compile(r"[a-z0-9]+")
 
 
 def lemma_of(task: str) -> str:
@@ -76,8 +79,23 @@ def _regular_forms(word: str) -> set[str]:
 
 def find_target(text: str, forms: Iterable[str]) -> Span | None:
     """Where any of these forms first stands as a whole word, whatever its case."""
-    found = _pattern(frozenset(forms)).search(text)
+    if len(wanted := frozenset(forms)) > _MOST_FORMS:
+        index = _by_first_word(wanted)
+        wanted = frozenset(
+            form for word in {"", *_PLAIN.findall(text.lower())} for form in index.get(word, ())
+        )
+    found = _pattern(wanted).search(text)
     return found.span() if found else None
+
+
+@lru_cache(maxsize=2)
+def _by_first_word(forms: frozenset[str]) -> dict[str, list[str]]:
+    """Forms that are not in plain ASCII come under "", and are looked for in every text."""
+    index: dict[str, list[str]] = {}
+    for form in forms:
+        first = form.isascii() and _PLAIN.search(form.lower())
+        index.setdefault(first[0] if first else "", []).append(form)
+    return index
 
 
 @lru_cache(maxsize=512)
