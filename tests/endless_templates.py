@@ -1,4 +1,4 @@
-"""Template files that never end. Each writes its process's id to the file `stuck` just before it hangs."""
+"""Template files that never end. Each makes a file named after its process's id just before it hangs."""
 
 import time
 from pathlib import Path
@@ -8,9 +8,7 @@ import psutil
 _HEAD = """import os, pathlib, re, time
 
 def arrive():
-    draft = pathlib.Path(__file__).with_name("draft")
-    draft.write_text(str(os.getpid()))
-    draft.replace(draft.with_name("stuck"))
+    pathlib.Path(__file__).with_name(str(os.getpid()) + ".stuck").touch()
 
 """
 _FUNCTION = _HEAD + "def features(document):\n    arrive()\n    {}\n"
@@ -27,16 +25,19 @@ def write_endless(folder: Path, how: str) -> Path:
     return path
 
 
-def stuck_process(folder: Path) -> psutil.Process:
+def _is_alive(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def is_stuck(folder: Path) -> bool:
+    return any(_is_alive(int(each.stem)) for each in folder.glob("*.stuck"))
+
+
+def wait_until_stuck(folder: Path) -> None:
     deadline = time.monotonic() + 120
-    while not (folder / "stuck").exists():
+    while not is_stuck(folder):
         assert time.monotonic() < deadline, "the template never started"
         time.sleep(0.02)
-    return psutil.Process(int((folder / "stuck").read_text()))
-
-
-def has_ended(process: psutil.Process) -> bool:
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True

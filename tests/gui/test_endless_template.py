@@ -7,7 +7,7 @@ import sys
 import pytest
 from PySide6.QtWidgets import QCheckBox
 
-from tests.endless_templates import has_ended, stuck_process, write_endless
+from tests.endless_templates import is_stuck, wait_until_stuck, write_endless
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("own_templates")]
 
@@ -19,17 +19,17 @@ def test_the_window_stops_it(window, user, qtbot, tmp_path, how, way_out):
     user.open("sample:spam")
     user.drop(write_endless(tmp_path, how))
     user.click(user.dialog().accept_button)
-    qtbot.waitUntil((tmp_path / "stuck").exists, timeout=60_000)
-    stuck, runs = stuck_process(tmp_path), len(window.state.project.records)
+    qtbot.waitUntil(lambda: is_stuck(tmp_path), timeout=60_000)
+    runs = len(window.state.project.records)
     if way_out == "close":
         window.services.close_guard.may_close = lambda: True
         window.close()
-        assert has_ended(stuck)
+        assert not is_stuck(tmp_path)
         return
     if way_out == "cancel":
         user.trigger("cancel")
         assert not window.state.jobs.busy
-        qtbot.waitUntil(lambda: has_ended(stuck), timeout=60_000)
+        qtbot.waitUntil(lambda: not is_stuck(tmp_path), timeout=60_000)
     if how != "import" and user.find("template:endless", QCheckBox).isChecked():
         user.toggle("endless")
     user.toggle("bigrams")
@@ -37,7 +37,7 @@ def test_the_window_stops_it(window, user, qtbot, tmp_path, how, way_out):
     assert (
         len(window.state.project.records) > runs and "endless" not in window.state.run.recipe.template_names
     )
-    qtbot.waitUntil(lambda: has_ended(stuck), timeout=60_000)
+    qtbot.waitUntil(lambda: not is_stuck(tmp_path), timeout=60_000)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process.")
@@ -46,9 +46,9 @@ def test_one_ctrl_c_stops_it(tmp_path, how):
     command = ["train", "sample:spam", "--template-file", str(write_endless(tmp_path, how))]
     with subprocess.Popen([sys.executable, "-m", "workbench", *command], stderr=subprocess.PIPE) as parent:
         try:
-            stuck = stuck_process(tmp_path)
+            wait_until_stuck(tmp_path)
             parent.send_signal(signal.SIGINT)
             assert (parent.communicate(timeout=60)[1], parent.returncode) == (b"", 130)
         finally:
             parent.kill()
-    assert has_ended(stuck)
+    assert not is_stuck(tmp_path)

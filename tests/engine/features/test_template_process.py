@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 import workbench
-from tests.endless_templates import ENDLESS, has_ended, stuck_process, write_endless
+from tests.endless_templates import ENDLESS, is_stuck, wait_until_stuck, write_endless
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.cache import FeatureCache
@@ -84,12 +84,12 @@ def test_cancel_ends_a_template_that_never_would(tmp_path, how):
     with ThreadPoolExecutor(1) as pool:
         job = pool.submit(lambda: rows_of(load_templates(path, progress)[0](), corpus, progress))
         try:
-            stuck = stuck_process(tmp_path)
+            wait_until_stuck(tmp_path)
         finally:
             progress.cancel()
         with pytest.raises(Cancelled):
             job.result(60)
-    assert has_ended(stuck)
+    assert not is_stuck(tmp_path)
     mended = load(tmp_path, "def features(document):\n    return document.words\n")
     assert rows_of(mended(), corpus)[0][0] == {"mine:one": 1}
 

@@ -89,13 +89,19 @@ def most_confused(run: Run, task: str, available: Sequence[str]) -> list[str]:
     """The pair of classes most often taken for each other, and the class most often mixed up with those."""
     corpus = run.corpus
     class_ids = ClassMap(available, corpus.classes).ids
-    mixed = np.zeros((len(corpus.classes),) * 2)
+    mixed = np.zeros((len(available),) * 2)
     if run.evaluation:
         judged = run.evaluation.for_task(task)
-        np.add.at(mixed, (judged.truth[judged.predicted >= 0], judged.predicted[judged.predicted >= 0]), 1)
+        # The last entry is for "no class", whose number is -1.
+        place = np.full(len(corpus.classes) + 1, -1)
+        place[class_ids] = np.arange(len(available))
+        cells = place[np.array([judged.truth, judged.predicted])]
+        np.add.at(mixed, tuple(cells[:, (cells >= 0).all(axis=0)]), 1)
     # Ties go to the commoner classes.
-    sizes = np.bincount(corpus.y[run.split.train], minlength=len(mixed)) / (4 * len(corpus))
-    mixed = (mixed + mixed.T + sizes + sizes[:, None])[np.ix_(class_ids, class_ids)]
+    sizes = np.bincount(corpus.y[run.split.train], minlength=len(corpus.classes))[class_ids] / (
+        4 * len(corpus)
+    )
+    mixed = mixed + mixed.T + sizes + sizes[:, None]
     np.fill_diagonal(mixed, -np.inf)
     first, second = np.unravel_index(mixed.argmax(), mixed.shape)
     return [available[at] for at in sorted({first, second, (mixed[first] + mixed[second]).argmax()})]
