@@ -236,8 +236,9 @@ class TemplateRow(QWidget):
             offer = "It needs an extra. Switch it on, and Workbench offers to install that."
             self._features.setText(offer if extra_in(obstacle) else with_controls(obstacle))
             return
-        if template.requirements() and not self._box.isChecked():
-            # Listing them could start a download that nobody asked for.
+        if (template.requirements() or template.file) and not self._box.isChecked():
+            # Listing them could start a download that nobody asked for, or a user's code that never ends.
+            state.jobs.cancel(("features", template.name))
             self._features.setText("Switch it on to see its features.")
             return
         row = int(visible[0]) if state.selected_row is None else state.selected_row

@@ -29,6 +29,7 @@ from workbench.plots.canvas.style import colour_of
 from workbench.plots.canvas.text import one_line
 from workbench.plots.kinds.filters import filter_map
 
+_SLOW_MS = 1500
 _PAUSE_MS = 30
 _MOST_BOXES = 40
 _FEATURES_TO_COME = "Each feature that the model finds in the document will be listed here."
@@ -52,6 +53,8 @@ class LivePrediction(QWidget):
         self._boxes: dict[str, QLineEdit] = {}
         self.result: LiveResult | None = None
         self._pause = delayed(self, _PAUSE_MS, self._predict)
+        # A user's template may never end on this text, and Cancel must then be there.
+        self._slow = delayed(self, _SLOW_MS, lambda: self._jobs.reveal((id(self), "predict")))
         self.text = TypingBox()
         self.text.textChanged.connect(self._ask)
         self.text.target_clicked.connect(self._ask)
@@ -170,6 +173,7 @@ class LivePrediction(QWidget):
             lambda error: self._show_nothing(str(error)),
             silent=True,
         )
+        self._slow.start()
 
     def _show_nothing(self, why: str) -> None:
         self.result = None
