@@ -1,5 +1,6 @@
 """An all-words corpus: thousands of target words, most of which have one sense."""
 
+import runpy
 import zipfile
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -11,8 +12,10 @@ import workbench
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels.sense_table import SenseTable, stacked
+from workbench.engine.corpus.targets import find_target
 from workbench.engine.evaluation.evaluation import class_margin
 from workbench.engine.reading import limits
+from workbench.engine.runs.history import record_history
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.target_words import by_word
 from workbench.engine.storage.project_file import load_project, save_project
@@ -116,6 +119,37 @@ def test_a_table_by_word_is_indexed_as_the_whole_array_is(seed):
     for key in (every, 3, rows, rows > 7, (3, 4), (3, ids), (rows, ids), (rows, 4), (every, 4), (every, ids)):
         assert np.array_equal(table[key], whole[key])
     assert np.array_equal(class_margin(table, ids), class_margin(whole, ids))
+
+
+def test_a_word_with_one_sense_says_why_it_has_no_plots(run):
+    with pytest.raises(WorkbenchError, match="has only one sense"):
+        run.model(Progress()).classifier_for("w7.n")
+    with pytest.raises(WorkbenchError, match="has only one sense"):
+        record_history(run.experiment, run.recipe, *run.first_pair("w7.n"), Progress())
+    with pytest.raises(WorkbenchError, match="No training document has the target word"):
+        run.model(Progress()).classifier_for("stranger.n")
+
+
+def test_a_target_is_found_alike_among_few_forms_or_many():
+    few = {"take", "take place", "o'clock", "café", "银行"}
+    many = few | {f"w{at}" for at in range(3000)}
+    for text in (
+        "It TAKES, or will Take  place",
+        "at ten o'clock",
+        "un Café",
+        "去银行了",
+        "a mistake",
+        "我take",
+    ):
+        assert find_target(text, many) == find_target(text, few)
+    assert find_target("w12x w12", many) == (5, 8)
+
+
+def test_the_model_as_python_knows_the_words_with_one_sense(tmp_path):
+    model = workbench.train(write(tmp_path, "a", [*AMBIGUOUS, ("lone", "w", "only")]), templates=["context"])
+    workbench.export(model, tmp_path / "m.py")
+    predict = runpy.run_path(str(tmp_path / "m.py"))["predict"]
+    assert predict(["a w", "the river bank"]) == ["w%only", "bank%river"]
 
 
 def test_rows_are_grouped_by_word(run):
