@@ -18,6 +18,7 @@ Result = TypeVar("Result")
 # Each thread holds a matrix and a model, so memory sets the ceiling before cores do.
 MOST_THREADS = 8
 _AHEAD = 3
+_ROWS_FOR_A_THREAD = 50
 _inside = threading.local()
 
 
@@ -70,6 +71,22 @@ def map_threads(
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def map_words(
+    work: Callable[[Item, Progress], Result], words: Sequence[Item], rows: int, progress: Progress, noun: str
+) -> list[Result]:
+    """As `map_threads`, for target words that have `rows` documents between them.
+
+    With few documents a word, the time goes in Python and not in kernels, and threads only hinder each other.
+    """
+    if len(words) < 2 or rows >= _ROWS_FOR_A_THREAD * len(words):
+        return map_threads(work, words, progress, noun)
+    before, _inside.pool = getattr(_inside, "pool", False), True
+    try:
+        return map_threads(work, words, progress, noun)
+    finally:
+        _inside.pool = before
 
 
 def _awaited(future: Future[Result]) -> Result:

@@ -5,7 +5,7 @@ import os
 from typing import Any, get_args
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.parallel import map_words
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.kinds import Kind
 from workbench.engine.corpus.labels.codebook import Codebook
@@ -27,7 +27,10 @@ def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Pro
         task.calibration.held_out(progress)
         return task.calibration.scale(progress)
 
-    scales = map_threads(calibrated, list(model.tasks.values()), progress.part(0, 0.8), "Calibrating word")
+    rows = sum(task.documents for task in model.tasks.values())
+    scales = map_words(
+        calibrated, list(model.tasks.values()), rows, progress.part(0, 0.8), "Calibrating word"
+    )
     tasks, arrays = [], dict[str, Array]()
     for number, (name, task) in enumerate(model.tasks.items()):
         progress.check()

@@ -7,7 +7,7 @@ import numpy as np
 from workbench.engine.asking.requests import Request, require_replies
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.messages import Message, code_of
-from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.parallel import map_words
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus
@@ -140,7 +140,7 @@ def score_rows(
             else:
                 scores[batch[:, None], ids] = own
 
-    map_threads(score, list(by_task), progress, "Scoring word")
+    map_words(score, list(by_task), len(rows), progress, "Scoring word")
     voted = model.scheme.vote(predicted, corpus, rows)
     marks = model.scheme.marks(stored(scores)[0], next(iter(model.tasks.values())).parameters, model.classes)
     return Predictions(model, corpus, cache, rows, by_task, scores, voted, predicted, marks=marks)

@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import NoFeatures
-from workbench.engine.base.parallel import map_threads
+from workbench.engine.base.parallel import map_words
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.numbering import strata_of
@@ -148,7 +148,8 @@ def fit_words(
             return None
 
     ambiguous = [word for word, own in checked(rows.items(), progress) if np.ptp(corpus.y[own])]
-    fitted = dict(zip(ambiguous, map_threads(learnt, ambiguous, progress, "Training word"), strict=True))
+    size = sum(len(rows[word]) for word in ambiguous)
+    fitted = dict(zip(ambiguous, map_words(learnt, ambiguous, size, progress, "Training word"), strict=True))
     if failures and not any(fitted.values()):
         raise failures[0]
     return {word: fitted.get(word) or commonest(own) for word, own in checked(rows.items(), progress)}

@@ -58,7 +58,7 @@ def _gain(run: Run, scored: Evaluation, pinned: RunRecord | None) -> Content:
 
 def _features(run: Run) -> Content:
     count = len(run.recipe.templates)
-    words = f", {len(run.corpus.task_names)} words" if run.corpus.tasks else ""
+    words = f", {len(run.corpus.task_names):,} words" if run.corpus.tasks else ""
     if run.learner.reads_raw_text:
         return _NOTHING, "features", f"it reads the raw text{words}"
     if run.learner.reads == "tokens":
