@@ -88,6 +88,7 @@ def main(folder: Path, share: float) -> None:
     print(timed("Interval and baseline", lambda: run.main_score))
     project = Project(run.experiment, run.recipe)
     project.add(run)
+    (folder / "made-up.wbproject").unlink(missing_ok=True)
     timed("Save the project", lambda: save_project(project, folder / "made-up.wbproject", Progress()))
     timed("Load the project", lambda: len(load_project(folder / "made-up.wbproject", Progress())))
     path = folder / "made-up.wbmodel"

@@ -31,7 +31,7 @@ def main(corpus: str) -> None:
             runs.append(time.perf_counter() - started)
         print(
             f"{where}: the first load takes {loads[0]:.2f} s. "
-            f"After each later save, loading and finding the features take {statistics.median(runs[1:]):.2f} s"
+            f"After a later save, loading and finding features take {statistics.median(runs[1:]):.2f} s"
         )
 
 
