@@ -86,9 +86,8 @@ def compare_periods(before: Period, now: Period) -> PeriodComparison:
     first, second, changes = before.shares, now.shares, {}
     other_classes = not set(before.batch.model.classes) <= set(now.batch.model.classes)
     comparable = first.texts and second.texts and not other_classes
-    places = {name: at for at, name in enumerate(first.classes)}
     for at, name in enumerate(second.classes):
-        was = places.get(name)
+        was = first.classes.index(name) if name in first.classes else None
         verdict = _verdict(before, was, now, at) if was is not None and comparable else UNKNOWN
         earlier = 0.0 if was is None else float(first.estimate[was])
         changes[name] = ShareChange(name, earlier, float(second.estimate[at]), verdict)

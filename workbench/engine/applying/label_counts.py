@@ -13,7 +13,7 @@ from workbench.engine.base.phrases import natural_order
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
-from workbench.engine.corpus.labels.classes import NONE, spelling_key
+from workbench.engine.corpus.labels.classes import NONE, ClassNames, spelling_key
 from workbench.engine.corpus.labels.columns import written_labels
 from workbench.engine.corpus.labels.record import Answers
 from workbench.engine.corpus.renaming import renamed, spelt_like
@@ -137,7 +137,9 @@ class LabelCounts:
         others = {name for kind, _ in kinds for name in (*kind.given, *kind.truth)} - set(known)
         # With several labels a text, having none is no share of its own.
         extra = sorted(others - {NONE} if self.model.multi_label else others, key=natural_order)
-        estimator = _ShareEstimator(self.model, (*known, *extra), by_language_model, self.alarm, kinds)
+        estimator = _ShareEstimator(
+            self.model, ClassNames((*known, *extra)), by_language_model, self.alarm, kinds
+        )
         members: dict[Group, list[tuple[RowKind, int]]] = {}
         for kind, count in kinds if names else ():
             members.setdefault(names[kind.group], []).append((kind, count))

@@ -12,6 +12,7 @@ from workbench.engine.applying.tally import USUAL_MARGIN
 from workbench.engine.base.errors import WorkbenchError, extra_in
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.classes import ClassNames
 from workbench.engine.corpus.labels.record import LabelRecord
 from workbench.engine.model.model import Model, load_model
 from workbench.engine.model.template_files import NeedsTemplateFile
@@ -137,7 +138,13 @@ class ApplyingState(QObject):
     @property
     def palette(self) -> Sequence[str]:
         source = self.source
-        return source.corpus.palette if isinstance(source, Run) else source[1].classes if source else ()
+        return (
+            source.corpus.palette
+            if isinstance(source, Run)
+            else ClassNames(source[1].classes)
+            if source
+            else ()
+        )
 
     def open_model(self, path: str, paths: Sequence[str] = ()) -> None:
         def loaded(model: Model) -> None:

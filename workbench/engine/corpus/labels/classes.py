@@ -30,10 +30,8 @@ def spelling_key(label: str) -> str:
     return number[1] if number else key
 
 
-class Palette(tuple[str, ...]):
-    """Names whose `index` is their style. Ordered classes take theirs from the ramp."""
-
-    order: tuple[str, ...] = ()
+class ClassNames(tuple[str, ...]):
+    """A tuple in which a name is found at once, since there may be tens of thousands."""
 
     @cached_property
     def _places(self) -> dict[object, int]:
@@ -43,7 +41,16 @@ class Palette(tuple[str, ...]):
         return name in self._places
 
     def index(self, name: Any, *bounds: Any) -> int:
+        return self._places[name] if name in self and not bounds else super().index(name, *bounds)
+
+
+class Palette(ClassNames):
+    """Names whose `index` is their style. Ordered classes take theirs from the ramp."""
+
+    order: tuple[str, ...] = ()
+
+    def index(self, name: Any, *bounds: Any) -> int:
         if name not in self.order:
-            return self._places[name] if name in self else super().index(name, *bounds)
+            return super().index(name, *bounds)
         step = self.order.index(name)
         return RAMP + 11 * round(RAMP_STEPS * step / max(len(self.order) - 1, 1)) + step % 11

@@ -89,7 +89,9 @@ class WhatChangedTab(ApplyTab):
             return cells
 
         header = ["class", "texts", "share" if shares.corrected else "as counted"]
-        self.table.show_rows(header + ["before", "change"] * bool(comparison), list(map(line, self._names)))
+        header += ["before", "change"] * bool(comparison)
+        names = self._names
+        self.table.fill(header, len(names), lambda number: line(names[number]))
 
     def _draw(self) -> None:
         """A class that is chosen in the table is drawn alone."""
