@@ -18,10 +18,13 @@ from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.corpus.splitting.splits import units
 from workbench.engine.corpus.targets import inflections, lemma_of
 from workbench.engine.features.cache import FeatureCache
+from workbench.engine.features.memory import check_weights_fit
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Dataset, Parameters, Snapshot
+from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot
+from workbench.engine.learners.linear.pruning import pruning_cure
 from workbench.engine.learners.probabilistic.majority import by_class_size
+from workbench.engine.learners.weights import columns_for
 from workbench.engine.model.classifier import Calibration, Classifier, Measured
 from workbench.engine.model.held_out_scores import HeldOutScores
 from workbench.engine.model.recipe import Recipe
@@ -88,6 +91,7 @@ def fit_task(
     if standalone and not corpus.tasks and corpus.origins is None:
         cache.release()
     learner = scheme_for(corpus, recipe.decision).learner_for(dataset.classes, recipe.learner)
+    _check_memory(learner, preprocessor, len(dataset.classes))
     for snapshot in learner.fit(dataset, progress.part(0.4, 1)):
         if watch:
             watch(snapshot, preprocessor, dataset)
@@ -158,6 +162,12 @@ def fit_words(
 @functools.cache
 def _unmeasured(classes: int) -> Calibration:
     return Calibration((1.0, HeldOutScores.of_no_texts((), classes)), probabilistic=True)
+
+
+def _check_memory(learner: Learner, preprocessor: Preprocessor, classes: int) -> None:
+    if isinstance(preprocessor, FeatureSpace) and not learner.prunes(preprocessor.size, classes):
+        cure = pruning_cure(preprocessor.size, classes)
+        check_weights_fit(preprocessor.counts, columns_for(classes) * learner.bytes_a_weight, cure)
 
 
 def classifier_of(
