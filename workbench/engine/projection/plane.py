@@ -105,7 +105,7 @@ def most_confused(run: Run, task: str, available: Sequence[str]) -> list[str]:
     mixed = mixed + mixed.T + sizes + sizes[:, None]
     np.fill_diagonal(mixed, -np.inf)
     first, second = np.unravel_index(mixed.argmax(), mixed.shape)
-    return [available[at] for at in sorted({first, second, (mixed[first] + mixed[second]).argmax()})]
+    return [available[int(at)] for at in sorted({first, second, (mixed[first] + mixed[second]).argmax()})]
 
 
 def project(run: Run, model: Classifier, rows: Rows, directions: Array, progress: Progress) -> Array:

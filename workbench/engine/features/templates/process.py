@@ -93,7 +93,9 @@ class FileInProcess:
 
     def _stand_in(self, facts: dict[str, Any], options: dict[str, dict[str, Any]]) -> type[Template]:
         def declared(details: dict[str, Any]) -> Any:
-            tuples = {key: tuple(each) for key, each in details.items() if isinstance(each, list)}
+            tuples: dict[str, Any] = {
+                key: tuple(each) for key, each in details.items() if isinstance(each, list)
+            }
             return option(**details | tuples)
 
         members = facts | {name: declared(details) for name, details in options.items()}
