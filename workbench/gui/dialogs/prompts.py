@@ -68,7 +68,10 @@ class Dialog(QDialog):
 
     def button_box(self, leave: QDialogButtonBox.StandardButton, *others: QPushButton) -> QDialogButtonBox:
         """The button that closes the dialog, and others that do not."""
-        box = QDialogButtonBox(leave)
+        box = QDialogButtonBox()
+        # The window's style sheet reaches the box only later, when its buttons have been given icons.
+        box.setStyleSheet("QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0 }")
+        box.setStandardButtons(leave)
         box.rejected.connect(self.reject)
         for each in others:
             box.addButton(each, QDialogButtonBox.ButtonRole.ActionRole)
