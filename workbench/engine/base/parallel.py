@@ -5,7 +5,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
 from typing import Generic, TypeVar
@@ -18,6 +18,7 @@ Result = TypeVar("Result")
 # Each thread holds a matrix and a model, so memory sets the ceiling before cores do.
 MOST_THREADS = 8
 _AHEAD = 3
+_ROWS_FOR_A_THREAD = 50
 _inside = threading.local()
 
 
@@ -67,9 +68,36 @@ def map_threads(
     pool = ThreadPoolExecutor(min(thread_count(), most or len(items) or 1), thread_name_prefix="workbench")
     try:
         futures = [pool.submit(in_pool, item) for item in items]
-        return collect(lambda index: futures[index].result())
+        return collect(lambda index: _awaited(futures[index]))
+    except KeyboardInterrupt:
+        # Only the main thread hears Ctrl+C, and the others must end before it can.
+        progress.cancel()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def map_words(
+    work: Callable[[Item, Progress], Result], words: Sequence[Item], rows: int, progress: Progress, noun: str
+) -> list[Result]:
+    """As `map_threads`, for target words that have `rows` documents between them.
+
+    With few documents a word, the time goes in Python and not in kernels, and threads only hinder each other.
+    """
+    if len(words) < 2 or rows >= _ROWS_FOR_A_THREAD * len(words):
+        return map_threads(work, words, progress, noun)
+    before, _inside.pool = getattr(_inside, "pool", False), True
+    try:
+        return map_threads(work, words, progress, noun)
+    finally:
+        _inside.pool = before
+
+
+def _awaited(future: Future[Result]) -> Result:
+    """On Windows, a wait with no time limit is deaf to Ctrl+C."""
+    while not (future.done() or wait([future], 0.2).done):
+        pass
+    return future.result()
 
 
 def map_in_turn(

@@ -10,7 +10,6 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.classes import NONE
-from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.marks import Span
 from workbench.engine.corpus.sentences import sentence_rows
 from workbench.engine.corpus.splitting.splits import NO_ROWS
@@ -86,7 +85,7 @@ def weigh(
     if found.predicted[at] < 0:
         return None
     task, document = model.tasks[next(iter(found.by_task))], found.cache.corpus
-    scores = found.scores[at, ClassMap(task.classes, model.classes).ids]
+    scores = found.scores[at, model.ids_of(task)]
     if "contributions" in model.learner.shows:
         explanation = next(explain_all(found, progress, np.array([at])))
     else:
@@ -148,10 +147,12 @@ def _marks(
         kept = target if target and target[1] <= SHADED_CHARACTERS else None
         cache = FeatureCache(Corpus([text[:SHADED_CHARACTERS]], [()], ["1"], cache.corpus.targets and [kept]))
     progress.check()
-    return _shades(task, cache, columns, weights), space.unknown_words(cache, 0)
+    return _shades(task, cache, columns, weights, progress.quiet()), space.unknown_words(cache, 0)
 
 
-def _shades(task: Classifier, cache: FeatureCache, columns: Array, weights: Array) -> list[Shade]:
+def _shades(
+    task: Classifier, cache: FeatureCache, columns: Array, weights: Array, progress: Progress
+) -> list[Shade]:
     """Each feature's weight is shared equally among its mentions, and each mention's among its words."""
     words = word_spans(cache.corpus.texts[0])
     starts, ends = np.array(words, dtype=np.int64).reshape(-1, 2).T
@@ -159,7 +160,7 @@ def _shades(task: Classifier, cache: FeatureCache, columns: Array, weights: Arra
     # An infinite weight, from Naive Bayes without smoothing, is shown as the strongest.
     reach = np.abs(weights[np.isfinite(weights)]).max(initial=0.0) + 1
     totals = np.zeros(len(words))
-    mentions = task.space.spans(cache, 0, columns[placed])
+    mentions = task.space.spans(cache, 0, columns[placed], progress)
     for spans, weight in zip(mentions, weights[placed].clip(-reach, reach).tolist(), strict=True):
         for start, end in spans:
             first, last = ends.searchsorted(start, "right"), starts.searchsorted(end)

@@ -31,6 +31,7 @@ from workbench.engine.model.predicting import requests_for
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.model.schemes.base import LabelScheme
+from workbench.engine.reading import limits
 from workbench.engine.runs.checks import NO_ESTIMATE, Estimate, estimate
 from workbench.engine.runs.costly import PlannedFit
 from workbench.engine.runs.experiment import Experiment, check_classes
@@ -329,13 +330,12 @@ def run_recipe(
         *(map_in_turn if costly else map_threads)(score, range(len(pairs)), progress, "Fold"), strict=True
     )
     counts: Counter[str] = Counter()
+    by_task = experiment.corpus.by_task(split.train) if split.folds else {}
     for name, task in first[0].tasks.items():
-        rows = experiment.task_rows(name, split.train)
-        counts.update(
-            (
-                experiment.dataset(recipe, rows, progress.quiet())[0] if split.folds else task.preprocessor
-            ).counts
-        )
+        fitted = task.preprocessor
+        if split.folds and (fitted.size or not recipe.learner.uses_templates):
+            fitted = experiment.dataset(recipe, split.train[by_task.get(name, NO_ROWS)], progress.quiet())[0]
+        counts.update(fitted.counts)
     warnings = [
         *split.warnings,
         *warned,
@@ -366,6 +366,8 @@ def run_recipe(
 
 def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]], recipe: Recipe) -> list[str]:
     """Name the classes that are too rare to be learnt or scored. One that a codebook teaches never is."""
+    if len(corpus.classes) > limits.CLASSES:
+        return _unseen_senses(corpus, pairs)
     taught = corpus.codebook.names if recipe.learner.reads_codebook or recipe.learner.asks_server else ()
     unseen = {
         class_id
@@ -379,7 +381,8 @@ def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]], recipe: Recip
         for train, _ in pairs
         for class_id in np.flatnonzero(corpus.counts_in(train)).tolist()
     }
-    lone = [name for name, count in corpus.class_counts.items() if count == 1 and name in learnt - {*taught}]
+    learnt -= {*taught}
+    lone = [name for name, count in corpus.class_counts.items() if count == 1 and name in learnt]
     warnings = (
         [f"Only one example of {quoted(lone, most=8)}: add more, or merge or drop the class."] if lone else []
     )
@@ -389,6 +392,13 @@ def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]], recipe: Recip
         verb, them = ("is", "it") if len(unseen) == 1 else ("are", "them")
         warnings.append(f"{names} {verb} missing from {where}, so the model cannot predict {them} there.")
     return warnings
+
+
+def _unseen_senses(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
+    """Rare senses are the rule in an all-words corpus, so they are counted and not named."""
+    count = sum(int((corpus.counts_in(train)[corpus.y[held]] == 0).sum()) for train, held in pairs)
+    cause = f"The training part lacks the sense of {counted(count, 'held-out document')}"
+    return [f"{cause}, so the model cannot give it."] if count else []
 
 
 def scorable_rows(test: Corpus) -> Rows:
@@ -426,6 +436,7 @@ def against_test(
 
 def _idle_bans(model: Model) -> list[str]:
     spaces = [task.preprocessor for task in model.tasks.values()]
+    spaces = [each for each in spaces if each.size] or spaces
     idle = [ban for ban in spaces[0].idle_bans if all(ban in space.idle_bans for space in spaces)]
     if not idle:
         return []

@@ -141,7 +141,7 @@ class AppState(ProjectView):
             recall_openings(project.seal)
             self._openings_announced += len(project.openings) - known
         self.project, self.split, self.selected_row = project, split, None
-        self.task = project.corpus.task_names[0]
+        self.task = project.corpus.first_task
         self.record = None
         if self._live_paused:
             self.set_live(True)

@@ -121,7 +121,7 @@ class ProjectView(QObject):
     def select(self, record: RunRecord | None, *, chosen: bool = True) -> None:
         self.record, self._chosen_since_change = record, chosen
         if record and self.task not in record.run.corpus.task_names:
-            self.task = record.run.corpus.task_names[0]
+            self.task = record.run.corpus.first_task
         if record and self.label and self.label not in facets_of(record.run):
             self.label = ""
         self.notify(
