@@ -119,11 +119,11 @@ def _nothing_left(settings: FeatureSettings) -> str:
         for cure, applies in (
             (f"lower min-count from {options.min_count}", options.min_count > 1),
             ("keep stop words", options.stop_words),
-            ("clean less", options.cleaning),
-            ("ban fewer features", options.banned),
+            ("switch off some cleaning", options.cleaning),
+            ("leave out fewer features", options.banned),
             ("switch on another template", True),
         )
         if applies
     ]
     names = ", ".join(template.name for template in settings.templates)
-    return f"No features are left in the training documents with {names}: {', or '.join(cures)}."
+    return f"No features are left in the training documents with {names}. To get some, {', or '.join(cures)}."

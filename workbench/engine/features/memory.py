@@ -46,9 +46,9 @@ def _check(sizes: dict[str, float], other_cures: str, best_cure: str = "") -> No
     if needed > limit:
         largest = max(sizes, key=lambda name: sizes[name])
         raise WorkbenchError(
-            f"This recipe needs about {byte_size(needed)} of memory, and {byte_size(limit)} can be used. "
-            f"Switch off {largest} ({byte_size(sizes[largest])}){other_cures}, or use fewer documents."
-            + best_cure
+            f"This recipe needs about {byte_size(needed)} of memory, but only {byte_size(limit)} can be "
+            f"used. Switch off {largest} ({byte_size(sizes[largest])}){other_cures}, or use fewer "
+            "documents." + best_cure
         )
 
 

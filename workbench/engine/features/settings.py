@@ -13,17 +13,33 @@ from workbench.engine.features.text.wording import STEMMER_LANGUAGES, Wording
 @dataclass(frozen=True)
 class FeatureOptions(Configurable):
     name = "features"
-    help = "How words are spelt, and which features are kept. All is decided on the training documents alone."
+    help = "How words are spelt, and which features are kept. Only the training documents decide this."
 
-    case: str = option("lower", 'Whether "Free" and "free" are one word or two.', choices=("lower", "keep"))
-    stop_words: bool = option(
-        False, 'Leave common English words such as "the" out of words and context.', label="Drop stop words"
+    case: str = option(
+        "lower",
+        'With lower, "Free" and "free" count as the same word. With keep, they are two different words.',
+        choices=("lower", "keep"),
     )
-    stemming: bool = option(False, 'Cut words to their stems, so that "served" and "serving" are one.')
-    language: str = option("english", "The language to stem.", choices=STEMMER_LANGUAGES)
+    stop_words: bool = option(
+        False,
+        'Ignore very common English words, such as "the" and "of", in the templates of single words. This '
+        "gives fewer features, but those words are sometimes useful.",
+        label="Drop stop words",
+    )
+    stemming: bool = option(
+        False,
+        'Cut the ending off each word, so that "served" and "serving" count as the same word. This can '
+        "help when you have few texts.",
+    )
+    language: str = option(
+        "english",
+        "The language of your texts. Stemming uses its rules for word endings.",
+        choices=STEMMER_LANGUAGES,
+    )
     min_count: int = option(
         1,
-        "Keep only features found in at least this many training documents.",
+        "Keep a feature only if at least this many training documents have it. Raise it to drop rare "
+        "features, which makes the model smaller.",
         label="Minimum count",
         low=1,
         high=1_000_000,
@@ -31,7 +47,8 @@ class FeatureOptions(Configurable):
     )
     select: int = option(
         0,
-        "Keep only this many features, the best by chi-square; 0 keeps them all.",
+        "Keep only this many features: those most strongly linked to the classes (by the chi-square "
+        "test). A lower number gives a smaller model. 0 keeps them all.",
         label="Keep the best",
         low=0,
         high=100_000_000,
@@ -39,27 +56,36 @@ class FeatureOptions(Configurable):
     )
     banned: tuple[str, ...] = option(
         (),
-        "One a line: a feature such as word:subject, or a word, for every feature that holds it.",
+        "Features that the model must not use, one on each line. Write a feature, such as word:subject, "
+        "or just a word, to leave out every feature that contains it.",
         label="Left out",
         advanced=True,
     )
     ban_words: bool = option(
         True,
-        "A bare word in the list leaves out every feature that holds it.",
+        "If this is on, a plain word in the list of features to leave out also removes every feature that "
+        "contains the word, such as word pairs.",
         label="Leave out whole words",
         advanced=True,
     )
     tokeniser: int = option(
         VERSION,
-        "1 keeps l'eau as one word, and ligatures as they are written.",
+        "Which version of the rules splits a text into words. Version 2 splits l'eau in two, and reads "
+        "joined letters (ligatures) as separate letters. Version 1 does neither, and is there for older "
+        "models.",
         low=1,
         high=VERSION,
         advanced=True,
     )
-    clean: str = option("", f"What to hide from the features, of {', '.join(RULES)}.", has_own_page=True)
+    clean: str = option(
+        "",
+        f"The parts of each text to hide before features are found. Choose any of {', '.join(RULES)}.",
+        has_own_page=True,
+    )
     clean_patterns: tuple[str, ...] = option(
         (),
-        r"Regular expressions to hide, one a line, such as ^Ticket #\d+",
+        "Text that matches one of these regular expressions is hidden. Write one on each line, such as "
+        "^Ticket #\\d+",
         label="Your patterns",
         has_own_page=True,
     )

@@ -181,7 +181,10 @@ class FeatureSpace(Preprocessor):
         for part in self._parts:
             block = blocks.get((part.template, part.kind, part.nature))
             if block is None or (part.nature == "vector" and len(block.vocabulary) != part.size):
-                raise WorkbenchError(f"The template {part.template} has changed. Train the model again.")
+                raise WorkbenchError(
+                    f"The template {part.template} has changed since this model was trained. Train the "
+                    "model again."
+                )
             if part.nature == "numbers" and self._templates[part.template].absent_is_missing:
                 part = part.without_absent(block)
             feeds.append((part, block, part.columns_for(block, rows, progress)))

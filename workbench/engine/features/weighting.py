@@ -26,12 +26,20 @@ class Weighting:
 WEIGHTINGS: Registry[Weighting] = Registry(
     "weighting",
     [
-        Weighting("count", "Counts", "How often the feature occurs in the document.", RAW),
-        Weighting("binary", "Present or absent", "1 if the feature occurs in the document at all.", PRESENCE),
+        Weighting(
+            "count", "Counts", "A feature's value is the number of times that it occurs in the document.", RAW
+        ),
+        Weighting(
+            "binary",
+            "Present or absent",
+            "A feature's value is 1 if it occurs in the document at all, and otherwise 0.",
+            PRESENCE,
+        ),
         Weighting(
             "tfidf",
             "TF-IDF",
-            "Rare features count for more: (1 + ln f) × smoothed idf, with each document scaled to length 1.",
+            "A feature counts for more if few documents have it, and long and short documents count "
+            "equally. The formula is (1 + ln f) × smoothed idf, with each document scaled to length 1.",
             LOGARITHM,
             lambda frequency, documents: np.log((1 + documents) / (1 + frequency)) + 1,
             unit_length=True,
@@ -39,7 +47,8 @@ WEIGHTINGS: Registry[Weighting] = Registry(
         Weighting(
             "tfidf-textbook",
             "TF-IDF (textbook)",
-            "The formula to check by hand: f / max f × log2(N / df).",
+            "A simpler TF-IDF, which you can check by hand: f / max f × log2(N / df). Here f is the "
+            "feature's count, and df of the N training documents have it.",
             SHARE_OF_MOST,
             lambda frequency, documents: np.log2(documents / frequency),
         ),

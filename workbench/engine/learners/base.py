@@ -393,9 +393,9 @@ class Learner(Configurable, ABC):
     def refusal(cls, data: OfKind) -> str:
         """Why it cannot learn from a kind of corpus, if it cannot."""
         if cls.tags_sentences and not data.has_sequences:
-            return f"{cls.name} labels a sentence's tokens, and this corpus has {data.kind}. Choose svm."
+            return f"{cls.name} labels each token of a sentence, but this corpus has {data.kind}. Choose svm."
         if cls.reads != "features" and not data.has_standalone_texts:
-            return f"{cls.name} reads whole texts, and this corpus has {data.kind}. Choose another learner."
+            return f"{cls.name} reads whole texts, but this corpus has {data.kind}. Choose another learner."
         return ""
 
     def obstacle(self) -> str:

@@ -54,8 +54,8 @@ Consent = Callable[[CostlyJob], None]
 
 def refuse(job: CostlyJob) -> None:
     error = NotAsked(
-        f"{job.title} is slow, so it is never trained unless you ask for that. "
-        f"This would train {counted(job.models, 'model')}."
+        f"{job.title} is slow, so Workbench trains it only when you ask. This would train "
+        f"{counted(job.models, 'model')}."
     )
     error.job = job
     raise error

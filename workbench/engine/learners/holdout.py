@@ -64,7 +64,7 @@ def held_out_scores(learner: Learner, dataset: Dataset, progress: Progress) -> t
         model = learner.solve(dataset.subset(split[0], progress), progress)
         return scores_in_slices(model, rows_of(dataset.X, split[1], progress), progress)
 
-    scores = map_threads(score, splits, progress, "Held-out fold")
+    scores = map_threads(score, splits, progress, "Cross-validation, part")
     return np.concatenate(scores), np.concatenate([held for _, held in splits])
 
 
@@ -98,7 +98,7 @@ def stop_early(
     """Train on most rows until accuracy on the rest stops rising. The last snapshot has the best weights."""
     splits = inner_splits(dataset, FOLDS if len(dataset.y) < _ENOUGH_ROWS else 2 * FOLDS)
     if not splits:
-        warning = "There are too few examples to hold any out, so training did not stop early."
+        warning = "Early stopping was not used, because there are too few examples to hold any out."
         for snapshot in train(dataset):
             yield replace(snapshot, warnings=(*snapshot.warnings, warning))
         return

@@ -36,7 +36,9 @@ class PromptLearner(Learner):
     name = "prompt"
     title = "Prompted language model"
     help = "Asks a language model on a server that you name. It gives a class, but no probability."
-    example = "It is shown your classes, their descriptions and perhaps a few training texts, as a coder is."
+    example = (
+        "The language model is shown your classes, their descriptions and, if you wish, a few labelled texts."
+    )
     reads = "text"
     shows = frozenset()
     linear = False
@@ -44,13 +46,17 @@ class PromptLearner(Learner):
     asks_server = True
 
     server: str = option(
-        "", f"The base address of an OpenAI-compatible API, such as {EXAMPLE_ADDRESS}.", label="Server"
+        "",
+        f"The address of the server that runs the language model, such as {EXAMPLE_ADDRESS}. The server "
+        "must offer an OpenAI-compatible API.",
+        label="Server",
     )
     model: str = option("", "The language model's name, as the server lists it.", label="Model")
     examples: int = option(
         0,
-        "How many training texts of each class the prompt shows, with their labels.",
-        label="Examples a class",
+        "How many labelled training texts of each class to show the language model. More examples may "
+        "improve its answers, but make every request longer.",
+        label="Examples per class",
         low=0,
         high=MOST_EXAMPLES,
     )

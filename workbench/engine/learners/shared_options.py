@@ -8,8 +8,9 @@ from workbench.engine.base.options import option
 def cost_option(default: float) -> Any:
     return option(
         default,
-        "How much a training error costs against large weights (λ = 1/C): a larger C fits the training data "
-        "more closely, and auto chooses on held-out data.",
+        "How heavily mistakes on the training data are punished. A higher C fits the training data more "
+        "closely, but may overfit. A lower C keeps the weights small. Auto chooses C by cross-validation "
+        "on the training data. Textbooks often use λ = 1/C.",
         label="C",
         low=1e-9,
         high=1e9,
@@ -22,7 +23,8 @@ def cost_option(default: float) -> Any:
 def class_weight_option() -> Any:
     return option(
         "none",
-        "Balanced makes each class count the same in training, however few its examples.",
+        "With balanced, every class counts equally in training, however few examples it has. The model "
+        "then predicts rare classes more often. With none, every example counts equally.",
         label="Class weights",
         choices=("none", "balanced"),
         advanced=True,
@@ -32,7 +34,8 @@ def class_weight_option() -> Any:
 def epochs_option(default: int, advanced: bool = True) -> Any:
     return option(
         default,
-        "The most passes over the training data; training stops sooner once it has converged.",
+        "The most passes (epochs) to make over the training data. Raise it to give the learner longer to "
+        "improve, or lower it to save time. Most learners stop sooner if they no longer improve.",
         label="Epochs",
         low=1,
         high=1_000_000,
@@ -45,7 +48,9 @@ def epochs_option(default: int, advanced: bool = True) -> Any:
 def tolerance_option(default: float = 1e-3) -> Any:
     return option(
         default,
-        "Training stops when the objective is within about this share of its best possible value.",
+        "How close to the best possible weights training must get before it stops. With 0.001, the "
+        "quantity that it minimises is within about 0.1% of its lowest value. Lower is more exact, but "
+        "slower.",
         label="Tolerance",
         low=0.0,
         high=1.0,
@@ -58,7 +63,8 @@ def tolerance_option(default: float = 1e-3) -> Any:
 def rate_option() -> Any:
     return option(
         None,
-        "The size of a gradient step: too small crawls, too large diverges, and auto suits it to the data.",
+        "How far the weights move at each step of training. If the rate is too low, training is slow. If "
+        "it is too high, the weights grow without limit. Auto suits it to the data.",
         kind="float",
         label="Learning rate",
         low=1e-12,
@@ -72,7 +78,8 @@ def rate_option() -> Any:
 def multiclass_option() -> Any:
     return option(
         "joint",
-        "With three or more classes, learn them against each other in one model, or each against the rest.",
+        "How three or more classes are learned. Joint learns them all together in one model. One-vs-all "
+        "learns a separate model for each class, against all the other classes.",
         label="Many classes",
         choices=("joint", "one-vs-all"),
         advanced=True,
@@ -82,6 +89,7 @@ def multiclass_option() -> Any:
 def early_stopping_option() -> Any:
     return option(
         False,
-        "Hold out part of the training data, and keep the weights of the epoch that did best on it.",
+        "Hold out part of the training data, and stop when the score on that part no longer rises. The "
+        "weights from the best pass (epoch) are kept. This guards against overfitting.",
         label="Early stopping",
     )

@@ -24,21 +24,34 @@ class Decision(Configurable):
 
     threshold: float | None = option(
         None,
-        "The score above which the second of two classes, or each of several labels, is chosen.",
+        "The score that a text must exceed to get a label. With two classes, it applies to the second in "
+        "alphabetical order. With several labels per text, it applies to each label. Raise it to give the "
+        "label to fewer texts.",
         kind="float",
         auto=True,
     )
-    vote: str = option("", "A field within which documents take the label that most of them were given.")
-    thresholds: tuple[str, ...] = option(
-        (), "Of several labels, LABEL=SCORE for each that has a threshold of yours."
+    vote: str = option(
+        "",
+        "The name of a column (field), such as the article that each text came from. Texts with the same "
+        "value in it all get the label that the model gave to most of them.",
     )
-    order: tuple[str, ...] = option((), "The classes from lowest to highest, such as poor,fair,good.")
+    thresholds: tuple[str, ...] = option(
+        (),
+        "For texts with several labels: your own threshold for a label, written as LABEL=SCORE. Raise a "
+        "score to give that label to fewer texts.",
+    )
+    order: tuple[str, ...] = option(
+        (), "For classes that have an order: their names from lowest to highest, such as poor,fair,good."
+    )
     cap_shares: bool = option(
-        True, "Of several labels, choose no threshold that gives a label to far more texts than have it."
+        True,
+        "For texts with several labels: when Workbench chooses a threshold, it avoids any that would give "
+        "a label to far more texts than really have it.",
     )
     main_score: str = option(
         "auto",
-        "The score that curves, comparisons and tuning go by. With auto, it follows the kind of label.",
+        "The score that is used in curves, comparisons and tuning. Auto chooses the usual score for your "
+        "kind of label.",
         choices=("auto", *METRICS),
     )
 
@@ -54,7 +67,7 @@ class Decision(Configurable):
             )
             object.__setattr__(self, name, tuple(filter(None, map(str.strip, parts))))
         if len(set(self.order)) < len(self.order) or len(self.order) == 1:
-            raise WorkbenchError("An order names two classes or more, once each, as in poor,fair,good.")
+            raise WorkbenchError("An order must name two or more classes, once each, as in poor,fair,good.")
         self.own_thresholds()
 
     def own_thresholds(self) -> dict[str, float]:

@@ -85,7 +85,7 @@ class Metric:
 ACCURACY = Metric("accuracy", "accuracy")
 MACRO_F1 = Metric("macro_f1", "macro-F1", _mean_f1, doubts=_rare_class_doubts)
 MICRO_F1 = Metric("micro_f1", "micro-F1")
-PRECISION_AT_1 = Metric("precision_at_1", "precision at 1")
+PRECISION_AT_1 = Metric("precision_at_1", "top label right")
 ENTITY_F1 = Metric("entity_f1", "entity F1")
 WEIGHTED_KAPPA = Metric("weighted_kappa", "weighted kappa", _quadratic_kappa, is_share=False, limits=(-1, 1))
 MEAN_ERROR = Metric("mean_error", "mean error in steps", is_share=False, limits=(0, np.inf), direction=-1)

@@ -32,9 +32,9 @@ _BATCH_CHARACTERS = 2_000_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(ModelContents):
-    """Predicts raw text. Make one with `workbench.train` or `workbench.load_model`.
+    """A trained model, which labels new texts. Make one with `workbench.train` or `workbench.load_model`.
 
-    A model of a numeric table takes a `Corpus` with the same columns or fields in place of strings.
+    If it was trained on a table of numbers, give it a `Corpus` with the same columns instead of strings.
 
     >>> model = workbench.train(workbench.read("sample:spam"), "naive-bayes", ["words"])
     >>> model.predict(["sorry, I will be home late"])
@@ -45,9 +45,10 @@ class Model(ModelContents):
         return f"<Model: {self.recipe.describe()}; {len(self.classes)} classes>"
 
     def predict(self, texts: Iterable[str] | Corpus) -> list[Any]:
-        """A label for each text; "" for one that has none of a model's several target words.
+        """Return a label for each text.
 
-        A model of several labels a text gives a list of them for each.
+        If a text can have several labels, each text gets a list of labels. If the model has several target
+        words, a text that contains none of them gets the empty string.
 
         Args:
             texts: Strings, in which [[word]] marks a target, or a `Corpus`.
@@ -70,7 +71,7 @@ class Model(ModelContents):
     def predict_proba(self, texts: Iterable[str] | Corpus) -> Array:
         """Probabilities of shape (texts, classes). Columns follow `classes`, and each row adds up to 1.
 
-        With several labels a text, each label has a probability of its own.
+        If a text can have several labels, each label has a probability of its own.
 
         Args:
             texts: Strings, in which [[word]] marks a target, or a `Corpus`.
@@ -82,7 +83,9 @@ class Model(ModelContents):
         return np.asarray(self.apply(texts, Progress()).calibrated(Progress()).probabilities)
 
     def scores(self, texts: Iterable[str] | Corpus) -> Array:
-        """The learner's scores before calibration, of shape (texts, classes). Columns follow `classes`.
+        """The raw scores, before they are turned into probabilities, of shape (texts, classes).
+
+        The columns are in the order of `classes`. A higher score means that the class is more likely.
 
         Args:
             texts: Strings, in which [[word]] marks a target, or a `Corpus`.
@@ -111,7 +114,9 @@ class Model(ModelContents):
         return {"label": found.labels[0], **explained(next(explain_all(found, Progress())), found.labels[0])}
 
     def top_weights(self, count: int = 10) -> dict[str, list[tuple[str, float]]]:
-        """For each class, the features that speak most for it, each with its weight, the largest first.
+        """For each class, the features that are the strongest evidence for it, with their weights.
+
+        The largest weight comes first.
 
         Args:
             count: How many features to give for each class.
@@ -126,7 +131,7 @@ class Model(ModelContents):
         """Write one file that `workbench.load_model` reads.
 
         Args:
-            path: Where to write it, by custom with the ending ".wbmodel".
+            path: Where to write it, usually with the ending ".wbmodel".
 
         >>> model = workbench.train(workbench.read("sample:spam"), "naive-bayes", ["words"])
         >>> model.save("spam.wbmodel")

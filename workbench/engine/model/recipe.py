@@ -35,7 +35,14 @@ _PREPROCESSORS: dict[Reads, type[Preprocessor]] = {
 # What a learner reads in place of the templates, as it is named to the user.
 INPUT_NAMES = {"tokens": "the words in order", "text": "the raw text", "targeted text": "the raw text"}
 SEED = Option(
-    "seed", "int", 0, "Fixes the dev part, the folds and every shuffle.", "Seed", low=0, high=2**31 - 1
+    "seed",
+    "int",
+    0,
+    "The starting point for random draws: which texts form the validation set or the parts of "
+    "cross-validation, and how they are shuffled. The same seed always gives the same result.",
+    "Seed",
+    low=0,
+    high=2**31 - 1,
 )
 # The recipe's attributes whose options are set by bare name, each with its key in JSON.
 _SECTIONS = {
@@ -334,7 +341,8 @@ def _shares(split: str | Iterable[int]) -> str:
     )
     if not re.fullmatch(r"\s*\d+\s*([/,]\s*\d+\s*)*", str(listed)):
         raise WorkbenchError(
-            f'"{listed}" is no split: give whole percentages for train, dev and test, such as 70/15/15.'
+            f'"{listed}" is not a valid split. Give whole percentages for the training, validation and '
+            "test sets, such as 70/15/15."
         )
     return str(listed).replace("/", ",")
 

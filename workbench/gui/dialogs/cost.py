@@ -19,7 +19,10 @@ class CostDialog(WorkDialog):
         headline = having(label(role="heading", wrap=True), objectName="cost")
         bar = having(QProgressBar(textVisible=False), maximum=0, maximumHeight=8, accessibleName="Timing")
         models = "one model" if job.models == 1 else f"{job.models} models, one after another"
-        text = f"{purpose} It will train {models}. You can go on working meanwhile, and cancel at any time."
+        text = (
+            f"{purpose} Workbench will train {models}. You can keep working while it trains, and you can "
+            "cancel at any time."
+        )
         super().__init__(parent, state, job.title, text, "Start", headline, bar)
         self.setObjectName("cost-dialog")
         self.setMinimumWidth(520)

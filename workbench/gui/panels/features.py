@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
+from workbench.engine.base.phrases import counted
 from workbench.engine.comparison.worth import Worths, has_worths, template_worths
 from workbench.engine.features.settings import FeatureOptions
 from workbench.engine.features.templates import TEMPLATES
@@ -86,7 +87,8 @@ class FeaturesPanel(Card):
             # The figures that come unasked are quick, and would only be slowed by a cluster.
             lambda: self._measure_worth(chosen_scheduler()),
             "link",
-            "Train again with different sets of these templates.",
+            "Measure how much each template adds to the score, by training again with different sets of "
+            "templates.",
         )
         self._problem = Note()
         self._problem.hide()
@@ -143,7 +145,8 @@ class FeaturesPanel(Card):
             each.setVisible(each in shown)
         for section, heading in self._headings.items():
             heading.setVisible(any(each.template.section == section for each in shown))
-        self._more.setText("Fewer templates" if self._all_wanted else f"{len(offered) - len(shown)} more…")
+        more = counted(len(offered) - len(shown), "more template")
+        self._more.setText("Fewer templates" if self._all_wanted else f"{more}…")
         self._more.setVisible(not all(each.usual for each in offered))
         if corpus is None or corpus.targets is None:
             self._headings["Whole text"].hide()
@@ -178,7 +181,7 @@ class FeaturesPanel(Card):
         counts = run.feature_counts if run else {}
         measure = run.split.measure(run.metric.title) if run else ""
         unit = "points" if run is None or run.metric.is_share else "what"
-        self._heading.setText("fit it adds" if run and run.split.chosen else f"{unit} it adds")
+        self._heading.setText("adds, on selected texts" if run and run.split.chosen else f"{unit} it adds")
         for name, each in self._rows.items():
             each.show_figures(counts.get(name), self._worths, measure)
 

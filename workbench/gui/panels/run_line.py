@@ -29,7 +29,7 @@ class RunLine(QFrame):
             since = "since" if on_test else f"since run {record.number}"
             sentences.append(f"The {'recipe' if earlier_recipe else 'corpus'} has changed {since}.")
         if state.costly and not state.training and (moved or record is None):
-            sentences.append("Press Train to run it.")
+            sentences.append("Press Train to start training.")
         self.text.setText(" ".join(sentences))
         self._restore.setVisible(earlier_recipe)
         set_role(self, "warning" if on_test else "info")

@@ -24,6 +24,10 @@ from workbench.gui.widgets.text_size import follow_font, scaled
 
 _NOTE, _SPARE = 6, (2, 4)
 _ROOMY = 740
+_ABOUT_SELECTED = (
+    "The score on the texts that were selected for labelling. They were not drawn at random, "
+    "so it does not tell how well the model does on new texts."
+)
 
 
 def _against(record: RunRecord, reference: RunRecord | None, scheme: LabelScheme, metric: Metric) -> str:
@@ -36,7 +40,7 @@ def _against(record: RunRecord, reference: RunRecord | None, scheme: LabelScheme
     if len(scores) < 2:
         return "not comparable"
     gain = metric.written_gain(metric.gain(scores[0].value, scores[1].value))
-    return f"{gain} in fit" if by_fit(record.run, reference.run) else gain
+    return f"{gain} on selected" if by_fit(record.run, reference.run) else gain
 
 
 def _score(scored: Evaluation | None, scheme: LabelScheme, metric: Metric) -> Score | None:
@@ -117,24 +121,32 @@ class RunsPanel(Card):
 
         def about(at: int) -> str:
             run = records[at].run
-            return f"{run.recipe.describe()}\n{run.split.describe()}. {run.caveat}\nDouble-click to restore."
+            return f"{run.recipe.describe()}\n{run.split.describe()}. {run.caveat}\nDouble-click to restore its recipe."
 
-        def column(title: str, width: int, cell: Callable[[RunRecord], str]) -> Column:
-            return Column(title, lambda at: cell(records[at]), width, stretch=not width, tooltip=about)
+        def column(title: str, width: int, cell: Callable[[RunRecord], str], help: str = "") -> Column:
+            return Column(
+                title, lambda at: cell(records[at]), width, stretch=not width, help=help, tooltip=about
+            )
+
+        cross_validated = any(each.run.split.folds and not each.run.split.chosen for each in records)
 
         return [
             column("run", 44, lambda record: str(record.number)),
             column("what changed", 0, lambda record: ("Pinned: " if record is pinned else "") + record.title),
             column("features", 84, features),
-            column(main.title.removesuffix(" in steps"), 134 if chosen else 116, score),
-            column("fit to chosen" if chosen else other.title.removesuffix(" in steps"), 104, second),
+            column(main.title.removesuffix(" in steps"), 162 if cross_validated else 134, score),
+            column("selected texts", 104, second, _ABOUT_SELECTED)
+            if chosen
+            else column(other.title.removesuffix(" in steps"), 104, second),
             column(
                 f"against run {reference.number}" if reference else "against",
-                112,
+                126 if chosen else 112,
                 lambda record: self._against(record, reference, scheme, main),
+                "How much better (+) or worse (−) each run scores than the pinned run, "
+                "or than the first run if none is pinned.",
             ),
             replace(
-                column("note", 130, lambda record: record.note),
+                column("note", 96, lambda record: record.note),
                 tooltip=lambda at: records[at].note or "Double-click to write a note.",
                 edit=lambda at, note: self._state.set_note(records[at], note),
             ),

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QToolButton, QWidget
 from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.splitting.splits import HANDFUL
 from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.model.metrics import PRECISION_AT_1
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run
@@ -20,8 +21,10 @@ from workbench.gui.widgets.text_size import follow_font, scaled
 # A figure, what it is, and a line beneath.
 Content = tuple[str, str, str]
 _NOTHING = "–"
-_WIDTH_FOR_FOUR = 780
-_LONGEST_NAME = 15
+# The first tile is the widest, since it also says what was scored, as in "cross-validation accuracy".
+_SHARES = (30, 19, 22, 18)
+_WIDTH_FOR_FOUR = 850
+_LONGEST_NAME = 25
 
 
 def _main(run: Run, scored: Evaluation) -> Content:
@@ -64,7 +67,7 @@ def _features(run: Run) -> Content:
     if run.learner.reads_raw_text:
         return _NOTHING, "features", f"it reads the raw text{words}"
     if run.learner.reads == "tokens":
-        return f"{run.features:,}", "words", f"each with a learnt vector{words}"
+        return f"{run.features:,}", "words", f"each with its own vector{words}"
     return f"{run.features:,}", "features", f"from {counted(count, 'template')}{words}"
 
 
@@ -87,10 +90,15 @@ class ScoreTiles(QWidget):
         self._tiles = [_Tile() for _ in range(4)]
         self._choose = having(QToolButton(), text="▾", objectName="main-score", accessibleName="Main score")
         self._choose.setProperty("role", "arrow")
-        self._choose.setToolTip(tip("Choose the main score, which curves, comparisons and tuning go by."))
+        self._choose.setToolTip(
+            tip("Choose the main score, which is used in curves, comparisons and tuning.")
+        )
         self._choose.clicked.connect(self._offer_metrics)
         self._tiles[0].top.addWidget(self._choose)
-        self.setLayout(row(*self._tiles, spacing=6))
+        tiles = row(*self._tiles, spacing=6)
+        for at, share in enumerate(_SHARES):
+            tiles.setStretch(at, share)
+        self.setLayout(tiles)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         state.run_changed.connect(self._show)
         state.runs_changed.connect(self._show)
@@ -112,7 +120,8 @@ class ScoreTiles(QWidget):
         scheme, menu = scheme_for(project.corpus, project.recipe.decision), QMenu(self)
         for at, metric in enumerate(scheme.metrics(project.corpus.classes)):
             choose = partial(self._use_metric, metric.name if at else "auto")
-            action = menu.addAction(metric.heading + ("" if at else " (usual)"), choose)
+            term = " (precision at 1)" if metric == PRECISION_AT_1 else ""
+            action = menu.addAction(metric.heading + term + ("" if at else " (usual)"), choose)
             having(action, checkable=True, checked=metric == scheme.main_metric(project.corpus.classes))
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(self._choose.mapToGlobal(self._choose.rect().bottomLeft()))

@@ -58,6 +58,7 @@ class TemplateRow(QWidget):
         self._count, self._about_worth = label(role="muted"), _wrapped("")
         self._worth = having(label(role="muted"), objectName=f"worth:{kind.name}")
         self._worth.installEventFilter(self)
+        self._help = _wrapped("muted")
         self._count.hide()
         self._about_worth.hide()
         self._arrow = having(
@@ -67,6 +68,8 @@ class TemplateRow(QWidget):
         self._arrow.setProperty("role", "arrow")
         follow_font(self, lambda: self._arrow.setFixedSize(scaled(18), self.fontMetrics().height() + 5))
         self._arrow.toggled.connect(self._unfold)
+        self._arrow.clicked.connect(self._reveal_details)
+        self._arrow.setToolTip(tip("Show what this template does, its options, and some of its features."))
         self._details: QWidget | None = None
         self._column = column(row(self._box, name, None, self._worth, self._arrow, spacing=6), spacing=2)
         self.setLayout(self._column)
@@ -133,7 +136,7 @@ class TemplateRow(QWidget):
         # A missing extra is no obstacle, since switching the template on offers to install it.
         obstacle = "" if extra_in(self._obstacle()) else with_controls(self._obstacle())
         unused = (
-            f"{recipe.learner.title} reads {INPUT_NAMES[recipe.learner.reads]}, and no template."
+            f"{recipe.learner.title} reads {INPUT_NAMES[recipe.learner.reads]}, so it uses no template."
             if recipe and not recipe.learner.uses_templates
             else ""
         )
@@ -158,7 +161,9 @@ class TemplateRow(QWidget):
         if worths is None and (count, None) == self._figures:
             return
         self._figures = count, worths
-        self._count.setText("" if count is None else f"It gives {counted(count, 'feature')} in training.")
+        self._count.setText(
+            "" if count is None else f"It finds {counted(count, 'feature')} in the training texts."
+        )
         self._worth.clear()
         if worths and (worth := worths.templates.get(name)):
             self._worth.setText(worths.written(name))
@@ -179,6 +184,12 @@ class TemplateRow(QWidget):
                 QTimer.singleShot(100, self, lambda: self.revealed.emit(self._about_worth))
         return False
 
+    def _reveal_details(self, shown: bool) -> None:
+        """At the foot of the list they would open out of sight."""
+        if shown:
+            # Once they have been laid out.
+            QTimer.singleShot(100, self, lambda: self.revealed.emit(self._help))
+
     def keep_listed(self) -> None:
         self._was_on = True
 
@@ -194,13 +205,13 @@ class TemplateRow(QWidget):
             self._presets.chosen.connect(self._take_preset)
             self._state.run_changed.connect(self._list_presets)
             self._state.split_changed.connect(self._list_presets)
-            self._features, about = _wrapped(""), _wrapped("muted")
+            self._features = _wrapped("")
             self._features.setObjectName(f"features:{self.template.name}")
-            about.setText(self._about())
+            self._help.setText(self._about())
             install = row(self._install, None)
             parts = (
                 self._about_worth,
-                about,
+                self._help,
                 self._count,
                 self._presets,
                 install,
@@ -244,7 +255,10 @@ class TemplateRow(QWidget):
         if project is None or not len(visible):
             return
         if obstacle := self._obstacle():
-            offer = "It needs an extra. Switch it on, and Workbench offers to install that."
+            offer = (
+                "It needs an optional part of Workbench (an extra). Switch it on, and Workbench offers to "
+                "install that part."
+            )
             self._features.setText(offer if extra_in(obstacle) else with_controls(obstacle))
             return
         if (template.requirements() or template.file) and not self._box.isChecked():

@@ -35,7 +35,12 @@ def _tables(run: Run, progress: Progress) -> tuple[list[Row], list[Row], str]:
         for parts in (by_word(run), by_part_of_speech(run))
     )
     accuracy, baseline = percent(run.measured.accuracy), percent(run.measured.baseline)
-    return words, totals, f"Over all words: {accuracy}, against {baseline} for the commonest sense."
+    return (
+        words,
+        totals,
+        f"The accuracy over all words is {accuracy}. Always choosing each word's commonest sense scores "
+        f"{baseline}.",
+    )
 
 
 class WordPicker(QWidget):
@@ -46,12 +51,14 @@ class WordPicker(QWidget):
         self._choice = Choice("Target word").shrinkable(10)
         self._choice.setObjectName("word")
         self._choice.currentIndexChanged.connect(lambda: state.set_task(self._choice.currentData()))
-        self._all = button("All…", self._show_table, "link", "A table of every word's score.")
+        self._all = button(
+            "All…", self._show_table, "link", "Show a table with the score for each target word."
+        )
         self._all.setObjectName("words")
-        self._label = Choice("Label to set against the rest").shrinkable(16)
+        self._label = Choice("Label to show").shrinkable(16)
         self._label.setObjectName("facet")
         self._label.setToolTip(
-            tip("The label that the boundary, the confusion matrix and the threshold are about.")
+            tip("Choose the label to show in the boundary plot, the confusion matrix and the threshold view.")
         )
         self._label.activated.connect(lambda: state.set_label(self._label.currentData()))
         self.setLayout(row(self._label, self._choice, self._all, spacing=4))

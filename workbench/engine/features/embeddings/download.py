@@ -28,8 +28,8 @@ def fetch_files(name: str, progress: Progress) -> ModelFiles:
         if lacking and layout.local_forms(name):
             raise WorkbenchError(f'The embedding model "{name}" ' + lacking + ".")
         raise WorkbenchError(
-            f'There is no embedding model in "{name}". Give a hub name, {_IN_A_FOLDER}, or one with '
-            "config.json and model.safetensors."
+            f'There is no embedding model in "{name}". Give the name of a model on the Hugging Face hub, '
+            f"or {_IN_A_FOLDER}, or a folder that holds config.json and model.safetensors."
         )
     fault = _in_background(partial(_download, hub), name, progress)
     if found := local_files(name):
@@ -52,9 +52,9 @@ def fetch_weights(name: str, progress: Progress) -> ModelFiles:
         return found
     if not (will_download_weights(name) and (hub := hub_name(name))):
         raise WorkbenchError(
-            f'There is no encoder to fine-tune in "{name}". Give a hub name, or a folder that holds '
-            "config.json, model.safetensors and its tokeniser. Weights in a .bin file are a pickle, which "
-            "Workbench never opens."
+            f'There is no encoder to fine-tune in "{name}". Give the name of a model on the Hugging Face '
+            "hub, or a folder that holds config.json, model.safetensors and its tokeniser. Workbench "
+            "never opens weights in a .bin file, because such a file (a pickle) can run code."
         )
 
     def download() -> Exception | None:

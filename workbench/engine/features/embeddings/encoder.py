@@ -80,7 +80,9 @@ class Encoder:
             raise
         except Exception as error:  # The libraries' errors share no base class.
             cure = (
-                "Choose another, or give its safetensors form." if self.files.network else "Choose another."
+                "Choose another model, or give a folder that holds this one in safetensors form."
+                if self.files.network
+                else "Choose another model."
             )
             reason = " ".join(str(error).split())[:200]
             raise WorkbenchError(

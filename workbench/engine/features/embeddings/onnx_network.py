@@ -82,7 +82,7 @@ class OnnxNetwork(EncoderBackend):
         if settings.further and _WHOLE_TEXT in self._outputs:
             return self._run(_WHOLE_TEXT, ids)
         if settings.further or self._outputs[0] == "logits":
-            raise ValueError("its ONNX form stops short of its vectors, or goes past them")
+            raise ValueError("its ONNX file does not give the same vectors as the whole model")
         first = 0 if settings.pools_prompt else prompted
         return np.array(
             [

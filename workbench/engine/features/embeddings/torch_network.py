@@ -21,7 +21,10 @@ class TorchNetwork(EncoderBackend):
             if not kind.startswith("sentence_transformers."):
                 raise ValueError(f"it needs code of its own, {kind}, which Workbench never runs")
             if any(folder.glob("*.bin")) and not any(folder.glob(WEIGHTS)):
-                raise ValueError(f"the weights in {folder.name} are a pickle, which Workbench never opens")
+                raise ValueError(
+                    f"the weights in {folder.name} are a pickle, which Workbench never opens because it "
+                    "can run code"
+                )
 
         import torch
         import transformers
@@ -47,7 +50,7 @@ class TorchNetwork(EncoderBackend):
 
     def pieces(self, text: str, special: bool = False) -> list[int]:
         if self._transformer is None:
-            raise ValueError("it gives no word a vector in its context")
+            raise ValueError("it gives no separate vector for each word")
         with self._lock:
             return list(self._model.tokenizer(text, add_special_tokens=special)["input_ids"])
 

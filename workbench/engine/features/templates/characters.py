@@ -28,16 +28,31 @@ class CharacterRuns(Template):
     title = "Pieces of words"
     kind = "char"
     help = (
-        "Each short run of characters, with _ for a space, which sees through misspellings and inflections."
+        "Every short sequence of characters in a word (character n-grams). These still match when a word "
+        "is misspelt or has another ending. _ stands for a space."
     )
     example = "char:_fre"
     only_counts = True
     # As accurate as at 1, and whole words then lead the top weights.
     emphasis = 0.7
 
-    shortest: int = option(2, "The fewest characters in a run.", low=1, high=10)
-    longest: int = option(5, "The most characters in a run.", low=1, high=10)
-    across_words: bool = option(False, "Let a run go on from one word into the next.")
+    shortest: int = option(
+        2,
+        "The length of the shortest piece, in characters. Raise it to drop very short pieces, which say "
+        "little.",
+        low=1,
+        high=10,
+    )
+    longest: int = option(
+        5,
+        "The length of the longest piece, in characters. Raising it gives many more features, and slows "
+        "training.",
+        low=1,
+        high=10,
+    )
+    across_words: bool = option(
+        False, "Also take pieces that start in one word and end in the next. This gives more features."
+    )
 
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
         ends = ("" if value.startswith(_SPACE) else "…", "" if value.endswith(_SPACE) else "…")

@@ -24,10 +24,19 @@ class Collocations(SlotTemplate):
     name = "collocations"
     title = "Words beside it"
     kind = "collocation"
-    help = "The words next to the target in their order, with _ for the target and * for any word."
+    help = (
+        "The words next to the target word, in their order (collocations). _ stands for the target, and * "
+        "for any word."
+    )
     example = "collocation:_ as a"
 
-    window: int = option(2, "Words on each side of the target.", low=1, high=5)
+    window: int = option(
+        2,
+        "How many words to take on each side of the target. Raise it to include longer phrases, which are "
+        "rarer.",
+        low=1,
+        high=5,
+    )
 
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
         before, target, after = f" {value} ".partition(" _ ")
@@ -60,7 +69,9 @@ class Collocations(SlotTemplate):
 class TargetForm(SlotTemplate):
     name = "target-form"
     title = "Its own form"
-    help = 'The target as it is inflected: "serves" and "served" favour different senses.'
+    help = (
+        'The exact form of the target word. For example, "serves" and "served" tend to have different senses.'
+    )
     example = "target-form:served"
 
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:

@@ -50,12 +50,17 @@ class _Bag(CountingTemplate):
 class Context(_Bag):
     name = "context"
     title = "All other words"
-    help = "Every word but the target, which tells what the passage is about."
+    help = "Every word of the text except the target word. Together they show the topic."
     example = "context:county"
     emphasis = 0.7
 
     window: int = option(
-        0, "Words on each side of the target; 0 takes them all.", low=0, high=1000, usual=(0, 50)
+        0,
+        "How many words to take on each side of the target. Lower it to ignore distant words. 0 takes the "
+        "whole text.",
+        low=0,
+        high=1000,
+        usual=(0, 50),
     )
 
     def forms(self, source: Source) -> Forms:
@@ -71,7 +76,10 @@ class ContextStems(Context):
     name = "context-stems"
     title = "Their stems"
     kind = "context-stem"
-    help = "The stems of the context's content words, which tell the topic from fewer examples."
+    help = (
+        "The other words of the text, with their endings cut off (stems) and without common words such as "
+        '"the". They show the topic even when there are few examples.'
+    )
     example = "context-stem:meal"
     emphasis = 1.2
 
@@ -95,10 +103,16 @@ class ContextStems(Context):
 class LocalContext(_Bag):
     name = "local-context"
     title = "Nearby words"
-    help = "The words nearest to the target, in any order."
+    help = "The words nearest to the target word, whatever their order."
     example = "local-context:jail"
 
-    window: int = option(3, "Words on each side of the target.", low=1, high=50, usual=(1, 10))
+    window: int = option(
+        3,
+        "How many words to take on each side of the target. Raise it to include words that are further away.",
+        low=1,
+        high=50,
+        usual=(1, 10),
+    )
 
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
         return f"“{value}” nearby"

@@ -28,7 +28,7 @@ class Feature(NamedTuple):
     """A feature's name, with the characters to highlight when it is evidence.
 
     Attributes:
-        name: Without the template's prefix.
+        name: The feature's name. Workbench puts the template's name before it.
         span: (start, end) in the document's text, as in a slice.
 
     >>> feature = workbench.Feature("shouting", (4, 8))
@@ -125,7 +125,9 @@ class Document:
 
 @dataclass(frozen=True)
 class DocumentTemplate(Template):
-    """Give a subclass a `name` and a `features` method. Fields made with `option` become its options.
+    """The base class for a template of your own, which turns one document into features.
+
+    Give your subclass a `name` and a `features` method. Fields made with `option` become its options.
 
     >>> class LastWord(workbench.DocumentTemplate):
     ...     name = "last-word"
@@ -147,7 +149,8 @@ class DocumentTemplate(Template):
     def features(self, document: Document) -> Iterable[Found] | Mapping[str, float]:
         """One document's features: names without their prefix, `Feature`s, or (name, number) pairs.
 
-        A name is counted each time that it is given. A number is a measurement, and is standardised.
+        A name is counted each time that it is given. A number is treated as a measurement:
+        Workbench subtracts its mean over the training documents, and divides by its standard deviation.
 
         Args:
             document: Has `text`, `words`, their `spans` and `tags`, the `target` span, its `target_index`
@@ -175,8 +178,8 @@ class DocumentTemplate(Template):
         except (Exception, SystemExit) as error:  # A user's code: say where it failed, with no traceback.
             path = self.file.path if self.file else inspect.unwrap(self.features).__code__.co_filename
             failure = TemplateFailed(
-                f"The template {self.name} failed on document {document._id}: "
-                f"{type(error).__name__}: {error} ({line_of(error, path)}). Mend it, or switch it off."
+                f"The template {self.name} failed on document {document._id}: {type(error).__name__}: "
+                f"{error} ({line_of(error, path)}). Correct the template, or switch it off."
             )
             failure.document = document._id
             raise failure from error

@@ -49,12 +49,14 @@ class Pretrained(Template):
 
     model: str = option(
         SMALL.name,
-        "A name on the Hugging Face hub, downloaded once, or a folder that holds a model.",
+        "The pretrained model (encoder) to use. Give its name on the Hugging Face hub, and it is "
+        "downloaded once. Or give a folder that holds a model.",
         advanced=True,
     )
     weight: float | None = option(
         None,
-        "How much it counts beside the words. Auto gives it more say when labels are few.",
+        "How much the meaning counts, compared with the words. Raise it to rely more on the meaning. Auto "
+        "uses a higher value when there are few labels.",
         kind="float",
         low=0.01,
         high=100,
@@ -64,7 +66,8 @@ class Pretrained(Template):
     )
     version: int = option(  # type: ignore[misc]
         2,
-        "Version 1 reads only 256 word pieces, and ignores most of the model's own settings.",
+        "Leave this at 2. Version 1 is there for older models: it reads only the first 256 word pieces, "
+        "and ignores most of the encoder's own settings.",
         low=1,
         high=2,
         advanced=True,
@@ -175,11 +178,17 @@ class Pretrained(Template):
 class Embedding(Pretrained):
     name = "embedding"
     title = "Meaning"
-    help = "The meaning of the text, from a pretrained model (a download of 90 MB or more)."
-    example = 'puts "cheap pills" near "discount medicine"'
+    help = (
+        "The meaning of the whole text, as a list of numbers (an embedding). It comes from a pretrained "
+        "model, which is a download of 90 MB or more."
+    )
+    example = '"cheap pills" and "discount medicine" get similar numbers'
 
     prompt: str = option(
-        "", 'Put before each text, in place of the model\'s own prompt. E5 wants "query:".', advanced=True
+        "",
+        "Words to put before each text, in place of the encoder's own prompt. Some encoders need this: "
+        'the E5 models expect "query:".',
+        advanced=True,
     )
 
     @property
@@ -204,10 +213,19 @@ class TargetEmbedding(Pretrained):
     title = "Its meaning"
     section = "Around the target"
     needs_target = True
-    help = "The meaning of the target in its context, from a pretrained model (a download of 90 MB or more)."
-    example = 'puts "served lunch" near "served dessert"'
+    help = (
+        "The meaning of the target word in its sentence, as a list of numbers (an embedding). It comes "
+        "from a pretrained model, which is a download of 90 MB or more."
+    )
+    example = '"served lunch" and "served dessert" get similar numbers'
 
-    window: int = option(16, "Words that the model reads on each side of the target.", low=1, high=60)
+    window: int = option(
+        16,
+        "How many words the encoder reads on each side of the target. Raising it gives more context, and "
+        "takes longer.",
+        low=1,
+        high=60,
+    )
 
     def passage(self, text: str, target: Span | None) -> Passage | None:
         if target is None:

@@ -76,7 +76,7 @@ def _registered(kinds: list[type[Template]], file: TemplateFile) -> list[type[Te
     try:
         return list(map(register_template, kinds))
     except WorkbenchError as error:
-        raise WorkbenchError(f"Cannot use {file.name}: {error} Mend it, and save it.") from error
+        raise WorkbenchError(f"Cannot use {file.name}: {error} Correct the file, and save it.") from error
 
 
 def _keep_only(kinds: list[type[Template]]) -> None:
@@ -107,4 +107,4 @@ def superseded(template: Template) -> str | None:
         return None
     if template.name not in TEMPLATES and not template.file.path:
         return f"needs the file {template.file}, which runs only when you choose it"
-    return f"is from another version of {template.file.name}, so this run can no longer be refitted"
+    return f"is from another version of {template.file.name}, so this run cannot be trained again"

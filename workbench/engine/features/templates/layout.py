@@ -68,7 +68,10 @@ class Length(Template):
 class Layout(DocumentTemplate):
     name = "layout"
     title = "Lines and quotes"
-    help = "Lines, quoting, indents, capitals and HTML."
+    help = (
+        "How the text is laid out: its number of lines, and its use of quoted lines, indents, capitals "
+        "and HTML."
+    )
     example = "layout:over 50% quoted lines"
     follows_wording = False
 

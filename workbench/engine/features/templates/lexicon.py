@@ -25,7 +25,8 @@ class Lexicon(CountingTemplate):
 
     lists: tuple[str, ...] = option(
         (),
-        "One named list a line, where a final * stands for any ending. food: soup, ice cream, bak*",
+        "Write one list on each line: a name, a colon, and then its words. A final * stands for any "
+        "ending. Example: food: soup, ice cream, bak*",
         label="Your lists",
     )
 

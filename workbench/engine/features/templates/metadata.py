@@ -49,17 +49,33 @@ def _all_names(corpus: Corpus) -> list[str]:
 class Metadata(Template):
     name = "metadata"
     title = "Other columns"
-    help = "The other columns or mail headers, such as the sender's domain, and any numbers."
+    help = (
+        "The values in a table's other columns (fields) or in a mail's headers, such as the sender's "
+        "domain or a price."
+    )
     example = "metadata:in_contacts=yes"
     follows_wording = False
     absent_is_missing = True
 
-    fields: tuple[str, ...] = option((), "The fields to use, one a line. With none listed, all are used.")
-    degree: int = option(1, "Add each number's powers up to this one, for curved boundaries.", low=1, high=5)
-    products: bool = option(False, "Add the product of each pair of numbers.")
+    fields: tuple[str, ...] = option(
+        (), "The columns (fields) to use, one on each line. If you list none, all are used."
+    )
+    degree: int = option(
+        1,
+        "With 2, the square of each number is a feature too; with 3, its cube as well. Raise it to let "
+        "the boundary between classes curve.",
+        low=1,
+        high=5,
+    )
+    products: bool = option(
+        False,
+        "Multiply each pair of numbers, and add the results as features. The model can then learn how two "
+        "numbers act together.",
+    )
     version: int = option(  # type: ignore[misc]
         2,
-        "Under tfidf, version 1 lets a field of few values outweigh the words.",
+        "Leave this at 2. Version 1 is there for older models: with TF-IDF weighting, it lets a column "
+        "with few different values count for more than the words.",
         low=1,
         high=2,
         advanced=True,
@@ -104,7 +120,10 @@ class Metadata(Template):
     def lacks(self, corpus: Corpus, needs: list[str]) -> str | None:
         present = set(_all_names(corpus))
         if absent := [name for name in needs if name not in present]:
-            return f"The model uses fields that these documents lack ({listed(absent)}), so it may do worse."
+            return (
+                f"These documents lack some columns that the model was trained with ({listed(absent)}), so "
+                "it may make more mistakes."
+            )
         return None
 
     def blocks(self, source: Source) -> list[Block]:

@@ -29,7 +29,13 @@ class Negation(CountingTemplate):
     help = 'The words that follow "not", "never" and the like, up to the end of the clause.'
     example = "negation:good"
 
-    window: int = option(5, "The most words that a negation reaches.", low=1, high=50, usual=(1, 15))
+    window: int = option(
+        5,
+        'How many words after "not" count as negated, at most. Raise it to reach further into the clause.',
+        low=1,
+        high=50,
+        usual=(1, 15),
+    )
 
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
         return f"“{value}”, negated"

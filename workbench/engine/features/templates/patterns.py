@@ -52,14 +52,20 @@ class Patterns(Template):
     name = "patterns"
     title = "Money, numbers…"
     kind = "pattern"
-    help = "Sums of money, capitals, numbers, addresses, runs of ! and your own regular expressions."
+    help = (
+        "Finds sums of money, words in capitals, numbers, addresses and repeated exclamation marks. You "
+        "can add patterns of your own."
+    )
     example = "pattern:$dd"
     only_counts = True
     follows_wording = False
 
     built_in: bool = option(True, "Look for " + ", ".join(BUILT_IN) + ".")
     custom: tuple[str, ...] = option(
-        (), r"Your own, one a line, as NAME = EXPRESSION: year = \b(19|20)\d\d\b", label="Your patterns"
+        (),
+        "Your own regular expressions, one on each line, as NAME = EXPRESSION. Example: year = "
+        "\\b(19|20)\\d\\d\\b",
+        label="Your patterns",
     )
 
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:

@@ -74,8 +74,8 @@ class FileInProcess:
                     reply = process.exchange({"column": wanted}, watch)
         except ProcessEnded as error:
             raise WorkbenchError(
-                f"Python stopped without a message while it ran {self.file.name}. Perhaps the file ends the "
-                "program, or uses all the memory. Mend it, and save it."
+                f"Python stopped without a message while it ran {self.file.name}. Perhaps the file ends "
+                "the program, or uses all the memory. Correct the file, and save it."
             ) from error
         progress.check()
         if "out of memory" in reply:

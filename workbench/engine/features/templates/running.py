@@ -40,7 +40,7 @@ def run_file(code: bytes, file: TemplateFile) -> list[type[Template]]:
         reason = error.msg if isinstance(error, SyntaxError) else error
         cause = str(error) if isinstance(error, WorkbenchError) else f"{type(error).__name__}: {reason}."
         raise WorkbenchError(
-            f"Cannot use {line_of(error, file.path)}: {cause} Mend it, and save it."
+            f"Cannot use {line_of(error, file.path)}: {cause} Correct the file, and save it."
         ) from error
     if not kinds:
         raise WorkbenchError(

@@ -35,12 +35,26 @@ def _ending(word: str) -> str:
 class TargetShape(SlotTemplate):
     name = "target-shape"
     title = "Its spelling"
-    help = "Capitals, digits, prefixes and suffixes of the target and its neighbours."
+    help = (
+        "How the target word and its neighbours are written: their capitals and digits, and the target's "
+        "first and last letters."
+    )
     example = "target-shape:Xx"
     follows_wording = False
 
-    window: int = option(1, "Neighbours on each side of the target.", low=0, high=5)
-    affixes: int = option(4, "The longest prefix and suffix of the target, in letters.", low=0, high=8)
+    window: int = option(
+        1,
+        "How many words to look at on each side of the target. With 0, only the target is used.",
+        low=0,
+        high=5,
+    )
+    affixes: int = option(
+        4,
+        "The most letters to take from the start and from the end of the target. Raise it to include "
+        "longer prefixes and suffixes.",
+        low=0,
+        high=8,
+    )
 
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
         *before, sign = value.split(" ") if value.startswith("_ ") else reversed(value.split(" "))

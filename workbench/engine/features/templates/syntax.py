@@ -44,7 +44,10 @@ class _Syntax(DocumentTemplate):
 @dataclass(frozen=True)
 class _FromFrame(_Syntax):
     parser: str = option(
-        "rules", "Rules for English, which need no download, or spaCy's parser.", choices=("rules", "spacy")
+        "rules",
+        "How the grammar of the sentence is worked out. With rules, Workbench uses its own rules for "
+        "English, which need no download. With spacy, it uses spaCy's parser, which must be installed.",
+        choices=("rules", "spacy"),
     )
 
     @property
@@ -62,7 +65,10 @@ class _FromFrame(_Syntax):
 class Subcat(_FromFrame):
     name = "subcat"
     title = "What follows it"
-    help = "What follows a target verb: an object (NP), a preposition (PP), an infinitive (VP) or nothing."
+    help = (
+        'What follows the target verb: an object (NP), a preposition (PP), "to" and a verb (VP), a clause '
+        "(S) or nothing. This is called its subcategorisation frame."
+    )
     example = "subcat:PP[as]"
     follows_wording = False
 
@@ -85,7 +91,7 @@ class Subcat(_FromFrame):
 class ObjectHead(_FromFrame):
     name = "object-head"
     title = "Its object"
-    help = "The main noun of a target verb's object."
+    help = 'The main noun in the object of the target verb. In "served hot meals", it is "meals".'
     example = "object-head:meals"
 
     def in_words(self, value: str, words: Callable[[], Sequence[str]]) -> str:
@@ -109,7 +115,10 @@ class Dependencies(_Syntax):
     name = "dependencies"
     title = "Grammar links"
     kind = "dependency"
-    help = "The target's head and dependants in spaCy's parse, with their relations."
+    help = (
+        "The words that are linked to the target word by grammar, such as its subject (dependencies). "
+        "spaCy's parser finds them."
+    )
     example = "dependency:nsubj=jail"
     follows_wording = False
 

@@ -73,7 +73,10 @@ class _Tagged(SlotTemplate):
 
     def lacks(self, corpus: Corpus, needs: list[str]) -> str | None:
         if _OTHER_TAGSET in needs and _partly_untagged(corpus):
-            return f"The model learnt from {_OTHER_TAGSET}, which spaCy cannot give. Tag texts likewise."
+            return (
+                f"The model was trained on {_OTHER_TAGSET}, which spaCy cannot give, so it may make more "
+                "mistakes. Give it texts that are tagged in the same way as its training texts."
+            )
         return super().lacks(corpus, needs)
 
 
@@ -82,10 +85,19 @@ class PartsOfSpeech(_Tagged):
     name = "pos"
     title = "Parts of speech"
     section = "Syntax"
-    help = "The parts of speech of the target and its neighbours: the corpus's own tags, or else spaCy's."
+    help = (
+        "The parts of speech (noun, verb and so on) of the target word and its neighbours. They come from "
+        "the corpus if it has tags, and otherwise from spaCy."
+    )
     example = "pos:_ IN"
 
-    window: int = option(2, "Words on each side of the target.", low=0, high=5)
+    window: int = option(
+        2,
+        "How many words to look at on each side of the target. Raise it to include words that are further "
+        "away.",
+        low=0,
+        high=5,
+    )
 
     def slots(self, window: Window) -> Iterator[Slot]:
         for distance, tags in _tags_around(window, self.window).items():
@@ -104,10 +116,15 @@ class Conjunctions(_Tagged):
     title = "Runs of shapes"
     kind = "conjunction"
     section = "Syntax"
-    help = "Runs of two or three shapes or tags that take in the target, whose own stands in brackets."
+    help = (
+        "The shapes or tags of two or three words in a row, one of which is the target, shown in "
+        'brackets. A shape is a pattern of capitals: "Paris" has the shape Xx.'
+    )
     example = "conjunction:x-[Xx]-Xx"
 
-    tags: bool = option(True, "Join tags as well as shapes, if the corpus has tags or spaCy is installed.")
+    tags: bool = option(
+        True, "Use parts of speech as well as shapes. The corpus must have tags, or spaCy must be installed."
+    )
 
     def uses_tags(self, corpus: Corpus) -> bool:
         return self.tags and (corpus.tags is not None or not missing_parser())

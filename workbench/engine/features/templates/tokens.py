@@ -169,7 +169,9 @@ def _distinct(parts: list[Array]) -> tuple[Array, Array]:
 class TokenWords(_TokenTemplate):
     name = "token-words"
     title = "Tokens beside it"
-    help = "The token and two on each side, alone and in pairs."
+    help = (
+        "The token (a word or a punctuation mark) and the two tokens on each side of it, singly and in pairs."
+    )
     example = "token-words:word[-1]=mr."
 
     def columns(self, sentences: _Sentences) -> dict[str, _TokenValues]:
@@ -218,7 +220,10 @@ class TokenShapes(_TokenTemplate):
 class TokenTags(_TokenTemplate):
     name = "token-tags"
     title = "Their own tags"
-    help = "The corpus's own parts of speech, alone, in runs and with the word. Raw text has none."
+    help = (
+        "The part-of-speech tags that came with the corpus: singly, in short sequences, and together with "
+        "the word. New, untagged text has none."
+    )
     example = "token-tags:tag[-1]|tag=DT|NN"
     may_be_absent = True
 
@@ -243,5 +248,8 @@ class TokenTags(_TokenTemplate):
 
     def lacks(self, corpus: Corpus, needs: list[str]) -> str | None:
         return (
-            None if corpus.tags else "The model learnt with parts of speech, and does less well without them."
+            None
+            if corpus.tags
+            else "The model was trained with part-of-speech tags. These texts have none, so it will probably "
+            "make more mistakes than its score suggests."
         )

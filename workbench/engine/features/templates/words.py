@@ -30,7 +30,7 @@ class Words(CountingTemplate):
     name = "words"
     title = "Words"
     kind = "word"
-    help = "Each word of the text, wherever it stands."
+    help = "Each word of the text, whatever its position (a bag of words)."
     example = "word:free"
     only_counts = True
 
@@ -82,7 +82,7 @@ class Bigrams(_Runs):
     name = "bigrams"
     title = "Word pairs"
     kind = "bigram"
-    help = "Each pair of neighbouring words, which keeps a little of their order."
+    help = 'Each pair of neighbouring words (bigrams). With these, "not good" differs from "good".'
     example = "bigram:call now"
     length = 2
 
@@ -92,6 +92,6 @@ class Trigrams(_Runs):
     name = "trigrams"
     title = "Word triples"
     kind = "trigram"
-    help = "Each run of three words."
+    help = "Each sequence of three words (trigrams)."
     example = "trigram:you have won"
     length = 3

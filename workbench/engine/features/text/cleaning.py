@@ -79,11 +79,17 @@ class CleaningRule:
 # In the order in which they are applied: each sees what the earlier ones left.
 RULES = {
     "headers": CleaningRule(
-        "Headers", 'The "From:" and "Subject:" lines that open a mail.', _matching(HEADERS)
+        "Headers", 'The lines at the top of a mail, such as "From:" and "Subject:".', _matching(HEADERS)
     ),
-    "html": CleaningRule("HTML", "Tags, scripts and styles. &amp; is read as &.", _matching(_TAGS)),
+    "html": CleaningRule(
+        "HTML",
+        "HTML tags, scripts and styles. A code such as &amp; is read as the character that it stands for.",
+        _matching(_TAGS),
+    ),
     "quotes": CleaningRule(
-        "Quoted replies", 'Lines after ">", and "Original Message" on.', _matching(QUOTES)
+        "Quoted replies",
+        'Lines that start with ">", and everything from "Original Message" onwards.',
+        _matching(QUOTES),
     ),
     "footers": CleaningRule("Footers", "A closing greeting, a signature or a disclaimer.", _footer),
     "urls": CleaningRule("Addresses", "Web and mail addresses.", _matching(URLS)),

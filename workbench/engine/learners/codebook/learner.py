@@ -82,12 +82,16 @@ class CodebookLearner(Learner):
     name = "codebook"
     title = "Codebook and labels"
     help = "Starts from your descriptions of the classes, and learns from labels and unlabelled texts too."
-    example = 'With no labels at all, "they charged me twice" goes to "Fees: a charge that the bank added".'
+    example = (
+        'Even with no labels, it gives "they charged me twice" the class that you described as "Fees: a '
+        'charge that the bank added".'
+    )
     reads_codebook = True
 
     unlabelled: bool = option(
         True,
-        "Learn from the texts that have no label, where that is found to be safe.",
+        "Also learn from the texts that have no label. Workbench first checks whether they are likely to "
+        "help, and ignores them if not.",
         label="Unlabelled texts",
     )
 

@@ -84,9 +84,10 @@ class MulticlassSVM(Learner):
     name = "multiclass-svm"
     title = "Multiclass SVM"
     help = (
-        "Learns all classes together, so that the right one beats every other by a margin (Crammer-Singer)."
+        "Learns all classes together, so that the correct one scores clearly above the others "
+        "(Crammer-Singer)."
     )
-    example = 'For "serve a sentence", jail must outscore dish, tennis and the rest by at least 1.'
+    example = 'For "serve a sentence", the sense jail must score at least 1 more than every other sense.'
     margin_kind = "joint"
     bytes_a_weight = 12
     tuning_rank_on_text = 4

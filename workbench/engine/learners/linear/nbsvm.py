@@ -33,8 +33,8 @@ class NBSVM(Learner):
 
     name = "nbsvm"
     title = "NBSVM"
-    help = "An SVM that starts from Naive Bayes's view of each feature, and departs from it only when sure."
-    example = 'On reviews, "dull" counts for more than "film" before the SVM has begun.'
+    help = "An SVM that gives more weight to the features that Naive Bayes finds useful."
+    example = 'In film reviews, "dull" counts for more than "film" even before the SVM is trained.'
     default_weighting = "binary"
     bytes_a_weight = 20
     tuning_rank_on_text = 1
@@ -42,7 +42,8 @@ class NBSVM(Learner):
     C: float | None = shared.cost_option(USUAL_C)
     alpha: float = option(
         1.0,
-        "Added to every count before the ratios are taken.",
+        "A number that is added to every count of a feature in a class (smoothing). Raise it to trust "
+        "rare features less.",
         label="Smoothing α",
         low=1e-9,
         high=1e9,
@@ -51,7 +52,8 @@ class NBSVM(Learner):
     )
     beta: float = option(
         0.25,
-        "The SVM's share of the weights: 0 is Naive Bayes's ratios alone, and 1 is the SVM alone.",
+        "How much the SVM decides the weights. At 0 they come from Naive Bayes alone, and at 1 from the "
+        "SVM alone.",
         label="SVM share β",
         low=0.0,
         high=1.0,

@@ -77,22 +77,33 @@ class Perceptron(Learner):
 
     name = "perceptron"
     title = "Perceptron"
-    help = "Reads one example at a time and moves the weights towards any that it gets wrong."
-    example = 'Calling "win cash" ham raises the spam weights of "win" and "cash".'
+    help = "Reads one example at a time, and corrects its weights after each mistake."
+    example = 'If it misses the spam "win cash", it raises the weights of "win" and "cash" for spam.'
     halves_binary_score = False
     bytes_a_weight = 20
     playground_options = (("averaged", False), ("shuffle", False))
 
     averaged: bool = option(
-        True, "Use the mean of all the weights seen in training, which is steadier.", label="Averaged"
+        True,
+        "Use the average of all the weights seen during training, instead of the last ones. The model "
+        "then depends less on the last few examples.",
+        label="Averaged",
     )
-    bias: bool = option(True, "Let the boundary move away from the origin.", label="Bias")
-    shuffle: bool = option(True, "Visit the examples in a new random order each epoch.", label="Shuffle")
+    bias: bool = option(
+        True,
+        "Learn a constant that is added to every score (the bias). Without it, the boundary must pass "
+        "through the point where all features are 0.",
+        label="Bias",
+    )
+    shuffle: bool = option(
+        True, "Read the examples in a new random order in each pass over the data (epoch).", label="Shuffle"
+    )
     epochs: int = shared.epochs_option(20, advanced=False)
     early_stopping: bool = shared.early_stopping_option()
     rate: float = option(
         1.0,
-        "The size of each update; it scales the weights and changes no prediction.",
+        "The size of each correction. Raising it makes all the weights larger by the same factor, so no "
+        "prediction changes.",
         label="Learning rate",
         low=1e-6,
         high=1e6,

@@ -34,7 +34,9 @@ def too_many_weights(features: float, classes: int) -> bool:
 
 def pruning_cure(features: int, classes: int) -> str:
     """One more sentence for a refusal, if pruning would have saved the recipe."""
-    cure = " Or choose svm with its usual options, which keeps only the weights that matter."
+    cure = (
+        " Or choose svm with its default options, which saves memory by dropping weights that are near zero."
+    )
     return cure if too_many_weights(features, classes) else ""
 
 

@@ -34,7 +34,7 @@ class SVM(Learner):
 
     name = "svm"
     title = "Support vector machine"
-    help = "Finds the boundary that keeps the classes furthest apart, each class against the rest."
+    help = "Finds the boundary that leaves the widest gap between each class and the rest."
     example = "Only the texts near the boundary, the support vectors, decide where it lies."
     margin_kind = "one-vs-all"
     halves_binary_score = False
@@ -44,20 +44,25 @@ class SVM(Learner):
     C: float | None = shared.cost_option(1.0)
     margin: str = option(
         "soft",
-        "A soft margin lets examples stray at a cost; a hard margin allows none, so needs separable data.",
+        "The margin is the gap on each side of the boundary. A soft margin lets some examples lie in the "
+        "gap or on the wrong side, at a cost. A hard margin allows none, so it fails unless a straight "
+        "boundary can separate the classes.",
         label="Margin",
         choices=("soft", "hard"),
         advanced=True,
     )
     loss: str = option(
         "squared-hinge",
-        "What an example inside the margin costs: the square of its slack, or the slack itself.",
+        "How an example that crosses the edge of the margin is punished. With hinge, the cost is the "
+        "distance by which it crosses (its slack). With squared-hinge, it is the square of that distance, "
+        "so large mistakes cost much more.",
         label="Loss",
         choices=("squared-hinge", "hinge"),
     )
     optimizer: str = option(
         "dual",
-        "Dual coordinate descent is fast and exact; sub-gradient descent is the simple method.",
+        "The method that finds the weights. Dual (dual coordinate descent) is fast and exact. Subgradient "
+        "(sub-gradient descent) is the simple textbook method, and is slower.",
         label="Optimiser",
         choices=("dual", "subgradient"),
         advanced=True,
@@ -68,8 +73,8 @@ class SVM(Learner):
     tolerance: float = shared.tolerance_option()
     prune: bool = option(
         True,
-        "With very many classes and features, keep only the weights that matter, so that the model fits in "
-        "memory.",
+        "If there are very many classes and features, drop the weights that are near zero, so that the "
+        "model fits in memory. Smaller models always keep every weight.",
         label="Prune large models",
         advanced=True,
     )
@@ -85,7 +90,7 @@ class SVM(Learner):
 
     def conflict(self) -> str | None:
         if self.margin == "hard" and self.optimizer == "subgradient":
-            return "A hard margin has no loss to take a sub-gradient of. Use optimizer=dual or margin=soft."
+            return "Sub-gradient descent works only with a soft margin. Use optimizer=dual or margin=soft."
         return None
 
     def shares_a_pass(self, numeric: bool) -> bool:

@@ -40,8 +40,8 @@ class CNN(Learner):
 
     name = "cnn"
     title = "Convolutional network"
-    help = "Learns its own vectors for words, and filters that each look for a kind of phrase."
-    example = 'One filter may fire on "how many" and "how much", wherever they stand.'
+    help = "Learns a vector for each word, and filters that each look for one kind of phrase."
+    example = 'One filter may respond to both "how many" and "how much", anywhere in the text.'
     default_weighting = "count"
     linear = False
     reads = "tokens"
@@ -49,14 +49,28 @@ class CNN(Learner):
     weight_label = "contribution"
 
     widths: tuple[int, ...] = option(
-        (2, 3, 4), "The words that filters span.", kind="ints", label="Widths", low=1, high=9
+        (2, 3, 4),
+        "How many words in a row a filter reads. With 2,3,4 there are filters of three widths. Wider "
+        "filters find longer phrases.",
+        kind="ints",
+        label="Widths",
+        low=1,
+        high=9,
     )
     maps: int = option(
-        100, "The filters of each width.", label="Filters", low=1, high=1024, usual=(8, 300), log=True
+        100,
+        "How many filters there are of each width. More filters can find more kinds of phrase, but "
+        "training takes longer.",
+        label="Filters",
+        low=1,
+        high=1024,
+        usual=(8, 300),
+        log=True,
     )
     dimensions: int = option(
         64,
-        "The numbers in a word's vector.",
+        "How many numbers make up each word's vector. Longer vectors can hold more about a word, but need "
+        "more data and time.",
         label="Dimensions",
         low=2,
         high=512,
@@ -66,7 +80,8 @@ class CNN(Learner):
     )
     dropout: float = option(
         0.5,
-        "The share of filters switched off at random for each text.",
+        "The share of filters that are switched off at random for each training text. Raise it if the "
+        "model does much better on its training texts than on new ones.",
         label="Dropout",
         low=0.0,
         high=0.95,
@@ -75,7 +90,8 @@ class CNN(Learner):
     )
     rate: float = option(
         0.003,
-        "The size of Adam's steps.",
+        "How far the weights move at each step of training (with the Adam optimiser). A higher rate "
+        "learns faster, but may overshoot.",
         label="Learning rate",
         low=1e-6,
         high=0.5,
@@ -86,7 +102,8 @@ class CNN(Learner):
     epochs: int = shared.epochs_option(30)
     early_stopping: bool = option(
         True,
-        "Find the best number of epochs on a held-out tenth, and then train on everything for as many.",
+        "Hold out a tenth of the training texts to find the best number of epochs. Then train on all of "
+        "them for that many epochs.",
         label="Early stopping",
     )
 

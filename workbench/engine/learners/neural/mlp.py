@@ -34,8 +34,11 @@ class MLP(Learner):
 
     name = "mlp"
     title = "Neural network (MLP)"
-    help = "Passes the features through layers of hidden units, so that its boundary can bend."
-    example = "It learns XOR, where a feature's meaning depends on another; no straight line can."
+    help = "Passes the features through layers of hidden units, so that its boundary can curve."
+    example = (
+        "It can learn XOR, in which the effect of one feature depends on another. No straight boundary "
+        "can do that."
+    )
     linear = False
     weight_label = "effect of the feature alone"
     shows = WEIGHTS | {"hidden layer"}
@@ -44,19 +47,25 @@ class MLP(Learner):
 
     hidden: tuple[int, ...] = option(
         (100,),
-        "The units in each of one to three hidden layers, such as 100 or 16,16.",
+        "How many units each hidden layer has. 100 is one layer, and 16,16 is two; there can be up to "
+        "three. More units can learn a more complex boundary, but take longer.",
         kind="ints",
         label="Hidden units",
         low=1,
         high=2048,
     )
     activation: str = option(
-        "relu", "The curve that each hidden unit applies to its sum.", label="Activation", choices=ACTIVATIONS
+        "relu",
+        "The function that each hidden unit applies to the sum of its inputs. With relu the boundary is "
+        "made of straight pieces. With tanh or logistic it is smooth.",
+        label="Activation",
+        choices=ACTIVATIONS,
     )
     C: float | None = shared.cost_option(USUAL_C)
     dropout: float = option(
         0.0,
-        "The share of hidden units switched off at random for each example, against overfitting.",
+        "The share of hidden units that are switched off at random for each training example. Raise it if "
+        "the model does much better on its training data than on new data (overfitting).",
         label="Dropout",
         low=0.0,
         high=0.95,
@@ -66,7 +75,8 @@ class MLP(Learner):
     rate: float | None = shared.rate_option()
     epochs: int | None = option(
         None,
-        "Passes over the training data; auto gives little data many and much data few.",
+        "How many passes to make over the training data. More passes fit it more closely, and take "
+        "longer. Auto makes more passes when there is little data.",
         kind="int",
         label="Epochs",
         low=1,
@@ -97,8 +107,9 @@ class MLP(Learner):
         self.refuse_conflict()
         if dataset.X.shape[1] * self.hidden[0] > _MOST_WEIGHTS:
             raise WorkbenchError(
-                f"{dataset.X.shape[1]:,} features by {self.hidden[0]:,} hidden units is too many weights "
-                "to hold. Use fewer units, raise min-count or switch off a template."
+                f"A network with {dataset.X.shape[1]:,} features and {self.hidden[0]:,} hidden units has "
+                "too many weights to fit in memory. Use fewer units, raise min-count or switch off a "
+                "template."
             )
         if self.C is None:
             return fit_choosing(self, "C", costs_around(USUAL_C), dataset, progress)

@@ -18,7 +18,9 @@ class Majority(Learner):
     name = "majority"
     title = "Majority baseline"
     help = "Always answers with the commonest class of the training data."
-    example = "If 87% of messages are ham, it says ham every time and is right 87% of the time."
+    example = (
+        'If 87% of messages are not spam, it answers "not spam" every time, and is correct 87% of the time.'
+    )
 
     @property
     def probabilistic(self) -> bool:

@@ -24,8 +24,8 @@ from workbench.engine.learners.weights import Linear
 # Rows of unit length need large weights to give confident probabilities.
 USUAL_C = 30.0
 _SEPARABLE = (
-    "The training data are separable, so without a penalty there is no best model: the weights would grow "
-    "for ever. Set penalty to l2 or l1."
+    "The training data are separable: some weights classify every example correctly. Without a penalty, "
+    "those weights would grow for ever, so there is no best model. Set penalty to l2 or l1."
 )
 
 
@@ -51,20 +51,25 @@ class MaxEnt(Learner):
     name = "maxent"
     title = "MaxEnt (logistic regression)"
     help = "Learns the weights that make the training labels most probable."
-    example = 'If "free" weighs 0.7 more for spam than for ham, each unit of it doubles the odds of spam.'
+    example = (
+        'If the weight of "free" is 0.7 higher for spam than for other mail, then adding 1 to its value '
+        "doubles the odds of spam."
+    )
     tuning_rank_on_text = 3
     tuning_rank_on_numbers = 2
 
     C: float | None = shared.cost_option(USUAL_C)
     penalty: str = option(
         "l2",
-        "What holds the weights back: L2 keeps them all small, and L1 sets most of them to exactly zero.",
+        "How large weights are discouraged (regularisation). L2 keeps all the weights small. L1 sets most "
+        "of them to exactly zero, so the model uses few features. With none, the model may overfit.",
         label="Penalty",
         choices=("l2", "l1", "none"),
     )
     optimizer: str = option(
         "auto",
-        "How the best weights are found: all seek the same ones, at very different speeds.",
+        "The method that searches for the best weights. All the methods look for the same weights, but at "
+        "very different speeds. Auto chooses a fast one.",
         label="Optimiser",
         choices=("auto", "dual", "lbfgs", "conjugate-gradient", "gradient", "sgd", "iterative-scaling"),
         advanced=True,

@@ -170,7 +170,10 @@ class NaiveBayes(Learner):
     name = "naive-bayes"
     title = "Naive Bayes"
     help = "Counts how often each feature occurs in each class, and treats the features as independent."
-    example = 'If "free" is 20 times as likely in spam as in ham, each use multiplies the odds by 20.'
+    example = (
+        'If "free" is 20 times as likely in spam as in other mail, each use of it multiplies the odds of '
+        "spam by 20."
+    )
     default_weighting = "count"
     weight_label = "log-odds"
     weights_are_logs = True
@@ -181,16 +184,18 @@ class NaiveBayes(Learner):
 
     variant: str = option(
         "multinomial",
-        "Multinomial counts every use of a feature, Bernoulli notes whether it is present or absent, and "
-        "complement counts its uses in all the other classes. Gaussian fits a bell curve to each, and "
-        "stands in for multinomial on a table of measurements.",
+        "How features are counted. Multinomial counts every use of a feature. Bernoulli notes only "
+        "whether it is present or absent. Complement counts its uses in all the other classes. Gaussian "
+        "fits a bell curve to each feature, and replaces multinomial when the corpus is a table of "
+        "measurements.",
         label="Variant",
         choices=(*VARIANTS, GAUSSIAN),
     )
     alpha: float | None = option(
         None,
-        "Added to every count, so that one unseen word does not rule a class out; auto chooses on held-out "
-        "data.",
+        "A number that is added to every count (smoothing), so that a word never seen in a class does not "
+        "rule that class out. Raise it to trust rare words less. Auto chooses it by cross-validation on "
+        "the training data.",
         kind="float",
         label="Smoothing α",
         low=0.0,

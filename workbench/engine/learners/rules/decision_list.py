@@ -15,8 +15,8 @@ from workbench.engine.learners.base import WEIGHTS, Dataset, Learner, Namer, Sna
 from workbench.engine.learners.rules.rule_model import DecisionRule, RuleModel
 
 _ABOVE_ZERO = (
-    "A decision list asks only whether a number is above zero, which in a table means above its mean. "
-    "A tree finds its own thresholds."
+    "A decision list asks only whether a number is above zero. For a column of a table, that means above "
+    "the column's mean. Try the decision tree, which finds the best threshold for each number."
 )
 
 
@@ -88,8 +88,14 @@ class DecisionList(Learner):
 
     name = "decision-list"
     title = "Decision list"
-    help = "Ranks the features by how surely each marks a class, and lets the best one in a text decide."
-    example = 'If "plant life" then living; else if "manufacturing" is near, then factory; and so on.'
+    help = (
+        "Makes a rule of each feature, and sorts the rules by reliability. The first rule that matches "
+        "decides."
+    )
+    example = (
+        'If the text has "plant life", answer living. Otherwise, if it has "manufacturing", answer '
+        "factory. And so on."
+    )
     default_weighting = "binary"
     linear = False
     weight_label = "log-odds of the rule"
@@ -98,7 +104,8 @@ class DecisionList(Learner):
 
     alpha: float = option(
         0.5,
-        "Added to both counts of a rule, so that one seen often outranks one seen once.",
+        "A number that is added to a rule's counts of right and wrong examples (smoothing). Raise it to "
+        "move rules with few examples down the list.",
         label="Smoothing α",
         low=1e-9,
         high=1e9,
@@ -107,7 +114,8 @@ class DecisionList(Learner):
     )
     rules: int = option(
         100_000,
-        "The most rules to keep, from the top of the list.",
+        "The most rules to keep, from the top of the list. Lower it for a shorter list that is easier to "
+        "read.",
         label="Rules",
         low=1,
         high=10_000_000,

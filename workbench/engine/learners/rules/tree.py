@@ -156,7 +156,8 @@ class Tree(Learner):
 
     depth: int = option(
         50,
-        "The most questions asked of one text.",
+        "The most questions that the tree may ask about one text. Lower it for a simpler tree, which is "
+        "less likely to overfit.",
         label="Depth",
         low=1,
         high=10_000,
@@ -165,7 +166,8 @@ class Tree(Learner):
     )
     leaves: int = option(
         256,
-        "The most leaves, each of them a rule.",
+        "The most leaves that the tree may have. A leaf is the end of a branch, where the tree gives its "
+        "answer. Lower it for a simpler tree.",
         label="Leaves",
         low=2,
         high=1e6,
@@ -174,7 +176,8 @@ class Tree(Learner):
     )
     min_leaf: int = option(
         1,
-        "The fewest training examples that a leaf may hold.",
+        "The fewest training examples that may reach one leaf. Raise it to stop the tree from making "
+        "rules for single examples.",
         label="Smallest leaf",
         low=1,
         high=1e9,
@@ -184,7 +187,8 @@ class Tree(Learner):
     )
     criterion: str = option(
         "gini",
-        "How mixed a leaf is judged to be; a fall in entropy is the information gain.",
+        "How the tree measures the mix of classes in a leaf when it chooses a question. Entropy chooses "
+        "by information gain. Gini usually gives a similar tree.",
         label="Impurity",
         choices=("gini", "entropy"),
         advanced=True,

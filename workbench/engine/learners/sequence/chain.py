@@ -25,7 +25,8 @@ _WORST = 50.0
 def joined_option() -> Any:
     return option(
         "",
-        "A template, such as token-shapes, whose features each get a weight for every pair of labels too.",
+        "The name of a template, such as token-shapes. Each of its features then gets a weight for every "
+        "pair of previous and current label. This makes the model larger.",
         label="Join the previous label with",
         advanced=True,
     )
@@ -144,7 +145,8 @@ class ChainTraining:
         X, y, labels, self.bounds = dataset.X, dataset.y, len(dataset.classes), dataset.inputs.bounds
         if joined and joined not in dataset.columns:
             raise WorkbenchError(
-                f'"{joined}" cannot be joined, since it is off. Choose from: {quoted(dataset.columns)}.'
+                f'"{joined}" cannot be joined with the previous label, because that template is off. '
+                f"Choose from: {quoted(dataset.columns)}."
             )
         columns = dataset.columns[joined] if joined else range(0)
         if len(columns) * labels**2 > _MOST_JOINED:

@@ -31,15 +31,19 @@ class CRF(Learner):
 
     name = "crf"
     title = "Conditional random field"
-    help = "Learns the weights that make each sentence's whole labelling most probable."
-    example = "I-PER is likely after B-PER and impossible after O, whatever the word."
+    help = "Labels a whole sentence at once, and learns which labels tend to follow each other."
+    example = (
+        "I-PER (inside a person's name) is likely after B-PER (the start of one), and impossible after O "
+        "(no name)."
+    )
     default_weighting = "binary"
     tags_sentences = True
     tuning_rank_on_text = 0
 
     C: float = option(
         10.0,
-        "How much a training error costs against large weights (λ = 1/C).",
+        "How heavily mistakes on the training data are punished. A higher C fits the training data more "
+        "closely, but may overfit. A lower C keeps the weights small. Textbooks often use λ = 1/C.",
         label="C",
         low=1e-6,
         high=1e9,
@@ -48,14 +52,16 @@ class CRF(Learner):
     )
     penalty: str = option(
         "l2",
-        "L2 keeps all weights small, and L1 sets most to exactly zero.",
+        "How large weights are discouraged (regularisation). L2 keeps all the weights small. L1 sets most "
+        "of them to exactly zero, so the model uses few features.",
         label="Penalty",
         choices=("l2", "l1"),
     )
     epochs: int = shared.epochs_option(12)
     miss: float | None = option(
         None,
-        "Raise it to find more names, and more false ones. Auto is higher where names are rare.",
+        "An extra cost in training for missing a name. Raise it to find more names, though more of those "
+        "found will be wrong. Auto uses a higher cost when names are rare.",
         kind="float",
         label="Cost of a miss",
         low=0.0,
@@ -66,7 +72,8 @@ class CRF(Learner):
     )
     dropout: float = option(
         0.3,
-        "The share of features hidden at random in each epoch, so that the context must do without a word.",
+        "The share of features that are hidden at random in each pass of training. Raise it to make the "
+        "model rely less on words that it has seen, and more on their context.",
         label="Dropout",
         low=0.0,
         high=0.9,

@@ -25,8 +25,11 @@ class StructuredPerceptron(Learner):
 
     name = "structured-perceptron"
     title = "Structured perceptron"
-    help = "Labels a whole sentence at once, and moves the weights wherever that labelling is wrong."
-    example = 'Tagging "York" O after B-LOC raises the weight of I-LOC after B-LOC.'
+    help = "Labels a whole sentence at once, and corrects its weights wherever a label is wrong."
+    example = (
+        'If it misses that "York" continues the place name "New York", it raises the weight of I-LOC '
+        "after B-LOC."
+    )
     default_weighting = "binary"
     tags_sentences = True
     tuning_rank_on_text = 0

@@ -23,8 +23,8 @@ def diverged(rate: float, epoch: int) -> WorkbenchError:
 
 def unconverged(epochs: int) -> str:
     return Message(
-        f"Training stopped at its limit of {counted(epochs, 'epoch')} before it had converged. "
-        "Raise epochs or lower C.",
+        f"Training stopped at its limit of {counted(epochs, 'epoch')} while the weights were still "
+        "improving (it had not converged). Raise epochs or lower C.",
         code="not-converged",
     )
 

@@ -89,9 +89,9 @@ def answer_all(learner: Learner, dataset: Dataset, progress: Progress) -> Iterat
     questions = dataset.y.shape[1]
     if (needed := 4 * dataset.width * questions) > min(_MOST_WEIGHT_BYTES, memory_limit() / 3):
         raise WorkbenchError(
-            f"{questions:,} labels by {dataset.width:,} features need about {3 * needed / 1e9:.1f} GB. "
-            "Raise min-count, set select, switch off a template, or drop the rarest labels."
-            + pruning_cure(dataset.width, questions)
+            f"A model with {questions:,} labels and {dataset.width:,} features needs about "
+            f"{3 * needed / 1e9:.1f} GB of memory. Raise min-count, set select, switch off a template, or "
+            "drop the rarest labels." + pruning_cure(dataset.width, questions)
         )
     if learner.reads_codebook:
         yield from learner.fit(dataset, progress)

@@ -120,7 +120,7 @@ class PerLabel(Wrapper):
         few = self.inner.reads_codebook and len(dataset.y) < _FEWEST_BESIDE_CODEBOOK
         if few or not (splits := inner_splits(dataset, _FOLDS, _ENOUGH_ROWS)):
             return np.zeros(len(dataset.classes))
-        scores = np.vstack(map_threads(score, splits, progress, "Choosing thresholds: fold"))
+        scores = np.vstack(map_threads(score, splits, progress, "Choosing thresholds: part"))
         truth = np.vstack([dataset.y[held[:_ENOUGH_ROWS]] for _, held in splits])
         return choose_thresholds(scores, truth, _MOST_GIVEN if self.caps_shares else _MOST_POOLED)
 

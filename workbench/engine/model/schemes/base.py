@@ -98,7 +98,10 @@ class LabelScheme(ABC):
             return self.main_metric(classes)
         if METRICS[name] not in (offered := self.metrics(classes)):
             names = ", ".join(each.name for each in offered)
-            raise WorkbenchError(f"These labels have no {METRICS[name].title}. Choose from: {names}.")
+            raise WorkbenchError(
+                f'The score "{METRICS[name].title}" does not apply to this kind of label. Choose from: '
+                f"{names}."
+            )
         return offered[offered.index(METRICS[name])]
 
     def warnings(self, classes: Sequence[str]) -> list[str]:

@@ -36,11 +36,15 @@ class MultiLabel(LabelScheme):
     def check(self, corpus: Corpus) -> None:
         if self.decision.vote or self.decision.order or corpus.tasks:
             raise WorkbenchError(
-                "A vote, an order and several target words all need one label for each text.",
+                "A vote, an order of classes and several target words all need exactly one label for each "
+                "text.",
                 "Do without them, or {give multi_label:first}.",
             )
         if unknown := [name for name in self.decision.own_thresholds() if name not in corpus.class_counts]:
-            raise WorkbenchError(f"There is no label {quoted(unknown)} to have a threshold. Clear it.")
+            raise WorkbenchError(
+                f"A threshold is set for {quoted(unknown)}, but there is no label of that name. Clear the "
+                "threshold."
+            )
 
     def learner(self, chosen: Learner) -> Learner:
         own = chosen.for_several_labels()
@@ -48,7 +52,7 @@ class MultiLabel(LabelScheme):
 
     def learner_for(self, classes: Sequence[str], chosen: Learner) -> Learner:
         if not classes:
-            raise WorkbenchError("No training document has a label. Label some more.")
+            raise WorkbenchError("No training document has a label. Label some more documents.")
         return self.learner(chosen)
 
     def winners(self, votes: Array) -> Array:

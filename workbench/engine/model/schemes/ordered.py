@@ -25,13 +25,13 @@ class Ordered(SingleLabel):
         super().check(corpus)
         if lacking := [name for name in corpus.classes if name not in self.decision.order]:
             raise WorkbenchError(
-                f"The order leaves out {quoted(lacking)}. Name every class in it, or clear it."
+                f"The order leaves out {quoted(lacking)}. Name every class in the order, or clear the order."
             )
 
     def learner(self, chosen: Learner) -> Learner:
         if chosen.tags_sentences:
             raise WorkbenchError(
-                f"{chosen.name} cannot use an order of the classes. Clear it, or choose svm."
+                f"{chosen.name} cannot use an order of the classes. Clear the order, or choose svm."
             )
         if chosen.reads_codebook:
             return chosen

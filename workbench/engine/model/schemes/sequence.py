@@ -28,7 +28,7 @@ class SequenceLabelling(SingleLabel):
         chosen = chosen.for_sentences()
         if chosen.tags_sentences and (self.decision.vote or self.decision.threshold is not None):
             raise WorkbenchError(
-                f"{chosen.name} labels whole sentences, so it takes no vote and no threshold."
+                f"{chosen.name} labels whole sentences, so it cannot use a vote or a threshold. Clear them."
             )
         return chosen
 

@@ -22,7 +22,10 @@ class SingleLabel(LabelScheme):
 
     def check(self, corpus: Corpus) -> None:
         if self.decision.thresholds:
-            raise WorkbenchError("Thresholds by label are for several labels a text. Clear them.")
+            raise WorkbenchError(
+                "A threshold for each label works only when a text can have several labels. Clear the "
+                "thresholds."
+            )
         if self.decision.vote:
             field_values(corpus, self.decision.vote, "vote within")
         if self.decision.threshold is not None and len(corpus.classes) != 2:

@@ -144,5 +144,6 @@ def _explained() -> Iterator[None]:
     except Exception as error:  # The libraries' errors share no base class.
         reason = " ".join(str(error).split())[:200]
         raise WorkbenchError(
-            f"Cannot run this model's encoder ({reason}). Copy the model's file again, or train it anew."
+            f"Cannot run this model's encoder ({reason}). Copy the model's file again, or train the model "
+            "again."
         ) from error

@@ -44,7 +44,7 @@ class Transformer(Learner):
 
     name = "transformer"
     title = "Fine-tuned transformer"
-    help = "Takes a network that has already read much text, and trains all of it further on your labels."
+    help = "Takes a network that was trained on a great deal of text, and trains it further on your labels."
     example = 'It knows that "dull" is like "boring", even if only one of them is in your texts.'
     reads = "targeted text"
     shows = frozenset({"contributions", "phrases", "before training"})
@@ -55,12 +55,15 @@ class Transformer(Learner):
 
     model: str = option(
         SMALL.name,
-        "The pretrained encoder: a name on the Hugging Face hub, or a folder with safetensors weights.",
+        "The pretrained network (encoder) to start from. Give its name on the Hugging Face hub, or a "
+        "folder that holds its weights in safetensors form. A larger one is often more accurate, but "
+        "slower.",
         label="Encoder",
     )
     epochs: int | None = option(
         None,
-        "The passes over the training data, of which the best is kept; auto gives few texts more passes.",
+        "How many passes to make over the training data. The model from the best pass is kept, so more "
+        "passes mainly cost time. Auto makes more passes when there are few texts.",
         kind="int",
         label="Epochs",
         low=1,
@@ -70,7 +73,9 @@ class Transformer(Learner):
     )
     rate: float | None = option(
         None,
-        "The size of AdamW's largest steps; auto suits it to the size of the encoder.",
+        "How far the weights move in the largest steps of training (with the AdamW optimiser). Too high a "
+        "rate destroys what the encoder already knows, and too low a rate learns little. Auto suits it to "
+        "the size of the encoder.",
         kind="float",
         label="Learning rate",
         low=1e-7,
@@ -81,11 +86,19 @@ class Transformer(Learner):
         advanced=True,
     )
     batch_size: int = option(
-        16, "The texts in each step.", label="Batch size", low=1, high=1024, usual=(8, 64), advanced=True
+        16,
+        "How many texts are used in each step of training. A larger batch needs more memory, and gives "
+        "fewer steps in each pass.",
+        label="Batch size",
+        low=1,
+        high=1024,
+        usual=(8, 64),
+        advanced=True,
     )
     length: int | None = option(
         None,
-        f"The most word pieces that are read at once; auto is {_TEXT_LENGTH}, or {_SENSE_LENGTH} for senses.",
+        "The most word pieces (words or parts of words) that are read at once. Raise it to read more of a "
+        f"long text, which takes longer. Auto is {_TEXT_LENGTH}, or {_SENSE_LENGTH} for word senses.",
         kind="int",
         label="Length",
         low=8,
@@ -97,14 +110,16 @@ class Transformer(Learner):
     )
     device: str = option(
         "auto",
-        "Auto trains on a graphics card, or on Apple's graphics processor, if there is one.",
+        "Where training runs. Auto uses a graphics card or Apple's graphics processor, if there is one. "
+        "With cpu, it always uses the main processor.",
         label="Device",
         choices=("auto", "cpu"),
         advanced=True,
     )
     precision: str = option(
         "auto",
-        "Auto trains in bfloat16, which is quicker, if the hardware has it.",
+        "How precisely numbers are stored in training. bfloat16 is less precise than float32, but quicker "
+        "on hardware that supports it. Auto uses it on such hardware.",
         label="Precision",
         choices=("auto", "float32", "bfloat16"),
         advanced=True,

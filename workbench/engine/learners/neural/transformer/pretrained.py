@@ -43,8 +43,8 @@ def loaded_encoder(name: str, device: str, precision: str, progress: Progress) -
     needed = _COPIES_IN_TRAINING * sum(path.stat().st_size for path in files.folder.glob(WEIGHTS))
     if needed > memory_limit():
         raise WorkbenchError(
-            f'Fine-tuning "{name}" needs about {byte_size(needed)} of memory, which this computer lacks. '
-            "Choose a smaller encoder."
+            f'Fine-tuning "{name}" needs about {byte_size(needed)} of memory, which is more than this '
+            "computer can spare. Choose a smaller encoder."
         )
     try:
         with trainer_process() as process:
@@ -84,7 +84,7 @@ def _exported(
         raise TrainerFault(f"it cannot be converted to ONNX: {str(error)[:200]}") from error
     close = np.abs(gaps).max() <= 1e-3 * np.abs(found["states"]).max()
     if not (close and set(found["learnt"]) <= set(made.inputs)):
-        raise TrainerFault("its ONNX form gives other vectors than it does itself")
+        raise TrainerFault("it gives different vectors after it is converted to ONNX")
     _latest.clear()
     _latest[stamp] = made
     return made

@@ -137,7 +137,10 @@ class FineTuning:
             truth = {"kind": self._kind, "wanted": self._wanted(rows), "allowed": self._allowed(rows)}
             found = self._process.call("learn", progress, share=share, **truth, **batch._asdict())
             if not math.isfinite(found["loss"]):
-                raise WorkbenchError("Training diverged. Lower the learning rate, or set it to auto.")
+                raise WorkbenchError(
+                    "Training diverged: the weights grew without limit. Lower the learning rate, or set "
+                    "it to auto."
+                )
             self.peak_bytes = found["bytes"]
             parts.append((rows, found["logits"], found["loss"]))
         self._process.call("update", progress, rate=rate)
@@ -155,8 +158,9 @@ class FineTuning:
         notes = []
         if (share := self.windows.cut / len(self.dataset.y)) >= 0.05:
             notes.append(
-                f"{percent(share, 0)} of the training texts are longer than {self.graph.length} word pieces, "
-                "and only their start is read. A higher length reads more, and takes longer."
+                f"{percent(share, 0)} of the training texts are longer than {self.graph.length} word "
+                "pieces, and only their start is read. To read more, raise the option length. Training "
+                "will then take longer."
             )
         if not len(self.held):
             notes.append("There are too few different examples to hold any out, so the last epoch is kept.")
