@@ -167,7 +167,7 @@ def sklearn_folds(data: Data) -> Result:
 def _our_snapshots(learner: str, X: Any, y: Any, **options: Any) -> Iterator[Any]:
     from workbench.engine.base.progress import Progress
     from workbench.engine.learners import LEARNERS
-    from workbench.engine.learners.base import Dataset
+    from workbench.engine.learners.dataset import Dataset
 
     problem = Dataset(X, y, tuple(f"{class_id:04}" for class_id in range(y.max() + 1)))
     return LEARNERS[learner]().with_values(options).fit(problem, Progress())

@@ -68,7 +68,7 @@ def test_a_curve_a_refit_and_the_test_set_each_ask(costly_learner, opened, windo
     agree(user)
     feed = window.show_tab("curves").feed
     user.settle()
-    assert "never trained unless you ask" in feed.card.message.text() and len(costly_learner.fits) == 1
+    assert "trains it only when you ask" in feed.card.message.text() and len(costly_learner.fits) == 1
     user.click(feed.card.offer)
     agree(user)
     assert feed.card.has_plot and "svm" in feed.card.figure.caption()

@@ -66,7 +66,7 @@ def test_saving_a_template_file_trains_again(window, user, qtbot, tmp_path):
     save("def features(document):\n    yield 'last=' + document.words[-1]\n")
     space = window.state.record.run.model(Progress()).tasks[""].space
     assert all(name.startswith("mine:last=") for name in space.names(list(space.ranges["mine"])))
-    assert "no longer be refitted" in first.obstacles[0]
+    assert "cannot be trained again" in first.obstacles[0]
     window.state.select_document(row := int(window.state.visible_rows()[0]))
     user.settle()
     assert any("last=" in each.text() for each in window.findChildren(QLabel)), row

@@ -110,7 +110,7 @@ def test_a_model_of_static_vectors(original, tmp_path):
     model = library.SentenceTransformer(modules=[layer])
     model.save(str(tmp_path / "static"), create_model_card=False)
     assert vectors(TEXTS, model=str(tmp_path / "static")) == pytest.approx(model.encode(TEXTS), abs=2e-5)
-    with pytest.raises(WorkbenchError, match="in its context"):
+    with pytest.raises(WorkbenchError, match="no separate vector"):
         vectors(["a [[bank]]"], "target-embedding", model=str(tmp_path / "static"))
 
 

@@ -4,7 +4,7 @@ import scipy.sparse
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.learners import LEARNERS
-from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.dataset import Dataset
 
 
 def _dataset_of(rows, y, **details):

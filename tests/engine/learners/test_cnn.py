@@ -5,7 +5,7 @@ from scipy import sparse
 import workbench
 from workbench.engine.base.progress import Progress
 from workbench.engine.explanation.evidence import weigh
-from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.neural.cnn import CNN, CnnTraining
 from workbench.engine.model.top_weights import top_weights
 from workbench.engine.projection.representation import hidden_planes, neighbours

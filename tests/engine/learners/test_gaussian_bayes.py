@@ -5,7 +5,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.learners import parameters_from_saved
-from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.probabilistic.gaussian_bayes import GaussianNaiveBayes
 
 

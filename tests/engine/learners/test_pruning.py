@@ -16,7 +16,7 @@ from workbench.engine.explanation.sums import sums_for
 from workbench.engine.explanation.weight_tables import weight_table
 from workbench.engine.features import defaults, memory
 from workbench.engine.labelling.rules import suggested_rules
-from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.linear import pruning
 from workbench.engine.learners.linear.svm import SVM
 from workbench.engine.learners.sparse_weights import SparseLinear

@@ -65,5 +65,5 @@ def test_the_decision_list_by_hand(dataset_of, fit):
 
 def test_a_decision_list_says_what_it_makes_of_measurements(dataset_of, fit):
     (warning,) = fit("decision-list", dataset_of([[-1], [1]], [0, 1], numeric=True)).warnings
-    assert "above its mean" in warning
+    assert "above the column's mean" in warning
     assert not fit("decision-list", dataset_of([[0], [1]], [0, 1], numeric=True)).warnings

@@ -17,7 +17,7 @@ from workbench.engine.corpus.entities import bracketed, entities, possible_pairs
 from workbench.engine.evaluation.entity_errors import entity_errors, scores_by_type
 from workbench.engine.evaluation.intervals import inflation
 from workbench.engine.explanation.evidence import held_out_evidence
-from workbench.engine.learners.base import Dataset, Inputs
+from workbench.engine.learners.dataset import Dataset, Inputs
 from workbench.engine.learners.sequence.chain import ChainTraining
 from workbench.engine.learners.sequence.structured_perceptron import StructuredPerceptron
 from workbench.engine.learners.solvers.lattice import crf_steps

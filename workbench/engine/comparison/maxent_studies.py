@@ -9,7 +9,7 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.probabilistic.maxent import USUAL_C, MaxEnt
 from workbench.engine.model.top_weights import largest
 from workbench.engine.runs.run import Run

@@ -13,7 +13,7 @@ from workbench.engine.evaluation.baseline import baseline_counts
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.score import totals_by_unit
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.runs.run import Run
 
 Subset = frozenset[str]

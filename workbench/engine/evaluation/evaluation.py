@@ -16,7 +16,8 @@ from workbench.engine.corpus.labels.sense_table import ClassTable, stacked, stor
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.evaluation.baseline import baseline_counts
 from workbench.engine.evaluation.score import Score
-from workbench.engine.learners.base import Dataset, Inputs, Parameters
+from workbench.engine.learners.dataset import Dataset, Inputs
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.model.classifier import ModelContents
 from workbench.engine.model.metrics import ACCURACY, ENTITY_F1, MACRO_F1, Metric
 from workbench.engine.model.predictions import Predictions, label_sets

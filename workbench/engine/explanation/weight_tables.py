@@ -9,7 +9,8 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Dataset, Learner
+from workbench.engine.learners.base import Learner
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.weights_by_class import SparseColumn, WeightsByClass
 from workbench.engine.model.classifier import Classifier
 from workbench.engine.runs.run import Run

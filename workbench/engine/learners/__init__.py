@@ -3,7 +3,8 @@
 from workbench.engine.base.arrays import Saved
 from workbench.engine.base.registry import Registry
 from workbench.engine.corpus.kinds import OfKind
-from workbench.engine.learners.base import Learner, Parameters
+from workbench.engine.learners.base import Learner
+from workbench.engine.learners.parameters import Parameters
 
 _BUILT_IN = (
     "linear.svm:SVM",

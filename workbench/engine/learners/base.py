@@ -1,25 +1,20 @@
-"""What every learner is given, and what it gives back."""
+"""What every learner declares and does, and how it reports on its training."""
 
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, Self
 
-import numpy as np
-
-from workbench.engine.base.arrays import Array, Matrix, Rows, Saved
-from workbench.engine.base.errors import NegativeValues, WorkbenchError
+from workbench.engine.base.arrays import Array, Matrix
+from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.kinds import OfKind
-from workbench.engine.corpus.sentences import bounds_of
-from workbench.engine.jit.sparse_rows import take_rows
 from workbench.engine.learners.cost import Cost
-from workbench.engine.learners.weights_by_class import WeightsByClass
+from workbench.engine.learners.dataset import Dataset, Scored
+from workbench.engine.learners.parameters import Parameters, Workings
 
-Namer = Callable[[Sequence[int]], list[str]]
 # What a learner is given: a sparse matrix of features, each text's words in order, the texts as strings, or
 # the texts with the places of their targets.
 Reads = Literal["features", "tokens", "text", "targeted text"]
@@ -30,218 +25,6 @@ Capability = Literal[
 ]
 WEIGHTS: frozenset[Capability] = frozenset({"weights", "contributions"})
 MarginLoss = Literal["0-1", "hinge", "squared hinge", "logistic", "perceptron"]
-# Columns of a table: each has a heading, and a number for each feature.
-Workings = list[tuple[str, Array]]
-
-
-def _numbered(columns: Sequence[int]) -> list[str]:
-    return [f"x{column + 1}" for column in columns]
-
-
-@dataclass(frozen=True, eq=False)
-class Inputs:
-    """The rows to be scored. For tokens, `sentences` gives the number of each row's sentence."""
-
-    X: Matrix
-    sentences: Array | None = None
-    # For parameters that are slow to score with.
-    progress: Progress = field(default_factory=Progress)
-
-    @property
-    def bounds(self) -> Array:
-        """Where each sentence starts, and where the last ends. With no sentences, each row is one."""
-        return np.arange(self.X.shape[0] + 1) if self.sentences is None else bounds_of(self.sentences)
-
-
-class Scored(NamedTuple):
-    """A learner's answers for some rows of its own dataset, in rising order."""
-
-    rows: Rows
-    scores: Array
-    predicted: Array
-    # With several labels a text, rows by labels.
-    marks: Array | None = None
-
-
-class ScoredPhrases(NamedTuple):
-    texts: tuple[str, ...]
-    # Phrases by classes.
-    scores: Array
-
-
-def rows_of(X: Matrix, rows: Rows, progress: Progress) -> Matrix:
-    return take_rows(X, rows, progress) if X.ndim == 2 else X[rows]
-
-
-def batches(rows: int, sentences: Array | None, size: int) -> list[slice]:
-    """Stretches of about `size` rows that cut no sentence."""
-    starts = np.arange(0, rows, size)
-    if sentences is not None:
-        starts = np.unique(sentences.searchsorted(sentences[starts]))
-    return [slice(*ends) for ends in pairwise([*starts.tolist(), rows])]
-
-
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    """Training data. Every class has at least one row."""
-
-    # One row for each document, in the form that the learner reads: a sparse matrix, or an array of strings.
-    X: Matrix
-    # int32 indices in `classes`, which are in code-point order. Of two classes, the second is positive.
-    # With several labels a text it is bool, rows by labels, and only `PerLabel` passes it on to a learner.
-    y: Array
-    classes: tuple[str, ...]
-    seed: int = 0
-    # Gives each row's group; copies of a text share one, and stay together when a learner holds rows out.
-    groups: Callable[[], Array] | None = None
-    # A table of numbers or points in a plane, where the bias should be free of the penalty.
-    numeric: bool = False
-    feature_names: Namer = _numbered
-    # Of tokens, as in `Inputs`.
-    sentences: Array | None = None
-    # Each template's columns, and those that new texts may well lack.
-    columns: Mapping[str, range] = field(default_factory=dict)
-    unreliable: range = range(0)
-    # Gives some of its rows as they would be if the features had been fitted on some others alone.
-    as_new: Callable[[Matrix, Matrix], Matrix] = lambda X, _: X
-    # Each row's target word as a number from 0, for a learner that `shares_target_words`.
-    tasks: Array | None = None
-    # The main score of some answers, for a costly learner to choose by. Higher is better.
-    judge: Callable[[Scored], float] | None = None
-
-    @property
-    def inputs(self) -> Inputs:
-        return Inputs(self.X, self.sentences)
-
-    @property
-    def width(self) -> int:
-        """The number of features, which is 0 for raw texts."""
-        return self.X.shape[1] if self.X.ndim == 2 else 0
-
-    def subset(self, rows: Rows, progress: Progress | None = None) -> "Dataset":
-        """These rows alone. They must include every class."""
-        groups, X = self.groups, rows_of(self.X, rows, progress or Progress())
-        sentences = None if self.sentences is None else self.sentences[rows]
-        return replace(
-            self, X=X, y=self.y[rows], groups=groups and (lambda: groups()[rows]), sentences=sentences
-        )
-
-    def class_sizes(self) -> Array:
-        return self.y.sum(axis=0) if self.y.ndim == 2 else np.bincount(self.y, minlength=len(self.classes))
-
-    def row_weights(self, class_weight: str) -> Array:
-        """Ones, or when "balanced" weights of mean 1 that give every class the same total."""
-        if class_weight == "balanced":
-            return len(self.y) / (len(self.classes) * self.class_sizes()[self.y])
-        return np.ones(len(self.y))
-
-    def refuse_negative_values(self, method: str, cure: str) -> None:
-        if self.X.nnz and self.X.data.min() < 0:
-            (name,) = self.feature_names([int(self.X.indices[self.X.data.argmin()])])
-            remedy = (
-                "A table's numbers are centred on their means, which puts some below zero, so"
-                if self.numeric
-                else "Switch off the template that makes it, or"
-            )
-            raise NegativeValues(
-                f'{method} cannot use negative values, and the feature "{name}" has some. {remedy} {cure}.'
-            )
-
-
-def saved_array(saved: Saved, name: str, dtype: Any, shape: tuple[int | None, ...]) -> Array:
-    """A finite array from a model file, as kernels take it. None in `shape` allows any length."""
-    array = saved[1].get(name)
-    if array is None or array.dtype != dtype or array.ndim != len(shape):
-        raise ValueError(f'the array "{name}" is missing or of the wrong kind')
-    if any(wanted not in (None, found) for wanted, found in zip(shape, array.shape, strict=True)):
-        raise ValueError(f'the array "{name}" has the wrong shape')
-    if not np.isfinite(array).all():
-        raise ValueError(f'the array "{name}" holds a value that is not finite')
-    return np.require(array, requirements=["C", "A", "W"])
-
-
-class Parameters(ABC):
-    """What a learner learnt. It gives `class_weights`, `explain` and `hidden` if its learner shows them."""
-
-    # Names the subclass in a model file.
-    kind: ClassVar[str]
-    # Every subclass that names a kind, so that a new learner's files load with no further registration.
-    kinds: ClassVar[dict[str, type["Parameters"]]] = {}
-
-    def __init_subclass__(cls) -> None:
-        if "kind" in vars(cls):
-            Parameters.kinds[cls.kind] = cls
-
-    @abstractmethod
-    def scores(self, X: Matrix) -> Array:
-        """float64 documents by classes, never NaN. Two classes score -s and +s."""
-
-    def scores_for(self, inputs: Inputs) -> Array:
-        """As `scores`. Slow parameters report to `inputs.progress` here, and so can be cancelled."""
-        return self.scores(inputs.X)
-
-    def tag(self, inputs: Inputs) -> tuple[Array, Array] | None:
-        """The scores and answers of whole sentences, or None if each token is labelled alone."""
-        return None
-
-    def decide(self, scores: Array) -> Array:
-        """The class with the highest score; a tie goes to the first."""
-        return np.argmax(scores, axis=1)
-
-    def hidden(self, X: Matrix) -> list[Array]:
-        """For a network, documents by units for each hidden layer."""
-        return []
-
-    def part_read(self, document: Any) -> tuple[int, int]:
-        """For a learner of targeted text, the stretch of a document's characters that it reads."""
-        return 0, len(document.text)
-
-    def last_layer(self, X: Matrix, progress: Progress) -> Array:
-        """For a learner that shows "before training", documents by the units of its last hidden layer."""
-        raise NotImplementedError
-
-    def output_scores(self, last_layer: Array) -> Array:
-        """The scores that follow from `last_layer`."""
-        raise NotImplementedError
-
-    def mixed(self, mix: Array) -> "Parameters":
-        """With scores that are the old ones times `mix`, for a learner that takes several labels itself."""
-        raise NotImplementedError
-
-    def scored_phrases(self) -> ScoredPhrases:
-        """For a learner that shows "phrases": short phrases, and how far each scores above their mean."""
-        raise NotImplementedError
-
-    def phrases(self, label: int) -> list[tuple[list[int], float]]:
-        """Where words count together: the runs of columns that speak most for a class, each with how much."""
-        return []
-
-    def class_weights(self) -> Array:
-        """Features by classes: how much each feature speaks for each class. Both columns for two classes."""
-        raise NotImplementedError
-
-    def by_class(self) -> WeightsByClass:
-        """The same weights, for code that must also serve a model with very many classes."""
-        return WeightsByClass(self.class_weights())
-
-    def explain(self, x: Matrix) -> tuple[Array, Array]:
-        """For a one-row matrix, the bias by class and the contributions by (`x.indices`, class).
-
-        They add up to the scores.
-        """
-        raise NotImplementedError
-
-    def workings(self, label: int, progress: Progress) -> Workings:
-        """What the weights of one class were made from, where the parameters keep that."""
-        return []
-
-    @abstractmethod
-    def to_saved(self) -> Saved: ...
-
-    @classmethod
-    @abstractmethod
-    def from_saved(cls, saved: Saved, features: int, classes: int) -> "Parameters":
-        """Rebuild from a file. Raises ValueError on any wrong shape or index, since kernels check none."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,9 @@ from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.labels.numbering import strata_of
 from workbench.engine.jit.sparse_rows import row_range, slices
-from workbench.engine.learners.base import Dataset, Inputs, Learner, Parameters, Snapshot, batches, rows_of
+from workbench.engine.learners.base import Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset, Inputs, batches, rows_of
+from workbench.engine.learners.parameters import Parameters
 
 FOLDS = 5
 # Folds are held out in turn until this many rows have been scored.

@@ -13,7 +13,9 @@ from workbench.engine.base.arrays import Array, Rows, Saved
 from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels.codebook import NO_CODEBOOK, Codebook
-from workbench.engine.learners.base import Dataset, Inputs, Learner, Parameters, Snapshot, saved_array
+from workbench.engine.learners.base import Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset, Inputs
+from workbench.engine.learners.parameters import Parameters, saved_array
 from workbench.engine.learners.wrappers.per_label import LabelScores
 
 EXAMPLES = "examples in the prompt"

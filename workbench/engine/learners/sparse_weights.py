@@ -8,7 +8,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Saved, scipy_sparse
 from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import Sparse, sparse
-from workbench.engine.learners.base import Parameters, saved_array
+from workbench.engine.learners.parameters import Parameters, saved_array
 from workbench.engine.learners.weights import Linear
 from workbench.engine.learners.weights_by_class import SparseWeightsByClass, WeightsByClass
 

@@ -10,7 +10,9 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Saved
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot
+from workbench.engine.learners.base import Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset
+from workbench.engine.learners.parameters import Parameters
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from workbench.engine.base.arrays import Array, Matrix, Saved
 from workbench.engine.base.parallel import in_halves
 from workbench.engine.jit.kernels import small_kernel
 from workbench.engine.jit.sparse_rows import Sparse, fetch_ahead
-from workbench.engine.learners.base import Parameters, saved_array
+from workbench.engine.learners.parameters import Parameters, saved_array
 
 # Multiplications.
 _WORTH_A_THREAD = 3_000_000

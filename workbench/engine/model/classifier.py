@@ -16,7 +16,8 @@ from workbench.engine.corpus.kinds import Kind, OfKind
 from workbench.engine.corpus.labels.codebook import NO_CODEBOOK, Codebook
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Learner, Parameters
+from workbench.engine.learners.base import Learner
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.model.held_out_scores import HeldOutScores
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Saved
-from workbench.engine.learners.base import saved_array
+from workbench.engine.learners.parameters import saved_array
 
 # The share of familiar texts that is flagged.
 FLAGGED = 0.05

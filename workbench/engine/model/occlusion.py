@@ -7,7 +7,8 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.of_document import word_spans
 from workbench.engine.features.targeted_texts import TargetedText
-from workbench.engine.learners.base import Inputs, Parameters
+from workbench.engine.learners.dataset import Inputs
+from workbench.engine.learners.parameters import Parameters
 
 # Each word that is left out costs one reading of the text, so a long text is taken a few words at a time.
 _WORDS_READ, _FEWEST_RUNS = 4000, 16

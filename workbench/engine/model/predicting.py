@@ -19,7 +19,7 @@ from workbench.engine.corpus.targets import find_target
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.of_document import cut_sentence
 from workbench.engine.features.templates.base import NO_TARGET
-from workbench.engine.learners.base import Inputs, batches
+from workbench.engine.learners.dataset import Inputs, batches
 from workbench.engine.learners.prompting import requests_of
 from workbench.engine.model.classifier import ModelContents
 from workbench.engine.model.columns import as_in_training

@@ -15,7 +15,8 @@ from workbench.engine.features.templates.base import Template, TemplateFile
 from workbench.engine.features.templates.files import superseded
 from workbench.engine.features.text.source import Source
 from workbench.engine.learners import LEARNERS
-from workbench.engine.learners.base import Dataset, Learner, Snapshot
+from workbench.engine.learners.base import Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.model import template_files
 from workbench.engine.model.recipe import DEFAULT_LEARNER, Recipe
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.holdout import FOLDS, assign_folds
 from workbench.engine.learners.linear.svm import SVM
 from workbench.engine.projection.directions import main_directions

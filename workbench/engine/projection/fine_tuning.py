@@ -8,7 +8,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Rows, scipy_sparse
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.probabilistic.maxent import MaxEnt
 from workbench.engine.projection.plane import Plane
 from workbench.engine.projection.representation import hidden_plane, main_plane

@@ -11,7 +11,8 @@ from workbench.engine.base.errors import NegativeValues, WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splitting.splits import units
 from workbench.engine.evaluation.evaluation import Evaluation
-from workbench.engine.learners.base import Dataset, Learner
+from workbench.engine.learners.base import Learner
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.linear.margins import support_of
 from workbench.engine.model.classifier import Classifier
 from workbench.engine.model.decision import Decision

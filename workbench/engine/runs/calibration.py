@@ -19,9 +19,11 @@ from workbench.engine.corpus.splitting.duplicates import text_groups
 from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE, HANDFUL
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
-from workbench.engine.learners.base import Dataset, Inputs, Learner, Parameters, Scored, rows_of
+from workbench.engine.learners.base import Learner
 from workbench.engine.learners.calibration import calibrate, scale_for_sureness, sureness
+from workbench.engine.learners.dataset import Dataset, Inputs, Scored, rows_of
 from workbench.engine.learners.holdout import held_out_scores, inner_splits, scores_in_slices
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.learners.sequence.chain import Chain
 from workbench.engine.model.classifier import Measured
 from workbench.engine.model.held_out_scores import (

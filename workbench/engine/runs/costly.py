@@ -15,8 +15,8 @@ from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
-from workbench.engine.learners.base import Dataset, Scored
 from workbench.engine.learners.cost import Cost, CostlyJob
+from workbench.engine.learners.dataset import Dataset, Scored
 from workbench.engine.model.classifier import Calibration, Classifier
 from workbench.engine.model.held_out_scores import HeldOutScores
 from workbench.engine.model.recipe import Recipe

@@ -24,9 +24,10 @@ from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Dataset, Parameters
 from workbench.engine.learners.codebook.learner import UNLABELLED
 from workbench.engine.learners.cost import Consent, refuse
+from workbench.engine.learners.dataset import Dataset
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.learners.prompting import EXAMPLES
 from workbench.engine.model.classifier import Classifier, ModelContents
 from workbench.engine.model.model import Model

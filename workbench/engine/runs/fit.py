@@ -21,8 +21,10 @@ from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.memory import check_weights_fit
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot
+from workbench.engine.learners.base import Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.linear.pruning import pruning_cure
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.learners.probabilistic.majority import by_class_size
 from workbench.engine.learners.weights import columns_for
 from workbench.engine.model.classifier import Calibration, Classifier, Measured

@@ -10,7 +10,7 @@ from workbench.engine.corpus.labels.origins import BY_PEOPLE
 from workbench.engine.corpus.labels.sense_table import ClassTable, as_probabilities
 from workbench.engine.corpus.splitting.splits import Split, units
 from workbench.engine.evaluation.evaluation import Evaluation
-from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.holdout import FOLDS, assign_folds
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe

@@ -14,8 +14,10 @@ from workbench.engine.corpus.labels.sense_table import as_probabilities
 from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.preprocessor import Preprocessor
-from workbench.engine.learners.base import Dataset, Parameters, Scored, Snapshot
+from workbench.engine.learners.base import Snapshot
 from workbench.engine.learners.cost import agree
+from workbench.engine.learners.dataset import Dataset, Scored
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.costly import evaluation_of

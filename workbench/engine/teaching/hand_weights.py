@@ -11,7 +11,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.probabilistic.maxent import MaxEnt
 from workbench.engine.runs.run import Run
 

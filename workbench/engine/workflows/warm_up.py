@@ -119,7 +119,7 @@ def _compile_learners(everything: bool) -> None:
     import scipy.sparse
 
     from workbench.engine.learners import LEARNERS, learners_for
-    from workbench.engine.learners.base import Dataset
+    from workbench.engine.learners.dataset import Dataset
     from workbench.engine.model.recipe import DEFAULT_LEARNER
 
     X = scipy.sparse.random(60, 40, 0.2, "csr", np.float32, np.random.default_rng(0))

@@ -121,7 +121,7 @@ class RunsPanel(Card):
 
         def about(at: int) -> str:
             run = records[at].run
-            return f"{run.recipe.describe()}\n{run.split.describe()}. {run.caveat}\nDouble-click to restore its recipe."
+            return f"{run.recipe.describe()}\n{run.split.describe()}. {run.caveat}\nDouble-click to restore."
 
         def column(title: str, width: int, cell: Callable[[RunRecord], str], help: str = "") -> Column:
             return Column(

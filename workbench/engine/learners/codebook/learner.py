@@ -9,10 +9,11 @@ from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse, unit
 from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.kinds import OfKind
-from workbench.engine.learners.base import Dataset, Learner, Snapshot
+from workbench.engine.learners.base import Learner, Snapshot
 from workbench.engine.learners.codebook.descriptions import adapted, by_cosine, say_of_unlabelled, scores_of
 from workbench.engine.learners.codebook.labels import Labelled, corrected, refitted, spread_guesses
 from workbench.engine.learners.codebook.neighbours import NeighbourGraph
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.holdout import inner_splits
 from workbench.engine.learners.linear.svm import SVM
 from workbench.engine.learners.weights import Linear

@@ -8,7 +8,9 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import row_range, slices
-from workbench.engine.learners.base import Dataset, Learner, Parameters
+from workbench.engine.learners.base import Learner
+from workbench.engine.learners.dataset import Dataset
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.learners.sparse_weights import SparseLinear
 from workbench.engine.learners.weights import Linear, signs
 

@@ -11,7 +11,8 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import Sparse, score_row, update_row
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, MarginLoss, Snapshot
+from workbench.engine.learners.base import Learner, MarginLoss, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.linear.margins import margin_facts, support
 from workbench.engine.learners.solvers.dual import solve_dual

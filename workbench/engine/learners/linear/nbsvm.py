@@ -11,7 +11,8 @@ from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import blocks, class_totals, row_range, slices, with_values
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, Snapshot
+from workbench.engine.learners.base import Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.probabilistic.naive_bayes import label_log_ratios
 from workbench.engine.learners.solvers.dual import solve_dual

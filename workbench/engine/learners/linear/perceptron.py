@@ -11,7 +11,8 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import Sparse, new_table, score_row, slices, sparse, update_row
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, MarginLoss, Snapshot, Visit
+from workbench.engine.learners.base import Learner, MarginLoss, Snapshot, Visit
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.holdout import stop_early
 from workbench.engine.learners.weights import Linear, columns_for
 

@@ -14,7 +14,8 @@ from workbench.engine.base.arrays import Array, Matrix, scipy_sparse
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import blocks, row_range, slices
-from workbench.engine.learners.base import Dataset, Snapshot
+from workbench.engine.learners.base import Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.solvers.objective import Iterate
 from workbench.engine.learners.sparse_weights import SparseLinear
 

@@ -12,7 +12,8 @@ from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, MarginLoss, Snapshot
+from workbench.engine.learners.base import Learner, MarginLoss, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.linear.margins import margin_facts, support
 from workbench.engine.learners.linear.pruning import fit_in_blocks, too_many_weights

@@ -17,7 +17,7 @@ from workbench.engine.jit.sparse_rows import (
     squared_lengths,
     update_row,
 )
-from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.neural.mlp_network import ACTIVATIONS, FeedForward
 
 _RELU, _TANH, _LOGISTIC = range(3)

@@ -15,7 +15,8 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.features.token_sequences import PLACES
 from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import WEIGHTS, Dataset, Learner, Snapshot
+from workbench.engine.learners.base import WEIGHTS, Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.holdout import stop_early
 from workbench.engine.learners.neural.cnn_network import ARRAYS, Convolutions
 from workbench.engine.learners.neural.convolution import adam, add_rows, back

@@ -8,8 +8,8 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Saved, scipy_sparse
 from workbench.engine.features.token_sequences import PLACES
 from workbench.engine.jit.sparse_rows import row_range, slices
-from workbench.engine.learners.base import Parameters, saved_array
 from workbench.engine.learners.neural.convolution import pool
+from workbench.engine.learners.parameters import Parameters, saved_array
 
 ARRAYS = ("words", "places", "filters", "filter_bias", "output", "bias")
 

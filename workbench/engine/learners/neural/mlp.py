@@ -12,7 +12,8 @@ from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import WEIGHTS, Dataset, Learner, MarginLoss, Snapshot
+from workbench.engine.learners.base import WEIGHTS, Learner, MarginLoss, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.holdout import costs_around, fit_choosing, stop_early
 from workbench.engine.learners.neural.backpropagation import MlpTraining
 from workbench.engine.learners.neural.mlp_network import ACTIVATIONS, MOST_HIDDEN_LAYERS

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Saved
 from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import blocks, row_range, slices
-from workbench.engine.learners.base import Parameters, saved_array
+from workbench.engine.learners.parameters import Parameters, saved_array
 from workbench.engine.learners.weights import linear_scores
 
 ACTIVATIONS = ("relu", "tanh", "logistic")

@@ -10,7 +10,9 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Saved
 from workbench.engine.base.progress import Progress
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot, Workings, saved_array
+from workbench.engine.learners.base import Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset
+from workbench.engine.learners.parameters import Parameters, Workings, saved_array
 
 # Times the largest variance, added to each so that none is zero.
 _SMOOTHING = 1e-9

@@ -7,7 +7,8 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import Dataset, Learner, Snapshot
+from workbench.engine.learners.base import Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.weights import Linear
 
 

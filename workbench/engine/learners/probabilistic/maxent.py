@@ -12,8 +12,10 @@ from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, MarginLoss, Parameters, Snapshot, Workings
+from workbench.engine.learners.base import Learner, MarginLoss, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.holdout import costs_around, fit_choosing
+from workbench.engine.learners.parameters import Parameters, Workings
 from workbench.engine.learners.solvers import maxent_dual
 from workbench.engine.learners.solvers.descent import descend
 from workbench.engine.learners.solvers.dual import solve_dual

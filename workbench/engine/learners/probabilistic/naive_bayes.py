@@ -12,8 +12,10 @@ from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import blocks, class_totals, take_rows, with_values
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, Snapshot, Workings, saved_array
+from workbench.engine.learners.base import Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.holdout import inner_splits
+from workbench.engine.learners.parameters import Workings, saved_array
 from workbench.engine.learners.probabilistic.gaussian_bayes import GaussianNaiveBayes
 from workbench.engine.learners.weights import Linear, linear_scores
 

@@ -11,7 +11,9 @@ from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import blocks, class_totals, row_range, slices
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import WEIGHTS, Dataset, Learner, Namer, Snapshot, saved_array
+from workbench.engine.learners.base import WEIGHTS, Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset, Namer
+from workbench.engine.learners.parameters import saved_array
 from workbench.engine.learners.rules.rule_model import DecisionRule, RuleModel
 
 _ABOVE_ZERO = (

@@ -8,7 +8,8 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.phrases import counted
-from workbench.engine.learners.base import Namer, Parameters
+from workbench.engine.learners.dataset import Namer
+from workbench.engine.learners.parameters import Parameters
 
 
 @dataclass(frozen=True)

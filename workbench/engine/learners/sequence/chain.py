@@ -11,7 +11,8 @@ from workbench.engine.base.options import option
 from workbench.engine.base.phrases import quoted
 from workbench.engine.corpus.entities import possible_pairs
 from workbench.engine.jit.sparse_rows import Sparse, new_table, sparse
-from workbench.engine.learners.base import Dataset, Inputs, saved_array
+from workbench.engine.learners.dataset import Dataset, Inputs
+from workbench.engine.learners.parameters import saved_array
 from workbench.engine.learners.solvers.lattice import FORBIDDEN, Links, decode
 from workbench.engine.learners.weights import Linear
 

@@ -10,7 +10,8 @@ from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.entities import OUTSIDE, marks_entities
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, Snapshot
+from workbench.engine.learners.base import Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.probabilistic.maxent import MaxEnt
 from workbench.engine.learners.sequence.chain import Chain, ChainTraining, joined_option
 from workbench.engine.learners.solvers.lattice import crf_steps, shrink

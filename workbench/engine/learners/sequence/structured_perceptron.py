@@ -8,7 +8,8 @@ import numpy as np
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import new_table
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, Snapshot
+from workbench.engine.learners.base import Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.linear.perceptron import Perceptron
 from workbench.engine.learners.sequence.chain import Chain, ChainTraining, joined_option
 from workbench.engine.learners.solvers.lattice import perceptron_steps

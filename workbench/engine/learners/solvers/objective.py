@@ -10,7 +10,7 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import Sparse, fetch_ahead, slices, sparse
-from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.weights import columns_for, signs
 
 Loss = Literal["hinge", "squared-hinge", "logistic", "softmax", "crammer-singer"]

@@ -13,17 +13,10 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.memory import memory_limit
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import (
-    WEIGHTS,
-    Capability,
-    Dataset,
-    Learner,
-    Parameters,
-    Reads,
-    Snapshot,
-    saved_array,
-)
+from workbench.engine.learners.base import WEIGHTS, Capability, Learner, Reads, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.linear.pruning import pruning_cure
+from workbench.engine.learners.parameters import Parameters, saved_array
 from workbench.engine.learners.weights import Linear
 from workbench.engine.writing.archive import nested, within
 

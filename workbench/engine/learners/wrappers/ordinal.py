@@ -7,7 +7,9 @@ from functools import partial
 import numpy as np
 
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import Dataset, Parameters, Snapshot
+from workbench.engine.learners.base import Snapshot
+from workbench.engine.learners.dataset import Dataset
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.learners.wrappers.binary import Wrapper, answer_all, mixed
 
 

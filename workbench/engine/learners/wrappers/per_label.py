@@ -10,17 +10,10 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Rows, Saved
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import (
-    Dataset,
-    Inputs,
-    Learner,
-    Parameters,
-    ScoredPhrases,
-    Snapshot,
-    rows_of,
-    saved_array,
-)
+from workbench.engine.learners.base import Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset, Inputs, rows_of
 from workbench.engine.learners.holdout import inner_splits, scores_in_slices
+from workbench.engine.learners.parameters import Parameters, ScoredPhrases, saved_array
 from workbench.engine.learners.weights_by_class import WeightsByClass
 from workbench.engine.learners.wrappers.binary import Wrapper, answer_all
 from workbench.engine.writing.archive import nested, within

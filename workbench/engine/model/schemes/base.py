@@ -14,7 +14,9 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.sense_table import ClassTable
-from workbench.engine.learners.base import Inputs, Learner, Parameters
+from workbench.engine.learners.base import Learner
+from workbench.engine.learners.dataset import Inputs
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.learners.probabilistic.majority import Majority
 from workbench.engine.model.decision import Decision
 from workbench.engine.model.metrics import ACCURACY, MACRO_F1, METRICS, Metric

@@ -13,7 +13,8 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.sense_table import ClassTable
-from workbench.engine.learners.base import Learner, Parameters
+from workbench.engine.learners.base import Learner
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.learners.wrappers.per_label import LabelScores, PerLabel
 from workbench.engine.model.decision import Decision
 from workbench.engine.model.metrics import ACCURACY, MACRO_F1, MICRO_F1, PRECISION_AT_1, Metric

@@ -11,7 +11,9 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.entities import Entity, entities, marks_entities, why_no_entities
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.corpus.sentences import sentences_of
-from workbench.engine.learners.base import Inputs, Learner, Parameters
+from workbench.engine.learners.base import Learner
+from workbench.engine.learners.dataset import Inputs
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.model.decision import Decision
 from workbench.engine.model.metrics import ACCURACY, ENTITY_F1, MACRO_F1, Metric
 from workbench.engine.model.schemes.single import SingleLabel

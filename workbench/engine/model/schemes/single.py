@@ -7,7 +7,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.corpus.splitting.units import field_values
-from workbench.engine.learners.base import Parameters
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.model.decision import Decision, above_threshold, vote
 from workbench.engine.model.schemes.base import LabelScheme
 from workbench.engine.model.schemes.class_scores import ClassScores, class_scores

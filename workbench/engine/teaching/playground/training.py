@@ -13,9 +13,11 @@ from workbench.engine.base.errors import NegativeValues, WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.learners import LEARNERS
-from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot, Visit
+from workbench.engine.learners.base import Learner, Snapshot, Visit
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.linear.margins import MistakeBound, mistake_bound, support
 from workbench.engine.learners.linear.perceptron import PerceptronWeights
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.teaching.playground.points import Points
 from workbench.engine.teaching.playground.terms import HIGHEST_DEGREE, Terms
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import Dataset
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.probabilistic.maxent import MaxEnt
 from workbench.engine.teaching.playground.terms import Terms
 from workbench.engine.teaching.playground.training import Training

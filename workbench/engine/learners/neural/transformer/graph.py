@@ -15,8 +15,8 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.embeddings.onnx_network import session_options
 from workbench.engine.features.targeted_texts import TargetedText
-from workbench.engine.learners.base import saved_array
 from workbench.engine.learners.neural.transformer.windows import LONGEST, PaddedWindows, WindowCutter
+from workbench.engine.learners.parameters import saved_array
 from workbench.engine.writing.archive import nested, within
 
 # Multiplications in one call: enough to be efficient, and few enough for a cancel to be prompt.

@@ -18,12 +18,14 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.features.embeddings.catalogue import CATALOGUE, SMALL
 from workbench.engine.features.embeddings.download import will_download_weights
-from workbench.engine.learners.base import Dataset, Learner, Parameters, Snapshot
+from workbench.engine.learners.base import Learner, Snapshot
 from workbench.engine.learners.cost import Cost
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.neural.transformer.network import FineTuned
 from workbench.engine.learners.neural.transformer.pretrained import LoadedEncoder, loaded_encoder
 from workbench.engine.learners.neural.transformer.training import SCORING_SHARE, FineTuning, TrainingOptions
 from workbench.engine.learners.neural.transformer.windows import LONGEST
+from workbench.engine.learners.parameters import Parameters
 
 # In word pieces. A word's sense seldom depends on more than its own sentence and the next.
 _TEXT_LENGTH, _SENSE_LENGTH = 256, 64

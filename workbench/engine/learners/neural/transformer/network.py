@@ -10,8 +10,9 @@ from workbench.engine.base.arrays import Array, Saved
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.marks import Span, mark
 from workbench.engine.features.targeted_texts import TargetedText
-from workbench.engine.learners.base import Inputs, Parameters, ScoredPhrases, saved_array
+from workbench.engine.learners.dataset import Inputs
 from workbench.engine.learners.neural.transformer.graph import EncoderGraph
+from workbench.engine.learners.parameters import Parameters, ScoredPhrases, saved_array
 from workbench.engine.learners.sequence.chain import best_possible
 
 

@@ -13,11 +13,13 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import percent
 from workbench.engine.base.phrases import rough_time
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import Dataset, Parameters, Scored, ScoredPhrases, Snapshot
+from workbench.engine.learners.base import Snapshot
+from workbench.engine.learners.dataset import Dataset, Scored
 from workbench.engine.learners.holdout import assign_folds
 from workbench.engine.learners.neural.transformer.network import FineTuned
 from workbench.engine.learners.neural.transformer.phrases import candidates
 from workbench.engine.learners.neural.transformer.pretrained import LoadedEncoder
+from workbench.engine.learners.parameters import Parameters, ScoredPhrases
 from workbench.engine.learners.sequence.chain import best_possible, possible_in
 from workbench.engine.learners.wrappers.per_label import LabelScores, best_cut, choose_thresholds
 
