@@ -1,7 +1,8 @@
 """Write docs/options.md from the options' declarations: python scripts/options_page.py"""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from workbench.engine.base.options import Configurable, show_value
 from workbench.engine.corpus.splitting.splits import Protocol
@@ -14,41 +15,60 @@ PAGE = Path(__file__).parents[1] / "docs" / "options.md"
 OPENING = """# Options
 
 <!-- Made by scripts/options_page.py. -->
-Set one in the window, with `--set OPTION=VALUE`, or in Python with `_` for `-`. A template's is
-`TEMPLATE.option`. Defaults are in brackets.
+This page lists every option, with its default and what it does. You can set an option in three ways.
 
-The address of a cluster is not one of these options, so no recipe or project holds it.
-See [`--scheduler`](cluster.md#use-it).
+- **In the window,** use its control. Rest the pointer on the control to read the same help as here.
+- **On the command line,** add `--set OPTION=VALUE`, as in `--set min-count=2`. For an option of one
+  template, put the template's name first, as in `--set context.window=10`.
+- **In Python,** give it as a keyword argument, with `_` in place of `-`, as in `min_count=2`.
+
+A value of `auto` lets Workbench choose. The [glossary](glossary.md) defines the terms.
+
+The address of a cluster is not one of these options, so it is never saved in a recipe or a project.
+Give it with [`--scheduler`](cluster.md#use-it).
 """
 
 
-def listed(kinds: Iterable[type[Configurable]], *, named: bool) -> Iterator[str]:
-    """An option that several declare alike stands once."""
-    owners: dict[tuple[str, str, tuple[str, ...]], dict[str, list[str]]] = {}
-    for kind in kinds:
-        if kind.__module__.startswith("workbench."):
-            for each in kind.options().values():
-                by_default = owners.setdefault((each.name, each.help, each.choices), {})
-                by_default.setdefault(show_value(each.default) or "none", []).append(
-                    getattr(kind, "name", "")
-                )
-    for (name, help, choices), by_default in owners.items():
-        whose = "; ".join(
-            f"{', '.join(names)}: {value}" if named else value for value, names in by_default.items()
-        )
-        values = f" One of `{'`, `'.join(choices)}`." if choices and len(choices) < 10 else ""
-        yield f"- `{name}` ({whose}). {help}{values}"
+def listed(kind: type[Configurable]) -> str:
+    lines = []
+    for each in kind.options().values():
+        default = f"`{value}`" if (value := show_value(each.default)) else "empty"
+        few = 0 < len(each.choices) < 10
+        choices = f" The choices are `{'`, `'.join(each.choices)}`." if few else ""
+        lines.append(f"- `{each.name}` (default: {default}). {each.help}{choices}\n")
+    return "".join(lines)
+
+
+def one_by_one(kinds: Iterable[Any]) -> str:
+    """A heading for each built-in template or learner that has options."""
+    return "\n".join(
+        f"### {kind.title} (`{kind.name}`)\n\n{listed(kind)}"
+        for kind in kinds
+        if kind.__module__.startswith("workbench.") and kind.options()
+    )
 
 
 def page() -> str:
     sections = {
-        "The split and the decision": listed([Protocol, Decision], named=False),
-        "All templates": listed([FeatureOptions], named=False),
-        "Each template": listed(TEMPLATES, named=True),
-        "Learners": listed(LEARNERS, named=True),
+        "The split and the decision": (
+            "These decide which documents a model is scored on, and how its scores become labels.",
+            listed(Protocol) + listed(Decision),
+        ),
+        "All templates": (
+            "These apply to every [template](features.md) that is switched on.",
+            listed(FeatureOptions),
+        ),
+        "Each template": (
+            "In the window, click the arrow beside a template to see its options.",
+            one_by_one(TEMPLATES),
+        ),
+        "Learners": (
+            "In the window, these are in the Model panel. [Learners](learners.md) explains each method.",
+            one_by_one(LEARNERS),
+        ),
     }
     return OPENING + "".join(
-        f"\n## {title}\n\n" + "\n".join(lines) + "\n" for title, lines in sections.items()
+        f"\n## {title}\n\n{about}\n\n{options}" for title, (about, options) in sections.items()
     )
 
 

@@ -61,10 +61,10 @@ def draw_window() -> None:
     window.resize(1440, 900)
     window.show()
     window.open(["sample:serve"])
-    for _ in range(2):
-        settle(window)
-        window.findChild(QCheckBox, "template:collocations").click()
     snap("overview", "overview")
+    for _ in range(2):
+        window.findChild(QCheckBox, "template:collocations").click()
+        settle(window)
     learner = window.findChild(QComboBox, "learner")
     learner.setCurrentIndex(learner.findData("naive-bayes"))
     window.resize(1280, 760)
@@ -92,6 +92,33 @@ def draw_window() -> None:
     window.open(["sample:spam"])
     snap("overview-dark", "overview")
     window.themes.choose("light")
+    window.close()
+
+
+def draw_senses_and_tags() -> None:
+    """Also the Model panel for the transformer, which is chosen but never trained."""
+    window = MainWindow()
+
+    def snap(name: str, part: QWidget) -> None:
+        settle(window)
+        part.grab().save(str(IMAGES / f"{name}.png"))
+
+    window.themes.choose("light")
+    window.resize(1280, 720)
+    window.show()
+    window.services.close_guard.may_close = lambda: True
+    window.open(["sample:plant"])
+    snap("senses", window)
+    learner = window.findChild(QComboBox, "learner")
+    learner.setCurrentIndex(learner.findData("transformer"))
+    snap("transformer", learner.parentWidget())
+    window.open(["sample:names"])
+    settle(window)
+    snap("tagging-errors", window.show_tab("errors"))
+    tab = window.show_tab("try_it")
+    settle(window)
+    window.findChild(QWidget, "try-text").setPlainText("Maria Okafor moved to Lisbon.")
+    snap("tagging", tab)
     window.close()
 
 
@@ -231,6 +258,7 @@ def main() -> None:
             if dispatch(["plot", *arguments.split(), "--kind", kind, "--scale", "1", "--out", out]):
                 raise SystemExit(f"The {kind} plot failed.")
         draw_window()
+        draw_senses_and_tags()
         draw_months(home)
         draw_codebook()
         draw_course()

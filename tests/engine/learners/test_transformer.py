@@ -272,7 +272,7 @@ def test_without_pytorch_it_says_what_to_install(monkeypatch):
 def test_an_encoders_pickles_and_code_are_never_used(tiny_encoder, tmp_path):
     pickled, coded = (shutil.copytree(tiny_encoder, tmp_path / name) for name in ("pickled", "coded"))
     (pickled / "model.safetensors").rename(pickled / "pytorch_model.bin")
-    with pytest.raises(WorkbenchError, match="never opens weights in a .bin file"):
+    with pytest.raises(WorkbenchError, match=r"never opens weights in a \.bin file"):
         workbench.train(tiny.reviews(30), "transformer", model=str(pickled))
     (coded / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     own = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config", "AutoModel": "own.Model"}}
