@@ -23,7 +23,7 @@ from workbench.engine.runs.run import Run, run_recipe
 from workbench.engine.storage import journal
 from workbench.engine.storage.opening_log import recall_openings
 from workbench.engine.workflows.warm_up import WarmUp
-from workbench.gui.state.jobs import Jobs
+from workbench.gui.state.jobs import BRIEF_SECONDS, Jobs
 from workbench.gui.state.project_view import ProjectView
 from workbench.gui.state.settings import follow_chosen_scheduler
 
@@ -205,6 +205,9 @@ class AppState(ProjectView):
             self.draw_split()
         self._retrain_if_live()
         self.recipe_changed.emit()
+        # The fastest recent run tells, since the first also had to find the features.
+        if min((each.run.seconds for each in project.records[-3:]), default=1) < 2 * BRIEF_SECONDS:
+            self.jobs.wait_briefly("train")
 
     def change_recipe(self, change: Callable[[Recipe], Recipe]) -> None:
         """Apply a change to the present recipe; a refusal becomes a notice."""

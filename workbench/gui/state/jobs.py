@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
@@ -18,6 +18,8 @@ from workbench.engine.base.progress import Progress
 Result = TypeVar("Result")
 OUT_OF_MEMORY = "The computer ran out of memory. Switch off a template, or use fewer documents."
 _STATUS_MS = 100
+# Too short a wait for anyone to notice.
+BRIEF_SECONDS = 0.03
 
 
 @dataclass(eq=False)
@@ -27,6 +29,7 @@ class _Job:
     status: tuple[str, float | None]
     # Left out of the status bar and of Cancel, like an autosave.
     silent: bool
+    ended: threading.Event = field(default_factory=threading.Event)
 
 
 class Jobs(QObject):
@@ -45,7 +48,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self._jobs: dict[Hashable, _Job] = {}
         self._threads: list[threading.Thread] = []
-        self._closed = False
+        self._closed, self._changes = False, 0
         self._unsent: tuple[Hashable, _Job] | None = None
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._ticker = QTimer(self, interval=_STATUS_MS)
@@ -91,6 +94,7 @@ class Jobs(QObject):
                     self._announce()
 
             self._arrived.emit(job, land)
+            job.ended.set()
 
         def lacked(error: NotSent) -> None:
             def again() -> None:
@@ -120,6 +124,11 @@ class Jobs(QObject):
         self._threads.append(threading.Thread(target=run, name="workbench-job", daemon=True))
         self._threads[-1].start()
         self._announce()
+
+    def wait_briefly(self, key: Hashable) -> None:
+        """Let a quick job end before the window paints. Painting holds the GIL, and would double its time."""
+        if job := self._jobs.get(key):
+            job.ended.wait(BRIEF_SECONDS)
 
     def forget_unsent(self) -> None:
         self._unsent = None
@@ -181,6 +190,18 @@ class Jobs(QObject):
             self.failed.emit(error)
 
     def _announce(self) -> None:
+        """Those who hear of a change often cancel jobs of their own. That is announced once, afterwards."""
+        self._changes += 1
+        if self._changes > 1:
+            return
+        try:
+            self._tell()
+        finally:
+            more, self._changes = self._changes > 1, 0
+        if more:
+            self._announce()
+
+    def _tell(self) -> None:
         if not self.busy:
             self._ticker.stop()
         elif not self._ticker.isActive():
