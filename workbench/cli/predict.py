@@ -2,7 +2,7 @@
 
 import json
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import repeat
@@ -38,10 +38,12 @@ from workbench.engine.base.number_format import percent
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels.origins import MODEL
+from workbench.engine.corpus.labels.sense_table import ClassTable, stored
 from workbench.engine.jit.kernels import interpreting_small_work
 from workbench.engine.model.contributions import explain_all, explained
 from workbench.engine.model.model import load_model
 from workbench.engine.model.predictions import Predictions
+from workbench.engine.reading import limits
 from workbench.engine.workflows.predict import PredictionStream, from_sources, model_on
 from workbench.engine.workflows.sheets import confidences, reasons, tagged_lines, write_predictions
 from workbench.engine.writing.exports import EXPORTS
@@ -266,8 +268,8 @@ def _printing_json(
                 "id": found.corpus.ids[row],
                 "label": None if empty[row] else (found.names is not None and found.names[row]) or label,
                 "label_origin": MODEL if label else None,
-                "scores": dict(zip(classes, found.scores[row].tolist(), strict=True)),
-                "probabilities": dict(zip(classes, found.probabilities[row].tolist(), strict=True)),
+                "scores": _by_class(classes, found.scores, row),
+                "probabilities": _by_class(classes, found.probabilities, row),
                 "review": review[row],
             }
             if empty[row]:
@@ -281,6 +283,14 @@ def _printing_json(
             print(before + _strict_dump(entry), end="")
             before = ", "
         yield found
+
+
+def _by_class(classes: Sequence[str], table: ClassTable, row: int) -> dict[str, float]:
+    """Of a model with thousands of senses, only those of the row's own target word are listed."""
+    if len(classes) <= limits.CLASSES:
+        return dict(zip(classes, table[row].tolist(), strict=True))
+    values, ids = (each[row].tolist() for each in stored(table))
+    return {classes[at]: value for at, value in zip(ids, values, strict=True) if at >= 0}
 
 
 def _strict_dump(entry: dict[str, Any]) -> str:

@@ -86,3 +86,14 @@ def test_a_saved_vocabulary_tells_apart_names_that_differ_only_in_the_middle(int
 def test_a_saved_vocabulary_refuses_a_repeated_name(name):
     with pytest.raises(ValueError, match="repeated"):
         saved([name, "other", name])
+
+
+def test_predict_on_one_text_loads_nothing_that_it_does_not_need(tmp_path):
+    workbench.train(workbench.read("sample:spam")).save(model := tmp_path / "spam.wbmodel")
+    (text := tmp_path / "one.txt").write_text("claim your free prize now\n")
+    command = [sys.executable, "-X", "importtime", "-m", "workbench", "predict", model, text]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.stdout.split("\t")[1] == "spam"
+    assert "numpy" in imported
+    assert not imported & {"numba", "PySide6", "psutil", "workbench.engine.runs.experiment"}

@@ -1,5 +1,6 @@
 """An all-words corpus: thousands of target words, most of which have one sense."""
 
+import json
 import runpy
 import zipfile
 from collections import Counter, defaultdict
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 
 import workbench
+from workbench.cli.dispatch import dispatch
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.labels.sense_table import SenseTable, stacked
@@ -159,3 +161,13 @@ def test_rows_are_grouped_by_word(run):
     assert {word: at.tolist() for word, at in run.corpus.by_task(rows).items()} == expected
     senses = Counter(word for word, _ in set(zip(run.corpus.tasks, run.corpus.labels, strict=True)))
     assert dict(zip(run.corpus.task_names, run.corpus.senses_by_task, strict=True)) == senses
+
+
+def test_predict_lists_only_the_senses_of_each_texts_own_word(run, tmp_path, capsys):
+    run.model(Progress()).save(model := tmp_path / "a.wbmodel")
+    (texts := tmp_path / "new.csv").write_text("text\nby the river [[bank]]\nnothing known\n")
+    assert dispatch(["predict", str(model), str(texts), "--json"]) == 0
+    bank, unknown = json.loads(capsys.readouterr().out)["predictions"]
+    assert set(bank["scores"]) == set(bank["probabilities"]) == {"bank%river", "bank%money"}
+    assert sum(bank["probabilities"].values()) == pytest.approx(1)
+    assert unknown["scores"] == {}

@@ -123,7 +123,8 @@ class SourceFile:
             if len(found) > _TELLING_BYTES:
                 # No character is cut in two at a space or a line's end.
                 return found[: max(found.rfind(mark, 0, _TELLING_BYTES) for mark in b" \n") + 1 or None]
-        return found or self.head
+        # ISO-2022-JP is all ASCII, and is known by its escapes.
+        return found or (self.head if b"\x1b" in self.head else b"")
 
     def _check_encoding(self, content: bytes, encoding: str) -> None:
         if self.session.options.encoding:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import threading
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.paths import bundled
@@ -12,10 +12,12 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.templates import TEMPLATES, register_template
 from workbench.engine.features.templates.base import Template, TemplateFile
-from workbench.engine.features.templates.process import FileInProcess
 from workbench.engine.features.templates.running import name_for, run_file
 from workbench.engine.writing.atomic import write_text
 from workbench.engine.writing.inputs import note_input
+
+if TYPE_CHECKING:
+    from workbench.engine.features.templates.process import FileInProcess
 
 _registering = threading.Lock()
 
@@ -55,6 +57,9 @@ def load_templates(
         kind for kind in TEMPLATES if kind.file and kind.file == file and kind.file.path == file.path
     ]:
         return same
+    # Only here, since the libraries for processes would slow the start of every command.
+    from workbench.engine.features.templates.process import FileInProcess
+
     apart = None if in_this_process else FileInProcess(file, code)
     stand_ins = apart.stand_ins(progress or Progress()) if apart else None
     with _registering:
@@ -86,7 +91,7 @@ def _keep_only(kinds: list[type[Template]]) -> None:
         TEMPLATES.add(kind)
 
 
-def _attach_file(kind: Any, file: TemplateFile, apart: FileInProcess | None) -> None:
+def _attach_file(kind: Any, file: TemplateFile, apart: "FileInProcess | None") -> None:
     own = kind.unavailable
 
     def unavailable(self: Template, corpus: Corpus) -> str | None:
