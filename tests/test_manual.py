@@ -11,6 +11,7 @@ import pytest
 from workbench.cli import COMMANDS
 from workbench.cli.dispatch import dispatch
 from workbench.engine.features.templates import TEMPLATES
+from workbench.engine.labelling.suggestions import SUGGESTIONS
 from workbench.engine.learners import LEARNERS
 from workbench.engine.reading.formats import READERS
 from workbench.plots.registry import PLOTS
@@ -36,7 +37,7 @@ def examples(page):
 
 @pytest.fixture
 def registries_restored():
-    before = [(registry, registry.names()) for registry in (READERS, TEMPLATES, LEARNERS, PLOTS)]
+    before = [(registry, registry.names()) for registry in (READERS, TEMPLATES, LEARNERS, PLOTS, SUGGESTIONS)]
     yield
     for registry, names in before:
         for added in set(registry.names()) - set(names):
