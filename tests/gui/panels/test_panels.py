@@ -1,8 +1,9 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QPushButton
+from PySide6.QtWidgets import QComboBox, QLabel, QPushButton, QScrollArea
 
 from workbench.engine.corpus.splitting.splits import Split
+from workbench.gui.panels.recipe import RecipePanel
 
 pytestmark = pytest.mark.slow
 
@@ -49,3 +50,13 @@ def test_runs_of_names_are_listed_by_entity_f1(window, user):
     runs = user.find("runs").model()
     assert runs.headerData(3, Qt.Orientation.Horizontal) == "entity F1"
     assert runs.index(0, 3).data() == f"{window.state.run.figures['entity_f1']:.1%} dev"
+
+
+def test_details_at_the_foot_of_the_list_open_in_view_and_a_new_corpus_starts_at_the_top(window, user, qtbot):
+    window.resize(1280, 720)
+    user.open("sample:serve")
+    user.click(user.find("details:object-head"))
+    about = next(each for each in window.findChildren(QLabel) if "object-head:meals" in each.text())
+    qtbot.waitUntil(lambda: about.visibleRegion().boundingRect() == about.rect())
+    user.open("sample:plant")
+    assert window.findChild(RecipePanel).findChild(QScrollArea).verticalScrollBar().value() == 0

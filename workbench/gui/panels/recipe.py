@@ -27,6 +27,7 @@ class RecipePanel(QWidget):
         scroll = ScrollPage()
         scroll.setWidget(boxed(column(CorpusPanel(state, commands), self._features, None)))
         self._features.reveal_wanted.connect(scroll.ensureWidgetVisible)
+        state.project_changed.connect(lambda: scroll.verticalScrollBar().setValue(0))
         self._live = having(QCheckBox("Retrain on every change"), objectName="live")
         self._live.toggled.connect(lambda live: state.set_live(live) if live != state.live else None)
         train = commands.button("train", f"Train    {commands['train'].shortcut().toString()}", "primary")

@@ -21,8 +21,7 @@ from workbench.gui.widgets.text_size import follow_font, scaled
 # A figure, what it is, and a line beneath.
 Content = tuple[str, str, str]
 _NOTHING = "–"
-# The first tile is the widest, since it also says what was scored, as in "cross-validation accuracy".
-_SHARES = (30, 19, 22, 18)
+_NARROWEST_TILE = 170
 _WIDTH_FOR_FOUR = 850
 _LONGEST_NAME = 25
 
@@ -80,6 +79,11 @@ class _Tile(QFrame):
         self.top = row(self.parts[0], grow(self.parts[1]), spacing=6)
         self.setLayout(column(self.top, self.parts[2], spacing=0, margins=(12, 4, 8, 6)))
 
+    def width_wanted(self) -> int:
+        figure, title, below = (each.fontMetrics().horizontalAdvance(each.text()) for each in self.parts)
+        arrow = scaled(22) if self.top.count() > 2 else 0
+        return max(figure + title + arrow + 30, below + 24, scaled(_NARROWEST_TILE))
+
 
 class ScoreTiles(QWidget):
     def __init__(self, state: AppState) -> None:
@@ -95,10 +99,8 @@ class ScoreTiles(QWidget):
         )
         self._choose.clicked.connect(self._offer_metrics)
         self._tiles[0].top.addWidget(self._choose)
-        tiles = row(*self._tiles, spacing=6)
-        for at, share in enumerate(_SHARES):
-            tiles.setStretch(at, share)
-        self.setLayout(tiles)
+        self._row = row(*self._tiles, spacing=6)
+        self.setLayout(self._row)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         state.run_changed.connect(self._show)
         state.runs_changed.connect(self._show)
@@ -113,6 +115,12 @@ class ScoreTiles(QWidget):
         """In a narrow window, hide the count of features, so that the scores' words are not cut."""
         self._tiles[-1].setVisible(self.width() >= scaled(_WIDTH_FOR_FOUR))
         self._choose.setFixedSize(scaled(16), self.fontMetrics().height() + 5)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """A long name, such as "cross-validation accuracy", takes room from the other tiles."""
+        for at, tile in enumerate(self._tiles):
+            self._row.setStretch(at, tile.width_wanted())
 
     def _offer_metrics(self) -> None:
         if (project := self._state.project) is None:
@@ -153,6 +161,7 @@ class ScoreTiles(QWidget):
             tile.setAccessibleName(" ".join(content))
             for part, text in zip(tile.parts, content, strict=True):
                 part.setText(text)
+        self._share_width()
 
     def _show_staleness(self) -> None:
         self.setEnabled(not self._state.dimmed)

@@ -28,7 +28,7 @@ def joined_option() -> Any:
         "",
         "The name of a template, such as token-shapes. Each of its features then gets a weight for every "
         "pair of previous and current label. This makes the model larger.",
-        label="Join the previous label with",
+        label="Join with",
         advanced=True,
     )
 
