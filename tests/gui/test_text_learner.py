@@ -115,5 +115,5 @@ def test_its_report_names_no_template_and_says_what_is_missing(user, trained, tm
     user.trigger("export-report")
     user.settle()
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "It reads the raw text, so it uses no template." in page and "has no weights to show" in page
+    assert "It reads the raw text, and no template." in page and "has no weights to show" in page
     assert "<img" in page and ">words<" not in page

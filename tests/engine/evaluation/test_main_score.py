@@ -57,7 +57,9 @@ def test_each_kind_of_label_has_its_own(names):
         main, every = run.main_score, {"accuracy": run.accuracy, "macro_f1": run.macro_f1, **run.figures}
         assert (main["name"], main["value"]) == (key, pytest.approx(every[key]))
         assert main["interval"][0] < main["value"] <= main["interval"][1] and main["baseline"] < main["value"]
-    with pytest.raises(workbench.WorkbenchError, match=r"no entity F1\. Choose from: accuracy, macro-f1"):
+    with pytest.raises(
+        workbench.WorkbenchError, match=r'"entity F1" does not apply.*Choose from: accuracy, macro-f1'
+    ):
         workbench.evaluate(rated(80, 0), main_score="entity-f1")
 
 

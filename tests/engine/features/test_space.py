@@ -194,7 +194,7 @@ def test_a_wide_sparse_table_stays_sparse(fit):
 def test_raw_text_that_lacks_fields_or_a_target_is_predicted_with_a_warning(fit, apply, awkward):
     raw = Corpus.from_texts(["soup"])
     space, _ = fit(table([[1], [3]]), "metadata")
-    assert not apply(space, raw).any() and "lack (x0)" in space.warnings_for(raw)[0]
+    assert not apply(space, raw).any() and "was trained with (x0)" in space.warnings_for(raw)[0]
     space, _ = fit(awkward, "context collocations subcat metadata")
     assert space.names(np.flatnonzero(apply(space, raw))) == ["context:soup"]
     assert len(space.warnings_for(raw)) == 2 and space.warnings_for(awkward.take([0])) == []

@@ -60,7 +60,11 @@ class Patterns(Template):
     only_counts = True
     follows_wording = False
 
-    built_in: bool = option(True, "Look for " + ", ".join(BUILT_IN) + ".")
+    built_in: bool = option(
+        True,
+        "Look for the built-in patterns: sums of money, words in capitals, numbers, phone numbers, "
+        "web and mail addresses, and repeated exclamation marks. Switch it off to use only your own.",
+    )
     custom: tuple[str, ...] = option(
         (),
         "Your own regular expressions, one on each line, as NAME = EXPRESSION. Example: year = "
