@@ -36,11 +36,11 @@ def test_the_pin_link_says_what_a_click_will_do(user):
 
 
 def test_a_long_split_takes_two_lines(window, user, monkeypatch):
-    described = "Train 150,399 / dev 110,801 / test 110,800 (sealed)"
+    described = "Train 150,399 / validation 110,801 / test 110,800"
     monkeypatch.setattr(Split, "describe", lambda _: described)
     user.open("sample:topics")
     split = user.find("split")
-    assert split.text().splitlines() == ["Train 150,399 / dev 110,801", "test 110,800 (sealed)"]
+    assert split.text().splitlines() == ["Train 150,399 / validation 110,801", "test 110,800"]
     assert split.sizeHint().width() <= split.width()
 
 

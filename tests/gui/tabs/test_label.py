@@ -143,7 +143,7 @@ def test_search_results_labelled_in_bulk_give_no_accuracy(window, tab, press, us
     user.settle()
     tiles = text_in(user.find("scores"))
     assert "accuracy not known" in tiles and "%" not in tiles
-    assert window.tab("overview").curve.card.figure.data.panels[0].y_name == "fit to chosen labels (%)"
+    assert window.tab("overview").curve.card.figure.data.panels[0].y_name == "score on selected texts (%)"
 
 
 def test_a_theme_is_split_and_labelled_whole(window, tab, user, qtbot):

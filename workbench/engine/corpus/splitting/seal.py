@@ -151,8 +151,8 @@ class Seal:
             spent = int(among(texts[split.test], self._spent()).sum())
             if spent:
                 warning = (
-                    f"{spent:,} of the {len(split.test):,} sealed documents have been shown or learnt from, "
-                    "so a score on them will be too kind."
+                    f"{spent:,} of the {len(split.test):,} documents of the test set have already been "
+                    "shown or trained on, so a score on them will probably be too high."
                 )
                 split = replace(split, warnings=(*split.warnings, warning))
             self._admitted.add(split)
@@ -169,9 +169,11 @@ class Seal:
         self.seen, self.sealed = distinct(self.seen, seen), distinct(self.sealed, sealed)
         crossed = without(self._spent(), before)
         unsealed = int(among(crossed, was_sealed).sum())
-        changes = [f"unsealed {counted(unsealed, 'text')}"] if unsealed else []
+        changes = [f"took {counted(unsealed, 'text')} out of the test set"] if unsealed else []
         if resealed := len(crossed) - unsealed:
-            changes.append(f"sealed {counted(resealed, 'text')} that had been shown or learnt from")
+            changes.append(
+                f"put into the test set {counted(resealed, 'text')} that had been shown or trained on"
+            )
         if changes:
             self.count_opening(self.latest_run, f"a new split {' and '.join(changes)}")
 
@@ -216,7 +218,7 @@ class Seal:
             shown = distinct(texts[among(texts, self.test_set)])
             if len(shown) and self._last_exposed != (look := (how, shown.tobytes(), len(self.seen))):
                 self._last_exposed = look
-                self.count_opening(self.latest_run, how.format(counted(len(shown), "sealed text")))
+                self.count_opening(self.latest_run, how.format(counted(len(shown), "test text")))
 
     def count_opening(self, run: int, how: str = "") -> None:
         with self._lock:

@@ -22,22 +22,26 @@ FEWEST_FOR_HOLD_OUT = 1000
 HANDFUL = 30
 # This many sampled labels give the score, however many chosen ones there are beside them.
 _ENOUGH_SAMPLED = 100
-FIT_TO_CHOSEN = "fit to chosen labels"
+FIT_TO_CHOSEN = "score on selected texts"
 NOT_ACCURACY = (
-    "The training labels were chosen, not sampled, so the fit to them is not the model's accuracy and may be "
-    "far from it."
+    "The labelled texts were not drawn at random, so a score on them does not tell how well the model "
+    "does on new texts."
 )
 NO_ROWS: Rows = np.empty(0, dtype=np.int64)
 METHODS = {
-    "auto": "The corpus's own parts if it has them; else hold-out, or k-fold below 1,000 documents.",
-    "hold-out": "Learn from the training share and score on the dev share.",
-    "k-fold": "Score each unsealed document once, by a model that did not learn from it.",
-    "k-fold-all": "k-fold over every document, with nothing sealed. For benchmarks.",
-    "none": "Learn from every document, with no score and nothing sealed. For worked examples.",
+    "auto": "Use the corpus's own split if it has one. Otherwise use a validation set, or cross-validation "
+    "if fewer than 1,000 documents have a label.",
+    "hold-out": "Train on the training set, and score each run on the validation set, which is kept out of "
+    "training.",
+    "k-fold": "Keep the test set aside, and divide the other documents into parts. Each part is scored by a "
+    "model that was trained on the other parts.",
+    "k-fold-all": "Cross-validate on every document, and keep no test set. Use this to compare with published "
+    "results.",
+    "none": "Train on every document. There is no score and no test set. Use this for small worked examples.",
 }
 _TOO_FEW_GROUPS = (
-    "The texts form too few groups of near copies to hold some out. The groups were split after all, "
-    "which may flatter the score. Add more varied texts."
+    "Most of the texts are near copies of one another, so the model had to be scored on near copies of "
+    "its training texts. The score is probably too high. Add more varied texts."
 )
 
 
@@ -47,24 +51,48 @@ class Protocol(Configurable):
 
     name: ClassVar[str] = "protocol"
 
-    protocol: str = option("auto", "How documents are held out.", choices=tuple(METHODS), label="Method")
-    shares: tuple[int, ...] = option(
-        (70, 15, 15), "Per cent for train, dev and test.", kind="ints", low=0, high=100, label="Shares"
+    protocol: str = option(
+        "auto",
+        "How documents are kept out of training, so that the model can be scored on them.",
+        choices=tuple(METHODS),
+        label="Method",
     )
-    folds: int = option(5, "The number of folds.", low=2, high=1000, usual=(2, 20), label="Folds")
+    shares: tuple[int, ...] = option(
+        (70, 15, 15),
+        "The percentages of the documents for the training set, the validation set and the test set.",
+        kind="ints",
+        low=0,
+        high=100,
+        label="Shares",
+    )
+    folds: int = option(
+        5,
+        "The number of parts (folds) in cross-validation. Each part is scored by a model that was "
+        "trained on the other parts.",
+        low=2,
+        high=1000,
+        usual=(2, 20),
+        label="Folds",
+    )
     group: str = option(
-        "", "A field, such as the author, whose documents stay on one side.", label="Group by"
+        "",
+        "A field, such as the author. Documents with the same value in it are kept in the same set.",
+        label="Group by",
     )
     near_copies: bool = option(
-        True, "Keep texts that are nearly the same on one side, as exact copies are.", label="Near copies"
+        True,
+        "Keep texts that are nearly the same in the same set, so that the model is not scored on a "
+        "text that it has almost seen. Exact copies are always kept together.",
+        label="Near copies",
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if len(self.shares) != 3 or sum(self.shares) != 100 or not self.shares[0]:
             raise WorkbenchError(
-                f"The split {'/'.join(map(str, self.shares))} will not do: give train, dev and test shares "
-                "that add up to 100, with some to train on, such as 70/15/15."
+                f"The split {'/'.join(map(str, self.shares))} cannot be used. Give three percentages that "
+                "add up to 100, for training, validation and test, such as 70/15/15. The first must be "
+                "above 0."
             )
 
     @property
@@ -104,17 +132,24 @@ class Split:
 
     @property
     def scored_on(self) -> str:
-        """Such as "dev" or "5-fold", to stand before "accuracy"."""
+        """Such as "dev" or "5-fold", as JSON has it. People read `scored_in_words`."""
         if self.chosen:
             return "chosen"
         return f"{len(self.folds)}-fold" if self.folds else "test" if self.scores_test else "dev"
+
+    @property
+    def scored_in_words(self) -> str:
+        """Such as "validation" or "cross-validation", to stand before "accuracy"."""
+        if self.chosen:
+            return "selected"
+        return "cross-validation" if self.folds else "test" if self.scores_test else "validation"
 
     def measure(self, title: str) -> str:
         """What a score with this title may be called."""
         return FIT_TO_CHOSEN if self.chosen else title
 
     def score_name(self, title: str) -> str:
-        return FIT_TO_CHOSEN if self.chosen else f"{self.scored_on} {title}"
+        return FIT_TO_CHOSEN if self.chosen else f"{self.scored_in_words} {title}"
 
     @property
     def hidden(self) -> Rows:
@@ -127,19 +162,19 @@ class Split:
         """Learn from all that was unsealed, and score on the test part."""
         if not len(self.test):
             raise WorkbenchError(
-                "No test part is sealed. Choose a split with a test share, such as 70/15/15."
+                "There is no test set. Choose a split that keeps some documents for the test, such as "
+                "70/15/15."
             )
         train = np.union1d(self.train, self.dev)
         return Split(train, self.test, NO_ROWS, scores_test=True, warnings=self.warnings, pool=self.pool)
 
     def describe(self) -> str:
-        parts = [
-            f"{len(self.folds)}-fold on {len(self.train):,}" if self.folds else f"Train {len(self.train):,}"
-        ]
+        size, folds = len(self.train), len(self.folds)
+        parts = [f"Cross-validation of {size:,} in {folds} parts" if folds else f"Train {size:,}"]
         if len(self.dev):
-            parts.append(f"{self.scored_on} {len(self.dev):,}")
+            parts.append(f"{self.scored_in_words} {len(self.dev):,}")
         if len(self.test):
-            parts.append(f"test {len(self.test):,} (sealed)")
+            parts.append(f"test {len(self.test):,}")
         return " / ".join(parts) + ("" if self.folds or len(self.dev) else ", no score")
 
 
@@ -332,14 +367,15 @@ def _divide_unsealed(
         return Split(train, dev, test, sealed=sealed)
     if method == "hold-out":
         raise WorkbenchError(
-            f"{corpus.name} has too few documents or groups for a dev part. Use k-fold instead."
+            f"{corpus.name} has too few documents or groups for a validation set. Use cross-validation "
+            "instead."
         )
     drawn = (np.intersect1d(fold, labelled) for fold in sampler.folds(rest, protocol.folds, seed))
     folds = tuple(fold for fold in drawn if len(fold))
     if len(folds) < protocol.folds and (method != "auto" or len(folds) < 2):
         raise WorkbenchError(
-            f"{corpus.name} has only {len(folds)} distinct texts or groups for {protocol.folds} folds. "
-            "Use fewer folds, or add documents."
+            f"{corpus.name} has only {len(folds)} distinct texts or groups for cross-validation in "
+            f"{protocol.folds} parts. Use fewer parts (folds), or add documents."
         )
     return Split(train, NO_ROWS, test, folds, sealed)
 
@@ -360,5 +396,6 @@ def overlap_warnings(corpus: Corpus, unit: Array, train: Rows, scored: Rows) -> 
     if not (shared := int(np.isin(unit[scored], unit[train]).sum())):
         return ()
     return (
-        f"{shared:,} held-out documents share a text or group with the training part, flattering the score.",
+        f"{shared:,} of the documents that are used for scoring have the same text or group as a training "
+        "document, so the score is probably too high.",
     )

@@ -98,8 +98,8 @@ def _with_near_copies(corpus: Corpus, exact: Array, left_out: Rows, progress: Pr
     if not names:
         return Units(unit)
     warning = (
-        f"Most of {quoted(sorted(names))} is one group of near copies. It was split after all, so that the "
-        "class can be both learnt and scored, which may flatter the score. Add more varied texts."
+        f"Most of {quoted(sorted(names))} is one group of near copies. Some of them are used for training "
+        "and others for scoring, so the score is probably too high. Add more varied texts."
     )
     return Units(unit, (warning,))
 
