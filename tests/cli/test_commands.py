@@ -100,7 +100,7 @@ def test_history_gives_each_epoch(run):
         (["train", "sample:spam", "--templates", ""], "No template"),
         (["train", "sample:spam", "--templates", "context"], "needs a target"),
         (["train", "sample:spam", "--set", "C"], "OPTION=VALUE"),
-        (["train", "sample:spam", "--cv", "1"], "no value for folds"),
+        (["train", "sample:spam", "--cv", "1"], "not a valid value for folds"),
         (["train", "sample:spam", "--cv", "3", "--open-test"], "only one of"),
         (["train", "sample:spam", "--recipe", "absent.json"], "absent.json"),
         (["train", "sample:topics", "--out", "no/such/folder.wbmodel"], "Cannot write"),

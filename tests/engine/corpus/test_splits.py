@@ -110,7 +110,7 @@ def test_a_homework_example_is_all_learnt_from():
     [
         ({"shares": "70,20,20"}, "add up to 100"),
         ({"group": "who"}, 'no field "who"'),
-        ({"protocol": "k-fold", "folds": 50}, "fewer folds"),
+        ({"protocol": "k-fold", "folds": 50}, "fewer parts"),
     ],
 )
 def test_impossible_protocols_are_refused(protocol, words):

@@ -103,11 +103,17 @@ def test_a_score_on_chosen_labels_is_not_called_accuracy(work):
     work.give(work.visible[:60], origins.IN_BULK)
     work.give(work.visible[60:200], origins.RULE)
     run = work.run()
-    assert run.main_score["value"] is None and "not the model's accuracy" in run.warnings[0]
+    assert (
+        run.main_score["value"] is None
+        and "does not tell how well the model does on new texts" in run.warnings[0]
+    )
     assert run.evaluation.rows.tolist() == work.visible[:60].tolist()
     plan = plan_tuning(work.project.experiment, work.project.recipe, P)
     tuned = final_run(plan, search(plan, 0.5, P), P)
-    assert "not the model's accuracy" in tuned.caveat and np.isin(tuned.split.dev, work.visible[:60]).all()
+    assert (
+        "does not tell how well the model does on new texts" in tuned.caveat
+        and np.isin(tuned.split.dev, work.visible[:60]).all()
+    )
 
 
 def test_labels_of_rules_and_models_score_nothing(work):

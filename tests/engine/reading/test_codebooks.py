@@ -130,7 +130,7 @@ def test_a_table_in_word(tmp_path):
 @pytest.mark.parametrize(
     ("content", "said"),
     [
-        ("name,description\n", "names no class"),
+        ("name,description\n", "has no classes in it"),
         ("name,description\nFees,a\n,b\n", "line 3: this class has no name"),
         ("name,description\nFees,a\nfees,b\n", 'line 3: the class "fees" is described twice'),
         (f"name\n{'a long text ' * 20}\n", "line 2: .* is too long for the name"),
@@ -146,3 +146,26 @@ def test_a_fault_is_named_with_its_place(tmp_path, content, said):
 def test_a_dropped_corpus_is_not_taken_for_a_codebook(tmp_path, header):
     (path := tmp_path / "a.csv").write_text(f"{header}\nAnn,my card is lost\nAnn,why this fee\n")
     assert dropped_codebook(path, Progress()) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.csv", ""), ("a.tsv", "\t\n"), ("a.txt", ""), ("a.json", "[]"), ("a.xlsx", "")]
+)
+def test_an_empty_file_gets_the_cure_for_a_codebook(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(WorkbenchError, match="has no classes in it. Give a table with a row for each class"):
+        read_codebook(tmp_path / name, Progress())
+
+
+def test_an_empty_workbook_gets_the_cure_for_a_codebook(tmp_path):
+    write_table(tmp_path / "a.xlsx", [], [], Progress())
+    with pytest.raises(WorkbenchError, match="has no classes in it"):
+        read_codebook(tmp_path / "a.xlsx", Progress())
+
+
+@pytest.mark.parametrize(
+    "pattern", ["Fees: {0} Examples: {1}", "name\tdescription\texamples\nFees\t{0}\t{1}"]
+)
+def test_what_nobody_can_see_is_taken_out(pattern):
+    (found,) = parse_codebook(pattern.format("A\xa0\x1b[1;31mcharge\x1b[0m\0.", "Why\u202fthis\0 fee?"))
+    assert found == Definition("Fees", "A charge.", ("Why this fee?",))

@@ -185,7 +185,8 @@ def test_a_refusal_and_a_warning_reach_the_notices_in_the_windows_words(window, 
     window.open([str(path)])
     user.settle()
     assert window.notices.shown["corpus"].lines == (
-        '"--key" holds text too, but is only a field. To use it, give it the role “text”.',
+        'The column "--key" holds text too, but it was kept as a field and is not part of the '
+        "text. To use it, give it the role “text”.",
     )
     window.state.complain(WorkbenchError("No sheet.", "Choose one with {sheet}."))
     assert window.notices.shown["error"].lines == ("No sheet. Choose one with “Sheet”.",)

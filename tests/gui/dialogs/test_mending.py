@@ -130,7 +130,7 @@ def test_the_export_says_that_it_holds_sealed_rows_and_spares_the_source(window,
     for path in (reviews, tmp_path / "mended.csv"):
         user.will_save(path)
         user.trigger("export-corpus")
-        assert f"the {sealed} in the sealed test part" in words_in(user.dialog())
+        assert f"the {sealed} that are kept aside for the final test" in words_in(user.dialog())
         user.click(user.dialog().accept_button)
         user.settle()
     assert reviews.read_bytes() == source and "Choose another name" in user.notices()

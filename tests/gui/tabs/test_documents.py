@@ -61,7 +61,7 @@ def test_only_unsealed_documents_are_listed_until_the_test_set_is_opened(tab, wi
     state = window.state
     first, sealed = state.record, set(state.split.sealed.tolist())
     assert sealed and set(listed(tab)) == set(range(120)) - sealed
-    assert f"{len(sealed)} more sealed" in tab.count.text()
+    assert f"{len(sealed)} more kept aside for the final test" in tab.count.text()
     state.open_test(first)
     user.settle()
     assert listed(tab) == list(range(120))
@@ -80,7 +80,7 @@ def test_show_only_keeps_the_order_counts_the_sealed_and_can_be_removed(tab, win
     window.state.show_documents([visible[5], *sealed[:3], visible[2]], "with <b> & more")
     user.settle()
     assert listed(tab) == [visible[5], visible[2]]
-    assert "with <b> && more" in tab.chip.text() and "3 in the sealed" in tab.withheld.text()
+    assert "with <b> && more" in tab.chip.text() and "3 kept aside for the final test" in tab.withheld.text()
     user.click(tab.chip)
     user.settle()
     assert listed(tab) == visible.tolist() and not tab.chip.isVisible()

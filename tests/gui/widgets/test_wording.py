@@ -12,7 +12,7 @@ from workbench.gui.widgets.wording import with_controls
         (Message("No --key.", "Give {another format}."), "No --key. Give another format."),
         (
             Message("Two.", "{Give multi_label:first}."),
-            "Two. “Several labels” in the import options chooses what to learn.",
+            "Two. To change what is learned, use “Several labels” in the import options.",
         ),
         ('The label "--key {sheet}" is rare.', 'The label "--key {sheet}" is rare.'),
     ],

@@ -8,6 +8,6 @@ EXTRAS = {
     "transformers": "PyTorch, for larger pretrained models. They are more accurate, and slower.",
     "llm": "The libraries that ask a language model on a server, and that keep its key. They bring no model, "
     "and send nothing until you agree.",
-    "cluster": "Dask, to tune, compare and label on several computers at once.",
+    "cluster": "Dask, which lets Workbench tune, compare and label on several computers at once.",
     "sklearn": "scikit-learn, to use Workbench as a TextClassifier in your own Python programs.",
 }

@@ -48,7 +48,9 @@ class Option:
         try:
             return self._convert(value)
         except (TypeError, ValueError, KeyError, OverflowError):
-            raise WorkbenchError(f'"{value}" is no value for {self.name}: give {self.allowed}.') from None
+            raise WorkbenchError(
+                f'"{value}" is not a valid value for {self.name}: give {self.allowed}.'
+            ) from None
 
     def _convert(self, value: Any) -> Any:
         match self.kind:
@@ -85,7 +87,9 @@ class Option:
         elif self.kind == "choice":
             words = "one of " + ", ".join(self.choices)
         else:
-            words = {"bool": "true or false", "text": "text", "lines": "text, one entry a line"}[self.kind]
+            words = {"bool": "true or false", "text": "text", "lines": "text, with one entry on each line"}[
+                self.kind
+            ]
         return f"{words}, or {AUTO}" if self.auto else words
 
 

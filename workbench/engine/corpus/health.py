@@ -80,8 +80,8 @@ def _recurring(corpus: Corpus, labelled: Rows, near: Array, progress: Progress) 
         top = lines[0]
         message = (
             f"{counted(len(lines), 'line')} recur{'s' * (len(lines) == 1)} within one class, such as "
-            f'"{top.text[:60]}" in {len(top.rows):,} documents of "{top.label}". A model may learn '
-            "who wrote a text, and not what it says. Cleaning can hide such lines."
+            f'"{top.text[:60]}" in {len(top.rows):,} documents of "{top.label}". A model may learn who '
+            "wrote a text, and not what it says. You can hide such lines under Data > Cleaning."
         )
         yield Finding(
             "recurring-lines", message, tuple(dict.fromkeys(row for line in lines for row in line.rows))
@@ -93,12 +93,15 @@ def _balance(corpus: Corpus, labelled: Rows, counts: dict[str, int]) -> Iterator
     if largest and (share := counts[largest] / len(labelled)) >= _LOPSIDED:
         yield Finding(
             "balance",
-            f'"{largest}" has {share:.0%} of the documents, so always answering it scores {share:.0%}. '
-            "Judge by macro F1 as well as accuracy.",
+            f'"{largest}" has {share:.0%} of the documents, so a model that always gives that answer '
+            f"scores {share:.0%}. Look at macro-F1 as well as accuracy: it counts every class equally.",
         )
     if rare := [name for name, count in counts.items() if count < _RARE]:
         rows = labelled[np.isin(corpus.y[labelled], np.flatnonzero(np.isin(corpus.classes, rare)))]
-        message = f"Fewer than {_RARE} documents, too few to learn or score well, are in {quoted(rare)}."
+        message = (
+            f"These classes have fewer than {_RARE} documents, which is too few to learn or score well: "
+            f"{quoted(rare)}."
+        )
         yield Finding("rare-classes", message, tuple(rows.tolist()))
 
 
@@ -150,7 +153,10 @@ def _near_overlap(corpus: Corpus, rows: Rows, near: Array, copies: Array) -> Ite
     # Each target word has its own model, which never meets another word's passages.
     held, near, copies = _in_test(corpus, rows), corpus.within_tasks(near), corpus.within_tasks(copies)
     if count := int((np.isin(near[held], near[~held]) & ~np.isin(copies[held], copies[~held])).sum()):
-        message = f"Near copies of {counted(count, 'test document')} are outside the test part."
+        message = (
+            f"Near copies of {counted(count, 'test document')} are outside the test set, so the test "
+            "score may be too high."
+        )
         yield Finding("near-overlap", message)
 
 
@@ -159,7 +165,10 @@ def _overlap(corpus: Corpus, rows: Rows, copies: Array) -> Iterator[Finding]:
     if count := int(np.isin(copies[in_test], copies[~in_test]).sum()):
         # Listing the copies would show sealed texts.
         shared = np.isin(copies, np.intersect1d(copies[in_test], copies[~in_test])) & (not anything_sealed)
-        message = f"Copies of {counted(count, 'test document')} are outside the test part too."
+        message = (
+            f"Copies of {counted(count, 'test document')} are also outside the test set, so the test "
+            "score may be too high."
+        )
         yield Finding("overlap", message, tuple(np.flatnonzero(shared).tolist()))
 
 
@@ -180,8 +189,8 @@ def _giveaways(corpus: Corpus, labelled: Rows, progress: Progress) -> Iterator[F
         if share >= 0.95 and 1 - share <= (1 - by_chance) / 5:
             yield Finding(
                 "giveaway",
-                f'"{name}" alone gives the label of {share:.0%} of the documents. Unless new documents will '
-                "have it too, leave it out.",
+                f'The field "{name}" is enough to tell the label of {share:.0%} of the documents. Do not '
+                "train on it, unless new documents will have it too.",
             )
 
 

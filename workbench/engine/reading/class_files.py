@@ -151,7 +151,7 @@ def _parts(files: list[str], session: Session) -> dict[str, str | None]:
     if "train" not in parts.values() or not {"dev", "test"} & set(parts.values()):
         return {}
     described = listed([f"{file} ({part or 'train'})" for file, part in parts.items()])
-    session.assume(f"These are the corpus's own parts: {described}.")
+    session.assume(f"The corpus comes with its own split, which is used: {described}.")
     return parts
 
 
@@ -182,7 +182,7 @@ def _labelled_by_name(read: dict[str, Corpus], has_parts: bool, session: Session
         for file, corpus in read.items()
     }
     doubt_class_files(labelled, session)
-    session.assume("Each file holds one class, named after it.")
+    session.assume("Each file holds the texts of one class, and the file's name is the name of that class.")
     return labelled
 
 

@@ -47,7 +47,9 @@ def read_documents(
             labels.append(own)
             ids.append("/".join(path))
     if mail:
-        session.assume("A mail's subject and body are its text, and its other headers are fields.")
+        session.assume(
+            "The subject and body of each email are its text. Its other headers are kept as fields."
+        )
     corpus = Corpus(texts, labels, ids, fields=header_fields(headers), format="mail" if mail else FOLDERS)
     return with_marked_targets(corpus, session)
 

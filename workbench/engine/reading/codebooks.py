@@ -20,7 +20,7 @@ from workbench.engine.reading.files import TABLE_SUFFIXES, reader_for
 from workbench.engine.reading.formats.delimited import CSV
 from workbench.engine.reading.options import ReadOptions
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.source import SourceFile
+from workbench.engine.reading.source import EmptyFile, SourceFile
 from workbench.engine.reading.table import ListCell, RawTable, is_blank
 
 # The headings that each column may have, the usual one first.
@@ -35,6 +35,9 @@ _LONGEST_NAME = 120
 # Bytes. A larger file is a corpus that was given by mistake.
 _LARGEST = 5_000_000
 _CURE = 'Give a table with a row for each class, and the columns "name" and "description".'
+# A terminal's colour codes, and control characters other than tabs and line breaks.
+_CONTROL = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f]")
+_ODD_SPACE = re.compile(r"[\xa0\u2007\u202f\x0b\x0c]")
 
 # A row's place, such as "line 3", and its cells.
 _Row = tuple[str, list[str]]
@@ -91,9 +94,12 @@ def parse_codebook(text: str, name: str = "The list") -> Codebook:
 
 def _rows(source: SourceFile) -> list[_Row]:
     # A lone column of names could pass for other formats.
-    table = (CSV if source.suffix in ("", ".csv", ".tsv") else reader_for(source)).read(source)
+    try:
+        table = (CSV if source.suffix in ("", ".csv", ".tsv") else reader_for(source)).read(source)
+    except EmptyFile:
+        return []
     if not isinstance(table, RawTable):
-        raise WorkbenchError(f"{source.name} is no table. {_CURE}")
+        raise WorkbenchError(f"{source.name} is not a table. {_CURE}")
     rows = [(table.place(line), cells) for line, cells in table.records if not is_blank(cells)]
     return [("the header", table.names), *rows] if table.has_header else rows
 
@@ -149,11 +155,22 @@ def examples_in(cell: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (str(part).strip() for part in parts))))
 
 
+def _plain(given: Definition) -> Definition:
+    """Without what copying from a web page or a terminal leaves behind, and nobody can see."""
+
+    def plain(text: str) -> str:
+        return tidy(_ODD_SPACE.sub(" ", _CONTROL.sub("", text)))
+
+    examples = tuple(dict.fromkeys(filter(None, map(plain, given.examples))))
+    return Definition(plain(given.name), plain(given.description), examples, plain(given.word))
+
+
 def _checked(name: str, given: list[tuple[str, Definition]]) -> Codebook:
     """A class may go on over further rows, which then give it more examples."""
     found: dict[str, Definition] = {}
     last = ""
-    for place, each in given:
+    for place, written in given:
+        each = _plain(written)
         if not each.name and (each.description or not last):
             raise WorkbenchError(f"{name}, {place}: this class has no name. Give it one, or delete the row.")
         if len(each.name) > _LONGEST_NAME:
@@ -170,7 +187,7 @@ def _checked(name: str, given: list[tuple[str, Definition]]) -> Codebook:
         found[last] = earlier.joined(each)
     found.pop(NONE, None)
     if not found:
-        raise WorkbenchError(f"{name} names no class. {_CURE}")
+        raise WorkbenchError(f"{name} has no classes in it. {_CURE}")
     if len(found) > limits.CLASSES:
         raise WorkbenchError(
             f"{name} has {len(found):,} classes, over the limit of {limits.CLASSES:,}. {_CURE}"

@@ -86,7 +86,11 @@ def _pdf(source: SourceFile) -> str:
             if (length := length + len(pages[-1])) > limits.DOCUMENT_CHARACTERS:
                 raise limits.too_long(source.name)
     if not any(map(str.strip, pages)):
-        raise Unreadable(source.name, "a PDF with no text, such as a scan", "Run it through OCR first.")
+        raise Unreadable(
+            source.name,
+            "a PDF with no text, such as a scan",
+            "First turn it into text with a text recognition (OCR) program.",
+        )
     # PDFium marks a hyphen at the end of a line so.
     return re.sub("[\x02\ufffe]", "", "\n".join(pages))
 

@@ -54,11 +54,13 @@ def doubt_class_files(read: Mapping[str, Corpus], session: Session) -> None:
     for file, corpus in read.items():
         if corpus.classes and corpus.classes[0].lower() in NAMES_OF_LABELS:
             cause = (
-                f"{file} is named as a file of labels, but has not one line for each text of another file."
+                f"{file} is named like a file of labels, but it does not have one line for each text of "
+                "another file."
             )
             session.doubt(
                 cause,
-                "Give each text its line. If each file is one class, {give format:class-files}.",
+                "Make sure that it has one line for each text. If each file is one class, {give "
+                "format:class-files}.",
             )
 
 
@@ -130,11 +132,17 @@ def _about_classes(corpus: Corpus) -> Iterator[str]:
             yield f"The classes of {name} look like {kind}, such as {quoted(odd[:2])}."
     alone = sum(count == 1 for count in counts.values())
     if labelled >= _FEWEST_LABELS and alone >= _NEARLY_ALL * max(labelled, len(counts)) and not corpus.tasks:
-        yield f"In {name}, {alone:,} of the {labelled:,} labels occur only once, as ids or texts do."
+        yield (
+            f"In {name}, {alone:,} of the {labelled:,} labels occur only once, so they may really be ids "
+            "or texts."
+        )
     if everywhere := [
         label for label, count in counts.items() if count == len(corpus) >= _FEWEST_OF_ONE_CLASS
     ]:
-        yield f'Every text of {name} has the label "{everywhere[0]:.40}", so there is nothing to learn of it.'
+        yield (
+            f'Every text of {name} has the label "{everywhere[0]:.40}", so a model can learn nothing from '
+            "that label."
+        )
     if corpus.kind == "texts" and _are_own_words(corpus):
         commonest = [label for label, _ in Counter(counts).most_common(3)]
         yield f"The classes of {name}, such as {quoted(commonest)}, seem to be words of the texts."

@@ -51,7 +51,10 @@ def without_withheld(corpus: Corpus, session: Session) -> Corpus:
     parts = corpus.parts or ["test"] * len(corpus)
     if any((own == withheld) != (part == "test") for own, part in zip(corpus.labels, parts, strict=True)):
         return corpus
-    session.assume("Every label of the test part is -1, which means that its answers are withheld.")
+    session.assume(
+        "Every label of the test set is -1, which means that its answers are withheld. Those texts are "
+        "read as having no label."
+    )
     return replace(corpus, labels=[() if own == withheld else own for own in corpus.labels])
 
 
@@ -115,15 +118,15 @@ def choose_one_label(corpus: Corpus, session: Session) -> Corpus:
             session.assume(
                 Message(
                     f"{counted(len(several), 'text')} {'has' if len(several) == 1 else 'have'} several "
-                    f"labels, such as {quoted(several[0], most=4)}, and all are learnt.",
-                    "To keep one of each, {give multi_label:first}. "
-                    "If each cell is one label, {give multi_label:whole}.",
+                    f"labels, such as {quoted(several[0], most=4)}. The model learns all of them.",
+                    "To keep only the first label of each text, {give multi_label:first}. If each cell "
+                    "is one label, {give multi_label:whole}.",
                 )
             )
         return replace(corpus, multi_label=True) if multi_label else corpus
     if choice == "first":
         if several:
-            session.warn(f"Kept only the first label of {counted(len(several), 'text')} with several.")
+            session.warn(f"Kept only the first label of {counted(len(several), 'text')} that had several.")
         return replace(corpus, labels=[answers[:1] for answers in corpus.labels]) if several else corpus
     chosen = next((label for label in counts if spelling_key(label) == spelling_key(choice)), None)
     if chosen is None and session.labelled and session.like is None:
@@ -134,7 +137,7 @@ def choose_one_label(corpus: Corpus, session: Session) -> Corpus:
         )
     chosen = chosen or choice
     yes, no = (chosen,), (f"not {chosen}",)
-    session.assume(f'"{chosen}" is set against all the other labels.')
+    session.assume(f'The model learns only whether a text has the label "{chosen}" or not.')
     return replace(
         corpus, labels=[answers and (yes if chosen in answers else no) for answers in corpus.labels]
     )

@@ -76,7 +76,9 @@ class ReadOptions:
             _check_encoding(self.encoding)
         for column, role in self.roles.items():
             if role not in ROLES:
-                raise WorkbenchError(f'"{role}" is no role for "{column}". Choose from: {", ".join(ROLES)}.')
+                raise WorkbenchError(
+                    f'"{column}" cannot have the role "{role}". Choose from: {", ".join(ROLES)}.'
+                )
 
 
 def _check_encoding(name: str) -> None:

@@ -32,7 +32,7 @@ class Proposal:
     def faults(self) -> list[str]:
         """The doubts without their cures, which have been taken."""
         faults = (doubt.fault if isinstance(doubt, Message) else doubt for doubt in self.doubts)
-        return [f"{fault} Check the choice above." for fault in faults]
+        return [f"{fault} Workbench has made a guess, so check it above." for fault in faults]
 
 
 def propose(look: Callable[[ReadOptions], Preview], options: ReadOptions) -> Proposal:

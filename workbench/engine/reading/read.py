@@ -303,7 +303,9 @@ def _check(corpus: Corpus, session: Session) -> None:
         warn_of_misspellings(corpus, session)
     _check_classes(corpus)
     if is_chat(corpus):
-        raise NoLabels(f"{corpus.name} is a chat, which has no labels.", "Label it, or {give label_column}.")
+        raise NoLabels(
+            f"{corpus.name} is a chat, which has no labels.", "Label its messages, or {give label_column}."
+        )
     if not corpus.classes and corpus.format in ("lines", FOLDERS, "mail") and session.options.format is None:
         raise NoLabels(
             f"Found no labels in {corpus.name}.",
@@ -311,6 +313,8 @@ def _check(corpus: Corpus, session: Session) -> None:
             "put a label and a tab before each text, or {give delimiter} or {format}.",
         )
     if unlabelled := len(corpus) - len(corpus.labelled):
-        kept = f"Kept {counted(unlabelled, 'document')} with no label, to be predicted."
+        kept = (
+            f"Kept {counted(unlabelled, 'document')} with no label. You can label them, or let a model do it."
+        )
         cure = "If the answers are in a key file, {give key}." if corpus.format in SENSE_FORMATS else ""
         session.warn(Message(kept, cure, code=NoLabels.code))

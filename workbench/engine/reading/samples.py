@@ -7,7 +7,10 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.paths import bundled
 
 PREFIX = "sample:"
-PROVENANCE = "The samples are model-written and model-labelled: they show how things work, not how well."
+PROVENANCE = (
+    "The samples are model-written and model-labelled. Use them to learn Workbench, not to judge its "
+    "accuracy."
+)
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Sample:
 
 SAMPLES = (
     Sample("spam", "Spam or ham", "Short messages, and whether the sender is a contact.", "spam.csv"),
-    Sample("plant", "Senses of “plant”", "A living thing or a factory, told from its context.", "plant.csv"),
+    Sample("plant", "Senses of “plant”", "Does the word mean a living thing or a factory?", "plant.csv"),
     Sample("serve", "Senses of “serve”", "Seven senses of one verb, where syntax matters.", "serve.csv"),
     Sample("topics", "Topics", "Sports, politics or something else.", "topics.csv"),
     Sample("word-order", "Word order", "Pairs with the same words in another order.", "word-order.csv", True),

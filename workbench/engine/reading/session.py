@@ -59,7 +59,9 @@ class Session:
             return
         if not (settled or options.format or options.label_column or "label" in options.roles.values()):
             raise Ambiguous(cause, cure)
-        self.warn(Message(cause, "If that is not meant, no score on it means anything."))
+        self.warn(
+            Message(cause, "If you did not intend this, the file was misread and its scores mean nothing.")
+        )
 
     def settle(self, **found: Any) -> None:
         self.settled = found | self.settled

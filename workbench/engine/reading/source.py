@@ -35,7 +35,15 @@ class Unreadable(WorkbenchError):
         self.reason = reason
 
 
-class NoRows(Unreadable):
+class EmptyFile(WorkbenchError):
+    """Its cure asks for documents, so a reader of anything else gives its own."""
+
+
+class EmptyWorkbook(Unreadable, EmptyFile):
+    """No sheet that may be read has a filled cell."""
+
+
+class NoRows(Unreadable, EmptyFile):
     """A file that is whole, but holds nothing."""
 
 
@@ -78,7 +86,9 @@ class SourceFile:
                 yield stream
         except OSError as error:
             reason = (error.strerror or str(error)).lower()
-            raise Unreadable(self.name, reason, "Check that it is whole and that you may open it.") from error
+            raise Unreadable(
+                self.name, reason, "Check that the file is complete, and that you have permission to open it."
+            ) from error
 
     def chunks(self) -> Iterator[bytes]:
         with self.open() as stream:
@@ -162,7 +172,7 @@ class SourceFile:
         """The lines with their ends. Only CR and LF end one."""
         longest = longest or limits.DOCUMENT_CHARACTERS + 1000
         encoding, number, unreported, fenced = self.encoding, 0, 0, False
-        damaged = f"{self.name}: a character could not be read, and stands as \ufffd, in <count>"
+        damaged = f"{self.name}: a character could not be read, and is shown as \ufffd, in <count>"
         try:
             with self.open() as stream, io.TextIOWrapper(stream, encoding, "replace", newline="") as text:
                 while line := text.readline(longest + 1):
@@ -199,7 +209,9 @@ class SourceFile:
         text, encoding = decode(content, ["utf-8"])
         self._check_encoding(content, encoding)
         if not encoding.startswith("utf"):
-            sentence = Message("Not UTF-8, so guessed the encoding of <count>", _IF_WRONG.removesuffix("."))
+            sentence = Message(
+                "The text is not UTF-8, so the encoding was guessed for <count>", _IF_WRONG.removesuffix(".")
+            )
             self.session.tally(sentence, "file", self.name)
         return text
 

@@ -240,7 +240,7 @@ def load_project(
         )
     ]
     return project, waiting + [
-        f'"{name}" is not installed here, so the recipe goes without it. Its runs keep their scores; '
-        f"to refit them, {cure}."
+        f'"{name}" is not installed here, so the recipe goes without it. The runs that used it keep their '
+        f"scores. To train them again, {cure}."
         for name, cure in absent.items()
     ]

@@ -123,8 +123,8 @@ def read_archive(
 ) -> Iterator[Saved]:
     """Yield the header and arrays. Whatever the body finds amiss in them is reported as damage."""
     damaged = (
-        f"Cannot open {path}: it is not a Workbench {kind}, or it is damaged or cut short. "
-        f"Copy it again, or save the {kind} anew."
+        f"Cannot open {path}: it is not a Workbench {kind}, or it is damaged or cut short. Copy it again, "
+        f"or save the {kind} again."
     )
     try:
         file = open(path, "rb")  # noqa: SIM115

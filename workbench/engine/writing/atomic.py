@@ -22,13 +22,15 @@ def check_destination(path: FilePath, *, revising: bool = False) -> None:
     """
     folder = os.path.dirname(os.path.realpath(path))
     if not os.path.isdir(folder):
-        raise WorkbenchError(f"Cannot write {path}: its folder does not exist. Make it, or choose another.")
+        raise WorkbenchError(
+            f"Cannot write {path}: its folder does not exist. Create the folder, or choose another."
+        )
     if os.path.exists(path):
         if not os.path.isfile(path):
             raise WorkbenchError(f"Cannot write {path}: it is not an ordinary file. Choose another name.")
         if not revising and is_input(path):
             raise WorkbenchError(
-                f"Cannot write {path}: it is also an input, and would be lost. Choose another name."
+                f"Cannot write {path}: it is also an input file, which would be lost. Choose another name."
             )
         if not os.access(path, os.W_OK):
             raise WorkbenchError(f"Cannot write {path}: it is read-only. Choose another name.")

@@ -29,7 +29,7 @@ class AddDialog(WorkDialog):
     def __init__(self, parent: QWidget, state: AppState, corpus: Corpus) -> None:
         editor, labels = monospaced_box("The new documents", "Type or paste here"), LabelBox("Their label")
         lines = QRadioButton("Each line is a text, with the label")
-        table = QRadioButton("The lines hold their own labels, as in a table")
+        table = QRadioButton("Each line has its own label, as in a table")
         files = button("Add from files instead…", self._choose_files, "link")
         marking = " Mark the target as [[word]] if a text has it twice." if corpus.has_senses else ""
         text = f"Documents to add to {corpus.name}. Your file is not changed.{marking}"
@@ -125,7 +125,10 @@ class AddDialog(WorkDialog):
         if fresh := [name for name in added.classes if name not in self._corpus.class_counts]:
             lines.append(f"New classes: {', '.join(fresh):.100}.")
         if known := len(set(added.texts).intersection(self._corpus.texts) - {""}):
-            lines.append(f"The corpus has {known:,} of them already: to mend labels, use Bring labels back.")
+            lines.append(
+                f"The corpus has {known:,} of them already. To correct their labels, use Corpus > Bring "
+                "labels back."
+            )
         if added.texts[0]:
             lines.append(f"The first text is “{excerpt(added.texts[0]):.70}”.")
         self.say(joined([*lines, *added.warnings]), "good", ready=True)

@@ -24,8 +24,8 @@ from workbench.gui.widgets.wording import documents
 
 KEEP, CLASS, COUNT, NAME, DESCRIPTION = range(5)
 _GUIDE = (
-    "Click a new name or a description to change it. Classes with the same new name are merged, and those "
-    "that are not ticked are dropped. Your file is not changed, and Edit > Undo brings them back."
+    "Click a new name or a description to change it. To merge classes, give them the same new name. To "
+    "drop a class, untick it. Your file is not changed, and Edit > Undo reverses all of this."
 )
 
 

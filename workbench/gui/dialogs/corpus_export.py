@@ -29,11 +29,11 @@ def ask_export(parent: QWidget, state: AppState) -> None:
         # A new file in a folder that was read would join the corpus.
         if any(is_within(path, source) for source in project.sources):
             state.complain(
-                f"Saving {path.name} there would change what {corpus.name} was read from. "
-                "Choose another name or folder."
+                f"Saving {path.name} there would change the file or folder that {corpus.name} was read "
+                "from. Choose another name or folder."
             )
             return
-        included = f", with the {sealed:,} sealed ones" if sealed else ""
+        included = f", including the {sealed:,} of the test set" if sealed else ""
 
         def write(progress: Progress) -> str:
             export_revision(experiment, path, progress)
@@ -44,8 +44,8 @@ def ask_export(parent: QWidget, state: AppState) -> None:
     if sealed:
         text = (
             f"The file will hold all {documents(corpus, len(corpus))} with your edits, including the "
-            f"{sealed:,} in the sealed test part. That counts as opening the test set: if you read or mend "
-            "those there, a score on them will no longer be a fair one."
+            f"{sealed:,} that are kept aside for the final test. That counts as opening the test set. If "
+            "you read or correct those texts in the file, a score on them will no longer be fair."
         )
         Question(parent, "Export the corpus", text, "Export…", export).open()
     else:

@@ -14,7 +14,10 @@ from workbench.gui.state.reading import open_corpus
 from workbench.gui.widgets.basic import having, label
 from workbench.gui.widgets.layouts import column, grow, row
 
-_GUIDE = "Public corpora, from their publishers. Workbench uses the network only when you press Download."
+_GUIDE = (
+    "Choose a public corpus to download from its publisher. Workbench uses the network only when you "
+    "press Download."
+)
 
 
 class DownloadDialog(WorkDialog):

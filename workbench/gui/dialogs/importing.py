@@ -114,9 +114,16 @@ class _PreviewDialog(WorkDialog):
             return
         self._project = result
         unscored = len(result.corpus.labelled) < FEWEST_TO_SCORE
-        aside = " That is too few to score, so the model will learn from them all." if unscored else ""
+        aside = (
+            " That is too few to keep some aside for a score, so the model will learn from them all."
+            if unscored
+            else ""
+        )
         if wants_labels(result.corpus):
-            aside = " It opens for labelling. If it has labels already, give their column that role above."
+            aside = (
+                " You can label the texts next. If they have labels already, choose “label” above that "
+                "column."
+            )
         self.say(f"{_columns_used(self._shown)}{tally(result.corpus)}.{aside}", "good", ready=True)
 
     def submit(self) -> None:
@@ -131,7 +138,9 @@ def _columns_used(shown: Preview) -> str:
         " joined with ".join(f"“{name:.40}”" for name, its in shown.roles.items() if its == role)
         for role in ("text", "label")
     )
-    return f"Learns {labels} from {texts or 'the fields'}. " if shown.is_table and labels else ""
+    return (
+        f"The model will learn {labels} from {texts or 'the fields'}. " if shown.is_table and labels else ""
+    )
 
 
 def _what_is_lost(project: Project | None, sources: Sequence[str]) -> str:
@@ -149,12 +158,12 @@ def _what_is_lost(project: Project | None, sources: Sequence[str]) -> str:
 class ImportDialog(_PreviewDialog):
     def __init__(self, parent: QWidget, state: AppState, paths: Sequence[str], options: ReadOptions) -> None:
         names = listed([Path(path).name for path in paths[:3]], len(paths))
-        text = f"How to read {names}. Your files are never changed."
+        text = f"Check how Workbench reads {names}. Your files are never changed."
         project, sealed = state.project, state.split.hidden if state.split else None
         own = None
         if project and project.sources == tuple(paths) and sealed is not None and len(sealed):
             own = (project.corpus, sealed)
-            text += " Rows of the sealed test part are not shown."
+            text += " Rows that are kept aside for the final test are not shown."
         super().__init__(parent, state, "Import preview", text, paths, options)
         self._own = own
         self.read()

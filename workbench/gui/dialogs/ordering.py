@@ -14,8 +14,9 @@ from workbench.gui.widgets.basic import button, having
 from workbench.gui.widgets.layouts import column, row
 
 _GUIDE = (
-    "Drag the classes into order, with the lowest at the top. The model then learns that a near miss is "
-    "better than a far one. Do this for ratings and scales, and not for numbers that are only codes."
+    "Drag the classes into order, with the lowest at the top. The model then learns that an answer one "
+    "step away is a smaller mistake than one far away. Do this for ratings and scales, and not for "
+    "numbers that are only codes."
 )
 
 

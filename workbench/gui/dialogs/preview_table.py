@@ -17,14 +17,16 @@ _NARROWEST = 86
 _LEAST_CUT = 150
 _ASIDE = ("field", "ignored")
 _ROLE_HELP = {
-    "text": "What is classified. Several text columns are joined.",
-    "label": "The class to learn.",
-    "target": "The word in the text whose sense is wanted.",
-    "group": "Documents with the same value stay on one side of every split.",
-    "field": "Kept beside the text, for the metadata template. With no text, the fields are learnt from.",
-    "ignored": "Left out.",
+    "text": "The text that the model reads. If several columns have this role, they are joined.",
+    "label": "The answer that the model learns to give.",
+    "target": "A word in the text. The model learns which meaning (sense) it has there.",
+    "group": "Documents with the same value, such as the same author, are all used for training or all for "
+    "scoring.",
+    "field": "Extra information, such as a date. The model learns from it only if you tick the template for "
+    "fields, or if there is no text.",
+    "ignored": "This column is not read.",
     "id": "The document's name.",
-    "part": "The corpus's own split: train, dev or test.",
+    "part": "Says whether the row is for training (train), validation (dev or val) or the final test (test).",
 }
 
 

@@ -29,13 +29,13 @@ _HEADERS = {0: "none"} | {number: f"row {number}" for number in range(1, 101)}
 _HELP = {
     "format": "The kind of file.",
     "sheet": "The sheet, or the list, that holds the documents.",
-    "encoding": "Change this if letters with accents look wrong.",
-    "delimiter": "What stands between the cells of a row.",
-    "quote": "What surrounds a cell that holds a delimiter or a line break.",
+    "encoding": "How the file stores its letters. Change this if letters with accents look wrong.",
+    "delimiter": "The character that separates the cells of a row.",
+    "quote": "The mark around a cell that contains a delimiter or a line break.",
     "header": "The row that names the columns. Rows above it are left out.",
-    "key": "A separate file of right answers, by document id.",
-    "join": "Take one file as the labels of the other's texts.",
-    "multi_label": "What to learn of texts that have several labels.",
+    "key": "A separate file that gives the correct answer for each document's id.",
+    "join": "If one file has the texts and the other has their labels, this says how their rows are matched.",
+    "multi_label": "What the model should learn when a text has several labels.",
 }
 _PER_LINE = 5
 _BROWSE = "\0browse"
@@ -62,9 +62,7 @@ class ReadingForm(QWidget):
                 self._boxes[name] = boxed(column(label(caption, "muted"), choice, spacing=2))
                 self._boxes[name].setParent(self)
         self.no_labels = having(QCheckBox(NO_LABELS_YET, self), objectName="no-labels")
-        self.no_labels.setToolTip(
-            tip("No column is taken for the label. You can label the texts afterwards.")
-        )
+        self.no_labels.setToolTip(tip("No column is used as the label. You can label the texts afterwards."))
         self.no_labels.clicked.connect(
             lambda on: self.changed.emit("label_column", NO_LABELS if on else None)
         )

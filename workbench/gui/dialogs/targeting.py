@@ -13,8 +13,9 @@ from workbench.gui.widgets.basic import having
 from workbench.gui.widgets.wording import tally
 
 _GUIDE = (
-    "The labels become the senses of one word, and the features look around it. English inflections are "
-    "found for you; for another language, list the forms with commas: banco, bancos."
+    "Use this if your labels are the meanings (senses) of one word. The model then looks at the words "
+    "around it. Workbench finds English forms such as plurals. For another language, list the forms with "
+    "commas: banco, bancos."
 )
 
 

@@ -113,7 +113,11 @@ class CorpusPanel(Card):
         self._name, self._size = ElidedLabel(), ElidedLabel(role="muted")
         self._bars = ClassSizes()
         self._bars.clicked.connect(self._list_class)
-        self._split = button("", lambda: ask_protocol(state, self), help="Choose how documents are held out.")
+        self._split = button(
+            "",
+            lambda: ask_protocol(state, self),
+            help="Choose which documents are used for training, and which for scoring.",
+        )
         self._split.setObjectName("split")
         self._split.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.body.setSpacing(2)
@@ -143,7 +147,13 @@ class CorpusPanel(Card):
             if self._split.fontMetrics().horizontalAdvance(text) > self.width() - _SPLIT_MARGINS:
                 text = "\n".join(text.rsplit(" / ", 1))
             self._split.setText(text)
-            self._split.setToolTip(tip(f"{split.describe()}\nClick to choose how documents are held out."))
+            self._split.setToolTip(
+                tip(
+                    f"{split.describe()}\nThe model learns from the training documents, and each run is "
+                    "scored on others (validation). The test set is kept aside for one final score.\nClick "
+                    "to change this split."
+                )
+            )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -43,7 +43,10 @@ class Welcome(QFrame):
                    partial(open_paths, [path]), "link", path)
             for path in recent_files()[:_RECENT_SHOWN]
         ]  # fmt: skip
-        formats = "A spreadsheet, a folder for each class, mail, Senseval, an archive and more."
+        formats = (
+            "A corpus is a collection of texts: a spreadsheet, a folder for each class, emails, a zip "
+            "file and more."
+        )
         lines: list[list[Item]] = [
             [label("Drop a corpus here", "title")],
             [label(formats, "muted")],

@@ -73,7 +73,10 @@ class LessonWriter:
             return None
 
         def saved(teachers: Path | None) -> None:
-            both = f"Give your students {path}. Keep {teachers and teachers.name} to yourself, for marking."
+            both = (
+                f"Give your students {path}. Do not share {teachers and teachers.name}: you need it for "
+                "marking."
+            )
             state.notify(both if teachers else f"Saved {path}.")
             if isValid(dialog):
                 dialog.accept()

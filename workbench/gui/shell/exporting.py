@@ -82,18 +82,27 @@ class Exports:
         run = record.run
         learnt, total = len(run.split.train), len(run.corpus.learnable)
         as_scored = having(
-            QRadioButton(f"As it is: learnt from {learnt:,} documents"), checked=True, objectName="as-scored"
+            QRadioButton(f"Export it as it is, trained on {learnt:,} documents"),
+            checked=True,
+            objectName="as-scored",
         )
-        refit = having(QRadioButton(f"Refit on all {total:,} labelled documents"), objectName="refit")
+        refit = having(
+            QRadioButton(f"First train it again on all {total:,} labelled documents"), objectName="refit"
+        )
         sealed = len(run.split.test)
-        cost = " It learns from the sealed documents, which counts as opening the test set." if sealed else ""
-        note = Note(f"A refit usually does a little better, but nothing is left to score it on.{cost}")
+        cost = (
+            " Those documents include the test set, so this counts as opening the test set." if sealed else ""
+        )
+        note = Note(
+            "A model that is trained on all the documents is usually a little better, but no documents "
+            f"are left to score it on.{cost}"
+        )
 
         def write(on_all: bool, path: Path, progress: Progress, consent: Consent) -> str:
             share = 0.95 if run.learner.costly else 0.3
             model = (run.full_model if on_all else run.model)(progress.part(0, share), consent)
             save_model(model, path, progress.part(share, 1))
-            return f"Saved {path}. It learnt from {model.learnt_from}."
+            return f"Saved {path}. It was trained on {model.learnt_from}."
 
         def saved(line: str) -> None:
             self._state.notify(topic="error")
@@ -107,7 +116,7 @@ class Exports:
         if learnt == total:
             export(False)
             return
-        text = f"Run {record.number} learnt from {learnt:,} of the {total:,} labelled documents."
+        text = f"Run {record.number} was trained on {learnt:,} of the {total:,} labelled documents."
         Question(
             window, "Export model", text, "Export…", lambda: export(refit.isChecked()), as_scored, refit, note
         ).open()
@@ -138,7 +147,7 @@ class Exports:
         def write(path: Path, progress: Progress) -> str:
             _, *beside = write_matrix(shown.record.run, shown.task, path, progress)
             names = " and ".join(each.name for each in beside)
-            return f"Saved the training part as {path}, with {names} beside it."
+            return f"Saved the training set as {path}, with {names} beside it."
 
         self._export("matrix", shown.name, write)
 

@@ -59,7 +59,7 @@ class Imports(QObject):
         if from_files and (notice := notice or self._notices.shown.get("corpus")):
             notice.buttons.addWidget(self._commands.button("import-options", "Import options…"))
         order = () if project.recipe.decision.order or project.records else likely_order(corpus)
-        lines = [f"These classes look ordered: {' < '.join(order):.200}."] if order else []
+        lines = [f"These classes seem to have an order: {' < '.join(order):.200}."] if order else []
         if offer := self._notices.post("order", "warning", lines):
             offer.buttons.addWidget(self._commands.button("order-classes", "Use the order…"))
 
@@ -73,8 +73,8 @@ class Imports(QObject):
             hopeless = len(scored) >= HANDFUL and scored.no_better_than_guessing
             if guessed and hopeless and corpus.has_standalone_texts:
                 lines = [
-                    f"The model does no better than guessing “{column:.40}”, which was taken for the label. "
-                    "Have these texts no labels yet?"
+                    f"Workbench took the column “{column:.40}” as the label, but the model does no better "
+                    "than guessing. If these texts have no labels yet, press “Label from scratch”."
                 ]
         if offer := self._notices.post("doubt", "warning", lines, urgent=True):
             offer.buttons.addWidget(self._commands.button("label-from-scratch", "Label from scratch"))

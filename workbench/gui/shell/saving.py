@@ -56,8 +56,9 @@ class Saving(QObject):
             else "holds a project other than the one in this window"
         )
         text = (
-            f"{path.name} {cause}. Replacing it loses the runs, notes and test openings that only it has."
-            f"\n\nKeep both leaves it alone, and saves your work as {copy.name}."
+            f"{path.name} {cause}. If you replace it, you lose the runs and notes that are only in that "
+            "file, and its record of when the test set was opened.\n\n“Keep both” leaves that file as it "
+            f"is, and saves your work as {copy.name}."
         )
         question = Question(self._window, "Save project", text, "Keep both", partial(save_at, copy))
         question.accept_button.setObjectName("keep-both")

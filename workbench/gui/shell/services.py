@@ -156,5 +156,8 @@ class Services:
         self.state.jobs.start("open", "Opening", lambda progress: dropped_codebook(path, progress), landed)
 
     def _ask_to_run(self, path: str) -> None:
-        text = f"{Path(path).name} is Python code. Using its templates runs it. Do you trust it?"
+        text = (
+            f"{Path(path).name} is Python code. To use its templates, Workbench must run that code. Do "
+            "you trust it?"
+        )
         Question(self.window, "Template file", text, "Run it", lambda: self.template_files.use(path)).open()

@@ -276,7 +276,10 @@ class AppState(ProjectView):
 
         purpose = "This learner is slow."
         if self.split and self.split.folds:
-            purpose += " Cross-validation repeats it for each fold, so a hold-out split would be quicker."
+            purpose += (
+                " Cross-validation trains it once for each part, so a split with one validation set "
+                "would be quicker."
+            )
         self.start_asking("train", "Training", purpose, work, self._trained)
 
     def start_asking(
@@ -354,5 +357,5 @@ class AppState(ProjectView):
                 self._announce_openings()
                 self.select(opened)
 
-        purpose = "Before the test set is scored, the recipe learns from all the unsealed documents."
+        purpose = "Before the test set is scored, the model is trained on all the other documents."
         self.start_asking("test", "Scoring the test set", purpose, work, landed)

@@ -10,7 +10,7 @@ from workbench.engine.labelling.language_model import Asking
 from workbench.gui.state.app_state import ASK_JOB, AppState, Send
 
 _READ_JOB, _TOPIC = "read replies", "language model"
-_RESUME = "The answers that arrived are stored, so asking again sends only the rest."
+_RESUME = "The answers that arrived are stored, so if you ask again, only the other texts are sent."
 
 
 def start_asking_model(state: AppState, asking: Asking, send: Send) -> None:

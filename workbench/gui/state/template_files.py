@@ -92,7 +92,7 @@ class TemplateFiles(QObject):
         if waiting:
             waiting()
         elif chosen:
-            state.notify(f"Edit {path} in any editor. Each save trains again.")
+            state.notify(f"Edit {path} in any editor. Workbench trains again each time you save it.")
 
     def _show_document(self, error: WorkbenchError) -> None:
         state, corpus = self._state, self._state.corpus
@@ -103,5 +103,5 @@ class TemplateFiles(QObject):
             state.select_document(row)
             about = f"The document reads: “{excerpt(corpus.texts[row], corpus.target(row))}”"
         else:
-            about = "That document is sealed, so it is not shown."
+            about = "That document is in the test set, so it is not shown."
         state.notify(str(error), about, level="error", topic="error")

@@ -85,7 +85,7 @@ WORKSPACES = (
     ),
     Workspace(
         "learn",
-        "Lessons, a model learning points in a plane, and the marking of homework.",
+        "Follow a lesson, watch a model learn to separate points, or mark homework.",
         (
             Tab("lessons", "Lessons", "lessons:LessonsTab"),
             Tab("playground", "Playground", "playground.tab:PlaygroundTab", "Ctrl+9"),

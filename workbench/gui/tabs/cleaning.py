@@ -44,7 +44,10 @@ class CleaningTab(RunView):
         self.invalidate()
 
     def _choices(self) -> QWidget:
-        why = "A model may learn who signs a text, and not what it says. Your texts stay as they are."
+        why = (
+            "A model may learn from signatures or addresses, and not from what a text says. You can hide "
+            "those from it. Your texts are not changed."
+        )
         self.score = label(wrap=True)
         card = Card(
             "Hide from the model", column(Note(why), *self.boxes.values(), self.patterns, self.score, None)
@@ -86,9 +89,9 @@ class CleaningTab(RunView):
         if run and run.measured and not self.state.stale:
             score = f"{run.measured.main.written} ({run.score_name})"
             self.score.setText(
-                f"So cleaned, it scores {score}. A lower score may be the truer one."
+                f"With these hidden, the model scores {score}. A lower score may be the more realistic one."
                 if recipe.options.cleaning
-                else f"With nothing hidden, it scores {score}."
+                else f"With nothing hidden, the model scores {score}."
             )
         self._visible = self.state.visible_rows()
         self.compute(
@@ -100,7 +103,7 @@ class CleaningTab(RunView):
         if self._row not in self._listed:
             self._row = self._listed[0] if self._listed else -1
         among = documents(found.before, found.looked_at)
-        emptied = f" Nothing is left of {len(found.emptied):,}." if found.emptied else ""
+        emptied = f" No text is left in {len(found.emptied):,} of them." if found.emptied else ""
         self.summary.setText(
             "Nothing is hidden. Tick what the model should not see."
             if found.before is found.after
@@ -120,7 +123,7 @@ class CleaningTab(RunView):
             )
             place = self._listed.index(self._row) + 1
             name = f"{place:,} of {len(self._listed):,}: document {found.before.ids[self._row]}"
-            name += ", its opening" * (len(before) == _SHOWN_CHARACTERS)
+            name += ", only its beginning" * (len(before) == _SHOWN_CHARACTERS)
         for each in (self.earlier, self.later):
             each.setEnabled(found is not None)
         self._name.setText(name)

@@ -40,7 +40,8 @@ from workbench.gui.widgets.layouts import Card, boxed, column, grow, row
 from workbench.gui.widgets.table import Table
 
 _START = (
-    "This corpus does not have two coders yet. To measure agreement, two people must label the same texts."
+    "This corpus does not have two coders yet. A coder is a person who labels texts. To measure "
+    "agreement, two people must label the same texts."
 )
 _STEPS = (
     "1.  Press “Draw a blind sample…”. It saves some of your texts in a spreadsheet, without your labels.",
@@ -182,13 +183,14 @@ class CodersTab(RunView):
         header = ("between", "texts", "agreement", kappa, "Krippendorff's alpha")
         self.figures.show_rows(header, lines, widest=190)
         self.note.setText(
-            "With 95% intervals. Kappa and alpha are 0 at chance and 1 at full agreement; "
-            "0.8 is often asked for. Settling changes the label that is learnt, and neither coder's column."
+            "The brackets show 95% intervals. Kappa and alpha are 0 if the coders agree only by chance, "
+            "and 1 if they always agree. Many studies ask for 0.8. When you settle a disagreement, the "
+            "model learns your choice, and both coders' answers are kept."
         )
         self.by_class.show_rows(
             ("class", "texts", "agreement", "kappa"), [_class_line(corpus, each) for each in coding.by_class]
         )
-        self._about_classes.setText("When one coder gives a class, how often the other does too.")
+        self._about_classes.setText("If one coder chose this class, how often did the other choose it too?")
         self.confused.show_rows(
             ("class", "and", "texts"),
             [(a, b, count_cell(n)) for a, b, n in coding.between.confusions()],
@@ -273,7 +275,8 @@ class CodersTab(RunView):
                 )
 
         text = (
-            "A spreadsheet of random texts that you have labelled, with an empty column for the second coder."
+            "This saves a spreadsheet of texts that you have labelled, drawn at random. It does not show "
+            "your labels, and has an empty column for the second coder."
         )
         Question(self, "Draw a blind sample", text, "Save…", write, row(label("How many"), size, None)).open()
 

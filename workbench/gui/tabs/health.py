@@ -24,7 +24,7 @@ _MOST_CLASSES = 100
 _MOST_GROUPS = 10
 _LINES_AT_ONCE = 10
 _CHECKS = {
-    "giveaway": "fields that give the label away",
+    "giveaway": "fields that tell the label",
     "recurring-lines": "lines that recur within one class",
     "overlap": "copies of test documents",
     "near-overlap": "near copies of test documents",
@@ -32,20 +32,20 @@ _CHECKS = {
     "duplicates": "duplicates",
     "near-copies": "near copies",
     "empty": "empty texts",
-    "balance": "one class outweighing the rest",
+    "balance": "the largest class",
     "rare-classes": "very small classes",
 }
 
 _PASSED = {
-    "giveaway": "No field gives the label away.",
-    "recurring-lines": "No line keeps recurring within one class.",
+    "giveaway": "No field is enough to tell the label.",
+    "recurring-lines": "No signature or other line is repeated within one class.",
     "overlap": "No text is a copy of a test document.",
     "near-overlap": "No text is a near copy of a test document.",
     "conflicts": "No copies of a text have different labels.",
     "duplicates": "No text occurs twice.",
     "near-copies": "No texts are near copies of each other.",
     "empty": "No text is empty.",
-    "balance": "No class outweighs all the rest.",
+    "balance": "No class is far larger than all the others.",
     "rare-classes": "No class is very small.",
 }
 
@@ -65,7 +65,9 @@ class HealthTab(RunView):
         self.links: dict[str, QPushButton] = {}
         self._lines_to_come: Iterator[QWidget] = iter(())
         self._more_lines = delayed(self, 2, self._add_lines)
-        self.setLayout(column(Card("What could mislead an experiment", self._summary, grow(self._page))))
+        self.setLayout(
+            column(Card("Problems that could make a score misleading", self._summary, grow(self._page)))
+        )
         for signal in (state.corpus_changed, state.split_changed):
             signal.connect(self.invalidate)
 
@@ -90,7 +92,8 @@ class HealthTab(RunView):
         strips = [self._finding(finding, found) for finding in found.findings]
         if found.unlabelled:
             message = (
-                f"There is no label on {documents(corpus, found.unlabelled)}, so nothing learns from them."
+                f"There is no label on {documents(corpus, found.unlabelled)}, so the model is not trained "
+                "on them."
             )
             strips.append(
                 self._strip("unlabelled", message, visible[corpus.y[visible] < 0], "with no label", "info")
@@ -106,7 +109,7 @@ class HealthTab(RunView):
         content = column(
             *strips,
             *([label("Checks that found nothing", "heading"), _in_two_columns(passed)] if passed else []),
-            *([label("When it was read", "heading"), *reading] if reading else []),
+            *([label("Notes from reading the files", "heading"), *reading] if reading else []),
             *(part for finding in found.findings if finding.groups for part in self._groups(finding)),
             label("Class balance", "heading"),
             self._balance,
@@ -114,7 +117,11 @@ class HealthTab(RunView):
             None,
         )
         self._page.setWidget(boxed(content))
-        sealed = f" The {found.sealed:,} sealed ones were only compared for copies." if found.sealed else ""
+        sealed = (
+            f" Another {found.sealed:,} are kept aside for testing, and were only checked for copies."
+            if found.sealed
+            else ""
+        )
         self._summary.setText(f"Looked at {documents(corpus, found.documents)} of {corpus.name}.{sealed}")
 
     def _add_lines(self) -> None:
@@ -134,7 +141,7 @@ class HealthTab(RunView):
         elif finding.kind == "giveaway":
             rows = self._visible[np.argsort(self._corpus.y[self._visible], kind="stable")]
         elif finding.kind == "overlap" and not finding.rows:
-            message += " They are not listed, since that would show sealed texts."
+            message += " They are not listed, because that would show texts of the test set."
         return self._strip(finding.kind, message, rows, _CHECKS.get(finding.kind, finding.kind), "warning")
 
     def _strip(self, kind: str, message: str, rows: Rows | Sequence[int], title: str, look: str) -> QFrame:

@@ -127,7 +127,8 @@ class _Number(_Editor):
             self, lambda: self.line.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0001") + 14)
         )
         self.auto = having(
-            QCheckBox("Auto"), toolTip=tip("Choose this on data held out from the training part.")
+            QCheckBox("Auto"),
+            toolTip=tip("Let Workbench choose this value. It tries several on a part of the training set."),
         )
         self._pause = QTimer(self, singleShot=True, interval=_KEY_PAUSE_MS)
         for signal in (self._pause.timeout, self.slider.sliderReleased, self.line.editingFinished):

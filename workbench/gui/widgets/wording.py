@@ -30,7 +30,9 @@ def with_controls(message: object) -> str:
     """A message or an error, with its cure in terms of the window's controls."""
     text = message if isinstance(message, str) else str(message)
     if isinstance(text, Message) and text.options == ("multi_label",):
-        return f"{text.fault} “{CONTROLS['multi_label']}” in the import options chooses what to learn."
+        return (
+            f"{text.fault} To change what is learned, use “{CONTROLS['multi_label']}” in the import options."
+        )
     return worded(text, _as_control)
 
 
@@ -49,6 +51,8 @@ def _as_control(mention: Mention) -> str:
         return f"{prefix} {'word' if option == 'target' else caption.lower()}"
     if option == "template_file":
         return f"choose it under {caption}"
+    if prefix.lower().startswith("choose") and prefix.endswith(" with"):
+        return f"{prefix.removesuffix('with')}under “{caption}”"
     verb = {"give": "set", "Give": "Set"}.get(prefix, prefix)
     return f"{verb} “{caption}”{value and f' to “{_choice(option, value)}”'}".strip()
 

@@ -35,8 +35,9 @@ METHODS = {
     "training.",
     "k-fold": "Keep the test set aside, and divide the other documents into parts. Each part is scored by a "
     "model that was trained on the other parts.",
-    "k-fold-all": "Cross-validate on every document, and keep no test set. Use this to compare with published "
-    "results.",
+    "k-fold-all": (
+        "Cross-validate on every document, and keep no test set. Use this to compare with published results."
+    ),
     "none": "Train on every document. There is no score and no test set. Use this for small worked examples.",
 }
 _TOO_FEW_GROUPS = (

@@ -91,7 +91,9 @@ def _opened_unpacked(source: SourceFile, unpack: Callable[[IO[bytes]], IO[bytes]
             # A text in the wrong encoding is no damage to the archive.
             if isinstance(error, UnicodeError):
                 raise
-            raise Unreadable(source.name, "it is damaged or cut short", "Fetch or save it again.") from error
+            raise Unreadable(
+                source.name, "it is damaged or cut short", "Download or save it again."
+            ) from error
 
 
 def _lone_member(source: SourceFile) -> zipfile.ZipInfo | None:
@@ -143,7 +145,7 @@ def _walk(folder: str, path: tuple[str, ...], session: Session, above: set[str])
             entries = list(listing)
     except OSError as error:
         raise Unreadable(
-            "/".join(path), str(error.strerror).lower(), "Check that you may open it."
+            "/".join(path), str(error.strerror).lower(), "Check that you have permission to open it."
         ) from error
     for entry in entries:
         session.progress.check()
@@ -161,7 +163,8 @@ def _walk(folder: str, path: tuple[str, ...], session: Session, above: set[str])
 def _check_depth(path: tuple[str, ...]) -> None:
     if len(path) > limits.NESTED_FOLDERS:
         raise WorkbenchError(
-            f"{path[0]} nests more folders than the limit of {limits.NESTED_FOLDERS}. Open an inner one."
+            f"{path[0]} has folders inside folders, deeper than the limit of {limits.NESTED_FOLDERS}. "
+            "Open one of the inner folders."
         )
 
 
@@ -210,7 +213,7 @@ class _ArchiveReader:
                 found = list(members)
         except (*ARCHIVE_DAMAGE, RuntimeError) as error:
             reason = "it needs a password" if "password" in str(error) else "it is damaged or cut short"
-            raise Unreadable(source.name, reason, "Fetch or save it again.") from error
+            raise Unreadable(source.name, reason, "Download or save it again.") from error
         for member in found:
             if member is source:
                 yield member

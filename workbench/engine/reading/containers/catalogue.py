@@ -28,7 +28,7 @@ _NLTK = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corp
 _TREC = "https://cogcomp.seas.upenn.edu/Data/QA/QC"
 _BANKING = "https://raw.githubusercontent.com/PolyAI-LDN/task-specific-datasets/master/banking_data"
 _SENSEVAL = Remote("senseval.zip", f"{_NLTK}/senseval.zip", "md5:bfc6a33c62ddc2ec24b02701a2f364ff")
-_NO_TERMS = "No terms are known. Ask the authors before you pass it on."
+_NO_TERMS = "Its terms of use are not known. Ask the authors before you share it."
 
 
 def _senses(word: str, description: str, authors: str) -> Download:
@@ -42,7 +42,7 @@ CATALOGUE = (
     Download(
         "sms",
         "SMS spam",
-        "5,574 text messages, spam or ham.",
+        "5,574 text messages, spam or ham (not spam).",
         "Almeida, Gómez Hidalgo and Yamakami, 2011",
         "Free for all purposes.",
         "under 1 MB",
@@ -70,7 +70,7 @@ CATALOGUE = (
     Download(
         "20-newsgroups",
         "20 Newsgroups",
-        "18,846 posts on 20 topics, with their own test part.",
+        "18,846 posts on 20 topics, with their own test set.",
         "Ken Lang, 1995, and Jason Rennie",
         _NO_TERMS,
         "about 14 MB",
@@ -85,7 +85,7 @@ CATALOGUE = (
     Download(
         "trec",
         "TREC questions",
-        "5,952 questions in 50 classes, with their own test part.",
+        "5,952 questions in 50 classes, with their own test set.",
         "Li and Roth, 2002",
         _NO_TERMS,
         "under 1 MB",
@@ -105,7 +105,7 @@ CATALOGUE = (
     Download(
         "banking77",
         "Banking77",
-        "13,083 customers' questions in 77 classes, with their own test part.",
+        "13,083 customers' questions in 77 classes, with their own test set.",
         "Casanueva and others, 2020",
         "CC BY 4.0.",
         "about 1 MB",

@@ -74,8 +74,8 @@ def _retrieve(remote: Remote, folder: Path, title: str, progress: Progress) -> P
         ) from error
     except ValueError as error:
         raise WorkbenchError(
-            f"What {host} sent for {title} has the wrong checksum, so it was thrown away. "
-            "If this network has a sign-in page, sign in. Then try again."
+            f"The file that {host} sent for {title} is not the expected one (it has the wrong checksum), "
+            "so it was deleted. If this network has a sign-in page, sign in. Then try again."
         ) from error
 
 

@@ -36,7 +36,7 @@ def read_files(sources: Sequence[SourceFile], session: Session, name: str) -> Co
     keys = _keys_among(sources, session)
     for source in sources:
         if len(sources) > 1 and ABOUT.fullmatch(source.path[-1]):
-            session.assume(f"{source.path[-1]} is about the corpus, not part of it.")
+            session.assume(f"{source.path[-1]} describes the corpus, so it was not read as a document.")
         elif source not in keys:
             kept.append(source)
     if not kept:
@@ -105,7 +105,7 @@ def _parts(files: list[RelativeSource], session: Session) -> dict[str, list[Rela
                 found[parts[path[depth]] or ""].append((source, path[:depth] + path[depth + 1 :]))
             else:
                 session.skip_file(source.name, "outside the train and test folders")
-        session.assume(f"The folders {listed(sorted(parts))} are the corpus's own parts.")
+        session.assume(f"The folders {listed(sorted(parts))} are used as the corpus's own split.")
         return {part: placed for part, placed in found.items() if placed}
     return {"": files}
 

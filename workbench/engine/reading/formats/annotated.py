@@ -110,7 +110,7 @@ def _agreed(answers: Any, source: SourceFile, place: str) -> Any:
     if not isinstance(answers, list):
         return answers
     if any(other != answers[0] for other in answers):
-        sentence = "annotations disagree in <count>, so the commonest, or else the first, was kept"
+        sentence = "annotations disagree in <count>, so the most common one was kept (in a tie, the first)"
         source.session.tally(f"{source.name}: {sentence}", "task", place)
     return max(answers, key=answers.count, default=None)
 

@@ -211,7 +211,7 @@ def _blocks(source: SourceFile, layout: _ConllColumns) -> Iterator[_Rows]:
         ):
             continue
         elif len(cells) < (needed if "\t" in line else layout.width):
-            source.session.skip_row(source.name, f"line {number}", f"not {layout.width} columns")
+            source.session.skip_row(source.name, f"line {number}", f"it does not have {layout.width} columns")
         elif not layout.is_ud or cells[0].isdecimal():
             block.append(cells if len(cells) <= layout.width or "\t" in line else layout.mended(cells))
     if block:

@@ -20,7 +20,10 @@ def open_records(source: SourceFile) -> tuple[Iterator[Record], str]:
     dialect = guess_dialect(source)
 
     def report(line: int) -> None:
-        sentence = f"{source.name}: a quote mark is unclosed or out of place in <count>, read as written"
+        sentence = (
+            f"{source.name}: a quote mark is unclosed or out of place, and was kept as part of the text, "
+            "in <count>"
+        )
         source.session.tally(sentence, "row", f"line {line}")
 
     def records() -> Iterator[Record]:
@@ -40,7 +43,8 @@ def without_guards(records: list[Record], source: SourceFile) -> list[Record]:
     if not any(map(_GUARDED.match, risky)) or any(cell[0] != "'" and not is_number(cell) for cell in risky):
         return records
     source.session.assume(
-        "An apostrophe before = + - or @ guards against formulas, and is not part of the cell."
+        "Removed the apostrophe before = + - or @ at the start of cells. It only stops a spreadsheet "
+        "from running them as formulas."
     )
     return [(line, [cell[1:] if _GUARDED.match(cell) else cell for cell in cells]) for line, cells in records]
 

@@ -17,7 +17,7 @@ from workbench.engine.reading.formats.annotated import as_objects, plain_record,
 from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.formats.chat import as_message
 from workbench.engine.reading.formats.json_shapes import rows_in
-from workbench.engine.reading.source import SourceFile
+from workbench.engine.reading.source import EmptyFile, SourceFile
 from workbench.engine.reading.table import ListCell, RawTable, Record, TypedCell
 from workbench.engine.reading.tables.header import make_table
 
@@ -141,7 +141,7 @@ def table_of(values: Iterable[Numbered], source: SourceFile, noun: str = "line")
     for number, _ in arrays:
         session.skip_row(source.name, f"{noun} {number}", "not an object")
     if not records or not names:
-        raise WorkbenchError(
+        raise EmptyFile(
             f"{source.name} holds no documents. Give it an object with a text and a label for each."
         )
     roles = {_RARE_KEYS: "field"} if _RARE_KEYS in names else {}
@@ -153,7 +153,7 @@ def _fault(source: SourceFile, error: Exception) -> WorkbenchError:
         reason = error.msg.lower().removesuffix(" at").removesuffix(" starting")
         return WorkbenchError(
             f"{source.name}, line {error.lineno}, column {error.colno}: this is not JSON ({reason}). "
-            "Mend it there, or export the file again."
+            "Correct it there, or export the file again."
         )
     return WorkbenchError(f"{source.name} is nested too deeply. Give it a flat object for each document.")
 

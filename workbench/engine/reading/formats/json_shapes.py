@@ -47,13 +47,14 @@ def rows_in(whole: dict[str, Any], source: SourceFile) -> list[Any]:
         key = wanted if wanted in tables else max(tables, key=lambda key: len(tables[key]))
         source.session.settle(sheets=tuple(tables), sheet=key)
         if wanted != key and sum(2 * len(rows) > len(tables[key]) for rows in tables.values()) > 1:
-            raise Ambiguous(f"{source.name} has several lists: {quoted(tables)}.", "Choose one with {sheet}.")
+            raise Ambiguous(f"{source.name} has several lists: {quoted(tables)}.", "{Choose one with sheet}.")
         source.session.assume(f'The documents are under "{key}".')
         return tables[key]
     if lists and by_column:
         if len({*map(len, lists.values())}) > 1:
             raise WorkbenchError(
-                f"{source.name}: the lists {quoted(lists)} differ in length. Give each a value a row."
+                f"{source.name}: the lists {quoted(lists)} differ in length. Each list needs one value "
+                "for each document."
             )
         return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
     if len(lists) == len(whole) > 1:

@@ -43,7 +43,10 @@ def _check_limits(source: SourceFile, size: int, rows: int, columns: int) -> Non
     limits.check_unpacked_size(source.name, size, source.size)
     limits.check_unpacked_rows(source.name, rows, source.size)
     if rows * columns > limits.SHEET_CELLS:
-        raise WorkbenchError(f"{source.name} is over the limit of {limits.SHEET_CELLS:,} cells. Open a part.")
+        raise WorkbenchError(
+            f"{source.name} is over the limit of {limits.SHEET_CELLS:,} cells. Save a part of it as a new "
+            "file, and open that."
+        )
 
 
 def _batches(source: SourceFile, stream: IO[bytes]) -> Any:
@@ -101,7 +104,7 @@ def _damage_explained(source: SourceFile) -> Iterator[None]:
         raise
     except BaseException as error:  # A panic in Rust is not an Exception.
         reason = "it is damaged, or has a column of an unusual type"
-        raise Unreadable(source.name, reason, "Fetch it again, or save it as CSV.") from error
+        raise Unreadable(source.name, reason, "Download it again, or save it as CSV.") from error
 
 
 def _recognises(source: SourceFile) -> bool:

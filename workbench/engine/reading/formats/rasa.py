@@ -29,7 +29,7 @@ def _read(source: SourceFile) -> Corpus:
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{source.name}, line {mark.line + 1}" if mark else source.name
-        raise WorkbenchError(f"{place}: this is not YAML. Mend it there.") from None
+        raise WorkbenchError(f"{place}: this is not YAML. Correct it there.") from None
     entries = whole.get("nlu") if isinstance(whole, dict) else None
     texts, labels, seen = [], [], set()
     for entry in entries if isinstance(entries, list) else ():

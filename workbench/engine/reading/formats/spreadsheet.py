@@ -14,7 +14,7 @@ from workbench.engine.reading.formats.base import Reader
 from workbench.engine.reading.formats.sheet_extent import Merge, scan_sheets
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.session import Session
-from workbench.engine.reading.source import SourceFile, Unreadable
+from workbench.engine.reading.source import EmptyWorkbook, SourceFile, Unreadable
 from workbench.engine.reading.table import RawTable, Record, TypedCell, is_blank
 from workbench.engine.reading.tables.header import make_table
 from workbench.engine.reading.tables.roles import NoLabels, assign_roles
@@ -134,7 +134,9 @@ def _as_parts(source: SourceFile, sheets: dict[str, list[Record]]) -> RawTable |
 def _read(source: SourceFile) -> RawTable:
     session, sheets = source.session, _load(source)
     if not sheets:
-        raise Unreadable(source.name, "it is empty", "Choose a workbook, or {a sheet}, that holds documents.")
+        raise EmptyWorkbook(
+            source.name, "it is empty", "Choose a workbook, or {a sheet}, that holds documents."
+        )
     scores = {
         name: _sheet_score(name, records, session) if len(sheets) > 1 else 0
         for name, records in sheets.items()
@@ -149,12 +151,12 @@ def _read(source: SourceFile) -> RawTable:
     table = make_table(source.name, sheets[chosen], session, noun="row")
     if len(likely) > 1:
         session.table = session.table or table
-        raise Ambiguous(f"{source.name} has several sheets: {quoted(likely)}.", "Choose one with {sheet}.")
+        raise Ambiguous(f"{source.name} has several sheets: {quoted(likely)}.", "{Choose one with sheet}.")
     if others := [name for name in sheets if name != chosen]:
         session.warn(
             Message(
                 f'read the sheet "{chosen}" and left out {quoted(others)}.',
-                "{sheet} chooses.",
+                "To read another sheet, {choose it with sheet}.",
                 place=source.name,
             )
         )

@@ -55,7 +55,8 @@ def _read(source: SourceFile) -> Corpus:
         rows.append({index_of.setdefault(index, len(index_of)): value for index, value in row.items()})
         if len(index_of) > limits.NUMERIC_COLUMNS:
             raise WorkbenchError(
-                f"{source.name} has over the limit of {limits.NUMERIC_COLUMNS:,} columns. Select fewer."
+                f"{source.name} has more than the limit of {limits.NUMERIC_COLUMNS:,} columns. Save it "
+                "with fewer."
             )
         labels.append(tuple(filter(None, label.split(","))))
         ids.append(str(number))

@@ -100,13 +100,13 @@ def _with_coders(corpus: Corpus, by_file: dict[str, list[str]], disputed: int, s
     names = unique([*own, *(os.path.splitext(file)[0] for file in by_file)])[len(own) :]
     coders = dict(zip(names, by_file.values(), strict=True))
     session.assume(
-        f"The files hold the same texts, so each text is read once, and {quoted(names)} are coders. "
-        "Data > Coders compares them."
+        f"The files hold the same texts, so each text is read once. {quoted(names)} are coders: people "
+        "who labelled the same texts. You can compare them under Data > Coders."
     )
     if disputed:
         session.warn(
-            f"The coders disagree on {counted(disputed, 'text')}. "
-            "The commonest answer was kept, or else the first file's."
+            f"The coders disagree on {counted(disputed, 'text')}. The most common answer was kept. In a "
+            "tie, the first file's answer was kept."
         )
     if corpus.has_sequences:
         return replace(corpus, fields=coders)

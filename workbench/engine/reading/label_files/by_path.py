@@ -100,5 +100,5 @@ def _read(
     parts = [part_named(name.partition("/")[0]) if "/" in name else None for name in corpus.ids]
     if None in parts or "train" not in parts or len(set(parts)) < 2:
         return corpus
-    session.assume("The outer folders are the corpus's own parts.")
+    session.assume("The outer folders are used as the corpus's own split.")
     return replace(corpus, parts=[part or "" for part in parts])

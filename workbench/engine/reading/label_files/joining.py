@@ -69,7 +69,11 @@ def join_label_files(files: list[RelativeSource], session: Session) -> list[Rela
         names = quoted(source.path[-1] for source in looks)
         counts = " and ".join(f"{len(look.lines):,}" for look in looks.values())
         lack = f"have {counts} lines" if how == BY_LINE else f'share no ids in a column "{how}"'
-        raise Ambiguous(f"{names} {lack}.", "Mend them, or give {join} another column, or line.")
+        raise Ambiguous(
+            f"{names} {lack}.",
+            "Correct the files. To match them in another way, {choose it with join}: by a column of ids, "
+            "or line by line.",
+        )
     return [(source, path) for source, path in files if source not in used]
 
 
@@ -154,7 +158,8 @@ def _joiner(text: _Look, key: _Look, how: str | None) -> Callable[[], Corpus] | 
             raise Ambiguous(
                 f"{key.source.name} has {len(key.lines):,} labels, "
                 f"but {text.source.name} has {text.count:,} texts.",
-                "Give each text its line. If each file is one class, {give format:class-files}.",
+                "Make sure that there is one line of labels for each text. If each file is one class, "
+                "{give format:class-files}.",
             )
     return None
 
@@ -249,7 +254,8 @@ def _by_line(source: SourceFile, key: SourceFile, lines: list[str]) -> Corpus:
     lines = lines[1:] if len(lines) == len(corpus) + 1 and lines.count(lines[0]) == 1 else lines
     if len(lines) != len(corpus):
         raise WorkbenchError(
-            f"{key.name} has {len(lines):,} labels for {len(corpus):,} texts. Give each its line."
+            f"{key.name} has {len(lines):,} labels for {len(corpus):,} texts. Make sure that it has one "
+            "line for each text."
         )
     session.assume(f"Each line of {key.path[-1]} labels that line of {source.path[-1]}.")
     return _with_token_indices(replace(corpus, labels=labels_in(lines), format="joined"), session)
@@ -268,5 +274,5 @@ def _with_token_indices(corpus: Corpus, session: Session) -> Corpus:
     starts = Counter(text[start:end].lower()[:3] for text, (start, end) in zip(texts, targets, strict=True))
     if 2 * max(starts.values()) <= len(texts):
         return corpus
-    session.assume("The number before each text is its target's place among the tokens, from 0.")
+    session.assume("The number before each text says which token is the target word, counting from 0.")
     return replace(corpus, texts=texts, targets=targets)

@@ -158,7 +158,10 @@ def _labels(cells: list[str], session: Session) -> list[tuple[str, ...]]:
     if session.options.multi_label == WHOLE_CELLS:
         return [(str(cell),) if cell.strip() else () for cell in cells]
     if are_vectors(set(cells)):
-        session.assume("Each label cell is a row of zeros and ones. A class is named by its place, from 0.")
+        session.assume(
+            "Each label cell is a row of zeros and ones. Each class is named after its position in that "
+            "row, counting from 0."
+        )
     return labels_in(cells, session.like.classes if session.like and session.like.multi_label else ())
 
 

@@ -12,6 +12,7 @@ from workbench.engine.corpus.labels.classes import spelling_key, tidy
 from workbench.engine.reading import limits
 from workbench.engine.reading.column_names import UNRANKED, is_usual_name, label_rank, text_rank
 from workbench.engine.reading.session import Session
+from workbench.engine.reading.source import EmptyFile
 from workbench.engine.reading.table import RawTable, Record, filled_width, is_blank, is_qualtrics
 from workbench.engine.reading.tables.profile import MISSING, Profile, is_moment, is_number, word_count
 
@@ -30,7 +31,7 @@ def make_table(
     """A table of the rows below the header, or of all the rows when there is none."""
     filled = [record for record in checked(records, session.progress) if not is_blank(record[1])]
     if not filled:
-        raise WorkbenchError(f"{name} is empty. Choose a file with a text and a label in each row.")
+        raise EmptyFile(f"{name} is empty. Choose a file with a text and a label in each row.")
     limits.check_columns(name, max(filled_width(cells) for _, cells in filled[:_SEARCHED_ROWS]))
     index = _header_index(name, filled, session)
     line, cells = (0, []) if index is None else filled[index]
@@ -42,7 +43,9 @@ def make_table(
         session.assume(f"Left out Qualtrics's two further header {noun}s.")
     elif index is not None and _is_second_header(body, cells):
         (last_header, further), body = body[0], body[1:]
-        session.assume(f"{noun.capitalize()} {last_header} is a second header, and no document.")
+        session.assume(
+            f"{noun.capitalize()} {last_header} is a second header, so it was not read as a document."
+        )
     if session.options.header is None:
         session.assume("There is no header." if index is None else f"The header is in {noun} {line}.")
     if index:
@@ -71,7 +74,7 @@ def rows_below(table: RawTable, records: list[Record], session: Session) -> list
             if not session.labelled and (cells or len(table.names) == 1):
                 kept.append((line, cells))
         elif cells == table.header_cells and len(table.names) > 1:
-            session.skip_row(table.source_name, table.place(line), "the header again")
+            session.skip_row(table.source_name, table.place(line), "it repeats the header")
         else:
             kept.append((line, cells))
     return kept

@@ -82,7 +82,7 @@ class _Guess:
             if self.roles.get(name) == role and name not in given
         ]
         if not self._has("text"):
-            self.session.assume("No column holds text, so the other columns are learnt from.")
+            self.session.assume("No column holds text, so the model learns from the other columns.")
         if sentence:
             self.session.assume(f"T{'; '.join(sentence)[1:]}.")
 
@@ -197,7 +197,9 @@ class _Guess:
             if name not in self.roles and profiles[name].words >= 8 and label_rank(name) == UNRANKED:
                 self.session.warn(
                     Message(
-                        f'"{name}" holds text too, but is only a field.', "To use it, {give text_column}."
+                        f'The column "{name}" holds text too, but it was kept as a field and is not part '
+                        "of the text.",
+                        "To use it, {give text_column}.",
                     )
                 )
 
@@ -220,7 +222,9 @@ class _Guess:
             self.session.assume(f"The labels are in {quoted(columns)} together.")
         elif (columns := ticks) and (labels := ticked(table, columns)):
             add_indicated_label(table, labels)
-            self.session.assume(f"The labels are whichever of {quoted(columns)} are ticked.")
+            self.session.assume(
+                f"The labels are the columns {quoted(columns)}. A text has those that are ticked in its row."
+            )
         else:
             return False
         self.roles |= dict.fromkeys(columns, "ignored") | {INDICATED: "label"}
@@ -303,7 +307,8 @@ class _Guess:
         if labelled and len(coders) > 1 and not set(exact) - set(coders):
             self.roles[coders[0]] = "label"
             self.session.assume(
-                f"{quoted(coders)} are coders, and the labels are the first's. Data > Coders compares them."
+                f"{quoted(coders)} are coders: people who labelled the same texts. The first coder's "
+                "labels are used. You can compare them under Data > Coders."
             )
             return
         several = len(choices) > 1 and not self._say_the_same(choices)

@@ -42,14 +42,16 @@ def doubt_unused_columns(table: RawTable, session: Session) -> None:
 def _causes(table: RawTable, profiles: dict[str, Profile], label: str, unused: list[str]) -> Iterator[str]:
     own = profiles[label]
     for name in span_columns(table, unused):
-        yield f'"{name}" holds labelled spans, which would not be learnt'
+        yield f'"{name}" holds labelled spans, which the model would not learn'
     offsets = [name for name in unused if {"start", "end", "begin"} & set(words_of(name))]
     if len(offsets) == 2 and _are_offsets(table, *offsets):
         yield f'{quoted(offsets)} seem to mark a span, but "{label}" would label the whole text'
     if label != INDICATED and label_rank(label) >= 4:
         ticks = tick_columns(profiles, [label, *unused])
         if label in ticks and len(ticks) > 2:
-            yield f'"{label}" is one of {len(ticks)} columns of ticks, and the others would not be learnt'
+            yield (
+                f'"{label}" is one of {len(ticks)} columns of ticks, and the model would not learn the others'
+            )
     for name in unused:
         other = profiles[name]
         if not other.cells or names_coder(name) or _OTHER_OPINIONS.intersection(words_of(name)):
@@ -57,7 +59,7 @@ def _causes(table: RawTable, profiles: dict[str, Profile], label: str, unused: l
         if not own.cells and label_rank(name) < 4 and other.repeats:
             yield f'"{label}" is empty, and "{name}" may hold the labels'
         elif _holds_further_labels(table, label, name, own, other):
-            yield f'"{name}" seems to hold further labels, which would not be learnt'
+            yield f'"{name}" seems to hold further labels, which the model would not learn'
     if _labels_the_items_of_the_text(table, label):
         yield f'"{label}" has a label for each item of the text, but they would label the whole of it'
 

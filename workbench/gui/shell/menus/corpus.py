@@ -35,7 +35,7 @@ def _order_classes(app: Services) -> None:
 
 def _allow_several(app: Services) -> None:
     if (corpus := app.state.corpus) is not None:
-        app.state.edit_corpus(with_several_labels(corpus), "allow several labels a text")
+        app.state.edit_corpus(with_several_labels(corpus), "allow several labels per text")
 
 
 def _add_documents(app: Services) -> None:
@@ -80,7 +80,7 @@ ENTRIES: list[MenuEntry[Services]] = [
         "&Health",
         lambda app: app.navigation.show_tab("health"),
         enabled=lambda app: app.state.split,
-        help="Check for duplicates, conflicting labels, leaks and imbalance.",
+        help="Look for duplicates, conflicting labels, very small classes and other problems.",
     ),
     Separator(),
     Action(
@@ -95,11 +95,12 @@ ENTRIES: list[MenuEntry[Services]] = [
         "&Order the classes…",
         _order_classes,
         enabled=lambda app: app.state.corpus and can_be_ordered(app.state.corpus),
-        help="For stars and scales, where a near miss is better than a far one.",
+        help="Put ratings, such as 1 to 5 stars, in order. A small mistake then counts less than a large "
+        "one.",
     ),
     Action(
         "several-labels",
-        "Allow &several labels a text",
+        "Allow &several labels per text",
         _allow_several,
         enabled=lambda app: app.state.corpus and can_allow_several(app.state.corpus),
     ),
@@ -109,7 +110,8 @@ ENTRIES: list[MenuEntry[Services]] = [
         "&Bring labels back…",
         _bring_labels_back,
         enabled=lambda app: app.state.split,
-        help="Take the labels of a sheet that was edited elsewhere, by id or by text.",
+        help="Read the labels from a spreadsheet that you edited elsewhere. Its rows are matched by id or "
+        "by text.",
     ),
     Action(
         "name-target",
@@ -124,7 +126,7 @@ ENTRIES: list[MenuEntry[Services]] = [
         enabled=lambda app: (
             app.state.corpus and app.state.corpus.has_standalone_texts and app.state.corpus.classes
         ),
-        help="Start a project on these texts with no labels. The present ones are kept as a field.",
+        help="Start a project on these texts with no labels. The present labels are kept as a field.",
     ),
     Separator(),
     Action(

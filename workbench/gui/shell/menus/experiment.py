@@ -50,10 +50,11 @@ def _open_test(app: Services) -> None:
     assert record is not None
     earlier = len(state.project.openings) if state.project else 0
     text = (
-        f"Run {record.number} will be refitted on all unsealed documents and scored on the "
-        f"{len(record.run.split.test):,} sealed ones.\n\nDo this once, when you have made your choices: "
-        "anything that you change after seeing the test score makes that score too kind. Each opening is "
-        f"counted and printed in reports ({earlier or 'none'} so far)."
+        f"Run {record.number} will be trained again on all the documents outside the test set. It will "
+        f"then be scored on the {len(record.run.split.test):,} documents of the test set.\n\nDo this "
+        "once, when you have made all your choices. If you change anything after you see the test score, "
+        "the next test score will probably be too high. Reports say how many times the test set has been "
+        f"opened ({earlier or 'none'} so far)."
     )
     Question(
         app.window, "Open the test set", text, "Open the test set", lambda: state.open_test(record)
@@ -95,14 +96,14 @@ ENTRIES: list[MenuEntry[Services]] = [
         "&Pin or unpin this run",
         _toggle_pin,
         enabled=Services.has_run,
-        help="Measure every other run against this one.",
+        help="Compare every other run with this one.",
     ),
     Action(
         "restore",
         "&Restore this run's recipe",
         lambda app: app.state.restore(app.state.record) if app.state.record else None,
         enabled=lambda app: app.state.run and app.state.run.recipe != app.state.recipe,
-        help="Set the recipe back to that of this run.",
+        help="Go back to the features, learner and settings of this run.",
     ),
     Separator(),
     Action(
@@ -110,7 +111,7 @@ ENTRIES: list[MenuEntry[Services]] = [
         "&Open the test set…",
         _open_test,
         enabled=lambda app: app.state.run and len(app.state.run.split.test),
-        help="Score this run on the sealed documents.",
+        help="Score this run on the documents that were kept aside for the final test.",
     ),
     Action(
         "label-texts",

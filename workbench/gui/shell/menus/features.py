@@ -30,7 +30,8 @@ ENTRIES: list[MenuEntry[Services]] = [
         "new-template",
         "&New template…",
         _new_template,
-        help="Write a commented Python file for a feature of your own. Each save trains again.",
+        help="Create a Python file in which to write your own feature. Workbench trains again each time "
+        "you save it.",
     ),
     Action("use-template-file", "&Use a template file…", _use_files),
 ]

@@ -155,7 +155,7 @@ ENTRIES: list[MenuEntry[Services]] = [
         # Under X11, text boxes keep Ctrl+E for themselves.
         shortcut="Ctrl+Shift+M",
         enabled=Services.has_run,
-        help="Save this run's model as one file that labels raw text.",
+        help="Save this run's model as one file, which can label new texts.",
     ),
     Action(
         "export-standalone",

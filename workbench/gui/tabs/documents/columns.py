@@ -18,9 +18,13 @@ _MOST_EXTRA_COLUMNS = 60
 _ALIGN = {"before": RIGHT, "number": RIGHT, "target": CENTRE}
 _ELIDE = {"before": Qt.TextElideMode.ElideLeft, "id": Qt.TextElideMode.ElideMiddle}
 _HELP = {
-    "label": "The right answer. Double-click one to correct it.",
-    "predicted": "What the selected run predicted without learning from the document. ✗ marks an error.",
-    "part": "What the document is used for. Each fold is scored by a model of the other folds.",
+    "label": "The correct class. Double-click one to correct it.",
+    "predicted": (
+        "The answer of the selected run. It is shown only for texts that the model did not learn from. "
+        "✗ marks an error."
+    ),
+    "part": "What the document is used for: to train the model, or to score it (validation). In "
+    "cross-validation, each part is scored by a model that was trained on the other parts.",
 }
 
 

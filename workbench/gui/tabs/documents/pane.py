@@ -24,7 +24,10 @@ class DocumentPane(Card):
         self._caption = label("Label")
         self.labels = LabelBox("Label of the selected documents")
         self.labels.setToolTip(
-            tip("Choose a class, or type a new one and press Enter. Put ; between several.")
+            tip(
+                "Choose a class, or type a new one and press Enter. To give several labels, put ; "
+                "between them."
+            )
         )
         self.reader = DocumentView("The selected document")
         self.reader.text.setStyleSheet("border: none; padding: 0")

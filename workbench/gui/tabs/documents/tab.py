@@ -85,11 +85,18 @@ class DocumentsTab(QWidget):
         self.search = having(
             QLineEdit(placeholderText="Search", clearButtonEnabled=True), accessibleName="Search"
         )
-        self.search.setToolTip(tip("A word or phrase in the text or a field, in any case, or a whole id."))
+        self.search.setToolTip(
+            tip(
+                "Type a word or phrase to find in the texts and fields, or a whole id. Capital letters do "
+                "not matter."
+            )
+        )
         self.search.setMaximumWidth(260)
         self.classes = Choice("Class to list").shrinkable(14)
         self.errors = QCheckBox("Errors only")
-        self.errors.setToolTip(tip("The held-out documents that the selected run got wrong."))
+        self.errors.setToolTip(
+            tip("List only the errors of the selected run, on texts that the model did not learn from.")
+        )
         self.count = ElidedLabel(role="muted")
         self.count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.chip = button("", self._drop_subset)
@@ -212,7 +219,7 @@ class DocumentsTab(QWidget):
         count += f", for {wanted.task}" if wanted.task else ""
         pooled = len(self.state.split.pool) if self.state.split else 0
         sealed = len(listing.corpus) - visible - pooled
-        count += f"; {sealed:,} more sealed" if sealed > 0 else ""
+        count += f"; {sealed:,} more kept aside for the final test" if sealed > 0 else ""
         self.count.setText(count + (f"; {pooled:,} kept for random checks" if pooled else ""))
         self._chip_line.setVisible(self._subset is not None)
         if self._subset:
@@ -221,7 +228,7 @@ class DocumentsTab(QWidget):
             self.chip.setText(literal(f"{shown}   ✕"))
             self.chip.setChecked(True)
             self.chip.setToolTip(tip(f"{title}\nClick to remove this filter."))
-            left_out = f"Left out: {listing.withheld:,} in the sealed test part."
+            left_out = f"Not shown: {listing.withheld:,} kept aside for the final test."
             self.withheld.setText(left_out if listing.withheld else "")
 
     def _show_selection(self) -> None:

@@ -62,8 +62,8 @@ def _sentences(
         )
     if 2 * bare > len(rows):
         session.warn(
-            f"{name}: {bare:,} of the {len(rows):,} texts have no span, so they are learnt as having no "
-            "names. If they have not been annotated yet, export only those that have."
+            f"{name}: {bare:,} of the {len(rows):,} texts have no span, so the model learns that they "
+            "contain no names. If they have not been annotated yet, export only those that have."
         )
     if total >= _FEWEST_TO_JUDGE and 2 * faults.total() > total:
         cause = f"In {name}, most spans do not fit the words, so their offsets may not count characters."
