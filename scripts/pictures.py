@@ -15,6 +15,7 @@ from workbench.cli.dispatch import dispatch
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.recipe import build_recipe
 from workbench.engine.reading.codebooks import parse_codebook
+from workbench.engine.reading.options import ReadOptions
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.run import run_recipe
 from workbench.engine.runs.worksheet import WrittenAnswer
@@ -24,7 +25,9 @@ from workbench.engine.teaching.lesson_file import load_lesson, worksheet_for
 from workbench.engine.teaching.lessons import Lesson, LessonStep
 from workbench.engine.teaching.playground.training import Setup
 from workbench.engine.workflows.lesson_export import export_homework
+from workbench.gui.dialogs.adding import AddDialog
 from workbench.gui.dialogs.asking import AskDialog
+from workbench.gui.dialogs.importing import ImportDialog
 from workbench.gui.shell.window import MainWindow
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
@@ -92,6 +95,33 @@ def draw_window() -> None:
     window.open(["sample:spam"])
     snap("overview-dark", "overview")
     window.themes.choose("light")
+    window.close()
+
+
+def draw_corpus_guide() -> None:
+    """The import preview, and Health after the guide's own faulty lines have been added."""
+    window = MainWindow()
+    window.themes.choose("light")
+    window.resize(1100, 560)
+    window.show()
+    window.services.imports.preview([str(IMAGES.parents[1] / "sample_corpora" / "spam.csv")], ReadOptions())
+    settle(window)
+    preview = window.findChild(ImportDialog)
+    preview.grab().save(str(IMAGES / "import-preview.png"))
+    preview.accept_button.click()
+    settle(window)
+    window.commands["add-documents"].trigger()
+    adding = window.findChild(AddDialog)
+    adding.table.click()
+    guide = (IMAGES.parent / "corpora.md").read_text(encoding="utf-8")
+    adding.editor.setPlainText(textwrap.dedent(guide.split("```text\n")[1].split("```")[0]))
+    settle(window)
+    adding.accept_button.click()
+    settle(window)
+    tab = window.show_tab("health")
+    settle(window)
+    tab.grab().save(str(IMAGES / "health.png"))
+    window.services.close_guard.may_close = lambda: True
     window.close()
 
 
@@ -235,6 +265,7 @@ def main() -> None:
         draw_codebook()
         draw_course()
         draw_cluster()
+        draw_corpus_guide()
         app.quit()
 
 

@@ -153,12 +153,12 @@ def test_a_dropped_corpus_is_not_taken_for_a_codebook(tmp_path, header):
 )
 def test_an_empty_file_gets_the_cure_for_a_codebook(tmp_path, name, content):
     (tmp_path / name).write_text(content)
-    with pytest.raises(WorkbenchError, match="has no classes in it. Give a table with a row for each class"):
+    with pytest.raises(WorkbenchError, match=r"has no classes in it.*a row for each class"):
         read_codebook(tmp_path / name, Progress())
 
 
 def test_an_empty_workbook_gets_the_cure_for_a_codebook(tmp_path):
-    write_table(tmp_path / "a.xlsx", [], [], Progress())
+    write_table(tmp_path / "a.xlsx", [], [])
     with pytest.raises(WorkbenchError, match="has no classes in it"):
         read_codebook(tmp_path / "a.xlsx", Progress())
 

@@ -22,8 +22,8 @@ _ROLE_HELP = {
     "target": "A word in the text. The model learns which meaning (sense) it has there.",
     "group": "Documents with the same value, such as the same author, are all used for training or all for "
     "scoring.",
-    "field": "Extra information, such as a date. The model learns from it only if you tick the template for "
-    "fields, or if there is no text.",
+    "field": "Extra information, such as a date. The model learns from it only if you tick “Other columns”, "
+    "or if there is no text.",
     "ignored": "This column is not read.",
     "id": "The document's name.",
     "part": "Says whether the row is for training (train), validation (dev or val) or the final test (test).",

@@ -52,7 +52,7 @@ def _as_control(mention: Mention) -> str:
     if option == "template_file":
         return f"choose it under {caption}"
     if prefix.lower().startswith("choose") and prefix.endswith(" with"):
-        return f"{prefix.removesuffix('with')}under “{caption}”"
+        return f"{prefix.removesuffix('with')}under “{caption}” in the import options"
     verb = {"give": "set", "Give": "Set"}.get(prefix, prefix)
     return f"{verb} “{caption}”{value and f' to “{_choice(option, value)}”'}".strip()
 
