@@ -88,7 +88,7 @@ def test_raising_the_test_share_is_counted_and_said(window, user, documents):
     state.change_recipe(lambda recipe: recipe.with_settings({"shares": (45, 15, 40)}))
     user.settle()
     assert len(state.project.openings) == 1
-    assert "counts as opening the test set: a new split sealed 38 texts" in user.notices()
+    assert "counts as opening the test set: a new split put into the test set 38 texts" in user.notices()
 
 
 def test_exporting_sealed_texts_or_a_model_of_them_is_counted(window, user, documents, reviews, tmp_path):
@@ -104,7 +104,7 @@ def test_exporting_sealed_texts_or_a_model_of_them_is_counted(window, user, docu
     user.click(user.dialog().accept_button)
     user.settle()
     assert len(window.state.project.openings) == 2
-    assert f"a refit learnt from {len(window.state.split.test)} sealed texts" in user.notices()
+    assert f"a refit learnt from {len(window.state.split.test)} test texts" in user.notices()
 
 
 def test_opening_a_corpus_again_after_another_keeps_its_count(window, user, documents, reviews):

@@ -115,7 +115,7 @@ def test_only_a_field_that_foretells_the_label_gives_it_away():
     summary = health(
         Corpus.from_texts([f"text {n}" for n in rows], ["ab"[n % 2] for n in rows], fields=fields)
     )
-    assert [(finding.kind, finding.message.split()[0]) for finding in summary.findings] == [
+    assert [(finding.kind, finding.message.split()[2]) for finding in summary.findings] == [
         ("giveaway", '"folder"')
     ]
 

@@ -97,7 +97,7 @@ def test_own_parts_are_kept_and_their_overlap_is_only_warned_of():
     texts = [*corpus.texts[:99], corpus.texts[0]]
     made = split(replace(corpus, texts=texts, parts=["train"] * 60 + ["dev"] * 20 + ["test"] * 20))
     assert sides(made) == [set(range(60)), set(range(60, 80)), set(range(80, 100))]
-    assert made.warnings[0].startswith("1 held-out")
+    assert made.warnings[0].startswith("1 of the documents that are used for scoring")
 
 
 def test_a_homework_example_is_all_learnt_from():

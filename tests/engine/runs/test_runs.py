@@ -48,7 +48,7 @@ def test_each_way_of_scoring_scores_the_right_documents(spam):
     assert workbench.evaluate(spam, cv=4).evaluation.rows.tolist() == list(range(len(spam)))
     assert workbench.evaluate(spam, open_test=True).evaluation.rows.tolist() == sealed.tolist()
     assert workbench.evaluate(spam.take(range(300)), test=spam.take(range(300, 350))).evaluated == 50
-    assert "flattering" in workbench.evaluate(spam, test=spam.take(range(20))).warnings[0]
+    assert "probably too high" in workbench.evaluate(spam, test=spam.take(range(20))).warnings[0]
 
 
 def test_threads_change_no_result(spam, monkeypatch):

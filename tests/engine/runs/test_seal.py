@@ -55,7 +55,7 @@ def test_unsealing_is_counted_on_both_sides_of_an_undo(project):
     project.step(back=True)
     assert not sealed_texts(project)
     assert [each.how for each in project.openings] == [
-        f"a new split unsealed {count} texts" for count in (len(left), len(sealed - left))
+        f"a new split took {count} texts out of the test set" for count in (len(left), len(sealed - left))
     ]
 
 
@@ -67,7 +67,7 @@ def test_sealing_what_was_on_show_is_counted_once_and_warned_of(project, tmp_pat
     assert sealed_texts(project, (70, 15, 15)) == before
     assert not split_of(project).warnings
     (opening,) = project.openings
-    assert f"sealed {shown} texts that had been shown" in opening.how
+    assert f"put into the test set {shown} texts that had been shown" in opening.how
 
 
 @pytest.mark.parametrize("step", [7, 20])
@@ -102,4 +102,4 @@ def test_a_project_of_version_1_keeps_its_splits_and_openings_in_version_2(tmp_p
 def test_the_runs_of_version_1_tell_what_was_sealed():
     old, _ = load_project(KEPT, Progress())
     split_of(old, (85, 15, 0))
-    assert f"unsealed {len(old.records[0].run.split.test)} texts" in old.openings[-1].how
+    assert f"took {len(old.records[0].run.split.test)} texts out of the test set" in old.openings[-1].how

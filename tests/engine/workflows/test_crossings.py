@@ -63,7 +63,7 @@ def test_applying_exporting_and_refitting_on_sealed_texts_are_each_counted(spam,
     export_revision(spam.experiment, tmp_path / "all.csv", P)
     run.full_model(P)
     assert [each.how for each in spam.openings] == [
-        f"{how} {len(run.split.test)} sealed texts"
+        f"{how} {len(run.split.test)} test texts"
         for how in ("Apply showed", "the corpus was exported with", "a refit learnt from")
     ]
 

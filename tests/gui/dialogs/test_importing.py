@@ -47,7 +47,8 @@ def test_an_ambiguous_file_is_settled_in_the_preview(window, user, choose, workb
     choose(dialog.table.roles["Team"], "label")
     choose(dialog.table.roles["Mood"], "label")
     assert (
-        dialog.outcome.text() == "Learns “Mood” from “What we answered”. 24 documents: p (8), q (8), r (8)."
+        dialog.outcome.text()
+        == "The model will learn “Mood” from “What we answered”. 24 documents: p (8), q (8), r (8)."
     )
     choose(dialog.table.roles["What they wrote"], "text")
     assert "“What they wrote” joined with “What we answered”" in dialog.outcome.text()
@@ -225,12 +226,15 @@ def test_texts_can_be_opened_with_no_labels(window, user, choose, messages):
     user.drop(messages)
     user.settle()
     dialog = user.dialog()
-    assert dialog.outcome.text().startswith("Learns “Channel”") and not dialog.form.no_labels.isChecked()
+    assert (
+        dialog.outcome.text().startswith("The model will learn “Channel”")
+        and not dialog.form.no_labels.isChecked()
+    )
     choose(dialog.table.roles["Channel"], "field")
     assert dialog.form.no_labels.isChecked() and dialog.table.roles["Calls"].currentData() == "field"
     user.click(dialog.form.no_labels)
     user.settle()
-    assert dialog.outcome.text().startswith("Learns “Calls”")
+    assert dialog.outcome.text().startswith("The model will learn “Calls”")
     user.click(dialog.form.no_labels)
     user.settle()
     assert "no label (60)" in dialog.outcome.text()
