@@ -49,9 +49,9 @@ class Corpus(LabelRecord, OfKind):
 
     Attributes:
         texts: One string for each document.
-        labels: For each document, a tuple of its right answers, empty when it is unlabelled.
+        labels: For each document, a tuple of its labels. The tuple is empty if it has no label.
         ids: One name for each document.
-        warnings: What reading found amiss.
+        warnings: The problems that were found while its files were read.
 
     >>> corpus = workbench.Corpus.from_texts(["loved it", "not seen yet"], ["good", None])
     >>> len(corpus), list(corpus.ids), list(corpus.labels)

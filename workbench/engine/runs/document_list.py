@@ -82,8 +82,8 @@ def list_documents(
 
 
 def _parts(split: Split, documents: int) -> tuple[tuple[str, ...], Array]:
-    named = {"train": split.train, "test" if split.scores_test else "dev": split.dev}
-    named |= {f"fold {number}": fold for number, fold in enumerate(split.folds, 1)}
+    named = {"train": split.train, "test" if split.scores_test else "validation": split.dev}
+    named |= {f"part {number} of {len(split.folds)}": fold for number, fold in enumerate(split.folds, 1)}
     parts = np.zeros(documents, dtype=np.int16)
     for number, rows in enumerate(named.values(), 1):
         parts[rows] = number

@@ -34,7 +34,8 @@ class ClassesDialog(WorkDialog):
         table = Table("Classes")
         table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         into = having(
-            QLineEdit(placeholderText="one name for them"), accessibleName="Name for the selected classes"
+            QLineEdit(placeholderText="a new name for the selected classes"),
+            accessibleName="Name for the selected classes",
         )
         bar = row()
         super().__init__(parent, state, "Classes", _GUIDE, "Apply", table, bar)

@@ -59,5 +59,5 @@ def _recognises(source: SourceFile) -> bool:
     return source.suffix in _SUFFIXES or bool(options.delimiter) or is_delimited(source)
 
 
-CSV = Reader("csv", "CSV or other delimited text", _recognises, _read)
+CSV = Reader("csv", "CSV or similar table", _recognises, _read)
 TSV = Reader("tsv", "Tab-separated text", lambda source: False, _read)

@@ -24,7 +24,8 @@ _HELP = {
         "✗ marks an error."
     ),
     "part": "What the document is used for: to train the model, or to score it (validation). In "
-    "cross-validation, each part is scored by a model that was trained on the other parts.",
+    "cross-validation, each part is scored by a model that was trained on the other parts. An empty "
+    "cell means that this run did not use the document.",
 }
 
 

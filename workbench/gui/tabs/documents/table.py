@@ -116,7 +116,7 @@ class DocumentTable(Table):
         metrics, count = self.fontMetrics(), len(listing.rows)
         sample = range(0, count, count // _ROWS_MEASURED + 1)
         longest_class = max(listing.corpus.classes, key=len, default="")[:60]
-        known = {"label": longest_class, "predicted": longest_class, "part": "fold 10"}
+        known = {"label": longest_class, "predicted": longest_class, "part": "part 10 of 10"}
         for column_index, (kind, column) in enumerate(zip(self._kinds, self.columns, strict=True)):
             self.setColumnHidden(column_index, False)
             if kind not in _STRETCHED:
