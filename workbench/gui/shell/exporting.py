@@ -90,9 +90,7 @@ class Exports:
             QRadioButton(f"First train it again on all {total:,} labelled documents"), objectName="refit"
         )
         sealed = len(run.split.test)
-        cost = (
-            " Those documents include the test set, so this counts as opening the test set." if sealed else ""
-        )
+        cost = " It also learns from the test set, which counts as opening that set." if sealed else ""
         note = Note(
             "A model that is trained on all the documents is usually a little better, but no documents "
             f"are left to score it on.{cost}"
