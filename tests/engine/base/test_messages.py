@@ -51,6 +51,7 @@ def test_cures_hold_no_users_text_and_name_options_that_exist():
         workbench.evaluate,
         workbench.ablate,
         workbench.apply,
+        workbench.apply_files,
         workbench.load_model,
         ask.command,
         mark.command,

@@ -27,6 +27,21 @@ OWN_PLACES = {
     ("cli/__init__.py", "open"),
     ("plots/output/export.py", "image.save"),
     ("plots/output/export.py", "QPdfWriter"),
+    # In a cluster worker's temporary folder, or in memory.
+    ("engine/applying/on_cluster.py", "(path := (worker.folder / 'sent.wbmodel')).write_bytes"),
+    ("engine/features/for_workers.py", "(folder / name).write_bytes"),
+    ("engine/features/embeddings/encoder_copy.py", "(folder / name).write_bytes"),
+    ("engine/workflows/label_file.py", "source.write_bytes"),
+    ("engine/workflows/label_file.py", "gzip.open"),
+    ("engine/workflows/label_file.py", "shutil.copyfileobj"),
+    # In a draft, which reaches its destination through the writer's `replacing`.
+    ("engine/workflows/finished_files.py", "draft.open"),
+    ("engine/workflows/finished_files.py", "np.savez_compressed"),
+    ("engine/workflows/many_files.py", "job.draft.open"),
+    ("engine/workflows/many_files.py", "shutil.copyfileobj"),
+    ("engine/workflows/many_files.py", "os.replace"),
+    # To an unused name, to keep an output that the user has edited.
+    ("engine/workflows/many_files.py", "self.output.rename"),
 }
 WRITES = re.compile(
     r".*\.(write_text|write_bytes|tofile|to_csv|rename|setFileName)|shutil\.(copy\w*|move)|os\.(replace|open)"
