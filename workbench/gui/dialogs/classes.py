@@ -24,8 +24,8 @@ from workbench.gui.widgets.wording import documents
 
 KEEP, CLASS, COUNT, NAME, DESCRIPTION = range(5)
 _GUIDE = (
-    "Click a new name or a description to change it. Classes with the same new name are merged, and those "
-    "that are not ticked are dropped. Your file is not changed, and Edit > Undo brings them back."
+    "Click a new name or a description to change it. To merge classes, give them the same new name. To "
+    "drop a class, untick it. Your file is not changed, and Edit > Undo reverses all of this."
 )
 
 
@@ -34,7 +34,8 @@ class ClassesDialog(WorkDialog):
         table = Table("Classes")
         table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         into = having(
-            QLineEdit(placeholderText="one name for them"), accessibleName="Name for the selected classes"
+            QLineEdit(placeholderText="a new name for the selected classes"),
+            accessibleName="Name for the selected classes",
         )
         bar = row()
         super().__init__(parent, state, "Classes", _GUIDE, "Apply", table, bar)
