@@ -19,7 +19,8 @@ from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.labelling.suspects import find_suspects
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
-from workbench.engine.runs.run import against_test, run_recipe
+from workbench.engine.runs.run import run_recipe
+from workbench.engine.runs.separate_test import against_test
 from workbench.engine.tuning.tune import DEFAULT_BUDGET, final_run, plan_tuning, search
 
 SMS = "sms/SMSSpamCollection"

@@ -17,7 +17,8 @@ from workbench.engine.labelling.rules import Votes, parse_rules
 from workbench.engine.labelling.session import LabellingSession
 from workbench.engine.labelling.suggestions import learnt_rows, rest_labelled
 from workbench.engine.runs.project import Project
-from workbench.engine.runs.run import against_test, run_recipe
+from workbench.engine.runs.run import run_recipe
+from workbench.engine.runs.separate_test import against_test
 from workbench.engine.storage import journal
 from workbench.engine.storage.project_file import save_project
 from workbench.engine.workflows.batches import apply_model

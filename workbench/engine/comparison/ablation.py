@@ -17,9 +17,9 @@ from workbench.engine.runs.run import Run, run_recipe
 
 NOTHING = "(nothing)"
 LEGEND = (
-    "Each cell has the {measure} without one template, and its 95% interval. Then comes what that template "
-    "adds to all the others, which is the cost of removing it. A * marks more than noise: luck alone puts "
-    "one anywhere in the grid at most 1 time in 20."
+    "Each cell shows the {measure} without one template, and its 95% interval. The number after “adds” is "
+    "how much the score rises when that template is put back. A * marks a difference that is unlikely to "
+    "be luck: luck alone would put a * anywhere in the grid at most 1 time in 20."
 )
 
 

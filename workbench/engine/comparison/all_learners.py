@@ -76,5 +76,5 @@ def _already_trained(recipe: Recipe, experiment: Experiment, split: Split, earli
         drawn_alike = (run.recipe.protocol, run.recipe.seed) == (recipe.protocol, recipe.seed)
         if ours and drawn_alike and np.array_equal(run.split.train, split.train):
             return Entry(run.recipe, run, run.size)
-    why = "it asks a server" if recipe.learner.asks_server else "slow"
-    return Entry(recipe, problem=f"{why}, so not started. Choose it and press Train.")
+    why = "sends texts to a server" if recipe.learner.asks_server else "is slow"
+    return Entry(recipe, problem=f"Not started, because it {why}. To try it, choose it and press Train.")

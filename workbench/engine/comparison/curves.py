@@ -121,11 +121,12 @@ def option_curve(
     options = numeric_options(run.recipe)
     if key not in options:
         raise WorkbenchError(
-            f'"{key}" is no numeric option of this recipe. Choose from: {", ".join(options)}.'
+            f'"{key}" is not a numeric option of this recipe. Choose from: {", ".join(options)}.'
         )
     if run.split.scores_test:
         raise WorkbenchError(
-            "Choosing an option by its test score would flatter that score. Use dev data or folds."
+            "This run was scored on a test set, which must not be used to choose an option. Draw this "
+            "curve for a run with a validation set or cross-validation."
         )
     option, present = options[key], present_value(run, key)
     low, high = option.usual or (option.low, option.high)
@@ -218,7 +219,7 @@ def _trace(
     grid = [[first_alike(repeat, point) for point in range(len(x))] for repeat in range(len(pairs))]
     cells = sorted({cell for line in grid for cell in line})
     each_of = map_in_turn if run.learner.costly else map_threads
-    results = dict(zip(cells, each_of(measure, cells, progress, "Curve: fit"), strict=True))
+    results = dict(zip(cells, each_of(measure, cells, progress, "Curve: training model"), strict=True))
     table = np.array([[results[cell] for cell in line] for line in grid])
     train, held = ({each: table[:, :, part, at] for at, each in enumerate(metrics)} for part in (0, 1))
     shares = np.array([max(len(rows), 1) for _, rows in pairs], float)

@@ -75,7 +75,9 @@ def weight_path(run: Run, task: str, label: str, count: int, progress: Progress)
         return weights[:, 1] - weights[:, 0]
 
     learners = [MaxEnt(C=cost, penalty=penalty) for penalty in ("l1", "l2") for cost in costs]
-    l1, l2 = np.split(np.array(map_threads(solve, learners, progress.part(0.1, 1), "Path: fit")), 2)
+    l1, l2 = np.split(
+        np.array(map_threads(solve, learners, progress.part(0.1, 1), "Path: training model")), 2
+    )
     # Summed along the path, so that a feature that L1 admits early ranks high.
     best = largest(np.abs(l1).sum(axis=0) + 1e-6 * np.abs(l2[-1]), count)
     paths = {"L1": l1, "L2": l2}
@@ -97,7 +99,7 @@ def compare_optimisers(run: Run, task: str, progress: Progress) -> OptimiserComp
     names = [name for name in MaxEnt.options()["optimizer"].choices if name != "auto"]
     laps, absent = [], []
     for at, name in enumerate(names):
-        progress.update(f"Racing {name}", 0.1 + 0.9 * at / len(names))
+        progress.update(f"Trying the optimiser {name}", 0.1 + 0.9 * at / len(names))
         try:
             laps.append(
                 _lap(MaxEnt(C=cost, optimizer=name, epochs=RACE_EPOCHS, tolerance=1e-6), dataset, progress)

@@ -28,9 +28,10 @@ class Merging:
             return ""
         before, after = (each.metric.written(each.baseline) for each in (own.main, merged))
         return (
-            f"Both are scored on the {counted(few, 'class')} of {coarse}. On its own {many:,} classes, "
-            f"{fine} scores {own.main.written}, where guessing scores {before}. Merging its answers makes "
-            f"that {merged.written} with no new training, and guessing then scores {after}."
+            f"Both runs are scored on the {counted(few, 'class')} of {coarse}. On its own {many:,} "
+            f"classes, {fine} scores {own.main.written}, and guessing scores {before}. When its answers "
+            f"are merged in the same way, with no new training, it scores {merged.written}, and guessing "
+            f"scores {after}."
         )
 
 

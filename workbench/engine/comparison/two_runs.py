@@ -39,21 +39,26 @@ def compare(run: Run, reference: Run, metric: Metric | None = None) -> Compariso
         return between(*both, metric)
     ours, theirs = run.evaluation, reference.evaluation
     if ours is None or theirs is None:
-        raise WorkbenchError("One of these runs has no score. Train it with a dev part or folds.")
+        raise WorkbenchError(
+            "One of these runs has no score. Train it again with a validation set or cross-validation."
+        )
     if len(run.corpus.classes) != len(reference.corpus.classes) and run.corpus.ids is reference.corpus.ids:
         raise WorkbenchError(
-            "These runs have different classes, so their scores are of different tasks. They can be compared "
-            "only if merging classes was the one edit between them, and if they have one split and seed."
+            "These runs have different classes, so their scores measure different tasks. Workbench can "
+            "compare them only if the one edit between them merged classes, and they have the same split "
+            "and random seed."
         )
     cause = (
         "the corpus was edited between them"
         if run.corpus is not reference.corpus
-        else f"{len(ours):,} {run.split.scored_on} documents against "
-        f"{len(theirs):,} {reference.split.scored_on} documents, from another split or seed"
+        else (
+            f"one was scored on {len(ours):,} documents and the other on {len(theirs):,}, with another "
+            "split or random seed"
+        )
     )
     raise WorkbenchError(
-        f"These runs were not scored on the same documents and labels ({cause}), so the gap between "
-        "their scores says nothing about their recipes. Train both on one corpus, split and seed."
+        f"These runs were not scored on the same documents and labels ({cause}), so the gap between their "
+        "scores says nothing about their recipes. Train both with the same corpus, split and random seed."
     )
 
 

@@ -28,10 +28,13 @@ from workbench.engine.runs.run import Run
 _FEW_SUBSETS, _MOST_SUBSETS, _MOST_ROWS = 32, 128, 8000
 _ROUNDS, _EXACT_PLACES = 2, 2
 EXPLANATION = (
-    "A template's worth is what it adds to the {measure}, on average over the orders in which the templates "
-    "could be added. The worths add up to the gain over the baseline."
+    "A template's worth is how much it adds to the {measure}. Workbench adds the templates one at a time, "
+    "in different orders, and takes the average. The worths add up to the model's gain over the baseline."
 )
-SAMPLED = "Only some orders of the templates were tried, and ± is the doubt from that."
+SAMPLED = (
+    "Only some orders of the templates were tried. The number after ± shows how uncertain that makes the "
+    "worth."
+)
 # A template, and those that were there before it.
 Addition = tuple[str, Subset]
 
@@ -69,11 +72,12 @@ class Worths:
             metric.written_gain,
             (worth.share, self.whole.gain_over_baseline, worth.added_last, *worth.interval),
         )
-        noise = ", so it may be noise" if worth.within_noise else ""
+        noise = ", so it may be luck" if worth.within_noise else ""
         lines = [
-            f"Its share of the {whole} in {measure} over the baseline is {share} ({low} to {high}{noise}).",
-            f"Alone, it scores {metric.written(worth.alone)}.",
-            f"To all the others it adds {last}. That is the cost of removing it.",
+            f"The model gains {whole} in {measure} over the baseline. This template's share is {share} "
+            f"(95% interval {low} to {high}{noise}).",
+            f"With this template alone, the model scores {metric.written(worth.alone)}.",
+            f"Added to all the other templates, it gives {last}. You would lose that by switching it off.",
         ]
         return "\n".join([*lines, SAMPLED] if self.sampled else lines)
 

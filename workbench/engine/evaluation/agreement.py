@@ -53,11 +53,11 @@ def agreement(
     given = {*first, *second}
     if not first:
         raise WorkbenchError(
-            "No text has a label from both. Choose other columns, or add the second coder's file."
+            "No text has a label from both coders. Choose other columns, or add the second coder's file."
         )
     if len(given) > MOST_CLASSES:
         raise WorkbenchError(
-            f"These columns have over {MOST_CLASSES} different labels. Choose columns of labels."
+            f"These columns have over {MOST_CLASSES} different labels. Choose columns that hold labels."
         )
     weighted = given <= set(order)
     classes = list(order) if weighted else sorted(given)

@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.number_format import signed
+from workbench.engine.base.phrases import counted
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.intervals import effective_count, inflation, student_95
 from workbench.engine.evaluation.score import jackknife, totals_by_unit
@@ -199,10 +200,11 @@ class Comparison:
         if self.significant:
             opening = f"{name} is very likely {'better' if self.gain > 0 else 'worse'} than {reference}."
         else:
-            opening = f"These documents cannot tell {name[0].lower()}{name[1:]} from {reference}."
+            opening = f"There is no clear difference between {name[0].lower()}{name[1:]} and {reference}."
         return (
-            f"{opening} It fixed {len(self.fixed):,} and broke {len(self.broken):,}; if both were equally "
-            f"good, luck would give so wide a gap {_how_often(p)} ({self.test}, {p_in_words(p)})."
+            f"{opening} It fixed {counted(len(self.fixed), 'error')} and made "
+            f"{counted(len(self.broken), 'new one')}. If both were equally good, luck would give a gap "
+            f"this large {_how_often(p)} ({self.test}, {p_in_words(p)})."
         )
 
 

@@ -69,7 +69,10 @@ def try_text(
     elif "contributions" not in model.learner.shows:
         warnings.append(f"{model.learner.title} cannot show which words led to its answer.")
     elif text.strip() and not evidence.weights.any():
-        warnings.append("The model knows nothing in this text, so its answer is only its bias.")
+        warnings.append(
+            "The model found no feature that it knows in this text. It gives its default answer, which "
+            "comes from the bias alone."
+        )
     return LiveResult(evidence, word, tuple(warnings), filter_responses(evidence))
 
 

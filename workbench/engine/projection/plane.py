@@ -82,7 +82,7 @@ def chosen_class_ids(run: Run, available: Sequence[str], names: Sequence[str]) -
         )
     class_ids = np.unique(ClassMap(names or available, run.corpus.classes).ids)
     if len(class_ids) < 2:
-        raise WorkbenchError("A boundary needs two classes or more. Choose another.")
+        raise WorkbenchError("A boundary needs two classes or more. Choose another class as well.")
     return class_ids
 
 
@@ -162,7 +162,7 @@ def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progr
         if binary:
             offset = run.scheme.offsets(2)
         x_name = titles[1] + ("" if binary else f" − {titles[0]}")
-        axis_names = (x_name, "main other direction")
+        axis_names = (x_name, "other variation in the texts")
     elif len(class_ids) == 3:
         forth = np.array([[-1, -0.5], [1, -0.5], [0, 1]])
         xy, pulls = scores @ forth, weights.times(forth, own)

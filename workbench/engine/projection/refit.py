@@ -72,7 +72,7 @@ class Projection:
         if self._named:
             return {"axis_names": tuple(self._named)}
         corpus, classes = self._run.corpus, self._dataset.classes
-        names = ("learnt direction 1", "learnt direction 2")
+        names = ("learned direction 1", "learned direction 2")
         sides = classes_at_ends(self._points, corpus.y[self._train], corpus)
         if len(classes) == 2:
             names = (f"evidence for {classes[0]}", f"evidence for {classes[1]}")
@@ -126,7 +126,9 @@ class Projection:
 
 def _feature_axes(model: Classifier, features: Sequence[str]) -> Array:
     if len(features) != 2 or features[0] == features[1]:
-        raise WorkbenchError("Give two different features to refit on, or none for a plane that is learnt.")
+        raise WorkbenchError(
+            "Give two different features for the axes. If you give none, Workbench finds the axes itself."
+        )
     directions = np.zeros((model.space.size, 2))
     for axis, name in enumerate(features):
         column = model.space.column(name)

@@ -133,7 +133,11 @@ def measure(
         return scores_in_slices(model, X, progress), scores, signs, held
 
     try:
-        folds = [] if learner.costly else map_threads(score, inner_splits(dataset), progress, "Held-out fold")
+        folds = (
+            []
+            if learner.costly
+            else map_threads(score, inner_splits(dataset), progress, "Calibrating on part")
+        )
     except WorkbenchError:
         # The model itself trained, so it must stay usable when a part of its data does not train.
         folds = []

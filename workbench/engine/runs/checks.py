@@ -10,7 +10,7 @@ from workbench.engine.model.classifier import ModelContents
 from workbench.engine.model.predicting import score_rows
 from workbench.engine.runs.experiment import Experiment
 
-NO_ESTIMATE = "There is no estimate yet: check texts at random in the Label workspace."
+NO_ESTIMATE = "There is no estimate yet. To get one, check texts at random in the Label workspace."
 
 
 @dataclass(frozen=True, eq=False)

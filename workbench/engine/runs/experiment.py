@@ -131,7 +131,7 @@ class Experiment:
         """As `dataset`, for work that needs a matrix of named features."""
         if not recipe.learner.uses_templates:
             raise WorkbenchError(
-                f"{recipe.learner.title} reads no feature matrix. Choose a learner such as svm."
+                f"{recipe.learner.title} does not use features from templates. Choose a learner such as svm."
             )
         return cast(tuple[FeatureSpace, Dataset], self.dataset(recipe, rows, progress))
 
@@ -305,18 +305,18 @@ def _nothing_to_learn(corpus: Corpus, recipe: Recipe) -> str:
         return 'The codebook does not say which target word each sense belongs to. Give it a column "word".'
     if corpus.codebook and not len(corpus.learnable):
         return f"{recipe.learner.name} needs labels, and there are none yet. Choose the learner codebook."
-    return f"No document of {corpus.name} is left to learn from. Change the split."
+    return f"No document of {corpus.name} is left to train on. Change the split."
 
 
 def check_classes(corpus: Corpus) -> None:
     if not corpus.classes:
         raise WorkbenchError(
-            f"{corpus.name} has no labelled documents. Choose its label column, or label some."
+            f"{corpus.name} has no labelled documents. Choose its label column, or label some texts."
         )
     if len(corpus.classes) == 1:
         raise WorkbenchError(
-            f'{corpus.name} has only one class, "{corpus.classes[0]}". Add documents of another, '
-            "or choose a different label column."
+            f'{corpus.name} has only one class, "{corpus.classes[0]}". Add documents of another class, or '
+            "choose a different label column."
         )
 
 

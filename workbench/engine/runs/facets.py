@@ -74,7 +74,7 @@ def _facet(run: Run, label: str, progress: Progress) -> Run:
     assert isinstance(scheme, MultiLabel)
     corpus = against_rest(whole, label)
     if len(corpus.classes) < 2:
-        raise WorkbenchError(f'Every document has the label "{label}". Choose another.')
+        raise WorkbenchError(f'Every document has the label "{label}". Choose another label.')
     decision = Decision(float(scheme.thresholds(task.parameters, task.classes)[task.classes.index(label)]))
 
     def of_label(scored: Evaluation) -> Evaluation:

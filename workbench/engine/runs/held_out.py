@@ -21,11 +21,15 @@ def scored(run: Run, task: str = "") -> Evaluation:
     """A run's predictions for one target word, or for all: on the random checks, or else on held-out rows."""
     if (whole := run.measured or run.evaluation) is None:
         raise WorkbenchError(
-            "This run held no documents out, so it has no errors. Choose a split with a dev part or folds."
+            "This run was trained on all its documents, so it has no errors to show. Choose a split with "
+            "a validation set or with cross-validation."
         )
     evaluation = whole.for_task(task)
     if not len(evaluation):
-        raise WorkbenchError(f'No held-out document has the target word "{task}". Choose another, or k-fold.')
+        raise WorkbenchError(
+            f'No held-out document has the target word "{task}". Choose another word, or use '
+            "cross-validation."
+        )
     return evaluation
 
 
@@ -61,6 +65,6 @@ def fold_split(corpus: Corpus, rows: Rows, recipe: Recipe, progress: Progress) -
     folds = tuple(rows[fold_of == fold] for fold in np.unique(fold_of[fold_of >= 0]))
     if len(folds) < 2:
         raise WorkbenchError(
-            f"{corpus.name} has too few distinct texts or groups to cross-validate. Add documents."
+            f"{corpus.name} has too few distinct texts or groups to cross-validate. Add more documents."
         )
     return Split(rows, rows[:0], rows[:0], folds)

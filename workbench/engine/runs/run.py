@@ -10,16 +10,12 @@ import numpy as np
 
 from workbench.engine.asking.requests import Replies, require_replies
 from workbench.engine.base.arrays import Rows
-from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import one_of_each_kind
 from workbench.engine.base.parallel import map_in_turn, map_threads
-from workbench.engine.base.phrases import counted, quoted
+from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.corpus.labels.origins import BY_PEOPLE, CHOSEN, IN_POOL
-from workbench.engine.corpus.splitting.splits import HANDFUL, NO_ROWS, NOT_ACCURACY, Split, overlap_warnings
-from workbench.engine.corpus.splitting.units import exact_units
+from workbench.engine.corpus.splitting.splits import HANDFUL, NO_ROWS, NOT_ACCURACY, Split
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.space import extract
 from workbench.engine.features.templates.files import superseded
@@ -31,22 +27,22 @@ from workbench.engine.model.predicting import requests_for
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.model.schemes.base import LabelScheme
-from workbench.engine.reading import limits
 from workbench.engine.runs.checks import NO_ESTIMATE, Estimate, estimate
 from workbench.engine.runs.costly import PlannedFit
-from workbench.engine.runs.experiment import Experiment, check_classes
+from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.history import Epoch, OnEpoch, costly_history, record_history
+from workbench.engine.runs.training_warnings import class_warnings, idle_ban_warnings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """A recipe's held-out score. It keeps predictions, and its experiment finds or refits the weights.
+    """The result of training one recipe and scoring it on documents that it was not trained on.
 
     Make one with `workbench.evaluate`.
 
     Attributes:
         recipe: The learner, the templates and their options. `train` and `evaluate` take it as `recipe`.
-        warnings: Reasons to doubt the score, such as a class that the training part lacks.
+        warnings: Reasons to doubt the score, such as a class that has no example in the training set.
 
     >>> run = workbench.evaluate(workbench.read("sample:spam"), "naive-bayes", ["words"], cv=3)
     >>> run.accuracy > 0.8
@@ -87,22 +83,28 @@ class Run:
         return self.scheme.main_metric(self.corpus.classes)
 
     @property
+    def held_out_name(self) -> str:
+        """Such as "validation" or "test", for the held-out documents."""
+        name = self.split.scored_on
+        return {"dev": "validation", "chosen": "selected", "test": "test"}.get(name, "cross-validation")
+
+    @property
     def scored_on(self) -> str:
-        """Such as "dev" or "random checks", for the documents whose errors are shown."""
-        return "random checks" if self.estimate else self.split.scored_on
+        """Such as "validation" or "random checks", for the documents whose errors are shown."""
+        return "random checks" if self.estimate else self.held_out_name
 
     @property
     def score_name(self) -> str:
-        """Such as "dev accuracy", for the main score of `measured`."""
+        """Such as "validation accuracy", for the main score of `measured`."""
         title = self.metric.title
-        return f"{title} on {self.estimate.checks}" if self.estimate else f"{self.split.scored_on} {title}"
+        return f"{title} on {self.estimate.checks}" if self.estimate else f"{self.held_out_name} {title}"
 
     @property
     def main_score(self) -> dict[str, Any]:
-        """The one score that suits this kind of label: its `name`, `value`, 95% `interval` and `baseline`.
+        """The main score, as a dictionary with its `name`, `value`, 95% `interval` and `baseline`.
 
-        Where labels were chosen and not sampled, it comes from the random checks, and `checks` counts those.
-        With nothing to measure it on, the three numbers are None.
+        If the labelled texts were selected, and not drawn at random, the score comes from the random checks.
+        `checks` then says how many there are. If there is nothing to score, the three numbers are None.
 
         >>> run = workbench.evaluate(workbench.read("sample:names"))
         >>> run.main_score["name"], run.main_score["value"] > run.main_score["baseline"]
@@ -127,7 +129,7 @@ class Run:
 
     @property
     def figures(self) -> dict[str, float]:
-        """The further scores of this kind of label, by their keys in `workbench train --json`.
+        """The other scores of this kind of label. The keys are the same as in `workbench train --json`.
 
         >>> texts = ["late and rude", "late again", "rude staff", "so late", "how rude"] * 2
         >>> labels = [["late", "rude"], ["late"], ["rude"], ["late"], ["rude"]] * 2
@@ -139,9 +141,10 @@ class Run:
 
     @property
     def accuracy(self) -> float | None:
-        """The share of held-out documents labelled rightly, or None when nothing was held out.
+        """The share of held-out documents that were labelled correctly, or None if nothing was held out.
 
-        Where labels were chosen and not sampled, this is only the fit to them. Use `main_score` then.
+        If the labelled texts were selected, and not drawn at random, this does not tell how well the model
+        does on new texts. Use `main_score` then.
 
         >>> run = workbench.evaluate(workbench.read("sample:spam"), "naive-bayes", ["words"], cv=3)
         >>> 0.8 < run.accuracy <= 1
@@ -187,8 +190,8 @@ class Run:
         """Why its model cannot be had: a costly one is gone, or a template file has changed or is missing."""
         if self.experiment.must_ask(self.recipe, self.split.train):
             return [
-                "This run's trained model is not on this computer. Its scores stand, but to explain, apply "
-                "or export it, you must train its recipe again."
+                "This run's trained model is not on this computer. Its scores are still valid. To "
+                "explain, apply or export the model, train its recipe again."
             ]
         return [
             f"The template {each.name} {why}." for each in self.recipe.templates if (why := superseded(each))
@@ -196,7 +199,7 @@ class Run:
 
     @property
     def features(self) -> int:
-        """How many features a model of the whole training part has.
+        """How many features the model has when it is trained on the whole training set.
 
         >>> corpus = workbench.Corpus.from_texts(["good film", "bad film"] * 2, ["+", "-"] * 2)
         >>> new = workbench.Corpus.from_texts(["good book"], ["+"])
@@ -215,7 +218,7 @@ class Run:
         # Asked first, since a refit that the user declines has seen nothing.
         if self.experiment.must_ask(self.recipe, rows):
             self.experiment.ask([PlannedFit(self.recipe, rows)], consent)
-        self.experiment.expose(self.corpus, self.split.test, "a refit learnt from {}", progress)
+        self.experiment.expose(self.corpus, self.split.test, "a model was trained on {}", progress)
         return self.experiment.model(self.recipe, rows, progress, consent=agree)
 
     def first_pair(self, task: str | None = None) -> tuple[Rows, Rows]:
@@ -327,7 +330,7 @@ def run_recipe(
         return experiment.evaluate(model, held, progress.part(0.9, 1)), notes
 
     parts, notes = zip(
-        *(map_in_turn if costly else map_threads)(score, range(len(pairs)), progress, "Fold"), strict=True
+        *(map_in_turn if costly else map_threads)(score, range(len(pairs)), progress, "Part"), strict=True
     )
     counts: Counter[str] = Counter()
     by_task = experiment.corpus.by_task(split.train) if split.folds else {}
@@ -341,7 +344,7 @@ def run_recipe(
         *warned,
         *class_warnings(experiment.corpus, pairs, recipe),
         *one_of_each_kind(note for some in notes for note in some),
-        *_idle_bans(first[0]),
+        *idle_ban_warnings(first[0]),
         *first[0].scheme.warnings(experiment.corpus.classes),
     ]
     shared = recipe.learner.shares_target_words
@@ -362,87 +365,3 @@ def run_recipe(
     if not run.measured and len(experiment.corpus.checks):
         run = replace(run, estimate=estimate(experiment, run.model(progress.quiet()), progress.quiet()))
     return replace(run, warnings=(run.caveat, *run.warnings)) if split.chosen else run
-
-
-def class_warnings(corpus: Corpus, pairs: list[tuple[Rows, Rows]], recipe: Recipe) -> list[str]:
-    """Name the classes that are too rare to be learnt or scored. One that a codebook teaches never is."""
-    if len(corpus.classes) > limits.CLASSES:
-        return _unseen_senses(corpus, pairs)
-    taught = corpus.codebook.names if recipe.learner.reads_codebook or recipe.learner.asks_server else ()
-    unseen = {
-        class_id
-        for train, held in pairs
-        for class_id in np.flatnonzero((corpus.counts_in(held) > 0) & (corpus.counts_in(train) == 0)).tolist()
-        if corpus.classes[class_id] not in taught
-    }
-    # A class that only a test part has is named once, as unseen.
-    learnt = {
-        corpus.classes[class_id]
-        for train, _ in pairs
-        for class_id in np.flatnonzero(corpus.counts_in(train)).tolist()
-    }
-    learnt -= {*taught}
-    lone = [name for name, count in corpus.class_counts.items() if count == 1 and name in learnt]
-    warnings = (
-        [f"Only one example of {quoted(lone, most=8)}: add more, or merge or drop the class."] if lone else []
-    )
-    if unseen:
-        where = "the training part" if len(pairs) == 1 else "the training part of a fold"
-        names = quoted((corpus.classes[class_id] for class_id in sorted(unseen)), most=8)
-        verb, them = ("is", "it") if len(unseen) == 1 else ("are", "them")
-        warnings.append(f"{names} {verb} missing from {where}, so the model cannot predict {them} there.")
-    return warnings
-
-
-def _unseen_senses(corpus: Corpus, pairs: list[tuple[Rows, Rows]]) -> list[str]:
-    """Rare senses are the rule in an all-words corpus, so they are counted and not named."""
-    count = sum(int((corpus.counts_in(train)[corpus.y[held]] == 0).sum()) for train, held in pairs)
-    cause = f"The training part lacks the sense of {counted(count, 'held-out document')}"
-    return [f"{cause}, so the model cannot give it."] if count else []
-
-
-def scorable_rows(test: Corpus) -> Rows:
-    """The rows of a test corpus that people labelled, or a refusal if there are none."""
-    if len(test.labelled) and not len(test.labelled_by(*BY_PEOPLE)):
-        raise WorkbenchError(
-            f"Every label in {test.name} came from a model or a rule, so none can be scored against.",
-            "Give texts that people labelled, or name their column with {label_column}.",
-        )
-    if not len(test.labelled):
-        raise WorkbenchError(
-            f"{test.name} has no labels to score against.", "If they are in a key file, {give key}."
-        )
-    return test.labelled_by(*BY_PEOPLE)
-
-
-def against_test(
-    corpus: Corpus, test: Corpus, progress: Progress, *, one_recipe: bool = True
-) -> tuple[Experiment, Split]:
-    """Both corpora as one experiment, split so as to learn from all of the first and score the second."""
-    train, scored = corpus.learnable, scorable_rows(test) + len(corpus)
-    check_classes(corpus)
-    joined = replace(concatenate([corpus, test], ["train", "test"]), name=corpus.name)
-    chosen = len(test.labelled_by(*CHOSEN, IN_POOL)) > 0
-    warnings = overlap_warnings(joined, exact_units(joined, "", progress).first, train, scored)
-    return Experiment(joined, one_recipe=one_recipe), Split(
-        train,
-        scored,
-        NO_ROWS,
-        scores_test=True,
-        warnings=warnings,
-        chosen=chosen,
-    )
-
-
-def _idle_bans(model: Model) -> list[str]:
-    spaces = [task.preprocessor for task in model.tasks.values()]
-    spaces = [each for each in spaces if each.size] or spaces
-    idle = [ban for ban in spaces[0].idle_bans if all(ban in space.idle_bans for space in spaces)]
-    if not idle:
-        return []
-    exact = (
-        "" if spaces[0].settings.options.ban_words else " This recipe takes whole names, such as word:free."
-    )
-    return [
-        f"Leaving out {quoted(idle)} changes nothing: no feature of the training documents matches.{exact}"
-    ]

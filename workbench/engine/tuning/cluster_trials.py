@@ -60,7 +60,7 @@ class ClusterTrials(Executor):
             try:
                 outcome.set_result(remote.result())
             except KilledWorkers:
-                outcome.set_result(TrialResult(None, 0, 0.0, "It stopped every worker that tried it."))
+                outcome.set_result(TrialResult(None, 0, 0.0, "Every worker that tried it crashed."))
             except WorkbenchError as error:
                 outcome.set_exception(error)
 

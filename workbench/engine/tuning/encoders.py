@@ -42,8 +42,8 @@ def affordable_encoders(
         except Cancelled:
             progress.check()
             notes.append(
-                f"{encoder.name} was not tried: it needs {rough_time(needed)} to read these texts, "
-                "and encoders get two thirds of the budget. Give the search more time."
+                f"{encoder.name} was not tried. It needs {rough_time(needed)} to read these texts, and "
+                "encoders may use only two thirds of the time limit. Give the search more time."
             )
         except WorkbenchError as error:
             notes.append(str(error))

@@ -58,9 +58,9 @@ class Bench:
             together = units(experiment.corpus, trial.recipe.protocol, progress)[held]
             totals = experiment.evaluate(model, held, progress).in_units(together).main.by_unit
         except Cancelled:
-            problem = "Too slow for this budget."
+            problem = "Too slow for this time limit."
         except MemoryError:
-            problem = "Too large for the memory."
+            problem = "It needs too much memory."
         except WorkbenchError as error:
             problem = str(error)
         finally:

@@ -54,10 +54,14 @@ def plan_tuning(
     experiment.check(recipe)
     if recipe.decision.threshold is not None or recipe.decision.thresholds:
         recipe = recipe.with_settings({"threshold": None, "thresholds": ()})
-        warnings.append("The threshold was cleared, since it suits only one model's scores. Choose it again.")
+        warnings.append(
+            "The threshold was cleared, because a threshold suits only the model that it was chosen for. "
+            "Choose it again."
+        )
     if len(experiment.corpus.labelled_by(*SAMPLED, *CHOSEN)) < FEWEST_TO_SCORE:
         raise WorkbenchError(
-            f"{experiment.corpus.name} has too few labelled documents to tune on. Add more, or train instead."
+            f"{experiment.corpus.name} has too few labelled documents to tune on. Add more labelled "
+            "documents, or train without tuning."
         )
     split = split or experiment.split(recipe, progress)
     if not len(split.dev):
@@ -67,8 +71,9 @@ def plan_tuning(
         recipe = recipe.with_settings({"protocol": "hold-out", "shares": (100 - dev - test, dev, test)})
         split = experiment.split(recipe, progress)
         warnings.append(
-            f"Folds that steer a search cannot also score it, so {len(split.dev):,} documents were held out "
-            "as a dev part. Compare this score only with runs on that part."
+            f"The result must be scored on documents that the search never saw, so {len(split.dev):,} "
+            "documents were held out as a validation set. Compare this score only with runs that use the "
+            "same validation set."
         )
     return Plan(experiment, recipe, split, tuple(warnings))
 
@@ -89,7 +94,7 @@ def open_executor(
 def check_budget(budget: float) -> None:
     if not (math.isfinite(budget) and budget > 0):
         raise WorkbenchError(
-            f"A budget of {budget:g} seconds will not do. Give a number above 0, such as 60."
+            f"The search cannot run for {budget:g} seconds. Give a time limit above 0, such as 60."
         )
 
 
@@ -118,8 +123,8 @@ def final_run(plan: Plan, state: SearchState, progress: Progress) -> Run:
     """An ordinary run of the best recipe, scored on documents that the search never saw."""
     run = run_recipe(plan.experiment, state.best, progress, split=plan.split)
     few = run.caveat and not run.split.chosen
-    notes = [f"The result was scored on a handful of texts. {run.caveat}"] if few else []
+    notes = [f"The result was scored on very few texts. {run.caveat}"] if few else []
     notes += [*plan.warnings, *state.warnings]
     if state.ended == "budget" and not any(attempt.documents for attempt in state.attempts):
-        notes.append("The budget ran out before any other recipe was scored. Give the search more time.")
+        notes.append("The time ran out before any other recipe was scored. Give the search more time.")
     return replace(run, warnings=(*run.warnings, *notes))

@@ -20,7 +20,8 @@ from workbench.engine.learners.cost import Consent, agree
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.history import OnEpoch
-from workbench.engine.runs.run import Run, against_test, run_recipe
+from workbench.engine.runs.run import Run, run_recipe
+from workbench.engine.runs.separate_test import against_test
 from workbench.engine.workflows.project_corpus import experiment_on, uncounted
 
 

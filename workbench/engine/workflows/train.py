@@ -7,7 +7,7 @@ from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.learners.cost import agree
 from workbench.engine.model.model import Model
 from workbench.engine.model.recipe import Recipe
-from workbench.engine.runs.run import class_warnings
+from workbench.engine.runs.training_warnings import class_warnings
 from workbench.engine.workflows.project_corpus import experiment_on, uncounted
 
 

@@ -9,7 +9,8 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
-from workbench.engine.runs.run import Run, against_test
+from workbench.engine.runs.run import Run
+from workbench.engine.runs.separate_test import against_test
 from workbench.engine.tuning.search import SearchState
 from workbench.engine.tuning.tune import Plan, check_budget, final_run, plan_tuning, search
 from workbench.engine.workflows.project_corpus import experiment_on, uncounted

@@ -22,7 +22,7 @@ from workbench.plots.output.export import image_of, save, usual_size
 
 PREVIEW = QSize(560, 400)
 _FORMATS = EXPORTS["plot"].formats
-_WORDS = {"title": "Title", "x_label": "Lower axis", "y_label": "Left axis"}
+_WORDS = {"title": "Title", "x_label": "Bottom axis", "y_label": "Left axis"}
 _SCALES = (("96 dpi, for screens", 1), ("192 dpi, for slides", 2), ("300 dpi, for print", 3.125))
 
 
@@ -136,7 +136,7 @@ class ExportDialog(ToolDialog):
             return self._legend_names.get(names[at], names[at])
 
         self.entries.show_columns(
-            [Column("legend: click to reword", entry, stretch=True, edit=rename)], len(names)
+            [Column("legend: click to edit", entry, stretch=True, edit=rename)], len(names)
         )
         for control in (self.entries, self.legend):
             control.setVisible(bool(names))

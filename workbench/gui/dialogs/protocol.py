@@ -11,19 +11,29 @@ from workbench.gui.dialogs.prompts import Question
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.basic import Choice, Note, having, label, tip
 from workbench.gui.widgets.layouts import row
+from workbench.gui.widgets.text_size import scaled
 
 _TITLES = {
     "auto": "Automatic",
-    "hold-out": "Hold-out",
-    "k-fold": "k-fold",
-    "k-fold-all": "k-fold, nothing sealed",
-    "none": "Train on everything, no score",
+    "hold-out": "One validation set (hold-out)",
+    "k-fold": "Cross-validation (k-fold)",
+    "k-fold-all": "Cross-validation, with no test set",
+    "none": "Train on everything, with no score",
 }
+_PURPOSE = (
+    "A fair score needs texts that the model did not learn from, so Workbench keeps some texts out of "
+    "training. Copies of a text always stay in the same set."
+)
+_OPENING = (
+    "If your change moves texts into or out of the test set, that counts as opening the test set. "
+    "Workbench asks you first."
+)
 
 
 def _spin(name: str, value: int, low: int, high: int, suffix: str = "") -> QSpinBox:
     box = QSpinBox(minimum=low, maximum=high, suffix=suffix)
-    return having(box, objectName=name, accessibleName=name, value=value)
+    box.setFixedWidth(scaled(90))
+    return having(box, objectName=name, value=value)
 
 
 def ask_protocol(state: AppState, parent: QWidget) -> None:
@@ -36,10 +46,11 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
     method.setObjectName("method")
     method.show_value(protocol.protocol)
     about, train = Note(), label()
+    train.setFixedWidth(scaled(90))
     about.setMinimumHeight(2 * about.fontMetrics().lineSpacing())
     dev, test = _spin("dev", protocol.shares[1], 0, 49, "%"), _spin("test", protocol.shares[2], 0, 50, "%")
     folds, seed = _spin("folds", protocol.folds, 2, 1000), _spin("seed", recipe.seed, 0, int(SEED.high))
-    seed.setToolTip(tip(f"{SEED.help} The test part does not depend on it."))
+    seed.setToolTip(tip(f"{SEED.help} The test set stays the same for every seed."))
     group, vote = (
         Choice(name, [("nothing", ""), *((f, f) for f in corpus.fields)]).shrinkable()
         for name in ("Group", "Vote")
@@ -51,16 +62,21 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
         choice.setObjectName(name)
         choice.show_value(value)
         choice.setToolTip(tip(option.help))
-    near = having(QCheckBox("Keep near copies on one side too"), objectName="near-copies")
+    near = having(QCheckBox("Keep near copies in the same set too"), objectName="near-copies")
     near.setChecked(protocol.near_copies)
-    near.setToolTip(tip("Such as one message sent with different phone numbers. Data > Health lists them."))
+    near.setToolTip(
+        tip(
+            "Near copies are texts that are almost the same, such as one message sent with different phone "
+            "numbers. Data > Health lists them."
+        )
+    )
 
     def show() -> None:
         chosen = method.currentData()
         about.setText(METHODS[chosen])
-        train.setText(f"train {100 - dev.value() - test.value()}%,")
         dev.setEnabled(chosen in ("auto", "hold-out"))
         test.setEnabled(Protocol(chosen).seals)
+        train.setText(f"{100 - sum(box.value() for box in (dev, test) if box.isEnabled())}%")
         folds.setEnabled(chosen not in ("hold-out", "none"))
 
     def chosen(old: Recipe) -> Recipe:
@@ -76,8 +92,16 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
     form = QFormLayout()
     form.addRow("Method", method)
     form.addRow("", about)
-    form.addRow("Shares", row(train, label("dev"), dev, label("sealed test"), test, None))
-    form.addRow("Folds", row(folds, label("Seed"), seed, None))
+    for title, box, meaning in (
+        ("Training set", train, "The model learns from these texts."),
+        ("Validation set", dev, "Each run is scored on these texts."),
+        ("Test set", test, "These stay hidden until the final test."),
+        ("Parts", folds, "Cross-validation scores each part (fold) in turn."),
+        ("Random seed", seed, "Another number draws another validation set."),
+    ):
+        if box is not train:
+            box.setAccessibleName(title)
+        form.addRow(title, row(box, label(meaning, "muted"), None))
     for title, control, applies in (
         ("Keep together by", group, corpus.fields),
         ("", near, corpus.has_text),
@@ -89,8 +113,12 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
     ):
         form.addRow(title, control)
         form.setRowVisible(control, bool(applies))
-    text = (
-        "Copies of a text always stay on one side. A change that unseals test documents, or seals some "
-        "that were on show, counts as opening the test set."
-    )
-    Question(parent, "Protocol", text, "Apply", lambda: state.change_recipe(chosen), form).open()
+    Question(
+        parent,
+        "How to split the corpus",
+        _PURPOSE,
+        "Apply",
+        lambda: state.change_recipe(chosen),
+        form,
+        Note(_OPENING),
+    ).open()

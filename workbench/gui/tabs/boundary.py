@@ -37,14 +37,17 @@ class BoundaryTab(QWidget):
         self._view = ViewChoice()
         self._view.currentIndexChanged.connect(self.feed.invalidate)
         self._part = choice("Points", _PARTS, self.feed.invalidate)
-        self._classes = TickList("Classes", "Tick two or three for an exact view, or all of them.")
+        self._classes = TickList(
+            "Classes",
+            "Tick two or three classes for an exact picture, or tick them all for an approximate one.",
+        )
         self._classes.changed.connect(self.feed.invalidate)
         self._compare = TickList("Side by side", "Tick two to four learners to see how their shapes differ.")
         self._compare.fill((each.title, each.name) for each in learners_for(None))
         self._compare.changed.connect(self._set_side_by_side)
         card.add_controls(self._view, self._part, self._classes, self._compare)
         self._axes = choice(
-            "Axes", (("a plane that parts the classes", False), ("two features", True)), self.feed.invalidate
+            "Axes", (("axes that separate the classes", False), ("two features", True)), self.feed.invalidate
         )
         self._features = [self._feature_box(name) for name in ("Across", "Up")]
         self._refit_row = boxed(row(label("Train the copy on", "muted"), self._axes, *self._features, None))

@@ -25,7 +25,7 @@ _KINDS = (
     ("by an option", OPTION_CURVE),
     ("regularisation path", WEIGHT_PATH),
     ("optimisers", OPTIMISERS),
-    ("useful against random labels", LABELLING),
+    ("useful or random labels", LABELLING),
 )
 
 
@@ -79,7 +79,7 @@ class CurvesTab(QWidget):
                 [(run.metric.title, "auto"), *((each.title, each.name) for each in (*others, LOG_LOSS))]
             )
         self._vary.setEnabled(self._vary.count() > 0)
-        self._label.fill([("the usual class", ""), *class_items(run, self.state.task)])
+        self._label.fill([("the default class", ""), *class_items(run, self.state.task)])
         return Choices(
             metric=self._metric.currentData(),
             vary=self._vary.currentData() or "",

@@ -22,7 +22,7 @@ class TryItTab(RunView):
         self.prediction = LivePrediction(state.jobs)
         self._examples_shown = 0
         self.example = button(
-            "Show an example", self._show_example, "link", "Fill in a document of the corpus."
+            "Show an example", self._show_example, "link", "Copy a document of the corpus into the box."
         )
         self.prediction.input_card.header.addWidget(self.example)
         self.setLayout(column(self.prediction))
@@ -40,7 +40,7 @@ class TryItTab(RunView):
         self.example.setEnabled(run is not None)
         self.show_problem("Getting the model ready…" if run else "Train a model to try it here.")
         if run:
-            self.compute("Fitting the model", run.model, partial(self._take_model, run.corpus.palette))
+            self.compute("Training the model", run.model, partial(self._take_model, run.corpus.palette))
 
     def _take_model(self, palette: Sequence[str], model: Model) -> None:
         self.prediction.set_model(model, palette)

@@ -139,7 +139,7 @@ class EvidencePane(RunView):
         )
         # A word and its stem read alike.
         parts = list(dict.fromkeys(phrases))
-        self.note.setText(f"Commoner here than in {others}: {', '.join(parts[:_CONTRASTS_SHOWN])}")
+        self.note.setText(f"More common here than in {others} texts: {', '.join(parts[:_CONTRASTS_SHOWN])}")
         self.note.setToolTip(tip("\n".join(parts)))
         self.note.setVisible(bool(parts))
 
@@ -152,13 +152,13 @@ class EvidencePane(RunView):
         self.reader.show_row(run.corpus, row)
         self.sum_button.setVisible(run.learner.has_sums)
         self.strongest.clear()
-        self.reader.key.say("Weighing the evidence…")
+        self.reader.key.say("Explaining the prediction…")
 
     def _read(self, run: Run, row: int) -> None:
         self._reading = (run, row)
         self._show_text(run, row)
         work = partial(held_out_evidence, run, row)
-        self.compute("Weighing the evidence", work, partial(self._shade, run.corpus, row), "evidence")
+        self.compute("Explaining the prediction", work, partial(self._shade, run.corpus, row), "evidence")
 
     def _shade(self, corpus: Corpus, row: int, evidence: Evidence | None) -> None:
         if evidence and (tagging := evidence.tagging) and len(evidence.text) <= PAGE:
@@ -168,7 +168,7 @@ class EvidencePane(RunView):
         self.reader.shade(evidence, corpus.palette)
         if evidence and (strongest := evidence.strongest(8)):
             parts = (f"{name} {signed(weight, 2)}" for name, weight in strongest)
-            self.strongest.setText(f"Strongest: {', '.join(parts)}")
+            self.strongest.setText(f"Strongest features: {', '.join(parts)}")
 
     def _show_sum(self) -> None:
         if self._reading:

@@ -34,8 +34,8 @@ _PAUSE_MS = 30
 _MOST_BOXES = 40
 _FEATURES_TO_COME = "Each feature that the model finds in the document will be listed here."
 _BY_OCCLUSION = (
-    "Each cell is how far the score falls when that word is left out. Words also act together, and that line "
-    "holds the rest of the total."
+    "Each cell is how far the score falls when that word is left out. Words also work together, and one "
+    "more row holds that part of the total."
 )
 _BY_WINDOWS = "Each filter's part of the score is shared among the words of the window that pooling kept."
 _NO_FEATURES = "This model cannot split its score among the words. Choose a learner that can, such as svm."
@@ -277,8 +277,8 @@ class LivePrediction(QWidget):
             self._sum_note.setText(_BY_OCCLUSION)
             return
         self._sum_note.setText(
-            f"{len(own):,} active features, strongest first. Each cell is {how}; with the bias, "
-            "a column adds up to its total."
+            f"{len(own):,} features were found, and the strongest come first. Each cell is {how}. The "
+            "cells of a column and the bias add up to that class's score."
         )
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -141,7 +141,9 @@ class CurveFeed(PlotFeed):
         def start() -> None:
             self.state.jobs.start(CURVE_JOB, "Drawing the curve", work, lambda _: None)
 
-        self.state.consent_wanted.emit(job, "Each point of the curve is a model of its own.", start)
+        self.state.consent_wanted.emit(
+            job, "Workbench must train one model for each point of the curve.", start
+        )
 
     def refresh(self) -> None:
         if self._drawing_live():

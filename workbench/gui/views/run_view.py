@@ -13,7 +13,7 @@ from workbench.gui.widgets.basic import delayed
 from workbench.gui.widgets.wording import with_controls
 
 Result = TypeVar("Result")
-STOPPED = "Cancelled. Train again, or change a choice above, to draw this."
+STOPPED = "Cancelled. To draw this, train again or change a choice above."
 
 
 class RunView(QWidget):

@@ -19,37 +19,51 @@ class Choices(Configurable):
 
     name: ClassVar[str] = "plot"
 
-    word: str = option("", "The target word, in a corpus of several.")
-    label: str = option("", "Of several labels a text, the one to set against the rest.")
+    word: str = option("", "The target word to plot, if the corpus has several.")
+    label: str = option("", "The label to plot against all the others, if a text can have several labels.")
     metric: str = option(
-        "auto", "What a curve measures; auto is the main score.", choices=("auto", *METRICS, LOG_LOSS.name)
+        "auto",
+        "The score that a curve shows. With auto, it shows the main score.",
+        choices=("auto", *METRICS, LOG_LOSS.name),
     )
     vary: str = option("", "The numeric option that a curve varies, such as C or min-count.")
     view: str = option(
         "auto",
-        "The model's own plane, the learner refitted in 2D, a network's last hidden layer, or that layer "
-        "before a transformer was fine-tuned.",
+        "How the boundary is drawn. plane places documents by the model's own scores. refit trains a copy "
+        "of the learner in two dimensions. hidden shows a network's last hidden layer. before shows that "
+        "layer before a transformer was fine-tuned.",
         choices=("auto", "plane", "refit", "hidden", "before"),
     )
-    part: str = option("held-out", "The documents drawn as points.", choices=("held-out", "train"))
-    classes: tuple[str, ...] = option((), "A class to show. Give the flag once for each.")
+    part: str = option("held-out", "Which documents to draw as points.", choices=("held-out", "train"))
+    classes: tuple[str, ...] = option((), "A class to show. Give the flag once for each class.")
     all_classes: bool = option(False, "Draw every class, even when three would be clearer.")
-    features: tuple[str, ...] = option((), "A feature to refit on. Give the flag twice.")
-    compare: tuple[str, ...] = option((), "A learner to set side by side in 2D. Give the flag 2 to 4 times.")
+    features: tuple[str, ...] = option(
+        (), "A feature to use as an axis of the refit view. Give the flag twice, once for each axis."
+    )
+    compare: tuple[str, ...] = option(
+        (),
+        "A learner whose boundary is drawn beside the others, in two dimensions. Give the flag 2 to 4 times.",
+    )
     top: int = option(10, "How many features to show.", low=1, high=100)
-    side: str = option("for", "Features for each class, or against it.", choices=("for", "against", "both"))
+    side: str = option(
+        "for",
+        "Whether to show the features that are evidence for each class, against it, or both.",
+        choices=("for", "against", "both"),
+    )
     rank: str = option(
         "readable",
-        "Rank by weight with each word once; or all features, by weight or by weight times frequency.",
+        "How features are ranked. readable ranks by weight and shows each word once. weight ranks all "
+        "features by weight. frequency ranks them by weight times frequency.",
         choices=("readable", "weight", "frequency"),
     )
-    template: str = option("", "Only the features of this template.")
-    search: str = option("", "Only the features whose names contain this.")
+    template: str = option("", "Show only the features of this template.")
+    search: str = option("", "Show only the features whose names contain this text.")
     degree: int = option(1, "The degree of the playground's polynomial terms.", low=1, high=10)
     point: int = option(1, "The number of the point that the network's diagram shows.", low=1, high=1000)
     step: int | None = option(
         None,
-        "The playground's step, or the epoch of a hidden layer; auto is the last.",
+        "The step of the playground to draw, or the epoch at which to draw a hidden layer. With auto, it "
+        "is the last one.",
         kind="int",
         low=0,
         auto=True,

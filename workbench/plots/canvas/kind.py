@@ -35,7 +35,9 @@ def task_of(run: Run, choices: Choices) -> str:
     names = run.corpus.task_names
     if choices.word and choices.word not in names:
         cure = (
-            f"Choose from: {listed(list(names), most=60)}." if run.corpus.tasks else "It has only one task."
+            f"Choose from: {listed(list(names), most=60)}."
+            if run.corpus.tasks
+            else "It has no target words, so leave this choice out."
         )
         raise WorkbenchError(f'{run.corpus.name} has no target word "{choices.word}". {cure}')
     return choices.word or run.corpus.first_task

@@ -68,13 +68,13 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
     if len(drawn) < len(plane.rows):
         notes.insert(0, f"A random {len(drawn):,} of the {len(plane.rows):,} points are drawn.")
     if plane.infinite is not None and (count := int((plane.infinite & ~placed.undefined).sum())):
-        notes.append(f"For {count:,}, one word rules a class out, so the score is infinite.")
+        notes.append(f"For {count:,}, one word makes a class impossible, so the score is infinite.")
     if count := int(placed.undefined.sum()):
-        notes.insert(0, f"{count:,} have no score: every class is ruled out.")
+        notes.insert(0, f"{count:,} have no score, because the model finds every class impossible.")
     if found.misplaced.any():
         notes.append("A misplaced point lies outside the region that the model chose.")
     if any(each.plane.probabilistic for each in (found, *found.beside)):
-        notes.append("Deeper colour is higher probability.")
+        notes.append("A deeper colour means a higher probability.")
     return replace(found, title=titled(found.title, task), caption=" ".join(notes))
 
 
@@ -151,26 +151,29 @@ def _own_plane(run: Run, task: str, model: Classifier, choices: Choices, progres
     found = _picture(run, model, plane, None, plane.predicted, progress)
     notes = [f"The model gets {int(found.wrong.sum()):,} of these {_points(run, plane)} wrong."]
     if len(plane.class_ids) < len(classes):
-        notes.insert(0, f"The {len(plane.class_ids)} {why} of {len(classes)} classes.")
+        notes.insert(0, f"These are the {len(plane.class_ids)} {why} of {len(classes)} classes.")
     strays = int((~np.isin(plane.predicted, plane.class_ids) & ~found.placed.undefined).sum())
     if strays:
-        notes.append(f"It takes {strays:,} for a class that is not drawn.")
+        notes.append(f"For {strays:,} of them, it predicts a class that is not drawn.")
     if plane.faithfulness is not None:
         # Rounded down, so that 100% means all.
         notes.append(
-            f"A flat picture puts {int(100 * plane.faithfulness)}% in the region that the model chose."
+            f"This flat picture puts {int(100 * plane.faithfulness)}% of the points in the region that the "
+            "model chose."
         )
     elif not (found.misplaced.any() or found.placed.undefined.any()):
-        notes.append("Exact: each lies in the region that the model chose.")
+        notes.append("The picture is exact: each point lies in the region that the model chose.")
     if len(plane.class_ids) == 2:
-        notes.append("Height only spreads the points out.")
+        notes.append("Only left and right matter. The height just spreads the points out.")
     if share:
-        notes.append(f"A picture of all classes would place only {int(100 * share)}% rightly.")
+        notes.append(
+            f"A picture of all classes would place only {int(100 * share)}% of the points correctly."
+        )
     if plane.held_out and run.split.folds:
-        notes.append("Each is placed by the fold's model that did not learn from it.")
+        notes.append("Each point is placed by the cross-validation model that was not trained on it.")
     if run.recipe.decision.vote:
-        notes.append("The vote may overrule a point's region.")
-    return replace(found, title="Decision boundary in the model's own plane", caption=" ".join(notes))
+        notes.append("The vote may give a point another class than that of its region.")
+    return replace(found, title="Decision boundary, as the model sees it", caption=" ".join(notes))
 
 
 def _hidden(run: Run, task: str, model: Classifier, choices: Choices, progress: Progress) -> Boundary:
@@ -180,10 +183,10 @@ def _hidden(run: Run, task: str, model: Classifier, choices: Choices, progress: 
     found = _picture(run, model, plane, None, plane.predicted, progress.quiet())
     caption = (
         f"After epoch {epoch:,} of {max(planes):,} it gets {int(found.wrong.sum()):,} of these "
-        f"{_points(run, plane)} wrong. Each is placed by its last hidden layer. A flat picture puts "
-        f"{int(100 * (plane.faithfulness or 0))}% in the region that the model chose."
+        f"{_points(run, plane)} wrong. Each point is placed by the last hidden layer. This flat picture "
+        f"puts {int(100 * (plane.faithfulness or 0))}% of them in the region that the model chose."
     )
-    return replace(found, title="The learnt representation", caption=caption, epochs=tuple(planes))
+    return replace(found, title="The learned representation", caption=caption, epochs=tuple(planes))
 
 
 def _last_layer(run: Run, task: str, model: Classifier, choices: Choices, progress: Progress) -> Boundary:
@@ -193,11 +196,13 @@ def _last_layer(run: Run, task: str, model: Classifier, choices: Choices, progre
     wrong = f"{int(found.wrong.sum()):,} of these {_points(run, plane)} wrong"
     learnt = len(sample_of(run, run.first_pair(task)[0]))
     notes = [
-        f"Before fine-tuning, an output layer alone gets {wrong}. It learnt from {learnt:,} documents."
+        f"Before fine-tuning, an output layer alone gets {wrong}. It was trained on {learnt:,} documents."
         if before
         else f"After fine-tuning, it gets {wrong}.",
-        f"Each is placed by the encoder's last layer{', in the first fold' if run.split.folds else ''}.",
-        f"A flat picture puts {int(100 * (plane.faithfulness or 0))}% in the region that the model chose.",
+        "Each point is placed by the encoder's last "
+        f"layer{', in the first part' if run.split.folds else ''}.",
+        f"This flat picture puts {int(100 * (plane.faithfulness or 0))}% of them in the region that the "
+        "model chose.",
     ]
     title = f"The last layer, {'before' if before else 'after'} fine-tuning"
     return replace(found, title=title, caption=" ".join(notes))
@@ -208,7 +213,9 @@ def _learners(run: Run, choices: Choices) -> list[Learner]:
     if len(names) > MOST_SIDE_BY_SIDE:
         raise WorkbenchError(f"At most {MOST_SIDE_BY_SIDE} learners fit side by side. Choose fewer.")
     if unfit := [name for name in names if LEARNERS[name]().reads_raw_text]:
-        raise WorkbenchError(f"{unfit[0]} reads raw text, so it cannot learn from a plane. Choose another.")
+        raise WorkbenchError(
+            f"{unfit[0]} reads raw text, so it cannot be trained in two dimensions. Choose another learner."
+        )
     # A lone one is set beside the run's.
     names = names if len(names) > 1 else list(dict.fromkeys([own.name, *names]))
     return [own if name == own.name else LEARNERS[name]() for name in names]
@@ -239,20 +246,23 @@ def _refitted(run: Run, task: str, model: Classifier, choices: Choices, progress
     full = percent(projection.full_model_on(scored.rows, progress).accuracy)
     if len(learners) > 1:
         title = "Learners side by side in two dimensions"
-        notes = [f"All learnt from the same plane. Headings give {part}, and rings each one's errors."]
+        notes = [
+            f"All were trained on the same two dimensions. Each heading gives the {part}. Rings mark each "
+            "learner's errors."
+        ]
         notes.append(f"The full model scores {full}.")
     else:
-        title = f"{found.learner.title}, refitted in two dimensions"
-        notes = [f"A copy trained in 2D: {scores[0]} {part}, against the full model's {full}."]
-        notes.append("Rings are the full model's errors.")
-    notes.append(f"Drawn: {_points(run, plane)}{', from the first fold' if run.split.folds else ''}.")
+        title = f"{found.learner.title}, trained again in two dimensions"
+        notes = [f"This is a copy trained in 2D. Its {part} is {scores[0]}, and the full model's is {full}."]
+        notes.append("Rings mark the full model's errors.")
+    notes.append(f"The points are {_points(run, plane)}{', from the first part' if run.split.folds else ''}.")
     if len(plane.class_ids) < len(classes):
         why = "most confused" if narrowed else "chosen"
-        notes.append(f"Only the {len(plane.class_ids)} {why} of {len(classes)} classes were learnt.")
+        notes.append(f"Only the {len(plane.class_ids)} {why} of {len(classes)} classes were used.")
     if choices.features and not run.corpus.has_text:
         notes.append("Numbers are standardised.")
     elif choices.features and (neither := int((~plane.xy.any(axis=1)).sum())):
-        notes.append(f"At the origin, with neither feature: {neither:,}.")
+        notes.append(f"Documents with neither feature lie at (0, 0). There are {neither:,}.")
     return replace(pictures[0], title=title, caption=" ".join(notes), beside=pictures[1:])
 
 

@@ -167,7 +167,7 @@ class BoundaryFigure(Figure):
         corpus, row = picture.corpus, int(picture.plane.rows[at])
         lines = [corpus.classes[picture.plane.truth[at]]]
         if picture.wrong[at]:
-            lines[0] += f", taken for {corpus.classes[picture.predictions[at]]}"
+            lines[0] += f", predicted as {corpus.classes[picture.predictions[at]]}"
         if picture.misplaced[at]:
             lines.append("This picture does not put it in the region that the model chose.")
         lines.append(excerpt(corpus.texts[row], corpus.target(row)) or corpus.ids[row])
@@ -182,4 +182,4 @@ class BoundaryFigure(Figure):
     def _list_documents(self, loop: Array) -> None:
         rows = self.data.plane.rows[inside(loop, self.data.placed.xy)] if self.data else ()
         if len(rows):
-            self.picked.emit(PickedDocuments(np.asarray(rows), "Lassoed in the boundary plot"))
+            self.picked.emit(PickedDocuments(np.asarray(rows), "Circled in the boundary plot"))

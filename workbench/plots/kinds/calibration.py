@@ -47,7 +47,7 @@ class CalibrationFigure(Figure):
         bins, subject = self.data.reliability, self.data.subject
         name = subject[0] if subject else "the predicted class"
         colour = class_colour(subject[1]) if subject else self.theme.accent
-        plot = self.axes("claimed probability (%)", "how often it was so (%)")
+        plot = self.axes("predicted probability (%)", "how often it was right (%)")
         plot.vb.setRange(xRange=(0, 100), yRange=(0, 100), padding=0.03)
         x, y = 100 * bins.claimed, 100 * bins.observed
         self.line(plot, (0, 100), (0, 100), self.theme.faint, 1, dashed=True)
@@ -60,7 +60,9 @@ class CalibrationFigure(Figure):
         def describe(at: int) -> Hit:
             rows = self.data.rows[bins.members[at]]
             found = PickedDocuments(rows, f"given about {x[at]:.0f}% for {name}")
-            return Hit(f"{len(rows):,} documents\nclaimed {x[at]:.1f}%, and {y[at]:.1f}% were so", found)
+            return Hit(
+                f"{len(rows):,} documents\npredicted {x[at]:.1f}%, right in {y[at]:.1f}% of them", found
+            )
 
         self.hover_points(plot, x, y, describe)
 
@@ -70,9 +72,10 @@ class CalibrationFigure(Figure):
     def caption(self) -> str:
         gap = 100 * self.data.reliability.error
         return (
-            f"The probabilities {'can' if gap < 5 else 'should not'} be taken as they stand: "
-            f"the mean gap from the truth is {gap:.1f} points. Below the diagonal the model claims too much. "
-            f"{len(self.data.rows):,} documents ({self.data.scored_on}), in bins with 95% intervals."
+            f"The probabilities {'can' if gap < 5 else 'should not'} be trusted: on average they are "
+            f"{gap:.1f} points from the truth. Below the diagonal, the model is too confident. The "
+            f"{len(self.data.rows):,} documents ({self.data.scored_on}) are grouped by probability, and "
+            "each group has a 95% interval."
         )
 
     def table(self) -> FigureTable:
@@ -84,7 +87,7 @@ class CalibrationFigure(Figure):
 
 CALIBRATION = PlotKind(
     "calibration",
-    "Whether the probabilities mean what they say.",
+    "Whether answers given with 80% probability are right 80% of the time, and so on.",
     calibration_data,
     CalibrationFigure,
     ("word", "label", "classes"),

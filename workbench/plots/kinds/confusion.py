@@ -163,14 +163,15 @@ class ConfusionFigure(Figure):
         return "Confusion matrix"
 
     def caption(self) -> str:
-        many = " Where not all classes fit, those of the most confused pairs are shown."
+        many = " If not all classes fit, the most confused ones are shown."
         many *= len(self.data.confusion.classes) > _ALWAYS_FIT
         worst, classes = "No errors.", self.data.evaluation.corpus.classes
         for (true, predicted), count in self.data.confusion.mistakes()[:1]:
-            worst = f"Commonest error ({count:,}): “{classes[true]}” taken for “{classes[predicted]}”."
+            worst = f"Commonest error ({count:,}): “{classes[true]}” predicted as “{classes[predicted]}”."
         return (
-            f"{worst} Each row shows what became of one true class; off the diagonal are errors. "
-            f"{len(self.data.evaluation):,} documents ({self.data.scored_on}).{many}"
+            f"{worst} Each row is a true class, and each column is a predicted class. Cells off the "
+            f"diagonal are errors. It counts {len(self.data.evaluation):,} documents "
+            f"({self.data.scored_on}).{many}"
         )
 
     def table(self) -> FigureTable:
@@ -183,7 +184,7 @@ class ConfusionFigure(Figure):
 
 CONFUSION = PlotKind(
     "confusion",
-    "Which classes are taken for which.",
+    "Which classes the model confuses with which.",
     confusion_data,
     ConfusionFigure,
     ("word", "label", "classes"),

@@ -50,7 +50,10 @@ def _verdict(lines: Sequence[Series], metric: Metric, held: str) -> str:
     y = 100 * line.y / (-(np.nanmin(line.y) or 1) if metric.direction < 0 else factor(metric))
     peak = int(np.nanargmax(y))
     if y[peak] - y[-1] > NOTICEABLE:
-        return f"Best at epoch {line.x[peak]:.0f} and worse since: the model may be overtraining."
+        return (
+            f"The score was best at epoch {line.x[peak]:.0f} and then got worse. The model may be "
+            "overfitting."
+        )
     settled = int(np.flatnonzero(y >= y[peak] - NOTICEABLE)[0])
     if settled == len(y) - 1 > 0:
         return "Still improving: more passes over the texts (epochs) may help."
@@ -65,9 +68,10 @@ def _as_it_stands(history: Sequence[Epoch], metric: Metric) -> str:
     at = next((each for each in history if each.epoch == best), now)
     score = metric.written((at.dev or now.dev).to_json()[metric.key])
     return (
-        f"{f'Epoch {best} was kept, with' if best else 'So far,'} {score} on the held-out documents. "
-        "Those are training documents that were set aside to choose the epoch, so the run's own score may "
-        "differ. The train line and the loss are of the batches just learnt from."
+        f"{f'Epoch {best} was kept, with' if best else 'So far,'} {score} on the held-out documents. Those "
+        "are training documents that were set aside to choose the epoch, so the run's own score may "
+        "differ. The train line and the loss are measured on the batches that the model has just been "
+        "trained on."
     )
 
 
@@ -140,7 +144,7 @@ def epochs(run: Run, choices: Choices, progress: Progress, others: Others = ()) 
         return replace(chart, caption=" ".join([chart.caption, *notes]))
     held = len(run.first_pair(task)[1])
     scored = f"{min(held, MOST_WATCHED_ROWS):,} {held_name(run)} documents"
-    where = f"{chart.caption} Scored on {scored}{' of the first fold' if run.split.folds else ''}."
+    where = f"{chart.caption} Scored on {scored}{' of the first part' if run.split.folds else ''}."
     notes.insert(0, where if held else NOTHING_HELD)
     return replace(chart, title=titled(chart.title, task), caption=" ".join(notes))
 

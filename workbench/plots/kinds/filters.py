@@ -23,8 +23,8 @@ def filter_map(found: FilterResponses) -> HeatMap:
     )
     return HeatMap(
         "Filters along the words",
-        "A box is the window that pooling keeps. Each cell is a filter's response to the window that starts "
-        f"at that word. Of {len(found.ranked):,} filters, these count most for this text.",
+        "A box is the window that pooling keeps. Each cell is a filter's response to the window that "
+        f"starts at that word. Of {len(found.ranked):,} filters, these affect this text's score most.",
         f"words{part}",
         "filter",
         found.words[stretch.start : stretch.stop],

@@ -33,7 +33,7 @@ def labelling_curve(run: Run, choices: Choices, progress: Progress) -> Chart:
     rows, held = run.first_pair(task)
     if run.split.chosen or not len(held) or len(rows) < 10:
         raise WorkbenchError(
-            "To play the labelling, a corpus needs labels that came with it, and a held-out part."
+            "To simulate labelling, the corpus needs labels that came with it, and some held-out documents."
         )
     labels = min(int(np.clip(_A_CLASS * len(np.unique(run.corpus.y[rows])), _FEWEST, _MOST)), len(rows) // 2)
     series = []
@@ -45,17 +45,17 @@ def labelling_curve(run: Run, choices: Choices, progress: Progress) -> Chart:
         series.append(Series(title, x, y, "muted" if at else "accent", None, dashed=bool(at)))
     useful, chance = (run.metric.written(each.y[-1] / factor(run.metric)) for each in series)
     caption = (
-        f"With {labels:,} labels, asking for the most useful texts gives {useful}, and random ones "
-        f"{chance}. One play of each with the labels hidden, "
-        f"scored on {len(held):,} {held_name(run)} documents."
+        f"With {labels:,} labels, the score is {useful} if the most useful texts are labelled, and "
+        f"{chance} if random ones are. Workbench hid the labels and simulated each way once. The scores "
+        f"are from {len(held):,} {held_name(run)} documents."
     )
     panel = replace(score_panel("labels", run.metric, series), whole_x=True)
-    return Chart(titled("Useful against random labels", task), caption, [panel])
+    return Chart(titled("Labelling useful texts or random ones", task), caption, [panel])
 
 
 LABELLING = PlotKind(
     "labelling",
-    "Simulated labelling: useful choices against random ones.",
+    "A simulation that compares labelling the most useful texts with labelling random ones.",
     labelling_curve,
     ChartFigure,
     routine=False,

@@ -38,15 +38,16 @@ def _verdict(held: Series, metric: Metric, scored: int) -> str:
     """Whether more texts would help, from what the last doubling gained."""
     x, y = (each[np.isfinite(held.y)] for each in (held.x, held.y * 100 / factor(metric)))
     if len(x) < 2 or scored < FEWEST_TO_JUDGE:
-        return "Too few texts to tell whether more would help."
+        return "There are too few texts to tell whether more would help."
     half = float(np.interp(np.log(x[-1] / 2), np.log(x), y))
     loss = metric.direction < 0
     gain = 100 * (1 - y[-1] / half) if loss and half else y[-1] - half
     change = f"{abs(gain):.1f} points" if metric.is_share else fixed(abs(gain) / 100, 2)
-    last = f"The last doubling {'gained' if gain > -0.05 else 'lost'} {change}."
+    last = f"Doubling the training texts {'gained' if gain > -0.05 else 'lost'} {change}."
     if loss:
         last = (
-            f"The last doubling {'cut' if gain > -0.05 else 'raised'} the {metric.title} by {abs(gain):.0f}%."
+            f"Doubling the training texts {'cut' if gain > -0.05 else 'raised'} the {metric.title} by "
+            f"{abs(gain):.0f}%."
         )
     # Near 100%, less than a point may be many of the errors, provided that it is more than a few texts.
     if gain >= (WORTHWHILE if loss else min(WORTHWHILE, max((100 - half) / 5, 300 / scored))):
@@ -98,9 +99,16 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
         if checks:
             held, scored = replace(held, label="checks", payloads=None), counted(len(checks), "random check")
         elif run.split.chosen:
-            verdict = f"This is only the fit to labels that were chosen. {NO_ESTIMATE}"
+            verdict = (
+                "These texts were not drawn at random, so the curve does not tell how well the model does "
+                f"on new texts. {NO_ESTIMATE}"
+            )
         notes = [verdict, f"Scored on {scored}."]
-        over = f"{len(curve.shares)} folds" if run.split.folds and not checks else over
+        over = (
+            f"the {len(curve.shares)} parts of the cross-validation"
+            if run.split.folds and not checks
+            else over
+        )
         if held.band is not None:
             notes.append(f"The shading runs from the worst to the best of {over}.")
 
@@ -117,12 +125,19 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
         notes.insert(0, overtaking(held, rivals[0], rivals[0].label.partition(", ")[2], metric))
         notes.append("Each size was trained once, so a small gap may be chance.")
     if run.learner.shares_target_words and run.corpus.tasks:
-        notes.append("These models learnt this word alone, where the run learnt all the words together.")
+        notes.append(
+            "The models of this curve were trained on this word alone. The run was trained on all the "
+            "words together."
+        )
     series = [named(held, run, others), train, *rivals, baseline]
     panel = replace(score_panel("training documents", metric, series), log_x=True, x_ticks=curve.x.tolist())
     return Chart(titled("Learning curve", task), " ".join(notes), [panel])
 
 
 LEARNING_CURVE = PlotKind(
-    "learning-curve", "The score as the training part grows.", learning_curve, ChartFigure, ("word", "metric")
+    "learning-curve",
+    "How the score changes as the training set grows.",
+    learning_curve,
+    ChartFigure,
+    ("word", "metric"),
 )

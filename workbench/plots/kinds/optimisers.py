@@ -30,8 +30,9 @@ def race_chart(run: Run, choices: Choices, progress: Progress) -> Chart:
             series.append(Series(lap.optimizer, getattr(lap, field), gap, *class_style(at)))
         panels.append(Panel(x_name, "objective above the best (%)", series, log_x=True, log_y=True))
     caption = (
-        f"MaxEnt with L2 and C = {compact(found.cost)} on {found.documents:,} training documents, for at "
-        f"most {RACE_EPOCHS} epochs each. All seek the same weights: lower and further left is better."
+        f"Each line trains MaxEnt with L2 and C = {compact(found.cost)} on {found.documents:,} training "
+        f"documents, for at most {RACE_EPOCHS} epochs. All optimisers look for the same weights. A line "
+        "that falls sooner is better."
     )
     if found.absent:
         caption += f" These features do not suit {' or '.join(found.absent)}."
@@ -39,5 +40,9 @@ def race_chart(run: Run, choices: Choices, progress: Progress) -> Chart:
 
 
 OPTIMISERS = PlotKind(
-    "optimisers", "MaxEnt's optimisers by pass and by time.", race_chart, WideChartFigure, ("word", "label")
+    "optimisers",
+    "How fast each of MaxEnt's optimisers finds the best weights.",
+    race_chart,
+    WideChartFigure,
+    ("word", "label"),
 )

@@ -48,12 +48,18 @@ def by_option(run: Run, choices: Choices, progress: Progress, others: Others = (
         best = curve.x[np.nanargmax(metric.direction * held.y)]
         notes = [f"The best {held.label} score is at {key} = {compact(best)}."]
         if held.band is not None:
-            notes.append(f"The shading runs from the worst to the best of {len(curve.shares)} folds.")
-        notes += ["Where train is far better, the model overfits; where both are poor, it underfits."]
+            notes.append(
+                f"The shading runs from the worst to the best of the {len(curve.shares)} parts of the "
+                "cross-validation."
+            )
+        notes += [
+            "Where the train score is far better, the model overfits. Where both scores are poor, it "
+            "underfits."
+        ]
     else:
         notes = [NOTHING_HELD]
     if np.isnan(train.y).any():
-        notes.append("A gap is a value that cannot be trained.")
+        notes.append("A gap in the line marks a value with which training failed.")
 
     def line_of(other: Run, progress: Progress) -> Series:
         found = option_curve(other, task_of(other, choices), key, metric, progress)
@@ -71,5 +77,9 @@ def by_option(run: Run, choices: Choices, progress: Progress, others: Others = (
 
 
 OPTION_CURVE = PlotKind(
-    "option-curve", "The score across one option's range.", by_option, ChartFigure, ("word", "metric", "vary")
+    "option-curve",
+    "How the score changes with the value of one option.",
+    by_option,
+    ChartFigure,
+    ("word", "metric", "vary"),
 )

@@ -17,7 +17,7 @@ from workbench.plots.canvas.chart import Panel, Series
 # Runs to lay over a curve, each with its name.
 Others = Sequence[tuple[str, Run]]
 
-CHOSEN = "chosen"
+CHOSEN = "selected"
 NOTHING_HELD = "Nothing is held out, so only the training score is drawn."
 _OTHER_STYLES = (("#c2571a", "s"), ("#2a9d8f", "t"), ("#a55fc4", "d"), ("#8a8f2a", "t1"), ("#d1568c", "p"))
 
@@ -34,7 +34,7 @@ def factor(metric: Metric) -> int:
 def held_name(run: Run) -> str:
     if run.split.chosen:
         return CHOSEN
-    return "held-out" if run.split.folds else run.split.scored_on
+    return "held-out" if run.split.folds else run.held_out_name
 
 
 def titled(title: str, task: str) -> str:

@@ -154,7 +154,7 @@ def _point(shares: Shares | None, name: str) -> tuple[float, float, float]:
 def _trend_caption(groups: Sequence[Shares], in_time: bool) -> str:
     counted = sum(not each.corrected for each in groups)
     if counted == len(groups):
-        return "Only counted from the model's labels, so they may be far off."
+        return "These shares only count the model's labels, so they may be far off."
     if all(each.exact for each in groups):
         return "People labelled every text, so the shares are exact."
     doubt = f"{'Shading shows' if in_time else 'Lines show'} the 95% intervals."

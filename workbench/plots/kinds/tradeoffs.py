@@ -50,7 +50,8 @@ def tradeoffs(run: Run, choices: Choices, progress: Progress) -> Tradeoffs:
     sweeps = class_sweeps(evaluation, class_ids)
     if not sweeps:
         raise WorkbenchError(
-            "A curve needs held-out documents both in a class and outside it. Choose another, or k-fold."
+            "A curve needs held-out documents both in a class and outside it. Choose another class, or "
+            "use cross-validation."
         )
     return Tradeoffs(evaluation, run.scored_on, sweeps, weakest)
 
@@ -109,8 +110,9 @@ class _TradeoffFigure(Figure):
     def caption(self) -> str:
         which = f", for the {len(self.data.sweeps)} classes with the lowest F1" if self.data.weakest else ""
         return (
-            f"Every threshold on {len(self.data.evaluation):,} documents ({self.data.scored_on}){which}. "
-            f"{self.reading} A marker is this run's own decision."
+            f"A curve shows every possible threshold, on {len(self.data.evaluation):,} documents "
+            f"({self.data.scored_on}){which}. {self.reading} A marker shows the threshold that this run "
+            "uses."
         )
 
     def table(self) -> FigureTable:
@@ -124,7 +126,7 @@ class _TradeoffFigure(Figure):
 
 class RocFigure(_TradeoffFigure):
     axis_titles = ("false alarm rate", "recall")
-    reading = "Top left is best; the legend gives the area under each curve."
+    reading = "Top left is best. The legend gives the area under each curve."
 
     def coordinates(self, sweep: Sweep) -> tuple[Array, Array]:
         return sweep.false_alarm_rate, sweep.recall
@@ -141,7 +143,7 @@ class RocFigure(_TradeoffFigure):
 
 class PrecisionRecallFigure(_TradeoffFigure):
     axis_titles = ("recall", "precision")
-    reading = "Top right is best; the legend gives the average precision."
+    reading = "Top right is best. The legend gives the average precision."
 
     def coordinates(self, sweep: Sweep) -> tuple[Array, Array]:
         return sweep.recall, sweep.precision

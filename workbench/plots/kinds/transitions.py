@@ -32,7 +32,10 @@ def transitions(run: Run, choices: Choices, progress: Progress) -> HeatMap:
     )
     values = np.where(chain.possible[:, :-1], chain.pairs, np.nan)[np.ix_([-1, *shown], shown)]
     names = [model.classes[at] for at in shown]
-    caption = "What a label gains (green) or loses (red) after another, whatever the words. × is impossible."
+    caption = (
+        "Each cell shows how much a label gains (green) or loses (red) when it follows another, whatever "
+        "the words are. × marks an impossible pair."
+    )
     if len(names) < len(model.classes):
         caption += f" These are the {len(names)} commonest of {len(model.classes)} labels."
     strengths = values / (np.nanmax(np.abs(values)) or 1)
@@ -58,11 +61,16 @@ def lattice(tagging: Tagging) -> HeatMap:
         paths["greedy"] = tagging.greedy[part]
     shown = np.unique(np.r_[*paths.values(), np.argsort(-values.max(axis=0), kind="stable")[:_MOST_RIVALS]])
     values = values[:, shown].T
-    cells = "the probability of all paths through it" if tagging.summed else "how far its best path is behind"
+    cells = (
+        "the total probability of all paths through it"
+        if tagging.summed
+        else "how far the best path through it is behind the best path of all"
+    )
     same = np.array_equal(tagging.best, tagging.best if tagging.greedy is None else tagging.greedy)
     return HeatMap(
         "Lattice",
-        f"A cell is {cells}. Greedy choice {'finds the same path' if same else 'goes another way'} here.",
+        f"Each cell shows {cells}. Choosing one token at a time (greedy) "
+        f"{'finds the same path' if same else 'finds another path'} here.",
         f"tokens {first + 1:,} to {first + values.shape[1]:,} of {len(tagging.words):,}",
         "label",
         tagging.words[part],

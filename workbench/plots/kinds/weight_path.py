@@ -14,7 +14,7 @@ from workbench.plots.kinds.score_series import titled
 
 def path_chart(run: Run, choices: Choices, progress: Progress) -> Chart:
     if len(choices.classes) > 1:
-        raise WorkbenchError("A path follows one class against the rest. Give only one.")
+        raise WorkbenchError("This plot shows one class against all the others. Give only one class.")
     run = facet(run, "".join(choices.classes) or choices.label, progress)
     task = task_of(run, choices)
     path = weight_path(run, task, "".join(choices.classes), choices.top, progress)
@@ -27,15 +27,16 @@ def path_chart(run: Run, choices: Choices, progress: Progress) -> Chart:
         title = f"{penalty}: up to {path.used[penalty].max():,} features"
         panels.append(Panel("C (λ = 1/C)", "weight", series, title, log_x=True))
     caption = (
-        f"MaxEnt for {path.label} against the rest, on {path.documents:,} training documents. As C grows the "
-        "penalty eases: L1 admits features one at a time, while L2 gives every feature some weight."
+        f"These are MaxEnt's weights for {path.label} against the rest, on {path.documents:,} training "
+        "documents. As C grows, the penalty on weights gets weaker. L1 then adds features one at a time, "
+        "while L2 gives every feature some weight."
     )
     return Chart(titled("Regularisation path", task), caption, panels)
 
 
 WEIGHT_PATH = PlotKind(
     "path",
-    "The top weights as C grows, L1 beside L2.",
+    "How the top weights change as C grows, with an L1 and with an L2 penalty.",
     path_chart,
     WideChartFigure,
     ("word", "label", "classes", "top"),

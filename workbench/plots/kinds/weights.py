@@ -103,16 +103,19 @@ def model_bars(
         )
     measure = model.recipe.learner.weight_label + (" × frequency" if by_frequency else "")
     sides = "for or against" if choices.side == "both" else choices.side
-    notes = [f"A longer bar speaks more strongly {sides} its class."]
+    notes = [f"A longer bar is stronger evidence {sides} its class."]
     if any(math.isinf(weight.value) for each in classes for weight in each.weights):
-        notes = ["A bar marked ∞ is a feature that some class never had in training: one use rules it out."]
+        notes = [
+            "A bar marked ∞ is a feature that some class never had in training. A text with that feature "
+            "cannot get that class."
+        ]
     if any(weight.repeats for each in classes for weight in each.weights):
         notes.append("A word that several templates found is shown once, with its largest weight.")
     others = "the other class" if len(own.classes) == 2 else "the other classes, on average"
     source = f"{own.documents:,} training documents" if own.documents else "the codebook"
     notes.append(
-        f"Bars show {measure}{f' against {others}' * learner.weights_are_logs}, on one scale, "
-        f"learnt from {source}."
+        f"Bars show {measure}{f' against {others}' * learner.weights_are_logs}, on one scale. The model "
+        f"learned from {source}."
     )
     return Bars(titled(f"Top weights {sides} each class", task), " ".join(notes), measure, classes)
 
@@ -136,8 +139,8 @@ def _phrase_bars(
     sides = "for or against" if choices.side == "both" else choices.side
     tried = len(own.parameters.scored_phrases().texts)
     caption = (
-        "A longer bar is a phrase that scores more strongly on its own. "
-        f"The model was tried on {tried:,} short phrases from the training documents, and 0 is their average."
+        f"A longer bar is a phrase that scores more strongly on its own. The model scored {tried:,} short "
+        "phrases from the training documents, and 0 is their average score."
     )
     return Bars(titled(f"Strongest phrases {sides} each class", task), caption, "score", classes)
 
@@ -246,7 +249,7 @@ class _Panels(Drawing):
                     text += f"\n{weight.feature}, in {weight.documents:,} training documents"
                     text += f"\nFrom the template {weight.template}"
                 if repeats := [f"{one.feature} ({_brief(one.value)})" for one in weight.repeats]:
-                    text += f"\nIt also stands for {listed(repeats, most=5)}"
+                    text += f"\nThe same word is also in {listed(repeats, most=5)}"
                 return Hit(text, weight if weight.single else None)
         return None
 
@@ -325,7 +328,7 @@ def _brief(value: float) -> str:
 
 WEIGHTS = PlotKind(
     "weights",
-    "The features that speak most for or against each class.",
+    "The features that are the strongest evidence for or against each class.",
     run_bars,
     WeightsFigure,
     ("word", "classes", "top", "side", "rank", "template", "search"),

@@ -121,7 +121,7 @@ def _against(record: RunRecord, reference: RunRecord, metric: Metric, progress: 
         found = compare(record.run, reference.run, metric)
     except WorkbenchError:
         return "not comparable"
-    return f"{found.written}{' in fit' * by_fit(record.run, reference.run)}, {p_in_words(found.p)}"
+    return f"{found.written}{' on selected texts' * by_fit(record.run, reference.run)}, {p_in_words(found.p)}"
 
 
 def _verdict(record: RunRecord, reference: RunRecord) -> str:

@@ -26,6 +26,9 @@ def sums_for(evidence: Evidence, truth: str = "") -> list[Sum]:
     """Losses and updates take `truth` for the right class, or else the predicted one."""
     evidence.model.learner.require("contributions")
     if not evidence.model.learner.has_sums:
-        raise WorkbenchError(f"{evidence.model.learner.title} has too many sums to write out. Choose svm.")
+        raise WorkbenchError(
+            f"{evidence.model.learner.title} has too many sums to write out. Choose a simpler learner, "
+            "such as svm."
+        )
     case = Case(evidence, truth if truth in evidence.task.classes else evidence.label)
     return [found for worker in _WORKERS if (found := worker(case))]

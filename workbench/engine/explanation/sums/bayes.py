@@ -76,7 +76,9 @@ def _product(case: Case, prior: Array, logs: Array) -> SumStep:
         ),
         ("class", "q(y)", "Π q(x|y)^f", "product", "P(y|text)"),
         [*rows, ["Z", "", "", exponential(whole), shares.sum()]],
-        "" if np.isfinite(whole) else "With no smoothing, every class has been ruled out by some zero count.",
+        ""
+        if np.isfinite(whole)
+        else "With no smoothing, every class has a count of 0 for some feature, so every product is 0.",
     )
 
 
@@ -86,7 +88,7 @@ def _in_logs(case: Case, formula: tuple[str, str], rows: list[list[Entry]], tota
         best = totals.argmax()
         shift = totals[best] - scores[best] if np.isfinite(totals[best]) else 0.0
     return SumStep(
-        "The same in logs",
+        "The same sum in logarithms",
         formula,
         ("feature", "f", *case.shown_names),
         [*rows, ["total", "", *totals[case.shown]], ["score", "", *(totals - shift)[case.shown]]],
@@ -114,8 +116,8 @@ def counted(case: Case) -> Sum | None:
         _LIKELIHOODS[counts.variant],
         ("feature", "f", *case.shown_names),
         list(case.by_feature(lambda at, label: _fraction(counts, found.columns[at], label))),
-        f"f is the feature's value in this text, α = {figure(counts.alpha)} is the smoothing, and "
-        f"V = {len(counts.table):,} features were learnt. {more} {case.unknown}",
+        f"f is the feature's value in this text, α = {figure(counts.alpha)} is the smoothing, and V = "
+        f"{len(counts.table):,} is the number of features. {more} {case.unknown}",
     )
     if complement:
         return Sum("Naive Bayes", [likelihoods, _in_logs(case, _COMPLEMENT_LOGS, rows, logs)])

@@ -111,4 +111,8 @@ class Case:
     @property
     def unknown(self) -> str:
         words = list(dict.fromkeys(self.evidence.text[start:end] for start, end in self.evidence.unknown))
-        return f"Not learnt in training, and so left out: {quoted(words, 12)}." if words else ""
+        return (
+            f"The model did not learn these in training, so they are left out: {quoted(words, 12)}."
+            if words
+            else ""
+        )

@@ -30,8 +30,11 @@ def convolved(case: Case) -> Sum | None:
             *(f"{found.name(each)} ({counted(found.widths[each], 'word')})" for each in listed),
         ),
         [[found.words[start], *(response(start, each) for each in listed)] for start in stretch],
-        f"Of {counted(len(found.ranked), 'filter')}, these count most for this text. The network reads a "
-        f"mark, {START}, before the first word." + cut * (len(stretch) < len(found.words)),
+        (
+            f"Of {counted(len(found.ranked), 'filter')}, these affect this text's score most. The "
+            f"network adds the marker {START} before the first word."
+        )
+        + cut * (len(stretch) < len(found.words)),
     )
     pooling = SumStep(
         "Pooling keeps each filter's strongest response",
@@ -41,7 +44,7 @@ def convolved(case: Case) -> Sum | None:
             [found.name(each), "(none)" if at is None else found.window(at, each), found.pooled[each]]
             for each, at in winners.items()
         ],
-        "The order of the words counts within a window. The window's place in the text is forgotten.",
+        "The order of the words matters within a window. Pooling ignores where the window is in the text.",
     )
     others: list[Entry] = [counted(len(rest), "other filter"), "", *found.parts[rest].sum(axis=0)[case.shown]]
     scores = SumStep(

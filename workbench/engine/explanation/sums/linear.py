@@ -57,8 +57,10 @@ def _update(case: Case, title: str, formula: tuple[str, str], steps: Array, note
     found, options = case.evidence.explanation, case.evidence.model.learner.values()
     bias: list[list[Entry]] = [["bias", 1.0, *steps[case.shown]]] if options.get("bias", True) else []
     rows = case.by_feature(lambda at, label: times(steps[label], found.values[at]))
-    more = f" So too for {others(rest)}." if (rest := case.listed[1]) else ""
-    weighed = " Training also weighs it by its class's size." * (options.get("class-weight") == "balanced")
+    more = f" The same holds for {others(rest)}." if (rest := case.listed[1]) else ""
+    weighed = " Training also multiplies it by a weight that depends on the size of its class." * (
+        options.get("class-weight") == "balanced"
+    )
     return SumStep(title, formula, ("feature", "φ", *case.shown_names), [*bias, *rows], note + more + weighed)
 
 
@@ -74,7 +76,7 @@ def probabilities(case: Case) -> Sum | None:
             "P(y|text) = exp(score(y)) / Z, where Z = Σ exp(score)",
             r"P(y \mid \mathrm{text}) = e^{s(y)} / Z, \quad Z = \sum_{y'} e^{s(y')}",
         ),
-        ("class", "score", "exp", "P(y|text)", "observed less expected"),
+        ("class", "score", "exp", "P(y|text)", "observed − expected"),
         [
             *(
                 (name, score, exponential(score), share, worked(f"{seen:d} − {figure(share)}", seen - share))
@@ -95,7 +97,7 @@ def probabilities(case: Case) -> Sum | None:
             r" = ([y = y^*] - P(y \mid \mathrm{text}))\, \phi_x",
         ),
         observed - expected,
-        "Training adds up these parts over all its texts, and takes away the penalty's.",
+        "Training adds up these parts over all its texts, and subtracts the gradient of the penalty.",
     )
     return Sum("MaxEnt", [_scores(case), softmax, gradient], uses_truth=True)
 
@@ -155,13 +157,18 @@ def margins(case: Case) -> Sum | None:
     if loss == "perceptron":
         steps *= learner.values()["rate"]
         rule = ("on a mistake, w ← w + rate × y × φ", r"w \leftarrow w + \eta\, y\, \phi")
-        note = "This is a mistake." if steps.any() else "This is no mistake, so nothing changes."
+        note = "This is a mistake." if steps.any() else "This is not a mistake, so nothing changes."
         note += (
-            " These are the averaged weights; training tests the running ones." * learner.values()["averaged"]
-        )
+            " These are the averaged weights. During training, the perceptron uses its current weights "
+            "instead."
+        ) * learner.values()["averaged"]
     else:
         rule = ("w ← w − step × ∂loss/∂w", r"w \leftarrow w - \eta\, \partial \ell / \partial w")
-        note = "Shown for a step of 1." if steps.any() else "There is no loss, so this text changes nothing."
+        note = (
+            "The update is shown for a step size of 1."
+            if steps.any()
+            else "There is no loss, so this text changes nothing."
+        )
         note += " The penalty also shrinks every weight."
     update = _update(case, "The update that this text would cause", rule, steps, note)
     return Sum(learner.title, [_scores(case), charged, update], uses_truth=True)
@@ -189,7 +196,7 @@ def block_vectors(case: Case) -> Sum | None:
         ),
         ("block", "feature", "w", *(f"φ(x, {name})" for name in case.shown_names), "w × φ"),
         [*rows, ["all", "w·φ(x, y)", "", *totals[case.shown], ""]],
-        f"Each block has {case.evidence.task.space.size + 1:,} weights. Those whose feature this text lacks "
-        "meet a 0, and are left out.",
+        f"Each block has {case.evidence.task.space.size + 1:,} weights. The weights of features that this "
+        "text lacks are multiplied by 0, so they are not listed.",
     )
     return Sum("Block vectors", [step])

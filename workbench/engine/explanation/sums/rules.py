@@ -33,14 +33,14 @@ def fired(case: Case) -> Sum | None:
             ]
         )
     rules = SumStep(
-        "The rules that this text meets",
+        "The rules that match this text",
         (
             "log ratio = ln((documents of the rule's class + α) / (documents of the others + α))",
             r"\ln \frac{n(x, y) + \alpha}{n(x, \bar y) + \alpha}",
         ),
         ("rule", "feature", "class", "of the class", "of the others", "log ratio"),
         rows,
-        "The list is in order of log ratio. The first rule that a text meets decides alone.",
+        "The rules are sorted by log ratio. The first rule that matches a text decides its class.",
     )
     counts = model.counts[[*met, -1][0]].astype(np.float64)
     logs = np.log(counts + 1 / len(counts))

@@ -56,8 +56,8 @@ def weighted(case: Case) -> Sum | None:
             [*cells, product, *([product * shares[share][2] / whole] if scaled else [])]
             for cells, product, share in lines[:MOST_FEATURES]
         ],
-        "f counts it in this text, and max f the commonest of its template. df of the N training documents "
-        f"have it. {more}{case.unknown}",
+        "f is the feature's count in this text, and max f is the largest count in its template. N is the "
+        f"number of training documents, and df is how many of them have the feature. {more}{case.unknown}",
     )
     if not scaled:
         return Sum("TF-IDF", [words])
@@ -70,6 +70,7 @@ def weighted(case: Case) -> Sum | None:
         ),
         ("template", "length of its tf × idf", "factor", "scale"),
         [(kind, length, factor, factor / whole) for kind, length, factor in shares],
-        f"L = {figure(whole)}. The root keeps a template with many features from drowning the others.",
+        f"L = {figure(whole)}. The square root stops a template with many features from outweighing the "
+        "others.",
     )
     return Sum("TF-IDF", [words, scales])

@@ -21,7 +21,7 @@ from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.significance import between
 from workbench.engine.model.decision import Decision
 from workbench.engine.model.schemes import scheme_for
-from workbench.engine.runs.run import scorable_rows
+from workbench.engine.runs.separate_test import scorable_rows
 
 
 @dataclass(frozen=True, eq=False)

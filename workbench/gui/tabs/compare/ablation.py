@@ -17,7 +17,10 @@ from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.wording import with_controls
 
 JOB = "ablate"
-_INVITATION = "Train some learners on the present features, and again with each template left out."
+_INVITATION = (
+    "Find out what each template adds. Workbench trains each learner that you tick on the current "
+    "features, and then again with one template left out at a time."
+)
 _USUAL = ("svm", "maxent", "naive-bayes")
 
 
@@ -41,7 +44,7 @@ class Ablation(QWidget):
         self.table.clicked.connect(self._make_run)
         self.table.activated.connect(self._make_run)
         self.caption = Note(_INVITATION)
-        self.learners = TickList("Learners", "Each gets a column of the grid.")
+        self.learners = TickList("Learners", "Each learner that you tick gets a column of the grid.")
         controls = (self.learners, button("Fill the grid", self.start, "primary"))
         self.setLayout(column(Card("Ablation", self.caption, grow(self.table), controls=controls)))
         state.project_changed.connect(self._start_afresh)

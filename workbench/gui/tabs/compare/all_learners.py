@@ -17,7 +17,9 @@ from workbench.gui.widgets.layouts import Card, column, grow
 from workbench.gui.widgets.table import Table
 
 JOB = "train-all"
-_INVITATION = "Train every learner on the present features and split, and compare score, time and size."
+_INVITATION = (
+    "Train every learner on the current features and split, and compare their scores, times and sizes."
+)
 
 
 def _scored(entry: Entry) -> Evaluation | None:
@@ -50,7 +52,7 @@ class AllLearners(QWidget):
         self.table.chosen.connect(self._select)
         self.caption = Note(_INVITATION)
         self.use = button(
-            "Use this learner", self._use, "link", "Make the chosen row's recipe the present one."
+            "Use this learner", self._use, "link", "Switch to the learner and options of the selected row."
         )
         self.use.setEnabled(False)
         controls = (self.use, button("Train all learners", self.start, "primary"))
@@ -78,8 +80,9 @@ class AllLearners(QWidget):
 
         say = self.caption.say
         ending = (
-            f"On {', '.join(recipe.template_names)}, best first. Each row is a run. A small gap "
-            "may be chance: test it under Two runs. Size is that of the learnt parameters."
+            f"The learners were trained on {', '.join(recipe.template_names)}. The best is first, and each "
+            "row is a run. A small gap may be luck, so test it under Two runs. Size is the memory that "
+            "the learned weights take."
         )
         say("Training…")
         cancelled = "Cancelled. The learners that had finished are kept."

@@ -23,13 +23,14 @@ from workbench.gui.widgets.table import Table
 
 JOB = "tune"
 _INVITATION = (
-    "Search templates, weighting, learner and regularisation by cross-validation within the training part, "
-    "starting from the present recipe. The result is scored on documents that the search never saw."
+    "Workbench starts from the current recipe, and tries other templates, weightings, learners and "
+    "regularisation. It compares them by cross-validation within the training set. It then scores the "
+    "best recipe on documents that the search never saw."
 )
 
 
 def _row(attempt: Attempt, metric: Metric) -> Row:
-    outcome = attempt.problem or ("took the lead" if attempt.led else "no better")
+    outcome = attempt.problem or ("best so far" if attempt.led else "no better")
     gain = Value(metric.written_gain(attempt.gain) if attempt.documents else "–", attempt.gain)
     return Value(attempt.change, bold=attempt.led), outcome, gain, count_cell(attempt.documents)
 
@@ -48,12 +49,12 @@ class Tuner(QWidget):
         super().__init__()
         self._state, self._finished = state, finished
         self.budget = having(QSpinBox(minimum=1, maximum=86_400, suffix=" s"), objectName="budget")
-        self.budget.setAccessibleName("Time budget in seconds")
+        self.budget.setAccessibleName("Time limit in seconds")
         self.budget.setValue(int(DEFAULT_BUDGET))
         self.go = button("Find the best model", self._start_or_stop, "primary")
         self.best, self.caption = label(role="heading", wrap=True), label(wrap=True)
         self.table = Table("Recipes tried")
-        controls = (label("Budget", "muted"), self.budget, self.go)
+        controls = (label("Time limit", "muted"), self.budget, self.go)
         self.setLayout(column(Card("Tuning", self.best, self.caption, grow(self.table), controls=controls)))
         state.project_changed.connect(self._forget)
         state.jobs.changed.connect(self._name_button)
@@ -99,7 +100,7 @@ class Tuner(QWidget):
         assert self._search is not None
         self._search.latest, search_state = latest, latest.state
         set_text_or_hide(self.best, f"Best so far: {search_state.describe()}")
-        header = ("change to the leader, latest first", "outcome", "gain", "documents")
+        header = ("change to the best recipe, latest first", "outcome", "gain", "documents")
         self.table.show_rows(
             header,
             [_row(attempt, search_state.metric) for attempt in reversed(search_state.attempts)],
@@ -167,7 +168,7 @@ class Tuner(QWidget):
         if start and changes:
             self._finished(start)
             verdict = compare(run, start.run).verdict(f"Run {record.number}", f"run {start.number}")
-            verdict = "Going by that fit alone: " * by_fit(run, start.run) + verdict
+            verdict = "On the selected texts only: " * by_fit(run, start.run) + verdict
         else:
             verdict = "Nothing that was tried was clearly better than the starting recipe."
         self.caption.setText(f"{score} {verdict}")

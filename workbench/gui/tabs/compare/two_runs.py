@@ -139,7 +139,7 @@ class TwoRuns(RunView):
         self.detail.setText(details)
         verdict = found.verdict(f"Run {record.number}", f"run {reference.number}")
         if by_fit(record.run, reference.run):
-            verdict = f"Going by the fit alone: {verdict} {record.run.caveat}"
+            verdict = f"On the selected texts only: {verdict} {record.run.caveat}"
         self.verdict.setText(f"{merging}\n\n{verdict}".strip())
         for part in (self.difference, self.detail, self.which, self.pane):
             part.show()

@@ -23,8 +23,8 @@ from workbench.gui.widgets.basic import Choice
 from workbench.gui.widgets.cells import Row, Value, count_cell, percent_cell
 
 _MEANINGS = (
-    "found, but an end is wrong",
-    "both ends right, but not the type",
+    "found, but starts or ends wrongly",
+    "right words, but the wrong type",
     "not found at all",
     "found where there is none",
 )
@@ -54,14 +54,14 @@ def _breakdown(run: Run, by_type: bool, progress: Progress) -> Breakdown:
             _subset(run, f"errors in {name}", [each for each in errors if each.entity[2] == name])
             for name in types
         ]
-        caption = "An entity counts only if both its ends and its type are right."
+        caption = "An entity is correct only if its first word, its last word and its type are all right."
         return Breakdown(("type", "precision", "recall", "F1", "size"), rows, subsets, caption)
     groups = [[each for each in errors if each.kind == kind] for kind in KINDS]
     rows = [
         (kind, meaning, count_cell(len(group)))
         for kind, group, meaning in zip(KINDS, groups, _MEANINGS, strict=True)
     ]
-    caption = f"{scored(run).entities_right:,} of the {len(both[0]):,} entities are wholly right."
+    caption = f"{scored(run).entities_right:,} of the {len(both[0]):,} entities are completely right."
     subsets = [_subset(run, kind, group) for kind, group in zip(KINDS, groups, strict=True)]
     return Breakdown(("error", "meaning", "count"), rows, subsets, caption, (1,))
 

@@ -27,7 +27,9 @@ class SuspectsView(ErrorView):
         self.table.chosen.connect(self._read)
         self.label = Choice("The right label").shrinkable(14)
         self.correct = button("Correct the label", self._correct, "primary")
-        self.again = button("Rank again", self._rank_again, "link", "Learn from your corrections.")
+        self.again = button(
+            "Rank again", self._rank_again, "link", "Train again with your corrections, and make a new list."
+        )
         correcting = row(label("It should be"), self.label, self.correct, None)
         card = Card("Suspect labels", grow(self.table), correcting, self.caption, controls=[self.again])
         self.setLayout(column(card))
@@ -68,8 +70,9 @@ class SuspectsView(ErrorView):
         self._found, self._found_for = found, subject
         self.correct.setText("Correct the label" if found.run.scheme.exclusive else "Add the label")
         self.caption.setText(
-            f"{len(found.rows):,} of {found.run.evaluated:,} unsealed labels are contradicted by a model "
-            "that never saw them. Read before you correct: agreeing with a model flatters its score."
+            f"A model that was not trained on them disagrees with {len(found.rows):,} of the "
+            f"{found.run.evaluated:,} labels outside the test set. Read each text before you correct its "
+            "label. If you only copy the model's answers, its score rises even when it is wrong."
         )
         self._fill(0)
 

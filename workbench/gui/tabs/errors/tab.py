@@ -44,7 +44,7 @@ MOST_FOR_MATRIX = 8
 def _headline(run: Run, task: str) -> str:
     main = scored(run, task).main
     if not run.measured:
-        return "Errors on chosen labels. No random checks yet"
+        return "Errors on selected texts. No random checks yet"
     # A target word has only some of the checks.
     name = main.metric.title if task and run.estimate else run.score_name
     return f"{f'{task}: ' if task else ''}{main.written} {name} (95%: {main.written_interval})"

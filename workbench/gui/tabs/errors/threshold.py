@@ -40,7 +40,9 @@ class _Cuts:
         if len(run.corpus.classes) != 2:
             raise WorkbenchError(f"A threshold needs two classes, not {len(run.corpus.classes)}.")
         if not evaluation.by_class.support.all():
-            raise WorkbenchError("Only one class was held out. Choose a larger dev part, or k-fold.")
+            raise WorkbenchError(
+                "Only one class was held out. Choose a larger validation set, or cross-validation."
+            )
         return cls(run, evaluation, class_sweep(evaluation, 1))
 
     @property
@@ -74,18 +76,20 @@ class ThresholdView(ErrorView):
         self.slider.setInvertedControls(True)
         self.slider.valueChanged.connect(self._show_cut)
         self.most = having(
-            QDoubleSpinBox(decimals=1, maximum=1000, value=1), accessibleName="Most lost in 1,000"
+            QDoubleSpinBox(decimals=1, maximum=1000, value=1), accessibleName="Most errors allowed in 1,000"
         )
-        self.spared = Choice("The class to spare").shrinkable(6)
+        self.spared = Choice("The class whose errors are limited").shrinkable(6)
         self.most.valueChanged.connect(self._find)
         self.spared.currentIndexChanged.connect(self._find)
         self.search = button("Find", self._find)
         self.rule, self._low, self._high = ElidedLabel(), ElidedLabel(role="muted"), ElidedLabel(role="muted")
-        self.table = Table("What the threshold loses")
+        self.table = Table("Errors at this threshold")
         self.use = button("Use this threshold", lambda: self._apply(self._threshold), "primary")
-        self.reset = button("Back to the usual", partial(self._apply, None), "link")
+        self.reset = button("Use the default", partial(self._apply, None), "link")
         self.caption = Note()
-        limit = row(label("Lose at most"), self.most, self.spared, label("in 1,000"), self.search, None)
+        limit = row(
+            label("Allow at most"), self.most, label("errors in 1,000"), self.spared, self.search, None
+        )
         scale = column(self.slider, row(self._low, None, self._high), spacing=0)
         follow_font(self, lambda: self.table.setFixedHeight(3 * self.fontMetrics().height() + 32))
         buttons = row(self.use, self.reset, None)
@@ -117,8 +121,8 @@ class ThresholdView(ErrorView):
         self.reset.setEnabled(saved is not None)
         vote = " These counts are before the vote." if cuts.run.recipe.decision.vote else ""
         self.caption.setText(
-            f"A threshold chosen on these held-out documents flatters their score: expect "
-            f"new documents to fare worse, up to the top of the interval. It is saved with the model.{vote}"
+            "You choose the threshold on these same documents, so expect more errors on new ones, up to "
+            f"the top of the interval. The threshold is saved with the model.{vote}"
         )
         self._show_threshold(saved or 0.0)
 
@@ -136,7 +140,7 @@ class ThresholdView(ErrorView):
         assert cuts is not None
         corpus, judged = cuts.run.corpus, cuts.evaluation.at_threshold(threshold)
         lines = [cuts.losses(judged, class_id) for class_id in (0, 1)]
-        self.table.show_rows(("class", "lost", "of", "in 1,000", "95% interval"), lines)
+        self.table.show_rows(("class", "errors", "of", "in 1,000", "95% interval"), lines)
         self.rule.setText(
             f"Predict {one_line(corpus.classes[1], 16)} above a score of {compact(threshold)}: "
             f"{cuts.run.split.measure(judged.main.metric.title)} {judged.main.written}"
@@ -144,7 +148,7 @@ class ThresholdView(ErrorView):
         self.use.setEnabled(threshold != (cuts.run.recipe.decision.threshold or 0.0))
         answers = {"score": lambda at: Value(compact(round(float(cuts.scores[at]), 2)))}
         errors = partial(cuts.furthest_first, ~judged.correct, threshold)
-        self.pane.show_subset(Subset(cuts.run, judged, "lost at this threshold", errors, None, answers))
+        self.pane.show_subset(Subset(cuts.run, judged, "wrong at this threshold", errors, None, answers))
 
     def _apply(self, threshold: float | None) -> None:
         # The threshold suits the scores of the run that is shown, so it goes with that run's recipe.

@@ -35,10 +35,12 @@ _MOST_PAIRS = 1000
 
 
 def cell_subset(run: Run, evaluation: Evaluation, cell: Cell | None) -> Subset:
-    title = "checks that were missed" if run.estimate else "wrong, most confident first"
+    title = "random checks that it got wrong" if run.estimate else "wrong, most confident first"
     if cell:
         true, predicted = (evaluation.corpus.classes[class_id] for class_id in cell)
-        title = f"“{true}”, labelled rightly" if true == predicted else f"“{true}” taken for “{predicted}”"
+        title = (
+            f"“{true}”, labelled correctly" if true == predicted else f"“{true}” predicted as “{predicted}”"
+        )
     return Subset(run, evaluation, title, partial(cell_members, evaluation, cell), cell)
 
 
@@ -64,7 +66,7 @@ class ErrorView(RunView):
     def refresh(self) -> None:
         run = self.state.run
         if run and self.of_one_label and facets_of(run):
-            self.compute("Taking one label", partial(facet, run, self.state.label), self.show_run)
+            self.compute("Scoring one label", partial(facet, run, self.state.label), self.show_run)
         elif run:
             self.show_run(run)
         else:
@@ -131,7 +133,7 @@ class CurvesView(ErrorView):
         self.card.show_message(message)
 
     def show_run(self, run: Run) -> None:
-        self.subject.fill([("Usual classes", ""), *class_items(run, self.state.task)])
+        self.subject.fill([("Default classes", ""), *class_items(run, self.state.task)])
         kind, task = self._kinds[self.kind.currentData()], self.state.task
         choices = Choices(word=task, classes=(self.subject.currentData(),))
         self.card.use_figure(kind.figure)
@@ -219,7 +221,10 @@ class PairsView(TableView):
             )
             for cell, count in shown
         ]
-        caption = f"{len(shown):,} of {len(mistakes):,} confusions, with the size of the true class."
+        caption = (
+            f"{len(shown):,} of {len(mistakes):,} confused pairs are listed. The column “of” counts the "
+            "documents of the true class."
+        )
         subsets = [cell_subset(run, evaluation, cell) for cell, _ in shown]
         header = ("true class", "predicted as", "errors", "of")
         return Breakdown(header, rows, subsets, caption if shown else "This run made no errors.", (0, 1))
@@ -251,8 +256,9 @@ class ClassesView(TableView):
         titles = {at: f"missed or wrongly called “{evaluation.corpus.classes[at]}”" for at in class_ids}
         subsets = [_subset(run, evaluation, title, partial(errors, at)) for at, title in titles.items()]
         caption = (
-            "Weakest first. Precision: how many of those given the class belong to it. "
-            f"Recall: how many of its own were found. Macro-F1 is {in_points(evaluation.macro_f1)}."
+            "The weakest class is first. Precision is the share of the predictions of a class that are "
+            "right. Recall is the share of its documents that the model found. F1 combines both. "
+            f"Macro-F1, their mean over the classes, is {in_points(evaluation.macro_f1)}."
         )
         return Breakdown(("class", "precision", "recall", "F1", *counts), rows, subsets, caption)
 
@@ -272,7 +278,10 @@ class TogetherView(TableView):
             rows.append((class_cell(corpus, a), class_cell(corpus, b), count_cell(both), count_cell(found)))
             title = f"with “{corpus.classes[a]}” and “{corpus.classes[b]}”"
             subsets.append(_subset(run, evaluation, title, partial(members, a, b)))
-        caption = "The held-out texts that have both labels, and how many of them the model gave both."
+        caption = (
+            "“texts” counts the held-out texts that have both labels. “found” counts those to which the "
+            "model gave both."
+        )
         return Breakdown(("label", "with", "texts", "found"), rows, subsets, caption, (0, 1))
 
 
@@ -298,5 +307,7 @@ class FieldsView(TableView):
             rows.append((each.value, count_cell(len(each.members)), *score_cells(each.evaluation.main)))
             title = f"with {field.strip('()')} {each.value}"
             subsets.append(_subset(run, evaluation, title, each.members.copy))
-        caption = "A group is really weaker only where its interval lies well below the others."
+        caption = (
+            "A group is clearly weaker only if its whole interval is worse than those of the other groups."
+        )
         return Breakdown(("value", "size", run.metric.title, "95% interval"), rows, subsets, caption)

@@ -46,8 +46,13 @@ class WeightsByHand(RunView):
         self.weight.setAccessibleName("Weight")
         self.add = button("Add", self._add)
         self.feature.returnPressed.connect(self._add)
-        self.remove = button("Remove", self._remove, "link", "Remove the weight that is chosen.")
-        self.learn = button("Let a learner try", self._reveal, "link", "Train MaxEnt on your features alone.")
+        self.remove = button("Remove", self._remove, "link", "Remove the selected weight.")
+        self.learn = button(
+            "Compare with MaxEnt",
+            self._reveal,
+            "link",
+            "Let MaxEnt learn weights for your features alone, and see how it scores.",
+        )
         self.weights, self.mistakes = Table("Your weights"), Table("Mistakes of your weights")
         self.problem, self.others = label(role="bad", wrap=True), Note()
         self.score, self._measure = label(role="figure"), ElidedLabel(role="muted")
@@ -160,7 +165,11 @@ class WeightsByHand(RunView):
         columns = [
             Column("feature", lambda at: weights[at].feature, stretch=True),
             Column("for", lambda at: labels_cell([weights[at].label], palette), widest=110),
-            Column("texts", lambda at: count_cell(int(trial.documents[at])), help="Training texts with it."),
+            Column(
+                "texts",
+                lambda at: count_cell(int(trial.documents[at])),
+                help="How many training texts have this feature.",
+            ),
             Column(
                 "weight",
                 lambda at: Value(in_full(weights[at].weight), foreground="accent", bold=True),
@@ -169,10 +178,10 @@ class WeightsByHand(RunView):
                 edit=lambda at, typed: self._change(weights[at], typed),
             ),
             Column(
-                "learnt",
+                "MaxEnt",
                 lambda at: signed(trial.learnt_weights[at], 1),
                 align=RIGHT,
-                help="MaxEnt's weight for this class, less its mean weight for the other classes.",
+                help="MaxEnt's weight for this class, minus its mean weight for the other classes.",
             ),
         ]
         self.weights.show_columns(columns if self._revealed else columns[:-1], len(weights))

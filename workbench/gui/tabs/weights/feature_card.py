@@ -45,7 +45,11 @@ def _find_uses(run: Run, task: str, feature: str, progress: Progress) -> _Uses:
     commonest = np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), MOST_CLASSES_COUNTED)]
     counts = ", ".join(f"{corpus.classes[class_id]} {sizes[class_id]:,}" for class_id in commonest)
     more = ", …" if np.count_nonzero(sizes) > MOST_CLASSES_COUNTED else "."
-    return _Uses(rows, f"Unsealed documents with it: {len(rows):,}. {counts}{more if counts else ''}", lines)
+    return _Uses(
+        rows,
+        f"Documents with this feature, outside the test set: {len(rows):,}. {counts}{more if counts else ''}",
+        lines,
+    )
 
 
 class FeatureCard(RunView):
@@ -57,7 +61,7 @@ class FeatureCard(RunView):
         self.name, self.summary = ElidedLabel("", "heading"), Note()
         self.uses = QTextEdit(readOnly=True, tabChangesFocus=True)
         self.uses.setAccessibleName("Uses")
-        self.list_button = button("List all", self._list, help="Show them in the Documents tab.")
+        self.list_button = button("List all", self._list, help="Show these documents in the Documents tab.")
         self.ban_button = button("Ban and retrain", self._ban, help="Leave this feature out of the recipe.")
         title = row(grow(self.name), button("Close", self.hide, "link"))
         buttons = row(self.list_button, None, self.ban_button)

@@ -112,7 +112,10 @@ class WeightsTable(_FeatureTable):
         self.compute("Sorting the features", work, self._show_table)
 
     def _show_table(self, table: WeightTable) -> None:
-        note = f"{len(table.order):,} of {table.space.size:,} features, with counts of training documents."
+        note = (
+            f"{len(table.order):,} of {table.space.size:,} features are listed. The counts are of training "
+            "documents."
+        )
         if not self._choices().classes:
             note += " Choose one class to see more of its figures."
         elif "expected" in table.header:
@@ -164,7 +167,7 @@ class RulesTable(_FeatureTable):
 
     def _show_rules(self, found: tuple[list[tuple[int, DecisionRule, str]], int]) -> None:
         rules, total = found
-        note = f"{len(rules):,} of {total:,} rules in order, with counts of training documents."
+        note = f"{len(rules):,} of {total:,} rules are listed in order. The counts are of training documents."
 
         def conditions(row: int) -> str:
             return " and ".join(rules[row][1].conditions) or "no other rule applies"
@@ -197,7 +200,8 @@ class NeighboursTable(_FeatureTable):
             words, cosines = [name for name, _ in near], [signed_cell(cosine, 2) for _, cosine in near]
             columns += [Column(title, words.__getitem__, stretch=True), Column("cosine", cosines.__getitem__)]
         note = (
-            f"Of “{word}”; search for any other. The vectors start at random, and training draws together "
-            "words that do the same for the label, whatever they mean."
+            f"These are the neighbours of “{word}”. To see another word's, search for it. The vectors "
+            "start at random. Training brings together words that affect the label in the same way, "
+            "whatever they mean."
         )
         self._show(columns, len(words), lambda row: f"word:{words[row]}", note)
