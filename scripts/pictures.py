@@ -95,6 +95,35 @@ def draw_window() -> None:
     window.close()
 
 
+def draw_comparing() -> None:
+    """The steps of evaluation.md, comparing.md and tuning.md."""
+    window = MainWindow()
+
+    def snap(name: str, part: QWidget) -> None:
+        settle(window)
+        part.grab().save(str(IMAGES / f"{name}.png"))
+
+    window.themes.choose("light")
+    window.resize(1280, 720)
+    window.show()
+    window.open(["sample:serve"])
+    settle(window)
+    window.findChild(QPushButton, "split").click()
+    snap("split", dialog := window.findChild(QComboBox, "method").window())
+    dialog.close()
+    learner = window.findChild(QComboBox, "learner")
+    learner.setCurrentIndex(learner.findData("naive-bayes"))
+    snap("two-runs", window.show_tab("compare"))
+    window.state.restore(window.state.project.records[0])
+    settle(window)
+    window.commands["ablate"].trigger()
+    snap("ablation", window.tab("compare"))
+    window.commands["tune"].trigger()
+    snap("tuning", window.tab("compare"))
+    window.services.close_guard.may_close = lambda: True
+    window.close()
+
+
 def draw_months(folder: str) -> None:
     """On the files that the guide's own example writes."""
     guide = (IMAGES.parent / "months.md").read_text(encoding="utf-8")
@@ -231,6 +260,7 @@ def main() -> None:
             if dispatch(["plot", *arguments.split(), "--kind", kind, "--scale", "1", "--out", out]):
                 raise SystemExit(f"The {kind} plot failed.")
         draw_window()
+        draw_comparing()
         draw_months(home)
         draw_codebook()
         draw_course()

@@ -83,21 +83,15 @@ class Run:
         return self.scheme.main_metric(self.corpus.classes)
 
     @property
-    def held_out_name(self) -> str:
-        """Such as "validation" or "test", for the held-out documents."""
-        name = self.split.scored_on
-        return {"dev": "validation", "chosen": "selected", "test": "test"}.get(name, "cross-validation")
-
-    @property
     def scored_on(self) -> str:
         """Such as "validation" or "random checks", for the documents whose errors are shown."""
-        return "random checks" if self.estimate else self.held_out_name
+        return "random checks" if self.estimate else self.split.scored_in_words
 
     @property
     def score_name(self) -> str:
         """Such as "validation accuracy", for the main score of `measured`."""
         title = self.metric.title
-        return f"{title} on {self.estimate.checks}" if self.estimate else f"{self.held_out_name} {title}"
+        return f"{title} on {self.estimate.checks}" if self.estimate else f"{self.split.scored_in_words} {title}"
 
     @property
     def main_score(self) -> dict[str, Any]:

@@ -26,7 +26,7 @@ _PURPOSE = (
 )
 _OPENING = (
     "If your change moves texts into or out of the test set, that counts as opening the test set. "
-    "Workbench asks you first."
+    "Workbench records it, and reports show it."
 )
 
 
@@ -47,7 +47,7 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
     method.show_value(protocol.protocol)
     about, train = Note(), label()
     train.setFixedWidth(scaled(90))
-    about.setMinimumHeight(2 * about.fontMetrics().lineSpacing())
+    about.setMinimumHeight(3 * about.fontMetrics().lineSpacing())
     dev, test = _spin("dev", protocol.shares[1], 0, 49, "%"), _spin("test", protocol.shares[2], 0, 50, "%")
     folds, seed = _spin("folds", protocol.folds, 2, 1000), _spin("seed", recipe.seed, 0, int(SEED.high))
     seed.setToolTip(tip(f"{SEED.help} The test set stays the same for every seed."))

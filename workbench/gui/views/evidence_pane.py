@@ -168,7 +168,7 @@ class EvidencePane(RunView):
         self.reader.shade(evidence, corpus.palette)
         if evidence and (strongest := evidence.strongest(8)):
             parts = (f"{name} {signed(weight, 2)}" for name, weight in strongest)
-            self.strongest.setText(f"Strongest features: {', '.join(parts)}")
+            self.strongest.setText(f"Strongest: {', '.join(parts)}")
 
     def _show_sum(self) -> None:
         if self._reading:

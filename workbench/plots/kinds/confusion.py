@@ -170,7 +170,7 @@ class ConfusionFigure(Figure):
             worst = f"Commonest error ({count:,}): “{classes[true]}” predicted as “{classes[predicted]}”."
         return (
             f"{worst} Each row is a true class, and each column is a predicted class. Cells off the "
-            f"diagonal are errors. It counts {len(self.data.evaluation):,} documents "
+            f"diagonal are errors. The matrix counts {len(self.data.evaluation):,} documents "
             f"({self.data.scored_on}).{many}"
         )
 

@@ -34,7 +34,7 @@ def factor(metric: Metric) -> int:
 def held_name(run: Run) -> str:
     if run.split.chosen:
         return CHOSEN
-    return "held-out" if run.split.folds else run.held_out_name
+    return "held-out" if run.split.folds else run.split.scored_in_words
 
 
 def titled(title: str, task: str) -> str:
