@@ -116,7 +116,7 @@ def test_a_model_can_be_copied_and_sent_to_another_process(travel):
 def test_a_class_that_only_the_test_corpus_has_is_named_once():
     run = workbench.evaluate(CORPUS, test=Corpus.from_texts(["goal", "rain", "jazz"], [0, "sky", "art"]))
     assert run.warnings == (
-        '"art", "sky" are missing from the training part, so the model cannot predict them there.',
+        '"art", "sky" are missing from the training set, so the model cannot predict them there.',
     )
 
 

@@ -108,7 +108,7 @@ def test_the_output_is_learnt_from_but_never_scored_and_can_be_checked(run):
     assert [(row["label"], row["label_origin"]) for row in read()[100:]] == [("", "")] * 2
     assert run("train out.csv --learner naive-bayes --out small.wbmodel")["accuracy"] is None
     assert workbench.load_model("small.wbmodel").predict(["my invoice"]) == ["Billing"]
-    assert "none can be scored" in run("train labelled.csv --test out.csv")
+    assert "cannot be used for a score" in run("train labelled.csv --test out.csv")
     project = Project.start(workbench.read("out.csv"))
     split = project.experiment.split(project.recipe, Progress())
     assert len(split.pool) > 15 and not set(split.pool) & set(split.train)

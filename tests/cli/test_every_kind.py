@@ -151,6 +151,6 @@ def test_every_learner_is_trained_and_scored(kind):
         if entry.run:
             assert entry.run.comparable(entries[0].run) and entry.size
         elif entry.recipe.learner.costly:
-            assert "not started" in entry.problem
+            assert "Not started" in entry.problem
         else:
             assert not corpus.has_text and "negative values" in entry.problem

@@ -89,7 +89,7 @@ def test_the_report_is_whole_escaped_and_shows_nothing_sealed(run):
     pictures = b"".join(base64.b64decode(address.partition(",")[2]) for address in page.addresses)
     corpus = workbench.read("my mail.txt", label_column="kind", map_label={"a": "<b>"})
     scored = workbench.evaluate(corpus, templates="words", split="60/20/20")
-    assert f"{scored.accuracy:.1%}dev accuracy" in page.text
+    assert f"{scored.accuracy:.1%}validation accuracy" in page.text
     shown = {row for row in range(80) if f"only{row}x" in page.text + pictures.decode("utf-8")}
     assert shown & set(scored.split.dev.tolist())
     assert not shown & set(scored.split.test.tolist())

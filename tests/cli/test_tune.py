@@ -36,7 +36,7 @@ def test_a_tiny_budget_gives_the_start_scored_on_the_test_corpus(cli):
     arguments = ("sample:topics", "--test", "sample:topics", "--json")
     tuned = json.loads(cli("tune", *arguments, "--budget", 1e-6)[1])
     assert (tuned["evaluated"], tuned["recipe"]) == (150, json.loads(cli("train", *arguments)[1])["recipe"])
-    assert "budget ran out" in tuned["warnings"][-1]
+    assert "time ran out" in tuned["warnings"][-1]
 
 
 def test_a_bad_budget_is_one_message(cli):

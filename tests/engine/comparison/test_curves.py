@@ -67,7 +67,7 @@ def test_options_that_cannot_be_varied_are_refused(toy_run):
     with pytest.raises(WorkbenchError, match="Choose from: C"):
         option_curve(run, "", "loss", ACCURACY, Progress())
     opened = score_recipe(run.corpus, run.recipe, Progress(), open_test=True)
-    with pytest.raises(WorkbenchError, match="test score"):
+    with pytest.raises(WorkbenchError, match="scored on a test set"):
         option_curve(opened, "", "C", ACCURACY, Progress())
 
 

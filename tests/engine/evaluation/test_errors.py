@@ -158,7 +158,7 @@ def test_a_long_text_is_scored_whole_and_shaded_in_part(spam):
 
 
 def test_a_run_with_no_score_says_so():
-    with pytest.raises(WorkbenchError, match="held no documents out"):
+    with pytest.raises(WorkbenchError, match="trained on all its documents"):
         scored(run_of(Corpus.from_texts(["a", "b"], "xy")))
 
 

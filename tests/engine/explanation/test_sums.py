@@ -67,7 +67,7 @@ def test_a_zero_count_rules_a_class_out():
     evidence, sums = worked_out(model, ASKED)
     assert table(sums["Naive Bayes"].steps[2])["yes"]["P(y|text)"] == 0
     check_columns(sums["Naive Bayes"].steps[3], evidence, 2)
-    assert "ruled out" in worked_out(model, "Tokyo Macao")[1]["Naive Bayes"].steps[2].note
+    assert "every product is 0" in worked_out(model, "Tokyo Macao")[1]["Naive Bayes"].steps[2].note
 
 
 @pytest.mark.parametrize("variant", ["multinomial", "bernoulli", "complement"])

@@ -87,7 +87,7 @@ def test_train_all_tuning_and_labelling_go_on_without_it(project, costly_learner
     assert plan.start.learner.name == "svm" and "too slow to tune" in plan.warnings[0]
     found = predict_visible(experiment, recipe, experiment.split(recipe, Progress()).train, Progress())
     assert found.model.learner.name == "svm"
-    assert "not started" in its_entry().problem and not costly_learner.fits
+    assert "Not started" in its_entry().problem and not costly_learner.fits
     run = trained(project)
     assert its_entry(run).run is run and run.size == 3 * 26 * 8 and len(costly_learner.fits) == 1
 
@@ -105,7 +105,7 @@ def test_curves_are_drawn_on_request_and_reuse_the_runs_own_model(project, costl
         assert jobs[-1].models == len(costly_learner.fits) == len(curve.x) - 1
         assert run.accuracy in curve.held[run.metric] and draw() is curve
     chart = PLOTS["learning-curve"].compute(run, Choices(), Progress())
-    assert "svm" in chart.caption and "dev, svm" in [line.label for line in chart.panels[0].series]
+    assert "svm" in chart.caption and "validation, svm" in [line.label for line in chart.panels[0].series]
 
 
 def test_a_declined_refit_does_not_open_the_test_set(project):

@@ -64,7 +64,7 @@ def test_applying_exporting_and_refitting_on_sealed_texts_are_each_counted(spam,
     run.full_model(P)
     assert [each.how for each in spam.openings] == [
         f"{how} {len(run.split.test)} sealed texts"
-        for how in ("Apply showed", "the corpus was exported with", "a refit learnt from")
+        for how in ("Apply showed", "the corpus was exported with", "a model was trained on")
     ]
 
 

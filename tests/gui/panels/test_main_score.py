@@ -20,12 +20,12 @@ def tiles(user):
 def test_another_main_score_drives_the_tile_the_curve_and_the_runs(window, user, qtbot):
     window.show_tab("overview")
     user.open("sample:names")
-    assert "dev entity F1" in tiles(user)[0]
+    assert "validation entity F1" in tiles(user)[0]
     user.click("main-score")
     menu = QApplication.activePopupWidget()
     qtbot.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(menu.actions()[2]).center())
     user.settle()
-    assert tiles(user)[0].startswith(f"{window.state.run.macro_f1:.1%} dev macro-F1")
+    assert tiles(user)[0].startswith(f"{window.state.run.macro_f1:.1%} validation macro-F1")
     assert window.tab("overview").curve.card.figure.data.panels[0].y_name == "macro-F1 (%)"
     runs = user.find("runs").model()
     assert runs.index(0, 3).data() == runs.index(1, 3).data() == f"{window.state.run.macro_f1:.1%} dev"
@@ -38,7 +38,7 @@ def test_a_click_on_a_worth_gives_the_score_alone_and_the_cost_of_removing(windo
     assert float(worth.text()) > 40 and worth.property("role") == "good"
     user.click(worth)
     shown = " ".join(each.text() for each in worth.parent().findChildren(QLabel) if each.isVisible())
-    assert "Alone, it scores" in shown and "the cost of removing it" in shown
+    assert "With this template alone, the model scores" in shown and "lose that by switching it off" in shown
 
 
 @pytest.mark.parametrize("checks", [0, 50])
@@ -59,4 +59,4 @@ def test_chosen_labels_show_the_estimate_and_the_checks_that_were_missed(window,
         return
     value = f"{run.main_score['value']:.1%}"
     assert first.startswith(f"{value} accuracy 50 random checks") and listed == f"{value}, 50 checks"
-    assert errors.pane.title.text() == f"Checks that were missed ({(~run.measured.correct).sum()})"
+    assert errors.pane.title.text() == f"Random checks that it got wrong ({(~run.measured.correct).sum()})"

@@ -13,7 +13,7 @@ def test_ticking_a_rule_shows_before_and_after_and_retrains(window, user, qtbot,
     user.settle()
     assert "Nothing is hidden" in tab.summary.text()
     assert state.run.accuracy == 1
-    assert tab.score.text() == "With nothing hidden, it scores 100.0% (5-fold accuracy)."
+    assert tab.score.text() == "With nothing hidden, it scores 100.0% (cross-validation accuracy)."
 
     user.click(tab.boxes["quotes"])
     user.settle()

@@ -59,10 +59,11 @@ def test_a_cell_lists_its_documents_and_every_view_leads_to_some(window, user, e
     user.settle()
     wrong = np.flatnonzero((found.truth == 0) & (found.predicted == 1))
     surest = found.rows[wrong[found.scores[wrong, 1].argmax()]]
-    assert view.pane.title.text() == f"“ham” taken for “spam” ({len(wrong)})"
+    assert view.pane.title.text() == f"“ham” predicted as “spam” ({len(wrong)})"
     assert view.pane.reader.text.toPlainText() == found.corpus.texts[surest]
     assert (
-        marked(view.pane.reader.text, shaded) and "Commoner here than in correct ham" in view.pane.note.text()
+        marked(view.pane.reader.text, shaded)
+        and "More common here than in correct ham" in view.pane.note.text()
     )
 
     assert sum(int(line[2]) for line in cells(errors("Pairs").table)) == (~found.correct).sum()
@@ -120,8 +121,8 @@ def test_views_explain_a_run_with_no_score_and_forget_the_last_corpus(window, us
     pane = errors("Threshold").pane
     (tmp_path / "few.csv").write_text("text,label\ngood day,a\nbad day,b\nfine day,c\n", encoding="utf-8")
     user.open(tmp_path / "few.csv")
-    assert "held no documents out" in errors("Confusion").card.message.text()
-    assert "held no documents out" in errors("Classes").caption.text()
+    assert "trained on all its documents" in errors("Confusion").card.message.text()
+    assert "trained on all its documents" in errors("Classes").caption.text()
     assert "too few" in errors("Suspects").caption.text()
     assert not cells(pane.table) and not pane.reader.isVisible()
 

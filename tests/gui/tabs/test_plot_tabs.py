@@ -57,7 +57,7 @@ def test_the_overview_follows_the_run_and_the_theme(window, user, state):
     tab = window.tab("overview")
     cards = [feed.card for feed in (tab.curve, tab.boundary, tab.weights)]
     assert all(card.has_plot and not card.stale for card in cards)
-    assert "dev documents" in cards[1].caption.text()
+    assert "validation documents" in cards[1].caption.text()
     state.pin(state.record)
     state.set_live(False)
     state.change_recipe(lambda recipe: recipe.with_learner("tree"))
@@ -67,7 +67,7 @@ def test_the_overview_follows_the_run_and_the_theme(window, user, state):
     assert not any(card.stale for card in cards)
     assert "copy trained in 2D" in cards[1].caption.text()
     labels = [series.label for series in cards[0].figure.data.panels[0].series]
-    assert labels[:3] == ["dev, tree", "train", "dev, svm (run 1)"]
+    assert labels[:3] == ["validation, tree", "train", "validation, svm (run 1)"]
     window.themes.choose("dark")
     user.settle()
     assert all(card.figure.theme is DARK for card in cards)

@@ -78,7 +78,7 @@ def test_infinite_and_constant_scores_give_finite_numbers(show, spam, kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_score_and_an_unknown_class_are_explained(show, spam, kind):
-    with pytest.raises(WorkbenchError, match="held no documents out"):
+    with pytest.raises(WorkbenchError, match="trained on all its documents"):
         show(kind, run_of(spam.corpus, protocol="none"))
     with pytest.raises(WorkbenchError, match="Choose from: ham, spam"):
         show(kind, spam, classes=("eggs",))

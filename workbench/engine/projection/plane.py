@@ -162,7 +162,7 @@ def model_plane(run: Run, task: str, names: Sequence[str], held_out: bool, progr
         if binary:
             offset = run.scheme.offsets(2)
         x_name = titles[1] + ("" if binary else f" − {titles[0]}")
-        axis_names = (x_name, "other variation in the texts")
+        axis_names = (x_name, "main other direction")
     elif len(class_ids) == 3:
         forth = np.array([[-1, -0.5], [1, -0.5], [0, 1]])
         xy, pulls = scores @ forth, weights.times(forth, own)

@@ -72,7 +72,7 @@ class Projection:
         if self._named:
             return {"axis_names": tuple(self._named)}
         corpus, classes = self._run.corpus, self._dataset.classes
-        names = ("learned direction 1", "learned direction 2")
+        names = ("learnt direction 1", "learnt direction 2")
         sides = classes_at_ends(self._points, corpus.y[self._train], corpus)
         if len(classes) == 2:
             names = (f"evidence for {classes[0]}", f"evidence for {classes[1]}")

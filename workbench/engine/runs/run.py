@@ -91,7 +91,9 @@ class Run:
     def score_name(self) -> str:
         """Such as "validation accuracy", for the main score of `measured`."""
         title = self.metric.title
-        return f"{title} on {self.estimate.checks}" if self.estimate else f"{self.split.scored_in_words} {title}"
+        return (
+            f"{title} on {self.estimate.checks}" if self.estimate else f"{self.split.scored_in_words} {title}"
+        )
 
     @property
     def main_score(self) -> dict[str, Any]:

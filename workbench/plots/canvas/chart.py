@@ -1,7 +1,7 @@
 """Line charts: one or more panels of series, with bands and marked places."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -47,6 +47,8 @@ class Panel:
     rule: tuple[float, str] | None = None
     # The values that y cannot go beyond.
     y_limits: tuple[float, float] = (-np.inf, np.inf)
+    # What exported tables call a series, where scripts know it by another name than the legend's.
+    names_in_files: Mapping[str, str] = field(default_factory=dict, kw_only=True)
     # For groups, which stand at 0, 1, 2 and so on.
     x_names: Sequence[str] = ()
     # Whether y starts at 0, so that a small change does not look large.
@@ -67,9 +69,11 @@ class ChartFigure(Figure):
         rows = []
         for panel in self.data.panels:
             for series in panel.series:
+                part, comma, run = series.label.partition(", ")
+                label = panel.names_in_files.get(part, part) + comma + run
                 for x, *values in zip(series.x, series.y, *(series.band or ()), strict=True):
                     cells = [float(value) if np.isfinite(value) else None for value in values]
-                    name = f"{panel.title}: {series.label}" if panel.title else series.label
+                    name = f"{panel.title}: {label}" if panel.title else label
                     cells += [None] * (3 - len(cells))
                     rows.append([name, panel.x_name, _x_value(panel, x), panel.y_name, *cells])
         return ["series", "x name", "x", "y name", "y", "lowest", "highest"], rows

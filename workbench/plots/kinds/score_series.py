@@ -18,6 +18,7 @@ from workbench.plots.canvas.chart import Panel, Series
 Others = Sequence[tuple[str, Run]]
 
 CHOSEN = "selected"
+_NAMES_IN_FILES = {"validation": "dev", CHOSEN: "chosen"}
 NOTHING_HELD = "Nothing is held out, so only the training score is drawn."
 _OTHER_STYLES = (("#c2571a", "s"), ("#2a9d8f", "t"), ("#a55fc4", "d"), ("#8a8f2a", "t1"), ("#d1568c", "p"))
 
@@ -46,7 +47,7 @@ def score_panel(x_name: str, metric: Metric, series: Sequence[Series]) -> Panel:
     chosen = metric != LOG_LOSS and any(each.label.startswith(CHOSEN) for each in series)
     y_name = (FIT_TO_CHOSEN if chosen else metric.title) + " (%)" * metric.is_share
     low, high = (factor(metric) * limit for limit in metric.limits)
-    return Panel(x_name, y_name, shown, y_limits=(low, high))
+    return Panel(x_name, y_name, shown, y_limits=(low, high), names_in_files=_NAMES_IN_FILES)
 
 
 def curve_series(run: Run, curve: Curve, metric: Metric) -> tuple[Series, Series]:

@@ -48,7 +48,7 @@ class WeightsByHand(RunView):
         self.feature.returnPressed.connect(self._add)
         self.remove = button("Remove", self._remove, "link", "Remove the selected weight.")
         self.learn = button(
-            "Compare with MaxEnt",
+            "Let a learner try",
             self._reveal,
             "link",
             "Let MaxEnt learn weights for your features alone, and see how it scores.",
