@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QImage
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSlider
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSlider, QSpinBox
 
 import workbench
 from workbench.engine.base.progress import Progress
@@ -250,3 +250,21 @@ def test_a_protocol_that_unseals_counts_as_an_opening(window, user):
 def test_help_opens_the_manual(user):
     user.trigger("tutorial")
     assert user.dialog().page.toPlainText().startswith("The first ten minutes")
+
+
+@pytest.mark.slow
+def test_the_split_dialog_shows_only_the_settings_that_the_method_uses(user):
+    def shown(method):
+        user.find("method").setCurrentIndex(user.find("method").findData(method))
+        return [
+            name for name in ("dev", "test", "folds") if user.dialog().findChild(QSpinBox, name).isVisible()
+        ]
+
+    user.open("sample:spam")
+    user.click("split")
+    # So small a corpus is cross-validated, and has no validation set.
+    assert shown("auto") == ["test", "folds"]
+    assert shown("hold-out") == ["dev", "test"]
+    assert shown("k-fold-all") == ["folds"]
+    assert shown("none") == []
+    user.dialog().reject()

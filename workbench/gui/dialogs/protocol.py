@@ -41,7 +41,11 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
     if corpus is None or recipe is None:
         return
     protocol = recipe.protocol
-    own = {"auto": "The corpus's own split"} if corpus.parts else {}
+    # A file named test.csv, opened alone, is the whole corpus.
+    supplied = parts if len(parts := set(corpus.parts or ())) > 1 else set()
+    own = {"auto": "The corpus's own split"} if supplied else {}
+    # What "Automatic" comes to is known only while it is in force.
+    automatic = state.split if protocol.protocol == "auto" else None
     method = Choice("Method", [((_TITLES | own)[name], name) for name in METHODS])
     method.setObjectName("method")
     method.show_value(protocol.protocol)
@@ -74,10 +78,20 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
     def show() -> None:
         chosen = method.currentData()
         about.setText(METHODS[chosen])
-        dev.setEnabled(chosen in ("auto", "hold-out"))
-        test.setEnabled(Protocol(chosen).seals)
-        train.setText(f"{100 - sum(box.value() for box in (dev, test) if box.isEnabled())}%")
-        folds.setEnabled(chosen not in ("hold-out", "none"))
+        validates, has_folds = chosen in ("auto", "hold-out"), chosen not in ("hold-out", "none")
+        if chosen == "auto" and automatic is not None and automatic.pairs:
+            validates, has_folds = "dev" not in supplied and not automatic.folds, bool(automatic.folds)
+        seals = Protocol(chosen).seals
+        applies: dict[QWidget, bool] = {
+            train: not (seals and supplied),
+            dev: validates,
+            test: seals and "test" not in supplied,
+            folds: has_folds,
+        }
+        for box, shown in applies.items():
+            form.setRowVisible(rows[box], shown)
+        train.setText(f"{100 - sum(box.value() for box in (dev, test) if applies[box])}%")
+        dialog.adjustSize()
 
     def chosen(old: Recipe) -> Recipe:
         shares = (100 - dev.value() - test.value(), dev.value(), test.value())
@@ -88,8 +102,7 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
 
     for signal in (method.currentIndexChanged, dev.valueChanged, test.valueChanged):
         signal.connect(lambda *_: show())
-    show()
-    form = QFormLayout()
+    form, rows = QFormLayout(), dict[QWidget, int]()
     form.addRow("Method", method)
     form.addRow("", about)
     for title, box, meaning in (
@@ -97,10 +110,11 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
         ("Validation set", dev, "Each run is scored on these texts."),
         ("Test set", test, "These stay hidden until the final test."),
         ("Parts", folds, "Cross-validation scores each part (fold) in turn."),
-        ("Random seed", seed, "Another number draws another validation set."),
+        ("Random seed", seed, "Another number gives another random draw."),
     ):
         if box is not train:
             box.setAccessibleName(title)
+        rows[box] = form.rowCount()
         form.addRow(title, row(box, label(meaning, "muted"), None))
     for title, control, applies in (
         ("Keep together by", group, corpus.fields),
@@ -113,7 +127,7 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
     ):
         form.addRow(title, control)
         form.setRowVisible(control, bool(applies))
-    Question(
+    dialog = Question(
         parent,
         "How to split the corpus",
         _PURPOSE,
@@ -121,4 +135,7 @@ def ask_protocol(state: AppState, parent: QWidget) -> None:
         lambda: state.change_recipe(chosen),
         form,
         Note(_OPENING),
-    ).open()
+    )
+    dialog.setMinimumWidth(scaled(540))
+    show()
+    dialog.open()

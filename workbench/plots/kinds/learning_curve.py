@@ -100,8 +100,8 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
             held, scored = replace(held, label="checks", payloads=None), counted(len(checks), "random check")
         elif run.split.chosen:
             verdict = (
-                "These texts were not drawn at random, so the curve does not tell how well the model does "
-                f"on new texts. {NO_ESTIMATE}"
+                "This is not the score on new texts. These texts were selected, and not drawn at random. "
+                f"{NO_ESTIMATE}"
             )
         notes = [verdict, f"Scored on {scored}."]
         over = (

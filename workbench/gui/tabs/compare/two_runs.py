@@ -16,6 +16,7 @@ from workbench.engine.corpus.splitting.splits import FIT_TO_CHOSEN
 from workbench.engine.evaluation.confusion import by_confidence
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.significance import Comparison
+from workbench.engine.model.metrics import Metric
 from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
@@ -34,12 +35,20 @@ def _details(run: Run, reference: Run, found: Comparison) -> str:
     ours, theirs = (each.score(metric).written for each in both)
     name = FIT_TO_CHOSEN if by_fit(run, reference) else run.score_name if run.estimate else metric.title
     beside = [
-        f"; {other.title} {other.written_gain(other.gain(*(each.score(other).value for each in both)))}"
+        f"; {other.title} {_change_in(other, both)}"
         for other in both[0].metrics[1:]
         if other in both[1].metrics
     ]
     unit = "points of" if metric.is_share else "gain in"
     return f"{unit} {name}: {ours} against {theirs}\n95% interval {found.written_interval}{beside[0]}"
+
+
+def _change_in(metric: Metric, both: tuple[Evaluation, Evaluation]) -> str:
+    ours, theirs = (each.score(metric) for each in both)
+    # A gain of "+0.13" would read as if an error had grown.
+    if metric.direction < 0:
+        return f"{ours.written} against {theirs.written}"
+    return metric.written_gain(metric.gain(ours.value, theirs.value))
 
 
 def _about_merging(record: RunRecord, reference: RunRecord) -> str:
