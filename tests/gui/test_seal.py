@@ -104,7 +104,7 @@ def test_exporting_sealed_texts_or_a_model_of_them_is_counted(window, user, docu
     user.click(user.dialog().accept_button)
     user.settle()
     assert len(window.state.project.openings) == 2
-    assert f"a model was trained on {len(window.state.split.test)} sealed texts" in user.notices()
+    assert f"a model was trained on {len(window.state.split.test)} test texts" in user.notices()
 
 
 def test_opening_a_corpus_again_after_another_keeps_its_count(window, user, documents, reviews):

@@ -140,7 +140,7 @@ def test_remembered_models_stay_within_their_budget(spam, monkeypatch):
 
 
 def test_cancelling_stops_a_run(spam):
-    progress = Progress(lambda message, _: progress.cancel() if message.startswith("Fold") else None)
+    progress = Progress(lambda message, _: progress.cancel() if message.startswith("Part") else None)
     with pytest.raises(Cancelled):
         run_recipe(Experiment(spam), Recipe.default(spam), progress)
 

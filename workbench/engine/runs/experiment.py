@@ -287,7 +287,7 @@ class Experiment:
                 self.fit(recipe, pair[0], progress.part(0, 0.9)), pair[1], progress.part(0.9, 1)
             )
 
-        return self.pooled(map_threads(score, split.pairs, progress, "Fold"), recipe, split, progress)
+        return self.pooled(map_threads(score, split.pairs, progress, "Part"), recipe, split, progress)
 
     def pooled(
         self, parts: Sequence[Evaluation], recipe: Recipe, split: Split, progress: Progress
