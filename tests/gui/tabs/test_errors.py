@@ -91,7 +91,8 @@ def test_a_threshold_that_loses_no_ham_goes_into_the_model(window, user, errors,
     assert (
         promised[0] == 0 and np.bincount(run.evaluation.truth[~run.evaluation.correct]).tolist() == promised
     )
-    assert run.model(Progress()).recipe.decision.threshold > 0 and "flatters" in view.caption.text()
+    assert run.model(Progress()).recipe.decision.threshold > 0
+    assert "expect more errors on new ones" in view.caption.text()
     qtbot.keyClick(view.slider, Qt.Key.Key_Left)
     assert cells(view.table)[0][1] == "1"
     user.click(view.reset)

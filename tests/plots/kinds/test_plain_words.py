@@ -167,7 +167,7 @@ def test_an_outlier_is_pinned_to_the_edge_and_the_axes_name_what_pulls(toy_run):
         ([95, 98.4, 99.2], 2000, "Still rising"),
         ([60, 75, 70], 200, "No steady gain"),
         ([60, 75, 72], 50, "No clear gain"),
-        ([60, 70, 80], 10, "Too few"),
+        ([60, 70, 80], 10, "There are too few"),
     ],
 )
 def test_the_learning_curves_caption_follows_its_numbers(scores, scored, opening):
