@@ -28,7 +28,7 @@ def test_another_main_score_drives_the_tile_the_curve_and_the_runs(window, user,
     assert tiles(user)[0].startswith(f"{window.state.run.macro_f1:.1%} validation macro-F1")
     assert window.tab("overview").curve.card.figure.data.panels[0].y_name == "macro-F1 (%)"
     runs = user.find("runs").model()
-    assert runs.index(0, 3).data() == runs.index(1, 3).data() == f"{window.state.run.macro_f1:.1%} dev"
+    assert runs.index(0, 3).data() == runs.index(1, 3).data() == f"{window.state.run.macro_f1:.1%} validation"
 
 
 def test_a_click_on_a_worth_gives_the_score_alone_and_the_cost_of_removing(window, user, qtbot):
