@@ -88,7 +88,7 @@ def test_raising_the_test_share_is_counted_and_said(window, user, documents):
     state.change_recipe(lambda recipe: recipe.with_settings({"shares": (45, 15, 40)}))
     user.settle()
     assert len(state.project.openings) == 1
-    assert "counts as opening the test set: a new split sealed 38 texts" in user.notices()
+    assert "counts as opening the test set: a new split put into the test set 38 texts" in user.notices()
 
 
 def test_exporting_sealed_texts_or_a_model_of_them_is_counted(window, user, documents, reviews, tmp_path):

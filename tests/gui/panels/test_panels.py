@@ -48,4 +48,4 @@ def test_runs_of_names_are_listed_by_entity_f1(window, user):
     user.open("sample:names")
     runs = user.find("runs").model()
     assert runs.headerData(3, Qt.Orientation.Horizontal) == "entity F1"
-    assert runs.index(0, 3).data() == f"{window.state.run.figures['entity_f1']:.1%} dev"
+    assert runs.index(0, 3).data() == f"{window.state.run.figures['entity_f1']:.1%} validation"
