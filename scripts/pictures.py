@@ -152,6 +152,62 @@ def draw_corpus_guide() -> None:
     window.close()
 
 
+def draw_comparing() -> None:
+    """The steps of evaluation.md, comparing.md and tuning.md."""
+    window = MainWindow()
+
+    def snap(name: str, part: QWidget) -> None:
+        settle(window)
+        part.grab().save(str(IMAGES / f"{name}.png"))
+
+    window.themes.choose("light")
+    window.resize(1280, 720)
+    window.show()
+    window.open(["sample:serve"])
+    settle(window)
+    window.findChild(QPushButton, "split").click()
+    snap("split", dialog := window.findChild(QComboBox, "method").window())
+    dialog.close()
+    learner = window.findChild(QComboBox, "learner")
+    learner.setCurrentIndex(learner.findData("naive-bayes"))
+    snap("two-runs", window.show_tab("compare"))
+    window.state.restore(window.state.project.records[0])
+    settle(window)
+    window.commands["ablate"].trigger()
+    snap("ablation", window.tab("compare"))
+    window.commands["tune"].trigger()
+    snap("tuning", window.tab("compare"))
+    window.services.close_guard.may_close = lambda: True
+    window.close()
+
+
+def draw_corpus_guide() -> None:
+    """The import preview, and Health after the guide's own faulty lines have been added."""
+    window = MainWindow()
+    window.themes.choose("light")
+    window.resize(1100, 560)
+    window.show()
+    window.services.imports.preview([str(IMAGES.parents[1] / "sample_corpora" / "spam.csv")], ReadOptions())
+    settle(window)
+    preview = window.findChild(ImportDialog)
+    preview.grab().save(str(IMAGES / "import-preview.png"))
+    preview.accept_button.click()
+    settle(window)
+    window.commands["add-documents"].trigger()
+    adding = window.findChild(AddDialog)
+    adding.table.click()
+    guide = (IMAGES.parent / "corpora.md").read_text(encoding="utf-8")
+    adding.editor.setPlainText(textwrap.dedent(guide.split("```text\n")[1].split("```")[0]))
+    settle(window)
+    adding.accept_button.click()
+    settle(window)
+    tab = window.show_tab("health")
+    settle(window)
+    tab.grab().save(str(IMAGES / "health.png"))
+    window.services.close_guard.may_close = lambda: True
+    window.close()
+
+
 def draw_months(folder: str) -> None:
     """On the files that the guide's own example writes."""
     guide = (IMAGES.parent / "months.md").read_text(encoding="utf-8")
@@ -289,6 +345,7 @@ def main() -> None:
                 raise SystemExit(f"The {kind} plot failed.")
         draw_window()
         draw_senses_and_tags()
+        draw_comparing()
         draw_months(home)
         draw_codebook()
         draw_course()

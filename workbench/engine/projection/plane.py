@@ -82,7 +82,7 @@ def chosen_class_ids(run: Run, available: Sequence[str], names: Sequence[str]) -
         )
     class_ids = np.unique(ClassMap(names or available, run.corpus.classes).ids)
     if len(class_ids) < 2:
-        raise WorkbenchError("A boundary needs two classes or more. Choose another.")
+        raise WorkbenchError("A boundary needs two classes or more. Choose another class as well.")
     return class_ids
 
 

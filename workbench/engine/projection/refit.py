@@ -127,7 +127,9 @@ class Projection:
 
 def _feature_axes(model: Classifier, features: Sequence[str]) -> Array:
     if len(features) != 2 or features[0] == features[1]:
-        raise WorkbenchError("Give two different features to refit on, or none for a plane that is learnt.")
+        raise WorkbenchError(
+            "Give two different features for the axes. If you give none, Workbench finds the axes itself."
+        )
     directions = np.zeros((model.space.size, 2))
     for axis, name in enumerate(features):
         column = model.space.column(name)
