@@ -181,33 +181,6 @@ def draw_comparing() -> None:
     window.close()
 
 
-def draw_corpus_guide() -> None:
-    """The import preview, and Health after the guide's own faulty lines have been added."""
-    window = MainWindow()
-    window.themes.choose("light")
-    window.resize(1100, 560)
-    window.show()
-    window.services.imports.preview([str(IMAGES.parents[1] / "sample_corpora" / "spam.csv")], ReadOptions())
-    settle(window)
-    preview = window.findChild(ImportDialog)
-    preview.grab().save(str(IMAGES / "import-preview.png"))
-    preview.accept_button.click()
-    settle(window)
-    window.commands["add-documents"].trigger()
-    adding = window.findChild(AddDialog)
-    adding.table.click()
-    guide = (IMAGES.parent / "corpora.md").read_text(encoding="utf-8")
-    adding.editor.setPlainText(textwrap.dedent(guide.split("```text\n")[1].split("```")[0]))
-    settle(window)
-    adding.accept_button.click()
-    settle(window)
-    tab = window.show_tab("health")
-    settle(window)
-    tab.grab().save(str(IMAGES / "health.png"))
-    window.services.close_guard.may_close = lambda: True
-    window.close()
-
-
 def draw_months(folder: str) -> None:
     """On the files that the guide's own example writes."""
     guide = (IMAGES.parent / "months.md").read_text(encoding="utf-8")

@@ -1,36 +1,46 @@
 """Write the models and the project that every later Workbench must open, with what they must then give.
 
-    python tests/engine/storage/make_kept_files.py
+    python -m tests.engine.storage.make_kept_files
 
 Run it once for each new format version. It leaves the files of a version that is already kept as they are.
 """
 
+import contextlib
 import datetime
 import json
 import re
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import scipy.sparse
 
 import workbench
+from tests import homework, months
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus, Numbers
 from workbench.engine.corpus.edits import relabel
 from workbench.engine.corpus.labels import origins
+from workbench.engine.corpus.labels.asked import NO_ANSWER, AskedWith
+from workbench.engine.corpus.labels.codebook import Codebook, Definition
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.features.templates import TEMPLATES
+from workbench.engine.learners.linear import pruning
 from workbench.engine.model.file import MODEL_VERSION
 from workbench.engine.model.recipe import Recipe, build_recipe
+from workbench.engine.reading.read import GUESS
 from workbench.engine.reading.table import TypedCell
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.run import run_recipe
+from workbench.engine.runs.worksheet import Attachment, WrittenAnswer
 from workbench.engine.storage.project_file import PROJECT_VERSION, save_project
+from workbench.engine.workflows.batches import apply_in_project, open_batch
+from workbench.engine.workflows.predict import from_files
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).resolve().parent / "data"
 NEED_A_DOWNLOAD = ("embedding", "target-embedding", "dependencies")
 # Model-written and model-labelled.
 FRAMES = {
@@ -62,6 +72,10 @@ NEW_TEXTS = [
     "Zoë [[served]] 3 years",
     "It did not [[serve]] as one",
 ]
+CODEBOOK = Codebook(
+    (Definition("fees", "Charges of any kind, café bills too", ("why this fee",)), Definition("loans"))
+)
+WORD_TEXTS = ["near [[bank]] water1", "my [[bank]] money2", "a [[bass]] water0", "the [[crane]] money1"]
 
 
 def several_labels(corpus):
@@ -131,7 +145,77 @@ def write_models(folder, corpus):
     topics.save(folder / "track-record.wbmodel")
     found = workbench.apply(topics, list(corpus.texts), min_confidence=0.6)
     expected["track-record"] = {"review": found["review"], "shares": found["shares"]}
-    return expected
+    return expected | write_large_models(folder)
+
+
+def write_large_models(folder):
+    """The layouts that came with format 3 for very large models, forced on small ones."""
+    corpus = replace(workbench.read("sample:topics"), codebook=Codebook((Definition("sports", "Games"),)))
+    with mock.patch.multiple(pruning, MOST_DENSE_CLASSES=2, MOST_DENSE_WEIGHTS=0, KEPT_WEIGHTS=500):
+        pruned = workbench.train(corpus, "svm", ["words"], min_count=3)
+        pruned.save(folder / "sparse-linear.wbmodel")
+    uses = [(word, cue) for word in ("bank", "bass") for cue in ("water", "money")] + [("crane", "water")]
+    uses = [(word, cue, number) for word, cue in uses for number in range(6)]
+    senses = Corpus.from_texts(
+        [f"[[{word}]] {cue}{number % 3}" for word, cue, number in uses],
+        [f"{word}%{cue}" for word, cue, _ in uses],
+    )
+    words = workbench.train(replace(senses, tasks=[word for word, _, _ in uses]), "maxent", ["context"])
+    with mock.patch("workbench.engine.model.file.MOST_TASKS_APART", 2):
+        words.save(folder / "words.wbmodel")
+    return {
+        "sparse-linear": {"labels": pruned.predict(NEW_TEXTS), "scores": pruned.scores(NEW_TEXTS).tolist()},
+        "words": {
+            "labels": words.predict(WORD_TEXTS),
+            "probabilities": words.predict_proba(WORD_TEXTS).tolist(),
+        },
+    }
+
+
+def write_months(folder):
+    """A codebook, a language model's answers, and a batch with random checks and a new topic."""
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        months.write_month(Path("january.csv"), 1, months.USUAL, labelled=True)
+        months.write_month(Path("february.csv"), 2, months.USUAL | {"loans": 60}, checks=50)
+        corpus = workbench.read("january.csv")
+        asked = [("cards",), NO_ANSWER, *[()] * (len(corpus) - 2)]
+        project = Project.start(
+            replace(
+                corpus, codebook=CODEBOOK, asked=asked, asked_with=AskedWith("tiny", "Be brief.", 1, "0f")
+            )
+        )
+        record = homework.train(project, learner="svm", templates=["words"])
+        model = record.run.model(Progress())
+        paths = ["february.csv"]
+        applied = apply_in_project(
+            model, from_files(model, paths, GUESS), project, record, Progress(), paths=paths
+        )
+        project.batches = applied.batches
+    # Outside the temporary folder, or the file would hold its name.
+    save_project(project, folder / "months.wbproject", Progress())
+    return {"months": batch_facts(project)}
+
+
+def batch_facts(project):
+    batch = project.batches[-1]
+    shares = open_batch(batch, project, Progress()).to_json()["shares"]
+    return {
+        "names": [each.name for each in project.batches],
+        "labels": [own[0] for own in batch.labels[:40]],
+        "topics": [list(topic.words) for topic in batch.topics],
+        "shares": {name: round(share["estimate"], 4) for name, share in shares.items()},
+    }
+
+
+def write_hand_in(folder):
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        students, _ = homework.set_homework(homework.write_corpus(Path("texts.csv"), 120), Path())
+        project = homework.begin(students)
+        record = homework.train(project, templates=["words"])
+        attached = (Attachment("A table", rows=(("a", "1"),)), Attachment("A plot", b"\x89PNG"))
+        answers = {0: WrittenAnswer("Words, café.", attached), 2: "Nothing."}
+        homework.hand_in(project, folder / "hand-in.wbproject", "Student 1", answers)
+    return {"hand-in": record.run.accuracy}
 
 
 def write_labelling(folder):
@@ -173,7 +257,8 @@ def write_project(folder, corpus):
     project.seal.count_opening(second.number)
     add(second.run.recipe, split=second.run.split.opened())
     save_project(project, folder / "kept.wbproject", Progress())
-    return {"accuracies": [record.run.accuracy for record in project.records], **write_labelling(folder)}
+    expected = {"accuracies": [record.run.accuracy for record in project.records]}
+    return expected | write_labelling(folder) | write_months(folder) | write_hand_in(folder)
 
 
 def main():
