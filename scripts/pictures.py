@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import json
 import os
 import tempfile
 import textwrap
@@ -107,6 +108,10 @@ def draw_months(folder: str) -> None:
     for name in ("march", "april", "may"):
         window.open([os.path.join(folder, f"{name}.csv")])
         settle(window)
+        if name == "april":
+            tab = window.show_tab("results")
+            settle(window)
+            tab.grab().save(str(IMAGES / "apply-results.png"))
         tab = window.show_tab("what_changed")
     tab.grab().save(str(IMAGES / "what-changed.png"))
     window.services.close_guard.may_close = lambda: True
@@ -136,6 +141,31 @@ def draw_codebook() -> None:
     settle(window)
     window.findChild(QWidget, "send-dialog").grab().save(str(IMAGES / "language-model.png"))
     dialog.reject()
+    window.services.close_guard.may_close = lambda: True
+    window.close()
+
+
+def draw_labelling() -> None:
+    """The topics sample without its labels, which then answer for the user."""
+    sample, window = workbench.read("sample:topics"), MainWindow()
+    truth = {text: label for text, (label,) in zip(sample.texts, sample.labels, strict=True)}
+    window.themes.choose("light")
+    window.resize(1280, 720)
+    window.show()
+    with tempfile.TemporaryDirectory() as folder:
+        sheet = Path(folder) / "news.jsonl"
+        sheet.write_text("".join(json.dumps({"text": text}) + "\n" for text in truth), encoding="utf-8")
+        window.open([str(sheet)])
+        settle(window)
+    classes = "\n".join(f"{name}: news about {name}" for name in sample.classes)
+    window.show_tab("codebook").take(parse_codebook(classes, "the manual"))
+    settle(window)
+    tab = window.show_tab("one_by_one")
+    tab.labelling.check_wanted.emit()
+    while tab.labelling.session.batch:
+        tab.keys.chosen.emit(truth[window.state.corpus.texts[tab.row]])
+    settle(window)
+    window.grab().save(str(IMAGES / "one-by-one.png"))
     window.services.close_guard.may_close = lambda: True
     window.close()
 
@@ -233,6 +263,7 @@ def main() -> None:
         draw_window()
         draw_months(home)
         draw_codebook()
+        draw_labelling()
         draw_course()
         draw_cluster()
         app.quit()

@@ -153,7 +153,10 @@ def _step(first: Shares, second: Shares) -> float:
 
 def _why_unknown(before: Period, now: Period, changes: dict[str, ShareChange], other_classes: bool) -> str:
     if other_classes:
-        return f"{before.name} was labelled with other classes. To compare the two, label it again."
+        return (
+            f"{before.name} was labelled with other classes. To compare the two batches, label that one "
+            "again."
+        )
     if any(each.verdict in (CLEAR, UNCLEAR) for each in changes.values()):
         return ""
     unchecked = " and ".join(each.name for each in (before, now) if not each.shares.corrected)

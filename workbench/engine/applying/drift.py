@@ -60,15 +60,22 @@ class Drift:
         scored, (low, high) = self.evaluation, self.evaluation.interval
         before = "" if self.earlier is None else f", against {percent(self.earlier)} when it was trained"
         lines = [
-            f"It agrees with {percent(scored.accuracy)} of the {len(scored):,} labels that came with "
+            f"The model agrees with {percent(scored.accuracy)} of the {len(scored):,} labels that came with "
             f"these texts ({interval((low, high))}){before}."
         ]
         if (main := scored.main).metric != ACCURACY:
-            lines[0] = f"Its {main.metric.title} here is {main.written} ({main.written_interval}). {lines[0]}"
+            lines[0] = (
+                f"The model's {main.metric.title} here is {main.written} ({main.written_interval}). "
+                f"{lines[0]}"
+            )
         lines += (
-            [f"Classes that it finds more or less often: {moves(self.classes, 0)}."] if self.classes else []
+            [f"Classes that the model finds more or less often than before: {moves(self.classes, 0)}."]
+            if self.classes
+            else []
         )
-        return lines + ([f"Words in more or fewer texts: {moves(self.words, 1)}."] if self.words else [])
+        return lines + (
+            [f"Words that have become more or less common: {moves(self.words, 1)}."] if self.words else []
+        )
 
 
 class DriftCount:

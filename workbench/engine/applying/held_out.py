@@ -21,12 +21,12 @@ TOO_OLD = (
 
 
 UNMEASURED = (
-    "Too few of this model's labels are a random sample to say how often it is right. "
-    "Check some at random in the Label workspace, or give it more labelled texts."
+    "It is not known how often this model is right, because too few of its labelled texts were drawn at "
+    "random. Check some at random in the Label workspace, or give it more labelled texts."
 )
 TOO_MANY_SENSES = (
-    "Most of this model's senses have too few examples to hold any out, so it cannot say how often it is "
-    "right on new texts. Check some of its labels at random."
+    "Most of this model's senses have too few examples to spare any for testing, so it is not known how "
+    "often it is right on new texts. Check some of its labels at random."
 )
 
 

@@ -23,10 +23,11 @@ from workbench.engine.runs.batch import FileBatch, ModelVersion
 # With fewer checks than the first, a batch counts as unchecked. One group of its texts needs the second.
 FEWEST_CHECKS, FEWEST_IN_A_GROUP = 20, 10
 NEEDS_A_CHECK = (
-    "Some of these texts are on a new topic, so what was measured on earlier texts does not hold here. "
-    "The shares are only counted until you check some of these texts at random."
+    "Some of these texts seem to be on a new topic, so what was measured on earlier texts may not hold "
+    "here. The shares are only counted, and not corrected for the model's mistakes, until you check some "
+    "of these texts at random."
 )
-TOO_FEW_CHECKS = f"Under {FEWEST_IN_A_GROUP} random checks are too few to correct the shares."
+TOO_FEW_CHECKS = f"At least {FEWEST_IN_A_GROUP} random checks are needed to correct the shares."
 
 # The value that a text has in each of the columns that the shares are grouped by.
 Group = tuple[str, ...]

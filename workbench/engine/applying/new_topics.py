@@ -1,10 +1,12 @@
-"""Groups of new texts that are unlike all earlier ones. No label is read.
+"""Groups of new texts that are unlike all earlier ones.
 
 Were nothing new, the texts nearest to a new text would be a mix of new and earlier ones. So the search first
 finds new texts that have far too many other new texts nearby, and joins those into groups. A known topic that
 has only grown gives such a group too, but there the earlier texts lie among the new ones, and it is let pass.
+A rare class has too few earlier texts to show that by their number, so their labels are looked at too.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -14,6 +16,7 @@ from workbench.engine.base.arrays import Array, Matrix, Rows, unit_rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.corpus.splitting.near_copies import near_copies
 from workbench.engine.corpus.splitting.splits import uniform
@@ -35,6 +38,8 @@ _EARLIER_NEIGHBOURS, _CHANCES = 3, (0.002, 0.01)
 _FEWEST_TEXTS, _LEAST_SHARE = 10, 0.02
 # These were set on simulations with Banking77's training part: see `_is_apart`.
 _MOST_OVERLAP, _SMALL_GROUP = 0.6, 5
+# A group is a known class if this share of the class's earlier texts, and at least this many, lie inside it.
+_CLASS_INSIDE, _FEWEST_INSIDE = 1 / 3, 3
 _AT_ONCE = 250
 
 
@@ -64,6 +69,8 @@ def find_new_topics(
         # No text has a word.
         return (), 0
     groups = new_groups(vectors, len(old), sampled, progress.part(0.7, 0.95))
+    labels = [both.labels[row] for row in old.tolist()]
+    groups = [group for group in groups if not _is_known_class(vectors, group, labels)]
     if not groups:
         return (), len(old)
     space, words = word_matrix(
@@ -89,9 +96,8 @@ def _side_by_side(
     cut = np.sort(np.concatenate([[0], *keys]))[: MOST_EARLIER + 1][-1]
     parts = [(corpus, some[own <= cut]) for (corpus, some), own in zip(earlier, keys, strict=True)]
     found = [(corpus, row) for corpus, some in (*parts, (texts, rows)) for row in some.tolist()]
-    both = Corpus(
-        [corpus.texts[row] for corpus, row in found], [()] * len(found), list(map(str, range(len(found))))
-    )
+    labels = [corpus.labels[row] for corpus, row in found[: len(found) - len(rows)]] + [()] * len(rows)
+    both = Corpus([corpus.texts[row] for corpus, row in found], labels, list(map(str, range(len(found)))))
     if texts.has_senses:
         both = replace(both, targets=[corpus.target(row) for corpus, row in found])
     return both, len(found) - len(rows)
@@ -176,6 +182,18 @@ def _is_apart(near: _Neighbours, group: Array, central: Array, old: int) -> bool
     inside = (central[:old] > np.median(central[group])).sum()
     # A small group must show it more clearly, since it may be a chance gap among the earlier texts.
     return bool(mutual + (inside + _SMALL_GROUP) / len(group) < _MOST_OVERLAP)
+
+
+def _is_known_class(vectors: Array | Matrix, group: Array, labels: Sequence[Sequence[str]]) -> bool:
+    """Whether the earlier texts of some class are as near to the group's centre as its own texts are.
+
+    `labels` are those of the earlier texts, which are the first rows of `vectors`.
+    """
+    central = vectors @ np.asarray(vectors[group].sum(axis=0)).ravel() / len(group)
+    edge = np.quantile((central[group] * len(group) - 1) / (len(group) - 1), 0.25)
+    sizes = Counter(name for own in labels for name in own if name != NONE)
+    inside = Counter(name for row in np.flatnonzero(central[: len(labels)] > edge) for name in labels[row])
+    return any(inside[name] >= max(_FEWEST_INSIDE, _CLASS_INSIDE * size) for name, size in sizes.items())
 
 
 def _as_near(central: Array, old: int) -> Array:

@@ -49,7 +49,7 @@ def label_column(sheet: Corpus, corpus: Corpus) -> str:
     if found := next((name for name in likely if name in names), None):
         return found
     raise WorkbenchError(
-        f"{sheet.name} is no table. Give a sheet with a column of labels, and one of ids or texts."
+        f"{sheet.name} is not a table. Give a sheet with a column of labels, and one of ids or texts."
     )
 
 

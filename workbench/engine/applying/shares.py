@@ -19,7 +19,7 @@ from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.intervals import Z_95
 
 TOO_WEAK = "The model confuses its classes too much for its counts to be corrected."
-TOO_SMALL = f"Under {HANDFUL} texts are too few for their shares to say much."
+TOO_SMALL = f"With fewer than {HANDFUL} texts, the shares are very uncertain."
 # Were there endless new texts, an interval that still reached this far each way would say next to nothing.
 _WIDEST = 0.25
 # As by Agresti and Coull, errors are added to those seen, so that a spotless few claim no certainty.
@@ -90,14 +90,15 @@ class Shares:
         if self.sample:
             who = "language model" if self.by_language_model else "model"
             return (
-                f"Corrected by {counted(self.checks, 'random check')} of these texts. "
-                f"The {who} got {self.right:,} of them right."
+                f"The shares are corrected by {counted(self.checks, 'random check')} of these texts. The "
+                f"{who} got {self.right:,} of them right."
             )
         if self.corrected:
             return (
-                "Corrected for the mistakes that the model made on earlier texts, but not checked on these."
+                "The shares are corrected for the mistakes that the model made on earlier texts. Nobody "
+                "has measured its mistakes on these texts."
             )
-        return "Only counted from the model's labels, so they may be far off."
+        return "The shares are plain counts of the model's labels, so they may be far off."
 
     def written(self, class_id: int) -> tuple[str, str]:
         """A class's share and its interval."""
@@ -163,7 +164,10 @@ class LabelCorrection:
         ]
         columns = np.array([(one.counted[1], one.estimate[1], one.low[1], one.high[1]) for one in each])
         weak = sum(not one.corrected for one in each)
-        note = f"{weak:,} of the labels are too rare or too often mistaken to correct, and are only counted."
+        note = (
+            f"{weak:,} of the labels are too rare, or too often wrong, for their shares to be corrected. "
+            "Those shares are plain counts."
+        )
         note = each[0].note if weak in (0, len(each)) else note
         counted, estimate, low, high = columns.T
         # A label's false alarms are mostly texts of other labels, and so change when their shares do.

@@ -61,8 +61,9 @@ class Findings:
         if not assumed or self.unfamiliar <= max(3 * FLAGGED * self.texts, 5):
             return ""
         return (
-            f"{self.unfamiliar / self.texts:.0%} of the texts are unfamiliar, where {FLAGGED:.0%} is usual. "
-            "If they are of none of the classes, the shares are off by more than their intervals."
+            f"{self.unfamiliar / self.texts:.0%} of the texts are unfamiliar, which means unlike those that "
+            f"the model learned from. About {FLAGGED:.0%} is usual. If they belong to none of the classes, "
+            "the true shares may lie outside the ranges shown."
         )
 
     def with_batch(self, results: Predictions, batch: FileBatch, breakdown: ShareBreakdown) -> "Findings":
@@ -83,8 +84,14 @@ class Findings:
         if self.texts > self.to_review and (measured := self.accepted):
             # Rounding must not claim that all are right, nor narrow the interval.
             share, (low, high) = min(measured[0], 0.99), measured[1]
-            line += f", of which about {share:.0%} are right ({int(100 * low)} to {math.ceil(100 * high)})"
-        strange = f"; {unfamiliar:,} of them {'is' if unfamiliar == 1 else 'are'} unlike what it learnt from"
+            line += (
+                f", of which about {share:.0%} are right (probably {int(100 * low)}% to "
+                f"{math.ceil(100 * high)}%)"
+            )
+        strange = (
+            f"; {unfamiliar:,} of them {'is' if unfamiliar == 1 else 'are'} unlike the texts that the "
+            "model learned from"
+        )
         empty = f" {counted(self.empty, 'empty text')} got no label." if self.empty else ""
         return f"{line}. {self.to_review:,} to review{strange if unfamiliar else ''}.{empty}"
 

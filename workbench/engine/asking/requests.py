@@ -19,7 +19,7 @@ from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.labels.record import Answers
 
 TRIAL = 20
-_NOT_SHOWN = "(A text of the test set or the random pool, which is kept from your view.)"
+_NOT_SHOWN = "(This text is hidden, because it is kept for the final test or for random checks.)"
 # The rule of thumb for English, and what a message's role and the answer add.
 _BYTES_A_TOKEN, _TOKENS_A_MESSAGE, _TOKENS_AN_ANSWER = 4, 5, 10
 

@@ -43,10 +43,13 @@ def next_round(
     """`discourse` names the field within which a word keeps one sense, if there is one."""
     corpus = experiment.corpus
     if not scheme_for(corpus).exclusive:
-        raise WorkbenchError("Bootstrapping gives each text one label, and these may have several.")
+        raise WorkbenchError(
+            "Bootstrapping gives each text one label, so it cannot be used where a text may have several."
+        )
     if (found := predict_visible(experiment, recipe, visible, progress)) is None:
         raise WorkbenchError(
-            "Bootstrapping needs seeds for two classes. Write a rule for each, or label some."
+            "Bootstrapping needs labelled texts of two classes to start from. Write a rule for each class, "
+            "or label some texts."
         )
     learnt = learnt_rows(corpus, visible)
     free, new = ~np.isin(found.rows, learnt), dict[int, str]()

@@ -24,8 +24,8 @@ from workbench.engine.runs.project import Project
 # Each costs a fit, so only this many of the latest bulk actions, and of the latest rules, are tried.
 _MOST_TRIED = 5
 FRESH_CHECKS = (
-    "You changed the model because of these checks, so this figure is probably too high. "
-    f"Check at least {HANDFUL} more for a fair one."
+    "You changed the model because of these checks, so this figure is probably too high. Check at least "
+    f"{HANDFUL} more texts to get a fair figure."
 )
 
 
@@ -47,8 +47,8 @@ class Harm:
 
     def describe(self) -> str:
         return (
-            f"Without “{self.removal.title}”, the model would get {percent(self.without.accuracy, 0)} of the "
-            f"checks right, and not {percent(self.now.accuracy, 0)}."
+            f"Without “{self.removal.title}”, the model would get {percent(self.without.accuracy, 0)} of "
+            f"the checks right. It now gets {percent(self.now.accuracy, 0)}."
         )
 
 

@@ -51,20 +51,20 @@ def estimate_curve(
 def verdict(curve: Sequence[Estimate]) -> str:
     """Whether more labels still help, by whether the last doubling gained more than one standard error."""
     if len(curve[-1].evaluation) < HANDFUL:
-        return "Too few checks to tell whether more labels help."
+        return "There are too few checks to tell whether more labels would help."
     last = curve[-1]
     # Past this point, the checks could not show a further gain even if there were one.
     if last.evaluation.accuracy >= _NEARLY_ALL:
         share = "every check" if last.evaluation.accuracy == 1 else "nearly every check"
         return f"You can stop labelling: the model gets {share} right."
     if len(curve) < 2:
-        return "Too few labels to tell whether more help."
+        return "There are too few labels to tell whether more would help."
     change = between(curve[-1].evaluation, curve[-2].evaluation)
     if change.gain > change.error and len(change.fixed) + len(change.broken) > 1:
-        return "Still improving: keep labelling."
+        return "The model is still improving, so keep labelling."
     if last.labels < max(_FEWEST_TO_STOP, _FEWEST_A_CLASS * len(last.evaluation.corpus.classes)):
-        return "The checks show no clear gain yet, but these are few labels. Keep labelling."
-    return "The checks show no clear gain from the latest half of the labels. Stop if this is good enough."
+        return "The checks show no clear gain yet, but you have given only a few labels. Keep labelling."
+    return "The latest half of your labels brought no clear gain. Stop if the model is good enough."
 
 
 def skipped_checks(corpus: Corpus, order: Rows) -> int:

@@ -210,7 +210,7 @@ class SideBySide:
     @cached_property
     def verdict(self) -> str:
         if not (gap := between(self.theirs, self.ours)).significant:
-            return "These checks cannot tell which is better."
+            return "These checks cannot tell which model is better."
         return f"{'The language model' if gap.gain > 0 else 'Your model'} is very likely better."
 
 

@@ -46,11 +46,13 @@ def without_operators(pattern: str) -> str:
 
 def _matches(corpus: Corpus, rows: Rows, tokens: list[str], progress: Progress) -> Array:
     if len(tokens) > _MOST_TOKENS:
-        raise WorkbenchError(f"A search may have {_MOST_TOKENS} words at most. Use rules for more.")
+        raise WorkbenchError(
+            f"A search may have {_MOST_TOKENS} words at most. To match more words, use the Rules tab."
+        )
     parser = _Parser(tokens, lambda term: matching(corpus, rows, term, progress))
     found = parser.any_of()
     if parser.unread:
-        raise WorkbenchError(f"A bracket is closed that was not opened. Write it {_EXAMPLE}")
+        raise WorkbenchError(f"A closing bracket has no opening bracket. Write the search {_EXAMPLE}")
     return found
 
 
@@ -83,8 +85,8 @@ class _Parser:
         if self._takes("("):
             found = self.any_of()
             if not self._takes(")"):
-                raise WorkbenchError(f"A bracket is not closed. Write it {_EXAMPLE}")
+                raise WorkbenchError(f"A bracket is not closed. Write the search {_EXAMPLE}")
             return found
         if not self.unread or self.unread[-1] in ("AND", "OR", ")"):
-            raise WorkbenchError(f"A word is missing. Write it {_EXAMPLE}")
+            raise WorkbenchError(f"A word is missing. Write the search {_EXAMPLE}")
         return self._find(self.unread.pop().strip('"“”'))

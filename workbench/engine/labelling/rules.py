@@ -45,7 +45,7 @@ def parse_rules(text: str, classes: Iterable[str] = (), name: str = "") -> tuple
             r"(.+?):(.+)", line.strip()
         )
         if not parts or not (label := tidy(parts[1])):
-            raise WorkbenchError(f'"{line.strip():.60}" is no rule. {_FORM}', place=place)
+            raise WorkbenchError(f'"{line.strip():.60}" is not a rule. {_FORM}', place=place)
         try:
             rule_matches(_NO_TEXTS, NO_ROWS, parts[2], Progress())
         except WorkbenchError as error:
@@ -53,7 +53,9 @@ def parse_rules(text: str, classes: Iterable[str] = (), name: str = "") -> tuple
         rules[spelling.setdefault(spelling_key(label), label), parts[2]] = None
         if len(rules) > MOST_RULES:
             raise WorkbenchError(
-                f"There may be {MOST_RULES:,} rules at most. Join some as /one|other/.", place=place
+                f"There may be {MOST_RULES:,} rules at most. Join rules of the same class into one, as in "
+                "LABEL: /one|other/.",
+                place=place,
             )
     return tuple(rules)
 

@@ -90,7 +90,9 @@ def simulate(
             most=len(visible),
         )
     if not 0 <= checks <= len(pool):
-        raise WorkbenchError(f"The random pool has {len(pool):,} texts.", "{Give check} from 1 to that many.")
+        raise WorkbenchError(
+            f"Only {len(pool):,} texts are set aside for random checks.", "{Give check} from 1 to that many."
+        )
     # To the model, the scored texts and the pool look unlabelled. It must not read them as such.
     corpus = replace(
         corpus, parts=np.where(np.isin(np.arange(len(corpus)), visible), "train", "test").tolist()

@@ -92,26 +92,27 @@ STRATEGIES = Registry(
         QueryStrategy(
             "useful",
             "Most useful",
-            "Spread over the corpus at first, then those that the model is least sure of.",
+            "Shows texts of many different kinds at first, and then those that the model is least sure of.",
             lambda data, *_: most_useful(data),
         ),
         QueryStrategy(
             "random",
             "Random",
-            "In no order. For an estimate, use the random checks instead.",
+            "Shows the texts in random order. To measure the model, use the random checks instead.",
             lambda data, *_: at_random(data),
         ),
         QueryStrategy(
             "likely",
             "Likely in a class",
-            "For finding more of a rare class.",
+            "Shows the texts that probably belong to one class. Use it to find more texts of a rare class.",
             lambda data, name, _: likely_in(data, name),
             "class",
         ),
         QueryStrategy(
             "search",
             "Search",
-            'Words, "phrases" and endings*, with AND, OR, NOT and brackets.',
+            'Search for words or "whole phrases", and join them with AND, OR, NOT and brackets. A star '
+            "stands for any ending, as in refund*.",
             lambda data, query, progress: search(data.corpus, data.visible, query, progress),
             "search",
         ),

@@ -98,17 +98,23 @@ def _beside_earlier(
 ) -> tuple[FileBatch, list[str]]:
     """With its repeated rows and its new topics, and what the user should know of those."""
     if len(seen) >= _NEARLY_ALL * len(batch.corpus):
-        return batch, [f"Nearly every row of {batch.name} was seen before, so it is no new batch."]
+        return batch, [
+            f"Nearly every row of {batch.name} was seen before, so it is not added as a new batch."
+        ]
     batch, notes = replace(batch, repeated=seen), []
     if len(seen):
         notes.append(
-            f"{counted(len(seen), 'row')} of {batch.name} came before, and the shares leave them out."
+            f"{counted(len(seen), 'row')} of {batch.name} also appeared in an earlier file. The shares "
+            "leave such rows out."
         )
     if not model.has_standalone_texts:
         return batch, notes
     topics, compared = find_new_topics(batch.corpus, batch.counted, known, model.recipe, progress)
     if not compared:
-        notes.append(f"Under {FEWEST_EARLIER} different earlier texts are too few to look for new topics.")
+        notes.append(
+            f"Workbench did not look for new topics, because that needs at least {FEWEST_EARLIER} "
+            "different earlier texts."
+        )
     return replace(batch, topics=topics, compared_with=compared), notes
 
 

@@ -18,8 +18,8 @@ def described(corpus: Corpus, codebook: Codebook) -> Corpus:
     joined, notes = without_lack(with_codebook(corpus, codebook)), []
     if strange := [name for name in corpus.classes if name not in joined.codebook and name != NONE]:
         notes.append(
-            f"The codebook does not name the label {quoted(strange)}, so that is a further class. "
-            "If it is a class of the codebook, spell the two alike."
+            f"The codebook does not name the label {quoted(strange)}, so it is treated as an extra class. "
+            "If it is meant to be a class of the codebook, spell the two names the same way."
         )
     lost = [
         each.name
@@ -42,6 +42,6 @@ def unread_codebook(recipe: Recipe) -> list[str]:
     if recipe.learner.reads_codebook:
         return []
     return [
-        f"{recipe.learner.title} learns from the labels alone. The codebook is only saved with it. "
-        "To learn from the codebook, choose no learner."
+        f"{recipe.learner.title} learns from the labels alone. The codebook is only saved with it. To learn "
+        "from the codebook, leave the learner at its default."
     ]

@@ -47,9 +47,10 @@ def score_rules(
     given = Relabelling.of(rows.tolist(), votes.answers(corpus), origins.RULE).changes
     ruled = Relabelling({**given, **own}).applied(replace(corpus, labels=[()] * len(corpus), origins=None))
     if len(learnt := {ruled.labels[row][0] for row in ruled.learnable.tolist()}) < 2:
-        how = f"only as {quoted(learnt)}" if learnt else "not at all"
+        how = f"only the label {quoted(learnt)}" if learnt else "no labels"
         raise WorkbenchError(
-            f"The rules label {corpus.name} {how}. Write rules that match for two classes or more."
+            f"The rules give {how} to the texts of {corpus.name}. Write rules that match for two classes or "
+            "more."
         )
     if test is None:
         experiment, split = (
@@ -65,7 +66,9 @@ def score_rules(
     idle = [f"{each.label}: {each.pattern}" for each in reports if not each.covered]
     notes = [f"No text matches {quoted(idle)}."] if idle else []
     if strange := sorted(learnt - set((test or corpus).classes or learnt)):
-        notes.append(f"The rules give {quoted(strange)}, which no text of {(test or corpus).name} has.")
+        notes.append(
+            f"The rules give the label {quoted(strange)}, which no text of {(test or corpus).name} has."
+        )
     return replace(run, warnings=(*notes, *run.warnings)), reports
 
 

@@ -91,7 +91,7 @@ def unlabelled(corpus: Corpus, split: Split | None) -> Documents:
     )
     note = (
         f"Left out {counted(len(rows) - len(free), 'unlabelled document')} whose text or group is in the "
-        "sealed test part. To label those too, open the test set."
+        "test set. To label those too, open the test set."
     )
     warnings = (note,) if len(free) < len(rows) else ()
     return lambda _: [

@@ -163,7 +163,10 @@ def _write_sheets(
     if place:
         pending = [(replace(first, columns=as_displayed(place, first.columns, progress)), more)]
     elif first.workbook and suffix == ".xlsx":
-        warn(f"{first.workbook[0]} has no one table with these rows, so only the rows are written.")
+        warn(
+            f"{first.workbook[0]} does not hold these rows in a single table, so they are written as a "
+            "plain table without its formatting."
+        )
     del first, more
 
     def rows_of(corpus: Corpus, more: Mapping[str, Iterable[Any]]) -> Iterator[Sequence[Any]]:

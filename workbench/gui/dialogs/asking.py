@@ -25,9 +25,14 @@ _INTRODUCTION = (
     "such as Ollama or LM Studio, or at a paid service. Nothing is sent until you have seen the next step."
 )
 _ABOUT_SCOPE = {
-    "all": "The texts that are set aside for random checks go too, so that you can measure it.",
-    "useful": "Your own model learns from these answers, and can then label the rest for free. Some of the "
-    "texts that are set aside for random checks go too, so that you can measure both.",
+    "all": (
+        "The texts that are set aside for random checks are sent too, so that you can measure the "
+        "language model."
+    ),
+    "useful": (
+        "Your own model learns from these answers, and can then label the rest for free. Some of the "
+        "texts that are set aside for random checks are sent too, so that you can measure both models."
+    ),
     "labelled": "Your labels stay as they are. Data > Coders then shows how well it agrees with you.",
 }
 

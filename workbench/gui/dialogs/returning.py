@@ -21,7 +21,7 @@ from workbench.gui.widgets.table import Table
 
 _EDIT = "bring labels back"
 _LEFT = {
-    "same": "the same as here",
+    "same": "that the corpus has already",
     "model": "from a model or a rule, which nobody changed",
 }
 
@@ -29,10 +29,13 @@ _LEFT = {
 class ReturnDialog(WorkDialog):
     def __init__(self, parent: QWidget, state: AppState, corpus: Corpus, path: str) -> None:
         column, table = Choice("Label column").shrinkable(20), Table("What would change")
-        add = QCheckBox("Add the unmatched texts as documents")
-        overrule = QCheckBox("In a conflict, the sheet wins")
+        add = QCheckBox("Add the unmatched texts to the corpus")
+        overrule = QCheckBox("In a conflict, use the sheet's label")
         content = row(label("Label column"), column, None), table, add, overrule
-        text = f"Labels for {corpus.name}. It is one step of Undo, and neither file is changed."
+        text = (
+            f"The sheet's labels will be copied to {corpus.name}. You can undo this, and neither file is "
+            "changed."
+        )
         super().__init__(parent, state, "Bring labels back", text, "Take the labels", *content)
         self.column, self.table, self.add, self.overrule, self._corpus = column, table, add, overrule, corpus
         self.found: Returned | None = None
@@ -59,14 +62,18 @@ class ReturnDialog(WorkDialog):
     def _show(self, found: Returned) -> None:
         self.found = found
         rows = [
-            ("new", count_cell(len(found.new)), "These had no label from a person."),
-            ("changed", count_cell(len(found.changed)), "The sheet's label replaces the file's."),
+            ("new", count_cell(len(found.new)), "No person had labelled these texts before."),
+            (
+                "changed",
+                count_cell(len(found.changed)),
+                "The sheet's label replaces the one from the original file.",
+            ),
             (
                 "conflicting",
                 count_cell(len(found.conflicting)),
-                "You labelled them otherwise here, or the sheet has two labels.",
+                "You gave another label here, or the sheet gives two.",
             ),
-            ("unmatched", count_cell(len(found.unmatched)), "The corpus does not have these."),
+            ("unmatched", count_cell(len(found.unmatched)), "The corpus does not have these texts."),
         ]
         self.table.show_rows(("labels", "count", "meaning"), rows, (2,))
         self.add.setEnabled(any(found.unmatched.texts))

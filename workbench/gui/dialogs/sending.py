@@ -110,7 +110,7 @@ class SendDialog(WorkDialog):
     def _show_key(self, key: ApiKey) -> None:
         self._found_key = key
         found = f"The key from {key.source} will be sent, unless you type another"
-        self.key.setPlaceholderText(found if key else "Only if the server wants one")
+        self.key.setPlaceholderText(found if key else "Type a key only if the server needs one")
         self.forget.setVisible(bool(key) and key.source == KEYRING)
         self.say("", ready=True)
         # Not a button, which Enter would press.

@@ -260,7 +260,7 @@ class ApplyingState(QObject):
         if source:
             self.state.jobs.start(
                 JOB,
-                "Labelling" if texts else "Fitting the model",
+                "Labelling" if texts else "Training the model",
                 work,
                 lambda made: self._landed(*made, (corpus, by)),
                 self._fail,
@@ -280,8 +280,8 @@ class ApplyingState(QObject):
         self._show(
             model,
             None,
-            f"{len(outcome.sealed):,} of these texts are in the test set, which is kept unseen so that its "
-            "score stays fair.\nIf you show them, that is recorded as opening the test set.",
+            f"{len(outcome.sealed):,} of these texts are in the test set, which is kept aside for the final "
+            "test.\nIf you show them, this counts as opening the test set.",
         )
         self.withheld = model, outcome
         self.changed.emit()

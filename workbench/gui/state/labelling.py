@@ -130,7 +130,7 @@ class LabellingState(QObject):
         corpus = self.state.corpus
         if corpus is None or corpus.has_standalone_texts:
             return ""
-        return f"This is for texts and word senses. Label {corpus.kind} under Data > Documents."
+        return f"This tab labels only texts and word senses. Label {corpus.kind} under Data > Documents."
 
     def _follow_rows(self) -> None:
         project, split, before, session = self.state.project, self.state.split, self.session, None

@@ -82,9 +82,14 @@ def portable_recipe(recipe: Recipe) -> tuple[Recipe, list[str]]:
 def refusal(data: OfKind, recipe: Recipe) -> str:
     """Why a model of some corpus cannot be exported, if it cannot."""
     if not data.has_standalone_texts:
-        return f"A Python file serves models of texts and word senses, and this is of {data.kind}."
+        return (
+            "Only a model of texts or word senses can be exported as a Python file, and this is a model "
+            f"of {data.kind}."
+        )
     names = portable_recipe(recipe)[1]
-    return f"A Python file cannot do {', '.join(names)}." if names else ""
+    return (
+        f"The model cannot be exported as a Python file, because it uses {', '.join(names)}." if names else ""
+    )
 
 
 def _is_plain(expression: str) -> bool:
@@ -161,7 +166,9 @@ def _task_lines(task: Classifier, scheme: LabelScheme, progress: Progress) -> It
     if not isinstance(parameters, Linear | SparseLinear):
         # A target word with one sense always has it.
         if len(task.classes) > 1:
-            raise WorkbenchError("A Python file cannot do this learner. Train the model again with svm.")
+            raise WorkbenchError(
+                "This learner cannot be exported as a Python file. Train the model again with svm."
+            )
         parameters = Linear(np.zeros((task.space.size, 1), np.float32), np.zeros(1))
     weights = parameters.weights
     dense = isinstance(weights, np.ndarray)

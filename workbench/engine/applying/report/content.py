@@ -102,7 +102,7 @@ class BatchReport:
             yield SectionHeading(f"Shares by {' and '.join(each.titles)}")
             yield from _grouped(each)
         yield from self._classes()
-        yield SectionHeading("How far to trust it")
+        yield SectionHeading("How far to trust the figures")
         yield from map(Prose, self.trust)
         yield from (SectionHeading("Method"), Prose(sentences.method_paragraph(self.timeline)))
 
@@ -149,7 +149,7 @@ class BatchReport:
             comparison and comparison.having(UNCLEAR)
         )
         if len(self.batch.without_class) and not shares.sample:
-            key.append(f"The texts on a new topic are counted under {NONE}.")
+            key.append(f"The texts that seem to be on a new topic are counted under {NONE}.")
         yield from [Prose(" ".join(key), muted=True)] * bool(key)
 
     def _topics(self) -> Iterator[DocumentPart]:

@@ -45,7 +45,7 @@ def quotation(batch: FileBatch, row: int) -> str:
 
 def topic_headline(topic: NewTopic) -> str:
     words = ", ".join(topic.words[:4]) or "no word stands out"
-    return f"About {counted(len(topic.rows), 'text')} are on a new topic: {words}"
+    return f"About {counted(len(topic.rows), 'text')} seem to be on a new topic: {words}"
 
 
 def topic_fate(batch: FileBatch, topic: NewTopic) -> str:
@@ -57,7 +57,9 @@ def topic_fate(batch: FileBatch, topic: NewTopic) -> str:
         return f"The model now has the class {named(name)} for them."
     part = "most" if 2 * texts > len(topic.rows) else f"{texts:,}"
     given = "no label" if name == NONE else named(name)
-    return f"The model has no class for them, and gave {part} of them {given}."
+    return (
+        f"The model gave {part} of them {given}. They may need a new class, or a rare class may have grown."
+    )
 
 
 def change_line(comparison: PeriodComparison) -> str:
@@ -112,8 +114,9 @@ def trust_line(batch: FileBatch, shares: Shares) -> str:
         )
     if batch.topics:
         return (
-            "Do not rely on the shares yet. With a new topic among the texts, it is not known how often the "
-            "computer model that sorted them is right, until a person checks some at random."
+            "Do not rely on the shares yet. A computer model sorted the texts, and some seem to be on a "
+            "new topic. How often the model is right will not be known until a person checks some texts at "
+            "random."
         )
     if shares.corrected:
         return (
@@ -141,7 +144,9 @@ def more_checks_line(shares: Shares, margin: float) -> str:
         return ""
     wanted = f"within {100 * margin:g} point{'' if margin == 0.01 else 's'}"
     return (
-        f"To be {wanted} on every share, check about {more:,} more." if more else f"Every share is {wanted}."
+        f"To know every share to {wanted}, check about {more:,} more texts."
+        if more
+        else f"Every share is known to {wanted}."
     )
 
 
@@ -165,15 +170,14 @@ def trust_paragraphs(batch: FileBatch, shares: Shares, margin: float) -> list[st
         )
     elif batch.topics and not shares.exact:
         lines.append(
-            "Some of these texts are on a new topic, so how well the model did on earlier texts says "
-            "nothing of how well it did on these. Check 50 or more of them at random, and write the report "
-            "again."
+            "Some of these texts seem to be on a new topic, so the model may do worse on them than it did "
+            "on earlier texts. Check 50 or more of them at random, and write the report again."
         )
     elif model.accuracy and not shares.exact:
         right, low, high = model.accuracy
         lines.append(
             f"{_checked_so_far(shares).capitalize()}. On {model.held_out_texts:,} earlier texts that the "
-            f"model had not learnt from, {rough(right)} of its labels were right (probably "
+            f"model did not learn from, {rough(right)} of its labels were right (probably "
             f"{interval((low, high), 0, '%')}). That holds here only if each class is still written about "
             "in the same way."
         )
@@ -183,7 +187,8 @@ def trust_paragraphs(batch: FileBatch, shares: Shares, margin: float) -> list[st
         lines.append(f"People labelled {counted(own, 'other text')} too.")
     if len(batch.repeated):
         lines.append(
-            f"{counted(len(batch.repeated), 'row')} of the file came before, and the figures leave them out."
+            f"{counted(len(batch.repeated), 'row')} of the file also appeared in an earlier file. The "
+            "figures leave such rows out."
         )
     if not batch.compared_with and not shares.exact:
         lines.append(
@@ -199,8 +204,10 @@ def method_paragraph(timeline: Timeline) -> str:
     sentences = [
         f"The {shares.texts:,} {unit} were labelled by a large language model with {classes}."
         if shares.by_language_model
-        else f"The {shares.texts:,} {unit} were labelled with {classes} by a classifier "
-        f"({model.description}), which learnt from {model.learnt_from}."
+        else (
+            f"The {shares.texts:,} {unit} were labelled with {classes} by a classifier "
+            f"({model.description}), which was trained on {model.learnt_from}."
+        )
     ]
     if shares.exact:
         sentences = [
@@ -217,8 +224,9 @@ def method_paragraph(timeline: Timeline) -> str:
     elif shares.corrected:
         sentences.append(
             "Class shares were estimated by adjusted classify and count, with the confusion matrix of "
-            f"{model.held_out_texts:,} held-out {unit}. The 95% intervals refer to this set of texts, and "
-            "assume that the model's error rates within each class are unchanged."
+            f"{model.held_out_texts:,} {unit} that the classifier did not learn from. The 95% intervals "
+            "refer to this set of texts, and assume that the model's error rates within each class are "
+            "unchanged."
         )
     else:
         sentences.append(

@@ -108,7 +108,7 @@ class ApplyTab(QWidget):
             self.refresh()
             return
         invitation = f"Drop new texts here, and {applying.name} will label them.\nYour file is not changed."
-        waiting = invitation if self.needs_texts else "Fitting the model…"
+        waiting = invitation if self.needs_texts else "Training the model…"
         self.message.setText(with_controls(applying.problem) or (waiting if applying.source else _NO_MODEL))
         self._install.show_for(applying.problem)
         corpus = self.state.corpus

@@ -20,7 +20,7 @@ from workbench.gui.widgets.layouts import Item, column, grow, row
 
 _MARGINS = (0.01, 0.02, 0.03, 0.05, 0.1)
 _NOT_KEPT = (
-    "These texts are no batch of a project, so your checks are not saved. To keep them, export your sheet "
+    "These texts are not part of a project, so your checks are not saved. To keep them, export your sheet "
     "with labels from the Results tab."
 )
 
@@ -140,7 +140,7 @@ class CheckBar(QWidget):
         self._applying, self.basis = applying, label(wrap=True)
         self.check = button("", self._check)
         titles = ((f"within {100 * each:g} point{'s' * (each > 0.01)}", each) for each in _MARGINS)
-        self.margin = Choice("Wanted precision", titles)
+        self.margin = Choice("How exact the shares should be", titles)
         self.margin.activated.connect(lambda: applying.set_margin(self.margin.currentData()))
         self.setLayout(column(self.basis, row(self.check, self.margin, None, *beside), spacing=4))
 

@@ -8,8 +8,8 @@ from workbench.gui.widgets.basic import Note, button, label, set_text_or_hide
 from workbench.gui.widgets.layouts import Card, column, row
 
 _AS_MODEL = (
-    "For Workbench itself: drop it on the window, or give it to “workbench predict”. It labels raw text, "
-    "says what to review and corrects the shares. "
+    "Use this file with Workbench: drop it on the window, or give it to “workbench predict”. It labels new "
+    "texts, says which labels to review, and corrects the shares. "
 )
 _HOLDS_WEIGHTS = "It holds words and weights, but none of your documents."
 _MAY_HOLD_TEXTS = "This learner reads raw text, so the file may hold parts of your documents."
@@ -43,8 +43,8 @@ class ExportTab(ApplyTab):
         raw = model.learner.reads_raw_text
         size = "" if raw else f" and {features:,} {'features' if model.learner.uses_templates else 'words'}"
         self.described.setText(
-            f"{model.recipe.describe()}. It has {len(model.classes):,} classes{size}, "
-            f"and learnt from {model.learnt_from}."
+            f"{model.recipe.describe()}. It has {len(model.classes):,} classes{size}, and learned from "
+            f"{model.learnt_from}."
         )
         self._about_file.setText(_AS_MODEL + (_MAY_HOLD_TEXTS if raw else _HOLDS_WEIGHTS))
         obstacle, curable = refusal(model, model.recipe), model.has_standalone_texts and not saved

@@ -41,7 +41,7 @@ class InsideTab(ApplyTab):
         if (model := self.applying.model) is None or model is self._model:
             return
         self._model = model
-        self._recipe.setText(f"{model.recipe.describe()}, learnt from {model.learnt_from}.")
+        self._recipe.setText(f"{model.recipe.describe()}, trained on {model.learnt_from}.")
         self._word.fill((word, word) for word in dict.fromkeys([model.first_task, *model.tasks]))
         self._word.setVisible(len(model.tasks) > 1)
         self._search.clear()
@@ -64,5 +64,7 @@ class InsideTab(ApplyTab):
             partial(model_bars, model, choices, palette=self.applying.palette),
             self.weights.show_data,
             lambda error: self.weights.show_message(str(error)),
-            stopped=lambda: self.weights.show_message("Cancelled. Search, or open the model again."),
+            stopped=lambda: self.weights.show_message(
+                "Cancelled. To see the weights, type in the search box or open the model again."
+            ),
         )

@@ -46,7 +46,7 @@ class ResultsTab(ApplyTab):
 
     def _acceptance(self) -> Card:
         self.slider = having(
-            QSlider(Qt.Orientation.Horizontal), maximum=100, accessibleName="Least confidence"
+            QSlider(Qt.Orientation.Horizontal), maximum=100, accessibleName="How sure the model must be"
         )
         self.slider.setValue(round(100 * self.applying.least))
         self.slider.valueChanged.connect(self._slide)
@@ -78,7 +78,9 @@ class ResultsTab(ApplyTab):
         self.bars.show_data(ShareBars(findings.shares, self.applying.palette))
         sentences = findings.drift.sentences() if findings.drift else []
         if findings.drift and outcome.learnt:
-            sentences.insert(1, f"It learnt from {outcome.learnt:,} of them, which flatters that score.")
+            sentences.insert(
+                1, f"It learned from {outcome.learnt:,} of them, so that score is probably too high."
+            )
         sentences += filter(None, [findings.shares.note or findings.unfamiliar_note])
         topics = outcome.batch.topics
         self.topic.setText(literal(f"{topic_headline(topics[0])}. See what changed") if topics else "")
@@ -109,7 +111,7 @@ class ResultsTab(ApplyTab):
 
     def _show_themes(self, of: Predictions | None, themes: list[Theme]) -> None:
         self._themes_of, self.themes = of, themes
-        title = "themes among them: a large one may be a class that is missing"
+        title = "themes of these texts (a large theme may be a missing class)"
         columns = [
             Column("texts", lambda at: count_cell(len(themes[at].rows)), 60, align=LEFT),
             Column(title, lambda at: ", ".join(themes[at].words) or "no word stands out", stretch=True),
@@ -142,7 +144,9 @@ class ResultsTab(ApplyTab):
         self.table.show_columns(self._columns(results), len(self.rows))
         why_not = cannot_review(self.state, results)
         self.review.setEnabled(not why_not and len(self._to_go_through(results)) > 0)
-        self.review.setToolTip(tip(why_not or "Label them by keyboard. Your labels join the training data."))
+        self.review.setToolTip(
+            tip(why_not or "Label these texts with the keyboard. The model will learn from your labels.")
+        )
 
     def _columns(self, results: Predictions) -> list[Column]:
         rows, corpus = self.rows, results.cache.corpus

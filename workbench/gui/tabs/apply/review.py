@@ -18,9 +18,9 @@ MOST_AT_ONCE = 200
 def cannot_review(state: AppState, results: Predictions) -> str:
     corpus, model = state.corpus, results.model
     if not model.has_standalone_texts:
-        return "The Label screen is for texts and word senses. Export the sheet, and correct it there."
+        return "You can review only texts and word senses here. Export the sheet, and correct it there."
     if corpus is None or corpus.kind != model.kind or not set(model.classes) & set(corpus.classes):
-        return "Your labels need a corpus to join. Open the one that this model learnt from."
+        return "Your labels have to be added to a corpus. First open the corpus that this model learned from."
     return ""
 
 

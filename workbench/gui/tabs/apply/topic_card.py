@@ -60,7 +60,7 @@ class TopicCard(QFrame):
 
 class TopicDialog(Dialog):
     def __init__(self, parent: QWidget, applying: ApplyingState, topic: NewTopic) -> None:
-        super().__init__(parent, "A new topic")
+        super().__init__(parent, "A possible new topic")
         assert applying.outcome is not None
         batch, rows, palette = applying.outcome.corrected, topic.rows.tolist(), applying.palette
         self.table = Table("Texts on the new topic")

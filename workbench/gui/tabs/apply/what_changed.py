@@ -119,4 +119,4 @@ def _about_topics(timeline: Timeline, shown: int) -> str:
         )
     if batch.compared_with:
         return f"No new topic was found. These texts were compared with {batch.compared_with:,} earlier ones."
-    return "New topics are looked for when a run of an open project labels a new file of texts."
+    return "To look for new topics, open a project with a trained model, and drop a new file of texts here."

@@ -38,7 +38,9 @@ from workbench.plots.canvas.chart import ChartFigure
 from workbench.plots.kinds.labelling import estimate_chart
 
 _WIDTH = 300
-_GAIN = "They know words that you have not labelled yet, and can halve the labels needed."
+_GAIN = (
+    "It lets the model recognise words of similar meaning, and can halve the number of labels that you need."
+)
 
 
 def classes_in_order(corpus: Corpus) -> list[str]:
@@ -51,7 +53,7 @@ class EstimatePanel(QWidget):
         super().__init__()
         self._state, self._labelling = state, state.part(LabellingState)
         self._names: list[str] = []
-        self.vectors = having(QCheckBox("Use meaning (pretrained vectors)"), objectName="use-vectors")
+        self.vectors = having(QCheckBox("Use meaning, not only words"), objectName="use-vectors")
         self.vectors.clicked.connect(self._use_vectors)
         self.stand_in = Note()
         self.rest = button("Label the rest with the model", self._ask_about_rest)
@@ -100,7 +102,12 @@ class EstimatePanel(QWidget):
     def _classes(self) -> Card:
         self.table, self.total = Table("Classes so far"), Note()
         self.edit = button("Edit", self._edit, "link", "Describe, rename, merge or drop classes.")
-        self.split = button("Split", self._choose_class_to_split, "link", "Go through a class's texts again.")
+        self.split = button(
+            "Split",
+            self._choose_class_to_split,
+            "link",
+            "Go through a class's texts again, to divide it into several classes.",
+        )
         return Card("Classes", self.total, grow(self.table), controls=[self.split, self.edit])
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -123,7 +130,12 @@ class EstimatePanel(QWidget):
         missing = template.unavailable(corpus)
         self.vectors.setVisible(not missing or bool(extra_in(missing)))
         self.vectors.setChecked(recipe.template(template.name) is not None)
-        self.vectors.setToolTip(tip(f"For choosing, themes and the model. {_GAIN} A 90 MB download, once."))
+        self.vectors.setToolTip(
+            tip(
+                f"{_GAIN} It also improves the themes and the choice of texts. The first time, it "
+                "downloads 90 MB."
+            )
+        )
         ready = session.ready if (session := self._labelling.session) else None
         self.coverage.setVisible(ready is not None)
         self.resume.setVisible(ready is not None and self._labelling.paused)
@@ -175,11 +187,11 @@ class EstimatePanel(QWidget):
         low, high, count = *measured.interval, len(measured)
         skipped = skipped_checks(corpus, pool)
         self.figure.setText(percent(measured.accuracy, 0))
-        self.interval.setText(f"right, between {in_points(low, 0)} and {in_points(high, 0)}")
+        self.interval.setText(f"right, probably {in_points(low, 0)}% to {in_points(high, 0)}%")
         self.how.setText(
             f"Measured on {'only ' if count < HANDFUL else ''}{counted(count, 'random text')} "
             "that it never learns from."
-            + (f" You skipped {skipped}, which may flatter it." if skipped else "")
+            + (f" You skipped {skipped}, so this may be too high." if skipped else "")
             + f" Its {measured.main.metric.title} is {measured.main.written}."
             * (measured.main.metric != ACCURACY)
         )
@@ -192,10 +204,19 @@ class EstimatePanel(QWidget):
             return "Your checks will measure the model once it has two classes to learn from."
         if pool and found and not len(found.corpus.learnable):
             count = min(pool, CHECKS_AT_ONCE)
-            return f"It has only your descriptions. Label {count} random texts to see how often it is right."
+            return (
+                f"The model has only your descriptions. Label {count} random texts to see how often it is "
+                "right."
+            )
         if pool:
-            return f"Only labels given blind can tell. {pool:,} random texts are set aside for that."
-        return "Too few texts lack a label to set some aside. The Train workspace has the score."
+            return (
+                f"To find out, label some random texts without seeing the model's answer. {pool:,} are set "
+                "aside for that."
+            )
+        return (
+            "Random checks need unlabelled texts, and this corpus has too few. See the model's score in "
+            "the Train workspace."
+        )
 
     def _show_classes(self, corpus: Corpus) -> None:
         predictions, names = self._labelling.predictions, classes_in_order(corpus)
@@ -262,12 +283,13 @@ class EstimatePanel(QWidget):
             return
         experiment, recipe = project.experiment, project.recipe
         visible, pool = self._labelling.visible, self._labelling.pool
-        quality = f"About {self.figure.text()} will be {self.interval.text()}."
+        quality = f"About {self.figure.text()} of these labels will be {self.interval.text()}."
         if not self._labelling.curve:
-            quality = "How many will be right is not known: check some texts at random first."
+            quality = "To learn how many will be right, check some texts at random first."
         text = (
-            f"Every text with no label gets the model's. {quality}\n\nThey are marked as the model's, and "
-            "are neither learnt from nor scored. Corpus > Export the corpus writes them out."
+            f"The model will label every text that has no label yet. {quality}\n\nThese labels are marked as "
+            "the model's. It does not learn from them, and they count in no score. To save them in a file, "
+            "choose Corpus > Export the corpus."
         )
 
         def work(progress: Progress) -> Relabelling:

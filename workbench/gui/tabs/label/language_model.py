@@ -41,7 +41,9 @@ class AskCard(Card):
             labels = counted(len(corpus.labelled_by(LANGUAGE_MODEL)), "label")
             self.note.setText(f"{labels} came from {corpus.asked_with.model[:30] or 'one'}.")
         else:
-            self.note.setText("It labels from this codebook. You see what will be sent, and where, first.")
+            self.note.setText(
+                "It labels your texts from this codebook. You first see what will be sent, and where."
+            )
 
     def _ask(self) -> None:
         if (session := self._labelling.session) and not offer_install(
@@ -92,7 +94,7 @@ class SideBySideView(QWidget):
         main = f" Their {ours.metric.title} is {ours.written} and {theirs.written}." * (
             ours.metric != ACCURACY
         )
-        some = f"On the {len(both.ours):,} of them that the language model was asked about. "
+        some = f"Measured on the {len(both.ours):,} checks that the language model was asked about. "
         self.note.setText(some * bool(both.left_out) + both.verdict + main)
         return True
 

@@ -42,7 +42,7 @@ class OneByOneTab(LabelTab):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAccessibleName("Label the text by its keys")
+        self.setAccessibleName("Label the text with the keyboard")
         self.bar, self.card, self.keys, self.finder = StrategyBar(), TextCard(), ClassKeys(), ClassFinder()
         self.recent = RecentLabels(state)
         self.reference = Reference(partial(state.tab_wanted.emit, "codebook"))
@@ -71,7 +71,12 @@ class OneByOneTab(LabelTab):
     def _lay_out(self) -> None:
         self.status = ElidedLabel()
         self.leave = button("Stop", lambda: self.go_through("", []), "link")
-        self.bulk = button("Label them all…", self._ask_bulk, "link", "Give every text found one class.")
+        self.bulk = button(
+            "Label them all…",
+            self._ask_bulk,
+            "link",
+            "Give one class to all the texts that the search found.",
+        )
         line = row(grow(self.status), self.bulk, self.leave, margins=(2, 0, 2, 0))
         self.links: dict[str, QPushButton] = {}
         for title, key in (
@@ -103,7 +108,7 @@ class OneByOneTab(LabelTab):
         )
         labelling.disagreements_wanted.connect(
             lambda hints: self.go_through(
-                "Enter gives your model's answer, which differs.", list(hints), hints
+                "The two models disagree. Enter gives your model's answer.", list(hints), hints
             )
         )
         labelling.split_wanted.connect(self._move(LabellingSession.split_class))
@@ -243,7 +248,7 @@ class OneByOneTab(LabelTab):
         if session and batch:
             message = f"{batch.title} {len(batch.rows) + len(session.ahead) + 1:,} to go."
         elif found:
-            message = f"Found {counted(len(order), 'text')}, of which {left:,} lack your label."
+            message = f"Found {counted(len(order), 'text')}, of which {left:,} still need your label."
         elif not corpus.classes:
             message = "Read the text, press N and name its class. Or start in the Codebook or in Themes."
         elif not scheme_for(corpus).exclusive:
@@ -272,9 +277,12 @@ class OneByOneTab(LabelTab):
         if skipped := len(
             open_rows(session.corpus, np.intersect1d(session.visible, list(session.skipped)).astype(int))
         ):
-            return f"All are labelled but the {skipped:,} that you skipped. Choose above to see them again."
+            return (
+                f"All are labelled but the {skipped:,} that you skipped. To see them again, choose under "
+                "“Show me”."
+            )
         if len(open_rows(session.corpus, session.visible)):
-            return "Cancelled. Choose above what to show."
+            return "Cancelled. To go on, choose under “Show me” which texts to see."
         return (
             "Every text has a label.\nTo start again with other classes, choose Corpus > Label from scratch."
         )

@@ -20,7 +20,10 @@ from workbench.gui.widgets.layouts import Card, row
 from workbench.gui.widgets.table import Table
 
 JOB = "measure rounds"
-_GUIDE = "In each round the model labels what it is surest of, and learns from that. It can make things worse"
+_GUIDE = (
+    "In each round, the model labels the texts that it is surest of, and learns from them. This can make "
+    "it worse"
+)
 
 
 class Rounds(Card):
@@ -28,11 +31,11 @@ class Rounds(Card):
         super().__init__("Bootstrapping")
         self._state, self._labelling = state, state.part(LabellingState)
         self._rounds: list[Round] = []
-        self.discourse = Choice("The field that names a discourse").shrinkable(10)
+        self.discourse = Choice("The column whose texts share a class").shrinkable(10)
         self.more = button("Run a round", self._run)
-        self.undo = button("Take the last back", self._take_back, "link")
+        self.undo = button("Undo the last round", self._take_back, "link")
         self.caption, self.table = Note(), Table("Rounds")
-        self._one_sense = label("One sense for each")
+        self._one_sense = label("Same sense for texts with the same")
         self.table.activated.connect(self._list)
         self.header.addWidget(self.undo)
         self.header.addWidget(self.more)
@@ -52,8 +55,12 @@ class Rounds(Card):
             return
         session, recipe, corpus = self._labelling.session, project.recipe, project.corpus
         experiment = session.experiment if session else project.experiment
-        self.discourse.fill([("(no field)", ""), *((name, name) for name in corpus.fields)])
-        self._one_sense.setText("One sense for each" if corpus.has_senses else "One class for each")
+        self.discourse.fill([("(do not group)", ""), *((name, name) for name in corpus.fields)])
+        self._one_sense.setText(
+            "Same sense for texts with the same"
+            if corpus.has_senses
+            else "Same class for texts with the same"
+        )
         for widget in (self._one_sense, self.discourse):
             widget.setVisible(bool(corpus.fields))
         self.more.setEnabled(self._labelling.predictions is not None)
@@ -61,7 +68,7 @@ class Rounds(Card):
         checked = len(corpus.checks)
         self.caption.setText(
             _GUIDE
-            + (". Double-click a round for its texts." if checked else ": check texts at random to see.")
+            + (". Double-click a round to see its texts." if checked else ", so check some texts at random.")
         )
         if self._labelling.predictions is None:
             self._state.jobs.cancel(JOB)
@@ -75,10 +82,10 @@ class Rounds(Card):
         def line(each: Round) -> Row:
             measured = each.estimate and each.estimate.evaluation
             scores = accuracy_cells(measured) if measured else (Value("–", 0),) * 2
-            return str(each.number or "seeds"), count_cell(len(each.rows)), *scores
+            return str(each.number or "start"), count_cell(len(each.rows)), *scores
 
         self._rounds = found
-        self.table.show_rows(("round", "texts", "checks right", "95% interval"), list(map(line, found)))
+        self.table.show_rows(("round", "texts", "checks right", "likely range"), list(map(line, found)))
         self.table.scrollToBottom()
 
     def _run(self) -> None:
@@ -99,5 +106,5 @@ class Rounds(Card):
 
     def _list(self) -> None:
         if (line := self.table.current) is not None:
-            title = f"labelled in round {line}" if line else "the seeds"
+            title = f"labelled in round {line}" if line else "labelled before the first round"
             self._state.show_documents(self._rounds[line].rows, title, self._state.corpus)

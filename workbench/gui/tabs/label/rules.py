@@ -30,8 +30,8 @@ JOB = "judge rules"
 _MATCHES_BYTES = 100_000_000
 _HINT = "refund: money back\nrefund: return*\ndelivery: /not (yet )?arrived/"
 _GUIDE = (
-    "One a line. Join words with AND, OR or NOT, in capitals. The model learns from what the rules label, "
-    "and your own label always wins."
+    "Write one rule on each line. Join words with AND, OR or NOT, in capitals. The model learns from the "
+    "texts that the rules label. A rule never replaces your own label."
 )
 
 
@@ -44,7 +44,7 @@ class RulesTab(LabelTab):
         self.editor, self.outcome = monospaced_box("Rules", _HINT), Note(_GUIDE)
         self.editor.setTabChangesFocus(True)
         self.apply = button("Use them", self._apply, "primary", "Ctrl+Enter")
-        self.table, self.words = Table("Rules", sortable=True), Table("Further words")
+        self.table, self.words = Table("Rules", sortable=True), Table("Suggested words")
         self.rounds = Rounds(state)
         self._lay_out()
         QShortcut(QKeySequence("Ctrl+Return"), self.editor, self.apply.click)
@@ -58,8 +58,8 @@ class RulesTab(LabelTab):
         self._none_yet, self._about_words = Note(), Note()
         controls = (button("From a file…", self._open, "link"), self.apply)
         written = Card("Rules", grow(self.editor), self.outcome, controls=controls)
-        judged = Card("How each does", self._none_yet, grow(self.table))
-        further = Card("Further words", self._about_words, grow(self.words))
+        judged = Card("What each rule matches", self._none_yet, grow(self.table))
+        further = Card("Suggested words", self._about_words, grow(self.words))
         upper = row(grow(written, 2), grow(judged, 3), spacing=6)
         lower = row(grow(further, 2), grow(self.rounds, 3), spacing=6)
         self.lay_out(column(grow(upper), grow(lower)))
@@ -126,7 +126,8 @@ class RulesTab(LabelTab):
 
         ruled = len(corpus.labelled_by(origins.RULE))
         summary = (
-            f"The rules label {counted(ruled, 'text')} of {len(rows):,}. A tie between classes labels none."
+            f"The rules label {counted(ruled, 'text')} of {len(rows):,}. A text that matches two classes "
+            "equally gets no label."
         )
         self._none_yet.setText(summary if corpus.rules else "Write some rules, and press Use them.")
         self.state.jobs.start(
@@ -145,22 +146,30 @@ class RulesTab(LabelTab):
         columns = [
             Column("rule", lambda line: f"{reports[line].label}: {reports[line].pattern}", stretch=True),
             Column(
-                "texts", lambda line: count_cell(reports[line].covered), 56, help="The texts that it matches."
+                "texts",
+                lambda line: count_cell(reports[line].covered),
+                56,
+                help="How many texts the rule matches.",
             ),
             Column(
                 "conflicts",
                 lambda line: count_cell(reports[line].conflicts),
                 72,
-                help="Those that a rule of another class matches too.",
+                help="How many of those texts also match a rule of another class.",
             ),
-            Column("you agree", agreement, 84, help="Of its texts that you labelled, those with its class."),
+            Column(
+                "you agree",
+                agreement,
+                84,
+                help="Of the matching texts that you labelled yourself, how many you gave the rule's class.",
+            ),
         ]
         self.table.show_columns(columns, len(reports))
         self._suggested = suggested
         about = "The model suggests words here once it knows two classes."
         if suggested:
-            about = "From the model's weights. Double-click one to make it a rule."
+            about = "The model relies on these words. Double-click one to make it a rule."
         elif (recipe := self.state.recipe) and not ("weights" in recipe.learner.shows or self.state.costly):
-            about = f"{recipe.learner.title} has no weights, so it suggests no words."
+            about = f"{recipe.learner.title} cannot suggest words."
         self._about_words.setText(about)
         self.words.show_rows(("class", "word"), suggested, (0, 1))

@@ -32,8 +32,13 @@ class ThemesTab(LabelTab):
         )
         self.table, self.texts, self.caption = Table("Themes"), Table("Texts of the theme"), Note()
         self.split = button("Split it in two", self._split)
-        self.label_all = button("Label it whole…", self._label)
-        self.make_class = button("Make it a class", self._make_class, "primary", "Add it to the codebook.")
+        self.label_all = button("Label all its texts…", self._label)
+        self.make_class = button(
+            "Make it a class",
+            self._make_class,
+            "primary",
+            "Add this theme to the codebook as a class. No text is labelled.",
+        )
         self.again = button("Group all the texts", self._start_afresh, "link")
         # The rows that are grouped, if those are not all.
         self._within: Rows | None = None
@@ -113,7 +118,7 @@ class ThemesTab(LabelTab):
         elif 0 < grouped < len(self.labelling.visible):
             which = f"The first {grouped:,} texts to be read,"
         self.caption.setText(
-            f"{which} grouped by {by}. A theme is a hint at a class: read some before you trust it."
+            f"{which} grouped by {by}. A theme may be a class. Read some of its texts to find out."
         )
         columns = [
             Column("texts", lambda at: count_cell(len(themes[at].rows)), 60, align=LEFT),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy
@@ -62,7 +63,7 @@ class EffectPane(Card):
 
     def show_sample(self, corpus: Corpus, rows: Rows, find_themes: Callable[[], object]) -> None:
         self.buttons = [button("Find their themes", find_themes)]
-        advice = "Once there are two classes, you see here which texts each would take."
+        advice = "Once there are two classes, you see here which texts the model would put in each."
         texts = (_text(corpus, at) for at in rows.tolist() if corpus.texts[at].strip())
         self._fill("Some of your texts", advice, *texts, row(*self.buttons, None, margins=(0, 6, 0, 0)))
 
@@ -76,19 +77,23 @@ class EffectPane(Card):
         overlaps = sorted(effect.overlaps_of(name), key=lambda each: each.other_than(name) != rival)[:_RIVALS]
         for each in overlaps:
             content += self._disputed(corpus, effect, each, name, choices)
-        advice = "Say in the descriptions how they differ" + (", or label a few." if choices else ".")
+        advice = "Say in the descriptions how the classes differ" + (
+            ", or label a few texts." if choices else "."
+        )
         if not typical:
             advice = "Describe it in the words that its texts would use, or give an example."
-        self._fill(f"What “{name}” would take", advice if overlaps or not typical else "", *content)
+        self._fill(f"Texts for “{name}”", advice if overlaps or not typical else "", *content)
 
     def _disputed(
         self, corpus: Corpus, effect: CodebookEffect, overlap: Overlap, name: str, choices: bool
     ) -> list[Item]:
         other = overlap.other_than(name)
         content = [_heading(f"{effect.in_all(len(overlap.rows)):,} could also be “{other}”")]
-        for at in [at for at in overlap.rows[:50].tolist() if corpus.accepts(at, RULE)][:_DISPUTED]:
+        rows = overlap.rows.tolist()
+        unlabelled = list(islice((at for at in rows if corpus.accepts(at, RULE)), _DISPUTED))
+        for at in unlabelled or rows[:_DISPUTED]:
             content.append(_text(corpus, at))
-            if choices:
+            if choices and unlabelled:
                 content.append(
                     row(*(self._choice(corpus, at, each) for each in (name, other)), None, spacing=6)
                 )
@@ -108,7 +113,8 @@ class EffectPane(Card):
         self.buttons = [button("See their themes", find_themes)]
         self._fill(
             "Texts that fit none of your classes",
-            "They still get the nearest class. If some have a topic in common, add a class for it.",
+            "The model still gives them the nearest class. If some have a topic in common, add a class for "
+            "it.",
             row(*self.buttons, None),
             _heading("The worst fit first"),
             *(_text(corpus, at) for at in rows[:_MISFITS].tolist()),

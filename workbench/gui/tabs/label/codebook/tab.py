@@ -155,7 +155,11 @@ class CodebookTab(LabelTab):
         self.misfits.setVisible(misfits > 0)
         self.editor.setVisible(not self._on_misfits)
         self.editor.show_definition(codebook[self._name], has_words=bool(corpus.tasks))
-        said = "Texts that the model could give to either." if effect and effect.overlaps else "None so far."
+        said = (
+            "The model could put these texts in either class."
+            if effect and effect.overlaps
+            else "None so far."
+        )
         self._about_overlaps.setText(said)
         self._show_note(corpus)
         self._show_pane(corpus)
@@ -166,7 +170,7 @@ class CodebookTab(LabelTab):
         if recipe and unused:
             note = f"The model ({recipe.learner.title}) learns from the labels alone."
         elif recipe and corpus.classes and not vector_templates(recipe):
-            note = "Without “Use meaning”, the model matches only the very words of your descriptions."
+            note = "Without “Use meaning”, the model matches only the exact words of your descriptions."
         if len(corpus.offered(self.state.task)) < len(corpus.classes):
             note = f"These are the senses of “{self.state.task}”. Choose another word in the Data workspace."
         set_text_or_hide(self._note, "" if self.labelling.unsuitable else note)
@@ -174,7 +178,7 @@ class CodebookTab(LabelTab):
 
     def _show_pane(self, corpus: Corpus) -> None:
         effect, name, labelling = self.effect, self._name, self.labelling
-        heading = f"What “{name}” would take" if name else "What a class would take"
+        heading = f"Texts for “{name}”" if name else "Texts for a class"
         if labelling.unsuitable:
             self.pane.say("No codebook for this corpus", labelling.unsuitable)
         elif effect and self._on_misfits:
@@ -261,9 +265,10 @@ class CodebookTab(LabelTab):
             and corpus.counts_in(corpus.labelled_by(*SAMPLED))[corpus.classes.index(name)]
         )
         fate = (
-            "Those that came with it leave the corpus, and any others lose it."
+            "Texts that were added to the corpus with this class will be removed. The others will lose the "
+            "label."
             if came_labelled
-            else "They lose it."
+            else "They will lose the label."
         )
         text = f"Texts with the label “{name:.40}”: {count:,}. {fate} Edit > Undo brings everything back."
         Question(self.window(), "Delete the class", text, "Delete", delete).open()
