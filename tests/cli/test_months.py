@@ -157,7 +157,7 @@ def test_the_report_leads_with_the_change_and_is_whole(predict, qapp, suffix):
     wanted = [
         "Complaints <b>&",
         "1 June 2026 to 28 June 2026",
-        "are on a new topic: passport",
+        "seem to be on a new topic: passport",
         "“fraud” rose from",
     ]
     wanted += [

@@ -177,4 +177,4 @@ def test_a_large_change_is_marked_and_chance_seldom_is():
 def test_batches_with_other_classes_are_not_compared():
     before, now = batch_of("abc" * 100), batch_of("abb" * 100, "ab")
     found = compare_periods(Period("May", shares_of(before), before), Period("June", shares_of(now), now))
-    assert len(found.having(UNKNOWN)) == 2 and "label it again" in found.note
+    assert len(found.having(UNKNOWN)) == 2 and "label that one again" in found.note

@@ -11,6 +11,8 @@ from tests.months import USUAL, write_month
 from workbench.engine.applying.batches import checks_of
 from workbench.engine.corpus.edits import rename_classes
 from workbench.engine.corpus.labels.classes import NONE
+from workbench.engine.corpus.labels.codebook import Codebook, Definition
+from workbench.engine.corpus.relabelling import Relabelling
 
 NEW = USUAL | {"passport": 55}
 
@@ -69,7 +71,7 @@ def test_batches_keep_their_model_and_checks_through_a_save(
     assert "You have checked 10" in tab.checks.basis.text() and window.services.store.unsaved_labels == 10
     check(truth)
     assert (
-        "Corrected by 60 random checks" in tab.checks.basis.text()
+        "corrected by 60 random checks" in tab.checks.basis.text()
         and "check about" in tab.checks.basis.text()
     )
     before = lines(tab)
@@ -83,7 +85,8 @@ def test_batches_keep_their_model_and_checks_through_a_save(
     assert lines(tab) == before and "run 1" in tab.about.text() and not window.services.store.unsaved
     choose(tab.batch_choice, 0)
     assert (
-        tab.against.title.text() == "May 2026 against April 2026" and "not checked" in tab.checks.basis.text()
+        tab.against.title.text() == "May 2026 against April 2026"
+        and "Nobody has measured its mistakes on these" in tab.checks.basis.text()
     )
     # The same file again is the same batch, with its checks.
     user.drop(tmp_path / "june.csv")
@@ -184,3 +187,14 @@ def test_a_saved_model_checks_one_file_and_joins_no_project(window, user, qtbot,
     ]
     assert "21 random checks" in tab.checks.basis.text() and "not saved" in user.notices()
     assert window.state.project is None and not tab.batch_choice.isVisible()
+
+
+@pytest.mark.slow
+def test_a_check_has_the_number_keys_of_the_label_workspace(window, tab, user, month):
+    order = Codebook(tuple(map(Definition, ("fraud", "fees", "cards"))))
+    window.state.relabel(Relabelling({}, codebook=order), "describe the classes")
+    user.settle()
+    month("may.csv", 5, USUAL)
+    user.click(tab.checks.check)
+    assert list(user.dialog().keys.names) == ["fraud", "fees", "cards"]
+    user.dialog().reject()

@@ -56,7 +56,7 @@ def test_typed_classes_take_texts_and_follow_each_edit(window, tab, user, press,
     qtbot.waitUntil(lambda: window.state.corpus.codebook == CODEBOOK)
     user.settle()
     assert counts(tab) == pytest.approx(dict.fromkeys(NAMES, 80), abs=10)
-    assert "What “login” would take" in text_in(tab.pane) and "passcode" in text_in(tab.pane)
+    assert "Texts for “login”" in text_in(tab.pane) and "passcode" in text_in(tab.pane)
     assert (
         "Not checked yet" in text_in(tab)
         and "%" not in text_in(tab)

@@ -40,6 +40,8 @@ _FEWEST_TEXTS, _LEAST_SHARE = 10, 0.02
 _MOST_OVERLAP, _SMALL_GROUP = 0.6, 5
 # A group is a known class if this share of the class's earlier texts, and at least this many, lie inside it.
 _CLASS_INSIDE, _FEWEST_INSIDE = 1 / 3, 3
+# That goes only for a class of under this share of the mean size, or a similar class could hide a new one.
+_RARE = 0.5
 _AT_ONCE = 250
 
 
@@ -185,7 +187,7 @@ def _is_apart(near: _Neighbours, group: Array, central: Array, old: int) -> bool
 
 
 def _is_known_class(vectors: Array | Matrix, group: Array, labels: Sequence[Sequence[str]]) -> bool:
-    """Whether the earlier texts of some class are as near to the group's centre as its own texts are.
+    """Whether the earlier texts of some rare class are as near to the group's centre as its own texts are.
 
     `labels` are those of the earlier texts, which are the first rows of `vectors`.
     """
@@ -193,7 +195,8 @@ def _is_known_class(vectors: Array | Matrix, group: Array, labels: Sequence[Sequ
     edge = np.quantile((central[group] * len(group) - 1) / (len(group) - 1), 0.25)
     sizes = Counter(name for own in labels for name in own if name != NONE)
     inside = Counter(name for row in np.flatnonzero(central[: len(labels)] > edge) for name in labels[row])
-    return any(inside[name] >= max(_FEWEST_INSIDE, _CLASS_INSIDE * size) for name, size in sizes.items())
+    rare = [name for name, size in sizes.items() if size * len(sizes) < _RARE * sizes.total()]
+    return any(inside[name] >= max(_FEWEST_INSIDE, _CLASS_INSIDE * sizes[name]) for name in rare)
 
 
 def _as_near(central: Array, old: int) -> Array:

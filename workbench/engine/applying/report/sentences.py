@@ -74,7 +74,8 @@ def change_line(comparison: PeriodComparison) -> str:
     said += [f"{named(each.name)} probably {each.movement.split()[0]}." for each in likely]
     said += ["More random checks are needed to be sure of that."] * bool(likely)
     if not said:
-        return f"No share changed {span} by more than chance could explain."
+        which = "Of the shares that can be compared, none" if comparison.having(UNKNOWN) else "No share"
+        return f"{which} changed {span} by more than chance could explain."
     by_count = "" if comparison.now.shares.corrected else ", by the model's count"
     return f"F{span[1:]}{by_count}: {' '.join(said)}"
 

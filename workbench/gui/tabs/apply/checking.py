@@ -1,5 +1,7 @@
 """Checking a batch at random, and the line that says what its shares rest on."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
@@ -8,6 +10,7 @@ from workbench.engine.applying.batches import next_checks, start_checking, with_
 from workbench.engine.applying.label_counts import FEWEST_CHECKS
 from workbench.engine.applying.report.sentences import more_checks_line
 from workbench.engine.base.phrases import natural_order
+from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.record import Answers
 from workbench.engine.labelling.estimate import CHECKS_AT_ONCE
@@ -25,6 +28,13 @@ _NOT_KEPT = (
 )
 
 
+def _in_key_order(classes: Sequence[str], corpus: Corpus | None) -> list[str]:
+    """As in the Label workspace, so that a habit formed there does not give wrong answers here."""
+    names = set(classes) - {NONE}
+    usual = [name for name in corpus.full_codebook.names if name in names] if corpus else []
+    return [*usual, *sorted(names - set(usual), key=natural_order)]
+
+
 class CheckDialog(Dialog):
     """It never shows the model's answer, which would sway the user's. Each answer is kept at once."""
 
@@ -35,7 +45,7 @@ class CheckDialog(Dialog):
         self._batch = start_checking(applying.batch, corrected)
         self.rows, self.answered = next_checks(self._batch, CHECKS_AT_ONCE).tolist(), 0
         self._model, self._ticked = corrected.model, list[str]()
-        self._classes = sorted(set(self._model.classes) - {NONE}, key=natural_order)
+        self._classes = _in_key_order(self._model.classes, applying.state.corpus)
         self.place, self.card = label(role="heading"), TextCard()
         self.keys, self.finder, self._chosen = ClassKeys(), ClassFinder(), label(wrap=True)
         self.keys.chosen.connect(self._choose)

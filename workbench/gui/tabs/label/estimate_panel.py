@@ -283,9 +283,10 @@ class EstimatePanel(QWidget):
             return
         experiment, recipe = project.experiment, project.recipe
         visible, pool = self._labelling.visible, self._labelling.pool
-        quality = f"About {self.figure.text()} of these labels will be {self.interval.text()}."
-        if not self._labelling.curve:
-            quality = "To learn how many will be right, check some texts at random first."
+        quality = "To learn how many will be right, check some texts at random first."
+        if curve := self._labelling.curve:
+            low, high = (percent(each, 0) for each in curve[-1].evaluation.interval)
+            quality = f"Probably {low} to {high} of these labels will be right."
         text = (
             f"The model will label every text that has no label yet. {quality}\n\nThese labels are marked as "
             "the model's. It does not learn from them, and they count in no score. To save them in a file, "

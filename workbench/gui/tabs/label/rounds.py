@@ -14,7 +14,7 @@ from workbench.engine.labelling.bootstrapping import (
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_relabelling
 from workbench.gui.state.labelling import LabellingState
-from workbench.gui.widgets.basic import Choice, Note, button, label
+from workbench.gui.widgets.basic import Choice, Note, button, label, tip
 from workbench.gui.widgets.cells import Row, Value, accuracy_cells, count_cell
 from workbench.gui.widgets.layouts import Card, row
 from workbench.gui.widgets.table import Table
@@ -24,6 +24,10 @@ _GUIDE = (
     "In each round, the model labels the texts that it is surest of, and learns from them. This can make "
     "it worse"
 )
+_GROUPS = (
+    "Choose a column if texts with the same value in it, such as the same article, usually have the same "
+    "class. Where three quarters of a group's labels agree, a round gives that label to the rest."
+)
 
 
 class Rounds(Card):
@@ -32,10 +36,11 @@ class Rounds(Card):
         self._state, self._labelling = state, state.part(LabellingState)
         self._rounds: list[Round] = []
         self.discourse = Choice("The column whose texts share a class").shrinkable(10)
+        self.discourse.setToolTip(tip(_GROUPS))
         self.more = button("Run a round", self._run)
         self.undo = button("Undo the last round", self._take_back, "link")
         self.caption, self.table = Note(), Table("Rounds")
-        self._one_sense = label("Same sense for texts with the same")
+        self._one_sense = label("One sense for each group. Group by")
         self.table.activated.connect(self._list)
         self.header.addWidget(self.undo)
         self.header.addWidget(self.more)
@@ -55,11 +60,11 @@ class Rounds(Card):
             return
         session, recipe, corpus = self._labelling.session, project.recipe, project.corpus
         experiment = session.experiment if session else project.experiment
-        self.discourse.fill([("(do not group)", ""), *((name, name) for name in corpus.fields)])
+        self.discourse.fill([("nothing", ""), *((name, name) for name in corpus.fields)])
         self._one_sense.setText(
-            "Same sense for texts with the same"
+            "One sense for each group. Group by"
             if corpus.has_senses
-            else "Same class for texts with the same"
+            else "One class for each group. Group by"
         )
         for widget in (self._one_sense, self.discourse):
             widget.setVisible(bool(corpus.fields))
