@@ -73,7 +73,7 @@ def test_many_copies_of_one_text_are_no_topic(folder):
     ]
     texts = [text for _, text in messages(USUAL, 9)]
     assert workbench.apply(model, texts + copies, earlier=earlier)["new_topics"] == []
-    assert "too few" in workbench.apply(model, texts, earlier=earlier[:20])["warnings"][0]
+    assert "needs at least 50" in workbench.apply(model, texts, earlier=earlier[:20])["warnings"][0]
 
 
 def test_a_topic_is_found_in_a_file_much_larger_than_the_earlier_ones(folder):

@@ -18,10 +18,11 @@ def topics_found(rare_before, seed, *, labelled=True):
     return find_new_topics(new, np.arange(len(new)), known, Recipe.default(earlier), Progress())[0]
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_rare_class_that_grows_is_no_new_topic(seed):
-    assert topics_found(6, seed, labelled=False), "without labels, these texts must look new"
-    assert not topics_found(6, seed)
+@pytest.mark.parametrize("rare_before", [4, 6])
+def test_a_rare_class_that_grows_is_no_new_topic(rare_before):
+    # In most draws the search needs no labels to see that. This is one in which it does.
+    assert topics_found(rare_before, 1, labelled=False), "without labels, these texts must look new"
+    assert not topics_found(rare_before, 1)
 
 
 @pytest.mark.parametrize("seed", range(3))

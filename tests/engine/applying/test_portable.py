@@ -121,7 +121,7 @@ def test_run_as_a_program_it_labels_lines(tmp_path):
 def test_what_it_cannot_do_is_named_and_the_offer_works(choices, named, tmp_path):
     corpus = workbench.read("sample:spam")
     model = workbench.train(corpus, **choices)
-    with pytest.raises(workbench.WorkbenchError, match=f"cannot do .*{named}.*Train it again"):
+    with pytest.raises(workbench.WorkbenchError, match=f"because it uses .*{named}.*Train it again"):
         workbench.export(model, tmp_path / "m.py")
     workbench.export(
         workbench.train(corpus, recipe=portable_recipe(model.recipe)[0].to_json()), tmp_path / "m.py"

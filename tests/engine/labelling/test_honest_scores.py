@@ -197,7 +197,12 @@ def test_the_estimate_is_the_share_of_checks_that_the_model_gets_right(work):
 
 @pytest.mark.parametrize(
     ("size", "right", "said"),
-    [(50, 40, "Still"), (50, 31, "no clear gain yet"), (20, 20, "Too few"), (50, 50, "You can stop")],
+    [
+        (50, 40, "still improving"),
+        (50, 31, "no clear gain yet"),
+        (20, 20, "too few checks"),
+        (50, 50, "You can stop"),
+    ],
 )
 def test_whether_more_labels_help(size, right, said):
     rows, checks = np.arange(size), Corpus.from_texts(["text"] * size, ["a"] * size)

@@ -85,7 +85,11 @@ def test_apply_asks_before_it_shows_the_test_set(window, tab, user, reviews, tmp
     user.settle()
     user.click(tab.show_sealed)
     user.settle()
-    assert len(tab.rows) == 120 and len(project.openings) == 1 and (saved or "flatters" in tab.notes.text())
+    assert (
+        len(tab.rows) == 120
+        and len(project.openings) == 1
+        and (saved or "probably too high" in tab.notes.text())
+    )
 
 
 def test_what_cannot_be_exported_is_retrained_without(window, tab, user, tmp_path):

@@ -11,7 +11,6 @@ from tests.months import USUAL, write_month
 from workbench.engine.applying.batches import checks_of
 from workbench.engine.corpus.edits import rename_classes
 from workbench.engine.corpus.labels.classes import NONE
-from workbench.engine.corpus.labels.codebook import Codebook, Definition
 from workbench.engine.corpus.relabelling import Relabelling
 
 NEW = USUAL | {"passport": 55}
@@ -191,10 +190,9 @@ def test_a_saved_model_checks_one_file_and_joins_no_project(window, user, qtbot,
 
 @pytest.mark.slow
 def test_a_check_has_the_number_keys_of_the_label_workspace(window, tab, user, month):
-    order = Codebook(tuple(map(Definition, ("fraud", "fees", "cards"))))
-    window.state.relabel(Relabelling({}, codebook=order), "describe the classes")
+    window.state.relabel(Relabelling.of(range(60), ["atm"] * 60, "corrected"), "add a class")
     user.settle()
     month("may.csv", 5, USUAL)
     user.click(tab.checks.check)
-    assert list(user.dialog().keys.names) == ["fraud", "fees", "cards"]
+    assert list(user.dialog().keys.names) == ["cards", "fees", "fraud", "atm"]
     user.dialog().reject()
