@@ -157,7 +157,7 @@ def draw_labelling() -> None:
         sheet.write_text("".join(json.dumps({"text": text}) + "\n" for text in truth), encoding="utf-8")
         window.open([str(sheet)])
         settle(window)
-    classes = "\n".join(f"{name}: news about {name}" for name in sample.classes)
+    classes = "politics: governments and elections\nsports: games and athletes\nother: science and business"
     window.show_tab("codebook").take(parse_codebook(classes, "the manual"))
     settle(window)
     tab = window.show_tab("one_by_one")

@@ -194,14 +194,6 @@ def test_the_effect_shows_counts_typical_texts_overlaps_and_misfits():
     assert effect.overlaps[0].classes == ("fees", "parcels") and effect.overlaps[0].rows[0] >= 280
 
 
-def test_classes_overlap_even_when_every_text_has_a_label():
-    mixed = [f"{DESCRIPTIONS['fees']} {DESCRIPTIONS['parcels']} {own_word(row)}" for row in range(30)]
-    labels = [*map(truth, range(120)), *["fees", "parcels"] * 15]
-    session = started([*map(text, range(120)), *mixed], labels)
-    effect = codebook_effect(session.training()(P), session.mapping()(P), P)
-    assert effect.overlaps[0].classes == ("fees", "parcels") and effect.overlaps[0].rows[0] >= 120
-
-
 def test_a_theme_gets_a_name_from_its_words():
     texts = [f"{'credit card' if row % 2 else 'parcel late'} {own_word(row)}" for row in range(120)]
     session = started(texts, codebook=Codebook((Definition("Parcel late"),)))

@@ -191,6 +191,7 @@ def test_a_saved_model_checks_one_file_and_joins_no_project(window, user, qtbot,
 @pytest.mark.slow
 def test_a_check_has_the_number_keys_of_the_label_workspace(window, tab, user, month):
     window.state.relabel(Relabelling.of(range(60), ["atm"] * 60, "corrected"), "add a class")
+    window.state.change_recipe(lambda old: old.with_learner("naive-bayes"))
     user.settle()
     month("may.csv", 5, USUAL)
     user.click(tab.checks.check)

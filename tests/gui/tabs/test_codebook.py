@@ -230,3 +230,11 @@ def test_every_other_tab_takes_a_class_with_no_labels(window, described, user, t
     user.trigger("export-report")
     check("report")
     assert DESCRIPTIONS["fees"] in report.read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_a_fully_labelled_corpus_is_told_where_to_find_its_confused_classes(window, user):
+    user.open("sample:topics")
+    tab = window.show_tab("codebook")
+    user.settle()
+    assert "go to Check > Errors" in text_in(tab) and "None so far" not in text_in(tab)

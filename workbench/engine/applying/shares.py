@@ -19,7 +19,7 @@ from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.intervals import Z_95
 
 TOO_WEAK = "The model confuses its classes too much for its counts to be corrected."
-TOO_SMALL = f"With fewer than {HANDFUL} texts, the shares are very uncertain."
+TOO_SMALL = f"The model labelled fewer than {HANDFUL} texts, so its part of the shares is very uncertain."
 # Were there endless new texts, an interval that still reached this far each way would say next to nothing.
 _WIDEST = 0.25
 # As by Agresti and Coull, errors are added to those seen, so that a spotless few claim no certainty.

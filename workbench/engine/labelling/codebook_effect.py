@@ -27,7 +27,7 @@ _MOST_COMPARED, _SMALLEST_CLUSTER = 1000, 8
 
 @dataclass(frozen=True, eq=False)
 class Overlap:
-    """Two classes, and the texts that the model could give to either, the closest call first."""
+    """Two classes, and the unlabelled texts that the model could give to either, the closest call first."""
 
     classes: tuple[str, str]
     rows: Rows
@@ -59,8 +59,7 @@ class CodebookEffect:
 def codebook_effect(found: Predictions, text_map: TextMap | None, progress: Progress) -> CodebookEffect:
     corpus, classes = found.corpus, found.model.classes
     filled = np.array([bool(corpus.texts[row].strip()) for row in found.rows.tolist()], bool)
-    scored = filled & (found.predicted >= 0)
-    free = scored & ~np.isin(found.rows, corpus.labelled_by(*BY_PEOPLE))
+    free = filled & (found.predicted >= 0) & ~np.isin(found.rows, corpus.labelled_by(*BY_PEOPLE))
     typical = {}
     for class_id, name in enumerate(classes):
         progress.check()
@@ -68,7 +67,7 @@ def codebook_effect(found: Predictions, text_map: TextMap | None, progress: Prog
         typical[name] = _typical(found, own, class_id, text_map)
     misfits = NO_ROWS if text_map is None or corpus.tasks else _misfits(found, text_map, progress)
     misfits = misfits[np.isin(misfits, found.rows[free])]
-    overlaps = _overlaps(found, np.flatnonzero(scored & ~np.isin(found.rows, misfits)))
+    overlaps = _overlaps(found, np.flatnonzero(free & ~np.isin(found.rows, misfits)))
     return CodebookEffect(len(corpus) / max(len(found), 1), found.counts(), typical, overlaps, misfits)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import islice
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy
@@ -89,11 +88,9 @@ class EffectPane(Card):
     ) -> list[Item]:
         other = overlap.other_than(name)
         content = [_heading(f"{effect.in_all(len(overlap.rows)):,} could also be “{other}”")]
-        rows = overlap.rows.tolist()
-        unlabelled = list(islice((at for at in rows if corpus.accepts(at, RULE)), _DISPUTED))
-        for at in unlabelled or rows[:_DISPUTED]:
+        for at in [at for at in overlap.rows[:50].tolist() if corpus.accepts(at, RULE)][:_DISPUTED]:
             content.append(_text(corpus, at))
-            if choices and unlabelled:
+            if choices:
                 content.append(
                     row(*(self._choice(corpus, at, each) for each in (name, other)), None, spacing=6)
                 )

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QTabBar
 
@@ -10,7 +11,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import drop_classes, rename_classes
 from workbench.engine.corpus.labels.classes import NONE, spelling_key
 from workbench.engine.corpus.labels.codebook import Codebook
-from workbench.engine.corpus.labels.origins import SAMPLED
+from workbench.engine.corpus.labels.origins import BY_PEOPLE, SAMPLED
 from workbench.engine.labelling.codebook_effect import CodebookEffect, codebook_effect
 from workbench.engine.model.codebook_recipe import with_codebook_learner
 from workbench.engine.model.schemes import scheme_for
@@ -155,14 +156,17 @@ class CodebookTab(LabelTab):
         self.misfits.setVisible(misfits > 0)
         self.editor.setVisible(not self._on_misfits)
         self.editor.show_definition(codebook[self._name], has_words=bool(corpus.tasks))
-        said = (
-            "The model could put these texts in either class."
-            if effect and effect.overlaps
-            else "None so far."
-        )
-        self._about_overlaps.setText(said)
+        self._about_overlaps.setText(self._what_overlaps_are(corpus))
         self._show_note(corpus)
         self._show_pane(corpus)
+
+    def _what_overlaps_are(self, corpus: Corpus) -> str:
+        if self.effect and self.effect.overlaps:
+            return "The model could put these unlabelled texts in either class."
+        # A model is sure of the texts that it learned from, so those cannot show what it confuses.
+        if self.effect and np.isin(self.labelling.visible, corpus.labelled_by(*BY_PEOPLE)).all():
+            return "Every text has a label. To see which classes the model confuses, go to Check > Errors."
+        return "None so far among the unlabelled texts."
 
     def _show_note(self, corpus: Corpus) -> None:
         recipe, note = self.state.recipe, ""
