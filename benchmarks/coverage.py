@@ -382,7 +382,7 @@ TOPIC_CASES = {
     "the same mix": 0.05,
     "one class grows 4 times": 0.05,
     "any other mix": 0.05,
-    # No limit is met here: a class that was so rare is often taken for a new one. The manual says so.
+    # No limit is met here: a class that was so rare is sometimes taken for a new one. The manual says so.
     "one class grows 20 times": 1,
 }
 

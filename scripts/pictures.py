@@ -16,6 +16,7 @@ from workbench.cli.dispatch import dispatch
 from workbench.engine.base.progress import Progress
 from workbench.engine.model.recipe import build_recipe
 from workbench.engine.reading.codebooks import parse_codebook
+from workbench.engine.reading.options import ReadOptions
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.run import run_recipe
 from workbench.engine.runs.worksheet import WrittenAnswer
@@ -25,7 +26,9 @@ from workbench.engine.teaching.lesson_file import load_lesson, worksheet_for
 from workbench.engine.teaching.lessons import Lesson, LessonStep
 from workbench.engine.teaching.playground.training import Setup
 from workbench.engine.workflows.lesson_export import export_homework
+from workbench.gui.dialogs.adding import AddDialog
 from workbench.gui.dialogs.asking import AskDialog
+from workbench.gui.dialogs.importing import ImportDialog
 from workbench.gui.shell.window import MainWindow
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
@@ -62,10 +65,10 @@ def draw_window() -> None:
     window.resize(1440, 900)
     window.show()
     window.open(["sample:serve"])
-    for _ in range(2):
-        settle(window)
-        window.findChild(QCheckBox, "template:collocations").click()
     snap("overview", "overview")
+    for _ in range(2):
+        window.findChild(QCheckBox, "template:collocations").click()
+        settle(window)
     learner = window.findChild(QComboBox, "learner")
     learner.setCurrentIndex(learner.findData("naive-bayes"))
     window.resize(1280, 760)
@@ -93,6 +96,116 @@ def draw_window() -> None:
     window.open(["sample:spam"])
     snap("overview-dark", "overview")
     window.themes.choose("light")
+    window.close()
+
+
+def draw_senses_and_tags() -> None:
+    """Also the Model panel for the transformer, which is chosen but never trained."""
+    window = MainWindow()
+
+    def snap(name: str, part: QWidget) -> None:
+        settle(window)
+        part.grab().save(str(IMAGES / f"{name}.png"))
+
+    window.themes.choose("light")
+    window.resize(1280, 720)
+    window.show()
+    window.services.close_guard.may_close = lambda: True
+    window.open(["sample:plant"])
+    snap("senses", window)
+    learner = window.findChild(QComboBox, "learner")
+    learner.setCurrentIndex(learner.findData("transformer"))
+    snap("transformer", learner.parentWidget())
+    window.open(["sample:names"])
+    settle(window)
+    snap("tagging-errors", window.show_tab("errors"))
+    tab = window.show_tab("try_it")
+    settle(window)
+    window.findChild(QWidget, "try-text").setPlainText("Maria Okafor moved to Lisbon.")
+    snap("tagging", tab)
+    window.close()
+
+
+def draw_corpus_guide() -> None:
+    """The import preview, and Health after the guide's own faulty lines have been added."""
+    window = MainWindow()
+    window.themes.choose("light")
+    window.resize(1100, 560)
+    window.show()
+    window.services.imports.preview([str(IMAGES.parents[1] / "sample_corpora" / "spam.csv")], ReadOptions())
+    settle(window)
+    preview = window.findChild(ImportDialog)
+    preview.grab().save(str(IMAGES / "import-preview.png"))
+    preview.accept_button.click()
+    settle(window)
+    window.commands["add-documents"].trigger()
+    adding = window.findChild(AddDialog)
+    adding.table.click()
+    guide = (IMAGES.parent / "corpora.md").read_text(encoding="utf-8")
+    adding.editor.setPlainText(textwrap.dedent(guide.split("```text\n")[1].split("```")[0]))
+    settle(window)
+    adding.accept_button.click()
+    settle(window)
+    tab = window.show_tab("health")
+    settle(window)
+    tab.grab().save(str(IMAGES / "health.png"))
+    window.services.close_guard.may_close = lambda: True
+    window.close()
+
+
+def draw_comparing() -> None:
+    """The steps of evaluation.md, comparing.md and tuning.md."""
+    window = MainWindow()
+
+    def snap(name: str, part: QWidget) -> None:
+        settle(window)
+        part.grab().save(str(IMAGES / f"{name}.png"))
+
+    window.themes.choose("light")
+    window.resize(1280, 720)
+    window.show()
+    window.open(["sample:serve"])
+    settle(window)
+    window.findChild(QPushButton, "split").click()
+    snap("split", dialog := window.findChild(QComboBox, "method").window())
+    dialog.close()
+    learner = window.findChild(QComboBox, "learner")
+    learner.setCurrentIndex(learner.findData("naive-bayes"))
+    snap("two-runs", window.show_tab("compare"))
+    window.state.restore(window.state.project.records[0])
+    settle(window)
+    window.commands["ablate"].trigger()
+    snap("ablation", window.tab("compare"))
+    window.commands["tune"].trigger()
+    snap("tuning", window.tab("compare"))
+    window.services.close_guard.may_close = lambda: True
+    window.close()
+
+
+def draw_corpus_guide() -> None:
+    """The import preview, and Health after the guide's own faulty lines have been added."""
+    window = MainWindow()
+    window.themes.choose("light")
+    window.resize(1100, 560)
+    window.show()
+    window.services.imports.preview([str(IMAGES.parents[1] / "sample_corpora" / "spam.csv")], ReadOptions())
+    settle(window)
+    preview = window.findChild(ImportDialog)
+    preview.grab().save(str(IMAGES / "import-preview.png"))
+    preview.accept_button.click()
+    settle(window)
+    window.commands["add-documents"].trigger()
+    adding = window.findChild(AddDialog)
+    adding.table.click()
+    guide = (IMAGES.parent / "corpora.md").read_text(encoding="utf-8")
+    adding.editor.setPlainText(textwrap.dedent(guide.split("```text\n")[1].split("```")[0]))
+    settle(window)
+    adding.accept_button.click()
+    settle(window)
+    tab = window.show_tab("health")
+    settle(window)
+    tab.grab().save(str(IMAGES / "health.png"))
+    window.services.close_guard.may_close = lambda: True
     window.close()
 
 
@@ -261,11 +374,14 @@ def main() -> None:
             if dispatch(["plot", *arguments.split(), "--kind", kind, "--scale", "1", "--out", out]):
                 raise SystemExit(f"The {kind} plot failed.")
         draw_window()
+        draw_senses_and_tags()
+        draw_comparing()
         draw_months(home)
         draw_codebook()
         draw_labelling()
         draw_course()
         draw_cluster()
+        draw_corpus_guide()
         app.quit()
 
 

@@ -194,7 +194,8 @@ def _is_known_class(vectors: Array | Matrix, group: Array, labels: Sequence[Sequ
     central = vectors @ np.asarray(vectors[group].sum(axis=0)).ravel() / len(group)
     edge = np.quantile((central[group] * len(group) - 1) / (len(group) - 1), 0.25)
     sizes = Counter(name for own in labels for name in own if name != NONE)
-    inside = Counter(name for row in np.flatnonzero(central[: len(labels)] > edge) for name in labels[row])
+    near = np.flatnonzero(central[: len(labels)] > edge).tolist()
+    inside = Counter(name for row in near for name in labels[row])
     rare = [name for name, size in sizes.items() if size * len(sizes) < _RARE * sizes.total()]
     return any(inside[name] >= max(_FEWEST_INSIDE, _CLASS_INSIDE * sizes[name]) for name in rare)
 

@@ -11,7 +11,8 @@ from workbench.engine.base.errors import NegativeValues, WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splitting.splits import units
 from workbench.engine.evaluation.evaluation import Evaluation
-from workbench.engine.learners.base import Dataset, Learner
+from workbench.engine.learners.base import Learner
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.linear.margins import support_of
 from workbench.engine.model.classifier import Classifier
 from workbench.engine.model.decision import Decision
@@ -126,7 +127,9 @@ class Projection:
 
 def _feature_axes(model: Classifier, features: Sequence[str]) -> Array:
     if len(features) != 2 or features[0] == features[1]:
-        raise WorkbenchError("Give two different features to refit on, or none for a plane that is learnt.")
+        raise WorkbenchError(
+            "Give two different features for the axes. If you give none, Workbench finds the axes itself."
+        )
     directions = np.zeros((model.space.size, 2))
     for axis, name in enumerate(features):
         column = model.space.column(name)

@@ -24,9 +24,10 @@ from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
-from workbench.engine.learners.base import Dataset, Parameters
 from workbench.engine.learners.codebook.learner import UNLABELLED
 from workbench.engine.learners.cost import Consent, refuse
+from workbench.engine.learners.dataset import Dataset
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.learners.prompting import EXAMPLES
 from workbench.engine.model.classifier import Classifier, ModelContents
 from workbench.engine.model.model import Model
@@ -131,7 +132,7 @@ class Experiment:
         """As `dataset`, for work that needs a matrix of named features."""
         if not recipe.learner.uses_templates:
             raise WorkbenchError(
-                f"{recipe.learner.title} reads no feature matrix. Choose a learner such as svm."
+                f"{recipe.learner.title} does not use features from templates. Choose a learner such as svm."
             )
         return cast(tuple[FeatureSpace, Dataset], self.dataset(recipe, rows, progress))
 
@@ -287,7 +288,7 @@ class Experiment:
                 self.fit(recipe, pair[0], progress.part(0, 0.9)), pair[1], progress.part(0.9, 1)
             )
 
-        return self.pooled(map_threads(score, split.pairs, progress, "Fold"), recipe, split, progress)
+        return self.pooled(map_threads(score, split.pairs, progress, "Part"), recipe, split, progress)
 
     def pooled(
         self, parts: Sequence[Evaluation], recipe: Recipe, split: Split, progress: Progress
@@ -305,18 +306,18 @@ def _nothing_to_learn(corpus: Corpus, recipe: Recipe) -> str:
         return 'The codebook does not say which target word each sense belongs to. Give it a column "word".'
     if corpus.codebook and not len(corpus.learnable):
         return f"{recipe.learner.name} needs labels, and there are none yet. Choose the learner codebook."
-    return f"No document of {corpus.name} is left to learn from. Change the split."
+    return f"No document of {corpus.name} is left to train on. Change the split."
 
 
 def check_classes(corpus: Corpus) -> None:
     if not corpus.classes:
         raise WorkbenchError(
-            f"{corpus.name} has no labelled documents. Choose its label column, or label some."
+            f"{corpus.name} has no labelled documents. Choose its label column, or label some texts."
         )
     if len(corpus.classes) == 1:
         raise WorkbenchError(
-            f'{corpus.name} has only one class, "{corpus.classes[0]}". Add documents of another, '
-            "or choose a different label column."
+            f'{corpus.name} has only one class, "{corpus.classes[0]}". Add documents of another class, or '
+            "choose a different label column."
         )
 
 

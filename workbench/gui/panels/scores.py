@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QToolButton, QWidget
 from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.splitting.splits import HANDFUL
 from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.model.metrics import PRECISION_AT_1
 from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.project import RunRecord
 from workbench.engine.runs.run import Run
@@ -20,8 +21,9 @@ from workbench.gui.widgets.text_size import follow_font, scaled
 # A figure, what it is, and a line beneath.
 Content = tuple[str, str, str]
 _NOTHING = "–"
-_WIDTH_FOR_FOUR = 780
-_LONGEST_NAME = 15
+_NARROWEST_TILE = 170
+_WIDTH_FOR_FOUR = 850
+_LONGEST_NAME = 25
 
 
 def _main(run: Run, scored: Evaluation) -> Content:
@@ -64,7 +66,7 @@ def _features(run: Run) -> Content:
     if run.learner.reads_raw_text:
         return _NOTHING, "features", f"it reads the raw text{words}"
     if run.learner.reads == "tokens":
-        return f"{run.features:,}", "words", f"each with a learnt vector{words}"
+        return f"{run.features:,}", "words", f"each with its own vector{words}"
     return f"{run.features:,}", "features", f"from {counted(count, 'template')}{words}"
 
 
@@ -77,6 +79,11 @@ class _Tile(QFrame):
         self.top = row(self.parts[0], grow(self.parts[1]), spacing=6)
         self.setLayout(column(self.top, self.parts[2], spacing=0, margins=(12, 4, 8, 6)))
 
+    def width_wanted(self) -> int:
+        figure, title, below = (each.fontMetrics().horizontalAdvance(each.text()) for each in self.parts)
+        arrow = scaled(22) if self.top.count() > 2 else 0
+        return max(figure + title + arrow + 30, below + 24, scaled(_NARROWEST_TILE))
+
 
 class ScoreTiles(QWidget):
     def __init__(self, state: AppState) -> None:
@@ -87,10 +94,13 @@ class ScoreTiles(QWidget):
         self._tiles = [_Tile() for _ in range(4)]
         self._choose = having(QToolButton(), text="▾", objectName="main-score", accessibleName="Main score")
         self._choose.setProperty("role", "arrow")
-        self._choose.setToolTip(tip("Choose the main score, which curves, comparisons and tuning go by."))
+        self._choose.setToolTip(
+            tip("Choose the main score, which is used in curves, comparisons and tuning.")
+        )
         self._choose.clicked.connect(self._offer_metrics)
         self._tiles[0].top.addWidget(self._choose)
-        self.setLayout(row(*self._tiles, spacing=6))
+        self._row = row(*self._tiles, spacing=6)
+        self.setLayout(self._row)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         state.run_changed.connect(self._show)
         state.runs_changed.connect(self._show)
@@ -105,6 +115,12 @@ class ScoreTiles(QWidget):
         """In a narrow window, hide the count of features, so that the scores' words are not cut."""
         self._tiles[-1].setVisible(self.width() >= scaled(_WIDTH_FOR_FOUR))
         self._choose.setFixedSize(scaled(16), self.fontMetrics().height() + 5)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """A long name, such as "cross-validation accuracy", takes room from the other tiles."""
+        for at, tile in enumerate(self._tiles):
+            self._row.setStretch(at, tile.width_wanted())
 
     def _offer_metrics(self) -> None:
         if (project := self._state.project) is None:
@@ -112,7 +128,8 @@ class ScoreTiles(QWidget):
         scheme, menu = scheme_for(project.corpus, project.recipe.decision), QMenu(self)
         for at, metric in enumerate(scheme.metrics(project.corpus.classes)):
             choose = partial(self._use_metric, metric.name if at else "auto")
-            action = menu.addAction(metric.heading + ("" if at else " (usual)"), choose)
+            term = " (precision at 1)" if metric == PRECISION_AT_1 else ""
+            action = menu.addAction(metric.heading + term + ("" if at else " (usual)"), choose)
             having(action, checkable=True, checked=metric == scheme.main_metric(project.corpus.classes))
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(self._choose.mapToGlobal(self._choose.rect().bottomLeft()))
@@ -144,6 +161,7 @@ class ScoreTiles(QWidget):
             tile.setAccessibleName(" ".join(content))
             for part, text in zip(tile.parts, content, strict=True):
                 part.setText(text)
+        self._share_width()
 
     def _show_staleness(self) -> None:
         self.setEnabled(not self._state.dimmed)

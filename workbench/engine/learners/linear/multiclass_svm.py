@@ -11,7 +11,8 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import Sparse, score_row, update_row
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, MarginLoss, Snapshot
+from workbench.engine.learners.base import Learner, MarginLoss, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.holdout import costs_around, fit_choosing
 from workbench.engine.learners.linear.margins import margin_facts, support
 from workbench.engine.learners.solvers.dual import solve_dual
@@ -84,9 +85,10 @@ class MulticlassSVM(Learner):
     name = "multiclass-svm"
     title = "Multiclass SVM"
     help = (
-        "Learns all classes together, so that the right one beats every other by a margin (Crammer-Singer)."
+        "Learns all classes together, so that the correct one scores clearly above the others "
+        "(Crammer-Singer)."
     )
-    example = 'For "serve a sentence", jail must outscore dish, tennis and the rest by at least 1.'
+    example = 'For "serve a sentence", the sense jail must score at least 1 more than every other sense.'
     margin_kind = "joint"
     bytes_a_weight = 12
     tuning_rank_on_text = 4

@@ -13,7 +13,8 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.sense_table import ClassTable
-from workbench.engine.learners.base import Learner, Parameters
+from workbench.engine.learners.base import Learner
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.learners.wrappers.per_label import LabelScores, PerLabel
 from workbench.engine.model.decision import Decision
 from workbench.engine.model.metrics import ACCURACY, MACRO_F1, MICRO_F1, PRECISION_AT_1, Metric
@@ -36,11 +37,15 @@ class MultiLabel(LabelScheme):
     def check(self, corpus: Corpus) -> None:
         if self.decision.vote or self.decision.order or corpus.tasks:
             raise WorkbenchError(
-                "A vote, an order and several target words all need one label for each text.",
+                "A vote, an order of classes and several target words all need exactly one label for each "
+                "text.",
                 "Do without them, or {give multi_label:first}.",
             )
         if unknown := [name for name in self.decision.own_thresholds() if name not in corpus.class_counts]:
-            raise WorkbenchError(f"There is no label {quoted(unknown)} to have a threshold. Clear it.")
+            raise WorkbenchError(
+                f"A threshold is set for {quoted(unknown)}, but there is no label of that name. Clear the "
+                "threshold."
+            )
 
     def learner(self, chosen: Learner) -> Learner:
         own = chosen.for_several_labels()
@@ -48,7 +53,7 @@ class MultiLabel(LabelScheme):
 
     def learner_for(self, classes: Sequence[str], chosen: Learner) -> Learner:
         if not classes:
-            raise WorkbenchError("No training document has a label. Label some more.")
+            raise WorkbenchError("No training document has a label. Label some more documents.")
         return self.learner(chosen)
 
     def winners(self, votes: Array) -> Array:

@@ -7,7 +7,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.corpus.splitting.units import field_values
-from workbench.engine.learners.base import Parameters
+from workbench.engine.learners.parameters import Parameters
 from workbench.engine.model.decision import Decision, above_threshold, vote
 from workbench.engine.model.schemes.base import LabelScheme
 from workbench.engine.model.schemes.class_scores import ClassScores, class_scores
@@ -22,7 +22,10 @@ class SingleLabel(LabelScheme):
 
     def check(self, corpus: Corpus) -> None:
         if self.decision.thresholds:
-            raise WorkbenchError("Thresholds by label are for several labels a text. Clear them.")
+            raise WorkbenchError(
+                "A threshold for each label works only when a text can have several labels. Clear the "
+                "thresholds."
+            )
         if self.decision.vote:
             field_values(corpus, self.decision.vote, "vote within")
         if self.decision.threshold is not None and len(corpus.classes) != 2:
