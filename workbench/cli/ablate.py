@@ -41,18 +41,24 @@ def command(
     choices: RecipeFlags,
     reading: Reading,
     learners: Annotated[
-        str, Option(metavar="A,B", help="The grid's learners. Each takes those --set options that it has.")
+        str,
+        Option(
+            metavar="A,B",
+            help="The learners to compare, one in each column. Each learner takes those --set options "
+            "that it knows.",
+        ),
     ] = "",
     test: TestPath = None,
     cv: Folds = None,
     worth: Annotated[
-        bool, Option("--worth", help="Also give each template's share of the gain over the baseline.")
+        bool,
+        Option("--worth", help="Also show how much of the gain over the baseline comes from each template."),
     ] = False,
     scheduler: Scheduler = "",
-    out: Annotated[Path | None, out_option("table", "Write the grid")] = None,
+    out: Annotated[Path | None, out_option("table", "Save the table of scores")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score each learner with every template, and then without each in turn."""
+    """Find out which templates help: score with all of them, then leave out one at a time."""
     with showing_progress() as progress:
         corpus, other = reading.sources(paths, test).read(progress, destination("table", out))
         recipes = _recipes(choices, learners, corpus)

@@ -20,13 +20,15 @@ def command(
     paths: CorpusPaths,
     reading: Reading,
     codebook: Annotated[
-        str, Option("--codebook", metavar="FILE", help="The table of class names and descriptions.")
+        str, Option("--codebook", metavar="FILE", help="A table with each class's name and description.")
     ],
     server: Annotated[
-        str, Option(metavar="URL", help=f"The base address of the API, such as {EXAMPLE_ADDRESS}.")
+        str, Option(metavar="URL", help=f"The address of the server's API, such as {EXAMPLE_ADDRESS}.")
     ],
-    model: Annotated[str, Option(metavar="NAME", help="The language model, as the server names it.")],
-    out: Annotated[Path, out_option("predictions", "Write the columns with the label and its origin")],
+    model: Annotated[str, Option(metavar="NAME", help="The name of the language model on that server.")],
+    out: Annotated[
+        Path, out_option("predictions", "Save the texts with their labels, and where each label came from")
+    ],
     limit: Annotated[int | None, Option(metavar="N", min=1, help="Ask about only the first N texts.")] = None,
     examples: Annotated[
         int,
@@ -36,10 +38,13 @@ def command(
     ] = 0,
     prompt: Annotated[
         Path | None,
-        Option(metavar="FILE", help=f"Your own instructions, in which {CLASSES} stands for the classes."),
+        Option(
+            metavar="FILE",
+            help=f"A file of your own instructions. In it, {CLASSES} is replaced by the list of classes.",
+        ),
     ] = None,
     at_once: Annotated[
-        int, Option(metavar="N", min=1, max=64, help="How many requests run side by side.")
+        int, Option(metavar="N", min=1, max=64, help="How many requests to send at the same time.")
     ] = AT_ONCE,
     yes: Yes = False,
     allow_http: AllowHttp = False,
@@ -62,8 +67,11 @@ def command(
         return
     counts = result.to_json()
     print(
-        f"Labelled {counted(counts['labelled'], 'text')} and saved {printable(out)}. "
-        f"Failed: {counts['failed']:,}. Stored from before: {counts['from_cache']:,}."
+        f"Labelled {counted(counts['labelled'], 'text')} and saved {printable(out)}. Failed: "
+        f"{counts['failed']:,}. Replies reused from an earlier run: {counts['from_cache']:,}."
     )
-    print("Nobody has checked these labels. To measure them, open the file and check 50 at random.")
+    print(
+        "Nobody has checked these labels. To find out how good they are, open the file in "
+        "Workbench and check 50 texts at random."
+    )
     print_warnings(warnings)

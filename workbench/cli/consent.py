@@ -20,11 +20,14 @@ from workbench.engine.base.progress import Progress
 
 Yes = Annotated[bool, Option("--yes", help="Send the texts to the server that you typed, without asking.")]
 AllowHttp = Annotated[
-    bool, Option("--allow-http", help="With --yes, let a key go unencrypted to another computer.")
+    bool,
+    Option("--allow-http", help="With --yes, allow your API key to be sent unencrypted to another computer."),
 ]
 _Server = Annotated[
     str | None,
-    Option("--server", metavar="URL", help="With --yes, the server that the learner prompt may send to."),
+    Option(
+        "--server", metavar="URL", help='With --yes, the server to which the learner "prompt" may send texts.'
+    ),
 ]
 _SHOWN_CHARACTERS = 70
 
@@ -47,7 +50,7 @@ class TerminalSender:
             self._check_unasked(sending, key)
         else:
             with bar_hidden():
-                _say(*self.notes, "One whole request:", "")
+                _say(*self.notes, "This is an example of what will be sent:", "")
                 _say(*(f"    {line}" for line in sending.example.in_words().split("\n")), "")
                 sending = self._agreed(sending, key, progress)
         send(sending, key, progress, self.at_once)
@@ -56,7 +59,7 @@ class TerminalSender:
         server = sending.server
         if server.address not in map(checked_address, self.typed):
             raise WorkbenchError(
-                f"The server {server.address} is named in a file, and not by you. Nothing was sent.",
+                f"The address {server.address} comes from a file, and you did not type it. Nothing was sent.",
                 "To agree to it, {give server} that address, or leave out {yes}.",
             )
         if sending.risk and key and not self.allow_http:
@@ -65,7 +68,7 @@ class TerminalSender:
 
     def _agreed(self, sending: Sending, key: ApiKey, progress: Progress) -> Sending:
         """What is left to send, once the user has said yes."""
-        keyed = f"The key from {key.source} goes with them." if key else "No key is sent."
+        keyed = f"The API key from {key.source} is sent with the texts." if key else "No key is sent."
         tried = False
         while True:
             trial = sending.trial if sending.offers_trial and not tried else None

@@ -82,7 +82,7 @@ def dispatch(arguments: list[str]) -> int:
         print(f"workbench: {worded(error, as_flag)}", file=sys.stderr)
         return 2
     except MemoryError:
-        print("workbench: Out of memory. Switch off a template, or use fewer documents.", file=sys.stderr)
+        print("workbench: Out of memory. Use fewer templates or fewer documents.", file=sys.stderr)
         return 2
     except (Cancelled, KeyboardInterrupt):
         return INTERRUPTED

@@ -12,7 +12,7 @@ from workbench.engine.writing.exports import EXPORTS
 
 def command(
     model_path: ModelPath,
-    out: Annotated[Path, out_option("standalone", "The file to write")],
+    out: Annotated[Path, out_option("standalone", "The Python file to write")],
     template_file: TemplateFiles = None,
 ) -> None:
     """Write a saved model as one Python file that needs only the standard library."""

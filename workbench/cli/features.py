@@ -14,16 +14,27 @@ from workbench.engine.model.recipe import Recipe, build_recipe
 
 
 def command(
-    text: Annotated[str, Argument(metavar="TEXT", help="A text, in which [[word]] marks a target.")],
-    templates: Annotated[str | None, Option(metavar="A,B", help="The feature templates.")] = None,
+    text: Annotated[
+        str,
+        Argument(
+            metavar="TEXT", help="A text. To study the senses of one word, mark it like this: [[word]]."
+        ),
+    ],
+    templates: Annotated[
+        str | None, Option(metavar="A,B", help="The feature templates to use, with commas between them.")
+    ] = None,
     settings: Annotated[
         list[str] | None,
-        Option("--set", metavar="OPTION=VALUE", help="A feature option, or TEMPLATE.option."),
+        Option(
+            "--set",
+            metavar="OPTION=VALUE",
+            help="Set an option of the features. For one template's option, write TEMPLATE.option.",
+        ),
     ] = None,
     template_file: TemplateFiles = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the features of one text, before weighting."""
+    """List the features of one text, with their values before weighting."""
     corpus = Corpus.from_texts([text])
     recipe = build_recipe(
         Recipe.default(corpus),

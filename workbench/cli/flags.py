@@ -36,13 +36,13 @@ CorpusPaths = Annotated[
     ),
 ]
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A saved model.")]
-AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+AsJson = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 TestPath = Annotated[
     str | None,
     Option(
         "--test",
         metavar="CORPUS",
-        help="Learn from all of CORPUS and score on this.",
+        help="Train on the whole of the first corpus, and score the model on this one.",
         callback=expanded_to_one,
     ),
 ]
@@ -51,16 +51,30 @@ CodebookPath = Annotated[
     Option(
         "--codebook",
         metavar="FILE",
-        help="Learn from this table of class names and descriptions too. The corpus then needs no labels.",
+        help="Also learn from this table of class names and descriptions. The corpus then needs no labels.",
     ),
 ]
-Folds = Annotated[int | None, Option("--cv", metavar="K", help="Score every document once, in K folds.")]
-OpenTest = Annotated[bool, Option("--open-test", help="Score on the sealed test part.")]
+Folds = Annotated[
+    int | None,
+    Option(
+        "--cv",
+        metavar="K",
+        help="Cross-validate: divide the corpus into K parts, and score each with a model trained on the "
+        "others.",
+    ),
+]
+OpenTest = Annotated[
+    bool,
+    Option(
+        "--open-test", help="Score on the test set, which is otherwise kept aside. Do this once, at the end."
+    ),
+]
 Scheduler = Annotated[
     str,
     Option(
         metavar="ADDRESS",
-        help="Do the work on this Dask cluster. It is sent the texts, so you must trust it.",
+        help="Do the work on the Dask cluster at this address. Your texts are sent to it, so you "
+        "must trust it.",
         callback=lambda address: address.strip(),
     ),
 ]
@@ -69,7 +83,9 @@ Scheduler = Annotated[
 TemplateFiles = Annotated[
     list[Path] | None,
     Option(
-        "--template-file", metavar="FILE.py", help="Run this file of your own templates. Repeat as needed."
+        "--template-file",
+        metavar="FILE.py",
+        help="Run this Python file, which defines your own templates. Repeat the flag for more files.",
     ),
 ]
 
@@ -129,37 +145,64 @@ def _named(metavar: str, help: str, *names: str) -> Any:
 class Reading:
     """How a corpus is read. Whatever is not given is guessed."""
 
-    format: Annotated[str | None, _named("NAME", "The file format.")] = None
-    encoding: Annotated[str | None, _named("NAME", "Such as utf-8 or cp1252.")] = None
-    delimiter: Annotated[
-        str | None, _named("CHAR", "A character, or tab, comma, semicolon, pipe or space.")
-    ] = None
-    quote: Annotated[str | None, _named("CHAR", "The quote mark, or none.")] = None
-    header: Annotated[str | None, _named("[ROW]", "The header's row from 1, yes, or none.")] = None
-    sheet: Annotated[str | None, _named("NAME", "A workbook's sheet, by name or number.")] = None
-    text_column: Annotated[
-        list[str] | None,
-        _named("NAME", "The column of texts, by name or number from 1. Repeat to join some."),
-    ] = None
-    label_column: Annotated[str | None, _named("NAME", "The column of labels, or none.")] = None
-    group_column: Annotated[
-        str | None, _named("NAME", "A column whose documents stay together in a split.")
-    ] = None
-    role: Annotated[list[str] | None, _named("COLUMN=ROLE", "Any column's role, such as notes=ignored.")] = (
+    format: Annotated[str | None, _named("NAME", "The file format, such as csv or conll.")] = None
+    encoding: Annotated[str | None, _named("NAME", "The encoding of the file, such as utf-8 or cp1252.")] = (
         None
     )
+    delimiter: Annotated[
+        str | None,
+        _named("CHAR", "What separates the columns: a character, or tab, comma, semicolon, pipe or space."),
+    ] = None
+    quote: Annotated[str | None, _named("CHAR", "The character that quotes a cell, or none.")] = None
+    header: Annotated[
+        str | None,
+        _named(
+            "[ROW]", "The row that holds the column names, counted from 1. Give none if there is no such row."
+        ),
+    ] = None
+    sheet: Annotated[str | None, _named("NAME", "The sheet of a workbook to read, by name or number.")] = None
+    text_column: Annotated[
+        list[str] | None,
+        _named(
+            "NAME",
+            "The column that holds the texts, by name or by number from 1. Repeat the flag to "
+            "join several columns.",
+        ),
+    ] = None
+    label_column: Annotated[str | None, _named("NAME", "The column that holds the labels, or none.")] = None
+    group_column: Annotated[
+        str | None,
+        _named(
+            "NAME",
+            "Documents with the same value in this column are never divided between training and testing.",
+        ),
+    ] = None
+    role: Annotated[
+        list[str] | None, _named("COLUMN=ROLE", "Say what a column is for, such as notes=ignored.")
+    ] = None
     map_label: Annotated[
-        list[str] | None, _named("OLD=NEW", "Rename or merge a class. Repeat as needed.")
+        list[str] | None,
+        _named("OLD=NEW", "Rename a class, or merge it into another. Repeat the flag for more classes."),
     ] = None
     multi_label: Annotated[
         str | None,
-        _named("first|whole|LABEL", "Keep the first label, each cell whole, or one against the rest."),
+        _named(
+            "first|whole|LABEL",
+            "What to do if a cell has several labels: keep the first, take the whole cell as one "
+            "label, or ask only whether LABEL is among them.",
+        ),
     ] = None
     target: Annotated[
-        str | None, _named("WORD", "Make this a word-sense task for a word and its inflections.")
+        str | None, _named("WORD", "Treat the labels as senses of this word, in any of its forms.")
     ] = None
-    key: Annotated[str | None, _named("FILE", "A Senseval answer key.")] = None
-    join: Annotated[str | None, _named("line|COLUMN", "Match a file of labels to a file of texts.")] = None
+    key: Annotated[str | None, _named("FILE", "The file of correct answers for a Senseval corpus.")] = None
+    join: Annotated[
+        str | None,
+        _named(
+            "line|COLUMN",
+            "How to match a file of labels to a file of texts: line by line, or by a column that both have.",
+        ),
+    ] = None
 
     @property
     def options(self) -> ReadOptions:
@@ -182,18 +225,34 @@ class Reading:
 
 @dataclass(frozen=True)
 class RecipeFlags:
-    learner: Annotated[str | None, _named("NAME", "Such as svm, maxent or naive-bayes.")] = None
+    learner: Annotated[str | None, _named("NAME", "The learner, such as svm, maxent or naive-bayes.")] = None
     settings: Annotated[
         list[str] | None,
-        _named("OPTION=VALUE", "A learner's or feature option, or TEMPLATE.option.", "--set"),
+        _named(
+            "OPTION=VALUE",
+            "Set an option, such as C=10. For one template's option, write TEMPLATE.option. "
+            "Repeat the flag for more options.",
+            "--set",
+        ),
     ] = None
     templates: Annotated[
-        str | None, _named("A,B", "The feature templates. The default follows the corpus.")
+        str | None,
+        _named("A,B", "The feature templates, with commas between them. The default depends on the corpus."),
     ] = None
-    weighting: Annotated[str | None, _named("NAME", "count, binary, tfidf or tfidf-textbook.")] = None
-    seed: Annotated[int | None, _named("N", "Fixes the dev part, the folds and every shuffle.")] = None
-    split: Annotated[str | None, _named("70/15/15", "Hold out these train, dev and test shares.")] = None
-    recipe: Annotated[Path | None, _named("FILE.json", "Start from a saved recipe.")] = None
+    weighting: Annotated[
+        str | None,
+        _named("NAME", "How counts become feature values: count, binary, tfidf or tfidf-textbook."),
+    ] = None
+    seed: Annotated[
+        int | None, _named("N", "The random seed. The same seed gives the same split and the same shuffling.")
+    ] = None
+    split: Annotated[
+        str | None,
+        _named("70/15/15", "The percentages of the texts for the training, validation and test sets."),
+    ] = None
+    recipe: Annotated[
+        Path | None, _named("FILE.json", "Start from a recipe saved by train --json. Other flags change it.")
+    ] = None
     template_file: TemplateFiles = None
 
     def __post_init__(self) -> None:
@@ -202,7 +261,8 @@ class RecipeFlags:
             if path.suffix == ".py" and not os.path.lexists(path.expanduser()):
                 write_starter(path.expanduser())
                 raise WorkbenchError(
-                    f"There was no {path}, so it now holds a commented template. Edit it, and run this again."
+                    f"There was no {path}, so Workbench wrote an example template there. Edit it, and run "
+                    "this again."
                 )
         file_templates(self.template_file)
 

@@ -13,10 +13,10 @@ from workbench.engine.workflows.installing import install, plan_install
 
 
 def command(
-    extra: Annotated[str, Argument(metavar="EXTRA", help=f"One of {', '.join(EXTRAS)} and all.")],
+    extra: Annotated[str, Argument(metavar="EXTRA", help=f"One of {', '.join(EXTRAS)}, or all.")],
     as_json: AsJson = False,
 ) -> None:
-    """Add an extra to this copy of Workbench."""
+    """Install an extra, which is a set of optional libraries, into this copy of Workbench."""
     plan = plan_install(extra)
     if plan.missing:
         print(plan.describe(), file=sys.stderr)

@@ -30,31 +30,45 @@ def command(
         str,
         Option(
             metavar="CORPUS",
-            help="The teacher's file of the homework, or any labelled texts.",
+            help="The teacher's file of the homework, or any labelled corpus to test on.",
             callback=expanded_to_one,
         ),
     ],
     reading: Reading,
-    out: Annotated[Path | None, out_option("marks", "Write the table, with your points and comments")] = None,
+    out: Annotated[Path | None, out_option("marks", "Save the table, with your points and comments")] = None,
     main_score: Annotated[
         str, Option(metavar="NAME", help="Score by another metric, such as macro-f1.")
     ] = "",
     run_templates: Annotated[
-        bool, Option("--run-templates", help="Run the students' own template files. They are Python code.")
+        bool,
+        Option(
+            "--run-templates",
+            help="Run the students' own template files. They are Python code, and can do all that you "
+            "can do on this computer.",
+        ),
     ] = False,
     template_file: Annotated[
         list[Path] | None,
-        Option(metavar="FILE.py", help="Run this file for the hand-ins that use it. Repeat as needed."),
+        Option(
+            metavar="FILE.py",
+            help="Run this one template file for the hand-ins that use it. Repeat the flag for more files.",
+        ),
     ] = None,
     reach: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="Allow this encoder or server to be reached. Repeat as needed."),
+        Option(
+            metavar="NAME", help="Allow hand-ins to use this encoder or server. Repeat the flag for more."
+        ),
     ] = None,
     train_slow: Annotated[
         bool, Option("--train-slow", help="Train slow learners too, such as transformer.")
     ] = False,
-    seconds: Annotated[float, Option(metavar="N", help="The most time for one hand-in.")] = _USUAL.seconds,
-    memory: Annotated[float, Option(metavar="GB", help="The most memory for one hand-in.")] = _USUAL.memory,
+    seconds: Annotated[
+        float, Option(metavar="N", help="Stop a hand-in that takes longer than this.")
+    ] = _USUAL.seconds,
+    memory: Annotated[
+        float, Option(metavar="GB", help="Stop a hand-in that needs more memory than this.")
+    ] = _USUAL.memory,
     as_json: AsJson = False,
 ) -> None:
     """Train each student's chosen run again, and score it on your test texts."""
@@ -93,7 +107,7 @@ def _print_table(book: Gradebook) -> None:
         "your test",
         "they saw*",
         "runs*",
-        "openings*",
+        "test opened*",
         "edited labels*",
         "note",
     ]
@@ -103,7 +117,7 @@ def _print_table(book: Gradebook) -> None:
             f"\nScores are {book.key.metric.title} on {counted(len(book.key.rows), 'test document')}.",
             end=" ",
         )
-        print("Hand-ins are tied if these documents cannot tell them apart.")
+        print("Hand-ins are tied if the difference between their scores could be chance.")
     print("* As reported by the student's file.")
     for row in book.rows:
         if row.problem:

@@ -44,7 +44,8 @@ def _size(text: str | None) -> tuple[int, int] | None:
     if width < SMALLEST_PAGE[0] or height < SMALLEST_PAGE[1] or max(width, height) > LARGEST_SIDE:
         least = "x".join(map(str, SMALLEST_PAGE))
         raise WorkbenchError(
-            f'"{text}" is no size: give WIDTHxHEIGHT, from {least} up to {LARGEST_SIDE} a side.'
+            f'"{text}" is not a valid size. Give WIDTHxHEIGHT, from {least} up to {LARGEST_SIDE} on each '
+            "side."
         )
     return width, height
 
@@ -53,7 +54,12 @@ def _size(text: str | None) -> tuple[int, int] | None:
 def command(
     paths: CorpusPaths,
     out: Annotated[
-        Path, Option(metavar="FILE", help="A .png, .svg or .pdf; or the numbers as .csv, .md or .tex.")
+        Path,
+        Option(
+            metavar="FILE",
+            help="The picture to write: .png, .svg or .pdf. To get the plot's numbers instead, give "
+            ".csv, .md or .tex.",
+        ),
     ],
     flags: ChoiceFlags,
     recipe_flags: RecipeFlags,
@@ -61,27 +67,36 @@ def command(
     kind: Annotated[
         str,
         Option(
-            metavar="NAME", help="Such as learning-curve, boundary or weights. A wrong name lists them all."
+            metavar="NAME",
+            help="Which plot to draw, such as learning-curve, boundary or weights. If the name is "
+            "unknown, all the kinds are listed.",
         ),
     ] = "learning-curve",
     test: TestPath = None,
     cv: Folds = None,
     size: Annotated[
-        str | None, Option(metavar="WxH", help="In pixels of 1/96 inch, such as 800x520.")
+        str | None,
+        Option(
+            metavar="WxH",
+            help="The width and height in pixels, such as 800x520. There are 96 pixels to an inch.",
+        ),
     ] = None,
     scale: Annotated[
-        float, Option(min=0.25, max=8, metavar="N", help="A PNG's dots to the pixel.")
+        float, Option(min=0.25, max=8, metavar="N", help="Make a PNG this many times sharper.")
     ] = Page.scale,
     dark: Annotated[bool, Option("--dark", help="Draw on a dark background.")] = False,
     bare: Annotated[bool, Option("--no-caption", help="Leave out the title and the caption.")] = False,
-    title: Annotated[str, Option(metavar="TEXT", help="In place of the plot's own title.")] = "",
-    x_label: Annotated[str, Option(metavar="TEXT", help="In place of the lower axis's label.")] = "",
-    y_label: Annotated[str, Option(metavar="TEXT", help="In place of the left axis's label.")] = "",
+    title: Annotated[str, Option(metavar="TEXT", help="Replace the plot's title.")] = "",
+    x_label: Annotated[str, Option(metavar="TEXT", help="Replace the label of the horizontal axis.")] = "",
+    y_label: Annotated[str, Option(metavar="TEXT", help="Replace the label of the vertical axis.")] = "",
     no_legend: Annotated[bool, Option("--no-legend", help="Leave out the legend.")] = False,
     text_size: Annotated[
-        int, Option(min=TEXT_SIZES[0], max=TEXT_SIZES[1], metavar="N", help="In pixels.")
+        int,
+        Option(min=TEXT_SIZES[0], max=TEXT_SIZES[1], metavar="N", help="The size of the text, in pixels."),
     ] = Page.text_size,
-    greyscale: Annotated[bool, Option("--greyscale", help="Use greys, dashes and shapes alone.")] = False,
+    greyscale: Annotated[
+        bool, Option("--greyscale", help="Use only greys, dashes and shapes, for printing without colour.")
+    ] = False,
 ) -> None:
     """Train a model and draw one of its plots. No display is needed."""
     import shiboken6

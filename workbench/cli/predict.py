@@ -59,43 +59,58 @@ def command(
     model_path: ModelPath,
     paths: CorpusPaths,
     reading: Reading,
-    explain: Annotated[bool, Option("--explain", help="Give each feature's contribution.")] = False,
+    explain: Annotated[
+        bool, Option("--explain", help="Show how much each feature counted towards each label.")
+    ] = False,
     out: Annotated[
         Path | None,
-        out_option("predictions", "Write .conll, or the columns with label, confidence and origin"),
+        out_option("predictions", "Save the texts with each label, its confidence and where it came from"),
     ] = None,
     out_dir: Annotated[
         Path | None,
         Option(
             metavar="FOLDER",
-            help="Write one output here for each file. Run it again to go on after a crash.",
+            help="Write one labelled file into this folder for each input file. If the command is "
+            "interrupted, run it again to continue.",
         ),
     ] = None,
     out_format: Annotated[
-        str, Option(metavar="NAME", help="The format of those outputs: csv, tsv, jsonl, xlsx or conll.")
+        str,
+        Option(metavar="NAME", help="The format of the files in --out-dir: csv, tsv, jsonl, xlsx or conll."),
     ] = "",
     min_confidence: Annotated[
-        float | None, Option(metavar="P", help="Mark for review the labels that are less sure than this.")
+        float | None,
+        Option(metavar="P", help="Mark a label for review if its confidence is below P, such as 0.8."),
     ] = None,
     shares_by: Annotated[
         list[str] | None,
         Option(
-            metavar="FIELD", help='Give the shares by a column, or by "month". Give it twice for two columns.'
+            metavar="FIELD",
+            help='Show each class\'s share for each value of this column, or for each "month". '
+            "Repeat the flag for a second column.",
         ),
     ] = None,
     earlier: Annotated[
         list[str] | None,
         Option(
             metavar="CORPUS",
-            help="Earlier texts, to find what is new and what changed. Give it for each file.",
+            help="Compare with these earlier texts, to find what is new and what changed. Repeat "
+            "the flag for more files.",
         ),
     ] = None,
     margin: Annotated[
         float,
-        Option(metavar="P", help="Say how many more random checks would make every share this precise."),
+        Option(
+            metavar="P", help="Say how many more random checks are needed to know every share to within P."
+        ),
     ] = USUAL_MARGIN,
     keep_types: Annotated[
-        bool, Option("--keep-types", help="Write numbers and dates as such, and say which labels to review.")
+        bool,
+        Option(
+            "--keep-types",
+            help="Write numbers and dates as numbers and dates, not as text, and add a column that "
+            "says which labels to review.",
+        ),
     ] = False,
     label_columns: Annotated[
         bool, Option("--label-columns", help="Also write a column of 0 and 1 for each label.")
@@ -103,7 +118,7 @@ def command(
     summary: Annotated[
         Path | None, out_option("summary", "Write a report on what the texts are about, and what changed")
     ] = None,
-    title: Annotated[str, Option(metavar="TEXT", help="The title of that report.")] = "",
+    title: Annotated[str, Option(metavar="TEXT", help="The title of the report that --summary writes.")] = "",
     scheduler: Scheduler = "",
     template_file: TemplateFiles = None,
     as_json: AsJson = False,
@@ -117,7 +132,10 @@ def command(
     if out_dir and (out or summary or earlier):
         raise WorkbenchError(cure="{out_dir} cannot be used with {out}, {summary} or {earlier}.")
     if out_format and not out_dir:
-        raise WorkbenchError(cure="{out_format} goes with {out_dir}. The ending of {out} gives its format.")
+        raise WorkbenchError(
+            cure="{out_format} works only with {out_dir}. With {out}, the ending of the file's name "
+            "gives the format."
+        )
     if out_dir:
         from workbench.engine.workflows.label_file import FileOptions
         from workbench.engine.workflows.many_files import label_files

@@ -36,10 +36,13 @@ def command(
     cv: Folds = None,
     open_test: OpenTest = False,
     word: Annotated[
-        str, Option(metavar="WORD", help="The target word to show, in a corpus of several.")
+        str, Option(metavar="WORD", help="If the corpus has several target words, the one to show.")
     ] = "",
 ) -> None:
-    """Write up a run as one HTML file. Of a project, every run and test opening is listed too."""
+    """Write a report on a run as one HTML file.
+
+    For a project, the report also lists every run, and each time that the test set was opened.
+    """
     export = export_for(out, *(EXPORTS[name] for name in _OF_A_RUN))
     if export.name == "project" and test:
         raise WorkbenchError("A project holds one corpus. Leave out --test, or give both files as CORPUS.")

@@ -20,7 +20,7 @@ def save_run_model(run: Run, path: Path | None, progress: Progress, *, refit: bo
         return ""
     model = run.full_model(progress, telling_cost(progress)) if refit else run.model(progress)
     save_model(model, path, progress)
-    return f"{path}, which learnt from {model.learnt_from}"
+    return f"{path}, which was trained on {model.learnt_from}"
 
 
 def run_json(run: Run) -> dict[str, Any]:
@@ -111,4 +111,4 @@ def _print_history(run: Run) -> None:
         )
         for each in run.history
     ]
-    print_rows([("epoch", "objective", "mistakes", "train", "held out"), *table, ("",) * 5])
+    print_rows([("epoch", "objective", "mistakes", "training", "held out"), *table, ("",) * 5])

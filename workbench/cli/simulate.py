@@ -21,13 +21,18 @@ def command(
     labels: Annotated[int, Option(metavar="N", help="How many texts to label.")],
     test: TestPath = None,
     strategy: Annotated[
-        str, Option(metavar="useful|random", help="Which text is asked for next.")
+        str, Option(metavar="useful|random", help="How the next text to label is chosen.")
     ] = "useful",
-    check: Annotated[int, Option(metavar="K", help="Give the estimate that K random checks would show.")] = 0,
+    check: Annotated[
+        int, Option(metavar="K", help="Also show the score that K random checks would estimate.")
+    ] = 0,
     codebook: CodebookPath = None,
     as_json: AsJson = False,
 ) -> None:
-    """Play the labelling of a corpus with its labels hidden, and score the model as it goes."""
+    """Simulate labelling a corpus, to see how the score grows with the number of labels.
+
+    The corpus's labels are hidden, and then revealed as if you were giving them.
+    """
     with showing_progress() as progress:
         corpus, other = reading.sources(paths, test, codebook).read(progress)
         recipe = choices.build(corpus, from_codebook=bool(codebook))

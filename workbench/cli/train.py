@@ -37,16 +37,21 @@ def command(
     test: TestPath = None,
     cv: Folds = None,
     open_test: OpenTest = False,
-    out: Annotated[Path | None, Option(metavar="MODEL", help="Save the model.")] = None,
+    out: Annotated[Path | None, Option(metavar="MODEL", help="Save the model in this file.")] = None,
     refit: Annotated[
-        bool, Option("--refit", help="Save a model refitted on every labelled document.")
+        bool, Option("--refit", help="Before saving, train the model again on every labelled document.")
     ] = False,
     history: Annotated[
-        bool, Option("--history", help="Report the objective and score of each epoch.")
+        bool,
+        Option("--history", help="Show the objective and the scores after each epoch (pass over the texts)."),
     ] = False,
     rules: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Learn from these rules alone; the corpus's labels only score."),
+        Option(
+            metavar="FILE",
+            help="Train only on the labels that these rules give. The corpus's own labels are used "
+            "only for scoring.",
+        ),
     ] = None,
     codebook: CodebookPath = None,
     as_json: AsJson = False,
@@ -54,7 +59,9 @@ def command(
     """Train a model and score it on documents that it did not learn from."""
     with showing_progress() as progress:
         if rules and (cv is not None or (test and open_test)):
-            raise WorkbenchError(cure="With {rules}, choose {test} or {open_test} or neither, and not {cv}.")
+            raise WorkbenchError(
+                cure="{rules} cannot be used with {cv}. Use {test} or {open_test} instead, or neither."
+            )
         sources, reports = reading.sources(paths, test, codebook), list[RuleReport]()
         corpus, other = sources.read(progress, destination("model", out), may_lack_labels=bool(rules))
         recipe = choices.build(corpus, from_codebook=bool(codebook))

@@ -31,7 +31,9 @@ def command(
     choices: RecipeFlags,
     reading: Reading,
     test: TestPath = None,
-    budget: Annotated[float, Option(metavar="SECONDS", help="The time to spend.")] = DEFAULT_BUDGET,
+    budget: Annotated[
+        float, Option(metavar="SECONDS", help="How many seconds to search for.")
+    ] = DEFAULT_BUDGET,
     scheduler: Scheduler = "",
     out: Annotated[Path | None, Option(metavar="MODEL", help="Save the best model.")] = None,
     as_json: AsJson = False,

@@ -19,13 +19,18 @@ def command(
     model_path: ModelPath,
     top: Annotated[
         int | None,
-        Option(metavar="N", min=1, help="Features for each class: 10, or all of them with --out or --json."),
+        Option(
+            metavar="N",
+            min=1,
+            help="How many features to list for each class. The default is 10, or all of them with "
+            "--out or --json.",
+        ),
     ] = None,
-    out: Annotated[Path | None, out_option("weights", "Write a table")] = None,
+    out: Annotated[Path | None, out_option("weights", "Save the weights as a table")] = None,
     template_file: TemplateFiles = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the features that speak most for each class."""
+    """List the features that are the strongest evidence for each class."""
     destination("weights", out)
     with showing_progress() as progress:
         file_templates(template_file)

@@ -16,7 +16,8 @@ from workbench.engine.explanation.sums import sums_for
 from workbench.engine.explanation.weight_tables import weight_table
 from workbench.engine.model.recipe import build_recipe
 from workbench.engine.runs.run import run_recipe
-from workbench.engine.teaching.hand_weights import HandWeight, feature_named, first_weights, try_weights
+from workbench.engine.runs.worksheet import HandWeight
+from workbench.engine.teaching.hand_weights import feature_named, first_weights, try_weights
 from workbench.engine.teaching.lesson_file import LESSONS, course
 from workbench.engine.teaching.lessons import LessonStep
 from workbench.engine.teaching.playground.presets import PRESETS

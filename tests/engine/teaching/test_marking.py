@@ -19,7 +19,9 @@ from tests.homework import TOLD, begin, hand_in, pretend, set_homework, train, w
 from workbench.cli.dispatch import dispatch
 from workbench.engine.base.errors import Cancelled
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.edits import add_documents, relabel
+from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.features.templates.files import load_templates
 from workbench.engine.model.decision import Decision
 from workbench.engine.model.recipe import build_recipe
@@ -33,6 +35,7 @@ from workbench.engine.teaching.marking.answer_key import AnswerKey, ModelAnswers
 from workbench.engine.teaching.marking.collecting import HandedFile, collect
 from workbench.engine.teaching.marking.copies import copied_pairs
 from workbench.engine.teaching.marking.gradebook import Gradebook, HandIn
+from workbench.engine.teaching.marking.leaks import leaked_texts
 from workbench.engine.teaching.marking.marks import Mark, parse_points
 from workbench.engine.teaching.marking.permissions import MarkingLimits, Permissions
 from workbench.engine.workflows.lesson_export import export_homework, homework_contents
@@ -314,6 +317,27 @@ def test_a_plain_project_and_a_plain_test_file(homework, tmp_path):
     book, rows = marked(tmp_path, SimpleNamespace(teachers=homework.source))
     assert rows["kim"].submission.run == 2 and rows["kim"].answers.leaked == 150 and not book.questions
     assert rows["idle"].problem == "The project has no run."
+
+
+@pytest.mark.slow
+def test_a_test_text_that_was_slightly_changed_is_still_a_leak(homework, tmp_path):
+    honest = begin(homework.students)
+    changed = [f"{text} indeed" for text in homework.test.texts[:20]]
+    more = workbench.Corpus.from_texts(changed, [each[0] for each in homework.test.labels[:20]])
+    sly = Project.start(concatenate([honest.corpus, more]))
+    sly.worksheets = honest.worksheets
+    for name, project in (("Honest", honest), ("Sly", sly)):
+        train(project, learner="naive-bayes", templates="words")
+        hand_in(project, tmp_path / f"{name}.wbproject", name)
+    _, rows = marked(tmp_path, homework)
+    assert (rows["Honest"].answers.leaked, rows["Honest"].place) == (0, 1)
+    assert (rows["Sly"].answers.leaked, rows["Sly"].place) == (20, None)
+
+
+def test_a_near_copy_that_the_teacher_gave_out_is_no_leak(homework):
+    given = workbench.Corpus.from_texts([f"{homework.test.texts[0]} indeed"], ["a"])
+    known = fingerprints(given, Progress())
+    assert [leaked_texts(given, homework.test, each, Progress()) for each in (known, known[:0])] == [0, 1]
 
 
 def test_mistakes_get_one_message(homework, hand_ins, tmp_path, capsys):

@@ -24,7 +24,7 @@ from workbench.engine.model.schemes import scheme_for
 from workbench.engine.runs.batch import FileBatch
 from workbench.engine.runs.experiment import Experiment, check_classes
 from workbench.engine.runs.run import Run
-from workbench.engine.runs.worksheet import Worksheet
+from workbench.engine.runs.worksheet import HandWeight, Worksheet
 
 
 @dataclass(eq=False)
@@ -69,6 +69,8 @@ class Project:
     batches: tuple[FileBatch, ...] = ()
     # The lessons that are answered here. The last is the one that was worked on last.
     worksheets: tuple[Worksheet, ...] = ()
+    # The weights that were set by hand, for each target word.
+    hand_weights: Mapping[str, tuple[HandWeight, ...]] = field(default_factory=dict)
     # Set by handing in: the student's name, and by name the template files that the pinned run needs.
     student: str = ""
     template_code: Mapping[str, bytes] = field(default_factory=dict)

@@ -1,10 +1,20 @@
-"""A lesson with a student's answers, as a project keeps it."""
+"""A student's work as a project keeps it: a lesson with its answers, and weights set by hand."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 MOST_ATTACHMENTS = 6
 MOST_ANSWER_CHARACTERS = 10_000
+MOST_WEIGHTS, LARGEST_WEIGHT = 50, 100
+
+
+@dataclass(frozen=True)
+class HandWeight:
+    """A text that has the feature, however often, gets the weight added to its score for the class."""
+
+    feature: str
+    label: str
+    weight: float
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,12 @@ import numpy as np
 
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.worksheet import (
+    LARGEST_WEIGHT,
     MOST_ANSWER_CHARACTERS,
     MOST_ATTACHMENTS,
+    MOST_WEIGHTS,
     Attachment,
+    HandWeight,
     Worksheet,
     WrittenAnswer,
 )
@@ -17,7 +20,7 @@ from workbench.engine.storage.corpus_packing import Packer, Unpacker
 
 
 def pack_coursework(project: Project, packer: Packer) -> dict[str, Any]:
-    """The header's `worksheets`, `student` and `template_code`."""
+    """The header's `worksheets`, `hand_weights`, `student` and `template_code`."""
 
     def stored(content: bytes) -> str | None:
         return packer.array(np.frombuffer(content, np.uint8)) if content else None
@@ -39,6 +42,10 @@ def pack_coursework(project: Project, packer: Packer) -> dict[str, Any]:
             }
             for each in project.worksheets
         ],
+        "hand_weights": {
+            task: [[each.feature, each.label, each.weight] for each in weights]
+            for task, weights in project.hand_weights.items()
+        },
         "student": project.student,
         "template_code": {name: stored(code) for name, code in project.template_code.items()},
     }
@@ -52,9 +59,19 @@ def unpack_coursework(header: dict[str, Any], unpacker: Unpacker) -> dict[str, A
 
     return {
         "worksheets": tuple(_worksheet(each, content) for each in header.get("worksheets", ())),
+        "hand_weights": {
+            task: tuple(_hand_weight(*each) for each in weights[:MOST_WEIGHTS])
+            for task, weights in header.get("hand_weights", {}).items()
+        },
         "student": str(header.get("student", "")),
         "template_code": {name: content(code) for name, code in header.get("template_code", {}).items()},
     }
+
+
+def _hand_weight(feature: str, label: str, weight: float) -> HandWeight:
+    if not abs(weight) <= LARGEST_WEIGHT:
+        raise ValueError("a weight that was set by hand is out of range")
+    return HandWeight(str(feature), str(label), float(weight))
 
 
 def _worksheet(saved: dict[str, Any], content: Callable[[str | None], bytes]) -> Worksheet:

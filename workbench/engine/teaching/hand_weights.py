@@ -14,20 +14,11 @@ from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Dataset
 from workbench.engine.learners.probabilistic.maxent import MaxEnt
 from workbench.engine.runs.run import Run
+from workbench.engine.runs.worksheet import HandWeight
 
-MOST_WEIGHTS, LARGEST_WEIGHT = 50, 100
 # The feature that every text has.
 BIAS = "(bias)"
 _MOST_MATCHES = 20_000
-
-
-@dataclass(frozen=True)
-class HandWeight:
-    """A text that has the feature, however often, gets the weight added to its score for the class."""
-
-    feature: str
-    label: str
-    weight: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +48,14 @@ def can_set_by_hand(run: Run) -> bool:
 
 def _held_out(run: Run, task: str) -> Evaluation:
     if not can_set_by_hand(run):
-        raise WorkbenchError("Weights can be set by hand for texts with one label each. Choose svm.")
+        raise WorkbenchError(
+            "Weights can be set by hand only if each text has one label, and the run uses "
+            "templates. Choose svm."
+        )
     if run.evaluation is None or run.split.scores_test or not (found := run.evaluation.for_task(task)):
         raise WorkbenchError(
-            "Your weights are scored on a dev part or on folds. Choose a run that has those."
+            "Your weights are scored on a validation set or by cross-validation. Choose a run that was "
+            "scored in one of those ways."
         )
     return found
 
@@ -85,7 +80,11 @@ def feature_named(run: Run, task: str, typed: str, progress: Progress) -> str:
     for name in names:
         if typed.casefold() in (name.casefold(), name.partition(":")[2].casefold()):
             return name
-    cure = f"Did you mean “{names[0]:.60}”?" if names else "Try another word, or look in the Table."
+    cure = (
+        f"Did you mean “{names[0]:.60}”?"
+        if names
+        else ("Try another word, or change By hand to Table to see all the features.")
+    )
     raise WorkbenchError(f"No training document has the feature “{typed:.60}”. {cure}")
 
 

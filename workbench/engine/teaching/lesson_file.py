@@ -121,9 +121,9 @@ def parse_lesson(text: str) -> AnyLesson:
             raise WorkbenchError(f"step {number} may have 0 to {MOST_STEP_POINTS} points.")
     about = {key: saved[key] for key in _ABOUT if key in saved}
     if about.get("homework", "student") not in ("student", "teacher"):
-        raise WorkbenchError('"homework" says whose file it is: "student" or "teacher".')
+        raise WorkbenchError('"homework" must be "student" or "teacher".')
     if sum(key in saved for key in ("corpus", "points", "curve")) != 1:
-        raise WorkbenchError("give it either [corpus], [points] or [curve].")
+        raise WorkbenchError("give it exactly one of [corpus], [points] and [curve].")
     if "curve" in saved:
         return CurveLesson(title, steps, Regression().with_values(saved["curve"]), **about)
     if "corpus" in saved:
@@ -138,7 +138,7 @@ def parse_lesson(text: str) -> AnyLesson:
         )
     points, setups = saved["points"], tuple(map(_setup, saved.get("learners", [])))
     if len(setups) not in (1, 2):
-        raise WorkbenchError("give its points one or two [[learners]].")
+        raise WorkbenchError("a lesson with [points] needs one or two [[learners]].")
     plots, from_start = tuple(points.get("plots", ())), points.get("from-start", False)
     return PointLesson(title, steps, _points(title, points), setups, plots, from_start, **about)
 

@@ -45,16 +45,18 @@ def _with_threshold_on_the_first_class(recipe: Recipe) -> Recipe:
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):
-    """Takes the arguments of `workbench.train`, and each is a parameter for `GridSearchCV`.
+    """A scikit-learn classifier whose input is raw texts.
+
+    It takes the arguments of `workbench.train`, and `GridSearchCV` can search over any of them.
 
     Args:
         learner: A name such as "svm", "maxent" or "naive-bayes".
         templates: Feature templates, as names such as "words" or as instances.
         weighting: How counts become values, such as "binary" or "tfidf".
-        seed: Fixes whatever is random in training.
+        seed: The random seed. The same seed gives the same model.
         recipe: A saved recipe, as a dictionary. Other arguments override it.
-        options: The learner's and the recipe's, such as `C=1.0` or `min_count=2`. With `threshold`,
-            `classes_[1]` is chosen when `decision_function` is above it.
+        options: Options of the learner or the features, such as `C=1.0` or `min_count=2`. With
+            `threshold`, `classes_[1]` is chosen when `decision_function` is above it.
 
     Attributes:
         classes_: Once fitted, the sorted labels, of shape (classes,).
@@ -172,7 +174,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return np.where(self._columns >= 0, table[:, self._columns], absent)
 
     def predict(self, X: Iterable[str]) -> Array:
-        """Labels of shape (texts,), of the type that `fit` was given; or 0 and 1, as it was given those.
+        """Labels of shape (texts,), of the type that `fit` was given.
+
+        If `fit` was given a table of 0 and 1, the result is such a table too.
 
         Args:
             X: Strings, of shape (texts,).

@@ -51,7 +51,10 @@ def score_recipe(
     ignored = _without_effect(recipe)
     if (test is not None or cv is not None) and "shares" in recipe.settings():
         ignored.append(
-            Message("The split's shares have no effect", "with {test} or {cv}, which use every document.")
+            Message(
+                "The split's percentages have no effect",
+                "with {test} or {cv}, because those use every document.",
+            )
         )
     return replace(run, warnings=(*ignored, *run.warnings, *uncounted(corpus, test, run), *_edited(run)))
 
@@ -102,10 +105,10 @@ def score_ablation(
 def _edited(run: Run) -> list[str]:
     """Correcting labels where a model is wrong, and nowhere else, raises its score."""
     edited, scored = run.corpus.labelled_by(CORRECTED), run.evaluation.rows if run.evaluation else NO_ROWS
-    counts = {"that this run was scored on": scored, "of the sealed test set": run.split.test}
+    counts = {"that this run was scored on": scored, "of the test set": run.split.test}
     return [
-        f"You edited {counted(count, 'label')} {which}. If the edits followed a model's answers, its "
-        "score is too high."
+        f"You edited {counted(count, 'label')} {which}. If you made the edits after seeing a model's "
+        "answers, that model's score is probably too high."
         for which, rows in counts.items()
         if (count := len(np.intersect1d(edited, rows)))
     ]
@@ -134,7 +137,7 @@ def _without_effect(recipe: Recipe) -> list[str]:
     """The window hides such options; elsewhere they would be ignored in silence."""
     found = (recipe.find_option(key) for key in recipe.settings())
     return [
-        f"{option.name} has no effect with the other options of {owner.name}."
+        f"The option {option.name} has no effect, because of how the other options of {owner.name} are set."
         for owner, option in found
         if not owner.applies(option.name)
     ]

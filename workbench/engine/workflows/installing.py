@@ -157,7 +157,7 @@ def _obstacle() -> str:
         return "This Python belongs to the operating system, so Workbench does not change it."
     # uv does not see what `pip install --user` has installed.
     if not _is_virtual() and libraries not in Path(str(find_spec("uv").origin)).parents:  # type: ignore[union-attr]
-        return "Workbench was installed for your account alone, where only pip can add to it."
+        return "Workbench was installed with pip for your account only, so you must use pip to add to it."
     try:
         # On Windows, only trying shows whether a folder can be written.
         (trial := libraries / f".workbench-{secrets.token_hex(6)}").mkdir()

@@ -26,7 +26,10 @@ from workbench.engine.workflows.corpus_export import export_corpus
 from workbench.engine.writing.atomic import check_destination, write_text
 from workbench.engine.writing.conflicts import free_name
 
-_TOO_LARGE = f"A lesson may have {MOST_BYTES // 10**6} MB. Use a smaller corpus, or share the project."
+_TOO_LARGE = (
+    f"A lesson file may be at most {MOST_BYTES // 10**6} MB. Use a smaller corpus, or save the "
+    "project and share that."
+)
 _TEACHER_ONLY = "teacher-only"
 
 
@@ -70,7 +73,10 @@ def _written_out(
         raise WorkbenchError(_TOO_LARGE)
     again = texts.read(progress, like)
     if again.kind != corpus.kind or _items(again) != _items(corpus):
-        raise WorkbenchError(f"{again.name} would not read back the same from a lesson. Share the project.")
+        raise WorkbenchError(
+            f"{again.name} cannot be stored in a lesson file without changing it. Save the project "
+            "and share that instead."
+        )
     return texts, again
 
 
@@ -110,7 +116,10 @@ def _sealing_nothing(recipe: Recipe, split: Split) -> Recipe:
 
 def _recipe_entry(recipe: Recipe, corpus: Corpus) -> dict[str, Any]:
     if own := [each.file.name for each in recipe.templates if each.file]:
-        raise WorkbenchError(f"A lesson runs no code, so it cannot use {own[0]}. Switch its template off.")
+        raise WorkbenchError(
+            f"A lesson cannot hold Python code, so it cannot use {own[0]}. Untick the template "
+            "from that file."
+        )
     named: dict[str, Any] = {
         "learner": recipe.learner.name,
         "templates": recipe.template_names,
@@ -213,7 +222,10 @@ def homework_contents(project: Project | None, progress: Progress) -> tuple[str,
     )
     students = f"{given}, the steps and the questions. It has no answers{', and no test texts' * bool(test)}."
     if not (project and test):
-        lack = "No test set is sealed, so hand-ins will get no test score. A split with a test share has one."
+        lack = (
+            "This project has no test set, so hand-ins will get no test score. To get one, press "
+            "the split on the Corpus card, and keep some texts for testing."
+        )
         return students, "The same, with your answers. You need it for marking.", lack * bool(project)
     opening = " Saving it counts as opening the test set." * bool(len(_split(project, progress).test))
     teachers = f"The same, with your answers and the test set of {_amount(test)}. You need it for marking."

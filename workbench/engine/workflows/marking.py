@@ -72,7 +72,9 @@ def _answer_key(
     progress: Progress,
 ) -> AnswerKey | None:
     """A plain test corpus is read like the corpus that most students have, with their order of classes."""
+    given = None
     if isinstance(homework, TextLesson):
+        given = homework.corpus.read(progress)
         test, chosen = homework.test_texts(progress), homework.project(progress).recipe.decision
         decision = Decision(order=chosen.order, main_score=chosen.main_score)
     elif plan.test and not homework:
@@ -87,7 +89,7 @@ def _answer_key(
         return None
     if plan.main_score:
         decision = decision.with_values({"main-score": plan.main_score})
-    return AnswerKey(test, decision, progress) if test else None
+    return AnswerKey(test, decision, progress, given) if test else None
 
 
 def _read(file: HandedFile, workers: MarkingWorkers, progress: Progress) -> tuple[HandIn, Corpus | None]:
@@ -105,7 +107,7 @@ class _Trainer:
         self, plan: MarkingPlan, key: AnswerKey, code: dict[str, bytes], workers: MarkingWorkers
     ) -> None:
         self._plan, self._key, self._code, self._workers = plan, key, code, workers
-        self._test = packed(key.questions)
+        self._test = packed(key.questions) | {"given": key.given.tolist()}
 
     def without_training(self, row: HandIn) -> HandIn:
         """With its score if that was kept, or with the reason why it may not be trained."""
@@ -150,7 +152,7 @@ class _Trainer:
         except WorkbenchError as error:
             return replace(row, problem=str(error))
         except (ValueError, LookupError, TypeError):
-            return replace(row, problem="Its model's answers do not fit the test texts.")
+            return replace(row, problem="Its model did not give one answer for each test text.")
         if self._plan.remember:
             keep_answers(row.file, self._key, answers)
         return scored

@@ -14,6 +14,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from workbench.engine.asking.client import send
 from workbench.engine.asking.keys import NO_KEY, VARIABLE, key_for
 from workbench.engine.asking.requests import Sending, sending_through
@@ -25,7 +27,6 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.base.worker_process import Call, ProcessEnded, WorkerProcess, answer_calls
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import with_order
-from workbench.engine.corpus.splitting.fingerprints import among, distinct, fingerprints
 from workbench.engine.features.templates.files import load_templates
 from workbench.engine.learners.cost import agree, refuse
 from workbench.engine.model.predicting import predict
@@ -34,6 +35,7 @@ from workbench.engine.storage.corpus_packing import Packer, Unpacker
 from workbench.engine.storage.project_file import load_project
 from workbench.engine.teaching.hand_in import chosen_run
 from workbench.engine.teaching.marking.answer_key import ModelAnswers
+from workbench.engine.teaching.marking.leaks import leaked_texts
 from workbench.engine.teaching.marking.permissions import MarkingLimits
 from workbench.engine.teaching.marking.submission import Submission
 from workbench.engine.writing.archive import DamagedArchive
@@ -66,7 +68,7 @@ def _read(call: Call) -> Call:
 def _send(allowed: list[str], sending: Sending, progress: Progress) -> None:
     """Only a key that the teacher has stored for this very address is sent, and never unencrypted."""
     if sending.server.address not in allowed:
-        raise WorkbenchError(f"It names the server {sending.server.address}, which was not reached.")
+        raise WorkbenchError(f"It needs the server {sending.server.address}, which you have not allowed.")
     send(sending, NO_KEY if sending.risk else key_for(sending.server), progress)
 
 
@@ -84,14 +86,13 @@ def _train(call: Call) -> Call:
     if (corpus.classes, corpus.kind) != (run.corpus.classes, run.corpus.kind):
         corpus = run.corpus
     if (corpus.has_sequences, corpus.has_text) != (test.has_sequences, test.has_text):
-        raise WorkbenchError(f"It learnt from {corpus.kind}, and your test holds {test.kind}.")
+        raise WorkbenchError(f"It was trained on {corpus.kind}, but your test texts are {test.kind}.")
     experiment = Experiment(with_order(corpus, run.recipe.decision.order or corpus.order), one_recipe=True)
     experiment.check(run.recipe)
     model = experiment.fit(run.recipe, corpus.learnable, progress, consent=agree if call["slow"] else refuse)
     with sending_through(partial(_send, call["servers"])):
         found = predict(model, test, progress)
-    learnt = distinct(fingerprints(corpus, progress)[corpus.learnable])
-    leaked = int(among(distinct(fingerprints(test, progress)), learnt).sum())
+    leaked = leaked_texts(corpus, test, np.array(call["given"], np.int64), progress)
     return ModelAnswers(tuple(model.classes), found.predicted, found.marks, leaked).to_json()
 
 
@@ -183,7 +184,7 @@ def _started(limits: MarkingLimits, threads: int, progress: Progress) -> WorkerP
         process.end()
         if isinstance(error, ProcessEnded):
             raise WorkbenchError(
-                "No worker process could be started for it. Close other programs."
+                "Workbench could not start a process to train it. Close other programs, and try again."
             ) from error
         raise
     return process
@@ -204,4 +205,4 @@ def _within(limits: MarkingLimits, process: WorkerProcess, call: Call, progress:
     try:
         return process.exchange(call, watch)
     except ProcessEnded as error:
-        raise WorkbenchError("Its process ended without an answer.") from error
+        raise WorkbenchError("The process that was training it stopped unexpectedly.") from error

@@ -68,7 +68,9 @@ def _load(path: str, progress: Progress) -> tuple[Project, list[str]]:
 
     note_input(path)
     if not isinstance(lesson := load_lesson(path), TextLesson):
-        raise WorkbenchError(f"{path} is a lesson on points, and has no texts. Open it in the window.")
+        raise WorkbenchError(
+            f"{path} is a lesson for the playground, and has no texts. Open it in the window."
+        )
     return lesson.project(progress), []
 
 
@@ -118,7 +120,7 @@ def open_corpus(
     if number is not None and record is None:
         raise WorkbenchError(f"{path} has no run {number}. It holds {len(project.records)}, numbered from 1.")
     if options != GUESS:
-        notes.append(f"Reading options do not apply to {path}, whose corpus has been read already.")
+        notes.append(f"Reading options cannot be used with {path}, because its corpus has already been read.")
     chosen = record.run if record else project
     seal, split = project.seal.copy(), project.experiment.split(project.recipe, progress)
     _, sealed = sides(fingerprints(project.corpus, progress), split)
@@ -153,8 +155,8 @@ def with_seal_warning(corpus: Corpus) -> Corpus:
     if not (count := int(among(fingerprints(corpus, Progress()), corpus.sealed).sum())):
         return corpus
     warning = (
-        f"This includes {counted(count, 'sealed document')} of {corpus.path}. "
-        "Reading them makes its test score unfair."
+        f"This includes {counted(count, 'document')} of the test set of {corpus.path}. If you read them, "
+        "your final test score may be too high."
     )
     return replace(corpus, warnings=(warning, *corpus.warnings))
 
@@ -173,8 +175,8 @@ def uncounted(corpus: Corpus, test: Corpus | None = None, run: Run | None = None
     else:
         used = fingerprints(corpus, Progress())[np.concatenate([run.split.train, run.split.dev])]
     return tuple(
-        f"This used {counted(count, 'sealed document')} of {path}. That file is only read, so this opening "
-        "of its test set is not counted there."
+        f"This used {counted(count, 'document')} of the test set of {path}. That counts as opening the test "
+        "set, but the file was not changed, so it has no record of this."
         for path, project in projects.items()
         if (count := int(among(used, project.sealed).sum()))
     )

@@ -45,7 +45,9 @@ def run_to_report(
         run = score_recipe(corpus, recipe, progress, test=test, cv=cv, open_test=open_test, consent=consent)
         project = Project(run.experiment, run.recipe, sources=sources.paths, reading=reading)
         if open_test:
-            how = Message("", "with {open_test}; without a project, earlier openings are not known")
+            how = Message(
+                "", "with {open_test}; without a project, it is not known whether it was opened before"
+            )
             project.seal.count_opening(1, how)
         return ReportedRun(project, project.add(run), Reproduction(run, sources.paths, reading, sources.test))
     project = corpus.project
@@ -62,7 +64,7 @@ def run_to_report(
     record = project.add(_run_of(experiment, run) if test is None else run, title)
     if (warning or open_test) and len(project.openings) == earlier:
         project.seal.count_opening(
-            record.number, f"run {record.number} used sealed documents, from the command line"
+            record.number, f"run {record.number} used documents of the test set, from the command line"
         )
     if not warning and experiment is project.experiment:
         project.recipe = run.recipe
@@ -70,7 +72,7 @@ def run_to_report(
         record.run, sources.paths, reading if test else {}, sources.test, start=corpus.recipe
     )
     counted = tuple(
-        f"The saved project counts an opening of its sealed test set: {each.how}."
+        f"The saved project records that its test set was opened: {each.how}."
         for each in project.openings[earlier:]
     )
     return ReportedRun(project, record, reproduction, warning, counted)

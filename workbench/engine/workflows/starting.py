@@ -42,7 +42,7 @@ def recover_project(autosave: Path, labels: Path, progress: Progress) -> tuple[P
         corpus = read_corpus(paths, ReadOptions(**reading), progress, may_lack_labels=True)
         project, warnings = start_project(corpus, paths, reading, progress), []
     else:
-        raise WorkbenchError(f"The texts were never written, so the labels in {labels} cannot be put back.")
+        raise WorkbenchError(f"The texts were never saved, so the labels in {labels} cannot be recovered.")
     if any(entry.get("pool") for entry in journal.entries(labels)):
         project.seal.reserve_pool(project.corpus, progress)
     journal.replay(labels, project, progress)

@@ -20,8 +20,9 @@ from workbench.plots.canvas.text import one_line
 
 _MOST_LISTED = 8
 _ABOUT = (
-    "This saves your project for your teacher, with a PDF of your answers beside it. Send both. Your teacher "
-    "will also see how many runs you made, how often you opened the test set, and how many labels you edited."
+    "Workbench saves two files: your project, and a PDF of your answers. Send both to your teacher, who "
+    "will also see how many runs you made, how often you opened the test set, and how many labels you "
+    "edited."
 )
 
 

@@ -13,7 +13,7 @@ from workbench.gui.widgets.cells import Column, Value
 from workbench.gui.widgets.layouts import grow
 from workbench.gui.widgets.table import Table
 
-_ABOUT = "Tick what you trust. A hand-in is trained only if you allow all that it needs."
+_ABOUT = "Tick each item that you trust. A hand-in is trained only if you allow everything that it needs."
 
 
 class PermissionDialog(Question):

@@ -38,7 +38,9 @@ class LessonPanel(QFrame):
             button(text, partial(self._turn, by), "link") for text, by in (("Back", -1), ("Next", 1))
         )
         self.hand_in = commands.button("hand-in", "Hand in…")
-        end = button("✕", self.end, "link", "Close the lesson. Your answers stay, under Learn > Lessons.")
+        end = button(
+            "✕", self.end, "link", "Close the lesson. You can find your answers again under Learn > Lessons."
+        )
         end.setAccessibleName("Close the lesson")
         top = row(grow(self.title), self.reveal, self._place, self.back, self.on, self.hand_in, end)
         self.setLayout(column(top, self.text, self.question, self.answer, spacing=0, margins=(10, 4, 8, 6)))

@@ -41,6 +41,7 @@ def _work_in(project: Project) -> tuple[object, ...]:
         len(project.openings),
         pinned,
         answers,
+        project.hand_weights,
         project.student,
         project.batches,
     )

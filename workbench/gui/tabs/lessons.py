@@ -81,6 +81,6 @@ class LessonsTab(ScrollPage):
             return Note(str(error))
         answered = sum(bool(worksheet.answer(step)) for step in lesson.questions)
         asked = counted(len(lesson.questions), "question")
-        about = f"You have answered {answered} of {asked}. Click to go on."
+        about = f"You have answered {answered} of {asked}. Click to continue."
         resume = partial(self._state.worksheet_wanted.emit, worksheet)
         return card_button(f"worksheet:{at}", lesson.title, about, resume, 2)

@@ -35,7 +35,11 @@ def history_at(training: Training, step: int, progress: Progress) -> Chart:
     panel = Panel(
         "epoch", "error (%)", series, log_x=epochs[-1] > 50, whole_x=True, rule=rule, y_limits=(0, 100)
     )
-    return Chart(f"Training: {_subject(training)}", "The share of points wrong after each epoch.", [panel])
+    return Chart(
+        f"Training: {_subject(training)}",
+        "The share of points that are classified wrongly after each epoch.",
+        [panel],
+    )
 
 
 def _mistakes(training: Training, step: int) -> Chart:
@@ -43,7 +47,10 @@ def _mistakes(training: Training, step: int) -> Chart:
     seen = np.array([at if each.visit else each.epoch * count for at, each in enumerate(training.steps)])
     mistakes = np.array([each.mistakes for each in training.steps], float)
     series = [Series("mistakes", seen, mistakes, symbol=None)]
-    caption = "A flat epoch ends training. Separable points allow at most (R/γ)² mistakes."
+    caption = (
+        "Training ends after an epoch with no mistake. If a line separates the classes, there are "
+        "at most (R/γ)² mistakes."
+    )
     if bound := training.bound:
         near = bound.bound <= _FARTHEST_BOUND * max(mistakes[-1], 1)
         level = np.full(2, bound.bound if near else np.nan)
@@ -64,7 +71,7 @@ def _swept(
     panel = Panel(
         name, "error (%)", series, log_x=name == "λ", x_ticks=list(setups), rule=rule, y_limits=(0, 100)
     )
-    caption = "Where the curves part, the model overfits. Each point is a model trained to the end."
+    caption = "Each point is a fully trained model. A wide gap between the curves means that it overfits."
     return Chart(f"Error by {name}: {_subject(training)}", caption, [panel])
 
 

@@ -60,8 +60,8 @@ class UnitsFigure(Figure):
 
     def caption(self) -> str:
         return (
-            "Each square is the plane as one unit sees it. The greener, the higher its output. "
-            "The first layer draws straight edges, which later layers combine."
+            "Each square shows one unit's output over the plane. Greener means higher. The first layer "
+            "draws straight edges, and later layers combine them."
         )
 
     def table(self) -> FigureTable:
@@ -167,10 +167,10 @@ class HiddenSpaceFigure(Figure):
 
     def caption(self) -> str:
         data = self.data
-        view = f" Its {data.units} units are seen along two directions." if data.units > 2 else ""
+        view = f" Its {data.units} units are projected onto two directions." if data.units > 2 else ""
         exact = data.units <= 2 or len(np.unique(data.points.labels)) <= 3
-        rough = "" if exact else " With over three classes, the borders are approximate."
-        return f"In hidden space every border is straight. This is the last hidden layer.{view}{rough}"
+        rough = "" if exact else " With more than three classes, the borders are approximate."
+        return f"The points as the last hidden layer places them. Here every border is straight.{view}{rough}"
 
     def table(self) -> FigureTable:
         points = self.data.points

@@ -39,8 +39,8 @@ class LossFigure(Figure):
 
     def caption(self) -> str:
         return (
-            f"Training points on the {self.data.own} loss. Left of 0 is an error. The logistic loss is "
-            "in bits, and points beyond the plot are drawn at its edge."
+            f"The dots are training points, on the {self.data.own} loss. Those left of 0 are mistakes, and "
+            "those out of range are drawn at the edge. The logistic loss is in bits."
         )
 
     def table(self) -> FigureTable:

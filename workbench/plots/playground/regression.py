@@ -22,7 +22,8 @@ def fitted_curve(model: Regression) -> Chart:
     reach = max(_FARTHEST_Y, 1 + 3 * model.noise)
     return Chart(
         f"A polynomial of degree {model.degree}",
-        f"The error is {fixed(training, 2)} on the training points, and {fixed(held, 2)} held out.",
+        f"The error is {fixed(training, 2)} on the training points, and {fixed(held, 2)} on the held-out "
+        "points.",
         [Panel("x", "y", series, y_limits=(-reach, reach))],
     )
 
@@ -37,7 +38,7 @@ def errors_by_degree(model: Regression) -> Chart:
     limits = (0, _LARGEST_ERROR + model.noise)
     return Chart(
         "Error by degree",
-        "The error is the root of the mean squared distance from a point to the curve. Where the two lines "
-        "part, the polynomial overfits.",
+        "The error is the root of the mean squared distance from a point to the curve. A wide gap between "
+        "the two lines means that the polynomial overfits.",
         [Panel("degree", "error", series, whole_x=True, rule=(model.degree, "now"), y_limits=limits)],
     )

@@ -92,8 +92,8 @@ class PenaltiesFigure(_WeightPlaneFigure):
 
     def caption(self) -> str:
         return (
-            "Each optimum is where a contour of the loss touches its penalty. "
-            "The model is MaxEnt with two weights and no bias. Dashes follow λ from 0.1 to 1,000."
+            "The best weights are where a contour of the loss touches the penalty's shape. Dashes show "
+            "them as λ goes from 0.1 to 1,000. The model is MaxEnt with two weights and no bias."
         )
 
     def table(self) -> FigureTable:
@@ -166,7 +166,7 @@ class SurfaceFigure(_WeightPlaneFigure):
     def caption(self) -> str:
         return (
             f"Contours of log-likelihood − λ‖w‖²/2 at λ = {significant(self.data.strength)}, with no bias. "
-            "Each path starts at 0. In brackets are its steps to climb 99.9% of the way."
+            "Each path starts at 0. The legend counts its steps to climb 99.9% of the way."
         )
 
     def table(self) -> FigureTable:

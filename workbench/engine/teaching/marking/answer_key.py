@@ -15,7 +15,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.classes import NONE, spelling_key
 from workbench.engine.corpus.labels.codebook import NO_CODEBOOK
 from workbench.engine.corpus.labels.numbering import ClassMap
-from workbench.engine.corpus.splitting.fingerprints import fingerprints
+from workbench.engine.corpus.splitting.fingerprints import distinct, fingerprints
 from workbench.engine.corpus.splitting.splits import Protocol, units
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.significance import between
@@ -32,7 +32,7 @@ class ModelAnswers:
     predicted: Array
     # With several labels a text, rows by classes.
     marks: Array | None
-    # How many of the test texts were among those that it learnt from.
+    # How many of the test texts were among those that it learnt from, or had a near copy there.
     leaked: int
 
     def to_json(self) -> dict[str, Any]:
@@ -55,7 +55,11 @@ class ModelAnswers:
 class AnswerKey:
     """Every hand-in is scored on the same texts and by the same main score, whatever its student chose."""
 
-    def __init__(self, test: Corpus, decision: Decision, progress: Progress) -> None:
+    def __init__(
+        self, test: Corpus, decision: Decision, progress: Progress, given: Corpus | None = None
+    ) -> None:
+        """`given` has the texts that the students were given, if those are known."""
+        self.given = distinct(fingerprints(given, progress)) if given else np.empty(0, np.int64)
         rows = scorable_rows(test)
         # A tagger needs whole sentences, and a vote whole discourses, so the unlabelled texts stay.
         self.corpus, self.rows = test, rows
@@ -82,7 +86,9 @@ class AnswerKey:
         """Of all that a model's answers can depend on."""
         test = self.corpus
         beside = ascii((test.texts, test.targets, test.tasks, test.groups, test.tags, test.fields))
-        return hashlib.sha256(fingerprints(test, Progress()).tobytes() + beside.encode()).hexdigest()
+        return hashlib.sha256(
+            fingerprints(test, Progress()).tobytes() + self.given.tobytes() + beside.encode()
+        ).hexdigest()
 
     def _spelt(self, classes: Iterable[str]) -> list[str]:
         known = self.corpus.class_counts

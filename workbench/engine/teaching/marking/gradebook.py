@@ -124,7 +124,7 @@ class Gradebook:
     def _notes(self, row: HandIn, rows: list[HandIn]) -> list[str]:
         notes, told = [], row.submission
         if row.answers and row.answers.leaked:
-            notes.append(f"learnt from {row.answers.leaked:,} of your test texts")
+            notes.append(f"trained on {row.answers.leaked:,} of your test texts, or on near copies of them")
         others = [each for each in rows if each is not row]
         twins = [each.student for each in others if each.file.digest and each.file.digest == row.file.digest]
         if twins:
@@ -135,7 +135,7 @@ class Gradebook:
         if told.edited_labels:
             notes.append(f"{counted(told.edited_labels, 'label')} edited")
         if row.answers and self.key and (lacking := self.key.lacking(row.answers)):
-            notes.append(f"has no class {quoted(lacking, most=3)}")
+            notes.append(f"its model has no class {quoted(lacking, most=3)}")
         if self.keys and told.questions and row.written.keys().isdisjoint(self.keys):
             notes.append(f"answers another homework, “{told.title}”")
         return notes
@@ -158,7 +158,9 @@ class Gradebook:
             if not placed or (value != last and key.tells_apart(leader, answers)):
                 if placed and (above := placed[-1]).answers and not key.tells_apart(above.answers, answers):
                     best = placed[(above.place or 1) - 1].student
-                    row = replace(row, notes=(*row.notes, f"tied with {above.student}, but below {best}"))
+                    row = replace(
+                        row, notes=(*row.notes, f"about as good as {above.student}, but clearly below {best}")
+                    )
                 leader, place = answers, len(placed) + 1
             placed.append(replace(row, place=place))
             last = value

@@ -14,8 +14,8 @@ SLOW_TIME, SLOW_MEMORY = 15, 2
 _RISKS = {
     "template": "This is a student's Python code. It can do all that you can do on this computer, such as "
     "read or delete your files. Read it before you allow it.",
-    "encoder": "It is downloaded from the Hugging Face hub if it is not on this computer. If the name is "
-    "that of a folder, that folder is read.",
+    "encoder": "Workbench downloads this encoder from the Hugging Face hub if it is not on this "
+    "computer. If the name is that of a folder, Workbench reads that folder.",
     "server": "Your test texts, and some of the student's texts, are sent to this address. Whoever runs the "
     "server can read them and can choose the answers.",
     "slow learner": "Each hand-in that uses it may take many minutes.",
@@ -45,7 +45,7 @@ class Need:
                 f"Its learner, {name}, is slow and was not started.", "To train it, {give train_slow}."
             )
         cure = "If you trust it, {give reach} with that name."
-        return Message(f"It names the {self.kind} {name}, which was not reached.", cure)
+        return Message(f"It needs the {self.kind} {name}, which you have not allowed.", cure)
 
 
 def needs_of(recipe: Recipe) -> list[Need]:
@@ -80,7 +80,7 @@ class MarkingLimits(Configurable):
 
     seconds: float = option(
         120.0,
-        "The most time for one hand-in.",
+        "A hand-in that takes longer than this is stopped.",
         low=1,
         high=86_400,
         usual=(10, 3600),
@@ -89,7 +89,7 @@ class MarkingLimits(Configurable):
     )
     memory: float = option(
         2.0,
-        "The most memory for one hand-in, in GB.",
+        "A hand-in that needs more memory than this, in GB, is stopped.",
         low=0.25,
         high=1024,
         usual=(0.5, 32),

@@ -29,15 +29,15 @@ def position(training: Training, step: int) -> str:
         count = len(training.rows)
         return f"epoch {now.epoch}, point {(step - 1) % count + 1} of {count}"
     last = training.steps[-1].epoch
-    return f"epoch {now.epoch:,} of {last:,}" if len(training.steps) > 1 else "learnt in one step"
+    return f"epoch {now.epoch:,} of {last:,}" if len(training.steps) > 1 else "trained in one step"
 
 
 def scores_line(training: Training, step: int) -> str:
     train, held = training.errors(step)
     count = len(training.rows)
     if np.isnan(held):
-        return f"{round((1 - train) * count)} of {count} points right."
-    return f"training {1 - train:.0%} right, held out {1 - held:.0%}."
+        return f"{round((1 - train) * count)} of {count} points correct."
+    return f"{1 - train:.0%} correct in training, {1 - held:.0%} held out."
 
 
 def narrate(training: Training, step: int) -> list[str]:
@@ -51,7 +51,7 @@ def narrate(training: Training, step: int) -> list[str]:
                      else "Every weight starts at 0, and a tie goes to the first class.")  # fmt: skip
     if now.visit and learner.values()["averaged"]:
         mean = f" = {_vector(now.parameters.class_weights()[:, 1])}" if len(training.present) == 2 else ""
-        lines.append(f"The thick line is that of the mean of every w so far{mean}.")
+        lines.append(f"The thick line is the boundary of the average w so far{mean}.")
     if now.mistakes is not None:
         lines.append(f"Mistakes so far: {now.mistakes:,}. {_bound(training)}".strip())
     if learner.margin_kind and isinstance(now.parameters, Linear):
@@ -65,7 +65,7 @@ def narrate(training: Training, step: int) -> list[str]:
     if (cost := training.chosen.get("C") or learner.values().get("C")) and learner.applies("C"):
         lines.append(f"C = {cost:,.6g}, so λ = {1 / cost:.3g}.")
     if training.terms.floor is not None:
-        lines.append("This learner takes no negative values, so the inputs are shifted to start at 0.")
+        lines.append("This learner cannot use negative values, so the inputs are shifted to start at 0.")
     return lines + list(training.warnings if step == len(training.steps) - 1 else ())
 
 
@@ -75,12 +75,15 @@ def _bound(training: Training) -> str:
         return ""
     weighted = learner.values().get("class-weight", "none") != "none"
     if weighted or (training.setup.learner.one_vs_all and len(training.present) > 2):
-        return "The usual bound does not cover these options."
+        return "The usual limit on mistakes does not apply with these options."
     if not boundable(training.dataset):
-        return "There are too many points and terms to work out the bound."
+        return "There are too many points and terms to work out the limit on mistakes."
     if bound is None:
-        return f"No bound: the points are not separable{'' if training.setup.biased else ' without a bias'}."
-    return f"The bound is (R/γ)² = ({bound.radius:.3g}/{bound.margin:.3g})² = {bound.bound:,.1f}."
+        return (
+            "They never end, because no line separates the "
+            f"classes{'' if training.setup.biased else ' without a bias'}."
+        )
+    return f"There can be at most (R/γ)² = ({bound.radius:.3g}/{bound.margin:.3g})² = {bound.bound:,.1f}."
 
 
 def running_weights(training: Training, step: int) -> Linear:
@@ -95,7 +98,7 @@ def _visit_lines(training: Training, step: int, visit: Visit) -> list[str]:
     dataset = training.dataset
     before, after = running_weights(training, step - 1), running_weights(training, step)
     own, x = dataset.y[visit.row], _vector(dataset.X[visit.row].toarray()[0])
-    biased, verdict = training.setup.biased, "a mistake" if visit.mistake else "right"
+    biased, verdict = training.setup.biased, "a mistake" if visit.mistake else "correct"
     if len(dataset.classes) == 2:
         score = f"w·x{' + b' if biased else ''} = {_figure(visit.scores[1])}"
         lines = [f"x = {x}, y = {'+1' if own else '−1'}: {score}, {verdict}."]

@@ -120,7 +120,7 @@ PRESETS: Registry[PointPreset] = Registry(
         PointPreset("overlapping", "Overlapping", _overlapping, 30, 30),
         PointPreset("correlated", "Two features that agree", _correlated, 40),
         PointPreset("outlier", "One outlier", _outlier, 15),
-        PointPreset("three-classes", "Three that defeat one-vs-all", _bands, 14),
+        PointPreset("three-classes", "Three classes (one-vs-all fails)", _bands, 14),
         PointPreset("xor", "XOR", _xor, 40),
         PointPreset("circles", "Circles", _circles, 50, 25),
         PointPreset("moons", "Moons", _moons, 50, 25),

@@ -25,13 +25,20 @@ class Regression(Configurable):
 
     degree: int = option(1, "The highest power of x.", low=0, high=HIGHEST_POLYNOMIAL)
     points: int = option(
-        10, "How many points it learns from.", label="Training points", low=3, high=300, log=True
+        10, "How many points the curve is fitted to.", label="Training points", low=3, high=300, log=True
     )
-    noise: float = option(0.25, "How far the points scatter round the true curve.", low=0.0, high=1.0)
+    noise: float = option(0.25, "How far the points scatter around the true curve.", low=0.0, high=1.0)
     penalty: float = option(
-        0.0, "How much large weights are punished.", label="Penalty λ", low=0.0, high=1000, usual=(0.0, 0.1)
+        0.0,
+        "How strongly large weights are penalised. A higher value gives a smoother curve.",
+        label="Penalty λ",
+        low=0.0,
+        high=1000,
+        usual=(0.0, 0.1),
     )
-    seed: int = option(0, "Each number gives other random points.", low=0, high=10**6, usual=(0, 20))
+    seed: int = option(
+        0, "Change this number to draw different random points.", low=0, high=10**6, usual=(0, 20)
+    )
 
     def _draw(self, count: int, stream: int) -> tuple[Array, Array]:
         """One x falls at random in each of `count` equal stretches, so that no wide gap is left by chance."""

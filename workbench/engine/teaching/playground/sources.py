@@ -59,7 +59,10 @@ def corpus_points(
     sizes = np.bincount(corpus.y[train])
     class_ids = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_CLASSES, np.count_nonzero(sizes))])
     if len(class_ids) < 2:
-        raise WorkbenchError(f"{corpus.name} has training documents of only one class here. Choose a preset.")
+        raise WorkbenchError(
+            f"The training documents of {corpus.name} all have the same class here. Choose one of "
+            "the built-in sets of points."
+        )
     random = np.random.default_rng(recipe.seed)
     train, held = (random.permutation(rows[np.isin(corpus.y[rows], class_ids)]) for rows in (train, held))
     rows = np.concatenate([_each_class_first(corpus, train)[:MOST_TRAINING], held[:MOST_HELD]])
@@ -103,6 +106,10 @@ def _each_class_first(corpus: Corpus, rows: Rows) -> Rows:
 def _column_values(corpus: Corpus, columns: Sequence[str], rows: Rows) -> Array:
     names = numeric_columns(corpus)
     if corpus.numbers is None or len(set(columns)) != 2 or len(columns) != 2 or set(columns) - set(names):
-        cure = f"Choose from: {', '.join(names[:20])}." if len(names) > 1 else "It has no two such columns."
+        cure = (
+            f"Choose from: {', '.join(names[:20])}."
+            if len(names) > 1
+            else ("It does not have two numeric columns.")
+        )
         raise WorkbenchError(f"Give two different numeric columns of {corpus.name}. {cure}")
     return corpus.numbers.values[rows][:, [names.index(name) for name in columns]].toarray()

@@ -50,7 +50,9 @@ class AnswerPane(Card):
         follow_font(self, lambda: self.comment.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 16))
         self.comment.textChanged.connect(self._save)
         self.problem = label(role="bad", wrap=True)
-        self.next = button("Next student", self._go_on, help="Or press Enter after the points.")
+        self.next = button(
+            "Next student", self._go_on, help="You can also press Enter after typing the points."
+        )
         scoring = row(label("Points"), self.points, self._most, None, self.next)
         self._marking = boxed(column(scoring, self.problem, self.comment, spacing=4))
         heading = row(self.question, grow(self._progress))
@@ -78,7 +80,16 @@ class AnswerPane(Card):
         self._most.setText(f"of {step.points}" if step.points else "")
         lacking = "Not answered." if hand_in.submission.runs is not None else "The file could not be read."
         parts = [
-            *([_passage(f"The same as {listed(copies, most=5)}.", "caution")] if copies else []),
+            *(
+                [
+                    _passage(
+                        f"This answer is the same, or nearly the same, as that of {listed(copies, most=5)}.",
+                        "caution",
+                    )
+                ]
+                if copies
+                else []
+            ),
             *([_passage(answer.text.strip())] if answer.text.strip() else []),
             *([] if answer else [Note(lacking)]),
             *map(attachment_view, answer.attachments),

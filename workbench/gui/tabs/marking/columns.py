@@ -44,7 +44,8 @@ def hand_in_columns(book: Gradebook, running: bool) -> list[Column]:
             lambda at: Value(book.rows[at].written_place, book.rows[at].place),
             62,
             align=LEFT,
-            help="Hand-ins are tied if your test texts cannot tell them from the best of their group.",
+            help="A hand-in is tied with the best of its group if the difference between their "
+            "scores could be chance.",
         ),
         Column("student", lambda at: book.rows[at].student, 104),
         Column(
@@ -54,10 +55,18 @@ def hand_in_columns(book: Gradebook, running: bool) -> list[Column]:
             tooltip=lambda at: book.rows[at].submission.recipe,
         ),
         figures(
-            "your test", test, 66, "The chosen run's recipe, trained again and scored on your test texts."
+            "your test",
+            test,
+            66,
+            "Workbench trained the student's chosen run again, and scored it on your test texts.",
         ),
-        figures("they saw*", seen, 72, "The chosen run's score in the student's window." + _REPORTED),
-        figures("runs*", lambda row: _count(row.submission.runs), 46, "The runs that were made." + _REPORTED),
+        figures("they saw*", seen, 72, "The score that the student saw for the chosen run." + _REPORTED),
+        figures(
+            "runs*",
+            lambda row: _count(row.submission.runs),
+            46,
+            "How many runs the student made." + _REPORTED,
+        ),
         figures(
             "opened*",
             lambda row: _count(row.submission.openings),

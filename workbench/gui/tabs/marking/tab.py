@@ -24,7 +24,7 @@ from workbench.plots.canvas.text import one_line
 
 _INVITATION = (
     "Drop a folder of the students' projects, or the zip file from your course site.\n"
-    "Drop your own file of the homework too. Its name ends in teacher-only.wblesson."
+    "Also drop your own file of the homework. Its name ends in teacher-only.wblesson."
 )
 _LIMITS = (
     "A hand-in that needs more than this is stopped, and gets no score. One that uses an encoder, a server "
@@ -64,9 +64,16 @@ class MarkingTab(QWidget):
 
     def _table_page(self) -> QWidget:
         self.title, self.warning = ElidedLabel(role="heading"), label(role="caution", wrap=True)
-        self.test = button("", self._choose_test, "link", "Your file of the homework, or any labelled texts.")
+        self.test = button(
+            "",
+            self._choose_test,
+            "link",
+            "Choose the teacher's file of the homework, or any labelled corpus to test on.",
+        )
         limits = button("Limits…", self._ask_limits, "link", "The time and memory that one hand-in may take.")
-        close = button("Close", self.marking.close, "link", "Your points and comments are kept.")
+        close = button(
+            "Close", self.marking.close, "link", "Empty this table. Your points and comments stay saved."
+        )
         self.table = Table("Hand-ins", sortable=True)
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.chosen.connect(self._show_chosen)
@@ -96,7 +103,9 @@ class MarkingTab(QWidget):
             self.invitation.setText("Opening the hand-ins…" if running and plan.hand_ins else waiting)
             self.resume.setVisible(earlier is not None and not running)
             if earlier:
-                self.resume.setText(literal(f"Go on marking {one_line(Path(earlier.hand_ins[0]).name, 60)}"))
+                self.resume.setText(
+                    literal(f"Continue marking {one_line(Path(earlier.hand_ins[0]).name, 60)}")
+                )
             return
         self.title.setText(", ".join(filter(None, (book.title, counted(len(book.rows), "hand-in")))))
         self.test.setText(literal(f"Test: {test}") if test else "Choose the test texts…")

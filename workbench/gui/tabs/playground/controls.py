@@ -49,10 +49,12 @@ class PointsCard(Card):
         self.brushes = [self._brush(class_id) for class_id in range(MOST_CLASSES)]
         self.eraser = self._brush(None)
         self.held = QCheckBox("Add as held out")
-        self.held.setToolTip(tip("The learner never sees a held-out point, which is only scored."))
+        self.held.setToolTip(
+            tip("New points are held out: the model is scored on them, but does not learn from them.")
+        )
         self.held.clicked.connect(lambda: state.set_brush(state.brush, self.held.isChecked()))
-        self.undo = button("Undo", state.undo, "link", "Take back the last change to the points.")
-        self.reset = button("Reset", state.reset, "link", "Put the points back as they were chosen.")
+        self.undo = button("Undo", state.undo, "link", "Undo the last change to the points.")
+        self.reset = button("Reset", state.reset, "link", "Undo all your changes to this set of points.")
         self.clear = button("Clear", state.clear, "link", "Remove every point.")
         for link in (self.undo, self.reset, self.clear):
             self.header.addWidget(link)
@@ -121,7 +123,8 @@ class _PolynomialTerms(Configurable):
 
     degree: int = option(
         1,
-        "Give the learner every product of the coordinates up to this degree: 2 adds x₁², x₁x₂ and x₂².",
+        "Give the learner products of the coordinates as extra features. Degree 2 adds x₁², x₁x₂ and x₂², "
+        "so the boundary can curve.",
         low=1,
         high=HIGHEST_DEGREE,
     )

@@ -31,7 +31,7 @@ class RegressionPage(QWidget):
         self.curve = PlotCard("The fitted curve", ChartFigure())
         self.errors = PlotCard("Error by degree", ChartFigure())
         self.back = button("Classify points instead", leave, "link")
-        about = Note("It predicts a number, not a class.")
+        about = Note("The curve predicts a number, not a class.")
         controls = Card("Fit a curve", about, self.form, row(self.back, None))
         fix_width(controls, 290)
         left = column(controls, grow(weights := Card("Weights", grow(self.weights))))

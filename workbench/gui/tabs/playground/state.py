@@ -213,7 +213,7 @@ class PlaygroundState(QObject):
         if own:
             self.earlier.append(own)
             self.points_changed.emit()
-            self.app.notify("The playground's Undo brings back the points that you had placed.")
+            self.app.notify("To get back the points that you had placed, press Undo in the playground.")
 
     def as_lesson(self, written: Lesson) -> PointLesson:
         points = self.source if self.source in PRESETS and not self.edited else self.points

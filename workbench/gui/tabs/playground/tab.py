@@ -72,7 +72,12 @@ class PlaygroundTab(QWidget):
         self.compare = QCheckBox("Compare with a second learner")
         self.compare.clicked.connect(lambda: playground.set_comparing(self.compare.isChecked()))
         self._add_control(self.compare)
-        self.to_curve = button("Fit a curve instead", self.show_regression, "link", "Polynomial regression.")
+        self.to_curve = button(
+            "Fit a curve instead",
+            self.show_regression,
+            "link",
+            "Fit a polynomial to noisy points, and see it overfit.",
+        )
         self._controls.addWidget(self.to_curve)
         yield
         self._add_canvas()

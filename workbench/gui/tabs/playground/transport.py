@@ -15,15 +15,19 @@ class Transport(Card):
         super().__init__()
         self._state = state
         self.play = button(
-            "Pause", state.play_or_pause, "primary", "Play training from here, or from the start."
+            "Pause", state.play_or_pause, "primary", "Watch the training, from this step or from the start."
         )
         self.play.setMinimumWidth(self.fontMetrics().horizontalAdvance("Pause") + 40)
         self.start = button("Start", partial(state.go_to, 0), help="Go back to the first step.")
-        self.back = button("Back", partial(state.step_by, -1), help="One step back.")
+        self.back = button("Back", partial(state.step_by, -1), help="Go back one step.")
         self.forward = button(
-            "Step", partial(state.step_by, 1), help="One epoch on; for the perceptron, one point."
+            "Step",
+            partial(state.step_by, 1),
+            help="Go forward one epoch (one pass over the points). The perceptron goes forward one point.",
         )
-        self.mistake = button("Next mistake", state.next_mistake, help="On to the perceptron's next update.")
+        self.mistake = button(
+            "Next mistake", state.next_mistake, help="Go to the next point that the perceptron gets wrong."
+        )
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Step of training")
         self.slider.valueChanged.connect(state.go_to)

@@ -10,11 +10,9 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import in_full, signed
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.run import Run
+from workbench.engine.runs.worksheet import LARGEST_WEIGHT, MOST_WEIGHTS, HandWeight
 from workbench.engine.teaching.hand_weights import (
-    LARGEST_WEIGHT,
-    MOST_WEIGHTS,
     HandTrial,
-    HandWeight,
     feature_named,
     first_weights,
     try_weights,
@@ -36,8 +34,6 @@ _HOW = (
 class WeightsByHand(RunView):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        # For each target word. They are kept while the corpus is open.
-        self._typed: dict[str, list[HandWeight]] = {}
         self.trial: HandTrial | None = None
         self._revealed = False
         self.feature = having(QLineEdit(placeholderText="A word or a feature"), accessibleName="Feature")
@@ -61,19 +57,21 @@ class WeightsByHand(RunView):
         state.project_changed.connect(self._forget)
 
     def _forget(self) -> None:
-        self._typed, self._revealed = {}, False
+        self._revealed = False
 
     @property
     def _current(self) -> list[HandWeight]:
         """Without those for a class that has since been renamed or dropped."""
-        run, task = self.state.run, self.state.task
-        if run is None:
+        project, run, task = self.state.project, self.state.run, self.state.task
+        if project is None or run is None:
             return []
-        kept = [each for each in self._typed.get(task, ()) if each.label in run.corpus.classes]
+        kept = [each for each in project.hand_weights.get(task, ()) if each.label in run.corpus.classes]
         return kept or first_weights(run, task)
 
     def _set(self, weights: list[HandWeight]) -> None:
-        self._typed[self.state.task] = weights
+        if project := self.state.project:
+            project.hand_weights = {**project.hand_weights, self.state.task: tuple(weights)}
+            self.state.modified.emit()
         self.problem.hide()
         self.invalidate()
 
