@@ -182,7 +182,7 @@ def test_a_server_in_a_file_is_not_contacted_without_fresh_consent(run, chat, mo
     chat.bodies.clear()
     for line in ("predict p.wbmodel more.csv", "train more.csv --recipe r.json"):
         assert "not sent" in run(line)
-        assert "named in a file" in run(f"{line} --yes")
+        assert "comes from a file" in run(f"{line} --yes")
     assert "unless you agree" in run("ablate more.csv --recipe r.json")
     assert run("tune more.csv --recipe r.json --budget 1")["recipe"]["learner"] != "prompt"
     model = workbench.load_model("p.wbmodel")

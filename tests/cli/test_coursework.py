@@ -64,7 +64,7 @@ def test_totals_by_part_of_speech(run, tmp_path):
 
 
 def test_a_missing_template_file_is_started(run):
-    assert "commented template" in run("train sample:serve --template-file mine.py", 2)
+    assert "an example template" in run("train sample:serve --template-file mine.py", 2)
     found = run("train sample:serve --template-file mine.py --templates mine --json")
     assert found["recipe"]["templates"] == ["mine"] and found["features"] > 10
 

@@ -182,7 +182,7 @@ def test_listing_a_projects_sealed_documents_says_so(capsys):
     assert dispatch(["report", "old.csv", "--out", "p.wbproject"]) == 0
     for command in ("predict m.wbmodel p.wbproject", "inspect p.wbproject --documents"):
         assert dispatch(command.split()) == 0
-        assert "6 sealed documents of p.wbproject" in capsys.readouterr().err
+        assert "6 documents of the test set of p.wbproject" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("batch", [7, 30])

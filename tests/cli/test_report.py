@@ -148,7 +148,7 @@ def test_a_project_brings_its_recipe_and_split(run, project):
     assert workbench.evaluate(workbench.read("p.wbproject")).macro_f1 == second.macro_f1
     assert run("inspect p.wbproject --json")["classes"] == {"a": 30, "b": 50}
     assert "has no run 9" in run("train p.wbproject:9", 2)
-    assert "do not apply" in run("train p.wbproject --map-label a=c")
+    assert "cannot be used with" in run("train p.wbproject --map-label a=c")
 
 
 @pytest.mark.parametrize("asked", ["p.wbproject", "p.wbproject:1", "p.wbproject --seed 0 --set C=7"])
@@ -162,12 +162,12 @@ def test_a_projects_report_lists_its_runs_and_reproduces(run, project, no_plots,
 
 @pytest.mark.parametrize("look", ["--open-test", "--cv 3", "--split 80/20/0"])
 def test_a_look_at_a_projects_test_set_is_counted_or_said_not_to_be(run, project, no_plots, look):
-    assert "not counted" not in run("train p.wbproject --seed 9")
-    assert "not counted" in run(f"train p.wbproject {look}")
-    assert "not counted" in run(f"report p.wbproject {look} --out r.html")
+    assert "no record of this" not in run("train p.wbproject --seed 9")
+    assert "no record of this" in run(f"train p.wbproject {look}")
+    assert "no record of this" in run(f"report p.wbproject {look} --out r.html")
     assert "opened once" in Page("r.html").text
     assert not load_project("p.wbproject", Progress())[0].openings
-    assert "not counted" not in run(f"report p.wbproject {look} --out p.wbproject")
+    assert "no record of this" not in run(f"report p.wbproject {look} --out p.wbproject")
     run("report p.wbproject:1 --out r.html")
     assert "opened once" in Page("r.html").text
 

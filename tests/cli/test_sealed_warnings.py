@@ -64,7 +64,7 @@ def test_leaving_them_alone_is_not(warnings_of, line):
 @pytest.mark.parametrize("flags", ["--cv 3", "--open-test", "--split 45/15/40"])
 def test_a_saved_project_counts_the_opening_once(warnings_of, flags):
     said = warnings_of(f"report p.wbproject {flags} --out p.wbproject")
-    assert "counts an opening of its sealed test set" in said
+    assert "records that its test set was opened" in said
     assert len(load_project("p.wbproject", Progress())[0].openings) == 1
 
 

@@ -10,7 +10,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
 from tests.homework import begin, hand_in, set_homework, train, write_corpus
+from workbench.engine.base.progress import Progress
 from workbench.engine.features.templates.files import load_templates
+from workbench.engine.storage.project_file import save_project
 from workbench.plots.canvas.style import DARK, LIGHT
 
 
@@ -143,7 +145,7 @@ def test_an_answer_in_the_playground_is_kept_and_a_polynomial_follows_its_degree
 
 
 @pytest.mark.slow
-def test_weights_are_typed(window, user, qtbot, choose):
+def test_weights_are_typed_and_saved(window, user, qtbot, choose, tmp_path):
     user.trigger("lesson-by-hand")
     user.settle()
     tab = window.tab("weights")
@@ -162,6 +164,14 @@ def test_weights_are_typed(window, user, qtbot, choose):
         view.weights.cell(1, 4).text.startswith("+")
         and window.state.run.measured.main.written in view.others.text()
     )
+    save_project(window.state.project, saved := tmp_path / "weights.wbproject", Progress())
+    user.open("sample:topics")
+    assert not window.state.project.hand_weights
+    user.open(str(saved))
+    window.show_tab("weights")
+    choose(tab._view, tab._view.itemData(tab._view.findText("By hand")))
+    user.settle()
+    assert [(each.feature, each.weight) for each in view.trial.weights] == [("(bias)", 1), ("word:free", -1)]
 
 
 @pytest.mark.slow

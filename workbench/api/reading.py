@@ -38,9 +38,9 @@ def read(
             and `train` and `evaluate` then start from its recipe.
         format: The file format, such as "csv" or "conll".
         encoding: The encoding of the file, such as "utf-8" or "cp1252".
-        delimiter: What separates the columns: one character, or "tab", "comma", "semicolon", "pipe" or "space".
+        delimiter: One character between the columns, or "tab", "comma", "semicolon", "pipe" or "space".
         quote: The character that quotes a cell, or "none" when cells are not quoted.
-        header: The row that holds the column names, counted from 1. Give 0 or False if there is none.
+        header: The row of column names, counted from 1. Give 0 or False if there is none.
         sheet: The sheet of a workbook. Give a sheet or a column by its name, or by its number from 1.
         text_column: The column of texts, or several to join.
         label_column: The column of labels, or "none" if the texts have no labels yet.
@@ -48,7 +48,7 @@ def read(
             training and testing.
         roles: A dictionary that says what each column is for: "text", "label", "target", "group",
             "field", "id", "part" or "ignored".
-        map_label: A dictionary from old labels to new ones. A new label of "" leaves the documents unlabelled.
+        map_label: A dictionary from old labels to new ones. A new label of "" removes the label.
         multi_label: What to do if a cell has several labels. "first" keeps the first, and "whole" takes
             the whole cell as one label. A label's name asks only whether that label is among them.
         target: The word whose senses are the labels.

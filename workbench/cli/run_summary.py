@@ -81,7 +81,7 @@ def _score_lines(run: Run) -> list[tuple[str, str]]:
     """The main score comes first."""
     metric, lines = run.metric, list[tuple[str, str]]()
     if scored := run.measured:
-        main, where = scored.main, f"on {run.estimate.checks}" if run.estimate else run.split.scored_on
+        main, where = scored.main, f"on {run.estimate.checks}" if run.estimate else _scored_on(run)
         low, high = map(metric.written, main.interval)
         lines += [
             (metric.heading, f"{main.written} {where} (95% interval {low} to {high})"),
@@ -98,6 +98,11 @@ def _score_lines(run: Run) -> list[tuple[str, str]]:
     if run.split.chosen and run.evaluation:
         lines.append((FIT_TO_CHOSEN.capitalize(), run.evaluation.main.written))
     return lines
+
+
+def _scored_on(run: Run) -> str:
+    split = run.split
+    return "by cross-validation" if split.folds else f"on the {split.scored_in_words} set"
 
 
 def _print_history(run: Run) -> None:

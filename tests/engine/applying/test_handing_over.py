@@ -234,4 +234,4 @@ def test_edited_held_out_labels_are_disclosed(tmp_path, capsys):
     save_project(project, tmp_path / "p.wbproject", P)
     assert dispatch(["train", str(tmp_path / "p.wbproject"), "--json"]) == 0
     warned = " ".join(json.loads(capsys.readouterr().out)["warnings"])
-    assert "3 labels that this run was scored on" in warned and "2 labels of the sealed test set" in warned
+    assert "3 labels that this run was scored on" in warned and "2 labels of the test set" in warned

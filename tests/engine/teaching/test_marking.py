@@ -111,7 +111,7 @@ def test_places_and_ties_follow_mcnemars_test():
     assert [(each.student, each.written_place, each.notes) for each in rows] == [
         ("0", "1 (tied)", ()),
         ("4", "1 (tied)", ()),
-        ("8", "3", ("tied with 4, but below 0",)),
+        ("8", "3", ("about as good as 4, but clearly below 0",)),
         ("20", "4", ()),
     ]
 
@@ -300,7 +300,7 @@ def test_a_server_is_reached_only_if_the_teacher_names_it(homework, chat, tmp_pa
         assert dispatch(["mark", str(tmp_path), "--test", str(homework.teachers), "--json", *flags]) == 0
         return json.loads(capsys.readouterr().out)["rows"][0]
 
-    assert "was not reached" in row("--train-slow", "--run-templates", "--reach", "any")["problem"]
+    assert "you have not allowed" in row("--train-slow", "--run-templates", "--reach", "any")["problem"]
     assert chat.bodies == []
     assert row("--reach", chat.address)["score"] == pytest.approx(homework.test.class_counts["a"] / 60)
     assert len(chat.bodies) == 60 and "teachers-own" not in str(chat.headers)

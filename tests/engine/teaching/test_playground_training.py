@@ -31,7 +31,7 @@ def test_the_first_worked_example_ends_at_one_one():
     assert narrate(training, 3) == [
         "x = (−1, −1), y = −1: w·x = 0, a mistake.",
         "w ← (0, 0) − (−1, −1) = (1, 1).",
-        "Mistakes so far: 1. The bound is (R/γ)² = (1.41/1)² = 2.0.",
+        "Mistakes so far: 1. There can be at most (R/γ)² = (1.41/1)² = 2.0.",
     ]
     assert position(training, 4) == "epoch 2, point 1 of 3"
 
@@ -40,7 +40,7 @@ def test_the_fourth_point_shrinks_w_and_needs_a_bias():
     without = trained("four-points", "perceptron", bias=False)
     assert updates(without)[:4] == [(1, 1), (0.75, 0.75), (0.5, 0.5), (0.25, 0.25)]
     assert without.steps[-1].epoch == without.setup.learner.epochs
-    assert "not separable without a bias" in narrate(without, 4)[-1]
+    assert "not linearly separable without a bias" in narrate(without, 4)[-1]
     assert [without.next_mistake(at) for at in (0, 3, 4)] == [3, 4, 8]
     biased = trained("four-points", "perceptron")
     assert biased.errors(-1)[0] == 0
@@ -120,7 +120,7 @@ def test_a_learner_of_counts_is_given_shifted_inputs_and_says_so():
 
 @pytest.mark.parametrize(
     ("learner", "options", "words"),
-    [("svm", {"margin": "hard"}, "not separable"), ("mlp", {"rate": 1e6}, "rate")],
+    [("svm", {"margin": "hard"}, "not linearly separable"), ("mlp", {"rate": 1e6}, "rate")],
 )
 def test_refusals_are_plain(learner, options, words):
     with pytest.raises(WorkbenchError, match=words):

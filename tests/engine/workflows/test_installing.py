@@ -43,7 +43,7 @@ def test_the_command_in_the_message_reaches_this_copy_whatever_the_path(monkeypa
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     command = missing_extra("cluster", "not_a_module").partition(": run ")[2].removesuffix(" to get it")
     done = subprocess.run(f"{command} --help", shell=True, capture_output=True, text=True)
-    assert "Add an extra" in done.stdout
+    assert "Install an extra" in done.stdout
 
 
 @pytest.mark.slow

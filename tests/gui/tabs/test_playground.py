@@ -130,7 +130,7 @@ def test_the_margin_follows_c_while_the_slider_is_held(player):
 def test_a_refusal_is_inline_and_passes(player, user):
     player.state.set_setup(0, Setup.of("svm", margin="hard"))
     player.choose(player.tab.points.source, "xor")
-    player.until(lambda: "not separable" in player.canvas.narration.text())
+    player.until(lambda: "not linearly separable" in player.canvas.narration.text())
     player.until(lambda: len(player.canvas.figure.data.points) == 80)
     assert not user.notices()
     player.editor("degree").slider.setValue(1)
@@ -153,7 +153,7 @@ def test_stepping_playing_and_scrubbing(player, user):
     player.until(lambda: transport.play.text() == "Play")
     assert player.scene().step == 80
     user.click(player.editor("bias").box)
-    assert "4 of 4" in player.scene().score and "The bound is" in player.canvas.narration.text()
+    assert "4 of 4" in player.scene().score and "There can be at most" in player.canvas.narration.text()
 
 
 @pytest.mark.slow

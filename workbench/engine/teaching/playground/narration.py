@@ -80,8 +80,8 @@ def _bound(training: Training) -> str:
         return "There are too many points and terms to work out the limit on mistakes."
     if bound is None:
         return (
-            "They never end, because no line separates the "
-            f"classes{'' if training.setup.biased else ' without a bias'}."
+            "They never end, because the classes are not linearly "
+            f"separable{'' if training.setup.biased else ' without a bias'}."
         )
     return f"There can be at most (R/γ)² = ({bound.radius:.3g}/{bound.margin:.3g})² = {bound.bound:,.1f}."
 
