@@ -1,4 +1,4 @@
-"""How long a class's hand-ins take to mark: the figures in docs/homework.md.
+"""How long a class's hand-ins take to mark: the figures in docs/teaching-reference.md.
 
 python benchmarks/marking.py CORPUS [STUDENTS]
 """

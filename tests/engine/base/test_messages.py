@@ -125,7 +125,10 @@ def test_a_project_keeps_its_cures(write, started, tmp_path):
         ('"notes" holds text too, but is only a field. To use it, give --text-column.', "text_column"),
         ('a.xlsx: read the sheet "May" and left out "June". --sheet chooses.', "sheet"),
         ("2 with no label, to be predicted. If the answers are in a key file, give --key.", "key"),
-        ("The split's percentages have no effect with --test or --cv, " "because those use every document.", "test cv"),
+        (
+            "The split's percentages have no effect with --test or --cv, because those use every document.",
+            "test cv",
+        ),
         ('--map-label names "x", but the labels are "a".', "map_label"),
         ('The rare label "--map-label names --sheet chooses." may be a misspelling.', ""),
     ],

@@ -1,4 +1,4 @@
-"""Lessons as TOML files, ours among them. docs/teaching.md describes the format."""
+"""Lessons as TOML files, ours among them. docs/teaching-reference.md describes the format."""
 
 import os
 import tomllib

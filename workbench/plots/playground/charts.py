@@ -37,7 +37,7 @@ def history_at(training: Training, step: int, progress: Progress) -> Chart:
     )
     return Chart(
         f"Training: {_subject(training)}",
-        "The share of points that are classified wrongly after each epoch.",
+        "The share of wrong points after each epoch.",
         [panel],
     )
 

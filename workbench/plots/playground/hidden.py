@@ -60,7 +60,7 @@ class UnitsFigure(Figure):
 
     def caption(self) -> str:
         return (
-            "Each square shows one unit's output over the plane. Greener means higher. The first layer "
+            "Each square is one unit's output. Greener means higher. The first layer "
             "draws straight edges, and later layers combine them."
         )
 

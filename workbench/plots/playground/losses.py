@@ -39,7 +39,7 @@ class LossFigure(Figure):
 
     def caption(self) -> str:
         return (
-            f"The dots are training points, on the {self.data.own} loss. Those left of 0 are mistakes, and "
+            f"The dots are the training points. They lie on the {self.data.own} loss. Those left of 0 are mistakes, and "
             "those out of range are drawn at the edge. The logistic loss is in bits."
         )
 

@@ -37,7 +37,12 @@ class Regression(Configurable):
         usual=(0.0, 0.1),
     )
     seed: int = option(
-        0, "Change this number to draw different random points.", low=0, high=10**6, usual=(0, 20)
+        0,
+        "Change this number to draw different random points.",
+        label="Random seed",
+        low=0,
+        high=10**6,
+        usual=(0, 20),
     )
 
     def _draw(self, count: int, stream: int) -> tuple[Array, Array]:
