@@ -76,7 +76,7 @@ def test_train_predict_and_weights(run, tmp_path):
 
 def test_an_option_without_effect_is_warned_of(run):
     assert run("train", "sample:topics", "--set", "rate=0.37", "--json")["warnings"][0].startswith(
-        "rate has no"
+        "The option rate has no"
     )
 
 

@@ -204,7 +204,7 @@ def test_the_errors_of_two_files_add_in_squares():
         ("in/a.csv in/b.csv --out-dir in", "also an input"),
         ("in --out-dir m.wbmodel", "is a file"),
         ("in --out-dir out --out all.csv", "cannot be used with --out"),
-        ("in --out-format csv", "goes with --out-dir"),
+        ("in --out-format csv", "works only with --out-dir"),
         ("in --out-dir out --out-format doc", "takes one of csv"),
         ("nowhere --out-dir out", "no such file or folder"),
         ("sample:spam --out-dir out", "in place of --out-dir"),

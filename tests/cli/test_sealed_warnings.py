@@ -45,7 +45,7 @@ def warnings_of(tmp_path, monkeypatch, capsys, qapp):
     ],
 )
 def test_using_sealed_texts_is_warned_of(warnings_of, line):
-    assert "sealed" in warnings_of(line)
+    assert "of the test set" in warnings_of(line)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_using_sealed_texts_is_warned_of(warnings_of, line):
     ],
 )
 def test_leaving_them_alone_is_not(warnings_of, line):
-    assert "sealed" not in warnings_of(line)
+    assert "of the test set" not in warnings_of(line)
 
 
 @pytest.mark.parametrize("flags", ["--cv 3", "--open-test", "--split 45/15/40"])
@@ -70,6 +70,6 @@ def test_a_saved_project_counts_the_opening_once(warnings_of, flags):
 
 def test_python_warns_too(warnings_of):
     corpus = workbench.read("p.wbproject")
-    with pytest.warns(UserWarning, match="sealed"):
+    with pytest.warns(UserWarning, match="of the test set"):
         workbench.train(corpus)
-    assert "sealed" in " ".join(workbench.evaluate(workbench.read("other.csv"), test=corpus).warnings)
+    assert "of the test set" in " ".join(workbench.evaluate(workbench.read("other.csv"), test=corpus).warnings)

@@ -39,7 +39,8 @@ class LossFigure(Figure):
 
     def caption(self) -> str:
         return (
-            f"The dots are the training points. They lie on the {self.data.own} loss. Those left of 0 are mistakes, and "
+            "The dots are the training points. "
+            f"They lie on the {self.data.own} loss. Those left of 0 are mistakes, and "
             "those out of range are drawn at the edge. The logistic loss is in bits."
         )
 

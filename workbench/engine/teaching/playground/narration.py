@@ -37,7 +37,7 @@ def scores_line(training: Training, step: int) -> str:
     count = len(training.rows)
     if np.isnan(held):
         return f"{round((1 - train) * count)} of {count} points correct."
-    return f"{1 - train:.0%} correct in training, {1 - held:.0%} held out."
+    return f"{1 - train:.0%} correct ({1 - held:.0%} of held-out points)."
 
 
 def narrate(training: Training, step: int) -> list[str]:
@@ -80,8 +80,8 @@ def _bound(training: Training) -> str:
         return "There are too many points and terms to work out the limit on mistakes."
     if bound is None:
         return (
-            "They never end, because the classes are not linearly "
-            f"separable{'' if training.setup.biased else ' without a bias'}."
+            f"The classes are not linearly separable{'' if training.setup.biased else ' without a bias'}, "
+            "so training never settles."
         )
     return f"There can be at most (R/γ)² = ({bound.radius:.3g}/{bound.margin:.3g})² = {bound.bound:,.1f}."
 
