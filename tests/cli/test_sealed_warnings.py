@@ -72,4 +72,6 @@ def test_python_warns_too(warnings_of):
     corpus = workbench.read("p.wbproject")
     with pytest.warns(UserWarning, match="of the test set"):
         workbench.train(corpus)
-    assert "of the test set" in " ".join(workbench.evaluate(workbench.read("other.csv"), test=corpus).warnings)
+    assert "of the test set" in " ".join(
+        workbench.evaluate(workbench.read("other.csv"), test=corpus).warnings
+    )

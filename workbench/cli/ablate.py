@@ -58,7 +58,7 @@ def command(
     out: Annotated[Path | None, out_option("table", "Save the table of scores")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find out which templates help: score with all of them, then leave out one at a time."""
+    """Find out which templates help, by leaving out one at a time."""
     with showing_progress() as progress:
         corpus, other = reading.sources(paths, test).read(progress, destination("table", out))
         recipes = _recipes(choices, learners, corpus)

@@ -15,7 +15,7 @@ def command(
     out: Annotated[Path, out_option("standalone", "The Python file to write")],
     template_file: TemplateFiles = None,
 ) -> None:
-    """Write a saved model as one Python file that needs only the standard library."""
+    """Write a saved model as one Python file. It needs only the standard library."""
     with showing_progress() as progress:
         file_templates(template_file)
         model = load_model(model_path, progress)

@@ -34,7 +34,7 @@ def command(
     template_file: TemplateFiles = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the features of one text, with their values before weighting."""
+    """List the features of one text, before weighting."""
     corpus = Corpus.from_texts([text])
     recipe = build_recipe(
         Recipe.default(corpus),

@@ -20,7 +20,7 @@ def command(
     documents: Annotated[bool, Option("--documents", help="List every document.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show how a corpus is read: its format, its classes and any problems in it."""
+    """Show how a corpus is read, and any problems in it."""
     with showing_progress() as progress:
         corpus, _ = Sources(tuple(paths), reading.options).read(progress, may_lack_labels=True)
         corpus = with_seal_warning(corpus) if documents else corpus

@@ -16,7 +16,7 @@ def command(
     extra: Annotated[str, Argument(metavar="EXTRA", help=f"One of {', '.join(EXTRAS)}, or all.")],
     as_json: AsJson = False,
 ) -> None:
-    """Install an extra, which is a set of optional libraries, into this copy of Workbench."""
+    """Install an extra, which is a set of optional libraries."""
     plan = plan_install(extra)
     if plan.missing:
         print(plan.describe(), file=sys.stderr)

@@ -71,7 +71,7 @@ def command(
     ] = _USUAL.memory,
     as_json: AsJson = False,
 ) -> None:
-    """Train each student's chosen run again, and score it on your test texts."""
+    """Mark homework. Each student's chosen run is trained again, and scored on your test texts."""
     own_code = {path.name: file_code(path.expanduser()) for path in template_file or ()}
     needs = {Need(kind, name) for name in reach or () for kind in _REACHED}
     needs |= {Need("template", name, checksum(code)) for name, code in own_code.items()}

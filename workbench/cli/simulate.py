@@ -29,7 +29,7 @@ def command(
     codebook: CodebookPath = None,
     as_json: AsJson = False,
 ) -> None:
-    """Simulate labelling a corpus, to see how the score grows with the number of labels.
+    """Simulate labelling a corpus. See how the score grows with the number of labels.
 
     The corpus's labels are hidden, and then revealed as if you were giving them.
     """

@@ -56,7 +56,7 @@ def command(
     codebook: CodebookPath = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train a model and score it on documents that it did not learn from."""
+    """Train a model and score it. It is scored on documents that it did not learn from."""
     with showing_progress() as progress:
         if rules and (cv is not None or (test and open_test)):
             raise WorkbenchError(

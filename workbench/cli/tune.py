@@ -38,7 +38,7 @@ def command(
     out: Annotated[Path | None, Option(metavar="MODEL", help="Save the best model.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search for a better recipe, and score it on documents that the search never saw.
+    """Search for a better recipe. It is scored on documents that the search never saw.
 
     Ctrl+C stops the search and keeps the best so far.
     """

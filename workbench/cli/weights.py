@@ -30,7 +30,7 @@ def command(
     template_file: TemplateFiles = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the features that are the strongest evidence for each class."""
+    """List the strongest features of each class."""
     destination("weights", out)
     with showing_progress() as progress:
         file_templates(template_file)

@@ -126,7 +126,7 @@ def test_a_project_keeps_its_cures(write, started, tmp_path):
         ('a.xlsx: read the sheet "May" and left out "June". --sheet chooses.', "sheet"),
         ("2 with no label, to be predicted. If the answers are in a key file, give --key.", "key"),
         (
-            "The split's percentages have no effect with --test or --cv, because those use every document.",
+            "The split's shares have no effect with --test or --cv, which use every document.",
             "test cv",
         ),
         ('--map-label names "x", but the labels are "a".', "map_label"),

@@ -78,7 +78,7 @@ def test_points_of_ones_own(tmp_path):
         (HEAD + "[corpus]\npath = 'a.csv'", 'no key "path"'),
         (HEAD + "[recipe]\nown = ['x.py']", 'no key "own"'),
         (HEAD + "[corpus]\nsample = 3", '"sample" must be text'),
-        (HEAD, "either"),
+        (HEAD, "exactly one of"),
         ("title = 't'\n[corpus]\nsample = 'spam'", "1 to 50 steps"),
         (HEAD + "learners = [{ name = 'svm' }]\n[points]\ntraining = [[0, nan, 0]]", "a point is"),
         (HEAD + "learners = [{ name = 'svm', settings = { C = -1 } }]\n[points]\npreset = 'xor'", "C"),

@@ -120,7 +120,7 @@ def test_a_learner_of_counts_is_given_shifted_inputs_and_says_so():
 
 @pytest.mark.parametrize(
     ("learner", "options", "words"),
-    [("svm", {"margin": "hard"}, "not linearly separable"), ("mlp", {"rate": 1e6}, "rate")],
+    [("svm", {"margin": "hard"}, "not separable"), ("mlp", {"rate": 1e6}, "rate")],
 )
 def test_refusals_are_plain(learner, options, words):
     with pytest.raises(WorkbenchError, match=words):
