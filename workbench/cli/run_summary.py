@@ -20,7 +20,7 @@ def save_run_model(run: Run, path: Path | None, progress: Progress, *, refit: bo
         return ""
     model = run.full_model(progress, telling_cost(progress)) if refit else run.model(progress)
     save_model(model, path, progress)
-    return f"{path}, which learnt from {model.learnt_from}"
+    return f"{path}, which was trained on {model.learnt_from}"
 
 
 def run_json(run: Run) -> dict[str, Any]:
@@ -81,7 +81,7 @@ def _score_lines(run: Run) -> list[tuple[str, str]]:
     """The main score comes first."""
     metric, lines = run.metric, list[tuple[str, str]]()
     if scored := run.measured:
-        main, where = scored.main, f"on {run.estimate.checks}" if run.estimate else run.split.scored_on
+        main, where = scored.main, f"on {run.estimate.checks}" if run.estimate else _scored_on(run)
         low, high = map(metric.written, main.interval)
         lines += [
             (metric.heading, f"{main.written} {where} (95% interval {low} to {high})"),
@@ -100,6 +100,11 @@ def _score_lines(run: Run) -> list[tuple[str, str]]:
     return lines
 
 
+def _scored_on(run: Run) -> str:
+    split = run.split
+    return "by cross-validation" if split.folds else f"on the {split.scored_in_words} set"
+
+
 def _print_history(run: Run) -> None:
     metric = run.metric
     table = [
@@ -111,4 +116,4 @@ def _print_history(run: Run) -> None:
         )
         for each in run.history
     ]
-    print_rows([("epoch", "objective", "mistakes", "train", "held out"), *table, ("",) * 5])
+    print_rows([("epoch", "objective", "mistakes", "training", "held out"), *table, ("",) * 5])

@@ -19,7 +19,9 @@ from tests.homework import TOLD, begin, hand_in, pretend, set_homework, train, w
 from workbench.cli.dispatch import dispatch
 from workbench.engine.base.errors import Cancelled
 from workbench.engine.base.progress import Progress
+from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.edits import add_documents, relabel
+from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.features.templates.files import load_templates
 from workbench.engine.model.decision import Decision
 from workbench.engine.model.recipe import build_recipe
@@ -33,6 +35,7 @@ from workbench.engine.teaching.marking.answer_key import AnswerKey, ModelAnswers
 from workbench.engine.teaching.marking.collecting import HandedFile, collect
 from workbench.engine.teaching.marking.copies import copied_pairs
 from workbench.engine.teaching.marking.gradebook import Gradebook, HandIn
+from workbench.engine.teaching.marking.leaks import leaked_texts
 from workbench.engine.teaching.marking.marks import Mark, parse_points
 from workbench.engine.teaching.marking.permissions import MarkingLimits, Permissions
 from workbench.engine.workflows.lesson_export import export_homework, homework_contents
@@ -108,7 +111,7 @@ def test_places_and_ties_follow_mcnemars_test():
     assert [(each.student, each.written_place, each.notes) for each in rows] == [
         ("0", "1 (tied)", ()),
         ("4", "1 (tied)", ()),
-        ("8", "3", ("tied with 4, but below 0",)),
+        ("8", "3", ("about as good as 4, but clearly below 0",)),
         ("20", "4", ()),
     ]
 
@@ -297,7 +300,7 @@ def test_a_server_is_reached_only_if_the_teacher_names_it(homework, chat, tmp_pa
         assert dispatch(["mark", str(tmp_path), "--test", str(homework.teachers), "--json", *flags]) == 0
         return json.loads(capsys.readouterr().out)["rows"][0]
 
-    assert "was not reached" in row("--train-slow", "--run-templates", "--reach", "any")["problem"]
+    assert "you have not allowed" in row("--train-slow", "--run-templates", "--reach", "any")["problem"]
     assert chat.bodies == []
     assert row("--reach", chat.address)["score"] == pytest.approx(homework.test.class_counts["a"] / 60)
     assert len(chat.bodies) == 60 and "teachers-own" not in str(chat.headers)
@@ -314,6 +317,27 @@ def test_a_plain_project_and_a_plain_test_file(homework, tmp_path):
     book, rows = marked(tmp_path, SimpleNamespace(teachers=homework.source))
     assert rows["kim"].submission.run == 2 and rows["kim"].answers.leaked == 150 and not book.questions
     assert rows["idle"].problem == "The project has no run."
+
+
+@pytest.mark.slow
+def test_a_test_text_that_was_slightly_changed_is_still_a_leak(homework, tmp_path):
+    honest = begin(homework.students)
+    changed = [f"{text} indeed" for text in homework.test.texts[:20]]
+    more = workbench.Corpus.from_texts(changed, [each[0] for each in homework.test.labels[:20]])
+    sly = Project.start(concatenate([honest.corpus, more]))
+    sly.worksheets = honest.worksheets
+    for name, project in (("Honest", honest), ("Sly", sly)):
+        train(project, learner="naive-bayes", templates="words")
+        hand_in(project, tmp_path / f"{name}.wbproject", name)
+    _, rows = marked(tmp_path, homework)
+    assert (rows["Honest"].answers.leaked, rows["Honest"].place) == (0, 1)
+    assert (rows["Sly"].answers.leaked, rows["Sly"].place) == (20, None)
+
+
+def test_a_near_copy_that_the_teacher_gave_out_is_no_leak(homework):
+    given = workbench.Corpus.from_texts([f"{homework.test.texts[0]} indeed"], ["a"])
+    known = fingerprints(given, Progress())
+    assert [leaked_texts(given, homework.test, each, Progress()) for each in (known, known[:0])] == [0, 1]
 
 
 def test_mistakes_get_one_message(homework, hand_ins, tmp_path, capsys):

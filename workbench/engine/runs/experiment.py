@@ -274,7 +274,7 @@ class Experiment:
             sources = [f"a codebook of {counted(len(self.corpus.codebook), 'class')}"]
             sources += [learnt_from] if len(rows) else []
             sources += [f"{counted(read, 'unlabelled text')}"] if read else []
-            learnt_from = " and ".join(sources)
+            learnt_from = " and ".join(sources) if len(sources) < 3 else "{}, {}, and {}".format(*sources)
         return Model.of(self.corpus, recipe, tasks, learnt_from)
 
     def evaluate(self, model: ModelContents, rows: Rows, progress: Progress) -> Evaluation:
