@@ -9,10 +9,11 @@ from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse, unit
 from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.kinds import OfKind
-from workbench.engine.learners.base import Dataset, Learner, Snapshot
+from workbench.engine.learners.base import Learner, Snapshot
 from workbench.engine.learners.codebook.descriptions import adapted, by_cosine, say_of_unlabelled, scores_of
 from workbench.engine.learners.codebook.labels import Labelled, corrected, refitted, spread_guesses
 from workbench.engine.learners.codebook.neighbours import NeighbourGraph
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.holdout import inner_splits
 from workbench.engine.learners.linear.svm import SVM
 from workbench.engine.learners.weights import Linear
@@ -82,12 +83,16 @@ class CodebookLearner(Learner):
     name = "codebook"
     title = "Codebook and labels"
     help = "Starts from your descriptions of the classes, and learns from labels and unlabelled texts too."
-    example = 'With no labels at all, "they charged me twice" goes to "Fees: a charge that the bank added".'
+    example = (
+        'Even with no labels, it gives "they charged me twice" the class that you described as "Fees: a '
+        'charge that the bank added".'
+    )
     reads_codebook = True
 
     unlabelled: bool = option(
         True,
-        "Learn from the texts that have no label, where that is found to be safe.",
+        "Also learn from the texts that have no label. Workbench first checks whether they are likely to "
+        "help, and ignores them if not.",
         label="Unlabelled texts",
     )
 

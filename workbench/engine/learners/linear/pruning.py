@@ -14,7 +14,8 @@ from workbench.engine.base.arrays import Array, Matrix, scipy_sparse
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import blocks, row_range, slices
-from workbench.engine.learners.base import Dataset, Snapshot
+from workbench.engine.learners.base import Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.solvers.objective import Iterate
 from workbench.engine.learners.sparse_weights import SparseLinear
 
@@ -34,7 +35,9 @@ def too_many_weights(features: float, classes: int) -> bool:
 
 def pruning_cure(features: int, classes: int) -> str:
     """One more sentence for a refusal, if pruning would have saved the recipe."""
-    cure = " Or choose svm with its usual options, which keeps only the weights that matter."
+    cure = (
+        " Or choose svm with its default options, which saves memory by dropping weights that are near zero."
+    )
     return cure if too_many_weights(features, classes) else ""
 
 

@@ -13,7 +13,9 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.jit.kernels import kernel
 from workbench.engine.jit.sparse_rows import Sparse, sparse
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import WEIGHTS, Dataset, Learner, Namer, Snapshot, saved_array
+from workbench.engine.learners.base import WEIGHTS, Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset, Namer
+from workbench.engine.learners.parameters import saved_array
 from workbench.engine.learners.rules.rule_model import DecisionRule, RuleModel
 from workbench.engine.learners.solvers.tree_splits import (
     PRESENT,
@@ -156,7 +158,8 @@ class Tree(Learner):
 
     depth: int = option(
         50,
-        "The most questions asked of one text.",
+        "The most questions that the tree may ask about one text. Lower it for a simpler tree, which is "
+        "less likely to overfit.",
         label="Depth",
         low=1,
         high=10_000,
@@ -165,7 +168,8 @@ class Tree(Learner):
     )
     leaves: int = option(
         256,
-        "The most leaves, each of them a rule.",
+        "The most leaves that the tree may have. A leaf is the end of a branch, where the tree gives its "
+        "answer. Lower it for a simpler tree.",
         label="Leaves",
         low=2,
         high=1e6,
@@ -174,7 +178,8 @@ class Tree(Learner):
     )
     min_leaf: int = option(
         1,
-        "The fewest training examples that a leaf may hold.",
+        "The fewest training examples that may reach one leaf. Raise it to stop the tree from making "
+        "rules for single examples.",
         label="Smallest leaf",
         low=1,
         high=1e9,
@@ -184,7 +189,8 @@ class Tree(Learner):
     )
     criterion: str = option(
         "gini",
-        "How mixed a leaf is judged to be; a fall in entropy is the information gain.",
+        "How the tree measures the mix of classes in a leaf when it chooses a question. Entropy chooses "
+        "by information gain. Gini usually gives a similar tree.",
         label="Impurity",
         choices=("gini", "entropy"),
         advanced=True,

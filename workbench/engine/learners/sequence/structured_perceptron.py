@@ -8,7 +8,8 @@ import numpy as np
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import new_table
 from workbench.engine.learners import shared_options as shared
-from workbench.engine.learners.base import Dataset, Learner, Snapshot
+from workbench.engine.learners.base import Learner, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.linear.perceptron import Perceptron
 from workbench.engine.learners.sequence.chain import Chain, ChainTraining, joined_option
 from workbench.engine.learners.solvers.lattice import perceptron_steps
@@ -25,8 +26,11 @@ class StructuredPerceptron(Learner):
 
     name = "structured-perceptron"
     title = "Structured perceptron"
-    help = "Labels a whole sentence at once, and moves the weights wherever that labelling is wrong."
-    example = 'Tagging "York" O after B-LOC raises the weight of I-LOC after B-LOC.'
+    help = "Labels a whole sentence at once, and corrects its weights wherever a label is wrong."
+    example = (
+        'If it misses that "York" continues the place name "New York", it raises the weight of I-LOC '
+        "after B-LOC."
+    )
     default_weighting = "binary"
     tags_sentences = True
     tuning_rank_on_text = 0

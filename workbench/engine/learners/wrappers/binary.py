@@ -13,17 +13,10 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.memory import memory_limit
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
-from workbench.engine.learners.base import (
-    WEIGHTS,
-    Capability,
-    Dataset,
-    Learner,
-    Parameters,
-    Reads,
-    Snapshot,
-    saved_array,
-)
+from workbench.engine.learners.base import WEIGHTS, Capability, Learner, Reads, Snapshot
+from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.linear.pruning import pruning_cure
+from workbench.engine.learners.parameters import Parameters, saved_array
 from workbench.engine.learners.weights import Linear
 from workbench.engine.writing.archive import nested, within
 
@@ -89,9 +82,9 @@ def answer_all(learner: Learner, dataset: Dataset, progress: Progress) -> Iterat
     questions = dataset.y.shape[1]
     if (needed := 4 * dataset.width * questions) > min(_MOST_WEIGHT_BYTES, memory_limit() / 3):
         raise WorkbenchError(
-            f"{questions:,} labels by {dataset.width:,} features need about {3 * needed / 1e9:.1f} GB. "
-            "Raise min-count, set select, switch off a template, or drop the rarest labels."
-            + pruning_cure(dataset.width, questions)
+            f"A model with {questions:,} labels and {dataset.width:,} features needs about "
+            f"{3 * needed / 1e9:.1f} GB of memory. Raise min-count, set select, switch off a template, or "
+            "drop the rarest labels." + pruning_cure(dataset.width, questions)
         )
     if learner.reads_codebook:
         yield from learner.fit(dataset, progress)

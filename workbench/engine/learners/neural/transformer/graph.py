@@ -15,8 +15,8 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.embeddings.onnx_network import session_options
 from workbench.engine.features.targeted_texts import TargetedText
-from workbench.engine.learners.base import saved_array
 from workbench.engine.learners.neural.transformer.windows import LONGEST, PaddedWindows, WindowCutter
+from workbench.engine.learners.parameters import saved_array
 from workbench.engine.writing.archive import nested, within
 
 # Multiplications in one call: enough to be efficient, and few enough for a cancel to be prompt.
@@ -144,5 +144,6 @@ def _explained() -> Iterator[None]:
     except Exception as error:  # The libraries' errors share no base class.
         reason = " ".join(str(error).split())[:200]
         raise WorkbenchError(
-            f"Cannot run this model's encoder ({reason}). Copy the model's file again, or train it anew."
+            f"Cannot run this model's encoder ({reason}). Copy the model's file again, or train the model "
+            "again."
         ) from error
