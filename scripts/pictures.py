@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import json
 import os
 import tempfile
 import textwrap
@@ -181,33 +182,6 @@ def draw_comparing() -> None:
     window.close()
 
 
-def draw_corpus_guide() -> None:
-    """The import preview, and Health after the guide's own faulty lines have been added."""
-    window = MainWindow()
-    window.themes.choose("light")
-    window.resize(1100, 560)
-    window.show()
-    window.services.imports.preview([str(IMAGES.parents[1] / "sample_corpora" / "spam.csv")], ReadOptions())
-    settle(window)
-    preview = window.findChild(ImportDialog)
-    preview.grab().save(str(IMAGES / "import-preview.png"))
-    preview.accept_button.click()
-    settle(window)
-    window.commands["add-documents"].trigger()
-    adding = window.findChild(AddDialog)
-    adding.table.click()
-    guide = (IMAGES.parent / "corpora.md").read_text(encoding="utf-8")
-    adding.editor.setPlainText(textwrap.dedent(guide.split("```text\n")[1].split("```")[0]))
-    settle(window)
-    adding.accept_button.click()
-    settle(window)
-    tab = window.show_tab("health")
-    settle(window)
-    tab.grab().save(str(IMAGES / "health.png"))
-    window.services.close_guard.may_close = lambda: True
-    window.close()
-
-
 def draw_months(folder: str) -> None:
     """On the files that the guide's own example writes."""
     guide = (IMAGES.parent / "months.md").read_text(encoding="utf-8")
@@ -220,6 +194,10 @@ def draw_months(folder: str) -> None:
     for name in ("march", "april", "may"):
         window.open([os.path.join(folder, f"{name}.csv")])
         settle(window)
+        if name == "april":
+            tab = window.show_tab("results")
+            settle(window)
+            tab.grab().save(str(IMAGES / "apply-results.png"))
         tab = window.show_tab("what_changed")
     tab.grab().save(str(IMAGES / "what-changed.png"))
     window.services.close_guard.may_close = lambda: True
@@ -249,6 +227,31 @@ def draw_codebook() -> None:
     settle(window)
     window.findChild(QWidget, "send-dialog").grab().save(str(IMAGES / "language-model.png"))
     dialog.reject()
+    window.services.close_guard.may_close = lambda: True
+    window.close()
+
+
+def draw_labelling() -> None:
+    """The topics sample without its labels, which then answer for the user."""
+    sample, window = workbench.read("sample:topics"), MainWindow()
+    truth = {text: label for text, (label,) in zip(sample.texts, sample.labels, strict=True)}
+    window.themes.choose("light")
+    window.resize(1280, 720)
+    window.show()
+    with tempfile.TemporaryDirectory() as folder:
+        sheet = Path(folder) / "news.jsonl"
+        sheet.write_text("".join(json.dumps({"text": text}) + "\n" for text in truth), encoding="utf-8")
+        window.open([str(sheet)])
+        settle(window)
+    classes = "politics: governments and elections\nsports: games and athletes\nother: science and business"
+    window.show_tab("codebook").take(parse_codebook(classes, "the manual"))
+    settle(window)
+    tab = window.show_tab("one_by_one")
+    tab.labelling.check_wanted.emit()
+    while tab.labelling.session.batch:
+        tab.keys.chosen.emit(truth[window.state.corpus.texts[tab.row]])
+    settle(window)
+    window.grab().save(str(IMAGES / "one-by-one.png"))
     window.services.close_guard.may_close = lambda: True
     window.close()
 
@@ -351,6 +354,7 @@ def main() -> None:
         draw_comparing()
         draw_months(home)
         draw_codebook()
+        draw_labelling()
         draw_course()
         draw_cluster()
         draw_corpus_guide()

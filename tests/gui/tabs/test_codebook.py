@@ -56,7 +56,7 @@ def test_typed_classes_take_texts_and_follow_each_edit(window, tab, user, press,
     qtbot.waitUntil(lambda: window.state.corpus.codebook == CODEBOOK)
     user.settle()
     assert counts(tab) == pytest.approx(dict.fromkeys(NAMES, 80), abs=10)
-    assert "What “login” would take" in text_in(tab.pane) and "passcode" in text_in(tab.pane)
+    assert "Texts for “login”" in text_in(tab.pane) and "passcode" in text_in(tab.pane)
     assert (
         "Not checked yet" in text_in(tab)
         and "%" not in text_in(tab)
@@ -230,3 +230,11 @@ def test_every_other_tab_takes_a_class_with_no_labels(window, described, user, t
     user.trigger("export-report")
     check("report")
     assert DESCRIPTIONS["fees"] in report.read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_a_fully_labelled_corpus_is_told_where_to_find_its_confused_classes(window, user):
+    user.open("sample:topics")
+    tab = window.show_tab("codebook")
+    user.settle()
+    assert "go to Check > Errors" in text_in(tab) and "None so far" not in text_in(tab)

@@ -1,5 +1,7 @@
 """Checking a batch at random, and the line that says what its shares rest on."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
@@ -8,6 +10,7 @@ from workbench.engine.applying.batches import next_checks, start_checking, with_
 from workbench.engine.applying.label_counts import FEWEST_CHECKS
 from workbench.engine.applying.report.sentences import more_checks_line
 from workbench.engine.base.phrases import natural_order
+from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.record import Answers
 from workbench.engine.labelling.estimate import CHECKS_AT_ONCE
@@ -20,9 +23,16 @@ from workbench.gui.widgets.layouts import Item, column, grow, row
 
 _MARGINS = (0.01, 0.02, 0.03, 0.05, 0.1)
 _NOT_KEPT = (
-    "These texts are no batch of a project, so your checks are not saved. To keep them, export your sheet "
+    "These texts are not part of a project, so your checks are not saved. To keep them, export your sheet "
     "with labels from the Results tab."
 )
+
+
+def _in_key_order(classes: Sequence[str], corpus: Corpus | None) -> list[str]:
+    """As in the Label workspace, so that a habit formed there does not give wrong answers here."""
+    names = set(classes) - {NONE}
+    usual = [name for name in corpus.full_codebook.names if name in names] if corpus else []
+    return [*usual, *sorted(names - set(usual), key=natural_order)]
 
 
 class CheckDialog(Dialog):
@@ -35,7 +45,7 @@ class CheckDialog(Dialog):
         self._batch = start_checking(applying.batch, corrected)
         self.rows, self.answered = next_checks(self._batch, CHECKS_AT_ONCE).tolist(), 0
         self._model, self._ticked = corrected.model, list[str]()
-        self._classes = sorted(set(self._model.classes) - {NONE}, key=natural_order)
+        self._classes = _in_key_order(self._model.classes, applying.state.corpus)
         self.place, self.card = label(role="heading"), TextCard()
         self.keys, self.finder, self._chosen = ClassKeys(), ClassFinder(), label(wrap=True)
         self.keys.chosen.connect(self._choose)
@@ -140,7 +150,7 @@ class CheckBar(QWidget):
         self._applying, self.basis = applying, label(wrap=True)
         self.check = button("", self._check)
         titles = ((f"within {100 * each:g} point{'s' * (each > 0.01)}", each) for each in _MARGINS)
-        self.margin = Choice("Wanted precision", titles)
+        self.margin = Choice("How exact the shares should be", titles)
         self.margin.activated.connect(lambda: applying.set_margin(self.margin.currentData()))
         self.setLayout(column(self.basis, row(self.check, self.margin, None, *beside), spacing=4))
 
