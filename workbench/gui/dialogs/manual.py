@@ -21,6 +21,7 @@ _FIRST_PAGES = (
     "teaching.md",
     "homework.md",
     "playground.md",
+    "teaching-reference.md",
     "codebook.md",
     "labelling.md",
     "language-model.md",
