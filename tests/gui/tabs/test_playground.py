@@ -130,7 +130,7 @@ def test_the_margin_follows_c_while_the_slider_is_held(player):
 def test_a_refusal_is_inline_and_passes(player, user):
     player.state.set_setup(0, Setup.of("svm", margin="hard"))
     player.choose(player.tab.points.source, "xor")
-    player.until(lambda: "not linearly separable" in player.canvas.narration.text())
+    player.until(lambda: "not separable" in player.canvas.narration.text())
     player.until(lambda: len(player.canvas.figure.data.points) == 80)
     assert not user.notices()
     player.editor("degree").slider.setValue(1)
@@ -141,7 +141,7 @@ def test_a_refusal_is_inline_and_passes(player, user):
 def test_stepping_playing_and_scrubbing(player, user):
     user.trigger("lesson-bias")
     transport = player.tab.transport
-    assert player.scene().step == 0 and "follow w" in user.find("lesson").text.text()
+    assert player.scene().step == 0 and "watch w" in user.find("lesson").text.text()
     for control in (transport.mistake, transport.forward):
         user.click(control)
     player.scene()
