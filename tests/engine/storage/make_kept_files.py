@@ -35,7 +35,7 @@ from workbench.engine.reading.table import TypedCell
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.run import run_recipe
-from workbench.engine.runs.worksheet import Attachment, WrittenAnswer
+from workbench.engine.runs.worksheet import Attachment, HandWeight, WrittenAnswer
 from workbench.engine.storage.project_file import PROJECT_VERSION, save_project
 from workbench.engine.workflows.batches import apply_in_project, open_batch
 from workbench.engine.workflows.predict import from_files
@@ -214,6 +214,7 @@ def write_hand_in(folder):
         record = homework.train(project, templates=["words"])
         attached = (Attachment("A table", rows=(("a", "1"),)), Attachment("A plot", b"\x89PNG"))
         answers = {0: WrittenAnswer("Words, café.", attached), 2: "Nothing."}
+        project.hand_weights = {"": (HandWeight("word:a1", "a", 2.5),)}
         homework.hand_in(project, folder / "hand-in.wbproject", "Student 1", answers)
     return {"hand-in": record.run.accuracy}
 
