@@ -19,7 +19,7 @@ def titles(user):
     return [runs.index(row, 1).data() for row in range(runs.rowCount())]
 
 
-def test_the_whole_way(window, user, tmp_path):
+def test_the_whole_way(window, user, tmp_path, qtbot):
     user.drop(SPAM)
     user.settle()
     assert len(titles(user)) == 1
@@ -39,8 +39,8 @@ def test_the_whole_way(window, user, tmp_path):
     for suffix in (".png", ".svg", ".pdf"):
         user.will_save(tmp_path / f"plot{suffix}")
         user.trigger("export-plot")
-        user.click(user.dialog().save_button)
-        user.settle()
+        with qtbot.waitSignal(user.dialog().accepted, timeout=60_000):
+            user.click(user.dialog().save_button)
     assert not QImage(str(tmp_path / "plot.png")).isNull()
     assert b"<svg" in (tmp_path / "plot.svg").read_bytes()
     assert (tmp_path / "plot.pdf").read_bytes().startswith(b"%PDF")

@@ -29,7 +29,7 @@ def through_the_shell(words):
     return json.loads(subprocess.check_output(line, shell=True))
 
 
-@pytest.mark.parametrize("words", [AWKWARD, ["50% off"], ["%PATH%", "a %OS% b\\%", "100%"]])
+@pytest.mark.parametrize("words", [AWKWARD, ["50% off"], ["%PATH%", "a %OS% b\\%", "100%", '%a% & "b" (c)^']])
 def test_awkward_words_arrive_unchanged(words):
     assert through_the_shell(words) == words
 

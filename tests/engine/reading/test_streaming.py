@@ -106,7 +106,7 @@ def test_the_limits_on_unpacking_hold_only_for_what_is_kept(tmp_path, monkeypatc
 
 def test_a_file_that_is_cut_short_is_named_and_progress_follows_the_packed_bytes(tmp_path):
     draw = random.Random(0)
-    packed = gzip.compress(as_csv([(n, f"The text {draw.random()} café", "") for n in range(30_000)]))
+    packed = gzip.compress(as_csv([(n, f"The text {draw.random()} café", "") for n in range(90_000)]))
     (path := tmp_path / "new.csv.gz").write_bytes(packed)
     shares = []
     list(stream_corpus(path, progress=Progress(lambda _, share: shares.append(share)), packed=True))

@@ -17,13 +17,15 @@ def command_line(words: Sequence[str]) -> str:
 
 
 def _for_cmd(words: Sequence[str]) -> str:
-    # cmd.exe replaces %NAME% even between quotes. Only ^% outside the quotes stops it.
-    if "".join(words).count("%") < 2:
-        return " ".join(map(_quoted, words))
-    return " ".join(
-        "^%".join(part and _in_quotes(part) for part in word.split("%")) if "%" in word else _quoted(word)
-        for word in words
-    )
+    # It takes two to name a variable.
+    risky = "".join(words).count("%") > 1
+    return " ".join(_escaped(word) if risky and "%" in word else _quoted(word) for word in words)
+
+
+def _escaped(word: str) -> str:
+    """cmd.exe replaces %NAME% even between quotes. So each % stands outside them, and ^ hides every mark."""
+    parts = "%".join(part and _in_quotes(part) for part in word.split("%"))
+    return re.sub(r'[%"^&|<>()]', r"^\g<0>", parts)
 
 
 def _quoted(word: str) -> str:

@@ -184,7 +184,7 @@ class DocumentTemplate(Template):
             failure.document = document._id
             raise failure from error
 
-    def gather(self, documents: Iterable[Document], with_spans: bool) -> Gathered:
+    def _gather(self, documents: Iterable[Document], with_spans: bool) -> Gathered:
         """Run the user's code on some documents, in this process."""
         gathered = Gathered([], [0], [], [])
         for document in documents:
@@ -202,7 +202,7 @@ class DocumentTemplate(Template):
 
     def _gathered(self, source: Source, rows: range) -> Gathered:
         """A template from a file replaces this, to have it done in another process."""
-        return self.gather(
+        return self._gather(
             (Document(source, row) for row in checked(rows, source.progress, 1)), len(rows) == 1
         )
 

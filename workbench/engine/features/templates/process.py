@@ -189,7 +189,7 @@ def serve() -> None:
         kind = next(each for each in loaded[key] if each.name == call["template"])
         columns: dict[str, list[Any]] = {}
         documents = (_SentDocument(columns, at) for at in range(call["documents"]))
-        return {"gathered": kind().with_values(call["values"]).gather(documents, call["documents"] == 1)}
+        return {"gathered": kind().with_values(call["values"])._gather(documents, call["documents"] == 1)}
 
     def answer(call: Call) -> Call:
         sys.stdout = sys.stderr = printer = _Printer()  # type: ignore[assignment]

@@ -170,6 +170,6 @@ class RulesTab(LabelTab):
         if suggested:
             about = "The model relies on these words. Double-click one to make it a rule."
         elif (recipe := self.state.recipe) and not ("weights" in recipe.learner.shows or self.state.costly):
-            about = f"{recipe.learner.title} cannot suggest words."
+            about = f"{recipe.learner.title} has no weights for words, so it cannot suggest any."
         self._about_words.setText(about)
         self.words.show_rows(("class", "word"), suggested, (0, 1))
