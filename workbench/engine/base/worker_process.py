@@ -63,6 +63,16 @@ def _kill(processes: list[psutil.Process]) -> None:
             each.kill()
 
 
+def end_process(child: "subprocess.Popen[bytes]") -> None:
+    """End a child and all that it started, and wait for it."""
+    if child.poll() is None:
+        # Or it could start another process between being looked at and being ended.
+        with contextlib.suppress(psutil.Error):
+            psutil.Process(child.pid).suspend()
+        _kill(_family(child.pid))
+    child.wait()
+
+
 def _end_with(parent: int) -> None:
     with contextlib.suppress(psutil.NoSuchProcess):
         psutil.Process(parent).wait()
@@ -137,9 +147,7 @@ class WorkerProcess:
             raise ProcessEnded from error
 
     def end(self) -> None:
-        if self.alive:
-            _kill(_family(self._child.pid))
-        self._child.wait()
+        end_process(self._child)
         self._waiter.shutdown()
         for stream in (self._child.stdin, self._child.stdout):
             with contextlib.suppress(OSError):

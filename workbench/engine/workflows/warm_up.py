@@ -15,6 +15,7 @@ from pathlib import Path
 
 from workbench.engine.base.paths import user_folder
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.worker_process import end_process
 from workbench.engine.jit.kernels import cache_folder
 
 NOTICE = "First launch: compiling for this computer. This happens once."
@@ -89,8 +90,7 @@ class WarmUp:
 
     def stop(self) -> None:
         for child in self._children:
-            child.kill()
-            child.wait()
+            end_process(child)
 
 
 def _compile_features() -> None:
