@@ -33,10 +33,7 @@ def main(corpus: str, *others: str) -> None:
             compileall.compile_dir(checkout / "workbench", quiet=2)
             seconds(checkout, folder, "train", os.path.abspath(corpus), "--out", f"{number}.wbmodel")
         turns = [
-            [
-                seconds(each, folder, "predict", f"{at}.wbmodel", "one.txt")
-                for at, each in enumerate(checkouts)
-            ]
+            [seconds(each, folder, "predict", f"{n}.wbmodel", "one.txt") for n, each in enumerate(checkouts)]
             for _ in range(REPEATS)
         ]
     for checkout, times in zip(checkouts, zip(*turns, strict=True), strict=True):

@@ -79,7 +79,7 @@ def test_rounding_never_hides_which_side_a_figure_is_on():
     ("fixed", "broken", "words"),
     [
         (0, 0, "exactly the same documents"),
-        (4, 2, "no clear difference between run 2 and run 1. It fixed 4 errors and made 2 new ones"),
+        (4, 2, "no clear difference between run 2 and run 1. Run 2 fixed 4 errors and made 2 new ones"),
         (6, 0, "very likely better.*about 1 time in 32"),
         (3, 40, "very likely worse.*less than 1 time in 1,000"),
     ],

@@ -202,7 +202,7 @@ class Comparison:
         else:
             opening = f"There is no clear difference between {name[0].lower()}{name[1:]} and {reference}."
         return (
-            f"{opening} It fixed {counted(len(self.fixed), 'error')} and made "
+            f"{opening} {name} fixed {counted(len(self.fixed), 'error')} and made "
             f"{counted(len(self.broken), 'new one')}. If both were equally good, luck would give a gap "
             f"this large {_how_often(p)} ({self.test}, {p_in_words(p)})."
         )
