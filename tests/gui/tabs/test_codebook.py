@@ -237,4 +237,4 @@ def test_a_fully_labelled_corpus_is_told_where_to_find_its_confused_classes(wind
     user.open("sample:topics")
     tab = window.show_tab("codebook")
     user.settle()
-    assert "go to Check > Errors" in text_in(tab) and "None so far" not in text_in(tab)
+    assert "go to Check > Errors" in text_in(tab) and "So far, the model has found no" not in text_in(tab)

@@ -276,6 +276,7 @@ class _ShareEstimator:
             right=_total(each for each in checks if set(each[0].ours) == set(each[0].truth)),
             sample=sample,
             by_language_model=self._by_language_model,
+            from_file=_total(each for each in kinds if each[0].truth and each[0].origin == origins.FILE),
         )
 
     def _from_held_out(self, given: Array, texts: int) -> tuple[Array, Array, Array, Array, str]:

@@ -51,6 +51,8 @@ class Shares:
     # corrected.
     sample: CheckedSample | None = None
     by_language_model: bool = False
+    # How many of the labels that people gave came with the file.
+    from_file: int = 0
 
     @property
     def known(self) -> Array:
@@ -86,7 +88,7 @@ class Shares:
     def basis(self) -> str:
         """What the shares rest on, as a sentence."""
         if self.exact:
-            return "People labelled every one of these texts, so the shares are exact."
+            return exact_basis([self])
         if self.sample:
             who = "language model" if self.by_language_model else "model"
             return (
@@ -106,6 +108,16 @@ class Shares:
             return "not known", ""
         ends = self.low[class_id], self.high[class_id]
         return percent(self.estimate[class_id]), "exact" if self.exact else interval(ends)
+
+
+def exact_basis(groups: Sequence[Shares]) -> str:
+    """Why shares are exact, when every text has a label that is not the model's."""
+    source = (
+        "The texts came with labels in their file."
+        if all(each.from_file == each.texts for each in groups)
+        else "Every text has a label from a person or from its file."
+    )
+    return f"{source} The shares count those labels, not the model's, so they are exact."
 
 
 class Correction:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 from workbench.engine.applying.breakdown import ShareBreakdown
 from workbench.engine.applying.changes import Period, PeriodComparison, compare_periods
@@ -65,11 +66,24 @@ class DatedBatch:
         return self.whole.batch
 
     def by_file_name(self) -> "DatedBatch":
-        """For when two batches are of the same month."""
-        if len(self.periods) > 1:
-            return self
+        """As one period, for when a month would not tell it from another batch."""
         whole = replace(self.whole, name=self.batch.name)
         return replace(self, whole=whole, periods=[whole])
+
+    @cached_property
+    def months(self) -> list[str]:
+        """The month of each period, as in 2026-07. A single period has that of most of its texts."""
+        if len(self.periods) > 1:
+            return [each.month for each in self.periods]
+        return [month for month, _ in Counter(day[:7] for day in self.days if day).most_common(1)]
+
+    def overlaps(self, later: "DatedBatch") -> bool:
+        """Whether showing the two month by month would go back in time, or name a month twice."""
+        long = sum(len(each.periods) > 1 for each in (self, later))
+        if not (long and self.months and later.months):
+            return False
+        last, first = self.months[-1], later.months[0]
+        return last > first or (last == first and long == 2)
 
 
 def _days_of(batch: FileBatch) -> list[str]:
@@ -100,8 +114,11 @@ class Timeline:
         if all(each.span or each.batch.is_history for each in dated):
             dated.sort(key=lambda each: each.span[-1:])
         dated = dated[: 1 + [each.batch for each in dated].index(batch)]
+        if any(earlier.overlaps(later) for earlier, later in combinations(dated, 2)):
+            return cls([each.by_file_name() for each in dated])
         uses = Counter(period.name for each in dated for period in each.periods)
-        return cls([each.by_file_name() if uses[each.whole.name] > 1 else each for each in dated])
+        shared = [each for each in dated if len(each.periods) == 1 and uses[each.whole.name] > 1]
+        return cls([each.by_file_name() if each in shared else each for each in dated])
 
     @property
     def current(self) -> DatedBatch:
@@ -138,8 +155,14 @@ class Timeline:
 
     @cached_property
     def names(self) -> dict[Period, str]:
-        """A different name for each period, though two files may have one name or share a month."""
-        return dict(zip(self.periods, unique(each.name for each in self.periods), strict=True))
+        """A different name for each period, though two files may have one name."""
+        uses = Counter(each.name for each in self.periods)
+        names = (
+            f"{period.name} (batch {number})" if uses[period.name] > 1 else period.name
+            for number, each in enumerate(self.batches, 1)
+            for period in each.periods
+        )
+        return dict(zip(self.periods, unique(names), strict=True))
 
     @cached_property
     def trend(self) -> ShareBreakdown:

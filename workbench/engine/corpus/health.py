@@ -15,7 +15,7 @@ from workbench.engine.corpus.splitting.duplicates import first_with_same, text_g
 from workbench.engine.corpus.splitting.near_copies import near_copies
 
 _RARE = 5
-_LOPSIDED = 0.8
+LOPSIDED = 0.8
 _MOST_NUMERIC_COLUMNS = 200
 
 
@@ -90,7 +90,7 @@ def _recurring(corpus: Corpus, labelled: Rows, near: Array, progress: Progress) 
 
 def _balance(corpus: Corpus, labelled: Rows, counts: dict[str, int]) -> Iterator[Finding]:
     largest = max(counts, key=counts.__getitem__, default="")
-    if largest and (share := counts[largest] / len(labelled)) >= _LOPSIDED:
+    if largest and (share := counts[largest] / len(labelled)) >= LOPSIDED:
         yield Finding(
             "balance",
             f'"{largest}" has {share:.0%} of the documents, so a model that always gives that answer '

@@ -84,8 +84,8 @@ class FeatureOptions(Configurable):
     )
     clean_patterns: tuple[str, ...] = option(
         (),
-        "Text that matches one of these regular expressions is hidden. Write one on each line, such as "
-        "^Ticket #\\d+",
+        "The model does not see text that matches one of these search patterns (regular expressions). "
+        "Write one on each line, such as ^Ticket #\\d+",
         label="Your patterns",
         has_own_page=True,
     )

@@ -104,7 +104,8 @@ STRATEGIES = Registry(
         QueryStrategy(
             "likely",
             "Likely in a class",
-            "Shows the texts that probably belong to one class. Use it to find more texts of a rare class.",
+            "You choose a class, and see the texts that the model thinks most likely to belong to it. "
+            "Use it to find more texts of a rare class.",
             lambda data, name, _: likely_in(data, name),
             "class",
         ),

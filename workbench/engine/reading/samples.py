@@ -29,12 +29,12 @@ class Sample:
 
 
 SAMPLES = (
-    Sample("spam", "Spam or ham", "Short messages, and whether the sender is a contact.", "spam.csv"),
+    Sample("spam", "Spam or ham", "Short messages. “Ham” is mail that is not spam.", "spam.csv"),
     Sample("plant", "Senses of “plant”", "Does the word mean a living thing or a factory?", "plant.csv"),
     Sample("serve", "Senses of “serve”", "Seven senses of one verb, where syntax matters.", "serve.csv"),
     Sample("topics", "Topics", "Sports, politics or something else.", "topics.csv"),
     Sample("word-order", "Word order", "Pairs with the same words in another order.", "word-order.csv", True),
-    Sample("names", "Names", "Sentences with a label on each token, marking the names.", "names.conll"),
+    Sample("names", "Names", "Sentences in which each word is marked as a name or not.", "names.conll"),
     Sample("tickets", "Tickets", "Messages to a shop, with no labels yet.", "tickets.csv", labelled=False),
 )
 

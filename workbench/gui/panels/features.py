@@ -101,7 +101,7 @@ class FeaturesPanel(Card):
 
     def _show_options(self, shown: bool) -> None:
         self._options.setVisible(shown)
-        self._unfold.setText(f"{'Hide options' if shown else 'Case, stemming, selection…'}")
+        self._unfold.setText(f"{'Hide options' if shown else 'More options for features…'}")
 
     def reveal(self, names: Sequence[str]) -> None:
         """List these templates and scroll to them. If they do not all fit, the first is in view."""

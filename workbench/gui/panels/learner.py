@@ -68,7 +68,9 @@ class LearnerPanel(Card):
             chosen = (_whole(f"{name} = {show_value(value)}") for name, value in picked)
             sentences.append(f"Auto chose {', '.join(chosen)}.")
         if values.get("C") and learner.applies("C"):
-            sentences.append(_whole(f"λ = 1/C = {significant(1 / values['C'])}"))
+            sentences.append(
+                "Penalty on large weights: " + _whole(f"λ = 1/C = {significant(1 / values['C'])}")
+            )
         self._help.setText(" ".join(sentences))
         facts = [f"{name}: {value:,.4g}" for name, value in trained.facts.items()] if trained else []
         self._help.setToolTip(tip("\n".join([learner.example, *facts])))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.number_format import percent
-from workbench.engine.corpus.health import Finding, Health, health
+from workbench.engine.corpus.health import LOPSIDED, Finding, Health, health
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.run_view import RunView
 from workbench.gui.widgets.basic import ElidedLabel, Note, button, delayed, having, label
@@ -37,7 +37,7 @@ _CHECKS = {
 }
 
 _PASSED = {
-    "giveaway": "No field is enough to tell the label.",
+    "giveaway": "No field (an extra column) gives the label away.",
     "recurring-lines": "No signature or other line is repeated within one class.",
     "overlap": "No text is a copy of a test document.",
     "near-overlap": "No text is a near copy of a test document.",
@@ -45,7 +45,7 @@ _PASSED = {
     "duplicates": "No text occurs twice.",
     "near-copies": "No texts are near copies of each other.",
     "empty": "No text is empty.",
-    "balance": "No class is far larger than all the others.",
+    "balance": f"No class has {LOPSIDED:.0%} or more of the labelled documents.",
     "rare-classes": "No class is very small.",
 }
 

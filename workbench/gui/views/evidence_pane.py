@@ -23,6 +23,7 @@ from workbench.gui.widgets.basic import ElidedLabel, Note, button, tip
 from workbench.gui.widgets.cells import Row, Value, answer_cell, in_context, labels_cell
 from workbench.gui.widgets.layouts import Card, boxed, column, grow, row, splitter
 from workbench.gui.widgets.table import Table
+from workbench.gui.widgets.wording import SUM_HELP
 from workbench.plots.canvas.text import one_line
 
 _CONTRASTS_SHOWN = 4
@@ -66,7 +67,7 @@ class EvidencePane(RunView):
         self.table = Table("Documents")
         self.table.chosen.connect(self._read_chosen)
         self.reader, self.strongest = DocumentView("The chosen document"), ElidedLabel(role="muted")
-        self.sum_button = button("Show the sum", self._show_sum, "link")
+        self.sum_button = button("Show the sum", self._show_sum, "link", SUM_HELP)
         self._below = boxed(column(self.reader, row(grow(self.strongest), self.sum_button), spacing=2))
         halves = splitter({self.table: 1000, self._below: 900}, vertical=True)
         self.card = Card("", self.note, grow(halves), controls=[self.open_all])
@@ -168,7 +169,8 @@ class EvidencePane(RunView):
         self.reader.shade(evidence, corpus.palette)
         if evidence and (strongest := evidence.strongest(8)):
             parts = (f"{name} {signed(weight, 2)}" for name, weight in strongest)
-            self.strongest.setText(f"Strongest: {', '.join(parts)}")
+            sides = f"{one_line(evidence.label, 20)} (+) or {one_line(evidence.rival, 20)} (−)"
+            self.strongest.setText(f"Evidence for {sides}: {', '.join(parts)}")
 
     def _show_sum(self) -> None:
         if self._reading:

@@ -24,6 +24,7 @@ from workbench.gui.widgets.evidence_text import ShadingKey, evidence_marks, look
 from workbench.gui.widgets.layouts import Card, ScrollPage, column, grow, row, splitter
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.typing_box import TypingBox
+from workbench.gui.widgets.wording import SUM_HELP
 from workbench.plots.canvas.heat_map import HeatMapFigure
 from workbench.plots.canvas.style import colour_of
 from workbench.plots.canvas.text import one_line
@@ -75,7 +76,7 @@ class LivePrediction(QWidget):
         )
         self.features = Table("Active features by class")
         self._sum_note = Note()
-        self.sum_button = button("Show the sum", self._show_sum, "link")
+        self.sum_button = button("Show the sum", self._show_sum, "link", SUM_HELP)
         why = Card("Why", grow(self.features, 1000), self._sum_note, None, controls=[self.sum_button])
         self._left = splitter({self.input_card: 1000, answer: 1000}, vertical=True)
         self._for_sentences = False
@@ -277,8 +278,9 @@ class LivePrediction(QWidget):
             self._sum_note.setText(_BY_OCCLUSION)
             return
         self._sum_note.setText(
-            f"{len(own):,} features were found, and the strongest come first. Each cell is {how}. The "
-            "cells of a column and the bias add up to that class's score."
+            f"{len(own):,} features were found. Those that make the most difference between "
+            f"“{evidence.label:.30}” and “{evidence.rival:.30}” come first. Each cell is {how}. A class's "
+            "total is the sum of its cells and its bias, which is its score before any feature is counted."
         )
 
     def showEvent(self, event: QShowEvent) -> None:

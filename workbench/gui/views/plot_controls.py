@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, 
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import Choice, literal
+from workbench.gui.widgets.basic import Choice, literal, tip
 from workbench.plots.canvas.text import one_line
 from workbench.plots.kinds.boundary import usual_view
 from workbench.plots.kinds.epochs import EPOCHS
@@ -22,7 +22,7 @@ NARROWEST = 70
 VIEWS = (("as the model sees it", "plane"), ("a copy trained in 2D", "refit"))
 _BEFORE_AND_AFTER = (("after training", "hidden"), ("before training", "before"))
 RANKS = (("each word once", "readable"), ("all, by weight", "weight"), ("weight × frequency", "frequency"))
-SIDES = (("for the class", "for"), ("against the class", "against"), ("for and against", "both"))
+SIDES = (("evidence for", "for"), ("evidence against", "against"), ("for and against", "both"))
 
 
 def choice(name: str, items: Iterable[tuple[str, Any]], changed: Callable[[], object]) -> Choice:
@@ -55,6 +55,12 @@ class ViewChoice(Choice):
         super().__init__("View", VIEWS)
         self.setObjectName("plot:view")
         self.setMinimumWidth(NARROWEST)
+        self.setToolTip(
+            tip(
+                "“As the model sees it” places each text by the scores that your model gives it. “A copy "
+                "trained in 2D” trains a second model on only two numbers for each text, and draws that one."
+            )
+        )
         self._usual = "plane"
 
     def follow(self, run: Run | None) -> None:

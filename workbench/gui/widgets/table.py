@@ -1,6 +1,7 @@
 """The window's one table. A cell is plain text, and is made only when it comes into view."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -303,17 +304,30 @@ class Table(QTableView):
         row: Callable[[int], Row],
         stretch: Sequence[int] = (0,),
         widest: int = 140,
+        tips: Mapping[str, str] | None = None,
     ) -> None:
-        """For cells that are made a row at a time. `stretch` has places in the header."""
+        """For cells that are made a row at a time. `stretch` has places in the header.
+
+        `tips` has a tooltip for each heading or cell whose text needs explaining.
+        """
         made = lru_cache(256)(row)
 
         def cell(column_index: int, number: int) -> Value | str:
             return made(number)[column_index]
 
-        self.show_columns(
-            [Column(title, partial(cell, at), 0, widest, at in stretch) for at, title in enumerate(header)],
-            count,
-        )
+        def tooltip(explained: Mapping[str, str], column_index: int, number: int) -> str:
+            text = self.cell(number, column_index).text
+            return explained.get(text, one_line(text, 1000))
+
+        columns = [
+            Column(title, partial(cell, at), 0, widest, at in stretch) for at, title in enumerate(header)
+        ]
+        if tips:
+            columns = [
+                replace(each, help=tips.get(each.title, ""), tooltip=partial(tooltip, tips, at))
+                for at, each in enumerate(columns)
+            ]
+        self.show_columns(columns, count)
 
     def show_rows(
         self, header: Sequence[str], rows: Sequence[Row], stretch: Sequence[int] = (0,), widest: int = 140

@@ -88,7 +88,7 @@ class LinkedText(QLabel):
                 pieces += [html.escape(text[done : found.start()]), link]
                 done = found.end()
                 linked.add(term)
-        super().setText("".join([*pieces, html.escape(text[done:])]))
+        super().setText("".join([*pieces, html.escape(text[done:])]).replace("\n", "<br>"))
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

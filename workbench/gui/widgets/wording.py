@@ -25,6 +25,8 @@ _GIVING_A_ROLE = {
     "Name the texts with": "Give the right column",
 }
 
+SUM_HELP = "Show the arithmetic, step by step, that gives this text its scores."
+
 
 def with_controls(message: object) -> str:
     """A message or an error, with its cure in terms of the window's controls."""

@@ -158,11 +158,11 @@ def _own_plane(run: Run, task: str, model: Classifier, choices: Choices, progres
     if plane.faithfulness is not None:
         # Rounded down, so that 100% means all.
         notes.append(
-            f"This flat picture puts {int(100 * plane.faithfulness)}% of the points in the region that the "
-            "model chose."
+            f"The picture is simplified: {int(100 * plane.faithfulness)}% of the points lie in the region of "
+            "their predicted class."
         )
     elif not (found.misplaced.any() or found.placed.undefined.any()):
-        notes.append("The picture is exact: each point lies in the region that the model chose.")
+        notes.append("The picture is exact: each point lies in the region of its predicted class.")
     if len(plane.class_ids) == 2:
         notes.append("Only left and right matter. The height just spreads the points out.")
     if share:
@@ -183,8 +183,9 @@ def _hidden(run: Run, task: str, model: Classifier, choices: Choices, progress: 
     found = _picture(run, model, plane, None, plane.predicted, progress.quiet())
     caption = (
         f"After epoch {epoch:,} of {max(planes):,} it gets {int(found.wrong.sum()):,} of these "
-        f"{_points(run, plane)} wrong. Each point is placed by the last hidden layer. This flat picture "
-        f"puts {int(100 * (plane.faithfulness or 0))}% of them in the region that the model chose."
+        f"{_points(run, plane)} wrong. Each point is placed by the last hidden layer. The picture is "
+        f"simplified: {int(100 * (plane.faithfulness or 0))}% of them lie in the region of their predicted "
+        "class."
     )
     return replace(found, title="The learned representation", caption=caption, epochs=tuple(planes))
 
@@ -201,8 +202,8 @@ def _last_layer(run: Run, task: str, model: Classifier, choices: Choices, progre
         else f"After fine-tuning, it gets {wrong}.",
         "Each point is placed by the encoder's last "
         f"layer{', in the first part' if run.split.folds else ''}.",
-        f"This flat picture puts {int(100 * (plane.faithfulness or 0))}% of them in the region that the "
-        "model chose.",
+        f"The picture is simplified: {int(100 * (plane.faithfulness or 0))}% of them lie in the region of "
+        "their predicted class.",
     ]
     title = f"The last layer, {'before' if before else 'after'} fine-tuning"
     return replace(found, title=title, caption=" ".join(notes))

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from workbench.engine.applying.breakdown import ShareBreakdown
 from workbench.engine.applying.groups import MONTH
 from workbench.engine.applying.report.content import MOST_LINES
-from workbench.engine.applying.shares import Shares
+from workbench.engine.applying.shares import Shares, exact_basis
 from workbench.engine.base.number_format import percent
 from workbench.plots.canvas.chart import Chart, Panel, Series
 from workbench.plots.canvas.figure import Drawing, Figure, FigureTable
@@ -156,6 +156,6 @@ def _trend_caption(groups: Sequence[Shares], in_time: bool) -> str:
     if counted == len(groups):
         return "These shares only count the model's labels, so they may be far off."
     if all(each.exact for each in groups):
-        return "People labelled every text, so the shares are exact."
+        return exact_basis(groups)
     doubt = f"{'Shading shows' if in_time else 'Lines show'} the 95% intervals."
     return doubt + " A hollow point is only the model's count, and may be far off." * bool(counted)

@@ -113,7 +113,7 @@ class PartsOfSpeech(_Tagged):
 @dataclass(frozen=True)
 class Conjunctions(_Tagged):
     name = "conjunctions"
-    title = "Runs of shapes"
+    title = "Word shapes in a row"
     kind = "conjunction"
     section = "Syntax"
     help = (

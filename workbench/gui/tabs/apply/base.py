@@ -96,8 +96,9 @@ class ApplyTab(QWidget):
             size = counted(len(outcome.results), "text")
             about = f"{texts.name}: {size}, labelled by {applying.name}"
             if applying.in_project:
-                about = f"{size}, labelled by the model of run {outcome.batch.model.run}"
-        self.about.setText(f"{about}. Files that you drop here are labelled." if applying.source else "")
+                about = f"{size}, given to the model of run {outcome.batch.model.run}"
+        invitation = "Drop a file here, and the model will label its texts."
+        self.about.setText(f"{about}. {invitation}" if applying.source else "")
         self.choose.setVisible(applying.source is not None)
         self.close_model.setVisible(applying.saved is not None)
         self._offer_columns()

@@ -9,7 +9,7 @@ from workbench.gui.widgets.layouts import Card, column, row
 
 _AS_MODEL = (
     "Use this file with Workbench: drop it on the window, or give it to “workbench predict”. It labels new "
-    "texts, says which labels to review, and corrects the shares. "
+    "texts, says which labels to review, and estimates what share of the texts is in each class. "
 )
 _HOLDS_WEIGHTS = "It holds words and weights, but none of your documents."
 _MAY_HOLD_TEXTS = "This learner reads raw text, so the file may hold parts of your documents."

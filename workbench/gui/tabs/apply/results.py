@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QSlider
 from workbench.engine.applying.report.sentences import topic_headline
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.number_format import percent, probability
-from workbench.engine.corpus.labels.origins import BY_PEOPLE, MODEL
+from workbench.engine.base.phrases import counted
+from workbench.engine.corpus.labels.origins import BY_PEOPLE, FILE, MODEL
 from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.labelling.themes import Theme, themes_among
 from workbench.engine.model.predictions import UNFAMILIAR, UNSURE, Predictions
@@ -78,9 +79,8 @@ class ResultsTab(ApplyTab):
         self.bars.show_data(ShareBars(findings.shares, self.applying.palette))
         sentences = findings.drift.sentences() if findings.drift else []
         if findings.drift and outcome.learnt:
-            sentences.insert(
-                1, f"It learned from {outcome.learnt:,} of them, so that score is probably too high."
-            )
+            seen = f"The model was trained on {outcome.learnt:,} of these texts"
+            sentences.insert(1, f"{seen}, so that score is probably too high.")
         sentences += filter(None, [findings.shares.note or findings.unfamiliar_note])
         topics = outcome.batch.topics
         self.topic.setText(literal(f"{topic_headline(topics[0])}. See what changed") if topics else "")
@@ -132,8 +132,10 @@ class ResultsTab(ApplyTab):
             return
         results, least, theme = outcome.results, self.applying.least, self.theme_table.current
         findings = replace(outcome.findings, least=least, to_review=int(results.to_review(least).sum()))
-        own = len(self.applying.record.labelled_by(*BY_PEOPLE))
+        filed = len(self.applying.record.labelled_by(FILE))
+        own = len(self.applying.record.labelled_by(*BY_PEOPLE)) - filed
         done = f" You have labelled {own:,}." if own else ""
+        done += f" Your corpus already had labels for {counted(filed, 'text')}." if filed else ""
         self.least.setText(f"at least {percent(least, 0)} sure")
         self.accepted.setText(findings.acceptance + done)
         self.theme_table.setVisible(self.view == "unfamiliar" and bool(self.themes))

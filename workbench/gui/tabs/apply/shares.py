@@ -3,6 +3,7 @@
 from workbench.engine.applying.breakdown import ShareBreakdown
 from workbench.engine.applying.groups import columns_to_group_by
 from workbench.engine.applying.timeline import OVER_TIME
+from workbench.engine.corpus.labels.classes import NONE
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.apply.base import ApplyTab
 from workbench.gui.tabs.apply.checking import CheckBar
@@ -14,6 +15,14 @@ from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.chart import WideChartFigure
 from workbench.plots.kinds.shares import ShareBars, SharesFigure, trend_chart
 
+BY_MODEL = "by the model's labels"
+SHARE_TIPS = {
+    BY_MODEL: "The share that you get by counting only the labels that the model gave. The model makes "
+    "mistakes, so this can differ from the true share.",
+    NONE: "Texts that belong to none of the classes. The model's count puts a text here if it seems to be on "
+    "a new topic.",
+}
+
 
 class SharesTab(ApplyTab):
     def __init__(self, state: AppState) -> None:
@@ -21,6 +30,8 @@ class SharesTab(ApplyTab):
         self.card = PlotCard("Shares", SharesFigure())
         self.table, self.notes, self.checks = Table("Shares"), Note(), CheckBar(self.applying)
         self.by, self.and_by = Choice("Group by").shrinkable(20), Choice("And by").shrinkable(16)
+        self.by.setToolTip("Choose a column, to see the shares for each of its values.")
+        self.and_by.setToolTip("Choose a second column, to divide each group again.")
         self.shown = Choice("Class").shrinkable(16)
         self.card.add_controls(self.by, self.and_by, self.shown)
         numbers = Card("The numbers", self.checks, self.notes, grow(self.table))
@@ -44,7 +55,7 @@ class SharesTab(ApplyTab):
         self.by.fill([("all together", ""), *over_time, *((f"by {name}", name) for name in columns)])
         self.by.show_value(first)
         self.and_by.fill(
-            [("and nothing else", ""), *((f"and by {name}", name) for name in columns if name != first)]
+            [("no second column", ""), *((f"and by {name}", name) for name in columns if name != first)]
         )
         self.and_by.show_value(second)
         self.and_by.setVisible(bool(first) and self.and_by.count() > 1)
@@ -82,5 +93,5 @@ class SharesTab(ApplyTab):
             sizes = count_cell(shares.texts), count_cell(shares.checks)
             return *group, *sizes, name, count_cell(shares.counts[at]), estimate, Value(span, 0), raw
 
-        header = (*titles, "texts", "checked", "class", "in the class", "share", "95% interval", "as counted")
-        self.table.fill(header, len(lines), line, (len(titles) + 2,))
+        header = (*titles, "texts", "checked", "class", "in the class", "share", "95% interval", BY_MODEL)
+        self.table.fill(header, len(lines), line, (len(titles) + 2,), tips=SHARE_TIPS)

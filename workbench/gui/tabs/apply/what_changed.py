@@ -9,6 +9,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.apply.base import ApplyTab
 from workbench.gui.tabs.apply.checking import CheckBar
 from workbench.gui.tabs.apply.report_dialog import ReportDialog
+from workbench.gui.tabs.apply.shares import BY_MODEL, SHARE_TIPS
 from workbench.gui.tabs.apply.topic_card import TopicCard
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.widgets.basic import Note, button, set_text_or_hide
@@ -88,10 +89,10 @@ class WhatChangedTab(ApplyTab):
                 )
             return cells
 
-        header = ["class", "texts", "share" if shares.corrected else "as counted"]
+        header = ["class", "texts", "share" if shares.corrected else BY_MODEL]
         header += ["before", "change"] * bool(comparison)
         names = self._names
-        self.table.fill(header, len(names), lambda number: line(names[number]))
+        self.table.fill(header, len(names), lambda number: line(names[number]), tips=SHARE_TIPS)
 
     def _draw(self) -> None:
         """A class that is chosen in the table is drawn alone."""

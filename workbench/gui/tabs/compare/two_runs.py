@@ -109,7 +109,10 @@ class TwoRuns(RunView):
             choice.show_value(chosen and chosen.number)
         if not (record and reference):
             self.settings.clear()
-            self.show_problem("There is nothing to compare yet. Change the recipe to make a second run.")
+            self.show_problem(
+                "There is nothing to compare yet. Go to Train, and change a feature or the learner. "
+                "That trains a second model."
+            )
             return
         differences = recipe_differences(record.run.recipe, reference.run.recipe)
         header = ("what differs", f"run {record.number}", f"run {reference.number}")

@@ -12,6 +12,7 @@ from workbench.gui.widgets.basic import ElidedLabel, button, label, tip
 from workbench.gui.widgets.cells import DOT
 from workbench.gui.widgets.label_box import LabelBox
 from workbench.gui.widgets.layouts import Card, grow, row
+from workbench.gui.widgets.wording import SUM_HELP
 
 
 class DocumentPane(Card):
@@ -31,7 +32,7 @@ class DocumentPane(Card):
         )
         self.reader = DocumentView("The selected document")
         self.reader.text.setStyleSheet("border: none; padding: 0")
-        self.sum_button = button("Show the sum", self.sum_wanted.emit, "link")
+        self.sum_button = button("Show the sum", self.sum_wanted.emit, "link", SUM_HELP)
         self.body.addLayout(row(grow(self.summary), self.sum_button, self._caption, self.labels))
         self.body.addWidget(self.reader, 1)
         self.body.setSpacing(0)

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 
 from workbench.gui.state.app_state import AppState
+from workbench.gui.widgets.basic import ElidedLabel
 from workbench.gui.widgets.cells import Column, Value, in_context
 from workbench.gui.widgets.layouts import Card
 from workbench.gui.widgets.swatches import swatch
@@ -27,6 +28,8 @@ class RecentLabels(Card):
         follow_font(
             self.table, lambda: self.table.setFixedHeight(_SHOWN * (self.fontMetrics().height() + 8) + 2)
         )
+        self._hint = ElidedLabel("Your latest labels will appear here, so that you can change them.", "muted")
+        self.header.insertWidget(1, self._hint, 100)
         self.body.addWidget(self.table)
         state.corpus_changed.connect(self._show)
 
@@ -44,6 +47,7 @@ class RecentLabels(Card):
             elif each.experiment and each.experiment.corpus.ids is not corpus.ids:
                 break
         rows = self._rows = [row for row in dict.fromkeys(singles) if corpus.labels[row]]
+        self._hint.setVisible(not rows)
 
         def name(line: int) -> Value:
             given = corpus.labels[rows[line]][0]

@@ -40,7 +40,7 @@ class Rounds(Card):
         self.more = button("Run a round", self._run)
         self.undo = button("Undo the last round", self._take_back, "link")
         self.caption, self.table = Note(), Table("Rounds")
-        self._one_sense = label("One sense for each group. Group by")
+        self._one_sense = label()
         self.table.activated.connect(self._list)
         self.header.addWidget(self.undo)
         self.header.addWidget(self.more)
@@ -60,12 +60,9 @@ class Rounds(Card):
             return
         session, recipe, corpus = self._labelling.session, project.recipe, project.corpus
         experiment = session.experiment if session else project.experiment
-        self.discourse.fill([("nothing", ""), *((name, name) for name in corpus.fields)])
-        self._one_sense.setText(
-            "One sense for each group. Group by"
-            if corpus.has_senses
-            else "One class for each group. Group by"
-        )
+        self.discourse.fill([("(no column)", ""), *((name, name) for name in corpus.fields)])
+        answer = "sense" if corpus.has_senses else "class"
+        self._one_sense.setText(f"Texts usually share a {answer} if they have the same")
         for widget in (self._one_sense, self.discourse):
             widget.setVisible(bool(corpus.fields))
         self.more.setEnabled(self._labelling.predictions is not None)

@@ -21,14 +21,19 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_relabelling
 from workbench.gui.tabs.label.base import LabelTab
 from workbench.gui.tabs.label.rounds import Rounds
-from workbench.gui.widgets.basic import Note, button, monospaced_box
+from workbench.gui.widgets.basic import Note, button, monospaced_box, tip
 from workbench.gui.widgets.cells import Column, Value, count_cell
 from workbench.gui.widgets.layouts import Card, column, grow, row
 from workbench.gui.widgets.table import Table
 
 JOB = "judge rules"
 _MATCHES_BYTES = 100_000_000
-_HINT = "refund: money back\nrefund: return*\ndelivery: /not (yet )?arrived/"
+_HINT = "refund: money back\nrefund: return*\ndelivery: late OR lost"
+_SYNTAX = (
+    "Write a class, a colon, and the words to look for. A star stands for any ending: return* also finds "
+    "“returned”. For a search pattern (a regular expression), use slashes: /not (yet )?arrived/ finds "
+    "“not arrived” and “not yet arrived”."
+)
 _GUIDE = (
     "Write one rule on each line. Join words with AND, OR or NOT, in capitals. The model learns from the "
     "texts that the rules label. A rule never replaces your own label."
@@ -42,6 +47,7 @@ class RulesTab(LabelTab):
         self._suggested: list[Rule] = []
         self._matches = Memo(_MATCHES_BYTES)
         self.editor, self.outcome = monospaced_box("Rules", _HINT), Note(_GUIDE)
+        self.editor.setToolTip(tip(_SYNTAX))
         self.editor.setTabChangesFocus(True)
         self.apply = button("Use them", self._apply, "primary", "Ctrl+Enter")
         self.table, self.words = Table("Rules", sortable=True), Table("Suggested words")

@@ -24,7 +24,13 @@ from workbench.plots.canvas.text import one_line
 
 _INVITATION = (
     "Drop a folder of the students' projects, or the zip file from your course site.\n"
-    "Also drop your own file of the homework. Its name ends in teacher-only.wblesson."
+    "Also drop the teacher's file that was saved when you set the homework. Its name ends in "
+    "teacher-only.wblesson."
+)
+_CHOOSE_TEST = "Choose the texts to mark with…"
+_ABOUT_TEST = (
+    "Choose the teacher's file of the homework, or a file of labelled texts that the students have not "
+    "seen. Each student's model is scored on those texts."
 )
 _LIMITS = (
     "A hand-in that needs more than this is stopped, and gets no score. One that uses an encoder, a server "
@@ -52,7 +58,7 @@ class MarkingTab(QWidget):
             None,
             button("Choose a folder…", self._choose_folder, "primary"),
             button("Choose a zip file…", self._choose_zip),
-            button("Choose the test texts…", self._choose_test),
+            button(_CHOOSE_TEST, self._choose_test, help=_ABOUT_TEST),
             None,
         )
         title = row(None, label("Drop the hand-ins here", "title"), None)
@@ -108,7 +114,7 @@ class MarkingTab(QWidget):
                 )
             return
         self.title.setText(", ".join(filter(None, (book.title, counted(len(book.rows), "hand-in")))))
-        self.test.setText(literal(f"Test: {test}") if test else "Choose the test texts…")
+        self.test.setText(literal(f"Test: {test}") if test else _CHOOSE_TEST)
         set_text_or_hide(self.warning, " ".join(with_controls(each) for each in book.warnings[-2:]))
         waiting_rows = sum(bool(each.waiting) for each in book.rows)
         self._strip.setVisible(waiting_rows > 0)

@@ -8,7 +8,8 @@ from workbench.gui.tabs.playground.editor import PointEditor
 from workbench.gui.tabs.playground.latest import LatestJob
 from workbench.gui.tabs.playground.state import PlaygroundState
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.widgets.basic import ElidedLabel, delayed, label, set_role, tip
+from workbench.gui.widgets.basic import delayed, set_role, tip
+from workbench.gui.widgets.terms import LinkedText, Term
 from workbench.gui.widgets.text_size import follow_font
 from workbench.plots.playground.plane import PlaneFigure, PlanePicture
 from workbench.plots.playground.scene import Scene, scene_of
@@ -24,8 +25,8 @@ class Canvas(PlotCard):
         self._state, self._side = state, side
         self._scene: Scene | None = None
         self.painter = LatestJob(state.app.jobs, "Drawing the boundary", self._say, self)
-        self.score = ElidedLabel(role="heading")
-        self.narration = label(wrap=True)
+        self.score = Term(role="heading")
+        self.narration = LinkedText()
         self.narration.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.narration.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         # These take the caption's place, at a fixed height so that the plot holds still under the pointer.

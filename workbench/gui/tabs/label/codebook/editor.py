@@ -36,7 +36,7 @@ class DefinitionEditor(Card):
         self.shown = Definition("")
         self.name = having(QLineEdit(placeholderText="Such as: Fees", maxLength=120), accessibleName="Name")
         self.word = having(QLineEdit(placeholderText="The word that has this sense"), accessibleName="Word")
-        self.description = _box("Description", "What its texts are about, in words that they would use", 3)
+        self.description = _box("Description", "Describe the class. Use words that appear in its texts.", 3)
         self.examples = _box("Examples", "Optional: example texts, one on each line", 3)
         self.problem, self._form = Note(), QFormLayout()
         self._form.setVerticalSpacing(4)

@@ -166,7 +166,7 @@ class CodebookTab(LabelTab):
         # A model is sure of the texts that it learned from, so those cannot show what it confuses.
         if self.effect and np.isin(self.labelling.visible, corpus.labelled_by(*BY_PEOPLE)).all():
             return "Every text has a label. To see which classes the model confuses, go to Check > Errors."
-        return "None so far among the unlabelled texts."
+        return "So far, the model has found no unlabelled texts that fit two classes."
 
     def _show_note(self, corpus: Corpus) -> None:
         recipe, note = self.state.recipe, ""
