@@ -34,7 +34,7 @@ SAMPLES = (
     Sample("serve", "Senses of “serve”", "Seven senses of one verb, where syntax matters.", "serve.csv"),
     Sample("topics", "Topics", "Sports, politics or something else.", "topics.csv"),
     Sample("word-order", "Word order", "Pairs with the same words in another order.", "word-order.csv", True),
-    Sample("names", "Names", "Sentences in which each word is marked as a name or not.", "names.conll"),
+    Sample("names", "Names", "Sentences in which the names are marked.", "names.conll"),
     Sample("tickets", "Tickets", "Messages to a shop, with no labels yet.", "tickets.csv", labelled=False),
 )
 

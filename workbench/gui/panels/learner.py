@@ -67,10 +67,10 @@ class LearnerPanel(Card):
         if picked:
             chosen = (_whole(f"{name} = {show_value(value)}") for name, value in picked)
             sentences.append(f"Auto chose {', '.join(chosen)}.")
+        tips = [learner.example]
         if values.get("C") and learner.applies("C"):
-            sentences.append(
-                "Penalty on large weights: " + _whole(f"λ = 1/C = {significant(1 / values['C'])}")
-            )
+            sentences.append(_whole(f"Penalty λ = {significant(1 / values['C'])}"))
+            tips.append("λ (lambda) is the strength of the penalty on large weights. It equals 1/C.")
         self._help.setText(" ".join(sentences))
         facts = [f"{name}: {value:,.4g}" for name, value in trained.facts.items()] if trained else []
-        self._help.setToolTip(tip("\n".join([learner.example, *facts])))
+        self._help.setToolTip(tip("\n".join([*tips, *facts])))
