@@ -169,8 +169,7 @@ class EvidencePane(RunView):
         self.reader.shade(evidence, corpus.palette)
         if evidence and (strongest := evidence.strongest(8)):
             parts = (f"{name} {signed(weight, 2)}" for name, weight in strongest)
-            sides = f"{one_line(evidence.label, 14)} (+) or {one_line(evidence.rival, 14)} (−)"
-            self.strongest.setText(f"For {sides}: {', '.join(parts)}")
+            self.strongest.setText(f"Plus favours {one_line(evidence.label, 14)}: {', '.join(parts)}")
 
     def _show_sum(self) -> None:
         if self._reading:
