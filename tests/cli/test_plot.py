@@ -17,7 +17,7 @@ def test_a_plot_needs_no_display(tmp_path):
     done = subprocess.run([sys.executable, "-m", "workbench", *TOPICS, *flags], env=bare, capture_output=True)
     assert done.returncode == 0
     assert [line.partition(b":")[0] for line in done.stderr.splitlines()] == [b"Assumed"]
-    assert b"The 2 chosen of 3 classes" in done.stdout
+    assert b"These are the 2 chosen of 3 classes" in done.stdout
     assert (tmp_path / "b.pdf").read_bytes().startswith(b"%PDF")
 
 

@@ -44,7 +44,7 @@ def sheet(tmp_path, monkeypatch):
 @pytest.fixture
 def labelled(window, user, sheet):
     user.open(sheet)
-    assert "no better than guessing “Channel”" in user.notices()
+    assert "“Channel” as the label, but the model does no better than guessing" in user.notices()
     press(window, user, "Label from scratch")
     tab = window.show_tab("one_by_one")
     user.settle()

@@ -173,7 +173,10 @@ def test_a_term_leads_to_its_place_in_the_glossary(window, user, reviews):
     user.open(reviews)
     user.click(next(each for each in user.find("scores").findChildren(Term) if each.text() == "macro-F1"))
     assert window.services.manual.page.textCursor().selectedText() == "Macro-F1"
-    assert definitions()["recall"] == "Of the documents that belong to a class, the share that were found."
+    assert (
+        definitions()["recall"]
+        == "Of the texts that really belong to a class, the share that the model put in it."
+    )
 
 
 def test_a_linked_caption_keeps_markup_as_text(qtbot):

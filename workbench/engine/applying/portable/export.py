@@ -83,7 +83,7 @@ def refusal(data: OfKind, recipe: Recipe) -> str:
     """Why a model of some corpus cannot be exported, if it cannot."""
     if not data.has_standalone_texts:
         return (
-            "Only a model of texts or word senses can be exported as a Python file, and this is a model "
+            "Only models of texts and word senses can be exported as a Python file, and this is a model "
             f"of {data.kind}."
         )
     names = portable_recipe(recipe)[1]
