@@ -119,7 +119,7 @@ def test_another_program_of_the_same_name_is_left_alone():
 def test_windows_opens_our_files_with_this_python(home, monkeypatch, qtbot):
     import winreg
 
-    from win32com.client import Dispatch
+    import pythoncom
 
     from workbench.gui.shell.applications import windows
 
@@ -133,9 +133,11 @@ def test_windows_opens_our_files_with_this_python(home, monkeypatch, qtbot):
     shortcut.path = home / "Workbench.lnk"
     shortcut.add()
     try:
-        link = Dispatch("WScript.Shell").CreateShortcut(str(shortcut.path))
-        assert shortcut.exists() and link.Arguments == f'"{program}"'
-        assert colour_of(link.IconLocation.rpartition(",")[0]) == ICON_BLUE
+        # Wine's WScript.Shell does not read a shortcut that exists, so the shell's own reader is used.
+        link = windows._new_link()
+        link.QueryInterface(pythoncom.IID_IPersistFile).Load(str(shortcut.path))
+        assert shortcut.exists() and link.GetArguments() == f'"{program}"'
+        assert colour_of(link.GetIconLocation()[0]) == ICON_BLUE
         (file := home / "Zoë & co.wbtest").touch()
         # Wine's shell ignores the user's own kinds of file, so the test follows them itself.
         kind = winreg.QueryValue(winreg.HKEY_CURRENT_USER, r"Software\Classes\.wbtest")
