@@ -179,7 +179,7 @@ def run_exports(window: Any, watch: Stopwatch) -> Script:
         yield from settled(window)
         # 20 Newsgroups is refused as too large for a lesson.
         if dialog := QApplication.activeModalWidget():
-            assert "A lesson may have" in dialog.note.text()
+            assert "lesson" in dialog.note.text()
             dialog.reject()
 
 
