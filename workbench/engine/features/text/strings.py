@@ -219,7 +219,8 @@ def _outlines(strings: Strings) -> Array:
     wide, lengths = _wide(strings.data), (strings.ends - strings.starts).astype(np.uint64)
     beyond = 8 * (8 - np.minimum(lengths, 8))
     head, tail = wide[strings.starts] << beyond, wide[np.maximum(strings.ends - 8, strings.starts)] << beyond
-    return (head >> beyond) * np.uint64(0x9E3779B97F4A7C15) + tail + lengths
+    # Halved, since `isin` overflows on larger numbers in numpy 2.0.
+    return ((head >> beyond) * np.uint64(0x9E3779B97F4A7C15) + tail + lengths) >> np.uint64(1)
 
 
 def _grown(array: Array, size: int) -> Array:
