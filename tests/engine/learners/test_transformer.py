@@ -283,7 +283,9 @@ def test_an_encoders_pickles_and_code_are_never_used(tiny_encoder, tmp_path):
 
 
 def trainers():
-    return [each for each in psutil.Process().children() if "import serve" in " ".join(each.cmdline())]
+    """Not the process of a template file, which another test may have left waiting."""
+    children = psutil.Process().children()
+    return [each for each in children if "transformer.process import serve" in " ".join(each.cmdline())]
 
 
 def test_cancel_ends_pytorchs_process_even_while_it_loads(tiny_encoder):
