@@ -6,6 +6,7 @@ import json
 import os
 import tempfile
 import textwrap
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
@@ -51,6 +52,19 @@ def settle(window: MainWindow) -> None:
         QTimer.singleShot(100, loop.quit)
         loop.exec()
         quiet = 0 if window.state.jobs.busy or window.state.training else quiet + 1
+
+
+def small_window() -> MainWindow:
+    window = MainWindow()
+    window.themes.choose("light")
+    window.resize(1280, 720)
+    window.show()
+    return window
+
+
+def save_picture(window: MainWindow, name: str, part: QWidget) -> None:
+    settle(window)
+    part.grab().save(str(IMAGES / f"{name}.png"))
 
 
 def draw_window() -> None:
@@ -101,15 +115,8 @@ def draw_window() -> None:
 
 def draw_senses_and_tags() -> None:
     """Also the Model panel for the transformer, which is chosen but never trained."""
-    window = MainWindow()
-
-    def snap(name: str, part: QWidget) -> None:
-        settle(window)
-        part.grab().save(str(IMAGES / f"{name}.png"))
-
-    window.themes.choose("light")
-    window.resize(1280, 720)
-    window.show()
+    window = small_window()
+    snap = partial(save_picture, window)
     window.services.close_guard.may_close = lambda: True
     window.open(["sample:plant"])
     snap("senses", window)
@@ -155,15 +162,8 @@ def draw_corpus_guide() -> None:
 
 def draw_comparing() -> None:
     """The steps of evaluation.md, comparing.md and tuning.md."""
-    window = MainWindow()
-
-    def snap(name: str, part: QWidget) -> None:
-        settle(window)
-        part.grab().save(str(IMAGES / f"{name}.png"))
-
-    window.themes.choose("light")
-    window.resize(1280, 720)
-    window.show()
+    window = small_window()
+    snap = partial(save_picture, window)
     window.open(["sample:serve"])
     settle(window)
     window.findChild(QPushButton, "split").click()

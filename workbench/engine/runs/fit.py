@@ -104,6 +104,7 @@ def fit_task(
     # Labels given in bulk or by rules make even a probabilistic learner too sure.
     easy = corpus.origins is not None and not np.isin(rows, corpus.labelled_by(*BY_HAND)).all()
     parameters = snapshot.parameters()
+    find: Callable[[Progress], Measured]
     if not (standalone and dataset.groups):
         find = partial(
             _measure_afresh, cache, corpus, rows, replace(recipe, learner=settled), parameters, word, others
@@ -115,7 +116,7 @@ def fit_task(
             groups = units(corpus, recipe.protocol, progress.quiet())[rows]
             return measure(settled, preprocessor, replace(dataset, groups=groups.copy), samples, progress)
 
-        find = partial(measure_kept)
+        find = measure_kept
     calibration = Calibration(find, learner.probabilistic and not easy)
     return classifier_of(corpus, rows, dataset, preprocessor, parameters, calibration, snapshot, others)
 
