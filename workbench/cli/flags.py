@@ -267,11 +267,13 @@ class RecipeFlags:
         file_templates(self.template_file)
 
     def build(self, corpus: Corpus, *, from_codebook: bool = False) -> Recipe:
-        from workbench.engine.workflows.codebooks import codebook_recipe
-
         start = self._saved(self.recipe) if self.recipe else starting_recipe(corpus)
+        if from_codebook:
+            from workbench.engine.workflows.codebooks import codebook_recipe
+
+            start = codebook_recipe(start, corpus)
         return build_recipe(
-            codebook_recipe(start, corpus) if from_codebook else start,
+            start,
             learner=self.learner,
             templates=self.templates,
             own=file_templates(self.template_file),

@@ -96,4 +96,4 @@ def test_predict_on_one_text_loads_nothing_that_it_does_not_need(tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.stdout.split("\t")[1] == "spam"
     assert "numpy" in imported
-    assert not imported & {"numba", "PySide6", "workbench.engine.runs.experiment"}
+    assert not imported & {"numba", "scipy.sparse", "PySide6", "workbench.engine.runs.experiment"}

@@ -171,3 +171,24 @@ def test_predict_lists_only_the_senses_of_each_texts_own_word(run, tmp_path, cap
     assert set(bank["scores"]) == set(bank["probabilities"]) == {"bank%river", "bank%money"}
     assert sum(bank["probabilities"].values()) == pytest.approx(1)
     assert unknown["scores"] == {}
+
+
+def test_a_word_seen_with_one_sense_is_as_sure_as_it_is_right(tmp_path):
+    random = np.random.default_rng(0)
+    # Half of the words have a second sense, which they take two times in five.
+    words = [(f"w{at}", 0.4 * (at % 2), 1 + at // 2 % 3) for at in range(3000)]
+
+    def uses(times):
+        drawn = (
+            (word, random.random() < second) for word, second, count in words for _ in range(times or count)
+        )
+        return [(f"the n{at}", word, int(sense)) for at, (word, sense) in enumerate(drawn)]
+
+    model = workbench.train(write(tmp_path, "train", uses(0)), "majority")
+    new = write(tmp_path, "new", uses(2))
+    found = model.apply(new, Progress()).calibrated(Progress())
+    right = np.array([label in truth for label, truth in zip(found.labels, new.labels, strict=True)])
+    for seen in (1, 2):
+        alone = np.array([model.tasks[word].class_counts == (seen,) for word in new.tasks])
+        assert found.confidence[alone].mean() == pytest.approx(right[alone].mean(), abs=0.03)
+        assert right[alone].mean() < 0.9

@@ -17,6 +17,7 @@ from workbench.engine.corpus.sentences import sentences_of
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.intervals import inflation
+from workbench.engine.evaluation.significance import fisher_exact
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.parts import tally
 from workbench.engine.labelling.text_map import word_template
@@ -207,11 +208,4 @@ def _largest(changes: list[tuple[Change, float, float]], allowance: float = 0) -
     ratio = (rel_entr(counts, texts * pooled) + rel_entr(texts - counts, texts * (1 - pooled))).sum(axis=1)
     striking = np.argsort(-ratio, kind="stable")[: min(3 * _LISTED, int((ratio > 2).sum()))].tolist()
     bar = _FALSE_ALARMS / len(changes)
-    return [changes[at][0] for at in striking if _fisher(counts[at], texts[at]) < bar][:_LISTED]
-
-
-def _fisher(counts: Array, texts: Array) -> float:
-    """The two-sided p that two sets of texts have the same share."""
-    from scipy.stats import fisher_exact
-
-    return float(fisher_exact([counts, texts - counts]).pvalue)
+    return [changes[at][0] for at in striking if fisher_exact(counts[at], texts[at]) < bar][:_LISTED]

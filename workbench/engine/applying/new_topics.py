@@ -163,9 +163,11 @@ def new_groups(vectors: Array | Matrix, old: int, sampled: int, progress: Progre
 def _clumps(near: _Neighbours, old: int, chance: float) -> list[Array]:
     """The new texts that stand out, joined where they are each other's neighbours. Largest first."""
     from scipy.sparse.csgraph import connected_components
-    from scipy.stats import nbinom
+    from scipy.special import nbdtrc
 
-    needed = nbinom.isf(chance, _EARLIER_NEIGHBOURS, old / len(near.earlier)) + 1
+    # By the negative binomial distribution, the chance that more than so many new texts are nearer.
+    beyond = nbdtrc(np.arange(len(near.nearer) + 1), _EARLIER_NEIGHBOURS, old / len(near.earlier))
+    needed = int((beyond > chance).sum()) + 1
     flagged = np.flatnonzero(near.nearer.sum(axis=1) >= max(needed, _FEWEST_TEXTS // 2))
     links = near.nearer[np.ix_(flagged, flagged)]
     component = connected_components(links & links.T, directed=False)[1]

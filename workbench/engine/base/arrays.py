@@ -1,6 +1,6 @@
 """Names for the array types that cross the engine's interfaces."""
 
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,18 @@ def scipy_sparse() -> Any:
     import scipy.sparse
 
     return scipy.sparse
+
+
+class CsrArrays(NamedTuple):
+    """What a `Matrix` is made of. A linear model needs no more, and so need not wait for scipy's import."""
+
+    data: Array
+    indices: Array
+    indptr: Array
+    shape: tuple[int, int]
+
+    def matrix(self) -> Matrix:
+        return scipy_sparse().csr_matrix((self.data, self.indices, self.indptr), shape=self.shape, copy=False)
 
 
 def softmax(scores: Array) -> Array:

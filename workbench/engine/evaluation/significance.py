@@ -33,6 +33,19 @@ def mcnemar(fixed: int, broken: int) -> float:
     return min(1.0, 2 * float(tail))
 
 
+def fisher_exact(counts: Array, sizes: Array) -> float:
+    """The two-sided p that two samples, with these `counts` out of these `sizes`, have the same share."""
+    # scipy.stats has this test, but takes half a second to import and then slows every garbage collection.
+    from scipy.special import gammaln
+
+    total = int(counts.sum())
+    first = np.arange(max(0, total - int(sizes[1])), min(total, int(sizes[0])) + 1)
+    cells = np.array([first, sizes[0] - first, total - first, sizes[1] - total + first], np.float64)
+    logs = -gammaln(cells + 1).sum(axis=0)
+    chances, seen = np.exp(logs - logs.max()), logs[int(counts[0]) - first[0]]
+    return float(chances[logs <= seen + 1e-7].sum() / chances.sum())
+
+
 def paired_interval(fixed: int, broken: int, documents: int) -> tuple[float, float]:
     """The 95% interval of a difference in accuracy. It leaves out 0 just when `mcnemar` is significant."""
     return _lower_end(fixed, broken, documents), -_lower_end(broken, fixed, documents)

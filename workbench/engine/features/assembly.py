@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
+from workbench.engine.base.arrays import Array, CsrArrays, Rows
 from workbench.engine.base.chunks import running_total, slices_of
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.parallel import map_ahead
@@ -25,7 +25,7 @@ _LOGARITHMS = 1 + np.log(np.maximum(np.arange(256), 1))
 
 def assemble(
     feeds: Sequence[Feed], rows: Rows, weighting: Weighting, progress: Progress, totals: Array | None = None
-) -> Matrix:
+) -> CsrArrays:
     """The matrix of some rows. Each column's absolute values are added to `totals`."""
     offsets = running_total([part.size for part, _, _ in feeds]).tolist()
     room = np.zeros(len(rows), dtype=np.int64)
@@ -67,7 +67,7 @@ def assemble(
         _close_up(*weighed, indptr[some.start : some.stop + 1], indices, data, totals)
     indices.resize(indptr[-1], refcheck=False)
     data.resize(indptr[-1], refcheck=False)
-    return scipy_sparse().csr_matrix((data, indices, indptr), shape=(len(rows), offsets[-1]), copy=False)
+    return CsrArrays(data, indices, indptr, (len(rows), offsets[-1]))
 
 
 @small_kernel(lambda ids: len(ids))
@@ -96,7 +96,9 @@ def _weigh(
                 total += value * value
                 end += 1
         if end > first:
-            factor = 1 / most if frequency == SHARE_OF_MOST else emphasis / total ** (evenness / 2)
+            # Two roots are several times as quick as a power.
+            divisor = np.sqrt(np.sqrt(total)) if evenness == 0.5 else total ** (evenness / 2)
+            factor = 1 / most if frequency == SHARE_OF_MOST else emphasis / divisor
             if factor != 1:
                 for at in range(first, end):
                     data[at] *= factor

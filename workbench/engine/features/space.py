@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Matrix, Rows, Saved, scipy_sparse
+from workbench.engine.base.arrays import Array, CsrArrays, Matrix, Rows, Saved
 from workbench.engine.base.chunks import running_total
 from workbench.engine.base.errors import NoFeatures, WorkbenchError
 from workbench.engine.base.progress import Progress
@@ -89,7 +89,7 @@ class FeatureSpace(Preprocessor):
         space.idle_bans = bans.idle
         space.training_sizes = _counted_features([block for _, block in blocks], rows)
         feeds = [(part, block, part.own_columns()) for part, block in fitted]
-        matrix = assemble(feeds, rows, weighting, progress.part(0.85, 1), totals)
+        matrix = assemble(feeds, rows, weighting, progress.part(0.85, 1), totals).matrix()
         space.mean_magnitude = (totals / len(rows)).astype(np.float32)
         return space, matrix
 
@@ -170,8 +170,12 @@ class FeatureSpace(Preprocessor):
         return part
 
     def transform(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Matrix:
+        return self.arrays(cache, rows, progress).matrix()
+
+    def arrays(self, cache: FeatureCache, rows: Rows, progress: Progress) -> CsrArrays:
         if not self._parts:
-            return scipy_sparse().csr_matrix((len(rows), 0), dtype=np.float32)
+            starts = np.zeros(len(rows) + 1, np.int32)
+            return CsrArrays(np.zeros(0, np.float32), starts[:0], starts, (len(rows), 0))
         rows = np.array(rows, dtype=np.int64)
         found = cache.blocks_of(
             self._in_use(cache.corpus), self.settings.options.wording, progress.part(0, 0.8), rows

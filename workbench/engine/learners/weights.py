@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, Matrix, Saved
+from workbench.engine.base.arrays import Array, CsrArrays, Matrix, Saved
 from workbench.engine.base.parallel import in_halves
 from workbench.engine.jit.kernels import small_kernel
 from workbench.engine.jit.sparse_rows import Sparse, fetch_ahead
@@ -28,7 +28,7 @@ def _add_products(X: Sparse, weights: Array, scores: Array) -> None:
                     scores[row, label] += value * weights[column, label]
 
 
-def linear_scores(X: Matrix, weights: Array, bias: Array) -> Array:
+def linear_scores(X: "Matrix | CsrArrays", weights: Array, bias: Array) -> Array:
     """X times the weights, plus the bias, summed in float64 and row by row."""
     if X.shape[1] != len(weights):
         raise ValueError(f"the matrix has {X.shape[1]} features and the model {len(weights)}")
@@ -38,7 +38,7 @@ def linear_scores(X: Matrix, weights: Array, bias: Array) -> Array:
     def add(rows: slice) -> None:
         _add_products((X.indptr[rows.start : rows.stop + 1], X.indices, X.data), weights, scores[rows])
 
-    if X.nnz * weights.shape[1] > _WORTH_A_THREAD:
+    if len(X.data) * weights.shape[1] > _WORTH_A_THREAD:
         in_halves(add, len(scores))
     else:
         add(slice(0, len(scores)))
@@ -84,7 +84,7 @@ class Linear(Parameters):
             np.multiply(table[:, :classes], scale, out=weights)
         return cls(weights[:-1], weights[-1].astype(np.float64))
 
-    def scores(self, X: Matrix) -> Array:
+    def scores(self, X: "Matrix | CsrArrays") -> Array:
         if not len(self.weights):
             # Raw texts have no features, so the answer is the same for all.
             return np.tile(self.bias, (X.shape[0], 1))

@@ -1,6 +1,7 @@
 """A trained classifier, and the contents of a model: one classifier for each task."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,16 +9,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array
+from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import Kind, OfKind
 from workbench.engine.corpus.labels.codebook import NO_CODEBOOK, Codebook
+from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.base import Learner
 from workbench.engine.learners.parameters import Parameters
+from workbench.engine.learners.weights import Linear
 from workbench.engine.model.held_out_scores import HeldOutScores
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
@@ -80,6 +83,12 @@ class Classifier:
     def documents(self) -> int:
         return self.learnt or sum(self.class_counts)
 
+    def inputs(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Any:
+        """What its parameters score these rows from."""
+        if type(self.parameters) is Linear and isinstance(self.preprocessor, FeatureSpace):
+            return self.preprocessor.arrays(cache, rows, progress)
+        return self.preprocessor.transform(cache, rows, progress)
+
     @property
     def space(self) -> FeatureSpace:
         """Its named features. Only a view of weights, or of a matrix, needs them."""
@@ -138,6 +147,24 @@ class ModelContents(OfKind):
                 "Choose another word."
             )
         return task
+
+    def chance_of_known_sense(self, task: Classifier) -> float:
+        """For a word that had one sense in training, the chance that its next use has that sense. Else 1.
+
+        Take the words that were seen once more than this one, and leave out each use in turn. Where the rest
+        have one sense, count whether the use left out has it too. One word of each kind is added, so a model
+        with no such words follows Laplace's rule of succession.
+        """
+        if len(task.classes) > 1 or "" in self.tasks:
+            return 1.0
+        seen, words = task.documents, self._words_by_sense_counts
+        same = (seen + 1) * (words[seen + 1,] + 1)
+        other = words[1, seen] * (2 if seen == 1 else 1) + 1
+        return same / (same + other)
+
+    @cached_property
+    def _words_by_sense_counts(self) -> Counter[tuple[int, ...]]:
+        return Counter(tuple(sorted(task.class_counts)) for task in self.tasks.values())
 
     @cached_property
     def first_task(self) -> str:

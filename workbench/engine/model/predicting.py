@@ -134,7 +134,7 @@ def score_rows(
                 progress.part(some.start / len(members), some.stop / len(members)),
             )
             share.update("Scoring")
-            X = task.preprocessor.transform(cache, rows[batch], share)
+            X = task.inputs(cache, rows[batch], share)
             own, chosen = model.scheme.judge(
                 task.parameters, Inputs(X, None if sentences is None else sentences[some], share)
             )

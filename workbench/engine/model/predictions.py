@@ -219,6 +219,8 @@ class Predictions:
     def confidence(self) -> Array:
         """Once calibrated, the probability that each answer is right. It is 0 for a text with no label."""
         own = self.model.scheme.confidence(self.probabilities, self.answers) * (self.predicted >= 0)
+        for name, positions in self.by_task.items():
+            own[positions] *= self.model.chance_of_known_sense(self.model.tasks[name])
         if self.names is not None and self.tagged and self.starts is not None:
             # A sentence is as sure as its least sure token.
             for at in np.flatnonzero(self.names != "").tolist():

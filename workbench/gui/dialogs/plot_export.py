@@ -61,7 +61,7 @@ class ExportDialog(ToolDialog):
         self._preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._soon = delayed(self, 150, self._show_preview)
         self._lay_out()
-        self.plot.currentIndexChanged.connect(self._take_figure)
+        self.plot.currentIndexChanged.connect(lambda: self._describe(self.figure))
         for signal in (
             self.format.currentIndexChanged,
             self.light.toggled,
@@ -73,7 +73,7 @@ class ExportDialog(ToolDialog):
             *(side.valueChanged for side in self.sides),
         ):
             signal.connect(self._changed)
-        self._take_figure()
+        self._describe(figures[0])
 
     def _lay_out(self) -> None:
         form = QFormLayout()
@@ -117,8 +117,8 @@ class ExportDialog(ToolDialog):
             **{name: line.text() for name, line in self.words.items()},
         )
 
-    def _take_figure(self) -> None:
-        figure, names = self.figure, self.figure.legend_names
+    def _describe(self, figure: Figure) -> None:
+        names = figure.legend_names
         for line, own in zip(
             self.words.values(), (figure.title(), *(figure.axis_names or ("", ""))), strict=True
         ):
@@ -140,7 +140,7 @@ class ExportDialog(ToolDialog):
         )
         for control in (self.entries, self.legend):
             control.setVisible(bool(names))
-        for side, value in zip(self.sides, usual_size(self.figure), strict=True):
+        for side, value in zip(self.sides, usual_size(figure), strict=True):
             side.setValue(value)
         self._changed()
 

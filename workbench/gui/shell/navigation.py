@@ -102,9 +102,9 @@ class Navigation(QWidget):
             # A lesson chooses its own tab.
             return
         if project and project.being_labelled:
-            self.show_tab(LABELLING_HOME if len(project.corpus.labelled) else LABELLING_START)
+            self._show_and_paint_later(LABELLING_HOME if len(project.corpus.labelled) else LABELLING_START)
         else:
-            self.show_tab(HOME)
+            self._show_and_paint_later(HOME)
 
     @property
     def workspace_name(self) -> str:

@@ -31,9 +31,10 @@ def preload(window: MainWindow) -> None:
     QTimer.singleShot(_PAINT_MS, window, step)
 
 
-def _import_numerics(_: object) -> None:
+def _import_libraries(_: object) -> None:
+    """A module that is imported before the freeze adds nothing to the pause of a garbage collection."""
     numba_module()
-    for name in ("scipy.sparse", "scipy.optimize", "chardet", "ftfy.badness"):
+    for name in ("scipy.sparse", "scipy.optimize", "chardet", "ftfy.badness", "jinja2", "xlsxwriter", "docx"):
         importlib.import_module(name)
 
 
@@ -86,4 +87,4 @@ def _steps(window: MainWindow) -> Iterator[bool]:
             # A full collection is now quick, unless the remains of many plots have piled up for it.
             gc.set_threshold(700, 4, 2)
 
-    state.jobs.start("imports", "", _import_numerics, freeze, silent=True)
+    state.jobs.start("imports", "", _import_libraries, freeze, silent=True)

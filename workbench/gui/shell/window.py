@@ -96,7 +96,8 @@ class MainWindow(QMainWindow):
             remember_file(os.path.abspath(project.sources[0]))
 
     def _show_unsaved(self) -> None:
-        self.setWindowModified(self.services.store.unsaved)
+        if (unsaved := self.services.store.unsaved) != self.isWindowModified():
+            self.setWindowModified(unsaved)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

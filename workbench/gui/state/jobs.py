@@ -1,9 +1,11 @@
 """Slow work on background threads. A job cancels the last with its key, whose result then never lands."""
 
 import contextlib
+import os
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,7 +19,9 @@ from workbench.engine.base.progress import Progress
 
 Result = TypeVar("Result")
 OUT_OF_MEMORY = "The computer ran out of memory. Switch off a template, or use fewer documents."
-_STATUS_MS = 100
+_STATUS_MS, _BETWEEN_RESULTS_MS = 100, 5
+# When the cores are all busy, the window goes before the jobs.
+_NICENESS = 8
 # Too short a wait for anyone to notice.
 BRIEF_SECONDS = 0.03
 
@@ -50,7 +54,10 @@ class Jobs(QObject):
         self._threads: list[threading.Thread] = []
         self._closed, self._changes = False, 0
         self._unsent: tuple[Hashable, _Job] | None = None
-        self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._arrived.connect(self._queue, Qt.ConnectionType.QueuedConnection)
+        self._waiting: deque[tuple[_Job, Callable[[], object]]] = deque()
+        self._gap = QTimer(self, singleShot=True, interval=_BETWEEN_RESULTS_MS)
+        self._gap.timeout.connect(self._deliver)
         self._ticker = QTimer(self, interval=_STATUS_MS)
         self._ticker.timeout.connect(self._tick)
 
@@ -108,6 +115,9 @@ class Jobs(QObject):
 
         def run() -> None:
             threading.current_thread().job = job  # type: ignore[attr-defined]
+            if sys.platform == "linux":
+                # Only this thread, and those that it starts. Windows and macOS favour the window unasked.
+                os.nice(_NICENESS)
             try:
                 result = work(job.progress)
             except Cancelled:
@@ -173,9 +183,22 @@ class Jobs(QObject):
         for thread in self._threads:
             thread.join(max(0.0, deadline - time.monotonic()))
 
-    def _deliver(self, job: _Job, action: Callable[[], object]) -> None:
-        if job in self._jobs.values():
-            action()
+    def _queue(self, job: _Job, action: Callable[[], object]) -> None:
+        self._waiting.append((job, action))
+        if not self._gap.isActive():
+            self._deliver()
+
+    def _deliver(self) -> None:
+        """Results that come together would make one long pause, so the window answers after a slow one."""
+        started = time.perf_counter()
+        try:
+            while self._waiting and time.perf_counter() - started < _BETWEEN_RESULTS_MS / 1000:
+                job, action = self._waiting.popleft()
+                if job in self._jobs.values():
+                    action()
+        finally:
+            if self._waiting or time.perf_counter() - started >= _BETWEEN_RESULTS_MS / 1000:
+                self._gap.start()
 
     def _fail(self, error: Exception, failed: Callable[[WorkbenchError], Any] | None) -> None:
         if isinstance(error, MemoryError):

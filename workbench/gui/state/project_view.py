@@ -113,17 +113,23 @@ class ProjectView(QObject):
     def add_run(self, run: Run, title: str = "", *, select: bool = True) -> RunRecord:
         assert self.project is not None
         record = self.project.add(run, title)
+        if select:
+            # First, or the list of runs and the scores would show the old run once more.
+            self._hold(record, chosen=True)
         self.runs_changed.emit()
         if select:
             self.select(record)
         return record
 
-    def select(self, record: RunRecord | None, *, chosen: bool = True) -> None:
+    def _hold(self, record: RunRecord | None, *, chosen: bool) -> None:
         self.record, self._chosen_since_change = record, chosen
         if record and self.task not in record.run.corpus.task_names:
             self.task = record.run.corpus.first_task
         if record and self.label and self.label not in facets_of(record.run):
             self.label = ""
+
+    def select(self, record: RunRecord | None, *, chosen: bool = True) -> None:
+        self._hold(record, chosen=chosen)
         self.notify(
             *((*record.run.warnings, *record.run.obstacles) if record else ()), level="warning", topic="run"
         )

@@ -228,7 +228,8 @@ class LivePrediction(QWidget):
             return
         evidence, scheme = self.result.evidence, self._model.scheme
         scale, order = self._scales.get(evidence.task), np.argsort(-evidence.scores, kind="stable").tolist()
-        shares = None if scale is None else scheme.probabilities(evidence.scores[None], scale)[0]
+        known = self._model.chance_of_known_sense(evidence.task)
+        shares = None if scale is None else known * scheme.probabilities(evidence.scores[None], scale)[0]
 
         def line(number: int) -> Row:
             class_id = order[number]

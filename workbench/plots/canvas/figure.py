@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pyqtgraph as pg
 import shiboken6
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QPen
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
@@ -24,6 +24,7 @@ from workbench.plots.canvas.text import as_html
 FigureTable = tuple[Sequence[str], Iterable[Sequence[Any]]]
 Coordinates = Sequence[float] | Array
 REACH = 12
+_EMPTYING_MS = 300
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ class Figure(pg.GraphicsView):
         self.body.setSpacing(12)
         self.setCentralItem(self._page)
         self.setAntialiasing(True)
+        # pyqtgraph would keep a picture of the plain background, and a figure of many classes is very tall.
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setAcceptDrops(False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
@@ -104,7 +107,12 @@ class Figure(pg.GraphicsView):
 
     def set_data(self, data: Any) -> None:
         self.data = data
-        self.redraw()
+        if data is None and not self.isVisible():
+            # A new corpus empties every hidden figure, which would add to the pause in which it is shown.
+            self.drawn.emit()
+            QTimer.singleShot(_EMPTYING_MS, self, lambda: self.redraw() if self.data is None else None)
+        else:
+            self.redraw()
 
     def redraw(self) -> None:
         if self._undrawn:

@@ -56,8 +56,10 @@ class SingleLabel(LabelScheme):
 
     def correct(self, predicted: Array, corpus: Corpus, rows: Rows) -> Array:
         right = corpus.y[rows] == predicted
-        for at in np.flatnonzero(~right & (predicted >= 0)).tolist():
-            right[at] = corpus.classes[predicted[at]] in corpus.labels[rows[at]]
+        others = np.flatnonzero(~right & (predicted >= 0))
+        classes, labels = corpus.classes, corpus.labels
+        pairs = zip(predicted[others].tolist(), np.asarray(rows)[others].tolist(), strict=True)
+        right[others] = [classes[answer] in labels[row] for answer, row in pairs]
         return right
 
     def truth(self, predicted: Array, corpus: Corpus, rows: Rows) -> Array:
