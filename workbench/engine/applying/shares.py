@@ -27,6 +27,8 @@ _UNSEEN_ERRORS = 2
 # M is of models that learnt from four fifths of the texts, and so differ a little from this one.
 # The correction is doubted by this share of itself, and M's variance is raised by that factor.
 _DOUBT, UNSTEADY = 0.07, 1.25
+# So many ordinary texts are added to a class with no held-out texts, and none to one with a handful.
+_ADDED_TEXTS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,8 +209,22 @@ def confusion_counts(held_out: Evaluation, classes: Sequence[str]) -> Array:
     return counts[np.ix_(ids, ids)]
 
 
+def _steadied(counts: Array) -> Array:
+    """The confusion matrix, with its thin rows drawn towards the model's accuracy on all classes.
+
+    Otherwise one mistake in a class's two texts would double that class's share.
+    """
+    right = np.trace(counts) / counts.sum()
+    ordinary = np.where(np.eye(len(counts)), right, (1 - right) / max(len(counts) - 1, 1))
+    return counts + _ADDED_TEXTS * np.maximum(1 - counts.sum(axis=1, keepdims=True) / HANDFUL, 0) * ordinary
+
+
 def correction_from(counts: Array | None, lack: str = "") -> Correction | LabelCorrection:
     """`counts` are from `confusion_counts`, unless `lack` says why they are missing or must not be used."""
     if counts is None or lack:
         return Correction(np.empty(0), lack)
-    return LabelCorrection(counts) if counts.ndim == 3 else Correction(counts)
+    if counts.ndim == 3:
+        return LabelCorrection(counts)
+    # Only real texts may show that the model is good enough to correct.
+    measured = Correction(counts)
+    return measured if measured.lack else Correction(_steadied(counts))

@@ -61,6 +61,8 @@ def verdict(curve: Sequence[Estimate]) -> str:
         return "There are too few labels to tell whether more would help."
     change = between(curve[-1].evaluation, curve[-2].evaluation)
     if change.gain > change.error and len(change.fixed) + len(change.broken) > 1:
+        if curve[0].evaluation.accuracy > last.evaluation.accuracy:
+            return "The model did better at the start. Keep labelling, and give every class some labels."
         return "The model is still improving, so keep labelling."
     if last.labels < max(_FEWEST_TO_STOP, _FEWEST_A_CLASS * len(last.evaluation.corpus.classes)):
         return "The checks show no clear gain yet, but you have given only a few labels. Keep labelling."

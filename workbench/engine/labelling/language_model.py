@@ -37,7 +37,7 @@ from workbench.engine.runs.prompt_data import shown_codebook
 # Beside the checks that are done, this many of the next are asked about, so that they can measure it.
 CHECKS_AHEAD = 2 * CHECKS_AT_ONCE
 SCOPES = {
-    "all": "All that no person has labelled",
+    "all": "All that need a label",
     "useful": "Only the most useful, to save money",
     "labelled": "Those that people have labelled, to compare",
 }

@@ -15,6 +15,7 @@ from workbench.engine.corpus.labels.codebook import Codebook, Definition
 from workbench.engine.reading import limits
 from workbench.engine.reading.codebook_lists import definitions_in
 from workbench.engine.reading.containers.archives import file_source
+from workbench.engine.reading.control_codes import COLOUR_CODE
 from workbench.engine.reading.documents import DOCUMENT_READERS, document_text
 from workbench.engine.reading.files import TABLE_SUFFIXES, reader_for
 from workbench.engine.reading.formats.delimited import CSV
@@ -36,7 +37,7 @@ _LONGEST_NAME = 120
 _LARGEST = 5_000_000
 _CURE = 'Give a table with a row for each class, and the columns "name" and "description".'
 # A terminal's colour codes, and control characters other than tabs and line breaks.
-_CONTROL = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f]")
+_CONTROL = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0e-\x1f\x7f]")
 _ODD_SPACE = re.compile(r"[\xa0\u2007\u202f\x0b\x0c]")
 
 # A row's place, such as "line 3", and its cells.

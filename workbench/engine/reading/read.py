@@ -24,6 +24,7 @@ from workbench.engine.reading.class_files import CLASS_FILES
 from workbench.engine.reading.class_folders import FOLDERS
 from workbench.engine.reading.containers.archives import file_source, gather
 from workbench.engine.reading.containers.folders import read_files
+from workbench.engine.reading.control_codes import without_control_codes
 from workbench.engine.reading.doubts import doubt_reading
 from workbench.engine.reading.files import SENSE_FORMATS
 from workbench.engine.reading.formats import READERS
@@ -242,7 +243,7 @@ def _finish(corpus: Corpus, session: Session) -> Corpus:
     # One word needs no task, unless it is to be matched with one of another corpus's several.
     if corpus.tasks and len(corpus.task_names) == 1 and session.labelled and not (like and like.tasks):
         corpus = replace(corpus, tasks=None)
-    for step in (merge_spellings, without_withheld, map_labels, choose_one_label):
+    for step in (without_control_codes, merge_spellings, without_withheld, map_labels, choose_one_label):
         session.progress.check()
         corpus = step(corpus, session)
     if like:

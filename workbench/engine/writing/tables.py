@@ -22,7 +22,8 @@ from workbench.engine.writing.markup import MARKUPS, Cells
 from workbench.engine.writing.strict_json import strict
 
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CELL = 1_048_576, 16_384, 32_767
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+# A text's own apostrophe gets one more, since reading takes one off.
+_FORMULA = re.compile(r"'*([\t\r]|\s*[=+\-@])")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?%?")
 
 _DATE_FORMATS = {

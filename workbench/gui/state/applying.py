@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from workbench.engine.applying.batches import checks_of
 from workbench.engine.applying.margin import USUAL_MARGIN
 from workbench.engine.base.errors import WorkbenchError, extra_in
+from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.classes import ClassNames
@@ -41,6 +42,16 @@ from workbench.gui.state.template_files import TemplateFiles
 
 JOB, ANSWERS_JOB = "apply", "work out the shares"
 _USUAL_CONFIDENCE = 0.8
+# Only the import preview has controls for these, and it opens a corpus, not texts to be labelled.
+_PREVIEW_OPTIONS = frozenset(("sheet", "encoding", "delimiter", "quote", "header", "format"))
+
+
+def _cured_in_apply(message: str) -> str:
+    if isinstance(message, Message) and message.cause and _PREVIEW_OPTIONS.intersection(message.options):
+        return (
+            f"{message.fault.rstrip('.')}. To read other texts, copy them to a new Excel file, and drop that."
+        )
+    return message
 
 
 @dataclass(frozen=True, eq=False)
@@ -305,13 +316,14 @@ class ApplyingState(QObject):
             self._label(replace(texts, documents=lambda model: without_texts(read(model), sealed)))
 
     def _fail(self, error: object) -> None:
-        self._show(self.saved[1] if self.saved else None, None, str(error))
+        self._show(self.saved[1] if self.saved else None, None, _cured_in_apply(str(error)))
 
     def _show(self, model: Model | None, outcome: Applied | None, problem: str = "") -> None:
         for job in (JOB, ANSWERS_JOB):
             self.state.jobs.cancel(job)
         self.model, self.outcome, self.problem, self.withheld = model, outcome, problem, None
-        self.state.notify(*(outcome.warnings if outcome else ()), level="warning", topic="labelling")
+        warnings = map(_cured_in_apply, outcome.warnings if outcome else ())
+        self.state.notify(*warnings, level="warning", topic="labelling")
         self.changed.emit()
         self._find_answers()
 

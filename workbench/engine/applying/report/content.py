@@ -129,7 +129,7 @@ class BatchReport:
         if comparison and comparison.now is not self.timeline.current.whole:
             comparison = None
         has_range = shares.corrected and not shares.exact
-        header = ["Class", f"{self.unit.capitalize()}s", "Share" if shares.corrected else "Share as counted"]
+        header = ["Class", f"{self.unit.capitalize()}s", "Share"]
         header += ["Likely range"] * has_range
         header += [f"{comparison.before.name:.30}", "Change"] if comparison else []
         rows, bold = list[list[str]](), set[int]()
@@ -145,6 +145,11 @@ class BatchReport:
         yield SectionHeading(f"Shares in {self.timeline.current.whole.name}")
         yield TextTable(header, rows, widths, bold=frozenset(bold))
         key = ["The true share lies in the likely range 19 times out of 20."] * has_range
+        if not shares.corrected:
+            key.append(
+                "These figures only count the model's labels. They do not allow for its mistakes, so they "
+                "may be far off."
+            )
         key += ["“No clear change” means that chance could explain the difference."] * bool(
             comparison and comparison.having(UNCLEAR)
         )

@@ -94,7 +94,8 @@ def headlines(timeline: Timeline) -> list[str]:
 
 
 def largest_line(shares: Shares, unit: str) -> str:
-    at = shares.order[0]
+    # Texts that fit no class are not a class.
+    at = min(shares.order, key=lambda each: shares.classes[each] == NONE)
     size = f"{shares.counts[at]:,} {unit}s, or {rough(shares.estimate[at])}"
     if shares.exact:
         return f"The largest class is {named(shares.classes[at])}, with {size}."

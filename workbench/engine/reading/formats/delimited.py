@@ -12,7 +12,7 @@ from workbench.engine.reading.tables.header import make_table
 from workbench.engine.reading.tables.profile import is_number
 
 _SUFFIXES = (".csv", ".tsv")
-_GUARDED = re.compile(r"'([\t\r]|\s*[-=+@])")
+_GUARDED = re.compile(r"'+([\t\r]|\s*[-=+@])")
 
 
 def open_records(source: SourceFile) -> tuple[Iterator[Record], str]:

@@ -22,6 +22,7 @@ from workbench.gui.widgets.basic import Choice, Note, button, label, set_role, s
 from workbench.gui.widgets.layouts import Item, column, grow, row
 
 _MARGINS = (0.01, 0.02, 0.03, 0.05, 0.1)
+_LISTED = 12
 _NOT_KEPT = (
     "These texts are not part of a project, so your checks are not saved. To keep them, export your sheet "
     "with labels from the Results tab."
@@ -47,7 +48,7 @@ class CheckDialog(Dialog):
         self._model, self._ticked = corrected.model, list[str]()
         self._classes = _in_key_order(self._model.classes, applying.state.corpus)
         self.place, self.card = label(role="heading"), TextCard()
-        self.keys, self.finder, self._chosen = ClassKeys(), ClassFinder(), label(wrap=True)
+        self.keys, self.finder, self._chosen = ClassKeys(), ClassFinder(_LISTED), label(wrap=True)
         self.keys.chosen.connect(self._choose)
         self.finder.chosen.connect(self._choose)
         # It hides itself after each use, but here it is the only way to answer.
@@ -71,7 +72,7 @@ class CheckDialog(Dialog):
         answers = row(self.none, self.next, self.back, None, close)
         self.lay_out(self.place, grow(self.card), self._chosen, self.keys, self.finder, hint, answers)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.resize(720, 440)
+        self.resize(720, 440 if keyed else 540)
         self.finished.connect(self._finish)
         self._show()
         if keyed:

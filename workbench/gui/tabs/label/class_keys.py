@@ -15,7 +15,6 @@ from workbench.gui.widgets.swatches import swatch
 from workbench.plots.canvas.style import style_of
 
 KEYS, _COLUMNS = 9, 3
-_FOUND_SHOWN = 4
 
 
 class ClassKeys(QWidget):
@@ -89,8 +88,9 @@ class ClassFinder(QWidget):
     chosen = Signal(str)
     closed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, lines: int = 4) -> None:
         super().__init__()
+        self._lines = lines
         self._classes: Sequence[str] = ()
         self._naming = False
         self.line, self.note = having(QLineEdit(), accessibleName="Class"), label(role="muted")
@@ -107,7 +107,7 @@ class ClassFinder(QWidget):
     def start(self, classes: Sequence[str], *, naming: bool) -> None:
         self._classes, self._naming = classes, naming
         self.line.setPlaceholderText("The new class's name" if naming else "Type part of a class's name")
-        self.list.setFixedHeight(_FOUND_SHOWN * (self.fontMetrics().height() + 2))
+        self.list.setFixedHeight(self._lines * (self.fontMetrics().height() + 2))
         self.list.setVisible(not naming)
         self.line.clear()
         self._filter()

@@ -144,11 +144,11 @@ class EstimatePanel(QWidget):
                 f"So far the model has read {len(ready):,} of {len(self._labelling.visible):,} texts."
             )
         # One button leads at a time: first the check, and then labelling the rest.
-        measurable = (
-            self._labelling.predictions is not None and not self._labelling.curve and self.check.isEnabled()
-        )
+        curve = self._labelling.curve
+        measured = bool(curve) and (len(curve[-1].evaluation) >= HANDFUL or not self.check.isEnabled())
+        measurable = self._labelling.predictions is not None and not measured and self.check.isEnabled()
         set_role(self.check, "primary" if measurable else "")
-        set_role(self.rest, "primary" if self._labelling.curve else "")
+        set_role(self.rest, "primary" if measured else "")
         unlabelled = len(corpus) - len(corpus.labelled) + len(corpus.labelled_by(origins.MODEL))
         self.rest.setEnabled(self._labelling.predictions is not None and unlabelled > 0)
 

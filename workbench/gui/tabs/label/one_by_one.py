@@ -34,6 +34,7 @@ from workbench.gui.widgets.wording import with_controls
 
 ORDER_JOB, SHADE_JOB = "order texts", "shade text"
 _Key = Qt.Key
+_FIND = "/: find a class"
 # Characters in a text, and the labelled texts that are shown beside it.
 _SHORT_TEXT, _NEAREST = 200, 5
 
@@ -81,7 +82,7 @@ class OneByOneTab(LabelTab):
         self.links: dict[str, QPushButton] = {}
         for title, key in (
             ("N: new class", _Key.Key_N),
-            ("/: find a class", _Key.Key_Slash),
+            (_FIND, _Key.Key_Slash),
             ("Space: skip", _Key.Key_Space),
             ("←: back", _Key.Key_Left),
             ("M: more like this", _Key.Key_M),
@@ -104,7 +105,7 @@ class OneByOneTab(LabelTab):
         labelling.model_changed.connect(self._rank)
         labelling.check_wanted.connect(self._move(LabellingSession.check))
         labelling.review_wanted.connect(
-            lambda hints: self.go_through("Review, and then go back to Apply.", list(hints), hints)
+            lambda hints: self.go_through("Review these. Then click Apply, at the left.", list(hints), hints)
         )
         labelling.disagreements_wanted.connect(
             lambda hints: self.go_through(
@@ -227,6 +228,9 @@ class OneByOneTab(LabelTab):
         names = session.shortlist(at, classes_in_order(corpus), chosen, KEYS)
         self.keys.offer(names, chosen, corpus.palette, corpus.codebook, mark)
         every = list(dict.fromkeys([*names, *session.classes_for(at, classes_in_order(corpus))]))
+        # Or a class with no key would seem not to exist.
+        unkeyed = len(every) - len(names)
+        self.links[_FIND].setText(f"{_FIND} ({unkeyed:,} more)" if unkeyed else _FIND)
         self.reference.show_for(corpus, every, session.nearest_labelled(at, _NEAREST), blind=blind)
         if late := session.scoring_late(at):
             self.state.jobs.start(
