@@ -21,7 +21,8 @@ from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.record import Answers, Changes, LabelRecord
 from workbench.engine.corpus.renaming import renamed
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
-from workbench.engine.corpus.splitting.splits import NO_ROWS, uniform
+from workbench.engine.corpus.splitting.sampler import uniform
+from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.model.classifier import ModelContents
 from workbench.engine.model.predictions import Predictions

@@ -19,7 +19,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.corpus.splitting.near_copies import near_copies
-from workbench.engine.corpus.splitting.splits import uniform
+from workbench.engine.corpus.splitting.sampler import uniform
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.labelling.text_map import word_matrix
 from workbench.engine.labelling.themes import TYPICAL, key_words

@@ -9,7 +9,8 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import FILE
 from workbench.engine.corpus.relabelling import Relabelling
-from workbench.engine.corpus.splitting.splits import HANDFUL, uniform
+from workbench.engine.corpus.splitting.sampler import uniform
+from workbench.engine.corpus.splitting.splits import HANDFUL
 from workbench.engine.evaluation.significance import between
 from workbench.engine.labelling.suggestions import learnt_rows
 from workbench.engine.model.predictions import Predictions

@@ -21,7 +21,8 @@ from workbench.engine.corpus.marks import mark
 from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.fingerprints import among, distinct, fingerprints
 from workbench.engine.corpus.splitting.pool import checking_order
-from workbench.engine.corpus.splitting.splits import uniform, units
+from workbench.engine.corpus.splitting.sampler import uniform
+from workbench.engine.corpus.splitting.splits import units
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.significance import between
 from workbench.engine.labelling.estimate import CHECKS_AT_ONCE

@@ -10,7 +10,7 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.base.registry import Registry
 from workbench.engine.corpus.labels.origins import BY_PEOPLE, IN_BULK
-from workbench.engine.corpus.splitting.splits import uniform
+from workbench.engine.corpus.splitting.sampler import uniform
 from workbench.engine.labelling.query import search
 from workbench.engine.labelling.suggestions import LabellingData, learnt_rows
 from workbench.engine.labelling.text_map import TextMap

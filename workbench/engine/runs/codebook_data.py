@@ -17,8 +17,9 @@ from workbench.engine.corpus.labels.origins import MODEL
 from workbench.engine.corpus.marks import Span, unmark
 from workbench.engine.corpus.splitting.fingerprints import among, distinct, fingerprints
 from workbench.engine.corpus.splitting.near_copies import near_copies
+from workbench.engine.corpus.splitting.sampler import uniform
 from workbench.engine.corpus.splitting.seal import Seal
-from workbench.engine.corpus.splitting.splits import NO_ROWS, uniform, units
+from workbench.engine.corpus.splitting.splits import NO_ROWS, units
 from workbench.engine.corpus.targets import find_target, inflections, lemma_of
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.parts import Part

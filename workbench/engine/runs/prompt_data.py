@@ -10,7 +10,7 @@ from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.codebook import Codebook
 from workbench.engine.corpus.labels.origins import BY_PEOPLE
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
-from workbench.engine.corpus.splitting.splits import uniform
+from workbench.engine.corpus.splitting.sampler import uniform
 from workbench.engine.learners.dataset import Dataset
 from workbench.engine.learners.prompting import PromptDataset
 from workbench.engine.runs.codebook_data import classes_of, safe_examples

@@ -8,7 +8,7 @@ from workbench.engine.base.arrays import Array, softmax
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import percent
 from workbench.engine.base.progress import Progress
-from workbench.engine.corpus.splitting.splits import uniform
+from workbench.engine.corpus.splitting.sampler import uniform
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.explanation.ranking import Ranker
 from workbench.engine.learners import LEARNERS

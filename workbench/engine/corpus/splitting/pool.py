@@ -7,7 +7,8 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import LANGUAGE_MODEL, SAMPLED
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
-from workbench.engine.corpus.splitting.splits import Protocol, uniform, units
+from workbench.engine.corpus.splitting.sampler import uniform
+from workbench.engine.corpus.splitting.splits import Protocol, units
 
 SHARE, MOST = 0.2, 1000
 # A larger group of copies is left out, since the pool would measure little else.

@@ -10,7 +10,7 @@ from workbench.engine.corpus.labels.classes import Palette
 from workbench.engine.corpus.labels.codebook import Codebook
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.basic import having, tip
-from workbench.gui.widgets.table import Index
+from workbench.gui.widgets.table_model import Index
 from workbench.gui.widgets.text_size import scaled
 from workbench.plots.canvas.style import colour_of
 from workbench.plots.canvas.text import paint_text
