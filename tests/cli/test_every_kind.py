@@ -149,7 +149,7 @@ def test_every_learner_is_trained_and_scored(kind):
     assert [entry.recipe.learner.name for entry in entries] == [each.name for each in learners_for(corpus)]
     for entry in entries:
         if entry.run:
-            assert entry.run.comparable(entries[0].run) and entry.size
+            assert entry.run.paired_with(entries[0].run) and entry.size
         elif entry.recipe.learner.costly:
             assert "Not started" in entry.problem
         else:

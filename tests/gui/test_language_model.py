@@ -154,7 +154,7 @@ def test_the_learner_runs_only_when_asked_and_a_saved_run_contacts_nobody(
     user.click(user.dialog().accept_button)
     user.settle()
     first, second = (each.run for each in window.state.project.records)
-    assert second.comparable(first) and second.accuracy == 1 and len(chat.bodies) == second.evaluated
+    assert second.paired_with(first) and second.accuracy == 1 and len(chat.bodies) == second.evaluated
 
     window.state.open_test(window.state.record)
     user.settle()

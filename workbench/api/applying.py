@@ -12,6 +12,7 @@ from workbench.api.arguments import (
     as_paths,
     read_options,
 )
+from workbench.engine.applying.margin import USUAL_MARGIN, check_margin
 from workbench.engine.base.progress import Progress
 from workbench.engine.cluster.opening import scheduler_address
 from workbench.engine.corpus.corpus import Corpus
@@ -45,7 +46,7 @@ def apply(
     min_confidence: float = 0,
     shares_by: str | Sequence[str] = "",
     earlier: Iterable[str] | Corpus | None = None,
-    margin: float = 0.03,
+    margin: float = USUAL_MARGIN,
     out: str | os.PathLike[str] | None = None,
     label_columns: bool = False,
     scheduler: str = "",
@@ -73,7 +74,6 @@ def apply(
     >>> found["labels"][0], found["review"], sorted(found["shares"])
     ('spam', [None, 'unfamiliar'], ['ham', 'spam'])
     """
-    from workbench.engine.applying.margin import check_margin
     from workbench.engine.workflows.batches import apply_model
     from workbench.engine.workflows.sheets import confidences, write_predictions
 
@@ -115,7 +115,7 @@ def apply_files(
     out_format: str = "",
     min_confidence: float = 0,
     shares_by: str | Sequence[str] = "",
-    margin: float = 0.03,
+    margin: float = USUAL_MARGIN,
     label_columns: bool = False,
     scheduler: str = "",
     **reading: Any,
@@ -145,7 +145,6 @@ def apply_files(
     >>> done["texts"], [Path(each["out"]).name for each in done["files"]]
     (3, ['may.csv', 'june.csv'])
     """
-    from workbench.engine.applying.margin import check_margin
     from workbench.engine.workflows.label_file import FileOptions
     from workbench.engine.workflows.many_files import label_files
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from workbench.cli.flags import ModelPath, TemplateFiles, file_templates, out_option
+from workbench.cli.flags import ModelPath, TemplateFilePaths, file_templates, out_option
 from workbench.cli.output import printable, showing_progress
 from workbench.engine.applying.portable.export import write_portable
 from workbench.engine.model.model import load_model
@@ -13,7 +13,7 @@ from workbench.engine.writing.exports import EXPORTS
 def command(
     model_path: ModelPath,
     out: Annotated[Path, out_option("standalone", "The Python file to write")],
-    template_file: TemplateFiles = None,
+    template_file: TemplateFilePaths = None,
 ) -> None:
     """Write a saved model as one Python file. It needs only the standard library."""
     with showing_progress() as progress:

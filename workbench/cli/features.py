@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from workbench.cli.flags import AsJson, TemplateFiles, file_templates, parse_settings
+from workbench.cli.flags import AsJson, TemplateFilePaths, file_templates, parse_settings
 from workbench.cli.output import print_json, print_rows, showing_progress
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
@@ -31,7 +31,7 @@ def command(
             help="Set an option of the features. For one template's option, write TEMPLATE.option.",
         ),
     ] = None,
-    template_file: TemplateFiles = None,
+    template_file: TemplateFilePaths = None,
     as_json: AsJson = False,
 ) -> None:
     """List the features of one text, before weighting."""

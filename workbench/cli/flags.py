@@ -15,7 +15,7 @@ from typer import Argument, Option
 from workbench.cli.interrupts import on_ctrl_c
 from workbench.cli.output import print_assumptions
 from workbench.cli.wildcards import expanded, expanded_to_one
-from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.errors import WorkbenchError, cannot_open
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.templates.base import Template
@@ -80,7 +80,7 @@ Scheduler = Annotated[
 ]
 
 
-TemplateFiles = Annotated[
+TemplateFilePaths = Annotated[
     list[Path] | None,
     Option(
         "--template-file",
@@ -253,7 +253,7 @@ class RecipeFlags:
     recipe: Annotated[
         Path | None, _named("FILE.json", "Start from a recipe saved by train --json. Other flags change it.")
     ] = None
-    template_file: TemplateFiles = None
+    template_file: TemplateFilePaths = None
 
     def __post_init__(self) -> None:
         """The files are run first, since a project that needs them may be the corpus."""
@@ -292,9 +292,7 @@ class RecipeFlags:
             # The whole output of `train --json` will do.
             return Recipe.from_json(saved.get("recipe", saved) if isinstance(saved, dict) else saved)
         except OSError as error:
-            raise WorkbenchError(
-                f"Cannot open {path}: {(error.strerror or '').lower()}. Check the path."
-            ) from error
+            raise cannot_open(path, error) from error
         except WorkbenchError as error:
             raise WorkbenchError(f"{path}: " + str(error)) from error
         except (ValueError, RecursionError) as error:

@@ -8,6 +8,7 @@ from workbench.cli.flags import AsJson, CorpusPaths, Reading, with_groups
 from workbench.cli.output import print_json, print_rows, print_warnings, printable, showing_progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.health import health
+from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.marks import mark
 from workbench.engine.workflows.project_corpus import with_seal_warning
 from workbench.engine.workflows.sources import Sources
@@ -45,7 +46,8 @@ def command(
         print(printable(line))
     if documents:
         print_rows(
-            (row["id"], row["label"] or "", mark(row["text"], row["target"])[:200]) for row in _rows(corpus)
+            (name, corpus.written(row), mark(corpus.texts[row], corpus.target(row))[:200])
+            for row, name in enumerate(corpus.ids)
         )
     print_warnings(corpus.warnings)
 
@@ -53,5 +55,6 @@ def command(
 def _rows(corpus: Corpus) -> list[dict[str, Any]]:
     return [
         {"id": name, "text": text, "label": answers[0] if answers else None, "target": corpus.target(row)}
+        | ({"labels": [each for each in answers if each != NONE]} if corpus.multi_label else {})
         for row, (name, text, answers) in enumerate(zip(corpus.ids, corpus.texts, corpus.labels, strict=True))
     ]

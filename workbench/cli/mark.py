@@ -94,11 +94,23 @@ def command(
 
 def _print_table(book: Gradebook) -> None:
     def cells(row: HandIn) -> list[object]:
-        told, seen = row.submission, row.submission.seen(book.metric)
-        reported = [seen and written_score(*seen, book.metric), told.runs, told.openings, told.edited_labels]
+        submission, seen = row.submission, row.submission.seen(book.metric)
+        reported = [
+            seen and written_score(*seen, book.metric),
+            submission.runs,
+            submission.openings,
+            submission.edited_labels,
+        ]
         score = row.score.metric.number(row.score.value) if row.score else "–"
         figures = ["" if each is None else each for each in reported]
-        return [row.written_place, row.student, told.brief_recipe, score, *figures, "; ".join(row.notes)]
+        return [
+            row.written_place,
+            row.student,
+            submission.brief_recipe,
+            score,
+            *figures,
+            "; ".join(row.notes),
+        ]
 
     header = [
         "place",

@@ -17,7 +17,7 @@ from workbench.cli.flags import (
     ModelPath,
     Reading,
     Scheduler,
-    TemplateFiles,
+    TemplateFilePaths,
     destination,
     file_templates,
     out_option,
@@ -122,7 +122,7 @@ def command(
     ] = None,
     title: Annotated[str, Option(metavar="TEXT", help="The title of the report that --summary writes.")] = "",
     scheduler: Scheduler = "",
-    template_file: TemplateFiles = None,
+    template_file: TemplateFilePaths = None,
     as_json: AsJson = False,
 ) -> None:
     """Label texts with a saved model. A CSV, TSV, JSON Lines or Parquet file may be larger than memory."""

@@ -82,9 +82,8 @@ def _score_lines(run: Run) -> list[tuple[str, str]]:
     metric, lines = run.metric, list[tuple[str, str]]()
     if scored := run.measured:
         main, where = scored.main, f"on {run.estimate.checks}" if run.estimate else _scored_on(run)
-        low, high = map(metric.written, main.interval)
         lines += [
-            (metric.heading, f"{main.written} {where} (95% interval {low} to {high})"),
+            (metric.heading, f"{main.written} {where} (95% interval {metric.written_range(main.interval)})"),
             ("Baseline", f"{metric.written(main.baseline)} by the best answer that ignores the text"),
             *(
                 (each.metric.heading, f"{each.written} (baseline {each.metric.written(each.baseline)})")

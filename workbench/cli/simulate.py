@@ -70,6 +70,6 @@ def command(
     )
     if found.estimate:
         main = found.estimate.evaluation.main
-        low, high = map(metric.written, main.interval)
-        print(f"{check:,} random checks would show {main.written} (95% interval {low} to {high}).")
+        ends = metric.written_range(main.interval)
+        print(f"{check:,} random checks would show {main.written} (95% interval {ends}).")
     print_warnings(warnings)

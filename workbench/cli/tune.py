@@ -22,8 +22,6 @@ from workbench.engine.tuning.tune import DEFAULT_BUDGET, check_budget
 from workbench.engine.workflows.evaluate import all_warnings
 from workbench.engine.workflows.tune import tune_recipe
 
-_LEAST_SECONDS = 1e-3
-
 
 @with_groups
 def command(
@@ -43,12 +41,12 @@ def command(
     Ctrl+C stops the search and keeps the best so far.
     """
     check_budget(budget)
-    deadline = time.monotonic() + budget
+    started = time.monotonic()
     with showing_progress() as progress:
         corpus, other = reading.sources(paths, test).read(progress, destination("model", out))
         # Reading the corpus is part of the budget.
-        left = max(deadline - time.monotonic(), _LEAST_SECONDS)
-        tuning = tune_recipe(corpus, choices.build(corpus), left, progress, test=other, scheduler=scheduler)
+        recipe, spent = choices.build(corpus), time.monotonic() - started
+        tuning = tune_recipe(corpus, recipe, budget, progress, test=other, scheduler=scheduler, spent=spent)
     # A bar of its own, since the first may have been cancelled.
     with showing_progress() as progress:
         run = tuning.best_run(progress)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from workbench.cli.flags import AsJson, ModelPath, TemplateFiles, destination, file_templates, out_option
+from workbench.cli.flags import AsJson, ModelPath, TemplateFilePaths, destination, file_templates, out_option
 from workbench.cli.output import print_json, print_rows, printable, showing_progress
 from workbench.engine.model.model import load_model
 from workbench.engine.model.top_weights import model_weights
@@ -27,7 +27,7 @@ def command(
         ),
     ] = None,
     out: Annotated[Path | None, out_option("weights", "Save the weights as a table")] = None,
-    template_file: TemplateFiles = None,
+    template_file: TemplateFilePaths = None,
     as_json: AsJson = False,
 ) -> None:
     """List the strongest features of each class."""

@@ -21,7 +21,6 @@ from workbench.engine.base import number_format
         ("fixed", [-math.inf, 2], "−∞"),
         ("signed", [0.25], "+0.250"),
         ("signed", [-1e-9], "+0.000"),
-        ("signed_points", [-0.031], "−3.1"),
         ("significant", [-1.2345e-7], "−1.23e-07"),
         ("significant", [-0.0], "0"),
         ("significant", [math.nan], "–"),

@@ -113,7 +113,7 @@ def test_every_learner_is_scored_on_the_same_documents():
     entries = [entry for entry in entries if not entry.recipe.learner.costly]
     assert [entry.recipe.learner.name for entry in entries] == ON_TEXTS
     assert all(
-        entry.run.comparable(entries[0].run) and entry.run.experiment is experiment for entry in entries
+        entry.run.paired_with(entries[0].run) and entry.run.experiment is experiment for entry in entries
     )
     sizes = {entry.recipe.learner.name: entry.size for entry in entries}
     assert sizes["majority"] <= sizes["svm"] < sizes["mlp"]

@@ -286,13 +286,11 @@ def test_threads_share_one_block_and_a_cancel_spoils_nothing(fit, monkeypatch):
     assert len(built) == 1 and all((matrices[0] != X).nnz == 0 for X in matrices)
 
 
-def test_a_space_outlives_the_blocks_that_its_cache_forgot(fit):
+def test_a_space_outlives_the_blocks_that_its_cache_forgot(fit, monkeypatch):
     corpus = Corpus.from_texts(random_texts(50))
-    full, lean, tiny = (
-        FeatureCache(corpus),
-        FeatureCache(corpus, one_recipe=True),
-        FeatureCache(corpus, budget=1),
-    )
+    full, lean = FeatureCache(corpus), FeatureCache(corpus, one_recipe=True)
+    monkeypatch.setattr("workbench.engine.features.cache.BUDGET", 1)
+    tiny = FeatureCache(corpus)
     for cache in (full, lean, tiny):
         space, X = fit(cache, "words bigrams")
         assert (space.transform(cache, np.arange(50), Progress()) != X).nnz == 0

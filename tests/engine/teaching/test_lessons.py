@@ -354,5 +354,5 @@ def test_same_split(seed):
             {"learner": "svm", "templates": "context-stems,collocations,subcat"},
         )
     )
-    assert bayes.comparable(svm) and bayes.comparable(features) and not bayes.split.folds
+    assert bayes.paired_with(svm) and bayes.paired_with(features) and not bayes.split.folds
     assert features.accuracy - svm.accuracy > abs(svm.accuracy - bayes.accuracy)

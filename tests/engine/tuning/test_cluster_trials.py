@@ -53,7 +53,7 @@ def by_threads():
 
 def test_the_same_scores_as_threads_with_the_corpus_sent_once(lab, by_threads, monkeypatch):
     sent = []
-    monkeypatch.setattr(connection.Delivery, "__reduce_ex__", counting(sent), raising=False)
+    monkeypatch.setattr(connection.JobPlugin, "__reduce_ex__", counting(sent), raising=False)
     with closing(open_executor(CORPUS, FOLDS, lab.scheduler_address, Progress())) as executor:
         assert executor.slots == 2
         assert results([executor.submit(trial, 120) for trial in TRIALS]) == by_threads

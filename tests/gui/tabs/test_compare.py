@@ -66,7 +66,7 @@ def test_cancelling_a_search_keeps_the_best_so_far_as_an_ordinary_run(window, us
     user.settle()
     start, tuned = state.project.records[-2:]
     assert state.record is tuned and tuned.title.startswith("tuned") and not state.stale
-    assert tuned.run.split.scored_on == "dev" and tuned.run.comparable(start.run)
+    assert tuned.run.split.scored_on == "dev" and tuned.run.paired_with(start.run)
     assert f"very likely better than run {start.number}" in tuner.caption.text()
 
 

@@ -17,7 +17,7 @@ def command_line(words: Sequence[str]) -> str:
 
 
 def _for_cmd(words: Sequence[str]) -> str:
-    # It takes two to name a variable.
+    # A variable needs two per cent signs, as in %NAME%.
     risky = "".join(words).count("%") > 1
     return " ".join(_escaped(word) if risky and "%" in word else _quoted(word) for word in words)
 

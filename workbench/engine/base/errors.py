@@ -49,6 +49,11 @@ class Cancelled(Exception):
     """Raised inside slow work whose `Progress` was cancelled."""
 
 
+def cannot_open(path: object, error: OSError) -> WorkbenchError:
+    """For a file that the user named."""
+    return WorkbenchError(f"Cannot open {path}: {(error.strerror or str(error)).lower()}. Check the path.")
+
+
 def missing_extra(extra: str, *modules: str) -> Message | None:
     """Words that follow a feature's name and say how to install its extra, or None if `modules` are there.
 

@@ -15,7 +15,7 @@ class Mention(NamedTuple):
 
 # Stands in for an option when the cure is to install an extra. The prefix is then the command that does so.
 EXTRA = "extra"
-Wording = Callable[[Mention], str]
+MentionWording = Callable[[Mention], str]
 Parts = tuple[str | Mention, ...]
 
 
@@ -81,7 +81,7 @@ class Message(str):
         return Message("", (other, *self.cure))
 
 
-def worded(message: object, wording: Wording) -> str:
+def worded(message: object, wording: MentionWording) -> str:
     """The text of a message, an error or anything else, with its options named by `wording`."""
     text = message if isinstance(message, str) else str(message)
     return _text(text.place, text.cause, text.cure, wording) if isinstance(text, Message) else text
@@ -125,6 +125,6 @@ def _parse(cure: str, values: dict[str, object]) -> Iterable[str | Mention]:
             yield Mention(option, value or "", prefix)
 
 
-def _text(place: str, cause: str, cure: Parts, wording: Wording) -> str:
+def _text(place: str, cause: str, cure: Parts, wording: MentionWording) -> str:
     advice = "".join(part if isinstance(part, str) else wording(part) for part in cure)
     return " ".join(filter(None, (place and f"{place}:", cause, advice)))

@@ -40,11 +40,6 @@ def signed(value: float, decimals: int = 3) -> str:
     return _with_symbols(f"{value:+z.{decimals}f}")
 
 
-def signed_points(difference: float) -> str:
-    """A difference of two shares, in percentage points: -0.031 is "−3.1"."""
-    return signed(100 * difference, 1)
-
-
 def significant(value: float, figures: int = 3) -> str:
     """With at most that many significant figures: 0.012345 is "0.0123". NaN is a dash."""
     return "–" if math.isnan(value) else _with_symbols(f"{value:z.{figures}g}")

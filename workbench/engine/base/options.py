@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from workbench.engine.base.errors import WorkbenchError
 
-Kind = Literal["bool", "int", "float", "choice", "text", "ints", "lines"]
+OptionKind = Literal["bool", "int", "float", "choice", "text", "ints", "lines"]
 AUTO = "auto"
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
@@ -20,7 +20,7 @@ class Option:
     """What is known of one field. `name` has hyphens; the field has underscores."""
 
     name: str
-    kind: Kind
+    kind: OptionKind
     default: Any
     help: str
     label: str = ""
@@ -93,7 +93,7 @@ class Option:
         return f"{words}, or {AUTO}" if self.auto else words
 
 
-def option(default: Any, help: str, *, kind: Kind | None = None, **details: Any) -> Any:
+def option(default: Any, help: str, *, kind: OptionKind | None = None, **details: Any) -> Any:
     """Declare a field as an option, which gives it a control, a name in recipes and validation.
 
     Args:
@@ -112,7 +112,13 @@ def option(default: Any, help: str, *, kind: Kind | None = None, **details: Any)
     (2, 3)
     """
     if kind is None:
-        by_type: dict[type, Kind] = {bool: "bool", int: "int", float: "float", str: "text", tuple: "lines"}
+        by_type: dict[type, OptionKind] = {
+            bool: "bool",
+            int: "int",
+            float: "float",
+            str: "text",
+            tuple: "lines",
+        }
         kind = "choice" if "choices" in details else by_type[type(default)]
     return dataclasses.field(default=default, metadata={"option": {"kind": kind, "help": help, **details}})
 

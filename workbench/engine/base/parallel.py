@@ -94,7 +94,7 @@ def map_words(
 
 
 def _awaited(future: Future[Result]) -> Result:
-    """On Windows, a wait with no time limit is deaf to Ctrl+C."""
+    """On Windows, a wait with no time limit ignores Ctrl+C."""
     while not (future.done() or wait([future], 0.2).done):
         pass
     return future.result()
@@ -166,8 +166,8 @@ def map_ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator
                 waiting[-1].take_over()
             yield waiting.popleft().result()
     finally:
-        for errand in waiting:
-            errand.withdraw()
+        for task in waiting:
+            task.withdraw()
 
 
 @contextmanager
@@ -176,11 +176,11 @@ def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     if has_one_thread():
         yield work
         return
-    errand = _Task(work)
+    task = _Task(work)
     try:
-        yield errand.result
+        yield task.result
     finally:
-        errand.withdraw()
+        task.withdraw()
 
 
 def in_halves(work: Callable[[slice], None], count: int) -> None:

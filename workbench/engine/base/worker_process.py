@@ -66,7 +66,7 @@ def _kill(processes: list[psutil.Process]) -> None:
 def end_process(child: "subprocess.Popen[bytes]") -> None:
     """End a child and all that it started, and wait for it."""
     if child.poll() is None:
-        # Or it could start another process between being looked at and being ended.
+        # It is suspended first, or it could start a child that is not in the list.
         with contextlib.suppress(psutil.Error):
             psutil.Process(child.pid).suspend()
         _kill(_family(child.pid))

@@ -17,8 +17,8 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.progress import Progress
 from workbench.engine.base.version import __version__
-from workbench.engine.cluster.context import Setup
-from workbench.engine.cluster.worker import Clearance, Delivery, TaskCall, run_task
+from workbench.engine.cluster.context import WorkerSetup
+from workbench.engine.cluster.worker import CleanupPlugin, JobPlugin, TaskCall, run_task
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")
@@ -44,7 +44,7 @@ class Cluster:
     # How many tasks run at once.
     slots = 1
 
-    def __init__(self, address: str, setup: Setup, progress: Progress) -> None:
+    def __init__(self, address: str, setup: WorkerSetup, progress: Progress) -> None:
         self.address, self._name = address, f"workbench-{uuid.uuid4().hex}"
         self._client: Any = None
         self._unfinished: set[Any] = set()
@@ -57,7 +57,7 @@ class Cluster:
         self._caller = ThreadPoolExecutor(1, thread_name_prefix="workbench-cluster")
         self._fetcher = ThreadPoolExecutor(1, thread_name_prefix="workbench-cluster")
         try:
-            opening = self._caller.submit(self._open, Delivery(setup))
+            opening = self._caller.submit(self._open, JobPlugin(setup))
             while not wait([opening], timeout=_LOOK_SECONDS).done:
                 progress.update(f"Connecting to {address}")
             opening.result()
@@ -73,7 +73,7 @@ class Cluster:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _open(self, delivery: Delivery) -> None:
+    def _open(self, job: JobPlugin) -> None:
         try:
             self._client = distributed.Client(self.address, timeout=PATIENCE_SECONDS, set_as_default=False)
         except Exception as error:  # Dask raises many kinds, for a bad address as for a silent one.
@@ -86,8 +86,8 @@ class Cluster:
         except TimeoutError as error:
             raise self._no_workers() from error
         try:
-            self._client.register_plugin(Clearance(self._client.id, self._name), name=self._name)
-            self._client.register_plugin(delivery, name=self._name)
+            self._client.register_plugin(CleanupPlugin(self._client.id, self._name), name=self._name)
+            self._client.register_plugin(job, name=self._name)
             self._count_slots()
         except Exception as error:
             raise self._failure(error) from error

@@ -20,4 +20,4 @@ class WorkerContext(NamedTuple):
 
 
 # Runs once on each worker, and gives what all the job's tasks share, such as a model.
-Setup = Callable[[WorkerContext], Any]
+WorkerSetup = Callable[[WorkerContext], Any]

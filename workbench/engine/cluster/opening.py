@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from workbench.engine.base.errors import WorkbenchError, missing_extra
 from workbench.engine.base.progress import Progress
-from workbench.engine.cluster.context import Setup
+from workbench.engine.cluster.context import WorkerSetup
 
 if TYPE_CHECKING:
     from workbench.engine.cluster.connection import Cluster
@@ -22,7 +22,7 @@ def scheduler_address(scheduler: object) -> str:
     return (scheduler or "").strip()
 
 
-def open_cluster(address: str, setup: Setup, progress: Progress) -> "Cluster":
+def open_cluster(address: str, setup: WorkerSetup, progress: Progress) -> "Cluster":
     """Use it in a `with` block. `setup` is a function of a module, or a `partial` of one with its data."""
     if reason := cluster_unavailable():
         raise WorkbenchError(reason)

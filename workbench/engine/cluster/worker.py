@@ -14,7 +14,7 @@ import distributed
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.base.version import __version__
-from workbench.engine.cluster.context import Setup, WorkerContext
+from workbench.engine.cluster.context import WorkerContext, WorkerSetup
 
 
 class TaskOutcome(NamedTuple):
@@ -27,7 +27,7 @@ class TaskOutcome(NamedTuple):
 class WorkerJob:
     """One job on one worker. It is set up by the first task, since a plugin must not block its worker."""
 
-    def __init__(self, setup: Setup, parent: str) -> None:
+    def __init__(self, setup: WorkerSetup, parent: str) -> None:
         self._setup, self._parent = setup, parent
         self._progress, self._cleanup = Progress(), ExitStack()
         self._lock = threading.Lock()
@@ -60,10 +60,10 @@ class WorkerJob:
         gc.collect()
 
 
-class Delivery(distributed.WorkerPlugin):
+class JobPlugin(distributed.WorkerPlugin):
     """The scheduler keeps this and hands it to each worker, also to one that joins or restarts later."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: WorkerSetup) -> None:
         self._setup, self._version = setup, __version__
 
     def setup(self, worker: Any) -> None:
@@ -78,8 +78,8 @@ class Delivery(distributed.WorkerPlugin):
             await asyncio.to_thread(job.end)
 
 
-class Clearance(distributed.SchedulerPlugin):
-    """Takes a delivery back when its client has gone, even one that was killed or cut off."""
+class CleanupPlugin(distributed.SchedulerPlugin):
+    """Removes a job from the workers when its client has gone, even one that was killed or cut off."""
 
     def __init__(self, client: str, name: str) -> None:
         self._client, self._name = client, name
@@ -94,12 +94,12 @@ class Clearance(distributed.SchedulerPlugin):
 class TaskCall:
     """A task with its arguments. Dask would search plain arguments item by item, and print them in logs."""
 
-    def __init__(self, delivery: str, task: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-        self.delivery, self.task, self.arguments = delivery, task, arguments
+    def __init__(self, job_name: str, task: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+        self.job_name, self.task, self.arguments = job_name, task, arguments
 
 
 def run_task(call: TaskCall) -> TaskOutcome:
-    if (job := getattr(distributed.get_worker().plugins.get(call.delivery), "job", None)) is None:
+    if (job := getattr(distributed.get_worker().plugins.get(call.job_name), "job", None)) is None:
         raise WorkbenchError("a worker that joined could not take the job")
     try:
         return TaskOutcome(job.run(call.task, *call.arguments))

@@ -196,6 +196,11 @@ class Corpus(LabelRecord, OfKind):
             tuple(self.codebook[name] for name in names if name in self.class_counts and name != NONE)
         )
 
+    @cached_property
+    def own_split(self) -> Sequence[str] | None:
+        """`parts`, if they divide the corpus. A file named test.csv, opened alone, is the whole corpus."""
+        return self.parts if len(set(self.parts or ())) > 1 else None
+
     @property
     def first_strata(self) -> Sequence[str]:
         """What splits are stratified by."""

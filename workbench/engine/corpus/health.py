@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
+from workbench.engine.base.number_format import percent
 from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress, checked
 from workbench.engine.corpus.corpus import Corpus
@@ -93,8 +94,9 @@ def _balance(corpus: Corpus, labelled: Rows, counts: dict[str, int]) -> Iterator
     if largest and (share := counts[largest] / len(labelled)) >= LOPSIDED:
         yield Finding(
             "balance",
-            f'"{largest}" has {share:.0%} of the documents, so a model that always gives that answer '
-            f"scores {share:.0%}. Look at macro-F1 as well as accuracy: it counts every class equally.",
+            f'"{largest}" has {percent(share, 0)} of the documents, so a model that always gives that answer '
+            f"scores {percent(share, 0)}. Look at macro-F1 as well as accuracy: it counts every class "
+            "equally.",
         )
     if rare := [name for name, count in counts.items() if count < _RARE]:
         rows = labelled[np.isin(corpus.y[labelled], np.flatnonzero(np.isin(corpus.classes, rare)))]
@@ -146,7 +148,7 @@ def _near_copies(corpus: Corpus, rows: Rows, near: Array, copies: Array) -> Iter
 def _in_test(corpus: Corpus, visible: Rows) -> Array:
     in_test = np.ones(len(corpus), dtype=bool)
     in_test[visible] = False
-    return in_test if corpus.parts is None else in_test | [part == "test" for part in corpus.parts]
+    return in_test if corpus.own_split is None else in_test | [part == "test" for part in corpus.own_split]
 
 
 def _near_overlap(corpus: Corpus, rows: Rows, near: Array, copies: Array) -> Iterator[Finding]:
@@ -185,16 +187,16 @@ def _giveaways(corpus: Corpus, labelled: Rows, progress: Progress) -> Iterator[F
     by_chance = Counter(y).most_common(1)[0][1] / len(y)
     for name, cells in columns.items():
         progress.check()
-        share = _foretold(cells, y)
+        share = _share_predicted(cells, y)
         if share >= 0.95 and 1 - share <= (1 - by_chance) / 5:
             yield Finding(
                 "giveaway",
-                f'The field "{name}" is enough to tell the label of {share:.0%} of the documents. Do not '
-                "train on it, unless new documents will have it too.",
+                f'The field "{name}" is enough to tell the label of {percent(share, 0)} of the documents. '
+                "Do not train on it, unless new documents will have it too.",
             )
 
 
-def _foretold(cells: Sequence[Hashable], y: Sequence[int]) -> float:
+def _share_predicted(cells: Sequence[Hashable], y: Sequence[int]) -> float:
     """The share of labels that other documents with the same value vote for. A unique id scores 0."""
     votes: dict[Hashable, list[int]] = defaultdict(list)
     for (cell, _), count in Counter(zip(cells, y, strict=True)).items():

@@ -61,7 +61,7 @@ class Block:
         return {f"{self.kind}:{name}": value for name, value in pairs if not np.isnan(value)}
 
 
-class Counter:
+class FeatureCounter:
     """Builds a block of counts from the occurrences in one chunk of documents after another."""
 
     def __init__(self, kind: str, vocabulary: Vocabulary | None = None, room: int = 0) -> None:
@@ -83,7 +83,7 @@ class Counter:
         self._ids.extend(ids[:count])
         self._values.extend(values[:count])
 
-    def take_over(self, later: "Counter") -> None:
+    def take_over(self, later: "FeatureCounter") -> None:
         """Append the documents of a counter that has the same vocabulary."""
         self._sizes.take_over(later._sizes)
         self._ids.take_over(later._ids)

@@ -32,10 +32,10 @@ class FeatureCache:
     A cache for `one_recipe` lets go of the tokens as soon as that recipe's blocks are made.
     """
 
-    def __init__(self, corpus: Corpus, *, one_recipe: bool = False, budget: int = BUDGET) -> None:
+    def __init__(self, corpus: Corpus, *, one_recipe: bool = False) -> None:
         self.corpus = corpus
         self._one_recipe = one_recipe
-        self._memo = Memo(budget)
+        self._memo = Memo(BUDGET)
 
     @property
     def nbytes(self) -> int:
@@ -86,7 +86,7 @@ class FeatureCache:
     def release(self) -> None:
         """Its one recipe has been given all that it needs."""
         if self._one_recipe:
-            self._memo = Memo(self._memo.budget)
+            self._memo = Memo(BUDGET)
 
     def of_one(self, row: int) -> "FeatureCache":
         """A cache of one document, so that looking at it never featurises the rest."""

@@ -22,7 +22,7 @@ _FURTHEST = 1e6
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """Columns are in the order in which the training rows gave them, so no other row has any say."""
+    """Columns are in the order in which the training rows gave them, so no other row affects it."""
 
     template: str
     kind: str
@@ -83,7 +83,7 @@ class Part:
         return columns
 
     def without_absent(self, block: Block) -> "Part":
-        """With no say for the numbers that a block has no column for."""
+        """With a scale of 0 for each number that the block has no column for."""
         present = block.vocabulary.find(self.vocabulary.strings[self.kept]) >= 0
         return self if present.all() else replace(self, scale=self.scale * present)
 

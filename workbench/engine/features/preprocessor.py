@@ -27,11 +27,11 @@ class Preprocessor(ABC):
         self.idle_bans: list[str] = []
 
     @classmethod
-    @abstractmethod
     def fit(
         cls, cache: FeatureCache, settings: FeatureSettings, rows: Rows, y: Array, progress: Progress
     ) -> tuple[Self, Matrix]:
         """Fit on some rows, whose classes are `y`. Returns the preprocessor and what it makes of them."""
+        return (fitted := cls(settings)), fitted.transform(cache, rows, progress)
 
     @abstractmethod
     def transform(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Matrix: ...
@@ -69,12 +69,6 @@ class Preprocessor(ABC):
 
 class RawText(Preprocessor):
     """Gives an array of strings. Whatever the cleaning hides is blanked, and a target is marked [[so]]."""
-
-    @classmethod
-    def fit(
-        cls, cache: FeatureCache, settings: FeatureSettings, rows: Rows, y: Array, progress: Progress
-    ) -> tuple[Self, Array]:
-        return (fitted := cls(settings)), fitted.transform(cache, rows, progress)
 
     def transform(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Array:
         corpus = cache.source(self.settings.options.wording, progress).corpus

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.assembly import assemble
-from workbench.engine.features.blocks import Counter
+from workbench.engine.features.blocks import FeatureCounter
 from workbench.engine.features.parts import Part, tally
 from workbench.engine.features.templates.characters import CharacterRuns
 from workbench.engine.features.text.strings import Strings, Vocabulary
@@ -26,7 +26,7 @@ def prime_strings() -> None:
 def prime_counts() -> None:
     """The kernels that cut runs of characters, count features and weigh them."""
     CharacterRuns().runs([""])
-    counter = Counter("")
+    counter = FeatureCounter("")
     counter.add(np.zeros(0, np.int32), np.zeros(2, np.int64))
     block, rows = counter.block(), np.zeros(1, np.int64)
     part = Part("", block.kind, block.nature, block.vocabulary, *tally(block, rows, Progress()))

@@ -26,11 +26,11 @@ def save_part(part: Part) -> Saved:
 
 def load_part(facts: dict[str, Any], arrays: dict[str, Array]) -> Part:
     """Raises ValueError, KeyError or TypeError on damage. Kernels check nothing, so this checks all."""
-    lengths = checked(arrays["name-lengths"], np.int32)
+    lengths = checked_array(arrays["name-lengths"], np.int32)
     size, bounds = len(lengths), running_total(lengths)
     if not size or lengths.min() < 1:
         raise ValueError("a feature has no name")
-    data = buffer_of(checked(arrays["names"], np.uint8, bounds[-1]).tobytes())
+    data = buffer_of(checked_array(arrays["names"], np.uint8, bounds[-1]).tobytes())
     decode(data)
     if ((data[bounds] & 0xC0) == 0x80).any():
         raise ValueError("a feature's name is cut")
@@ -44,15 +44,15 @@ def load_part(facts: dict[str, Any], arrays: dict[str, Array]) -> Part:
         nature,
         SavedVocabulary(data, bounds),
         np.arange(size, dtype=np.int32),
-        checked(arrays["document-frequency"], np.int32, size),
-        checked(arrays["scale"], np.float32 if nature == "counts" else np.float64, size),
-        checked(arrays["centre"], np.float64, size if centred else 0),
+        checked_array(arrays["document-frequency"], np.int32, size),
+        checked_array(arrays["scale"], np.float32 if nature == "counts" else np.float64, size),
+        checked_array(arrays["centre"], np.float64, size if centred else 0),
         emphasis,
         bool(facts.get("unit_length")),
     )
 
 
-def checked(array: Array, dtype: type, size: int | None = None) -> Array:
+def checked_array(array: Array, dtype: type, size: int | None = None) -> Array:
     """A writable copy of a finite, one-dimensional array of the given type and size."""
     if (
         array.ndim != 1

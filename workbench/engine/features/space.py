@@ -20,13 +20,14 @@ from workbench.engine.features.fitting import fit_parts
 from workbench.engine.features.memory import check_blocks_fit
 from workbench.engine.features.parts import Part
 from workbench.engine.features.preprocessor import Preprocessor
-from workbench.engine.features.saving import checked, load_part, save_part
+from workbench.engine.features.saving import checked_array, load_part, save_part
 from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.text.source import Source
 from workbench.engine.features.text.strings import Strings
 from workbench.engine.features.weighting import WEIGHTINGS
 
+NO_TEMPLATE = "No template is switched on. Switch on at least one, such as words."
 _NAMES_AT_ONCE = 50_000
 # The kinds of feature that say whether a word was seen in training, from the widest to the narrowest.
 _WORD_KINDS = ("word", "context")
@@ -37,7 +38,7 @@ def extract(
 ) -> list[tuple[Template, Block]]:
     """The features of these rows, or of every document, which the cache then holds."""
     if not settings.templates:
-        raise WorkbenchError("No template is switched on. Switch on at least one, such as words.")
+        raise WorkbenchError(NO_TEMPLATE)
     templates = sorted({each.name: each for each in settings.templates}.values(), key=lambda each: each.name)
     for template in templates:
         template.refuse(template.unavailable(cache.corpus))
@@ -281,7 +282,7 @@ class FeatureSpace(Preprocessor):
             for index, own in enumerate(facts["parts"]):
                 names = (name for name in arrays if name.startswith(f"{index}-"))
                 parts.append(load_part(own, {name.partition("-")[2]: arrays[name] for name in names}))
-            magnitudes = checked(arrays["mean-magnitude"], np.float32, sum(part.size for part in parts))
+            magnitudes = checked_array(arrays["mean-magnitude"], np.float32, sum(part.size for part in parts))
             needs = {each.name: list(map(str, facts["needs"][each.name])) for each in settings.templates}
             return cls(settings, parts, magnitudes, needs)
         except (KeyError, TypeError, OverflowError) as error:

@@ -1,7 +1,6 @@
 """Each text with the place of its target word, for a learner that cuts texts into pieces itself."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.marks import Span
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
-from workbench.engine.features.settings import FeatureSettings
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +21,6 @@ class TargetedText:
 
 class TargetedTexts(Preprocessor):
     """Gives an array of `TargetedText`. Whatever the cleaning hides is blanked."""
-
-    @classmethod
-    def fit(
-        cls, cache: FeatureCache, settings: FeatureSettings, rows: Rows, y: Array, progress: Progress
-    ) -> tuple[Self, Array]:
-        return (fitted := cls(settings)), fitted.transform(cache, rows, progress)
 
     def transform(self, cache: FeatureCache, rows: Rows, progress: Progress) -> Array:
         corpus = cache.source(self.settings.options.wording, progress).corpus

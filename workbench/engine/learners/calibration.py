@@ -12,7 +12,7 @@ _FLATTEST, _SHARPEST = 1e-2, 1e3
 def calibrate(scores: Array, y: Array, count_as: float = np.inf) -> float:
     """The scale that gives held-out rows the least log loss. It is positive, so no prediction changes.
 
-    The rows vouch for no more certainty than `count_as` rows could.
+    The model is made no more certain than `count_as` rows could justify.
     """
     if y.ndim == 2:
         # Each label of each row is a choice between no and yes.
@@ -42,7 +42,7 @@ def fit_scale(scores: Array, y: Array, count_as: float = np.inf) -> float:
     return float(scale)
 
 
-def sureness(scores: Array, several: bool) -> float:
+def mean_confidence(scores: Array, several: bool) -> float:
     """The mean probability of the answers. With several labels a text, each label is a yes or a no."""
     return float(
         ((1 + np.abs(np.tanh(scores))) / 2).prod(axis=1).mean()
@@ -51,10 +51,10 @@ def sureness(scores: Array, several: bool) -> float:
     )
 
 
-def scale_for_sureness(scores: Array, several: bool, wanted: float) -> float:
+def scale_for_mean_confidence(scores: Array, several: bool, wanted: float) -> float:
     size = float(np.abs(scores[np.isfinite(scores)]).mean()) or 1.0
     low, high = _FLATTEST / size, _SHARPEST / size
     for _ in range(16):
         scale = (low * high) ** 0.5
-        low, high = (low, scale) if sureness(scale * scores, several) > wanted else (scale, high)
+        low, high = (low, scale) if mean_confidence(scale * scores, several) > wanted else (scale, high)
     return scale

@@ -102,6 +102,14 @@ class Dataset:
             self, X=X, y=self.y[rows], groups=groups and (lambda: groups()[rows]), sentences=sentences
         )
 
+    def row_groups(self) -> Array:
+        """Each row's group. Without `groups`, each row is a group of its own."""
+        return self.groups() if self.groups else np.arange(len(self.y))
+
+    @property
+    def has_negative_values(self) -> bool:
+        return bool(self.X.nnz and self.X.data.min() < 0)
+
     def class_sizes(self) -> Array:
         return self.y.sum(axis=0) if self.y.ndim == 2 else np.bincount(self.y, minlength=len(self.classes))
 
@@ -112,7 +120,7 @@ class Dataset:
         return np.ones(len(self.y))
 
     def refuse_negative_values(self, method: str, cure: str) -> None:
-        if self.X.nnz and self.X.data.min() < 0:
+        if self.has_negative_values:
             (name,) = self.feature_names([int(self.X.indices[self.X.data.argmin()])])
             remedy = (
                 "A table's numbers are centred on their means, which puts some below zero, so"

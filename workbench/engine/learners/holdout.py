@@ -25,8 +25,7 @@ _PATIENCE_ROWS = 5000
 def assign_folds(dataset: Dataset, folds: int) -> Array:
     """Each row's fold: stratified, with groups whole. A class that fills only one fold gets -1 instead."""
     y = strata_of(dataset.y)
-    groups = dataset.groups() if dataset.groups else np.arange(len(dataset.y))
-    _, firsts, group_of = np.unique(groups, return_index=True, return_inverse=True)
+    _, firsts, group_of = np.unique(dataset.row_groups(), return_index=True, return_inverse=True)
     shuffled = np.random.default_rng(dataset.seed).permutation(len(firsts))
     by_class = shuffled[np.argsort(y[firsts[shuffled]], kind="stable")]
     fold_of = np.empty(len(firsts), np.intp)

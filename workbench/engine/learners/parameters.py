@@ -85,11 +85,11 @@ class Parameters(ABC):
         raise NotImplementedError
 
     def phrases(self, label: int) -> list[tuple[list[int], float]]:
-        """Where words count together: the runs of columns that speak most for a class, each with how much."""
+        """For a model of phrases: the runs of columns that are the best evidence for a class, and scores."""
         return []
 
     def class_weights(self) -> Array:
-        """Features by classes: how much each feature speaks for each class. Both columns for two classes."""
+        """Features by classes: each feature's weight for each class. Two classes have a column each."""
         raise NotImplementedError
 
     def by_class(self) -> WeightsByClass:

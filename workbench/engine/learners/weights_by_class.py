@@ -75,7 +75,7 @@ class SparseWeightsByClass(WeightsByClass):
         return (self.table @ whole).astype(np.float64)
 
     def best_classes(self) -> Array:
-        """It is -1 for a feature that speaks for no class."""
+        """It is -1 for a feature that is evidence for no class."""
         best, most = np.full(self.table.shape[0], -1), np.zeros(self.table.shape[0], np.float32)
         for class_id in range(self.table.shape[1]):
             own = self.lookup(class_id)

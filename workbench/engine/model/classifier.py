@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
-from workbench.engine.base.progress import Progress
+from workbench.engine.base.progress import Progress, holding
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.kinds import Kind, OfKind
 from workbench.engine.corpus.labels.codebook import NO_CODEBOOK, Codebook
@@ -51,14 +51,10 @@ class Calibration:
         return self._measure(progress)[1]
 
     def _measure(self, progress: Progress) -> Measured:
-        while not self._lock.acquire(timeout=0.05):
-            progress.check()
-        try:
+        with holding(self._lock, progress):
             if callable(self._measured):
                 self._measured = self._measured(progress)
             return self._measured
-        finally:
-            self._lock.release()
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +123,15 @@ class ModelContents(OfKind):
         ['ham', 'spam']
         """
         return sorted({name for task in self.tasks.values() for name in task.classes})
+
+    @property
+    def documents(self) -> int:
+        """How many it was trained on."""
+        return sum(task.documents for task in self.tasks.values())
+
+    @property
+    def training_warnings(self) -> list[str]:
+        return [warning for task in self.tasks.values() for warning in task.warnings]
 
     @cached_property
     def class_ids(self) -> dict[str, int]:

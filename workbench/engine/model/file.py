@@ -27,9 +27,8 @@ def save_model(model: ModelContents, path: str | os.PathLike[str], progress: Pro
         task.calibration.held_out(progress)
         return task.calibration.scale(progress)
 
-    rows = sum(task.documents for task in model.tasks.values())
     scales = map_words(
-        calibrated, list(model.tasks.values()), rows, progress.part(0, 0.8), "Calibrating word"
+        calibrated, list(model.tasks.values()), model.documents, progress.part(0, 0.8), "Calibrating word"
     )
     tasks, arrays = [], dict[str, Array]()
     for number, (name, task) in enumerate(model.tasks.items()):

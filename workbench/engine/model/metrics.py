@@ -74,6 +74,10 @@ class Metric:
     def written_interval(self, ends: tuple[float, float]) -> str:
         return " to ".join(map(self.number, ends))
 
+    def written_range(self, ends: tuple[float, float]) -> str:
+        """Such as "75.0% to 86.2%", for a sentence."""
+        return " to ".join(map(self.written, ends))
+
     def written_gain(self, gain: float) -> str:
         return signed(100 * gain, 1) if self.is_share else signed(gain, 2)
 

@@ -93,7 +93,13 @@ class Predictions:
         if first.tagged:
             tokens = [each.tagged for each in batches if each.tagged]
             sizes = np.concatenate([np.diff(each.starts) for each in batches if each.starts is not None])
-            arrays |= {"tagged": cls.joined(tokens), "starts": np.append(0, np.cumsum(sizes))}
+            starts = np.append(0, np.cumsum(sizes))
+            # Each sentence's marked token, counted from the sentence's own start.
+            places = np.concatenate(
+                [np.asarray(each.marked) - np.asarray(each.starts)[:-1] for each in batches]
+            )
+            marked = np.where(sizes > 0, starts[:-1] + places, -1)
+            arrays |= {"tagged": cls.joined(tokens), "starts": starts, "marked": marked}
         return cls(first.model, corpus, cache, np.arange(ends[-1]), by_task, **arrays)
 
     def __len__(self) -> int:

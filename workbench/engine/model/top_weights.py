@@ -1,4 +1,4 @@
-"""The features that speak most for, or against, each class."""
+"""The features that are the strongest evidence for or against each class."""
 
 from itertools import combinations
 

@@ -20,7 +20,7 @@ from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE, HANDFUL
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
 from workbench.engine.learners.base import Learner
-from workbench.engine.learners.calibration import calibrate, scale_for_sureness, sureness
+from workbench.engine.learners.calibration import calibrate, mean_confidence, scale_for_mean_confidence
 from workbench.engine.learners.dataset import Dataset, Inputs, Scored, rows_of
 from workbench.engine.learners.holdout import held_out_scores, inner_splits, scores_in_slices
 from workbench.engine.learners.parameters import Parameters
@@ -38,13 +38,13 @@ from workbench.engine.model.held_out_scores import (
 _MOST_KEPT, _MOST_SCORES = 5000, 3_000_000
 # This many sampled texts show what is familiar. With fewer, up to that many unlabelled texts are tried.
 _ENOUGH_SAMPLED, _MOST_UNLABELLED = 100, 2000
-# However many easy labels a model gets right, they vouch for no more than this many fair ones would.
+# Labels given in bulk or by rules, however many, count as only this many randomly drawn ones.
 _EASY_LABELS_COUNT_AS = 3
 BY_HAND = (*origins.SAMPLED, origins.ONE_BY_ONE, origins.AGREED)
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
+class CalibrationSamples:
     """What is known of the texts beside the training rows' own scores."""
 
     # Masks of the training rows: the labels that are a fair sample, and those that a person gave one by one.
@@ -71,7 +71,7 @@ class Samples:
         preprocessor: Preprocessor,
         parameters: Parameters,
         progress: Progress,
-    ) -> "Samples":
+    ) -> "CalibrationSamples":
         def given(*kinds: str) -> Array:
             if corpus.origins is None:
                 return (corpus.y[rows] >= 0) & (origins.FILE in kinds)
@@ -110,14 +110,14 @@ def _unlabelled(corpus: Corpus, train: Rows, progress: Progress) -> Rows:
     """The rows with no label to learn from, but for those of a test part and copies of held-out texts."""
     copies, rows = text_groups(corpus, progress), np.delete(np.arange(len(corpus)), corpus.learnable)
     rows = rows[~np.isin(copies[rows], copies[np.setdiff1d(corpus.learnable, train)])]
-    return rows[np.array(corpus.parts)[rows] != "test"] if corpus.parts else rows
+    return rows[np.array(corpus.own_split)[rows] != "test"] if corpus.own_split else rows
 
 
 def measure(
     learner: Learner,
     preprocessor: Preprocessor,
     dataset: Dataset,
-    samples: Samples,
+    samples: CalibrationSamples,
     progress: Progress,
     held_out: Scored | None = None,
 ) -> Measured:
@@ -153,10 +153,7 @@ def measure(
     )
     rule = np.empty(0) if dataset.numeric or not len(signs) else _familiarity(signs, rows, samples)
     kept = np.random.default_rng(0).permutation(np.flatnonzero(samples.sampled[rows]))[:_MOST_KEPT]
-    checks, groups = (
-        len(samples.check_truth),
-        dataset.groups() if dataset.groups else np.arange(len(dataset.y)),
-    )
+    checks, groups = len(samples.check_truth), dataset.row_groups()
     units = np.unique(np.append(groups[rows[kept]], -1 - np.arange(checks)), return_inverse=True)[1]
     record = HeldOutScores(
         np.vstack([scores[kept], samples.check_scores]).astype(np.float32),
@@ -179,7 +176,9 @@ def measure(
     return min(scale, 1.0) if learner.probabilistic else scale, record
 
 
-def _scale_by_hand(learner: Learner, dataset: Dataset, samples: Samples, progress: Progress) -> float | None:
+def _scale_by_hand(
+    learner: Learner, dataset: Dataset, samples: CalibrationSamples, progress: Progress
+) -> float | None:
     """With few checks, easy labels may not make the model any surer than the other labels alone do.
 
     Folds cannot tell, since labels in bulk often come from a model that knew the held-out ones.
@@ -197,12 +196,14 @@ def _scale_by_hand(learner: Learner, dataset: Dataset, samples: Samples, progres
             scores, held = held_out_scores(learner, part, progress)
             scale = 1.0 if learner.probabilistic else calibrate(scores, part.y[held])
             new = dataset.as_new(samples.other_inputs, part.X)
-            sure = sureness(scale * scores_in_slices(learner.solve(part, progress), new, progress), several)
-            return scale_for_sureness(samples.other_scores, several, sure)
+            sure = mean_confidence(
+                scale * scores_in_slices(learner.solve(part, progress), new, progress), several
+            )
+            return scale_for_mean_confidence(samples.other_scores, several, sure)
     return None
 
 
-def _familiarity(signs: Array, rows: Rows, samples: Samples) -> Array:
+def _familiarity(signs: Array, rows: Rows, samples: CalibrationSamples) -> Array:
     """Familiar means like the corpus as a whole, and not like the texts that were picked to be labelled."""
     if not samples.others:
         fair = samples.sampled[rows]

@@ -39,7 +39,6 @@ def estimate(experiment: Experiment, model: ModelContents, progress: Progress) -
     found = Evaluation.of(
         score_rows(model, experiment.cache, experiment.corpus.as_checked, checked, progress)
     )
-    labels = sum(task.documents for task in model.tasks.values())
     return Estimate(
-        labels, found.in_units(units(experiment.corpus, model.recipe.protocol, progress)[checked])
+        model.documents, found.in_units(units(experiment.corpus, model.recipe.protocol, progress)[checked])
     )

@@ -62,8 +62,7 @@ class Unlabelled:
         barred[corpus.labelled_by(MODEL)] = False
         if seal:
             barred |= seal.in_pool(texts) | among(texts, seal.sealed)
-        # A file named test.csv, opened alone, is the whole corpus.
-        parts = np.array(corpus.parts) if len(set(corpus.parts or ())) > 1 else np.full(len(corpus), "train")
+        parts = np.array(corpus.own_split or ["train"] * len(corpus))
         barred |= parts != "train"
         barred[train] = False
         copies = near_copies(corpus, progress, np.flatnonzero(parts == "test")).groups
@@ -128,7 +127,7 @@ def as_documents(corpus: Corpus, task: str, phrases: Sequence[str]) -> Corpus:
 
 
 def safe_examples(corpus: Corpus, task: str, codebook: Codebook, barred: Array) -> list[tuple[str, str]]:
-    """Each with its class. One that was copied from a text that scores the model would flatter that score."""
+    """Each with its class. A copy of a text that scores the model is left out: it would raise the score."""
     given = [(text, each.name) for each in codebook for text in each.examples]
     plain = Corpus([unmark(text)[0] for text, _ in given], [()] * len(given), [""] * len(given))
     leaks = among(fingerprints(plain, Progress()), distinct(fingerprints(corpus, Progress())[barred]))

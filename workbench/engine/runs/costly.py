@@ -21,7 +21,7 @@ from workbench.engine.model.classifier import Calibration, Classifier
 from workbench.engine.model.held_out_scores import HeldOutScores
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
-from workbench.engine.runs.calibration import Samples, measure
+from workbench.engine.runs.calibration import CalibrationSamples, measure
 from workbench.engine.runs.fit import Watch, classifier_of, make_dataset
 from workbench.engine.runs.prompt_data import prompt_dataset
 
@@ -120,7 +120,7 @@ def fit_costly(
             inside, columns = np.isin(held.rows, positions), ClassMap(own.classes, dataset.classes).ids
             scores = held.scores[inside][:, columns]
             held = Scored(positions.searchsorted(held.rows[inside]), scores, scores.argmax(axis=1))
-        samples = Samples.of(
+        samples = CalibrationSamples.of(
             cache, corpus, name, rows[positions], own.classes, preprocessor, parameters, quiet
         )
         calibration = Calibration(measure(learner, preprocessor, own, samples, quiet, held))

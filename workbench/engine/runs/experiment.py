@@ -23,7 +23,7 @@ from workbench.engine.corpus.splitting.splits import HANDFUL, Split, make_split,
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.preprocessor import Preprocessor
-from workbench.engine.features.space import FeatureSpace
+from workbench.engine.features.space import NO_TEMPLATE, FeatureSpace
 from workbench.engine.learners.codebook.learner import UNLABELLED
 from workbench.engine.learners.cost import Consent, refuse
 from workbench.engine.learners.dataset import Dataset
@@ -91,7 +91,7 @@ class Experiment:
         corpus = self.corpus
         check_classes(corpus)
         if recipe.learner.uses_templates and not recipe.templates:
-            raise WorkbenchError("No template is switched on. Switch on at least one, such as words.")
+            raise WorkbenchError(NO_TEMPLATE)
         if conflict := recipe.learner.refusal(corpus) or recipe.learner.conflict():
             raise WorkbenchError(conflict)
         scheme = scheme_for(corpus, recipe.decision)

@@ -31,7 +31,7 @@ from workbench.engine.model.classifier import Calibration, Classifier, Measured
 from workbench.engine.model.held_out_scores import HeldOutScores
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.model.schemes import scheme_for
-from workbench.engine.runs.calibration import BY_HAND, Samples, measure
+from workbench.engine.runs.calibration import BY_HAND, CalibrationSamples, measure
 from workbench.engine.runs.codebook_data import Unlabelled, codebook_dataset
 
 Watch = Callable[[Snapshot, Preprocessor, Dataset], None]
@@ -110,7 +110,9 @@ def fit_task(
             _measure_afresh, cache, corpus, rows, replace(recipe, learner=settled), parameters, word, others
         )
     else:
-        samples = Samples.of(cache, corpus, word, rows, dataset.classes, preprocessor, parameters, progress)
+        samples = CalibrationSamples.of(
+            cache, corpus, word, rows, dataset.classes, preprocessor, parameters, progress
+        )
 
         def measure_kept(progress: Progress) -> Measured:
             groups = units(corpus, recipe.protocol, progress.quiet())[rows]
@@ -210,7 +212,9 @@ def _measure_afresh(
 ) -> Measured:
     # Built again rather than kept: a matrix for every remembered model would fill the memory.
     preprocessor, dataset = make_dataset(cache, corpus, recipe, rows, progress.quiet(), others)
-    samples = Samples.of(cache, corpus, task, rows, dataset.classes, preprocessor, parameters, progress)
+    samples = CalibrationSamples.of(
+        cache, corpus, task, rows, dataset.classes, preprocessor, parameters, progress
+    )
     return measure(recipe.learner, preprocessor, dataset, samples, progress)
 
 

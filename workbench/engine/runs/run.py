@@ -175,10 +175,9 @@ class Run:
             return f"{self.estimate.in_words() if self.estimate else NO_ESTIMATE} {NOT_ACCURACY}"
         if self.measured is None or len(self.measured) >= HANDFUL:
             return ""
-        low, high = map(self.metric.written, self.measured.main.interval)
         return (
             f"That is only {counted(len(self.measured), 'document')}, so the true score could be anywhere "
-            f"from {low} to {high}."
+            f"from {self.metric.written_range(self.measured.main.interval)}."
         )
 
     @property
@@ -223,10 +222,6 @@ class Run:
         if task is None:
             return train, held
         return self.experiment.task_rows(task, train), self.experiment.task_rows(task, held)
-
-    def comparable(self, other: "Run") -> bool:
-        """Whether both were scored on the same documents with the same right answers."""
-        return self.paired_with(other) is not None
 
     def paired_with(self, other: "Run") -> tuple[Evaluation, Evaluation] | None:
         """Both runs' evaluations of the same documents: of the random checks, if they have the same ones."""
@@ -322,8 +317,7 @@ def run_recipe(
         model = get(recipe, train, progress.part(0, 0.9))
         if not number:
             first.append(model)
-        notes = [note for task in model.tasks.values() for note in task.warnings]
-        return experiment.evaluate(model, held, progress.part(0.9, 1)), notes
+        return experiment.evaluate(model, held, progress.part(0.9, 1)), model.training_warnings
 
     parts, notes = zip(
         *(map_in_turn if costly else map_threads)(score, range(len(pairs)), progress, "Part"), strict=True

@@ -12,7 +12,7 @@ from workbench.engine.asking.keys import NO_KEY, key_for
 from workbench.engine.asking.requests import NotSent, Replies, Sender, Sending
 from workbench.engine.asking.server import Server, checked_address
 from workbench.engine.base.arrays import Rows
-from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.errors import WorkbenchError, cannot_open
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import with_codebook
@@ -69,9 +69,7 @@ def read_instructions(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise WorkbenchError(
-            f"Cannot open {path}: {(error.strerror or '').lower()}. Check the path."
-        ) from error
+        raise cannot_open(path, error) from error
     except ValueError as error:
         raise WorkbenchError(f"{path} is not plain text in UTF-8. Save it as that.") from error
 

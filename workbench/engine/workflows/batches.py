@@ -209,7 +209,7 @@ def _joined(
         return kept, tuple(kept if each is same else each for each in batches), [note]
     place = batches.index(same) if same else len(batches)
     before, after = batches[:place], batches[place + 1 :]
-    corpus, visible = record.run.corpus, _unsealed(record)
+    corpus, visible = record.run.corpus, record.run.split.unsealed(len(record.run.corpus))
     seen = seen_before(batch.corpus, [corpus, *(each.corpus for each in before)], progress)
     # A topic that still has no class stays new, so the batch that brought it is nothing to go by.
     known = [(corpus, visible)] + [
@@ -232,16 +232,11 @@ def _is_same_file(batch: FileBatch, other: FileBatch, progress: Progress) -> boo
     return len(seen_before(batch.corpus, [other.corpus], progress)) == len(batch.corpus)
 
 
-def _unsealed(record: RunRecord) -> Rows:
-    run = record.run
-    return np.union1d(run.split.visible(len(run.corpus)), run.split.pool)
-
-
 def _history(model: Model, version: ModelVersion, record: RunRecord, progress: Progress) -> list[FileBatch]:
     """The project's own corpus, as the period before its first batch."""
     if len(record.run.corpus) > _LARGEST_HISTORY:
         return []
-    corpus = record.run.corpus.take(_unsealed(record))
+    corpus = record.run.corpus.take(record.run.split.unsealed(len(record.run.corpus)))
     labels, bare = list(map(corpus.learnt_labels, range(len(corpus)))), without_own_labels(corpus)
     unread = np.delete(np.arange(len(corpus)), corpus.labelled_by(*origins.SAMPLED, *origins.CHOSEN))
     if len(unread) and model.learner.costly:

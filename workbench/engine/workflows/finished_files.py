@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.engine.base.arrays import Saved
-from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.errors import cannot_open
 from workbench.engine.base.progress import Progress
 from workbench.engine.storage.message_packing import pack_messages, unpack_messages
 from workbench.engine.writing.atomic import replacing
@@ -45,7 +45,7 @@ def file_checksum(path: Path, progress: Progress) -> str:
                 progress.check()
                 digest.update(chunk)
     except OSError as error:
-        raise WorkbenchError(f"Cannot read {path}: {str(error.strerror).lower()}. Check the name.") from error
+        raise cannot_open(path, error) from error
     return digest.hexdigest()
 
 

@@ -129,7 +129,7 @@ def _recipe_entry(recipe: Recipe, corpus: Corpus) -> dict[str, Any]:
     return named | {"seed": recipe.seed, "settings": recipe.settings(start)}
 
 
-def lesson_on(project: Project, told: Lesson, tab: str, progress: Progress) -> TextLesson:
+def lesson_on(project: Project, lesson: Lesson, tab: str, progress: Progress) -> TextLesson:
     """A sample is only named. Any other corpus is written out, without its test set."""
     recipe = project.recipe
     if sample := sample_of(project):
@@ -141,15 +141,15 @@ def lesson_on(project: Project, told: Lesson, tab: str, progress: Progress) -> T
         # With fewer texts, "auto" might choose k-fold where the teacher has a dev part.
         if len(split.dev) and len(split.test) and not again.parts:
             recipe = recipe.with_settings({"protocol": "hold-out"})
-    return TextLesson(told.title, told.steps, texts, _recipe_entry(recipe, again), tab)
+    return TextLesson(lesson.title, lesson.steps, texts, _recipe_entry(recipe, again), tab)
 
 
-def homework_on(project: Project, told: Lesson, tab: str, progress: Progress) -> TextLesson:
+def homework_on(project: Project, lesson: Lesson, tab: str, progress: Progress) -> TextLesson:
     """The whole homework, as the teacher's file holds it. A student's project seals a test set of its own."""
     texts, again = _written_out(_student_corpus(project, progress), progress)
     test = _test_corpus(project, progress)
     held_back = _written_out(test, progress, again)[0] if len(test) else None
-    return TextLesson(told.title, told.steps, texts, _recipe_entry(project.recipe, again), tab, held_back)
+    return TextLesson(lesson.title, lesson.steps, texts, _recipe_entry(project.recipe, again), tab, held_back)
 
 
 def _checked_text(lesson: AnyLesson) -> str:
@@ -189,9 +189,9 @@ def save_homework(whole: AnyLesson, path: Path) -> Path:
     return partner
 
 
-def export_homework(project: Project, told: Lesson, tab: str, path: Path, progress: Progress) -> Path:
+def export_homework(project: Project, lesson: Lesson, tab: str, path: Path, progress: Progress) -> Path:
     """As `save_homework`. The teacher's file holds the test set, which counts as an opening."""
-    partner = save_homework(homework_on(project, told, tab, progress), path)
+    partner = save_homework(homework_on(project, lesson, tab, progress), path)
     rows = _split(project, progress).test
     project.experiment.expose(project.corpus, rows, "a teacher's file was saved with {}", progress)
     return partner

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from workbench.engine.applying.margin import USUAL_MARGIN
 from workbench.engine.applying.shares import Shares
 from workbench.engine.applying.tally import Findings, shares_to_json
-from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.errors import WorkbenchError, cannot_open
 from workbench.engine.base.messages import code_of
 from workbench.engine.base.phrases import counted, listed
 from workbench.engine.base.progress import Progress
@@ -150,7 +150,7 @@ def _stamp(path: Path) -> tuple[int, int]:
     try:
         return (status := path.stat()).st_size, status.st_mtime_ns
     except OSError as error:
-        raise WorkbenchError(f"Cannot read {path}: {str(error.strerror).lower()}. Check the name.") from error
+        raise cannot_open(path, error) from error
 
 
 def _settings(model: Model, options: FileOptions, progress: Progress) -> str:

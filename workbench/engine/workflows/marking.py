@@ -111,18 +111,18 @@ class _Trainer:
 
     def without_training(self, row: HandIn) -> HandIn:
         """With its score if that was kept, or with the reason why it may not be trained."""
-        told = row.submission
+        submission = row.submission
         if row.problem:
             return row
-        if told.run is None:
+        if submission.run is None:
             return replace(row, problem="The project has no run.")
         if self._plan.remember and (answers := kept_answers(row.file, self._key)):
             return self._scored(row, answers)
         if lost := [
-            each for each in told.needs if each.kind == "template" and each.checksum not in self._code
+            each for each in submission.needs if each.kind == "template" and each.checksum not in self._code
         ]:
             return replace(row, problem=f"Its template file {lost[0].name} was not handed in with it.")
-        waiting = tuple(each for each in told.needs if not self._plan.permissions.allow(each))
+        waiting = tuple(each for each in submission.needs if not self._plan.permissions.allow(each))
         return replace(row, waiting=waiting, problem=joined(each.refusal for each in waiting))
 
     def _scored(self, row: HandIn, answers: ModelAnswers) -> HandIn:

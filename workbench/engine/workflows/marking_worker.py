@@ -105,10 +105,10 @@ def _answer(call: Call) -> Call:
         return {"problem": "It ran out of memory."}
     except WorkbenchError as error:
         # The path is that of a copy, and the cure was written for the student.
-        said = str(error).replace(f"Cannot open {call['path']}: ", "")
+        problem = str(error).replace(f"Cannot open {call['path']}: ", "")
         if isinstance(error, DamagedArchive):
-            said = "The file is damaged, or is not a Workbench project."
-        return {"problem": said[:1].upper() + said[1:]}
+            problem = "The file is damaged, or is not a Workbench project."
+        return {"problem": problem[:1].upper() + problem[1:]}
     except Exception as error:
         # A file can be wrong in ways that nothing looks for.
         return {"problem": f"It could not be used ({type(error).__name__}: {error})."}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.engine.applying.returning import rows_in, with_texts_to_review
+from workbench.engine.applying.returning import rows_in
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
@@ -15,6 +15,7 @@ from workbench.engine.labelling.themes import Theme, as_definition
 from workbench.engine.runs.batch import FileBatch, NewTopic
 from workbench.engine.runs.project import Project
 from workbench.engine.workflows.batches import Applied
+from workbench.engine.workflows.chosen_texts import with_chosen_texts
 
 
 def topic_definition(batch: FileBatch, topic: NewTopic, corpus: Corpus) -> Definition:
@@ -33,10 +34,7 @@ def with_topic_class(
     corpus, recipe, own = project.corpus, project.recipe, applied.record
     theirs = [row for row in own.labelled_by(*origins.BY_PEOPLE).tolist() if own.labels[row] != (NONE,)]
     rows = np.setdiff1d(topic.rows, theirs)
-    # Before these texts join: they were chosen, and must not be drawn as random checks.
-    project.seal.reserve_pool(corpus, progress)
-    extended = with_texts_to_review(corpus, applied.results, rows, progress)
-    split = project.seal.draw(extended, recipe.protocol, recipe.seed, progress)
+    extended, split = with_chosen_texts(corpus, recipe, project.seal, applied.results, rows, progress)
     row_of = rows_in(extended, split.visible(len(extended)), applied.results, progress)
     joined = sorted({row_of[row] for row in rows.tolist() if row in row_of})
     free = [row for row in joined if extended.accepts(row, origins.RULE)]

@@ -16,7 +16,10 @@ def train_model(corpus: Corpus, recipe: Recipe, progress: Progress) -> tuple[Mod
     experiment = experiment_on(corpus, one_recipe=True)
     experiment.check(recipe)
     model = experiment.fit(recipe, corpus.learnable, progress, standalone=True, consent=agree)
-    notes = [note for task in model.tasks.values() for note in task.warnings]
     return model, one_of_each_kind(
-        [*class_warnings(corpus, [(corpus.learnable, NO_ROWS)], recipe), *notes, *uncounted(corpus)]
+        [
+            *class_warnings(corpus, [(corpus.learnable, NO_ROWS)], recipe),
+            *model.training_warnings,
+            *uncounted(corpus),
+        ]
     )

@@ -40,11 +40,12 @@ def tune_recipe(
     *,
     test: Corpus | None = None,
     scheduler: str = "",
+    spent: float = 0,
     watch: Callable[[Tuning], object] = lambda _: None,
 ) -> Tuning:
-    """Search for `budget` seconds. `watch` is told of each trial."""
+    """Search for `budget` seconds, of which `spent` have gone already. `watch` is told of each trial."""
     check_budget(budget)
-    deadline = time.monotonic() + budget
+    deadline = time.monotonic() + budget - spent
     experiment, split = data if isinstance(data, Experiment) else experiment_on(data), None
     warn = partial(uncounted, experiment.corpus, test)
     if test is not None:

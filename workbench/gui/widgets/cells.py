@@ -87,7 +87,7 @@ def written_fields(corpus: Corpus, row: int, between: str = ", ") -> str:
 
 
 def in_context(corpus: Corpus, row: int, reach: int = 50) -> str:
-    """One line for a list: a text's opening, its target among the words round it, or a row's fields."""
+    """One line for a list: a text's opening, its target among the words around it, or a row's fields."""
     if not corpus.has_text:
         return written_fields(corpus, row)
     text, target = corpus.texts[row], corpus.target(row)

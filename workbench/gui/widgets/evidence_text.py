@@ -14,7 +14,7 @@ from workbench.plots.canvas.style import application_theme, colour_of, tint
 from workbench.plots.canvas.text import one_line
 
 # A stretch of text, and how it is to look.
-Mark = tuple[Span, QTextCharFormat]
+TextMark = tuple[Span, QTextCharFormat]
 _MOST_MARKS = 300
 _FAINTEST = 0.04
 _NEAREST_HUES, _PALEST, _GREY, _RED = 0.1, 0.1, "#8a8a8a", "#d55e00"
@@ -68,8 +68,8 @@ def _look_alike(colours: dict[str, str]) -> bool:
     return min(apart, 1 - apart) <= _NEAREST_HUES
 
 
-def evidence_marks(evidence: Evidence, palette: Sequence[str]) -> list[Mark]:
-    """The strongest words in the colour of the class that they speak for, and the unknown words."""
+def evidence_marks(evidence: Evidence, palette: Sequence[str]) -> list[TextMark]:
+    """The strongest words in the colour of the class that they support, and the unknown words."""
     marks = [(span, look("unknown")) for span in evidence.unknown[:_MOST_MARKS]]
     colours = _colours(evidence, palette)
     underlined = _look_alike(colours)
@@ -105,7 +105,7 @@ class ShadedText(QPlainTextEdit):
         self.setTextCursor(cursor)
         self.centerCursor()
 
-    def mark(self, marks: Sequence[Mark]) -> None:
+    def mark(self, marks: Sequence[TextMark]) -> None:
         """Replace the marks. Later ones lie over earlier ones, and what is outside the text is left out."""
         text = self.toPlainText()[: max([0, *(end for (_, end), _ in marks)])]
         wide = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32) > 0xFFFF

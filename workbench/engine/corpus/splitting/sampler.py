@@ -62,7 +62,7 @@ class StratifiedSampler:
         # A rare label gets a text on each side, unless such texts would crowd out the rest.
         rare = sum(3 <= len(members) < 1 / share for members in strata) if self._multi_label and share else 0
         for members in strata:
-            # Documents labelled after reading go by random key alone, and so displace nobody.
+            # Documents labelled after reading go by their random key alone, so they move no other.
             if len(members) and stratum[members[0]] != self._LATE:
                 sizes = size[members]
                 # A random phase lets classes too small for a whole share have their chance.

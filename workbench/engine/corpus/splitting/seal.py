@@ -159,7 +159,7 @@ class Seal:
         return split
 
     def _spent(self) -> Fingerprints:
-        """The texts that have been on both sides, but for those that the corpus's own split has on both."""
+        """The texts that have been both sealed and seen, unless the corpus's own split made them so."""
         own = self.parts.get(_OWN_PART, ReservedPart())
         both = self.sealed[among(self.sealed, self.seen)]
         return without(both, own.inside[among(own.inside, own.outside)])
@@ -260,7 +260,7 @@ def sides(texts: Fingerprints, split: Split) -> tuple[Fingerprints, Fingerprints
 
 def _part_name(corpus: Corpus, protocol: Protocol) -> str:
     """A key that is equal for all protocols that ask for the same test part."""
-    if corpus.parts and "test" in corpus.parts and len(set(corpus.parts)) > 1:
+    if "test" in (corpus.own_split or ()):
         return _OWN_PART
     settings = asdict(protocol) | {"protocol": None, "folds": None, "shares": protocol.shares[2]}
     return json.dumps({name: value for name, value in settings.items() if value}, sort_keys=True)

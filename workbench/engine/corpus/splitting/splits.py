@@ -159,6 +159,10 @@ class Split:
     def visible(self, documents: int) -> Rows:
         return np.delete(np.arange(documents), self.hidden)
 
+    def unsealed(self, documents: int) -> Rows:
+        """All the rows that are not in the test set. Unlike `visible`, they include the random pool."""
+        return np.union1d(self.visible(documents), self.pool)
+
     def opened(self) -> "Split":
         """Learn from all that was unsealed, and score on the test part."""
         if not len(self.test):
@@ -202,7 +206,7 @@ def make_split(
 ) -> Split:
     """A stratified split. The test part ignores the seed, so that trying another seed unseals nothing.
 
-    `settle` has the last word on the rows to seal, given those that were drawn and each row's unit.
+    `settle` takes the rows drawn for the test set and each row's unit, and returns the rows to seal.
     """
     scorable, chosen = _scorable(corpus)
     scorable = np.setdiff1d(scorable, pool) if len(pool) else scorable
@@ -308,12 +312,12 @@ def _divide_unsealed(
 
 
 def _own_part(corpus: Corpus, part: str) -> Rows:
-    if corpus.parts is None:
+    if (parts := corpus.own_split) is None:
         return NO_ROWS
     sampled = corpus.labelled_by(*SAMPLED)
-    rows = sampled[[corpus.parts[row] == part for row in sampled.tolist()]]
-    # A file named test.csv, opened alone, is the whole corpus.
-    return rows if any(name != "test" and name != part for name in corpus.parts) else NO_ROWS
+    rows = sampled[[parts[row] == part for row in sampled.tolist()]]
+    # With only a validation file and a test file, the first is needed for training.
+    return rows if any(name != "test" and name != part for name in parts) else NO_ROWS
 
 
 def overlap_warnings(corpus: Corpus, unit: Array, train: Rows, scored: Rows) -> tuple[str, ...]:

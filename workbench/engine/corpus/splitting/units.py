@@ -51,7 +51,7 @@ def exact_units(corpus: Corpus, group: str, progress: Progress) -> Units:
 
 
 def near_units(corpus: Corpus, group: str, left_out: Rows, progress: Progress) -> Units:
-    """Those units joined by near copies. Neither texts nor labels of the rows `left_out` have a say."""
+    """Those units joined by near copies. The texts and labels of the rows `left_out` are not read."""
     exact = exact_units(corpus, group, progress).first
     return _known[corpus].get(
         (group, left_out.tobytes()), lambda: _with_near_copies(corpus, exact, left_out, progress), progress

@@ -50,7 +50,7 @@ class EncodingOptions(NamedTuple):
 class _PieceWindow(NamedTuple):
     owner: int
     ids: list[int]
-    # Its say in its passage's vector.
+    # How much it counts in its passage's vector.
     weight: int = 1
     # The pieces to average, if the model's own pooling is not wanted.
     span: slice | None = None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from workbench.engine.base.arrays import Rows
-from workbench.engine.base.progress import Progress, checked
+from workbench.engine.base.progress import Progress, checked, holding
 from workbench.engine.features.embeddings.encoder import Encoder, EncodingOptions, Passage
 from workbench.engine.features.embeddings.vector_cache import embed
 
@@ -34,12 +34,8 @@ class LazyVectors:
             self._compute(rows, progress)
             return
         # Folds that run side by side want much the same rows, and should not each compute them.
-        while not self._lock.acquire(timeout=0.05):
-            progress.check()
-        try:
+        with holding(self._lock, progress):
             self._compute(rows, progress)
-        finally:
-            self._lock.release()
 
     def _compute(self, rows: Rows, progress: Progress) -> None:
         missing = rows[~self._ready[rows]]

@@ -10,7 +10,7 @@ from workbench.engine.features.embeddings.model_files import WEIGHTS, ModelFiles
 from workbench.engine.features.embeddings.network import EncoderBackend
 from workbench.engine.features.embeddings.settings import USUAL_LENGTH, Settings, declared_modules
 
-# A language model's last layer is bent to guessing words, so a word's sense is read from several.
+# A language model's last layer is trained to guess words, so a word's sense is read from several layers.
 _LAYERS = 4
 
 

@@ -78,7 +78,7 @@ class Template(Configurable, ABC):
     earlier_defaults: ClassVar[tuple[tuple[str, object], ...]] = ()
 
     def vector_length(self, per_class: float) -> float:
-        """The length of its vectors beside words of length 1, given the training documents a class."""
+        """The length of its vectors beside words of length 1, given the training documents per class."""
         return self.emphasis
 
     def counts_emphasis(self, shares: Array) -> float:

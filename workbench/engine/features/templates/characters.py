@@ -11,7 +11,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import option
 from workbench.engine.base.parallel import map_ahead
 from workbench.engine.corpus.marks import Span
-from workbench.engine.features.blocks import Block, Counter
+from workbench.engine.features.blocks import Block, FeatureCounter
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.text.source import CHUNK, Source
 from workbench.engine.features.text.strings import SPARE, Strings
@@ -84,7 +84,7 @@ class CharacterRuns(Template):
         return Strings(texts.data, starts[: bounds[-1]], ends[: bounds[-1]]), bounds
 
     def blocks(self, source: Source) -> list[Block]:
-        counter = Counter(self.prefix)
+        counter = FeatureCounter(self.prefix)
 
         def find(rows: slice) -> tuple[Strings, Array]:
             runs, bounds = self.runs([_spelt(text, source.wording) for text in source.corpus.texts[rows]])

@@ -10,7 +10,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.parallel import map_ahead, side_by_side
 from workbench.engine.corpus.marks import Span
-from workbench.engine.features.blocks import Block, Counter
+from workbench.engine.features.blocks import Block, FeatureCounter
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.text.source import CHUNK, Source
 from workbench.engine.features.text.strings import Strings, Vocabulary
@@ -40,8 +40,8 @@ class CountingTemplate(Template):
         message, vocabulary = f"Finding features: {self.name}", self.vocabulary(source)
         room = int(source.lengths.sum()) // 4
 
-        def count(chunks: Iterator[slice]) -> Counter:
-            counter = Counter(self.prefix, vocabulary, room)
+        def count(chunks: Iterator[slice]) -> FeatureCounter:
+            counter = FeatureCounter(self.prefix, vocabulary, room)
             for rows in chunks:
                 counter.add(*self.occurrences(source, rows)[:2])
             return counter
@@ -51,7 +51,7 @@ class CountingTemplate(Template):
             return found.hashed() if isinstance(found, Strings) else found, bounds
 
         if vocabulary is None:
-            counter = Counter(self.prefix, None, room)
+            counter = FeatureCounter(self.prefix, None, room)
             for found in map_ahead(find, source.chunks(message)):
                 counter.add(*found)
         else:

@@ -18,7 +18,7 @@ from workbench.engine.base.chunks import GrowableArray, running_total
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.progress import checked
 from workbench.engine.corpus.marks import Span
-from workbench.engine.features.blocks import Block, Counter
+from workbench.engine.features.blocks import Block, FeatureCounter
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.text.source import CHUNK, Source
 from workbench.engine.features.text.strings import Strings, Vocabulary
@@ -191,9 +191,9 @@ class DocumentTemplate(Template):
             gathered.numbers.append({})
             for found in self._found(document):
                 if isinstance(found, str):
-                    gathered.names.append(one_line(found))
+                    gathered.names.append(_on_one_line(found))
                 elif isinstance(found, Feature):
-                    gathered.names.append(name := one_line(str(found.name)))
+                    gathered.names.append(name := _on_one_line(str(found.name)))
                     gathered.spans.extend([(name, *map(int, found.span))] if with_spans else ())
                 else:
                     gathered.numbers[-1].update([self._measurement(found)])
@@ -207,7 +207,7 @@ class DocumentTemplate(Template):
         )
 
     def blocks(self, source: Source) -> list[Block]:
-        counter, measures = Counter(self.prefix), _Measures()
+        counter, measures = FeatureCounter(self.prefix), _Measures()
         for rows in source.chunks(f"Finding features: {self.name}", CHUNK // 4):
             found = self._gathered(source, range(rows.start, rows.stop))
             counter.add(Strings.of(found.names), np.array(found.bounds, dtype=np.int64))
@@ -218,10 +218,10 @@ class DocumentTemplate(Template):
         if (
             isinstance(found, tuple)
             and len(found) == 2
-            and one_line(str(found[0]))
+            and _on_one_line(str(found[0]))
             and isinstance(found[1], Real | np.bool_)
         ):
-            return one_line(str(found[0])), float(found[1])
+            return _on_one_line(str(found[0])), float(found[1])
         raise WorkbenchError(
             f"The template {self.name} gave {found!r:.60}. Give a name, or a name and a number."
         )
@@ -231,7 +231,7 @@ class DocumentTemplate(Template):
             yield f"{self.prefix}:{name}", (start, end)
 
 
-def one_line(name: str) -> str:
+def _on_one_line(name: str) -> str:
     return name if name.isprintable() else " ".join(name.split())
 
 

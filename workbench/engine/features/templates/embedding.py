@@ -33,7 +33,7 @@ _CHARACTERS_A_PIECE = 4.2
 _SAMPLED = 300
 # Importing PyTorch and sentence-transformers.
 _LOADING_SECONDS = 8
-# The vectors' length beside words of length 1, and the labels a class at which the two are equal.
+# The vectors' length beside words of length 1, and the labels per class at which the two are equal.
 _LEAST_WEIGHT, _MOST_WEIGHT, _EVEN_AT = 0.5, 2.0, 120
 
 

@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.errors import WorkbenchError, cannot_open
 from workbench.engine.base.paths import bundled
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -34,9 +34,7 @@ def file_code(path: Path) -> bytes:
         note_input(path)
         return path.read_bytes().replace(b"\r\n", b"\n")
     except OSError as error:
-        raise WorkbenchError(
-            f"Cannot open {path}: {(error.strerror or '').lower()}. Check the path."
-        ) from error
+        raise cannot_open(path, error) from error
 
 
 def checksum(code: bytes) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.base.chunks import running_total
-from workbench.engine.features.blocks import Block, Counter
+from workbench.engine.features.blocks import Block, FeatureCounter
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.templates.document import Document, DocumentTemplate, Feature, Found
 from workbench.engine.features.templates.words import token_types
@@ -51,7 +51,7 @@ class Length(Template):
         forms = source.respelt(_stand_in, each_line(_stand_in))
         spelt = forms.vocabulary.strings
         letters_by_type = np.append(spelt.ends - spelt.starts, 0)[forms.ids]
-        counter = Counter(self.prefix)
+        counter = FeatureCounter(self.prefix)
         for rows in source.chunks(f"Finding features: {self.name}"):
             types, bounds = token_types(source, rows)
             letters = letters_by_type[types]

@@ -12,7 +12,7 @@ from workbench.engine.base.chunks import slices_of
 from workbench.engine.base.options import option
 from workbench.engine.base.phrases import listed
 from workbench.engine.corpus.corpus import Corpus
-from workbench.engine.features.blocks import Block, Counter
+from workbench.engine.features.blocks import Block, FeatureCounter
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.text.source import Source
 from workbench.engine.features.text.strings import Strings
@@ -127,7 +127,7 @@ class Metadata(Template):
         return None
 
     def blocks(self, source: Source) -> list[Block]:
-        corpus, counter = source.corpus, Counter(self.prefix)
+        corpus, counter = source.corpus, FeatureCounter(self.prefix)
         fields = {
             " ".join(name.split()): corpus.fields[name]
             for name in sorted(self._wanted(corpus))

@@ -10,7 +10,7 @@ from workbench.engine.base.chunks import running_total
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import option
 from workbench.engine.corpus.marks import Span
-from workbench.engine.features.blocks import Block, Counter
+from workbench.engine.features.blocks import Block, FeatureCounter
 from workbench.engine.features.templates.base import Template
 from workbench.engine.features.text.expressions import compiled, spans_matching
 from workbench.engine.features.text.source import CHUNK, Source
@@ -97,7 +97,7 @@ class Patterns(Template):
                 offset += len(text) + 1
 
     def blocks(self, source: Source) -> list[Block]:
-        counter = Counter(self.prefix)
+        counter = FeatureCounter(self.prefix)
         for rows in source.chunks(f"Finding features: {self.name}", CHUNK // 4):
             matches = list(self._matches(source, rows))
             starts = np.array([start for _, (start, _) in matches], dtype=np.int64)

@@ -44,7 +44,6 @@ _METHODS = {name for name in dir(DocumentTemplate) if not name.startswith("_")} 
 _METHODS -= {"features", "file", "section"}
 
 _processes = ProcessKeeper(lambda: WorkerProcess(__name__, os.environ), _IDLE_SECONDS)
-end_idle_process = _processes.end_idle
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from workbench.engine.learners.codebook.neighbours import NeighbourGraph
 
 # A cosine times this is a score. It is low enough that the model is seldom surer than it is right.
 _SHARPNESS = 20.0
-# The unlabelled texts have no say below the first of each pair of figures, and their full say at the second.
+# The unlabelled texts have no weight below the first figure of each pair, and full weight from the second.
 _AGREEMENT, _TEXTS_A_CLASS = (0.4, 0.65), (10, 50)
-_FULL_SAY = 0.85
+_FULL_WEIGHT = 0.85
 _ROUNDS, _FIRST_TEMPERATURE, _TEMPERATURE = 4, 0.03, 0.02
 # How much a description counts beside the mean of its class's texts.
 _ANCHOR = 1.5
@@ -30,7 +30,7 @@ def by_cosine(descriptions: Array) -> Array:
     return np.vstack([weights, np.zeros(len(descriptions))]).astype(np.float32)
 
 
-def say_of_unlabelled(descriptions: Array, graph: NeighbourGraph) -> float:
+def weight_of_unlabelled(descriptions: Array, graph: NeighbourGraph) -> float:
     """From 0 to 1, judged without a label.
 
     Texts cluster by topic. If the classes are not topics, as praise and blame are not, then neighbours get
@@ -42,10 +42,10 @@ def say_of_unlabelled(descriptions: Array, graph: NeighbourGraph) -> float:
 
 
 def adapted(
-    plain: Array, descriptions: Array, graph: NeighbourGraph, say: float, progress: Progress
+    plain: Array, descriptions: Array, graph: NeighbourGraph, weight: float, progress: Progress
 ) -> Array:
     """The table `plain`, with each class moved towards the texts that it takes, by a few rounds of EM."""
-    if not say:
+    if not weight:
         return plain
     shares = softmax(graph.smoothed @ descriptions.T / _FIRST_TEMPERATURE)
     for _ in range(_ROUNDS):
@@ -56,7 +56,7 @@ def adapted(
     moved = _discriminant(descriptions, graph, shares)
     moved -= moved.mean(axis=1, keepdims=True)
     moved *= scores_of(graph.vectors, plain).std() / max(scores_of(graph.vectors, moved).std(), 1e-9)
-    return plain + _FULL_SAY * say * (moved - plain)
+    return plain + _FULL_WEIGHT * weight * (moved - plain)
 
 
 def _discriminant(descriptions: Array, graph: NeighbourGraph, shares: Array) -> Array:

@@ -1,4 +1,4 @@
-"""What labels add to the descriptions: directly, and by spreading to the unlabelled texts round them."""
+"""What labels add to the descriptions: directly, and by spreading to the unlabelled texts near them."""
 
 from dataclasses import dataclass
 

@@ -10,7 +10,12 @@ from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.kinds import OfKind
 from workbench.engine.learners.base import Learner, Snapshot
-from workbench.engine.learners.codebook.descriptions import adapted, by_cosine, say_of_unlabelled, scores_of
+from workbench.engine.learners.codebook.descriptions import (
+    adapted,
+    by_cosine,
+    scores_of,
+    weight_of_unlabelled,
+)
 from workbench.engine.learners.codebook.labels import Labelled, corrected, refitted, spread_guesses
 from workbench.engine.learners.codebook.neighbours import NeighbourGraph
 from workbench.engine.learners.dataset import Dataset
@@ -21,12 +26,12 @@ from workbench.engine.learners.wrappers.binary import answer_all
 
 UNLABELLED = "unlabelled texts learnt from"
 _FOLDS, _ENOUGH_HELD_OUT = 3, 200
-# The labels a class at which the SVM counts as much as the vectors' model.
+# The labels per class at which the SVM counts as much as the vectors' model.
 _EVEN_AT = 15
 # Takes an SVM's scores to about the scale of log probabilities.
 _SVM_SCALE = 4.0
 # How much a name counts beside its description, in the search for its texts among the unlabelled ones.
-# It has no say elsewhere until there are labels, since it may be a mere code such as "neg".
+# It is used nowhere else until there are labels, since it may be a mere code such as "neg".
 _NAME = 0.3
 
 
@@ -65,7 +70,7 @@ class CodebookDataset(Dataset):
     def labelled(self) -> Labelled:
         """The labelled texts, and then the examples."""
         marks = np.vstack([self.marks, self.example_marks])
-        # A text that has none of several labels speaks for no class more than for another.
+        # A text that has none of several labels counts equally towards every class.
         marks = (marks | ~marks.any(axis=1, keepdims=True)).astype(np.float32)
         vectors = np.vstack([self.vectors(self.X), self.vectors(self.examples)])
         return Labelled(vectors, marks / marks.sum(axis=1, keepdims=True))
@@ -155,10 +160,10 @@ def _on_vectors(dataset: CodebookDataset, progress: Progress) -> tuple[Array, bo
     plain = by_cosine(dataset.vectors(dataset.descriptions) if dataset.glosses is None else dataset.glosses)
     if graph is None:
         return corrected(plain, labelled, progress), False
-    say = say_of_unlabelled(meanings, graph)
-    start = adapted(plain, meanings, graph, say, progress)
+    weight = weight_of_unlabelled(meanings, graph)
+    start = adapted(plain, meanings, graph, weight, progress)
     if not len(labelled):
-        return start, say > 0
+        return start, weight > 0
     at, won, lost = graph.closest(labelled.vectors, progress), 0, 0
     # Cross-validation, with and without the unlabelled texts. The examples come last, and are never held out.
     for _, held in inner_splits(dataset, _FOLDS, _ENOUGH_HELD_OUT):
@@ -172,8 +177,8 @@ def _on_vectors(dataset: CodebookDataset, progress: Progress) -> tuple[Array, bo
     if gain < -1:
         return corrected(plain, labelled, progress), False
     table = corrected(start, labelled, progress)
-    # The less say the unlabelled texts had before there were labels, the clearer their gain must be.
+    # The less weight the unlabelled texts had before there were labels, the clearer their gain must be.
     # Spreading gives each text one class, so with several labels a text the gain must always be clear.
-    if gain < np.interp(say if dataset.y.ndim == 1 else 0, (0, 0.5, 1), (2, 0, -1)):
-        return table, say > 0
+    if gain < np.interp(weight if dataset.y.ndim == 1 else 0, (0, 0.5, 1), (2, 0, -1)):
+        return table, weight > 0
     return refitted(table, labelled, at, graph, progress), True

@@ -22,7 +22,7 @@ class NeighbourGraph:
     nearest: Array
     # Symmetric, and normalised by the square roots of the rows' sums.
     links: Matrix
-    # Each vector averaged with those round it, which takes out much that is peculiar to one text.
+    # Each vector averaged with its neighbours, which takes out much that is peculiar to one text.
     smoothed: Array
     # The vectors' transpose times the vectors.
     gram: Array

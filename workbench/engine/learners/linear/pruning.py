@@ -51,7 +51,7 @@ class _Merged:
     X: Matrix
     # Features by merged columns. It turns the weights of those into the features' own.
     spread: Matrix
-    # By merged column: how many features it stands for, its mean, and what a weight of 1 in it matters.
+    # By merged column: how many features it stands for, its mean, and how important a weight of 1 in it is.
     sizes: Array
     means: Array
     reach: Array

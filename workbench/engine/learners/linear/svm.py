@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import option
+from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners import shared_options as shared
@@ -142,7 +143,10 @@ class SVM(Learner):
         model = build()
         found = support(model, dataset, progress=progress)
         if self.margin == "hard" and found.margins.min() <= 0:
-            raise _inseparable(f"{step.epoch:,} epochs found no boundary that divides the classes")
+            raise WorkbenchError(
+                f"No boundary that divides the classes was found in {counted(step.epoch, 'epoch')}. "
+                "Either the data are not separable, or the margin is too narrow to find. Use margin=soft."
+            )
         yield Snapshot(
             step.epoch, lambda: model, value, facts=margin_facts(model, found), warnings=step.warnings
         )

@@ -235,7 +235,7 @@ class NaiveBayes(Learner):
         return Snapshot(1, lambda: model, chosen={} if self.alpha else {"alpha": alpha})
 
     def fit(self, dataset: Dataset, progress: Progress) -> Iterator[Snapshot]:
-        measured = dataset.numeric and dataset.X.nnz and dataset.X.data.min() < 0
+        measured = dataset.numeric and dataset.has_negative_values
         if self.variant == GAUSSIAN or (self.variant == "multinomial" and measured):
             for snapshot in self.for_points().fit(dataset, progress):
                 yield replace(snapshot, chosen={} if self.variant == GAUSSIAN else {"variant": GAUSSIAN})

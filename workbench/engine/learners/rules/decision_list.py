@@ -145,5 +145,5 @@ class DecisionList(Learner):
             np.append(table[kept].sum(axis=1), len(dataset.y)).astype(np.int64),
             kept.astype(np.int64),
         )
-        warnings = (_ABOVE_ZERO,) if dataset.numeric and dataset.X.nnz and dataset.X.data.min() < 0 else ()
+        warnings = (_ABOVE_ZERO,) if dataset.numeric and dataset.has_negative_values else ()
         yield Snapshot(1, lambda: model, facts={"rules": model.rule_count}, warnings=warnings)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.base.arrays import Array
+from workbench.engine.base.number_format import percent
 from workbench.engine.base.phrases import counted
 from workbench.engine.learners.dataset import Namer
 from workbench.engine.learners.parameters import Parameters
@@ -25,7 +26,7 @@ class DecisionRule:
 
     def __str__(self) -> str:
         start = f"if {' and '.join(self.conditions)} then" if self.conditions else "otherwise"
-        return f"{start} {self.label} ({self.probability:.0%}, {counted(self.documents, 'document')})"
+        return f"{start} {self.label} ({percent(self.probability, 0)}, {counted(self.documents, 'document')})"
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,8 +19,8 @@ from workbench.engine.learners.parameters import saved_array
 from workbench.engine.learners.rules.rule_model import DecisionRule, RuleModel
 from workbench.engine.learners.solvers.tree_splits import (
     PRESENT,
-    Cells,
     NodeSplit,
+    SortedCells,
     best_split,
     divide,
     sorted_cells,
@@ -221,12 +221,12 @@ class _Growth:
         # By node: its split and its first child.
         self.splits: dict[int, tuple[NodeSplit, int]] = {}
         # A heap of the leaves that can be split.
-        self.open: list[tuple[float, int, NodeSplit, Rows, Cells]] = []
+        self.open: list[tuple[float, int, NodeSplit, Rows, SortedCells]] = []
         cells = sorted_cells(dataset.X, progress)
         self.spare = np.empty_like(cells[0]), np.empty_like(cells[1]), np.empty_like(cells[2])
         self._add_leaf(np.arange(len(dataset.y)), cells, 0)
 
-    def _add_leaf(self, rows: Rows, cells: Cells, depth: int) -> None:
+    def _add_leaf(self, rows: Rows, cells: SortedCells, depth: int) -> None:
         learner, dataset, node = self.learner, self.dataset, len(self.counts)
         counts = np.bincount(dataset.y[rows], self.weights[rows], len(dataset.classes))
         self.counts.append(counts)

@@ -176,7 +176,7 @@ class ChainTraining:
         )
 
     def epoch(self, parts: int) -> list[tuple[Array, Array]]:
-        """The sentences in a new order, in parts, each with a mask of all those that are to be read bare."""
+        """The sentences in a new order, in parts, with a mask of those to be read without `unreliable`."""
         count = len(self.bounds) - 1
         bare = self._random.random(count) < _BARE * self._has_bare
         return [(some, bare) for some in np.array_split(self._random.permutation(count), min(parts, count))]

@@ -14,7 +14,7 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
 from workbench.engine.jit.sparse_rows import blocks, slices
 from workbench.engine.learners.solvers.objective import Iterate, Objective, add_row_totals
-from workbench.engine.learners.solvers.stopping import Watch
+from workbench.engine.learners.solvers.stopping import StoppingRule
 from workbench.engine.learners.weights import signs
 
 _MEMORY_STEPS = 10
@@ -194,14 +194,14 @@ def descend(
             "iterative-scaling": _iterative_scaling,
         }
         points, rate = methods[method](surface, point), None
-    watch = Watch(point.value, rate, epochs, tolerance, progress)
-    for epoch in watch.epochs():
+    stopping = StoppingRule(point.value, rate, epochs, tolerance, progress)
+    for epoch in stopping.epochs():
         with np.errstate(over="ignore", invalid="ignore"):
             old, point = point, next(points)
             # Under L2 the objective is at most half the squared slope above its minimum.
             bound = _dot(point.slope, point.slope) / 2
         if point is old or bound == 0:
-            watch.note(point.value, 0.0)
+            stopping.note(point.value, 0.0)
         else:
-            watch.note(point.value, bound if objective.penalty == "l2" else None)
-        yield Iterate(epoch, point.table, watch.last, watch.warnings, point.value, surface.passes)
+            stopping.note(point.value, bound if objective.penalty == "l2" else None)
+        yield Iterate(epoch, point.table, stopping.last, stopping.warnings, point.value, surface.passes)

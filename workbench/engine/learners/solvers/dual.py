@@ -20,9 +20,9 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.jit.hardware import VECTOR_WIDTH
 from workbench.engine.jit.sparse_rows import new_table, slices, sparse, squared_lengths
 from workbench.engine.learners.solvers.objective import Iterate, Objective
-from workbench.engine.learners.solvers.stopping import Watch
+from workbench.engine.learners.solvers.stopping import StoppingRule
 
-Sweep = Callable[..., tuple[float, float]]
+SweepKernel = Callable[..., tuple[float, float]]
 
 # Multiplications in one epoch.
 _WORTH_A_THREAD = 3_000_000
@@ -39,7 +39,7 @@ class _Columns:
     """The weights and dual variables of some neighbouring columns, which no other column affects."""
 
     def __init__(
-        self, objective: Objective, span: range, sweep: Sweep, settings: tuple[Any, ...], lengths: Array
+        self, objective: Objective, span: range, sweep: SweepKernel, settings: tuple[Any, ...], lengths: Array
     ) -> None:
         dataset, self._objective, self._sweep = objective.dataset, objective, sweep
         X, y = dataset.X, dataset.y
@@ -75,7 +75,7 @@ def _spans(objective: Objective) -> list[range]:
 
 def solve_dual(
     objective: Objective,
-    sweep: Sweep,
+    sweep: SweepKernel,
     settings: tuple[Any, ...],
     epochs: int,
     tolerance: float,
@@ -84,7 +84,7 @@ def solve_dual(
     *,
     in_halves: bool = False,
 ) -> Iterator[Iterate]:
-    """Sweep the rows in a new random order each epoch. `settings` are the kernel's last arguments.
+    """SweepKernel the rows in a new random order each epoch. `settings` are the kernel's last arguments.
 
     Where each class is learnt against the rest, the classes may be swept `in_halves`, on two threads.
     """
@@ -93,9 +93,9 @@ def solve_dual(
     spans = _spans(objective) if in_halves else [range(objective.columns)]
     halves = [_Columns(objective, span, sweep, settings, lengths) for span in spans]
     random = np.random.default_rng(dataset.seed)
-    watch = Watch(0.0, None, epochs, tolerance, progress)
-    for epoch in watch.epochs():
+    stopping = StoppingRule(0.0, None, epochs, tolerance, progress)
+    for epoch in stopping.epochs():
         once = partial(_Columns.epoch, order=random.permutation(len(dataset.y)), progress=progress)
-        watch.note(*np.sum(side_by_side(once, halves), axis=0).tolist())
+        stopping.note(*np.sum(side_by_side(once, halves), axis=0).tolist())
         table, *rest = (half.table for half in halves)
-        yield Iterate(epoch, table, watch.last, watch.warnings, rest=rest[0] if rest else None)
+        yield Iterate(epoch, table, stopping.last, stopping.warnings, rest=rest[0] if rest else None)

@@ -18,7 +18,7 @@ from workbench.engine.jit.sparse_rows import (
     update_row,
 )
 from workbench.engine.learners.solvers.objective import Iterate, Objective
-from workbench.engine.learners.solvers.stopping import Watch
+from workbench.engine.learners.solvers.stopping import StoppingRule
 
 _LOSSES = ("hinge", "squared-hinge", "logistic", "softmax")
 _HINGE, _SQUARED_HINGE, _LOGISTIC, _SOFTMAX = range(4)
@@ -89,8 +89,8 @@ def solve_stochastic(
     slowing = max(first * decay, 1 / (_HALF_LIFE * rows))
     data = (sparse(X), dataset.y, weights, table, objective.columns, _LOSSES.index(objective.loss))
     random = np.random.default_rng(dataset.seed)
-    watch = Watch(objective.value(table, progress), rate, epochs, tolerance, progress)
-    for epoch in watch.epochs():
+    stopping = StoppingRule(objective.value(table, progress), rate, epochs, tolerance, progress)
+    for epoch in stopping.epochs():
         order = random.permutation(rows)
         rates = first / (1 + slowing * np.arange((epoch - 1) * rows, epoch * rows))
         scale = 1.0
@@ -99,5 +99,5 @@ def solve_stochastic(
         with np.errstate(over="ignore", invalid="ignore"):
             table *= scale
             value = objective.value(table, progress)
-        watch.note(value)
-        yield Iterate(epoch, table, watch.last, watch.warnings, value)
+        stopping.note(value)
+        yield Iterate(epoch, table, stopping.last, stopping.warnings, value)

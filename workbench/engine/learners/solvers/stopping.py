@@ -29,7 +29,7 @@ def unconverged(epochs: int) -> str:
     )
 
 
-class Watch:
+class StoppingRule:
     """Counts epochs, reports them, and ends them. `rate` is the user's, which may diverge."""
 
     def __init__(

@@ -13,7 +13,7 @@ from workbench.engine.jit.kernels import inline_kernel, kernel
 from workbench.engine.jit.sparse_rows import Sparse, row_range, slices, sparse
 
 # The column, the row and the value of each cell that is not zero, ordered by column and then by value.
-Cells: TypeAlias = tuple[Array, Array, Array]
+SortedCells: TypeAlias = tuple[Array, Array, Array]
 # The threshold that asks whether a feature is there at all: above zero, and below every positive float32.
 PRESENT = 1e-50
 _SORT_CELLS = 150_000
@@ -31,7 +31,7 @@ class NodeSplit:
 
 
 @kernel
-def _file_by_column(X: Sparse, first: int, last: int, positions: Array, cells: Cells) -> None:
+def _file_by_column(X: Sparse, first: int, last: int, positions: Array, cells: SortedCells) -> None:
     starts, columns, values = X
     for row in range(first, last):
         for at in range(starts[row], starts[row + 1]):
@@ -41,7 +41,7 @@ def _file_by_column(X: Sparse, first: int, last: int, positions: Array, cells: C
                 positions[columns[at]] += 1
 
 
-def _whole_columns(cells: Cells, length: int, progress: Progress) -> Iterator[Cells]:
+def _whole_columns(cells: SortedCells, length: int, progress: Progress) -> Iterator[SortedCells]:
     columns, start = cells[0], 0
     while start < len(columns):
         progress.check()
@@ -50,11 +50,11 @@ def _whole_columns(cells: Cells, length: int, progress: Progress) -> Iterator[Ce
         start = stop
 
 
-def stretch(cells: Cells, start: int, stop: int | None) -> Cells:
+def stretch(cells: SortedCells, start: int, stop: int | None) -> SortedCells:
     return cells[0][start:stop], cells[1][start:stop], cells[2][start:stop]
 
 
-def sorted_cells(X: Matrix, progress: Progress) -> Cells:
+def sorted_cells(X: Matrix, progress: Progress) -> SortedCells:
     sizes = np.zeros(X.shape[1], np.int64)
     for part in slices(X, 32, progress):
         some = row_range(X, part)
@@ -92,7 +92,7 @@ def _purity(terms: float, total: float, entropy: bool) -> float:
 
 @kernel
 def _scan(
-    cells: Cells, y: Array, weights: Array, counts: Array, size: int, least: int, entropy: bool
+    cells: SortedCells, y: Array, weights: Array, counts: Array, size: int, least: int, entropy: bool
 ) -> tuple[float, int, float, float]:
     """The best gain, its feature, and the values on either side of its threshold."""
     columns, rows, values = cells
@@ -135,7 +135,7 @@ def _scan(
 
 
 def best_split(
-    cells: Cells,
+    cells: SortedCells,
     y: Array,
     weights: Array,
     counts: Array,
@@ -155,7 +155,7 @@ def best_split(
 
 
 @kernel
-def _sift(cells: Cells, first: int, last: int, leaving: Array, kept: int, spare: Cells) -> int:
+def _sift(cells: SortedCells, first: int, last: int, leaving: Array, kept: int, spare: SortedCells) -> int:
     for at in range(first, last):
         column, row, value = cells[0][at], cells[1][at], cells[2][at]
         if leaving[row]:
@@ -166,7 +166,9 @@ def _sift(cells: Cells, first: int, last: int, leaving: Array, kept: int, spare:
     return kept
 
 
-def divide(cells: Cells, leaving: Array, spare: Cells, progress: Progress) -> tuple[Cells, Cells]:
+def divide(
+    cells: SortedCells, leaving: Array, spare: SortedCells, progress: Progress
+) -> tuple[SortedCells, SortedCells]:
     """Move the cells of the rows that are `leaving` to the end, keeping both parts in order."""
     count, kept = len(cells[0]), 0
     for first in range(0, count, _SCAN_CELLS):

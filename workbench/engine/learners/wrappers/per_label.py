@@ -73,7 +73,7 @@ class LabelScores(Parameters):
 @dataclass(frozen=True)
 class PerLabel(Wrapper):
     chooses_thresholds: bool = True
-    # False only for a run that an earlier release made, so that it gives the same model again.
+    # False only for a recipe that an earlier release saved, so that it gives the same model again.
     caps_shares: bool = True
 
     @property

@@ -1,4 +1,4 @@
-"""Short phrases from the training texts that may speak for a class, for the trained network to score."""
+"""Short phrases in the training texts that may be evidence for a class, for the trained network to score."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -62,4 +62,4 @@ class TrainerProcess(WorkerProcess):
 
 
 _processes = ProcessKeeper(TrainerProcess, IDLE_SECONDS)
-trainer_process, end_idle_process = _processes.borrowed, _processes.end_idle
+trainer_process = _processes.borrowed

@@ -15,7 +15,7 @@ from workbench.engine.learners.neural.transformer.windows import CASES
 
 _DROPOUT, _DECAY, _LARGEST_GRADIENT = 0.1, 0.01, 1.0
 # What starts from nothing learns this many times as fast as what was pretrained.
-_HASTE = 10
+_NEW_WEIGHTS_RATE = 10
 _INPUTS = ["ids", "cases", "mask"]
 
 
@@ -133,9 +133,16 @@ class TorchTrainer:
         self._bias = torch.tensor(bias, dtype=torch.float32, device=self._device, requires_grad=True)
         pretrained = [each for each in self._network.encoder.parameters() if each.requires_grad]
         groups = [
-            {"params": [each for each in pretrained if each.ndim > 1], "haste": 1, "weight_decay": _DECAY},
-            {"params": [each for each in pretrained if each.ndim < 2], "haste": 1},
-            {"params": [self._network.capitals.weight, self._output, self._bias], "haste": _HASTE},
+            {
+                "params": [each for each in pretrained if each.ndim > 1],
+                "rate_factor": 1,
+                "weight_decay": _DECAY,
+            },
+            {"params": [each for each in pretrained if each.ndim < 2], "rate_factor": 1},
+            {
+                "params": [self._network.capitals.weight, self._output, self._bias],
+                "rate_factor": _NEW_WEIGHTS_RATE,
+            },
         ]
         self._optimiser = torch.optim.AdamW(groups, weight_decay=0, fused=True)
         return {}
@@ -176,7 +183,7 @@ class TorchTrainer:
             [each for group in groups for each in group["params"]], _LARGEST_GRADIENT
         )
         for group in groups:
-            group["lr"] = rate * group["haste"]
+            group["lr"] = rate * group["rate_factor"]
         self._optimiser.step()
         self._optimiser.zero_grad()
         return {}
