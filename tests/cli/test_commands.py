@@ -133,3 +133,11 @@ def test_without_a_display_the_subcommands_are_named(extra):
     assert done.returncode == 2
     assert "no display" in done.stderr
     assert ", ".join(COMMANDS) in done.stderr
+
+
+def test_inspect_lists_all_of_a_texts_labels(run, tmp_path):
+    rows = ["late and rude,late; rude", "so late,late", "how rude,rude", "hello,(none of these)"]
+    (tmp_path / "a.csv").write_text("\n".join(["text,label", *rows * 3]))
+    listed = run("inspect", "a.csv", "--documents", "--json")["rows"]
+    assert [row["labels"] for row in listed[:4]] == [["late", "rude"], ["late"], ["rude"], []]
+    assert "late; rude" in run("inspect", "a.csv", "--documents")

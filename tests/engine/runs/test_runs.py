@@ -168,3 +168,16 @@ def test_the_python_api_imports_no_qt():
         subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.strip()
         == "False"
     )
+
+
+def test_a_file_named_test_that_is_opened_alone_gives_the_same_model_as_any_other(spam):
+    few = replace(
+        spam,
+        labels=[own if row < 60 else () for row, own in enumerate(spam.labels)],
+        origins=["one by one"] * 30 + ["in bulk"] * 30 + [""] * (len(spam) - 60),
+    )
+    usual, named_test = (
+        workbench.apply(workbench.train(each, "svm", ["words"]), spam.texts[100:200])
+        for each in (few, replace(few, parts=["test"] * len(few)))
+    )
+    assert named_test["confidence"] == usual["confidence"] and named_test["review"] == usual["review"]
