@@ -17,8 +17,9 @@ from workbench.engine.corpus.labels.origins import MODEL
 from workbench.engine.corpus.marks import Span, unmark
 from workbench.engine.corpus.splitting.fingerprints import among, distinct, fingerprints
 from workbench.engine.corpus.splitting.near_copies import near_copies
+from workbench.engine.corpus.splitting.sampler import uniform
 from workbench.engine.corpus.splitting.seal import Seal
-from workbench.engine.corpus.splitting.splits import NO_ROWS, uniform, units
+from workbench.engine.corpus.splitting.splits import NO_ROWS, units
 from workbench.engine.corpus.targets import find_target, inflections, lemma_of
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.parts import Part
@@ -61,8 +62,7 @@ class Unlabelled:
         barred[corpus.labelled_by(MODEL)] = False
         if seal:
             barred |= seal.in_pool(texts) | among(texts, seal.sealed)
-        # A file named test.csv, opened alone, is the whole corpus.
-        parts = np.array(corpus.parts) if len(set(corpus.parts or ())) > 1 else np.full(len(corpus), "train")
+        parts = np.array(corpus.own_split or ["train"] * len(corpus))
         barred |= parts != "train"
         barred[train] = False
         copies = near_copies(corpus, progress, np.flatnonzero(parts == "test")).groups
@@ -127,7 +127,7 @@ def as_documents(corpus: Corpus, task: str, phrases: Sequence[str]) -> Corpus:
 
 
 def safe_examples(corpus: Corpus, task: str, codebook: Codebook, barred: Array) -> list[tuple[str, str]]:
-    """Each with its class. One that was copied from a text that scores the model would flatter that score."""
+    """Each with its class. A copy of a text that scores the model is left out: it would raise the score."""
     given = [(text, each.name) for each in codebook for text in each.examples]
     plain = Corpus([unmark(text)[0] for text, _ in given], [()] * len(given), [""] * len(given))
     leaks = among(fingerprints(plain, Progress()), distinct(fingerprints(corpus, Progress())[barred]))
