@@ -1,9 +1,10 @@
 """Draws docs/images from the real window and `workbench plot`. Run it through scripts/pictures."""
 
 import contextlib
+import csv
 import gc
-import json
 import os
+import sys
 import tempfile
 import textwrap
 from functools import partial
@@ -42,6 +43,9 @@ PLOTS = {
     "confusion": "sample:serve",
     "precision-recall": "sample:spam",
 }
+# The classes of the first 50 random checks of the tickets, by their initials. They are model-labelled.
+TICKET_CHECKS = "ODFDFSBRFASDRSBBDDSRADDRDDFDSSFFRDDRDOFADAFAASFSSB"
+TICKET_CLASSES = ("Delivery", "Returns", "Billing", "Account", "Faulty product", "Subscription", "Other")
 
 
 def settle(window: MainWindow) -> None:
@@ -194,22 +198,34 @@ def draw_months(folder: str) -> None:
     for name in ("march", "april", "may"):
         window.open([os.path.join(folder, f"{name}.csv")])
         settle(window)
-        if name == "april":
-            tab = window.show_tab("results")
-            settle(window)
-            tab.grab().save(str(IMAGES / "apply-results.png"))
         tab = window.show_tab("what_changed")
     tab.grab().save(str(IMAGES / "what-changed.png"))
     window.services.close_guard.may_close = lambda: True
     window.close()
 
 
-def draw_codebook() -> None:
-    """The tab, and the question before any text is sent. That is never answered, so no server is needed."""
-    window = MainWindow()
-    window.themes.choose("light")
-    window.resize(1280, 720)
-    window.show()
+def draw_applying(folder: str) -> None:
+    """On the two files that the guide has its reader cut from the spam sample."""
+    with (IMAGES.parents[1] / "sample_corpora" / "spam.csv").open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    kept = [at for at, name in enumerate(header) if name != "label"]
+    unlabelled = [[row[at] for at in kept] for row in (header, *rows[299:])]
+    window = small_window()
+    window.resize(1280, 640)
+    for name, table in (("march.csv", [header, *rows[:299]]), ("april.csv", unlabelled)):
+        with open(path := os.path.join(folder, name), "w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(table)
+        window.open([path])
+        settle(window)
+        tab = window.show_tab("results")
+    save_picture(window, "apply-results", tab)
+    window.services.close_guard.may_close = lambda: True
+    window.close()
+
+
+def tickets_with_codebook() -> MainWindow:
+    """After the first steps of codebook.md."""
+    window = small_window()
     window.open(["sample:tickets"])
     settle(window)
     if not (meaning := window.tab("codebook").findChild(QCheckBox, "use-vectors")).isChecked():
@@ -218,6 +234,12 @@ def draw_codebook() -> None:
     classes = textwrap.dedent(page.split("```text\n")[1].split("```")[0])
     window.show_tab("codebook").take(parse_codebook(classes, "the manual"))
     settle(window)
+    return window
+
+
+def draw_codebook() -> None:
+    """The tab, and the question before any text is sent. That is never answered, so no server is needed."""
+    window = tickets_with_codebook()
     window.grab().save(str(IMAGES / "codebook.png"))
     window.findChild(QPushButton, "ask-language-model").click()
     dialog = window.findChild(AskDialog)
@@ -232,24 +254,12 @@ def draw_codebook() -> None:
 
 
 def draw_labelling() -> None:
-    """The topics sample without its labels, which then answer for the user."""
-    sample, window = workbench.read("sample:topics"), MainWindow()
-    truth = {text: label for text, (label,) in zip(sample.texts, sample.labels, strict=True)}
-    window.themes.choose("light")
-    window.resize(1280, 720)
-    window.show()
-    with tempfile.TemporaryDirectory() as folder:
-        sheet = Path(folder) / "news.jsonl"
-        sheet.write_text("".join(json.dumps({"text": text}) + "\n" for text in truth), encoding="utf-8")
-        window.open([str(sheet)])
-        settle(window)
-    classes = "politics: governments and elections\nsports: games and athletes\nother: science and business"
-    window.show_tab("codebook").take(parse_codebook(classes, "the manual"))
-    settle(window)
+    """Step 4 of labelling.md."""
+    window, names = tickets_with_codebook(), {name[0]: name for name in TICKET_CLASSES}
     tab = window.show_tab("one_by_one")
     tab.labelling.check_wanted.emit()
-    while tab.labelling.session.batch:
-        tab.keys.chosen.emit(truth[window.state.corpus.texts[tab.row]])
+    for initial in TICKET_CHECKS:
+        tab.keys.chosen.emit(names[initial])
     settle(window)
     window.grab().save(str(IMAGES / "one-by-one.png"))
     window.services.close_guard.may_close = lambda: True
@@ -338,6 +348,13 @@ def draw_cluster() -> None:
     window.close()
 
 
+def draw_plots() -> None:
+    for kind, arguments in PLOTS.items():
+        out = str(IMAGES / f"plot-{kind}.png")
+        if dispatch(["plot", *arguments.split(), "--kind", kind, "--scale", "1", "--out", out]):
+            raise SystemExit(f"The {kind} plot failed.")
+
+
 def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     gc.disable()
@@ -345,19 +362,23 @@ def main() -> None:
         os.environ.update({f"WORKBENCH_{kind}_DIR": home for kind in ("CONFIG", "DATA", "LOG")})
         os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.null.Keyring"
         app = QApplication(["pictures", "-platform", "offscreen"])
-        for kind, arguments in PLOTS.items():
-            out = str(IMAGES / f"plot-{kind}.png")
-            if dispatch(["plot", *arguments.split(), "--kind", kind, "--scale", "1", "--out", out]):
-                raise SystemExit(f"The {kind} plot failed.")
-        draw_window()
-        draw_senses_and_tags()
-        draw_comparing()
-        draw_months(home)
-        draw_codebook()
-        draw_labelling()
-        draw_course()
-        draw_cluster()
-        draw_corpus_guide()
+        groups = {
+            "plots": draw_plots,
+            "window": draw_window,
+            "senses-and-tags": draw_senses_and_tags,
+            "comparing": draw_comparing,
+            "months": partial(draw_months, home),
+            "applying": partial(draw_applying, home),
+            "codebook": draw_codebook,
+            "labelling": draw_labelling,
+            "course": draw_course,
+            "cluster": draw_cluster,
+            "corpora": draw_corpus_guide,
+        }
+        if not groups.keys() >= set(sys.argv[1:]):
+            raise SystemExit(f"Choose from: {', '.join(groups)}.")
+        for name in sys.argv[1:] or groups:
+            groups[name]()
         app.quit()
 
 

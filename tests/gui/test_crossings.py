@@ -76,7 +76,7 @@ def test_from_a_bare_sheet_through_a_saved_project_to_all_its_rows_labelled(wind
     user.open(tmp_path / "work.wbproject")
     window.show_tab("results")
     user.settle()
-    press(window, user, "Or label all 300")
+    press(window, user, "Or make a report on all 300")
     assert not labelled.project.openings
     user.will_save(tmp_path / "out.xlsx")
     press(window, user, "Export my sheet")
@@ -113,3 +113,15 @@ def test_a_project_of_format_1_serves_every_tab_and_keeps_its_runs(window, user,
     again, _ = load_project(tmp_path / RELEASED.name, Progress())
     assert [(each.run.accuracy, each.run.split.test.tolist()) for each in again.records[:3]] == before
     assert (len(again.openings), again.records[-1].run.recipe.options.clean) == (1, "urls")
+
+
+def test_the_whole_corpus_can_be_reached_beside_a_batch(window, user, labelled, tmp_path):
+    tab = window.show_tab("results")
+    (path := tmp_path / "new.csv").write_text("text\n" + "".join(f"some other text {n}\n" for n in range(40)))
+    user.settle()
+    user.drop(path)
+    user.settle()
+    for at, name, size in ((1, "The whole corpus", 300), (0, "new.csv", 40)):
+        tab.batch_choice.activated.emit(at)
+        user.settle()
+        assert (tab.batch_choice.currentText(), len(tab.applying.outcome.results)) == (name, size)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from workbench.engine.applying.groups import months
-from workbench.engine.applying.shares import TOO_SMALL, TOO_WEAK, Correction
+from workbench.engine.applying.shares import TOO_SMALL, TOO_WEAK, Correction, correction_from
 
 
 def guesses(truth, chance, skill=1.6):
@@ -52,3 +52,23 @@ def test_a_weak_model_and_a_small_group_are_named():
 def test_months(dates, expected, guessed):
     found, note = months(dates)
     assert (list(found.values()), bool(note)) == (expected, guessed)
+
+
+@pytest.mark.parametrize("several", [False, True])
+def test_one_mistake_in_a_class_of_two_checks_does_not_double_its_share(several):
+    counts = np.diag([1.0, 4, 7, 6, 5, 5, 4, 7, 6, 7])
+    counts[0, 1] = 1
+    if several:
+        found = np.diag(counts)
+        missed, extra = counts.sum(axis=1) - found, counts.sum(axis=0) - found
+        counts = np.column_stack([53 - found - missed - extra, extra, missed, found]).reshape(-1, 2, 2)
+    shares = correction_from(counts).shares(np.full(10, 25), 250)
+    assert shares.corrected and np.abs(shares.estimate - 0.1).max() < 0.025
+    assert (shares.low < 0.1).all() and shares.high.max() < 0.3
+
+
+def test_with_many_checks_the_rates_are_taken_as_measured():
+    counts, given = np.array([[50.0, 5], [2, 3]]), np.array([80, 20])
+    assert correction_from(counts).shares(given, 100).estimate == pytest.approx(
+        Correction(counts).shares(given, 100).estimate
+    )

@@ -215,6 +215,11 @@ def test_whether_more_labels_help(size, right, said):
     before, now = (Evaluation.of_ids(checks, rows, np.where(rows < count, 0, -1)) for count in (30, right))
     assert said in verdict([Estimate(10, before), Estimate(20, now)])
     assert ("Stop if" in verdict([Estimate(100, before), Estimate(200, now)])) == (right == 31)
+    # A recovery from harmful labels is not yet an improvement.
+    start = Estimate(0, Evaluation.of_ids(checks, rows, np.where(rows < 45, 0, -1)))
+    assert ("better at the start" in verdict([start, Estimate(10, before), Estimate(20, now)])) == (
+        right == 40
+    )
 
 
 def test_themes_find_the_classes_and_choosing_spreads_over_them(work):

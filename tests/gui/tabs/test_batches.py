@@ -5,6 +5,7 @@ import csv
 import docx
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 import workbench
 from tests.months import USUAL, write_month
@@ -12,6 +13,7 @@ from workbench.engine.applying.batches import checks_of
 from workbench.engine.corpus.edits import rename_classes
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.relabelling import Relabelling
+from workbench.engine.writing.tables import WorkbookSheet, write_workbook
 
 NEW = USUAL | {"passport": 55}
 
@@ -197,3 +199,38 @@ def test_a_check_has_the_number_keys_of_the_label_workspace(window, tab, user, m
     user.click(tab.checks.check)
     assert list(user.dialog().keys.names) == ["cards", "fees", "fraud", "atm"]
     user.dialog().reject()
+
+
+@pytest.mark.slow
+def test_corrections_that_come_back_are_not_taken_for_a_score(window, tab, user, month, tmp_path):
+    month("may.csv", 5, USUAL)
+    results = window.show_tab("results")
+    user.settle()
+    user.will_save(out := tmp_path / "out.csv")
+    user.click(results.export)
+    user.settle()
+    with out.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    for row in rows[:5]:
+        row["label"] = "fees" if row["label"] == "fraud" else "fraud"
+    with (back := tmp_path / "back.csv").open("w", encoding="utf-8", newline="") as file:
+        table = csv.DictWriter(file, rows[0])
+        table.writeheader()
+        table.writerows(rows)
+    user.drop(back)
+    user.settle()
+    assert "You have labelled 5." in results.accepted.text()
+    assert results.applying.outcome.findings.drift is None
+
+
+@pytest.mark.slow
+def test_a_note_on_a_batch_does_not_send_the_user_to_the_import_options(window, tab, user, tmp_path):
+    write_month(tmp_path / "may.csv", 5, USUAL)
+    with (tmp_path / "may.csv").open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    sheets = [WorkbookSheet("May", header, rows), WorkbookSheet("Notes", ["mine"], [])]
+    write_workbook(tmp_path / "may.xlsx", sheets)
+    user.drop(tmp_path / "may.xlsx")
+    user.settle()
+    said = " ".join(each.text() for each in window.findChildren(QLabel))
+    assert "into a new Excel file" in said and "import options" not in said

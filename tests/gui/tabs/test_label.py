@@ -362,3 +362,11 @@ def test_a_review_adds_only_the_texts_that_were_labelled_with_their_columns(
     added = window.state.corpus.take(range(300, len(window.state.corpus)))
     assert len(added) == len(added.labelled) == 2
     assert all(name.startswith("new-") for name in added.ids) and all(added.columns["date"])
+
+
+def test_classes_that_have_no_key_are_counted_beside_the_way_to_find_them(tab, user):
+    for number in range(11):
+        tab.give(f"class {number}")
+    user.settle()
+    assert len(tab.keys.names) == 9
+    assert "/: find a class (2 more)" in [link.text() for link in tab.links.values()]

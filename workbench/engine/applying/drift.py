@@ -96,6 +96,9 @@ class DriftCount:
         empty = results.is_empty | (results.names is not None)
         corpus = spelt_like(results.corpus, self._model.classes)
         rows = corpus.labelled_by(*origins.BY_PEOPLE)
+        # Where a person went through only some of the texts, they chose the wrong or doubtful ones.
+        if len(rows) < (~empty).sum():
+            rows = corpus.labelled_by(*origins.SAMPLED, origins.CHECK)
         if not len(rows := rows[~empty[rows]]):
             return
         sentences = sentences_of(corpus, rows)

@@ -27,8 +27,10 @@ _UNSEEN_ERRORS = 2
 # M is of models that learnt from four fifths of the texts, and so differ a little from this one.
 # The correction is doubted by this share of itself, and M's variance is raised by that factor.
 _DOUBT, UNSTEADY = 0.07, 1.25
-# So many ordinary texts are added to a class with no held-out texts, and none to one with a handful.
+# The most imaginary texts that are added to each class. None are once there are a handful for each.
 _ADDED_TEXTS = 6
+# Among so many held-out texts, a class that has few is a rare one, and unlike the ordinary classes.
+_MANY_TEXTS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,11 +163,24 @@ class Correction:
         return Shares(texts, counted, estimate, low, high, True, TOO_SMALL if texts < HANDFUL else "")
 
 
+def _steadied(counts: Array, ordinary: Array, texts_a_class: float) -> Correction:
+    """With few held-out texts, each class's rates are drawn towards the `ordinary` ones of all classes.
+
+    Otherwise one mistake in a class's two texts would double that class's share.
+    """
+    # Only real texts may show that the model is good enough to correct.
+    if (measured := Correction(counts)).lack or texts_a_class >= HANDFUL or counts.sum() >= _MANY_TEXTS:
+        return measured
+    return Correction(counts + _ADDED_TEXTS * (1 - texts_a_class / HANDFUL) * ordinary)
+
+
 class LabelCorrection:
     """With several labels a text, each label's share is corrected on its own."""
 
     def __init__(self, counts: Array) -> None:
-        self._labels = list(map(Correction, counts))
+        pooled = counts.sum(axis=0)
+        ordinary = pooled / np.maximum(pooled.sum(axis=1, keepdims=True), 1)
+        self._labels = [_steadied(each, ordinary, pooled[1].sum() / len(counts)) for each in counts]
         texts, extra, found = counts[0].sum(), counts[:, 0, 1], counts[:, 1, 1]
         self._given = (extra + found) / texts
         # How much of each label's corrected share makes up for its false alarms.
@@ -209,22 +224,12 @@ def confusion_counts(held_out: Evaluation, classes: Sequence[str]) -> Array:
     return counts[np.ix_(ids, ids)]
 
 
-def _steadied(counts: Array) -> Array:
-    """The confusion matrix, with its thin rows drawn towards the model's accuracy on all classes.
-
-    Otherwise one mistake in a class's two texts would double that class's share.
-    """
-    right = np.trace(counts) / counts.sum()
-    ordinary = np.where(np.eye(len(counts)), right, (1 - right) / max(len(counts) - 1, 1))
-    return counts + _ADDED_TEXTS * np.maximum(1 - counts.sum(axis=1, keepdims=True) / HANDFUL, 0) * ordinary
-
-
 def correction_from(counts: Array | None, lack: str = "") -> Correction | LabelCorrection:
     """`counts` are from `confusion_counts`, unless `lack` says why they are missing or must not be used."""
     if counts is None or lack:
         return Correction(np.empty(0), lack)
     if counts.ndim == 3:
         return LabelCorrection(counts)
-    # Only real texts may show that the model is good enough to correct.
-    measured = Correction(counts)
-    return measured if measured.lack else Correction(_steadied(counts))
+    right = np.trace(counts) / max(counts.sum(), 1)
+    ordinary = np.where(np.eye(len(counts)), right, (1 - right) / max(len(counts) - 1, 1))
+    return _steadied(counts, ordinary, counts.sum() / len(counts))

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
-from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.errors import WorkbenchError, cannot_open
 from workbench.engine.base.memo import Memo
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
@@ -28,6 +28,7 @@ from workbench.engine.writing.inputs import note_input
 
 Rule = tuple[str, str]
 MOST_RULES, _MOST_BYTES = 2000, 1_000_000
+_SUGGESTED = 5
 _NO_TEXTS = Corpus([], [], [])
 _FORM = "Write LABEL: word or phrase, or LABEL: /pattern/."
 
@@ -66,9 +67,7 @@ def read_rules(path: str | os.PathLike[str], classes: Iterable[str] = ()) -> tup
         with Path(path).expanduser().open("rb") as file:
             data = file.read(_MOST_BYTES + 1)
     except OSError as error:
-        raise WorkbenchError(
-            f"Cannot open {path}: {(error.strerror or '').lower()}. Check the path."
-        ) from error
+        raise cannot_open(path, error) from error
     if len(data) > _MOST_BYTES:
         raise WorkbenchError(f"{path} is over 1 MB, too large for a file of rules. {_FORM}")
     if not (rules := parse_rules(decode(data, ["utf-8"])[0], classes, Path(path).name)):
@@ -164,7 +163,7 @@ class Votes:
         return Relabelling(changes, self.rules)
 
 
-def suggested_rules(corpus: Corpus, model: ModelContents, each: int = 5) -> list[Rule]:
+def suggested_rules(corpus: Corpus, model: ModelContents) -> list[Rule]:
     """For each class, the words of most weight that none of the rules matches yet."""
     patterns = [
         pattern_of(pattern)
@@ -179,12 +178,12 @@ def suggested_rules(corpus: Corpus, model: ModelContents, each: int = 5) -> list
         ending = "*" if task.space.settings.options.stemming else ""
         for class_id, label in enumerate(task.classes):
             own, kept = weights.lookup(class_id), weights.kept(class_id, columns)
-            best = kept[np.argsort(-own[kept], kind="stable")[: 10 * each]]
+            best = kept[np.argsort(-own[kept], kind="stable")[: 10 * _SUGGESTED]]
             words = (name.partition(":")[2] for name in task.space.names(best[own[best] > 0]))
             new = [
                 word
                 for word in words
                 if word.isalpha() and word not in STOP_WORDS and not any(old.search(word) for old in patterns)
             ]
-            found += [(label, word + ending) for word in new[:each]]
+            found += [(label, word + ending) for word in new[:_SUGGESTED]]
     return found

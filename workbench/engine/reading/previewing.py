@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import mark
-from workbench.engine.reading.session import PREVIEW_ROWS, Session
+from workbench.engine.reading.session import Session
+
+# One screenful. No split exists yet, so a few of these rows may later be drawn for the test set.
+_SHOWN_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,13 @@ def preview_of(read: Callable[[], Corpus], session: Session) -> Preview:
     if table := session.table:
         roles = {name: table.roles.get(name, "field") for name in table.names}
         rows = [
-            [*map(str, cells), *[""] * len(roles)][: len(roles)] for _, cells in table.records[:PREVIEW_ROWS]
+            [*map(str, cells), *[""] * len(roles)][: len(roles)] for _, cells in table.records[:_SHOWN_ROWS]
         ]
     elif (shown := corpus or session.unfinished) is not None:
         roles = {"id": "id", "label": "label", "text": "text"}
         rows = [
             [shown.ids[row], ", ".join(shown.labels[row]), mark(shown.texts[row], shown.target(row))]
-            for row in range(min(len(shown), PREVIEW_ROWS))
+            for row in range(min(len(shown), _SHOWN_ROWS))
         ]
     return Preview(
         columns=tuple(roles),

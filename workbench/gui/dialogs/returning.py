@@ -73,7 +73,7 @@ class ReturnDialog(WorkDialog):
                 count_cell(len(found.conflicting)),
                 "You gave another label here, or the sheet gives two.",
             ),
-            ("unmatched", count_cell(len(found.unmatched)), "The corpus does not have these texts."),
+            ("unmatched", count_cell(len(found.unmatched)), "These texts are not in the corpus yet."),
         ]
         self.table.show_rows(("labels", "count", "meaning"), rows, (2,))
         self.add.setEnabled(any(found.unmatched.texts))

@@ -20,7 +20,7 @@ from workbench.gui.widgets.table_copying import COPIES, Contents
 _FORMATS = EXPORTS["table"].formats
 _PREVIEW_ROWS = 20
 _SLICE_SECONDS = 0.02
-Rows = list[list[object]]
+_Lines = list[list[object]]
 
 
 class TableDialog(ToolDialog):
@@ -61,8 +61,8 @@ class TableDialog(ToolDialog):
         more = f" The first {_PREVIEW_ROWS} are shown." * (len(contents.order) > _PREVIEW_ROWS)
         self.note.say(f"{counted(len(contents.order), 'row')}.{more}")
 
-    def _read(self, suffix: str, then: Callable[[list[str], Rows], object]) -> None:
-        contents, found = self._contents, Rows()
+    def _read(self, suffix: str, then: Callable[[list[str], _Lines], object]) -> None:
+        contents, found = self._contents, _Lines()
         rows = contents.rows(suffix)
 
         def read_on() -> None:
@@ -96,7 +96,7 @@ class TableDialog(ToolDialog):
         ) is None:
             return
 
-        def write(header: list[str], rows: Rows) -> None:
+        def write(header: list[str], rows: _Lines) -> None:
             self.note.say("Saving…")
             self.jobs.start(
                 "save",

@@ -44,13 +44,12 @@ JOB, ANSWERS_JOB = "apply", "work out the shares"
 _USUAL_CONFIDENCE = 0.8
 # Only the import preview has controls for these, and it opens a corpus, not texts to be labelled.
 _PREVIEW_OPTIONS = frozenset(("sheet", "encoding", "delimiter", "quote", "header", "format"))
+_NEW_FILE = "If that is a problem, copy your texts into a new Excel file, and drop that file."
 
 
 def _cured_in_apply(message: str) -> str:
     if isinstance(message, Message) and message.cause and _PREVIEW_OPTIONS.intersection(message.options):
-        return (
-            f"{message.fault.rstrip('.')}. To read other texts, copy them to a new Excel file, and drop that."
-        )
+        return f"{message.fault.rstrip('.')}. {_NEW_FILE}"
     return message
 
 

@@ -192,7 +192,7 @@ class CodersTab(RunView):
         )
         self._about_classes.setText("If one coder chose this class, how often did the other choose it too?")
         self.confused.show_rows(
-            ("class", "and", "texts"),
+            ("class", "other class", "texts"),
             [(a, b, count_cell(n)) for a, b, n in coding.between.confusions()],
             (0, 1),
         )

@@ -37,7 +37,7 @@ _CHECKS = {
 }
 
 _PASSED = {
-    "giveaway": "No field (an extra column) gives the label away.",
+    "giveaway": "No field (an extra column) is enough to predict the label.",
     "recurring-lines": "No signature or other line is repeated within one class.",
     "overlap": "No text is a copy of a test document.",
     "near-overlap": "No text is a near copy of a test document.",

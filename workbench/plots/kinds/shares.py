@@ -43,7 +43,7 @@ class SharesFigure(Figure):
     usual_size = (700, 300)
 
     def title(self) -> str:
-        return "What they are about"
+        return "Share of each class"
 
     def caption(self) -> str:
         return caption_of(self.data.shares)

@@ -13,7 +13,7 @@ from workbench.engine.reading.source import SourceFile
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 # A row and a column, each from 1.
-Cell = tuple[int, int]
+_Place = tuple[int, int]
 # Cells merged downwards: their column, first row and last row, each from 0.
 Merge = tuple[int, int, int]
 
@@ -30,7 +30,7 @@ def scan_sheets(source: SourceFile, content: bytes) -> dict[str, list[Merge]]:
     return ods.merges
 
 
-def _cell_name(cell: Cell) -> str:
+def _cell_name(cell: _Place) -> str:
     letters, column = "", cell[1]
     while column:
         column, last = divmod(column - 1, 26)
@@ -43,8 +43,8 @@ class _Extent:
 
     def __init__(self, source: SourceFile) -> None:
         self.source = source
-        self.lowest: Cell = (0, 0)
-        self.rightmost: Cell = (0, 0)
+        self.lowest: _Place = (0, 0)
+        self.rightmost: _Place = (0, 0)
         self.filled = 0
 
     def chunks(self, member: IO[bytes]) -> Iterator[bytes]:
@@ -52,7 +52,7 @@ class _Extent:
             self.source.session.progress.update(f"Reading {self.source.path[-1]}")
             yield chunk
 
-    def include(self, cell: Cell) -> None:
+    def include(self, cell: _Place) -> None:
         self.lowest = max(self.lowest, cell)
         self.rightmost = max(self.rightmost, cell, key=lambda each: each[1])
         height, width = self.lowest[0], self.rightmost[1]

@@ -118,5 +118,5 @@ class _Mender:
         if shifted and strange and self.session.labelled and width > 2:
             self._skip("too many cells; put the text in quotes", line)
             return []
-        self._report("joined the text of <count> that ran on into the next cells", line)
+        self._report("joined the text of <count> that had been split across several cells", line)
         return mended

@@ -36,7 +36,7 @@ class ApplyTab(QWidget):
             "Close the model", self.applying.close_model, "link", "Go back to the run in view."
         )
         self.batch_choice = Choice("Batch").shrinkable(14)
-        self.batch_choice.activated.connect(lambda at: self.applying.show_batch(self.applying.batches[at]))
+        self.batch_choice.activated.connect(self._choose_batch)
         self.again = button(
             "", self._label_again, "link", "A batch keeps its labels until you ask for new ones."
         )
@@ -116,10 +116,8 @@ class ApplyTab(QWidget):
         offers = self.needs_texts and texts is None and self.state.run is not None and not applying.saved
         came_labelled = len(corpus.labelled_by(*SAMPLED)) if corpus else 0
         self.own.setText("Or label the corpus's own unlabelled documents")
-        self.whole.setText(
-            f"Or label all {len(corpus or ()):,} documents of the corpus, for a report on the whole"
-        )
-        self.whole.setVisible(offers and came_labelled < len(corpus or ()))
+        self.whole.setText(f"Or make a report on all {len(corpus or ()):,} texts of the corpus")
+        self.whole.setVisible(offers and self._has_unlabelled())
         self.own.setVisible(offers and 0 < came_labelled < len(corpus or ()))
         for choice in (self.leave_out, self.show_sealed):
             choice.setVisible(applying.withheld is not None)
@@ -139,13 +137,28 @@ class ApplyTab(QWidget):
     def _offer_batches(self) -> None:
         applying, batches, record = self.applying, self.applying.batches, self.state.record
         batch = applying.batch if applying.in_project and self.needs_texts else None
-        self.batch_choice.fill((each.name, at) for at, each in enumerate(batches))
+        # A batch hides the link to the whole corpus, which would otherwise be out of reach.
+        whole = ["The whole corpus"] * self._has_unlabelled()
+        self.batch_choice.fill(
+            (name, at) for at, name in enumerate([*(each.name for each in batches), *whole])
+        )
         self.batch_choice.setPlaceholderText("Batches")
-        self.batch_choice.show_value(batches.index(batch) if batch in batches else None)
+        shown = len(batches) if applying.texts and applying.texts.is_corpus else None
+        self.batch_choice.show_value(batches.index(batch) if batch in batches else shown)
         self.batch_choice.setVisible(bool(batches) and self.needs_texts)
         self.remove.setVisible(batch is not None)
         self.again.setText(f"Label again with run {record.number}" if record else "")
         self.again.setVisible(bool(batch and record and record.number != batch.model.run))
+
+    def _has_unlabelled(self) -> bool:
+        corpus = self.state.corpus
+        return corpus is not None and len(corpus.labelled_by(*SAMPLED)) < len(corpus)
+
+    def _choose_batch(self, at: int) -> None:
+        if at < len(self.applying.batches):
+            self.applying.show_batch(self.applying.batches[at])
+        else:
+            self.applying.label_the_whole_corpus()
 
     def _label_again(self) -> None:
         assert self.applying.batch is not None

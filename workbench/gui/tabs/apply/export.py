@@ -15,7 +15,7 @@ _HOLDS_WEIGHTS = "It holds words and weights, but none of your documents."
 _MAY_HOLD_TEXTS = "This learner reads raw text, so the file may hold parts of your documents."
 _AS_PYTHON = (
     "One readable file that needs only Python 3.11 or later, and gives the same scores. Run it to label the "
-    "lines of standard input, or import it and call predict(texts)."
+    "lines of a text file, or import it and call predict(texts)."
 )
 
 

@@ -38,7 +38,7 @@ class ResultsTab(ApplyTab):
         super().__init__(state)
         self.view, self.rows, self.themes = "all", NO_ROWS, list[Theme]()
         self._themes_of: Predictions | None = None
-        self.bars = PlotCard("What they are about", SharesFigure())
+        self.bars = PlotCard("Share of each class", SharesFigure())
         self.summary = button("Write the report…", lambda: ReportDialog(self, state).open())
         self.export = button("Export my sheet with labels…", self._export, "primary")
         self.indicators = QCheckBox("Add a column of 0 and 1 for each label")
@@ -135,6 +135,8 @@ class ResultsTab(ApplyTab):
         filed = len(self.applying.record.labelled_by(FILE))
         own = len(self.applying.record.labelled_by(*BY_PEOPLE)) - filed
         done = f" You have labelled {own:,}." if own else ""
+        if own and (left := len(self._open_rows(results))) < findings.to_review:
+            done += f" That leaves {left:,} to review."
         done += f" Your corpus already had labels for {counted(filed, 'text')}." if filed else ""
         self.least.setText(f"at least {percent(least, 0)} sure")
         self.accepted.setText(findings.acceptance + done)

@@ -1,12 +1,11 @@
 """Taking doubtful texts into the corpus, to go through them on the Label screen."""
 
-import numpy as np
-
-from workbench.engine.applying.returning import rows_in, with_texts_to_review
+from workbench.engine.applying.returning import rows_in
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.model.predictions import Predictions
+from workbench.engine.workflows.chosen_texts import with_chosen_texts
 from workbench.gui.state.app_state import AppState
 from workbench.gui.state.edits import start_edit
 from workbench.gui.state.labelling import LabellingState
@@ -31,11 +30,8 @@ def start_review(state: AppState, results: Predictions, rows: Rows) -> None:
     joined: list[str] = []
 
     def change(progress: Progress) -> Corpus:
-        # Before these texts join: they were chosen, and must not be drawn as random checks.
-        project.seal.reserve_pool(corpus, progress)
-        extended = with_texts_to_review(corpus, results, rows, progress)
-        split = project.seal.draw(extended, recipe.protocol, recipe.seed, progress)
-        row_of = rows_in(extended, np.union1d(split.visible(len(extended)), split.pool), results, progress)
+        extended, split = with_chosen_texts(corpus, recipe, project.seal, results, rows, progress)
+        row_of = rows_in(extended, split.unsealed(len(extended)), results, progress)
         joined.extend(extended.ids[len(corpus) :])
         hints.update({row_of[line]: results.written(line) for line in rows.tolist() if line in row_of})
         return extended

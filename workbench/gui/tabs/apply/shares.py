@@ -17,6 +17,7 @@ from workbench.plots.kinds.shares import ShareBars, SharesFigure, trend_chart
 
 BY_MODEL = "by the model's labels"
 SHARE_TIPS = {
+    "in the class": "About how many of the texts truly belong to the class. This is the share as a number.",
     BY_MODEL: "The share that you get by counting only the labels that the model gave. The model makes "
     "mistakes, so this can differ from the true share.",
     NONE: "Texts that belong to none of the classes. The model's count puts a text here if it seems to be on "

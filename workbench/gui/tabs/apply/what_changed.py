@@ -120,4 +120,6 @@ def _about_topics(timeline: Timeline, shown: int) -> str:
         )
     if batch.compared_with:
         return f"No new topic was found. These texts were compared with {batch.compared_with:,} earlier ones."
+    if len(timeline.batches) > 1:
+        return "There are too few earlier texts to look for new topics." * (not batch.is_history)
     return "To look for new topics, open a project with a trained model, and drop a new file of texts here."

@@ -205,13 +205,15 @@ class EstimatePanel(QWidget):
         if pool and found and not len(found.corpus.learnable):
             count = min(pool, CHECKS_AT_ONCE)
             return (
-                f"The model has only your descriptions. Label {count} random texts to see how often it is "
+                f"The model knows only your codebook. Label {count} random texts to see how often it is "
                 "right."
             )
         if pool:
             return (
-                f"To find out, label some random texts without seeing the model's answer. {pool:,} are set "
-                "aside for that."
+                "To find out, first name your classes. Then label some random texts without seeing the "
+                "model's answer."
+                if found is None
+                else "To find out, label some random texts without seeing the model's answer."
             )
         return (
             "Random checks need unlabelled texts, and this corpus has too few. See the model's score in "

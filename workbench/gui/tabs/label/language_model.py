@@ -42,8 +42,8 @@ class AskCard(Card):
             self.note.setText(f"{labels} came from {corpus.asked_with.model[:30] or 'one'}.")
         else:
             self.note.setText(
-                "It reads your descriptions of the classes, and labels your texts. You first see what will "
-                "be sent, and where."
+                "Optional. It reads your classes, and labels your texts. You first see what will be sent, "
+                "and where."
             )
 
     def _ask(self) -> None:

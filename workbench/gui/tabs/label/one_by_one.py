@@ -251,6 +251,7 @@ class OneByOneTab(LabelTab):
         found, left = len(order) > 0, len(open_rows(corpus, order))
         if session and batch:
             message = f"{batch.title} {len(batch.rows) + len(session.ahead) + 1:,} to go."
+            message += " Tick its labels, then press Enter." * (not scheme_for(corpus).exclusive)
         elif found:
             message = f"Found {counted(len(order), 'text')}, of which {left:,} still need your label."
         elif not corpus.classes:

@@ -62,7 +62,7 @@ class Rounds(Card):
         experiment = session.experiment if session else project.experiment
         self.discourse.fill([("(no column)", ""), *((name, name) for name in corpus.fields)])
         answer = "sense" if corpus.has_senses else "class"
-        self._one_sense.setText(f"Texts usually share a {answer} if they have the same")
+        self._one_sense.setText(f"Texts usually share a {answer} if they match in this column:")
         for widget in (self._one_sense, self.discourse):
             widget.setVisible(bool(corpus.fields))
         self.more.setEnabled(self._labelling.predictions is not None)
@@ -87,7 +87,7 @@ class Rounds(Card):
             return str(each.number or "start"), count_cell(len(each.rows)), *scores
 
         self._rounds = found
-        self.table.show_rows(("round", "texts", "checks right", "likely range"), list(map(line, found)))
+        self.table.show_rows(("round", "texts", "right in checks", "likely range"), list(map(line, found)))
         self.table.scrollToBottom()
 
     def _run(self) -> None:

@@ -35,8 +35,8 @@ _SYNTAX = (
     "“not arrived” and “not yet arrived”."
 )
 _GUIDE = (
-    "Write one rule on each line. Join words with AND, OR or NOT, in capitals. The model learns from the "
-    "texts that the rules label. A rule never replaces your own label."
+    "On each line, write a class, a colon and the words to find. A star stands for any ending. Join words "
+    "with AND, OR or NOT. A rule never replaces your own label."
 )
 
 
@@ -172,7 +172,7 @@ class RulesTab(LabelTab):
         ]
         self.table.show_columns(columns, len(reports))
         self._suggested = suggested
-        about = "The model suggests words here once it knows two classes."
+        about = "Words appear here when texts of two classes have labels."
         if suggested:
             about = "The model relies on these words. Double-click one to make it a rule."
         elif (recipe := self.state.recipe) and not ("weights" in recipe.learner.shows or self.state.costly):

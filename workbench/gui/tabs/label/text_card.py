@@ -42,7 +42,7 @@ class TextCard(Card):
         fields = [
             excerpt(cells[row])[:40] for cells in list(corpus.fields.values())[: 0 if blind else _MOST_FIELDS]
         ]
-        self.details.setText(DOT.join(filter(None, [corpus.ids[row], *fields, note])))
+        self.details.setText(DOT.join(filter(None, [f"id {corpus.ids[row]}", *fields, note])))
         self.message.hide()
         self.reader.show()
         self.reader.show_row(corpus, row)

@@ -151,7 +151,7 @@ class ThemesTab(LabelTab):
             (Value(why, foreground="muted"), in_context(corpus, at), ", ".join(corpus.labels[at]))
             for at, why in shown.items()
         ]
-        self.texts.show_rows(("shown as", "text", "label"), rows, (1,))
+        self.texts.show_rows(("chosen", "text", "label"), rows, (1,))
 
     def _make_class(self) -> None:
         if (corpus := self.state.corpus) is not None and (line := self.table.current) is not None:

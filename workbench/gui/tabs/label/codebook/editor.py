@@ -85,18 +85,18 @@ class DefinitionEditor(Card):
         self.problem.refuse(problem)
         self.problem.setVisible(bool(problem))
 
-    def show_definition(self, definition: Definition, *, has_words: bool, afresh: bool = False) -> None:
+    def show_definition(self, definition: Definition, *, has_words: bool) -> None:
         """The boxes are left alone if they already say this, so that the cursor stays where it is."""
         self.title.setText("Class" if definition.name else "New class")
         self.delete.setVisible(bool(definition.name))
         self._form.setRowVisible(self.word, has_words)
-        if definition == self.shown and not afresh:
+        if definition == self.shown:
             return
         self.shown = definition
         self._pause.stop()
         self.refuse("")
         self.name.setText(definition.name)
-        if self._typed() != definition or afresh:
+        if self._typed() != definition:
             with QSignalBlocker(self.word), QSignalBlocker(self.description), QSignalBlocker(self.examples):
                 self.word.setText(definition.word)
                 self.description.setPlainText(definition.description)

@@ -122,7 +122,7 @@ class CodebookTab(LabelTab):
         overlaps = effect.overlaps[:_MOST_OVERLAPS] if effect else []
         columns = [
             Column("class", lambda at: overlaps[at].classes[0], stretch=True),
-            Column("and", lambda at: overlaps[at].classes[1], stretch=True),
+            Column("other class", lambda at: overlaps[at].classes[1], stretch=True),
             Column(
                 "texts", lambda at: count_cell(effect.in_all(len(overlaps[at].rows)) if effect else 0), 52
             ),
