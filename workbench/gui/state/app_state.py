@@ -121,6 +121,8 @@ class AppState(ProjectView):
 
         def work(progress: Progress) -> tuple[Project, Split, Project | None]:
             project = make(progress)
+            # It is remembered, and with thousands of target words it is too slow for the window to find.
+            _ = project.corpus.first_task
             before = earlier if earlier and project.rereads(earlier) else None
             if before:
                 project.seal.keep_parts(before.seal, before.as_read.corpus, project.corpus, progress)
