@@ -22,7 +22,11 @@ from workbench.engine.reading.tables.label_cells import are_vectors, labels_in
 from workbench.engine.reading.tables.mending import fitted_records
 from workbench.engine.reading.tables.profile import Profile, decimal_mark, to_number
 from workbench.engine.reading.tables.roles import assign_roles
-from workbench.engine.reading.tables.senses import with_marked_targets, with_target_column
+from workbench.engine.reading.tables.senses import (
+    warn_of_several_words,
+    with_marked_targets,
+    with_target_column,
+)
 from workbench.engine.reading.tables.tagged.layouts import tagged_tokens
 from workbench.engine.reading.tables.unused import doubt_unused_columns
 
@@ -135,6 +139,8 @@ def build(table: RawTable, session: Session, first_id: int = 1) -> Corpus:
     if words := stripped("target"):
         senses = any("sense" in words_of(name) for name in having("label")) or having("target") == ["lexelt"]
         corpus = with_target_column(corpus, words, senses, session)
+    else:
+        warn_of_several_words(corpus, session)
     return replace(corpus, name=table.source_name)
 
 

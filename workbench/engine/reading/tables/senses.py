@@ -1,15 +1,16 @@
 """Targets in a table: marked in its texts, or named in a column."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import unmark
-from workbench.engine.corpus.targets import find_target, inflections
+from workbench.engine.corpus.targets import find_target, inflections, related_forms
 from workbench.engine.reading.session import Session
 
 
@@ -38,6 +39,30 @@ def _marks_every_token(corpus: Corpus) -> bool:
         if tokens.replace(" ", "") != corpus.texts[rows[0]].replace(" ", ""):
             return False
     return True
+
+
+def warn_of_several_words(corpus: Corpus, session: Session) -> None:
+    """Marks alone make one model, which is wrong if each sense belongs to one of several words."""
+    if corpus.targets is None or corpus.token_labelling or not session.labelled:
+        return
+    marked = defaultdict[str, Counter[str]](Counter)
+    for text, span, answers in zip(corpus.texts, corpus.targets, corpus.labels, strict=True):
+        if span and answers:
+            marked[answers[0]][text[slice(*span)].lower()] += 1
+    words: dict[str, set[str]] = {}
+    for forms in checked(marked.values(), session.progress, every=1):
+        usual = forms.most_common(1)[0][0]
+        family = next((each for each in words.values() if usual in each), None) or related_forms(usual)
+        # Labels that many words share, such as literal and figurative, are rightly learnt by one model.
+        if sum(forms[form] for form in family) < 0.9 * forms.total():
+            return
+        if family not in words.values():
+            words[usual] = family
+    if len(words) > 1:
+        session.warn(
+            f"The marks are on different words, such as {quoted(list(words)[:3])}, but one model will learn "
+            'them all. To give each word its own model, add a column "word" that names it.'
+        )
 
 
 def with_target_column(corpus: Corpus, words: Sequence[str], senses: bool, session: Session) -> Corpus:

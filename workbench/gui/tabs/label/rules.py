@@ -132,8 +132,8 @@ class RulesTab(LabelTab):
 
         ruled = len(corpus.labelled_by(origins.RULE))
         summary = (
-            f"The rules label {counted(ruled, 'text')} of {len(rows):,}. A text that matches two classes "
-            "equally gets no label."
+            f"The rules label {counted(ruled, 'text')}. They skip the texts for random checks, and any text "
+            "that matches two classes equally."
         )
         self._none_yet.setText(summary if corpus.rules else "Write some rules, and press Use them.")
         self.state.jobs.start(
