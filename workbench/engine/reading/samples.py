@@ -31,9 +31,15 @@ class Sample:
 SAMPLES = (
     Sample("spam", "Spam or ham", "Short messages. “Ham” is mail that is not spam.", "spam.csv"),
     Sample("plant", "Senses of “plant”", "Does the word mean a living thing or a factory?", "plant.csv"),
-    Sample("serve", "Senses of “serve”", "Seven senses of one verb, where syntax matters.", "serve.csv"),
+    Sample("serve", "Senses of “serve”", "Seven senses of one verb, where grammar matters.", "serve.csv"),
     Sample("topics", "Topics", "Sports, politics or something else.", "topics.csv"),
-    Sample("word-order", "Word order", "Pairs with the same words in another order.", "word-order.csv", True),
+    Sample(
+        "word-order",
+        "Word order",
+        "Pairs of sentences: the same words, in another order.",
+        "word-order.csv",
+        True,
+    ),
     Sample("names", "Names", "Sentences in which the names are marked.", "names.conll"),
     Sample("tickets", "Tickets", "Messages to a shop, with no labels yet.", "tickets.csv", labelled=False),
 )
