@@ -39,6 +39,15 @@ SLOWEST_LIVE_SECONDS = 5.0
 _SPLIT_DELAY_MS = 400
 
 
+def _find_scores(run: Run) -> None:
+    """Intervals and baselines are remembered, so after this the window need not wait for them."""
+    if scored := run.measured:
+        scored.main.to_json()
+        if len(scored.metrics) > 1:
+            second = scored.score(scored.metrics[1])
+            _ = second.value, second.baseline if scored.metrics[2:] else scored.weakest_class
+
+
 class AppState(ProjectView):
     """Adds the work that changes what is in view: opening, editing, splitting and training."""
 
@@ -121,8 +130,10 @@ class AppState(ProjectView):
 
         def work(progress: Progress) -> tuple[Project, Split, Project | None]:
             project = make(progress)
-            # It is remembered, and with thousands of target words it is too slow for the window to find.
-            _ = project.corpus.first_task
+            # These are remembered. With thousands of classes, they are too slow for the window to find.
+            _ = project.corpus.first_task, project.corpus.listed, project.corpus.palette
+            for record in (*project.records[:1], *project.records[-1:]):
+                _find_scores(record.run)
             before = earlier if earlier and project.rereads(earlier) else None
             if before:
                 project.seal.keep_parts(before.seal, before.as_read.corpus, project.corpus, progress)
@@ -271,12 +282,7 @@ class AppState(ProjectView):
         def work(progress: Progress, consent: Consent) -> Run:
             self.warm_up.wait(progress)
             run = run_recipe(experiment, recipe, progress, on_epoch=on_epoch, consent=consent)
-            # Intervals and baselines are remembered, so the window need not wait for them.
-            if scored := run.measured:
-                scored.main.to_json()
-                if len(scored.metrics) > 1:
-                    second = scored.score(scored.metrics[1])
-                    _ = second.value, second.baseline if scored.metrics[2:] else scored.weakest_class
+            _find_scores(run)
             return run
 
         purpose = "This learner is slow."
