@@ -1,6 +1,8 @@
 import pytest
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSlider
 
+from workbench.engine.base.progress import Progress
+
 
 def offered(window):
     box = window.findChild(QComboBox, "learner")
@@ -19,6 +21,12 @@ def test_a_sentence_is_tagged_and_a_token_explained(window, user, qtbot):
     qtbot.waitUntil(lambda: view.answer.text() == "“Berg” continues a name (I-person)")
     assert [row[0].text for row in view.features.rows()][:3] == ["total", "bias", "previous label: B-person"]
     assert [name for name, _ in view.sentence.lattice.figure.data.paths] == ["best path (Viterbi)", "greedy"]
+    view.sentence.tokens.choose(0)
+    qtbot.waitUntil(lambda: view.answer.text().startswith("“We”"))
+    user.settle()
+    lattice = view.sentence.lattice.figure.data
+    assert view.result.evidence.task.calibration.scale(Progress()) != pytest.approx(1, abs=0.01)
+    assert lattice.values[:, 0].max() == pytest.approx(view.classes.rows()[0][1].bar)
     errors = window.show_tab("errors").show_view("Entities")
     user.settle()
     assert [row[0].text for row in errors.table.rows()] == ["wrong boundary", "wrong type", "missed", "false"]

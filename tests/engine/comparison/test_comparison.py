@@ -132,3 +132,9 @@ def test_flipped_labels_top_the_suspects_and_sealed_ones_never_appear(run):
         # Chance would find 6 in 100.
         assert np.isin(suspects.rows[: len(visible)], visible).mean() > 0.4
         assert (suspects.suggested != experiment.corpus.y[suspects.rows]).all()
+
+
+def test_a_run_on_the_test_set_is_told_apart_from_one_with_another_seed(run):
+    tested = workbench.evaluate(run.corpus, recipe=run.recipe, open_test=True)
+    with pytest.raises(WorkbenchError, match="only one was scored on the test set"):
+        compare(tested, run)

@@ -91,5 +91,5 @@ def test_the_command_gives_shares_that_add_up_and_the_grid_has_their_sign(capsys
     assert sum(found["worth"].values()) == pytest.approx(main["value"] - main["baseline"])
     assert without["adds"] == pytest.approx(found["worth_details"]["bigrams"]["added_last"])
     assert without["adds"] > 0.4 and without["significant"]
-    assert dispatch(line) == 0 and "adds +48.0*" in capsys.readouterr().out
+    assert dispatch(line) == 0 and "loses 48.0*" in capsys.readouterr().out
     assert dispatch([*line, "--learners", "svm,maxent"]) == 2

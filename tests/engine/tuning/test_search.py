@@ -17,7 +17,7 @@ from workbench.engine.runs.run import run_recipe
 from workbench.engine.tuning import search as search_module
 from workbench.engine.tuning import tune
 from workbench.engine.tuning.moves import moves_for
-from workbench.engine.tuning.search import Search
+from workbench.engine.tuning.search import Attempt, Search, SearchState
 from workbench.engine.tuning.trials import Bench, Executor, Trial, TrialResult
 
 CORPUS = Corpus.from_texts(["one", "two"], "ab")
@@ -151,3 +151,10 @@ def test_small_corpora_get_a_dev_part_that_the_search_never_sees():
 def test_a_budget_must_be_a_positive_number(budget):
     with pytest.raises(WorkbenchError, match="above 0"):
         tune.check_budget(budget)
+
+
+def test_a_search_that_tried_nothing_does_not_say_that_nothing_was_better():
+    start = Recipe.default(CORPUS)
+    assert "before it had tried" in (said := SearchState(start, start, ended="budget").why_unchanged)
+    assert "Raise the time limit" in said
+    assert "Nothing that was tried" in SearchState(start, start, attempts=(Attempt(start, ""),)).why_unchanged

@@ -31,11 +31,16 @@ def test_two_runs_are_compared_only_on_the_same_documents(window, user):
     assert "Run 2 is very likely worse than run 1" in view.verdict.text()
     assert view.difference.text() == f"−{100 * (first.mean() - second.mean()):.1f}"
     assert view.settings.model().index(0, 2).data() == LEARNERS["svm"].title
+    assert [row[0].text for row in view.settings.rows()][-1] == "model size"
+    assert "time taken" not in [row[0].text for row in view.settings.rows()]
     view.which.setCurrentIndex(1)
     user.settle()
     assert view.pane.table.model().rowCount() == (first & ~second).sum()
     change(window, user, lambda recipe: recipe.with_settings({"protocol": "hold-out"}))
     assert "not scored on the same documents" in view.verdict.text() and not view.difference.isVisible()
+    assert not view.pane.isVisible()
+    newest, _, _ = user.find("runs").contents().rows(".csv")
+    assert newest[0] == 3 and newest[2] == window.state.run.features
 
 
 @pytest.mark.slow

@@ -11,16 +11,22 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.significance import SIGNIFICANT, Comparison, between
+from workbench.engine.model.metrics import Metric
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.run import Run, run_recipe
 
 NOTHING = "(nothing)"
 LEGEND = (
-    "Each cell shows the {measure} without one template, and its 95% interval. The number after “adds” is "
-    "how much the score rises when that template is put back. A * marks a difference that is unlikely to "
+    "Each cell shows the {measure} without one template, and its 95% interval. It also says how much the model "
+    "loses or gains when that template is left out. A * marks a difference that is unlikely to "
     "be luck: luck alone would put a * anywhere in the grid at most 1 time in 20."
 )
+
+
+def without_it(metric: Metric, lost: float) -> str:
+    """Such as "loses 0.4", for a model that is worse by so much when a template is left out."""
+    return f"{'gains' if lost < 0 else 'loses'} {metric.number(abs(lost))}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +61,8 @@ class Cell:
             return "–"
         main, found = scored.main, self.comparison
         low, high = map(main.metric.number, main.interval)
-        adds = f" adds {found.written}{'*' * self.significant}" if found else ""
-        return f"{main.metric.number(main.value)} ({low}–{high}){adds}"
+        change = f" {without_it(main.metric, found.gain)}{'*' * self.significant}" if found else ""
+        return f"{main.metric.number(main.value)} ({low}–{high}){change}"
 
     def to_json(self) -> dict[str, Any]:
         scored, found = self.evaluation, self.comparison

@@ -48,6 +48,11 @@ def compare(run: Run, reference: Run, metric: Metric | None = None) -> Compariso
             "compare them only if the one edit between them merged classes, and they have the same split "
             "and random seed."
         )
+    if run.split.scores_test != reference.split.scores_test:
+        raise WorkbenchError(
+            "These runs were not scored on the same documents, because only one was scored on the test set. "
+            "To compare recipes, choose two runs that did not use the test set."
+        )
     cause = (
         "the corpus was edited between them"
         if run.corpus is not reference.corpus
@@ -63,13 +68,15 @@ def compare(run: Run, reference: Run, metric: Metric | None = None) -> Compariso
 
 
 def time_and_size(one: Run, other: Run) -> list[tuple[str, str, str]]:
-    """What each run cost, in rows like those of `recipe_differences`. An older project noted no sizes."""
+    """What each run cost, in rows like those of `recipe_differences`. An older project noted no sizes.
+
+    A quick run's time is mostly other work: making features, loading code and scoring each epoch. So times
+    are given only beside a costly learner's. `train_all` times the quick learners fairly.
+    """
     seconds = (f"{fixed(each.seconds, 2 if each.seconds < 10 else 0)} s" for each in (one, other))
     sizes = (byte_size(each.size) if each.size else "–" for each in (one, other))
-    return [
-        ("time taken", next(seconds), next(seconds)),
-        ("model size", next(sizes), next(sizes)),
-    ]
+    timed = one.recipe.learner.costly or other.recipe.learner.costly
+    return [*[("time taken", next(seconds), next(seconds))] * timed, ("model size", next(sizes), next(sizes))]
 
 
 def recipe_differences(one: Recipe, other: Recipe) -> list[tuple[str, str, str]]:

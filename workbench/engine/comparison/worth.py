@@ -17,6 +17,7 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
+from workbench.engine.comparison.ablation import without_it
 from workbench.engine.comparison.subsets import Subset, SubsetScorer
 from workbench.engine.evaluation.intervals import effective_count, student_95
 from workbench.engine.evaluation.score import Score, jackknife
@@ -68,16 +69,17 @@ class Worths:
 
     def in_words(self, name: str, measure: str) -> str:
         worth, metric = self.templates[name], self.whole.metric
-        share, whole, last, low, high = map(
+        share, whole, low, high = map(
             metric.written_gain,
-            (worth.share, self.whole.gain_over_baseline, worth.added_last, *worth.interval),
+            (worth.share, self.whole.gain_over_baseline, *worth.interval),
         )
         noise = ", so it may be luck" if worth.within_noise else ""
         lines = [
             f"The model gains {whole} in {measure} over the baseline. This template's share is {share} "
             f"(95% interval {low} to {high}{noise}).",
             f"With this template alone, the model scores {metric.written(worth.alone)}.",
-            f"Added to all the other templates, it gives {last}. You would lose that by switching it off.",
+            f"If you switch it off, the model {without_it(metric, worth.added_last)}. That differs from its "
+            "share, because templates overlap.",
         ]
         return "\n".join([*lines, SAMPLED] if self.sampled else lines)
 

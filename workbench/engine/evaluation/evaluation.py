@@ -235,9 +235,9 @@ class Evaluation:
         """The 95% interval of the accuracy."""
         return self.score(ACCURACY).interval
 
-    def at_threshold(self, threshold: float) -> "Evaluation":
-        """Of two classes, the answers if the second were given above this score, and with no vote."""
-        predicted = (self.scores[:, 1] > threshold).astype(self.predicted.dtype)
+    def at_threshold(self, threshold: float, anyway: Array | bool = False) -> "Evaluation":
+        """Of two classes, the answers with no vote if the second were given above this score, or `anyway`."""
+        predicted = ((self.scores[:, 1] > threshold) | anyway).astype(self.predicted.dtype)
         return replace(self, predicted=predicted, before_vote=predicted)
 
     def wrong_in(self, edited: Corpus) -> Array:

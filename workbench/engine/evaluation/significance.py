@@ -216,8 +216,8 @@ class Comparison:
             opening = f"There is no clear difference between {name[0].lower()}{name[1:]} and {reference}."
         return (
             f"{opening} {name} fixed {counted(len(self.fixed), 'error')} and made "
-            f"{counted(len(self.broken), 'new one')}. If both were equally good, luck would give a gap "
-            f"this large {_how_often(p)} ({self.test}, {p_in_words(p)})."
+            f"{counted(len(self.broken), 'new one')}. If both were equally good, luck would give at least "
+            f"this gap {_how_often(p)} ({self.test}, {p_in_words(p)})."
         )
 
 

@@ -18,14 +18,18 @@ class Sweep:
     false_alarms: Array
 
     @classmethod
-    def of(cls, scores: Array, positive: Array) -> "Sweep":
+    def of(cls, scores: Array, positive: Array, anyway: Array | None = None) -> "Sweep":
+        """`anyway` is a mask of the documents that every cut flags."""
+        anyway = np.zeros(len(scores), bool) if anyway is None else anyway
         scores = scores.astype(np.float64)
         # An infinite score is put just beyond the finite ones.
         reach = np.abs(scores[np.isfinite(scores)]).max(initial=0.0) + 1
         distinct, rank = np.unique(-scores.clip(-reach, reach), return_inverse=True)
         edges = -np.concatenate([[distinct[0] - 1], distinct, [distinct[-1] + 1]])
         hits, false_alarms = (
-            np.concatenate([[0], np.bincount(rank[mask], minlength=len(distinct)).cumsum()])
+            np.append(
+                (mask & anyway).sum(), np.bincount(rank[mask & ~anyway], minlength=len(distinct))
+            ).cumsum()
             for mask in (positive, ~positive)
         )
         return cls((edges[:-1] + edges[1:]) / 2, hits, false_alarms)
@@ -68,10 +72,14 @@ class Sweep:
         return float(np.diff(self.recall) @ self.precision[1:])
 
     def losing_at_most(self, share: float, of_positives: bool = False) -> int:
-        """The cut that loses at most this share of one class, and as few as it can of the other."""
+        """The cut that loses at most this share of one class, and as few as it can of the other.
+
+        If no cut loses so few, it is the one that comes nearest.
+        """
         misses = self.positives - self.hits
         limited, other = (misses, self.false_alarms) if of_positives else (self.false_alarms, misses)
-        allowed = np.flatnonzero(limited <= share * limited.max() + 1e-9)
+        most = max(share * (self.positives if of_positives else self.negatives), limited.min())
+        allowed = np.flatnonzero(limited <= most + 1e-9)
         return int(allowed[np.lexsort((limited[allowed], other[allowed]))[0]])
 
 

@@ -73,6 +73,11 @@ class Evidence:
         order = np.argsort(-np.abs(self.weights), kind="stable")[:count]
         return [(self.named(at), float(self.weights[at])) for at in order if self.weights[at]]
 
+    def in_favour(self, count: int) -> list[str]:
+        """The features that are the strongest evidence for the label, and against its rival."""
+        order = np.argsort(-self.weights, kind="stable")[:count]
+        return list(dict.fromkeys(self.named(at) for at in order if self.weights[at] > 0))
+
 
 def weigh(
     model: ModelContents, document: Corpus, progress: Progress, rival: str = "", at: int = 0

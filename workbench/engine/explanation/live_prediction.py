@@ -66,6 +66,11 @@ def try_text(
         form = evidence.text[slice(*evidence.target)]
         if form.lower() not in evidence.task.target_forms:
             warnings.append(f'The model did not learn the senses of "{form}".')
+        elif model.chance_of_known_sense(evidence.task) < 1:
+            warnings.append(
+                "This word had only one sense in training, so the model always gives that sense. The "
+                "probability is below 100% because the word may have other senses."
+            )
     elif "contributions" not in model.learner.shows:
         warnings.append(f"{model.learner.title} cannot show which words led to its answer.")
     elif text.strip() and not evidence.weights.any():

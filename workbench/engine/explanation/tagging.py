@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.base.arrays import Array, softmax
+from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.entities import marks_entities, role_of
 from workbench.engine.corpus.sentences import words_of
@@ -19,8 +19,9 @@ class Tagging:
     best: Array
     # The labels that choosing from left to right would give. None if each token is labelled alone.
     greedy: Array | None
-    # Tokens by classes: if `summed` a probability, and else how far a label is behind the token's best.
-    lattice: Array
+    # Tokens by classes: how far each label's score is behind the token's best.
+    gaps: Array
+    # Whether a label's score sums all the paths through it. If not, it is that of the best such path.
     summed: bool
     # The token that is asked about.
     at: int
@@ -50,5 +51,5 @@ def tagging_of(found: Predictions, at: int, progress: Progress) -> Tagging | Non
         gaps = np.nan_to_num(
             (scores := np.asarray(found.scores)) - scores.max(axis=1, keepdims=True), neginf=-99
         )
-    words, lattice = words_of(found.cache.corpus, found.rows), softmax(gaps) if summed else gaps
-    return Tagging(words, found.model.classes, found.predicted, greedy, lattice, summed, at)
+    words = words_of(found.cache.corpus, found.rows)
+    return Tagging(words, found.model.classes, found.predicted, greedy, gaps, summed, at)

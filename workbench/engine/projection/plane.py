@@ -67,7 +67,9 @@ def classes_at_ends(xy: Array, truth: Array, corpus: Corpus) -> tuple[tuple[str,
         return corpus.classes[sizes.argmax()] if sizes.max() > _MOST_AT_AN_END * count else ""
 
     orders = (np.argsort(along, kind="stable") for along in xy.T)
-    return tuple((leader(order[:count]), leader(order[::-1][:count])) for order in orders)
+    ends = ((leader(order[:count]), leader(order[::-1][:count])) for order in orders)
+    # A very common class may lead at both ends, and then it says nothing about the axis.
+    return tuple((low, high) if low != high else ("", "") for low, high in ends)
 
 
 def task_model(run: Run, task: str, progress: Progress) -> Classifier:

@@ -63,6 +63,14 @@ class SearchState:
     def tried(self) -> str:
         return f"Tried {counted(len(self.attempts), 'other recipe')}"
 
+    @property
+    def why_unchanged(self) -> str:
+        """For a search whose best recipe is the one that it started from."""
+        if self.attempts:
+            return "Nothing that was tried was clearly better than the starting recipe."
+        cure = " Raise the time limit, and search again." if self.ended == "budget" else ""
+        return f"The search ended before it had tried any other recipe.{cure}"
+
     def describe(self) -> str:
         if self.best == self.start:
             return "the starting recipe"

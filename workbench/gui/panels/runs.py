@@ -17,7 +17,7 @@ from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
 from workbench.gui.widgets.actions import Actions
 from workbench.gui.widgets.basic import label
-from workbench.gui.widgets.cells import Column
+from workbench.gui.widgets.cells import LEFT, Column, Value
 from workbench.gui.widgets.layouts import Card
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import follow_font, scaled
@@ -124,9 +124,11 @@ class RunsPanel(Card):
             return f"{run.recipe.describe()}\n{run.split.describe()}. {run.caveat}\nDouble-click to restore."
 
         def column(title: str, width: int, cell: Callable[[RunRecord], str], help: str = "") -> Column:
-            return Column(
-                title, lambda at: cell(records[at]), width, stretch=not width, help=help, tooltip=about
-            )
+            def value(at: int) -> Value:
+                # With a number, a figure is exported to a spreadsheet as a number, and not as text.
+                return Value(cell(records[at]), 0 if width else None)
+
+            return Column(title, value, width, stretch=not width, align=LEFT, help=help, tooltip=about)
 
         cross_validated = any(each.run.split.folds and not each.run.split.chosen for each in records)
 
@@ -143,7 +145,8 @@ class RunsPanel(Card):
                 126 if chosen else 112,
                 lambda record: self._against(record, reference, scheme, main),
                 "How much better (+) or worse (−) each run scores than the pinned run, "
-                "or than the first run if none is pinned.",
+                "or than the first run if none is pinned. The difference is calculated before the scores are "
+                "rounded.",
             ),
             replace(
                 column("note", 96, lambda record: record.note),

@@ -53,7 +53,7 @@ class TemplateRow(QWidget):
         self._asked: object = None
         self._answer = ""
         self._box = having(QCheckBox(literal(kind.title or kind.name)), objectName=f"template:{kind.name}")
-        name = ElidedLabel(kind.name if kind.title else "", "muted")
+        name = ElidedLabel(kind.name if kind.title.lower() not in ("", kind.name) else "", "muted")
         self._box.toggled.connect(self._switch)
         self._count, self._about_worth = label(role="muted"), _wrapped("")
         self._worth = having(label(role="muted"), objectName=f"worth:{kind.name}")

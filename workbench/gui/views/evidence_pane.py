@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.engine.base.arrays import Array
-from workbench.engine.base.number_format import percent, signed
+from workbench.engine.base.number_format import percent
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.entities import bracketed
 from workbench.engine.corpus.sentences import sentence_rows
@@ -167,9 +167,8 @@ class EvidencePane(RunView):
             both = (bracketed(tagging.words, labels) for labels in (true, tagging.labels))
             self.reader.add_footnote("\nTrue: {}\nModel: {}".format(*both))
         self.reader.shade(evidence, corpus.palette)
-        if evidence and (strongest := evidence.strongest(8)):
-            parts = (f"{name} {signed(weight, 2)}" for name, weight in strongest)
-            self.strongest.setText(f"Plus favours {one_line(evidence.label, 14)}: {', '.join(parts)}")
+        if evidence and (features := evidence.in_favour(8)):
+            self.strongest.setText(f"Evidence for {one_line(evidence.label, 14)}: {', '.join(features)}")
 
     def _show_sum(self) -> None:
         if self._reading:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from workbench.engine.base.number_format import probability, signed, significant
+from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.marks import Span
 from workbench.engine.explanation.evidence import Evidence
 from workbench.engine.explanation.live_prediction import LiveResult, try_text
@@ -18,7 +19,7 @@ from workbench.engine.model.model import Model
 from workbench.gui.state.jobs import Jobs
 from workbench.gui.views.plot_card import PlotCard
 from workbench.gui.views.sentence import SentenceViews
-from workbench.gui.widgets.basic import ElidedLabel, Note, button, delayed, label, set_text_or_hide
+from workbench.gui.widgets.basic import Note, button, delayed, label, set_role, set_text_or_hide
 from workbench.gui.widgets.cells import Row, Value, signed_cell
 from workbench.gui.widgets.evidence_text import ShadingKey, evidence_marks, look
 from workbench.gui.widgets.layouts import Card, ScrollPage, column, grow, row, splitter
@@ -33,12 +34,15 @@ from workbench.plots.kinds.filters import filter_map
 _SLOW_MS = 1500
 _PAUSE_MS = 30
 _MOST_BOXES = 40
+# In characters. An answer that is too long for large type is written smaller, and wraps.
+_LONGEST_FIGURE, _LONGEST_ANSWER = 22, 150
 _FEATURES_TO_COME = "Each feature that the model finds in the document will be listed here."
 _BY_OCCLUSION = (
     "Each cell is how far the score falls when that word is left out. Words also work together, and one "
     "more row holds that part of the total."
 )
 _BY_WINDOWS = "Each filter's part of the score is shared among the words of the window that pooling kept."
+_ONLY_BIAS = "No feature counts here. So each total is just the bias, which is a class's starting score."
 _NO_FEATURES = "This model cannot split its score among the words. Choose a learner that can, such as svm."
 
 
@@ -66,14 +70,14 @@ class LivePrediction(QWidget):
         self._key = ShadingKey()
         self._fields = ScrollPage("Fields", sideways=True)
         self.input_card = Card("Your document", grow(self.text), grow(self._fields), self._key)
-        self.answer = ElidedLabel(role="figure")
+        self.answer = label(role="figure", wrap=True)
+        self.answer.setMinimumWidth(1)
         self.note = Note()
         self.classes = Table("Probabilities")
         self.sentence = SentenceViews(self)
         self.sentence.picked.connect(self._ask_about)
-        answer = Card(
-            "Prediction", self.answer, self.note, grow(row(self.sentence.tokens, self.classes, spacing=32))
-        )
+        tables = row(self.sentence.tokens, self.classes, spacing=12)
+        answer = Card("Prediction", self.answer, self.note, grow(tables))
         self.features = Table("Active features by class")
         self._sum_note = Note()
         self.sum_button = button("Show the sum", self._show_sum, "link", SUM_HELP)
@@ -192,12 +196,14 @@ class LivePrediction(QWidget):
     def _show(self, result: LiveResult) -> None:
         self.result, evidence = result, result.evidence
         whole = ": ".join(filter(None, (result.word, "; ".join(evidence.labels))))
-        self.answer.setText(evidence.tagging.headline if evidence.tagging else whole)
+        answer = evidence.tagging.headline if evidence.tagging else whole
+        set_role(self.answer, "heading" if evidence.tagging or len(answer) > _LONGEST_FIGURE else "figure")
+        self.answer.setText(one_line(answer, _LONGEST_ANSWER))
+        self.answer.show()
         self.filters.setVisible(result.filters is not None)
         if result.filters:
             self.filters.show_data(filter_map(result.filters))
         self.sentence.show(evidence.tagging, self._palette)
-        self.answer.show()
         set_text_or_hide(self.note, " ".join(result.warnings))
         target = [(evidence.target, look("target"))] if evidence.target else []
         self.text.mark([*target, *evidence_marks(evidence, self._palette)])
@@ -244,6 +250,7 @@ class LivePrediction(QWidget):
 
         header = ("its label", "probability") if evidence.tagging else ("class", "probability", "score")
         self.classes.fill(header, len(order), line)
+        self.sentence.show_lattice(evidence.tagging, scale)
 
     def _show_features(self, evidence: Evidence) -> None:
         found, class_ids = evidence.explanation, np.argsort(-evidence.scores, kind="stable").tolist()
@@ -271,17 +278,20 @@ class LivePrediction(QWidget):
         self.features.setColumnHidden(1, bool(found.pinned))
         assert self._model is not None
         linear = self._model.recipe.learner.linear and not isinstance(evidence.task.parameters, Gaussians)
-        how = "value × weight" if linear else "its share of the score"
+        how = "the feature's value × its weight" if linear else "the feature's share of the score"
         if self.result and self.result.filters:
             self._sum_note.setText(_BY_WINDOWS)
             return
         if found.spans:
             self._sum_note.setText(_BY_OCCLUSION)
             return
+        if not len(own):
+            self._sum_note.setText(_ONLY_BIAS)
+            return
         self._sum_note.setText(
-            f"{len(own):,} features were found. Those that make the most difference between "
-            f"“{evidence.label:.30}” and “{evidence.rival:.30}” come first. Each cell is {how}. A class's "
-            "total is the sum of its cells and its bias, which is its score before any feature is counted."
+            f"The model found {counted(len(own), 'feature')}. Those that best separate "
+            f"“{evidence.label:.30}” from “{evidence.rival:.30}” come first. Each cell is {how}. The bias is "
+            "a class's starting score, and the cells are added to it."
         )
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -36,5 +36,7 @@ class SentenceViews(QObject):
         with QSignalBlocker(self.tokens):
             self.tokens.fill(("token", "label"), len(words), line, (0, 1))
             self.tokens.choose(tagging.at)
-        if tagging.greedy is not None:
-            self.lattice.show_data(lattice(tagging))
+
+    def show_lattice(self, tagging: Tagging | None, scale: float | None) -> None:
+        if tagging and tagging.greedy is not None:
+            self.lattice.show_data(lattice(tagging, scale))

@@ -24,6 +24,7 @@ from workbench.plots.canvas.choices import Choices
 from workbench.plots.canvas.kind import PlotKind, task_of
 from workbench.plots.canvas.regions import Regions, contour
 from workbench.plots.canvas.style import class_colour
+from workbench.plots.canvas.text import one_line
 from workbench.plots.kinds.boundary_figure import Boundary, BoundaryFigure
 from workbench.plots.kinds.placement import Placement
 from workbench.plots.kinds.score_series import held_name, titled
@@ -56,13 +57,15 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
     if build is _hidden and "before training" in run.learner.shows:
         build = _last_layer
     run.learner.require("before training" if build is _last_layer else "weights")
-    run = facet(run, choices.label, progress)
+    whole, run = run, facet(run, choices.label, progress)
     task = task_of(run, choices)
     if len(np.unique(run.corpus.y[run.first_pair(task)[0]])) < 2 and run.recipe.learner.reads_codebook:
         raise WorkbenchError("A boundary is drawn between labelled texts. Label some of two classes or more.")
     model = task_model(run, task, progress.part(0, 0.2))
     found = build(run, task, model, choices, progress.part(0.2, 1))
     notes, placed, plane = [found.caption], found.placed, found.plane
+    if run is not whole:
+        notes = [f"For “{one_line(run.corpus.classes[1], 24)}”: {found.caption}"]
     drawn = _fair_sample(found)
     found = replace(found, drawn=drawn, beside=[replace(each, drawn=drawn) for each in found.beside])
     if len(drawn) < len(plane.rows):
@@ -73,6 +76,8 @@ def boundary(run: Run, choices: Choices, progress: Progress) -> Boundary:
         notes.insert(0, f"{count:,} have no score, because the model finds every class impossible.")
     if found.misplaced.any():
         notes.append("A misplaced point lies outside the region that the model chose.")
+        if run is not whole:
+            notes.append("A text that would get no label is given its best one, even below the threshold.")
     if any(each.plane.probabilistic for each in (found, *found.beside)):
         notes.append("A deeper colour means a higher probability.")
     return replace(found, title=titled(found.title, task), caption=" ".join(notes))
@@ -164,7 +169,7 @@ def _own_plane(run: Run, task: str, model: Classifier, choices: Choices, progres
     elif not (found.misplaced.any() or found.placed.undefined.any()):
         notes.append("The picture is exact: each point lies in the region of its predicted class.")
     if len(plane.class_ids) == 2:
-        notes.append("Only left and right matter. The height just spreads the points out.")
+        notes.append("Only left and right matter. The height does not affect the answer.")
     if share:
         notes.append(
             f"A picture of all classes would place only {int(100 * share)}% of the points correctly."

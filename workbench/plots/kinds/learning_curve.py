@@ -110,7 +110,7 @@ def learning_curve(run: Run, choices: Choices, progress: Progress, others: Other
             else over
         )
         if held.band is not None:
-            notes.append(f"The shading runs from the worst to the best of {over}.")
+            notes.append(f"The shaded band shows the worst and the best score of {over}.")
 
     def line_of(other: Run, progress: Progress) -> Series:
         lines = curve_series(other, size_curve(other, task_of(other, choices), metric, progress), metric)

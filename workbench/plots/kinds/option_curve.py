@@ -49,8 +49,8 @@ def by_option(run: Run, choices: Choices, progress: Progress, others: Others = (
         notes = [f"The best {held.label} score is at {key} = {compact(best)}."]
         if held.band is not None:
             notes.append(
-                f"The shading runs from the worst to the best of the {len(curve.shares)} parts of the "
-                "cross-validation."
+                f"The shaded band shows the worst and the best score of the {len(curve.shares)} parts of "
+                "the cross-validation."
             )
         notes += [
             "Where the train score is far better, the model overfits. Where both scores are poor, it "

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from workbench.engine.base.arrays import softmax
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import fixed, percent
 from workbench.engine.base.progress import Progress
@@ -52,17 +53,26 @@ def transitions(run: Run, choices: Choices, progress: Progress) -> HeatMap:
     )
 
 
-def lattice(tagging: Tagging) -> HeatMap:
-    """Round the chosen token, with the labels that come nearest. A click sends a token's place."""
+def _share(share: float) -> str:
+    return percent(min(share, 0.99), 0) if share >= 0.005 else "·"
+
+
+def lattice(tagging: Tagging, scale: float | None) -> HeatMap:
+    """Around the chosen token, with the labels that come nearest. A click sends a token's place.
+
+    `scale` is the model's calibration. No probability is written until it is known.
+    """
     first = max(0, min(tagging.at - _MOST_TOKENS // 2, len(tagging.words) - _MOST_TOKENS))
     part = slice(first, first + _MOST_TOKENS)
-    values, paths = tagging.lattice[part], {"best path (Viterbi)": tagging.best[part]}
+    values, paths = tagging.gaps[part], {"best path (Viterbi)": tagging.best[part]}
+    if tagging.summed:
+        values = softmax(values * (1.0 if scale is None else scale))
     if tagging.greedy is not None:
         paths["greedy"] = tagging.greedy[part]
     shown = np.unique(np.r_[*paths.values(), np.argsort(-values.max(axis=0), kind="stable")[:_MOST_RIVALS]])
     values = values[:, shown].T
     cells = (
-        "the total probability of all paths through it"
+        "the label's probability, from all paths through it"
         if tagging.summed
         else "how far the best path through it is behind the best path of all"
     )
@@ -77,9 +87,7 @@ def lattice(tagging: Tagging) -> HeatMap:
         [tagging.classes[at] for at in shown],
         values,
         values if tagging.summed else 1 - values / (values.min() or 1),
-        (lambda share: percent(min(share, 0.99), 0) if share >= 0.005 else "·")
-        if tagging.summed
-        else _weight,
+        _weight if not tagging.summed else _share if scale is not None else lambda _: "…",
         [(name, shown.searchsorted(path)) for name, path in paths.items()],
         range(first, first + values.shape[1]),
         tagging.at - first,

@@ -18,7 +18,7 @@ from workbench.gui.widgets.wording import with_controls
 
 JOB = "ablate"
 _INVITATION = (
-    "Find out what each template adds. Workbench trains each learner that you tick on the current "
+    "Find out what is lost without each template. Workbench trains each learner that you tick on the current "
     "features, and then again with one template left out at a time."
 )
 _USUAL = ("svm", "maxent", "naive-bayes")

@@ -11,10 +11,11 @@ from workbench.engine.corpus.splitting.splits import FIT_TO_CHOSEN
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.runs.project import RunRecord
 from workbench.gui.state.app_state import AppState
-from workbench.gui.widgets.basic import Note, button
+from workbench.gui.widgets.basic import Note, button, set_text_or_hide
 from workbench.gui.widgets.cells import Row, Value, score_cells
 from workbench.gui.widgets.layouts import Card, column, grow
 from workbench.gui.widgets.table import Table
+from workbench.gui.widgets.wording import with_controls
 
 JOB = "train-all"
 _INVITATION = (
@@ -33,7 +34,7 @@ def _rank(entry: Entry) -> float:
 def _row(entry: Entry) -> Row:
     run, title = entry.run, entry.recipe.learner.title
     if run is None:
-        return f"{title}: {entry.problem}", *[Value("–", -1)] * 5
+        return f"{title} (not trained)", *[Value("–", -1)] * 5
     scores = [Value("–", -1)] * 3
     if found := _scored(entry):
         second = found.score(found.metrics[1])
@@ -51,18 +52,23 @@ class AllLearners(QWidget):
         self.table = Table("All learners", sortable=True)
         self.table.chosen.connect(self._select)
         self.caption = Note(_INVITATION)
+        self.reasons = Note()
+        self.reasons.hide()
         self.use = button(
             "Use this learner", self._use, "link", "Switch to the learner and options of the selected row."
         )
         self.use.setEnabled(False)
         controls = (self.use, button("Train all learners", self.start, "primary"))
-        self.setLayout(column(Card("All learners", self.caption, grow(self.table), controls=controls)))
+        self.setLayout(
+            column(Card("All learners", self.caption, grow(self.table), self.reasons, controls=controls))
+        )
         state.project_changed.connect(self._forget)
 
     def _forget(self) -> None:
         self._state.jobs.cancel(JOB)
         self._entries = []
         self.table.clear()
+        self.reasons.hide()
         self.use.setEnabled(False)
         self.caption.setText(_INVITATION)
 
@@ -81,8 +87,8 @@ class AllLearners(QWidget):
         say = self.caption.say
         ending = (
             f"The learners were trained on {', '.join(recipe.template_names)}. The best is first, and each "
-            "row is a run. A small gap may be luck, so test it under Two runs. Size is the memory that "
-            "the learned weights take."
+            "row is a run. A small gap may be luck, so test it under Two runs. The seconds do not include "
+            "making the features. Size is the memory that the learned weights take."
         )
         say("Training…")
         cancelled = "Cancelled. The learners that had finished are kept."
@@ -103,6 +109,9 @@ class AllLearners(QWidget):
             names = [best.run.score_name if best.run.measured else FIT_TO_CHOSEN, found.metrics[1].title]
         header = ("learner", names[0], "95% interval", names[1], "seconds", "size")
         self.table.show_rows(header, [_row(entry) for entry, _ in self._entries])
+        untrained = (each for each, _ in self._entries if each.problem)
+        reasons = (f"{each.recipe.learner.title}: {with_controls(each.problem)}" for each in untrained)
+        set_text_or_hide(self.reasons, "\n".join(reasons))
 
     def _select(self, number: int) -> None:
         record = self._entries[number][1]

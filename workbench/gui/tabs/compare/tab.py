@@ -14,6 +14,12 @@ from workbench.gui.widgets.layouts import column, row
 
 # Each page's attribute, with its title.
 _PAGES = {"two_runs": "Two runs", "all_learners": "All learners", "ablation": "Ablation", "tuner": "Tuning"}
+_QUESTIONS = {
+    "two_runs": "Is one run really better than another, or was it lucky?",
+    "all_learners": "Which learner is best with these features?",
+    "ablation": "How much is lost if one template is left out?",
+    "tuner": "Can a search find a better recipe?",
+}
 
 
 class CompareTab(QWidget):
@@ -24,6 +30,8 @@ class CompareTab(QWidget):
         self._state = state
         self._stack = QStackedWidget()
         self.bar = tab_bar("Ways to compare", _PAGES.values(), self._switch)
+        for at, page in enumerate(_PAGES):
+            self.bar.setTabToolTip(at, _QUESTIONS[page])
         self.setLayout(column(row(self.bar, None), self._stack, spacing=4))
         self.two_runs = TwoRuns(state)
         self._switch(0)

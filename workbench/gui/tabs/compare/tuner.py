@@ -154,7 +154,8 @@ class Tuner(QWidget):
         self, run: Run, start: RunRecord | None, search_state: SearchState, began_with: Recipe
     ) -> None:
         changes = "; ".join(search_state.best.changes_from(search_state.start))
-        record = self._state.add_run(run, f"tuned: {changes or 'no change was better'}")
+        unchanged = "no change was better" if search_state.attempts else "no change was tried"
+        record = self._state.add_run(run, f"tuned: {changes or unchanged}")
         # A recipe that the user has changed meanwhile is left as it is.
         if self._state.recipe == began_with:
             self._state.restore(record)
@@ -170,5 +171,5 @@ class Tuner(QWidget):
             verdict = compare(run, start.run).verdict(f"Run {record.number}", f"run {start.number}")
             verdict = "On the selected texts only: " * by_fit(run, start.run) + verdict
         else:
-            verdict = "Nothing that was tried was clearly better than the starting recipe."
+            verdict = search_state.why_unchanged
         self.caption.setText(f"{score} {verdict}")

@@ -40,7 +40,11 @@ def _details(run: Run, reference: Run, found: Comparison) -> str:
         if other in both[1].metrics
     ]
     unit = "points of" if metric.is_share else "gain in"
-    return f"{unit} {name}: {ours} against {theirs}\n95% interval {found.written_interval}{beside[0]}"
+    shown = (round(each.score(metric).value, 3 if metric.is_share else 2) for each in both)
+    rounded = " (rounded)" * (metric.written_gain(metric.gain(*shown)) != found.written)
+    return (
+        f"{unit} {name}: {ours} against {theirs}{rounded}\n95% interval {found.written_interval}{beside[0]}"
+    )
 
 
 def _change_in(metric: Metric, both: tuple[Evaluation, Evaluation]) -> str:
@@ -72,7 +76,7 @@ class TwoRuns(RunView):
         self.verdict = label(wrap=True)
         self.settings = Table("What differs")
         self.pane = EvidencePane(state)
-        self.which = Choice("Documents", (("Fixed", True), ("Broken", False)))
+        self.which = Choice("Documents", (("Fixed errors", True), ("New errors", False)))
         self.which.currentIndexChanged.connect(self._list)
         self.pane.card.header.insertWidget(0, self.which)
         choices = row(grow(self.first), label("against"), grow(self.second))
@@ -133,7 +137,7 @@ class TwoRuns(RunView):
         self._shown = None
         for part in (self.difference, self.detail, self.which):
             part.hide()
-        self.pane.setVisible(len(self._records) > 1)
+        self.pane.hide()
         self.verdict.setText(message)
         self.pane.clear()
 
@@ -152,6 +156,8 @@ class TwoRuns(RunView):
         verdict = found.verdict(f"Run {record.number}", f"run {reference.number}")
         if by_fit(record.run, reference.run):
             verdict = f"On the selected texts only: {verdict} {record.run.caveat}"
+        # "p = 1" must not be divided between two lines.
+        verdict = verdict.replace("p = ", "p\xa0=\xa0").replace("p < ", "p\xa0<\xa0")
         self.verdict.setText(f"{merging}\n\n{verdict}".strip())
         for part in (self.difference, self.detail, self.which, self.pane):
             part.show()
@@ -170,6 +176,6 @@ class TwoRuns(RunView):
         def members() -> Array:
             return by_confidence(evaluation, found.fixed if fixed else found.broken)
 
-        title = f"{'fixed' if fixed else 'broken'} by run {record.number}"
+        title = f"{'fixed' if fixed else 'made'} by run {record.number}"
         answers = {f"run {mistaken.number} said": partial(answer_cell, both[fixed])}
         self.pane.show_subset(Subset(record.run, evaluation, title, members, None, answers))

@@ -37,6 +37,17 @@ VIEWS: dict[str, type[ErrorView]] = {
     "Threshold": ThresholdView,
     "Suspects": SuspectsView,
 }
+_QUESTIONS = {
+    "Entities": "Which kinds of error does the model make when it finds names?",
+    "Confusion": "How often is each class mistaken for each other class?",
+    "Pairs": "Which two classes are confused most often?",
+    "Classes": "How well does the model do on each class?",
+    "Together": "If a text has two labels, does the model find both?",
+    "Fields": "Is the model weaker on some group of texts, such as the short ones?",
+    "Curves": "How many false alarms does it cost to find more of a class? Are the probabilities right?",
+    "Threshold": "How can I make one kind of error rarer?",
+    "Suspects": "Which labels in my corpus may be wrong?",
+}
 # With more classes than this, the tab opens on the list of pairs.
 MOST_FOR_MATRIX = 8
 
@@ -58,6 +69,8 @@ class ErrorsTab(RunView):
         self._views: dict[str, ErrorView] = {}
         self._stack = QStackedWidget()
         self.bar = tab_bar("Views of the errors", VIEWS, lambda _: self._switch())
+        for at, title in enumerate(VIEWS):
+            self.bar.setTabToolTip(at, _QUESTIONS[title])
         both = splitter({self._stack: 1000, self.pane: 1000})
         self.headline.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setLayout(column(row(self.bar, grow(self.headline)), grow(both), spacing=4))

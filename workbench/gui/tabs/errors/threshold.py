@@ -1,20 +1,16 @@
 """Trading one kind of error for the other, with two classes."""
 
-from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QSlider
 
-from workbench.engine.base.arrays import Array
-from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import compact, fixed
-from workbench.engine.base.progress import Progress
+from workbench.engine.base.phrases import counted
+from workbench.engine.comparison.threshold_choice import ThresholdChoice
 from workbench.engine.evaluation.evaluation import Evaluation
-from workbench.engine.evaluation.thresholds import Sweep, class_sweep, short_threshold
+from workbench.engine.evaluation.thresholds import short_threshold
 from workbench.engine.runs.facets import with_threshold
-from workbench.engine.runs.held_out import scored
 from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.errors.views import ErrorView
@@ -27,47 +23,18 @@ from workbench.gui.widgets.text_size import follow_font
 from workbench.plots.canvas.text import one_line
 
 
-@dataclass(frozen=True, eq=False)
-class _Cuts:
-    run: Run
-    evaluation: Evaluation
-    sweep: Sweep
-
-    @classmethod
-    def of(cls, run: Run, progress: Progress) -> "_Cuts":
-        # A threshold that was chosen on the random checks would flatter the estimate.
-        evaluation = scored(replace(run, estimate=None))
-        if len(run.corpus.classes) != 2:
-            raise WorkbenchError(f"A threshold needs two classes, not {len(run.corpus.classes)}.")
-        if not evaluation.by_class.support.all():
-            raise WorkbenchError(
-                "Only one class was held out. Choose a larger validation set, or cross-validation."
-            )
-        return cls(run, evaluation, class_sweep(evaluation, 1))
-
-    @property
-    def scores(self) -> Array:
-        return self.evaluation.scores[:, 1]
-
-    def furthest_first(self, wrong: Array, threshold: float) -> Array:
-        """The positions of some errors, those furthest on the wrong side of the threshold first."""
-        errors = np.flatnonzero(wrong)
-        return errors[np.argsort(-np.abs(self.scores[errors] - threshold), kind="stable")]
-
-    def losses(self, judged: Evaluation, class_id: int) -> Row:
-        """A row of the table: how many of a class's documents get the other class."""
-        own = judged.subset(self.evaluation.truth == class_id)
-        rate, most, least = (fixed(1000 * (1 - right), 1) for right in (own.accuracy, *own.interval))
-        counts = count_cell(int((~own.correct).sum())), count_cell(len(own))
-        return class_cell(own.corpus, class_id), *counts, Value(rate, 0), Value(f"{least} to {most}", 0)
+def _losses(judged: Evaluation, class_id: int) -> Row:
+    """A row of the table: how many of a class's documents get the other class."""
+    own = judged.subset(judged.truth == class_id)
+    rate, most, least = (fixed(1000 * (1 - right), 1) for right in (own.accuracy, *own.interval))
+    counts = count_cell(int((~own.correct).sum())), count_cell(len(own))
+    return class_cell(own.corpus, class_id), *counts, Value(rate, 0), Value(f"{least} to {most}", 0)
 
 
 class ThresholdView(ErrorView):
-    of_one_label = True
-
     def __init__(self, state: AppState, pane: EvidencePane) -> None:
         super().__init__(state, pane)
-        self._cuts: _Cuts | None = None
+        self._cuts: ThresholdChoice | None = None
         self._threshold = 0.0
         self.slider = having(
             QSlider(Qt.Orientation.Horizontal), objectName="threshold", accessibleName="Threshold"
@@ -105,26 +72,30 @@ class ThresholdView(ErrorView):
         self.caption.setText(message)
 
     def show_run(self, run: Run) -> None:
-        self.compute("Trying thresholds", partial(_Cuts.of, run), self._show)
+        self.compute("Trying thresholds", partial(ThresholdChoice.of, run, self.state.label), self._show)
 
-    def _show(self, cuts: _Cuts) -> None:
+    def _show(self, cuts: ThresholdChoice) -> None:
         self._cuts, classes = None, cuts.run.corpus.classes
-        saved = cuts.run.recipe.decision.threshold
         self.spared.fill(zip(classes, (0, 1), strict=True))
         self._low.setText(f"more {classes[1]}")
         self._high.setText(f"more {classes[0]}")
-        flagged = int((cuts.scores > (saved or 0.0)).sum())
         self.slider.setRange(0, len(cuts.sweep.thresholds) - 1)
-        self.slider.setValue(int((cuts.sweep.hits + cuts.sweep.false_alarms).searchsorted(flagged)))
+        self.slider.setValue(cuts.current_cut)
         self._cuts = cuts
         self.setEnabled(True)
-        self.reset.setEnabled(saved is not None)
+        self.reset.setEnabled(cuts.chosen)
         vote = " These counts are before the vote." if cuts.run.recipe.decision.vote else ""
+        anyway = ""
+        if count := int(cuts.anyway.sum()):
+            anyway = (
+                " A text that would get no label is given its best one. So at any threshold, this label "
+                f"goes to at least {counted(count, 'text')}."
+            )
         self.caption.setText(
             "You choose the threshold on these same documents, so expect more errors on new ones, up to "
-            f"the top of the interval. The threshold is saved with the model.{vote}"
+            f"the top of the interval. The threshold is saved with the model.{vote}{anyway}"
         )
-        self._show_threshold(saved or 0.0)
+        self._show_threshold(cuts.current)
 
     def _find(self) -> None:
         if self._cuts:
@@ -138,14 +109,14 @@ class ThresholdView(ErrorView):
     def _show_threshold(self, threshold: float) -> None:
         cuts, self._threshold = self._cuts, threshold
         assert cuts is not None
-        corpus, judged = cuts.run.corpus, cuts.evaluation.at_threshold(threshold)
-        lines = [cuts.losses(judged, class_id) for class_id in (0, 1)]
+        corpus, judged = cuts.run.corpus, cuts.at(threshold)
+        lines = [_losses(judged, class_id) for class_id in (0, 1)]
         self.table.show_rows(("class", "errors", "of", "in 1,000", "95% interval"), lines)
         self.rule.setText(
             f"Predict {one_line(corpus.classes[1], 16)} above a score of {compact(threshold)}: "
             f"{cuts.run.split.measure(judged.main.metric.title)} {judged.main.written}"
         )
-        self.use.setEnabled(threshold != (cuts.run.recipe.decision.threshold or 0.0))
+        self.use.setEnabled(threshold != cuts.current)
         answers = {"score": lambda at: Value(compact(round(float(cuts.scores[at]), 2)))}
         errors = partial(cuts.furthest_first, ~judged.correct, threshold)
         self.pane.show_subset(Subset(cuts.run, judged, "wrong at this threshold", errors, None, answers))

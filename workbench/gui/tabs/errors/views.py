@@ -35,7 +35,7 @@ _MOST_PAIRS = 1000
 
 
 def cell_subset(run: Run, evaluation: Evaluation, cell: Cell | None) -> Subset:
-    title = "random checks that it got wrong" if run.estimate else "wrong, most confident first"
+    title = "random checks that it got wrong" if run.estimate else "errors, the worst first"
     if cell:
         true, predicted = (evaluation.corpus.classes[class_id] for class_id in cell)
         title = (

@@ -63,7 +63,9 @@ class WeightsTab(QWidget):
         run = self.state.run
         phrases = run is not None and "phrases" in run.learner.shows
         views = [("Bars", 0)] if phrases else [("Bars", 0), ("Table", 1)]
-        self.bars.card.hint = "" if phrases else "Click a bar to see its feature in context, or to ban it."
+        self.bars.card.hint = (
+            "" if phrases else "Click a bar to see texts that have its feature, or to ban (remove) it."
+        )
         self.bars.card.heading.setText("Strongest phrases" if phrases else "Top weights")
         self._search.setPlaceholderText(f"Search the {'phrases' if phrases else 'features'}")
         for control in (self._view, self._template, self._rank):

@@ -1,0 +1,21 @@
+"""What Try it and the Errors tab say about one text."""
+
+import workbench
+from workbench.engine.base.progress import Progress
+from workbench.engine.explanation.live_prediction import try_text
+
+
+def test_a_word_with_one_sense_says_why_it_is_not_certain(tmp_path):
+    rows = ["bank,money,the [[bank]] lends", "bank,river,a muddy [[bank]]", "otter,animal,an [[otter]] swam"]
+    (path := tmp_path / "words.csv").write_text("\n".join(["word,sense,text", *rows * 2]))
+    model = workbench.train(workbench.read(path))
+    (warning,) = try_text(model, "the otter ate", None, {}, Progress()).warnings
+    assert "only one sense in training" in warning
+    assert not try_text(model, "the bank lends", None, {}, Progress()).warnings
+
+
+def test_the_evidence_for_an_answer_leaves_out_the_evidence_against_it():
+    corpus = workbench.Corpus.from_texts(["good fine", "good", "bad", "bad poor"], ["+", "+", "-", "-"])
+    model = workbench.train(corpus, "naive-bayes", ["words"])
+    evidence = try_text(model, "fine bad good", None, {}, Progress()).evidence
+    assert (evidence.label, evidence.in_favour(8)) == ("+", ["good", "fine"])
