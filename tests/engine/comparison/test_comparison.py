@@ -15,8 +15,10 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.all_learners import train_all
 from workbench.engine.comparison.two_runs import compare
 from workbench.engine.corpus.edits import relabel
-from workbench.engine.evaluation.significance import Comparison, mcnemar, p_in_words, paired_interval
+from workbench.engine.evaluation.evaluation import Evaluation
+from workbench.engine.evaluation.significance import Comparison, between, mcnemar, p_in_words, paired_interval
 from workbench.engine.labelling.suspects import find_suspects
+from workbench.engine.model.metrics import MACRO_F1
 from workbench.engine.model.recipe import Recipe
 from workbench.engine.runs.experiment import Experiment
 from workbench.engine.runs.run import run_recipe
@@ -138,3 +140,11 @@ def test_a_run_on_the_test_set_is_told_apart_from_one_with_another_seed(run):
     tested = workbench.evaluate(run.corpus, recipe=run.recipe, open_test=True)
     with pytest.raises(WorkbenchError, match="only one was scored on the test set"):
         compare(tested, run)
+
+
+def test_the_verdict_says_why_a_better_score_may_come_with_more_errors():
+    texts = [f"text {row}" for row in range(40)]
+    corpus, rows = workbench.Corpus.from_texts(texts, ["a"] * 36 + ["b"] * 4), np.arange(40)
+    never, often = (Evaluation.of_ids(corpus, rows, 1 * (rows >= first)) for first in (40, 30))
+    assert "does not simply count errors" in between(often, never, MACRO_F1).verdict("Run 2", "run 1")
+    assert "does not simply count errors" not in between(often, never).verdict("Run 2", "run 1")

@@ -9,9 +9,11 @@ def test_a_word_with_one_sense_says_why_it_is_not_certain(tmp_path):
     rows = ["bank,money,the [[bank]] lends", "bank,river,a muddy [[bank]]", "otter,animal,an [[otter]] swam"]
     (path := tmp_path / "words.csv").write_text("\n".join(["word,sense,text", *rows * 2]))
     model = workbench.train(workbench.read(path))
-    (warning,) = try_text(model, "the otter ate", None, {}, Progress()).warnings
-    assert "only one sense in training" in warning
-    assert not try_text(model, "the bank lends", None, {}, Progress()).warnings
+    otter, bank = (
+        try_text(model, text, None, {}, Progress()) for text in ("the otter ate", "the bank lends")
+    )
+    assert "only one sense in training" in otter.warnings[0] and not otter.evidence.has_sum
+    assert not bank.warnings and bank.evidence.has_sum
 
 
 def test_the_evidence_for_an_answer_leaves_out_the_evidence_against_it():

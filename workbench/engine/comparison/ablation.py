@@ -18,8 +18,8 @@ from workbench.engine.runs.run import Run, run_recipe
 
 NOTHING = "(nothing)"
 LEGEND = (
-    "Each cell shows the {measure} without one template, and its 95% interval. It also says how much the model "
-    "loses or gains when that template is left out. A * marks a difference that is unlikely to "
+    "Each cell shows the {measure} without one template, and its 95% interval. It also says how much the "
+    "model loses or gains when that template is left out. A * marks a difference that is unlikely to "
     "be luck: luck alone would put a * anywhere in the grid at most 1 time in 20."
 )
 

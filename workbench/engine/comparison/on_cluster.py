@@ -13,7 +13,7 @@ from workbench.engine.base.progress import Progress
 from workbench.engine.cluster.context import WorkerContext
 from workbench.engine.cluster.opening import open_cluster
 from workbench.engine.cluster.plain import from_plain, to_plain
-from workbench.engine.comparison.subsets import Subset, SubsetScorer
+from workbench.engine.comparison.subsets import SubsetScorer, TemplateSet
 from workbench.engine.corpus.splitting.seal import Seal
 from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.evaluation.evaluation import Evaluation
@@ -122,13 +122,13 @@ def _scorer(
     return SubsetScorer(_unpacked(run, experiment, _recipe(recipe), split), worker.progress)
 
 
-def _totals(scorer: SubsetScorer, progress: Progress, subset: Subset) -> Array:
+def _totals(scorer: SubsetScorer, progress: Progress, subset: TemplateSet) -> Array:
     return scorer.by_unit(subset, progress)
 
 
 def totals_on_cluster(
-    run: Run, subsets: Sequence[Subset], address: str, progress: Progress
-) -> dict[Subset, Array]:
+    run: Run, subsets: Sequence[TemplateSet], address: str, progress: Progress
+) -> dict[TemplateSet, Array]:
     """What `SubsetScorer.by_unit` gives for each subset."""
     sent, totals = _SentExperiment.of(run.experiment, [run.recipe], run.split, address, progress), {}
     packed = _packed(replace(run, history=()))

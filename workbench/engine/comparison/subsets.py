@@ -16,7 +16,7 @@ from workbench.engine.features.space import FeatureSpace
 from workbench.engine.learners.dataset import Dataset
 from workbench.engine.runs.run import Run
 
-Subset = frozenset[str]
+TemplateSet = frozenset[str]
 # Up to this many training rows, making the features costs more than learning from them.
 _MOST_ROWS_KEPT = 5000
 
@@ -43,14 +43,14 @@ class SubsetScorer:
         space, dataset = self._run.experiment.matrix(self._run.recipe, train, progress)
         return space, dataset, space.transform(self._run.experiment.cache, held, progress)
 
-    def by_unit(self, templates: Subset, progress: Progress) -> Array:
+    def by_unit(self, templates: TemplateSet, progress: Progress) -> Array:
         if len(templates) == len(self._run.recipe.templates):
             return self._whole.main.by_unit
         parts = [self._counts(templates, at, progress) for at in range(len(self._pairs))]
         counts = (np.vstack if isinstance(parts[0], np.ndarray) else scipy_sparse().vstack)(parts)
         return totals_by_unit([counts[self._order]], self._whole.unit_numbers)[0]
 
-    def _counts(self, templates: Subset, at: int, progress: Progress) -> Array | Matrix:
+    def _counts(self, templates: TemplateSet, at: int, progress: Progress) -> Array | Matrix:
         """With no features to learn from, a model can only give the baseline's answer."""
         run, (train, held) = self._run, self._pairs[at]
         try:
@@ -63,7 +63,7 @@ class SubsetScorer:
             raise WorkbenchError(f"{cause}trained without the rest. " + str(error)) from error
         return baseline_counts(run.scheme, run.metric, run.corpus, held, [(train, held)])
 
-    def _evaluate(self, templates: Subset, at: int, progress: Progress) -> Evaluation:
+    def _evaluate(self, templates: TemplateSet, at: int, progress: Progress) -> Evaluation:
         run, (train, held) = self._run, self._pairs[at]
         if not (self._matrices and self._matrices[at][0].is_separable):
             model = run.experiment.fit(run.recipe.with_templates(sorted(templates)), train, progress)

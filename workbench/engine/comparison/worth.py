@@ -18,7 +18,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
 from workbench.engine.comparison.ablation import without_it
-from workbench.engine.comparison.subsets import Subset, SubsetScorer
+from workbench.engine.comparison.subsets import SubsetScorer, TemplateSet
 from workbench.engine.evaluation.intervals import effective_count, student_95
 from workbench.engine.evaluation.score import Score, jackknife
 from workbench.engine.evaluation.significance import Gain
@@ -37,7 +37,7 @@ SAMPLED = (
     "worth."
 )
 # A template, and those that were there before it.
-Addition = tuple[str, Subset]
+Addition = tuple[str, TemplateSet]
 
 
 @dataclass(frozen=True)
@@ -114,13 +114,13 @@ def template_worths(run: Run, progress: Progress, scheduler: str = "") -> Worths
     return Worths(run.evaluation.main, from_totals(run.metric, names, rounds, totals), bool(rounds))
 
 
-def subsets_needed(names: Sequence[str], rounds: list[list[Addition]]) -> list[Subset]:
+def subsets_needed(names: Sequence[str], rounds: list[list[Addition]]) -> list[TemplateSet]:
     needed = {subset for own in _weights(names, rounds).values() for subset in own}
     return sorted(needed, key=lambda subset: (len(subset), *sorted(subset)))
 
 
 def from_totals(
-    metric: Metric, names: Sequence[str], rounds: list[list[Addition]], totals: Mapping[Subset, Array]
+    metric: Metric, names: Sequence[str], rounds: list[list[Addition]], totals: Mapping[TemplateSet, Array]
 ) -> dict[str, Worth]:
     """`totals` has each subset's totals of the metric, by unit."""
     scores = {subset: float(metric.formula(own.sum(axis=0))) for subset, own in totals.items()}
@@ -150,7 +150,7 @@ def sampled_rounds(names: Sequence[str], count: int, seed: int) -> list[list[Add
     return rounds
 
 
-def _weights(names: Sequence[str], rounds: list[list[Addition]]) -> dict[str, dict[Subset, float]]:
+def _weights(names: Sequence[str], rounds: list[list[Addition]]) -> dict[str, dict[TemplateSet, float]]:
     """For each template, how much each subset's score counts in its worth. With no rounds, of all orders."""
     # The first two places matter most and have few subsets, so they are never sampled.
     additions = [(name, before) for name, before in itertools.chain(*rounds) if len(before) >= _EXACT_PLACES]
@@ -161,13 +161,13 @@ def _weights(names: Sequence[str], rounds: list[list[Addition]]) -> dict[str, di
         for before in itertools.combinations([other for other in names if other != name], size)
     ]
     at_place = Counter((name, len(before)) for name, before in additions)
-    weights: dict[str, dict[Subset, float]] = {name: defaultdict(float) for name in names}
+    weights: dict[str, dict[TemplateSet, float]] = {name: defaultdict(float) for name in names}
     for name, before in additions:
         weight = 1 / (len(names) * at_place[name, len(before)])
         weights[name][before | {name}] += weight
         weights[name][before] -= weight
     # Where the exact places meet the sampled ones, a little of the gain is left over. It is shared equally.
-    left: dict[Subset, float] = defaultdict(float, {frozenset(names): 1.0, frozenset(): -1.0})
+    left: dict[TemplateSet, float] = defaultdict(float, {frozenset(names): 1.0, frozenset(): -1.0})
     for subset, weight in itertools.chain(*(own.items() for own in weights.values())):
         left[subset] -= weight
     for own, subset in itertools.product(weights.values(), left):
@@ -175,7 +175,7 @@ def _weights(names: Sequence[str], rounds: list[list[Addition]]) -> dict[str, di
     return weights
 
 
-def _sampling_doubt(name: str, rounds: list[list[Addition]], values: dict[Subset, float]) -> float:
+def _sampling_doubt(name: str, rounds: list[list[Addition]], values: dict[TemplateSet, float]) -> float:
     """Half the width of a 95% interval, from how much the rounds disagree at each place."""
     if not rounds:
         return 0.0

@@ -8,7 +8,7 @@ from workbench.engine.base.arrays import Array
 from workbench.engine.evaluation.evaluation import Evaluation, class_margin
 
 # A true class and a predicted one, as indices into `corpus.classes`.
-Cell = tuple[int, int]
+ClassPair = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Confusion:
         counts = np.bincount(truth * size + predicted, minlength=size * size).reshape(size, size)
         return cls(tuple(evaluation.corpus.classes[class_id] for class_id in class_ids), class_ids, counts)
 
-    def mistakes(self) -> list[tuple[Cell, int]]:
+    def mistakes(self) -> list[tuple[ClassPair, int]]:
         """The cells of errors with their counts, the fullest first."""
         rows, columns = np.nonzero(self.counts)
         found = [
@@ -48,7 +48,7 @@ class Confusion:
         return self.class_ids.searchsorted(chosen)
 
 
-def cell_members(evaluation: Evaluation, cell: Cell | None) -> Array:
+def cell_members(evaluation: Evaluation, cell: ClassPair | None) -> Array:
     """Positions in the evaluation of a cell's documents, or of every error, the most confident first."""
     if cell is None:
         return by_confidence(evaluation, np.flatnonzero(~evaluation.correct))

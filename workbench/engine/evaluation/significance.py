@@ -214,10 +214,13 @@ class Comparison:
             opening = f"{name} is very likely {'better' if self.gain > 0 else 'worse'} than {reference}."
         else:
             opening = f"There is no clear difference between {name[0].lower()}{name[1:]} and {reference}."
+        against = ""
+        if self.gain * (len(self.fixed) - len(self.broken)) < 0:
+            against = f" ({self.metric.heading} does not simply count errors, so it can move the other way.)"
         return (
             f"{opening} {name} fixed {counted(len(self.fixed), 'error')} and made "
-            f"{counted(len(self.broken), 'new one')}. If both were equally good, luck would give at least "
-            f"this gap {_how_often(p)} ({self.test}, {p_in_words(p)})."
+            f"{counted(len(self.broken), 'new one')}.{against} If both were equally good, luck would give "
+            f"at least this gap {_how_often(p)} ({self.test}, {p_in_words(p)})."
         )
 
 

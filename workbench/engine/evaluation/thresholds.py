@@ -26,10 +26,9 @@ class Sweep:
         reach = np.abs(scores[np.isfinite(scores)]).max(initial=0.0) + 1
         distinct, rank = np.unique(-scores.clip(-reach, reach), return_inverse=True)
         edges = -np.concatenate([[distinct[0] - 1], distinct, [distinct[-1] + 1]])
+        first_cut = np.where(anyway, 0, rank + 1)
         hits, false_alarms = (
-            np.append(
-                (mask & anyway).sum(), np.bincount(rank[mask & ~anyway], minlength=len(distinct))
-            ).cumsum()
+            np.bincount(first_cut[mask], minlength=len(distinct) + 1).cumsum()
             for mask in (positive, ~positive)
         )
         return cls((edges[:-1] + edges[1:]) / 2, hits, false_alarms)

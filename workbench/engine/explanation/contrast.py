@@ -6,12 +6,13 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
-from workbench.engine.evaluation.confusion import Cell
+from workbench.engine.evaluation.confusion import ClassPair
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.model.top_weights import largest
 from workbench.engine.runs.run import Run
 
 _MOST_CONTRASTED = 3000
+_MOST_FEATURES = 12
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Contrast:
 
 
 def cell_contrast(
-    run: Run, evaluation: Evaluation, task: str, cell: Cell, progress: Progress, count: int = 12
+    run: Run, evaluation: Evaluation, task: str, cell: ClassPair, progress: Progress
 ) -> list[Contrast]:
     """The features that set a cell apart from its true class's correct documents.
 
@@ -59,8 +60,8 @@ def cell_contrast(
     turns = []
     for span in space.ranges.values():
         own = np.flatnonzero((columns >= span.start) & (columns < span.stop))
-        turns += [(turn, -z[at], columns[at]) for turn, at in enumerate(own[largest(z[own], count)])]
-    best = [column for *_, column in sorted(turns)[:count]]
+        turns += [(turn, -z[at], columns[at]) for turn, at in enumerate(own[largest(z[own], _MOST_FEATURES)])]
+    best = [column for *_, column in sorted(turns)[:_MOST_FEATURES]]
     return [
         Contrast(
             name,

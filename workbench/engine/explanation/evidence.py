@@ -59,6 +59,11 @@ class Evidence:
     # Of a token, its sentence.
     tagging: Tagging | None = None
 
+    @property
+    def has_sum(self) -> bool:
+        """No learner was trained for a word that had only one sense, so there is no sum to show."""
+        return self.model.learner.has_sums and (len(self.task.classes) > 1 or not self.model.has_senses)
+
     def named(self, at: int) -> str:
         """One of the explanation's features, as a reader would say it."""
         if (column := self.explanation.columns[at]) < 0:

@@ -10,7 +10,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.explanation.evidence import Evidence
 from workbench.engine.explanation.sums import sums_for
-from workbench.engine.explanation.sums.steps import Entry, Sum, SumStep, written
+from workbench.engine.explanation.sums.steps import Sum, SumCell, SumStep, written
 from workbench.gui.dialogs.prompts import ToolDialog
 from workbench.gui.widgets.basic import Choice, ElidedLabel, Note, button, label
 from workbench.gui.widgets.cells import Value
@@ -19,7 +19,7 @@ from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.text import excerpt, one_line
 
 
-def _value(entry: Entry) -> Value:
+def _value(entry: SumCell) -> Value:
     return Value(written(entry), None if isinstance(entry, str) and entry and not entry.isdigit() else 0)
 
 

@@ -24,9 +24,7 @@ from workbench.plots.kinds.boundary_figure import BoundaryFigure
 
 SUGGESTED_FEATURES = 60
 _PARTS = (("held-out documents", "held-out"), ("training documents", "train"))
-_HINT = (
-    "Click a point to explain it. Draw around points to list them. Scroll to zoom, and right-click to reset."
-)
+_HINT = "Click a point to explain it. Draw around points to list them. Scroll to zoom. Right-click to reset."
 
 
 class BoundaryTab(QWidget):

@@ -11,7 +11,7 @@ from workbench.engine.base.number_format import percent
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.entities import bracketed
 from workbench.engine.corpus.sentences import sentence_rows
-from workbench.engine.evaluation.confusion import Cell
+from workbench.engine.evaluation.confusion import ClassPair
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.explanation.contrast import Contrast, cell_contrast
 from workbench.engine.explanation.evidence import Evidence, evidence_for, held_out_evidence
@@ -48,7 +48,7 @@ class Subset:
     # Positions in the evaluation, in order. Called on a worker.
     members: Callable[[], Array]
     # The cell of the confusion matrix that they fill, if they do.
-    cell: Cell | None = None
+    cell: ClassPair | None = None
     # Columns of class names by position, in place of the run's own predictions.
     answers: Mapping[str, Callable[[int], Value]] = field(default_factory=dict)
 
@@ -132,7 +132,7 @@ class EvidencePane(RunView):
                 "Finding what they share", work, partial(self._show_contrast, corpus, cell), "contrast"
             )
 
-    def _show_contrast(self, corpus: Corpus, cell: Cell, contrasts: list[Contrast]) -> None:
+    def _show_contrast(self, corpus: Corpus, cell: ClassPair, contrasts: list[Contrast]) -> None:
         others = f"{'missed' if cell[0] == cell[1] else 'correct'} {one_line(corpus.classes[cell[0]], 24)}"
         phrases = (
             f"{one_line(each.words, 40)} ({percent(each.inside, 0)} against {percent(each.outside, 0)})"
@@ -167,6 +167,7 @@ class EvidencePane(RunView):
             both = (bracketed(tagging.words, labels) for labels in (true, tagging.labels))
             self.reader.add_footnote("\nTrue: {}\nModel: {}".format(*both))
         self.reader.shade(evidence, corpus.palette)
+        self.sum_button.setVisible(evidence is not None and evidence.has_sum)
         if evidence and (features := evidence.in_favour(8)):
             self.strongest.setText(f"Evidence for {one_line(evidence.label, 14)}: {', '.join(features)}")
 

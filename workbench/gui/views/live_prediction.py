@@ -76,7 +76,7 @@ class LivePrediction(QWidget):
         self.classes = Table("Probabilities")
         self.sentence = SentenceViews(self)
         self.sentence.picked.connect(self._ask_about)
-        tables = row(self.sentence.tokens, self.classes, spacing=12)
+        tables = row(self.sentence.tokens, self.classes, spacing=32)
         answer = Card("Prediction", self.answer, self.note, grow(tables))
         self.features = Table("Active features by class")
         self._sum_note = Note()
@@ -208,7 +208,7 @@ class LivePrediction(QWidget):
         target = [(evidence.target, look("target"))] if evidence.target else []
         self.text.mark([*target, *evidence_marks(evidence, self._palette)])
         if self._explains:
-            self.sum_button.setVisible(evidence.model.learner.has_sums)
+            self.sum_button.setVisible(evidence.has_sum)
             self._key.explain(evidence, self._palette)
             self._show_features(evidence)
         self._show_probabilities()

@@ -243,12 +243,12 @@ class Figure(pg.GraphicsView):
         plot.addItem(curve)
         return curve
 
-    def area(self, plot: Any, x: Coordinates, y: Coordinates, colour: str, opacity: float = 0.15) -> None:
+    def area(self, plot: Any, x: Coordinates, y: Coordinates, colour: str) -> None:
         """A filled polygon, behind the lines."""
         path = pg.arrayToQPath(np.asarray(x, float), np.asarray(y, float))
         shape = pg.QtWidgets.QGraphicsPathItem(path)
         shape.setPen(QPen(Qt.PenStyle.NoPen))
-        shape.setBrush(tint(self.ink(colour), opacity))
+        shape.setBrush(tint(self.ink(colour), 0.15))
         shape.setZValue(-20)
         plot.addItem(shape, ignoreBounds=True)
 

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.number_format import percent
 from workbench.engine.base.progress import Progress
-from workbench.engine.evaluation.confusion import Cell, Confusion
+from workbench.engine.evaluation.confusion import ClassPair, Confusion
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.runs.facets import facet
 from workbench.engine.runs.held_out import scored
@@ -39,7 +39,7 @@ class ConfusionData:
 
 @dataclass(frozen=True)
 class PickedCell:
-    cell: Cell
+    cell: ClassPair
 
 
 def confusion_data(run: Run, choices: Choices, progress: Progress) -> ConfusionData:
@@ -55,7 +55,7 @@ class _MatrixCells(Drawing):
     """Lays itself out in pixels, since how many classes are shown depends on the room."""
 
     _data: ConfusionData
-    selected: Cell | None = None
+    selected: ClassPair | None = None
 
     def hit(self, at: QPointF) -> Hit | None:
         confusion = self._data.confusion
@@ -147,13 +147,13 @@ class ConfusionFigure(Figure):
     """A click sends a `PickedCell`."""
 
     data: ConfusionData
-    selected: Cell | None = None
+    selected: ClassPair | None = None
 
     def draw(self) -> None:
         self.cells = _MatrixCells(self)
         self.cells.selected = self.selected
 
-    def select(self, cell: Cell | None) -> None:
+    def select(self, cell: ClassPair | None) -> None:
         self.selected = cell
         if self.data is not None:
             self.cells.selected = cell

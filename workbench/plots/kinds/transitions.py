@@ -74,7 +74,7 @@ def lattice(tagging: Tagging, scale: float | None) -> HeatMap:
     cells = (
         "the label's probability, from all paths through it"
         if tagging.summed
-        else "how far the best path through it is behind the best path of all"
+        else "the score lost by going through it"
     )
     same = np.array_equal(tagging.best, tagging.best if tagging.greedy is None else tagging.greedy)
     return HeatMap(

@@ -4,7 +4,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.explanation.sums.case import Case, others, strongest
-from workbench.engine.explanation.sums.steps import Entry, Sum, SumStep, Worked, exponential, figure, worked
+from workbench.engine.explanation.sums.steps import Sum, SumCell, SumStep, Worked, exponential, figure, worked
 from workbench.engine.learners.probabilistic.gaussian_bayes import Gaussians
 from workbench.engine.learners.probabilistic.naive_bayes import BayesWeights, Counts
 
@@ -64,7 +64,7 @@ def _product(case: Case, prior: Array, logs: Array) -> SumStep:
     whole = np.logaddexp.reduce(totals)
     with np.errstate(invalid="ignore"):
         shares = np.exp(totals - whole)
-    rows: list[list[Entry]] = [
+    rows: list[list[SumCell]] = [
         [name, prior[at], exponential(logs[at]), exponential(totals[at]), shares[at]]
         for at, name in enumerate(case.classes)
     ]
@@ -82,7 +82,7 @@ def _product(case: Case, prior: Array, logs: Array) -> SumStep:
     )
 
 
-def _in_logs(case: Case, formula: tuple[str, str], rows: list[list[Entry]], totals: Array) -> SumStep:
+def _in_logs(case: Case, formula: tuple[str, str], rows: list[list[SumCell]], totals: Array) -> SumStep:
     scores, shift = case.evidence.scores, totals.mean()
     if not np.isfinite(shift):
         best = totals.argmax()
@@ -151,7 +151,7 @@ def measured(case: Case) -> Sum | None:
         [[name, x[at], *(density(at, label) for label in case.shown)] for at, name in named],
         "Numbers are standardised first. Each feature counts once, so f is 1 below.",
     )
-    rows: list[list[Entry]] = [["ln q(y)", "", *_log(model.prior)[case.shown]]]
+    rows: list[list[SumCell]] = [["ln q(y)", "", *_log(model.prior)[case.shown]]]
     rows += [[name, 1.0, *parts[at, case.shown]] for at, name in named]
     rows += [[others(rest), "", *parts[rest].sum(axis=0)[case.shown]]] if rest else []
     logs = parts.sum(axis=0)

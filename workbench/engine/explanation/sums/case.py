@@ -10,7 +10,7 @@ from workbench.engine.base.arrays import Array, Matrix
 from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress
 from workbench.engine.explanation.evidence import Evidence
-from workbench.engine.explanation.sums.steps import Entry
+from workbench.engine.explanation.sums.steps import SumCell
 from workbench.engine.learners.base import MarginLoss
 from workbench.engine.learners.probabilistic.naive_bayes import BayesWeights
 from workbench.engine.learners.sparse_weights import SparseLinear
@@ -96,8 +96,8 @@ class Case:
         return strongest(self.evidence.weights)
 
     def by_feature(
-        self, cell: Callable[[int, int], Entry], parts: Array | None = None
-    ) -> Iterator[list[Entry]]:
+        self, cell: Callable[[int, int], SumCell], parts: Array | None = None
+    ) -> Iterator[list[SumCell]]:
         """A row for each listed feature: its name, its value, and a cell for each class.
 
         The other features share one row, which has the sum of their `parts`.

@@ -3,7 +3,7 @@
 from workbench.engine.base.phrases import counted
 from workbench.engine.explanation.filters import START, filter_responses
 from workbench.engine.explanation.sums.case import Case
-from workbench.engine.explanation.sums.steps import Entry, Sum, SumStep, Worked, figure, times
+from workbench.engine.explanation.sums.steps import Sum, SumCell, SumStep, Worked, figure, times
 
 _MOST_FILTERS, _MOST_WORDS = 6, 40
 
@@ -14,7 +14,7 @@ def convolved(case: Case) -> Sum | None:
     listed, rest = found.ranked[:_MOST_FILTERS], found.ranked[_MOST_FILTERS:]
     stretch, winners = found.stretch(listed, _MOST_WORDS), {each: found.winner(each) for each in listed}
 
-    def response(start: int, number: int) -> Entry:
+    def response(start: int, number: int) -> SumCell:
         value = float(found.responses[start, number])
         return Worked(f"kept: {figure(value)}", value) if start == winners[number] else value
 
@@ -46,7 +46,11 @@ def convolved(case: Case) -> Sum | None:
         ],
         "The order of the words matters within a window. Pooling ignores where the window is in the text.",
     )
-    others: list[Entry] = [counted(len(rest), "other filter"), "", *found.parts[rest].sum(axis=0)[case.shown]]
+    others: list[SumCell] = [
+        counted(len(rest), "other filter"),
+        "",
+        *found.parts[rest].sum(axis=0)[case.shown],
+    ]
     scores = SumStep(
         "The scores",
         ("score(y) = bias(y) + Σ w(f, y) × pooled(f)", r"s(y) = b_y + \sum_f w_{f,y}\, \hat{c}_f"),

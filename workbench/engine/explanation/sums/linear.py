@@ -4,7 +4,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.explanation.sums.case import Case, others, strongest
-from workbench.engine.explanation.sums.steps import Entry, Sum, SumStep, exponential, figure, times, worked
+from workbench.engine.explanation.sums.steps import Sum, SumCell, SumStep, exponential, figure, times, worked
 from workbench.engine.learners.base import MarginLoss
 from workbench.engine.learners.linear.margins import MARGIN_LOSSES
 from workbench.engine.learners.neural.cnn_network import Convolutions
@@ -22,7 +22,7 @@ _LOSSES = {
 def _scores(case: Case) -> SumStep:
     found, weights = case.evidence.explanation, case.weights
 
-    def cell(at: int, label: int) -> Entry:
+    def cell(at: int, label: int) -> SumCell:
         if weights is None or found.columns[at] < 0:
             return float(found.contributions[at, label])
         return times(weights[at, label], found.values[at])
@@ -55,7 +55,7 @@ def scores(case: Case) -> Sum | None:
 def _update(case: Case, title: str, formula: tuple[str, str], steps: Array, note: str) -> SumStep:
     """`steps` has what multiplies φ for each class."""
     found, options = case.evidence.explanation, case.evidence.model.learner.values()
-    bias: list[list[Entry]] = [["bias", 1.0, *steps[case.shown]]] if options.get("bias", True) else []
+    bias: list[list[SumCell]] = [["bias", 1.0, *steps[case.shown]]] if options.get("bias", True) else []
     rows = case.by_feature(lambda at, label: times(steps[label], found.values[at]))
     more = f" The same holds for {others(rest)}." if (rest := case.listed[1]) else ""
     weighed = " Training also multiplies it by a weight that depends on the size of its class." * (
@@ -120,7 +120,7 @@ def margins(case: Case) -> Sum | None:
         return None
     found, own, learner = case.evidence.scores.astype(np.float64), case.own, case.evidence.model.learner
     steps = np.zeros(len(found))
-    rows: list[list[Entry]]
+    rows: list[list[SumCell]]
     if joint:
         rival = int(np.where(np.arange(len(found)) == own, -np.inf, found).argmax())
         margin = found[[own]] - found[rival]
@@ -178,7 +178,7 @@ def block_vectors(case: Case) -> Sum | None:
     if (weights := case.weights) is None or not case.one_choice:
         return None
     found, (listed, rest) = case.evidence.explanation, strongest(case.evidence.weights, _BLOCK_FEATURES)
-    rows: list[list[Entry]] = []
+    rows: list[list[SumCell]] = []
     for label in case.shown:
         block, blank = case.classes[label], [""] * len(case.shown)
         entries = [(found.features[at], weights[at, label], found.values[at]) for at in listed]

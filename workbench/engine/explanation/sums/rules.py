@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from workbench.engine.explanation.sums.case import MOST_FEATURES, Case
-from workbench.engine.explanation.sums.steps import Entry, Sum, SumStep, figure, worked
+from workbench.engine.explanation.sums.steps import Sum, SumCell, SumStep, figure, worked
 from workbench.engine.learners.rules.decision_list import RuleList
 
 
@@ -16,7 +16,7 @@ def fired(case: Case) -> Sum | None:
     alpha, x = learner.values()["alpha"], case.vector
     met = np.flatnonzero(np.isin(model.features, x.indices[x.data > 0]))[:MOST_FEATURES].tolist()
     names = [*task.space.names(model.features[met]), "(the default)"]
-    rows: list[list[Entry]] = []
+    rows: list[list[SumCell]] = []
     for rule, name in zip([*met, len(model.features)], names, strict=True):
         counts = model.counts[rule].astype(np.float64)
         best, rest = counts.max(), counts.sum() - counts.max()

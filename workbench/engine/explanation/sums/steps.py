@@ -16,7 +16,7 @@ class Worked(NamedTuple):
     value: float
 
 
-Entry = str | float | Worked
+SumCell = str | float | Worked
 
 
 def figure(value: float) -> str:
@@ -40,7 +40,7 @@ def exponential(log: float) -> Worked:
     return Worked(f"{10**rest:.4f}e{power:+.0f}", 0.0 if log < 0 else math.inf)
 
 
-def written(entry: Entry) -> str:
+def written(entry: SumCell) -> str:
     return entry if isinstance(entry, str) else entry.text if isinstance(entry, Worked) else figure(entry)
 
 
@@ -50,7 +50,7 @@ class SumStep:
     # In plain text and in LaTeX. Neither ever holds a user's words.
     formula: tuple[str, str]
     header: Sequence[str]
-    rows: Sequence[Sequence[Entry]]
+    rows: Sequence[Sequence[SumCell]]
     note: str = ""
 
     @property

@@ -4,7 +4,7 @@ import numpy as np
 
 from workbench.engine.base.progress import Progress
 from workbench.engine.explanation.sums.case import MOST_FEATURES, Case, others
-from workbench.engine.explanation.sums.steps import Entry, Sum, SumStep, figure
+from workbench.engine.explanation.sums.steps import Sum, SumCell, SumStep, figure
 from workbench.engine.features.assembly import EVENNESS
 from workbench.engine.features.weighting import LOGARITHM, SHARE_OF_MOST, WEIGHTINGS
 
@@ -28,7 +28,7 @@ def weighted(case: Case) -> Sum | None:
         return None
     blocks = cache.blocks_of(settings.templates, settings.options.wording, Progress(), rows)
     by_part = {(template.name, block.kind, block.nature): block for template, block in blocks}
-    lines: list[tuple[list[Entry], float, int]] = []
+    lines: list[tuple[list[SumCell], float, int]] = []
     shares: list[tuple[str, float, float]] = []
     for part in (part for part, _ in task.space.parts if part.nature == "counts" and part.size):
         block = by_part[part.template, part.kind, part.nature]
@@ -39,7 +39,7 @@ def weighted(case: Case) -> Sum | None:
         tf = f / f.max() if weighting.frequency == SHARE_OF_MOST else 1 + np.log(f)
         idf = weighting.rarity(df, task.documents)
         for at, name in enumerate(part.names(counts.indices)):
-            cells: list[Entry] = [name, f[at], f.max(), tf[at], df[at], str(task.documents), idf[at]]
+            cells: list[SumCell] = [name, f[at], f.max(), tf[at], df[at], str(task.documents), idf[at]]
             lines.append((cells, tf[at] * idf[at], len(shares)))
         length = float(np.linalg.norm(tf * idf))
         shares.append((part.kind, length, part.emphasis / length**EVENNESS if length else 0.0))

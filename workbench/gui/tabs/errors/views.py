@@ -9,7 +9,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.number_format import in_points
 from workbench.engine.base.progress import Progress
-from workbench.engine.evaluation.confusion import Cell, Confusion, by_confidence, cell_members
+from workbench.engine.evaluation.confusion import ClassPair, Confusion, by_confidence, cell_members
 from workbench.engine.evaluation.evaluation import Evaluation
 from workbench.engine.evaluation.slices import TARGET_WORD, scores_by, slice_fields
 from workbench.engine.runs.facets import facet, facets_of, together
@@ -34,7 +34,7 @@ NO_RUN = "Train a model to see its errors."
 _MOST_PAIRS = 1000
 
 
-def cell_subset(run: Run, evaluation: Evaluation, cell: Cell | None) -> Subset:
+def cell_subset(run: Run, evaluation: Evaluation, cell: ClassPair | None) -> Subset:
     title = "random checks that it got wrong" if run.estimate else "errors, the worst first"
     if cell:
         true, predicted = (evaluation.corpus.classes[class_id] for class_id in cell)
@@ -105,7 +105,7 @@ class ConfusionView(ErrorView):
     def _pick(self, picked: PickedCell) -> None:
         self._select(None if picked.cell == self.figure.selected else picked.cell)
 
-    def _select(self, cell: Cell | None) -> None:
+    def _select(self, cell: ClassPair | None) -> None:
         assert self._run is not None
         self.figure.select(cell)
         self.pane.show_subset(cell_subset(self._run, self.figure.data.evaluation, cell))
