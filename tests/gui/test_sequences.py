@@ -26,7 +26,7 @@ def test_a_sentence_is_tagged_and_a_token_explained(window, user, qtbot):
     user.settle()
     lattice = view.sentence.lattice.figure.data
     assert view.result.evidence.task.calibration.scale(Progress()) != pytest.approx(1, abs=0.01)
-    assert lattice.values[:, 0].max() == pytest.approx(view.classes.rows()[0][1].bar)
+    assert lattice.values[:, 0].max() == pytest.approx(next(view.classes.rows())[1].bar)
     errors = window.show_tab("errors").show_view("Entities")
     user.settle()
     assert [row[0].text for row in errors.table.rows()] == ["wrong boundary", "wrong type", "missed", "false"]

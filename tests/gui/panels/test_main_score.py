@@ -38,7 +38,7 @@ def test_a_click_on_a_worth_gives_the_score_alone_and_the_cost_of_removing(windo
     assert float(worth.text()) > 40 and worth.property("role") == "good"
     user.click(worth)
     shown = " ".join(each.text() for each in worth.parent().findChildren(QLabel) if each.isVisible())
-    assert "With this template alone, the model scores" in shown and "lose that by switching it off" in shown
+    assert "With this template alone, the model scores" in shown and "switch it off, the model loses" in shown
 
 
 @pytest.mark.parametrize("checks", [0, 50])

@@ -25,10 +25,7 @@ _USUAL = ("svm", "maxent", "naive-bayes")
 
 
 def _value(cell: Cell | None) -> Value:
-    found = cell.comparison if cell else None
-    marked = cell is not None and cell.significant
-    colour = "" if not (found and marked) else "good" if found.gain > 0 else "bad"
-    return Value(cell.written if cell else "", bold=marked, foreground=colour)
+    return Value(cell.written, bold=cell.significant) if cell else Value("")
 
 
 class Ablation(QWidget):
