@@ -36,7 +36,7 @@ SAMPLES = (
     Sample(
         "word-order",
         "Word order",
-        "Pairs of sentences: the same words, in another order.",
+        "Sentences that differ only in word order.",
         "word-order.csv",
         True,
     ),
