@@ -5,10 +5,11 @@ from pathlib import Path
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.corpus.edits import without_labels
 from workbench.engine.corpus.labels.origins import BY_PEOPLE, FILE
 from workbench.engine.corpus.splitting.pool import wants_labels
 from workbench.engine.corpus.splitting.splits import FEWEST_TO_SCORE
-from workbench.engine.reading.options import ReadOptions
+from workbench.engine.reading.options import NO_LABELS, ReadOptions
 from workbench.engine.reading.read import read_corpus, without_lack
 from workbench.engine.runs.batch import FileBatch
 from workbench.engine.runs.project import Project
@@ -30,6 +31,18 @@ def start_project(
     project = Project.start(without_lack(corpus), sources, reading, progress)
     project.recipe = with_vectors_at_hand(project.recipe, corpus)
     return project
+
+
+def start_from_scratch(project: Project, progress: Progress) -> Project:
+    """A new project on the same texts, without their labels."""
+    corpus, sources, reading = project.corpus, tuple[str, ...](), dict[str, object]()
+    # A saved project finds its workbook by its sources. Recovery reads those again, so they must be unedited.
+    if corpus.workbook and corpus.strata is None:
+        roles = ReadOptions(**project.reading).roles  # type: ignore[arg-type]
+        fields = {name: role for name, role in roles.items() if role != "label"}
+        sources = project.sources
+        reading = project.reading | {"label_column": NO_LABELS, "roles": fields, "multi_label": None}
+    return start_project(without_labels(corpus), sources, reading, progress)
 
 
 def recover_project(autosave: Path, labels: Path, progress: Progress) -> tuple[Project, list[str]]:

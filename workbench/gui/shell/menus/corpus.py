@@ -4,9 +4,8 @@ from workbench.engine.corpus.edits import (
     can_allow_several,
     can_be_ordered,
     with_several_labels,
-    without_labels,
 )
-from workbench.engine.workflows.starting import start_project
+from workbench.engine.workflows.starting import start_from_scratch
 from workbench.gui.dialogs.corpus_export import ask_export
 from workbench.gui.dialogs.prompts import ask_files
 from workbench.gui.shell.services import Services
@@ -63,8 +62,7 @@ def _name_target(app: Services) -> None:
 
 def _label_from_scratch(app: Services) -> None:
     if (project := app.state.project) is not None:
-        corpus = project.corpus
-        app.state.open_project(lambda progress: start_project(without_labels(corpus), (), {}, progress))
+        app.state.open_project(lambda progress: start_from_scratch(project, progress))
 
 
 ENTRIES: list[MenuEntry[Services]] = [
