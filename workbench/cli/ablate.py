@@ -96,7 +96,7 @@ def _print_worths(worths: Worths, measure: str) -> None:
     ]
     total = "together", metric.written_gain(whole.gain_over_baseline), "", "", ""
     print()
-    print_rows([("template", "worth", "95% interval", "score alone", "adds to the others"), *lines, total])
+    print_rows([("template", "worth", "95% interval", "score alone", "lost without it"), *lines, total])
     sampled = f" {SAMPLED}" if worths.sampled else ""
     baseline = f"The baseline scores {metric.written(whole.baseline)}."
     print(f"\n{EXPLANATION.format(measure=measure)} {baseline}{sampled}")

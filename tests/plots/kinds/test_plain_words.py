@@ -14,9 +14,10 @@ from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.model.metrics import ACCURACY
 from workbench.plots.canvas.chart import Series
 from workbench.plots.canvas.choices import Choices, Page
+from workbench.plots.canvas.steps import at_once
 from workbench.plots.kinds.learning_curve import _verdict
 from workbench.plots.kinds.placement import Placement
-from workbench.plots.output.export import render, to_image
+from workbench.plots.output.export import image_of, render
 from workbench.plots.registry import PLOTS
 
 
@@ -181,7 +182,7 @@ def test_a_greyscale_export_has_no_colour(qapp, toy_run, kind):
     figure = PLOTS[kind].draw(compute(kind, toy_run(3, "crf" if kind == "transitions" else "svm", C=0.9)))
 
     def colourfulness(page):
-        image = to_image(figure, page).convertToFormat(QImage.Format.Format_RGBX8888)
+        image = at_once(image_of(figure, page)).convertToFormat(QImage.Format.Format_RGBX8888)
         pixels = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4)[:, :3].astype(int)
         return np.ptp(pixels, axis=1).max()
 

@@ -172,7 +172,9 @@ class Run:
     def caveat(self) -> str:
         """What must be said beside the score, if anything."""
         if self.split.chosen:
-            return f"{self.estimate.in_words() if self.estimate else NO_ESTIMATE} {NOT_ACCURACY}"
+            if self.estimate:
+                return f"{self.estimate.in_words()} The other {NOT_ACCURACY.removeprefix('The ')}"
+            return f"{NO_ESTIMATE} {NOT_ACCURACY}"
         if self.measured is None or len(self.measured) >= HANDFUL:
             return ""
         return (

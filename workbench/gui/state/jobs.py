@@ -1,7 +1,6 @@
 """Slow work on background threads. A job cancels the last with its key, whose result then never lands."""
 
 import contextlib
-import os
 import sys
 import threading
 import time
@@ -20,8 +19,6 @@ from workbench.engine.base.progress import Progress
 Result = TypeVar("Result")
 OUT_OF_MEMORY = "The computer ran out of memory. Switch off a template, or use fewer documents."
 _STATUS_MS, _BETWEEN_RESULTS_MS = 100, 5
-# When the cores are all busy, the window goes before the jobs.
-_NICENESS = 8
 # Too short a wait for anyone to notice.
 BRIEF_SECONDS = 0.03
 
@@ -115,9 +112,6 @@ class Jobs(QObject):
 
         def run() -> None:
             threading.current_thread().job = job  # type: ignore[attr-defined]
-            if sys.platform == "linux":
-                # Only this thread, and those that it starts. Windows and macOS favour the window unasked.
-                os.nice(_NICENESS)
             try:
                 result = work(job.progress)
             except Cancelled:

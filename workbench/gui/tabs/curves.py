@@ -35,7 +35,7 @@ class CurvesTab(QWidget):
         self.state = state
         self._pinned: RunRecord | None = None
         card = PlotCard("Curves", WideChartFigure())
-        self._runs = TickList("Overlay runs", "Draw other runs' curves too.")
+        self._runs = TickList("Add other runs", "Draw other runs' curves too.")
         self.feed = CurveFeed(state, card, LEARNING_CURVE, self._choices, self._runs.ticked)
         self._kind = choice("Curve", _KINDS, self._change_kind)
         self._vary = choice("Option", (), self.feed.invalidate)

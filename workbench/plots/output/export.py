@@ -176,10 +176,6 @@ def a4_pdf(html: str, paint: Callable[[QTextDocument, QPdfWriter], Steps[None]])
     return bytes(buffer.data().data())
 
 
-def to_image(figure: Figure, page: Page) -> QImage:
-    return at_once(image_of(figure, page))
-
-
 def image_of(figure: Figure, page: Page) -> Steps[QImage]:
     size = QSize(*(page.size or usual_size(figure, page.text_size)))
     pixels = size * page.scale

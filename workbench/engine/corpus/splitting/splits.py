@@ -245,7 +245,8 @@ def _split_of(
         if len(labelled) < len(corpus.learnable):
             note = (
                 f"There is no score yet, because fewer than {FEWEST_TO_SCORE} documents have a person's "
-                "label. The labels of rules and models are never used for a score."
+                "label, apart from any random checks. The labels of rules and models are never used for a "
+                "score."
             )
         if not len(sealed := settle(NO_ROWS, np.arange(len(corpus)))):
             return Split(labelled, NO_ROWS, NO_ROWS, warnings=(note,) if method == "auto" else ())

@@ -25,7 +25,7 @@ def _role(token: str) -> str:
 @dataclass(frozen=True)
 class Negation(CountingTemplate):
     name = "negation"
-    title = "Negated words"
+    title = "Words after “not”"
     help = 'The words that follow "not", "never" and the like, up to the end of the clause.'
     example = "negation:good"
 

@@ -23,8 +23,8 @@ from workbench.engine.reading.tables.mending import fitted_records
 from workbench.engine.reading.tables.profile import Profile, decimal_mark, to_number
 from workbench.engine.reading.tables.roles import assign_roles
 from workbench.engine.reading.tables.senses import (
-    warn_of_several_words,
     with_marked_targets,
+    with_marked_words,
     with_target_column,
 )
 from workbench.engine.reading.tables.tagged.layouts import tagged_tokens
@@ -140,7 +140,7 @@ def build(table: RawTable, session: Session, first_id: int = 1) -> Corpus:
         senses = any("sense" in words_of(name) for name in having("label")) or having("target") == ["lexelt"]
         corpus = with_target_column(corpus, words, senses, session)
     else:
-        warn_of_several_words(corpus, session)
+        corpus = with_marked_words(corpus, session)
     return replace(corpus, name=table.source_name)
 
 

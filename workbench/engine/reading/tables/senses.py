@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import checked
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.marks import unmark
-from workbench.engine.corpus.targets import find_target, inflections, related_forms
+from workbench.engine.corpus.targets import find_target, inflections, lemma_of, related_forms
 from workbench.engine.reading.session import Session
 
 
@@ -41,28 +40,43 @@ def _marks_every_token(corpus: Corpus) -> bool:
     return True
 
 
-def warn_of_several_words(corpus: Corpus, session: Session) -> None:
-    """Marks alone make one model, which is wrong if each sense belongs to one of several words."""
-    if corpus.targets is None or corpus.token_labelling or not session.labelled:
-        return
+def _words_with_senses(corpus: Corpus, session: Session) -> dict[str, set[str]]:
+    """Each marked word with its forms, if there are several and each has senses of its own."""
     marked = defaultdict[str, Counter[str]](Counter)
-    for text, span, answers in zip(corpus.texts, corpus.targets, corpus.labels, strict=True):
-        if span and answers:
-            marked[answers[0]][text[slice(*span)].lower()] += 1
-    words: dict[str, set[str]] = {}
+    for form, answers in zip(corpus.target_words.tolist(), corpus.labels, strict=True):
+        if form and answers:
+            marked[answers[0]][form] += 1
+    words, senses = dict[str, set[str]](), Counter[str]()
     for forms in checked(marked.values(), session.progress, every=1):
         usual = forms.most_common(1)[0][0]
-        family = next((each for each in words.values() if usual in each), None) or related_forms(usual)
+        word = next((word for word, family in words.items() if usual in family), usual)
+        family = words.setdefault(word, related_forms(word))
         # Labels that many words share, such as literal and figurative, are rightly learnt by one model.
         if sum(forms[form] for form in family) < 0.9 * forms.total():
-            return
-        if family not in words.values():
-            words[usual] = family
-    if len(words) > 1:
-        session.warn(
-            f"The marks are on different words, such as {quoted(list(words)[:3])}, but one model will learn "
-            'them all. To give each word its own model, add a column "word" that names it.'
-        )
+            return {}
+        senses[word] += 1
+    if sum(count > 1 for count in senses.values()) < 2:
+        return {}
+    seen = sorted(set(corpus.target_words.tolist()))
+    return {min(filter(family.__contains__, seen), key=len): family for family in words.values()}
+
+
+def with_marked_words(corpus: Corpus, session: Session) -> Corpus:
+    """Marks on several words give each word its own model, as a column that names the words would."""
+    if corpus.targets is None or corpus.token_labelling or not session.labelled:
+        return corpus
+    if like := session.like:
+        words = {task: related_forms(lemma_of(task)) for task in like.task_names} if like.tasks else {}
+    elif words := _words_with_senses(corpus, session):
+        session.assume(f"The marks are on {len(words):,} different words, so each word gets its own model.")
+    if not words:
+        return corpus
+    word_of = {form: word for word, family in words.items() for form in family}
+    forms = frozenset(word_of)
+    spans = [corpus.target(row) or find_target(text, forms) for row, text in enumerate(corpus.texts)]
+    # By the marked form alone, since a word that was chosen by the label would give the label away.
+    found = (corpus := replace(corpus, targets=spans)).target_words.tolist()
+    return replace(corpus, tasks=[word_of.get(form, form or next(iter(words))) for form in found])
 
 
 def with_target_column(corpus: Corpus, words: Sequence[str], senses: bool, session: Session) -> Corpus:
