@@ -258,7 +258,7 @@ def draw_labelling() -> None:
 
 def write_hand_ins(folder: Path) -> list[str]:
     """A small invented class. Returns what a teacher would drop on Marking."""
-    step = LessonStep("Find good features.", "Why does syntax help with “serve”?", points=3)
+    step = LessonStep("Find the best features that you can.", "Which features help most, and why?", points=3)
     teachers = export_homework(
         Project.start(workbench.read("sample:serve")),
         Lesson("Homework 2", (step,)),
@@ -274,7 +274,7 @@ def write_hand_ins(folder: Path) -> list[str]:
         (
             "svm",
             "context-stems,subcat",
-            "A verb's sense decides what may follow it, as in “serve as” and “serve to”.",
+            "The words after the verb. Its sense decides what may follow it, as in “serve as”.",
         ),
         ("maxent", "context,collocations", "The next word matters most."),
         ("naive-bayes", "context-stems", copied),
