@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLabel
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.templates import TEMPLATES
 from workbench.engine.storage.project_file import save_project
+from workbench.engine.teaching.drawings import kept_drawings
 from workbench.gui.widgets.table import Table
 
 pytestmark = pytest.mark.usefixtures("own_templates", "documents")
@@ -159,8 +160,7 @@ def test_a_lesson_keeps_the_points_that_were_placed(window, user, qtbot, tmp_pat
     user.click(user.dialog().save_button)
     user.settle()
     user.trigger("lesson-xor")
-    playground.undo()
-    assert playground.points is own
+    assert (kept_drawings()[0].load().xy == own.xy).all()
     user.drop(path)
     user.settle()
     assert playground.points is not own and (playground.points.xy == own.xy).all()

@@ -8,7 +8,6 @@ from typer import Argument, Option
 from workbench.cli.flags import AsJson, Reading, destination, out_option, with_groups
 from workbench.cli.output import print_json, print_rows, print_warnings, printable, showing_progress
 from workbench.cli.wildcards import expanded, expanded_to_one
-from workbench.engine.base.phrases import counted
 from workbench.engine.features.templates.files import checksum, file_code
 from workbench.engine.teaching.marking.gradebook import Gradebook, HandIn, written_score
 from workbench.engine.teaching.marking.permissions import MarkingLimits, Need, NeedKind, Permissions
@@ -126,7 +125,7 @@ def _print_table(book: Gradebook) -> None:
     print_rows([header, *map(cells, book.rows)])
     if book.key:
         print(
-            f"\nScores are {book.key.metric.title} on {counted(len(book.key.rows), 'test document')}.",
+            f"\nScores are {book.key.metric.title} on {book.key.amount}.",
             end=" ",
         )
         print("Hand-ins are tied if the difference between their scores could be chance.")

@@ -392,3 +392,17 @@ def test_points_as_they_are_typed():
     for wrong in ("4", "-1", "nan", "two"):
         with pytest.raises(workbench.WorkbenchError, match="0 to 3"):
             parse_points(wrong, 3)
+
+
+@pytest.mark.slow
+def test_answers_and_points_stay_with_a_question_that_the_teacher_rewords(homework, tmp_path):
+    train(project := begin(homework.students), learner="majority")
+    hand_in(project, tmp_path / "class" / "a.wbproject", "Ann", {0: "First.", 2: "Second."})
+    book = mark_hand_ins(MarkingPlan((str(tmp_path / "class"),), str(homework.teachers)), Progress())
+    book.set_mark(book.rows[0], 1, Mark(2, "Good."))
+    text = homework.teachers.read_text(encoding="utf-8").replace("What surprised you?", "What was odd?")
+    (changed := tmp_path / "new.wblesson").write_text(text, encoding="utf-8")
+    book = mark_hand_ins(MarkingPlan((str(tmp_path / "class"),), str(changed)), Progress())
+    (row,) = book.rows
+    assert (book.answer(row, 1).text, book.mark(row, 1)) == ("Second.", Mark(2, "Good."))
+    assert row.notes == ("question 2 was worded “What surprised you?”",)

@@ -46,6 +46,8 @@ class Worksheet:
     answers: Mapping[int, WrittenAnswer] = field(default_factory=dict)
     # The step in view.
     step: int = 0
+    # The points that the student has drawn in the playground during this lesson, as JSON.
+    drawn: str = ""
 
     def answer(self, step: int) -> WrittenAnswer:
         return self.answers.get(step, WrittenAnswer())

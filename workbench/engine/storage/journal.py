@@ -18,18 +18,18 @@ from workbench.engine.corpus.relabelling import Relabelling
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
 from workbench.engine.runs.project import Project
 
-Entry = dict[str, Any]
+JournalEntry = dict[str, Any]
 
 
-def opening(project: Project, saved_as: Path | None) -> Entry:
+def opening(project: Project, saved_as: Path | None) -> JournalEntry:
     sources = [os.path.abspath(each) if os.path.exists(each) else each for each in project.sources]
     return {"project": saved_as and os.path.abspath(saved_as), "sources": sources, "reading": project.reading}
 
 
-def latest_step(project: Project, *, back: bool | None = None) -> Entry:
+def latest_step(project: Project, *, back: bool | None = None) -> JournalEntry:
     """What the project has just done: an edit of labels or, with `back`, an undo or a redo."""
     revision = (project.redo if back else project.undo)[-1]
-    entry: Entry = {"step": project.steps, "edit": revision.edit, "pool": project.seal.has_pool}
+    entry: JournalEntry = {"step": project.steps, "edit": revision.edit, "pool": project.seal.has_pool}
     entry |= {} if back is None else {"back": back}
     if undo := revision.relabelling:
         # The change itself, and its texts, let it be replayed even if earlier steps are missing.
@@ -39,13 +39,13 @@ def latest_step(project: Project, *, back: bool | None = None) -> Entry:
     return entry
 
 
-def append(path: Path, entry: Entry) -> None:
+def append(path: Path, entry: JournalEntry) -> None:
     with path.open("a", encoding="ascii") as file:
         # The break comes first, so that a line that a kill cut short spoils no later one.
         file.write("\n" + json.dumps(entry, default=str))
 
 
-def entries(path: Path) -> Iterator[Entry]:
+def entries(path: Path) -> Iterator[JournalEntry]:
     for line in path.read_bytes().splitlines() if path.exists() else ():
         with contextlib.suppress(ValueError):
             if isinstance(entry := json.loads(line), dict):
@@ -68,7 +68,7 @@ def replay(path: Path, project: Project, progress: Progress) -> None:
                 project.relabel(_change(entry, project.corpus, progress), str(entry["edit"]))
 
 
-def _change(entry: Entry, corpus: Corpus, progress: Progress) -> Relabelling:
+def _change(entry: JournalEntry, corpus: Corpus, progress: Progress) -> Relabelling:
     if "texts" not in entry:
         return Relabelling.from_json(entry, len(corpus))
     texts, row_of = fingerprints(corpus, progress), {}

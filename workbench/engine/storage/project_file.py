@@ -1,5 +1,6 @@
 """Project files. docs/file-layout.md describes the format."""
 
+import contextlib
 import json
 import os
 from dataclasses import replace
@@ -26,6 +27,7 @@ from workbench.engine.runs.project import Project, Revision, RunRecord
 from workbench.engine.storage.batch_packing import pack_batch, unpack_batch
 from workbench.engine.storage.corpus_packing import Packer, Unpacker
 from workbench.engine.storage.run_packing import pack_run, unpack_run
+from workbench.engine.storage.save_lock import save_lock
 from workbench.engine.storage.seal_packing import pack_seal, unpack_seal
 from workbench.engine.storage.worksheet_packing import pack_coursework, unpack_coursework
 from workbench.engine.writing.archive import SUFFIXES, check_archive_destination, read_archive, write_archive
@@ -58,11 +60,13 @@ def save_project(
     keep_other: bool = False,
 ) -> Path | None:
     """A file of other work is a `Conflict`. With `keep_other` it is renamed, and its new name returned."""
-    kept = None
+    kept, locks = None, contextlib.ExitStack()
 
     def last_check(draft: Path) -> None:
         nonlocal kept
         project.stamps.add(stamp_of(draft))
+        # Held until the file is replaced, or two programs could both pass this check.
+        locks.enter_context(save_lock(path))
         try:
             check_unchanged(path, project.stamps)
         except Conflict:
@@ -120,16 +124,17 @@ def save_project(
         ],
     }
     members = packer.members(progress)
-    write_archive(
-        path,
-        "project",
-        PROJECT_VERSION,
-        header,
-        members,
-        progress,
-        compressed=compressed,
-        last_check=last_check,
-    )
+    with locks:
+        write_archive(
+            path,
+            "project",
+            PROJECT_VERSION,
+            header,
+            members,
+            progress,
+            compressed=compressed,
+            last_check=last_check,
+        )
     return kept
 
 

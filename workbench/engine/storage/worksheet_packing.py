@@ -38,6 +38,7 @@ def pack_coursework(project: Project, packer: Packer) -> dict[str, Any]:
                 "lesson": each.lesson,
                 "own": each.own,
                 "step": each.step,
+                "drawn": each.drawn,
                 "answers": [answer(*item) for item in each.answers.items()],
             }
             for each in project.worksheets
@@ -88,4 +89,6 @@ def _worksheet(saved: dict[str, Any], content: Callable[[str | None], bytes]) ->
         )
         for each in saved["answers"]
     }
-    return Worksheet(str(saved["lesson"]), bool(saved["own"]), answers, int(saved["step"]))
+    return Worksheet(
+        str(saved["lesson"]), bool(saved["own"]), answers, int(saved["step"]), str(saved.get("drawn", ""))
+    )

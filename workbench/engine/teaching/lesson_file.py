@@ -1,5 +1,6 @@
 """Lessons as TOML files, ours among them. docs/teaching-reference.md describes the format."""
 
+import json
 import os
 import tomllib
 from dataclasses import asdict, replace
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.errors import WorkbenchError, cannot_open
 from workbench.engine.base.paths import bundled
 from workbench.engine.base.registry import Registry
 from workbench.engine.runs.worksheet import Worksheet
@@ -151,9 +152,7 @@ def load_lesson(path: str | os.PathLike[str]) -> AnyLesson:
             )
         return parse_lesson(Path(path).read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise WorkbenchError(
-            f"Cannot open {path}: {(error.strerror or '').lower()}. Check the path."
-        ) from error
+        raise cannot_open(path, error) from error
     except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
         raise WorkbenchError(f"Cannot open {path}: {error}. A lesson is TOML, saved as UTF-8.") from error
     except WorkbenchError as error:
@@ -175,6 +174,20 @@ def _saved_points(points: str | Points) -> dict[str, Any]:
     rows = [[*xy, label] for xy, label in zip(points.xy.tolist(), points.labels.tolist(), strict=True)]
     training, held = ([rows[at] for at in np.flatnonzero(points.held == side)] for side in (False, True))
     return {"classes": points.classes, "training": training, "held-out": held}
+
+
+def write_drawn(points: Points) -> str:
+    """As a lesson holds its points, but in JSON, which is quick enough to follow a drag."""
+    return json.dumps(_saved_points(points))
+
+
+def parse_drawn(text: str) -> Points:
+    try:
+        _check(saved := json.loads(text), _SHAPE["points"], "points")
+        points = _points("Your points", saved)
+    except (ValueError, RecursionError, WorkbenchError) as error:
+        raise WorkbenchError(f"The saved points cannot be read: {error}") from error
+    return PRESETS[points].points() if isinstance(points, str) else points
 
 
 def _saved_setup(setup: Setup) -> dict[str, Any]:

@@ -116,7 +116,10 @@ class TextLesson(Lesson):
     test: LessonCorpus | None = None
 
     def test_texts(self, progress: Progress) -> Corpus | None:
-        return self.test.read(progress, self.corpus.read(progress)) if self.test else None
+        if self.test is None:
+            return None
+        # Workbench wrote these texts, so there is no guess about reading them for the teacher to check.
+        return replace(self.test.read(progress, self.corpus.read(progress)), assumptions=())
 
     def project(self, progress: Progress) -> Project:
         """The test texts of a teacher's file are its sealed test set."""

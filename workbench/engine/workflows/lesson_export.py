@@ -193,7 +193,7 @@ def export_homework(project: Project, lesson: Lesson, tab: str, path: Path, prog
     """As `save_homework`. The teacher's file holds the test set, which counts as an opening."""
     partner = save_homework(homework_on(project, lesson, tab, progress), path)
     rows = _split(project, progress).test
-    project.experiment.expose(project.corpus, rows, "a teacher's file was saved with {}", progress)
+    project.experiment.expose(project.corpus, rows, "it was saved in a teacher's file", progress)
     return partner
 
 

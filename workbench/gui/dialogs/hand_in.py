@@ -15,7 +15,7 @@ from workbench.engine.teaching.hand_in import (
     unanswered,
 )
 from workbench.gui.dialogs.prompts import Question
-from workbench.gui.widgets.basic import Choice, Note, having, label
+from workbench.gui.widgets.basic import Choice, Note, having, label, set_text_or_hide
 from workbench.plots.canvas.text import one_line
 
 _MOST_LISTED = 8
@@ -43,23 +43,33 @@ class HandInDialog(Question):
         if records:
             form.addRow("Chosen run", runs)
             form.addRow("", recipe)
+        caution = label(role="caution", wrap=True)
         lacking = unanswered(worksheet := handed_worksheet(project))
         status = label(_listed(lacking) if lacking else "Every question has an answer.", wrap=True)
         status.setProperty("role", "caution" if lacking else "good")
-        super().__init__(parent, "Hand in", _ABOUT, "Save both files…", lambda: None, form, status, problem)
+        super().__init__(
+            parent, "Hand in", _ABOUT, "Save both files…", lambda: None, form, caution, status, problem
+        )
         self.name, self.runs, self.status, self.problem = name, runs, status, problem
+        self.caution = caution
         self._project, self._records, self._write = project, records, write
         status.setVisible(worksheet is not None)
         problem.hide()
         self.setMinimumWidth(600)
 
         def describe() -> None:
-            recipe.say(f"{one_line(records[runs.currentIndex()].run.recipe.describe(), 240)}")
+            chosen = records[runs.currentIndex()]
+            recipe.say(one_line(chosen.run.recipe.describe(), 240))
+            # A run may be pinned only for comparison, or by an earlier hand-in.
+            earlier = f"Run {chosen.number} will be marked, and not your latest, run {records[0].number}."
+            set_text_or_hide(caution, "" if chosen is records[0] else earlier)
 
         if records:
             runs.setCurrentIndex(records.index(project.pinned or in_view or records[0]))
             runs.currentIndexChanged.connect(describe)
             describe()
+        else:
+            caution.setText("You have not trained a model, so your teacher will have no model to score.")
 
     def accept(self) -> None:
         try:

@@ -42,7 +42,7 @@ class CloseGuard(QObject):
         assert self._state.project is not None
         window, corpus = self._window, self._state.project.corpus
         text = f"Your work on {corpus.name:.80} is not saved. Save its runs, edits and notes as a project?"
-        if any(each.answers for each in self._state.project.worksheets):
+        if any(each.answers or each.drawn for each in self._state.project.worksheets):
             text = f"Your work on {corpus.name:.80} is not saved. Save your answers and runs as a project?"
         if labels := self._store.unsaved_labels:
             text = (

@@ -56,19 +56,19 @@ class LessonWriter:
             f"A student who drops the file on Workbench gets {what}, and can read your answers. {caveat}",
         )
 
-    def _save(self, dialog: LessonDialog, told: Lesson) -> None:
+    def _save(self, dialog: LessonDialog, outline: Lesson) -> None:
         state, project, homework = self._state, self._project, dialog.homework
-        if (path := ask_destination(dialog, state, "lesson", told.title)) is None:
+        if (path := ask_destination(dialog, state, "lesson", outline.title)) is None:
             return
-        points: Any = None if project else self._navigation.tab("playground").as_lesson(told)
+        points: Any = None if project else self._navigation.tab("playground").as_lesson(outline)
         tab = self._tab if self._tab in ON_CORPUS else HOME
 
         def work(progress: Progress) -> Path | None:
             if homework and project:
-                return lesson_export.export_homework(project, told, tab, path, progress)
+                return lesson_export.export_homework(project, outline, tab, path, progress)
             if homework:
                 return lesson_export.save_homework(points, path)
-            lesson = lesson_export.lesson_on(project, told, tab, progress) if project else points
+            lesson = lesson_export.lesson_on(project, outline, tab, progress) if project else points
             lesson_export.save_lesson(lesson, path)
             return None
 

@@ -10,8 +10,15 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.worksheet import Worksheet
-from workbench.engine.teaching.lesson_file import lesson_of, load_lesson, worksheet_for
-from workbench.engine.teaching.lessons import AnyLesson, TextLesson
+from workbench.engine.teaching.lesson_file import (
+    lesson_of,
+    load_lesson,
+    parse_drawn,
+    worksheet_for,
+    write_drawn,
+)
+from workbench.engine.teaching.lessons import AnyLesson, PointLesson, TextLesson
+from workbench.engine.teaching.playground.points import Points
 from workbench.gui.shell.navigation import Navigation
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs import HOME, WORKSPACES
@@ -29,6 +36,7 @@ class Lessons(QObject):
         state.lesson_wanted.connect(self.start)
         state.worksheet_wanted.connect(self.resume)
         self._panel.changed.connect(self._keep_answers)
+        self._follows_drawing = False
 
     def open(self, path: str) -> None:
         def start(lesson: AnyLesson) -> None:
@@ -58,8 +66,23 @@ class Lessons(QObject):
             self._navigation.show_tab(lesson.tab if lesson.tab in ON_CORPUS else HOME)
             self._panel.start(lesson, worksheet, [*ON_CORPUS, "playground"] if lesson.homework else ON_CORPUS)
         else:
-            self._navigation.show_tab("playground").start_lesson(lesson)
+            tab = self._navigation.show_tab("playground")
+            tab.start_lesson(lesson)
             self._panel.start(lesson, worksheet, ["playground"])
+            if not self._follows_drawing:
+                self._follows_drawing = True
+                tab.playground.drawn.connect(self._keep_drawn)
+            if worksheet.drawn:
+                try:
+                    tab.playground.show_points(parse_drawn(worksheet.drawn))
+                except WorkbenchError as error:
+                    self._state.complain(error)
+
+    def _keep_drawn(self, points: Points | None) -> None:
+        if isinstance(self._panel.lesson, PointLesson):
+            drawn = write_drawn(points) if points else ""
+            self._panel.worksheet = replace(self._panel.worksheet, drawn=drawn)
+            self._keep_answers()
 
     def _opened(self) -> None:
         project, awaited, self._home_for_answers = self._state.project, self._home_for_answers, None
@@ -73,6 +96,10 @@ class Lessons(QObject):
         self._panel.end()
         if worksheet := project.own_worksheet:
             self.resume(worksheet)
+            # A corpus that is being labelled is not trained when it opens, but a homework needs a run.
+            homework = self._panel.lesson and self._panel.lesson.homework
+            if homework and project.being_labelled and not (project.records or self._state.costly):
+                QTimer.singleShot(0, self, self._state.train)
 
     def _keep_answers(self) -> None:
         project, worksheet = self._state.project, self._panel.worksheet

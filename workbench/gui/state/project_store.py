@@ -32,7 +32,9 @@ def _work_in(project: Project) -> tuple[object, ...]:
     """What the user would be sorry to lose. A corpus's first run comes by itself, and so does not count."""
     notes = [(each.number, each.note) for each in project.records if each.note]
     pinned = project.pinned and project.pinned.number
-    answers = {each.lesson: each.answers for each in project.worksheets if each.answers}
+    answers = {
+        each.lesson: (each.answers, each.drawn) for each in project.worksheets if each.answers or each.drawn
+    }
     runs = max(len(project.records), 1)
     return (
         project.experiment,
@@ -217,7 +219,7 @@ class ProjectStore(QObject):
             self._soon.start()
         self.changed.emit()
 
-    def _journal(self, entry: journal.Entry) -> None:
+    def _journal(self, entry: journal.JournalEntry) -> None:
         """A large project is written seldom, so each label goes to its journal at once."""
         if (stored := self._current) is None or not stored.unsaved:
             return

@@ -40,7 +40,7 @@ def hand_in_pdf(project: Project, draw: Draw = at_once) -> bytes:
     """Only what is given to `draw` needs the GUI thread."""
     record, now = chosen_run(project), datetime.now()
     page = page_template("hand-in").render(
-        told=Submission.of(project),
+        submission=Submission.of(project),
         corpus=project.corpus.name,
         when=f"{now.day} {now:%B %Y, %H:%M}",
         chosen=record and run_attachment(record),

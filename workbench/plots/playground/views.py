@@ -46,7 +46,7 @@ class View:
 VIEWS: Registry[View] = Registry(
     "view",
     [
-        View("training", "Course of training", history_at, ChartFigure),
+        View("training", "Error during training", history_at, ChartFigure),
         View("losses", "Losses", losses_at, LossFigure),
         View("units", "Hidden units", units_at, UnitsFigure),
         View("hidden", "Hidden space", hidden_space_at, HiddenSpaceFigure),

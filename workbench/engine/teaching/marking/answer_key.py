@@ -10,6 +10,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.classes import NONE, spelling_key
@@ -69,6 +70,11 @@ class AnswerKey:
         self._units = units(test.take(rows), Protocol(), progress)
         self._spelling = {spelling_key(name): name for name in test.classes}
         self._padded: dict[frozenset[str], Corpus] = {}
+
+    @property
+    def amount(self) -> str:
+        """As in "73 test documents"."""
+        return counted(len(self.rows), "test token" if self.corpus.has_sequences else "test document")
 
     @cached_property
     def questions(self) -> Corpus:

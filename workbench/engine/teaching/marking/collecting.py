@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from workbench.engine.base.errors import WorkbenchError
+from workbench.engine.base.errors import WorkbenchError, cannot_open
 from workbench.engine.base.progress import Progress
 from workbench.engine.features.templates.files import checksum
 from workbench.engine.reading import limits
@@ -34,7 +34,7 @@ _SITE_NAMES = tuple(
         ),
     )
 )
-Steps = tuple[str, ...]
+PathParts = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class HandedFiles:
 
 @dataclass(frozen=True)
 class _Found:
-    steps: Steps
+    steps: PathParts
     size: int
     open: Callable[[], IO[bytes]]
 
@@ -85,7 +85,7 @@ def _unreadable(error: Exception) -> WorkbenchError:
     return WorkbenchError(f"The file {'needs a password' if 'password' in str(error) else 'is damaged'}.")
 
 
-def site_name(steps: Steps) -> str:
+def site_name(steps: PathParts) -> str:
     found = (match for step in steps for pattern in _SITE_NAMES if (match := pattern.fullmatch(step)))
     if (match := next(found, None)) is None:
         return ""
@@ -93,7 +93,7 @@ def site_name(steps: Steps) -> str:
     return " ".join(match[0].split("_")[:2]) if match[1] == "Participant" else match[1].strip()
 
 
-def _on_disk(path: Path, steps: Steps) -> _Found:
+def _on_disk(path: Path, steps: PathParts) -> _Found:
     return _Found(steps, path.stat().st_size, lambda: path.open("rb"))
 
 
@@ -106,7 +106,7 @@ def _in_folder(folder: Path, progress: Progress) -> Iterator[_Found]:
                 yield _on_disk(path, path.relative_to(folder).parts)
 
 
-def _in_zip(source: IO[bytes] | Path, above: Steps) -> list[_Found]:
+def _in_zip(source: IO[bytes] | Path, above: PathParts) -> list[_Found]:
     """A member's name is only ever shown, so it cannot lead anywhere."""
     try:
         archive = zipfile.ZipFile(source)
@@ -128,18 +128,16 @@ def _given(path: Path, progress: Progress) -> list[_Found]:
         found = _on_disk(path, (path.name,))
         return _in_zip(path, ()) if found.suffix == ".zip" else [found]
     except OSError as error:
-        raise WorkbenchError(
-            f"Cannot open {path}: {(error.strerror or '').lower()}. Check the path."
-        ) from error
+        raise cannot_open(path, error) from error
     except WorkbenchError as error:
         raise WorkbenchError(f"Cannot open {path}. {error} Download it again.") from error
 
 
-def _owners(places: Sequence[Steps]) -> list[str]:
+def _owners(places: Sequence[PathParts]) -> list[str]:
     """The name that the course site gives; or else that of the student's own folder, or of the file."""
     sizes = Counter(steps[:depth] for steps in places for depth in range(1, len(steps)))
 
-    def owner(steps: Steps) -> str:
+    def owner(steps: PathParts) -> str:
         own = (steps[depth - 1] for depth in range(1, len(steps)) if sizes[steps[:depth]] == 1)
         return site_name(steps) or re.sub(r"(?i)\.(zip|wbproject)$", "", next(own, steps[-1]))
 
@@ -148,7 +146,7 @@ def _owners(places: Sequence[Steps]) -> list[str]:
 
 def collect(paths: Sequence[str], scratch: Path, progress: Progress) -> HandedFiles:
     """Copy each project into `scratch`. A student's own zip file is looked into too."""
-    files, code, seen = list[tuple[Steps, str, Path | None, str]](), dict[str, bytes](), set[str]()
+    files, code, seen = list[tuple[PathParts, str, Path | None, str]](), dict[str, bytes](), set[str]()
 
     def take(found: _Found, depth: int) -> None:
         progress.update("Collecting the hand-ins")

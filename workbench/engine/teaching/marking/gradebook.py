@@ -4,6 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from workbench.engine.base.phrases import counted, listed, natural_order, quoted
@@ -53,7 +54,7 @@ class HandIn:
     # By the question's number from 0, the students who wrote the same.
     copies: Mapping[int, Sequence[str]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def written(self) -> dict[str, WrittenAnswer]:
         """The student's answers, by the question's key."""
         asked = self.submission.questions
@@ -113,16 +114,15 @@ class Gradebook:
 
     def _with_copies(self, rows: list[HandIn]) -> list[HandIn]:
         found = [defaultdict[int, list[str]](list) for _ in rows]
-        written = [each.written for each in rows]
-        for number, (key, step) in enumerate(zip(self.keys, self.questions, strict=True)):
-            texts = [each.get(key, WrittenAnswer()).text for each in written]
+        for number, step in enumerate(self.questions):
+            texts = [self.answer(each, number).text for each in rows]
             for a, b in copied_pairs(texts, step.question):
                 found[a][number].append(rows[b].student)
                 found[b][number].append(rows[a].student)
         return [replace(each, copies=dict(own)) for each, own in zip(rows, found, strict=True)]
 
     def _notes(self, row: HandIn, rows: list[HandIn]) -> list[str]:
-        notes, told = [], row.submission
+        notes, submission = [], row.submission
         if row.answers and row.answers.leaked:
             notes.append(f"trained on {row.answers.leaked:,} of your test texts, or on near copies of them")
         others = [each for each in rows if each is not row]
@@ -132,13 +132,31 @@ class Gradebook:
         if alike := [name for names in row.copies.values() for name in names if name not in twins]:
             which = f"answer{'s' * (len(row.copies) > 1)} {', '.join(str(at + 1) for at in row.copies)}"
             notes.append(f"same as {listed(list(dict.fromkeys(alike)), most=3)} in {which}")
-        if told.edited_labels:
-            notes.append(f"{counted(told.edited_labels, 'label')} edited")
+        if submission.edited_labels:
+            notes.append(f"{counted(submission.edited_labels, 'label')} edited")
         if row.answers and self.key and (lacking := self.key.lacking(row.answers)):
             notes.append(f"its model has no class {quoted(lacking, most=3)}")
-        if self.keys and told.questions and row.written.keys().isdisjoint(self.keys):
-            notes.append(f"answers another homework, “{told.title}”")
+        own = [self._key_in(row, at) for at in range(len(self.keys))]
+        if self.keys and submission.questions and row.written.keys().isdisjoint(own):
+            notes.append(f"answers another homework, “{submission.title}”")
+        elif submission.questions:
+            for number, (key, yours) in enumerate(zip(own, self.keys, strict=True), 1):
+                if key != yours:
+                    notes.append(f"question {number} was worded “{key}”")
+                elif key not in row.written:
+                    notes.append(f"its homework has no question {number}")
         return notes
+
+    def _key_in(self, row: HandIn, question: int) -> str:
+        """The question's key in this hand-in. The teacher may have reworded it since it was given out."""
+        key, own = self.keys[question], list(row.written)
+        if key in own or row.submission.title != self.title:
+            return key
+        ours = [each for each in self.keys if each not in own]
+        theirs = [each for each in own if each not in self.keys]
+        if len(ours) == len(theirs):
+            return theirs[ours.index(key)]
+        return own[question] if question < len(own) and own[question] in theirs else key
 
     def _ranked(self, rows: list[HandIn]) -> list[HandIn]:
         """Best first. A hand-in shares the place of the best one above it that the test cannot tell it from.
@@ -181,15 +199,16 @@ class Gradebook:
         return dict(found)
 
     def answer(self, row: HandIn, question: int) -> WrittenAnswer:
-        return row.written.get(self.keys[question], WrittenAnswer())
+        return row.written.get(self._key_in(row, question), WrittenAnswer())
 
     def mark(self, row: HandIn, question: int) -> Mark:
-        return self._marks[row.file].get(self.keys[question], Mark())
+        return self._marks[row.file].get(self._key_in(row, question), Mark())
 
     def set_mark(self, row: HandIn, question: int, mark: Mark) -> None:
         """It is saved at once."""
-        self._marks[row.file][self.keys[question]] = mark
-        save_mark(row.file, self.keys[question], mark, has_twin=self._has_twin(row))
+        key = self._key_in(row, question)
+        self._marks[row.file][key] = mark
+        save_mark(row.file, key, mark, has_twin=self._has_twin(row))
 
     def reload_marks(self) -> None:
         """For marks that were given while this table was being made."""
@@ -208,21 +227,21 @@ class Gradebook:
 
     def to_json(self) -> dict[str, Any]:
         def entry(row: HandIn) -> dict[str, Any]:
-            told, seen = row.submission, row.submission.seen(self.metric)
+            submission, seen = row.submission, row.submission.seen(self.metric)
             return {
                 "file": row.file.name,
                 "student": row.student,
-                "run": told.run,
-                "recipe": told.recipe or None,
+                "run": submission.run,
+                "recipe": submission.recipe or None,
                 "score": row.score and row.score.value,
                 "interval": row.score and row.score.interval,
                 "place": row.place,
                 "tied": row.tied,
                 "seen_score": seen and seen[1],
                 "seen_score_name": seen and seen[0].key,
-                "runs": told.runs,
-                "openings": told.openings,
-                "edited_labels": told.edited_labels,
+                "runs": submission.runs,
+                "openings": submission.openings,
+                "edited_labels": submission.edited_labels,
                 "test_texts_in_training": row.answers and row.answers.leaked,
                 "copies": list(dict.fromkeys(name for names in row.copies.values() for name in names)),
                 "notes": row.notes,
@@ -255,7 +274,7 @@ class Gradebook:
         header += ["place", "tied", "recipe"]
         header += [
             f"{each} (reported by the student)"
-            for each in ("score seen", "runs", "openings", "edited labels")
+            for each in ("score seen", "runs", "times the test set was opened", "edited labels")
         ]
         header += ["notes", "problem", "file"]
         for number, step in enumerate(self.questions, 1):
@@ -266,18 +285,18 @@ class Gradebook:
             return round(100 * value, 2) if own.is_share else round(value, 4)
 
         def cells(row: HandIn) -> list[Any]:
-            told, score, seen = row.submission, row.score, row.submission.seen(metric)
+            submission, score, seen = row.submission, row.score, row.submission.seen(metric)
             found: list[Any] = [row.student, self.total(row), self.unmarked(row)]
             found += (
                 [figure(score.metric, each) for each in (score.value, *score.interval)]
                 if score
                 else [None] * 3
             )
-            found += [row.place, "yes" if row.tied else None, told.recipe]
+            found += [row.place, "yes" if row.tied else None, submission.recipe]
             found.append(
                 seen and (figure(*seen) if metric in (seen[0], None) else written_score(*seen, metric))
             )
-            found += [told.runs, told.openings, told.edited_labels]
+            found += [submission.runs, submission.openings, submission.edited_labels]
             found += ["; ".join(row.notes), cause_of(row.problem), row.file.name]
             for at in range(len(self.keys)):
                 found += [self.mark(row, at).points, self.mark(row, at).comment, self.answer(row, at).text]

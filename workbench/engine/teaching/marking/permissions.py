@@ -12,8 +12,9 @@ NeedKind = Literal["template", "encoder", "server", "slow learner"]
 SLOW_TIME, SLOW_MEMORY = 15, 2
 
 _RISKS = {
-    "template": "This is a student's Python code. It can do all that you can do on this computer, such as "
-    "read or delete your files. Read it before you allow it.",
+    "template": "This is a student's Python code. Workbench cannot limit what it does. It can read, "
+    "change, delete or send away any of your files, including the teacher's file with the correct answers. "
+    "Read the code before you allow it.",
     "encoder": "Workbench downloads this encoder from the Hugging Face hub if it is not on this "
     "computer. If the name is that of a folder, Workbench reads that folder.",
     "server": "Your test texts, and some of the student's texts, are sent to this address. Whoever runs the "

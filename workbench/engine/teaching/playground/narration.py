@@ -63,7 +63,9 @@ def narrate(training: Training, step: int) -> list[str]:
             f"{margin}; {facts['support vectors']} support vectors; total slack {facts['slack']:.2f}."
         )
     if (cost := training.chosen.get("C") or learner.values().get("C")) and learner.applies("C"):
-        lines.append(f"C = {cost:,.6g}, so the penalty on large weights is λ = 1/C = {1 / cost:.3g}.")
+        lines.append(
+            f"C = {cost:,.6g}, so the penalty on large weights has strength {1 / cost:.3g} (λ = 1/C)."
+        )
     if training.terms.floor is not None:
         lines.append("This learner cannot use negative values, so the inputs are shifted to start at 0.")
     return lines + list(training.warnings if step == len(training.steps) - 1 else ())

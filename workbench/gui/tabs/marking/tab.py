@@ -23,11 +23,12 @@ from workbench.gui.widgets.wording import with_controls
 from workbench.plots.canvas.text import one_line
 
 _INVITATION = (
-    "Drop a folder of the students' projects, or the zip file from your course site.\n"
+    "Drop the students' projects (their hand-ins) here, as a folder or as the zip file from your course "
+    "site.\n"
     "Also drop the teacher's file that was saved when you set the homework. Its name ends in "
     "teacher-only.wblesson."
 )
-_CHOOSE_TEST = "Choose the texts to mark with…"
+_CHOOSE_TEST = "Choose the teacher's file…"
 _ABOUT_TEST = (
     "Choose the teacher's file of the homework, or a file of labelled texts that the students have not "
     "seen. Each student's model is scored on those texts."
@@ -61,7 +62,7 @@ class MarkingTab(QWidget):
             button(_CHOOSE_TEST, self._choose_test, help=_ABOUT_TEST),
             None,
         )
-        title = row(None, label("Drop the hand-ins here", "title"), None)
+        title = row(None, label("For teachers: mark your students' homework", "title"), None)
         page = Card(
             "", column(None, title, self.invitation, choices, row(None, self.resume, None), None, spacing=12)
         )
@@ -124,11 +125,7 @@ class MarkingTab(QWidget):
         )
         self.go_on.setVisible(not running and any(not (each.score or each.problem) for each in book.rows))
         self.export.setEnabled(not running)
-        scored = (
-            f"{book.key.metric.heading} on {counted(len(book.key.rows), 'test document')}. "
-            if book.key
-            else ""
-        )
+        scored = f"{book.key.metric.heading} on {book.key.amount}. " if book.key else ""
         self.key.setText(f"{scored}* As reported by the student's file.")
         self.answers.setVisible(bool(book.questions))
         self._fill(book, running)

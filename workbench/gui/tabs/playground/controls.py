@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QPushButton
 from workbench.engine.base.options import Configurable, option
 from workbench.engine.learners import learners_for
 from workbench.engine.learners.base import Learner
+from workbench.engine.teaching.drawings import kept_drawings
 from workbench.engine.teaching.playground.points import MOST_CLASSES
 from workbench.engine.teaching.playground.presets import PRESETS
 from workbench.engine.teaching.playground.sources import numeric_columns
@@ -64,6 +65,7 @@ class PointsCard(Card):
             column(self.source, row(*self.axes, spacing=4), brushes, self.held, hint, spacing=4)
         )
         state.app.corpus_changed.connect(self._list_sources)
+        state.drawings_changed.connect(self._list_sources)
         state.choices_changed.connect(self._show)
         state.points_changed.connect(self._show_edits)
         self._list_sources()
@@ -80,8 +82,9 @@ class PointsCard(Card):
     def _list_sources(self) -> None:
         corpus = self._state.app.corpus
         names = numeric_columns(corpus)[:_MOST_COLUMNS] if corpus else ()
-        presets = [(preset.title, preset.name) for preset in PRESETS]
-        self.source.fill(presets if corpus is None else [*presets, ("The open corpus in 2D", CORPUS)])
+        sources = [(preset.title, preset.name) for preset in PRESETS]
+        sources += [("The open corpus in 2D", CORPUS)] * (corpus is not None)
+        self.source.fill([*sources, *((each.title, each.name) for each in kept_drawings())])
         for choice in self.axes:
             choice.fill([("automatic", ""), *((name, name) for name in names)])
         self._show()
@@ -95,7 +98,7 @@ class PointsCard(Card):
     def _show(self) -> None:
         state, points = self._state, self._state.points
         if state.lesson_points and self.source.findData(LESSON) < 0:
-            self.source.addItem("The lesson's points", LESSON)
+            self.source.insertItem(0, "The lesson's points", LESSON)
         self.source.show_value(state.source)
         for choice, name in zip(self.axes, state.columns or ("", ""), strict=True):
             choice.setVisible(state.source == CORPUS and choice.count() > 2)

@@ -12,7 +12,7 @@ from workbench.gui.widgets.basic import delayed
 
 PATIENCE_MS = 700
 CANCELLED = "Cancelled. Change a point or an option to try again."
-Request = tuple[Callable[[Progress], Any], Callable[[Any], object]]
+WaitingJob = tuple[Callable[[Progress], Any], Callable[[Any], object]]
 
 
 class LatestJob(QObject):
@@ -25,7 +25,7 @@ class LatestJob(QObject):
         super().__init__(parent)
         self._jobs, self._title, self._failed = jobs, title, failed
         self._key = ("playground", id(self))
-        self._waiting: Request | None = None
+        self._waiting: WaitingJob | None = None
         self._patience = delayed(self, PATIENCE_MS, self._overdue)
 
     def request(self, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:

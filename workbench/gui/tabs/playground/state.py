@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import show_value
+from workbench.engine.teaching.drawings import Drawing
 from workbench.engine.teaching.lessons import Lesson, PointLesson
 from workbench.engine.teaching.playground.points import Points
 from workbench.engine.teaching.playground.presets import PRESETS
@@ -15,11 +16,13 @@ from workbench.engine.teaching.playground.sources import corpus_points, numeric_
 from workbench.engine.teaching.playground.training import Setup, Training, train
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.playground.latest import LatestJob
+from workbench.gui.widgets.basic import delayed
 from workbench.plots.playground.views import VIEWS
 
 CORPUS, LESSON = "corpus", "lesson"
 FIRST_PRESET = "outlier"
 _MOST_UNDONE = 200
+_SAVE_MS = 300
 # Playing takes about this long, within these limits for one step.
 _PLAY_MS, _QUICKEST_MS, _SLOWEST_MS = 10_000, 50, 900
 
@@ -32,6 +35,10 @@ class PlaygroundState(QObject):
     """A side is 0 for the first learner and 1 for the one beside it."""
 
     points_changed = Signal()
+    # The user has changed the points. It gives them, or None if there is nothing of the user's to keep.
+    drawn = Signal(object)
+    # A drawing has been added to those that are kept, or taken from them.
+    drawings_changed = Signal()
     # The source, the brush, a set-up, the views or whether two learners are shown.
     choices_changed = Signal()
     # A side's training or its problem, or the step in view.
@@ -41,13 +48,16 @@ class PlaygroundState(QObject):
     def __init__(self, app: AppState, parent: QObject) -> None:
         super().__init__(parent)
         self.app = app
-        # A preset's name or CORPUS; of the corpus, two numeric columns or none for SVD components.
+        # The name of a preset or a drawing, or CORPUS. `columns` are the corpus's, or none for its SVD.
         self.source = FIRST_PRESET
         self.columns: tuple[str, ...] = ()
         # Those of the last lesson that brought its own, for the source LESSON.
         self.lesson_points: Points | None = None
         self.points = self._loaded = PRESETS[FIRST_PRESET].points()
         self.earlier: deque[Points] = deque(maxlen=_MOST_UNDONE)
+        # Where the present changes are kept. A drawing that is opened again stays as it was.
+        self._drawing: Drawing | None = None
+        self._save_soon = delayed(self, _SAVE_MS, self._save_drawing)
         # The label that a click adds, or None to erase.
         self.brush: int | None = 0
         self.brush_held = False
@@ -107,10 +117,15 @@ class PlaygroundState(QObject):
         self._reader.cancel()
         if source == CORPUS:
             self.follow_corpus()
+        elif source == LESSON and self.lesson_points:
+            self._load(self.lesson_points)
+        elif source in PRESETS:
+            self._load(PRESETS[source].points())
         else:
-            self._load(
-                self.lesson_points if source == LESSON and self.lesson_points else PRESETS[source].points()
-            )
+            try:
+                self._load(Drawing(source).load())
+            except WorkbenchError as error:
+                self._cannot_read(str(error))
         self.choices_changed.emit()
 
     def follow_corpus(self) -> None:
@@ -135,6 +150,7 @@ class PlaygroundState(QObject):
             self._show(side, None, problem)
 
     def _load(self, points: Points, retrain: bool = True) -> None:
+        self._leave_drawing()
         self.points = self._loaded = points
         self.earlier.clear()
         self.brush = 0
@@ -153,11 +169,49 @@ class PlaygroundState(QObject):
 
     def edit(self, points: Points, *, continuing: bool = False) -> None:
         """`continuing` makes it part of the last edit, so that one drag is undone at once."""
+        self.show_points(points, continuing=continuing)
+        self._save_soon.start()
+        self.drawn.emit(self._own_points)
+
+    def show_points(self, points: Points, *, continuing: bool = False) -> None:
+        """As `edit`, for points that are saved already."""
         if not continuing:
             self.earlier.append(self.points)
         self.points = points
         self.points_changed.emit()
         self._retrain()
+
+    @property
+    def _own_points(self) -> Points | None:
+        return self.points if self.edited and len(self.points) else None
+
+    def finish_drawing(self) -> None:
+        """Save the last changes now."""
+        if self._save_soon.isActive():
+            self._save_soon.stop()
+            self._save_drawing()
+
+    def _leave_drawing(self) -> None:
+        """Other points are about to take its place, so the next change begins a new drawing."""
+        self.finish_drawing()
+        if self._drawing:
+            self.app.notify("The points that you drew are kept at the end of the list under Points.")
+        self._drawing = None
+
+    def _save_drawing(self) -> None:
+        before = self._drawing
+        if points := self._own_points:
+            try:
+                (drawing := before or Drawing.new()).save(points)
+            except WorkbenchError as error:
+                self.app.notify(f"Your points were not saved. {error}", level="warning")
+                return
+            self._drawing = drawing
+        elif before:
+            before.delete()
+            self._drawing = None
+        if self._drawing is not before:
+            self.drawings_changed.emit()
 
     def add_point(self, x: float, y: float) -> bool:
         assert self.brush is not None
@@ -173,9 +227,11 @@ class PlaygroundState(QObject):
             self.edit(self.earlier.pop(), continuing=True)
 
     def reset(self) -> None:
+        self._leave_drawing()
         self.edit(self._loaded)
 
     def clear(self) -> None:
+        self._leave_drawing()
         self.edit(self.points.without(slice(None)))
 
     def set_setup(self, side: int, setup: Setup) -> None:
@@ -201,7 +257,6 @@ class PlaygroundState(QObject):
         self.choices_changed.emit()
 
     def start_lesson(self, lesson: PointLesson) -> None:
-        own = self.points if self.edited and self.source != CORPUS else None
         self.setups[: len(lesson.setups)] = lesson.setups
         self.comparing = len(lesson.setups) > 1
         views = [name for name in lesson.views if name in VIEWS]
@@ -210,10 +265,6 @@ class PlaygroundState(QObject):
             self.lesson_points = lesson.points
         self.choose_source(lesson.points if isinstance(lesson.points, str) else LESSON)
         self.go_to(0 if lesson.from_start else None)
-        if own:
-            self.earlier.append(own)
-            self.points_changed.emit()
-            self.app.notify("To get back the points that you had placed, press Undo in the playground.")
 
     def as_lesson(self, written: Lesson) -> PointLesson:
         points = self.source if self.source in PRESETS and not self.edited else self.points

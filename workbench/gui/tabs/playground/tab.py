@@ -73,7 +73,7 @@ class PlaygroundTab(QWidget):
         self.compare.clicked.connect(lambda: playground.set_comparing(self.compare.isChecked()))
         self._add_control(self.compare)
         self.to_curve = button(
-            "Fit a curve instead",
+            "Fit a curve to points",
             self.show_regression,
             "link",
             "Fit a polynomial to noisy points, and see it overfit.",
@@ -132,10 +132,10 @@ class PlaygroundTab(QWidget):
             self._pages.setCurrentIndex(0)
             self.playground.start_lesson(lesson)
 
-    def as_lesson(self, told: Lesson) -> PointLesson | CurveLesson:
+    def as_lesson(self, outline: Lesson) -> PointLesson | CurveLesson:
         if self._regression is not None and self._pages.currentWidget() is self._regression:
-            return CurveLesson(told.title, told.steps, self._regression.model)
-        return self.playground.as_lesson(told)
+            return CurveLesson(outline.title, outline.steps, self._regression.model)
+        return self.playground.as_lesson(outline)
 
     def _follow_corpus(self) -> None:
         if self.isVisible():
@@ -147,6 +147,7 @@ class PlaygroundTab(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
+        self.playground.finish_drawing()
         self.playground.pause()
 
     def event(self, event: QEvent) -> bool:

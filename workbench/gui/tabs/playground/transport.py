@@ -18,7 +18,7 @@ class Transport(Card):
             "Pause", state.play_or_pause, "primary", "Watch the training, from this step or from the start."
         )
         self.play.setMinimumWidth(self.fontMetrics().horizontalAdvance("Pause") + 40)
-        self.start = button("Start", partial(state.go_to, 0), help="Go back to the first step.")
+        self.start = button("Rewind", partial(state.go_to, 0), help="Go back to the first step.")
         self.back = button("Back", partial(state.step_by, -1), help="Go back one step.")
         self.forward = button(
             "Step",
