@@ -12,6 +12,7 @@ from workbench.engine.storage.project_file import load_project
 from workbench.engine.teaching.drawings import kept_drawings
 from workbench.engine.teaching.lesson_file import parse_drawn
 from workbench.engine.teaching.lessons import LessonStep, PointLesson
+from workbench.engine.teaching.marking.submission import Submission
 from workbench.engine.teaching.playground.training import Setup
 from workbench.engine.workflows.lesson_export import export_homework, save_homework
 
@@ -64,6 +65,10 @@ def test_points_drawn_for_a_homework_are_in_its_project(window, user, qtbot, tmp
     user.settle()
     user.open(saved)
     assert state.points.xy.tolist() == drawn and not store.unsaved
+    assert Submission.of(window.state.project).run is None
+    user.trigger("hand-in")
+    assert not user.dialog().runs.count() and user.dialog().caution.isHidden()
+    user.dialog().reject()
     state.reset()
     assert len(state.points) == len(drawn) - 1 and not window.state.project.own_worksheet.drawn
 

@@ -8,7 +8,7 @@ from workbench.engine.features.templates.files import checksum, file_code
 from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.runs.worksheet import Attachment, Worksheet, WrittenAnswer
 from workbench.engine.teaching.lesson_file import lesson_of
-from workbench.engine.teaching.lessons import LessonStep
+from workbench.engine.teaching.lessons import LessonStep, TextLesson
 
 MOST_NAME_CHARACTERS = 80
 
@@ -38,9 +38,16 @@ def handed_worksheet(project: Project) -> Worksheet | None:
     return own if own and lesson_of(own).homework else next(reversed(project.worksheets), None)
 
 
+def handed_runs(project: Project) -> list[RunRecord]:
+    """Empty if the project only keeps the answers to a lesson in the playground. Its corpus is a stand-in."""
+    own = project.own_worksheet
+    return project.records if own is None or isinstance(lesson_of(own), TextLesson) else []
+
+
 def chosen_run(project: Project) -> RunRecord | None:
     """The run that is marked: the pinned one, or else the last."""
-    return project.pinned or next(reversed(project.records), None)
+    records = handed_runs(project)
+    return (project.pinned or records[-1]) if records else None
 
 
 def score_in_words(record: RunRecord) -> str:

@@ -9,6 +9,7 @@ from workbench.engine.base.phrases import counted
 from workbench.engine.runs.project import Project, RunRecord
 from workbench.engine.teaching.hand_in import (
     MOST_NAME_CHARACTERS,
+    handed_runs,
     handed_worksheet,
     prepare_hand_in,
     score_in_words,
@@ -33,7 +34,7 @@ class HandInDialog(Question):
         self, parent: QWidget, project: Project, in_view: RunRecord | None, write: Callable[[], bool]
     ) -> None:
         name = having(QLineEdit(project.student, maxLength=MOST_NAME_CHARACTERS), objectName="student")
-        records = project.records[::-1]
+        records = handed_runs(project)[::-1]
         titles = (
             f"Run {each.number}: {score_in_words(each)} ({one_line(each.title, 50)})" for each in records
         )
@@ -69,7 +70,8 @@ class HandInDialog(Question):
             runs.currentIndexChanged.connect(describe)
             describe()
         else:
-            caution.setText("You have not trained a model, so your teacher will have no model to score.")
+            none = "You have not trained a model, so your teacher will have no model to score."
+            set_text_or_hide(caution, none * project.corpus.has_text)
 
     def accept(self) -> None:
         try:

@@ -186,7 +186,7 @@ class ProjectStore(QObject):
             stored.autosave.release()
             path = str(stored.autosave.path)
             self.set_aside.emit(
-                f"Your work on {name} was not saved. {RECOVERY_HINT}",
+                f"Workbench has a copy of your unsaved work on {name}. {RECOVERY_HINT}",
                 lambda: self.open(path),
             )
 

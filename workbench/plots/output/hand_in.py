@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPdfWriter, QTextDocument
 
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.worksheet import Attachment
-from workbench.engine.teaching.hand_in import chosen_run, run_attachment, score_in_words
+from workbench.engine.teaching.hand_in import chosen_run, handed_runs, run_attachment, score_in_words
 from workbench.engine.teaching.marking.submission import Submission
 from workbench.plots.canvas.steps import Draw, Steps, at_once
 from workbench.plots.output.export import a4_pdf
@@ -46,7 +46,7 @@ def hand_in_pdf(project: Project, draw: Draw = at_once) -> bytes:
         chosen=record and run_attachment(record),
         runs=[
             (each.number, each.title, score_in_words(each), each.note)
-            for each in project.records[-_MOST_RUNS:]
+            for each in handed_runs(project)[-_MOST_RUNS:]
         ],
         code={name: content.decode("utf-8", "replace") for name, content in project.template_code.items()},
         picture=lambda attachment: draw(_picture(attachment)),

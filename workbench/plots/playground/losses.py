@@ -39,7 +39,8 @@ class LossFigure(Figure):
 
     def caption(self) -> str:
         return (
-            "Each line is a way to count the cost of a score (a loss). The dots are the training points. "
+            "Each line is one kind of loss. A loss says what a point costs. A point's margin is its score "
+            "for the correct class. The dots are the training points. "
             f"They lie on the {self.data.own} loss. Those left of 0 are mistakes, and "
             "those out of range are drawn at the edge. The logistic loss is in bits."
         )
@@ -53,7 +54,7 @@ class LossFigure(Figure):
 
     def draw(self) -> None:
         data, theme = self.data, self.theme
-        plot = self.axes("score for the correct class (margin)", "loss")
+        plot = self.axes("margin of a point", "loss")
         plot.vb.setRange(xRange=(_LEFT, _RIGHT), yRange=(-0.2, _TOP), padding=0.02)
         x = np.union1d(np.linspace(_LEFT, _RIGHT, 71), [0, 1e-6, 1])
         colours = (theme.text, theme.bad, theme.good, class_colour(8), theme.accent)

@@ -12,6 +12,7 @@ from workbench.engine.teaching.hand_in import (
     MOST_NAME_CHARACTERS,
     AnsweredQuestion,
     chosen_run,
+    handed_runs,
     handed_worksheet,
     questions_of,
 )
@@ -59,7 +60,7 @@ class Submission:
             " ".join(project.student.split())[:MOST_NAME_CHARACTERS],
             lesson_of(worksheet).title if worksheet else "",
             tuple(questions_of(worksheet)),
-            runs=len(project.records),
+            runs=len(handed_runs(project)),
             openings=len(project.openings),
             edited_labels=project.edited_labels,
             code=tuple(each for each in project.template_code.values() if len(each) <= MOST_CODE_BYTES),
