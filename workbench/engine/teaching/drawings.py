@@ -23,7 +23,7 @@ def _folder() -> Path:
 
 
 @dataclass(frozen=True)
-class Drawing:
+class KeptDrawing:
     # When it was begun, a hyphen, and letters that no other window uses.
     name: str
 
@@ -59,10 +59,10 @@ class Drawing:
             self._path.unlink()
 
 
-def kept_drawings() -> list[Drawing]:
+def kept_drawings() -> list[KeptDrawing]:
     """Newest first."""
-    found = list[Drawing]()
-    for drawing in (Drawing(path.stem) for path in sorted(_folder().glob("*.json"), reverse=True)):
+    found = list[KeptDrawing]()
+    for drawing in (KeptDrawing(path.stem) for path in sorted(_folder().glob("*.json"), reverse=True)):
         # Any other file has no time in its name.
         with contextlib.suppress(ValueError):
             if datetime.now() - drawing.begun > _KEPT_FOR and len(found) >= _KEPT_AT_LEAST:

@@ -71,7 +71,7 @@ class HandInDialog(Question):
             describe()
         else:
             none = "You have not trained a model, so your teacher will have no model to score."
-            set_text_or_hide(caution, none * project.corpus.has_text)
+            set_text_or_hide(caution, "" if project.records else none)
 
     def accept(self) -> None:
         try:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import show_value
-from workbench.engine.teaching.drawings import Drawing
+from workbench.engine.teaching.drawings import KeptDrawing
 from workbench.engine.teaching.lessons import Lesson, PointLesson
 from workbench.engine.teaching.playground.points import Points
 from workbench.engine.teaching.playground.presets import PRESETS
@@ -56,7 +56,7 @@ class PlaygroundState(QObject):
         self.points = self._loaded = PRESETS[FIRST_PRESET].points()
         self.earlier: deque[Points] = deque(maxlen=_MOST_UNDONE)
         # Where the present changes are kept. A drawing that is opened again stays as it was.
-        self._drawing: Drawing | None = None
+        self._drawing: KeptDrawing | None = None
         self._save_soon = delayed(self, _SAVE_MS, self._save_drawing)
         # The label that a click adds, or None to erase.
         self.brush: int | None = 0
@@ -123,7 +123,7 @@ class PlaygroundState(QObject):
             self._load(PRESETS[source].points())
         else:
             try:
-                self._load(Drawing(source).load())
+                self._load(KeptDrawing(source).load())
             except WorkbenchError as error:
                 self._cannot_read(str(error))
         self.choices_changed.emit()
@@ -202,7 +202,7 @@ class PlaygroundState(QObject):
         before = self._drawing
         if points := self._own_points:
             try:
-                (drawing := before or Drawing.new()).save(points)
+                (drawing := before or KeptDrawing.new()).save(points)
             except WorkbenchError as error:
                 self.app.notify(f"Your points were not saved. {error}", level="warning")
                 return
