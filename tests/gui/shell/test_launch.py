@@ -73,7 +73,7 @@ def test_the_window_is_built_before_any_heavy_library_is_imported():
 @pytest.mark.slow
 def test_closing_mid_run_ends_the_process_cleanly():
     done = run(CLOSE_MID_RUN)
-    assert (done.returncode, done.stdout.strip()) == (0, "True")
+    assert (done.returncode, done.stdout.strip()) == (0, "True"), done.stderr
     assert "Traceback" not in done.stderr
 
 
