@@ -59,6 +59,11 @@ class Evidence:
     # Of a token, its sentence.
     tagging: Tagging | None = None
 
+    @property
+    def has_sum(self) -> bool:
+        """No learner was trained for a word that had only one sense, so there is no sum to show."""
+        return self.model.learner.has_sums and (len(self.task.classes) > 1 or not self.model.has_senses)
+
     def named(self, at: int) -> str:
         """One of the explanation's features, as a reader would say it."""
         if (column := self.explanation.columns[at]) < 0:
@@ -72,6 +77,11 @@ class Evidence:
     def strongest(self, count: int) -> list[tuple[str, float]]:
         order = np.argsort(-np.abs(self.weights), kind="stable")[:count]
         return [(self.named(at), float(self.weights[at])) for at in order if self.weights[at]]
+
+    def in_favour(self, count: int) -> list[str]:
+        """The features that are the strongest evidence for the label, and against its rival."""
+        order = np.argsort(-self.weights, kind="stable")[:count]
+        return list(dict.fromkeys(self.named(at) for at in order if self.weights[at] > 0))
 
 
 def weigh(

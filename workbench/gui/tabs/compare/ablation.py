@@ -18,17 +18,14 @@ from workbench.gui.widgets.wording import with_controls
 
 JOB = "ablate"
 _INVITATION = (
-    "Find out what each template adds. Workbench trains each learner that you tick on the current "
+    "Find out what is lost without each template. Workbench trains each learner that you tick on the current "
     "features, and then again with one template left out at a time."
 )
 _USUAL = ("svm", "maxent", "naive-bayes")
 
 
 def _value(cell: Cell | None) -> Value:
-    found = cell.comparison if cell else None
-    marked = cell is not None and cell.significant
-    colour = "" if not (found and marked) else "good" if found.gain > 0 else "bad"
-    return Value(cell.written if cell else "", bold=marked, foreground=colour)
+    return Value(cell.written, bold=cell.significant) if cell else Value("")
 
 
 class Ablation(QWidget):
