@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPdfWriter, QTextDocument
 
 from workbench.engine.runs.project import Project
 from workbench.engine.runs.worksheet import Attachment
-from workbench.engine.teaching.hand_in import chosen_run, run_attachment, score_in_words
+from workbench.engine.teaching.hand_in import chosen_run, handed_runs, run_attachment, score_in_words
 from workbench.engine.teaching.marking.submission import Submission
 from workbench.plots.canvas.steps import Draw, Steps, at_once
 from workbench.plots.output.export import a4_pdf
@@ -40,13 +40,13 @@ def hand_in_pdf(project: Project, draw: Draw = at_once) -> bytes:
     """Only what is given to `draw` needs the GUI thread."""
     record, now = chosen_run(project), datetime.now()
     page = page_template("hand-in").render(
-        told=Submission.of(project),
+        submission=Submission.of(project),
         corpus=project.corpus.name,
         when=f"{now.day} {now:%B %Y, %H:%M}",
         chosen=record and run_attachment(record),
         runs=[
             (each.number, each.title, score_in_words(each), each.note)
-            for each in project.records[-_MOST_RUNS:]
+            for each in handed_runs(project)[-_MOST_RUNS:]
         ],
         code={name: content.decode("utf-8", "replace") for name, content in project.template_code.items()},
         picture=lambda attachment: draw(_picture(attachment)),
