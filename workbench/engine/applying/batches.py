@@ -15,6 +15,7 @@ from workbench.engine.applying.shares import confusion_counts
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference, distinct, intersection, union
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import NONE
@@ -98,7 +99,7 @@ def seen_before(corpus: Corpus, earlier: Sequence[Corpus], progress: Progress) -
                 rows.append(row)
         if distinctive or len(rows) >= _CHANCE_OVERLAP * min(len(corpus), len(other)):
             seen.append(np.array(rows, np.int64))
-    return np.unique(np.concatenate(seen))
+    return distinct(np.concatenate(seen))
 
 
 def with_labels(batch: FileBatch, changes: Changes) -> FileBatch:
@@ -168,7 +169,7 @@ def final_record(batch: FileBatch, changes: Changes, answers: LabelRecord) -> La
 
 
 def checks_of(batch: FileBatch) -> Rows:
-    return np.intersect1d(batch.corpus.checks, batch.counted)
+    return intersection(batch.corpus.checks, batch.counted)
 
 
 def start_checking(batch: FileBatch, corrected: FileBatch) -> FileBatch:
@@ -179,14 +180,14 @@ def start_checking(batch: FileBatch, corrected: FileBatch) -> FileBatch:
     settled = corpus.labelled_by(*origins.CHOSEN, origins.CORRECTED)
     filed, known = corpus.labelled_by(origins.FILE), {*batch.model.classes, NONE}
     if 2 * sum(not known.isdisjoint(corpus.labels[row]) for row in filed.tolist()) > len(filed):
-        settled = np.union1d(settled, filed)
+        settled = union(settled, filed)
     return replace(batch, labelled_first=settled)
 
 
 def next_checks(batch: FileBatch, count: int) -> Rows:
     """The next texts of one fixed random order, so that stopping and going on never chooses among them."""
     assert batch.labelled_first is not None
-    rows = np.setdiff1d(batch.counted, np.union1d(batch.labelled_first, batch.corpus.checks))
+    rows = difference(batch.counted, union(batch.labelled_first, batch.corpus.checks))
     return rows[np.argsort(uniform(rows, len(batch.corpus)), kind="stable")[:count]]
 
 
@@ -228,7 +229,7 @@ def carried_over(old: FileBatch, new: FileBatch, corpus: Corpus) -> FileBatch:
         row: ((), origins.FILE)
         if learnt and own.labels[row] == (NONE,)
         else (own.labels[row], origins.ONE_BY_ONE)
-        for row in np.union1d(own.checks, own.labelled_by(origins.IN_POOL)).tolist()
+        for row in union(own.checks, own.labelled_by(origins.IN_POOL)).tolist()
     }
 
     def has_class(rows: Rows) -> bool:

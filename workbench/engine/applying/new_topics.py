@@ -15,6 +15,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Rows, unit_rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import union
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
@@ -153,7 +154,7 @@ def new_groups(vectors: Array | Matrix, old: int, sampled: int, progress: Progre
         central[core] = (central[core] * len(core) - 1) / (len(core) - 1)
         if taken[core].mean() > 0.5 or not _is_apart(near, core, central, old):
             continue
-        members = np.union1d(core, _as_near(central, old))
+        members = union(core, _as_near(central, old))
         if len(members := members[~taken[members]]) >= _LEAST_SHARE * (len(central) - old):
             taken[members] = True
             groups.append(members[np.argsort(-central[members], kind="stable")])

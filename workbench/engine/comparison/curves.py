@@ -11,6 +11,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable, Option
 from workbench.engine.base.parallel import map_in_turn, map_threads
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference, intersection
 from workbench.engine.corpus.labels.numbering import ClassMap
 from workbench.engine.corpus.labels.origins import BY_PEOPLE
 from workbench.engine.corpus.sentences import sentences_of
@@ -152,7 +153,7 @@ def _pairs(run: Run, task: str) -> list[Pair]:
         np.sort(np.concatenate(split.folds[at::MOST_FOLDS])) for at in range(len(split.folds[:MOST_FOLDS]))
     ]
     merged = [] if run.learner.costly else merged
-    pairs = [(own(task, np.setdiff1d(split.train, fold)), own(task, fold)) for fold in merged]
+    pairs = [(own(task, difference(split.train, fold)), own(task, fold)) for fold in merged]
     pairs = [pair for pair in pairs if len(pair[0]) and len(pair[1])] or [run.first_pair(task)]
     if not len(split.train):
         raise WorkbenchError(
@@ -209,7 +210,7 @@ def _trace(
             if run.learner.costly:
                 raise
             return np.full((2, len(metrics)), np.nan)
-        own = np.intersect1d(rows, run.corpus.labelled_by(*BY_PEOPLE)) if run.corpus.origins else rows
+        own = intersection(rows, run.corpus.labelled_by(*BY_PEOPLE)) if run.corpus.origins else rows
         parts = (_first(run, _shuffled(run, own, recipe.seed), most_scored), pairs[cell[0]][1])
         return np.array([_scores(run, model, part, calibrated, progress) for part in parts])
 

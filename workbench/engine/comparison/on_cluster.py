@@ -5,11 +5,10 @@ from dataclasses import fields, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import union
 from workbench.engine.cluster.context import WorkerContext
 from workbench.engine.cluster.opening import open_cluster
 from workbench.engine.cluster.plain import from_plain, to_plain
@@ -45,7 +44,7 @@ class _SentExperiment(NamedTuple):
     ) -> "_SentExperiment":
         corpus, seal, vectors = experiment.corpus, experiment.seal, {}
         wanted = {(each, recipe.options.wording) for recipe in recipes for each in vector_templates(recipe)}
-        rows = np.union1d(split.train, split.dev)
+        rows = union(split.train, split.dev)
         for template, wording in wanted:
             # A cell says why its template cannot be used, as it does on one computer.
             if not template.unavailable(corpus):
@@ -60,7 +59,7 @@ class _SentExperiment(NamedTuple):
         self.files.install(worker)
         experiment = Experiment(from_plain(self.corpus))
         experiment.seal, experiment.ready = Seal(**self.seal) if self.seal else None, self.ready
-        rows = np.union1d(self.split.train, self.split.dev)
+        rows = union(self.split.train, self.split.dev)
         for (template, wording), values in self.vectors.items():
             experiment.cache.keep_vectors(template, wording, rows, values, worker.progress)
         return experiment, self.split

@@ -1,5 +1,6 @@
 """Several corpora as one."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,6 +11,7 @@ from workbench.engine.base.arrays import scipy_sparse
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.corpus.corpus import PER_DOCUMENT, Corpus, Numbers
 from workbench.engine.corpus.renaming import spelt_like
+from workbench.engine.corpus.targets import inflections, lemma_of
 
 
 def unique(names: Iterable[str], earlier: MutableMapping[str, int] | None = None) -> list[str]:
@@ -37,6 +39,8 @@ def concatenate(corpora: Sequence[Corpus], parts: Sequence[str] | None = None) -
                 f"Only one of {first.name} and {other.name} labels each token. Open them one at a time."
             )
     corpora = [first, *(spelt_like(corpus, first.classes) for corpus in corpora[1:])]
+    if first.tasks and first.targets:
+        corpora = [_with_words_of(first, corpus) for corpus in corpora]
     if parts is not None:
         corpora = [replace(one, parts=[part] * len(one)) for one, part in zip(corpora, parts, strict=True)]
     if first.token_labelling:
@@ -69,6 +73,17 @@ def concatenate(corpora: Sequence[Corpus], parts: Sequence[str] | None = None) -
         warnings=tuple(dict.fromkeys(line for corpus in corpora for line in corpus.warnings)),
         **changes,
     )
+
+
+def _with_words_of(first: Corpus, corpus: Corpus) -> Corpus:
+    """A file that marks only one word does not name it. Beside several words, it needs the name."""
+    if corpus.tasks or not corpus.targets:
+        return corpus
+    word_of = {form: task for task in first.task_names for form in inflections(lemma_of(task))}
+    uses = Counter(zip(first.target_words.tolist(), first.tasks or (), strict=True))
+    # Where words share a form, the commoner one comes last and takes it.
+    word_of |= dict(pair for pair, _ in reversed(uses.most_common()))
+    return replace(corpus, tasks=[form and word_of.get(form, form) for form in corpus.target_words.tolist()])
 
 
 def _own_groups(corpus: Corpus, number: int) -> Corpus:

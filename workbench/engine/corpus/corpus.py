@@ -12,6 +12,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import natural_order
+from workbench.engine.base.sets import distinct
 from workbench.engine.corpus.from_python import EMPTY_LIST, as_answers, as_fields, as_texts
 from workbench.engine.corpus.kinds import Kind, OfKind
 from workbench.engine.corpus.labels.asked import AskedWith
@@ -224,7 +225,7 @@ class Corpus(LabelRecord, OfKind):
     def senses_by_task(self) -> Array:
         """For each of `task_names`, how many classes its documents have."""
         rows = self.labelled
-        pairs = np.unique(self.y[rows].astype(np.int64) * len(self.task_names) + self.task_codes[rows])
+        pairs = distinct(self.y[rows].astype(np.int64) * len(self.task_names) + self.task_codes[rows])
         return np.bincount(pairs % len(self.task_names), minlength=len(self.task_names))
 
     @cached_property

@@ -10,6 +10,7 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.number_format import percent
 from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress, checked
+from workbench.engine.base.sets import distinct, intersection
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.recurring_lines import recurring_lines
 from workbench.engine.corpus.splitting.duplicates import first_with_same, text_groups
@@ -48,7 +49,7 @@ def health(corpus: Corpus, visible_rows: Rows | None = None, progress: Progress 
     progress = progress or Progress()
     progress.update("Checking the corpus")
     rows = (
-        np.arange(len(corpus)) if visible_rows is None else np.unique(np.asarray(visible_rows, dtype=np.intp))
+        np.arange(len(corpus)) if visible_rows is None else distinct(np.asarray(visible_rows, dtype=np.intp))
     )
     labelled = rows[corpus.y[rows] >= 0]
     sizes = corpus.counts_in(labelled).tolist()
@@ -166,7 +167,7 @@ def _overlap(corpus: Corpus, rows: Rows, copies: Array) -> Iterator[Finding]:
     in_test, anything_sealed = _in_test(corpus, rows), len(rows) < len(corpus)
     if count := int(np.isin(copies[in_test], copies[~in_test]).sum()):
         # Listing the copies would show sealed texts.
-        shared = np.isin(copies, np.intersect1d(copies[in_test], copies[~in_test])) & (not anything_sealed)
+        shared = np.isin(copies, intersection(copies[in_test], copies[~in_test])) & (not anything_sealed)
         message = (
             f"Copies of {counted(count, 'test document')} are also outside the test set, so the test "
             "score may be too high."

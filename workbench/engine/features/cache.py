@@ -8,6 +8,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.memo import Memo
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.features.blocks import Block
 from workbench.engine.features.templates.base import Template
@@ -79,7 +80,7 @@ class FeatureCache:
 
         def fill(wanted: Rows, progress: Progress) -> None:
             assert block.fill
-            block.fill(np.setdiff1d(wanted, rows), progress)
+            block.fill(difference(wanted, rows), progress)
 
         source.shared(_key(template, wording), lambda: _Blocks([replace(block, fill=fill)]))
 

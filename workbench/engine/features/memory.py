@@ -8,6 +8,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.memory import memory_limit
 from workbench.engine.base.number_format import byte_size
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import distinct
 from workbench.engine.features.cache import FeatureCache
 from workbench.engine.features.settings import FeatureSettings
 from workbench.engine.features.templates.base import Template
@@ -65,7 +66,7 @@ def _estimate(
     blocks = FeatureCache(corpus.take(rows)).blocks(template, wording, progress.quiet())
     times = lengths.sum() / lengths[rows].sum()
     entries = sum(len(block.ids) for block in blocks)
-    features = sum(len(np.unique(block.ids)) for block in blocks)
-    in_half = sum(len(np.unique(block.ids[: len(block.ids) // 2])) for block in blocks)
+    features = sum(len(distinct(block.ids)) for block in blocks)
+    in_half = sum(len(distinct(block.ids[: len(block.ids) // 2])) for block in blocks)
     growth = min(np.log2(max(features, 1) / max(in_half, 1)), _FASTEST_GROWTH)
     return float(entries * times * _BYTES_AN_ENTRY + features * times**growth * _BYTES_A_FEATURE)

@@ -8,6 +8,7 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference, intersection, union
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.relabelling import Relabelling
@@ -64,7 +65,7 @@ def next_round(
             corpus,
             field_values(corpus, discourse, "name the discourse"),
             known | new,
-            np.setdiff1d(visible, learnt),
+            difference(visible, learnt),
         )
     if not new:
         raise WorkbenchError("No text is left that the model could label.")
@@ -97,11 +98,11 @@ def rounds(experiment: Experiment, recipe: Recipe, visible: Rows, progress: Prog
     """Each round so far, with the model of it and all before it against the random checks."""
     corpus, last = experiment.corpus, latest_round(experiment.corpus)
     added = [corpus.labelled_by(origins.of_round(number)) for number in range(1, last + 1)]
-    learnt = np.setdiff1d(np.intersect1d(corpus.learnable, visible), np.concatenate([visible[:0], *added]))
+    learnt = difference(intersection(corpus.learnable, visible), np.concatenate([visible[:0], *added]))
     found = []
     for number, rows in enumerate([learnt, *added]):
         progress.update("Measuring the rounds", number / (last + 1))
-        learnt, measured = np.union1d(learnt, rows), None
+        learnt, measured = union(learnt, rows), None
         if len(corpus.checks) and (len(learnt) or recipe.learner.reads_codebook):
             measured = estimate(
                 experiment,

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows, unit_rows
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import intersection
 from workbench.engine.corpus.labels.origins import BY_PEOPLE
 from workbench.engine.corpus.labels.sense_table import stored
 from workbench.engine.corpus.splitting.splits import NO_ROWS
@@ -104,7 +105,7 @@ def _misfits(found: Predictions, text_map: TextMap, progress: Progress) -> Rows:
     phrases = [f"{each.name_in_words} {each.description}" for each in definitions]
     phrases += [text for each in definitions for text in each.examples]
     written, every = FeatureCache(as_documents(corpus, "", phrases)), np.arange(len(phrases))
-    rows, known = np.intersect1d(found.rows, text_map.rows), np.intersect1d(corpus.learnable, found.rows)
+    rows, known = intersection(found.rows, text_map.rows), intersection(corpus.learnable, found.rows)
     if not (vector_templates(recipe) and len(rows)):
         # By words alone, a text fits nothing if it shares none with the codebook or a labelled text.
         used = np.zeros(text_map.space.size)

@@ -9,6 +9,7 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference, intersection
 from workbench.engine.corpus.combine import unique
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
@@ -120,7 +121,7 @@ def compare_coders(
         return agreement([one[row] for row in rows], [other[row] for row in rows], corpus.order, progress)
 
     with_model, scored = None, run.evaluation if run and run.corpus.ids is corpus.ids else None
-    if scored and (held := np.intersect1d(scored.rows, rows).astype(np.intp).tolist()):
+    if scored and (held := intersection(scored.rows, rows).astype(np.intp).tolist()):
         predicted = {row: "; ".join(scored.labels_at(int(scored.rows.searchsorted(row)))) for row in held}
         with_model = (
             between(predicted, first, held),
@@ -133,8 +134,8 @@ def compare_coders(
         second,
         between(first, second, rows),
         class_agreements(*([corpus.answers_in(coder[row]) for row in rows] for coder in (first, second))),
-        np.setdiff1d(differing, sealed),
-        np.intersect1d(differing, sealed),
+        difference(differing, sealed),
+        intersection(differing, sealed),
         with_model,
     )
 
@@ -142,7 +143,7 @@ def compare_coders(
 def write_blind_sample(corpus: Corpus, visible: Rows, count: int, path: str | os.PathLike[str]) -> int:
     """Texts that a person has labelled, in no order, with nothing that hints at a label."""
     rows = np.random.default_rng(0).permutation(
-        np.intersect1d(corpus.labelled_by(*origins.BY_PEOPLE), visible)
+        intersection(corpus.labelled_by(*origins.BY_PEOPLE), visible)
     )[:count]
     # The id of a file in a folder would give its class away, so such a sample is matched by its texts.
     ids = corpus.ids if corpus.roles else [f"sample-{row * 7919 % 1000003}" for row in range(len(corpus))]

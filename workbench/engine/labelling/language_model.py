@@ -13,6 +13,7 @@ from workbench.engine.asking.server import Server
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress, checked
+from workbench.engine.base.sets import intersection, union
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.asked import NO_ANSWER, AskedWith
 from workbench.engine.corpus.labels.origins import BY_PEOPLE, FILE, LANGUAGE_MODEL
@@ -79,7 +80,7 @@ class Asking:
         barred = among(texts, distinct(texts[barred]))
         when = uniform(texts, 0) - 1
         when[list(order)] = np.arange(len(order))
-        own = np.intersect1d(corpus.labelled_by(*BY_PEOPLE), corpus.learnable)
+        own = intersection(corpus.labelled_by(*BY_PEOPLE), corpus.learnable)
         own = own[~barred[own]][np.argsort(when[own][~barred[own]], kind="stable")]
 
         def text_of(row: int) -> str:
@@ -163,12 +164,12 @@ def rows_to_ask(data: LabellingData, pool: Rows, scope: str, count: int) -> Rows
     order = checking_order(corpus, pool)
     done = np.isin(order, corpus.checks)
     if scope == "labelled":
-        return np.append(order[done], np.intersect1d(corpus.labelled_by(*BY_PEOPLE), visible))
+        return np.append(order[done], intersection(corpus.labelled_by(*BY_PEOPLE), visible))
     free = np.array([corpus.accepts(row, LANGUAGE_MODEL) for row in range(len(corpus))], bool)
     if scope == "all":
         return np.concatenate([order[done], order[~done], visible[free[visible]]])
     # Those that it has answered come again. They are free, unless the prompt has changed.
-    before = [row for row in np.union1d(visible, pool).tolist() if corpus.asked and corpus.asked[row]]
+    before = [row for row in union(visible, pool).tolist() if corpus.asked and corpus.asked[row]]
     free[before] = False
     ranked = most_useful(data)
     new = [
@@ -223,7 +224,7 @@ def disagreements(
     A model agrees with nearly all that it has learnt, so each text is scored by one that has not learnt it.
     """
     corpus, recipe = experiment.corpus, recipe.without_cost(experiment.corpus)
-    rows, learnt = np.intersect1d(corpus.labelled_by(LANGUAGE_MODEL), visible), learnt_rows(corpus, visible)
+    rows, learnt = intersection(corpus.labelled_by(LANGUAGE_MODEL), visible), learnt_rows(corpus, visible)
     fold_of = (uniform(units(corpus, recipe.protocol, progress), recipe.seed) * _FOLDS).astype(int)
     theirs, found = np.isin(learnt, rows), []
     for fold in range(_FOLDS):

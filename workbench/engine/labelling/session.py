@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference, intersection, union
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import NONE
@@ -190,7 +191,7 @@ class LabellingSession:
         """The labelled texts most like this one. A blind check gets none, since they would be a hint."""
         if self.text_map is None or self.is_blind(row):
             return []
-        own = np.setdiff1d(self.corpus.labelled_by(*origins.BY_PEOPLE), [row])
+        own = difference(self.corpus.labelled_by(*origins.BY_PEOPLE), [row])
         if tasks := self.corpus.tasks:
             own = own[self.corpus.in_task(tasks[row], own)]
         return self.text_map.most_like(row, own)[:count].tolist()
@@ -249,11 +250,11 @@ class LabellingSession:
     def split_class(self, name: str) -> None:
         """Go through a class again. Its checks come too, or they would count the new class as an error."""
         if name in (corpus := self.corpus).classes:
-            rows = np.intersect1d(corpus.labelled_by(*origins.BY_PEOPLE), np.union1d(self.visible, self.pool))
+            rows = intersection(corpus.labelled_by(*origins.BY_PEOPLE), union(self.visible, self.pool))
             rows = rows[corpus.in_class(corpus.classes.index(name))[rows]]
             title = f"Splitting “{name:.30}”: Enter keeps a text in it, and N starts a class."
             self.go_through(title, rows.tolist())
-            self._asked_blind = set(np.intersect1d(rows, corpus.checks).tolist())
+            self._asked_blind = set(intersection(rows, corpus.checks).tolist())
 
     def more_like_this(self) -> None:
         # From a check, it would carry what the pool holds into the training.

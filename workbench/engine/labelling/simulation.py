@@ -7,6 +7,7 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import CHECK
 from workbench.engine.corpus.relabelling import Relabelling
@@ -56,7 +57,7 @@ def revealed(truth: Corpus, rows: Rows | list[int], origin: str) -> Relabelling:
 def seeded(truth: Corpus, rules: str, progress: Progress) -> Project:
     """A project with the labels hidden, but for those of some rules and for the whole pool as checks."""
     hidden, pool = hide_labels(truth, np.arange(len(truth)), 0, progress)
-    rest = np.setdiff1d(np.arange(len(truth)), pool)
+    rest = difference(np.arange(len(truth)), pool)
     ruled = Votes.of(hidden, rest, parse_rules(rules), progress).relabelling(hidden).applied(hidden)
     return Project.start(revealed(truth, pool, CHECK).applied(ruled), progress=progress)
 
@@ -81,7 +82,7 @@ def simulate(
     if strategy not in (names := [each.name for each in STRATEGIES if not each.takes]):
         raise WorkbenchError(f'There is no strategy "{strategy}". Choose from: {", ".join(names)}.')
     corpus, pool = hide_labels(truth.corpus, rows, recipe.seed, progress)
-    visible = np.setdiff1d(rows, pool)
+    visible = difference(rows, pool)
     if not (fewest := 0 if recipe.learner.reads_codebook else 1) <= labels <= len(visible):
         raise WorkbenchError(
             f"{len(visible):,} texts can be labelled, once {len(pool):,} are kept for random checks.",

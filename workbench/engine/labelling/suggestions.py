@@ -8,6 +8,7 @@ import numpy as np
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
 from workbench.engine.base.registry import Registry
+from workbench.engine.base.sets import union
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.origins import MODEL
@@ -77,7 +78,7 @@ def predict_visible(
         return None
     experiment.check(recipe := recipe.without_cost(corpus))
     model = experiment.fit(recipe, learnt, progress.part(0, 0.5))
-    rows = visible if experiment.ready is None else np.union1d(experiment.ready, learnt)
+    rows = visible if experiment.ready is None else union(experiment.ready, learnt)
     return score_rows(model, experiment.cache, corpus, rows, progress.part(0.5, 1))
 
 
@@ -87,8 +88,6 @@ def rest_labelled(
     """The model's label for each text that has none, or has an earlier model's. The pool's stay hidden."""
     corpus = experiment.corpus
     model = experiment.model(recipe.without_cost(corpus), learnt_rows(corpus, visible), progress.part(0, 0.5))
-    rows = np.array(
-        [row for row in np.union1d(visible, pool).tolist() if corpus.accepts(row, MODEL)], np.intp
-    )
+    rows = np.array([row for row in union(visible, pool).tolist() if corpus.accepts(row, MODEL)], np.intp)
     found = score_rows(model, experiment.cache, corpus, rows, progress.part(0.5, 1)).for_output()
     return Relabelling.of(rows.tolist(), found.record.labels, MODEL)

@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import union
 from workbench.engine.corpus.splitting.splits import Split
 from workbench.engine.evaluation.evaluation import class_margin
 from workbench.engine.model.decision import Decision
@@ -44,7 +45,7 @@ def judge_of(experiment: Experiment, recipe: Recipe) -> Recipe:
 def find_suspects(experiment: Experiment, recipe: Recipe, split: Split, progress: Progress) -> Suspects:
     """Cross-validate over the train and dev parts. A test part, sealed or opened, is left alone."""
     corpus = experiment.corpus
-    rows = split.train if split.scores_test else np.union1d(split.train, split.dev)
+    rows = split.train if split.scores_test else union(split.train, split.dev)
     judge = judge_of(experiment, recipe)
     folds = fold_split(corpus, rows, judge, progress)
     found = experiment.held_out(judge, folds, progress)

@@ -13,6 +13,7 @@ from workbench.engine.base.arrays import Array, Matrix, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.parallel import map_threads
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.splitting.duplicates import text_groups
@@ -109,7 +110,7 @@ class CalibrationSamples:
 def _unlabelled(corpus: Corpus, train: Rows, progress: Progress) -> Rows:
     """The rows with no label to learn from, but for those of a test part and copies of held-out texts."""
     copies, rows = text_groups(corpus, progress), np.delete(np.arange(len(corpus)), corpus.learnable)
-    rows = rows[~np.isin(copies[rows], copies[np.setdiff1d(corpus.learnable, train)])]
+    rows = rows[~np.isin(copies[rows], copies[difference(corpus.learnable, train)])]
     return rows[np.array(corpus.own_split)[rows] != "test"] if corpus.own_split else rows
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array, Rows, unit_rows
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference
 from workbench.engine.corpus.combine import concatenate
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.codebook import Codebook, Definition
@@ -67,7 +68,7 @@ class Unlabelled:
         barred[train] = False
         copies = near_copies(corpus, progress, np.flatnonzero(parts == "test")).groups
         barred = np.isin(copies, copies[barred])
-        if len(held := np.setdiff1d(corpus.learnable, train)):
+        if len(held := difference(corpus.learnable, train)):
             unit = units(corpus, recipe.protocol, progress)
             barred |= np.isin(unit, unit[held])
         rows = reading_order(corpus, np.flatnonzero(~barred), progress)

@@ -12,6 +12,7 @@ from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import NoFeatures
 from workbench.engine.base.parallel import map_words
 from workbench.engine.base.progress import Progress, checked
+from workbench.engine.base.sets import union
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.numbering import strata_of
 from workbench.engine.corpus.sentences import sentences_of
@@ -185,7 +186,7 @@ def classifier_of(
     snapshot: Snapshot,
     others: Unlabelled | None = None,
 ) -> Classifier:
-    read = np.union1d(rows, others.rows) if others else rows
+    read = union(rows, others.rows) if others else rows
     return Classifier(
         classes=dataset.classes,
         class_counts=tuple(dataset.class_sizes().tolist()),

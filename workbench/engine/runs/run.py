@@ -6,14 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from workbench.engine.asking.requests import Replies, require_replies
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.messages import one_of_each_kind
 from workbench.engine.base.parallel import map_in_turn, map_threads
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference, union
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splitting.splits import HANDFUL, NO_ROWS, NOT_ACCURACY, Split
 from workbench.engine.evaluation.evaluation import Evaluation
@@ -211,7 +210,7 @@ class Run:
 
     def full_model(self, progress: Progress, consent: Consent = refuse) -> Model:
         """The same recipe refitted on every labelled row. That opens the test set, if one is sealed."""
-        rows = np.setdiff1d(self.corpus.learnable, self.split.pool)
+        rows = difference(self.corpus.learnable, self.split.pool)
         # Asked first, since a refit that the user declines has seen nothing.
         if self.experiment.must_ask(self.recipe, rows):
             self.experiment.ask([PlannedFit(self.recipe, rows)], consent)
@@ -300,7 +299,7 @@ def run_recipe(
     split = split or experiment.split(recipe, progress.part(0, 0.02))
     if recipe.learner.uses_templates and (split.folds or experiment.corpus.tasks):
         # Folds and words report only their number, which would hide a download or an encoder's minutes.
-        extract(experiment.cache, recipe.features, progress, np.union1d(split.train, split.dev))
+        extract(experiment.cache, recipe.features, progress, union(split.train, split.dev))
     history, costly, warned = tuple[Epoch, ...](), recipe.learner.costly, list[str]()
     if recipe.learner.asks_server:
         seconds, warned = _await_replies(experiment, recipe, split, progress)

@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
-import numpy as np
-
 from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import Cancelled, WorkbenchError
 from workbench.engine.base.parallel import thread_count
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.splitting.splits import units
 from workbench.engine.model.recipe import Recipe
@@ -54,7 +53,7 @@ class Bench:
         totals, problem = None, ""
         try:
             experiment.check(trial.recipe)
-            model = experiment.fit(trial.recipe, np.setdiff1d(experiment.corpus.labelled, held), progress)
+            model = experiment.fit(trial.recipe, difference(experiment.corpus.labelled, held), progress)
             together = units(experiment.corpus, trial.recipe.protocol, progress)[held]
             totals = experiment.evaluate(model, held, progress).in_units(together).main.by_unit
         except Cancelled:

@@ -14,6 +14,7 @@ from workbench.engine.asking.server import Server, checked_address
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.errors import WorkbenchError, cannot_open
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import with_codebook
 from workbench.engine.corpus.labels.codebook import NO_CODEBOOK
@@ -128,7 +129,7 @@ def _visible(corpus: Corpus, progress: Progress) -> Rows:
         experiment.seal = Seal()
         experiment.seal.reserve_pool(corpus, progress)
     split = experiment.split(starting_recipe(corpus), progress)
-    return np.setdiff1d(split.visible(len(corpus)), corpus.checks)
+    return difference(split.visible(len(corpus)), corpus.checks)
 
 
 def _without_other_labels(corpus: Corpus) -> Corpus:

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import Message
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import intersection
 from workbench.engine.comparison.ablation import Cell, ablate
 from workbench.engine.comparison.worth import Worths, template_worths
 from workbench.engine.corpus.corpus import Corpus
@@ -111,7 +110,7 @@ def _edited(run: Run) -> list[str]:
         f"You edited {counted(count, 'label')} {which}. If you made the edits after seeing a model's "
         "answers, that model's score is probably too high."
         for which, rows in counts.items()
-        if (count := len(np.intersect1d(edited, rows)))
+        if (count := len(intersection(edited, rows)))
     ]
 
 

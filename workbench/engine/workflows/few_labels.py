@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.phrases import quoted
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.relabelling import Relabelling
@@ -42,7 +41,7 @@ def score_rules(
             recipe = recipe.with_settings({"protocol": "hold-out"})
             split = experiment_on(corpus).split(recipe, progress)
         split = split.opened() if open_test else split
-    rows = np.setdiff1d(split.visible(len(corpus)), split.dev)
+    rows = difference(split.visible(len(corpus)), split.dev)
     votes = Votes.of(corpus, rows, rules, progress.part(0, 0.2))
     own = {row: (corpus.labels[row], origins.CHECK) for row in split.dev.tolist()}
     given = Relabelling.of(rows.tolist(), votes.answers(corpus), origins.RULE).changes

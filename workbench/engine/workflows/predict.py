@@ -11,6 +11,7 @@ from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.messages import code_of
 from workbench.engine.base.phrases import counted
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import SAMPLED
 from workbench.engine.corpus.splitting.fingerprints import Fingerprints, among, fingerprints
@@ -87,7 +88,7 @@ def unlabelled(corpus: Corpus, split: Split | None) -> Documents:
     free = (
         rows
         if split is None or split.sealed is None
-        else np.setdiff1d(rows, np.setdiff1d(split.sealed, split.pool))
+        else difference(rows, difference(split.sealed, split.pool))
     )
     note = (
         f"Left out {counted(len(rows) - len(free), 'unlabelled document')} whose text or group is in the "

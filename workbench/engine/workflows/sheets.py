@@ -13,6 +13,7 @@ from workbench.engine.applying.cell_types import typed
 from workbench.engine.applying.workbook_copy import as_displayed, copy_warning, write_copy
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.entities import bracketed
 from workbench.engine.corpus.labels import origins
@@ -87,7 +88,7 @@ def added_columns(
     record = found.record if record is None else record
     written, theirs = (
         record.label_columns(),
-        np.setdiff1d(record.labelled, record.labelled_by(origins.MODEL)).tolist(),
+        difference(record.labelled, record.labelled_by(origins.MODEL)).tolist(),
     )
 
     models = found.record.label_columns()[LABEL]

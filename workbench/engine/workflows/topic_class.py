@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from workbench.engine.applying.returning import rows_in
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import NONE
@@ -33,7 +32,7 @@ def with_topic_class(
     """
     corpus, recipe, own = project.corpus, project.recipe, applied.record
     theirs = [row for row in own.labelled_by(*origins.BY_PEOPLE).tolist() if own.labels[row] != (NONE,)]
-    rows = np.setdiff1d(topic.rows, theirs)
+    rows = difference(topic.rows, theirs)
     extended, split = with_chosen_texts(corpus, recipe, project.seal, applied.results, rows, progress)
     row_of = rows_in(extended, split.visible(len(extended)), applied.results, progress)
     joined = sorted({row_of[row] for row in rows.tolist() if row in row_of})

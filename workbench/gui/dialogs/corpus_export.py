@@ -1,9 +1,9 @@
 """Exporting the mended corpus."""
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import union
 from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.workflows.corpus_export import export_revision
 from workbench.engine.workflows.reproduction import file_stem
@@ -18,7 +18,7 @@ def ask_export(parent: QWidget, state: AppState) -> None:
     if (project := state.project) is None:
         return
     corpus, experiment = project.corpus, project.experiment
-    sealed = len(corpus) - len(np.union1d(state.visible_rows(), state.split.pool if state.split else NO_ROWS))
+    sealed = len(corpus) - len(union(state.visible_rows(), state.split.pool if state.split else NO_ROWS))
 
     def export() -> None:
         stem = file_stem(corpus.name)

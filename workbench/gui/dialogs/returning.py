@@ -2,12 +2,12 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.engine.applying.returning import Returned, label_column, match_labels, read_returned
 from workbench.engine.base.phrases import counted, quoted
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import intersection
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.edits import add_documents
 from workbench.engine.corpus.splitting.splits import NO_ROWS
@@ -83,7 +83,7 @@ class ReturnDialog(WorkDialog):
             f"Left alone: {counted(count, 'label')} {_LEFT[kind]}." for kind, count in found.left.items()
         ]
         test = self.state.split.test if self.state.split else NO_ROWS
-        if edited := len(np.intersect1d(test, [*found.changed, *found.conflicting])):
+        if edited := len(intersection(test, [*found.changed, *found.conflicting])):
             sentences.append(
                 f"This edits {counted(edited, 'label')} of the test set, and reports will say so."
             )

@@ -13,6 +13,7 @@ from workbench.engine.applying.returning import labels_by_row, read_returned
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.number_format import fixed, interval, percent
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import union
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
@@ -140,7 +141,7 @@ class CodersTab(RunView):
         corpus, split, run = self.state.corpus, self.state.split, self.state.run
         if corpus is None or split is None:
             return
-        hidden = np.delete(np.arange(len(corpus)), np.union1d(self.state.visible_rows(), split.pool))
+        hidden = np.delete(np.arange(len(corpus)), union(self.state.visible_rows(), split.pool))
         sealed = NO_ROWS if self._opened is self.state.project else hidden
         chosen = [choice.currentData() for choice in self.coders]
 

@@ -146,7 +146,7 @@ class BoundaryFigure(Figure):
             faint.setOpacity(0.35)
             plot.addItem(faint)
         plot.addItem(Markers(placed.xy[drawn], plane.truth[drawn], styles, 7.5))
-        mark(picture.wrong & ~placed.undefined, "error", theme.text, "o", 13)
+        mark(picture.wrong, "error", theme.text, "o", 13)
         mark(picture.misplaced, "misplaced", theme.muted, "d", 15)
         mark(placed.pinned, "off the edge", theme.muted, "h", 17)
         if plane.infinite is not None and not placed.infinities:

@@ -9,6 +9,7 @@ import numpy as np
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable, show_value
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import intersection
 from workbench.engine.base.version import __version__
 from workbench.engine.comparison.two_runs import by_fit, compare
 from workbench.engine.corpus.health import health
@@ -41,7 +42,7 @@ def report_facts(
     scored = run.measured or run.evaluation
     words = scored.by_task() if scored and corpus.tasks else {}
     visible = run.split.visible(len(corpus))
-    shown = run.experiment.task_rows(task, np.intersect1d(visible, corpus.labelled))
+    shown = run.experiment.task_rows(task, intersection(visible, corpus.labelled))
     return {
         "version": __version__,
         "today": date.today().isoformat(),

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.number_format import compact
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import union
 from workbench.engine.learners.linear.margins import MARGIN_LOSSES
 from workbench.engine.teaching.playground.training import Training
 from workbench.plots.canvas.figure import Figure, FigureTable, Hit
@@ -56,7 +57,7 @@ class LossFigure(Figure):
         data, theme = self.data, self.theme
         plot = self.axes("margin of a point", "loss")
         plot.vb.setRange(xRange=(_LEFT, _RIGHT), yRange=(-0.2, _TOP), padding=0.02)
-        x = np.union1d(np.linspace(_LEFT, _RIGHT, 71), [0, 1e-6, 1])
+        x = union(np.linspace(_LEFT, _RIGHT, 71), [0, 1e-6, 1])
         colours = (theme.text, theme.bad, theme.good, class_colour(8), theme.accent)
         keys = []
         for (name, loss), colour in zip(LOSSES.items(), colours, strict=True):

@@ -16,6 +16,7 @@ from workbench.engine.applying.report.sentences import quotation, rough, rough_r
 from workbench.engine.applying.shares import Shares
 from workbench.engine.applying.timeline import Timeline
 from workbench.engine.base.phrases import counted
+from workbench.engine.base.sets import difference
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.origins import BY_PEOPLE
 from workbench.engine.runs.batch import FileBatch
@@ -189,7 +190,7 @@ def typical_texts(batch: FileBatch) -> dict[str, list[str]]:
     corpus, found = batch.corpus, dict[str, list[int]]()
     if batch.model.tags_tokens or not corpus.has_text or corpus.has_sequences:
         return {}
-    rows, known = np.setdiff1d(batch.counted, batch.without_class), {*batch.model.classes, NONE}
+    rows, known = difference(batch.counted, batch.without_class), {*batch.model.classes, NONE}
     for row in rows[np.argsort(-batch.confidence[rows], kind="stable")].tolist():
         own = corpus.learnt_labels(row) if corpus.origin(row) in BY_PEOPLE else ()
         for name in own if own and (corpus.origin(row) or known.issuperset(own)) else batch.labels[row]:

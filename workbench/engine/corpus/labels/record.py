@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.engine.base.arrays import Array, Matrix, Rows, scipy_sparse
+from workbench.engine.base.sets import union
 from workbench.engine.corpus.labels.asked import NO_ANSWER
 from workbench.engine.corpus.labels.classes import NONE
 from workbench.engine.corpus.labels.codebook import NO_CODEBOOK, Codebook
@@ -74,7 +75,7 @@ class LabelRecord:
     def checks(self) -> Rows:
         """The rows that have been labelled blind, whatever label they have now."""
         edited = [row for row, answers in enumerate(self.blind or ()) if answers]
-        return np.union1d(self.labelled_by(CHECK), edited).astype(np.intp)
+        return union(self.labelled_by(CHECK), edited).astype(np.intp)
 
     def label_columns(self, *, as_lists: bool = False) -> dict[str, list[str]]:
         """The labels and their origins, as exports write them. Several labels may go as a JSON list."""

@@ -4,6 +4,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference, union
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import LANGUAGE_MODEL, SAMPLED
 from workbench.engine.corpus.splitting.fingerprints import fingerprints
@@ -34,11 +35,11 @@ def draw_pool(corpus: Corpus, progress: Progress, seed: int = 0) -> Rows:
     unit = units(corpus, Protocol(), progress)
     heads, sizes = np.unique(unit, return_counts=True)
     # A file that a language model has labelled whole must still have texts to check it on.
-    taken = np.setdiff1d(corpus.learnable, corpus.labelled_by(LANGUAGE_MODEL))
+    taken = difference(corpus.learnable, corpus.labelled_by(LANGUAGE_MODEL))
     free = ~np.isin(heads, unit[taken]) & (sizes <= max(1, _LARGEST_UNIT * size))
     order = np.argsort(uniform(fingerprints(corpus, progress)[heads[free]], seed), kind="stable")
     drawn = heads[free][order][np.cumsum(sizes[free][order]) <= size]
-    return np.union1d(np.flatnonzero(np.isin(unit, drawn)), corpus.checks)
+    return union(np.flatnonzero(np.isin(unit, drawn)), corpus.checks)
 
 
 def checking_order(corpus: Corpus, pool: Rows, seed: int = 0) -> Rows:

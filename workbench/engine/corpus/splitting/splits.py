@@ -11,6 +11,7 @@ from workbench.engine.base.arrays import Array, Rows
 from workbench.engine.base.errors import WorkbenchError
 from workbench.engine.base.options import Configurable, option
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import difference, intersection, union
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import CHOSEN, SAMPLED
 from workbench.engine.corpus.splitting.sampler import StratifiedSampler
@@ -154,14 +155,14 @@ class Split:
 
     @property
     def hidden(self) -> Rows:
-        return self.pool if self.sealed is None else np.union1d(self.sealed, self.pool)
+        return self.pool if self.sealed is None else union(self.sealed, self.pool)
 
     def visible(self, documents: int) -> Rows:
         return np.delete(np.arange(documents), self.hidden)
 
     def unsealed(self, documents: int) -> Rows:
         """All the rows that are not in the test set. Unlike `visible`, they include the random pool."""
-        return np.union1d(self.visible(documents), self.pool)
+        return union(self.visible(documents), self.pool)
 
     def opened(self) -> "Split":
         """Learn from all that was unsealed, and score on the test part."""
@@ -170,7 +171,7 @@ class Split:
                 "There is no test set. Choose a split that keeps some documents for the test, such as "
                 "70/15/15."
             )
-        train = np.union1d(self.train, self.dev)
+        train = union(self.train, self.dev)
         return Split(train, self.test, NO_ROWS, scores_test=True, warnings=self.warnings, pool=self.pool)
 
     def describe(self) -> str:
@@ -209,16 +210,16 @@ def make_split(
     `settle` takes the rows drawn for the test set and each row's unit, and returns the rows to seal.
     """
     scorable, chosen = _scorable(corpus)
-    scorable = np.setdiff1d(scorable, pool) if len(pool) else scorable
+    scorable = difference(scorable, pool) if len(pool) else scorable
     split = replace(_split_of(corpus, scorable, protocol, seed, progress, settle), pool=pool)
     if corpus.origins is None:
         return split
     # The other labels are only learnt from, unless that would give away a text that is scored.
-    others = np.setdiff1d(np.intersect1d(corpus.learnable, split.visible(len(corpus))), scorable)
+    others = difference(intersection(corpus.learnable, split.visible(len(corpus))), scorable)
     if split.pairs:
         unit = units(corpus, protocol, progress)
         others = others[~np.isin(unit[others], unit[np.concatenate([split.dev, *split.folds])])]
-    return replace(split, train=np.union1d(split.train, others), chosen=chosen and bool(split.pairs))
+    return replace(split, train=union(split.train, others), chosen=chosen and bool(split.pairs))
 
 
 def _scorable(corpus: Corpus) -> tuple[Rows, bool]:
@@ -226,7 +227,7 @@ def _scorable(corpus: Corpus) -> tuple[Rows, bool]:
     sampled, chosen = corpus.labelled_by(*SAMPLED), corpus.labelled_by(*CHOSEN)
     if len(sampled) >= min(len(chosen), _ENOUGH_SAMPLED):
         return sampled, False
-    return np.union1d(sampled, chosen), True
+    return union(sampled, chosen), True
 
 
 def _split_of(
@@ -250,7 +251,7 @@ def _split_of(
             )
         if not len(sealed := settle(NO_ROWS, np.arange(len(corpus)))):
             return Split(labelled, NO_ROWS, NO_ROWS, warnings=(note,) if method == "auto" else ())
-        train, test = np.setdiff1d(labelled, sealed), np.intersect1d(labelled, sealed)
+        train, test = difference(labelled, sealed), intersection(labelled, sealed)
         return Split(train, NO_ROWS, test, sealed=sealed, warnings=(note,))
     progress.update("Splitting the corpus")
     together = _units(corpus, protocol, progress)
@@ -261,9 +262,7 @@ def _split_of(
     elif len(own_test):
         sealed = own_test
     else:
-        sealed = sampler.draw(
-            np.setdiff1d(everything, own_dev), protocol.shares[2] / 100, salt=-1, late=False
-        )
+        sealed = sampler.draw(difference(everything, own_dev), protocol.shares[2] / 100, salt=-1, late=False)
     sealed = settle(sealed, sampler.unit)
     exact = exact_units(corpus, protocol.group, progress).first
     divide = partial(_divide_unsealed, corpus, labelled, protocol, seed, sampler, sealed, own_dev)
@@ -272,7 +271,7 @@ def _split_of(
     except WorkbenchError:
         sampler.unit = exact
         split, notes = divide(), (_TOO_FEW_GROUPS,)
-    overlap = overlap_warnings(corpus, exact, split.train, np.union1d(split.dev, split.test))
+    overlap = overlap_warnings(corpus, exact, split.train, union(split.dev, split.test))
     return replace(split, warnings=(*notes, *overlap))
 
 
@@ -287,14 +286,14 @@ def _divide_unsealed(
 ) -> Split:
     method = protocol.protocol
     train_share, dev_share, _ = protocol.shares
-    rest = np.setdiff1d(np.arange(len(corpus)), sealed)
+    rest = difference(np.arange(len(corpus)), sealed)
     dev = NO_ROWS
     if method == "auto" and len(own_dev):
-        dev = np.setdiff1d(own_dev, sealed)
+        dev = difference(own_dev, sealed)
     elif method == "hold-out" or (method == "auto" and len(labelled) >= FEWEST_FOR_HOLD_OUT):
         dev = sampler.draw(rest, dev_share / (train_share + dev_share), seed)
-    dev, test = np.intersect1d(dev, labelled), np.intersect1d(sealed, labelled)
-    train = np.setdiff1d(np.intersect1d(rest, labelled), dev)
+    dev, test = intersection(dev, labelled), intersection(sealed, labelled)
+    train = difference(intersection(rest, labelled), dev)
     if len(dev) or (method == "hold-out" and not dev_share):
         return Split(train, dev, test, sealed=sealed)
     if method == "hold-out":
@@ -302,7 +301,7 @@ def _divide_unsealed(
             f"{corpus.name} has too few documents or groups for a validation set. Use cross-validation "
             "instead."
         )
-    drawn = (np.intersect1d(fold, labelled) for fold in sampler.folds(rest, protocol.folds, seed))
+    drawn = (intersection(fold, labelled) for fold in sampler.folds(rest, protocol.folds, seed))
     folds = tuple(fold for fold in drawn if len(fold))
     if len(folds) < protocol.folds and (method != "auto" or len(folds) < 2):
         raise WorkbenchError(

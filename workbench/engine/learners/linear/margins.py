@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.engine.base.arrays import Array
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import union
 from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners.base import Learner
 from workbench.engine.learners.dataset import Dataset
@@ -129,7 +130,7 @@ def _towards_hull(points: Array, progress: Progress) -> Array:
     used, direction, miss = np.zeros(0, np.intp), np.zeros(points.shape[1]), np.inf
     while True:
         progress.check()
-        tried = np.union1d(used, np.argsort(points @ direction)[: _POINTS_A_ROUND + len(used) // 2])
+        tried = union(used, np.argsort(points @ direction)[: _POINTS_A_ROUND + len(used) // 2])
         system = np.vstack([points[tried].T, np.ones(len(tried))])
         shares, new_miss = nnls(system, wanted, maxiter=30 * len(tried))
         if new_miss >= miss * (1 - 1e-12):

@@ -12,6 +12,7 @@ from workbench.engine.base.arrays import Array, softmax
 from workbench.engine.base.chunks import ranges
 from workbench.engine.base.options import option
 from workbench.engine.base.progress import Progress
+from workbench.engine.base.sets import distinct
 from workbench.engine.features.token_sequences import PLACES
 from workbench.engine.jit.sparse_rows import row_range, slices
 from workbench.engine.learners import shared_options as shared
@@ -214,7 +215,7 @@ class CnnTraining:
         self.steps += 1
         rate = self.learner.rate * (1 - 0.999**self.steps) ** 0.5 / (1 - 0.9**self.steps)
         for name, weights in self.weights.items():
-            touched = np.unique(columns).astype(np.intp) if name == "words" else np.arange(len(weights))
+            touched = distinct(columns).astype(np.intp) if name == "words" else np.arange(len(weights))
             adam(weights, touched, self.gradients[name], self._means[name], self._squares[name], rate)
         return loss
 

@@ -11,6 +11,7 @@ from workbench.engine.applying.report.sentences import topic_headline
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.number_format import percent, probability
 from workbench.engine.base.phrases import counted
+from workbench.engine.base.sets import difference
 from workbench.engine.corpus.labels.origins import BY_PEOPLE, FILE, MODEL
 from workbench.engine.corpus.splitting.splits import NO_ROWS
 from workbench.engine.labelling.themes import Theme, themes_among
@@ -121,7 +122,7 @@ class ResultsTab(ApplyTab):
 
     def _open_rows(self, results: Predictions) -> Rows:
         """The rows to review that the user has not labelled yet, the least sure first."""
-        rows = np.setdiff1d(
+        rows = difference(
             np.flatnonzero(results.to_review(self.applying.least)),
             self.applying.record.labelled_by(*BY_PEOPLE),
         )

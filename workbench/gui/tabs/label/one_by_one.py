@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QTabBar
 
 from workbench.engine.base.arrays import Rows
 from workbench.engine.base.phrases import counted
+from workbench.engine.base.sets import intersection
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels import origins
 from workbench.engine.corpus.labels.classes import NONE, tidy
@@ -280,7 +280,7 @@ class OneByOneTab(LabelTab):
                 else "Type a search above, and press Enter."
             )
         if skipped := len(
-            open_rows(session.corpus, np.intersect1d(session.visible, list(session.skipped)).astype(int))
+            open_rows(session.corpus, intersection(session.visible, list(session.skipped)).astype(int))
         ):
             return (
                 f"All are labelled but the {skipped:,} that you skipped. To see them again, choose under "
