@@ -369,4 +369,4 @@ def test_classes_that_have_no_key_are_counted_beside_the_way_to_find_them(tab, u
         tab.give(f"class {number}")
     user.settle()
     assert len(tab.keys.names) == 9
-    assert "/: find a class (2 more)" in [link.text() for link in tab.links.values()]
+    assert "Show 2 more classes (/)" in [link.text() for link in tab.links.values()]

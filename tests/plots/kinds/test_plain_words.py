@@ -39,7 +39,9 @@ def worked_example(**settings):
         ("collocations", "_ as a", "the words after are “as a”"),
         ("collocations", "_ * meals", "the 2nd word after is “meals”"),
         ("collocations", "the _ grew", "“the _ grew”"),
-        ("char-ngrams", "_fre", "fre… as in “free”"),
+        ("char-ngrams", "_fre", "“fre” at the start of “free”"),
+        ("char-ngrams", "ree_", "“ree” at the end of “free”"),
+        ("char-ngrams", "re", "“re” inside “free”"),
         ("char-ngrams", "zz", "the letters …zz…"),
         ("subcat", "VP[to]", "followed by “to” and a verb"),
         ("subcat", "NP PP[as]", "followed by an object, then “as”"),
@@ -92,7 +94,8 @@ def test_an_axis_names_a_class_only_with_its_own_features(view):
     weights = model.parameters.class_weights()
     assert len(ends) >= 2
     for name, words in ends:
-        owners = {weights[model.space.column(f"context:{word}")].argmax() for word in words.split(", ")}
+        quoted = [word[1:-1] for word in words.removeprefix("texts with ").split(", ")]
+        owners = {weights[model.space.column(f"context:{word}")].argmax() for word in quoted}
         assert owners == {model.classes.index(name)}
 
 
@@ -153,7 +156,9 @@ def test_learners_side_by_side_share_their_points(toy_run):
 def test_an_outlier_is_pinned_to_the_edge_and_the_axes_name_what_pulls(toy_run):
     found = compute("boundary", toy_run(2))
     low, high = (end.split(": ") for end in found.ends[0])
-    assert (low[0], low[1][0], high[0], high[1][0]) == ("a", "a", "b", "b")
+    assert (low[0], high[0]) == ("a", "b")
+    assert low[1].startswith("texts with “a") and high[1].startswith("texts with “b")
+    assert len(found.ends) == 1
     xy = found.plane.xy.copy()
     xy[0] = 1e6
     placed = Placement.of(replace(found.plane, xy=xy))
@@ -164,7 +169,7 @@ def test_an_outlier_is_pinned_to_the_edge_and_the_axes_name_what_pulls(toy_run):
     ("scores", "scored", "opening"),
     [
         ([60, 70, 75], 200, "Still rising"),
-        ([60, 75, 75.2], 200, "Nearly level"),
+        ([60, 75, 75.2], 200, "Almost flat"),
         ([95, 98.4, 99.2], 2000, "Still rising"),
         ([60, 75, 70], 200, "No steady gain"),
         ([60, 75, 72], 50, "No clear gain"),

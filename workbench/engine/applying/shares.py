@@ -101,8 +101,8 @@ class Shares:
             )
         if self.corrected:
             return (
-                "The shares are corrected for the mistakes that the model made on earlier texts. Nobody "
-                "has measured its mistakes on these texts."
+                "The shares are corrected for the mistakes that the model made on earlier texts. This "
+                "assumes that it makes similar mistakes here, which nobody has checked."
             )
         return "The shares are plain counts of the model's labels, so they may be far off."
 

@@ -126,7 +126,8 @@ def _repeats(corpus: Corpus, rows: Rows, copies: Array) -> Iterator[Finding]:
         yield Finding("conflicts", message, shown)
     if shown := tuple(row for family in families.values() for row in family):
         message = (
-            f"Found {counted(len(shown) - len(families), 'duplicate')} of {counted(len(families), 'text')}."
+            f"{len(shown):,} documents have a duplicate (another document with the same text). Together they "
+            f"hold only {counted(len(families), 'different text')}."
         )
         yield Finding("duplicates", message, shown)
 

@@ -84,8 +84,8 @@ class FeatureOptions(Configurable):
     )
     clean_patterns: tuple[str, ...] = option(
         (),
-        "The model does not see text that matches one of these search patterns (regular expressions). "
-        "Write one on each line, such as ^Ticket #\\d+",
+        "Other text to hide, one pattern (regular expression) on each line. For example, "
+        "Ticket \\d+ hides “Ticket” and the number after it.",
         label="Your patterns",
         has_own_page=True,
     )

@@ -103,7 +103,7 @@ STRATEGIES = Registry(
         ),
         QueryStrategy(
             "likely",
-            "Likely in a class",
+            "From one class",
             "You choose a class, and see the texts that the model thinks most likely to belong to it. "
             "Use it to find more texts of a rare class.",
             lambda data, name, _: likely_in(data, name),

@@ -8,7 +8,7 @@ from workbench.engine.base.paths import bundled
 
 PREFIX = "sample:"
 PROVENANCE = (
-    "The samples are model-written and model-labelled. Use them to learn Workbench, not to judge its "
+    "An AI language model wrote and labelled the samples. Use them to learn Workbench, not to judge its "
     "accuracy."
 )
 

@@ -69,8 +69,10 @@ class LearnerPanel(Card):
             sentences.append(f"Auto chose {', '.join(chosen)}.")
         tips = [learner.example]
         if values.get("C") and learner.applies("C"):
-            sentences.append(_whole(f"Penalty λ = {significant(1 / values['C'])}"))
-            tips.append("λ (lambda) is the strength of the penalty on large weights. It equals 1/C.")
+            tips.append(
+                "Many textbooks use λ (lambda), the strength of the penalty on large weights, in place of C. "
+                f"Here λ = 1/C = {significant(1 / values['C'])}."
+            )
         self._help.setText(" ".join(sentences))
         facts = [f"{name}: {value:,.4g}" for name, value in trained.facts.items()] if trained else []
         self._help.setToolTip(tip("\n".join([*tips, *facts])))

@@ -21,6 +21,7 @@ from workbench.gui.widgets.cells import LEFT, Column, Value
 from workbench.gui.widgets.layouts import Card
 from workbench.gui.widgets.table import Table
 from workbench.gui.widgets.text_size import follow_font, scaled
+from workbench.gui.widgets.wording import run_title
 
 _NOTE, _SPARE = 6, (2, 4)
 _ROOMY = 740
@@ -134,7 +135,7 @@ class RunsPanel(Card):
 
         return [
             column("run", 44, lambda record: str(record.number)),
-            column("what changed", 0, lambda record: ("Pinned: " if record is pinned else "") + record.title),
+            column("what changed", 0, lambda record: "Pinned: " * (record is pinned) + run_title(record)),
             column("features", 84, features),
             column(main.title.removesuffix(" in steps"), 162 if cross_validated else 134, score),
             column("selected texts", 104, second, _ABOUT_SELECTED)

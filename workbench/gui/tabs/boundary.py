@@ -42,7 +42,10 @@ class BoundaryTab(QWidget):
             "Tick two or three classes for an exact picture, or tick them all for an approximate one.",
         )
         self._classes.changed.connect(self.feed.invalidate)
-        self._compare = TickList("Side by side", "Tick two to four learners to see how their shapes differ.")
+        self._compare = TickList(
+            "Compare learners", "Tick two to four learners to see their boundaries side by side."
+        )
+        self._compare.setObjectName("plot:side-by-side")
         self._compare.fill((each.title, each.name) for each in learners_for(None))
         self._compare.changed.connect(self._set_side_by_side)
         card.add_controls(self._view, self._part, self._classes, self._compare)
@@ -108,7 +111,7 @@ class BoundaryTab(QWidget):
         self._compare.setVisible(run is None or not run.learner.reads_raw_text)
         refitted = self._view.currentData() == "refit"
         if not refitted:
-            self._compare.fill(((each.title, each.name) for each in learners_for(None)), ())
+        self._compare.fill(((each.title, each.name) for each in learners_for(None)), ())
         by_name = refitted and self._axes.currentData()
         self._refit_row.setVisible(refitted)
         for box in self._features:

@@ -45,7 +45,7 @@ _START = (
     "agreement, two people must label the same texts."
 )
 _STEPS = (
-    "1.  Press “Draw a blind sample…”. It saves some of your texts in a spreadsheet, without your labels.",
+    "1.  Press “Save texts for a coder…”. It saves some random texts in a spreadsheet, without your labels.",
     "2.  Ask a second person to fill in the empty column.",
     "3.  Press “Add a coder's file…”. You will see how often you agree, and can settle each disagreement.",
     "Or open a table that has a column for each coder, with names such as “coder 1” and “coder 2”.",
@@ -85,7 +85,7 @@ class CodersTab(RunView):
         self.differences, self.by_class = Table("Disagreements"), Table("Agreement by class", sortable=True)
         self.note, self.reader, self.other = Note(), DocumentView("The text"), LabelBox("Another label")
         self.takes = [button("Take", partial(self._take, at)) for at in (0, 1)]
-        self.sample = button("Draw a blind sample…", self._ask_sample)
+        self.sample = button("Save texts for a coder…", self._ask_sample)
         self.more, self._opened = button("Show more…", self._ask_to_show_sealed, "link"), object()
         self.add = button("Add a coder's file…", self._add_file)
         top = Card("Agreement", grow(self.figures), self.note, controls=[*self.coders, self.sample, self.add])
@@ -279,7 +279,9 @@ class CodersTab(RunView):
             "This saves a spreadsheet of texts that you have labelled, drawn at random. It does not show "
             "your labels, and has an empty column for the second coder."
         )
-        Question(self, "Draw a blind sample", text, "Save…", write, row(label("How many"), size, None)).open()
+        Question(
+            self, "Save texts for a coder", text, "Save…", write, row(label("How many"), size, None)
+        ).open()
 
     def _add_file(self) -> None:
         if (corpus := self.state.corpus) and (paths := ask_files(self, "Choose the second coder's sheet")):

@@ -19,7 +19,7 @@ from workbench.engine.runs.run import Run
 from workbench.gui.state.app_state import AppState
 from workbench.gui.views.document_view import PAGE, DocumentView
 from workbench.gui.views.run_view import RunView
-from workbench.gui.widgets.basic import ElidedLabel, Note, button, tip
+from workbench.gui.widgets.basic import ElidedLabel, Note, button, label, tip
 from workbench.gui.widgets.cells import Row, Value, answer_cell, in_context, labels_cell
 from workbench.gui.widgets.layouts import Card, boxed, column, grow, row, splitter
 from workbench.gui.widgets.table import Table
@@ -66,8 +66,9 @@ class EvidencePane(RunView):
         self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.table = Table("Documents")
         self.table.chosen.connect(self._read_chosen)
-        self.reader, self.strongest = DocumentView("The chosen document"), ElidedLabel(role="muted")
-        self.sum_button = button("Show the sum", self._show_sum, "link", SUM_HELP)
+        self.reader, self.strongest = DocumentView("The chosen document"), label(role="muted", wrap=True)
+        self.strongest.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.sum_button = button("Show the calculation", self._show_sum, "link", SUM_HELP)
         self._below = boxed(column(self.reader, row(grow(self.strongest), self.sum_button), spacing=2))
         halves = splitter({self.table: 1000, self._below: 900}, vertical=True)
         self.card = Card("", self.note, grow(halves), controls=[self.open_all])
@@ -169,7 +170,8 @@ class EvidencePane(RunView):
         self.reader.shade(evidence, corpus.palette)
         self.sum_button.setVisible(evidence is not None and evidence.has_sum)
         if evidence and (features := evidence.in_favour(8)):
-            self.strongest.setText(f"Evidence for {one_line(evidence.label, 14)}: {', '.join(features)}")
+            listed = one_line(", ".join(features), 100)
+            self.strongest.setText(f"Evidence for {one_line(evidence.label, 14)}: {listed}")
 
     def _show_sum(self) -> None:
         if self._reading:

@@ -80,7 +80,7 @@ class LivePrediction(QWidget):
         answer = Card("Prediction", self.answer, self.note, grow(tables))
         self.features = Table("Active features by class")
         self._sum_note = Note()
-        self.sum_button = button("Show the sum", self._show_sum, "link", SUM_HELP)
+        self.sum_button = button("Show the calculation", self._show_sum, "link", SUM_HELP)
         why = Card("Why", grow(self.features, 1000), self._sum_note, None, controls=[self.sum_button])
         self._left = splitter({self.input_card: 1000, answer: 1000}, vertical=True)
         self._for_sentences = False
@@ -278,7 +278,7 @@ class LivePrediction(QWidget):
         self.features.setColumnHidden(1, bool(found.pinned))
         assert self._model is not None
         linear = self._model.recipe.learner.linear and not isinstance(evidence.task.parameters, Gaussians)
-        how = "the feature's value × its weight" if linear else "the feature's share of the score"
+        how = " (its value × its weight)" * linear
         if self.result and self.result.filters:
             self._sum_note.setText(_BY_WINDOWS)
             return
@@ -290,8 +290,8 @@ class LivePrediction(QWidget):
             return
         self._sum_note.setText(
             f"The model found {counted(len(own), 'feature')}. Those that best separate "
-            f"“{evidence.label:.30}” from “{evidence.rival:.30}” come first. Each cell is {how}. The bias is "
-            "a class's starting score, and the cells are added to it."
+            f"“{evidence.label:.30}” from “{evidence.rival:.30}” come first. Each class's score starts "
+            f"at its bias. The class's column shows what each feature adds{how}."
         )
 
     def showEvent(self, event: QShowEvent) -> None:

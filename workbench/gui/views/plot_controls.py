@@ -19,9 +19,13 @@ from workbench.plots.kinds.learning_curve import LEARNING_CURVE
 
 # A control gives way to a side card rather than widen the window.
 NARROWEST = 70
-VIEWS = (("as the model sees it", "plane"), ("a copy trained in 2D", "refit"))
+VIEWS = (("by the model's scores", "plane"), ("a copy trained in 2D", "refit"))
 _BEFORE_AND_AFTER = (("after training", "hidden"), ("before training", "before"))
-RANKS = (("each word once", "readable"), ("all, by weight", "weight"), ("weight × frequency", "frequency"))
+RANKS = (
+    ("hide repeated words", "readable"),
+    ("all, by weight", "weight"),
+    ("weight × frequency", "frequency"),
+)
 SIDES = (("evidence for", "for"), ("evidence against", "against"), ("for and against", "both"))
 
 
@@ -57,7 +61,7 @@ class ViewChoice(Choice):
         self.setMinimumWidth(NARROWEST)
         self.setToolTip(
             tip(
-                "“As the model sees it” places each text by the scores that your model gives it. “A copy "
+                "“By the model's scores” places each text by the scores that your model gives it. “A copy "
                 "trained in 2D” trains a second model on only two numbers for each text, and draws that one."
             )
         )

@@ -151,7 +151,7 @@ class ShadingKey(QLabel):
             words = f"<u>{words}</u>" if name != evidence.label and _look_alike(colours) else words
             parts.append(f'<span style="color: {colour}">■</span>&nbsp;{words}')
         if evidence.unknown:
-            parts.append("<i>dotted:&nbsp;unknown&nbsp;word</i>")
+            parts.append("<i>dotted:&nbsp;no&nbsp;weight&nbsp;of&nbsp;its&nbsp;own</i>")
         if evidence.target:
             parts.append("<b>target</b>")
         if len(evidence.text) > SHADED_CHARACTERS:

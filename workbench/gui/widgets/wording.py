@@ -3,6 +3,7 @@
 from workbench.engine.base.messages import EXTRA, Mention, Message, worded
 from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.corpus import Corpus
+from workbench.engine.runs.project import RunRecord
 
 _MOST_CLASSES = 6
 # The captions of the controls that set the engine's options.
@@ -26,6 +27,13 @@ _GIVING_A_ROLE = {
 }
 
 SUM_HELP = "Show the arithmetic, step by step, that gives this text its scores."
+
+
+def run_title(record: RunRecord) -> str:
+    """A long list of templates is given as their number, since a column would cut it short."""
+    names = record.run.recipe.template_names
+    listed = f" on {', '.join(names)}"
+    return record.title.replace(listed, f" with {len(names)} templates") if len(names) > 2 else record.title
 
 
 def with_controls(message: object) -> str:

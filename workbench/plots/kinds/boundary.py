@@ -124,6 +124,13 @@ def _picture(
     )
 
 
+def _listed(features: list[str]) -> str:
+    """A word of the texts is quoted, so that it is not read as a part of the axis's own title."""
+    shown = [each if " " in each or "“" in each else f"“{each}”" for each in features]
+    things = shown and all(each.startswith(("“", "a ", "an ")) for each in shown)
+    return ("texts with " if things else "") + ", ".join(shown)
+
+
 def _ends(model: Classifier, plane: Plane) -> list[tuple[str, str]]:
     """For each end of each axis, its class and the features of that class that pull a point there."""
     if plane.pulls is None:
@@ -139,7 +146,7 @@ def _ends(model: Classifier, plane: Plane) -> list[tuple[str, str]]:
         values = plane.pulls[:, axis] * np.sqrt(model.space.mean_magnitude)
         found = ranker.strongest(values, np.flatnonzero(own), 12, against=not high, merged=True)
         brief = [each.words for each in found if each.telling and len(each.words) <= LONGEST_ON_AXIS]
-        return ": ".join(filter(None, (name, ", ".join(brief[:3]))))
+        return ": ".join(filter(None, (name, _listed(brief[:3]))))
 
     return [(end(axis, False), end(axis, True)) for axis in (0, 1)]
 
@@ -167,9 +174,11 @@ def _own_plane(run: Run, task: str, model: Classifier, choices: Choices, progres
             "their predicted class."
         )
     elif not (found.misplaced.any() or found.placed.undefined.any()):
-        notes.append("The picture is exact: each point lies in the region of its predicted class.")
+        notes.append("The colour behind each point shows the class that the model gives it.")
     if len(plane.class_ids) == 2:
         notes.append("Only left and right matter. The height does not affect the answer.")
+        # Words on the upright axis would be taken for evidence.
+        found = replace(found, ends=found.ends[:1])
     if share:
         notes.append(
             f"A picture of all classes would place only {int(100 * share)}% of the points correctly."
@@ -178,7 +187,7 @@ def _own_plane(run: Run, task: str, model: Classifier, choices: Choices, progres
         notes.append("Each point is placed by the cross-validation model that was not trained on it.")
     if run.recipe.decision.vote:
         notes.append("The vote may give a point another class than that of its region.")
-    return replace(found, title="Decision boundary, as the model sees it", caption=" ".join(notes))
+    return replace(found, title="Decision boundary, by the model's scores", caption=" ".join(notes))
 
 
 def _hidden(run: Run, task: str, model: Classifier, choices: Choices, progress: Progress) -> Boundary:

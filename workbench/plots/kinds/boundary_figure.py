@@ -106,7 +106,10 @@ class BoundaryFigure(Figure):
 
     def _axes_for(self, picture: Boundary, row: int, column: int) -> Any:
         placed = picture.placed
-        plot = self.axes(*picture.plane.axis_names, title=picture.heading, row=row, column=column, grid=False)
+        across, up = picture.plane.axis_names
+        # With ends only for left and right, the height merely spreads the points out.
+        up = "other differences between texts" if len(picture.ends) == 1 else up
+        plot = self.axes(across, up, title=picture.heading, row=row, column=column, grid=False)
         plot.vb.colour = self.theme.accent
         plot.vb.show_whole(placed.x_range, (placed.floor, placed.y_range[1]))
         for side, ends, given in zip(

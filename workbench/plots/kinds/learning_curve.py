@@ -56,7 +56,7 @@ def _verdict(held: Series, metric: Metric, scored: int) -> str:
         return f"No clear gain, but too few texts were scored to be sure. {last}"
     if gain <= -WORTHWHILE:
         return f"No steady gain: more texts may not help. {last}"
-    return f"Nearly level: more texts will help little. {last}"
+    return f"Almost flat: more texts will not help much. {last}"
 
 
 def _quick_rival(run: Run, progress: Progress) -> Others:

@@ -24,7 +24,8 @@ _LINE = 1.7
 
 
 def caption_of(shares: Shares) -> str:
-    return shares.basis + (" Each line is a 95% interval." if shares.corrected and not shares.exact else "")
+    has_lines = shares.corrected and not shares.exact
+    return shares.basis + " The thin line at the end of a bar shows its 95% interval." * has_lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,9 +81,11 @@ class _ShareDrawing(Drawing):
             if known[at]:
                 painter.setPen(QPen(QColor(self._theme.text), 1.3))
                 middle = top + line / 2
-                painter.drawLine(
-                    QLineF(left + scale * shares.low[at], middle, left + scale * ends[at], middle)
-                )
+                low, high = left + scale * shares.low[at], left + scale * ends[at]
+                painter.drawLine(QLineF(low, middle, high, middle))
+                # Without these, a short line before the figure looks like a minus sign.
+                for x in (low, high):
+                    painter.drawLine(QLineF(x, middle - 0.15 * line, x, middle + 0.15 * line))
             shown = percent(share) if share < 0.095 else percent(share, 0)
             paint_text(
                 painter, QRectF(left + scale * ends[at] + 4, top, figure, line), shown, self._theme.text

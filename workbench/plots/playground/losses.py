@@ -40,8 +40,9 @@ class LossFigure(Figure):
 
     def caption(self) -> str:
         return (
-            "Each line is one kind of loss. A loss says what a point costs. A point's margin is its score "
-            "for the correct class. The dots are the training points. "
+            "The higher a dot, the more its point costs. That cost is called the loss, and each line is one "
+            "way to calculate it. A point's score for its correct class is also called its margin. "
+            "The dots are the training points. "
             f"They lie on the {self.data.own} loss. Those left of 0 are mistakes, and "
             "those out of range are drawn at the edge. The logistic loss is in bits."
         )
@@ -55,7 +56,7 @@ class LossFigure(Figure):
 
     def draw(self) -> None:
         data, theme = self.data, self.theme
-        plot = self.axes("margin of a point", "loss")
+        plot = self.axes("score for the correct class", "loss")
         plot.vb.setRange(xRange=(_LEFT, _RIGHT), yRange=(-0.2, _TOP), padding=0.02)
         x = union(np.linspace(_LEFT, _RIGHT, 71), [0, 1e-6, 1])
         colours = (theme.text, theme.bad, theme.good, class_colour(8), theme.accent)
@@ -64,7 +65,7 @@ class LossFigure(Figure):
             own = name == data.own
             if own or name != "squared hinge":
                 self.line(plot, x, loss(x), colour, 2.5 if own else 1.2)
-                keys.append(Key(name, colour))
+                keys.append(Key("1 per mistake" if name == "0-1" else name, colour))
         shown = np.clip(data.margins, -1 if data.own == "squared hinge" else _LEFT, _RIGHT)
         xy, points = np.column_stack([shown, LOSSES[data.own](shown)]), data.training.points
         plot.addItem(Markers(xy, points.labels[data.training.rows], class_styles(points), 9))

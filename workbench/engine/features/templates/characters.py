@@ -59,7 +59,10 @@ class CharacterRuns(Template):
         piece = value.replace(_SPACE, " ").strip().join(ends)
         holders = (word for word in words() if value.lower() in f"{_SPACE}{word}{_SPACE}")
         found = next((word for word in holders if word != value.strip(_SPACE)), "")
-        return f"{piece} as in “{found}”" if found else f"the letters {piece}"
+        if not found:
+            return f"the letters {piece}"
+        where = "inside" if all(ends) else "at the end of" if ends[0] else "at the start of"
+        return f"“{value.strip(_SPACE)}” {where} “{found}”"
 
     def subject(self, value: str) -> str:
         return ""

@@ -50,7 +50,7 @@ def own_pattern(line: str) -> tuple[str, Any]:
 @dataclass(frozen=True)
 class Patterns(Template):
     name = "patterns"
-    title = "Money, numbers…"
+    title = "Numbers and links"
     kind = "pattern"
     help = (
         "Finds sums of money, words in capitals, numbers, addresses and repeated exclamation marks. You "

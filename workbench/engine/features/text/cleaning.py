@@ -79,10 +79,10 @@ class CleaningRule:
 # In the order in which they are applied: each sees what the earlier ones left.
 RULES = {
     "headers": CleaningRule(
-        "Headers", 'The lines at the top of a mail, such as "From:" and "Subject:".', _matching(HEADERS)
+        "Email headers", 'The lines at the top of a mail, such as "From:" and "Subject:".', _matching(HEADERS)
     ),
     "html": CleaningRule(
-        "HTML",
+        "HTML tags",
         "HTML tags, scripts and styles. A code such as &amp; is read as the character that it stands for.",
         _matching(_TAGS),
     ),
@@ -91,8 +91,10 @@ RULES = {
         'Lines that start with ">", and everything from "Original Message" onwards.',
         _matching(QUOTES),
     ),
-    "footers": CleaningRule("Footers", "A closing greeting, a signature or a disclaimer.", _footer),
-    "urls": CleaningRule("Addresses", "Web and mail addresses.", _matching(URLS)),
+    "footers": CleaningRule(
+        "Signatures and footers", "A closing greeting, a signature or a disclaimer.", _footer
+    ),
+    "urls": CleaningRule("Web and email addresses", "Web and mail addresses.", _matching(URLS)),
     "dates": CleaningRule("Dates", "Dates and times of day.", _matching(DATES)),
 }
 

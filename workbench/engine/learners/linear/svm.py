@@ -36,8 +36,8 @@ class SVM(Learner):
 
     name = "svm"
     title = "Support vector machine"
-    help = "Finds the boundary that leaves the widest gap between each class and the rest."
-    example = "Only the texts near the boundary, the support vectors, decide where it lies."
+    help = "Learns a weight for each feature, so that the correct class wins with a clear lead."
+    example = "Only the texts near the boundary between classes, the support vectors, decide where it lies."
     margin_kind = "one-vs-all"
     halves_binary_score = False
     bytes_a_weight = 12
@@ -60,6 +60,7 @@ class SVM(Learner):
         "so large mistakes cost much more.",
         label="Loss",
         choices=("squared-hinge", "hinge"),
+        advanced=True,
     )
     optimizer: str = option(
         "dual",

@@ -14,7 +14,7 @@ from workbench.engine.reading.table import Record, is_blank
 from workbench.engine.reading.tables.profile import Profile, is_number
 
 # In order of preference: running text seldom holds the earlier ones.
-_DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+_DELIMITERS = {"\t": "tab characters", ";": "semicolons", "|": "bars", ",": "commas"}
 # Excel's way of naming the delimiter, in a file's first line.
 DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 # Stands for the delimiter of a file that has one column.
@@ -236,7 +236,8 @@ def guess_dialect(source: SourceFile) -> Dialect:
     if not (options.delimiter or ragged or trial.is_table(session.labelled)):
         dialect = Dialect(_ONE_COLUMN, dialect.quote)
     elif not options.delimiter:
-        session.assume(f"Cells are divided by {_DELIMITERS.get(dialect.delimiter, repr(dialect.delimiter))}.")
+        mark = _DELIMITERS.get(dialect.delimiter, repr(dialect.delimiter))
+        session.assume(f"The file has {mark} between its columns.")
     if dialect.delimiter == "\t" and options.quote is None and not _tabs_are_quoted(source, dialect):
         dialect = replace(dialect, quote="", backslashes=False)
     session.settle(

@@ -47,7 +47,7 @@ def make_table(
             f"{noun.capitalize()} {last_header} is a second header, so it was not read as a document."
         )
     if session.options.header is None:
-        session.assume("There is no header." if index is None else f"The header is in {noun} {line}.")
+        session.assume("The columns have no names." if index is None else f"The header is in {noun} {line}.")
     if index:
         session.assume(f"Left out {counted(index, noun)} above the header.")
     body = [record for record in body if record[1] != cells]

@@ -40,7 +40,7 @@ class ApplyTab(QWidget):
         self.again = button(
             "", self._label_again, "link", "A batch keeps its labels until you ask for new ones."
         )
-        self.remove = button("Remove", self._remove, "link", "Take this batch out of the project.")
+        self.remove = button("Remove batch", self._remove, "link", "Take this batch out of the project.")
         self.own = button("", self.applying.label_the_corpus, "link")
         self.whole = button("", self.applying.label_the_whole_corpus, "link")
         self.leave_out = button("Leave them out", self.applying.leave_sealed_out, "primary")
@@ -53,9 +53,9 @@ class ApplyTab(QWidget):
         self._pages.addWidget(empty)
         line = row(
             self.batch_choice,
+            self.remove,
             grow(self.about),
             self.again,
-            self.remove,
             self._column_title,
             self.text_column,
             self.choose,

@@ -8,14 +8,15 @@ from workbench.gui.widgets.basic import Note, button, label, set_text_or_hide
 from workbench.gui.widgets.layouts import Card, column, row
 
 _AS_MODEL = (
-    "Use this file with Workbench: drop it on the window, or give it to “workbench predict”. It labels new "
-    "texts, says which labels to review, and estimates what share of the texts is in each class. "
+    "To use this file, drop it on Workbench's window, or run the command “workbench predict” in a terminal. "
+    "It labels new texts, says which labels to review, and estimates what share of the texts is in each "
+    "class. "
 )
 _HOLDS_WEIGHTS = "It holds words and weights, but none of your documents."
 _MAY_HOLD_TEXTS = "This learner reads raw text, so the file may hold parts of your documents."
 _AS_PYTHON = (
-    "One readable file that needs only Python 3.11 or later, and gives the same scores. Run it to label the "
-    "lines of a text file, or import it and call predict(texts)."
+    "For programmers: one Python file that gives the same scores without Workbench. It needs Python 3.11 or "
+    "later. Run it to label each line of a text file, or use its function predict(texts) in your own program."
 )
 
 

@@ -9,7 +9,7 @@ from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.apply.base import ApplyTab
 from workbench.gui.views.live_prediction import LivePrediction
 from workbench.gui.views.plot_card import PlotCard
-from workbench.gui.widgets.basic import Choice, ElidedLabel, having, tab_bar
+from workbench.gui.widgets.basic import Choice, ElidedLabel, having, tab_bar, tip
 from workbench.gui.widgets.layouts import column, grow, row
 from workbench.plots.canvas.choices import Choices
 from workbench.plots.kinds.weights import WeightsFigure, model_bars
@@ -41,7 +41,8 @@ class InsideTab(ApplyTab):
         if (model := self.applying.model) is None or model is self._model:
             return
         self._model = model
-        self._recipe.setText(f"{model.recipe.describe()}, trained on {model.learnt_from}.")
+        self._recipe.setText(f"{model.recipe.learner.title}. It learned from {model.learnt_from}.")
+        self._recipe.setToolTip(tip(model.recipe.describe()))
         self._word.fill((word, word) for word in dict.fromkeys([model.first_task, *model.tasks]))
         self._word.setVisible(len(model.tasks) > 1)
         self._search.clear()

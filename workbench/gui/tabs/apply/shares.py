@@ -15,9 +15,9 @@ from workbench.gui.widgets.table import Table
 from workbench.plots.canvas.chart import WideChartFigure
 from workbench.plots.kinds.shares import ShareBars, SharesFigure, trend_chart
 
-BY_MODEL = "by the model's labels"
+BY_MODEL = "before correction"
 SHARE_TIPS = {
-    "in the class": "About how many of the texts truly belong to the class. This is the share as a number.",
+    "estimated number": "About how many of the texts truly belong to the class. It comes from the share.",
     BY_MODEL: "The share that you get by counting only the labels that the model gave. The model makes "
     "mistakes, so this can differ from the true share.",
     NONE: "Texts that belong to none of the classes. The model's count puts a text here if it seems to be on "
@@ -94,5 +94,5 @@ class SharesTab(ApplyTab):
             sizes = count_cell(shares.texts), count_cell(shares.checks)
             return *group, *sizes, name, count_cell(shares.counts[at]), estimate, Value(span, 0), raw
 
-        header = (*titles, "texts", "checked", "class", "in the class", "share", "95% interval", BY_MODEL)
+        header = (*titles, "texts", "checked", "class", "estimated number", "share", "95% interval", BY_MODEL)
         self.table.fill(header, len(lines), line, (len(titles) + 2,), tips=SHARE_TIPS)

@@ -119,7 +119,10 @@ def _about_topics(timeline: Timeline, shown: int) -> str:
             len(batch.topics) > shown
         )
     if batch.compared_with:
-        return f"No new topic was found. These texts were compared with {batch.compared_with:,} earlier ones."
+        return (
+            f"No new topic was found. These texts were compared with {batch.compared_with:,} of the texts "
+            "in your corpus and earlier batches."
+        )
     if len(timeline.batches) > 1:
         return "There are too few earlier texts to look for new topics." * (not batch.is_history)
     return "To look for new topics, open a project with a trained model, and drop a new file of texts here."

@@ -26,6 +26,7 @@ from workbench.gui.widgets.basic import Choice, Note, label
 from workbench.gui.widgets.cells import answer_cell
 from workbench.gui.widgets.layouts import Card, column, grow, row, splitter
 from workbench.gui.widgets.table import Table
+from workbench.gui.widgets.wording import run_title
 from workbench.plots.canvas.text import one_line
 
 
@@ -79,7 +80,7 @@ class TwoRuns(RunView):
         self.which = Choice("Documents", (("Fixed errors", True), ("New errors", False)))
         self.which.currentIndexChanged.connect(self._list)
         self.pane.card.header.insertWidget(0, self.which)
-        choices = row(grow(self.first), label("against"), grow(self.second))
+        choices = column(self.first, row(label("against"), grow(self.second)))
         card = Card("", choices, row(self.difference, grow(self.detail)), self.verdict, grow(self.settings))
         self.setLayout(column(splitter({card: 1000, self.pane: 1000})))
         state.runs_changed.connect(self.invalidate)
@@ -107,7 +108,9 @@ class TwoRuns(RunView):
     def refresh(self) -> None:
         record = self.state.record
         reference = record and self._reference_for(record)
-        titles = [(f"Run {each.number}: {one_line(each.title, 60)}", each.number) for each in self._records]
+        titles = [
+            (f"Run {each.number}: {one_line(run_title(each), 60)}", each.number) for each in self._records
+        ]
         for choice, chosen in ((self.first, record), (self.second, reference)):
             choice.fill(titles)
             choice.show_value(chosen and chosen.number)

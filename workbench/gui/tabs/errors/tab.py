@@ -58,7 +58,7 @@ def _headline(run: Run, task: str) -> str:
         return "Errors on selected texts. No random checks yet"
     # A target word has only some of the checks.
     name = main.metric.title if task and run.estimate else run.score_name
-    return f"{f'{task}: ' if task else ''}{main.written} {name} (95%: {main.written_interval})"
+    return f"{f'{task}: ' if task else ''}{main.written} {name} (95% interval {main.written_interval})"
 
 
 class ErrorsTab(RunView):

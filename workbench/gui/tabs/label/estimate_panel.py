@@ -103,7 +103,7 @@ class EstimatePanel(QWidget):
         self.table, self.total = Table("Classes so far"), Note()
         self.edit = button("Edit", self._edit, "link", "Describe, rename, merge or drop classes.")
         self.split = button(
-            "Split",
+            "Split a class",
             self._choose_class_to_split,
             "link",
             "Go through a class's texts again, to divide it into several classes.",

@@ -36,10 +36,12 @@ class AskCard(Card):
         corpus, busy = self._state.corpus, self._state.jobs.running(ASK_JOB)
         asked = corpus is not None and corpus.asked is not None
         self.ask.setEnabled(self._labelling.ready and not busy and len(corpus.classes if corpus else ()) > 1)
-        self.ask.setText("Asking…" if busy else "Ask again…" if asked else "Choose a server…")
+        self.ask.setText("Asking…" if busy else "Ask again…" if asked else "Set it up…")
         if corpus and asked:
             labels = counted(len(corpus.labelled_by(LANGUAGE_MODEL)), "label")
             self.note.setText(f"{labels} came from {corpus.asked_with.model[:30] or 'one'}.")
+        elif len(corpus.classes if corpus else ()) < 2:
+            self.note.setText("Optional. An AI service can label your texts. First name two classes or more.")
         else:
             self.note.setText(
                 "Optional. It reads your classes, and labels your texts. You first see what will be sent, "

@@ -34,7 +34,7 @@ from workbench.gui.widgets.wording import with_controls
 
 ORDER_JOB, SHADE_JOB = "order texts", "shade text"
 _Key = Qt.Key
-_FIND = "/: find a class"
+_FIND = "Find a class (/)"
 # Characters in a text, and the labelled texts that are shown beside it.
 _SHORT_TEXT, _NEAREST = 200, 5
 
@@ -81,11 +81,11 @@ class OneByOneTab(LabelTab):
         line = row(grow(self.status), self.bulk, self.leave, margins=(2, 0, 2, 0))
         self.links: dict[str, QPushButton] = {}
         for title, key in (
-            ("N: new class", _Key.Key_N),
+            ("New class (N)", _Key.Key_N),
             (_FIND, _Key.Key_Slash),
-            ("Space: skip", _Key.Key_Space),
-            ("←: back", _Key.Key_Left),
-            ("M: more like this", _Key.Key_M),
+            ("Skip (Space)", _Key.Key_Space),
+            ("Back (←)", _Key.Key_Left),
+            ("More like this (M)", _Key.Key_M),
         ):
             self.links[title] = button(title, self._keyed[key], "link")
             self.links[title].setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -230,7 +230,7 @@ class OneByOneTab(LabelTab):
         every = list(dict.fromkeys([*names, *session.classes_for(at, classes_in_order(corpus))]))
         # Or a class with no key would seem not to exist.
         unkeyed = len(every) - len(names)
-        self.links[_FIND].setText(f"{_FIND} ({unkeyed:,} more)" if unkeyed else _FIND)
+        self.links[_FIND].setText(f"Show {counted(unkeyed, 'more class')} (/)" if unkeyed else _FIND)
         self.reference.show_for(corpus, every, session.nearest_labelled(at, _NEAREST), blind=blind)
         if late := session.scoring_late(at):
             self.state.jobs.start(

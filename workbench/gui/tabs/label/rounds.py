@@ -87,7 +87,8 @@ class Rounds(Card):
             return str(each.number or "start"), count_cell(len(each.rows)), *scores
 
         self._rounds = found
-        self.table.show_rows(("round", "texts", "right in checks", "likely range"), list(map(line, found)))
+        header = ("round", "texts", "accuracy on random checks", "95% interval")
+        self.table.show_rows(header, list(map(line, found)), widest=200)
         self.table.scrollToBottom()
 
     def _run(self) -> None:

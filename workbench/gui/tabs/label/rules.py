@@ -158,21 +158,21 @@ class RulesTab(LabelTab):
                 help="How many texts the rule matches.",
             ),
             Column(
-                "conflicts",
+                "rules disagree",
                 lambda line: count_cell(reports[line].conflicts),
-                72,
+                104,
                 help="How many of those texts also match a rule of another class.",
             ),
             Column(
-                "you agree",
+                "same as your label",
                 agreement,
-                84,
+                130,
                 help="Of the matching texts that you labelled yourself, how many you gave the rule's class.",
             ),
         ]
         self.table.show_columns(columns, len(reports))
         self._suggested = suggested
-        about = "Words appear here when texts of two classes have labels."
+        about = "After you label some texts of different classes, this suggests words for new rules."
         if suggested:
             about = "The model relies on these words. Double-click one to make it a rule."
         elif (recipe := self.state.recipe) and not ("weights" in recipe.learner.shows or self.state.costly):

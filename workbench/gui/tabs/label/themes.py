@@ -134,7 +134,8 @@ class ThemesTab(LabelTab):
         if corpus is None:
             return ""
         counts = Counter(corpus.y[theme.rows].tolist())
-        return ", ".join(f"{corpus.classes[at]} {count:,}" for at, count in counts.most_common(4) if at >= 0)
+        found = (f"{corpus.classes[at]} {count:,}" for at, count in counts.most_common(4) if at >= 0)
+        return ", ".join(found) or "none yet"
 
     def _show_theme(self) -> None:
         corpus, line = self.state.corpus, self.table.current
@@ -146,12 +147,16 @@ class ThemesTab(LabelTab):
             self.texts.clear()
             return
         shown = dict.fromkeys(theme.typical.tolist(), "typical")
-        shown |= {at: "at random" for at in theme.sample.tolist() if at not in shown}
+        shown |= {at: "random" for at in theme.sample.tolist() if at not in shown}
         rows = [
-            (Value(why, foreground="muted"), in_context(corpus, at), ", ".join(corpus.labels[at]))
+            (
+                Value(why, foreground="muted"),
+                in_context(corpus, at),
+                ", ".join(corpus.labels[at]) or "none yet",
+            )
             for at, why in shown.items()
         ]
-        self.texts.show_rows(("chosen", "text", "label"), rows, (1,))
+        self.texts.show_rows(("kind of example", "text", "label"), rows, (1,))
 
     def _make_class(self) -> None:
         if (corpus := self.state.corpus) is not None and (line := self.table.current) is not None:

@@ -25,7 +25,7 @@ from workbench.plots.canvas.marks import symbol_path
 from workbench.plots.playground.plane import class_styles
 
 _MOST_COLUMNS = 2000
-_ERASE = "Erase"
+_ERASE = "Eraser"
 
 
 def _marker(colour: str, symbol: str) -> QIcon:
@@ -55,8 +55,8 @@ class PointsCard(Card):
         )
         self.held.clicked.connect(lambda: state.set_brush(state.brush, self.held.isChecked()))
         self.undo = button("Undo", state.undo, "link", "Undo the last change to the points.")
-        self.reset = button("Reset", state.reset, "link", "Undo all your changes to this set of points.")
-        self.clear = button("Clear", state.clear, "link", "Remove every point.")
+        self.reset = button("Undo all", state.reset, "link", "Undo all your changes to this set of points.")
+        self.clear = button("Delete all", state.clear, "link", "Remove every point.")
         for link in (self.undo, self.reset, self.clear):
             self.header.addWidget(link)
         hint = Note("Click to add, drag to move, right-click to delete.")

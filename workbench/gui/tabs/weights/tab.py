@@ -64,7 +64,7 @@ class WeightsTab(QWidget):
         phrases = run is not None and "phrases" in run.learner.shows
         views = [("Bars", 0)] if phrases else [("Bars", 0), ("Table", 1)]
         self.bars.card.hint = (
-            "" if phrases else "Click a bar to see texts that have its feature, or to ban (remove) it."
+            "" if phrases else "Click a bar to see texts with its feature, or to train without that feature."
         )
         self.bars.card.heading.setText("Strongest phrases" if phrases else "Top weights")
         self._search.setPlaceholderText(f"Search the {'phrases' if phrases else 'features'}")

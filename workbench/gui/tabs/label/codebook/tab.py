@@ -162,10 +162,12 @@ class CodebookTab(LabelTab):
 
     def _what_overlaps_are(self, corpus: Corpus) -> str:
         if self.effect and self.effect.overlaps:
-            return "The model could put these unlabelled texts in either class."
+            return "Each row counts the unlabelled texts that could belong to either of two classes."
         # A model is sure of the texts that it learned from, so those cannot show what it confuses.
         if self.effect and np.isin(self.labelling.visible, corpus.labelled_by(*BY_PEOPLE)).all():
             return "Every text has a label. To see which classes the model confuses, go to Check > Errors."
+        if len(corpus.classes) < 2:
+            return "After you name your classes, this lists the ones that the model confuses."
         return "So far, the model has found no unlabelled texts that fit two classes."
 
     def _show_note(self, corpus: Corpus) -> None:
