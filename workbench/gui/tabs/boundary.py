@@ -24,7 +24,7 @@ from workbench.plots.kinds.boundary_figure import BoundaryFigure
 
 SUGGESTED_FEATURES = 60
 _PARTS = (("held-out documents", "held-out"), ("training documents", "train"))
-_HINT = "Click a point to explain it. Draw around points to list them. Scroll to zoom. Right-click to reset."
+_HINT = "Click a point to explain it. Drag around points to list them. Scroll to zoom. Right-click to reset."
 
 
 class BoundaryTab(QWidget):
@@ -111,7 +111,7 @@ class BoundaryTab(QWidget):
         self._compare.setVisible(run is None or not run.learner.reads_raw_text)
         refitted = self._view.currentData() == "refit"
         if not refitted:
-        self._compare.fill(((each.title, each.name) for each in learners_for(None)), ())
+            self._compare.fill(((each.title, each.name) for each in learners_for(None)), ())
         by_name = refitted and self._axes.currentData()
         self._refit_row.setVisible(refitted)
         for box in self._features:

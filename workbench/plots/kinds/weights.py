@@ -114,7 +114,7 @@ def model_bars(
     others = "the other class" if len(own.classes) == 2 else "the other classes, on average"
     source = f"{own.documents:,} training documents" if own.documents else "the codebook"
     notes.append(
-        f"Each bar's length shows {measure}{f' against {others}' * learner.weights_are_logs}. The model "
+        f"Each bar's length shows the {measure}{f' against {others}' * learner.weights_are_logs}. The model "
         f"learned from {source}."
     )
     return Bars(titled(f"Top weights {sides} each class", task), " ".join(notes), measure, classes)

@@ -98,6 +98,8 @@ class ApplyTab(QWidget):
             if applying.in_project:
                 about = f"{size}, given to the model of run {outcome.batch.model.run}"
         invitation = "Drop a file here, and the model will label its texts."
+        if outcome and self.needs_texts:
+            invitation = "To label more texts, drop another file here."
         self.about.setText(f"{about}. {invitation}" if applying.source else "")
         self.choose.setVisible(applying.source is not None)
         self.close_model.setVisible(applying.saved is not None)

@@ -4,7 +4,7 @@ from workbench.engine.applying.portable.export import refusal
 from workbench.gui.state.app_state import AppState
 from workbench.gui.tabs.apply.base import ApplyTab
 from workbench.gui.tabs.apply.saving import export_standalone
-from workbench.gui.widgets.basic import Note, button, label, set_text_or_hide
+from workbench.gui.widgets.basic import Note, button, label, set_text_or_hide, tip
 from workbench.gui.widgets.layouts import Card, column, row
 
 _AS_MODEL = (
@@ -16,7 +16,7 @@ _HOLDS_WEIGHTS = "It holds words and weights, but none of your documents."
 _MAY_HOLD_TEXTS = "This learner reads raw text, so the file may hold parts of your documents."
 _AS_PYTHON = (
     "For programmers: one Python file that gives the same scores without Workbench. It needs Python 3.11 or "
-    "later. Run it to label each line of a text file, or use its function predict(texts) in your own program."
+    "later. Run it to label each line of a text file, or call predict(texts) from your own program."
 )
 
 
@@ -44,9 +44,10 @@ class ExportTab(ApplyTab):
         raw = model.learner.reads_raw_text
         size = "" if raw else f" and {features:,} {'features' if model.learner.uses_templates else 'words'}"
         self.described.setText(
-            f"{model.recipe.describe()}. It has {len(model.classes):,} classes{size}, and learned from "
+            f"{model.recipe.learner.title}. It has {len(model.classes):,} classes{size}, and learned from "
             f"{model.learnt_from}."
         )
+        self.described.setToolTip(tip(model.recipe.describe()))
         self._about_file.setText(_AS_MODEL + (_MAY_HOLD_TEXTS if raw else _HOLDS_WEIGHTS))
         obstacle, curable = refusal(model, model.recipe), model.has_standalone_texts and not saved
         cure = " Open its corpus, and train it without that." if obstacle and saved else ""

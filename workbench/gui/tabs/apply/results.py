@@ -171,7 +171,7 @@ class ResultsTab(ApplyTab):
             return Value("" if hidden else probability(chance, 0), chance)
 
         def why(at: int) -> Value:
-            reason = UNFAMILIAR if results.unfamiliar[at] else UNSURE if doubted[at] else ""
+            reason = UNFAMILIAR if results.unfamiliar[at] else UNSURE if doubted[at] else "no need"
             return Value(
                 "your label" if record.origin(at) in BY_PEOPLE else "empty text" if empty[at] else reason,
                 foreground="muted",
