@@ -85,7 +85,7 @@ def test_a_sample_opens_by_a_click_and_says_who_wrote_it(window, user):
     user.click("sample:serve")
     user.settle()
     assert window.state.run.evaluated
-    assert "model-written" in user.notices()
+    assert "An AI language model wrote and labelled the samples" in user.notices()
 
 
 @pytest.mark.slow

@@ -128,7 +128,7 @@ def test_texts_that_both_classes_rule_out_are_kept_off_the_boundary(qapp):
     found, ruled_out = compute("boundary", run), np.isneginf(run.evaluation.scores)
     assert found.placed.undefined.tolist() == ruled_out.all(axis=1).tolist() and ruled_out.all(axis=1).any()
     assert (found.placed.xy[found.placed.undefined, 1] < found.placed.y_range[0]).all()
-    assert "Exact" not in found.caption and "no score" in found.caption
+    assert "The colour behind" not in found.caption and "no score" in found.caption
     figure = PLOTS["boundary"].draw(found)
     assert all(mark in render(figure, "svg").decode() for mark in ("−∞", "+∞", "no score"))
 
