@@ -135,8 +135,8 @@ def test_a_confident_load_says_what_it_assumed_and_leads_to_a_preview_without_se
     user.click("list-notices")
     user.click(next(each for each in notice.findChildren(QPushButton) if each.text() == "Import options…"))
     user.settle()
-    expected = [state.corpus.texts[row] for row in state.visible_rows() if row < 50]
-    assert [cells[1] for cells in shown_rows(user.dialog())] == expected and len(expected) < 50
+    expected = [state.corpus.texts[row] for row in state.visible_rows() if row < 20]
+    assert [cells[1] for cells in shown_rows(user.dialog())] == expected and len(expected) < 20
     assert not user.dialog().loss.isVisible()
 
 

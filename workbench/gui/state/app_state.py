@@ -122,11 +122,17 @@ class AppState(ProjectView):
         return self.stale and not self._chosen_since_change
 
     def open_project(
-        self, make: Callable[[Progress], Project], failed: Callable[[WorkbenchError], object] | None = None
+        self,
+        make: Callable[[Progress], Project],
+        failed: Callable[[WorkbenchError], object] | None = None,
+        *,
+        afresh: bool = False,
     ) -> None:
-        """Make a project in the background and then show it. On failure the window keeps what it had."""
+        """Make a project in the background and then show it. On failure the window keeps what it had.
 
-        earlier = self.project
+        A new reading of the same files keeps their test set, unless the project starts `afresh`.
+        """
+        earlier = None if afresh else self.project
 
         def work(progress: Progress) -> tuple[Project, Split, Project | None]:
             project = make(progress)

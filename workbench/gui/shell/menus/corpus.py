@@ -62,7 +62,7 @@ def _name_target(app: Services) -> None:
 
 def _label_from_scratch(app: Services) -> None:
     if (project := app.state.project) is not None:
-        app.state.open_project(lambda progress: start_from_scratch(project, progress))
+        app.state.open_project(lambda progress: start_from_scratch(project, progress), afresh=True)
 
 
 ENTRIES: list[MenuEntry[Services]] = [
