@@ -45,7 +45,8 @@ def test_every_view_works_or_says_why_not(window, user, trained, qtbot):
         assert all(card.has_plot or card.message.text().endswith(".") for card in in_view(tab, PlotCard)), (
             name
         )
-        assert "Show the calculation" not in [each.text() for each in in_view(tab, QPushButton)], name
+        shown = {each.text() for each in in_view(tab, QPushButton)}
+        assert not shown & {"Show the calculation", "How the model scores it"}, name
 
     for name in [
         each.name for workspace in WORKSPACES for each in workspace.tabs if workspace.name != "learn"

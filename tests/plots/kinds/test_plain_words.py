@@ -157,7 +157,7 @@ def test_an_outlier_is_pinned_to_the_edge_and_the_axes_name_what_pulls(toy_run):
     found = compute("boundary", toy_run(2))
     low, high = (end.split(": ") for end in found.ends[0])
     assert (low[0], high[0]) == ("a", "b")
-    assert low[1].startswith("texts with “a") and high[1].startswith("texts with “b")
+    assert low[1].startswith("often with “a") and high[1].startswith("often with “b")
     assert len(found.ends) == 1
     xy = found.plane.xy.copy()
     xy[0] = 1e6

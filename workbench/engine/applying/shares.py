@@ -101,8 +101,8 @@ class Shares:
             )
         if self.corrected:
             return (
-                "The shares are corrected for the mistakes that the model made on earlier texts. This "
-                "assumes that it makes similar mistakes here, which nobody has checked."
+                "The model made some mistakes on earlier texts. Workbench assumes that it makes similar "
+                "mistakes here, and has corrected the shares to match. A random check would test that."
             )
         return "The shares are plain counts of the model's labels, so they may be far off."
 

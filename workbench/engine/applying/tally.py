@@ -88,10 +88,11 @@ class Findings:
                 f", of which about {share:.0%} are right (probably {int(100 * low)}% to "
                 f"{math.ceil(100 * high)}%)"
             )
-        strange = (
-            f"; {unfamiliar:,} of them {'is' if unfamiliar == 1 else 'are'} unlike the texts that the "
-            "model learned from"
-        )
+        if unfamiliar == self.to_review:
+            which = ", because it is" if unfamiliar == 1 else ", because they are"
+        else:
+            which = f"; {unfamiliar:,} of them {'is' if unfamiliar == 1 else 'are'}"
+        strange = f"{which} unlike the texts that the model learned from"
         empty = f" {counted(self.empty, 'empty text')} got no label." if self.empty else ""
         return f"{line}. {self.to_review:,} to review{strange if unfamiliar else ''}.{empty}"
 

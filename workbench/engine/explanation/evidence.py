@@ -26,6 +26,8 @@ from workbench.engine.runs.run import Run
 
 # Features are traced back to the words of only this much of a text. All of it is scored.
 SHADED_CHARACTERS = 10_000
+# A word is left plain if it has less than this share of the strongest word's weight.
+FAINTEST_SHADE = 0.04
 
 
 class Shade(NamedTuple):
@@ -79,9 +81,18 @@ class Evidence:
         return [(self.named(at), float(self.weights[at])) for at in order if self.weights[at]]
 
     def in_favour(self, count: int) -> list[str]:
-        """The features that are the strongest evidence for the label, and against its rival."""
+        """The features that are the strongest evidence for the label, and against its rival.
+
+        A word's shade adds up all its features, such as its pieces and its capitals, and they may outweigh
+        the word itself. Such a word is left out, so that the list agrees with the shading.
+        """
         order = np.argsort(-self.weights, kind="stable")[:count]
-        return list(dict.fromkeys(self.named(at) for at in order if self.weights[at] > 0))
+        names = dict.fromkeys(self.named(at) for at in order if self.weights[at] > 0)
+        faintest = FAINTEST_SHADE * max((abs(shade.weight) for shade in self.shades), default=0.0)
+        words = [(self.text[start:end].lower(), weight) for start, end, weight in self.shades]
+        outweighed = {word for word, _ in words} - {word for word, weight in words if weight >= faintest}
+        # A piece is named with the word that it comes from, in quotation marks.
+        return [name for name in names if name.rpartition("“")[2].removesuffix("”").lower() not in outweighed]
 
 
 def weigh(

@@ -41,7 +41,13 @@ SAMPLES = (
         True,
     ),
     Sample("names", "Names", "Sentences in which the names are marked.", "names.conll"),
-    Sample("tickets", "Tickets", "Messages to a shop, with no labels yet.", "tickets.csv", labelled=False),
+    Sample(
+        "tickets",
+        "Tickets",
+        "Support tickets: messages to a shop, with no labels.",
+        "tickets.csv",
+        labelled=False,
+    ),
 )
 
 

@@ -55,7 +55,7 @@ class StatusBar(QStatusBar):
         self._bar.hide()
         self._cancel.hide()
         if state.labelling and state.project:
-            self._message.setText("Labels are autosaved as you go.")
+            self._message.setText("Workbench keeps a backup of your labels as you go.")
         elif state.record is None:
             self._message.setText("Press Train." if state.project else "Drop files anywhere on this window.")
         else:

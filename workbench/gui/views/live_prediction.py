@@ -278,7 +278,7 @@ class LivePrediction(QWidget):
         self.features.setColumnHidden(1, bool(found.pinned))
         assert self._model is not None
         linear = self._model.recipe.learner.linear and not isinstance(evidence.task.parameters, Gaussians)
-        how = " (its value × its weight)" * linear
+        how = " That is its value times a weight that the model learned." * linear
         if self.result and self.result.filters:
             self._sum_note.setText(_BY_WINDOWS)
             return
@@ -291,7 +291,7 @@ class LivePrediction(QWidget):
         self._sum_note.setText(
             f"The model found {counted(len(own), 'feature')}. Those that best separate "
             f"“{evidence.label:.30}” from “{evidence.rival:.30}” come first. Each class's score starts "
-            f"at its bias. The class's column shows what each feature adds{how}."
+            f"at its bias. Under each class's name, you see what each feature adds to that score.{how}"
         )
 
     def showEvent(self, event: QShowEvent) -> None:

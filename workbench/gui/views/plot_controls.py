@@ -19,14 +19,14 @@ from workbench.plots.kinds.learning_curve import LEARNING_CURVE
 
 # A control gives way to a side card rather than widen the window.
 NARROWEST = 70
-VIEWS = (("by the model's scores", "plane"), ("a copy trained in 2D", "refit"))
+VIEWS = (("by each text's scores", "plane"), ("a copy trained in 2D", "refit"))
 _BEFORE_AND_AFTER = (("after training", "hidden"), ("before training", "before"))
 RANKS = (
     ("hide repeated words", "readable"),
     ("all, by weight", "weight"),
     ("weight × frequency", "frequency"),
 )
-SIDES = (("evidence for", "for"), ("evidence against", "against"), ("for and against", "both"))
+SIDES = (("for each class", "for"), ("against each class", "against"), ("for and against", "both"))
 
 
 def choice(name: str, items: Iterable[tuple[str, Any]], changed: Callable[[], object]) -> Choice:
@@ -61,7 +61,7 @@ class ViewChoice(Choice):
         self.setMinimumWidth(NARROWEST)
         self.setToolTip(
             tip(
-                "“By the model's scores” places each text by the scores that your model gives it. “A copy "
+                "“By each text's scores” places each text by the scores that your model gives it. “A copy "
                 "trained in 2D” trains a second model on only two numbers for each text, and draws that one."
             )
         )

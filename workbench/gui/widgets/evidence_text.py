@@ -9,14 +9,13 @@ from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextCursor, QTextLayo
 from PySide6.QtWidgets import QLabel, QPlainTextEdit, QSizePolicy
 
 from workbench.engine.corpus.marks import Span
-from workbench.engine.explanation.evidence import SHADED_CHARACTERS, Evidence
+from workbench.engine.explanation.evidence import FAINTEST_SHADE, SHADED_CHARACTERS, Evidence
 from workbench.plots.canvas.style import application_theme, colour_of, tint
 from workbench.plots.canvas.text import one_line
 
 # A stretch of text, and how it is to look.
 TextMark = tuple[Span, QTextCharFormat]
 _MOST_MARKS = 300
-_FAINTEST = 0.04
 _NEAREST_HUES, _PALEST, _GREY, _RED = 0.1, 0.1, "#8a8a8a", "#d55e00"
 
 
@@ -75,7 +74,7 @@ def evidence_marks(evidence: Evidence, palette: Sequence[str]) -> list[TextMark]
     underlined = _look_alike(colours)
     shades = sorted(evidence.shades, key=lambda shade: -abs(shade.weight))[:_MOST_MARKS]
     for start, end, weight in shades:
-        if (strength := abs(weight / shades[0].weight)) >= _FAINTEST:
+        if (strength := abs(weight / shades[0].weight)) >= FAINTEST_SHADE:
             marks.append(((start, end), style := QTextCharFormat()))
             colour = colours[evidence.label if weight > 0 else evidence.rival]
             style.setBackground(tint(colour, 0.08 + 0.5 * strength))
@@ -151,7 +150,7 @@ class ShadingKey(QLabel):
             words = f"<u>{words}</u>" if name != evidence.label and _look_alike(colours) else words
             parts.append(f'<span style="color: {colour}">■</span>&nbsp;{words}')
         if evidence.unknown:
-            parts.append("<i>dotted:&nbsp;no&nbsp;weight&nbsp;of&nbsp;its&nbsp;own</i>")
+            parts.append("<i>dotted:&nbsp;new&nbsp;word (its&nbsp;parts&nbsp;may&nbsp;still&nbsp;count)</i>")
         if evidence.target:
             parts.append("<b>target</b>")
         if len(evidence.text) > SHADED_CHARACTERS:

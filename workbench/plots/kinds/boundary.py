@@ -128,7 +128,7 @@ def _listed(features: list[str]) -> str:
     """A word of the texts is quoted, so that it is not read as a part of the axis's own title."""
     shown = [each if " " in each or "“" in each else f"“{each}”" for each in features]
     things = shown and all(each.startswith(("“", "a ", "an ")) for each in shown)
-    return ("texts with " if things else "") + ", ".join(shown)
+    return ("often with " if things else "") + ", ".join(shown)
 
 
 def _ends(model: Classifier, plane: Plane) -> list[tuple[str, str]]:
@@ -187,7 +187,7 @@ def _own_plane(run: Run, task: str, model: Classifier, choices: Choices, progres
         notes.append("Each point is placed by the cross-validation model that was not trained on it.")
     if run.recipe.decision.vote:
         notes.append("The vote may give a point another class than that of its region.")
-    return replace(found, title="Decision boundary, by the model's scores", caption=" ".join(notes))
+    return replace(found, title="Decision boundary, by each text's scores", caption=" ".join(notes))
 
 
 def _hidden(run: Run, task: str, model: Classifier, choices: Choices, progress: Progress) -> Boundary:

@@ -21,6 +21,8 @@ from workbench.plots.canvas.style import class_style, colour_of, style_of
 from workbench.plots.canvas.text import one_line, paint_text
 
 _LINE = 1.7
+# Between an interval and its figure, so that a narrow interval is not read as a letter H.
+_GAP = 14
 
 
 def caption_of(shares: Shares) -> str:
@@ -71,7 +73,7 @@ class _ShareDrawing(Drawing):
         left = min(max(metrics.horizontalAdvance(one_line(names[at])) for at in data.order) + 8, 0.5 * width)
         known = shares.known & (not shares.exact)
         ends, figure = np.where(known, shares.high, shares.estimate), metrics.horizontalAdvance(" 100%")
-        scale = (width - left - figure - 4) / max(ends.max(), 1e-9)
+        scale = (width - left - figure - _GAP) / max(ends.max(), 1e-9)
         painter.setFont(self.font())
         for place, at in enumerate(data.order):
             top, share = place * line, shares.estimate[at]
@@ -85,10 +87,10 @@ class _ShareDrawing(Drawing):
                 painter.drawLine(QLineF(low, middle, high, middle))
                 # Without these, a short line before the figure looks like a minus sign.
                 for x in (low, high):
-                    painter.drawLine(QLineF(x, middle - 0.15 * line, x, middle + 0.15 * line))
+                    painter.drawLine(QLineF(x, middle - 0.09 * line, x, middle + 0.09 * line))
             shown = percent(share) if share < 0.095 else percent(share, 0)
             paint_text(
-                painter, QRectF(left + scale * ends[at] + 4, top, figure, line), shown, self._theme.text
+                painter, QRectF(left + scale * ends[at] + _GAP, top, figure, line), shown, self._theme.text
             )
 
 

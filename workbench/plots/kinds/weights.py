@@ -110,7 +110,7 @@ def model_bars(
             "cannot get that class."
         ]
     if any(weight.repeats for each in classes for weight in each.weights):
-        notes.append("A word that several templates found is shown once, with its largest weight.")
+        notes.append("If a word has several weights, only the largest is shown.")
     others = "the other class" if len(own.classes) == 2 else "the other classes, on average"
     source = f"{own.documents:,} training documents" if own.documents else "the codebook"
     notes.append(

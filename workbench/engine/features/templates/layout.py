@@ -67,7 +67,7 @@ class Length(Template):
 @dataclass(frozen=True)
 class Layout(DocumentTemplate):
     name = "layout"
-    title = "Lines and quotes"
+    title = "Layout of text"
     help = (
         "How the text is laid out: its number of lines, and its use of quoted lines, indents, capitals "
         "and HTML."

@@ -36,7 +36,7 @@ class SVM(Learner):
 
     name = "svm"
     title = "Support vector machine"
-    help = "Learns a weight for each feature, so that the correct class wins with a clear lead."
+    help = "Learns a weight for each feature, so that the correct class is clearly ahead of the rest."
     example = "Only the texts near the boundary between classes, the support vectors, decide where it lies."
     margin_kind = "one-vs-all"
     halves_binary_score = False

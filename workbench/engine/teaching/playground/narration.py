@@ -64,7 +64,8 @@ def narrate(training: Training, step: int) -> list[str]:
         )
     if (cost := training.chosen.get("C") or learner.values().get("C")) and learner.applies("C"):
         lines.append(
-            f"C = {cost:,.6g} is the cost of a mistake. Many textbooks use λ = 1/C = {1 / cost:.3g}."
+            f"C = {cost:,.6g} is the cost of a mistake. "
+            f"In a textbook, this setting may be written as λ = 1/C = {1 / cost:.3g}."
         )
     if training.terms.floor is not None:
         lines.append("This learner cannot use negative values, so the inputs are shifted to start at 0.")

@@ -31,7 +31,9 @@ class ApplyTab(QWidget):
         self._column_title = label("Text column", "muted")
         self.text_column = Choice("Text column").shrinkable(12)
         self.text_column.activated.connect(self._choose_column)
-        self.choose = button("Choose texts…", self._choose_files, "link", "Or drop them on the window.")
+        self.choose = button(
+            "Open a file of texts…", self._choose_files, "link", "Or drop them on the window."
+        )
         self.close_model = button(
             "Close the model", self.applying.close_model, "link", "Go back to the run in view."
         )

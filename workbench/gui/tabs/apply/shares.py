@@ -94,5 +94,6 @@ class SharesTab(ApplyTab):
             sizes = count_cell(shares.texts), count_cell(shares.checks)
             return *group, *sizes, name, count_cell(shares.counts[at]), estimate, Value(span, 0), raw
 
-        header = (*titles, "texts", "checked", "class", "estimated number", "share", "95% interval", BY_MODEL)
+        sizes = "texts in the group", "checked"
+        header = (*titles, *sizes, "class", "estimated number", "share", "95% interval", BY_MODEL)
         self.table.fill(header, len(lines), line, (len(titles) + 2,), tips=SHARE_TIPS)

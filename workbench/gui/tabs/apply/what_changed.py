@@ -120,8 +120,8 @@ def _about_topics(timeline: Timeline, shown: int) -> str:
         )
     if batch.compared_with:
         return (
-            f"No new topic was found. These texts were compared with {batch.compared_with:,} of the texts "
-            "in your corpus and earlier batches."
+            "No new topic was found. Workbench compared these texts with earlier ones from your corpus "
+            "and your batches."
         )
     if len(timeline.batches) > 1:
         return "There are too few earlier texts to look for new topics." * (not batch.is_history)

@@ -63,6 +63,11 @@ def _about_merging(record: RunRecord, reference: RunRecord) -> str:
     return merging.in_words(f"run {fine.number}", f"run {coarse.number}")
 
 
+def _in_words(title: str) -> str:
+    """After a colon, the minus sign of a removed template would be read as a dash."""
+    return f"without {title[2:]}" if title.startswith("− ") else title
+
+
 class TwoRuns(RunView):
     """Compares the run in view with another: by default the pinned run, or else the one before."""
 
@@ -109,7 +114,8 @@ class TwoRuns(RunView):
         record = self.state.record
         reference = record and self._reference_for(record)
         titles = [
-            (f"Run {each.number}: {one_line(run_title(each), 60)}", each.number) for each in self._records
+            (f"Run {each.number}: {one_line(_in_words(run_title(each)), 60)}", each.number)
+            for each in self._records
         ]
         for choice, chosen in ((self.first, record), (self.second, reference)):
             choice.fill(titles)

@@ -32,7 +32,7 @@ class DocumentPane(Card):
         )
         self.reader = DocumentView("The selected document")
         self.reader.text.setStyleSheet("border: none; padding: 0")
-        self.sum_button = button("Show the calculation", self.sum_wanted.emit, "link", SUM_HELP)
+        self.sum_button = button("How the model scores it", self.sum_wanted.emit, "link", SUM_HELP)
         self.body.addLayout(row(grow(self.summary), self.sum_button, self._caption, self.labels))
         self.body.addWidget(self.reader, 1)
         self.body.setSpacing(0)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
@@ -236,13 +237,14 @@ class EstimatePanel(QWidget):
                 "class",
                 lambda line: Value(names[line], icon=swatch(corpus.palette.index(names[line]))),
                 stretch=True,
+                elide=Qt.TextElideMode.ElideMiddle,
                 tooltip=lambda line: f"{names[line]}\n{corpus.codebook[names[line]].description}".strip(),
             ),
             Column(
-                "yours", lambda line: count_cell(counts[names[line]]), 52, help="Labels that a person gave."
+                "by you", lambda line: count_cell(counts[names[line]]), 52, help="Labels that a person gave."
             ),
             Column(
-                "guessed", in_all, 66, help="Roughly how many of all the texts the model would put in it."
+                "by model", in_all, 68, help="Roughly how many of all the texts the model would put in it."
             ),
         ]
         self.table.show_columns(columns, len(names), in_place=names == self._names and bool(names))

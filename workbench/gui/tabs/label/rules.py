@@ -158,9 +158,9 @@ class RulesTab(LabelTab):
                 help="How many texts the rule matches.",
             ),
             Column(
-                "rules disagree",
+                "other rules differ",
                 lambda line: count_cell(reports[line].conflicts),
-                104,
+                118,
                 help="How many of those texts also match a rule of another class.",
             ),
             Column(

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy
 
 from workbench.engine.base.arrays import Rows
+from workbench.engine.base.phrases import counted
 from workbench.engine.corpus.corpus import Corpus
 from workbench.engine.corpus.labels.origins import RULE
 from workbench.engine.labelling.codebook_effect import CodebookEffect, Overlap
@@ -87,7 +88,8 @@ class EffectPane(Card):
         self, corpus: Corpus, effect: CodebookEffect, overlap: Overlap, name: str, choices: bool
     ) -> list[Item]:
         other = overlap.other_than(name)
-        content = [_heading(f"{effect.in_all(len(overlap.rows)):,} could also be “{other}”")]
+        texts = counted(effect.in_all(len(overlap.rows)), "text")
+        content = [_heading(f"{texts} could also be “{other}”." + " Label these examples:" * choices)]
         for at in [at for at in overlap.rows[:50].tolist() if corpus.accepts(at, RULE)][:_DISPUTED]:
             content.append(_text(corpus, at))
             if choices:

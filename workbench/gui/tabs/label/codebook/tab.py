@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QTabBar
 
@@ -121,8 +122,15 @@ class CodebookTab(LabelTab):
         self.effect = effect
         overlaps = effect.overlaps[:_MOST_OVERLAPS] if effect else []
         columns = [
-            Column("class", lambda at: overlaps[at].classes[0], stretch=True),
-            Column("other class", lambda at: overlaps[at].classes[1], stretch=True),
+            Column(
+                "class", lambda at: overlaps[at].classes[0], stretch=True, elide=Qt.TextElideMode.ElideMiddle
+            ),
+            Column(
+                "other class",
+                lambda at: overlaps[at].classes[1],
+                stretch=True,
+                elide=Qt.TextElideMode.ElideMiddle,
+            ),
             Column(
                 "texts", lambda at: count_cell(effect.in_all(len(overlaps[at].rows)) if effect else 0), 52
             ),
