@@ -94,7 +94,7 @@ def test_an_axis_names_a_class_only_with_its_own_features(view):
     weights = model.parameters.class_weights()
     assert len(ends) >= 2
     for name, words in ends:
-        quoted = [word[1:-1] for word in words.removeprefix("texts with ").split(", ")]
+        quoted = [word[1:-1] for word in words.removeprefix("often with ").split(", ")]
         owners = {weights[model.space.column(f"context:{word}")].argmax() for word in quoted}
         assert owners == {model.classes.index(name)}
 

@@ -84,8 +84,8 @@ class FeatureOptions(Configurable):
     )
     clean_patterns: tuple[str, ...] = option(
         (),
-        "Other text to hide, one pattern (regular expression) on each line. A plain word hides "
-        "that word. The code “\\d+” means any number, so “Ticket \\d+” hides “Ticket 52”.",
+        "Other text to hide, one pattern (regular expression) on each line. "
+        "The code “\\d+” means any number, so “Ticket \\d+” hides “Ticket 52”.",
         label="Your patterns",
         has_own_page=True,
     )

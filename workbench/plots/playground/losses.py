@@ -40,8 +40,8 @@ class LossFigure(Figure):
 
     def caption(self) -> str:
         return (
-            "The loss says how badly the model does on a point. Each line is one formula for the loss, "
-            "shown for comparison. A point's score for its correct class is also called its margin. "
+            "The higher a dot, the worse the model does. Each line is one formula for the loss, shown for "
+            "comparison. A point's score for its correct class is also called its margin. "
             "The dots are the training points. "
             f"They lie on the {self.data.own} loss. Those left of 0 are mistakes, and "
             "those out of range are drawn at the edge. The logistic loss is in bits."
