@@ -97,3 +97,10 @@ def test_a_first_run_waits_with_a_notice_until_the_children_have_compiled(tmp_pa
     waiting.stop()
     assert said == [warm_up.NOTICE]
     assert waiting.finished
+
+
+@pytest.mark.slow
+def test_closing_the_window_ends_the_process_even_if_another_is_in_view(reviews):
+    stray = "from PySide6.QtWidgets import QLabel\nstray = QLabel('left over')\nstray.show()\ntimer = QTimer("
+    done = run(SENT_A_FILE.format(path=str(reviews)).replace("timer = QTimer(", stray))
+    assert (done.returncode, done.stdout.strip()) == (0, "reviews.csv")

@@ -62,6 +62,8 @@ def launch(paths: Sequence[str], commands: Sequence[str]) -> int:
 
     window = MainWindow()
     ExceptionHandler(window.state, window.notices)
+    # Qt's own rule waits until no window at all is visible, and could leave the process running unseen.
+    window.closed.connect(lambda: QTimer.singleShot(0, app.exit))
     window.show()
     window.state.warm_up = warm_up
     gc.freeze()

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDropEvent, QIcon, QShowEvent
 from PySide6.QtWidgets import QMainWindow
 
@@ -36,6 +36,8 @@ def first_size(available: QSize) -> QSize:
 
 
 class MainWindow(QMainWindow):
+    closed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.state = state = AppState(self)
@@ -147,3 +149,4 @@ class MainWindow(QMainWindow):
         self.state.cancel()
         self.state.jobs.shut_down()
         event.accept()
+        self.closed.emit()
