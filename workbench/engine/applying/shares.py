@@ -101,8 +101,9 @@ class Shares:
             )
         if self.corrected:
             return (
-                "The model made some mistakes on earlier texts. Workbench assumes that it makes similar "
-                "mistakes here, and has corrected the shares to match. A random check would test that."
+                "The model made some mistakes on earlier texts, and probably makes similar ones here. "
+                "Workbench has adjusted the shares for those mistakes. The model's real mistakes on these "
+                "texts have not been measured."
             )
         return "The shares are plain counts of the model's labels, so they may be far off."
 

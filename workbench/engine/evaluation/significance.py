@@ -208,7 +208,7 @@ class Comparison:
     def verdict(self, name: str, reference: str) -> str:
         """The test in plain words, for runs called such as "Run 4" and "run 1"."""
         if not (len(self.fixed) + len(self.broken) or self.gain):
-            return f"{name} gets exactly the same documents right as {reference} does."
+            return f"{name} and {reference} are correct on exactly the same documents."
         p = self.p
         if self.significant:
             opening = f"{name} is very likely {'better' if self.gain > 0 else 'worse'} than {reference}."

@@ -25,7 +25,7 @@ from workbench.plots.kinds.boundary_figure import BoundaryFigure
 SUGGESTED_FEATURES = 60
 _PARTS = (("held-out documents", "held-out"), ("training documents", "train"))
 _HINT = (
-    "Click a point to explain it. Draw a circle around points to list them. Scroll to zoom. "
+    "Click a point to see its text. Draw a circle around points to list them. Scroll to zoom. "
     "Right-click to reset."
 )
 

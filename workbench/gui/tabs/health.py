@@ -38,7 +38,7 @@ _CHECKS = {
 
 _PASSED = {
     "giveaway": "No field (an extra column) is enough to predict the label.",
-    "recurring-lines": "No class can be recognised by a standard line, such as an email signature.",
+    "recurring-lines": "No repeated line, such as an email signature, reveals the class of a text.",
     "overlap": "No text is a copy of a test document.",
     "near-overlap": "No text is a near copy of a test document.",
     "conflicts": "No copies of a text have different labels.",

@@ -278,7 +278,7 @@ class LivePrediction(QWidget):
         self.features.setColumnHidden(1, bool(found.pinned))
         assert self._model is not None
         linear = self._model.recipe.learner.linear and not isinstance(evidence.task.parameters, Gaussians)
-        how = " That is its value times a weight that the model learned." * linear
+        how = " A feature adds its value multiplied by its learned weight." * linear
         if self.result and self.result.filters:
             self._sum_note.setText(_BY_WINDOWS)
             return

@@ -108,7 +108,7 @@ class BoundaryFigure(Figure):
         placed = picture.placed
         across, up = picture.plane.axis_names
         # With ends only for left and right, the height merely spreads the points out.
-        up = "height only spreads the points" if len(picture.ends) == 1 else up
+        up = "height does not matter" if len(picture.ends) == 1 else up
         plot = self.axes(across, up, title=picture.heading, row=row, column=column, grid=False)
         plot.vb.colour = self.theme.accent
         plot.vb.show_whole(placed.x_range, (placed.floor, placed.y_range[1]))

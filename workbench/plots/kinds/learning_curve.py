@@ -43,10 +43,10 @@ def _verdict(held: Series, metric: Metric, scored: int) -> str:
     loss = metric.direction < 0
     gain = 100 * (1 - y[-1] / half) if loss and half else y[-1] - half
     change = f"{abs(gain):.1f} points" if metric.is_share else fixed(abs(gain) / 100, 2)
-    last = f"Doubling the training texts {'gained' if gain > -0.05 else 'lost'} {change}."
+    last = f"The last doubling of the training texts {'gained' if gain > -0.05 else 'lost'} {change}."
     if loss:
         last = (
-            f"Doubling the training texts {'cut' if gain > -0.05 else 'raised'} the {metric.title} by "
+            f"The last doubling of the training texts {'cut' if gain > -0.05 else 'raised'} the {metric.title} by "
             f"{abs(gain):.0f}%."
         )
     # Near 100%, less than a point may be many of the errors, provided that it is more than a few texts.

@@ -44,8 +44,8 @@ class AskCard(Card):
             self.note.setText("Optional. An AI service can label your texts. First name two classes or more.")
         else:
             self.note.setText(
-                "Optional. It reads your classes, and labels your texts. You first see what will be sent, "
-                "and where."
+                "Optional. Your texts are sent to an AI service, which labels them. Nothing is sent until "
+                "you agree."
             )
 
     def _ask(self) -> None:

@@ -135,7 +135,7 @@ class RulesTab(LabelTab):
             f"The rules label {counted(ruled, 'text')}. They skip the texts for random checks, and any text "
             "that matches two classes equally."
         )
-        self._none_yet.setText(summary if corpus.rules else "Write some rules, and press Use them.")
+        self._none_yet.setText(summary if corpus.rules else "Write some rules, and press “Use them”.")
         self.state.jobs.start(
             JOB, "Judging the rules", work, lambda found: self._fill(*found), self.outcome.refuse
         )
@@ -158,7 +158,7 @@ class RulesTab(LabelTab):
                 help="How many texts the rule matches.",
             ),
             Column(
-                "other rules differ",
+                "texts in conflict",
                 lambda line: count_cell(reports[line].conflicts),
                 118,
                 help="How many of those texts also match a rule of another class.",
