@@ -46,8 +46,8 @@ def _verdict(held: Series, metric: Metric, scored: int) -> str:
     last = f"The last doubling of the training texts {'gained' if gain > -0.05 else 'lost'} {change}."
     if loss:
         last = (
-            f"The last doubling of the training texts {'cut' if gain > -0.05 else 'raised'} the {metric.title} by "
-            f"{abs(gain):.0f}%."
+            f"The last doubling of the training texts {'cut' if gain > -0.05 else 'raised'} the "
+            f"{metric.title} by {abs(gain):.0f}%."
         )
     # Near 100%, less than a point may be many of the errors, provided that it is more than a few texts.
     if gain >= (WORTHWHILE if loss else min(WORTHWHILE, max((100 - half) / 5, 300 / scored))):
