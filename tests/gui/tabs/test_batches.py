@@ -87,7 +87,7 @@ def test_batches_keep_their_model_and_checks_through_a_save(
     choose(tab.batch_choice, 0)
     assert (
         tab.against.title.text() == "May 2026 against April 2026"
-        and "assumes that it makes similar mistakes here" in tab.checks.basis.text()
+        and "probably makes similar ones here" in tab.checks.basis.text()
     )
     # The same file again is the same batch, with its checks.
     user.drop(tmp_path / "june.csv")
